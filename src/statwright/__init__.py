@@ -1,0 +1,1 @@
+"""A character engine for tabletop role-playing games."""

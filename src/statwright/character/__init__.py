@@ -1,0 +1,1 @@
+"""Games and their characters: creation, play, explanations and the sheet."""

@@ -1,0 +1,96 @@
+"""The user's faults. Each message names the cause and, where it can, the fix."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+
+class StatwrightError(Exception):
+    """Something that the user asked for cannot be done. Nothing was changed."""
+
+
+class InputError(StatwrightError):
+    """A typed value is not what its key takes."""
+
+
+class RefusedError(StatwrightError):
+    """The game's rules, or the state of play, do not allow it."""
+
+
+class LimitError(StatwrightError):
+    """The work is past one of the stated limits."""
+
+
+class CampaignError(StatwrightError):
+    """The campaign file cannot be read or written."""
+
+
+class ConflictError(StatwrightError):
+    """A name is taken, or a newer change stands in the way."""
+
+
+class UnknownNameError(StatwrightError):
+    """Nothing answers to a name."""
+
+    @classmethod
+    def among(cls, what: str, name: str, known: Iterable[str]) -> "UnknownNameError":
+        return cls(f"There is no {what} called '{name}'.{hint(name, known)}")
+
+
+class ExpressionError(StatwrightError):
+    """A fault in dice or a formula. With `text`, the message points at the 1-based column."""
+
+    def __init__(self, reason: str, column: int = 0, text: str = "") -> None:
+        super().__init__(reason)
+        self.reason, self.column, self.text = reason, column, text
+
+    def __str__(self) -> str:
+        if not (self.text and self.column):
+            return self.reason
+        start = max(0, self.column - 50)
+        excerpt = "".join(c if c.isprintable() else " " for c in self.text[start : start + 74])
+        caret = " " * (self.column - 1 - start) + "^"
+        return f"Column {self.column}: {self.reason}\n  {excerpt}\n  {caret}"
+
+
+class Problem(Struct, frozen=True, omit_defaults=True):
+    """One of several faults that are reported together."""
+
+    message: str
+    key: str = ""
+    file: str = ""
+    column: int = 0
+
+    def __str__(self) -> str:
+        if not self.file:
+            return self.message
+        place = [self.file, self.key, f"column {self.column}" if self.column else ""]
+        return f"{', '.join(filter(None, place))}: {self.message}"
+
+
+class ProblemsError(StatwrightError):
+    """Several faults at once."""
+
+    def __init__(self, heading: str, problems: Sequence[Problem]) -> None:
+        self.heading, self.problems = heading, tuple(dict.fromkeys(problems))
+        super().__init__("\n".join([heading, *(f"- {problem}" for problem in self.problems)]))
+
+
+class BuildError(ProblemsError):
+    """A character breaks the rules of its game or method."""
+
+
+class RulesetError(ProblemsError):
+    """A ruleset has mistakes."""
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """A sentence to append: the nearest known name, or all of them if they are few."""
+    from difflib import get_close_matches
+
+    spellings = {candidate.casefold(): candidate for candidate in known}
+    if close := get_close_matches(name.casefold()[:100], spellings, n=1):
+        return f" Did you mean '{spellings[close[0]]}'?"
+    if 0 < len(spellings) <= 16:
+        return f" Choose from: {', '.join(spellings.values())}."
+    return ""

@@ -1,0 +1,1 @@
+"""One language for dice and formulas: its grammar, tree, types and compiler."""

@@ -1,0 +1,1 @@
+"""Rulesets: read, overlay, validate and compile."""

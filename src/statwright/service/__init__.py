@@ -1,0 +1,1 @@
+"""One function for each thing that a user does to a campaign."""
