@@ -20,3 +20,15 @@ CHARACTER_PARTS = 1_000
 COPIES = 10_000
 
 IMPORT_BYTES = 20 * 1024 * 1024
+
+DIE_SIDES = 1_000_000_000
+DICE_MODIFIERS = 20
+# A die is one step when it is rolled, and one more for each modifier of its term.
+ROLL_STEPS = 400_000
+
+ODDS_DEPTH = 1_000
+ODDS_OUTCOMES = 250_000
+# Leaves room for a mean within the 4,300 digits that Python agrees to print.
+ODDS_DIGITS = 3_500
+ODDS_STEPS = 10_000_000
+ODDS_COMPARED = 12

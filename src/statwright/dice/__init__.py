@@ -1,1 +1,24 @@
-"""Rolling and exact distributions."""
+"""Rolling dice, and their exact odds.
+
+Every function takes text, or a tree whose names have been replaced by their values.
+"""
+
+from statwright.dice.chances import Odds, odds
+from statwright.dice.extremes import bounds
+from statwright.dice.reading import Expression
+from statwright.dice.record import Change, Die, Roll, Throw
+from statwright.dice.rolling import roll
+from statwright.dice.wording import describe
+
+__all__ = [
+    "Change",
+    "Die",
+    "Expression",
+    "Odds",
+    "Roll",
+    "Throw",
+    "bounds",
+    "describe",
+    "odds",
+    "roll",
+]

@@ -1,0 +1,32 @@
+"""The language's operators as dice use them: truth is 1 or 0, and numbers stay in bounds."""
+
+from typing import Any
+
+from statwright import limits
+from statwright.errors import ExpressionError, LimitError
+from statwright.language.operators import simplest
+from statwright.language.tree import Node, Number, Value
+
+TOO_LARGE: int = 10**limits.COMPUTED_DIGITS
+DIVISIONS = ("/", "//", "%")
+
+
+def checked(number: Number) -> Number:
+    """The number in its simplest form, if it is within the limit."""
+    if abs(number.numerator) >= TOO_LARGE or number.denominator >= TOO_LARGE:
+        raise LimitError(f"A result is past the limit of {limits.COMPUTED_DIGITS} digits.")
+    return simplest(number)
+
+
+def constant(value: Value) -> Any:
+    """A value as an outcome."""
+    return value if isinstance(value, (str, tuple)) else checked(value)
+
+
+def division_by_zero(divisor: Node) -> ExpressionError:
+    return ExpressionError("This can be 0, and nothing can be divided by 0.", divisor.column)
+
+
+def plain_number(number: Number) -> int | str:
+    """For JSON, which has no fractions."""
+    return number if isinstance(number, int) else str(number)

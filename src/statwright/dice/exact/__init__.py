@@ -1,0 +1,1 @@
+"""Exact odds: integer weights, by the fastest method that fits the dice."""

@@ -1,0 +1,134 @@
+"""Weighted outcomes, and the general ways to put them together."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from math import lcm
+from typing import Any
+
+from msgspec import Struct
+
+from statwright.dice.exact.work import Work, check_size
+
+_FRACTION_STEPS = 40
+
+
+class Distribution(Struct, frozen=True, gc=False):
+    """Each outcome's chance is its weight, never 0, over the denominator.
+
+    The chances may add up to less than 1. That is how one case of several is held, such as
+    "the die exploded", until `either` puts the cases together.
+    """
+
+    weights: dict[Any, int]
+    denominator: int = 1
+
+    @property
+    def bits(self) -> int:
+        return self.denominator.bit_length()
+
+    @property
+    def mass(self) -> int:
+        return sum(self.weights.values())
+
+    @property
+    def is_whole(self) -> bool:
+        return {int}.issuperset(map(type, self.weights))
+
+    @property
+    def outcome_steps(self) -> int:
+        """What it costs to calculate with an outcome and hash it, beyond a small integer."""
+        if not self.is_whole:
+            return max(map(_outcome_steps, self.weights))
+        return _outcome_steps(max(map(abs, self.weights), default=0))
+
+    def split(self, test: Callable[[Any], bool]) -> "tuple[Distribution, Distribution]":
+        """The case in which the test holds, and the case in which it fails."""
+        holds, fails = {}, {}
+        for outcome, weight in self.weights.items():
+            if test(outcome):
+                holds[outcome] = weight
+            else:
+                fails[outcome] = weight
+        return Distribution(holds, self.denominator), Distribution(fails, self.denominator)
+
+
+IMPOSSIBLE = Distribution({})
+
+
+def certain(outcome: Any) -> Distribution:
+    return Distribution({outcome: 1})
+
+
+def transform(
+    work: Work, source: Distribution, change: Callable[[Any], Any], steps_each: int = 5
+) -> Distribution:
+    work.spend_on_weights(len(source.weights), source.bits, steps_each)
+    weights: dict[Any, int] = {}
+    for outcome, weight in source.weights.items():
+        changed = change(outcome)
+        weights[changed] = weights.get(changed, 0) + weight
+    return Distribution(weights, source.denominator)
+
+
+def combine(
+    work: Work,
+    left: Distribution,
+    right: Distribution,
+    join: Callable[[Any, Any], Any],
+    extra_steps: int = 0,
+) -> Distribution:
+    """`join` of two independent outcomes, pair by pair. Each call costs `extra_steps`."""
+    pairs = len(left.weights) * len(right.weights)
+    work.spend_on_products(pairs, left.bits, right.bits, extra_steps + (pairs > 50_000))
+    weights: dict[Any, int] = {}
+    so_far, others = weights.get, right.weights.items()
+    for outcome, weight in left.weights.items():
+        for other, other_weight in others:
+            joined = join(outcome, other)
+            weights[joined] = so_far(joined, 0) + weight * other_weight
+        check_size(len(weights))
+    return Distribution(weights, left.denominator * right.denominator)
+
+
+def given(work: Work, weight: int, denominator: int, result: Distribution) -> Distribution:
+    """The result, as a case that comes about with that chance."""
+    work.spend_on_products(len(result.weights), denominator.bit_length(), result.bits, 1)
+    weights = {outcome: each * weight for outcome, each in result.weights.items()} if weight else {}
+    return Distribution(weights, result.denominator * denominator)
+
+
+def either(work: Work, cases: Sequence[Distribution]) -> Distribution:
+    """Cases that exclude each other, as one distribution."""
+    denominator = 1
+    for case in cases:
+        if case.weights:
+            denominator = lcm(denominator, case.denominator)
+            check_size(0, denominator.bit_length())
+    weights: dict[Any, int] = {}
+    so_far = weights.get
+    for case in cases:
+        scale = denominator // case.denominator
+        extra = 1 if type(next(iter(case.weights), 0)) is int else _FRACTION_STEPS // 4
+        work.spend_on_products(len(case.weights) + 2, case.bits, scale.bit_length(), extra)
+        for outcome, weight in case.weights.items():
+            weights[outcome] = so_far(outcome, 0) + weight * scale
+    check_size(len(weights))
+    return Distribution(weights, denominator)
+
+
+def follow(work: Work, source: Distribution, then: Callable[[Any], Distribution]) -> Distribution:
+    """Where each outcome leads to a distribution of its own."""
+    work.spend(100 * len(source.weights))
+    cases = [
+        given(work, weight, source.denominator, then(outcome))
+        for outcome, weight in source.weights.items()
+    ]
+    return either(work, cases)
+
+
+def _outcome_steps(outcome: Any) -> int:
+    if isinstance(outcome, int):
+        return outcome.bit_length() // 60
+    if isinstance(outcome, Fraction):
+        return _FRACTION_STEPS + (outcome.numerator * outcome.denominator).bit_length() // 4
+    return 2 + (sum(map(_outcome_steps, outcome)) + len(outcome) if type(outcome) is tuple else 0)

@@ -1,0 +1,52 @@
+"""Comparisons, `min` and `max` of two outcomes, from running totals instead of every pair."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from statwright.dice.exact.distribution import Distribution
+from statwright.dice.exact.work import Work
+
+
+def compare(
+    work: Work, left: Distribution, right: Distribution, holds: Callable[[Any, Any], Any]
+) -> Distribution:
+    """1 where the comparison holds, and 0 where it does not."""
+    more = equal = 0
+    for _, weight, other, _, other_before in _side_by_side(work, left, right):
+        more += weight * other_before
+        equal += weight * other
+    less = left.mass * right.mass - more - equal
+    weights: dict[int, int] = {}
+    for difference, weight in ((-1, less), (0, equal), (1, more)):
+        if weight:
+            answer = int(holds(difference, 0))
+            weights[answer] = weights.get(answer, 0) + weight
+    return Distribution(weights, left.denominator * right.denominator)
+
+
+def extreme(work: Work, left: Distribution, right: Distribution, highest: bool) -> Distribution:
+    """The higher of the two, or else the lower."""
+    weights = {}
+    for outcome, weight, other, before, other_before in _side_by_side(
+        work, left, right, falling=not highest
+    ):
+        if wins := weight * (other_before + other) + other * before:
+            weights[outcome] = wins
+    return Distribution(weights, left.denominator * right.denominator)
+
+
+def _side_by_side(
+    work: Work, left: Distribution, right: Distribution, falling: bool = False
+) -> Iterator[tuple[Any, int, int, int, int]]:
+    """Each outcome in order, its weight on each side, and each side's weight before it."""
+    count, sorting = (
+        len(left.weights) + len(right.weights),
+        left.outcome_steps + right.outcome_steps,
+    )
+    work.spend_on_products(2 * count, left.bits, right.bits, 3 + 3 * sorting)
+    left_before = right_before = 0
+    for outcome in sorted(left.weights | right.weights, reverse=falling):
+        left_weight, right_weight = left.weights.get(outcome, 0), right.weights.get(outcome, 0)
+        yield outcome, left_weight, right_weight, left_before, right_before
+        left_before += left_weight
+        right_before += right_weight

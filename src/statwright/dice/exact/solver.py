@@ -1,0 +1,199 @@
+"""Walks an expression, working out the distribution of each part from those of its parts."""
+
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from math import lcm
+from typing import Any
+
+from msgspec import Struct, field
+
+from statwright import limits
+from statwright.dice.arithmetic import DIVISIONS, checked, constant, division_by_zero
+from statwright.dice.exact.distribution import (
+    Distribution,
+    certain,
+    combine,
+    either,
+    follow,
+    given,
+    transform,
+)
+from statwright.dice.exact.order import compare, extreme
+from statwright.dice.exact.sums import add
+from statwright.dice.exact.totals import pool_total
+from statwright.dice.exact.work import Work, check_size
+from statwright.dice.pool import Pool, make_pool
+from statwright.dice.reading import parameters, unlabelled
+from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.tree import (
+    Call,
+    Chain,
+    Compare,
+    Constant,
+    Dice,
+    If,
+    Items,
+    Logic,
+    Node,
+    Number,
+    Unary,
+)
+
+_TRUE, _FALSE = Constant(1), Constant(0)
+
+
+class Solver(Struct, gc=False):
+    """No two parts of an expression share a die, so all of them are independent."""
+
+    depth: int
+    discard_cut: bool = False
+    work: Work = field(default_factory=Work)
+
+    @classmethod
+    def cutoff(cls, tree: Node, depth: int) -> Fraction:
+        """Solve again without the rolls that are cut off, and see how much is missing."""
+        # The full odds were within the limit, but leaving rolls out can change the methods used.
+        whole = cls(depth, True, Work(2 * limits.ODDS_STEPS)).solve(tree)
+        return 1 - Fraction(whole.mass, whole.denominator)
+
+    def totals(self, tree: Node) -> tuple[dict[Number, int], int]:
+        """The weights in order, and their denominator."""
+        result = self.solve(tree)
+        weights = result.weights
+        if not result.is_whole:
+            self._pay_for_fractions(result)
+        return {total: weights[total] for total in sorted(weights)}, result.denominator
+
+    def solve(self, node: Node) -> Distribution:
+        work = self.work
+        match unlabelled(node):
+            case Dice() as dice:
+                if pool := _fixed_pool(dice):
+                    return pool_total(work, pool, self.depth, self.discard_cut)
+                return follow(
+                    work, self._parameters(dice), lambda v: self.total(make_pool(dice, v))
+                )
+            case Constant(value):
+                return certain(constant(value))
+            case Chain(first, rest):
+                result = self.solve(first)
+                for sign, operand in rest:
+                    result = self._calculate(result, sign, self.solve(operand), operand)
+                return result
+            case Compare(sign, left, right):
+                return self._compare(self.solve(left), sign, self.solve(right))
+            case Call(function, arguments):
+                return self._call(function, [*map(self.solve, arguments)])
+            case Unary(sign, operand):
+                return self._map(self.solve(operand), operator.neg if sign == "-" else _not)
+            case Logic("or", operands):
+                return self._choose([(operand, _TRUE) for operand in operands], _FALSE)
+            case Logic("and", operands):
+                return self._choose([(operand, _FALSE) for operand in operands], _TRUE, _not)
+            case If(branches, otherwise):
+                return self._choose(branches, otherwise)
+            case Items(items):
+                return self._together([*map(self.solve, items)])
+        raise AssertionError("`read` lets no other node through")
+
+    def pools(self, dice: Dice) -> list[Pool]:
+        """Every pool that the term can turn out to be."""
+        values = self._parameters(dice).weights
+        self.work.spend(len(values) * 60 * (1 + len(dice.modifiers)))
+        return [make_pool(dice, each) for each in values]
+
+    def total(self, pool: Pool) -> Distribution:
+        self.work.spend(100 * (1 + len(pool.steps)))
+        return pool_total(self.work, pool, self.depth, self.discard_cut)
+
+    def _parameters(self, dice: Dice) -> Distribution:
+        return self._together([*map(self.solve, parameters(dice))])
+
+    def _together(self, parts: Sequence[Distribution]) -> Distribution:
+        """The outcomes as tuples."""
+        result, steps = certain(()), 4
+        for part in parts:
+            steps += 1 + part.outcome_steps
+            result = combine(self.work, result, part, lambda some, one: (*some, one), steps)
+        return result
+
+    def _map(self, source: Distribution, change: Callable[[Any], Any]) -> Distribution:
+        return transform(self.work, source, change, 5 + 2 * source.outcome_steps)
+
+    def _calculate(
+        self, left: Distribution, sign: str, right: Distribution, operand: Node
+    ) -> Distribution:
+        if sign in DIVISIONS and 0 in right.weights:
+            raise division_by_zero(operand)
+        apply, steps = ARITHMETIC[sign].apply, left.outcome_steps + right.outcome_steps
+        if sign == "/" or not (left.is_whole and right.is_whole):
+            return combine(self.work, left, right, lambda a, b: checked(apply(a, b)), 50 + steps)
+        if sign == "+":
+            result = add(self.work, left, right)
+        elif sign == "-":
+            result = add(self.work, left, self._map(right, operator.neg))
+        else:
+            result = combine(self.work, left, right, apply, steps)
+        self.work.spend(3 * len(result.weights))
+        checked(max(map(abs, result.weights), default=0))
+        return result
+
+    def _compare(self, left: Distribution, sign: str, right: Distribution) -> Distribution:
+        holds = COMPARISONS[sign].apply
+        if sign != "in" and not isinstance(next(iter(left.weights), 0), tuple):
+            return compare(self.work, left, right, holds)
+        steps = 3 + (1 + left.outcome_steps) * (1 + right.outcome_steps)
+        return combine(self.work, left, right, lambda a, b: int(holds(a, b)), steps)
+
+    def _call(self, function: str, arguments: list[Distribution]) -> Distribution:
+        result, *others = arguments
+        for other in others:
+            result = extreme(self.work, result, other, highest=function == "max")
+        return result if others else self._map(result, FUNCTIONS[function].apply)
+
+    def _choose(
+        self,
+        branches: Sequence[tuple[Node, Node]],
+        otherwise: Node,
+        is_taken: Callable[[Any], Any] = bool,
+    ) -> Distribution:
+        """A branch that cannot be reached is not solved, so its faults do not matter."""
+        cases, reached, denominator = [], 1, 1
+        for condition, result in branches:
+            tested = self.solve(condition)
+            self.work.spend_on_weights(len(tested.weights), tested.bits, 3 + tested.outcome_steps)
+            taken, passed = tested.split(is_taken)
+            denominator *= tested.denominator
+            check_size(0, denominator.bit_length())
+            if taken.weights:
+                cases.append(
+                    given(self.work, reached * taken.mass, denominator, self.solve(result))
+                )
+            if not (reached := reached * passed.mass):
+                return either(self.work, cases)
+        cases.append(given(self.work, reached, denominator, self.solve(otherwise)))
+        return either(self.work, cases)
+
+    def _pay_for_fractions(self, result: Distribution) -> None:
+        """Sorting them is slow, and their mean is over the denominator that they have in common."""
+        self.work.spend(len(result.weights) * 4 * result.outcome_steps)
+        common = 1
+        for denominator in {total.denominator for total in result.weights}:
+            common = lcm(common, denominator)
+            check_size(0, common.bit_length() + result.bits)
+        self.work.spend_on_products(len(result.weights), common.bit_length(), result.bits)
+
+
+def _fixed_pool(dice: Dice) -> Pool | None:
+    """The pool, if all of its numbers are written out."""
+    values = []
+    for node in parameters(dice):
+        if type(node) is not Constant or type(node.value) is not int:
+            return None
+        values.append(node.value)
+    return make_pool(dice, values)
+
+
+def _not(value: Any) -> int:
+    return int(not value)

@@ -1,0 +1,54 @@
+"""Bounds the time and memory that odds may take.
+
+Every method pays for its work before doing it, in steps of about one small multiplication
+and dictionary update. The count depends only on the expression, so what is refused on one
+machine is refused on all.
+"""
+
+from msgspec import Struct
+
+from statwright import limits
+from statwright.errors import LimitError
+
+_DENOMINATOR_BITS = (10**limits.ODDS_DIGITS).bit_length() - 1
+# Adding or copying this many bits of a long integer takes about one step.
+BITS_PER_STEP = 1_000
+
+
+class Work(Struct, gc=False):
+    steps_left: int = limits.ODDS_STEPS
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise LimitError(
+                f"The odds are past the limit of {limits.ODDS_STEPS:,} steps of work. "
+                "Try fewer dice, fewer sides or a lower depth."
+            )
+
+    def spend_on_weights(self, count: int, bits: int, steps_each: int = 1) -> None:
+        """Pay for making that many outcomes, with weights of that many bits."""
+        if bits > _DENOMINATOR_BITS or count > limits.ODDS_OUTCOMES:
+            check_size(count, bits)
+        self.spend(count * steps_each * (1 + bits // BITS_PER_STEP))
+
+    def spend_on_products(self, count: int, bits: int, other_bits: int, extra: int = 0) -> None:
+        """Pay for that many products of two weights, and `extra` steps beside each."""
+        check_size(0, bits + other_bits - 1)
+        long_steps = (bits + other_bits) // 400 + bits * other_bits // 30_000
+        self.spend(20 + count * (1 + extra + long_steps))
+
+
+def check_size(outcomes: int, bits: int = 0) -> None:
+    if outcomes > limits.ODDS_OUTCOMES:
+        raise LimitError(f"The odds are past the limit of {limits.ODDS_OUTCOMES:,} outcomes.")
+    if bits > _DENOMINATOR_BITS:
+        raise LimitError(
+            f"The odds are past the limit of {limits.ODDS_DIGITS:,} digits in their denominator."
+        )
+
+
+def power_bits(base: int, exponent: int) -> int:
+    """The size of `base ** exponent`, which is only worked out if it is anywhere near legal."""
+    at_least = (base.bit_length() - 1) * exponent
+    return at_least if at_least > _DENOMINATOR_BITS else int(base**exponent).bit_length()

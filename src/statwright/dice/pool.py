@@ -1,0 +1,97 @@
+"""A dice term with every number known: what both the roller and the odds work from."""
+
+from collections.abc import Sequence
+from math import inf
+
+from msgspec import Struct
+
+from statwright import limits
+from statwright.errors import ExpressionError, LimitError
+from statwright.language.tree import Dice, Modifier, Node, Number
+
+KEEPS = ("kh", "kl", "dh", "dl")
+EXPLOSIONS = ("!", "!!")
+
+
+class Step(Struct, frozen=True):
+    """A modifier. It has an amount, or else selects the values from `low` to `high`."""
+
+    kind: str
+    amount: int = 0
+    low: float = -inf
+    high: float = inf
+
+    def selects(self, value: int) -> bool:
+        return self.low <= value <= self.high
+
+    def kept_ranks(self, count: int) -> tuple[int, int]:
+        """For a keep or drop: the slice that stays, of that many dice sorted lowest first."""
+        amount = min(self.amount, count)
+        if self.kind == "kh":
+            return count - amount, count
+        if self.kind == "kl":
+            return 0, amount
+        return (amount, count) if self.kind == "dl" else (0, count - amount)
+
+    def adjust(self, value: int) -> int:
+        """For `min`, `max` and `cs`: what a die showing that value is then worth."""
+        if self.kind == "cs":
+            return int(self.selects(value))
+        return max(value, self.amount) if self.kind == "min" else min(value, self.amount)
+
+
+class Pool(Struct, frozen=True):
+    """`faces` are in rising order, and are a range where the die is numbered from 1."""
+
+    count: int
+    faces: Sequence[int]
+    steps: Sequence[Step] = ()
+
+
+def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:
+    """The pool, given a value for each of the term's `parameters`."""
+    remaining = iter(values)
+    count = _whole(next(remaining), "The number of dice", dice.count, least=0)
+    faces: Sequence[int]
+    if isinstance(dice.sides, tuple):
+        faces = sorted(dice.sides)
+    else:
+        sides = _whole(next(remaining), "The number of sides", dice.sides, least=1)
+        if sides > limits.DIE_SIDES:
+            raise LimitError(f"A die is past the limit of {limits.DIE_SIDES:,} sides.")
+        faces = range(1, sides + 1)
+    if not dice.modifiers:
+        return Pool(count, faces)
+    if len(dice.modifiers) > limits.DICE_MODIFIERS:
+        raise LimitError(f"The dice are past the limit of {limits.DICE_MODIFIERS} modifiers.")
+    steps = []
+    for modifier in dice.modifiers:
+        takes_value = modifier.amount or modifier.selector
+        steps.append(_step(modifier, next(remaining) if takes_value else faces[-1], faces))
+    return Pool(count, faces, steps)
+
+
+def _step(modifier: Modifier, value: Number, faces: Sequence[int]) -> Step:
+    kind, selector = modifier.kind, modifier.selector
+    if modifier.amount:
+        least = 0 if kind in KEEPS else None
+        return Step(kind, _whole(value, f"The number after '{kind}'", modifier.amount, least))
+    face = _whole(value, "A face", selector.face) if selector else faces[-1]
+    sign = selector.operator if selector else "=="
+    step = Step(kind, 0, -inf if sign == "<=" else face, inf if sign == ">=" else face)
+    if kind in ("rr", "!", "!!") and step.selects(faces[0]) and step.selects(faces[-1]):
+        happens = "is rerolled" if kind == "rr" else "explodes"
+        raise ExpressionError(
+            f"These dice would never stop: every face {happens}.", modifier.column
+        )
+    return step
+
+
+def _whole(value: Number, what: str, node: Node, least: int | None = None) -> int:
+    if not isinstance(value, int):
+        reason = f"{what} must be whole, not {value}. Round it with floor, ceil or round."
+    elif least is not None and value < least:
+        reason = f"{what} must be at least {least}, not {value}."
+    else:
+        return value
+    raise ExpressionError(reason, node.column)

@@ -1,0 +1,100 @@
+"""What a roll leaves behind, and how it is written out."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct, to_builtins
+
+from statwright.dice.arithmetic import plain_number
+from statwright.language.printer import show
+from statwright.language.tree import Dice, Node, Number
+
+
+class Change(Struct, frozen=True, gc=False):
+    """One thing that happened to a die's value."""
+
+    kind: Literal["rerolled", "compounded", "raised", "lowered"]
+    before: int
+    after: int
+
+    def mark(self) -> str:
+        if self.kind == "compounded":
+            return f"!{self.after - self.before:+}"
+        return {"rerolled": "→", "raised": "↑", "lowered": "↓"}[self.kind] + str(self.after)
+
+
+class Die(Struct, gc=False):
+    """A die as it ended. One that `exploded` is followed by the die that it added.
+
+    `success` is None unless successes were counted.
+    """
+
+    value: int
+    dropped: bool = False
+    exploded: bool = False
+    success: bool | None = None
+    changes: tuple[Change, ...] = ()
+
+    def __str__(self) -> str:
+        first = self.changes[0].before if self.changes else self.value
+        marks = "".join(change.mark() for change in self.changes)
+        text = f"{first}{marks}{'!' * self.exploded}{'*' * bool(self.success)}"
+        return f"~{text}~" if self.dropped else text
+
+
+class Throw(Struct, frozen=True):
+    """One dice term, such as the `4d6kh3` of `4d6kh3 + 2`."""
+
+    notation: str
+    dice: tuple[Die, ...]
+    total: int
+
+
+# Dice with no modifiers are recorded as bare faces, which is most of a short roll's speed.
+Entry = tuple[Dice, Sequence[Die] | Sequence[int], int]
+
+
+class Roll(Struct, frozen=True, gc=False):
+    """The outcome of an expression. `str` shows every die."""
+
+    total: Number
+    tree: Node
+    entries: list[Entry]
+
+    @property
+    def expression(self) -> str:
+        return show(self.tree)
+
+    @property
+    def throws(self) -> tuple[Throw, ...]:
+        """Each dice term that was rolled, in order."""
+        return tuple(Throw(show(term), _dice(dice), total) for term, dice, total in self.entries)
+
+    @property
+    def working(self) -> str:
+        """The expression, with what the dice showed after each term."""
+        shown: defaultdict[int, deque[str]] = defaultdict(deque)
+        for term, dice, _ in self.entries:
+            shown[id(term)].append(f" ({', '.join(map(str, dice))})")
+        # Dice in a branch that was not taken have nothing to show.
+        return show(self.tree, lambda term: shown[id(term)].popleft() if shown[id(term)] else "")
+
+    def plain(self) -> dict[str, Any]:
+        """Data ready for JSON."""
+        return {
+            "expression": self.expression,
+            "total": plain_number(self.total),
+            "text": str(self),
+            "throws": to_builtins(self.throws),
+        }
+
+    def __str__(self) -> str:
+        return f"{self.working} = {self.total}"
+
+    def __repr__(self) -> str:
+        return f"<Roll {self}>"
+
+
+def _dice(recorded: Sequence[Die] | Sequence[int]) -> tuple[Die, ...]:
+    return tuple(Die(die) if isinstance(die, int) else die for die in recorded)
