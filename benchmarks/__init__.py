@@ -1,0 +1,1 @@
+"""Statwright timed beside its peers. Run one as `python -m benchmarks.NAME`."""

@@ -1,0 +1,86 @@
+"""The odds are exactly those of the roller."""
+
+from fractions import Fraction
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from statwright.dice import bounds, odds
+from statwright.errors import ExpressionError, LimitError
+from tests.dice.enumeration import TooManyRollsError, enumerate_rolls
+from tests.dice.grammar import chained_pools, expressions
+
+depths = st.sampled_from([1, 2, 0])
+
+
+def assert_agree(text, depth, most=3_000):
+    try:
+        chances, cut = enumerate_rolls(text, depth, most)
+    except ExpressionError:
+        with pytest.raises(ExpressionError):
+            odds(text, depth)
+        return
+    found = odds(text, depth)
+    assert {n: Fraction(w, found.denominator) for n, w in found.weights.items()} == chances
+    assert list(found.weights) == sorted(chances)
+    assert all(type(total) is int or total.denominator > 1 for total in [*chances, *found.weights])
+    assert found.cutoff == cut
+    if not cut:
+        assert bounds(text) == (min(chances), max(chances))
+        return
+    try:
+        low, high = bounds(text)
+    except (ExpressionError, LimitError):
+        return  # Deeper explosions can reach a fault or a limit that this depth does not.
+    assert low is None or high is None or low <= high
+
+
+@settings(max_examples=250)
+@given(chained_pools, depths)
+def test_chains_of_modifiers(text, depth):
+    try:
+        assert_agree(text, depth)
+    except TooManyRollsError:
+        assume(False)
+
+
+@settings(max_examples=250)
+@given(expressions, depths)
+def test_whole_expressions(text, depth):
+    try:
+        assert_agree(text, depth)
+    except TooManyRollsError:
+        assume(False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4d6kh3",
+        "5d4dh1dl1",
+        "6d3dl2kl3min2",
+        "5d4kl3cs<=2",
+        "5d4kh3cs2",
+        "3d4!kh2",
+        "3d4!kl2",
+        "3d4!dl1",
+        "3d4!>=3dh1dl1",
+        "3d4!1kh2",
+        "3d4!2kh2",
+        "3d4ro1!kh2cs>=3",
+        "3d3!min2kh2",
+        "3d4!!kh2",
+        "3d4kh2!",
+        "3d3kh2ro1kl1",
+        "2d4!cs>=3",
+        "2d3!ro1",
+        "2d3x!",
+        "3d{1,2,5000}kh2",
+        "3d{0,10,30}",
+        "2d8 + 2d9",
+        "2d8 * 3 - 2d9 * 6",
+    ],
+)
+def test_each_method(text):
+    assert_agree(text, depth=2, most=60_000)
