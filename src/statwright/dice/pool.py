@@ -1,16 +1,19 @@
 """A dice term with every number known: what both the roller and the odds work from."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from math import inf
 
 from msgspec import Struct
 
 from statwright import limits
+from statwright.dice.reading import parameters
 from statwright.errors import ExpressionError, LimitError
-from statwright.language.tree import Dice, Modifier, Node, Number
+from statwright.language.tree import Constant, Dice, Label, Modifier, Node, Number
 
 KEEPS = ("kh", "kl", "dh", "dl")
 EXPLOSIONS = ("!", "!!")
+ADJUSTMENTS = ("min", "max", "cs")
 
 
 class Step(Struct, frozen=True):
@@ -23,6 +26,10 @@ class Step(Struct, frozen=True):
 
     def selects(self, value: int) -> bool:
         return self.low <= value <= self.high
+
+    def selected(self, faces: Sequence[int]) -> range:
+        """The positions of the faces that it selects."""
+        return range(bisect_left(faces, self.low), bisect_right(faces, self.high))
 
     def kept_ranks(self, count: int) -> tuple[int, int]:
         """For a keep or drop: the slice that stays, of that many dice sorted lowest first."""
@@ -46,6 +53,18 @@ class Pool(Struct, frozen=True):
     count: int
     faces: Sequence[int]
     steps: Sequence[Step] = ()
+
+
+def fixed_pool(dice: Dice) -> Pool | None:
+    """The pool, if all of its numbers are known without rolling or calculating."""
+    values = []
+    for node in parameters(dice):
+        while type(node) is Label:
+            node = node.operand
+        if type(node) is not Constant or type(node.value) is not int:
+            return None
+        values.append(node.value)
+    return make_pool(dice, values)
 
 
 def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:

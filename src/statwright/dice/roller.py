@@ -1,6 +1,5 @@
 """Throws one pool of dice and applies its modifiers, left to right."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
@@ -100,10 +99,9 @@ class Roller(Struct, gc=False):
         return faces
 
     def _clear_face(self, step: Step, faces: Sequence[int]) -> int:
-        first = bisect_left(faces, step.low)
-        selected = bisect_right(faces, step.high) - first
-        [index] = self.draw(range(len(faces) - selected))
-        return faces[index if index < first else index + selected]
+        selected = step.selected(faces)
+        [index] = self.draw(range(len(faces) - len(selected)))
+        return faces[index if index < selected.start else index + len(selected)]
 
 
 def _keep(live: list[Die], step: Step) -> list[Die]:

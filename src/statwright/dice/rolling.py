@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from statwright.dice.arithmetic import TOO_LARGE, checked, constant, division_by_zero
-from statwright.dice.pool import Pool, make_pool
+from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.reading import Expression, located, parameters, read, unlabelled
 from statwright.dice.record import Roll
 from statwright.dice.roller import Roller
@@ -116,13 +116,11 @@ def _choice(branches: list[tuple[Program, Program]], otherwise: Program) -> Prog
 
 
 def _dice(term: Dice) -> Program:
-    nodes = [unlabelled(node) for node in parameters(term)]
-    known = [constant(node.value) for node in nodes if isinstance(node, Constant)]
-    if len(known) == len(nodes):
-        # A faulty pool is only an error once it is rolled, as its branch may not be taken.
-        with suppress(StatwrightError):
-            return _throw(term, make_pool(term, known))
-    parts = [*map(_compile, nodes)]
+    # A faulty pool is only an error once it is rolled, as its branch may not be taken.
+    with suppress(StatwrightError):
+        if pool := fixed_pool(term):
+            return _throw(term, pool)
+    parts = [*map(_compile, parameters(term))]
     return lambda roller: _throw(term, make_pool(term, [part(roller) for part in parts]))(roller)
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from statwright import limits
 from statwright.errors import ExpressionError
 from statwright.language.scanner import Scanner, read_number
 from statwright.language.tree import Constant, Dice, Modifier, Node, Selector
@@ -28,7 +29,7 @@ _KINDS: dict[str, Any] = {
     **{kind: kind for kind in ("kh", "kl", "dh", "dl", "ro", "rr", "!!", "!", "min", "max", "cs")},
     **_ALIASES,
 }
-_MODIFIER = re.compile("|".join([*_KINDS, "r"]), re.IGNORECASE | re.ASCII)
+_TOUCHING = re.compile(rf"(?P<modifier>(?ai:{'|'.join(_KINDS)}|r))|[\w<>=]")
 _DIGITS = re.compile(r"[0-9]+")
 _SIGNED = re.compile(r"[-−]?[0-9]+")
 _COMPARISON = re.compile(r"[<>=]=?")
@@ -49,14 +50,17 @@ class DiceReader:
         self.offset = letter_d + 1
         sides = self._sides()
         modifiers: list[Modifier] = []
-        while found := _MODIFIER.match(self.text, self.offset):
+        while touching := _TOUCHING.match(self.text, self.offset):
+            if not touching["modifier"]:
+                break
             if modifiers and modifiers[-1].kind == "cs":
                 raise self._fault(
                     "'cs' turns the dice into a count, so it must be the last modifier."
                 )
-            modifiers.append(self._modifier(found))
+            modifiers.append(self._modifier(touching))
         dice = Dice(count, sides, tuple(modifiers), column=self.start + 1)
-        self._check_what_touches(dice)
+        if touching:
+            self._check_what_touches(dice)
         self.scanner.resume(self.offset)
         return dice
 
@@ -87,8 +91,8 @@ class DiceReader:
     def _amount(self, digits: re.Pattern[str]) -> Node | None:
         """A number or a bracketed expression, if one is next."""
         if found := digits.match(self.text, self.offset):
-            self.offset = found.end()
-            return Constant(_whole(found[0]), column=found.start() + 1)
+            column, self.offset = self.offset + 1, found.end()
+            return Constant(_whole(found[0]), column=column)
         if not self.text.startswith("(", self.offset):
             return None
         self.scanner.resume(self.offset)
@@ -98,7 +102,8 @@ class DiceReader:
 
     def _modifier(self, found: re.Match[str]) -> Modifier:
         word, column = found[0].lower(), found.start() + 1
-        self._refuse_if_ambiguous(word, found.end())
+        if word in ("r", "x", "!", "!!"):
+            self._refuse_if_ambiguous(word, found.end())
         kind, self.offset = _KINDS[word], found.end()
         if kind in ("kh", "kl", "dh", "dl"):
             amount = self._amount(_DIGITS)
@@ -193,7 +198,8 @@ class DiceReader:
 
 
 def _whole(digits: str) -> int:
-    return int(read_number(digits.replace("−", "-")))
+    digits = digits.replace("−", "-")
+    return int(digits if len(digits) <= limits.STORED_DIGITS else read_number(digits))
 
 
 def _gives_one_number(dice: Dice) -> bool:

@@ -25,13 +25,13 @@ _DICE = (
 )
 _TOKEN = re.compile(
     rf"""{_SPACE}(?:
-        (?P<symbol>\*\*|//|[=!<>]=|[-+*/%<>=(),−–×])
+        (?P<end>\Z)
+      | (?P<number>[0-9]++(?:\.[0-9]+)?|\.[0-9]+)
+      | (?P<symbol>\*\*|//|[=!<>]=|[-+*/%<>=(),−–×])
       | (?P<dice>{_DICE})
       | (?P<name>{_NAME})
-      | (?P<number>[0-9]*\.[0-9]+|[0-9]+)
       | (?P<text>'(?:[^']|'')*+'|"(?:[^"]|"")*+")
       | (?P<label>\[[^\[\]]*\])
-      | (?P<end>\Z)
       | (?P<stray>.)
     )""",
     re.VERBOSE | re.DOTALL,
@@ -108,6 +108,6 @@ def fold(name: str) -> str:
 
 
 def read_number(digits: str) -> Number:
-    if len(digits.replace(".", "").lstrip("-")) > limits.STORED_DIGITS:
+    if len(digits) > limits.STORED_DIGITS < sum(map(str.isdigit, digits)):
         raise LimitError(f"A number is past the limit of {limits.STORED_DIGITS} digits.")
     return simplest(Fraction(digits)) if "." in digits else int(digits)

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from statwright import limits
 from statwright.dice.exact.work import Work, check_size
 
 _FRACTION_STEPS = 40
@@ -17,10 +18,13 @@ class Distribution(Struct, frozen=True, gc=False):
 
     The chances may add up to less than 1. That is how one case of several is held, such as
     "the die exploded", until `either` puts the cases together.
+
+    `in_order` promises whole outcomes in rising order, which saves looking.
     """
 
     weights: dict[Any, int]
     denominator: int = 1
+    in_order: bool = False
 
     @property
     def bits(self) -> int:
@@ -32,14 +36,24 @@ class Distribution(Struct, frozen=True, gc=False):
 
     @property
     def is_whole(self) -> bool:
-        return {int}.issuperset(map(type, self.weights))
+        return self.in_order or {int}.issuperset(map(type, self.weights))
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        """The lowest and highest of whole outcomes, or zeros if there are none."""
+        if not self.weights:
+            return 0, 0
+        if self.in_order:
+            return next(iter(self.weights)), next(reversed(self.weights))
+        return min(self.weights), max(self.weights)
 
     @property
     def outcome_steps(self) -> int:
         """What it costs to calculate with an outcome and hash it, beyond a small integer."""
         if not self.is_whole:
             return max(map(_outcome_steps, self.weights))
-        return _outcome_steps(max(map(abs, self.weights), default=0))
+        low, high = self.ends
+        return (abs(low) + abs(high)).bit_length() // 60
 
     def split(self, test: Callable[[Any], bool]) -> "tuple[Distribution, Distribution]":
         """The case in which the test holds, and the case in which it fails."""
@@ -52,11 +66,8 @@ class Distribution(Struct, frozen=True, gc=False):
         return Distribution(holds, self.denominator), Distribution(fails, self.denominator)
 
 
-IMPOSSIBLE = Distribution({})
-
-
 def certain(outcome: Any) -> Distribution:
-    return Distribution({outcome: 1})
+    return Distribution({outcome: 1}, in_order=type(outcome) is int)
 
 
 def transform(
@@ -86,7 +97,8 @@ def combine(
         for other, other_weight in others:
             joined = join(outcome, other)
             weights[joined] = so_far(joined, 0) + weight * other_weight
-        check_size(len(weights))
+        if len(weights) > limits.ODDS_OUTCOMES:
+            check_size(len(weights))
     return Distribution(weights, left.denominator * right.denominator)
 
 

@@ -1,54 +1,50 @@
 """The sum of the dice that are kept, out of many alike.
 
 Go through the faces from one end, choosing how many dice show each. All that needs to be
-remembered is how many dice are placed so far, and for each such number the weight of each
-sum. Those weights are packed side by side in one long integer, so that adding a face to every
-sum is one shift. Once the last kept die is placed, the rest may show any later face.
+remembered is how many dice are placed so far, and for each such number the packed weights of
+the sums. Once the last kept die is placed, the rest may show any later face.
 """
 
-from collections.abc import Callable
-from math import comb, gcd
+from math import comb
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution
-from statwright.dice.exact.sums import spaced
+from statwright.dice.exact.packing import slot_bits, spaced, spacing, unpack
 from statwright.dice.exact.work import BITS_PER_STEP, Work, power_bits
 
 # Past this many bits FLINT's integers outrun Python's, even counting the conversions.
-_LONG = 12_000
-_SPARSE = 200
+_LONG = 30_000
+_MOST_SLOTS_PER_FACE = 200
+
+
+def is_packable(die: Distribution) -> bool:
+    """Whether the faces are close enough together that not nearly every slot is wasted."""
+    low, high = die.ends
+    return high - low <= _MOST_SLOTS_PER_FACE * len(die.weights)
 
 
 def keep_sum(
-    work: Work, die: Distribution, count: int, ranks: tuple[int, int], worth: Callable[[int], int]
-) -> Distribution | None:
-    """The total `worth` of a slice of the sorted dice, or None if the sums are too far apart."""
+    work: Work, die: Distribution, count: int, ranks: tuple[int, int], worths: dict[int, int]
+) -> Distribution:
+    """The total worth of a slice of the sorted dice."""
     start, stop = ranks
     kept, falling = stop - start, count - start < stop
     skipped = count - stop if falling else start
+    origin = max(worths.values()) if falling else min(worths.values())
+    stride = spacing(worths.values(), origin) * (-1 if falling else 1)
+
     bits = power_bits(die.denominator, count)
-    work.spend_on_weights(len(die.weights), bits, 10)
+    width, faces = slot_bits(bits), sorted(die.weights, reverse=falling)
+    shifts = [(worths[face] - origin) // stride * width for face in faces]
+    packed_bits = max(shifts) * kept + width
+    work.spend_on_weights(packed_bits // width, bits, 5)
+    _spend_on_placing(work, len(faces), skipped + kept, packed_bits, bits, die.bits)
 
-    faces = sorted(die.weights, reverse=falling)
-    worths = [*map(worth, faces)]
-    origin = max(worths) if falling else min(worths)
-    stride = gcd(*[each - origin for each in worths]) or 1
-    places = [abs(each - origin) // stride for each in worths]
-    if max(places) > _SPARSE * len(faces):
-        return None
-    length, slot_bytes = max(places) * kept + 1, bits // 8 + 1
-    work.spend_on_weights(length, bits, 5)
-    _spend_on_placing(work, len(faces), skipped + kept, length * slot_bytes * 8, bits, die.bits)
-
-    shifts = [place * slot_bytes * 8 for place in places]
     weights = [die.weights[face] for face in faces]
-    packed = _place(weights, shifts, count, skipped, kept, _one(length * slot_bytes * 8))
-    raw = int(packed).to_bytes(length * slot_bytes, "little")
-    slots = [
-        int.from_bytes(raw[at : at + slot_bytes], "little") for at in range(0, len(raw), slot_bytes)
-    ]
-    sums = spaced(slots, origin * kept, -stride if falling else stride)
-    return Distribution(sums, die.denominator**count)
+    packed = int(_place(weights, shifts, count, skipped, kept, _one(packed_bits)))
+    return Distribution(
+        spaced(unpack(packed, width), origin * kept, stride), die.denominator**count
+    )
 
 
 def _place(
@@ -59,24 +55,32 @@ def _place(
     choices = [[comb(count - n, more) for more in range(needed - n)] for n in range(needed)]
     sums_by_placed, finished = [one] + [0] * (needed - 1), 0
     later = sum(weights)
-    # `anyhow[n]` weighs the ways for the other dice to fall on the faces still to come.
-    anyhow = [later ** (count - placed) for placed in range(needed)]
+    anyhow = _ways_for_the_rest(later, count, needed)
     for weight, shift in zip(weights, shifts, strict=True):
         later -= weight
-        before, anyhow = anyhow, [later ** (count - placed) for placed in range(needed)]
-        powers = [weight**more for more in range(needed)]
+        with_this_face, anyhow = anyhow, _ways_for_the_rest(later, count, needed)
         for placed in range(needed - 1, -1, -1):
             if not (sums := sums_by_placed[placed]):
                 continue
             counted_from = placed if placed > skipped else skipped
-            finishing, choose = before[placed] - anyhow[placed], choices[placed]
-            for more in range(1, needed - placed):
-                ways, now = choose[more] * powers[more], placed + more
+            # This face finishes the kept dice in every way but those that place too few on it.
+            finishing, choose, power = with_this_face[placed] - anyhow[placed], choices[placed], 1
+            for now in range(placed + 1, needed):
+                power *= weight
+                ways = choose[now - placed] * power
                 finishing -= ways * anyhow[now]
                 gain = (now - counted_from) * shift if now > skipped else 0
                 sums_by_placed[now] += sums * ways << gain
             finished += sums * finishing << (needed - counted_from) * shift
     return finished
+
+
+def _ways_for_the_rest(weight: int, count: int, needed: int) -> list[int]:
+    """By how many dice are placed: the ways for all the others to fall on faces of that weight."""
+    ways = [weight ** (count - needed + 1)] * needed
+    for placed in range(needed - 1, 0, -1):
+        ways[placed - 1] = ways[placed] * weight
+    return ways
 
 
 def _one(packed_bits: int) -> Any:
@@ -93,6 +97,6 @@ def _spend_on_placing(
     moves, finishes = faces * needed * (needed + 1) // 2, faces * needed
     move_bits = min(bits, needed * die_bits)
     work.spend_on_products(moves, bits // 2, move_bits // 2, 6)
-    work.spend_on_products(finishes, bits // 2, bits // 2, 12)
+    work.spend_on_products(faces, bits // 2, bits // 2, 30)
     passes = moves * (500 + move_bits) + finishes * (500 + 2 * bits)
     work.spend(passes * packed_bits // (BITS_PER_STEP * 9_000))

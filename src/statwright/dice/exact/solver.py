@@ -23,8 +23,8 @@ from statwright.dice.exact.order import compare, extreme
 from statwright.dice.exact.sums import add
 from statwright.dice.exact.totals import pool_total
 from statwright.dice.exact.work import Work, check_size
-from statwright.dice.pool import Pool, make_pool
-from statwright.dice.reading import parameters, unlabelled
+from statwright.dice.pool import Pool, fixed_pool, make_pool
+from statwright.dice.reading import parameters
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
 from statwright.language.tree import (
     Call,
@@ -34,6 +34,7 @@ from statwright.language.tree import (
     Dice,
     If,
     Items,
+    Label,
     Logic,
     Node,
     Number,
@@ -61,19 +62,21 @@ class Solver(Struct, gc=False):
         """The weights in order, and their denominator."""
         result = self.solve(tree)
         weights = result.weights
+        if result.in_order:
+            return weights, result.denominator
         if not result.is_whole:
             self._pay_for_fractions(result)
         return {total: weights[total] for total in sorted(weights)}, result.denominator
 
     def solve(self, node: Node) -> Distribution:
-        work = self.work
-        match unlabelled(node):
-            case Dice() as dice:
-                if pool := _fixed_pool(dice):
-                    return pool_total(work, pool, self.depth, self.discard_cut)
-                return follow(
-                    work, self._parameters(dice), lambda v: self.total(make_pool(dice, v))
-                )
+        if type(node) is Dice and (pool := fixed_pool(node)):
+            return pool_total(self.work, pool, self.depth, self.discard_cut)
+        match node:
+            case Label(operand):
+                return self.solve(operand)
+            case Dice():
+                parts = self._parameters(node)
+                return follow(self.work, parts, lambda values: self.total(make_pool(node, values)))
             case Constant(value):
                 return certain(constant(value))
             case Chain(first, rest):
@@ -135,8 +138,9 @@ class Solver(Struct, gc=False):
             result = add(self.work, left, self._map(right, operator.neg))
         else:
             result = combine(self.work, left, right, apply, steps)
-        self.work.spend(3 * len(result.weights))
-        checked(max(map(abs, result.weights), default=0))
+        self.work.spend(2 * len(result.weights))
+        low, high = result.ends
+        checked(max(-low, high))
         return result
 
     def _compare(self, left: Distribution, sign: str, right: Distribution) -> Distribution:
@@ -183,16 +187,6 @@ class Solver(Struct, gc=False):
             common = lcm(common, denominator)
             check_size(0, common.bit_length() + result.bits)
         self.work.spend_on_products(len(result.weights), common.bit_length(), result.bits)
-
-
-def _fixed_pool(dice: Dice) -> Pool | None:
-    """The pool, if all of its numbers are written out."""
-    values = []
-    for node in parameters(dice):
-        if type(node) is not Constant or type(node.value) is not int:
-            return None
-        values.append(node.value)
-    return make_pool(dice, values)
 
 
 def _not(value: Any) -> int:

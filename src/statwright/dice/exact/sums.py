@@ -1,61 +1,64 @@
-"""Sums of independent outcomes.
+"""Sums of independent whole outcomes.
 
 Write a distribution as a polynomial, with outcomes as exponents and weights as coefficients.
 Then adding two is a product, and adding many alike is a power.
 """
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from math import gcd
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution, certain, combine
+from statwright.dice.exact.packing import slot_bits, spaced, spacing, unpack
 from statwright.dice.exact.work import Work, power_bits
 
-# Below this many pairs of outcomes, a loop beats the round trip to FLINT.
-_FEW_PAIRS = 150
+# Below these sizes Python is about as quick as FLINT, which then need not be loaded at all.
+_FEW_PAIRS = 200
+_FEW_BITS = 4_000
 
 
 def add(work: Work, left: Distribution, right: Distribution) -> Distribution:
-    """For whole outcomes."""
     pairs = len(left.weights) * len(right.weights)
     if pairs > _FEW_PAIRS and len(left.weights) > 2 < len(right.weights):
-        stride = gcd(_stride(left), _stride(right))
-        length = _length(left, stride) + _length(right, stride) - 1
+        (low, high), (other_low, other_high) = left.ends, right.ends
+        stride = gcd(spacing(left.weights, low), spacing(right.weights, other_low))
+        length = (high - low + other_high - other_low) // stride + 1
         if 2 * length < pairs:
-            bits = left.bits + right.bits
-            _spend_on_polynomial(work, length, bits)
+            _spend_on_polynomial(work, length, left.bits + right.bits)
             product = _polynomial(left, stride) * _polynomial(right, stride)
-            low = min(left.weights) + min(right.weights)
-            weights = spaced(map(int, product.coeffs()), low, stride)
-            return Distribution(weights, left.denominator * right.denominator)
+            weights = spaced(map(int, product.coeffs()), low + other_low, stride)
+            return Distribution(weights, left.denominator * right.denominator, in_order=True)
     return combine(work, left, right, operator.add, 1)
 
 
 def add_alike(work: Work, die: Distribution, count: int) -> Distribution:
-    """The sum of `count` independent copies, whose outcomes are whole."""
-    if count == 1:
-        return die
-    if count == 0:
-        return certain(0)
-    bits = power_bits(die.denominator, count)
-    work.spend_on_weights(len(die.weights), bits)
+    """The sum of `count` independent copies."""
+    if count < 2:
+        return die if count else certain(0)
+    bits, faces = power_bits(die.denominator, count), len(die.weights)
+    work.spend_on_weights(faces, bits)
     denominator = die.denominator**count
-    if len(die.weights) < 2:
+    if faces < 2:
         return Distribution({n * count: w**count for n, w in die.weights.items()}, denominator)
-    stride = _stride(die)
-    sides, low = _length(die, stride), min(die.weights) * count
-    length = (sides - 1) * count + 1
-    if sides == 2:
-        work.spend_on_products(length, bits, die.bits, 5)
-        weights = _binomial(die.weights[min(die.weights)], die.weights[max(die.weights)], count)
-    elif sides > len(die.weights) ** min(count, 4):
+    low, high = die.ends
+    stride = spacing(die.weights, low)
+    span = (high - low) // stride
+    length, width = span * count + 1, slot_bits(bits)
+    if length * width < _FEW_BITS:
+        work.spend(50 + 4 * length)
+        packed = 0
+        for outcome, weight in die.weights.items():
+            packed += weight << (outcome - low) // stride * width
+        weights = unpack(packed**count, width)
+    elif span >= faces ** min(count, 4):
         # With faces this far apart, most coefficients would be 0.
-        return repeat(die, count, lambda left, right: add(work, left, right))
+        return repeat(die, count, partial(add, work))
     else:
         _spend_on_polynomial(work, length, bits)
         weights = [*map(int, (_polynomial(die, stride) ** count).coeffs())]
-    return Distribution(spaced(weights, low, stride), denominator)
+    return Distribution(spaced(weights, low * count, stride), denominator, in_order=True)
 
 
 def add_fair(work: Work, count: int, sides: int, lowest: int) -> Distribution:
@@ -67,18 +70,30 @@ def add_fair(work: Work, count: int, sides: int, lowest: int) -> Distribution:
     length = (sides - 1) * count + 1
     work.spend_on_weights(length, power_bits(sides, count), 5)
     if count == 1:
-        return Distribution(dict.fromkeys(range(lowest, lowest + sides), 1), sides)
+        return Distribution(dict.fromkeys(range(lowest, lowest + sides), 1), sides, in_order=True)
     # Leading zeros stand for the coefficients before the first.
-    rising, weight = [0] * min(sides, length) + [1], 1
+    rising, weight = [0] * sides + [1], 1
     far, farther = sides * (count + 1), length + sides
     for k in range(1, (length + 1) // 2):
         weight = (
             (k + count - 1) * weight + (k - far) * rising[k] + (farther - k) * rising[k - 1]
         ) // k
         rising.append(weight)
-    del rising[: min(sides, length)]
+    del rising[:sides]
     weights = rising + rising[: length // 2][::-1]
-    return Distribution(dict(enumerate(weights, lowest * count)), sides**count)
+    return Distribution(dict(enumerate(weights, lowest * count)), sides**count, in_order=True)
+
+
+def count_hits(work: Work, count: int, hits: int, sides: int) -> Distribution:
+    """How many dice hit, when `hits` of their sides do: each binomial term from the last."""
+    misses = sides - hits
+    if not (hits and misses):
+        return certain(count if hits else 0)
+    work.spend_on_weights(count + 1, power_bits(sides, count), 8)
+    weights = {0: (weight := misses**count)}
+    for hit in range(1, count + 1):
+        weights[hit] = weight = weight * ((count + 1 - hit) * hits) // (hit * misses)
+    return Distribution(weights, sides**count, in_order=True)
 
 
 def repeat(
@@ -91,36 +106,11 @@ def repeat(
     return joined
 
 
-def spaced(coefficients: Iterable[int], first: int, stride: int) -> dict[int, int]:
-    """Weights for outcomes that are evenly spaced."""
-    return {first + stride * place: weight for place, weight in enumerate(coefficients) if weight}
-
-
-def _binomial(miss: int, hit: int, count: int) -> list[int]:
-    weights = [miss**count]
-    for hits in range(count):
-        weights.append(weights[-1] * ((count - hits) * hit) // ((hits + 1) * miss))
-    return weights
-
-
-def _stride(source: Distribution) -> int:
-    first = next(iter(source.weights))
-    return gcd(*[outcome - first for outcome in source.weights])
-
-
-def _length(source: Distribution, stride: int) -> int:
-    length: int = (max(source.weights) - min(source.weights)) // stride + 1
-    return length
-
-
 def _polynomial(source: Distribution, stride: int) -> Any:
     import flint
 
-    outcomes, weight = (
-        range(min(source.weights), max(source.weights) + 1, stride),
-        source.weights.get,
-    )
-    return flint.fmpz_poly([weight(outcome, 0) for outcome in outcomes])
+    (low, high), weight = source.ends, source.weights.get
+    return flint.fmpz_poly([weight(outcome, 0) for outcome in range(low, high + 1, stride)])
 
 
 def _spend_on_polynomial(work: Work, length: int, bits: int) -> None:

@@ -5,6 +5,8 @@ and dictionary update. The count depends only on the expression, so what is refu
 machine is refused on all.
 """
 
+from math import log2
+
 from msgspec import Struct
 
 from statwright import limits
@@ -34,7 +36,8 @@ class Work(Struct, gc=False):
 
     def spend_on_products(self, count: int, bits: int, other_bits: int, extra: int = 0) -> None:
         """Pay for that many products of two weights, and `extra` steps beside each."""
-        check_size(0, bits + other_bits - 1)
+        if bits + other_bits - 1 > _DENOMINATOR_BITS:
+            check_size(0, bits + other_bits)
         long_steps = (bits + other_bits) // 400 + bits * other_bits // 30_000
         self.spend(20 + count * (1 + extra + long_steps))
 
@@ -49,6 +52,7 @@ def check_size(outcomes: int, bits: int = 0) -> None:
 
 
 def power_bits(base: int, exponent: int) -> int:
-    """The size of `base ** exponent`, which is only worked out if it is anywhere near legal."""
-    at_least = (base.bit_length() - 1) * exponent
-    return at_least if at_least > _DENOMINATOR_BITS else int(base**exponent).bit_length()
+    """Enough bits for `base ** exponent`, unless it is far past the limit."""
+    if base > 1 and exponent > _DENOMINATOR_BITS:
+        return exponent
+    return int(log2(base) * exponent + 1.001) if base > 1 else 1

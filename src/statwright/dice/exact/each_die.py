@@ -1,0 +1,102 @@
+"""What the modifiers that treat each die alone do to its odds."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from statwright.dice.exact.distribution import Distribution, either, transform
+from statwright.dice.exact.sums import add
+from statwright.dice.exact.work import Work
+from statwright.dice.pool import ADJUSTMENTS, Step
+
+Join: TypeAlias = Callable[[Distribution, Distribution], Distribution]
+_Finish: TypeAlias = Callable[[Distribution], Distribution]
+
+
+class EachDie(Struct, gc=False):
+    """Dice of one shape. `fresh` is a new roll, which no earlier modifier touches.
+
+    With `discard_cut`, rolls in which an explosion is cut off are left out of the weights.
+    """
+
+    work: Work
+    fresh: Distribution
+    depth: int
+    discard_cut: bool
+
+    def worth(self, showing: Distribution, steps: Sequence[Step]) -> Distribution:
+        """What one die adds to the total, along with the dice that it explodes into."""
+        return self._apply(steps, _as_it_is, self.add, showing)
+
+    def hand(self, showing: Distribution, steps: Sequence[Step], merge: Join) -> Distribution:
+        """One die and the dice that it explodes into, as a sorted tuple."""
+
+        def alone(die: Distribution) -> Distribution:
+            return transform(self.work, die, lambda value: (value,))
+
+        return self._apply(steps, alone, merge, showing)
+
+    def add(self, left: Distribution, right: Distribution) -> Distribution:
+        return add(self.work, left, right)
+
+    def split(self, die: Distribution, step: Step) -> tuple[Distribution, Distribution]:
+        """The case in which the step selects the die, and the case in which it does not."""
+        self.work.spend(40 + 3 * len(die.weights))
+        return die.split(step.selects)
+
+    def _apply(
+        self, steps: Sequence[Step], finish: _Finish, join: Join, showing: Distribution
+    ) -> Distribution:
+        """`finish` follows the last step, and `join` puts finished dice together."""
+        for index, step in enumerate(steps):
+            if step.kind in ADJUSTMENTS:
+                showing = transform(self.work, showing, step.adjust)
+            elif step.kind == "!!":
+                showing = self._explode(showing, step, _as_it_is, self.add)
+            elif step.kind == "!":
+                later_steps = partial(self._apply, steps[index + 1 :], finish, join)
+                return self._explode(showing, step, later_steps, join)
+            else:
+                showing = self._reroll(showing, step)
+        return finish(showing)
+
+    def _reroll(self, showing: Distribution, step: Step) -> Distribution:
+        new = self.fresh
+        if step.kind == "rr":
+            _, clear = self.split(new, step)
+            new = Distribution(clear.weights, clear.mass)
+            if showing is self.fresh:
+                return new
+        self.work.spend_on_products(len(showing.weights) + len(new.weights), showing.bits, 32, 3)
+        low, high, again, weights = step.low, step.high, 0, {}
+        for value, weight in showing.weights.items():
+            if low <= value <= high:
+                again += weight
+            else:
+                weights[value] = weight * new.denominator
+        if not again:
+            return showing
+        for value, weight in new.weights.items():
+            weights[value] = weights.get(value, 0) + weight * again
+        return Distribution(weights, showing.denominator * new.denominator)
+
+    def _explode(
+        self, showing: Distribution, step: Step, finish: _Finish, join: Join
+    ) -> Distribution:
+        first_explodes, first_stays = self.split(showing, step)
+        if not first_explodes.weights:
+            return finish(showing)
+        explodes, stays = map(finish, self.split(self.fresh, step))
+        # Each run is a die and its extra dice so far, all of which exploded.
+        runs = [finish(first_explodes)]
+        for _ in range(self.depth):
+            runs.append(join(runs[-1], explodes))
+        cut = runs.pop()
+        cases = [finish(first_stays), join(either(self.work, runs), stays)]
+        return either(self.work, cases if self.discard_cut else [*cases, cut])
+
+
+def _as_it_is(die: Distribution) -> Distribution:
+    return die
