@@ -32,7 +32,7 @@ def divide(left: Number, right: Number) -> Number:
 
 
 def round_half_away(number: Number) -> int:
-    size = (2 * abs(number) + 1) // 2
+    size = (2 * max(number, -number) + 1) // 2
     return size if number >= 0 else -size
 
 

@@ -135,5 +135,16 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     return rebuilt
 
 
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
+
+    def collect(child: Node) -> Node:
+        found.append(child)
+        return child
+
+    map_children(node, collect)
+    return found
+
+
 def has_dice(node: Node) -> bool:
     return any(type(each) is Dice for each in walk(node))

@@ -1,0 +1,68 @@
+"""Values as people read them and as JSON carries them."""
+
+import unicodedata
+from collections.abc import Set
+from fractions import Fraction
+from typing import Any
+
+from msgspec import Struct, structs
+
+from statwright import limits
+from statwright.errors import LimitError
+from statwright.language.operators import simplest
+from statwright.language.tree import Number, Value
+
+_STORED_BOUND = 10**limits.STORED_DIGITS
+_COMPUTED_BOUND = 10**limits.COMPUTED_DIGITS
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: case, spacing and Unicode spelling do not count."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+
+
+def show_value(value: Value) -> str:
+    """`37`, `1.5`, `1/3`, `yes`, or the text itself."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return ", ".join(map(show_value, value))
+    if isinstance(value, Fraction) and value.denominator > 1 and 100 % value.denominator == 0:
+        whole, hundredths = divmod(int(abs(value) * 100), 100)
+        return f"{'-' if value < 0 else ''}{whole}.{hundredths:02}".rstrip("0")
+    return str(value)
+
+
+def show_signed(value: Value) -> str:
+    positive = isinstance(value, int | Fraction) and value >= 0
+    return f"{'+' if positive else ''}{show_value(value)}"
+
+
+def plain(data: Any) -> Any:
+    """Any result as dicts, lists and scalars, with fractions as strings such as `5/8`."""
+    if data is None or isinstance(data, int | str | float):
+        return data
+    if isinstance(data, Fraction):
+        return str(data)
+    if hasattr(data, "plain"):
+        return data.plain()
+    if isinstance(data, Struct):
+        data = structs.asdict(data)
+    if isinstance(data, dict):
+        return {str(key): plain(value) for key, value in data.items()}
+    return [plain(item) for item in (sorted(data) if isinstance(data, Set) else data)]
+
+
+def computed(number: Number) -> Number:
+    """The number in its simplest form, unless it has outgrown what a formula may give."""
+    return _bounded(number, _COMPUTED_BOUND, limits.COMPUTED_DIGITS, "a formula's result")
+
+
+def storable(number: Number) -> Number:
+    return _bounded(number, _STORED_BOUND, limits.STORED_DIGITS, "a stored number")
+
+
+def _bounded(number: Number, bound: int, digits: int, what: str) -> Number:
+    if -bound < number.numerator < bound and number.denominator < bound:
+        return simplest(number)
+    raise LimitError(f"That number is too large: {what} has at most {digits} digits.")
