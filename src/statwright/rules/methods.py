@@ -1,0 +1,108 @@
+"""Ways to create a character, and the limits that a character must keep."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from statwright.errors import InputError, UnknownNameError
+from statwright.language import types
+from statwright.language.compiler import Formula
+from statwright.language.resolved import Stored
+from statwright.language.types import Type
+from statwright.language.values import fold
+from statwright.rules.definitions import Definition
+from statwright.rules.inputs import title
+from statwright.rules.report import under
+from statwright.rules.resolver import Scope
+from statwright.rules.spec import LimitSpec, MethodSpec, Source, Typed
+from statwright.rules.workshop import Workshop
+
+
+class Score(Struct, kw_only=True):
+    """One of the numbers that a method rolls, buys or lays out."""
+
+    key: str
+    input: str
+    min: Formula | None
+    max: Formula | None
+    roll: Formula | None
+    cost: Formula | None
+
+
+class Method(Struct, kw_only=True):
+    key: str
+    label: str
+    about: str
+    scores: list[Score]
+    budget: Formula | None
+    exact: bool
+    array: Formula | None
+    # Whether the state of play, such as wounds and banked points, may be typed in.
+    play: bool
+    defaults: dict[str, Typed]
+
+
+class Limit(NamedTuple):
+    # The value that it is about, if it holds for each of several.
+    key: str
+    that: Formula
+    message: Formula
+    methods: tuple[str, ...]
+    notice: bool
+
+
+def make_method(
+    key: str, spec: MethodSpec, definitions: Mapping[str, Definition], shop: Workshop
+) -> Method:
+    scores = []
+    with shop.report.at(under(spec.at, "scores")):
+        if not spec.scores and any([spec.min, spec.max, spec.roll, spec.cost, spec.array]):
+            raise InputError("This needs 'scores': the values that the method decides.")
+        scores = [_score(definitions[name], spec, shop) for name in shop.names.members(spec.scores)]
+    if spec.budget:
+        shop.needed(spec, "cost", "0")
+    return Method(
+        key=key,
+        label=spec.label or title(key),
+        about=spec.about,
+        scores=scores,
+        budget=shop.formula(spec.budget, types.NUMBER) if spec.budget else None,
+        exact=spec.exact,
+        array=shop.formula(spec.array, types.list_of(types.WHOLE)) if spec.array else None,
+        play=spec.play,
+        defaults=spec.defaults,
+    )
+
+
+def _score(definition: Definition, spec: MethodSpec, shop: Workshop) -> Score:
+    stored = definition.typed or definition.key
+    if not (definition.typed or definition.input) or shop.types[stored].kind != "whole":
+        raise InputError(f"'{definition.key}' is not a whole number that a player types.")
+    scope = Scope(stat=definition.key, substitutes={"score": Stored(stored, types.WHOLE)})
+
+    def formula(source: Source | None, wanted: Type, *, rolls: bool = False) -> Formula | None:
+        return shop.formula(source, wanted, scope, rolls=rolls) if source else None
+
+    return Score(
+        key=definition.key,
+        input=stored,
+        min=formula(spec.min, types.WHOLE),
+        max=formula(spec.max, types.WHOLE),
+        roll=formula(spec.roll, types.WHOLE, rolls=True),
+        cost=formula(spec.cost, types.NUMBER),
+    )
+
+
+def make_limits(spec: LimitSpec, methods: Mapping[str, Method], shop: Workshop) -> Iterator[Limit]:
+    that = shop.needed(spec, "that", "true")
+    message = spec.message or Source(f"This must hold: {that.text}")
+    with shop.report.at(spec.at):
+        under_methods = tuple(map(fold, spec.methods))
+        for name in under_methods:
+            if name not in methods:
+                raise UnknownNameError.among("method", name, methods)
+        for key in shop.names.members(spec.each) if spec.each else [""]:
+            scope = Scope(stat=key)
+            holds = shop.formula(that, types.FLAG, scope)
+            yield Limit(key, holds, shop.text(message, scope), under_methods, spec.notice)

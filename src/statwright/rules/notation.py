@@ -1,0 +1,80 @@
+"""A game's own ways to type a value, such as `3(10)`."""
+
+import re
+from typing import NamedTuple
+
+from statwright.errors import InputError, StatwrightError
+from statwright.language import types
+from statwright.language.compiler import NO_FRAME, Formula
+from statwright.language.tree import Value
+from statwright.rules.inputs import plain_signs, read_dice
+from statwright.rules.resolver import Scope
+from statwright.rules.spec import NotationSpec
+from statwright.rules.workshop import Workshop
+
+_HOLE = re.compile(r"\{(\w+)(:dice)?\}")
+# Together these bound the backtracking that a pattern can cause.
+_MOST_HOLES = 4
+_LONGEST_TEXT = 80
+
+
+class Notation(NamedTuple):
+    about: str
+    pattern: re.Pattern[str]
+    # Each hole's name, and whether it holds dice rather than a whole number.
+    holes: dict[str, bool]
+    when: Formula | None
+    assignments: dict[str, Formula]
+
+    def read(self, typed: str) -> dict[str, Value] | None:
+        """The inputs that this text sets, or None if it is not in this notation."""
+        text = _compact(typed)
+        if len(text) > _LONGEST_TEXT or not (found := self.pattern.fullmatch(text)):
+            return None
+        try:
+            params = {
+                name: read_dice(piece, name) if is_dice else int(piece)
+                for (name, is_dice), piece in zip(self.holes.items(), found.groups(), strict=True)
+            }
+        except StatwrightError:
+            return None
+        if self.when and not self.when(NO_FRAME, params):
+            return None
+        return {key: formula(NO_FRAME, params) for key, formula in self.assignments.items()}
+
+
+def make_notation(spec: NotationSpec, stat: str, stored: set[str], shop: Workshop) -> Notation:
+    holes: dict[str, bool] = {}
+    pieces = _HOLE.split(_compact(spec.pattern))
+    if not spec.pattern or len(pieces) > 3 * _MOST_HOLES + 1:
+        shop.report.add(spec.at, f"This needs a 'pattern' with up to {_MOST_HOLES} {{holes}}.")
+        pieces = [""]
+    regex = re.escape(pieces[0])
+    for name, is_dice, literal in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        if name in holes:
+            regex += f"(?:\\{list(holes).index(name) + 1})"
+        else:
+            holes[name] = bool(is_dice)
+            regex += "(.+)" if is_dice else "([0-9]{1,30})"
+        regex += re.escape(literal)
+
+    scope = Scope(locals=frozenset(holes))
+    local_types = {name: types.DICE if is_dice else types.WHOLE for name, is_dice in holes.items()}
+    assignments = {}
+    for name, source in spec.set.items():
+        key = f"{stat}.{name}" if f"{stat}.{name}" in stored else name
+        with shop.report.at(source.at):
+            if key not in stored:
+                raise InputError(f"Notation can only set an input, and '{name}' is not one.")
+            wanted = shop.types[key]
+            assignments[key] = shop.formula(source, wanted, scope, local_types, reads_sheet=False)
+    when = (
+        shop.formula(spec.when, types.FLAG, scope, local_types, reads_sheet=False)
+        if spec.when
+        else None
+    )
+    return Notation(spec.about or spec.pattern, re.compile(regex), holes, when, assignments)
+
+
+def _compact(text: str) -> str:
+    return "".join(plain_signs(text).lower().replace("×", "*").split())

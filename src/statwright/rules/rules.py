@@ -1,0 +1,167 @@
+"""A ruleset with its options applied: validated, typed and ready to run."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from statwright.errors import UnknownNameError
+from statwright.language.resolved import keys_read
+from statwright.language.values import fold
+from statwright.rules.declarations import declare
+from statwright.rules.definitions import define
+from statwright.rules.inputs import Input
+from statwright.rules.layout import make_layout
+from statwright.rules.lists import make_list
+from statwright.rules.methods import make_limits, make_method
+from statwright.rules.overlay import inherit
+from statwright.rules.procedures import make_actions, make_calculator, make_check
+from statwright.rules.program import FormulaEffect, Program, TrackerShape, effect_type
+from statwright.rules.reader import Table
+from statwright.rules.report import Report, under
+from statwright.rules.spec import Place, RulesetSpec, RulingSpec
+from statwright.rules.workshop import Workshop
+
+_MOST_VARIATIONS = 256
+_PROCEDURES = ("actions", "checks", "calculators", "methods", "lists")
+
+
+class Ruling(msgspec.Struct):
+    key: str
+    text: str
+    reason: str
+    # Keys of values, and names such as `checks.turn`.
+    affects: frozenset[str]
+    on_sheet: bool
+
+
+class Rules:
+    def __init__(self, table: Table, removed: set[str], report: Report) -> None:
+        """`removed` names what overlays took away, which the layout and rulings may still list."""
+        spec = self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
+        declared, self.names = declare(spec, report)
+        shop = Workshop(self.names, report)
+        definitions = self.definitions = define(declared, shop)
+        self.program = Program(definitions, shop.types, self.names)
+        self.checks = {key: make_check(key, each, shop) for key, each in spec.checks.items()}
+        self.calculators = {
+            key: make_calculator(key, each, shop) for key, each in spec.calculators.items()
+        }
+        self.actions = make_actions(spec.actions, definitions, shop)
+        self.lists = {
+            key: make_list(key, each, definitions, self.checks, shop)
+            for key, each in spec.lists.items()
+        }
+        # A game's own methods come before the one that every game has.
+        self.methods = {
+            key: make_method(key, spec.methods[key], definitions, shop)
+            for key in sorted(spec.methods, key=lambda key: key == "entered")
+        }
+        self.method = fold(spec.method) or next(iter(self.methods), "")
+        with report.at(Place(spec.at.file, "method")):
+            if self.method not in self.methods:
+                raise UnknownNameError.among("method", self.method, self.methods)
+        self.limits = [
+            limit
+            for each in spec.limits.values()
+            for limit in make_limits(each, self.methods, shop)
+        ]
+        self.layout = make_layout(spec.layout, definitions, self.calculators, removed, shop)
+        self.subtitle = shop.text(spec.subtitle) if spec.subtitle else None
+        self.rulings = [
+            self._ruling(key, each, removed, shop) for key, each in spec.rulings.items()
+        ]
+        self._check_effects(shop)
+        # A measure of the work in one pass over the formulas.
+        self.terms = shop.resolver.terms + len(definitions)
+        self._variations: dict[Any, Program] = {}
+
+    @cached_property
+    def inputs(self) -> dict[str, Input]:
+        """Everything that a character stores, by key."""
+        return {key: each.input for key, each in self.definitions.items() if each.input}
+
+    @cached_property
+    def defaults(self) -> Mapping[str, Any]:
+        """What is stored for a character who gives nothing."""
+        return {
+            key: each.default for key, each in self.inputs.items() if key not in self.names.optional
+        }
+
+    @cached_property
+    def optional_stats(self) -> dict[str, dict[str, Any]]:
+        """For each input of an optional stat, the defaults that giving it brings in."""
+        found: dict[str, dict[str, Any]] = {}
+        for stat, keys in self.names.stat_inputs.items():
+            if stat in self.names.optional:
+                defaults = {k: self.inputs[k].default for k in keys if not self.inputs[k].optional}
+                found |= dict.fromkeys(keys, defaults)
+        return found
+
+    @cached_property
+    def fractional(self) -> frozenset[str]:
+        """Inputs that may hold a fraction, which is stored as text."""
+        return frozenset(key for key, each in self.inputs.items() if each.type.kind == "number")
+
+    @cached_property
+    def with_usual_range(self) -> list[Input]:
+        return [each for each in self.inputs.values() if each.usual and each.type.numeric]
+
+    @cached_property
+    def purses(self) -> frozenset[str]:
+        """The values that list entries are paid from."""
+        sources = [each.paid_from for each in self.lists.values() if each.paid_from]
+        return frozenset(key for source in sources for key in keys_read(source))
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        return [key for key, each in self.definitions.items() if each.role == "condition"]
+
+    @cached_property
+    def lasting_conditions(self) -> list[str]:
+        return [key for key in self.conditions if key in self.inputs]
+
+    def rulings_on(self, *subjects: str) -> list[Ruling]:
+        return [ruling for ruling in self.rulings if not ruling.affects.isdisjoint(subjects)]
+
+    def variation(
+        self, trackers: tuple[TrackerShape, ...], effects: Sequence[FormulaEffect] = ()
+    ) -> Program:
+        """The program for a character with these trackers and formula effects."""
+        if not (trackers or effects):
+            return self.program
+        key = (trackers, *sorted((each.value_key, repr(each.suspended)) for each in effects))
+        if (program := self._variations.get(key)) is None:
+            if effects:
+                program = self.variation(trackers).with_effects(effects)
+            else:
+                program = self.program.with_trackers(trackers)
+            if len(self._variations) >= _MOST_VARIATIONS:
+                self._variations.clear()
+            self._variations[key] = program
+        return program
+
+    def _ruling(self, key: str, spec: RulingSpec, removed: set[str], shop: Workshop) -> Ruling:
+        affects: list[str] = []
+        for name in map(fold, spec.affects):
+            section, _, member = name.partition(".")
+            with shop.report.at(under(spec.at, "affects")):
+                if name in removed or member in removed:
+                    continue
+                if section not in _PROCEDURES:
+                    affects += self.names.members([name])
+                elif member in getattr(self, section):
+                    affects.append(name)
+                else:
+                    raise UnknownNameError.among(section[:-1], member, getattr(self, section))
+        return Ruling(key, spec.text, spec.reason, frozenset(affects), spec.on_sheet)
+
+    def _check_effects(self, shop: Workshop) -> None:
+        for effect in self.spec.effects.values():
+            for name, source in effect.changes.items():
+                with shop.report.at(source.at):
+                    target = self.definitions[self.names.key(name)]
+                    if target.key in shop.types and not target.takes_effects:
+                        shop.report.add(source.at, f"{target.label} cannot take an effect.")
+                    shop.formula(source, effect_type(target))

@@ -1,0 +1,89 @@
+"""A ruleset as written: its files merged, with its options still to be chosen."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from statwright import limits
+from statwright.errors import InputError, UnknownNameError
+from statwright.language.values import fold
+from statwright.rules.inputs import find_key, title
+from statwright.rules.layers import Finder, Stack, bundled_ids, bundled_text
+from statwright.rules.overlay import apply_patch
+from statwright.rules.reader import Table
+from statwright.rules.report import Report
+from statwright.rules.rules import Rules
+from statwright.rules.spec import Place
+
+_MOST_COMBINATIONS = 256
+
+
+class Ruleset:
+    """Mistakes go to `report`, and the ruleset may be used only if there are none."""
+
+    def __init__(self, text: str, file: str, find: Finder, report: Report) -> None:
+        self.file = file
+        self._stack = Stack(text, file, find, report)
+        layers = self._stack.layers
+        self.id = layers[-1].id
+        # The ids of the rulesets that it is built from, its own last.
+        self.lineage = tuple(layer.id for layer in layers[1:])
+        self.bundled = self.id in bundled_ids() and text == bundled_text(self.id)
+        self._table: Table = {}
+        self._removed: set[str] = set()
+        for layer in layers:
+            self._table = apply_patch(self._table, layer.table, report)
+            self._removed |= _names_removed(layer.table)
+        self.name: str = layers[-1].table.get("name") or title(self.id.replace("-", " "))
+        if len(self._table.get("options", ())) > limits.RULESET_OPTIONS:
+            message = f"A ruleset has at most {limits.RULESET_OPTIONS} options."
+            raise report.stop(Place(key="options"), message)
+        self.base = Rules(self._table, self._removed, report)
+        self.options = self.base.spec.options
+        self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
+
+    def check_options(self, report: Report) -> None:
+        """Add the mistakes in each option to those of the base."""
+        if self.base.terms * len(self.options) > limits.RULESET_TERMS:
+            limit = f"{limits.RULESET_TERMS:,} terms of formula, counted once for each option"
+            raise report.stop(Place(key="options"), f"A ruleset has at most {limit}.")
+        for name in self.options:
+            self._combinations[name,] = self._combine((name,), report)
+
+    @cached_property
+    def text(self) -> str:
+        """The whole ruleset as one file."""
+        return bundled_text(self.id) if self.bundled else self._stack.as_one_file()
+
+    def choose(self, options: Iterable[str]) -> tuple[str, ...]:
+        """Typed option names as their keys, in the order in which the ruleset declares them."""
+        chosen = set()
+        for name in [options] if isinstance(options, str) else options:
+            if (key := find_key(str(name), self.options)) is None:
+                if not self.options:
+                    raise InputError(f"{self.name} has no options, so '{name}' cannot be chosen.")
+                raise UnknownNameError.among(f"option of {self.name}", str(name), self.options)
+            chosen.add(key)
+        return tuple(key for key in self.options if key in chosen)
+
+    def rules(self, options: tuple[str, ...] = ()) -> Rules:
+        """The rules under these options. One that the ruleset no longer has is passed over."""
+        if (rules := self._combinations.get(options)) is None:
+            report = Report(f"{self.file} with {', '.join(options)}")
+            rules = self._combine(options, report)
+            report.finish()
+            if len(self._combinations) < _MOST_COMBINATIONS:
+                self._combinations[options] = rules
+        return rules
+
+    def _combine(self, options: tuple[str, ...], report: Report) -> Rules:
+        table, removed = self._table, self._removed
+        for name in options:
+            if patch := self._table.get("options", {}).get(name):
+                own = {key: value for key, value in patch.items() if key not in ("label", "about")}
+                table = apply_patch(table, own, report)
+                removed = removed | _names_removed(patch)
+        return Rules(table, removed, report)
+
+
+def _names_removed(patch: Table) -> set[str]:
+    return {fold(path).partition(".")[2] for path in patch.get("remove", ())}

@@ -1,0 +1,279 @@
+"""The shape of a ruleset file. The reader and the JSON Schema are both driven by these types."""
+
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from msgspec import Struct, field
+
+FORMAT = 1
+
+# A value as a player would type it: a number, true or false, text, or a list of those.
+Typed: TypeAlias = Any
+
+
+class Place(Struct, frozen=True):
+    file: str = ""
+    key: str = ""
+
+
+class Source(Struct, frozen=True):
+    """A formula, or a text with {formulas} in it."""
+
+    text: str
+    at: Place = Place()
+
+
+class Spec(Struct, kw_only=True):
+    # The key that a bare value stands for, as in `level = 1` for `level = { default = 1 }`.
+    shorthand: ClassVar[str] = ""
+    at: Place = Place()
+
+
+class Described(Spec, kw_only=True):
+    label: str = ""
+    about: str = ""
+
+
+class NotationSpec(Described, kw_only=True):
+    """A way to type a value, such as `{a}({b})`, and the inputs that it sets."""
+
+    pattern: str = ""
+    when: Source | None = None
+    set: dict[str, Source] = {}
+
+
+class Displayed(Described, kw_only=True):
+    short: str = ""
+    unit: str = ""
+    hidden: bool = False
+    listed: bool = True
+    signed: bool = False
+    tags: list[str] = []
+    shown: Source | None = None
+    effect: Source | None = None
+    notation: dict[str, NotationSpec] = {}
+
+
+class InputSpec(Displayed, kw_only=True):
+    """A stored value, a parameter, or a field of a list's entries."""
+
+    shorthand = "default"
+    default: Typed = None
+    formula: Source | None = None
+    type: Literal["whole", "number", "flag", "text", "dice"] | None = None
+    optional: bool = False
+    min: int | None = None
+    max: int | None = None
+    usual: list[int] = []
+    unusual: str = ""
+    choices: list[str] = []
+    choices_from: str = ""
+    named: dict[str, Typed] = {}
+    of: list[str] = []
+    count: int = 0
+    play: bool = False
+    temporary: bool = False
+
+
+class ValueSpec(Displayed, kw_only=True):
+    """A value worked out from others."""
+
+    shorthand = "formula"
+    formula: Source | None = None
+    text: Source | None = None
+    type: Literal["dice"] | None = None
+    when: Source | None = None
+    adjusts: str = ""
+
+
+class ConditionSpec(Described, kw_only=True):
+    """A state that holds while its formula does or, if lasting, until an action clears it."""
+
+    shorthand = "when"
+    when: Source | None = None
+    text: str = ""
+    lasting: bool = False
+
+
+class KindSpec(ValueSpec, kw_only=True):
+    """A value with parts of its own. `kind` names another whose parts it starts from."""
+
+    shorthand = "kind"
+    kind: str = ""
+    optional: bool = False
+    typed: str = ""
+    written: Source | None = None
+    inputs: dict[str, InputSpec] = {}
+    values: dict[str, ValueSpec] = {}
+    conditions: dict[str, ConditionSpec] = {}
+
+
+class RequirementSpec(Spec, kw_only=True):
+    """What must be true, and what to say if it is not."""
+
+    shorthand = "that"
+    that: Source | None = None
+    message: Source | None = None
+
+
+class LimitSpec(RequirementSpec, kw_only=True):
+    """A rule that a character must keep: at creation by `methods`, or else always."""
+
+    each: list[str] = []
+    methods: list[str] = []
+    notice: bool = False
+
+
+class ProcedureSpec(Described, kw_only=True):
+    """Parameters, working values and requirements, which `uses` can share."""
+
+    uses: list[str] = []
+    params: dict[str, InputSpec] = {}
+    let: dict[str, Source] = {}
+    require: dict[str, RequirementSpec] = {}
+
+
+class StepSpec(Spec, kw_only=True):
+    """Part of an action. It sees what the steps before it did."""
+
+    when: Source | None = None
+    each: str = ""
+    as_: str = field(default="it", name="as")
+    do: str = ""
+    with_: dict[str, Source] = field(default={}, name="with")
+    set: dict[str, Source] = {}
+    says: Source | None = None
+
+
+class ActionSpec(ProcedureSpec, kw_only=True):
+    """Something that changes a character."""
+
+    set: dict[str, Source] = {}
+    says: Source | None = None
+    steps: dict[str, StepSpec] = {}
+    quick: bool = False
+
+
+class CheckSpec(ProcedureSpec, kw_only=True):
+    """Dice plus a bonus against a target."""
+
+    dice: Source | None = None
+    bonus: Source | None = None
+    target: Source | None = None
+    succeeds: Source | None = None
+    fails: Source | None = None
+    against: Source | None = None
+
+
+class CalculatorSpec(ProcedureSpec, kw_only=True):
+    """Formulas with parameters."""
+
+    gives: dict[str, Source] = {}
+
+
+class ListSpec(Described, kw_only=True):
+    """Entries that the player names, such as skills or gear."""
+
+    inputs: dict[str, InputSpec] = {}
+    values: dict[str, ValueSpec] = {}
+    cost: Source | None = None
+    paid_from: Source | None = None
+    suspended: Source | None = None
+    check: str = ""
+    with_: dict[str, Source] = field(default={}, name="with")
+    bonus: Source | None = None
+
+
+class MethodSpec(Described, kw_only=True):
+    """A way to create a character."""
+
+    scores: list[str] = []
+    min: Source | None = None
+    max: Source | None = None
+    roll: Source | None = None
+    cost: Source | None = None
+    budget: Source | None = None
+    exact: bool = False
+    array: Source | None = None
+    play: bool = False
+    defaults: dict[str, Typed] = {}
+
+
+class EffectSpec(Described, kw_only=True):
+    """A ready-made effect, such as a spell or an item."""
+
+    changes: dict[str, Source] = {}
+    rounds: int | None = None
+    lasting: bool = False
+
+
+class SectionSpec(Described, kw_only=True):
+    """A part of the sheet."""
+
+    shorthand = "show"
+    style: Literal["values", "pools", "matrix", "graph", "calculator"] = "values"
+    show: list[str] = []
+    parts: list[str] = []
+    columns: list[str] = []
+    rows: list[str] = []
+    corners: list[str] = []
+    calculator: str = ""
+    over: str = ""
+
+
+class RulingSpec(Spec, kw_only=True):
+    """A decision made where the game's own text is silent, or a fact from outside it."""
+
+    text: str = ""
+    reason: str = ""
+    affects: list[str] = []
+    on_sheet: bool = False
+
+
+class PatchSpec(Spec, kw_only=True):
+    remove: list[str] = []
+    method: str = ""
+    defaults: dict[str, Typed] = {}
+    inputs: dict[str, InputSpec] = {}
+    values: dict[str, ValueSpec] = {}
+    conditions: dict[str, ConditionSpec] = {}
+    kinds: dict[str, KindSpec] = {}
+    stats: dict[str, KindSpec] = {}
+    tables: dict[str, dict[str, Any]] = {}
+    shared: dict[str, ProcedureSpec] = {}
+    actions: dict[str, ActionSpec] = {}
+    checks: dict[str, CheckSpec] = {}
+    calculators: dict[str, CalculatorSpec] = {}
+    lists: dict[str, ListSpec] = {}
+    methods: dict[str, MethodSpec] = {}
+    limits: dict[str, LimitSpec] = {}
+    effects: dict[str, EffectSpec] = {}
+    layout: dict[str, SectionSpec] = {}
+    rulings: dict[str, RulingSpec] = {}
+
+
+class OptionSpec(PatchSpec, kw_only=True):
+    """A patch that one character may take, such as a race or a house rule."""
+
+    label: str = ""
+    about: str = ""
+
+
+class IncludedSpec(Spec, kw_only=True):
+    """The text of a file that this one extends, carried inside it."""
+
+    text: str = ""
+
+
+class RulesetSpec(PatchSpec, kw_only=True):
+    """A game, or an overlay that extends one."""
+
+    format: int = 0
+    id: str = ""
+    name: str = ""
+    about: str = ""
+    credit: str = ""
+    extends: list[str] = []
+    subtitle: Source | None = None
+    renamed: dict[str, str] = {}
+    options: dict[str, OptionSpec] = {}
+    included: dict[str, IncludedSpec] = {}

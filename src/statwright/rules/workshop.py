@@ -1,0 +1,69 @@
+"""Make typed formulas from a ruleset's text, reporting mistakes where they were written."""
+
+from collections.abc import Mapping
+
+from statwright.errors import ExpressionError
+from statwright.language import types
+from statwright.language.checker import Checker
+from statwright.language.compiler import Formula
+from statwright.language.parser import parse
+from statwright.language.resolved import keys_read
+from statwright.language.tree import Constant
+from statwright.language.types import Type
+from statwright.rules.names import Names
+from statwright.rules.report import AlreadyReportedError, Report
+from statwright.rules.resolver import Resolver, Scope
+from statwright.rules.spec import Source, Spec
+
+SHEET = Scope()
+
+
+class KnownTypes(dict[str, Type]):
+    """A name that resolved but has no type has a mistake of its own."""
+
+    def __missing__(self, key: str) -> Type:
+        raise AlreadyReportedError
+
+
+class Workshop:
+    def __init__(self, names: Names, report: Report) -> None:
+        self.names, self.report = names, report
+        self.resolver = Resolver(names)
+        self.types = KnownTypes()
+
+    def formula(
+        self,
+        source: Source,
+        wanted: Type | None = None,
+        scope: Scope = SHEET,
+        local_types: Mapping[str, Type] | None = None,
+        *,
+        rolls: bool = False,
+        template: bool = False,
+        picks: bool = False,
+        reads_sheet: bool = True,
+    ) -> Formula:
+        """The formula; after a mistake, an untyped stand-in, since the ruleset will be refused."""
+        with self.report.at(source.at):
+            if template:
+                node = self.resolver.template(source.text, scope)
+            else:
+                resolve = self.resolver.pick if picks else self.resolver.resolve
+                node = resolve(parse(source.text), scope)
+            if not reads_sheet and (read := keys_read(node)):
+                raise ExpressionError(f"This cannot depend on the sheet's '{read[0]}'.")
+            checker = Checker(self.types, KnownTypes(local_types or {}), rolls=rolls)
+            return checker.formula(node, wanted, source.text)
+        return Formula(Constant(0))
+
+    def text(
+        self, source: Source, scope: Scope = SHEET, local_types: Mapping[str, Type] | None = None
+    ) -> Formula:
+        return self.formula(source, types.TEXT, scope, local_types, template=True)
+
+    def needed(self, spec: Spec, key: str, otherwise: str) -> Source:
+        """A formula that must be written. `otherwise` lets the checking go on without it."""
+        source: Source | None = getattr(spec, key)
+        if source is None:
+            self.report.add(spec.at, f"This needs a '{key}'.")
+        return source or Source(otherwise, spec.at)
