@@ -1,0 +1,89 @@
+"""Add, change and drop list entries.
+
+An entry's cost is never taken from its pool: the pool is always shown less what its entries
+cost. So a refund needs no bookkeeping, and points cannot be made or lost.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from statwright.character.effects import check_count, read_changes
+from statwright.character.legality import keeping_limits
+from statwright.character.parameters import by_key, placeholder, read_value
+from statwright.character.record import Entry, to_stored
+from statwright.character.rolling import NoDice
+from statwright.character.state import State
+from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
+from statwright.language.values import fold, show_value
+from statwright.rules.inputs import find_key, read_name, read_number
+from statwright.rules.lists import EntryList
+
+_EFFECT = "effect."
+
+
+def with_entry(state: State, list_name: str, name: str, typed: Mapping[str, Any]) -> State:
+    """Add the entry or, if it is there, change the keys given. `effect.KEY` gives an effect."""
+    lists = state.rules.lists
+    if (key := find_key(list_name, lists) or find_key(f"{list_name}s", lists)) is None:
+        raise UnknownNameError.among("list", list_name, lists)
+    name = read_name(name, "An entry's name")
+    old = find_entry(state, name)
+    if old and old.list != key:
+        raise ConflictError(f"{state.record.name} already has {old.name}, in {old.list}.")
+    if lists[key].check and find_key(name, state.rules.checks):
+        raise ConflictError(f"'{name}' is one of the game's own checks. Choose another name.")
+    new = _revised(state, lists[key], old or Entry(key, name), typed)
+    entries = [new if each is old else each for each in state.record.entries]
+    return _having(state, entries if old else [*entries, new])
+
+
+def without_entry(state: State, name: str) -> State:
+    entries = state.record.entries
+    if (entry := find_entry(state, name)) is None:
+        known = [each.name for each in entries]
+        raise UnknownNameError.among(f"entry of {state.record.name}'s", name, known)
+    return _having(state, [each for each in entries if each is not entry])
+
+
+def find_entry(state: State, name: str) -> Entry | None:
+    return next((each for each in state.record.entries if fold(each.name) == fold(name)), None)
+
+
+def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, Any]) -> Entry:
+    effects = {k[len(_EFFECT) :]: v for k, v in typed.items() if k.lower().startswith(_EFFECT)}
+    plain = {key: value for key, value in typed.items() if not key.lower().startswith(_EFFECT)}
+    wanted = {key: field for key, field in owner.fields.items() if key != "name"}
+    fields = dict(entry.fields)
+    for key, value in by_key(plain, wanted, owner.key).items():
+        if value == "" and wanted[key].optional:
+            fields.pop(key, None)
+        else:
+            fields[key] = to_stored(read_value(state, wanted[key], value, NoDice()))
+    if missing := [key for key, field in wanted.items() if field.required and key not in fields]:
+        example = " ".join(f"{key}={placeholder(wanted[key])}" for key in missing)
+        raise InputError(f"An entry in {owner.key} needs {example}.")
+
+    dropped = [
+        key for key, value in effects.items() if value in ("", None) or read_number(value) == 0
+    ]
+    changes = entry.changes | read_changes(
+        state, {k: v for k, v in effects.items() if k not in dropped}
+    )
+    for name in dropped:
+        changes.pop(fold(name) if fold(name) in changes else state.program.names.key(name), None)
+    return Entry(entry.list, entry.name, fields, changes)
+
+
+def _having(before: State, entries: list[Entry]) -> State:
+    check_count(len(entries), "entries")
+    after = before.replace(entries=tuple(entries))
+    extra: Counter[str] = Counter()
+    for sign, state in ((1, after), (-1, before)):
+        for purchase in state.purchases:
+            extra[purchase.key] += sign * purchase.cost
+    for key, cost in extra.items():
+        if cost > 0 and after.values[after.definition(key).key] < 0:
+            has = f"{before.record.name} has {show_value(before.values[key])}"
+            raise RefusedError(f"That costs {cost} {after.definition(key).label}, and {has}.")
+    return keeping_limits(before, after.settled())

@@ -1,0 +1,110 @@
+"""The game that `statwright.ruleset()` returns, and the ways to load one."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from statwright.character.character import Character
+from statwright.character.creation import Build, build
+from statwright.character.record import Record
+from statwright.character.restoring import restore
+from statwright.character.rolling import Dealer
+from statwright.character.vetting import vet
+from statwright.errors import InputError, UnknownNameError
+from statwright.language.values import fold
+from statwright.rules.layers import Finder, bundled_ids, bundled_text, files_in
+from statwright.rules.reader import read_text
+from statwright.rules.report import Report
+from statwright.rules.ruleset import Ruleset
+
+
+class Game:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset, self.id, self.name = ruleset, ruleset.id, ruleset.name
+
+    def __repr__(self) -> str:
+        return f"<Game {self.id}>"
+
+    def new(
+        self,
+        name: str,
+        values: Mapping[str, Any] | None = None,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        seed: int | None = None,
+    ) -> Character:
+        """A legal character, or a `BuildError` that lists every problem."""
+        return self.accept(self.draft(name, [values or {}], method, options, Dealer(seed)), name)
+
+    def draft(
+        self,
+        name: str,
+        layers: Iterable[Mapping[str, Any]],
+        method: str | None,
+        options: Iterable[str],
+        dealer: Dealer,
+    ) -> Build:
+        """A character in the making, with its problems. Later layers of values win."""
+        return build(self.ruleset, name, layers, method, options, dealer)
+
+    def accept(self, draft: Build, name: str) -> Character:
+        return Character(
+            self, draft.accepted(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
+        )
+
+    def restore(self, record: Record) -> Character:
+        """A stored character, under the rules as they are now."""
+        return Character(self, restore(self.ruleset, record))
+
+
+def ruleset(source: str | PathLike[str], find: Finder | None = None) -> Game:
+    """A bundled game by its id, or a ruleset file by its path."""
+    if isinstance(source, str) and fold(source) in bundled_ids():
+        return bundled(fold(source))
+    path = Path(source)
+    if not (is_file_name(source) or path.is_file()):
+        raise UnknownNameError.among("game", str(source), bundled_ids())
+    beside = files_in(path.parent)
+    return from_text(read_text(path), path.name, lambda n: beside(n) or (find(n) if find else None))
+
+
+def is_file_name(source: str | PathLike[str]) -> bool:
+    return not isinstance(source, str) or source.lower().endswith(".toml") or "/" in source
+
+
+@cache
+def bundled(ruleset_id: str) -> Game:
+    """The tests vet each of these, so start-up need not."""
+    return _unvetted(bundled_text(ruleset_id), f"{ruleset_id}.toml")
+
+
+@lru_cache(maxsize=32)
+def stored(text: str, ruleset_id: str) -> Game:
+    """A ruleset that was vetted when it was stored."""
+    return _unvetted(text, f"{ruleset_id}.toml")
+
+
+def from_text(text: str, file: str, find: Finder | None = None) -> Game:
+    """Vet a ruleset, and raise all of its mistakes at once. Without `find` it reads no file."""
+    report = Report(file)
+    written = Ruleset(text, file, find or _nothing, report)
+    written.check_options(report)
+    report.finish()
+    vet(written, report)
+    report.finish()
+    if written.id in bundled_ids() and not written.bundled:
+        raise InputError(f"'{written.id}' is a bundled game's id. Give {file} an id of its own.")
+    return Game(written)
+
+
+def _unvetted(text: str, file: str) -> Game:
+    report = Report(file)
+    written = Ruleset(text, file, _nothing, report)
+    report.finish()
+    return Game(written)
+
+
+def _nothing(_name: str) -> None:
+    return None

@@ -1,0 +1,100 @@
+"""Read what a player typed for an action, check, calculator or entry."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from statwright.character.rolling import Dealer
+from statwright.character.state import State
+from statwright.errors import ExpressionError, InputError, RefusedError, UnknownNameError
+from statwright.language.compiler import Formula, Params
+from statwright.language.resolved import Local, Part
+from statwright.language.tree import Value
+from statwright.rules.inputs import Input, find_key, read_number, title
+from statwright.rules.procedures import Procedure
+
+Evaluate = Callable[[Formula, Params], Any]
+
+
+def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> dict[str, Any]:
+    """Typed values under their proper keys. None counts as not given."""
+    found = {}
+    for name, value in typed.items():
+        if (key := find_key(name, known)) is None:
+            if not known:
+                raise UnknownNameError(f"{owner} takes nothing, so '{name}' cannot be given.")
+            raise UnknownNameError.among(f"parameter of {owner}", name, known)
+        if key in found:
+            raise InputError(f"{known[key].label} is given twice.")
+        if value is not None:
+            found[key] = value
+    return found
+
+
+def read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value:
+    """Like `Input.read`, but a number may be a formula or dice, and a pick must be present."""
+    try:
+        value = wanted.read(typed)
+    except InputError as as_plain_value:
+        if not (wanted.type.numeric and isinstance(typed, str)) or read_number(typed) is not None:
+            raise
+        try:
+            number, rolled = dealer.amount(wanted.key, typed, state)
+        except ExpressionError as as_formula:
+            raise (as_plain_value if wanted.named or not typed.strip() else as_formula) from None
+        # 1d4-2 damage is 0 on a low roll, not a mistake.
+        value = wanted.read(
+            max(number, wanted.min) if rolled and wanted.min is not None else number
+        )
+    if wanted.picks:
+        for key in value if isinstance(value, tuple) else [value]:
+            state.definition(str(key))
+    return value
+
+
+def read_params(
+    state: State, procedure: Procedure, typed: Mapping[str, Any], dealer: Dealer
+) -> dict[str, Any]:
+    given = by_key(typed, procedure.params, procedure.key)
+    params: dict[str, Any] = {}
+    for key, wanted in procedure.params.items():
+        if key in given:
+            params[key] = read_value(state, wanted, given[key], dealer)
+        elif wanted.formula:
+            params[key] = wanted.formula(state.frame)
+        elif wanted.default is not None:
+            params[key] = wanted.default
+    if missing := [k for k, p in procedure.params.items() if k not in params and not p.optional]:
+        example = " ".join(f"{key}={placeholder(procedure.params[key])}" for key in missing)
+        raise InputError(f"{title(procedure.key)} needs {example}.")
+    return params
+
+
+def placeholder(wanted: Input) -> str:
+    """What a parameter takes, as short as a usage line needs."""
+    if wanted.count:
+        return ",".join(list(wanted.choices)[: wanted.count])
+    if wanted.choices:
+        choices = list(wanted.choices)
+        return "|".join(choices if len(choices) <= 12 else [*choices[:6], "…"])
+    if wanted.type.numeric:
+        return "|".join(["N", *wanted.named])
+    return {"flag": "true|false", "dice": "DICE"}.get(wanted.type.kind, "TEXT")
+
+
+def admit(procedure: Procedure, params: dict[str, Any], evaluate: Evaluate) -> None:
+    """Add the procedure's lets to `params`, and refuse with every requirement that fails."""
+    for name, formula in procedure.lets:
+        params[name] = evaluate(formula, params)
+    failed = [each for each in procedure.requirements if not evaluate(each.that, params)]
+    if failed:
+        raise RefusedError(" ".join(evaluate(each.message, params) for each in failed))
+
+
+def pass_along(arguments: Mapping[str, Formula], params: Params, evaluate: Evaluate) -> Params:
+    """Arguments for another procedure. An optional parameter that was left out stays out."""
+    passed = {}
+    for name, formula in arguments.items():
+        read = formula.node.selector if isinstance(formula.node, Part) else formula.node
+        if not isinstance(read, Local) or read.name in params:
+            passed[name] = evaluate(formula, params)
+    return passed

@@ -1,0 +1,82 @@
+"""Numbers and pools of the player's own, which the ruleset lacks."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from statwright.character.effects import check_count
+from statwright.character.parameters import by_key, read_value
+from statwright.character.record import Tracker
+from statwright.character.rolling import Dealer
+from statwright.character.state import State
+from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
+from statwright.language.values import fold, storable
+from statwright.rules.inputs import Input, read_name
+
+TRACKER_PARAMS = {
+    "value": Input(key="value", label="Value", optional=True),
+    "max": Input(key="max", label="Max", optional=True),
+    "lose": Input(key="lose", label="Lose", optional=True, min=0),
+    "gain": Input(key="gain", label="Gain", optional=True, min=0),
+}
+
+
+def tracker_key(name: str) -> str:
+    return re.sub("[ -]", "_", fold(name))
+
+
+def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Dealer) -> State:
+    name = read_name(name, "A tracker's name")
+    key = tracker_key(name)
+    given: dict[str, Any] = {
+        param: read_value(state, TRACKER_PARAMS[param], value, dealer)
+        for param, value in by_key(typed, TRACKER_PARAMS, "a tracker").items()
+    }
+    tracker = state.record.trackers.get(key) or _new_tracker(state, name, given)
+    most = given.get("max", tracker.max)
+    change = given.get("gain", 0) - given.get("lose", 0)
+    if most is None:
+        tracker = Tracker(tracker.name, int(storable(given.get("value", tracker.value) + change)))
+    else:
+        lost = tracker.lost
+        if tracker.max is None and key in state.record.trackers:
+            lost = max(0, most - tracker.value)
+        if "value" in given:
+            # What the player reads off the sheet includes any effect on the pool.
+            bonus = 0 if tracker.max is None else state.values[key] - tracker.max + tracker.lost
+            if (lost := most + bonus - given["value"]) < 0:
+                raise InputError(f"{tracker.name} is at most {most + bonus}, not {given['value']}.")
+        tracker = Tracker(tracker.name, max=most, lost=int(storable(max(0, lost - change))))
+    return state.replace(trackers=state.record.trackers | {key: tracker}).settled()
+
+
+def without_tracker(state: State, name: str) -> State:
+    trackers = dict(state.record.trackers)
+    key = tracker_key(name)
+    if key not in trackers:
+        raise _unknown(state, name)
+    own = (key, f"{key}.max")
+    for each in state.contributions:
+        source = state.program.definitions.get(getattr(each.applied, "value_key", ""))
+        if each.key in own or (source and not set(own).isdisjoint(source.reads)):
+            raise RefusedError(f"{each.name} uses {trackers[key].name}. Remove that first.")
+    del trackers[key]
+    return state.replace(trackers=trackers).settled()
+
+
+def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
+    if taken := state.rules.names.find(name):
+        label = state.rules.definitions[taken].label
+        raise ConflictError(f"This game already has {label}. Change it with an action or an edit.")
+    if "value" not in given and "max" not in given:
+        raise UnknownNameError(f"{_unknown(state, name)} Start one with value=N or max=N.")
+    if not re.fullmatch(r"[^\W\d]\w*", tracker_key(name)):
+        raise InputError(
+            "A tracker's name starts with a letter, and has letters, digits and spaces."
+        )
+    check_count(len(state.record.trackers) + 1, "trackers")
+    return Tracker(name)
+
+
+def _unknown(state: State, name: str) -> UnknownNameError:
+    return UnknownNameError.among(f"tracker on {state.record.name}", name, state.record.trackers)
