@@ -1,1 +1,55 @@
-"""A character engine for tabletop role-playing games."""
+"""A character engine for tabletop role-playing games.
+
+>>> import statwright as sw
+>>> sw.odds("2d6").at_least(10)
+Fraction(1, 6)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from statwright.character.character import Character as Character
+    from statwright.character.game import Game as Game
+    from statwright.character.game import ruleset as ruleset
+    from statwright.dice import Odds as Odds
+    from statwright.dice import Roll as Roll
+    from statwright.dice import odds as odds
+    from statwright.dice import roll as roll
+    from statwright.errors import BuildError as BuildError
+    from statwright.errors import CampaignError as CampaignError
+    from statwright.errors import ConflictError as ConflictError
+    from statwright.errors import ExpressionError as ExpressionError
+    from statwright.errors import InputError as InputError
+    from statwright.errors import LimitError as LimitError
+    from statwright.errors import RefusedError as RefusedError
+    from statwright.errors import RulesetError as RulesetError
+    from statwright.errors import StatwrightError as StatwrightError
+    from statwright.errors import UnknownNameError as UnknownNameError
+    from statwright.language.values import plain as plain
+    from statwright.service.campaign import Campaign as Campaign
+    from statwright.service.ledger import ALL as ALL
+
+# Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
+_EXPORTS = {
+    "character.character": "Character",
+    "character.game": "Game ruleset",
+    "dice": "Odds Roll odds roll",
+    "errors": "BuildError CampaignError ConflictError ExpressionError InputError LimitError"
+    " RefusedError RulesetError StatwrightError UnknownNameError",
+    "language.values": "plain",
+    "service.campaign": "Campaign",
+    "service.ledger": "ALL",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'statwright' has no attribute '{name}'")
+    globals()[name] = found = getattr(import_module(f"statwright.{_HOMES[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,58 @@
+"""The campaign file's tables, and the steps that bring an older file up to date."""
+
+import sqlite3
+
+# "StWr", which marks an SQLite file as a campaign.
+APPLICATION_ID = 0x53745772
+
+# A file's `user_version` is how many of these it has had. Never change one that has shipped.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        # Characters, rulesets, groups, settings and the fight, each a JSON snapshot.
+        # `key` is the case-folded name; `revision` is the step that last wrote the row.
+        """CREATE TABLE things (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            kind TEXT NOT NULL,
+            key TEXT NOT NULL,
+            revision INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            UNIQUE (kind, key)
+        )""",
+        # One row for every commit, so the highest id is the campaign's sequence number.
+        "CREATE TABLE steps (id INTEGER PRIMARY KEY, at TEXT NOT NULL, summary TEXT NOT NULL)",
+        # A null key and body mean that the thing did not exist. `undone` is the step that did so.
+        """CREATE TABLE changes (
+            step INTEGER NOT NULL,
+            thing INTEGER NOT NULL,
+            kind TEXT NOT NULL,
+            name TEXT NOT NULL,
+            note TEXT NOT NULL,
+            undone INTEGER,
+            old_key TEXT,
+            new_key TEXT,
+            old_body TEXT,
+            new_body TEXT,
+            UNIQUE (step, thing)
+        )""",
+        "CREATE INDEX changes_by_thing ON changes (thing, step)",
+        "CREATE INDEX changes_undone ON changes (undone) WHERE undone IS NOT NULL",
+        """CREATE TABLE rolls (
+            id INTEGER PRIMARY KEY,
+            step INTEGER NOT NULL,
+            thing INTEGER,
+            name TEXT NOT NULL,
+            text TEXT NOT NULL,
+            detail TEXT NOT NULL
+        )""",
+        "CREATE INDEX rolls_by_thing ON rolls (thing, id)",
+    ),
+)
+
+
+def migrate(connection: sqlite3.Connection, version: int) -> None:
+    """Call inside a write transaction, so that a file is upgraded whole or not at all."""
+    for statements in MIGRATIONS[version:]:
+        for statement in statements:
+            connection.execute(statement)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -1,0 +1,94 @@
+"""The campaign that the library hands out: every service function, as a method."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from statwright.service import (
+    characters,
+    fights,
+    groups,
+    history,
+    play,
+    rulesets,
+    samples,
+    settings,
+)
+from statwright.service.ledger import Session
+
+
+class Campaign(Session):
+    """Each method that changes anything is one step: all or nothing, saved, and open to undo."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        super().__init__(Path(path).expanduser() if path else default_path())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    new = characters.new
+    draft = characters.draft
+    keep = characters.keep
+    get = __getitem__ = characters.get
+    lookup = characters.lookup
+    select = characters.select
+    roster = characters.roster
+    edit = characters.edit
+    rename = characters.rename
+    copy = characters.copy
+    remove = characters.remove
+
+    do = play.do
+    effect = play.effect
+    remove_effect = play.remove_effect
+    check = play.check
+    chance = play.chance
+    roll = play.roll
+    add = play.add
+    drop = play.drop
+    track = play.track
+    untrack = play.untrack
+
+    group = groups.group
+    ungroup = groups.ungroup
+    groups = groups.groups
+
+    fight = fights.fight
+    start_fight = fights.start_fight
+    join_fight = fights.join_fight
+    leave_fight = fights.leave_fight
+    next_turn = fights.next_turn
+    end_fight = fights.end_fight
+
+    sequence = history.sequence
+    log = history.log
+    undo = history.undo
+    redo = history.redo
+    history = history.history
+
+    games = rulesets.games
+    game = rulesets.game
+    load_game = rulesets.load_game
+    upload_game = rulesets.upload_game
+    add_game = rulesets.add_game
+    configure = settings.configure
+    settings = settings.settings
+    add_samples = samples.add_samples
+
+
+def default_path() -> Path:
+    if named := os.environ.get("STATWRIGHT_CAMPAIGN"):
+        return Path(named).expanduser()
+    return data_folder() / "default.campaign"
+
+
+def data_folder() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("statwright", appauthor=False)

@@ -1,0 +1,238 @@
+"""Make, find, correct, copy and remove characters."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from statwright import limits
+from statwright.character.character import Character
+from statwright.character.comparison import Report, compare
+from statwright.character.creation import Build
+from statwright.character.drawing import conditions_of, pools_of, subtitle_of
+from statwright.character.game import Game
+from statwright.character.record import Record
+from statwright.character.rolling import Dealer
+from statwright.character.sheet import Condition, Pool
+from statwright.errors import StatwrightError
+from statwright.language.values import fold
+from statwright.rules.inputs import Input, read_name
+from statwright.service import fights, groups, rulesets, settings
+from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
+from statwright.service.outcome import Outcome, change_each, describe, outcome
+
+_COUNT = Input(key="count", label="The count", min=1, max=limits.COPIES)
+
+
+class Row(Struct, kw_only=True):
+    """A character at a glance."""
+
+    id: int
+    name: str
+    ruleset: str
+    groups: list[str] = []
+    game: str = ""
+    subtitle: str = ""
+    pools: list[Pool] = []
+    conditions: list[Condition] = []
+
+
+class Roster(Struct):
+    rows: list[Row]
+    # How many match, of which `rows` may be one page.
+    total: int
+
+
+def new(
+    session: Session,
+    ruleset: str | Game,
+    name: str,
+    values: Mapping[str, Any] | None = None,
+    method: str | None = None,
+    options: Iterable[str] = (),
+    seed: int | None = None,
+) -> Character:
+    """Create and save, under the table's settings. A game of one's own is stored with it."""
+    with session.changing("new") as ledger:
+        game = rulesets.adopt(ledger, ruleset)
+        build = _draft(ledger, game, name, values or {}, method, options, seed)
+        saved = ledger.add(game.accept(build, name), f"created in {game.name}")
+        for key, roll in build.rolls.items():
+            ledger.log(saved, roll, f"{saved.character.state.rules.definitions[key].label}: ")
+        return saved.character
+
+
+def draft(
+    session: Session,
+    ruleset: str,
+    name: str,
+    values: Mapping[str, Any] | None = None,
+    method: str | None = None,
+    options: Iterable[str] = (),
+    seed: int | None = None,
+) -> Build:
+    """What `new` would make, with every problem, and nothing saved."""
+    with session.reading() as ledger:
+        return _draft(ledger, ledger.game(ruleset), name, values or {}, method, options, seed)
+
+
+def _draft(
+    ledger: Ledger,
+    game: Game,
+    name: str,
+    values: Mapping[str, Any],
+    method: str | None,
+    options: Iterable[str],
+    seed: int | None,
+) -> Build:
+    table = settings.read(ledger, game.id)
+    chosen = [*table.options, *game.ruleset.choose(options)]
+    return game.draft(name, [table.values, values], method or table.method, chosen, Dealer(seed))
+
+
+def keep(session: Session, *characters: Character) -> Outcome:
+    """Save characters that were made elsewhere, as one step."""
+    with session.changing("new") as ledger:
+        for game in {id(each.game): each.game for each in characters}.values():
+            rulesets.adopt(ledger, game)
+        added = [ledger.add(character) for character in characters]
+        return outcome(ledger, map(made, added))
+
+
+def made(saved: Saved) -> Report:
+    return Report(name=saved.character.name, id=saved.id, changed=True, said=["Created."])
+
+
+def get(session: Session, one: One) -> Character:
+    return lookup(session, one).character
+
+
+def lookup(session: Session, one: One) -> Saved:
+    """The character with its permanent id and its revision."""
+    with session.reading() as ledger:
+        return ledger.find(one)
+
+
+def select(session: Session, who: Who) -> list[Saved]:
+    with session.reading() as ledger:
+        return ledger.several(who)
+
+
+def roster(
+    session: Session,
+    search: str = "",
+    group: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    details: bool = True,
+) -> Roster:
+    """By name, with numbers in their natural order. Only `details` works out any sheet."""
+    with session.reading() as ledger:
+        members = set(ledger.group(group)[1].members) if group else None
+        wanted = fold(search)
+        matches = sorted(
+            (_natural(key), thing_id)
+            for key, thing_id in ledger.tx.keys("character").items()
+            if wanted in key and (members is None or thing_id in members)
+        )
+        page = [thing_id for _, thing_id in matches[offset:][:limit]]
+        rows = {thing_id: _row(ledger, thing_id, details=details) for thing_id in page}
+        for each in ledger.groups():
+            for member in rows.keys() & each.members:
+                rows[member].groups.append(each.name)
+        return Roster(list(rows.values()), len(matches))
+
+
+def _natural(key: str) -> str:
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), key)
+
+
+def _row(ledger: Ledger, thing_id: int, *, details: bool) -> Row:
+    thing = ledger.thing(thing_id)
+    record = decode(thing, Record)
+    row = Row(id=thing_id, name=record.name, ruleset=record.ruleset)
+    if details:
+        try:
+            character = ledger.open(thing).character
+            state = character.state
+            row.game, row.subtitle = character.game.name, subtitle_of(state)
+            row.pools, row.conditions = pools_of(state), conditions_of(state)
+        except StatwrightError as error:
+            # One character that cannot be opened must not hide the others.
+            row.subtitle = str(error)
+    return row
+
+
+def edit(
+    session: Session,
+    one: One,
+    values: Mapping[str, Any] | None = None,
+    method: str | None = None,
+    options: Iterable[str] | None = None,
+    ruleset: str | Game | None = None,
+    revision: int | None = None,
+) -> Outcome:
+    """Correct inputs. `options` replace the old ones; `ruleset` moves to a variant of the game."""
+    options = None if options is None else list(options)
+    moved = ruleset if isinstance(ruleset, str | None) else ruleset.id
+    summary = describe(
+        "edit", {**(values or {}), "method": method, "options": options, "ruleset": moved}
+    )
+    with session.changing(summary) as ledger:
+        target = ledger.find(one, revision)
+        game = rulesets.adopt(ledger, ruleset) if ruleset else None
+
+        def change(before: Character) -> tuple[Character, Report]:
+            after = (before.moved_to(game) if game else before).edit(values, method, options)
+            report = compare(before.state, after.state)
+            report.notices = [each for each in after.notices if each not in before.notices]
+            return after, report
+
+        return outcome(ledger, change_each(ledger, [target], change))
+
+
+def rename(session: Session, one: One, name: str, revision: int | None = None) -> Outcome:
+    with session.changing("rename") as ledger:
+        before = ledger.find(one, revision)
+        after = before.character.renamed(name)
+        note = f"{before.character.name} is now {after.name}."
+        ledger.save(before, after, note)
+        return outcome(ledger, [Report(name=after.name, id=before.id, changed=True, said=[note])])
+
+
+def copy(
+    session: Session,
+    one: One,
+    name: str | None = None,
+    count: int | None = None,
+    group: str | None = None,
+) -> Outcome:
+    """One copy called `name`, or else numbered copies, which may be put in a group."""
+    with session.changing("copy") as ledger:
+        original = ledger.find(one).character
+        if name is not None and count is None:
+            names = [name]
+        else:
+            stem = re.sub(" [0-9]+$", "", original.name) if name is None else name
+            stem = read_name(stem, "A character's name")
+            names = ledger.numbered_names(stem, int(_COUNT.bounded(1 if count is None else count)))
+        copies = [ledger.add(original.renamed(each), "copied") for each in names]
+        if group:
+            groups.enlist(ledger, group, [saved.id for saved in copies])
+        return outcome(ledger, map(made, copies))
+
+
+def remove(session: Session, who: Who) -> Outcome:
+    """They leave their groups and the fight in the same step."""
+    with session.changing("remove") as ledger:
+        things = ledger.things(who)
+        gone = {thing.id for thing in things}
+        groups.discharge(ledger, ledger.groups(), gone)
+        reports = [
+            Report(name=name_of(t), id=t.id, changed=True, said=["Removed."]) for t in things
+        ]
+        others = fights.withdraw(ledger, gone)
+        for thing, report in zip(things, reports, strict=True):
+            ledger.tx.delete(thing, report.name, "removed")
+        return outcome(ledger, reports + others)

@@ -1,0 +1,66 @@
+"""Named groups of characters, which `@name` stands for."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from statwright.errors import InputError
+from statwright.language.values import fold
+from statwright.rules.inputs import read_name
+from statwright.service.ledger import Group, Ledger, Session, Who, decode, name_of
+
+
+class Members(Struct):
+    name: str
+    members: list[str]
+
+
+def groups(session: Session) -> list[Members]:
+    with session.reading() as ledger:
+        return [_members(ledger, each) for each in ledger.groups()]
+
+
+def group(session: Session, name: str, who: Who | None = None) -> Members:
+    """Add characters to a group, which is made if need be. With none, say who is in it."""
+    name = name.removeprefix("@")
+    with session.reading() if who is None else session.changing(f"group {name}") as ledger:
+        if who is not None:
+            enlist(ledger, name, [thing.id for thing in ledger.things(who)])
+        return _members(ledger, ledger.group(name)[1])
+
+
+def ungroup(session: Session, name: str, who: Who | None = None) -> Members:
+    """Take characters out of a group; with none, disband it. Returns who is left."""
+    name = name.removeprefix("@")
+    with session.changing(f"ungroup {name}") as ledger:
+        found = ledger.group(name)[1]
+        leaving = set(found.members) if who is None else {t.id for t in ledger.things(who)}
+        if leaving.isdisjoint(found.members):
+            raise InputError(f"They are not in the group {found.name}.")
+        discharge(ledger, [found], leaving)
+        return _members(
+            ledger, Group(found.name, tuple(m for m in found.members if m not in leaving))
+        )
+
+
+def enlist(ledger: Ledger, name: str, ids: Iterable[int]) -> None:
+    name = read_name(name.removeprefix("@"), "A group's name")
+    thing = ledger.tx.find("group", fold(name))
+    old = decode(thing, Group) if thing else Group(name, ())
+    members = tuple(dict.fromkeys([*old.members, *ids]))
+    note = "members added"
+    ledger.put("group", fold(name), Group(old.name, members), f"@{old.name}", note)
+
+
+def discharge(ledger: Ledger, among: Iterable[Group], ids: set[int]) -> None:
+    """A group that is left empty is disbanded."""
+    for each in among:
+        if not ids.isdisjoint(each.members):
+            members = tuple(member for member in each.members if member not in ids)
+            left = Group(each.name, members) if members else None
+            note = "members removed" if members else "disbanded"
+            ledger.put("group", fold(each.name), left, f"@{each.name}", note)
+
+
+def _members(ledger: Ledger, found: Group) -> Members:
+    return Members(found.name, [name_of(ledger.thing(member)) for member in found.members])

@@ -1,0 +1,222 @@
+"""A transaction in the game's own terms: characters, games, groups and the fight."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from enum import Enum
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import msgspec
+from msgspec import Struct, json
+
+from statwright.campaign.store import Store
+from statwright.campaign.transaction import Kind, Thing, Transaction
+from statwright.character import game as games
+from statwright.character.character import Character
+from statwright.character.game import Game
+from statwright.character.record import Record
+from statwright.errors import CampaignError, ConflictError, InputError, UnknownNameError
+from statwright.language.values import fold, plain
+from statwright.rules.layers import bundled_ids
+
+_Body = TypeVar("_Body")
+_LONGEST_NOTE = 300
+
+
+class Everyone(Enum):
+    ALL = "all"
+
+
+ALL = Everyone.ALL
+# One character: a name, or a permanent id.
+One: TypeAlias = str | int
+# Several: also `Ada,Bo`, `@group`, a list of any of these, or ALL.
+Who: TypeAlias = One | Sequence[One] | Everyone
+
+
+class Group(Struct, frozen=True):
+    name: str
+    members: tuple[int, ...]
+
+
+class StoredRuleset(Struct, frozen=True):
+    name: str
+    text: str
+
+
+class Saved(NamedTuple):
+    """A character as the campaign holds it."""
+
+    thing: Thing
+    character: Character
+
+    @property
+    def id(self) -> int:
+        return self.thing.id
+
+    @property
+    def revision(self) -> int:
+        """Pass this to an edit, so that it cannot overwrite a newer change."""
+        return self.thing.revision
+
+    def plain(self) -> dict[str, Any]:
+        return self.character.plain() | {"id": self.id, "revision": self.revision}
+
+
+class Session:
+    """An open campaign file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.store = path, Store(path)
+
+    @contextmanager
+    def reading(self) -> Iterator["Ledger"]:
+        with self.store.read() as tx:
+            yield Ledger(tx)
+
+    @contextmanager
+    def changing(self, summary: str) -> Iterator["Ledger"]:
+        """One step. The summary names no character: a player may see it on their own history."""
+        with self.store.write(_clipped(summary)) as tx:
+            yield Ledger(tx)
+
+
+class Ledger:
+    def __init__(self, tx: Transaction) -> None:
+        self.tx = tx
+        self._games: dict[str, Game] = {}
+
+    @property
+    def step(self) -> int | None:
+        """This step's number, unless nothing has happened in it."""
+        return self.tx.step if self.tx.is_step else None
+
+    def game(self, ruleset_id: str) -> Game:
+        """A stored or bundled game. An id never reads a file."""
+        key = fold(ruleset_id)
+        if key not in self._games:
+            if thing := self.tx.find("ruleset", key):
+                self._games[key] = games.stored(decode(thing, StoredRuleset).text, key)
+            elif key in bundled_ids():
+                self._games[key] = games.bundled(key)
+            else:
+                known = [*bundled_ids(), *self.tx.keys("ruleset")]
+                raise UnknownNameError.among("game", ruleset_id, known)
+        return self._games[key]
+
+    def forget_games(self) -> None:
+        self._games.clear()
+
+    def open(self, thing: Thing) -> Saved:
+        record = decode(thing, Record)
+        return Saved(thing, self.game(record.ruleset).restore(record))
+
+    def thing(self, one: One) -> Thing:
+        thing = self.tx.get(one) if isinstance(one, int) else self.tx.find("character", fold(one))
+        if thing and thing.kind == "character":
+            return thing
+        if isinstance(one, int):
+            raise UnknownNameError("That character is no longer in the campaign.")
+        raise UnknownNameError.among("character", one, (each.name for each in self.tx.listings()))
+
+    def find(self, one: One, revision: int | None = None) -> Saved:
+        saved = self.open(self.thing(one))
+        if revision is not None and revision != saved.revision:
+            name = saved.character.name
+            raise ConflictError(f"{name} has changed since you looked. Check, and try again.")
+        return saved
+
+    def things(self, who: Who) -> list[Thing]:
+        """The characters meant, in the order given and each once."""
+        if who is ALL:
+            return list(self.tx.every("character"))
+        found = [
+            thing
+            for one in ([who] if isinstance(who, str | int) else who)
+            for thing in self._named(one)
+        ]
+        if not found:
+            raise InputError("Name at least one character.")
+        return list({thing.id: thing for thing in found}.values())
+
+    def several(self, who: Who) -> list[Saved]:
+        return [self.open(thing) for thing in self.things(who)]
+
+    def _named(self, one: One) -> list[Thing]:
+        if isinstance(one, int) or self.tx.find("character", fold(one)):
+            return [self.thing(one)]
+        if one.strip().startswith("@") and ("," not in one or self.tx.find("group", fold(one)[1:])):
+            return [self.thing(member) for member in self.group(one.strip()[1:])[1].members]
+        if "," in one:
+            return [thing for name in one.split(",") if name.strip() for thing in self._named(name)]
+        return [self.thing(one)]
+
+    def group(self, name: str) -> tuple[Thing, Group]:
+        if thing := self.tx.find("group", fold(name)):
+            return thing, decode(thing, Group)
+        raise UnknownNameError.among("group", name, self.tx.keys("group"))
+
+    def groups(self) -> list[Group]:
+        return [decode(thing, Group) for thing in self.tx.every("group")]
+
+    def add(self, character: Character, note: str = "created") -> Saved:
+        self._check_free(character.name)
+        name, body = character.name, encode(character.record)
+        return Saved(self.tx.insert("character", fold(name), body, name, note), character)
+
+    def save(self, saved: Saved, character: Character, note: str = "") -> Saved:
+        if character == saved.character:
+            return saved
+        name, body = character.name, encode(character.record)
+        if fold(name) != saved.thing.key:
+            self._check_free(name)
+        return Saved(self.tx.update(saved.thing, fold(name), body, name, _clipped(note)), character)
+
+    def put(self, kind: Kind, key: str, body: Struct | None, name: str, note: str = "") -> None:
+        """Make, replace or, with no body, delete anything other than a character."""
+        old = self.tx.find(kind, key)
+        if body is None:
+            if old:
+                self.tx.delete(old, name, note)
+        elif old:
+            self.tx.update(old, key, encode(body), name, note)
+        else:
+            self.tx.insert(kind, key, encode(body), name, note)
+
+    def numbered_names(self, name: str, count: int) -> list[str]:
+        """`Mook 1`, `Mook 2` and so on, going on from the highest number in use."""
+        numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
+        matches = map(numbered.fullmatch, self.tx.keys("character"))
+        last = max((int(match[1]) for match in matches if match), default=0)
+        return [f"{name} {number}" for number in range(last + 1, last + count + 1)]
+
+    def log(self, saved: Saved | None, rolled: object, prefix: str = "") -> None:
+        """Record a roll or a check, which undo passes over."""
+        thing_id, name = (saved.id, saved.character.name) if saved else (None, "")
+        self.tx.log_roll(thing_id, name, f"{prefix}{rolled}", encode(plain(rolled)))
+
+    def _check_free(self, name: str) -> None:
+        if holder := self.tx.find("character", fold(name)):
+            raise ConflictError(f"There is already a character called {name_of(holder)}.")
+
+
+def encode(body: object) -> str:
+    return json.encode(body).decode()
+
+
+def decode(thing: Thing, shape: type[_Body]) -> _Body:
+    try:
+        body: _Body = json.decode(thing.body, type=shape)
+    except (msgspec.DecodeError, TypeError) as error:
+        damaged = f"The campaign's {thing.kind} '{thing.key}' is damaged ({error})."
+        raise CampaignError(f"{damaged} Go back to a backup.") from None
+    return body
+
+
+def name_of(thing: Thing) -> str:
+    return decode(thing, Record).name
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_NOTE else text[: _LONGEST_NOTE - 1] + "…"

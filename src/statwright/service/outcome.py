@@ -1,0 +1,76 @@
+"""What a change to a campaign reports, and the one loop that applies it to several characters."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from statwright import dice
+from statwright.character.character import Character
+from statwright.character.comparison import Report, compare
+from statwright.errors import ProblemsError, RefusedError, StatwrightError
+from statwright.service.ledger import ALL, Ledger, Saved, Who
+
+Change = Callable[[Character], Character | tuple[Character, Report]]
+
+
+class Outcome(Struct, kw_only=True):
+    # The step in the history, or None if nothing changed and nothing was rolled.
+    step: int | None
+    summary: str
+    reports: list[Report] = []
+    # Typed amounts that were dice, each rolled once for everyone.
+    amounts: list[dice.Roll] = []
+    # Those whom ALL passed over.
+    passed_over: list[str] = []
+
+
+def outcome(ledger: Ledger, reports: Iterable[Report] = (), **more: Any) -> Outcome:
+    return Outcome(step=ledger.step, summary=ledger.tx.summary, reports=list(reports), **more)
+
+
+def describe(verb: str, typed: Mapping[str, Any] | None = None) -> str:
+    """A step's summary, as it would be typed."""
+    pairs = (
+        f"{key}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+        for key, value in (typed or {}).items()
+        if value is not None
+    )
+    return " ".join(" ".join([verb, *pairs]).split())
+
+
+def choose(
+    ledger: Ledger, who: Who, able: Callable[[Character], bool], lack: str
+) -> tuple[list[Saved], list[str]]:
+    """The characters meant, and the names of those whom ALL passes over as unable."""
+    everyone = ledger.several(who)
+    if who is not ALL:
+        return everyone, []
+    chosen, passed = [], []
+    for saved in everyone:
+        chosen.append(saved) if able(saved.character) else passed.append(saved.character.name)
+    if not chosen:
+        raise RefusedError(f"Nobody in the campaign has {lack}.")
+    return chosen, passed
+
+
+def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Report]:
+    """Apply the change to each and save it. If one is refused, the caller's step is too."""
+    reports = []
+    for saved in targets:
+        try:
+            result = change(saved.character)
+        except StatwrightError as error:
+            name = saved.character.name
+            if len(targets) == 1 or isinstance(error, ProblemsError) or name in str(error):
+                raise
+            raise type(error)(f"{name}: {error}") from None
+        if isinstance(result, Character):
+            result = result, compare(saved.character.state, result.state)
+        after, report = result
+        report.id = saved.id
+        for rolled in (*report.checks, *report.rolls):
+            ledger.log(saved, rolled)
+        ledger.save(saved, after, report.brief())
+        reports.append(report)
+    return reports

@@ -1,0 +1,212 @@
+"""Play: actions, effects, checks, rolls, entries and trackers."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from msgspec import Struct, structs
+
+from statwright import dice
+from statwright.character.character import Character
+from statwright.character.checks import CheckResult, Rung, can_check
+from statwright.character.comparison import Report, compare
+from statwright.character.effects import find_effect
+from statwright.character.entries import find_entry
+from statwright.character.rolling import Dealer, NoDice
+from statwright.character.trackers import tracker_key
+from statwright.rules.inputs import find_key
+from statwright.service.ledger import Ledger, One, Saved, Session, Who
+from statwright.service.outcome import Outcome, change_each, choose, describe, outcome
+
+Typed = Mapping[str, Any] | None
+
+
+class Chance(Struct):
+    name: str
+    label: str
+    # The chance against a target; with no target, None and a ladder instead.
+    chance: Fraction | None
+    ladder: list[Rung]
+
+
+def do(
+    session: Session,
+    who: Who,
+    action: str,
+    params: Typed = None,
+    speaker: One | None = None,
+    seed: int | None = None,
+) -> Outcome:
+    """An amount may be dice, rolled once for everyone, and may read the `speaker`'s values."""
+    with session.changing(describe(action, params)) as ledger:
+        targets, passed = choose(
+            ledger,
+            who,
+            lambda c: bool(find_key(action, c.state.rules.actions)),
+            f"the action '{action}'",
+        )
+        source = None if speaker is None else ledger.find(speaker)
+        dealer = Dealer(seed, source.character.state if source else None)
+        reports = change_each(ledger, targets, lambda c: c.perform(action, params or {}, dealer))
+        for name, roll in dealer.amounts:
+            ledger.log(
+                source or (targets[0] if len(targets) == 1 else None), roll, f"{action} {name}: "
+            )
+        return outcome(ledger, reports, amounts=[r for _, r in dealer.amounts], passed_over=passed)
+
+
+def effect(
+    session: Session,
+    who: Who,
+    name: str,
+    changes: Typed = None,
+    rounds: int | None = None,
+    lasting: bool = False,
+) -> Outcome:
+    def change(before: Character) -> tuple[Character, Report]:
+        after = before.with_effect(name, changes, rounds, lasting)
+        report = compare(before.state, after.state)
+        added = find_effect(after.state, name)
+        report.effects_added = [e for e in after.effects if added and e.name == added.name]
+        return after, report
+
+    with session.changing(describe(f"effect {name}", changes)) as ledger:
+        lack = f"all of {', '.join(changes or ())}"
+        targets, passed = choose(
+            ledger, who, lambda c: all(key in c for key in changes or ()), lack
+        )
+        return outcome(ledger, change_each(ledger, targets, change), passed_over=passed)
+
+
+def remove_effect(session: Session, who: Who, name: str) -> Outcome:
+    with session.changing(f"end effect {name}") as ledger:
+        lack = f"the effect '{name}'"
+        targets, passed = choose(ledger, who, lambda c: bool(find_effect(c.state, name)), lack)
+        reports = change_each(ledger, targets, lambda c: c.without_effect(name))
+        return outcome(ledger, reports, passed_over=passed)
+
+
+def check(
+    session: Session,
+    who: Who,
+    name: str,
+    params: Typed = None,
+    against: One | None = None,
+    seed: int | None = None,
+) -> list[CheckResult]:
+    """Roll once for each character, and log it. A typed amount in dice is rolled once for all."""
+    with session.changing(describe(f"check {name}", params)) as ledger:
+        dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
+        results = []
+        for saved in _checkers(ledger, who, name):
+            other = opponent.character if opponent else None
+            result = saved.character.attempt(name, params or {}, dealer, other).roll(dealer)
+            if opponent and result.opponent:
+                ledger.log(opponent, result.opponent)
+            # The opponent's roll has a row of its own, which is theirs to see.
+            ledger.log(saved, structs.replace(result, opponent=None))
+            results.append(result)
+        return results
+
+
+def chance(
+    session: Session, who: Who, name: str, params: Typed = None, against: One | None = None
+) -> list[Chance]:
+    with session.reading() as ledger:
+        opponent = None if against is None else ledger.find(against).character
+        chances = []
+        for saved in _checkers(ledger, who, name):
+            attempt = saved.character.attempt(name, params or {}, NoDice(), opponent)
+            known = attempt.has_target
+            found = (attempt.chance(), []) if known else (None, attempt.ladder())
+            chances.append(Chance(saved.character.name, attempt.label, found[0], found[1]))
+        return chances
+
+
+def _checkers(ledger: Ledger, who: Who, name: str) -> list[Saved]:
+    return choose(ledger, who, lambda c: can_check(c.state, name), f"the check '{name}'")[0]
+
+
+def roll(session: Session, one: One, expression: str, seed: int | None = None) -> dice.Roll:
+    """Roll as a character: the expression may use their values, and the log records it."""
+    with session.changing("roll") as ledger:
+        saved = ledger.find(one)
+        rolled = saved.character.roll(expression, seed)
+        ledger.log(saved, rolled)
+        return rolled
+
+
+def add(
+    session: Session,
+    who: Who,
+    list_name: str,
+    entry: str,
+    fields: Typed = None,
+    revision: int | None = None,
+) -> Outcome:
+    """Add an entry to a list, or change the fields given."""
+
+    def said(before: Character, after: Character) -> str:
+        found = find_entry(after.state, entry)
+        assert found
+        verb = "changed in" if find_entry(before.state, entry) else "added to"
+        return f"{found.name} {verb} {found.list}."
+
+    summary = describe(f"add {list_name} {entry}", fields)
+    return _change(
+        session, summary, who, lambda c: c.with_entry(list_name, entry, fields), said, revision
+    )
+
+
+def drop(session: Session, who: Who, entry: str) -> Outcome:
+    return _change(
+        session,
+        f"drop {entry}",
+        who,
+        lambda c: c.without_entry(entry),
+        lambda *_: f"{entry} dropped.",
+    )
+
+
+def track(
+    session: Session, who: Who, name: str, params: Typed = None, seed: int | None = None
+) -> Outcome:
+    """Start or change a tracker. Takes `value`, `max`, `lose` and `gain`."""
+    with session.changing(describe(f"track {name}", params)) as ledger:
+        dealer, starts = Dealer(seed), {"value", "max"} & {key.lower() for key in params or ()}
+        targets, passed = choose(
+            ledger,
+            who,
+            lambda c: tracker_key(name) in c.record.trackers or bool(starts and name not in c),
+            f"the tracker '{name}'",
+        )
+        reports = change_each(ledger, targets, lambda c: c.track(name, params or {}, dealer))
+        for param, rolled in dealer.amounts:
+            ledger.log(targets[0] if len(targets) == 1 else None, rolled, f"{name} {param}: ")
+        return outcome(ledger, reports, amounts=[r for _, r in dealer.amounts], passed_over=passed)
+
+
+def untrack(session: Session, who: Who, name: str) -> Outcome:
+    said = f"{name} is no longer tracked."
+    return _change(
+        session, f"untrack {name}", who, lambda c: c.without_tracker(name), lambda *_: said
+    )
+
+
+def _change(
+    session: Session,
+    summary: str,
+    who: Who,
+    change: Callable[[Character], Character],
+    said: Callable[[Character, Character], str],
+    revision: int | None = None,
+) -> Outcome:
+    def reported(before: Character) -> tuple[Character, Report]:
+        after = change(before)
+        report = compare(before.state, after.state)
+        report.said = [said(before, after)] if report.changed else []
+        return after, report
+
+    with session.changing(summary) as ledger:
+        targets = [ledger.find(thing.id, revision) for thing in ledger.things(who)]
+        return outcome(ledger, change_each(ledger, targets, reported))

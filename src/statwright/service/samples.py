@@ -1,0 +1,80 @@
+"""The sample parties, which each bundled game carries as data."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from statwright.character.checks import CheckResult
+from statwright.character.examples import Example, read_file
+from statwright.rules.layers import GAMES
+from statwright.service import characters, fights, groups, play
+from statwright.service.ledger import Session
+from statwright.service.outcome import Outcome
+
+
+class _Sample(Example, kw_only=True):
+    # With copies, numbered ones are made in its place.
+    copies: int = 0
+    group: str = ""
+
+
+class _Turn(Struct, forbid_unknown_fields=True, kw_only=True):
+    """An attack by the one whose turn it is: a check, and the action that success leads to."""
+
+    check: str
+    against: str
+    roll: int
+    do: str
+    with_: dict[str, Any] = field(default={}, name="with")
+
+
+class _Party(Struct, forbid_unknown_fields=True):
+    character: list[_Sample]
+    # Names or groups, with their initiative.
+    fight: dict[str, int] = {}
+    turn: list[_Turn] = []
+
+
+class Exchange(Struct):
+    against: str
+    check: CheckResult
+    outcome: Outcome | None
+
+
+class Samples(Struct):
+    # The names of each game's characters, by ruleset.
+    parties: dict[str, list[str]]
+    exchanges: list[Exchange]
+
+
+def add_samples(session: Session) -> Samples:
+    """Add every party as one step, with the opening turns of a fight if none is under way."""
+    samples = Samples({}, [])
+    with session.changing("sample parties") as ledger:
+        for path in sorted(GAMES.glob("*/party.toml")):
+            party, game = read_file(path, _Party), ledger.game(path.parent.name)
+            names = samples.parties[game.id] = []
+            for sample in party.character:
+                character = sample.create(game, sample.name)
+                for step in sample.steps:
+                    character = step.apply(character)
+                made = ledger.numbered_names(sample.name, sample.copies) or [sample.name]
+                characters.keep(session, *map(character.renamed, made))
+                if sample.group:
+                    groups.group(session, sample.group, made)
+                names += made
+            if party.fight and not fights.read(ledger):
+                samples.exchanges = _open_fight(session, party)
+    return samples
+
+
+def _open_fight(session: Session, party: _Party) -> list[Exchange]:
+    view, exchanges = fights.start_fight(session, list(party.fight.items())), []
+    for turn in party.turn:
+        [result] = play.check(session, view.turn, turn.check, {"roll": turn.roll}, turn.against)
+        landed = None
+        if result.success:
+            landed = play.do(session, turn.against, turn.do, turn.with_, speaker=view.turn, seed=0)
+        exchanges.append(Exchange(turn.against, result, landed))
+        view = fights.next_turn(session)
+    return exchanges
