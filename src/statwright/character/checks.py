@@ -118,7 +118,7 @@ class Attempt(NamedTuple):
         """The chance against each difficulty that the dice can decide, and each named one."""
         totals = sorted(rolled + self.bonus for rolled in self._odds().weights)
         difficulty = self.check.params.get("difficulty")
-        words = {
+        words: dict[Number, str] = {
             n: w for w, n in (difficulty.named if difficulty else {}).items() if type(n) is int
         }
         rungs = {*totals[:: len(totals) // _MOST_RUNGS + 1], *words}

@@ -8,6 +8,7 @@ from typing import Any
 
 from statwright.character.character import Character
 from statwright.character.creation import Build, build
+from statwright.character.overview import Overview, make_overview
 from statwright.character.record import Record
 from statwright.character.restoring import restore
 from statwright.character.rolling import Dealer
@@ -53,6 +54,10 @@ class Game:
         return Character(
             self, draft.accepted(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
         )
+
+    def overview(self, options: Iterable[str] = ()) -> Overview:
+        """The rules in words, for someone who wants to play or look something up."""
+        return make_overview(self.ruleset, self.ruleset.choose(options))
 
     def restore(self, record: Record) -> Character:
         """A stored character, under the rules as they are now."""

@@ -35,6 +35,8 @@ class Definition(Struct, kw_only=True):
     present: Node | None = None
     type: Type = types.WHOLE
     reads: list[str] = []
+    # Its formula as the ruleset wrote it.
+    source: str = ""
     about: str = ""
     # What a condition means for the character.
     text: str = ""
@@ -153,6 +155,7 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
 
     with shop.report.at((source or spec).at):
         if source:
+            definition.source = " ".join(source.text.split())
             is_text = isinstance(spec, ValueSpec) and not spec.formula
             node = (shop.resolver.template if is_text else shop.resolver.formula)(
                 source.text, scope

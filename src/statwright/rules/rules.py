@@ -9,6 +9,7 @@ import msgspec
 from statwright.errors import UnknownNameError
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
+from statwright.rules.conversion import make_conversion
 from statwright.rules.declarations import declare
 from statwright.rules.definitions import define
 from statwright.rules.inputs import Input
@@ -72,6 +73,11 @@ class Rules:
         self.rulings = [
             self._ruling(key, each, removed, shop) for key, each in spec.rulings.items()
         ]
+        self.conversion = (
+            make_conversion(spec.conversion, definitions, removed, shop)
+            if spec.conversion
+            else None
+        )
         self._check_effects(shop)
         # A measure of the work in one pass over the formulas.
         self.terms = shop.resolver.terms + len(definitions)

@@ -9,6 +9,10 @@ FORMAT = 1
 # A value as a player would type it: a number, true or false, text, or a list of those.
 Typed: TypeAlias = Any
 
+Trait: TypeAlias = Literal[
+    "strength", "stamina", "agility", "precision", "intellect", "awareness", "will", "charm"
+]
+
 
 class Place(Struct, frozen=True):
     file: str = ""
@@ -229,6 +233,15 @@ class RulingSpec(Spec, kw_only=True):
     on_sheet: bool = False
 
 
+class ConversionSpec(Spec, kw_only=True):
+    """Where the game's attributes stand among the traits that all games share."""
+
+    average: int = 0
+    peak: int = 0
+    score: Source | None = None
+    traits: dict[str, list[Trait]] = {}
+
+
 class PatchSpec(Spec, kw_only=True):
     remove: list[str] = []
     method: str = ""
@@ -274,6 +287,7 @@ class RulesetSpec(PatchSpec, kw_only=True):
     credit: str = ""
     extends: list[str] = []
     subtitle: Source | None = None
+    conversion: ConversionSpec | None = None
     renamed: dict[str, str] = {}
     options: dict[str, OptionSpec] = {}
     included: dict[str, IncludedSpec] = {}
