@@ -1,0 +1,78 @@
+"""Write a user's file whole or not at all, and never over the campaign."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from statwright.errors import ConflictError, StatwrightError
+
+FileName: TypeAlias = str | os.PathLike[str]
+
+# SQLite keeps part of a campaign in files beside it.
+_CAMPAIGN_ENDINGS = ("", "-wal", "-shm", "-journal")
+
+
+class FileError(StatwrightError):
+    """A file cannot be read or written."""
+
+
+@contextmanager
+def whole_file(path: FileName, *, campaign: Path | None, force: bool = False) -> Iterator[Path]:
+    """An empty file to fill, which becomes `path` only if the block ends without an error.
+
+    `path` is checked before the block runs, so do slow work inside it. A link is written through.
+    """
+    with explained("write", path):
+        target = Path(os.path.realpath(Path(path).expanduser()))
+        _check_replaceable(target, path, campaign, force)
+        draft = target.with_name(f".statwright-{os.urandom(8).hex()}.part")
+        draft.touch(exist_ok=False)
+        try:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            _check_replaceable(target, path, campaign, force)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: FileName, data: bytes, *, campaign: Path | None, force: bool = False) -> None:
+    with whole_file(path, campaign=campaign, force=force) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def explained(verb: str, path: FileName) -> Iterator[None]:
+    """Turn the system's refusal to `verb` a file into a message for the user."""
+    try:
+        yield
+    except OSError as error:
+        lacks_folder = verb == "write" and isinstance(error, FileNotFoundError)
+        reason = "its folder does not exist" if lacks_folder else error.strerror or str(error)
+        raise FileError(f"Cannot {verb} {path}: {reason[0].lower()}{reason[1:]}.") from None
+
+
+def _check_replaceable(target: Path, typed: FileName, campaign: Path | None, force: bool) -> None:
+    if campaign and _is_part_of(campaign, target):
+        raise ConflictError(f"{typed} is the campaign itself, which is never replaced.")
+    if not target.exists():
+        return
+    if not target.is_file():
+        kind = "a folder" if target.is_dir() else "not an ordinary file"
+        raise FileError(f"Cannot write {typed}: it is {kind}.")
+    if not force:
+        raise ConflictError(f"{typed} already exists. Use --force to replace it.")
+
+
+def _is_part_of(campaign: Path, target: Path) -> bool:
+    parts = (Path(os.path.realpath(campaign) + ending) for ending in _CAMPAIGN_ENDINGS)
+    return any(
+        part == target or (part.exists() and target.exists() and part.samefile(target))
+        for part in parts
+    )
