@@ -1,226 +1,124 @@
-"""Checks, rolled and as exact chances, and calculators."""
+"""Prepare checks and work out calculators, from what a player typed."""
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
-from msgspec import Struct, structs
-
 from statwright import dice
-from statwright.character.parameters import admit, pass_along, read_params
+from statwright.character.attempt import Attempt, CheckResult, Rung
+from statwright.character.parameters import admit, by_key, pass_along, read_params
 from statwright.character.rolling import Dealer, NoDice, bind
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.compiler import Formula, Params
 from statwright.language.printer import show
 from statwright.language.resolved import Local
-from statwright.language.tree import Node, Number, Value, walk
-from statwright.language.values import fold, show_signed, show_value
+from statwright.language.tree import Node, Value, walk
+from statwright.language.values import fold
 from statwright.rules.inputs import find_key, span
 from statwright.rules.procedures import Check
 
-_MOST_RUNGS = 60
+__all__ = ["Attempt", "CheckResult", "Rung", "answer_chance", "attempt", "calculate", "can_check"]
 
 
-class CheckResult(Struct, kw_only=True):
-    character: str
-    check: str
-    label: str
-    # None where the dice were rolled at the table.
-    roll: dice.Roll | None
-    rolled: Number
-    bonus: Number
-    total: Number
-    # Both None for a roll against nothing, such as initiative.
-    target: Number | None
-    success: bool | None
-    # Whether the rules decided it, whatever the dice.
-    automatic: bool
-    opponent: "CheckResult | None" = None
+class _Meant(NamedTuple):
+    """The check that a name stands for, with what the name already says about it."""
 
-    @property
-    def margin(self) -> Number | None:
-        return None if self.target is None else self.total - self.target
-
-    def __str__(self) -> str:
-        dice_text = str(self.roll) if self.roll else f"rolled {self.rolled}"
-        bonus = f", {show_signed(self.bonus)} = {show_value(self.total)}" if self.bonus else ""
-        text = f"{self.label}: {dice_text}{bonus}"
-        if self.target is not None:
-            text += f" against {show_value(self.target)}"
-        if self.success is None:
-            return text
-        how = "automatic " if self.automatic else ""
-        by = f" by {show_value(abs(self.margin))}" if self.margin and not self.automatic else ""
-        return f"{text}: {how}{'success' if self.success else 'failure'}{by}"
-
-
-class Rung(Struct):
-    difficulty: Number
-    chance: Fraction
-    # The game's word for this difficulty, if it has one.
-    name: str = ""
-
-
-class Attempt(NamedTuple):
-    """A check with everything known but the dice."""
-
-    character: str
     check: Check
-    label: str
-    tree: Node
-    rolled: int | None
-    bonus: Number
-    target: Number | None
-    verdict: bool | None
-    opponent: "Attempt | None" = None
-
-    def roll(self, dealer: Dealer) -> CheckResult:
-        roll = dealer.roll(self.tree) if self.rolled is None else None
-        rolled = roll.total if roll else self.rolled or 0
-        opposing = self.opponent and self.opponent.roll(dealer)
-        target = self._target(opposing.total if opposing else 0)
-        total, verdict = rolled + self.bonus, self._verdict()
-        return CheckResult(
-            character=self.character,
-            check=self.check.key,
-            label=self.label,
-            roll=roll,
-            rolled=rolled,
-            bonus=self.bonus,
-            total=total,
-            target=target,
-            success=verdict if verdict is not None or target is None else total >= target,
-            automatic=verdict is not None,
-            opponent=opposing and structs.replace(opposing, target=None, success=None),
-        )
-
-    @property
-    def has_target(self) -> bool:
-        return self.target is not None or self.opponent is not None
-
-    def chance(self) -> Fraction:
-        if (verdict := self._verdict()) is not None:
-            return Fraction(verdict)
-        if not self.has_target:
-            raise InputError(f"{self.label} has no target here. Give a difficulty.")
-        own = self._odds()
-        other = self.opponent._odds() if self.opponent else _odds("0")
-        bonus = self.opponent.bonus if self.opponent else 0
-        wins = sum(
-            weight * own.at_least((self._target(rolled + bonus) or 0) - self.bonus)
-            for rolled, weight in other.weights.items()
-        )
-        return Fraction(wins, other.denominator)
-
-    def ladder(self) -> list[Rung]:
-        """The chance against each difficulty that the dice can decide, and each named one."""
-        totals = sorted(rolled + self.bonus for rolled in self._odds().weights)
-        difficulty = self.check.params.get("difficulty")
-        words: dict[Number, str] = {
-            n: w for w, n in (difficulty.named if difficulty else {}).items() if type(n) is int
-        }
-        rungs = {*totals[:: len(totals) // _MOST_RUNGS + 1], *words}
-        return [Rung(r, self._replace(target=r).chance(), words.get(r, "")) for r in sorted(rungs)]
-
-    def _odds(self) -> dice.Odds:
-        return _odds(show(self.tree) if self.rolled is None else str(self.rolled))
-
-    def _target(self, opposing_total: Number) -> Number | None:
-        """In an opposed roll the margins over each side's own target are compared."""
-        if self.opponent is None:
-            return self.target
-        return (self.target or 0) + opposing_total - (self.opponent.target or 0)
-
-    def _verdict(self) -> bool | None:
-        if self.verdict is None and self.opponent and self.opponent.verdict is not None:
-            return not self.opponent.verdict
-        return self.verdict
-
-
-@lru_cache(maxsize=256)
-def _odds(expression: str) -> dice.Odds:
-    return dice.odds(expression)
+    given: Params
+    entry: str = ""
+    modifier: int = 0
 
 
 def attempt(
     state: State, name: str, typed: Mapping[str, Any], dealer: Dealer, against: State | None = None
 ) -> Attempt:
-    """`name` is one of the game's checks, or an entry that can be rolled."""
+    """`name` is a check, an entry that can be rolled, or an attribute that a check takes."""
 
-    def evaluate(formula: Formula, params: Params) -> Any:
-        return formula(state.frame, params)
+    def evaluate(formula: Formula | None, params: Params) -> Any:
+        return formula(state.frame, params) if formula else None
 
-    check, label, given, extra = _find(state, name, evaluate)
-    given |= {find_key(key, check.params) or key: value for key, value in typed.items()}
+    if (meant := _find(state, name)) is None:
+        rollable = [entry.name for entry, owner, _ in state.entries() if owner.check]
+        raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
+    check = meant.check
+    given = {**meant.given, **by_key(typed, check.params, check.key)}
     opponent = None
-    if against and given.get("difficulty") is not None:
+    if against and "difficulty" in given:
         raise InputError("Give a difficulty or an opponent, not both.")
     if against and check.against:
-        theirs = against.rules.checks.get(check.key)
-        if not (theirs and theirs.against):
-            raise RefusedError(f"{against.record.name}'s game has no defense against {label}.")
-        given["difficulty"] = theirs.against(against.frame)
+        given["difficulty"] = _defense(against, check)
     elif against:
-        shared = {
-            key: value for key, value in typed.items() if fold(key) not in ("roll", "modifier")
-        }
-        if not _entry_named(against, name) and _entry_named(state, name):
-            # They lack the entry, so they roll what it is based on, untrained.
-            name, shared = check.key, {k: v for k, v in given.items() if check.params[k].picks}
-        opponent = attempt(against, name, shared, dealer)
+        opponent = _opposing(against, meant, given, dealer)
 
     params = read_params(state, check, given, dealer)
-    params["modifier"] += extra
+    params["modifier"] = params.get("modifier", 0) + meant.modifier
     admit(check, params, evaluate)
     tree = bind(check.dice, state, params)
     if "roll" in params:
         _check_possible(params["roll"], tree)
-    bonus = evaluate(check.bonus, params) if check.bonus else 0
-    if check.adds_modifier:
-        bonus += params["modifier"]
-    verdict = None
-    if check.fails and evaluate(check.fails, params):
-        verdict = False
-    elif check.succeeds and evaluate(check.succeeds, params):
-        verdict = True
-    target = (
-        check.target(state.frame, params) if check.target and _known(check.target, params) else None
+    picked = [
+        p.choices[params[k]]
+        for k, p in check.params.items()
+        if p.picks and p.required and not p.count
+    ]
+    return Attempt(
+        character=state.record.name,
+        check=check,
+        label=meant.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
+        tree=tree,
+        rolled=params.get("roll"),
+        bonus=(evaluate(check.bonus, params) or 0) + params["modifier"] * check.adds_modifier,
+        target=evaluate(check.target, params) if _has_target(check, params) else None,
+        verdict=False
+        if evaluate(check.fails, params)
+        else evaluate(check.succeeds, params) or None,
+        opponent=opponent,
     )
-    rolled = params.get("roll")
-    return Attempt(state.record.name, check, label, tree, rolled, bonus, target, verdict, opponent)
-
-
-def _known(formula: Formula, params: Params) -> bool:
-    return all(each.name in params for each in walk(formula.node) if isinstance(each, Local))
-
-
-def _entry_named(state: State, name: str) -> Any:
-    return next((each for each in state.entries() if fold(each[0].name) == fold(name)), None)
 
 
 def can_check(state: State, name: str) -> bool:
-    return bool(find_key(name, state.rules.checks) or _entry_named(state, name))
+    return _find(state, name) is not None
 
 
-def _find(state: State, name: str, evaluate: Any) -> tuple[Check, str, dict[str, Any], int]:
+def _find(state: State, name: str) -> _Meant | None:
     checks = state.rules.checks
     if key := find_key(name, checks):
-        return checks[key], checks[key].label, {}, 0
-    if not (found := _entry_named(state, name)):
-        rollable = [entry.name for entry, owner, _ in state.entries() if owner.check]
-        raise UnknownNameError.among("check", name, [*checks, *rollable])
-    entry, owner, fields = found
-    if not owner.check:
-        raise RefusedError(f"{entry.name} is in {owner.label}, which cannot be rolled.")
-    arguments = dict(pass_along(owner.arguments, fields, evaluate))
-    return (
-        checks[owner.check],
-        entry.name,
-        arguments,
-        evaluate(owner.bonus, fields) if owner.bonus else 0,
-    )
+        return _Meant(checks[key], {})
+    for entry, owner, fields in state.entries():
+        if owner.check and fold(entry.name) == fold(name):
+            given = pass_along(owner.arguments, fields, lambda f, params: f(state.frame, params))
+            modifier = owner.bonus(state.frame, fields) if owner.bonus else 0
+            return _Meant(checks[owner.check], given, entry.name, modifier)
+    value = state.rules.names.find(name)
+    for check in checks.values():
+        match [param for param in check.params.values() if param.required]:
+            case [param] if param.picks and value in param.choices:
+                return _Meant(check, {param.key: value})
+    return None
+
+
+def _defense(defender: State, check: Check) -> Any:
+    theirs = defender.rules.checks.get(check.key)
+    if not (theirs and theirs.against):
+        raise RefusedError(f"{defender.record.name}'s game has no defense against {check.label}.")
+    return theirs.against(defender.frame)
+
+
+def _opposing(opponent: State, meant: _Meant, given: Params, dealer: Dealer) -> Attempt:
+    """They roll their own entry of that name, or else the bare check, without the roller's edge."""
+    theirs = _find(opponent, meant.entry) if meant.entry else None
+    if theirs and theirs.entry:
+        return attempt(opponent, meant.entry, {}, dealer)
+    needed = {key: value for key, value in given.items() if meant.check.params[key].required}
+    return attempt(opponent, meant.check.key, needed, dealer)
+
+
+def _has_target(check: Check, params: Params) -> bool:
+    """A check has none where its target reads an optional parameter that was left out."""
+    nodes = walk(check.target.node) if check.target else ()
+    return all(each.name in params for each in nodes if isinstance(each, Local))
 
 
 def _check_possible(rolled: int, tree: Node) -> None:

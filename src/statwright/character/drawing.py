@@ -51,7 +51,7 @@ def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
 
 
 def subtitle_of(state: State) -> str:
-    return state.rules.subtitle(state.frame).strip() if state.rules.subtitle else ""
+    return " ".join(state.rules.subtitle(state.frame).split()) if state.rules.subtitle else ""
 
 
 def conditions_of(state: State) -> list[Condition]:

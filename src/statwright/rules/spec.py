@@ -168,6 +168,10 @@ class CheckSpec(ProcedureSpec, kw_only=True):
     against: Source | None = None
 
 
+class SharedSpec(CheckSpec, kw_only=True):
+    """What several procedures have in common. Its dice, bonus and target reach checks only."""
+
+
 class CalculatorSpec(ProcedureSpec, kw_only=True):
     """Formulas with parameters."""
 
@@ -252,7 +256,7 @@ class PatchSpec(Spec, kw_only=True):
     kinds: dict[str, KindSpec] = {}
     stats: dict[str, KindSpec] = {}
     tables: dict[str, dict[str, Any]] = {}
-    shared: dict[str, ProcedureSpec] = {}
+    shared: dict[str, SharedSpec] = {}
     actions: dict[str, ActionSpec] = {}
     checks: dict[str, CheckSpec] = {}
     calculators: dict[str, CalculatorSpec] = {}
