@@ -1,0 +1,1 @@
+"""Rosters: spreadsheets with one character to a row."""

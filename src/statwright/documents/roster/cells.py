@@ -1,0 +1,67 @@
+"""Values as a spreadsheet's cells, such that Excel neither runs nor alters them."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import TypeAlias
+
+from statwright.language.tree import Value
+from statwright.language.values import show_value
+
+Cell: TypeAlias = str | int | float | bool
+
+# The byte-order mark is how Excel knows that a file is UTF-8.
+CSV_ENCODING = "utf-8-sig"
+# Excel keeps this many digits of a number.
+EXACT_DIGITS = 15
+
+_GUARD = "'"
+_HARMLESS_NUMBER = re.compile(rf"0|-?[1-9][0-9]{{0,{EXACT_DIGITS - 1}}}")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+# What a spreadsheet takes for a formula, a number, a time, a date or a truth value.
+_NOT_TAKEN_AS_TEXT = re.compile(
+    rf"[=+\-@＝＋－＠].*|[($.]?[0-9][0-9 .,:/%$-]*(e[+-]?[0-9]+| ?[ap]m|\))?"
+    rf"|{_MONTH}[ -][0-9]{{1,4}}|[0-9]{{1,2}}[ -]{_MONTH}|true|false",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def cell(value: Value | None) -> Cell:
+    """A number stays one only where a spreadsheet holds it exactly. None is an empty cell."""
+    if value is None:
+        return ""
+    if isinstance(value, str | bool):
+        return value
+    text = show_value(value)
+    if isinstance(value, tuple) or "/" in text or len(text.lstrip("-")) > EXACT_DIGITS:
+        return text
+    return float(value) if isinstance(value, Fraction) else value
+
+
+def csv_cell(value: Value | None) -> str:
+    """The text of a CSV field, before any quoting."""
+    held = cell(value)
+    return guard(held) if isinstance(held, str) else str(held).lower()
+
+
+def guard(text: str) -> str:
+    """The text, after an apostrophe if a spreadsheet would take it for something else."""
+    return _GUARD + text if _needs_guard(text) else text
+
+
+def unguard(text: str) -> str:
+    """The inverse of `guard`."""
+    return text[1:] if text.startswith(_GUARD) and _needs_guard(text) else text
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[str | int]], delimiter: str = ",") -> None:
+    """Stream rows of `csv_cell` texts and small whole numbers, the header first."""
+    with path.open("w", encoding=CSV_ENCODING, newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+
+
+def _needs_guard(text: str) -> bool:
+    bare = text.lstrip(_GUARD)
+    return bool(_NOT_TAKEN_AS_TEXT.fullmatch(bare)) and not _HARMLESS_NUMBER.fullmatch(bare)
