@@ -1,0 +1,7 @@
+"""`python -m statwright`."""
+
+import sys
+
+from statwright.cli.main import main
+
+sys.exit(main())

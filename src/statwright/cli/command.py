@@ -1,0 +1,144 @@
+"""What every command shares: `--campaign`, `--json`, help with an example, and lazy loading.
+
+@command("backup", example="statwright backup friday.campaign")
+@click.argument("file")
+def backup_command(file: str) -> None:
+    '''Copy the whole campaign.'''
+    result = open_campaign().backup(file)
+    emit(result, lambda: [f"Saved {file}."])
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+from click import Context, HelpFormatter, Parameter
+
+from statwright.errors import hint
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+    from statwright.service.campaign import Campaign
+
+
+def command(name: str, *, example: str) -> Callable[[Callable[..., Any]], "Command"]:
+    """Like `click.command`. The example may have several lines."""
+    return click.command(name, cls=Command, example=example)
+
+
+def open_campaign(context: Context | None = None) -> "Campaign":
+    """The campaign of `--campaign`, STATWRIGHT_CAMPAIGN or the default. It closes by itself."""
+    from statwright.service.campaign import Campaign
+
+    context = context or click.get_current_context()
+    return context.with_resource(Campaign(context.meta.get("campaign")))
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+class Command(click.Command):
+    """There are no short options, so `-1d4` and `-2` are ordinary arguments."""
+
+    ignore_unknown_options = True
+
+    def __init__(self, *args: Any, example: str, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.example = example
+        self.params += [
+            _shared("--json", "Print plain data.", is_flag=True),
+            _shared(
+                "--campaign",
+                "The campaign file, in place of STATWRIGHT_CAMPAIGN or the default.",
+                type=click.Path(readable=False),
+                metavar="FILE",
+            ),
+        ]
+
+    def parse_args(self, ctx: Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        options = ["--help" if arg == "-h" else arg for arg in args[:end]]
+        if self.ignore_unknown_options and not ctx.resilient_parsing:
+            self._refuse_unknown_options(ctx, options)
+        return super().parse_args(ctx, options + args[end:])
+
+    def format_epilog(self, ctx: Context, formatter: HelpFormatter) -> None:
+        lines = self.example.splitlines()
+        with formatter.section("Examples" if len(lines) > 1 else "Example"):
+            formatter.write("".join(f"  {line}\n" for line in lines))
+
+    def _refuse_unknown_options(self, ctx: Context, args: list[str]) -> None:
+        known = [name for p in self.get_params(ctx) for name in (*p.opts, *p.secondary_opts)]
+        for name in (arg.partition("=")[0] for arg in args if re.match("--[a-zA-Z]", arg)):
+            if name not in known:
+                advice = hint(name, (each for each in known if each.startswith("--")))
+                ctx.fail(f"There is no option called '{name}'.{advice}")
+
+
+class Entry(NamedTuple):
+    """A command, which is `<name>_command` in the named module of this package."""
+
+    name: str
+    module: str
+    summary: str
+
+
+class Menu(Command, click.Group):
+    """Commands in sections. Only the one that runs is imported."""
+
+    ignore_unknown_options = False
+
+    def __init__(
+        self, name: str, *, about: str, example: str, sections: Mapping[str, Sequence[Entry]]
+    ) -> None:
+        super().__init__(name, help=about, example=example, invoke_without_command=True)
+        self.callback = click.pass_context(_help_if_alone)
+        self._sections = sections
+        self._entries = {entry.name: entry for each in sections.values() for entry in each}
+
+    def list_commands(self, ctx: Context) -> list[str]:
+        return list(self._entries)
+
+    def get_command(self, ctx: Context, cmd_name: str) -> click.Command | None:
+        if entry := self._entries.get(cmd_name.lower()):
+            module = import_module(f"statwright.cli.{entry.module}")
+            found: click.Command = getattr(module, f"{entry.name}_command")
+            return found
+        if not ctx.resilient_parsing:
+            ctx.fail(f"There is no command called '{cmd_name}'.{hint(cmd_name, self._entries)}")
+        return None
+
+    def format_commands(self, ctx: Context, formatter: HelpFormatter) -> None:
+        widest = max(map(len, self._entries))
+        for heading, entries in self._sections.items():
+            with formatter.section(heading):
+                formatter.write_dl([(each.name.ljust(widest), each.summary) for each in entries])
+
+    def shell_complete(self, ctx: Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        entries = (each for each in self._entries.values() if each.name.startswith(incomplete))
+        commands = [CompletionItem(each.name, help=each.summary) for each in entries]
+        return commands + click.Command.shell_complete(self, ctx, incomplete)
+
+
+def _help_if_alone(context: Context) -> None:
+    if not context.invoked_subcommand:
+        click.echo(context.get_help())
+
+
+def _shared(name: str, about: str, **settings: Any) -> click.Option:
+    """An option that may come before or after the command."""
+    return click.Option([name], help=about, expose_value=False, callback=_remember, **settings)
+
+
+def _remember(context: Context, option: Parameter, value: Any) -> None:
+    if value == "":
+        # An unset shell variable must not send a change to the default campaign.
+        raise click.BadParameter("it is empty.")
+    if value:
+        context.meta[str(option.name)] = value

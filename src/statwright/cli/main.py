@@ -1,0 +1,58 @@
+"""The `statwright` program: run one command, and end every fault in a message."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+_INTERRUPTED = 130
+
+
+def main(args: Sequence[str] | None = None) -> int:
+    """The exit status: 0, 1 for a fault, 2 for bad usage, or 130 after Ctrl-C."""
+    try:
+        return _run(args)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _run(args: Sequence[str] | None) -> int:
+    # Imported here, so that Ctrl-C is caught from the first moment.
+    import click
+
+    from statwright.cli.menu import root
+    from statwright.cli.output import OutputError, complain, spare_narrow_encodings
+    from statwright.errors import StatwrightError
+
+    spare_narrow_encodings()
+    try:
+        return root.main(args, "statwright", standalone_mode=False, windows_expand_args=False) or 0
+    except click.Abort:
+        complain("Interrupted.")
+        return _INTERRUPTED
+    except click.UsageError as error:
+        advice = f"\nTry '{error.ctx.command_path} --help'." if error.ctx else ""
+        complain(error.format_message() + advice)
+        return error.exit_code
+    except click.ClickException as error:
+        complain(error.format_message())
+    except StatwrightError as error:
+        complain(str(error))
+    except MemoryError:
+        complain("There is not enough memory for that.")
+    except (OutputError, OSError) as error:
+        complain(_in_words(error) if isinstance(error, OSError) else str(error))
+        _discard_unwritten_output()
+    return 1
+
+
+def _in_words(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    return f"{place}{error.strerror or error}."
+
+
+def _discard_unwritten_output() -> None:
+    """Otherwise Python tries again as it exits, and prints that failure too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,91 @@
+"""The only way to the terminal: results, JSON, complaints and progress."""
+
+import codecs
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+import click
+
+from statwright.cli.command import wants_json
+from statwright.cli.text import STYLE_CODES, wrap
+from statwright.language.values import plain
+
+_CONTROLS = {code: "�" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+_WITHOUT_COLOR = _CONTROLS | {ord(mark): "" for mark in STYLE_CODES}
+_WITH_COLOR = _CONTROLS | {ord(mark): f"\x1b[{code}m" for mark, code in STYLE_CODES.items()}
+_STAND_INS = dict(zip("─│┼█▌░▒●▲▼▶·–−×↑↓", "-|+#|.+*^v>---x^v", strict=True))
+_STAND_INS |= {"→": "->", "…": "..."}
+
+
+class OutputError(Exception):
+    """Standard output cannot be written, though the command itself was carried out."""
+
+
+def emit(data: object, lines: Callable[[], Iterable[str]]) -> None:
+    """A command's result: `data` under `--json`, and otherwise what `lines` gives."""
+    if wants_json():
+        import json
+
+        say(json.dumps(plain(data), indent=2))
+    else:
+        say(*lines())
+
+
+def say(*lines: str) -> None:
+    """Print lines as they are."""
+    try:
+        _write(lines, sys.stdout)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        done = "The command was carried out, but its output cannot be written"
+        raise OutputError(f"{done}: {error.strerror}.") from None
+
+
+def complain(message: str) -> None:
+    """Print to standard error. Lines are wrapped only for a terminal, so that logs can be read."""
+    lines = message.split("\n")
+    if sys.stderr and sys.stderr.isatty():
+        lines = [part for line in lines for part in wrap(line, rest="  " * line.startswith("- "))]
+    with suppress(OSError):
+        _write(lines, sys.stderr)
+
+
+def _write(lines: Iterable[str], stream: TextIO) -> None:
+    colored = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    text = "".join(f"{line}\n" for line in lines)
+    # Click takes the styles out again unless the stream is a terminal.
+    click.echo(text.translate(_WITH_COLOR if colored else _WITHOUT_COLOR), stream, nl=False)
+
+
+def spare_narrow_encodings() -> None:
+    """Where a stream cannot encode a character, it gets the nearest in ASCII."""
+    codecs.register_error("stand-in", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="stand-in")
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    letters = error.object[error.start : error.end]
+    return "".join(_STAND_INS.get(letter, "?") for letter in letters), error.end
+
+
+@contextmanager
+def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A bar on standard error, if that is a terminal. Call the result with the amount just done."""
+    if not sys.stderr.isatty():
+        yield lambda _amount: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(label.translate(_WITHOUT_COLOR)), total=total)
+        yield lambda amount: bar.advance(task, amount)
