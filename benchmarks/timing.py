@@ -81,4 +81,6 @@ def setting(*packages: str) -> str:
 
 
 def _rounded(number: float) -> str:
-    return f"{number:,.0f}" if number >= 99.5 else f"{number:.1f}" if number >= 1 else f"{number:.2f}"
+    return (
+        f"{number:,.0f}" if number >= 99.5 else f"{number:.1f}" if number >= 1 else f"{number:.2f}"
+    )

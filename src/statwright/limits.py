@@ -29,6 +29,9 @@ ROLL_STEPS = 400_000
 ODDS_DEPTH = 1_000
 ODDS_OUTCOMES = 250_000
 # Leaves room for a mean within the 4,300 digits that Python agrees to print.
-ODDS_DIGITS = 3_500
+ODDS_DIGITS = 4_000
+# Python hashes integers modulo 2**61 - 1, so longer outcomes could all collide in a dictionary.
+ODDS_OUTCOME_DIGITS = 18
+ODDS_WRITTEN_DIGITS = 30_000_000
 ODDS_STEPS = 10_000_000
 ODDS_COMPARED = 12

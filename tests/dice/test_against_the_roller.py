@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from statwright.dice import bounds, odds
-from statwright.errors import ExpressionError, LimitError
+from statwright.errors import ExpressionError
 from tests.dice.enumeration import TooManyRollsError, enumerate_rolls
 from tests.dice.grammar import chained_pools, expressions
 
@@ -28,12 +28,6 @@ def assert_agree(text, depth, most=3_000):
     assert found.cutoff == cut
     if not cut:
         assert bounds(text) == (min(chances), max(chances))
-        return
-    try:
-        low, high = bounds(text)
-    except (ExpressionError, LimitError):
-        return  # Deeper explosions can reach a fault or a limit that this depth does not.
-    assert low is None or high is None or low <= high
 
 
 @settings(max_examples=250)

@@ -8,17 +8,24 @@ from statwright.dice.extremes import bounds
 from statwright.dice.reading import Expression
 from statwright.dice.record import Change, Die, Roll, Throw
 from statwright.dice.rolling import roll
+from statwright.dice.table import Cell, Column, OddsTable, Row, odds_table, percent
 from statwright.dice.wording import describe
 
 __all__ = [
+    "Cell",
     "Change",
+    "Column",
     "Die",
     "Expression",
     "Odds",
+    "OddsTable",
     "Roll",
+    "Row",
     "Throw",
     "bounds",
     "describe",
     "odds",
+    "odds_table",
+    "percent",
     "roll",
 ]

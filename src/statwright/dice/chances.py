@@ -4,18 +4,17 @@ from bisect import bisect_left, bisect_right
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import accumulate
-from math import isqrt, lcm
+from math import lcm, log10, sqrt
 from typing import TYPE_CHECKING, Any
 
 from statwright import limits
 from statwright.dice.arithmetic import plain_number
-from statwright.dice.pool import EXPLOSIONS
-from statwright.dice.reading import Expression, located, read
+from statwright.dice.reading import Expression, explodes, located, read
 from statwright.dice.wording import is_comparison
 from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.printer import show
-from statwright.language.tree import Dice, Node, Number, walk
+from statwright.language.tree import Node, Number
 
 if TYPE_CHECKING:
     from statwright.dice.exact.solver import Solver
@@ -109,19 +108,20 @@ class Odds:
     @property
     def spread(self) -> float:
         """The standard deviation."""
-        # The variance itself may be too large for a float.
-        return isqrt(int(self.variance * 4**64)) / 2**64
+        return sqrt(self.variance)
 
     @cached_property
     def cutoff(self) -> Fraction:
         """The chance that some die would have exploded again after its last allowed roll."""
-        terms = (node for node in walk(self.tree) if isinstance(node, Dice))
-        if not any(modifier.kind in EXPLOSIONS for term in terms for modifier in term.modifiers):
-            return Fraction(0)
-        return solver_class().cutoff(self.tree, self.depth)
+        return solver_class().cutoff(self.tree, self.depth) if explodes(self.tree) else Fraction(0)
 
     def plain(self) -> dict[str, Any]:
         """Data ready for JSON."""
+        if len(self.weights) * log10(self.denominator) > limits.ODDS_WRITTEN_DIGITS:
+            raise LimitError(
+                f"The weights are past the limit of {limits.ODDS_WRITTEN_DIGITS:,} digits "
+                "that can be written out."
+            )
         return {
             "expression": self.expression,
             **({"chance": str(self.chance)} if self.is_comparison else {}),

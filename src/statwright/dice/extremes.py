@@ -1,14 +1,14 @@
 """The lowest and highest totals, found without the full odds wherever that is possible."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import cached_property, reduce
 from math import inf
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from statwright.dice.arithmetic import DIVISIONS, checked, constant
 from statwright.dice.chances import DEFAULT_DEPTH, solver_class
-from statwright.dice.pool import KEEPS, Pool
-from statwright.dice.reading import Expression, located, read, unlabelled
+from statwright.dice.pool import KEEPS, Pool, fixed_pool
+from statwright.dice.reading import Expression, explodes, located, read, unlabelled
 from statwright.errors import ExpressionError
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
 from statwright.language.tree import (
@@ -24,6 +24,9 @@ from statwright.language.tree import (
     Unary,
 )
 
+if TYPE_CHECKING:
+    from statwright.dice.exact.solver import Solver
+
 # The lowest and the highest: each a number, or a float infinity.
 _Span: TypeAlias = tuple[Any, Any]
 
@@ -31,7 +34,8 @@ _Span: TypeAlias = tuple[Any, Any]
 def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
     """The lowest and highest totals. An end that exploding dice leave open is None."""
     try:
-        low, high = _Extremes().of(read(expression))
+        tree = read(expression)
+        low, high = _Extremes(explodes(tree)).of(tree)
     except ExpressionError as error:
         raise located(error, expression) from None
     return None if low == -inf else low, None if high == inf else high
@@ -40,8 +44,12 @@ def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
 class _Extremes:
     """No two terms share a die, so an operator that keeps order has its extremes at theirs."""
 
-    def __init__(self) -> None:
-        self.solver = solver_class()(DEFAULT_DEPTH)
+    def __init__(self, explodes: bool) -> None:
+        self.explodes = explodes
+
+    @cached_property
+    def solver(self) -> "Solver":
+        return solver_class()(DEFAULT_DEPTH)
 
     def of(self, node: Node) -> _Span:
         span: _Span | None = None
@@ -49,7 +57,8 @@ class _Extremes:
             case Constant(value):
                 span = constant(value), constant(value)
             case Dice():
-                span = _hull([self._pool(pool) for pool in self.solver.pools(node)])
+                pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.pools(node)
+                span = _hull([*map(self._pool, pools)])
             case Chain():
                 span = self._chain(node)
             case Unary("-", operand):
@@ -70,10 +79,12 @@ class _Extremes:
 
     def _from_odds(self, outcomes: Callable[[], Any]) -> _Span:
         """An end that one more explosion moves is taken to be open."""
+        low, high = _ends(outcomes())
+        if not self.explodes:
+            return low, high
         self.solver.depth += 1
         deeper = _ends(outcomes())
         self.solver.depth -= 1
-        low, high = _ends(outcomes())
         return -inf if deeper[0] < low else low, inf if deeper[1] > high else high
 
     def _pool(self, pool: Pool) -> _Span:

@@ -12,7 +12,6 @@ from statwright.errors import ExpressionError, LimitError
 from statwright.language.tree import Constant, Dice, Label, Modifier, Node, Number
 
 KEEPS = ("kh", "kl", "dh", "dl")
-EXPLOSIONS = ("!", "!!")
 ADJUSTMENTS = ("min", "max", "cs")
 
 

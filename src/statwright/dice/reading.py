@@ -20,6 +20,7 @@ from statwright.language.tree import (
     Node,
     Unary,
     Value,
+    walk,
 )
 
 Expression: TypeAlias = str | Node
@@ -60,6 +61,11 @@ def parameters(dice: Dice) -> list[Node]:
         if taken := modifier.selector.face if modifier.selector else modifier.amount:
             found.append(taken)
     return found  # type: ignore[return-value]
+
+
+def explodes(tree: Node) -> bool:
+    terms = (node for node in walk(tree) if isinstance(node, Dice))
+    return any(modifier.kind in ("!", "!!") for term in terms for modifier in term.modifiers)
 
 
 def unlabelled(node: Node) -> Node:

@@ -150,7 +150,8 @@ class DiceReader:
         following = self.text[end : end + 1]
         if word == "r":
             dice, sign = self._so_far(), _COMPARISON.match(self.text, end)
-            faces = (sign[0] if sign else "") + self._operand(sign.end() if sign else end, "1")
+            faces = _inclusive(sign[0]) if sign else ""
+            faces += self._operand(sign.end() if sign else end, "1")
             raise self._fault(
                 f"Dice rollers disagree on 'r'. Write {dice}ro{faces} to reroll once, "
                 f"or {dice}rr{faces} to reroll until clear."
@@ -177,11 +178,10 @@ class DiceReader:
         comparison = _COMPARISON.match(self.text, self.offset)
         if comparison and not _gives_one_number(dice):
             so_far, sign, target = self._so_far(), comparison[0], self._operand(comparison.end())
-            selector = sign + "=" if sign in ("<", ">") else sign
             face = f"({target})" if target.isidentifier() else target
             raise self._fault(
                 f"A comparison that touches several dice has two readings. Write "
-                f"{so_far}cs{selector}{face} to count successes, "
+                f"{so_far}cs{_inclusive(sign)}{face} to count successes, "
                 f"or {so_far} {sign} {target} to compare the total."
             )
 
@@ -200,6 +200,10 @@ class DiceReader:
 def _whole(digits: str) -> int:
     digits = digits.replace("−", "-")
     return int(digits if len(digits) <= limits.STORED_DIGITS else read_number(digits))
+
+
+def _inclusive(sign: str) -> str:
+    return sign + "=" if sign in ("<", ">") else sign
 
 
 def _gives_one_number(dice: Dice) -> bool:

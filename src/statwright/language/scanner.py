@@ -14,7 +14,7 @@ KEYWORDS = INFIX_WORDS | {"if", "not", "true", "false"}
 
 _SPACE = r"(?:\s+|\#[^\n]*)*+"
 # `\w` leaves out combining marks, so take everything past ASCII and let `name_key` judge it.
-_LETTERS = r"(?:\w+|[^\x00-\x7f\s−–×])"
+_LETTERS = r"(?:\w+|[^\x00-\x7f\s−–×÷≥≤≠])"
 _QUOTED = r"`(?:[^`]|``)++`"
 _NAME = rf"(?:[^\W\d_]{_LETTERS}*+|{_QUOTED})(?:\.(?:{_LETTERS}++|{_QUOTED}))*+"
 # `d20kh1` is dice and `d20_bonus` a name. After `dF` more is asked, as words begin that way.

@@ -8,9 +8,11 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import limits
-from statwright.dice.exact.work import Work, check_size
+from statwright.dice.exact.work import Work, check_size, checked_outcome
 
 _FRACTION_STEPS = 40
+# Past this, the result tends to outgrow the processor's cache.
+_CACHED_PAIRS = 5_000
 
 
 class Distribution(Struct, frozen=True, gc=False):
@@ -49,11 +51,14 @@ class Distribution(Struct, frozen=True, gc=False):
 
     @property
     def outcome_steps(self) -> int:
-        """What it costs to calculate with an outcome and hash it, beyond a small integer."""
-        if not self.is_whole:
-            return max(map(_outcome_steps, self.weights))
+        """What it costs to calculate with an outcome and hash it, beyond an integer."""
+        return 0 if self.is_whole else max(map(_outcome_steps, self.weights))
+
+    def checked(self) -> "Distribution":
+        """The distribution, if its whole outcomes are within the limit."""
         low, high = self.ends
-        return (abs(low) + abs(high)).bit_length() // 60
+        checked_outcome(max(-low, high))
+        return self
 
     def split(self, test: Callable[[Any], bool]) -> "tuple[Distribution, Distribution]":
         """The case in which the test holds, and the case in which it fails."""
@@ -90,7 +95,8 @@ def combine(
 ) -> Distribution:
     """`join` of two independent outcomes, pair by pair. Each call costs `extra_steps`."""
     pairs = len(left.weights) * len(right.weights)
-    work.spend_on_products(pairs, left.bits, right.bits, extra_steps + (pairs > 50_000))
+    work.spend_on_products(pairs, left.bits, right.bits, extra_steps + 2 * (pairs > _CACHED_PAIRS))
+    work.spend(2 * len(left.weights))
     weights: dict[Any, int] = {}
     so_far, others = weights.get, right.weights.items()
     for outcome, weight in left.weights.items():
@@ -139,8 +145,6 @@ def follow(work: Work, source: Distribution, then: Callable[[Any], Distribution]
 
 
 def _outcome_steps(outcome: Any) -> int:
-    if isinstance(outcome, int):
-        return outcome.bit_length() // 60
-    if isinstance(outcome, Fraction):
-        return _FRACTION_STEPS + (outcome.numerator * outcome.denominator).bit_length() // 4
-    return 2 + (sum(map(_outcome_steps, outcome)) + len(outcome) if type(outcome) is tuple else 0)
+    if isinstance(outcome, tuple):
+        return 2 + len(outcome) + sum(map(_outcome_steps, outcome))
+    return _FRACTION_STEPS if isinstance(outcome, Fraction) else 0

@@ -5,7 +5,6 @@ remembered is how many dice are placed so far, and for each such number the pack
 the sums. Once the last kept die is placed, the rest may show any later face.
 """
 
-from math import comb
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution
@@ -52,7 +51,6 @@ def _place(
 ) -> Any:
     """The packed sums, when the first `skipped` dice placed are dropped and the next are kept."""
     needed = skipped + kept
-    choices = [[comb(count - n, more) for more in range(needed - n)] for n in range(needed)]
     sums_by_placed, finished = [one] + [0] * (needed - 1), 0
     later = sum(weights)
     anyhow = _ways_for_the_rest(later, count, needed)
@@ -64,10 +62,9 @@ def _place(
                 continue
             counted_from = placed if placed > skipped else skipped
             # This face finishes the kept dice in every way but those that place too few on it.
-            finishing, choose, power = with_this_face[placed] - anyhow[placed], choices[placed], 1
+            finishing, ways = with_this_face[placed] - anyhow[placed], 1
             for now in range(placed + 1, needed):
-                power *= weight
-                ways = choose[now - placed] * power
+                ways = ways * (weight * (count + 1 - now)) // (now - placed)
                 finishing -= ways * anyhow[now]
                 gain = (now - counted_from) * shift if now > skipped else 0
                 sums_by_placed[now] += sums * ways << gain
@@ -96,7 +93,7 @@ def _spend_on_placing(
 ) -> None:
     moves, finishes = faces * needed * (needed + 1) // 2, faces * needed
     move_bits = min(bits, needed * die_bits)
-    work.spend_on_products(moves, bits // 2, move_bits // 2, 6)
+    work.spend_on_products(moves, bits // 2, move_bits // 2, 10)
     work.spend_on_products(faces, bits // 2, bits // 2, 30)
     passes = moves * (500 + move_bits) + finishes * (500 + 2 * bits)
-    work.spend(passes * packed_bits // (BITS_PER_STEP * 9_000))
+    work.spend(passes * packed_bits // (BITS_PER_STEP * 6_000))

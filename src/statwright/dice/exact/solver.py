@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from statwright import limits
-from statwright.dice.arithmetic import DIVISIONS, checked, constant, division_by_zero
+from statwright.dice.arithmetic import DIVISIONS, division_by_zero
 from statwright.dice.exact.distribution import (
     Distribution,
     certain,
@@ -22,10 +22,10 @@ from statwright.dice.exact.distribution import (
 from statwright.dice.exact.order import compare, extreme
 from statwright.dice.exact.sums import add
 from statwright.dice.exact.totals import pool_total
-from statwright.dice.exact.work import Work, check_size
+from statwright.dice.exact.work import Work, check_size, checked_outcome
 from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.reading import parameters
-from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, SUMS
 from statwright.language.tree import (
     Call,
     Chain,
@@ -78,7 +78,9 @@ class Solver(Struct, gc=False):
                 parts = self._parameters(node)
                 return follow(self.work, parts, lambda values: self.total(make_pool(node, values)))
             case Constant(value):
-                return certain(constant(value))
+                return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
+            case Chain(first, rest) if len(rest) > 2 and all(sign in SUMS for sign, _ in rest):
+                return self._long_sum([("+", first), *rest])
             case Chain(first, rest):
                 result = self.solve(first)
                 for sign, operand in rest:
@@ -131,7 +133,9 @@ class Solver(Struct, gc=False):
             raise division_by_zero(operand)
         apply, steps = ARITHMETIC[sign].apply, left.outcome_steps + right.outcome_steps
         if sign == "/" or not (left.is_whole and right.is_whole):
-            return combine(self.work, left, right, lambda a, b: checked(apply(a, b)), 50 + steps)
+            return combine(
+                self.work, left, right, lambda a, b: checked_outcome(apply(a, b)), 50 + steps
+            )
         if sign == "+":
             result = add(self.work, left, right)
         elif sign == "-":
@@ -139,9 +143,15 @@ class Solver(Struct, gc=False):
         else:
             result = combine(self.work, left, right, apply, steps)
         self.work.spend(2 * len(result.weights))
-        low, high = result.ends
-        checked(max(-low, high))
-        return result
+        return result.checked()
+
+    def _long_sum(self, terms: Sequence[tuple[str, Node]]) -> Distribution:
+        """By halves, so that the long distributions are added only a few times."""
+        if len(terms) == 1:
+            [(sign, node)] = terms
+            return self.solve(node) if sign == "+" else self._map(self.solve(node), operator.neg)
+        first, second = terms[: len(terms) // 2], terms[len(terms) // 2 :]
+        return self._calculate(self._long_sum(first), "+", self._long_sum(second), second[0][1])
 
     def _compare(self, left: Distribution, sign: str, right: Distribution) -> Distribution:
         holds = COMPARISONS[sign].apply

@@ -115,4 +115,4 @@ def _polynomial(source: Distribution, stride: int) -> Any:
 
 def _spend_on_polynomial(work: Work, length: int, bits: int) -> None:
     work.spend_on_weights(length, bits, 8)
-    work.spend(length * bits // 12)
+    work.spend(length * bits // 14)

@@ -10,7 +10,13 @@ from statwright.dice.exact.each_die import EachDie
 from statwright.dice.exact.hands import total_by_hands
 from statwright.dice.exact.keeping import is_packable, keep_sum
 from statwright.dice.exact.sums import add_alike, add_fair, count_hits
-from statwright.dice.exact.work import Work, check_size, power_bits
+from statwright.dice.exact.work import (
+    OUTCOME_TOO_LARGE,
+    Work,
+    check_size,
+    checked_outcome,
+    power_bits,
+)
 from statwright.dice.pool import ADJUSTMENTS, KEEPS, Pool, Step
 
 
@@ -18,20 +24,22 @@ def pool_total(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Distrib
     count, faces, steps = pool.count, pool.faces, pool.steps
     if not count:
         return certain(0)
+    if count >= OUTCOME_TOO_LARGE:
+        checked_outcome(count)
     if not steps and type(faces) is range:
         return add_fair(work, count, len(faces), faces[0])
     if steps and steps[0].kind == "cs":
         return count_hits(work, count, len(steps[0].selected(faces)), len(faces))
 
+    checked_outcome(max(-faces[0], faces[-1], *[abs(step.amount) for step in steps]))
     work.spend_on_weights(len(faces), 0, 2)
     weights = dict.fromkeys(faces, 1) if type(faces) is range else dict(Counter(faces))
     dice = EachDie(work, Distribution(weights, len(faces), in_order=True), depth, discard_cut)
     for index, step in enumerate(steps):
         if step.kind in KEEPS:
-            return _kept(dice, count, steps[:index], steps[index:]) or total_by_hands(
-                dice, count, steps
-            )
-    return add_alike(work, dice.worth(dice.fresh, steps), count)
+            kept = _kept(dice, count, steps[:index], steps[index:])
+            return (kept or total_by_hands(dice, count, steps)).checked()
+    return add_alike(work, dice.worth(dice.fresh, steps).checked(), count).checked()
 
 
 def _kept(
@@ -102,11 +110,13 @@ def _slice_sum(
     """A floor or a cap leaves the dice in order, so it can wait until they are chosen."""
     adjustments, kept = [step for step in steps if step.kind in ADJUSTMENTS], ranks[1] - ranks[0]
     dice.work.spend(200 + 5 * len(die.weights) * len(adjustments))
-    if not kept or not die.weights:
-        return add_alike(dice.work, transform(dice.work, die, lambda _: 0), count)
     if kept == count:
         return add_alike(dice.work, dice.worth(die, adjustments), count)
     worths = {face: face for face in die.weights}
     for step in adjustments:
         worths = {face: step.adjust(worth) for face, worth in worths.items()}
+    if not kept or len(worths) < 2:
+        total = kept * sum(worths.values())
+        rolled = add_alike(dice.work, transform(dice.work, die, lambda _: 0), count)
+        return transform(dice.work, rolled, lambda _: total)
     return keep_sum(dice.work, die, count, ranks, worths)

@@ -11,8 +11,11 @@ from msgspec import Struct
 
 from statwright import limits
 from statwright.errors import LimitError
+from statwright.language.operators import simplest
+from statwright.language.tree import Number
 
 _DENOMINATOR_BITS = (10**limits.ODDS_DIGITS).bit_length() - 1
+OUTCOME_TOO_LARGE: int = 10**limits.ODDS_OUTCOME_DIGITS
 # Adding or copying this many bits of a long integer takes about one step.
 BITS_PER_STEP = 1_000
 
@@ -49,6 +52,15 @@ def check_size(outcomes: int, bits: int = 0) -> None:
         raise LimitError(
             f"The odds are past the limit of {limits.ODDS_DIGITS:,} digits in their denominator."
         )
+
+
+def checked_outcome(number: Number) -> Number:
+    """The number in its simplest form, if it may be an outcome."""
+    if abs(number.numerator) >= OUTCOME_TOO_LARGE or number.denominator >= OUTCOME_TOO_LARGE:
+        raise LimitError(
+            f"The odds are past the limit of {limits.ODDS_OUTCOME_DIGITS} digits in an outcome."
+        )
+    return simplest(number)
 
 
 def power_bits(base: int, exponent: int) -> int:
