@@ -70,7 +70,7 @@ class Transaction:
         """Every character, without decoding any."""
         rows = self.sql.execute(
             "SELECT id, json_extract(body, '$.name'), json_extract(body, '$.ruleset')"
-            " FROM things WHERE kind = 'character' ORDER BY id"
+            " FROM things WHERE kind = 'character' AND json_valid(body) ORDER BY id"
         )
         return list(map(Listing._make, rows))
 

@@ -12,6 +12,7 @@ from statwright.character.sheet import EffectLine
 from statwright.character.state import State
 from statwright.language import resolved, tree
 from statwright.language.compiler import Formula
+from statwright.language.operators import SUMS
 from statwright.language.printer import show
 from statwright.language.tree import Chain, Constant, Label, Name, Node, Value
 from statwright.language.values import show_value
@@ -50,7 +51,10 @@ class Explanation(Struct, kw_only=True):
         for step in self.steps:
             if step.formula:
                 forms = dict.fromkeys([step.formula, step.working, show_value(step.value)])
-                lines += ["", step.key, *(f"  = {form}" for form in forms)]
+                line = " = ".join([step.key, *forms])
+                lines += (
+                    ["", line] if len(line) < 80 else ["", step.key, *(f"  = {f}" for f in forms)]
+                )
                 lines += [f"  because {reason}" for reason in step.because]
         if given := [step for step in self.steps if not step.formula]:
             lines += ["", "Stored: " + ", ".join(f"{s.key} {show_value(s.value)}" for s in given)]
@@ -175,17 +179,21 @@ class _Reading:
                         node = tree.Logic(node.operator, node.operands[:count])
                         break
             case Chain():
-                rest = tuple(
-                    term for term in node.rest if not (term[0] == "+" and self._empty(term[1]))
-                )
-                if not rest:
-                    return self._taken(node.first)
-                node = Chain(node.first, rest)
+                terms = [(sign, self._taken(term)) for sign, term in [("", node.first), *node.rest]]
+                return self._tidied(terms)
             case resolved.Part():
                 return Name(node.keys[self._value(node.selector)])
             case resolved.Each() | resolved.Given():
                 return node
         return tree.map_children(node, self._taken)
+
+    def _tidied(self, terms: list[tuple[str, Node]]) -> Node:
+        """The chain without the effects that there are none of."""
+        if terms[1][0] in SUMS:
+            terms[0] = ("+", terms[0][1])
+            kept = [(sign, term) for sign, term in terms if not self._empty(term)]
+            terms = kept if kept and kept[0][0] == "+" else terms
+        return _chain(terms)
 
     def _empty(self, node: Node) -> bool:
         return isinstance(node, resolved.Adjustment) and not self._terms(node)
@@ -238,6 +246,9 @@ class _Reading:
                 Name() | resolved.Stored() | resolved.Local() | resolved.Given() | resolved.Apply()
             ):
                 return Constant(self._value(node))
+            case Chain():
+                terms = [("+", node.first), *node.rest]
+                return _chain([(sign, self._valued(term)) for sign, term in terms])
         return tree.map_children(node, self._valued)
 
 
@@ -252,7 +263,20 @@ def _spread(arguments: tuple[Node, ...], change: Callable[[Node], Node]) -> tupl
 
 
 def _sum(terms: list[tuple[str, Any]]) -> Node:
-    if not terms:
-        return Constant(0)
-    first, *rest = [Label(Constant(amount), name) for name, amount in terms]
-    return Chain(first, tuple(("+", term) for term in rest)) if rest else first
+    labelled: list[tuple[str, Node]] = [("+", Label(Constant(n), name)) for name, n in terms]
+    return _chain(labelled) if terms else Constant(0)
+
+
+def _chain(terms: list[tuple[str, Node]]) -> Node:
+    """As it would be written by hand: `a + (b + -2 [Curse])` becomes `a + b - 2 [Curse]`."""
+    rest: list[tuple[str, Node]] = []
+    for sign, term in terms[1:]:
+        if sign == "+" and isinstance(term, Chain) and term.rest[0][0] in SUMS:
+            rest += [("+", term.first), *term.rest]
+        else:
+            rest.append((sign, term))
+    for index, (sign, term) in enumerate(rest):
+        match sign, term:
+            case "+", Label(operand=Constant(value=int(amount)), text=name) if amount < 0:
+                rest[index] = ("-", Label(Constant(-amount), name))
+    return Chain(terms[0][1], tuple(rest)) if rest else terms[0][1]

@@ -150,17 +150,18 @@ def _natural(key: str) -> str:
 
 def _row(ledger: Ledger, thing_id: int, *, details: bool) -> Row:
     thing = ledger.thing(thing_id)
-    record = decode(thing, Record)
-    row = Row(id=thing_id, name=record.name, ruleset=record.ruleset)
-    if details:
-        try:
-            character = ledger.open(thing).character
-            state = character.state
-            row.game, row.subtitle = character.game.name, subtitle_of(state)
+    row = Row(id=thing_id, name=thing.key, ruleset="")
+    try:
+        record = decode(thing, Record)
+        row.name, row.ruleset = record.name, record.ruleset
+        if details:
+            game = ledger.game(record.ruleset)
+            state = game.restore(record).state
+            row.game, row.subtitle = game.name, subtitle_of(state)
             row.pools, row.conditions = pools_of(state), conditions_of(state)
-        except StatwrightError as error:
-            # One character that cannot be opened must not hide the others.
-            row.subtitle = str(error)
+    except StatwrightError as error:
+        # One character that cannot be opened must not hide the others.
+        row.subtitle = str(error)
     return row
 
 

@@ -215,7 +215,11 @@ def decode(thing: Thing, shape: type[_Body]) -> _Body:
 
 
 def name_of(thing: Thing) -> str:
-    return decode(thing, Record).name
+    """Even of a damaged character, so that it can be removed."""
+    try:
+        return decode(thing, Record).name
+    except CampaignError:
+        return thing.key
 
 
 def _clipped(text: str) -> str:

@@ -1,0 +1,143 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import statwright as sw
+from tests.support import GAMES, characters, moves
+
+
+def snapshot(campaign):
+    with campaign.reading() as ledger:
+        return ledger.tx.sql.execute(
+            "SELECT id, kind, key, body FROM things ORDER BY id"
+        ).fetchall()
+
+
+TABLE_MOVES = [
+    lambda c: c.copy("Ada", count=2, group="copies"),
+    lambda c: c.remove("Ada 1"),
+    lambda c: c.rename("Ada 2", "Bo"),
+    lambda c: c.group("all", sw.ALL),
+    lambda c: c.ungroup("copies"),
+    lambda c: c.start_fight([(sw.ALL, None)], seed=1),
+    lambda c: c.next_turn(),
+    lambda c: c.leave_fight("Ada"),
+    lambda c: c.edit("Ada", {"notes": "Owes 5 gold"}),
+    lambda c: c.configure("vers", {"budget": 5}),
+]
+
+
+@pytest.mark.parametrize("game_id", GAMES)
+@settings(max_examples=15)
+@given(data=st.data())
+def test_undo_reverses_any_change_and_a_refusal_changes_nothing(game_id, data):
+    with tempfile.TemporaryDirectory() as folder, sw.Campaign(Path(folder, "c")) as campaign:
+        campaign.keep(data.draw(characters(game_id, most_moves=2)))
+        states = [[], snapshot(campaign)]
+        for _ in range(8):
+            sequence = campaign.sequence()
+            try:
+                if data.draw(st.booleans()):
+                    data.draw(st.sampled_from(TABLE_MOVES))(campaign)
+                else:
+                    kind, args = data.draw(moves(campaign["Ada"]))
+                    getattr(campaign, kind)("Ada", *args)
+            except sw.StatwrightError:
+                assert (snapshot(campaign), campaign.sequence()) == (states[-1], sequence)
+            if snapshot(campaign) != states[-1]:
+                states.append(snapshot(campaign))
+        for earlier in reversed(states[:-1]):
+            campaign.undo()
+            assert snapshot(campaign) == earlier
+        for later in states[1:]:
+            campaign.redo()
+            assert snapshot(campaign) == later
+
+
+def test_undo_survives_a_restart_and_passes_over_rolls(party):
+    party.do("Ada", "damage", {"amount": 5})
+    party.check("Ada", "avoidance", {"difficulty": 10})
+    party.roll("Ada", "d20 + con.mod")
+    with sw.Campaign(party.path) as reopened:
+        assert reopened.undo().reports[0].changes[0].text == "HP 25 → 30"
+        assert len(reopened.log("Ada")) == 2
+
+
+def test_a_name_undoes_and_redoes_only_that_part(party):
+    party.do("Ada,Bo", "damage", {"amount": 5})
+    party.undo("bo")
+    assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (25, 30)
+    assert [(t.name, t.undone) for t in party.history()[0].touched] == [
+        ("Ada", False),
+        ("Bo", True),
+    ]
+    party.do("Ada", "heal", {"amount": 1})
+    party.redo("Bo")
+    assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (26, 25)
+
+
+def test_an_earlier_step_can_be_undone_unless_a_later_one_depends_on_it(party):
+    first = party.do("Ada", "damage", {"amount": 5}).step
+    second = party.do("Bo", "damage", {"amount": 5}).step
+    third = party.do("Bo", "heal", {"amount": 1}).step
+    party.undo(step=first)
+    assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (30, 26)
+    with pytest.raises(sw.ConflictError, match=rf"step {third} \(heal amount=1\) has changed Bo"):
+        party.undo(step=second)
+    with pytest.raises(sw.RefusedError, match="no change to undo"):
+        party.undo(step=first)
+
+
+def test_a_new_change_blocks_redo(party):
+    party.do("Ada", "damage", {"amount": 5})
+    party.undo()
+    party.do("Ada", "damage", {"amount": 1})
+    with pytest.raises(sw.ConflictError, match="cannot be redone"):
+        party.redo()
+    assert party["Ada"]["hp"] == 29
+
+
+def test_a_removed_character_comes_back_with_their_id_group_and_turn(party):
+    party.group("team", "Ada,Bo")
+    party.start_fight([("Ada", 9), ("Bo", 5)])
+    before = snapshot(party)
+    party.remove("Ada")
+    assert (party.group("team").members, party.fight().turn) == (["Bo"], "Bo")
+    party.undo("Ada")
+    assert snapshot(party) == before
+
+
+def test_a_removal_cannot_be_undone_onto_a_name_now_in_use(party):
+    removal = party.remove("Ada").step
+    party.rename("Bo", "ADA")
+    with pytest.raises(sw.ConflictError, match=rf"step {removal + 1} \(rename\)"):
+        party.undo(step=removal)
+
+
+def test_a_creation_cannot_be_undone_from_under_a_group(party):
+    party.group("team", "Ada")
+    with pytest.raises(sw.ConflictError, match=r"\(group team\) needs Ada"):
+        party.undo("Ada")
+
+
+def test_a_group_cannot_get_back_a_member_who_is_gone(party):
+    party.group("team", "Ada,Bo")
+    party.ungroup("team", "Ada")
+    leaving = party.sequence()
+    party.remove("Ada")
+    with pytest.raises(sw.ConflictError, match="removed one of its members"):
+        party.undo(step=leaving)
+
+
+def test_an_edit_from_an_old_revision_is_refused_even_after_an_undo(party):
+    seen = party.lookup("Ada").revision
+    party.edit("Ada", {"notes": "first"}, revision=seen)
+    newer = party.lookup("Ada").revision
+    with pytest.raises(sw.ConflictError, match="changed since"):
+        party.edit("Ada", {"notes": "second"}, revision=seen)
+    party.undo()
+    with pytest.raises(sw.ConflictError):
+        party.edit("Ada", {"notes": "third"}, revision=newer)
