@@ -31,6 +31,7 @@ class Emitter:
         self.namespace: dict[str, Any] = {"__builtins__": {}}
         # Sheet values that the function being built holds in variables.
         self.variables: dict[str, str] = {}
+        self._temporaries = 0
         # Set as nodes are made: `ast.fix_missing_locations` would double the cost of start-up.
         self.at: Position = {"lineno": 1, "col_offset": 0}
 
@@ -55,9 +56,9 @@ class Emitter:
             case tree.Chain():
                 return self._chain(node)
             case resolved.Adjustment():
-                get = ast.Attribute(self.name("adjustments"), "get", _LOAD, **at)
-                slot = self.constant(resolved.slot(node.source, node.key))
-                return ast.Call(get, [slot, self.constant(0)], [], **at)
+                slot = resolved.slot(node.source, node.key)
+                there = self._compare("in", self.constant(slot), self.name("adjustments"))
+                return ast.IfExp(there, self.item("adjustments", slot), self.constant(0), **at)
             case resolved.Stored():
                 return self.item("stored", node.key)
             case resolved.Local():
@@ -65,10 +66,9 @@ class Emitter:
             case resolved.Field():
                 return self.item("entry", node.name)
             case tree.Call():
-                return self.call(FUNCTIONS[node.function].apply, self._all(node.arguments))
+                return self._function_call(node)
             case tree.Compare():
-                operator = getattr(ast, str(COMPARISONS[node.operator].syntax))()
-                return ast.Compare(self.emit(node.left), [operator], [self.emit(node.right)], **at)
+                return self._compare(node.operator, self.emit(node.left), self.emit(node.right))
             case tree.If():
                 result = self.emit(node.otherwise)
                 for condition, then in reversed(node.branches):
@@ -126,6 +126,27 @@ class Emitter:
 
     def _all(self, nodes: Sequence[Node]) -> list[ast.expr]:
         return [self.emit(node) for node in nodes]
+
+    def _compare(self, symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
+        operator = getattr(ast, str(COMPARISONS[symbol].syntax))()
+        return ast.Compare(left, [operator], [right], **self.at)
+
+    def _function_call(self, node: tree.Call) -> ast.expr:
+        function, arguments = FUNCTIONS[node.function], self._all(node.arguments)
+        if not (function.prefers and len(arguments) == 2):
+            return self.call(function.apply, arguments)
+        # Sheets are full of max(0, …), which as a call takes a quarter of their time.
+        (first, first_again), (second, second_again) = map(self._once, arguments)
+        test = self._compare(function.prefers, first, second)
+        return ast.IfExp(test, first_again, second_again, **self.at)
+
+    def _once(self, expression: ast.expr) -> tuple[ast.expr, ast.expr]:
+        """The expression, and a way to read its value again without working it out."""
+        if isinstance(expression, ast.Constant | ast.Name):
+            return expression, expression
+        self._temporaries += 1
+        variable = ast.Name(f"t{self._temporaries}", ast.Store(), **self.at)
+        return ast.NamedExpr(variable, expression, **self.at), self.name(variable.id)
 
     def _if_given(self, node: Node) -> ast.expr:
         """Pass an optional parameter along as None where it was left out."""

@@ -20,6 +20,8 @@ class Function(NamedTuple):
     fewest: int = 1
     most: int | None = 1
     whole: bool = False
+    # For `min` and `max`: the comparison that the winner of two satisfies.
+    prefers: str | None = None
 
 
 def simplest(number: Number) -> Number:
@@ -54,8 +56,8 @@ COMPARISONS = {
     "in": Operator(lambda item, items: item in items, "In"),
 }
 FUNCTIONS = {
-    "min": Function(min, 2, None),
-    "max": Function(max, 2, None),
+    "min": Function(min, 2, None, prefers="<="),
+    "max": Function(max, 2, None, prefers=">="),
     "abs": Function(abs),
     "floor": Function(math.floor, whole=True),
     "ceil": Function(math.ceil, whole=True),

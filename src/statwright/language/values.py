@@ -27,7 +27,7 @@ def show_value(value: Value) -> str:
         return "yes" if value else "no"
     if isinstance(value, tuple):
         return ", ".join(map(show_value, value))
-    if isinstance(value, Fraction) and value.denominator > 1 and 100 % value.denominator == 0:
+    if type(value) is Fraction and value.denominator > 1 and 100 % value.denominator == 0:
         whole, hundredths = divmod(int(abs(value) * 100), 100)
         return f"{'-' if value < 0 else ''}{whole}.{hundredths:02}".rstrip("0")
     return str(value)
