@@ -44,8 +44,8 @@ def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
 class _Extremes:
     """No two terms share a die, so an operator that keeps order has its extremes at theirs."""
 
-    def __init__(self, explodes: bool) -> None:
-        self.explodes = explodes
+    def __init__(self, can_explode: bool) -> None:
+        self.can_explode = can_explode
 
     @cached_property
     def solver(self) -> "Solver":
@@ -69,6 +69,8 @@ class _Extremes:
             case Compare("<" | "<=" | ">" | ">=" as sign, left, right):
                 holds = COMPARISONS[sign].apply
                 span = _corners(lambda a, b: int(holds(a, b)), self.of(left), self.of(right))
+            case Compare() if explodes(node):
+                span = 0, 1  # The total that decides it may lie past any cut-off.
             case Logic(word, operands):
                 span = self._logic(word == "or", operands)
             case If():
@@ -80,7 +82,7 @@ class _Extremes:
     def _from_odds(self, outcomes: Callable[[], Any]) -> _Span:
         """An end that one more explosion moves is taken to be open."""
         low, high = _ends(outcomes())
-        if not self.explodes:
+        if not self.can_explode:
             return low, high
         self.solver.depth += 1
         deeper = _ends(outcomes())
@@ -97,11 +99,16 @@ class _Extremes:
             if step.kind in KEEPS:
                 start, stop = step.kept_ranks(kept)
                 kept = stop - start
+        clamps = []
+        while steps and steps[-1].kind in ("min", "max"):
+            clamps.append(steps.pop())
         if not steps:
             low, high = pool.faces[0], pool.faces[-1]
         else:
             die = Pool(1, pool.faces, steps)
             low, high = self._from_odds(lambda: self.solver.total(die).weights)
+        for step in reversed(clamps):
+            low, high = step.adjust(low), step.adjust(high)
         return _apply("*", kept, low), _apply("*", kept, high)
 
     def _chain(self, chain: Chain) -> _Span | None:
@@ -122,9 +129,9 @@ class _Extremes:
     def _truths(self, node: Node) -> set[bool]:
         """Which of true and false the node can be."""
         low, high = self.of(node)
-        if low < 0 < high:
-            return {bool(outcome) for outcome in self.solver.solve(node).weights}
-        return {bool(low), bool(high)}
+        if not low < 0 < high:
+            return {bool(low), bool(high)}
+        return {True, False} if explodes(node) else {*map(bool, self.solver.solve(node).weights)}
 
     def _logic(self, decisive: bool, operands: tuple[Node, ...]) -> _Span:
         results = []

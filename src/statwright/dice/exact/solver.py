@@ -105,11 +105,13 @@ class Solver(Struct, gc=False):
     def pools(self, dice: Dice) -> list[Pool]:
         """Every pool that the term can turn out to be."""
         values = self._parameters(dice).weights
-        self.work.spend(len(values) * 60 * (1 + len(dice.modifiers)))
+        listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
+        self.work.spend(len(values) * (200 + 60 * len(dice.modifiers) + 2 * listed))
         return [make_pool(dice, each) for each in values]
 
     def total(self, pool: Pool) -> Distribution:
-        self.work.spend(100 * (1 + len(pool.steps)))
+        listed = 0 if isinstance(pool.faces, range) else len(pool.faces)
+        self.work.spend(100 * (1 + len(pool.steps)) + 2 * listed)
         return pool_total(self.work, pool, self.depth, self.discard_cut)
 
     def _parameters(self, dice: Dice) -> Distribution:
