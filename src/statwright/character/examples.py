@@ -1,25 +1,39 @@
 """A ruleset's worked examples: read them, and run them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct, field
 
+from statwright.character import checks
 from statwright.character.character import Character
 from statwright.character.game import Game, is_file_name, ruleset
+from statwright.character.rolling import Dealer, NoDice
 from statwright.errors import InputError, StatwrightError, UnknownNameError, hint
-from statwright.language.values import show_value
+from statwright.language.values import fold, show_value
 from statwright.rules.inputs import find_key, read_number
-from statwright.rules.reader import flatten, parse_toml, read_text
+from statwright.rules.layers import GAMES, bundled_ids
+from statwright.rules.reader import flatten, read_table
+from statwright.rules.report import Report, under
+from statwright.rules.spec import Spec, Typed
+from statwright.rules.syntax import parse_toml, read_text
 
 _VERBS = ("do", "effect", "remove", "calc", "check", "add", "drop", "track", "edit")
+_GOES_WITH = {
+    "gives": "calc",
+    "chance": "check",
+    "rounds": "effect",
+    "lasting": "effect",
+    "entry": "add",
+}
 _Shape = TypeVar("_Shape")
 
 
-class Step(Struct, forbid_unknown_fields=True, kw_only=True):
+class Step(Spec, forbid_unknown_fields=True, kw_only=True):
     do: str = ""
     effect: str = ""
     remove: str = ""
@@ -36,20 +50,23 @@ class Step(Struct, forbid_unknown_fields=True, kw_only=True):
     lasting: bool = False
     expect: dict[str, Any] = {}
     gives: dict[str, Any] = {}
-    chance: str | int | float | None = None
+    chance: Typed = None
     refused: bool = False
 
-    def __post_init__(self) -> None:
+    def vet(self, report: Report) -> None:
         if sum(bool(getattr(self, verb)) for verb in _VERBS) != 1:
-            raise ValueError(f"A step has exactly one of {', '.join(_VERBS)}")
-        if (self.gives and not self.calc) or (self.chance is not None and not self.check):
-            raise ValueError("'gives' goes with 'calc', and 'chance' with 'check'")
+            report.lacks(self.at, f"A step has exactly one of {', '.join(_VERBS)}.")
+        for key, verb in _GOES_WITH.items():
+            if getattr(self, key) != getattr(Step(), key) and not getattr(self, verb):
+                report.lacks(self.at, f"'{key}' goes with '{verb}'.")
+        if self.refused and (self.gives or self.chance is not None):
+            report.lacks(self.at, "A step that is refused has no 'gives' or 'chance'.")
 
     def apply(self, character: Character) -> Character:
         """The character after this step. Dice are seeded, so that an example always repeats."""
         given = dict(flatten(self.with_))
         if self.do:
-            return character.do(self.do, seed=0, **given)
+            return character.perform(self.do, given, Dealer(0))[0]
         if self.effect:
             return character.with_effect(self.effect, given, self.rounds, self.lasting)
         if self.remove:
@@ -59,12 +76,12 @@ class Step(Struct, forbid_unknown_fields=True, kw_only=True):
         if self.drop:
             return character.without_entry(self.drop)
         if self.track:
-            return character.with_tracker(self.track, **given)
+            return character.track(self.track, given, Dealer(0))
         return character.edit(given) if self.edit else character
 
 
-class Example(Struct, forbid_unknown_fields=True, kw_only=True):
-    name: str
+class Example(Spec, forbid_unknown_fields=True, kw_only=True):
+    name: str = ""
     new: dict[str, Any] = {}
     method: str | None = None
     options: list[str] = []
@@ -76,8 +93,9 @@ class Example(Struct, forbid_unknown_fields=True, kw_only=True):
         return game.new(name, dict(flatten(self.new)), self.method or method, self.options, seed=0)
 
 
-class _Examples(Struct, forbid_unknown_fields=True):
-    ruleset: str
+class _Examples(Spec, kw_only=True):
+    misplaced = "An example starts with the line [[example]]."
+    ruleset: str = ""
     method: str | None = None
     example: list[Example] = []
 
@@ -89,18 +107,56 @@ class Verdict(Struct):
 
 
 def read_file(path: Path, shape: type[_Shape]) -> _Shape:
-    try:
-        return msgspec.convert(parse_toml(read_text(path), path.name), shape)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{path.name}: {str(error).replace('`$.', '`')}") from None
+    """A bundled file that holds examples, such as a sample party."""
+    return msgspec.convert(parse_toml(read_text(path), path.name), shape)
 
 
-def run_examples(path: Path) -> list[Verdict]:
-    file = read_file(path, _Examples)
+def examples_beside(rules_file: Path) -> Path:
+    """`game.toml` has its examples in `game.examples.toml`, and `rules.toml` in `examples.toml`."""
+    stem = "" if rules_file.stem == "rules" else f"{rules_file.stem}."
+    return rules_file.with_name(f"{stem}examples.toml")
+
+
+def run_examples(
+    source: str | PathLike[str], load: Callable[[str | Path], Game] = ruleset
+) -> list[Verdict]:
+    """Run an examples file, the one beside a ruleset file, or that of a bundled game's id."""
+    path, game = Path(source), None
+    if isinstance(source, str) and fold(source) in bundled_ids():
+        path = GAMES / fold(source) / "examples.toml"
+    elif _is_ruleset(path):
+        game, path = load(path), examples_beside(path)
+        if not path.exists():
+            raise InputError(f"{game.name} has no examples yet. Write them in {path}.")
+    file = _read_examples(path, needs_ruleset=game is None)
+    game = game or load(path.parent / file.ruleset if is_file_name(file.ruleset) else file.ruleset)
+    return [
+        Verdict(each.name or f"Example {number}", _run(each, game, file.method))
+        for number, each in enumerate(file.example, start=1)
+    ]
+
+
+def _is_ruleset(path: Path) -> bool:
+    keys = set(map(fold, parse_toml(read_text(path), path.name)))
+    return "format" in keys and keys.isdisjoint(["example", "ruleset"])
+
+
+def _read_examples(path: Path, *, needs_ruleset: bool) -> _Examples:
+    report = Report(path.name)
+    raw = parse_toml(read_text(path), path.name)
+    file = msgspec.convert(read_table(raw, _Examples, path.name, report), _Examples)
     if not file.example:
-        raise InputError(f"{path.name} has no [[example]].")
-    game = ruleset(path.parent / file.ruleset if is_file_name(file.ruleset) else file.ruleset)
-    return [Verdict(each.name, _run(each, game, file.method)) for each in file.example]
+        report.lacks(under(file.at, "example"), "There is no [[example]] to run.")
+    if needs_ruleset and not file.ruleset:
+        advice = 'Name the game at the top, as in ruleset = "my-game.toml".'
+        report.lacks(under(file.at, "ruleset"), advice)
+    for example in file.example:
+        if example.refused and (example.steps or example.expect):
+            report.add(example.at, "A character that is refused has no 'steps' or 'expect'.")
+        for step in example.steps:
+            step.vet(report)
+    report.finish()
+    return file
 
 
 def _run(example: Example, game: Game, method: str | None) -> list[str]:
@@ -135,21 +191,19 @@ def _judge_refusal(error: StatwrightError, expected: bool, where: str) -> list[s
 
 
 def _answers(step: Step, character: Character) -> list[str]:
-    given = dict(flatten(step.with_))
     if step.calc:
-        return _mismatches(step.gives, character.calc(step.calc, **given))
+        return _mismatches(step.gives, checks.calculate(character.state, step.calc, step.with_))
     if step.check and step.chance is None:
-        character.check(step.check, **given)
+        character.attempt(step.check, step.with_, Dealer(0)).roll(Dealer(0))
     elif step.check:
-        return _mismatches(
-            {"chance": step.chance}, {"chance": character.chance(step.check, **given)}
-        )
+        chance = character.attempt(step.check, step.with_, NoDice()).chance()
+        return _mismatches({"chance": step.chance}, {"chance": chance})
     return []
 
 
 def _mismatches(expected: dict[str, Any], actual: Character | Mapping[str, Any]) -> list[str]:
     found = []
-    for key, wanted in flatten(expected):
+    for key, wanted in expected.items():
         try:
             value = actual[key] if isinstance(actual, Character) else _output(actual, key)
         except StatwrightError as error:
@@ -177,4 +231,6 @@ def _same(value: Any, wanted: Any) -> bool:
 
 
 def _literal(value: Any) -> str:
+    if isinstance(value, str):
+        return f"'{value}'"
     return str(value).lower() if isinstance(value, bool) else show_value(value)

@@ -12,13 +12,13 @@ from statwright.character.overview import Overview, make_overview
 from statwright.character.record import Record
 from statwright.character.restoring import restore
 from statwright.character.rolling import Dealer
-from statwright.character.vetting import vet
-from statwright.errors import InputError, UnknownNameError
+from statwright.errors import UnknownNameError
 from statwright.language.values import fold
 from statwright.rules.layers import Finder, bundled_ids, bundled_text, files_in
-from statwright.rules.reader import read_text
 from statwright.rules.report import Report
 from statwright.rules.ruleset import Ruleset
+from statwright.rules.spec import Place
+from statwright.rules.syntax import read_text
 
 
 class Game:
@@ -93,14 +93,16 @@ def stored(text: str, ruleset_id: str) -> Game:
 
 def from_text(text: str, file: str, find: Finder | None = None) -> Game:
     """Vet a ruleset, and raise all of its mistakes at once. Without `find` it reads no file."""
+    from statwright.character.vetting import vet
+
     report = Report(file)
     written = Ruleset(text, file, find or _nothing, report)
     written.check_options(report)
-    report.finish()
     vet(written, report)
-    report.finish()
     if written.id in bundled_ids() and not written.bundled:
-        raise InputError(f"'{written.id}' is a bundled game's id. Give {file} an id of its own.")
+        advice = f'Rename the file, or add the line id = "my-{written.id}" at its top.'
+        report.add(Place(file, "id"), f"'{written.id}' is a bundled game's id. {advice}")
+    report.finish()
     return Game(written)
 
 

@@ -12,6 +12,7 @@ from statwright.language.values import fold
 from statwright.rules.inputs import Input, read_number, title
 from statwright.rules.names import EntryShape, LookupTable, Names
 from statwright.rules.report import Report, under
+from statwright.rules.resolver import RESERVED
 from statwright.rules.spec import (
     ConditionSpec,
     InputSpec,
@@ -22,6 +23,7 @@ from statwright.rules.spec import (
     ValueSpec,
 )
 
+_LONGEST_ROW = 200
 _BLANKS: dict[str, Value] = {"whole": 0, "number": 0, "flag": False, "text": "", "dice": "0"}
 _TYPES = {t.kind: t for t in (types.WHOLE, types.NUMBER, types.FLAG, types.TEXT, types.DICE)}
 _EVERY_ENTRY = {
@@ -55,11 +57,17 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
             raise report.stop(Place(), message)
         declared[each.key] = each
         _register(each, names)
+    report.spend(len(declared))
+    report.cost_of_mistake = len(declared) + sum(map(len, declared)) // 4
     for old, new in spec.renamed.items():
         if fold(new) in declared:
             names.aliases.setdefault(old, fold(new))
     for name, rows in spec.tables.items():
+        # A table with a mistake keeps its name, so that its uses are not reported too.
+        names.tables[name] = LookupTable({}, types.WHOLE)
         with report.at(Place(key=f"tables.{name}")):
+            if name in RESERVED:
+                raise InputError(f"{name}(…) is a function already. Give the table another name.")
             names.tables[name] = _lookup_table(rows)
     for name, entries in spec.lists.items():
         names.lists[name] = _entry_shape(entries, names, report)
@@ -117,6 +125,8 @@ def _lookup_table(rows: dict[str, Any]) -> LookupTable:
 
     def constant(cell: Any) -> Value:
         if isinstance(cell, list):
+            if len(cell) > _LONGEST_ROW:
+                raise InputError(f"A list in a table has at most {_LONGEST_ROW} items.")
             return tuple(map(constant, cell))
         value = cell if isinstance(cell, str | bool) else read_number(cell)
         if value is None:
@@ -162,10 +172,19 @@ def make_input(
         temporary=spec.temporary,
     )
     with report.at(spec.at):
-        _add_choices(made, spec, names)
+        _add_choices(made, spec, names, report)
+        report.spend(len(made.choices) * (1 + len(spec.named) + made.count) // 2)
+        if spec.min is not None and spec.max is not None and spec.min > spec.max:
+            made.min = made.max = None
+            raise InputError(f"'min' is {spec.min}, which is above 'max', {spec.max}.")
+        if not made.type.numeric and (spec.usual or (spec.min, spec.max) != (None, None)):
+            made.min = made.max = None
+            raise InputError("'min', 'max' and 'usual' are for numbers. Is the default in quotes?")
         if len(spec.usual) not in (0, 2):
             raise InputError("'usual' is the lowest and the highest, such as [3, 18].")
         made.usual = tuple(spec.usual)
+    if (spec.of or spec.choices_from) and not made.choices:
+        return made
     with report.at(under(spec.at, "named")):
         made.named |= {word: made.read(meaning) for word, meaning in spec.named.items()}
     with report.at(under(spec.at, "default")):
@@ -180,6 +199,8 @@ def _blank(made: Input) -> Value:
     if made.choices:
         choices = tuple(made.choices)
         return choices[: made.count] if made.count else choices[0]
+    if made.max is not None and made.max < 0:
+        return made.max
     return made.min if made.min and made.min > 0 else _BLANKS[made.type.kind]
 
 
@@ -190,14 +211,16 @@ def _type_of(spec: InputSpec) -> Type:
     return _TYPES[spec.type or kinds.get(type(spec.default), "whole")]
 
 
-def _add_choices(made: Input, spec: InputSpec, names: Names) -> None:
+def _add_choices(made: Input, spec: InputSpec, names: Names, report: Report) -> None:
     if spec.of:
         made.picks = True
-        made.choices = {key: names.labels[key] for key in names.members(spec.of)}
+        made.choices = {key: names.labels[key] for key in names.members(spec.of, report)}
+        report.spend(len(names.aliases) // 100)
         made.named = {alias: key for alias, key in names.aliases.items() if key in made.choices}
     elif spec.choices_from:
         if (table := names.tables.get(fold(spec.choices_from))) is None:
             raise UnknownNameError.among("table", spec.choices_from, names.tables)
+        report.spend(len(table.cells) // 20)
         made.choices = {row[0]: row[0] for row in table.cells}
     else:
         made.choices = {choice: choice for choice in spec.choices}

@@ -19,8 +19,18 @@ from statwright.rules.inputs import Input
 from statwright.rules.notation import Notation, make_notation
 from statwright.rules.report import under
 from statwright.rules.resolver import Scope
-from statwright.rules.spec import ConditionSpec, Displayed, InputSpec, KindSpec, Source, ValueSpec
-from statwright.rules.workshop import Workshop
+from statwright.rules.spec import (
+    ConditionSpec,
+    Displayed,
+    InputSpec,
+    KindSpec,
+    Place,
+    Source,
+    ValueSpec,
+)
+from statwright.rules.workshop import Workshop, check_flat
+
+_MOST_NOTATIONS = 10
 
 
 class Definition(Struct, kw_only=True):
@@ -37,6 +47,7 @@ class Definition(Struct, kw_only=True):
     reads: list[str] = []
     # Its formula as the ruleset wrote it.
     source: str = ""
+    at: Place = Place()
     about: str = ""
     # What a condition means for the character.
     text: str = ""
@@ -68,8 +79,10 @@ def define(declared: Mapping[str, Declaration], shop: Workshop) -> dict[str, Def
     resolved = [key for key, each in declared.items() if _resolve(each, definitions, shop)]
 
     def report_loop(loop: list[str]) -> None:
-        spec = declared[loop[0]].spec
-        shop.report.add((_source(spec) or spec).at, f"These depend on each other: {_path(loop)}.")
+        advice = "Work one of them out from something else, or make it an input."
+        shop.report.add(
+            definitions[loop[0]].at, f"These depend on each other: {_path(loop)}. {advice}"
+        )
 
     graph = {key: definitions[key].reads for key in resolved}
     for key in dependency_order(graph, report_loop):
@@ -113,6 +126,7 @@ def _start(each: Declaration, shop: Workshop) -> Definition:
         short=each.short,
         role="value",
         node=Constant(False),
+        at=(_source(spec) or spec).at,
         about=spec.about,
         stat=each.stat,
         part_label=each.part_label,
@@ -153,7 +167,7 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
     if guards:
         definition.present = guards[0] if len(guards) == 1 else Logic("and", tuple(guards))
 
-    with shop.report.at((source or spec).at):
+    with shop.report.at(definition.at):
         if source:
             definition.source = " ".join(source.text.split())
             is_text = isinstance(spec, ValueSpec) and not spec.formula
@@ -162,10 +176,10 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
             )
             definition.node = Logic("or", (definition.node, node)) if definition.input else node
         elif isinstance(spec, KindSpec) and spec.typed:
-            definition.node = Name(shop.names.key(f"{each.key}.{fold(spec.typed)}"))
+            definition.node = Name(f"{each.key}.{fold(spec.typed)}")
         elif not definition.input:
-            needs = "when" if isinstance(spec, ConditionSpec) else "formula"
-            raise InputError(f"This needs a '{needs}'.")
+            shop.needed(spec, "when" if isinstance(spec, ConditionSpec) else "formula", "")
+            return False
         definition.reads = keys_read(Logic("and", (*guards, definition.node)))
         return True
     return False
@@ -176,12 +190,15 @@ def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> N
     if isinstance(spec, ValueSpec) and spec.when and definition.present:
         with shop.report.at(spec.when.at):
             checker.expect(definition.present, types.FLAG)
-    with shop.report.at((_source(spec) or spec).at):
+    with shop.report.at(definition.at):
         if isinstance(spec, ValueSpec) and spec.type:
             checker.expect(definition.node, types.DICE)
             found = types.DICE
         else:
             found = checker.type(definition.node)
+        check_flat(found)
+        if found.item and isinstance(spec, ValueSpec) and not spec.hidden:
+            raise InputError('This is a list. Show it with text = "{…}", or add hidden = true.')
         if isinstance(spec, ConditionSpec):
             checker.expect(definition.node, types.FLAG)
         elif found.numeric:
@@ -199,6 +216,8 @@ def _add_display(definition: Definition, spec: Displayed, stored: set[str], shop
     definition.unit, definition.hidden, definition.signed = spec.unit, spec.hidden, spec.signed
     definition.listed = spec.listed and not spec.hidden and definition.stat in ("", definition.key)
     scope = Scope(stat=definition.stat or definition.key)
+    if len(spec.notation) > _MOST_NOTATIONS:
+        shop.report.add(spec.at, f"A value has at most {_MOST_NOTATIONS} notations.")
     definition.notations = tuple(
         make_notation(each, definition.stat, stored, shop) for each in spec.notation.values()
     )
@@ -212,9 +231,10 @@ def _add_display(definition: Definition, spec: Displayed, stored: set[str], shop
         )
 
     def own_input(name: str, key: str) -> str:
-        candidates = (f"{definition.stat}.{fold(name)}", fold(name))
+        prefix = f"{definition.stat}."
+        candidates = [prefix + fold(name), *([] if key == "typed" else [fold(name)])]
         if not (found := next((each for each in candidates if each in stored), "")):
-            advice = hint(candidates[not definition.stat], stored)
+            advice = hint(name, sorted(each.removeprefix(prefix) for each in stored))
             shop.report.add(under(spec.at, key), f"There is no input called '{name}'.{advice}")
         return found
 

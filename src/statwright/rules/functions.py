@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from statwright import dice, limits
+from statwright import dice
 from statwright.errors import ExpressionError, LimitError, RefusedError
 from statwright.language import types
 from statwright.language.operators import FUNCTIONS
@@ -13,12 +13,18 @@ from statwright.language.tree import Node, Number, Value
 from statwright.language.types import Type
 from statwright.language.values import computed, fold, show_signed, show_value
 from statwright.rules.names import LookupTable
+from statwright.rules.reader import LONGEST_TEXT
+from statwright.rules.report import AlreadyReportedError
 
 
 def lookup(name: str, table: LookupTable, arguments: Sequence[Node], column: int) -> Apply:
+    if not table.cells:
+        raise AlreadyReportedError
     wanted = len(next(iter(table.cells)))
     if len(arguments) != wanted:
-        raise ExpressionError(f"The table '{name}' is looked up by {wanted} value(s).", column)
+        example = f"{name}({', '.join(['…'] * wanted)})"
+        values = "one value" if wanted == 1 else f"{wanted} values"
+        raise ExpressionError(f"The table '{name}' is looked up by {values}: {example}.", column)
 
     def cell(*row: Value) -> Value:
         key = tuple(fold(str(each)) for each in row)
@@ -57,9 +63,11 @@ def over_list(function: str, arguments: Sequence[Node], column: int) -> Apply:
 
 
 def _text(*pieces: Value) -> str:
-    text = "".join(map(show_value, pieces))
-    if len(text) > limits.TEXT_LENGTH:
-        raise LimitError(f"A text has at most {limits.TEXT_LENGTH:,} characters.")
+    text = ""
+    for piece in pieces:
+        text += show_value(piece)
+        if len(text) > LONGEST_TEXT:
+            raise LimitError(f"A text that is worked out has at most {LONGEST_TEXT:,} characters.")
     return text
 
 

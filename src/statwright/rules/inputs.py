@@ -1,7 +1,7 @@
 """Things that a player types: inputs, parameters and the fields of list entries."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container
 from fractions import Fraction
 from typing import Any
 
@@ -141,13 +141,15 @@ def span(low: Number | None, high: Number | None) -> str:
     return f"at least {low}" if high is None else f"from {low} to {high}"
 
 
-def find_key(name: str, keys: Mapping[str, Any] | Iterable[str]) -> str | None:
+def find_key(name: str, keys: Container[str]) -> str | None:
     """The key that a typed name means, whatever its case and however its words are joined."""
     folded = fold(name)
-    spellings = (folded, re.sub("[ -]", "_", folded), re.sub("[ _]", "-", folded))
+    if folded in keys:
+        return folded
+    spellings = (re.sub("[ -]", "_", folded), re.sub("[ _]", "-", folded))
     return next((spelling for spelling in spellings if spelling in keys), None)
 
 
 def title(key: str) -> str:
     """A label for something that the ruleset gives none."""
-    return re.sub("[_.]", " ", key).capitalize()
+    return key.replace("_", " ").replace(".", " ").capitalize()

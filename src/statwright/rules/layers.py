@@ -1,6 +1,7 @@
 """Find the files that make up a ruleset, lowest first."""
 
 import json
+import os
 import posixpath
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -8,13 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from statwright import limits
-from statwright.errors import InputError, hint
+from statwright.errors import InputError, LimitError, hint
 from statwright.language.values import fold
-from statwright.rules.reader import Table, parse_toml, read_table, read_text
+from statwright.rules.reader import Table, read_table
 from statwright.rules.report import Report
 from statwright.rules.spec import FORMAT, Place, RulesetSpec
+from statwright.rules.syntax import check_size, parse_toml, read_text
 
 GAMES = Path(__file__).parent.parent / "games"
+
+# A file that was exported carries others, which are parsed again as they are unpacked.
+_MOST_UNPACKED = 3 * limits.RULESET_BYTES
 
 # Gives the text of an unbundled ruleset by the name in `extends`, or None.
 Finder = Callable[[str], str | None]
@@ -38,12 +43,13 @@ def files_in(folder: Path) -> Finder:
     """Finds files in the folder or below it, and nowhere else."""
 
     def find(name: str) -> str | None:
-        if not name.lower().endswith(".toml") or "\0" in name:
+        if not _is_file(name):
             return None
-        path = (folder / name).resolve()
+        # Unlike `Path.resolve` and `Path.is_file`, these take any name and any loop of links.
+        path = Path(os.path.realpath(folder / name))
         if not path.is_relative_to(folder.resolve()):
             raise InputError(f"'{name}' is outside this ruleset's folder. Copy it in.")
-        return read_text(path) if path.is_file() else None
+        return read_text(path) if os.path.isfile(path) else None  # noqa: PTH113
 
     return find
 
@@ -58,6 +64,12 @@ class Stack:
         self._seen: set[str] = set()
         self._add(read_text(GAMES / "common.toml"), "common.toml", {}, ())
         self._add(text, name, {}, ())
+        if self.found:
+            check_size(len(self.as_one_file().encode()), f"{name} with the files that it extends")
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self._seen))
 
     def as_one_file(self) -> str:
         """The top file with everything that it needs inside it, comments and all."""
@@ -71,37 +83,47 @@ class Stack:
         self, text: str, name: str, carried: Mapping[str, str], trail: tuple[str, ...]
     ) -> None:
         self._seen.add(text)
+        if self.size > _MOST_UNPACKED:
+            message = "With the files that it extends, a ruleset has at most 1 MB."
+            raise self._report.stop(Place(key="extends"), message)
         table = read_table(parse_toml(text, name), RulesetSpec, name, self._report)
         self._check_format(table, name)
-        included = {key: item.get("text", "") for key, item in table.get("included", {}).items()}
+        carried = dict(carried)
+        for key, item in table.pop("included", {}).items():
+            carried[fold(_beside(name, key))] = item.get("text", "")
+        if len(table.get("extends", ())) > limits.OVERLAY_DEPTH:
+            raise self._too_many(name)
         for parent in table.get("extends", ()):
-            with self._report.at(Place(name, "extends")):
-                self._extend(parent, name, {**carried, **included}, (*trail, name))
+            try:
+                self._extend(parent, name, carried, (*trail, name))
+            except (InputError, LimitError) as error:
+                # Without its base, most of an overlay would look like a mistake.
+                raise self._report.stop(Place(name, "extends"), str(error)) from None
         if len(self.layers) > limits.OVERLAY_DEPTH:
             raise self._too_many(name)
-        stem = posixpath.basename(name).removesuffix(".toml")
-        self.layers.append(Layer(fold(table.get("id") or stem), table))
+        own_id = fold(table.get("id") or fold(posixpath.basename(name)).removesuffix(".toml"))
+        if not own_id or not own_id.isprintable() or "/" in own_id or _is_file(own_id):
+            message = 'An id is a plain name that looks unlike a file\'s, such as id = "my-game".'
+            self._report.add(Place(name, "id"), message)
+        self.layers.append(Layer(own_id, table))
 
     def _extend(
         self, parent: str, child: str, carried: Mapping[str, str], trail: tuple[str, ...]
     ) -> None:
         if len(trail) > limits.OVERLAY_DEPTH:
             raise self._too_many(child)
-        name = parent
-        if parent.lower().endswith(".toml"):
-            name = posixpath.normpath(posixpath.join(posixpath.dirname(child), parent))
+        name = _beside(child, parent)
         if name in trail:
             message = f"These extend each other: {' → '.join([*trail, name])}."
             raise self._report.stop(Place(child, "extends"), message)
         if fold(name) in bundled_ids():
             text = bundled_text(fold(name))
-        elif inside := carried.get(fold(name)) or carried.get(fold(parent)):
+        elif inside := carried.get(fold(name)):
             text = inside
         elif outside := self._find(name):
             text = self.found[name] = outside
         else:
-            message = f"There is no ruleset called '{parent}'.{hint(parent, bundled_ids())}"
-            raise self._report.stop(Place(child, "extends"), message)
+            raise InputError(_not_found(parent))
         if text not in self._seen:
             self._add(text, name, carried, trail)
 
@@ -120,8 +142,26 @@ class Stack:
         return self._report.stop(Place(name, "extends"), message)
 
 
+def _is_file(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
+def _beside(file: str, name: str) -> str:
+    """What `file` means by this name. A file's name starts from the top file's folder."""
+    if not _is_file(name):
+        return name
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file), name.replace("\\", "/")))
+
+
+def _not_found(name: str) -> str:
+    if _is_file(name):
+        advice = "If this one was uploaded, make it one file first with 'rules export'."
+        return f"There is no file called '{name}' in this ruleset's folder. {advice}"
+    advice = f"{hint(name, bundled_ids())} A file's name ends in .toml."
+    return f"There is no ruleset called '{name}'.{advice}"
+
+
 def _quoted(text: str) -> str:
-    text = text.replace("\r\n", "\n")
     if "\n" in text and "'''" not in text and not text.endswith("'"):
         return f"'''\n{text}'''"
     return json.dumps(text, ensure_ascii=False)

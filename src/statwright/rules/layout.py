@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from statwright.errors import InputError, UnknownNameError
+from statwright.language.tree import walk
 from statwright.language.values import fold
 from statwright.rules.definitions import Definition
 from statwright.rules.inputs import title
@@ -30,7 +31,7 @@ def make_layout(
     sections = []
     for name, spec in specs.items():
         with shop.report.at(spec.at):
-            keys = shop.names.members(each for each in spec.show if fold(each) not in removed)
+            keys = shop.members(each for each in spec.show if fold(each) not in removed)
             _check_style(spec, [definitions[key] for key in keys], calculators, shop)
             sections.append(Section(spec, spec.label or title(name), keys))
     placed = {key for section in sections for key in section.keys}
@@ -45,6 +46,7 @@ def _check_style(
     calculators: Mapping[str, Calculator],
     shop: Workshop,
 ) -> None:
+    shop.report.spend(len(shown) * len(spec.parts))
     for part in map(fold, spec.parts):
         if shown and not any(f"{each.key}.{part}" in shop.names.labels for each in shown):
             shop.names.key(f"{shown[0].key}.{part}")
@@ -66,3 +68,6 @@ def _check_style(
             raise InputError("'over' must name a parameter of the calculator that has choices.")
         if any(param.required for param in calculator.params.values() if param is not over):
             raise InputError("The calculator's other parameters need defaults.")
+        formulas = [*calculator.gives.values(), *(formula for _, formula in calculator.lets)]
+        terms = sum(1 for formula in formulas for _ in walk(formula.node))
+        shop.report.spend(len(over.choices) * (terms + len(calculator.params)))

@@ -16,7 +16,7 @@ from statwright.rules.inputs import title
 from statwright.rules.report import under
 from statwright.rules.resolver import Scope
 from statwright.rules.spec import LimitSpec, MethodSpec, Source, Typed
-from statwright.rules.workshop import Workshop
+from statwright.rules.workshop import Workshop, quoting
 
 
 class Score(Struct, kw_only=True):
@@ -58,8 +58,8 @@ def make_method(
     scores = []
     with shop.report.at(under(spec.at, "scores")):
         if not spec.scores and any([spec.min, spec.max, spec.roll, spec.cost, spec.array]):
-            raise InputError("This needs 'scores': the values that the method decides.")
-        scores = [_score(definitions[name], spec, shop) for name in shop.names.members(spec.scores)]
+            shop.report.lacks(spec.at, "This needs 'scores': the values that the method decides.")
+        scores = [_score(definitions[name], spec, shop) for name in shop.members(spec.scores)]
     if spec.budget:
         shop.needed(spec, "cost", "0")
     return Method(
@@ -96,13 +96,13 @@ def _score(definition: Definition, spec: MethodSpec, shop: Workshop) -> Score:
 
 def make_limits(spec: LimitSpec, methods: Mapping[str, Method], shop: Workshop) -> Iterator[Limit]:
     that = shop.needed(spec, "that", "true")
-    message = spec.message or Source(f"This must hold: {that.text}")
+    message = spec.message or quoting("This must hold", that)
     with shop.report.at(spec.at):
         under_methods = tuple(map(fold, spec.methods))
         for name in under_methods:
             if name not in methods:
                 raise UnknownNameError.among("method", name, methods)
-        for key in shop.names.members(spec.each) if spec.each else [""]:
+        for key in shop.members(spec.each) if spec.each else [""]:
             scope = Scope(stat=key)
             holds = shop.formula(that, types.FLAG, scope)
             yield Limit(key, holds, shop.text(message, scope), under_methods, spec.notice)

@@ -9,6 +9,7 @@ from statwright.errors import UnknownNameError, hint
 from statwright.language.tree import Value
 from statwright.language.types import Type
 from statwright.rules.inputs import Input, find_key
+from statwright.rules.report import Report
 from statwright.rules.spec import ValueSpec
 
 
@@ -68,11 +69,15 @@ class Names(Struct, kw_only=True):
         found = (find_key(member + dot + part, self.labels) for member in self.tags[tag])
         return [key for key in found if key] or None
 
-    def members(self, names: Iterable[str]) -> list[str]:
+    def members(self, names: Iterable[str], report: Report | None = None) -> list[str]:
         """The keys that a list of keys and tags stands for, in order."""
         keys: list[str] = []
         for name in names:
             exact = find_key(name, self.labels)
+            if report and not exact:
+                report.spend(
+                    len(self.tags.get(find_key(name.partition(".")[0], self.tags) or "", ()))
+                )
             keys += [exact] if exact else self.tagged(name) or [self.key(name, self.tags)]
         return list(dict.fromkeys(keys))
 

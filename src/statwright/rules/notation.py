@@ -15,6 +15,7 @@ from statwright.rules.workshop import Workshop
 _HOLE = re.compile(r"\{(\w+)(:dice)?\}")
 # Together these bound the backtracking that a pattern can cause.
 _MOST_HOLES = 4
+_MOST_DICE_HOLES = 2
 _LONGEST_TEXT = 80
 
 
@@ -46,9 +47,12 @@ class Notation(NamedTuple):
 def make_notation(spec: NotationSpec, stat: str, stored: set[str], shop: Workshop) -> Notation:
     holes: dict[str, bool] = {}
     pieces = _HOLE.split(_compact(spec.pattern))
-    if not spec.pattern or len(pieces) > 3 * _MOST_HOLES + 1:
-        shop.report.add(spec.at, f"This needs a 'pattern' with up to {_MOST_HOLES} {{holes}}.")
-        pieces = [""]
+    too_many = len(pieces[1::3]) > _MOST_HOLES or pieces[2::3].count(":dice") > _MOST_DICE_HOLES
+    if too_many or not spec.pattern:
+        most = f"{_MOST_HOLES} {{holes}}, {_MOST_DICE_HOLES} of them for dice"
+        shop.report.lacks(spec.at, f"This needs a 'pattern' with up to {most}.")
+        return Notation(spec.about, re.compile("(?!)"), {}, None, {})
+    shop.report.spend(20)
     regex = re.escape(pieces[0])
     for name, is_dice, literal in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         if name in holes:

@@ -25,7 +25,7 @@ from statwright.rules.spec import (
     Source,
     StepSpec,
 )
-from statwright.rules.workshop import Workshop
+from statwright.rules.workshop import Workshop, quoting
 
 _EVERY_CHECK = {
     "modifier": Input(key="modifier", label="Modifier", default=0, about="Added to the roll."),
@@ -33,6 +33,12 @@ _EVERY_CHECK = {
         key="roll", label="Roll", optional=True, about="The dice, if rolled at the table."
     ),
 }
+
+
+# The engine itself does arithmetic with these parameters.
+_WHOLE_IN_CHECKS = ("modifier", "roll")
+_WHOLE_IN_ACTIONS = {"end_round": ("rounds",)}
+_LONGEST_CHAIN = 20
 
 
 class Requirement(NamedTuple):
@@ -88,6 +94,7 @@ class Locals:
         self.types: dict[str, Type] = {}
 
     def add(self, name: str, of_type: Type | None, picks: tuple[str, ...] = ()) -> None:
+        self.shop.report.spend(1 + len(self.scope.locals) // 20)
         others = {key: choices for key, choices in self.scope.picks.items() if key != name}
         self.scope = self.scope.within(
             locals=self.scope.locals | {name}, picks=others | ({name: picks} if picks else {})
@@ -141,23 +148,34 @@ def _start(
     requirements = []
     for each in spec.require.values():
         that = shop.needed(each, "that", "true")
-        message = each.message or Source(f"This needs: {that.text}")
+        message = each.message or quoting("This needs", that)
         requirements.append(Requirement(seen.formula(that, types.FLAG), seen.text(message)))
     described = {"key": key, "label": spec.label or title(key), "about": spec.about}
     return described | {"params": params, "lets": lets, "requirements": requirements}
+
+
+def _keep_whole(
+    names: tuple[str, ...], spec: ProcedureSpec, made: Mapping[str, Input], shop: Workshop
+) -> None:
+    for name in names:
+        if name in spec.let:
+            shop.report.add(spec.let[name].at, f"'{name}' is a parameter here. Use another name.")
+        elif name in spec.params and made[name].type.kind != "whole":
+            shop.report.add(spec.params[name].at, f"Here '{name}' must be a whole number.")
 
 
 def make_calculator(key: str, spec: CalculatorSpec, shop: Workshop) -> Calculator:
     seen = Locals(shop, Scope(asks=("chance",)))
     shared = _start(key, spec, seen)
     if not spec.gives:
-        shop.report.add(spec.at, "A calculator needs 'gives': the results that it works out.")
+        shop.report.lacks(spec.at, "A calculator needs 'gives': the results that it works out.")
     return Calculator(**shared, gives={name: seen.let(name, s) for name, s in spec.gives.items()})
 
 
 def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
     seen = Locals(shop, Scope())
     shared = _start(key, spec, seen, _EVERY_CHECK)
+    _keep_whole(_WHOLE_IN_CHECKS, spec, shared["params"], shop)
     dice = seen.formula(shop.needed(spec, "dice", "0"), types.WHOLE, rolls=True)
     bonus = seen.optional(spec.bonus, types.NUMBER)
     formulas = filter(None, [dice, bonus, *(formula for _, formula in shared["lets"])])
@@ -185,6 +203,7 @@ def make_actions(
         for key, spec in specs.items()
     }
     for key, spec in specs.items():
+        _keep_whole(_WHOLE_IN_ACTIONS.get(key, ()), spec, actions[key].params, shop)
         steps = list(spec.steps.values())
         if spec.set or spec.says:
             steps.append(StepSpec(at=spec.at, set=spec.set, says=spec.says))
@@ -192,14 +211,22 @@ def make_actions(
             with shop.report.at(step.at):
                 made = _make_step(step, actions[key], actions, definitions, scopes[key])
                 actions[key].steps.append(made)
-    calls = {key: [step.action for step in action.steps] for key, action in actions.items()}
-    dependency_order(
-        calls,
-        lambda loop: shop.report.add(
-            specs[loop[0]].at, f"These do each other: {' → '.join(loop)}."
-        ),
-    )
+    _check_chains(actions, specs, shop)
     return actions
+
+
+def _check_chains(
+    actions: Mapping[str, Action], specs: Mapping[str, ActionSpec], shop: Workshop
+) -> None:
+    def report_loop(loop: list[str]) -> None:
+        shop.report.add(specs[loop[0]].at, f"These do each other for ever: {' → '.join(loop)}.")
+
+    calls = {key: [step.action for step in action.steps] for key, action in actions.items()}
+    lengths: dict[str, int] = {}
+    for key in dependency_order(calls, report_loop):
+        lengths[key] = 1 + max((lengths.get(each, 0) for each in calls[key]), default=0)
+        if lengths[key] == _LONGEST_CHAIN + 1:
+            shop.report.add(specs[key].at, f"At most {_LONGEST_CHAIN} actions can do one another.")
 
 
 def _make_step(
@@ -212,23 +239,31 @@ def _make_step(
     shop, step = outer.shop, Step()
     seen = Locals(shop, outer.scope, rolls=True)
     seen.types = dict(outer.types)
+    shop.report.spend(1 + len(seen.types) // 20)
+    choices: tuple[str, ...] = ()
     if spec.each:
         name, param = fold(spec.as_), owner.params.get(fold(spec.each))
         if param and param.count:
             choices = tuple(param.choices)
             step.each = (name, param.key)
         else:
-            choices = tuple(shop.names.members([spec.each]))
+            choices = tuple(shop.members([spec.each]))
             step.each = (name, choices)
         picks = choices if param is None or param.picks else ()
         seen.add(name, Type("text", choices=frozenset(choices)), picks)
+    spent = shop.report.spent
     step.when = seen.optional(spec.when, types.FLAG)
     step.says = seen.text(spec.says) if spec.says else None
     if spec.do:
         step.action = fold(spec.do)
         if step.action not in actions:
             raise UnknownNameError.among("action", spec.do, actions)
-        step.arguments = seen.arguments(spec.with_, actions[step.action].params, step.action)
+        params = actions[step.action].params
+        step.arguments = seen.arguments(spec.with_, params, step.action)
+        shop.report.spend(len(params) // 20)
+        if missing := [k for k, param in params.items() if param.required and k not in spec.with_]:
+            example = f'with.{missing[0]} = "…"'
+            shop.report.lacks(spec.at, f"'{step.action}' needs '{missing[0]}'. Add {example}.")
     for name, source in spec.set.items():
         with shop.report.at(source.at):
             target = shop.resolver.resolve(Name(name), seen.scope)
@@ -245,4 +280,6 @@ def _make_step(
             step.assignments.append((target, formula))
     if spec.with_ and not spec.do:
         shop.report.add(under(spec.at, "with"), "'with' goes with 'do'.")
+    # The step is taken once for each item.
+    shop.report.spend((shop.report.spent - spent) * len(choices) // 50)
     return step

@@ -1,13 +1,14 @@
-"""Collect a ruleset's mistakes, so that all of them are reported at once."""
+"""Collect a ruleset's mistakes, so that all of them are reported at once, and bound the work."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from statwright import limits
 from statwright.errors import ExpressionError, Problem, RulesetError, StatwrightError
 from statwright.rules.spec import Place
 
-# Each suggestion searches every name, so a file of nothing but mistakes must stop somewhere.
 _MOST_PROBLEMS = 100
+_LONGEST_MESSAGE = 600
 
 
 class AlreadyReportedError(Exception):
@@ -18,11 +19,43 @@ class Report:
     def __init__(self, name: str) -> None:
         self._name = name
         self._problems: dict[Problem, None] = {}
+        # The work so far, measured in terms of formula.
+        self.spent = 0
+        # A suggestion searches every name, so in a large ruleset even a mistake is costly.
+        self.cost_of_mistake = 0
+
+    @property
+    def clean(self) -> bool:
+        return not self._problems
 
     def add(self, at: Place, message: str, column: int = 0) -> None:
-        self._problems[Problem(message, at.key, at.file or self._name, column)] = None
-        if len(self._problems) >= _MOST_PROBLEMS:
-            raise RulesetError(f"The first {_MOST_PROBLEMS} mistakes:", list(self._problems))
+        file = _printable(at.file or self._name)
+        self._problems[Problem(_printable(message), _printable(at.key), file, column)] = None
+        self.spent += self.cost_of_mistake
+        if len(self._problems) >= _MOST_PROBLEMS or self.spent > limits.RULESET_TERMS:
+            heading = f"{self._name} has these mistakes, and perhaps more:"
+            raise RulesetError(heading, list(self._problems))
+
+    def lacks(self, at: Place, message: str) -> None:
+        """Report that something is missing, unless it was written wrongly and so left out."""
+        if not self.blames(at):
+            self.add(at, message)
+
+    def blames(self, at: Place) -> bool:
+        """Whether a mistake has been found at this key, or inside it."""
+        prefix = f"{at.key.casefold()}."
+        return any(f"{each.key.casefold()}.".startswith(prefix) for each in self._problems)
+
+    def spend(self, terms: int) -> None:
+        """Count work that is about to be done. A few lines can stand for a vast amount."""
+        self.spent += terms
+        if self.spent > limits.RULESET_TERMS:
+            message = (
+                f"This is too large: a ruleset has at most {limits.RULESET_TERMS:,} terms, with"
+                " its kinds, tags and shared parts written out, and again for each option."
+            )
+            self._problems[Problem(message, file=self._name)] = None
+            raise self._error()
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
@@ -55,3 +88,10 @@ class Report:
 
 def under(place: Place, key: str) -> Place:
     return Place(place.file, f"{place.key}.{key}" if place.key else key)
+
+
+def _printable(text: str) -> str:
+    """Messages quote the file, which must not be able to flood or steer a terminal."""
+    if len(text) > _LONGEST_MESSAGE:
+        text = f"{text[: _LONGEST_MESSAGE // 2]}…{text[-_LONGEST_MESSAGE // 2 :]}"
+    return "".join(letter if letter.isprintable() else " " for letter in text)

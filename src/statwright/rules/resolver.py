@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from msgspec import Struct, structs
 
 from statwright import limits
-from statwright.errors import ExpressionError, Problem, RulesetError, UnknownNameError, hint
+from statwright.errors import ExpressionError, UnknownNameError, hint
 from statwright.language import resolved, tree, types
 from statwright.language.operators import FUNCTIONS
 from statwright.language.parser import parse
 from statwright.language.tree import Call, Constant, Name, Node
 from statwright.rules import functions
 from statwright.rules.names import Names
+from statwright.rules.report import Report
 
 _SOURCES: dict[str, resolved.Source] = {
     "effects": "all",
@@ -20,8 +21,12 @@ _SOURCES: dict[str, resolved.Source] = {
     "passing": "passing",
 }
 _SPECIAL = ("sum", "count", "given", "stored", "chance", "passes", *_SOURCES)
+# A table of one of these names could never be looked up.
+RESERVED = frozenset([*FUNCTIONS, *_SPECIAL])
 _HOLE = re.compile(r"\{([^{}]*)\}")
 _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
+# An entry's values are written into the formulas that read them, which deepens those.
+_MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
 
 
 class Scope(Struct, frozen=True, kw_only=True):
@@ -44,11 +49,11 @@ class Scope(Struct, frozen=True, kw_only=True):
 
 
 class Resolver:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, report: Report | None = None) -> None:
         self.names = names
+        self._spend = (report or Report("This formula")).spend
         # Values whose effects some formula places itself, with effects(…) or the like.
         self.placed: set[str] = set()
-        self.terms = 0
         self._depth = 0
         self._inlining: list[str] = []
 
@@ -59,12 +64,15 @@ class Resolver:
         """A text in which each {formula} is replaced by its value."""
         pieces: list[Node] = []
         end = 0
+        self._spend(len(text) // 100)
         for hole in _HOLE.finditer(text):
             # Padded, so that columns count from the start of the whole text.
             padding = " " * min(hole.start(1), limits.EXPRESSION_LENGTH // 2)
             pieces += [Constant(text[end : hole.start()]), parse(padding + hole[1])]
             end = hole.end()
-        return self.resolve(Call("text", (*pieces, Constant(text[end:]))), scope)
+        pieces.append(Constant(text[end:]))
+        arguments = tuple([self.resolve(piece, scope) for piece in pieces])
+        return resolved.Apply("text", *functions.BUILT_IN["text"], arguments)
 
     def pick(self, node: Node, scope: Scope) -> Node:
         """Resolve a formula that says which value is meant, not what it is."""
@@ -77,15 +85,14 @@ class Resolver:
         return self.resolve(node, scope)
 
     def resolve(self, node: Node, scope: Scope) -> Node:
-        self.terms += 1
-        if self.terms > limits.RULESET_TERMS:
-            limit = f"Its formulas have more than {limits.RULESET_TERMS:,} terms in all."
-            raise RulesetError("This ruleset is too large.", [Problem(limit)])
+        self._spend(1)
         if type(node) is Constant:
             return node
-        if self._depth > _MOST_DEPTH:
+        if self._depth > (_MOST_DEPTH_INLINED if self._inlining else _MOST_DEPTH):
             raise ExpressionError("This is nested too deeply.", node.column)
-        self._depth += 1
+        # Each `else if` is a level deeper once it is compiled.
+        levels = len(node.branches) if type(node) is tree.If else 1
+        self._depth += levels
         try:
             if type(node) is Name:
                 return self._name(node, scope)
@@ -95,7 +102,7 @@ class Resolver:
         except UnknownNameError as error:
             raise ExpressionError(str(error), node.column) from None
         finally:
-            self._depth -= 1
+            self._depth -= levels
 
     def _name(self, node: Name, scope: Scope) -> Node:
         name, column = node.key, node.column
@@ -115,7 +122,9 @@ class Resolver:
             return Name(f"{scope.stat}.{name}", column=column)
         if name not in labels and head in labels and part in ("key", "label"):
             return Constant(head if part == "key" else labels[head], column=column)
-        if name not in labels and (head in self.names.lists or self.names.tagged(name)):
+        if name in labels:
+            return Name(name, column=column)
+        if head in self.names.lists or self.names.tagged(name):
             raise ExpressionError(f"'{name}' is several values. Use sum({name}).", column)
         return Name(
             self.names.find(name) or self.names.key(name, self._nearby(scope)), column=column
@@ -141,6 +150,7 @@ class Resolver:
             if node.key in self._inlining:
                 loop = " → ".join([*self._inlining, node.key])
                 raise ExpressionError(f"These depend on each other: {loop}.", node.column)
+            self._spend(10)
             self._inlining.append(node.key)
             try:
                 return (self.formula if value.formula else self.template)(source.text, scope)
@@ -150,13 +160,14 @@ class Resolver:
 
     def _part(self, pick: Node, choices: tuple[str, ...], part: str) -> Node:
         labels = self.names.labels
-        self.terms += len(choices) // 8
+        self._spend(len(choices) // 4)
         suffix = f".{part}" if part else ""
         if keys := {key: key + suffix for key in choices if key + suffix in labels}:
             return resolved.Part(pick, part, keys, column=pick.column)
         if part in ("key", "label"):
             return pick if part == "key" else functions.label_of(pick, labels)
-        parts = [key.partition(".")[2] for key in labels if key.partition(".")[0] in choices]
+        owners = set(choices)
+        parts = [key.partition(".")[2] for key in labels if key.partition(".")[0] in owners]
         reason = f"None of these has a part called '{part}'.{hint(part, filter(None, parts))}"
         raise ExpressionError(reason, pick.column)
 

@@ -41,6 +41,7 @@ class Rules:
     def __init__(self, table: Table, removed: set[str], report: Report) -> None:
         """`removed` names what overlays took away, which the layout and rulings may still list."""
         spec = self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
+        spent = report.spent
         declared, self.names = declare(spec, report)
         shop = Workshop(self.names, report)
         definitions = self.definitions = define(declared, shop)
@@ -80,7 +81,7 @@ class Rules:
         )
         self._check_effects(shop)
         # A measure of the work in one pass over the formulas.
-        self.terms = shop.resolver.terms + len(definitions)
+        self.terms = report.spent - spent
         self._variations: dict[Any, Program] = {}
 
     @cached_property
@@ -155,8 +156,8 @@ class Rules:
             with shop.report.at(under(spec.at, "affects")):
                 if name in removed or member in removed:
                     continue
-                if section not in _PROCEDURES:
-                    affects += self.names.members([name])
+                if section not in _PROCEDURES or name in self.definitions:
+                    affects += shop.members([name])
                 elif member in getattr(self, section):
                     affects.append(name)
                 else:
@@ -165,6 +166,8 @@ class Rules:
 
     def _check_effects(self, shop: Workshop) -> None:
         for effect in self.spec.effects.values():
+            if effect.rounds is not None and effect.rounds < 1:
+                shop.report.add(under(effect.at, "rounds"), "An effect lasts at least 1 round.")
             for name, source in effect.changes.items():
                 with shop.report.at(source.at):
                     target = self.definitions[self.names.key(name)]

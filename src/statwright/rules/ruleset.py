@@ -43,9 +43,10 @@ class Ruleset:
 
     def check_options(self, report: Report) -> None:
         """Add the mistakes in each option to those of the base."""
-        if self.base.terms * len(self.options) > limits.RULESET_TERMS:
-            limit = f"{limits.RULESET_TERMS:,} terms of formula, counted once for each option"
-            raise report.stop(Place(key="options"), f"A ruleset has at most {limit}.")
+        # Each option repeats the base's work, so too much of it can be refused before it is done.
+        repeated = self.base.terms * len(self.options)
+        report.spend(repeated)
+        report.spent -= repeated
         for name in self.options:
             self._combinations[name,] = self._combine((name,), report)
 
@@ -76,6 +77,7 @@ class Ruleset:
         return rules
 
     def _combine(self, options: tuple[str, ...], report: Report) -> Rules:
+        report.spend(self._stack.size // 50)
         table, removed = self._table, self._removed
         for name in options:
             if patch := self._table.get("options", {}).get(name):

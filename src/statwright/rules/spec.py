@@ -1,6 +1,6 @@
 """The shape of a ruleset file. The reader and the JSON Schema are both driven by these types."""
 
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from msgspec import Struct, field
 
@@ -8,6 +8,9 @@ FORMAT = 1
 
 # A value as a player would type it: a number, true or false, text, or a list of those.
 Typed: TypeAlias = Any
+
+# A row of a table: such a value, or a further table of rows.
+Cell: TypeAlias = Annotated[Any, "cell"]
 
 Trait: TypeAlias = Literal[
     "strength", "stamina", "agility", "precision", "intellect", "awareness", "will", "charm"
@@ -29,6 +32,10 @@ class Source(Struct, frozen=True):
 class Spec(Struct, kw_only=True):
     # The key that a bare value stands for, as in `level = 1` for `level = { default = 1 }`.
     shorthand: ClassVar[str] = ""
+    # Groups of keys of which only one can be given.
+    rivals: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    # What someone who writes an unknown key here has most likely misunderstood.
+    misplaced: ClassVar[str] = ""
     at: Place = Place()
 
 
@@ -61,6 +68,7 @@ class InputSpec(Displayed, kw_only=True):
     """A stored value, a parameter, or a field of a list's entries."""
 
     shorthand = "default"
+    rivals = (("default", "formula"), ("choices", "choices_from", "of"))
     default: Typed = None
     formula: Source | None = None
     type: Literal["whole", "number", "flag", "text", "dice"] | None = None
@@ -82,6 +90,8 @@ class ValueSpec(Displayed, kw_only=True):
     """A value worked out from others."""
 
     shorthand = "formula"
+    rivals = (("formula", "text"),)
+    misplaced = 'What a player types goes in [inputs], and a name with a dot in "quotes".'
     formula: Source | None = None
     text: Source | None = None
     type: Literal["dice"] | None = None
@@ -102,6 +112,7 @@ class KindSpec(ValueSpec, kw_only=True):
     """A value with parts of its own. `kind` names another whose parts it starts from."""
 
     shorthand = "kind"
+    misplaced = "A part goes under 'inputs', 'values' or 'conditions', as in values.mod = …"
     kind: str = ""
     optional: bool = False
     typed: str = ""
@@ -255,7 +266,7 @@ class PatchSpec(Spec, kw_only=True):
     conditions: dict[str, ConditionSpec] = {}
     kinds: dict[str, KindSpec] = {}
     stats: dict[str, KindSpec] = {}
-    tables: dict[str, dict[str, Any]] = {}
+    tables: dict[str, dict[str, Cell]] = {}
     shared: dict[str, SharedSpec] = {}
     actions: dict[str, ActionSpec] = {}
     checks: dict[str, CheckSpec] = {}
@@ -284,6 +295,7 @@ class IncludedSpec(Spec, kw_only=True):
 class RulesetSpec(PatchSpec, kw_only=True):
     """A game, or an overlay that extends one."""
 
+    misplaced = "The game's own numbers go under a heading such as [inputs] or [values]."
     format: int = 0
     id: str = ""
     name: str = ""

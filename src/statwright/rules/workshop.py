@@ -1,6 +1,6 @@
 """Make typed formulas from a ruleset's text, reporting mistakes where they were written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from statwright.errors import ExpressionError
 from statwright.language import types
@@ -28,7 +28,7 @@ class KnownTypes(dict[str, Type]):
 class Workshop:
     def __init__(self, names: Names, report: Report) -> None:
         self.names, self.report = names, report
-        self.resolver = Resolver(names)
+        self.resolver = Resolver(names, report)
         self.types = KnownTypes()
 
     def formula(
@@ -52,8 +52,11 @@ class Workshop:
                 node = resolve(parse(source.text), scope)
             if not reads_sheet and (read := keys_read(node)):
                 raise ExpressionError(f"This cannot depend on the sheet's '{read[0]}'.")
+            self.report.spend(len(local_types or ()) // 20)
             checker = Checker(self.types, KnownTypes(local_types or {}), rolls=rolls)
-            return checker.formula(node, wanted, source.text)
+            made = checker.formula(node, wanted, source.text)
+            check_flat(made.type)
+            return made
         return Formula(Constant(0))
 
     def text(
@@ -61,9 +64,23 @@ class Workshop:
     ) -> Formula:
         return self.formula(source, types.TEXT, scope, local_types, template=True)
 
+    def members(self, names: Iterable[str]) -> list[str]:
+        return self.names.members(names, self.report)
+
     def needed(self, spec: Spec, key: str, otherwise: str) -> Source:
         """A formula that must be written. `otherwise` lets the checking go on without it."""
         source: Source | None = getattr(spec, key)
         if source is None:
-            self.report.add(spec.at, f"This needs a '{key}'.")
+            self.report.lacks(spec.at, f"This needs a '{key}', written as {key} = \"…\".")
         return source or Source(otherwise, spec.at)
+
+
+def quoting(lead: str, rule: Source) -> Source:
+    """A message that shows the rule itself, for a designer who wrote none."""
+    return Source(f"{lead}: {rule.text.translate(str.maketrans('{}', '()'))}", rule.at)
+
+
+def check_flat(found: Type | None) -> None:
+    """Lists of lists could double in size with every line."""
+    if found and found.item and found.item.item:
+        raise ExpressionError("A list cannot hold other lists.")
