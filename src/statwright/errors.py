@@ -1,8 +1,13 @@
 """The user's faults. Each message names the cause and, where it can, the fix."""
 
 from collections.abc import Iterable, Sequence
+from heapq import nlargest
+from itertools import pairwise
 
 from msgspec import Struct
+
+_COMPARED = 40
+_CLOSELY_COMPARED = 50
 
 
 class StatwrightError(Exception):
@@ -88,8 +93,14 @@ def hint(name: str, known: Iterable[str]) -> str:
     """A sentence to append: the nearest known name, or all of them if they are few."""
     from difflib import get_close_matches
 
-    spellings = {candidate.casefold(): candidate for candidate in known}
-    if close := get_close_matches(name.casefold()[:100], spellings, n=1):
+    typed = name.casefold()[:_COMPARED]
+    spellings = {candidate.casefold()[:_COMPARED]: candidate for candidate in known}
+    # Close comparison is slow, so among very many only those with most letters in common get it.
+    letters = set(pairwise(f" {typed} "))
+    likely = nlargest(
+        _CLOSELY_COMPARED, spellings, lambda s: len(letters.intersection(pairwise(f" {s} ")))
+    )
+    if close := get_close_matches(typed, likely, n=1):
         return f" Did you mean '{spellings[close[0]]}'?"
     if 0 < len(spellings) <= 16:
         return f" Choose from: {', '.join(spellings.values())}."

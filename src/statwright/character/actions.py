@@ -109,7 +109,6 @@ class Performance:
         if not formula.random:
             return formula(self.state.frame, params, self._answer)
         roll = self._dealer.roll(bind(formula, self.state, params, self._answer))
-        self._spend(sum(len(faces) for _, faces, _ in roll.entries))
         if roll.entries:
             self.rolls.append(roll)
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
@@ -123,8 +122,8 @@ class Performance:
         self.checks.append(result)
         return bool(result.success)
 
-    def _spend(self, dice_rolled: int = 0) -> None:
+    def _spend(self) -> None:
         # However small the ruleset, a step has a cost of its own.
-        self._work += max(self.state.rules.terms, 1_000) + 20 * dice_rolled
+        self._work += max(self.state.rules.terms, 1_000)
         if self._work > limits.ACTION_TERMS:
             raise LimitError("That is too much work for one action. Do it in smaller parts.")

@@ -39,14 +39,12 @@ def find_method(rules: Rules, name: str | None) -> Method:
     return rules.methods[key]
 
 
-def build(
+def begin(
     ruleset: Ruleset,
-    name: str,
     layers: Iterable[Mapping[str, Any]],
     method_name: str | None,
     options: Iterable[str],
-    dealer: Dealer,
-) -> Build:
+) -> tuple[tuple[str, ...], Method, Entering]:
     """Each layer of typed values is laid over the one before, and all over the game's defaults."""
     chosen = ruleset.choose(options)
     rules = ruleset.rules(chosen)
@@ -58,11 +56,23 @@ def build(
     entering.play = method.play
     for layer in layers:
         entering.enter(layer)
+    return chosen, method, entering
+
+
+def build(
+    ruleset: Ruleset,
+    name: str,
+    layers: Iterable[Mapping[str, Any]],
+    method_name: str | None,
+    options: Iterable[str],
+    dealer: Dealer,
+) -> Build:
+    chosen, method, entering = begin(ruleset, layers, method_name, options)
     with entering.noting("name"):
         name = read_name(name, "A character's name")
     rolls: dict[str, dice.Roll] = {}
     with entering.noting(""):
-        state = State(rules, Record(name, ruleset.id, method.key, chosen, entering.inputs))
+        state = State(entering.rules, Record(name, ruleset.id, method.key, chosen, entering.inputs))
         state = state.storing(_decided_scores(state, method, entering.given, dealer, rolls))
         return _reviewed(entering.finish(state), entering, rolls)
     return Build(None, Review(entering.problems), rolls)
@@ -99,17 +109,22 @@ def new_defaults(old: Rules, new: Rules) -> dict[str, Any]:
     return {k: value for k, value in new.spec.defaults.items() if old.spec.defaults.get(k) != value}
 
 
+def array_left(state: State, method: Method, given: set[str]) -> list[int]:
+    """The method's array, without the numbers that the given scores have taken."""
+    left = list(method.array(state.frame)) if method.array else []
+    for score in scores_of(state, method):
+        if score.input in given and state.frame.stored[score.input] in left:
+            left.remove(state.frame.stored[score.input])
+    return left
+
+
 def _decided_scores(
     state: State, method: Method, given: set[str], dealer: Dealer, rolls: dict[str, dice.Roll]
 ) -> dict[str, int]:
     """The scores that the method decides, because the player did not."""
-    scores = scores_of(state, method)
-    open_scores = [score for score in scores if score.input not in given]
+    open_scores = [score for score in scores_of(state, method) if score.input not in given]
     if method.array and open_scores:
-        left = list(method.array(state.frame))
-        for score in scores:
-            if score.input in given and state.frame.stored[score.input] in left:
-                left.remove(state.frame.stored[score.input])
+        left = array_left(state, method, given)
         return {score.input: value for score, value in zip(open_scores, left, strict=False)}
     decided = {}
     for score in open_scores:

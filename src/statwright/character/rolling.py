@@ -4,9 +4,9 @@ import random
 from functools import cached_property
 from typing import Any
 
-from statwright import dice
+from statwright import dice, limits
 from statwright.character.state import State
-from statwright.errors import InputError
+from statwright.errors import InputError, LimitError
 from statwright.language.compiler import Asker, Formula, Params
 from statwright.language.parser import parse
 from statwright.language.printer import show
@@ -49,6 +49,7 @@ class Dealer:
     def __init__(self, seed: int | None = None, speaker: State | None = None) -> None:
         """A typed amount reads the `speaker`, if there is one, and otherwise its target."""
         self._seed, self._speaker = seed, speaker
+        self._dice_left = limits.COMMAND_DICE
         self._amounts: dict[tuple[str, str], dice.Roll] = {}
 
     @cached_property
@@ -61,7 +62,11 @@ class Dealer:
         return [(name, roll) for (name, _), roll in self._amounts.items()]
 
     def roll(self, tree: Node) -> dice.Roll:
-        return dice.roll(tree, rng=self.rng)
+        roll = dice.roll(tree, rng=self.rng)
+        self._dice_left -= sum(len(thrown) for _, thrown, _ in roll.entries)
+        if self._dice_left < 0:
+            raise LimitError(f"One command rolls at most {limits.COMMAND_DICE:,} dice in all.")
+        return roll
 
     def amount(self, name: str, text: str, target: State) -> tuple[Any, bool]:
         """A typed formula's value, and whether it was rolled. The same dice are rolled once."""

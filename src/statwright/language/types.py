@@ -14,6 +14,8 @@ Kind: TypeAlias = Literal["whole", "number", "flag", "text", "dice", "list"]
 STORED_BITS = (10**limits.STORED_DIGITS).bit_length()
 COMPUTED_BITS = (10**limits.COMPUTED_DIGITS).bit_length()
 
+# Past this, a text's possible values cost more to track than the typos that they would catch.
+_MOST_CHOICES = 256
 _IN_WORDS = {
     "whole": "a whole number",
     "number": "a number",
@@ -96,5 +98,6 @@ def common_type(types: Iterable[Type | None]) -> Type | None:
         return item and list_of(item)
     if kinds == {"text"}:
         choices = [each.choices for each in known if each.choices is not None]
-        return Type("text", 0, frozenset().union(*choices)) if len(choices) == len(known) else TEXT
+        few = len(choices) == len(known) and sum(map(len, choices)) <= _MOST_CHOICES
+        return Type("text", 0, frozenset().union(*choices)) if few else TEXT
     return known[0]

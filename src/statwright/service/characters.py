@@ -86,9 +86,8 @@ def _draft(
     options: Iterable[str],
     seed: int | None,
 ) -> Build:
-    table = settings.read(ledger, game.id)
-    chosen = [*table.options, *game.ruleset.choose(options)]
-    return game.draft(name, [table.values, values], method or table.method, chosen, Dealer(seed))
+    layers, method, options = settings.under(ledger, game, values, method, options)
+    return game.draft(name, layers, method, options, Dealer(seed))
 
 
 def keep(session: Session, *characters: Character) -> Outcome:

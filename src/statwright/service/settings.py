@@ -58,6 +58,19 @@ def configure(
         return new
 
 
+def under(
+    ledger: Ledger,
+    game: Game,
+    values: Mapping[str, Any],
+    method: str | None,
+    options: Iterable[str],
+) -> tuple[list[Mapping[str, Any]], str | None, list[str]]:
+    """The layers of values, the method and the options, with the table's settings beneath."""
+    table = read(ledger, game.id)
+    offered = [option for option in table.options if option in game.ruleset.options]
+    return [table.values, values], method or table.method, [*offered, *game.ruleset.choose(options)]
+
+
 def read(ledger: Ledger, ruleset_id: str) -> Settings:
     thing = ledger.tx.find("settings", ruleset_id)
     return decode(thing, Settings) if thing else Settings(ruleset_id)
