@@ -1,5 +1,8 @@
 """A ruleset's worked examples: read them, and run them."""
 
+# Ruff cannot tell that these are Structs, which copy their defaults.
+# ruff: noqa: RUF012
+
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from os import PathLike

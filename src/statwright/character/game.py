@@ -1,5 +1,6 @@
 """The game that `statwright.ruleset()` returns, and the ways to load one."""
 
+import os
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from os import PathLike
@@ -69,7 +70,8 @@ def ruleset(source: str | PathLike[str], find: Finder | None = None) -> Game:
     if isinstance(source, str) and fold(source) in bundled_ids():
         return bundled(fold(source))
     path = Path(source)
-    if not (is_file_name(source) or path.is_file()):
+    # Unlike `Path.is_file`, this takes a name of any length.
+    if not (is_file_name(source) or os.path.isfile(path)):  # noqa: PTH113
         raise UnknownNameError.among("game", str(source), bundled_ids())
     beside = files_in(path.parent)
     return from_text(read_text(path), path.name, lambda n: beside(n) or (find(n) if find else None))

@@ -74,9 +74,9 @@ class Stack:
     def as_one_file(self) -> str:
         """The top file with everything that it needs inside it, comments and all."""
         top = self.layers[-1]
-        parts = [self._text] if "id" in top.table else [f"id = {_quoted(top.id)}\n", self._text]
+        parts = [self._text] if "id" in top.table else [f"id = {quoted(top.id)}\n", self._text]
         for name, text in self.found.items():
-            parts.append(f"\n[included.{_quoted(name)}]\ntext = {_quoted(text)}\n")
+            parts.append(f"\n[included.{quoted(name)}]\ntext = {quoted(text)}\n")
         return "".join(parts)
 
     def _add(
@@ -86,7 +86,10 @@ class Stack:
         if self.size > _MOST_UNPACKED:
             message = "With the files that it extends, a ruleset has at most 1 MB."
             raise self._report.stop(Place(key="extends"), message)
-        table = read_table(parse_toml(text, name), RulesetSpec, name, self._report)
+        raw = parse_toml(text, name)
+        if "example" in raw and "format" not in raw:
+            raise InputError(f"{name} holds examples, not rules. Run it with 'rules test'.")
+        table = read_table(raw, RulesetSpec, name, self._report)
         self._check_format(table, name)
         carried = dict(carried)
         for key, item in table.pop("included", {}).items():
@@ -161,7 +164,7 @@ def _not_found(name: str) -> str:
     return f"There is no ruleset called '{name}'.{advice}"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     if "\n" in text and "'''" not in text and not text.endswith("'"):
         return f"'''\n{text}'''"
     return json.dumps(text, ensure_ascii=False)
