@@ -7,6 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from statwright.dice import bounds, odds
+from statwright.dice.reading import explodes
 from statwright.errors import ExpressionError
 from tests.dice.enumeration import TooManyRollsError, enumerate_rolls
 from tests.dice.grammar import chained_pools, expressions
@@ -26,7 +27,7 @@ def assert_agree(text, depth, most=3_000):
     assert list(found.weights) == sorted(chances)
     assert all(type(total) is int or total.denominator > 1 for total in [*chances, *found.weights])
     assert found.cutoff == cut
-    if not cut:
+    if not explodes(found.tree):
         assert bounds(text) == (min(chances), max(chances))
 
 
