@@ -1,11 +1,16 @@
 """Arguments and options that several commands take. Each is a decorator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from statwright.cli import suggestions
 from statwright.errors import InputError
+
+if TYPE_CHECKING:
+    from statwright.character.game import Game
+    from statwright.service.ledger import Who
 
 
 def read_pairs(words: Iterable[str]) -> dict[str, str]:
@@ -23,10 +28,31 @@ def read_pairs(words: Iterable[str]) -> dict[str, str]:
     return pairs
 
 
+def read_who(words: Sequence[str], everyone: bool) -> "tuple[Who, Sequence[str]]":
+    """The characters meant, and the words that follow. `--all` goes in place of the first word."""
+    from statwright.service.ledger import ALL
+
+    if everyone:
+        return ALL, words
+    if not words:
+        raise click.UsageError("Name a character, several (Ada,Bo or @group), or give --all.")
+    return words[0], words[1:]
+
+
+def changed_options(
+    game: "Game", had: Sequence[str], added: Sequence[str], dropped: Sequence[str]
+) -> list[str]:
+    """The options that are left after `--option` and `--no-option`."""
+    gone = game.ruleset.choose(dropped)
+    return [option for option in [*had, *game.ruleset.choose(added)] if option not in gone]
+
+
 # Passes `ruleset: str`, for `Campaign.load_game`.
 ruleset_argument = click.argument("ruleset", shell_complete=suggestions.games)
 # Passes `name: str`.
 name_argument = click.argument("name", shell_complete=suggestions.characters)
+# Passes `who: str`: one name, several with commas, or a group.
+who_argument = click.argument("who", metavar="NAME", shell_complete=suggestions.several)
 # Passes `values: dict[str, str]`.
 values_argument = click.argument(
     "values",
@@ -51,5 +77,24 @@ options_option = click.option(
     help="One of the game's optional rules. May be repeated.",
     shell_complete=suggestions.options,
 )
+# Passes `dropped: tuple[str, ...]`.
+no_option_option = click.option(
+    "--no-option",
+    "dropped",
+    metavar="O",
+    multiple=True,
+    help="Stop using an optional rule. May be repeated.",
+    shell_complete=suggestions.options,
+)
+# Passes `speaker: str | None`.
+as_option = click.option(
+    "--as",
+    "speaker",
+    metavar="NAME",
+    help="Let the dice or amounts use this character's values.",
+    shell_complete=suggestions.characters,
+)
+# Passes `everyone: bool`, for `read_who`.
+all_option = click.option("--all", "everyone", is_flag=True, help="Everyone, in place of a name.")
 # Passes `seed: int | None`.
 seed_option = click.option("--seed", type=int, metavar="N", help="Make the dice repeatable.")

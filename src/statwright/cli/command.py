@@ -88,16 +88,25 @@ class Entry(NamedTuple):
 
 
 class Menu(Command, click.Group):
-    """Commands in sections. Only the one that runs is imported."""
+    """Commands in sections. Only the one that runs is imported.
+
+    With no command it calls `alone`, or else prints its help.
+    """
 
     ignore_unknown_options = False
 
     def __init__(
-        self, name: str, *, about: str, example: str, sections: Mapping[str, Sequence[Entry]]
+        self,
+        name: str,
+        *,
+        about: str,
+        example: str,
+        sections: Mapping[str, Sequence[Entry]],
+        alone: Callable[[], None] | None = None,
     ) -> None:
         super().__init__(name, help=about, example=example, invoke_without_command=True)
-        self.callback = click.pass_context(_help_if_alone)
-        self._sections = sections
+        self.callback = self._run_if_alone
+        self._sections, self._alone = sections, alone or _print_help
         self._entries = {entry.name: entry for each in sections.values() for entry in each}
 
     def list_commands(self, ctx: Context) -> list[str]:
@@ -125,10 +134,13 @@ class Menu(Command, click.Group):
         commands = [CompletionItem(each.name, help=each.summary) for each in entries]
         return commands + click.Command.shell_complete(self, ctx, incomplete)
 
+    def _run_if_alone(self) -> None:
+        if not click.get_current_context().invoked_subcommand:
+            self._alone()
 
-def _help_if_alone(context: Context) -> None:
-    if not context.invoked_subcommand:
-        click.echo(context.get_help())
+
+def _print_help() -> None:
+    click.echo(click.get_current_context().get_help())
 
 
 def _shared(name: str, about: str, **settings: Any) -> click.Option:

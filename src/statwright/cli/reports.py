@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from statwright.character.checks import CheckResult
 from statwright.character.comparison import Report
 from statwright.cli.output import emit
 from statwright.cli.text import bold, dim, pad, width, wrap
@@ -26,6 +27,12 @@ def outcome_lines(outcome: Outcome) -> list[str]:
 def report_lines(reports: Iterable[Report]) -> list[str]:
     """Each character's name, and beside it what happened to them."""
     return named_lines((report.name, report.lines() or ["Changed."]) for report in reports)
+
+
+def check_lines(results: Iterable[CheckResult]) -> list[str]:
+    """An opponent's roll comes first, since it sets the target."""
+    rolls = (each for result in results for each in (result.opponent, result) if each)
+    return named_lines((each.character, [str(each)]) for each in rolls)
 
 
 def named_lines(named: Iterable[tuple[str, list[str]]]) -> list[str]:

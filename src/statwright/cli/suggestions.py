@@ -1,18 +1,177 @@
-"""What the Tab key offers for each kind of argument."""
+"""What the Tab key offers for each kind of argument.
+
+Every command imports this module, so the engine is imported only once Tab is pressed.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from click import Context, Parameter
 
+from statwright.cli.command import open_campaign
+from statwright.errors import StatwrightError
+from statwright.language.values import fold
 
-def games(context: Context, _: Parameter, typed: str) -> list[str]:
-    from statwright.cli.command import open_campaign
+if TYPE_CHECKING:
+    from statwright.character.character import Character
+    from statwright.character.game import Game
+    from statwright.rules.inputs import Input
+    from statwright.rules.procedures import Procedure
+    from statwright.rules.rules import Rules
 
-    return [game.id for game in open_campaign(context).games() if game.id.startswith(typed)]
+Completer = Callable[[Context, Parameter, str], list[str]]
+# Candidates for the word being typed, whether or not they start with it.
+Source = Callable[[Context, str], Iterable[str]]
+# The same for what follows a name, given the character and the words since.
+Sequel = Callable[["Character", Sequence[str], str], Iterable[str]]
 
 
-def characters(context: Context, _: Parameter, typed: str) -> list[str]:
-    from statwright.cli.command import open_campaign
+def _completer(source: Source) -> Completer:
+    def complete(context: Context, _: Parameter, typed: str) -> list[str]:
+        start = typed.casefold()
+        try:
+            found = dict.fromkeys(source(context, typed))
+        except (StatwrightError, OSError):
+            return []  # The command itself will say what is wrong.
+        return [each for each in found if each.casefold().startswith(start)]
 
-    return [row.name for row in open_campaign(context).roster(typed, details=False).rows]
+    return complete
 
 
-inputs = methods = options = None
+def _after_name(sequel: Sequel) -> Completer:
+    """For a command's `words`, which start with a name unless it has `who` or `--all`."""
+
+    def source(context: Context, typed: str) -> Iterable[str]:
+        from statwright.service.ledger import ALL
+
+        words = list(context.params.get("words") or ())
+        who = ALL if context.params.get("everyone") else context.params.get("who")
+        if not (who or words):
+            return _several(context, typed)
+        chosen = open_campaign(context).select(who or words.pop(0))
+        return [each for saved in chosen for each in sequel(saved.character, words, typed)]
+
+    return _completer(source)
+
+
+def _names(context: Context, _typed: str = "") -> list[str]:
+    return [row.name for row in open_campaign(context).roster(details=False).rows]
+
+
+def _groups(context: Context, typed: str) -> list[str]:
+    mark = "@" * typed.startswith("@")
+    return [mark + group.name for group in open_campaign(context).groups()]
+
+
+def _several(context: Context, typed: str) -> list[str]:
+    return _after_commas(typed, [*_names(context), *_groups(context, "@")])
+
+
+def _after_commas(typed: str, choices: Iterable[str]) -> list[str]:
+    earlier, comma, _ = typed.rpartition(",")
+    taken = set(map(fold, earlier.split(",")))
+    return [earlier + comma + choice for choice in choices if fold(choice) not in taken]
+
+
+def _game(context: Context) -> "tuple[Game, Rules]":
+    """The game that the command names, or else that of its character."""
+    campaign, given = open_campaign(context), context.params
+    options = list(given.get("options") or ())
+    if given.get("ruleset"):
+        game = campaign.load_game(given["ruleset"])
+    else:
+        character = campaign.get(given.get("name") or "")
+        game = character.game
+        options += character.record.options
+    return game, game.ruleset.rules(game.ruleset.choose(options))
+
+
+def _pairs(wanted: "Mapping[str, Input | None]", given: Iterable[str], typed: str) -> Iterator[str]:
+    """`key=` for each key not yet given and, after the sign, its choices."""
+    key, equals, value = typed.partition("=")
+    if not equals:
+        used = {fold(word.partition("=")[0]) for word in given}
+        yield from (f"{key}=" for key in wanted if key not in used)
+    elif field := wanted.get(fold(key)):
+        flags = ["true", "false"] if field.type.kind == "flag" else []
+        choices = list(field.choices or field.named or flags)
+        listed = _after_commas(value, choices) if field.count else choices
+        yield from (f"{key}={choice}" for choice in listed)
+
+
+def _inputs(context: Context, typed: str) -> Iterable[str]:
+    definitions = _game(context)[1].definitions.values()
+    wanted = {
+        each.key: each.input
+        for each in definitions
+        if not each.hidden
+        and each.role != "condition"
+        and (each.input or each.typed or each.notations or each.adjusts)
+    }
+    return _pairs(wanted, context.params.get("values") or (), typed)
+
+
+def _procedure(known: "Mapping[str, Procedure]", words: Sequence[str], typed: str) -> Iterable[str]:
+    from statwright.rules.inputs import find_key
+
+    if not words:
+        return known
+    key = find_key(words[0], known)
+    return _pairs(known[key].params, words[1:], typed) if key else []
+
+
+def _check(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+    known: dict[str, Procedure] = dict(character.state.rules.checks)
+    rollable = {e.name: known[each.check] for e, each, _ in character.state.entries() if each.check}
+    if not words:
+        return [*known, *rollable]
+    return _procedure({fold(name): each for name, each in rollable.items()} | known, words, typed)
+
+
+def _changeable(character: "Character", prefix: str = "") -> dict[str, None]:
+    definitions = character.state.program.definitions
+    return {prefix + key: None for key in character.values if definitions[key].takes_effects}
+
+
+def _effect(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+    if not words:
+        return [*(each.name for each in character.effects), *character.state.rules.spec.effects]
+    return _pairs(_changeable(character), words[1:], typed)
+
+
+def _addition(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+    lists = character.state.rules.lists
+    if not words or not (owner := lists.get(fold(words[0]))):
+        return [] if words else lists
+    if len(words) == 1:
+        return [entry.name for entry, each, _ in character.state.entries() if each is owner]
+    fields = {key: field for key, field in owner.fields.items() if key != "name"}
+    effects = _changeable(character, "effect.") if typed.startswith("e") else {}
+    return _pairs({**fields, **effects}, words[2:], typed)
+
+
+def _tracker(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+    keys = dict.fromkeys(["value", "max", "lose", "gain"])
+    return _pairs(keys, words[1:], typed) if words else character.record.trackers
+
+
+def _entries(character: "Character") -> list[str]:
+    return [entry.name for entry, _, _ in character.state.entries()]
+
+
+games = _completer(lambda context, _: [game.id for game in open_campaign(context).games()])
+characters = _completer(_names)
+groups = _completer(_groups)
+several = _completer(_several)
+inputs = _completer(_inputs)
+methods = _completer(lambda context, _: _game(context)[1].methods)
+options = _completer(lambda context, _: _game(context)[0].ruleset.options)
+
+actions = _after_name(lambda each, *typed: _procedure(each.state.rules.actions, *typed))
+calculators = _after_name(lambda each, *typed: _procedure(each.state.rules.calculators, *typed))
+checks = _after_name(_check)
+effects = _after_name(_effect)
+additions = _after_name(_addition)
+trackers = _after_name(_tracker)
+entries = _after_name(lambda each, *_: _entries(each))
+values = _after_name(lambda each, *_: [*each.values, *_entries(each)])

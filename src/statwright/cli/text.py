@@ -7,11 +7,14 @@ ever let through, so nobody's name or ruleset can drive the terminal.
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import zip_longest
 
 _PLAIN, _BOLD, _DIM, _RED, _GREEN, _YELLOW = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"
 STYLE_CODES = {_PLAIN: 0, _BOLD: 1, _DIM: 2, _RED: 31, _GREEN: 32, _YELLOW: 33}
-_UNSTYLED = dict.fromkeys(map(ord, STYLE_CODES))
+# A space at which no line is broken.
+TIE = "\ufdd6"
+_UNSTYLED = dict.fromkeys(map(ord, STYLE_CODES)) | {ord(TIE): " "}
 _GAP = "  "
 _NARROWEST_COLUMN = 8
 
@@ -40,6 +43,10 @@ def _styled(style: str, text: str) -> str:
     return text and f"{style}{text}{_PLAIN}"
 
 
+def unbroken(text: str) -> str:
+    return text.replace(" ", TIE)
+
+
 def screen_width() -> int:
     """The terminal's columns, within what reads well. A pipe or a file gets 80."""
     columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
@@ -57,6 +64,20 @@ def width(text: str) -> int:
 def pad(text: str, columns: int, align: str = "<") -> str:
     fill = " " * (columns - width(text))
     return fill + text if align == ">" else text + fill
+
+
+def heading(title: str, columns: int = 0) -> list[str]:
+    """A title with a rule after it, across the columns or the screen."""
+    columns = columns or screen_width()
+    *earlier, last = wrap(bold(title), columns)
+    rule = "─" * (columns - width(last) - 1)
+    return [*earlier, f"{last} {dim(rule)}".rstrip()]
+
+
+def bar(share: Fraction, columns: int) -> str:
+    """A bar for a share from 0 to 1, to the nearest half column."""
+    whole, half = divmod(round(share * columns * 2), 2)
+    return "█" * whole + "▌" * half
 
 
 def plural(count: int, noun: str) -> str:
