@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from string import ascii_uppercase
 
-from statwright.cli.text import bar, bold, dim, paragraphs, screen_width, table, width, wrap
+from statwright.cli.text import bar, bold, dim, paragraphs, plural, screen_width, table, width, wrap
 from statwright.dice import Column, Odds, OddsTable, odds_table, percent
 from statwright.language.values import show_value
 
@@ -28,8 +28,8 @@ def odds_lines(named: Mapping[str, Odds], view: str) -> list[str]:
     draw = _one if len(totals) == 1 else _side_by_side
     cutoffs = (
         dim(
-            f"{name}: exploding dice are cut off after {odds.depth} extra rolls, which happens"
-            f" with a chance of {_small(odds.cutoff)}. --depth changes that."
+            f"{name}: exploding dice are cut off after {plural(odds.depth, 'extra roll')},"
+            f" which happens with a chance of {_small(odds.cutoff)}. --depth changes that."
         )
         for name, odds in named.items()
         if odds.cutoff

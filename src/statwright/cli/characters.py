@@ -22,7 +22,7 @@ from statwright.cli.viewing import emit_sheet
 
 @command(
     "new",
-    example="statwright new GAME Ada KEY=13 KEY=9\n"
+    example="statwright new GAME Ada ATTRIBUTE=13\n"
     "statwright new house.toml Bo --method entered --option OPTION",
 )
 @ruleset_argument

@@ -46,7 +46,7 @@ def do_command(
 )
 @all_option
 @click.option("--rounds", type=int, metavar="N", help="End it after this many rounds.")
-@click.option("--lasting", is_flag=True, help="Count it as part of the character, not as passing.")
+@click.option("--lasting", is_flag=True, help="It is semi-permanent, as from something worn.")
 @click.option("--remove", is_flag=True, help="End it now.")
 def effect_command(
     words: tuple[str, ...], everyone: bool, rounds: int | None, lasting: bool, remove: bool

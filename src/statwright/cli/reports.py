@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from statwright.character.checks import CheckResult
+from statwright.character.attempt import CheckResult
 from statwright.character.comparison import Report
 from statwright.cli.output import emit
 from statwright.cli.text import bold, dim, pad, width, wrap
@@ -25,8 +25,11 @@ def outcome_lines(outcome: Outcome) -> list[str]:
 
 
 def report_lines(reports: Iterable[Report]) -> list[str]:
-    """Each character's name, and beside it what happened to them."""
-    return named_lines((report.name, report.lines() or ["Changed."]) for report in reports)
+    """Each name, and beside it what happened. Those who fared alike are told of together."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for report in reports:
+        alike.setdefault(tuple(report.lines() or ["Changed."]), []).append(report.name)
+    return named_lines((some_names(names), list(lines)) for lines, names in alike.items())
 
 
 def check_lines(results: Iterable[CheckResult]) -> list[str]:
@@ -38,7 +41,7 @@ def check_lines(results: Iterable[CheckResult]) -> list[str]:
 def named_lines(named: Iterable[tuple[str, list[str]]]) -> list[str]:
     """Sentences beside the names that they are about. A long name gets a line of its own."""
     blocks = list(named)
-    margin = max((width(n) for n, _ in blocks if width(n) <= _WIDEST_MARGIN), default=0) + 2
+    margin = max((width(n) for n, _ in blocks if width(n) <= _WIDEST_MARGIN), default=2) + 2
     lines = []
     for name, sentences in blocks:
         lead = bold(name)

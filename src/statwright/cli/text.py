@@ -87,28 +87,37 @@ def plural(count: int, noun: str) -> str:
 def wrap(text: str, columns: int = 0, first: str = "", rest: str | None = None) -> list[str]:
     """Lines that fit the columns, or the screen. `first` and `rest` start them."""
     rest = " " * width(first) if rest is None else rest
-    room = max((columns or screen_width()) - max(width(first), width(rest)), 2)
-    lines = [line for each in text.expandtabs(4).split("\n") for line in _filled(each, room)]
+    columns = columns or screen_width()
+    room = max(columns - width(rest), 2)
+    opening, *others = text.expandtabs(4).split("\n")
+    lines = [*_filled(opening, room, width(first) - width(rest))]
+    lines += [line for paragraph in others for line in _filled(paragraph, room, 0)]
     return [(rest if number else first) + line for number, line in enumerate(_restyled(lines))]
 
 
-def _filled(paragraph: str, room: int) -> Iterator[str]:
-    if width(paragraph) <= room:
+def _filled(paragraph: str, room: int, used: int) -> Iterator[str]:
+    """`used` is how much less room the first line has than the others."""
+    if used + width(paragraph) <= room:
         yield paragraph
         return
-    line, used = "", 0
-    for space, word in re.findall("( *)([^ ]+)", paragraph):
-        for piece in _pieces(word, room):
-            if line and used + len(space) + width(piece) > room:
-                yield line
-                line, used, space = "", 0, ""
+    line = ""
+    for space, word in re.findall("( *)([^ ]+)", paragraph.rstrip(" ")):
+        for piece in _pieces(word, room - max(used, 0) * (not line)):
+            if used + len(space) + width(piece) > room:
+                if line:
+                    yield line
+                    line, used = "", 0
+                space = ""
             line, used, space = line + space + piece, used + len(space) + width(piece), ""
     yield line
 
 
 def _pieces(word: str, room: int) -> Iterable[str]:
-    """A word that is too long for a line is broken wherever it must be."""
-    return [word] if width(word) <= room else word
+    """A word that is too long for a line breaks after a `|` or a comma, or else anywhere."""
+    if width(word) <= room:
+        return [word]
+    parts = re.split("(?<=[|,])", word)
+    return [piece for part in parts for piece in ([part] if width(part) <= room else part)]
 
 
 def _restyled(lines: list[str]) -> Iterator[str]:
@@ -127,12 +136,12 @@ def table(
     indent: str = "",
     columns: int = 0,
 ) -> list[str]:
-    """Aligned columns: `align` has `<` or `>` for each. The widest wrap if they must to fit."""
+    """Aligned columns: `align` has `<` for text and `>` for figures. Only text wraps to fit."""
     body = [*([[dim(each) for each in headings]] if any(headings) else []), *rows]
     widths = [max(map(_widest_line, cells)) for cells in zip_longest(*body, fillvalue="")]
     gaps = len(_GAP) * (sum(map(bool, widths)) - 1)
-    widths = _narrowed(widths, (columns or screen_width()) - len(indent) - gaps)
     sides = align.ljust(len(widths), "<")
+    widths = _narrowed(widths, sides, (columns or screen_width()) - len(indent) - gaps)
     lines = []
     for row in body:
         wrapped = [_cell_lines(cell, room) for cell, room in zip(row, widths, strict=False)]
@@ -150,11 +159,13 @@ def _cell_lines(cell: str, room: int) -> list[str]:
     return [cell] if "\n" not in cell and width(cell) <= room else wrap(cell, room)
 
 
-def _narrowed(widths: list[int], room: int) -> list[int]:
-    cap = min(max(widths, default=0), room)
-    while cap > _NARROWEST_COLUMN and sum(min(each, cap) for each in widths) > room:
-        cap -= 1
-    return [min(each, max(cap, _NARROWEST_COLUMN)) for each in widths]
+def _narrowed(widths: list[int], sides: str, room: int) -> list[int]:
+    """The widest columns of text give way first."""
+    for cap in range(max(room, _NARROWEST_COLUMN), _NARROWEST_COLUMN - 1, -1):
+        capped = [w if s == ">" else min(w, cap) for w, s in zip(widths, sides, strict=False)]
+        if sum(capped) <= room:
+            break
+    return capped
 
 
 def paragraphs(*blocks: Iterable[str]) -> list[str]:

@@ -54,7 +54,7 @@ def _roster_lines(rows: list[Row]) -> list[str]:
 def status(pools: list[Pool], conditions: list[Condition]) -> str:
     """How a character is doing, in a line."""
     figures = [unbroken(f"{pool.short} {pool_figures(pool)}") for pool in pools]
-    return "  ".join([*figures, *(red(condition.label) for condition in conditions)])
+    return "  ".join([*figures, *(red(unbroken(each.label)) for each in conditions)])
 
 
 @command("show", example="statwright show Ada")
