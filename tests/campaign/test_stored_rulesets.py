@@ -69,3 +69,10 @@ def test_a_character_moves_onto_an_overlay_of_its_game_only(mine):
     assert mine.edit("Ada", ruleset=house).reports[0].lines() == ["Guard 13 → 6"]
     with pytest.raises(sw.RefusedError, match="another game"):
         mine.edit("Ada", ruleset="vers")
+
+
+def test_a_score_that_was_rolled_outlasts_a_change_of_default(campaign):
+    rolled = GAME + 'methods.rolled = { scores = "might", roll = "1d1" }'
+    campaign.new(upload(campaign, rolled), "Ada")
+    campaign.add_game(upload(campaign, rolled.replace("might = 1", "might = 5")))
+    assert campaign["Ada"]["might"] == 1

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from statwright.language.parser import parse
 from statwright.language.printer import show
-from statwright.language.scanner import fold
 from statwright.language.tree import Chain, Constant, Dice, Label, Name
+from statwright.language.values import caseless
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_substituted_values(tree, shown):
 
 @given(st.text(min_size=1) | st.text("d6f.`k% ", min_size=1))
 def test_any_name_reads_back(text):
-    assert parse(show(Name(fold(text)))) == Name(fold(text), column=1)
+    assert parse(show(Name(caseless(text)))) == Name(caseless(text), column=1)
 
 
 @given(st.text() | st.text("'\"#\n"))

@@ -68,13 +68,15 @@ class Store:
             transaction.end_step()
 
     def copy_to(self, path: Path) -> None:
-        """Write a consistent copy, history and all, to a file that is empty or absent."""
+        """Write a consistent copy, with history but no share links, to an empty or new file."""
         with self.read():
             pass
         if not self._has_content():
             raise CampaignError(f"There is no campaign at {self.path} yet.")
         with self._explained(), closing(sqlite3.connect(path)) as copy:
             self._connection().backup(copy)
+            # A copy gets passed around, and going back to it must not revive a revoked link.
+            copy.executescript("PRAGMA secure_delete = ON; DELETE FROM links")
 
     def close(self) -> None:
         """Close this thread's connection. Another thread's closes when the thread ends."""

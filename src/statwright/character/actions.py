@@ -6,7 +6,8 @@ from typing import Any
 from msgspec import structs
 
 from statwright import dice, limits
-from statwright.character.checks import CheckResult, answer_chance, attempt
+from statwright.character.attempt import CheckResult
+from statwright.character.checks import answer_chance, attempt
 from statwright.character.entering import input_change
 from statwright.character.legality import keeping_limits
 from statwright.character.parameters import admit, pass_along, read_params
@@ -28,7 +29,7 @@ class Performance:
         self.said: list[str] = []
         self.checks: list[CheckResult] = []
         self.rolls: list[dice.Roll] = []
-        self._work = 0
+        self._work, self._odds_work = 0, dice.Work()
 
     def perform(self, action: Action, typed: Mapping[str, Any]) -> "Performance":
         before = self.state
@@ -116,7 +117,7 @@ class Performance:
     def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
         self._spend()
         if question == "chance":
-            return answer_chance(self.state, question, check, names, *given)
+            return answer_chance(self.state, question, check, names, *given, work=self._odds_work)
         typed = dict(zip(names, given, strict=True))
         result = attempt(self.state, check, typed, self._dealer).roll(self._dealer)
         self.checks.append(result)

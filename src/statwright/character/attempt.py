@@ -1,7 +1,6 @@
 """A check that is ready to roll: its result, its exact chance and its ladder."""
 
 from fractions import Fraction
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct, structs
@@ -15,6 +14,8 @@ from statwright.language.values import show_signed, show_value
 from statwright.rules.procedures import Check
 
 _MOST_RUNGS = 60
+_MOST_REMEMBERED = 64
+_remembered: dict[str, dice.Odds] = {}
 
 
 class CheckResult(Struct, kw_only=True):
@@ -94,13 +95,13 @@ class Attempt(NamedTuple):
     def has_target(self) -> bool:
         return self.target is not None or self.opponent is not None
 
-    def chance(self) -> Fraction:
+    def chance(self, work: dice.Work | None = None) -> Fraction:
         if (verdict := self._verdict()) is not None:
             return Fraction(verdict)
         if not self.has_target:
             raise InputError(f"{self.label} has no target here. Give a difficulty.")
-        own = self._odds()
-        other = self.opponent._odds() if self.opponent else _odds("0")
+        own = self._odds(work)
+        other = self.opponent._odds(work) if self.opponent else _odds("0", None)
         bonus = self.opponent.bonus if self.opponent else 0
         wins = sum(
             weight * own.at_least((self._target(rolled + bonus) or 0) - self.bonus)
@@ -118,8 +119,8 @@ class Attempt(NamedTuple):
         rungs = {*totals[:: len(totals) // _MOST_RUNGS + 1], *words}
         return [Rung(r, self._replace(target=r).chance(), words.get(r, "")) for r in sorted(rungs)]
 
-    def _odds(self) -> dice.Odds:
-        return _odds(show(self.tree) if self.rolled is None else str(self.rolled))
+    def _odds(self, work: dice.Work | None = None) -> dice.Odds:
+        return _odds(show(self.tree) if self.rolled is None else str(self.rolled), work)
 
     def _target(self, opposing_total: Number) -> Number | None:
         """In an opposed roll the margins over each side's own target are compared."""
@@ -133,6 +134,9 @@ class Attempt(NamedTuple):
         return self.verdict
 
 
-@lru_cache(maxsize=256)
-def _odds(expression: str) -> dice.Odds:
-    return dice.odds(expression)
+def _odds(expression: str, work: dice.Work | None) -> dice.Odds:
+    if (found := _remembered.get(expression)) is None:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        found = _remembered[expression] = dice.odds(expression, work=work)
+    return found

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from statwright import dice
 from statwright.character import checks, effects, entries, trackers
 from statwright.character.actions import Performance
-from statwright.character.checks import Attempt, CheckResult, Rung
+from statwright.character.attempt import Attempt, CheckResult, Rung
 from statwright.character.comparison import Report, compare
 from statwright.character.creation import new_defaults, revise
 from statwright.character.drawing import make_sheet, own_effects
@@ -228,4 +228,4 @@ class Character:
 
     @property
     def _ask(self) -> Any:
-        return partial(checks.answer_chance, self.state)
+        return partial(checks.answer_chance, self.state, work=dice.Work())

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from statwright import dice
-from statwright.character.attempt import Attempt, CheckResult, Rung
+from statwright.character.attempt import Attempt
 from statwright.character.parameters import admit, by_key, pass_along, read_params
 from statwright.character.rolling import Dealer, NoDice, bind
 from statwright.character.state import State
@@ -19,7 +19,7 @@ from statwright.language.values import fold
 from statwright.rules.inputs import find_key, span
 from statwright.rules.procedures import Check
 
-__all__ = ["Attempt", "CheckResult", "Rung", "answer_chance", "attempt", "calculate", "can_check"]
+_STEPS_TO_ASK = 1_000
 
 
 class _Meant(NamedTuple):
@@ -128,15 +128,26 @@ def _check_possible(rolled: int, tree: Node) -> None:
 
 
 def answer_chance(
-    state: State, _: str, check: str, names: tuple[str, ...], *given: Any
+    state: State,
+    _: str,
+    check: str,
+    names: tuple[str, ...],
+    *given: Any,
+    work: dice.Work | None = None,
 ) -> Fraction:
-    """Answers `chance(…)` in a formula."""
-    return attempt(state, check, dict(zip(names, given, strict=True)), NoDice()).chance()
+    """Answers `chance(…)` in a formula. Questions that share `work` share one limit."""
+    if work:
+        work.spend(_STEPS_TO_ASK)
+    return attempt(state, check, dict(zip(names, given, strict=True)), NoDice()).chance(work)
 
 
-def calculate(state: State, name: str, typed: Mapping[str, Any]) -> dict[str, Value]:
+def calculate(
+    state: State, name: str, typed: Mapping[str, Any], work: dice.Work | None = None
+) -> dict[str, Value]:
+    ask = partial(answer_chance, state, work=work or dice.Work())
+
     def evaluate(formula: Formula, params: Params) -> Any:
-        return formula(state.frame, params, partial(answer_chance, state))
+        return formula(state.frame, params, ask)
 
     calculators = state.rules.calculators
     if (key := find_key(name, calculators)) is None:

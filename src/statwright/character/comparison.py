@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from statwright import dice
-from statwright.character.checks import CheckResult
+from statwright.character.attempt import CheckResult
 from statwright.character.drawing import conditions_of, own_effects, shown
 from statwright.character.sheet import Condition, EffectLine
 from statwright.character.state import State

@@ -73,7 +73,11 @@ def build(
     rolls: dict[str, dice.Roll] = {}
     with entering.noting(""):
         state = State(entering.rules, Record(name, ruleset.id, method.key, chosen, entering.inputs))
-        state = state.storing(_decided_scores(state, method, entering.given, dealer, rolls))
+        # Even a score that equals its default is stored, so that it outlasts a change of default.
+        scores = {each.input: state.frame.stored[each.input] for each in scores_of(state, method)}
+        scores |= _decided_scores(state, method, entering.given, dealer, rolls)
+        if not scores.items() <= entering.inputs.items():
+            state = state.replace(inputs=entering.inputs | scores)
         return _reviewed(entering.finish(state), entering, rolls)
     return Build(None, Review(entering.problems), rolls)
 

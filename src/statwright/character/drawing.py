@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from statwright import dice
 from statwright.character.checks import calculate
 from statwright.character.legality import review
 from statwright.character.sheet import (
@@ -124,7 +125,7 @@ def _pool(state: State, key: str) -> Pool:
 
 class _Drawing:
     def __init__(self, state: State) -> None:
-        self._state = state
+        self._state, self._work = state, dice.Work()
 
     @cached_property
     def _usual(self) -> dict[str, Any]:
@@ -193,7 +194,12 @@ class _Drawing:
         panel.columns = [title(output) for output in calculator.gives]
         for choice, label in calculator.params[over].choices.items():
             try:
-                row = list(map(show_value, calculate(self._state, name, {over: choice}).values()))
+                row = list(
+                    map(
+                        show_value,
+                        calculate(self._state, name, {over: choice}, self._work).values(),
+                    )
+                )
             except StatwrightError:
                 row = ["–"] * len(panel.columns)
             panel.rows.append(label[:1].upper() + label[1:])

@@ -4,6 +4,7 @@ Every function takes text, or a tree whose names have been replaced by their val
 """
 
 from statwright.dice.chances import Odds, odds
+from statwright.dice.exact.work import Work
 from statwright.dice.extremes import bounds
 from statwright.dice.reading import Expression
 from statwright.dice.record import Change, Die, Roll, Throw
@@ -22,6 +23,7 @@ __all__ = [
     "Roll",
     "Row",
     "Throw",
+    "Work",
     "bounds",
     "describe",
     "odds",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from statwright import limits
 from statwright.dice.arithmetic import plain_number
+from statwright.dice.exact.work import Work
 from statwright.dice.reading import Expression, explodes, located, read
 from statwright.dice.wording import is_comparison
 from statwright.errors import ExpressionError, InputError, LimitError
@@ -23,15 +24,18 @@ DEFAULT_DEPTH = 10
 PERCENTILES = (5, 25, 50, 75, 95)
 
 
-def odds(expression: Expression, depth: int = DEFAULT_DEPTH) -> "Odds":
-    """Exact, except that an exploding die gets at most `depth` extra rolls."""
+def odds(expression: Expression, depth: int = DEFAULT_DEPTH, work: Work | None = None) -> "Odds":
+    """Exact, except that an exploding die gets at most `depth` extra rolls.
+
+    Calls that are given the same `work` share one limit.
+    """
     if not isinstance(depth, int) or depth < 0:
         raise InputError(f"The depth must be a whole number from 0 up, not {depth!r}.")
     if depth > limits.ODDS_DEPTH:
         raise LimitError(f"The depth is past the limit of {limits.ODDS_DEPTH:,} extra rolls.")
     try:
         tree = read(expression)
-        weights, denominator = solver_class()(depth).totals(tree)
+        weights, denominator = solver_class()(depth, work=work or Work()).totals(tree)
     except ExpressionError as error:
         raise located(error, expression) from None
     return Odds(tree, depth, weights, denominator)

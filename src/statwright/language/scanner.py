@@ -1,13 +1,13 @@
 """Cuts an expression into tokens, one at a time, since dice are read letter by letter."""
 
 import re
-import unicodedata
 from fractions import Fraction
 
 from statwright import limits
 from statwright.errors import ExpressionError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.tree import Number
+from statwright.language.values import caseless
 
 INFIX_WORDS = frozenset({"and", "or", "in", "then", "else"})
 KEYWORDS = INFIX_WORDS | {"if", "not", "true", "false"}
@@ -99,12 +99,7 @@ class Scanner:
                         f"A name cannot hold {letter!r} unless it is in `backticks`.", offset
                     )
             parts.append(part[0])
-        return fold("".join(parts))
-
-
-def fold(name: str) -> str:
-    """The one spelling of a name that the tree holds."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+        return caseless("".join(parts))
 
 
 def read_number(digits: str) -> Number:

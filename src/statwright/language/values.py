@@ -18,7 +18,11 @@ _COMPUTED_BOUND = 10**limits.COMPUTED_DIGITS
 
 def fold(name: str) -> str:
     """The form in which names are compared: case, spacing and Unicode spelling do not count."""
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+    return caseless(" ".join(name.split()))
+
+
+def caseless(text: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
 def show_value(value: Value) -> str:

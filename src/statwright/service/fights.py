@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from statwright.character.actions import END_ROUND
-from statwright.character.checks import CheckResult
+from statwright.character.attempt import CheckResult
 from statwright.character.comparison import Report
 from statwright.character.drawing import conditions_of, own_effects, pools_of
 from statwright.character.rolling import Dealer

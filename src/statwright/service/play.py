@@ -7,8 +7,9 @@ from typing import Any
 from msgspec import Struct, structs
 
 from statwright import dice
+from statwright.character.attempt import CheckResult, Rung
 from statwright.character.character import Character
-from statwright.character.checks import CheckResult, Rung, can_check
+from statwright.character.checks import can_check
 from statwright.character.comparison import Report, compare
 from statwright.character.effects import find_effect
 from statwright.character.entries import find_entry

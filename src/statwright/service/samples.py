@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from statwright.character.checks import CheckResult
+from statwright.character.attempt import CheckResult
 from statwright.character.examples import Example, read_file
 from statwright.rules.layers import GAMES
 from statwright.service import characters, fights, groups, play
