@@ -1,0 +1,176 @@
+"""The commands that read characters from files, write them to files, and copy the campaign."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, get_args
+
+import click
+
+from statwright.cli import suggestions
+from statwright.cli.arguments import method_option, options_option, read_pairs, seed_option
+from statwright.cli.command import command, open_campaign
+from statwright.cli.output import emit, progress
+from statwright.cli.text import dim, wrap, yellow
+from statwright.documents.exporting import PAPERS
+from statwright.service import importing, transfer
+from statwright.service.ledger import ALL
+
+_MOST_NAMED = 12
+_FILE = click.Path(readable=False)
+_force_option = click.option("--force", is_flag=True, help="Replace a file that already exists.")
+
+
+@command(
+    "export",
+    example="statwright export Ada --out ada.pdf --paper letter\n"
+    "statwright export @goblins --out goblins.pdf --cards\n"
+    "statwright export --out everyone.xlsx\n"
+    "statwright export --blank RULESET --out blank.pdf",
+)
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.several)
+@click.option("--out", required=True, type=_FILE, metavar="FILE", help="The file to write.")
+@click.option(
+    "--paper", type=click.Choice(PAPERS, case_sensitive=False), default="a4", help="For a PDF."
+)
+@click.option("--cards", is_flag=True, help="A PDF of compact cards, several to a page.")
+@click.option(
+    "--blank",
+    metavar="RULESET",
+    help="An empty sheet or roster for this game.",
+    shell_complete=suggestions.games,
+)
+@options_option
+@_force_option
+def export_command(
+    names: Sequence[str],
+    out: str,
+    paper: str,
+    cards: bool,
+    blank: str | None,
+    options: Sequence[str],
+    force: bool,
+) -> None:
+    """Write characters to a file. With no names, everyone.
+
+    The format follows the extension: a sheet in .pdf or .html, a stat block in .md, a roster in
+    .csv, .tsv or .xlsx, or everything about them in .json.
+    """
+    campaign = open_campaign()
+    if blank is None:
+        if options:
+            raise click.UsageError("--option goes with --blank.")
+        done = transfer.export(campaign, out, names or ALL, paper=paper, cards=cards, force=force)
+    elif names or cards:
+        raise click.UsageError("--blank takes no names, and makes no cards.")
+    else:
+        game = campaign.load_game(blank)
+        done = transfer.export_blank(campaign, out, game, options=options, paper=paper, force=force)
+    what = _some(done.names) or "a blank"
+    emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warnings(done.notices)])
+
+
+@command(
+    "import",
+    example="statwright import party.json\n"
+    "statwright import monsters.xlsx --ruleset RULESET --dry-run\n"
+    'statwright import old.csv --ruleset RULESET --map "KEY=(Column-10)//2"',
+)
+@click.argument("file", type=_FILE)
+@click.option(
+    "--ruleset",
+    metavar="R",
+    help="The game, for a roster with no 'ruleset' column.",
+    shell_complete=suggestions.games,
+)
+@method_option
+@options_option
+@click.option(
+    "--map",
+    "formulas",
+    metavar="KEY=FORMULA",
+    multiple=True,
+    callback=lambda _context, _option, words: read_pairs(words),
+    help="Fill a key from a column, or from a formula over columns. May be repeated.",
+)
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="Skip a column. May be repeated.")
+@click.option(
+    "--existing",
+    type=click.Choice(get_args(importing.Existing), case_sensitive=False),
+    default="refuse",
+    show_default=True,
+    help="What to do with a name that is in use.",
+)
+@click.option("--encoding", metavar="NAME", help="The text's encoding, if it is read wrongly.")
+@click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several.")
+@seed_option
+@click.option("--dry-run", is_flag=True, help="Only show what would happen.")
+def import_command(file: str, ruleset: str | None, **how: Any) -> None:
+    """Read characters from an exported .json, or from a roster in .csv, .tsv, .xlsx or .ods.
+
+    A roster has a 'name' column and a column for each value, and its rows are taken as 'entered'
+    unless --method says otherwise. It is all or nothing, and 'undo' reverses it.
+    """
+    campaign = open_campaign()
+    game = None if ruleset is None else campaign.load_game(ruleset)
+    with _progress_bar() as report:
+        done = importing.import_file(campaign, file, ruleset=game, progress=report, **how)
+    emit(done, lambda: _import_lines(done))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """In hundredths, since the number of characters is known only once the file is open."""
+    with progress("Importing", 100) as advance:
+        yield lambda done, total: advance(100 * done // total - 100 * (done - 1) // total)
+
+
+def _import_lines(done: importing.Imported) -> Iterator[str]:
+    verbs = {
+        "added": ("Imported", "Would import"),
+        "renamed": ("Imported under a new name:", "Would import under a new name:"),
+        "replaced": ("Replaced", "Would replace"),
+        "skipped": ("Skipped", "Would skip"),
+    }
+    for status, verb in verbs.items():
+        if names := [each.name for each in done.characters if each.status == status]:
+            yield from wrap(f"{verb[done.dry_run]} {_some(names)}.")
+    if done.rulesets:
+        yield from wrap(
+            f"{'Would store' if done.dry_run else 'Stored'} the rules of {_some(done.rulesets)}."
+        )
+    if done.encoding:
+        yield dim(f"Read as {done.encoding}.")
+    if done.derived_columns:
+        yield from wrap(
+            dim(f"Worked out by the rules, and so not read: {_some(done.derived_columns)}.")
+        )
+    unused = [f"Columns not used: {', '.join(done.unused_columns)}."] if done.unused_columns else []
+    about = defaultdict(list)
+    for each in done.characters:
+        for notice in each.notices:
+            about[notice].append(each.name)
+    personal = [f"{_some(names)}: {notice}" for notice, names in about.items()]
+    yield from _warnings([*unused, *done.notices, *personal])
+    if done.dry_run:
+        yield "Nothing was changed."
+
+
+@command("backup", example="statwright backup friday.campaign")
+@click.argument("file", type=_FILE)
+@_force_option
+def backup_command(file: str, force: bool) -> None:
+    """Copy the whole campaign with its history. It is safe to do while the server runs."""
+    done = transfer.backup(open_campaign(), file, force=force)
+    emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {shlex.quote(file)}"))
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _warnings(notices: Sequence[str]) -> Iterator[str]:
+    for notice in notices:
+        yield from wrap(yellow(notice))

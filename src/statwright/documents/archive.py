@@ -1,0 +1,116 @@
+"""The JSON format: characters exactly as they are stored, with any rulesets of the user's own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, json
+
+from statwright.character.character import Character
+from statwright.character.game import Game, from_text
+from statwright.character.record import Effect, Entry, Record, Tracker
+from statwright.documents.files import FileError
+from statwright.documents.inspection import admit
+from statwright.documents.intake import Arrival, Intake, Progress, check_count
+from statwright.errors import InputError, Problem, StatwrightError, hint
+
+FORMAT = 1
+
+
+class Archive(Struct, forbid_unknown_fields=True):
+    """Statwright characters. Only inputs are kept: every other value follows from the rules."""
+
+    format: Literal[1]
+    characters: list[Record]
+    rulesets: Annotated[
+        dict[str, str],
+        Meta(description="The TOML text of each ruleset that is not bundled, by id."),
+    ] = {}
+
+
+class _Version(Struct):
+    format: int
+
+
+class _Envelope(Struct, forbid_unknown_fields=True):
+    """An archive whose characters are still to be read, so that each can fail by itself."""
+
+    format: int
+    characters: list[msgspec.Raw]
+    rulesets: dict[str, str] = {}
+
+
+def schema() -> dict[str, Any]:
+    """The format as a JSON Schema."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **json.schema(Archive)}
+
+
+def write_archive(characters: Sequence[Character]) -> bytes:
+    own = {c.game.id: c.game.ruleset.text for c in characters if not c.game.ruleset.bundled}
+    archive = Archive(1, [character.record for character in characters], own)
+    return json.format(json.encode(archive)) + b"\n"
+
+
+def read_archive(
+    text: str,
+    file_name: str,
+    find_game: Callable[[str], Game],
+    given: Game | None,
+    progress: Progress,
+) -> Intake:
+    """`find_game` supplies the games that the file does not carry. `given` beats its version."""
+    envelope = _open(text, file_name)
+    check_count(len(envelope.characters))
+    intake = Intake()
+    for key, source in envelope.rulesets.items():
+        game = from_text(source, f"{key}.toml")
+        intake.games[game.id] = game
+    if given:
+        intake.games[given.id] = given
+    for number, raw in enumerate(envelope.characters, 1):
+        place = f"Character {number}"
+        try:
+            record = _record(raw)
+            if given and record.ruleset != given.id:
+                raise InputError(f"It does not play {given.name}, which --ruleset names.")
+            game = intake.games.get(record.ruleset) or find_game(record.ruleset)
+            intake.games[game.id] = game
+            intake.arrivals.append(Arrival(place, *admit(game, record)))
+        except StatwrightError as error:
+            intake.problems.append(Problem(f"{place}: {error}"))
+        progress(number, len(envelope.characters))
+    return intake
+
+
+def _open(text: str, file_name: str) -> _Envelope:
+    try:
+        if (version := json.decode(text, type=_Version).format) != FORMAT:
+            advice = " Upgrade to read it." if version > FORMAT else ""
+            raise FileError(
+                f"{file_name} is in format {version}, and this Statwright reads {FORMAT}.{advice}"
+            )
+        return json.decode(text, type=_Envelope)
+    except msgspec.ValidationError as error:
+        raise FileError(f"{file_name} is not a Statwright export. {error}.") from None
+    except (ValueError, RecursionError) as error:
+        raise FileError(f"{file_name} cannot be read as JSON. {error}.") from None
+
+
+def _record(raw: msgspec.Raw) -> Record:
+    try:
+        record = json.decode(raw, type=Record)
+        parts = list(_parts(json.decode(raw)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{error}.") from None
+    # The campaign passes over fields that it does not know. Here one is a slip that loses data.
+    for part, known in parts:
+        if unknown := next((field for field in part if field not in known), None):
+            raise InputError(f"There is no field called {unknown!r}.{hint(unknown, known)}")
+    return record
+
+
+def _parts(record: dict[str, Any]) -> Iterator[tuple[dict[str, Any], tuple[str, ...]]]:
+    yield record, Record.__struct_fields__
+    yield from ((each, Effect.__struct_fields__) for each in record.get("effects", ()))
+    yield from ((each, Entry.__struct_fields__) for each in record.get("entries", ()))
+    yield from ((each, Tracker.__struct_fields__) for each in record.get("trackers", {}).values())

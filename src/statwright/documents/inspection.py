@@ -1,0 +1,130 @@
+"""Hold a stored character that came from outside to what typing it in would have demanded."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec import structs
+
+from statwright import limits
+from statwright.character.effects import check_count, read_changes
+from statwright.character.game import Game
+from statwright.character.legality import review
+from statwright.character.record import Changes, Entry, Record, StoredValue, Tracker, to_stored
+from statwright.character.state import State
+from statwright.character.trackers import tracker_key
+from statwright.errors import InputError, LimitError
+from statwright.language.values import fold, storable
+from statwright.rules.inputs import Input, read_name, read_text
+from statwright.rules.rules import Rules
+
+_ROUNDS = Input(key="rounds", label="An effect's rounds", min=1)
+_LOST = Input(key="lost", label="A tracker's points lost", min=0)
+
+
+def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
+    """The record as it may be saved, and its notices. The first fault is raised.
+
+    What the rules do not know is kept, as the campaign keeps it, and is named in a notice.
+    """
+    record = _tidied(record)
+    rules = game.ruleset.rules(record.options)
+    entries = tuple(_read_entry(rules, entry) for entry in record.entries)
+    record = structs.replace(record, inputs=_read(record.inputs, rules.inputs), entries=entries)
+    character = game.restore(record)
+    state = character.state
+    for changes in _all_changes(state.record):
+        read_changes(state, {key: each for key, each in changes.items() if key in state.values})
+    if record.entries:
+        # An entry's own formulas run only when a sheet is drawn.
+        character.sheet()
+    found = review(state)
+    notices = [*map(str, found.problems), *found.notices]
+    if unknown := ", ".join(dict.fromkeys(_unknown(game, state))):
+        notices.append(f"Kept, though {game.name} has no such thing: {unknown}.")
+    return state.record, notices
+
+
+def _tidied(record: Record) -> Record:
+    """Check all that needs no rules, before any formula sees it."""
+    for what in ("options", "effects", "entries", "trackers"):
+        check_count(len(getattr(record, what)), what)
+    name = read_name(record.name, "A character's name")
+    _check_names([record.method], "A method")
+    _check_names(record.options, "An option")
+    _check_names((effect.name for effect in record.effects), "An effect")
+    _check_names((entry.name for entry in record.entries), "An entry")
+    _check_names({entry.list for entry in record.entries}, "A list")
+    for table in (record.inputs, *(e.fields for e in record.entries), *_all_changes(record)):
+        _check_table(table)
+    for effect in record.effects:
+        if effect.rounds is not None:
+            _ROUNDS.read(effect.rounds)
+    _check_names((tracker.name for tracker in record.trackers.values()), "A tracker")
+    for key, tracker in record.trackers.items():
+        _check_tracker(key, tracker)
+    effects = tuple(sorted(record.effects, key=lambda effect: fold(effect.name)))
+    return structs.replace(record, name=name, effects=effects)
+
+
+def _check_names(names: Iterable[str], what: str) -> None:
+    seen: Counter[str] = Counter()
+    for name in names:
+        if read_name(name, f"{what}'s name") != name:
+            raise InputError(f"{what}'s name has stray spaces: {name!r}.")
+        seen[fold(name)] += 1
+        if seen[fold(name)] > 1:
+            raise InputError(f"{what} called '{name}' is there twice.")
+
+
+def _check_table(table: Mapping[str, StoredValue]) -> None:
+    if len(table) > limits.RULESET_VALUES:
+        raise LimitError(f"A character has at most {limits.RULESET_VALUES:,} values.")
+    for key, value in table.items():
+        if not key.isprintable() or len(key) > limits.NAME_LENGTH:
+            raise InputError(f"{key[:40]!r} cannot be a key.")
+        if isinstance(value, int):
+            storable(value)
+        else:
+            read_text(value if isinstance(value, str) else ",".join(value), f"'{key}'")
+
+
+def _check_tracker(key: str, tracker: Tracker) -> None:
+    if key != tracker_key(tracker.name) or not key.replace("_", "a").isalnum():
+        raise InputError(f"{key[:40]!r} cannot be the key of a tracker called '{tracker.name}'.")
+    storable(tracker.value)
+    storable(tracker.max or 0)
+    _LOST.read(tracker.lost)
+
+
+def _read(stored: Mapping[str, StoredValue], known: Mapping[str, Input]) -> dict[str, StoredValue]:
+    return {
+        k: to_stored(known[k].read(value)) if k in known else value for k, value in stored.items()
+    }
+
+
+def _read_entry(rules: Rules, entry: Entry) -> Entry:
+    if (owner := rules.lists.get(entry.list)) is None:
+        return entry
+    for key, field in owner.fields.items():
+        if field.required and key != "name" and key not in entry.fields:
+            raise InputError(f"{entry.name}, in {entry.list}, needs '{key}'.")
+    return structs.replace(entry, fields=_read(entry.fields, owner.fields))
+
+
+def _all_changes(record: Record) -> list[Changes]:
+    return [effect.changes for effect in record.effects] + [e.changes for e in record.entries]
+
+
+def _unknown(game: Game, state: State) -> Iterator[str]:
+    record, rules = state.record, state.rules
+    if record.method not in rules.methods:
+        yield f"method {record.method}"
+    yield from (f"option {each}" for each in record.options if each not in game.ruleset.options)
+    yield from (key for key in record.inputs if key not in rules.inputs)
+    for entry in record.entries:
+        if owner := rules.lists.get(entry.list):
+            yield from (f"{entry.list}.{key}" for key in entry.fields if key not in owner.fields)
+        else:
+            yield f"list {entry.list}"
+    for changes in _all_changes(record):
+        yield from (f"effect on {key}" for key in changes if key not in state.program.definitions)

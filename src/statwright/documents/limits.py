@@ -1,0 +1,14 @@
+"""The stated limits on files, beside `statwright.limits.IMPORT_BYTES`."""
+
+IMPORT_CHARACTERS = 100_000
+# Counted from A1 to the last filled row and column, since a reader holds that whole rectangle.
+ROSTER_CELLS = 10_000_000
+ROSTER_COLUMNS = 16_384
+# A workbook is a zip file, whose parts may also say "repeat this a million times".
+UNPACKED_BYTES = 256 * 1024 * 1024
+# How many filled rows are searched for the header.
+HEADER_SEARCH = 50
+
+PDF_CHARACTERS = 1_000
+# Excel's own.
+XLSX_TEXT_LENGTH = 32_767

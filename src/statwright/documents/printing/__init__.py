@@ -1,0 +1,1 @@
+"""Sheets for people to read: PDF, HTML and Markdown."""

@@ -1,0 +1,25 @@
+"""Sheets as one HTML file, which needs nothing else and runs nothing."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from statwright.documents.printing.pages import Page, document_title
+from statwright.documents.printing.statblock import MARKS
+
+
+def draw_html(pages: Sequence[Page]) -> str:
+    return _template().render(pages=pages, title=document_title(pages), marks=MARKS)
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("sheets.html")

@@ -1,0 +1,189 @@
+"""Measure a workbook before it is loaded.
+
+A few kilobytes can stand for gigabytes: by compression, by one cell far from the others, or by a
+long text that many cells share. The reader would ask for that memory, and so end the process.
+"""
+
+import io
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
+from xml.parsers import expat
+from zipfile import BadZipFile, ZipFile
+
+from statwright.documents.files import FileError
+from statwright.documents.limits import ROSTER_CELLS, UNPACKED_BYTES
+from statwright.errors import LimitError
+
+_DIGITS = "0123456789"
+# How the old Excel format begins, as does a workbook with a password.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    expat.ExpatError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    ValueError,
+)
+
+
+def check_extent(data: bytes, file_name: str) -> None:
+    if data.startswith(_COMPOUND_FILE):
+        raise FileError(
+            f"{file_name} has a password, or is in Excel's old format. Save it as plain XLSX."
+        )
+    try:
+        with ZipFile(io.BytesIO(data)) as archive:
+            _check_bytes(sum(part.file_size for part in archive.infolist()))
+            names = set(archive.namelist())
+            if "content.xml" in names:
+                _OpenDocument().measure(archive.read("content.xml"))
+            if "xl/workbook.xml" in names:
+                _Excel().measure(archive)
+            elif "content.xml" not in names or "xl/workbook.bin" in names:
+                raise BadZipFile
+    except _DAMAGE:
+        raise FileError(f"{file_name} is damaged, or is not an XLSX or ODS workbook.") from None
+
+
+class _Area:
+    """The cells from A1 to each sheet's last filled row and column."""
+
+    def __init__(self) -> None:
+        self._earlier = self._height = self._width = 0
+
+    def next_sheet(self) -> None:
+        self._earlier += self._height * self._width
+        self._height = self._width = 0
+
+    def fill(self, row: int, column: int) -> None:
+        if row > self._height or column > self._width:
+            self._height, self._width = max(row, self._height), max(column, self._width)
+            if self._earlier + self._height * self._width > ROSTER_CELLS:
+                raise LimitError(
+                    f"A workbook has at most {ROSTER_CELLS:,} cells, empty ones included, and this"
+                    f" one reaches row {self._height:,}, column {self._width:,}."
+                    " Delete any stray cell far from the roster."
+                )
+
+
+class _Excel:
+    def __init__(self) -> None:
+        self._area = _Area()
+        self._row = self._column = 0
+        self._kind = self._inside = ""
+        self._awaits_result = False
+        self._shared_sizes: list[int] = []
+        self._shared_uses: Counter[int] = Counter()
+
+    def measure(self, archive: ZipFile) -> None:
+        for part in archive.infolist():
+            xml = archive.read(part)
+            if part.filename.lower().endswith("sharedstrings.xml"):
+                _parse(xml, self._start_shared, self._shared_text)
+            elif b"sheetData" in xml:
+                self._area.next_sheet()
+                self._row = 0
+                _parse(xml, self._start, self._text)
+                self._check_result()
+        sizes = self._shared_sizes
+        _check_bytes(sum(sizes[index] * uses for index, uses in self._shared_uses.items()))
+
+    def _start_shared(self, tag: str, _: dict[str, str]) -> None:
+        if tag.rpartition(":")[2] == "si":
+            self._shared_sizes.append(0)
+
+    def _shared_text(self, text: str) -> None:
+        if self._shared_sizes:
+            self._shared_sizes[-1] += len(text)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = self._inside = tag.rpartition(":")[2]
+        if tag == "c":
+            self._check_result()
+            self._kind = attributes.get("t", "")
+            if reference := attributes.get("r"):
+                letters = reference.rstrip(_DIGITS)
+                self._row, self._column = int(reference[len(letters) :]), _column_number(letters)
+            else:
+                self._column += 1
+        elif tag in ("v", "is"):
+            self._area.fill(self._row, self._column)
+        elif tag == "f":
+            self._awaits_result = self._kind != "str"
+        elif tag == "row":
+            self._check_result()
+            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+
+    def _text(self, text: str) -> None:
+        if self._inside == "v":
+            self._awaits_result = False
+            if self._kind == "s" and not text.isspace():
+                self._shared_uses[int(text)] += 1
+
+    def _check_result(self) -> None:
+        """A program may write a formula without its result, which would read as an empty cell."""
+        if self._awaits_result:
+            raise FileError(
+                f"Row {self._row} has a formula that was never worked out."
+                " Open the workbook in a spreadsheet, and save it."
+            )
+
+
+class _OpenDocument:
+    def __init__(self) -> None:
+        self._area = _Area()
+        # The last row and column that the current cell covers, and how many of each.
+        self._row = self._column = 0
+        self._rows = self._columns = 1
+        self._filled = False
+        self._bytes = 0
+
+    def measure(self, xml: bytes) -> None:
+        _parse(xml, self._start, lambda text: self._hold(len(text)))
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag in ("table:table-cell", "table:covered-table-cell"):
+            self._columns = abs(int(attributes.get("table:number-columns-repeated", 1)))
+            self._column += self._columns
+            self._filled = any(name.startswith(("office:", "table:formula")) for name in attributes)
+            if self._filled:
+                self._area.fill(self._row, self._column)
+                self._hold(sum(map(len, attributes.values())))
+        elif tag == "table:table-row":
+            self._rows = abs(int(attributes.get("table:number-rows-repeated", 1)))
+            self._row, self._column, self._columns = self._row + self._rows, 0, 1
+        elif tag == "text:s":
+            self._hold(abs(int(attributes.get("text:c", 1))))
+        elif tag == "table:table":
+            self._area.next_sheet()
+            self._row = 0
+
+    def _hold(self, length: int) -> None:
+        if self._filled:
+            self._bytes += length * self._rows * self._columns
+            _check_bytes(self._bytes)
+
+
+def _parse(
+    xml: bytes, start: Callable[[str, dict[str, str]], None], text: Callable[[str], None]
+) -> None:
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.CharacterDataHandler = start, text
+    parser.Parse(xml, True)
+
+
+def _check_bytes(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise LimitError(f"A workbook unpacks to at most {UNPACKED_BYTES >> 20} MB.")
+
+
+@lru_cache(maxsize=1024)
+def _column_number(letters: str) -> int:
+    if not (letters.isalpha() and len(letters) <= 4):
+        raise ValueError(letters)
+    return sum((int(each, 36) - 9) * 26**power for power, each in enumerate(reversed(letters)))

@@ -1,0 +1,110 @@
+"""One row of a roster, as a character of one game."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple, TypeAlias
+
+from statwright.character.game import Game
+from statwright.character.record import Record
+from statwright.character.rolling import Dealer
+from statwright.character.state import State
+from statwright.documents.roster.matching import Match
+from statwright.documents.roster.table import Table, shortened
+from statwright.errors import InputError, StatwrightError
+from statwright.language.tree import Value
+from statwright.rules.inputs import Input
+from statwright.rules.methods import Method
+
+# Where in the row, if in any one place, and what is wrong.
+Fault: TypeAlias = tuple[str, str]
+
+
+class Made(NamedTuple):
+    record: Record | None
+    faults: list[Fault]
+    notices: list[str]
+
+
+class RowMaker:
+    def __init__(
+        self,
+        game: Game,
+        options: tuple[str, ...],
+        method: Method,
+        match: Match,
+        table: Table,
+        name_place: str,
+        seeds: Random,
+    ) -> None:
+        self.game, self.match = game, match
+        self._options, self._method, self._table = options, method, table
+        self._name_place, self._seeds = name_place, seeds
+        rules = match.rules
+        keys = {source.key for source in match.sources}
+        self._play = [] if method.play else [key for key in keys if self._comes_from_play(key)]
+        scores = {
+            score.key: rules.definitions[score.key].label
+            for each in rules.methods.values()
+            for score in each.scores
+            if score.key not in rules.names.optional
+        }
+        self._scores = {key: label for key, label in scores.items() if key in keys}
+        self._otherwise = "left to the method" if method.scores else "left at the default"
+        absent = ", ".join(label for key, label in scores.items() if key not in keys)
+        self.notices = [f"Without a column, and so {self._otherwise}: {absent}."] if absent else []
+        self._foreign = set(range(len(table.header.cells))) - match.used - match.derived
+        # The columns that this game has no use for, though one of its rows fills them.
+        self.lost: set[int] = set()
+
+    def make(self, name: str, cells: Sequence[str]) -> Made:
+        typed: dict[str, Value] = {}
+        places = {"name": self._name_place}
+        faults = list(self._gather(cells, typed, places))
+        self.lost.update([column for column in self._foreign if cells[column]])
+        play = {key: typed.pop(key) for key in self._play if key in typed}
+        dealer = Dealer(self._seeds.getrandbits(64))
+        build = self.game.draft(name, [typed], self._method.key, self._options, dealer)
+        faults += [(places.get(each.key, ""), each.message) for each in build.review.problems]
+        if build.state and not faults:
+            faults = [(places[key], fault) for key, fault in self._played(build.state, play)]
+        if faults or not build.state:
+            return Made(None, faults, [])
+        notices = build.review.notices
+        if empty := [label for key, label in self._scores.items() if key not in typed]:
+            notices = [*notices, f"Empty, and so {self._otherwise}: {', '.join(empty)}."]
+        return Made(build.state.record, [], notices)
+
+    def _gather(
+        self, cells: Sequence[str], typed: dict[str, Value], places: dict[str, str]
+    ) -> Iterator[Fault]:
+        """Fill `typed` with the row's values, and `places` with where each came from."""
+        for key, read, place, numeric in self.match.sources:
+            try:
+                if (value := read(cells)) == "":
+                    continue
+                if numeric and isinstance(value, str):
+                    value = self._table.number_text(value)
+                if typed.setdefault(key, value) != value:
+                    raise InputError(f"It disagrees with {places[key]}. Keep one, or --ignore one.")
+                places[key] = place
+            except StatwrightError as error:
+                yield place, str(error)
+
+    def _comes_from_play(self, key: str) -> bool:
+        rules = self.match.rules
+        if (definition := rules.definitions.get(key)) is None:
+            return False
+        stored = definition.input or (definition.adjusts and rules.inputs[definition.adjusts[0]])
+        return bool(stored and stored.play and not definition.typed)
+
+    def _played(self, state: State, play: dict[str, Value]) -> Iterator[tuple[str, str]]:
+        """A method of creation takes no state of play, but a cell may say what is so anyway."""
+        for key, value in play.items():
+            definition = state.rules.definitions[key]
+            try:
+                read = Input(key=key, label=definition.label, type=definition.type).read(value)
+                if read != state.values.get(key):
+                    said = f"{definition.label} of {shortened(str(value))} comes from play."
+                    raise InputError(f"{said} Use the method 'entered', or --ignore the column.")
+            except StatwrightError as error:
+                yield key, str(error)

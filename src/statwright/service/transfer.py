@@ -1,0 +1,120 @@
+"""Characters out to files, and the whole campaign to a backup. `importing` is the way in."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from statwright.character.game import Game
+from statwright.documents.files import FileName, whole_file
+from statwright.errors import ConflictError
+from statwright.service import rulesets
+from statwright.service.ledger import ALL, Session, Who
+
+if TYPE_CHECKING:
+    from statwright.documents.exporting import Document
+
+
+class Exported(Struct):
+    file: str
+    format: str
+    names: list[str]
+    # What the file could not carry or show.
+    notices: list[str]
+
+
+class Backup(Struct):
+    file: str
+    bytes: int
+
+
+def export(
+    session: Session,
+    path: FileName,
+    who: Who = ALL,
+    *,
+    paper: str = "a4",
+    cards: bool = False,
+    force: bool = False,
+) -> Exported:
+    """The format follows the extension. Only with `force` is a file replaced."""
+    return _write(
+        session,
+        path,
+        force,
+        lambda kind: export_bytes(session, kind, who, paper=paper, cards=cards),
+    )
+
+
+def export_bytes(
+    session: Session, format: str, who: Who = ALL, *, paper: str = "a4", cards: bool = False
+) -> "Document":
+    """`format` is an extension, such as `pdf`. This touches no file but the campaign."""
+    from statwright.documents.exporting import render
+
+    with session.reading() as ledger:
+        characters = [saved.character for saved in ledger.several(who)]
+    return render(characters, format, paper=paper, cards=cards)
+
+
+def export_blank(
+    session: Session,
+    path: FileName,
+    ruleset: str | Game,
+    *,
+    options: Sequence[str] = (),
+    paper: str = "a4",
+    force: bool = False,
+) -> Exported:
+    """A sheet to fill in by hand, or a roster with only its header."""
+    return _write(
+        session,
+        path,
+        force,
+        lambda kind: export_blank_bytes(session, kind, ruleset, options=options, paper=paper),
+    )
+
+
+def export_blank_bytes(
+    session: Session,
+    format: str,
+    ruleset: str | Game,
+    *,
+    options: Sequence[str] = (),
+    paper: str = "a4",
+) -> "Document":
+    from statwright.documents.exporting import render_blank
+
+    game = rulesets.game(session, ruleset) if isinstance(ruleset, str) else ruleset
+    return render_blank(game, format, options=options, paper=paper)
+
+
+def backup(session: Session, path: FileName, *, force: bool = False) -> Backup:
+    """A campaign file of its own, history and all. Others may go on playing meanwhile."""
+    with whole_file(path, campaign=session.path, force=force) as draft:
+        # SQLite would lay that log over the new file, and so damage it.
+        if Path(f"{Path(path).expanduser().resolve()}-wal").exists():
+            raise ConflictError(f"{path} is open as a campaign. Close it, or choose another name.")
+        session.store.copy_to(draft)
+        return Backup(str(path), draft.stat().st_size)
+
+
+def backup_bytes(session: Session) -> bytes:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "backup.campaign")
+        backup(session, copy)
+        return copy.read_bytes()
+
+
+def _write(
+    session: Session, path: FileName, force: bool, draw: Callable[[str], "Document"]
+) -> Exported:
+    from statwright.documents.exporting import format_of
+
+    with whole_file(path, campaign=session.path, force=force) as draft:
+        document = draw(format_of(path))
+        draft.write_bytes(document.data)
+    return Exported(str(path), document.format, document.names, document.notices)
