@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from statwright.dice import Roll as Roll
     from statwright.dice import odds as odds
     from statwright.dice import roll as roll
+    from statwright.errors import BadImportError as BadImportError
     from statwright.errors import BuildError as BuildError
     from statwright.errors import CampaignError as CampaignError
     from statwright.errors import ConflictError as ConflictError
     from statwright.errors import ExpressionError as ExpressionError
+    from statwright.errors import FileError as FileError
     from statwright.errors import InputError as InputError
     from statwright.errors import LimitError as LimitError
     from statwright.errors import RefusedError as RefusedError
@@ -35,8 +37,8 @@ _EXPORTS = {
     "character.character": "Character",
     "character.game": "Game ruleset",
     "dice": "Odds Roll odds roll",
-    "errors": "BuildError CampaignError ConflictError ExpressionError InputError LimitError"
-    " RefusedError RulesetError StatwrightError UnknownNameError",
+    "errors": "BadImportError BuildError CampaignError ConflictError ExpressionError FileError"
+    " InputError LimitError RefusedError RulesetError StatwrightError UnknownNameError",
     "language.values": "plain",
     "service.campaign": "Campaign",
     "service.ledger": "ALL",

@@ -30,6 +30,10 @@ class CampaignError(StatwrightError):
     """The campaign file cannot be read or written."""
 
 
+class FileError(StatwrightError):
+    """A file cannot be read or written."""
+
+
 class ConflictError(StatwrightError):
     """A name is taken, or a newer change stands in the way."""
 
@@ -87,6 +91,10 @@ class BuildError(ProblemsError):
 
 class RulesetError(ProblemsError):
     """A ruleset has mistakes."""
+
+
+class BadImportError(ProblemsError):
+    """A file of characters has faults, so none of it was imported."""
 
 
 def hint(name: str, known: Iterable[str]) -> str:

@@ -66,7 +66,7 @@ def test_a_version_that_later_steps_used_cannot_be_undone(mine):
 
 def test_a_character_moves_onto_an_overlay_of_its_game_only(mine):
     house = upload(mine, 'format = 1\nid = "house"\nextends = "mine"\nvalues.guard = "2 * might"')
-    assert mine.edit("Ada", ruleset=house).reports[0].lines() == ["Guard 13 → 6"]
+    assert mine.edit("Ada", ruleset=house).reports[0].lines() == ["Rules: house.", "Guard 13 → 6"]
     with pytest.raises(sw.RefusedError, match="another game"):
         mine.edit("Ada", ruleset="vers")
 

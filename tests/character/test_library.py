@@ -175,3 +175,18 @@ def test_a_flat_sum_of_a_thousand_terms_and_fifty_levels_compile():
     ada = game.new("A").with_effect("More", {"deep": "n"})
     assert (ada["long"], ada["deep"]) == (1000, 2**50)
     assert ada.explain("deep").steps[0].value == 2**50
+
+
+def test_a_roll_under_check_adds_its_bonus_to_the_target():
+    game = inline_game("""
+        inputs.skill = 60
+        checks.test = { dice = "d100", target = "skill", under = true }
+    """)
+    ada, bo = game.new("Ada"), game.new("Bo", {"skill": 59})
+    assert ada.chance("test", modifier=5) == Fraction(13, 20)
+    assert str(ada.check("test", roll=37, modifier=5)) == (
+        "Test: rolled 37 against 65 or less: success by 28"
+    )
+    assert not ada.check("test", roll=61).success
+    wins = sum(60 - own >= 59 - other for own in range(100) for other in range(100))
+    assert ada.chance("test", against=bo) == Fraction(wins, 10_000)

@@ -32,18 +32,18 @@ class CheckResult(Struct, kw_only=True):
     success: bool | None
     # Whether the rules decided it, whatever the dice.
     automatic: bool
+    # How far the total is on the good side of the target.
+    margin: Number | None = None
+    # Whether a low roll is the good one. The bonus is then part of the target.
+    under: bool = False
     opponent: "CheckResult | None" = None
-
-    @property
-    def margin(self) -> Number | None:
-        return None if self.target is None else self.total - self.target
 
     def __str__(self) -> str:
         dice_text = str(self.roll) if self.roll else f"rolled {self.rolled}"
         bonus = f", {show_signed(self.bonus)} = {show_value(self.total)}" if self.bonus else ""
         text = f"{self.label}: {dice_text}{bonus}"
         if self.target is not None:
-            text += f" against {show_value(self.target)}"
+            text += f" against {show_value(self.target)}{' or less' * self.under}"
         if self.success is None:
             return text
         how = "automatic " if self.automatic else ""
@@ -74,21 +74,25 @@ class Attempt(NamedTuple):
     def roll(self, dealer: Dealer) -> CheckResult:
         roll = dealer.roll(self.tree) if self.rolled is None else None
         rolled = roll.total if roll else self.rolled or 0
-        opposing = self.opponent and self.opponent.roll(dealer)
-        target = self._target(opposing.total if opposing else 0)
-        total, verdict = rolled + self.bonus, self._verdict()
+        under, verdict = self.check.under, self._verdict()
+        opposing = self.opponent.roll(dealer) if self.opponent else None
+        to_beat = self.opponent._margin(opposing.rolled) if self.opponent and opposing else 0
+        margin = self._margin(rolled) - to_beat if self.has_target else None
+        bonus = 0 if under else self.bonus
         return CheckResult(
             character=self.character,
             check=self.check.key,
             label=self.label,
             roll=roll,
             rolled=rolled,
-            bonus=self.bonus,
-            total=total,
-            target=target,
-            success=verdict if verdict is not None or target is None else total >= target,
+            bonus=bonus,
+            total=rolled + bonus,
+            target=self._needed(to_beat) + bonus if self.has_target else None,
+            success=verdict if verdict is not None or margin is None else margin >= 0,
             automatic=verdict is not None,
-            opponent=opposing and structs.replace(opposing, target=None, success=None),
+            margin=margin,
+            under=under,
+            opponent=opposing and structs.replace(opposing, target=None, success=None, margin=None),
         )
 
     @property
@@ -101,17 +105,20 @@ class Attempt(NamedTuple):
         if not self.has_target:
             raise InputError(f"{self.label} has no target here. Give a difficulty.")
         own = self._odds(work)
-        other = self.opponent._odds(work) if self.opponent else _odds("0", None)
-        bonus = self.opponent.bonus if self.opponent else 0
+        reaches = own.at_most if self.check.under else own.at_least
+        if self.opponent is None:
+            return reaches(self._needed(0))
+        other = self.opponent._odds(work)
         wins = sum(
-            weight * own.at_least((self._target(rolled + bonus) or 0) - self.bonus)
+            weight * reaches(self._needed(self.opponent._margin(rolled)))
             for rolled, weight in other.weights.items()
         )
         return Fraction(wins, other.denominator)
 
     def ladder(self) -> list[Rung]:
         """The chance against each difficulty that the dice can decide, and each named one."""
-        totals = sorted(rolled + self.bonus for rolled in self._odds().weights)
+        shift = -self.bonus if self.check.under else self.bonus
+        totals = sorted(rolled + shift for rolled in self._odds().weights)
         difficulty = self.check.params.get("difficulty")
         words: dict[Number, str] = {
             n: w for w, n in (difficulty.named if difficulty else {}).items() if type(n) is int
@@ -122,11 +129,14 @@ class Attempt(NamedTuple):
     def _odds(self, work: dice.Work | None = None) -> dice.Odds:
         return _odds(show(self.tree) if self.rolled is None else str(self.rolled), work)
 
-    def _target(self, opposing_total: Number) -> Number | None:
-        """In an opposed roll the margins over each side's own target are compared."""
-        if self.opponent is None:
-            return self.target
-        return (self.target or 0) + opposing_total - (self.opponent.target or 0)
+    def _margin(self, rolled: Number) -> Number:
+        """What an opposed roll compares: each side's margin over its own target."""
+        return self._needed(0) - rolled if self.check.under else rolled - self._needed(0)
+
+    def _needed(self, margin: Number) -> Number:
+        """The roll of the dice that succeeds by exactly this much."""
+        gap = margin - self.bonus
+        return (self.target or 0) + (-gap if self.check.under else gap)
 
     def _verdict(self) -> bool | None:
         if self.verdict is None and self.opponent and self.opponent.verdict is not None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from statwright import dice
 from statwright.character.attempt import Attempt
+from statwright.character.entries import find_entry, list_label
 from statwright.character.parameters import admit, by_key, pass_along, read_params
 from statwright.character.rolling import Dealer, NoDice, bind
 from statwright.character.state import State
@@ -40,7 +41,11 @@ def attempt(
         return formula(state.frame, params) if formula else None
 
     if (meant := _find(state, name)) is None:
-        rollable = [entry.name for entry, owner, _ in state.entries() if owner.check]
+        if entry := find_entry(state, name):
+            raise RefusedError(
+                f"{entry.name} is in {list_label(state, entry)}, which is not rolled."
+            )
+        rollable = [each.name for each, owner, _ in state.entries() if owner.check]
         raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
     check = meant.check
     given = {**meant.given, **by_key(typed, check.params, check.key)}

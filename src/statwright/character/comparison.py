@@ -7,6 +7,7 @@ from msgspec import Struct
 from statwright import dice
 from statwright.character.attempt import CheckResult
 from statwright.character.drawing import conditions_of, own_effects, shown
+from statwright.character.entries import list_label
 from statwright.character.sheet import Condition, EffectLine
 from statwright.character.state import State
 from statwright.language.tree import Value
@@ -52,7 +53,8 @@ class Report(Struct, kw_only=True):
             *(f"no longer {c.label}" for c in self.conditions_lost),
         ]
         ended = (f"{name} ends" for name in self.effects_ended)
-        return ", ".join([*(change.text for change in self.changes), *conditions, *ended])
+        moved = [*(change.text for change in self.changes), *conditions, *ended]
+        return ", ".join(moved) or " ".join(self.said)
 
     def lines(self) -> list[str]:
         """The report in plain words, most immediate first."""
@@ -70,9 +72,14 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
     if before is after:
         return report
     old, new = before.values, after.values
+    report.said = list(_remarks(before, after))
+    # A tracker that comes or goes has a remark instead.
+    remarked = before.record.trackers.keys() ^ after.record.trackers.keys()
     moved = [key for key in {**old, **new} if old.get(key) != new.get(key)]
+    moved = [key for key in moved if key.partition(".")[0] not in remarked]
     changes = {each.key: each for each in _changes(before, after, moved)}
-    on_sheet = [*_sheet_keys(after.rules), *after.record.trackers]
+    tracked = (key + part for key in after.record.trackers for part in ("", ".max"))
+    on_sheet = [*_sheet_keys(after.rules), *tracked]
     report.changes = [changes[key] for key in dict.fromkeys(on_sheet) if key in changes]
     if everything or not report.changes:
         report.changes = list(changes.values())
@@ -89,6 +96,32 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
                 report.effects_added.append(line)
         report.effects_ended = [effect.name for effect in earlier.values()]
     return report
+
+
+def _remarks(before: State, after: State) -> Iterator[str]:
+    """What changed besides values."""
+    old, new = before.record, after.record
+    if old.name != new.name:
+        yield f"{old.name} is now {new.name}."
+    if old.ruleset != new.ruleset:
+        yield f"Rules: {new.ruleset}."
+    if old.method != new.method:
+        yield f"Method: {new.method}."
+    if old.options != new.options:
+        yield f"Options: {', '.join(new.options) or 'none'}."
+    if old.entries != new.entries:
+        earlier = {entry.name: entry for entry in old.entries}
+        for entry in new.entries:
+            if (was := earlier.pop(entry.name, None)) != entry:
+                verb = "changed in" if was else "added to"
+                yield f"{entry.name} {verb} {list_label(after, entry)}."
+        yield from (f"{name} dropped." for name in earlier)
+    for key, tracker in (old.trackers | new.trackers).items():
+        if key not in new.trackers:
+            yield f"{tracker.name} is no longer tracked."
+        elif key not in old.trackers:
+            numbers = (after.values[each] for each in (key, f"{key}.max") if each in after.values)
+            yield f"{tracker.name} is now tracked: {'/'.join(map(str, numbers))}."
 
 
 def _changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:

@@ -7,6 +7,7 @@ from typing import Any
 from statwright import dice
 from statwright.character.checks import calculate
 from statwright.character.legality import review
+from statwright.character.record import Entry
 from statwright.character.sheet import (
     Cell,
     Condition,
@@ -100,6 +101,13 @@ def shown(state: State, key: str) -> str:
         value = definition.input.choices.get(value, value)
     text = show_signed(value) if definition.signed else show_value(value)
     return f"{text} {definition.unit}" if definition.unit else text
+
+
+def switched_off(state: State, entry: Entry) -> list[str]:
+    """An inactive entry's effects, as they were typed."""
+    known = state.program.definitions
+    changes = entry.changes.items()
+    return [f"{known[k].short if k in known else k} {show_signed(amount)}" for k, amount in changes]
 
 
 def field_text(field: Input, value: Value) -> str:
@@ -225,9 +233,7 @@ def _list_panel(state: State, key: str) -> ListPanel:
             EntryLine(
                 name=entry.name,
                 cells=cells,
-                effects=", ".join(
-                    effects or [f"{k} {show_signed(v)}" for k, v in entry.changes.items()]
-                ),
+                effects=", ".join(effects or switched_off(state, entry)),
                 active=fields["active"],
                 notes=fields["notes"],
                 typed=typed | {f"effect.{k}": amount for k, amount in entry.changes.items()},

@@ -30,7 +30,9 @@ def with_entry(state: State, list_name: str, name: str, typed: Mapping[str, Any]
     name = read_name(name, "An entry's name")
     old = find_entry(state, name)
     if old and old.list != key:
-        raise ConflictError(f"{state.record.name} already has {old.name}, in {old.list}.")
+        raise ConflictError(
+            f"{state.record.name} already has {old.name}, in {list_label(state, old)}."
+        )
     if lists[key].check and find_key(name, state.rules.checks):
         raise ConflictError(f"'{name}' is one of the game's own checks. Choose another name.")
     new = _revised(state, lists[key], old or Entry(key, name), typed)
@@ -48,6 +50,11 @@ def without_entry(state: State, name: str) -> State:
 
 def find_entry(state: State, name: str) -> Entry | None:
     return next((each for each in state.record.entries if fold(each.name) == fold(name)), None)
+
+
+def list_label(state: State, entry: Entry) -> str:
+    owner = state.rules.lists.get(entry.list)
+    return owner.label if owner else entry.list
 
 
 def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, Any]) -> Entry:

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from statwright.character.drawing import effect_lines
-from statwright.character.entries import find_entry
+from statwright.character.drawing import effect_lines, switched_off
+from statwright.character.entries import find_entry, list_label
 from statwright.character.sheet import EffectLine
 from statwright.character.state import State
 from statwright.language import resolved, tree
@@ -108,6 +108,8 @@ def _explain_entry(state: State, name: str) -> Explanation:
         if each is not entry:
             continue
         about = owner.about
+        if entry.changes and not fields["active"]:
+            about = f"Switched off. When active: {', '.join(switched_off(state, entry))}."
         formulas = {key: value.formula for key, value in owner.values.items()}
         for key, formula in (formulas | {"cost": owner.cost, "bonus": owner.bonus}).items():
             if formula:
@@ -123,7 +125,7 @@ def _explain_entry(state: State, name: str) -> Explanation:
         key=entry.name,
         label=entry.name,
         about=about,
-        value=f"an entry in {entry.list}",
+        value=f"an entry in {list_label(state, entry)}",
         steps=own + steps,
         effects=effect_lines(state, lambda each: each.name == entry.name or each.key in seen),
         rulings=state.rules.rulings_on(f"lists.{entry.list}", *seen),

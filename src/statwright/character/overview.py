@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from statwright.character.parameters import placeholder
+from statwright.language.compiler import Formula
 from statwright.language.values import show_value
 from statwright.rules.definitions import Definition
 from statwright.rules.inputs import Input, title
@@ -106,8 +107,11 @@ def _checks(rules: Rules) -> list[Item]:
     items = procedure_items(rules.checks.values())
     for item in items:
         check = rules.checks[item.key]
-        item.detail = " + ".join(each.text for each in (check.dice, check.bonus) if each)
-        item.detail += f" against {check.target.text}" if check.target else ""
+        own: list[Formula | None] = [check.dice]
+        goal = [check.target]
+        (goal if check.under else own).append(check.bonus)
+        sides = (" + ".join(each.text for each in side if each) for side in (own, goal))
+        item.detail = (" at or under " if check.under else " against ").join(filter(None, sides))
     return items
 
 

@@ -21,11 +21,12 @@ from statwright.language.columns import FAULT, Column, Numbers, TooWideError, fl
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, simplest
 from statwright.language.values import computed
 
-# Told of work before it is done, in units of one machine operation on one cell. It may raise.
+# Is told of work as it is done, and may raise. The unit is one byte through one NumPy operation.
 Meter: TypeAlias = Callable[[int], None]
 
-CALL_WORK = 5_000
-_MAPPED_CELL_WORK = 40
+CALL_WORK = 20_000
+_KERNEL_WORK = 100_000
+_MAPPED_CELL_WORK = 150
 # With this few possible combinations, trying all beats finding out which occur.
 _FEW = 512
 
@@ -61,14 +62,14 @@ def apply(operation: Operation, operands: Sequence[Column], meter: Meter) -> Col
     if kernel and all(type(each) in (Numbers, int, bool, Fraction) for each in operands):
         with suppress(TooWideError):
             result = kernel(*map(_as_numbers, operands))
-            meter(result.array.nbytes if columns.varies(result) else 0)
+            meter(_KERNEL_WORK + (result.array.nbytes if columns.varies(result) else 0))
             return result
     return _mapped(operation, operands, meter)
 
 
 def _mapped(operation: Operation, operands: Sequence[Column], meter: Meter) -> Column:
     cells = columns.cells(operands)
-    meter(cells * _MAPPED_CELL_WORK)
+    meter(_FEW * CALL_WORK + cells * _MAPPED_CELL_WORK)
     coded = [columns.numbered(each) for each in operands]
     possible = prod(count for _, count, _ in coded)
     if possible <= min(_FEW, cells) and operation.work <= CALL_WORK:

@@ -12,6 +12,7 @@ from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
 CHOOSE = Operation(kernels.choose, lenient=True)
 IS_KNOWN = Operation(kernels.is_known, lenient=True)
 
+_LONGEST_RUN = 1_000
 _NEVER_FAIL = {
     *(ARITHMETIC[symbol].apply for symbol in "+-*"),
     *(each.apply for each in (*COMPARISONS.values(), *FUNCTIONS.values())),
@@ -20,7 +21,7 @@ _NEVER_FAIL = {
 }
 _DIVISIONS = {ARITHMETIC[symbol].apply for symbol in ("/", "//", "%")}
 _NEUTRAL: dict[Callable[..., Any], int] = {operator.add: 0, operator.mul: 1}
-_GIVE_FLAGS = {*(each.apply for each in COMPARISONS.values()), operator.not_, kernels.is_known}
+_GIVE_NUMBERS = {each.apply for each in (*ARITHMETIC.values(), *FUNCTIONS.values())} - {min, max}
 
 
 class Step:
@@ -34,9 +35,10 @@ class Step:
         self.reads: frozenset[str] = frozenset().union(*map(reads, operands))
         self.fallible = operation is not None and _can_fail(operation.function, operands)
         # Whether it is sure to be a number and not a flag, so that adding 0 would change nothing.
-        self.numeric: bool = operation is None or (
-            operation.function in _NEVER_FAIL | _DIVISIONS
-            and operation.function not in (*_GIVE_FLAGS, kernels.choose)
+        self.numeric: bool = (
+            operation is None
+            or operation.function in _GIVE_NUMBERS
+            or (operation.function in (min, max) and all(map(_is_number, operands)))
         )
 
     def does(self, function: Callable[..., Any]) -> bool:
@@ -109,7 +111,7 @@ class Graph:
 
 
 def _is_number(term: Term) -> bool:
-    return type(term) is Step and term.numeric
+    return term.numeric if type(term) is Step else type(term) is int
 
 
 def conjuncts(condition: Term) -> list[Term]:
@@ -122,6 +124,20 @@ def conjuncts(condition: Term) -> list[Term]:
                 seen.add(term)
                 pending += term.operands[1::-1]
         elif term is not True:
+            parts.append(term)
+    return parts
+
+
+def flattened(function: Callable[..., Any], term: Term) -> list[Term]:
+    """The operands of a run of one operation, such as the terms of a sum, from left to right."""
+    parts: list[Term] = []
+    pending = [term]
+    while pending:
+        term = pending.pop()
+        # Values that share values can spell out a sum of exponential length.
+        if type(term) is Step and term.does(function) and len(parts) < _LONGEST_RUN:
+            pending += term.operands[::-1]
+        else:
             parts.append(term)
     return parts
 

@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import Self
 
 from statwright.service import (
+    authoring,
     characters,
     fights,
     groups,
     history,
+    importing,
     play,
     rulesets,
     samples,
     settings,
+    transfer,
 )
 from statwright.service.ledger import Session
 
@@ -21,7 +24,7 @@ class Campaign(Session):
     """Each method that changes anything is one step: all or nothing, saved, and open to undo."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        super().__init__(Path(path).expanduser() if path else default_path())
+        super().__init__(_expanded(path) if path else default_path())
 
     def __enter__(self) -> Self:
         return self
@@ -80,15 +83,26 @@ class Campaign(Session):
     configure = settings.configure
     settings = settings.settings
     add_samples = samples.add_samples
+    export_game = authoring.export_game
+
+    export = transfer.export
+    export_bytes = transfer.export_bytes
+    export_blank = transfer.export_blank
+    export_blank_bytes = transfer.export_blank_bytes
+    backup = transfer.backup
+    backup_bytes = transfer.backup_bytes
+    import_file = importing.import_file
+    import_bytes = importing.import_bytes
 
 
 def default_path() -> Path:
     if named := os.environ.get("STATWRIGHT_CAMPAIGN"):
-        return Path(named).expanduser()
-    return data_folder() / "default.campaign"
-
-
-def data_folder() -> Path:
+        return _expanded(named)
     from platformdirs import user_data_path
 
-    return user_data_path("statwright", appauthor=False)
+    return user_data_path("statwright", appauthor=False) / "default.campaign"
+
+
+def _expanded(path: str | os.PathLike[str]) -> Path:
+    # `Path.expanduser` raises for a name such as `~draft`, which is only a file's name.
+    return Path(os.path.expanduser(path))  # noqa: PTH111

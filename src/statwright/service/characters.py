@@ -174,12 +174,7 @@ def edit(
     revision: int | None = None,
 ) -> Outcome:
     """Correct inputs. `options` replace the old ones; `ruleset` moves to a variant of the game."""
-    options = None if options is None else list(options)
-    moved = ruleset if isinstance(ruleset, str | None) else ruleset.id
-    summary = describe(
-        "edit", {**(values or {}), "method": method, "options": options, "ruleset": moved}
-    )
-    with session.changing(summary) as ledger:
+    with session.changing(describe("edit", values)) as ledger:
         target = ledger.find(one, revision)
         game = rulesets.adopt(ledger, ruleset) if ruleset else None
 
@@ -194,11 +189,8 @@ def edit(
 
 def rename(session: Session, one: One, name: str, revision: int | None = None) -> Outcome:
     with session.changing("rename") as ledger:
-        before = ledger.find(one, revision)
-        after = before.character.renamed(name)
-        note = f"{before.character.name} is now {after.name}."
-        ledger.save(before, after, note)
-        return outcome(ledger, [Report(name=after.name, id=before.id, changed=True, said=[note])])
+        target = ledger.find(one, revision)
+        return outcome(ledger, change_each(ledger, [target], lambda each: each.renamed(name)))
 
 
 def copy(

@@ -14,7 +14,7 @@ from statwright.character.rolling import Dealer
 from statwright.character.sheet import Condition, EffectLine, Pool
 from statwright.errors import ConflictError, RefusedError
 from statwright.rules.inputs import Input
-from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode
+from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
 from statwright.service.outcome import change_each
 
 # Who joins and, if it was rolled at the table, their initiative.
@@ -187,7 +187,8 @@ def _in_order(members: Iterable[Member]) -> tuple[Member, ...]:
 
 
 def _store(ledger: Ledger, now: Fight) -> None:
-    ledger.put("fight", "", now, "the fight", f"round {now.round}, turn {now.turn + 1}")
+    acting = name_of(ledger.thing(now.members[now.turn].id))
+    ledger.put("fight", "", now, "the fight", f"round {now.round}, {acting} to act")
 
 
 def _saved(ledger: Ledger, now: Fight, **happened: Any) -> FightView:

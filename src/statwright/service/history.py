@@ -112,8 +112,6 @@ def _report(ledger: Ledger, move: Move, verb: str) -> Report:
     before = _as_it_was(ledger, decode(move.source, Record), after)
     report = compare(before.state, after.state)
     report.id, report.changed = move.id, True
-    if before.name != after.name:
-        report.said.append(f"{before.name} is now {after.name}.")
     return report
 
 

@@ -1,6 +1,6 @@
 """Play: actions, effects, checks, rolls, entries and trackers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +12,6 @@ from statwright.character.character import Character
 from statwright.character.checks import can_check
 from statwright.character.comparison import Report, compare
 from statwright.character.effects import find_effect
-from statwright.character.entries import find_entry
 from statwright.character.rolling import Dealer, NoDice
 from statwright.character.trackers import tracker_key
 from statwright.rules.inputs import find_key
@@ -49,11 +48,17 @@ def do(
         source = None if speaker is None else ledger.find(speaker)
         dealer = Dealer(seed, source.character.state if source else None)
         reports = change_each(ledger, targets, lambda c: c.perform(action, params or {}, dealer))
-        for name, roll in dealer.amounts:
-            ledger.log(
-                source or (targets[0] if len(targets) == 1 else None), roll, f"{action} {name}: "
-            )
-        return outcome(ledger, reports, amounts=[r for _, r in dealer.amounts], passed_over=passed)
+        amounts = _logged_amounts(ledger, dealer, [source] if source else targets, action)
+        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
+
+
+def _logged_amounts(
+    ledger: Ledger, dealer: Dealer, rollers: list[Saved], purpose: str
+) -> list[dice.Roll]:
+    """A roll that several share is logged to no one of them."""
+    for param, rolled in dealer.amounts:
+        ledger.log(rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ")
+    return [rolled for _, rolled in dealer.amounts]
 
 
 def effect(
@@ -146,27 +151,16 @@ def add(
     revision: int | None = None,
 ) -> Outcome:
     """Add an entry to a list, or change the fields given."""
-
-    def said(before: Character, after: Character) -> str:
-        found = find_entry(after.state, entry)
-        assert found
-        verb = "changed in" if find_entry(before.state, entry) else "added to"
-        return f"{found.name} {verb} {found.list}."
-
-    summary = describe(f"add {list_name} {entry}", fields)
-    return _change(
-        session, summary, who, lambda c: c.with_entry(list_name, entry, fields), said, revision
-    )
+    with session.changing(describe(f"add {list_name} {entry}", fields)) as ledger:
+        targets = [ledger.find(thing.id, revision) for thing in ledger.things(who)]
+        reports = change_each(ledger, targets, lambda c: c.with_entry(list_name, entry, fields))
+        return outcome(ledger, reports)
 
 
 def drop(session: Session, who: Who, entry: str) -> Outcome:
-    return _change(
-        session,
-        f"drop {entry}",
-        who,
-        lambda c: c.without_entry(entry),
-        lambda *_: f"{entry} dropped.",
-    )
+    with session.changing(f"drop {entry}") as ledger:
+        reports = change_each(ledger, ledger.several(who), lambda c: c.without_entry(entry))
+        return outcome(ledger, reports)
 
 
 def track(
@@ -182,32 +176,11 @@ def track(
             f"the tracker '{name}'",
         )
         reports = change_each(ledger, targets, lambda c: c.track(name, params or {}, dealer))
-        for param, rolled in dealer.amounts:
-            ledger.log(targets[0] if len(targets) == 1 else None, rolled, f"{name} {param}: ")
-        return outcome(ledger, reports, amounts=[r for _, r in dealer.amounts], passed_over=passed)
+        amounts = _logged_amounts(ledger, dealer, targets, name)
+        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
 
 
 def untrack(session: Session, who: Who, name: str) -> Outcome:
-    said = f"{name} is no longer tracked."
-    return _change(
-        session, f"untrack {name}", who, lambda c: c.without_tracker(name), lambda *_: said
-    )
-
-
-def _change(
-    session: Session,
-    summary: str,
-    who: Who,
-    change: Callable[[Character], Character],
-    said: Callable[[Character, Character], str],
-    revision: int | None = None,
-) -> Outcome:
-    def reported(before: Character) -> tuple[Character, Report]:
-        after = change(before)
-        report = compare(before.state, after.state)
-        report.said = [said(before, after)] if report.changed else []
-        return after, report
-
-    with session.changing(summary) as ledger:
-        targets = [ledger.find(thing.id, revision) for thing in ledger.things(who)]
-        return outcome(ledger, change_each(ledger, targets, reported))
+    with session.changing(f"untrack {name}") as ledger:
+        reports = change_each(ledger, ledger.several(who), lambda c: c.without_tracker(name))
+        return outcome(ledger, reports)

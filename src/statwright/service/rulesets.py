@@ -11,7 +11,7 @@ from statwright.character.game import Game
 from statwright.errors import ConflictError
 from statwright.language.values import fold
 from statwright.rules.layers import Finder, bundled_ids
-from statwright.rules.reader import decode_text
+from statwright.rules.syntax import decode_text
 from statwright.service.ledger import Ledger, Session, StoredRuleset, decode
 
 
