@@ -62,7 +62,12 @@ class Command(click.Command):
     def parse_args(self, ctx: Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
         options = ["--help" if arg == "-h" else arg for arg in args[:end]]
-        if self.ignore_unknown_options and not ctx.resilient_parsing:
+        if ctx.resilient_parsing:
+            # When Tab is pressed for an option's value, its lack would hide the arguments.
+            valued = [p for p in self.params if isinstance(p, click.Option) and not p.is_flag]
+            if options and any(options[-1] in each.opts for each in valued):
+                options.pop()
+        elif self.ignore_unknown_options:
             self._refuse_unknown_options(ctx, options)
         return super().parse_args(ctx, options + args[end:])
 

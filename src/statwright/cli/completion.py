@@ -59,18 +59,16 @@ def completion_command(shell: str, line: str | None, word: str | None) -> None:
     if line is None:
         emit({"shell": shell, "script": _SCRIPTS[shell]}, _SCRIPTS[shell].splitlines)
         return
-    words, quote = _split(line)
-    found = ShellComplete(root, {}, "statwright", "").get_completions(words[1:-1], words[-1])
+    (*earlier, typed), quote = _split(line)
+    found = ShellComplete(root, {}, "statwright", "").get_completions(earlier[1:], typed)
     # A slash or a leading dot starts a path wherever it is typed, such as a ruleset's.
-    if any(each.type != "plain" for each in found) or re.match(r"[.~]|[^=]*/", words[-1]):
+    if any(each.type != "plain" for each in found) or re.match(r"[.~]|[^=]*/", typed):
         click.get_current_context().exit(1)
-    candidates = [str(each.value) for each in found]
+    option = "".join(re.findall("^--[a-z-]+=", typed))
+    candidates = [option + each.value for each in found]
     if word is not None:
         # Bash replaces only what follows the last `=` or quote, and inserts it as it stands.
-        setting = re.match("--[a-z-]+=", words[-1])
-        kept = (
-            len(words[-1]) - len(_split(quote + word)[0][-1]) - len(setting[0] if setting else "")
-        )
+        kept = len(typed) - len(_split(quote + word)[0][-1])
         candidates = [_escaped(each[kept:], quote) for each in candidates]
     say(*candidates)
 

@@ -1,5 +1,7 @@
 """The `statwright` program: run one command, and end every fault in a message."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +11,8 @@ _INTERRUPTED = 130
 
 def main(args: Sequence[str] | None = None) -> int:
     """The exit status: 0, 1 for a fault, 2 for bad usage, or 130 after Ctrl-C."""
+    # A last search for garbage, as the process ends, would add a tenth to a short command.
+    atexit.register(gc.freeze)
     try:
         return _run(args)
     except KeyboardInterrupt:

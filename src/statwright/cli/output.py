@@ -49,8 +49,10 @@ def say(*lines: str) -> None:
 
 def complain(message: str) -> None:
     """Print to standard error. Lines are wrapped only for a terminal, so that logs can be read."""
+    if sys.stderr is None:
+        return
     lines = message.split("\n")
-    if sys.stderr and sys.stderr.isatty():
+    if sys.stderr.isatty():
         lines = [part for line in lines for part in wrap(line, rest="  " * line.startswith("- "))]
     with suppress(OSError):
         _write(lines, sys.stderr)
@@ -80,7 +82,7 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """A bar on standard error, if that is a terminal. Call the result with the amount just done."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda _amount: None
         return
     from rich.console import Console

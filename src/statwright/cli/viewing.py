@@ -25,7 +25,7 @@ _BRIEF = ("id", "name", "ruleset", "groups")
 def list_command(search: str, details: bool) -> None:
     """List the characters: all of them, a group, or those with TEXT in their name."""
     campaign = open_campaign()
-    text, group = ("", search[1:]) if search.startswith("@") else (search, None)
+    text, group = ("", search[1:]) if search[:1] == "@" and search[1:] else (search, None)
     rows = campaign.roster(text, group, details=details).rows
     if not (details or wants_json()) and len(rows) <= _MOST_DETAILED:
         rows = campaign.roster(text, group).rows

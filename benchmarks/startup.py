@@ -1,0 +1,49 @@
+"""Whole processes, from start to exit, beside one that rolls with d20."""
+
+import compileall
+import subprocess
+import sys
+import sysconfig
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import statwright as sw
+from benchmarks.timing import duration, markdown_table, setting, time_warm, times
+
+PEER = [sys.executable, "-c", "import d20; print(d20.roll('3d6'))"]
+PROGRAM = Path(sysconfig.get_path("scripts")) / "statwright"
+# Each command, with the most that it should take as a multiple of the peer.
+GOALS = {
+    "roll 3d6": 1.0,
+    "show Ada": 1.5,
+    "do Ada damage amount=1": 1.5,
+    "show Ace": 1.5,
+    "do Ace damage amount=1": 1.5,
+    "--help": None,
+    "odds 4d6kh3": None,
+    "list": None,
+}
+
+
+def main() -> None:
+    # An installer does this, and the peer has had it done.
+    compileall.compile_dir(Path(sw.__file__).parent, quiet=1)
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "startup.campaign"
+        with sw.Campaign(path) as campaign:
+            campaign.add_samples()
+        commands = [PEER, *([PROGRAM, "--campaign", path, *line.split()] for line in GOALS)]
+        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
+        peer, *ours = time_warm(*(partial(run, each) for each in commands), seconds=3)
+    rows = [["`d20.roll('3d6')`", duration(peer), "", ""]]
+    for (line, goal), seconds in zip(GOALS.items(), ours, strict=True):
+        ratio = f"{seconds / peer:.2f}x"
+        rows.append([f"`{line}`", duration(seconds), ratio, times(goal) if goal else ""])
+    print("Ada plays Bean Me!, the largest ruleset, and Ace plays Bulletproof Blues.\n")
+    print(markdown_table(["Process", "Time", "Over d20's", "At most"], rows))
+    print(f"\n{setting('d20', 'click')}")
+
+
+if __name__ == "__main__":
+    main()
