@@ -100,6 +100,7 @@ def from_text(text: str, file: str, find: Finder | None = None) -> Game:
     report = Report(file)
     written = Ruleset(text, file, find or _nothing, report)
     written.check_options(report)
+    written.check_renames(report)
     vet(written, report)
     if written.id in bundled_ids() and not written.bundled:
         advice = f'Rename the file, or add the line id = "my-{written.id}" at its top.'

@@ -3,7 +3,8 @@
 The ruleset may have other mistakes. Whatever those touch is passed over, and the rest is vetted.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from copy import copy
 from typing import Any
 
 from statwright.character.effects import with_effect
@@ -11,11 +12,13 @@ from statwright.character.entering import Entering
 from statwright.character.legality import cost_at, if_known, score_range, scores_of
 from statwright.character.record import Record
 from statwright.character.state import State
-from statwright.errors import InputError, RulesetError, StatwrightError
+from statwright.errors import InputError, StatwrightError
 from statwright.language.resolved import keys_read
 from statwright.language.tree import Number
-from statwright.language.values import show_value
+from statwright.language.types import Type
+from statwright.language.values import fold, show_value
 from statwright.rules.methods import Method, Score
+from statwright.rules.program import Program
 from statwright.rules.report import Report, under
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
@@ -24,6 +27,7 @@ from statwright.rules.spec import Place
 # Pricing a rank works out a whole sheet, so a huge ruleset is vetted only in part.
 _ALLOWED_TERMS = 3_000_000
 _MOST_RANKS = 200
+_SHEET_SECTIONS = ("inputs", "values", "conditions")
 # Compiling a sheet takes about as long as working it out this many times.
 _SHEETS_PER_COMPILE = 200
 
@@ -33,8 +37,7 @@ class _Allowance:
         self._left = _ALLOWED_TERMS
 
     def take(self, rules: Rules, sheets: int = 1) -> bool:
-        cost = sheets * max(rules.terms // 10, 100)
-        self._left -= cost
+        self._left -= sheets * max(rules.terms // 10, 100)
         return self._left > 0
 
 
@@ -42,63 +45,86 @@ def vet(ruleset: Ruleset, report: Report) -> None:
     allowance = _Allowance()
     for options in [(), *((name,) for name in ruleset.options)]:
         rules = ruleset.rules(options)
-        if not _can_be_tried(rules, report):
-            continue
-        own = ruleset.options[options[0]].at if options else Place(ruleset.file)
+        if not report.clean:
+            rules = _without(rules, _doubtful(rules, report))
+        own = ruleset.options[options[0]] if options else ruleset.base.spec
+        inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
         state = None
         for method in rules.methods.values():
             at = rules.spec.methods[method.key].at
             entering = Entering(rules, {}, play=True)
-            _vet_defaults(entering, rules.spec.defaults, own, report)
+            _vet_defaults(entering, inherited, ruleset.base.spec.at, report)
+            _vet_defaults(entering, own.defaults, own.at, report)
             _vet_defaults(entering, method.defaults, at, report)
-            if not allowance.take(rules):
-                return
             record = Record("A new character", ruleset.id, method.key, options, entering.inputs)
-            if (state := _first_sheet(rules, record, report)) and not report.blames(at):
+            if not (state := _first_sheet(rules, record, report, allowance)):
+                return
+            rules = state.rules
+            if not report.blames(at):
                 with report.at(at):
                     _vet_method(state, method, allowance)
         if state and not options:
             _vet_effects(state, report, allowance)
 
 
-def _can_be_tried(rules: Rules, report: Report) -> bool:
-    """A value with a mistake is left off the sheet, but every input must be sound."""
-    if report.clean:
-        return True
-    stats = (each.at for each in (*rules.spec.kinds.values(), *rules.spec.stats.values()))
-    return not any(map(report.blames, [Place(key="inputs"), *stats])) and all(
-        key in rules.program.types and (each.optional or each.default is not None)
-        for key, each in rules.inputs.items()
-    )
+def _doubtful(rules: Rules, report: Report) -> set[str]:
+    """The values that may not be what the designer meant. A stat's parts stand or fall together."""
+    kinds = {name for name, kind in rules.spec.kinds.items() if report.blames(kind.at)}
+    stats = {
+        name
+        for name, stat in rules.spec.stats.items()
+        if report.blames(stat.at) or not kinds.isdisjoint(map(fold, stat.tags))
+    }
+    return {
+        key
+        for key, each in rules.definitions.items()
+        if each.stat in stats
+        or any(report.blames(Place(key=f"{section}.{key}")) for section in _SHEET_SECTIONS)
+        or report.blames(each.at)
+        or (each.input and each.input.required)
+    }
+
+
+def _without(rules: Rules, keys: set[str]) -> Rules:
+    """Rules whose sheet leaves out these values, and all that read them."""
+    kept: dict[str, Type] = {}
+    for key, of_type in rules.program.types.items():
+        if key not in keys and all(read in kept for read in rules.definitions[key].reads):
+            kept[key] = of_type
+    partial = copy(rules)
+    partial.program = Program(rules.definitions, kept, rules.names)
+    return partial
 
 
 def _vet_defaults(
     entering: Entering, defaults: Mapping[str, Any], owner: Place, report: Report
 ) -> None:
-    names = entering.rules.names
-    for name in defaults:
-        report.spend(5 * len(names.tagged(name) or [name]))
-    # One at a time where that can fail, since the report limits how many mistakes are looked for.
-    unknown = [name for name in defaults if not (names.find(name) or names.tagged(name))]
-    for name in unknown:
+    rules, usable = entering.rules, {}
+    for name, value in defaults.items():
         with report.at(under(owner, f"defaults.{name}")):
-            names.key(name, names.tags)
-    entering.enter({name: value for name, value in defaults.items() if name not in unknown})
+            keys = rules.names.members([name], report)
+            report.spend(5 * len(keys))
+            if all(key in rules.program.types for key in keys):
+                usable[name] = value
+    entering.enter(usable)
     for problem in entering.problems:
         report.add(under(owner, f"defaults.{problem.key}"), problem.message)
     entering.problems.clear()
 
 
-def _first_sheet(rules: Rules, record: Record, report: Report) -> State | None:
-    try:
-        return State(rules, record)
-    except RulesetError:
-        raise
-    except StatwrightError as error:
-        failing = (d for d in rules.definitions.values() if str(error).startswith(f"'{d.key}' "))
-        at = next((definition.at for definition in failing), Place())
-        report.add(at, f"With every input at its default, {error}")
-        return None
+def _first_sheet(
+    rules: Rules, record: Record, report: Report, allowance: _Allowance
+) -> State | None:
+    """The sheet without whatever cannot be worked out, or None once the allowance is spent."""
+    sheets = 1
+    while allowance.take(rules, sheets):
+        try:
+            return State(rules, record)
+        except StatwrightError as error:
+            key = max((k for k in rules.program.types if str(error).startswith(f"'{k}' ")), key=len)
+            report.add(rules.definitions[key].at, f"With every input at its default, {error}")
+            rules, sheets = _without(rules, {key}), _SHEETS_PER_COMPILE
+    return None
 
 
 def _vet_effects(state: State, report: Report, allowance: _Allowance) -> None:
@@ -121,10 +147,9 @@ def _vet_effects(state: State, report: Report, allowance: _Allowance) -> None:
 
 
 def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:
-    scores = scores_of(state, method)
-    formulas = [method.budget, method.array, *(f for s in scores for f in (s.min, s.max, s.cost))]
-    if any(formula and formula.type is None for formula in formulas):
+    if not _is_sound(method, state.program.types):
         return
+    scores = scores_of(state, method)
     for score in scores:
         low, high = score_range(state, score)
         if low is not None and high is not None and low > high:
@@ -146,6 +171,14 @@ def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:
             raise InputError(f"{is_what}, but the cheapest build costs {show_value(cheapest)}.")
         if method.exact and budget > dearest and all(_has_top(variant, s) for s in scores):
             raise InputError(f"{is_what}, but the dearest build costs only {show_value(dearest)}.")
+
+
+def _is_sound(method: Method, sound: Container[str]) -> bool:
+    of_scores = (each for score in method.scores for each in (score.min, score.max, score.cost))
+    return all(score.key in sound and score.input in sound for score in method.scores) and all(
+        formula.type and all(key in sound for key in keys_read(formula.node))
+        for formula in filter(None, [method.budget, method.array, *of_scores])
+    )
 
 
 def _has_top(state: State, score: Score) -> bool:

@@ -50,7 +50,8 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
         names.checks[name] = {key: bool(param.of) for key, param in check.params.items()}
     for each in _declarations(spec):
         if each.key in declared:
-            report.add(each.spec.at, f"'{each.key}' is also {declared[each.key].spec.at.key}.")
+            other = declared[each.key].spec.at.key
+            report.add(each.spec.at, f"This name is taken by {other}. Rename one, or remove one.")
             continue
         if len(declared) >= limits.RULESET_VALUES:
             message = f"A ruleset has at most {limits.RULESET_VALUES:,} values."
@@ -69,6 +70,7 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
             if name in RESERVED:
                 raise InputError(f"{name}(…) is a function already. Give the table another name.")
             names.tables[name] = _lookup_table(rows)
+        report.spend(2 * len(names.tables[name].cells))
     for name, entries in spec.lists.items():
         names.lists[name] = _entry_shape(entries, names, report)
     return declared, names
@@ -134,7 +136,7 @@ def _lookup_table(rows: dict[str, Any]) -> LookupTable:
         return value
 
     found = dict(cells(rows))
-    result = types.common_type(map(types.type_of, found.values()))
+    result = types.common_type(set(map(types.type_of, found.values())))
     if result is None or len(set(map(len, found))) != 1:
         raise InputError("A table needs rows of one shape: all numbers, all text or all lists.")
     return LookupTable(found, result)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from statwright.errors import InputError, hint
+from statwright.errors import ExpressionError, InputError, hint
 from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.compiler import Formula
@@ -155,7 +155,9 @@ def _source(spec: InputSpec | ValueSpec | ConditionSpec) -> Source | None:
 def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Workshop) -> bool:
     spec, definition = each.spec, definitions[each.key]
     source = _source(spec)
-    scope = Scope(stat=each.stat or each.key, defines_value=True)
+    # Outside a stat, a value that is really called `this` outranks the word's usual meaning.
+    itself = "" if "this" in definitions else each.key
+    scope = Scope(stat=each.stat or itself, defines_value=True)
     guards: list[Node] = []
     if definition.input and each.key in shop.names.optional:
         guards.append(Given(definition.node))
@@ -171,8 +173,10 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
         if source:
             definition.source = " ".join(source.text.split())
             is_text = isinstance(spec, ValueSpec) and not spec.formula
-            node = (shop.resolver.template if is_text else shop.resolver.formula)(
-                source.text, scope
+            node = (
+                shop.resolver.template(source.text, scope)
+                if is_text
+                else _formula(source, scope, shop)
             )
             definition.node = Logic("or", (definition.node, node)) if definition.input else node
         elif isinstance(spec, KindSpec) and spec.typed:
@@ -183,6 +187,16 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
         definition.reads = keys_read(Logic("and", (*guards, definition.node)))
         return True
     return False
+
+
+def _formula(source: Source, scope: Scope, shop: Workshop) -> Node:
+    try:
+        return shop.resolver.formula(source.text, scope)
+    except ExpressionError as error:
+        if "Did you mean" in error.reason or not source.text.replace(" ", "").isalpha():
+            raise
+        advice = f'If these are just words, write {{ text = "{source.text}" }}.'
+        raise ExpressionError(f"{error.reason} {advice}", error.column) from None
 
 
 def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> None:

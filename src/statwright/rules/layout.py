@@ -52,7 +52,9 @@ def _check_style(
             shop.names.key(f"{shown[0].key}.{part}")
     if spec.style == "pools":
         for each in shown:
-            if not (each.type.numeric and shop.types[shop.names.key(f"{each.key}.max")].numeric):
+            if (most := f"{each.key}.max") not in shop.names.labels:
+                raise InputError(f'A pool needs a maximum. Add "{most}" = … under [values].')
+            if not (each.type.numeric and shop.types[most].numeric):
                 raise InputError(f"'{each.key}' and its 'max' must be numbers to show as a pool.")
     elif spec.style == "matrix" and not spec.columns:
         raise InputError("A matrix needs 'columns': a heading for each.")

@@ -34,7 +34,7 @@ def apply_patch(base: Table, patch: Table, report: Report) -> Table:
 
 
 def _without(table: Table, path: str, report: Report, walked: str = "") -> Table:
-    report.spend(len(table) // 100)
+    report.spend(len(table) // 40)
     if isinstance(table.get(path), _WRITTEN):
         rest = dict(table)
         del rest[path]

@@ -74,6 +74,8 @@ class Check(Procedure, kw_only=True):
     dice: Formula
     bonus: Formula | None
     target: Formula | None
+    # Whether low is good: the dice must be at most the target plus the bonus.
+    under: bool
     succeeds: Formula | None
     fails: Formula | None
     # The difficulty that a character sets when this is rolled against them.
@@ -93,11 +95,12 @@ class Locals:
         self.shop, self.scope, self.rolls = shop, scope, rolls
         self.types: dict[str, Type] = {}
 
-    def add(self, name: str, of_type: Type | None, picks: tuple[str, ...] = ()) -> None:
+    def add(self, name: str, of_type: Type | None, picks: tuple[str, ...] | None = None) -> None:
         self.shop.report.spend(1 + len(self.scope.locals) // 20)
         others = {key: choices for key, choices in self.scope.picks.items() if key != name}
         self.scope = self.scope.within(
-            locals=self.scope.locals | {name}, picks=others | ({name: picks} if picks else {})
+            locals=self.scope.locals | {name},
+            picks=others | ({} if picks is None else {name: picks}),
         )
         self.types.pop(name, None)
         if of_type:
@@ -113,10 +116,13 @@ class Locals:
     def text(self, source: Source) -> Formula:
         return self.shop.text(source, self.scope, self.types)
 
-    def let(self, name: str, source: Source) -> Formula:
-        formula = self.formula(source)
-        self.add(name, formula.type)
-        return formula
+    def lets(self, sources: Mapping[str, Source]) -> list[tuple[str, Formula]]:
+        self.scope = self.scope.within(later=frozenset(sources))
+        made = []
+        for name, source in sources.items():
+            made.append((name, formula := self.formula(source)))
+            self.add(name, formula.type)
+        return made
 
     def arguments(
         self, given: Mapping[str, Source], params: Mapping[str, Input], callee: str
@@ -143,8 +149,9 @@ def _start(
             param.formula = shop.formula(param_spec.formula, param.type, picks=param.picks)
     params |= {name: param for name, param in (built_in or {}).items() if name not in params}
     for name, param in params.items():
-        seen.add(name, param.type, tuple(param.choices) if param.picks and not param.count else ())
-    lets = [(name, seen.let(name, source)) for name, source in spec.let.items()]
+        picks = tuple(param.choices) if param.picks and not param.count else None
+        seen.add(name, param.type, picks)
+    lets = seen.lets(spec.let)
     requirements = []
     for each in spec.require.values():
         that = shop.needed(each, "that", "true")
@@ -169,7 +176,7 @@ def make_calculator(key: str, spec: CalculatorSpec, shop: Workshop) -> Calculato
     shared = _start(key, spec, seen)
     if not spec.gives:
         shop.report.lacks(spec.at, "A calculator needs 'gives': the results that it works out.")
-    return Calculator(**shared, gives={name: seen.let(name, s) for name, s in spec.gives.items()})
+    return Calculator(**shared, gives=dict(seen.lets(spec.gives)))
 
 
 def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
@@ -187,6 +194,7 @@ def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
         dice=dice,
         bonus=bonus,
         target=seen.optional(spec.target, types.NUMBER),
+        under=spec.under,
         succeeds=seen.optional(spec.succeeds, types.FLAG),
         fails=seen.optional(spec.fails, types.FLAG),
         against=shop.formula(spec.against, types.WHOLE) if spec.against else None,
@@ -249,7 +257,7 @@ def _make_step(
         else:
             choices = tuple(shop.members([spec.each]))
             step.each = (name, choices)
-        picks = choices if param is None or param.picks else ()
+        picks = choices if param is None or param.picks else None
         seen.add(name, Type("text", choices=frozenset(choices)), picks)
     spent = shop.report.spent
     step.when = seen.optional(spec.when, types.FLAG)

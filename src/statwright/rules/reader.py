@@ -136,7 +136,7 @@ def _misspelt(key: str, shape: type[Spec], at: Place, report: Report) -> str:
         advice = f"Did you mean '{meant[0]}'?"
     else:
         advice = f"{shape.misplaced} Choose from: {', '.join(fields_of(shape))}.".lstrip()
-    report.add(at, f"'{key}' is not a key that goes here. {advice}")
+    report.add(at, f"'{key}' is not a key that goes here. {advice}", mended=bool(meant))
     return meant[0] if meant else ""
 
 

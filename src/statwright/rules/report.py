@@ -19,6 +19,8 @@ class Report:
     def __init__(self, name: str) -> None:
         self._name = name
         self._problems: dict[Problem, None] = {}
+        # The keys with a mistake at or inside them.
+        self._blamed: set[str] = set()
         # The work so far, measured in terms of formula.
         self.spent = 0
         # A suggestion searches every name, so in a large ruleset even a mistake is costly.
@@ -28,7 +30,12 @@ class Report:
     def clean(self) -> bool:
         return not self._problems
 
-    def add(self, at: Place, message: str, column: int = 0) -> None:
+    def add(self, at: Place, message: str, column: int = 0, *, mended: bool = False) -> None:
+        """`mended` says that what was meant is plain, and has been used in its place."""
+        key = "" if mended else _printable(at.key).casefold()
+        while key:
+            self._blamed.add(key)
+            key = key.rpartition(".")[0]
         file = _printable(at.file or self._name)
         self._problems[Problem(_printable(message), _printable(at.key), file, column)] = None
         self.spent += self.cost_of_mistake
@@ -43,8 +50,7 @@ class Report:
 
     def blames(self, at: Place) -> bool:
         """Whether a mistake has been found at this key, or inside it."""
-        prefix = f"{at.key.casefold()}."
-        return any(f"{each.key.casefold()}.".startswith(prefix) for each in self._problems)
+        return at.key.casefold() in self._blamed if at.key else bool(self._blamed)
 
     def spend(self, terms: int) -> None:
         """Count work that is about to be done. A few lines can stand for a vast amount."""

@@ -13,7 +13,7 @@ from statwright.language.parser import parse
 from statwright.language.tree import Call, Constant, Name, Node
 from statwright.rules import functions
 from statwright.rules.names import Names
-from statwright.rules.report import Report
+from statwright.rules.report import AlreadyReportedError, Report
 
 _SOURCES: dict[str, resolved.Source] = {
     "effects": "all",
@@ -38,6 +38,8 @@ class Scope(Struct, frozen=True, kw_only=True):
     entry: str = ""
     inside_each: bool = False
     locals: frozenset[str] = frozenset()
+    # Locals that may not be in sight yet.
+    later: frozenset[str] = frozenset()
     # Locals that hold a key, with the keys that each may hold.
     picks: Mapping[str, tuple[str, ...]] = {}
     substitutes: Mapping[str, Node] = {}
@@ -126,9 +128,10 @@ class Resolver:
             return Name(name, column=column)
         if head in self.names.lists or self.names.tagged(name):
             raise ExpressionError(f"'{name}' is several values. Use sum({name}).", column)
-        return Name(
-            self.names.find(name) or self.names.key(name, self._nearby(scope)), column=column
-        )
+        key = self.names.find(name)
+        if not key and name in scope.later:
+            raise ExpressionError(f"'{name}' is not worked out yet. Put it above this.", column)
+        return Name(key or self.names.key(name, self._nearby(scope)), column=column)
 
     def _nearby(self, scope: Scope) -> list[str]:
         prefix = f"{scope.stat}."
@@ -159,6 +162,8 @@ class Resolver:
         return None
 
     def _part(self, pick: Node, choices: tuple[str, ...], part: str) -> Node:
+        if not choices:
+            raise AlreadyReportedError
         labels = self.names.labels
         self._spend(len(choices) // 4)
         suffix = f".{part}" if part else ""

@@ -50,6 +50,19 @@ class Ruleset:
         for name in self.options:
             self._combinations[name,] = self._combine((name,), report)
 
+    def check_renames(self, report: Report) -> None:
+        """A misspelt new name would leave every saved character without its data."""
+        known = {*self.options, *self._removed}
+        for rules in self._combinations.values():
+            known |= {*rules.definitions, *rules.methods, *rules.lists}
+            known |= {
+                f"{key}.{field}" for key, each in rules.lists.items() for field in each.fields
+            }
+        for old, new in self.base.spec.renamed.items():
+            with report.at(Place(key=f"renamed.{old}")):
+                if fold(new) not in known:
+                    raise UnknownNameError.among("key", new, sorted(known))
+
     @cached_property
     def text(self) -> str:
         """The whole ruleset as one file."""

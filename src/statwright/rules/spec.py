@@ -174,6 +174,7 @@ class CheckSpec(ProcedureSpec, kw_only=True):
     dice: Source | None = None
     bonus: Source | None = None
     target: Source | None = None
+    under: bool = False
     succeeds: Source | None = None
     fails: Source | None = None
     against: Source | None = None

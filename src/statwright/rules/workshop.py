@@ -24,6 +24,10 @@ class KnownTypes(dict[str, Type]):
     def __missing__(self, key: str) -> Type:
         raise AlreadyReportedError
 
+    def __bool__(self) -> bool:
+        """Even when empty, it must not be swapped for a plain dict."""
+        return True
+
 
 class Workshop:
     def __init__(self, names: Names, report: Report) -> None:
@@ -52,7 +56,7 @@ class Workshop:
                 node = resolve(parse(source.text), scope)
             if not reads_sheet and (read := keys_read(node)):
                 raise ExpressionError(f"This cannot depend on the sheet's '{read[0]}'.")
-            self.report.spend(len(local_types or ()) // 20)
+            self.report.spend(4 + len(local_types or ()) // 20)
             checker = Checker(self.types, KnownTypes(local_types or {}), rolls=rolls)
             made = checker.formula(node, wanted, source.text)
             check_flat(made.type)
@@ -71,7 +75,7 @@ class Workshop:
         """A formula that must be written. `otherwise` lets the checking go on without it."""
         source: Source | None = getattr(spec, key)
         if source is None:
-            self.report.lacks(spec.at, f"This needs a '{key}', written as {key} = \"…\".")
+            self.report.lacks(spec.at, f"This lacks its '{key}'. Add {key} = \"…\".")
         return source or Source(otherwise, spec.at)
 
 

@@ -55,7 +55,7 @@ def export_game(session: Session, source: FileName, file: FileName, force: bool 
 
 
 def _ruleset_path(file: FileName) -> Path:
-    path = Path(file).expanduser()
+    path = Path(os.path.expanduser(file))  # noqa: PTH111
     if path.suffix.lower() != ".toml":
         raise InputError(f"A ruleset's file ends in .toml, as in {path.stem or 'my-game'}.toml.")
     return path

@@ -1,0 +1,89 @@
+"""How the time to load a ruleset grows with its size: python -m benchmarks.loading"""
+
+from collections.abc import Callable
+from functools import partial
+
+from benchmarks.timing import duration, markdown_table, setting, time_cold, times
+from statwright.character import game
+from statwright.language.parser import parse
+from statwright.rules.layers import bundled_ids
+
+_SIZES = (500, 1_000, 2_500, 5_000)
+
+
+def chain(values: int) -> str:
+    links = (f'v{n} = "v{n - 1} + 1"' for n in range(1, values))
+    return "inputs.v0 = 1\n[values]\n" + "\n".join(links)
+
+
+def wide_sum(values: int) -> str:
+    inputs = (f'v{n} = {{ default = 1, tags = "all" }}' for n in range(1, values))
+    return 'values.total = "sum(all)"\n[inputs]\n' + "\n".join(inputs)
+
+
+def stats(values: int) -> str:
+    kind = """
+        [kinds.attribute]
+        typed = "base"
+        formula = "base + gained"
+        inputs = { base = { default = 10, min = 3, max = 18 }, gained = 0 }
+        values.mod = "(this - 10) // 2"
+        conditions.zero = "this == 0"
+        [checks.attempt]
+        params.attribute.of = "attribute"
+        dice = "d20"
+        bonus = "attribute.mod"
+        [stats]
+    """
+    return kind + "\n".join(f's{n} = "attribute"' for n in range(values // 5))
+
+
+def long_formulas(values: int) -> str:
+    """At 5,000 values this is nearly the 1 MB that a ruleset may have."""
+
+    def formula(n: int) -> str:
+        return " + ".join(f"min(v{n * k // 12}, {n + k})" for k in range(11))
+
+    return "inputs.v0 = 1\n[values]\n" + "\n".join(
+        f'v{n} = "{formula(n)}"' for n in range(1, values)
+    )
+
+
+def _forget() -> None:
+    parse.cache_clear()
+    game.bundled.cache_clear()
+
+
+def _first_character(text: str) -> None:
+    game.from_text(text, "large.toml").new("Ada")
+
+
+def _growth(name: str, write: Callable[[int], str]) -> list[str]:
+    texts = [f"format = 1\n{write(size)}" for size in _SIZES]
+    seconds = [time_cold(partial(_first_character, text), _forget, 2) for text in texts]
+    per_value = (seconds[-1] / _SIZES[-1]) / (seconds[0] / _SIZES[0])
+    return [name, *map(duration, seconds), f"{len(texts[-1]) // 1000} kB", times(per_value)]
+
+
+def main() -> None:
+    shapes = {
+        "A chain": chain,
+        "One wide sum": wide_sum,
+        "Stats of five values each": stats,
+        "Long formulas": long_formulas,
+    }
+    print("Reading, checking and compiling a ruleset, up to its first character.")
+    print("Where growth is linear, the last column is 1x.\n")
+    headings = ["Shape", *(f"{size:,} values" for size in _SIZES)]
+    headings += ["Largest file", "Time per value, largest to smallest"]
+    print(markdown_table(headings, [_growth(name, write) for name, write in shapes.items()]))
+    print("\nLoading a bundled game, as a command does when it starts.\n")
+    loads = [
+        [each, duration(time_cold(partial(game.bundled, each), _forget))] for each in bundled_ids()
+    ]
+    print(markdown_table(["Game", "Time"], loads))
+    print(f"\n{setting('msgspec')}")
+
+
+if __name__ == "__main__":
+    main()

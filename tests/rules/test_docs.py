@@ -1,0 +1,94 @@
+"""The designer's two pages are run as they are written."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import statwright as sw
+from statwright.character import examples
+from statwright.language.values import show_value
+from statwright.rules import spec
+from statwright.rules.functions import BUILT_IN
+from statwright.rules.reader import fields_of
+from statwright.rules.resolver import RESERVED
+from statwright.rules.schema import meaning
+from tests.cli.conftest import Terminal
+from tests.rules.exercise import exercise
+
+DOCS = Path(__file__).parents[2] / "docs"
+REFERENCE = (DOCS / "rulesets.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def follow(capsys, tmp_path, monkeypatch):
+    """Do what a page says: a block that starts with a file's name starts that file."""
+    monkeypatch.chdir(tmp_path)
+
+    def follow(page):
+        file = None
+        text = (DOCS / page).read_text(encoding="utf-8")
+        for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.M | re.S):
+            if named := re.match(r"# (\S+\.toml)\n", block):
+                file = tmp_path / named[1]
+            if language == "toml":
+                with file.open("a", encoding="utf-8") as written:
+                    written.write(block)
+            elif language == "diff":
+                old, new = (line[1:] for line in block.splitlines()[1:])
+                file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+            else:
+                run_session(block, Terminal(capsys))
+
+    return follow
+
+
+def run_session(block, terminal):
+    for command in block.split("$ statwright ")[1:]:
+        line, *shown = command.splitlines()
+        result = terminal.run(line)
+        assert result.status == ("mistakes:" in command), result.err
+        printed = " ".join((result.out + result.err).split())
+        assert [each for each in shown if " ".join(each.split()) not in printed] == [], printed
+
+
+def test_the_tutorial(follow):
+    follow("designers.md")
+    with sw.Campaign() as campaign:
+        assert campaign["Bo"]["grit.max"] == 4 + 1 + 4
+
+
+def test_the_references_game_and_formulas(follow):
+    follow("rulesets.md")
+    game = sw.ruleset("sample.toml")
+    assert exercise(game) > 30
+    ada = game.new("Ada")
+    rows = re.findall(r"^\| `(.+?)` \| `(.+?)` \| ", REFERENCE, re.M)
+    assert len(rows) > 25
+    assert [(formula, show_value(ada.evaluate(formula))) for formula, _ in rows] == rows
+
+
+def test_the_reference_has_every_key():
+    for shape in vars(spec).values():
+        if hasattr(shape, "shorthand"):
+            for key in fields_of(shape):
+                assert f"| `{key}` | {meaning(shape, key)} |" in REFERENCE
+    section = REFERENCE.partition("## Examples files")[2]
+    for key in fields_of(examples.Step) | fields_of(examples.Example):
+        assert f"`{key}`" in section
+
+
+def test_the_reference_has_every_function():
+    assert [name for name in {*RESERVED, *BUILT_IN} if f"| `{name}(" not in REFERENCE] == []
+
+
+@pytest.mark.parametrize("page", ["designers.md", "rulesets.md"])
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(
+        r"\]\((?!http)([^#)]*)#?([^)]*)\)", (DOCS / page).read_text("utf-8")
+    ):
+        target = DOCS / (file or page)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
