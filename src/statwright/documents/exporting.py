@@ -61,7 +61,7 @@ def render(
     if format == "pdf" and len(characters) > PDF_CHARACTERS:
         raise LimitError(f"A PDF holds at most {PDF_CHARACTERS:,} characters. Name fewer.")
     if format in _DRAWN:
-        pages = [make_page(character.sheet()) for character in characters]
+        pages = [make_page(each.game, each.state) for each in characters]
         data, notices = _draw(pages, format, paper, cards)
     else:
         data, notices = _store(characters, format)

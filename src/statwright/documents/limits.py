@@ -9,6 +9,6 @@ UNPACKED_BYTES = 256 * 1024 * 1024
 # How many filled rows are searched for the header.
 HEADER_SEARCH = 50
 
-PDF_CHARACTERS = 1_000
+PDF_CHARACTERS = 500
 # Excel's own.
 XLSX_TEXT_LENGTH = 32_767

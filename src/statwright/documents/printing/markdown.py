@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from statwright.documents.printing.pages import Page
-from statwright.documents.printing.statblock import Run, pool_text, stat_block
+from statwright.documents.printing.statblock import Piece, Run, pool_text, stat_block
 
 # What is markup in CommonMark or in the usual wikis and chats: anywhere, and at a line's start.
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]")
@@ -32,12 +32,14 @@ def _paragraphs(page: Page) -> Iterator[str]:
 
 
 def _empty_runs(page: Page) -> list[Run]:
-    values = [Run(each.label, [(line.short, "…") for line in each.lines]) for each in page.blocks]
+    values = [
+        Run(each.label, [Piece(line.short, "…") for line in each.lines]) for each in page.blocks
+    ]
     return values + [Run(each.label, []) for each in page.lists]
 
 
 def _bullet(run: Run) -> str:
-    pieces = ", ".join(_inline(f"{name} {said}") for name, said in run.pieces)
+    pieces = " · ".join(_inline(str(piece)) for piece in run.pieces)
     return f"- **{_inline(run.label)}:** {pieces}".rstrip()
 
 

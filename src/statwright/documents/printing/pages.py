@@ -8,12 +8,13 @@ from msgspec import Struct, structs
 from statwright.character.drawing import make_sheet
 from statwright.character.game import Game
 from statwright.character.record import Record, to_stored
-from statwright.character.sheet import Cell, EntryLine, ListPanel, Panel, Pool, Sheet
+from statwright.character.sheet import Cell, EntryLine, ListPanel, Panel, Pool
 from statwright.character.state import State
 from statwright.language.values import show_value
 from statwright.rules.inputs import title
 
-_LONGEST_IN_A_BOX = 9
+_LONGEST_IN_A_BOX = 11
+_MOST_TILES = 8
 
 
 class Line(Struct, kw_only=True):
@@ -24,7 +25,7 @@ class Line(Struct, kw_only=True):
     boxed: bool = True
     # 1 or -1 where an effect or a wound has raised or lowered it.
     changed: int = 0
-    # One for each of the block's `columns`, or None where there is no such part.
+    # One for each of the block's `part_labels`, or None where there is no such part.
     parts: list[str | None] = []
 
 
@@ -35,13 +36,15 @@ class Plot(Struct):
 
 
 class Block(Struct, kw_only=True):
-    """By `style`: `values` with parts, a `matrix` row by row, or a `table` of parts alone."""
+    """By `style`: `values` in a column, `tiles` in a row, a `matrix`, or a `table` of parts."""
 
     label: str
     style: str
-    columns: list[str]
-    rows: list[str]
     lines: list[Line]
+    part_labels: list[str]
+    # The headings of a matrix, whose lines come row by row.
+    columns: list[str] = []
+    rows: list[str] = []
     plot: Plot | None = None
 
 
@@ -50,7 +53,8 @@ class Gauge(Struct):
     short: str
     current: str
     max: str
-    temp: str = ""
+    # None where the game has no temporary points.
+    temp: str | None
     changed: int = 0
 
 
@@ -82,7 +86,8 @@ class Page(Struct, kw_only=True):
     small_print: list[str]
 
 
-def make_page(sheet: Sheet) -> Page:
+def make_page(game: Game, state: State) -> Page:
+    sheet = make_sheet(game.ruleset, state)
     effects = [Item(effect.name, [], effect.details) for effect in sheet.effects]
     return Page(
         name=sheet.name,
@@ -90,8 +95,8 @@ def make_page(sheet: Sheet) -> Page:
         game=f"{sheet.game} ({', '.join(map(title, sheet.options))})"
         if sheet.options
         else sheet.game,
-        pools=[_gauge(pool) for panel in sheet.panels for pool in panel.pools],
-        blocks=[_block(panel) for panel in sheet.panels if not panel.pools],
+        pools=[_gauge(pool, state) for panel in sheet.panels for pool in panel.pools],
+        blocks=_featuring([_block(panel) for panel in sheet.panels if not panel.pools]),
         conditions=[Item(each.label, [], each.text) for each in sheet.conditions],
         lists=[*map(_listing, sheet.lists), Listing("Effects", [], effects)],
         notes=sheet.notes,
@@ -109,11 +114,11 @@ def blank_page(game: Game, options: tuple[str, ...]) -> Page:
         for key, value in defaults.items()
     }
     state = State(rules, Record("", game.id, rules.method, options, inputs))
-    page = make_page(make_sheet(game.ruleset, state))
+    page = make_page(game, state)
     return structs.replace(
         page,
         subtitle="",
-        pools=[Gauge(pool.label, pool.short, "", "") for pool in page.pools],
+        pools=[Gauge(pool.label, pool.short, "", "", pool.temp and "") for pool in page.pools],
         blocks=list(map(_rubbed_out, page.blocks)),
         conditions=[],
         notes="",
@@ -133,25 +138,48 @@ def _rubbed_out(block: Block) -> Block:
     return structs.replace(block, lines=lines, plot=block.plot and Plot(block.plot.corners, None))
 
 
-def _gauge(pool: Pool) -> Gauge:
+def _gauge(pool: Pool, state: State) -> Gauge:
     numbers = show_value(pool.current), show_value(pool.max)
     temp = show_value(pool.temp) if pool.temp else ""
-    return Gauge(pool.label, pool.short, *numbers, temp, pool.changed)
+    has_temp = f"{pool.key}.temp" in state.values
+    return Gauge(pool.label, pool.short, *numbers, temp if has_temp else None, pool.changed)
+
+
+def _featuring(blocks: list[Block]) -> list[Block]:
+    """A sheet opens with its scores. They become tiles, if they are numbers and fit in one row."""
+    room = _MOST_TILES
+    for block in blocks:
+        room -= len(block.lines)
+        belongs = block is blocks[0] or block.part_labels == blocks[0].part_labels != []
+        numbers = all(line.boxed for line in block.lines) and len(block.lines) > 2
+        if not (block.style == "values" and not block.plot and belongs and numbers and room >= 0):
+            break
+        block.style = "tiles"
+    return blocks
 
 
 def _block(panel: Panel) -> Block:
     if panel.style == "calculator":
         rows = zip(panel.rows, panel.table, strict=True)
         lines = [Line(label=name, short=name, text="", parts=[*row]) for name, row in rows]
-        return Block(label=panel.label, style="table", columns=panel.columns, rows=[], lines=lines)
-    style = "matrix" if panel.style == "matrix" else "values"
+        return Block(label=panel.label, style="table", lines=lines, part_labels=panel.columns)
+    lines = list(map(_line, panel.cells))
+    if panel.style != "matrix":
+        return Block(
+            label=panel.label,
+            style="values",
+            lines=lines,
+            part_labels=panel.columns,
+            plot=_plot(panel),
+        )
+    by_part = zip(*(cell.parts for cell in panel.cells), strict=True)
     return Block(
         label=panel.label,
-        style=style,
+        style="matrix",
+        lines=lines,
+        part_labels=[next((each.label for each in parts if each), "") for parts in by_part],
         columns=panel.columns,
         rows=panel.rows,
-        lines=list(map(_line, panel.cells)),
-        plot=_plot(panel),
     )
 
 

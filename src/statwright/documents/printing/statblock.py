@@ -3,23 +3,31 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from statwright.documents.printing.pages import Block, Gauge, Item, Line, Listing, Page
+from statwright.documents.printing.pages import Block, Gauge, Item, Line, Page
 
 MARKS = {1: "↑", 0: "", -1: "↓"}
 
 
+class Piece(NamedTuple):
+    name: str
+    value: str = ""
+    details: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.name, self.value, self.details and f"({self.details})"]))
+
+
 class Run(NamedTuple):
     label: str
-    # Each is a name, and what is said of it.
-    pieces: list[tuple[str, str]]
+    pieces: list[Piece]
 
 
 def stat_block(page: Page) -> list[Run]:
     """Everything but the pools and notes. Whatever is empty is left out."""
     runs = [
-        Run("Conditions", [_piece(each, []) for each in page.conditions]),
-        *map(_block_run, page.blocks),
-        *map(_list_run, page.lists),
+        Run("Conditions", [_item(each, []) for each in page.conditions]),
+        *map(block_run, page.blocks),
+        *(Run(each.label, [_item(i, each.columns) for i in each.items]) for each in page.lists),
     ]
     return [run for run in runs if run.pieces]
 
@@ -29,33 +37,27 @@ def pool_text(pool: Gauge) -> str:
     return f"{pool.current}/{pool.max}{MARKS[pool.changed]}{temp}"
 
 
-def _block_run(block: Block) -> Run:
-    if block.style == "table" and block.columns:
-        firsts = [(line.short, line.parts[0] or "") for line in block.lines]
-        return Run(f"{block.label} ({block.columns[0]})", firsts)
-    return Run(
-        block.label, [(line.short, _value(line, block)) for line in block.lines if line.text]
-    )
+def block_run(block: Block) -> Run:
+    if block.style == "table" and block.part_labels:
+        firsts = [Piece(line.short, line.parts[0] or "") for line in block.lines]
+        return Run(f"{block.label} ({block.part_labels[0]})", firsts)
+    return Run(block.label, [_line(line, block.part_labels) for line in block.lines if line.text])
 
 
-def _value(line: Line, block: Block) -> str:
-    parts = _details(block.columns, line.parts)
-    return line.text + MARKS[line.changed] + (f" ({', '.join(parts)})" if parts else "")
+def _line(line: Line, part_labels: list[str]) -> Piece:
+    details = _details(part_labels, line.parts)
+    return Piece(line.short, line.text + MARKS[line.changed], ", ".join(details))
 
 
-def _list_run(listing: Listing) -> Run:
-    return Run(listing.label, [_piece(item, listing.columns) for item in listing.items])
+def _item(item: Item, columns: list[str]) -> Piece:
+    details = [*_details(columns, item.cells), item.remarks]
+    return Piece(item.name, details=", ".join(filter(None, details)))
 
 
-def _piece(item: Item, columns: list[str]) -> tuple[str, str]:
-    details = [*_details(columns, item.cells), *filter(None, [item.remarks])]
-    return item.name, f"({', '.join(details)})" if details else ""
-
-
-def _details(columns: list[str], cells: Sequence[str | None]) -> list[str]:
-    """The first cell is always told. A later one that is 0 is not worth the room."""
+def _details(labels: list[str], cells: Sequence[str | None]) -> list[str]:
+    """A word speaks for itself, and a number needs its label. Only a first 0 is worth telling."""
     return [
-        f"{column} {cell}"
-        for index, (column, cell) in enumerate(zip(columns, cells, strict=False))
+        cell if cell[0].isalpha() and cell not in ("yes", "no") else f"{label} {cell}"
+        for index, (label, cell) in enumerate(zip(labels, cells, strict=False))
         if cell and (cell != "0" or not index)
     ]

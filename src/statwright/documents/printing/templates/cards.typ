@@ -6,17 +6,27 @@
 
 #let cards = json(bytes(sys.inputs.pages))
 
-#let pool((label, points)) = grid(
-  columns: (auto, 1fr), column-gutter: 4pt, align: horizon,
+#let pool((label, points)) = block(
+  width: 100%, stroke: outline, radius: 2.5pt, inset: (x: 3pt, top: 3pt, bottom: 11pt),
   [#text(fill: accent, strong(label)) #strong(points)],
-  box(width: 100%, height: 15pt, stroke: outline, radius: 2.5pt),
 )
 
 #let run((label, pieces)) = par(hanging-indent: 8pt, {
   text(fill: accent, strong(label))
   h(4pt)
-  pieces.map(((name, said)) => if said == "" { name } else [#name~#strong(said)]).join(", ")
+  pieces.map(((name, value, details)) => {
+    name
+    if value != "" [~#strong(value)]
+    if details != "" [ (#details)]
+  }).join([~· ])
 })
+
+#let tile((name, value, details)) = stack(
+  spacing: 3pt,
+  caption(name),
+  text(size: fitting(value, 10.5pt, 5), strong(value)),
+  ..details.split(", ").map(part => text(size: calc.max(5pt, fitting(part, 6.5pt, 9)), part)),
+)
 
 #let card(creature) = {
   block(width: 100%, stroke: (bottom: 1pt + accent), inset: (bottom: 4pt), {
@@ -24,8 +34,13 @@
     h(1fr)
     caption(emph((creature.subtitle, creature.game).filter(part => part != "").join(" · ")))
   })
-  for pools in creature.pools.chunks(2) {
-    grid(columns: (1fr,) * pools.len(), gutter: 6pt, ..pools.map(pool))
+  for pools in creature.pools.chunks(3) {
+    grid(columns: (1fr,) * pools.len(), gutter: 4pt, ..pools.map(pool))
+  }
+  if creature.tiles.len() > 0 {
+    block(fill: accent.lighten(93%), radius: 2.5pt, inset: 4pt, grid(
+      columns: (1fr,) * creature.tiles.len(), column-gutter: 3pt, align: center, ..creature.tiles.map(tile),
+    ))
   }
   creature.runs.map(run).join()
   if creature.notes != "" { par(emph(creature.notes)) }

@@ -1,50 +1,88 @@
 // The parts of a sheet. Their data is described in pages.py.
+// Each is one flat grid, since nested ones take Typst many times the time and memory.
 
 #import "style.typ": *
 
-#let row-height = 15pt
+#let row-height = 15.5pt
+// Makes a row of ordinary text that high.
+#let padding = (y: 4.5pt)
 
-#let heading-rule(label, columns: (), width: auto) = block(
-  width: 100%, stroke: (bottom: 0.9pt + accent), inset: (bottom: 3pt), below: 3pt, sticky: true,
-  grid(
-    columns: (1fr,) + columns.map(_ => width),
-    column-gutter: 2pt,
-    align: (x, _) => bottom + if x == 0 { left } else { center },
-    text(fill: accent, weight: "bold", size: 10.5pt, label),
-    ..columns.map(caption),
-  ),
+#let tabulated(label, captions, widths, cells, ..settings) = grid(
+  columns: (1fr,) + widths,
+  align: (x, y) => if y == 0 { bottom } else { horizon } + if x == 0 { left } else { center },
+  ..settings,
+  grid.header(..(
+    text(fill: accent, weight: "bold", size: 10.5pt, label), ..captions.map(caption),
+  ).map(grid.cell.with(stroke: (bottom: 0.9pt + accent), inset: (bottom: 3pt)))),
+  ..cells,
 )
+
+#let heading-rule(label) = block(below: 5pt, sticky: true, tabulated(label, (), (), ()))
 
 #let marked(line, value) = {
   strong(value)
   if line.changed != 0 { text(fill: accent, if line.changed > 0 { "↑" } else { "↓" }) }
 }
 
-// A box that leaves room to cross a number out and pencil another.
-#let number-box(body, height: 13.5pt) = grid(
-  columns: 100%, rows: auto,
-  block(width: 100%, stroke: outline, radius: 2.5pt, grid(
-    columns: (0pt, 1fr), align: center + horizon, box(height: height), pad(2pt, body),
-  )),
+// Leaves room to cross a number out and pencil another.
+#let number-box(body, height, side: center) = rect(
+  width: 100%, height: height, stroke: outline, radius: 2.5pt, inset: (x: 3pt, y: 0pt),
+  align(side + horizon, body),
 )
 
-#let ruled(body) = block(
-  width: 100%, stroke: (bottom: hairline),
-  grid(columns: (0pt, 1fr), align: horizon, box(height: row-height), pad(y: 2.5pt, body)),
-)
-
-#let pool-box(pool) = block(width: 100%, stroke: 0.9pt + accent, radius: 5pt, inset: 6pt, breakable: false, {
-  text(fill: accent, weight: "bold", size: 10.5pt, pool.label)
-  v(5pt, weak: true)
-  let figure(body) = number-box(text(size: 14pt, body), height: 24pt)
+#let pool-box(pool) = rect(width: 100%, stroke: 0.9pt + accent, radius: 5pt, inset: 6pt, {
+  let figure(number, fill: faint) = text(size: fitting(number, 14pt, 4), fill: fill, number)
+  let fields = (
+    (40pt, "Maximum", number-box(marked(pool, figure(pool.max, fill: black)), 24pt)),
+    (1fr, "Current", number-box(figure(pool.current), 24pt, side: left)),
+  )
+  if pool.temp != none { fields.push((40pt, "Temporary", number-box(figure(pool.temp), 24pt))) }
   grid(
-    columns: (1fr, 2fr, 1fr), column-gutter: 4pt, row-gutter: 3pt, align: center,
-    figure(marked(pool, pool.max)),
-    figure(align(left, pad(left: 3pt, text(fill: faint, pool.current)))),
-    figure(text(fill: faint, pool.temp)),
-    ..("Maximum", "Current", "Temporary").map(caption),
+    columns: fields.map(field => field.at(0)), gutter: 4pt, align: center,
+    grid.cell(colspan: fields.len(), align: left, text(fill: accent, size: 10.5pt, strong(pool.label))),
+    ..fields.map(field => field.at(2)),
+    ..fields.map(field => caption(field.at(1))),
   )
 })
+
+// A value's parts, each after its label, or with a gap to fill in.
+#let labelled-parts(line, labels) = for (label, part) in labels.zip(line.parts) {
+  let gap = box(width: 13pt, height: 9pt, stroke: (bottom: hairline))
+  if part != none { ([#caption(label) #if part == "" { gap } else { text(size: 0.9em, part) }],) }
+} + ()
+
+#let big-number(line, size, letters, height) = number-box(
+  text(size: fitting(line.text, size, letters), marked(line, line.text)), height,
+)
+
+#let tiles-block(panel) = {
+  heading-rule(panel.label)
+  grid(
+    columns: (1fr,) * panel.lines.len(), column-gutter: 5pt, row-gutter: 3.5pt, align: center,
+    ..panel.lines.map(line => text(size: fitting(line.label, 9.5pt, 13), line.label)),
+    ..panel.lines.map(line => big-number(line, 16pt, 6, 29pt)),
+    ..panel.lines.map(line => labelled-parts(line, panel.part_labels).join(linebreak())),
+  )
+}
+
+#let matrix-block(panel) = {
+  let cells(line) = (
+    (text(size: 11.5pt, line.label), ..labelled-parts(line, panel.part_labels)).join(linebreak()),
+    big-number(line, 14pt, 4, 24pt),
+  )
+  let count = panel.columns.len()
+  heading-rule(panel.label)
+  grid(
+    columns: (auto,) + (1fr, 44pt) * count,
+    gutter: 5pt,
+    align: (x, _) => horizon + if x == 0 { left } else if calc.odd(x) { right } else { center },
+    none,
+    ..panel.columns.map(name => (none, caption(name))).flatten(),
+    ..panel.lines.chunks(count).enumerate().map(((index, lines)) => (
+      caption(panel.rows.at(index, default: "")), lines.map(cells),
+    )).flatten(),
+  )
+}
 
 #let plot(plot) = align(center, box(width: 112pt, height: 58pt, stroke: outline, radius: 2.5pt, {
   place(horizon, line(length: 100%, stroke: hairline))
@@ -58,74 +96,35 @@
   }
 }))
 
-#let longest(texts) = calc.max(0, ..texts.map(each => if each == none { 0 } else { each.clusters().len() }))
+#let on-a-line(body, ..settings) = grid.cell(stroke: (bottom: hairline), inset: padding, ..settings, body)
+
+#let part-widths(panel, room) = {
+  let letters = panel.lines.map(line => line.parts).flatten().map(part => if part == none { 0 } else { part.len() })
+  let wanted = calc.max(28pt, 5.4pt * calc.max(0, ..letters))
+  panel.part_labels.map(_ => calc.min(wanted, room / panel.part_labels.len()))
+}
 
 #let values-block(panel) = {
-  let box-width = calc.max(34pt, 7pt + 5.4pt * longest(panel.lines.filter(l => l.boxed).map(l => l.text)))
-  let part-letters = longest(panel.lines.map(l => l.parts).flatten())
-  let part-width = calc.min(calc.max(27pt, 4.6pt * part-letters), 72pt / calc.max(1, panel.columns.len()))
-  heading-rule(panel.label, columns: panel.columns, width: part-width)
-  for line in panel.lines {
-    let value = marked(line, line.text)
-    let boxed = line.boxed or line.parts.len() > 0
-    let label-width = if boxed or line.label.len() > 24 { 1fr } else { auto }
-    block(spacing: 2pt, grid(
-      columns: (label-width, if boxed { box-width } else { 1fr }) + line.parts.map(_ => part-width),
-      column-gutter: if boxed { 2pt } else { 5pt },
-      align: horizon,
-      line.label,
-      if boxed { number-box(value) } else { ruled(align(right, value)) },
-      ..line.parts.map(part => if part != none { ruled(align(center, part)) }),
-    ))
-  }
-  if panel.plot != none { v(4pt, weak: true); plot(panel.plot) }
+  let row(line) = if line.boxed {
+    let number = big-number(line, 10pt, 6, row-height - 2.5pt)
+    (grid.cell(inset: padding, line.label), grid.cell(inset: (top: 2.5pt), number))
+  } else {
+    (on-a-line(colspan: 2, align: left)[#line.label #h(1fr) #marked(line, line.text)],)
+  } + line.parts.map(part => if part != none { on-a-line(text(size: fitting(part, 1em, if line.parts.len() > 1 { 6 } else { 13 }), part)) })
+  let widths = (38pt,) + part-widths(panel, 66pt)
+  tabulated(panel.label, ("",) + panel.part_labels, widths, panel.lines.map(row).flatten())
+  if panel.plot != none { plot(panel.plot) }
 }
 
-#let table-block(panel) = {
-  let width = calc.min(34pt, 110pt / calc.max(1, panel.columns.len()))
-  heading-rule(panel.label, columns: panel.columns, width: width)
-  for line in panel.lines {
-    block(spacing: 0pt, ruled(grid(
-      columns: (1fr,) + line.parts.map(_ => width),
-      column-gutter: 2pt,
-      line.label,
-      ..line.parts.map(part => align(center, part)),
-    )))
-  }
-}
+#let table-block(panel) = tabulated(
+  panel.label, panel.part_labels, part-widths(panel, 110pt),
+  panel.lines.map(line => (line.label, line.parts)).flatten(),
+  stroke: (bottom: hairline), inset: padding,
+)
 
-#let matrix-block(panel) = {
-  let cell(line) = grid(
-    columns: (1fr, 44pt), column-gutter: 6pt, align: (right + horizon, horizon),
-    text(size: 11.5pt, line.label),
-    number-box(text(size: 14pt, marked(line, line.text)), height: 24pt),
-  )
-  heading-rule(panel.label)
-  grid(
-    columns: (auto,) + panel.columns.map(_ => 1fr),
-    gutter: 5pt,
-    align: (x, _) => horizon + if x == 0 { left } else { right },
-    none,
-    ..panel.columns.map(name => box(width: 44pt, align(center, caption(name)))),
-    ..panel.lines.chunks(panel.columns.len()).enumerate().map(((index, lines)) => (
-      caption(panel.rows.at(index, default: "")), ..lines.map(cell),
-    )).flatten(),
-  )
-}
-
-// A list, with empty lines after it up to the given number of rows.
-#let list-block(listing, rows) = {
-  let count = listing.columns.len()
-  let width = calc.min(52pt, 150pt / calc.max(1, count))
-  heading-rule(listing.label, columns: listing.columns, width: width)
-  set block(spacing: 0pt)
-  for item in listing.items {
-    ruled(grid(
-      columns: (1fr,) + (width,) * count,
-      column-gutter: 2pt,
-      [#strong(item.name) #text(size: 0.9em, item.remarks)],
-      ..item.cells.map(each => align(center, each)),
-    ))
-  }
-  for _ in range(calc.max(1, rows - listing.items.len())) { ruled(none) }
-}
+// A list, with some empty lines after it.
+#let list-block(label, columns, rows, spare) = tabulated(
+  label, columns, columns.map(_ => calc.min(52pt, 160pt / columns.len())), rows.flatten(),
+  rows: (auto,) * (1 + rows.len()) + (row-height,) * spare,
+  stroke: (bottom: hairline), inset: padding,
+)

@@ -4,102 +4,112 @@
 #show: document-style
 
 #let gap = 13pt
-#let margin = (x: 36pt, top: 36pt, bottom: 36pt)
+#let margin = 36pt
+// A full sheet is printed smaller, down to this, before it is allowed a second page.
+#let least-zoom = 0.78
 #set page(margin: margin)
 
-#let masthead(sheet) = block(width: 100%, stroke: (bottom: 1.6pt + accent), inset: (bottom: 7pt), grid(
-  columns: (2fr, 1fr), column-gutter: gap, align: (left + bottom, right + bottom),
-  if sheet.name == "" { box(height: 24pt, align(bottom, caption("Name"))) } else {
-    text(size: if sheet.name.clusters().len() > 28 { 15pt } else { 25pt }, heading(sheet.name))
+#let masthead(sheet) = grid(
+  columns: (3fr, 2fr), align: (left + bottom, right + bottom),
+  stroke: (bottom: 1.6pt + accent), inset: (bottom: 7pt),
+  if sheet.name == "" { pad(top: 18pt, caption("Name")) } else {
+    text(size: calc.max(11pt, fitting(sheet.name, 25pt, 24)), strong(sheet.name))
   },
   {
     if sheet.subtitle != "" { text(size: 12pt, emph(sheet.subtitle)); linebreak() }
     text(fill: accent, weight: "bold", sheet.game)
   },
-))
+)
 
-// Keeps the panels in order, and makes the tallest column as short as it can be.
-#let balanced(panels, width) = {
-  let count = calc.min(3, calc.max(2, panels.len()))
-  let column-width = (width - (count - 1) * gap) / count
-  let heights = panels.map(panel => measure(panel, width: column-width).height + gap)
+// Cuts the parts, in order, into at most `count` columns with the tallest as short as it can be.
+#let balanced(parts, rows-of, count) = {
   let fill(limit) = {
-    let (columns, used) = (((),), 0pt)
-    for (panel, height) in panels.zip(heights) {
-      if used + height > limit and used > 0pt { columns.push(()); used = 0pt }
-      columns.last().push(panel)
-      used += height
+    let (columns, used) = (((),), 0)
+    for part in parts {
+      if used + rows-of(part) > limit and used > 0 { columns.push(()); used = 0 }
+      columns.last().push(part)
+      used += rows-of(part)
     }
     columns
   }
-  let limit = calc.max(..heights, heights.sum() / count)
+  let limit = calc.max(..parts.map(rows-of), parts.map(rows-of).sum() / count)
   while fill(limit).len() > count { limit *= 1.02 }
-  grid(
-    columns: (1fr,) * count, column-gutter: gap,
-    ..fill(limit).map(column => column.map(panel => block(below: gap - 3pt, panel)).join()),
-  )
+  fill(limit)
 }
 
-#let upper-part(sheet, width) = {
-  set block(below: gap - 3pt)
+#let abreast(columns, count) = grid(
+  columns: (1fr,) * count, column-gutter: gap,
+  ..columns.map(column => stack(spacing: gap - 3pt, ..column)),
+)
+
+#let upper-part(sheet) = {
+  let styled(..styles) = sheet.blocks.filter(panel => panel.style in styles.pos())
   masthead(sheet)
-  if sheet.pools.len() > 0 {
-    grid(columns: (1fr,) * 3, gutter: gap, ..sheet.pools.map(pool-box))
+  if styled("tiles").len() > 0 {
+    grid(
+      columns: styled("tiles").map(panel => panel.lines.len() * 1fr), column-gutter: gap,
+      ..styled("tiles").map(tiles-block),
+    )
+  }
+  styled("matrix").map(matrix-block).join()
+  for pools in sheet.pools.chunks(3) {
+    grid(columns: (1fr,) * pools.len(), column-gutter: gap, ..pools.map(pool-box))
   }
   for condition in sheet.conditions {
     block(width: 100%, fill: accent.lighten(90%), radius: 3pt, inset: 5pt)[
       #text(fill: accent, strong(condition.name)) #h(4pt) #condition.remarks
     ]
   }
-  for panel in sheet.blocks.filter(panel => panel.style == "matrix") { block(matrix-block(panel)) }
-  let panels = sheet.blocks.filter(panel => panel.style != "matrix").map(panel => {
-    if panel.style == "table" { table-block(panel) } else { values-block(panel) }
-  })
-  if panels.len() > 0 { balanced(panels, width) }
+  let panels = styled("values", "table")
+  if panels.len() > 0 {
+    let count = calc.clamp(panels.len(), 2, 3)
+    let rows-of(panel) = 1.5 + panel.lines.len() + 4 * int(panel.plot != none)
+    let draw(panel) = if panel.style == "table" { table-block(panel) } else { block(values-block(panel)) }
+    abreast(balanced(panels, rows-of, count).map(column => column.map(draw)), count)
+  }
 }
 
-#let lists(sheet, spare) = for pair in sheet.lists.chunks(2) {
-  let rows = calc.max(..pair.map(listing => listing.items.len())) + spare
-  block(below: gap - 3pt, grid(
-    columns: (1fr,) * pair.len(), column-gutter: gap,
-    ..pair.map(listing => list-block(listing, rows)),
-  ))
+// The lists in two columns that end level. The taller gets `spare` more empty lines to share out.
+#let lists(sheet, spare) = {
+  let rows-of(listing) = 2.35 + listing.items.len()
+  let columns = balanced(sheet.lists, rows-of, 2)
+  let rows = calc.max(..columns.map(column => column.map(rows-of).sum())) + spare
+  abreast(columns.map(column => {
+    let empty = calc.floor(rows - column.map(rows-of).sum() + 0.01)
+    column.enumerate().map(((index, listing)) => list-block(
+      listing.label,
+      listing.columns,
+      listing.items.map(item => ([#strong(item.name) #text(size: 0.9em, item.remarks)], item.cells)),
+      1 + calc.quo(empty + column.len() - 1 - index, column.len()),
+    ))
+  }), columns.len())
 }
 
-#let notes(sheet, spare) = block(below: 7pt, {
-  heading-rule("Notes")
-  set block(spacing: 0pt)
-  if sheet.notes != "" { ruled(sheet.notes) }
-  for _ in range(spare) { ruled(none) }
-})
-
-#let small-print(sheet) = {
-  let lines = sheet.pools + sheet.blocks.map(panel => panel.lines).flatten()
-  let legend = if lines.any(line => line.changed != 0) {
-    ("↑ ↓ Raised or lowered by an effect or a wound.",)
-  } else { () }
+#let lower-part(sheet, spare) = {
+  let for-lists = calc.min(20, calc.floor(spare * 0.8))
+  lists(sheet, for-lists)
+  list-block("Notes", (), (sheet.notes,).filter(notes => notes != ""), 1 + spare - for-lists)
   for notice in sheet.notices { block(below: 4pt, text(size: 0.85em, [*Notice:* #notice])) }
-  block(text(size: 0.72em, fill: faint, (legend + sheet.small_print).join(" ")))
+  let lines = sheet.pools + sheet.blocks.map(panel => panel.lines).flatten()
+  let legend = if lines.any(line => line.changed != 0) { "↑ ↓ Raised or lowered by an effect or a wound. " }
+  block(text(size: 0.72em, fill: faint, legend + sheet.small_print.join(" ") + ""))
 }
 
 #let draw(sheet) = context {
-  let width = page.width - 2 * margin.x
-  let upper = upper-part(sheet, width)
-  let least = upper + lists(sheet, 1) + notes(sheet, 1) + small-print(sheet)
-  let room = page.height - margin.top - margin.bottom - measure(least, width: width).height
-  let spare = calc.max(0, calc.floor(room / row-height))
-  let bands = calc.ceil(sheet.lists.len() / 2)
-  let each = calc.min(9, calc.floor(spare / (bands + 0.6)))
-  upper + lists(sheet, 1 + each) + notes(sheet, 1 + spare - each * bands) + small-print(sheet)
+  let (width, height) = (page.width - 2 * margin, page.height - 2 * margin)
+  let upper = upper-part(sheet)
+  let needed = measure(upper + lower-part(sheet, 0), width: width).height + 4pt
+  let zoom = height / needed
+  if zoom >= 1 {
+    upper + lower-part(sheet, calc.floor((height - needed) / row-height))
+  } else if zoom >= least-zoom {
+    scale(zoom * 100%, reflow: true, block(width: width / zoom, upper + lower-part(sheet, 0)))
+  } else {
+    upper + lower-part(sheet, 4)
+  }
 }
 
-#show heading: title => strong(title.body)
-#show heading: set text(size: 1em)
-
-#for sheet in json(bytes(sys.inputs.pages)) {
-  counter(page).update(1)
-  page(
-    header: context if counter(page).get().first() > 1 { caption[#sheet.name, continued] },
-    draw(sheet),
-  )
-}
+#set block(spacing: gap - 3pt)
+#json(bytes(sys.inputs.pages)).map(sheet => page(
+  footer: align(right, caption(text(size: fitting(sheet.name, 1em, 60), sheet.name))), draw(sheet),
+)).join()
