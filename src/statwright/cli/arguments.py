@@ -13,15 +13,18 @@ if TYPE_CHECKING:
     from statwright.service.ledger import Who
 
 
-def read_pairs(words: Iterable[str]) -> dict[str, str]:
-    """`key=value` words as a mapping. The values stay text, for the game to read."""
+def read_pairs(words: Iterable[str], listed_by: str = "") -> dict[str, str]:
+    """`key=value` words as a mapping. The values stay text, for the game to read.
+
+    `listed_by` is a command that lists the keys, for someone who has left one out.
+    """
     pairs: dict[str, str] = {}
     for word in words:
         key, equals, value = word.partition("=")
         if not (equals and key.strip()):
-            raise click.UsageError(
-                f"Expected key=value, not '{word}'. Put quotes around anything with a space in it."
-            )
+            keys = f" '{listed_by}' lists the keys." if listed_by else ""
+            quotes = "Put quotes around anything with a space in it."
+            raise click.UsageError(f"Expected key=value, not '{word}'.{keys} {quotes}")
         if key.strip() in pairs:
             raise InputError(f"'{key}' is given twice.")
         pairs[key.strip()] = value

@@ -29,7 +29,8 @@ def add_command(who: str, words: tuple[str, ...]) -> None:
         return emit_choices(who, "lists")
     if len(words) == 1:
         raise click.UsageError("Give a list and then the entry's name, as in 'gear Rope'.")
-    return emit_outcome(open_campaign().add(who, words[0], words[1], read_pairs(words[2:])))
+    fields = read_pairs(words[2:], "add NAME")
+    return emit_outcome(open_campaign().add(who, words[0], words[1], fields))
 
 
 @command("drop", example="statwright drop Ada Torch")

@@ -45,7 +45,7 @@ def check_command(
     who, rest = read_who(words, everyone)
     if not rest:
         return emit_choices(who, "checks")
-    campaign, name, params = open_campaign(), rest[0], read_pairs(rest[1:])
+    campaign, name, params = open_campaign(), rest[0], read_pairs(rest[1:], "check NAME")
     if odds:
         chances = campaign.chance(who, name, params, against)
         return emit(chances, lambda: _chance_lines(chances))
@@ -81,6 +81,6 @@ def calc_command(who: str, words: tuple[str, ...]) -> None:
     """Work something out with one of the game's calculators. With no CALCULATOR, list them."""
     if not words:
         return emit_choices(who, "calculators")
-    results = open_campaign().get(who).calc(words[0], **read_pairs(words[1:]))
+    results = open_campaign().get(who).calc(words[0], **read_pairs(words[1:], "calc NAME"))
     rows = [[title(key), bold(show_value(value))] for key, value in results.items()]
     return emit(results, lambda: table(rows))

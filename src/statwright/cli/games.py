@@ -1,7 +1,5 @@
 """Commands that read rulesets: `rules list`, `rules show` and `rules test`."""
 
-from pathlib import Path
-
 import click
 
 from statwright.character.examples import Verdict, run_examples
@@ -10,8 +8,6 @@ from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.reference import SECTIONS, overview_lines
 from statwright.cli.text import bold, green, plural, red, table, wrap
-from statwright.language.values import fold
-from statwright.rules.layers import GAMES, bundled_ids
 
 
 @command("list", example="statwright rules list")
@@ -50,16 +46,18 @@ def show_command(ruleset: str, section: str | None, options: tuple[str, ...]) ->
 @command("test", example="statwright rules test examples.toml")
 @click.argument("file", type=click.Path(readable=False))
 def test_command(file: str) -> None:
-    """Run a file of worked examples, or a bundled game's own. Exits 1 if any fails."""
-    path = GAMES / fold(file) / "examples.toml" if fold(file) in bundled_ids() else Path(file)
-    verdicts = run_examples(path)
+    """Run worked examples, and exit 1 if any fails.
+
+    FILE is an examples file, a ruleset file that has one beside it, or a bundled game's id.
+    """
+    verdicts = run_examples(file, open_campaign().load_game)
     failed = [verdict for verdict in verdicts if verdict.failures]
     passed = len(verdicts) - len(failed)
     summary = {"passed": passed, "failed": len(failed), "examples": verdicts}
     total = f"{passed:,} of {plural(len(verdicts), 'example')} passed."
     emit(summary, lambda: [*_failure_lines(failed), (red if failed else green)(total)])
     if failed:
-        raise click.ClickException(f"{plural(len(failed), 'example')} failed in {path.name}.")
+        raise click.ClickException(f"{plural(len(failed), 'example')} failed in {file}.")
 
 
 def _failure_lines(failed: list[Verdict]) -> list[str]:

@@ -11,13 +11,12 @@ from typing import TextIO
 import click
 
 from statwright.cli.command import wants_json
-from statwright.cli.text import STYLE_CODES, TIE, wrap
+from statwright.cli.text import STYLE_CODES, UNSTYLED, wrap
 from statwright.language.values import plain
 
 _CONTROLS = {code: "�" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
-_CONTROLS[ord(TIE)] = " "
-_WITHOUT_COLOR = _CONTROLS | {ord(mark): "" for mark in STYLE_CODES}
-_WITH_COLOR = _CONTROLS | {ord(mark): f"\x1b[{code}m" for mark, code in STYLE_CODES.items()}
+_WITHOUT_COLOR = _CONTROLS | UNSTYLED
+_WITH_COLOR = _WITHOUT_COLOR | {ord(mark): f"\x1b[{code}m" for mark, code in STYLE_CODES.items()}
 _STAND_INS = dict(zip("─│┼█▌░═●▲▼▶·–−×↑↓", "-|+#|.=*^v>---x^v", strict=True))
 _STAND_INS |= {"→": "->", "…": "..."}
 

@@ -115,9 +115,9 @@ def _place(cell: Cell, span: tuple[int, int], places: int) -> int:
     """Only the very middle of the span is drawn on the axis."""
     (low, high), middle = span, places // 2
     assert isinstance(cell.value, int | Fraction)
-    doubled = 2 * min(max(Fraction(cell.value), low), high) - low - high
-    steps = max(1, round(abs(doubled) * middle / (high - low))) if doubled else 0
-    return middle + (steps if doubled > 0 else -steps)
+    offset = Fraction(2 * cell.value - low - high, max(high - low, 1))
+    steps = min(max(1, round(abs(offset) * middle)), middle) if offset else 0
+    return middle + (steps if offset > 0 else -steps)
 
 
 def _text(cell: Cell | None) -> str:

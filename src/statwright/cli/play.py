@@ -33,7 +33,8 @@ def do_command(
     who, rest = read_who(words, everyone)
     if not rest:
         return emit_choices(who, "actions")
-    return emit_outcome(open_campaign().do(who, rest[0], read_pairs(rest[1:]), speaker, seed))
+    params = read_pairs(rest[1:], "do NAME")
+    return emit_outcome(open_campaign().do(who, rest[0], params, speaker, seed))
 
 
 @command(

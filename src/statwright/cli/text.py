@@ -13,8 +13,8 @@ from itertools import zip_longest
 _PLAIN, _BOLD, _DIM, _RED, _GREEN, _YELLOW = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"
 STYLE_CODES = {_PLAIN: 0, _BOLD: 1, _DIM: 2, _RED: 31, _GREEN: 32, _YELLOW: 33}
 # A space at which no line is broken.
-TIE = "\ufdd6"
-_UNSTYLED = dict.fromkeys(map(ord, STYLE_CODES)) | {ord(TIE): " "}
+_TIE = "\ufdd6"
+UNSTYLED = dict.fromkeys(map(ord, STYLE_CODES)) | {ord(_TIE): " "}
 _GAP = "  "
 _NARROWEST_COLUMN = 8
 
@@ -44,7 +44,7 @@ def _styled(style: str, text: str) -> str:
 
 
 def unbroken(text: str) -> str:
-    return text.replace(" ", TIE)
+    return text.replace(" ", _TIE)
 
 
 def screen_width() -> int:
@@ -58,7 +58,7 @@ def width(text: str) -> int:
         return len(text)
     from rich.cells import cell_len
 
-    return cell_len(text.translate(_UNSTYLED))
+    return cell_len(text.translate(UNSTYLED))
 
 
 def pad(text: str, columns: int, align: str = "<") -> str:
