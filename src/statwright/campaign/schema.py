@@ -45,6 +45,15 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             detail TEXT NOT NULL
         )""",
         "CREATE INDEX rolls_by_thing ON rolls (thing, id)",
+        # Outside the journal, so that undo never brings back one that was revoked.
+        """CREATE TABLE links (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            token TEXT NOT NULL UNIQUE,
+            role TEXT NOT NULL,
+            character INTEGER UNIQUE,
+            ruleset TEXT NOT NULL,
+            label TEXT NOT NULL
+        )""",
     ),
 )
 

@@ -1,0 +1,112 @@
+"""What a player may do with a link, where the GM may do more.
+
+A change is judged by the stored inputs that it moved, not by what was typed, so no other
+spelling, group or notation gets around it.
+"""
+
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
+from typing import Any
+
+from statwright.character.entering import Entering
+from statwright.character.legality import scores_of
+from statwright.character.state import State
+from statwright.errors import ConflictError, RefusedError
+from statwright.language.resolved import keys_read
+from statwright.rules.rules import Rules
+from statwright.service import characters, settings
+from statwright.service.ledger import Ledger, Session
+from statwright.service.outcome import Outcome
+
+
+def open_in_play(ledger: Ledger, state: State) -> set[str]:
+    """The inputs that a player may correct: all but the table's, and what the method rests on."""
+    rules = state.rules
+    table = Entering(rules, {}, play=True)
+    table.enter(settings.read(ledger, state.record.ruleset).values)
+    method = rules.methods.get(state.record.method)
+    allowed = {key for key, each in rules.inputs.items() if each.type.kind != "dice"}
+    allowed -= _read_by_methods(rules)
+    if method and not method.play:
+        # What a notation sets, such as a multiplier on a score, is hidden. So is an optional stat.
+        allowed -= {
+            key
+            for key, each in rules.inputs.items()
+            if (rules.definitions[key].hidden and not each.play) or key in rules.optional_stats
+        }
+        allowed -= {score.input for score in method.scores}
+        allowed |= {score.input for score in scores_of(state, method) if not score.roll}
+    return allowed - table.inputs.keys()
+
+
+def open_at_creation(ledger: Ledger, state: State) -> set[str]:
+    """Under a method, only words, choices, and the numbers that the method keeps in check."""
+    rules, allowed = state.rules, open_in_play(ledger, state)
+    method = rules.methods[state.record.method]
+    if method.play:
+        return allowed
+    chosen = {key for key, each in rules.inputs.items() if each.named or not each.type.numeric}
+    axes = {key for each in rules.layout if each.spec.style == "graph" for key in each.keys[:2]}
+    limits = [each.that for each in rules.limits if method.key in each.methods and not each.notice]
+    limited = {
+        key
+        for formula in limits
+        for key in keys_read(formula.node)
+        if key in rules.inputs and rules.inputs[key].max is not None
+    }
+    return allowed & (chosen | axes | limited | {score.input for score in method.scores})
+
+
+def keep_within(before: State, after: State, allowed: Set[str]) -> None:
+    old, new = before.frame.stored, after.frame.stored
+    definitions = after.rules.definitions
+    moved = [k for k in {**old, **new} if k not in allowed and old.get(k) != new.get(k)]
+    if moved:
+        owners = (definitions[definitions[key].stat or key].label for key in moved)
+        raise RefusedError(f"Only the GM can set {', '.join(dict.fromkeys(owners))} like that.")
+
+
+def edit_as_player(
+    session: Session, character: int, values: Mapping[str, Any], revision: int | None
+) -> Outcome:
+    with session.reading() as ledger:
+        saved = ledger.find(character, revision)
+        before = saved.character
+        keep_within(before.state, before.edit(values).state, open_in_play(ledger, before.state))
+    return characters.edit(session, character, values, revision=saved.revision)
+
+
+@contextmanager
+def reversing_as_player(session: Session, character: int, summary: str) -> Iterator[None]:
+    """An undo or redo that is dropped if it would remove, rename or rebuild the character."""
+    refusal = f"Only the GM can {summary} that step."
+    with session.changing(summary) as ledger:
+        before = ledger.find(character).character
+        try:
+            yield
+        except ConflictError:
+            # Its reason may describe a step of someone else's.
+            raise ConflictError(refusal) from None
+        if ledger.tx.get(character) is None:
+            raise RefusedError(refusal)
+        after = ledger.find(character).character
+        parts = ("name", "ruleset", "method", "options")
+        if any(getattr(before.record, part) != getattr(after.record, part) for part in parts):
+            raise RefusedError(refusal)
+
+
+def _read_by_methods(rules: Rules) -> set[str]:
+    """Every value behind a budget, a range or a price, the scores themselves apart."""
+    methods = rules.methods.values()
+    scores = [score for method in methods for score in method.scores]
+    formulas = [method.budget for method in methods]
+    formulas += [
+        each for score in scores for each in (score.min, score.max, score.roll, score.cost)
+    ]
+    pending = [key for formula in formulas if formula for key in keys_read(formula.node)]
+    found: set[str] = set()
+    while pending:
+        if (key := pending.pop()) not in found:
+            found.add(key)
+            pending += rules.definitions[key].reads
+    return found - {score.input for score in scores}

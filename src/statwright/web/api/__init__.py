@@ -1,0 +1,5 @@
+"""The JSON API. Each route checks whom the visitor may name, and calls one service function."""
+
+from statwright.web.api import characters, files, games, links, play, table
+
+ROUTERS = tuple(module.api.router for module in (characters, play, table, games, files, links))

@@ -1,0 +1,150 @@
+"""Make, read, correct, copy and remove characters."""
+
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import Query
+from pydantic import Field
+
+from statwright.character.explanation import Explanation
+from statwright.character.sheet import Sheet
+from statwright.service import allowance, building, links
+from statwright.service.building import Draft, Recipe
+from statwright.service.characters import Roster
+from statwright.service.ledger import Saved
+from statwright.service.outcome import Outcome
+from statwright.service.samples import Samples
+from statwright.web.api.routing import MOST_ROWS, Api, Body, InPath, Revision, Seed, Several, Typed
+from statwright.web.visit import GM, Building, Seated, Visit
+
+MOST_MOVES = 200
+
+api = Api("Characters")
+
+
+class Move(Body):
+    action: str
+    params: Typed = Field(default={})
+
+
+class New(Body):
+    ruleset: str = Field(description="The id of a bundled or stored game.")
+    name: str = ""
+    values: Typed = Field(default={})
+    method: str | None = None
+    options: list[str] = Field(default=[])
+    seed: Seed = None
+    moves: list[Move] = Field(default=[], max_length=MOST_MOVES, description="An option's actions.")
+
+    def recipe(self, visit: Visit) -> Recipe:
+        checked = {"ruleset": visit.game(self.ruleset).id, "seed": visit.seed(self.seed)}
+        return msgspec.convert(self.model_dump() | checked, Recipe)
+
+
+class Edit(Body):
+    values: Typed = Field(default={})
+    method: str | None = None
+    options: list[str] | None = Field(default=None, description="These replace the old ones.")
+    ruleset: str | None = Field(default=None, description="Move to this variant of the game.")
+    revision: Revision = None
+
+
+class Rename(Body):
+    name: str
+    revision: Revision = None
+
+
+class Copy(Body):
+    name: str | None = None
+    count: int | None = None
+    group: str | None = None
+    join: bool = Field(default=False, description="The copies join the fight.")
+
+
+@api("GET /characters")
+def roster(
+    visit: GM,
+    search: str = "",
+    group: str | None = None,
+    limit: Annotated[int, Query(ge=0, le=MOST_ROWS)] = 100,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> Roster:
+    """`rows`, by name, of the `total` that match."""
+    return visit.campaign.roster(search, group, limit, offset)
+
+
+@api("POST /characters", "created")
+def new(visit: Building, body: New) -> dict[str, Any]:
+    """The new character. An invitation is spent, and `link` is the player's from then on."""
+    with visit.campaign.changing("new"):
+        saved = building.create(visit.campaign, body.recipe(visit), visit.invitation)
+        if not visit.invitation:
+            return saved.plain()
+        link = links.player_link(visit.campaign, saved.id)
+    visit.handed = link
+    return saved.plain() | {"link": visit.site.url(link)}
+
+
+@api("POST /drafts", "draft")
+def draft(visit: Building, body: New) -> Draft:
+    """What would be made: its `values`, `scores`, `budget` and `problems`. Nothing is saved."""
+    return building.preview(visit.campaign, body.recipe(visit), visit.invitation)
+
+
+@api("POST /samples", "samples")
+def add_samples(visit: GM) -> Samples:
+    """Add each bundled game's sample party, as one step."""
+    return visit.campaign.add_samples()
+
+
+@api("GET /characters/{one}")
+def show(visit: Seated, one: InPath) -> Saved:
+    """`id`, `revision`, `name`, `ruleset`, `values`, `effects` and `entries`."""
+    return visit.campaign.lookup(visit.one(one))
+
+
+@api("GET /characters/{one}/sheet")
+def sheet(visit: Seated, one: InPath) -> Sheet:
+    """The `panels` and `lists`, as the game lays them out."""
+    return visit.campaign.get(visit.one(one)).sheet()
+
+
+@api("GET /characters/{one}/explanation", "explanation")
+def explain(visit: Seated, one: InPath, key: str) -> Explanation:
+    """The `steps`, `effects` and `rulings` behind a value."""
+    return visit.campaign.get(visit.one(one)).explain(key)
+
+
+@api("PATCH /characters/{one}", "outcome")
+def edit(visit: Seated, one: InPath, body: Edit) -> Outcome:
+    """Correct inputs. A player cannot change the table's settings or what the method rests on."""
+    campaign, target = visit.campaign, visit.one(one)
+    if body.method or body.ruleset or body.options is not None:
+        visit.require_gm("change the method, the options or the game")
+    if visit.character:
+        return allowance.edit_as_player(campaign, visit.character, body.values, body.revision)
+    return campaign.edit(
+        target, body.values, body.method, body.options, body.ruleset, body.revision
+    )
+
+
+@api("POST /characters/{one}/rename", "outcome")
+def rename(visit: GM, one: InPath, body: Rename) -> Outcome:
+    """For the GM alone, since a name that is taken would tell a player who else is here."""
+    return visit.campaign.rename(one, body.name, body.revision)
+
+
+@api("POST /characters/{one}/copy", "outcome")
+def copy(visit: GM, one: InPath, body: Copy) -> Outcome:
+    """One copy called `name`, or `count` numbered ones."""
+    with visit.campaign.changing("copy"):
+        made = visit.campaign.copy(one, body.name, body.count, body.group)
+        if body.join:
+            visit.campaign.join_fight([report.id for report in made.reports if report.id])
+        return made
+
+
+@api("POST /remove", "outcome")
+def remove(visit: GM, body: Several) -> Outcome:
+    """Remove characters. Like every change, this can be undone."""
+    return visit.campaign.remove(body.named)

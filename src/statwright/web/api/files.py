@@ -1,0 +1,105 @@
+"""Import, export and backup. Files travel as bytes, and no path on the server is ever named."""
+
+import json
+import re
+from datetime import date
+from typing import Annotated, Literal
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from statwright.documents.exporting import Document
+from statwright.errors import InputError
+from statwright.service.importing import Existing, Imported
+from statwright.web.api.routing import TAKES_A_FILE, Api, Several, Upload, bare_name
+from statwright.web.rendering import download
+from statwright.web.visit import GM, Seated
+
+# Clients refuse a header that is much longer.
+_MOST_NOTICES = 5
+_LONGEST_NOTICE = 300
+
+Paper = Literal["a4", "letter"]
+Repeated = Annotated[list[str] | None, Query()]
+
+api = Api("Files")
+
+
+class Export(Several):
+    format: str = Field(default="pdf", description="pdf, html, md, json, csv, tsv or xlsx.")
+    paper: Paper = "a4"
+    cards: bool = Field(default=False, description="A PDF of compact cards.")
+
+
+@api("POST /export")
+def export(visit: Seated, body: Export) -> Response:
+    """The file. Its `Statwright-Notices` header is a JSON list of what it could not carry."""
+    document = visit.campaign.export_bytes(
+        body.format, visit.who(body.named), paper=body.paper, cards=body.cards
+    )
+    return _as_file(document, document.names[0] if len(document.names) == 1 else "characters")
+
+
+@api("GET /games/{ruleset}/blank")
+def blank(
+    visit: GM, ruleset: str, format: str = "pdf", paper: Paper = "a4", option: Repeated = None
+) -> Response:
+    """A sheet to fill in by hand, or a roster with only its header."""
+    game = visit.game(ruleset)
+    document = visit.campaign.export_blank_bytes(format, game, options=option or (), paper=paper)
+    return _as_file(document, f"{game.id}-blank")
+
+
+@api("GET /backup")
+def backup(visit: GM) -> Response:
+    """The whole campaign with its history, and without its links."""
+    name = f"{visit.campaign.path.stem}-{date.today()}.campaign"
+    return download(visit.campaign.backup_bytes(), name, "application/vnd.sqlite3")
+
+
+@api("POST /import", "imported", **TAKES_A_FILE)
+def import_characters(
+    visit: GM,
+    data: Upload,
+    name: Annotated[str, Query(description="The file's name, whose extension gives the format.")],
+    ruleset: str | None = None,
+    method: str | None = None,
+    option: Repeated = None,
+    map: Annotated[list[str] | None, Query(description="KEY=FORMULA, over the columns.")] = None,
+    ignore: Repeated = None,
+    existing: Existing = "refuse",
+    encoding: str | None = None,
+    sheet: str | None = None,
+    seed: int | None = None,
+    dry_run: bool = False,
+) -> Imported:
+    """All of the file's `characters` as one step, or none of them."""
+    return visit.campaign.import_bytes(
+        data,
+        bare_name(name),
+        ruleset=ruleset,
+        method=method,
+        options=option or (),
+        formulas=dict(_formula(each) for each in map or ()),
+        ignore=ignore or (),
+        existing=existing,
+        encoding=encoding,
+        sheet=sheet,
+        seed=seed,
+        dry_run=dry_run,
+    )
+
+
+def _formula(typed: str) -> tuple[str, str]:
+    key, equals, formula = typed.partition("=")
+    if not equals:
+        raise InputError(f"'{typed}' is not KEY=FORMULA.")
+    return key.strip(), formula
+
+
+def _as_file(document: Document, stem: str) -> Response:
+    stem = re.sub(r"[^\w -]+", "_", stem)
+    response = download(document.data, f"{stem}.{document.format}", document.media_type)
+    notices = [each[:_LONGEST_NOTICE] for each in document.notices[:_MOST_NOTICES]]
+    response.headers["statwright-notices"] = json.dumps(notices)
+    return response

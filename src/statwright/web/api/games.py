@@ -1,0 +1,65 @@
+"""Rulesets, and the table's settings for each. A game is named by its id, never by a path."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from statwright.character.overview import Overview
+from statwright.service.rulesets import Addition, GameRow
+from statwright.service.settings import Settings
+from statwright.web.api.routing import TAKES_A_FILE, Api, Body, Typed, Upload, bare_name
+from statwright.web.rendering import download
+from statwright.web.visit import GM, Anyone
+
+api = Api("Games")
+
+
+class Configure(Body):
+    values: Typed = Field(default={}, description="An empty value is forgotten.")
+    method: str | None = None
+    options: list[str] | None = None
+    reset: bool = Field(default=False, description="First forget every setting.")
+
+
+@api("GET /games")
+def games(visit: GM) -> list[GameRow]:
+    """Every bundled and stored game."""
+    return visit.campaign.games()
+
+
+@api("POST /games", "addition", **TAKES_A_FILE)
+def add_game(visit: GM, data: Upload, name: str = "upload.toml", dry_run: bool = False) -> Addition:
+    """Store a ruleset. `reports` lists the characters whose numbers this version changes.
+
+    The file's `name` gives the id if the ruleset has none. No file on the server is read.
+    """
+    game = visit.campaign.upload_game(data, bare_name(name))
+    return visit.campaign.add_game(game, dry_run)
+
+
+@api("GET /games/{ruleset}")
+def overview(
+    visit: Anyone, ruleset: str, option: Annotated[list[str] | None, Query()] = None
+) -> Overview:
+    """The rules in words, with the parameters of every action, check and calculator."""
+    return visit.game(ruleset).overview(option or ())
+
+
+@api("GET /games/{ruleset}/file")
+def export_game(visit: GM, ruleset: str) -> Response:
+    """The ruleset as one TOML file."""
+    game = visit.game(ruleset)
+    return download(game.ruleset.text.encode(), f"{game.id}.toml", "application/toml")
+
+
+@api("GET /games/{ruleset}/settings")
+def settings(visit: Anyone, ruleset: str) -> Settings:
+    """The table's `method`, `options` and `values` for new characters."""
+    return visit.campaign.settings(visit.game(ruleset).id)
+
+
+@api("PATCH /games/{ruleset}/settings", "settings")
+def configure(visit: GM, ruleset: str, body: Configure) -> Settings:
+    """Change the settings that are given."""
+    return visit.campaign.configure(ruleset, body.values, body.method, body.options, body.reset)

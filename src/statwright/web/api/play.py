@@ -1,0 +1,184 @@
+"""Actions, effects, checks, calculators, entries, trackers and dice."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from statwright import dice, limits
+from statwright.character.attempt import CheckResult
+from statwright.dice.chances import DEFAULT_DEPTH
+from statwright.documents.charts import odds_chart
+from statwright.errors import LimitError
+from statwright.service.ledger import One
+from statwright.service.outcome import Outcome
+from statwright.service.play import Chance
+from statwright.web.api.routing import Api, Body, InAddress, Named, Revision, Seed, Several, Typed
+from statwright.web.rendering import download
+from statwright.web.visit import Seated, Visit
+
+View = Literal["exactly", "at_least", "at_most"]
+
+api = Api("Play")
+
+
+class Do(Several):
+    action: str
+    params: Typed = Field(default={})
+    speaker: Named | None = Field(default=None, description="Whose values a typed amount reads.")
+    seed: Seed = None
+
+
+class ByName(Several):
+    name: str
+
+
+class Effect(ByName):
+    changes: Typed = Field(
+        default={}, description="Numbers or formulas. With none, a ready-made effect."
+    )
+    rounds: int | None = None
+    lasting: bool = False
+
+
+class Attempt(Several):
+    check: str = Field(description="One of the game's checks, or an entry that can be rolled.")
+    params: Typed = Field(default={})
+    against: Named | None = None
+
+
+class Check(Attempt):
+    seed: Seed = None
+
+
+class Calculation(Body):
+    who: Named
+    calculator: str
+    params: Typed = Field(default={})
+
+
+class Add(ByName):
+    list: str
+    fields: Typed = Field(default={}, description="`effect.KEY` gives the entry an effect.")
+    revision: Revision = None
+
+
+class Track(ByName):
+    params: Typed = Field(default={}, description="`value`, `max`, `lose` and `gain`.")
+    seed: Seed = None
+
+
+class Roll(Body):
+    expression: str
+    who: Named | None = Field(
+        default=None, description="Use this character's values, and log the roll."
+    )
+    seed: Seed = None
+
+
+@api("POST /do", "outcome")
+def do(visit: Seated, body: Do) -> Outcome:
+    """An action on one character or several, as one `step`, with `reports` of what changed."""
+    speaker, seed = visit.optional(body.speaker), visit.seed(body.seed)
+    return visit.campaign.do(visit.who(body.named), body.action, body.params, speaker, seed)
+
+
+@api("POST /effect", "outcome")
+def effect(visit: Seated, body: Effect) -> Outcome:
+    """Add an effect. The same name again replaces it."""
+    who = visit.who(body.named)
+    return visit.campaign.effect(who, body.name, body.changes, body.rounds, body.lasting)
+
+
+@api("POST /effect/remove", "outcome")
+def remove_effect(visit: Seated, body: ByName) -> Outcome:
+    """End an effect."""
+    return visit.campaign.remove_effect(visit.who(body.named), body.name)
+
+
+@api("POST /check", "checks")
+def check(visit: Seated, body: Check) -> list[CheckResult]:
+    """Roll once for each character: `total`, `target` and `success`."""
+    against, seed = visit.optional(body.against), visit.seed(body.seed)
+    return visit.campaign.check(visit.who(body.named), body.check, body.params, against, seed)
+
+
+@api("POST /chance", "chances")
+def chance(visit: Seated, body: Attempt) -> list[Chance]:
+    """Each character's exact `chance`; with no target, a `ladder` of difficulties."""
+    against = visit.optional(body.against)
+    return visit.campaign.chance(visit.who(body.named), body.check, body.params, against)
+
+
+@api("POST /calc", "calculation")
+def calc(visit: Seated, body: Calculation) -> dict[str, Any]:
+    """A calculator's outputs, by key."""
+    return visit.campaign.get(visit.one(body.who)).calc(body.calculator, **body.params)
+
+
+@api("POST /add", "outcome")
+def add(visit: Seated, body: Add) -> Outcome:
+    """Add a skill, item or the like to a list, or change the fields given."""
+    who = visit.who(body.named)
+    return visit.campaign.add(who, body.list, body.name, body.fields, body.revision)
+
+
+@api("POST /drop", "outcome")
+def drop(visit: Seated, body: ByName) -> Outcome:
+    """Drop an entry from its list."""
+    return visit.campaign.drop(visit.who(body.named), body.name)
+
+
+@api("POST /track", "outcome")
+def track(visit: Seated, body: Track) -> Outcome:
+    """Start or change a number of one's own. With a `max` it is a pool."""
+    seed = visit.seed(body.seed)
+    return visit.campaign.track(visit.who(body.named), body.name, body.params, seed)
+
+
+@api("POST /untrack", "outcome")
+def untrack(visit: Seated, body: ByName) -> Outcome:
+    """Remove a tracker."""
+    return visit.campaign.untrack(visit.who(body.named), body.name)
+
+
+@api("POST /roll", "roll")
+def roll(visit: Seated, body: Roll) -> dice.Roll:
+    """The `total`, with every die in `throws`."""
+    if body.who is None:
+        return dice.roll(body.expression, seed=body.seed)
+    return visit.campaign.roll(visit.one(body.who), body.expression, visit.seed(body.seed))
+
+
+@api("GET /odds")
+def odds(
+    visit: Seated,
+    e: Annotated[list[str], Query(description="An expression. Repeat it to compare several.")],
+    depth: int = DEFAULT_DEPTH,
+    who: InAddress | None = None,
+) -> list[dice.Odds]:
+    """For each expression, exact `weights` over a `denominator`."""
+    return list(named_odds(visit, e, depth, who).values())
+
+
+@api("GET /odds/chart")
+def chart(
+    visit: Seated,
+    e: Annotated[list[str], Query()],
+    depth: int = DEFAULT_DEPTH,
+    who: InAddress | None = None,
+    view: View = "exactly",
+    format: Literal["png", "svg"] = "png",
+) -> Response:
+    """The same odds as a picture."""
+    picture = odds_chart(named_odds(visit, e, depth, who), format, view)
+    return download(picture, f"odds.{format}", "image/png" if format == "png" else "image/svg+xml")
+
+
+def named_odds(
+    visit: Visit, expressions: list[str], depth: int, who: One | None
+) -> dict[str, dice.Odds]:
+    if len(expressions) > limits.ODDS_COMPARED:
+        raise LimitError(f"At most {limits.ODDS_COMPARED} expressions can be compared at once.")
+    solve = dice.odds if who is None else visit.campaign.get(visit.one(who)).odds
+    return {expression: solve(expression, depth) for expression in expressions}

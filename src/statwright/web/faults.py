@@ -1,0 +1,53 @@
+"""Answer a refused request: as JSON to a tool, and as words to a browser."""
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from statwright import errors
+from statwright.errors import Problem
+from statwright.web.rendering import as_json, render, render_result
+from statwright.web.visit import ForbiddenError, Visit
+
+_STATUSES: dict[type[Exception], int] = {
+    ForbiddenError: 403,
+    errors.UnknownNameError: 404,
+    errors.ConflictError: 409,
+    errors.CampaignError: 503,
+}
+_REFUSED = 422
+_MOST_PROBLEMS = 200
+
+
+class Fault(BaseModel):
+    """The request was refused, and nothing was changed."""
+
+    error: str
+    kind: str
+    problems: list[dict[str, str | int]]
+
+
+async def answer(request: Request, error: Exception) -> Response:
+    visit: Visit = request.scope["visit"]
+    status, kind = _STATUSES.get(type(error), _REFUSED), type(error).__name__
+    message, problems = str(error), list[Problem]()
+    if isinstance(error, errors.ProblemsError):
+        message, problems = error.heading, list(error.problems)
+    elif isinstance(error, RequestValidationError):
+        message, kind = "The request is not what this route takes:", "InputError"
+        places = ((".".join(map(str, each["loc"])), each["msg"]) for each in error.errors())
+        problems = [Problem(f"{place}: {reason}.", place) for place, reason in places]
+    elif isinstance(error, HTTPException):
+        status, kind = error.status_code, "RequestError"
+        message = "There is nothing at this address." if status == 404 else f"{error.detail}."
+    elif isinstance(error, errors.CampaignError) and not visit.is_gm:
+        # The cause names a path on the GM's machine, or another character.
+        message = "The campaign cannot be read or saved. Tell the GM."
+    if not visit.wants_html:
+        return as_json({"error": message, "kind": kind, "problems": problems}, status)
+    left_out = max(0, len(problems) - _MOST_PROBLEMS)
+    fault = {"message": message, "problems": problems[:_MOST_PROBLEMS], "left_out": left_out}
+    if request.url.path.startswith(("/api/", "/dialogs/")):
+        return render_result("fault", visit, fault, status)
+    return render("fault.html", visit, status, fault=fault, version="")

@@ -1,0 +1,128 @@
+"""What each form asks for. Every control is an `Input`, drawn by the one `forms.field` macro."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from statwright.character.character import Character
+from statwright.errors import Problem
+from statwright.language import types
+from statwright.language.values import show_value
+from statwright.rules.definitions import Definition
+from statwright.rules.inputs import Input
+from statwright.rules.methods import Method
+from statwright.rules.procedures import Action
+from statwright.rules.rules import Rules
+from statwright.service.fights import FightView
+
+NOTES = "notes"
+_KINDS = {"text": types.TEXT, "whole": types.WHOLE, "flag": types.FLAG}
+
+
+class Field(NamedTuple):
+    input: Input
+    value: Any = None
+
+
+class Inputs(NamedTuple):
+    """A character's inputs, sorted by how often they are wanted."""
+
+    stats: list[Field]
+    details: list[Field]
+    # The dotted parts of stats, such as their dice.
+    parts: list[Field]
+    play: list[Field]
+
+
+def ask(label: str, kind: str = "text", *, optional: bool = True, **more: Any) -> Input:
+    """An input of the app's own, such as a name, rather than the ruleset's."""
+    return Input(key=label, label=label, type=_KINDS[kind], optional=optional, **more)
+
+
+def text(value: Any) -> str:
+    """A value as a control holds it, in a form that reads back the same."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else show_value(value)
+
+
+def parameters(
+    inputs: Mapping[str, Input], character: Character, given: Mapping[str, Any] | None = None
+) -> list[Field]:
+    """Required ones first. A pick offers only what this character has."""
+    found = []
+    for key, each in sorted(inputs.items(), key=lambda item: not item[1].required):
+        if each.picks:
+            choices = {k: label for k, label in each.choices.items() if k in character}
+            each = structs.replace(each, choices=choices)
+        found.append(Field(each, (given or {}).get(key)))
+    return found
+
+
+def character_inputs(
+    rules: Rules, character: Character | None, allowed: Set[str] | None, *, play: bool
+) -> Inputs:
+    """Scores are as they were at creation, which is what an edit corrects."""
+    typed = (character.typed() | character.typed(play=False)) if character else {}
+    found = Inputs([], [], [], [])
+    for definition, stored in _typeable(rules):
+        key, is_part = definition.key, definition.stat not in ("", definition.key)
+        absent = is_part and definition.stat in rules.names.optional and key not in typed
+        if absent or (stored.play and not play) or not (allowed is None or stored.key in allowed):
+            continue
+        wanted = stored if definition.input else Input(key=key, label="", type=definition.type)
+        if definition.notations:
+            wanted = Input(key=key, label="", type=types.TEXT)
+        wanted = structs.replace(wanted, label=definition.label, about=definition.about)
+        wanted.optional |= key in rules.names.optional
+        section = found.parts if is_part else found.stats if definition.stat else found.details
+        (found.play if stored.play else section).append(Field(wanted, typed.get(key)))
+    return found
+
+
+def effect_targets(character: Character) -> dict[str, str]:
+    definitions = character.state.program.definitions
+    return {k: definitions[k].label for k in character.values if definitions[k].takes_effects}
+
+
+def quick_actions(rules: Rules) -> list[Action]:
+    return [action for action in rules.actions.values() if action.quick]
+
+
+def amount_of(action: Action) -> str | None:
+    """The one number that a quick action needs, which a pad of buttons can give."""
+    needed = [each for each in action.params.values() if each.required]
+    return needed[0].key if action.quick and len(needed) == 1 and needed[0].type.numeric else None
+
+
+def aimed_at(action: Action, pool: str) -> dict[str, str]:
+    """The parameter, if any, that points the action at this pool."""
+    picks = (p for p in action.params.values() if p.picks and not p.count and pool in p.choices)
+    return next(({each.key: pool} for each in picks), {})
+
+
+def labels(methods: Mapping[str, Method]) -> dict[str, str]:
+    return {key: method.label for key, method in methods.items()}
+
+
+def by_key(problems: Iterable[Problem]) -> dict[str, str]:
+    return {problem.key: problem.message for problem in problems}
+
+
+def initiatives(fight: FightView | None) -> dict[int, int | None]:
+    return {each.id: each.initiative for each in fight.members} if fight else {}
+
+
+def names_of(characters: Iterable[Character]) -> str:
+    names = [each.name for each in characters]
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} others"
+
+
+def _typeable(rules: Rules) -> Iterator[tuple[Definition, Input]]:
+    """Each value that can be typed, with the input that typing it moves."""
+    behind = {each.typed for each in rules.definitions.values()}
+    for key, each in rules.definitions.items():
+        stored = each.input or rules.inputs.get(each.adjusts[0] if each.adjusts else each.typed)
+        if stored and not each.hidden and key not in behind:
+            yield each, stored

@@ -1,0 +1,183 @@
+"""The pages. Each is drawn from one consistent view of the campaign, and says which."""
+
+import secrets
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, NamedTuple
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+
+from statwright import dice
+from statwright.dice.chances import DEFAULT_DEPTH
+from statwright.errors import StatwrightError
+from statwright.language.values import fold
+from statwright.service import building, links
+from statwright.service.building import Recipe
+from statwright.service.characters import Roster
+from statwright.web import live
+from statwright.web.api.play import View, named_odds
+from statwright.web.chart import make_chart
+from statwright.web.rendering import render
+from statwright.web.visit import GM, Anyone, Building, Seated, Visit
+
+PAGE_ROWS = 48
+_BENCH_ROWS = 24
+_RECENT = 8
+_FEED = 30
+_MOST_GROUPS = 60
+
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+Context = dict[str, Any]
+_Page = Callable[..., Context | Response]
+
+router = APIRouter(include_in_schema=False)
+
+
+class Listing(NamedTuple):
+    """A page of the roster, with what chose it."""
+
+    roster: Roster
+    search: str
+    group: str
+    # The size of each group, by name.
+    groups: dict[str, int]
+    page: int
+    pages: int
+
+
+def _page(path: str, template: str) -> Callable[[_Page], _Page]:
+    def register(handler: _Page) -> _Page:
+        @wraps(handler)
+        def endpoint(**arguments: Any) -> Response:
+            visit = arguments["visit"]
+            with visit.campaign.reading():
+                context = handler(**arguments)
+                if isinstance(context, Response):
+                    return context
+                return render(template, visit, version=live.version(visit), **context)
+
+        router.add_api_route(path, endpoint, response_model=None)
+        return handler
+
+    return register
+
+
+@_page("/", "roster.html")
+def roster(visit: Anyone, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
+    if not visit.is_gm:
+        return RedirectResponse(f"/characters/{visit.character}" if visit.character else "/new")
+    return {"listing": _listing(visit, q, group, page, PAGE_ROWS)}
+
+
+@_page("/new", "games.html")
+def choose_game(visit: Building) -> Context | Response:
+    if visit.invitation:
+        return RedirectResponse(f"/new/{visit.invitation.ruleset}")
+    return {"games": visit.campaign.games(), "choosing": True}
+
+
+@_page("/new/{ruleset}", "builder.html")
+def builder(visit: Building, ruleset: str) -> Context:
+    seed = secrets.randbelow(2**31) if visit.is_gm else None
+    recipe = Recipe(ruleset=visit.game(ruleset).id, seed=seed)
+    return {"recipe": recipe, "result": building.preview(visit.campaign, recipe, visit.invitation)}
+
+
+@_page("/characters/{one}", "sheet.html")
+def sheet(visit: Seated, one: int) -> Context:
+    saved = visit.campaign.lookup(visit.one(one))
+    return {
+        "saved": saved,
+        "sheet": saved.character.sheet(),
+        "rules": saved.character.state.rules,
+        "steps": visit.campaign.history(saved.id, _RECENT),
+        "rolls": visit.campaign.log(saved.id, _RECENT),
+    }
+
+
+@_page("/tracker", "tracker.html")
+def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Context:
+    campaign = visit.campaign
+    fight, listing = campaign.fight(), _listing(visit, q, group, page, _BENCH_ROWS)
+    shown = {each.ruleset for each in listing.roster.rows if each.pools}
+    shown |= {each.ruleset for each in fight.members} if fight else set()
+    return {
+        "fight": fight,
+        "listing": listing,
+        "rules": {ruleset: campaign.game(ruleset).ruleset.base for ruleset in shown},
+        "steps": campaign.history(limit=_RECENT),
+        "rolls": campaign.log(limit=_FEED),
+    }
+
+
+@_page("/history", "history.html")
+def history(visit: Seated, who: int | None = None, before: int | None = None) -> Context:
+    campaign, one = visit.campaign, visit.subject(who)
+    steps = campaign.history(one, PAGE_ROWS, before)
+    return {
+        "one": one,
+        "name": "" if one is None else campaign.get(one).name,
+        "steps": steps,
+        "older": steps[-1].step if len(steps) == PAGE_ROWS else None,
+        "rolls": campaign.log(one, PAGE_ROWS),
+    }
+
+
+@_page("/odds", "odds.html")
+def odds(
+    visit: Seated,
+    e: Annotated[list[str] | None, Query()] = None,
+    view: View = "exactly",
+    depth: int = DEFAULT_DEPTH,
+    who: int | None = None,
+) -> Context:
+    """Each `e` may hold several expressions, one to a line, as the page's own box does."""
+    expressions = [line.strip() for text in e or () for line in text.splitlines() if line.strip()]
+    name = "" if who is None else visit.campaign.get(visit.one(who)).name
+    context = {"expressions": expressions, "view": view, "depth": depth, "who": who, "name": name}
+    try:
+        named = named_odds(visit, expressions, depth, who)
+        table = dice.odds_table(named) if named else None
+    except StatwrightError as error:
+        return context | {"table": None, "error": str(error)}
+    readings = [dice.describe(each.tree) for each in named.values()]
+    chart = table and make_chart(table, view)
+    return context | {"table": table, "error": "", "readings": readings, "chart": chart}
+
+
+@_page("/games", "games.html")
+def games(visit: Anyone) -> Context | Response:
+    if not visit.is_gm:
+        return RedirectResponse(f"/games/{visit.own_ruleset()}")
+    return {"games": visit.campaign.games(), "choosing": False}
+
+
+@_page("/games/{ruleset}", "game.html")
+def game(visit: Anyone, ruleset: str) -> Context:
+    found = visit.game(ruleset)
+    settings = visit.campaign.settings(found.id)
+    return {"game": found.overview(settings.options), "settings": settings}
+
+
+@_page("/files", "files.html")
+def files(visit: GM) -> Context:
+    return {"games": {each.id: each.name for each in visit.campaign.games()}}
+
+
+@_page("/sharing", "sharing.html")
+def sharing(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Context:
+    games = {each.id: each.name for each in visit.campaign.games()}
+    listing = _listing(visit, q, group, page, _BENCH_ROWS)
+    return {"links": links.links(visit.campaign), "games": games, "listing": listing}
+
+
+def _listing(visit: Visit, search: str, group: str, page: int, rows: int) -> Listing:
+    with visit.campaign.reading() as ledger:
+        groups = {each.name: len(each.members) for each in ledger.groups()}
+    # A group that is disbanded while its page is open gives way to everyone.
+    group = next((name for name in groups if fold(name) == fold(group)), "")
+    found = visit.campaign.roster(search, group, rows, (page - 1) * rows)
+    shown = dict(sorted(groups.items(), key=lambda item: item[0] != group)[:_MOST_GROUPS])
+    in_order = {name: shown[name] for name in sorted(shown, key=fold)}
+    return Listing(found, search, group, in_order, page, -(-found.total // rows))

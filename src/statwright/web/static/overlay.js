@@ -1,0 +1,53 @@
+// What appears over the page: the one dialog, and passing messages.
+
+import { defaultOf, isChanged, morphChildren } from "./morph.js";
+import { note, request } from "./server.js";
+
+const TOAST_MILLISECONDS = 6000;
+const MOST_TOASTS = 2;
+
+export const dialog = document.getElementById("dialog");
+const toasts = document.getElementById("toasts");
+let source = null;
+
+export function toast(content) {
+  if (!content.textContent.trim()) return;
+  const box = Object.assign(document.createElement("div"), { className: "toast" });
+  box.append(content);
+  toasts.append(box);
+  while (toasts.children.length > MOST_TOASTS) toasts.firstChild.remove();
+  setTimeout(() => box.remove(), TOAST_MILLISECONDS + 20 * box.textContent.length);
+}
+
+export function show(content) {
+  dialog.replaceChildren(content);
+  if (!dialog.open) dialog.showModal();
+  // On a phone, focus in a field would raise the keyboard over the buttons.
+  const field = matchMedia("(pointer: fine)").matches && (dialog.querySelector("[required]") ?? dialog.querySelector("input, select, textarea"));
+  (field || dialog.querySelector("h1")).focus();
+  dialog.dispatchEvent(new Event("shown"));
+}
+
+export async function open(path) {
+  const { ok, content } = await request(`GET ${path}`);
+  if (!ok) {
+    dialog.close();
+    return toast(content);
+  }
+  source = path;
+  show(content);
+}
+
+/** After a conflict: take in the newer values, keep what was typed, and say where they collide. */
+export async function catchUp(output) {
+  const { ok, content } = await request(`GET ${source}`);
+  if (!ok) return;
+  const typed = [...dialog.querySelectorAll("input[id], select[id], textarea[id]")].filter(isChanged);
+  const before = typed.map(defaultOf);
+  morphChildren(dialog, content);
+  typed.forEach((control, place) => {
+    if (defaultOf(control) === before[place]) return;
+    const label = control.labels[0].textContent.trim();
+    output.append(note(`Saving again replaces this newer value of ${label}: ${defaultOf(control)}`, "note prose"));
+  });
+}

@@ -1,0 +1,46 @@
+// Requests. The server answers a browser in HTML, which it has already escaped.
+
+import { parse } from "./morph.js";
+
+export function note(text, className = "fault") {
+  return Object.assign(document.createElement("div"), { className, role: "alert", textContent: text });
+}
+
+/** `route` is "GET /path". A File is sent as it is, and anything else as JSON. */
+export async function request(route, body) {
+  const [method, path] = route.split(" ");
+  const headers = { accept: "text/html" };
+  if (body !== undefined && !(body instanceof File)) {
+    headers["content-type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  try {
+    const response = await fetch(path, { method, headers, body });
+    const { ok, status } = response;
+    const fileName = response.headers.get("content-disposition")?.split("''")[1];
+    if (fileName) return { ok, status, content: await save(response, decodeURIComponent(fileName)) };
+    const text = await response.text();
+    const isHtml = response.headers.get("content-type")?.startsWith("text/html");
+    return { ok, status, content: isHtml ? parse(text) : note(text) };
+  } catch {
+    return { ok: false, status: 0, content: note("The server did not answer. Check that it is running.") };
+  }
+}
+
+async function save(response, fileName) {
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const notices = JSON.parse(response.headers.get("statwright-notices") ?? "[]");
+  return note([`Downloaded ${fileName}.`, ...notices].join("\n"), "note prose");
+}
+
+/** Runs `work` once calls pause. It is told whether a newer call has since overtaken it. */
+export function latest(work, milliseconds) {
+  let calls = 0;
+  return (...args) => {
+    const call = ++calls;
+    const isStale = () => call !== calls;
+    setTimeout(() => isStale() || work(isStale, ...args), milliseconds);
+  };
+}

@@ -1,0 +1,125 @@
+"""Who is asking, and whom they may ask about.
+
+Every route takes one of `GM`, `Seated`, `Building` or `Anyone`, and passes each character that a
+request names through its `Visit` before the campaign sees it.
+"""
+
+import threading
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from statwright.campaign.links import Link, Role
+from statwright.character.game import Game
+from statwright.errors import StatwrightError
+from statwright.language.values import fold
+from statwright.service.campaign import Campaign
+from statwright.service.ledger import Everyone, One, Who
+
+# The same words whether or not the other character exists.
+_NOT_YOURS = "Your link is for one character alone."
+
+
+class ForbiddenError(StatwrightError):
+    """The visitor's link does not allow it."""
+
+
+@dataclass(frozen=True)
+class Site:
+    campaign: Campaign
+    shared: bool
+    # Where other devices reach it, such as `http://192.168.1.20:8420`.
+    address: str
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    def url(self, link: Link) -> str:
+        return f"{self.address}/join/{link.token}"
+
+
+@dataclass
+class Visit:
+    site: Site
+    # None where the campaign is not shared, and so whoever reaches it is the GM.
+    link: Link | None
+    wants_html: bool
+    # A link for the browser to keep from now on.
+    handed: Link | None = None
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.site.campaign
+
+    @property
+    def role(self) -> Role:
+        return self.link.role if self.link else "gm"
+
+    @property
+    def is_gm(self) -> bool:
+        return self.role == "gm"
+
+    @property
+    def character(self) -> int | None:
+        """A player's own."""
+        return self.link.character if self.link else None
+
+    @property
+    def invitation(self) -> Link | None:
+        return self.link if self.role == "invitation" else None
+
+    def one(self, named: One) -> One:
+        if self.is_gm:
+            return named
+        own = self.character
+        if own is None or (named != own and fold(str(named)) != fold(self.campaign.get(own).name)):
+            raise ForbiddenError(_NOT_YOURS)
+        return own
+
+    def optional(self, named: One | None) -> One | None:
+        return None if named is None else self.one(named)
+
+    def subject(self, named: One | None) -> One | None:
+        """Where naming no one means everyone, for a player it means their own."""
+        return self.character if named is None else self.one(named)
+
+    def who(self, named: Who) -> Who:
+        if self.is_gm:
+            return named
+        if isinstance(named, Everyone):
+            raise ForbiddenError(_NOT_YOURS)
+        return [self.one(each) for each in ([named] if isinstance(named, str | int) else named)]
+
+    def seed(self, seed: int | None) -> int | None:
+        if seed is not None:
+            self.require_gm("choose a seed")
+        return seed
+
+    def game(self, ruleset_id: str) -> Game:
+        if self.link and not self.is_gm and fold(ruleset_id) != self.own_ruleset():
+            raise ForbiddenError("Your link is for another game.")
+        return self.campaign.game(ruleset_id)
+
+    def own_ruleset(self) -> str:
+        assert self.link
+        return self.campaign.get(self.character).game.id if self.character else self.link.ruleset
+
+    def require_gm(self, doing: str) -> None:
+        if not self.is_gm:
+            raise ForbiddenError(f"Only the GM can {doing}.")
+
+
+def _admitting(*roles: Role) -> Callable[[Request], Awaitable[Visit]]:
+    async def admit(request: Request) -> Visit:
+        visit: Visit = request.scope["visit"]
+        if visit.role not in roles:
+            visit.require_gm("do that")
+        return visit
+
+    return admit
+
+
+GM = Annotated[Visit, Depends(_admitting("gm"))]
+Seated = Annotated[Visit, Depends(_admitting("gm", "player"))]
+Building = Annotated[Visit, Depends(_admitting("gm", "invitation"))]
+Anyone = Annotated[Visit, Depends(_admitting("gm", "player", "invitation"))]
