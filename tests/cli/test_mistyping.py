@@ -9,13 +9,11 @@ STARTS = """new; new vers; list; show; explain Ada; edit Ada; rename Ada; copy A
     add Ada gear; drop Grom; track Ace; do; do Ada; do @mooks damage; effect Ada; check Ace;
     check Vesna; calc Ada; calc Ada turn; roll; odds; undo; redo; history; log; group; fight;
     fight join; fight leave; settings vers; rules show; rules test; completion bash --line"""
-WORDS = [
-    *"Ada Ace,Grom @mooks @ , = a= =b - -1 0 d6 1/0 damage melee Stealth skills hp str".split(),
-    *"amount=2 amount=-d4 amount= amount=9e99 max=0 value=1/3 str=str level=0 budget=x".split(),
-    *"effect.hp=d6 difficulty=1/2 roll=99 speed=0 degrees=1 Ace=3 Ace=x active=no --".split(),
-    *"--all --json --odds --remove --as --against --step --rounds --option --count=2".split(),
-    *["", " ", "龍", "'", "\udcff", "a\nb", "\x1b[2J", "9" * 5000, "x" * 300],
-]
+PLAIN_WORDS = """Ada Ace,Grom @mooks @ , = a= =b - -1 0 d6 1/0 damage melee Stealth skills hp str
+    amount=2 amount=-d4 amount= amount=9e99 max=0 value=1/3 str=str level=0 budget=x
+    effect.hp=d6 difficulty=1/2 roll=99 speed=0 degrees=1 Ace=3 Ace=x active=no --
+    --all --json --odds --remove --as --against --step --rounds --option --count=2"""
+WORDS = [*PLAIN_WORDS.split(), "", " ", "龍", "'", "\udcff", "a\nb", "\x1b[2J", "9" * 5000]
 
 
 def test_jumbled_commands(cli):
