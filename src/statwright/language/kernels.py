@@ -194,6 +194,9 @@ _KERNELS: dict[Callable[..., Any], Callable[..., Column]] = {
     choose: _chosen,
     is_known: lambda _: True,
     computed: lambda number: number,
-} | {
-    each.apply: partial(_compared, each.apply) for name, each in COMPARISONS.items() if name != "in"
+    **{
+        each.apply: partial(_compared, each.apply)
+        for symbol, each in COMPARISONS.items()
+        if symbol != "in"
+    },
 }

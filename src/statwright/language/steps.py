@@ -13,15 +13,17 @@ CHOOSE = Operation(kernels.choose, lenient=True)
 IS_KNOWN = Operation(kernels.is_known, lenient=True)
 
 _LONGEST_RUN = 1_000
+_FUNCTIONS = {each.apply for each in FUNCTIONS.values()}
+_DIVISIONS = {ARITHMETIC[symbol].apply for symbol in ("/", "//", "%")}
+_GIVE_NUMBERS = {each.apply for each in ARITHMETIC.values()} | _FUNCTIONS - {min, max}
 _NEVER_FAIL = {
     *(ARITHMETIC[symbol].apply for symbol in "+-*"),
-    *(each.apply for each in (*COMPARISONS.values(), *FUNCTIONS.values())),
+    *(each.apply for each in COMPARISONS.values()),
+    *_FUNCTIONS,
     operator.not_,
     kernels.choose,
 }
-_DIVISIONS = {ARITHMETIC[symbol].apply for symbol in ("/", "//", "%")}
 _NEUTRAL: dict[Callable[..., Any], int] = {operator.add: 0, operator.mul: 1}
-_GIVE_NUMBERS = {each.apply for each in (*ARITHMETIC.values(), *FUNCTIONS.values())} - {min, max}
 
 
 class Step:

@@ -1,0 +1,161 @@
+"""Each check's exact chance, by rank and difficulty."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import count
+from math import ceil, floor
+from typing import Any, NamedTuple
+
+from statwright.analysis.asking import Sheets
+from statwright.analysis.balancing.model import CheckTable
+from statwright.analysis.balancing.typical import Attribute, Typical
+from statwright.character.attempt import Attempt
+from statwright.character.checks import attempt
+from statwright.character.rolling import NoDice
+from statwright.character.state import State
+from statwright.errors import StatwrightError
+from statwright.language.resolved import Local
+from statwright.language.steps import reads
+from statwright.language.tree import Number, walk
+from statwright.rules.inputs import Input
+from statwright.rules.procedures import Check
+
+_MOST_DIFFICULTIES = 8
+_MOST_PICKS = 40
+
+
+class Trial(NamedTuple):
+    """A check with its choice made, such as which attribute to roll."""
+
+    check: Check
+    pick: str
+    params: dict[str, Any]
+    attributes: list[Attribute]
+    difficulty: Input | None
+
+    def attempt(self, state: State, difficulty: Number | None) -> Attempt:
+        level = {self.difficulty.key: difficulty} if self.difficulty else {}
+        return attempt(state, self.check.key, self.params | level, NoDice())
+
+    def chance(self, state: State | None, difficulty: Number | None) -> Fraction | None:
+        try:
+            return self.attempt(state, difficulty).chance() if state else None
+        except StatwrightError:
+            return None
+
+
+# A trial, and the difficulty at which its chance is compared.
+Yardstick = tuple[Trial, Number | None]
+
+
+def study_checks(
+    typical: Typical, like: Sequence[CheckTable]
+) -> tuple[list[CheckTable], list[Yardstick]]:
+    """A check that is among `like` keeps its difficulties, so that the two can be compared."""
+    sheets = Sheets(typical.state, [each.input for each in typical.attributes])
+    tables: list[CheckTable] = []
+    yardsticks: list[Yardstick] = []
+    for check in typical.state.rules.checks.values():
+        if not check.target:
+            note = "It is rolled against nothing."
+            tables.append(CheckTable(key=check.key, label=check.label, note=note))
+            continue
+        try:
+            trials = list(_trials(check, typical, sheets))
+            levels = _difficulties(trials, typical, like)
+        except StatwrightError as error:
+            tables.append(CheckTable(key=check.key, label=check.label, note=str(error)))
+            continue
+        yardsticks += [(trial, levels[(len(levels) - 1) // 2]) for trial in trials]
+        tables += _merged([_table(trial, typical, levels) for trial in trials])
+    return tables, yardsticks
+
+
+def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
+    """One for each choice of the first thing that must be chosen."""
+    chosen = [each for each in check.params.values() if each.required and each.choices]
+    chosen = [each for each in chosen if not each.count]
+    params = {each.key: next(iter(each.choices)) for each in chosen}
+    assert check.target
+    named = [node.name for node in walk(check.target.node) if isinstance(node, Local)]
+    levels = (check.params[name] for name in named if name in check.params)
+    difficulty = next((each for each in levels if each.type.numeric), None)
+    choices = chosen[0].choices if chosen else {"": ""}
+    for choice, label in list(choices.items())[:_MOST_PICKS]:
+        if chosen and chosen[0].picks and choice not in typical.state.values:
+            continue
+        picked = params | ({chosen[0].key: choice} if chosen else {})
+        read = frozenset[str]().union(*map(reads, sheets.read_by(check, picked).values()))
+        attributes = [each for each in typical.attributes if each.input in read]
+        yield Trial(check, label, picked, attributes, difficulty)
+
+
+def _ranks(trial: Trial) -> list[int | None]:
+    return [*trial.attributes[0].ranks] if trial.attributes else [None]
+
+
+def _difficulties(
+    trials: Sequence[Trial], typical: Typical, like: Sequence[CheckTable]
+) -> list[Number | None]:
+    """The game's own, or else round numbers across the totals that are at all likely."""
+    if not trials:
+        return [None]
+    first, wanted = trials[0], trials[0].difficulty
+    some = _any_level(wanted) if wanted else None
+    # Whatever stops the check from being made is the reason for having no table.
+    first.attempt(typical.state, some).chance()
+    if wanted is None:
+        return [None]
+    for table in like:
+        if (table.key, table.parameter) == (first.check.key, wanted.key):
+            return table.difficulties
+    if words := _words(wanted):
+        return [*sorted(words)]
+    ranks = _ranks(first)
+    states = [typical.state, *(typical.at(first.attributes, ranks[end]) for end in (0, -1))]
+    totals = [
+        rung.difficulty
+        for state in states
+        if state and first.chance(state, some) is not None
+        for rung in first.attempt(state, some)._replace(verdict=None).ladder()
+        if Fraction(1, 100) <= rung.chance < 1
+    ] or [some or 0]
+    low, high = ceil(min(totals)), max(ceil(min(totals)), floor(max(totals)))
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    step = next(each for each in steps if (high - low) // each < _MOST_DIFFICULTIES)
+    return [*range(low + -low % step, high + 1, step)]
+
+
+def _any_level(difficulty: Input) -> int:
+    return next(each for each in (difficulty.min, difficulty.max, 0) if each is not None)
+
+
+def _words(difficulty: Input | None) -> Mapping[Any, str]:
+    named = difficulty.named if difficulty else {}
+    return {number: word for word, number in reversed(named.items()) if type(number) is int}
+
+
+def _table(trial: Trial, typical: Typical, difficulties: list[Number | None]) -> CheckTable:
+    ranks, words = _ranks(trial), _words(trial.difficulty)
+    states = [typical.at(trial.attributes, rank) for rank in ranks]
+    labels = [each.label for each in trial.attributes]
+    return CheckTable(
+        key=trial.check.key,
+        label=trial.check.label,
+        picks=[trial.pick] if trial.pick else [],
+        attributes=[] if trial.pick and len(labels) == 1 else labels,
+        ranks=ranks,
+        parameter=trial.difficulty.key if trial.difficulty else "",
+        difficulties=difficulties,
+        words=[words.get(each, "") for each in difficulties],
+        chances=[[trial.chance(state, each) for state in states] for each in difficulties],
+    )
+
+
+def _merged(tables: Sequence[CheckTable]) -> list[CheckTable]:
+    merged: dict[Any, CheckTable] = {}
+    for table in tables:
+        figures = (*table.attributes, *table.ranks, *map(tuple, table.chances))
+        if (first := merged.setdefault(figures, table)) is not table:
+            first.picks += table.picks
+    return list(merged.values())

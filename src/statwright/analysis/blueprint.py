@@ -1,0 +1,203 @@
+"""A character with its given values in place and its other scores still open."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial, reduce
+from typing import Any
+
+from statwright.analysis import limits
+from statwright.analysis.asking import Sheets
+from statwright.analysis.recipe import Recipe, buys, decides
+from statwright.character.character import Character
+from statwright.character.creation import Build, begin, find_method
+from statwright.character.entering import typed_values
+from statwright.character.legality import scores_of
+from statwright.character.record import Record
+from statwright.character.rolling import Dealer
+from statwright.character.state import State
+from statwright.errors import BuildError, InputError, LimitError
+from statwright.language import types
+from statwright.language.columns import FAULT, Column
+from statwright.language.compiler import Formula
+from statwright.language.kernels import Meter
+from statwright.language.resolved import keys_read
+from statwright.language.steps import Run, Step, Term, conjuncts, reads
+from statwright.language.tree import Value
+from statwright.language.values import fold
+from statwright.rules.inputs import Input
+from statwright.rules.methods import Score
+
+_ANYONE = "This character"
+_BUDGET = Input(key="budget", label="The budget", type=types.NUMBER)
+
+
+class Blueprint:
+    def __init__(self, recipe: Recipe) -> None:
+        self.game, ruleset = recipe.game, recipe.game.ruleset
+        self.layers, self._own_budget = _without_own_budget(recipe)
+        self.options, self.method, entering = begin(
+            ruleset, self.layers, recipe.method, recipe.options
+        )
+        if entering.problems:
+            raise BuildError("These values cannot be used:", entering.problems)
+        self.rules, self.given = entering.rules, entering.given
+        record = Record(_ANYONE, ruleset.id, self.method.key, self.options, entering.inputs)
+        self.state = State(self.rules, record)
+        self.scores = scores_of(self.state, self.method)
+        undecided = [score for score in self.scores if score.input not in self.given]
+        # The open scores, by the key of the input that each sets.
+        self.open = {score.input: score for score in undecided if decides(self.method)}
+        self.sheets = Sheets(self.state, list(self.open))
+        self._settle(entering.finish)
+
+    def _settle(self, finish: Callable[[State], State]) -> None:
+        """Take in typed values, such as a pool's points left, that are stored as a difference."""
+        for name in (name for layer in self.layers for name in layer):
+            typed = self.rules.definitions.get(self.rules.names.find(name) or "")
+            if typed and typed.adjusts and not typed.typed and reads(self.sheets.value(typed.key)):
+                raise InputError(f"{typed.label} depends on the scores, so it cannot be fixed.")
+        if (finished := finish(self.state)) is not self.state:
+            self.state, self.sheets = finished, Sheets(finished, list(self.open))
+
+    def run(self, scores: Mapping[str, Column], meter: Meter = lambda _: None) -> Run:
+        return Run({self.sheets.inputs[key]: column for key, column in scores.items()}, meter)
+
+    def draft(self, scores: Mapping[str, int], name: str = _ANYONE) -> Build:
+        layers = [*self.layers, scores]
+        return self.game.draft(name, layers, self.method.key, self.options, Dealer(0))
+
+    def character(self, scores: Mapping[str, int], name: str = _ANYONE) -> Character:
+        """Made, or refused, exactly as `new` would."""
+        return self.game.accept(self.draft(scores, name), name)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each score's short name."""
+        return {score.key: self.rules.definitions[score.key].short for score in self.scores}
+
+    def scores_of(self, character: Character) -> dict[str, Value]:
+        """As they would be typed: one that was given keeps the game's notation."""
+        stored = character.state.frame.stored
+        return {score.key: stored[score.input] for score in self.scores} | self._given_scores
+
+    @cached_property
+    def _given_scores(self) -> dict[str, Value]:
+        keys = [score.key for score in self.scores if score.input in self.given]
+        typed = typed_values(self.state, play=False) if keys else {}
+        return {key: typed[key] for key in keys if key in typed}
+
+    def term(self, text: str, wanted: types.Type) -> Term:
+        """A user's formula. One that nobody could work out is refused with the reason."""
+        term = self.sheets.formula(self.state.program.formula(text, wanted).node)
+        if term is FAULT:
+            Character(self.game, self.state).evaluate(text)
+        return term
+
+    def requirements(self, texts: Sequence[str]) -> list[Term]:
+        if len(texts) > limits.REQUIREMENTS:
+            raise LimitError(f"There can be at most {limits.REQUIREMENTS} requirements.")
+        return _split(self.term(text, types.FLAG) for text in texts)
+
+    def bounds(self, score: Score) -> tuple[list[Term], list[Term]]:
+        """Everything that it must be at least, and at most. A fault is no bound."""
+        stored = self.rules.inputs[score.input]
+        low, high = (
+            [each for each in (own, self._optional(formula)) if each not in (None, FAULT)]
+            for own, formula in ((stored.min, score.min), (stored.max, score.max))
+        )
+        return low, high
+
+    @cached_property
+    def excess(self) -> Term:
+        """The cost of the scores less the budget, or None if there is no budget."""
+        budget = self._optional(self.method.budget) if self.method.budget else self._own_budget
+        if budget in (None, FAULT):
+            return None
+        sheets = self.sheets
+        costs = [sheets.formula(score.cost.node) for score in self.scores if score.cost]
+        allowed = sheets.call(operator.mul, budget, -1)
+        return reduce(partial(sheets.call, operator.add), costs, allowed)
+
+    @property
+    def budget_wanted(self) -> list[str]:
+        """What must still be given before there is a budget to spend."""
+        if not (self.open and buys(self.method) and self.excess is None):
+            return []
+        read = keys_read(self.method.budget.node) if self.method.budget else []
+        return [key for key in read if key not in self.state.values] or [_BUDGET.key]
+
+    def need_budget(self) -> None:
+        if wanted := " ".join(f"{key}=N" for key in self.budget_wanted):
+            method = f"The method '{self.method.key}' of {self.game.name}"
+            raise InputError(f"{method} has no budget of its own. Give one, as {wanted}.")
+
+    @cached_property
+    def within_budget(self) -> Term:
+        if self.excess is None:
+            return True
+        return self.sheets.call(operator.eq if self.method.exact else operator.le, self.excess, 0)
+
+    @cached_property
+    def within_limits(self) -> list[Term]:
+        """The ranges of the method and the limits of the game, as conditions."""
+        return _split([*self._ranges(), *self._limits()])
+
+    @cached_property
+    def sound(self) -> list[Term]:
+        """The conditions under which the whole sheet can be worked out."""
+        return _split(map(self.sheets.sound, self.state.program.types))
+
+    @property
+    def legal(self) -> list[Term]:
+        return _split([*self.within_limits, self.within_budget, *self.sound])
+
+    def _ranges(self) -> Iterator[Term]:
+        sheets = self.sheets
+        for score in self.scores:
+            stored = sheets.stored(score.input)
+            for formula, compare in ((score.min, operator.ge), (score.max, operator.le)):
+                if formula:
+                    within = sheets.call(compare, stored, sheets.formula(formula.node))
+                    yield self._if_known(formula, within)
+            if score.cost:
+                yield sheets.known(sheets.formula(score.cost.node))
+
+    def _limits(self) -> Iterator[Term]:
+        sheets = self.sheets
+        for limit in self.rules.limits:
+            if not limit.methods or self.method.key in limit.methods:
+                kept = sheets.formula(limit.that.node)
+                # A notice may be broken, but its formula must still be worked out.
+                kept = sheets.choose(kept, True, True) if limit.notice else kept
+                applies = sheets.present(limit.key) if limit.key else True
+                yield sheets.choose(applies, self._if_known(limit.that, kept), True)
+
+    def _if_known(self, formula: Formula, condition: Term) -> Term:
+        """A rule is waived where it fails for want of a value that the character lacks."""
+        sheets, lacking = self.sheets, False
+        for key in keys_read(formula.node):
+            lacking = sheets.choose(sheets.present(key), lacking, True)
+        if lacking is False:
+            return condition
+        return sheets.choose(sheets.known(condition), condition, lacking)
+
+    def _optional(self, formula: Formula | None) -> Term:
+        return formula and self.sheets.formula(formula.node)
+
+
+def _split(conditions: Iterable[Term]) -> list[Term]:
+    parts = (part for condition in conditions for part in conjuncts(condition))
+    return list(dict.fromkeys(part if type(part) is Step else False for part in parts))
+
+
+def _without_own_budget(recipe: Recipe) -> tuple[list[Mapping[str, Any]], Any]:
+    """A point buy that declares no budget at all still takes one here."""
+    rules, layers = recipe.rules, list(recipe.layers)
+    typed = [v for layer in layers for k, v in layer.items() if fold(k) == _BUDGET.key]
+    unbudgeted = [each for each in rules.methods.values() if buys(each) and not each.budget]
+    if not (typed and unbudgeted):
+        return layers, None
+    if not rules.names.find(_BUDGET.key):
+        layers = [{k: v for k, v in each.items() if fold(k) != _BUDGET.key} for each in layers]
+    applies = find_method(rules, recipe.method) in unbudgeted
+    return layers, _BUDGET.read(typed[-1]) if applies else None

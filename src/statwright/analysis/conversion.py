@@ -1,0 +1,173 @@
+"""Another game's version of a character, by way of the traits that all games share.
+
+A score becomes a standing, which is 0 at the human average and 1 at the human peak.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from statwright.analysis.blueprint import Blueprint
+from statwright.analysis.recipe import Recipe
+from statwright.analysis.ruler import Ruler
+from statwright.character.character import Character
+from statwright.character.game import Game
+from statwright.character.state import State
+from statwright.errors import InputError, RefusedError
+from statwright.language.operators import divide
+from statwright.language.tree import Number, Value
+from statwright.language.values import show_value
+from statwright.rules.conversion import Conversion
+from statwright.rules.rules import Rules
+
+
+class Source(Struct):
+    key: str
+    label: str
+    score: Number
+
+
+class Origin(Struct, kw_only=True):
+    """Where one of the new character's numbers came from."""
+
+    key: str
+    label: str
+    value: Value
+    traits: list[str] = []
+    # Empty where the original had no counterpart.
+    sources: list[Source] = []
+    # 0 is the human average and 1 the human peak.
+    standing: Number | None = None
+    # What the sources come to on the new game's scale, before rounding down.
+    scaled: Number | None = None
+    note: str = ""
+
+
+class Scale(Struct):
+    ruleset: str
+    game: str
+    average: int
+    peak: int
+
+
+class Converted(Struct, kw_only=True):
+    original: str
+    character: Character
+    source: Scale
+    target: Scale
+    origins: list[Origin]
+    # What the original has and the new character does not.
+    left_behind: list[str]
+    caveat: str = "This is an approximation: only attributes carry over, scaled and rounded down."
+
+
+def convert_character(original: Character, recipe: Recipe, name: str | None = None) -> Converted:
+    """From permanent scores: wounds and effects play no part. The recipe's values are kept."""
+    game, before = recipe.game, original.state.unaffected(rested=True)
+    if game.id == original.game.id:
+        raise InputError(f"{original.name} is already in {game.name}.")
+    unruled = next((key for key, each in recipe.rules.methods.items() if each.play), None)
+    blueprint = Blueprint(recipe._replace(method=unruled))
+    old, new = _conversion(original.game, before.rules), _conversion(game, blueprint.rules)
+    definitions = blueprint.rules.definitions
+    by_trait: dict[str, list[Source]] = {}
+    for key, mapped in old.attributes.items():
+        for trait in mapped.traits if key in before.values else ():
+            label = before.rules.definitions[key].label
+            by_trait.setdefault(trait, []).append(Source(key, label, mapped.score(before.frame)))
+
+    scores: dict[str, int] = {}
+    origins = {
+        key: Origin(key=key, label=definitions[key].label, value=0)
+        for key in _attributes(blueprint.state)
+    }
+    for key, origin in origins.items():
+        stored = definitions[key].typed or key
+        if stored in blueprint.given:
+            origin.note = "given"
+        elif peer := _on_the_scale(blueprint.rules, key, new):
+            _trace(origin, new.attributes[key].traits if peer == key else (), by_trait, old, new)
+            scores[stored], note = Ruler(blueprint.state, peer, new).fit(origin.scaled)
+            origin.note = origin.note or note
+        else:
+            origin.note = "no counterpart, so the game's default"
+    made = blueprint.character(scores, name or f"{original.name} ({game.id})")
+    for key, origin in origins.items():
+        origin.value = made[key]
+    used = {source.key for origin in origins.values() for source in origin.sources}
+    return Converted(
+        original=original.name,
+        character=made,
+        source=Scale(original.game.id, original.game.name, old.average, old.peak),
+        target=Scale(game.id, game.name, new.average, new.peak),
+        origins=list(origins.values()),
+        left_behind=list(_left_behind(original, before, used)),
+    )
+
+
+def _conversion(game: Game, rules: Rules) -> Conversion:
+    if rules.conversion is None:
+        raise RefusedError(
+            f"{game.name} does not say how it compares with other games."
+            " Its ruleset needs a [conversion] section."
+        )
+    return rules.conversion
+
+
+def _attributes(state: State) -> list[str]:
+    rules = state.rules
+    scores = {score.key for method in rules.methods.values() for score in method.scores}
+    scores.update(rules.conversion.attributes if rules.conversion else ())
+    return [key for key in rules.definitions if key in scores and key in state.values]
+
+
+def _on_the_scale(rules: Rules, key: str, conversion: Conversion) -> str | None:
+    """The attribute itself if it is mapped, or else a mapped one that is typed just as it is."""
+
+    def shape(key: str) -> tuple[object, ...]:
+        typed = rules.inputs[rules.definitions[key].typed or key]
+        return typed.default, typed.min, typed.max
+
+    if key in conversion.attributes:
+        return key
+    return next((each for each in conversion.attributes if shape(each) == shape(key)), None)
+
+
+def _trace(
+    origin: Origin,
+    traits: Sequence[str],
+    by_trait: Mapping[str, list[Source]],
+    old: Conversion,
+    new: Conversion,
+) -> None:
+    """Several attributes of one trait are averaged, and then so are several traits."""
+    origin.traits = [trait for trait in traits if trait in by_trait]
+    if not origin.traits:
+        origin.note = "no counterpart, so the human average"
+        return
+    groups = [by_trait[trait] for trait in origin.traits]
+    origin.sources = list({each.key: each for group in groups for each in group}.values())
+    score = _mean([_mean([each.score for each in group]) for group in groups])
+    origin.standing = divide(score - old.average, old.peak - old.average)
+    origin.scaled = divide(new.average + origin.standing * (new.peak - new.average), 1)
+
+
+def _mean(numbers: Sequence[Number]) -> Number:
+    return divide(sum(numbers), len(numbers))
+
+
+def _left_behind(original: Character, state: State, used: set[str]) -> Iterator[str]:
+    definitions = state.rules.definitions
+    blank = Blueprint(Recipe(original.game, (), state.record.method, state.record.options)).state
+    attributes, unchanged = _attributes(state), Character(original.game, blank).typed()
+    for key, value in Character(original.game, state).typed().items():
+        if key in used or key not in definitions:
+            continue
+        if key in attributes or (value != unchanged.get(key) and definitions[key].input):
+            text = show_value(value)
+            yield f"{definitions[key].label} {text}" if len(text) <= 40 else definitions[key].label
+    record = original.record
+    yield from (f"the option {option}" for option in record.options)
+    yield from (entry.name for entry in record.entries)
+    yield from (effect.name for effect in record.effects)
+    yield from (tracker.name for tracker in record.trackers.values())

@@ -1,0 +1,36 @@
+"""The stated limits of generating, optimizing and balancing."""
+
+from typing import Any
+
+from statwright.rules.inputs import Input
+
+GENERATED_IN_MEMORY = 10_000_000
+GENERATED_TO_FILE = 1_000_000_000
+# Requirements that none of this many characters meet are taken never to be met.
+FRUITLESS_DRAWS = 3_000_000
+# Characters drawn and thrown away for one run, beyond ten for each one asked for.
+WASTED_DRAWS = 200_000_000
+REQUIREMENTS = 100
+
+# How many values one bought score may have, and the ways to spend on one score.
+SCORE_VALUES = 10_000
+PRICE_STEPS = 4_000_000
+
+USUAL_BUILDS = 5
+BUILDS = 100
+SEARCHED_SCORES = 100
+# In the units of `language.kernels.Meter`.
+SEARCH_WORK = 100_000_000_000
+EFFORT = 1_000
+
+USUAL_SAMPLE = 100_000
+BALANCE_SAMPLE = 1_000_000
+BALANCE_SCORES = 100
+# A spread is exact where the scores that it reads combine in no more ways than this.
+EXACT_COMBINATIONS = 300_000
+
+
+def read_count(typed: Any, most: int, label: str = "The count", least: int = 1) -> int:
+    count = Input(key="count", label=label, min=least, max=most).read(typed)
+    assert isinstance(count, int)
+    return count

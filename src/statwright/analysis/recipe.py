@@ -1,0 +1,37 @@
+"""How characters are to be made, before anything has been checked or worked out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from statwright.character.game import Game
+from statwright.rules.methods import Method
+from statwright.rules.rules import Rules
+
+
+class Recipe(NamedTuple):
+    """What `new` would be given. Later layers of typed values win."""
+
+    game: Game
+    layers: Sequence[Mapping[str, Any]] = ()
+    method: str | None = None
+    options: Sequence[str] = ()
+
+    @property
+    def rules(self) -> Rules:
+        return self.game.ruleset.rules(self.game.ruleset.choose(self.options))
+
+
+def buys(method: Method) -> bool:
+    return not method.array and any(score.cost and not score.roll for score in method.scores)
+
+
+def decides(method: Method) -> bool:
+    """Whether it leaves anything to chance or to choice."""
+    return any(
+        method.array or each.roll or each.cost or (each.min and each.max) for each in method.scores
+    )
+
+
+def listed(texts: Iterable[str]) -> list[str]:
+    """One text may stand for a list of one."""
+    return [texts] if isinstance(texts, str) else list(texts)

@@ -1,0 +1,90 @@
+"""Every way to spend a budget on scores in turn, as a graph of the running totals."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from statwright.analysis import limits
+from statwright.analysis.sampling import below, exact_array
+from statwright.errors import LimitError
+from statwright.language.columns import Array
+
+DEAD_END = -1
+
+
+class Spending:
+    """A state is a place in `totals[n]`, which lists what the first n scores can cost."""
+
+    def __init__(self, costs: Sequence[Array], budget: int, *, exact: bool) -> None:
+        self._costs = costs
+        self.totals: list[Array] = [np.zeros(1, costs[0].dtype if costs else int)]
+        # For each score, the state that each of its values leads to from each state.
+        self.onward: list[Array] = []
+        cheapest, dearest = (
+            list(accumulate((int(end(each)) for each in costs[::-1]), initial=0))[-2::-1]
+            for end in (np.min, np.max)
+        )
+        for prices, least, most in zip(costs, cheapest, dearest, strict=True):
+            if len(prices) * len(self.totals[-1]) > limits.PRICE_STEPS:
+                limit = f"the limit of {limits.PRICE_STEPS:,} for one score"
+                raise LimitError(f"The ways to spend this budget are past {limit}.")
+            reached = np.add.outer(prices, self.totals[-1])
+            hopeful = reached <= budget - least
+            if exact:
+                hopeful &= reached >= budget - most
+            self.totals.append(np.unique(reached[hopeful]))
+            self.onward.append(np.where(hopeful, self.totals[-1].searchsorted(reached), DEAD_END))
+        # For each state, the last state, and so the greatest total, that it can lead to.
+        self._fullest = [np.arange(len(self.totals[-1]))]
+        for onward in self.onward[::-1]:
+            ends = np.append(self._fullest[0], DEAD_END)[onward]
+            onward[ends == DEAD_END] = DEAD_END
+            self._fullest.insert(0, ends.max(axis=0, initial=DEAD_END))
+        self.possible = bool(len(self.totals[-1])) if costs else budget >= 0 and not exact * budget
+
+    @cached_property
+    def ways(self) -> list[Array]:
+        """For each state, how many builds finish it. Last comes a 0, for a dead end."""
+        ways = [np.array([1] * len(self.totals[-1]) + [0], object)]
+        for onward in self.onward[::-1]:
+            ways.insert(0, np.append(ways[0][onward].sum(axis=0), 0))
+        return ways
+
+    def sample(self, rng: np.random.Generator, count: int) -> list[Array]:
+        """Builds drawn evenly, as a place among each score's values.
+
+        The builds are numbered, and a random number is read off one score at a time.
+        """
+        number = below(rng, self.ways[0][0], count)
+        places = []
+        for onward, (starts, shifts) in zip(self.onward, self._numbering, strict=True):
+            edge = starts.searchsorted(number, "right") - 1
+            number = number + shifts.take(edge)
+            places.append(edge % len(onward))
+        return places
+
+    @cached_property
+    def _numbering(self) -> list[tuple[Array, Array]]:
+        """For each edge, the number of its first build, and what renumbers those for the next."""
+        numbering = []
+        for onward, ways in zip(self.onward, self.ways[1:], strict=True):
+            targets = onward.T.ravel()
+            starts = np.cumsum(ways[targets]) - ways[targets]
+            shifts = (np.cumsum(ways) - ways)[targets] - starts
+            both = exact_array([*starts, *shifts, self.ways[0][0]])
+            numbering.append((both[: len(starts)], both[len(starts) : -1]))
+        return numbering
+
+    def fill(self, first: int, state: int) -> list[int]:
+        """Values for the scores from `first` on, spending as much as can be, as evenly."""
+        end, places = self._fullest[first][state], []
+        for index in range(first, len(self.onward)):
+            left = int(self.totals[-1][end] - self.totals[index][state])
+            onward, sharing = self.onward[index][:, state], len(self.onward) - index
+            open_ = np.flatnonzero(np.append(self._fullest[index + 1], DEAD_END)[onward] == end)
+            unevenness = abs(self._costs[index][open_[::-1]] * sharing - left)
+            places.append(int(open_[::-1][unevenness.argmin()]))
+            state = onward[places[-1]]
+        return places

@@ -1,0 +1,114 @@
+"""The balance report as one HTML page, drawn from its plain data. It fetches nothing."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+# A number, or a fraction as plain data has it.
+Figure = int | float | Fraction | str
+
+_CHART_WIDTH, _CHART_HEIGHT = 200, 56
+_LARGE = 10**9
+
+
+class Box(NamedTuple):
+    x: float
+    width: float
+    height: float
+    title: str
+
+
+class Chart(NamedTuple):
+    """Histograms over one axis."""
+
+    series: list[list[Box]]
+    lowest: str
+    highest: str
+
+
+def render(report: Mapping[str, Any]) -> str:
+    return _template().render(report, width=_CHART_WIDTH, height=_CHART_HEIGHT)
+
+
+def figure(number: Figure, signed: bool = False) -> str:
+    """To two places at most, and in powers of ten where that would be long or would read as 0."""
+    size = _float(number)
+    if size and not 0.005 <= abs(size) < _LARGE:
+        text = f"{size:.3g}"
+    else:
+        text = f"{size + 0.0:,.2f}".rstrip("0").rstrip(".")
+    return f"+{text}" if signed and size > 0 else text
+
+
+def percent(share: Figure, signed: bool = False, places: int = 1) -> str:
+    """Never 0% or 100% for what is only nearly so."""
+    exact, least = Fraction(share), Fraction(1, 10 ** (places + 2))
+    sign = "-" if exact < 0 else "+" if signed and exact else ""
+    if 0 < abs(exact) < least / 2:
+        return f"{sign}<{figure(100 * least)}%"
+    if 1 - least / 2 <= abs(exact) < 1:
+        return f"{sign}>{figure(100 - 100 * least)}%"
+    return f"{sign}{figure((abs(exact) / least + Fraction(1, 2)) // 1 * least * 100)}%"
+
+
+def amount(number: Figure, is_chance: bool, signed: bool = True) -> str:
+    return percent(number, signed) if is_chance else figure(number, signed)
+
+
+def _float(number: Figure) -> float:
+    return float(Fraction(number))
+
+
+def _chart(spreads: Sequence[Mapping[str, Any]]) -> Chart:
+    bars = [bar for spread in spreads for bar in spread["bars"]]
+    starts = sorted({Fraction(bar["low"]) for bar in bars})
+    lowest, end = starts[0], max(Fraction(bar["high"]) for bar in bars)
+    # A bar for a single outcome is as wide as the nearest two are apart.
+    steps = [_step(spread["bars"]) for spread in spreads]
+    least = min(filter(None, steps), default=0) or (end - lowest) / 8 or 1
+    scale = _CHART_WIDTH / (max(end, starts[-1] + max(least, *steps)) - lowest)
+    tallest = max(bar["share"] for bar in bars)
+    series = [
+        [
+            Box(
+                round(float((Fraction(bar["low"]) - lowest) * scale), 2),
+                round(max(0.86 * float((step or least) * scale), 0.8), 2),
+                round(max(_CHART_HEIGHT * bar["share"] / tallest, 0.5), 2),
+                f"{_outcomes(bar)}: {percent(bar['share'], places=2)}",
+            )
+            for bar in spread["bars"]
+        ]
+        for spread, step in zip(spreads, steps, strict=True)
+    ]
+    ends = [Fraction(spread[side]) for spread in spreads for side in ("lowest", "highest")]
+    return Chart(series, figure(min(ends)), figure(max(ends)))
+
+
+def _step(bars: Sequence[Mapping[str, Any]]) -> Fraction:
+    starts = [Fraction(bar["low"]) for bar in bars]
+    return min((b - a for a, b in pairwise(starts)), default=Fraction(0))
+
+
+def _outcomes(bar: Mapping[str, Any]) -> str:
+    return " to ".join(dict.fromkeys([figure(bar["low"]), figure(bar["high"])]))
+
+
+@cache
+def _template() -> "Template":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("statwright.documents", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"figure": figure, "percent": percent, "amount": amount}
+    environment.filters |= {"chart": _chart, "number": _float}
+    return environment.get_template("balance_report.html")

@@ -1,0 +1,264 @@
+"""Generate, optimize, convert and balance, under the table's settings.
+
+The work is done outside any transaction, so that it never holds up play. NumPy loads on first use.
+"""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from statwright.analysis import limits
+from statwright.analysis.recipe import Recipe, buys, listed
+from statwright.character.game import Game
+from statwright.errors import InputError, LimitError
+from statwright.language.tree import Value
+from statwright.language.values import plain
+from statwright.limits import COPIES
+from statwright.rules.inputs import read_name
+from statwright.service import groups, rulesets, settings
+from statwright.service.ledger import One, Session
+
+if TYPE_CHECKING:
+    from statwright.analysis.balancing.model import Balance
+    from statwright.analysis.conversion import Converted
+    from statwright.analysis.optimization import Optimum
+    from statwright.documents.files import FileName
+
+Values = Mapping[str, Any] | None
+
+_USUAL_NAME = "Character"
+
+
+class Member(Struct):
+    id: int
+    name: str
+    # The method's scores, as they would be typed.
+    scores: dict[str, Value]
+
+
+class Generated(Struct, kw_only=True):
+    ruleset: str
+    count: int
+    # Pass this again to get the same characters.
+    seed: int
+    # Where they went: to a file, or else to the campaign, in a group.
+    file: str | None = None
+    group: str | None = None
+    step: int | None = None
+    characters: list[Member] = []
+    # Each score's short name.
+    labels: dict[str, str] = {}
+
+
+def generate(
+    session: Session,
+    ruleset: str | Game,
+    count: int = 1,
+    values: Values = None,
+    *,
+    method: str | None = None,
+    options: Iterable[str] = (),
+    require: Iterable[str] = (),
+    seed: int | None = None,
+    name: str | None = None,
+    group: str | None = None,
+) -> Generated:
+    """Save `name 1`, `name 2` and so on as one step, in a group that is by default `name`."""
+    from statwright.analysis.blueprint import Blueprint
+    from statwright.analysis.generation import populate
+
+    count, stem, seed = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name), _seed(seed)
+    if count > COPIES:
+        raise LimitError(f"At most {COPIES:,} can be saved at once. Write more to a CSV file.")
+    group = read_name((group or stem).removeprefix("@"), "A group's name")
+    blueprint = Blueprint(_recipe(session, ruleset, values, method, options))
+    made = list(populate(blueprint, count, listed(require), seed))
+    with session.changing(f"generate {count}") as ledger:
+        note = f"generated in {rulesets.adopt(ledger, ruleset).name}"
+        named = zip(made, ledger.numbered_names(stem, count), strict=True)
+        saved = [ledger.add(character.renamed(each), note) for character, each in named]
+        groups.enlist(ledger, group, [each.id for each in saved])
+        step = ledger.step
+    return Generated(
+        ruleset=blueprint.game.id,
+        count=count,
+        seed=seed,
+        group=group,
+        step=step,
+        characters=[
+            Member(each.id, each.character.name, blueprint.scores_of(each.character))
+            for each in saved
+        ],
+        labels=blueprint.labels,
+    )
+
+
+def generate_csv(
+    session: Session,
+    ruleset: str | Game,
+    count: int = 1,
+    values: Values = None,
+    *,
+    method: str | None = None,
+    options: Iterable[str] = (),
+    require: Iterable[str] = (),
+    seed: int | None = None,
+    name: str | None = None,
+    progress: Callable[[int], None] = lambda _: None,
+) -> Iterator[bytes]:
+    """A roster in pieces, in constant memory. `progress` is told of each lot of rows.
+
+    The first rows are made before this returns, so that bad input raises here and not mid-stream.
+    """
+    from statwright.analysis.blueprint import Blueprint
+    from statwright.analysis.generation import batches
+    from statwright.service.streaming import roster_pieces
+
+    count, stem = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name)
+    blueprint = Blueprint(_recipe(session, ruleset, values, method, options))
+    found = batches(blueprint, count, listed(require), seed)
+    return roster_pieces(blueprint, chain([next(found)], found), stem, progress)
+
+
+def generate_file(
+    session: Session,
+    path: "FileName",
+    ruleset: str | Game,
+    count: int = 1,
+    values: Values = None,
+    *,
+    seed: int | None = None,
+    force: bool = False,
+    **more: Any,
+) -> Generated:
+    """Write `generate_csv`, which takes `more`, to a file: whole or not at all."""
+    from statwright.documents.files import whole_file
+
+    if Path(path).suffix.lower() != ".csv":
+        raise InputError(
+            f"Generated characters are written as CSV, so {path} must end in .csv. For another"
+            " format, generate into the campaign and export from there."
+        )
+    seed = _seed(seed)
+    with whole_file(path, campaign=session.path, force=force) as draft, draft.open("wb") as file:
+        file.writelines(generate_csv(session, ruleset, count, values, seed=seed, **more))
+    game_id = ruleset if isinstance(ruleset, str) else ruleset.id
+    return Generated(ruleset=game_id, count=int(count), seed=seed, file=str(path))
+
+
+def optimize(
+    session: Session,
+    ruleset: str | Game,
+    goal: str,
+    values: Values = None,
+    *,
+    require: Iterable[str] = (),
+    method: str | None = None,
+    options: Iterable[str] = (),
+    top: int = limits.USUAL_BUILDS,
+    effort: float = 1,
+    save: str | None = None,
+    pick: int = 1,
+) -> "Optimum":
+    """With `save`, the build numbered `pick` becomes a character of that name."""
+    from statwright.analysis.optimization import find_optimum
+
+    recipe = _recipe(session, ruleset, values, method, options)
+    tables = recipe.rules.methods.get(recipe.method or "")
+    if not (method or (tables and buys(tables))):
+        recipe = recipe._replace(method=None)
+    optimum, characters = find_optimum(recipe, goal, listed(require), top, effort)
+    if save is not None:
+        chosen = characters[limits.read_count(pick, len(characters), "The build to save") - 1]
+        with session.changing("optimize") as ledger:
+            note = f"optimized in {rulesets.adopt(ledger, ruleset).name}"
+            optimum.saved = ledger.add(chosen.renamed(save), note).character.name
+    return optimum
+
+
+def convert(
+    session: Session,
+    one: One,
+    ruleset: str | Game,
+    values: Values = None,
+    *,
+    name: str | None = None,
+    options: Iterable[str] = (),
+    dry_run: bool = False,
+) -> "Converted":
+    """Save the new version beside the original, which is left as it is."""
+    from statwright.analysis.conversion import convert_character
+
+    with session.reading() as ledger:
+        original = ledger.find(one).character
+    converted = convert_character(original, _recipe(session, ruleset, values, None, options), name)
+    if not dry_run:
+        with session.changing("convert") as ledger:
+            rulesets.adopt(ledger, ruleset)
+            ledger.add(converted.character, f"converted from {original.game.name}")
+    return converted
+
+
+def balance(
+    session: Session,
+    ruleset: str | Game,
+    variant: str | Game | None = None,
+    values: Values = None,
+    *,
+    options: Iterable[str] = (),
+    sample: int = limits.USUAL_SAMPLE,
+    seed: int = 0,
+    out: "FileName | None" = None,
+    force: bool = False,
+) -> "Balance":
+    """The report as data, and with `out` as an HTML file too.
+
+    A variant is studied under the first game's settings, so that only the rules differ.
+    """
+    from statwright.analysis.balancing.study import make_balance
+    from statwright.documents.files import whole_file
+
+    recipes = [_recipe(session, ruleset, values, None, options)]
+    if variant:
+        other = _recipe(session, variant, None, None, ()).game
+        kept = recipes[0].method if recipes[0].method in other.ruleset.base.methods else None
+        recipes.append(recipes[0]._replace(game=other, method=kept))
+    if out is None:
+        return make_balance(recipes, sample, seed)
+    if Path(out).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so {out} must end in .html.")
+    with whole_file(out, campaign=session.path, force=force) as draft:
+        report = make_balance(recipes, sample, seed)
+        draft.write_text(balance_html(report), encoding="utf-8")
+    return report
+
+
+def balance_html(report: "Balance") -> str:
+    """The report as one page, which fetches nothing and runs no script."""
+    from statwright.documents.balance_report import render
+
+    return render(plain(report))
+
+
+def _recipe(
+    session: Session,
+    ruleset: str | Game,
+    values: Values,
+    method: str | None,
+    options: Iterable[str],
+) -> Recipe:
+    with session.reading() as ledger:
+        game = ledger.game(ruleset) if isinstance(ruleset, str) else ruleset
+        return Recipe(game, *settings.under(ledger, game, values or {}, method, options))
+
+
+def _stem(name: str | None) -> str:
+    return read_name(_USUAL_NAME if name is None else name, "A character's name")
+
+
+def _seed(seed: int | None) -> int:
+    return random.SystemRandom().randrange(10**9) if seed is None else seed
