@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from statwright import dice, limits
+from statwright import dice
 from statwright.cli.arguments import as_option
 from statwright.cli.chances import odds_lines
 from statwright.cli.command import command, open_campaign
@@ -13,7 +13,6 @@ from statwright.cli.text import paragraphs, wrap
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import VIEWS, odds_chart
 from statwright.documents.files import write_bytes
-from statwright.errors import LimitError
 
 
 @command(
@@ -53,10 +52,8 @@ def odds_command(
 
     A comparison gives one chance. Put quotes around an expression that has spaces, < or >.
     """
-    if len(expressions) > limits.ODDS_COMPARED:
-        raise LimitError(f"At most {limits.ODDS_COMPARED} expressions can be compared at once.")
     solve = dice.odds if speaker is None else open_campaign().get(speaker).odds
-    named = {expression.strip(): solve(expression, depth) for expression in expressions}
+    named = dice.odds_of_each(expressions, depth, solve)
     view = view.replace("-", "_")
     if plot is not None:
         chart = odds_chart(named, Path(plot).suffix.lower().removeprefix("."), view)

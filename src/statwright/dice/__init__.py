@@ -9,7 +9,7 @@ from statwright.dice.extremes import bounds
 from statwright.dice.reading import Expression
 from statwright.dice.record import Change, Die, Roll, Throw
 from statwright.dice.rolling import roll
-from statwright.dice.table import Cell, Column, OddsTable, Row, odds_table, percent
+from statwright.dice.table import Cell, Column, OddsTable, Row, odds_of_each, odds_table, percent
 from statwright.dice.wording import describe
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "bounds",
     "describe",
     "odds",
+    "odds_of_each",
     "odds_table",
     "percent",
     "roll",

@@ -1,7 +1,7 @@
 """Odds side by side, in few enough rows for a screen. Every view draws this one model."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import count, pairwise
 from math import gcd
@@ -65,12 +65,24 @@ class OddsTable(Struct, frozen=True):
         return max(cell.exactly for row in self.rows for cell in row.cells)
 
 
+def odds_of_each(
+    expressions: Sequence[str], depth: int, solve: Callable[[str, int], Odds]
+) -> dict[str, Odds]:
+    """The odds to compare, by expression. Too many are refused before any is worked out."""
+    _check_count(len(expressions))
+    return {expression.strip(): solve(expression, depth) for expression in expressions}
+
+
+def _check_count(count: int) -> None:
+    if count > limits.ODDS_COMPARED:
+        raise LimitError(f"At most {limits.ODDS_COMPARED} expressions can be compared at once.")
+
+
 def odds_table(named: Mapping[str, Odds], most_rows: int = 40) -> OddsTable:
     """A column for each of the odds, in the order given."""
     if not named:
         raise InputError("Give at least one expression.")
-    if len(named) > limits.ODDS_COMPARED:
-        raise LimitError(f"At most {limits.ODDS_COMPARED} expressions can be compared at once.")
+    _check_count(len(named))
     everyone, most_rows = list(named.values()), max(most_rows, _FEWEST_ROWS)
     columns = tuple(_column(name, odds) for name, odds in named.items())
     totals = sorted(dict.fromkeys(total for odds in everyone for total in odds.weights))

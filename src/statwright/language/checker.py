@@ -19,6 +19,7 @@ from statwright.language.types import (
     type_of,
 )
 
+_DICE_ADVICE = ' If it holds dice, the ruleset must give it type = "dice".'
 _MOST_BITS = 64 * COMPUTED_BITS
 
 
@@ -51,6 +52,8 @@ class Checker:
             advice = " Say how it rounds, with floor(…), ceil(…) or round(…), or divide with //."
         elif wanted.kind == "flag" and found.numeric:
             advice = " Compare it with something, as in '… > 0'."
+        elif self._rolls and wanted.numeric and found.kind == "text":
+            advice = _DICE_ADVICE
         gives = "may give a fraction" if found.kind == "number" else f"gives {found}"
         raise ExpressionError(f"This {gives}, where {wanted} is needed.{advice}", node.column)
 
@@ -113,7 +116,10 @@ class Checker:
         if found.kind == "flag":
             return Type("whole", found.bits)
         if not found.numeric:
-            raise ExpressionError(f"This is {found}, where a number is needed.", node.column)
+            advice = _DICE_ADVICE if self._rolls and found.kind == "text" else ""
+            raise ExpressionError(
+                f"This is {found}, where a number is needed.{advice}", node.column
+            )
         return found
 
     def _chain(self, node: tree.Chain) -> Type:
