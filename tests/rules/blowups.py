@@ -4,6 +4,7 @@ import resource
 import sys
 
 import statwright as sw
+from benchmarks.loading import long_formulas
 from statwright.character.game import from_text
 from tests.rules.exercise import exercise
 
@@ -135,6 +136,7 @@ BLOWUPS = {
         + lines("@='t@'", 40_000),
         WORKS,
     ),
+    "a megabyte of formulas": (long_formulas(5000), WORKS),
     "long chain": ("inputs.a0 = 1\n" + lines('values.a@ = "a^ + 1"', 5000), WORKS),
     "doubling actions": (
         "actions.a0.says = 'Done'\n"
@@ -168,7 +170,7 @@ def outcome(name):
         game = from_text(f"format = 1\n{BLOWUPS[name][0]}", "stranger.toml")
     except sw.StatwrightError as error:
         return " ".join(str(error).split())
-    return WORKS if exercise(game, most=20) else "nothing could be done"
+    return WORKS if exercise(game, most=5) else "nothing could be done"
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import pytest
 
 import statwright as sw
 from statwright.rules.layers import GAMES
-from tests.rules.blowups import BLOWUPS
+from tests.rules.blowups import BLOWUPS, lines
 from tests.rules.mutation import survive
 from tests.support import inline_game
 
@@ -124,6 +124,31 @@ def test_blowups_are_refused_or_harmless_in_bounded_memory():
     assert ran.returncode == 0, ran.stderr[-2000:]
     outcomes = dict(zip(BLOWUPS, ran.stdout.splitlines(), strict=True))
     assert {name: got for name, got in outcomes.items() if BLOWUPS[name][1] not in got} == {}
+
+
+@pytest.mark.parametrize(
+    ("write_text", "most"),
+    [
+        # The input `notes` is the ten-thousandth.
+        (lambda n: lines("values.a@ = 1", n), 9_999),
+        (lambda n: lines("options.o@ = {}", n), 100),
+        (
+            lambda n: (
+                "kinds.k0.formula = 1\n" + lines('kinds.k@ = "k^"', n - 1) + f'stats.s = "k{n - 1}"'
+            ),
+            20,
+        ),
+        (lambda n: "actions.a0 = {}\n" + lines('actions.a@.steps.s.do = "a^"', n - 1), 20),
+        (lambda n: f'about = "{"x" * n}"', 4_000),
+        (lambda n: f"values.{'x' * n} = 1", 200),
+        (lambda n: f"values.a = {'9' * n}", 30),
+        (lambda n: f"tables.t.row = {[1] * n}", 200),
+    ],
+)
+def test_each_stated_limit_from_both_sides(write_text, most):
+    inline_game(write_text(most)).new("Ada")
+    with pytest.raises(sw.RulesetError, match=r"(?i)at most|1 to 200"):
+        inline_game(write_text(most + 1))
 
 
 def test_damaged_games_are_refused_or_usable():

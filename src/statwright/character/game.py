@@ -15,6 +15,7 @@ from statwright.character.restoring import restore
 from statwright.character.rolling import Dealer
 from statwright.errors import UnknownNameError
 from statwright.language.values import fold
+from statwright.rules.collection import collector_paused
 from statwright.rules.layers import Finder, bundled_ids, bundled_text, files_in
 from statwright.rules.report import Report
 from statwright.rules.ruleset import Ruleset
@@ -93,6 +94,7 @@ def stored(text: str, ruleset_id: str) -> Game:
     return _unvetted(text, f"{ruleset_id}.toml")
 
 
+@collector_paused()
 def from_text(text: str, file: str, find: Finder | None = None) -> Game:
     """Vet a ruleset, and raise all of its mistakes at once. Without `find` it reads no file."""
     from statwright.character.vetting import vet
@@ -109,6 +111,7 @@ def from_text(text: str, file: str, find: Finder | None = None) -> Game:
     return Game(written)
 
 
+@collector_paused()
 def _unvetted(text: str, file: str) -> Game:
     report = Report(file)
     written = Ruleset(text, file, _nothing, report)

@@ -147,6 +147,8 @@ def _entry_shape(spec: ListSpec, names: Names, report: Report) -> EntryShape:
     for key, field in spec.inputs.items():
         if key in _EVERY_ENTRY:
             report.add(field.at, f"Every entry already has a field called '{key}'.")
+        if field.formula:
+            report.add(field.formula.at, "A field has a 'default'. Formulas go under 'values'.")
         fields[key] = make_input(key, field, names, report)
     return EntryShape(fields | _EVERY_ENTRY, spec.values)
 

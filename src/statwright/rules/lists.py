@@ -62,6 +62,8 @@ def make_list(
     if spec.cost or spec.paid_from:
         made.cost = seen.formula(shop.needed(spec, "cost", "0"), types.WHOLE, reads_sheet=False)
         made.paid_from = _purse(spec, definitions, seen)
+    if (spec.with_ or spec.bonus) and not spec.check:
+        shop.report.lacks(spec.at, "'with' and 'bonus' need a 'check' for the entries to roll.")
     if spec.check:
         with shop.report.at(under(spec.at, "check")):
             made.check = fold(spec.check)

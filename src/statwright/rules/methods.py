@@ -60,6 +60,8 @@ def make_method(
         if not spec.scores and any([spec.min, spec.max, spec.roll, spec.cost, spec.array]):
             shop.report.lacks(spec.at, "This needs 'scores': the values that the method decides.")
         scores = [_score(definitions[name], spec, shop) for name in shop.members(spec.scores)]
+    if spec.exact:
+        shop.needed(spec, "budget", "0")
     if spec.budget:
         shop.needed(spec, "cost", "0")
     return Method(

@@ -259,7 +259,7 @@ def _make_step(
             step.each = (name, choices)
         picks = choices if param is None or param.picks else None
         seen.add(name, Type("text", choices=frozenset(choices)), picks)
-    spent = shop.report.spent
+    terms_before = shop.resolver.terms
     step.when = seen.optional(spec.when, types.FLAG)
     step.says = seen.text(spec.says) if spec.says else None
     if spec.do:
@@ -289,5 +289,7 @@ def _make_step(
     if spec.with_ and not spec.do:
         shop.report.add(under(spec.at, "with"), "'with' goes with 'do'.")
     # The step is taken once for each item.
-    shop.report.spend((shop.report.spent - spent) * len(choices) // 50)
+    repeated = (shop.resolver.terms - terms_before) * len(choices)
+    shop.resolver.terms += repeated
+    shop.report.spend(repeated // 10)
     return step

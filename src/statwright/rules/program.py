@@ -14,6 +14,7 @@ from statwright.language.resolved import Adjustment, Apply, Local, Stored, keys_
 from statwright.language.tree import Chain, Constant, If, Label, Name, Node, map_children, walk
 from statwright.language.types import Type
 from statwright.language.values import storable
+from statwright.rules.collection import collector_paused
 from statwright.rules.definitions import Definition, dependency_order, with_effects
 from statwright.rules.inputs import Input
 from statwright.rules.names import Names
@@ -54,6 +55,7 @@ class Program:
         return [self.definitions[key] for key in self.types]
 
     @cached_property
+    @collector_paused()
     def compute(self) -> Callable[[Frame], None]:
         return compile_sheet(self.ordered, {key: d.type for key, d in self.definitions.items()})
 

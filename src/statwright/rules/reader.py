@@ -17,7 +17,6 @@ from statwright.language.values import fold
 from statwright.rules.report import Report, under
 from statwright.rules.spec import Cell, IncludedSpec, Place, Source, Spec
 from statwright.rules.syntax import Table as Table
-from statwright.rules.syntax import decode_text as decode_text
 
 LONGEST_TEXT = 4_000
 NOT_IN_NAMES = ":=,`"

@@ -56,12 +56,12 @@ class Report:
         """Count work that is about to be done. A few lines can stand for a vast amount."""
         self.spent += terms
         if self.spent > limits.RULESET_TERMS:
-            message = (
-                f"This is too large: a ruleset has at most {limits.RULESET_TERMS:,} terms, with"
-                " its kinds, tags and shared parts written out, and again for each option."
-            )
-            self._problems[Problem(message, file=self._name)] = None
-            raise self._error()
+            raise self._too_large()
+
+    def foresee(self, terms: int) -> None:
+        """Refuse now if this much work, which will be counted as it is done, is too much."""
+        if self.spent + terms > limits.RULESET_TERMS:
+            raise self._too_large()
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
@@ -85,6 +85,14 @@ class Report:
     def finish(self) -> None:
         if self._problems:
             raise self._error()
+
+    def _too_large(self) -> RulesetError:
+        message = (
+            f"This is too large: a ruleset has at most {limits.RULESET_TERMS:,} terms, with"
+            " its kinds, tags and shared parts written out, and again for each option."
+        )
+        self._problems[Problem(message, file=self._name)] = None
+        return self._error()
 
     def _error(self) -> RulesetError:
         count = len(self._problems)

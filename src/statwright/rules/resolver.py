@@ -56,6 +56,7 @@ class Resolver:
         self._spend = (report or Report("This formula")).spend
         # Values whose effects some formula places itself, with effects(…) or the like.
         self.placed: set[str] = set()
+        self.terms = 0
         self._depth = 0
         self._inlining: list[str] = []
 
@@ -87,6 +88,7 @@ class Resolver:
         return self.resolve(node, scope)
 
     def resolve(self, node: Node, scope: Scope) -> Node:
+        self.terms += 1
         self._spend(1)
         if type(node) is Constant:
             return node

@@ -40,8 +40,8 @@ class Ruling(msgspec.Struct):
 class Rules:
     def __init__(self, table: Table, removed: set[str], report: Report) -> None:
         """`removed` names what overlays took away, which the layout and rulings may still list."""
-        spec = self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
         spent = report.spent
+        spec = self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
         declared, self.names = declare(spec, report)
         shop = Workshop(self.names, report)
         definitions = self.definitions = define(declared, shop)
@@ -81,7 +81,8 @@ class Rules:
         )
         self._check_effects(shop)
         # A measure of the work in one pass over the formulas.
-        self.terms = report.spent - spent
+        self.terms = shop.resolver.terms + len(definitions)
+        self.cost_to_load = report.spent - spent
         self._variations: dict[Any, Program] = {}
 
     @cached_property

@@ -43,10 +43,7 @@ class Ruleset:
 
     def check_options(self, report: Report) -> None:
         """Add the mistakes in each option to those of the base."""
-        # Each option repeats the base's work, so too much of it can be refused before it is done.
-        repeated = self.base.terms * len(self.options)
-        report.spend(repeated)
-        report.spent -= repeated
+        report.foresee(self.base.cost_to_load * len(self.options))
         for name in self.options:
             self._combinations[name,] = self._combine((name,), report)
 

@@ -20,6 +20,8 @@ _QUOTE_IT = 'Text and formulas go in double quotes, as in: speed = "agility + 1"
 _ADVICE = (
     ("", r"[=\[,]\s*[“”‘’]|^[^\"]*\"[^\"]*”", 'Use straight quotes ("), not curly ones.'),
     ("", "\xa0|\u3000|\u200b|\ufeff", "There is an invisible character here. Type the line again."),
+    ("", "\r", "Save the file again, with the line endings of Windows or Unix."),
+    ("", "^```", "Delete this line, which is not TOML."),
     ("Cannot (declare|redefine)", "", "This heading is used twice. Put its keys together."),
     ("Cannot (overwrite|mutate)|Duplicate", "", "This key already has a value, further up."),
     ("Unescaped|Invalid hex", "", "Inside double quotes, write a backslash twice."),
