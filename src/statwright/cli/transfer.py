@@ -12,12 +12,12 @@ from statwright.cli import suggestions
 from statwright.cli.arguments import method_option, options_option, read_pairs, seed_option
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit, progress
+from statwright.cli.reports import some_names
 from statwright.cli.text import dim, wrap, yellow
 from statwright.documents.exporting import PAPERS
-from statwright.service import importing, transfer
+from statwright.service import importing
 from statwright.service.ledger import ALL
 
-_MOST_NAMED = 12
 _FILE = click.Path(readable=False)
 _force_option = click.option("--force", is_flag=True, help="Replace a file that already exists.")
 
@@ -61,13 +61,13 @@ def export_command(
     if blank is None:
         if options:
             raise click.UsageError("--option goes with --blank.")
-        done = transfer.export(campaign, out, names or ALL, paper=paper, cards=cards, force=force)
+        done = campaign.export(out, names or ALL, paper=paper, cards=cards, force=force)
     elif names or cards:
         raise click.UsageError("--blank takes no names, and makes no cards.")
     else:
         game = campaign.load_game(blank)
-        done = transfer.export_blank(campaign, out, game, options=options, paper=paper, force=force)
-    what = _some(done.names) or "a blank"
+        done = campaign.export_blank(out, game, options=options, paper=paper, force=force)
+    what = some_names(done.names) or "a blank"
     emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warnings(done.notices)])
 
 
@@ -115,7 +115,7 @@ def import_command(file: str, ruleset: str | None, **how: Any) -> None:
     campaign = open_campaign()
     game = None if ruleset is None else campaign.load_game(ruleset)
     with _progress_bar() as report:
-        done = importing.import_file(campaign, file, ruleset=game, progress=report, **how)
+        done = campaign.import_file(file, ruleset=game, progress=report, **how)
     emit(done, lambda: _import_lines(done))
 
 
@@ -135,23 +135,22 @@ def _import_lines(done: importing.Imported) -> Iterator[str]:
     }
     for status, verb in verbs.items():
         if names := [each.name for each in done.characters if each.status == status]:
-            yield from wrap(f"{verb[done.dry_run]} {_some(names)}.")
+            yield from wrap(f"{verb[done.dry_run]} {some_names(names)}.")
     if done.rulesets:
-        yield from wrap(
-            f"{'Would store' if done.dry_run else 'Stored'} the rules of {_some(done.rulesets)}."
-        )
+        stored = "Would store" if done.dry_run else "Stored"
+        yield from wrap(f"{stored} the rules of {some_names(done.rulesets)}.")
     if done.encoding:
         yield dim(f"Read as {done.encoding}.")
     if done.derived_columns:
         yield from wrap(
-            dim(f"Worked out by the rules, and so not read: {_some(done.derived_columns)}.")
+            dim(f"Not read, since the rules work them out: {some_names(done.derived_columns)}.")
         )
     unused = [f"Columns not used: {', '.join(done.unused_columns)}."] if done.unused_columns else []
     about = defaultdict(list)
     for each in done.characters:
         for notice in each.notices:
             about[notice].append(each.name)
-    personal = [f"{_some(names)}: {notice}" for notice, names in about.items()]
+    personal = [f"{some_names(names)}: {notice}" for notice, names in about.items()]
     yield from _warnings([*unused, *done.notices, *personal])
     if done.dry_run:
         yield "Nothing was changed."
@@ -162,13 +161,8 @@ def _import_lines(done: importing.Imported) -> Iterator[str]:
 @_force_option
 def backup_command(file: str, force: bool) -> None:
     """Copy the whole campaign with its history. It is safe to do while the server runs."""
-    done = transfer.backup(open_campaign(), file, force=force)
+    done = open_campaign().backup(file, force=force)
     emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {shlex.quote(file)}"))
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _warnings(notices: Sequence[str]) -> Iterator[str]:

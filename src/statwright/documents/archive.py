@@ -9,10 +9,9 @@ from msgspec import Meta, Struct, json
 from statwright.character.character import Character
 from statwright.character.game import Game, from_text
 from statwright.character.record import Effect, Entry, Record, Tracker
-from statwright.documents.files import FileError
 from statwright.documents.inspection import admit
 from statwright.documents.intake import Arrival, Intake, Progress, check_count
-from statwright.errors import InputError, Problem, StatwrightError, hint
+from statwright.errors import FileError, InputError, Problem, StatwrightError, hint
 
 FORMAT = 1
 

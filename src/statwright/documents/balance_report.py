@@ -64,6 +64,20 @@ def _float(number: Figure) -> float:
     return float(Fraction(number))
 
 
+def _alike(items: Sequence[Mapping[str, Any]]) -> list[tuple[list[str], Mapping[str, Any]]]:
+    """Each distinct set of figures once, with the labels of all that have it."""
+
+    def figures(item: Any) -> Any:
+        if not isinstance(item, Mapping):
+            return item
+        return [figures(value) for key, value in item.items() if key not in ("key", "label")]
+
+    groups: dict[str, tuple[list[str], Mapping[str, Any]]] = {}
+    for item in items:
+        groups.setdefault(repr(figures(item)), ([], item))[0].append(item["label"])
+    return list(groups.values())
+
+
 def _chart(spreads: Sequence[Mapping[str, Any]]) -> Chart:
     bars = [bar for spread in spreads for bar in spread["bars"]]
     starts = sorted({Fraction(bar["low"]) for bar in bars})
@@ -72,18 +86,22 @@ def _chart(spreads: Sequence[Mapping[str, Any]]) -> Chart:
     steps = [_step(spread["bars"]) for spread in spreads]
     least = min(filter(None, steps), default=0) or (end - lowest) / 8 or 1
     scale = _CHART_WIDTH / (max(end, starts[-1] + max(least, *steps)) - lowest)
-    tallest = max(bar["share"] for bar in bars)
+    # A wider bar holds more outcomes, so it is its area that shows its share.
+    thinning = [float(least / (step or least)) for step in steps]
+    tallest = max(
+        b["share"] * by for s, by in zip(spreads, thinning, strict=True) for b in s["bars"]
+    )
     series = [
         [
             Box(
                 round(float((Fraction(bar["low"]) - lowest) * scale), 2),
                 round(max(0.86 * float((step or least) * scale), 0.8), 2),
-                round(max(_CHART_HEIGHT * bar["share"] / tallest, 0.5), 2),
+                round(max(_CHART_HEIGHT * bar["share"] * by / tallest, 0.5), 2),
                 f"{_outcomes(bar)}: {percent(bar['share'], places=2)}",
             )
             for bar in spread["bars"]
         ]
-        for spread, step in zip(spreads, steps, strict=True)
+        for spread, step, by in zip(spreads, steps, thinning, strict=True)
     ]
     ends = [Fraction(spread[side]) for spread in spreads for side in ("lowest", "highest")]
     return Chart(series, figure(min(ends)), figure(max(ends)))
@@ -110,5 +128,5 @@ def _template() -> "Template":
         lstrip_blocks=True,
     )
     environment.filters |= {"figure": figure, "percent": percent, "amount": amount}
-    environment.filters |= {"chart": _chart, "number": _float}
+    environment.filters |= {"alike": _alike, "chart": _chart, "number": _float}
     return environment.get_template("balance_report.html")

@@ -7,16 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from statwright.errors import ConflictError, StatwrightError
+from statwright.errors import ConflictError, FileError
 
 FileName: TypeAlias = str | os.PathLike[str]
 
 # SQLite keeps part of a campaign in files beside it.
 _CAMPAIGN_ENDINGS = ("", "-wal", "-shm", "-journal")
-
-
-class FileError(StatwrightError):
-    """A file cannot be read or written."""
 
 
 @contextmanager
@@ -26,7 +22,7 @@ def whole_file(path: FileName, *, campaign: Path | None, force: bool = False) ->
     `path` is checked before the block runs, so do slow work inside it. A link is written through.
     """
     with explained("write", path):
-        target = Path(os.path.realpath(Path(path).expanduser()))
+        target = real_path(path)
         _check_replaceable(target, path, campaign, force)
         draft = target.with_name(f".statwright-{os.urandom(8).hex()}.part")
         draft.touch(exist_ok=False)
@@ -40,6 +36,11 @@ def whole_file(path: FileName, *, campaign: Path | None, force: bool = False) ->
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def real_path(path: FileName) -> Path:
+    """With `~` and every link followed. Unlike the methods of `Path`, this takes any name."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
 def write_bytes(path: FileName, data: bytes, *, campaign: Path | None, force: bool = False) -> None:

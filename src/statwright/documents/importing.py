@@ -3,11 +3,11 @@
 from pathlib import PurePath
 
 from statwright.documents.archive import read_archive
-from statwright.documents.files import FileError
 from statwright.documents.intake import Intake, Progress, check_size, decode
 from statwright.documents.roster.delimited import read_delimited
-from statwright.documents.roster.reading import Instructions, read_roster
-from statwright.errors import InputError
+from statwright.documents.roster.instructions import Instructions
+from statwright.documents.roster.reading import read_roster
+from statwright.errors import FileError, InputError
 
 _DELIMITED = ("csv", "tsv", "txt")
 _WORKBOOKS = ("xlsx", "xlsm", "ods")

@@ -1,16 +1,15 @@
 """What reading a file of characters yields, whatever its format."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
 from statwright.character.game import Game
 from statwright.character.record import Record
-from statwright.documents.files import FileError, FileName, explained
+from statwright.documents.files import FileName, explained, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
-from statwright.errors import InputError, LimitError, Problem
+from statwright.errors import FileError, InputError, LimitError, Problem
 from statwright.limits import IMPORT_BYTES
 
 # Called with how many characters are done, and how many there are.
@@ -42,7 +41,7 @@ class Intake(Struct, kw_only=True):
 
 def read_file(path: FileName) -> bytes:
     """No more is read than it takes to tell that a file is too large."""
-    with explained("read", path), Path(path).expanduser().open("rb") as file:
+    with explained("read", path), real_path(path).open("rb") as file:
         return file.read(IMPORT_BYTES + 1)
 
 

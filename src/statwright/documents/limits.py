@@ -4,6 +4,8 @@ IMPORT_CHARACTERS = 100_000
 # Counted from A1 to the last filled row and column, since a reader holds that whole rectangle.
 ROSTER_CELLS = 10_000_000
 ROSTER_COLUMNS = 16_384
+# Each game with each set of options is compiled.
+ROSTER_VARIANTS = 200
 # A workbook is a zip file, whose parts may also say "repeat this a million times".
 UNPACKED_BYTES = 256 * 1024 * 1024
 # How many filled rows are searched for the header.

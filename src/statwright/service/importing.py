@@ -10,17 +10,13 @@ from statwright.character.game import Game
 from statwright.character.record import Record
 from statwright.documents.files import FileName
 from statwright.documents.intake import Intake, Progress, read_file
-from statwright.errors import ConflictError, Problem, ProblemsError, UnknownNameError
+from statwright.errors import BadImportError, ConflictError, Problem, UnknownNameError
 from statwright.language.values import fold
 from statwright.limits import NAME_LENGTH
 from statwright.service import rulesets
 from statwright.service.ledger import Ledger, Session, encode
 
 Existing = Literal["refuse", "skip", "replace", "rename"]
-
-
-class BadImportError(ProblemsError):
-    """Some of a file's characters cannot be imported, so none was."""
 
 
 class Newcomer(Struct):
@@ -76,7 +72,7 @@ def import_bytes(
     `existing` says what to do with a name that is taken.
     """
     from statwright.documents.importing import read_characters
-    from statwright.documents.roster.reading import Instructions
+    from statwright.documents.roster.instructions import Instructions
 
     if existing not in get_args(Existing):
         raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from statwright.character.game import Game
-from statwright.documents.files import FileName, whole_file
+from statwright.documents.files import FileName, real_path, whole_file
 from statwright.errors import ConflictError
 from statwright.service import rulesets
 from statwright.service.ledger import ALL, Session, Who
@@ -94,7 +94,7 @@ def backup(session: Session, path: FileName, *, force: bool = False) -> Backup:
     """A campaign file of its own, history and all. Others may go on playing meanwhile."""
     with whole_file(path, campaign=session.path, force=force) as draft:
         # SQLite would lay that log over the new file, and so damage it.
-        if Path(f"{Path(path).expanduser().resolve()}-wal").exists():
+        if Path(f"{real_path(path)}-wal").exists():
             raise ConflictError(f"{path} is open as a campaign. Close it, or choose another name.")
         session.store.copy_to(draft)
         return Backup(str(path), draft.stat().st_size)

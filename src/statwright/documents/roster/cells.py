@@ -1,10 +1,7 @@
 """Values as a spreadsheet's cells, such that Excel neither runs nor alters them."""
 
-import csv
 import re
-from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from pathlib import Path
 from typing import TypeAlias
 
 from statwright.language.tree import Value
@@ -54,12 +51,6 @@ def guard(text: str) -> str:
 def unguard(text: str) -> str:
     """The inverse of `guard`."""
     return text[1:] if text.startswith(_GUARD) and _needs_guard(text) else text
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[str | int]], delimiter: str = ",") -> None:
-    """Stream rows of `csv_cell` texts and small whole numbers, the header first."""
-    with path.open("w", encoding=CSV_ENCODING, newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows(rows)
 
 
 def _needs_guard(text: str) -> bool:

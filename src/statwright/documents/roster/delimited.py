@@ -6,17 +6,16 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from statwright.documents.files import FileError
-from statwright.documents.limits import ROSTER_CELLS
 from statwright.documents.roster.table import (
     HeaderTest,
     Table,
+    check_cells,
     filled_rows,
     find_header,
     fullness,
     make_table,
 )
-from statwright.errors import LimitError
+from statwright.errors import FileError
 from statwright.limits import TEXT_LENGTH
 
 _DELIMITERS = ",;\t|"
@@ -27,8 +26,7 @@ def read_delimited(text: str, is_header: HeaderTest) -> Table | None:
     """The delimiter is the one that gives the fullest header."""
     sample = text[:_SAMPLE_LENGTH]
     delimiter = max(_DELIMITERS, key=lambda each: _header_size(sample, each, is_header))
-    if text.count(delimiter) + text.count("\n") > ROSTER_CELLS:
-        raise LimitError(f"A roster has at most {ROSTER_CELLS:,} cells.")
+    check_cells(text.count(delimiter) + text.count("\n"))
     _check_quotes(text, delimiter)
     rows = filled_rows(_split(text, delimiter))
     return make_table(rows, is_header, decimal_points=delimiter == ",")

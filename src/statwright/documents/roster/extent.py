@@ -12,9 +12,8 @@ from functools import lru_cache
 from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
 
-from statwright.documents.files import FileError
 from statwright.documents.limits import ROSTER_CELLS, UNPACKED_BYTES
-from statwright.errors import LimitError
+from statwright.errors import FileError, LimitError
 
 _DIGITS = "0123456789"
 # How the old Excel format begins, as does a workbook with a password.

@@ -1,7 +1,8 @@
 """`--map`: fill a key from a formula over a roster's columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from statwright.documents.roster.numbers import number_in
 from statwright.documents.roster.table import Table, spelling
 from statwright.errors import ExpressionError, InputError, StatwrightError, hint
 from statwright.language import types
@@ -9,7 +10,6 @@ from statwright.language.checker import Checker
 from statwright.language.compiler import NO_FRAME, Formula
 from statwright.language.parser import parse
 from statwright.language.tree import Name, Value, walk
-from statwright.rules.inputs import read_number
 from statwright.rules.names import Names
 from statwright.rules.resolver import Resolver, Scope
 
@@ -49,7 +49,7 @@ class ColumnFormula:
             return texts[self._text]
         if texts and not any(texts.values()):
             return ""
-        values = {name: self._value(text) for name, text in texts.items()}
+        values = {k: number_in(text, self._table.decimal_points) for k, text in texts.items()}
         shape = tuple(map(type, values.values()))
         if shape not in self._compiled:
             self._compiled[shape] = self._compile(values)
@@ -71,11 +71,7 @@ class ColumnFormula:
             raise ExpressionError(f"There is no column called '{name}'.{hint(name, known)}")
         return self._headings.index(spelling(name))
 
-    def _value(self, text: str) -> Value:
-        number = read_number(self._table.number_text(text))
-        return text if number is None else number
-
-    def _compile(self, values: dict[str, Value]) -> Formula:
+    def _compile(self, values: Mapping[str, Value]) -> Formula:
         known = {name: _TYPES.get(type(value), types.NUMBER) for name, value in values.items()}
         try:
             return Checker(known).formula(self._node, None, self._text)

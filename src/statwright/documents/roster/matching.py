@@ -13,9 +13,6 @@ from statwright.language.tree import Value
 from statwright.rules.definitions import Definition
 from statwright.rules.rules import Rules
 
-# What the column of names may be headed, the first choice first.
-NAME_HEADINGS = ("name", "character_name", "character")
-
 
 class Source(NamedTuple):
     """Where a key's value comes from."""
@@ -44,11 +41,12 @@ class Match:
     def __init__(
         self, rules: Rules, table: Table, free: Collection[int], formulas: Sequence[ColumnFormula]
     ) -> None:
-        self.rules = rules
+        self.rules, self.table = rules, table
         self._spellings = _spellings(rules)
         self.sources: list[Source] = []
         self.formulas: list[ColumnFormula] = []
-        self.derived: set[int] = set()
+        # The key of each column that is worked out, and so is not read.
+        self.derived: dict[int, str] = {}
         self.used: set[int] = set()
         for formula in formulas:
             if key := self.find(formula.key):
@@ -61,7 +59,7 @@ class Match:
         for column in free:
             key = self.find(table.header.cells[column])
             if key and not self._is_typed(key):
-                self.derived.add(column)
+                self.derived[column] = key
             elif key and key not in mapped:
                 self.sources.append(column_source(key, table, column, numeric=self._numeric(key)))
                 self.used.add(column)

@@ -1,7 +1,6 @@
 """One row of a roster, as a character of one game."""
 
 from collections.abc import Iterator, Sequence
-from random import Random
 from typing import NamedTuple, TypeAlias
 
 from statwright.character.game import Game
@@ -9,9 +8,11 @@ from statwright.character.record import Record
 from statwright.character.rolling import Dealer
 from statwright.character.state import State
 from statwright.documents.roster.matching import Match
-from statwright.documents.roster.table import Table, shortened
+from statwright.documents.roster.numbers import number_in
+from statwright.documents.roster.table import shortened
 from statwright.errors import InputError, StatwrightError
 from statwright.language.tree import Value
+from statwright.language.values import show_value
 from statwright.rules.inputs import Input
 from statwright.rules.methods import Method
 
@@ -32,13 +33,10 @@ class RowMaker:
         options: tuple[str, ...],
         method: Method,
         match: Match,
-        table: Table,
         name_place: str,
-        seeds: Random,
     ) -> None:
         self.game, self.match = game, match
-        self._options, self._method, self._table = options, method, table
-        self._name_place, self._seeds = name_place, seeds
+        self._options, self._method, self._name_place = options, method, name_place
         rules = match.rules
         keys = {source.key for source in match.sources}
         self._play = [] if method.play else [key for key in keys if self._comes_from_play(key)]
@@ -52,19 +50,29 @@ class RowMaker:
         self._otherwise = "left to the method" if method.scores else "left at the default"
         absent = ", ".join(label for key, label in scores.items() if key not in keys)
         self.notices = [f"Without a column, and so {self._otherwise}: {absent}."] if absent else []
-        self._foreign = set(range(len(table.header.cells))) - match.used - match.derived
+        maximums = {key.removesuffix(".max"): column for column, key in match.derived.items()}
+        self._maximums = {key: column for key, column in maximums.items() if key in keys}
+        self._adjusted = {key for key, each in rules.definitions.items() if each.adjusts}
+        self._foreign = set(range(len(match.table.header.cells))) - match.used - set(match.derived)
         # The columns that this game has no use for, though one of its rows fills them.
         self.lost: set[int] = set()
 
-    def make(self, name: str, cells: Sequence[str]) -> Made:
+    def make(self, name: str, cells: Sequence[str], dealer: Dealer) -> Made:
         typed: dict[str, Value] = {}
         places = {"name": self._name_place}
         faults = list(self._gather(cells, typed, places))
         self.lost.update([column for column in self._foreign if cells[column]])
+        for key, column in self._maximums.items():
+            if key in typed and show_value(typed[key]) == cells[column]:
+                # A full pool stays full, though someone has since edited the score behind it.
+                del typed[key]
         play = {key: typed.pop(key) for key in self._play if key in typed}
-        dealer = Dealer(self._seeds.getrandbits(64))
         build = self.game.draft(name, [typed], self._method.key, self._options, dealer)
-        faults += [(places.get(each.key, ""), each.message) for each in build.review.problems]
+        problems = build.review.problems
+        if faults or any(each.key in typed and each.key not in self._adjusted for each in problems):
+            # What is left of a pool means nothing while the scores behind it could not be read.
+            problems = [each for each in problems if each.key not in self._adjusted]
+        faults += [(places.get(each.key, ""), each.message) for each in problems]
         if build.state and not faults:
             faults = [(places[key], fault) for key, fault in self._played(build.state, play)]
         if faults or not build.state:
@@ -83,7 +91,7 @@ class RowMaker:
                 if (value := read(cells)) == "":
                     continue
                 if numeric and isinstance(value, str):
-                    value = self._table.number_text(value)
+                    value = number_in(value, self.match.table.decimal_points)
                 if typed.setdefault(key, value) != value:
                     raise InputError(f"It disagrees with {places[key]}. Keep one, or --ignore one.")
                 places[key] = place
@@ -104,7 +112,7 @@ class RowMaker:
             try:
                 read = Input(key=key, label=definition.label, type=definition.type).read(value)
                 if read != state.values.get(key):
-                    said = f"{definition.label} of {shortened(str(value))} comes from play."
+                    said = f"{definition.label} of {shortened(show_value(value))} comes from play."
                     raise InputError(f"{said} Use the method 'entered', or --ignore the column.")
             except StatwrightError as error:
                 yield key, str(error)

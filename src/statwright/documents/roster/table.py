@@ -6,17 +6,20 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from statwright.documents.intake import check_count
-from statwright.documents.limits import HEADER_SEARCH, IMPORT_CHARACTERS, ROSTER_COLUMNS
+from statwright.documents.limits import (
+    HEADER_SEARCH,
+    IMPORT_CHARACTERS,
+    ROSTER_CELLS,
+    ROSTER_COLUMNS,
+)
 from statwright.documents.roster.cells import unguard
-from statwright.errors import InputError, LimitError
+from statwright.errors import LimitError
 from statwright.language.values import fold
 
 # Whether a row with these spellings in it could be the header.
 HeaderTest: TypeAlias = Callable[[set[str]], bool]
 
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
-_GROUPED_OR_DECIMAL = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_DECIMAL_COMMA = re.compile(r"[+\-−]?[0-9]+,[0-9]+")
 
 
 class Row(NamedTuple):
@@ -35,15 +38,6 @@ class Table(NamedTuple):
         """Such as `column C (Str)`."""
         title = self.header.cells[column] if column < len(self.header.cells) else ""
         return f"column {_letters(column)}" + (f" ({shortened(title)})" if title else "")
-
-    def number_text(self, text: str) -> str:
-        """The cell with a point for a decimal comma, unless it could be two different numbers."""
-        if "," not in text and (self.decimal_points or "." not in text):
-            return text
-        if _GROUPED_OR_DECIMAL.fullmatch(text):
-            whole, decimal = re.sub("[.,]", "", text), text.replace(",", ".") + "0"
-            raise InputError(f"'{text}' can be read in two ways. Write {whole} or {decimal}.")
-        return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
 
 
 def filled_rows(rows: Iterable[Sequence[str]]) -> Iterator[Row]:
@@ -75,7 +69,13 @@ def make_table(rows: Iterator[Row], is_header: HeaderTest, *, decimal_points: bo
     below = (r for r in chain(early, rows) if r.number > header.number and r.cells != header.cells)
     body = list(islice(below, IMPORT_CHARACTERS + 1))
     check_count(len(body))
+    check_cells(len(body) * len(header.cells))
     return Table(header, body, decimal_points)
+
+
+def check_cells(count: int) -> None:
+    if count > ROSTER_CELLS:
+        raise LimitError(f"A roster has at most {ROSTER_CELLS:,} cells, empty ones included.")
 
 
 def spelling(heading: str) -> str:

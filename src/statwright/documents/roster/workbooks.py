@@ -12,11 +12,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from statwright.documents.files import FileError
 from statwright.documents.roster.cells import EXACT_DIGITS
 from statwright.documents.roster.extent import check_extent
 from statwright.documents.roster.table import HeaderTest, Table, filled_rows, make_table
-from statwright.errors import InputError, UnknownNameError
+from statwright.errors import FileError, InputError, UnknownNameError
 from statwright.language.values import fold
 
 

@@ -31,7 +31,7 @@ def roster(characters: Sequence[Character]) -> tuple[list[str], Iterator[Row]]:
         unaffected = character.state.unaffected().values
         values = {key: unaffected.get(key) for key in derived[character.state.rules]}
         values |= character.typed()
-        leading = [character.name, character.game.id, ", ".join(character.record.options)]
+        leading = [character.name, character.game.id, ",".join(character.record.options)]
         return [*leading, *map(values.get, keys)]
 
     return headings(keys), map(row, characters)

@@ -1,0 +1,87 @@
+"""A roster's header: the columns that every game shares, and an account of the rest."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from statwright.documents.intake import Intake
+from statwright.documents.roster.columns import LEADING
+from statwright.documents.roster.instructions import NAME_HEADINGS, Instructions
+from statwright.documents.roster.mapping import ColumnFormula
+from statwright.documents.roster.matching import Match, Source, column_source, formula_source
+from statwright.documents.roster.table import Table, shortened, spelling
+from statwright.errors import InputError, UnknownNameError, hint
+from statwright.rules.rules import Rules
+
+# Each suggestion compares a heading with every label in the game.
+_MOST_SUGGESTIONS = 30
+
+
+class Header:
+    def __init__(self, table: Table, how: Instructions) -> None:
+        self._table = table
+        self._spellings = spellings = [spelling(each) for each in table.header.cells]
+        for name in how.ignore:
+            if spelling(name) not in spellings:
+                raise UnknownNameError.among("column", name, filter(None, table.header.cells))
+        skipped = {"", *map(spelling, how.ignore)}
+        # The columns and formulas that are left for a game's own values.
+        self._free = [column for column, each in enumerate(spellings) if each not in skipped]
+        self._formulas = [ColumnFormula(key, text, table) for key, text in how.formulas.items()]
+        self._taken: set[int] = set()
+        # The sources of the name and, if there are any, of the game and the options.
+        self.leading = {key: source for key in LEADING if (source := self._take(key))}
+        if "name" not in self.leading:
+            raise InputError("The column of names cannot be ignored.")
+        if not (how.game or "ruleset" in self.leading):
+            raise InputError("Which game is this? Give --ruleset, or add a 'ruleset' column.")
+
+    def match(self, rules: Rules) -> Match:
+        return Match(rules, self._table, self._free, self._formulas)
+
+    def account(self, intake: Intake, matches: Sequence[Match], lost: set[int]) -> None:
+        """Tell the intake what was not read. `lost` are filled columns that a row's game lacks."""
+        self._check_formulas(matches)
+        table = self._table
+        used = self._taken.union(*(match.used for match in matches))
+        derived = {column for match in matches for column in match.derived} - used
+        unused = set(range(len(self._spellings))) - used - derived
+        named = {column for column in unused if self._spellings[column]} | (lost - self._taken)
+        intake.derived_columns = [table.header.cells[column] for column in sorted(derived)]
+        intake.unused_columns = [
+            shortened(table.header.cells[column]) or table.place(column) for column in sorted(named)
+        ]
+        strangers = [column for column in self._free if column in unused]
+        if strangers and not any(match.sources for match in matches):
+            raise InputError(
+                f"No column is one of this game's values: {', '.join(intake.unused_columns[:20])}."
+                " Check the game, or say what they mean with --map."
+            )
+        intake.notices += dict.fromkeys(self._near_misses(strangers, matches))
+
+    def _take(self, key: str) -> Source | None:
+        free = {self._spellings[column] for column in self._free}
+        heading = next(filter(free.__contains__, NAME_HEADINGS if key == "name" else [key]), None)
+        columns = [column for column in self._free if self._spellings[column] == heading]
+        self._free = [column for column in self._free if self._spellings[column] != heading]
+        for formula in self._formulas:
+            if spelling(formula.key) == key:
+                self._formulas.remove(formula)
+                self._taken.update(formula.columns)
+                return formula_source(key, self._table, formula)
+        if len(columns) > 1:
+            places = " and ".join(map(self._table.place, columns[:2]))
+            raise InputError(f"Both {places} give the {key}. Rename one.")
+        self._taken.update(columns)
+        return column_source(key, self._table, columns[0]) if columns else None
+
+    def _check_formulas(self, matches: Sequence[Match]) -> None:
+        for formula in self._formulas:
+            if not any(formula in match.formulas for match in matches):
+                advice = hint(formula.key, matches[0].rules.definitions)
+                raise UnknownNameError(f"--map: there is no key called '{formula.key}'.{advice}")
+
+    def _near_misses(self, columns: list[int], matches: Sequence[Match]) -> Iterator[str]:
+        pairs = ((column, match) for match in matches for column in columns)
+        for column, match in islice(pairs, _MOST_SUGGESTIONS):
+            if advice := match.suggestion(self._table.header.cells[column]):
+                yield f"Nothing was read from {self._table.place(column)}.{advice}"

@@ -1,0 +1,37 @@
+"""Numbers as spreadsheets write them, in any country."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from statwright.errors import InputError
+from statwright.language.tree import Number
+from statwright.rules.inputs import read_number
+
+_GROUPED_OR_DECIMAL = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_DECIMAL_COMMA = re.compile(r"[+\-−]?[0-9]+,[0-9]+")
+# A larger exponent is how Excel shows a number whose last digits it has dropped.
+_SCIENTIFIC = re.compile(r"[+-]?[0-9](\.[0-9]{1,20})?[eE][+-]0?[0-9]")
+_LONGEST = 100
+
+
+def number_in(text: str, decimal_points: bool) -> Number | str:
+    """The number in a cell, or else its text. One that could be two numbers is refused.
+
+    `decimal_points` says that `1.250` can only be one and a quarter.
+    """
+    return text if len(text) > _LONGEST else _number_in(text, decimal_points)
+
+
+# A roster repeats a few numbers many times.
+@lru_cache(maxsize=4096)
+def _number_in(text: str, decimal_points: bool) -> Number | str:
+    if _GROUPED_OR_DECIMAL.fullmatch(text) and ("," in text or not decimal_points):
+        whole, decimal = re.sub("[.,]", "", text), text.replace(",", ".") + "0"
+        raise InputError(f"'{text}' can be read in two ways. Write {whole} or {decimal}.")
+    digits = text
+    if _SCIENTIFIC.fullmatch(text):
+        digits = f"{Decimal(text):f}"
+    elif _DECIMAL_COMMA.fullmatch(text):
+        digits = text.replace(",", ".")
+    return text if (number := read_number(digits)) is None else number
