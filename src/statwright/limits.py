@@ -15,7 +15,7 @@ RULESET_OPTIONS = 100
 OVERLAY_DEPTH = 20
 
 # Formula terms that one action may work through, over all of its steps and rounds.
-ACTION_TERMS = 10_000_000
+ACTION_TERMS = 80_000_000
 COMMAND_DICE = 500_000
 CHARACTER_PARTS = 1_000
 COPIES = 10_000

@@ -108,3 +108,14 @@ def test_the_sample_parties_are_one_step(campaign):
     assert len(campaign.fight().members) == 9
     campaign.undo()
     assert (campaign.roster().total, campaign.fight()) == (0, None)
+
+
+def test_one_who_delays_their_turn_skips_nobody(party):
+    party.start_fight([("Ada", 20), ("Bo", 10), ("Ace", 5)])
+    assert party.join_fight([("Ada", 1)]).turn == "Bo"
+    assert [party.next_turn().turn for _ in range(2)] == ["Ace", "Ada"]
+
+
+def test_dice_typed_into_a_check_are_logged(party):
+    party.check("Ada", "str", {"difficulty": "1d6+10"})
+    assert "1d6" in party.log("Ada")[0].text

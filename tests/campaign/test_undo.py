@@ -141,3 +141,37 @@ def test_an_edit_from_an_old_revision_is_refused_even_after_an_undo(party):
     party.undo()
     with pytest.raises(sw.ConflictError):
         party.edit("Ada", {"notes": "third"}, revision=newer)
+
+
+def test_undo_reverses_a_redo_of_an_earlier_step(party):
+    first = party.do("Ada", "damage", {"amount": 1}).step
+    party.do("Bo", "damage", {"amount": 2})
+    party.undo(step=first)
+    party.redo()
+    party.undo()
+    assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (30, 28)
+
+
+def test_a_change_to_anyone_ends_a_plain_redo_but_not_a_named_one(party):
+    party.do("Ada", "damage", {"amount": 1})
+    party.undo()
+    party.do("Bo", "damage", {"amount": 2})
+    with pytest.raises(sw.ConflictError, match="damage amount=2"):
+        party.redo()
+    assert party.redo("Ada").reports[0].lines() == ["HP 30 → 29"]
+
+
+def test_undoing_a_removal_by_name_takes_back_the_round_that_it_ended(party):
+    party.start_fight([("Bo", 10), ("Ada", 5)])
+    party.effect("Bo", "Haste", {"spd": 2}, rounds=1)
+    party.next_turn()
+    before = snapshot(party)
+    party.remove("Ada")
+    party.undo("Ada")
+    assert snapshot(party) == before
+
+
+def test_one_of_several_removed_is_told_what_was_not_put_back(party):
+    party.group("team", "Ada,Bo")
+    party.remove("Ada,Bo")
+    assert "@team" in party.undo("Ada").reports[0].lines()[1]

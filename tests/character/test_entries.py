@@ -118,3 +118,17 @@ def test_a_tracker_cannot_hide_a_value_or_start_by_a_typo(ada):
         ada.with_tracker("agility", value=1)
     with pytest.raises(sw.UnknownNameError, match="Did you mean 'arrows'"):
         ada.with_tracker("arrows", value=5).with_tracker("arows", lose=1)
+
+
+@pytest.mark.parametrize("effect", [{"effect.ac": 3}, {"effect.logic": "AC // 5"}])
+def test_gear_that_is_switched_off_still_holds_on_to_a_tracker(ada, effect):
+    ada = ada.with_tracker("ac", value=10).with_entry("gear", "Mail", effect, active=False)
+    with pytest.raises(sw.RefusedError, match="Mail uses ac"):
+        ada.without_tracker("ac")
+
+
+def test_points_that_were_only_lent_leave_a_notice(ada):
+    ada = ada.with_effect("Loan", {"cp": 5}).with_entry("abilities", "Flight", rank=1, cost=14)
+    assert ada.without_effect("Loan").notices == [
+        "Character Points: 4 more are spent than were earned."
+    ]

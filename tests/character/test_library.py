@@ -190,3 +190,12 @@ def test_a_roll_under_check_adds_its_bonus_to_the_target():
     assert not ada.check("test", roll=61).success
     wins = sum(60 - own >= 59 - other for own in range(100) for other in range(100))
     assert ada.chance("test", against=bo) == Fraction(wins, 10_000)
+
+
+def test_a_typed_formula_rounds_down(ada):
+    assert ada.do("damage", amount="5d1 / 2")["hp"] == 35
+
+
+def test_a_formula_effect_that_fails_is_named(ada):
+    with pytest.raises(sw.RefusedError, match="The effect 'Rage' cannot be worked out"):
+        ada.with_effect("Rage", {"str": "10 // hp"}).do("damage", amount=37)

@@ -23,29 +23,38 @@ class Move(NamedTuple):
 
 
 def undo(tx: Transaction, thing_id: int | None = None, step: int | None = None) -> list[Move]:
-    """Reverse a step, by default the newest; with a thing, only its part."""
-    if step is None:
-        newest = "SELECT step FROM changes WHERE undone IS NULL ORDER BY step DESC LIMIT 1"
-        row = tx.sql.execute(newest).fetchone() if thing_id is None else last_step(tx, thing_id)
-        if not (row and row[0]):
+    """Reverse a step, by default the last one done or redone; with a thing, only its part."""
+    if step is None and thing_id is None:
+        newest = "SELECT max(applied) FROM changes WHERE undone IS NULL"
+        where, number = "applied", tx.sql.execute(newest).fetchone()[0] or 0
+    else:
+        where, number = "step", last_step(tx, thing_id or 0)[0] if step is None else step
+    in_force = _moves(
+        tx, f"{where} = ? AND undone IS NULL", min(max(number, 0), 2**62), forward=False
+    )
+    if not (moves := _part(tx, in_force, thing_id)):
+        if step is None:
             raise RefusedError("There is nothing to undo.")
-        step = row[0]
-    moves = _moves(tx, "step = ? AND undone IS NULL", min(max(step, 0), 2**62), forward=False)
-    if not (moves := _part(tx, moves, thing_id)):
         raise RefusedError(f"Step {step} has no change to undo. See the history for those that do.")
-    _apply(tx, moves, "undone", undone=tx.step)
+    _apply(tx, moves, "undone", "undone = :now")
     return moves
 
 
 def redo(tx: Transaction, thing_id: int | None = None) -> list[Move]:
-    """Put back what the newest undo took away; with a thing, only its part."""
+    """Put back what the newest undo took away, unless anything has changed since.
+
+    With a thing, only its part is put back, and only its own changes stand in the way.
+    """
     mine = "" if thing_id is None else "AND thing = :thing"
     newest = f"SELECT max(undone) FROM changes WHERE undone IS NOT NULL {mine}"
     batch = tx.sql.execute(newest, {"thing": thing_id}).fetchone()[0]
     if batch is None:
         raise RefusedError("There is nothing to redo.")
     moves = _part(tx, _moves(tx, "undone = ?", batch, forward=True), thing_id)
-    _apply(tx, moves, "redone", undone=None)
+    later = "SELECT thing FROM changes WHERE step > ? AND undone IS NULL ORDER BY step DESC"
+    if thing_id is None and (row := tx.sql.execute(later, [batch]).fetchone()):
+        raise blocked(moves[0], "redone", tx, row[0], "has been taken since it was undone")
+    _apply(tx, moves, "redone", "undone = NULL, applied = :now")
     return moves
 
 
@@ -73,11 +82,21 @@ def _part(tx: Transaction, moves: list[Move], thing_id: int | None) -> list[Move
     if thing_id is None:
         return moves
     own = [move for move in moves if move.id == thing_id]
-    alone = sum(move.kind == "character" for move in moves) == 1
-    if own and alone and not (own[0].source and own[0].target):
-        # One who comes or goes takes their place in groups and the fight with them.
-        own += [m for m in moves if m.kind in ("group", "fight") and _is_current(tx, m)]
+    passing = [m for m in moves if m.kind == "character" and not (m.source and m.target)]
+    if own and passing == own:
+        # The rest of the step followed from their coming or going, such as a place in the fight.
+        rest = [move for move in moves if move.id != thing_id and move.kind != "ruleset"]
+        own += [move for move in rest if _is_current(tx, move)]
     return own
+
+
+def left_in_force(tx: Transaction, step: int) -> list[str]:
+    """The names of the groups, or the fight, that the step changed and that stay changed."""
+    rows = tx.sql.execute(
+        "SELECT name FROM changes WHERE step = ? AND undone IS NULL AND kind IN ('group', 'fight')",
+        [step],
+    )
+    return [name for (name,) in rows]
 
 
 def _is_current(tx: Transaction, move: Move) -> bool:
@@ -86,7 +105,7 @@ def _is_current(tx: Transaction, move: Move) -> bool:
     return unchanged and last_step(tx, move.id)[0] <= move.step
 
 
-def _apply(tx: Transaction, moves: list[Move], verb: str, undone: int | None) -> None:
+def _apply(tx: Transaction, moves: list[Move], verb: str, marking: str) -> None:
     for move in moves:
         if not _is_current(tx, move):
             raise blocked(move, verb, tx, move.id, f"has changed {move.name} since")
@@ -97,7 +116,7 @@ def _apply(tx: Transaction, moves: list[Move], verb: str, undone: int | None) ->
                 raise blocked(move, verb, tx, holder.id, f"has taken the place of {move.name}")
             tx.sql.execute("INSERT INTO things VALUES (?, ?, ?, ?, ?)", move.target)
     tx.sql.executemany(
-        "UPDATE changes SET undone = ? WHERE step = ? AND thing = ?",
-        ([undone, move.step, move.id] for move in moves),
+        f"UPDATE changes SET {marking} WHERE step = :step AND thing = :thing",
+        ({"now": tx.step, "step": move.step, "thing": move.id} for move in moves),
     )
     tx.mark()

@@ -20,13 +20,15 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
         # One row for every commit, so the highest id is the campaign's sequence number.
         "CREATE TABLE steps (id INTEGER PRIMARY KEY, at TEXT NOT NULL, summary TEXT NOT NULL)",
-        # A null key and body mean that the thing did not exist. `undone` is the step that did so.
+        # A null key and body mean that the thing did not exist.
+        # `applied` is the step, or the redo, that last put it in force; `undone` is the undo.
         """CREATE TABLE changes (
             step INTEGER NOT NULL,
             thing INTEGER NOT NULL,
             kind TEXT NOT NULL,
             name TEXT NOT NULL,
             note TEXT NOT NULL,
+            applied INTEGER NOT NULL,
             undone INTEGER,
             old_key TEXT,
             new_key TEXT,
@@ -35,6 +37,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             UNIQUE (step, thing)
         )""",
         "CREATE INDEX changes_by_thing ON changes (thing, step)",
+        "CREATE INDEX changes_applied ON changes (applied) WHERE undone IS NULL",
         "CREATE INDEX changes_undone ON changes (undone) WHERE undone IS NOT NULL",
         """CREATE TABLE rolls (
             id INTEGER PRIMARY KEY,

@@ -123,7 +123,7 @@ class Transaction:
         summary = self.summary.encode(errors="replace").decode()
         self.sql.execute("INSERT INTO steps VALUES (?, ?, ?)", [self.step, now, summary])
         self.sql.executemany(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
+            "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?1, NULL, ?6, ?7, ?8, ?9)",
             (
                 (
                     self.step,

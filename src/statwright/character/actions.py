@@ -125,6 +125,6 @@ class Performance:
 
     def _spend(self) -> None:
         # However small the ruleset, a step has a cost of its own.
-        self._work += max(self.state.rules.terms, 1_000)
+        self._work += max(self.state.rules.terms, 4_000)
         if self._work > limits.ACTION_TERMS:
             raise LimitError("That is too much work for one action. Do it in smaller parts.")

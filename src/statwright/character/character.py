@@ -19,7 +19,7 @@ from statwright.character.record import Record
 from statwright.character.rolling import Dealer, NoDice, bind
 from statwright.character.sheet import EffectLine, Sheet
 from statwright.character.state import State
-from statwright.errors import RefusedError, UnknownNameError
+from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.tree import Node, Value
 from statwright.language.values import plain
 from statwright.rules.inputs import find_key, read_name
@@ -82,7 +82,7 @@ class Character:
 
     def explain(self, name: str) -> Explanation:
         """How a value, tracker or entry came to be what it is."""
-        return explain(self.state, name)
+        return explain(self.state, str(name))
 
     def typed(self, *, play: bool = True) -> dict[str, Value]:
         """The `key=value` pairs that would enter this character again, or correct its creation."""
@@ -111,7 +111,7 @@ class Character:
         return self._becomes(done.state), report
 
     def action(self, name: str) -> Action:
-        actions = self.state.rules.actions
+        actions, name = self.state.rules.actions, str(name)
         if key := find_key(name, actions):
             return actions[key]
         for option, patch in self.game.ruleset.options.items():
@@ -127,7 +127,9 @@ class Character:
         lasting: bool = False,
     ) -> "Character":
         """Each change is a number or a formula. The same name again replaces the effect."""
-        return self._becomes(effects.with_effect(self.state, name, changes or {}, rounds, lasting))
+        return self._becomes(
+            effects.with_effect(self.state, name, dict(changes or {}), rounds, lasting)
+        )
 
     def without_effect(self, name: str) -> "Character":
         return self._becomes(effects.without_effect(self.state, name))
@@ -209,6 +211,8 @@ class Character:
         dealer: Dealer,
         against: "Character | None" = None,
     ) -> Attempt:
+        if not isinstance(against, Character | None):
+            raise InputError("An opponent must be a character. A campaign can find one by name.")
         return checks.attempt(self.state, check, params, dealer, against.state if against else None)
 
     def evaluate(self, formula: str) -> Any:

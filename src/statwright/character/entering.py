@@ -29,7 +29,7 @@ class Entering:
         queue: list[tuple[int, Definition, Any]] = []
         named: set[str] = set()
         for name, value in typed.items():
-            with self.noting(name):
+            with self.noting(name := str(name)):
                 if not self.rules.names.find(name) and (group := self.rules.names.tagged(name)):
                     # A group never brings in an optional stat.
                     keys = [key for key in group if key not in self.rules.names.optional]
@@ -43,6 +43,11 @@ class Entering:
         for _, definition, value in sorted(queue, key=lambda item: item[0]):
             with self.noting(definition.key):
                 self._enter(definition, value)
+        for stat in {self.rules.definitions[key].stat for key in self.rules.optional_stats}:
+            held = [key for key in self.rules.names.stat_inputs[stat] if key in self.inputs]
+            if held and all(self.rules.inputs[key].play for key in held):
+                label = self.rules.definitions[stat].label
+                self.problems.append(Problem(f"There is no {label} yet. Give it a score.", held[0]))
 
     def finish(self, state: State) -> State:
         """Set the values, such as a pool's points left, that depend on the rest of the sheet."""
@@ -130,6 +135,9 @@ def input_change(state: State, definition: Definition, value: Any) -> tuple[str,
     assert definition.adjusts
     moved, direction = definition.adjusts
     state.definition(key)
+    if moved not in stored:
+        # The value may work differently once this optional input is there.
+        state = state.storing({moved: 0})
     try:
         return moved, state.rules.inputs[moved].read(
             stored.get(moved, 0) + direction * (value - state.values[key])

@@ -41,6 +41,10 @@ def review(state: State) -> Review:
                 else:
                     found.problems.append(problem)
     found.notices += _unusual(state)
+    for key in sorted(state.rules.purses):
+        if (left := state.values.get(key, 0)) < 0:
+            label = state.rules.definitions[key].label
+            found.notices.append(f"{label}: {show_value(-left)} more are spent than were earned.")
     return found
 
 

@@ -1,6 +1,7 @@
 """Read what a player typed for an action, check, calculator or entry."""
 
 from collections.abc import Callable, Mapping
+from math import floor
 from typing import Any
 
 from statwright.character.rolling import Dealer
@@ -41,10 +42,12 @@ def read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value
             number, rolled = dealer.amount(wanted.key, typed, state)
         except ExpressionError as as_formula:
             raise (as_plain_value if wanted.named or not typed.strip() else as_formula) from None
-        # 1d4-2 damage is 0 on a low roll, not a mistake.
-        value = wanted.read(
-            max(number, wanted.min) if rolled and wanted.min is not None else number
-        )
+        # 1d6/2 rounds down and 1d4-2 is 0 on a low roll, or the same command would fail by chance.
+        if wanted.type.kind == "whole":
+            number = floor(number)
+        if rolled and wanted.min is not None:
+            number = max(number, wanted.min)
+        value = wanted.read(number)
     if wanted.picks:
         for key in value if isinstance(value, tuple) else [value]:
             state.definition(str(key))

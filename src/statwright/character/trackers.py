@@ -6,10 +6,12 @@ from typing import Any
 
 from statwright.character.effects import check_count
 from statwright.character.parameters import by_key, read_value
-from statwright.character.record import Tracker
+from statwright.character.record import Effect, Entry, Tracker
 from statwright.character.rolling import Dealer
 from statwright.character.state import State
 from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
+from statwright.language.parser import parse
+from statwright.language.tree import Name, walk
 from statwright.language.values import fold, storable
 from statwright.rules.inputs import Input, read_name
 
@@ -55,11 +57,13 @@ def without_tracker(state: State, name: str) -> State:
     key = tracker_key(name)
     if key not in trackers:
         raise _unknown(state, name)
-    own = (key, f"{key}.max")
-    for each in state.contributions:
-        source = state.program.definitions.get(getattr(each.applied, "value_key", ""))
-        if each.key in own or (source and not set(own).isdisjoint(source.reads)):
-            raise RefusedError(f"{each.name} uses {trackers[key].name}. Remove that first.")
+    own = {key, f"{key}.max"}
+    sources: list[Effect | Entry] = [*state.record.effects, *state.record.entries]
+    for source in sources:
+        formulas = [parse(amount) for amount in source.changes.values() if isinstance(amount, str)]
+        names = [node.key for each in formulas for node in walk(each) if isinstance(node, Name)]
+        if own.intersection([*source.changes, *map(state.program.names.find, names)]):
+            raise RefusedError(f"{source.name} uses {trackers[key].name}. Remove that first.")
     del trackers[key]
     return state.replace(trackers=trackers).settled()
 

@@ -66,7 +66,11 @@ class Formula:
 
 class SheetValue(Protocol):
     @property
-    def key(self) -> str: ...
+    def key(self) -> str:
+        """Only the amount of a formula effect has a colon in it."""
+
+    @property
+    def label(self) -> str: ...
 
     @property
     def node(self) -> Node: ...
@@ -104,8 +108,9 @@ def compile_sheet(
             function(*frame, None, None)
         except (KeyError, ZeroDivisionError, StatwrightError) as error:
             assert error.__traceback__ and error.__traceback__.tb_next
-            key = ordered[error.__traceback__.tb_next.tb_lineno - 1].key
-            raise _fault(f"'{key}'", error) from None
+            failed = ordered[error.__traceback__.tb_next.tb_lineno - 1]
+            subject = f"The effect '{failed.label}'" if ":" in failed.key else f"'{failed.key}'"
+            raise _fault(subject, error) from None
 
     return compute
 

@@ -4,8 +4,10 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from statwright.language import kernels
-from statwright.language.columns import FAULT, Column
+from statwright.language.columns import FAULT, Array, Column, Shape, holds
 from statwright.language.kernels import Meter, Operation
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
 
@@ -171,3 +173,10 @@ class Run:
             operands = [done[each] if type(each) is Step else each for each in step.operands]
             done[step] = kernels.apply(step.operation, operands, self._meter)
         return done[term]
+
+    def meeting(self, conditions: Iterable[Term], shape: int | Shape) -> Array:
+        """Where all of them hold."""
+        met = np.ones(shape, bool)
+        for condition in conditions:
+            met &= holds(self(condition))
+        return met

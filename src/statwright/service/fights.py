@@ -75,11 +75,15 @@ def start_fight(
 def join_fight(
     session: Session, entrants: Sequence[Entrant] | str, seed: int | None = None
 ) -> FightView:
-    """One who is already in the fight moves to a typed initiative. The turn stays where it is."""
+    """One who is already in the fight moves to a typed initiative."""
     with session.changing("fight join") as ledger:
         now = _under_way(ledger)
         members, checks = _enter(ledger, now, entrants, seed)
-        turn = [member.id for member in members].index(now.members[now.turn].id)
+        places = {member.id: place for place, member in enumerate(members)}
+        unmoved = set(members).intersection(now.members[now.turn + 1 :])
+        waiting = [places[member.id] for member in unmoved]
+        # One who is acting and drops down the order hands the turn on, so that nobody is skipped.
+        turn = min([places[now.members[now.turn].id], *waiting])
         return _saved(ledger, Fight(members, turn, now.round), checks=checks)
 
 

@@ -108,7 +108,10 @@ def _report(ledger: Ledger, move: Move, verb: str) -> Report:
     except StatwrightError as error:
         raise ConflictError(f"Step {move.step} cannot be {verb}. {error}") from None
     if move.source is None:
-        return Report(name=after.name, id=move.id, changed=True, said=["Restored."])
+        said = ["Restored."]
+        if verb == "undone" and (kept := reversal.left_in_force(ledger.tx, move.step)):
+            said.append(f"Not put back, as others are involved: {', '.join(kept)}.")
+        return Report(name=after.name, id=move.id, changed=True, said=said)
     before = _as_it_was(ledger, decode(move.source, Record), after)
     report = compare(before.state, after.state)
     report.id, report.changed = move.id, True

@@ -104,7 +104,7 @@ def check(
     with session.changing(describe(f"check {name}", params)) as ledger:
         dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
         results = []
-        for saved in _checkers(ledger, who, name):
+        for saved in (checkers := _checkers(ledger, who, name)):
             other = opponent.character if opponent else None
             result = saved.character.attempt(name, params or {}, dealer, other).roll(dealer)
             if opponent and result.opponent:
@@ -112,6 +112,7 @@ def check(
             # The opponent's roll has a row of its own, which is theirs to see.
             ledger.log(saved, structs.replace(result, opponent=None))
             results.append(result)
+        _logged_amounts(ledger, dealer, checkers, name)
         return results
 
 
