@@ -3,11 +3,12 @@
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial, reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 from statwright.analysis import limits
 from statwright.analysis.asking import Sheets
 from statwright.analysis.recipe import Recipe, buys, decides
+from statwright.analysis.sampling import exact_array
 from statwright.character.character import Character
 from statwright.character.creation import Build, begin, find_method
 from statwright.character.entering import typed_values
@@ -17,7 +18,7 @@ from statwright.character.rolling import Dealer
 from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
 from statwright.language import types
-from statwright.language.columns import FAULT, Column
+from statwright.language.columns import FAULT, Column, wholes
 from statwright.language.compiler import Formula
 from statwright.language.kernels import Meter
 from statwright.language.resolved import keys_read
@@ -26,6 +27,9 @@ from statwright.language.tree import Value
 from statwright.language.values import fold
 from statwright.rules.inputs import Input
 from statwright.rules.methods import Score
+
+# Open scores, by the key of the input that each sets.
+Scores: TypeAlias = dict[str, int]
 
 _ANYONE = "This character"
 _BUDGET = Input(key="budget", label="The budget", type=types.NUMBER)
@@ -61,6 +65,9 @@ class Blueprint:
 
     def run(self, scores: Mapping[str, Column], meter: Meter = lambda _: None) -> Run:
         return Run({self.sheets.inputs[key]: column for key, column in scores.items()}, meter)
+
+    def run_over(self, builds: Sequence[Scores]) -> Run:
+        return self.run({key: wholes(exact_array([b[key] for b in builds])) for key in self.open})
 
     def draft(self, scores: Mapping[str, int], name: str = _ANYONE) -> Build:
         layers = [*self.layers, scores]

@@ -7,7 +7,7 @@ import numpy as np
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.draws import Draw, make_draw
+from statwright.analysis.draws import make_draw
 from statwright.analysis.market import ImpossibleError
 from statwright.analysis.optimization import explain_failure, unmet
 from statwright.analysis.recipe import buys
@@ -105,10 +105,10 @@ def batches(
         size = min(max(count - made, 4 * (drawn - made), _FIRST_BATCH), largest)
         size = max(_FIRST_BATCH, size // draw.effort)
         scores = draw.sample(rng, size)
-        rows = _qualifying(blueprint, draw, scores, size)
+        met = blueprint.run(scores).meeting(draw.unchecked, size)
         drawn += size
-        if found := min(count - made, size if rows is None else len(rows)):
-            kept = slice(found) if rows is None else rows[:found]
+        if found := min(count - made, int(np.count_nonzero(met))):
+            kept = slice(found) if met.all() else np.flatnonzero(met)[:found]
             made += found
             yield Population(blueprint, _only(scores, kept), found)
         if drawn * draw.effort >= limits.FRUITLESS_DRAWS:
@@ -117,16 +117,6 @@ def batches(
 
 def _only(scores: Mapping[str, Column], rows: Any) -> dict[str, Column]:
     return {key: columns.rearranged(each, lambda a: a[rows]) for key, each in scores.items()}
-
-
-def _qualifying(
-    blueprint: Blueprint, draw: Draw, scores: Mapping[str, Column], size: int
-) -> Array | None:
-    """The rows that meet every condition, or None if all do."""
-    run, kept = blueprint.run(scores), np.ones(size, bool)
-    for condition in draw.unchecked:
-        kept &= columns.holds(run(condition))
-    return None if kept.all() else np.flatnonzero(kept)
 
 
 def _check_progress(

@@ -21,11 +21,15 @@ BUILDS = 100
 SEARCHED_SCORES = 100
 # In the units of `language.kernels.Meter`.
 SEARCH_WORK = 100_000_000_000
+# The further work for improving on a search that ran out, as a share of what that was allowed.
+CLIMBING_SHARE = 0.25
 EFFORT = 1_000
 
 USUAL_SAMPLE = 100_000
 BALANCE_SAMPLE = 1_000_000
 BALANCE_SCORES = 100
+# For showing that a rule throws no draws away, which lets more spreads be exact.
+PROVING_WORK = 5_000_000_000
 # A spread is exact where the scores that it reads combine in no more ways than this.
 EXACT_COMBINATIONS = 300_000
 

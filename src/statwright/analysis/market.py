@@ -36,11 +36,8 @@ def grid(values: Mapping[str, Array]) -> dict[str, Column]:
 
 def allowed(blueprint: Blueprint, key: str, values: Array, conditions: Iterable[Term]) -> Array:
     """Which of a score's values meet those conditions that read no other score."""
-    kept = np.ones(len(values), bool)
-    if own := [each for each in conditions if reads(each) <= {key}]:
-        run = blueprint.run(grid({key: values}))
-        for condition in own:
-            kept &= columns.holds(run(condition))
+    own = [each for each in conditions if reads(each) <= {key}]
+    kept = blueprint.run(grid({key: values})).meeting(own, len(values))
     if not kept.any():
         raise ImpossibleError
     return kept

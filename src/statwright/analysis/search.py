@@ -27,6 +27,22 @@ _FUTILE = 0.9
 _EXCEEDS = Operation(operator.gt)
 
 
+class OutOfWorkError(Exception):
+    pass
+
+
+class Allowance:
+    """A meter that stops whatever goes past its work."""
+
+    def __init__(self, work: float) -> None:
+        self._left = work
+
+    def __call__(self, work: int) -> None:
+        self._left -= work
+        if self._left < 0:
+            raise OutOfWorkError
+
+
 class Partials(NamedTuple):
     # A row for each build, with the place of each score so far among its values.
     places: Array
@@ -95,8 +111,8 @@ class Search:
         run = Run(given | {self._graph.inputs[stage.key]: values}, self._meter)
         kept = (onward != DEAD_END).take(batch.state, axis=1)
         self._meter(kept.size * _CELL_WORK)
-        for condition in stage.conditions:
-            kept &= columns.holds(run(condition))
+        if stage.conditions:
+            kept &= run.meeting(stage.conditions, kept.shape)
         gained = batch.gained
         if stage.gain is not None:
             gain = run(stage.gain)

@@ -10,6 +10,7 @@ from statwright.analysis.balancing.model import (
     MethodStudy,
     Spread,
     Study,
+    Worth,
 )
 from statwright.cli.reports import some_names
 from statwright.cli.text import bold, dim, heading, paragraphs, table, wrap
@@ -34,20 +35,24 @@ def _study(study: Study) -> Iterator[list[str]]:
     for check in study.checks:
         if not check.note:
             alike[*_chances(check),].append(check)
-    for lines, checks in alike.items():
-        yield heading("Chances") + wrap("; ".join(map(_check_name, checks))) + list(lines)
+    for chances, checks in alike.items():
+        yield heading("Chances") + wrap("; ".join(map(_check_name, checks))) + list(chances)
     rows = []
     for worth in study.worth:
         gains = sorted(worth.gains, key=lambda gain: not gain.chance)
         bought = [f"{gain.label} {amount(gain.average, gain.chance)}" for gain in gains]
         more = [f"{len(gains) - _MOST_GAINS} more"] if gains[_MOST_GAINS:] else []
-        rows.append([worth.label, ", ".join(bought[:_MOST_GAINS] + more) or dim("no other number")])
+        rows.append([worth.label, ", ".join(bought[:_MOST_GAINS] + more) or dim(_otherwise(worth))])
     yield heading("What one more point buys, on average") + table(rows)
     unused = [each.label for each in study.idle if not each.checks]
     lines = wrap(f"{', '.join(unused)}." if unused else "There are none.")
     if picked := [each.label for each in study.idle if each.checks]:
         lines += wrap(f"Used only when picked for a check: {', '.join(picked)}.")
     yield heading("Attributes that affect nothing") + lines
+
+
+def _otherwise(worth: Worth) -> str:
+    return f"only used by {', '.join(worth.used_by)}" if worth.used_by else "nothing"
 
 
 def _method(method: MethodStudy) -> list[str]:

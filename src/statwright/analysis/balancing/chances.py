@@ -6,7 +6,9 @@ from itertools import count
 from math import ceil, floor
 from typing import Any, NamedTuple
 
-from statwright.analysis.asking import Sheets
+from msgspec import structs
+
+from statwright.analysis.asking import Sheets, nodes_of
 from statwright.analysis.balancing.model import CheckTable
 from statwright.analysis.balancing.typical import Attribute, Typical
 from statwright.character.attempt import Attempt
@@ -16,7 +18,7 @@ from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.resolved import Local
 from statwright.language.steps import reads
-from statwright.language.tree import Number, walk
+from statwright.language.tree import Number
 from statwright.rules.inputs import Input
 from statwright.rules.procedures import Check
 
@@ -32,10 +34,13 @@ class Trial(NamedTuple):
     params: dict[str, Any]
     attributes: list[Attribute]
     difficulty: Input | None
+    assumed: str
 
     def attempt(self, state: State, difficulty: Number | None) -> Attempt:
-        level = {self.difficulty.key: difficulty} if self.difficulty else {}
-        return attempt(state, self.check.key, self.params | level, NoDice())
+        key = self.difficulty.key if self.difficulty else ""
+        level = {key: difficulty} if key in self.check.params else {}
+        made = attempt(state, self.check.key, self.params | level, NoDice())
+        return made._replace(target=difficulty, verdict=None) if key and not level else made
 
     def chance(self, state: State | None, difficulty: Number | None) -> Fraction | None:
         try:
@@ -73,21 +78,46 @@ def study_checks(
 
 def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
     """One for each choice of the first thing that must be chosen."""
-    chosen = [each for each in check.params.values() if each.required and each.choices]
-    chosen = [each for each in chosen if not each.count]
-    params = {each.key: next(iter(each.choices)) for each in chosen}
-    assert check.target
-    named = [node.name for node in walk(check.target.node) if isinstance(node, Local)]
-    levels = (check.params[name] for name in named if name in check.params)
-    difficulty = next((each for each in levels if each.type.numeric), None)
+    required = [each for each in check.params.values() if each.required and not each.count]
+    chosen = [each for each in required if each.choices]
+    difficulty = _difficulty(check)
+    numbers = {each.key: _any_level(each) for each in required if each.type.numeric}
+    numbers.pop(difficulty.key if difficulty else "", None)
+    assumed = f"With {', '.join(f'{k}={n}' for k, n in numbers.items())}." if numbers else ""
+    rolled = check
+    if difficulty and difficulty.key not in check.params:
+        assumed = "The check works out its own difficulty. Automatic results are left out."
+        rolled = _dice_and_bonus(check)
+    params = numbers | {each.key: next(iter(each.choices)) for each in chosen}
     choices = chosen[0].choices if chosen else {"": ""}
     for choice, label in list(choices.items())[:_MOST_PICKS]:
         if chosen and chosen[0].picks and choice not in typical.state.values:
             continue
         picked = params | ({chosen[0].key: choice} if chosen else {})
-        read = frozenset[str]().union(*map(reads, sheets.read_by(check, picked).values()))
+        read = frozenset[str]().union(*map(reads, sheets.read_by(rolled, picked).values()))
         attributes = [each for each in typical.attributes if each.input in read]
-        yield Trial(check, label, picked, attributes, difficulty)
+        yield Trial(check, label, picked, attributes, difficulty, assumed)
+
+
+def _locals(owner: Any) -> list[str]:
+    return [node.name for node in nodes_of(owner) if isinstance(node, Local)]
+
+
+def _difficulty(check: Check) -> Input | None:
+    """The parameter that sets the target, or the target itself where it takes several to say."""
+    params = (check.params[name] for name in _locals(check.target) if name in check.params)
+    if found := next((each for each in params if each.type.numeric), None):
+        return found
+    situational = any(each.required and each.type.numeric for each in check.params.values())
+    if situational and check.target and isinstance(check.target.node, Local):
+        return Input(key=check.target.node.name, label="")
+    return None
+
+
+def _dice_and_bonus(check: Check) -> Check:
+    plain = set(_locals([check.dice, check.bonus])) <= check.params.keys()
+    lets = [] if plain else check.lets
+    return structs.replace(check, lets=lets, requirements=[], succeeds=None, fails=None)
 
 
 def _ranks(trial: Trial) -> list[int | None]:
@@ -144,6 +174,7 @@ def _table(trial: Trial, typical: Typical, difficulties: list[Number | None]) ->
         label=trial.check.label,
         picks=[trial.pick] if trial.pick else [],
         attributes=[] if trial.pick and len(labels) == 1 else labels,
+        assumed=trial.assumed,
         ranks=ranks,
         parameter=trial.difficulty.key if trial.difficulty else "",
         difficulties=difficulties,

@@ -60,7 +60,8 @@ class CheckTable(Struct, kw_only=True):
     # The game's word for each difficulty, if it has one.
     words: list[str] = []
     chances: list[list[Fraction | None]] = []
-    # Why there is no table.
+    # What had to be assumed, and why there is no table if there is none.
+    assumed: str = ""
     note: str = ""
 
 
@@ -85,6 +86,8 @@ class Worth(Struct, kw_only=True):
     # What that point costs in the game's point buy.
     price: Number | None
     gains: list[Gain]
+    # The calculators, actions and lists that name it, whose results are not measured here.
+    used_by: list[str]
 
 
 class Idle(Struct, kw_only=True):

@@ -18,7 +18,7 @@ from statwright.analysis.blueprint import Blueprint
 from statwright.analysis.draws import make_draw
 from statwright.analysis.generation import Population, populate
 from statwright.analysis.market import grid
-from statwright.analysis.solving import exceptions
+from statwright.analysis.solving import unproved
 from statwright.language import columns
 from statwright.language.columns import FAULT, Array, Column
 from statwright.language.steps import Run, Term, reads
@@ -44,7 +44,7 @@ class Census:
             for compare, end in ((ge, values.min()), (le, values.max()))
         ]
         # What throws some draws away changes the chances of the rest.
-        self._filters = exceptions(blueprint, self._draw.unchecked, ranges)
+        self._filters = unproved(blueprint, self._draw.unchecked, ranges)
         self._grids: dict[frozenset[str], tuple[Run, Array]] = {}
         self._tallies: dict[Term, tuple[Tally, bool]] = {}
 
@@ -89,8 +89,7 @@ class Census:
         if keys not in self._grids:
             run = self.blueprint.run(grid({key: self._draw.values[key] for key in sorted(keys)}))
             weights = self._draw.weights(sorted(keys))
-            for condition in self._filters:
-                weights = np.where(columns.holds(run(condition)), weights, 0)
+            weights = np.where(run.meeting(self._filters, weights.shape), weights, 0)
             # Values come grouped by what they read, so one large grid at a time is enough.
             self._grids = {keys: (run, weights)}
         return self._grids[keys]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from statwright.analysis.asking import nodes_of
 from statwright.analysis.balancing.chances import Yardstick
@@ -31,20 +32,39 @@ def study_worth(
         for each in typical.state.rules.definitions.values()
         if each.type.numeric and not each.hidden and each.key not in tallies
     ]
-    worth = [
-        Worth(
-            key=each.key,
-            label=each.label,
-            typical=each.typical,
-            lowest=each.lowest,
-            highest=each.highest,
-            price=_price(typical, each),
-            gains=[*_sheet_gains(typical, each, values), *_check_gains(typical, each, yardsticks)],
-        )
-        for each in typical.attributes
+    rules = typical.state.rules
+    unmeasured: list[Any] = [
+        *rules.calculators.values(),
+        *rules.actions.values(),
+        *rules.lists.values(),
     ]
-    idle = (_idle(typical, each, tallies, yardsticks) for each in typical.attributes)
-    return worth, [each for each in idle if each]
+    named = [(each.label, set(map(_key, nodes_of(each)))) for each in unmeasured]
+    checked = set(map(_key, nodes_of(rules.checks)))
+    worth, idle = [], []
+    for each in typical.attributes:
+        reached = _downstream(typical, each, tallies)
+        used_by = [label for label, keys in named if keys & reached]
+        gains = [*_sheet_gains(typical, each, values), *_check_gains(typical, each, yardsticks)]
+        worth.append(
+            Worth(
+                key=each.key,
+                label=each.label,
+                typical=each.typical,
+                lowest=each.lowest,
+                highest=each.highest,
+                price=_price(typical, each),
+                gains=gains,
+                used_by=used_by,
+            )
+        )
+        results = _results(typical, each, reached)
+        if not (used_by or checked & reached) and all(map(_is_quotation, results)):
+            checks = {
+                trial.check.label: None for trial, _ in yardsticks if each in trial.attributes
+            }
+            quoted_in = [result.label for result in results]
+            idle.append(Idle(key=each.key, label=each.label, checks=[*checks], quoted_in=quoted_in))
+    return worth, idle
 
 
 def _rise(typical: Typical, attribute: Attribute, measure: Measure, *ends: int) -> Number | None:
@@ -124,36 +144,30 @@ def _tallies(typical: Typical) -> set[str]:
     return keys
 
 
-def _idle(
-    typical: Typical, attribute: Attribute, tallies: set[str], yardsticks: Sequence[Yardstick]
-) -> Idle | None:
-    """From what the formulas name, so a rule that only applies at another level still counts."""
-    rules = typical.state.rules
+def _downstream(typical: Typical, attribute: Attribute, tallies: set[str]) -> set[str]:
+    """By what the formulas name, so a rule that only applies at another level still counts."""
     reached = {attribute.input}
-    for each in rules.program.ordered:
-        if each.key not in tallies and reached.intersection([*each.reads, *_named(each.node)]):
+    for each in typical.state.program.ordered:
+        read = [*each.reads, *map(_key, walk(each.node))]
+        if each.key not in tallies and reached.intersection(read):
             reached.add(each.key)
-    owners = [rules.checks, rules.calculators, rules.actions, rules.lists]
-    if any(_key(node) in reached for node in nodes_of(owners)):
-        return None
-    stats = {each.key for each in typical.attributes}
-    parts = Counter(_part(each) for each in rules.definitions.values() if each.stat in stats)
-    results = [
+    return reached
+
+
+def _results(typical: Typical, attribute: Attribute, reached: set[str]) -> list[Definition]:
+    """A part that other attributes have too is only this one in another form, and is left out."""
+    definitions, stats = typical.state.rules.definitions, {each.key for each in typical.attributes}
+    parts = Counter(_part(each) for each in definitions.values() if each.stat in stats)
+    return [
         each
-        for key, each in rules.definitions.items()
+        for key, each in definitions.items()
         if key in reached and key != attribute.key and not each.hidden
-        # A part that the other attributes have too is only this one in another form.
         if each.stat != attribute.key or parts[_part(each)] == 1
     ]
-    if not all(isinstance(each.node, Apply) and each.node.name == "text" for each in results):
-        return None
-    checks = {trial.check.label: None for trial, _ in yardsticks if attribute in trial.attributes}
-    quoted_in = [each.label for each in results]
-    return Idle(key=attribute.key, label=attribute.label, checks=[*checks], quoted_in=quoted_in)
 
 
-def _named(node: Node) -> Iterator[str]:
-    return map(_key, walk(node))
+def _is_quotation(definition: Definition) -> bool:
+    return isinstance(definition.node, Apply) and definition.node.name == "text"
 
 
 def _key(node: Node) -> str:

@@ -1,0 +1,148 @@
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import statwright as sw
+from statwright.analysis import optimize, search
+from tests.analysis import formulas
+from tests.analysis.games import SCORES, SMALL, legal_builds, small
+from tests.support import GAMES, inline_game
+
+NUMBERS = formulas.numbers([*SCORES, "guard", "edge", "hoard", "ratio"])
+GOALS = [
+    "might * wits * grace * luck",
+    "(might - 2) * (wits - 3) * grace",
+    "min(might, wits) + max(grace, luck) - guard",
+    "max(might - wits, grace * 2, luck)",
+    "hoard / (1 + luck * luck) - hoard * grace",
+    "chance(strike, difficulty=6) + luck / 10",
+    "might * wits - wits * grace + grace * luck - luck * might",
+    "ratio",
+    "temper == 'rash'",
+]
+TEN = ["con", "coord", "ref", "str", "cha", "int", "intu", "wis", "beau", "spd"]
+
+
+def check_against_brute_force(name, goal, require=()):
+    game, results = small(name), []
+    for character, _ in legal_builds(name):
+        with suppress(sw.StatwrightError):
+            if all(map(character.evaluate, require)):
+                results.append((character.evaluate(goal), character))
+    if not results:
+        with pytest.raises(sw.StatwrightError):
+            optimize(game, goal, require=require)
+        return
+    optimum = optimize(game, goal, require=require, top=4)
+    searched = [key for key in SCORES if key not in optimum.filled]
+    distinct = {tuple(each[key] for key in searched): value for value, each in results}
+    assert optimum.proved
+    assert optimum.results == sorted(distinct.values(), reverse=True)[:4]
+    for build, result in zip(optimum.builds, optimum.results, strict=True):
+        made = game.new("A", build)
+        assert made.evaluate(goal) == result
+        assert all(map(made.evaluate, require))
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_optima_equal_brute_force(name):
+    for goal in GOALS:
+        check_against_brute_force(name, goal)
+        check_against_brute_force(name, goal, ["wits + luck >= 3 and might != grace"])
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(SMALL), NUMBERS, st.lists(formulas.flags(NUMBERS), max_size=1))
+def test_optima_of_random_goals_equal_brute_force(name, goal, require):
+    check_against_brute_force(name, goal, require)
+
+
+@pytest.mark.parametrize(("block", "width"), [(7, 4), (40, 30), (20, 1000)])
+def test_a_search_too_wide_to_hold_at_once_finds_the_same(block, width, monkeypatch):
+    monkeypatch.setattr(search, "_BLOCK", block)
+    monkeypatch.setattr(search, "_WIDTH", width)
+    for goal in GOALS:
+        check_against_brute_force("steep", goal)
+        check_against_brute_force("limits", goal, ["hoard / (grace + 1) > luck"])
+
+
+@pytest.mark.parametrize("game_id", GAMES)
+@settings(max_examples=8)
+@given(data=st.data())
+def test_new_accepts_every_optimized_build(game_id, data):
+    game = sw.ruleset(game_id)
+    values = {"budget": 12} if game_id in ("vers", "bulletproof-blues") else {}
+    keys = [score.key for score in game.ruleset.base.methods["points"].scores]
+    terms = data.draw(st.dictionaries(st.sampled_from(keys), st.integers(-3, 3), min_size=1))
+    goal = " + ".join(f"{weight} * {key}" for key, weight in terms.items())
+    optimum = optimize(game, goal, values)
+    made = [game.new("A", values | build, "points") for build in optimum.builds]
+    assert [each.evaluate(goal) for each in made] == optimum.results
+
+
+def test_only_what_matters_is_searched_and_the_rest_share_what_is_left():
+    optimum = optimize("bean-me", "hp.max + 5*avoidance", {"level": 5})
+    best = optimum.builds[0]
+    assert (optimum.best, optimum.proved, best["con"], best["ref"]) == (99, True, 18, 18)
+    assert set(optimum.filled) == set(TEN) - {"con", "ref"}
+    assert {best[key] for key in optimum.filled} == {8, 9}
+
+
+def test_a_goal_may_be_a_chance():
+    optimum = optimize("bean-me", "chance(avoidance, difficulty=20)", require="ref < 18")
+    assert optimum.best == Fraction(9, 20)
+
+
+def test_a_given_score_keeps_its_notation_and_its_cost():
+    build = optimize("bean-me", "str", {"con": "100(10)"}).builds[0]
+    assert build.pop("con") == "100(10)"
+    assert sum(build.values()) == 95
+
+
+def test_seven_attributes_that_all_interact_are_proved():
+    pairs = combinations(TEN[:7], 2)
+    goal = " + ".join(f"{n % 5 - 2} * {a} * {b}" for n, (a, b) in enumerate(pairs))
+    assert optimize("bean-me", goal).proved
+
+
+def test_past_the_work_limit_the_best_found_is_marked_unproved():
+    goal = " + ".join(f"{a} * {b}" for a, b in combinations(TEN, 2))
+    optimum = optimize("bean-me", goal, effort=0.03)
+    assert not optimum.proved
+    assert sorted(optimum.builds[0].values()) == [10] * 5 + [11] * 5
+    assert (
+        sw.ruleset("bean-me").new("A", optimum.builds[0], "points").evaluate(goal) == optimum.best
+    )
+
+
+def test_a_range_may_be_bounded_only_by_another_score():
+    game = inline_game(
+        "inputs = { a = { default = 1, max = 6 }, b = 1 }\n"
+        'methods.m = { scores = ["a", "b"], min = 0, max = "a + 1", cost = "0", budget = 0 }'
+    )
+    assert optimize(game, "b").builds[0] == {"a": 6, "b": 7}
+
+
+@pytest.mark.parametrize(
+    ("game", "goal", "how", "message"),
+    [
+        ("vers", "logic", {}, "budget=N"),
+        ("bean-me", "con", {"require": "con + str > 36"}, "No legal character meets"),
+        ("bean-me", "con", {"method": "rolled"}, "not a point buy. Use 'points'"),
+        ("bean-me", "alignment", {}, "gives text"),
+        ("bean-me", "con + d6", {}, "Dice cannot be rolled here"),
+        ("bean-me", "1 / (con - con)", {}, "divides by zero"),
+        ("bean-me", "chance(avoidance)", {}, "Give a difficulty"),
+        ("bean-me", "con", {"values": {"str": 30}}, "Strength must be from 3 to 18"),
+        ("bean-me", "con", {"top": 0}, "number of builds"),
+        ("bean-me", "con", {"effort": 0}, "work limit"),
+        (inline_game("inputs.a = 1"), "a", {}, "has no point buy"),
+    ],
+)
+def test_what_cannot_be_optimized_ends_with_the_reason(game, goal, how, message):
+    with pytest.raises(sw.StatwrightError, match=message):
+        optimize(game, goal, **how)
