@@ -14,9 +14,12 @@ from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit, progress
 from statwright.cli.reports import some_names
 from statwright.cli.text import dim, wrap, yellow
+from statwright.documents.archive import write_schema
 from statwright.documents.exporting import PAPERS
+from statwright.documents.files import write_bytes
 from statwright.service import importing
 from statwright.service.ledger import ALL
+from statwright.service.transfer import Exported
 
 _FILE = click.Path(readable=False)
 _force_option = click.option("--force", is_flag=True, help="Replace a file that already exists.")
@@ -42,6 +45,7 @@ _force_option = click.option("--force", is_flag=True, help="Replace a file that 
     shell_complete=suggestions.games,
 )
 @options_option
+@click.option("--schema", is_flag=True, help="The JSON format's schema, in place of characters.")
 @_force_option
 def export_command(
     names: Sequence[str],
@@ -50,6 +54,7 @@ def export_command(
     cards: bool,
     blank: str | None,
     options: Sequence[str],
+    schema: bool,
     force: bool,
 ) -> None:
     """Write characters to a file. With no names, everyone.
@@ -58,16 +63,20 @@ def export_command(
     .csv, .tsv or .xlsx, or everything about them in .json.
     """
     campaign = open_campaign()
-    if blank is None:
-        if options:
-            raise click.UsageError("--option goes with --blank.")
-        done = campaign.export(out, names or ALL, paper=paper, cards=cards, force=force)
-    elif names or cards:
-        raise click.UsageError("--blank takes no names, and makes no cards.")
-    else:
+    if (blank is not None) + schema + bool(names or cards) > 1:
+        raise click.UsageError("--blank and --schema each go alone, with no names or cards.")
+    if options and blank is None:
+        raise click.UsageError("--option goes with --blank.")
+    if schema:
+        write_bytes(out, write_schema(), campaign=campaign.path, force=force)
+        done, what = Exported(out, "json", [], []), "the schema"
+    elif blank is not None:
         game = campaign.load_game(blank)
         done = campaign.export_blank(out, game, options=options, paper=paper, force=force)
-    what = some_names(done.names) or "a blank"
+        what = f"a blank for {game.name}"
+    else:
+        done = campaign.export(out, names or ALL, paper=paper, cards=cards, force=force)
+        what = some_names(done.names)
     emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warnings(done.notices)])
 
 

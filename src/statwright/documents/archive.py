@@ -39,15 +39,20 @@ class _Envelope(Struct, forbid_unknown_fields=True):
     rulesets: dict[str, str] = {}
 
 
-def schema() -> dict[str, Any]:
+def write_schema() -> bytes:
     """The format as a JSON Schema."""
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **json.schema(Archive)}
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return _indented({"$schema": dialect, **json.schema(Archive)})
 
 
 def write_archive(characters: Sequence[Character]) -> bytes:
     own = {c.game.id: c.game.ruleset.text for c in characters if not c.game.ruleset.bundled}
     archive = Archive(1, [character.record for character in characters], own)
-    return json.format(json.encode(archive)) + b"\n"
+    return _indented(archive)
+
+
+def _indented(data: object) -> bytes:
+    return json.format(json.encode(data)) + b"\n"
 
 
 def read_archive(

@@ -1,7 +1,6 @@
 """Write a user's file whole or not at all, and never over the campaign."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,7 +27,7 @@ def whole_file(path: FileName, *, campaign: Path | None, force: bool = False) ->
         draft.touch(exist_ok=False)
         try:
             if target.exists():
-                shutil.copymode(target, draft)
+                draft.chmod(target.stat().st_mode)
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())

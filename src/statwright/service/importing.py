@@ -132,7 +132,7 @@ def _place(ledger: Ledger, intake: Intake, existing: Existing) -> list[tuple[New
             intake.problems.append(Problem(f"{place}: {twice}"))
         elif key in taken and existing == "refuse":
             advice = "Use --existing skip, replace or rename."
-            intake.problems.append(Problem(f"{place}: The campaign has a {record.name}. {advice}"))
+            intake.problems.append(Problem(f"{place}: The name {record.name} is in use. {advice}"))
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"
         places.setdefault(key, place)

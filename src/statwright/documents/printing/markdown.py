@@ -7,7 +7,7 @@ from statwright.documents.printing.pages import Page
 from statwright.documents.printing.statblock import Piece, Run, pool_text, stat_block
 
 # What is markup in CommonMark or in the usual wikis and chats: anywhere, and at a line's start.
-_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@]")
 _LINE_MARKUP = re.compile(r"^([0-9]*)([-+=]|(?<=[0-9])[.)](?= |$))")
 
 

@@ -9,7 +9,7 @@ from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.compiler import NO_FRAME, Formula
 from statwright.language.parser import parse
-from statwright.language.tree import Name, Value, walk
+from statwright.language.tree import Dice, Name, Value, walk
 from statwright.rules.names import Names
 from statwright.rules.resolver import Resolver, Scope
 
@@ -57,7 +57,10 @@ class ColumnFormula:
         return result
 
     def _parse(self) -> list[str]:
-        names = [node.key for node in walk(parse(self._text)) if isinstance(node, Name)]
+        nodes = list(walk(parse(self._text)))
+        if any(isinstance(node, Dice) for node in nodes):
+            raise ExpressionError("Dice cannot be rolled here.")
+        names = [node.key for node in nodes if isinstance(node, Name)]
         resolver = Resolver(Names(labels={name: name for name in names}))
         self._node = resolver.formula(self._text, Scope())
         return names

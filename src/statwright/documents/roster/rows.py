@@ -1,6 +1,7 @@
 """One row of a roster, as a character of one game."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from statwright.character.game import Game
@@ -92,6 +93,8 @@ class RowMaker:
                     continue
                 if numeric and isinstance(value, str):
                     value = number_in(value, self.match.table.decimal_points)
+                if type(value) is Fraction:
+                    value = show_value(value)
                 if typed.setdefault(key, value) != value:
                     raise InputError(f"It disagrees with {places[key]}. Keep one, or --ignore one.")
                 places[key] = place

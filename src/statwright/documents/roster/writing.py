@@ -39,14 +39,15 @@ def roster(characters: Sequence[Character]) -> tuple[list[str], Iterator[Row]]:
 
 def left_behind(characters: Sequence[Character]) -> list[str]:
     """A notice for each kind of thing that these characters have, and a roster cannot carry."""
-    kinds = {
-        "effects": "effects",
-        "entries": "skills, gear or other entries",
-        "trackers": "trackers",
+    owners = {
+        "effects": [each.name for each in characters if each.record.effects],
+        "skills, gear or other entries": [each.name for each in characters if each.record.entries],
+        "trackers": [each.name for each in characters if each.record.trackers],
+        "your own rules": sorted({c.game.name for c in characters if not c.game.ruleset.bundled}),
     }
     notices = []
-    for part, words in kinds.items():
-        if names := [each.name for each in characters if getattr(each.record, part)]:
+    for words, names in owners.items():
+        if names:
             more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
             notices.append(f"A roster cannot carry {words} ({', '.join(names[:3])}{more}).")
     return [*notices, "Export JSON to keep everything."] if notices else []
