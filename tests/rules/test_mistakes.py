@@ -72,6 +72,11 @@ def test_a_mistake_does_not_cause_false_ones(broken, key):
     assert [found for found, _ in places(text)] == [key]
 
 
+def test_a_broken_input_is_not_read_as_stored_either():
+    text = 'inputs.level = { default = 0, min = 1 }\nvalues.tier = "stored(level) // 4"'
+    assert places(text) == {("inputs.level.default", 0)}
+
+
 def test_a_mistake_in_a_base_names_that_file(tmp_path):
     (tmp_path / "base.toml").write_text('format = 1\nvalues.a = "1 + b"')
     (tmp_path / "top.toml").write_text('format = 1\nextends = "base.toml"\nvalues.c = "e"')

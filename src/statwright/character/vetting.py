@@ -13,8 +13,8 @@ from statwright.character.legality import cost_at, if_known, score_range, scores
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError
-from statwright.language.resolved import keys_read
-from statwright.language.tree import Number
+from statwright.language.resolved import Stored, keys_read
+from statwright.language.tree import Node, Number, walk
 from statwright.language.types import Type
 from statwright.language.values import fold, show_value
 from statwright.rules.methods import Method, Score
@@ -89,11 +89,21 @@ def _without(rules: Rules, keys: set[str]) -> Rules:
     """Rules whose sheet leaves out these values, and all that read them."""
     kept: dict[str, Type] = {}
     for key, of_type in rules.program.types.items():
-        if key not in keys and all(read in kept for read in rules.definitions[key].reads):
+        each = rules.definitions[key]
+        stored = {
+            key,
+            *_stored_keys(each.node),
+            *(_stored_keys(each.present) if each.present else ()),
+        }
+        if stored.isdisjoint(keys) and all(read in kept for read in each.reads):
             kept[key] = of_type
     partial = copy(rules)
     partial.program = Program(rules.definitions, kept, rules.names)
     return partial
+
+
+def _stored_keys(node: Node) -> list[str]:
+    return [each.key for each in walk(node) if isinstance(each, Stored)]
 
 
 def _vet_defaults(
@@ -176,7 +186,8 @@ def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:
 def _is_sound(method: Method, sound: Container[str]) -> bool:
     of_scores = (each for score in method.scores for each in (score.min, score.max, score.cost))
     return all(score.key in sound and score.input in sound for score in method.scores) and all(
-        formula.type and all(key in sound for key in keys_read(formula.node))
+        formula.type
+        and all(key in sound for key in [*keys_read(formula.node), *_stored_keys(formula.node)])
         for formula in filter(None, [method.budget, method.array, *of_scores])
     )
 

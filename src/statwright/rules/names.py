@@ -74,10 +74,8 @@ class Names(Struct, kw_only=True):
         keys: list[str] = []
         for name in names:
             exact = find_key(name, self.labels)
-            if report and not exact:
-                report.spend(
-                    len(self.tags.get(find_key(name.partition(".")[0], self.tags) or "", ()))
-                )
+            if report and not exact and (tag := find_key(name.partition(".")[0], self.tags)):
+                report.spend(len(self.tags[tag]))
             keys += [exact] if exact else self.tagged(name) or [self.key(name, self.tags)]
         return list(dict.fromkeys(keys))
 
