@@ -9,6 +9,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from statwright.analysis import balance as balance
+    from statwright.analysis import convert as convert
+    from statwright.analysis import generate as generate
+    from statwright.analysis import optimize as optimize
     from statwright.character.character import Character as Character
     from statwright.character.game import Game as Game
     from statwright.character.game import ruleset as ruleset
@@ -34,6 +38,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
 _EXPORTS = {
+    "analysis": "balance convert generate optimize",
     "character.character": "Character",
     "character.game": "Game ruleset",
     "dice": "Odds Roll odds roll",

@@ -47,6 +47,10 @@ class Operation(NamedTuple):
         return simplest(result) if type(result) is Fraction else result
 
 
+def unmetered(_work: int) -> None:
+    pass
+
+
 def choose(condition: Any, then: Any, otherwise: Any) -> Any:
     return FAULT if condition is FAULT else then if condition else otherwise
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from statwright.language import kernels
 from statwright.language.columns import FAULT, Array, Column, Shape, holds
-from statwright.language.kernels import Meter, Operation
+from statwright.language.kernels import Meter, Operation, unmetered
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
 
 CHOOSE = Operation(kernels.choose, lenient=True)
@@ -161,7 +161,7 @@ def schedule(terms: Iterable[Term], done: Mapping[Step, Any] | None = None) -> l
 class Run:
     """Works terms out over given columns, each step once."""
 
-    def __init__(self, given: Mapping[Step, Column], meter: Meter = lambda _: None) -> None:
+    def __init__(self, given: Mapping[Step, Column], meter: Meter = unmetered) -> None:
         self._done, self._meter = dict(given), meter
 
     def __call__(self, term: Term) -> Column:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from statwright.service import (
+    analysis,
     authoring,
     characters,
     fights,
@@ -93,6 +94,13 @@ class Campaign(Session):
     backup_bytes = transfer.backup_bytes
     import_file = importing.import_file
     import_bytes = importing.import_bytes
+
+    generate = analysis.generate
+    generate_csv = analysis.generate_csv
+    generate_file = analysis.generate_file
+    optimize = analysis.optimize
+    convert = analysis.convert
+    balance = analysis.balance
 
 
 def default_path() -> Path:
