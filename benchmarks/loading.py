@@ -1,5 +1,6 @@
 """How the time to load a ruleset grows with its size: python -m benchmarks.loading"""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 
@@ -8,7 +9,7 @@ from statwright.character import game
 from statwright.language.parser import parse
 from statwright.rules.layers import bundled_ids
 
-_SIZES = (500, 1_000, 2_500, 5_000)
+_SIZES = (625, 1_250, 2_500, 5_000)
 
 
 def chain(values: int) -> str:
@@ -54,13 +55,21 @@ def _forget() -> None:
     game.bundled.cache_clear()
 
 
-def _first_character(text: str) -> None:
-    game.from_text(text, "large.toml").new("Ada")
+def _time_to_first_character(text: str, size: int) -> float:
+    """Small sizes are repeated, so that every run is as long and meets as much noise."""
+    repeats = _SIZES[-1] // size
+
+    def work() -> None:
+        for _ in range(repeats):
+            _forget()
+            game.from_text(text, "large.toml").new("Ada")
+
+    return time_cold(work, gc.collect, 3) / repeats
 
 
 def _growth(name: str, write: Callable[[int], str]) -> list[str]:
     texts = [f"format = 1\n{write(size)}" for size in _SIZES]
-    seconds = [time_cold(partial(_first_character, text), _forget, 2) for text in texts]
+    seconds = list(map(_time_to_first_character, texts, _SIZES))
     per_value = (seconds[-1] / _SIZES[-1]) / (seconds[0] / _SIZES[0])
     return [name, *map(duration, seconds), f"{len(texts[-1]) // 1000} kB", times(per_value)]
 

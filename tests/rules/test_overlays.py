@@ -88,6 +88,24 @@ def test_a_stack_is_no_larger_than_one_file_may_be(tmp_path):
         sw.ruleset(tmp_path / "top.toml")
 
 
+def test_a_value_answers_to_its_aliases():
+    game = inline_game('inputs.endurance.aliases = ["END", "Staying power"]\nvalues.v = "end * 2"')
+    assert game.new("Ada", {"staying power": 4})["v"] == 8
+
+
+def test_a_notation_reads_the_stats_inputs_as_they_were():
+    game = inline_game("""
+        [stats.might]
+        typed = "base"
+        inputs = { base = 10, step = 2 }
+        notation.up = { pattern = "up {n}", when = "base < 20", set.base = "base + step * n" }
+    """)
+    (notation,) = game.ruleset.base.definitions["might"].notations
+    assert notation.read("up 3") == {"might.base": 16}
+    assert notation.read("up 3", {"might.base": 1}) == {"might.base": 7}
+    assert notation.read("up 3", {"might.base": 20}) is None
+
+
 def test_a_file_saved_on_windows_is_the_same_ruleset(tmp_path):
     text = 'format = 1\nvalues.a = """\n1 +\n2"""\n'
     (tmp_path / "Game.TOML").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))

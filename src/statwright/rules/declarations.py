@@ -104,6 +104,8 @@ def _register(each: Declaration, names: Names) -> None:
     if each.stat in ("", each.key):
         for alias in (each.label, each.short):
             names.aliases.setdefault(fold(alias), each.key)
+    for alias in getattr(each.spec, "aliases", ()):
+        names.aliases.setdefault(fold(alias), each.key)
     for tag in dict.fromkeys(map(fold, getattr(each.spec, "tags", ()))):
         names.tags.setdefault(tag, []).append(each.key)
     if each.stat and isinstance(each.spec, InputSpec):

@@ -87,7 +87,7 @@ def define(declared: Mapping[str, Declaration], shop: Workshop) -> dict[str, Def
     graph = {key: definitions[key].reads for key in resolved}
     for key in dependency_order(graph, report_loop):
         _assign_type(definitions[key], declared[key], shop)
-    stored = {key for key, definition in definitions.items() if definition.input}
+    stored = {key: each.input for key, each in definitions.items() if each.input}
     for key, each in declared.items():
         if isinstance(each.spec, Displayed):
             _add_display(definitions[key], each.spec, stored, shop)
@@ -226,7 +226,9 @@ def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> N
         definition.type, shop.types[each.key] = found, found.guarded()
 
 
-def _add_display(definition: Definition, spec: Displayed, stored: set[str], shop: Workshop) -> None:
+def _add_display(
+    definition: Definition, spec: Displayed, stored: Mapping[str, Input], shop: Workshop
+) -> None:
     definition.unit, definition.hidden, definition.signed = spec.unit, spec.hidden, spec.signed
     definition.listed = spec.listed and not spec.hidden and definition.stat in ("", definition.key)
     scope = Scope(stat=definition.stat or definition.key)

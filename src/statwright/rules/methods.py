@@ -37,6 +37,8 @@ class Method(Struct, kw_only=True):
     scores: list[Score]
     budget: Formula | None
     exact: bool
+    # Whether points left unspent give a notice.
+    unspent: bool
     array: Formula | None
     # Whether the state of play, such as wounds and banked points, may be typed in.
     play: bool
@@ -71,6 +73,7 @@ def make_method(
         scores=scores,
         budget=shop.formula(spec.budget, types.NUMBER) if spec.budget else None,
         exact=spec.exact,
+        unspent=spec.unspent,
         array=shop.formula(spec.array, types.list_of(types.WHOLE)) if spec.array else None,
         play=spec.play,
         defaults=spec.defaults,

@@ -134,7 +134,7 @@ def _misspelt(key: str, shape: type[Spec], at: Place, report: Report) -> str:
     if meant:
         advice = f"Did you mean '{meant[0]}'?"
     else:
-        advice = f"{shape.misplaced} Choose from: {', '.join(fields_of(shape))}.".lstrip()
+        advice = shape.misplaced or f"Choose from: {', '.join(fields_of(shape))}."
     report.add(at, f"'{key}' is not a key that goes here. {advice}", mended=bool(meant))
     return meant[0] if meant else ""
 
