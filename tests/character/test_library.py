@@ -199,3 +199,18 @@ def test_a_typed_formula_rounds_down(ada):
 def test_a_formula_effect_that_fails_is_named(ada):
     with pytest.raises(sw.RefusedError, match="The effect 'Rage' cannot be worked out"):
         ada.with_effect("Rage", {"str": "10 // hp"}).do("damage", amount=37)
+
+
+def test_the_sheet_prints_racial_dice_only_where_they_are_not_the_usual(game):
+    sheet = game.new("Rex", {"int.dice": "3(3d6)"}, seed=1).sheet()
+    dice = {c.key: c.text for panel in sheet.panels for c in panel.cells if c.key.endswith(".dice")}
+    assert dice == {"int.dice": "3(3d6)"}
+
+
+def test_powers_count_toward_the_notices_about_a_budget():
+    ace = sw.ruleset("bulletproof-blues").new("Ace", {"budget": 10})
+    assert (ace["END"], ace.notices) == (2, ["3 of the 10 character points are unspent."])
+    assert ace.with_entry("powers", "Blast", rank=3, cost=3).notices == []
+    assert (
+        "past the starting budget" in ace.with_entry("powers", "Blast", rank=4, cost=4).notices[0]
+    )

@@ -143,6 +143,9 @@ class _Drawing:
         spec, state = section.spec, self._state
         panel = Panel(label=section.label, style=spec.style, about=spec.about)
         keys = [key for key in section.keys if key in state.values]
+        if spec.changed:
+            defaults = state.rules.inputs
+            keys = [k for k in keys if k not in defaults or state.values[k] != defaults[k].default]
         parts = [fold(part) for part in spec.parts]
         if spec.style == "pools":
             panel.pools = [self._pool(key) for key in keys if f"{key}.max" in state.values]

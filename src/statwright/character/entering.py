@@ -108,7 +108,7 @@ class Entering:
         number = read_number(typed)
         text = read_text(typed, definition.label) if number is None else str(number)
         for notation in definition.notations:
-            if (found := notation.read(text)) is not None:
+            if (found := notation.read(text, self.inputs)) is not None:
                 keeps_text = definition.input and not definition.type.numeric
                 return ({definition.key: text} if keeps_text else {}) | found
         if target and number is not None:

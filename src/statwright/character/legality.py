@@ -133,7 +133,7 @@ def _review_budget(budget: Budget, method: Method, found: Review, *, priced: boo
         found.problems.append(Problem(f"{tally}: {show_value(-left)} too many.", "budget"))
     elif priced and method.exact:
         found.problems.append(Problem(f"{tally}: spend {show_value(left)} more.", "budget"))
-    elif priced:
+    elif priced and method.unspent:
         found.notices.append(f"{tally}, which leaves {show_value(left)} unspent.")
 
 
