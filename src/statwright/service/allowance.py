@@ -4,7 +4,7 @@ A change is judged by the stored inputs that it moved, not by what was typed, so
 spelling, group or notation gets around it.
 """
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,7 +12,9 @@ from statwright.character.entering import Entering
 from statwright.character.legality import scores_of
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError
+from statwright.language.compiler import Formula
 from statwright.language.resolved import keys_read
+from statwright.rules.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service import characters, settings
 from statwright.service.ledger import Ledger, Session
@@ -26,7 +28,7 @@ def open_in_play(ledger: Ledger, state: State) -> set[str]:
     table.enter(settings.read(ledger, state.record.ruleset).values)
     method = rules.methods.get(state.record.method)
     allowed = {key for key, each in rules.inputs.items() if each.type.kind != "dice"}
-    allowed -= _read_by_methods(rules)
+    allowed -= terms_of(rules, rules.methods.values())
     if method and not method.play:
         # What a notation sets, such as a multiplier on a score, is hidden. So is an optional stat.
         allowed -= {
@@ -95,18 +97,20 @@ def reversing_as_player(session: Session, character: int, summary: str) -> Itera
             raise RefusedError(refusal)
 
 
-def _read_by_methods(rules: Rules) -> set[str]:
-    """Every value behind a budget, a range or a price, the scores themselves apart."""
-    methods = rules.methods.values()
-    scores = [score for method in methods for score in method.scores]
-    formulas = [method.budget for method in methods]
-    formulas += [
-        each for score in scores for each in (score.min, score.max, score.roll, score.cost)
-    ]
+def behind(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]:
+    """Every value that these formulas read, directly or not."""
     pending = [key for formula in formulas if formula for key in keys_read(formula.node)]
     found: set[str] = set()
     while pending:
         if (key := pending.pop()) not in found:
             found.add(key)
             pending += rules.definitions[key].reads
-    return found - {score.input for score in scores}
+    return found
+
+
+def terms_of(rules: Rules, methods: Collection[Method]) -> set[str]:
+    """The values behind budgets, ranges, dice and prices, the scores themselves apart."""
+    scores = [score for method in methods for score in method.scores]
+    formulas = [method.budget for method in methods]
+    formulas += [each for s in scores for each in (s.min, s.max, s.roll, s.cost)]
+    return behind(rules, formulas) - {score.input for score in scores}

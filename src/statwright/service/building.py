@@ -72,6 +72,8 @@ class Draft(Struct, kw_only=True):
     scores: list[ScoreLine]
     # The numbers to lay out, under a method that has an array.
     array: list[int]
+    # The values that the method goes by, such as its budget.
+    terms: set[str]
     # The moves on offer, and whether any has been made.
     moves: list[Action]
     moved: bool
@@ -91,9 +93,10 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
         game = ledger.game(recipe.ruleset)
         table = settings.read(ledger, game.id)
         build, allowed = _follow(session, ledger, recipe, invitation)
-    options = game.ruleset.choose([*table.options, *recipe.options])
+        _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
+    options = game.ruleset.choose(chosen)
     rules, state = game.ruleset.rules(options), build.state
-    method = find_method(rules, recipe.method or table.method)
+    method = find_method(rules, method_name)
     return Draft(
         game=game,
         rules=rules,
@@ -106,6 +109,7 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
         budget=build.review.budget,
         scores=[_line(state, each, build) for each in scores_of(state, method)] if state else [],
         array=list(method.array(state.frame)) if state and method.array else [],
+        terms=allowance.terms_of(rules, [method]) | allowance.behind(rules, [method.array]),
         moves=list(_moves(game, rules).values()),
         moved=bool(recipe.moves),
         allowed=allowed,
@@ -215,7 +219,11 @@ def _method(state: State) -> Method:
 def _line(state: State, score: Score, build: Build) -> ScoreLine:
     value = state.frame.stored[score.input]
     low, high = score_range(state, score)
-    now, then = cost_at(state, score, value), cost_at(state, score, value + 1)
+    try:
+        now, then = cost_at(state, score, value), cost_at(state, score, value + 1)
+    except RefusedError:
+        # A price list may end before the range does.
+        now = then = None
     return ScoreLine(
         key=score.key,
         input=score.input,

@@ -12,6 +12,7 @@ from statwright.character.trackers import TRACKER_PARAMS
 from statwright.errors import InputError, UnknownNameError
 from statwright.service import allowance, links
 from statwright.web import fields
+from statwright.web.live import fingerprint
 from statwright.web.rendering import render
 from statwright.web.visit import GM, Seated, Visit
 
@@ -122,10 +123,12 @@ def entry(visit: Seated, key: str, who: Ids = None, name: str = "") -> Response:
 
 
 @router.get("/tracker")
-def tracker(visit: Seated, who: Ids = None, key: str = "") -> Response:
+def tracker(
+    visit: Seated, who: Ids = None, key: str = "", change: Literal["lose", "gain"] | None = None
+) -> Response:
     chosen = _Chosen(visit, who)
     found = _part("tracker", key, chosen.first.record.trackers) if key else None
-    return chosen.render("tracker", tracker=found, key=key, params=TRACKER_PARAMS)
+    return chosen.render("tracker", tracker=found, key=key, change=change, params=TRACKER_PARAMS)
 
 
 @router.get("/edit")
@@ -167,13 +170,25 @@ def manage(
     return chosen.render(dialog, everyone=chosen.everyone, groups=groups, fight=fight)
 
 
+@router.get("/convert")
+def convert(visit: GM, who: Ids = None) -> Response:
+    chosen = _Chosen(visit, who)
+    return chosen.render("convert", games=fields.game_names(visit.campaign, chosen.first.game.id))
+
+
 @router.get("/settings")
 def settings(visit: GM, ruleset: str) -> Response:
     game, table = visit.game(ruleset), visit.campaign.settings(ruleset)
     rules = game.ruleset.rules(table.options)
     inputs = fields.character_inputs(rules, None, None, play=False)
     return render(
-        "dialogs/settings.html", visit, game=game, rules=rules, table=table, inputs=inputs
+        "dialogs/settings.html",
+        visit,
+        game=game,
+        rules=rules,
+        table=table,
+        inputs=inputs,
+        revision=fingerprint(table),
     )
 
 

@@ -14,6 +14,7 @@ from statwright.rules.inputs import Input
 from statwright.rules.methods import Method
 from statwright.rules.procedures import Action
 from statwright.rules.rules import Rules
+from statwright.service.campaign import Campaign
 from statwright.service.fights import FightView
 
 NOTES = "notes"
@@ -71,13 +72,14 @@ def character_inputs(
         absent = is_part and definition.stat in rules.names.optional and key not in typed
         if absent or (stored.play and not play) or not (allowed is None or stored.key in allowed):
             continue
-        wanted = stored if definition.input else Input(key=key, label="", type=definition.type)
-        if definition.notations:
-            wanted = Input(key=key, label="", type=types.TEXT)
-        wanted = structs.replace(wanted, label=definition.label, about=definition.about)
+        # A notation, or a number that moves another, has none of the stored input's bounds.
+        free = definition.notations or definition.adjusts
+        wanted = Input(key=key, label="", type=types.TEXT) if free else stored
+        wanted = structs.replace(wanted, key=key, label=definition.label, about=definition.about)
         wanted.optional |= key in rules.names.optional
         section = found.parts if is_part else found.stats if definition.stat else found.details
         (found.play if stored.play else section).append(Field(wanted, typed.get(key)))
+    found.details.sort(key=lambda each: each.input.key == NOTES)
     return found
 
 
@@ -90,10 +92,10 @@ def quick_actions(rules: Rules) -> list[Action]:
     return [action for action in rules.actions.values() if action.quick]
 
 
-def amount_of(action: Action) -> str | None:
-    """The one number that a quick action needs, which a pad of buttons can give."""
+def takes_a_pad(action: Action) -> bool:
+    """Whether it is quick and needs one number alone, which a pad of buttons can give."""
     needed = [each for each in action.params.values() if each.required]
-    return needed[0].key if action.quick and len(needed) == 1 and needed[0].type.numeric else None
+    return action.quick and len(needed) == 1 and needed[0].type.numeric
 
 
 def aimed_at(action: Action, pool: str) -> dict[str, str]:
@@ -104,6 +106,10 @@ def aimed_at(action: Action, pool: str) -> dict[str, str]:
 
 def labels(methods: Mapping[str, Method]) -> dict[str, str]:
     return {key: method.label for key, method in methods.items()}
+
+
+def game_names(campaign: Campaign, but: str = "") -> dict[str, str]:
+    return {each.id: each.name for each in campaign.games() if each.id != but}
 
 
 def by_key(problems: Iterable[Problem]) -> dict[str, str]:

@@ -28,7 +28,12 @@ def version(visit: Visit) -> str:
     seen: list[object] = [campaign.game(ruleset).ruleset.text, campaign.settings(ruleset)]
     if own := visit.character:
         seen += [campaign.lookup(own).revision, [each.step for each in campaign.log(own, 1)]]
-    return f"{zlib.crc32(repr(seen).encode()):x}"
+    return str(fingerprint(seen))
+
+
+def fingerprint(data: object) -> int:
+    """Stands in for a revision, where something has none of its own."""
+    return zlib.crc32(repr(data).encode())
 
 
 @router.get("/api/events", tags=["History"], response_class=StreamingResponse)

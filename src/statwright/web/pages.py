@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
@@ -12,10 +12,10 @@ from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.errors import StatwrightError
 from statwright.language.values import fold
-from statwright.service import building, links
+from statwright.service import allowance, building, links
 from statwright.service.building import Recipe
 from statwright.service.characters import Roster
-from statwright.web import live
+from statwright.web import fields, live
 from statwright.web.api.play import View, named_odds
 from statwright.web.chart import make_chart
 from statwright.web.rendering import render
@@ -23,6 +23,7 @@ from statwright.web.visit import GM, Anyone, Building, Seated, Visit
 
 PAGE_ROWS = 48
 _BENCH_ROWS = 24
+_MOST_FIGHTERS = 200
 _RECENT = 8
 _FEED = 30
 _MOST_GROUPS = 60
@@ -78,7 +79,10 @@ def choose_game(visit: Building) -> Context | Response:
 
 
 @_page("/new/{ruleset}", "builder.html")
-def builder(visit: Building, ruleset: str) -> Context:
+def builder(visit: Anyone, ruleset: str) -> Context | Response:
+    if visit.character:
+        # Going back after an invitation is spent leads to the character that it made.
+        return RedirectResponse("/")
     seed = secrets.randbelow(2**31) if visit.is_gm else None
     recipe = Recipe(ruleset=visit.game(ruleset).id, seed=seed)
     return {"recipe": recipe, "result": building.preview(visit.campaign, recipe, visit.invitation)}
@@ -101,9 +105,12 @@ def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Co
     campaign = visit.campaign
     fight, listing = campaign.fight(), _listing(visit, q, group, page, _BENCH_ROWS)
     shown = {each.ruleset for each in listing.roster.rows if each.pools}
-    shown |= {each.ruleset for each in fight.members} if fight else set()
+    members = fight.members if fight else []
+    shown |= {each.ruleset for each in members}
+    turn = next((place for place, each in enumerate(members) if each.acting), 0)
     return {
         "fight": fight,
+        "members": members[turn - turn % _MOST_FIGHTERS :][:_MOST_FIGHTERS],
         "listing": listing,
         "rules": {ruleset: campaign.game(ruleset).ruleset.base for ruleset in shown},
         "steps": campaign.history(limit=_RECENT),
@@ -160,14 +167,29 @@ def game(visit: Anyone, ruleset: str) -> Context:
     return {"game": found.overview(settings.options), "settings": settings}
 
 
+@_page("/games/{ruleset}/{tool}", "tool.html")
+def tool(visit: GM, ruleset: str, tool: Literal["generate", "optimize", "balance"]) -> Context:
+    found, table = visit.game(ruleset), visit.campaign.settings(ruleset)
+    rules = found.ruleset.rules(table.options)
+    return {
+        "tool": tool,
+        "game": found,
+        "rules": rules,
+        "table": table,
+        "inputs": fields.character_inputs(rules, None, None, play=False),
+        "terms": allowance.terms_of(rules, rules.methods.values()),
+        "others": fields.game_names(visit.campaign, but=found.id),
+    }
+
+
 @_page("/files", "files.html")
 def files(visit: GM) -> Context:
-    return {"games": {each.id: each.name for each in visit.campaign.games()}}
+    return {"games": fields.game_names(visit.campaign)}
 
 
 @_page("/sharing", "sharing.html")
 def sharing(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Context:
-    games = {each.id: each.name for each in visit.campaign.games()}
+    games = fields.game_names(visit.campaign)
     listing = _listing(visit, q, group, page, _BENCH_ROWS)
     return {"links": links.links(visit.campaign), "games": games, "listing": listing}
 

@@ -34,8 +34,11 @@ def as_json(result: Any, status: int = 200) -> Response:
 
 
 def download(data: bytes, file_name: str, media_type: str) -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"
-    return Response(data, media_type=media_type, headers={"content-disposition": disposition})
+    return Response(data, media_type=media_type, headers=attachment(file_name))
+
+
+def attachment(file_name: str) -> dict[str, str]:
+    return {"content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
 
 
 def address(path: str, **query: Any) -> str:

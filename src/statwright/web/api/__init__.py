@@ -1,5 +1,7 @@
 """The JSON API. Each route checks whom the visitor may name, and calls one service function."""
 
-from statwright.web.api import characters, files, games, links, play, table
+from statwright.web.api import analysis, characters, files, games, links, play, table
 
-ROUTERS = tuple(module.api.router for module in (characters, play, table, games, files, links))
+ROUTERS = tuple(
+    module.api.router for module in (characters, play, table, games, files, analysis, links)
+)

@@ -1,14 +1,18 @@
 """Rulesets, and the table's settings for each. A game is named by its id, never by a path."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query, Response
 from pydantic import Field
 
 from statwright.character.overview import Overview
+from statwright.errors import ConflictError
+from statwright.language.values import plain
+from statwright.service.outcome import describe
 from statwright.service.rulesets import Addition, GameRow
 from statwright.service.settings import Settings
-from statwright.web.api.routing import TAKES_A_FILE, Api, Body, Typed, Upload, bare_name
+from statwright.web.api.routing import TAKES_A_FILE, Api, Body, Revision, Typed, Upload, bare_name
+from statwright.web.live import fingerprint
 from statwright.web.rendering import download
 from statwright.web.visit import GM, Anyone
 
@@ -20,6 +24,7 @@ class Configure(Body):
     method: str | None = None
     options: list[str] | None = None
     reset: bool = Field(default=False, description="First forget every setting.")
+    revision: Revision = None
 
 
 @api("GET /games")
@@ -54,12 +59,17 @@ def export_game(visit: GM, ruleset: str) -> Response:
 
 
 @api("GET /games/{ruleset}/settings")
-def settings(visit: Anyone, ruleset: str) -> Settings:
-    """The table's `method`, `options` and `values` for new characters."""
-    return visit.campaign.settings(visit.game(ruleset).id)
+def settings(visit: Anyone, ruleset: str) -> dict[str, Any]:
+    """The table's `method`, `options` and `values` for new characters, and their `revision`."""
+    table = visit.campaign.settings(visit.game(ruleset).id)
+    return {**plain(table), "revision": fingerprint(table)}
 
 
 @api("PATCH /games/{ruleset}/settings", "settings")
 def configure(visit: GM, ruleset: str, body: Configure) -> Settings:
     """Change the settings that are given."""
-    return visit.campaign.configure(ruleset, body.values, body.method, body.options, body.reset)
+    campaign = visit.campaign
+    with campaign.changing(describe("settings", body.values)):
+        if body.revision not in (None, fingerprint(campaign.settings(ruleset))):
+            raise ConflictError("The settings have changed since you looked. Check, and try again.")
+        return campaign.configure(ruleset, body.values, body.method, body.options, body.reset)

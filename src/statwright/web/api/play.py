@@ -5,11 +5,10 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Response
 from pydantic import Field
 
-from statwright import dice, limits
+from statwright import dice
 from statwright.character.attempt import CheckResult
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import odds_chart
-from statwright.errors import LimitError
 from statwright.service.ledger import One
 from statwright.service.outcome import Outcome
 from statwright.service.play import Chance
@@ -178,7 +177,5 @@ def chart(
 def named_odds(
     visit: Visit, expressions: list[str], depth: int, who: One | None
 ) -> dict[str, dice.Odds]:
-    if len(expressions) > limits.ODDS_COMPARED:
-        raise LimitError(f"At most {limits.ODDS_COMPARED} expressions can be compared at once.")
     solve = dice.odds if who is None else visit.campaign.get(visit.one(who)).odds
-    return {expression: solve(expression, depth) for expression in expressions}
+    return dice.odds_of_each(expressions, depth, solve)

@@ -13,8 +13,8 @@ export function build(form) {
   const keyOf = (control) => control.name.slice(VALUES.length).replace("[]", "");
   // Scores are kept apart, as one method's are no use to another.
   let typedScores = {};
-  let details = {};
-  const whole = () => ({ ...recipe, values: { ...details, ...typedScores } });
+  const details = {};
+  const whole = () => ({ ...recipe, name: form.querySelector("[name=name]").value, values: { ...details, ...typedScores } });
 
   const redraw = latest(async (isStale) => {
     const { ok, content } = await request("POST /api/drafts", whole());
@@ -27,12 +27,21 @@ export function build(form) {
     const typing = document.activeElement.matches("input, textarea") && document.activeElement;
     const text = typing && typing.value;
     morphChildren(form, content);
+    if (forgetHidden()) return redraw();
     const { values } = whole();
     for (const control of form.querySelectorAll(`[name^="${VALUES}"]:not([type=checkbox])`)) {
       const typed = control.readOnly ? undefined : values[keyOf(control)];
       const value = control === typing ? text : (typed ?? defaultOf(control));
       if (control.value !== value) control.value = value;
     }
+  }
+
+  /** What was typed under another method could not be corrected, as its field is gone. */
+  function forgetHidden() {
+    const shown = new Set([...form.querySelectorAll(`[name^="${VALUES}"]:not([data-score])`)].map(keyOf));
+    const hidden = Object.keys(details).filter((key) => !shown.has(key));
+    for (const key of hidden) delete details[key];
+    return hidden.length > 0;
   }
 
   function startOver() {
@@ -59,8 +68,7 @@ export function build(form) {
 
   form.addEventListener("input", ({ target }) => {
     if (target.closest("[data-move]")) return;
-    if (target.name === "name") recipe.name = target.value;
-    else if (target.name === "method") {
+    if (target.name === "method") {
       recipe.method = target.value;
       startOver();
     } else if (target.name === "options[]") {
@@ -68,7 +76,7 @@ export function build(form) {
       recipe.moves = [];
     } else if (target.matches("select[data-score]")) exchange(target);
     else if (target.matches("[data-score]")) set(typedScores, target, target.value);
-    else {
+    else if (target.name.startsWith(VALUES)) {
       // Another choice may mean another array.
       if (target.matches("select") && form.querySelector("select[data-score]")) startOver();
       set(details, target, target.name.endsWith("[]") ? ticked(target.name) : valueOf(target));
@@ -101,6 +109,8 @@ export function build(form) {
     redraw();
   }
 
+  // A field that is left empty shows its default again.
+  form.addEventListener("change", ({ target }) => target.value || redraw());
   // Enter in a field must not create a character who is half made.
   form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();

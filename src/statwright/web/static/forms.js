@@ -6,6 +6,7 @@ import { catchUp, dialog, show, toast } from "./overlay.js";
 import { latest, request } from "./server.js";
 
 const CONFLICT = 409;
+const busy = new WeakSet();
 
 export function valueOf(control) {
   if (control.matches("[data-lines]")) return control.value.split("\n").filter((line) => line.trim());
@@ -65,13 +66,15 @@ export function press(button) {
 
 /** One request at a time from each form or button, so that a double tap acts once. */
 export async function send(sender, route, body) {
-  if (sender.ariaBusy) return;
+  if (busy.has(sender)) return;
+  busy.add(sender);
   sender.ariaBusy = "true";
   const output = sender.closest("form:not([data-own])")?.querySelector("[data-output='']");
   const { ok, status, content } = await request(route, body);
-  const next = ok && (content.querySelector("[data-go]")?.pathname ?? sender.dataset.then);
+  const next = ok && (content.querySelector("[data-go]")?.getAttribute("href") ?? sender.dataset.then);
   if (next && next !== location.pathname) return location.assign(next);
   await refresh();
+  busy.delete(sender);
   sender.ariaBusy = null;
 
   if (ok && content.querySelector("#dialog-title")) return show(content);

@@ -49,7 +49,7 @@ export function morph(old, fresh) {
   if (old.matches(own) && fresh.matches(own)) return;
 
   const isControl = old.matches("select, textarea, input:not([type=checkbox], [type=radio], [type=file])");
-  const typed = isControl && isChanged(old) ? old.value : null;
+  const typed = isControl && (isChanged(old) || old.closest("[data-search]")) ? old.value : null;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (name === "open" || value === old.getAttribute(name)) continue;

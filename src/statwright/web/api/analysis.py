@@ -1,0 +1,105 @@
+"""Generate, optimize, convert and balance. A request gets less work than the command line does."""
+
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO, Any, Literal
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from statwright.analysis.limits import USUAL_BUILDS, USUAL_SAMPLE
+from statwright.service import analysis
+from statwright.web.api.routing import Api, Body, InPath, Seed, Typed
+from statwright.web.rendering import attachment, download
+from statwright.web.visit import GM
+
+MOST_CSV_ROWS = 1_000_000
+MOST_EFFORT = 5
+
+_PIECE_BYTES = 1 << 20
+
+api = Api("Analysis")
+
+
+class Given(Body):
+    ruleset: str
+    values: Typed = Field(default={}, description="These stay fixed.")
+    options: list[str] = Field(default=[])
+
+
+class Constrained(Given):
+    method: str | None = None
+    require: list[str] = Field(default=[], description="Formulas that must hold.")
+
+
+class Generate(Constrained):
+    count: int = Field(default=1, le=MOST_CSV_ROWS)
+    name: str | None = Field(default=None, description="They are numbered after it.")
+    group: str | None = None
+    seed: Seed = None
+    to: Literal["campaign", "csv"] = "campaign"
+
+
+class Optimize(Constrained):
+    goal: str
+    top: int = USUAL_BUILDS
+    effort: float = Field(default=1, le=MOST_EFFORT)
+    save: str | None = Field(default=None, description="Save build number `pick` by this name.")
+    pick: int = 1
+
+
+class Convert(Given):
+    name: str | None = None
+    dry_run: bool = False
+
+
+class Balance(Given):
+    variant: str | None = Field(default=None, description="Another game, to show what it changes.")
+    sample: int = USUAL_SAMPLE
+    seed: int = 0
+    format: Literal["json", "html"] = "json"
+
+
+@api("POST /generate", "generated")
+def generate(visit: GM, body: Generate) -> analysis.Generated | Response:
+    """Legal characters by any method, saved in a group or sent as a CSV roster."""
+    how = body.model_dump(exclude={"to", "group"})
+    if body.to == "campaign":
+        return analysis.generate(visit.campaign, group=body.group, **how)
+    # Written out first, so that a refusal near the end is a message and not half a file.
+    roster = TemporaryFile()  # noqa: SIM115
+    roster.writelines(analysis.generate_csv(visit.campaign, **how))
+    headers = attachment("generated.csv")
+    return StreamingResponse(_pieces(roster), media_type="text/csv", headers=headers)
+
+
+@api("POST /optimize", "optimum")
+def optimize(visit: GM, body: Optimize) -> Any:
+    """The `best` value of a goal, whether that is `proved`, and the best few `builds`."""
+    return analysis.optimize(visit.campaign, **body.model_dump())
+
+
+@api("POST /characters/{one}/convert", "converted")
+def convert(visit: GM, one: InPath, body: Convert) -> Any:
+    """Another game's version, with the `origins` of each number. `saved` is its id."""
+    converted = analysis.convert(visit.campaign, one, **body.model_dump())
+    saved = None if body.dry_run else visit.campaign.lookup(converted.character.name).id
+    return {"converted": converted, "saved": saved}
+
+
+@api("POST /balance")
+def balance(visit: GM, body: Balance) -> Any:
+    """A designer's report, as data or as one HTML file."""
+    report = analysis.balance(visit.campaign, **body.model_dump(exclude={"format"}))
+    if body.format == "json":
+        return report
+    name = f"{visit.game(body.ruleset).id}-balance.html"
+    return download(analysis.balance_html(report).encode(), name, "text/html")
+
+
+def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while piece := file.read(_PIECE_BYTES):
+            yield piece
