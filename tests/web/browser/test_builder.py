@@ -1,0 +1,104 @@
+"""A character is built in each game."""
+
+from playwright.sync_api import expect
+
+from statwright.service import links
+from tests.web.browser.steps import field, follow, press, value
+
+
+def begin(visit, table, ruleset, size="desk"):
+    page = visit(f"{table.address}/new/{ruleset}", size)
+    field(page, "Name").fill("Pip")
+    return page
+
+
+def create(page, table):
+    press(page, "Create")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Pip")
+    return table.campaign.get("Pip")
+
+
+def test_bean_me_is_rolled_swapped_and_leeched(table, visit):
+    page = visit(table.address)
+    follow(page, "New character")
+    follow(page, "Bean Me! Core")
+    field(page, "Name").fill("Pip")
+    field(page, "Constitution").fill("8")
+    field(page, "Strength").fill("16")
+    expect(value(page, "hp")).to_have_text("8")
+    page.get_by_label("Rearranging").check()
+    page.get_by_label("Leeching").check()
+    field(page, "Second").select_option("Strength")
+    press(page, "Swap")
+    expect(value(page, "hp")).to_have_text("16")
+    field(page, "Target").select_option("Strength")
+    field(page, "Amount").fill("14")
+    press(page, "Leech")
+    expect(page.locator("#move-leech")).to_contain_text("Constitution must be from 3 to 18, not 2.")
+    field(page, "Amount").fill("2")
+    press(page, "Leech")
+    expect(field(page, "Strength")).to_have_value("10")
+    wisdom = int(field(page, "Wisdom").input_value())
+    pip = create(page, table)
+    assert (pip["con"], pip["str"], pip["wis"]) == (14, 10, wisdom)
+
+
+def test_vers_is_bought_within_a_budget(table, visit):
+    page = begin(visit, table, "vers", "phone")
+    field(page, "Budget").fill("2")
+    for _ in range(3):
+        press(page, "Raise Logic")
+    expect(page.locator("#problems")).to_contain_text("1 too many")
+    expect(value(page, "logic.tn")).to_have_text("9")
+    press(page, "Create")
+    expect(page.locator("#toasts")).to_contain_text("Pip cannot be made")
+    press(page, "Lower Charisma")
+    expect(page.locator("#budget")).to_have_text("2 of 2 spent")
+    assert create(page, table)["charisma"] == -1
+
+
+def test_bonus_stats_takes_an_array(table, visit):
+    page = begin(visit, table, "bonus-stats")
+    field(page, "Strength").fill("3")
+    expect(page.locator("#score-str-about")).to_have_text("The next rank costs 3")
+    page.get_by_role("radio", name="Array").check()
+    page.get_by_role("combobox", name="Array").select_option("specialist")
+    expect(value(page, "str")).to_have_text("+3")
+    page.get_by_role("combobox", name="Charisma").select_option("3")
+    expect(value(page, "str")).to_have_text("-1")
+    assert create(page, table)["cha"] == 3
+
+
+def test_dnd_5e_is_entered(table, visit):
+    page = begin(visit, table, "dnd-5e")
+    page.get_by_role("radio", name="Entered").check()
+    expect(page.locator("#scores")).to_be_hidden()
+    field(page, "Dexterity").fill("18")
+    field(page, "Stealth").select_option("expert")
+    assert create(page, table)["stealth"] == 8
+
+
+def test_another_method_forgets_what_it_has_no_field_for(table, visit):
+    page = begin(visit, table, "vers")
+    page.get_by_role("radio", name="Entered").check()
+    page.get_by_text("State of play").click()
+    field(page, "Character Points").fill("5")
+    expect(value(page, "cp")).to_have_text("5")
+    page.get_by_role("radio", name="Points").check()
+    expect(page.locator("#scores")).to_be_visible()
+    expect(page.locator("#unfinished")).to_be_hidden()
+    assert create(page, table)["cp"] == 0
+
+
+def test_bulletproof_blues_is_built_from_an_invitation(shared, visit):
+    shared.campaign.configure("bulletproof-blues", {"budget": 10})
+    page = visit(
+        shared.server.site.url(links.invite(shared.campaign, "bulletproof-blues")), "phone"
+    )
+    field(page, "Name").fill("Pip")
+    field(page, "Brawn").fill("4")
+    expect(page.locator("#budget")).to_have_text("10 of 10 spent")
+    expect(page.get_by_label("Budget")).to_have_count(0)
+    expect(page.get_by_role("radio")).to_have_count(0)
+    assert create(page, shared)["endurance"] == 5
+    assert [link.role for link in links.links(shared.campaign)] == ["gm", "player"]

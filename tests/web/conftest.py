@@ -1,0 +1,55 @@
+"""A real server on loopback for each test, and clients that hold its links."""
+
+from contextlib import ExitStack
+from ssl import PROTOCOL_TLS_CLIENT, SSLContext
+
+import httpx
+import pytest
+
+import statwright as sw
+from statwright.service import links
+from statwright.web.server import LOOPBACK, Server
+
+
+class Table:
+    """A served campaign. The library's own handle on the file stands in for the command line."""
+
+    def __init__(self, path, stack, share):
+        self.campaign, self._stack = stack.enter_context(sw.Campaign(path)), stack
+        self.server = Server(sw.Campaign(path), share=share, host=LOOPBACK if share else None)
+        self.address = self.server.site.address
+        self.serving = stack.enter_context(ExitStack())
+        self.serving.enter_context(self.server.running())
+        self.gm = self.client(links.gm_link(self.campaign) if share else None)
+
+    def client(self, link=None):
+        client = httpx.Client(
+            base_url=self.address,
+            headers={"authorization": f"Bearer {link.token}"} if link else {},
+            trust_env=False,
+            timeout=30,
+            # Nothing here uses TLS, and loading the usual certificates is slow.
+            verify=SSLContext(PROTOCOL_TLS_CLIENT),
+        )
+        return self._stack.enter_context(client)
+
+    def player(self, name):
+        return self.client(links.player_link(self.campaign, name))
+
+    def invited(self, ruleset):
+        return self.client(links.invite(self.campaign, ruleset))
+
+    def id(self, name):
+        return self.campaign.lookup(name).id
+
+
+@pytest.fixture
+def table(tmp_path):
+    with ExitStack() as stack:
+        yield Table(tmp_path / "table.campaign", stack, share=False)
+
+
+@pytest.fixture
+def shared(tmp_path):
+    with ExitStack() as stack:
+        yield Table(tmp_path / "table.campaign", stack, share=True)

@@ -1,0 +1,34 @@
+"""Follow every link and open every dialog, as a visitor could."""
+
+from html.parser import HTMLParser
+
+HTML = {"accept": "text/html"}
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.elements = []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+
+    def targets(self):
+        for tag, attrs in self.elements:
+            path = attrs.get("data-dialog") or (attrs.get("href", "") if tag == "a" else "")
+            is_page = path.startswith("/") and not path.startswith("/api/")
+            if is_page and "data-ticked" not in attrs:
+                yield path
+
+
+def crawl(client, start="/", skip=lambda path: False):
+    """The text of each page and dialog, by address."""
+    found, pending = {}, [start]
+    while pending:
+        if (path := pending.pop()) not in found and not skip(path):
+            response = client.get(path, headers=HTML, follow_redirects=True)
+            assert response.status_code == 200, (path, response.text)
+            found[path] = response.text
+            pending += Page(response.text).targets()
+    return found

@@ -1,0 +1,119 @@
+"""Every page and dialog can be drawn, for every game, and users' text stays text."""
+
+import re
+from pathlib import Path
+
+import statwright.web
+from statwright.rules.layers import bundled_ids
+from statwright.web.pages import PAGE_ROWS
+from tests.web.crawl import HTML, Page, crawl
+
+MARKUP = """<marquee id="x" onstart='1'>&amp;"""
+OWN_GAME = f'''
+format = 1
+id = "lantern"
+name = """{MARKUP}"""
+about = """{MARKUP}"""
+inputs.grit = {{ default = 2, label = """{MARKUP}""", about = """{MARKUP}""" }}
+inputs.mood = {{ choices = ["""{MARKUP}""", "calm"] }}
+actions.rally = {{ label = """{MARKUP}""", set.grit = "grit + 1" }}
+checks.dare = {{ about = """{MARKUP}""", dice = "d6", bonus = "grit", target = 5 }}
+rulings.one = {{ text = """{MARKUP}""", affects = "grit" }}
+'''
+
+
+def unlabelled(page):
+    """Controls with no name for a screen reader. Those inside a label are left to the browser."""
+    named = {attrs.get("for") for tag, attrs in page.elements if tag == "label"}
+    return [
+        attrs
+        for tag, attrs in page.elements
+        if tag in ("input", "select", "textarea")
+        and attrs.get("type") not in ("hidden", "checkbox", "radio")
+        and not (attrs.get("aria-label") or attrs.get("id", "") in named)
+    ]
+
+
+def test_everything_that_can_be_clicked_opens_in_every_game(shared):
+    parties = shared.campaign.add_samples().parties
+    shared.campaign.remove([name for names in parties.values() for name in names[1:]])
+    found = crawl(shared.gm, skip=re.compile(r"explanation.*key=[b-z]").search)
+    assert {f"/new/{game}" for game in bundled_ids()} <= found.keys()
+    for path, text in found.items():
+        page = Page(text)
+        assert not unlabelled(page), path
+        ids = [attrs["id"] for _, attrs in page.elements if "id" in attrs]
+        assert len(ids) == len(set(ids)), path
+
+
+def test_the_builder_draws_every_method_and_option_of_every_game(table):
+    for ruleset in bundled_ids():
+        game = table.campaign.game(ruleset).overview()
+        for method in game.methods:
+            options = [each.key for each in game.options]
+            recipe = {"ruleset": ruleset, "method": method.key, "options": options}
+            response = table.gm.post("/api/drafts", json=recipe, headers=HTML)
+            assert response.status_code == 200
+            assert not unlabelled(Page(response.text))
+
+
+def test_markup_stays_text_everywhere(shared):
+    campaign, gm = shared.campaign, shared.gm
+    replies = [gm.post("/api/games", content=OWN_GAME, headers=HTML)]
+    campaign.new("lantern", MARKUP, {"notes": MARKUP})
+    for path, body in [
+        ("effect", {"name": MARKUP, "changes": {"grit": 1}}),
+        ("add", {"list": "gear", "name": MARKUP, "fields": {"notes": MARKUP}}),
+        ("group", {"name": MARKUP}),
+        ("check", {"check": "dare"}),
+        ("roll", {"expression": f"d6 [{MARKUP}]"}),
+        ("do", {"action": MARKUP}),
+    ]:
+        replies.append(gm.post(f"/api/{path}", json={"who": MARKUP, **body}, headers=HTML))
+    invitation = {"ruleset": "lantern", "label": MARKUP}
+    replies.append(gm.post("/api/invitations", json=invitation, headers=HTML))
+    replies += [gm.get(p, params={"q": MARKUP, "e": MARKUP}, headers=HTML) for p in ("/", "/odds")]
+    campaign.start_fight([MARKUP])
+    pages = crawl(gm, skip=lambda path: any(game in path for game in bundled_ids()))
+    assert all("&lt;marquee" in reply.text for reply in replies)
+    assert "&lt;marquee" in pages[f"/characters/{shared.id(MARKUP)}"]
+    for text in [*pages.values(), *(reply.text for reply in replies)]:
+        for tag, attrs in Page(text).elements:
+            assert tag != "marquee"
+            assert "onstart" not in attrs
+
+
+def test_an_empty_roster_offers_a_start_and_makes_no_file(table):
+    text = table.gm.get("/").text
+    assert "New character" in text
+    assert "Add the sample party" in text
+    assert not table.campaign.path.exists()
+
+
+def test_the_roster_is_searched_grouped_and_paged_on_the_server(table):
+    table.campaign.new("vers", "Guard")
+    table.campaign.copy("Guard", count=PAGE_ROWS + 1, group="watch")
+
+    def names(**query):
+        return re.findall(r">(Guard[ 0-9]*)</a>", table.gm.get("/", params=query).text)
+
+    assert names()[:3] == ["Guard", "Guard 1", "Guard 2"]
+    assert names(page=2) == [f"Guard {PAGE_ROWS}", f"Guard {PAGE_ROWS + 1}"]
+    assert names(q="ARD 27") == ["Guard 27"]
+    assert names(group="Watch")[0] == "Guard 1"
+
+
+def test_odds_are_drawn_from_the_address(table):
+    text = table.gm.get("/odds", params={"e": ["2d6", "d12"], "view": "at_least"}).text
+    assert "<title>7: 58.33%</title>" in text
+    assert "<title>7: 50.00%</title>" in text
+    for awkward in ("5", "d20 >= 15", "d6 / 7", "100d20", "d2 * 1000000"):
+        assert "<rect" in table.gm.get("/odds", params={"e": awkward}).text
+    assert "Column 4" in table.gm.get("/odds", params={"e": "3d6r"}).text
+
+
+def test_no_template_or_script_names_a_game():
+    for file in Path(statwright.web.__file__).parent.rglob("*.*"):
+        if file.suffix in (".py", ".html", ".js"):
+            text = file.read_text(encoding="utf-8")
+            assert not [game for game in bundled_ids() if re.search(rf"\b{game}\b", text)], file
