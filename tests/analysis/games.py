@@ -46,7 +46,7 @@ _METHODS = {
     'modest = "luck != 2"\nsteady = "ratio < 3"\n'
     'odd = { that = "might > 1", notice = true }',
     "faulty sheet": 'min = 0\nmax = 4\ncost = "score"\nbudget = 8\nexact = true\n'
-    '[values.poise]\nformula = "12 // (grace - luck - 1) + 6 % (might - 4)"',
+    '[values.poise]\nformula = "12 // (grace + luck - 6) + 6 % (might + wits - 7)"',
 }
 SMALL = list(_METHODS)
 

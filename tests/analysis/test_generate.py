@@ -101,8 +101,8 @@ def test_a_draw_on_a_boundary_is_settled_by_the_bits_beyond():
         def integers(self, _bound, size):
             return np.zeros(size, int)
 
-    drawn = Weights([1, 2**64 - 1]).sample(OnTheBoundary(), 2000, np.array([0, 1]))
-    assert_follows(drawn.tolist(), {0: 1, 1: 3})
+    chances = Weights(lambda row: [[5, 5], [1, 2**42 - 1]][row], rows=2)
+    assert_follows(chances.sample(OnTheBoundary(), np.ones(2000, int)).tolist(), {0: 1, 1: 3})
 
 
 def test_an_array_is_shuffled_evenly_around_what_is_given():
@@ -155,6 +155,7 @@ def test_a_method_with_no_budget_at_all_takes_one():
         ("bean-me", {"values": {"budget": 500}, "method": "points"}, "cost 180 of 500"),
         ("bean-me", {"values": {"budget": 5}, "method": "points"}, "cost 30 of 5"),
         ("bean-me", {"values": {"cno": 5}}, "Did you mean 'con'"),
+        ("bean-me", {"values": {"hp": "many"}, "method": "entered"}, "must be a whole number"),
         ("bean-me", {"count": 0}, "The count must be from 1"),
         ("dnd-5e", {"values": {"str": 9}, "method": "array"}, "in any order"),
         ("dnd-5e", {"values": {"str": 16}, "method": "points"}, "from 8 to 15, not 16"),

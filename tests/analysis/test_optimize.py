@@ -1,13 +1,18 @@
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.analysis import optimize, search
+from statwright.analysis import intervals, limits, optimize, search
+from statwright.analysis.intervals import around
+from statwright.language.columns import FAULT
+from statwright.language.kernels import Operation, choose
+from statwright.language.operators import ARITHMETIC, FUNCTIONS
 from tests.analysis import formulas
 from tests.analysis.games import SCORES, SMALL, legal_builds, small
 from tests.support import GAMES, inline_game
@@ -24,6 +29,8 @@ GOALS = [
     "ratio",
     "temper == 'rash'",
 ]
+BINARY = {min, max, *(each.apply for each in ARITHMETIC.values())}
+NUMERIC = [each.apply for each in (ARITHMETIC | FUNCTIONS).values()] + [choose]
 TEN = ["con", "coord", "ref", "str", "cha", "int", "intu", "wis", "beau", "spd"]
 
 
@@ -39,9 +46,9 @@ def check_against_brute_force(name, goal, require=()):
         return
     optimum = optimize(game, goal, require=require, top=4)
     searched = [key for key in SCORES if key not in optimum.filled]
-    distinct = {tuple(each[key] for key in searched): value for value, each in results}
+    apart = {tuple(each[key] for key in searched): value for value, each in results}
     assert optimum.proved
-    assert optimum.results == sorted(distinct.values(), reverse=True)[:4]
+    assert optimum.results == sorted(apart.values(), reverse=True)[:4]
     for build, result in zip(optimum.builds, optimum.results, strict=True):
         made = game.new("A", build)
         assert made.evaluate(goal) == result
@@ -68,6 +75,30 @@ def test_a_search_too_wide_to_hold_at_once_finds_the_same(block, width, monkeypa
     for goal in GOALS:
         check_against_brute_force("steep", goal)
         check_against_brute_force("limits", goal, ["hoard / (grace + 1) > luck"])
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(SMALL), NUMBERS | st.sampled_from(GOALS))
+def test_dropping_hopeless_builds_loses_none_of_the_best(name, goal):
+    with patch.object(limits, "QUICK_WORK", 0):
+        check_against_brute_force(
+            name, f"{goal} + might * luck - wits * grace" if "==" not in goal else goal
+        )
+
+
+@pytest.mark.parametrize("function", [*filter(intervals.has_rule, NUMERIC)])
+@settings(max_examples=25)
+@given(st.data())
+def test_an_interval_holds_the_exact_result(function, data):
+    number = st.fractions(-9, 9, max_denominator=7) | st.integers(-(10**25), 10**25)
+    operation = Operation(function)
+    arity = {choose: 3}.get(function, 2 if function in BINARY else 1)
+    ends = [sorted(data.draw(st.tuples(number, number, number))) for _ in range(arity)]
+    spans = [intervals.Interval(around(a).low, around(c).high) for a, _, c in ends]
+    low, high = map(float, intervals.through(function, *spans))
+    for values in product(*ends):
+        exact = operation.once(*values)
+        assert exact is FAULT or not (exact < low or exact > high)
 
 
 @pytest.mark.parametrize("game_id", GAMES)
@@ -104,14 +135,17 @@ def test_a_given_score_keeps_its_notation_and_its_cost():
 
 
 def test_seven_attributes_that_all_interact_are_proved():
-    pairs = combinations(TEN[:7], 2)
+    pairs = combinations(
+        [s.key for s in sw.ruleset("vers").ruleset.base.methods["points"].scores][:7], 2
+    )
     goal = " + ".join(f"{n % 5 - 2} * {a} * {b}" for n, (a, b) in enumerate(pairs))
-    assert optimize("bean-me", goal).proved
+    assert optimize("vers", goal, {"budget": 20}).proved
+    assert optimize("bean-me", "con * str * ref * coord / (int + wis + cha)").best == 18**4 // 9
 
 
 def test_past_the_work_limit_the_best_found_is_marked_unproved():
-    goal = " + ".join(f"{a} * {b}" for a, b in combinations(TEN, 2))
-    optimum = optimize("bean-me", goal, effort=0.03)
+    goal = "-" + " - ".join(f"abs({a} - {b})" for a, b in combinations(TEN, 2))
+    optimum = optimize("bean-me", goal, effort=0.1)
     assert not optimum.proved
     assert sorted(optimum.builds[0].values()) == [10] * 5 + [11] * 5
     assert (

@@ -1,17 +1,18 @@
 """A character with its given values in place and its other scores still open."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from typing import Any, TypeAlias
 
 from statwright.analysis import limits
 from statwright.analysis.asking import Sheets
+from statwright.analysis.legality import method_conditions
 from statwright.analysis.recipe import Recipe, buys, decides
 from statwright.analysis.sampling import exact_array
 from statwright.character.character import Character
 from statwright.character.creation import Build, begin, find_method
-from statwright.character.entering import typed_values
+from statwright.character.entering import Entering, typed_values
 from statwright.character.legality import scores_of
 from statwright.character.record import Record
 from statwright.character.rolling import Dealer
@@ -20,7 +21,7 @@ from statwright.errors import BuildError, InputError, LimitError
 from statwright.language import types
 from statwright.language.columns import FAULT, Column, wholes
 from statwright.language.compiler import Formula
-from statwright.language.kernels import Meter
+from statwright.language.kernels import Meter, unmetered
 from statwright.language.resolved import keys_read
 from statwright.language.steps import Run, Step, Term, conjuncts, reads
 from statwright.language.tree import Value
@@ -42,8 +43,7 @@ class Blueprint:
         self.options, self.method, entering = begin(
             ruleset, self.layers, recipe.method, recipe.options
         )
-        if entering.problems:
-            raise BuildError("These values cannot be used:", entering.problems)
+        _refuse_problems(entering)
         self.rules, self.given = entering.rules, entering.given
         record = Record(_ANYONE, ruleset.id, self.method.key, self.options, entering.inputs)
         self.state = State(self.rules, record)
@@ -52,18 +52,19 @@ class Blueprint:
         # The open scores, by the key of the input that each sets.
         self.open = {score.input: score for score in undecided if decides(self.method)}
         self.sheets = Sheets(self.state, list(self.open))
-        self._settle(entering.finish)
+        self._settle(entering)
 
-    def _settle(self, finish: Callable[[State], State]) -> None:
+    def _settle(self, entering: Entering) -> None:
         """Take in typed values, such as a pool's points left, that are stored as a difference."""
         for name in (name for layer in self.layers for name in layer):
             typed = self.rules.definitions.get(self.rules.names.find(name) or "")
             if typed and typed.adjusts and not typed.typed and reads(self.sheets.value(typed.key)):
                 raise InputError(f"{typed.label} depends on the scores, so it cannot be fixed.")
-        if (finished := finish(self.state)) is not self.state:
+        if (finished := entering.finish(self.state)) is not self.state:
             self.state, self.sheets = finished, Sheets(finished, list(self.open))
+        _refuse_problems(entering)
 
-    def run(self, scores: Mapping[str, Column], meter: Meter = lambda _: None) -> Run:
+    def run(self, scores: Mapping[str, Column], meter: Meter = unmetered) -> Run:
         return Run({self.sheets.inputs[key]: column for key, column in scores.items()}, meter)
 
     def run_over(self, builds: Sequence[Scores]) -> Run:
@@ -139,15 +140,9 @@ class Blueprint:
             raise InputError(f"{method} has no budget of its own. Give one, as {wanted}.")
 
     @cached_property
-    def within_budget(self) -> Term:
-        if self.excess is None:
-            return True
-        return self.sheets.call(operator.eq if self.method.exact else operator.le, self.excess, 0)
-
-    @cached_property
     def within_limits(self) -> list[Term]:
         """The ranges of the method and the limits of the game, as conditions."""
-        return _split([*self._ranges(), *self._limits()])
+        return _split(method_conditions(self.sheets, self.rules, self.method, self.scores))
 
     @cached_property
     def sound(self) -> list[Term]:
@@ -156,40 +151,18 @@ class Blueprint:
 
     @property
     def legal(self) -> list[Term]:
-        return _split([*self.within_limits, self.within_budget, *self.sound])
-
-    def _ranges(self) -> Iterator[Term]:
-        sheets = self.sheets
-        for score in self.scores:
-            stored = sheets.stored(score.input)
-            for formula, compare in ((score.min, operator.ge), (score.max, operator.le)):
-                if formula:
-                    within = sheets.call(compare, stored, sheets.formula(formula.node))
-                    yield self._if_known(formula, within)
-            if score.cost:
-                yield sheets.known(sheets.formula(score.cost.node))
-
-    def _limits(self) -> Iterator[Term]:
-        sheets = self.sheets
-        for limit in self.rules.limits:
-            if not limit.methods or self.method.key in limit.methods:
-                kept = sheets.formula(limit.that.node)
-                # A notice may be broken, but its formula must still be worked out.
-                kept = sheets.choose(kept, True, True) if limit.notice else kept
-                applies = sheets.present(limit.key) if limit.key else True
-                yield sheets.choose(applies, self._if_known(limit.that, kept), True)
-
-    def _if_known(self, formula: Formula, condition: Term) -> Term:
-        """A rule is waived where it fails for want of a value that the character lacks."""
-        sheets, lacking = self.sheets, False
-        for key in keys_read(formula.node):
-            lacking = sheets.choose(sheets.present(key), lacking, True)
-        if lacking is False:
-            return condition
-        return sheets.choose(sheets.known(condition), condition, lacking)
+        """Everything that `new` asks of the open scores."""
+        compare = operator.eq if self.method.exact else operator.le
+        affordable = self.excess is None or self.sheets.call(compare, self.excess, 0)
+        return _split([*self.within_limits, affordable, *self.sound])
 
     def _optional(self, formula: Formula | None) -> Term:
         return formula and self.sheets.formula(formula.node)
+
+
+def _refuse_problems(entering: Entering) -> None:
+    if entering.problems:
+        raise BuildError("These values cannot be used:", entering.problems)
 
 
 def _split(conditions: Iterable[Term]) -> list[Term]:

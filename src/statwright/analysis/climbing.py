@@ -14,11 +14,11 @@ from statwright.analysis.staging import Plan
 from statwright.language import columns
 from statwright.language.steps import Term
 
-_RANDOM_BUILDS = 1 << 16
+_RANDOM_BUILDS = 1 << 13
 _STARTS = 4
 # How many scores change at once.
 _NEIGHBORHOOD = 3
-_SETTING_UP_WORK = 20_000_000
+_SETTING_UP_WORK, _COUNTING_WORK = 20_000_000, 3_000
 
 
 class Climber:
@@ -33,16 +33,18 @@ class Climber:
         self._best: list[Scores] = []
 
     def improved(self, found: list[Scores]) -> list[Scores]:
-        self._best = found
+        self._best = self._ranked(found)[: self._keep]
         with suppress(OutOfWorkError):
-            for start in self._ranked(found[:1] + self._random()):
+            for start in self._ranked(self._best[:1] + self._random()):
                 self._climb(start)
         return self._best
 
     def _random(self) -> list[Scores]:
         """The best of many random builds that meet the plan's conditions."""
         values = self._market.values
-        places = self._market.spending(list(values)).sample(generator(0), _RANDOM_BUILDS)
+        spending = self._market.spending(list(values))
+        self._allowance(_COUNTING_WORK * sum(each.size for each in spending.onward))
+        places = spending.sample(generator(0), _RANDOM_BUILDS)
         scores = {key: values[key].take(at) for key, at in zip(values, places, strict=True)}
         wholes = {key: columns.wholes(each) for key, each in scores.items()}
         run = self._blueprint.run(wholes, self._allowance)
@@ -64,8 +66,8 @@ class Climber:
     def _around(self, build: Scores, free: Sequence[str]) -> list[Scores]:
         self._allowance(_SETTING_UP_WORK)
         pinned = self._market.pinned({key: build[key] for key in self._keys if key not in free})
-        search = Search(self._blueprint.sheets, pinned, self._plan, self._keep, self._allowance)
-        search.run()
+        search = Search(self._blueprint.sheets, pinned, self._plan, self._keep)
+        search.run(self._allowance)
         return search.builds()
 
     def _ranked(self, builds: list[Scores]) -> list[Scores]:

@@ -59,6 +59,8 @@ class Converted(Struct, kw_only=True):
     # What the original has and the new character does not.
     left_behind: list[str]
     caveat: str = "This is an approximation: only attributes carry over, scaled and rounded down."
+    # The step in the history, if it was saved.
+    step: int | None = None
 
 
 def convert_character(original: Character, recipe: Recipe, name: str | None = None) -> Converted:

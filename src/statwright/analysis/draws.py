@@ -12,7 +12,7 @@ import numpy as np
 from statwright import dice
 from statwright.analysis.blueprint import Blueprint
 from statwright.analysis.market import ImpossibleError, Market, allowed
-from statwright.analysis.sampling import Weights, exact_array, python_generator
+from statwright.analysis.sampling import exact_array, python_generator, weighted
 from statwright.analysis.solving import solve
 from statwright.character.creation import array_left
 from statwright.character.legality import score_range
@@ -81,7 +81,8 @@ class _Rolled(Draw):
                 self._weights[key] = [totals[value] for value in self.values[key].tolist()]
             else:
                 self._trees[key], self.effort = tree, _ROLLING_EFFORT
-        self._samplers = {key: Weights(each) for key, each in self._weights.items()}
+        self._columns = {key: columns.wholes(each) for key, each in self.values.items()}
+        self._samplers = {k: weighted(c.array, self._weights[k]) for k, c in self._columns.items()}
         self.unchecked = [
             each for each in conditions if len(reads(each)) > 1 or reads(each) & self._trees.keys()
         ]
@@ -98,8 +99,7 @@ class _Rolled(Draw):
             source = python_generator(rng)
             totals = [dice.roll(self._trees[key], rng=source).total for _ in range(count)]
             return columns.wholes(exact_array(self._in_range(self._blueprint.open[key], totals)))
-        values = columns.wholes(self.values[key])
-        return columns.rearranged(values, lambda a: self._samplers[key].sample(rng, count, a))
+        return columns.rearranged(self._columns[key], lambda _: self._samplers[key](rng, count))
 
     def _in_range(self, score: Score, totals: Sequence[Number]) -> list[int]:
         low, high = score_range(self._blueprint.state, score)

@@ -21,6 +21,9 @@ BUILDS = 100
 SEARCHED_SCORES = 100
 # In the units of `language.kernels.Meter`.
 SEARCH_WORK = 100_000_000_000
+# A search that takes more than the first stops, and spends the second on finding builds to beat.
+QUICK_WORK = 150_000_000
+SEEDING_WORK = 5_000_000_000
 # The further work for improving on a search that ran out, as a share of what that was allowed.
 CLIMBING_SHARE = 0.25
 EFFORT = 1_000
@@ -28,6 +31,10 @@ EFFORT = 1_000
 USUAL_SAMPLE = 100_000
 BALANCE_SAMPLE = 1_000_000
 BALANCE_SCORES = 100
+# Each choice of attribute or skill for a check counts as one.
+BALANCE_CHECKS = 500
+# Characters times the operations in their sheet, all of which are held in memory.
+BALANCE_CELLS = 200_000_000
 # For showing that a rule throws no draws away, which lets more spreads be exact.
 PROVING_WORK = 5_000_000_000
 # A spread is exact where the scores that it reads combine in no more ways than this.

@@ -15,6 +15,7 @@ from statwright.analysis.spending import Spending
 from statwright.errors import LimitError
 from statwright.language import columns
 from statwright.language.columns import Array, Column
+from statwright.language.kernels import Meter, unmetered
 from statwright.language.operators import divide
 from statwright.language.steps import Step, Term, flattened, reads
 from statwright.language.tree import Number
@@ -88,12 +89,12 @@ class Market:
             narrower._keep(key, self.values[key] == value)
         return narrower
 
-    def over_all(self, term: Term) -> Column | None:
+    def over_all(self, term: Term, meter: Meter = unmetered) -> Column | None:
         """The term for every combination of the scores that it reads, if those are few enough."""
         values = {key: self.values[key] for key in reads(term)}
         if prod(map(len, values.values())) > _LARGEST_GRID:
             return None
-        return self._blueprint.run(grid(values))(term)
+        return self._blueprint.run(grid(values), meter)(term)
 
     def _prices(self, excess: Number | None) -> tuple[dict[str, Term], Number]:
         """The excess over the budget, as a term for each score and a constant."""

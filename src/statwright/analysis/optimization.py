@@ -38,8 +38,9 @@ class Optimum(Struct, kw_only=True):
     labels: dict[str, str]
     # The open scores that nothing in the search reads. They share out what is left.
     filled: list[str]
-    # The name under which a build was saved, if one was.
+    # The name under which a build was saved, if one was, and that step in the history.
     saved: str | None = None
+    step: int | None = None
 
 
 def find_optimum(

@@ -2,14 +2,15 @@
 
 import random
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 import numpy as np
 
 from statwright.language.columns import WIDEST, Array
 
-_BITS = 62
+# Leaves room above it for the number of a row.
+_BITS = 40
 _TABLE_SIZE = 1 << 16
 
 
@@ -28,33 +29,37 @@ def exact_array(numbers: Sequence[int], headroom: int = 2) -> Array:
     return np.array(numbers, np.int64 if fits else object)
 
 
-def below(rng: np.random.Generator, bound: int, count: int) -> Array:
-    if bound <= WIDEST:
-        return rng.integers(bound, size=count)
-    source = python_generator(rng)
-    return np.array([source.randrange(bound) for _ in range(count)], object)
-
-
 class Weights:
-    """Draws places in a list of whole-number weights."""
+    """Several rows of whole-number weights, all of one length, from which places are drawn."""
 
-    def __init__(self, weights: Sequence[int]) -> None:
-        self._ends = list(accumulate(weights))
-        self._total = self._ends[-1]
-        if self._total <= _TABLE_SIZE:
-            self._table = np.repeat(np.arange(len(weights)), weights)
-        else:
-            self._table = np.array([(end << _BITS) // self._total for end in self._ends])
+    def __init__(self, row: Callable[[int], Sequence[int]], rows: int = 1) -> None:
+        self._row = row
+        self._bounds = np.concatenate([self._row_bounds(index) for index in range(rows)])
+        self._length = len(self._bounds) // rows
 
-    def sample(self, rng: np.random.Generator, count: int, values: Array) -> Array:
-        """Each is one of `values`, which go with the weights."""
-        if self._total <= _TABLE_SIZE:
-            return values[self._table].take(rng.integers(self._total, size=count, dtype=np.uint16))
-        leading = rng.integers(1 << _BITS, size=count)
-        places = self._table.searchsorted(leading)
-        # Only a draw that lands on a boundary needs more than its leading bits.
-        for row in np.flatnonzero(self._table[places] == leading):
-            rest = python_generator(rng).randrange(self._total)
-            ticket = (int(leading[row]) * self._total + rest) >> _BITS
-            places[row] = bisect_right(self._ends, ticket)
-        return values.take(places)
+    def sample(self, rng: np.random.Generator, rows: Array) -> Array:
+        """A place in each of these rows."""
+        leading = rng.integers(1 << _BITS, size=len(rows))
+        tickets = (rows << _BITS) + leading
+        found = self._bounds.searchsorted(tickets)
+        places: Array = found - rows * self._length
+        # Only a draw that lands on a bound needs more than its leading bits.
+        for draw in np.flatnonzero(self._bounds.take(found) == tickets):
+            ends = list(accumulate(self._row(rows[draw])))
+            rest = python_generator(rng).randrange(ends[-1])
+            places[draw] = bisect_right(ends, (int(leading[draw]) * ends[-1] + rest) >> _BITS)
+        return places
+
+    def _row_bounds(self, index: int) -> Array:
+        """The leading bits of where each weight ends, after the row's number."""
+        ends = list(accumulate(self._row(index)))
+        return np.array([(index << _BITS) + (end << _BITS) // (ends[-1] or 1) for end in ends])
+
+
+def weighted(values: Array, weights: Sequence[int]) -> Callable[[np.random.Generator, int], Array]:
+    """A way to draw many of these values."""
+    if (total := sum(weights)) <= _TABLE_SIZE:
+        table = np.repeat(values, weights)
+        return lambda rng, count: table.take(rng.integers(total, size=count, dtype=np.uint16))
+    chances = Weights(lambda _: weights)
+    return lambda rng, count: values.take(chances.sample(rng, np.zeros(count, np.int64)))

@@ -6,10 +6,12 @@ futures. Only the best few of them go on, so the search is exhaustive without vi
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from statwright.analysis.ceilings import Ceilings
+from statwright.analysis.intervals import around
 from statwright.analysis.market import Market
 from statwright.analysis.spending import DEAD_END
 from statwright.analysis.staging import Plan
@@ -17,10 +19,12 @@ from statwright.language import columns, kernels
 from statwright.language.columns import Array, Column
 from statwright.language.kernels import Meter, Operation
 from statwright.language.steps import Graph, Run
+from statwright.language.tree import Number
 
 # Builds tried in one go, and partial builds held for one score. These bound the memory.
 _BLOCK = 1 << 19
 _WIDTH = 1 << 20
+_HOPES = 1 << 15
 _CELL_WORK, _ROW_WORK, _MERGE_WORK = 20, 500, 1_500
 # Merging is given up for a score once it has left this share of a large block.
 _FUTILE = 0.9
@@ -36,6 +40,9 @@ class Allowance:
 
     def __init__(self, work: float) -> None:
         self._left = work
+
+    def part(self, work: float) -> "Allowance":
+        return Allowance(min(work, self._left))
 
     def __call__(self, work: int) -> None:
         self._left -= work
@@ -55,6 +62,9 @@ class Partials(NamedTuple):
     def size(self) -> int:
         return len(self.state)
 
+    def in_blocks(self, rows: int) -> Iterator["Partials"]:
+        return (self.only(slice(start, start + rows)) for start in range(0, self.size, rows))
+
     def only(self, rows: Array | slice) -> "Partials":
         def pick(column: Column) -> Column:
             return columns.rearranged(column, lambda array: array[rows])
@@ -64,27 +74,39 @@ class Partials(NamedTuple):
 
 
 class Search:
-    def __init__(self, graph: Graph, market: Market, plan: Plan, keep: int, meter: Meter) -> None:
-        self._graph, self._market, self._keep, self._meter = graph, market, keep, meter
+    def __init__(self, graph: Graph, market: Market, plan: Plan, keep: int) -> None:
+        self._graph, self._market, self._keep = graph, market, keep
         self._stages, self._join = plan.stages, Operation(plan.join)
         searched = [stage.key for stage in plan.stages]
         self._order = searched + [key for key in market.values if key not in searched]
         self._spending = market.spending(self._order)
+        self._ceilings = Ceilings(graph, market, plan, self._spending)
         self._start = Partials(np.zeros((1, 0), np.int16), np.zeros(1, np.intp), None, [])
         self._best = self._start.only(slice(0))
+        self._meter: Meter = kernels.unmetered
+        # The greatest gain that enough builds have been seen to reach, in any run.
+        self._bar: Number | None = None
 
-    def run(self) -> None:
-        """If the meter stops it, `builds` still has the best so far."""
-        batches: Iterable[Partials] = [self._start]
+    def run(self, meter: Meter, *, bounded: bool = False, beam: int | None = None) -> None:
+        """If the meter stops it, `builds` still has the best so far.
+
+        If `bounded`, builds that cannot equal the best yet seen are dropped early. With `beam`,
+        only that many of the most hopeful go on from each score, so the run proves nothing.
+        """
+        self._meter, self._best = meter, self._start.only(slice(0))
+        batches: Iterator[Partials] = iter([self._start])
         for index in range(len(self._stages)):
             batches = self._extended(index, batches)
             if index < len(self._stages) - 1:
-                batches = self._pooled(batches)
+                batches = self._pooled(self._hopeful(index, batches) if bounded else batches)
+                batches = self._most_hopeful(index, batches, beam) if beam else batches
         for batch in batches:
             found = _stacked([self._best, batch]) if self._best.size else batch
             gains = np.broadcast_to(columns.ranks(found.gained), found.size)
             # Between equals the cheaper wins, which leaves more for the other scores.
             self._best = found.only(np.lexsort((found.state, -gains))[: self._keep])
+            if self._best.size == self._keep and found.gained is not None:
+                self._bar = self._last if self._bar is None else max(self._bar, self._last)
 
     def builds(self) -> list[dict[str, int]]:
         """Best first, with the scores that were not searched filled in."""
@@ -99,8 +121,8 @@ class Search:
         values = self._market.values[self._stages[index].key]
         column, rows = columns.wholes(values[:, None]), max(1, _BLOCK // len(values))
         for batch in batches:
-            for start in range(0, batch.size, rows):
-                if found := self._extend(index, batch.only(slice(start, start + rows)), column):
+            for block in batch.in_blocks(rows):
+                if found := self._extend(index, block, column):
                     yield found
 
     def _extend(self, index: int, batch: Partials, values: Column) -> Partials | None:
@@ -140,11 +162,31 @@ class Search:
     def _keep_contenders(self, kept: Array, gained: Column) -> None:
         """Leave in `kept` only finished builds that could be among the best."""
         if self._best.size == self._keep:
-            bar = columns.unpacked(self._best.gained, (self._keep,)).tolist()[-1]
-            kept &= gained is not None and columns.holds(self._apply(_EXCEEDS, gained, bar))
+            kept &= gained is not None and columns.holds(self._apply(_EXCEEDS, gained, self._last))
         if np.count_nonzero(kept) > self._keep:
             gains = np.broadcast_to(columns.ranks(gained), kept.shape)
             kept &= gains >= np.partition(gains[kept], -self._keep)[-self._keep]
+
+    @property
+    def _last(self) -> Any:
+        """The gain of the worst of the best."""
+        return columns.unpacked(self._best.gained, (self._best.size,)).tolist()[-1]
+
+    def _hopeful(self, index: int, batches: Iterable[Partials]) -> Iterator[Partials]:
+        for batch in (block for each in batches for block in each.in_blocks(_HOPES)):
+            if self._bar is None:
+                yield batch
+            elif not (hopeless := self._ceiling(index, batch) < around(self._bar).low).all():
+                yield batch.only(np.flatnonzero(~hopeless))
+
+    def _most_hopeful(
+        self, index: int, batches: Iterable[Partials], beam: int
+    ) -> Iterator[Partials]:
+        for batch in batches:
+            yield batch.only(np.argsort(-self._ceiling(index, batch), kind="stable")[:beam])
+
+    def _ceiling(self, index: int, batch: Partials) -> Array:
+        return self._ceilings.after(index, batch.state, batch.gained, batch.remembered, self._meter)
 
     def _pooled(self, batches: Iterator[Partials]) -> Iterator[Partials]:
         held: list[Partials] = []

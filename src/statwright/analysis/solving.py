@@ -16,6 +16,8 @@ from statwright.errors import LimitError
 from statwright.language import columns
 from statwright.language.steps import Term, reads
 
+_BEAM = 128
+
 
 class Solution(NamedTuple):
     # Best first. With none, `proved` says whether there can be none.
@@ -36,15 +38,12 @@ def solve(
             market = Market(blueprint, [*conditions, blueprint.sheets.known(goal)])
             joint = [each for each in conditions if len(reads(each)) > 1] + market.unpriced
             plan = make_plan(blueprint.sheets, market, goal, joint)
-            search = Search(blueprint.sheets, market, plan, keep, allowance)
+            found, proved = _best(Search(blueprint.sheets, market, plan, keep), allowance)
         except ImpossibleError:
             return Solution([], [], True, [])
-        try:
-            search.run()
-            found, proved = search.builds(), True
-        except OutOfWorkError:
+        if not proved:
             climber = Climber(blueprint, market, plan, goal, keep, work * limits.CLIMBING_SHARE)
-            found, proved = climber.improved(search.builds()), False
+            found = climber.improved(found)
         drafts = [blueprint.draft(scores) for scores in found]
         refused = [each for each, d in zip(found, drafts, strict=True) if d.review.problems]
         if not (broken := [each for each in _broken(blueprint, refused) if each not in conditions]):
@@ -52,6 +51,20 @@ def solve(
             return Solution(found, characters, proved, [stage.key for stage in plan.stages])
         # Out of work, there is one more try, with every rule in it.
         conditions += broken if proved else blueprint.legal
+
+
+def _best(search: Search, allowance: Allowance) -> tuple[list[Scores], bool]:
+    """Most searches end at once. One that does not starts again, with good builds to beat."""
+    with suppress(OutOfWorkError):
+        search.run(allowance.part(limits.QUICK_WORK))
+        return search.builds(), True
+    with suppress(OutOfWorkError):
+        search.run(allowance.part(limits.SEEDING_WORK), beam=_BEAM)
+    good = search.builds()
+    with suppress(OutOfWorkError):
+        search.run(allowance, bounded=True)
+        return search.builds(), True
+    return good + search.builds(), False
 
 
 def unproved(
@@ -64,8 +77,8 @@ def unproved(
         market = Market(blueprint, within)
         for condition in conditions:
             broken = sheets.choose(sheets.known(condition), sheets.call(not_, condition), True)
-            search = Search(sheets, market, make_plan(sheets, market, 0, [broken]), 1, allowance)
-            search.run()
+            search = Search(sheets, market, make_plan(sheets, market, 0, [broken]), 1)
+            search.run(allowance)
             proved += [] if search.builds() else [condition]
     return [each for each in conditions if each not in proved]
 

@@ -1,13 +1,13 @@
 """Every way to spend a budget on scores in turn, as a graph of the running totals."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 
 import numpy as np
 
 from statwright.analysis import limits
-from statwright.analysis.sampling import below, exact_array
+from statwright.analysis.sampling import Weights
 from statwright.errors import LimitError
 from statwright.language.columns import Array
 
@@ -18,7 +18,7 @@ class Spending:
     """A state is a place in `totals[n]`, which lists what the first n scores can cost."""
 
     def __init__(self, costs: Sequence[Array], budget: int, *, exact: bool) -> None:
-        self._costs = costs
+        self._costs, self._budget, self._exact = costs, budget, exact
         self.totals: list[Array] = [np.zeros(1, costs[0].dtype if costs else int)]
         # For each score, the state that each of its values leads to from each state.
         self.onward: list[Array] = []
@@ -42,7 +42,8 @@ class Spending:
             ends = np.append(self._fullest[0], DEAD_END)[onward]
             onward[ends == DEAD_END] = DEAD_END
             self._fullest.insert(0, ends.max(axis=0, initial=DEAD_END))
-        self.possible = bool(len(self.totals[-1])) if costs else budget >= 0 and not exact * budget
+        nothing_will_do = budget == 0 if exact else budget >= 0
+        self.possible = len(self.totals[-1]) > 0 if costs else nothing_will_do
 
     @cached_property
     def ways(self) -> list[Array]:
@@ -53,29 +54,32 @@ class Spending:
         return ways
 
     def sample(self, rng: np.random.Generator, count: int) -> list[Array]:
-        """Builds drawn evenly, as a place among each score's values.
-
-        The builds are numbered, and a random number is read off one score at a time.
-        """
-        number = below(rng, self.ways[0][0], count)
-        places = []
-        for onward, (starts, shifts) in zip(self.onward, self._numbering, strict=True):
-            edge = starts.searchsorted(number, "right") - 1
-            number = number + shifts.take(edge)
-            places.append(edge % len(onward))
+        """Builds drawn evenly, as a place among each score's values."""
+        state, places = np.zeros(count, np.int64), []
+        for onward, chances in zip(self.onward, self._chances, strict=True):
+            places.append(chances.sample(rng, state))
+            state = onward[places[-1], state]
         return places
 
     @cached_property
-    def _numbering(self) -> list[tuple[Array, Array]]:
-        """For each edge, the number of its first build, and what renumbers those for the next."""
-        numbering = []
-        for onward, ways in zip(self.onward, self.ways[1:], strict=True):
-            targets = onward.T.ravel()
-            starts = np.cumsum(ways[targets]) - ways[targets]
-            shifts = (np.cumsum(ways) - ways)[targets] - starts
-            both = exact_array([*starts, *shifts, self.ways[0][0]])
-            numbering.append((both[: len(starts)], both[len(starts) : -1]))
-        return numbering
+    def _chances(self) -> list[Weights]:
+        """A value is as likely as the number of builds that it leaves open."""
+
+        def row(index: int, state: int) -> list[int]:
+            return list(self.ways[index + 1][self.onward[index][:, state]])
+
+        return [Weights(partial(row, n), len(self.totals[n])) for n in range(len(self.onward))]
+
+    def affordable(self, done: int, index: int) -> Array:
+        """For each value of a later score, whether each state after `done` scores might buy it."""
+        others = [each for n, each in enumerate(self._costs) if n >= done and n != index]
+        left = self._budget - np.add.outer(self._costs[index], self.totals[done])
+        possible: Array = left >= sum(int(each.min()) for each in others)
+        return (
+            possible & (left <= sum(int(each.max()) for each in others))
+            if self._exact
+            else possible
+        )
 
     def fill(self, first: int, state: int) -> list[int]:
         """Values for the scores from `first` on, spending as much as can be, as evenly."""

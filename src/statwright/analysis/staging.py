@@ -30,6 +30,11 @@ class Plan(NamedTuple):
     # Joins the gains into the goal, and never gives less for a greater gain so far.
     join: Callable[[Any, Any], Any]
 
+    def gains_from(self, graph: Graph, first: int) -> Term:
+        """The gains of that stage and those after it together, or None if they have none."""
+        gains = [stage.gain for stage in self.stages[first:] if stage.gain is not None]
+        return reduce(partial(graph.call, self.join), gains) if gains else None
+
 
 def make_plan(graph: Graph, market: Market, goal: Term, conditions: Sequence[Term]) -> Plan:
     join, parts = _goal_parts(goal, market)
@@ -108,10 +113,26 @@ class _Regrouping:
 
     def by_stage(self, function: Callable[..., Any], parts: Iterable[Term]) -> dict[int, Term]:
         groups = defaultdict(list)
+        parts = self._factored(parts) if function is operator.add else parts
         for part in sorted(parts, key=lambda part: (self.stage_of(part), len(reads(part)))):
             groups[self.stage_of(part)].append(part)
         join = partial(self._graph.call, function)
         return {place: reduce(join, group) for place, group in groups.items()}
+
+    def _factored(self, terms: Iterable[Term]) -> list[Term]:
+        """`a*z + b*z` as `(a + b) * z`, where z is settled last. Its ceiling is then far lower."""
+        rest, multiples = [], defaultdict(list)
+        for term in terms:
+            if type(term) is Step and term.does(operator.mul):
+                earlier, last = sorted(term.operands, key=self.stage_of)
+                multiples[last].append(earlier)
+            else:
+                rest.append(term)
+        add = partial(self._graph.call, operator.add)
+        return rest + [
+            self._graph.call(operator.mul, reduce(add, sorted(each, key=self.stage_of)), last)
+            for last, each in multiples.items()
+        ]
 
     def of(self, terms: Sequence[Term]) -> list[Term]:
         operands: dict[Step, Sequence[Term]] = {}

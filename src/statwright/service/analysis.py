@@ -177,6 +177,7 @@ def optimize(
         with session.changing("optimize") as ledger:
             note = f"optimized in {rulesets.adopt(ledger, ruleset).name}"
             optimum.saved = ledger.add(chosen.renamed(save), note).character.name
+            optimum.step = ledger.step
     return optimum
 
 
@@ -200,6 +201,7 @@ def convert(
         with session.changing("convert") as ledger:
             rulesets.adopt(ledger, ruleset)
             ledger.add(converted.character, f"converted from {original.game.name}")
+            converted.step = ledger.step
     return converted
 
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from statwright import dice
+from statwright.analysis import limits
 from statwright.analysis.asking import Sheets, nodes_of
 from statwright.analysis.balancing.model import CheckTable
 from statwright.analysis.balancing.typical import Attribute, Typical
@@ -15,7 +17,7 @@ from statwright.character.attempt import Attempt
 from statwright.character.checks import attempt
 from statwright.character.rolling import NoDice
 from statwright.character.state import State
-from statwright.errors import StatwrightError
+from statwright.errors import LimitError, StatwrightError
 from statwright.language.resolved import Local
 from statwright.language.steps import reads
 from statwright.language.tree import Number
@@ -23,7 +25,6 @@ from statwright.rules.inputs import Input
 from statwright.rules.procedures import Check
 
 _MOST_DIFFICULTIES = 8
-_MOST_PICKS = 40
 
 
 class Trial(NamedTuple):
@@ -35,6 +36,8 @@ class Trial(NamedTuple):
     attributes: list[Attribute]
     difficulty: Input | None
     assumed: str
+    # All of its chances share one limit on the work of their odds.
+    work: dice.Work
 
     def attempt(self, state: State, difficulty: Number | None) -> Attempt:
         key = self.difficulty.key if self.difficulty else ""
@@ -44,7 +47,7 @@ class Trial(NamedTuple):
 
     def chance(self, state: State | None, difficulty: Number | None) -> Fraction | None:
         try:
-            return self.attempt(state, difficulty).chance() if state else None
+            return self.attempt(state, difficulty).chance(self.work) if state else None
         except StatwrightError:
             return None
 
@@ -72,6 +75,9 @@ def study_checks(
             tables.append(CheckTable(key=check.key, label=check.label, note=str(error)))
             continue
         yardsticks += [(trial, levels[(len(levels) - 1) // 2]) for trial in trials]
+        if len(yardsticks) > limits.BALANCE_CHECKS:
+            limit = f"{limits.BALANCE_CHECKS} checks, counting each choice of what to roll"
+            raise LimitError(f"A balance report covers at most {limit}.")
         tables += _merged([_table(trial, typical, levels) for trial in trials])
     return tables, yardsticks
 
@@ -90,13 +96,13 @@ def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
         rolled = _dice_and_bonus(check)
     params = numbers | {each.key: next(iter(each.choices)) for each in chosen}
     choices = chosen[0].choices if chosen else {"": ""}
-    for choice, label in list(choices.items())[:_MOST_PICKS]:
+    for choice, label in choices.items():
         if chosen and chosen[0].picks and choice not in typical.state.values:
             continue
         picked = params | ({chosen[0].key: choice} if chosen else {})
         read = frozenset[str]().union(*map(reads, sheets.read_by(rolled, picked).values()))
         attributes = [each for each in typical.attributes if each.input in read]
-        yield Trial(check, label, picked, attributes, difficulty, assumed)
+        yield Trial(check, label, picked, attributes, difficulty, assumed, dice.Work())
 
 
 def _locals(owner: Any) -> list[str]:

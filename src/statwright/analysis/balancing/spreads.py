@@ -19,6 +19,7 @@ from statwright.analysis.draws import make_draw
 from statwright.analysis.generation import Population, populate
 from statwright.analysis.market import grid
 from statwright.analysis.solving import unproved
+from statwright.errors import LimitError
 from statwright.language import columns
 from statwright.language.columns import FAULT, Array, Column
 from statwright.language.steps import Run, Term, reads
@@ -45,6 +46,7 @@ class Census:
         ]
         # What throws some draws away changes the chances of the rest.
         self._filters = unproved(blueprint, self._draw.unchecked, ranges)
+        self._room = limits.BALANCE_CELLS // (len(blueprint.sheets) + 1)
         self._grids: dict[frozenset[str], tuple[Run, Array]] = {}
         self._tallies: dict[Term, tuple[Tally, bool]] = {}
 
@@ -74,6 +76,8 @@ class Census:
 
     @cached_property
     def _sample(self) -> Population:
+        if self._size > self._room:
+            raise LimitError(f"For a game this large, the sample is limited to {self._room:,}.")
         return populate(self.blueprint, self._size, [], self._seed)
 
     def _spread(self, definition: Definition) -> Spread | None:
@@ -83,7 +87,8 @@ class Census:
     def _is_small(self, keys: frozenset[str]) -> bool:
         values = self._draw.values
         known = keys <= values.keys()
-        return known and prod(len(values[key]) for key in keys) <= limits.EXACT_COMBINATIONS
+        most = min(limits.EXACT_COMBINATIONS, self._room)
+        return known and prod(len(values[key]) for key in keys) <= most
 
     def _grid(self, keys: frozenset[str]) -> tuple[Run, Array]:
         if keys not in self._grids:
