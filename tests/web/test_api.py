@@ -96,6 +96,7 @@ def test_bad_input_gets_a_reason_and_changes_nothing(table, api):
         response = table.gm.post(f"/api/{path}", content=body, headers=headers)
         assert response.status_code in (404, 422), body
         assert reason in str(response.json()), body
+    assert table.gm.get("/api/history", params={"before": -(10**30)}).status_code == 422
     assert table.campaign.sequence() == before
 
 

@@ -17,6 +17,7 @@ from statwright.service.building import Recipe
 from statwright.service.characters import Roster
 from statwright.web import fields, live
 from statwright.web.api.play import View, named_odds
+from statwright.web.api.table import Before
 from statwright.web.chart import make_chart
 from statwright.web.rendering import render
 from statwright.web.visit import GM, Anyone, Building, Seated, Visit
@@ -24,6 +25,7 @@ from statwright.web.visit import GM, Anyone, Building, Seated, Visit
 PAGE_ROWS = 48
 _BENCH_ROWS = 24
 _MOST_FIGHTERS = 200
+_ODDS_ROWS = 64
 _RECENT = 8
 _FEED = 30
 _MOST_GROUPS = 60
@@ -119,7 +121,7 @@ def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Co
 
 
 @_page("/history", "history.html")
-def history(visit: Seated, who: int | None = None, before: int | None = None) -> Context:
+def history(visit: Seated, who: int | None = None, before: Before = None) -> Context:
     campaign, one = visit.campaign, visit.subject(who)
     steps = campaign.history(one, PAGE_ROWS, before)
     return {
@@ -145,7 +147,7 @@ def odds(
     context = {"expressions": expressions, "view": view, "depth": depth, "who": who, "name": name}
     try:
         named = named_odds(visit, expressions, depth, who)
-        table = dice.odds_table(named) if named else None
+        table = dice.odds_table(named, _ODDS_ROWS) if named else None
     except StatwrightError as error:
         return context | {"table": None, "error": str(error)}
     readings = [dice.describe(each.tree) for each in named.values()]

@@ -11,7 +11,7 @@ PATIENCE_MILLISECONDS = 20_000
 SIZES = {"desk": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     program = os.environ.get("STATWRIGHT_CHROMIUM") or shutil.which("chromium")
     if not program:

@@ -4,7 +4,9 @@ from playwright.sync_api import expect
 
 
 def press(within, name):
-    within.get_by_role("button", name=name, exact=True).first.click()
+    button = within.get_by_role("button", name=name, exact=True).first
+    expect(button).not_to_have_attribute("aria-busy", "true")
+    button.click()
 
 
 def follow(page, name):

@@ -24,6 +24,7 @@ from statwright.web.api.routing import (
 from statwright.web.visit import GM, Seated, Visit
 
 Limit = Annotated[int, Query(ge=0, le=MOST_ROWS)]
+Before = Annotated[int | None, Query(ge=1, description="Only steps older than this one.")]
 
 api = Api("The table")
 
@@ -117,7 +118,7 @@ def end_fight(visit: GM) -> FightView:
 
 @api("GET /history")
 def history(
-    visit: Seated, who: InAddress | None = None, limit: Limit = 50, before: int | None = None
+    visit: Seated, who: InAddress | None = None, limit: Limit = 50, before: Before = None
 ) -> list[Step]:
     """Changes, newest first. A player gets their own character's part of each."""
     return visit.campaign.history(visit.subject(who), limit, before)

@@ -1,5 +1,7 @@
 // Bring the page in line with fresh HTML, keeping focus, open folds and whatever has been typed.
 
+const KEPT = ["open", "aria-busy"];
+
 export function parse(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
@@ -52,7 +54,7 @@ export function morph(old, fresh) {
   const typed = isControl && (isChanged(old) || old.closest("[data-search]")) ? old.value : null;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (KEPT.includes(name) || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
