@@ -1,0 +1,198 @@
+"""The web app beside a bare FastAPI route, under many clients, and with a full campaign.
+
+Each server is a process of its own on loopback, and each client keeps its connection alive.
+"""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from fastapi import FastAPI
+from pydantic import BaseModel
+
+import statwright as sw
+from benchmarks.timing import duration, markdown_table, setting, times
+from statwright.service import links
+from statwright.web.server import LOOPBACK, Server, listen, serving
+
+ROUNDS = 1_500
+CLIENTS, ACTIONS = 20, 2_000
+FEW, MANY = 100, 10_000
+LIVE_CHANGES = 20
+
+
+class Row(BaseModel):
+    who: int
+    action: str
+    params: dict[str, int]
+
+
+def run_bare(path: Path, ports) -> None:
+    """One row a request, in write-ahead mode with a full sync, as a campaign is."""
+    database = sqlite3.connect(path, check_same_thread=False)
+    database.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (body TEXT)"
+    )
+    app, lock = FastAPI(), threading.Lock()
+
+    @app.post("/api/do", response_model=None)
+    def commit(row: Row) -> dict[str, int | None]:
+        with lock, database:
+            cursor = database.execute("INSERT INTO rows VALUES (?)", [row.model_dump_json()])
+        return {"step": cursor.lastrowid}
+
+    listener = listen(LOOPBACK, 0)
+    with serving(app, listener):
+        ports.put(listener.getsockname()[1])
+        threading.Event().wait()
+
+
+def run_statwright(path: Path, ports, share: bool = False) -> None:
+    server = Server(sw.Campaign(path), share=share, host=LOOPBACK if share else None)
+    with server.running():
+        ports.put(int(server.site.address.rpartition(":")[2]))
+        threading.Event().wait()
+
+
+@contextmanager
+def started(run: Callable[..., None], path: Path, **more: bool) -> Iterator[int]:
+    context = get_context("spawn")
+    ports = context.Queue()
+    process = context.Process(target=run, args=[path, ports], kwargs=more)
+    process.start()
+    try:
+        yield ports.get(timeout=60)
+    finally:
+        process.terminate()
+        process.join()
+
+
+class Client:
+    """The standard library's, whose own small cost flatters neither side."""
+
+    def __init__(self, port: int, **headers: str) -> None:
+        self._connection = HTTPConnection(LOOPBACK, port)
+        self._headers = {"content-type": "application/json", **headers}
+
+    def seconds(self, path: str, body: object = None) -> float:
+        data = None if body is None else json.dumps(body).encode()
+        start = perf_counter()
+        self._connection.request("POST" if data else "GET", path, data, self._headers)
+        response = self._connection.getresponse()
+        text = response.read()
+        assert response.status == 200, text
+        return perf_counter() - start
+
+
+def action(who: int, name: str = "damage") -> dict[str, object]:
+    return {"who": who, "action": name, "params": {"amount": 1}}
+
+
+def with_a_hero(path: Path) -> tuple[sw.Campaign, int]:
+    campaign = sw.Campaign(path)
+    campaign.new("bean-me", "Ada", {"con": 13, "level": 5}, "entered")
+    return campaign, campaign.lookup("Ada").id
+
+
+def one_action(folder: Path) -> str:
+    campaign, ada = with_a_hero(folder / "action.campaign")
+    token = links.player_link(campaign, ada).token
+    with (
+        started(run_bare, folder / "bare.db") as bare,
+        started(run_statwright, campaign.path) as alone,
+        started(run_statwright, campaign.path, share=True) as shared,
+    ):
+        # They take turns, in short runs, so that they meet the same noise.
+        clients = {
+            "A bare FastAPI route that commits one row": Client(bare),
+            "An action": Client(alone),
+            "An action from a player's page": Client(
+                shared, authorization=f"Bearer {token}", accept="text/html"
+            ),
+        }
+        samples: dict[str, list[float]] = {name: [] for name in clients}
+        for _ in range(ROUNDS // 50):
+            for name, client in clients.items():
+                for verb in ("damage", "heal") * 25:
+                    samples[name].append(client.seconds("/api/do", action(ada, verb)))
+    medians = {name: median(each) for name, each in samples.items()}
+    floor = next(iter(medians.values()))
+    rows = [[name, duration(each), times(each / floor)] for name, each in medians.items()]
+    return markdown_table(["Request", "Median", "Against bare"], rows)
+
+
+def many_clients(folder: Path) -> str:
+    campaign, ada = with_a_hero(folder / "crowd.campaign")
+
+    def play(client: Client) -> None:
+        for _ in range(ACTIONS // CLIENTS):
+            client.seconds("/api/do", action(ada))
+
+    with started(run_statwright, campaign.path) as port, ThreadPoolExecutor(CLIENTS) as pool:
+        start = perf_counter()
+        list(pool.map(play, [Client(port) for _ in range(CLIENTS)]))
+        took = perf_counter() - start
+    hero = campaign.get(ada)
+    lost = ACTIONS - (hero["hp.max"] - hero["hp"])
+    row = [f"{CLIENTS}, all on one character", f"{ACTIONS:,}", str(lost), duration(took)]
+    return markdown_table(["Clients", "Actions", "Lost", "In all"], [row])
+
+
+def live_delay(folder: Path) -> str:
+    campaign, ada = with_a_hero(folder / "live.campaign")
+    with started(run_statwright, campaign.path) as port:
+        connection, page, delays = HTTPConnection(LOOPBACK, port), Client(port), []
+        connection.request("GET", "/api/events")
+        stream = connection.getresponse()
+        page.seconds(f"/characters/{ada}")
+        for _ in range(LIVE_CHANGES):
+            step = campaign.do(ada, "damage", {"amount": 1}).step
+            start = perf_counter()
+            while stream.readline() != f"data: {step}\n".encode():
+                pass
+            page.seconds(f"/characters/{ada}")
+            delays.append(perf_counter() - start)
+    row = ["From another process to a fresh sheet", duration(max(delays))]
+    return markdown_table(["Live", f"Slowest of {LIVE_CHANGES}"], [row])
+
+
+def full_campaign(folder: Path) -> str:
+    pages = {
+        "Roster": "/",
+        "Search": "/?q=guard+7",
+        "Group": "/?group=watch",
+        "Tracker": "/tracker",
+    }
+    columns = []
+    for count in (FEW, MANY):
+        campaign, ada = with_a_hero(folder / f"{count}.campaign")
+        campaign.copy(ada, "Guard", count - 1, group="watch")
+        campaign.start_fight([ada, *(f"Guard {number}" for number in range(1, 12))])
+        with started(run_statwright, campaign.path) as port:
+            client = Client(port)
+            columns.append([median(map(client.seconds, [path] * 21)) for path in pages.values()])
+    rows = [
+        [name, duration(few), duration(many), times(many / few)]
+        for name, few, many in zip(pages, *columns, strict=True)
+    ]
+    return markdown_table(["Page", f"{FEW} characters", f"{MANY:,} characters", "Ratio"], rows)
+
+
+def main() -> None:
+    print(setting("fastapi", "uvicorn"))
+    with TemporaryDirectory() as folder:
+        for measure in (one_action, many_clients, live_delay, full_campaign):
+            print(f"\n{measure(Path(folder))}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
