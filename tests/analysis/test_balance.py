@@ -82,6 +82,16 @@ def test_a_check_that_works_out_its_own_difficulty_has_a_table_too():
     assert checks["turn"].chances == checks["avoidance"].chances
 
 
+def test_difficulties_cover_the_likely_totals_of_exploding_dice_rolled_under():
+    game = inline_game(
+        'inputs.wits = 1\n[checks.hard]\nparams.difficulty = 10\ndice = "3d6!"\nunder = true\n'
+        'bonus = "wits"\ntarget = "difficulty"'
+    )
+    [table] = study(game).checks
+    assert table.difficulties == [5, 10, 15, 20, 25, 30]
+    assert table.chances[1][table.ranks.index(1)] == sw.odds("3d6!").at_most(11)
+
+
 def test_what_one_more_point_buys():
     worth = by_key(study("dnd-5e").worth)["str"]
     gains = {each.key: (each.next, each.average) for each in worth.gains}

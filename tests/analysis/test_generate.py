@@ -63,6 +63,11 @@ def test_a_requirement_filters_without_favoring_anyone():
     assert_follows(rows(generate(small("exact"), 5000, require=wanted, seed=1), SCORES), builds)
 
 
+def test_a_requirement_may_rule_out_spending_everything():
+    people = generate("bonus-stats", 50, require="spent <= 7", seed=1)
+    assert set(people["spent"]) == {7}
+
+
 def test_more_builds_than_64_bits_can_count_are_still_drawn_evenly():
     keys = [f"s{n}" for n in range(24)]
     method = f'scores = {keys}\nmin = 0\nmax = 20\ncost = "score"\nbudget = 240\nexact = true'

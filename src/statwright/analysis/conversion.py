@@ -17,6 +17,7 @@ from statwright.errors import InputError, RefusedError
 from statwright.language.operators import divide
 from statwright.language.tree import Number, Value
 from statwright.language.values import show_value
+from statwright.limits import NAME_LENGTH
 from statwright.rules.conversion import Conversion
 from statwright.rules.rules import Rules
 
@@ -93,7 +94,8 @@ def convert_character(original: Character, recipe: Recipe, name: str | None = No
             origin.note = origin.note or note
         else:
             origin.note = "no counterpart, so the game's default"
-    made = blueprint.character(scores, name or f"{original.name} ({game.id})")
+    ending = f" ({game.id})"
+    made = blueprint.character(scores, name or original.name[: NAME_LENGTH - len(ending)] + ending)
     for key, origin in origins.items():
         origin.value = made[key]
     used = {source.key for origin in origins.values() for source in origin.sources}

@@ -28,6 +28,8 @@ from statwright.rules.methods import Score
 _NEGLIGIBLE = Fraction(1, 2**64)
 _DEPTHS = (10, 30, 70, 250, 1000)
 _ROLLING_EFFORT = 100
+# The share of the search's work limit that goes on finding how much can be spent.
+_SOLVING_EFFORT = 0.1
 
 
 class Draw(ABC):
@@ -116,7 +118,7 @@ def _odds(tree: Node) -> dice.Odds | None:
 
 
 class _Bought(Draw):
-    """Evenly from the legal builds that leave the least of the budget unspent."""
+    """Evenly from those legal, qualifying builds that leave the least of the budget unspent."""
 
     def __init__(self, blueprint: Blueprint, required: Sequence[Term]) -> None:
         excess = None if blueprint.method.exact else _fullest_excess(blueprint, required)
@@ -144,12 +146,14 @@ def _fullest_excess(blueprint: Blueprint, required: Sequence[Term]) -> Number | 
     if blueprint.excess is None:
         return None
     market = Market(blueprint, [*blueprint.sound, *required])
-    if not market.joint:
+    best = (
+        solve(blueprint, blueprint.excess, required, 1, _SOLVING_EFFORT) if market.joint else None
+    )
+    if not (best and best.proved):
         return market.fullest_excess()
-    found = solve(blueprint, blueprint.excess, [], 1).scores
-    if not found:
+    if not best.scores:
         raise ImpossibleError
-    excess: Number = blueprint.run(found[0])(blueprint.excess)
+    excess: Number = blueprint.run(best.scores[0])(blueprint.excess)
     return excess
 
 

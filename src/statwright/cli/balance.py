@@ -19,13 +19,16 @@ from statwright.documents.balance_report import amount, figure, percent
 _MOST_ROWS = 14
 _MOST_GAINS = 6
 _RANKS_SHOWN = 6
+_SAMPLED = "*"
 
 
 def balance_lines(report: Balance, file: str) -> list[str]:
     studies = report.studies
     title = wrap(bold(" against ".join(each.name for each in studies)))
     body = _changes(report.changes) if report.changes else _study(studies[0])
-    basis = f"Figures are exact unless marked sampled ({report.sample:,} characters)."
+    basis = (
+        f"Figures are exact, but {_SAMPLED} marks those sampled from {report.sample:,} characters."
+    )
     return paragraphs(title, *body, wrap(dim(basis)) + wrap(f"The whole report is in {file}."))
 
 
@@ -35,8 +38,9 @@ def _study(study: Study) -> Iterator[list[str]]:
     for check in study.checks:
         if not check.note:
             alike[*_chances(check),].append(check)
-    for chances, checks in alike.items():
-        yield heading("Chances") + wrap("; ".join(map(_check_name, checks))) + list(chances)
+    for place, (chances, checks) in enumerate(alike.items()):
+        names = wrap("; ".join(map(_check_name, checks)))
+        yield ([] if place else heading("Chances")) + names + list(chances)
     rows = []
     for worth in study.worth:
         gains = sorted(worth.gains, key=lambda gain: not gain.chance)
@@ -62,7 +66,7 @@ def _method(method: MethodStudy) -> list[str]:
 
 
 def _figures(spread: Spread) -> tuple[str, ...]:
-    basis = "" if spread.exact else "sampled"
+    basis = "" if spread.exact else _SAMPLED
     if spread.flag:
         return _mean(spread), "", "", "", basis
     ranges = ((spread.low, spread.high), (spread.lowest, spread.highest))
@@ -114,7 +118,7 @@ def _changes(changes: Changes) -> Iterator[list[str]]:
         both = (change.before, change.after)
         means = " → ".join(map(_mean, both))
         deviations = " → ".join(figure(each.deviation) for each in both if each and not each.flag)
-        basis = "" if change.exact else "sampled"
+        basis = "" if change.exact else _SAMPLED
         by_method[change.method].append([change.label, means, deviations, basis])
     for method, rows in by_method.items():
         yield heading(f"Method: {method}") + _merged(rows, ["", "Mean", "Deviation", ""], "<>>")

@@ -14,7 +14,6 @@ from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
 CHOOSE = Operation(kernels.choose, lenient=True)
 IS_KNOWN = Operation(kernels.is_known, lenient=True)
 
-_LONGEST_RUN = 1_000
 _FUNCTIONS = {each.apply for each in FUNCTIONS.values()}
 _DIVISIONS = {ARITHMETIC[symbol].apply for symbol in ("/", "//", "%")}
 _GIVE_NUMBERS = {each.apply for each in ARITHMETIC.values()} | _FUNCTIONS - {min, max}
@@ -134,12 +133,12 @@ def conjuncts(condition: Term) -> list[Term]:
 
 def flattened(function: Callable[..., Any], term: Term) -> list[Term]:
     """The operands of a run of one operation, such as the terms of a sum, from left to right."""
-    parts: list[Term] = []
-    pending = [term]
+    parts, pending, opened = [], [term], set()
     while pending:
         term = pending.pop()
-        # Values that share values can spell out a sum of exponential length.
-        if type(term) is Step and term.does(function) and len(parts) < _LONGEST_RUN:
+        # Opening a shared step each time could spell out a sum of exponential length.
+        if type(term) is Step and term.does(function) and term not in opened:
+            opened.add(term)
             pending += term.operands[::-1]
         else:
             parts.append(term)

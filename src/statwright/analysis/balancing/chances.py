@@ -25,6 +25,7 @@ from statwright.rules.inputs import Input
 from statwright.rules.procedures import Check
 
 _MOST_DIFFICULTIES = 8
+_UNLIKELY = Fraction(1, 100)
 
 
 class Trial(NamedTuple):
@@ -154,7 +155,7 @@ def _difficulties(
         for state in states
         if state and first.chance(state, some) is not None
         for rung in first.attempt(state, some)._replace(verdict=None).ladder()
-        if Fraction(1, 100) <= rung.chance < 1
+        if _UNLIKELY <= rung.chance <= 1 - _UNLIKELY
     ] or [some or 0]
     low, high = ceil(min(totals)), max(ceil(min(totals)), floor(max(totals)))
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
