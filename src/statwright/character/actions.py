@@ -100,7 +100,7 @@ class Performance:
                 changes[key] = value
         if changes:
             self._spend()
-            self.state = self.state.storing(changes).settled()
+            self.state = self.state.gaining(changes).settled()
         if step.action:
             for params in cases:
                 arguments = pass_along(step.arguments, params, self._evaluate)

@@ -1,5 +1,6 @@
 """A check that is ready to roll: its result, its exact chance and its ladder."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ class CheckResult(Struct, kw_only=True):
     margin: Number | None = None
     # Whether a low roll is the good one. The bonus is then part of the target.
     under: bool = False
+    # The game's name for this result, if its checks have grades.
+    grade: str = ""
     opponent: "CheckResult | None" = None
 
     def __str__(self) -> str:
@@ -44,6 +47,8 @@ class CheckResult(Struct, kw_only=True):
         text = f"{self.label}: {dice_text}{bonus}"
         if self.target is not None:
             text += f" against {show_value(self.target)}{' or less' * self.under}"
+        if self.grade and not self.automatic:
+            return f"{text}: {self.grade}"
         if self.success is None:
             return text
         how = "automatic " if self.automatic else ""
@@ -69,6 +74,8 @@ class Attempt(NamedTuple):
     bonus: Number
     target: Number | None
     verdict: bool | None
+    # Gives a total's grade, or an empty text.
+    grade: Callable[[Number], str]
     opponent: "Attempt | None" = None
 
     def roll(self, dealer: Dealer) -> CheckResult:
@@ -92,6 +99,7 @@ class Attempt(NamedTuple):
             automatic=verdict is not None,
             margin=margin,
             under=under,
+            grade=self.grade(rolled + bonus) if verdict is None else "",
             opponent=opposing and structs.replace(opposing, target=None, success=None, margin=None),
         )
 
@@ -114,6 +122,17 @@ class Attempt(NamedTuple):
             for rolled, weight in other.weights.items()
         )
         return Fraction(wins, other.denominator)
+
+    def grades(self) -> dict[str, Fraction]:
+        """The chance of each grade. There are none where the rules decide without the dice."""
+        if not self.check.grades or self._verdict() is not None:
+            return {}
+        odds, bonus = self._odds(), 0 if self.check.under else self.bonus
+        chances = dict.fromkeys(self.check.grades, Fraction(0))
+        for rolled in odds.weights:
+            if grade := self.grade(rolled + bonus):
+                chances[grade] += odds.exactly(rolled)
+        return chances
 
     def ladder(self) -> list[Rung]:
         """The chance against each difficulty that the dice can decide, and each named one."""

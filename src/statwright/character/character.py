@@ -59,7 +59,8 @@ class Character:
 
     @property
     def notices(self) -> list[str]:
-        return review(self.state).notices
+        """What is unusual, and any rule that was kept at creation but has changed since."""
+        return review(self.state).remarks
 
     def __getitem__(self, name: str) -> Any:
         values = self.state.values
@@ -170,7 +171,8 @@ class Character:
         if game.ruleset.lineage[0] != self.game.ruleset.lineage[0]:
             raise RefusedError(f"{game.name} is another game, not a variant of {self.game.name}.")
         moved = game.restore(self.record)
-        return moved.edit(new_defaults(self.state.rules, moved.state.rules))
+        defaults = new_defaults(self.state.rules, moved.state.rules)
+        return moved.edit(defaults, options=moved.record.options)
 
     def renamed(self, name: str) -> "Character":
         return self._becomes(self.state.replace(name=read_name(name, "A character's name")))

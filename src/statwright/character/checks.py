@@ -15,7 +15,7 @@ from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.compiler import Formula, Params
 from statwright.language.printer import show
 from statwright.language.resolved import Local
-from statwright.language.tree import Node, Value, walk
+from statwright.language.tree import Node, Number, Value, walk
 from statwright.language.values import fold
 from statwright.rules.inputs import find_key, span
 from statwright.rules.procedures import Check
@@ -79,8 +79,14 @@ def attempt(
         verdict=False
         if evaluate(check.fails, params)
         else evaluate(check.succeeds, params) or None,
+        grade=partial(_grade, state, check, params),
         opponent=opponent,
     )
+
+
+def _grade(state: State, check: Check, params: Params, total: Number) -> str:
+    known = {**params, "total": total}
+    return next((label for label, holds in check.grades.items() if holds(state.frame, known)), "")
 
 
 def can_check(state: State, name: str) -> bool:

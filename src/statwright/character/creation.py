@@ -89,13 +89,22 @@ def revise(
     method_name: str | None,
     options: Iterable[str] | None,
 ) -> Build:
-    chosen = before.record.options if options is None else ruleset.choose(options)
+    chosen = before.record.options
+    if options is not None:
+        # One that the rules no longer offer is dropped, rather than refused.
+        withdrawn = set(chosen) - ruleset.options.keys()
+        named = [options] if isinstance(options, str) else options
+        chosen = ruleset.choose(name for name in named if name not in withdrawn)
     rules = ruleset.rules(chosen)
     method = find_method(rules, method_name).key if method_name else before.record.method
     entering = Entering(rules, before.record.inputs, play=True)
     entering.enter(new_defaults(before.rules, rules))
     entering.enter(typed)
     with entering.noting(""):
+        for key in entering.given & rules.plain_scores & before.record.gains.keys():
+            if isinstance(corrected := entering.inputs.get(key), int):
+                gained = corrected + before.record.gains[key]
+                entering.inputs[key] = int(rules.inputs[key].bounded(gained))
         record = structs.replace(
             before.record, method=method, options=chosen, inputs=entering.inputs
         )

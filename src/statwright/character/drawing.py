@@ -33,7 +33,6 @@ def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
     rules, record = state.rules, state.record
     drawing = _Drawing(state)
     panels = [drawing.panel(section) for section in rules.layout]
-    found = review(state)
     return Sheet(
         name=record.name,
         ruleset=ruleset.id,
@@ -45,7 +44,7 @@ def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
         conditions=conditions_of(state),
         effects=own_effects(state),
         lists=[_list_panel(state, key) for key in rules.lists],
-        notices=[*map(str, found.problems), *found.notices],
+        notices=review(state).remarks,
         house_rules=[ruling.text for ruling in rules.rulings if ruling.on_sheet],
         notes=str(state.values.get("notes", "")),
         credit=rules.spec.credit,

@@ -155,6 +155,7 @@ def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
     known = state.rules.inputs
     state = state.unaffected()
     if not play:
+        state = state.ungained()
         inputs = state.record.inputs
         state = state.replace(
             inputs={k: v for k, v in inputs.items() if not (k in known and known[k].play)}

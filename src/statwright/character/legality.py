@@ -26,16 +26,21 @@ class Review(Struct):
     notices: list[str] = []
     budget: Budget | None = None
 
+    @property
+    def remarks(self) -> list[str]:
+        return [*map(str, self.problems), *self.notices]
+
 
 def review(state: State) -> Review:
-    """Effects play no part: a build is legal, or not, without them."""
+    """Effects play no part, and a method judges the scores as they were created."""
     state, found = state.unaffected(), Review()
     method = state.rules.methods.get(state.record.method)
+    created = state.ungained()
     if method and method.scores:
-        _review_scores(state, method, found)
+        _review_scores(created, method, found)
     for limit in state.rules.limits:
         if not limit.methods or state.record.method in limit.methods:
-            for problem in _broken(state, limit):
+            for problem in _broken(created if limit.methods else state, limit):
                 if limit.notice:
                     found.notices.append(problem.message)
                 else:

@@ -46,6 +46,8 @@ class Record(Struct, frozen=True, omit_defaults=True):
     effects: tuple[Effect, ...] = ()
     entries: tuple[Entry, ...] = ()
     trackers: dict[str, Tracker] = {}
+    # How far actions have moved each score that is a plain input, so that its build can be judged.
+    gains: dict[str, int] = {}
 
 
 def to_stored(value: Value) -> StoredValue:

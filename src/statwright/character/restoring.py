@@ -80,6 +80,7 @@ def _renamed(record: Record, renames: Mapping[str, str]) -> Record:
         method=name(record.method),
         options=tuple(map(name, record.options)),
         inputs=keys(record.inputs),
+        gains=keys(record.gains),
         effects=tuple(structs.replace(e, changes=keys(e.changes)) for e in record.effects),
         entries=entries,
     )

@@ -71,6 +71,22 @@ class State:
                 stored[key] = to_stored(value)
         return self if stored == self.record.inputs else self.replace(inputs=stored)
 
+    def gaining(self, inputs: Mapping[str, Any]) -> "State":
+        """Like `storing`, for changes made in play, which creation's limits do not cover."""
+        state, gains = self.storing(inputs), dict(self.record.gains)
+        for key in self.rules.plain_scores.intersection(inputs):
+            gains[key] = gains.get(key, 0) + inputs[key] - self.frame.stored.get(key, inputs[key])
+        gains = {key: gain for key, gain in gains.items() if gain}
+        return state if gains == self.record.gains else state.replace(gains=gains)
+
+    def ungained(self) -> "State":
+        """The state with its plain scores as they were at creation."""
+        stored, gains = self.frame.stored, self.record.gains
+        created = {
+            k: stored[k] - gains[k] for k in self.rules.plain_scores & gains.keys() & stored.keys()
+        }
+        return self.replace(inputs=self.record.inputs | created, gains={}) if created else self
+
     def settled(self) -> "State":
         """The state with every lasting condition that now holds set for good."""
         values, stored = self.values, self.frame.stored

@@ -46,7 +46,9 @@ def changed_options(
     game: "Game", had: Sequence[str], added: Sequence[str], dropped: Sequence[str]
 ) -> list[str]:
     """The options that are left after `--option` and `--no-option`."""
-    gone = game.ruleset.choose(dropped)
+    from statwright.rules.inputs import find_key
+
+    gone = [find_key(name, had) or game.ruleset.choose([name])[0] for name in dropped]
     return [option for option in [*had, *game.ruleset.choose(added)] if option not in gone]
 
 

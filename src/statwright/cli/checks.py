@@ -54,12 +54,13 @@ def check_command(
 
 
 def _chance_lines(chances: list[Chance]) -> list[str]:
-    known = [
-        (each.name, [f"{each.label}: {chance_text(each.chance)}"])
-        for each in chances
-        if each.chance is not None
-    ]
+    known = [(each.name, lines) for each in chances if (lines := _chances_of(each))]
     return paragraphs(named_lines(known), *(_ladder(each) for each in chances if each.ladder))
+
+
+def _chances_of(found: Chance) -> list[str]:
+    named = ({} if found.chance is None else {found.label: found.chance}) | found.grades
+    return [f"{label}: {chance_text(chance)}" for label, chance in named.items()]
 
 
 def _ladder(chance: Chance) -> list[str]:

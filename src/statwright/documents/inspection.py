@@ -8,7 +8,6 @@ from msgspec import structs
 from statwright import limits
 from statwright.character.effects import check_count, read_changes
 from statwright.character.game import Game
-from statwright.character.legality import review
 from statwright.character.record import Changes, Entry, Record, StoredValue, Tracker, to_stored
 from statwright.character.state import State
 from statwright.character.trackers import tracker_key
@@ -37,8 +36,7 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
     if record.entries:
         # An entry's own formulas run only when a sheet is drawn.
         character.sheet()
-    found = review(state)
-    notices = [*map(str, found.problems), *found.notices]
+    notices = character.notices
     if unknown := ", ".join(dict.fromkeys(_unknown(game, state))):
         notices.append(f"Kept, though {game.name} has no such thing: {unknown}.")
     return state.record, notices
@@ -54,7 +52,8 @@ def _tidied(record: Record) -> Record:
     _check_names((effect.name for effect in record.effects), "An effect")
     _check_names((entry.name for entry in record.entries), "An entry")
     _check_names({entry.list for entry in record.entries}, "A list")
-    for table in (record.inputs, *(e.fields for e in record.entries), *_all_changes(record)):
+    fields = (entry.fields for entry in record.entries)
+    for table in (record.inputs, record.gains, *fields, *_all_changes(record)):
         _check_table(table)
     for effect in record.effects:
         if effect.rounds is not None:

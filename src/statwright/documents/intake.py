@@ -15,7 +15,7 @@ from statwright.limits import IMPORT_BYTES
 # Called with how many characters are done, and how many there are.
 Progress: TypeAlias = Callable[[int, int], object]
 
-_LIKELY_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_LIKELY_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 class Arrival(NamedTuple):

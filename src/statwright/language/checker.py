@@ -148,6 +148,7 @@ class Checker:
             self._number(node.left)
             self._number(node.right)
             return FLAG
+        _check_not_picking(node)
         left, right = self.type(node.left), self.type(node.right)
         if node.operator == "in":
             right = right.item or right
@@ -190,6 +191,14 @@ def _alike(types: Iterable[Type | None], node: Node, what: str) -> Type:
             f"{what} must be all numbers, all text or all true/false.", node.column
         )
     return found
+
+
+def _check_not_picking(node: tree.Compare) -> None:
+    """`stat == cool` would compare two scores, where it surely asks which stat was picked."""
+    match node.left, node.right:
+        case resolved.Part(resolved.Local(name), "", keys), tree.Name(key) if key in keys:
+            reason = f"To ask which was picked, write {name}.key {node.operator} '{key}'."
+            raise ExpressionError(f"{reason} To compare numbers, write {name} + 0.", node.column)
 
 
 def _check_spelling(written: Node, other: Type) -> None:

@@ -144,7 +144,8 @@ class _Parser(Scanner):
         comparison = Compare(operator, left, self.expression(SUM), column=column)
         if INFIX.get(self.kind) is COMPARE:
             raise self.fault(
-                "Comparisons do not chain. Join them with 'and', as in a < b and b < c."
+                "Comparisons do not chain. Write a < b and b < c or, so that dice are rolled"
+                " only once, 2d6 in (7, 8, 9)."
             )
         return Unary("not", comparison, column=column) if negated else comparison
 

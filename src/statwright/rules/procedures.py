@@ -82,6 +82,8 @@ class Check(Procedure, kw_only=True):
     against: Formula | None
     # False where the formulas place `modifier` themselves, as a dice pool does.
     adds_modifier: bool
+    # Each grade's label, with its test of the `total`.
+    grades: dict[str, Formula] = {}
 
 
 class Calculator(Procedure, kw_only=True):
@@ -189,7 +191,7 @@ def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
     locals_read = {n.name for each in formulas for n in walk(each.node) if isinstance(n, Local)}
     if spec.against and "difficulty" not in spec.params:
         shop.report.add(spec.against.at, "'against' needs a parameter called 'difficulty'.")
-    return Check(
+    check = Check(
         **shared,
         dice=dice,
         bonus=bonus,
@@ -200,6 +202,9 @@ def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
         against=shop.formula(spec.against, types.WHOLE) if spec.against else None,
         adds_modifier="modifier" not in locals_read,
     )
+    seen.add("total", types.NUMBER)
+    check.grades = {title(name): seen.formula(s, types.FLAG) for name, s in spec.grades.items()}
+    return check
 
 
 def make_actions(

@@ -62,6 +62,8 @@ def _read(raw: Any, shape: Any, at: Place, report: Report) -> Any:
     if shape is Source:
         if isinstance(raw, str | int | float):
             return Source(str(raw).lower() if isinstance(raw, bool) else str(raw), at)
+        if isinstance(raw, list) and raw and all(type(item) is int for item in raw):
+            return Source(f"({', '.join(map(str, raw))},)", at)
         wanted = 'a formula in quotes, such as "level + 1"'
     elif shape in _SCALARS:
         if type(raw) is shape:

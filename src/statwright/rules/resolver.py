@@ -182,6 +182,11 @@ class Resolver:
         name, column = node.function, node.column
         if name in ("chance", "passes"):
             return self._ask(node, scope)
+        if not any(
+            name in each for each in (FUNCTIONS, _SPECIAL, functions.BUILT_IN, self.names.tables)
+        ):
+            known = [*FUNCTIONS, *_SPECIAL, *functions.BUILT_IN, *self.names.tables]
+            raise UnknownNameError.among("function or table", name, known)
         if node.keywords:
             raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
         if name in ("sum", "count", "min", "max"):
@@ -199,10 +204,7 @@ class Resolver:
             return Call(name, arguments, column=column)
         if name in self.names.tables:
             return functions.lookup(name, self.names.tables[name], arguments, column)
-        if name in functions.BUILT_IN:
-            return resolved.Apply(name, *functions.BUILT_IN[name], arguments, column=column)
-        known = [*FUNCTIONS, *_SPECIAL, *functions.BUILT_IN, *self.names.tables]
-        raise UnknownNameError.among("function or table", name, known)
+        return resolved.Apply(name, *functions.BUILT_IN[name], arguments, column=column)
 
     def _given(self, operand: Node) -> Node:
         if isinstance(operand, resolved.Part) and not operand.part:

@@ -117,6 +117,12 @@ class Rules:
         return [each for each in self.inputs.values() if each.usual and each.type.numeric]
 
     @cached_property
+    def plain_scores(self) -> frozenset[str]:
+        """Scores that are bare inputs. A stat keeps its gains in parts of its own."""
+        scores = (score for method in self.methods.values() for score in method.scores)
+        return frozenset(score.key for score in scores if score.key == score.input)
+
+    @cached_property
     def purses(self) -> frozenset[str]:
         """The values that list entries are paid from."""
         sources = [each.paid_from for each in self.lists.values() if each.paid_from]

@@ -74,7 +74,13 @@ class Ruleset:
                     raise InputError(f"{self.name} has no options, so '{name}' cannot be chosen.")
                 raise UnknownNameError.among(f"option of {self.name}", str(name), self.options)
             chosen.add(key)
-        return tuple(key for key in self.options if key in chosen)
+        ordered = tuple(key for key in self.options if key in chosen)
+        taken: dict[str, str] = {}
+        for key in ordered:
+            one_of = fold(self.options[key].one_of)
+            if one_of and taken.setdefault(one_of, key) != key:
+                raise InputError(f"Choose one {one_of}: {taken[one_of]} or {key}, not both.")
+        return ordered
 
     def rules(self, options: tuple[str, ...] = ()) -> Rules:
         """The rules under these options. One that the ruleset no longer has is passed over."""
@@ -91,7 +97,11 @@ class Ruleset:
         table, removed = self._table, self._removed
         for name in options:
             if patch := self._table.get("options", {}).get(name):
-                own = {key: value for key, value in patch.items() if key not in ("label", "about")}
+                own = {
+                    key: value
+                    for key, value in patch.items()
+                    if key not in ("label", "about", "one_of")
+                }
                 table = apply_patch(table, own, report)
                 removed = removed | _names_removed(patch)
         return Rules(table, removed, report)

@@ -11,6 +11,7 @@ from statwright.rules.spec import FORMAT, Cell, RulesetSpec, Source, Spec
 from statwright.rules.syntax import Table
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
+_FORMULA = {"type": [*_SCALAR["type"], "array"], "items": {"type": "integer"}, "minItems": 1}
 _SCALARS = {str: "string", int: "integer", bool: "boolean"}
 _NAME = {"pattern": f"^[^{NOT_IN_NAMES}]+$", "maxLength": limits.NAME_LENGTH}
 
@@ -59,7 +60,7 @@ class _Schema:
 
     def of(self, shape: Any) -> Table:
         if shape is Source:
-            return _SCALAR
+            return _FORMULA
         if shape in _SCALARS:
             return {"type": _SCALARS[shape]}
         if shape is Any:

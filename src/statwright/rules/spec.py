@@ -179,6 +179,7 @@ class CheckSpec(ProcedureSpec, kw_only=True):
     succeeds: Source | None = None
     fails: Source | None = None
     against: Source | None = None
+    grades: dict[str, Source] = {}
 
 
 class SharedSpec(CheckSpec, kw_only=True):
@@ -288,6 +289,7 @@ class OptionSpec(PatchSpec, kw_only=True):
 
     label: str = ""
     about: str = ""
+    one_of: str = ""
 
 
 class IncludedSpec(Spec, kw_only=True):

@@ -27,6 +27,8 @@ class Chance(Struct):
     # The chance against a target; with no target, None and a ladder instead.
     chance: Fraction | None
     ladder: list[Rung]
+    # The chance of each named result, where the check has those.
+    grades: dict[str, Fraction] = {}
 
 
 def do(
@@ -124,9 +126,12 @@ def chance(
         chances = []
         for saved in _checkers(ledger, who, name):
             attempt = saved.character.attempt(name, params or {}, NoDice(), opponent)
-            known = attempt.has_target
-            found = (attempt.chance(), []) if known else (None, attempt.ladder())
-            chances.append(Chance(saved.character.name, attempt.label, found[0], found[1]))
+            found = Chance(saved.character.name, attempt.label, None, [], attempt.grades())
+            if attempt.has_target:
+                found.chance = attempt.chance()
+            elif not found.grades:
+                found.ladder = attempt.ladder()
+            chances.append(found)
         return chances
 
 
