@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+import statwright as sw
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -16,3 +18,9 @@ settings.load_profile("seeded")
 def scratch_campaign(tmp_path, monkeypatch):
     """No test may reach the developer's own campaign."""
     monkeypatch.setenv("STATWRIGHT_CAMPAIGN", str(tmp_path / "default.campaign"))
+
+
+@pytest.fixture
+def campaign(tmp_path):
+    with sw.Campaign(tmp_path / "table.campaign") as opened:
+        yield opened

@@ -1,13 +1,5 @@
 import pytest
 
-import statwright as sw
-
-
-@pytest.fixture
-def campaign(tmp_path):
-    with sw.Campaign(tmp_path / "table.campaign") as opened:
-        yield opened
-
 
 @pytest.fixture
 def party(campaign):

@@ -4,12 +4,6 @@ import statwright as sw
 
 
 @pytest.fixture
-def campaign(tmp_path):
-    with sw.Campaign(tmp_path / "table.campaign") as opened:
-        yield opened
-
-
-@pytest.fixture
 def party(campaign):
     campaign.add_samples()
     return campaign
