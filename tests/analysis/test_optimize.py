@@ -154,12 +154,12 @@ def test_past_the_work_limit_the_best_found_is_marked_unproved():
 
 
 def test_values_that_each_read_the_last_twice_do_not_blow_up():
-    chain = "\n".join(f'v{n} = "v{n - 1} + v{n - 1} - b"' for n in range(1, 71))
+    chain = "\n".join(f'v{n} = "v{n - 1} + v{n - 1} - b"' for n in range(1, 201))
     game = inline_game(
         'inputs = { a = 1, b = 1 }\nmethods.m = { scores = ["a", "b"], min = 0, cost = "score" }\n'
         f'[values]\nv0 = "a"\n{chain}'
     )
-    assert optimize(game, "v70", {"budget": 3}).best == 3 * 2**70
+    assert optimize(game, "v200", {"budget": 3}).best == 3 * 2**200
 
 
 def test_a_range_may_be_bounded_only_by_another_score():

@@ -50,7 +50,11 @@ class Population:
         return self._array(self.blueprint.sheets.value(key))
 
     def __iter__(self) -> Iterator[Character]:
-        return self.characters()
+        """Each as a character, made by `new`."""
+        scores = {key: columns.unpacked(each, (len(self),)) for key, each in self.scores.items()}
+        for row in range(len(self)):
+            own = {key: int(each[row]) for key, each in scores.items()}
+            yield self.blueprint.character(own, f"Character {row + 1}")
 
     def keys(self) -> list[str]:
         """Every value that a player can see."""
@@ -63,12 +67,6 @@ class Population:
         """Any formula without dice, with None wherever it cannot be worked out."""
         wanted = self.blueprint.state.program.formula(formula).type or types.NUMBER
         return self._array(self.blueprint.term(formula, wanted))
-
-    def characters(self, names: Sequence[str] | None = None) -> Iterator[Character]:
-        scores = {key: columns.unpacked(each, (len(self),)) for key, each in self.scores.items()}
-        for row in range(len(self)):
-            name = names[row] if names else f"Character {row + 1}"
-            yield self.blueprint.character({k: int(each[row]) for k, each in scores.items()}, name)
 
     def plain(self) -> dict[str, list[Value]]:
         return {key: plain(self[key].tolist()) for key in self.keys()}
@@ -136,8 +134,7 @@ def _refuse(blueprint: Blueprint, require: Sequence[str], message: str) -> NoRet
     """Given values that `new` would refuse, and formulas that fail, say so themselves."""
     if buys(blueprint.method):
         explain_failure(blueprint, require, message)
-    anyone = next(batches(blueprint, 1, [], 0)).characters() if require else iter([])
-    character = next(anyone, None) or blueprint.character({})
+    character = next(iter(populate(blueprint, 1, [], 0))) if require else blueprint.character({})
     for text in require:
         character.evaluate(text)
     raise RefusedError(message)

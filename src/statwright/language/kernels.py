@@ -73,7 +73,7 @@ def apply(operation: Operation, operands: Sequence[Column], meter: Meter) -> Col
 
 def _mapped(operation: Operation, operands: Sequence[Column], meter: Meter) -> Column:
     cells = columns.cells(operands)
-    meter(_FEW * CALL_WORK + cells * _MAPPED_CELL_WORK)
+    meter(_KERNEL_WORK + min(_FEW, cells) * CALL_WORK + cells * _MAPPED_CELL_WORK)
     coded = [columns.numbered(each) for each in operands]
     possible = prod(count for _, count, _ in coded)
     if possible <= min(_FEW, cells) and operation.work <= CALL_WORK:

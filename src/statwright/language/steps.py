@@ -1,6 +1,7 @@
 """Formulas as a graph of single operations on the few inputs that vary."""
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -133,15 +134,19 @@ def conjuncts(condition: Term) -> list[Term]:
 
 def flattened(function: Callable[..., Any], term: Term) -> list[Term]:
     """The operands of a run of one operation, such as the terms of a sum, from left to right."""
-    parts, pending, opened = [], [term], set()
+    uses: Counter[Step] = Counter()
+    pending = [term]
     while pending:
-        term = pending.pop()
-        # Opening a shared step each time could spell out a sum of exponential length.
-        if type(term) is Step and term.does(function) and term not in opened:
-            opened.add(term)
-            pending += term.operands[::-1]
+        if type(step := pending.pop()) is Step and step.does(function):
+            uses[step] += 1
+            pending += step.operands if uses[step] == 1 else ()
+    parts, pending = [], [term]
+    while pending:
+        # A shared step stays whole, or the run could be of exponential length.
+        if type(step := pending.pop()) is Step and uses[step] == 1:
+            pending += step.operands[::-1]
         else:
-            parts.append(term)
+            parts.append(step)
     return parts
 
 
