@@ -12,7 +12,8 @@ from statwright.language.tree import Constant, Name
 from statwright.language.values import fold
 from statwright.rules.definitions import Definition
 from statwright.rules.inputs import Input, title
-from statwright.rules.procedures import Check, Locals
+from statwright.rules.locals import Locals
+from statwright.rules.procedures import Check
 from statwright.rules.report import under
 from statwright.rules.resolver import Scope
 from statwright.rules.spec import ListSpec

@@ -9,6 +9,8 @@ import msgspec
 from statwright.errors import UnknownNameError
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
+from statwright.rules.actions import make_actions
+from statwright.rules.checks import make_calculator, make_check
 from statwright.rules.conversion import make_conversion
 from statwright.rules.declarations import declare
 from statwright.rules.definitions import define
@@ -17,7 +19,6 @@ from statwright.rules.layout import make_layout
 from statwright.rules.lists import make_list
 from statwright.rules.methods import make_limits, make_method
 from statwright.rules.overlay import inherit
-from statwright.rules.procedures import make_actions, make_calculator, make_check
 from statwright.rules.program import FormulaEffect, Program, TrackerShape, effect_type
 from statwright.rules.reader import Table
 from statwright.rules.report import Report, under
