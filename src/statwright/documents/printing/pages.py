@@ -191,7 +191,7 @@ def _line(cell: Cell) -> Line:
         text=cell.text,
         boxed=is_number and not cell.text[:1].isupper(),
         changed=cell.changed,
-        parts=[part and part.text for part in cell.parts],
+        parts=[part.text if part else None for part in cell.parts],
     )
 
 
