@@ -52,9 +52,8 @@ def _tidied(record: Record) -> Record:
     _check_names((effect.name for effect in record.effects), "An effect")
     _check_names((entry.name for entry in record.entries), "An entry")
     _check_names({entry.list for entry in record.entries}, "A list")
-    _check_table(record.gains)
-    fields = (entry.fields for entry in record.entries)
-    for table in (record.inputs, *fields, *_all_changes(record)):
+    tables: list[Mapping[str, StoredValue]] = [record.inputs, record.gains, *_all_changes(record)]
+    for table in tables + [entry.fields for entry in record.entries]:
         _check_table(table)
     for effect in record.effects:
         if effect.rounds is not None:
