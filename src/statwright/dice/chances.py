@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from statwright import limits
 from statwright.dice.arithmetic import plain_number
-from statwright.dice.exact.work import Work
 from statwright.dice.reading import Expression, explodes, located, read
 from statwright.dice.wording import is_comparison
+from statwright.dice.work import Work
 from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.printer import show

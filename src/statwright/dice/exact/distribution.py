@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import limits
-from statwright.dice.exact.work import Work, check_size, checked_outcome
+from statwright.dice.work import Work, check_size, checked_outcome
 
 _FRACTION_STEPS = 40
 # Past this, the result tends to outgrow the processor's cache.

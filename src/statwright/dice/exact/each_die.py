@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from statwright.dice.exact.distribution import Distribution, either, transform
 from statwright.dice.exact.sums import add
-from statwright.dice.exact.work import Work
 from statwright.dice.pool import ADJUSTMENTS, Step
+from statwright.dice.work import Work
 
 Join: TypeAlias = Callable[[Distribution, Distribution], Distribution]
 _Finish: TypeAlias = Callable[[Distribution], Distribution]

@@ -6,8 +6,8 @@ from functools import cache, reduce
 from statwright.dice.exact.distribution import Distribution, certain, combine, follow, transform
 from statwright.dice.exact.each_die import EachDie, Join
 from statwright.dice.exact.sums import repeat
-from statwright.dice.exact.work import Work, check_size, power_bits
 from statwright.dice.pool import KEEPS, Step
+from statwright.dice.work import Work, check_size, power_bits
 
 
 def total_by_hands(dice: EachDie, count: int, steps: Sequence[Step]) -> Distribution:

@@ -9,7 +9,7 @@ from typing import Any
 
 from statwright.dice.exact.distribution import Distribution
 from statwright.dice.exact.packing import slot_bits, spaced, spacing, unpack
-from statwright.dice.exact.work import BITS_PER_STEP, Work, power_bits
+from statwright.dice.work import BITS_PER_STEP, Work, power_bits
 
 # Past this many bits FLINT's integers outrun Python's, even counting the conversions.
 _LONG = 30_000

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution
-from statwright.dice.exact.work import Work
+from statwright.dice.work import Work
 
 
 def compare(

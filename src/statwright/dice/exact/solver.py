@@ -22,9 +22,9 @@ from statwright.dice.exact.distribution import (
 from statwright.dice.exact.order import compare, extreme
 from statwright.dice.exact.sums import add
 from statwright.dice.exact.totals import pool_total
-from statwright.dice.exact.work import Work, check_size, checked_outcome
 from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.reading import parameters
+from statwright.dice.work import Work, check_size, checked_outcome
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, SUMS
 from statwright.language.tree import (
     Call,

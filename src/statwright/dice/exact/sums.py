@@ -12,7 +12,7 @@ from typing import Any
 
 from statwright.dice.exact.distribution import Distribution, certain, combine
 from statwright.dice.exact.packing import slot_bits, spaced, spacing, unpack
-from statwright.dice.exact.work import Work, power_bits
+from statwright.dice.work import Work, power_bits
 
 # Below these sizes Python is about as quick as FLINT, which then need not be loaded at all.
 _FEW_PAIRS = 200

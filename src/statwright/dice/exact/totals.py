@@ -10,14 +10,14 @@ from statwright.dice.exact.each_die import EachDie
 from statwright.dice.exact.hands import total_by_hands
 from statwright.dice.exact.keeping import is_packable, keep_sum
 from statwright.dice.exact.sums import add_alike, add_fair, count_hits
-from statwright.dice.exact.work import (
+from statwright.dice.pool import ADJUSTMENTS, KEEPS, Pool, Step
+from statwright.dice.work import (
     OUTCOME_TOO_LARGE,
     Work,
     check_size,
     checked_outcome,
     power_bits,
 )
-from statwright.dice.pool import ADJUSTMENTS, KEEPS, Pool, Step
 
 
 def pool_total(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Distribution:
