@@ -9,6 +9,7 @@ import pytest
 import statwright as sw
 from statwright.service import links
 from statwright.web.server import LOOPBACK, Server
+from tests.web.described import matches_its_schema
 
 
 class Table:
@@ -26,6 +27,7 @@ class Table:
         client = httpx.Client(
             base_url=self.address,
             headers={"authorization": f"Bearer {link.token}"} if link else {},
+            event_hooks={"response": [matches_its_schema]},
             trust_env=False,
             timeout=30,
             # Nothing here uses TLS, and loading the usual certificates is slow.

@@ -152,6 +152,27 @@ def test_every_route_is_described(table):
     assert "action" in str(table.gm.get("/openapi.json").json()["components"]["schemas"]["Do"])
     assert all(path.startswith("/api/") for path in paths)
     assert all(each["description"] for methods in paths.values() for each in methods.values())
+    assert len({each["operationId"] for m in paths.values() for each in m.values()}) == sum(
+        map(len, paths.values())
+    )
+
+
+def test_an_answer_is_described_by_its_type(table):
+    """Every test's client also holds each JSON answer to its schema."""
+    document = table.gm.get("/openapi.json").json()
+
+    def content(route):
+        method, path = route.split()
+        return document["paths"][path][method]["responses"]["200"]["content"]
+
+    rolled = content("post /api/check")["application/json"]["schema"]
+    assert rolled == {"type": "array", "items": {"$ref": "#/components/schemas/CheckResult"}}
+    result = document["components"]["schemas"]["CheckResult"]["properties"]
+    assert result["grade"] == {"type": "string"}
+    assert [each["type"] for each in result["total"]["anyOf"]] == ["integer", "string"]
+    assert list(content("get /api/backup")) == ["*/*"]
+    assert list(content("post /api/generate")) == ["application/json", "*/*"]
+    assert list(content("get /api/events")) == ["text/event-stream"]
 
 
 def test_serve_runs_until_interrupted_even_with_a_page_open():
@@ -179,5 +200,5 @@ def test_the_analyses(table, api):
     assert len(rows.splitlines()) == 51
     assert table.gm.post("/api/generate", json=heroes | {"count": 10**7}).status_code == 422
     made = api("POST /characters/Champion/convert", ruleset="vers")
-    assert table.campaign.get(made["saved"]).game.id == "vers"
+    assert table.campaign.get(made["character"]["name"]).game.id == "vers"
     assert api("POST /balance", **heroes, sample=100)["sample"] == 100

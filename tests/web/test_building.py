@@ -93,7 +93,7 @@ def test_an_invitation_may_choose_what_is_left_open(shared, ruleset, method, val
     shared.campaign.configure(ruleset, method=method)
     recipe = {"ruleset": ruleset, "name": "Pip", "values": values}
     made = shared.invited(ruleset).post("/api/characters", json=recipe).json()
-    assert made["values"].items() >= values.items()
+    assert shared.campaign.get(made["id"]).values.items() >= values.items()
 
 
 def test_an_invitation_has_one_set_of_rolls(shared):
@@ -101,7 +101,7 @@ def test_an_invitation_has_one_set_of_rolls(shared):
     rolled = scores(invited)
     assert scores(invited, name="Another try", values={"race": "Elf"}) == rolled
     made = invited.post("/api/characters", json={"ruleset": "bean-me", "name": "Pip"}).json()
-    assert made["values"].items() >= rolled.items()
+    assert shared.campaign.get(made["id"]).values.items() >= rolled.items()
 
 
 def test_an_invitation_makes_one_character_however_many_try_at_once(shared):

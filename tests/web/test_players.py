@@ -173,6 +173,37 @@ def test_undo_cannot_remove_them_or_try_a_name(shared):
     assert campaign.roster().total == 2
 
 
+def test_undo_cannot_take_back_what_only_the_gm_can_set(shared):
+    campaign = shared.campaign
+    campaign.new("bean-me", OWN, {"con": 18})
+    campaign.edit(OWN, {"con": 9})
+    player = shared.player(OWN)
+    assert player.post("/api/undo").json()["error"] == "Only the GM can undo that step."
+    campaign.undo()
+    assert player.post("/api/redo").json()["error"] == "Only the GM can redo that step."
+    assert campaign.get(OWN)["con"] == 18
+    player.patch(f"/api/characters/{OWN}", json={"values": {"race": "Elf"}})
+    player.post("/api/do", json={"who": OWN, "action": "damage", "params": {"amount": 1}})
+    assert [player.post("/api/undo").status_code for _ in range(2)] == [200, 200]
+
+
+def test_a_player_is_told_of_their_own_turn_alone(shared, player):
+    seen = {}
+    for _ in range(2):
+        turn = shared.campaign.next_turn().turn
+        page = player.get("/", follow_redirects=True).text
+        assert_discreet(page)
+        seen[turn] = 'id="turn"' in page
+    assert seen == {OWN: True, OTHER: False}
+
+
+def test_no_format_of_export_tells_of_anyone_else(player):
+    for kind in ("html", "md", "json", "csv", "tsv"):
+        response = player.post("/api/export", json={"who": OWN, "format": kind})
+        assert OWN in response.text
+        assert_discreet(response.text + str(response.headers))
+
+
 def test_the_event_stream_follows_their_character_alone(shared, player):
     def version():
         with player.stream("GET", "/api/events") as stream:

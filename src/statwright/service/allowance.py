@@ -4,21 +4,27 @@ A change is judged by the stored inputs that it moved, not by what was typed, so
 spelling, group or notation gets around it.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from typing import Any
 
 from statwright.character.entering import Entering
+from statwright.character.game import Game
 from statwright.character.legality import scores_of
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError
 from statwright.language.compiler import Formula
 from statwright.language.resolved import keys_read
+from statwright.language.values import fold
 from statwright.rules.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service import characters, settings
+from statwright.service.history import Reversal
 from statwright.service.ledger import Ledger, Session
 from statwright.service.outcome import Outcome
+from statwright.service.settings import Settings
+
+# Steps that set inputs directly. Any other step moves them by the rules, which a player may do too.
+_TYPED_STEPS = ("edit", "import")
 
 
 def open_in_play(ledger: Ledger, state: State) -> set[str]:
@@ -59,13 +65,23 @@ def open_at_creation(ledger: Ledger, state: State) -> set[str]:
     return allowed & (chosen | axes | limited | {score.input for score in method.scores})
 
 
+def open_options(game: Game, table: Settings) -> list[str]:
+    """What an invited player may choose among: each `one_of` set that the table leaves open."""
+    options = game.ruleset.options
+    settled = {"", *(fold(options[key].one_of) for key in table.options if key in options)}
+    return [key for key, each in options.items() if fold(each.one_of) not in settled]
+
+
 def keep_within(before: State, after: State, allowed: Set[str]) -> None:
-    old, new = before.frame.stored, after.frame.stored
     definitions = after.rules.definitions
-    moved = [k for k in {**old, **new} if k not in allowed and old.get(k) != new.get(k)]
-    if moved:
+    if moved := sorted(_moved(before, after) - allowed):
         owners = (definitions[definitions[key].stat or key].label for key in moved)
         raise RefusedError(f"Only the GM can set {', '.join(dict.fromkeys(owners))} like that.")
+
+
+def _moved(before: State, after: State) -> set[str]:
+    old, new = before.frame.stored, after.frame.stored
+    return {key for key in {**old, **new} if old.get(key) != new.get(key)}
 
 
 def edit_as_player(
@@ -78,23 +94,28 @@ def edit_as_player(
     return characters.edit(session, character, values, revision=saved.revision)
 
 
-@contextmanager
-def reversing_as_player(session: Session, character: int, summary: str) -> Iterator[None]:
-    """An undo or redo that is dropped if it would remove, rename or rebuild the character."""
-    refusal = f"Only the GM can {summary} that step."
-    with session.changing(summary) as ledger:
-        before = ledger.find(character).character
+def reverse_as_player(
+    session: Session, character: int, verb: str, reverse: Callable[[], Reversal]
+) -> Reversal:
+    """An undo or redo that is dropped if it would do what only the GM can."""
+    refusal = f"Only the GM can {verb} that step."
+    with session.changing(verb) as ledger:
+        before = ledger.find(character).character.state
+        allowed = open_in_play(ledger, before)
         try:
-            yield
+            reversal = reverse()
         except ConflictError:
             # Its reason may describe a step of someone else's.
             raise ConflictError(refusal) from None
         if ledger.tx.get(character) is None:
             raise RefusedError(refusal)
-        after = ledger.find(character).character
+        after = ledger.find(character).character.state
         parts = ("name", "ruleset", "method", "options")
         if any(getattr(before.record, part) != getattr(after.record, part) for part in parts):
             raise RefusedError(refusal)
+        if reversal.summary.partition(" ")[0] in _TYPED_STEPS and _moved(before, after) - allowed:
+            raise RefusedError(refusal)
+        return reversal
 
 
 def behind(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]:

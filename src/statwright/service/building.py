@@ -1,8 +1,10 @@
 """The builder: a recipe for a character, what it comes to so far, and saving it."""
 
 import zlib
+from collections import Counter
+from collections.abc import Iterable
 from itertools import chain, count
-from typing import Any
+from typing import Any, TypedDict
 
 from msgspec import Struct, structs
 
@@ -15,7 +17,7 @@ from statwright.character.legality import Budget, cost_at, review, score_range, 
 from statwright.character.rolling import Dealer
 from statwright.character.state import State
 from statwright.errors import Problem, RefusedError, StatwrightError, UnknownNameError
-from statwright.language.tree import Number
+from statwright.language.tree import Number, Value
 from statwright.language.values import fold, plain
 from statwright.rules.inputs import find_key
 from statwright.rules.methods import Method, Score
@@ -58,6 +60,18 @@ class ScoreLine(Struct, kw_only=True):
     roll: str
 
 
+class DraftData(TypedDict):
+    ruleset: str
+    method: str
+    options: list[str]
+    values: dict[str, Value]
+    problems: list[Problem]
+    notices: list[str]
+    budget: Budget | None
+    scores: list[ScoreLine]
+    array: list[int]
+
+
 class Draft(Struct, kw_only=True):
     game: Game
     rules: Rules
@@ -79,12 +93,16 @@ class Draft(Struct, kw_only=True):
     moved: bool
     # The inputs that an invited player may set; None for the GM.
     allowed: set[str] | None
+    # The options that this visitor is shown.
+    offered: list[str]
+    named: bool
 
-    def plain(self) -> dict[str, Any]:
-        parts = ("options", "problems", "notices", "budget", "scores", "array")
-        values = plain(self.character.values) if self.character else {}
-        named = {"ruleset": self.game.id, "method": self.method.key, "values": values}
-        return named | {part: plain(getattr(self, part)) for part in parts}
+    def plain(self) -> DraftData:
+        values = self.character.values if self.character else {}
+        parts = structs.asdict(self)
+        parts |= {"ruleset": self.game.id, "method": self.method.key, "values": values}
+        data: DraftData = plain({part: parts[part] for part in DraftData.__annotations__})
+        return data
 
 
 def preview(session: Session, recipe: Recipe, invitation: Link | None = None) -> Draft:
@@ -110,9 +128,11 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
         scores=[_line(state, each, build) for each in scores_of(state, method)] if state else [],
         array=list(method.array(state.frame)) if state and method.array else [],
         terms=allowance.terms_of(rules, [method]) | allowance.behind(rules, [method.array]),
-        moves=list(_moves(game, rules).values()),
+        moves=list(_moves(game, rules, options).values()),
         moved=bool(recipe.moves),
         allowed=allowed,
+        offered=allowance.open_options(game, table) if invitation else list(game.ruleset.options),
+        named=bool(recipe.name.strip()),
     )
 
 
@@ -125,7 +145,9 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
         if invitation:
             links.spend(ledger, invitation)
             character = character.renamed(_free_name(ledger, character.name))
-        saved = ledger.add(character, f"created in {game.name}")
+        moves = Counter(fold(move.action) for move in recipe.moves)
+        made = "".join(f", {action} ({times})" for action, times in moves.items())
+        saved = ledger.add(character, f"created in {game.name}{made}")
         for key, roll in build.rolls.items():
             ledger.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
         return saved
@@ -134,8 +156,10 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
 def _follow(
     session: Session, ledger: Ledger, recipe: Recipe, invitation: Link | None
 ) -> tuple[Build, set[str] | None]:
+    game = ledger.game(recipe.ruleset)
     if invitation:
-        if recipe.method or recipe.options:
+        offered = allowance.open_options(game, settings.read(ledger, game.id))
+        if recipe.method or not all(find_key(each, offered) for each in recipe.options):
             raise RefusedError("The GM chooses the method and the options.")
         # An invitation has one set of rolls, however often the page is loaded.
         recipe = structs.replace(recipe, seed=zlib.crc32(invitation.token.encode()))
@@ -149,7 +173,7 @@ def _follow(
         if build.state:
             rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
             allowance.keep_within(start, build.state, allowed | rolled)
-    return _moved(ledger.game(recipe.ruleset), build, recipe), allowed
+    return _moved(game, build, recipe), allowed
 
 
 def _draft(session: Session, recipe: Recipe) -> Build:
@@ -186,7 +210,7 @@ def _moved(game: Game, build: Build, recipe: Recipe) -> Build:
     if build.state is None or not recipe.moves:
         return build
     character, dealer = Character(game, build.state), Dealer(recipe.seed)
-    offered, refused = _moves(game, build.state.rules), []
+    offered, refused = _moves(game, build.state.rules, build.state.record.options), []
     for move in recipe.moves:
         if not find_key(move.action, offered):
             raise UnknownNameError.among("move in the builder", move.action, offered)
@@ -207,8 +231,10 @@ def _reviewed_again(build: Build, state: State, rolls: dict[str, Any]) -> Build:
     return Build(state, found, rolls)
 
 
-def _moves(game: Game, rules: Rules) -> dict[str, Action]:
-    usual = game.ruleset.base.actions
+def _moves(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:
+    """The actions that options bring. Those of a `one_of` option, such as a race, are for play."""
+    ruleset = game.ruleset
+    usual = ruleset.rules(tuple(key for key in chosen if ruleset.options[key].one_of)).actions
     return {key: action for key, action in rules.actions.items() if key not in usual}
 
 

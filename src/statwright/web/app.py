@@ -1,6 +1,6 @@
 """Put the app together."""
 
-from importlib.metadata import version
+from functools import cache
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -10,30 +10,17 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from statwright.errors import StatwrightError
-from statwright.web import api, dialogs, faults, live, pages
+from statwright.web import api, dialogs, faults, openapi, pages
 from statwright.web.gate import Gate
 from statwright.web.visit import Site
 
-_ABOUT = """What the command line does, through the same code.
-
-A character is named by its permanent id (a number) or its name (a string). Fractions are strings
-such as `"5/8"`. A refusal changes nothing, and answers `{"error", "kind", "problems"}`.
-
-When the campaign is shared, send the last part of a link as `Authorization: Bearer TOKEN`."""
-
-ROUTERS = (*api.ROUTERS, pages.router, dialogs.router, live.router)
+ROUTERS = (*api.ROUTERS, pages.router, dialogs.router)
 
 
 def make_app(site: Site) -> ASGIApp:
     # FastAPI's own documentation pages would load their scripts from elsewhere.
-    app = FastAPI(
-        title="Statwright",
-        version=version("statwright"),
-        description=_ABOUT,
-        docs_url=None,
-        redoc_url=None,
-        generate_unique_id_function=lambda route: route.name,
-    )
+    app = FastAPI(docs_url=None, redoc_url=None)
+    app.openapi = cache(openapi.describe)  # type: ignore[method-assign]
     for router in ROUTERS:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

@@ -8,12 +8,13 @@ from msgspec import structs
 from statwright.character.character import Character
 from statwright.errors import Problem
 from statwright.language import types
-from statwright.language.values import show_value
+from statwright.language.values import fold, show_value
 from statwright.rules.definitions import Definition
 from statwright.rules.inputs import Input
 from statwright.rules.methods import Method
 from statwright.rules.procedures import Action
 from statwright.rules.rules import Rules
+from statwright.rules.ruleset import Ruleset
 from statwright.service.campaign import Campaign
 from statwright.service.fights import FightView
 
@@ -83,9 +84,22 @@ def character_inputs(
     return found
 
 
+def option_sets(ruleset: Ruleset, offered: Iterable[str] | None) -> dict[str, list[str]]:
+    """Options by their `one_of` set. Those in none come last, under an empty name."""
+    sets: dict[str, list[str]] = {}
+    for key in ruleset.options if offered is None else offered:
+        sets.setdefault(fold(ruleset.options[key].one_of), []).append(key)
+    return dict(sorted(sets.items(), key=lambda item: not item[0]))
+
+
 def effect_targets(character: Character) -> dict[str, str]:
     definitions = character.state.program.definitions
     return {k: definitions[k].label for k in character.values if definitions[k].takes_effects}
+
+
+def numbers(rules: Rules) -> list[str]:
+    """The keys to suggest for a formula."""
+    return [key for key, each in rules.definitions.items() if each.takes_effects]
 
 
 def quick_actions(rules: Rules) -> list[Action]:

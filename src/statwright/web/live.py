@@ -5,18 +5,13 @@ import zlib
 from collections.abc import AsyncIterator
 from itertools import count
 
-from fastapi import APIRouter
-from fastapi.responses import StreamingResponse
-
 from statwright.errors import StatwrightError
-from statwright.service import links
-from statwright.web.visit import Anyone, Visit
+from statwright.service import fights, links
+from statwright.web.visit import Visit
 
 # Polling the file is what notices the command line, which is another process.
 _POLL_SECONDS = 0.15
 _POLLS_BETWEEN_HEARTBEATS = 20
-
-router = APIRouter()
 
 
 def version(visit: Visit) -> str:
@@ -28,7 +23,15 @@ def version(visit: Visit) -> str:
     seen: list[object] = [campaign.game(ruleset).ruleset.text, campaign.settings(ruleset)]
     if own := visit.character:
         seen += [campaign.lookup(own).revision, [each.step for each in campaign.log(own, 1)]]
+        seen.append(has_the_turn(visit, own))
     return str(fingerprint(seen))
+
+
+def has_the_turn(visit: Visit, character: int) -> bool:
+    """All that a player is told of the fight."""
+    with visit.campaign.reading() as ledger:
+        fight = fights.read(ledger)
+    return fight is not None and fight.members[fight.turn].id == character
 
 
 def fingerprint(data: object) -> int:
@@ -36,13 +39,8 @@ def fingerprint(data: object) -> int:
     return zlib.crc32(repr(data).encode())
 
 
-@router.get("/api/events", tags=["History"], response_class=StreamingResponse)
-async def events(visit: Anyone) -> StreamingResponse:
-    """Server-sent events: a version, at once on a change and every few seconds otherwise."""
-    return StreamingResponse(_versions(visit), media_type="text/event-stream")
-
-
-async def _versions(visit: Visit) -> AsyncIterator[str]:
+async def events(visit: Visit) -> AsyncIterator[str]:
+    """Until the server stops, or the link is revoked."""
     sequence, current, sent = None, "", ""
     for polls in count():
         if visit.site.stopping.is_set():

@@ -16,8 +16,8 @@ from statwright.service import allowance, building, links
 from statwright.service.building import Recipe
 from statwright.service.characters import Roster
 from statwright.web import fields, live
+from statwright.web.api.history import Before
 from statwright.web.api.play import View, named_odds
-from statwright.web.api.table import Before
 from statwright.web.chart import make_chart
 from statwright.web.rendering import render
 from statwright.web.visit import GM, Anyone, Building, Seated, Visit
@@ -95,6 +95,7 @@ def sheet(visit: Seated, one: int) -> Context:
     saved = visit.campaign.lookup(visit.one(one))
     return {
         "saved": saved,
+        "acting": live.has_the_turn(visit, saved.id),
         "sheet": saved.character.sheet(),
         "rules": saved.character.state.rules,
         "steps": visit.campaign.history(saved.id, _RECENT),

@@ -55,6 +55,10 @@ def _share(part: Number, whole: Number) -> float:
     return round(100 * float(Fraction(min(whole, max(0, part))) / whole), 2) if whole > 0 else 0
 
 
+def _brief_percent(chance: Fraction) -> str:
+    return percent(chance).replace(".00%", "%")
+
+
 def _decimal(number: Number | float) -> str:
     return f"{float(number):,.2f}"
 
@@ -79,12 +83,13 @@ def _templates() -> jinja2.Environment:
         "value": show_value,
         "signed": show_signed,
         "percent": percent,
+        "brief_percent": _brief_percent,
         "decimal": _decimal,
         "label": title,
         "qr_code": _qr_code,
         "plain": plain,
     }
     templates.globals |= {"address": address, "share": _share, "span": span, "fields": fields}
-    for macros in ("forms", "ui"):
+    for macros in ("forms", "ui", "panels"):
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
     return templates

@@ -1,7 +1,8 @@
 """The JSON API. Each route checks whom the visitor may name, and calls one service function."""
 
-from statwright.web.api import analysis, characters, files, games, links, play, table
+from statwright.web.api import analysis, characters, files, games, history, links, play, table
 
 ROUTERS = tuple(
-    module.api.router for module in (characters, play, table, games, files, analysis, links)
+    module.api.router
+    for module in (characters, play, table, history, games, files, analysis, links)
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from tempfile import TemporaryFile
-from typing import IO, Any, Literal
+from typing import IO, TYPE_CHECKING, Literal
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
@@ -13,6 +13,11 @@ from statwright.service import analysis
 from statwright.web.api.routing import Api, Body, InPath, Seed, Typed
 from statwright.web.rendering import attachment, download
 from statwright.web.visit import GM
+
+if TYPE_CHECKING:
+    from statwright.analysis.balancing.model import Balance
+    from statwright.analysis.conversion import Converted
+    from statwright.analysis.optimization import Optimum
 
 MOST_CSV_ROWS = 1_000_000
 MOST_EFFORT = 5
@@ -54,7 +59,7 @@ class Convert(Given):
     dry_run: bool = False
 
 
-class Balance(Given):
+class Study(Given):
     variant: str | None = Field(default=None, description="Another game, to show what it changes.")
     sample: int = USUAL_SAMPLE
     seed: int = 0
@@ -75,21 +80,19 @@ def generate(visit: GM, body: Generate) -> analysis.Generated | Response:
 
 
 @api("POST /optimize", "optimum")
-def optimize(visit: GM, body: Optimize) -> Any:
+def optimize(visit: GM, body: Optimize) -> "Optimum":
     """The `best` value of a goal, whether that is `proved`, and the best few `builds`."""
     return analysis.optimize(visit.campaign, **body.model_dump())
 
 
 @api("POST /characters/{one}/convert", "converted")
-def convert(visit: GM, one: InPath, body: Convert) -> Any:
-    """Another game's version, with the `origins` of each number. `saved` is its id."""
-    converted = analysis.convert(visit.campaign, one, **body.model_dump())
-    saved = None if body.dry_run else visit.campaign.lookup(converted.character.name).id
-    return {"converted": converted, "saved": saved}
+def convert(visit: GM, one: InPath, body: Convert) -> "Converted":
+    """Another game's version, with the `origins` of each number."""
+    return analysis.convert(visit.campaign, one, **body.model_dump())
 
 
 @api("POST /balance")
-def balance(visit: GM, body: Balance) -> Any:
+def balance(visit: GM, body: Study) -> "Balance | Response":
     """A designer's report, as data or as one HTML file."""
     report = analysis.balance(visit.campaign, **body.model_dump(exclude={"format"}))
     if body.format == "json":

@@ -1,6 +1,6 @@
 """Make, read, correct, copy and remove characters."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from fastapi import Query
@@ -61,6 +61,14 @@ class Copy(Body):
     join: bool = Field(default=False, description="The copies join the fight.")
 
 
+class Joined(msgspec.Struct):
+    """The character that an invitation made, and its player's link."""
+
+    id: int
+    name: str
+    link: str
+
+
 @api("GET /characters")
 def roster(
     visit: GM,
@@ -74,15 +82,15 @@ def roster(
 
 
 @api("POST /characters", "created")
-def new(visit: Building, body: New) -> dict[str, Any]:
+def new(visit: Building, body: New) -> Saved | Joined:
     """The new character. An invitation is spent, and `link` is the player's from then on."""
     with visit.campaign.changing("new"):
         saved = building.create(visit.campaign, body.recipe(visit), visit.invitation)
         if not visit.invitation:
-            return saved.plain()
+            return saved
         link = links.player_link(visit.campaign, saved.id)
     visit.handed = link
-    return saved.plain() | {"link": visit.site.url(link)}
+    return Joined(saved.id, saved.character.name, visit.site.url(link))
 
 
 @api("POST /drafts", "draft")

@@ -57,7 +57,7 @@ def backup(visit: GM) -> Response:
     return download(visit.campaign.backup_bytes(), name, "application/vnd.sqlite3")
 
 
-@api("POST /import", "imported", **TAKES_A_FILE)
+@api("POST /import", "imported", openapi_extra=TAKES_A_FILE)
 def import_characters(
     visit: GM,
     data: Upload,

@@ -1,13 +1,13 @@
 """Rulesets, and the table's settings for each. A game is named by its id, never by a path."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query, Response
+from msgspec import structs
 from pydantic import Field
 
 from statwright.character.overview import Overview
 from statwright.errors import ConflictError
-from statwright.language.values import plain
 from statwright.service.outcome import describe
 from statwright.service.rulesets import Addition, GameRow
 from statwright.service.settings import Settings
@@ -27,13 +27,17 @@ class Configure(Body):
     revision: Revision = None
 
 
+class CurrentSettings(Settings, frozen=True, kw_only=True):
+    revision: int
+
+
 @api("GET /games")
 def games(visit: GM) -> list[GameRow]:
     """Every bundled and stored game."""
     return visit.campaign.games()
 
 
-@api("POST /games", "addition", **TAKES_A_FILE)
+@api("POST /games", "addition", openapi_extra=TAKES_A_FILE)
 def add_game(visit: GM, data: Upload, name: str = "upload.toml", dry_run: bool = False) -> Addition:
     """Store a ruleset. `reports` lists the characters whose numbers this version changes.
 
@@ -59,10 +63,10 @@ def export_game(visit: GM, ruleset: str) -> Response:
 
 
 @api("GET /games/{ruleset}/settings")
-def settings(visit: Anyone, ruleset: str) -> dict[str, Any]:
+def settings(visit: Anyone, ruleset: str) -> CurrentSettings:
     """The table's `method`, `options` and `values` for new characters, and their `revision`."""
     table = visit.campaign.settings(visit.game(ruleset).id)
-    return {**plain(table), "revision": fingerprint(table)}
+    return CurrentSettings(**structs.asdict(table), revision=fingerprint(table))
 
 
 @api("PATCH /games/{ruleset}/settings", "settings")

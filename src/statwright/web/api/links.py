@@ -1,9 +1,8 @@
 """Hand out and revoke links."""
 
-from typing import Any
+from msgspec import Struct, structs
 
 from statwright.campaign.links import Link
-from statwright.language.values import plain
 from statwright.service import links
 from statwright.web.api.routing import Api, Body, InPath
 from statwright.web.visit import GM, Visit
@@ -16,34 +15,42 @@ class Invitation(Body):
     label: str = ""
 
 
+class AddressedLink(Link, frozen=True):
+    url: str
+
+
+class Revoked(Struct):
+    replacement: AddressedLink | None = None
+
+
 @api("GET /links")
-def list_links(visit: GM) -> list[dict[str, Any]]:
-    """Each link's `id`, `role`, `label`, `token` and `url`. They work only under `--share`."""
-    return [_described(visit, link) for link in links.links(visit.campaign)]
+def list_links(visit: GM) -> list[AddressedLink]:
+    """Every link in use. They work only under `--share`."""
+    return [_addressed(visit, link) for link in links.links(visit.campaign)]
 
 
 @api("POST /characters/{one}/link", "link")
-def player_link(visit: GM, one: InPath) -> dict[str, Any]:
+def player_link(visit: GM, one: InPath) -> AddressedLink:
     """The link that lets a player see and change this character alone."""
-    return _described(visit, links.player_link(visit.campaign, one))
+    return _addressed(visit, links.player_link(visit.campaign, one))
 
 
 @api("POST /invitations", "link")
-def invite(visit: GM, body: Invitation) -> dict[str, Any]:
+def invite(visit: GM, body: Invitation) -> AddressedLink:
     """A link that lets a player build one character, under the table's settings."""
-    return _described(visit, links.invite(visit.campaign, body.ruleset, body.label))
+    return _addressed(visit, links.invite(visit.campaign, body.ruleset, body.label))
 
 
 @api("DELETE /links/{link_id}", "revoked")
-def revoke(visit: GM, link_id: int) -> dict[str, Any]:
+def revoke(visit: GM, link_id: int) -> Revoked:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
     with visit.campaign.changing("revoke link"):
         if links.revoke(visit.campaign, link_id).role != "gm":
-            return {"replacement": None}
+            return Revoked()
         replacement = links.gm_link(visit.campaign)
     visit.handed = replacement
-    return {"replacement": _described(visit, replacement)}
+    return Revoked(_addressed(visit, replacement))
 
 
-def _described(visit: Visit, link: Link) -> dict[str, Any]:
-    return {**plain(link), "url": visit.site.url(link)}
+def _addressed(visit: Visit, link: Link) -> AddressedLink:
+    return AddressedLink(**structs.asdict(link), url=visit.site.url(link))

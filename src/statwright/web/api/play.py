@@ -1,6 +1,6 @@
 """Actions, effects, checks, calculators, entries, trackers and dice."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import Query, Response
 from pydantic import Field
@@ -9,6 +9,7 @@ from statwright import dice
 from statwright.character.attempt import CheckResult
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import odds_chart
+from statwright.language.tree import Value
 from statwright.service.ledger import One
 from statwright.service.outcome import Outcome
 from statwright.service.play import Chance
@@ -97,20 +98,20 @@ def remove_effect(visit: Seated, body: ByName) -> Outcome:
 
 @api("POST /check", "checks")
 def check(visit: Seated, body: Check) -> list[CheckResult]:
-    """Roll once for each character: `total`, `target` and `success`."""
+    """Roll once for each character: `total`, `target`, `success` and any `grade`."""
     against, seed = visit.optional(body.against), visit.seed(body.seed)
     return visit.campaign.check(visit.who(body.named), body.check, body.params, against, seed)
 
 
 @api("POST /chance", "chances")
 def chance(visit: Seated, body: Attempt) -> list[Chance]:
-    """Each character's exact `chance`; with no target, a `ladder` of difficulties."""
+    """Each character's exact `chance`, and that of any `grades`; with neither, a `ladder`."""
     against = visit.optional(body.against)
     return visit.campaign.chance(visit.who(body.named), body.check, body.params, against)
 
 
 @api("POST /calc", "calculation")
-def calc(visit: Seated, body: Calculation) -> dict[str, Any]:
+def calc(visit: Seated, body: Calculation) -> dict[str, Value]:
     """A calculator's outputs, by key."""
     return visit.campaign.get(visit.one(body.who)).calc(body.calculator, **body.params)
 

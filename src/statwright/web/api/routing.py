@@ -83,7 +83,12 @@ class Api:
                 return as_json(result)
 
             self.router.add_api_route(
-                path, endpoint, methods=[method], response_model=None, openapi_extra=more or None
+                path,
+                endpoint,
+                methods=[method],
+                operation_id=handler.__name__,
+                response_model=None,
+                **more,
             )
             return handler
 

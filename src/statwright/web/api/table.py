@@ -1,30 +1,18 @@
-"""Groups, the fight, the history and undo."""
+"""Groups and the fight."""
 
-from contextlib import AbstractContextManager, nullcontext
-from typing import Annotated
-
-from fastapi import Query
 from pydantic import Field
 
-from statwright.campaign.history import LoggedRoll, Step
-from statwright.service import allowance
 from statwright.service.fights import Entrant, FightView
 from statwright.service.groups import Members
-from statwright.service.history import Reversal
 from statwright.web.api.routing import (
-    MOST_ROWS,
     Api,
     Body,
-    InAddress,
     Named,
     Revision,
     Seed,
     Several,
 )
-from statwright.web.visit import GM, Seated, Visit
-
-Limit = Annotated[int, Query(ge=0, le=MOST_ROWS)]
-Before = Annotated[int | None, Query(ge=1, description="Only steps older than this one.")]
+from statwright.web.visit import GM
 
 api = Api("The table")
 
@@ -51,14 +39,6 @@ class Entering(Body):
 class NextTurn(Body):
     revision: Revision = None
     seed: Seed = None
-
-
-class Redo(Body):
-    who: Named | None = Field(default=None, description="Only this character's part.")
-
-
-class Undo(Redo):
-    step: int | None = Field(default=None, description="The newest, unless given.")
 
 
 @api("GET /groups")
@@ -114,37 +94,3 @@ def leave_fight(visit: GM, body: Several) -> FightView | None:
 def end_fight(visit: GM) -> FightView:
     """The fight as it stood."""
     return visit.campaign.end_fight()
-
-
-@api("GET /history")
-def history(
-    visit: Seated, who: InAddress | None = None, limit: Limit = 50, before: Before = None
-) -> list[Step]:
-    """Changes, newest first. A player gets their own character's part of each."""
-    return visit.campaign.history(visit.subject(who), limit, before)
-
-
-@api("GET /log")
-def log(visit: Seated, who: InAddress | None = None, limit: Limit = 50) -> list[LoggedRoll]:
-    """Checks and rolls, newest first. A player gets their own."""
-    return visit.campaign.log(visit.subject(who), limit)
-
-
-@api("POST /undo", "undone")
-def undo(visit: Seated, body: Undo | None = None) -> Reversal:
-    """Reverse the newest step, or an earlier one that no later step depends on."""
-    body = body or Undo()
-    with _reversing(visit, "undo"):
-        return visit.campaign.undo(visit.subject(body.who), body.step)
-
-
-@api("POST /redo", "redone")
-def redo(visit: Seated, body: Redo | None = None) -> Reversal:
-    """Put back what the newest undo took away."""
-    with _reversing(visit, "redo"):
-        return visit.campaign.redo(visit.subject(body.who if body else None))
-
-
-def _reversing(visit: Visit, verb: str) -> AbstractContextManager[None]:
-    own = visit.character
-    return allowance.reversing_as_player(visit.campaign, own, verb) if own else nullcontext()

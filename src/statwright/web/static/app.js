@@ -59,6 +59,13 @@ dialog.addEventListener("shown", () => {
 });
 document.getElementById("main").addEventListener("refreshed", previewDialog);
 
+// In a long fight, the page follows the turn.
+const acting = () => document.querySelector(".fighter[aria-current]");
+let lastActing = acting();
+document.getElementById("main").addEventListener("refreshed", () => {
+  if (lastActing !== (lastActing = acting())) lastActing?.scrollIntoView({ block: "nearest" });
+});
+
 const builder = document.getElementById("builder");
 if (builder) build(builder);
 follow();

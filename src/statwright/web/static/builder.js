@@ -1,6 +1,6 @@
 // The builder keeps a recipe, and the server draws what it comes to.
 
-import { collect, send, valueOf } from "./forms.js";
+import { collect, listOf, nameOf, send, valueOf } from "./forms.js";
 import { defaultOf, morphChildren } from "./morph.js";
 import { toast } from "./overlay.js";
 import { latest, request } from "./server.js";
@@ -63,7 +63,7 @@ export function build(form) {
   }
 
   function ticked(name) {
-    return [...form.querySelectorAll(":checked")].filter((each) => each.name === name).map((each) => each.value);
+    return listOf([...form.querySelectorAll("input:enabled")].filter((each) => nameOf(each) === name));
   }
 
   form.addEventListener("input", ({ target }) => {
@@ -71,8 +71,8 @@ export function build(form) {
     if (target.name === "method") {
       recipe.method = target.value;
       startOver();
-    } else if (target.name === "options[]") {
-      recipe.options = ticked(target.name);
+    } else if (nameOf(target) === "options[]") {
+      recipe.options = ticked("options[]");
       recipe.moves = [];
     } else if (target.matches("select[data-score]")) exchange(target);
     else if (target.matches("[data-score]")) set(typedScores, target, target.value);

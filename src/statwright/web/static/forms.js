@@ -13,16 +13,27 @@ export function valueOf(control) {
   return control.type === "checkbox" ? control.checked : control.value;
 }
 
+/** The name that a control is sent under. */
+export function nameOf(control) {
+  return control.name.replace(/\[.*\]$/, "[]");
+}
+
+/** A box counts if it is ticked, unless it stands for "none". */
+export function listOf(controls) {
+  const counts = (each) => !each.matches("[type=checkbox], [type=radio]") || (each.checked && each.value);
+  return controls.filter(counts).map((each) => each.value);
+}
+
 /** The named controls within `root`, laid over `body`. Blanks and defaults are left out. */
 export function collect(root, body = {}) {
   const onlyChanges = root.hasAttribute("data-changes");
   const controls = [...root.querySelectorAll(":is(input, select, textarea)[name]")];
-  for (const name of new Set(controls.map((control) => control.name))) {
-    const group = controls.filter((control) => control.name === name);
+  for (const name of new Set(controls.map(nameOf))) {
+    const group = controls.filter((control) => nameOf(control) === name);
     if (onlyChanges && !group.some(isChanged)) continue;
     const [first] = group;
     if (name.endsWith("[]")) {
-      const list = group.filter((each) => each.type !== "checkbox" || each.checked).map((each) => each.value);
+      const list = listOf(group);
       if (onlyChanges || list.length) put(body, name.slice(0, -2), list);
     } else {
       const value = valueOf(group.find((each) => each.checked) ?? first);

@@ -1,0 +1,57 @@
+"""The API's description: FastAPI's of each request, with each answer's from its return type."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
+
+from fastapi import Response
+from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
+
+from statwright.web import api
+from statwright.web.schemas import Schema, Schemas
+
+_ABOUT = """What the command line does, through the same code.
+
+A character is named by its permanent id (a number) or its name (a string). Fractions are strings
+such as `"5/8"`. A refusal changes nothing, and answers `{"error", "kind", "problems"}`.
+
+When the campaign is shared, send the last part of a link as `Authorization: Bearer TOKEN`."""
+
+
+def describe() -> dict[str, Any]:
+    routes = [
+        each for router in api.ROUTERS for each in router.routes if isinstance(each, APIRoute)
+    ]
+    document = get_openapi(
+        title="Statwright", version=version("statwright"), description=_ABOUT, routes=routes
+    )
+    schemas = Schemas(document["components"]["schemas"])
+    for route in routes:
+        for operation in document["paths"][route.path].values():
+            answer = operation["responses"]["200"]
+            if operation["operationId"] == route.name and "application/json" in answer["content"]:
+                answer["content"] = _content(_returned(route.endpoint), schemas)
+    return document
+
+
+def _returned(handler: Callable[..., Any]) -> Any:
+    # The routes name these without importing them, since they load NumPy.
+    from statwright.analysis.balancing.model import Balance
+    from statwright.analysis.conversion import Converted
+    from statwright.analysis.optimization import Optimum
+
+    late = {kind.__name__: kind for kind in (Balance, Converted, Optimum)}
+    return get_type_hints(handler, localns=late)["return"]
+
+
+def _content(returned: Any, schemas: Schemas) -> dict[str, dict[str, Schema]]:
+    """A route that returns a `Response` of its own sends a file."""
+    kinds = get_args(returned) if get_origin(returned) in (Union, UnionType) else (returned,)
+    content = {}
+    if data := tuple(kind for kind in kinds if kind is not Response):
+        content["application/json"] = {"schema": schemas.of(Union[data])}  # noqa: UP007
+    if Response in kinds:
+        content["*/*"] = {"schema": {"type": "string", "format": "binary"}}
+    return content
