@@ -101,5 +101,7 @@ as_option = click.option(
 )
 # Passes `everyone: bool`, for `read_who`.
 all_option = click.option("--all", "everyone", is_flag=True, help="Everyone, in place of a name.")
+# Passes `force: bool`.
+force_option = click.option("--force", is_flag=True, help="Replace a file that already exists.")
 # Passes `seed: int | None`.
 seed_option = click.option("--seed", type=int, metavar="N", help="Make the dice repeatable.")

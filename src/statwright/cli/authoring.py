@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from statwright.character.game import Game
-from statwright.cli.arguments import ruleset_argument
+from statwright.cli.arguments import force_option, ruleset_argument
 from statwright.cli.command import command, open_campaign, wants_json
 from statwright.cli.output import complain, emit, say
 from statwright.cli.reports import report_lines
@@ -21,7 +21,6 @@ from statwright.service.rulesets import Addition
 _MOST_SHOWN = 30
 
 _file_argument = click.argument("file", type=click.Path(readable=False))
-_force_option = click.option("--force", is_flag=True, help="Replace a file that already exists.")
 
 
 @command(
@@ -33,7 +32,7 @@ _force_option = click.option("--force", is_flag=True, help="Replace a file that 
 @click.option(
     "--extends", metavar="RULESET", help="Start house rules for this game: an id or a file."
 )
-@_force_option
+@force_option
 def new_command(file: str, extends: str | None, force: bool) -> None:
     """Write a small game that works as it stands, with its examples beside it."""
     written = authoring.start_game(open_campaign(), file, extends, force)
@@ -132,7 +131,7 @@ def _harmless(addition: Addition) -> str:
     metavar="FILE",
     help="The file to write.",
 )
-@_force_option
+@force_option
 def export_command(ruleset: str, out: str, force: bool) -> None:
     """Write a ruleset as one file, with everything that it extends inside it."""
     written = authoring.export_game(open_campaign(), ruleset, out, force)
@@ -143,7 +142,7 @@ def export_command(ruleset: str, out: str, force: bool) -> None:
 @click.option(
     "--out", type=click.Path(readable=False), metavar="FILE", help="Write it to this file."
 )
-@_force_option
+@force_option
 def schema_command(out: str | None, force: bool) -> None:
     """Print the ruleset format as a JSON Schema, with which an editor can complete keys."""
     from statwright.rules.schema import json_schema

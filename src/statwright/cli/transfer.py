@@ -9,7 +9,13 @@ from typing import Any, get_args
 import click
 
 from statwright.cli import suggestions
-from statwright.cli.arguments import method_option, options_option, read_pairs, seed_option
+from statwright.cli.arguments import (
+    force_option,
+    method_option,
+    options_option,
+    read_pairs,
+    seed_option,
+)
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit, progress
 from statwright.cli.reports import some_names
@@ -22,7 +28,6 @@ from statwright.service.ledger import ALL
 from statwright.service.transfer import Exported
 
 _FILE = click.Path(readable=False)
-_force_option = click.option("--force", is_flag=True, help="Replace a file that already exists.")
 
 
 @command(
@@ -46,7 +51,7 @@ _force_option = click.option("--force", is_flag=True, help="Replace a file that 
 )
 @options_option
 @click.option("--schema", is_flag=True, help="The JSON format's schema, in place of characters.")
-@_force_option
+@force_option
 def export_command(
     names: Sequence[str],
     out: str,
@@ -167,7 +172,7 @@ def _import_lines(done: importing.Imported) -> Iterator[str]:
 
 @command("backup", example="statwright backup friday.campaign")
 @click.argument("file", type=_FILE)
-@_force_option
+@force_option
 def backup_command(file: str, force: bool) -> None:
     """Copy the whole campaign with its history. It is safe to do while the server runs."""
     done = open_campaign().backup(file, force=force)
