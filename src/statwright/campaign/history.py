@@ -79,7 +79,8 @@ def rolls(tx: Transaction, thing_id: int | None, limit: int) -> list[LoggedRoll]
 def last_known_as(tx: Transaction, kind: Kind, key: str) -> int | None:
     """The id of the thing that most recently had this key, though it may be gone."""
     row = tx.sql.execute(
-        "SELECT thing FROM changes WHERE kind = ? AND ? IN (old_key, new_key) ORDER BY step DESC",
+        """SELECT thing FROM changes WHERE old_key IS NOT new_key
+           AND kind = ? AND ? IN (old_key, new_key) ORDER BY step DESC LIMIT 1""",
         [kind, key.encode(errors="replace").decode()],
     ).fetchone()
     return int(row[0]) if row else None

@@ -39,6 +39,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX changes_by_thing ON changes (thing, step)",
         "CREATE INDEX changes_applied ON changes (applied) WHERE undone IS NULL",
         "CREATE INDEX changes_undone ON changes (undone) WHERE undone IS NOT NULL",
+        "CREATE INDEX changes_undone_by_thing ON changes (thing, undone) WHERE undone IS NOT NULL",
+        # The few changes in which something came, went or was renamed.
+        "CREATE INDEX changes_of_key ON changes (step) WHERE old_key IS NOT new_key",
         """CREATE TABLE rolls (
             id INTEGER PRIMARY KEY,
             step INTEGER NOT NULL,

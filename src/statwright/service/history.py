@@ -69,7 +69,8 @@ def _reversed(ledger: Ledger, moves: list[Move], verb: str) -> Reversal:
     for move in moves:
         if move.kind == "ruleset":
             _check_ruleset(ledger, move, verb)
-    reports = [_report(ledger, move, verb) for move in moves if move.kind == "character"]
+    kept = reversal.left_in_force(ledger.tx, moves[0].step) if verb == "undone" else []
+    reports = [_report(ledger, move, verb, kept) for move in moves if move.kind == "character"]
     others = [move.name for move in moves if move.kind != "character"]
     return Reversal(moves[0].step, moves[0].summary, reports, others)
 
@@ -100,7 +101,8 @@ def _check_ruleset(ledger: Ledger, move: Move, verb: str) -> None:
             ledger.find(each.id)
 
 
-def _report(ledger: Ledger, move: Move, verb: str) -> Report:
+def _report(ledger: Ledger, move: Move, verb: str, kept: list[str]) -> Report:
+    """`kept` names the groups, or the fight, that an undo has left as the step made them."""
     if move.target is None:
         return Report(name=move.name, id=move.id, changed=True, said=["Removed."])
     try:
@@ -109,7 +111,7 @@ def _report(ledger: Ledger, move: Move, verb: str) -> Report:
         raise ConflictError(f"Step {move.step} cannot be {verb}. {error}") from None
     if move.source is None:
         said = ["Restored."]
-        if verb == "undone" and (kept := reversal.left_in_force(ledger.tx, move.step)):
+        if kept:
             said.append(f"Not put back, as others are involved: {', '.join(kept)}.")
         return Report(name=after.name, id=move.id, changed=True, said=said)
     before = _as_it_was(ledger, decode(move.source, Record), after)
