@@ -103,7 +103,7 @@ def _draw(pages: list[Page], format: str, paper: str, cards: bool) -> tuple[byte
     if format == "html":
         from statwright.documents.printing.html import draw_html
 
-        return draw_html(pages).encode(), []
+        return draw_html(pages), []
     from statwright.documents.printing.markdown import draw_markdown
 
     return draw_markdown(pages).encode(), []

@@ -1,5 +1,6 @@
 """Sheets as one HTML file, which needs nothing else and runs nothing."""
 
+import io
 from collections.abc import Sequence
 from functools import cache
 
@@ -9,8 +10,11 @@ from statwright.documents.printing.pages import Page, document_title
 from statwright.documents.printing.statblock import MARKS
 
 
-def draw_html(pages: Sequence[Page]) -> str:
-    return _template().render(pages=pages, title=document_title(pages), marks=MARKS)
+def draw_html(pages: Sequence[Page]) -> bytes:
+    """Written as it is drawn, since all of its pieces together take many times the file's size."""
+    file = io.BytesIO()
+    _template().stream(pages=pages, title=document_title(pages), marks=MARKS).dump(file, "utf-8")
+    return file.getvalue()
 
 
 @cache

@@ -17,8 +17,8 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _TYPST_PAPERS = {"a4": "a4", "letter": "us-letter"}
 _UNDISPLAYABLE = re.compile('the text `"(.+?)"` could not be displayed')
 _MOST_GLYPHS_NAMED = 12
-# Typst holds every page's layout until its document is done, at many megabytes for each sheet.
-_SHEETS_AT_ONCE = 4
+# Typst keeps the layout of its last several documents, at many megabytes for each sheet.
+_SHEETS_AT_ONCE = 2
 
 
 def draw_pdf(pages: Sequence[Page], paper: str, *, cards: bool) -> tuple[bytes, list[str]]:
