@@ -7,10 +7,13 @@ import sys
 from collections.abc import Sequence
 
 _INTERRUPTED = 130
+# More than a short command makes, nearly all of which it keeps until it ends.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(args: Sequence[str] | None = None) -> int:
     """The exit status: 0, 1 for a fault, 2 for bad usage, or 130 after Ctrl-C."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # A last search for garbage, as the process ends, would add a tenth to a short command.
     atexit.register(gc.freeze)
     try:
