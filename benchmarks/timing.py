@@ -3,6 +3,7 @@
 Each timer gives the best of several runs, since noise only ever adds time.
 """
 
+import compileall
 import os
 import platform
 import signal
@@ -10,8 +11,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from math import inf
+from pathlib import Path
 from time import perf_counter
 from timeit import Timer
+
+import statwright
+
+
+def byte_compile() -> None:
+    """An installer does this, and the peers have had it done. Python may be told not to."""
+    compileall.compile_dir(Path(statwright.__file__).parent, quiet=1)
 
 
 def time_warm(*works: Callable[[], object], seconds: float = 0.3) -> list[float]:

@@ -1,0 +1,91 @@
+"""Measure one feature at one size through each interface, in a new process every time."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from benchmarks.features import meter
+from benchmarks.features.catalog import Feature
+from benchmarks.features.trials import PLAYED, best_time, rewind
+from benchmarks.startup import PROGRAM
+
+_ROOT = Path(__file__).parents[2]
+_COMMAND_RUNS = 2
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def library(feature: Feature, size: int, folder: Path) -> Cost:
+    trials = [sys.executable, "-m", "benchmarks.features.trials", feature.name, str(size)]
+    output, whole = _finish(_start(trials, folder))
+    return Cost(float(output), whole.peak_bytes)
+
+
+def command_line(feature: Feature, size: int, folder: Path) -> Cost:
+    words = shlex.split(Template(feature.command).substitute(n=size))
+    return min(_finish(_start([PROGRAM, *words], folder))[1] for _ in range(_COMMAND_RUNS))
+
+
+def web(feature: Feature, size: int, folder: Path) -> Cost:
+    """The client's time from asking to the last byte, and the server's memory."""
+    method, address, *rest = Template(feature.request).substitute(n=size).split(maxsplit=2)
+    text = "".join(rest)
+    body = (folder / text[1:]).read_bytes() if text.startswith("@") else text.encode()
+    kind = "application/octet-stream" if text.startswith("@") else "application/json"
+    server = _start([PROGRAM, "serve", "--port", "0", "--no-browser", "--json"], folder)
+    try:
+        with closing(HTTPConnection(_announced(server))) as connection:
+
+            def ask() -> None:
+                connection.request(method, address, body or None, {"content-type": kind})
+                response = connection.getresponse()
+                answer = response.read()
+                assert response.status == 200, f"{method} {address}: {answer!r}"
+
+            seconds = best_time(ask, folder, remembered=feature.remembered)
+    finally:
+        server.terminate()
+        whole = _finish(server)[1]
+    return Cost(seconds, whole.peak_bytes)
+
+
+def _start(command: list[str | Path], folder: Path) -> subprocess.Popen[str]:
+    rewind(folder)
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", meter.__file__, *command],
+        cwd=folder,
+        env=os.environ | {"STATWRIGHT_CAMPAIGN": PLAYED, "PYTHONPATH": str(_ROOT)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def _finish(process: subprocess.Popen[str]) -> tuple[str, Cost]:
+    """What it printed, and what the whole process cost."""
+    output, complaints = process.communicate()
+    assert process.returncode == 0, f"{process.args}: {complaints}"
+    printed, _, figures = output.rstrip().rpartition("\n")
+    seconds, peak_bytes = figures.split()
+    return printed, Cost(float(seconds), int(peak_bytes))
+
+
+def _announced(server: subprocess.Popen[str]) -> str:
+    """The host and port, from the JSON object that a server prints once it is listening."""
+    text = ""
+    for line in server.stdout:
+        text += line
+        if line.rstrip().endswith("}"):
+            break
+    return urlsplit(json.loads(text)["url"]).netloc
