@@ -83,6 +83,16 @@ def test_markup_stays_text_everywhere(shared):
             assert "onstart" not in attrs
 
 
+def test_a_section_of_changed_inputs_appears_only_with_one(table):
+    table.campaign.new("bean-me", "Ada")
+    ada = table.id("Ada")
+    assert "Race and skills" not in table.gm.get(f"/characters/{ada}").text
+    table.campaign.edit(ada, {"hp.bonus": 3})
+    page = table.gm.get(f"/characters/{ada}").text
+    assert 'data-key="hp.bonus"' in page
+    assert 'data-key="wp.bonus"' not in page
+
+
 def test_an_empty_roster_offers_a_start_and_makes_no_file(table):
     text = table.gm.get("/").text
     assert "New character" in text

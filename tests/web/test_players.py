@@ -222,6 +222,15 @@ def test_the_event_stream_follows_their_character_alone(shared, player):
     assert player.get("/api/events").status_code == 401
 
 
+def test_an_effect_on_the_budget_buys_nothing(shared):
+    shared.campaign.new("vers", OWN, {"budget": 1})
+    player = shared.player(OWN)
+    windfall = {"who": OWN, "name": "Windfall", "changes": {"budget": 50}, "lasting": True}
+    assert player.post("/api/effect", json=windfall).status_code == 200
+    refused = player.patch(f"/api/characters/{OWN}", json={"values": {"logic": 2}})
+    assert "1 too many" in refused.text
+
+
 def test_an_edit_cannot_loosen_the_build(shared):
     campaign = shared.campaign
     campaign.configure("bean-me", {"budget": 100, "level": 2}, method="points")
