@@ -159,3 +159,23 @@ def test_figures_never_claim_more_than_is_so():
         "0.0001",
         "1e+30",
     ]
+
+
+def test_grades_and_rolling_under_have_exact_tables():
+    def game(strong):
+        return inline_game(
+            "inputs.cool = { default = 0, min = 0, max = 1 }\n"
+            'checks.nerve = { dice = "d10", under = true, target = "3 + cool" }\n'
+            '[checks.move]\ndice = "2d6"\nbonus = "cool"\n'
+            f'grades = {{ strong = "total >= {strong}", weak = "total >= 7", miss = true }}'
+        )
+
+    report = balance(game(10), game(11))
+    nerve, move = report.studies[0].checks
+    assert nerve.chances == [[Fraction(3, 10), Fraction(4, 10)]]
+    assert move.words == ["Strong", "Weak", "Miss"]
+    assert [[36 * each for each in row] for row in move.chances] == [[6, 10], [15, 16], [15, 10]]
+    [change] = report.changes.checks
+    moved = [[36 * each for each in row] for row in change.table.chances]
+    assert moved == [[-3, -4], [3, 4], [0, 0]]
+    assert '<th scope="row">Weak</th>' in balance_html(report)

@@ -1,8 +1,10 @@
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, product
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 import statwright as sw
 from statwright.analysis import intervals, limits, optimize, search
 from statwright.analysis.intervals import around
+from statwright.analysis.spending import Spending
 from statwright.language.columns import FAULT
 from statwright.language.kernels import Operation, choose
 from statwright.language.operators import ARITHMETIC, FUNCTIONS
@@ -72,6 +75,7 @@ def test_optima_of_random_goals_equal_brute_force(name, goal, require):
 def test_a_search_too_wide_to_hold_at_once_finds_the_same(block, width, monkeypatch):
     monkeypatch.setattr(search, "_BLOCK", block)
     monkeypatch.setattr(search, "_WIDTH", width)
+    monkeypatch.setattr(search, "_FEW", 0)
     for goal in GOALS:
         check_against_brute_force("steep", goal)
         check_against_brute_force("limits", goal, ["hoard / (grace + 1) > luck"])
@@ -80,7 +84,7 @@ def test_a_search_too_wide_to_hold_at_once_finds_the_same(block, width, monkeypa
 @settings(max_examples=60)
 @given(st.sampled_from(SMALL), NUMBERS | st.sampled_from(GOALS))
 def test_dropping_hopeless_builds_loses_none_of_the_best(name, goal):
-    with patch.object(limits, "QUICK_WORK", 0):
+    with patch.object(limits, "QUICK_WORK", 0), patch.object(search, "_FEW", 0):
         check_against_brute_force(
             name, f"{goal} + might * luck - wits * grace" if "==" not in goal else goal
         )
@@ -121,6 +125,46 @@ def test_only_what_matters_is_searched_and_the_rest_share_what_is_left():
     assert (optimum.best, optimum.proved, best["con"], best["ref"]) == (99, True, 18, 18)
     assert set(optimum.filled) == set(TEN) - {"con", "ref"}
     assert {best[key] for key in optimum.filled} == {8, 9}
+
+
+def test_a_required_score_leaves_the_others_even():
+    best = optimize("bean-me", "con + ref", require="spd >= 13").builds[0]
+    assert sorted(best.values()) == [8] * 7 + [13, 18, 18]
+
+
+def test_choices_held_at_their_defaults_are_named():
+    game = inline_game(
+        'inputs = { a = 1, level = 2, luck = 0, calling = { default = "Sea Dog" } }\n'
+        'values.power = "a * level"\nchecks.dare = { dice = "d6", bonus = "luck", target = 4 }\n'
+        'methods.m = { scores = ["a"], min = 0, cost = "score", budget = 3 }'
+    )
+    assert optimize(game, "power + chance(dare)").held == {"level": 2, "luck": 0}
+    assert optimize(game, "power", {"level": 3}).held == {}
+    for work in (partial(optimize, game, "a"), partial(sw.generate, game)):
+        with pytest.raises(sw.StatwrightError, match="assumes calling='Sea Dog'"):
+            work(require="calling == 'Pilot'")
+
+
+def test_a_long_product_is_searched_by_factor_unless_it_could_grow_too_large():
+    goal = " * ".join(f"({key} + 1) * 2" for key in TEN)
+    assert optimize("bean-me", goal, effort=0.001).best == 22**5 * 24**5
+    # Only a Con of up to 9 keeps this within 300 digits.
+    goal = " * ".join(["con * 10000000000000000000000000"] * 11 + ["con"] * 14)
+    assert optimize("bean-me", goal).builds[0]["con"] == 9
+
+
+@given(
+    st.lists(st.lists(st.integers(-3, 9), min_size=1, max_size=4), min_size=1, max_size=4),
+    st.integers(-5, 20),
+    st.booleans(),
+    st.sampled_from([1, 10**25]),
+)
+def test_spending_counts_every_build_whether_or_not_prices_have_gaps(prices, budget, exact, unit):
+    costs = [np.array([unit * n for n in each], object if unit > 1 else int) for each in prices]
+    spending = Spending(costs, unit * budget, exact=exact)
+    totals = [n for n in map(sum, product(*prices)) if (n == budget if exact else n <= budget)]
+    assert spending.totals[-1].tolist() == sorted({unit * total for total in totals})
+    assert spending.ways[0][0] == len(totals)
 
 
 def test_a_goal_may_be_a_chance():

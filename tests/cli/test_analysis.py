@@ -92,7 +92,9 @@ def test_optimize_reports_and_saves(cli):
     found = cli.json("optimize bean-me 'chance(avoidance, difficulty=20)' --save Ada --pick 2")
     assert (found["best"], found["proved"], found["builds"][0]["ref"]) == ("1/2", True, 18)
     assert cli.json("show Ada")["values"]["ref"] == found["builds"][1]["ref"]
-    assert "Proved" in cli("optimize bean-me -con --require 'hp.max >= 7'")
+    out = cli("optimize bean-me -con --require 'hp.max >= 7'")
+    assert "Proved: no legal build by the method 'points'" in out
+    assert "level=1" in out
     assert "already a character called Ada" in cli.fails("optimize bean-me con --save Ada")
     assert "budget=N" in cli.fails("optimize vers logic")
 

@@ -1,10 +1,11 @@
 """A check's exact chance, for many characters."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 from msgspec import Struct
@@ -20,9 +21,10 @@ from statwright.language.steps import Term, reads
 from statwright.language.tracing import Tracer
 from statwright.language.tree import Name, Node, walk
 from statwright.rules.procedures import Procedure, Requirement
+from statwright.rules.program import Program
 
 _CHANCE_WORK = 75 * CALL_WORK
-_REMEMBERED = 1 << 16
+_REMEMBERED, _GAMES_REMEMBERED = 1 << 16, 8
 # What is only said, or is read from an opponent.
 _NOT_ITS_WORK = ("says", "against")
 
@@ -33,19 +35,42 @@ class Sheets(Tracer):
     def __init__(self, state: State, varying: Sequence[str]) -> None:
         super().__init__(state.program.definitions, state.frame, varying)
         self._state = state
+        self._bits, self._sources = _sources(state.program)
+        self._varying = sum(self._bits.get(key, 0) for key in self.inputs)
+
+    def may_vary(self, key: str) -> bool:
+        return bool(self._sources[key] & self._varying)
+
+    def inputs_behind(self, formulas: Iterable[Formula]) -> list[str]:
+        """The stored inputs that these may read, directly or through any value or check."""
+        nodes = [node for each in formulas for node in walk(each.node)]
+        for key in {node.check for node in nodes if type(node) is Ask}:
+            nodes += nodes_of(self._state.rules.checks[key])
+        found = 0
+        for node in nodes:
+            if type(node) is Stored:
+                found |= self._bits.get(node.key, 0)
+            elif type(node) in (Name, Part):
+                found = reduce(or_, map(self._sources.__getitem__, _keys(node, {})), found)
+        return [key for key, bit in self._bits.items() if bit & found]
 
     def ask(self, node: Ask, arguments: Sequence[Term]) -> Term:
         """Asks one character for each distinct set of the values that the check reads."""
         names = tuple(name for name, _ in node.keywords)
         check = self._state.rules.checks[node.check]
         varying = self.read_by(check, dict(zip(names, arguments, strict=True)))
+        state = _scratch(self._state)
 
         @lru_cache(_REMEMBERED)
         def chance(*values: Any) -> Fraction:
             given, read = values[: len(names)], values[len(names) :]
             if FAULT in given:
                 raise StatwrightError
-            state = _overwritten(self._state, dict(zip(varying, read, strict=True)))
+            for (part, key), value in zip(varying, read, strict=True):
+                if value is FAULT:
+                    getattr(state.frame, part).pop(key, None)
+                else:
+                    getattr(state.frame, part)[key] = value
             return answer_chance(state, node.question, node.check, names, *given)
 
         return self.apply(Operation(chance, True, _CHANCE_WORK), *arguments, *varying.values())
@@ -83,6 +108,18 @@ class Sheets(Tracer):
                     yield from walk(self._state.program.formula(typed, asks=False).node)
 
 
+@lru_cache(_GAMES_REMEMBERED)
+def _sources(program: Program) -> tuple[dict[str, int], dict[str, int]]:
+    """A bit for each stored input, and for each value the bits of all that it depends on."""
+    bits: dict[str, int] = {}
+    sources: dict[str, int] = {}
+    for each in program.ordered:
+        nodes = [*walk(each.node), *(walk(each.present) if each.present else ())]
+        own = [bits.setdefault(n.key, 1 << len(bits)) for n in nodes if type(n) is Stored]
+        sources[each.key] = reduce(or_, [*own, *(sources[key] for key in each.reads)], 0)
+    return bits, sources
+
+
 def nodes_of(owner: Any) -> Iterator[Node]:
     """Every node of every formula in a check, an action, a calculator or a list."""
     if isinstance(owner, Formula):
@@ -109,14 +146,9 @@ def _keys(node: Node, picks: Mapping[str, Any]) -> list[str]:
     return []
 
 
-def _overwritten(state: State, changes: Mapping[tuple[str, str], Any]) -> State:
-    parts = {"values": dict(state.values), "stored": dict(state.frame.stored)}
-    for (part, key), value in changes.items():
-        if value is FAULT:
-            parts[part].pop(key, None)
-        else:
-            parts[part][key] = value
-    changed = copy(state)
-    changed.values = parts["values"]
-    changed.frame = state.frame._replace(values=changed.values, stored=parts["stored"])
-    return changed
+def _scratch(state: State) -> State:
+    """A copy whose values and stored inputs may be written over."""
+    scratch = copy(state)
+    scratch.values = dict(state.values)
+    scratch.frame = state.frame._replace(values=scratch.values, stored=dict(state.frame.stored))
+    return scratch

@@ -1,13 +1,13 @@
 """A character with its given values in place and its other scores still open."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from typing import Any, TypeAlias
 
 from statwright.analysis import limits
 from statwright.analysis.asking import Sheets
-from statwright.analysis.legality import method_conditions
+from statwright.analysis.legality import limit_conditions, range_conditions
 from statwright.analysis.recipe import Recipe, buys, decides
 from statwright.analysis.sampling import exact_array
 from statwright.character.character import Character
@@ -27,7 +27,6 @@ from statwright.language.steps import Run, Step, Term, conjuncts, reads
 from statwright.language.tree import Value
 from statwright.language.values import fold
 from statwright.rules.inputs import Input
-from statwright.rules.methods import Score
 
 # Open scores, by the key of the input that each sets.
 Scores: TypeAlias = dict[str, int]
@@ -53,6 +52,7 @@ class Blueprint:
         self.open = {score.input: score for score in undecided if decides(self.method)}
         self.sheets = Sheets(self.state, list(self.open))
         self._settle(entering)
+        self._asked: list[Formula] = []
 
     def _settle(self, entering: Entering) -> None:
         """Take in typed values, such as a pool's points left, that are stored as a difference."""
@@ -94,26 +94,57 @@ class Blueprint:
         typed = typed_values(self.state, play=False) if keys else {}
         return {key: typed[key] for key in keys if key in typed}
 
-    def term(self, text: str, wanted: types.Type) -> Term:
+    def term(self, text: str, wanted: types.Type | None = None) -> Term:
         """A user's formula. One that nobody could work out is refused with the reason."""
-        term = self.sheets.formula(self.state.program.formula(text, wanted).node)
-        if term is FAULT:
-            Character(self.game, self.state).evaluate(text)
+        return self._traced(self.state.program.formula(text, wanted))
+
+    def goal(self, text: str) -> Term:
+        """A formula that gives a number or a flag."""
+        formula = self.state.program.formula(text)
+        if formula.type and (formula.type.numeric or formula.type == types.FLAG):
+            return self._traced(formula)
+        return self.term(text, types.NUMBER)
+
+    def _traced(self, formula: Formula) -> Term:
+        self._asked.append(formula)
+        if (term := self.sheets.formula(formula.node)) is FAULT:
+            Character(self.game, self.state).evaluate(formula.text)
         return term
+
+    @property
+    def held(self) -> dict[str, Value]:
+        """The choices that the user's formulas read, but that are neither given nor open."""
+        stored, definitions = self.state.frame.stored, self.rules.definitions
+        stats = {score.key for score in self.scores}
+        return {
+            key: stored[key]
+            for key in self.sheets.inputs_behind(self._asked)
+            if key in stored and key not in self.given and key not in self.open
+            if not (self.rules.inputs[key].play or definitions[key].hidden)
+            if definitions[key].stat not in stats
+        }
 
     def requirements(self, texts: Sequence[str]) -> list[Term]:
         if len(texts) > limits.REQUIREMENTS:
             raise LimitError(f"There can be at most {limits.REQUIREMENTS} requirements.")
         return _split(self.term(text, types.FLAG) for text in texts)
 
-    def bounds(self, score: Score) -> tuple[list[Term], list[Term]]:
-        """Everything that it must be at least, and at most. A fault is no bound."""
-        stored = self.rules.inputs[score.input]
-        low, high = (
-            [each for each in (own, self._optional(formula)) if each not in (None, FAULT)]
-            for own, formula in ((stored.min, score.min), (stored.max, score.max))
-        )
-        return low, high
+    @cached_property
+    def bounds(self) -> dict[str, tuple[list[Term], list[Term]]]:
+        """Everything that each open score must be at least, and at most. A fault is no bound."""
+
+        def side(own: int | None, formula: Formula | None) -> list[Term]:
+            return [each for each in (own, self._optional(formula)) if each not in (None, FAULT)]
+
+        inputs = self.rules.inputs
+        return {
+            key: (side(inputs[key].min, score.min), side(inputs[key].max, score.max))
+            for key, score in self.open.items()
+        }
+
+    @cached_property
+    def _costs(self) -> list[Term]:
+        return [self.sheets.formula(score.cost.node) for score in self.scores if score.cost]
 
     @cached_property
     def excess(self) -> Term:
@@ -121,10 +152,8 @@ class Blueprint:
         budget = self._optional(self.method.budget) if self.method.budget else self._own_budget
         if budget in (None, FAULT):
             return None
-        sheets = self.sheets
-        costs = [sheets.formula(score.cost.node) for score in self.scores if score.cost]
-        allowed = sheets.call(operator.mul, budget, -1)
-        return reduce(partial(sheets.call, operator.add), costs, allowed)
+        allowed = self.sheets.call(operator.mul, budget, -1)
+        return reduce(partial(self.sheets.call, operator.add), self._costs, allowed)
 
     @property
     def budget_wanted(self) -> list[str]:
@@ -139,10 +168,15 @@ class Blueprint:
             method = f"The method '{self.method.key}' of {self.game.name}"
             raise InputError(f"{method} has no budget of its own. Give one, as {wanted}.")
 
-    @cached_property
-    def within_limits(self) -> list[Term]:
-        """The ranges of the method and the limits of the game, as conditions."""
-        return _split(method_conditions(self.sheets, self.rules, self.method, self.scores))
+    def within_limits(self, in_range: Container[str] = ()) -> list[Term]:
+        """The method's ranges and price list and the game's limits, but not the budget.
+
+        The caller answers for the ranges of the scores `in_range`.
+        """
+        sheets, unchecked = self.sheets, [s for s in self.scores if s.input not in in_range]
+        rules = limit_conditions(sheets, self.rules, self.method, self.scores)
+        priced = map(sheets.known, self._costs)
+        return _split([*range_conditions(sheets, unchecked), *priced, *rules])
 
     @cached_property
     def sound(self) -> list[Term]:
@@ -154,7 +188,7 @@ class Blueprint:
         """Everything that `new` asks of the open scores."""
         compare = operator.eq if self.method.exact else operator.le
         affordable = self.excess is None or self.sheets.call(compare, self.excess, 0)
-        return _split([*self.within_limits, affordable, *self.sound])
+        return _split([*self.within_limits(), affordable, *self.sound])
 
     def _optional(self, formula: Formula | None) -> Term:
         return formula and self.sheets.formula(formula.node)

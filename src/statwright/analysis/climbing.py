@@ -50,7 +50,7 @@ class Climber:
         run = self._blueprint.run(wholes, self._allowance)
         conditions = [each for stage in self._plan.stages for each in stage.conditions]
         rows = np.flatnonzero(run.meeting(conditions, _RANDOM_BUILDS))
-        gains = np.broadcast_to(columns.ranks(run(self._goal)), _RANDOM_BUILDS)
+        gains = columns.ranks(run(self._goal), _RANDOM_BUILDS)
         best = rows[np.argsort(-gains[rows], kind="stable")[:_STARTS]]
         return [{key: int(each[row]) for key, each in scores.items()} for row in best]
 
@@ -75,5 +75,5 @@ class Climber:
         builds = list({tuple(each[key] for key in self._keys): each for each in builds}.values())
         if not builds:
             return []
-        gains = columns.ranks(self._blueprint.run_over(builds)(self._goal))
-        return [builds[n] for n in np.argsort(-np.broadcast_to(gains, len(builds)), kind="stable")]
+        gains = columns.ranks(self._blueprint.run_over(builds)(self._goal), len(builds))
+        return [builds[n] for n in np.argsort(-gains, kind="stable")]

@@ -9,12 +9,12 @@ from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
 from statwright.analysis.draws import make_draw
 from statwright.analysis.market import ImpossibleError
-from statwright.analysis.optimization import explain_failure, unmet
+from statwright.analysis.optimization import explain_failure, refuse, unmet
 from statwright.analysis.recipe import buys
 from statwright.analysis.sampling import generator
 from statwright.character.character import Character
-from statwright.errors import LimitError, RefusedError
-from statwright.language import columns, types
+from statwright.errors import LimitError
+from statwright.language import columns
 from statwright.language.columns import Array, Column
 from statwright.language.steps import Term
 from statwright.language.tree import Value
@@ -65,8 +65,7 @@ class Population:
 
     def evaluate(self, formula: str) -> Array:
         """Any formula without dice, with None wherever it cannot be worked out."""
-        wanted = self.blueprint.state.program.formula(formula).type or types.NUMBER
-        return self._array(self.blueprint.term(formula, wanted))
+        return self._array(self.blueprint.term(formula))
 
     def plain(self) -> dict[str, list[Value]]:
         return {key: plain(self[key].tolist()) for key in self.keys()}
@@ -96,7 +95,7 @@ def batches(
     try:
         draw = make_draw(blueprint, blueprint.requirements(require))
     except ImpossibleError:
-        _refuse(blueprint, require, unmet(require))
+        _give_up(blueprint, require, unmet(require))
     rng, made, drawn = generator(seed), 0, 0
     largest = max(_FIRST_BATCH, min(_BATCH, _BATCH_CELLS // (len(blueprint.sheets) + 1)))
     while made < count:
@@ -122,7 +121,7 @@ def _check_progress(
 ) -> None:
     what = " and ".join(f"`{text}`" for text in require) or "the game's limits"
     if not made:
-        _refuse(blueprint, require, f"None of {drawn:,} random characters met {what}.")
+        _give_up(blueprint, require, f"None of {drawn:,} random characters met {what}.")
     if (drawn / made - 10) * count * effort > limits.WASTED_DRAWS and made < count:
         raise LimitError(
             f"Only about 1 in {drawn // made:,} random characters meets {what}. Finding {count:,}"
@@ -130,11 +129,11 @@ def _check_progress(
         )
 
 
-def _refuse(blueprint: Blueprint, require: Sequence[str], message: str) -> NoReturn:
+def _give_up(blueprint: Blueprint, require: Sequence[str], message: str) -> NoReturn:
     """Given values that `new` would refuse, and formulas that fail, say so themselves."""
     if buys(blueprint.method):
         explain_failure(blueprint, require, message)
     character = next(iter(populate(blueprint, 1, [], 0))) if require else blueprint.character({})
     for text in require:
         character.evaluate(text)
-    raise RefusedError(message)
+    refuse(blueprint, message)

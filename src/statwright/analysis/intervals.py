@@ -36,13 +36,15 @@ _FLAGS: set[Callable[..., Any]] = {
 
 
 def around(column: Column) -> Interval:
+    near: Any
     if type(column) is columns.Numbers:
         near = column.array / float(column.denominator)
     elif type(column) is columns.Coded:
         near = np.array(list(map(_float, column.table))).take(column.array)
     else:
-        near = np.array(_float(column))
-    return _outward(near, near)
+        near = _float(column)
+    error = _error(near)
+    return Interval(near - error, near + error)
 
 
 def has_rule(function: Callable[..., Any]) -> bool:
@@ -61,7 +63,11 @@ def _float(value: Any) -> float:
 
 
 def _outward(low: Array, high: Array) -> Interval:
-    return Interval(low - (abs(low) * _SLACK + _TINY), high + (abs(high) * _SLACK + _TINY))
+    return Interval(low - _error(low), high + _error(high))
+
+
+def _error(near: Any) -> Any:
+    return abs(near) * _SLACK + _TINY
 
 
 def _rising(function: Callable[..., Any], *operands: Interval) -> Interval:

@@ -22,7 +22,7 @@ SEARCHED_SCORES = 100
 # In the units of `language.kernels.Meter`.
 SEARCH_WORK = 100_000_000_000
 # A search that takes more than the first stops, and spends the second on finding builds to beat.
-QUICK_WORK = 150_000_000
+QUICK_WORK = 30_000_000
 SEEDING_WORK = 5_000_000_000
 # The further work for improving on a search that ran out, as a share of what that was allowed.
 CLIMBING_SHARE = 0.25

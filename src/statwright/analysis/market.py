@@ -3,21 +3,20 @@
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from functools import partial, reduce
 from math import lcm, prod
 
 import numpy as np
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.sampling import exact_array
+from statwright.analysis.sampling import exact_type
 from statwright.analysis.spending import Spending
 from statwright.errors import LimitError
 from statwright.language import columns
-from statwright.language.columns import Array, Column
+from statwright.language.columns import Array, Column, wholes
 from statwright.language.kernels import Meter, unmetered
 from statwright.language.operators import divide
-from statwright.language.steps import Step, Term, flattened, reads
+from statwright.language.steps import Run, Step, Term, flattened, reads
 from statwright.language.tree import Number
 
 _LARGEST_GRID = 1 << 20
@@ -30,7 +29,7 @@ class ImpossibleError(Exception):
 def grid(values: Mapping[str, Array]) -> dict[str, Column]:
     """Columns that between them take every combination, with one axis for each score."""
     return {
-        key: columns.wholes(each.reshape([-1] + [1] * (len(values) - 1 - axis)))
+        key: wholes(each.reshape([-1] + [1] * (len(values) - 1 - axis)))
         for axis, (key, each) in enumerate(values.items())
     }
 
@@ -52,7 +51,11 @@ class Market:
     ) -> None:
         """With `excess`, builds cost exactly that much more than the budget."""
         self._blueprint = blueprint
-        conditions = [*blueprint.within_limits, *conditions]
+        # A score whose bounds are all plain numbers is only ever offered values within them.
+        plain = [
+            k for k, (low, high) in blueprint.bounds.items() if not any(map(reads, low + high))
+        ]
+        conditions = [*blueprint.within_limits(in_range=plain), *conditions]
         if False in conditions:
             raise ImpossibleError
         self.joint = [each for each in conditions if len(reads(each)) > 1]
@@ -62,11 +65,13 @@ class Market:
         self.values: dict[str, Array] = {}
         # The ends of each range that only the limit on its length has set.
         self._cut: dict[str, list[int]] = {}
+        self._alone: dict[str, Run] = {}
         prices, fixed = self._prices(excess)
+        conditions += filter(reads, map(blueprint.sheets.known, prices.values()))
         for key in blueprint.open:
-            values = self._candidates(key)
-            known = blueprint.sheets.known(prices[key])
-            self.values[key] = values[allowed(blueprint, key, values, [*conditions, known])]
+            values = self.values[key] = self._candidates(key)
+            if own := [each for each in conditions if reads(each) == {key}]:
+                self.values[key] = values[allowed(blueprint, key, values, own)]
         self._price(prices, fixed)
         self._narrow()
 
@@ -85,12 +90,21 @@ class Market:
     def pinned(self, scores: Mapping[str, int]) -> "Market":
         narrower = copy(self)
         narrower.values, narrower.costs = dict(self.values), dict(self.costs)
+        narrower._alone = dict(self._alone)
         for key, value in scores.items():
             narrower._keep(key, self.values[key] == value)
         return narrower
 
+    def alone(self, key: str) -> Run:
+        """Works out terms that read only this score, with a row for each of its values."""
+        if key not in self._alone:
+            self._alone[key] = self._blueprint.run({key: wholes(self.values[key][:, None])})
+        return self._alone[key]
+
     def over_all(self, term: Term, meter: Meter = unmetered) -> Column | None:
         """The term for every combination of the scores that it reads, if those are few enough."""
+        if len(reads(term)) == 1:
+            return self.alone(*reads(term))(term)
         values = {key: self.values[key] for key in reads(term)}
         if prod(map(len, values.values())) > _LARGEST_GRID:
             return None
@@ -105,17 +119,17 @@ class Market:
             self.unpriced = [sheets.call(compare, blueprint.excess, excess or 0)]
             self.joint += self.unpriced
             parts, excess = [], 0
-        add = partial(sheets.call, operator.add)
-        prices = {
-            key: reduce(add, [part for part in parts if key in reads(part)], 0)
-            for key in blueprint.open
-        }
-        return prices, sum(part for part in parts if type(part) is not Step) - (excess or 0)
+        prices, fixed = dict.fromkeys(blueprint.open, 0), -(excess or 0)
+        for part in parts:
+            for key in reads(part):
+                prices[key] = sheets.call(operator.add, prices[key], part)
+            fixed += 0 if reads(part) else part
+        return prices, fixed
 
     def _candidates(self, key: str) -> Array:
         lows, highs = (
             [bound for bound in side if type(bound) is not Step]
-            for side in self._blueprint.bounds(self._blueprint.open[key])
+            for side in self._blueprint.bounds[key]
         )
         reach = limits.SCORE_VALUES - 1
         usual = self._blueprint.state.frame.stored[key]
@@ -124,20 +138,20 @@ class Market:
         if low > high:
             raise ImpossibleError
         self._cut[key] = [low] * (not lows) + [high] * (high not in highs)
-        return exact_array([low, high])[:1] + np.arange(high - low + 1)
+        return np.arange(low, high + 1, dtype=exact_type([low, high]))
 
     def _price(self, prices: Mapping[str, Term], fixed: Number) -> None:
         """Costs and the budget as whole numbers, in the smallest part of a point that any has."""
-        costs = {
-            key: columns.unpacked(self.over_all(price), self.values[key].shape).tolist()
+        costs: dict[str, list[Number]] = {
+            key: columns.listed(self.over_all(price), len(self.values[key]))
             for key, price in prices.items()
         }
         everything = {fixed}.union(*costs.values())
         scale = self._scale = lcm(*(cost.denominator for cost in everything))
         self.budget = int(-fixed * scale)
         largest = int(max(max(everything), -min(everything)) * scale)
-        width = exact_array([largest], 2 * len(costs) + 2).dtype
-        self.costs = {
+        width = exact_type([largest], 2 * len(costs) + 2)
+        self.costs: dict[str, Array] = {
             key: np.array(each if scale == 1 else [int(cost * scale) for cost in each], width)
             for key, each in costs.items()
         }
@@ -172,12 +186,12 @@ class Market:
                 self._keep(key, self.costs[key] >= dearest[key] - short)
 
     def _narrow_by_others(self, key: str) -> None:
-        lows, highs = self._blueprint.bounds(self._blueprint.open[key])
+        lows, highs = self._blueprint.bounds[key]
         for bounds, end, within in ((lows, min, operator.ge), (highs, max, operator.le)):
             for bound in bounds:
                 if any(map(self._is_cut, reads(bound))) or (found := self.over_all(bound)) is None:
                     continue
-                possible = [value for (value,) in columns.distinct([found])[1]]
+                possible = columns.values_in(found)
                 if columns.FAULT not in possible:
                     self._keep(key, within(self.values[key], end(possible)))
 
@@ -188,3 +202,4 @@ class Market:
         if not kept.any():
             raise ImpossibleError
         self.values[key], self.costs[key] = self.values[key][kept], self.costs[key][kept]
+        self._alone.pop(key, None)

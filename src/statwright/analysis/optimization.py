@@ -7,14 +7,15 @@ from msgspec import Struct
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.recipe import Recipe, buys
+from statwright.analysis.recipe import Recipe, buys, held_note
 from statwright.analysis.solving import solve
 from statwright.character.character import Character
 from statwright.character.creation import find_method
-from statwright.character.legality import Budget, review, score_range
+from statwright.character.legality import Budget, score_range
 from statwright.errors import InputError, LimitError, RefusedError
 from statwright.language import types
 from statwright.language.tree import Number, Value
+from statwright.language.values import computed
 from statwright.rules.inputs import Input
 
 _EFFORT = Input(key="effort", label="The effort", type=types.NUMBER, min=0, max=limits.EFFORT)
@@ -38,6 +39,8 @@ class Optimum(Struct, kw_only=True):
     labels: dict[str, str]
     # The open scores that nothing in the search reads. They share out what is left.
     filled: list[str]
+    # The other choices that the goal and requirements read, which stayed at these defaults.
+    held: dict[str, Value]
     # The name under which a build was saved, if one was, and that step in the history.
     saved: str | None = None
     step: int | None = None
@@ -48,8 +51,7 @@ def find_optimum(
 ) -> tuple[Optimum, list[Character]]:
     blueprint = Blueprint(recipe._replace(method=point_buy(recipe)))
     blueprint.need_budget()
-    wanted = blueprint.state.program.formula(goal).type
-    aim = blueprint.term(goal, types.FLAG if wanted == types.FLAG else types.NUMBER)
+    aim = blueprint.goal(goal)
     keep = limits.read_count(top, limits.BUILDS, "The number of builds")
     effort = _EFFORT.read(f"{effort:.12f}" if isinstance(effort, float) else effort)
     solution = solve(blueprint, aim, blueprint.requirements(require), keep, effort)
@@ -60,8 +62,8 @@ def find_optimum(
         )
     if not solution.scores:
         explain_failure(blueprint, [goal, *require], unmet(require))
-    characters = solution.characters
-    results = [character.evaluate(goal) + 0 for character in characters]
+    characters = [blueprint.game.accept(draft, "") for draft in solution.drafts]
+    results = [computed(blueprint.run(scores)(aim) + 0) for scores in solution.scores]
     optimum = Optimum(
         ruleset=blueprint.game.id,
         method=blueprint.method.key,
@@ -72,9 +74,10 @@ def find_optimum(
         proved=solution.proved,
         builds=[blueprint.scores_of(each) for each in characters],
         results=results,
-        budgets=[review(each.state).budget for each in characters],
+        budgets=[draft.review.budget for draft in solution.drafts],
         labels=blueprint.labels,
         filled=[each.key for key, each in blueprint.open.items() if key not in solution.searched],
+        held=blueprint.held,
     )
     return optimum, characters
 
@@ -101,10 +104,15 @@ def unmet(require: Sequence[str]) -> str:
 
 def explain_failure(blueprint: Blueprint, formulas: Sequence[str], otherwise: str) -> NoReturn:
     """Blame the given values if no build is legal, then a formula that fails, then `otherwise`."""
-    anyone = solve(blueprint, 0, [], 1).characters or [blueprint.character(_nearest(blueprint))]
+    legal = solve(blueprint, 0, [], 1).scores
+    anyone = blueprint.character(legal[0] if legal else _nearest(blueprint))
     for text in formulas:
-        anyone[0].evaluate(text)
-    raise RefusedError(otherwise)
+        anyone.evaluate(text)
+    refuse(blueprint, otherwise)
+
+
+def refuse(blueprint: Blueprint, message: str) -> NoReturn:
+    raise RefusedError(f"{message} {held_note(blueprint.held)}".strip())
 
 
 def _nearest(blueprint: Blueprint) -> dict[str, int]:

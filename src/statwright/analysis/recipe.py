@@ -1,9 +1,12 @@
 """How characters are to be made, before anything has been checked or worked out."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from shlex import quote
 from typing import Any, NamedTuple
 
 from statwright.character.game import Game
+from statwright.language.tree import Value
+from statwright.language.values import show_value
 from statwright.rules.methods import Method
 from statwright.rules.rules import Rules
 
@@ -30,6 +33,12 @@ def decides(method: Method) -> bool:
     return any(
         method.array or each.roll or each.cost or (each.min and each.max) for each in method.scores
     )
+
+
+def held_note(held: Mapping[str, Value]) -> str:
+    """What a verdict takes for granted. It is empty if nothing was held."""
+    pairs = " ".join(f"{key}={quote(show_value(value))}" for key, value in held.items())
+    return pairs and f"That assumes {pairs}. To change a default, give it as key=value."
 
 
 def listed(texts: Iterable[str]) -> list[str]:

@@ -23,10 +23,13 @@ def python_generator(rng: np.random.Generator) -> random.Random:
     return random.Random(rng.bytes(16))
 
 
-def exact_array(numbers: Sequence[int], headroom: int = 2) -> Array:
+def exact_type(numbers: Sequence[int], headroom: int = 2) -> type:
     """Machine integers if `headroom` times the largest would fit, and otherwise Python's."""
-    fits = max(map(abs, numbers), default=0) * headroom <= WIDEST
-    return np.array(numbers, np.int64 if fits else object)
+    return np.int64 if max(map(abs, numbers), default=0) * headroom <= WIDEST else object
+
+
+def exact_array(numbers: Sequence[int], headroom: int = 2) -> Array:
+    return np.array(numbers, exact_type(numbers, headroom))
 
 
 class Weights:

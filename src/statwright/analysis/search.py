@@ -18,7 +18,7 @@ from statwright.analysis.staging import Plan
 from statwright.language import columns, kernels
 from statwright.language.columns import Array, Column
 from statwright.language.kernels import Meter, Operation
-from statwright.language.steps import Graph, Run
+from statwright.language.steps import Graph
 from statwright.language.tree import Number
 
 # Builds tried in one go, and partial builds held for one score. These bound the memory.
@@ -28,6 +28,8 @@ _HOPES = 1 << 15
 _CELL_WORK, _ROW_WORK, _MERGE_WORK = 20, 500, 1_500
 # Merging is given up for a score once it has left this share of a large block.
 _FUTILE = 0.9
+# So few builds cost less to carry on than to merge or to bound.
+_FEW = 32
 _EXCEEDS = Operation(operator.gt)
 
 
@@ -62,7 +64,9 @@ class Partials(NamedTuple):
     def size(self) -> int:
         return len(self.state)
 
-    def in_blocks(self, rows: int) -> Iterator["Partials"]:
+    def in_blocks(self, rows: int) -> Iterable["Partials"]:
+        if 0 < self.size <= rows:
+            return [self]
         return (self.only(slice(start, start + rows)) for start in range(0, self.size, rows))
 
     def only(self, rows: Array | slice) -> "Partials":
@@ -75,10 +79,12 @@ class Partials(NamedTuple):
 
 class Search:
     def __init__(self, graph: Graph, market: Market, plan: Plan, keep: int) -> None:
-        self._graph, self._market, self._keep = graph, market, keep
+        self._market, self._keep = market, keep
         self._stages, self._join = plan.stages, Operation(plan.join)
         searched = [stage.key for stage in plan.stages]
-        self._order = searched + [key for key in market.values if key not in searched]
+        # Those with the least choice are filled first, so that the rest can still share evenly.
+        filled = (key for key in market.values if key not in searched)
+        self._order = searched + sorted(filled, key=lambda key: len(market.values[key]))
         self._spending = market.spending(self._order)
         self._ceilings = Ceilings(graph, market, plan, self._spending)
         self._start = Partials(np.zeros((1, 0), np.int16), np.zeros(1, np.intp), None, [])
@@ -102,7 +108,7 @@ class Search:
                 batches = self._most_hopeful(index, batches, beam) if beam else batches
         for batch in batches:
             found = _stacked([self._best, batch]) if self._best.size else batch
-            gains = np.broadcast_to(columns.ranks(found.gained), found.size)
+            gains = columns.ranks(found.gained, found.size)
             # Between equals the cheaper wins, which leaves more for the other scores.
             self._best = found.only(np.lexsort((found.state, -gains))[: self._keep])
             if self._best.size == self._keep and found.gained is not None:
@@ -118,19 +124,18 @@ class Search:
         return builds
 
     def _extended(self, index: int, batches: Iterable[Partials]) -> Iterator[Partials]:
-        values = self._market.values[self._stages[index].key]
-        column, rows = columns.wholes(values[:, None]), max(1, _BLOCK // len(values))
+        rows = max(1, _BLOCK // len(self._market.values[self._stages[index].key]))
         for batch in batches:
             for block in batch.in_blocks(rows):
-                if found := self._extend(index, block, column):
+                if found := self._extend(index, block):
                     yield found
 
-    def _extend(self, index: int, batch: Partials, values: Column) -> Partials | None:
+    def _extend(self, index: int, batch: Partials) -> Partials | None:
         """Try every value of the next score, down the block, with every build, across it."""
         stage, onward = self._stages[index], self._spending.onward[index]
         earlier = self._stages[index - 1].remembered if index else []
         given = dict(zip(earlier, batch.remembered, strict=True))
-        run = Run(given | {self._graph.inputs[stage.key]: values}, self._meter)
+        run = self._market.alone(stage.key).extended(given, self._meter)
         kept = (onward != DEAD_END).take(batch.state, axis=1)
         self._meter(kept.size * _CELL_WORK)
         if stage.conditions:
@@ -153,7 +158,7 @@ class Search:
             return array.take(value if array.ndim == 2 else row)
 
         return Partials(
-            np.column_stack([batch.places.take(row, axis=0), value.astype(np.int16)]),
+            np.concatenate([batch.places.take(row, axis=0), value[:, None]], 1, dtype=np.int16),
             onward[value, batch.state.take(row)],
             columns.rearranged(gained, pick),
             [columns.rearranged(run(step), pick) for step in stage.remembered],
@@ -164,17 +169,17 @@ class Search:
         if self._best.size == self._keep:
             kept &= gained is not None and columns.holds(self._apply(_EXCEEDS, gained, self._last))
         if np.count_nonzero(kept) > self._keep:
-            gains = np.broadcast_to(columns.ranks(gained), kept.shape)
+            gains = columns.ranks(gained, kept.shape)
             kept &= gains >= np.partition(gains[kept], -self._keep)[-self._keep]
 
     @property
     def _last(self) -> Any:
         """The gain of the worst of the best."""
-        return columns.unpacked(self._best.gained, (self._best.size,)).tolist()[-1]
+        return columns.listed(self._best.gained, self._best.size)[-1]
 
     def _hopeful(self, index: int, batches: Iterable[Partials]) -> Iterator[Partials]:
         for batch in (block for each in batches for block in each.in_blocks(_HOPES)):
-            if self._bar is None:
+            if self._bar is None or batch.size <= _FEW:
                 yield batch
             elif not (hopeless := self._ceiling(index, batch) < around(self._bar).low).all():
                 yield batch.only(np.flatnonzero(~hopeless))
@@ -183,7 +188,10 @@ class Search:
         self, index: int, batches: Iterable[Partials], beam: int
     ) -> Iterator[Partials]:
         for batch in batches:
-            yield batch.only(np.argsort(-self._ceiling(index, batch), kind="stable")[:beam])
+            if batch.size <= beam:
+                yield batch
+            else:
+                yield batch.only(np.argsort(-self._ceiling(index, batch), kind="stable")[:beam])
 
     def _ceiling(self, index: int, batch: Partials) -> Array:
         return self._ceilings.after(index, batch.state, batch.gained, batch.remembered, self._meter)
@@ -204,13 +212,13 @@ class Search:
 
     def _merged(self, batch: Partials) -> Partials:
         """The best few of each set of builds that have the same future."""
-        if batch.size <= self._keep:
+        if batch.size <= max(self._keep, _FEW):
             return batch
         self._meter(batch.size * _MERGE_WORK)
         parts = [columns.numbered(each)[:2] for each in batch.remembered]
         future, _ = columns.joined([*parts, (batch.state, int(batch.state.max()) + 1)])
         future = future.astype(columns.narrowest(int(future.max())), copy=False)
-        gains = np.broadcast_to(columns.ranks(batch.gained), batch.size)
+        gains = columns.ranks(batch.gained, batch.size)
         order = np.lexsort((-gains, future))
         future = future[order]
         kept = np.ones(batch.size, bool)

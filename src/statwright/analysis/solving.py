@@ -11,7 +11,7 @@ from statwright.analysis.climbing import Climber
 from statwright.analysis.market import ImpossibleError, Market
 from statwright.analysis.search import Allowance, OutOfWorkError, Search
 from statwright.analysis.staging import make_plan
-from statwright.character.character import Character
+from statwright.character.creation import Build
 from statwright.errors import LimitError
 from statwright.language import columns
 from statwright.language.steps import Term, reads
@@ -22,7 +22,7 @@ _BEAM = 128
 class Solution(NamedTuple):
     # Best first. With none, `proved` says whether there can be none.
     scores: list[Scores]
-    characters: list[Character]
+    drafts: list[Build]
     proved: bool
     searched: list[str]
 
@@ -47,8 +47,7 @@ def solve(
         drafts = [blueprint.draft(scores) for scores in found]
         refused = [each for each, d in zip(found, drafts, strict=True) if d.review.problems]
         if not (broken := [each for each in _broken(blueprint, refused) if each not in conditions]):
-            characters = [blueprint.game.accept(draft, "") for draft in drafts]
-            return Solution(found, characters, proved, [stage.key for stage in plan.stages])
+            return Solution(found, drafts, proved, [stage.key for stage in plan.stages])
         # Out of work, there is one more try, with every rule in it.
         conditions += broken if proved else blueprint.legal
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,28 +22,43 @@ class Spending:
         self.totals: list[Array] = [np.zeros(1, costs[0].dtype if costs else int)]
         # For each score, the state that each of its values leads to from each state.
         self.onward: list[Array] = []
-        cheapest, dearest = (
-            list(accumulate((int(end(each)) for each in costs[::-1]), initial=0))[-2::-1]
-            for end in (np.min, np.max)
-        )
-        for prices, least, most in zip(costs, cheapest, dearest, strict=True):
-            if len(prices) * len(self.totals[-1]) > limits.PRICE_STEPS:
-                limit = f"the limit of {limits.PRICE_STEPS:,} for one score"
-                raise LimitError(f"The ways to spend this budget are past {limit}.")
-            reached = np.add.outer(prices, self.totals[-1])
-            hopeful = reached <= budget - least
-            if exact:
-                hopeful &= reached >= budget - most
-            self.totals.append(np.unique(reached[hopeful]))
-            self.onward.append(np.where(hopeful, self.totals[-1].searchsorted(reached), DEAD_END))
+        price_lists = [sorted(each.tolist()) for each in costs]
+        least, most = (sum(prices[end] for prices in price_lists) for end in (0, -1))
+        for each, prices in zip(costs, price_lists, strict=True):
+            least, most = least - prices[0], most - prices[-1]
+            self._buy(each, prices, budget - most if exact else None, budget - least)
         # For each state, the last state, and so the greatest total, that it can lead to.
-        self._fullest = [np.arange(len(self.totals[-1]))]
+        # Last comes one for a dead end.
+        self._fullest = [np.arange(len(self.totals[-1]) + 1)]
+        self._fullest[0][-1] = DEAD_END
         for onward in self.onward[::-1]:
-            ends = np.append(self._fullest[0], DEAD_END)[onward]
+            ends = self._fullest[0].take(onward)
             onward[ends == DEAD_END] = DEAD_END
-            self._fullest.insert(0, ends.max(axis=0, initial=DEAD_END))
+            self._fullest.insert(0, np.concatenate([ends.max(axis=0), [DEAD_END]]))
         nothing_will_do = budget == 0 if exact else budget >= 0
         self.possible = len(self.totals[-1]) > 0 if costs else nothing_will_do
+
+    def _buy(self, costs: Array, prices: list[int], floor: int | None, ceiling: int) -> None:
+        """Add a score, keeping the totals from `floor` to `ceiling`. `prices` are in order."""
+        before = self.totals[-1]
+        if len(costs) * len(before) > limits.PRICE_STEPS:
+            limit = f"the limit of {limits.PRICE_STEPS:,} for one score"
+            raise LimitError(f"The ways to spend this budget are past {limit}.")
+        reached = np.add.outer(costs, before)
+        hopeless = reached > ceiling
+        if floor is not None:
+            hopeless |= reached < floor
+        if _leaves_no_gap(before, prices):
+            low, high = int(before[0]) + prices[0], int(before[-1]) + prices[-1]
+            low = low if floor is None else max(low, floor)
+            totals = np.arange(low, min(high, ceiling) + 1)
+            onward = reached - low
+        else:
+            totals = np.unique(reached[~hopeless])
+            onward = totals.searchsorted(reached)
+        onward[hopeless] = DEAD_END
+        self.totals.append(totals)
+        self.onward.append(onward)
 
     @cached_property
     def ways(self) -> list[Array]:
@@ -87,8 +102,16 @@ class Spending:
         for index in range(first, len(self.onward)):
             left = int(self.totals[-1][end] - self.totals[index][state])
             onward, sharing = self.onward[index][:, state], len(self.onward) - index
-            open_ = np.flatnonzero(np.append(self._fullest[index + 1], DEAD_END)[onward] == end)
+            open_ = np.flatnonzero(self._fullest[index + 1][onward] == end)
             unevenness = abs(self._costs[index][open_[::-1]] * sharing - left)
             places.append(int(open_[::-1][unevenness.argmin()]))
             state = onward[places[-1]]
         return places
+
+
+def _leaves_no_gap(totals: Array, prices: Sequence[int]) -> bool:
+    """Whether their sums take every number between two ends, so that none need be looked for."""
+    if not len(totals) or totals.dtype == object:
+        return False
+    unbroken = totals[-1] - totals[0] == len(totals) - 1
+    return unbroken and all(dearer - price <= len(totals) for price, dearer in pairwise(prices))

@@ -10,6 +10,7 @@ from statwright.analysis import limits
 from statwright.analysis.market import Market
 from statwright.errors import LimitError
 from statwright.language import columns
+from statwright.language.kernels import Operation
 from statwright.language.steps import Graph, Step, Term, flattened, reads, schedule
 from statwright.language.values import computed
 
@@ -72,16 +73,23 @@ def _goal_parts(goal: Term, market: Market) -> tuple[Callable[..., Any], list[Te
     join: Callable[..., Any] = operator.add
     if type(goal) is Step and goal.operation and goal.operation.function in _IN_ANY_ORDER:
         join = goal.operation.function
-    parts = flattened(join, goal)
-    if join is operator.mul and not all(_never_negative(part, market) for part in parts):
+    parts = flattened(join, goal, through=computed if join is operator.mul else None)
+    if join is operator.mul and not _multiply_freely(parts, market):
         join, parts = operator.add, [goal]
     return join, [part for part in parts if type(part) is Step]
 
 
-def _never_negative(term: Term, market: Market) -> bool:
-    if (found := market.over_all(term)) is None:
-        return False
-    return all(value is columns.FAULT or value >= 0 for (value,) in columns.distinct([found])[1])
+def _multiply_freely(factors: Sequence[Term], market: Market) -> bool:
+    """Whether none is ever negative, and no product of them is too large for a formula."""
+    largest = 1
+    for factor in factors:
+        if (found := market.over_all(factor)) is None:
+            return False
+        numbers = [each for each in columns.values_in(found) if each is not columns.FAULT]
+        largest *= max([1, *(max(each.numerator, each.denominator) for each in numbers)])
+        if min(numbers, default=0) < 0 or Operation(computed).once(largest) is columns.FAULT:
+            return False
+    return True
 
 
 def _in_order_of_mention(terms: Sequence[Term]) -> list[str]:
@@ -107,9 +115,12 @@ class _Regrouping:
     def __init__(self, graph: Graph, order: Sequence[str]) -> None:
         self._graph = graph
         self._places = {key: place for place, key in enumerate(order)}
+        self._stages: dict[frozenset[str], int] = {frozenset(): -1}
 
     def stage_of(self, term: Term) -> int:
-        return max(map(self._places.__getitem__, reads(term)), default=-1)
+        if (scores := reads(term)) not in self._stages:
+            self._stages[scores] = max(map(self._places.__getitem__, scores))
+        return self._stages[scores]
 
     def by_stage(self, function: Callable[..., Any], parts: Iterable[Term]) -> dict[int, Term]:
         groups = defaultdict(list)
@@ -139,7 +150,7 @@ class _Regrouping:
         pending = list(terms)
         while pending:
             step = pending.pop()
-            if type(step) is Step and step.operation and step not in operands:
+            if len(reads(step)) > 1 and step not in operands:
                 function = step.operation.function
                 free = function in _IN_ANY_ORDER
                 operands[step] = flattened(function, step) if free else step.operands

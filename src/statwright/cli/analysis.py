@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from statwright.analysis import limits
+from statwright.analysis.recipe import held_note
 from statwright.cli import suggestions
 from statwright.cli.arguments import (
+    force_option,
     method_option,
     name_argument,
     options_option,
@@ -44,7 +46,6 @@ _MOST_LISTED = 20
 _require_option = click.option(
     "--require", metavar="FORMULA", multiple=True, help="What must be true. May be repeated."
 )
-_force_option = click.option("--force", is_flag=True, help="Replace that file if it exists.")
 
 
 @command(
@@ -62,7 +63,7 @@ _force_option = click.option("--force", is_flag=True, help="Replace that file if
 @click.option("--name", metavar="NAME", help="They are called NAME 1, NAME 2 and so on.")
 @click.option("--group", metavar="GROUP", help="The group that they join, if not NAME.")
 @click.option("--out", metavar="FILE", help="Write a CSV roster, and save nobody.")
-@_force_option
+@force_option
 def generate_command(
     ruleset: str, count: int, group: str | None, out: str | None, force: bool, **how: Any
 ) -> None:
@@ -150,9 +151,12 @@ def optimize_command(ruleset: str, pick: int | None, **how: Any) -> None:
 
 def _optimum_lines(optimum: "Optimum") -> list[str]:
     verdict = (
-        "Proved: no legal build does better."
+        f"Proved: no legal build by the method '{optimum.method}' does better."
         if optimum.proved
-        else yellow("Not proved: the search reached its work limit. Raise it with --effort.")
+        else yellow(
+            f"Not proved: the search of the method '{optimum.method}' reached its work limit."
+            " Raise it with --effort."
+        )
     )
     leads = [[str(n), _number(result)] for n, result in enumerate(optimum.results, start=1)]
     notes = []
@@ -164,7 +168,8 @@ def _optimum_lines(optimum: "Optimum") -> list[str]:
     if optimum.saved:
         notes += wrap(f"Saved as {bold(optimum.saved)}.")
     return paragraphs(
-        wrap(f"{optimum.goal} = {bold(_number(optimum.best))}") + wrap(verdict),
+        wrap(f"{optimum.goal} = {bold(_number(optimum.best))}")
+        + wrap(f"{verdict} {held_note(optimum.held)}".strip()),
         _scores(leads, ["", "Goal"], optimum.builds, optimum.labels),
         notes,
     )
@@ -228,7 +233,7 @@ def _reasons(origin: "Origin") -> Iterator[str]:
 )
 @options_option
 @click.option("--out", metavar="FILE", help="Where the report goes, if not RULESET-balance.html.")
-@_force_option
+@force_option
 @click.option(
     "--sample",
     type=int,

@@ -96,10 +96,10 @@ def _check_name(check: CheckTable) -> str:
 def _chances(check: CheckTable) -> list[str]:
     last = len(check.ranks) - 1
     shown = sorted({round(n * last / (_RANKS_SHOWN - 1)) for n in range(_RANKS_SHOWN)})
-    ranks = ["Anyone" if check.ranks[n] is None else f"Rank {check.ranks[n]}" for n in shown]
+    ranks = ["Anyone" if check.ranks[n] is None else f"Score {check.ranks[n]}" for n in shown]
     rows = [
         [
-            "Chance" if difficulty is None else f"{word} {figure(difficulty)}".strip(),
+            (word or "Chance") if difficulty is None else f"{word} {figure(difficulty)}".strip(),
             *("-" if (chance := row[n]) is None else percent(chance) for n in shown),
         ]
         for difficulty, word, row in zip(

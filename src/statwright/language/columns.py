@@ -23,7 +23,8 @@ FAULT: Any = type("Fault", (), {"__repr__": lambda _: "FAULT"})()
 WIDEST = 2**63 - 1
 # A range this short is numbered by subtraction, which is far quicker than sorting.
 _SHORT_RANGE = 1 << 16
-_WIDTHS = [(np.iinfo(each).max, each) for each in (np.int8, np.int16, np.int32, np.int64)]
+# The smallest integer type for each number of binary digits.
+_WIDTHS = [np.int8] * 8 + [np.int16] * 8 + [np.int32] * 16 + [np.int64] * 32
 
 
 class Numbers(Struct, frozen=True, eq=False):
@@ -52,11 +53,9 @@ class TooWideError(Exception):
 
 def narrowest(*bounds: int) -> Any:
     """The smallest integer type that holds these numbers and their negatives."""
-    size = max(map(abs, bounds))
-    for most, width in _WIDTHS:
-        if size <= most:
-            return width
-    raise TooWideError
+    if (size := max(map(abs, bounds))) > WIDEST:
+        raise TooWideError
+    return _WIDTHS[size.bit_length()]
 
 
 def varies(column: Column) -> bool:
@@ -123,14 +122,15 @@ def holds(column: Column) -> Array:
     return np.asarray(column.array if varies(column) else column is True, bool)
 
 
-def ranks(column: Column) -> Array:
-    """Integers in the same order as a column of numbers."""
+def ranks(column: Column, shape: int | Shape) -> Array:
+    """Integers of that shape, in the same order as a column of numbers."""
+    array: Array = column.array if varies(column) else np.zeros((), np.int8)
     if type(column) is Coded:
         order = sorted(value for value in column.table if value is not FAULT)
         rank = {value: place for place, value in enumerate(order)}
-        return np.array([rank.get(value, -1) for value in column.table]).take(column.array)
-    array: Array = column.array if varies(column) else np.zeros((), np.int8)
-    return array.view(np.int8) if array.dtype == bool else array
+        array = np.array([rank.get(value, -1) for value in column.table]).take(array)
+    array = array.view(np.int8) if array.dtype == bool else array
+    return array if array.shape in (shape, (shape,)) else np.broadcast_to(array, shape)
 
 
 def numbered(column: Column) -> tuple[Array, int, Callable[[int], Any]]:
@@ -185,9 +185,27 @@ def distinct(columns: Sequence[Column]) -> tuple[Array, list[tuple[Any, ...]]]:
     return places, list(zip(*values, strict=True))
 
 
+def values_in(column: Column) -> list[Any]:
+    """Each value that occurs, once."""
+    if not varies(column):
+        return [column]
+    found = np.unique(column.array)
+    return listed(structs.replace(column, array=found), len(found))
+
+
 def cells(columns: Sequence[Column]) -> int:
     """How many characters these columns cover between them."""
     return prod(np.broadcast_shapes(*(each.array.shape for each in columns if varies(each))))
+
+
+def listed(column: Column, length: int) -> list[Any]:
+    """Python's own values, for a short column of that many cells."""
+    if not varies(column):
+        return [column] * length
+    items: list[Any] = column.array.ravel().tolist()
+    if type(column) is Coded:
+        return [column.table[each] for each in items]
+    return items if column.denominator == 1 else [divide(n, column.denominator) for n in items]
 
 
 def unpacked(column: Column, shape: Shape) -> Array:

@@ -6,7 +6,6 @@ A kernel is a short cut in machine integers, taken only where the operands' rang
 
 import operator
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -17,7 +16,15 @@ import numpy as np
 
 from statwright.errors import StatwrightError
 from statwright.language import columns
-from statwright.language.columns import FAULT, Column, Numbers, TooWideError, flags, narrowest
+from statwright.language.columns import (
+    FAULT,
+    Coded,
+    Column,
+    Numbers,
+    TooWideError,
+    flags,
+    narrowest,
+)
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, simplest
 from statwright.language.values import computed
 
@@ -29,6 +36,7 @@ _KERNEL_WORK = 100_000
 _MAPPED_CELL_WORK = 150
 # With this few possible combinations, trying all beats finding out which occur.
 _FEW = 512
+_MACHINE = {Numbers, int, bool, Fraction}
 
 
 class Operation(NamedTuple):
@@ -38,7 +46,7 @@ class Operation(NamedTuple):
     work: int = CALL_WORK
 
     def once(self, *values: Any) -> Any:
-        if not self.lenient and any(value is FAULT for value in values):
+        if not self.lenient and FAULT in values:
             return FAULT
         try:
             result = self.function(*values)
@@ -60,14 +68,18 @@ def is_known(value: Any) -> bool:
 
 
 def apply(operation: Operation, operands: Sequence[Column], meter: Meter) -> Column:
-    if not any(map(columns.varies, operands)):
+    kinds = set(map(type, operands))
+    if Numbers not in kinds and Coded not in kinds:
         return operation.once(*operands)
-    kernel = _KERNELS.get(operation.function)
-    if kernel and all(type(each) in (Numbers, int, bool, Fraction) for each in operands):
-        with suppress(TooWideError):
+    if operation.function is choose and not columns.varies(operands[0]):
+        return choose(*operands)
+    if kinds <= _MACHINE and (kernel := _KERNELS.get(operation.function)):
+        try:
             result = kernel(*map(_as_numbers, operands))
-            meter(_KERNEL_WORK + (result.array.nbytes if columns.varies(result) else 0))
-            return result
+        except TooWideError:
+            return _mapped(operation, operands, meter)
+        meter(_KERNEL_WORK + (result.array.nbytes if columns.varies(result) else 0))
+        return result
     return _mapped(operation, operands, meter)
 
 
@@ -80,7 +92,7 @@ def _mapped(operation: Operation, operands: Sequence[Column], meter: Meter) -> C
         every = product(*(map(meaning, range(count)) for _, count, meaning in coded))
         table = [operation.once(*values) for values in every]
         # A fault that no cell has would send all later work down this slow road.
-        if not any(value is FAULT for value in table):
+        if FAULT not in table:
             places, _ = columns.joined([(codes, count) for codes, count, _ in coded])
             return columns.tabulated(places, table)
     places, combinations = columns.distinct(operands)
@@ -99,12 +111,17 @@ def _as_numbers(value: Column) -> Numbers:
 
 
 def _within(
-    function: Callable[..., Any], operands: Sequence[Numbers], ends: Sequence[int], denominator: int
+    function: Callable[..., Any],
+    left: Numbers,
+    right: Numbers,
+    ends: Sequence[int],
+    denominator: int,
 ) -> Numbers:
     """The function of the numerators, whose result is known to lie between these ends."""
-    narrowest(denominator)
-    width = narrowest(*ends, *(end for each in operands for end in (each.low, each.high)))
-    array = function(*(each.array.astype(width, copy=False) for each in operands))
+    if denominator > columns.WIDEST:
+        raise TooWideError
+    width = narrowest(*ends, left.low, left.high, right.low, right.high)
+    array = function(left.array.astype(width, copy=False), right.array.astype(width, copy=False))
     return Numbers(array, min(ends), max(ends), denominator)
 
 
@@ -114,7 +131,7 @@ def _corners(function: Callable[[int, int], int], left: Numbers, right: Numbers)
 
 def _times(left: Numbers, right: Numbers) -> Numbers:
     ends = _corners(operator.mul, left, right)
-    return _within(operator.mul, (left, right), ends, left.denominator * right.denominator)
+    return _within(operator.mul, left, right, ends, left.denominator * right.denominator)
 
 
 def _aligned(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
@@ -133,7 +150,7 @@ def _aligned(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
 def _monotone(scalar: Any, vector: Any, left: Numbers, right: Numbers) -> Numbers:
     """For a function that only rises, or only falls, with each operand."""
     left, right = _aligned(left, right)
-    return _within(vector, (left, right), _corners(scalar, left, right), left.denominator)
+    return _within(vector, left, right, _corners(scalar, left, right), left.denominator)
 
 
 def _nonzero(divisor: Numbers) -> None:
@@ -154,14 +171,14 @@ def _over(left: Numbers, right: Numbers) -> Numbers:
 def _quotient(left: Numbers, right: Numbers) -> Numbers:
     _nonzero(right)
     left, right = _aligned(left, right)
-    return _within(operator.floordiv, (left, right), _corners(operator.floordiv, left, right), 1)
+    return _within(operator.floordiv, left, right, _corners(operator.floordiv, left, right), 1)
 
 
 def _remainder(left: Numbers, right: Numbers) -> Numbers:
     _nonzero(right)
     left, right = _aligned(left, right)
     ends = (0, right.high - 1) if right.low > 0 else (right.low + 1, 0)
-    return _within(operator.mod, (left, right), ends, left.denominator)
+    return _within(operator.mod, left, right, ends, left.denominator)
 
 
 def _compared(function: Any, left: Numbers, right: Numbers) -> Numbers:
@@ -171,7 +188,7 @@ def _compared(function: Any, left: Numbers, right: Numbers) -> Numbers:
 
 def _size(number: Numbers) -> Numbers:
     ends = (max(0, number.low, -number.high), max(number.high, -number.low))
-    return _within(abs, (number,), ends, number.denominator)
+    return Numbers(abs(number.array), *ends, number.denominator)
 
 
 def _chosen(condition: Numbers, then: Numbers, otherwise: Numbers) -> Numbers:
@@ -180,7 +197,7 @@ def _chosen(condition: Numbers, then: Numbers, otherwise: Numbers) -> Numbers:
         return flags((test & then.array) | (~test & otherwise.array))
     then, otherwise = _aligned(then, otherwise)
     ends = (then.low, then.high, otherwise.low, otherwise.high)
-    return _within(partial(np.where, test), (then, otherwise), ends, then.denominator)
+    return _within(partial(np.where, test), then, otherwise, ends, then.denominator)
 
 
 _KERNELS: dict[Callable[..., Any], Callable[..., Column]] = {

@@ -1,7 +1,6 @@
 """Formulas as a graph of single operations on the few inputs that vary."""
 
 import operator
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -132,18 +131,24 @@ def conjuncts(condition: Term) -> list[Term]:
     return parts
 
 
-def flattened(function: Callable[..., Any], term: Term) -> list[Term]:
-    """The operands of a run of one operation, such as the terms of a sum, from left to right."""
-    uses: Counter[Step] = Counter()
+def flattened(
+    function: Callable[..., Any], term: Term, through: Callable[..., Any] | None = None
+) -> list[Term]:
+    """The operands of a run of one operation, such as the terms of a sum, from left to right.
+
+    Steps that do `through` to a single operand are left out, and do not end the run.
+    """
+    uses: dict[Step, int] = {}
     pending = [term]
     while pending:
-        if type(step := pending.pop()) is Step and step.does(function):
-            uses[step] += 1
+        step = pending.pop()
+        if type(step) is Step and step.operation and step.operation.function in (function, through):
+            uses[step] = uses.get(step, 0) + 1
             pending += step.operands if uses[step] == 1 else ()
     parts, pending = [], [term]
     while pending:
         # A shared step stays whole, or the run could be of exponential length.
-        if type(step := pending.pop()) is Step and uses[step] == 1:
+        if type(step := pending.pop()) is Step and uses.get(step) == 1:
             pending += step.operands[::-1]
         else:
             parts.append(step)
@@ -172,11 +177,15 @@ class Run:
         if type(term) is not Step:
             return term
         done = self._done
-        for step in schedule([term], done):
+        for step in () if term in done else schedule([term], done):
             assert step.operation
             operands = [done[each] if type(each) is Step else each for each in step.operands]
             done[step] = kernels.apply(step.operation, operands, self._meter)
         return done[term]
+
+    def extended(self, given: Mapping[Step, Column], meter: Meter) -> "Run":
+        """Another run, which starts from all that this one has worked out."""
+        return Run({**self._done, **given}, meter)
 
     def meeting(self, conditions: Iterable[Term], shape: int | Shape) -> Array:
         """Where all of them hold."""

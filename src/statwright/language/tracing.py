@@ -40,7 +40,8 @@ class Tracer(Graph):
 
     def value(self, key: str) -> Term:
         """A fault wherever the character lacks it."""
-        return self.choose(*self._entry(key), FAULT)
+        present, value = self._entry(key)
+        return value if present is True else self.choose(present, value, FAULT)
 
     def present(self, key: str) -> Term:
         return self._entry(key)[0]
@@ -62,15 +63,23 @@ class Tracer(Graph):
         """A check's chance, which only a subclass that knows the checks can give."""
         return FAULT
 
+    def may_vary(self, key: str) -> bool:
+        """A subclass that knows a value to be the same for everyone spares it being traced."""
+        return True
+
     def _entry(self, key: str) -> tuple[Term, Term]:
         # A chain of values may be far longer than Python's stack is deep.
-        pending = [key]
+        pending, values = [key], self._frame.values
         while key not in self._traced:
-            definition = self._definitions[pending[-1]]
-            if waiting := [each for each in definition.reads if each not in self._traced]:
-                pending += waiting
-            elif pending.pop() not in self._traced:
-                self._traced[definition.key] = self._define(definition)
+            if (latest := pending.pop()) in self._traced:
+                continue
+            definition = self._definitions[latest]
+            if not self.may_vary(latest):
+                self._traced[latest] = latest in values, values.get(latest, FAULT)
+            elif waiting := [each for each in definition.reads if each not in self._traced]:
+                pending += [latest, *waiting]
+            else:
+                self._traced[latest] = self._define(definition)
         return self._traced[key]
 
     def _define(self, definition: Traceable) -> tuple[Term, Term]:

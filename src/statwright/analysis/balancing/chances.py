@@ -1,4 +1,4 @@
-"""Each check's exact chance, by rank and difficulty."""
+"""Each check's exact chance, by rank and by difficulty or grade."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -21,6 +21,7 @@ from statwright.errors import LimitError, StatwrightError
 from statwright.language.resolved import Local
 from statwright.language.steps import reads
 from statwright.language.tree import Number
+from statwright.language.values import show_value
 from statwright.rules.inputs import Input
 from statwright.rules.procedures import Check
 
@@ -46,6 +47,12 @@ class Trial(NamedTuple):
         made = attempt(state, self.check.key, self.params | level, NoDice())
         return made._replace(target=difficulty, verdict=None) if key and not level else made
 
+    def grades(self, state: State | None, difficulty: Number | None) -> dict[str, Fraction]:
+        try:
+            return self.attempt(state, difficulty).grades() if state else {}
+        except StatwrightError:
+            return {}
+
     def chance(self, state: State | None, difficulty: Number | None) -> Fraction | None:
         try:
             return self.attempt(state, difficulty).chance(self.work) if state else None
@@ -64,8 +71,9 @@ def study_checks(
     sheets = Sheets(typical.state, [each.input for each in typical.attributes])
     tables: list[CheckTable] = []
     yardsticks: list[Yardstick] = []
+    studied = 0
     for check in typical.state.rules.checks.values():
-        if not check.target:
+        if not (check.target or check.grades):
             note = "It is rolled against nothing."
             tables.append(CheckTable(key=check.key, label=check.label, note=note))
             continue
@@ -75,11 +83,15 @@ def study_checks(
         except StatwrightError as error:
             tables.append(CheckTable(key=check.key, label=check.label, note=str(error)))
             continue
-        yardsticks += [(trial, levels[(len(levels) - 1) // 2]) for trial in trials]
-        if len(yardsticks) > limits.BALANCE_CHECKS:
+        if (studied := studied + len(trials)) > limits.BALANCE_CHECKS:
             limit = f"{limits.BALANCE_CHECKS} checks, counting each choice of what to roll"
             raise LimitError(f"A balance report covers at most {limit}.")
-        tables += _merged([_table(trial, typical, levels) for trial in trials])
+        middle = levels[(len(levels) - 1) // 2]
+        if check.target:
+            yardsticks += [(trial, middle) for trial in trials]
+            tables += _merged([_table(trial, typical, levels) for trial in trials])
+        if check.grades:
+            tables += _merged([_grade_table(trial, typical, middle) for trial in trials])
     return tables, yardsticks
 
 
@@ -135,7 +147,7 @@ def _difficulties(
     trials: Sequence[Trial], typical: Typical, like: Sequence[CheckTable]
 ) -> list[Number | None]:
     """The game's own, or else round numbers across the totals that are at all likely."""
-    if not trials:
+    if not (trials and trials[0].check.target):
         return [None]
     first, wanted = trials[0], trials[0].difficulty
     some = _any_level(wanted) if wanted else None
@@ -187,6 +199,21 @@ def _table(trial: Trial, typical: Typical, difficulties: list[Number | None]) ->
         difficulties=difficulties,
         words=[words.get(each, "") for each in difficulties],
         chances=[[trial.chance(state, each) for state in states] for each in difficulties],
+    )
+
+
+def _grade_table(trial: Trial, typical: Typical, difficulty: Number | None) -> CheckTable:
+    table, grades = _table(trial, typical, []), list(trial.check.grades)
+    found = [trial.grades(typical.at(trial.attributes, rank), difficulty) for rank in table.ranks]
+    at = "" if difficulty is None else f" at {show_value(difficulty)}"
+    return structs.replace(
+        table,
+        key=f"{table.key}.grades",
+        label=f"{table.label}{at}, by grade",
+        parameter="grade",
+        difficulties=[None] * len(grades),
+        words=grades,
+        chances=[[each.get(grade) for each in found] for grade in grades],
     )
 
 

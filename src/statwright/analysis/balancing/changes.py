@@ -98,8 +98,8 @@ def _by_pick(study: Study) -> dict[tuple[str, str], CheckTable]:
 def _difference(old: CheckTable, new: CheckTable) -> CheckTable:
     def cells(table: CheckTable) -> dict[Any, Fraction]:
         return {
-            (difficulty, rank): chance
-            for difficulty, row in zip(table.difficulties, table.chances, strict=True)
+            (name, rank): chance
+            for name, row in zip(table.rows, table.chances, strict=True)
             for rank, chance in zip(table.ranks, row, strict=True)
             if chance is not None
         }
@@ -107,7 +107,7 @@ def _difference(old: CheckTable, new: CheckTable) -> CheckTable:
     first, second = cells(old), cells(new)
     moved = {place: second[place] - first[place] for place in first.keys() & second}
     ranks = [rank for rank in new.ranks if rank in old.ranks]
-    chances = [[moved.get((each, rank)) for rank in ranks] for each in new.difficulties]
+    chances = [[moved.get((each, rank)) for rank in ranks] for each in new.rows]
     return structs.replace(new, ranks=ranks, chances=chances)
 
 

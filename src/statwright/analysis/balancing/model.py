@@ -57,12 +57,17 @@ class CheckTable(Struct, kw_only=True):
     # The parameter that sets the difficulty. A check with none has one row, for None.
     parameter: str = ""
     difficulties: list[Number | None] = []
-    # The game's word for each difficulty, if it has one.
+    # The game's word for each difficulty, if it has one. A table of grades has only these.
     words: list[str] = []
     chances: list[list[Fraction | None]] = []
     # What had to be assumed, and why there is no table if there is none.
     assumed: str = ""
     note: str = ""
+
+    @property
+    def rows(self) -> list[Number | str]:
+        """What tells the rows apart: a difficulty, or else a grade."""
+        return [w if d is None else d for d, w in zip(self.difficulties, self.words, strict=True)]
 
 
 class Gain(Struct, kw_only=True):
