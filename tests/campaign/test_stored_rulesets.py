@@ -76,3 +76,7 @@ def test_a_score_that_was_rolled_outlasts_a_change_of_default(campaign):
     campaign.new(upload(campaign, rolled), "Ada")
     campaign.add_game(upload(campaign, rolled.replace("might = 1", "might = 5")))
     assert campaign["Ada"]["might"] == 1
+
+
+def test_an_upload_that_extends_a_file_finds_the_stored_game_of_that_name(mine):
+    assert upload(mine, 'format = 1\nextends = "mine.toml"').new("Bo")["guard"] == 11

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from statwright import dice
 from statwright.character import checks, effects, entries, trackers
@@ -15,7 +15,7 @@ from statwright.character.drawing import make_sheet, own_effects
 from statwright.character.entering import typed_values
 from statwright.character.explanation import Explanation, explain
 from statwright.character.legality import review
-from statwright.character.record import Record
+from statwright.character.record import Effect, Entry, Record
 from statwright.character.rolling import Dealer, NoDice, bind
 from statwright.character.sheet import EffectLine, Sheet
 from statwright.character.state import State
@@ -27,6 +27,17 @@ from statwright.rules.procedures import Action
 
 if TYPE_CHECKING:
     from statwright.character.game import Game
+
+
+class CharacterData(TypedDict):
+    name: str
+    ruleset: str
+    method: str
+    values: dict[str, int | bool | str | list[int | str]]
+    options: list[str]
+    effects: list[Effect]
+    entries: list[Entry]
+    notices: list[str]
 
 
 class Character:
@@ -89,12 +100,18 @@ class Character:
         """The `key=value` pairs that would enter this character again, or correct its creation."""
         return typed_values(self.state, play=play)
 
-    def plain(self) -> dict[str, Any]:
-        parts = {
-            part: plain(getattr(self.record, part)) for part in ("options", "effects", "entries")
-        }
-        named = {"name": self.name, "ruleset": self.game.id, "method": self.record.method}
-        return named | {"values": plain(self.values)} | parts | {"notices": self.notices}
+    def plain(self) -> CharacterData:
+        record = self.record
+        return CharacterData(
+            name=record.name,
+            ruleset=self.game.id,
+            method=record.method,
+            values=plain(self.values),
+            options=list(record.options),
+            effects=plain(record.effects),
+            entries=plain(record.entries),
+            notices=self.notices,
+        )
 
     # Changes
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import accumulate
 from math import lcm, log10, sqrt
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from statwright import limits
 from statwright.dice.arithmetic import plain_number
@@ -47,6 +47,22 @@ def solver_class() -> "type[Solver]":
     from statwright.dice.exact.solver import Solver
 
     return Solver
+
+
+class OddsData(TypedDict):
+    """Fractions are text, such as `5/8`. Only a comparison has a `chance`."""
+
+    expression: str
+    chance: NotRequired[str]
+    mean: int | str
+    spread: float
+    lowest: int | str
+    highest: int | str
+    percentiles: dict[str, int | str]
+    depth: int
+    cutoff: int | str
+    denominator: int
+    weights: dict[str, int]
 
 
 class Odds:
@@ -119,16 +135,15 @@ class Odds:
         """The chance that some die would have exploded again after its last allowed roll."""
         return solver_class().cutoff(self.tree, self.depth) if explodes(self.tree) else Fraction(0)
 
-    def plain(self) -> dict[str, Any]:
+    def plain(self) -> OddsData:
         """Data ready for JSON."""
         if len(self.weights) * log10(self.denominator) > limits.ODDS_WRITTEN_DIGITS:
             raise LimitError(
                 f"The weights are past the limit of {limits.ODDS_WRITTEN_DIGITS:,} digits "
                 "that can be written out."
             )
-        return {
+        data: OddsData = {
             "expression": self.expression,
-            **({"chance": str(self.chance)} if self.is_comparison else {}),
             "mean": plain_number(simplest(self.mean)),
             "spread": self.spread,
             "lowest": plain_number(self.lowest),
@@ -139,6 +154,9 @@ class Odds:
             "denominator": self.denominator,
             "weights": {str(total): weight for total, weight in self.weights.items()},
         }
+        if self.is_comparison:
+            data["chance"] = str(self.chance)
+        return data
 
     def __repr__(self) -> str:
         return f"<Odds of {self.expression}: {self.lowest} to {self.highest}>"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal, TypedDict
 
 from msgspec import Struct, to_builtins
 
@@ -55,6 +55,13 @@ class Throw(Struct, frozen=True):
 Entry = tuple[Dice, Sequence[Die] | Sequence[int], int]
 
 
+class RollData(TypedDict):
+    expression: str
+    total: int | str
+    text: str
+    throws: list[Throw]
+
+
 class Roll(Struct, frozen=True, gc=False):
     """The outcome of an expression. `str` shows every die."""
 
@@ -80,7 +87,7 @@ class Roll(Struct, frozen=True, gc=False):
         # Dice in a branch that was not taken have nothing to show.
         return show(self.tree, lambda term: shown[id(term)].popleft() if shown[id(term)] else "")
 
-    def plain(self) -> dict[str, Any]:
+    def plain(self) -> RollData:
         """Data ready for JSON."""
         return {
             "expression": self.expression,

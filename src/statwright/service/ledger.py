@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Struct, json
@@ -13,7 +13,7 @@ from msgspec import Struct, json
 from statwright.campaign.store import Store
 from statwright.campaign.transaction import Kind, Thing, Transaction
 from statwright.character import game as games
-from statwright.character.character import Character
+from statwright.character.character import Character, CharacterData
 from statwright.character.game import Game
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, InputError, UnknownNameError
@@ -45,6 +45,11 @@ class StoredRuleset(Struct, frozen=True):
     text: str
 
 
+class SavedData(CharacterData):
+    id: int
+    revision: int
+
+
 class Saved(NamedTuple):
     """A character as the campaign holds it."""
 
@@ -60,8 +65,8 @@ class Saved(NamedTuple):
         """Pass this to an edit, so that it cannot overwrite a newer change."""
         return self.thing.revision
 
-    def plain(self) -> dict[str, Any]:
-        return self.character.plain() | {"id": self.id, "revision": self.revision}
+    def plain(self) -> SavedData:
+        return {**self.character.plain(), "id": self.id, "revision": self.revision}
 
 
 class Session:

@@ -61,7 +61,9 @@ def load_game(session: Session, source: str | PathLike[str]) -> Game:
 def upload_game(session: Session, data: bytes, file_name: str) -> Game:
     """A game from a file's contents. It can extend a bundled or stored game, but reads no file."""
     with session.reading() as ledger:
-        return loading.from_text(decode_text(data, file_name), file_name, _stored_texts(ledger))
+        return loading.from_text(
+            decode_text(data, file_name), file_name, _stored_texts(ledger, as_files=True)
+        )
 
 
 def add_game(session: Session, added: Game, dry_run: bool = False) -> Addition:
@@ -114,9 +116,13 @@ def _store(ledger: Ledger, added: Game) -> None:
     ledger.forget_games()
 
 
-def _stored_texts(ledger: Ledger) -> Finder:
+def _stored_texts(ledger: Ledger, *, as_files: bool = False) -> Finder:
+    """With `as_files`, `race.toml` also means the game `race`: an upload has no folder."""
+
     def find(name: str) -> str | None:
-        thing = ledger.tx.find("ruleset", fold(name))
+        thing = ledger.tx.find(
+            "ruleset", fold(name).removesuffix(".toml") if as_files else fold(name)
+        )
         return decode(thing, StoredRuleset).text if thing else None
 
     return find
