@@ -175,7 +175,17 @@ def test_grades_and_rolling_under_have_exact_tables():
     assert nerve.chances == [[Fraction(3, 10), Fraction(4, 10)]]
     assert move.words == ["Strong", "Weak", "Miss"]
     assert [[36 * each for each in row] for row in move.chances] == [[6, 10], [15, 16], [15, 10]]
+    gains = {each.label: each.average for each in report.studies[0].worth[0].gains}
+    assert gains == {"Nerve check": Fraction(1, 10), "Move check (Strong)": Fraction(4, 36)}
     [change] = report.changes.checks
     moved = [[36 * each for each in row] for row in change.table.chances]
     assert moved == [[-3, -4], [3, 4], [0, 0]]
     assert '<th scope="row">Weak</th>' in balance_html(report)
+
+
+def test_an_attribute_may_be_picked_for_a_check_with_no_target():
+    game = inline_game(
+        'inputs = { a = 1, b = 1 }\n[checks.dash]\nparams.stat.of = ["a"]\n'
+        'dice = "d6"\nbonus = "stat"'
+    )
+    assert {each.key: each.checks for each in study(game).idle} == {"a": ["Dash"], "b": []}

@@ -41,6 +41,11 @@ class Trial(NamedTuple):
     # All of its chances share one limit on the work of their odds.
     work: dice.Work
 
+    @property
+    def aim(self) -> str:
+        """The grade that stands for success, in a check that has grades and no target."""
+        return "" if self.check.target else next(iter(self.check.grades), "")
+
     def attempt(self, state: State, difficulty: Number | None) -> Attempt:
         key = self.difficulty.key if self.difficulty else ""
         level = {key: difficulty} if key in self.check.params else {}
@@ -54,6 +59,8 @@ class Trial(NamedTuple):
             return {}
 
     def chance(self, state: State | None, difficulty: Number | None) -> Fraction | None:
+        if self.aim:
+            return self.grades(state, difficulty).get(self.aim)
         try:
             return self.attempt(state, difficulty).chance(self.work) if state else None
         except StatwrightError:
@@ -71,27 +78,25 @@ def study_checks(
     sheets = Sheets(typical.state, [each.input for each in typical.attributes])
     tables: list[CheckTable] = []
     yardsticks: list[Yardstick] = []
-    studied = 0
     for check in typical.state.rules.checks.values():
-        if not (check.target or check.grades):
-            note = "It is rolled against nothing."
-            tables.append(CheckTable(key=check.key, label=check.label, note=note))
-            continue
         try:
             trials = list(_trials(check, typical, sheets))
             levels = _difficulties(trials, typical, like)
         except StatwrightError as error:
             tables.append(CheckTable(key=check.key, label=check.label, note=str(error)))
             continue
-        if (studied := studied + len(trials)) > limits.BALANCE_CHECKS:
+        middle = levels[(len(levels) - 1) // 2]
+        yardsticks += [(trial, middle) for trial in trials]
+        if len(yardsticks) > limits.BALANCE_CHECKS:
             limit = f"{limits.BALANCE_CHECKS} checks, counting each choice of what to roll"
             raise LimitError(f"A balance report covers at most {limit}.")
-        middle = levels[(len(levels) - 1) // 2]
         if check.target:
-            yardsticks += [(trial, middle) for trial in trials]
             tables += _merged([_table(trial, typical, levels) for trial in trials])
         if check.grades:
             tables += _merged([_grade_table(trial, typical, middle) for trial in trials])
+        elif not check.target:
+            note = "It is rolled against nothing."
+            tables.append(CheckTable(key=check.key, label=check.label, note=note))
     return tables, yardsticks
 
 

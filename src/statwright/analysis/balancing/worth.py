@@ -111,8 +111,9 @@ def _check_gains(
         step, overall = _rises(typical, attribute, partial(trial.chance, difficulty=level))
         pick = f" ({trial.pick})" if trial.pick not in ("", attribute.label) else ""
         against = "" if level is None else f" at {show_value(level)}"
+        aim = trial.aim and f" ({trial.aim})"
         if step or overall:
-            label = f"{trial.check.label} check{pick}{against}"
+            label = f"{trial.check.label} check{pick}{against}{aim}"
             yield Gain(key=f"checks.{key}", label=label, chance=True, next=step, average=overall)
 
 
