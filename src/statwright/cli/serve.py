@@ -1,5 +1,6 @@
 """`serve`: the campaign in a browser."""
 
+import gc
 import signal
 import threading
 import time
@@ -13,6 +14,8 @@ from statwright.cli.output import emit
 from statwright.cli.text import bold
 
 _PORT = 8420
+# Far fewer than for a command, since what a request leaves behind can hold a whole file.
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000
 
 
 @command("serve", example="statwright serve\nstatwright serve --share")
@@ -34,6 +37,7 @@ def serve_command(port: int, share: bool, host: str | None, no_browser: bool) ->
     """
     from statwright.web.server import Server
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     campaign = open_campaign()
     server = Server(campaign, port, share=share, host=host)
     url = server.url
