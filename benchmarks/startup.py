@@ -1,6 +1,5 @@
 """Whole processes, from start to exit, beside one that rolls with d20."""
 
-import compileall
 import subprocess
 import sys
 import sysconfig
@@ -9,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import statwright as sw
-from benchmarks.timing import duration, markdown_table, setting, time_warm, times
+from benchmarks.timing import byte_compile, duration, markdown_table, setting, time_warm, times
 
 PEER = [sys.executable, "-c", "import d20; print(d20.roll('3d6'))"]
 PROGRAM = Path(sysconfig.get_path("scripts")) / "statwright"
@@ -27,8 +26,7 @@ GOALS = {
 
 
 def main() -> None:
-    # An installer does this, and the peer has had it done.
-    compileall.compile_dir(Path(sw.__file__).parent, quiet=1)
+    byte_compile()
     with TemporaryDirectory() as folder:
         path = Path(folder) / "startup.campaign"
         with sw.Campaign(path) as campaign:

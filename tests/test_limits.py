@@ -109,3 +109,12 @@ def test_a_group_costs_no_more_than_its_members(campaign, change):
         costs.append(instructions(campaign, ON_A_GROUP[change]))
         campaign.remove("@guards")
     assert costs[0] < costs[1] < 12 * costs[0]
+
+
+def test_rounds_that_would_compile_the_sheet_again_and_again_are_refused():
+    ada = sw.ruleset("vers").new("Ada")
+    effects = tuple(Effect(f"e{n}", {"logic": f"agility + {n}"}, n + 1) for n in ALMOST_FULL)
+    ada = ada.game.restore(structs.replace(ada.record, effects=effects))
+    assert len(ada.do("end_round", rounds=3).effects) == len(effects) - 3
+    with pytest.raises(sw.LimitError, match="too much work"):
+        ada.do("end_round", rounds=1000)

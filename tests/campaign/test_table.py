@@ -36,8 +36,8 @@ def test_all_passes_over_those_whose_game_lacks_it(party):
     assert party.do(sw.ALL, "grant", {"pool": "hp", "amount": 1}).passed_over == ["Ace"]
     assert party.effect(sw.ALL, "Might", {"brawn": 1}).passed_over == ["Ada", "Bo"]
     assert [r.character for r in party.check(sw.ALL, "struggle")] == ["Ace"]
-    with pytest.raises(sw.RefusedError, match="Nobody"):
-        party.do(sw.ALL, "fly")
+    with pytest.raises(sw.RefusedError, match=r"Nobody.*Did you mean 'damage'"):
+        party.do(sw.ALL, "damge")
 
 
 def test_an_action_that_changes_nothing_says_so_and_is_no_step(party):

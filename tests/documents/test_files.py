@@ -89,5 +89,5 @@ def test_a_backup_never_lands_on_an_open_campaign(party, other):
     with pytest.raises(sw.ConflictError, match="is open"):
         party.backup(other.path, force=True)
     other.close()
-    other.path.write_bytes(party.backup_bytes())
+    other.path.write_bytes(b"".join(party.backup_stream()))
     assert other["Ada"] == party["Ada"]

@@ -19,6 +19,8 @@ from statwright.language.tree import Value
 from statwright.rules.procedures import Action, Step
 
 END_ROUND = "end_round"
+# Work is counted in terms of formula. These are the costs of what is not a formula.
+_LEAST_STEP, _TERMS_PER_PART, _STEPS_TO_COMPILE = 4_000, 50, 100
 
 
 class Performance:
@@ -71,7 +73,11 @@ class Performance:
                 for effect in effects
                 if effect.rounds is None or effect.rounds > rounds
             ]
+            program = self.state.program
             self.state = self.state.replace(effects=tuple(aged)).settled()
+            if self.state.program is not program:
+                # A formula effect has ended, so the sheet was compiled again.
+                self._spend(_STEPS_TO_COMPILE)
 
     def _cases(self, step: Step, params: Params) -> list[Params]:
         if step.each is None:
@@ -123,8 +129,9 @@ class Performance:
         self.checks.append(result)
         return bool(result.success)
 
-    def _spend(self) -> None:
-        # However small the ruleset, a step has a cost of its own.
-        self._work += max(self.state.rules.terms, 4_000)
+    def _spend(self, steps: int = 1) -> None:
+        record = self.state.record
+        parts = len(record.effects) + len(record.entries) + len(record.trackers)
+        self._work += steps * max(self.state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP)
         if self._work > limits.ACTION_TERMS:
             raise LimitError("That is too much work for one action. Do it in smaller parts.")

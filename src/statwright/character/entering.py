@@ -43,9 +43,10 @@ class Entering:
         for _, definition, value in sorted(queue, key=lambda item: item[0]):
             with self.noting(definition.key):
                 self._enter(definition, value)
-        for stat in {self.rules.definitions[key].stat for key in self.rules.optional_stats}:
+        optional = self.rules.optional_stats.keys() & self.inputs.keys()
+        for stat in sorted({self.rules.definitions[key].stat for key in optional}):
             held = [key for key in self.rules.names.stat_inputs[stat] if key in self.inputs]
-            if held and all(self.rules.inputs[key].play for key in held):
+            if all(self.rules.inputs[key].play for key in held):
                 label = self.rules.definitions[stat].label
                 self.problems.append(Problem(f"There is no {label} yet. Give it a score.", held[0]))
 

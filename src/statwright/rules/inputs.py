@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -127,6 +128,7 @@ def read_name(typed: Any, what: str) -> str:
     return name
 
 
+@lru_cache(maxsize=256)
 def read_dice(text: str, label: str) -> str:
     try:
         dice.bounds(text)

@@ -91,7 +91,7 @@ class Campaign(Session):
     export_blank = transfer.export_blank
     export_blank_bytes = transfer.export_blank_bytes
     backup = transfer.backup
-    backup_bytes = transfer.backup_bytes
+    backup_stream = transfer.backup_stream
     import_file = importing.import_file
     import_bytes = importing.import_bytes
 

@@ -40,7 +40,11 @@ def describe(verb: str, typed: Mapping[str, Any] | None = None) -> str:
 
 
 def choose(
-    ledger: Ledger, who: Who, able: Callable[[Character], bool], lack: str
+    ledger: Ledger,
+    who: Who,
+    able: Callable[[Character], bool],
+    lack: str,
+    advice: Callable[[list[Character]], str] = lambda _: "",
 ) -> tuple[list[Saved], list[str]]:
     """The characters meant, and the names of those whom ALL passes over as unable."""
     everyone = ledger.several(who)
@@ -50,7 +54,8 @@ def choose(
     for saved in everyone:
         chosen.append(saved) if able(saved.character) else passed.append(saved.character.name)
     if not chosen:
-        raise RefusedError(f"Nobody in the campaign has {lack}.")
+        nearest = advice([saved.character for saved in everyone])
+        raise RefusedError(f"Nobody in the campaign has {lack}.{nearest}")
     return chosen, passed
 
 

@@ -14,6 +14,7 @@ from statwright.character.comparison import Report, compare
 from statwright.character.effects import find_effect
 from statwright.character.rolling import Dealer, NoDice
 from statwright.character.trackers import tracker_key
+from statwright.errors import hint
 from statwright.rules.inputs import find_key
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import Outcome, change_each, choose, describe, outcome
@@ -46,6 +47,7 @@ def do(
             who,
             lambda c: bool(find_key(action, c.state.rules.actions)),
             f"the action '{action}'",
+            lambda everyone: hint(action, (key for c in everyone for key in c.state.rules.actions)),
         )
         source = None if speaker is None else ledger.find(speaker)
         dealer = Dealer(seed, source.character.state if source else None)
@@ -136,7 +138,13 @@ def chance(
 
 
 def _checkers(ledger: Ledger, who: Who, name: str) -> list[Saved]:
-    return choose(ledger, who, lambda c: can_check(c.state, name), f"the check '{name}'")[0]
+    return choose(
+        ledger,
+        who,
+        lambda c: can_check(c.state, name),
+        f"the check '{name}'",
+        lambda everyone: hint(name, (key for c in everyone for key in c.state.rules.checks)),
+    )[0]
 
 
 def roll(session: Session, one: One, expression: str, seed: int | None = None) -> dice.Roll:

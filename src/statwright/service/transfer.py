@@ -1,6 +1,7 @@
 """Characters out to files, and the whole campaign to a backup. `importing` is the way in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ from statwright.service.ledger import ALL, Session, Who
 
 if TYPE_CHECKING:
     from statwright.documents.exporting import Document
+
+_PIECE = 1 << 20
 
 
 class Exported(Struct):
@@ -100,13 +103,19 @@ def backup(session: Session, path: FileName, *, force: bool = False) -> Backup:
         return Backup(str(path), draft.stat().st_size)
 
 
-def backup_bytes(session: Session) -> bytes:
+def backup_stream(session: Session) -> Iterator[bytes]:
+    """A backup in pieces, since a long history is large. A fault is raised before the first."""
     from tempfile import TemporaryDirectory
 
-    with TemporaryDirectory() as folder:
-        copy = Path(folder, "backup.campaign")
-        backup(session, copy)
-        return copy.read_bytes()
+    def pieces() -> Iterator[bytes]:
+        with TemporaryDirectory() as folder:
+            copy = Path(folder, "backup.campaign")
+            backup(session, copy)
+            with copy.open("rb") as file:
+                yield from iter(lambda: file.read(_PIECE), b"")
+
+    stream = pieces()
+    return chain([next(stream)], stream)
 
 
 def _write(

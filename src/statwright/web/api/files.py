@@ -6,13 +6,14 @@ from datetime import date
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
+from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from statwright.documents.exporting import Document
 from statwright.errors import InputError
 from statwright.service.importing import Existing, Imported
 from statwright.web.api.routing import TAKES_A_FILE, Api, Several, Upload, bare_name
-from statwright.web.rendering import download
+from statwright.web.rendering import attachment, download
 from statwright.web.visit import GM, Seated
 
 # Clients refuse a header that is much longer.
@@ -54,7 +55,8 @@ def blank(
 def backup(visit: GM) -> Response:
     """The whole campaign with its history, and without its links."""
     name = f"{visit.campaign.path.stem}-{date.today()}.campaign"
-    return download(visit.campaign.backup_bytes(), name, "application/vnd.sqlite3")
+    pieces = visit.campaign.backup_stream()
+    return StreamingResponse(pieces, headers=attachment(name), media_type="application/vnd.sqlite3")
 
 
 @api("POST /import", "imported", openapi_extra=TAKES_A_FILE)
