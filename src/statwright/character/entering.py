@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from statwright.character.record import StoredValue, to_stored
-from statwright.character.state import State
+from statwright.character.record import StoredValue
+from statwright.character.state import State, store
 from statwright.errors import InputError, Problem, StatwrightError
 from statwright.language.tree import Value
 from statwright.language.values import fold, show_value
@@ -22,7 +22,7 @@ class Entering:
         self.problems: list[Problem] = []
         # The inputs that were typed, or tried.
         self.given: set[str] = set()
-        self._in_use: list[tuple[Definition, Any]] = []
+        self._in_use: dict[str, Any] = {}
 
     def enter(self, typed: Mapping[str, Any]) -> None:
         """Groups are set first, then single inputs, then stats, whose notation may touch both."""
@@ -52,18 +52,9 @@ class Entering:
 
     def finish(self, state: State) -> State:
         """Set the values, such as a pool's points left, that depend on the rest of the sheet."""
-        for definition, typed in self._in_use:
-            with self.noting(definition.key):
-                state.definition(definition.key)
-                wanted = Input(key=definition.key, label=definition.label, type=definition.type)
-                number: Any = wanted.read(typed)
-                if definition.input:
-                    # The number typed is what is left after purchases, and before any effect.
-                    paid = sum(each.cost for each in state.purchases if each.key == definition.key)
-                    definition.input.bounded(number)
-                    state = state.storing({definition.key: number + paid})
-                else:
-                    state = state.storing(dict([input_change(state, definition, number)]))
+        for key, typed in self._in_use.items():
+            with self.noting(key):
+                state = _with_in_use(state, state.definition(key), typed)
         return state
 
     @contextmanager
@@ -99,9 +90,9 @@ class Entering:
         elif target:
             self._store({target.key: typed})
             if key in rules.purses:
-                self._in_use.append((definition, typed))
+                self._in_use[key] = typed
         else:
-            self._in_use.append((definition, typed))
+            self._in_use[key] = typed
 
     def _by_notation(
         self, definition: Definition, typed: Any, target: Input | None
@@ -121,7 +112,18 @@ class Entering:
 
     def _store(self, typed: Mapping[str, Any]) -> None:
         read = {key: self.rules.inputs[key].read(value) for key, value in typed.items()}
-        self.inputs |= {key: to_stored(value) for key, value in read.items()}
+        for key, value in read.items():
+            store(self.inputs, self.rules.inputs[key], value)
+
+
+def _with_in_use(state: State, definition: Definition, typed: Any) -> State:
+    key = definition.key
+    if not definition.input:
+        number = Input(key=key, label=definition.label, type=definition.type).read(typed)
+        return state.storing(dict([input_change(state, definition, number)]))
+    # The number typed is what is left after purchases, and before any effect.
+    paid = sum(each.cost for each in state.purchases if each.key == key)
+    return state.storing({key: state.frame.stored[key] + paid}) if paid else state
 
 
 def input_change(state: State, definition: Definition, value: Any) -> tuple[str, Value]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from statwright.character.record import Effect, Entry, Record, to_stored
+from statwright.character.record import Effect, Entry, Record, StoredValue, to_stored
 from statwright.errors import UnknownNameError
 from statwright.language.compiler import NO_FRAME, Frame, Params
 from statwright.language.emitter import part_key
@@ -15,6 +15,7 @@ from statwright.language.operators import simplest
 from statwright.language.resolved import Local, Part, slot
 from statwright.language.tree import Constant, Name, Node, Number, Value
 from statwright.rules.definitions import Definition
+from statwright.rules.inputs import Input
 from statwright.rules.lists import EntryList
 from statwright.rules.program import FormulaEffect, TrackerShape
 from statwright.rules.rules import Rules
@@ -61,14 +62,11 @@ class State:
         return State(self.rules, structs.replace(self.record, **changes))
 
     def storing(self, inputs: Mapping[str, Value]) -> "State":
-        """The state with these inputs changed. Play that is back at its default is forgotten."""
+        """The state with these inputs changed."""
         stored = dict(self.record.inputs)
         for key, value in inputs.items():
-            definition = self.rules.inputs[key]
-            if definition.play and value == definition.default:
-                stored.pop(key, None)
-            elif value != self.frame.stored.get(key):
-                stored[key] = to_stored(value)
+            if value != self.frame.stored.get(key):
+                store(stored, self.rules.inputs[key], value)
         return self if stored == self.record.inputs else self.replace(inputs=stored)
 
     def gaining(self, inputs: Mapping[str, Any]) -> "State":
@@ -186,6 +184,14 @@ class State:
             self.contributions.append(
                 Contribution(name, key, published, lasting, from_entry, applied)
             )
+
+
+def store(inputs: dict[str, StoredValue], wanted: Input, value: Value) -> None:
+    """Play that is back at its default is forgotten, so that a healed wound leaves no trace."""
+    if wanted.play and value == wanted.default:
+        inputs.pop(wanted.key, None)
+    else:
+        inputs[wanted.key] = to_stored(value)
 
 
 def key_of(target: Name | Part, params: Params) -> str:

@@ -99,9 +99,11 @@ class Input(Struct, kw_only=True):
 
 def read_number(typed: Any) -> Number | None:
     """`3`, `+2`, `−1`, `3.0`, `1.5` or `3/2` as a number; anything else is None."""
-    if isinstance(typed, int | Fraction) and not isinstance(typed, bool):
+    if type(typed) in (int, Fraction):
         return storable(typed)
     text = plain_signs(str(typed).strip())
+    if text.isascii() and text.isdigit() and len(text) <= limits.STORED_DIGITS:
+        return int(text)
     return storable(Fraction(text)) if _NUMBER.fullmatch(text) else None
 
 
