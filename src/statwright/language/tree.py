@@ -144,7 +144,3 @@ def children(node: Node) -> list[Node]:
 
     map_children(node, collect)
     return found
-
-
-def has_dice(node: Node) -> bool:
-    return any(type(each) is Dice for each in walk(node))
