@@ -113,7 +113,7 @@ class Store:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise CampaignError(f"Cannot make {self.path.parent}: {error.strerror}.") from None
-            connection = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)
+            connection = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
             try:
                 self._prepare(connection)
             except BaseException:
