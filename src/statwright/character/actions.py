@@ -61,7 +61,9 @@ class Performance:
             passed = 1
             if self.state is before and rolled == len(self.rolls) + len(self.checks):
                 # Every round is the same as this one until an effect ends.
-                passed = min(left, *(e.rounds for e in before.record.effects if e.rounds), left)
+                passed = min(
+                    [left, *(each.rounds for each in before.record.effects if each.rounds)]
+                )
             self._age_effects(passed)
             left -= passed
 

@@ -1,6 +1,6 @@
 """Fill in the sheet model from a character's state."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -28,11 +28,15 @@ from statwright.rules.inputs import Input, title
 from statwright.rules.layout import Section
 from statwright.rules.ruleset import Ruleset
 
+# By the name of the effect or entry, and whether it is an entry.
+_Lines = dict[tuple[str, bool], EffectLine]
+
 
 def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
     rules, record = state.rules, state.record
     drawing = _Drawing(state)
     panels = [drawing.panel(section) for section in rules.layout]
+    worn = _lines_by_source(state, (each for each in state.contributions if each.from_entry))
     return Sheet(
         name=record.name,
         ruleset=ruleset.id,
@@ -43,7 +47,7 @@ def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
         panels=[p for p in [*panels, *drawing.trackers()] if p.cells or p.pools or p.table],
         conditions=conditions_of(state),
         effects=own_effects(state),
-        lists=[_list_panel(state, key) for key in rules.lists],
+        lists=[_list_panel(state, key, worn) for key in rules.lists],
         notices=review(state).remarks,
         house_rules=[ruling.text for ruling in rules.rulings if ruling.on_sheet],
         notes=str(state.values.get("notes", "")),
@@ -65,31 +69,32 @@ def conditions_of(state: State) -> list[Condition]:
 def pools_of(state: State) -> list[Pool]:
     """The game's pools and the player's own, for a roster or a fight."""
     keys = [key for each in state.rules.layout if each.spec.style == "pools" for key in each.keys]
-    keys += [key for key in state.record.trackers if key not in state.rules.definitions]
+    keys += state.trackers
     return [_pool(state, key) for key in keys if f"{key}.max" in state.values]
 
 
 def own_effects(state: State) -> list[EffectLine]:
     """Every effect that was put on the character, as opposed to those of its entries."""
-    lines = []
-    for effect in state.record.effects:
-        changes = [
-            _change(state, each)
-            for each in state.contributions
-            if each.name == effect.name and not each.from_entry
-        ]
-        lines.append(EffectLine(effect.name, changes, effect.rounds, effect.lasting))
-    return lines
+    lines = _lines_by_source(state, state.contributions)
+    return [
+        lines.get((effect.name, False))
+        or EffectLine(effect.name, [], effect.rounds, effect.lasting)
+        for effect in state.record.effects
+    ]
 
 
 def effect_lines(state: State, wanted: Callable[[Contribution], bool]) -> list[EffectLine]:
+    return list(_lines_by_source(state, filter(wanted, state.contributions)).values())
+
+
+def _lines_by_source(state: State, contributions: Iterable[Contribution]) -> _Lines:
     rounds = {(effect.name, False): effect.rounds for effect in state.record.effects}
-    lines: dict[tuple[str, bool], EffectLine] = {}
-    for each in filter(wanted, state.contributions):
+    lines: _Lines = {}
+    for each in contributions:
         source = (each.name, each.from_entry)
         line = lines.setdefault(source, EffectLine(each.name, [], rounds.get(source), each.lasting))
         line.changes.append(_change(state, each))
-    return list(lines.values())
+    return lines
 
 
 def shown(state: State, key: str) -> str:
@@ -162,7 +167,7 @@ class _Drawing:
 
     def trackers(self) -> Iterator[Panel]:
         state = self._state
-        keys = [key for key in state.record.trackers if key not in state.rules.definitions]
+        keys = state.trackers
         pools = [self._pool(key) for key in keys if f"{key}.max" in state.values]
         cells = [self._cell(key) for key in keys if f"{key}.max" not in state.values]
         yield Panel(label="Tracked pools", style="pools", pools=pools, trackers=True)
@@ -204,19 +209,15 @@ class _Drawing:
         panel.columns = [title(output) for output in calculator.gives]
         for choice, label in calculator.params[over].choices.items():
             try:
-                row = list(
-                    map(
-                        show_value,
-                        calculate(self._state, name, {over: choice}, self._work).values(),
-                    )
-                )
+                results = calculate(self._state, name, {over: choice}, self._work)
+                row = [show_value(value) for value in results.values()]
             except StatwrightError:
                 row = ["–"] * len(panel.columns)
             panel.rows.append(label[:1].upper() + label[1:])
             panel.table.append(row)
 
 
-def _list_panel(state: State, key: str) -> ListPanel:
+def _list_panel(state: State, key: str, applied: _Lines) -> ListPanel:
     owner = state.rules.lists[key]
     own = {k: f for k, f in owner.fields.items() if k not in ("name", "active", "notes")}
     lines = []
@@ -228,14 +229,14 @@ def _list_panel(state: State, key: str) -> ListPanel:
             cells.append(
                 (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
             )
-        applied = [c for c in state.contributions if c.from_entry and c.name == entry.name]
-        effects = [str(_change(state, each)) for each in applied]
+        line = applied.get((entry.name, True))
+        effects = [str(change) for change in line.changes] if line else switched_off(state, entry)
         typed = {k: v for k, v in fields.items() if k != "name"}
         lines.append(
             EntryLine(
                 name=entry.name,
                 cells=cells,
-                effects=", ".join(effects or switched_off(state, entry)),
+                effects=", ".join(effects),
                 active=fields["active"],
                 notes=fields["notes"],
                 typed=typed | {f"effect.{k}": amount for k, amount in entry.changes.items()},

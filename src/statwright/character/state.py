@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from statwright.character.record import Effect, Entry, Record, StoredValue, to_stored
+from statwright.character.record import Effect, Entry, Record, StoredValue, Tracker, to_stored
 from statwright.errors import UnknownNameError
 from statwright.language.compiler import NO_FRAME, Frame, Params
 from statwright.language.emitter import part_key
@@ -117,6 +117,12 @@ class State:
         applied = contribution.applied
         return self.values[applied.value_key] if isinstance(applied, FormulaEffect) else applied
 
+    @property
+    def trackers(self) -> dict[str, Tracker]:
+        """Those in use. One whose key the rules have since taken is kept, and plays no part."""
+        taken = self.rules.definitions
+        return {key: each for key, each in self.record.trackers.items() if key not in taken}
+
     def entries(self) -> Iterator[tuple[Entry, EntryList, Params]]:
         """Each entry that the rules know, with its list and all of its fields."""
         for entry in self.record.entries:
@@ -157,9 +163,7 @@ class State:
 
     def _track(self, stored: dict[str, Any]) -> tuple[TrackerShape, ...]:
         shapes = []
-        for key, tracker in self.record.trackers.items():
-            if key in self.rules.definitions:
-                continue
+        for key, tracker in self.trackers.items():
             shapes.append(TrackerShape(key, tracker.name, tracker.max is not None))
             if tracker.max is None:
                 stored[key] = tracker.value
