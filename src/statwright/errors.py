@@ -13,6 +13,9 @@ _CLOSELY_COMPARED = 50
 class StatwrightError(Exception):
     """Something that the user asked for cannot be done. Nothing was changed."""
 
+    # The value whose formula failed, where that is the cause.
+    failed_key = ""
+
 
 class InputError(StatwrightError):
     """A typed value is not what its key takes."""

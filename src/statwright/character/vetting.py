@@ -131,7 +131,7 @@ def _first_sheet(
         try:
             return State(rules, record)
         except StatwrightError as error:
-            key = max((k for k in rules.program.types if str(error).startswith(f"'{k}' ")), key=len)
+            key = error.failed_key
             report.add(rules.definitions[key].at, f"With every input at its default, {error}")
             rules, sheets = _without(rules, {key}), _SHEETS_PER_COMPILE
     return None

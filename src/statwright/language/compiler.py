@@ -110,7 +110,9 @@ def compile_sheet(
             assert error.__traceback__ and error.__traceback__.tb_next
             failed = ordered[error.__traceback__.tb_next.tb_lineno - 1]
             subject = f"The effect '{failed.label}'" if ":" in failed.key else f"'{failed.key}'"
-            raise _fault(subject, error) from None
+            fault = _fault(subject, error)
+            fault.failed_key = failed.key
+            raise fault from None
 
     return compute
 
