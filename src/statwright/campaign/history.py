@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from statwright.campaign.transaction import Kind, Transaction
+from statwright.campaign.transaction import Kind, Transaction, bindable
 
 _MOST_TOUCHED = 12
 
@@ -81,7 +81,7 @@ def last_known_as(tx: Transaction, kind: Kind, key: str) -> int | None:
     row = tx.sql.execute(
         """SELECT thing FROM changes WHERE old_key IS NOT new_key
            AND kind = ? AND ? IN (old_key, new_key) ORDER BY step DESC LIMIT 1""",
-        [kind, key.encode(errors="replace").decode()],
+        [kind, bindable(key)],
     ).fetchone()
     return int(row[0]) if row else None
 

@@ -6,7 +6,7 @@ from statwright.campaign.history import last_step
 from statwright.campaign.transaction import Kind, Thing, Transaction
 from statwright.errors import ConflictError, RefusedError
 
-_CHANGES = """SELECT step, summary, thing, kind, name, undone, old_key, old_body, new_key, new_body
+_CHANGES = """SELECT step, summary, thing, kind, name, old_key, old_body, new_key, new_body
               FROM changes JOIN steps ON id = step"""
 
 
@@ -71,7 +71,7 @@ def _moves(tx: Transaction, where: str, value: int, *, forward: bool) -> list[Mo
         step, summary, thing_id, kind, name = row[:5]
         old, new = (
             None if body is None else Thing(thing_id, kind, key, tx.step, body)
-            for key, body in (row[6:8], row[8:10])
+            for key, body in (row[5:7], row[7:9])
         )
         source, target = (old, new) if forward else (new, old)
         moves.append(Move(step, summary, thing_id, kind, name, source, target))

@@ -69,8 +69,6 @@ class Store:
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy, with history but no share links, to an empty or new file."""
-        with self.read():
-            pass
         if not self._has_content():
             raise CampaignError(f"There is no campaign at {self.path} yet.")
         with self._explained(), closing(sqlite3.connect(path)) as copy:

@@ -46,15 +46,15 @@ class Transaction:
         return int(self.sql.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0])
 
     def get(self, thing_id: int) -> Thing | None:
-        if not 0 < thing_id < 2**63:
+        if not is_row_id(thing_id):
             return None
         row = self.sql.execute(f"{_THING} WHERE id = ?", [thing_id]).fetchone()
         return Thing(*row) if row else None
 
     def find(self, kind: Kind, key: str) -> Thing | None:
-        # Text that is not valid Unicode was never stored, and SQLite would refuse it.
-        key = key.encode(errors="replace").decode()
-        row = self.sql.execute(f"{_THING} WHERE kind = ? AND key = ?", [kind, key]).fetchone()
+        row = self.sql.execute(
+            f"{_THING} WHERE kind = ? AND key = ?", [kind, bindable(key)]
+        ).fetchone()
         return Thing(*row) if row else None
 
     def every(self, kind: Kind) -> Iterator[Thing]:
@@ -120,7 +120,7 @@ class Transaction:
         if not self.is_step:
             return
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        summary = self.summary.encode(errors="replace").decode()
+        summary = bindable(self.summary)
         self.sql.execute("INSERT INTO steps VALUES (?, ?, ?)", [self.step, now, summary])
         self.sql.executemany(
             "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?1, NULL, ?6, ?7, ?8, ?9)",
@@ -146,3 +146,13 @@ class Transaction:
             note = "; ".join(dict.fromkeys(filter(None, [earlier.note, change.note])))
             change = change._replace(old=earlier.old, note=note)
         self._pending[thing_id] = change
+
+
+def is_row_id(number: int) -> bool:
+    """SQLite refuses a number too large to be one."""
+    return 0 < number < 2**63
+
+
+def bindable(text: str) -> str:
+    """SQLite refuses text that is not valid Unicode, which a command line can pass on."""
+    return text.encode(errors="replace").decode()

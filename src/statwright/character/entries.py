@@ -10,11 +10,11 @@ from typing import Any
 
 from statwright.character.effects import check_count, read_changes
 from statwright.character.legality import keeping_limits
-from statwright.character.parameters import by_key, placeholder, read_value
+from statwright.character.parameters import by_key, lacking, read_value
 from statwright.character.record import Entry, to_stored
 from statwright.character.rolling import NoDice
 from statwright.character.state import State
-from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
+from statwright.errors import ConflictError, RefusedError, UnknownNameError
 from statwright.language.values import fold, show_value
 from statwright.rules.inputs import find_key, read_name, read_number
 from statwright.rules.lists import EntryList
@@ -68,8 +68,7 @@ def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, A
         else:
             fields[key] = to_stored(read_value(state, wanted[key], value, NoDice()))
     if missing := [key for key, field in wanted.items() if field.required and key not in fields]:
-        example = " ".join(f"{key}={placeholder(wanted[key])}" for key in missing)
-        raise InputError(f"An entry in {owner.key} needs {example}.")
+        raise lacking(f"An entry in {owner.key}", wanted, missing)
 
     dropped = [
         key for key, value in effects.items() if value in ("", None) or read_number(value) == 0

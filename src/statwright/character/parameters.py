@@ -67,9 +67,13 @@ def read_params(
         elif wanted.default is not None:
             params[key] = wanted.default
     if missing := [k for k, p in procedure.params.items() if k not in params and not p.optional]:
-        example = " ".join(f"{key}={placeholder(procedure.params[key])}" for key in missing)
-        raise InputError(f"{title(procedure.key)} needs {example}.")
+        raise lacking(title(procedure.key), procedure.params, missing)
     return params
+
+
+def lacking(owner: str, known: Mapping[str, Input], missing: list[str]) -> InputError:
+    example = " ".join(f"{key}={placeholder(known[key])}" for key in missing)
+    return InputError(f"{owner} needs {example}.")
 
 
 def placeholder(wanted: Input) -> str:

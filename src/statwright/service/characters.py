@@ -181,7 +181,8 @@ def edit(
         def change(before: Character) -> tuple[Character, Report]:
             after = (before.moved_to(game) if game else before).edit(values, method, options)
             report = compare(before.state, after.state)
-            report.notices = [each for each in after.notices if each not in before.notices]
+            earlier = before.notices
+            report.notices = [each for each in after.notices if each not in earlier]
             return after, report
 
         return outcome(ledger, change_each(ledger, [target], change))

@@ -6,6 +6,7 @@ from statwright.campaign import history as journal
 from statwright.campaign import reversal
 from statwright.campaign.history import LoggedRoll, Step
 from statwright.campaign.reversal import Move, blocked
+from statwright.campaign.transaction import is_row_id
 from statwright.character.character import Character
 from statwright.character.comparison import Report, compare
 from statwright.character.record import Record
@@ -57,11 +58,16 @@ def redo(session: Session, one: One | None = None) -> Reversal:
 
 def _id(ledger: Ledger, one: One | None) -> int | None:
     """A character who has been removed still has a history."""
-    if one is None or isinstance(one, int):
-        return one if one is None or 0 < one < 2**63 else ledger.thing(one).id
-    if not ledger.tx.find("character", fold(one)):
-        return journal.last_known_as(ledger.tx, "character", fold(one)) or ledger.thing(one).id
-    return ledger.thing(one).id
+    if one is None:
+        return None
+    if isinstance(one, int):
+        known = one if is_row_id(one) else None
+    elif thing := ledger.tx.find("character", fold(one)):
+        known = thing.id
+    else:
+        known = journal.last_known_as(ledger.tx, "character", fold(one))
+    # With no such character, past or present, looking it up raises the usual error.
+    return known or ledger.thing(one).id
 
 
 def _reversed(ledger: Ledger, moves: list[Move], verb: str) -> Reversal:

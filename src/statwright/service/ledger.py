@@ -149,8 +149,10 @@ class Ledger:
         return [self.open(thing) for thing in self.things(who)]
 
     def _named(self, one: One) -> list[Thing]:
-        if isinstance(one, int) or self.tx.find("character", fold(one)):
+        if isinstance(one, int):
             return [self.thing(one)]
+        if whole := self.tx.find("character", fold(one)):
+            return [whole]
         if one.strip().startswith("@") and ("," not in one or self.tx.find("group", fold(one)[1:])):
             return [self.thing(member) for member in self.group(one.strip()[1:])[1].members]
         if "," in one:
