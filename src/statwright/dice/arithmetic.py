@@ -25,8 +25,3 @@ def constant(value: Value) -> Any:
 
 def division_by_zero(divisor: Node) -> ExpressionError:
     return ExpressionError("This can be 0, and nothing can be divided by 0.", divisor.column)
-
-
-def plain_number(number: Number) -> int | str:
-    """For JSON, which has no fractions."""
-    return number if isinstance(number, int) else str(number)

@@ -8,7 +8,6 @@ from math import lcm, log10, sqrt
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from statwright import limits
-from statwright.dice.arithmetic import plain_number
 from statwright.dice.reading import Expression, explodes, located, read
 from statwright.dice.wording import is_comparison
 from statwright.dice.work import Work
@@ -16,6 +15,7 @@ from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.printer import show
 from statwright.language.tree import Node, Number
+from statwright.language.values import plain
 
 if TYPE_CHECKING:
     from statwright.dice.exact.solver import Solver
@@ -144,13 +144,13 @@ class Odds:
             )
         data: OddsData = {
             "expression": self.expression,
-            "mean": plain_number(simplest(self.mean)),
+            "mean": plain(simplest(self.mean)),
             "spread": self.spread,
-            "lowest": plain_number(self.lowest),
-            "highest": plain_number(self.highest),
-            "percentiles": {str(each): plain_number(self.percentile(each)) for each in PERCENTILES},
+            "lowest": plain(self.lowest),
+            "highest": plain(self.highest),
+            "percentiles": {str(each): plain(self.percentile(each)) for each in PERCENTILES},
             "depth": self.depth,
-            "cutoff": plain_number(simplest(self.cutoff)),
+            "cutoff": plain(simplest(self.cutoff)),
             "denominator": self.denominator,
             "weights": {str(total): weight for total, weight in self.weights.items()},
         }

@@ -6,9 +6,9 @@ from typing import Literal, TypedDict
 
 from msgspec import Struct, to_builtins
 
-from statwright.dice.arithmetic import plain_number
 from statwright.language.printer import show
 from statwright.language.tree import Dice, Node, Number
+from statwright.language.values import plain
 
 
 class Change(Struct, frozen=True, gc=False):
@@ -91,7 +91,7 @@ class Roll(Struct, frozen=True, gc=False):
         """Data ready for JSON."""
         return {
             "expression": self.expression,
-            "total": plain_number(self.total),
+            "total": plain(self.total),
             "text": str(self),
             "throws": to_builtins(self.throws),
         }
