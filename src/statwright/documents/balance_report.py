@@ -118,15 +118,9 @@ def _outcomes(bar: Mapping[str, Any]) -> str:
 
 @cache
 def _template() -> "Template":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from statwright.documents.templating import html_templates
 
-    environment = Environment(
-        loader=PackageLoader("statwright.documents", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = html_templates(".")
     environment.filters |= {"figure": figure, "percent": percent, "amount": amount}
     environment.filters |= {"alike": _alike, "chart": _chart, "number": _float}
     return environment.get_template("balance_report.html")

@@ -4,10 +4,11 @@ import io
 from collections.abc import Sequence
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from statwright.documents.printing.pages import Page, document_title
 from statwright.documents.printing.statblock import MARKS
+from statwright.documents.templating import html_templates
 
 
 def draw_html(pages: Sequence[Page]) -> bytes:
@@ -19,11 +20,4 @@ def draw_html(pages: Sequence[Page]) -> bytes:
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__, "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("sheets.html")
+    return html_templates("printing/templates").get_template("sheets.html")
