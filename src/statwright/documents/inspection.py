@@ -1,6 +1,5 @@
 """Hold a stored character that came from outside to what typing it in would have demanded."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import structs
@@ -66,13 +65,13 @@ def _tidied(record: Record) -> Record:
 
 
 def _check_names(names: Iterable[str], what: str) -> None:
-    seen: Counter[str] = Counter()
+    seen: set[str] = set()
     for name in names:
         if read_name(name, f"{what}'s name") != name:
             raise InputError(f"{what}'s name has stray spaces: {name!r}.")
-        seen[fold(name)] += 1
-        if seen[fold(name)] > 1:
+        if (key := fold(name)) in seen:
             raise InputError(f"{what} called '{name}' is there twice.")
+        seen.add(key)
 
 
 def _check_table(table: Mapping[str, StoredValue]) -> None:
