@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from statwright.dice import Odds, OddsTable, Row, odds_table, percent
+from statwright.documents.quoting import shortened
 from statwright.errors import InputError, hint
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _draw_chances(axes: "Axes", table: OddsTable) -> None:
     places = range(len(chances))
     bars = axes.barh(places, [100 * float(each) for each in chances], 0.6, color=_COLORS[0])
     axes.bar_label(bars, [percent(each) for each in chances], padding=4)
-    axes.set_yticks(places, [_name(column.name) for column in table.columns])
+    axes.set_yticks(places, [shortened(column.name, _LONGEST_NAME) for column in table.columns])
     axes.set(xlim=(0, 100), ylim=(len(chances), -1), xlabel="Chance")
     axes.xaxis.set_major_formatter("{x:g}%")
     axes.grid(axis="x", color="#e5e5e5")
@@ -78,7 +79,10 @@ def _draw_totals(axes: "Axes", table: OddsTable, view: str) -> None:
 
     rows = [row for row in table.rows if not row.is_tail]
     places = [_place(row, view) for row in rows]
-    names = [f"{_name(column.name)}  (mean {float(column.mean):,.2f})" for column in table.columns]
+    names = [
+        f"{shortened(column.name, _LONGEST_NAME)}  (mean {float(column.mean):,.2f})"
+        for column in table.columns
+    ]
     if len(names) == 1:
         gap = min((b - a for a, b in pairwise(places)), default=0) or 1
         heights = [100 * float(getattr(row.cells[0], view)) for row in rows]
@@ -115,8 +119,3 @@ def _place(row: Row, view: str) -> float:
     if view == "exactly":
         return float(row.low + row.high) / 2
     return float(row.low if view == "at_least" else row.high)
-
-
-def _name(name: str) -> str:
-    printable = "".join(letter if letter.isprintable() else " " for letter in name)
-    return printable if len(name) <= _LONGEST_NAME else printable[: _LONGEST_NAME - 1] + "…"

@@ -10,11 +10,12 @@ from statwright.character.game import Game
 from statwright.character.rolling import Dealer
 from statwright.documents.intake import Arrival, Intake, Progress
 from statwright.documents.limits import ROSTER_VARIANTS
+from statwright.documents.quoting import shortened
 from statwright.documents.roster.columns import LEADING
 from statwright.documents.roster.header import Header
 from statwright.documents.roster.instructions import Instructions
 from statwright.documents.roster.rows import Fault, RowMaker
-from statwright.documents.roster.table import Row, Table, fullness, shortened
+from statwright.documents.roster.table import Row, Table, fullness
 from statwright.errors import InputError, LimitError, Problem, StatwrightError
 from statwright.language.values import fold
 

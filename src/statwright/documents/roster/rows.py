@@ -8,9 +8,9 @@ from statwright.character.game import Game
 from statwright.character.record import Record
 from statwright.character.rolling import Dealer
 from statwright.character.state import State
+from statwright.documents.quoting import shortened
 from statwright.documents.roster.matching import Match
 from statwright.documents.roster.numbers import number_in
-from statwright.documents.roster.table import shortened
 from statwright.errors import InputError, StatwrightError
 from statwright.language.tree import Value
 from statwright.language.values import show_value

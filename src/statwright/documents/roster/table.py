@@ -12,6 +12,7 @@ from statwright.documents.limits import (
     ROSTER_CELLS,
     ROSTER_COLUMNS,
 )
+from statwright.documents.quoting import shortened
 from statwright.documents.roster.cells import unguard
 from statwright.errors import LimitError
 from statwright.language.values import fold
@@ -81,12 +82,6 @@ def check_cells(count: int) -> None:
 def spelling(heading: str) -> str:
     """The form in which headings are compared: `Hit points:` is `hit_points`."""
     return re.sub("[ -]", "_", fold(_INVISIBLE.sub("", heading)).rstrip(".:* "))
-
-
-def shortened(text: str) -> str:
-    """A cell, fit to quote in a message."""
-    line = "".join(letter if letter.isprintable() else " " for letter in text[:41])
-    return line if len(line) <= 40 else line[:39] + "…"
 
 
 def _letters(column: int) -> str:
