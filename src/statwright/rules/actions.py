@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Part
+from statwright.language.resolved import Part, keys_read
 from statwright.language.tree import Name
 from statwright.language.types import Type
 from statwright.language.values import fold
@@ -99,7 +99,7 @@ def _make_step(
             target = shop.resolver.resolve(Name(name), seen.scope)
             if not isinstance(target, Name | Part):
                 raise InputError(f"'{name}' is not on the sheet, so it cannot be set.")
-            keys = [target.key] if isinstance(target, Name) else list(target.keys.values())
+            keys = keys_read(target)
             for key in keys:
                 if not (definitions[key].input or definitions[key].adjusts):
                     advice = "Set an input that it reads, or say which one it 'adjusts'."

@@ -7,7 +7,7 @@ from msgspec import Struct
 from statwright.errors import UnknownNameError
 from statwright.language import types
 from statwright.language.compiler import Formula
-from statwright.language.resolved import Part
+from statwright.language.resolved import Part, keys_read
 from statwright.language.tree import Constant, Name
 from statwright.language.values import fold
 from statwright.rules.definitions import Definition
@@ -79,10 +79,10 @@ def _purse(
 ) -> Name | Part | None:
     source = seen.shop.needed(spec, "paid_from", "0")
     purse = seen.formula(source, types.NUMBER).node
-    if isinstance(purse, Name | Part):
-        keys = [purse.key] if isinstance(purse, Name) else purse.keys.values()
-        if all(definitions[key].adds_effects for key in keys):
-            return purse
+    if isinstance(purse, Name | Part) and all(
+        definitions[key].adds_effects for key in keys_read(purse)
+    ):
+        return purse
     if not isinstance(purse, Constant):
         seen.shop.report.add(source.at, "This must name a plain number on the sheet.")
     return None
