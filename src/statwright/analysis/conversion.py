@@ -85,7 +85,7 @@ def convert_character(original: Character, recipe: Recipe, name: str | None = No
         for key in _attributes(blueprint.state)
     }
     for key, origin in origins.items():
-        stored = definitions[key].typed or key
+        stored = definitions[key].typed_key
         if stored in blueprint.given:
             origin.note = "given"
         elif peer := _on_the_scale(blueprint.rules, key, new):
@@ -129,7 +129,7 @@ def _on_the_scale(rules: Rules, key: str, conversion: Conversion) -> str | None:
     """The attribute itself if it is mapped, or else a mapped one that is typed just as it is."""
 
     def shape(key: str) -> tuple[object, ...]:
-        typed = rules.inputs[rules.definitions[key].typed or key]
+        typed = rules.inputs[rules.definitions[key].typed_key]
         return typed.default, typed.min, typed.max
 
     if key in conversion.attributes:

@@ -19,7 +19,7 @@ class Ruler:
     def __init__(self, state: State, key: str, conversion: Conversion) -> None:
         self._state, self._average = state, conversion.average
         self._score = conversion.attributes[key].score
-        self._input = state.rules.inputs[state.rules.definitions[key].typed or key]
+        self._input = state.rules.inputs[state.rules.definitions[key].typed_key]
         self._default = floor(state.frame.stored[self._input.key])
         low, high = self._input.min, self._input.max
         self._range = range(

@@ -72,6 +72,11 @@ class Definition(Struct, kw_only=True):
     adds_effects: bool = False
     effect_rule: Formula | None = None
 
+    @property
+    def typed_key(self) -> str:
+        """The key that holds its bare number: its `typed` input, or else itself."""
+        return self.typed or self.key
+
 
 def define(declared: Mapping[str, Declaration], shop: Workshop) -> dict[str, Definition]:
     """Every definition, in the order declared. `shop.types` ends up in dependency order."""

@@ -81,7 +81,7 @@ def make_method(
 
 
 def _score(definition: Definition, spec: MethodSpec, shop: Workshop) -> Score:
-    stored = definition.typed or definition.key
+    stored = definition.typed_key
     if not (definition.typed or definition.input) or shop.types[stored].kind != "whole":
         raise InputError(f"'{definition.key}' is not a whole number that a player types.")
     scope = Scope(stat=definition.key, substitutes={"score": Stored(stored, types.WHOLE)})

@@ -48,11 +48,7 @@ def roster_pieces(
 
 def _term(blueprint: Blueprint, definition: Definition) -> Term:
     sheets, written = blueprint.sheets, definition.written
-    term = (
-        sheets.formula(written.node)
-        if written
-        else sheets.value(definition.typed or definition.key)
-    )
+    term = sheets.formula(written.node) if written else sheets.value(definition.typed_key)
     return sheets.choose(sheets.present(definition.key), term, FAULT)
 
 

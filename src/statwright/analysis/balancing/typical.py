@@ -66,7 +66,7 @@ def _attribute_inputs(state: State) -> dict[str, Input]:
     rules = state.rules
     inputs = {s.key: s.input for method in rules.methods.values() for s in method.scores}
     if not inputs:
-        inputs = {key: each.typed or key for key, each in rules.definitions.items() if each.listed}
+        inputs = {key: each.typed_key for key, each in rules.definitions.items() if each.listed}
     return {
         key: stored
         for key, name in inputs.items()
