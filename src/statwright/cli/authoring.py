@@ -9,7 +9,7 @@ import click
 
 from statwright.character.game import Game
 from statwright.cli.arguments import force_option, ruleset_argument
-from statwright.cli.command import command, open_campaign, wants_json
+from statwright.cli.command import FILE, command, open_campaign, wants_json
 from statwright.cli.output import complain, emit, say
 from statwright.cli.reports import report_lines
 from statwright.cli.text import dim, plural, wrap
@@ -20,7 +20,7 @@ from statwright.service.rulesets import Addition
 
 _MOST_SHOWN = 30
 
-_file_argument = click.argument("file", type=click.Path(readable=False))
+_file_argument = click.argument("file", type=FILE)
 
 
 @command(
@@ -124,13 +124,7 @@ def _harmless(addition: Addition) -> str:
 
 @command("export", example="statwright rules export my-game --out for-a-friend.toml")
 @ruleset_argument
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(readable=False),
-    metavar="FILE",
-    help="The file to write.",
-)
+@click.option("--out", required=True, type=FILE, metavar="FILE", help="The file to write.")
 @force_option
 def export_command(ruleset: str, out: str, force: bool) -> None:
     """Write a ruleset as one file, with everything that it extends inside it."""
@@ -139,9 +133,7 @@ def export_command(ruleset: str, out: str, force: bool) -> None:
 
 
 @command("schema", example="statwright rules schema --out ruleset.schema.json")
-@click.option(
-    "--out", type=click.Path(readable=False), metavar="FILE", help="Write it to this file."
-)
+@click.option("--out", type=FILE, metavar="FILE", help="Write it to this file.")
 @force_option
 def schema_command(out: str | None, force: bool) -> None:
     """Print the ruleset format as a JSON Schema, with which an editor can complete keys."""
@@ -151,5 +143,5 @@ def schema_command(out: str | None, force: bool) -> None:
     if out is None:
         say(text)
         return
-    write_bytes(out, f"{text}\n".encode(), campaign=open_campaign().store.path, force=force)
+    write_bytes(out, f"{text}\n".encode(), campaign=open_campaign().path, force=force)
     emit({"files": [out]}, lambda: wrap(f"Wrote {out}."))

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
     from statwright.service.campaign import Campaign
 
+# Tab completes it as a path. Whatever opens the file says what is wrong with it.
+FILE = click.Path(readable=False)
+
 
 def command(name: str, *, example: str) -> Callable[[Callable[..., Any]], "Command"]:
     """Like `click.command`. The example may have several lines."""
@@ -54,7 +57,7 @@ class Command(click.Command):
             _shared(
                 "--campaign",
                 "The campaign file, in place of STATWRIGHT_CAMPAIGN or the default.",
-                type=click.Path(readable=False),
+                type=FILE,
                 metavar="FILE",
             ),
         ]

@@ -4,7 +4,7 @@ import click
 
 from statwright.character.examples import Verdict, run_examples
 from statwright.cli.arguments import options_option, ruleset_argument
-from statwright.cli.command import command, open_campaign
+from statwright.cli.command import FILE, command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.reference import SECTIONS, overview_lines
 from statwright.cli.text import bold, green, plural, red, table, wrap
@@ -44,7 +44,7 @@ def show_command(ruleset: str, section: str | None, options: tuple[str, ...]) ->
 
 
 @command("test", example="statwright rules test examples.toml")
-@click.argument("file", type=click.Path(readable=False))
+@click.argument("file", type=FILE)
 def test_command(file: str) -> None:
     """Run worked examples, and exit 1 if any fails.
 

@@ -7,7 +7,7 @@ import click
 from statwright import dice
 from statwright.cli.arguments import as_option
 from statwright.cli.chances import odds_lines
-from statwright.cli.command import command, open_campaign
+from statwright.cli.command import FILE, command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.text import paragraphs, wrap
 from statwright.dice.chances import DEFAULT_DEPTH
@@ -37,7 +37,7 @@ from statwright.documents.files import write_bytes
     help="The chance that is drawn and compared.",
 )
 @click.option("--explain", is_flag=True, help="Also say in words how each was read.")
-@click.option("--plot", type=click.Path(readable=False), metavar="FILE", help="Write a PNG or SVG.")
+@click.option("--plot", type=FILE, metavar="FILE", help="Write a PNG or SVG.")
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
 def odds_command(
     expressions: tuple[str, ...],

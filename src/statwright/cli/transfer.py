@@ -16,7 +16,7 @@ from statwright.cli.arguments import (
     read_pairs,
     seed_option,
 )
-from statwright.cli.command import command, open_campaign
+from statwright.cli.command import FILE, command, open_campaign
 from statwright.cli.output import emit, progress
 from statwright.cli.reports import some_names
 from statwright.cli.text import dim, wrap, yellow
@@ -27,8 +27,6 @@ from statwright.service import importing
 from statwright.service.ledger import ALL
 from statwright.service.transfer import Exported
 
-_FILE = click.Path(readable=False)
-
 
 @command(
     "export",
@@ -38,7 +36,7 @@ _FILE = click.Path(readable=False)
     "statwright export --blank RULESET --out blank.pdf",
 )
 @click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.several)
-@click.option("--out", required=True, type=_FILE, metavar="FILE", help="The file to write.")
+@click.option("--out", required=True, type=FILE, metavar="FILE", help="The file to write.")
 @click.option(
     "--paper", type=click.Choice(PAPERS, case_sensitive=False), default="a4", help="For a PDF."
 )
@@ -91,7 +89,7 @@ def export_command(
     "statwright import monsters.xlsx --ruleset RULESET --dry-run\n"
     'statwright import old.csv --ruleset RULESET --map "KEY=(Column-10)//2"',
 )
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @click.option(
     "--ruleset",
     metavar="R",
@@ -171,7 +169,7 @@ def _import_lines(done: importing.Imported) -> Iterator[str]:
 
 
 @command("backup", example="statwright backup friday.campaign")
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @force_option
 def backup_command(file: str, force: bool) -> None:
     """Copy the whole campaign with its history. It is safe to do while the server runs."""
