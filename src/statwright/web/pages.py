@@ -18,6 +18,7 @@ from statwright.service.characters import Roster
 from statwright.web import fields, live
 from statwright.web.api.history import Before
 from statwright.web.api.play import View, named_odds
+from statwright.web.api.routing import Repeated
 from statwright.web.chart import make_chart
 from statwright.web.rendering import render
 from statwright.web.visit import GM, Anyone, Building, Seated, Visit
@@ -137,7 +138,7 @@ def history(visit: Seated, who: int | None = None, before: Before = None) -> Con
 @_page("/odds", "odds.html")
 def odds(
     visit: Seated,
-    e: Annotated[list[str] | None, Query()] = None,
+    e: Repeated = None,
     view: View = "exactly",
     depth: int = DEFAULT_DEPTH,
     who: int | None = None,

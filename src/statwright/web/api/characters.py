@@ -14,7 +14,7 @@ from statwright.service.characters import Roster
 from statwright.service.ledger import Saved
 from statwright.service.outcome import Outcome
 from statwright.service.samples import Samples
-from statwright.web.api.routing import MOST_ROWS, Api, Body, InPath, Revision, Seed, Several, Typed
+from statwright.web.api.routing import Api, Body, InPath, Limit, Revision, Seed, Several, Typed
 from statwright.web.visit import GM, Building, Seated, Visit
 
 MOST_MOVES = 200
@@ -74,7 +74,7 @@ def roster(
     visit: GM,
     search: str = "",
     group: str | None = None,
-    limit: Annotated[int, Query(ge=0, le=MOST_ROWS)] = 100,
+    limit: Limit = 100,
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> Roster:
     """`rows`, by name, of the `total` that match."""

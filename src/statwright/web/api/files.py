@@ -12,7 +12,7 @@ from pydantic import Field
 from statwright.documents.exporting import Document
 from statwright.errors import InputError
 from statwright.service.importing import Existing, Imported
-from statwright.web.api.routing import TAKES_A_FILE, Api, Several, Upload, bare_name
+from statwright.web.api.routing import TAKES_A_FILE, Api, Repeated, Several, Upload, bare_name
 from statwright.web.rendering import attachment, download
 from statwright.web.visit import GM, Seated
 
@@ -21,7 +21,6 @@ _MOST_NOTICES = 5
 _LONGEST_NOTICE = 300
 
 Paper = Literal["a4", "letter"]
-Repeated = Annotated[list[str] | None, Query()]
 
 api = Api("Files")
 

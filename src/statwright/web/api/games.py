@@ -1,8 +1,6 @@
 """Rulesets, and the table's settings for each. A game is named by its id, never by a path."""
 
-from typing import Annotated
-
-from fastapi import Query, Response
+from fastapi import Response
 from msgspec import structs
 from pydantic import Field
 
@@ -11,7 +9,16 @@ from statwright.errors import ConflictError
 from statwright.service.outcome import describe
 from statwright.service.rulesets import Addition, GameRow
 from statwright.service.settings import Settings
-from statwright.web.api.routing import TAKES_A_FILE, Api, Body, Revision, Typed, Upload, bare_name
+from statwright.web.api.routing import (
+    TAKES_A_FILE,
+    Api,
+    Body,
+    Repeated,
+    Revision,
+    Typed,
+    Upload,
+    bare_name,
+)
 from statwright.web.live import fingerprint
 from statwright.web.rendering import download
 from statwright.web.visit import GM, Anyone
@@ -48,9 +55,7 @@ def add_game(visit: GM, data: Upload, name: str = "upload.toml", dry_run: bool =
 
 
 @api("GET /games/{ruleset}")
-def overview(
-    visit: Anyone, ruleset: str, option: Annotated[list[str] | None, Query()] = None
-) -> Overview:
+def overview(visit: Anyone, ruleset: str, option: Repeated = None) -> Overview:
     """The rules in words, with the parameters of every action, check and calculator."""
     return visit.game(ruleset).overview(option or ())
 

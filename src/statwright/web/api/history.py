@@ -11,16 +11,9 @@ from statwright.campaign.history import LoggedRoll, Step
 from statwright.service import allowance
 from statwright.service.history import Reversal
 from statwright.web import live
-from statwright.web.api.routing import (
-    MOST_ROWS,
-    Api,
-    Body,
-    InAddress,
-    Named,
-)
+from statwright.web.api.routing import Api, Body, InAddress, Limit, Named
 from statwright.web.visit import Anyone, Seated
 
-Limit = Annotated[int, Query(ge=0, le=MOST_ROWS)]
 Before = Annotated[int | None, Query(ge=1, description="Only steps older than this one.")]
 
 api = Api("History")

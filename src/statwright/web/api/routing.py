@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
 
 from statwright.errors import InputError
@@ -13,7 +13,7 @@ from statwright.service.ledger import ALL, Who
 from statwright.web.faults import Fault
 from statwright.web.rendering import as_json, render_result
 
-MOST_ROWS = 1_000
+_MOST_ROWS = 1_000
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
@@ -38,6 +38,8 @@ InPath = Annotated[InAddress, Path(description="A character's id or name.")]
 Typed: TypeAlias = dict[str, bool | int | float | str | list[str] | None]
 Seed = Annotated[int | None, Field(description="Repeats the dice. For the GM alone.")]
 Revision = Annotated[int | None, Field(description="Refuse if there has been a change since.")]
+Limit = Annotated[int, Query(ge=0, le=_MOST_ROWS)]
+Repeated = Annotated[list[str] | None, Query()]
 Upload = Annotated[bytes, Depends(_body)]
 # For the description of a route that takes an `Upload`.
 TAKES_A_FILE: dict[str, Any] = {
