@@ -25,6 +25,10 @@ class RefusedError(StatwrightError):
     """The game's rules, or the state of play, do not allow it."""
 
 
+class LoopError(RefusedError):
+    """An effect would depend on itself."""
+
+
 class LimitError(StatwrightError):
     """The work is past one of the stated limits."""
 

@@ -12,7 +12,7 @@ from statwright.character.entering import Entering
 from statwright.character.legality import cost_at, if_known, score_range, scores_of
 from statwright.character.record import Record
 from statwright.character.state import State
-from statwright.errors import InputError, StatwrightError
+from statwright.errors import InputError, LoopError, StatwrightError
 from statwright.language.resolved import Stored, keys_read
 from statwright.language.tree import Node, Number, walk
 from statwright.language.types import Type
@@ -150,10 +150,11 @@ def _vet_effects(state: State, report: Report, allowance: _Allowance) -> None:
             return
         try:
             with_effect(state, key, {}, None, None)
-        except StatwrightError as error:
+        except LoopError as error:
+            report.add(effect.at, str(error))
+        except StatwrightError:
             # Any other refusal may be down to this character, who has only the defaults.
-            if "depend on itself" in str(error):
-                report.add(effect.at, str(error))
+            continue
 
 
 def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from statwright.errors import ExpressionError, RefusedError
+from statwright.errors import ExpressionError, LoopError
 from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.compiler import Formula, Frame, compile_sheet
@@ -90,7 +90,7 @@ class Program:
 
         def refuse(loop: list[str]) -> None:
             path = " → ".join(definitions[k].label if ":" in k else k for k in loop)
-            raise RefusedError(f"That effect would depend on itself: {path}.")
+            raise LoopError(f"That effect would depend on itself: {path}.")
 
         order = dependency_order({key: each.reads for key, each in definitions.items()}, refuse)
         ordered_types = {key: definitions[key].type.guarded() for key in order}
