@@ -68,7 +68,17 @@ def test_what_is_offered(tab, line, offered):
     assert tab(line) == offered
 
 
-@pytest.mark.parametrize("line", ["odds d6 --plot ", "rules test ", "new ./ho", "list --campaign "])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "generate vers --out ",
+        "balance vers --out ",
+        "odds d6 --plot ",
+        "rules test ",
+        "new ./ho",
+        "list --campaign ",
+    ],
+)
 def test_file_names_are_left_to_the_shell(cli, line):
     assert cli.run(f"completion zsh --line='statwright {line}'") == (1, "", "")
 

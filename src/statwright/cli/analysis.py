@@ -20,7 +20,7 @@ from statwright.cli.arguments import (
     seed_option,
     values_argument,
 )
-from statwright.cli.command import command, open_campaign
+from statwright.cli.command import FILE, command, open_campaign
 from statwright.cli.output import emit, progress
 from statwright.cli.text import (
     bold,
@@ -62,7 +62,7 @@ _require_option = click.option(
 @seed_option
 @click.option("--name", metavar="NAME", help="They are called NAME 1, NAME 2 and so on.")
 @click.option("--group", metavar="GROUP", help="The group that they join, if not NAME.")
-@click.option("--out", metavar="FILE", help="Write a CSV roster, and save nobody.")
+@click.option("--out", type=FILE, metavar="FILE", help="Write a CSV roster, and save nobody.")
 @force_option
 def generate_command(
     ruleset: str, count: int, group: str | None, out: str | None, force: bool, **how: Any
@@ -232,7 +232,9 @@ def _reasons(origin: "Origin") -> Iterator[str]:
     "words", nargs=-1, metavar="[VARIANT] [KEY=VALUE]...", shell_complete=suggestions.games
 )
 @options_option
-@click.option("--out", metavar="FILE", help="Where the report goes, if not RULESET-balance.html.")
+@click.option(
+    "--out", type=FILE, metavar="FILE", help="Where the report goes, if not RULESET-balance.html."
+)
 @force_option
 @click.option(
     "--sample",
