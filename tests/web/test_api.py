@@ -147,6 +147,13 @@ def test_an_export_is_imported_and_a_backup_opens(table, api, tmp_path):
         assert copy.get("Bo")["str"] == 3
 
 
+def test_a_key_that_is_mapped_twice_is_refused(table):
+    query = {"name": "old.csv", "ruleset": "bonus-stats", "map": ["str=Might", "str=0"]}
+    answer = table.gm.post("/api/import", params=query, content=b"name;Might\nZed;3")
+    assert answer.is_client_error and "given twice" in answer.text
+    assert table.campaign.roster("Zed").total == 0
+
+
 def test_every_route_is_described(table):
     paths = table.gm.get("/openapi.json").json()["paths"]
     assert "action" in str(table.gm.get("/openapi.json").json()["components"]["schemas"]["Do"])

@@ -81,7 +81,7 @@ def import_characters(
         ruleset=ruleset,
         method=method,
         options=option or (),
-        formulas=dict(_formula(each) for each in map or ()),
+        formulas=_formulas(map or []),
         ignore=ignore or (),
         existing=existing,
         encoding=encoding,
@@ -91,11 +91,16 @@ def import_characters(
     )
 
 
-def _formula(typed: str) -> tuple[str, str]:
-    key, equals, formula = typed.partition("=")
-    if not equals:
-        raise InputError(f"'{typed}' is not KEY=FORMULA.")
-    return key.strip(), formula
+def _formulas(pairs: list[str]) -> dict[str, str]:
+    formulas: dict[str, str] = {}
+    for typed in pairs:
+        key, equals, formula = typed.partition("=")
+        if not equals:
+            raise InputError(f"'{typed}' is not KEY=FORMULA.")
+        if key.strip() in formulas:
+            raise InputError(f"'{key}' is given twice.")
+        formulas[key.strip()] = formula
+    return formulas
 
 
 def _as_file(document: Document, stem: str) -> Response:
