@@ -13,7 +13,7 @@ from ortools.sat.python import cp_model
 
 import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, time_warm, times
-from statwright.analysis import generate, optimize
+from statwright.analysis.api import generate, optimize
 
 COUNT, LEVEL, BUDGET = 1_000_000, 5, 105
 TEN = ["con", "coord", "ref", "str", "cha", "int", "intu", "wis", "beau", "spd"]

@@ -27,7 +27,7 @@ from benchmarks.timing import (
     times,
 )
 from statwright.dice import odds, roll
-from statwright.language.parser import parse
+from statwright.language.syntax.parser import parse
 
 PATIENCE = 12
 

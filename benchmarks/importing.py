@@ -19,8 +19,8 @@ from msgspec import json
 import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, times
 from statwright.cli.main import main as run_command
-from statwright.documents.exporting import render
-from statwright.documents.roster.writing import csv_bytes, write_xlsx
+from statwright.documents.export_formats import render
+from statwright.documents.roster.writer import csv_bytes, write_xlsx
 
 ROWS = 10_000
 MOST_RUNS = 3

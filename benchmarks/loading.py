@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from benchmarks.timing import duration, markdown_table, setting, time_cold, times
-from statwright.character import game
-from statwright.language.parser import parse
-from statwright.rules.layers import bundled_ids
+from statwright.authoring import load
+from statwright.language.syntax.parser import parse
+from statwright.rules.load.layers import bundled_ids
 
 _SIZES = (625, 1_250, 2_500, 5_000)
 
@@ -52,7 +52,7 @@ def long_formulas(values: int) -> str:
 
 def _forget() -> None:
     parse.cache_clear()
-    game.bundled.cache_clear()
+    load.bundled.cache_clear()
 
 
 def _time_to_first_character(text: str, size: int) -> float:
@@ -62,7 +62,7 @@ def _time_to_first_character(text: str, size: int) -> float:
     def work() -> None:
         for _ in range(repeats):
             _forget()
-            game.from_text(text, "large.toml").new("Ada")
+            load.from_text(text, "large.toml").new("Ada")
 
     return time_cold(work, gc.collect, 3) / repeats
 
@@ -88,7 +88,7 @@ def main() -> None:
     print(markdown_table(headings, [_growth(name, write) for name, write in shapes.items()]))
     print("\nLoading a bundled game, as a command does when it starts.\n")
     loads = [
-        [each, duration(time_cold(partial(game.bundled, each), _forget))] for each in bundled_ids()
+        [each, duration(time_cold(partial(load.bundled, each), _forget))] for each in bundled_ids()
     ]
     print(markdown_table(["Game", "Time"], loads))
     print(f"\n{setting('msgspec')}")

@@ -9,7 +9,8 @@ from simpleeval import SimpleEval
 import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, time_warm, times
 from statwright.character.state import State
-from statwright.language import resolved, tree
+from statwright.language import resolved
+from statwright.language.syntax import tree
 
 
 def as_python(node, functions):

@@ -3,7 +3,7 @@
 import textwrap
 
 import statwright as sw
-from statwright.rules.layers import bundled_ids
+from statwright.rules.load.layers import bundled_ids
 
 OPENING = """\
 # The games

@@ -5,7 +5,7 @@ from contextlib import suppress
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.rules.layers import bundled_ids
+from statwright.rules.load.layers import bundled_ids
 
 GAMES = bundled_ids()
 LABELS = st.sampled_from(["Rage", "Curse", "Zoë Łukasz 龍", "Belt"])
@@ -13,7 +13,7 @@ AMOUNTS = st.integers(-8, 8)
 
 
 def inline_game(text):
-    from statwright.character.game import from_text
+    from statwright.authoring.load import from_text
 
     return from_text(f"format = 1\n{text}", "test-game.toml")
 

@@ -9,13 +9,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from statwright.analysis import balance as balance
-    from statwright.analysis import convert as convert
-    from statwright.analysis import generate as generate
-    from statwright.analysis import optimize as optimize
-    from statwright.character.character import Character as Character
-    from statwright.character.game import Game as Game
-    from statwright.character.game import ruleset as ruleset
+    from statwright.analysis.api import balance as balance
+    from statwright.analysis.api import convert as convert
+    from statwright.analysis.api import generate as generate
+    from statwright.analysis.api import optimize as optimize
+    from statwright.authoring.load import ruleset as ruleset
     from statwright.dice import Odds as Odds
     from statwright.dice import Roll as Roll
     from statwright.dice import odds as odds
@@ -33,14 +31,17 @@ if TYPE_CHECKING:
     from statwright.errors import StatwrightError as StatwrightError
     from statwright.errors import UnknownNameError as UnknownNameError
     from statwright.language.values import plain as plain
+    from statwright.library.character import Character as Character
+    from statwright.library.game import Game as Game
     from statwright.service.campaign import Campaign as Campaign
     from statwright.service.ledger import ALL as ALL
 
 # Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
 _EXPORTS = {
-    "analysis": "balance convert generate optimize",
-    "character.character": "Character",
-    "character.game": "Game ruleset",
+    "analysis.api": "balance convert generate optimize",
+    "library.character": "Character",
+    "library.game": "Game",
+    "authoring.load": "ruleset",
     "dice": "Odds Roll odds roll",
     "errors": "BadImportError BuildError CampaignError ConflictError ExpressionError FileError"
     " InputError LimitError RefusedError RulesetError StatwrightError UnknownNameError",

@@ -3,7 +3,7 @@
 from functools import cache
 from itertools import product
 
-from statwright.character.rolling import Dealer
+from statwright.character.dealer import Dealer
 from tests.support import inline_game
 
 SCORES = ("might", "wits", "grace", "luck")

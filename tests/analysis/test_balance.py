@@ -6,8 +6,9 @@ from functools import cache
 import pytest
 
 import statwright as sw
-from statwright.analysis import balance, limits
-from statwright.character.game import from_text
+from statwright.analysis import limits
+from statwright.analysis.api import balance
+from statwright.authoring.load import from_text
 from statwright.documents.balance_report import figure, percent
 from statwright.service.analysis import balance_html
 from tests.analysis.games import SMALL, legal_builds, small

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.analysis import generate
-from statwright.analysis.asking import Sheets
-from statwright.language import columns
-from statwright.language.steps import Run
+from statwright.analysis.api import generate
+from statwright.analysis.column_checks import Sheets
+from statwright.language.columns import arrays
+from statwright.language.columns.graph import Run
 from tests.analysis import formulas
 from tests.analysis.games import SMALL, small
 from tests.support import GAMES, characters, inline_game
@@ -34,11 +34,11 @@ def over(state, rows):
     """The sheets of these rows of stored inputs, and a way to list a term's values."""
     sheets = Sheets(state, list(rows[0]))
     given = {
-        step: columns.wholes(np.array([row[key] for row in rows], object))
+        step: arrays.wholes(np.array([row[key] for row in rows], object))
         for key, step in sheets.inputs.items()
     }
     run = Run(given)
-    return sheets, lambda term: columns.unpacked(run(term), (len(rows),)).tolist()
+    return sheets, lambda term: arrays.unpacked(run(term), (len(rows),)).tolist()
 
 
 def rows_of(keys, numbers):

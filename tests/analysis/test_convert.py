@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 import statwright as sw
-from statwright.analysis import convert
+from statwright.analysis.api import convert
 from tests.support import GAMES, inline_game
 
 PAIRS = list(permutations(GAMES, 2))

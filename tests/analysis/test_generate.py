@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.analysis import generate, limits
-from statwright.analysis.sampling import Weights
+from statwright.analysis import limits
+from statwright.analysis.api import generate
+from statwright.analysis.generate.exact_random import Weights
 from tests.analysis.games import SCORES, SMALL, legal_builds, scores_of, small
 from tests.support import GAMES, inline_game
 

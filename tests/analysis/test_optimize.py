@@ -10,11 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.analysis import intervals, limits, optimize, search
-from statwright.analysis.intervals import around
-from statwright.analysis.spending import Spending
-from statwright.language.columns import FAULT
-from statwright.language.kernels import Operation, choose
+from statwright.analysis import limits
+from statwright.analysis.api import optimize
+from statwright.analysis.budget_graph import Spending
+from statwright.analysis.optimize import intervals, search
+from statwright.analysis.optimize.intervals import around
+from statwright.language.columns.arrays import FAULT
+from statwright.language.columns.kernels import Operation, choose
 from statwright.language.operators import ARITHMETIC, FUNCTIONS
 from tests.analysis import formulas
 from tests.analysis.games import SCORES, SMALL, legal_builds, small

@@ -3,10 +3,10 @@ import re
 import pytest
 
 import statwright as sw
-from statwright.character.examples import run_examples
-from statwright.character.game import from_text
-from statwright.rules.layers import GAMES as FOLDER
-from statwright.rules.layers import bundled_text
+from statwright.authoring.examples import run_examples
+from statwright.authoring.load import from_text
+from statwright.rules.load.layers import GAMES as FOLDER
+from statwright.rules.load.layers import bundled_text
 from tests.support import GAMES
 
 pytestmark = pytest.mark.parametrize("game_id", GAMES)

@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 
 import statwright as sw
-from statwright.character.game import from_text
-from statwright.character.rolling import NoDice
+from statwright.authoring.load import from_text
+from statwright.character.dealer import NoDice
 from tests.support import inline_game
 
 MOVES = """

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from statwright.rules.layers import bundled_ids
-from statwright.rules.schema import json_schema
+from statwright.rules.load.layers import bundled_ids
+from statwright.rules.load.schema import json_schema
 
 
 class Keyboard(io.StringIO):

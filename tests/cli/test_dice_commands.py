@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.cli.text import width
+from statwright.cli.render.text import width
 
 
 @pytest.mark.parametrize("typed", ["4d6kh3", "-2d20kh1", "-1d4 + 3", "d20 - 1", "3d6!"])

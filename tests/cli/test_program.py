@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 import pytest
 
-from statwright.cli.fights import fight_command
-from statwright.cli.menu import root, rules_command
+from statwright.cli.commands.fights import fight_command
+from statwright.cli.commands.menu import root, rules_command
 
 PROGRAM = [sys.executable, "-m", "statwright"]
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.character.sheet import Pool
-from statwright.cli.panels import pool_bar
-from statwright.cli.text import width
+from statwright.cli.render.panels import pool_bar
+from statwright.cli.render.text import width
+from statwright.views.sheet_model import Pool
 
 
 def has_row(text, *cells):

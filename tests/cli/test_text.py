@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from statwright.cli.text import bold, table, unbroken, width, wrap
+from statwright.cli.render.text import bold, table, unbroken, width, wrap
 
 texts = st.text("ab 龍é|,", max_size=120)
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from fractions import Fraction
 
-from statwright.dice.roller import Roller
-from statwright.dice.rolling import prepare
+from statwright.dice.roller import prepare
+from statwright.dice.thrower import Roller
 
 
 class TooManyRollsError(Exception):

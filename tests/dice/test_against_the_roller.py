@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from statwright.dice import bounds, odds
-from statwright.dice.reading import explodes
+from statwright.dice.expression import explodes
 from statwright.errors import ExpressionError
 from tests.dice.enumeration import TooManyRollsError, enumerate_rolls
 from tests.dice.grammar import chained_pools, expressions

@@ -7,8 +7,8 @@ import pytest
 
 from statwright.dice import bounds, describe, odds, odds_table, roll
 from statwright.errors import ExpressionError, LimitError
-from statwright.language.parser import parse_uncached
-from statwright.language.printer import show
+from statwright.language.syntax.parser import parse_uncached
+from statwright.language.syntax.printer import show
 
 TOKENS = """
     d d d d6 d6 2d4 3d2 dF d% d{ } 0 1 2 3 0.5 . , ( ( ) ) + - * / // % < > <= >= = != ! !!

@@ -8,10 +8,10 @@ from fractions import Fraction
 import pytest
 
 from statwright.dice import Change, Die, Roll, describe, roll
-from statwright.dice.roller import Roller
+from statwright.dice.thrower import Roller
 from statwright.errors import ExpressionError
-from statwright.language.parser import parse
-from statwright.language.tree import Chain, Constant, Dice, Label
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Chain, Constant, Dice, Label
 
 
 class Loaded(random.Random):

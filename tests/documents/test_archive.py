@@ -8,7 +8,7 @@ import pytest
 
 import statwright as sw
 from statwright.documents.archive import write_schema
-from statwright.documents.exporting import render
+from statwright.documents.export_formats import render
 from tests.support import inline_game
 
 PUBLISHED = Path(__file__).parents[2] / "docs" / "characters.schema.json"

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 import statwright as sw
-from statwright.documents.exporting import render, render_blank
+from statwright.documents.export_formats import render, render_blank
 from statwright.documents.printing import pdf
 from tests.support import GAMES, inline_game
 

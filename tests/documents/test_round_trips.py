@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 import statwright as sw
-from statwright.documents.exporting import render
+from statwright.documents.export_formats import render
 from statwright.documents.roster.cells import guard, unguard
 from tests.support import GAMES, characters, inline_game
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from statwright.errors import ExpressionError
-from statwright.language.parser import parse
-from statwright.language.printer import show
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.printer import show
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 
 from statwright.errors import ExpressionError, LimitError
-from statwright.language.parser import parse
-from statwright.language.tree import (
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import (
     Call,
     Chain,
     Compare,

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from statwright.language.parser import parse
-from statwright.language.printer import show
-from statwright.language.tree import Chain, Constant, Dice, Label, Name
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import Chain, Constant, Dice, Label, Name
 from statwright.language.values import caseless
 
 

@@ -5,7 +5,7 @@ import sys
 
 import statwright as sw
 from benchmarks.loading import long_formulas
-from statwright.character.game import from_text
+from statwright.authoring.load import from_text
 from tests.rules.exercise import exercise
 
 

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import islice
 
 import statwright as sw
-from statwright.character.game import stored
-from statwright.character.rolling import Dealer
+from statwright.authoring.load import stored
+from statwright.character.dealer import Dealer
 
 
 def exercise(game, most=None):

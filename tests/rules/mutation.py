@@ -6,10 +6,10 @@ import sys
 import tomllib
 
 import statwright as sw
-from statwright.character.game import from_text
-from statwright.rules import spec
-from statwright.rules.layers import bundled_ids, bundled_text
-from statwright.rules.reader import fields_of
+from statwright.authoring.load import from_text
+from statwright.rules.load import spec
+from statwright.rules.load.layers import bundled_ids, bundled_text
+from statwright.rules.load.reader import fields_of
 from tests.rules.exercise import exercise
 
 _SHAPES = [each for each in vars(spec).values() if hasattr(each, "shorthand")]

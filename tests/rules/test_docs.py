@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.character import examples
+from statwright.authoring import examples
 from statwright.language.values import show_value
-from statwright.rules import spec
-from statwright.rules.functions import BUILT_IN
-from statwright.rules.reader import fields_of
-from statwright.rules.resolver import RESERVED
-from statwright.rules.schema import meaning
+from statwright.rules.compile.functions import BUILT_IN
+from statwright.rules.compile.resolver import RESERVED
+from statwright.rules.load import spec
+from statwright.rules.load.reader import fields_of
+from statwright.rules.load.schema import meaning
 from tests.cli.conftest import Terminal
 from tests.rules.exercise import exercise
 

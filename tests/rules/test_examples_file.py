@@ -1,7 +1,7 @@
 import pytest
 
 import statwright as sw
-from statwright.character.examples import run_examples
+from statwright.authoring.examples import run_examples
 
 GAME = """
 format = 1

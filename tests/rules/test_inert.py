@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.rules.layers import GAMES
+from statwright.rules.load.layers import GAMES
 from tests.rules.blowups import BLOWUPS, lines
 from tests.rules.mutation import survive
 from tests.support import inline_game

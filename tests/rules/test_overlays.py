@@ -1,7 +1,7 @@
 import pytest
 
 import statwright as sw
-from statwright.character.game import from_text
+from statwright.authoring.load import from_text
 from tests.support import inline_game
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft7Validator
 
-from statwright.rules.layers import GAMES
-from statwright.rules.reader import read_table
-from statwright.rules.report import Report
-from statwright.rules.schema import json_schema
-from statwright.rules.spec import RulesetSpec
+from statwright.rules.load.layers import GAMES
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.reader import read_table
+from statwright.rules.load.schema import json_schema
+from statwright.rules.load.spec import RulesetSpec
 
 ROOT = Path(__file__).parents[2]
 VALIDATOR = Draft7Validator(json_schema())

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.character.examples import run_examples
-from statwright.character.game import from_text
-from statwright.rules.layers import bundled_ids
+from statwright.authoring.examples import run_examples
+from statwright.authoring.load import from_text
+from statwright.rules.load.layers import bundled_ids
 from tests.rules.exercise import exercise
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

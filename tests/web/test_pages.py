@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import statwright.web
-from statwright.rules.layers import bundled_ids
+from statwright.rules.load.layers import bundled_ids
 from statwright.web.pages import PAGE_ROWS
 from tests.web.crawl import HTML, Page, crawl
 

@@ -6,27 +6,27 @@ from functools import cached_property, partial, reduce
 from typing import Any, TypeAlias
 
 from statwright.analysis import limits
-from statwright.analysis.asking import Sheets
+from statwright.analysis.column_checks import Sheets
+from statwright.analysis.generate.exact_random import exact_array
 from statwright.analysis.legality import limit_conditions, range_conditions
 from statwright.analysis.recipe import Recipe, buys, decides
-from statwright.analysis.sampling import exact_array
-from statwright.character.character import Character
-from statwright.character.creation import Build, begin, find_method
-from statwright.character.entering import Entering, typed_values
-from statwright.character.legality import scores_of
+from statwright.character.build.creation import Build, begin, find_method
+from statwright.character.build.inputs import Entering, typed_values
+from statwright.character.build.legality import scores_of
+from statwright.character.dealer import Dealer
 from statwright.character.record import Record
-from statwright.character.rolling import Dealer
 from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
 from statwright.language import types
-from statwright.language.columns import FAULT, Column, wholes
-from statwright.language.compiler import Formula
-from statwright.language.kernels import Meter, unmetered
+from statwright.language.columns.arrays import FAULT, Column, wholes
+from statwright.language.columns.graph import Run, Step, Term, conjuncts, reads
+from statwright.language.columns.kernels import Meter, unmetered
 from statwright.language.resolved import keys_read
-from statwright.language.steps import Run, Step, Term, conjuncts, reads
-from statwright.language.tree import Value
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
-from statwright.rules.inputs import Input
+from statwright.library.character import Character
+from statwright.rules.model.inputs import Input
 
 # Open scores, by the key of the input that each sets.
 Scores: TypeAlias = dict[str, int]

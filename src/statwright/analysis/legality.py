@@ -3,11 +3,11 @@
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 
-from statwright.language.compiler import Formula
+from statwright.language.columns.graph import Term, fallible, reads
+from statwright.language.columns.tracer import Tracer
 from statwright.language.resolved import keys_read
-from statwright.language.steps import Term, fallible, reads
-from statwright.language.tracing import Tracer
-from statwright.rules.methods import Method, Score
+from statwright.language.scalar.compiler import Formula
+from statwright.rules.compile.methods import Method, Score
 from statwright.rules.rules import Rules
 
 

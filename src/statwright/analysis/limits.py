@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from statwright.rules.inputs import Input
+from statwright.rules.model.inputs import Input
 
 GENERATED_IN_MEMORY = 10_000_000
 GENERATED_TO_FILE = 1_000_000_000

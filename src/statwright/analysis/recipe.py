@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from shlex import quote
 from typing import Any, NamedTuple
 
-from statwright.character.game import Game
-from statwright.language.tree import Value
+from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
-from statwright.rules.methods import Method
+from statwright.library.game import Game
+from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 
 

@@ -1,1 +1,1 @@
-"""Games and their characters: creation, play, explanations and the sheet."""
+"""One character: its stored record, and the values that follow from it."""

@@ -8,8 +8,8 @@ from statwright.character.record import Changes, Effect
 from statwright.character.state import State
 from statwright.errors import InputError, LimitError, UnknownNameError
 from statwright.language.values import fold
-from statwright.rules.inputs import Input, find_key, read_name, read_number, read_text, title
-from statwright.rules.program import effect_type
+from statwright.rules.model.inputs import Input, find_key, read_name, read_number, read_text, title
+from statwright.rules.model.program import effect_type
 
 _ROUNDS = Input(key="rounds", label="Rounds", min=1)
 

@@ -8,16 +8,16 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from statwright.character.build.legality import keeping_limits
+from statwright.character.dealer import NoDice
 from statwright.character.effects import check_count, read_changes
-from statwright.character.legality import keeping_limits
 from statwright.character.parameters import by_key, lacking, read_value
 from statwright.character.record import Entry, to_stored
-from statwright.character.rolling import NoDice
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, UnknownNameError
 from statwright.language.values import fold, show_value
-from statwright.rules.inputs import find_key, read_name, read_number
-from statwright.rules.lists import EntryList
+from statwright.rules.compile.lists import EntryList
+from statwright.rules.model.inputs import find_key, read_name, read_number
 
 _EFFECT = "effect."
 

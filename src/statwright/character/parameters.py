@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from math import floor
 from typing import Any
 
-from statwright.character.rolling import Dealer
+from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.errors import ExpressionError, InputError, RefusedError, UnknownNameError
-from statwright.language.compiler import Formula, Params
 from statwright.language.resolved import Local, Part
-from statwright.language.tree import Value
-from statwright.rules.inputs import Input, find_key, read_number, title
-from statwright.rules.procedures import Procedure
+from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.syntax.tree import Value
+from statwright.rules.model.inputs import Input, find_key, read_number, title
+from statwright.rules.model.procedures import Procedure
 
 Evaluate = Callable[[Formula, Params], Any]
 

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from statwright.language.tree import Value
+from statwright.language.syntax.tree import Value
 
 # A fraction is stored as text, such as "3/2".
 StoredValue: TypeAlias = int | bool | str | tuple[str, ...]

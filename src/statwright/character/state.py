@@ -8,16 +8,16 @@ from msgspec import structs
 
 from statwright.character.record import Effect, Entry, Record, StoredValue, Tracker, to_stored
 from statwright.errors import UnknownNameError
-from statwright.language.compiler import NO_FRAME, Frame, Params
-from statwright.language.emitter import part_key
-from statwright.language.folding import specialize
 from statwright.language.operators import simplest
 from statwright.language.resolved import Local, Part, slot
-from statwright.language.tree import Constant, Name, Node, Number, Value
-from statwright.rules.definitions import Definition
-from statwright.rules.inputs import Input
-from statwright.rules.lists import EntryList
-from statwright.rules.program import FormulaEffect, TrackerShape
+from statwright.language.scalar.compiler import NO_FRAME, Frame, Params
+from statwright.language.scalar.emitter import part_key
+from statwright.language.specialize import specialize
+from statwright.language.syntax.tree import Constant, Name, Node, Number, Value
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.lists import EntryList
+from statwright.rules.model.inputs import Input
+from statwright.rules.model.program import FormulaEffect, TrackerShape
 from statwright.rules.rules import Rules
 
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from statwright.character.dealer import Dealer
 from statwright.character.effects import check_count
 from statwright.character.parameters import by_key, read_value
 from statwright.character.record import Effect, Entry, Tracker
-from statwright.character.rolling import Dealer
 from statwright.character.state import State
 from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
-from statwright.language.parser import parse
-from statwright.language.tree import Name, walk
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Name, walk
 from statwright.language.values import fold, storable
-from statwright.rules.inputs import Input, read_name
+from statwright.rules.model.inputs import Input, read_name
 
 TRACKER_PARAMS = {
     "value": Input(key="value", label="Value", optional=True),

@@ -9,7 +9,7 @@ from statwright.cli import suggestions
 from statwright.errors import InputError
 
 if TYPE_CHECKING:
-    from statwright.character.game import Game
+    from statwright.library.game import Game
     from statwright.service.ledger import Who
 
 
@@ -46,7 +46,7 @@ def changed_options(
     game: "Game", had: Sequence[str], added: Sequence[str], dropped: Sequence[str]
 ) -> list[str]:
     """The options that are left after `--option` and `--no-option`."""
-    from statwright.rules.inputs import find_key
+    from statwright.rules.model.inputs import find_key
 
     gone = [find_key(name, had) or game.ruleset.choose([name])[0] for name in dropped]
     return [option for option in [*had, *game.ruleset.choose(added)] if option not in gone]

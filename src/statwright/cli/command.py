@@ -122,7 +122,7 @@ class Menu(Command, click.Group):
 
     def get_command(self, ctx: Context, cmd_name: str) -> click.Command | None:
         if entry := self._entries.get(cmd_name.lower()):
-            module = import_module(f"statwright.cli.{entry.module}")
+            module = import_module(f"statwright.cli.commands.{entry.module}")
             found: click.Command = getattr(module, f"{entry.name}_command")
             return found
         if not ctx.resilient_parsing:

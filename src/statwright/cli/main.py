@@ -26,7 +26,7 @@ def _run(args: Sequence[str] | None) -> int:
     # Imported here, so that Ctrl-C is caught from the first moment.
     import click
 
-    from statwright.cli.menu import root
+    from statwright.cli.commands.menu import root
     from statwright.cli.output import OutputError, complain, spare_narrow_encodings
     from statwright.errors import StatwrightError
 

@@ -11,7 +11,7 @@ from typing import TextIO
 import click
 
 from statwright.cli.command import wants_json
-from statwright.cli.text import STYLE_CODES, UNSTYLED, wrap
+from statwright.cli.render.text import STYLE_CODES, UNSTYLED, wrap
 from statwright.language.values import plain
 
 _CONTROLS = {code: "�" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}

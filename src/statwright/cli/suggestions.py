@@ -13,10 +13,10 @@ from statwright.errors import StatwrightError
 from statwright.language.values import fold
 
 if TYPE_CHECKING:
-    from statwright.character.character import Character
-    from statwright.character.game import Game
-    from statwright.rules.inputs import Input
-    from statwright.rules.procedures import Procedure
+    from statwright.library.character import Character
+    from statwright.library.game import Game
+    from statwright.rules.model.inputs import Input
+    from statwright.rules.model.procedures import Procedure
     from statwright.rules.rules import Rules
 
 Completer = Callable[[Context, Parameter, str], list[str]]
@@ -112,7 +112,7 @@ def _inputs(context: Context, typed: str) -> Iterable[str]:
 
 
 def _procedure(known: "Mapping[str, Procedure]", words: Sequence[str], typed: str) -> Iterable[str]:
-    from statwright.rules.inputs import find_key
+    from statwright.rules.model.inputs import find_key
 
     if not words:
         return known

@@ -3,13 +3,21 @@
 Every function takes text, or a tree whose names have been replaced by their values.
 """
 
+from statwright.dice.bounds import bounds
 from statwright.dice.chances import Odds, odds
-from statwright.dice.extremes import bounds
-from statwright.dice.reading import Expression
+from statwright.dice.describe import describe
+from statwright.dice.expression import Expression
 from statwright.dice.record import Change, Die, Roll, Throw
-from statwright.dice.rolling import roll
-from statwright.dice.table import Cell, Column, OddsTable, Row, odds_of_each, odds_table, percent
-from statwright.dice.wording import describe
+from statwright.dice.roller import roll
+from statwright.dice.side_by_side import (
+    Cell,
+    Column,
+    OddsTable,
+    Row,
+    odds_of_each,
+    odds_table,
+    percent,
+)
 from statwright.dice.work import Work
 
 __all__ = [

@@ -5,7 +5,7 @@ from typing import Any
 from statwright import limits
 from statwright.errors import ExpressionError, LimitError
 from statwright.language.operators import simplest
-from statwright.language.tree import Node, Number, Value
+from statwright.language.syntax.tree import Node, Number, Value
 
 TOO_LARGE: int = 10**limits.COMPUTED_DIGITS
 DIVISIONS = ("/", "//", "%")

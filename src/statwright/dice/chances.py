@@ -8,13 +8,13 @@ from math import lcm, log10, sqrt
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from statwright import limits
-from statwright.dice.reading import Expression, explodes, located, read
-from statwright.dice.wording import is_comparison
+from statwright.dice.describe import is_comparison
+from statwright.dice.expression import Expression, explodes, located, read
 from statwright.dice.work import Work
 from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
-from statwright.language.printer import show
-from statwright.language.tree import Node, Number
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import Node, Number
 from statwright.language.values import plain
 
 if TYPE_CHECKING:

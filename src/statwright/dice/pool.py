@@ -7,9 +7,9 @@ from math import inf
 from msgspec import Struct
 
 from statwright import limits
-from statwright.dice.reading import parameters
+from statwright.dice.expression import parameters
 from statwright.errors import ExpressionError, LimitError
-from statwright.language.tree import Constant, Dice, Label, Modifier, Node, Number
+from statwright.language.syntax.tree import Constant, Dice, Label, Modifier, Node, Number
 
 KEEPS = ("kh", "kl", "dh", "dl")
 ADJUSTMENTS = ("min", "max", "cs")

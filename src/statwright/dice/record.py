@@ -6,8 +6,8 @@ from typing import Literal, TypedDict
 
 from msgspec import Struct, to_builtins
 
-from statwright.language.printer import show
-from statwright.language.tree import Dice, Node, Number
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import Dice, Node, Number
 from statwright.language.values import plain
 
 

@@ -1,128 +1,141 @@
-"""Throws one pool of dice and applies its modifiers, left to right."""
+"""Rolls an expression. Its tree becomes nested closures once, and they serve every repeat."""
 
-from collections.abc import Callable, Sequence
-from operator import attrgetter
+import os
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, TypeAlias
 
-from msgspec import Struct
+from statwright.dice.arithmetic import TOO_LARGE, checked, constant, division_by_zero
+from statwright.dice.expression import Expression, located, parameters, read, unlabelled
+from statwright.dice.pool import Pool, fixed_pool, make_pool
+from statwright.dice.record import Roll
+from statwright.dice.thrower import Roller
+from statwright.errors import ExpressionError, StatwrightError
+from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.syntax.tree import (
+    Call,
+    Chain,
+    Compare,
+    Constant,
+    Dice,
+    If,
+    Items,
+    Logic,
+    Node,
+    Number,
+    Unary,
+)
 
-from statwright import limits
-from statwright.dice.pool import KEEPS, Pool, Step
-from statwright.dice.record import Change, Die, Entry
-from statwright.errors import LimitError
+Program: TypeAlias = Callable[[Roller], Any]
 
-# After this many rerolls a die is drawn from the clear faces: the same odds, in bounded time.
-_PATIENCE = 20
-_value = attrgetter("value")
-
-
-class Roller(Struct, gc=False):
-    """The state of one roll. With a `depth`, explosions are cut off just as the odds cut them."""
-
-    random_bits: Callable[[int], int]
-    entries: list[Entry]
-    depth: int = limits.ROLL_STEPS
-    steps_left: int = limits.ROLL_STEPS
-
-    def draw(self, faces: Sequence[int], count: int = 1, steps: int = 1) -> list[int]:
-        """That many fair faces, at a cost of `steps` each. All chance comes through here."""
-        self.steps_left -= count * steps
-        if self.steps_left < 0:
-            raise LimitError(
-                f"The roll is past the limit of {limits.ROLL_STEPS:,} dice, "
-                "counting each die again for each of its modifiers."
-            )
-        sides, random_bits, drawn = len(faces), self.random_bits, []
-        width = (sides - 1).bit_length()
-        while count:
-            # Taking a remainder instead would favor the low faces.
-            if (index := random_bits(width)) < sides:
-                drawn.append(faces[index])
-                count -= 1
-        return drawn
-
-    def throw(self, pool: Pool) -> tuple[list[Die], int]:
-        """Every die, dropped ones included, and the total."""
-        dice = live = [*map(Die, self.draw(pool.faces, pool.count, 1 + len(pool.steps)))]
-        for step in pool.steps:
-            kind = step.kind
-            if kind in KEEPS:
-                live = _keep(live, step)
-            elif kind == "cs":
-                return dice, _count_successes(live, step)
-            elif kind in ("min", "max"):
-                _clamp(live, step)
-            else:
-                for die in live:
-                    if step.low <= die.value <= step.high:
-                        dice = self._roll_again(dice, step, pool)
-                        live = [die for die in dice if not die.dropped]
-                        break
-        total = 0
-        for die in live:
-            total += die.value
-        return dice, total
-
-    def _roll_again(self, dice: list[Die], step: Step, pool: Pool) -> list[Die]:
-        """The dice after a reroll or an explosion."""
-        after = []
-        for die in dice:
-            after.append(die)
-            if die.dropped or not step.low <= die.value <= step.high:
-                continue
-            if step.kind == "!":
-                for face in self._explosion(step, pool):
-                    after[-1].exploded = True
-                    after.append(Die(face))
-                continue
-            changes = []
-            compounds = step.kind == "!!"
-            for face in self._explosion(step, pool) if compounds else self._rerolls(step, pool):
-                value = die.value + face if compounds else face
-                changes.append(Change("compounded" if compounds else "rerolled", die.value, value))
-                die.value = value
-            die.changes += tuple(changes)
-        return after
-
-    def _explosion(self, step: Step, pool: Pool) -> list[int]:
-        faces: list[int] = []
-        while len(faces) < self.depth and (not faces or step.selects(faces[-1])):
-            faces += self.draw(pool.faces, 1, 1 + len(pool.steps))
-        return faces
-
-    def _rerolls(self, step: Step, pool: Pool) -> list[int]:
-        faces = self.draw(pool.faces)
-        while step.kind == "rr" and step.selects(faces[-1]):
-            if len(faces) < self.depth and len(faces) < _PATIENCE:
-                faces += self.draw(pool.faces)
-            else:
-                faces.append(self._clear_face(step, pool.faces))
-        return faces
-
-    def _clear_face(self, step: Step, faces: Sequence[int]) -> int:
-        selected = step.selected(faces)
-        [index] = self.draw(range(len(faces) - len(selected)))
-        return faces[index if index < selected.start else index + len(selected)]
+# Apart from the `random` module's own generator, which any other code may seed.
+_unseeded = random.Random()
+_unseeded_bits = _unseeded.getrandbits
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unseeded.seed)
 
 
-def _keep(live: list[Die], step: Step) -> list[Die]:
-    ranked = sorted(live, key=_value)
-    start, stop = step.kept_ranks(len(ranked))
-    for die in ranked[:start] if start else ranked[stop:]:
-        die.dropped = True
-    return ranked[start:stop]
+def roll(
+    expression: Expression, *, seed: int | None = None, rng: random.Random | None = None
+) -> Roll:
+    """Roll with `rng` if given, or else repeatably from `seed`, or else at random."""
+    if rng is None and seed is not None:
+        rng = random.Random(seed)
+    roller = Roller(_unseeded_bits if rng is None else rng.getrandbits, [])
+    try:
+        tree, program = prepare(expression)
+        return Roll(program(roller), tree, roller.entries)
+    except ExpressionError as error:
+        raise located(error, expression) from None
 
 
-def _clamp(live: list[Die], step: Step) -> None:
-    limit, raises = step.amount, step.kind == "min"
-    for die in live:
-        if die.value < limit if raises else die.value > limit:
-            die.changes += (Change("raised" if raises else "lowered", die.value, limit),)
-            die.value = limit
+@lru_cache(maxsize=1024)
+def prepare(expression: Expression) -> tuple[Node, Program]:
+    tree = read(expression)
+    return tree, _compile(tree)
 
 
-def _count_successes(live: list[Die], step: Step) -> int:
-    successes = 0
-    for die in live:
-        die.success = success = step.low <= die.value <= step.high
-        successes += success
-    return successes
+def _compile(node: Node) -> Program:
+    match unlabelled(node):
+        case Constant(value):
+            outcome = constant(value)
+            return lambda _: outcome
+        case Dice() as dice:
+            return _dice(dice)
+        case Chain() as chain:
+            return _chain(chain)
+        case Unary(sign, operand):
+            inner = _compile(operand)
+            return (lambda r: -inner(r)) if sign == "-" else (lambda r: int(not inner(r)))
+        case Compare(sign, left, right):
+            holds, first, second = COMPARISONS[sign].apply, _compile(left), _compile(right)
+            return lambda roller: 1 if holds(first(roller), second(roller)) else 0
+        case Logic(word, operands):
+            decide, parts = all if word == "and" else any, [*map(_compile, operands)]
+            return lambda roller: int(decide(part(roller) for part in parts))
+        case If(branches, otherwise):
+            return _choice([(_compile(c), _compile(r)) for c, r in branches], _compile(otherwise))
+        case Call(function, arguments):
+            apply, parts = FUNCTIONS[function].apply, [*map(_compile, arguments)]
+            return lambda roller: apply(*[part(roller) for part in parts])
+        case Items(items):
+            parts = [*map(_compile, items)]
+            return lambda roller: tuple([part(roller) for part in parts])
+    raise AssertionError("`read` lets no other node through")
+
+
+def _chain(chain: Chain) -> Program:
+    first = _compile(chain.first)
+    rest = [(ARITHMETIC[sign].apply, _compile(node), node) for sign, node in chain.rest]
+    too_small = -TOO_LARGE
+
+    def calculate(roller: Roller) -> Number:
+        total: Number = first(roller)
+        for apply, operand, node in rest:
+            try:
+                total = apply(total, operand(roller))
+            except ZeroDivisionError:
+                raise division_by_zero(node) from None
+            if type(total) is not int or not too_small < total < TOO_LARGE:
+                total = checked(total)
+        return total
+
+    return calculate
+
+
+def _choice(branches: list[tuple[Program, Program]], otherwise: Program) -> Program:
+    def choose(roller: Roller) -> Any:
+        for condition, result in branches:
+            if condition(roller):
+                return result(roller)
+        return otherwise(roller)
+
+    return choose
+
+
+def _dice(term: Dice) -> Program:
+    # A faulty pool is only an error once it is rolled, as its branch may not be taken.
+    with suppress(StatwrightError):
+        if pool := fixed_pool(term):
+            return _throw(term, pool)
+    parts = [*map(_compile, parameters(term))]
+    return lambda roller: _throw(term, make_pool(term, [part(roller) for part in parts]))(roller)
+
+
+def _throw(term: Dice, pool: Pool) -> Program:
+    faces, count = pool.faces, pool.count
+
+    def plain(roller: Roller) -> int:
+        drawn = roller.draw(faces, count)
+        total = sum(drawn)
+        roller.entries.append((term, drawn, total))
+        return total
+
+    def modified(roller: Roller) -> int:
+        dice, total = roller.throw(pool)
+        roller.entries.append((term, dice, total))
+        return total
+
+    return modified if pool.steps else plain

@@ -12,7 +12,7 @@ from msgspec import Struct
 from statwright import limits
 from statwright.errors import LimitError
 from statwright.language.operators import simplest
-from statwright.language.tree import Number
+from statwright.language.syntax.tree import Number
 
 _DENOMINATOR_BITS = (10**limits.ODDS_DIGITS).bit_length() - 1
 OUTCOME_TOO_LARGE: int = 10**limits.ODDS_OUTCOME_DIGITS

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct, json
 
-from statwright.character.character import Character
-from statwright.character.game import Game, from_text
+from statwright.authoring.load import from_text
 from statwright.character.record import Effect, Entry, Record, Tracker
 from statwright.documents.inspection import admit
 from statwright.documents.intake import Arrival, Intake, Progress, check_count
 from statwright.errors import FileError, InputError, Problem, StatwrightError, hint
+from statwright.library.character import Character
+from statwright.library.game import Game
 
 FORMAT = 1
 

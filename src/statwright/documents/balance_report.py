@@ -118,7 +118,7 @@ def _outcomes(bar: Mapping[str, Any]) -> str:
 
 @cache
 def _template() -> "Template":
-    from statwright.documents.templating import html_templates
+    from statwright.documents.jinja import html_templates
 
     environment = html_templates(".")
     environment.filters |= {"figure": figure, "percent": percent, "amount": amount}

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from statwright.dice import Odds, OddsTable, Row, odds_table, percent
-from statwright.documents.quoting import shortened
+from statwright.documents.quotes import shortened
 from statwright.errors import InputError, hint
 
 if TYPE_CHECKING:

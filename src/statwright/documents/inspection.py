@@ -6,13 +6,13 @@ from msgspec import structs
 
 from statwright import limits
 from statwright.character.effects import check_count, read_changes
-from statwright.character.game import Game
 from statwright.character.record import Changes, Entry, Record, StoredValue, Tracker, to_stored
 from statwright.character.state import State
 from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, LimitError
 from statwright.language.values import fold, storable
-from statwright.rules.inputs import Input, read_name, read_text
+from statwright.library.game import Game
+from statwright.rules.model.inputs import Input, read_name, read_text
 from statwright.rules.rules import Rules
 
 _ROUNDS = Input(key="rounds", label="An effect's rounds", min=1)

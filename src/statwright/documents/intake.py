@@ -5,11 +5,11 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from statwright.character.game import Game
 from statwright.character.record import Record
 from statwright.documents.files import FileName, explained, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
 from statwright.errors import FileError, InputError, LimitError, Problem
+from statwright.library.game import Game
 from statwright.limits import IMPORT_BYTES
 
 # Called with how many characters are done, and how many there are.

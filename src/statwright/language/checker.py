@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from statwright.errors import ExpressionError, hint
-from statwright.language import resolved, tree
-from statwright.language.compiler import Formula
-from statwright.language.emitter import INLINE_CHAIN
+from statwright.language import resolved
 from statwright.language.operators import FUNCTIONS
-from statwright.language.tree import Node
+from statwright.language.scalar.compiler import Formula
+from statwright.language.scalar.emitter import INLINE_CHAIN
+from statwright.language.syntax import tree
+from statwright.language.syntax.tree import Node
 from statwright.language.types import (
     COMPUTED_BITS,
     DICE,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from statwright.language.tree import Number
+from statwright.language.syntax.tree import Number
 
 
 class Operator(NamedTuple):

@@ -6,7 +6,7 @@ In a resolved tree a `Name` is the full key of a value on the sheet.
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
-from statwright.language.tree import Name, Node, walk
+from statwright.language.syntax.tree import Name, Node, walk
 from statwright.language.types import Type
 
 # `all` is every effect; `paid` is what list entries cost; `net` is the one less the other.

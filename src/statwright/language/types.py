@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from statwright import limits
-from statwright.language.tree import Value
+from statwright.language.syntax.tree import Value
 
 Kind: TypeAlias = Literal["whole", "number", "flag", "text", "dice", "list"]
 

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from statwright import limits
 from statwright.errors import LimitError
 from statwright.language.operators import simplest
-from statwright.language.tree import Number, Value
+from statwright.language.syntax.tree import Number, Value
 
 _STORED_BOUND = 10**limits.STORED_DIGITS
 _COMPUTED_BOUND = 10**limits.COMPUTED_DIGITS

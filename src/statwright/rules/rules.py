@@ -9,21 +9,21 @@ import msgspec
 from statwright.errors import UnknownNameError
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
-from statwright.rules.actions import make_actions
-from statwright.rules.checks import make_calculator, make_check
-from statwright.rules.conversion import make_conversion
-from statwright.rules.declarations import declare
-from statwright.rules.definitions import define
-from statwright.rules.inputs import Input
-from statwright.rules.layout import make_layout
-from statwright.rules.lists import make_list
-from statwright.rules.methods import make_limits, make_method
-from statwright.rules.overlay import inherit
-from statwright.rules.program import FormulaEffect, Program, TrackerShape, effect_type
-from statwright.rules.reader import Table
-from statwright.rules.report import Report, under
-from statwright.rules.spec import Place, RulesetSpec, RulingSpec
-from statwright.rules.workshop import Workshop
+from statwright.rules.compile.actions import make_actions
+from statwright.rules.compile.checks import make_calculator, make_check
+from statwright.rules.compile.conversion import make_conversion
+from statwright.rules.compile.declarations import declare
+from statwright.rules.compile.definitions import define
+from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.layout import make_layout
+from statwright.rules.compile.lists import make_list
+from statwright.rules.compile.methods import make_limits, make_method
+from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.overlay import inherit
+from statwright.rules.load.reader import Table
+from statwright.rules.load.spec import Place, RulesetSpec, RulingSpec
+from statwright.rules.model.inputs import Input
+from statwright.rules.model.program import FormulaEffect, Program, TrackerShape, effect_type
 
 _MOST_VARIATIONS = 256
 _PROCEDURES = ("actions", "checks", "calculators", "methods", "lists")

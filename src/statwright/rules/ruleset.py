@@ -6,13 +6,13 @@ from functools import cached_property
 from statwright import limits
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
-from statwright.rules.inputs import find_key, title
-from statwright.rules.layers import Finder, Stack, bundled_ids, bundled_text
-from statwright.rules.overlay import apply_patch
-from statwright.rules.reader import Table
-from statwright.rules.report import Report
+from statwright.rules.load.layers import Finder, Stack, bundled_ids, bundled_text
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.overlay import apply_patch
+from statwright.rules.load.reader import Table
+from statwright.rules.load.spec import Place
+from statwright.rules.model.inputs import find_key, title
 from statwright.rules.rules import Rules
-from statwright.rules.spec import Place
 
 _MOST_COMBINATIONS = 256
 

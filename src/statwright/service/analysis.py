@@ -13,19 +13,19 @@ from msgspec import Struct
 
 from statwright.analysis import limits
 from statwright.analysis.recipe import Recipe, buys, listed
-from statwright.character.game import Game
 from statwright.errors import InputError, LimitError
-from statwright.language.tree import Value
+from statwright.language.syntax.tree import Value
 from statwright.language.values import plain
+from statwright.library.game import Game
 from statwright.limits import COPIES
-from statwright.rules.inputs import read_name
+from statwright.rules.model.inputs import read_name
 from statwright.service import groups, rulesets, settings
 from statwright.service.ledger import One, Session
 
 if TYPE_CHECKING:
-    from statwright.analysis.balancing.model import Balance
+    from statwright.analysis.balance.model import Balance
     from statwright.analysis.conversion import Converted
-    from statwright.analysis.optimization import Optimum
+    from statwright.analysis.optimize.optimum import Optimum
     from statwright.documents.files import FileName
 
 Values = Mapping[str, Any] | None
@@ -69,7 +69,7 @@ def generate(
 ) -> Generated:
     """Save `name 1`, `name 2` and so on as one step, in a group that is by default `name`."""
     from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generation import populate
+    from statwright.analysis.generate.population import populate
 
     count, stem, seed = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name), _seed(seed)
     if count > COPIES:
@@ -115,8 +115,8 @@ def generate_csv(
     The first rows are made before this returns, so that bad input raises here and not mid-stream.
     """
     from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generation import batches
-    from statwright.service.streaming import roster_pieces
+    from statwright.analysis.generate.population import batches
+    from statwright.service.roster_csv import roster_pieces
 
     count, stem = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name)
     blueprint = Blueprint(_recipe(session, ruleset, values, method, options))
@@ -165,7 +165,7 @@ def optimize(
     pick: int = 1,
 ) -> "Optimum":
     """With `save`, the build numbered `pick` becomes a character of that name."""
-    from statwright.analysis.optimization import find_optimum
+    from statwright.analysis.optimize.optimum import find_optimum
 
     recipe = _recipe(session, ruleset, values, method, options)
     tables = recipe.rules.methods.get(recipe.method or "")
@@ -221,7 +221,7 @@ def balance(
 
     A variant is studied under the first game's settings, so that only the rules differ.
     """
-    from statwright.analysis.balancing.study import make_balance
+    from statwright.analysis.balance.study import make_balance
     from statwright.documents.files import whole_file
 
     recipes = [_recipe(session, ruleset, values, None, options)]

@@ -6,13 +6,13 @@ from typing import Self
 
 from statwright.service import (
     analysis,
-    authoring,
     characters,
     fights,
     groups,
     history,
-    importing,
+    imports,
     play,
+    ruleset_files,
     rulesets,
     samples,
     settings,
@@ -84,7 +84,7 @@ class Campaign(Session):
     configure = settings.configure
     settings = settings.settings
     add_samples = samples.add_samples
-    export_game = authoring.export_game
+    export_game = ruleset_files.export_game
 
     export = transfer.export
     export_bytes = transfer.export_bytes
@@ -92,8 +92,8 @@ class Campaign(Session):
     export_blank_bytes = transfer.export_blank_bytes
     backup = transfer.backup
     backup_stream = transfer.backup_stream
-    import_file = importing.import_file
-    import_bytes = importing.import_bytes
+    import_file = imports.import_file
+    import_bytes = imports.import_bytes
 
     generate = analysis.generate
     generate_csv = analysis.generate_csv

@@ -7,20 +7,20 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import limits
-from statwright.character.character import Character
-from statwright.character.comparison import Report, compare
-from statwright.character.creation import Build
-from statwright.character.drawing import conditions_of, pools_of, subtitle_of
-from statwright.character.game import Game
+from statwright.character.build.creation import Build
+from statwright.character.dealer import Dealer
 from statwright.character.record import Record
-from statwright.character.rolling import Dealer
-from statwright.character.sheet import Condition, Pool
 from statwright.errors import StatwrightError
 from statwright.language.values import fold
-from statwright.rules.inputs import Input, read_name
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.rules.model.inputs import Input, read_name
 from statwright.service import fights, groups, rulesets, settings
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
 from statwright.service.outcome import Outcome, change_each, describe, outcome
+from statwright.views.report import Report, compare
+from statwright.views.sheet import conditions_of, pools_of, subtitle_of
+from statwright.views.sheet_model import Condition, Pool
 
 _COUNT = Input(key="count", label="The count", min=1, max=limits.COPIES)
 

@@ -6,16 +6,16 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from statwright.character.actions import END_ROUND
-from statwright.character.attempt import CheckResult
-from statwright.character.comparison import Report
-from statwright.character.drawing import conditions_of, own_effects, pools_of
-from statwright.character.rolling import Dealer
-from statwright.character.sheet import Condition, EffectLine, Pool
+from statwright.character.dealer import Dealer
 from statwright.errors import ConflictError, RefusedError
-from statwright.rules.inputs import Input
+from statwright.play.attempt import CheckResult
+from statwright.play.procedure import END_ROUND
+from statwright.rules.model.inputs import Input
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
 from statwright.service.outcome import change_each
+from statwright.views.report import Report
+from statwright.views.sheet import conditions_of, own_effects, pools_of
+from statwright.views.sheet_model import Condition, EffectLine, Pool
 
 # Who joins and, if it was rolled at the table, their initiative.
 Entrant = One | tuple[Who, Any]

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from statwright.errors import InputError
 from statwright.language.values import fold
-from statwright.rules.inputs import read_name
+from statwright.rules.model.inputs import read_name
 from statwright.service.ledger import Group, Ledger, Session, Who, decode, name_of
 
 

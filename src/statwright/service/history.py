@@ -2,18 +2,18 @@
 
 from msgspec import Struct
 
-from statwright.campaign import history as journal
-from statwright.campaign import reversal
-from statwright.campaign.history import LoggedRoll, Step
-from statwright.campaign.reversal import Move, blocked
-from statwright.campaign.transaction import is_row_id
-from statwright.character.character import Character
-from statwright.character.comparison import Report, compare
 from statwright.character.record import Record
 from statwright.errors import ConflictError, StatwrightError
 from statwright.language.values import fold
+from statwright.library.character import Character
 from statwright.service import fights
 from statwright.service.ledger import Ledger, One, Session, decode
+from statwright.storage import history as journal
+from statwright.storage import reversal
+from statwright.storage.history import LoggedRoll, Step
+from statwright.storage.reversal import Move, blocked
+from statwright.storage.transaction import is_row_id
+from statwright.views.report import Report, compare
 
 
 class Reversal(Struct):

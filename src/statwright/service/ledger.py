@@ -10,15 +10,15 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import msgspec
 from msgspec import Struct, json
 
-from statwright.campaign.store import Store
-from statwright.campaign.transaction import Kind, Thing, Transaction
-from statwright.character import game as games
-from statwright.character.character import Character, CharacterData
-from statwright.character.game import Game
+from statwright.authoring import load
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, InputError, UnknownNameError
 from statwright.language.values import fold, plain
-from statwright.rules.layers import bundled_ids
+from statwright.library.character import Character, CharacterData
+from statwright.library.game import Game
+from statwright.rules.load.layers import bundled_ids
+from statwright.storage.store import Store
+from statwright.storage.transaction import Kind, Thing, Transaction
 
 _Body = TypeVar("_Body")
 _LONGEST_NOTE = 300
@@ -102,9 +102,9 @@ class Ledger:
         key = fold(ruleset_id)
         if key not in self._games:
             if thing := self.tx.find("ruleset", key):
-                self._games[key] = games.stored(decode(thing, StoredRuleset).text, key)
+                self._games[key] = load.stored(decode(thing, StoredRuleset).text, key)
             elif key in bundled_ids():
-                self._games[key] = games.bundled(key)
+                self._games[key] = load.bundled(key)
             else:
                 known = [*bundled_ids(), *self.tx.keys("ruleset")]
                 raise UnknownNameError.among("game", ruleset_id, known)

@@ -2,11 +2,11 @@
 
 from msgspec import structs
 
-from statwright.campaign import links as stored
-from statwright.campaign.links import Link, Role
 from statwright.errors import RefusedError, UnknownNameError
-from statwright.rules.inputs import read_name
+from statwright.rules.model.inputs import read_name
 from statwright.service.ledger import Ledger, One, Session, name_of
+from statwright.storage import links as stored
+from statwright.storage.links import Link, Role
 
 
 def links(session: Session) -> list[Link]:

@@ -6,10 +6,10 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import dice
-from statwright.character.character import Character
-from statwright.character.comparison import Report, compare
 from statwright.errors import ProblemsError, RefusedError, StatwrightError
+from statwright.library.character import Character
 from statwright.service.ledger import ALL, Ledger, Saved, Who
+from statwright.views.report import Report, compare
 
 Change = Callable[[Character], Character | tuple[Character, Report]]
 

@@ -7,17 +7,17 @@ from typing import Any
 from msgspec import Struct, structs
 
 from statwright import dice
-from statwright.character.attempt import CheckResult, Rung
-from statwright.character.character import Character
-from statwright.character.checks import can_check
-from statwright.character.comparison import Report, compare
+from statwright.character.dealer import Dealer, NoDice
 from statwright.character.effects import find_effect
-from statwright.character.rolling import Dealer, NoDice
 from statwright.character.trackers import tracker_key
 from statwright.errors import hint
-from statwright.rules.inputs import find_key
+from statwright.library.character import Character
+from statwright.play.attempt import CheckResult, Rung
+from statwright.play.checks import can_check
+from statwright.rules.model.inputs import find_key
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import Outcome, change_each, choose, describe, outcome
+from statwright.views.report import Report, compare
 
 Typed = Mapping[str, Any] | None
 

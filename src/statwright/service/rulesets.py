@@ -5,14 +5,14 @@ from os import PathLike
 
 from msgspec import Struct
 
-from statwright.character import game as loading
-from statwright.character.comparison import Report, compare
-from statwright.character.game import Game
+from statwright.authoring import load
 from statwright.errors import ConflictError
 from statwright.language.values import fold
-from statwright.rules.layers import Finder, bundled_ids
-from statwright.rules.syntax import decode_text
+from statwright.library.game import Game
+from statwright.rules.load.layers import Finder, bundled_ids
+from statwright.rules.load.toml import decode_text
 from statwright.service.ledger import Ledger, Session, StoredRuleset, decode
+from statwright.views.report import Report, compare
 
 
 class GameRow(Struct):
@@ -52,16 +52,16 @@ def game(session: Session, ruleset_id: str) -> Game:
 
 def load_game(session: Session, source: str | PathLike[str]) -> Game:
     """A game by id, or from a file, which may extend one that the campaign stores."""
-    if isinstance(source, str) and not loading.is_file_name(source):
+    if isinstance(source, str) and not load.is_file_name(source):
         return game(session, source)
     with session.reading() as ledger:
-        return loading.ruleset(source, _stored_texts(ledger))
+        return load.ruleset(source, _stored_texts(ledger))
 
 
 def upload_game(session: Session, data: bytes, file_name: str) -> Game:
     """A game from a file's contents. It can extend a bundled or stored game, but reads no file."""
     with session.reading() as ledger:
-        return loading.from_text(
+        return load.from_text(
             decode_text(data, file_name), file_name, _stored_texts(ledger, as_files=True)
         )
 
@@ -111,7 +111,7 @@ def _preview(ledger: Ledger, added: Game) -> Addition:
 
 def _store(ledger: Ledger, added: Game) -> None:
     # Whatever is stored must open again from its text alone.
-    loading.stored(added.ruleset.text, added.id)
+    load.stored(added.ruleset.text, added.id)
     ledger.put("ruleset", added.id, StoredRuleset(added.name, added.ruleset.text), added.name)
     ledger.forget_games()
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from statwright.character.attempt import CheckResult
-from statwright.character.examples import Example, read_file
-from statwright.rules.layers import GAMES
+from statwright.authoring.examples import Example, read_file
+from statwright.play.attempt import CheckResult
+from statwright.rules.load.layers import GAMES
 from statwright.service import characters, fights, groups, play
 from statwright.service.ledger import Session
 from statwright.service.outcome import Outcome

@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from statwright.character.creation import find_method
-from statwright.character.entering import Entering
-from statwright.character.game import Game
+from statwright.character.build.creation import find_method
+from statwright.character.build.inputs import Entering
 from statwright.errors import BuildError
 from statwright.language.values import fold, plain
+from statwright.library.game import Game
 from statwright.service import rulesets
 from statwright.service.ledger import Ledger, Session, decode
 from statwright.service.outcome import describe

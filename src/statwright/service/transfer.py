@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from statwright.character.game import Game
 from statwright.documents.files import FileName, real_path, whole_file
 from statwright.errors import ConflictError
+from statwright.library.game import Game
 from statwright.service import rulesets
 from statwright.service.ledger import ALL, Session, Who
 
 if TYPE_CHECKING:
-    from statwright.documents.exporting import Document
+    from statwright.documents.export_formats import Document
 
 _PIECE = 1 << 20
 
@@ -54,7 +54,7 @@ def export_bytes(
     session: Session, format: str, who: Who = ALL, *, paper: str = "a4", cards: bool = False
 ) -> "Document":
     """`format` is an extension, such as `pdf`. This touches no file but the campaign."""
-    from statwright.documents.exporting import render
+    from statwright.documents.export_formats import render
 
     with session.reading() as ledger:
         characters = [saved.character for saved in ledger.several(who)]
@@ -87,7 +87,7 @@ def export_blank_bytes(
     options: Sequence[str] = (),
     paper: str = "a4",
 ) -> "Document":
-    from statwright.documents.exporting import render_blank
+    from statwright.documents.export_formats import render_blank
 
     game = rulesets.game(session, ruleset) if isinstance(ruleset, str) else ruleset
     return render_blank(game, format, options=options, paper=paper)
@@ -121,7 +121,7 @@ def backup_stream(session: Session) -> Iterator[bytes]:
 def _write(
     session: Session, path: FileName, force: bool, draw: Callable[[str], "Document"]
 ) -> Exported:
-    from statwright.documents.exporting import format_of
+    from statwright.documents.export_formats import format_of
 
     with whole_file(path, campaign=session.path, force=force) as draft:
         document = draw(format_of(path))

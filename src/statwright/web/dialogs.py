@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Query, Response
 
-from statwright.character.character import Character
+from statwright.character.dealer import NoDice
 from statwright.character.entries import find_entry
-from statwright.character.rolling import NoDice
 from statwright.character.trackers import TRACKER_PARAMS
 from statwright.errors import InputError, UnknownNameError
-from statwright.service import allowance, links
+from statwright.library.character import Character
+from statwright.service import links, permissions
 from statwright.web import fields
 from statwright.web.live import fingerprint
-from statwright.web.rendering import render
+from statwright.web.responses import render
 from statwright.web.visit import GM, Seated, Visit
 
 _MOST_SUGGESTIONS = 100
@@ -141,7 +141,7 @@ def edit(visit: Seated, who: Ids = None) -> Response:
         variants = {each.id: each.name for each in games if each.ruleset.lineage[0] == root}
     else:
         with visit.campaign.reading() as ledger:
-            allowed = allowance.open_in_play(ledger, character.state)
+            allowed = permissions.open_in_play(ledger, character.state)
     inputs = fields.character_inputs(chosen.rules, character, allowed, play=True)
     return chosen.render("edit", inputs=inputs, variants=variants)
 

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 
 from statwright import errors
 from statwright.errors import Problem
-from statwright.web.rendering import as_json, render, render_result
+from statwright.web.responses import as_json, render, render_result
 from statwright.web.visit import ForbiddenError, Visit
 
 _STATUSES: dict[type[Exception], int] = {

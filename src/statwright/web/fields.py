@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from statwright.character.character import Character
 from statwright.errors import Problem
 from statwright.language import types
 from statwright.language.values import fold, show_value
-from statwright.rules.definitions import Definition
-from statwright.rules.inputs import Input
-from statwright.rules.methods import Method
-from statwright.rules.procedures import Action
+from statwright.library.character import Character
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.methods import Method
+from statwright.rules.model.inputs import Input
+from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 from statwright.service.campaign import Campaign

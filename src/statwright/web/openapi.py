@@ -38,9 +38,9 @@ def describe() -> dict[str, Any]:
 
 def _returned(handler: Callable[..., Any]) -> Any:
     # The routes name these without importing them, since they load NumPy.
-    from statwright.analysis.balancing.model import Balance
+    from statwright.analysis.balance.model import Balance
     from statwright.analysis.conversion import Converted
-    from statwright.analysis.optimization import Optimum
+    from statwright.analysis.optimize.optimum import Optimum
 
     late = {kind.__name__: kind for kind in (Balance, Converted, Optimum)}
     return get_type_hints(handler, localns=late)["return"]

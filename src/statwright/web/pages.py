@@ -12,15 +12,15 @@ from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.errors import StatwrightError
 from statwright.language.values import fold
-from statwright.service import allowance, building, links
-from statwright.service.building import Recipe
+from statwright.service import builder, links, permissions
+from statwright.service.builder import Recipe
 from statwright.service.characters import Roster
 from statwright.web import fields, live
 from statwright.web.api.history import Before
 from statwright.web.api.play import View, named_odds
-from statwright.web.api.routing import Repeated
+from statwright.web.api.routes import Repeated
 from statwright.web.chart import make_chart
-from statwright.web.rendering import render
+from statwright.web.responses import render
 from statwright.web.visit import GM, Anyone, Building, Seated, Visit
 
 PAGE_ROWS = 48
@@ -82,13 +82,13 @@ def choose_game(visit: Building) -> Context | Response:
 
 
 @_page("/new/{ruleset}", "builder.html")
-def builder(visit: Anyone, ruleset: str) -> Context | Response:
+def builder_page(visit: Anyone, ruleset: str) -> Context | Response:
     if visit.character:
         # Going back after an invitation is spent leads to the character that it made.
         return RedirectResponse("/")
     seed = secrets.randbelow(2**31) if visit.is_gm else None
     recipe = Recipe(ruleset=visit.game(ruleset).id, seed=seed)
-    return {"recipe": recipe, "result": building.preview(visit.campaign, recipe, visit.invitation)}
+    return {"recipe": recipe, "result": builder.preview(visit.campaign, recipe, visit.invitation)}
 
 
 @_page("/characters/{one}", "sheet.html")
@@ -181,7 +181,7 @@ def tool(visit: GM, ruleset: str, tool: Literal["generate", "optimize", "balance
         "rules": rules,
         "table": table,
         "inputs": fields.character_inputs(rules, None, None, play=False),
-        "terms": allowance.terms_of(rules, rules.methods.values()),
+        "terms": permissions.terms_of(rules, rules.methods.values()),
         "others": fields.game_names(visit.campaign, but=found.id),
     }
 

@@ -11,12 +11,12 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from statwright.campaign.links import Link, Role
-from statwright.character.game import Game
 from statwright.errors import StatwrightError
 from statwright.language.values import fold
+from statwright.library.game import Game
 from statwright.service.campaign import Campaign
 from statwright.service.ledger import Everyone, One, Who
+from statwright.storage.links import Link, Role
 
 # The same words whether or not the other character exists.
 _NOT_YOURS = "Your link is for one character alone."

@@ -22,11 +22,11 @@ from statwright.dice.exact.distribution import (
 from statwright.dice.exact.order import compare, extreme
 from statwright.dice.exact.sums import add
 from statwright.dice.exact.totals import pool_total
+from statwright.dice.expression import parameters
 from statwright.dice.pool import Pool, fixed_pool, make_pool
-from statwright.dice.reading import parameters
 from statwright.dice.work import Work, check_size, checked_outcome
 from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, SUMS
-from statwright.language.tree import (
+from statwright.language.syntax.tree import (
     Call,
     Chain,
     Compare,

@@ -11,7 +11,7 @@ from math import gcd
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution, certain, combine
-from statwright.dice.exact.packing import slot_bits, spaced, spacing, unpack
+from statwright.dice.exact.packed_weights import slot_bits, spaced, spacing, unpack
 from statwright.dice.work import Work, power_bits
 
 # Below these sizes Python is about as quick as FLINT, which then need not be loaded at all.

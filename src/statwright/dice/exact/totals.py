@@ -8,7 +8,7 @@ from math import comb
 from statwright.dice.exact.distribution import Distribution, certain, either, given, transform
 from statwright.dice.exact.each_die import EachDie
 from statwright.dice.exact.hands import total_by_hands
-from statwright.dice.exact.keeping import is_packable, keep_sum
+from statwright.dice.exact.kept_dice import is_packable, keep_sum
 from statwright.dice.exact.sums import add_alike, add_fair, count_hits
 from statwright.dice.pool import ADJUSTMENTS, KEEPS, Pool, Step
 from statwright.dice.work import (

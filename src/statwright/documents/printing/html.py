@@ -6,9 +6,9 @@ from functools import cache
 
 from jinja2 import Template
 
+from statwright.documents.jinja import html_templates
 from statwright.documents.printing.pages import Page, document_title
 from statwright.documents.printing.statblock import MARKS
-from statwright.documents.templating import html_templates
 
 
 def draw_html(pages: Sequence[Page]) -> bytes:

@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from msgspec import Struct, structs
 
-from statwright.character.drawing import make_sheet
-from statwright.character.game import Game
 from statwright.character.record import Record, to_stored
-from statwright.character.sheet import Cell, EntryLine, ListPanel, Panel, Pool
 from statwright.character.state import State
 from statwright.language.values import show_value
-from statwright.rules.inputs import title
+from statwright.library.game import Game
+from statwright.rules.model.inputs import title
+from statwright.views.sheet import make_sheet
+from statwright.views.sheet_model import Cell, EntryLine, ListPanel, Panel, Pool
 
 _LONGEST_IN_A_BOX = 11
 _MOST_TILES = 8

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import TypeAlias
 
-from statwright.language.tree import Value
+from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
 
 Cell: TypeAlias = str | int | float | bool

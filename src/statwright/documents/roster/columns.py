@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from statwright.language.values import fold
-from statwright.rules.definitions import Definition
+from statwright.rules.compile.definitions import Definition
 from statwright.rules.rules import Rules
 
 # The columns that come before a game's own: the name, the game's id, and its options with commas.

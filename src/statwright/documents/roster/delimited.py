@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from statwright.documents.roster.table import (
+from statwright.documents.roster.grid import (
     HeaderTest,
     Table,
     check_cells,

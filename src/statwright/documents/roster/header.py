@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from statwright.documents.intake import Intake
-from statwright.documents.quoting import shortened
+from statwright.documents.quotes import shortened
+from statwright.documents.roster.column_match import Match, Source, column_source, formula_source
 from statwright.documents.roster.columns import LEADING
+from statwright.documents.roster.formula_map import ColumnFormula
+from statwright.documents.roster.grid import Table, spelling
 from statwright.documents.roster.instructions import NAME_HEADINGS, Instructions
-from statwright.documents.roster.mapping import ColumnFormula
-from statwright.documents.roster.matching import Match, Source, column_source, formula_source
-from statwright.documents.roster.table import Table, spelling
 from statwright.errors import InputError, UnknownNameError, hint
 from statwright.rules.rules import Rules
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
-from statwright.character.game import Game
-from statwright.documents.roster.mapping import columns_named
-from statwright.documents.roster.table import spelling
+from statwright.documents.roster.formula_map import columns_named
+from statwright.documents.roster.grid import spelling
+from statwright.library.game import Game
 
 # What the column of names may be headed, the first choice first.
 NAME_HEADINGS = ("name", "character_name", "character")

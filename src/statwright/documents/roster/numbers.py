@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import lru_cache
 
 from statwright.errors import InputError
-from statwright.language.tree import Number
-from statwright.rules.inputs import read_number
+from statwright.language.syntax.tree import Number
+from statwright.rules.model.inputs import read_number
 
 _GROUPED_OR_DECIMAL = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DECIMAL_COMMA = re.compile(r"[+\-−]?[0-9]+,[0-9]+")

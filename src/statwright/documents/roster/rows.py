@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from statwright.character.game import Game
+from statwright.character.dealer import Dealer
 from statwright.character.record import Record
-from statwright.character.rolling import Dealer
 from statwright.character.state import State
-from statwright.documents.quoting import shortened
-from statwright.documents.roster.matching import Match
+from statwright.documents.quotes import shortened
+from statwright.documents.roster.column_match import Match
 from statwright.documents.roster.numbers import number_in
 from statwright.errors import InputError, StatwrightError
-from statwright.language.tree import Value
+from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
-from statwright.rules.inputs import Input
-from statwright.rules.methods import Method
+from statwright.library.game import Game
+from statwright.rules.compile.methods import Method
+from statwright.rules.model.inputs import Input
 
 # Where in the row, if in any one place, and what is wrong.
 Fault: TypeAlias = tuple[str, str]

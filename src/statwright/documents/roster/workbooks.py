@@ -14,7 +14,7 @@ from python_calamine import (
 
 from statwright.documents.roster.cells import EXACT_DIGITS
 from statwright.documents.roster.extent import check_extent
-from statwright.documents.roster.table import HeaderTest, Table, filled_rows, make_table
+from statwright.documents.roster.grid import HeaderTest, Table, filled_rows, make_table
 from statwright.errors import FileError, InputError, UnknownNameError
 from statwright.language.values import fold
 

@@ -1,8 +1,8 @@
 """The JSON API. Each route checks whom the visitor may name, and calls one service function."""
 
-from statwright.web.api import analysis, characters, files, games, history, links, play, table
+from statwright.web.api import analysis, characters, files, games, groups, history, links, play
 
 ROUTERS = tuple(
     module.api.router
-    for module in (characters, play, table, history, games, files, analysis, links)
+    for module in (characters, play, groups, history, games, files, analysis, links)
 )

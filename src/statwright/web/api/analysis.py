@@ -10,14 +10,14 @@ from pydantic import Field
 
 from statwright.analysis.limits import USUAL_BUILDS, USUAL_SAMPLE
 from statwright.service import analysis
-from statwright.web.api.routing import Api, Body, InPath, Seed, Typed
-from statwright.web.rendering import attachment, download
+from statwright.web.api.routes import Api, Body, InPath, Seed, Typed
+from statwright.web.responses import attachment, download
 from statwright.web.visit import GM
 
 if TYPE_CHECKING:
-    from statwright.analysis.balancing.model import Balance
+    from statwright.analysis.balance.model import Balance
     from statwright.analysis.conversion import Converted
-    from statwright.analysis.optimization import Optimum
+    from statwright.analysis.optimize.optimum import Optimum
 
 MOST_CSV_ROWS = 1_000_000
 MOST_EFFORT = 5

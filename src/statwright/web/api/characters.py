@@ -6,15 +6,15 @@ import msgspec
 from fastapi import Query
 from pydantic import Field
 
-from statwright.character.explanation import Explanation
-from statwright.character.sheet import Sheet
-from statwright.service import allowance, building, links
-from statwright.service.building import Draft, Recipe
+from statwright.service import builder, links, permissions
+from statwright.service.builder import Draft, Recipe
 from statwright.service.characters import Roster
 from statwright.service.ledger import Saved
 from statwright.service.outcome import Outcome
 from statwright.service.samples import Samples
-from statwright.web.api.routing import Api, Body, InPath, Limit, Revision, Seed, Several, Typed
+from statwright.views.explanation import Explanation
+from statwright.views.sheet_model import Sheet
+from statwright.web.api.routes import Api, Body, InPath, Limit, Revision, Seed, Several, Typed
 from statwright.web.visit import GM, Building, Seated, Visit
 
 MOST_MOVES = 200
@@ -85,7 +85,7 @@ def roster(
 def new(visit: Building, body: New) -> Saved | Joined:
     """The new character. An invitation is spent, and `link` is the player's from then on."""
     with visit.campaign.changing("new"):
-        saved = building.create(visit.campaign, body.recipe(visit), visit.invitation)
+        saved = builder.create(visit.campaign, body.recipe(visit), visit.invitation)
         if not visit.invitation:
             return saved
         link = links.player_link(visit.campaign, saved.id)
@@ -96,7 +96,7 @@ def new(visit: Building, body: New) -> Saved | Joined:
 @api("POST /drafts", "draft")
 def draft(visit: Building, body: New) -> Draft:
     """What would be made: its `values`, `scores`, `budget` and `problems`. Nothing is saved."""
-    return building.preview(visit.campaign, body.recipe(visit), visit.invitation)
+    return builder.preview(visit.campaign, body.recipe(visit), visit.invitation)
 
 
 @api("POST /samples", "samples")
@@ -130,7 +130,7 @@ def edit(visit: Seated, one: InPath, body: Edit) -> Outcome:
     if body.method or body.ruleset or body.options is not None:
         visit.require_gm("change the method, the options or the game")
     if visit.character:
-        return allowance.edit_as_player(campaign, visit.character, body.values, body.revision)
+        return permissions.edit_as_player(campaign, visit.character, body.values, body.revision)
     return campaign.edit(
         target, body.values, body.method, body.options, body.ruleset, body.revision
     )

@@ -9,11 +9,11 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from statwright.documents.exporting import Document
+from statwright.documents.export_formats import Document
 from statwright.errors import InputError
-from statwright.service.importing import Existing, Imported
-from statwright.web.api.routing import TAKES_A_FILE, Api, Repeated, Several, Upload, bare_name
-from statwright.web.rendering import attachment, download
+from statwright.service.imports import Existing, Imported
+from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Several, Upload, bare_name
+from statwright.web.responses import attachment, download
 from statwright.web.visit import GM, Seated
 
 # Clients refuse a header that is much longer.

@@ -4,12 +4,12 @@ from fastapi import Response
 from msgspec import structs
 from pydantic import Field
 
-from statwright.character.overview import Overview
 from statwright.errors import ConflictError
 from statwright.service.outcome import describe
 from statwright.service.rulesets import Addition, GameRow
 from statwright.service.settings import Settings
-from statwright.web.api.routing import (
+from statwright.views.overview import Overview
+from statwright.web.api.routes import (
     TAKES_A_FILE,
     Api,
     Body,
@@ -20,7 +20,7 @@ from statwright.web.api.routing import (
     bare_name,
 )
 from statwright.web.live import fingerprint
-from statwright.web.rendering import download
+from statwright.web.responses import download
 from statwright.web.visit import GM, Anyone
 
 api = Api("Games")

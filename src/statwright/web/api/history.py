@@ -7,11 +7,11 @@ from fastapi import Query
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from statwright.campaign.history import LoggedRoll, Step
-from statwright.service import allowance
+from statwright.service import permissions
 from statwright.service.history import Reversal
+from statwright.storage.history import LoggedRoll, Step
 from statwright.web import live
-from statwright.web.api.routing import Api, Body, InAddress, Limit, Named
+from statwright.web.api.routes import Api, Body, InAddress, Limit, Named
 from statwright.web.visit import Anyone, Seated
 
 Before = Annotated[int | None, Query(ge=1, description="Only steps older than this one.")]
@@ -51,7 +51,7 @@ def undo(visit: Seated, body: Undo | None = None) -> Reversal:
     body = body or Undo()
     reverse = partial(visit.campaign.undo, visit.subject(body.who), body.step)
     own = visit.character
-    return allowance.reverse_as_player(visit.campaign, own, "undo", reverse) if own else reverse()
+    return permissions.reverse_as_player(visit.campaign, own, "undo", reverse) if own else reverse()
 
 
 @api("POST /redo", "redone")
@@ -59,7 +59,7 @@ def redo(visit: Seated, body: Redo | None = None) -> Reversal:
     """Put back what the newest undo took away."""
     reverse = partial(visit.campaign.redo, visit.subject(body.who if body else None))
     own = visit.character
-    return allowance.reverse_as_player(visit.campaign, own, "redo", reverse) if own else reverse()
+    return permissions.reverse_as_player(visit.campaign, own, "redo", reverse) if own else reverse()
 
 
 @api("GET /events", response_class=EventStream)

@@ -2,9 +2,9 @@
 
 from msgspec import Struct, structs
 
-from statwright.campaign.links import Link
 from statwright.service import links
-from statwright.web.api.routing import Api, Body, InPath
+from statwright.storage.links import Link
+from statwright.web.api.routes import Api, Body, InPath
 from statwright.web.visit import GM, Visit
 
 api = Api("Sharing")

@@ -6,15 +6,15 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from statwright import dice
-from statwright.character.attempt import CheckResult
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import odds_chart
-from statwright.language.tree import Value
+from statwright.language.syntax.tree import Value
+from statwright.play.attempt import CheckResult
 from statwright.service.ledger import One
 from statwright.service.outcome import Outcome
 from statwright.service.play import Chance
-from statwright.web.api.routing import Api, Body, InAddress, Named, Revision, Seed, Several, Typed
-from statwright.web.rendering import download
+from statwright.web.api.routes import Api, Body, InAddress, Named, Revision, Seed, Several, Typed
+from statwright.web.responses import download
 from statwright.web.visit import Seated, Visit
 
 View = Literal["exactly", "at_least", "at_most"]

@@ -1,0 +1,95 @@
+"""Generate, optimize, balance and convert, from a ruleset alone and with no campaign.
+
+Each takes a game, or the id or path that `statwright.ruleset` does. NumPy is loaded on first use.
+"""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from statwright.analysis import limits
+from statwright.analysis.recipe import Recipe, listed
+from statwright.authoring.load import ruleset
+from statwright.library.character import Character
+from statwright.library.game import Game
+
+if TYPE_CHECKING:
+    from statwright.analysis.balance.model import Balance
+    from statwright.analysis.conversion import Converted
+    from statwright.analysis.generate.population import Population
+    from statwright.analysis.optimize.optimum import Optimum
+
+_Game: TypeAlias = Game | str | PathLike[str]
+_Values: TypeAlias = Mapping[str, Any] | None
+
+
+def generate(
+    game: _Game,
+    count: int = 1,
+    values: _Values = None,
+    *,
+    method: str | None = None,
+    options: Iterable[str] = (),
+    require: Iterable[str] = (),
+    seed: int | None = None,
+) -> "Population":
+    """Random legal characters that keep the given values and meet every requirement."""
+    from statwright.analysis.blueprint import Blueprint
+    from statwright.analysis.generate.population import populate
+
+    count = limits.read_count(count, limits.GENERATED_IN_MEMORY)
+    return populate(Blueprint(_recipe(game, values, method, options)), count, listed(require), seed)
+
+
+def optimize(
+    game: _Game,
+    goal: str,
+    values: _Values = None,
+    *,
+    require: Iterable[str] = (),
+    method: str | None = None,
+    options: Iterable[str] = (),
+    top: int = limits.USUAL_BUILDS,
+    effort: float = 1,
+) -> "Optimum":
+    """The legal point buys that make `goal` greatest. `effort` multiplies the work limit."""
+    from statwright.analysis.optimize.optimum import find_optimum
+
+    recipe = _recipe(game, values, method, options)
+    return find_optimum(recipe, goal, listed(require), top, effort)[0]
+
+
+def balance(
+    game: _Game,
+    variant: _Game | None = None,
+    values: _Values = None,
+    *,
+    options: Iterable[str] = (),
+    sample: int = limits.USUAL_SAMPLE,
+    seed: int = 0,
+) -> "Balance":
+    """A designer's report and, with a `variant`, what that changes."""
+    from statwright.analysis.balance.study import make_balance
+
+    options = listed(options)
+    recipes = [_recipe(each, values, None, options) for each in (game, variant) if each]
+    return make_balance(recipes, sample, seed)
+
+
+def convert(
+    character: Character,
+    game: _Game,
+    values: _Values = None,
+    *,
+    name: str | None = None,
+    options: Iterable[str] = (),
+) -> "Converted":
+    """An approximate version in another game, and where each of its numbers came from."""
+    from statwright.analysis.conversion import convert_character
+
+    return convert_character(character, _recipe(game, values, None, options), name)
+
+
+def _recipe(game: _Game, values: _Values, method: str | None, options: Iterable[str]) -> Recipe:
+    loaded = game if isinstance(game, Game) else ruleset(game)
+    return Recipe(loaded, [values or {}], method, listed(options))

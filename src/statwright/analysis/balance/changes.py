@@ -1,0 +1,143 @@
+"""What differs between the studies of a game and its variant."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from math import hypot, sqrt
+from typing import Any, TypeVar
+
+from msgspec import structs
+
+from statwright.analysis.balance.model import (
+    Changes,
+    CheckChange,
+    CheckTable,
+    GainChange,
+    Spread,
+    SpreadChange,
+    Study,
+)
+
+_Item = TypeVar("_Item")
+# A sampled figure has changed if it is this many standard errors away.
+_SIGNIFICANT = 4
+
+
+def compare(before: Study, after: Study, sample: int) -> Changes:
+    return Changes(
+        spreads=list(_spreads(before, after, sample)),
+        checks=_checks(before, after),
+        gains=list(_gains(before, after)),
+        notes=list(_notes(before, after)),
+    )
+
+
+def _paired(
+    old: Mapping[Any, _Item], new: Mapping[Any, _Item]
+) -> Iterator[tuple[_Item | None, _Item | None]]:
+    return ((old.get(key), new.get(key)) for key in {**old, **new})
+
+
+def _by_key(items: list[Any]) -> dict[str, Any]:
+    return {item.key: item for item in items}
+
+
+def _spreads(before: Study, after: Study, sample: int) -> Iterator[SpreadChange]:
+    for first, second in _paired(_by_key(before.methods), _by_key(after.methods)):
+        if first and second and first.spreads and second.spreads:
+            both = (_by_key(each.spreads + each.fixed) for each in (first, second))
+            for old, new in _paired(*both):
+                present = [each for each in (old, new) if each]
+                if not (old and new) or _differ(old, new, sample):
+                    yield SpreadChange(
+                        method=second.label,
+                        label=present[-1].label,
+                        exact=all(each.exact for each in present),
+                        before=old,
+                        after=new,
+                    )
+
+
+def _differ(old: Spread, new: Spread, sample: int) -> bool:
+    if old.exact and new.exact:
+        return (old.bars, old.mean) != (new.bars, new.mean)
+    noise = _SIGNIFICANT * hypot(old.deviation, new.deviation) / sqrt(sample)
+    return max(abs(new.mean - old.mean), abs(new.deviation - old.deviation)) > noise
+
+
+def _checks(before: Study, after: Study) -> list[CheckChange]:
+    """Choices whose chances change alike are reported together."""
+    changes: dict[Any, CheckChange] = {}
+    for old, new in _paired(_by_pick(before), _by_pick(after)):
+        either = new or old
+        assert either
+        if not (old and new):
+            label = ", ".join([either.label, *either.picks])
+            changes[label] = CheckChange(label=label, status="added" if new else "removed")
+        elif (old.ranks, old.chances) != (new.ranks, new.chances):
+            table = _difference(old, new)
+            moved = [each for row in table.chances for each in row if each is not None]
+            if any(moved) or not moved:
+                figures = (table.key, *table.ranks, *map(tuple, table.chances))
+                largest = max(moved, key=abs, default=None)
+                change = CheckChange(
+                    label=new.label, status="changed", table=table, largest=largest
+                )
+                if (first := changes.setdefault(figures, change).table) and first is not table:
+                    first.picks += table.picks
+    return list(changes.values())
+
+
+def _by_pick(study: Study) -> dict[tuple[str, str], CheckTable]:
+    return {
+        (table.key, pick): structs.replace(table, picks=[pick] if pick else [])
+        for table in study.checks
+        for pick in table.picks or [""]
+    }
+
+
+def _difference(old: CheckTable, new: CheckTable) -> CheckTable:
+    def cells(table: CheckTable) -> dict[Any, Fraction]:
+        return {
+            (name, rank): chance
+            for name, row in zip(table.rows, table.chances, strict=True)
+            for rank, chance in zip(table.ranks, row, strict=True)
+            if chance is not None
+        }
+
+    first, second = cells(old), cells(new)
+    moved = {place: second[place] - first[place] for place in first.keys() & second}
+    ranks = [rank for rank in new.ranks if rank in old.ranks]
+    chances = [[moved.get((each, rank)) for rank in ranks] for each in new.rows]
+    return structs.replace(new, ranks=ranks, chances=chances)
+
+
+def _gains(before: Study, after: Study) -> Iterator[GainChange]:
+    for first, second in _paired(_by_key(before.worth), _by_key(after.worth)):
+        if first and second:
+            for old, new in _paired(_by_key(first.gains), _by_key(second.gains)):
+                was, now = (each.average if each else 0 for each in (old, new))
+                if was != now and (gain := new or old):
+                    yield GainChange(
+                        attribute=second.label,
+                        label=gain.label,
+                        chance=gain.chance,
+                        before=was,
+                        after=now,
+                    )
+
+
+def _notes(before: Study, after: Study) -> Iterator[str]:
+    for old, new, verb in ((before, after, "gone"), (after, before, "new")):
+        for what, mine, theirs in (
+            ("method", _by_key(old.methods), _by_key(new.methods)),
+            ("attribute", _by_key(old.worth), _by_key(new.worth)),
+        ):
+            yield from (f"The {what} {mine[k].label} is {verb}." for k in mine if k not in theirs)
+    for old, new, when in ((before, after, "now"), (after, before, "no longer")):
+        named = _by_key(new.worth).keys() - _by_key(new.idle)
+        yield from (f"A rule {when} names {each.label}." for each in old.idle if each.key in named)
+    for first, second in _paired(_by_key(before.methods), _by_key(after.methods)):
+        if first and second and first.note != second.note:
+            for study, method in ((before, first), (after, second)):
+                if method.note:
+                    yield f"{method.label}, in {study.name}: {method.note}"

@@ -1,0 +1,154 @@
+"""A check's exact chance, for many characters."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Any
+
+from msgspec import Struct
+
+from statwright.character.state import State
+from statwright.errors import StatwrightError
+from statwright.language.columns.arrays import FAULT
+from statwright.language.columns.graph import Term, reads
+from statwright.language.columns.kernels import CALL_WORK, Operation
+from statwright.language.columns.tracer import Tracer
+from statwright.language.resolved import Ask, Local, Part, Stored
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Name, Node, walk
+from statwright.play.checks import answer_chance
+from statwright.rules.model.procedures import Procedure, Requirement
+from statwright.rules.model.program import Program
+
+_CHANCE_WORK = 75 * CALL_WORK
+_REMEMBERED, _GAMES_REMEMBERED = 1 << 16, 8
+# What is only said, or is read from an opponent.
+_NOT_ITS_WORK = ("says", "against")
+
+
+class Sheets(Tracer):
+    """The sheets of every character that differs from `state` only in these stored inputs."""
+
+    def __init__(self, state: State, varying: Sequence[str]) -> None:
+        super().__init__(state.program.definitions, state.frame, varying)
+        self._state = state
+        self._bits, self._sources = _sources(state.program)
+        self._varying = sum(self._bits.get(key, 0) for key in self.inputs)
+
+    def may_vary(self, key: str) -> bool:
+        return bool(self._sources[key] & self._varying)
+
+    def inputs_behind(self, formulas: Iterable[Formula]) -> list[str]:
+        """The stored inputs that these may read, directly or through any value or check."""
+        nodes = [node for each in formulas for node in walk(each.node)]
+        for key in {node.check for node in nodes if type(node) is Ask}:
+            nodes += nodes_of(self._state.rules.checks[key])
+        found = 0
+        for node in nodes:
+            if type(node) is Stored:
+                found |= self._bits.get(node.key, 0)
+            elif type(node) in (Name, Part):
+                found = reduce(or_, map(self._sources.__getitem__, _keys(node, {})), found)
+        return [key for key, bit in self._bits.items() if bit & found]
+
+    def ask(self, node: Ask, arguments: Sequence[Term]) -> Term:
+        """Asks one character for each distinct set of the values that the check reads."""
+        names = tuple(name for name, _ in node.keywords)
+        check = self._state.rules.checks[node.check]
+        varying = self.read_by(check, dict(zip(names, arguments, strict=True)))
+        state = _scratch(self._state)
+
+        @lru_cache(_REMEMBERED)
+        def chance(*values: Any) -> Fraction:
+            given, read = values[: len(names)], values[len(names) :]
+            if FAULT in given:
+                raise StatwrightError
+            for (part, key), value in zip(varying, read, strict=True):
+                if value is FAULT:
+                    getattr(state.frame, part).pop(key, None)
+                else:
+                    getattr(state.frame, part)[key] = value
+            return answer_chance(state, node.question, node.check, names, *given)
+
+        return self.apply(Operation(chance, True, _CHANCE_WORK), *arguments, *varying.values())
+
+    def read_by(
+        self, procedure: Procedure, given: Mapping[str, Term]
+    ) -> dict[tuple[str, str], Term]:
+        """What varies among the things that it reads, each by its part of the frame and its key."""
+        picks = {
+            key: given.get(key, param.default) for key, param in procedure.params.items()
+        } | self._spelled_out(procedure, given)
+        found = {}
+        for node in self._nodes(procedure, given):
+            if type(node) is Stored:
+                found["stored", node.key] = self.stored(node.key)
+            for key in _keys(node, picks):
+                found["values", key] = self.value(key)
+        return {place: term for place, term in found.items() if reads(term)}
+
+    def _spelled_out(self, procedure: Procedure, given: Mapping[str, Term]) -> dict[str, Any]:
+        """A pick may be typed by any of its names."""
+        picks = {}
+        for key, typed in given.items():
+            if procedure.params[key].picks and isinstance(typed, str):
+                with suppress(StatwrightError):
+                    picks[key] = procedure.params[key].read(typed)
+        return picks
+
+    def _nodes(self, procedure: Procedure, given: Mapping[str, Term]) -> Iterator[Node]:
+        yield from nodes_of(procedure)
+        for key, typed in given.items():
+            # A number may be typed as a formula of its own.
+            if isinstance(typed, str) and procedure.params[key].type.numeric:
+                with suppress(StatwrightError):
+                    yield from walk(self._state.program.formula(typed, asks=False).node)
+
+
+@lru_cache(_GAMES_REMEMBERED)
+def _sources(program: Program) -> tuple[dict[str, int], dict[str, int]]:
+    """A bit for each stored input, and for each value the bits of all that it depends on."""
+    bits: dict[str, int] = {}
+    sources: dict[str, int] = {}
+    for each in program.ordered:
+        nodes = [*walk(each.node), *(walk(each.present) if each.present else ())]
+        own = [bits.setdefault(n.key, 1 << len(bits)) for n in nodes if type(n) is Stored]
+        sources[each.key] = reduce(or_, [*own, *(sources[key] for key in each.reads)], 0)
+    return bits, sources
+
+
+def nodes_of(owner: Any) -> Iterator[Node]:
+    """Every node of every formula in a check, an action, a calculator or a list."""
+    if isinstance(owner, Formula):
+        yield from walk(owner.node)
+    elif isinstance(owner, Requirement):
+        yield from walk(owner.that.node)
+    elif isinstance(owner, Struct):
+        for field in owner.__struct_fields__:
+            if field not in _NOT_ITS_WORK:
+                yield from nodes_of(getattr(owner, field))
+    elif isinstance(owner, dict | list | tuple):
+        for part in owner.values() if isinstance(owner, dict) else owner:
+            yield from nodes_of(part)
+
+
+def _keys(node: Node, picks: Mapping[str, Any]) -> list[str]:
+    match node:
+        case Name():
+            return [node.key]
+        case Part(selector=Local(name=name)) if isinstance(picks.get(name), str):
+            return [node.keys[picks[name]]] if picks[name] in node.keys else []
+        case Part():
+            return list(node.keys.values())
+    return []
+
+
+def _scratch(state: State) -> State:
+    """A copy whose values and stored inputs may be written over."""
+    scratch = copy(state)
+    scratch.values = dict(state.values)
+    scratch.frame = state.frame._replace(values=scratch.values, stored=dict(state.frame.stored))
+    return scratch

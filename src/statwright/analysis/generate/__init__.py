@@ -1,0 +1,1 @@
+"""Many random legal characters."""

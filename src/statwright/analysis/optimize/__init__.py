@@ -1,0 +1,1 @@
+"""The best point buy for a goal."""

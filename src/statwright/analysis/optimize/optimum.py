@@ -1,0 +1,126 @@
+"""The best point buy for a goal."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from msgspec import Struct
+
+from statwright.analysis import limits
+from statwright.analysis.blueprint import Blueprint
+from statwright.analysis.optimize.solver import solve
+from statwright.analysis.recipe import Recipe, buys, held_note
+from statwright.character.build.creation import find_method
+from statwright.character.build.legality import Budget, score_range
+from statwright.errors import InputError, LimitError, RefusedError
+from statwright.language import types
+from statwright.language.syntax.tree import Number, Value
+from statwright.language.values import computed
+from statwright.library.character import Character
+from statwright.rules.model.inputs import Input
+
+_EFFORT = Input(key="effort", label="The effort", type=types.NUMBER, min=0, max=limits.EFFORT)
+
+
+class Optimum(Struct, kw_only=True):
+    ruleset: str
+    method: str
+    options: tuple[str, ...]
+    goal: str
+    require: list[str]
+    best: Number
+    # Whether no legal build can do better.
+    proved: bool
+    # Best first: every score of the method, as it would be typed. They differ where it matters.
+    builds: list[dict[str, Value]]
+    # The goal's value, and the points spent, for each build.
+    results: list[Number]
+    budgets: list[Budget | None]
+    # Each score's short name.
+    labels: dict[str, str]
+    # The open scores that nothing in the search reads. They share out what is left.
+    filled: list[str]
+    # The other choices that the goal and requirements read, which stayed at these defaults.
+    held: dict[str, Value]
+    # The name under which a build was saved, if one was, and that step in the history.
+    saved: str | None = None
+    step: int | None = None
+
+
+def find_optimum(
+    recipe: Recipe, goal: str, require: Sequence[str], top: int, effort: Any
+) -> tuple[Optimum, list[Character]]:
+    blueprint = Blueprint(recipe._replace(method=point_buy(recipe)))
+    blueprint.need_budget()
+    aim = blueprint.goal(goal)
+    keep = limits.read_count(top, limits.BUILDS, "The number of builds")
+    effort = _EFFORT.read(f"{effort:.12f}" if isinstance(effort, float) else effort)
+    solution = solve(blueprint, aim, blueprint.requirements(require), keep, effort)
+    if not solution.proved and not solution.scores:
+        raise LimitError(
+            "The search reached its work limit before it found a build that meets every"
+            " requirement. Fix some scores, or allow more effort."
+        )
+    if not solution.scores:
+        explain_failure(blueprint, [goal, *require], unmet(require))
+    characters = [blueprint.game.accept(draft, "") for draft in solution.drafts]
+    results = [computed(blueprint.run(scores)(aim) + 0) for scores in solution.scores]
+    optimum = Optimum(
+        ruleset=blueprint.game.id,
+        method=blueprint.method.key,
+        options=blueprint.options,
+        goal=goal,
+        require=list(require),
+        best=results[0],
+        proved=solution.proved,
+        builds=[blueprint.scores_of(each) for each in characters],
+        results=results,
+        budgets=[draft.review.budget for draft in solution.drafts],
+        labels=blueprint.labels,
+        filled=[each.key for key, each in blueprint.open.items() if key not in solution.searched],
+        held=blueprint.held,
+    )
+    return optimum, characters
+
+
+def point_buy(recipe: Recipe) -> str:
+    """The method asked for, or else the game's point buy."""
+    rules = recipe.rules
+    method = find_method(rules, recipe.method)
+    others = [key for key, each in rules.methods.items() if buys(each)]
+    if not others:
+        raise InputError(f"{recipe.game.name} has no point buy to optimize.")
+    if buys(method):
+        return method.key
+    if recipe.method:
+        raise InputError(f"The method '{method.key}' is not a point buy. Use '{others[0]}'.")
+    return others[0]
+
+
+def unmet(require: Sequence[str]) -> str:
+    if not require:
+        return "No legal build has a value for that goal."
+    return f"No legal character meets {' and '.join(f'`{text}`' for text in require)}."
+
+
+def explain_failure(blueprint: Blueprint, formulas: Sequence[str], otherwise: str) -> NoReturn:
+    """Blame the given values if no build is legal, then a formula that fails, then `otherwise`."""
+    legal = solve(blueprint, 0, [], 1).scores
+    anyone = blueprint.character(legal[0] if legal else _nearest(blueprint))
+    for text in formulas:
+        anyone.evaluate(text)
+    refuse(blueprint, otherwise)
+
+
+def refuse(blueprint: Blueprint, message: str) -> NoReturn:
+    raise RefusedError(f"{message} {held_note(blueprint.held)}".strip())
+
+
+def _nearest(blueprint: Blueprint) -> dict[str, int]:
+    """Each open score at the end of its range that best shows what is wrong."""
+    state = blueprint.state
+    ranges = {key: score_range(state, score) for key, score in blueprint.open.items()}
+    lowest = {key: low for key, (low, _) in ranges.items() if low is not None}
+    highest = {key: high for key, (_, high) in ranges.items() if high is not None}
+    budget = blueprint.draft(highest).review.budget
+    short = budget and budget.total is not None and budget.spent < budget.total
+    return highest if short and blueprint.method.exact else lowest

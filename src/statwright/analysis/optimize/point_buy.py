@@ -1,0 +1,205 @@
+"""A point buy in numbers: the values that each open score may take, and what each costs."""
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from math import lcm, prod
+
+import numpy as np
+
+from statwright.analysis import limits
+from statwright.analysis.blueprint import Blueprint
+from statwright.analysis.budget_graph import Spending
+from statwright.analysis.generate.exact_random import exact_type
+from statwright.errors import LimitError
+from statwright.language.columns import arrays
+from statwright.language.columns.arrays import Array, Column, wholes
+from statwright.language.columns.graph import Run, Step, Term, flattened, reads
+from statwright.language.columns.kernels import Meter, unmetered
+from statwright.language.operators import divide
+from statwright.language.syntax.tree import Number
+
+_LARGEST_GRID = 1 << 20
+
+
+class ImpossibleError(Exception):
+    """No character meets the conditions. Whoever set them says which is to blame."""
+
+
+def grid(values: Mapping[str, Array]) -> dict[str, Column]:
+    """Columns that between them take every combination, with one axis for each score."""
+    return {
+        key: wholes(each.reshape([-1] + [1] * (len(values) - 1 - axis)))
+        for axis, (key, each) in enumerate(values.items())
+    }
+
+
+def allowed(blueprint: Blueprint, key: str, values: Array, conditions: Iterable[Term]) -> Array:
+    """Which of a score's values meet those conditions that read no other score."""
+    own = [each for each in conditions if reads(each) <= {key}]
+    kept = blueprint.run(grid({key: values})).meeting(own, len(values))
+    if not kept.any():
+        raise ImpossibleError
+    return kept
+
+
+class Market:
+    """Every legal build is in it. Those in it are legal if they also meet `joint`."""
+
+    def __init__(
+        self, blueprint: Blueprint, conditions: Sequence[Term], excess: Number | None = None
+    ) -> None:
+        """With `excess`, builds cost exactly that much more than the budget."""
+        self._blueprint = blueprint
+        # A score whose bounds are all plain numbers is only ever offered values within them.
+        plain = [
+            k for k, (low, high) in blueprint.bounds.items() if not any(map(reads, low + high))
+        ]
+        conditions = [*blueprint.within_limits(in_range=plain), *conditions]
+        if False in conditions:
+            raise ImpossibleError
+        self.joint = [each for each in conditions if len(reads(each)) > 1]
+        self.exact = blueprint.excess is not None and (blueprint.method.exact or excess is not None)
+        # Where costs cannot be priced score by score, the budget is one more condition.
+        self.unpriced: list[Term] = []
+        self.values: dict[str, Array] = {}
+        # The ends of each range that only the limit on its length has set.
+        self._cut: dict[str, list[int]] = {}
+        self._alone: dict[str, Run] = {}
+        prices, fixed = self._prices(excess)
+        conditions += filter(reads, map(blueprint.sheets.known, prices.values()))
+        for key in blueprint.open:
+            values = self.values[key] = self._candidates(key)
+            if own := [each for each in conditions if reads(each) == {key}]:
+                self.values[key] = values[allowed(blueprint, key, values, own)]
+        self._price(prices, fixed)
+        self._narrow()
+
+    def spending(self, order: Sequence[str]) -> Spending:
+        spending = Spending([self.costs[key] for key in order], self.budget, exact=self.exact)
+        if not spending.possible:
+            raise ImpossibleError
+        return spending
+
+    def fullest_excess(self) -> Number:
+        """How near to the budget a build can come, `joint` aside."""
+        return divide(
+            int(self.spending(list(self.values)).totals[-1][-1]) - self.budget, self._scale
+        )
+
+    def pinned(self, scores: Mapping[str, int]) -> "Market":
+        narrower = copy(self)
+        narrower.values, narrower.costs = dict(self.values), dict(self.costs)
+        narrower._alone = dict(self._alone)
+        for key, value in scores.items():
+            narrower._keep(key, self.values[key] == value)
+        return narrower
+
+    def alone(self, key: str) -> Run:
+        """Works out terms that read only this score, with a row for each of its values."""
+        if key not in self._alone:
+            self._alone[key] = self._blueprint.run({key: wholes(self.values[key][:, None])})
+        return self._alone[key]
+
+    def over_all(self, term: Term, meter: Meter = unmetered) -> Column | None:
+        """The term for every combination of the scores that it reads, if those are few enough."""
+        if len(reads(term)) == 1:
+            return self.alone(*reads(term))(term)
+        values = {key: self.values[key] for key in reads(term)}
+        if prod(map(len, values.values())) > _LARGEST_GRID:
+            return None
+        return self._blueprint.run(grid(values), meter)(term)
+
+    def _prices(self, excess: Number | None) -> tuple[dict[str, Term], Number]:
+        """The excess over the budget, as a term for each score and a constant."""
+        blueprint, sheets = self._blueprint, self._blueprint.sheets
+        parts = [] if blueprint.excess is None else flattened(operator.add, blueprint.excess)
+        if any(len(reads(part)) > 1 for part in parts):
+            compare = operator.eq if self.exact else operator.le
+            self.unpriced = [sheets.call(compare, blueprint.excess, excess or 0)]
+            self.joint += self.unpriced
+            parts, excess = [], 0
+        prices, fixed = dict.fromkeys(blueprint.open, 0), -(excess or 0)
+        for part in parts:
+            for key in reads(part):
+                prices[key] = sheets.call(operator.add, prices[key], part)
+            fixed += 0 if reads(part) else part
+        return prices, fixed
+
+    def _candidates(self, key: str) -> Array:
+        lows, highs = (
+            [bound for bound in side if type(bound) is not Step]
+            for side in self._blueprint.bounds[key]
+        )
+        reach = limits.SCORE_VALUES - 1
+        usual = self._blueprint.state.frame.stored[key]
+        low = max(lows, default=min(highs, default=usual + reach // 2) - reach)
+        high = min([*highs, low + reach])
+        if low > high:
+            raise ImpossibleError
+        self._cut[key] = [low] * (not lows) + [high] * (high not in highs)
+        return np.arange(low, high + 1, dtype=exact_type([low, high]))
+
+    def _price(self, prices: Mapping[str, Term], fixed: Number) -> None:
+        """Costs and the budget as whole numbers, in the smallest part of a point that any has."""
+        costs: dict[str, list[Number]] = {
+            key: arrays.listed(self.over_all(price), len(self.values[key]))
+            for key, price in prices.items()
+        }
+        everything = {fixed}.union(*costs.values())
+        scale = self._scale = lcm(*(cost.denominator for cost in everything))
+        self.budget = int(-fixed * scale)
+        largest = int(max(max(everything), -min(everything)) * scale)
+        width = exact_type([largest], 2 * len(costs) + 2)
+        self.costs: dict[str, Array] = {
+            key: np.array(each if scale == 1 else [int(cost * scale) for cost in each], width)
+            for key, each in costs.items()
+        }
+
+    def _narrow(self) -> None:
+        """Drop what the budget or the other scores rule out, until each range has real ends."""
+        while True:
+            before = sum(map(len, self.values.values()))
+            self._narrow_by_budget()
+            endless = [key for key in self.values if self._is_cut(key)]
+            if not endless:
+                return
+            for key in endless:
+                self._narrow_by_others(key)
+            if before == sum(map(len, self.values.values())):
+                label = self._blueprint.rules.definitions[
+                    self._blueprint.open[endless[0]].key
+                ].label
+                raise LimitError(
+                    f"{label} can take more than {limits.SCORE_VALUES:,} values, which is the"
+                    " limit. Give the method a 'min' and a 'max', or require a range."
+                )
+
+    def _narrow_by_budget(self) -> None:
+        cheapest = {key: int(each.min()) for key, each in self.costs.items()}
+        dearest = {key: int(each.max()) for key, each in self.costs.items()}
+        spare, short = self.budget - sum(cheapest.values()), sum(dearest.values()) - self.budget
+        for key, costs in list(self.costs.items()):
+            if dearest[key] - cheapest[key] > spare:
+                self._keep(key, costs <= cheapest[key] + spare)
+            if self.exact and dearest[key] - cheapest[key] > short:
+                self._keep(key, self.costs[key] >= dearest[key] - short)
+
+    def _narrow_by_others(self, key: str) -> None:
+        lows, highs = self._blueprint.bounds[key]
+        for bounds, end, within in ((lows, min, operator.ge), (highs, max, operator.le)):
+            for bound in bounds:
+                if any(map(self._is_cut, reads(bound))) or (found := self.over_all(bound)) is None:
+                    continue
+                possible = arrays.values_in(found)
+                if arrays.FAULT not in possible:
+                    self._keep(key, within(self.values[key], end(possible)))
+
+    def _is_cut(self, key: str) -> bool:
+        return any(end in (self.values[key][0], self.values[key][-1]) for end in self._cut[key])
+
+    def _keep(self, key: str, kept: Array) -> None:
+        if not kept.any():
+            raise ImpossibleError
+        self.values[key], self.costs[key] = self.values[key][kept], self.costs[key][kept]
+        self._alone.pop(key, None)

@@ -1,0 +1,89 @@
+"""The best legal builds for a goal, within a limit on the work."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from operator import not_
+from typing import NamedTuple
+
+from statwright.analysis import limits
+from statwright.analysis.blueprint import Blueprint, Scores
+from statwright.analysis.optimize.hill_climb import Climber
+from statwright.analysis.optimize.point_buy import ImpossibleError, Market
+from statwright.analysis.optimize.search import Allowance, OutOfWorkError, Search
+from statwright.analysis.optimize.search_plan import make_plan
+from statwright.character.build.creation import Build
+from statwright.errors import LimitError
+from statwright.language.columns import arrays
+from statwright.language.columns.graph import Term, reads
+
+_BEAM = 128
+
+
+class Solution(NamedTuple):
+    # Best first. With none, `proved` says whether there can be none.
+    scores: list[Scores]
+    drafts: list[Build]
+    proved: bool
+    searched: list[str]
+
+
+def solve(
+    blueprint: Blueprint, goal: Term, required: Sequence[Term], keep: int, effort: float = 1
+) -> Solution:
+    """A rule that ties several scores together joins the search only once a result breaks it."""
+    conditions, work = list(required), effort * limits.SEARCH_WORK
+    allowance = Allowance(work)
+    while True:
+        try:
+            market = Market(blueprint, [*conditions, blueprint.sheets.known(goal)])
+            joint = [each for each in conditions if len(reads(each)) > 1] + market.unpriced
+            plan = make_plan(blueprint.sheets, market, goal, joint)
+            found, proved = _best(Search(blueprint.sheets, market, plan, keep), allowance)
+        except ImpossibleError:
+            return Solution([], [], True, [])
+        if not proved:
+            climber = Climber(blueprint, market, plan, goal, keep, work * limits.CLIMBING_SHARE)
+            found = climber.improved(found)
+        drafts = [blueprint.draft(scores) for scores in found]
+        refused = [each for each, d in zip(found, drafts, strict=True) if d.review.problems]
+        if not (broken := [each for each in _broken(blueprint, refused) if each not in conditions]):
+            return Solution(found, drafts, proved, [stage.key for stage in plan.stages])
+        # Out of work, there is one more try, with every rule in it.
+        conditions += broken if proved else blueprint.legal
+
+
+def _best(search: Search, allowance: Allowance) -> tuple[list[Scores], bool]:
+    """Most searches end at once. One that does not starts again, with good builds to beat."""
+    with suppress(OutOfWorkError):
+        search.run(allowance.part(limits.QUICK_WORK))
+        return search.builds(), True
+    with suppress(OutOfWorkError):
+        search.run(allowance.part(limits.SEEDING_WORK), beam=_BEAM)
+    good = search.builds()
+    with suppress(OutOfWorkError):
+        search.run(allowance, bounded=True)
+        return search.builds(), True
+    return good + search.builds(), False
+
+
+def unproved(
+    blueprint: Blueprint, conditions: Sequence[Term], within: Sequence[Term]
+) -> list[Term]:
+    """Those conditions that are not shown to hold for every build `within` these bounds."""
+    sheets, allowance = blueprint.sheets, Allowance(limits.PROVING_WORK)
+    proved = []
+    with suppress(OutOfWorkError, LimitError):
+        market = Market(blueprint, within)
+        for condition in conditions:
+            broken = sheets.choose(sheets.known(condition), sheets.call(not_, condition), True)
+            search = Search(sheets, market, make_plan(sheets, market, 0, [broken]), 1)
+            search.run(allowance)
+            proved += [] if search.builds() else [condition]
+    return [each for each in conditions if each not in proved]
+
+
+def _broken(blueprint: Blueprint, builds: Sequence[Scores]) -> list[Term]:
+    if not builds:
+        return []
+    run = blueprint.run_over(builds)
+    return [each for each in blueprint.legal if not arrays.holds(run(each)).all()]

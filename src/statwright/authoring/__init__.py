@@ -1,0 +1,1 @@
+"""Load, validate and test a designer's ruleset."""

@@ -1,0 +1,222 @@
+"""Find the mistakes in a ruleset that only show when a character is made.
+
+The ruleset may have other mistakes. Whatever those touch is passed over, and the rest is vetted.
+"""
+
+from collections.abc import Container, Iterator, Mapping
+from copy import copy
+from typing import Any
+
+from statwright.character.build.inputs import Entering
+from statwright.character.build.legality import cost_at, if_known, score_range, scores_of
+from statwright.character.effects import with_effect
+from statwright.character.record import Record
+from statwright.character.state import State
+from statwright.errors import InputError, LoopError, StatwrightError
+from statwright.language.resolved import Stored, keys_read
+from statwright.language.syntax.tree import Node, Number, walk
+from statwright.language.types import Type
+from statwright.language.values import fold, show_value
+from statwright.rules.compile.methods import Method, Score
+from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.spec import Place
+from statwright.rules.model.program import Program
+from statwright.rules.rules import Rules
+from statwright.rules.ruleset import Ruleset
+
+# Pricing a rank works out a whole sheet, so a huge ruleset is vetted only in part.
+_ALLOWED_TERMS = 3_000_000
+_MOST_RANKS = 200
+_SHEET_SECTIONS = ("inputs", "values", "conditions")
+# Compiling a sheet takes about as long as working it out this many times.
+_SHEETS_PER_COMPILE = 200
+
+
+class _Allowance:
+    def __init__(self) -> None:
+        self._left = _ALLOWED_TERMS
+
+    def take(self, rules: Rules, sheets: int = 1) -> bool:
+        self._left -= sheets * max(rules.terms // 10, 100)
+        return self._left > 0
+
+
+def vet(ruleset: Ruleset, report: Report) -> None:
+    allowance = _Allowance()
+    for options in [(), *((name,) for name in ruleset.options)]:
+        rules = ruleset.rules(options)
+        if not report.clean:
+            rules = _without(rules, _doubtful(rules, report))
+        own = ruleset.options[options[0]] if options else ruleset.base.spec
+        inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
+        state = None
+        for method in rules.methods.values():
+            at = rules.spec.methods[method.key].at
+            entering = Entering(rules, {}, play=True)
+            _vet_defaults(entering, inherited, ruleset.base.spec.at, report)
+            _vet_defaults(entering, own.defaults, own.at, report)
+            _vet_defaults(entering, method.defaults, at, report)
+            record = Record("A new character", ruleset.id, method.key, options, entering.inputs)
+            if not (state := _first_sheet(rules, record, report, allowance)):
+                return
+            rules = state.rules
+            if not report.blames(at):
+                with report.at(at):
+                    _vet_method(state, method, allowance)
+        if state and not options:
+            _vet_effects(state, report, allowance)
+
+
+def _doubtful(rules: Rules, report: Report) -> set[str]:
+    """The values that may not be what the designer meant. A stat's parts stand or fall together."""
+    kinds = {name for name, kind in rules.spec.kinds.items() if report.blames(kind.at)}
+    stats = {
+        name
+        for name, stat in rules.spec.stats.items()
+        if report.blames(stat.at) or not kinds.isdisjoint(map(fold, stat.tags))
+    }
+    return {
+        key
+        for key, each in rules.definitions.items()
+        if each.stat in stats
+        or any(report.blames(Place(key=f"{section}.{key}")) for section in _SHEET_SECTIONS)
+        or report.blames(each.at)
+        or (each.input and each.input.required)
+    }
+
+
+def _without(rules: Rules, keys: set[str]) -> Rules:
+    """Rules whose sheet leaves out these values, and all that read them."""
+    kept: dict[str, Type] = {}
+    for key, of_type in rules.program.types.items():
+        each = rules.definitions[key]
+        stored = {
+            key,
+            *_stored_keys(each.node),
+            *(_stored_keys(each.present) if each.present else ()),
+        }
+        if stored.isdisjoint(keys) and all(read in kept for read in each.reads):
+            kept[key] = of_type
+    partial = copy(rules)
+    partial.program = Program(rules.definitions, kept, rules.names)
+    return partial
+
+
+def _stored_keys(node: Node) -> list[str]:
+    return [each.key for each in walk(node) if isinstance(each, Stored)]
+
+
+def _vet_defaults(
+    entering: Entering, defaults: Mapping[str, Any], owner: Place, report: Report
+) -> None:
+    rules, usable = entering.rules, {}
+    for name, value in defaults.items():
+        with report.at(under(owner, f"defaults.{name}")):
+            keys = rules.names.members([name], report)
+            report.spend(5 * len(keys))
+            if all(key in rules.program.types for key in keys):
+                usable[name] = value
+    entering.enter(usable)
+    for problem in entering.problems:
+        report.add(under(owner, f"defaults.{problem.key}"), problem.message)
+    entering.problems.clear()
+
+
+def _first_sheet(
+    rules: Rules, record: Record, report: Report, allowance: _Allowance
+) -> State | None:
+    """The sheet without whatever cannot be worked out, or None once the allowance is spent."""
+    sheets = 1
+    while allowance.take(rules, sheets):
+        try:
+            return State(rules, record)
+        except StatwrightError as error:
+            key = error.failed_key
+            report.add(rules.definitions[key].at, f"With every input at its default, {error}")
+            rules, sheets = _without(rules, {key}), _SHEETS_PER_COMPILE
+    return None
+
+
+def _vet_effects(state: State, report: Report, allowance: _Allowance) -> None:
+    """Ready-made effects that would depend on themselves."""
+    rules = state.rules
+    for key, effect in rules.spec.effects.items():
+        if report.blames(effect.at) or len(rules.program.types) < len(rules.definitions):
+            continue
+        formulas = [source.text for source in effect.changes.values()]
+        if all(text.lstrip("+-").isdigit() for text in formulas):
+            continue
+        if not allowance.take(rules, _SHEETS_PER_COMPILE):
+            return
+        try:
+            with_effect(state, key, {}, None, None)
+        except LoopError as error:
+            report.add(effect.at, str(error))
+        except StatwrightError:
+            # Any other refusal may be down to this character, who has only the defaults.
+            continue
+
+
+def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:
+    if not _is_sound(method, state.program.types):
+        return
+    scores = scores_of(state, method)
+    for score in scores:
+        low, high = score_range(state, score)
+        if low is not None and high is not None and low > high:
+            raise InputError(f"'{score.key}' must be at least {low} and at most {high}.")
+    if method.array and len(array := method.array(state.frame)) != len(scores):
+        raise InputError(f"The array has {len(array)} numbers for {len(scores)} scores.")
+    if not method.budget:
+        return
+    for setting, variant in _variants(state, keys_read(method.budget.node)):
+        if not allowance.take(state.rules):
+            return
+        budget = if_known(method.budget, variant)
+        prices = [_prices(variant, score, allowance) for score in scores]
+        if budget is None or not all(prices):
+            continue
+        cheapest, dearest = sum(map(min, prices)), sum(map(max, prices))
+        is_what = f"The budget is {show_value(budget)}{setting}"
+        if budget < cheapest:
+            raise InputError(f"{is_what}, but the cheapest build costs {show_value(cheapest)}.")
+        if method.exact and budget > dearest and all(_has_top(variant, s) for s in scores):
+            raise InputError(f"{is_what}, but the dearest build costs only {show_value(dearest)}.")
+
+
+def _is_sound(method: Method, sound: Container[str]) -> bool:
+    of_scores = (each for score in method.scores for each in (score.min, score.max, score.cost))
+    return all(score.key in sound and score.input in sound for score in method.scores) and all(
+        formula.type
+        and all(key in sound for key in [*keys_read(formula.node), *_stored_keys(formula.node)])
+        for formula in filter(None, [method.budget, method.array, *of_scores])
+    )
+
+
+def _has_top(state: State, score: Score) -> bool:
+    return score_range(state, score)[1] is not None
+
+
+def _prices(state: State, score: Score, allowance: _Allowance) -> list[Number]:
+    low, high = score_range(state, score)
+    if low is None:
+        return []
+    if high is None:
+        high = low + 10
+    if not 0 <= high - low <= _MOST_RANKS or not allowance.take(state.rules, high - low + 1):
+        return []
+    costs = (cost_at(state, score, value) for value in range(low, high + 1))
+    return [cost for cost in costs if cost is not None]
+
+
+def _variants(state: State, keys: list[str]) -> Iterator[tuple[str, State]]:
+    """The state, and one for each choice, such as a tier, that these values depend on."""
+    yield "", state
+    seen = set(keys)
+    for key in keys:
+        definition = state.rules.definitions[key]
+        keys += [each for each in definition.reads if each not in seen]
+        seen.update(definition.reads)
+        if definition.input and not definition.input.count:
+            for choice in definition.input.choices:
+                yield f" where {key} is {choice}", state.storing({key: choice})

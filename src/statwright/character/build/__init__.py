@@ -1,0 +1,1 @@
+"""Create a character, and judge whether it is legal."""

@@ -1,0 +1,179 @@
+"""Turn typed `key=value` pairs into stored inputs, and stored inputs back into such pairs."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from statwright.character.record import StoredValue
+from statwright.character.state import State, store
+from statwright.errors import InputError, Problem, StatwrightError
+from statwright.language.syntax.tree import Value
+from statwright.language.values import fold, show_value
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.model.inputs import Input, read_number, read_text
+from statwright.rules.rules import Rules
+
+
+class Entering:
+    """Inputs being typed in. Each fault is added to `problems`, and the rest carries on."""
+
+    def __init__(self, rules: Rules, inputs: Mapping[str, StoredValue], *, play: bool) -> None:
+        self.rules, self.inputs, self.play = rules, dict(inputs), play
+        self.problems: list[Problem] = []
+        # The inputs that were typed, or tried.
+        self.given: set[str] = set()
+        self._in_use: dict[str, Any] = {}
+
+    def enter(self, typed: Mapping[str, Any]) -> None:
+        """Groups are set first, then single inputs, then stats, whose notation may touch both."""
+        queue: list[tuple[int, Definition, Any]] = []
+        named: set[str] = set()
+        for name, value in typed.items():
+            with self.noting(name := str(name)):
+                if not self.rules.names.find(name) and (group := self.rules.names.tagged(name)):
+                    # A group never brings in an optional stat.
+                    keys = [key for key in group if key not in self.rules.names.optional]
+                    queue += [(0, self.rules.definitions[key], value) for key in keys]
+                    continue
+                definition = self.rules.definitions[self.rules.names.key(name)]
+                if definition.key in named:
+                    raise InputError(f"{definition.label} is given twice.")
+                named.add(definition.key)
+                queue.append((1 if definition.input else 2, definition, value))
+        for _, definition, value in sorted(queue, key=lambda item: item[0]):
+            with self.noting(definition.key):
+                self._enter(definition, value)
+        optional = self.rules.optional_stats.keys() & self.inputs.keys()
+        for stat in sorted({self.rules.definitions[key].stat for key in optional}):
+            held = [key for key in self.rules.names.stat_inputs[stat] if key in self.inputs]
+            if all(self.rules.inputs[key].play for key in held):
+                label = self.rules.definitions[stat].label
+                self.problems.append(Problem(f"There is no {label} yet. Give it a score.", held[0]))
+
+    def finish(self, state: State) -> State:
+        """Set the values, such as a pool's points left, that depend on the rest of the sheet."""
+        for key, typed in self._in_use.items():
+            with self.noting(key):
+                state = _with_in_use(state, state.definition(key), typed)
+        return state
+
+    @contextmanager
+    def noting(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except StatwrightError as error:
+            self.problems.append(Problem(str(error), key))
+
+    def _enter(self, definition: Definition, typed: Any) -> None:
+        key, rules = definition.key, self.rules
+        target = definition.input or rules.inputs.get(definition.typed)
+        if not (target or definition.notations or definition.adjusts):
+            raise InputError(
+                f"{definition.label} is worked out from other values; it is not typed."
+            )
+        moved = target or (definition.adjusts and rules.inputs[definition.adjusts[0]])
+        if moved and moved.play and not self.play:
+            raise InputError(f"{definition.label} comes from play. Use the method 'entered'.")
+        blank = typed is None or (isinstance(typed, str) and fold(typed) in ("", "none"))
+        if (
+            blank
+            and key in rules.names.optional
+            and ((target and target.optional) or key == definition.stat)
+        ):
+            for stored in rules.names.stat_inputs.get(key, [key]):
+                self.inputs.pop(stored, None)
+            return
+        if target:
+            self.given.add(target.key)
+        if definition.notations:
+            self._store(self._by_notation(definition, typed, target))
+        elif target:
+            self._store({target.key: typed})
+            if key in rules.purses:
+                self._in_use[key] = typed
+        else:
+            self._in_use[key] = typed
+
+    def _by_notation(
+        self, definition: Definition, typed: Any, target: Input | None
+    ) -> dict[str, Any]:
+        number = read_number(typed)
+        text = read_text(typed, definition.label) if number is None else str(number)
+        for notation in definition.notations:
+            if (found := notation.read(text, self.inputs)) is not None:
+                keeps_text = definition.input and not definition.type.numeric
+                return ({definition.key: text} if keeps_text else {}) | found
+        if target and number is not None:
+            return {target.key: number}
+        forms = [notation.about for notation in definition.notations]
+        forms = ["a whole number"] * bool(target and target.type.numeric) + forms
+        forms_text = "; ".join(dict.fromkeys(forms))
+        raise InputError(f"{definition.label} cannot be '{text}'. It takes: {forms_text}.")
+
+    def _store(self, typed: Mapping[str, Any]) -> None:
+        read = {key: self.rules.inputs[key].read(value) for key, value in typed.items()}
+        for key, value in read.items():
+            store(self.inputs, self.rules.inputs[key], value)
+
+
+def _with_in_use(state: State, definition: Definition, typed: Any) -> State:
+    key = definition.key
+    if not definition.input:
+        number = Input(key=key, label=definition.label, type=definition.type).read(typed)
+        return state.storing(dict([input_change(state, definition, number)]))
+    # The number typed is what is left after purchases, and before any effect.
+    paid = sum(each.cost for each in state.purchases if each.key == key)
+    return state.storing({key: state.frame.stored[key] + paid}) if paid else state
+
+
+def input_change(state: State, definition: Definition, value: Any) -> tuple[str, Value]:
+    """The input to store so that this value comes to be in use. No effect is baked in."""
+    stored, key = state.frame.stored, definition.key
+    if definition.stat:
+        state.definition(definition.stat)
+    if definition.input:
+        if definition.type.numeric and key in stored:
+            value = stored[key] + value - state.values[key]
+        return key, definition.input.read(value)
+    assert definition.adjusts
+    moved, direction = definition.adjusts
+    state.definition(key)
+    if moved not in stored:
+        # The value may work differently once this optional input is there.
+        state = state.storing({moved: 0})
+    try:
+        return moved, state.rules.inputs[moved].read(
+            stored.get(moved, 0) + direction * (value - state.values[key])
+        )
+    except InputError as error:
+        raise InputError(f"{definition.label} cannot be {show_value(value)}: {error}") from None
+
+
+def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
+    """What to type to get this character again, without its effects, entries or trackers.
+
+    With `play`, scores are permanent ones and the state of play is included, for the method
+    `entered`. Without, they are as they were at creation, which is what `edit` corrects.
+    """
+    known = state.rules.inputs
+    state = state.unaffected()
+    if not play:
+        state = state.ungained()
+        inputs = state.record.inputs
+        state = state.replace(
+            inputs={k: v for k, v in inputs.items() if not (k in known and known[k].play)}
+        )
+    typed = {}
+    for key, definition in state.rules.definitions.items():
+        if definition.hidden or key not in state.values:
+            continue
+        if definition.written:
+            written = definition.written(state.frame)
+            typed[key] = written if (number := read_number(written)) is None else number
+        elif definition.typed:
+            typed[key] = state.values[definition.typed]
+        elif stored := definition.input or (definition.adjusts and known[definition.adjusts[0]]):
+            owner = state.rules.definitions.get(definition.stat)
+            if (play or not stored.play) and not (owner and owner.typed == key):
+                typed[key] = state.values[key]
+    return typed

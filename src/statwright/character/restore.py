@@ -1,0 +1,86 @@
+"""Bring a stored character back under the rules as they are today."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from msgspec import structs
+
+from statwright.character.record import Record, StoredValue, to_stored
+from statwright.character.state import State
+from statwright.errors import RefusedError, StatwrightError
+from statwright.language.values import fold, storable
+from statwright.rules.model.inputs import Input
+from statwright.rules.ruleset import Ruleset
+
+_T = TypeVar("_T")
+_PYTHON_TYPES = {"whole": int, "number": int, "flag": bool, "text": str, "dice": str, "list": tuple}
+
+
+def restore(ruleset: Ruleset, record: Record) -> State:
+    if renamed := ruleset.base.spec.renamed:
+        record = _renamed(record, {old: fold(new) for old, new in renamed.items()})
+    rules = ruleset.rules(record.options)
+    try:
+        entries = tuple(
+            structs.replace(entry, fields=_conformed(entry.fields, rules.lists[entry.list].fields))
+            if entry.list in rules.lists
+            else entry
+            for entry in record.entries
+        )
+        inputs = _conformed(record.inputs, rules.inputs)
+        return State(
+            rules, structs.replace(record, ruleset=ruleset.id, inputs=inputs, entries=entries)
+        )
+    except StatwrightError as error:
+        raise RefusedError(f"{record.name} does not fit {ruleset.name}. {error}") from None
+
+
+def _conformed(
+    stored: dict[str, StoredValue], known: Mapping[str, Input]
+) -> dict[str, StoredValue]:
+    """Values of another type than their input now has are read again, as if typed."""
+    conformed = dict(stored)
+    for key, value in stored.items():
+        if (wanted := known.get(key)) is None:
+            continue
+        if type(value) is not _PYTHON_TYPES[wanted.type.kind]:
+            conformed[key] = to_stored(wanted.read(value))
+        elif type(value) is int:
+            storable(value)
+    return conformed
+
+
+def _renamed(record: Record, renames: Mapping[str, str]) -> Record:
+    def name(key: str) -> str:
+        head, dot, part = key.partition(".")
+        return renames.get(key) or renames.get(head, head) + dot + part
+
+    def keys(table: dict[str, _T], prefix: str = "") -> dict[str, _T]:
+        moved = {}
+        for key, value in table.items():
+            new = name(prefix + key).removeprefix(name(prefix))
+            # Where both are stored the old one stays as it is, so that neither is lost.
+            moved[key if new in table else new] = value
+        return moved
+
+    entries = tuple(
+        structs.replace(
+            entry,
+            list=name(entry.list),
+            fields={
+                key: name(value) if isinstance(value, str) and value in renames else value
+                for key, value in keys(entry.fields, f"{entry.list}.").items()
+            },
+            changes=keys(entry.changes),
+        )
+        for entry in record.entries
+    )
+    return structs.replace(
+        record,
+        method=name(record.method),
+        options=tuple(map(name, record.options)),
+        inputs=keys(record.inputs),
+        gains=keys(record.gains),
+        effects=tuple(structs.replace(e, changes=keys(e.changes)) for e in record.effects),
+        entries=entries,
+    )

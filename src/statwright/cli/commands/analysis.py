@@ -1,0 +1,274 @@
+"""`generate`, `optimize`, `convert` and `balance`."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from statwright.analysis import limits
+from statwright.analysis.recipe import held_note
+from statwright.cli import suggestions
+from statwright.cli.arguments import (
+    force_option,
+    method_option,
+    name_argument,
+    options_option,
+    read_pairs,
+    ruleset_argument,
+    seed_option,
+    values_argument,
+)
+from statwright.cli.command import FILE, command, open_campaign
+from statwright.cli.output import emit, progress
+from statwright.cli.render.text import (
+    bold,
+    dim,
+    paragraphs,
+    plural,
+    screen_width,
+    table,
+    width,
+    wrap,
+    yellow,
+)
+from statwright.language.syntax.tree import Number, Value
+from statwright.language.values import plain, show_value
+from statwright.service import analysis
+
+if TYPE_CHECKING:
+    from statwright.analysis.conversion import Converted, Origin
+    from statwright.analysis.optimize.optimum import Optimum
+
+_MOST_LISTED = 20
+
+_require_option = click.option(
+    "--require", metavar="FORMULA", multiple=True, help="What must be true. May be repeated."
+)
+
+
+@command(
+    "generate",
+    example="statwright generate RULESET --count 5 --name Guard\n"
+    "statwright generate RULESET --count 1000000 --seed 1 --out study.csv",
+)
+@ruleset_argument
+@values_argument
+@click.option("--count", type=int, default=1, metavar="N", help="How many. The default is 1.")
+@_require_option
+@method_option
+@options_option
+@seed_option
+@click.option("--name", metavar="NAME", help="They are called NAME 1, NAME 2 and so on.")
+@click.option("--group", metavar="GROUP", help="The group that they join, if not NAME.")
+@click.option("--out", type=FILE, metavar="FILE", help="Write a CSV roster, and save nobody.")
+@force_option
+def generate_command(
+    ruleset: str, count: int, group: str | None, out: str | None, force: bool, **how: Any
+) -> None:
+    """Make many legal characters. Values that you give are the same for all of them."""
+    if out is not None and group:
+        raise click.UsageError("A group is part of the campaign, so it cannot go with --out.")
+    campaign = open_campaign()
+    game = campaign.load_game(ruleset)
+    if out is None:
+        made = analysis.generate(campaign, game, count, group=group, **how)
+    else:
+        with progress("Generating", count) as advance:
+            made = analysis.generate_file(
+                campaign, out, game, count, force=force, progress=advance, **how
+            )
+    emit(made, lambda: _generated_lines(made))
+
+
+def _generated_lines(made: analysis.Generated) -> list[str]:
+    what, seed = plural(made.count, "character"), dim(f"Seed {made.seed}.")
+    if made.file:
+        return wrap(f"Wrote {what} to {made.file}. {seed}")
+    shown = made.characters[:_MOST_LISTED]
+    rows = _scores([[each.name] for each in shown], [""], [e.scores for e in shown], made.labels)
+    more = [dim(f"and {made.count - len(shown):,} more")] if made.count > len(shown) else []
+    return paragraphs(rows + more, wrap(f"Saved {what} in the group @{made.group}. {seed}"))
+
+
+def _scores(
+    leads: Sequence[Sequence[str]],
+    headings: Sequence[str],
+    builds: Sequence[Mapping[str, Value]],
+    labels: Mapping[str, str],
+) -> list[str]:
+    """A row for each build. Scores that do not fit the screen go on in a table below."""
+    columns = [
+        [label, *(show_value(each[key]) for each in builds)] for key, label in labels.items()
+    ]
+    margin = sum(max(map(width, cells)) + 2 for cells in zip(headings, *leads, strict=True))
+    blocks: list[list[list[str]]] = [[]]
+    used = margin
+    for column in columns:
+        needs = max(map(width, column)) + 2
+        if blocks[-1] and used + needs > screen_width() + 2:
+            blocks, used = [*blocks, []], margin
+        blocks[-1].append(column)
+        used += needs
+    tables = []
+    for block in blocks:
+        top, *rows = (
+            [*lead, *(column[row] for column in block)]
+            for row, lead in enumerate([headings, *leads])
+        )
+        tables.append(table(rows, top, "<" + ">" * len(top)))
+    return paragraphs(*tables)
+
+
+@command(
+    "optimize",
+    example='statwright optimize RULESET "VALUE + 5*OTHER" --require "THIRD >= 12"\n'
+    'statwright optimize RULESET "chance(CHECK, difficulty=20)" --save Ada',
+)
+@ruleset_argument
+@click.argument("goal")
+@values_argument
+@_require_option
+@method_option
+@options_option
+@click.option(
+    "--top", type=int, default=limits.USUAL_BUILDS, metavar="N", help="How many builds to show."
+)
+@click.option("--save", metavar="NAME", help="Save the best build as a character.")
+@click.option("--pick", type=int, metavar="N", help="Save build N instead of the best.")
+@click.option("--effort", type=float, default=1, metavar="X", help="Multiply the work limit.")
+def optimize_command(ruleset: str, pick: int | None, **how: Any) -> None:
+    """Find the legal point buy that makes a formula greatest. Negate it for the least."""
+    if pick is not None and how["save"] is None:
+        raise click.UsageError("--pick says which build to save, so it needs --save NAME.")
+    campaign = open_campaign()
+    game = campaign.load_game(ruleset)
+    with progress("Searching"):
+        optimum = analysis.optimize(campaign, game, pick=1 if pick is None else pick, **how)
+    emit(optimum, lambda: _optimum_lines(optimum))
+
+
+def _optimum_lines(optimum: "Optimum") -> list[str]:
+    verdict = (
+        f"Proved: no legal build by the method '{optimum.method}' does better."
+        if optimum.proved
+        else yellow(
+            f"Not proved: the search of the method '{optimum.method}' reached its work limit."
+            " Raise it with --effort."
+        )
+    )
+    leads = [[str(n), _number(result)] for n, result in enumerate(optimum.results, start=1)]
+    notes = []
+    if filled := [label for key, label in optimum.labels.items() if key in optimum.filled]:
+        notes += wrap(dim(f"Filled in with the points left over: {', '.join(filled)}."))
+    budget = optimum.budgets[0]
+    if budget and budget.total is not None and budget.spent < budget.total:
+        notes += wrap(f"The best build leaves {show_value(budget.total - budget.spent)} unspent.")
+    if optimum.saved:
+        notes += wrap(f"Saved as {bold(optimum.saved)}.")
+    return paragraphs(
+        wrap(f"{optimum.goal} = {bold(_number(optimum.best))}")
+        + wrap(f"{verdict} {held_note(optimum.held)}".strip()),
+        _scores(leads, ["", "Goal"], optimum.builds, optimum.labels),
+        notes,
+    )
+
+
+def _number(number: Number) -> str:
+    """A fraction that has no short decimal gets a rounded one too."""
+    text = show_value(number)
+    return f"{text} ({float(number):.4g})" if "/" in text else text
+
+
+@command("convert", example='statwright convert Ada RULESET --name "Ada the Second"')
+@name_argument
+@ruleset_argument
+@values_argument
+@options_option
+@click.option("--name", "new_name", metavar="NEW", help="What to call the new version.")
+@click.option("--dry-run", is_flag=True, help="Show the result, and save nothing.")
+def convert_command(
+    name: str, ruleset: str, new_name: str | None, dry_run: bool, **how: Any
+) -> None:
+    """Save an approximate version of a character in another game, beside the original."""
+    campaign = open_campaign()
+    game = campaign.load_game(ruleset)
+    converted = analysis.convert(campaign, name, game, name=new_name, dry_run=dry_run, **how)
+    emit(converted, lambda: _converted_lines(converted, dry_run))
+
+
+def _converted_lines(converted: "Converted", dry_run: bool) -> list[str]:
+    source, target, name = converted.source, converted.target, bold(converted.character.name)
+    rows = [[o.label, show_value(o.value), "; ".join(_reasons(o))] for o in converted.origins]
+    scales = (
+        f"The human average and peak are {source.average} and {source.peak} in {source.game},"
+        f" and {target.average} and {target.peak} in {target.game}."
+    )
+    left = f"No counterpart: {', '.join(converted.left_behind)}." if converted.left_behind else ""
+    return paragraphs(
+        wrap(f"{name} is {converted.original} in {target.game}."),
+        table(rows, ["", "", "From"], "<><", indent="  "),
+        [line for text in (left, dim(scales), converted.caveat) if text for line in wrap(text)],
+        ["Nothing was saved."] if dry_run else [],
+    )
+
+
+def _reasons(origin: "Origin") -> Iterator[str]:
+    if origin.scaled is not None:
+        sources = " and ".join(f"{each.label} {show_value(each.score)}" for each in origin.sources)
+        yield f"{sources} → {show_value(round(origin.scaled, 2))}"
+    if origin.note:
+        yield origin.note
+
+
+@command(
+    "balance",
+    example="statwright balance RULESET\n"
+    "statwright balance RULESET house-rules.toml --out changes.html",
+)
+@ruleset_argument
+@click.argument(
+    "words", nargs=-1, metavar="[VARIANT] [KEY=VALUE]...", shell_complete=suggestions.games
+)
+@options_option
+@click.option(
+    "--out", type=FILE, metavar="FILE", help="Where the report goes, if not RULESET-balance.html."
+)
+@force_option
+@click.option(
+    "--sample",
+    type=int,
+    default=limits.USUAL_SAMPLE,
+    metavar="N",
+    help="How many characters to draw for figures that cannot be exact.",
+)
+@seed_option
+def balance_command(
+    ruleset: str, words: Sequence[str], out: str | None, seed: int | None, **how: Any
+) -> None:
+    """Write a designer's report on a game as a web page, and sum it up here.
+
+    With a second ruleset, such as a house rule, show what that changes.
+    """
+    from statwright.cli.render.balance import balance_lines
+
+    names = [ruleset, *(word for word in words[:1] if "=" not in word)]
+    values = read_pairs(words[len(names) - 1 :])
+    campaign = open_campaign()
+    games = [campaign.load_game(each) for each in names]
+    variant = games[1] if games[1:] else None
+    if out is None:
+        out = _unused_name("-".join(each.id for each in games))
+    with progress("Studying"):
+        report = analysis.balance(
+            campaign, games[0], variant, values, seed=seed or 0, out=out, **how
+        )
+    emit(plain(report) | {"file": out}, lambda: balance_lines(report, out))
+
+
+def _unused_name(stem: str) -> str:
+    """A designer runs this again and again, and an earlier report is never replaced unasked."""
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    names = (f"{stem}-balance{ending}.html" for ending in endings)
+    return next(name for name in names if not Path(name).exists())

@@ -1,0 +1,87 @@
+"""Commands that ask the rules a question: `check` and `calc`."""
+
+import click
+
+from statwright.cli import suggestions
+from statwright.cli.arguments import all_option, read_pairs, read_who, seed_option
+from statwright.cli.command import command, open_campaign
+from statwright.cli.output import emit
+from statwright.cli.render.chances import chance_text
+from statwright.cli.render.reference import emit_choices
+from statwright.cli.render.reports import check_lines, named_lines
+from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, wrap
+from statwright.dice import percent
+from statwright.language.values import show_value
+from statwright.rules.model.inputs import title
+from statwright.service.play import Chance
+
+
+@command(
+    "check",
+    example="statwright check Ada\n"
+    "statwright check Ada CHECK difficulty=15 modifier=-2\n"
+    "statwright check Ada CHECK --against Bo --odds",
+)
+@click.argument(
+    "words", nargs=-1, metavar="NAME [CHECK [KEY=VALUE]...]", shell_complete=suggestions.checks
+)
+@all_option
+@click.option(
+    "--against",
+    metavar="NAME",
+    help="Roll against another character.",
+    shell_complete=suggestions.characters,
+)
+@click.option("--odds", is_flag=True, help="Give the exact chance, and roll nothing.")
+@seed_option
+def check_command(
+    words: tuple[str, ...], everyone: bool, against: str | None, odds: bool, seed: int | None
+) -> None:
+    """Roll one of the game's checks, or a skill. With no CHECK, list them.
+
+    Several characters roll once each. roll=N uses dice that were rolled at the table. With --odds
+    and no difficulty, this gives the chance against every difficulty.
+    """
+    who, rest = read_who(words, everyone)
+    if not rest:
+        return emit_choices(who, "checks")
+    campaign, name, params = open_campaign(), rest[0], read_pairs(rest[1:], "check NAME")
+    if odds:
+        chances = campaign.chance(who, name, params, against)
+        return emit(chances, lambda: _chance_lines(chances))
+    results = campaign.check(who, name, params, against, seed)
+    return emit(results, lambda: check_lines(results))
+
+
+def _chance_lines(chances: list[Chance]) -> list[str]:
+    known = [(each.name, lines) for each in chances if (lines := _chances_of(each))]
+    return paragraphs(named_lines(known), *(_ladder(each) for each in chances if each.ladder))
+
+
+def _chances_of(found: Chance) -> list[str]:
+    named = ({} if found.chance is None else {found.label: found.chance}) | found.grades
+    return [f"{label}: {chance_text(chance)}" for label, chance in named.items()]
+
+
+def _ladder(chance: Chance) -> list[str]:
+    length = screen_width() // 3
+    rows = [
+        [show_value(rung.difficulty), rung.name, percent(rung.chance), bar(rung.chance, length)]
+        for rung in chance.ladder
+    ]
+    title_lines = wrap(f"{bold(chance.name)}  {chance.label}")
+    return title_lines + table(rows, ["Difficulty", "", "Chance"], align="><>")
+
+
+@command("calc", example="statwright calc Ada\nstatwright calc Ada CALCULATOR KEY=90")
+@click.argument("who", metavar="NAME", shell_complete=suggestions.characters)
+@click.argument(
+    "words", nargs=-1, metavar="[CALCULATOR [KEY=VALUE]...]", shell_complete=suggestions.calculators
+)
+def calc_command(who: str, words: tuple[str, ...]) -> None:
+    """Work something out with one of the game's calculators. With no CALCULATOR, list them."""
+    if not words:
+        return emit_choices(who, "calculators")
+    results = open_campaign().get(who).calc(words[0], **read_pairs(words[1:], "calc NAME"))
+    rows = [[title(key), bold(show_value(value))] for key, value in results.items()]
+    return emit(results, lambda: table(rows))

@@ -1,0 +1,67 @@
+"""`demo`: the sample parties, in a campaign that is nobody's own."""
+
+import shlex
+from pathlib import Path
+from tempfile import mkdtemp
+
+from statwright.cli.command import command
+from statwright.cli.commands.fights import fight_lines
+from statwright.cli.output import emit
+from statwright.cli.render.reports import named_lines
+from statwright.cli.render.sheet import sheet_lines
+from statwright.cli.render.text import bold, heading, paragraphs, table, wrap
+from statwright.service.campaign import Campaign
+from statwright.service.samples import Exchange, Samples
+
+
+@command("demo", example="statwright demo")
+def demo_command() -> None:
+    """Make a sample party in each game, and show a sheet from each and a fight.
+
+    They go in a new campaign in a temporary folder. Your own is never touched.
+    """
+    with Campaign(Path(mkdtemp(prefix="statwright-")) / "demo.campaign") as campaign:
+        samples = campaign.add_samples()
+        data = {"campaign": str(campaign.path), "parties": samples.parties}
+        emit(data | {"fight": campaign.fight()}, lambda: _tour(campaign, samples))
+
+
+def _tour(campaign: Campaign, samples: Samples) -> list[str]:
+    firsts = [names[0] for names in samples.parties.values()]
+    sheets = ([*sheet_lines(campaign.get(name).sheet()), ""] for name in firsts)
+    fight = campaign.fight()
+    return paragraphs(
+        *sheets,
+        heading("A fight") if fight else [],
+        *map(_exchange_lines, samples.exchanges),
+        fight_lines(fight) if fight else [],
+        _invitation(campaign.path, shlex.quote(firsts[0])),
+    )
+
+
+def _exchange_lines(exchange: Exchange) -> list[str]:
+    attack = [f"Attacks {exchange.against}.", str(exchange.check)]
+    reports = exchange.outcome.reports if exchange.outcome else []
+    return named_lines(
+        [(exchange.check.character, attack), *((r.name, r.lines()) for r in reports)]
+    )
+
+
+def _invitation(path: Path, name: str) -> list[str]:
+    ideas = [
+        ["statwright list", "everyone in it"],
+        [f"statwright do {name}", f"what {name} can do"],
+        ["statwright fight next", "pass the turn"],
+        ["statwright undo", "take that back"],
+        ["statwright serve", "all of this in the browser"],
+    ]
+    return [
+        *heading("Your turn"),
+        *wrap("To play on in this scratch campaign, give its file to --campaign, or set:"),
+        "",
+        bold(f"  export STATWRIGHT_CAMPAIGN={shlex.quote(str(path))}"),
+        "",
+        *table([[bold(typed), what] for typed, what in ideas], indent="  "),
+        "",
+        *wrap("Unset it before you make characters to keep: this folder is a temporary one."),
+    ]

@@ -1,0 +1,68 @@
+"""Commands that read rulesets: `rules list`, `rules show` and `rules test`."""
+
+import click
+
+from statwright.authoring.examples import Verdict, run_examples
+from statwright.cli.arguments import options_option, ruleset_argument
+from statwright.cli.command import FILE, command, open_campaign
+from statwright.cli.output import emit
+from statwright.cli.render.reference import SECTIONS, overview_lines
+from statwright.cli.render.text import bold, green, plural, red, table, wrap
+
+
+@command("list", example="statwright rules list")
+def list_command() -> None:
+    """List the games that this campaign can play: the bundled ones, and any that it stores."""
+    games = open_campaign().games()
+    rows = []
+    for game in games:
+        origin = "" if game.bundled else "Stored in this campaign."
+        played = f"{plural(game.characters, 'character')} here." if game.characters else ""
+        about = " ".join(filter(None, [game.about, origin, played]))
+        rows.append([bold(game.id), f"{game.name}\n{about}".strip()])
+    emit(games, lambda: table(rows))
+
+
+@command("show", example="statwright rules show GAME\nstatwright rules show house.toml rulings")
+@ruleset_argument
+@click.argument(
+    "section",
+    required=False,
+    metavar="[SECTION]",
+    type=click.Choice(list(SECTIONS), case_sensitive=False),
+)
+@options_option
+def show_command(ruleset: str, section: str | None, options: tuple[str, ...]) -> None:
+    """Show a game's rules, under any options given.
+
+    SECTION is one of methods, options, stats, inputs, values, conditions, actions, checks,
+    calculators, lists, effects and rulings.
+    """
+    overview = open_campaign().load_game(ruleset).overview(options)
+    data = getattr(overview, section) if section else overview
+    emit(data, lambda: overview_lines(overview, section))
+
+
+@command("test", example="statwright rules test examples.toml")
+@click.argument("file", type=FILE)
+def test_command(file: str) -> None:
+    """Run worked examples, and exit 1 if any fails.
+
+    FILE is an examples file, a ruleset file that has one beside it, or a bundled game's id.
+    """
+    verdicts = run_examples(file, open_campaign().load_game)
+    failed = [verdict for verdict in verdicts if verdict.failures]
+    passed = len(verdicts) - len(failed)
+    summary = {"passed": passed, "failed": len(failed), "examples": verdicts}
+    total = f"{passed:,} of {plural(len(verdicts), 'example')} passed."
+    emit(summary, lambda: [*_failure_lines(failed), (red if failed else green)(total)])
+    if failed:
+        raise click.ClickException(f"{plural(len(failed), 'example')} failed in {file}.")
+
+
+def _failure_lines(failed: list[Verdict]) -> list[str]:
+    lines = []
+    for verdict in failed:
+        lines += wrap(f"{red('Failed')}: {bold(verdict.name)}", rest="  ")
+        lines += [line for fault in verdict.failures for line in wrap(fault, 0, "  ", "    ")]
+    return lines

@@ -1,0 +1,90 @@
+"""Commands that set the table: `group` and `settings`."""
+
+from contextlib import suppress
+
+import click
+
+from statwright.cli import suggestions
+from statwright.cli.arguments import (
+    changed_options,
+    method_option,
+    no_option_option,
+    options_option,
+    ruleset_argument,
+    values_argument,
+)
+from statwright.cli.command import command, open_campaign
+from statwright.cli.output import emit
+from statwright.cli.render.reports import named_lines
+from statwright.cli.render.text import bold, table, wrap
+from statwright.errors import UnknownNameError
+from statwright.service.groups import Members
+from statwright.service.settings import Settings
+
+
+@command(
+    "group",
+    example="statwright group heroes Ada Bo\n"
+    "statwright group heroes Bo --remove\n"
+    "statwright do @heroes end_round",
+)
+@click.argument("group", required=False, shell_complete=suggestions.groups)
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.several)
+@click.option("--remove", is_flag=True, help="Take them out; with no names, disband the group.")
+def group_command(group: str | None, names: tuple[str, ...], remove: bool) -> None:
+    """Put characters in a group, so that @GROUP stands for all of them.
+
+    With no names this shows who is in it, and with no GROUP it shows every group.
+    """
+    campaign = open_campaign()
+    if group is not None:
+        members = (campaign.ungroup if remove else campaign.group)(group, names or None)
+        emit(members, lambda: _group_lines([members]))
+    elif remove:
+        raise click.UsageError("Name the group.")
+    else:
+        groups = campaign.groups()
+        emit(groups, lambda: _group_lines(groups) or ["There are no groups yet."])
+
+
+def _group_lines(groups: list[Members]) -> list[str]:
+    return named_lines((f"@{g.name}", [", ".join(g.members) or "Disbanded."]) for g in groups)
+
+
+@command("settings", example="statwright settings GAME KEY=20 --method METHOD --option OPTION")
+@ruleset_argument
+@values_argument
+@method_option
+@options_option
+@no_option_option
+@click.option("--reset", is_flag=True, help="First forget all of this game's settings.")
+def settings_command(
+    ruleset: str,
+    values: dict[str, str],
+    method: str | None,
+    options: tuple[str, ...],
+    dropped: tuple[str, ...],
+    reset: bool,
+) -> None:
+    """Show or change this campaign's defaults for new characters in a game.
+
+    KEY= with nothing after it forgets that key. Existing characters stay as they are.
+    """
+    campaign = open_campaign()
+    game = campaign.load_game(ruleset)
+    settings = Settings(game.id)
+    # A ruleset file has no settings until the campaign stores it.
+    with suppress(UnknownNameError):
+        settings = campaign.settings(game.id)
+    if values or method or options or dropped or reset:
+        chosen = changed_options(game, () if reset else settings.options, options, dropped)
+        settings = campaign.configure(game, values, method, chosen, reset)
+    emit(settings, lambda: _settings_lines(game.name, settings))
+
+
+def _settings_lines(game: str, settings: Settings) -> list[str]:
+    chosen = [("--method", settings.method), *(("--option", each) for each in settings.options)]
+    rows = [[k, bold(str(v))] for k, v in [*chosen, *settings.values.items()] if v is not None]
+    if not rows:
+        return wrap(f"New characters in {game} take the game's own defaults.")
+    return wrap(f"New characters in {game} start with:") + table(rows, indent="  ")

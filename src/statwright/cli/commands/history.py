@@ -1,0 +1,92 @@
+"""Commands that look back and go back: `history`, `log`, `undo` and `redo`."""
+
+from datetime import date, datetime
+
+import click
+
+from statwright.cli import suggestions
+from statwright.cli.command import command, open_campaign
+from statwright.cli.output import emit
+from statwright.cli.render.reports import report_lines
+from statwright.cli.render.text import bold, dim, table, wrap
+from statwright.service.history import Reversal
+from statwright.storage.history import Step
+
+_name_argument = click.argument("name", required=False, shell_complete=suggestions.characters)
+_limit_option = click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    default=30,
+    metavar="N",
+    show_default=True,
+    help="How many of the newest to list.",
+)
+
+
+@command("history", example="statwright history\nstatwright history Ada --limit 100")
+@_name_argument
+@_limit_option
+def history_command(name: str | None, limit: int) -> None:
+    """List the changes, the newest last. With NAME, only that character's part of each."""
+    steps = open_campaign().history(name, limit + 1)
+    rows = [[str(step.step), dim(_when(step.at)), _story(step)] for step in steps[:limit][::-1]]
+    lines = _more(len(steps) > limit) + table(rows, align=">>")
+    emit(steps[:limit], lambda: lines or ["Nothing has changed yet."])
+
+
+def _story(step: Step) -> str:
+    """What was asked for, and then what it did. Those who fared alike share a line."""
+    names: dict[str, list[str]] = {}
+    for touch in step.touched:
+        undone = " (undone)" * (touch.undone and not step.undone)
+        names.setdefault(touch.note, []).append(touch.name + undone)
+    notes = [": ".join(filter(None, [", ".join(each), note])) for note, each in names.items()]
+    if step.count > len(step.touched):
+        notes.append(f"and {step.count - len(step.touched):,} more")
+    if step.undone:
+        return dim("\n".join([f"{step.summary} (undone)", *notes]))
+    return "\n".join([bold(step.summary), *notes])
+
+
+@command("log", example="statwright log\nstatwright log Ada")
+@_name_argument
+@_limit_option
+def log_command(name: str | None, limit: int) -> None:
+    """List the checks, and the rolls made as a character, with their dice. The newest is last."""
+    rolls = open_campaign().log(name, limit + 1)
+    rows = [[dim(_when(roll.at)), bold(roll.name), roll.text] for roll in rolls[:limit][::-1]]
+    lines = _more(len(rolls) > limit) + table(rows, align=">")
+    emit(rolls[:limit], lambda: lines or ["Nothing has been rolled yet."])
+
+
+def _more(cut_short: bool) -> list[str]:
+    return [dim("A higher --limit shows earlier ones.")] if cut_short else []
+
+
+def _when(at: str) -> str:
+    moment = datetime.fromisoformat(at).astimezone()
+    return f"{moment:%H:%M}" if moment.date() == date.today() else f"{moment:%Y-%m-%d %H:%M}"
+
+
+@command("undo", example="statwright undo\nstatwright undo Ada\nstatwright undo --step 12")
+@_name_argument
+@click.option("--step", type=int, metavar="N", help="An earlier step, as 'history' numbers it.")
+def undo_command(name: str | None, step: int | None) -> None:
+    """Reverse the last change. With NAME, only that character's part of their last change.
+
+    An earlier step is refused if a later one changed the same thing. Rolls are passed over.
+    """
+    _emit_reversal("Undid", open_campaign().undo(name, step))
+
+
+@command("redo", example="statwright redo")
+@_name_argument
+def redo_command(name: str | None) -> None:
+    """Bring back what was last undone. With NAME, only that character's part of it."""
+    _emit_reversal("Redid", open_campaign().redo(name))
+
+
+def _emit_reversal(verb: str, reversal: Reversal) -> None:
+    others = f" ({', '.join(reversal.others)})" if reversal.others else ""
+    title = wrap(f"{verb} step {reversal.step}: {reversal.summary}{others}", rest="  ")
+    emit(reversal, lambda: title + report_lines(reversal.reports))

@@ -1,0 +1,39 @@
+"""`roll`. Without `--as` it loads no game and opens no campaign."""
+
+import click
+
+from statwright import dice
+from statwright.cli.arguments import as_option, seed_option
+from statwright.cli.command import command, open_campaign
+from statwright.cli.output import emit
+from statwright.cli.render.text import bold, unbroken, wrap
+
+
+@command(
+    "roll",
+    example="statwright roll 4d6kh3\n"
+    "statwright roll '5d10!cs>=7' --explain\n"
+    "statwright roll d20+VALUE --as Ada",
+)
+@click.argument("words", nargs=-1, required=True, metavar="EXPR")
+@as_option
+@seed_option
+@click.option("--explain", is_flag=True, help="Also say in words how it was read.")
+def roll_command(
+    words: tuple[str, ...], speaker: str | None, seed: int | None, explain: bool
+) -> None:
+    """Roll dice, and show each die. A roll made with --as goes in the log.
+
+    \b
+    ~2~  dropped      1→4  rerolled      6!  exploded      6!+3  compounded
+    8*   a success    1↑2  raised to a floor               6↓5   capped
+    """
+    expression = " ".join(words)
+    if speaker is None:
+        rolled = dice.roll(expression, seed=seed)
+    else:
+        rolled = open_campaign().roll(speaker, expression, seed)
+    reading = {"reading": dice.describe(rolled.tree)} if explain else {}
+    result = f"{rolled.working} {unbroken('= ' + bold(str(rolled.total)))}"
+    lines = [line for text in [*reading.values(), result] for line in wrap(text, rest="  ")]
+    emit(rolled.plain() | reading, lambda: lines)

@@ -1,0 +1,147 @@
+"""The commands that write, check and share a ruleset."""
+
+import json
+import shlex
+import sys
+from collections.abc import Iterator
+
+import click
+
+from statwright.cli.arguments import force_option, ruleset_argument
+from statwright.cli.command import FILE, command, open_campaign, wants_json
+from statwright.cli.output import complain, emit, say
+from statwright.cli.render.reports import report_lines
+from statwright.cli.render.text import dim, plural, wrap
+from statwright.documents.files import write_bytes
+from statwright.errors import RefusedError
+from statwright.library.game import Game
+from statwright.service import ruleset_files
+from statwright.service.rulesets import Addition
+
+_MOST_SHOWN = 30
+
+_file_argument = click.argument("file", type=FILE)
+
+
+@command(
+    "new",
+    example="statwright rules new my-game.toml\n"
+    "statwright rules new house.toml --extends my-game.toml",
+)
+@_file_argument
+@click.option(
+    "--extends", metavar="RULESET", help="Start house rules for this game: an id or a file."
+)
+@force_option
+def new_command(file: str, extends: str | None, force: bool) -> None:
+    """Write a small game that works as it stands, with its examples beside it."""
+    written = ruleset_files.start_game(open_campaign(), file, extends, force)
+    typed = shlex.quote(written.files[0])
+    emit(
+        written,
+        lambda: [
+            *wrap(f"Wrote {' and '.join(written.files)}. Edit them, then:"),
+            f"  statwright rules check {typed}",
+            f"  statwright rules test {typed}",
+            f"  statwright new {typed} NAME",
+        ],
+    )
+
+
+@command("check", example="statwright rules check my-game.toml")
+@_file_argument
+def check_command(file: str) -> None:
+    """Find every mistake in a ruleset, each with its file, key and column."""
+    game = open_campaign().load_game(file)
+    counts = _contents(game)
+    has = ", ".join(plural(count, noun[:-1]) for noun, count in counts.items() if count)
+    emit(
+        {"id": game.id, "name": game.name, **counts},
+        lambda: [*wrap(f"{file} has no mistakes."), *wrap(dim(f"{game.name}: {has}."))],
+    )
+
+
+def _contents(game: Game) -> dict[str, int]:
+    rules = game.ruleset.base
+    sections = ("methods", "actions", "checks", "calculators", "lists")
+    counts = {section: len(getattr(rules, section)) for section in sections}
+    return {"values": len(rules.definitions), **counts, "options": len(game.ruleset.options)}
+
+
+@command("add", example="statwright rules add my-game.toml --dry-run")
+@_file_argument
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@click.option("--yes", is_flag=True, help="Do not ask, even if characters' numbers change.")
+def add_command(file: str, dry_run: bool, yes: bool) -> None:
+    """Store a ruleset in the campaign, or a new version of one.
+
+    It first shows whose numbers would change, and on a terminal it asks. Nothing that a character
+    stores is dropped, and 'undo' brings back the old version.
+    """
+    campaign = open_campaign()
+    game = campaign.load_game(file)
+    preview = campaign.add_game(game, dry_run=True)
+    if dry_run:
+        emit(preview, lambda: [*_changes(preview), *wrap(_forecast(preview))])
+        return
+    show = complain if wants_json() else say
+    asks = bool(preview.reports) and not yes and sys.stdin is not None and sys.stdin.isatty()
+    if preview.reports and (asks or not wants_json()):
+        show("\n".join(_changes(preview)))
+    if asks and not click.confirm("Store this version?", err=True):
+        raise RefusedError("Nothing was stored.")
+    addition = campaign.add_game(game)
+    emit(addition, lambda: wrap(_confirmation(addition)))
+
+
+def _changes(addition: Addition) -> Iterator[str]:
+    if reports := addition.reports:
+        yield f"This version changes {plural(len(reports), 'character')}:"
+        yield from report_lines(reports[:_MOST_SHOWN])
+    if len(reports) > _MOST_SHOWN:
+        yield dim(f"And {len(reports) - _MOST_SHOWN:,} more. --dry-run --json lists them all.")
+
+
+def _forecast(addition: Addition) -> str:
+    if addition.status == "unchanged":
+        return _confirmation(addition)
+    if addition.status == "new":
+        return f"{addition.name} would be stored as '{addition.id}'. Nothing was stored."
+    return f"{_harmless(addition)}Nothing was stored."
+
+
+def _confirmation(addition: Addition) -> str:
+    if addition.status == "unchanged":
+        return f"The campaign already has this version of {addition.name}."
+    if addition.status == "new":
+        return f"Stored {addition.name} as '{addition.id}'."
+    return f"{_harmless(addition)}Stored this version of {addition.name}. 'undo' reverses it."
+
+
+def _harmless(addition: Addition) -> str:
+    return "" if addition.reports else "No character's numbers change. "
+
+
+@command("export", example="statwright rules export my-game --out for-a-friend.toml")
+@ruleset_argument
+@click.option("--out", required=True, type=FILE, metavar="FILE", help="The file to write.")
+@force_option
+def export_command(ruleset: str, out: str, force: bool) -> None:
+    """Write a ruleset as one file, with everything that it extends inside it."""
+    written = ruleset_files.export_game(open_campaign(), ruleset, out, force)
+    emit(written, lambda: wrap(f"Wrote {written.name} to {written.files[0]}."))
+
+
+@command("schema", example="statwright rules schema --out ruleset.schema.json")
+@click.option("--out", type=FILE, metavar="FILE", help="Write it to this file.")
+@force_option
+def schema_command(out: str | None, force: bool) -> None:
+    """Print the ruleset format as a JSON Schema, with which an editor can complete keys."""
+    from statwright.rules.load.schema import json_schema
+
+    text = json.dumps(json_schema(), indent=2)
+    if out is None:
+        say(text)
+        return
+    write_bytes(out, f"{text}\n".encode(), campaign=open_campaign().path, force=force)
+    emit({"files": [out]}, lambda: wrap(f"Wrote {out}."))

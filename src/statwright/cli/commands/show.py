@@ -1,0 +1,92 @@
+"""Commands that look at characters: `list`, `show` and `explain`."""
+
+import click
+
+from statwright.cli import suggestions
+from statwright.cli.arguments import name_argument
+from statwright.cli.command import command, open_campaign, wants_json
+from statwright.cli.output import emit
+from statwright.cli.render.panels import pool_figures
+from statwright.cli.render.sheet import sheet_lines
+from statwright.cli.render.text import bold, dim, red, table, unbroken, wrap
+from statwright.service.characters import Row
+from statwright.service.ledger import Saved
+from statwright.views.explanation import Explanation
+from statwright.views.sheet_model import Condition, Pool
+
+# A longer roster is listed without working out any sheet.
+_MOST_DETAILED = 200
+_BRIEF = ("id", "name", "ruleset", "groups")
+
+
+@command("list", example="statwright list\nstatwright list @mooks")
+@click.argument("search", default="", metavar="[TEXT|@GROUP]", shell_complete=suggestions.several)
+@click.option("--details", is_flag=True, help="Add pools and conditions to a long list or to JSON.")
+def list_command(search: str, details: bool) -> None:
+    """List the characters: all of them, a group, or those with TEXT in their name."""
+    campaign = open_campaign()
+    text, group = ("", search[1:]) if search[:1] == "@" and search[1:] else (search, None)
+    rows = campaign.roster(text, group, details=details).rows
+    if not (details or wants_json()) and len(rows) <= _MOST_DETAILED:
+        rows = campaign.roster(text, group).rows
+    nobody = (
+        f"Nobody's name has '{search}' in it."
+        if search
+        else f"There is nobody in {campaign.path} yet. Try 'statwright new --help'."
+    )
+    data = rows if details else [{key: getattr(row, key) for key in _BRIEF} for row in rows]
+    emit(data, lambda: _roster_lines(rows) if rows else [nobody])
+
+
+def _roster_lines(rows: list[Row]) -> list[str]:
+    cells = [
+        [
+            bold(row.name),
+            row.ruleset,
+            " ".join(f"@{group}" for group in row.groups),
+            status(row.pools, row.conditions) or dim(row.subtitle),
+        ]
+        for row in rows
+    ]
+    return table(cells)
+
+
+def status(pools: list[Pool], conditions: list[Condition]) -> str:
+    """How a character is doing, in a line."""
+    figures = [unbroken(f"{pool.short} {pool_figures(pool)}") for pool in pools]
+    return "  ".join([*figures, *(red(unbroken(each.label)) for each in conditions)])
+
+
+@command("show", example="statwright show Ada")
+@name_argument
+def show_command(name: str) -> None:
+    """Show a character's sheet."""
+    emit_sheet(open_campaign().lookup(name))
+
+
+def emit_sheet(saved: Saved) -> None:
+    emit(saved, lambda: sheet_lines(saved.character.sheet()))
+
+
+@command("explain", example="statwright explain Ada VALUE\nstatwright explain Ada Rope")
+@click.argument("who", metavar="NAME", shell_complete=suggestions.characters)
+@click.argument(
+    "words", nargs=-1, required=True, metavar="VALUE", shell_complete=suggestions.values
+)
+def explain_command(who: str, words: tuple[str, ...]) -> None:
+    """Show how a number came about: its formula, the values in it, effects and rulings.
+
+    VALUE is a key or a label on the sheet, a tracker, or an entry of a list.
+    """
+    explanation = open_campaign().get(who).explain(" ".join(words))
+    emit(explanation, lambda: _explanation_lines(explanation))
+
+
+def _explanation_lines(explanation: Explanation) -> list[str]:
+    title, *rest = str(explanation).split("\n")
+    lines = wrap(bold(title))
+    for line in rest:
+        lines += (
+            wrap(line[2:], first="  ", rest="    ") if line[:2] == "  " else wrap(line, rest="  ")
+        )
+    return lines

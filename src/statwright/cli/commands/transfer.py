@@ -1,0 +1,182 @@
+"""The commands that read characters from files, write them to files, and copy the campaign."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, get_args
+
+import click
+
+from statwright.cli import suggestions
+from statwright.cli.arguments import (
+    force_option,
+    method_option,
+    options_option,
+    read_pairs,
+    seed_option,
+)
+from statwright.cli.command import FILE, command, open_campaign
+from statwright.cli.output import emit, progress
+from statwright.cli.render.reports import some_names
+from statwright.cli.render.text import dim, wrap, yellow
+from statwright.documents.archive import write_schema
+from statwright.documents.export_formats import PAPERS
+from statwright.documents.files import write_bytes
+from statwright.service import imports
+from statwright.service.ledger import ALL
+from statwright.service.transfer import Exported
+
+
+@command(
+    "export",
+    example="statwright export Ada --out ada.pdf --paper letter\n"
+    "statwright export @goblins --out goblins.pdf --cards\n"
+    "statwright export --out everyone.xlsx\n"
+    "statwright export --blank RULESET --out blank.pdf",
+)
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.several)
+@click.option("--out", required=True, type=FILE, metavar="FILE", help="The file to write.")
+@click.option(
+    "--paper", type=click.Choice(PAPERS, case_sensitive=False), default="a4", help="For a PDF."
+)
+@click.option("--cards", is_flag=True, help="A PDF of compact cards, several to a page.")
+@click.option(
+    "--blank",
+    metavar="RULESET",
+    help="An empty sheet or roster for this game.",
+    shell_complete=suggestions.games,
+)
+@options_option
+@click.option("--schema", is_flag=True, help="The JSON format's schema, in place of characters.")
+@force_option
+def export_command(
+    names: Sequence[str],
+    out: str,
+    paper: str,
+    cards: bool,
+    blank: str | None,
+    options: Sequence[str],
+    schema: bool,
+    force: bool,
+) -> None:
+    """Write characters to a file. With no names, everyone.
+
+    The format follows the extension: a sheet in .pdf or .html, a stat block in .md, a roster in
+    .csv, .tsv or .xlsx, or everything about them in .json.
+    """
+    campaign = open_campaign()
+    if (blank is not None) + schema + bool(names or cards) > 1:
+        raise click.UsageError("--blank and --schema each go alone, with no names or cards.")
+    if options and blank is None:
+        raise click.UsageError("--option goes with --blank.")
+    if schema:
+        write_bytes(out, write_schema(), campaign=campaign.path, force=force)
+        done, what = Exported(out, "json", [], []), "the schema"
+    elif blank is not None:
+        game = campaign.load_game(blank)
+        done = campaign.export_blank(out, game, options=options, paper=paper, force=force)
+        what = f"a blank for {game.name}"
+    else:
+        done = campaign.export(out, names or ALL, paper=paper, cards=cards, force=force)
+        what = some_names(done.names)
+    emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warnings(done.notices)])
+
+
+@command(
+    "import",
+    example="statwright import party.json\n"
+    "statwright import monsters.xlsx --ruleset RULESET --dry-run\n"
+    'statwright import old.csv --ruleset RULESET --map "KEY=(Column-10)//2"',
+)
+@click.argument("file", type=FILE)
+@click.option(
+    "--ruleset",
+    metavar="R",
+    help="The game, for a roster with no 'ruleset' column.",
+    shell_complete=suggestions.games,
+)
+@method_option
+@options_option
+@click.option(
+    "--map",
+    "formulas",
+    metavar="KEY=FORMULA",
+    multiple=True,
+    callback=lambda _context, _option, words: read_pairs(words),
+    help="Fill a key from a column, or from a formula over columns. May be repeated.",
+)
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="Skip a column. May be repeated.")
+@click.option(
+    "--existing",
+    type=click.Choice(get_args(imports.Existing), case_sensitive=False),
+    default="refuse",
+    show_default=True,
+    help="What to do with a name that is in use.",
+)
+@click.option("--encoding", metavar="NAME", help="The text's encoding, if it is read wrongly.")
+@click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several.")
+@seed_option
+@click.option("--dry-run", is_flag=True, help="Only show what would happen.")
+def import_command(file: str, ruleset: str | None, **how: Any) -> None:
+    """Read characters from an exported .json, or from a roster in .csv, .tsv, .xlsx or .ods.
+
+    A roster has a 'name' column and a column for each value, and its rows are taken as 'entered'
+    unless --method says otherwise. It is all or nothing, and 'undo' reverses it.
+    """
+    campaign = open_campaign()
+    game = None if ruleset is None else campaign.load_game(ruleset)
+    with _progress_bar() as report:
+        done = campaign.import_file(file, ruleset=game, progress=report, **how)
+    emit(done, lambda: _import_lines(done))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """In hundredths, since the number of characters is known only once the file is open."""
+    with progress("Importing", 100) as advance:
+        yield lambda done, total: advance(100 * done // total - 100 * (done - 1) // total)
+
+
+def _import_lines(done: imports.Imported) -> Iterator[str]:
+    verbs = {
+        "added": ("Imported", "Would import"),
+        "renamed": ("Imported under a new name:", "Would import under a new name:"),
+        "replaced": ("Replaced", "Would replace"),
+        "skipped": ("Skipped", "Would skip"),
+    }
+    for status, verb in verbs.items():
+        if names := [each.name for each in done.characters if each.status == status]:
+            yield from wrap(f"{verb[done.dry_run]} {some_names(names)}.")
+    if done.rulesets:
+        stored = "Would store" if done.dry_run else "Stored"
+        yield from wrap(f"{stored} the rules of {some_names(done.rulesets)}.")
+    if done.encoding:
+        yield dim(f"Read as {done.encoding}.")
+    if done.derived_columns:
+        yield from wrap(
+            dim(f"Not read, since the rules work them out: {some_names(done.derived_columns)}.")
+        )
+    unused = [f"Columns not used: {', '.join(done.unused_columns)}."] if done.unused_columns else []
+    about = defaultdict(list)
+    for each in done.characters:
+        for notice in each.notices:
+            about[notice].append(each.name)
+    personal = [f"{some_names(names)}: {notice}" for notice, names in about.items()]
+    yield from _warnings([*unused, *done.notices, *personal])
+    if done.dry_run:
+        yield "Nothing was changed."
+
+
+@command("backup", example="statwright backup friday.campaign")
+@click.argument("file", type=FILE)
+@force_option
+def backup_command(file: str, force: bool) -> None:
+    """Copy the whole campaign with its history. It is safe to do while the server runs."""
+    done = open_campaign().backup(file, force=force)
+    emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {shlex.quote(file)}"))
+
+
+def _warnings(notices: Sequence[str]) -> Iterator[str]:
+    for notice in notices:
+        yield from wrap(yellow(notice))

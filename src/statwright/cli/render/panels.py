@@ -1,0 +1,132 @@
+"""Draw each kind of panel on a sheet, within a given width."""
+
+from fractions import Fraction
+
+from statwright.cli.render.text import bold, dim, green, pad, red, table, width, yellow
+from statwright.language.values import show_value
+from statwright.views.sheet_model import Cell, Graph, ListPanel, Panel, Pool
+
+RAISED, LOWERED = "▲", "▼"
+_LONGEST_FIGURE = 16
+_BAR_COLUMNS = 24
+_GRAPH_COLUMNS, _GRAPH_ROWS = 29, 7
+
+
+def panel_lines(panel: Panel, columns: int) -> list[str]:
+    if panel.style == "pools":
+        return _pools(panel.pools, columns)
+    if panel.style == "matrix":
+        return _matrix(panel, columns)
+    if panel.style == "calculator":
+        rows = [[label, *row] for label, row in zip(panel.rows, panel.table, strict=True)]
+        return _figures(rows, panel.columns, columns)
+    graph = _graph(panel.graph, *panel.cells[:2]) if panel.graph else []
+    return graph + _values(panel, columns)
+
+
+def list_lines(panel: ListPanel, columns: int) -> list[str]:
+    rows = [
+        [
+            entry.name + ("" if entry.active else dim(" (off)")),
+            *entry.cells,
+            "; ".join(filter(None, [entry.effects, entry.notes])),
+        ]
+        for entry in panel.entries
+    ]
+    return _figures(rows, panel.columns, columns)
+
+
+def pool_figures(pool: Pool) -> str:
+    temporary = f" +{show_value(pool.temp)} temp" if pool.temp else ""
+    return f"{show_value(pool.current)}/{show_value(pool.max)}{_mark(pool.changed)}{temporary}"
+
+
+def pool_bar(pool: Pool, columns: int) -> str:
+    """Full only if nothing is lost, and empty only if nothing is left."""
+    share = min(max(pool.current, 0), pool.max) / pool.max if pool.max > 0 else 0
+    filled = round(share * columns)
+    if 0 < share < 1:
+        filled = min(max(filled, 1), columns - 1)
+    color = green if share > 1 / 2 else yellow if share > 1 / 4 else red
+    return color("█" * filled) + dim("░" * (columns - filled))
+
+
+def _pools(pools: list[Pool], columns: int) -> list[str]:
+    length = min(_BAR_COLUMNS, columns // 3)
+    rows = [[pool.label, pool_bar(pool, length), bold(pool_figures(pool))] for pool in pools]
+    return table(rows, columns=columns)
+
+
+def _values(panel: Panel, columns: int) -> list[str]:
+    """Text that was left blank takes no room."""
+    filled = (cell for cell in panel.cells if cell.text)
+    rows = [[cell.label, bold(_text(cell)), *map(_text, cell.parts)] for cell in filled]
+    return _figures(rows, ["", *panel.columns], columns)
+
+
+def _figures(rows: list[list[str]], headings: list[str], columns: int) -> list[str]:
+    """A table with labels down the left. A column of numbers lines up on the right."""
+    align = "<"
+    for place in range(1, max(map(len, rows), default=0)):
+        cells = [row[place] for row in rows if row[place]]
+        short = all(width(cell) <= _LONGEST_FIGURE for cell in cells)
+        numeric = short and place <= len(headings) and any(map(str.isdigit, "".join(cells)))
+        align += ">" if numeric else "<"
+        if numeric and any(map(_is_marked, cells)):
+            for row in rows:
+                row[place] += "" if _is_marked(row[place]) else " "
+    return table(rows, ["", *headings], align, columns=columns) if rows else []
+
+
+def _matrix(panel: Panel, columns: int) -> list[str]:
+    across = len(panel.columns)
+    cells = [[""] * across for _ in panel.rows]
+    for place in range(across):
+        down = panel.cells[place::across]
+        rows = [[cell.label, bold(_text(cell)), dim(_parts(cell))] for cell in down]
+        # As wide as it needs, so that each cell stays one line until the whole matrix is fitted.
+        for row, line in zip(cells, _figures(rows, [""], columns=1000), strict=False):
+            row[place] = line
+    rows = [[dim(label), *row] for label, row in zip(panel.rows, cells, strict=True)]
+    return table(rows, ["", *panel.columns], columns=columns)
+
+
+def _parts(cell: Cell) -> str:
+    return " ".join(f"{part.label} {_text(part)}" for part in cell.parts if part)
+
+
+def _graph(graph: Graph, across: Cell, up: Cell) -> list[str]:
+    grid = [[" "] * _GRAPH_COLUMNS for _ in range(_GRAPH_ROWS)]
+    for row in grid:
+        row[_GRAPH_COLUMNS // 2] = dim("│")
+    grid[_GRAPH_ROWS // 2] = [dim("─")] * _GRAPH_COLUMNS
+    grid[_GRAPH_ROWS // 2][_GRAPH_COLUMNS // 2] = dim("┼")
+    x, y = _place(across, graph.x_range, _GRAPH_COLUMNS), _place(up, graph.y_range, _GRAPH_ROWS)
+    grid[-1 - y][x] = bold("●")
+    corners = [*graph.corners, "", "", "", ""]
+    top, bottom = (
+        dim(f"{left} {pad(right, _GRAPH_COLUMNS - width(left) - 1, '>')}")
+        for left, right in (corners[:2], corners[2:4])
+    )
+    return [top, *("".join(row).rstrip() for row in grid), bottom]
+
+
+def _place(cell: Cell, span: tuple[int, int], places: int) -> int:
+    """Only the very middle of the span is drawn on the axis."""
+    (low, high), middle = span, places // 2
+    assert isinstance(cell.value, int | Fraction)
+    offset = Fraction(2 * cell.value - low - high, max(high - low, 1))
+    steps = min(max(1, round(abs(offset) * middle)), middle) if offset else 0
+    return middle + (steps if offset > 0 else -steps)
+
+
+def _text(cell: Cell | None) -> str:
+    return cell.text + _mark(cell.changed) if cell else ""
+
+
+def _mark(changed: int) -> str:
+    return green(RAISED) if changed > 0 else red(LOWERED) if changed else ""
+
+
+def _is_marked(text: str) -> bool:
+    return RAISED in text or LOWERED in text

@@ -1,0 +1,59 @@
+"""What a change did, as lines for the terminal."""
+
+from collections.abc import Iterable
+
+from statwright.cli.output import emit
+from statwright.cli.render.text import bold, dim, pad, width, wrap
+from statwright.play.attempt import CheckResult
+from statwright.service.outcome import Outcome
+from statwright.views.report import Report
+
+_WIDEST_MARGIN = 20
+_MOST_NAMES = 12
+
+
+def emit_outcome(outcome: Outcome) -> None:
+    emit(outcome, lambda: outcome_lines(outcome))
+
+
+def outcome_lines(outcome: Outcome) -> list[str]:
+    lines = [line for roll in outcome.amounts for line in wrap(f"Rolled {roll}", rest="  ")]
+    lines += report_lines(outcome.reports)
+    if outcome.passed_over:
+        lines += wrap(dim(f"Passed over: {some_names(outcome.passed_over)}."))
+    return lines
+
+
+def report_lines(reports: Iterable[Report]) -> list[str]:
+    """Each name, and beside it what happened. Those who fared alike are told of together."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for report in reports:
+        alike.setdefault(tuple(report.lines() or ["Changed."]), []).append(report.name)
+    return named_lines((some_names(names), list(lines)) for lines, names in alike.items())
+
+
+def check_lines(results: Iterable[CheckResult]) -> list[str]:
+    """An opponent's roll comes first, since it sets the target."""
+    rolls = (each for result in results for each in (result.opponent, result) if each)
+    return named_lines((each.character, [str(each)]) for each in rolls)
+
+
+def named_lines(named: Iterable[tuple[str, list[str]]]) -> list[str]:
+    """Sentences beside the names that they are about. A long name gets a line of its own."""
+    blocks = list(named)
+    margin = max((width(n) for n, _ in blocks if width(n) <= _WIDEST_MARGIN), default=2) + 2
+    lines = []
+    for name, sentences in blocks:
+        lead = bold(name)
+        if width(name) > _WIDEST_MARGIN:
+            lines += wrap(lead)
+            lead = ""
+        for sentence in sentences:
+            lines += wrap(sentence, first=pad(lead, margin), rest=" " * (margin + 2))
+            lead = ""
+    return lines
+
+
+def some_names(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,113 @@
+"""A character sheet for the terminal: what matters now on top, then the game's panels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from statwright.cli.render.panels import LOWERED, RAISED, list_lines, panel_lines
+from statwright.cli.render.text import (
+    bold,
+    dim,
+    heading,
+    pad,
+    paragraphs,
+    red,
+    screen_width,
+    width,
+    wrap,
+)
+from statwright.views.sheet_model import Sheet
+
+_GUTTER = 4
+# How far a stack may hang below the wide panel that it stands beside.
+_OVERHANG = 3
+
+
+class _Block(NamedTuple):
+    title: str
+    body: list[str]
+    about: str = ""
+
+    @property
+    def width(self) -> int:
+        return max(width(self.title) + 3, *map(width, self.body))
+
+    def lines(self, columns: int) -> list[str]:
+        about = wrap(dim(self.about), columns) if self.about else []
+        return [*heading(self.title, columns), *self.body, *about]
+
+
+def sheet_lines(sheet: Sheet) -> list[str]:
+    columns = screen_width()
+    blocks = [_Block(each.label, panel_lines(each, columns), each.about) for each in sheet.panels]
+    blocks += [
+        _Block(each.label, list_lines(each, columns)) for each in sheet.lists if each.entries
+    ]
+    panels = paragraphs(*_arranged([block for block in blocks if block.body], columns))
+    marked = any(mark in line for line in panels for mark in (RAISED, LOWERED))
+    legend = f"{RAISED} above and {LOWERED} below its usual value. 'explain' says why."
+    return paragraphs(
+        _title(sheet, columns),
+        _section("Conditions", (f"{red(c.label)}. {c.text}".strip() for c in sheet.conditions)),
+        _section("Effects", map(str, sheet.effects)),
+        panels,
+        _section("Notes", filter(None, [sheet.notes]), hanging=""),
+        _section("Notices", sheet.notices),
+        _section("House rules", sheet.house_rules),
+        wrap(dim(legend)) if marked else [],
+    )
+
+
+def _title(sheet: Sheet, columns: int) -> list[str]:
+    name = "  ".join(filter(None, [bold(sheet.name), sheet.subtitle]))
+    game = f"{sheet.game} ({', '.join(sheet.options)})" if sheet.options else sheet.game
+    if width(name) + _GUTTER + width(game) <= columns:
+        return [pad(name, columns - width(game)) + game, "═" * columns]
+    return [*wrap(name), *wrap(game), "═" * columns]
+
+
+def _section(title: str, items: Iterable[str], hanging: str = "  ") -> list[str]:
+    lines = [line for item in items for line in wrap(item, rest=hanging)]
+    return lines and heading(title) + lines
+
+
+def _arranged(blocks: Sequence[_Block], columns: int) -> Iterator[list[str]]:
+    """Rows of panels in the game's order, in two stacks wherever they fit."""
+    half = (columns - _GUTTER) // 2
+    while blocks:
+        if narrow := _leading(blocks, half):
+            split = _evenest_split(narrow, half)
+            left, right, left_columns = narrow[:split], narrow[split:], half
+        else:
+            left, left_columns = blocks[:1], blocks[0].width
+            room = columns - _GUTTER - left_columns
+            right = _leading(blocks[1:], room, len(blocks[0].lines(left_columns)) + _OVERHANG)
+        if right:
+            stacks = _stack(left, left_columns), _stack(right, columns - _GUTTER - left_columns)
+            pairs = zip_longest(*stacks, fillvalue="")
+            yield [(pad(one, left_columns + _GUTTER) + other).rstrip() for one, other in pairs]
+        else:
+            yield _stack(left, columns)
+        blocks = blocks[len(left) + len(right) :]
+
+
+def _leading(blocks: Sequence[_Block], columns: int, height: int | None = None) -> Sequence[_Block]:
+    """The first blocks, for as long as they stack within the columns and the height."""
+    used = -1
+    for count, block in enumerate(blocks):
+        if block.width > columns:
+            return blocks[:count]
+        used += len(block.lines(columns)) + 1
+        if height is not None and used > height:
+            return blocks[:count]
+    return blocks
+
+
+def _evenest_split(blocks: Sequence[_Block], columns: int) -> int:
+    heights = [len(block.lines(columns)) + 1 for block in blocks]
+    total = sum(heights)
+    return min(range(len(blocks), 0, -1), key=lambda count: abs(2 * sum(heights[:count]) - total))
+
+
+def _stack(blocks: Sequence[_Block], columns: int) -> list[str]:
+    return paragraphs(*(block.lines(columns) for block in blocks))

@@ -1,0 +1,187 @@
+"""The lowest and highest totals, found without the full odds wherever that is possible."""
+
+from collections.abc import Callable
+from functools import cached_property, reduce
+from math import inf
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from statwright.dice.arithmetic import DIVISIONS, checked, constant
+from statwright.dice.chances import DEFAULT_DEPTH, solver_class
+from statwright.dice.expression import Expression, explodes, located, read, unlabelled
+from statwright.dice.pool import KEEPS, Pool, fixed_pool
+from statwright.errors import ExpressionError
+from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.syntax.tree import (
+    Call,
+    Chain,
+    Compare,
+    Constant,
+    Dice,
+    If,
+    Logic,
+    Node,
+    Number,
+    Unary,
+)
+
+if TYPE_CHECKING:
+    from statwright.dice.exact.solver import Solver
+
+# The lowest and the highest: each a number, or a float infinity.
+_Span: TypeAlias = tuple[Any, Any]
+
+
+def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
+    """The lowest and highest totals. An end that exploding dice leave open is None."""
+    try:
+        tree = read(expression)
+        low, high = _Extremes(explodes(tree)).of(tree)
+    except ExpressionError as error:
+        raise located(error, expression) from None
+    return None if low == -inf else low, None if high == inf else high
+
+
+class _Extremes:
+    """No two terms share a die, so an operator that keeps order has its extremes at theirs."""
+
+    def __init__(self, can_explode: bool) -> None:
+        self.can_explode = can_explode
+
+    @cached_property
+    def solver(self) -> "Solver":
+        return solver_class()(DEFAULT_DEPTH)
+
+    def of(self, node: Node) -> _Span:
+        span: _Span | None = None
+        match node := unlabelled(node):
+            case Constant(value):
+                span = constant(value), constant(value)
+            case Dice():
+                pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.pools(node)
+                span = _hull([*map(self._pool, pools)])
+            case Chain():
+                span = self._chain(node)
+            case Unary("-", operand):
+                low, high = self.of(operand)
+                span = -high, -low
+            case Unary("not", operand):
+                span = _ends([int(not truth) for truth in self._truths(operand)])
+            case Compare("<" | "<=" | ">" | ">=" as sign, left, right):
+                holds = COMPARISONS[sign].apply
+                span = _corners(lambda a, b: int(holds(a, b)), self.of(left), self.of(right))
+            case Compare() if explodes(node):
+                span = 0, 1  # The total that decides it may lie past any cut-off.
+            case Logic(word, operands):
+                span = self._logic(word == "or", operands)
+            case If():
+                span = self._choice(node)
+            case Call(function, arguments):
+                span = _call(function, [*map(self.of, arguments)])
+        return span or self._from_odds(lambda: self.solver.solve(node).weights)
+
+    def _from_odds(self, outcomes: Callable[[], Any]) -> _Span:
+        """An end that one more explosion moves is taken to be open."""
+        low, high = _ends(outcomes())
+        if not self.can_explode:
+            return low, high
+        self.solver.depth += 1
+        deeper = _ends(outcomes())
+        self.solver.depth -= 1
+        return -inf if deeper[0] < low else low, inf if deeper[1] > high else high
+
+    def _pool(self, pool: Pool) -> _Span:
+        kinds = {step.kind for step in pool.steps}
+        if "!" in kinds and not kinds.isdisjoint(KEEPS):
+            return self._from_odds(lambda: self.solver.total(pool).weights)
+        # The extremes come when all the dice fall alike, and then it is no matter which are kept.
+        kept, steps = pool.count, [step for step in pool.steps if step.kind not in KEEPS]
+        for step in pool.steps:
+            if step.kind in KEEPS:
+                start, stop = step.kept_ranks(kept)
+                kept = stop - start
+        clamps = []
+        while steps and steps[-1].kind in ("min", "max"):
+            clamps.append(steps.pop())
+        if not steps:
+            low, high = pool.faces[0], pool.faces[-1]
+        else:
+            die = Pool(1, pool.faces, steps)
+            low, high = self._from_odds(lambda: self.solver.total(die).weights)
+        for step in reversed(clamps):
+            low, high = step.adjust(low), step.adjust(high)
+        return _apply("*", kept, low), _apply("*", kept, high)
+
+    def _chain(self, chain: Chain) -> _Span | None:
+        span = self.of(chain.first)
+        for sign, operand in chain.rest:
+            low, high = self.of(operand)
+            safe_divisor = 0 < low <= high < inf or -inf < low <= high < 0
+            if sign == "%" or (sign in DIVISIONS and not safe_divisor):
+                return None
+            if sign == "-":
+                sign, low, high = "+", -high, -low
+            if sign == "+":
+                span = _apply("+", span[0], low), _apply("+", span[1], high)
+            else:
+                span = _ends([_apply(sign, a, b) for a in span for b in (low, high)])
+        return span
+
+    def _truths(self, node: Node) -> set[bool]:
+        """Which of true and false the node can be."""
+        low, high = self.of(node)
+        if not low < 0 < high:
+            return {bool(low), bool(high)}
+        return {True, False} if explodes(node) else {*map(bool, self.solver.solve(node).weights)}
+
+    def _logic(self, decisive: bool, operands: tuple[Node, ...]) -> _Span:
+        results = []
+        for operand in operands:
+            truths = self._truths(operand)
+            results += [int(decisive)] * (decisive in truths)
+            if truths == {decisive}:
+                return _ends(results)
+        return _ends([*results, int(not decisive)])
+
+    def _choice(self, choice: If) -> _Span:
+        spans = []
+        for condition, result in choice.branches:
+            truths = self._truths(condition)
+            if True in truths:
+                spans.append(self.of(result))
+            if False not in truths:
+                return _hull(spans)
+        return _hull([*spans, self.of(choice.otherwise)])
+
+
+def _apply(sign: str, left: Any, right: Any) -> Any:
+    """Arithmetic in which an infinity never meets a number, which may not fit in a float."""
+    open_ends = [end for end in (left, right) if isinstance(end, float)]
+    if not open_ends:
+        return checked(ARITHMETIC[sign].apply(left, right))
+    if sign == "+":
+        return open_ends[0]
+    if not (left and right):
+        return 0
+    return inf if (left > 0) == (right > 0) else -inf
+
+
+def _call(function: str, spans: list[_Span]) -> _Span | None:
+    apply = FUNCTIONS[function].apply
+    if len(spans) > 1:
+        return reduce(lambda a, b: _corners(apply, a, b), spans)
+    [(low, high)] = spans
+    if function == "abs":
+        return None if low < 0 < high else _ends([abs(low), abs(high)])
+    return _ends([end if isinstance(end, float) else apply(end) for end in (low, high)])
+
+
+def _corners(apply: Callable[[Any, Any], Any], left: _Span, right: _Span) -> _Span:
+    return _ends([apply(a, b) for a in left for b in right])
+
+
+def _hull(spans: list[_Span]) -> _Span:
+    return _ends([end for span in spans for end in span])
+
+
+def _ends(values: Any) -> _Span:
+    return min(values), max(values)

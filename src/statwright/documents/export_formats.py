@@ -1,0 +1,133 @@
+"""Draw characters in any format. Each format's library is imported only when it is used."""
+
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from statwright.documents.archive import write_archive
+from statwright.documents.files import FileName
+from statwright.documents.limits import PDF_CHARACTERS
+from statwright.documents.printing.pages import Page, blank_page, make_page
+from statwright.documents.roster import writer
+from statwright.documents.roster.columns import headings, is_typed, roster_columns
+from statwright.errors import InputError, LimitError, UnknownNameError
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.limits import IMPORT_BYTES
+
+MEDIA_TYPES = {
+    "pdf": "application/pdf",
+    "html": "text/html; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "tsv": "text/tab-separated-values; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+PAPERS = ("a4", "letter")
+
+_OTHER_SPELLINGS = {"htm": "html", "markdown": "md"}
+_DRAWN = ("pdf", "html", "md")
+
+
+class Document(NamedTuple):
+    data: bytes
+    # A key of `MEDIA_TYPES`, which is also the file's extension.
+    format: str
+    # The characters in it.
+    names: list[str]
+    # What the file could not carry or show.
+    notices: list[str]
+
+    @property
+    def media_type(self) -> str:
+        return MEDIA_TYPES[self.format]
+
+
+def format_of(path: FileName) -> str:
+    return _known(PurePath(path).suffix, f"Cannot tell what to write to {path}.")
+
+
+def render(
+    characters: Sequence[Character], format: str, *, paper: str = "a4", cards: bool = False
+) -> Document:
+    """`paper` is for PDF, and so is `cards`, which prints several characters to a page."""
+    format = _known(format, f"There is no format called '{format}'.")
+    if not characters:
+        raise InputError("There are no characters to export.")
+    if cards and format != "pdf":
+        raise InputError("Cards are made only as PDF.")
+    if format == "pdf" and len(characters) > PDF_CHARACTERS:
+        raise LimitError(f"A PDF holds at most {PDF_CHARACTERS:,} characters. Name fewer.")
+    if format in _DRAWN:
+        pages = [make_page(each.game, each.state) for each in characters]
+        data, notices = _draw(pages, format, paper, cards)
+    else:
+        data, notices = _store(characters, format)
+    return Document(data, format, [character.name for character in characters], notices)
+
+
+def render_blank(
+    game: Game, format: str, *, options: Sequence[str] = (), paper: str = "a4"
+) -> Document:
+    """A sheet to fill in by hand, or a roster with only its header."""
+    format = _known(format, f"There is no format called '{format}'.")
+    chosen = game.ruleset.choose(options)
+    if format == "json":
+        raise InputError("There is no blank JSON file. Ask for a sheet or a roster.")
+    if format in _DRAWN:
+        data, notices = _draw([blank_page(game, chosen)], format, paper, cards=False)
+        return Document(data, format, [], notices)
+    keys = [each.key for each in roster_columns(game.ruleset.rules(chosen)) if is_typed(each)]
+    return Document(_tabulate(headings(keys), [], format), format, [], [])
+
+
+def _known(extension: str, otherwise: str) -> str:
+    format = extension.lower().removeprefix(".")
+    format = _OTHER_SPELLINGS.get(format, format)
+    if format not in MEDIA_TYPES:
+        raise InputError(
+            f"{otherwise} Use one of: {', '.join(f'.{each}' for each in MEDIA_TYPES)}."
+        )
+    return format
+
+
+def _draw(pages: list[Page], format: str, paper: str, cards: bool) -> tuple[bytes, list[str]]:
+    if paper.lower() not in PAPERS:
+        raise UnknownNameError.among("paper", paper, PAPERS)
+    if format == "pdf":
+        from statwright.documents.printing.pdf import draw_pdf
+
+        return draw_pdf(pages, paper.lower(), cards=cards)
+    if format == "html":
+        from statwright.documents.printing.html import draw_html
+
+        return draw_html(pages), []
+    from statwright.documents.printing.markdown import draw_markdown
+
+    return draw_markdown(pages).encode(), []
+
+
+def _store(characters: Sequence[Character], format: str) -> tuple[bytes, list[str]]:
+    if format == "json":
+        data, notices = write_archive(characters), []
+    else:
+        data, notices = (
+            _tabulate(*writer.roster(characters), format),
+            writer.left_behind(characters),
+        )
+    if len(data) > IMPORT_BYTES:
+        notices.append(
+            f"This is too large to import again ({IMPORT_BYTES >> 20} MB at most)."
+            " Export fewer characters at a time, or make a backup."
+        )
+    return data, notices
+
+
+def _tabulate(header: list[str], rows: Iterable[writer.Row], format: str) -> bytes:
+    if format != "xlsx":
+        return writer.csv_bytes(header, rows, "\t" if format == "tsv" else ",")
+    file = io.BytesIO()
+    writer.write_xlsx(file, header, rows)
+    return file.getvalue()

@@ -1,0 +1,119 @@
+"""Make a character of each row of a roster, in the game and with the options that it names."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from random import Random
+
+from statwright.character.build.creation import find_method
+from statwright.character.dealer import Dealer
+from statwright.documents.intake import Arrival, Intake, Progress
+from statwright.documents.limits import ROSTER_VARIANTS
+from statwright.documents.quotes import shortened
+from statwright.documents.roster.columns import LEADING
+from statwright.documents.roster.grid import Row, Table, fullness
+from statwright.documents.roster.header import Header
+from statwright.documents.roster.instructions import Instructions
+from statwright.documents.roster.rows import Fault, RowMaker
+from statwright.errors import InputError, LimitError, Problem, StatwrightError
+from statwright.language.values import fold
+from statwright.library.game import Game
+
+_SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")
+
+
+def read_roster(table: Table, how: Instructions, progress: Progress) -> Intake:
+    reader = _Reader(table, how)
+    for done, row in enumerate(table.rows, 1):
+        reader.read(row)
+        progress(done, len(table.rows))
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, table: Table, how: Instructions) -> None:
+        self._table, self._how = table, how
+        self._header, self._intake, self._seeds = Header(table, how), Intake(), Random(how.seed)
+        self._makers: dict[tuple[str, tuple[str, ...]], RowMaker] = {}
+        self._maker_for = cache(self._find_maker)
+
+    def read(self, row: Row) -> None:
+        width = len(self._table.header.cells)
+        row.cells.extend([""] * (width - len(row.cells)))
+        if any(row.cells[width:]):
+            advice = "Put quotation marks around a cell that holds the separator."
+            return self._refuse(row, [("", f"It has more cells than the header. {advice}")])
+        leading = dict.fromkeys(LEADING, "")
+        for key, source in self._header.leading.items():
+            try:
+                leading[key] = str(source.read(row.cells))
+            except StatwrightError as error:
+                return self._refuse(row, [(source.place, str(error))])
+        name, ruleset, options = leading.values()
+        if not isinstance(maker := self._maker_for(ruleset, options), RowMaker):
+            return self._refuse(row, [maker])
+        if not ruleset and (doubt := self._doubt(row, name, maker)):
+            return self._refuse(row, [("", doubt)])
+        made = maker.make(name, row.cells, Dealer(self._seeds.getrandbits(64)))
+        if made.record:
+            self._intake.arrivals.append(Arrival(f"Row {row.number}", made.record, made.notices))
+        return self._refuse(row, made.faults)
+
+    def finish(self) -> Intake:
+        intake, makers = self._intake, self._makers.values()
+        intake.games = {maker.game.id: maker.game for maker in makers}
+        intake.notices = list(dict.fromkeys(each for maker in makers for each in maker.notices))
+        if makers:
+            lost = {column for maker in makers for column in maker.lost}
+            self._header.account(intake, [maker.match for maker in makers], lost)
+        return intake
+
+    def _doubt(self, row: Row, name: str, maker: RowMaker) -> str | None:
+        """Why this row, though it could be read, is probably no character."""
+        if row is self._table.rows[-1] and fold(name).rstrip(":") in _SUMMARY_NAMES:
+            return f"'{name}' looks like a summary of the others. Delete it."
+        if name and len(maker.match.sources) > 1 and fullness(row) == 1:
+            return (
+                f"It has nothing but '{shortened(name)}'."
+                " Delete it if it is a heading or a note, or else fill in a value."
+            )
+        return None
+
+    def _find_maker(self, ruleset: str, options: str) -> RowMaker | Fault:
+        """The maker for a row with these two cells, or the fault in one of them."""
+        at_fault = "ruleset"
+        try:
+            game = self._game(ruleset)
+            at_fault = "options"
+            chosen = game.ruleset.choose(filter(None, map(str.strip, re.split("[,;]", options))))
+        except StatwrightError as error:
+            return self._header.leading[at_fault].place, str(error)
+        chosen = game.ruleset.choose([*chosen, *self._how.options])
+        if (game.id, chosen) not in self._makers:
+            if len(self._makers) == ROSTER_VARIANTS:
+                raise LimitError(
+                    f"A roster mixes at most {ROSTER_VARIANTS} games and sets of options."
+                )
+            rules = game.ruleset.rules(chosen)
+            method, match = find_method(rules, self._how.method), self._header.match(rules)
+            name_place = self._header.leading["name"].place
+            self._makers[game.id, chosen] = RowMaker(game, chosen, method, match, name_place)
+        return self._makers[game.id, chosen]
+
+    def _game(self, ruleset: str) -> Game:
+        given = self._how.game
+        if given and fold(ruleset) in ("", given.id, fold(given.name)):
+            return given
+        if given:
+            raise InputError(
+                f"This says '{shortened(ruleset)}', but --ruleset says {given.id}."
+                " Drop --ruleset, or overrule the column with --ignore ruleset."
+            )
+        if not ruleset:
+            raise InputError("It names no game. Fill it in, or give --ruleset.")
+        return self._how.find_game(ruleset)
+
+    def _refuse(self, row: Row, faults: Iterable[Fault]) -> None:
+        for place, message in faults:
+            where = ", ".join(filter(None, [f"Row {row.number}", place]))
+            self._intake.problems.append(Problem(f"{where}: {message}"))

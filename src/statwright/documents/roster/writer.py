@@ -1,0 +1,102 @@
+"""Characters as a roster, in CSV or XLSX."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from statwright.documents.limits import XLSX_TEXT_LENGTH
+from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guard
+from statwright.documents.roster.columns import headings, is_typed, roster_columns
+from statwright.errors import LimitError
+from statwright.language.syntax.tree import Value
+from statwright.library.character import Character
+
+Row: TypeAlias = Sequence[Value | None]
+
+
+def roster(characters: Sequence[Character]) -> tuple[list[str], Iterator[Row]]:
+    """The header and the rows. Each game's columns follow those of the game before."""
+    layouts = {
+        rules: roster_columns(rules) for rules in dict.fromkeys(c.state.rules for c in characters)
+    }
+    keys = list(dict.fromkeys(each.key for columns in layouts.values() for each in columns))
+    derived = {
+        rules: [each.key for each in columns if not is_typed(each)]
+        for rules, columns in layouts.items()
+    }
+
+    def row(character: Character) -> Row:
+        unaffected = character.state.unaffected().values
+        values = {key: unaffected.get(key) for key in derived[character.state.rules]}
+        values |= character.typed()
+        leading = [character.name, character.game.id, ",".join(character.record.options)]
+        return [*leading, *map(values.get, keys)]
+
+    return headings(keys), map(row, characters)
+
+
+def left_behind(characters: Sequence[Character]) -> list[str]:
+    """A notice for each kind of thing that these characters have, and a roster cannot carry."""
+    owners = {
+        "effects": [each.name for each in characters if each.record.effects],
+        "skills, gear or other entries": [each.name for each in characters if each.record.entries],
+        "trackers": [each.name for each in characters if each.record.trackers],
+        "your own rules": sorted({c.game.name for c in characters if not c.game.ruleset.bundled}),
+    }
+    notices = []
+    for words, names in owners.items():
+        if names:
+            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
+            notices.append(f"A roster cannot carry {words} ({', '.join(names[:3])}{more}).")
+    return [*notices, "Export JSON to keep everything."] if notices else []
+
+
+def csv_bytes(header: Row, rows: Iterable[Row], delimiter: str = ",") -> bytes:
+    text = io.StringIO(newline="")
+    writer = csv.writer(text, delimiter=delimiter)
+    writer.writerow(map(csv_cell, header))
+    writer.writerows(map(csv_cell, row) for row in rows)
+    return text.getvalue().encode(CSV_ENCODING)
+
+
+def write_xlsx(file: Path | io.BytesIO, header: Sequence[str], rows: Iterable[Row]) -> None:
+    """Stream rows to one sheet, whose header and names stay in view."""
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
+
+    with Workbook(file, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet("Roster")
+        # Cells formatted as text stay text when someone edits them.
+        as_text = book.add_format({"num_format": "@"})
+        bold = book.add_format({"bold": True, "bottom": 1, "bg_color": "#EEEEEE"})
+        widths = [len(each) + 2 for each in header]
+        for column, title in enumerate(header):
+            sheet.write_string(0, column, title, bold)
+        number = 0
+        for number, row in enumerate(rows, 1):
+            for column, held in enumerate(map(cell, row)):
+                if not isinstance(held, str):
+                    sheet.write(number, column, held)
+                elif held:
+                    widths[column] = max(widths[column], len(held))
+                    text = _xlsx_text(held, row[0], header[column])
+                    if text.startswith("<r>"):
+                        # XlsxWriter would take this for its own markup, unless it comes in pieces.
+                        sheet.write_rich_string(number, column, *text[:2], text[2:], as_text)
+                    else:
+                        sheet.write_string(number, column, text, as_text)
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, min(width + 2, 40))
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, number, len(header) - 1)
+
+
+def _xlsx_text(text: str, name: Value | None, column: str) -> str:
+    """A typed cell needs no guard, but a user's own apostrophe must not be read back as one."""
+    if len(text) >= XLSX_TEXT_LENGTH:
+        raise LimitError(
+            f"{name}'s {column} does not fit Excel's {XLSX_TEXT_LENGTH:,} characters to a cell."
+            " Export CSV or JSON."
+        )
+    return guard(text) if text.startswith("'") else text

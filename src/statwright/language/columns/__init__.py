@@ -1,0 +1,1 @@
+"""Formulas over NumPy columns, for many characters."""

@@ -1,0 +1,196 @@
+"""Trace resolved formulas into steps: what the compiler does for one character, for many."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial, reduce
+from typing import Any, Protocol
+
+from statwright.language import resolved
+from statwright.language.columns.arrays import FAULT
+from statwright.language.columns.graph import Graph, Step, Term
+from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, PRODUCTS
+from statwright.language.scalar.compiler import Frame, Params, SheetValue
+from statwright.language.scalar.emitter import INLINE_CHAIN
+from statwright.language.syntax import tree
+from statwright.language.syntax.tree import Node
+from statwright.language.types import Type
+from statwright.language.values import computed
+
+
+class Traceable(SheetValue, Protocol):
+    @property
+    def type(self) -> Type: ...
+
+    @property
+    def reads(self) -> Sequence[str]: ...
+
+
+class Tracer(Graph):
+    """A sheet on which some stored inputs vary, and all else is as in `frame`.
+
+    A value is traced when it is first read, so the cost follows the question and not the game.
+    """
+
+    def __init__(
+        self, definitions: Mapping[str, Traceable], frame: Frame, varying: Iterable[str]
+    ) -> None:
+        super().__init__(varying)
+        self._definitions, self._frame = definitions, frame
+        # For each key, whether the character has that value, and what it then is.
+        self._traced: dict[str, tuple[Term, Term]] = {}
+
+    def value(self, key: str) -> Term:
+        """A fault wherever the character lacks it."""
+        present, value = self._entry(key)
+        return value if present is True else self.choose(present, value, FAULT)
+
+    def present(self, key: str) -> Term:
+        return self._entry(key)[0]
+
+    def sound(self, key: str) -> Term:
+        """Whether working out this value leaves the sheet standing."""
+        present, value = self._entry(key)
+        return self.choose(present, self.known(value), True)
+
+    def stored(self, key: str) -> Term:
+        return self.inputs.get(key) or self._frame.stored.get(key, FAULT)
+
+    def formula(self, node: Node) -> Term:
+        for key in resolved.keys_read(node):
+            self._entry(key)
+        return self._trace(node, {})
+
+    def ask(self, node: resolved.Ask, arguments: Sequence[Term]) -> Term:
+        """A check's chance, which only a subclass that knows the checks can give."""
+        return FAULT
+
+    def may_vary(self, key: str) -> bool:
+        """A subclass that knows a value to be the same for everyone spares it being traced."""
+        return True
+
+    def _entry(self, key: str) -> tuple[Term, Term]:
+        # A chain of values may be far longer than Python's stack is deep.
+        pending, values = [key], self._frame.values
+        while key not in self._traced:
+            if (latest := pending.pop()) in self._traced:
+                continue
+            definition = self._definitions[latest]
+            if not self.may_vary(latest):
+                self._traced[latest] = latest in values, values.get(latest, FAULT)
+            elif waiting := [each for each in definition.reads if each not in self._traced]:
+                pending += [latest, *waiting]
+            else:
+                self._traced[latest] = self._define(definition)
+        return self._traced[key]
+
+    def _define(self, definition: Traceable) -> tuple[Term, Term]:
+        present = self._trace(definition.present, {}) if definition.present else True
+        value = self._trace(definition.node, {})
+        return present, self.call(computed, value) if definition.type.needs_guard else value
+
+    def _trace(self, node: Node, entry: Params) -> Term:
+        match node:
+            case tree.Name():
+                return self.value(node.key)
+            case tree.Constant():
+                return node.value
+            case tree.Chain():
+                return self._chain(node, entry)
+            case resolved.Stored():
+                return self.stored(node.key)
+            case resolved.Adjustment():
+                return self._frame.adjustments.get(resolved.slot(node.source, node.key), 0)
+            case tree.If():
+                return self._branches(node.branches, node.otherwise, entry)
+            case tree.Call():
+                function = partial(self.call, FUNCTIONS[node.function].apply)
+                arguments = self._all(node.arguments, entry)
+                return reduce(function, arguments) if arguments[1:] else function(*arguments)
+            case tree.Compare():
+                sides = self._all((node.left, node.right), entry)
+                return self.call(COMPARISONS[node.operator].apply, *sides)
+            case tree.Logic(operator="and"):
+                operands = self._all(node.operands, entry)
+                return reduce(lambda left, right: self.choose(left, right, False), operands)
+            case tree.Logic():
+                operands = self._all(node.operands, entry)
+                return reduce(lambda left, right: self.choose(left, True, right), operands)
+            case tree.Unary(operator="-"):
+                return self.call(operator.mul, self._trace(node.operand, entry), -1)
+            case tree.Unary():
+                return self.call(operator.not_, self._trace(node.operand, entry))
+            case tree.Label():
+                return self._trace(node.operand, entry)
+            case tree.Items():
+                return self.call(_together, *self._all(node.items, entry))
+            case resolved.Apply():
+                return self.call(node.function, *self._all(node.arguments, entry))
+            case resolved.Each():
+                items = [self._trace(node.body, each) for each in self._frame.lists[node.list]]
+                return self.call(_together, *items)
+            case resolved.Field():
+                return entry.get(node.name, FAULT)
+            case resolved.Part():
+                return self._picked(node, entry, self.value, FAULT)
+            case resolved.Given():
+                return self._given(node.operand, entry)
+            case resolved.Ask():
+                return self.ask(node, self._all([each for _, each in node.keywords], entry))
+        raise AssertionError(node)
+
+    def _all(self, nodes: Iterable[Node], entry: Params) -> list[Term]:
+        return [self._trace(node, entry) for node in nodes]
+
+    def _chain(self, node: tree.Chain, entry: Params) -> Term:
+        total = self._trace(node.first, entry)
+        for symbol, operand in node.rest:
+            term = self._trace(operand, entry)
+            if symbol == "-":
+                # As a sum, whose terms a search may then take in any order.
+                total = self.call(operator.add, total, self.call(operator.mul, term, -1))
+            else:
+                total = self.call(ARITHMETIC[symbol].apply, total, term)
+            if symbol in PRODUCTS and len(node.rest) > INLINE_CHAIN:
+                total = self.call(computed, total)
+        return total
+
+    def _branches(
+        self, branches: Sequence[tuple[Node, Node]], otherwise: Node, entry: Params
+    ) -> Term:
+        undecided = []
+        for condition, result in branches:
+            test = self._trace(condition, entry)
+            if type(test) is Step or test is FAULT:
+                undecided.append((test, self._trace(result, entry)))
+            elif test:
+                otherwise = result
+                break
+        chosen = self._trace(otherwise, entry)
+        for test, then in reversed(undecided):
+            chosen = self.choose(test, then, chosen)
+        return chosen
+
+    def _given(self, operand: Node, entry: Params) -> Term:
+        match operand:
+            case tree.Name():
+                return self.present(operand.key)
+            case resolved.Stored():
+                return operand.key in self._frame.stored
+            case resolved.Field():
+                return operand.name in entry
+            case resolved.Part():
+                return self._picked(operand, entry, self.present, False)
+        raise AssertionError(operand)
+
+    def _picked(
+        self, node: resolved.Part, entry: Params, read: Callable[[str], Term], lacking: Term
+    ) -> Term:
+        """Only a list entry's field picks a value here, so the pick never varies."""
+        pick = self._trace(node.selector, entry)
+        if pick is FAULT:
+            return FAULT
+        return read(node.keys[pick]) if pick in node.keys else lacking
+
+
+def _together(*items: Any) -> tuple[Any, ...]:
+    return items

@@ -1,0 +1,126 @@
+"""Compile one formula, or a whole sheet of them, to a Python function."""
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from statwright.errors import LimitError, RefusedError, StatwrightError
+from statwright.language.resolved import Stored
+from statwright.language.scalar.emitter import Emitter
+from statwright.language.syntax.tree import Node, Number
+from statwright.language.types import Type
+from statwright.language.values import computed
+
+# The checker has proved each formula's type, which Python's annotations cannot follow.
+Params: TypeAlias = Mapping[str, Any]
+Asker: TypeAlias = Callable[..., Any]
+
+
+class Frame(NamedTuple):
+    """Everything that formulas can read about one character."""
+
+    values: dict[str, Any]
+    stored: Mapping[str, Any]
+    adjustments: Mapping[str, Number]
+    lists: Mapping[str, Sequence[Params]]
+
+
+NO_FRAME = Frame({}, {}, {}, {})
+
+
+class Formula:
+    """A resolved, typed tree, compiled when it is first used."""
+
+    def __init__(
+        self,
+        node: Node,
+        result: Type | None = None,
+        text: str = "",
+        random: frozenset[int] = frozenset(),
+    ) -> None:
+        self.node, self.type, self.text = node, result, text
+        # The ids of the nodes that are rolled. A formula with any is bound and rolled, not called.
+        self.random = random
+        self._parts: dict[int, Formula] = {}
+
+    def __call__(self, frame: Frame, params: Params | None = None, ask: Asker | None = None) -> Any:
+        try:
+            value = self._function(*frame, params or {}, ask)
+        except (KeyError, ZeroDivisionError) as error:
+            raise _fault(f"'{self.text}'" if self.text else "A formula", error) from None
+        return computed(value) if type(value) in (int, Fraction) else value
+
+    def part(self, node: Node) -> "Formula":
+        """A subtree of this formula, as a formula of its own."""
+        if id(node) not in self._parts:
+            self._parts[id(node)] = Formula(node, text=self.text)
+        return self._parts[id(node)]
+
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        emitter = Emitter()
+        return emitter.function([ast.Return(emitter.emit(self.node), **emitter.at)])
+
+
+class SheetValue(Protocol):
+    @property
+    def key(self) -> str:
+        """Only the amount of a formula effect has a colon in it."""
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def node(self) -> Node: ...
+
+    @property
+    def present(self) -> Node | None:
+        """The value exists only where this holds."""
+
+
+def compile_sheet(
+    ordered: Sequence[SheetValue], types: Mapping[str, Type]
+) -> Callable[[Frame], None]:
+    """One function that adds every value to `frame.values`, which starts as the stored inputs."""
+    emitter = Emitter()
+    body: list[ast.stmt] = [ast.Pass(**emitter.at)]
+    for line, value in enumerate(ordered, start=1):
+        if isinstance(value.node, Stored) and value.node.key == value.key:
+            continue
+        # The line number is how a fault finds the value that it came from.
+        at = emitter.at = {"lineno": line, "col_offset": 0}
+        result = emitter.emit(value.node)
+        if types[value.key].needs_guard:
+            result = emitter.call(computed, [result])
+        targets = [emitter.item("values", value.key, ast.Store())]
+        if value.present:
+            assignment = ast.Assign(targets, result, **at)
+            body.append(ast.If(emitter.emit(value.present), [assignment], [], **at))
+        else:
+            variable = emitter.variables[value.key] = f"v{line}"
+            body.append(ast.Assign([*targets, ast.Name(variable, ast.Store(), **at)], result, **at))
+    function = emitter.function(body)
+
+    def compute(frame: Frame) -> None:
+        try:
+            function(*frame, None, None)
+        except (KeyError, ZeroDivisionError, StatwrightError) as error:
+            assert error.__traceback__ and error.__traceback__.tb_next
+            failed = ordered[error.__traceback__.tb_next.tb_lineno - 1]
+            subject = f"The effect '{failed.label}'" if ":" in failed.key else f"'{failed.key}'"
+            fault = _fault(subject, error)
+            fault.failed_key = failed.key
+            raise fault from None
+
+    return compute
+
+
+def _fault(subject: str, error: Exception) -> StatwrightError:
+    if isinstance(error, ZeroDivisionError):
+        return RefusedError(f"{subject} cannot be worked out: it divides by zero.")
+    if isinstance(error, KeyError):
+        return RefusedError(f"{subject} cannot be worked out: '{error.args[0]}' has no value.")
+    kind = LimitError if isinstance(error, LimitError) else RefusedError
+    return kind(f"{subject} cannot be worked out. {error}")

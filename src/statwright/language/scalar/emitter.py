@@ -1,0 +1,189 @@
+"""Turn a resolved tree into Python `ast` nodes.
+
+A ruleset's text only ever becomes an `ast.Constant`. Every identifier is the emitter's own,
+and the code runs with no builtins, so a ruleset cannot reach Python.
+"""
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypedDict
+
+from statwright.errors import RefusedError
+from statwright.language import resolved
+from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.syntax import tree
+from statwright.language.syntax.tree import Node, Number
+from statwright.language.values import computed
+
+PARAMETERS = ("values", "stored", "adjustments", "lists", "params", "ask")
+# A longer chain is folded by a loop that guards each step; a shorter one is written inline.
+INLINE_CHAIN = 12
+_LOAD = ast.Load()
+
+
+class Position(TypedDict):
+    lineno: int
+    col_offset: int
+
+
+class Emitter:
+    def __init__(self) -> None:
+        self.namespace: dict[str, Any] = {"__builtins__": {}}
+        # Sheet values that the function being built holds in variables.
+        self.variables: dict[str, str] = {}
+        self._temporaries = 0
+        # Set as nodes are made: `ast.fix_missing_locations` would double the cost of start-up.
+        self.at: Position = {"lineno": 1, "col_offset": 0}
+
+    def function(self, body: list[ast.stmt]) -> Callable[..., Any]:
+        names = [ast.arg(name, **self.at) for name in PARAMETERS]
+        module = ast.parse("def formula(): pass")
+        definition = module.body[0]
+        assert isinstance(definition, ast.FunctionDef)
+        definition.args.args, definition.body = names, body
+        exec(compile(module, "<ruleset>", "exec"), self.namespace)
+        function: Callable[..., Any] = self.namespace.pop("formula")
+        return function
+
+    def emit(self, node: Node) -> ast.expr:
+        at = self.at
+        match node:
+            case tree.Name():
+                variable = self.variables.get(node.key)
+                return self.name(variable) if variable else self.item("values", node.key)
+            case tree.Constant():
+                return self.constant(node.value)
+            case tree.Chain():
+                return self._chain(node)
+            case resolved.Adjustment():
+                slot = resolved.slot(node.source, node.key)
+                there = self._compare("in", self.constant(slot), self.name("adjustments"))
+                return ast.IfExp(there, self.item("adjustments", slot), self.constant(0), **at)
+            case resolved.Stored():
+                return self.item("stored", node.key)
+            case resolved.Local():
+                return self.item("params", node.name)
+            case resolved.Field():
+                return self.item("entry", node.name)
+            case tree.Call():
+                return self._function_call(node)
+            case tree.Compare():
+                return self._compare(node.operator, self.emit(node.left), self.emit(node.right))
+            case tree.If():
+                result = self.emit(node.otherwise)
+                for condition, then in reversed(node.branches):
+                    result = ast.IfExp(self.emit(condition), self.emit(then), result, **at)
+                return result
+            case tree.Logic():
+                joint = ast.And() if node.operator == "and" else ast.Or()
+                return ast.BoolOp(joint, self._all(node.operands), **at)
+            case tree.Unary():
+                sign = ast.USub() if node.operator == "-" else ast.Not()
+                return ast.UnaryOp(sign, self.emit(node.operand), **at)
+            case tree.Label():
+                return self.emit(node.operand)
+            case tree.Items():
+                return ast.Tuple(self._all(node.items), _LOAD, **at)
+            case resolved.Apply():
+                return self.call(node.function, self._all(node.arguments))
+            case resolved.Part():
+                return ast.Subscript(self.name("values"), self._key_of(node), _LOAD, **at)
+            case resolved.Given(operand=resolved.Part() as part):
+                key = self.call(part.keys.get, [self.emit(part.selector)])
+                return ast.Compare(key, [ast.In()], [self.name("values")], **at)
+            case resolved.Given():
+                # Whatever is optional is read by key, so it is there if its key is.
+                read = self.emit(node.operand)
+                if not isinstance(read, ast.Subscript):
+                    return self.constant(True)
+                return ast.Compare(read.slice, [ast.In()], [read.value], **at)
+            case resolved.Each():
+                entry = ast.Name("entry", ast.Store(), **at)
+                loop = ast.comprehension(entry, self.item("lists", node.list), [], 0)
+                return self.call(tuple, [ast.ListComp(self.emit(node.body), [loop], **at)])
+            case resolved.Ask():
+                names = tuple(name for name, _ in node.keywords)
+                given = [self._if_given(argument) for _, argument in node.keywords]
+                question = [self.constant(each) for each in (node.question, node.check, names)]
+                return ast.Call(self.name("ask"), [*question, *given], [], **at)
+        raise AssertionError(node)
+
+    def name(self, identifier: str) -> ast.expr:
+        return ast.Name(identifier, _LOAD, **self.at)
+
+    def item(self, mapping: str, key: str, context: ast.expr_context = _LOAD) -> ast.expr:
+        return ast.Subscript(self.name(mapping), ast.Constant(key, **self.at), context, **self.at)
+
+    def constant(self, value: Any) -> ast.expr:
+        if value is None or isinstance(value, int | str):
+            return ast.Constant(value, **self.at)
+        identifier = f"c{id(value)}"
+        self.namespace[identifier] = value
+        return self.name(identifier)
+
+    def call(self, function: Callable[..., Any], arguments: list[ast.expr]) -> ast.expr:
+        return ast.Call(self.constant(function), arguments, [], **self.at)
+
+    def _all(self, nodes: Sequence[Node]) -> list[ast.expr]:
+        return [self.emit(node) for node in nodes]
+
+    def _compare(self, symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
+        operator = getattr(ast, str(COMPARISONS[symbol].syntax))()
+        return ast.Compare(left, [operator], [right], **self.at)
+
+    def _function_call(self, node: tree.Call) -> ast.expr:
+        function, arguments = FUNCTIONS[node.function], self._all(node.arguments)
+        if not (function.prefers and len(arguments) == 2):
+            return self.call(function.apply, arguments)
+        # Sheets are full of max(0, …), which as a call takes a quarter of their time.
+        (first, first_again), (second, second_again) = map(self._once, arguments)
+        test = self._compare(function.prefers, first, second)
+        return ast.IfExp(test, first_again, second_again, **self.at)
+
+    def _once(self, expression: ast.expr) -> tuple[ast.expr, ast.expr]:
+        """The expression, and a way to read its value again without working it out."""
+        if isinstance(expression, ast.Constant | ast.Name):
+            return expression, expression
+        self._temporaries += 1
+        variable = ast.Name(f"t{self._temporaries}", ast.Store(), **self.at)
+        return ast.NamedExpr(variable, expression, **self.at), self.name(variable.id)
+
+    def _if_given(self, node: Node) -> ast.expr:
+        """Pass an optional parameter along as None where it was left out."""
+        if not isinstance(node, resolved.Local):
+            return self.emit(node)
+        given = self.emit(resolved.Given(node))
+        return ast.IfExp(given, self.emit(node), self.constant(None), **self.at)
+
+    def _key_of(self, node: resolved.Part) -> ast.expr:
+        arguments = [self.constant(node.keys), self.emit(node.selector), self.constant(node.part)]
+        return self.call(part_key, arguments)
+
+    def _chain(self, node: tree.Chain) -> ast.expr:
+        result = self.emit(node.first)
+        if len(node.rest) > INLINE_CHAIN:
+            operators = tuple(ARITHMETIC[symbol].apply for symbol, _ in node.rest)
+            operands = ast.Tuple([self.emit(each) for _, each in node.rest], _LOAD, **self.at)
+            return self.call(_fold, [result, self.constant(operators), operands])
+        for symbol, operand in node.rest:
+            apply, syntax = ARITHMETIC[symbol]
+            if syntax:
+                result = ast.BinOp(result, getattr(ast, syntax)(), self.emit(operand), **self.at)
+            else:
+                result = self.call(apply, [result, self.emit(operand)])
+        return result
+
+
+def part_key(keys: Mapping[str, str], pick: str, part: str) -> str:
+    if pick not in keys:
+        raise RefusedError(f"'{pick}' has no part called '{part}'.")
+    return keys[pick]
+
+
+def _fold(
+    total: Number, operators: Sequence[Callable[..., int | Fraction]], operands: Sequence[Number]
+) -> Number:
+    for apply, operand in zip(operators, operands, strict=True):
+        total = computed(apply(total, operand))
+    return total

@@ -1,0 +1,238 @@
+"""Text to tree, by precedence climbing."""
+
+from enum import IntEnum
+from fractions import Fraction
+from functools import lru_cache
+
+from statwright import limits
+from statwright.errors import LimitError
+from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
+from statwright.language.syntax import advice
+from statwright.language.syntax.dice_notation import DiceReader
+from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, Scanner, read_number
+from statwright.language.syntax.tree import (
+    Call,
+    Chain,
+    Compare,
+    Constant,
+    If,
+    Items,
+    Label,
+    Logic,
+    Name,
+    Node,
+    Unary,
+)
+
+
+class Precedence(IntEnum):
+    """Loosest first."""
+
+    IF, OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, ATOM = range(9)
+
+
+IF, OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, ATOM = Precedence
+INFIX = {
+    "or": OR,
+    "and": AND,
+    **dict.fromkeys([*COMPARISONS, "=", "not"], COMPARE),
+    **dict.fromkeys(SUMS, SUM),
+    **dict.fromkeys(PRODUCTS, PRODUCT),
+}
+_NAMES = (KEYWORDS - {"true", "false"}) | {"name"}
+_OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
+
+
+def parse_uncached(text: str) -> Node:
+    """The tree of an expression. Raises `ExpressionError` or `LimitError`."""
+    if len(text) > limits.EXPRESSION_LENGTH:
+        raise LimitError(
+            f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
+        )
+    parser = _Parser(text)
+    tree = parser.expression()
+    if parser.kind != "end":
+        raise parser.fault(advice.unexpected(parser))
+    return tree
+
+
+parse = lru_cache(maxsize=4096)(parse_uncached)
+
+
+class _Parser(Scanner):
+    """Depth counts brackets, and each repeat of something that nests without them."""
+
+    __slots__ = ()
+
+    def expression(self, loosest: Precedence = IF) -> Node:
+        """The longest expression whose operators all bind at least as tightly as `loosest`."""
+        column = self.start + 1
+        if self.kind in ("if", "not") and self._operand_follows():
+            if loosest > (IF if self.kind == "if" else NOT):
+                raise self.fault(f"Put brackets around this '{self.kind}' and what it governs.")
+            if self.kind == "if":
+                return self._choice()
+            self.advance()
+            left: Node = Unary("not", self._nested(NOT, "not"), column=column)
+        elif self.kind in SUMS:
+            left = self._signed()
+        else:
+            left = self._atom()
+            if self.kind == "label":
+                left = self._labelled(left, column)
+
+        while (level := INFIX.get(self.kind)) and level >= loosest:
+            if level is COMPARE:
+                left = self._comparison(left, column)
+                continue
+            tighter, rest = _TIGHTER[level], []
+            while INFIX.get(operator := self.kind) is level:
+                self.advance()
+                rest.append((operator, self.expression(tighter)))
+            if level > COMPARE:
+                left = Chain(left, tuple(rest), column=column)
+            else:
+                operands = (left, *[operand for _, operand in rest])
+                left = Logic("or" if level is OR else "and", operands, column=column)
+        return left
+
+    def _nested(self, loosest: Precedence, *deepening: str) -> Node:
+        """An expression that counts as a level down if it starts with one of those tokens."""
+        if self.kind not in deepening:
+            return self.expression(loosest)
+        self.descend()
+        inner = self.expression(loosest)
+        self.depth -= 1
+        return inner
+
+    def _operand_follows(self) -> bool:
+        """Tells the keywords `if` and `not` from values of those names."""
+        following = self.peek()
+        if following.kind in SUMS:
+            return following.start > self.end and following.peek().start == following.end
+        if following.kind in INFIX_WORDS:
+            return following.peek().kind not in _OPERANDS
+        return following.kind in _OPERANDS or following.kind in ("if", "not")
+
+    def _expect(self, kind: str) -> None:
+        if self.kind != kind:
+            raise self.fault(advice.unexpected(self, f"'{kind}'"))
+
+    def _choice(self) -> If:
+        column, branches = self.start + 1, []
+        while self.kind == "if" and self._operand_follows():
+            self.advance()
+            condition = self._nested(IF, "if")
+            if self.kind != "then" and isinstance(condition, Items):
+                raise self.fault("Write a choice as: if A then B else C.", column - 1)
+            self._expect("then")
+            self.advance()
+            branches.append((condition, self._nested(IF, "if")))
+            self._expect("else")
+            self.advance()
+        return If(tuple(branches), self.expression(), column=column)
+
+    def _comparison(self, left: Node, column: int) -> Node:
+        negated = self.kind == "not"
+        if negated:
+            self.advance()
+            self._expect("in")
+        operator = "==" if self.kind == "=" else self.kind
+        self.advance()
+        if operator == "==" and self.kind in ("<", ">"):
+            raise self.fault(f"Write '{self.kind}=', with the '=' last.")
+        comparison = Compare(operator, left, self.expression(SUM), column=column)
+        if INFIX.get(self.kind) is COMPARE:
+            raise self.fault(
+                "Comparisons do not chain. Write a < b and b < c or, so that dice are rolled"
+                " only once, 2d6 in (7, 8, 9)."
+            )
+        return Unary("not", comparison, column=column) if negated else comparison
+
+    def _signed(self) -> Node:
+        sign, column = self.kind, self.start + 1
+        self.advance()
+        operand = self._nested(SIGN, *SUMS)
+        if sign == "+":
+            return operand
+        match operand:
+            case Constant(int() | Fraction() as number) if not isinstance(number, bool):
+                return Constant(-number, column=column)
+        return Unary("-", operand, column=column)
+
+    def _labelled(self, operand: Node, column: int) -> Node:
+        depth = self.depth
+        while self.kind == "label":
+            if isinstance(operand, Label):
+                self.descend()
+            operand = Label(operand, self.token[1:-1].strip(), column=column)
+            self.advance()
+        self.depth = depth
+        return operand
+
+    def _atom(self) -> Node:
+        kind, token, start = self.kind, self.token, self.start
+        column = start + 1
+        if kind in _NAMES:
+            key = self.name_key()
+            self.advance()
+            return self._call(key, column) if self.kind == "(" else Name(key, column=column)
+        if kind == "dice":
+            return DiceReader(self, start, self._bracketed).read(Constant(1, column=column), start)
+        if kind == "number":
+            atom: Node = Constant(read_number(token), column=column)
+        elif kind == "(":
+            atom = self._bracketed()
+        elif kind == "text":
+            atom = Constant(token[1:-1].replace(token[0] * 2, token[0]), column=column)
+        elif kind in ("true", "false"):
+            atom = Constant(kind == "true", column=column)
+        else:
+            raise self.fault(advice.missing_operand(self))
+        if kind in ("number", "(") and self.text.startswith(("d", "D"), self.end):
+            return DiceReader(self, start, self._bracketed).read(atom, self.end)
+        self.advance()
+        return atom
+
+    def _bracketed(self) -> Node:
+        """Stops on the `)`, since dice notation may go on right after it."""
+        column, items, is_list = self.start + 1, [], False
+        self.descend()
+        self.advance()
+        while self.kind != ")":
+            items.append(self.expression())
+            is_list |= self._comma()
+        self.depth -= 1
+        return Items(tuple(items), column=column) if is_list or not items else items[0]
+
+    def _call(self, function: str, column: int) -> Call:
+        arguments: list[Node] = []
+        keywords: dict[str, Node] = {}
+        self.descend()
+        self.advance()
+        while self.kind != ")":
+            if self.kind in _NAMES and (following := self.peek()).kind == "=":
+                key = self.name_key()
+                if key in keywords:
+                    raise self.fault(f"'{key}' is given twice.")
+                self.resume(following.end)
+                keywords[key] = self.expression()
+            elif keywords and self.kind != "end":
+                raise self.fault("Arguments without a name go before those with one.")
+            else:
+                arguments.append(self.expression())
+            self._comma()
+        self.depth -= 1
+        self.advance()
+        return Call(function, tuple(arguments), tuple(keywords.items()), column=column)
+
+    def _comma(self) -> bool:
+        """Passes the comma after an item in brackets, unless the item is the last."""
+        if self.kind != ",":
+            self._expect(")")
+            return False
+        self.advance()
+        return True
+
+
+_TIGHTER = {OR: AND, AND: NOT, SUM: PRODUCT, PRODUCT: SIGN}

@@ -1,0 +1,108 @@
+"""Cuts an expression into tokens, one at a time, since dice are read letter by letter."""
+
+import re
+from fractions import Fraction
+
+from statwright import limits
+from statwright.errors import ExpressionError, LimitError
+from statwright.language.operators import simplest
+from statwright.language.syntax.tree import Number
+from statwright.language.values import caseless
+
+INFIX_WORDS = frozenset({"and", "or", "in", "then", "else"})
+KEYWORDS = INFIX_WORDS | {"if", "not", "true", "false"}
+
+_SPACE = r"(?:\s+|\#[^\n]*)*+"
+# `\w` leaves out combining marks, so take everything past ASCII and let `name_key` judge it.
+_LETTERS = r"(?:\w+|[^\x00-\x7f\s−–×÷≥≤≠])"
+_QUOTED = r"`(?:[^`]|``)++`"
+_NAME = rf"(?:[^\W\d_]{_LETTERS}*+|{_QUOTED})(?:\.(?:{_LETTERS}++|{_QUOTED}))*+"
+# `d20kh1` is dice and `d20_bonus` a name. After `dF` more is asked, as words begin that way.
+_DICE = (
+    r"[dD](?:[%{(]|(?i:[0-9]++(?:k[hl]?|d[hl]?|p[hl]|r[or]?|min?|max?|cs|[ex0-9])*+"
+    r"|f(?:(?:k[hl]|d[hl]|p[hl]|x)[0-9]*+|(?:[kde]|r[or]?|min?|max?|cs)(?:[0-9]++|(?=[-<>=(])))*+)"
+    rf"(?!\.?{_LETTERS}|\.`))"
+)
+_TOKEN = re.compile(
+    rf"""{_SPACE}(?:
+        (?P<end>\Z)
+      | (?P<number>[0-9]++(?:\.[0-9]+)?|\.[0-9]+)
+      | (?P<symbol>\*\*|//|[=!<>]=|[-+*/%<>=(),−–×])
+      | (?P<dice>{_DICE})
+      | (?P<name>{_NAME})
+      | (?P<text>'(?:[^']|'')*+'|"(?:[^"]|"")*+")
+      | (?P<label>\[[^\[\]]*\])
+      | (?P<stray>.)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_PART = re.compile(rf"{_QUOTED}|[^`]+")
+_RESPELLED = {"−": "-", "–": "-", "×": "*"}
+
+
+class Scanner:
+    """Stands on one token.
+
+    `kind` is the name of its group in the pattern above, or the token itself for a symbol or
+    a keyword. `start` and `end` are offsets into the text.
+    """
+
+    __slots__ = ("depth", "end", "kind", "start", "text", "token")
+
+    def __init__(self, text: str, offset: int = 0) -> None:
+        self.text, self.end, self.depth = text, offset, 0
+        self.advance()
+
+    def advance(self) -> None:
+        found = _TOKEN.match(self.text, self.end)
+        assert found and found.lastgroup, "the pattern has a case for every character"
+        kind = found.lastgroup
+        self.start, self.end = found.span(kind)
+        self.token = token = found[kind]
+        if kind == "symbol":
+            kind = _RESPELLED.get(token, token)
+        elif kind == "name" and token.lower() in KEYWORDS:
+            kind = token.lower()
+        self.kind: str = kind
+
+    def resume(self, offset: int) -> None:
+        """Stand on the first token at or after the offset."""
+        self.end = offset
+        self.advance()
+
+    def peek(self) -> "Scanner":
+        return Scanner(self.text, self.end)
+
+    def fault(self, reason: str, offset: int | None = None) -> ExpressionError:
+        return ExpressionError(reason, 1 + (self.start if offset is None else offset), self.text)
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > limits.EXPRESSION_DEPTH:
+            raise LimitError(
+                f"The expression is nested past the limit of {limits.EXPRESSION_DEPTH} levels deep."
+            )
+
+    def name_key(self) -> str:
+        """The current token as a name."""
+        token = self.token
+        if token.isascii() and "`" not in token:
+            return token.lower()
+        parts = []
+        for part in _PART.finditer(token):
+            if part[0].startswith("`"):
+                parts.append(part[0][1:-1].replace("``", "`"))
+                continue
+            for offset, letter in enumerate(part[0], self.start + part.start()):
+                if letter != "." and not f"a{letter}".isidentifier():
+                    raise self.fault(
+                        f"A name cannot hold {letter!r} unless it is in `backticks`.", offset
+                    )
+            parts.append(part[0])
+        return caseless("".join(parts))
+
+
+def read_number(digits: str) -> Number:
+    if len(digits) > limits.STORED_DIGITS < sum(map(str.isdigit, digits)):
+        raise LimitError(f"A number is past the limit of {limits.STORED_DIGITS} digits.")
+    return simplest(Fraction(digits)) if "." in digits else int(digits)

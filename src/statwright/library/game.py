@@ -1,0 +1,55 @@
+"""The game that `statwright.ruleset()` returns."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from statwright.character.build.creation import Build, build
+from statwright.character.dealer import Dealer
+from statwright.character.record import Record
+from statwright.character.restore import restore
+from statwright.library.character import Character
+from statwright.rules.ruleset import Ruleset
+from statwright.views.overview import Overview, make_overview
+
+
+class Game:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset, self.id, self.name = ruleset, ruleset.id, ruleset.name
+
+    def __repr__(self) -> str:
+        return f"<Game {self.id}>"
+
+    def new(
+        self,
+        name: str,
+        values: Mapping[str, Any] | None = None,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        seed: int | None = None,
+    ) -> Character:
+        """A legal character, or a `BuildError` that lists every problem."""
+        return self.accept(self.draft(name, [values or {}], method, options, Dealer(seed)), name)
+
+    def draft(
+        self,
+        name: str,
+        layers: Iterable[Mapping[str, Any]],
+        method: str | None,
+        options: Iterable[str],
+        dealer: Dealer,
+    ) -> Build:
+        """A character in the making, with its problems. Later layers of values win."""
+        return build(self.ruleset, name, layers, method, options, dealer)
+
+    def accept(self, draft: Build, name: str) -> Character:
+        return Character(
+            self, draft.accepted(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
+        )
+
+    def overview(self, options: Iterable[str] = ()) -> Overview:
+        """The rules in words, for someone who wants to play or look something up."""
+        return make_overview(self.ruleset, self.ruleset.choose(options))
+
+    def restore(self, record: Record) -> Character:
+        """A stored character, under the rules as they are now."""
+        return Character(self, restore(self.ruleset, record))

@@ -1,0 +1,1 @@
+"""Pure play: procedures, checks, effects and turns over a scene of characters."""

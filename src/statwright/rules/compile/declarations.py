@@ -1,0 +1,238 @@
+"""List what a ruleset declares, before any formula is read."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from statwright import limits
+from statwright.errors import InputError, UnknownNameError
+from statwright.language import types
+from statwright.language.syntax.tree import Value
+from statwright.language.types import Type
+from statwright.language.values import fold
+from statwright.rules.compile.resolver import RESERVED
+from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.spec import (
+    ConditionSpec,
+    InputSpec,
+    KindSpec,
+    ListSpec,
+    Place,
+    RulesetSpec,
+    ValueSpec,
+)
+from statwright.rules.model.inputs import Input, read_number, title
+from statwright.rules.model.names import EntryShape, LookupTable, Names
+
+_LONGEST_ROW = 200
+_BLANKS: dict[str, Value] = {"whole": 0, "number": 0, "flag": False, "text": "", "dice": "0"}
+_TYPES = {t.kind: t for t in (types.WHOLE, types.NUMBER, types.FLAG, types.TEXT, types.DICE)}
+_EVERY_ENTRY = {
+    "name": Input(key="name", label="Name", type=types.TEXT),
+    "active": Input(key="active", label="Active", type=types.FLAG, default=True),
+    "notes": Input(key="notes", label="Notes", type=types.TEXT, default=""),
+}
+
+
+class Declaration(NamedTuple):
+    key: str
+    spec: InputSpec | ValueSpec | ConditionSpec
+    label: str
+    short: str
+    # The stat that this is, or is a part of.
+    stat: str = ""
+    part_label: str = ""
+
+
+def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], Names]:
+    declared: dict[str, Declaration] = {}
+    names = Names()
+    for name, check in spec.checks.items():
+        names.checks[name] = {key: bool(param.of) for key, param in check.params.items()}
+    for each in _declarations(spec):
+        if each.key in declared:
+            other = declared[each.key].spec.at.key
+            report.add(each.spec.at, f"This name is taken by {other}. Rename one, or remove one.")
+            continue
+        if len(declared) >= limits.RULESET_VALUES:
+            message = f"A ruleset has at most {limits.RULESET_VALUES:,} values."
+            raise report.stop(Place(), message)
+        declared[each.key] = each
+        _register(each, names)
+    report.spend(len(declared))
+    report.cost_of_mistake = len(declared) + sum(map(len, declared)) // 4
+    for old, new in spec.renamed.items():
+        if fold(new) in declared:
+            names.aliases.setdefault(old, fold(new))
+    for name, rows in spec.tables.items():
+        # A table with a mistake keeps its name, so that its uses are not reported too.
+        names.tables[name] = LookupTable({}, types.WHOLE)
+        with report.at(Place(key=f"tables.{name}")):
+            if name in RESERVED:
+                raise InputError(f"{name}(…) is a function already. Give the table another name.")
+            names.tables[name] = _lookup_table(rows)
+        report.spend(2 * len(names.tables[name].cells))
+    for name, entries in spec.lists.items():
+        names.lists[name] = _entry_shape(entries, names, report)
+    return declared, names
+
+
+def _declarations(spec: RulesetSpec) -> Iterator[Declaration]:
+    for key, stat in spec.stats.items():
+        label = stat.label or title(key)
+        short = stat.short or label
+        yield Declaration(key, stat, label, short, key)
+        for name, part in _members(stat):
+            part_label = part.label or name.replace("_", " ")
+            # A part that a bare number sets is, to the player, the stat itself.
+            full = label if name == stat.typed else f"{label} {part_label}"
+            yield Declaration(f"{key}.{name}", part, full, f"{short} {part_label}", key, part_label)
+    for key, member in _members(spec):
+        label = member.label or title(key)
+        yield Declaration(key, member, label, getattr(member, "short", "") or label)
+
+
+def _members(
+    owner: KindSpec | RulesetSpec,
+) -> Iterator[tuple[str, InputSpec | ValueSpec | ConditionSpec]]:
+    yield from owner.inputs.items()
+    yield from owner.values.items()
+    yield from owner.conditions.items()
+
+
+def _register(each: Declaration, names: Names) -> None:
+    names.labels[each.key] = each.label
+    if each.stat in ("", each.key):
+        for alias in (each.label, each.short):
+            names.aliases.setdefault(fold(alias), each.key)
+    for alias in getattr(each.spec, "aliases", ()):
+        names.aliases.setdefault(fold(alias), each.key)
+    for tag in dict.fromkeys(map(fold, getattr(each.spec, "tags", ()))):
+        names.tags.setdefault(tag, []).append(each.key)
+    if each.stat and isinstance(each.spec, InputSpec):
+        names.stat_inputs.setdefault(each.stat, []).append(each.key)
+    if isinstance(each.spec, InputSpec) and (kind := _type_of(each.spec)).numeric:
+        names.numbers[each.key] = kind
+    optional = getattr(each.spec, "optional", False) or each.stat in names.optional
+    if optional or (isinstance(each.spec, ValueSpec) and each.spec.when):
+        names.optional.add(each.key)
+
+
+def _lookup_table(rows: dict[str, Any]) -> LookupTable:
+    def cells(table: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], Value]]:
+        for key, cell in table.items():
+            number = read_number(key)
+            row = fold(key) if number is None else str(number)
+            if isinstance(cell, dict):
+                yield from (((row, *rest), value) for rest, value in cells(cell))
+            else:
+                yield (row,), constant(cell)
+
+    def constant(cell: Any) -> Value:
+        if isinstance(cell, list):
+            if len(cell) > _LONGEST_ROW:
+                raise InputError(f"A list in a table has at most {_LONGEST_ROW} items.")
+            return tuple(map(constant, cell))
+        value = cell if isinstance(cell, str | bool) else read_number(cell)
+        if value is None:
+            raise InputError(f"'{cell}' cannot be in a table.")
+        return value
+
+    found = dict(cells(rows))
+    result = types.common_type(set(map(types.type_of, found.values())))
+    if result is None or len(set(map(len, found))) != 1:
+        raise InputError("A table needs rows of one shape: all numbers, all text or all lists.")
+    return LookupTable(found, result)
+
+
+def _entry_shape(spec: ListSpec, names: Names, report: Report) -> EntryShape:
+    fields = {}
+    for key, field in spec.inputs.items():
+        if key in _EVERY_ENTRY:
+            report.add(field.at, f"Every entry already has a field called '{key}'.")
+        if field.formula:
+            report.add(field.formula.at, "A field has a 'default'. Formulas go under 'values'.")
+        fields[key] = make_input(key, field, names, report)
+    return EntryShape(fields | _EVERY_ENTRY, spec.values)
+
+
+def make_input(
+    key: str,
+    spec: InputSpec,
+    names: Names,
+    report: Report,
+    label: str = "",
+    *,
+    stored: bool = False,
+) -> Input:
+    """A stored input always has a default; a parameter or field without one is required."""
+    made = Input(
+        key=key,
+        label=label or spec.label or title(key),
+        about=spec.about,
+        type=_type_of(spec),
+        optional=spec.optional,
+        min=spec.min,
+        max=spec.max,
+        unusual=spec.unusual,
+        play=spec.play or spec.temporary,
+        temporary=spec.temporary,
+    )
+    with report.at(spec.at):
+        _add_choices(made, spec, names, report)
+        report.spend(len(made.choices) * (1 + len(spec.named) + made.count) // 2)
+        if spec.min is not None and spec.max is not None and spec.min > spec.max:
+            made.min = made.max = None
+            raise InputError(f"'min' is {spec.min}, which is above 'max', {spec.max}.")
+        if not made.type.numeric and (spec.usual or (spec.min, spec.max) != (None, None)):
+            made.min = made.max = None
+            raise InputError("'min', 'max' and 'usual' are for numbers. Is the default in quotes?")
+        if len(spec.usual) not in (0, 2):
+            raise InputError("'usual' is the lowest and the highest, such as [3, 18].")
+        made.usual = tuple(spec.usual)
+    if (spec.of or spec.choices_from) and not made.choices:
+        return made
+    with report.at(under(spec.at, "named")):
+        made.named |= {word: made.read(meaning) for word, meaning in spec.named.items()}
+    with report.at(under(spec.at, "default")):
+        if spec.default is not None:
+            made.default = made.read(spec.default)
+        elif stored and not spec.optional:
+            made.default = made.read(_blank(made))
+    return made
+
+
+def _blank(made: Input) -> Value:
+    if made.choices:
+        choices = tuple(made.choices)
+        return choices[: made.count] if made.count else choices[0]
+    if made.max is not None and made.max < 0:
+        return made.max
+    return made.min if made.min and made.min > 0 else _BLANKS[made.type.kind]
+
+
+def _type_of(spec: InputSpec) -> Type:
+    if spec.choices or spec.choices_from or spec.of:
+        return types.TEXT
+    kinds: dict[type, types.Kind] = {bool: "flag", float: "number", str: "text"}
+    return _TYPES[spec.type or kinds.get(type(spec.default), "whole")]
+
+
+def _add_choices(made: Input, spec: InputSpec, names: Names, report: Report) -> None:
+    if spec.of:
+        made.picks = True
+        made.choices = {key: names.labels[key] for key in names.members(spec.of, report)}
+        report.spend(len(names.aliases) // 100)
+        made.named = {alias: key for alias, key in names.aliases.items() if key in made.choices}
+    elif spec.choices_from:
+        if (table := names.tables.get(fold(spec.choices_from))) is None:
+            raise UnknownNameError.among("table", spec.choices_from, names.tables)
+        report.spend(len(table.cells) // 20)
+        made.choices = {row[0]: row[0] for row in table.cells}
+    else:
+        made.choices = {choice: choice for choice in spec.choices}
+    if made.choices:
+        made.type = Type("text", choices=frozenset(made.choices))
+    if spec.count:
+        if not 0 < spec.count <= len(made.choices):
+            raise InputError("'count' needs at least that many 'choices', or 'of'.")
+        made.count, made.type = spec.count, types.list_of(made.type)

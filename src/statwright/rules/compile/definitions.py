@@ -1,0 +1,272 @@
+"""Turn declarations into typed definitions, in the order in which they can be worked out."""
+
+from collections.abc import Callable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from typing import Literal
+
+from msgspec import Struct
+
+from statwright.errors import ExpressionError, InputError, hint
+from statwright.language import types
+from statwright.language.checker import Checker
+from statwright.language.resolved import Adjustment, Given, Stored, keys_read
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Chain, Constant, Logic, Name, Node
+from statwright.language.types import Type
+from statwright.language.values import fold
+from statwright.rules.compile.declarations import Declaration, make_input
+from statwright.rules.compile.formula_builder import Workshop, check_flat
+from statwright.rules.compile.notation import Notation, make_notation
+from statwright.rules.compile.resolver import Scope
+from statwright.rules.load.mistakes import under
+from statwright.rules.load.spec import (
+    ConditionSpec,
+    Displayed,
+    InputSpec,
+    KindSpec,
+    Place,
+    Source,
+    ValueSpec,
+)
+from statwright.rules.model.inputs import Input
+
+_MOST_NOTATIONS = 10
+
+
+class Definition(Struct, kw_only=True):
+    """One value on the sheet."""
+
+    key: str
+    label: str
+    short: str
+    role: Literal["input", "value", "condition"]
+    # Its whole formula, effects included.
+    node: Node
+    present: Node | None = None
+    type: Type = types.WHOLE
+    reads: list[str] = []
+    # Its formula as the ruleset wrote it.
+    source: str = ""
+    at: Place = Place()
+    about: str = ""
+    # What a condition means for the character.
+    text: str = ""
+    stat: str = ""
+    part_label: str = ""
+    unit: str = ""
+    hidden: bool = False
+    # Whether the sheet shows it even if the layout does not mention it.
+    listed: bool = False
+    signed: bool = False
+    # How it is stored, if it is: an input, or whether a lasting condition has been set off.
+    input: Input | None = None
+    # The input that a bare number typed for this value sets.
+    typed: str = ""
+    # The input that moves when this value is set, and in which direction.
+    adjusts: tuple[str, int] | None = None
+    notations: tuple[Notation, ...] = ()
+    shown: Formula | None = None
+    written: Formula | None = None
+    takes_effects: bool = False
+    # Whether effects are simply added at the end, rather than placed by a formula.
+    adds_effects: bool = False
+    effect_rule: Formula | None = None
+
+    @property
+    def typed_key(self) -> str:
+        """The key that holds its bare number: its `typed` input, or else itself."""
+        return self.typed or self.key
+
+
+def define(declared: Mapping[str, Declaration], shop: Workshop) -> dict[str, Definition]:
+    """Every definition, in the order declared. `shop.types` ends up in dependency order."""
+    definitions = {key: _start(each, shop) for key, each in declared.items()}
+    resolved = [key for key, each in declared.items() if _resolve(each, definitions, shop)]
+
+    def report_loop(loop: list[str]) -> None:
+        advice = "Work one of them out from something else, or make it an input."
+        shop.report.add(
+            definitions[loop[0]].at, f"These depend on each other: {_path(loop)}. {advice}"
+        )
+
+    graph = {key: definitions[key].reads for key in resolved}
+    for key in dependency_order(graph, report_loop):
+        _assign_type(definitions[key], declared[key], shop)
+    stored = {key: each.input for key, each in definitions.items() if each.input}
+    for key, each in declared.items():
+        if isinstance(each.spec, Displayed):
+            _add_display(definitions[key], each.spec, stored, shop)
+    return definitions
+
+
+def dependency_order(
+    graph: Mapping[str, list[str]], on_loop: Callable[[list[str]], None]
+) -> list[str]:
+    """The keys, each after those that it reads. Members of loops are reported and left out."""
+    remaining = dict(graph)
+    while True:
+        try:
+            return [key for key in TopologicalSorter(remaining).static_order() if key in remaining]
+        except CycleError as error:
+            loop = error.args[1][::-1]
+            on_loop(loop)
+            for key in loop:
+                remaining.pop(key, None)
+
+
+def with_effects(node: Node, key: str, result: Type) -> Node:
+    total = Adjustment(key, "net", types.WHOLE if result.kind == "whole" else types.NUMBER)
+    return Chain(node, (("+", total),))
+
+
+def _path(loop: list[str]) -> str:
+    return " → ".join(loop if len(loop) < 30 else [*loop[:14], "…", *loop[-14:]])
+
+
+def _start(each: Declaration, shop: Workshop) -> Definition:
+    key, spec = each.key, each.spec
+    definition = Definition(
+        key=key,
+        label=each.label,
+        short=each.short,
+        role="value",
+        node=Constant(False),
+        at=(_source(spec) or spec).at,
+        about=spec.about,
+        stat=each.stat,
+        part_label=each.part_label,
+    )
+    if isinstance(spec, InputSpec):
+        definition.role = "input"
+        definition.input = make_input(key, spec, shop.names, shop.report, each.label, stored=True)
+        if spec.formula:
+            shop.report.add(spec.formula.at, "An input has a 'default'. Formulas go in [values].")
+    elif isinstance(spec, ConditionSpec):
+        definition.role, definition.text = "condition", spec.text
+        if spec.lasting:
+            flag = Input(key=key, label=each.label, type=types.FLAG, default=False, play=True)
+            definition.input = flag
+    if definition.input:
+        definition.node = Stored(key, definition.input.type)
+    return definition
+
+
+def _source(spec: InputSpec | ValueSpec | ConditionSpec) -> Source | None:
+    if isinstance(spec, ValueSpec):
+        return spec.formula or spec.text
+    return spec.when if isinstance(spec, ConditionSpec) else None
+
+
+def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Workshop) -> bool:
+    spec, definition = each.spec, definitions[each.key]
+    source = _source(spec)
+    # Outside a stat, a value that is really called `this` outranks the word's usual meaning.
+    itself = "" if "this" in definitions else each.key
+    scope = Scope(stat=each.stat or itself, defines_value=True)
+    guards: list[Node] = []
+    if definition.input and each.key in shop.names.optional:
+        guards.append(Given(definition.node))
+    elif each.stat in shop.names.optional and each.stat in shop.names.stat_inputs:
+        guards.append(Given(definitions[shop.names.stat_inputs[each.stat][0]].node))
+    if isinstance(spec, ValueSpec) and spec.when:
+        with shop.report.at(spec.when.at):
+            guards.append(shop.resolver.formula(spec.when.text, scope))
+    if guards:
+        definition.present = guards[0] if len(guards) == 1 else Logic("and", tuple(guards))
+
+    with shop.report.at(definition.at):
+        if source:
+            definition.source = " ".join(source.text.split())
+            is_text = isinstance(spec, ValueSpec) and not spec.formula
+            node = (
+                shop.resolver.template(source.text, scope)
+                if is_text
+                else _formula(source, scope, shop)
+            )
+            definition.node = Logic("or", (definition.node, node)) if definition.input else node
+        elif isinstance(spec, KindSpec) and spec.typed:
+            definition.node = Name(f"{each.key}.{fold(spec.typed)}")
+        elif not definition.input:
+            shop.needed(spec, "when" if isinstance(spec, ConditionSpec) else "formula", "")
+            return False
+        definition.reads = keys_read(Logic("and", (*guards, definition.node)))
+        return True
+    return False
+
+
+def _formula(source: Source, scope: Scope, shop: Workshop) -> Node:
+    try:
+        return shop.resolver.formula(source.text, scope)
+    except ExpressionError as error:
+        if "Did you mean" in error.reason or not source.text.replace(" ", "").isalpha():
+            raise
+        advice = f'If these are just words, write {{ text = "{source.text}" }}.'
+        raise ExpressionError(f"{error.reason} {advice}", error.column) from None
+
+
+def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> None:
+    spec, checker = each.spec, Checker(shop.types)
+    if isinstance(spec, ValueSpec) and spec.when and definition.present:
+        with shop.report.at(spec.when.at):
+            checker.expect(definition.present, types.FLAG)
+    with shop.report.at(definition.at):
+        if isinstance(spec, ValueSpec) and spec.type:
+            checker.expect(definition.node, types.DICE)
+            found = types.DICE
+        else:
+            found = checker.type(definition.node)
+        check_flat(found)
+        if found.item and isinstance(spec, ValueSpec) and not spec.hidden:
+            raise InputError('This is a list. Show it with text = "{…}", or add hidden = true.')
+        if isinstance(spec, ConditionSpec):
+            checker.expect(definition.node, types.FLAG)
+        elif found.numeric:
+            placed = each.key in shop.resolver.placed
+            refuses = spec.hidden or bool(spec.effect and spec.effect.text == "false")
+            definition.takes_effects = placed or not refuses
+            definition.adds_effects = not (placed or refuses)
+            if definition.adds_effects:
+                definition.node = with_effects(definition.node, each.key, found)
+                found = Type(found.kind, max(found.bits, types.STORED_BITS) + 1)
+        definition.type, shop.types[each.key] = found, found.guarded()
+
+
+def _add_display(
+    definition: Definition, spec: Displayed, stored: Mapping[str, Input], shop: Workshop
+) -> None:
+    definition.unit, definition.hidden, definition.signed = spec.unit, spec.hidden, spec.signed
+    definition.listed = spec.listed and not spec.hidden and definition.stat in ("", definition.key)
+    scope = Scope(stat=definition.stat or definition.key)
+    if len(spec.notation) > _MOST_NOTATIONS:
+        shop.report.add(spec.at, f"A value has at most {_MOST_NOTATIONS} notations.")
+    definition.notations = tuple(
+        make_notation(each, definition.stat, stored, shop) for each in spec.notation.values()
+    )
+    if spec.shown:
+        definition.shown = shop.formula(spec.shown, None, scope)
+    if spec.effect and definition.takes_effects:
+        amount = types.WHOLE if definition.type.kind == "whole" else types.NUMBER
+        rule_scope = Scope(locals=frozenset(["amount"]))
+        definition.effect_rule = shop.formula(
+            spec.effect, amount, rule_scope, {"amount": amount}, reads_sheet=False
+        )
+
+    def own_input(name: str, key: str) -> str:
+        prefix = f"{definition.stat}."
+        candidates = [prefix + fold(name), *([] if key == "typed" else [fold(name)])]
+        if not (found := next((each for each in candidates if each in stored), "")):
+            advice = hint(name, sorted(each.removeprefix(prefix) for each in stored))
+            shop.report.add(under(spec.at, key), f"There is no input called '{name}'.{advice}")
+        return found
+
+    if isinstance(spec, KindSpec):
+        definition.written = shop.formula(spec.written, None, scope) if spec.written else None
+        definition.typed = spec.typed and own_input(spec.typed, "typed")
+        if definition.typed and not _source(spec):
+            definition.adjusts = (definition.typed, 1)
+    if isinstance(spec, ValueSpec) and spec.adjusts:
+        direction = -1 if spec.adjusts.startswith("-") else 1
+        definition.adjusts = (own_input(spec.adjusts.lstrip("-"), "adjusts"), direction)
+        moved = shop.types.get(definition.adjusts[0], types.WHOLE)
+        if not (definition.type.numeric and moved.numeric):
+            shop.report.add(under(spec.at, "adjusts"), "Only a number can adjust another.")

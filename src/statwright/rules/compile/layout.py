@@ -1,0 +1,75 @@
+"""How a ruleset arranges its sheet."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from statwright.errors import InputError, UnknownNameError
+from statwright.language.syntax.tree import walk
+from statwright.language.values import fold
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.load.spec import SectionSpec
+from statwright.rules.model.inputs import title
+from statwright.rules.model.procedures import Calculator
+
+
+class Section(Struct):
+    spec: SectionSpec
+    label: str
+    keys: list[str]
+
+
+def make_layout(
+    specs: Mapping[str, SectionSpec],
+    definitions: Mapping[str, Definition],
+    calculators: Mapping[str, Calculator],
+    removed: set[str],
+    shop: Workshop,
+) -> list[Section]:
+    """The declared sections, then one for whatever they leave out, so that nothing is unseen."""
+    sections = []
+    for name, spec in specs.items():
+        with shop.report.at(spec.at):
+            keys = shop.members(each for each in spec.show if fold(each) not in removed)
+            _check_style(spec, [definitions[key] for key in keys], calculators, shop)
+            sections.append(Section(spec, spec.label or title(name), keys))
+    placed = {key for section in sections for key in section.keys}
+    if rest := [key for key, each in definitions.items() if each.listed and key not in placed]:
+        sections.append(Section(SectionSpec(), "Other" if sections else "Values", rest))
+    return sections
+
+
+def _check_style(
+    spec: SectionSpec,
+    shown: list[Definition],
+    calculators: Mapping[str, Calculator],
+    shop: Workshop,
+) -> None:
+    shop.report.spend(len(shown) * len(spec.parts))
+    for part in map(fold, spec.parts):
+        if shown and not any(f"{each.key}.{part}" in shop.names.labels for each in shown):
+            shop.names.key(f"{shown[0].key}.{part}")
+    if spec.style == "pools":
+        for each in shown:
+            if (most := f"{each.key}.max") not in shop.names.labels:
+                raise InputError(f'A pool needs a maximum. Add "{most}" = … under [values].')
+            if not (each.type.numeric and shop.types[most].numeric):
+                raise InputError(f"'{each.key}' and its 'max' must be numbers to show as a pool.")
+    elif spec.style == "matrix" and not spec.columns:
+        raise InputError("A matrix needs 'columns': a heading for each.")
+    elif spec.style == "graph":
+        axes = [each.input for each in shown[:2] if each.input and each.type.numeric]
+        if len(axes) < 2 or any(axis.min is None or axis.max is None for axis in axes):
+            raise InputError("A graph shows two inputs first, each with a 'min' and a 'max'.")
+    elif spec.style == "calculator":
+        if (calculator := calculators.get(fold(spec.calculator))) is None:
+            raise UnknownNameError.among("calculator", spec.calculator, calculators)
+        over = calculator.params.get(fold(spec.over))
+        if not (over and over.choices):
+            raise InputError("'over' must name a parameter of the calculator that has choices.")
+        if any(param.required for param in calculator.params.values() if param is not over):
+            raise InputError("The calculator's other parameters need defaults.")
+        formulas = [*calculator.gives.values(), *(formula for _, formula in calculator.lets)]
+        terms = sum(1 for formula in formulas for _ in walk(formula.node))
+        shop.report.spend(len(over.choices) * (terms + len(calculator.params)))

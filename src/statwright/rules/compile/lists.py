@@ -1,0 +1,88 @@
+"""Lists of entries that the player names: skills, powers, gear."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from statwright.errors import UnknownNameError
+from statwright.language import types
+from statwright.language.resolved import Part, keys_read
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Constant, Name
+from statwright.language.values import fold
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.resolver import Scope
+from statwright.rules.compile.scope import Locals
+from statwright.rules.load.mistakes import under
+from statwright.rules.load.spec import ListSpec
+from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.procedures import Check
+
+
+class EntryValue(Struct):
+    label: str
+    formula: Formula
+    signed: bool
+
+
+class EntryList(Struct, kw_only=True):
+    """Its formulas take an entry's fields as their parameters."""
+
+    key: str
+    label: str
+    about: str
+    fields: dict[str, Input]
+    values: dict[str, EntryValue] = {}
+    cost: Formula | None = None
+    paid_from: Name | Part | None = None
+    suspended: Formula | None = None
+    check: str = ""
+    arguments: dict[str, Formula] = {}
+    bonus: Formula | None = None
+
+
+def make_list(
+    key: str,
+    spec: ListSpec,
+    definitions: Mapping[str, Definition],
+    checks: Mapping[str, Check],
+    shop: Workshop,
+) -> EntryList:
+    fields = shop.names.lists[key].fields
+    made = EntryList(key=key, label=spec.label or title(key), about=spec.about, fields=fields)
+    seen = Locals(shop, Scope(entry=key))
+    seen.types = {name: field.type for name, field in fields.items()}
+    for name, value in spec.values.items():
+        source = value.text or shop.needed(value, "formula", "0")
+        formula = seen.formula(source, template=source is value.text)
+        if not value.hidden:
+            made.values[name] = EntryValue(value.label or title(name), formula, value.signed)
+    made.suspended = seen.optional(spec.suspended, types.FLAG)
+    made.bonus = seen.optional(spec.bonus, types.WHOLE)
+    if spec.cost or spec.paid_from:
+        made.cost = seen.formula(shop.needed(spec, "cost", "0"), types.WHOLE, reads_sheet=False)
+        made.paid_from = _purse(spec, definitions, seen)
+    if (spec.with_ or spec.bonus) and not spec.check:
+        shop.report.lacks(spec.at, "'with' and 'bonus' need a 'check' for the entries to roll.")
+    if spec.check:
+        with shop.report.at(under(spec.at, "check")):
+            made.check = fold(spec.check)
+            if made.check not in checks:
+                raise UnknownNameError.among("check", spec.check, checks)
+            made.arguments = seen.arguments(spec.with_, checks[made.check].params, made.check)
+    return made
+
+
+def _purse(
+    spec: ListSpec, definitions: Mapping[str, Definition], seen: Locals
+) -> Name | Part | None:
+    source = seen.shop.needed(spec, "paid_from", "0")
+    purse = seen.formula(source, types.NUMBER).node
+    if isinstance(purse, Name | Part) and all(
+        definitions[key].adds_effects for key in keys_read(purse)
+    ):
+        return purse
+    if not isinstance(purse, Constant):
+        seen.shop.report.add(source.at, "This must name a plain number on the sheet.")
+    return None

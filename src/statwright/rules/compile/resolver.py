@@ -1,0 +1,300 @@
+"""Resolve the names in a formula: to full keys, parameters, fields and functions."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct, structs
+
+from statwright import limits
+from statwright.errors import ExpressionError, UnknownNameError, hint
+from statwright.language import resolved, types
+from statwright.language.operators import FUNCTIONS
+from statwright.language.syntax import tree
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Call, Constant, Name, Node
+from statwright.rules.compile import functions
+from statwright.rules.load.mistakes import AlreadyReportedError, Report
+from statwright.rules.model.names import Names
+
+_SOURCES: dict[str, resolved.Source] = {
+    "effects": "all",
+    "lasting": "lasting",
+    "passing": "passing",
+}
+_SPECIAL = ("sum", "count", "given", "stored", "chance", "passes", *_SOURCES)
+# A table of one of these names could never be looked up.
+RESERVED = frozenset([*FUNCTIONS, *_SPECIAL])
+_HOLE = re.compile(r"\{([^{}]*)\}")
+_MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
+# An entry's values are written into the formulas that read them, which deepens those.
+_MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
+
+
+class Scope(Struct, frozen=True, kw_only=True):
+    """What a formula can see besides the sheet."""
+
+    # Bare names reach this stat's parts first, and `this` is the stat.
+    stat: str = ""
+    # Bare names reach the fields of this list's entry first.
+    entry: str = ""
+    inside_each: bool = False
+    locals: frozenset[str] = frozenset()
+    # Locals that may not be in sight yet.
+    later: frozenset[str] = frozenset()
+    # Locals that hold a key, with the keys that each may hold.
+    picks: Mapping[str, tuple[str, ...]] = {}
+    substitutes: Mapping[str, Node] = {}
+    defines_value: bool = False
+    asks: tuple[str, ...] = ()
+
+    def within(self, **changes: object) -> "Scope":
+        return structs.replace(self, **changes)
+
+
+class Resolver:
+    def __init__(self, names: Names, report: Report | None = None) -> None:
+        self.names = names
+        self._spend = (report or Report("This formula")).spend
+        # Values whose effects some formula places itself, with effects(…) or the like.
+        self.placed: set[str] = set()
+        self.terms = 0
+        self._depth = 0
+        self._inlining: list[str] = []
+
+    def formula(self, text: str, scope: Scope) -> Node:
+        return self.resolve(parse(text), scope)
+
+    def template(self, text: str, scope: Scope) -> Node:
+        """A text in which each {formula} is replaced by its value."""
+        pieces: list[Node] = []
+        end = 0
+        self._spend(len(text) // 100)
+        for hole in _HOLE.finditer(text):
+            # Padded, so that columns count from the start of the whole text.
+            padding = " " * min(hole.start(1), limits.EXPRESSION_LENGTH // 2)
+            pieces += [Constant(text[end : hole.start()]), parse(padding + hole[1])]
+            end = hole.end()
+        pieces.append(Constant(text[end:]))
+        arguments = tuple([self.resolve(piece, scope) for piece in pieces])
+        return resolved.Apply("text", *functions.BUILT_IN["text"], arguments)
+
+    def pick(self, node: Node, scope: Scope) -> Node:
+        """Resolve a formula that says which value is meant, not what it is."""
+        if isinstance(node, Name):
+            match self.resolve(node, scope):
+                case resolved.Part(part="") as part:
+                    return part.selector
+                case Name(key=key):
+                    return Constant(key, column=node.column)
+        return self.resolve(node, scope)
+
+    def resolve(self, node: Node, scope: Scope) -> Node:
+        self.terms += 1
+        self._spend(1)
+        if type(node) is Constant:
+            return node
+        if self._depth > (_MOST_DEPTH_INLINED if self._inlining else _MOST_DEPTH):
+            raise ExpressionError("This is nested too deeply.", node.column)
+        # Each `else if` is a level deeper once it is compiled.
+        levels = len(node.branches) if type(node) is tree.If else 1
+        self._depth += levels
+        try:
+            if type(node) is Name:
+                return self._name(node, scope)
+            if type(node) is Call:
+                return self._call(node, scope)
+            return tree.map_children(node, lambda child: self.resolve(child, scope))
+        except UnknownNameError as error:
+            raise ExpressionError(str(error), node.column) from None
+        finally:
+            self._depth -= levels
+
+    def _name(self, node: Name, scope: Scope) -> Node:
+        name, column = node.key, node.column
+        head, _, part = name.partition(".")
+        if name in scope.substitutes:
+            return scope.substitutes[name]
+        if scope.entry and (own := self._of_entry(node, scope)):
+            return own
+        if head in scope.picks:
+            return self._part(resolved.Local(head, column=column), scope.picks[head], part)
+        if name in scope.locals:
+            return resolved.Local(name, column=column)
+        labels = self.names.labels
+        if scope.stat and head == "this":
+            head, name = scope.stat, scope.stat + name.removeprefix("this")
+        elif scope.stat and f"{scope.stat}.{name}" in labels:
+            return Name(f"{scope.stat}.{name}", column=column)
+        if name not in labels and head in labels and part in ("key", "label"):
+            return Constant(head if part == "key" else labels[head], column=column)
+        if name in labels:
+            return Name(name, column=column)
+        if head in self.names.lists or self.names.tagged(name):
+            raise ExpressionError(f"'{name}' is several values. Use sum({name}).", column)
+        key = self.names.find(name)
+        if not key and name in scope.later:
+            raise ExpressionError(f"'{name}' is not worked out yet. Put it above this.", column)
+        return Name(key or self.names.key(name, self._nearby(scope)), column=column)
+
+    def _nearby(self, scope: Scope) -> list[str]:
+        prefix = f"{scope.stat}."
+        parts = [key.removeprefix(prefix) for key in self.names.labels if key.startswith(prefix)]
+        shape = self.names.lists.get(scope.entry)
+        return [*scope.locals, *parts, *(shape.fields.keys() | shape.values if shape else ())]
+
+    def _of_entry(self, node: Name, scope: Scope) -> Node | None:
+        shape = self.names.lists[scope.entry]
+        head, _, part = node.key.partition(".")
+        if field := shape.fields.get(head):
+            read: Node = resolved.Local(head, column=node.column)
+            if scope.inside_each:
+                read = resolved.Field(head, field.type, column=node.column)
+            if field.picks and not field.count:
+                return self._part(read, tuple(field.choices), part)
+            return None if part else read
+        if (value := shape.values.get(node.key)) and (source := value.formula or value.text):
+            if node.key in self._inlining:
+                loop = " → ".join([*self._inlining, node.key])
+                raise ExpressionError(f"These depend on each other: {loop}.", node.column)
+            self._spend(10)
+            self._inlining.append(node.key)
+            try:
+                return (self.formula if value.formula else self.template)(source.text, scope)
+            finally:
+                self._inlining.pop()
+        return None
+
+    def _part(self, pick: Node, choices: tuple[str, ...], part: str) -> Node:
+        if not choices:
+            raise AlreadyReportedError
+        labels = self.names.labels
+        self._spend(len(choices) // 4)
+        suffix = f".{part}" if part else ""
+        if keys := {key: key + suffix for key in choices if key + suffix in labels}:
+            return resolved.Part(pick, part, keys, column=pick.column)
+        if part in ("key", "label"):
+            return pick if part == "key" else functions.label_of(pick, labels)
+        owners = set(choices)
+        parts = [key.partition(".")[2] for key in labels if key.partition(".")[0] in owners]
+        reason = f"None of these has a part called '{part}'.{hint(part, filter(None, parts))}"
+        raise ExpressionError(reason, pick.column)
+
+    def _call(self, node: Call, scope: Scope) -> Node:
+        name, column = node.function, node.column
+        if name in ("chance", "passes"):
+            return self._ask(node, scope)
+        if not any(
+            name in each for each in (FUNCTIONS, _SPECIAL, functions.BUILT_IN, self.names.tables)
+        ):
+            known = [*FUNCTIONS, *_SPECIAL, *functions.BUILT_IN, *self.names.tables]
+            raise UnknownNameError.among("function or table", name, known)
+        if node.keywords:
+            raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
+        if name in ("sum", "count", "min", "max"):
+            return self._aggregate(node, scope)
+        arguments = tuple([self.resolve(argument, scope) for argument in node.arguments])
+        if name in FUNCTIONS or name in _SPECIAL:
+            if len(arguments) != 1:
+                raise ExpressionError(f"{name}(…) takes one value.", column)
+            if name in _SOURCES:
+                return self._adjustment(node, arguments[0], scope)
+            if name == "given":
+                return self._given(arguments[0])
+            if name == "stored":
+                return self._stored(arguments[0])
+            return Call(name, arguments, column=column)
+        if name in self.names.tables:
+            return functions.lookup(name, self.names.tables[name], arguments, column)
+        return resolved.Apply(name, *functions.BUILT_IN[name], arguments, column=column)
+
+    def _given(self, operand: Node) -> Node:
+        if isinstance(operand, resolved.Part) and not operand.part:
+            operand = operand.selector
+        if not isinstance(operand, Name | resolved.Local | resolved.Field | resolved.Part):
+            raise ExpressionError("given(…) takes the name of something optional.", operand.column)
+        return resolved.Given(operand, column=operand.column)
+
+    def _stored(self, operand: Node) -> Node:
+        if not (isinstance(operand, Name) and operand.key in self.names.numbers):
+            raise ExpressionError("stored(…) takes the name of a numeric input.", operand.column)
+        return resolved.Stored(operand.key, self.names.numbers[operand.key], column=operand.column)
+
+    def _adjustment(self, node: Call, target: Node, scope: Scope) -> Node:
+        if not (scope.defines_value and isinstance(target, Name)):
+            reason = f"{node.function}(…) goes in a value's formula, and takes a value's name."
+            raise ExpressionError(reason, node.column)
+        self.placed.add(target.key)
+        source = _SOURCES[node.function]
+        return resolved.Adjustment(target.key, source, types.WHOLE, column=node.column)
+
+    def _ask(self, node: Call, scope: Scope) -> Node:
+        if node.function not in scope.asks:
+            where = "an action" if node.function == "passes" else "an action, calculator or goal"
+            raise ExpressionError(f"{node.function}(…) can only be used in {where}.", node.column)
+        match node.arguments:
+            case [Name(key=check)] if check in self.names.checks:
+                params = self.names.checks[check] | {"modifier": False, "roll": False}
+            case [Name(key=check)]:
+                raise UnknownNameError.among("check", check, self.names.checks)
+            case _:
+                example = f"{node.function}(check, difficulty=10)"
+                raise ExpressionError(f"Name the check first, as in {example}.", node.column)
+        keywords = []
+        for name, argument in node.keywords:
+            if name not in params:
+                raise UnknownNameError.among(f"parameter of '{check}'", name, params)
+            keywords.append((name, (self.pick if params[name] else self.resolve)(argument, scope)))
+        return resolved.Ask(node.function, check, tuple(keywords), column=node.column)
+
+    def _aggregate(self, node: Call, scope: Scope) -> Node:
+        name, column, arguments = node.function, node.column, node.arguments
+        items = None
+        if name in ("sum", "count") and len(arguments) == 2:
+            items = self._several(arguments[0], arguments[1], name, scope)
+        if items is None:
+            items = []
+            for argument in arguments:
+                items += self._several(argument, None, name, scope) or [
+                    self.resolve(argument, scope)
+                ]
+        if not items:
+            raise ExpressionError(f"{name}(…) needs something to work on.", column)
+        if len(items) == 1 or any(isinstance(item, resolved.Each) for item in items):
+            return functions.over_list(name, items, column)
+        if name in FUNCTIONS:
+            return Call(name, tuple(items), column=column)
+        if name == "count":
+            items = [tree.Compare("!=", item, Constant(0), column=column) for item in items]
+        return tree.Chain(items[0], tuple(("+", item) for item in items[1:]), column=column)
+
+    def _several(
+        self, source: Node, body: Node | None, function: str, scope: Scope
+    ) -> list[Node] | None:
+        """The items of a list or tag that `source` names, or None if it names neither."""
+        if not isinstance(source, Name) or source.key in self.names.labels:
+            return None
+        head, _, part = source.key.partition(".")
+        if head in scope.locals or f"{scope.stat}.{head}" in self.names.labels:
+            return None
+        if part:
+            body = Name(part if head in self.names.lists else f"this.{part}", column=source.column)
+        elif body is None:
+            body = Constant(True) if function == "count" else Name("this", column=source.column)
+        if head in self.names.lists:
+            if scope.inside_each:
+                raise ExpressionError("One list cannot be summed inside another.", source.column)
+            inner = scope.within(entry=head, inside_each=True)
+            return [resolved.Each(head, self.resolve(body, inner), column=source.column)]
+        if head not in self.names.tags:
+            return None
+        items = []
+        for member in self.names.tags[head]:
+            item = self.resolve(body, scope.within(stat=member))
+            if member in self.names.optional:
+                if function in FUNCTIONS:
+                    reason = f"'{member}' is optional, so {function}(…) must name the others."
+                    raise ExpressionError(reason, source.column)
+                number = tree.Chain(Constant(0), (("+", item),), column=source.column)
+                item = tree.If(((resolved.Given(Name(member)), number),), Constant(0))
+            items.append(item)
+        return items

@@ -1,0 +1,101 @@
+"""Read what all procedures have: parameters, lets and requirements."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from statwright.errors import UnknownNameError
+from statwright.language import types
+from statwright.language.scalar.compiler import Formula
+from statwright.language.types import Type
+from statwright.rules.compile.declarations import make_input
+from statwright.rules.compile.formula_builder import Workshop, quoting
+from statwright.rules.compile.resolver import Scope
+from statwright.rules.load.spec import (
+    ProcedureSpec,
+    Source,
+)
+from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.procedures import Requirement
+
+
+class Locals:
+    """The parameters and lets in sight, which grow as a procedure is read."""
+
+    def __init__(self, shop: Workshop, scope: Scope, *, rolls: bool = False) -> None:
+        self.shop, self.scope, self.rolls = shop, scope, rolls
+        self.types: dict[str, Type] = {}
+
+    def add(self, name: str, of_type: Type | None, picks: tuple[str, ...] | None = None) -> None:
+        self.shop.report.spend(1 + len(self.scope.locals) // 20)
+        others = {key: choices for key, choices in self.scope.picks.items() if key != name}
+        self.scope = self.scope.within(
+            locals=self.scope.locals | {name},
+            picks=others | ({} if picks is None else {name: picks}),
+        )
+        self.types.pop(name, None)
+        if of_type:
+            self.types[name] = of_type.guarded()
+
+    def formula(self, source: Source, wanted: Type | None = None, **how: bool) -> Formula:
+        how.setdefault("rolls", self.rolls)
+        return self.shop.formula(source, wanted, self.scope, self.types, **how)
+
+    def optional(self, source: Source | None, wanted: Type | None) -> Formula | None:
+        return self.formula(source, wanted) if source else None
+
+    def text(self, source: Source) -> Formula:
+        return self.shop.text(source, self.scope, self.types)
+
+    def lets(self, sources: Mapping[str, Source]) -> list[tuple[str, Formula]]:
+        self.scope = self.scope.within(later=frozenset(sources))
+        made = []
+        for name, source in sources.items():
+            made.append((name, formula := self.formula(source)))
+            self.add(name, formula.type)
+        return made
+
+    def arguments(
+        self, given: Mapping[str, Source], params: Mapping[str, Input], callee: str
+    ) -> dict[str, Formula]:
+        """Formulas for the parameters of another procedure."""
+        made = {}
+        for name, source in given.items():
+            with self.shop.report.at(source.at):
+                if name not in params:
+                    raise UnknownNameError.among(f"parameter of '{callee}'", name, params)
+                param = params[name]
+                wanted = None if param.named else param.type
+                made[name] = self.formula(source, wanted, picks=param.picks and not param.count)
+        return made
+
+
+def read_procedure(
+    key: str, spec: ProcedureSpec, seen: Locals, built_in: Mapping[str, Input] | None = None
+) -> dict[str, Any]:
+    shop, params = seen.shop, {}
+    for name, param_spec in spec.params.items():
+        param = params[name] = make_input(name, param_spec, shop.names, shop.report)
+        if param_spec.formula:
+            param.formula = shop.formula(param_spec.formula, param.type, picks=param.picks)
+    params |= {name: param for name, param in (built_in or {}).items() if name not in params}
+    for name, param in params.items():
+        picks = tuple(param.choices) if param.picks and not param.count else None
+        seen.add(name, param.type, picks)
+    lets = seen.lets(spec.let)
+    requirements = []
+    for each in spec.require.values():
+        that = shop.needed(each, "that", "true")
+        message = each.message or quoting("This needs", that)
+        requirements.append(Requirement(seen.formula(that, types.FLAG), seen.text(message)))
+    described = {"key": key, "label": spec.label or title(key), "about": spec.about}
+    return described | {"params": params, "lets": lets, "requirements": requirements}
+
+
+def keep_whole(
+    names: tuple[str, ...], spec: ProcedureSpec, made: Mapping[str, Input], shop: Workshop
+) -> None:
+    for name in names:
+        if name in spec.let:
+            shop.report.add(spec.let[name].at, f"'{name}' is a parameter here. Use another name.")
+        elif name in spec.params and made[name].type.kind != "whole":
+            shop.report.add(spec.params[name].at, f"Here '{name}' must be a whole number.")

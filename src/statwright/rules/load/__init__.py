@@ -1,0 +1,1 @@
+"""From TOML files to one merged specification."""

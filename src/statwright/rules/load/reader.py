@@ -1,0 +1,198 @@
+"""Read TOML tables into plain tables of a known shape.
+
+The tables stay plain so that overlays can be merged into them. Shorthand is spelled out, keys
+are case-folded, and each table and formula is marked with where it was written. Whatever does
+not fit the shape is reported and left out.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from statwright import limits
+from statwright.errors import hint
+from statwright.language.values import fold
+from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.spec import Cell, IncludedSpec, Place, Source, Spec
+from statwright.rules.load.toml import Table as Table
+
+LONGEST_TEXT = 4_000
+NOT_IN_NAMES = ":=,`"
+# These are copied into the labels of other things, so they are kept as short as names.
+SHORT_TEXTS = frozenset(["id", "name", "label", "short", "unit", "pattern"])
+
+_SCALARS = {str: "text in quotes", int: "a whole number", bool: "true or false"}
+_MOST_NESTING = 8
+_LARGEST = 10**limits.STORED_DIGITS
+
+
+def read_table(raw: Table, shape: type[Spec], file: str, report: Report) -> Table:
+    table: Table = _read(raw, shape, Place(file), report)
+    return table
+
+
+@cache
+def fields_of(shape: type[Spec]) -> dict[str, Any]:
+    """Each key that a file may write, with its type."""
+    hints: Table = {}
+    for base in reversed(shape.__mro__):
+        hints |= vars(base).get("__annotations__", None) or getattr(base, "__annotations__", {})
+    names = zip(shape.__struct_encode_fields__, shape.__struct_fields__, strict=True)
+    return {written: _required(hints[name]) for written, name in names if name != "at"}
+
+
+def takes_dotted_names(item: Any) -> bool:
+    """Where an item cannot be a table, `hp.max = …` means the same as `"hp.max" = …`."""
+    return item in (Source, str, Any)
+
+
+def _required(annotation: Any) -> Any:
+    if get_origin(annotation) in (UnionType, Union):
+        return next(each for each in get_args(annotation) if each is not NoneType)
+    return annotation
+
+
+def _read(raw: Any, shape: Any, at: Place, report: Report) -> Any:
+    """The value in the given shape, or None if it cannot be."""
+    if fault := _unfit(raw):
+        report.add(at, fault)
+        return None
+    if shape is Source:
+        if isinstance(raw, str | int | float):
+            return Source(str(raw).lower() if isinstance(raw, bool) else str(raw), at)
+        if isinstance(raw, list) and raw and all(type(item) is int for item in raw):
+            return Source(f"({', '.join(map(str, raw))},)", at)
+        wanted = 'a formula in quotes, such as "level + 1"'
+    elif shape in _SCALARS:
+        if type(raw) is shape:
+            return raw
+        wanted = _SCALARS[shape] + (", without quotes" if isinstance(raw, str) else "")
+    elif shape is Any or shape is Cell:
+        if _is_plain(raw, _MOST_NESTING if shape is Cell else 0):
+            return raw
+        wanted = "a number, text, true or false, or a list of those"
+    elif (origin := get_origin(shape)) is None:
+        return _read_spec(raw, shape, at, report)
+    elif origin is list:
+        return _read_list(raw, get_args(shape)[0], at, report)
+    elif origin is Literal:
+        if isinstance(raw, str) and fold(raw) in get_args(shape):
+            return fold(raw)
+        written = raw if isinstance(raw, str) else ""
+        report.add(at, f"This cannot be '{written or '…'}'.{hint(written, get_args(shape))}")
+        return None
+    elif isinstance(raw, dict):
+        return _read_named(raw, get_args(shape)[1], at, report)
+    else:
+        wanted = "a table of names, such as { name = … }"
+    report.add(at, f"This must be {wanted}.")
+    return None
+
+
+def _read_list(raw: Any, shape: Any, at: Place, report: Report) -> list[Any] | None:
+    items = raw if isinstance(raw, list) else [raw]
+    read = [
+        _read(item, shape, under(at, str(number)) if isinstance(item, dict) else at, report)
+        for number, item in enumerate(items, start=1)
+    ]
+    return None if None in read else read
+
+
+def _read_spec(raw: Any, shape: type[Spec], at: Place, report: Report) -> Table | None:
+    fields = fields_of(shape)
+    table: Table = {"at": at}
+    if isinstance(raw, dict):
+        written = [(fold(key), value, under(at, key)) for key, value in raw.items()]
+    elif shape.shorthand:
+        written = [(shape.shorthand, raw, at)]
+    else:
+        report.add(at, f"This must be a table of its own, under a heading such as [{at.key}].")
+        return None
+    for key, value, place in written:
+        if key not in fields:
+            key = _misspelt(key, shape, place, report)
+            if not key or key in raw:
+                continue
+        if key in table:
+            report.add(place, "This key is used twice; letter case does not count.")
+        elif key in SHORT_TEXTS and isinstance(value, str) and len(value) > limits.NAME_LENGTH:
+            report.add(place, f"This has at most {limits.NAME_LENGTH} characters.")
+        elif shape is IncludedSpec and isinstance(value, str):
+            table[key] = value
+        elif (read := _read(value, fields[key], place, report)) is not None:
+            table[key] = read
+    for rivals in shape.rivals:
+        _keep_one(rivals, table, shape, report)
+    return table
+
+
+def _misspelt(key: str, shape: type[Spec], at: Place, report: Report) -> str:
+    """Report an unknown key. Reading goes on with the key meant, so one slip is one mistake."""
+    from difflib import get_close_matches
+
+    meant = get_close_matches(key[:100], fields_of(shape), n=1, cutoff=0.75)
+    if meant:
+        advice = f"Did you mean '{meant[0]}'?"
+    else:
+        advice = shape.misplaced or f"Choose from: {', '.join(fields_of(shape))}."
+    report.add(at, f"'{key}' is not a key that goes here. {advice}", mended=bool(meant))
+    return meant[0] if meant else ""
+
+
+def _keep_one(rivals: tuple[str, ...], table: Table, shape: type[Spec], report: Report) -> None:
+    """Writing one of these keys blanks the others, in whatever the table is laid over."""
+    if written := [key for key in rivals if key in table]:
+        if len(written) > 1:
+            report.add(table["at"], f"Give '{written[0]}' or '{written[1]}', not both.")
+        blank = shape()
+        table |= {key: getattr(blank, key) for key in rivals if key != written[0]}
+
+
+def _read_named(raw: Table, shape: Any, at: Place, report: Report) -> Table:
+    table: Table = {}
+    for name, value in flatten(raw) if takes_dotted_names(shape) else raw.items():
+        key = fold(name)
+        if key in table:
+            report.add(under(at, name), "This name is used twice; letter case does not count.")
+        elif not _is_name(key) and shape is not IncludedSpec:
+            rule = f"1 to {limits.NAME_LENGTH} characters, and none of {' '.join(NOT_IN_NAMES)}"
+            report.add(under(at, name[:40]), f"A name has {rule}")
+        elif (read := _read(value, shape, under(at, name), report)) is not None:
+            table[key] = read
+    return table
+
+
+def _is_name(key: str) -> bool:
+    plain = set(key).isdisjoint(NOT_IN_NAMES) and not _unfit(key)
+    return plain and 0 < len(key) <= limits.NAME_LENGTH
+
+
+def flatten(raw: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested tables as dotted keys."""
+    for key, value in raw.items():
+        if isinstance(value, dict) and len(prefix + key) < limits.NAME_LENGTH:
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _unfit(raw: Any) -> str:
+    """Why this text or number can go nowhere in a ruleset."""
+    if type(raw) is str:
+        if len(raw) > LONGEST_TEXT:
+            return f"A text has at most {LONGEST_TEXT:,} characters."
+        if not raw.isprintable() and re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]", raw):
+            return "This has a control character in it. To get a backslash, write it twice."
+    elif isinstance(raw, int | float) and not -_LARGEST < raw < _LARGEST:
+        return f"A number has at most {limits.STORED_DIGITS} digits."
+    return ""
+
+
+def _is_plain(raw: Any, depth: int) -> bool:
+    """Whether it is a scalar, a list of scalars, or tables of those down to this depth."""
+    if isinstance(raw, dict):
+        return depth > 0 and all(not _unfit(k) and _is_plain(v, depth - 1) for k, v in raw.items())
+    items = raw if isinstance(raw, list) else [raw]
+    return all(isinstance(item, str | int | float) and not _unfit(item) for item in items)

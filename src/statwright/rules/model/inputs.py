@@ -1,0 +1,159 @@
+"""Things that a player types: inputs, parameters and the fields of list entries."""
+
+import re
+from collections.abc import Container
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
+
+from statwright import dice, limits
+from statwright.errors import ExpressionError, InputError, hint
+from statwright.language import types
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Number, Value
+from statwright.language.types import Type
+from statwright.language.values import fold, show_value, storable
+
+_NUMBER = re.compile(r"[+-]?([0-9]{1,40}(\.[0-9]{0,40}|/0*[1-9][0-9]{0,40})?|\.[0-9]{1,40})")
+_MINUS_SIGNS = str.maketrans("−–", "--")
+_FLAGS = dict.fromkeys(["true", "yes", "y", "on", "1"], True) | dict.fromkeys(
+    ["false", "no", "n", "off", "0"], False
+)
+
+
+class Input(Struct, kw_only=True):
+    key: str
+    label: str
+    about: str = ""
+    type: Type = types.WHOLE
+    default: Value | None = None
+    # A parameter's default may be worked out for each character.
+    formula: Formula | None = None
+    optional: bool = False
+    min: int | None = None
+    max: int | None = None
+    usual: tuple[int, ...] = ()
+    unusual: str = ""
+    # Each value that may be chosen, with its label. With `picks`, they are keys on the sheet.
+    choices: dict[str, str] = {}
+    picks: bool = False
+    count: int = 0
+    # Other spellings, case-folded: full names of choices, or words for numbers.
+    named: dict[str, Value] = {}
+    play: bool = False
+    temporary: bool = False
+
+    @property
+    def required(self) -> bool:
+        return self.default is None and self.formula is None and not self.optional
+
+    def read(self, typed: Any) -> Value:
+        """The value that was meant, or an `InputError` that says what this takes."""
+        if self.count:
+            return self._read_several(typed)
+        if isinstance(typed, str) and self.named:
+            typed = self.named.get(fold(typed), typed)
+        if self.choices:
+            return self._read_choice(typed)
+        if self.type.numeric:
+            return self.bounded(self._read_number(typed))
+        if self.type.kind == "flag":
+            if (flag := _FLAGS.get(fold(str(typed)))) is None:
+                raise InputError(f"{self.label} must be true or false, not '{typed}'.")
+            return flag
+        text = read_text(typed, self.label)
+        return read_dice(text, self.label) if self.type.kind == "dice" else text
+
+    def bounded(self, number: Number) -> Number:
+        low, high = self.min, self.max
+        if (low is not None and number < low) or (high is not None and number > high):
+            raise InputError(f"{self.label} must be {span(low, high)}, not {show_value(number)}.")
+        return storable(number)
+
+    def _read_number(self, typed: Any) -> Number:
+        number = read_number(typed)
+        if number is None or (self.type.kind == "whole" and number.denominator != 1):
+            words = hint(str(typed), self.named) if self.named else ""
+            raise InputError(f"{self.label} must be {self.type}, not '{typed}'.{words}")
+        return number
+
+    def _read_choice(self, typed: Any) -> str:
+        if isinstance(typed, str) and typed in self.choices:
+            return typed
+        text = fold(str(typed))
+        for choice in self.choices:
+            if fold(choice).replace("_", "-") == re.sub("[_ ]", "-", text) or fold(choice) == text:
+                return choice
+        raise InputError(f"{self.label} cannot be '{typed}'.{hint(text, self.choices)}")
+
+    def _read_several(self, typed: Any) -> tuple[str, ...]:
+        items = typed if isinstance(typed, list | tuple) else str(typed).split(",")
+        chosen = tuple(self._read_choice(self.named.get(fold(str(i)), i)) for i in items)
+        if len(chosen) != self.count or len(set(chosen)) != self.count:
+            wanted = f"{self.count} different choices from {', '.join(self.choices)}"
+            raise InputError(f"{self.label} must be {wanted}, not {', '.join(chosen)}.")
+        return chosen
+
+
+def read_number(typed: Any) -> Number | None:
+    """`3`, `+2`, `−1`, `3.0`, `1.5` or `3/2` as a number; anything else is None."""
+    if type(typed) in (int, Fraction):
+        return storable(typed)
+    text = plain_signs(str(typed).strip())
+    if text.isascii() and text.isdigit() and len(text) <= limits.STORED_DIGITS:
+        return int(text)
+    return storable(Fraction(text)) if _NUMBER.fullmatch(text) else None
+
+
+def plain_signs(text: str) -> str:
+    return text.translate(_MINUS_SIGNS)
+
+
+def read_text(typed: Any, label: str) -> str:
+    if not isinstance(typed, str | int | float | Fraction):
+        raise InputError(f"{label} must be text.")
+    text = str(typed).strip().replace("\r\n", "\n")
+    if len(text) > limits.TEXT_LENGTH:
+        raise InputError(f"{label} has at most {limits.TEXT_LENGTH:,} characters.")
+    if re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", text):
+        raise InputError(f"{label} cannot contain control characters.")
+    return text
+
+
+def read_name(typed: Any, what: str) -> str:
+    """A name that the player gives to a character, effect, entry or group."""
+    name = " ".join(read_text(typed, what).split())
+    if not 0 < len(name) <= limits.NAME_LENGTH:
+        raise InputError(f"{what} must have 1 to {limits.NAME_LENGTH} characters.")
+    return name
+
+
+@lru_cache(maxsize=256)
+def read_dice(text: str, label: str) -> str:
+    try:
+        dice.bounds(text)
+    except ExpressionError as error:
+        raise InputError(f"{label} must be dice, not '{text}'. {error.reason}") from None
+    return text
+
+
+def span(low: Number | None, high: Number | None) -> str:
+    if low is None:
+        return f"at most {high}"
+    return f"at least {low}" if high is None else f"from {low} to {high}"
+
+
+def find_key(name: str, keys: Container[str]) -> str | None:
+    """The key that a typed name means, whatever its case and however its words are joined."""
+    folded = fold(name)
+    if folded in keys:
+        return folded
+    spellings = (re.sub("[ -]", "_", folded), re.sub("[ _]", "-", folded))
+    return next((spelling for spelling in spellings if spelling in keys), None)
+
+
+def title(key: str) -> str:
+    """A label for something that the ruleset gives none."""
+    return key.replace("_", " ").replace(".", " ").capitalize()

@@ -1,0 +1,269 @@
+"""The builder: a recipe for a character, what it comes to so far, and saving it."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, count
+from typing import Any, TypedDict
+
+from msgspec import Struct, structs
+
+from statwright import limits
+from statwright.character.build.creation import Build, find_method
+from statwright.character.build.legality import Budget, cost_at, review, score_range, scores_of
+from statwright.character.dealer import Dealer
+from statwright.character.state import State
+from statwright.errors import Problem, RefusedError, StatwrightError, UnknownNameError
+from statwright.language.syntax.tree import Number, Value
+from statwright.language.values import fold, plain
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.rules.compile.methods import Method, Score
+from statwright.rules.model.inputs import find_key
+from statwright.rules.model.procedures import Action
+from statwright.rules.rules import Rules
+from statwright.service import characters, links, permissions, settings
+from statwright.service.ledger import Ledger, Saved, Session
+from statwright.service.settings import Settings
+from statwright.storage.links import Link
+
+
+class Move(Struct):
+    """An action that an option brings, such as swapping two scores."""
+
+    action: str
+    params: dict[str, Any] = {}
+
+
+class Recipe(Struct, kw_only=True):
+    """The same recipe, with a seed, always comes to the same character."""
+
+    ruleset: str
+    name: str = ""
+    values: dict[str, Any] = {}
+    method: str | None = None
+    options: list[str] = []
+    seed: int | None = None
+    moves: list[Move] = []
+
+
+class ScoreLine(Struct, kw_only=True):
+    key: str
+    # The stored input that it sets.
+    input: str
+    label: str
+    value: int
+    low: int | None
+    high: int | None
+    # What one more rank would add to the points spent, if it can be bought.
+    next_cost: Number | None
+    roll: str
+
+
+class DraftData(TypedDict):
+    ruleset: str
+    method: str
+    options: list[str]
+    values: dict[str, Value]
+    problems: list[Problem]
+    notices: list[str]
+    budget: Budget | None
+    scores: list[ScoreLine]
+    array: list[int]
+
+
+class Draft(Struct, kw_only=True):
+    game: Game
+    rules: Rules
+    table: Settings
+    method: Method
+    options: list[str]
+    # As far as it could be made, legal or not.
+    character: Character | None
+    problems: list[Problem]
+    notices: list[str]
+    budget: Budget | None
+    scores: list[ScoreLine]
+    # The numbers to lay out, under a method that has an array.
+    array: list[int]
+    # The values that the method goes by, such as its budget.
+    terms: set[str]
+    # The moves on offer, and whether any has been made.
+    moves: list[Action]
+    moved: bool
+    # The inputs that an invited player may set; None for the GM.
+    allowed: set[str] | None
+    # The options that this visitor is shown.
+    offered: list[str]
+    named: bool
+
+    def plain(self) -> DraftData:
+        values = self.character.values if self.character else {}
+        parts = structs.asdict(self)
+        parts |= {"ruleset": self.game.id, "method": self.method.key, "values": values}
+        data: DraftData = plain({part: parts[part] for part in DraftData.__annotations__})
+        return data
+
+
+def preview(session: Session, recipe: Recipe, invitation: Link | None = None) -> Draft:
+    """Every problem with the recipe. Nothing is saved, and no other character is looked at."""
+    with session.reading() as ledger:
+        game = ledger.game(recipe.ruleset)
+        table = settings.read(ledger, game.id)
+        build, allowed = _follow(session, ledger, recipe, invitation)
+        _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
+    options = game.ruleset.choose(chosen)
+    rules, state = game.ruleset.rules(options), build.state
+    method = find_method(rules, method_name)
+    return Draft(
+        game=game,
+        rules=rules,
+        table=table,
+        method=method,
+        options=list(options),
+        character=Character(game, state) if state else None,
+        problems=list(build.review.problems),
+        notices=build.review.notices,
+        budget=build.review.budget,
+        scores=[_line(state, each, build) for each in scores_of(state, method)] if state else [],
+        array=list(method.array(state.frame)) if state and method.array else [],
+        terms=permissions.terms_of(rules, [method]) | permissions.behind(rules, [method.array]),
+        moves=list(_moves(game, rules, options).values()),
+        moved=bool(recipe.moves),
+        allowed=allowed,
+        offered=permissions.open_options(game, table) if invitation else list(game.ruleset.options),
+        named=bool(recipe.name.strip()),
+    )
+
+
+def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> Saved:
+    """Save what the recipe comes to, and spend the invitation in the same step."""
+    with session.changing("new") as ledger:
+        game = ledger.game(recipe.ruleset)
+        build = _follow(session, ledger, recipe, invitation)[0]
+        character = game.accept(build, recipe.name)
+        if invitation:
+            links.spend(ledger, invitation)
+            character = character.renamed(_free_name(ledger, character.name))
+        moves = Counter(fold(move.action) for move in recipe.moves)
+        made = "".join(f", {action} ({times})" for action, times in moves.items())
+        saved = ledger.add(character, f"created in {game.name}{made}")
+        for key, roll in build.rolls.items():
+            ledger.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
+        return saved
+
+
+def _follow(
+    session: Session, ledger: Ledger, recipe: Recipe, invitation: Link | None
+) -> tuple[Build, set[str] | None]:
+    game = ledger.game(recipe.ruleset)
+    if invitation:
+        offered = permissions.open_options(game, settings.read(ledger, game.id))
+        if recipe.method or not all(find_key(each, offered) for each in recipe.options):
+            raise RefusedError("The GM chooses the method and the options.")
+        # An invitation has one set of rolls, however often the page is loaded.
+        recipe = structs.replace(recipe, seed=zlib.crc32(invitation.token.encode()))
+    build, allowed = _with_steady_rolls(session, recipe), None
+    if invitation:
+        untouched = structs.replace(recipe, name="Untouched", values={})
+        start = _draft(session, untouched).state
+        if start is None:
+            raise RefusedError("The table's settings make no character. Tell the GM.")
+        allowed = permissions.open_at_creation(ledger, start)
+        if build.state:
+            rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
+            permissions.keep_within(start, build.state, allowed | rolled)
+    return _moved(game, build, recipe), allowed
+
+
+def _draft(session: Session, recipe: Recipe) -> Build:
+    return characters.draft(
+        session,
+        recipe.ruleset,
+        recipe.name,
+        recipe.values,
+        recipe.method,
+        recipe.options,
+        recipe.seed,
+    )
+
+
+def _with_steady_rolls(session: Session, recipe: Recipe) -> Build:
+    """Typing one score must not hand its dice on to the next, and so change all the others."""
+    build = _draft(session, recipe)
+    if build.state is None or not build.rolls:
+        return build
+    names, scores = build.state.rules.names, scores_of(build.state, _method(build.state))
+    typed = {each.key for each in scores} - build.rolls.keys() - names.optional
+    others = {k: value for k, value in recipe.values.items() if names.find(k) not in typed}
+    if others == recipe.values:
+        return build
+    full = _draft(session, structs.replace(recipe, values=others))
+    if full.state is None:
+        return build
+    kept = [each for each in scores if each.key in build.rolls]
+    state = build.state.storing({each.input: full.state.frame.stored[each.input] for each in kept})
+    return _reviewed_again(build, state.settled(), {e.key: full.rolls[e.key] for e in kept})
+
+
+def _moved(game: Game, build: Build, recipe: Recipe) -> Build:
+    if build.state is None or not recipe.moves:
+        return build
+    character, dealer = Character(game, build.state), Dealer(recipe.seed)
+    offered, refused = _moves(game, build.state.rules, build.state.record.options), []
+    for move in recipe.moves:
+        if not find_key(move.action, offered):
+            raise UnknownNameError.among("move in the builder", move.action, offered)
+        try:
+            character = character.perform(move.action, move.params, dealer)[0]
+        except StatwrightError as error:
+            refused.append(Problem(str(error), "moves"))
+    moved = _reviewed_again(build, character.state, build.rolls)
+    moved.review.problems += refused
+    return moved
+
+
+def _reviewed_again(build: Build, state: State, rolls: dict[str, Any]) -> Build:
+    """What could not be read is still a problem; what the review found may no longer be."""
+    assert build.state
+    earlier, found = review(build.state).problems, review(state)
+    found.problems = [p for p in build.review.problems if p not in earlier] + found.problems
+    return Build(state, found, rolls)
+
+
+def _moves(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:
+    """The actions that options bring. Those of a `one_of` option, such as a race, are for play."""
+    ruleset = game.ruleset
+    usual = ruleset.rules(tuple(key for key in chosen if ruleset.options[key].one_of)).actions
+    return {key: action for key, action in rules.actions.items() if key not in usual}
+
+
+def _method(state: State) -> Method:
+    return state.rules.methods[state.record.method]
+
+
+def _line(state: State, score: Score, build: Build) -> ScoreLine:
+    value = state.frame.stored[score.input]
+    low, high = score_range(state, score)
+    try:
+        now, then = cost_at(state, score, value), cost_at(state, score, value + 1)
+    except RefusedError:
+        # A price list may end before the range does.
+        now = then = None
+    return ScoreLine(
+        key=score.key,
+        input=score.input,
+        label=state.rules.definitions[score.key].label,
+        value=value,
+        low=low,
+        high=high,
+        next_cost=None if now is None or then is None else then - now,
+        roll=str(build.rolls.get(score.key, "")),
+    )
+
+
+def _free_name(ledger: Ledger, name: str) -> str:
+    """A refusal would let a player try names until they had learned who else is here."""
+    stem = name[: limits.NAME_LENGTH - 10]
+    names = chain([name], (f"{stem} ({number})" for number in count(2)))
+    return next(each for each in names if not ledger.tx.find("character", fold(each)))

@@ -1,0 +1,192 @@
+"""Bring characters in from a file: all of them as one step, or none."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from msgspec import Struct, structs
+
+from statwright.character.record import Record
+from statwright.documents.files import FileName
+from statwright.documents.intake import Intake, Progress, read_file
+from statwright.errors import BadImportError, ConflictError, Problem, UnknownNameError
+from statwright.language.values import fold
+from statwright.library.game import Game
+from statwright.limits import NAME_LENGTH
+from statwright.service import rulesets
+from statwright.service.ledger import Ledger, Session, encode
+
+Existing = Literal["refuse", "skip", "replace", "rename"]
+
+
+class Newcomer(Struct):
+    name: str
+    ruleset: str
+    # `added`, `replaced`, `renamed` or `skipped`.
+    status: str
+    notices: list[str]
+    # None after a dry run, or if it was skipped.
+    id: int | None = None
+
+
+class Imported(Struct, kw_only=True):
+    file: str
+    dry_run: bool
+    # None after a dry run, or if nothing changed.
+    step: int | None = None
+    # None for a workbook.
+    encoding: str | None
+    characters: list[Newcomer]
+    # The ids of the rulesets that came with the characters, and are new to the campaign.
+    rulesets: list[str]
+    unused_columns: list[str]
+    derived_columns: list[str]
+    notices: list[str]
+
+
+def import_file(session: Session, path: FileName, **how: Any) -> Imported:
+    """Takes the keywords of `import_bytes`."""
+    return import_bytes(session, read_file(path), Path(path).name, **how)
+
+
+def import_bytes(
+    session: Session,
+    data: bytes,
+    file_name: str,
+    *,
+    ruleset: str | Game | None = None,
+    method: str | None = None,
+    options: Sequence[str] = (),
+    formulas: Mapping[str, str] | None = None,
+    ignore: Sequence[str] = (),
+    existing: Existing = "refuse",
+    encoding: str | None = None,
+    sheet: str | None = None,
+    seed: int | None = None,
+    dry_run: bool = False,
+    progress: Progress = lambda _done, _total: None,
+) -> Imported:
+    """The format follows `file_name`'s extension. Nothing in the data can make this read a file.
+
+    `ruleset` is the game of a roster that names none, and `formulas` fill keys from its columns.
+    `existing` says what to do with a name that is taken.
+    """
+    from statwright.documents.import_formats import read_characters
+    from statwright.documents.roster.instructions import Instructions
+
+    if existing not in get_args(Existing):
+        raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))
+    # The slow part is done before the campaign is locked, so that play can go on.
+    with session.reading() as ledger:
+        given = ledger.game(ruleset) if isinstance(ruleset, str) else ruleset
+        how = Instructions(
+            find_game=ledger.game,
+            game=given,
+            method=method or "entered",
+            options=options,
+            formulas=formulas or {},
+            ignore=ignore,
+            seed=seed,
+        )
+        intake = read_characters(
+            data, file_name, how, encoding=encoding, sheet=sheet, progress=progress
+        )
+    with session.reading() if dry_run or intake.problems else session.changing("import") as ledger:
+        placed = _place(ledger, intake, existing)
+        if intake.problems:
+            read_as = f" (read as {intake.encoding})" if intake.encoding else ""
+            raise BadImportError(
+                f"Nothing was imported from {file_name}{read_as}:", intake.problems
+            )
+        wanted = [record for each, record in placed if each.status != "skipped"]
+        new_games = _new_games(ledger, intake, wanted)
+        if not dry_run:
+            for game in new_games:
+                rulesets.adopt(ledger, game)
+            _save(ledger, placed)
+        return Imported(
+            file=file_name,
+            dry_run=dry_run,
+            step=None if dry_run else ledger.step,
+            encoding=intake.encoding,
+            characters=[each for each, _ in placed],
+            rulesets=[game.id for game in new_games],
+            unused_columns=intake.unused_columns,
+            derived_columns=intake.derived_columns,
+            notices=intake.notices,
+        )
+
+
+def _place(ledger: Ledger, intake: Intake, existing: Existing) -> list[tuple[Newcomer, Record]]:
+    """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
+    taken = ledger.tx.keys("character")
+    names = _FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
+    places: dict[str, str] = {}
+    placed = []
+    for place, record, notices in intake.arrivals:
+        key, status = fold(record.name), "added"
+        if existing == "rename" and (key in places or key in taken):
+            record, status = structs.replace(record, name=names.after(record.name)), "renamed"
+        elif key in places:
+            twice = f"{record.name} is also in {places[key].lower()}. Use --existing rename."
+            intake.problems.append(Problem(f"{place}: {twice}"))
+        elif key in taken and existing == "refuse":
+            advice = "Use --existing skip, replace or rename."
+            intake.problems.append(Problem(f"{place}: The name {record.name} is in use. {advice}"))
+        elif key in taken:
+            status = "skipped" if existing == "skip" else "replaced"
+        places.setdefault(key, place)
+        placed.append((Newcomer(record.name, record.ruleset, status, notices), record))
+    return placed
+
+
+class _FreeNames:
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = taken
+        self._last: dict[str, int] = {}
+
+    def after(self, name: str) -> str:
+        """`Mook 2`, or the next such name that is free."""
+        stem = name[: NAME_LENGTH - 8].rstrip()
+        number = self._last.get(fold(stem), 1) + 1
+        while fold(f"{stem} {number}") in self._taken:
+            number += 1
+        self._last[fold(stem)] = number
+        self._taken.add(fold(f"{stem} {number}"))
+        return f"{stem} {number}"
+
+
+def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Game]:
+    """The rulesets to store. An import never replaces the campaign's version."""
+    stored, new = ledger.tx.keys("ruleset"), []
+    for key in dict.fromkeys(record.ruleset for record in records):
+        game = intake.games[key]
+        if game.ruleset.bundled or (
+            key in stored and ledger.game(key).ruleset.text == game.ruleset.text
+        ):
+            continue
+        if key not in stored:
+            new.append(game)
+            continue
+        for record in (each for each in records if each.ruleset == key):
+            if (
+                not game.restore(record).values.items()
+                <= ledger.game(key).restore(record).values.items()
+            ):
+                raise ConflictError(
+                    f"The campaign has another version of {game.name}, which would change"
+                    f" {record.name}. Give --ruleset {key} to import under the campaign's version,"
+                    " or store this one with 'rules add' first."
+                )
+        intake.notices.append(f"The campaign keeps its own version of {game.name}.")
+    return new
+
+
+def _save(ledger: Ledger, placed: list[tuple[Newcomer, Record]]) -> None:
+    """Only records were kept, since 100,000 worked-out characters would fill the memory."""
+    for each, record in placed:
+        stored = fold(each.name), encode(record), each.name
+        if each.status == "replaced":
+            each.id = ledger.tx.update(ledger.thing(each.name), *stored, "replaced by an import").id
+        elif each.status != "skipped":
+            each.id = ledger.tx.insert("character", *stored, "imported").id

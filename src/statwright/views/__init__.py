@@ -1,0 +1,1 @@
+"""The models that every interface draws: sheets, explanations and reports."""

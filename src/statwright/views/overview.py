@@ -1,0 +1,137 @@
+"""A game's rules in words: what can be typed, what is worked out, and what can be done."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from statwright.character.parameters import placeholder
+from statwright.language.scalar.compiler import Formula
+from statwright.language.values import show_value
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.load.spec import Source
+from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.procedures import Procedure
+from statwright.rules.rules import Rules, Ruling
+from statwright.rules.ruleset import Ruleset
+
+
+class Parameter(Struct):
+    key: str
+    label: str
+    about: str
+    # What it takes, such as `N` or `hp|wp|ep`.
+    takes: str
+    # Empty if it has none.
+    default: str
+    required: bool
+
+
+class Item(Struct):
+    key: str
+    label: str
+    about: str = ""
+    # A formula, a default, or whatever else says how it works.
+    detail: str = ""
+    params: list[Parameter] = []
+
+    @property
+    def usage(self) -> str:
+        """As it would be typed, with what may be left out in brackets."""
+        pairs = [(f"{each.key}={each.takes}", each.required) for each in self.params]
+        return " ".join([self.key, *(pair if needed else f"[{pair}]" for pair, needed in pairs)])
+
+
+class Overview(Struct, kw_only=True):
+    id: str
+    name: str
+    about: str
+    credit: str
+    extends: list[str]
+    method: str
+    methods: list[Item]
+    options: list[Item]
+    # The `detail` of a stat lists its dotted parts.
+    stats: list[Item]
+    inputs: list[Item]
+    values: list[Item]
+    conditions: list[Item]
+    actions: list[Item]
+    checks: list[Item]
+    calculators: list[Item]
+    lists: list[Item]
+    effects: list[Item]
+    rulings: list[Ruling]
+
+
+def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
+    rules = ruleset.rules(options)
+    visible = [each for each in rules.definitions.values() if not each.hidden]
+    plain = [each for each in visible if not each.stat]
+    parts: dict[str, list[str]] = {}
+    for each in visible:
+        if each.stat and each.stat != each.key:
+            parts.setdefault(each.stat, []).append(each.key.removeprefix(each.stat))
+    return Overview(
+        id=ruleset.id,
+        name=ruleset.name,
+        about=rules.spec.about,
+        credit=rules.spec.credit,
+        extends=list(ruleset.lineage[:-1]),
+        method=rules.method,
+        methods=[Item(key, each.label, each.about) for key, each in rules.methods.items()],
+        options=[Item(key, o.label or title(key), o.about) for key, o in ruleset.options.items()],
+        stats=[_item(d, " ".join(parts.get(d.key, ()))) for d in visible if d.stat == d.key],
+        inputs=[_item(d, _default(d.input)) for d in plain if d.input and d.role == "input"],
+        values=[_item(each, each.source) for each in plain if each.role == "value"],
+        conditions=[_item(each, each.source) for each in visible if each.role == "condition"],
+        actions=procedure_items(rules.actions.values()),
+        checks=_checks(rules),
+        calculators=procedure_items(rules.calculators.values()),
+        lists=[
+            Item(key, each.label, each.about, params=_params(each.fields, without="name"))
+            for key, each in rules.lists.items()
+        ],
+        effects=[
+            Item(key, each.label or title(key), each.about, _changes(each.changes.items()))
+            for key, each in rules.spec.effects.items()
+        ],
+        rulings=rules.rulings,
+    )
+
+
+def procedure_items(procedures: Iterable[Procedure]) -> list[Item]:
+    return [Item(p.key, p.label, p.about, params=_params(p.params)) for p in procedures]
+
+
+def _checks(rules: Rules) -> list[Item]:
+    items = procedure_items(rules.checks.values())
+    for item in items:
+        check = rules.checks[item.key]
+        own: list[Formula | None] = [check.dice]
+        goal = [check.target]
+        (goal if check.under else own).append(check.bonus)
+        sides = (" + ".join(each.text for each in side if each) for side in (own, goal))
+        item.detail = (" at or under " if check.under else " against ").join(filter(None, sides))
+    return items
+
+
+def _item(definition: Definition, detail: str) -> Item:
+    return Item(definition.key, definition.label, definition.about or definition.text, detail)
+
+
+def _params(inputs: Mapping[str, Input], without: str = "") -> list[Parameter]:
+    return [
+        Parameter(key, each.label, each.about, placeholder(each), _default(each), each.required)
+        for key, each in inputs.items()
+        if key != without
+    ]
+
+
+def _default(wanted: Input) -> str:
+    if wanted.formula:
+        return wanted.formula.text
+    return "" if wanted.default is None else show_value(wanted.default)
+
+
+def _changes(changes: Iterable[tuple[str, Source]]) -> str:
+    return " ".join(f"{key}={amount.text}" for key, amount in changes)

@@ -1,0 +1,248 @@
+"""Fill in the sheet model from a character's state."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from statwright import dice
+from statwright.character.build.legality import review
+from statwright.character.record import Entry
+from statwright.character.state import Contribution, State
+from statwright.errors import StatwrightError
+from statwright.language.syntax.tree import Value
+from statwright.language.values import fold, show_signed, show_value
+from statwright.play.checks import calculate
+from statwright.rules.compile.layout import Section
+from statwright.rules.model.inputs import Input, title
+from statwright.rules.ruleset import Ruleset
+from statwright.views.sheet_model import (
+    Cell,
+    Condition,
+    EffectChange,
+    EffectLine,
+    EntryLine,
+    Graph,
+    ListPanel,
+    Panel,
+    Pool,
+    Sheet,
+)
+
+# By the name of the effect or entry, and whether it is an entry.
+_Lines = dict[tuple[str, bool], EffectLine]
+
+
+def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
+    rules, record = state.rules, state.record
+    drawing = _Drawing(state)
+    panels = [drawing.panel(section) for section in rules.layout]
+    worn = _lines_by_source(state, (each for each in state.contributions if each.from_entry))
+    return Sheet(
+        name=record.name,
+        ruleset=ruleset.id,
+        game=ruleset.name,
+        subtitle=subtitle_of(state),
+        method=record.method,
+        options=list(record.options),
+        panels=[p for p in [*panels, *drawing.trackers()] if p.cells or p.pools or p.table],
+        conditions=conditions_of(state),
+        effects=own_effects(state),
+        lists=[_list_panel(state, key, worn) for key in rules.lists],
+        notices=review(state).remarks,
+        house_rules=[ruling.text for ruling in rules.rulings if ruling.on_sheet],
+        notes=str(state.values.get("notes", "")),
+        credit=rules.spec.credit,
+    )
+
+
+def subtitle_of(state: State) -> str:
+    return " ".join(state.rules.subtitle(state.frame).split()) if state.rules.subtitle else ""
+
+
+def conditions_of(state: State) -> list[Condition]:
+    holding = (
+        state.rules.definitions[key] for key in state.rules.conditions if state.values.get(key)
+    )
+    return [Condition(each.key, each.label, each.text) for each in holding]
+
+
+def pools_of(state: State) -> list[Pool]:
+    """The game's pools and the player's own, for a roster or a fight."""
+    keys = [key for each in state.rules.layout if each.spec.style == "pools" for key in each.keys]
+    keys += state.trackers
+    return [_pool(state, key) for key in keys if f"{key}.max" in state.values]
+
+
+def own_effects(state: State) -> list[EffectLine]:
+    """Every effect that was put on the character, as opposed to those of its entries."""
+    lines = _lines_by_source(state, state.contributions)
+    return [
+        lines.get((effect.name, False))
+        or EffectLine(effect.name, [], effect.rounds, effect.lasting)
+        for effect in state.record.effects
+    ]
+
+
+def effect_lines(state: State, wanted: Callable[[Contribution], bool]) -> list[EffectLine]:
+    return list(_lines_by_source(state, filter(wanted, state.contributions)).values())
+
+
+def _lines_by_source(state: State, contributions: Iterable[Contribution]) -> _Lines:
+    rounds = {(effect.name, False): effect.rounds for effect in state.record.effects}
+    lines: _Lines = {}
+    for each in contributions:
+        source = (each.name, each.from_entry)
+        line = lines.setdefault(source, EffectLine(each.name, [], rounds.get(source), each.lasting))
+        line.changes.append(_change(state, each))
+    return lines
+
+
+def shown(state: State, key: str) -> str:
+    """A value as the game prints it."""
+    definition = state.program.definitions[key]
+    value = definition.shown(state.frame) if definition.shown else state.values[key]
+    if definition.input and isinstance(value, str):
+        value = definition.input.choices.get(value, value)
+    text = show_signed(value) if definition.signed else show_value(value)
+    return f"{text} {definition.unit}" if definition.unit else text
+
+
+def switched_off(state: State, entry: Entry) -> list[str]:
+    """An inactive entry's effects, as they were typed."""
+    known = state.program.definitions
+    changes = entry.changes.items()
+    return [f"{known[k].short if k in known else k} {show_signed(amount)}" for k, amount in changes]
+
+
+def field_text(field: Input, value: Value) -> str:
+    return field.choices.get(value, value) if isinstance(value, str) else show_value(value)
+
+
+def _change(state: State, each: Contribution) -> EffectChange:
+    label = state.program.definitions[each.key].short
+    return EffectChange(each.key, label, each.published, state.amount(each))
+
+
+def _pool(state: State, key: str) -> Pool:
+    definition, values = state.program.definitions[key], state.values
+    return Pool(
+        key=key,
+        label=definition.label,
+        short=definition.short,
+        current=values[key],
+        max=values[f"{key}.max"],
+        temp=values.get(f"{key}.temp", 0),
+    )
+
+
+class _Drawing:
+    def __init__(self, state: State) -> None:
+        self._state, self._work = state, dice.Work()
+
+    @cached_property
+    def _usual(self) -> dict[str, Any]:
+        return self._state.unaffected(rested=True).values
+
+    def panel(self, section: Section) -> Panel:
+        spec, state = section.spec, self._state
+        panel = Panel(label=section.label, style=spec.style, about=spec.about)
+        keys = [key for key in section.keys if key in state.values]
+        if spec.changed:
+            defaults = state.rules.inputs
+            keys = [k for k in keys if k not in defaults or state.values[k] != defaults[k].default]
+        parts = [fold(part) for part in spec.parts]
+        if spec.style == "pools":
+            panel.pools = [self._pool(key) for key in keys if f"{key}.max" in state.values]
+        elif spec.style == "calculator":
+            self._tabulate(panel, fold(spec.calculator), fold(spec.over))
+        else:
+            panel.cells = [self._cell(key, parts) for key in keys]
+            panel.columns = spec.columns or [self._heading(section.keys, part) for part in parts]
+            panel.rows = spec.rows
+        if spec.style == "graph" and keys[:2] == section.keys[:2]:
+            x, y = (state.rules.inputs[key] for key in keys[:2])
+            x_range, y_range = ((axis.min or 0, axis.max or 0) for axis in (x, y))
+            panel.graph = Graph(x_range=x_range, y_range=y_range, corners=spec.corners)
+        return panel
+
+    def trackers(self) -> Iterator[Panel]:
+        state = self._state
+        keys = state.trackers
+        pools = [self._pool(key) for key in keys if f"{key}.max" in state.values]
+        cells = [self._cell(key) for key in keys if f"{key}.max" not in state.values]
+        yield Panel(label="Tracked pools", style="pools", pools=pools, trackers=True)
+        yield Panel(label="Trackers", style="values", cells=cells, trackers=True)
+
+    def _cell(self, key: str, parts: Sequence[str] = (), *, as_part: bool = False) -> Cell:
+        state = self._state
+        definition = state.program.definitions[key]
+        part_keys = [f"{key}.{part}" for part in parts]
+        return Cell(
+            key=key,
+            label=definition.part_label if as_part else definition.label,
+            short=definition.short,
+            about=definition.about,
+            value=state.values[key],
+            text=shown(state, key),
+            changed=self._changed(key),
+            parts=[self._cell(k, as_part=True) if k in state.values else None for k in part_keys],
+        )
+
+    def _pool(self, key: str) -> Pool:
+        pool = _pool(self._state, key)
+        pool.changed = self._changed(f"{key}.max")
+        return pool
+
+    def _changed(self, key: str) -> int:
+        now = self._state.values[key]
+        usual = self._usual.get(key, now)
+        return (now > usual) - (now < usual) if self._state.program.types[key].numeric else 0
+
+    def _heading(self, keys: list[str], part: str) -> str:
+        definitions = self._state.rules.definitions
+        found = (definitions.get(f"{key}.{part}") for key in keys)
+        label = next((each.part_label for each in found if each), part)
+        return label[:1].upper() + label[1:]
+
+    def _tabulate(self, panel: Panel, name: str, over: str) -> None:
+        calculator = self._state.rules.calculators[name]
+        panel.columns = [title(output) for output in calculator.gives]
+        for choice, label in calculator.params[over].choices.items():
+            try:
+                results = calculate(self._state, name, {over: choice}, self._work)
+                row = [show_value(value) for value in results.values()]
+            except StatwrightError:
+                row = ["–"] * len(panel.columns)
+            panel.rows.append(label[:1].upper() + label[1:])
+            panel.table.append(row)
+
+
+def _list_panel(state: State, key: str, applied: _Lines) -> ListPanel:
+    owner = state.rules.lists[key]
+    own = {k: f for k, f in owner.fields.items() if k not in ("name", "active", "notes")}
+    lines = []
+    for entry, each_owner, fields in state.entries():
+        if each_owner is not owner:
+            continue
+        cells = [field_text(f, fields.get(k, "")) for k, f in own.items()]
+        for value in owner.values.values():
+            cells.append(
+                (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
+            )
+        line = applied.get((entry.name, True))
+        effects = [str(change) for change in line.changes] if line else switched_off(state, entry)
+        typed = {k: v for k, v in fields.items() if k != "name"}
+        lines.append(
+            EntryLine(
+                name=entry.name,
+                cells=cells,
+                effects=", ".join(effects),
+                active=fields["active"],
+                notes=fields["notes"],
+                typed=typed | {f"effect.{k}": amount for k, amount in entry.changes.items()},
+            )
+        )
+    columns = [each.label for each in own.values()] + [each.label for each in owner.values.values()]
+    return ListPanel(
+        key=key, label=owner.label, rollable=bool(owner.check), columns=columns, entries=lines
+    )

@@ -1,0 +1,97 @@
+"""Declare a route that returns a service's result, and the parts that request bodies share."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
+
+from statwright.errors import InputError
+from statwright.service.ledger import ALL, Who
+from statwright.web.faults import Fault
+from statwright.web.responses import as_json, render_result
+
+_MOST_ROWS = 1_000
+
+_Handler = TypeVar("_Handler", bound=Callable[..., Any])
+
+
+def bare_name(uploaded: str) -> str:
+    """An uploaded file's name is only a label, so any folder in it is dropped."""
+    return re.split(r"[/\\]", uploaded)[-1]
+
+
+def _id_or_name(text: str) -> int | str:
+    return int(text) if re.fullmatch("[0-9]{1,18}", text) else text
+
+
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+Named: TypeAlias = StrictInt | str
+# An address has only text, so there digits are an id.
+InAddress = Annotated[str, AfterValidator(_id_or_name)]
+InPath = Annotated[InAddress, Path(description="A character's id or name.")]
+Typed: TypeAlias = dict[str, bool | int | float | str | list[str] | None]
+Seed = Annotated[int | None, Field(description="Repeats the dice. For the GM alone.")]
+Revision = Annotated[int | None, Field(description="Refuse if there has been a change since.")]
+Limit = Annotated[int, Query(ge=0, le=_MOST_ROWS)]
+Repeated = Annotated[list[str] | None, Query()]
+Upload = Annotated[bytes, Depends(_body)]
+# For the description of a route that takes an `Upload`.
+TAKES_A_FILE: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Several(Body):
+    who: Named | list[Named] | None = Field(default=None, description="Ids, names or `@group`.")
+    all: bool = Field(default=False, description="Everyone who can, in place of `who`.")
+
+    @property
+    def named(self) -> Who:
+        if self.all == (self.who is not None):
+            raise InputError("Give either 'who' or 'all'.")
+        return ALL if self.who is None else self.who
+
+
+class Api:
+    """Routes under one heading. A browser gets the result as the `view` block of results.html."""
+
+    def __init__(self, tag: str) -> None:
+        self.router = APIRouter(prefix="/api", tags=[tag], responses={"4XX": {"model": Fault}})
+
+    def __call__(self, route: str, view: str = "", **more: Any) -> Callable[[_Handler], _Handler]:
+        method, path = route.split()
+
+        def register(handler: _Handler) -> _Handler:
+            @wraps(handler)
+            def endpoint(**arguments: Any) -> Response:
+                result, visit = handler(**arguments), arguments["visit"]
+                if isinstance(result, Response):
+                    return result
+                if view and visit.wants_html:
+                    return render_result(view, visit, result)
+                return as_json(result)
+
+            self.router.add_api_route(
+                path,
+                endpoint,
+                methods=[method],
+                operation_id=handler.__name__,
+                response_model=None,
+                **more,
+            )
+            return handler
+
+        return register

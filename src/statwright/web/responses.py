@@ -1,0 +1,95 @@
+"""Turn results into responses. Templates escape everything, so users' text stays text."""
+
+import json
+from fractions import Fraction
+from functools import cache
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import jinja2
+from fastapi import Response
+from markupsafe import Markup
+
+from statwright.dice import percent
+from statwright.language.syntax.tree import Number
+from statwright.language.values import plain, show_signed, show_value
+from statwright.rules.model.inputs import span, title
+from statwright.web import fields
+from statwright.web.visit import Visit
+
+
+def render(template: str, visit: Visit, status: int = 200, /, **context: Any) -> Response:
+    return _html(_templates().get_template(template).render(context, visit=visit), status)
+
+
+def render_result(block: str, visit: Visit, result: Any, status: int = 200) -> Response:
+    """One block of `results.html`."""
+    template = _templates().get_template("results.html")
+    context = template.new_context({"visit": visit, "result": result})
+    return _html("".join(template.blocks[block](context)), status)
+
+
+def as_json(result: Any, status: int = 200) -> Response:
+    return Response(json.dumps(plain(result)), status, media_type="application/json")
+
+
+def download(data: bytes, file_name: str, media_type: str) -> Response:
+    return Response(data, media_type=media_type, headers=attachment(file_name))
+
+
+def attachment(file_name: str) -> dict[str, str]:
+    return {"content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
+
+
+def address(path: str, **query: Any) -> str:
+    given = {key: value for key, value in query.items() if value not in (None, "", [])}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def _html(text: str, status: int) -> Response:
+    return Response(text.encode(errors="replace"), status, media_type="text/html")
+
+
+def _share(part: Number, whole: Number) -> float:
+    """As a percentage from 0 to 100, for the length of a bar or the place of a point."""
+    return round(100 * float(Fraction(min(whole, max(0, part))) / whole), 2) if whole > 0 else 0
+
+
+def _brief_percent(chance: Fraction) -> str:
+    return percent(chance).replace(".00%", "%")
+
+
+def _decimal(number: Number | float) -> str:
+    return f"{float(number):,.2f}"
+
+
+def _qr_code(url: str) -> Markup:
+    import segno
+
+    return Markup(segno.make(url).svg_inline(omitsize=True, light="#fff", title="QR code"))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("statwright.web"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {
+        "value": show_value,
+        "signed": show_signed,
+        "percent": percent,
+        "brief_percent": _brief_percent,
+        "decimal": _decimal,
+        "label": title,
+        "qr_code": _qr_code,
+        "plain": plain,
+    }
+    templates.globals |= {"address": address, "share": _share, "span": span, "fields": fields}
+    for macros in ("forms", "ui", "panels"):
+        templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
+    return templates
