@@ -5,7 +5,7 @@ from pathlib import Path
 
 import statwright.web
 from statwright.rules.load.layers import bundled_ids
-from statwright.web.pages import PAGE_ROWS
+from statwright.web.pages.listing import PAGE_ROWS
 from tests.web.crawl import HTML, Page, crawl
 
 MARKUP = """<marquee id="x" onstart='1'>&amp;"""

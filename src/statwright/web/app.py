@@ -14,7 +14,7 @@ from statwright.web import api, dialogs, faults, openapi, pages
 from statwright.web.gate import Gate
 from statwright.web.visit import Site
 
-ROUTERS = (*api.ROUTERS, pages.router, dialogs.router)
+ROUTERS = (*api.ROUTERS, *pages.ROUTERS, *dialogs.ROUTERS)
 
 
 def make_app(site: Site) -> ASGIApp:

@@ -90,6 +90,6 @@ def _templates() -> jinja2.Environment:
         "plain": plain,
     }
     templates.globals |= {"address": address, "share": _share, "span": span, "fields": fields}
-    for macros in ("forms", "ui", "panels"):
+    for macros in ("forms", "ui", "panels", "explanation", "history"):
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
     return templates

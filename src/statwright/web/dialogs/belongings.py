@@ -1,0 +1,44 @@
+"""The forms for what a character has: effects, entries and trackers."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from statwright.character.trackers import TRACKER_PARAMS
+from statwright.web import fields
+from statwright.web.dialogs.chosen import Chosen, Ids, part_of
+from statwright.web.visit import Seated
+
+router = APIRouter(prefix="/dialogs", include_in_schema=False)
+
+
+@router.get("/effect")
+def effect(visit: Seated, who: Ids = None) -> Response:
+    chosen = Chosen(visit, who)
+    return chosen.render("effect", targets=fields.effect_targets(chosen.first))
+
+
+@router.get("/entry")
+def entry(visit: Seated, key: str, who: Ids = None, name: str = "") -> Response:
+    chosen = Chosen(visit, who)
+    owner = part_of("list", key, chosen.rules.lists)
+    [panel] = [each for each in chosen.first.sheet().lists if each.key == key]
+    typed = part_of("entry", name, {e.name: e.typed for e in panel.entries}) if name else {}
+    own = {k: each for k, each in owner.fields.items() if k != "name"}
+    return chosen.render(
+        "entry",
+        owner=owner,
+        name=name,
+        params=fields.parameters(own, chosen.first, typed),
+        effects={k: amount for k, amount in typed.items() if k not in own},
+        targets=fields.effect_targets(chosen.first),
+    )
+
+
+@router.get("/tracker")
+def tracker(
+    visit: Seated, who: Ids = None, key: str = "", change: Literal["lose", "gain"] | None = None
+) -> Response:
+    chosen = Chosen(visit, who)
+    found = part_of("tracker", key, chosen.first.record.trackers) if key else None
+    return chosen.render("tracker", tracker=found, key=key, change=change, params=TRACKER_PARAMS)

@@ -1,0 +1,54 @@
+"""What the dialogs share: whom each is about, and the part of their game that it names."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Query, Response
+
+from statwright.errors import InputError, UnknownNameError
+from statwright.library.character import Character
+from statwright.web import fields
+from statwright.web.responses import render
+from statwright.web.visit import Visit
+
+MOST_SUGGESTIONS = 100
+
+Ids = Annotated[list[int] | None, Query()]
+_Part = TypeVar("_Part")
+
+
+class Chosen:
+    """The characters that a dialog is about. Its form is drawn from the first one's game."""
+
+    def __init__(self, visit: Visit, who: list[int] | None) -> None:
+        if not who:
+            raise InputError("Tick at least one character first.")
+        self._visit, self.everyone = visit, visit.campaign.select(visit.who(who))
+        self.first: Character = self.everyone[0].character
+        self.rules = self.first.state.rules
+
+    def render(self, dialog: str, **context: Any) -> Response:
+        return render(
+            f"dialogs/{dialog}.html",
+            self._visit,
+            who=[saved.id for saved in self.everyone],
+            names=fields.names_of(saved.character for saved in self.everyone),
+            saved=self.everyone[0],
+            rules=self.rules,
+            **context,
+        )
+
+
+def part_of(what: str, key: str, parts: Mapping[str, _Part]) -> _Part:
+    if key not in parts:
+        raise UnknownNameError.among(what, key, parts)
+    return parts[key]
+
+
+def other_names(visit: Visit) -> list[str]:
+    """Names to suggest for an opponent or a source: the fight's, or else the roster's first."""
+    if not visit.is_gm:
+        return []
+    if fight := visit.campaign.fight():
+        return [each.name for each in fight.members[:MOST_SUGGESTIONS]]
+    return [row.name for row in visit.campaign.roster(limit=MOST_SUGGESTIONS, details=False).rows]

@@ -1,0 +1,52 @@
+"""The roster, the builder and the sheet."""
+
+import secrets
+
+from fastapi import Response
+from fastapi.responses import RedirectResponse
+
+from statwright.service import builder
+from statwright.service.builder import Recipe
+from statwright.web import live
+from statwright.web.pages.listing import PAGE_ROWS, PageNumber, listing_of
+from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
+from statwright.web.visit import Anyone, Building, Seated
+
+pages = Pages()
+
+
+@pages("/", "roster.html")
+def roster(visit: Anyone, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
+    if not visit.is_gm:
+        return RedirectResponse(f"/characters/{visit.character}" if visit.character else "/new")
+    return {"listing": listing_of(visit, q, group, page, PAGE_ROWS)}
+
+
+@pages("/new", "games.html")
+def choose_game(visit: Building) -> Context | Response:
+    if visit.invitation:
+        return RedirectResponse(f"/new/{visit.invitation.ruleset}")
+    return {"games": visit.campaign.games(), "choosing": True}
+
+
+@pages("/new/{ruleset}", "builder.html")
+def builder_page(visit: Anyone, ruleset: str) -> Context | Response:
+    if visit.character:
+        # Going back after an invitation is spent leads to the character that it made.
+        return RedirectResponse("/")
+    seed = secrets.randbelow(2**31) if visit.is_gm else None
+    recipe = Recipe(ruleset=visit.game(ruleset).id, seed=seed)
+    return {"recipe": recipe, "result": builder.preview(visit.campaign, recipe, visit.invitation)}
+
+
+@pages("/characters/{one}", "sheet.html")
+def sheet(visit: Seated, one: int) -> Context:
+    saved = visit.campaign.lookup(visit.one(one))
+    return {
+        "saved": saved,
+        "acting": live.has_the_turn(visit, saved.id),
+        "sheet": saved.character.sheet(),
+        "rules": saved.character.state.rules,
+        "steps": visit.campaign.history(saved.id, RECENT_STEPS),
+        "rolls": visit.campaign.log(saved.id, RECENT_STEPS),
+    }

@@ -1,0 +1,12 @@
+"""Import, export and backup."""
+
+from statwright.web import fields
+from statwright.web.pages.routes import Context, Pages
+from statwright.web.visit import GM
+
+pages = Pages()
+
+
+@pages("/files", "files.html")
+def files(visit: GM) -> Context:
+    return {"games": fields.game_names(visit.campaign)}

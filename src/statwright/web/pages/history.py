@@ -1,0 +1,21 @@
+"""Every change and roll."""
+
+from statwright.web.api.history import Before
+from statwright.web.pages.listing import PAGE_ROWS
+from statwright.web.pages.routes import Context, Pages
+from statwright.web.visit import Seated
+
+pages = Pages()
+
+
+@pages("/history", "history.html")
+def history(visit: Seated, who: int | None = None, before: Before = None) -> Context:
+    campaign, one = visit.campaign, visit.subject(who)
+    steps = campaign.history(one, PAGE_ROWS, before)
+    return {
+        "one": one,
+        "name": "" if one is None else campaign.get(one).name,
+        "steps": steps,
+        "older": steps[-1].step if len(steps) == PAGE_ROWS else None,
+        "rolls": campaign.log(one, PAGE_ROWS),
+    }

@@ -1,0 +1,38 @@
+"""A searchable page of the roster, which several pages show."""
+
+from typing import Annotated, NamedTuple
+
+from fastapi import Query
+
+from statwright.language.values import fold
+from statwright.service.characters import Roster
+from statwright.web.visit import Visit
+
+PAGE_ROWS = 48
+BENCH_ROWS = 24
+_MOST_GROUPS = 60
+
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+
+
+class Listing(NamedTuple):
+    """A page of the roster, with what chose it."""
+
+    roster: Roster
+    search: str
+    group: str
+    # The size of each group, by name.
+    groups: dict[str, int]
+    page: int
+    pages: int
+
+
+def listing_of(visit: Visit, search: str, group: str, page: int, rows: int) -> Listing:
+    with visit.campaign.reading() as ledger:
+        groups = {each.name: len(each.members) for each in ledger.groups()}
+    # A group that is disbanded while its page is open gives way to everyone.
+    group = next((name for name in groups if fold(name) == fold(group)), "")
+    found = visit.campaign.roster(search, group, rows, (page - 1) * rows)
+    shown = dict(sorted(groups.items(), key=lambda item: item[0] != group)[:_MOST_GROUPS])
+    in_order = {name: shown[name] for name in sorted(shown, key=fold)}
+    return Listing(found, search, group, in_order, page, -(-found.total // rows))

@@ -1,0 +1,38 @@
+"""Declare a page. Each is drawn from one consistent view of the campaign, and says which."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from statwright.web import live
+from statwright.web.responses import render
+
+RECENT_STEPS = 8
+
+Context = dict[str, Any]
+_Page = Callable[..., Context | Response]
+
+
+class Pages:
+    """Routes whose handlers return what their template needs, or else a redirection."""
+
+    def __init__(self) -> None:
+        self.router = APIRouter(include_in_schema=False)
+
+    def __call__(self, path: str, template: str) -> Callable[[_Page], _Page]:
+        def register(handler: _Page) -> _Page:
+            @wraps(handler)
+            def endpoint(**arguments: Any) -> Response:
+                visit = arguments["visit"]
+                with visit.campaign.reading():
+                    context = handler(**arguments)
+                    if isinstance(context, Response):
+                        return context
+                    return render(template, visit, version=live.version(visit), **context)
+
+            self.router.add_api_route(path, endpoint, response_model=None)
+            return handler
+
+        return register
