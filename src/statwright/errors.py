@@ -1,20 +1,138 @@
-"""The user's faults. Each message names the cause and, where it can, the fix."""
+"""The user's faults. Each has a message that names the cause, and fields for code to read.
 
-from collections.abc import Iterable, Sequence
+No message names a command-line flag or a form's control. A fault that some option would settle
+has a `Remedy`, which each interface puts into its own words.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from heapq import nlargest
 from itertools import pairwise
+from typing import ClassVar, Literal, Self, TypedDict, Unpack
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 _COMPARED = 40
 _CLOSELY_COMPARED = 50
+
+Kind = Literal[
+    "invalid",  # It is not what its key takes.
+    "missing",  # Something that is needed was not given.
+    "unknown",  # Nothing answers to a name.
+    "absent",  # The game knows the name, but this character has no such thing.
+    "refused",
+    "conflict",
+    "limit",
+    "file",
+]
+
+
+class Remedy(Struct, frozen=True, omit_defaults=True):
+    """An option that would settle a fault, by its name in the library."""
+
+    option: str
+    # Any one of these would do.
+    values: tuple[str, ...] = ()
+    # What it achieves, as in "replace it".
+    purpose: str = ""
+
+    @property
+    def choices(self) -> str:
+        return " or ".join(filter(None, [", ".join(self.values[:-1]), *self.values[-1:]]))
+
+    def sentence(self, instruction: str) -> str:
+        """A whole sentence around an interface's own instruction, which starts in lower case."""
+        if self.purpose:
+            return f"To {self.purpose}, {instruction}."
+        return f"{instruction[0].upper()}{instruction[1:]}."
+
+
+class Problem(Struct, frozen=True, omit_defaults=True):
+    """One fault, as data."""
+
+    message: str
+    # The field, parameter or value that it is about.
+    key: str = ""
+    file: str = ""
+    column: int = 0
+    kind: Kind = "invalid"
+    # The character whom the message names.
+    who: str = ""
+    # The keys that were needed and not given.
+    missing: tuple[str, ...] = ()
+    # The known name that is nearest to an unknown one.
+    suggestion: str = ""
+    remedy: Remedy | None = None
+
+    def under(self, place: str) -> "Problem":
+        """The same fault, introduced by where or to whom it happened."""
+        return structs.replace(self, message=f"{place}: {self.message}")
+
+    def worded(self, advise: "Advise") -> str:
+        said = f"{self.message} {advise(self)}".rstrip()
+        if not self.file:
+            return said
+        place = [self.file, self.key, f"column {self.column}" if self.column else ""]
+        return f"{', '.join(filter(None, place))}: {said}"
+
+    def __str__(self) -> str:
+        return self.worded(plain_advice)
+
+
+# What an interface tells its reader to do about a problem, if anything.
+Advise = Callable[[Problem], str]
+
+
+def plain_advice(problem: Problem) -> str:
+    if not (remedy := problem.remedy):
+        return ""
+    return remedy.sentence(f"set '{remedy.option}'" + (remedy.choices and f" to {remedy.choices}"))
+
+
+class _Fields(TypedDict, total=False):
+    key: str
+    kind: Kind
+    who: str
+    missing: tuple[str, ...]
+    suggestion: str
+    remedy: Remedy | None
 
 
 class StatwrightError(Exception):
     """Something that the user asked for cannot be done. Nothing was changed."""
 
+    usual_kind: ClassVar[Kind] = "invalid"
     # The value whose formula failed, where that is the cause.
     failed_key = ""
+
+    def __init__(self, cause: str | Problem, **fields: Unpack[_Fields]) -> None:
+        """Given another error's `problem`, this one keeps its fields."""
+        problem = Problem(cause, kind=self.usual_kind) if isinstance(cause, str) else cause
+        super().__init__(problem.message)
+        self.problem = structs.replace(problem, **fields)
+
+    def under(self, place: str) -> Self:
+        """The same error, introduced by where or to whom it happened."""
+        return self._with(self.problem.under(place))
+
+    def about(self, key: str) -> Self:
+        """The same error, laid at the field that was being read."""
+        return self._with(structs.replace(self.problem, key=key))
+
+    def _with(self, problem: Problem) -> Self:
+        changed = copy(self)
+        changed.problem = problem
+        return changed
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return (self.problem,)
+
+    def worded(self, advise: Advise) -> str:
+        return self.problem.worded(advise)
+
+    def __str__(self) -> str:
+        return self.worded(plain_advice)
 
 
 class InputError(StatwrightError):
@@ -24,6 +142,8 @@ class InputError(StatwrightError):
 class RefusedError(StatwrightError):
     """The game's rules, or the state of play, do not allow it."""
 
+    usual_kind = "refused"
+
 
 class LoopError(RefusedError):
     """An effect would depend on itself."""
@@ -32,64 +152,81 @@ class LoopError(RefusedError):
 class LimitError(StatwrightError):
     """The work is past one of the stated limits."""
 
+    usual_kind = "limit"
+
 
 class CampaignError(StatwrightError):
     """The campaign file cannot be read or written."""
+
+    usual_kind = "file"
 
 
 class FileError(StatwrightError):
     """A file cannot be read or written."""
 
+    usual_kind = "file"
+
 
 class ConflictError(StatwrightError):
     """A name is taken, or a newer change stands in the way."""
+
+    usual_kind = "conflict"
 
 
 class UnknownNameError(StatwrightError):
     """Nothing answers to a name."""
 
+    usual_kind = "absent"
+
     @classmethod
-    def among(cls, what: str, name: str, known: Iterable[str]) -> "UnknownNameError":
-        return cls(f"There is no {what} called '{name}'.{hint(name, known)}")
+    def among(cls, what: str, name: str, known: Iterable[str], **fields: Unpack[_Fields]) -> Self:
+        fields["kind"] = "unknown"
+        fields["suggestion"], advice = _suggest(name, known)
+        return cls(f"There is no {what} called '{name}'.{advice}", **fields)
 
 
 class ExpressionError(StatwrightError):
     """A fault in dice or a formula. With `text`, the message points at the 1-based column."""
 
-    def __init__(self, reason: str, column: int = 0, text: str = "") -> None:
-        super().__init__(reason)
-        self.reason, self.column, self.text = reason, column, text
+    def __init__(
+        self, reason: str | Problem, column: int = 0, text: str = "", **fields: Unpack[_Fields]
+    ) -> None:
+        super().__init__(reason, **fields)
+        self.column, self.text = column, text
 
-    def __str__(self) -> str:
+    @property
+    def reason(self) -> str:
+        return self.problem.message
+
+    def worded(self, advise: Advise) -> str:
+        reason = super().worded(advise)
         if not (self.text and self.column):
-            return self.reason
+            return reason
         start = max(0, self.column - 50)
         excerpt = "".join(c if c.isprintable() else " " for c in self.text[start : start + 74])
         caret = " " * (self.column - 1 - start) + "^"
-        return f"Column {self.column}: {self.reason}\n  {excerpt}\n  {caret}"
-
-
-class Problem(Struct, frozen=True, omit_defaults=True):
-    """One of several faults that are reported together."""
-
-    message: str
-    key: str = ""
-    file: str = ""
-    column: int = 0
-
-    def __str__(self) -> str:
-        if not self.file:
-            return self.message
-        place = [self.file, self.key, f"column {self.column}" if self.column else ""]
-        return f"{', '.join(filter(None, place))}: {self.message}"
+        return f"Column {self.column}: {reason}\n  {excerpt}\n  {caret}"
 
 
 class ProblemsError(StatwrightError):
     """Several faults at once."""
 
-    def __init__(self, heading: str, problems: Sequence[Problem]) -> None:
-        self.heading, self.problems = heading, tuple(dict.fromkeys(problems))
-        super().__init__("\n".join([heading, *(f"- {problem}" for problem in self.problems)]))
+    def __init__(
+        self, heading: str, problems: Sequence[Problem] = (), **fields: Unpack[_Fields]
+    ) -> None:
+        super().__init__(heading, **fields)
+        self._problems = tuple(dict.fromkeys(problems))
+
+    @property
+    def heading(self) -> str:
+        return self.problem.message
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self._problems
+
+    def worded(self, advise: Advise) -> str:
+        return "\n".join([self.heading, *(f"- {each.worded(advise)}" for each in self.problems)])
 
 
 class BuildError(ProblemsError):
@@ -106,6 +243,10 @@ class BadImportError(ProblemsError):
 
 def hint(name: str, known: Iterable[str]) -> str:
     """A sentence to append: the nearest known name, or all of them if they are few."""
+    return _suggest(name, known)[1]
+
+
+def _suggest(name: str, known: Iterable[str]) -> tuple[str, str]:
     from difflib import get_close_matches
 
     typed = name.casefold()[:_COMPARED]
@@ -116,7 +257,7 @@ def hint(name: str, known: Iterable[str]) -> str:
         _CLOSELY_COMPARED, spellings, lambda s: len(letters.intersection(pairwise(f" {s} ")))
     )
     if close := get_close_matches(typed, likely, n=1):
-        return f" Did you mean '{spellings[close[0]]}'?"
+        return spellings[close[0]], f" Did you mean '{spellings[close[0]]}'?"
     if 0 < len(spellings) <= 16:
-        return f" Choose from: {', '.join(spellings.values())}."
-    return ""
+        return "", f" Choose from: {', '.join(spellings.values())}."
+    return "", ""

@@ -100,7 +100,7 @@ def test_a_reroll_that_rarely_clears_still_ends():
         ("1.5d6", 1, "must be whole"),
         ("1 / (d1 - 1)", 6, "divided by 0"),
         ("d6 % 0", 6, "divided by 0"),
-        ("d20 + str", 7, "--as NAME"),
+        ("d20 + str", 7, "needs a character"),
         ("leveld6", 1, "(level)d6"),
         ("d20adv", 1, "2d20kh1"),
         ("flor(d6)", 1, "'floor'"),

@@ -22,7 +22,7 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_a_file_is_replaced_only_by_force_and_keeps_its_permissions(party, tmp_path):
     (path := tmp_path / "ada.md").write_text("old")
     path.chmod(0o600)
-    with pytest.raises(sw.ConflictError, match="--force"):
+    with pytest.raises(sw.ConflictError, match="set 'force'"):
         party.export(path, "Ada")
     assert path.read_text() == "old"
     party.export(path, "Ada", force=True)

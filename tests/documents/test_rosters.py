@@ -68,7 +68,7 @@ def test_every_bad_row_is_listed_with_its_row_column_and_cause(campaign):
         "Row 6, column A (name): A character's name must have 1 to 200 characters.",
         "Row 7: It has more cells than the header."
         " Put quotation marks around a cell that holds the separator.",
-        "Row 8: ADA is also in row 3. Use --existing rename.",
+        "Row 8: ADA is also in row 3. Set 'existing' to rename.",
     ]
 
 
@@ -81,7 +81,7 @@ def test_every_bad_row_is_listed_with_its_row_column_and_cause(campaign):
         ("name,str,Strength\nAda,1,2\n", "disagrees with column B (str)"),
         ("name,str,dex\nGoblins\nAda,1,2\n", "nothing but 'Goblins'"),
         ("name,str\nAda,1\nTotal,1\n", "summary"),
-        ("name,ruleset,str\nAda,vers,1\n", "--ruleset says bonus-stats"),
+        ("name,ruleset,str\nAda,vers,1\n", "asked for is bonus-stats"),
         ("name,options,str\nAda,flying,1\n", "column B (options)"),
     ],
 )
@@ -164,8 +164,8 @@ def test_formulas_over_columns(campaign):
         ({"str": "Strenght - 10"}, "Did you mean 'strength'"),
         ({"stx": "Strength"}, "no key called 'stx'"),
         ({"spent": "Strength"}, "worked out"),
-        ({"str": "Strength -"}, "--map str"),
-        ({"str": "Strength + 1d4"}, "--map str"),
+        ({"str": "Strength -"}, "formula for str"),
+        ({"str": "Strength + 1d4"}, "formula for str"),
         ({"str": "Strength / 2"}, r"Row 2, column B \(Strength\) for str: .* whole number"),
         ({"str": "1 // (Strength - 17)"}, "Row 2, .*zero"),
         ({"str": "name + 1"}, "name is 'Orc'"),

@@ -65,7 +65,7 @@ class Sheets(Tracer):
         def chance(*values: Any) -> Fraction:
             given, read = values[: len(names)], values[len(names) :]
             if FAULT in given:
-                raise StatwrightError
+                raise StatwrightError("This score cannot be picked.")
             for (part, key), value in zip(varying, read, strict=True):
                 if value is FAULT:
                     getattr(state.frame, part).pop(key, None)

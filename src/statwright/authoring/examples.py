@@ -190,7 +190,7 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
 
 def _judge_refusal(error: StatwrightError, expected: bool, where: str) -> list[str]:
     """A misspelt name is a fault in the example, and does not count as the refusal it expects."""
-    misspelt = "There is no " in str(error) and " called '" in str(error)
+    misspelt = any(each.kind == "unknown" for each in error.problems)
     return [] if expected and not misspelt else [f"{where}: {error}"]
 
 

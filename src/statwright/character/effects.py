@@ -35,7 +35,9 @@ def without_effect(state: State, name: str) -> State:
     effects = state.record.effects
     if (effect := find_effect(state, name)) is None:
         known = [each.name for each in effects]
-        raise UnknownNameError.among(f"effect on {state.record.name}", name, known)
+        raise UnknownNameError.among(
+            f"effect on {state.record.name}", name, known, who=state.record.name
+        )
     return _having(state, [each for each in effects if each is not effect])
 
 

@@ -31,7 +31,8 @@ def with_entry(state: State, list_name: str, name: str, typed: Mapping[str, Any]
     old = find_entry(state, name)
     if old and old.list != key:
         raise ConflictError(
-            f"{state.record.name} already has {old.name}, in {list_label(state, old)}."
+            f"{state.record.name} already has {old.name}, in {list_label(state, old)}.",
+            who=state.record.name,
         )
     if lists[key].check and find_key(name, state.rules.checks):
         raise ConflictError(f"'{name}' is one of the game's own checks. Choose another name.")
@@ -44,7 +45,9 @@ def without_entry(state: State, name: str) -> State:
     entries = state.record.entries
     if (entry := find_entry(state, name)) is None:
         known = [each.name for each in entries]
-        raise UnknownNameError.among(f"entry of {state.record.name}'s", name, known)
+        raise UnknownNameError.among(
+            f"entry of {state.record.name}'s", name, known, who=state.record.name
+        )
     return _having(state, [each for each in entries if each is not entry])
 
 
@@ -91,5 +94,9 @@ def _having(before: State, entries: list[Entry]) -> State:
     for key, cost in extra.items():
         if cost > 0 and after.values[after.definition(key).key] < 0:
             has = f"{before.record.name} has {show_value(before.values[key])}"
-            raise RefusedError(f"That costs {cost} {after.definition(key).label}, and {has}.")
+            raise RefusedError(
+                f"That costs {cost} {after.definition(key).label}, and {has}.",
+                key=key,
+                who=before.record.name,
+            )
     return keeping_limits(before, after.settled())

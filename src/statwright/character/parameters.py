@@ -6,7 +6,13 @@ from typing import Any
 
 from statwright.character.dealer import Dealer
 from statwright.character.state import State
-from statwright.errors import ExpressionError, InputError, RefusedError, UnknownNameError
+from statwright.errors import (
+    ExpressionError,
+    InputError,
+    RefusedError,
+    StatwrightError,
+    UnknownNameError,
+)
 from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
@@ -22,10 +28,12 @@ def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> 
     for name, value in typed.items():
         if (key := find_key(name, known)) is None:
             if not known:
-                raise UnknownNameError(f"{owner} takes nothing, so '{name}' cannot be given.")
+                raise UnknownNameError(
+                    f"{owner} takes nothing, so '{name}' cannot be given.", kind="unknown"
+                )
             raise UnknownNameError.among(f"parameter of {owner}", name, known)
         if key in found:
-            raise InputError(f"{known[key].label} is given twice.")
+            raise InputError(f"{known[key].label} is given twice.", key=key)
         if value is not None:
             found[key] = value
     return found
@@ -33,6 +41,13 @@ def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> 
 
 def read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value:
     """Like `Input.read`, but a number may be a formula or dice, and a pick must be present."""
+    try:
+        return _read_value(state, wanted, typed, dealer)
+    except StatwrightError as error:
+        raise error.about(wanted.key) from None
+
+
+def _read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value:
     try:
         value = wanted.read(typed)
     except InputError as as_plain_value:
@@ -73,7 +88,9 @@ def read_params(
 
 def lacking(owner: str, known: Mapping[str, Input], missing: list[str]) -> InputError:
     example = " ".join(f"{key}={placeholder(known[key])}" for key in missing)
-    return InputError(f"{owner} needs {example}.")
+    return InputError(
+        f"{owner} needs {example}.", kind="missing", key=missing[0], missing=tuple(missing)
+    )
 
 
 def placeholder(wanted: Input) -> str:

@@ -32,7 +32,9 @@ def restore(ruleset: Ruleset, record: Record) -> State:
             rules, structs.replace(record, ruleset=ruleset.id, inputs=inputs, entries=entries)
         )
     except StatwrightError as error:
-        raise RefusedError(f"{record.name} does not fit {ruleset.name}. {error}") from None
+        raise RefusedError(
+            f"{record.name} does not fit {ruleset.name}. {error}", who=record.name
+        ) from None
 
 
 def _conformed(

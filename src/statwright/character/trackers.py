@@ -73,7 +73,11 @@ def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
         label = state.rules.definitions[taken].label
         raise ConflictError(f"This game already has {label}. Change it with an action or an edit.")
     if "value" not in given and "max" not in given:
-        raise UnknownNameError(f"{_unknown(state, name)} Start one with value=N or max=N.")
+        raise UnknownNameError(
+            f"{_unknown(state, name)} Start one with value=N or max=N.",
+            kind="unknown",
+            who=state.record.name,
+        )
     if not re.fullmatch(r"[^\W\d]\w*", tracker_key(name)):
         raise InputError(
             "A tracker's name starts with a letter, and has letters, digits and spaces."
@@ -83,4 +87,6 @@ def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
 
 
 def _unknown(state: State, name: str) -> UnknownNameError:
-    return UnknownNameError.among(f"tracker on {state.record.name}", name, state.record.trackers)
+    return UnknownNameError.among(
+        f"tracker on {state.record.name}", name, state.record.trackers, who=state.record.name
+    )

@@ -26,6 +26,7 @@ def _run(args: Sequence[str] | None) -> int:
     # Imported here, so that Ctrl-C is caught from the first moment.
     import click
 
+    from statwright.cli.advice import in_flags
     from statwright.cli.commands.menu import root
     from statwright.cli.output import OutputError, complain, spare_narrow_encodings
     from statwright.errors import StatwrightError
@@ -43,7 +44,7 @@ def _run(args: Sequence[str] | None) -> int:
     except click.ClickException as error:
         complain(error.format_message())
     except StatwrightError as error:
-        complain(str(error))
+        complain(error.worded(in_flags))
     except MemoryError:
         complain("There is not enough memory for that.")
     except (OutputError, OSError) as error:

@@ -108,7 +108,9 @@ def _kind(node: Node) -> _Kind:
             _kind(item)
     else:
         assert type(node) is Name, f"{type(node).__name__} is not part of the written language"
-        raise ExpressionError(_about_name(node.key), node.column)
+        raise ExpressionError(
+            _about_name(node.key), node.column, kind="missing", missing=("character",)
+        )
     for operand in operands:
         if type(operand) is not Constant or type(operand.value) is not int:
             _require("a number", operand, _kind(operand))
@@ -144,7 +146,7 @@ def _check_call(call: Call) -> None:
 
 
 def _about_name(key: str) -> str:
-    reason = f"'{key}' is not dice. A name needs a character to take its value from (--as NAME)."
+    reason = f"'{key}' is not dice. A name needs a character to take its value from."
     for pattern, dice in _RESPELLINGS:
         if found := re.fullmatch(pattern, key):
             return f"{reason} Did you mean {found.expand(dice)}?"

@@ -77,12 +77,14 @@ def read_archive(
         try:
             record = _record(raw)
             if given and record.ruleset != given.id:
-                raise InputError(f"It does not play {given.name}, which --ruleset names.")
+                raise InputError(
+                    f"It does not play {given.name}, the game asked for.", key="ruleset"
+                )
             game = intake.games.get(record.ruleset) or find_game(record.ruleset)
             intake.games[game.id] = game
             intake.arrivals.append(Arrival(place, *admit(game, record)))
         except StatwrightError as error:
-            intake.problems.append(Problem(f"{place}: {error}"))
+            intake.problems.append(Problem(f"{place}: {error}", kind=error.problem.kind))
         progress(number, len(envelope.characters))
     return intake
 

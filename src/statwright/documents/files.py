@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from statwright.errors import ConflictError, FileError
+from statwright.errors import ConflictError, FileError, Remedy
 
 FileName: TypeAlias = str | os.PathLike[str]
 
@@ -67,7 +67,9 @@ def _check_replaceable(target: Path, typed: FileName, campaign: Path | None, for
         kind = "a folder" if target.is_dir() else "not an ordinary file"
         raise FileError(f"Cannot write {typed}: it is {kind}.")
     if not force:
-        raise ConflictError(f"{typed} already exists. Use --force to replace it.")
+        raise ConflictError(
+            f"{typed} already exists.", remedy=Remedy("force", purpose="replace it")
+        )
 
 
 def _is_part_of(campaign: Path, target: Path) -> bool:

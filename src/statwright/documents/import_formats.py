@@ -7,7 +7,7 @@ from statwright.documents.intake import Intake, Progress, check_size, decode
 from statwright.documents.roster.delimited import read_delimited
 from statwright.documents.roster.instructions import Instructions
 from statwright.documents.roster.reader import read_roster
-from statwright.errors import FileError, InputError
+from statwright.errors import FileError, InputError, Remedy
 
 _DELIMITED = ("csv", "tsv", "txt")
 _WORKBOOKS = ("xlsx", "xlsm", "ods")
@@ -30,7 +30,7 @@ def read_characters(
         raise InputError(f"Cannot import {file_name}. Its name must end in one of: {known}.")
     check_size(data, file_name)
     if sheet and extension not in _WORKBOOKS:
-        raise InputError(f"--sheet is for a workbook, and {file_name} is not one.")
+        raise InputError(f"{file_name} is not a workbook, so it has no sheets.", key="sheet")
     if extension in _WORKBOOKS:
         intake = _read_workbook(data, file_name, how, sheet, progress)
     else:
@@ -65,13 +65,13 @@ def _read_workbook(
 def _refuse_roster_instructions(how: Instructions) -> None:
     if how.method != "entered" or how.options or how.formulas or how.ignore:
         raise InputError(
-            "JSON gives back characters as they were. --method, --option, --map and --ignore"
-            " are for rosters."
+            "JSON gives back characters as they were. A method, options, and mapped or ignored"
+            " columns are for rosters."
         )
 
 
 def _no_header(file: str) -> FileError:
     return FileError(
-        f"{file} has no header row with a 'name' column."
-        " Add one, or say which column holds the names, as in --map name=Monster."
+        f"{file} has no header row with a 'name' column.",
+        remedy=Remedy("formulas", ("name=HEADING",), "take the names from another column"),
     )

@@ -8,7 +8,7 @@ from msgspec import Struct
 from statwright.character.record import Record
 from statwright.documents.files import FileName, explained, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
-from statwright.errors import FileError, InputError, LimitError, Problem
+from statwright.errors import FileError, InputError, LimitError, Problem, Remedy
 from statwright.library.game import Game
 from statwright.limits import IMPORT_BYTES
 
@@ -72,5 +72,6 @@ def decode(data: bytes, file_name: str, encoding: str | None) -> tuple[str, str]
         raise InputError(f"There is no text encoding called '{encoding}'.") from None
     except ValueError:
         raise FileError(
-            f"{file_name} is not {encoding} text. Name its encoding with --encoding."
+            f"{file_name} is not {encoding} text.",
+            remedy=Remedy("encoding", purpose="say what it is"),
         ) from None

@@ -135,7 +135,9 @@ class Character:
             return actions[key]
         for option, patch in self.game.ruleset.options.items():
             if find_key(name, patch.actions):
-                raise RefusedError(f"{self.name} needs the option '{option}' to {name}.")
+                raise RefusedError(
+                    f"{self.name} needs the option '{option}' to {name}.", who=self.name
+                )
         raise UnknownNameError.among(f"action in {self.game.name}", name, actions)
 
     def with_effect(
@@ -182,7 +184,9 @@ class Character:
     ) -> "Character":
         """Correct inputs, keeping gains and wounds. `options`, if given, replace the old ones."""
         revised = revise(self.game.ruleset, self.state, values or {}, method, options)
-        return self._becomes(revised.accepted(f"{self.name} cannot be changed like that:"))
+        return self._becomes(
+            revised.accepted(f"{self.name} cannot be changed like that:", self.name)
+        )
 
     def moved_to(self, game: "Game") -> "Character":
         """The same character under an overlay of its game, or under the game that it overlays."""

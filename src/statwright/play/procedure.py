@@ -104,7 +104,7 @@ class Performance:
                         self.state, definition, self._evaluate(formula, params)
                     )
                 except InputError as error:
-                    raise RefusedError(str(error)) from None
+                    raise RefusedError(error.problem, kind="refused") from None
                 changes[key] = value
         if changes:
             self._spend()

@@ -217,7 +217,7 @@ def _moved(game: Game, build: Build, recipe: Recipe) -> Build:
         try:
             character = character.perform(move.action, move.params, dealer)[0]
         except StatwrightError as error:
-            refused.append(Problem(str(error), "moves"))
+            refused.append(error.about("moves").problem)
     moved = _reviewed_again(build, character.state, build.rolls)
     moved.review.problems += refused
     return moved

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from statwright.character.record import Record
 from statwright.documents.files import FileName
 from statwright.documents.intake import Intake, Progress, read_file
-from statwright.errors import BadImportError, ConflictError, Problem, UnknownNameError
+from statwright.errors import BadImportError, ConflictError, Problem, Remedy, UnknownNameError
 from statwright.language.values import fold
 from statwright.library.game import Game
 from statwright.limits import NAME_LENGTH
@@ -128,16 +128,20 @@ def _place(ledger: Ledger, intake: Intake, existing: Existing) -> list[tuple[New
         if existing == "rename" and (key in places or key in taken):
             record, status = structs.replace(record, name=names.after(record.name)), "renamed"
         elif key in places:
-            twice = f"{record.name} is also in {places[key].lower()}. Use --existing rename."
-            intake.problems.append(Problem(f"{place}: {twice}"))
+            twice = f"{record.name} is also in {places[key].lower()}."
+            intake.problems.append(_clash(twice, "rename").under(place))
         elif key in taken and existing == "refuse":
-            advice = "Use --existing skip, replace or rename."
-            intake.problems.append(Problem(f"{place}: The name {record.name} is in use. {advice}"))
+            in_use = f"The name {record.name} is in use."
+            intake.problems.append(_clash(in_use, "skip", "replace", "rename").under(place))
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"
         places.setdefault(key, place)
         placed.append((Newcomer(record.name, record.ruleset, status, notices), record))
     return placed
+
+
+def _clash(message: str, *ways_out: Existing) -> Problem:
+    return Problem(message, "name", kind="conflict", remedy=Remedy("existing", ways_out))
 
 
 class _FreeNames:
@@ -175,8 +179,8 @@ def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Ga
             ):
                 raise ConflictError(
                     f"The campaign has another version of {game.name}, which would change"
-                    f" {record.name}. Give --ruleset {key} to import under the campaign's version,"
-                    " or store this one with 'rules add' first."
+                    f" {record.name}. To use the file's version, store that ruleset first.",
+                    remedy=Remedy("ruleset", (key,), "import under the campaign's"),
                 )
         intake.notices.append(f"The campaign keeps its own version of {game.name}.")
     return new

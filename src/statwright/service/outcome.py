@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import dice
-from statwright.errors import ProblemsError, RefusedError, StatwrightError
+from statwright.errors import RefusedError, StatwrightError
 from statwright.library.character import Character
 from statwright.service.ledger import ALL, Ledger, Saved, Who
 from statwright.views.report import Report, compare
@@ -67,9 +67,9 @@ def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Re
             result = change(saved.character)
         except StatwrightError as error:
             name = saved.character.name
-            if len(targets) == 1 or isinstance(error, ProblemsError) or name in str(error):
+            if len(targets) == 1 or error.problem.who == name:
                 raise
-            raise type(error)(f"{name}: {error}") from None
+            raise error.under(name) from None
         if isinstance(result, Character):
             result = result, compare(saved.character.state, result.state)
         after, report = result

@@ -1,5 +1,7 @@
 """Answer a refused request: as JSON to a tool, and as words to a browser."""
 
+from typing import Any
+
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
@@ -25,7 +27,7 @@ class Fault(BaseModel):
 
     error: str
     kind: str
-    problems: list[dict[str, str | int]]
+    problems: list[dict[str, Any]]
 
 
 async def answer(request: Request, error: Exception) -> Response:

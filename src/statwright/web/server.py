@@ -10,7 +10,7 @@ import ifaddr
 import uvicorn
 from starlette.types import ASGIApp
 
-from statwright.errors import InputError
+from statwright.errors import InputError, Remedy
 from statwright.service import links
 from statwright.service.campaign import Campaign
 from statwright.web.app import make_app
@@ -27,7 +27,11 @@ class Server:
         self, campaign: Campaign, port: int = 0, *, share: bool = False, host: str | None = None
     ) -> None:
         if host and not share:
-            raise InputError("Without --share there are no links, so it stays on loopback.")
+            raise InputError(
+                "Unshared, it has no links, so it stays on loopback.",
+                key="host",
+                remedy=Remedy("share", purpose="let others in"),
+            )
         # A campaign that cannot be opened is reported here, rather than on every page.
         campaign.sequence()
         host = host or (EVERY_ADDRESS if share else LOOPBACK)
@@ -57,7 +61,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"'{host}' is not an address such as 192.168.1.20.") from None
     except OSError as error:
         reason = str(error.strerror).partition(" (")[0].lower()
-        raise InputError(f"Cannot listen on {host}:{port}: {reason}. Try another --port.") from None
+        remedy = Remedy("port", purpose="try another")
+        raise InputError(f"Cannot listen on {host}:{port}: {reason}.", remedy=remedy) from None
     # Connections inherit this. Without it a reply sent in two parts waits 40 ms for the second.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -27,9 +27,9 @@ class Build(NamedTuple):
     # The roll for each score that was rolled.
     rolls: dict[str, dice.Roll]
 
-    def accepted(self, heading: str) -> State:
+    def accepted(self, heading: str, who: str = "") -> State:
         if self.state is None or self.review.problems:
-            raise BuildError(heading, self.review.problems)
+            raise BuildError(heading, self.review.problems, who=who)
         return self.state
 
 

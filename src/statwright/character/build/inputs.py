@@ -48,7 +48,9 @@ class Entering:
             held = [key for key in self.rules.names.stat_inputs[stat] if key in self.inputs]
             if all(self.rules.inputs[key].play for key in held):
                 label = self.rules.definitions[stat].label
-                self.problems.append(Problem(f"There is no {label} yet. Give it a score.", held[0]))
+                self.problems.append(
+                    Problem(f"There is no {label} yet. Give it a score.", held[0], kind="missing")
+                )
 
     def finish(self, state: State) -> State:
         """Set the values, such as a pool's points left, that depend on the rest of the sheet."""
@@ -62,7 +64,7 @@ class Entering:
         try:
             yield
         except StatwrightError as error:
-            self.problems.append(Problem(str(error), key))
+            self.problems.append(error.about(key).problem)
 
     def _enter(self, definition: Definition, typed: Any) -> None:
         key, rules = definition.key, self.rules

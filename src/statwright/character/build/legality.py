@@ -59,7 +59,7 @@ def keeping_limits(before: State, after: State) -> State:
         if not (limit.methods or limit.notice):
             for problem in _broken(after, limit):
                 if problem not in _broken(before, limit):
-                    raise RefusedError(problem.message)
+                    raise RefusedError(problem)
     return after
 
 
@@ -144,7 +144,7 @@ def _review_budget(budget: Budget, method: Method, found: Review, *, priced: boo
 
 def _broken(state: State, limit: Limit) -> Iterator[Problem]:
     if (not limit.key or limit.key in state.values) and if_known(limit.that, state) is False:
-        yield Problem(limit.message(state.frame), limit.key)
+        yield Problem(limit.message(state.frame), limit.key, kind="refused")
 
 
 def _unusual(state: State) -> Iterator[str]:

@@ -32,7 +32,7 @@ def formula_source(
     key: str, table: Table, formula: ColumnFormula, *, numeric: bool = False
 ) -> Source:
     places = ", ".join(map(table.place, formula.columns))
-    return Source(key, formula, f"{places or '--map'} for {formula.key}", numeric)
+    return Source(key, formula, f"{places or 'the formula'} for {formula.key}", numeric)
 
 
 class Match:
@@ -51,7 +51,9 @@ class Match:
         for formula in formulas:
             if key := self.find(formula.key):
                 if not self._is_typed(key):
-                    raise InputError(f"--map {formula.key}: that is worked out, and is not typed.")
+                    raise InputError(
+                        f"{formula.key} is worked out, so no column can fill it.", key="formulas"
+                    )
                 self.sources.append(formula_source(key, table, formula, numeric=self._numeric(key)))
                 self.formulas.append(formula)
                 self.used.update(formula.columns)

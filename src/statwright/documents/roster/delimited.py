@@ -51,8 +51,8 @@ def _check_quotes(text: str, delimiter: str) -> None:
     try:
         for _ in _split(re.sub('" +', '"', text), delimiter, strict=True):
             rows_read += 1
-    except csv.Error as error:
+    except csv.Error:
         fault = 'a quotation mark (") that does not enclose a whole cell'
-        if "limit" in str(error):
+        if len(text) > csv.field_size_limit():
             fault += f", or a cell of more than {TEXT_LENGTH:,} characters"
         raise FileError(f"Row {rows_read + 1} has {fault}.") from None

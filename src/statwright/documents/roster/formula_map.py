@@ -1,4 +1,4 @@
-"""`--map`: fill a key from a formula over a roster's columns."""
+"""Fill a key from a formula over a roster's columns."""
 
 from collections.abc import Mapping, Sequence
 
@@ -36,7 +36,9 @@ class ColumnFormula:
             names = [text] if self._copies else self._parse()
             self._columns = {name: self._column(name) for name in names}
         except ExpressionError as error:
-            raise InputError(f"--map {key}: {self._located(error)}") from None
+            raise InputError(
+                f"The formula for {key}: {self._located(error)}", key="formulas"
+            ) from None
 
     @property
     def columns(self) -> list[int]:

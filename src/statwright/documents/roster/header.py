@@ -10,7 +10,7 @@ from statwright.documents.roster.columns import LEADING
 from statwright.documents.roster.formula_map import ColumnFormula
 from statwright.documents.roster.grid import Table, spelling
 from statwright.documents.roster.instructions import NAME_HEADINGS, Instructions
-from statwright.errors import InputError, UnknownNameError, hint
+from statwright.errors import InputError, Remedy, UnknownNameError
 from statwright.rules.rules import Rules
 
 # Each suggestion compares a heading with every label in the game.
@@ -34,7 +34,11 @@ class Header:
         if "name" not in self.leading:
             raise InputError("The column of names cannot be ignored.")
         if not (how.game or "ruleset" in self.leading):
-            raise InputError("Which game is this? Give --ruleset, or add a 'ruleset' column.")
+            raise InputError(
+                "Which game is this? There is no 'ruleset' column.",
+                kind="missing",
+                remedy=Remedy("ruleset", purpose="name it"),
+            )
 
     def match(self, rules: Rules) -> Match:
         return Match(rules, self._table, self._free, self._formulas)
@@ -55,7 +59,8 @@ class Header:
         if strangers and not any(match.sources for match in matches):
             raise InputError(
                 f"No column is one of this game's values: {', '.join(intake.unused_columns[:20])}."
-                " Check the game, or say what they mean with --map."
+                " Is it the right game?",
+                remedy=Remedy("formulas", purpose="say what they mean"),
             )
         intake.notices += dict.fromkeys(self._near_misses(strangers, matches))
 
@@ -78,8 +83,8 @@ class Header:
     def _check_formulas(self, matches: Sequence[Match]) -> None:
         for formula in self._formulas:
             if not any(formula in match.formulas for match in matches):
-                advice = hint(formula.key, matches[0].rules.definitions)
-                raise UnknownNameError(f"--map: there is no key called '{formula.key}'.{advice}")
+                known = matches[0].rules.definitions
+                raise UnknownNameError.among("key", formula.key, known, key="formulas")
 
     def _near_misses(self, columns: list[int], matches: Sequence[Match]) -> Iterator[str]:
         pairs = ((column, match) for match in matches for column in columns)

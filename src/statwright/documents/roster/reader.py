@@ -15,7 +15,7 @@ from statwright.documents.roster.grid import Row, Table, fullness
 from statwright.documents.roster.header import Header
 from statwright.documents.roster.instructions import Instructions
 from statwright.documents.roster.rows import Fault, RowMaker
-from statwright.errors import InputError, LimitError, Problem, StatwrightError
+from statwright.errors import InputError, LimitError, Problem, Remedy, StatwrightError
 from statwright.language.values import fold
 from statwright.library.game import Game
 
@@ -42,18 +42,20 @@ class _Reader:
         row.cells.extend([""] * (width - len(row.cells)))
         if any(row.cells[width:]):
             advice = "Put quotation marks around a cell that holds the separator."
-            return self._refuse(row, [("", f"It has more cells than the header. {advice}")])
+            return self._refuse(
+                row, [("", Problem(f"It has more cells than the header. {advice}"))]
+            )
         leading = dict.fromkeys(LEADING, "")
         for key, source in self._header.leading.items():
             try:
                 leading[key] = str(source.read(row.cells))
             except StatwrightError as error:
-                return self._refuse(row, [(source.place, str(error))])
+                return self._refuse(row, [(source.place, error.problem)])
         name, ruleset, options = leading.values()
         if not isinstance(maker := self._maker_for(ruleset, options), RowMaker):
             return self._refuse(row, [maker])
         if not ruleset and (doubt := self._doubt(row, name, maker)):
-            return self._refuse(row, [("", doubt)])
+            return self._refuse(row, [("", Problem(doubt))])
         made = maker.make(name, row.cells, Dealer(self._seeds.getrandbits(64)))
         if made.record:
             self._intake.arrivals.append(Arrival(f"Row {row.number}", made.record, made.notices))
@@ -87,7 +89,7 @@ class _Reader:
             at_fault = "options"
             chosen = game.ruleset.choose(filter(None, map(str.strip, re.split("[,;]", options))))
         except StatwrightError as error:
-            return self._header.leading[at_fault].place, str(error)
+            return self._header.leading[at_fault].place, error.problem
         chosen = game.ruleset.choose([*chosen, *self._how.options])
         if (game.id, chosen) not in self._makers:
             if len(self._makers) == ROSTER_VARIANTS:
@@ -106,14 +108,18 @@ class _Reader:
             return given
         if given:
             raise InputError(
-                f"This says '{shortened(ruleset)}', but --ruleset says {given.id}."
-                " Drop --ruleset, or overrule the column with --ignore ruleset."
+                f"This says '{shortened(ruleset)}', but the game asked for is {given.id}.",
+                remedy=Remedy("ignore", ("ruleset",), "overrule the column"),
             )
         if not ruleset:
-            raise InputError("It names no game. Fill it in, or give --ruleset.")
+            raise InputError(
+                "It names no game.",
+                kind="missing",
+                remedy=Remedy("ruleset", purpose="name one for every row"),
+            )
         return self._how.find_game(ruleset)
 
     def _refuse(self, row: Row, faults: Iterable[Fault]) -> None:
-        for place, message in faults:
+        for place, problem in faults:
             where = ", ".join(filter(None, [f"Row {row.number}", place]))
-            self._intake.problems.append(Problem(f"{where}: {message}"))
+            self._intake.problems.append(problem.under(where))

@@ -10,7 +10,7 @@ from statwright.character.state import State
 from statwright.documents.quotes import shortened
 from statwright.documents.roster.column_match import Match
 from statwright.documents.roster.numbers import number_in
-from statwright.errors import InputError, StatwrightError
+from statwright.errors import InputError, Problem, Remedy, StatwrightError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
 from statwright.library.game import Game
@@ -18,7 +18,7 @@ from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import Input
 
 # Where in the row, if in any one place, and what is wrong.
-Fault: TypeAlias = tuple[str, str]
+Fault: TypeAlias = tuple[str, Problem]
 
 
 class Made(NamedTuple):
@@ -73,7 +73,7 @@ class RowMaker:
         if faults or any(each.key in typed and each.key not in self._adjusted for each in problems):
             # What is left of a pool means nothing while the scores behind it could not be read.
             problems = [each for each in problems if each.key not in self._adjusted]
-        faults += [(places.get(each.key, ""), each.message) for each in problems]
+        faults += [(places.get(each.key, ""), each) for each in problems]
         if build.state and not faults:
             faults = [(places[key], fault) for key, fault in self._played(build.state, play)]
         if faults or not build.state:
@@ -96,10 +96,14 @@ class RowMaker:
                 if type(value) is Fraction:
                     value = show_value(value)
                 if typed.setdefault(key, value) != value:
-                    raise InputError(f"It disagrees with {places[key]}. Keep one, or --ignore one.")
+                    raise InputError(
+                        f"It disagrees with {places[key]}.",
+                        key=key,
+                        remedy=Remedy("ignore", purpose="leave one out"),
+                    )
                 places[key] = place
             except StatwrightError as error:
-                yield place, str(error)
+                yield place, error.problem
 
     def _comes_from_play(self, key: str) -> bool:
         rules = self.match.rules
@@ -108,7 +112,7 @@ class RowMaker:
         stored = definition.input or (definition.adjusts and rules.inputs[definition.adjusts[0]])
         return bool(stored and stored.play and not definition.typed)
 
-    def _played(self, state: State, play: dict[str, Value]) -> Iterator[tuple[str, str]]:
+    def _played(self, state: State, play: dict[str, Value]) -> Iterator[tuple[str, Problem]]:
         """A method of creation takes no state of play, but a cell may say what is so anyway."""
         for key, value in play.items():
             definition = state.rules.definitions[key]
@@ -116,6 +120,8 @@ class RowMaker:
                 read = Input(key=key, label=definition.label, type=definition.type).read(value)
                 if read != state.values.get(key):
                     said = f"{definition.label} of {shortened(show_value(value))} comes from play."
-                    raise InputError(f"{said} Use the method 'entered', or --ignore the column.")
+                    raise InputError(
+                        said, key=key, remedy=Remedy("method", ("entered",), "keep it")
+                    )
             except StatwrightError as error:
-                yield key, str(error)
+                yield key, error.problem

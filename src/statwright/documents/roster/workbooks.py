@@ -15,7 +15,7 @@ from python_calamine import (
 from statwright.documents.roster.cells import EXACT_DIGITS
 from statwright.documents.roster.extent import check_extent
 from statwright.documents.roster.grid import HeaderTest, Table, filled_rows, make_table
-from statwright.errors import FileError, InputError, UnknownNameError
+from statwright.errors import FileError, InputError, Remedy, UnknownNameError
 from statwright.language.values import fold
 
 
@@ -40,7 +40,8 @@ def read_workbook(
         raise FileError(f"{file_name} is damaged, or is not a workbook ({error}).") from None
     if len(tables) > 1:
         raise InputError(
-            f"{file_name} has several rosters: {', '.join(tables)}. Choose one with --sheet."
+            f"{file_name} has several rosters: {', '.join(tables)}.",
+            remedy=Remedy("sheet", purpose="choose one"),
         )
     return next(iter(tables.values()), None), others
 

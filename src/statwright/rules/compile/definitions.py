@@ -198,7 +198,7 @@ def _formula(source: Source, scope: Scope, shop: Workshop) -> Node:
     try:
         return shop.resolver.formula(source.text, scope)
     except ExpressionError as error:
-        if "Did you mean" in error.reason or not source.text.replace(" ", "").isalpha():
+        if error.problem.suggestion or not source.text.replace(" ", "").isalpha():
             raise
         advice = f'If these are just words, write {{ text = "{source.text}" }}.'
         raise ExpressionError(f"{error.reason} {advice}", error.column) from None

@@ -105,7 +105,7 @@ class Resolver:
                 return self._call(node, scope)
             return tree.map_children(node, lambda child: self.resolve(child, scope))
         except UnknownNameError as error:
-            raise ExpressionError(str(error), node.column) from None
+            raise ExpressionError(error.problem, node.column) from None
         finally:
             self._depth -= levels
 

@@ -76,7 +76,7 @@ class Program:
             node = Resolver(self.names).formula(text, Scope(asks=("chance",) if asks else ()))
             return Checker(self.types, rolls=rolls).formula(node, wanted, text)
         except ExpressionError as error:
-            raise ExpressionError(error.reason, error.column, text) from None
+            raise ExpressionError(error.problem, error.column, text) from None
 
     def with_trackers(self, trackers: Sequence[TrackerShape]) -> "Program":
         added = {each.key: each for tracker in trackers for each in _tracker_definitions(tracker)}

@@ -25,7 +25,7 @@ class Revoked(Struct):
 
 @api("GET /links")
 def list_links(visit: GM) -> list[AddressedLink]:
-    """Every link in use. They work only under `--share`."""
+    """Every link in use. They work only while the campaign is shared."""
     return [_addressed(visit, link) for link in links.links(visit.campaign)]
 
 

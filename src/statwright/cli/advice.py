@@ -1,0 +1,13 @@
+"""Say what would settle a problem, in the command line's own terms."""
+
+from statwright.errors import Problem
+
+# The flags that are not named as the library's options are.
+_FLAGS = {"formulas": "map", "options": "option"}
+
+
+def in_flags(problem: Problem) -> str:
+    if remedy := problem.remedy:
+        flag = _FLAGS.get(remedy.option, remedy.option).replace("_", "-")
+        return remedy.sentence(f"use --{flag} {remedy.choices}".rstrip())
+    return "Use --as NAME." if problem.missing == ("character",) else ""
