@@ -48,6 +48,8 @@ class Record(Struct, frozen=True, omit_defaults=True):
     trackers: dict[str, Tracker] = {}
     # How far actions have moved each score that is a plain input, so that its build can be judged.
     gains: dict[str, int] = {}
+    # For each number that was entered as printed, its gap from what the rules give.
+    printed: dict[str, int] = {}
 
 
 def to_stored(value: Value) -> StoredValue:

@@ -52,7 +52,7 @@ class State:
         stored = _stored(rules, record)
         lists: dict[str, list[Params]] = {key: [] for key in rules.lists}
         adjustments = {}
-        if record.effects or record.entries or record.trackers:
+        if record.effects or record.entries or record.trackers or record.printed:
             adjustments = self._gather(stored, lists)
         self.values = dict(stored)
         self.frame = Frame(self.values, stored, adjustments, lists)
@@ -156,6 +156,9 @@ class State:
                 continue
             for source in ("all", "net", "lasting" if lasting else "passing"):
                 totals[slot(source, key)] = totals.get(slot(source, key), 0) + applied
+        for key, gap in self.record.printed.items():
+            for source in ("all", "net", "lasting"):
+                totals[slot(source, key)] = totals.get(slot(source, key), 0) + gap
         for _, key, cost in self.purchases:
             totals[slot("net", key)] = totals.get(slot("net", key), 0) - cost
         self.program = self.rules.variation(shapes, formulas)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from statwright import limits
 from statwright.language.syntax.tree import Value
 
-Kind: TypeAlias = Literal["whole", "number", "flag", "text", "dice", "list"]
+Kind: TypeAlias = Literal["whole", "number", "flag", "text", "dice", "list", "character", "entry"]
 
 STORED_BITS = (10**limits.STORED_DIGITS).bit_length()
 COMPUTED_BITS = (10**limits.COMPUTED_DIGITS).bit_length()
@@ -23,6 +23,8 @@ _IN_WORDS = {
     "text": "text",
     "dice": "dice",
     "list": "a list",
+    "character": "a character",
+    "entry": "an entry",
 }
 
 
@@ -62,6 +64,8 @@ NUMBER = Type("number", STORED_BITS)
 FLAG = Type("flag", 1)
 TEXT = Type("text")
 DICE = Type("dice", 2 * STORED_BITS)
+CHARACTER = Type("character")
+ENTRY = Type("entry")
 
 
 def list_of(item: Type) -> Type:

@@ -137,7 +137,7 @@ class Stack:
                 f"This is format {table['format']}, from a newer Statwright. Upgrade to use it."
             )
             raise self._report.stop(at, message)
-        if table.get("format") != FORMAT:
+        if table.get("format", 0) < 1:
             self._report.add(at, f"A ruleset starts with the line: format = {FORMAT}")
 
     def _too_many(self, name: str) -> Exception:

@@ -20,7 +20,7 @@ def json_schema() -> Table:
     """Keys are in small letters here, although the reader takes any case."""
     schema = _Schema()
     root = schema.table(RulesetSpec)
-    root["properties"]["format"]["const"] = FORMAT
+    root["properties"]["format"] |= {"minimum": 1, "maximum": FORMAT}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Statwright ruleset",

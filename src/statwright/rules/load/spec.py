@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from msgspec import Struct, field
 
-FORMAT = 1
+FORMAT = 2
 
 # A value as a player would type it: a number, true or false, text, or a list of those.
 Typed: TypeAlias = Any
