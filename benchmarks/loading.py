@@ -3,6 +3,8 @@
 import gc
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.timing import duration, markdown_table, setting, time_cold, times
 from statwright.authoring import load
@@ -10,6 +12,7 @@ from statwright.language.syntax.parser import parse
 from statwright.rules.load.layers import bundled_ids
 
 _SIZES = (625, 1_250, 2_500, 5_000)
+_OPTIONS = 60
 
 
 def chain(values: int) -> str:
@@ -52,7 +55,6 @@ def long_formulas(values: int) -> str:
 
 def _forget() -> None:
     parse.cache_clear()
-    load.bundled.cache_clear()
 
 
 def _time_to_first_character(text: str, size: int) -> float:
@@ -74,6 +76,21 @@ def _growth(name: str, write: Callable[[int], str]) -> list[str]:
     return [name, *map(duration, seconds), f"{len(texts[-1]) // 1000} kB", times(per_value)]
 
 
+def _with_options(game: str, folder: Path) -> list[str]:
+    """A file that adds races to a bundled game, each with a value and a default of its own."""
+    base = f'format = 1\nextends = "{game}"\ninputs.knack = 0\n'
+    races = (
+        f'[options.race{n}]\none_of = "kin"\ndefaults.knack = {n}\nvalues.gift = "knack + {n}"\n'
+        for n in range(_OPTIONS)
+    )
+    paths = [folder / "none.toml", folder / "many.toml"]
+    paths[0].write_text(base)
+    paths[1].write_text(base + "".join(races))
+    none, many = (time_cold(partial(load.ruleset, path), _forget) for path in paths)
+    checked = time_cold(lambda: load.ruleset(paths[1]).ruleset.vet_options(), _forget)
+    return [game, duration(none), duration(many), times(many / none), duration(checked)]
+
+
 def main() -> None:
     shapes = {
         "A chain": chain,
@@ -86,11 +103,11 @@ def main() -> None:
     headings = ["Shape", *(f"{size:,} values" for size in _SIZES)]
     headings += ["Largest file", "Time per value, largest to smallest"]
     print(markdown_table(headings, [_growth(name, write) for name, write in shapes.items()]))
-    print("\nLoading a bundled game, as a command does when it starts.\n")
-    loads = [
-        [each, duration(time_cold(partial(load.bundled, each), _forget))] for each in bundled_ids()
-    ]
-    print(markdown_table(["Game", "Time"], loads))
+    print(f"\nA file that extends a bundled game, as it is and with {_OPTIONS} more options.\n")
+    headings = ["Game", "As it is", "With them", "Ratio, at most 1.5x", "Checking every option"]
+    with TemporaryDirectory() as folder:
+        rows = [_with_options(each, Path(folder)) for each in bundled_ids()]
+    print(markdown_table(headings, rows))
     print(f"\n{setting('msgspec')}")
 
 

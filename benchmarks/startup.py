@@ -1,5 +1,6 @@
 """Whole processes, from start to exit, beside one that rolls with d20."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -15,10 +16,10 @@ PROGRAM = Path(sysconfig.get_path("scripts")) / "statwright"
 # Each command, with the most that it should take as a multiple of the peer.
 GOALS = {
     "roll 3d6": 1.0,
-    "show Ada": 1.5,
-    "do Ada damage amount=1": 1.5,
-    "show Ace": 1.5,
-    "do Ace damage amount=1": 1.5,
+    "show Ada": 1.0,
+    "do Ada damage amount=1": 1.0,
+    "show Ace": 1.0,
+    "do Ace damage amount=1": 1.0,
     "--help": None,
     "odds 4d6kh3": None,
     "list": None,
@@ -32,7 +33,9 @@ def main() -> None:
         with sw.Campaign(path) as campaign:
             campaign.add_samples()
         commands = [PEER, *([PROGRAM, "--campaign", path, *line.split()] for line in GOALS)]
-        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
+        # As installed, Python keeps its bytecode, and each bundled game its snapshot.
+        usual = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=usual)
         peer, *ours = time_warm(*(partial(run, each) for each in commands), seconds=3)
     rows = [["`d20.roll('3d6')`", duration(peer), "", ""]]
     for (line, goal), seconds in zip(GOALS.items(), ours, strict=True):

@@ -15,7 +15,7 @@ def test_one_mistake_gets_one_message(path):
     lines = path.read_text(encoding="utf-8").splitlines()
     wanted = "\n".join(line.removeprefix("#: ") for line in lines if line.startswith("#: "))
     with pytest.raises(sw.StatwrightError) as raised:
-        sw.ruleset(path)
+        sw.ruleset(path).ruleset.vet_options()
     assert str(raised.value).removeprefix(f"{path.name} has 1 mistake:\n- ") == wanted
 
 

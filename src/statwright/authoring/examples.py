@@ -134,6 +134,7 @@ def run_examples(
             raise InputError(f"{game.name} has no examples yet. Write them in {path}.")
     file = _read_examples(path, needs_ruleset=game is None)
     game = game or load(path.parent / file.ruleset if is_file_name(file.ruleset) else file.ruleset)
+    game.ruleset.vet_options()
     return [
         Verdict(each.name or f"Example {number}", _run(each, game, file.method))
         for number, each in enumerate(file.example, start=1)

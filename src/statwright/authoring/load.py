@@ -1,23 +1,27 @@
 """The ways to load a game."""
 
 import os
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 
+from statwright.authoring.snapshot import snapshot
 from statwright.errors import UnknownNameError
 from statwright.language.values import fold
 from statwright.library.game import Game
-from statwright.rules.collection import collector_paused
 from statwright.rules.load.layers import Finder, bundled_ids, bundled_text, files_in
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.spec import Place
 from statwright.rules.load.toml import read_text
+from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 
 
 def ruleset(source: str | PathLike[str], find: Finder | None = None) -> Game:
-    """A bundled game by its id, or a ruleset file by its path."""
+    """A bundled game by its id, or a ruleset file by its path.
+
+    A file's options are vetted as they are chosen.
+    """
     if isinstance(source, str) and fold(source) in bundled_ids():
         return bundled(fold(source))
     path = Path(source)
@@ -25,7 +29,9 @@ def ruleset(source: str | PathLike[str], find: Finder | None = None) -> Game:
     if not (is_file_name(source) or os.path.isfile(path)):  # noqa: PTH113
         raise UnknownNameError.among("game", str(source), bundled_ids())
     beside = files_in(path.parent)
-    return from_text(read_text(path), path.name, lambda n: beside(n) or (find(n) if find else None))
+    return from_text(
+        read_text(path), path.name, lambda n: beside(n) or (find(n) if find else None), lazy=True
+    )
 
 
 def is_file_name(source: str | PathLike[str]) -> bool:
@@ -35,38 +41,47 @@ def is_file_name(source: str | PathLike[str]) -> bool:
 @cache
 def bundled(ruleset_id: str) -> Game:
     """The tests vet each of these, so start-up need not."""
-    return _unvetted(bundled_text(ruleset_id), f"{ruleset_id}.toml")
+    text = partial(bundled_text, ruleset_id)
+    return Game(snapshot(ruleset_id, lambda: _unvetted(_Bundled, text(), ruleset_id)))
 
 
 @lru_cache(maxsize=32)
 def stored(text: str, ruleset_id: str) -> Game:
     """A ruleset that was vetted when it was stored."""
-    return _unvetted(text, f"{ruleset_id}.toml")
+    return Game(_unvetted(Ruleset, text, ruleset_id))
 
 
-@collector_paused()
-def from_text(text: str, file: str, find: Finder | None = None) -> Game:
-    """Vet a ruleset, and raise all of its mistakes at once. Without `find` it reads no file."""
-    from statwright.authoring.validate import vet
+def from_text(text: str, file: str, find: Finder | None = None, *, lazy: bool = False) -> Game:
+    """Vet a ruleset, and raise all of its mistakes at once. Without `find` it reads no file.
+
+    With `lazy`, the options of a sound base wait until they are chosen, or for `vet_options`.
+    """
+    from statwright.authoring.validate import VettedRuleset
 
     report = Report(file)
-    written = Ruleset(text, file, find or _nothing, report)
-    written.check_options(report)
-    written.check_renames(report)
-    vet(written, report)
+    written = VettedRuleset(text, file, find or _nothing, report)
     if written.id in bundled_ids() and not written.bundled:
         advice = f'Rename the file, or add the line id = "my-{written.id}" at its top.'
         report.add(Place(file, "id"), f"'{written.id}' is a bundled game's id. {advice}")
-    report.finish()
+    if not (lazy and report.clean):
+        written.vet_options(report)
     return Game(written)
 
 
-@collector_paused()
-def _unvetted(text: str, file: str) -> Game:
-    report = Report(file)
-    written = Ruleset(text, file, _nothing, report)
+class _Bundled(Ruleset):
+    def _first_use(self, options: tuple[str, ...]) -> Rules:
+        make = partial(super()._first_use, options)
+        # A snapshot of every combination could fill a disk.
+        if len(options) > 1 or options[0] not in self.options:
+            return make()
+        return snapshot(f"{self.id}.{list(self.options).index(options[0])}", make)
+
+
+def _unvetted(kind: type[Ruleset], text: str, ruleset_id: str) -> Ruleset:
+    report = Report(file := f"{ruleset_id}.toml")
+    written = kind(text, file, _nothing, report)
     report.finish()
-    return Game(written)
+    return written
 
 
 def _nothing(_name: str) -> None:

@@ -3,8 +3,9 @@
 The ruleset may have other mistakes. Whatever those touch is passed over, and the rest is vetted.
 """
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from copy import copy
+from itertools import chain
 from typing import Any
 
 from statwright.character.build.inputs import Entering
@@ -18,6 +19,7 @@ from statwright.language.syntax.tree import Node, Number, walk
 from statwright.language.types import Type
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.methods import Method, Score
+from statwright.rules.load.layers import Finder
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import Place
 from statwright.rules.model.program import Program
@@ -41,30 +43,68 @@ class _Allowance:
         return self._left > 0
 
 
-def vet(ruleset: Ruleset, report: Report) -> None:
-    allowance = _Allowance()
-    for options in [(), *((name,) for name in ruleset.options)]:
-        rules = ruleset.rules(options)
-        if not report.clean:
-            rules = _without(rules, _doubtful(rules, report))
-        own = ruleset.options[options[0]] if options else ruleset.base.spec
-        inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
-        state = None
-        for method in rules.methods.values():
-            at = rules.spec.methods[method.key].at
-            entering = Entering(rules, {}, play=True)
-            _vet_defaults(entering, inherited, ruleset.base.spec.at, report)
-            _vet_defaults(entering, own.defaults, own.at, report)
-            _vet_defaults(entering, method.defaults, at, report)
-            record = Record("A new character", ruleset.id, method.key, options, entering.inputs)
-            if not (state := _first_sheet(rules, record, report, allowance)):
-                return
-            rules = state.rules
-            if not report.blames(at):
-                with report.at(at):
-                    _vet_method(state, method, allowance)
-        if state and not options:
-            _vet_effects(state, report, allowance)
+class VettedRuleset(Ruleset):
+    """A user's ruleset. An option costs as much as the base, so each is vetted when chosen."""
+
+    def __init__(self, text: str, file: str, find: Finder, report: Report) -> None:
+        super().__init__(text, file, find, report)
+        report.foresee(self.base.cost_to_load * len(self.options))
+        _vet(self, (), self.base, report, _Allowance())
+        self.check_renames(chain([self.base], self._vetted(self.options, report)), report)
+        self._spent = report.spent
+
+    def vet_options(self, report: Report | None = None) -> None:
+        """Raise every mistake in every option, together with any that `report` holds."""
+        report = report or self._fresh_report()
+        for _ in self._vetted(self.options, report):
+            pass
+        report.finish()
+
+    def _first_use(self, options: tuple[str, ...]) -> Rules:
+        report = self._fresh_report()
+        singly = list(self._vetted(filter(self.options.__contains__, options), report))
+        report.finish()
+        return singly[0] if len(singly) == len(options) == 1 else super()._first_use(options)
+
+    def _fresh_report(self) -> Report:
+        report = Report(self.file)
+        report.spend(self._spent)
+        return report
+
+    def _vetted(self, names: Iterable[str], report: Report) -> Iterator[Rules]:
+        allowance = _Allowance()
+        for name in names:
+            if (rules := self._combinations.get((name,))) is None:
+                rules = self._combine((name,), report)
+                _vet(self, (name,), rules, report, allowance)
+                if report.clean:
+                    self._combinations[name,] = rules
+            yield rules
+
+
+def _vet(
+    ruleset: Ruleset, options: tuple[str, ...], rules: Rules, report: Report, allowance: _Allowance
+) -> None:
+    if not report.clean:
+        rules = _without(rules, _doubtful(rules, report))
+    own = ruleset.options[options[0]] if options else ruleset.base.spec
+    inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
+    state = None
+    for method in rules.methods.values():
+        at = rules.spec.methods[method.key].at
+        entering = Entering(rules, {}, play=True)
+        _vet_defaults(entering, inherited, ruleset.base.spec.at, report)
+        _vet_defaults(entering, own.defaults, own.at, report)
+        _vet_defaults(entering, method.defaults, at, report)
+        record = Record("A new character", ruleset.id, method.key, options, entering.inputs)
+        if not (state := _first_sheet(rules, record, report, allowance)):
+            return
+        rules = state.rules
+        if not report.blames(at):
+            with report.at(at):
+                _vet_method(state, method, allowance)
+    if state and not options:
+        _vet_effects(state, report, allowance)
 
 
 def _doubtful(rules: Rules, report: Report) -> set[str]:

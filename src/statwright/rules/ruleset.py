@@ -41,24 +41,27 @@ class Ruleset:
         self.options = self.base.spec.options
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
 
-    def check_options(self, report: Report) -> None:
-        """Add the mistakes in each option to those of the base."""
-        report.foresee(self.base.cost_to_load * len(self.options))
-        for name in self.options:
-            self._combinations[name,] = self._combine((name,), report)
+    def check_renames(self, variants: Iterable[Rules], report: Report) -> None:
+        """A misspelt new name would leave every saved character without its data.
 
-    def check_renames(self, report: Report) -> None:
-        """A misspelt new name would leave every saved character without its data."""
+        `variants` are the rules that may hold a new name. No more are drawn than it takes.
+        """
         known = {*self.options, *self._removed}
-        for rules in self._combinations.values():
+        wanted = set(map(fold, self.base.spec.renamed.values()))
+        for rules in variants:
             known |= {*rules.definitions, *rules.methods, *rules.lists}
             known |= {
                 f"{key}.{field}" for key, each in rules.lists.items() for field in each.fields
             }
+            if wanted <= known:
+                return
         for old, new in self.base.spec.renamed.items():
             with report.at(Place(key=f"renamed.{old}")):
                 if fold(new) not in known:
                     raise UnknownNameError.among("key", new, sorted(known))
+
+    def vet_options(self) -> None:
+        """Raise the mistakes in any options whose vetting was put off. Here there are none."""
 
     @cached_property
     def text(self) -> str:
@@ -85,11 +88,15 @@ class Ruleset:
     def rules(self, options: tuple[str, ...] = ()) -> Rules:
         """The rules under these options. One that the ruleset no longer has is passed over."""
         if (rules := self._combinations.get(options)) is None:
-            report = Report(f"{self.file} with {', '.join(options)}")
-            rules = self._combine(options, report)
-            report.finish()
+            rules = self._first_use(options)
             if len(self._combinations) < _MOST_COMBINATIONS:
                 self._combinations[options] = rules
+        return rules
+
+    def _first_use(self, options: tuple[str, ...]) -> Rules:
+        report = Report(f"{self.file} with {', '.join(options)}")
+        rules = self._combine(options, report)
+        report.finish()
         return rules
 
     def _combine(self, options: tuple[str, ...], report: Report) -> Rules:

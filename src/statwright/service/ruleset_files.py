@@ -48,6 +48,7 @@ def start_game(
 def export_game(session: Session, source: FileName, file: FileName, force: bool = False) -> Written:
     """Write a game as one file, with every unbundled file that it extends inside it."""
     path, game = _ruleset_path(file), rulesets.load_game(session, source)
+    game.ruleset.vet_options()
     # It must open for a friend who has no other file, under the name that it is given.
     load.from_text(game.ruleset.text, path.name)
     write_bytes(path, game.ruleset.text.encode(), campaign=session.store.path, force=force)

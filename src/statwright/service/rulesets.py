@@ -96,6 +96,7 @@ def _preview(ledger: Ledger, added: Game) -> Addition:
     thing = ledger.tx.find("ruleset", added.id)
     if added.ruleset.bundled or (thing and decode(thing, StoredRuleset).text == added.ruleset.text):
         return Addition(added.id, added.name, "unchanged", [])
+    added.ruleset.vet_options()
     reports = []
     for listing in ledger.tx.listings() if thing else ():
         if listing.ruleset == added.id:

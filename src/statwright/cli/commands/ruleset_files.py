@@ -53,6 +53,7 @@ def new_command(file: str, extends: str | None, force: bool) -> None:
 def check_command(file: str) -> None:
     """Find every mistake in a ruleset, each with its file, key and column."""
     game = open_campaign().load_game(file)
+    game.ruleset.vet_options()
     counts = _contents(game)
     has = ", ".join(plural(count, noun[:-1]) for noun, count in counts.items() if count)
     emit(

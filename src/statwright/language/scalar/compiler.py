@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 from statwright.errors import LimitError, RefusedError, StatwrightError
 from statwright.language.resolved import Stored
 from statwright.language.scalar.emitter import Emitter
-from statwright.language.syntax.tree import Node, Number
+from statwright.language.syntax.tree import Node, Number, walk
 from statwright.language.types import Type
 from statwright.language.values import computed
 
@@ -58,10 +58,18 @@ class Formula:
             self._parts[id(node)] = Formula(node, text=self.text)
         return self._parts[id(node)]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        rolled = [each for each in walk(self.node) if id(each) in self.random]
+        return _restored, (self.node, self.type, self.text, rolled)
+
     @cached_property
     def _function(self) -> Callable[..., Any]:
         emitter = Emitter()
         return emitter.function([ast.Return(emitter.emit(self.node), **emitter.at)])
+
+
+def _restored(node: Node, result: Type | None, text: str, rolled: list[Node]) -> Formula:
+    return Formula(node, result, text, frozenset(map(id, rolled)))
 
 
 class SheetValue(Protocol):

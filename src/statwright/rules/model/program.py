@@ -23,7 +23,6 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.types import Type
 from statwright.language.values import storable
-from statwright.rules.collection import collector_paused
 from statwright.rules.compile.definitions import Definition, dependency_order, with_effects
 from statwright.rules.compile.resolver import Resolver, Scope
 from statwright.rules.model.inputs import Input
@@ -64,7 +63,6 @@ class Program:
         return [self.definitions[key] for key in self.types]
 
     @cached_property
-    @collector_paused()
     def compute(self) -> Callable[[Frame], None]:
         return compile_sheet(self.ordered, {key: d.type for key, d in self.definitions.items()})
 

@@ -1,0 +1,103 @@
+"""Keep a bundled game ready to run, as Python keeps a module's bytecode.
+
+Snapshots lie in the package's own `__pycache__`, so whoever can alter one could already alter the
+code. Only bundled games get one: nothing that a user supplies is ever pickled or unpickled.
+"""
+
+import marshal
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from types import CellType, FunctionType
+from typing import Any, TypeVar
+
+from statwright.rules.load.layers import GAMES
+from statwright.rules.model.program import Program
+
+FOLDER = GAMES / "__pycache__"
+
+# All that goes into a compiled game. A change to any of it outdates every snapshot.
+_SOURCES = ("authoring", "dice", "games", "language", "rules")
+_Memo: Any = type(lru_cache(len))
+_Kept = TypeVar("_Kept")
+
+
+def _stamps(folder: str | Path) -> Iterator[tuple[str, int, int]]:
+    for each in os.scandir(folder):
+        if each.is_file():
+            yield each.name, each.stat().st_mtime_ns, each.stat().st_size
+        elif each.name != "__pycache__" and (folder != GAMES.parent or each.name in _SOURCES):
+            yield from _stamps(each.path)
+
+
+# Taken on import, so that a process which outlives an upgrade cannot pass off old code as new.
+STAMP = set(_stamps(GAMES.parent))
+
+
+def snapshot(name: str, make: Callable[[], _Kept]) -> _Kept:
+    """What `make` gives, from an earlier process if it can be."""
+    path = _path(name)
+    # Whatever is wrong with a snapshot, the cure is to make it again.
+    with suppress(Exception), path.open("rb") as file:
+        if pickle.load(file) == STAMP:
+            kept: _Kept = pickle.load(file)
+            return kept
+    made = make()
+    if not sys.dont_write_bytecode:
+        with suppress(OSError, pickle.PicklingError):
+            _write(path, made)
+    return made
+
+
+def _path(name: str) -> Path:
+    return FOLDER / f"{name}.{sys.implementation.cache_tag}.pickle"
+
+
+def _write(path: Path, made: object) -> None:
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_suffix(f".{os.getpid()}-{id(made)}")
+    try:
+        with draft.open("wb") as file:
+            pickle.dump(STAMP, file)
+            _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(made)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class _Pickler(pickle.Pickler):
+    """Also takes the functions that have no name to import: closures and compiled formulas."""
+
+    def reducer_override(self, thing: Any) -> Any:
+        if type(thing) is Program:
+            # Compiling the sheet is much of what a snapshot saves.
+            thing.compute  # noqa: B018
+        if type(thing) is _Memo and "<" in thing.__qualname__:
+            return _memo, (thing.__wrapped__, thing.cache_parameters())
+        if type(thing) is not FunctionType:
+            return NotImplemented
+        module = thing.__globals__.get("__name__")
+        if module and "<" not in thing.__qualname__:
+            return NotImplemented
+        held = [cell.cell_contents for cell in thing.__closure__ or ()]
+        code = marshal.dumps(thing.__code__)
+        defaults = thing.__defaults__, thing.__kwdefaults__
+        return _function, (code, module or thing.__globals__, held, *defaults)
+
+
+def _function(
+    code: bytes, home: str | dict[str, Any], held: list[Any], defaults: Any, keywords: Any
+) -> FunctionType:
+    names = vars(import_module(home)) if isinstance(home, str) else home
+    made = FunctionType(marshal.loads(code), names, None, defaults, tuple(map(CellType, held)))
+    made.__kwdefaults__ = keywords
+    return made
+
+
+def _memo(function: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., Any]:
+    return lru_cache(**settings)(function)

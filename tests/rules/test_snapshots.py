@@ -1,0 +1,58 @@
+"""A game from a snapshot is the same game, and a doubtful snapshot is never used."""
+
+import sys
+
+import pytest
+
+from statwright.authoring import load, snapshot
+from statwright.authoring.examples import run_examples
+from statwright.rules.rules import Rules
+from tests.support import GAMES
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshot, "FOLDER", tmp_path / "kept")
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    return snapshot.FOLDER
+
+
+@pytest.mark.parametrize("game_id", GAMES)
+def test_a_snapshot_passes_every_example_without_compiling(game_id, monkeypatch):
+    made = load.bundled.__wrapped__(game_id)
+    options = [(name,) for name in made.ruleset.options][:1]
+    overviews = [made.overview(each) for each in [(), *options]]
+    with monkeypatch.context() as patch:
+        patch.setattr(Rules, "__init__", lambda *_: pytest.fail("It was compiled again."))
+        kept = load.bundled.__wrapped__(game_id)
+        assert [kept.overview(each) for each in [(), *options]] == overviews
+    assert "compute" in vars(kept.ruleset.base.program)
+    assert [each for each in run_examples(game_id, lambda _: kept) if each.failures] == []
+
+
+def test_a_change_to_the_package_outdates_it(monkeypatch):
+    assert [snapshot.snapshot("game", make) for make in (lambda: 1, lambda: 2)] == [1, 1]
+    assert {"rules.toml", "resolver.py", "limits.py"} <= {name for name, _, _ in snapshot.STAMP}
+    monkeypatch.setattr(snapshot, "STAMP", set())
+    assert snapshot.snapshot("game", lambda: 3) == 3
+
+
+def test_a_damaged_one_is_made_again(folder):
+    snapshot.snapshot("game", lambda: 1)
+    [path] = folder.iterdir()
+    path.write_bytes(path.read_bytes()[:-2])
+    assert [snapshot.snapshot("game", make) for make in (lambda: 2, lambda: 3)] == [2, 2]
+
+
+def test_a_folder_that_cannot_be_written_is_no_fault(folder):
+    folder.touch()
+    assert snapshot.snapshot("game", lambda: 1) == 1
+
+
+def test_nothing_is_written_for_a_users_ruleset_or_where_python_is_told_not_to(folder, monkeypatch):
+    text = f'format = 1\nextends = "{GAMES[0]}"'
+    load.from_text(text, "mine.toml")
+    load.stored(text, "mine")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    load.bundled.__wrapped__(GAMES[0])
+    assert not folder.exists()
