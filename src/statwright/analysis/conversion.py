@@ -171,6 +171,8 @@ def _left_behind(original: Character, state: State, used: set[str]) -> Iterator[
             text = show_value(value)
             yield f"{definitions[key].label} {text}" if len(text) <= 40 else definitions[key].label
     record = original.record
+    printed = record.printed.keys() & definitions.keys()
+    yield from (f"the printed {definitions[key].label}" for key in sorted(printed))
     yield from (f"the option {option}" for option in record.options)
     yield from (entry.name for entry in record.entries)
     yield from (effect.name for effect in record.effects)

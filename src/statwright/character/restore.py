@@ -83,6 +83,7 @@ def _renamed(record: Record, renames: Mapping[str, str]) -> Record:
         options=tuple(map(name, record.options)),
         inputs=keys(record.inputs),
         gains=keys(record.gains),
+        printed=keys(record.printed),
         effects=tuple(structs.replace(e, changes=keys(e.changes)) for e in record.effects),
         entries=entries,
     )

@@ -80,7 +80,8 @@ def keep_within(before: State, after: State, allowed: Set[str]) -> None:
 
 
 def _moved(before: State, after: State) -> set[str]:
-    old, new = before.frame.stored, after.frame.stored
+    """A printed number counts under its own key, which is no input, and so is never allowed."""
+    old, new = ({**each.frame.stored, **each.record.printed} for each in (before, after))
     return {key for key in {**old, **new} if old.get(key) != new.get(key)}
 
 

@@ -44,6 +44,8 @@ def begin(
     layers: Iterable[Mapping[str, Any]],
     method_name: str | None,
     options: Iterable[str],
+    *,
+    printing: bool = False,
 ) -> tuple[tuple[str, ...], Method, Entering]:
     """Each layer of typed values is laid over the one before, and all over the game's defaults."""
     chosen = ruleset.choose(options)
@@ -53,7 +55,7 @@ def begin(
     entering.enter(rules.spec.defaults)
     entering.enter(method.defaults)
     entering.given.clear()
-    entering.play = method.play
+    entering.play, entering.printing = method.play, printing
     for layer in layers:
         entering.enter(layer)
     return chosen, method, entering
@@ -67,7 +69,7 @@ def build(
     options: Iterable[str],
     dealer: Dealer,
 ) -> Build:
-    chosen, method, entering = begin(ruleset, layers, method_name, options)
+    chosen, method, entering = begin(ruleset, layers, method_name, options, printing=True)
     with entering.noting("name"):
         name = read_name(name, "A character's name")
     rolls: dict[str, dice.Roll] = {}
@@ -97,7 +99,7 @@ def revise(
         chosen = ruleset.choose(name for name in named if name not in withdrawn)
     rules = ruleset.rules(chosen)
     method = find_method(rules, method_name).key if method_name else before.record.method
-    entering = Entering(rules, before.record.inputs, play=True)
+    entering = Entering(rules, before.record.inputs, play=True, printing=True)
     entering.enter(new_defaults(before.rules, rules))
     entering.enter(typed)
     with entering.noting(""):

@@ -4,9 +4,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from statwright.character.build.printed import (
+    PREFIX,
+    is_printable,
+    is_typed,
+    printed_name,
+    with_gap,
+    with_printed,
+)
 from statwright.character.record import StoredValue
 from statwright.character.state import State, store
-from statwright.errors import InputError, Problem, StatwrightError
+from statwright.errors import InputError, Problem, Remedy, StatwrightError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.definitions import Definition
@@ -15,14 +23,21 @@ from statwright.rules.rules import Rules
 
 
 class Entering:
-    """Inputs being typed in. Each fault is added to `problems`, and the rest carries on."""
+    """Inputs being typed in. Each fault is added to `problems`, and the rest carries on.
 
-    def __init__(self, rules: Rules, inputs: Mapping[str, StoredValue], *, play: bool) -> None:
-        self.rules, self.inputs, self.play = rules, dict(inputs), play
+    `printing` lets derived numbers be given too, which makes sense for one character only.
+    """
+
+    def __init__(
+        self, rules: Rules, inputs: Mapping[str, StoredValue], *, play: bool, printing: bool = False
+    ) -> None:
+        self.rules, self.inputs, self.play, self.printing = rules, dict(inputs), play, printing
         self.problems: list[Problem] = []
         # The inputs that were typed, or tried.
         self.given: set[str] = set()
         self._in_use: dict[str, Any] = {}
+        self._adjusted: set[str] = set()
+        self._printed: dict[str, Any] = {}
 
     def enter(self, typed: Mapping[str, Any]) -> None:
         """Groups are set first, then single inputs, then stats, whose notation may touch both."""
@@ -34,6 +49,10 @@ class Entering:
                     # A group never brings in an optional stat.
                     keys = [key for key in group if key not in self.rules.names.optional]
                     queue += [(0, self.rules.definitions[key], value) for key in keys]
+                    continue
+                if fold(name).startswith(PREFIX) and not self.rules.names.find(name):
+                    key = self.rules.names.key(fold(name).removeprefix(PREFIX))
+                    self._print(self.rules.definitions[key], value)
                     continue
                 definition = self.rules.definitions[self.rules.names.key(name)]
                 if definition.key in named:
@@ -53,10 +72,20 @@ class Entering:
                 )
 
     def finish(self, state: State) -> State:
-        """Set the values, such as a pool's points left, that depend on the rest of the sheet."""
-        for key, typed in self._in_use.items():
+        """Set what depends on the rest of the sheet: printed numbers, and a pool's points left."""
+        if not (waiting := self._in_use.keys() | self._printed.keys()):
+            return state
+        # Each after those that it reads, since a printed maximum moves the points left.
+        for key in [key for key in state.program.types if key in waiting]:
             with self.noting(key):
-                state = _with_in_use(state, state.definition(key), typed)
+                if key in self._in_use:
+                    state = _with_in_use(state, state.definition(key), self._in_use[key])
+                elif _is_blank(self._printed[key]):
+                    state = state.replace(printed=with_gap(state.record.printed, key, 0))
+                else:
+                    state = with_printed(
+                        state, key, self._printed[key], self.given | self._adjusted
+                    )
         return state
 
     @contextmanager
@@ -69,24 +98,22 @@ class Entering:
     def _enter(self, definition: Definition, typed: Any) -> None:
         key, rules = definition.key, self.rules
         target = definition.input or rules.inputs.get(definition.typed)
-        if not (target or definition.notations or definition.adjusts):
-            raise InputError(
-                f"{definition.label} is worked out from other values; it is not typed."
-            )
+        if not is_typed(definition) or (self.printing and takes_only_words(rules, key, typed)):
+            self._print(definition, typed)
+            return
         moved = target or (definition.adjusts and rules.inputs[definition.adjusts[0]])
         if moved and moved.play and not self.play:
             raise InputError(f"{definition.label} comes from play. Use the method 'entered'.")
-        blank = typed is None or (isinstance(typed, str) and fold(typed) in ("", "none"))
         if (
-            blank
+            _is_blank(typed)
             and key in rules.names.optional
             and ((target and target.optional) or key == definition.stat)
         ):
             for stored in rules.names.stat_inputs.get(key, [key]):
                 self.inputs.pop(stored, None)
             return
-        if target:
-            self.given.add(target.key)
+        if moved:
+            (self.given if target else self._adjusted).add(moved.key)
         if definition.notations:
             self._store(self._by_notation(definition, typed, target))
         elif target:
@@ -95,6 +122,19 @@ class Entering:
                 self._in_use[key] = typed
         else:
             self._in_use[key] = typed
+
+    def _print(self, definition: Definition, typed: Any) -> None:
+        label = definition.label
+        if is_typed(definition) and not is_printable(definition):
+            raise InputError(f"{label} is not worked out, so type it by its own name.")
+        if not (self.printing and is_printable(definition)):
+            raise InputError(f"{label} is worked out from other values; it is not typed.")
+        if not (self.play or _is_blank(typed)):
+            raise InputError(
+                f"{label} is worked out from other values.",
+                remedy=Remedy("method", ("entered",), "give it as printed"),
+            )
+        self._printed[definition.key] = typed
 
     def _by_notation(
         self, definition: Definition, typed: Any, target: Input | None
@@ -116,6 +156,20 @@ class Entering:
         read = {key: self.rules.inputs[key].read(value) for key, value in typed.items()}
         for key, value in read.items():
             store(self.inputs, self.rules.inputs[key], value)
+
+
+def takes_only_words(rules: Rules, key: str, typed: Any) -> bool:
+    """Whether this is a number for a value, such as a trained skill, that is set by a word."""
+    definition = rules.definitions[key]
+    target = rules.inputs.get(definition.typed)
+    if not (target and target.choices and is_printable(definition)) or definition.notations:
+        return False
+    known = [*target.choices, *target.named]
+    return read_number(typed) is not None and fold(str(typed)) not in known
+
+
+def _is_blank(typed: Any) -> bool:
+    return typed is None or (isinstance(typed, str) and fold(typed) in ("", "none"))
 
 
 def _with_in_use(state: State, definition: Definition, typed: Any) -> State:
@@ -154,8 +208,8 @@ def input_change(state: State, definition: Definition, value: Any) -> tuple[str,
 def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
     """What to type to get this character again, without its effects, entries or trackers.
 
-    With `play`, scores are permanent ones and the state of play is included, for the method
-    `entered`. Without, they are as they were at creation, which is what `edit` corrects.
+    With `play`, scores are permanent ones, and the state of play and printed numbers are included,
+    for the method `entered`. Without, scores are as they were at creation, which `edit` corrects.
     """
     known = state.rules.inputs
     state = state.unaffected()
@@ -178,4 +232,7 @@ def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
             owner = state.rules.definitions.get(definition.stat)
             if (play or not stored.play) and not (owner and owner.typed == key):
                 typed[key] = state.values[key]
+    for key in state.record.printed if play else ():
+        if key in state.values and is_printable(definition := state.program.definitions[key]):
+            typed[printed_name(definition)] = state.values[key]
     return typed

@@ -1,0 +1,70 @@
+"""Numbers as printed: a derived value that is given, and stored as its gap from the rules."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from statwright.character.state import State
+from statwright.errors import InputError
+from statwright.language.values import show_value, storable
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.model.inputs import Input
+
+# As in `printed.stealth=6`, for a value whose bare name sets one of its inputs.
+PREFIX = "printed."
+# A formula that has a floor may swallow the first part of a gap.
+_MOST_TRIES = 12
+
+
+def is_typed(definition: Definition) -> bool:
+    """Whether its bare name sets an input. Any other value is derived."""
+    return bool(definition.input or definition.typed or definition.notations or definition.adjusts)
+
+
+def is_printable(definition: Definition) -> bool:
+    """A gap goes where effects do, so a number that the rules keep to themselves has none."""
+    return definition.takes_effects and not (definition.input or definition.adjusts)
+
+
+def printed_name(definition: Definition) -> str:
+    """What to type to give this value as printed."""
+    return PREFIX + definition.key if is_typed(definition) else definition.key
+
+
+def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> State:
+    """The state in which this value is the number typed.
+
+    A printed number takes in what the character carries. It leaves out effects, and wounds other
+    than the inputs `given` with it, so those still move it and are never baked in.
+    """
+    definition, bare = state.definition(key), _bare(state, given)
+    wanted: Any = Input(key=key, label=definition.label, type=definition.type).read(typed)
+    gaps = state.record.printed
+    for _ in range(_MOST_TRIES):
+        if not (short := wanted - bare.values[key]):
+            return state if gaps is state.record.printed else state.replace(printed=gaps)
+        if short.denominator != 1:
+            break
+        gaps = with_gap(gaps, key, int(storable(gaps.get(key, 0) + short)))
+        bare = bare.replace(printed=gaps)
+    nearest = show_value(bare.values[key])
+    raise InputError(
+        f"{definition.label} cannot be {show_value(wanted)}: the nearest that the rules allow is"
+        f" {nearest}."
+    )
+
+
+def with_gap(gaps: Mapping[str, int], key: str, gap: int) -> dict[str, int]:
+    """Sorted, and without a gap of nothing, so that equal characters are stored alike."""
+    return {name: each for name, each in sorted({**gaps, key: gap}.items()) if each}
+
+
+def _bare(state: State, given: Collection[str]) -> State:
+    record, known = state.record, state.rules.inputs
+    inputs = {
+        key: value
+        for key, value in record.inputs.items()
+        if key in given or not (key in known and known[key].temporary)
+    }
+    if record.effects or len(inputs) < len(record.inputs):
+        return state.replace(inputs=inputs, effects=())
+    return state
