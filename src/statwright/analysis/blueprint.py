@@ -8,11 +8,10 @@ from typing import Any, TypeAlias
 from statwright.analysis import limits
 from statwright.analysis.column_checks import Sheets
 from statwright.analysis.generate.exact_random import exact_array
-from statwright.analysis.legality import limit_conditions, range_conditions
 from statwright.analysis.recipe import Recipe, buys, decides
 from statwright.character.build.creation import Build, begin, find_method
 from statwright.character.build.inputs import Entering, typed_values
-from statwright.character.build.legality import scores_of
+from statwright.character.build.legality import laid_out, limits_under, ranges_of, scores_of
 from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.state import State
@@ -174,9 +173,12 @@ class Blueprint:
         The caller answers for the ranges of the scores `in_range`.
         """
         sheets, unchecked = self.sheets, [s for s in self.scores if s.input not in in_range]
-        rules = limit_conditions(sheets, self.rules, self.method, self.scores)
-        priced = map(sheets.known, self._costs)
-        return _split([*range_conditions(sheets, unchecked), *priced, *rules])
+        ranges = map(sheets.meets, ranges_of(unchecked))
+        # An array that is the same for everyone is kept by shuffling it.
+        arrays = laid_out(self.method, self.scores)
+        rules = [each for each in arrays if reads(sheets.formula(each.formula.node))]
+        rules += limits_under(self.rules, self.method.key)
+        return _split([*ranges, *map(sheets.known, self._costs), *map(sheets.meets, rules)])
 
     @cached_property
     def sound(self) -> list[Term]:
@@ -199,8 +201,8 @@ def _refuse_problems(entering: Entering) -> None:
         raise BuildError("These values cannot be used:", entering.problems)
 
 
-def _split(conditions: Iterable[Term]) -> list[Term]:
-    parts = (part for condition in conditions for part in conjuncts(condition))
+def _split(terms: Iterable[Term]) -> list[Term]:
+    parts = (part for term in terms for part in conjuncts(term))
     return list(dict.fromkeys(part if type(part) is Step else False for part in parts))
 
 

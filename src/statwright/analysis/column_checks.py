@@ -10,13 +10,14 @@ from typing import Any
 
 from msgspec import Struct
 
+from statwright.character.build.legality import Condition
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.columns.arrays import FAULT
-from statwright.language.columns.graph import Term, reads
+from statwright.language.columns.graph import Term, fallible, reads
 from statwright.language.columns.kernels import CALL_WORK, Operation
 from statwright.language.columns.tracer import Tracer
-from statwright.language.resolved import Ask, Local, Part, Stored
+from statwright.language.resolved import Ask, Local, Part, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Name, Node, walk
 from statwright.play.checks import answer_chance
@@ -53,6 +54,23 @@ class Sheets(Tracer):
             elif type(node) in (Name, Part):
                 found = reduce(or_, map(self._sources.__getitem__, _keys(node, {})), found)
         return [key for key, bit in self._bits.items() if bit & found]
+
+    def meets(self, condition: Condition) -> Term:
+        """The opposite of `condition.is_broken`, for everyone at once."""
+        if not (applies := not condition.key or self.present(condition.key)):
+            return True
+        kept = self.formula(condition.formula.node)
+        if condition.test:
+            kept = self.call(condition.test, *map(self.stored, condition.inputs), kept)
+        if condition.notice:
+            # It may be broken, but its formula must still be worked out.
+            kept = self.choose(kept, True, True)
+        lacking: Term = False
+        for key in keys_read(condition.formula.node) if fallible(kept) else ():
+            lacking = self.choose(self.present(key), lacking, True)
+        if lacking is not False:
+            kept = self.choose(self.known(kept), kept, lacking)
+        return self.choose(applies, kept, True)
 
     def ask(self, node: Ask, arguments: Sequence[Term]) -> Term:
         """Asks one character for each distinct set of the values that the check reads."""

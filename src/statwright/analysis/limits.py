@@ -19,7 +19,7 @@ PRICE_STEPS = 4_000_000
 USUAL_BUILDS = 5
 BUILDS = 100
 SEARCHED_SCORES = 100
-# In the units of `language.kernels.Meter`.
+# In the units of `language.columns.kernels.Meter`.
 SEARCH_WORK = 100_000_000_000
 # A search that takes more than the first stops, and spends the second on finding builds to beat.
 QUICK_WORK = 30_000_000

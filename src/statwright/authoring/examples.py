@@ -37,7 +37,7 @@ _GOES_WITH = {
 _Shape = TypeVar("_Shape")
 
 
-class Step(Spec, forbid_unknown_fields=True, kw_only=True):
+class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
     do: str = ""
     effect: str = ""
     remove: str = ""
@@ -61,7 +61,7 @@ class Step(Spec, forbid_unknown_fields=True, kw_only=True):
         if sum(bool(getattr(self, verb)) for verb in _VERBS) != 1:
             report.lacks(self.at, f"A step has exactly one of {', '.join(_VERBS)}.")
         for key, verb in _GOES_WITH.items():
-            if getattr(self, key) != getattr(Step(), key) and not getattr(self, verb):
+            if getattr(self, key) != getattr(ExampleStep(), key) and not getattr(self, verb):
                 report.lacks(self.at, f"'{key}' goes with '{verb}'.")
         if self.refused and (self.gives or self.chance is not None):
             report.lacks(self.at, "A step that is refused has no 'gives' or 'chance'.")
@@ -89,7 +89,7 @@ class Example(Spec, forbid_unknown_fields=True, kw_only=True):
     new: dict[str, Any] = {}
     method: str | None = None
     options: list[str] = []
-    steps: list[Step] = []
+    steps: list[ExampleStep] = []
     expect: dict[str, Any] = {}
     refused: bool = False
 
@@ -195,7 +195,7 @@ def _judge_refusal(error: StatwrightError, expected: bool, where: str) -> list[s
     return [] if expected and not misspelt else [f"{where}: {error}"]
 
 
-def _answers(step: Step, character: Character) -> list[str]:
+def _answers(step: ExampleStep, character: Character) -> list[str]:
     if step.calc:
         return _mismatches(step.gives, checks.calculate(character.state, step.calc, step.with_))
     if step.check and step.chance is None:

@@ -100,4 +100,5 @@ def _function(
 
 
 def _memo(function: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., Any]:
-    return lru_cache(**settings)(function)
+    memo: Callable[..., Any] = lru_cache(**settings)(function)
+    return memo

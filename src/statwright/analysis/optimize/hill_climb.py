@@ -9,8 +9,9 @@ import numpy as np
 from statwright.analysis.blueprint import Blueprint, Scores
 from statwright.analysis.generate.exact_random import generator
 from statwright.analysis.optimize.point_buy import Market
-from statwright.analysis.optimize.search import Allowance, OutOfWorkError, Search
+from statwright.analysis.optimize.search import Search
 from statwright.analysis.optimize.search_plan import Plan
+from statwright.language.allowance import Allowance, OutOfWorkError
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Term
 
@@ -28,7 +29,7 @@ class Climber:
         self, blueprint: Blueprint, market: Market, plan: Plan, goal: Term, keep: int, work: float
     ) -> None:
         self._blueprint, self._market, self._plan = blueprint, market, plan
-        self._goal, self._keep, self._allowance = goal, keep, Allowance(work)
+        self._goal, self._keep, self._spend = goal, keep, Allowance(work).spend
         self._keys = [stage.key for stage in plan.stages]
         self._best: list[Scores] = []
 
@@ -43,11 +44,11 @@ class Climber:
         """The best of many random builds that meet the plan's conditions."""
         values = self._market.values
         spending = self._market.spending(list(values))
-        self._allowance(_COUNTING_WORK * sum(each.size for each in spending.onward))
+        self._spend(_COUNTING_WORK * sum(each.size for each in spending.onward))
         places = spending.sample(generator(0), _RANDOM_BUILDS)
         scores = {key: values[key].take(at) for key, at in zip(values, places, strict=True)}
         wholes = {key: arrays.wholes(each) for key, each in scores.items()}
-        run = self._blueprint.run(wholes, self._allowance)
+        run = self._blueprint.run(wholes, self._spend)
         conditions = [each for stage in self._plan.stages for each in stage.conditions]
         rows = np.flatnonzero(run.meeting(conditions, _RANDOM_BUILDS))
         gains = arrays.ranks(run(self._goal), _RANDOM_BUILDS)
@@ -64,10 +65,10 @@ class Climber:
                 here = self._ranked([here, *near])[0]
 
     def _around(self, build: Scores, free: Sequence[str]) -> list[Scores]:
-        self._allowance(_SETTING_UP_WORK)
+        self._spend(_SETTING_UP_WORK)
         pinned = self._market.pinned({key: build[key] for key in self._keys if key not in free})
         search = Search(self._blueprint.sheets, pinned, self._plan, self._keep)
-        search.run(self._allowance)
+        search.run(self._spend)
         return search.builds()
 
     def _ranked(self, builds: list[Scores]) -> list[Scores]:

@@ -33,25 +33,6 @@ _FEW = 32
 _EXCEEDS = Operation(operator.gt)
 
 
-class OutOfWorkError(Exception):
-    pass
-
-
-class Allowance:
-    """A meter that stops whatever goes past its work."""
-
-    def __init__(self, work: float) -> None:
-        self._left = work
-
-    def part(self, work: float) -> "Allowance":
-        return Allowance(min(work, self._left))
-
-    def __call__(self, work: int) -> None:
-        self._left -= work
-        if self._left < 0:
-            raise OutOfWorkError
-
-
 class Partials(NamedTuple):
     # A row for each build, with the place of each score so far among its values.
     places: Array

@@ -9,10 +9,11 @@ from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint, Scores
 from statwright.analysis.optimize.hill_climb import Climber
 from statwright.analysis.optimize.point_buy import ImpossibleError, Market
-from statwright.analysis.optimize.search import Allowance, OutOfWorkError, Search
+from statwright.analysis.optimize.search import Search
 from statwright.analysis.optimize.search_plan import make_plan
 from statwright.character.build.creation import Build
 from statwright.errors import LimitError
+from statwright.language.allowance import Allowance, OutOfWorkError
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Term, reads
 
@@ -55,13 +56,13 @@ def solve(
 def _best(search: Search, allowance: Allowance) -> tuple[list[Scores], bool]:
     """Most searches end at once. One that does not starts again, with good builds to beat."""
     with suppress(OutOfWorkError):
-        search.run(allowance.part(limits.QUICK_WORK))
+        search.run(allowance.part(limits.QUICK_WORK).spend)
         return search.builds(), True
     with suppress(OutOfWorkError):
-        search.run(allowance.part(limits.SEEDING_WORK), beam=_BEAM)
+        search.run(allowance.part(limits.SEEDING_WORK).spend, beam=_BEAM)
     good = search.builds()
     with suppress(OutOfWorkError):
-        search.run(allowance, bounded=True)
+        search.run(allowance.spend, bounded=True)
         return search.builds(), True
     return good + search.builds(), False
 
@@ -72,12 +73,12 @@ def unproved(
     """Those conditions that are not shown to hold for every build `within` these bounds."""
     sheets, allowance = blueprint.sheets, Allowance(limits.PROVING_WORK)
     proved = []
-    with suppress(OutOfWorkError, LimitError):
+    with suppress(LimitError):
         market = Market(blueprint, within)
         for condition in conditions:
             broken = sheets.choose(sheets.known(condition), sheets.call(not_, condition), True)
             search = Search(sheets, market, make_plan(sheets, market, 0, [broken]), 1)
-            search.run(allowance)
+            search.run(allowance.spend)
             proved += [] if search.builds() else [condition]
     return [each for each in conditions if each not in proved]
 

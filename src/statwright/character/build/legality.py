@@ -1,7 +1,13 @@
-"""Judge a character by its method and its game's limits."""
+"""Judge a character by its method and its game's limits.
 
-from collections.abc import Iterator
-from typing import Any
+Each rule is stated once, as a `Condition`. `review` asks them of one character, and `analysis`
+asks the same ones of columns of many.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -13,6 +19,79 @@ from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
 from statwright.rules.compile.methods import Limit, Method, Score
 from statwright.rules.model.inputs import span
+from statwright.rules.rules import Rules
+
+
+class Condition(NamedTuple):
+    """It is waived where its value is absent, or its formula reads something not given."""
+
+    # The value that it is about, if it is about one.
+    key: str
+    formula: Formula
+    complaint: Callable[[State], str]
+    # Takes the stored `inputs`, then the formula's value. Without it, the formula is the verdict.
+    test: Callable[..., bool] | None = None
+    inputs: tuple[str, ...] = ()
+    # Whether it judges the scores as they were created, rather than as they are now.
+    at_creation: bool = True
+    # Breaking it is only remarked on.
+    notice: bool = False
+
+    def is_broken(self, state: State) -> bool:
+        if self.key and self.key not in state.values:
+            return False
+        if (value := if_known(self.formula, state)) is None:
+            return False
+        stored = state.frame.stored
+        return not (self.test(*map(stored.get, self.inputs), value) if self.test else value)
+
+
+def ranges_of(scores: Sequence[Score]) -> Iterator[Condition]:
+    for score in scores:
+        for bound, test in ((score.min, operator.ge), (score.max, operator.le)):
+            if bound:
+                complaint = partial(_out_of_range, score)
+                yield Condition(score.key, bound, complaint, test, (score.input,))
+
+
+def laid_out(method: Method, scores: Sequence[Score]) -> Iterator[Condition]:
+    if method.array and scores:
+        inputs = tuple(score.input for score in scores)
+        complaint = partial(_not_the_array, method.array, inputs)
+        yield Condition("", method.array, complaint, _is_in_any_order, inputs)
+
+
+def limits_under(rules: Rules, method_key: str | None) -> Iterator[Condition]:
+    """The game's limits under this method. With none, only those that always hold."""
+    for limit in rules.limits:
+        if not limit.methods or method_key in limit.methods:
+            yield Condition(
+                limit.key,
+                limit.that,
+                partial(_past_limit, limit),
+                at_creation=bool(limit.methods),
+                notice=limit.notice,
+            )
+
+
+def score_range(state: State, score: Score) -> tuple[int | None, int | None]:
+    """What the method allows, within what the input itself does."""
+    stored = state.rules.inputs[score.input]
+    lows = [each for each in (stored.min, if_known(score.min, state)) if each is not None]
+    highs = [each for each in (stored.max, if_known(score.max, state)) if each is not None]
+    return max(lows, default=None), min(highs, default=None)
+
+
+def if_known(formula: Formula | None, state: State) -> Any:
+    """The formula's value, or None if there is no formula or it reads something not given."""
+    if formula is None:
+        return None
+    try:
+        return formula(state.frame)
+    except StatwrightError:
+        if all(key in state.values for key in keys_read(formula.node)):
+            raise
+        return None
 
 
 class Budget(Struct):
@@ -36,15 +115,13 @@ def review(state: State) -> Review:
     state, found = state.unaffected(), Review()
     method = state.rules.methods.get(state.record.method)
     created = state.ungained()
-    if method and method.scores:
-        _review_scores(created, method, found)
-    for limit in state.rules.limits:
-        if not limit.methods or state.record.method in limit.methods:
-            for problem in _broken(created if limit.methods else state, limit):
-                if limit.notice:
-                    found.notices.append(problem.message)
-                else:
-                    found.problems.append(problem)
+    if method and (scores := scores_of(created, method)):
+        _judge([*ranges_of(scores), *laid_out(method, scores)], state, created, found)
+        if scores[0].cost:
+            costs = [_cost(created, score, in_range=not found.problems) for score in scores]
+            found.budget = Budget(sum(filter(None, costs)), if_known(method.budget, created))
+            _review_budget(found.budget, method, found, priced=None not in costs)
+    _judge(limits_under(state.rules, state.record.method), state, created, found)
     found.notices += _unusual(state)
     for key in sorted(state.rules.purses):
         if (left := state.values.get(key, 0)) < 0:
@@ -55,24 +132,16 @@ def review(state: State) -> Review:
 
 def keeping_limits(before: State, after: State) -> State:
     """Refuse a change that breaks a limit that always holds, unless it was broken already."""
-    for limit in after.rules.limits:
-        if not (limit.methods or limit.notice):
-            for problem in _broken(after, limit):
-                if problem not in _broken(before, limit):
-                    raise RefusedError(problem)
+    for each in limits_under(after.rules, None):
+        if not each.notice and each.is_broken(after):
+            complaint = each.complaint(after)
+            if not (each.is_broken(before) and each.complaint(before) == complaint):
+                raise RefusedError(complaint, key=each.key)
     return after
 
 
 def scores_of(state: State, method: Method) -> list[Score]:
     return [score for score in method.scores if score.key in state.values]
-
-
-def score_range(state: State, score: Score) -> tuple[int | None, int | None]:
-    """What the method allows, within what the input itself does."""
-    stored = state.rules.inputs[score.input]
-    lows = [each for each in (stored.min, if_known(score.min, state)) if each is not None]
-    highs = [each for each in (stored.max, if_known(score.max, state)) if each is not None]
-    return max(lows, default=None), min(highs, default=None)
 
 
 def cost_at(state: State, score: Score, value: int) -> Number | None:
@@ -86,37 +155,13 @@ def cost_at(state: State, score: Score, value: int) -> Number | None:
     return cost
 
 
-def if_known(formula: Formula | None, state: State) -> Any:
-    """The formula's value, or None if there is no formula or it reads something not given."""
-    if formula is None:
-        return None
-    try:
-        return formula(state.frame)
-    except StatwrightError:
-        if all(key in state.values for key in keys_read(formula.node)):
-            raise
-        return None
-
-
-def _review_scores(state: State, method: Method, found: Review) -> None:
-    scores, stored = scores_of(state, method), state.frame.stored
-    for score in scores:
-        low, high = score_range(state, score)
-        value = stored[score.input]
-        if (low is not None and value < low) or (high is not None and value > high):
-            label = state.rules.definitions[score.key].label
-            message = f"{label} must be {span(low, high)}, not {value}."
-            found.problems.append(Problem(message, score.key))
-    if method.array:
-        wanted, given = method.array(state.frame), [stored[score.input] for score in scores]
-        if sorted(wanted) != sorted(given):
-            order = f"{show_value(wanted)} in any order"
-            message = f"The scores must be {order}, not {show_value(tuple(given))}."
-            found.problems.append(Problem(message))
-    if scores and scores[0].cost:
-        costs = [_cost(state, score, in_range=not found.problems) for score in scores]
-        found.budget = Budget(sum(filter(None, costs)), if_known(method.budget, state))
-        _review_budget(found.budget, method, found, priced=None not in costs)
+def _judge(conditions: Iterable[Condition], now: State, created: State, found: Review) -> None:
+    for each in conditions:
+        if each.is_broken(state := created if each.at_creation else now):
+            if each.notice:
+                found.notices.append(each.complaint(state))
+            elif (problem := Problem(each.complaint(state), each.key)) not in found.problems:
+                found.problems.append(problem)
 
 
 def _cost(state: State, score: Score, *, in_range: bool) -> Number | None:
@@ -142,14 +187,28 @@ def _review_budget(budget: Budget, method: Method, found: Review, *, priced: boo
         found.notices.append(f"{tally}, which leaves {show_value(left)} unspent.")
 
 
-def _broken(state: State, limit: Limit) -> Iterator[Problem]:
-    if (not limit.key or limit.key in state.values) and if_known(limit.that, state) is False:
-        yield Problem(limit.message(state.frame), limit.key, kind="refused")
-
-
 def _unusual(state: State) -> Iterator[str]:
     for each in state.rules.with_usual_range:
         value = state.frame.stored.get(each.key)
         if value is not None and not each.usual[0] <= value <= each.usual[1]:
             usual = f"outside the usual {each.usual[0]} to {each.usual[1]}"
             yield f"{each.label} is {show_value(value)}, {usual}. {each.unusual}".strip()
+
+
+def _is_in_any_order(*scores_then_array: Any) -> bool:
+    *scores, array = scores_then_array
+    return sorted(scores) == sorted(array)
+
+
+def _out_of_range(score: Score, state: State) -> str:
+    label, allowed = state.rules.definitions[score.key].label, span(*score_range(state, score))
+    return f"{label} must be {allowed}, not {state.frame.stored[score.input]}."
+
+
+def _not_the_array(array: Formula, inputs: Sequence[str], state: State) -> str:
+    wanted, given = array(state.frame), tuple(state.frame.stored[key] for key in inputs)
+    return f"The scores must be {show_value(wanted)} in any order, not {show_value(given)}."
+
+
+def _past_limit(limit: Limit, state: State) -> str:
+    return str(limit.message(state.frame))

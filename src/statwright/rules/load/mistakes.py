@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from statwright import limits
 from statwright.errors import ExpressionError, Problem, RulesetError, StatwrightError
+from statwright.language.allowance import Allowance
 from statwright.rules.load.spec import Place
 
 _MOST_PROBLEMS = 100
@@ -21,10 +22,14 @@ class Report:
         self._problems: dict[Problem, None] = {}
         # The keys with a mistake at or inside them.
         self._blamed: set[str] = set()
-        # The work so far, measured in terms of formula.
-        self.spent = 0
+        # Measured in terms of formula.
+        self._work = Allowance(limits.RULESET_TERMS)
         # A suggestion searches every name, so in a large ruleset even a mistake is costly.
         self.cost_of_mistake = 0
+
+    @property
+    def spent(self) -> int:
+        return limits.RULESET_TERMS - int(self._work.left)
 
     @property
     def clean(self) -> bool:
@@ -38,8 +43,7 @@ class Report:
             key = key.rpartition(".")[0]
         file = _printable(at.file or self._name)
         self._problems[Problem(_printable(message), _printable(at.key), file, column)] = None
-        self.spent += self.cost_of_mistake
-        if len(self._problems) >= _MOST_PROBLEMS or self.spent > limits.RULESET_TERMS:
+        if not self._work.covers(self.cost_of_mistake) or len(self._problems) >= _MOST_PROBLEMS:
             heading = f"{self._name} has these mistakes, and perhaps more:"
             raise RulesetError(heading, list(self._problems))
 
@@ -54,13 +58,12 @@ class Report:
 
     def spend(self, terms: int) -> None:
         """Count work that is about to be done. A few lines can stand for a vast amount."""
-        self.spent += terms
-        if self.spent > limits.RULESET_TERMS:
+        if not self._work.covers(terms):
             raise self._too_large()
 
     def foresee(self, terms: int) -> None:
         """Refuse now if this much work, which will be counted as it is done, is too much."""
-        if self.spent + terms > limits.RULESET_TERMS:
+        if terms > self._work.left:
             raise self._too_large()
 
     @contextmanager
