@@ -19,6 +19,8 @@ ACTION_TERMS = 80_000_000
 COMMAND_DICE = 500_000
 CHARACTER_PARTS = 1_000
 COPIES = 10_000
+# The newest requests whose answers are kept, for when one is sent again.
+REMEMBERED_ANSWERS = 1_000
 
 IMPORT_BYTES = 20 * 1024 * 1024
 

@@ -60,7 +60,7 @@ def test_a_version_that_a_character_cannot_fit_is_refused(mine):
 def test_a_version_that_later_steps_used_cannot_be_undone(mine):
     step = mine.add_game(upload(mine, GAME + "inputs.wits = 2")).step
     mine.edit("Ada", {"wits": 5})
-    with pytest.raises(sw.ConflictError, match="has Ada using those rules"):
+    with pytest.raises(sw.ConflictError, match="no place for 'wits'"):
         mine.undo(step=step)
 
 

@@ -1,3 +1,4 @@
+import json
 import tempfile
 from pathlib import Path
 
@@ -11,9 +12,12 @@ from tests.support import GAMES, characters, moves
 
 def snapshot(campaign):
     with campaign.reading() as ledger:
-        return ledger.tx.sql.execute(
-            "SELECT id, kind, key, body FROM things ORDER BY id"
-        ).fetchall()
+        rows = ledger.tx.sql.execute("SELECT id, kind, key, body FROM things ORDER BY id")
+        return [(*row[:3], _filled(json.loads(row[3]))) for row in rows]
+
+
+def _filled(body):
+    return {field: value for field, value in body.items() if value != {}}
 
 
 TABLE_MOVES = [
@@ -128,7 +132,7 @@ def test_a_group_cannot_get_back_a_member_who_is_gone(party):
     party.ungroup("team", "Ada")
     leaving = party.sequence()
     party.remove("Ada")
-    with pytest.raises(sw.ConflictError, match="removed one of its members"):
+    with pytest.raises(sw.ConflictError, match="need Ada, who has been removed"):
         party.undo(step=leaving)
 
 

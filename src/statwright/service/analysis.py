@@ -77,7 +77,7 @@ def generate(
     group = read_name((group or stem).removeprefix("@"), "A group's name")
     blueprint = Blueprint(_recipe(session, ruleset, values, method, options))
     made = list(populate(blueprint, count, listed(require), seed))
-    with session.changing(f"generate {count}") as ledger:
+    with session.changing("generate", f"generate {count}", count=count) as ledger:
         note = f"generated in {rulesets.adopt(ledger, ruleset).name}"
         named = zip(made, ledger.numbered_names(stem, count), strict=True)
         saved = [ledger.add(character.renamed(each), note) for character, each in named]

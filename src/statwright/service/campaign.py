@@ -17,6 +17,7 @@ from statwright.service import (
     samples,
     settings,
     transfer,
+    undo,
 )
 from statwright.service.ledger import Session
 
@@ -72,8 +73,8 @@ class Campaign(Session):
 
     sequence = history.sequence
     log = history.log
-    undo = history.undo
-    redo = history.redo
+    redo = undo.redo
+    undo = undo.undo
     history = history.history
 
     games = rulesets.games

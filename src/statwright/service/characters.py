@@ -174,7 +174,7 @@ def edit(
     revision: int | None = None,
 ) -> Outcome:
     """Correct inputs. `options` replace the old ones; `ruleset` moves to a variant of the game."""
-    with session.changing(describe("edit", values)) as ledger:
+    with session.changing("edit", describe("edit", values), values=values) as ledger:
         target = ledger.find(one, revision)
         game = rulesets.adopt(ledger, ruleset) if ruleset else None
 

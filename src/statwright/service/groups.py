@@ -23,7 +23,11 @@ def groups(session: Session) -> list[Members]:
 def group(session: Session, name: str, who: Who | None = None) -> Members:
     """Add characters to a group, which is made if need be. With none, say who is in it."""
     name = name.removeprefix("@")
-    with session.reading() if who is None else session.changing(f"group {name}") as ledger:
+    with (
+        session.reading()
+        if who is None
+        else session.changing("group", f"group {name}", name=name) as ledger
+    ):
         if who is not None:
             enlist(ledger, name, [thing.id for thing in ledger.things(who)])
         return _members(ledger, ledger.group(name)[1])
@@ -32,7 +36,7 @@ def group(session: Session, name: str, who: Who | None = None) -> Members:
 def ungroup(session: Session, name: str, who: Who | None = None) -> Members:
     """Take characters out of a group; with none, disband it. Returns who is left."""
     name = name.removeprefix("@")
-    with session.changing(f"ungroup {name}") as ledger:
+    with session.changing("ungroup", f"ungroup {name}", name=name) as ledger:
         found = ledger.group(name)[1]
         leaving = set(found.members) if who is None else {t.id for t in ledger.things(who)}
         if leaving.isdisjoint(found.members):

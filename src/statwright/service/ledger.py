@@ -1,11 +1,11 @@
 """A transaction in the game's own terms: characters, games, groups and the fight."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Struct, json
@@ -18,10 +18,13 @@ from statwright.library.character import Character, CharacterData
 from statwright.library.game import Game
 from statwright.rules.load.layers import bundled_ids
 from statwright.storage.store import Store
-from statwright.storage.transaction import Kind, Thing, Transaction
+from statwright.storage.transaction import Intent, Kind, Thing, Transaction, bindable
 
 _Body = TypeVar("_Body")
 _LONGEST_NOTE = 300
+
+# The things whose body is a character's record.
+PLAYED: tuple[Kind, ...] = ("character", "creature")
 
 
 class Everyone(Enum):
@@ -81,15 +84,36 @@ class Session:
             yield Ledger(tx)
 
     @contextmanager
-    def changing(self, summary: str) -> Iterator["Ledger"]:
-        """One step. The summary names no character: a player may see it on their own history."""
-        with self.store.write(_clipped(summary)) as tx:
+    def changing(self, kind: str, summary: str = "", /, **fields: Any) -> Iterator["Ledger"]:
+        """One step: its `kind` and `fields` for programs, and for people its summary or its kind.
+
+        None of them names a character, since a player may see them on their own history.
+        """
+        intent = Intent(kind, _noted(fields), _clipped(summary or kind))
+        with self.store.write(intent) as tx:
             yield Ledger(tx)
+
+    @contextmanager
+    def locked(self) -> Iterator["Ledger"]:
+        """One step, in which to look and then decide. The first change inside it names it."""
+        with self.store.write(None) as tx:
+            yield Ledger(tx)
+
+    def games_now(self) -> "Ledger":
+        """For slow work, which must not hold the file: it can still use `game` and `open`."""
+        with self.reading() as ledger:
+            return ledger.with_games_as_they_are()
+
+    def snapshot(self, who: Who) -> Iterator[Saved]:
+        """These characters at one moment. They are worked out after the file is let go."""
+        with self.reading() as ledger:
+            things, detached = ledger.things(who), ledger.with_games_as_they_are()
+        return map(detached.open, things)
 
 
 class Ledger:
-    def __init__(self, tx: Transaction) -> None:
-        self.tx = tx
+    def __init__(self, tx: Transaction, rulesets: dict[str, Thing] | None = None) -> None:
+        self.tx, self._rulesets = tx, rulesets
         self._games: dict[str, Game] = {}
 
     @property
@@ -101,14 +125,19 @@ class Ledger:
         """A stored or bundled game. An id never reads a file."""
         key = fold(ruleset_id)
         if key not in self._games:
-            if thing := self.tx.find("ruleset", key):
+            fixed = self._rulesets
+            if thing := self.tx.find("ruleset", key) if fixed is None else fixed.get(key):
                 self._games[key] = load.stored(decode(thing, StoredRuleset).text, key)
             elif key in bundled_ids():
                 self._games[key] = load.bundled(key)
             else:
-                known = [*bundled_ids(), *self.tx.keys("ruleset")]
+                known = [*bundled_ids(), *(self.tx.keys("ruleset") if fixed is None else fixed)]
                 raise UnknownNameError.among("game", ruleset_id, known)
         return self._games[key]
+
+    def with_games_as_they_are(self) -> "Ledger":
+        """One whose `game` and `open` no longer read the file, and so ignore later changes."""
+        return Ledger(self.tx, {thing.key: thing for thing in self.tx.every("ruleset")})
 
     def forget_games(self) -> None:
         self._games.clear()
@@ -198,10 +227,19 @@ class Ledger:
         last = max((int(match[1]) for match in matches if match), default=0)
         return [f"{name} {number}" for number in range(last + 1, last + count + 1)]
 
-    def log(self, saved: Saved | None, rolled: object, prefix: str = "") -> None:
-        """Record a roll or a check, which undo passes over."""
+    def log(
+        self, saved: Saved | None, rolled: object, prefix: str = "", *, secret: bool = False
+    ) -> None:
+        """Record a roll or a check, which undo passes over. A secret one is kept from players."""
         thing_id, name = (saved.id, saved.character.name) if saved else (None, "")
-        self.tx.log_roll(thing_id, name, f"{prefix}{rolled}", encode(plain(rolled)))
+        self.tx.log_roll(thing_id, name, f"{prefix}{rolled}", encode(plain(rolled)), secret=secret)
+
+    def tell(self, *events: Struct) -> None:
+        """Add to the step's account of what happened. Events alone do not make it a step."""
+        for event in events:
+            config = event.__struct_config__
+            tag = {config.tag_field: config.tag} if config.tag_field else {}
+            self.tx.events.append(tag | plain(event))
 
     def _check_free(self, name: str) -> None:
         if holder := self.tx.find("character", fold(name)):
@@ -231,3 +269,14 @@ def name_of(thing: Thing) -> str:
 
 def _clipped(text: str) -> str:
     return text if len(text) <= _LONGEST_NOTE else text[: _LONGEST_NOTE - 1] + "…"
+
+
+def _noted(data: Any) -> Any:
+    """Whatever was typed, as JSON can hold it. A long text is in the step's changes already."""
+    if isinstance(data, Mapping):
+        return {_noted(str(key)): _noted(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return list(map(_noted, data))
+    if data is None or (isinstance(data, int | float) and abs(data) < 2**63):
+        return data
+    return bindable(_clipped(str(data)))

@@ -18,10 +18,10 @@ from statwright.library.game import Game
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service import characters, settings
-from statwright.service.history import Reversal
 from statwright.service.ledger import Ledger, Session
 from statwright.service.outcome import Outcome
 from statwright.service.settings import Settings
+from statwright.service.undo import Reversal
 
 # Steps that set inputs directly. Any other step moves them by the rules, which a player may do too.
 _TYPED_STEPS = ("edit", "import")
@@ -100,7 +100,7 @@ def reverse_as_player(
 ) -> Reversal:
     """An undo or redo that is dropped if it would do what only the GM can."""
     refusal = f"Only the GM can {verb} that step."
-    with session.changing(verb) as ledger:
+    with session.locked() as ledger:
         before = ledger.find(character).character.state
         allowed = open_in_play(ledger, before)
         try:
@@ -114,8 +114,10 @@ def reverse_as_player(
         parts = ("name", "ruleset", "method", "options")
         if any(getattr(before.record, part) != getattr(after.record, part) for part in parts):
             raise RefusedError(refusal)
-        if reversal.summary.partition(" ")[0] in _TYPED_STEPS and _moved(before, after) - allowed:
+        if reversal.kind in _TYPED_STEPS and _moved(before, after) - allowed:
             raise RefusedError(refusal)
+        # A step of their own is reversed whole, but they are told only their part.
+        reversal.reports = [report for report in reversal.reports if report.id == character]
         return reversal
 
 

@@ -41,7 +41,7 @@ def do(
     seed: int | None = None,
 ) -> Outcome:
     """An amount may be dice, rolled once for everyone, and may read the `speaker`'s values."""
-    with session.changing(describe(action, params)) as ledger:
+    with session.changing("do", describe(action, params), action=action, params=params) as ledger:
         targets, passed = choose(
             ledger,
             who,
@@ -80,7 +80,9 @@ def effect(
         report.effects_added = [e for e in after.effects if added and e.name == added.name]
         return after, report
 
-    with session.changing(describe(f"effect {name}", changes)) as ledger:
+    with session.changing(
+        "effect", describe(f"effect {name}", changes), name=name, changes=changes, rounds=rounds
+    ) as ledger:
         lack = f"all of {', '.join(changes or ())}"
         targets, passed = choose(
             ledger, who, lambda c: all(key in c for key in changes or ()), lack
@@ -89,7 +91,7 @@ def effect(
 
 
 def remove_effect(session: Session, who: Who, name: str) -> Outcome:
-    with session.changing(f"end effect {name}") as ledger:
+    with session.changing("end effect", f"end effect {name}", name=name) as ledger:
         lack = f"the effect '{name}'"
         targets, passed = choose(ledger, who, lambda c: bool(find_effect(c.state, name)), lack)
         reports = change_each(ledger, targets, lambda c: c.without_effect(name))
@@ -105,7 +107,9 @@ def check(
     seed: int | None = None,
 ) -> list[CheckResult]:
     """Roll once for each character, and log it. A typed amount in dice is rolled once for all."""
-    with session.changing(describe(f"check {name}", params)) as ledger:
+    with session.changing(
+        "check", describe(f"check {name}", params), name=name, params=params
+    ) as ledger:
         dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
         results = []
         for saved in (checkers := _checkers(ledger, who, name)):
@@ -165,14 +169,20 @@ def add(
     revision: int | None = None,
 ) -> Outcome:
     """Add an entry to a list, or change the fields given."""
-    with session.changing(describe(f"add {list_name} {entry}", fields)) as ledger:
+    with session.changing(
+        "add",
+        describe(f"add {list_name} {entry}", fields),
+        list=list_name,
+        name=entry,
+        fields=fields,
+    ) as ledger:
         targets = [ledger.find(thing.id, revision) for thing in ledger.things(who)]
         reports = change_each(ledger, targets, lambda c: c.with_entry(list_name, entry, fields))
         return outcome(ledger, reports)
 
 
 def drop(session: Session, who: Who, entry: str) -> Outcome:
-    with session.changing(f"drop {entry}") as ledger:
+    with session.changing("drop", f"drop {entry}", name=entry) as ledger:
         reports = change_each(ledger, ledger.several(who), lambda c: c.without_entry(entry))
         return outcome(ledger, reports)
 
@@ -181,7 +191,9 @@ def track(
     session: Session, who: Who, name: str, params: Typed = None, seed: int | None = None
 ) -> Outcome:
     """Start or change a tracker. Takes `value`, `max`, `lose` and `gain`."""
-    with session.changing(describe(f"track {name}", params)) as ledger:
+    with session.changing(
+        "track", describe(f"track {name}", params), name=name, params=params
+    ) as ledger:
         dealer, starts = Dealer(seed), {"value", "max"} & {key.lower() for key in params or ()}
         targets, passed = choose(
             ledger,
@@ -195,6 +207,6 @@ def track(
 
 
 def untrack(session: Session, who: Who, name: str) -> Outcome:
-    with session.changing(f"untrack {name}") as ledger:
+    with session.changing("untrack", f"untrack {name}", name=name) as ledger:
         reports = change_each(ledger, ledger.several(who), lambda c: c.without_tracker(name))
         return outcome(ledger, reports)

@@ -68,7 +68,11 @@ def upload_game(session: Session, data: bytes, file_name: str) -> Game:
 
 def add_game(session: Session, added: Game, dry_run: bool = False) -> Addition:
     """Store a game, or a new version of it. No character's stored data is touched."""
-    with session.reading() if dry_run else session.changing(f"rules add {added.id}") as ledger:
+    with (
+        session.reading()
+        if dry_run
+        else session.changing("rules add", f"rules add {added.id}", ruleset=added.id) as ledger
+    ):
         addition = _preview(ledger, added)
         if not dry_run and addition.status != "unchanged":
             _store(ledger, added)

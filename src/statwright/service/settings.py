@@ -37,7 +37,7 @@ def configure(
     reset: bool = False,
 ) -> Settings:
     """Change what is given. An empty value is forgotten, and `reset` first forgets everything."""
-    with session.changing(describe("settings", values)) as ledger:
+    with session.changing("settings", describe("settings", values), values=values) as ledger:
         game = rulesets.adopt(ledger, ruleset)
         old = Settings(game.id) if reset else read(ledger, game.id)
         chosen = old.options if options is None else game.ruleset.choose(options)

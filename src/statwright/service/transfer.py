@@ -12,6 +12,7 @@ from statwright.errors import ConflictError
 from statwright.library.game import Game
 from statwright.service import rulesets
 from statwright.service.ledger import ALL, Session, Who
+from statwright.storage.campaign_file import SIDE_FILES
 
 if TYPE_CHECKING:
     from statwright.documents.export_formats import Document
@@ -56,8 +57,7 @@ def export_bytes(
     """`format` is an extension, such as `pdf`. This touches no file but the campaign."""
     from statwright.documents.export_formats import render
 
-    with session.reading() as ledger:
-        characters = [saved.character for saved in ledger.several(who)]
+    characters = [saved.character for saved in session.snapshot(who)]
     return render(characters, format, paper=paper, cards=cards)
 
 
@@ -96,8 +96,8 @@ def export_blank_bytes(
 def backup(session: Session, path: FileName, *, force: bool = False) -> Backup:
     """A campaign file of its own, history and all. Others may go on playing meanwhile."""
     with whole_file(path, campaign=session.path, force=force) as draft:
-        # SQLite would lay that log over the new file, and so damage it.
-        if Path(f"{real_path(path)}-wal").exists():
+        # SQLite would lay a side file over the new one, and so damage it.
+        if any(Path(f"{real_path(path)}{ending}").exists() for ending in SIDE_FILES):
             raise ConflictError(f"{path} is open as a campaign. Close it, or choose another name.")
         session.store.copy_to(draft)
         return Backup(str(path), draft.stat().st_size)

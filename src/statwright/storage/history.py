@@ -1,12 +1,15 @@
 """Read the journal and the log of rolls."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct, json
 
+from statwright.storage.author import Author
 from statwright.storage.transaction import Kind, Transaction, bindable
 
 _MOST_TOUCHED = 12
+_STEP = "id, at, summary, steps.kind, fields, events, actor, by_role, by_character, by_link, count"
+_ALL_UNDONE = "count AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND undone IS NULL)"
 
 
 class Touch(Struct):
@@ -29,6 +32,13 @@ class Step(Struct):
     # The first few of the `count` things that it changed.
     touched: list[Touch]
     count: int
+    # What was asked for, such as `do` with its action and parameters.
+    kind: str
+    fields: dict[str, Any]
+    by: Author
+    # Who acted on the others, and what happened. One thing's history has neither.
+    actor: int | None = None
+    events: list[Any] = []
 
 
 class LoggedRoll(Struct):
@@ -38,41 +48,72 @@ class LoggedRoll(Struct):
     name: str
     text: str
     detail: Any
+    # Kept from the players.
+    secret: bool
+
+
+class Departed(NamedTuple):
+    """Something that has gone, as it last was."""
+
+    id: int
+    key: str
+    name: str
+    body: str
+    # The step that took it away, which may be an undo.
+    step: int
+    at: str
 
 
 def steps(tx: Transaction, thing_id: int | None, limit: int, before: int | None) -> list[Step]:
-    """Newest first. With a thing, its own part of each step and nothing else."""
-    mine = "" if thing_id is None else "AND thing = :thing"
-    params = {"thing": thing_id, "before": min(before or 2**62, 2**62), "limit": _bounded(limit)}
-    found = tx.sql.execute(
-        f"""SELECT step, at, summary, count(undone) = count(*), count(*)
-            FROM changes JOIN steps ON id = step WHERE step < :before {mine}
-            GROUP BY step ORDER BY step DESC LIMIT :limit""",
-        params,
+    """Those that changed something, newest first. With a thing, its own part and nothing else."""
+    newest = "SELECT id FROM steps WHERE count AND id < :before ORDER BY id DESC"
+    if thing_id is not None:
+        newest = "SELECT step FROM changes WHERE thing = :id AND step < :before ORDER BY step DESC"
+    params = {"id": thing_id, "before": bounded(before or 2**62), "limit": bounded(limit)}
+    numbers = tx.sql.execute(f"{newest} LIMIT :limit", params).fetchall()
+    return [step(tx, number, thing_id) for (number,) in numbers]
+
+
+def eventful_steps(tx: Transaction, limit: int, after: int = 0) -> list[Step]:
+    """Those that have events, newest first, even if they changed nothing, as a miss does."""
+    numbers = tx.sql.execute(
+        "SELECT id FROM steps WHERE events IS NOT NULL AND id > ? ORDER BY id DESC LIMIT ?",
+        [bounded(after), bounded(limit)],
     ).fetchall()
-    history = []
-    for step, at, summary, undone, count in found:
-        rows = tx.sql.execute(
-            f"""SELECT thing, kind, name, note, undone FROM changes WHERE step = :step {mine}
-                ORDER BY thing LIMIT {_MOST_TOUCHED}""",
-            {"step": step, "thing": thing_id},
-        )
-        touched = [Touch(row[0], row[1], row[2], row[3], row[4] is not None) for row in rows]
-        history.append(Step(step, at, summary, bool(undone), touched, count))
-    return history
+    return [step(tx, number) for (number,) in numbers]
 
 
-def rolls(tx: Transaction, thing_id: int | None, limit: int) -> list[LoggedRoll]:
+def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
+    """One that exists. With a thing, its own part and nothing else."""
+    rows = tx.sql.execute(
+        f"""SELECT thing, kind, name, note, undone FROM changes WHERE step = :step
+            {"" if thing_id is None else "AND thing = :id"} ORDER BY thing LIMIT {_MOST_TOUCHED}""",
+        {"step": number, "id": thing_id},
+    )
+    touched = [Touch(row[0], row[1], row[2], row[3], row[4] is not None) for row in rows]
+    _, at, summary, kind, fields, events, actor, *by, count, undone = tx.sql.execute(
+        f"SELECT {_STEP}, {_ALL_UNDONE} FROM steps WHERE id = ?", [number]
+    ).fetchone()
+    if thing_id is not None:
+        actor, events, count = None, None, len(touched)
+        undone = touched[0].undone if touched else undone
+    asked = kind, json.decode(fields), Author(*by)
+    happened = json.decode(events or "[]")
+    return Step(number, at, summary, bool(undone), touched, count, *asked, actor, happened)
+
+
+def rolls(tx: Transaction, thing_id: int | None, limit: int, *, secrets: bool) -> list[LoggedRoll]:
     """Newest first."""
     rows = tx.sql.execute(
-        f"""SELECT step, at, thing, name, text, detail FROM rolls JOIN steps ON steps.id = step
-            {"" if thing_id is None else "WHERE thing = :thing"}
+        f"""SELECT step, at, thing, name, text, detail, secret
+            FROM rolls JOIN steps ON steps.id = step
+            WHERE (:secrets OR NOT secret) {"" if thing_id is None else "AND thing = :id"}
             ORDER BY rolls.id DESC LIMIT :limit""",
-        {"thing": thing_id, "limit": _bounded(limit)},
+        {"id": thing_id, "limit": bounded(limit), "secrets": secrets},
     )
     return [
-        LoggedRoll(step, at, thing, name, text, json.decode(detail))
-        for step, at, thing, name, text, detail in rows
+        LoggedRoll(step, at, thing, name, text, json.decode(detail), bool(secret))
+        for step, at, thing, name, text, detail, secret in rows
     ]
 
 
@@ -86,15 +127,25 @@ def last_known_as(tx: Transaction, kind: Kind, key: str) -> int | None:
     return int(row[0]) if row else None
 
 
-def last_step(tx: Transaction, thing_id: int) -> tuple[int, str]:
-    """The number and summary of the newest step still in force on a thing, or 0."""
-    row = tx.sql.execute(
-        """SELECT step, summary FROM changes JOIN steps ON id = step
-           WHERE thing = ? AND undone IS NULL ORDER BY step DESC LIMIT 1""",
-        [thing_id],
-    ).fetchone()
-    return (row[0], row[1]) if row else (0, "")
+def departed(
+    tx: Transaction, kind: Kind, limit: int, *, key: str | None = None, id: int | None = None
+) -> list[Departed]:
+    """The last to go comes first. It was removed, or else its coming was undone."""
+    rows = tx.sql.execute(
+        """SELECT thing, key, name, body, gone, at FROM (
+               SELECT thing, coalesce(old_key, new_key) AS key, name,
+                      coalesce(old_body, new_body) AS body, max(coalesce(undone, applied)) AS gone
+               FROM changes WHERE old_key IS NOT new_key AND kind = :kind
+               AND iif(undone IS NULL, new_key, old_key) IS NULL
+               AND thing NOT IN (SELECT id FROM things) GROUP BY thing
+           ) JOIN steps ON id = gone
+           WHERE key = coalesce(:key, key) AND thing = coalesce(:id, thing)
+           ORDER BY gone DESC, thing LIMIT :limit""",
+        {"kind": kind, "key": key and bindable(key), "id": id, "limit": bounded(limit)},
+    )
+    return list(map(Departed._make, rows))
 
 
-def _bounded(limit: int) -> int:
-    return max(0, min(limit, 2**62))
+def bounded(number: int) -> int:
+    """SQLite refuses a number that is too large."""
+    return max(0, min(number, 2**62))

@@ -1,13 +1,13 @@
 """The secret links of a shared campaign. A change advances the sequence, but cannot be undone."""
 
 import secrets
-from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from statwright.storage.author import Author, Role
 from statwright.storage.transaction import Transaction
 
-Role: TypeAlias = Literal["gm", "player", "invitation"]
+__all__ = ["Link", "Role", "delete", "every", "find", "issue"]
 
 _TOKEN_BYTES = 18
 _LINKS = "SELECT id, token, role, character, ruleset, label FROM links"
@@ -22,6 +22,10 @@ class Link(Struct, frozen=True):
     # The game that an invitation is for.
     ruleset: str
     label: str
+
+    @property
+    def author(self) -> Author:
+        return Author(self.role, self.character, self.id)
 
 
 def every(tx: Transaction) -> list[Link]:

@@ -1,122 +1,100 @@
-"""Undo and redo: put back the snapshots on one side of a step."""
+"""Undo and redo: apply changes backwards or forwards, and keep track of what they moved."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from statwright.errors import ConflictError, RefusedError
-from statwright.storage.history import last_step
+from statwright.errors import CampaignError, ConflictError
+from statwright.storage import changes, patch
+from statwright.storage.changes import Change
 from statwright.storage.transaction import Kind, Thing, Transaction
 
-_CHANGES = """SELECT step, summary, thing, kind, name, old_key, old_body, new_key, new_body
-              FROM changes JOIN steps ON id = step"""
 
+@dataclass(slots=True)
+class Move:
+    """One thing going from what it was before the reversal to what it is after."""
 
-class Move(NamedTuple):
-    """One thing going from what it is now to what it was, or was going to be."""
-
-    step: int
-    summary: str
     id: int
     kind: Kind
     name: str
     source: Thing | None
     target: Thing | None
+    # Whether the target is a mixture of fields that the thing has never had before.
+    untried: bool = False
 
 
-def undo(tx: Transaction, thing_id: int | None = None, step: int | None = None) -> list[Move]:
-    """Reverse a step, by default the last one done or redone; with a thing, only its part."""
-    if step is None and thing_id is None:
-        newest = "SELECT max(applied) FROM changes WHERE undone IS NULL"
-        where, number = "applied", tx.sql.execute(newest).fetchone()[0] or 0
-    else:
-        where, number = "step", last_step(tx, thing_id or 0)[0] if step is None else step
-    in_force = _moves(
-        tx, f"{where} = ? AND undone IS NULL", min(max(number, 0), 2**62), forward=False
-    )
-    if not (moves := _part(tx, in_force, thing_id)):
-        if step is None:
-            raise RefusedError("There is nothing to undo.")
-        raise RefusedError(f"Step {step} has no change to undo. See the history for those that do.")
-    _apply(tx, moves, "undone", "undone = :now")
-    return moves
+class Rewind:
+    """One undo or redo. Raising inside the transaction is what takes it back."""
 
+    def __init__(self, tx: Transaction, *, forward: bool) -> None:
+        self.tx, self.forward = tx, forward
+        self.moves: dict[int, Move] = {}
+        # The number and summary of each step reversed, in order.
+        self.steps: dict[int, str] = {}
+        # Those that cannot be stored, since something else has their key.
+        self.displaced: list[Move] = []
 
-def redo(tx: Transaction, thing_id: int | None = None) -> list[Move]:
-    """Put back what the newest undo took away, unless anything has changed since.
+    def take(self, wanted: list[Change]) -> None:
+        """Reverse these, or refuse if another change to the same field stands in the way."""
+        for change in sorted(wanted, key=lambda each: each.step, reverse=not self.forward):
+            if other := changes.obstacle(self.tx, change):
+                undone = "the undoing of " if other.undone else ""
+                culprit = f"{undone}step {other.step} ({other.summary})"
+                raise self.refusal(change, f"{culprit} has changed {change.name} since.")
+            self._reverse(change)
+        self._store({change.id for change in wanted})
 
-    With a thing, only its part is put back, and only its own changes stand in the way.
-    """
-    mine = "" if thing_id is None else "AND thing = :thing"
-    newest = f"SELECT max(undone) FROM changes WHERE undone IS NOT NULL {mine}"
-    batch = tx.sql.execute(newest, {"thing": thing_id}).fetchone()[0]
-    if batch is None:
-        raise RefusedError("There is nothing to redo.")
-    moves = _part(tx, _moves(tx, "undone = ?", batch, forward=True), thing_id)
-    later = "SELECT thing FROM changes WHERE step > ? AND undone IS NULL ORDER BY step DESC"
-    if thing_id is None and (row := tx.sql.execute(later, [batch]).fetchone()):
-        raise blocked(moves[0], "redone", tx, row[0], "has been taken since it was undone")
-    _apply(tx, moves, "redone", "undone = NULL, applied = :now")
-    return moves
+    def take_through(self, step: int) -> None:
+        """Undo a step, and before it each later one that stands in its way."""
+        waiting = [step]
+        while waiting:
+            wanted = changes.of_step(self.tx, waiting[-1], undone=False)
+            if other := next(filter(None, (changes.obstacle(self.tx, c) for c in wanted)), None):
+                waiting.append(other.step)
+            else:
+                self.take(wanted)
+                waiting.pop()
 
+    def refusal(self, change: Change, reason: str) -> ConflictError:
+        verb = "redone" if self.forward else "undone"
+        return ConflictError(f"Step {change.step} ({change.summary}) cannot be {verb}: {reason}")
 
-def blocked(move: Move, verb: str, tx: Transaction, by: int, why: str) -> ConflictError:
-    """The refusal for a move that the newest step on the thing `by` stands in the way of."""
-    step, summary = last_step(tx, by)
-    culprit = f"step {step} ({summary})" if step else "an undo"
-    return ConflictError(f"Step {move.step} ({move.summary}) cannot be {verb}: {culprit} {why}.")
-
-
-def _moves(tx: Transaction, where: str, value: int, *, forward: bool) -> list[Move]:
-    moves = []
-    for row in tx.sql.execute(f"{_CHANGES} WHERE {where} ORDER BY thing", [value]):
-        step, summary, thing_id, kind, name = row[:5]
-        old, new = (
-            None if body is None else Thing(thing_id, kind, key, tx.step, body)
-            for key, body in (row[5:7], row[7:9])
+    def _reverse(self, change: Change) -> None:
+        tx = self.tx
+        if (move := self.moves.get(change.id)) is None:
+            now = tx.get(change.id)
+            move = self.moves[change.id] = Move(change.id, change.kind, change.name, now, now)
+        move.target = self._other_side(move.target, change)
+        move.untried = bool(change.patch) and (move.untried or not changes.is_in_turn(tx, change))
+        marking = "undone = NULL, applied = ?" if self.forward else "undone = ?"
+        tx.sql.execute(
+            f"UPDATE changes SET {marking} WHERE step = ? AND thing = ?",
+            [tx.step, change.step, change.id],
         )
-        source, target = (old, new) if forward else (new, old)
-        moves.append(Move(step, summary, thing_id, kind, name, source, target))
-    return moves
+        self.steps[change.step] = change.summary
+        tx.mark()
 
+    def _other_side(self, now: Thing | None, change: Change) -> Thing | None:
+        key = change.new_key if self.forward else change.old_key
+        body = change.new_body if self.forward else change.old_body
+        if change.patch:
+            try:
+                body = patch.applied(now.body if now else "", change.patch, forward=self.forward)
+            except ValueError:
+                raise CampaignError(
+                    f"{change.name} is not as step {change.step} left it, so the campaign is"
+                    " damaged. Go back to a backup."
+                ) from None
+            if now and change.old_key == change.new_key:
+                key = now.key
+        if key is None or body is None:
+            return None
+        return Thing(change.id, change.kind, key, self.tx.step, body)
 
-def _part(tx: Transaction, moves: list[Move], thing_id: int | None) -> list[Move]:
-    if thing_id is None:
-        return moves
-    own = [move for move in moves if move.id == thing_id]
-    passing = [m for m in moves if m.kind == "character" and not (m.source and m.target)]
-    if own and passing == own:
-        # The rest of the step followed from their coming or going, such as a place in the fight.
-        rest = [move for move in moves if move.id != thing_id and move.kind != "ruleset"]
-        own += [move for move in rest if _is_current(tx, move)]
-    return own
-
-
-def left_in_force(tx: Transaction, step: int) -> list[str]:
-    """The names of the groups, or the fight, that the step changed and that stay changed."""
-    rows = tx.sql.execute(
-        "SELECT name FROM changes WHERE step = ? AND undone IS NULL AND kind IN ('group', 'fight')",
-        [step],
-    )
-    return [name for (name,) in rows]
-
-
-def _is_current(tx: Transaction, move: Move) -> bool:
-    now = tx.get(move.id)
-    unchanged = (now and now.body) == (move.source and move.source.body)
-    return unchanged and last_step(tx, move.id)[0] <= move.step
-
-
-def _apply(tx: Transaction, moves: list[Move], verb: str, marking: str) -> None:
-    for move in moves:
-        if not _is_current(tx, move):
-            raise blocked(move, verb, tx, move.id, f"has changed {move.name} since")
-    tx.sql.executemany("DELETE FROM things WHERE id = ?", ([move.id] for move in moves))
-    for move in moves:
-        if move.target:
-            if holder := tx.find(move.kind, move.target.key):
-                raise blocked(move, verb, tx, holder.id, f"has taken the place of {move.name}")
-            tx.sql.execute("INSERT INTO things VALUES (?, ?, ?, ?, ?)", move.target)
-    tx.sql.executemany(
-        f"UPDATE changes SET {marking} WHERE step = :step AND thing = :thing",
-        ({"now": tx.step, "step": move.step, "thing": move.id} for move in moves),
-    )
-    tx.mark()
+    def _store(self, ids: Iterable[int]) -> None:
+        moves = {id: self.moves[id] for id in ids} | {move.id: move for move in self.displaced}
+        sql, self.displaced = self.tx.sql, []
+        sql.executemany("DELETE FROM things WHERE id = ?", ([id] for id in moves))
+        insert = "INSERT OR IGNORE INTO things VALUES (?, ?, ?, ?, ?)"
+        for move in moves.values():
+            if move.target and not sql.execute(insert, move.target).rowcount:
+                self.displaced.append(move)

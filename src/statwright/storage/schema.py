@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from statwright.storage.patch import difference
+
 # "StWr", which marks an SQLite file as a campaign.
 APPLICATION_ID = 0x53745772
 
@@ -61,11 +63,56 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             label TEXT NOT NULL
         )""",
     ),
+    (
+        # What was asked for, as a kind and a JSON object, and what happened, as a JSON list.
+        "ALTER TABLE steps ADD kind TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE steps ADD fields TEXT NOT NULL DEFAULT '{}'",
+        "ALTER TABLE steps ADD events TEXT",
+        # The character who acted on the others, such as an attacker.
+        "ALTER TABLE steps ADD actor INTEGER",
+        "ALTER TABLE steps ADD by_role TEXT NOT NULL DEFAULT 'gm'",
+        "ALTER TABLE steps ADD by_character INTEGER",
+        "ALTER TABLE steps ADD by_link INTEGER",
+        # How many things it changed.
+        "ALTER TABLE steps ADD count INTEGER NOT NULL DEFAULT 0",
+        """UPDATE steps SET kind = format_1_kind(summary),
+           count = (SELECT count(*) FROM changes WHERE step = id)""",
+        # The fields that changed. Whole bodies stay only where a thing came, went or was damaged.
+        "ALTER TABLE changes ADD patch TEXT",
+        """UPDATE changes SET patch = difference(old_body, new_body)
+           WHERE old_body IS NOT NULL AND new_body IS NOT NULL""",
+        "UPDATE changes SET old_body = NULL, new_body = NULL WHERE patch IS NOT NULL",
+        "CREATE INDEX changes_applied_by_thing ON changes (thing, applied) WHERE undone IS NULL",
+        "DROP INDEX changes_of_key",
+        "CREATE INDEX changes_of_key ON changes (kind, step) WHERE old_key IS NOT new_key",
+        "ALTER TABLE rolls ADD secret INTEGER NOT NULL DEFAULT 0",
+        # What recent requests were told, for when one is sent again. `request` is a digest.
+        """CREATE TABLE answers (
+            id INTEGER PRIMARY KEY,
+            key TEXT NOT NULL UNIQUE,
+            request BLOB NOT NULL,
+            answer BLOB NOT NULL
+        )""",
+    ),
 )
+
+# Format 1 recorded a step's kind only as the start of its summary. Any other start is an action.
+_FORMAT_1_KINDS = (
+    *("new", "edit", "rename", "copy", "remove", "import", "generate", "optimize", "convert"),
+    *("effect", "end effect", "check", "roll", "add", "drop", "track", "untrack"),
+    *("fight start", "fight join", "fight next", "fight leave", "fight end", "group", "ungroup"),
+    *("undo", "redo", "link", "revoke link", "rules add", "settings", "sample parties"),
+)
+
+
+def _format_1_kind(summary: str) -> str:
+    return next((kind for kind in _FORMAT_1_KINDS if f"{summary} ".startswith(f"{kind} ")), "do")
 
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Call inside a write transaction, so that a file is upgraded whole or not at all."""
+    connection.create_function("difference", 2, difference)
+    connection.create_function("format_1_kind", 1, _format_1_kind)
     for statements in MIGRATIONS[version:]:
         for statement in statements:
             connection.execute(statement)

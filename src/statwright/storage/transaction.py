@@ -3,9 +3,16 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from contextlib import contextmanager
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-Kind: TypeAlias = Literal["character", "ruleset", "group", "settings", "fight"]
+from msgspec import json
+
+from statwright.storage.author import current_author
+from statwright.storage.patch import difference
+
+# A creature has a character's body, and lives in the bestiary.
+Kind: TypeAlias = Literal["character", "creature", "ruleset", "group", "settings", "fight"]
 
 _THING = "SELECT id, kind, key, revision, body FROM things"
 
@@ -24,6 +31,14 @@ class Listing(NamedTuple):
     ruleset: str
 
 
+class Intent(NamedTuple):
+    """What was asked for: as plain data for programs, and as a summary for people."""
+
+    kind: str
+    fields: dict[str, Any]
+    summary: str
+
+
 class _Pending(NamedTuple):
     kind: Kind
     name: str
@@ -37,9 +52,17 @@ class Transaction:
         self.sql = connection
         # The number that this step will have, if it changes or rolls anything.
         self.step = 0
-        self.summary = ""
+        self.intent: Intent | None = None
+        # What happened, as plain data. Events alone do not make a step.
+        self.events: list[Any] = []
+        # The character who acts on the others. To undo their part is to undo the whole step.
+        self.actor: int | None = None
         self._pending: dict[int, _Pending] = {}
         self._marked = False
+
+    @property
+    def summary(self) -> str:
+        return self.intent.summary if self.intent else ""
 
     def sequence(self) -> int:
         """A number that every commit advances."""
@@ -66,25 +89,28 @@ class Transaction:
         """Each key with its id, read from the index alone."""
         return dict(self.sql.execute("SELECT key, id FROM things WHERE kind = ?", [kind]))
 
-    def listings(self) -> list[Listing]:
-        """Every character, without decoding any."""
+    def listings(self, kind: Kind = "character") -> list[Listing]:
+        """Every character, or every creature, without decoding any."""
         rows = self.sql.execute(
             "SELECT id, json_extract(body, '$.name'), json_extract(body, '$.ruleset')"
-            " FROM things WHERE kind = 'character' AND json_valid(body) ORDER BY id"
+            " FROM things WHERE kind = ? AND json_valid(body) ORDER BY id",
+            [kind],
         )
         return list(map(Listing._make, rows))
 
-    def insert(self, kind: Kind, key: str, body: str, name: str, note: str = "") -> Thing:
+    def insert(
+        self, kind: Kind, key: str, body: str, name: str, note: str = "", *, id: int | None = None
+    ) -> Thing:
+        """`id` is for something that comes back."""
         cursor = self.sql.execute(
-            "INSERT INTO things (kind, key, revision, body) VALUES (?, ?, ?, ?)",
-            [kind, key, self.step, body],
+            "INSERT INTO things VALUES (?, ?, ?, ?, ?)", [id, kind, key, self.step, body]
         )
         thing = Thing(cursor.lastrowid or 0, kind, key, self.step, body)
         self._journal(thing.id, _Pending(kind, name, note, None, thing))
         return thing
 
     def update(self, old: Thing, key: str, body: str, name: str, note: str = "") -> Thing:
-        if (key, body) == (old.key, old.body):
+        if key == old.key and (body == old.body or difference(old.body, body) == "[]"):
             return old
         self.sql.execute(
             "UPDATE things SET key = ?, revision = ?, body = ? WHERE id = ?",
@@ -98,10 +124,12 @@ class Transaction:
         self.sql.execute("DELETE FROM things WHERE id = ?", [old.id])
         self._journal(old.id, _Pending(old.kind, name, note, old, None))
 
-    def log_roll(self, thing_id: int | None, name: str, text: str, detail: str) -> None:
+    def log_roll(
+        self, thing_id: int | None, name: str, text: str, detail: str, *, secret: bool = False
+    ) -> None:
         self.sql.execute(
-            "INSERT INTO rolls (step, thing, name, text, detail) VALUES (?, ?, ?, ?, ?)",
-            [self.step, thing_id, name, text, detail],
+            "INSERT INTO rolls VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            [self.step, thing_id, name, text, detail, secret],
         )
         self.mark()
 
@@ -113,32 +141,51 @@ class Transaction:
     def is_step(self) -> bool:
         return self._marked or bool(self._pending)
 
-    def begin_step(self, summary: str) -> None:
-        self.step, self.summary = self.sequence() + 1, summary
+    @contextmanager
+    def part(self) -> Iterator[None]:
+        """A part of the step, which leaves no trace if it fails."""
+        before = self.intent, [*self.events], self.actor, {**self._pending}, self._marked
+        self.sql.execute("SAVEPOINT part")
+        try:
+            yield
+        except Exception:
+            # A full disk has rolled everything back already.
+            if self.sql.in_transaction:
+                self.sql.execute("ROLLBACK TO part")
+                self.sql.execute("RELEASE part")
+            self.intent, self.events, self.actor, self._pending, self._marked = before
+            raise
+        self.sql.execute("RELEASE part")
+
+    def begin_step(self) -> None:
+        self.step = self.sequence() + 1
 
     def end_step(self) -> None:
         if not self.is_step:
             return
-        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        summary = bindable(self.summary)
-        self.sql.execute("INSERT INTO steps VALUES (?, ?, ?)", [self.step, now, summary])
-        self.sql.executemany(
-            "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?1, NULL, ?6, ?7, ?8, ?9)",
+        assert self.intent
+        changes = self.sql.executemany(
+            "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?1, NULL, ?6, ?7, ?8, ?9, ?10)",
             (
-                (
-                    self.step,
-                    thing_id,
-                    kind,
-                    name,
-                    note,
-                    old and old.key,
-                    new and new.key,
-                    old and old.body,
-                    new and new.body,
-                )
+                (self.step, thing_id, kind, name, note, *_sides(old, new))
                 for thing_id, (kind, name, note, old, new) in self._pending.items()
                 if old or new
             ),
+        )
+        by = current_author()
+        self.sql.execute(
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                self.step,
+                time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+                bindable(self.intent.summary),
+                bindable(self.intent.kind),
+                json.encode(self.intent.fields).decode(),
+                json.encode(self.events).decode() if self.events else None,
+                self.actor,
+                *(by.role, by.character, by.link),
+                max(changes.rowcount, 0),
+            ],
         )
 
     def _journal(self, thing_id: int, change: _Pending) -> None:
@@ -146,6 +193,14 @@ class Transaction:
             note = "; ".join(dict.fromkeys(filter(None, [earlier.note, change.note])))
             change = change._replace(old=earlier.old, note=note)
         self._pending[thing_id] = change
+
+
+def _sides(old: Thing | None, new: Thing | None) -> tuple[str | None, ...]:
+    """The old and new keys, and then the old and new bodies or else the patch between them."""
+    if old and new and (patch := difference(old.body, new.body)):
+        return old.key, new.key, None, None, patch
+    keys = old.key if old else None, new.key if new else None
+    return *keys, old.body if old else None, new.body if new else None, None
 
 
 def is_row_id(number: int) -> bool:

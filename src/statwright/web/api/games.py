@@ -5,7 +5,6 @@ from msgspec import structs
 from pydantic import Field
 
 from statwright.errors import ConflictError
-from statwright.service.outcome import describe
 from statwright.service.rulesets import Addition, GameRow
 from statwright.service.settings import Settings
 from statwright.views.overview import Overview
@@ -78,7 +77,7 @@ def settings(visit: Anyone, ruleset: str) -> CurrentSettings:
 def configure(visit: GM, ruleset: str, body: Configure) -> Settings:
     """Change the settings that are given."""
     campaign = visit.campaign
-    with campaign.changing(describe("settings", body.values)):
+    with campaign.locked():
         if body.revision not in (None, fingerprint(campaign.settings(ruleset))):
             raise ConflictError("The settings have changed since you looked. Check, and try again.")
         return campaign.configure(ruleset, body.values, body.method, body.options, body.reset)

@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from statwright.service import permissions
-from statwright.service.history import Reversal
+from statwright.service.undo import Reversal
 from statwright.storage.history import LoggedRoll, Step
 from statwright.web import live
 from statwright.web.api.routes import Api, Body, InAddress, Limit, Named
