@@ -37,9 +37,10 @@ def test_a_file_that_appears_meanwhile_is_not_replaced(tmp_path):
     assert path.read_text() == "theirs"
 
 
-@pytest.mark.parametrize("ending", ["", "-wal", "-shm"])
+@pytest.mark.parametrize("ending", ["", "-journal"])
 def test_the_campaign_is_never_replaced(party, tmp_path, ending):
     part = tmp_path / f"{party.path.name}{ending}"
+    part.touch()
     (soft := tmp_path / "soft.json").symlink_to(part)
     (hard := tmp_path / "hard.json").hardlink_to(part)
     for path in (part, soft, hard):
@@ -84,10 +85,10 @@ def test_a_backup_taken_during_play_is_whole_and_has_the_history(campaign, tmp_p
         assert copy["Ada"]["cp"] == points - 1
 
 
-def test_a_backup_never_lands_on_an_open_campaign(party, other):
-    other.new("vers", "Zed")
-    with pytest.raises(sw.ConflictError, match="is open"):
-        party.backup(other.path, force=True)
-    other.close()
+def test_a_backup_never_lands_on_a_campaign_in_mid_write(party, other):
+    with other.locked():
+        other.new("vers", "Zed")
+        with pytest.raises(sw.ConflictError, match="is open"):
+            party.backup(other.path, force=True)
     other.path.write_bytes(b"".join(party.backup_stream()))
     assert other["Ada"] == party["Ada"]
