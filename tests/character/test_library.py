@@ -23,7 +23,7 @@ def test_the_documented_tour(ada):
     assert ada.calc("turn", degrees=90, speed=60)["difficulty"] == 24
     assert ada.chance("avoidance", difficulty=15, cover=50) == 1
     assert ada.check("avoidance", difficulty=15, roll=12).success
-    assert "abs(13) + floor(6 * (5 - 1) * 1) + 0" in str(ada.explain("hp.max"))
+    assert "abs(13) + floor(6 * (5 - 1) * 1) + 0" in ada.explain("hp.max").in_full()
 
 
 @pytest.mark.parametrize("name", ["con", "CON", "Constitution", " constitution "])

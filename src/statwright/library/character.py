@@ -21,7 +21,8 @@ from statwright.play.attempt import Attempt, CheckResult, Rung
 from statwright.play.procedure import Performance
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
-from statwright.views.explanation import Explanation, explain
+from statwright.views.explanation import explain
+from statwright.views.explanation_model import Explanation
 from statwright.views.report import Report, compare
 from statwright.views.sheet import make_sheet, own_effects
 from statwright.views.sheet_model import EffectLine, Sheet

@@ -18,7 +18,7 @@ from statwright.language.syntax.tree import Node, Number, Value, walk
 from statwright.language.values import fold
 from statwright.play.attempt import Attempt
 from statwright.rules.model.inputs import find_key, span
-from statwright.rules.model.procedures import Check
+from statwright.rules.model.procedures import Calculator, Check
 
 _STEPS_TO_ASK = 1_000
 
@@ -155,17 +155,23 @@ def answer_chance(
 def calculate(
     state: State, name: str, typed: Mapping[str, Any], work: dice.Work | None = None
 ) -> dict[str, Value]:
-    ask = partial(answer_chance, state, work=work or dice.Work())
-
-    def evaluate(formula: Formula, params: Params) -> Any:
-        return formula(state.frame, params, ask)
-
     calculators = state.rules.calculators
     if (key := find_key(name, calculators)) is None:
         raise UnknownNameError.among("calculator", name, calculators)
-    params = read_params(state, calculators[key], typed, NoDice())
-    admit(calculators[key], params, evaluate)
-    results = {}
-    for output, formula in calculators[key].gives.items():
-        results[output] = params[output] = evaluate(formula, params)
-    return results
+    worked = work_out(state, calculators[key], typed, work or dice.Work())
+    return {output: worked[output] for output in calculators[key].gives}
+
+
+def work_out(
+    state: State, calculator: Calculator, typed: Mapping[str, Any], work: dice.Work
+) -> dict[str, Value]:
+    """Its parameters, lets and results."""
+
+    def evaluate(formula: Formula, params: Params) -> Any:
+        return formula(state.frame, params, partial(answer_chance, state, work=work))
+
+    params = read_params(state, calculator, typed, NoDice())
+    admit(calculator, params, evaluate)
+    for output, formula in calculator.gives.items():
+        params[output] = evaluate(formula, params)
+    return params

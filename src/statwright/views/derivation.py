@@ -1,19 +1,16 @@
-"""One step of an explanation: a formula, and the same with its values written in."""
+"""One step of the full working: a formula, and the same with its values written in."""
 
 from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
 
-from statwright.character.state import State
 from statwright.language import resolved
 from statwright.language.operators import SUMS
-from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax import tree
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Chain, Constant, Label, Name, Node, Value
-from statwright.rules.compile.definitions import Definition
-from statwright.rules.model.program import FormulaEffect
+from statwright.views.context import Context, Subject
 
 
 class Step(Struct, kw_only=True):
@@ -31,46 +28,35 @@ class Step(Struct, kw_only=True):
 class Reading:
     """Rewrites one resolved formula as two plain ones: with names, and with values."""
 
-    def __init__(self, state: State, params: Any = None) -> None:
-        self._state, self._params = state, params
+    def __init__(self, context: Context) -> None:
+        self._context, self._state, self._value = context, context.state, context.value
         self._because: list[str] = []
-        self.reads: list[str] = []
+        self._read: list[Node] = []
 
-    def step(self, definition: Definition) -> Step:
-        key = definition.label if ":" in definition.key else definition.key
-        return self.worked(
-            key, definition.label, self._state.values[definition.key], definition.node
-        )
+    def step(self, subject: Subject) -> Step:
+        taken = self._taken(subject.node)
+        self._read.insert(0, taken)
+        step = Step(key=subject.public_key, label=subject.label, value=subject.value)
+        if not (isinstance(taken, resolved.Stored) and taken.key == subject.key):
+            step.formula, step.working = show(self._named(taken)), show(self._valued(taken))
+            step.because = self._because
+        return step
 
-    def worked(self, key: str, label: str, value: Value, node: Node) -> Step:
-        taken = self._taken(node)
-        self.reads[:0] = resolved.keys_read(taken)
-        if isinstance(taken, resolved.Stored) and taken.key == key:
-            return Step(key=key, label=label, value=value)
-        formula, working = show(self._named(taken)), show(self._valued(taken))
-        return Step(
-            key=key,
-            label=label,
-            value=value,
-            formula=formula,
-            working=working,
-            because=self._because,
-        )
-
-    def _value(self, node: Node) -> Any:
-        return Formula(node)(self._state.frame, self._params)
+    @property
+    def reads(self) -> list[Subject]:
+        """What the step's branch and the conditions on the way to it have read."""
+        return self._context.read_by(tree.Items(tuple(self._read)))
 
     def _taken(self, node: Node) -> Node:
         """The formula without the branches not taken, or the effects that there are none of."""
         match node:
             case tree.If():
-                for condition, result in node.branches:
-                    holds = self._value(condition)
-                    self.reads += resolved.keys_read(condition)
-                    self._because.append(f"{show(self._named(condition))} is {str(holds).lower()}")
-                    if holds:
-                        return self._taken(result)
-                return self._taken(node.otherwise)
+                passed_over, held, result = self._context.branch(node)
+                for condition in [*passed_over, *filter(None, [held])]:
+                    self._read.append(condition)
+                    holds = str(condition is held).lower()
+                    self._because.append(f"{show(self._named(condition))} is {holds}")
+                return self._taken(result)
             case tree.Logic():
                 for count, operand in enumerate(node.operands, start=1):
                     if self._value(operand) == (node.operator == "or"):
@@ -94,20 +80,7 @@ class Reading:
         return _chain(terms)
 
     def _empty(self, node: Node) -> bool:
-        return isinstance(node, resolved.Adjustment) and not self._terms(node)
-
-    def _terms(self, node: resolved.Adjustment) -> list[tuple[str, Any]]:
-        terms = [
-            (each.name, each.applied)
-            for each in self._state.contributions
-            if each.key == node.key and not isinstance(each.applied, FormulaEffect)
-            if node.source != ("passing" if each.lasting else "lasting")
-        ]
-        if node.source == "net":
-            terms += [
-                (p.name, -p.cost) for p in self._state.purchases if p.key == node.key and p.cost
-            ]
-        return terms
+        return isinstance(node, resolved.Adjustment) and not self._context.shares(node)
 
     def _named(self, node: Node) -> Node:
         match node:
@@ -125,6 +98,9 @@ class Reading:
                 return Name(node.name)
             case resolved.Part(selector=resolved.Local(name=name) | resolved.Field(name=name)):
                 return Name(f"{name}.{node.part}".rstrip("."))
+            case resolved.Ask():
+                given = tuple((name, self._named(each)) for name, each in node.keywords)
+                return tree.Call(node.question, (Name(node.check),), given)
             case resolved.Given():
                 return tree.Call("given", (self._named(node.operand),))
             case resolved.Apply(name=""):
@@ -136,13 +112,13 @@ class Reading:
     def _valued(self, node: Node) -> Node:
         match node:
             case resolved.Adjustment():
-                return _sum(self._terms(node))
+                return _sum([(each.name, each.amount) for each in self._context.shares(node)])
             case resolved.Apply(name="sum", arguments=[resolved.Each() as each]):
                 names = [fields["name"] for fields in self._state.frame.lists[each.list]]
                 return _sum([t for t in zip(names, self._value(each), strict=True) if t[1]])
-            case (
-                Name() | resolved.Stored() | resolved.Local() | resolved.Given() | resolved.Apply()
-            ):
+            case Name() | resolved.Stored() | resolved.Local() | resolved.Given():
+                return Constant(self._value(node))
+            case resolved.Apply() | resolved.Ask():
                 return Constant(self._value(node))
             case Chain():
                 terms = [("+", node.first), *node.rest]

@@ -107,6 +107,11 @@ def shown(state: State, key: str) -> str:
     return f"{text} {definition.unit}" if definition.unit else text
 
 
+def table_key(calculator: str, row: str, column: str) -> str:
+    """The name by which a cell of a calculator's table is explained."""
+    return f"{calculator}.{row}.{column}"
+
+
 def switched_off(state: State, entry: Entry) -> list[str]:
     """An inactive entry's effects, as they were typed."""
     known = state.program.definitions
@@ -215,6 +220,7 @@ class _Drawing:
                 row = ["–"] * len(panel.columns)
             panel.rows.append(label[:1].upper() + label[1:])
             panel.table.append(row)
+            panel.keys.append([table_key(name, choice, output) for output in calculator.gives])
 
 
 def _list_panel(state: State, key: str, applied: _Lines) -> ListPanel:

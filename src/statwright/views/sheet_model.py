@@ -46,7 +46,7 @@ class Panel(Struct, kw_only=True):
     - `pools`: `pools`.
     - `matrix`: `cells` row by row, under `columns` and beside `rows`.
     - `graph`: `cells` and a `graph`.
-    - `calculator`: a `table` of text, under `columns` and beside `rows`.
+    - `calculator`: a `table` of text, under `columns` and beside `rows`; `keys` explain its cells.
     """
 
     label: str
@@ -57,6 +57,7 @@ class Panel(Struct, kw_only=True):
     columns: list[str] = []
     rows: list[str] = []
     table: list[list[str]] = []
+    keys: list[list[str]] = []
     graph: Graph | None = None
     # Whether these are the player's own trackers rather than the game's values.
     trackers: bool = False

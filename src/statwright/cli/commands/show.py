@@ -11,7 +11,6 @@ from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, dim, red, table, unbroken, wrap
 from statwright.service.characters import Row
 from statwright.service.ledger import Saved
-from statwright.views.explanation import Explanation
 from statwright.views.sheet_model import Condition, Pool
 
 # A longer roster is listed without working out any sheet.
@@ -68,22 +67,26 @@ def emit_sheet(saved: Saved) -> None:
     emit(saved, lambda: sheet_lines(saved.character.sheet()))
 
 
-@command("explain", example="statwright explain Ada VALUE\nstatwright explain Ada Rope")
+@command("explain", example="statwright explain Ada VALUE\nstatwright explain Ada Rope --full")
 @click.argument("who", metavar="NAME", shell_complete=suggestions.characters)
 @click.argument(
     "words", nargs=-1, required=True, metavar="VALUE", shell_complete=suggestions.values
 )
-def explain_command(who: str, words: tuple[str, ...]) -> None:
-    """Show how a number came about: its formula, the values in it, effects and rulings.
+@click.option("--full", is_flag=True, help="Every formula as the ruleset has it, and every value.")
+def explain_command(who: str, words: tuple[str, ...], full: bool) -> None:
+    """Show how a number came about, in the game's own words, with its effects and rulings.
 
-    VALUE is a key or a label on the sheet, a tracker, or an entry of a list.
+    VALUE is a key or a label on the sheet, a tracker, an entry of a list, or the row and column
+    of a table.
     """
     explanation = open_campaign().get(who).explain(" ".join(words))
-    emit(explanation, lambda: _explanation_lines(explanation))
+    emit(
+        explanation, lambda: _explanation_lines(explanation.in_full() if full else str(explanation))
+    )
 
 
-def _explanation_lines(explanation: Explanation) -> list[str]:
-    title, *rest = str(explanation).split("\n")
+def _explanation_lines(explanation: str) -> list[str]:
+    title, *rest = explanation.split("\n")
     lines = wrap(bold(title))
     for line in rest:
         lines += (

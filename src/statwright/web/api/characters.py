@@ -12,7 +12,7 @@ from statwright.service.characters import Roster
 from statwright.service.ledger import Saved
 from statwright.service.outcome import Outcome
 from statwright.service.samples import Samples
-from statwright.views.explanation import Explanation
+from statwright.views.explanation_model import Explanation
 from statwright.views.sheet_model import Sheet
 from statwright.web.api.routes import Api, Body, InPath, Limit, Revision, Seed, Several, Typed
 from statwright.web.visit import GM, Building, Seated, Visit

@@ -1,0 +1,114 @@
+"""What an explanation reads: one formula, and all that is in its sight."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from statwright.character.state import State
+from statwright.language.resolved import Adjustment, Local, keys_read
+from statwright.language.scalar.compiler import Asker, Formula, Params
+from statwright.language.syntax.tree import If, Node, Number, walk
+from statwright.rules.model.program import FormulaEffect
+
+
+class Share(NamedTuple):
+    """One part of the total that an `Adjustment` reads."""
+
+    name: str
+    amount: Number
+    # Whether it is the gap of a number that was entered as printed.
+    printed: bool = False
+
+
+class Branch(NamedTuple):
+    passed_over: list[Node]
+    # The condition that held, unless none did.
+    held: Node | None
+    result: Node
+
+
+class Context(Struct, frozen=True):
+    """A character and, for an entry's or a calculator's formula, its fields or parameters."""
+
+    state: State
+    params: Params = {}
+    labels: Mapping[str, str] = {}
+    # The formulas behind some of the parameters: those kept out of sight, and those shown.
+    lets: Mapping[str, Node] = {}
+    results: Mapping[str, Node] = {}
+    ask: Asker | None = None
+
+    def value(self, node: Node) -> Any:
+        return Formula(node)(self.state.frame, self.params, self.ask)
+
+    def branch(self, node: If) -> Branch:
+        passed_over: list[Node] = []
+        for condition, result in node.branches:
+            if self.value(condition):
+                return Branch(passed_over, condition, result)
+            passed_over.append(condition)
+        return Branch(passed_over, None, node.otherwise)
+
+    def shares(self, node: Adjustment) -> list[Share]:
+        """A formula effect is not among them: the sheet adds it as a term of its own."""
+        state, key = self.state, node.key
+        shares = [
+            Share(each.name, each.applied)
+            for each in state.contributions
+            if each.key == key and not isinstance(each.applied, FormulaEffect)
+            if node.source != ("passing" if each.lasting else "lasting")
+        ]
+        if key in state.record.printed and node.source != "passing":
+            shares.insert(0, Share("to match the printed number", state.record.printed[key], True))
+        if node.source == "net":
+            shares += [Share(p.name, -p.cost) for p in state.purchases if p.key == key and p.cost]
+        return shares
+
+    def read_by(self, node: Node) -> "list[Subject]":
+        """All that the formula names and that has a working."""
+        names = [each.name for each in walk(node) if isinstance(each, Local)]
+        keys = [key for key in keys_read(node) if key in self.state.values]
+        return [*filter(None, map(self.local, names)), *map(self.subject, keys)]
+
+    def subject(self, key: str) -> "Subject":
+        """A value on the sheet."""
+        state, definition = self.state, self.state.program.definitions[key]
+        return Subject(key, definition.label, state.values[key], definition.node, Context(state))
+
+    def local(self, name: str) -> "Subject | None":
+        """A parameter that has a formula of its own."""
+        node = self.lets.get(name) or self.results.get(name)
+        return Subject(name, self.labels[name], self.params[name], node, self) if node else None
+
+
+class Subject(NamedTuple):
+    """Something that has a working."""
+
+    key: str
+    label: str
+    value: Any
+    node: Node
+    context: Context
+
+    @property
+    def on_sheet(self) -> bool:
+        return not self.context.params
+
+    @property
+    def identity(self) -> tuple[bool, str]:
+        return self.on_sheet, self.key
+
+    @property
+    def stat(self) -> str:
+        return self.context.state.program.definitions[self.key].stat if self.on_sheet else ""
+
+    @property
+    def public_key(self) -> str:
+        """The amount of a formula effect goes by the effect's name."""
+        return self.label if self.on_sheet and ":" in self.key else self.key
+
+
+def entry_context(state: State, list_key: str, fields: Params) -> Context:
+    labels = {key: field.label for key, field in state.rules.lists[list_key].fields.items()}
+    return Context(state, fields, labels)
