@@ -51,5 +51,5 @@ class Explanation(Struct, kw_only=True):
     def _framing(self, working: list[str]) -> str:
         remarks = [f"Effect: {effect}" for effect in self.effects]
         remarks += [f"Ruling: {ruling.text} {ruling.reason}".strip() for ruling in self.rulings]
-        heading = [f"{self.label}: {self.text or 'blank'}", *filter(None, [self.about])]
+        heading = [f"{self.label} = {self.text}", *filter(None, [self.about])]
         return "\n".join([*heading, *working, *[""] * bool(remarks), *remarks])

@@ -32,7 +32,7 @@ _AFTERWORDS = {
     "abs": "without its sign",
 }
 # A hidden value or a let is written out where it is used. Past these, it gets a line of its own.
-_MOST_WRITTEN_OUT, _DEEPEST_WRITTEN_OUT, _LARGEST_WRITTEN_OUT = 100, 4, 60
+_MOST_WRITTEN_OUT, _DEEPEST_WRITTEN_OUT, _LARGEST_WRITTEN_OUT = 30, 4, 60
 
 
 class Reader:
