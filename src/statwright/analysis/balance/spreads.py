@@ -15,8 +15,7 @@ from msgspec import structs
 from statwright.analysis import limits
 from statwright.analysis.balance.model import Bar, Spread
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.generate.draws import make_draw
-from statwright.analysis.generate.population import Population, populate
+from statwright.analysis.generate.population import Population, draw_for, populate
 from statwright.analysis.optimize.point_buy import grid
 from statwright.analysis.optimize.solver import unproved
 from statwright.errors import LimitError
@@ -37,8 +36,8 @@ class Census:
     def __init__(self, blueprint: Blueprint, sample: int, seed: int) -> None:
         self.blueprint, self._size, self._seed = blueprint, sample, seed
         # A method that can make nobody says why here.
-        populate(blueprint, 1, [], seed)
-        self._draw = make_draw(blueprint)
+        self._draw = draw_for(blueprint)
+        populate(blueprint, 1, [], seed, self._draw)
         ranges = [
             blueprint.sheets.call(compare, blueprint.sheets.inputs[key], int(end))
             for key, values in self._draw.values.items()
@@ -78,7 +77,7 @@ class Census:
     def _sample(self) -> Population:
         if self._size > self._room:
             raise LimitError(f"For a game this large, the sample is limited to {self._room:,}.")
-        return populate(self.blueprint, self._size, [], self._seed)
+        return populate(self.blueprint, self._size, [], self._seed, self._draw)
 
     def _spread(self, definition: Definition) -> Spread | None:
         tally, exact = self.tally(self.blueprint.sheets.value(definition.key))

@@ -7,7 +7,7 @@ import numpy as np
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.generate.draws import make_draw
+from statwright.analysis.generate.draws import Draw, make_draw
 from statwright.analysis.generate.exact_random import generator
 from statwright.analysis.optimize.optimum import explain_failure, refuse, unmet
 from statwright.analysis.optimize.point_buy import ImpossibleError
@@ -78,10 +78,14 @@ class Population:
 
 
 def populate(
-    blueprint: Blueprint, count: int, require: Sequence[str], seed: int | None
+    blueprint: Blueprint,
+    count: int,
+    require: Sequence[str],
+    seed: int | None,
+    draw: Draw | None = None,
 ) -> Population:
     """Everyone in `batches`, together."""
-    found = [(each.scores, len(each)) for each in batches(blueprint, count, require, seed)]
+    found = [(each.scores, len(each)) for each in batches(blueprint, count, require, seed, draw)]
     scores = {
         key: arrays.stacked([(each[key], size) for each, size in found]) for key in blueprint.open
     }
@@ -89,13 +93,14 @@ def populate(
 
 
 def batches(
-    blueprint: Blueprint, count: int, require: Sequence[str], seed: int | None
+    blueprint: Blueprint,
+    count: int,
+    require: Sequence[str],
+    seed: int | None,
+    draw: Draw | None = None,
 ) -> Iterator[Population]:
     """`count` characters, in constant memory. The same arguments and seed give the same ones."""
-    try:
-        draw = make_draw(blueprint, blueprint.requirements(require))
-    except ImpossibleError:
-        _give_up(blueprint, require, unmet(require))
+    draw = draw or draw_for(blueprint, require)
     rng, made, drawn = generator(seed), 0, 0
     largest = max(_FIRST_BATCH, min(_BATCH, _BATCH_CELLS // (len(blueprint.sheets) + 1)))
     while made < count:
@@ -110,6 +115,14 @@ def batches(
             yield Population(blueprint, _only(scores, kept), found)
         if drawn * draw.effort >= limits.FRUITLESS_DRAWS:
             _check_progress(blueprint, require, count, made, drawn, draw.effort)
+
+
+def draw_for(blueprint: Blueprint, require: Sequence[str] = ()) -> Draw:
+    """How to draw the open scores. It is costly to make, so it can be made once and passed in."""
+    try:
+        return make_draw(blueprint, blueprint.requirements(require))
+    except ImpossibleError:
+        _give_up(blueprint, require, unmet(require))
 
 
 def _only(scores: Mapping[str, Column], rows: Any) -> dict[str, Column]:
