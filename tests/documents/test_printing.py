@@ -2,10 +2,11 @@
 
 import io
 import re
+import subprocess
+import sys
 from html import unescape
 
 import pytest
-import typst
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
@@ -19,8 +20,7 @@ MARKUP = ["#[*x*]", "<b>Bo</b>", '#panic("x") $a$ \\ "q"', "[a](b) `c` &amp; _d_
 
 @pytest.fixture(autouse=True)
 def no_system_fonts(monkeypatch):
-    fonts = typst.Fonts(include_system_fonts=False)
-    monkeypatch.setattr(pdf, "_fonts", lambda: fonts)
+    monkeypatch.setattr(pdf, "_FONTS", {"include_system_fonts": False})
 
 
 def pages(document):
@@ -134,3 +134,28 @@ def test_html_needs_nothing_else(party):
 def test_too_many_for_a_pdf():
     with pytest.raises(sw.LimitError, match="at most 500 characters"):
         render([sw.ruleset("vers").new("Ada")] * 501, "pdf")
+
+
+def test_typst_and_its_memory_stay_out_of_the_callers_process():
+    program = """if True:
+        import sys, statwright as sw
+        from statwright.documents.export_formats import render
+        assert render([sw.ruleset("vers").new("Bo")], "pdf").data.startswith(b"%PDF")
+        assert "typst" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_failure_of_the_typesetter_names_its_cause(monkeypatch, tmp_path):
+    (broken := tmp_path / "broken.py").write_text("raise MemoryError('no room')")
+    monkeypatch.setattr(pdf, "_TYPESETTER", broken)
+    with pytest.raises(sw.FileError, match="MemoryError: no room"):
+        render([sw.ruleset("vers").new("Bo")], "pdf")
+
+
+def test_a_list_too_wide_for_its_columns_puts_the_rest_after_the_name():
+    game = inline_game(
+        '[lists.arms]\ninputs = { a = 1, kind = "bludgeoning", b = 2, c = 3, e = 4 }'
+    )
+    bo = game.new("Bo").with_entry("arms", "Club")
+    assert "A B C Club Kind bludgeoning, E 4 1 2 3" in shown(render([bo], "pdf"))

@@ -15,6 +15,7 @@ from statwright.views.sheet_model import Cell, EntryLine, ListPanel, Panel, Pool
 
 _LONGEST_IN_A_BOX = 11
 _MOST_TILES = 8
+_MOST_COLUMNS, _LONGEST_IN_A_COLUMN = 3, 10
 
 
 class Line(Struct, kw_only=True):
@@ -189,7 +190,7 @@ def _line(cell: Cell) -> Line:
         label=cell.label,
         short=cell.short,
         text=cell.text,
-        boxed=is_number and not cell.text[:1].isupper(),
+        boxed=is_number and not (cell.text[:1].isupper() or cell.text[:2].isalpha()),
         changed=cell.changed,
         parts=[part.text if part else None for part in cell.parts],
     )
@@ -209,9 +210,23 @@ def _share(cell: Cell, ends: tuple[int, int]) -> float:
 
 
 def _listing(panel: ListPanel) -> Listing:
-    return Listing(panel.label, panel.columns, list(map(_item, panel.entries)))
+    """A list has half of a page's width. What its columns cannot hold goes after each name."""
+    narrow = [
+        index
+        for index in range(len(panel.columns))
+        if all(len(entry.cells[index]) <= _LONGEST_IN_A_COLUMN for entry in panel.entries)
+    ][:_MOST_COLUMNS]
 
+    def item(entry: EntryLine) -> Item:
+        cells = enumerate(zip(panel.columns, entry.cells, strict=True))
+        spilt = [
+            f"{label} {text}" for index, (label, text) in cells if text and index not in narrow
+        ]
+        remarks = [", ".join(spilt), entry.effects, "not active" * (not entry.active), entry.notes]
+        return Item(
+            entry.name, [entry.cells[at] for at in narrow], "; ".join(filter(None, remarks))
+        )
 
-def _item(entry: EntryLine) -> Item:
-    remarks = [entry.effects, "" if entry.active else "not active", entry.notes]
-    return Item(entry.name, entry.cells, "; ".join(filter(None, remarks)))
+    return Listing(
+        panel.label, [panel.columns[at] for at in narrow], list(map(item, panel.entries))
+    )
