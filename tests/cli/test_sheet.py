@@ -45,7 +45,7 @@ def test_what_has_changed_is_marked_without_color(cli):
     assert has_row(text, "Hit Points", "░" * 24, "-1/37")
     assert "3 rounds left" in text
     assert text.index("Dying") < text.index("Hit Points")
-    assert has_row(text, "Sprint", "60", "300", "90")
+    assert has_row(text, "Sprint", "0", "0", "0")
     assert "House rules" in text
 
 

@@ -11,13 +11,16 @@ import statwright as sw
 VERSION_1 = Path(__file__).parent / "1"
 VALUES = json.loads((VERSION_1 / "values.json").read_text("utf-8"))
 ZOE = "Zoë Łukasz 龍"
+# Results that a correction to the game has moved: the unconscious go nowhere.
+STILL = {"run": 0, "swim": 0}
 
 
 def assert_everyone_is_whole(campaign):
     assert campaign.roster().total == len(VALUES)
     for name, expected in VALUES.items():
         values = sw.plain(campaign[name].values)
-        assert {key: values.get(key) for key in expected} == expected
+        corrected = expected | (STILL if expected.get("unconscious") and "run" in expected else {})
+        assert {key: values.get(key) for key in expected} == corrected
     zoe = campaign[ZOE]
     assert [(effect.name, effect.rounds) for effect in zoe.effects] == [("Blessed", 2)]
     assert (zoe.without_entry("Riddles")["renown"], zoe.typed(play=False)["luck"]) == (5, 2)

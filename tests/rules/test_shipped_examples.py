@@ -43,7 +43,8 @@ def test_a_reversal_is_short_and_makes_a_difference(path):
 
 def test_every_ruling_has_a_reversal():
     def rulings(game):
-        return {(game.ruleset.lineage[0], each.key) for each in game.ruleset.base.rulings}
+        patches = [game.ruleset.base.spec, *game.ruleset.options.values()]
+        return {(game.ruleset.lineage[0], key) for patch in patches for key in patch.rulings}
 
     standing = set().union(*(rulings(sw.ruleset(each)) for each in bundled_ids()))
     for overlay in map(sw.ruleset, REVERSALS):

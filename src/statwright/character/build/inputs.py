@@ -140,10 +140,11 @@ class Entering:
         self, definition: Definition, typed: Any, target: Input | None
     ) -> dict[str, Any]:
         number = read_number(typed)
-        text = read_text(typed, definition.label) if number is None else str(number)
+        keeps_text = definition.input and not definition.type.numeric
+        # In a text, such as dice, the sign of "+2" has a meaning.
+        text = read_text(typed, definition.label) if number is None or keeps_text else str(number)
         for notation in definition.notations:
             if (found := notation.read(text, self.inputs)) is not None:
-                keeps_text = definition.input and not definition.type.numeric
                 return ({definition.key: text} if keeps_text else {}) | found
         if target and number is not None:
             return {target.key: number}

@@ -1,6 +1,6 @@
 """The functions that only make sense inside a ruleset: tables, lists, dice ranges and text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,9 @@ from statwright.errors import ExpressionError, LimitError, RefusedError
 from statwright.language import types
 from statwright.language.operators import FUNCTIONS
 from statwright.language.resolved import Apply
-from statwright.language.syntax.tree import Node, Number, Value
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import Chain, Dice, Label, Node, Number, Unary, Value, walk
 from statwright.language.types import Type
 from statwright.language.values import computed, fold, show_signed, show_value
 from statwright.rules.load.mistakes import AlreadyReportedError
@@ -82,10 +84,37 @@ def _dice_bound(side: int, name: str) -> Callable[[str], Number]:
     return bound
 
 
-def _takes(name: str, wanted: Type, gives: Type) -> Callable[..., Type]:
+@lru_cache(maxsize=1024)
+def _dice_only(expression: str) -> str:
+    """The terms that roll, in a fixed order, so that two results can be compared."""
+    terms = sorted(_rolled_terms(parse(expression), 1))
+    return "".join(terms).removeprefix("+") or "0"
+
+
+def _rolled_terms(node: Node, sign: int) -> Iterator[str]:
+    match node:
+        case Label():
+            yield from _rolled_terms(node.operand, sign)
+        case Unary(operator="-"):
+            yield from _rolled_terms(node.operand, -sign)
+        case Chain(rest=[("+" | "-", _), *_]):
+            for operator, term in [("+", node.first), *node.rest]:
+                yield from _rolled_terms(term, sign if operator == "+" else -sign)
+        case _ if any(isinstance(each, Dice) for each in walk(node)):
+            term = show(node) if isinstance(node, Dice) else f"({show(node)})"
+            yield ("+" if sign > 0 else "-") + term
+
+
+@lru_cache(maxsize=1024)
+def _added_to(usual: str, written: str) -> str:
+    return _text(usual, written) if written.startswith(("+", "-")) else written
+
+
+def _takes(name: str, wanted: Type, gives: Type, count: int = 1) -> Callable[..., Type]:
     def typing(*given: Type) -> Type:
-        if len(given) != 1 or not wanted.accepts(given[0]):
-            raise ExpressionError(f"{name}(…) takes one value, which is {wanted}.")
+        if len(given) != count or not all(map(wanted.accepts, given)):
+            values = "one value, which is" if count == 1 else f"{count} values, which are"
+            raise ExpressionError(f"{name}(…) takes {values} {wanted}.")
         return gives
 
     return typing
@@ -97,4 +126,6 @@ BUILT_IN: dict[str, tuple[Callable[..., Any], Callable[..., Type]]] = {
     "signed": (show_signed, _takes("signed", types.NUMBER, types.TEXT)),
     "lowest": (_dice_bound(0, "lowest"), _takes("lowest", types.DICE, types.WHOLE)),
     "highest": (_dice_bound(1, "highest"), _takes("highest", types.DICE, types.WHOLE)),
+    "dice_only": (_dice_only, _takes("dice_only", types.DICE, types.DICE)),
+    "added_to": (_added_to, _takes("added_to", types.DICE, types.DICE, 2)),
 }
