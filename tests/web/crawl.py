@@ -3,6 +3,8 @@
 from html.parser import HTMLParser
 
 HTML = {"accept": "text/html"}
+# What a browser accepts when it follows a link.
+NAVIGATING = {"accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
 
 class Page(HTMLParser):

@@ -26,6 +26,22 @@ def test_typing_one_score_leaves_the_other_rolls_alone(table):
     assert scores(table.gm, seed=7, values={"Constitution": 18}) == rolled | {"con": 18}
 
 
+def test_changing_one_scores_dice_leaves_the_other_rolls_alone(table):
+    rolled = scores(table.gm, seed=7)
+    changed = scores(table.gm, seed=7, values={"con.dice": "5d2 + 30"})
+    assert changed["con"] >= 35
+    assert changed == rolled | {"con": changed["con"]}
+
+
+def test_a_score_that_is_a_plain_input_is_asked_for_once(table):
+    rules = """format = 1
+        inputs.brawn = { default = 1, min = 0, tags = "attribute" }
+        methods.points = { scores = "attribute", max = 4, cost = "score", budget = 6 }
+    """
+    table.gm.post("/api/games", params={"name": "lantern.toml"}, content=rules).raise_for_status()
+    assert table.gm.get("/new/lantern").text.count('name="values:brawn"') == 1
+
+
 def test_moves_apply_to_the_draft_and_to_what_is_saved(table):
     rolled = scores(table.gm, seed=7)
     swap = {"action": "swap", "params": {"first": "con", "second": "str"}}
@@ -115,9 +131,9 @@ def test_an_invitation_makes_one_character_however_many_try_at_once(shared):
     with ThreadPoolExecutor(6) as pool:
         [made] = [each.json() for each in pool.map(attempt, range(6)) if each.is_success]
     assert shared.campaign.roster().total == 1
-    assert clients[0].get("/").status_code == 401
-    sheet = shared.client().get(made["link"], follow_redirects=True)
-    assert sheet.url.path == f"/characters/{made['id']}"
+    for link in (made["link"], shared.server.site.url(invitation)):
+        sheet = shared.client().get(link, follow_redirects=True)
+        assert sheet.url.path == f"/characters/{made['id']}"
 
 
 def test_a_taken_name_cannot_be_tried_for_free(shared):

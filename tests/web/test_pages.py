@@ -3,8 +3,11 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import statwright.web
 from statwright.rules.load.layers import bundled_ids
+from statwright.web.fields import effect_targets
 from statwright.web.pages.listing import PAGE_ROWS
 from tests.web.crawl import HTML, Page, crawl
 
@@ -120,6 +123,47 @@ def test_odds_are_drawn_from_the_address(table):
     for awkward in ("5", "d20 >= 15", "d6 / 7", "100d20", "d2 * 1000000"):
         assert "<rect" in table.gm.get("/odds", params={"e": awkward}).text
     assert "Column 4" in table.gm.get("/odds", params={"e": "3d6r"}).text
+
+
+def test_a_row_of_several_totals_says_which_its_chance_counts_from(table):
+    query = {"e": ["3d6+2", "d100"], "view": "at_least", "total": 15}
+    text = table.gm.get("/odds", params=query).text
+    assert re.search(r">15 or more</th><td>25.93%</td><td>86.00%<", text)
+    assert re.search(r"At least 15[\s\S]*25.93%</b> 3d6\+2[\s\S]*86.00%</b> d100", text)
+
+
+def test_a_slip_in_the_odds_form_is_shown_in_it(table):
+    text = table.gm.get("/odds", params={"e": "d6!", "depth": "2.5"}, headers=HTML).text
+    assert "Most extra rolls for one die must be a whole number, not &#39;2.5&#39;" in text
+    assert "<rect" in text
+
+
+def test_effects_are_offered_on_what_the_sheet_shows(table):
+    targets = effect_targets(table.campaign.new("bean-me", "Ada"))
+    keys = {key for group in targets.values() for key in group}
+    assert {"con", "con.mod", "hp.max", "initiative"} <= keys
+    assert not keys & {"con.learn", "con.low", "con.skill_points", "budget", "minor_points"}
+
+
+def test_a_list_that_is_not_rolled_says_so(table):
+    rules = 'format = 1\nid = "own"\nlists.lore.about = "What is known."'
+    table.gm.post("/api/games", content=rules).raise_for_status()
+    table.campaign.new("own", "Ace")
+    for name, says_so in (("gear", False), ("lore", True)):
+        table.campaign.add("Ace", name, f"Some {name}")
+        assert ("gives no roll" in table.gm.get(f"/characters/{table.id('Ace')}").text) == says_so
+
+
+@pytest.mark.parametrize("name", ["My Game", "draft #2", "50% more?"])
+def test_any_id_makes_working_addresses(table, name):
+    rules = "format = 1\ninputs.grit = 2"
+    added = table.gm.post("/api/games", params={"name": f"{name}.toml"}, content=rules).json()
+    table.campaign.new(added["id"], "Ada")
+    pages = crawl(table.gm, skip=lambda path: any(game in path for game in bundled_ids()))
+    [form] = [text for path, text in pages.items() if path.startswith("/dialogs/settings")]
+    route = next(attrs["data-api"] for tag, attrs in Page(form).elements if tag == "form")
+    table.gm.request(*route.split(" "), json={"values": {"grit": 3}}).raise_for_status()
+    assert table.campaign.settings(added["id"]).values == {"grit": 3}
 
 
 def test_no_template_or_script_names_a_game():

@@ -51,6 +51,12 @@ class Row(Struct, frozen=True):
     cells: tuple[Cell, ...]
     is_tail: bool = False
 
+    def label_for(self, view: str) -> str:
+        """What the cells' `view` is the chance of: with several totals, it counts from one end."""
+        if self.low == self.high or view == "exactly":
+            return self.label
+        return f"{self.low} or more" if view == "at_least" else f"{self.high} or less"
+
 
 class OddsTable(Struct, frozen=True):
     """`bin_width` is None where each total, tails apart, has a row to itself."""

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, count
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from msgspec import Struct, structs
 
@@ -22,29 +22,11 @@ from statwright.rules.compile.methods import Method, Score
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
-from statwright.service import characters, links, permissions, settings
+from statwright.service import links, permissions, settings
 from statwright.service.ledger import Ledger, Saved, Session
+from statwright.service.recipes import Recipe, steady_build
 from statwright.service.settings import Settings
 from statwright.storage.links import Link
-
-
-class Move(Struct):
-    """An action that an option brings, such as swapping two scores."""
-
-    action: str
-    params: dict[str, Any] = {}
-
-
-class Recipe(Struct, kw_only=True):
-    """The same recipe, with a seed, always comes to the same character."""
-
-    ruleset: str
-    name: str = ""
-    values: dict[str, Any] = {}
-    method: str | None = None
-    options: list[str] = []
-    seed: int | None = None
-    moves: list[Move] = []
 
 
 class ScoreLine(Struct, kw_only=True):
@@ -91,6 +73,8 @@ class Draft(Struct, kw_only=True):
     # The moves on offer, and whether any has been made.
     moves: list[Action]
     moved: bool
+    # Why the last move could not be made, if it could not.
+    refused: StatwrightError | None
     # The inputs that an invited player may set; None for the GM.
     allowed: set[str] | None
     # The options that this visitor is shown.
@@ -110,7 +94,7 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
     with session.reading() as ledger:
         game = ledger.game(recipe.ruleset)
         table = settings.read(ledger, game.id)
-        build, allowed = _follow(session, ledger, recipe, invitation)
+        build, allowed, refused = _follow(ledger, recipe, invitation)
         _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
     options = game.ruleset.choose(chosen)
     rules, state = game.ruleset.rules(options), build.state
@@ -130,6 +114,7 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
         terms=permissions.terms_of(rules, [method]) | permissions.behind(rules, [method.array]),
         moves=list(_moves(game, rules, options).values()),
         moved=bool(recipe.moves),
+        refused=refused,
         allowed=allowed,
         offered=permissions.open_options(game, table) if invitation else list(game.ruleset.options),
         named=bool(recipe.name.strip()),
@@ -140,22 +125,23 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
     """Save what the recipe comes to, and spend the invitation in the same step."""
     with session.changing("new") as ledger:
         game = ledger.game(recipe.ruleset)
-        build = _follow(session, ledger, recipe, invitation)[0]
+        build = _follow(ledger, recipe, invitation)[0]
         character = game.accept(build, recipe.name)
         if invitation:
-            links.spend(ledger, invitation)
             character = character.renamed(_free_name(ledger, character.name))
         moves = Counter(fold(move.action) for move in recipe.moves)
         made = "".join(f", {action} ({times})" for action, times in moves.items())
         saved = ledger.add(character, f"created in {game.name}{made}")
+        if invitation:
+            links.spend(ledger, invitation, saved.id)
         for key, roll in build.rolls.items():
             ledger.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
         return saved
 
 
 def _follow(
-    session: Session, ledger: Ledger, recipe: Recipe, invitation: Link | None
-) -> tuple[Build, set[str] | None]:
+    ledger: Ledger, recipe: Recipe, invitation: Link | None
+) -> tuple[Build, set[str] | None, StatwrightError | None]:
     game = ledger.game(recipe.ruleset)
     if invitation:
         offered = permissions.open_options(game, settings.read(ledger, game.id))
@@ -163,72 +149,38 @@ def _follow(
             raise RefusedError("The GM chooses the method and the options.")
         # An invitation has one set of rolls, however often the page is loaded.
         recipe = structs.replace(recipe, seed=zlib.crc32(invitation.token.encode()))
-    build, allowed = _with_steady_rolls(session, recipe), None
+    build, allowed = steady_build(ledger, recipe), None
     if invitation:
         untouched = structs.replace(recipe, name="Untouched", values={})
-        start = _draft(session, untouched).state
+        start = steady_build(ledger, untouched).state
         if start is None:
             raise RefusedError("The table's settings make no character. Tell the GM.")
         allowed = permissions.open_at_creation(ledger, start)
         if build.state:
             rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
             permissions.keep_within(start, build.state, allowed | rolled)
-    return _moved(game, build, recipe), allowed
+    build, refused = _moved(game, build, recipe)
+    return build, allowed, refused
 
 
-def _draft(session: Session, recipe: Recipe) -> Build:
-    return characters.draft(
-        session,
-        recipe.ruleset,
-        recipe.name,
-        recipe.values,
-        recipe.method,
-        recipe.options,
-        recipe.seed,
-    )
-
-
-def _with_steady_rolls(session: Session, recipe: Recipe) -> Build:
-    """Typing one score must not hand its dice on to the next, and so change all the others."""
-    build = _draft(session, recipe)
-    if build.state is None or not build.rolls:
-        return build
-    names, scores = build.state.rules.names, scores_of(build.state, _method(build.state))
-    typed = {each.key for each in scores} - build.rolls.keys() - names.optional
-    others = {k: value for k, value in recipe.values.items() if names.find(k) not in typed}
-    if others == recipe.values:
-        return build
-    full = _draft(session, structs.replace(recipe, values=others))
-    if full.state is None:
-        return build
-    kept = [each for each in scores if each.key in build.rolls]
-    state = build.state.storing({each.input: full.state.frame.stored[each.input] for each in kept})
-    return _reviewed_again(build, state.settled(), {e.key: full.rolls[e.key] for e in kept})
-
-
-def _moved(game: Game, build: Build, recipe: Recipe) -> Build:
+def _moved(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightError | None]:
     if build.state is None or not recipe.moves:
-        return build
+        return build, None
     character, dealer = Character(game, build.state), Dealer(recipe.seed)
     offered, refused = _moves(game, build.state.rules, build.state.record.options), []
     for move in recipe.moves:
         if not find_key(move.action, offered):
             raise UnknownNameError.among("move in the builder", move.action, offered)
         try:
-            character = character.perform(move.action, move.params, dealer)[0]
+            character, last = character.perform(move.action, move.params, dealer)[0], None
         except StatwrightError as error:
+            last = error
             refused.append(error.about("moves").problem)
-    moved = _reviewed_again(build, character.state, build.rolls)
-    moved.review.problems += refused
-    return moved
-
-
-def _reviewed_again(build: Build, state: State, rolls: dict[str, Any]) -> Build:
-    """What could not be read is still a problem; what the review found may no longer be."""
-    assert build.state
-    earlier, found = review(build.state).problems, review(state)
-    found.problems = [p for p in build.review.problems if p not in earlier] + found.problems
-    return Build(state, found, rolls)
+    # What could not be read is still a problem; what the review found may no longer be.
+    earlier, found = review(build.state).problems, review(character.state)
+    unread = [each for each in build.review.problems if each not in earlier]
+    found.problems = unread + found.problems + refused
+    return Build(character.state, found, build.rolls), last
 
 
 def _moves(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:

@@ -3,8 +3,10 @@
 from msgspec import structs
 
 from statwright.errors import RefusedError, UnknownNameError
-from statwright.rules.model.inputs import read_name
+from statwright.rules.model.inputs import Input, read_name
+from statwright.service import permissions
 from statwright.service.ledger import Ledger, One, Session, name_of
+from statwright.service.recipes import Recipe, steady_build
 from statwright.storage import links as stored
 from statwright.storage.links import Link, Role
 
@@ -55,11 +57,26 @@ def revoke(session: Session, link_id: int) -> Link:
         return link
 
 
-def spend(ledger: Ledger, invitation: Link) -> None:
-    """Call in the step that makes the character, so that two at once cannot both succeed."""
-    if stored.find(ledger.tx, invitation.token) is None:
+def spend(ledger: Ledger, invitation: Link, character: int) -> None:
+    """The invitation becomes the character's link, so its holder is never without a way in.
+
+    Call in the step that makes the character, so that two at once cannot both succeed.
+    """
+    if stored.find(ledger.tx, invitation.token) != invitation:
         raise RefusedError("This invitation has been used or revoked. Ask the GM for another.")
-    stored.delete(ledger.tx, invitation)
+    stored.assign(ledger.tx, invitation, character)
+
+
+def unset_budget(session: Session, ruleset: str) -> list[Input]:
+    """The inputs that the table has yet to set, if its method has a budget that needs them."""
+    with session.reading() as ledger:
+        build = steady_build(ledger, Recipe(ruleset=ruleset, name="Anyone"))
+    state, budget = build.state, build.review.budget
+    if state is None or budget is None or budget.total is not None:
+        return []
+    rules = state.rules
+    needed = permissions.behind(rules, [rules.methods[state.record.method].budget])
+    return [each for key, each in rules.inputs.items() if key in needed - state.values.keys()]
 
 
 def _only(ledger: Ledger, role: Role, character: int | None) -> Link:

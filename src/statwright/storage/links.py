@@ -48,6 +48,15 @@ def issue(
     return Link(cursor.lastrowid or 0, token, role, character, ruleset, label)
 
 
+def assign(tx: Transaction, link: Link, character: int) -> None:
+    """Make it a player's link, with the same token."""
+    tx.sql.execute(
+        "UPDATE links SET role = 'player', character = ?, ruleset = '', label = '' WHERE id = ?",
+        [character, link.id],
+    )
+    tx.mark()
+
+
 def delete(tx: Transaction, link: Link) -> None:
     tx.sql.execute("DELETE FROM links WHERE id = ?", [link.id])
     tx.mark()

@@ -1,16 +1,15 @@
 """Put the app together."""
 
 from functools import cache
-from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from statwright.errors import StatwrightError
 from statwright.web import api, dialogs, faults, openapi, pages
+from statwright.web.assets import Assets
 from statwright.web.gate import Gate
 from statwright.web.visit import Site
 
@@ -23,7 +22,7 @@ def make_app(site: Site) -> ASGIApp:
     app.openapi = cache(openapi.describe)  # type: ignore[method-assign]
     for router in ROUTERS:
         app.include_router(router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.mount("/static", Assets())
     for kind in (StatwrightError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, faults.answer)
     return Gate(app, site)

@@ -40,7 +40,7 @@ def make_chart(table: OddsTable, view: str) -> Chart:
     def point(x: float, row: Row, column: int) -> Point:
         chance = getattr(row.cells[column], view)
         height = 100 * 100 * float(chance) / (step * lines)
-        return Point(x, round(100 - height, 2), f"{row.label}: {percent(chance)}")
+        return Point(x, round(100 - height, 2), f"{row.label_for(view)}: {percent(chance)}")
 
     placed = list(zip(places, rows, strict=True))
     series = [

@@ -9,7 +9,9 @@ from starlette.exceptions import HTTPException
 
 from statwright import errors
 from statwright.errors import Problem
-from statwright.web.responses import as_json, render, render_result
+from statwright.web.questions import QuestionError
+from statwright.web.refusals import word
+from statwright.web.responses import as_json, render, render_block, render_result
 from statwright.web.visit import ForbiddenError, Visit
 
 _STATUSES: dict[type[Exception], int] = {
@@ -19,7 +21,6 @@ _STATUSES: dict[type[Exception], int] = {
     errors.CampaignError: 503,
 }
 _REFUSED = 422
-_MOST_PROBLEMS = 200
 
 
 class Fault(BaseModel):
@@ -32,6 +33,11 @@ class Fault(BaseModel):
 
 async def answer(request: Request, error: Exception) -> Response:
     visit: Visit = request.scope["visit"]
+    if isinstance(error, QuestionError):
+        shown = {"about": error.about, "token": error.token}
+        return render_block(
+            "questions.html", error.block, visit, _STATUSES[errors.ConflictError], **shown
+        )
     status, kind = _STATUSES.get(type(error), _REFUSED), type(error).__name__
     message, problems = str(error), list[Problem]()
     if isinstance(error, errors.ProblemsError):
@@ -48,8 +54,7 @@ async def answer(request: Request, error: Exception) -> Response:
         message = "The campaign cannot be read or saved. Tell the GM."
     if not visit.wants_html:
         return as_json({"error": message, "kind": kind, "problems": problems}, status)
-    left_out = max(0, len(problems) - _MOST_PROBLEMS)
-    fault = {"message": message, "problems": problems[:_MOST_PROBLEMS], "left_out": left_out}
-    if request.url.path.startswith(("/api/", "/dialogs/")):
+    fault = word(error, message)
+    if request.url.path.startswith(("/api/", "/dialogs/")) and not visit.navigating:
         return render_result("fault", visit, fault, status)
     return render("fault.html", visit, status, fault=fault, version="")

@@ -15,10 +15,13 @@ from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
+from statwright.service import permissions
 from statwright.service.campaign import Campaign
 from statwright.service.fights import FightView
 
+# The input and the list that every game starts with.
 NOTES = "notes"
+GEAR = "gear"
 _KINDS = {"text": types.TEXT, "whole": types.WHOLE, "flag": types.FLAG}
 
 
@@ -92,9 +95,24 @@ def option_sets(ruleset: Ruleset, offered: Iterable[str] | None) -> dict[str, li
     return dict(sorted(sets.items(), key=lambda item: not item[0]))
 
 
-def effect_targets(character: Character) -> dict[str, str]:
-    definitions = character.state.program.definitions
-    return {k: definitions[k].label for k in character.values if definitions[k].takes_effects}
+def effect_targets(character: Character) -> dict[str, dict[str, str]]:
+    """The labels of what a player would pick, under the sheet's own headings.
+
+    That is the numbers on the sheet, less those that are only counted: budgets and points to spend.
+    """
+    rules, definitions = character.state.rules, character.state.program.definitions
+    methods = rules.methods.values()
+    counted = permissions.behind(rules, [each.budget for each in methods]) & rules.inputs.keys()
+    counted |= rules.purses
+    groups: dict[str, dict[str, str]] = {}
+    for panel in sorted(character.sheet().panels, key=lambda each: bool(each.pools)):
+        keys = [f"{pool.key}.max" for pool in panel.pools] + [cell.key for cell in panel.cells]
+        keys += [part.key for cell in panel.cells for part in cell.parts if part]
+        for each in map(definitions.__getitem__, keys):
+            is_tally = each.key in counted or (each.input and each.input.play and each.stat)
+            if each.takes_effects and (each.key.endswith(".max") or not is_tally):
+                groups.setdefault(panel.label, {})[each.key] = each.label
+    return groups
 
 
 def numbers(rules: Rules) -> list[str]:

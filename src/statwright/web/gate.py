@@ -2,6 +2,7 @@
 
 import re
 import socket
+from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -12,12 +13,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from statwright import limits
 from statwright.errors import CampaignError
 from statwright.service import links
+from statwright.web.responses import render
 from statwright.web.visit import Site, Visit
 
 REQUEST_BYTES = 1024 * 1024
 
 _UPLOADS = "/api/import"
 _JOIN = "/join/"
+# What the page for those who have no link is drawn with.
+_OPEN_TO_ALL = ("/static/base.css", "/static/icon.svg")
 _COOKIE_SECONDS = 365 * 24 * 60 * 60
 _HOST = re.compile(r"([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 _ADDRESS = re.compile(r"[0-9.]+|\[.+\]")
@@ -43,7 +47,7 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        visit = scope["visit"] = Visit(self._site, None, "text/html" in headers.get("accept", ""))
+        visit = scope["visit"] = _arriving(self._site, headers)
 
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -69,15 +73,15 @@ class Gate:
 
     def _identify(self, path: str, headers: Headers, visit: Visit) -> Response | None:
         joining = path.startswith(_JOIN)
-        if self._site.shared:
+        if self._site.shared and path not in _OPEN_TO_ALL:
             token = path.removeprefix(_JOIN) if joining else self._token(headers)
             try:
                 visit.link = links.resolve(self._site.campaign, token)
             except CampaignError:
-                return PlainTextResponse("The campaign cannot be read. Tell the GM.", 503)
+                return _shut_out(visit, 503, "The campaign cannot be read. Tell the GM.")
             if visit.link is None:
                 message = "This table needs a link that is still in use. Ask the GM for one."
-                return PlainTextResponse(message, 401, {"www-authenticate": "Bearer"})
+                return _shut_out(visit, 401, message)
         if not joining:
             return None
         # The secret moves to a cookie, so that no address on screen or in a bookmark holds it.
@@ -96,6 +100,23 @@ class Gate:
             terms = f"Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax"
             added.append((b"set-cookie", f"{self._cookie}={visit.handed.token}; {terms}".encode()))
         return _HEADERS + added
+
+
+def _arriving(site: Site, headers: Headers) -> Visit:
+    # A browser lists many types when it follows a link. The scripts ask for HTML alone.
+    accepted = headers.get("accept", "")
+    wants_html, answers = "text/html" in accepted, headers.get("statwright-answers", "").split()
+    return Visit(site, None, wants_html, wants_html and "," in accepted, tuple(answers))
+
+
+def _shut_out(visit: Visit, status: int, message: str) -> Response:
+    if visit.navigating:
+        response = render("shut.html", visit, status, message=message)
+    else:
+        response = PlainTextResponse(message, status)
+    if status == HTTPStatus.UNAUTHORIZED:
+        response.headers["www-authenticate"] = "Bearer"
+    return response
 
 
 def _oversized(path: str, headers: Headers, visit: Visit) -> Response | None:

@@ -48,8 +48,11 @@ async def events(visit: Visit) -> AsyncIterator[str]:
         try:
             with visit.campaign.reading():
                 if sequence != (sequence := visit.campaign.sequence()):
-                    if visit.link and not links.resolve(visit.campaign, visit.link.token):
-                        return
+                    if visit.link:
+                        # An invitation that is used becomes a player's link.
+                        if not (link := links.resolve(visit.campaign, visit.link.token)):
+                            return
+                        visit.link = link
                     current = version(visit)
         except StatwrightError:
             # The page asks again, and is told the cause.

@@ -1,21 +1,29 @@
 """Turn results into responses. Templates escape everything, so users' text stays text."""
 
 import json
+from collections.abc import Iterable
+from contextlib import ExitStack
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
+from tempfile import TemporaryFile
 from typing import Any
 from urllib.parse import quote, urlencode
 
 import jinja2
 from fastapi import Response
+from fastapi.responses import StreamingResponse
 from markupsafe import Markup
+from starlette.types import Receive, Scope, Send
 
 from statwright.dice import percent
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import span, title
 from statwright.web import fields
+from statwright.web.refusals import word
 from statwright.web.visit import Visit
+
+_PIECE_BYTES = 1 << 20
 
 
 def render(template: str, visit: Visit, status: int = 200, /, **context: Any) -> Response:
@@ -23,10 +31,13 @@ def render(template: str, visit: Visit, status: int = 200, /, **context: Any) ->
 
 
 def render_result(block: str, visit: Visit, result: Any, status: int = 200) -> Response:
-    """One block of `results.html`."""
-    template = _templates().get_template("results.html")
-    context = template.new_context({"visit": visit, "result": result})
-    return _html("".join(template.blocks[block](context)), status)
+    return render_block("results.html", block, visit, status, result=result)
+
+
+def render_block(name: str, block: str, visit: Visit, status: int, /, **context: Any) -> Response:
+    template = _templates().get_template(name)
+    parts = template.blocks[block](template.new_context({"visit": visit, **context}))
+    return _html("".join(parts), status)
 
 
 def as_json(result: Any, status: int = 200) -> Response:
@@ -34,10 +45,32 @@ def as_json(result: Any, status: int = 200) -> Response:
 
 
 def download(data: bytes, file_name: str, media_type: str) -> Response:
-    return Response(data, media_type=media_type, headers=attachment(file_name))
+    return Response(data, media_type=media_type, headers=_attachment(file_name))
 
 
-def attachment(file_name: str) -> dict[str, str]:
+class LongDownload(StreamingResponse):
+    """Written out first, so that a refusal near the end is a message and not half a file.
+
+    The file that holds it has no name, and is closed however the download ends.
+    """
+
+    def __init__(self, pieces: Iterable[bytes], file_name: str, media_type: str) -> None:
+        with ExitStack() as on_failure:
+            self._file = on_failure.enter_context(TemporaryFile())
+            self._file.writelines(pieces)
+            on_failure.pop_all()
+        headers = _attachment(file_name) | {"content-length": str(self._file.tell())}
+        self._file.seek(0)
+        super().__init__(
+            iter(partial(self._file.read, _PIECE_BYTES), b""), 200, headers, media_type
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._file:
+            await super().__call__(scope, receive, send)
+
+
+def _attachment(file_name: str) -> dict[str, str]:
     return {"content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
 
 
@@ -88,6 +121,7 @@ def _templates() -> jinja2.Environment:
         "label": title,
         "qr_code": _qr_code,
         "plain": plain,
+        "refusal": word,
     }
     templates.globals |= {"address": address, "share": _share, "span": span, "fields": fields}
     for macros in ("forms", "ui", "panels", "explanation", "history"):

@@ -1,5 +1,6 @@
 """Listen on a socket and run the app."""
 
+import asyncio
 import ipaddress
 import socket
 import threading
@@ -8,7 +9,8 @@ from contextlib import contextmanager
 
 import ifaddr
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from statwright.errors import InputError, Remedy
 from statwright.service import links
@@ -18,6 +20,9 @@ from statwright.web.visit import Site
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"
+
+# How long requests are given to finish, once the server is told to stop.
+_GRACE_SECONDS = 3
 
 
 class Server:
@@ -73,14 +78,13 @@ def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
     """Answer requests on another thread until the block ends."""
     # No access log: it would print the links.
     config = uvicorn.Config(
-        app,
+        _cut_off_quietly(app),
         log_level="error",
         access_log=False,
         lifespan="off",
         ws="none",
         proxy_headers=False,
         server_header=False,
-        timeout_graceful_shutdown=3,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
@@ -89,8 +93,30 @@ def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
         yield
     finally:
         server.should_exit = True
+        thread.join(_GRACE_SECONDS)
+        server.force_exit = True
         thread.join()
         listener.close()
+
+
+def _cut_off_quietly(app: ASGIApp) -> ASGIApp:
+    """A request that is still at work when the server stops is told so, with no traceback."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        started = False
+
+        async def noting(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            await app(scope, receive, noting)
+        except asyncio.CancelledError:
+            if not started:
+                await PlainTextResponse("The server has been stopped.", 503)(scope, receive, send)
+
+    return answer
 
 
 def network_address() -> str:

@@ -44,6 +44,10 @@ class Visit:
     # None where the campaign is not shared, and so whoever reaches it is the GM.
     link: Link | None
     wants_html: bool
+    # Whether the answer will fill the window, rather than be placed in a page by a script.
+    navigating: bool = False
+    # What the person at the browser has answered to the questions that this request raised.
+    answers: tuple[str, ...] = ()
     # A link for the browser to keep from now on.
     handed: Link | None = None
 

@@ -51,3 +51,9 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture
+def sheet(table, visit):
+    table.campaign.new("bean-me", "Ada", {"con": 13, "level": 5}, "entered")
+    return visit(f"{table.address}/characters/{table.id('Ada')}")

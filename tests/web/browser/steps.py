@@ -6,7 +6,21 @@ from playwright.sync_api import expect
 def press(within, name):
     button = within.get_by_role("button", name=name, exact=True).first
     expect(button).not_to_have_attribute("aria-busy", "true")
+    settle(button.page)
     button.click()
+
+
+def settle(page):
+    """For a moment after a tap, the page takes no other."""
+    page.wait_for_function("() => !document.documentElement.matches('.settling')")
+
+
+def question(page):
+    return page.get_by_role("alertdialog")
+
+
+def answer(page, name):
+    press(question(page), name)
 
 
 def follow(page, name):

@@ -102,3 +102,55 @@ def test_bulletproof_blues_is_built_from_an_invitation(shared, visit):
     expect(page.get_by_role("radio")).to_have_count(0)
     assert create(page, shared)["endurance"] == 5
     assert [link.role for link in links.links(shared.campaign)] == ["gm", "player"]
+
+
+def test_the_draft_and_its_moves_outlast_a_reload_and_another_option(table, visit):
+    page = begin(visit, table, "bean-me")
+    field(page, "Constitution").fill("10")
+    field(page, "Strength").fill("10")
+    page.get_by_label("Leeching").check()
+    field(page, "Target").select_option("Strength")
+    press(page, "Leech")
+    expect(page.locator("#move-leech")).to_contain_text("Amount is needed.")
+    field(page, "Amount").fill("2")
+    press(page, "Leech")
+    expect(page.locator("#locked")).to_be_visible()
+    page.get_by_label("Rearranging").check()
+    expect(page.locator("#move-swap")).to_be_visible()
+    wisdom = int(field(page, "Wisdom").input_value())
+    follow(page, "Bean Me! Core")
+    page.go_back()
+    page.reload()
+    expect(field(page, "Strength")).to_have_value("12")
+    pip = create(page, table)
+    assert (pip["con"], pip["str"], pip["wis"]) == (8, 12, wisdom)
+    page.goto(f"{table.address}/new/bean-me")
+    expect(field(page, "Name")).to_have_value("")
+
+
+def test_a_move_waits_for_the_budget_to_be_spent(table, visit):
+    page = begin(visit, table, "bean-me")
+    page.get_by_role("radio", name="Points").check()
+    page.get_by_label("Leeching").check()
+    expect(page.locator("#move-leech")).to_contain_text("Finish the scores first")
+    expect(page.get_by_role("button", name="Leech", exact=True)).to_be_disabled()
+
+
+def test_choosing_a_skill_keeps_the_arranged_array(table, visit):
+    page = begin(visit, table, "dnd-5e")
+    page.get_by_role("radio", name="array").check()
+    page.get_by_role("combobox", name="Dexterity", exact=True).select_option("15")
+    field(page, "Stealth").select_option("expert")
+    expect(value(page, "stealth")).to_contain_text("+6")
+    assert create(page, table)["dex"] == 15
+
+
+def test_a_failed_preview_leaves_no_stale_budget(table, visit):
+    page = begin(visit, table, "bonus-stats")
+    page.route("**/api/drafts", lambda route: route.abort())
+    press(page, "Raise Strength")
+    expect(page.locator("#problems")).to_contain_text("The server did not answer")
+    expect(page.locator("#budget")).to_have_count(0)
+    page.unroute("**/api/drafts")
+    press(page, "Raise Strength")
+    expect(page.locator("#budget")).to_contain_text("of 12 spent")

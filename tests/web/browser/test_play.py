@@ -2,20 +2,13 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from statwright.service import links
 from statwright.web.server import Server
-from tests.web.browser.steps import field, finish, follow, open_dialog, press, value
+from tests.web.browser.steps import answer, field, finish, follow, open_dialog, press, value
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture
-def sheet(table, visit):
-    table.campaign.new("bean-me", "Ada", {"con": 13, "level": 5}, "entered")
-    return visit(f"{table.address}/characters/{table.id('Ada')}")
 
 
 def test_a_fight_is_played_from_two_browsers_and_undone(shared, visit):
@@ -147,6 +140,7 @@ def test_a_revoked_page_is_cleared(shared, visit):
     expect(player.get_by_role("heading", level=1)).to_have_text("Vesna")
     finish(dialog, "Close")
     press(gm, "Revoke the link for Vesna")
+    answer(gm, "Revoke it")
     expect(player.locator("body")).to_contain_text("Ask the GM for one.")
 
 
@@ -190,10 +184,12 @@ def test_no_page_is_wider_than_a_phone(table, visit):
     table.campaign.add_samples()
     table.campaign.rename("Ace", "A" * 200)
     page = visit(table.address, "phone")
+    page.set_viewport_size({"width": 320, "height": 568})
     paths = ["/", "/tracker", "/odds?e=3d6&e=d20", "/games/bean-me", "/history", "/new/bean-me"]
     for path in [*paths, *(f"/characters/{table.id(name)}" for name in ("A" * 200, "Vesna"))]:
         page.goto(table.address + path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
+    assert page.locator(".top nav").evaluate("bar => bar.scrollWidth <= bar.clientWidth")
 
 
 def test_a_game_is_set_up_generated_in_and_optimized(table, visit):
@@ -239,3 +235,15 @@ def test_a_ruleset_is_uploaded_and_then_played(table, visit):
         press(page, "Create")
     finish(open_dialog(page, "Rally"), "Rally")
     expect(value(page, "grit")).to_have_text("3")
+
+
+def test_a_first_visit_leads_to_a_fight(table, visit):
+    page = visit(table.address, "phone")
+    table.campaign.new("vers", "Vesna")
+    finish(open_dialog(page, "Start a fight"), "Start the fight")
+    expect(page.get_by_role("button", name="Next turn")).to_be_visible()
+    for _ in range(2):
+        table.campaign.undo()
+    page.goto(table.address)
+    press(page, "Add the sample party and play")
+    expect(page.get_by_role("button", name="Next turn")).to_be_visible()

@@ -1,17 +1,14 @@
 """Generate, optimize, convert and balance. A request gets less work than the command line does."""
 
-from collections.abc import Iterator
-from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal
 
 from fastapi import Response
-from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from statwright.analysis.limits import USUAL_BUILDS, USUAL_SAMPLE
 from statwright.service import analysis
 from statwright.web.api.routes import Api, Body, InPath, Seed, Typed
-from statwright.web.responses import attachment, download
+from statwright.web.responses import LongDownload, download
 from statwright.web.visit import GM
 
 if TYPE_CHECKING:
@@ -21,8 +18,6 @@ if TYPE_CHECKING:
 
 MOST_CSV_ROWS = 1_000_000
 MOST_EFFORT = 5
-
-_PIECE_BYTES = 1 << 20
 
 api = Api("Analysis")
 
@@ -72,11 +67,7 @@ def generate(visit: GM, body: Generate) -> analysis.Generated | Response:
     how = body.model_dump(exclude={"to", "group"})
     if body.to == "campaign":
         return analysis.generate(visit.campaign, group=body.group, **how)
-    # Written out first, so that a refusal near the end is a message and not half a file.
-    roster = TemporaryFile()  # noqa: SIM115
-    roster.writelines(analysis.generate_csv(visit.campaign, **how))
-    headers = attachment("generated.csv")
-    return StreamingResponse(_pieces(roster), media_type="text/csv", headers=headers)
+    return LongDownload(analysis.generate_csv(visit.campaign, **how), "generated.csv", "text/csv")
 
 
 @api("POST /optimize", "optimum")
@@ -99,10 +90,3 @@ def balance(visit: GM, body: Study) -> "Balance | Response":
         return report
     name = f"{visit.game(body.ruleset).id}-balance.html"
     return download(analysis.balance_html(report).encode(), name, "text/html")
-
-
-def _pieces(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        while piece := file.read(_PIECE_BYTES):
-            yield piece

@@ -7,10 +7,11 @@ from fastapi import Query
 from pydantic import Field
 
 from statwright.service import builder, links, permissions
-from statwright.service.builder import Draft, Recipe
+from statwright.service.builder import Draft
 from statwright.service.characters import Roster
 from statwright.service.ledger import Saved
 from statwright.service.outcome import Outcome
+from statwright.service.recipes import Recipe
 from statwright.service.samples import Samples
 from statwright.views.explanation_model import Explanation
 from statwright.views.sheet_model import Sheet
@@ -83,13 +84,12 @@ def roster(
 
 @api("POST /characters", "created")
 def new(visit: Building, body: New) -> Saved | Joined:
-    """The new character. An invitation is spent, and `link` is the player's from then on."""
+    """The new character. An invitation becomes its player's `link`."""
     with visit.campaign.changing("new"):
         saved = builder.create(visit.campaign, body.recipe(visit), visit.invitation)
         if not visit.invitation:
             return saved
         link = links.player_link(visit.campaign, saved.id)
-    visit.handed = link
     return Joined(saved.id, saved.character.name, visit.site.url(link))
 
 

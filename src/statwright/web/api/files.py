@@ -6,14 +6,13 @@ from datetime import date
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from statwright.documents.export_formats import Document
 from statwright.errors import InputError
 from statwright.service.imports import Existing, Imported
 from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Several, Upload, bare_name
-from statwright.web.responses import attachment, download
+from statwright.web.responses import LongDownload, download
 from statwright.web.visit import GM, Seated
 
 # Clients refuse a header that is much longer.
@@ -54,8 +53,7 @@ def blank(
 def backup(visit: GM) -> Response:
     """The whole campaign with its history, and without its links."""
     name = f"{visit.campaign.path.stem}-{date.today()}.campaign"
-    pieces = visit.campaign.backup_stream()
-    return StreamingResponse(pieces, headers=attachment(name), media_type="application/vnd.sqlite3")
+    return LongDownload(visit.campaign.backup_stream(), name, "application/vnd.sqlite3")
 
 
 @api("POST /import", "imported", openapi_extra=TAKES_A_FILE)

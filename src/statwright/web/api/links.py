@@ -1,10 +1,12 @@
 """Hand out and revoke links."""
 
 from msgspec import Struct, structs
+from pydantic import Field
 
 from statwright.service import links
 from statwright.storage.links import Link
-from statwright.web.api.routes import Api, Body, InPath
+from statwright.web.api.routes import Api, Body, InPath, Typed
+from statwright.web.questions import ask
 from statwright.web.visit import GM, Visit
 
 api = Api("Sharing")
@@ -13,6 +15,7 @@ api = Api("Sharing")
 class Invitation(Body):
     ruleset: str
     label: str = ""
+    settings: Typed = Field(default={}, description="The table's, such as a budget, to set first.")
 
 
 class AddressedLink(Link, frozen=True):
@@ -38,13 +41,19 @@ def player_link(visit: GM, one: InPath) -> AddressedLink:
 @api("POST /invitations", "link")
 def invite(visit: GM, body: Invitation) -> AddressedLink:
     """A link that lets a player build one character, under the table's settings."""
-    return _addressed(visit, links.invite(visit.campaign, body.ruleset, body.label))
+    campaign = visit.campaign
+    if body.settings:
+        campaign.configure(visit.game(body.ruleset).id, body.settings)
+    if unset := links.unset_budget(campaign, body.ruleset):
+        ask(visit, "budget", unset)
+    return _addressed(visit, links.invite(campaign, body.ruleset, body.label))
 
 
 @api("DELETE /links/{link_id}", "revoked")
 def revoke(visit: GM, link_id: int) -> Revoked:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
     with visit.campaign.changing("revoke link"):
+        ask(visit, "revoke", links.by_id(visit.campaign, link_id))
         if links.revoke(visit.campaign, link_id).role != "gm":
             return Revoked()
         replacement = links.gm_link(visit.campaign)

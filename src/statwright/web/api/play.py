@@ -1,5 +1,6 @@
 """Actions, effects, checks, calculators, entries, trackers and dice."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -9,10 +10,12 @@ from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import odds_chart
 from statwright.language.syntax.tree import Value
+from statwright.language.values import fold
 from statwright.play.attempt import CheckResult
 from statwright.service.ledger import One
 from statwright.service.outcome import Outcome
 from statwright.service.play import Chance
+from statwright.web import replacing
 from statwright.web.api.routes import Api, Body, InAddress, Named, Revision, Seed, Several, Typed
 from statwright.web.responses import download
 from statwright.web.visit import Seated, Visit
@@ -65,6 +68,9 @@ class Add(ByName):
 
 class Track(ByName):
     params: Typed = Field(default={}, description="`value`, `max`, `lose` and `gain`.")
+    revision: int | None = Field(
+        default=None, description="Refuse a `value` or `max` if there has been a change since."
+    )
     seed: Seed = None
 
 
@@ -87,6 +93,7 @@ def do(visit: Seated, body: Do) -> Outcome:
 def effect(visit: Seated, body: Effect) -> Outcome:
     """Add an effect. The same name again replaces it."""
     who = visit.who(body.named)
+    replacing.agreed_holders(visit, who, partial(replacing.effect, body.name))
     return visit.campaign.effect(who, body.name, body.changes, body.rounds, body.lasting)
 
 
@@ -120,6 +127,10 @@ def calc(visit: Seated, body: Calculation) -> dict[str, Value]:
 def add(visit: Seated, body: Add) -> Outcome:
     """Add a skill, item or the like to a list, or change the fields given."""
     who = visit.who(body.named)
+    # A form with a revision was opened on the entry. Any other means a new one.
+    old = partial(replacing.entry, body.list, body.name)
+    if body.revision is None and (holders := replacing.agreed_holders(visit, who, old)):
+        visit.campaign.drop(holders, body.name)
     return visit.campaign.add(who, body.list, body.name, body.fields, body.revision)
 
 
@@ -132,8 +143,15 @@ def drop(visit: Seated, body: ByName) -> Outcome:
 @api("POST /track", "outcome")
 def track(visit: Seated, body: Track) -> Outcome:
     """Start or change a number of one's own. With a `max` it is a pool."""
-    seed = visit.seed(body.seed)
-    return visit.campaign.track(visit.who(body.named), body.name, body.params, seed)
+    campaign, who, seed = visit.campaign, visit.who(body.named), visit.seed(body.seed)
+    # Losses and gains add up in any order, so only a number that is set can overwrite another.
+    if {"value", "max"} & set(map(fold, body.params)):
+        if body.revision is None:
+            replacing.agreed_holders(visit, who, partial(replacing.tracker, body.name))
+        with campaign.reading() as ledger:
+            for thing in ledger.things(who):
+                ledger.find(thing.id, body.revision)
+    return campaign.track(who, body.name, body.params, seed)
 
 
 @api("POST /untrack", "outcome")

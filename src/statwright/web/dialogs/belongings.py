@@ -5,6 +5,9 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from statwright.character.trackers import TRACKER_PARAMS
+from statwright.errors import UnknownNameError
+from statwright.library.character import Character
+from statwright.rules.model.inputs import title
 from statwright.web import fields
 from statwright.web.dialogs.chosen import Chosen, Ids, part_of
 from statwright.web.visit import Seated
@@ -23,13 +26,16 @@ def entry(visit: Seated, key: str, who: Ids = None, name: str = "") -> Response:
     chosen = Chosen(visit, who)
     owner = part_of("list", key, chosen.rules.lists)
     [panel] = [each for each in chosen.first.sheet().lists if each.key == key]
-    typed = part_of("entry", name, {e.name: e.typed for e in panel.entries}) if name else {}
+    typed = next((each.typed for each in panel.entries if each.name == name), None) if name else {}
+    if typed is None:
+        raise _gone(chosen.first, name)
     own = {k: each for k, each in owner.fields.items() if k != "name"}
     return chosen.render(
         "entry",
         owner=owner,
         name=name,
         params=fields.parameters(own, chosen.first, typed),
+        known=chosen.first.state.program.definitions,
         effects={k: amount for k, amount in typed.items() if k not in own},
         targets=fields.effect_targets(chosen.first),
     )
@@ -40,5 +46,19 @@ def tracker(
     visit: Seated, who: Ids = None, key: str = "", change: Literal["lose", "gain"] | None = None
 ) -> Response:
     chosen = Chosen(visit, who)
-    found = part_of("tracker", key, chosen.first.record.trackers) if key else None
-    return chosen.render("tracker", tracker=found, key=key, change=change, params=TRACKER_PARAMS)
+    character = chosen.first
+    found = character.record.trackers.get(key)
+    if key and not found:
+        raise _gone(character, title(key))
+    return chosen.render(
+        "tracker",
+        tracker=found,
+        key=key,
+        change=change,
+        params=TRACKER_PARAMS,
+        now={"value": character.values.get(key), "max": found and found.max},
+    )
+
+
+def _gone(character: Character, name: str) -> UnknownNameError:
+    return UnknownNameError(f"{character.name} no longer has {name}.")

@@ -1,16 +1,20 @@
 """The roster, the builder and the sheet."""
 
 import secrets
+from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from statwright.service import builder
-from statwright.service.builder import Recipe
+from statwright.service.recipes import Recipe
 from statwright.web import live
 from statwright.web.pages.listing import PAGE_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
 from statwright.web.visit import Anyone, Building, Seated
+
+_PARTY = 12
+_FIRST_STEPS = 30
 
 pages = Pages()
 
@@ -19,13 +23,17 @@ pages = Pages()
 def roster(visit: Anyone, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
     if not visit.is_gm:
         return RedirectResponse(f"/characters/{visit.character}" if visit.character else "/new")
-    return {"listing": listing_of(visit, q, group, page, PAGE_ROWS)}
+    listing, campaign = listing_of(visit, q, group, page, PAGE_ROWS), visit.campaign
+    few = not (q or group) and 0 < len(listing.roster.rows) == listing.roster.total <= _PARTY
+    # While the campaign is new, the page shows the way to a first fight.
+    untried = few and len(campaign.history(limit=_FIRST_STEPS)) < _FIRST_STEPS
+    return {"listing": listing, "gathering": untried and not campaign.fight()}
 
 
 @pages("/new", "games.html")
 def choose_game(visit: Building) -> Context | Response:
     if visit.invitation:
-        return RedirectResponse(f"/new/{visit.invitation.ruleset}")
+        return RedirectResponse(f"/new/{quote(visit.invitation.ruleset)}")
     return {"games": visit.campaign.games(), "choosing": True}
 
 

@@ -1,6 +1,7 @@
 """The games, their rules and the tools that study them."""
 
 from typing import Literal
+from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import RedirectResponse
@@ -16,7 +17,7 @@ pages = Pages()
 @pages("/games", "games.html")
 def games(visit: Anyone) -> Context | Response:
     if not visit.is_gm:
-        return RedirectResponse(f"/games/{visit.own_ruleset()}")
+        return RedirectResponse(f"/games/{quote(visit.own_ruleset())}")
     return {"games": visit.campaign.games(), "choosing": False}
 
 

@@ -1,15 +1,25 @@
 """Expressions compared on a chart."""
 
+from fractions import Fraction
+from typing import Any
+
 from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.errors import StatwrightError
+from statwright.language import types
+from statwright.language.syntax.tree import Number
+from statwright.rules.model.inputs import Input
 from statwright.web.api.play import View, named_odds
 from statwright.web.api.routes import Repeated
 from statwright.web.chart import make_chart
+from statwright.web.fields import Field
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.visit import Seated
 
 _ODDS_ROWS = 64
+# These arrive as they were typed, so that a slip in one is shown beside it.
+_DEPTH = Input(key="depth", label="Most extra rolls for one die", min=0, default=DEFAULT_DEPTH)
+_TOTAL = Input(key="total", label="Look up a total", type=types.NUMBER, optional=True)
 
 pages = Pages()
 
@@ -19,18 +29,49 @@ def odds(
     visit: Seated,
     e: Repeated = None,
     view: View = "exactly",
-    depth: int = DEFAULT_DEPTH,
+    depth: str = "",
+    total: str = "",
     who: int | None = None,
 ) -> Context:
     """Each `e` may hold several expressions, one to a line, as the page's own box does."""
     expressions = [line.strip() for text in e or () for line in text.splitlines() if line.strip()]
-    name = "" if who is None else visit.campaign.get(visit.one(who)).name
-    context = {"expressions": expressions, "view": view, "depth": depth, "who": who, "name": name}
+    slips: dict[str, str] = {}
+    most, wanted = _read(_DEPTH, depth, slips), _read(_TOTAL, total, slips)
+    context = {
+        "expressions": expressions,
+        "view": view,
+        "depth": Field(_DEPTH, depth or None),
+        "total": Field(_TOTAL, total),
+        "slips": slips,
+        "who": who,
+        "name": "" if who is None else visit.campaign.get(visit.one(who)).name,
+    }
     try:
-        named = named_odds(visit, expressions, depth, who)
+        named = named_odds(visit, expressions, most, who)
         table = dice.odds_table(named, _ODDS_ROWS) if named else None
     except StatwrightError as error:
         return context | {"table": None, "error": str(error)}
-    readings = [dice.describe(each.tree) for each in named.values()]
-    chart = table and make_chart(table, view)
-    return context | {"table": table, "error": "", "readings": readings, "chart": chart}
+    return context | {
+        "table": table,
+        "error": "",
+        "most": most,
+        "readings": [dice.describe(each.tree) for each in named.values()],
+        "chart": table and make_chart(table, view),
+        "looked_up": None
+        if wanted is None
+        else [_chance(each, wanted, view) for each in named.values()],
+        "wanted": wanted,
+    }
+
+
+def _chance(odds: dice.Odds, total: Number, view: View) -> Fraction:
+    at_least, at_most = odds.at_least(total), odds.at_most(total)
+    return {"exactly": at_least + at_most - 1, "at_least": at_least, "at_most": at_most}[view]
+
+
+def _read(asked: Input, typed: str, slips: dict[str, str]) -> Any:
+    try:
+        return asked.read(typed) if typed.strip() else asked.default
+    except StatwrightError as error:
+        slips[asked.key] = str(error)
+        return asked.default

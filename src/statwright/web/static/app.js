@@ -3,7 +3,9 @@
 import { build } from "./builder.js";
 import { press, preview, search, submit } from "./forms.js";
 import { follow } from "./live.js";
-import { dialog, open } from "./overlay.js";
+import { dialog, dismiss, holdsWork, open } from "./overlay.js";
+import { clearRefusals } from "./refusals.js";
+import { guardTaps } from "./taps.js";
 
 const CLICKS = {
   "[data-dialog]"(button) {
@@ -12,7 +14,7 @@ const CLICKS = {
     open(button.dataset.dialog + (query && `?${query}`));
   },
   "button[type=button][data-api]": press,
-  "[data-close]": () => dialog.close(),
+  "[data-close]": dismiss,
   "[data-select]": (input) => input.select(),
   "[data-tick-all]"(all) {
     for (const box of document.querySelectorAll(`#${all.dataset.tickAll} [data-who]`)) box.checked = all.checked;
@@ -44,9 +46,20 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("input", ({ target }) => {
   const form = target.closest("form");
   if (dialog.contains(target)) dialog.dataset.typed = "true";
+  if (target.closest(".field")) clearRefusals(target.closest(".field"));
   if (form?.matches("[data-search]")) search(form);
   if (form?.matches("[data-preview]")) preview(form);
 });
+
+// The key is caught as well as the event, since a browser lets `cancel` be refused only once.
+for (const kind of ["keydown", "cancel"]) {
+  dialog.addEventListener(kind, (event) => {
+    if ((kind === "keydown" && event.key !== "Escape") || !holdsWork()) return;
+    event.preventDefault();
+    dismiss();
+  });
+}
+addEventListener("beforeunload", (event) => holdsWork() && event.preventDefault());
 
 function previewDialog() {
   const form = dialog.querySelector("[data-preview]");
@@ -68,4 +81,5 @@ document.getElementById("main").addEventListener("refreshed", () => {
 
 const builder = document.getElementById("builder");
 if (builder) build(builder);
+guardTaps();
 follow();

@@ -1,33 +1,60 @@
 // The builder keeps a recipe, and the server draws what it comes to.
 
-import { collect, listOf, nameOf, send, valueOf } from "./forms.js";
+import { collect, listOf, nameOf, valueOf } from "./controls.js";
 import { defaultOf, morphChildren } from "./morph.js";
 import { toast } from "./overlay.js";
-import { latest, request } from "./server.js";
+import { confirmDiscard } from "./questions.js";
+import { clearRefusals, placeRefusal } from "./refusals.js";
+import { send } from "./sending.js";
+import { latest, note, request } from "./server.js";
 
 const VALUES = "values:";
 
 export function build(form) {
-  const recipe = JSON.parse(form.dataset.recipe);
+  const fresh = JSON.parse(form.dataset.recipe);
+  // The draft outlasts a reload, and a look at the rules.
+  const shelf = `draft:${form.dataset.draft}`;
+  const kept = JSON.parse(sessionStorage.getItem(shelf));
+  // Scores are kept apart, as one method's are no use to another.
+  let { recipe = fresh, typedScores = {}, details = {}, array = form.querySelector("#scores")?.dataset.array } = kept ?? {};
+  let finished = false;
+  const nameField = () => form.querySelector("[name=name]");
   const scores = () => [...form.querySelectorAll("[data-score]")];
   const keyOf = (control) => control.name.slice(VALUES.length).replace("[]", "");
-  // Scores are kept apart, as one method's are no use to another.
-  let typedScores = {};
-  const details = {};
-  const whole = () => ({ ...recipe, name: form.querySelector("[name=name]").value, values: { ...details, ...typedScores } });
+  const whole = () => ({ ...recipe, name: nameField().value, values: { ...details, ...typedScores } });
 
   const redraw = latest(async (isStale) => {
+    if (finished) return;
     const { ok, content } = await request("POST /api/drafts", whole());
-    if (isStale()) return;
+    if (isStale() || finished) return;
     if (ok) draw(content);
-    else toast(content);
+    else fail(content);
   }, 80);
+
+  function changed() {
+    sessionStorage.setItem(shelf, JSON.stringify({ recipe: { ...recipe, name: nameField().value }, typedScores, details, array }));
+    redraw();
+  }
+
+  function finish() {
+    finished = true;
+    sessionStorage.removeItem(shelf);
+  }
+
+  /** The numbers on show are another recipe's, so the cause takes their place. */
+  function fail(content) {
+    const problems = Object.assign(document.createElement("div"), { id: "problems" });
+    problems.append(content);
+    form.querySelector("#so-far").replaceChildren(problems);
+    const link = Object.assign(document.createElement("a"), { id: "unfinished", className: "bad", href: "#problems", textContent: "Cannot be worked out" });
+    form.querySelector("#dock").replaceChildren(link, form.querySelector("#create"));
+  }
 
   function draw(content) {
     const typing = document.activeElement.matches("input, textarea") && document.activeElement;
     const text = typing && typing.value;
     morphChildren(form, content);
-    if (forgetHidden()) return redraw();
+    if (forgetHidden() || followArray()) return changed();
     const { values } = whole();
     for (const control of form.querySelectorAll(`[name^="${VALUES}"]:not([type=checkbox])`)) {
       const typed = control.readOnly ? undefined : values[keyOf(control)];
@@ -44,9 +71,29 @@ export function build(form) {
     return hidden.length > 0;
   }
 
+  /** An arrangement of one array is no use with another. */
+  function followArray() {
+    const [before, now] = [array, form.querySelector("#scores")?.dataset.array];
+    array = now ?? before;
+    const differs = Boolean(before && now && before !== now);
+    if (differs) startOver();
+    return differs;
+  }
+
   function startOver() {
+    if (recipe.moves.length) toast(note("These are new scores, so the moves made on the old ones are taken back.", "note"));
     typedScores = {};
     recipe.moves = [];
+  }
+
+  /** The moves of an option that is no longer ticked go with it. */
+  async function keepOfferedMoves() {
+    const { ok, content } = await request("POST /api/drafts", { ...whole(), moves: [] });
+    if (!ok) return;
+    const offered = [...content.querySelectorAll("[data-move]")].map((each) => each.dataset.move);
+    const moves = recipe.moves.filter((each) => offered.includes(each.action));
+    if (moves.length < recipe.moves.length) toast(note("That option's moves are taken back.", "note"));
+    recipe.moves = moves;
   }
 
   function set(values, control, value) {
@@ -66,22 +113,20 @@ export function build(form) {
     return listOf([...form.querySelectorAll("input:enabled")].filter((each) => nameOf(each) === name));
   }
 
-  form.addEventListener("input", ({ target }) => {
+  form.addEventListener("input", async ({ target }) => {
     if (target.closest("[data-move]")) return;
     if (target.name === "method") {
       recipe.method = target.value;
       startOver();
     } else if (nameOf(target) === "options[]") {
       recipe.options = ticked("options[]");
-      recipe.moves = [];
+      if (recipe.moves.length) await keepOfferedMoves();
     } else if (target.matches("select[data-score]")) exchange(target);
     else if (target.matches("[data-score]")) set(typedScores, target, target.value);
     else if (target.name.startsWith(VALUES)) {
-      // Another choice may mean another array.
-      if (target.matches("select") && form.querySelector("select[data-score]")) startOver();
       set(details, target, target.name.endsWith("[]") ? ticked(target.name) : valueOf(target));
     }
-    redraw();
+    changed();
   });
 
   form.addEventListener("click", ({ target }) => {
@@ -95,18 +140,19 @@ export function build(form) {
       startOver();
     } else if (target.matches("[data-take-back]")) recipe.moves.pop();
     else return;
-    redraw();
+    changed();
   });
 
   async function move(section) {
     const action = section.dataset.move;
     const moves = [...recipe.moves, { action, params: collect(section)[action] }];
     const { ok, content } = await request("POST /api/drafts", { ...whole(), moves });
-    const refusal = ok ? content.querySelector("[data-about=moves]") : content;
-    section.querySelector("[data-output]").replaceChildren(refusal ?? "");
+    const refusal = ok ? content.getElementById("refused-move")?.content : content;
+    clearRefusals(section);
+    section.querySelector("[data-output]").replaceChildren(refusal ? placeRefusal(section, refusal) : "");
     if (refusal) return;
     recipe.moves = moves;
-    redraw();
+    changed();
   }
 
   // A field that is left empty shows its default again.
@@ -115,7 +161,18 @@ export function build(form) {
   form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
   });
-  form.addEventListener("submit", () => send(form, "POST /api/characters", whole()));
+  form.addEventListener("submit", async () => {
+    if (await send(form, "POST /api/characters", whole())) finish();
+  });
   // The table's settings may have changed.
   form.parentElement.addEventListener("refreshed", () => redraw());
+  document.getElementById("start-again").addEventListener("click", async () => {
+    if (!(await confirmDiscard())) return;
+    finish();
+    location.reload();
+  });
+  if (kept) {
+    nameField().value = recipe.name;
+    redraw();
+  }
 }

@@ -1,15 +1,12 @@
 // Keep the page up to date, and say so when that is not possible.
 
+import { listen } from "./events.js";
 import { morph } from "./morph.js";
 
-// The server speaks at least every three seconds.
-const SILENCE_MILLISECONDS = 8000;
-const RETRY_MILLISECONDS = 1000;
 const NO_LINK = 401;
 
 const main = document.getElementById("main");
 const offline = document.getElementById("offline");
-let events, timer;
 let running = Promise.resolve();
 let waiting = null;
 
@@ -31,6 +28,8 @@ async function redraw() {
     return;
   }
   if (response.status === NO_LINK) return location.reload();
+  // An invitation that has been used leads to its character.
+  if (response.redirected) return location.replace(response.url);
   const page = new DOMParser().parseFromString(text, "text/html");
   const fresh = page.getElementById("main");
   if (!fresh) return;
@@ -48,36 +47,20 @@ function showLocalTimes() {
   }
 }
 
-function listen() {
-  events?.close();
-  clearTimeout(timer);
-  // A browser allows six connections to a server, so a tab out of sight gives up its own.
-  if (document.hidden) return;
-  let seen = main.dataset.version;
-  events = new EventSource("/api/events");
-  events.onerror = lost;
-  timer = setTimeout(lost, SILENCE_MILLISECONDS);
-  events.onmessage = ({ data }) => {
-    offline.hidden = true;
-    clearTimeout(timer);
-    timer = setTimeout(lost, SILENCE_MILLISECONDS);
-    // A page that says why it cannot be shown has no version of its own.
-    if (data !== (main.dataset.version || seen)) refresh();
-    seen = data;
-  };
-}
-
-function lost() {
-  events.close();
-  clearTimeout(timer);
-  offline.hidden = false;
-  // The server may be well, and the link revoked.
-  refresh();
-  timer = setTimeout(listen, RETRY_MILLISECONDS);
-}
-
 export function follow() {
+  let seen = main.dataset.version;
   showLocalTimes();
-  listen();
-  document.addEventListener("visibilitychange", listen);
+  listen(
+    (version) => {
+      offline.hidden = true;
+      // A page that says why it cannot be shown has no version of its own.
+      if (version !== (main.dataset.version || seen)) refresh();
+      seen = version;
+    },
+    () => {
+      offline.hidden = false;
+      // The server may be well, and the link revoked.
+      refresh();
+    },
+  );
 }

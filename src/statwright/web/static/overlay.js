@@ -1,6 +1,7 @@
 // What appears over the page: the one dialog, and passing messages.
 
 import { defaultOf, isChanged, morphChildren } from "./morph.js";
+import { confirmDiscard } from "./questions.js";
 import { note, request } from "./server.js";
 
 const TOAST_MILLISECONDS = 6000;
@@ -28,6 +29,16 @@ export function show(content) {
   dialog.dispatchEvent(new Event("shown"));
 }
 
+/** Whether closing the dialog would lose writing, or corrections. An amount is soon typed again. */
+export function holdsWork() {
+  const controls = dialog.querySelectorAll("textarea, [data-changes] :is(input, select)");
+  return dialog.open && [...controls].some(isChanged);
+}
+
+export async function dismiss() {
+  if (!holdsWork() || (await confirmDiscard())) dialog.close();
+}
+
 export async function open(path) {
   const { ok, content } = await request(`GET ${path}`);
   if (!ok) {
@@ -41,7 +52,8 @@ export async function open(path) {
 /** After a conflict: take in the newer values, keep what was typed, and say where they collide. */
 export async function catchUp(output) {
   const { ok, content } = await request(`GET ${source}`);
-  if (!ok) return;
+  // What the form was about may have gone.
+  if (!ok) return output.replaceChildren(content);
   const typed = [...dialog.querySelectorAll("input[id], select[id], textarea[id]")].filter(isChanged);
   const before = typed.map(defaultOf);
   morphChildren(dialog, content);

@@ -2,15 +2,17 @@
 
 import { parse } from "./morph.js";
 
+export const NO_ANSWER = 0;
+
 export function note(text, className = "fault") {
   return Object.assign(document.createElement("div"), { className, role: "alert", textContent: text });
 }
 
-/** `route` is "GET /path". A File is sent as it is, and anything else as JSON. */
-export async function request(route, body) {
+/** `route` is "GET /path". A Blob is sent as it is, and anything else as JSON. */
+export async function request(route, body, more = {}) {
   const [method, path] = route.split(" ");
-  const headers = { accept: "text/html" };
-  if (body !== undefined && !(body instanceof File)) {
+  const headers = { accept: "text/html", ...more };
+  if (body !== undefined && !(body instanceof Blob)) {
     headers["content-type"] = "application/json";
     body = JSON.stringify(body);
   }
@@ -23,7 +25,7 @@ export async function request(route, body) {
     const isHtml = response.headers.get("content-type")?.startsWith("text/html");
     return { ok, status, content: isHtml ? parse(text) : note(text) };
   } catch {
-    return { ok: false, status: 0, content: note("The server did not answer. Check that it is running.") };
+    return { ok: false, status: NO_ANSWER, content: note("The server did not answer. Check that it is running, and try again.") };
   }
 }
 

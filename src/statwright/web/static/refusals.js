@@ -1,0 +1,38 @@
+// Put each part of a refusal beside the field that it is about.
+
+/** Returns what is left of the refusal: the parts that are about no field of this form. */
+export function placeRefusal(form, content) {
+  const fault = content.querySelector(".fault");
+  const parts = [...content.querySelectorAll("[data-about]")];
+  const placed = parts.map((part) => place(form, part)).filter(Boolean);
+  if (placed.length && placed.length === parts.length) fault.remove();
+  return content;
+}
+
+export function clearRefusals(within) {
+  for (const each of within.querySelectorAll(".refusal")) {
+    const control = each.parentElement.querySelector("[name]");
+    control.ariaInvalid = null;
+    control.removeAttribute("aria-errormessage");
+    each.remove();
+  }
+}
+
+function place(form, part) {
+  const key = part.dataset.about;
+  if (!key) return null;
+  const controls = [...form.querySelectorAll(".field [name]")];
+  const named = (control) => control.name.replace(/\[.*\]$/, "");
+  const control = controls.find((each) => named(each).endsWith(`:${key}`)) ?? controls.find((each) => named(each) === key);
+  if (!control) return null;
+  const field = control.closest(".field");
+  // Only the form knows what it calls the parts of a request.
+  part.querySelector("[data-label]")?.replaceChildren(field.querySelector("label, legend").textContent.trim());
+  const id = `${control.id || control.name}-refusal`;
+  field.append(Object.assign(document.createElement("small"), { id, className: "refusal bad", role: "alert", textContent: part.textContent }));
+  control.ariaInvalid = "true";
+  control.setAttribute("aria-errormessage", id);
+  field.closest("details")?.setAttribute("open", "");
+  part.remove();
+  return control;
+}

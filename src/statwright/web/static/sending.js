@@ -1,0 +1,65 @@
+// Send one intent to the API, and show what came of it.
+
+import { collect } from "./controls.js";
+import { refresh } from "./live.js";
+import { catchUp, dialog, show, toast } from "./overlay.js";
+import { ask } from "./questions.js";
+import { clearRefusals, placeRefusal } from "./refusals.js";
+import { NO_ANSWER, request } from "./server.js";
+import { settled } from "./taps.js";
+
+const CONFLICT = 409;
+const busy = new WeakSet();
+// By sender, the request that got no answer, and so may or may not have been carried out.
+const unanswered = new WeakMap();
+
+/** One request at a time from each form or button. Resolves to whether it was carried out. */
+export async function send(sender, route, body) {
+  if (busy.has(sender)) return false;
+  busy.add(sender);
+  sender.ariaBusy = "true";
+  const form = sender.closest("form:not([data-own])");
+  const answer = await negotiate(sender, route, body);
+  const next = answer?.ok && (answer.content.querySelector("[data-go]")?.getAttribute("href") ?? sender.dataset.then);
+  if (next && next !== location.pathname) {
+    dialog.close();
+    settled().then(() => location.assign(next));
+    return true;
+  }
+  await refresh();
+  busy.delete(sender);
+  sender.ariaBusy = null;
+  if (answer) await report(sender, form, answer, body);
+  return Boolean(answer?.ok);
+}
+
+/** Sends it again with the answer to each question that comes back. Null if one is put aside. */
+async function negotiate(sender, route, body) {
+  const intent = JSON.stringify([route, body]);
+  const earlier = unanswered.get(sender);
+  const key = earlier?.intent === intent ? earlier.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const answers = [];
+  for (;;) {
+    const answer = await request(route, body, { "idempotency-key": key, "statwright-answers": answers.join(" ") });
+    unanswered.set(sender, answer.status === NO_ANSWER ? { intent, key } : null);
+    if (!answer.content.querySelector("[data-question]")) return answer;
+    const button = await ask(answer.content);
+    if (!button) return null;
+    answers.push(button.value);
+    if (!button.formNoValidate) collect(button.form, body);
+  }
+}
+
+async function report(sender, form, { ok, status, content }, body) {
+  if (ok && content.querySelector("#dialog-title")) return show(content);
+  const output = form?.querySelector("[data-output='']");
+  if (form) clearRefusals(form);
+  if (ok) for (const control of form?.querySelectorAll("[data-once] [name]") ?? []) control.value = "";
+  if (output && (!ok || sender.matches("[data-stay], [data-upload]"))) {
+    output.replaceChildren(ok ? content : placeRefusal(form, content));
+    if (status === CONFLICT && dialog.contains(sender) && body.revision) await catchUp(output);
+    return (form.querySelector(".refusal") ?? output).scrollIntoView({ block: "nearest" });
+  }
+  dialog.close();
+  toast(content);
+}
