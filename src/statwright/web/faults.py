@@ -34,7 +34,7 @@ class Fault(BaseModel):
 async def answer(request: Request, error: Exception) -> Response:
     visit: Visit = request.scope["visit"]
     if isinstance(error, QuestionError):
-        shown = {"about": error.about, "token": error.token}
+        shown = {"about": error.found, "token": error.token}
         return render_block(
             "questions.html", error.block, visit, _STATUSES[errors.ConflictError], **shown
         )

@@ -105,8 +105,14 @@ class Gate:
 def _arriving(site: Site, headers: Headers) -> Visit:
     # A browser lists many types when it follows a link. The scripts ask for HTML alone.
     accepted = headers.get("accept", "")
-    wants_html, answers = "text/html" in accepted, headers.get("statwright-answers", "").split()
-    return Visit(site, None, wants_html, wants_html and "," in accepted, tuple(answers))
+    return Visit(
+        site,
+        link=None,
+        wants_html="text/html" in accepted,
+        navigating="text/html" in accepted and "," in accepted,
+        answers=tuple(headers.get("statwright-answers", "").split()),
+        idempotency_key=headers.get("idempotency-key", ""),
+    )
 
 
 def _shut_out(visit: Visit, status: int, message: str) -> Response:

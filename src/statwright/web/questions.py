@@ -17,7 +17,7 @@ class QuestionError(StatwrightError):
 
     def __init__(self, block: str, about: Any) -> None:
         super().__init__(block)
-        self.block, self.about = block, about
+        self.block, self.found = block, about
         self.token = f"{block}.{fingerprint(about)}."
 
 

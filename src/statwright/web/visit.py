@@ -16,6 +16,7 @@ from statwright.language.values import fold
 from statwright.library.game import Game
 from statwright.service.campaign import Campaign
 from statwright.service.ledger import Everyone, One, Who
+from statwright.storage.author import Author
 from statwright.storage.links import Link, Role
 
 # The same words whether or not the other character exists.
@@ -48,6 +49,8 @@ class Visit:
     navigating: bool = False
     # What the person at the browser has answered to the questions that this request raised.
     answers: tuple[str, ...] = ()
+    # The same for a request and its repeats.
+    idempotency_key: str = ""
     # A link for the browser to keep from now on.
     handed: Link | None = None
 
@@ -58,6 +61,10 @@ class Visit:
     @property
     def role(self) -> Role:
         return self.link.role if self.link else "gm"
+
+    @property
+    def author(self) -> Author:
+        return self.link.author if self.link else Author()
 
     @property
     def is_gm(self) -> bool:
@@ -113,10 +120,12 @@ class Visit:
             raise ForbiddenError(f"Only the GM can {doing}.")
 
 
-def _admitting(*roles: Role) -> Callable[[Request], Awaitable[Visit]]:
+def _admitting(
+    *roles: Role, repeating: Role | None = None
+) -> Callable[[Request], Awaitable[Visit]]:
     async def admit(request: Request) -> Visit:
         visit: Visit = request.scope["visit"]
-        if visit.role not in roles:
+        if visit.role not in roles and not (visit.role == repeating and visit.idempotency_key):
             visit.require_gm("do that")
         return visit
 
@@ -126,4 +135,6 @@ def _admitting(*roles: Role) -> Callable[[Request], Awaitable[Visit]]:
 GM = Annotated[Visit, Depends(_admitting("gm"))]
 Seated = Annotated[Visit, Depends(_admitting("gm", "player"))]
 Building = Annotated[Visit, Depends(_admitting("gm", "invitation"))]
+# Using an invitation makes its holder a player, who may yet send that request again.
+Creating = Annotated[Visit, Depends(_admitting("gm", "invitation", repeating="player"))]
 Anyone = Annotated[Visit, Depends(_admitting("gm", "player", "invitation"))]

@@ -125,3 +125,13 @@ def test_eight_windows_all_work(table, sheet):
     table.campaign.do("Ada", "damage", {"amount": 1})
     expect(value(windows[-1], "hp")).to_have_text("29")
     expect(windows[-1].locator("#offline")).to_be_hidden()
+
+
+def test_a_heal_whose_reply_is_lost_is_not_repeated(table, sheet):
+    table.campaign.do("Ada", "damage", {"amount": 20})
+    dialog = open_dialog(sheet, "Heal")
+    sheet.route("**/api/do", lambda route: route.fetch() and route.abort(), times=1)
+    press(dialog, "5")
+    expect(dialog).to_contain_text("The server did not answer")
+    finish(dialog, "5")
+    assert table.campaign.get("Ada")["hp"] == 22

@@ -16,7 +16,7 @@ from statwright.service.samples import Samples
 from statwright.views.explanation_model import Explanation
 from statwright.views.sheet_model import Sheet
 from statwright.web.api.routes import Api, Body, InPath, Limit, Revision, Seed, Several, Typed
-from statwright.web.visit import GM, Building, Seated, Visit
+from statwright.web.visit import GM, Building, Creating, Seated, Visit
 
 MOST_MOVES = 200
 
@@ -83,8 +83,10 @@ def roster(
 
 
 @api("POST /characters", "created")
-def new(visit: Building, body: New) -> Saved | Joined:
+def new(visit: Creating, body: New) -> Saved | Joined:
     """The new character. An invitation becomes its player's `link`."""
+    if not visit.invitation:
+        visit.require_gm("do that")
     with visit.campaign.changing("new"):
         saved = builder.create(visit.campaign, body.recipe(visit), visit.invitation)
         if not visit.invitation:

@@ -42,11 +42,12 @@ def player_link(visit: GM, one: InPath) -> AddressedLink:
 def invite(visit: GM, body: Invitation) -> AddressedLink:
     """A link that lets a player build one character, under the table's settings."""
     campaign = visit.campaign
-    if body.settings:
-        campaign.configure(visit.game(body.ruleset).id, body.settings)
-    if unset := links.unset_budget(campaign, body.ruleset):
-        ask(visit, "budget", unset)
-    return _addressed(visit, links.invite(campaign, body.ruleset, body.label))
+    with campaign.locked():
+        if body.settings:
+            campaign.configure(visit.game(body.ruleset).id, body.settings)
+        if unset := links.unset_budget(campaign, body.ruleset):
+            ask(visit, "budget", unset)
+        return _addressed(visit, links.invite(campaign, body.ruleset, body.label))
 
 
 @api("DELETE /links/{link_id}", "revoked")

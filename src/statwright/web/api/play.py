@@ -93,8 +93,9 @@ def do(visit: Seated, body: Do) -> Outcome:
 def effect(visit: Seated, body: Effect) -> Outcome:
     """Add an effect. The same name again replaces it."""
     who = visit.who(body.named)
-    replacing.agreed_holders(visit, who, partial(replacing.effect, body.name))
-    return visit.campaign.effect(who, body.name, body.changes, body.rounds, body.lasting)
+    with visit.campaign.locked():
+        replacing.agreed_holders(visit, who, partial(replacing.effect, body.name))
+        return visit.campaign.effect(who, body.name, body.changes, body.rounds, body.lasting)
 
 
 @api("POST /effect/remove", "outcome")
@@ -127,11 +128,14 @@ def calc(visit: Seated, body: Calculation) -> dict[str, Value]:
 def add(visit: Seated, body: Add) -> Outcome:
     """Add a skill, item or the like to a list, or change the fields given."""
     who = visit.who(body.named)
-    # A form with a revision was opened on the entry. Any other means a new one.
     old = partial(replacing.entry, body.list, body.name)
-    if body.revision is None and (holders := replacing.agreed_holders(visit, who, old)):
-        visit.campaign.drop(holders, body.name)
-    return visit.campaign.add(who, body.list, body.name, body.fields, body.revision)
+    with visit.campaign.locked() as ledger:
+        # A form with a revision was opened on the entry. Any other means a whole new one.
+        if body.revision is None:
+            for holder in replacing.agreed_holders(visit, who, old):
+                saved = ledger.find(holder)
+                ledger.save(saved, saved.character.without_entry(body.name))
+        return visit.campaign.add(who, body.list, body.name, body.fields, body.revision)
 
 
 @api("POST /drop", "outcome")
@@ -144,14 +148,14 @@ def drop(visit: Seated, body: ByName) -> Outcome:
 def track(visit: Seated, body: Track) -> Outcome:
     """Start or change a number of one's own. With a `max` it is a pool."""
     campaign, who, seed = visit.campaign, visit.who(body.named), visit.seed(body.seed)
-    # Losses and gains add up in any order, so only a number that is set can overwrite another.
-    if {"value", "max"} & set(map(fold, body.params)):
-        if body.revision is None:
-            replacing.agreed_holders(visit, who, partial(replacing.tracker, body.name))
-        with campaign.reading() as ledger:
+    with campaign.locked() as ledger:
+        # Losses and gains add up in any order, so only a number that is set can overwrite another.
+        if {"value", "max"} & set(map(fold, body.params)):
+            if body.revision is None:
+                replacing.agreed_holders(visit, who, partial(replacing.tracker, body.name))
             for thing in ledger.things(who):
                 ledger.find(thing.id, body.revision)
-    return campaign.track(who, body.name, body.params, seed)
+        return campaign.track(who, body.name, body.params, seed)
 
 
 @api("POST /untrack", "outcome")

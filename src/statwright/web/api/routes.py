@@ -10,8 +10,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
 
 from statwright.errors import InputError
 from statwright.service.ledger import ALL, Who
+from statwright.service.requests import once
+from statwright.storage.author import acting_as
 from statwright.web.faults import Fault
 from statwright.web.responses import as_json, render_result
+from statwright.web.visit import Visit
 
 _MOST_ROWS = 1_000
 
@@ -75,14 +78,22 @@ class Api:
         method, path = route.split()
 
         def register(handler: _Handler) -> _Handler:
-            @wraps(handler)
-            def endpoint(**arguments: Any) -> Response:
+            def respond(arguments: dict[str, Any]) -> Response:
                 result, visit = handler(**arguments), arguments["visit"]
                 if isinstance(result, Response):
                     return result
                 if view and visit.wants_html:
                     return render_result(view, visit, result)
                 return as_json(result)
+
+            @wraps(handler)
+            def endpoint(**arguments: Any) -> Response:
+                visit = arguments["visit"]
+                with acting_as(visit.author):
+                    if method == "GET" or not visit.idempotency_key:
+                        return respond(arguments)
+                    asked = [route, *(each for each in arguments.values() if each is not visit)]
+                    return _once(visit, repr(asked), lambda: respond(arguments))
 
             self.router.add_api_route(
                 path,
@@ -95,3 +106,20 @@ class Api:
             return handler
 
         return register
+
+
+def _once(visit: Visit, request: str, respond: Callable[[], Response]) -> Response:
+    """A change that is sent again gets its first answer. A download changes nothing."""
+    downloads: list[Response] = []
+
+    def packed() -> bytes:
+        response = respond()
+        if "content-disposition" in response.headers:
+            downloads.append(response)
+            return b""
+        return f"{response.media_type}\n".encode() + response.body
+
+    key = f"{visit.link.token if visit.link else ''} {visit.idempotency_key}"
+    answer = once(visit.campaign, key, request.encode(errors="replace"), packed)
+    media_type, _, body = answer.partition(b"\n")
+    return downloads[0] if downloads else Response(body, media_type=media_type.decode())
