@@ -30,7 +30,7 @@ def test_a_character_outlives_its_files(campaign, tmp_path):
 def test_a_changed_version_shows_who_changes_and_can_be_undone(mine):
     changed = upload(mine, GAME.replace("10 +", "12 +"))
     assert mine.add_game(changed, dry_run=True).reports[0].lines() == ["Guard 13 → 15"]
-    with pytest.raises(sw.ConflictError, match="would change Ada"):
+    with pytest.raises(sw.ConflictError, match=r"differs in values\.guard"):
         mine.new(changed, "Bo")
     assert mine["Ada"]["guard"] == 13
     mine.add_game(changed)
@@ -80,3 +80,99 @@ def test_a_score_that_was_rolled_outlasts_a_change_of_default(campaign):
 
 def test_an_upload_that_extends_a_file_finds_the_stored_game_of_that_name(mine):
     assert upload(mine, 'format = 1\nextends = "mine.toml"').new("Bo")["guard"] == 11
+
+
+CHECKED = GAME + 'checks.dare = { dice = "2d6", target = "7" }\n'
+OPTIONS = GAME + 'options.hardy.values.guard = "20"\nmethods.quick.scores = "might"\n'
+GRIM = 'format = 1\nid = "grim"\nextends = "mine"\nvalues.dread = "guard * 2"\n'
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda campaign, game: campaign.new(game, "Bo"),
+        lambda campaign, game: campaign.keep(game.new("Bo")),
+        lambda campaign, game: campaign.edit("Ada", ruleset=game),
+        lambda campaign, game: campaign.configure(game, {"might": 2}),
+    ],
+)
+def test_only_adding_a_game_replaces_its_rules(campaign, use):
+    campaign.new(upload(campaign, CHECKED), "Ada")
+    with pytest.raises(sw.ConflictError, match=r"differs in checks\.dare\.dice"):
+        use(campaign, upload(campaign, CHECKED.replace("2d6", "3d6")))
+    use(campaign, upload(campaign, f"# The same rules.\n{CHECKED}"))
+    assert campaign.game("mine").ruleset.text == CHECKED
+
+
+def test_a_preview_shows_a_changed_check_and_a_build_made_illegal(campaign):
+    campaign.new(upload(campaign, CHECKED), "Ada", {"might": 9})
+    limit = 'limits.cap = { that = "might < 5", message = "Too mighty." }'
+    preview = campaign.add_game(upload(campaign, CHECKED.replace("2d6", "3d6") + limit), True)
+    assert [change.text for change in preview.rules] == [
+        "checks.dare.dice: 2d6 → 3d6",
+        "limits.cap is new.",
+    ]
+    assert (preview.players, preview.reports[0].lines()) == (1, ["Too mighty."])
+
+
+def test_a_renamed_key_does_not_read_as_lost(mine):
+    renamed = GAME.replace("might", "brawn") + 'renamed.might = "brawn"'
+    preview = mine.add_game(upload(mine, renamed), dry_run=True)
+    assert preview.rules[0].text == "inputs.might is now called brawn."
+    assert preview.reports == []
+
+
+def test_settings_follow_a_rename_and_a_preview_names_what_they_lose(campaign):
+    campaign.configure(upload(campaign, OPTIONS), {"might": 2}, "quick", ["hardy"])
+    newer = OPTIONS.replace("hardy", "tough").replace("might", "brawn").replace("quick", "fast")
+    assert campaign.add_game(upload(campaign, newer)).notices == [
+        f"The table's settings for Mine lose {each}."
+        for each in ("the option 'hardy'", "the method 'quick'", "might = 2")
+    ]
+    assert campaign.new("mine", "Ada")["guard"] == 11
+    renames = 'renamed = { hardy = "tough", might = "brawn", quick = "fast" }'
+    assert campaign.add_game(upload(campaign, newer + renames)).notices == []
+    table = campaign.settings("mine")
+    assert (table.options, table.method, table.values) == (("tough",), "fast", {"brawn": 2})
+
+
+def test_a_second_download_is_recognised_and_may_replace_the_first(campaign):
+    text = GAME.replace('id = "mine"\n', "")
+    campaign.new(campaign.upload_game(text.encode(), "lantern.toml"), "Ada")
+    again = campaign.upload_game(text.replace("10", "12").encode(), "lantern (1).toml")
+    preview = campaign.add_game(again, dry_run=True)
+    assert (preview.status, preview.id, preview.alternative) == ("new", "lantern (1)", "lantern")
+    assert campaign.add_game(again, store_as="lantern").status == "changed"
+    assert campaign["Ada"]["guard"] == 13
+
+
+def test_a_new_version_may_stand_beside_the_old(mine):
+    newer = upload(mine, GAME.replace("10", "12"))
+    mine.add_game(newer, store_as=mine.add_game(newer, dry_run=True).alternative)
+    assert (mine["Ada"]["guard"], mine.new("mine-2", "Bo", {"might": 3})["guard"]) == (13, 15)
+
+
+def test_overlays_follow_their_base_in_the_same_step(mine):
+    mine.new(upload(mine, GRIM), "Bo")
+    mine.new(upload(mine, 'format = 1\nid = "grimmer"\nextends = "grim.toml"'), "Cy")
+    for bonus in (12, 14):
+        addition = mine.add_game(upload(mine, GAME.replace("10", str(bonus))))
+        assert [overlay.id for overlay in addition.overlays] == ["grim", "grimmer"]
+        assert [report.name for report in addition.reports] == ["Ada", "Bo", "Cy"]
+        assert mine["Bo"]["dread"] == mine["Cy"]["dread"] == 2 * (bonus + 1)
+    mine.undo()
+    assert mine["Cy"]["dread"] == 26
+
+
+def test_an_overlay_that_no_longer_fits_keeps_its_base_and_says_so(mine):
+    mine.new(upload(mine, GRIM), "Bo")
+    addition = mine.add_game(upload(mine, GAME.replace("guard", "ward")))
+    assert addition.notices[0].startswith("Grim does not fit this version")
+    assert mine["Bo"]["dread"] == 22
+
+
+def test_a_version_can_be_undone_around_later_play(mine):
+    step = mine.add_game(upload(mine, GAME.replace("10", "12"))).step
+    mine.edit("Ada", {"might": 4})
+    mine.undo(step=step)
+    assert mine["Ada"]["guard"] == 14

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
+from statwright.storage.author import Author, acting_as
 from tests.support import GAMES, characters, moves
 
 
@@ -179,3 +180,135 @@ def test_one_of_several_removed_is_told_what_was_not_put_back(party):
     party.group("team", "Ada,Bo")
     party.remove("Ada,Bo")
     assert "@team" in party.undo("Ada").reports[0].lines()[1]
+
+
+SHOP = b"""
+format = 1
+id = "shop"
+inputs.earned = { default = 0, play = true }
+inputs.might = 1
+inputs.load = 0
+values.points = "earned"
+limits.burden = { that = "load <= might", message = "That is too heavy." }
+lists.feats = { cost = "5", paid_from = "points" }
+"""
+
+
+@pytest.fixture
+def shop(campaign):
+    campaign.new(campaign.upload_game(SHOP, "shop.toml"), "Ada")
+    return campaign
+
+
+def test_a_mistake_is_undone_around_later_changes_to_the_same_character(party):
+    hit = party.do("Ada", "damage", {"amount": 5}).step
+    party.add("Ada", "gear", "Rope")
+    party.edit("Ada", {"notes": "Owes 5 gold"})
+    assert party.undo(step=hit).reports[0].lines() == ["HP 25 → 30"]
+    assert (party["Ada"].record.entries[0].name, party["Ada"]["notes"]) == ("Rope", "Owes 5 gold")
+
+
+def test_a_field_that_has_changed_and_changed_back_still_stands_in_the_way(party):
+    hit = party.do("Ada", "damage", {"amount": 5}).step
+    party.do("Ada", "damage", {"amount": 3})
+    party.do("Ada", "heal", {"amount": 3})
+    with pytest.raises(sw.ConflictError, match="heal amount=3"):
+        party.undo(step=hit)
+
+
+def test_entries_come_back_to_their_places(party):
+    for name in "ABCD":
+        party.add("Ada", "gear", name)
+    for step in [party.drop("Ada", name).step for name in "AC"]:
+        party.undo(step=step)
+    assert [entry.name for entry in party["Ada"].record.entries] == list("ABCD")
+
+
+def test_points_that_have_been_spent_cannot_be_taken_back(shop):
+    award = shop.edit("Ada", {"earned": 5}).step
+    shop.add("Ada", "feats", "Dodge")
+    with pytest.raises(sw.ConflictError, match="Points: 5 more are spent than were earned"):
+        shop.undo(step=award)
+
+
+def test_an_undo_cannot_break_a_limit(shop):
+    training = shop.edit("Ada", {"might": 5}).step
+    shop.edit("Ada", {"load": 4})
+    with pytest.raises(sw.ConflictError, match="too heavy"):
+        shop.undo(step=training)
+
+
+@pytest.mark.parametrize("changes", [{"might": "rage"}, {"rage": 1}])
+def test_a_tracker_cannot_be_undone_from_under_an_effect(shop, changes):
+    tracking = shop.track("Ada", "Rage", {"value": 2}).step
+    shop.effect("Ada", "Fury", changes)
+    with pytest.raises(sw.ConflictError, match="rage"):
+        shop.undo(step=tracking)
+
+
+def test_the_mending_of_an_illegal_character_can_be_undone_in_its_turn(shop):
+    shop.edit("Ada", {"load": 1})
+    shop.add_game(shop.upload_game(SHOP.replace(b"<=", b"<"), "shop.toml"))
+    shop.edit("Ada", {"load": 0})
+    assert (shop.undo().also, shop["Ada"]["load"]) == ({}, 1)
+
+
+def test_plain_undo_goes_further_back_sooner_than_break_a_rule(shop):
+    award = shop.edit("Ada", {"earned": 5}).step
+    bought = shop.add("Ada", "feats", "Dodge").step
+    shop.drop("Ada", "Dodge")
+    shop.undo(step=award)
+    assert list(shop.undo().also) == [bought]
+    assert (shop["Ada"]["points"], shop["Ada"].record.entries) == (0, ())
+
+
+def test_plain_undo_gets_past_a_fight_that_has_lost_a_fighter(party):
+    party.start_fight(["Ada", "Bo"])
+    party.end_fight()
+    party.undo("Bo")
+    reversal = party.undo()
+    assert (reversal.summary, list(reversal.also.values())) == ("fight end", ["fight start"])
+    assert "Bo" in reversal.because
+    assert [party.undo().reports[0].name for _ in range(2)] == ["Ace", "Ada"]
+
+
+def test_a_step_is_as_small_as_what_it_changed(party):
+    party.edit("Ada", {"notes": "x" * 99_000})
+    before = party.path.stat().st_size
+    for number in range(50):
+        party.do("Ada", "damage", {"amount": 1})
+        party.edit("Ada", {"notes": "x" * 50_000 + str(number) + "x" * 49_000})
+    assert party.path.stat().st_size - before < 250_000
+    for _ in range(100):
+        party.undo()
+    assert party["Ada"]["notes"] == "x" * 99_000
+
+
+def test_the_part_of_the_one_who_acted_is_the_whole_step(party):
+    with party.changing("attack") as ledger:
+        ledger.tx.actor = ledger.thing("Ada").id
+        party.do("Ada,Bo", "damage", {"amount": 5})
+    assert [report.name for report in party.undo("Ada").reports] == ["Ada", "Bo"]
+
+
+def test_each_person_is_offered_their_own_step_and_told_whose_the_newest_is(party):
+    mistake = party.do("Ada", "damage", {"amount": 5}).step
+    player = Author("player", party.lookup("Ada").id)
+    with acting_as(player):
+        note = party.edit("Ada", {"notes": "Ouch"}).step
+    offer = party.prospects()
+    assert (offer.undo.step.step, offer.undo.mine, offer.undo.player) == (note, False, "Ada")
+    assert (offer.own_undo.step.step, offer.redo) == (mistake, None)
+    party.undo(step=mistake)
+    with acting_as(player):
+        party.add("Ada", "gear", "Rope")
+        assert party.prospects("Ada").undo.mine
+    assert party.redo(step=party.prospects().redo.step.step).step == mistake
+
+
+def test_an_offer_says_whom_it_would_remove_or_bring_back(party):
+    assert party.prospects().undo.removes == ["Ace"]
+    party.undo()
+    assert party.prospects().redo.restores == ["Ace"]
+    party.do("Ada", "damage", {"amount": 1})
+    assert party.prospects().redo is None

@@ -1,7 +1,6 @@
 """How characters are to be made, before anything has been checked or worked out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from shlex import quote
 from typing import Any, NamedTuple
 
 from statwright.language.syntax.tree import Value
@@ -9,6 +8,7 @@ from statwright.language.values import show_value
 from statwright.library.game import Game
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
+from statwright.shell import quote
 
 
 class Recipe(NamedTuple):

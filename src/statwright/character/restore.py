@@ -18,7 +18,7 @@ _PYTHON_TYPES = {"whole": int, "number": int, "flag": bool, "text": str, "dice":
 
 def restore(ruleset: Ruleset, record: Record) -> State:
     if renamed := ruleset.base.spec.renamed:
-        record = _renamed(record, {old: fold(new) for old, new in renamed.items()})
+        record = _renamed(record, renamed)
     rules = ruleset.rules(record.options)
     try:
         entries = tuple(
@@ -52,10 +52,17 @@ def _conformed(
     return conformed
 
 
+def new_name(key: str, renames: Mapping[str, str]) -> str:
+    """What a key is called now. A part follows its stat."""
+    head, dot, part = key.partition(".")
+    if key in renames:
+        return fold(renames[key])
+    return fold(renames[head]) + dot + part if head in renames else key
+
+
 def _renamed(record: Record, renames: Mapping[str, str]) -> Record:
     def name(key: str) -> str:
-        head, dot, part = key.partition(".")
-        return renames.get(key) or renames.get(head, head) + dot + part
+        return new_name(key, renames)
 
     def keys(table: dict[str, _T], prefix: str = "") -> dict[str, _T]:
         moved = {}

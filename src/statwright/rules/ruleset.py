@@ -63,6 +63,11 @@ class Ruleset:
     def vet_options(self) -> None:
         """Raise the mistakes in any options whose vetting was put off. Here there are none."""
 
+    @property
+    def table(self) -> Table:
+        """Every layer, merged."""
+        return self._table
+
     @cached_property
     def text(self) -> str:
         """The whole ruleset as one file."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from statwright.service import (
+    additions,
     analysis,
     characters,
     fights,
@@ -12,6 +13,8 @@ from statwright.service import (
     history,
     imports,
     play,
+    prospects,
+    removed,
     ruleset_files,
     rulesets,
     samples,
@@ -48,6 +51,8 @@ class Campaign(Session):
     rename = characters.rename
     copy = characters.copy
     remove = characters.remove
+    restore = removed.restore
+    removed = removed.removed
 
     do = play.do
     effect = play.effect
@@ -73,6 +78,7 @@ class Campaign(Session):
 
     sequence = history.sequence
     log = history.log
+    prospects = prospects.prospects
     redo = undo.redo
     undo = undo.undo
     history = history.history
@@ -81,7 +87,7 @@ class Campaign(Session):
     game = rulesets.game
     load_game = rulesets.load_game
     upload_game = rulesets.upload_game
-    add_game = rulesets.add_game
+    add_game = additions.add_game
     configure = settings.configure
     settings = settings.settings
     add_samples = samples.add_samples

@@ -197,7 +197,7 @@ class Ledger:
         return [decode(thing, Group) for thing in self.tx.every("group")]
 
     def add(self, character: Character, note: str = "created") -> Saved:
-        self._check_free(character.name)
+        self.check_free(character.name)
         name, body = character.name, encode(character.record)
         return Saved(self.tx.insert("character", fold(name), body, name, note), character)
 
@@ -206,7 +206,7 @@ class Ledger:
             return saved
         name, body = character.name, encode(character.record)
         if fold(name) != saved.thing.key:
-            self._check_free(name)
+            self.check_free(name)
         return Saved(self.tx.update(saved.thing, fold(name), body, name, _clipped(note)), character)
 
     def put(self, kind: Kind, key: str, body: Struct | None, name: str, note: str = "") -> None:
@@ -220,11 +220,11 @@ class Ledger:
         else:
             self.tx.insert(kind, key, encode(body), name, note)
 
-    def numbered_names(self, name: str, count: int) -> list[str]:
+    def numbered_names(self, name: str, count: int, *, least: int = 1) -> list[str]:
         """`Mook 1`, `Mook 2` and so on, going on from the highest number in use."""
         numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
         matches = map(numbered.fullmatch, self.tx.keys("character"))
-        last = max((int(match[1]) for match in matches if match), default=0)
+        last = max([least - 1, *(int(match[1]) for match in matches if match)])
         return [f"{name} {number}" for number in range(last + 1, last + count + 1)]
 
     def log(
@@ -241,7 +241,7 @@ class Ledger:
             tag = {config.tag_field: config.tag} if config.tag_field else {}
             self.tx.events.append(tag | plain(event))
 
-    def _check_free(self, name: str) -> None:
+    def check_free(self, name: str) -> None:
         if holder := self.tx.find("character", fold(name)):
             raise ConflictError(f"There is already a character called {name_of(holder)}.")
 

@@ -12,7 +12,6 @@ from statwright.library.game import Game
 from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.toml import decode_text
 from statwright.service.ledger import Ledger, Session, StoredRuleset, decode
-from statwright.views.report import Report, compare
 
 
 class GameRow(Struct):
@@ -23,25 +22,15 @@ class GameRow(Struct):
     characters: int
 
 
-class Addition(Struct):
-    id: str
-    name: str
-    # `new`, `changed` or `unchanged`.
-    status: str
-    # The characters whose numbers or conditions differ under this version.
-    reports: list[Report]
-    # None after a dry run, or if nothing changed.
-    step: int | None = None
-
-
 def games(session: Session) -> list[GameRow]:
     with session.reading() as ledger:
         counts = Counter(each.ruleset for each in ledger.tx.listings())
-        found = map(ledger.game, dict.fromkeys([*bundled_ids(), *ledger.tx.keys("ruleset")]))
-        return [
-            GameRow(g.id, g.name, g.ruleset.base.spec.about, g.ruleset.bundled, counts[g.id])
-            for g in found
-        ]
+        ids = dict.fromkeys([*bundled_ids(), *ledger.tx.keys("ruleset")])
+        found = map(ledger.with_games_as_they_are().game, ids)
+    return [
+        GameRow(g.id, g.name, g.ruleset.base.spec.about, g.ruleset.bundled, counts[g.id])
+        for g in found
+    ]
 
 
 def game(session: Session, ruleset_id: str) -> Game:
@@ -54,80 +43,51 @@ def load_game(session: Session, source: str | PathLike[str]) -> Game:
     """A game by id, or from a file, which may extend one that the campaign stores."""
     if isinstance(source, str) and not load.is_file_name(source):
         return game(session, source)
-    with session.reading() as ledger:
-        return load.ruleset(source, _stored_texts(ledger))
+    return load.ruleset(source, _stored_texts(session))
 
 
 def upload_game(session: Session, data: bytes, file_name: str) -> Game:
     """A game from a file's contents. It can extend a bundled or stored game, but reads no file."""
-    with session.reading() as ledger:
-        return load.from_text(
-            decode_text(data, file_name), file_name, _stored_texts(ledger, as_files=True)
-        )
-
-
-def add_game(session: Session, added: Game, dry_run: bool = False) -> Addition:
-    """Store a game, or a new version of it. No character's stored data is touched."""
-    with (
-        session.reading()
-        if dry_run
-        else session.changing("rules add", f"rules add {added.id}", ruleset=added.id) as ledger
-    ):
-        addition = _preview(ledger, added)
-        if not dry_run and addition.status != "unchanged":
-            _store(ledger, added)
-            addition.step = ledger.step
-        return addition
+    text = decode_text(data, file_name)
+    return load.from_text(text, file_name, _stored_texts(session, as_files=True))
 
 
 def adopt(ledger: Ledger, wanted: str | Game) -> Game:
-    """The game to make a character in, stored if need be, unless that would alter others."""
+    """The game to make a character in, stored if it is new. Stored rules are never replaced."""
     if isinstance(wanted, str):
         return ledger.game(wanted)
-    addition = _preview(ledger, wanted)
-    if addition.reports:
-        names = ", ".join(report.name for report in addition.reports[:5])
-        raise ConflictError(
-            f"The campaign has another version of {wanted.name}, and this one would change"
-            f" {names}. Review and store it with 'rules add' first."
-        )
-    if addition.status != "unchanged":
-        _store(ledger, wanted)
+    if wanted.ruleset.bundled:
+        return wanted
+    if (thing := ledger.tx.find("ruleset", wanted.id)) is None:
+        store(ledger, wanted)
+    elif decode(thing, StoredRuleset).text != wanted.ruleset.text:
+        from statwright.authoring.versions import differences
+
+        if found := differences(ledger.game(wanted.id).ruleset, wanted.ruleset):
+            more = f" and {len(found) - 3} more" if len(found) > 3 else ""
+            raise ConflictError(
+                f"The campaign has another version of {wanted.name}, which differs in"
+                f" {', '.join(change.key for change in found[:3])}{more}. Name the game"
+                f" '{wanted.id}' to play by that one, or first store this one with 'rules add'."
+            )
     return wanted
 
 
-def _preview(ledger: Ledger, added: Game) -> Addition:
-    thing = ledger.tx.find("ruleset", added.id)
-    if added.ruleset.bundled or (thing and decode(thing, StoredRuleset).text == added.ruleset.text):
-        return Addition(added.id, added.name, "unchanged", [])
-    added.ruleset.vet_options()
-    reports = []
-    for listing in ledger.tx.listings() if thing else ():
-        if listing.ruleset == added.id:
-            before = ledger.find(listing.id).character
-            report = compare(before.state, added.restore(before.record).state, everything=True)
-            # A value that only the new version has alters nothing that a player relies on.
-            report.changes = [change for change in report.changes if change.before is not None]
-            if report.changes or report.conditions_gained or report.conditions_lost:
-                report.id = listing.id
-                reports.append(report)
-    return Addition(added.id, added.name, "changed" if thing else "new", reports)
-
-
-def _store(ledger: Ledger, added: Game) -> None:
+def store(ledger: Ledger, added: Game) -> None:
     # Whatever is stored must open again from its text alone.
+    added.ruleset.vet_options()
     load.stored(added.ruleset.text, added.id)
     ledger.put("ruleset", added.id, StoredRuleset(added.name, added.ruleset.text), added.name)
     ledger.forget_games()
 
 
-def _stored_texts(ledger: Ledger, *, as_files: bool = False) -> Finder:
+def _stored_texts(session: Session, *, as_files: bool = False) -> Finder:
     """With `as_files`, `race.toml` also means the game `race`: an upload has no folder."""
 
     def find(name: str) -> str | None:
-        thing = ledger.tx.find(
-            "ruleset", fold(name).removesuffix(".toml") if as_files else fold(name)
-        )
+        key = fold(name).removesuffix(".toml") if as_files else fold(name)
+        with session.reading() as ledger:
+            thing = ledger.tx.find("ruleset", key)
         return decode(thing, StoredRuleset).text if thing else None
 
     return find

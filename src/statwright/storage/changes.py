@@ -50,7 +50,14 @@ def newest_undone(tx: Transaction, thing_id: int | None = None) -> list[Change]:
 
 
 def of_step(tx: Transaction, step: int, *, undone: bool) -> list[Change]:
-    return _where(tx, f"step = ? AND undone IS {'NOT ' * undone}NULL", bounded(step))
+    """What is in force of a step, or else what is undone, with all that was undone with it."""
+    if undone:
+        return _where(tx, "undone IN (SELECT undone FROM changes WHERE step = ?)", bounded(step))
+    return _where(tx, "step = ? AND undone IS NULL", bounded(step))
+
+
+def done_or_undone_by(tx: Transaction, step: int) -> list[Change]:
+    return _where(tx, "undone = ?1 OR (applied = ?1 AND undone IS NULL)", step)
 
 
 def last_on(tx: Transaction, thing_id: int) -> Change | None:

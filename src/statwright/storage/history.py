@@ -102,6 +102,21 @@ def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
     return Step(number, at, summary, bool(undone), touched, count, *asked, actor, happened)
 
 
+def newest_by(tx: Transaction, by: Author, thing_id: int | None) -> int:
+    """The last step of this person's that is still in force, or 0.
+
+    With a thing, the GM's must have touched it. A player's own all count, such as an attack.
+    """
+    newest = """SELECT id FROM steps WHERE by_character IS :character AND by_role = :role
+        AND EXISTS (SELECT 1 FROM changes WHERE step = id AND undone IS NULL) ORDER BY id DESC"""
+    if thing_id is not None and by.character is None:
+        newest = """SELECT step FROM changes JOIN steps ON id = step
+            WHERE thing = :id AND undone IS NULL AND by_role = :role ORDER BY step DESC"""
+    params = {"role": by.role, "character": by.character, "id": thing_id}
+    row = tx.sql.execute(f"{newest} LIMIT 1", params).fetchone()
+    return int(row[0]) if row else 0
+
+
 def rolls(tx: Transaction, thing_id: int | None, limit: int, *, secrets: bool) -> list[LoggedRoll]:
     """Newest first."""
     rows = tx.sql.execute(

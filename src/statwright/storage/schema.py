@@ -73,6 +73,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE steps ADD by_role TEXT NOT NULL DEFAULT 'gm'",
         "ALTER TABLE steps ADD by_character INTEGER",
         "ALTER TABLE steps ADD by_link INTEGER",
+        "CREATE INDEX steps_by_player ON steps (by_character)",
         # How many things it changed.
         "ALTER TABLE steps ADD count INTEGER NOT NULL DEFAULT 0",
         """UPDATE steps SET kind = format_1_kind(summary),

@@ -1,6 +1,5 @@
 """`demo`: the sample parties, in a campaign that is nobody's own."""
 
-import shlex
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -12,6 +11,7 @@ from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, heading, paragraphs, table, wrap
 from statwright.service.campaign import Campaign
 from statwright.service.samples import Exchange, Samples
+from statwright.shell import quote, setting
 
 
 @command("demo", example="statwright demo")
@@ -35,7 +35,7 @@ def _tour(campaign: Campaign, samples: Samples) -> list[str]:
         heading("A fight") if fight else [],
         *map(_exchange_lines, samples.exchanges),
         fight_lines(fight) if fight else [],
-        _invitation(campaign.path, shlex.quote(firsts[0])),
+        _invitation(campaign.path, quote(firsts[0])),
     )
 
 
@@ -59,7 +59,11 @@ def _invitation(path: Path, name: str) -> list[str]:
         *heading("Your turn"),
         *wrap("To play on in this scratch campaign, give its file to --campaign, or set:"),
         "",
-        bold(f"  export STATWRIGHT_CAMPAIGN={shlex.quote(str(path))}"),
+        *(
+            line
+            for shell, typed in setting("STATWRIGHT_CAMPAIGN", str(path)).items()
+            for line in [f"In {shell}:"] * bool(shell) + [bold(f"  {typed}")]
+        ),
         "",
         *table([[bold(typed), what] for typed, what in ideas], indent="  "),
         "",

@@ -1,4 +1,4 @@
-"""Commands that look back and go back: `history`, `log`, `undo` and `redo`."""
+"""Commands that look back and go back: `history`, `log`, `undo`, `redo` and `restore`."""
 
 from datetime import date, datetime
 
@@ -7,7 +7,7 @@ import click
 from statwright.cli import suggestions
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.reports import report_lines
+from statwright.cli.render.reports import emit_outcome, report_lines
 from statwright.cli.render.text import bold, dim, table, wrap
 from statwright.service.undo import Reversal
 from statwright.storage.history import Step
@@ -74,19 +74,53 @@ def _when(at: str) -> str:
 def undo_command(name: str | None, step: int | None) -> None:
     """Reverse the last change. With NAME, only that character's part of their last change.
 
-    An earlier step is refused if a later one changed the same thing. Rolls are passed over.
+    An earlier step is refused if a later one changed the same field, or if the result would break
+    a rule. Rolls are passed over.
     """
     _emit_reversal("Undid", open_campaign().undo(name, step))
 
 
-@command("redo", example="statwright redo")
+@command("redo", example="statwright redo\nstatwright redo --step 12")
 @_name_argument
-def redo_command(name: str | None) -> None:
+@click.option("--step", type=int, metavar="N", help="A step that 'history' marks as undone.")
+def redo_command(name: str | None, step: int | None) -> None:
     """Bring back what was last undone. With NAME, only that character's part of it."""
-    _emit_reversal("Redid", open_campaign().redo(name))
+    _emit_reversal("Redid", open_campaign().redo(name, step))
 
 
 def _emit_reversal(verb: str, reversal: Reversal) -> None:
     others = f" ({', '.join(reversal.others)})" if reversal.others else ""
-    title = wrap(f"{verb} step {reversal.step}: {reversal.summary}{others}", rest="  ")
-    emit(reversal, lambda: title + report_lines(reversal.reports))
+    lines = wrap(f"{verb} step {reversal.step}: {reversal.summary}{others}", rest="  ")
+    for step, summary in reversal.also.items():
+        lines += wrap(f"{verb} step {step}: {summary}", rest="  ")
+    if reversal.because:
+        lines += wrap(dim(reversal.because))
+    emit(reversal, lambda: lines + report_lines(reversal.reports))
+
+
+@command(
+    "restore",
+    example='statwright restore\nstatwright restore Ada\nstatwright restore Ada "Old Ada"',
+)
+@click.argument("name", required=False)
+@click.argument("new_name", required=False)
+@click.option("--id", type=int, metavar="N", help="One of several who had the same name.")
+@_limit_option
+def restore_command(name: str | None, new_name: str | None, id: int | None, limit: int) -> None:
+    """Bring back a character who was removed, or whose making was undone.
+
+    With no NAME, list those who can come back.
+    """
+    campaign = open_campaign()
+    if id is not None:
+        emit_outcome(campaign.restore(id, new_name or name))
+    elif name is not None:
+        emit_outcome(campaign.restore(name, new_name))
+    else:
+        gone = campaign.removed(limit + 1)
+        rows = [
+            [dim(_when(each.at)), bold(each.name), each.ruleset, dim(f"id {each.id}")]
+            for each in gone[:limit][::-1]
+        ]
+        lines = _more(len(gone) > limit) + table(rows, align=">")
+        emit(gone[:limit], lambda: lines or ["Nobody has been removed."])

@@ -46,6 +46,7 @@ root = Menu(
             Entry("rename", "characters", "Rename a character."),
             Entry("copy", "characters", "Copy a character, once or many times."),
             Entry("remove", "characters", "Remove characters."),
+            Entry("restore", "history", "List the removed, or bring one back."),
         ],
         "Play": [
             Entry("do", "play", "Take one of the game's actions."),

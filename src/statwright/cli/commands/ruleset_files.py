@@ -1,7 +1,6 @@
 """The commands that write, check and share a ruleset."""
 
 import json
-import shlex
 import sys
 from collections.abc import Iterator
 
@@ -10,15 +9,14 @@ import click
 from statwright.cli.arguments import force_option, ruleset_argument
 from statwright.cli.command import FILE, command, open_campaign, wants_json
 from statwright.cli.output import complain, emit, say
-from statwright.cli.render.reports import report_lines
+from statwright.cli.render.reports import named_lines
 from statwright.cli.render.text import dim, plural, wrap
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
 from statwright.library.game import Game
 from statwright.service import ruleset_files
-from statwright.service.rulesets import Addition
-
-_MOST_SHOWN = 30
+from statwright.service.additions import Addition
+from statwright.shell import quote
 
 _file_argument = click.argument("file", type=FILE)
 
@@ -36,7 +34,7 @@ _file_argument = click.argument("file", type=FILE)
 def new_command(file: str, extends: str | None, force: bool) -> None:
     """Write a small game that works as it stands, with its examples beside it."""
     written = ruleset_files.start_game(open_campaign(), file, extends, force)
-    typed = shlex.quote(written.files[0])
+    typed = quote(written.files[0])
     emit(
         written,
         lambda: [
@@ -71,52 +69,72 @@ def _contents(game: Game) -> dict[str, int]:
 
 @command("add", example="statwright rules add my-game.toml --dry-run")
 @_file_argument
+@click.option("--id", "store_as", metavar="ID", help="Store it under this id, and not its own.")
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
 @click.option("--yes", is_flag=True, help="Do not ask, even if characters' numbers change.")
-def add_command(file: str, dry_run: bool, yes: bool) -> None:
+def add_command(file: str, store_as: str | None, dry_run: bool, yes: bool) -> None:
     """Store a ruleset in the campaign, or a new version of one.
 
-    It first shows whose numbers would change, and on a terminal it asks. Nothing that a character
-    stores is dropped, and 'undo' brings back the old version.
+    It first shows all that would change, and on a terminal it asks. Stored games that extend this
+    one follow it. Nothing that a character stores is dropped, and 'undo' brings back the old
+    version.
     """
     campaign = open_campaign()
     game = campaign.load_game(file)
-    preview = campaign.add_game(game, dry_run=True)
+    preview = campaign.add_game(game, dry_run=True, store_as=store_as)
     if dry_run:
         emit(preview, lambda: [*_changes(preview), *wrap(_forecast(preview))])
         return
     show = complain if wants_json() else say
     asks = bool(preview.reports) and not yes and sys.stdin is not None and sys.stdin.isatty()
-    if preview.reports and (asks or not wants_json()):
-        show("\n".join(_changes(preview)))
+    if (changes := list(_changes(preview))) and (asks or not wants_json()):
+        show("\n".join(changes))
     if asks and not click.confirm("Store this version?", err=True):
         raise RefusedError("Nothing was stored.")
-    addition = campaign.add_game(game)
+    addition = campaign.add_game(game, store_as=store_as)
     emit(addition, lambda: wrap(_confirmation(addition)))
 
 
 def _changes(addition: Addition) -> Iterator[str]:
-    if reports := addition.reports:
-        yield f"This version changes {plural(len(reports), 'character')}:"
-        yield from report_lines(reports[:_MOST_SHOWN])
-    if len(reports) > _MOST_SHOWN:
-        yield dim(f"And {len(reports) - _MOST_SHOWN:,} more. --dry-run --json lists them all.")
+    if addition.rules:
+        yield f"This version changes {plural(len(addition.rules), 'rule')}:"
+    for change in addition.rules:
+        yield from wrap(change.text, first="  ", rest="    ")
+    for overlay in addition.overlays:
+        yield from wrap(f"{overlay.name} extends it, and follows this version.")
+    for notice in addition.notices:
+        yield from wrap(notice)
+    if addition.reports:
+        yield f"This version changes {plural(len(addition.reports), 'character')}:"
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for report in addition.reports:
+        alike.setdefault(tuple(report.lines()), []).append(report.name)
+    yield from named_lines((", ".join(names), list(lines)) for lines, names in alike.items())
 
 
 def _forecast(addition: Addition) -> str:
     if addition.status == "unchanged":
         return _confirmation(addition)
     if addition.status == "new":
-        return f"{addition.name} would be stored as '{addition.id}'. Nothing was stored."
-    return f"{_harmless(addition)}Nothing was stored."
+        where = f"'{addition.id}'{_twin(addition)}"
+        return f"{addition.name} would be stored as {where} Nothing was stored."
+    other = addition.alternative
+    beside = f" To keep both versions, add --id {quote(other)}." if other else ""
+    return f"{_harmless(addition)}Nothing was stored.{beside}"
 
 
 def _confirmation(addition: Addition) -> str:
     if addition.status == "unchanged":
         return f"The campaign already has this version of {addition.name}."
     if addition.status == "new":
-        return f"Stored {addition.name} as '{addition.id}'."
+        return f"Stored {addition.name} as '{addition.id}'{_twin(addition)}"
     return f"{_harmless(addition)}Stored this version of {addition.name}. 'undo' reverses it."
+
+
+def _twin(addition: Addition) -> str:
+    if (twin := addition.alternative) is None:
+        return "."
+    return f", a second game beside '{twin}'. To replace that one instead, add --id {quote(twin)}."
 
 
 def _harmless(addition: Addition) -> str:

@@ -5,7 +5,8 @@ from msgspec import structs
 from pydantic import Field
 
 from statwright.errors import ConflictError
-from statwright.service.rulesets import Addition, GameRow
+from statwright.service.additions import Addition
+from statwright.service.rulesets import GameRow
 from statwright.service.settings import Settings
 from statwright.views.overview import Overview
 from statwright.web.api.routes import (

@@ -1,0 +1,66 @@
+"""What an undo or a redo would do now, so that a button can name it, and ask where it should."""
+
+from msgspec import Struct
+
+from statwright.service.history import id_of
+from statwright.service.ledger import Ledger, One, Session, name_of
+from statwright.service.undo import share
+from statwright.storage import changes
+from statwright.storage import history as journal
+from statwright.storage.author import Author, current_author
+from statwright.storage.changes import Change
+from statwright.storage.history import Step
+
+
+class Prospect(Struct):
+    step: Step
+    # Whether whoever is asking took the step.
+    mine: bool
+    # The name of the character whose player took it, or nothing for the GM and the invited.
+    player: str
+    # The characters whom it would take out of the campaign, and bring back.
+    removes: list[str]
+    restores: list[str]
+
+
+class Prospects(Struct):
+    # The newest step in force, whoever took it.
+    undo: Prospect | None
+    # The newest that whoever is asking took, which may be the same one.
+    own_undo: Prospect | None
+    # What was last undone. A new change by whoever is asking ends this offer.
+    redo: Prospect | None
+
+
+def prospects(session: Session, one: One | None = None) -> Prospects:
+    """With a character, as `undo` and `redo` would go for them, and only their part of a step."""
+    with session.reading() as ledger:
+        tx, thing_id, asker = ledger.tx, id_of(ledger, one), current_author()
+        own_step = journal.newest_by(tx, asker, thing_id)
+        undo = _prospect(ledger, changes.newest_in_force(tx, thing_id), thing_id)
+        own_undo = undo
+        if not (undo and undo.mine):
+            own_undo = _prospect(ledger, changes.of_step(tx, own_step, undone=False), thing_id)
+        undone = share(tx, changes.newest_undone(tx, thing_id), thing_id)
+        if any(own_step > (c.undone or 0) or changes.obstacle(tx, c) for c in undone):
+            undone = []
+        return Prospects(undo, own_undo, _prospect(ledger, undone, thing_id))
+
+
+def _prospect(ledger: Ledger, found: list[Change], thing_id: int | None) -> Prospect | None:
+    if not (wanted := share(ledger.tx, found, thing_id)):
+        return None
+    step = journal.step(ledger.tx, wanted[0].step, thing_id)
+    seen = [c for c in wanted if c.kind == "character" and thing_id in (None, c.id)]
+    came = [change.name for change in seen if change.old_key is None]
+    went = [change.name for change in seen if change.new_key is None]
+    removes, restores = (came, went) if wanted[0].undone is None else (went, came)
+    mine = step.by.same_person(current_author())
+    return Prospect(step, mine, _player(ledger, step.by, thing_id), removes, restores)
+
+
+def _player(ledger: Ledger, by: Author, thing_id: int | None) -> str:
+    if by.character is None:
+        return ""
+    thing = ledger.tx.get(by.character) if thing_id in (None, by.character) else None
+    return name_of(thing) if thing else "another character"
