@@ -9,17 +9,17 @@ from statwright.language.values import show_value
 
 def breaches(state: State) -> dict[object, str]:
     """A message under a key for each rule, since the numbers in a message may move."""
-    rules, record = state.rules, state.record
-    found: dict[object, str] = {
-        ("build", problem.key or problem.message): problem.message
-        for problem in review(state).problems
-    }
+    rules, record, unaffected = state.rules, state.record, state.unaffected()
+    found: dict[object, str] = {}
     for number, limit in enumerate(limits_under(rules, None)):
-        if not limit.notice and limit.is_broken(state):
-            found["limit", limit.key or number] = limit.complaint(state)
-    unaffected = state.unaffected().values
+        for judged in (state, unaffected):
+            if not limit.notice and limit.is_broken(judged):
+                found["limit", limit.key or number] = limit.complaint(judged)
+    for problem in review(state).problems:
+        if problem.message not in found.values():
+            found["build", problem.key or problem.message] = problem.message
     for key in sorted(rules.purses):
-        if (left := unaffected.get(key, 0)) < 0:
+        if (left := unaffected.values.get(key, 0)) < 0:
             spent = f"{show_value(-left)} more are spent than were earned"
             found["purse", key] = f"{rules.definitions[key].label}: {spent}."
     for key in sorted(record.inputs.keys() - rules.inputs.keys()):
