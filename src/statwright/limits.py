@@ -16,6 +16,8 @@ OVERLAY_DEPTH = 20
 
 # Formula terms that one action may work through, over all of its steps and rounds.
 ACTION_TERMS = 80_000_000
+# Runs of an action's parts, to find its odds.
+ACTION_BRANCHES = 20_000
 COMMAND_DICE = 500_000
 CHARACTER_PARTS = 1_000
 COPIES = 10_000

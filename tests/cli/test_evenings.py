@@ -39,8 +39,9 @@ def test_three_heroes_against_six_armored_mooks(cli):
     for _ in range(6):
         cli("fight next")
     turned = cli("fight next")
-    assert "Rallied ends" in turned
     assert "Round 2: Ace to act" in turned
+    assert "Rallied (1)" in turned
+    assert "Rallied ends" in cli("fight next")
     cli("do @mooks damage amount=unarmed.damage --as Bastion")
     assert cli("list @mooks").count("Unconscious") == 6
     assert cli("fight end") == "The fight ended in round 2.\n"

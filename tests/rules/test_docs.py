@@ -74,7 +74,7 @@ def test_the_reference_has_every_key():
             for key in fields_of(shape):
                 assert f"| `{key}` | {meaning(shape, key)} |" in REFERENCE
     section = REFERENCE.partition("## Examples files")[2]
-    for key in fields_of(examples.Step) | fields_of(examples.Example):
+    for key in fields_of(examples.ExampleStep) | fields_of(examples.Example):
         assert f"`{key}`" in section
 
 

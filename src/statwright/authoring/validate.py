@@ -10,7 +10,7 @@ from typing import Any
 
 from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import cost_at, if_known, score_range, scores_of
-from statwright.character.effects import with_effect
+from statwright.character.effects import Terms, with_effect
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import InputError, LoopError, StatwrightError
@@ -129,7 +129,7 @@ def _without(rules: Rules, keys: set[str]) -> Rules:
     """Rules whose sheet leaves out these values, and all that read them."""
     kept: dict[str, Type] = {}
     for key, of_type in rules.program.types.items():
-        each = rules.definitions[key]
+        each = rules.program.definitions[key]
         stored = {
             key,
             *_stored_keys(each.node),
@@ -138,7 +138,7 @@ def _without(rules: Rules, keys: set[str]) -> Rules:
         if stored.isdisjoint(keys) and all(read in kept for read in each.reads):
             kept[key] = of_type
     partial = copy(rules)
-    partial.program = Program(rules.definitions, kept, rules.names)
+    partial.program = Program(rules.program.definitions, kept, rules.names)
     return partial
 
 
@@ -172,7 +172,9 @@ def _first_sheet(
             return State(rules, record)
         except StatwrightError as error:
             key = error.failed_key
-            report.add(rules.definitions[key].at, f"With every input at its default, {error}")
+            report.add(
+                rules.program.definitions[key].at, f"With every input at its default, {error}"
+            )
             rules, sheets = _without(rules, {key}), _SHEETS_PER_COMPILE
     return None
 
@@ -189,7 +191,7 @@ def _vet_effects(state: State, report: Report, allowance: _Allowance) -> None:
         if not allowance.take(rules, _SHEETS_PER_COMPILE):
             return
         try:
-            with_effect(state, key, {}, None, None)
+            with_effect(state, key, {}, Terms())
         except LoopError as error:
             report.add(effect.at, str(error))
         except StatwrightError:
@@ -254,7 +256,7 @@ def _variants(state: State, keys: list[str]) -> Iterator[tuple[str, State]]:
     yield "", state
     seen = set(keys)
     for key in keys:
-        definition = state.rules.definitions[key]
+        definition = state.program.definitions[key]
         keys += [each for each in definition.reads if each not in seen]
         seen.update(definition.reads)
         if definition.input and not definition.input.count:

@@ -1,55 +1,32 @@
-"""Roll formulas that have a character's values in them."""
+"""Where a command's dice come from."""
 
 import random
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from statwright import dice, limits
 from statwright.character.state import State
-from statwright.errors import InputError, LimitError
-from statwright.language.scalar.compiler import Asker, Formula, Params
-from statwright.language.syntax.parser import parse
+from statwright.errors import InputError
+from statwright.language.allowance import Allowance
+from statwright.language.resolved import keys_read
+from statwright.language.scalar.compiler import Formula, Frame
+from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import (
-    Constant,
-    Dice,
-    If,
-    Label,
-    Name,
     Node,
-    map_children,
-    walk,
 )
 from statwright.language.types import NUMBER
 
+_TOO_MANY = f"One command rolls at most {limits.COMMAND_DICE:,} dice in all."
 
-def bind(formula: Formula, state: State, params: Params, ask: Asker | None = None) -> Node:
-    """The formula as plain dice and numbers, for the roller or the odds."""
 
-    def value(node: Node) -> Any:
-        return formula.part(node)(state.frame, params, ask)
+class Rollable(Protocol):
+    def roll(self, dealer: "Dealer") -> Any: ...
 
-    def bound(node: Node, labelled: bool) -> Node:
-        if isinstance(node, Constant):
-            return node
-        if isinstance(node, Dice):
-            return map_children(node, lambda child: bound(child, False))
-        if not any(id(each) in formula.random for each in walk(node)):
-            known = Constant(value(node))
-            return Label(known, node.key) if labelled and isinstance(node, Name) else known
-        if id(node) in formula.random:
-            return parse(value(node))
-        if isinstance(node, If):
-            for index, (condition, result) in enumerate(node.branches):
-                if not isinstance(decided := bound(condition, False), Constant):
-                    rest = If(node.branches[index:], node.otherwise)
-                    return map_children(rest, lambda child: bound(child, labelled))
-                if decided.value:
-                    return bound(result, labelled)
-            return bound(node.otherwise, labelled)
-        return map_children(node, lambda child: bound(child, labelled))
-
-    return bound(formula.node, True)
+    def outcomes(self, parts: Set[str], work: dice.Work) -> list[tuple[Any, Fraction]]: ...
 
 
 class Dealer:
@@ -58,8 +35,10 @@ class Dealer:
     def __init__(self, seed: int | None = None, speaker: State | None = None) -> None:
         """A typed amount reads the `speaker`, if there is one, and otherwise its target."""
         self._seed, self._speaker = seed, speaker
-        self._dice_left = limits.COMMAND_DICE
+        self._dice = Allowance(limits.COMMAND_DICE, _TOO_MANY)
         self._amounts: dict[tuple[str, str], dice.Roll] = {}
+        # The target's own values that typed amounts have read, for want of a speaker.
+        self.own_values: list[str] = []
 
     @cached_property
     def rng(self) -> random.Random:
@@ -72,18 +51,40 @@ class Dealer:
 
     def roll(self, tree: Node) -> dice.Roll:
         roll = dice.roll(tree, rng=self.rng)
-        self._dice_left -= sum(len(thrown) for _, thrown, _ in roll.entries)
-        if self._dice_left < 0:
-            raise LimitError(f"One command rolls at most {limits.COMMAND_DICE:,} dice in all.")
+        self._dice.spend(sum([len(entry[1]) for entry in roll.entries]))
         return roll
+
+    def check(self, attempt: Rollable, parts: Set[str]) -> Any:
+        """A check's result, of which only these parts will be read."""
+        return attempt.roll(self)
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """Amounts read in this block are rolled afresh, and are their target's own."""
+        kept = self._amounts, self._speaker
+        self._amounts, self._speaker = {}, None
+        try:
+            yield
+        finally:
+            self._amounts, self._speaker = kept
+
+    def dice_text(self, text: str, target: State) -> str:
+        """Typed dice with the values that they name written in."""
+        return show(bind(*self._formula(text, target), {}))
+
+    def _formula(self, text: str, target: State) -> tuple[Formula, Frame]:
+        state = self._speaker or target
+        formula = state.program.formula(text, NUMBER, rolls=True, asks=False)
+        if not self._speaker:
+            self.own_values += keys_read(formula.node)
+        return formula, state.frame
 
     def amount(self, name: str, text: str, target: State) -> tuple[Any, bool]:
         """A typed formula's value, and whether it was rolled. The same dice are rolled once."""
-        state = self._speaker or target
-        formula = state.program.formula(text, NUMBER, rolls=True, asks=False)
+        formula, frame = self._formula(text, target)
         if not formula.random:
-            return formula(state.frame), False
-        tree = bind(formula, state, {})
+            return formula(frame), False
+        tree = bind(formula, frame, {})
         key = (name, show(tree))
         if key not in self._amounts:
             self._amounts[key] = self.roll(tree)

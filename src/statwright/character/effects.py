@@ -1,34 +1,73 @@
 """Add and remove effects."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from statwright import limits
-from statwright.character.record import Changes, Effect
+from statwright.character.parameters import read_deed
+from statwright.character.record import Changes, Effect, Until
 from statwright.character.state import State
 from statwright.errors import InputError, LimitError, UnknownNameError
+from statwright.language import types
+from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.model.inputs import Input, find_key, read_name, read_number, read_text, title
-from statwright.rules.model.program import effect_type
+from statwright.rules.compile.effects import change_target
+from statwright.rules.model.fight import ReadyEffect
+from statwright.rules.model.inputs import Input, find_key, read_name, read_number, read_text
+from statwright.rules.rules import Rules
 
 _ROUNDS = Input(key="rounds", label="Rounds", min=1)
+_VALUE = Input(key="value", label="Value", min=1)
+_ON = Input(key="", label="A condition", type=types.FLAG)
 
 
-def with_effect(
-    state: State, name: str, typed: Mapping[str, Any], rounds: Any, lasting: bool | None
-) -> State:
-    """With no changes given, the name may be one of the game's ready-made effects."""
+class Terms(NamedTuple):
+    """Everything about an effect but its name and changes, as it was typed."""
+
+    rounds: Any = None
+    lasting: bool | None = False
+    value: Any = None
+    type: str = ""
+    each_turn: str = ""
+    until: Until | None = None
+    place: int = 0
+
+
+def with_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms) -> State:
+    """With no changes given, the name may be a ready-made effect's, or a condition's."""
     name = read_name(name, "An effect's name")
-    ready = state.rules.spec.effects
-    if not typed and (key := find_key(name, ready) or _by_label(name, state)):
-        name = ready[key].label or title(key)
-        typed = {target: source.text for target, source in ready[key].changes.items()}
-        rounds = ready[key].rounds if rounds is None else rounds
-        lasting = lasting or ready[key].lasting
-    duration: Any = None if rounds is None else _ROUNDS.read(rounds)
-    effect = Effect(name, read_changes(state, typed), duration, bool(lasting))
+    rounds, lasting, value, source = terms.rounds, terms.lasting, terms.value, ""
+    if not typed and (ready := find_ready(state.rules, name)):
+        name, source, lasting = ready.label, ready.key, lasting or ready.lasting
+        rounds = ready.rounds if rounds is None and not terms.until else rounds
+        if value is not None and ready.value is None:
+            raise InputError(f"{name} has no value.", key="value")
+        value = ready.value if value is None else value
+    elif not typed and (key := state.rules.names.find(name)) in state.rules.conditions:
+        condition = state.rules.definitions[key or ""]
+        name, typed = (
+            (condition.label, {condition.key: True}) if condition.switchable else (name, {})
+        )
+    if rounds is not None and terms.until:
+        raise InputError("An effect lasts for some rounds or until a turn, not both.", key="rounds")
+    effect = Effect(
+        name,
+        read_changes(state, typed, valued=value is not None),
+        rounds=_whole(_ROUNDS, rounds),
+        lasting=bool(lasting),
+        source=source,
+        type=terms.type and fold(read_name(terms.type, "An effect's type")),
+        value=_whole(_VALUE, value),
+        each_turn=read_deed(state, terms.each_turn, complete=True) if terms.each_turn else None,
+        place=terms.place if rounds else 0,
+        until=terms.until,
+    )
     others = [each for each in state.record.effects if fold(each.name) != fold(name)]
-    return _having(state, [*others, effect])
+    return having_effects(state, [*others, effect])
+
+
+def _whole(wanted: Input, typed: Any) -> Any:
+    return None if typed is None else wanted.read(typed)
 
 
 def without_effect(state: State, name: str) -> State:
@@ -38,33 +77,54 @@ def without_effect(state: State, name: str) -> State:
         raise UnknownNameError.among(
             f"effect on {state.record.name}", name, known, who=state.record.name
         )
-    return _having(state, [each for each in effects if each is not effect])
+    return having_effects(state, [each for each in effects if each is not effect])
 
 
 def find_effect(state: State, name: str) -> Effect | None:
     effects = {fold(each.name): each for each in state.record.effects}
-    return effects.get(fold(name)) or effects.get(fold(name.replace("_", " ")))
+    if found := effects.get(fold(name)) or effects.get(fold(name.replace("_", " "))):
+        return found
+    return next((each for each in effects.values() if each.source == fold(name)), None)
 
 
-def read_changes(state: State, typed: Mapping[str, Any]) -> Changes:
+def find_ready(rules: Rules, name: str) -> ReadyEffect | None:
+    specs = rules.spec.effects
+    labelled = (key for key, each in specs.items() if fold(each.label) == fold(name))
+    key = find_key(name, specs) or next(labelled, None)
+    return rules.effects[key] if key else None
+
+
+def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False) -> Changes:
     """Each target under its key, with a whole number or a formula that has been type-checked."""
     changes: Changes = {}
+    names, definitions = state.program.names, state.program.definitions
     for name, amount in typed.items():
-        target = state.definition(name)
-        if not target.takes_effects:
-            why = "is kept by the rules" if target.type.numeric else "is not a number"
-            raise InputError(f"{target.label} {why}, so it cannot take an effect.")
-        if target.key in changes:
-            raise InputError(f"{target.label} is given twice.")
-        number = read_number(amount)
-        if isinstance(number, int):
-            changes[target.key] = number
-            continue
-        if number is not None and effect_type(target).kind == "whole":
-            raise InputError(f"An effect on {target.label} must be a whole number, not {amount}.")
-        changes[target.key] = text = read_text(amount if number is None else number, target.label)
-        state.program.formula(text, effect_type(target), asks=False)
+        tagged = [] if names.find(name) else names.tagged(name) or []
+        for member in [key for key in tagged if key in state.values] or [name]:
+            label = state.definition(member).label if names.find(member) else f"'{member}'"
+            key, wanted = change_target(member, definitions, names)
+            if key in changes:
+                raise InputError(f"{label} is given twice.")
+            changes[key] = _read_amount(state, key, label, amount, wanted, valued)
     return dict(sorted(changes.items()))
+
+
+def _read_amount(
+    state: State, key: str, label: str, amount: Any, wanted: Type, valued: bool
+) -> int | str:
+    if wanted == types.FLAG:
+        if not _ON.read(amount):
+            raise InputError(f"An effect can switch {label} on, but not off.")
+        return 1
+    number = read_number(amount)
+    if isinstance(number, int):
+        return number
+    if number is not None and wanted.kind == "whole":
+        raise InputError(f"An effect on {label} must be a whole number, not {amount}.")
+    text = read_text(amount if number is None else number, label)
+    if state.program.amount(key, text, valued=valued).random and not state.rules.takes_dice(key):
+        raise InputError(f"No check adds {label}, so it cannot take dice. Name a check instead.")
+    return text
 
 
 def check_count(count: int, what: str) -> None:
@@ -72,12 +132,7 @@ def check_count(count: int, what: str) -> None:
         raise LimitError(f"A character has at most {limits.CHARACTER_PARTS:,} {what}.")
 
 
-def _by_label(name: str, state: State) -> str | None:
-    ready = state.rules.spec.effects
-    return next((key for key, each in ready.items() if fold(each.label) == fold(name)), None)
-
-
-def _having(state: State, effects: Iterable[Effect]) -> State:
+def having_effects(state: State, effects: Iterable[Effect]) -> State:
     ordered = tuple(sorted(effects, key=lambda effect: fold(effect.name)))
     check_count(len(ordered), "effects")
     return state.replace(effects=ordered).settled()

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec import structs
+
 from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import NoDice
 from statwright.character.effects import check_count, read_changes
@@ -16,8 +18,9 @@ from statwright.character.record import Entry, to_stored
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, UnknownNameError
 from statwright.language.values import fold, show_value
+from statwright.rules.compile.effects import change_target
 from statwright.rules.compile.lists import EntryList
-from statwright.rules.model.inputs import find_key, read_name, read_number
+from statwright.rules.model.inputs import Input, find_key, read_name, read_number
 
 _EFFECT = "effect."
 
@@ -42,13 +45,48 @@ def with_entry(state: State, list_name: str, name: str, typed: Mapping[str, Any]
 
 
 def without_entry(state: State, name: str) -> State:
-    entries = state.record.entries
-    if (entry := find_entry(state, name)) is None:
-        known = [each.name for each in entries]
-        raise UnknownNameError.among(
-            f"entry of {state.record.name}'s", name, known, who=state.record.name
+    entry = _had(state, name)
+    return _having(state, [each for each in state.record.entries if each is not entry])
+
+
+def handed_over(giver: State, receiver: State, name: str, typed: Any) -> tuple[State, State]:
+    """Both, after the one has given an entry to the other. Like things join one pile."""
+    entry, who = _had(giver, name), receiver.record.name
+    fields = next((fields for each, _, fields in giver.entries() if each is entry), {})
+    if "quantity" not in fields:
+        raise RefusedError(f"{entry.name} is in {list_label(giver, entry)}, and cannot be given.")
+    if receiver.rules.family != giver.rules.family or entry.list not in receiver.rules.lists:
+        raise RefusedError(f"{who} is from another game than {giver.record.name}.", who=who)
+    if not (has := fields["quantity"]):
+        raise RefusedError(f"{giver.record.name} has no {entry.name} left.", who=giver.record.name)
+    count = (
+        has
+        if typed is None
+        else Input(key="quantity", label="Quantity", min=1, max=has).read(typed)
+    )
+    read_changes(receiver, entry.changes)
+    if pile := find_entry(receiver, entry.name):
+        theirs = next((fields for each, _, fields in receiver.entries() if each is pile), {})
+        own = ("name", "quantity", "active")
+        differs = any(theirs.get(k) != fields.get(k) for k in {*fields, *theirs} if k not in own)
+        if differs or pile.changes != entry.changes:
+            raise ConflictError(f"{who} has a different {pile.name}. Rename or drop one.", who=who)
+        receiver = with_entry(
+            receiver, pile.list, pile.name, {"quantity": theirs["quantity"] + count}
         )
-    return _having(state, [each for each in entries if each is not entry])
+    else:
+        given = structs.replace(entry, fields=entry.fields | {"quantity": count})
+        receiver = _having(receiver, [*receiver.record.entries, given])
+    if count == has:
+        return without_entry(giver, entry.name), receiver
+    return with_entry(giver, entry.list, entry.name, {"quantity": has - count}), receiver
+
+
+def _had(state: State, name: str) -> Entry:
+    if (entry := find_entry(state, name)) is None:
+        who, known = state.record.name, [each.name for each in state.record.entries]
+        raise UnknownNameError.among(f"entry of {who}'s", name, known, who=who)
+    return entry
 
 
 def find_entry(state: State, name: str) -> Entry | None:
@@ -80,7 +118,9 @@ def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, A
         state, {k: v for k, v in effects.items() if k not in dropped}
     )
     for name in dropped:
-        changes.pop(fold(name) if fold(name) in changes else state.program.names.key(name), None)
+        known = fold(name) if fold(name) in changes else None
+        program = state.program
+        changes.pop(known or change_target(name, program.definitions, program.names)[0], None)
     return Entry(entry.list, entry.name, fields, changes)
 
 

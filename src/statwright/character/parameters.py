@@ -1,10 +1,13 @@
 """Read what a player typed for an action, check, calculator or entry."""
 
+import shlex
 from collections.abc import Callable, Mapping
 from math import floor
 from typing import Any
 
 from statwright.character.dealer import Dealer
+from statwright.character.held import Held, hold
+from statwright.character.record import Deed
 from statwright.character.state import State
 from statwright.errors import (
     ExpressionError,
@@ -16,6 +19,7 @@ from statwright.errors import (
 from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
+from statwright.language.values import show_value
 from statwright.rules.model.inputs import Input, find_key, read_number, title
 from statwright.rules.model.procedures import Procedure
 
@@ -69,6 +73,42 @@ def _read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Valu
     return value
 
 
+def _read_param(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Any:
+    kind = wanted.type.kind
+    if kind == "entry":
+        return typed if type(typed) is Held else hold(state, wanted, str(typed))
+    if kind == "character":
+        if isinstance(typed, str | int):
+            raise InputError(f"{wanted.label} must be a character.", key=wanted.key)
+        return typed
+    try:
+        return read_value(state, wanted, typed, dealer)
+    except InputError as error:
+        if kind != "dice" or error.problem.kind != "missing":
+            raise
+    return read_value(state, wanted, dealer.dice_text(typed, state), dealer)
+
+
+def read_deed(state: State, text: str, *, complete: bool) -> Deed:
+    """`damage amount=1d6`. Unless `complete`, it describes an action and is never taken."""
+    try:
+        name, *pairs = shlex.split(text) or [""]
+    except ValueError:
+        raise InputError(f"A quote is never closed in: {text}") from None
+    if (key := find_key(name, state.rules.actions)) is None:
+        raise UnknownNameError.among("action", name, state.rules.actions)
+    if lone := next((pair for pair in pairs if "=" not in pair), None):
+        raise InputError(f"Expected key=value after '{name}', not '{lone}'.")
+    action = state.rules.actions[key]
+    typed = by_key(dict(pair.split("=", 1) for pair in pairs), action.params, key)
+    if not complete:
+        return Deed(key, {k: show_value(action.params[k].read(each)) for k, each in typed.items()})
+    if action.target:
+        raise InputError(f"{action.label} needs a target, so it cannot be taken by itself.")
+    read_params(state, action, typed, Dealer(0))
+    return Deed(key, typed)
+
+
 def read_params(
     state: State, procedure: Procedure, typed: Mapping[str, Any], dealer: Dealer
 ) -> dict[str, Any]:
@@ -76,7 +116,7 @@ def read_params(
     params: dict[str, Any] = {}
     for key, wanted in procedure.params.items():
         if key in given:
-            params[key] = read_value(state, wanted, given[key], dealer)
+            params[key] = _read_param(state, wanted, given[key], dealer)
         elif wanted.formula:
             params[key] = wanted.formula(state.frame)
         elif wanted.default is not None:
@@ -102,7 +142,8 @@ def placeholder(wanted: Input) -> str:
         return "|".join(choices if len(choices) <= 12 else [*choices[:6], "…"])
     if wanted.type.numeric:
         return "|".join(["N", *wanted.named])
-    return {"flag": "true|false", "dice": "DICE"}.get(wanted.type.kind, "TEXT")
+    words = {"flag": "true|false", "dice": "DICE", "character": "NAME", "entry": "ENTRY"}
+    return words.get(wanted.type.kind, "TEXT")
 
 
 def admit(procedure: Procedure, params: dict[str, Any], evaluate: Evaluate) -> None:
@@ -118,7 +159,7 @@ def pass_along(arguments: Mapping[str, Formula], params: Params, evaluate: Evalu
     """Arguments for another procedure. An optional parameter that was left out stays out."""
     passed = {}
     for name, formula in arguments.items():
-        read = formula.node.selector if isinstance(formula.node, Part) else formula.node
+        read = formula.node.selector if type(formula.node) is Part else formula.node
         if not isinstance(read, Local) or read.name in params:
             passed[name] = evaluate(formula, params)
     return passed

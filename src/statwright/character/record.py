@@ -1,10 +1,11 @@
 """A character as it is stored: inputs only. Everything else is worked out from these."""
 
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
+from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Value
 
 # A fraction is stored as text, such as "3/2".
@@ -13,11 +14,43 @@ StoredValue: TypeAlias = int | bool | str | tuple[str, ...]
 Changes: TypeAlias = dict[str, int | str]
 
 
+class Deed(Struct, frozen=True, omit_defaults=True):
+    """An action with what was typed for it."""
+
+    action: str
+    params: dict[str, str] = {}
+
+    def __str__(self) -> str:
+        return " ".join([self.action, *(f"{key}={value}" for key, value in self.params.items())])
+
+
+class Until(Struct, frozen=True):
+    """The start or the end of a fighter's next turn. Once it has begun, `end` becomes `now`."""
+
+    edge: Literal["start", "end", "now"]
+    fighter: int
+    name: str
+
+    def __str__(self) -> str:
+        turn = "turn" if self.edge == "now" else "next turn"
+        return f"until the {'start' if self.edge == 'start' else 'end'} of {self.name}'s {turn}"
+
+
 class Effect(Struct, frozen=True, omit_defaults=True):
     name: str
     changes: Changes = {}
     rounds: int | None = None
     lasting: bool = False
+    # The game's ready-made effect that this is, and whose changes it has.
+    source: str = ""
+    # Of those of one type, only the best counts.
+    type: str = ""
+    # A number that its formulas read, and that counts down.
+    value: int | None = None
+    each_turn: Deed | None = None
+    # In a fight: the place in the order at which its rounds count down.
+    place: int = 0
+    until: Until | None = None
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -34,6 +67,8 @@ class Tracker(Struct, frozen=True, omit_defaults=True):
     value: int = 0
     max: int | None = None
     lost: int = 0
+    # The action that refills a pool.
+    refill: Deed | None = None
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
@@ -56,3 +91,8 @@ def to_stored(value: Value) -> StoredValue:
     if isinstance(value, Fraction):
         return str(value)
     return tuple(map(str, value)) if isinstance(value, tuple) else value
+
+
+def revived(value: Any) -> Any:
+    """A stored number, which is text if it is a fraction."""
+    return simplest(Fraction(value)) if isinstance(value, str) else value

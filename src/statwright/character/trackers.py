@@ -4,23 +4,18 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec import structs
+
 from statwright.character.dealer import Dealer
 from statwright.character.effects import check_count
-from statwright.character.parameters import by_key, read_value
+from statwright.character.parameters import by_key, read_deed, read_value
 from statwright.character.record import Effect, Entry, Tracker
 from statwright.character.state import State
 from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, walk
-from statwright.language.values import fold, storable
-from statwright.rules.model.inputs import Input, read_name
-
-TRACKER_PARAMS = {
-    "value": Input(key="value", label="Value", optional=True),
-    "max": Input(key="max", label="Max", optional=True),
-    "lose": Input(key="lose", label="Lose", optional=True, min=0),
-    "gain": Input(key="gain", label="Gain", optional=True, min=0),
-}
+from statwright.language.values import fold, show_value, storable
+from statwright.rules.model.inputs import TRACKER_PARAMS, read_name
 
 
 def tracker_key(name: str) -> str:
@@ -37,7 +32,12 @@ def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Deal
     tracker = state.record.trackers.get(key) or _new_tracker(state, name, given)
     most = given.get("max", tracker.max)
     change = given.get("gain", 0) - given.get("lose", 0)
+    refill = tracker.refill
+    if "refill" in given:
+        refill = read_deed(state, given["refill"], complete=False) if given["refill"] else None
     if most is None:
+        if refill:
+            raise InputError(f"Only a pool refills. Give {tracker.name} a max.", key="refill")
         tracker = Tracker(tracker.name, int(storable(given.get("value", tracker.value) + change)))
     else:
         lost = tracker.lost
@@ -48,8 +48,20 @@ def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Deal
             bonus = 0 if tracker.max is None else state.values[key] - tracker.max + tracker.lost
             if (lost := most + bonus - given["value"]) < 0:
                 raise InputError(f"{tracker.name} is at most {most + bonus}, not {given['value']}.")
-        tracker = Tracker(tracker.name, max=most, lost=int(storable(max(0, lost - change))))
+        lost = int(storable(max(0, lost - change)))
+        tracker = Tracker(tracker.name, max=most, lost=lost, refill=refill)
     return state.replace(trackers=state.record.trackers | {key: tracker}).settled()
+
+
+def refilled(state: State, action: str, params: Mapping[str, Any]) -> State:
+    """With every pool full that waits for this action."""
+    full = {
+        key: structs.replace(each, lost=0)
+        for key, each in state.record.trackers.items()
+        if each.lost and each.refill and each.refill.action == action
+        if all(show_value(params.get(k, "")) == wanted for k, wanted in each.refill.params.items())
+    }
+    return state.replace(trackers=state.record.trackers | full).settled() if full else state
 
 
 def without_tracker(state: State, name: str) -> State:

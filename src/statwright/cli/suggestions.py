@@ -54,6 +54,11 @@ def _after_name(sequel: Sequel) -> Completer:
     return _completer(source)
 
 
+def _entries_of_first(context: Context, _typed: str) -> list[str]:
+    name = context.params.get("attacker") or context.params.get("giver") or ""
+    return [entry.name for entry in open_campaign(context).get(name).record.entries]
+
+
 def _names(context: Context, _typed: str = "") -> list[str]:
     return [row.name for row in open_campaign(context).roster(details=False).rows]
 
@@ -175,3 +180,4 @@ additions = _after_name(_addition)
 trackers = _after_name(_tracker)
 entries = _after_name(lambda each, *_: _entries(each))
 values = _after_name(lambda each, *_: [*each.values, *_entries(each)])
+weapons = _completer(_entries_of_first)

@@ -14,6 +14,7 @@ from statwright.language.types import (
     DICE,
     FLAG,
     NUMBER,
+    RESULT,
     Type,
     common_type,
     list_of,
@@ -109,7 +110,7 @@ class Checker:
             case resolved.Ask():
                 for _, argument in node.keywords:
                     Checker(self._values, self._locals).type(argument)
-                return FLAG if node.question == "passes" else NUMBER
+                return {"passes": FLAG, "chance": NUMBER, "check": RESULT}[node.question]
         raise AssertionError(node)
 
     def _number(self, node: Node) -> Type:

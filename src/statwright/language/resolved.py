@@ -82,6 +82,9 @@ class Ask(Node, frozen=True):
     keywords: tuple[tuple[str, Node], ...]
 
 
+ON_THE_SHEET = (Name, Part, Stored, Adjustment, Each, Field)
+
+
 def slot(source: Source, key: str) -> str:
     """Where a frame keeps the total that an `Adjustment` reads."""
     return f"{source}:{key}"

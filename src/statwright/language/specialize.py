@@ -1,14 +1,23 @@
-"""Specialize a formula to known parameters, so that it reads only what it then needs."""
+"""Partial evaluation: work out what is known of a formula, and keep the rest as a tree."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from typing import Any
 
-from statwright.errors import StatwrightError
-from statwright.language.resolved import Adjustment, Ask, Each, Field, Given, Local, Part, Stored
-from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
+from statwright.language.resolved import (
+    ON_THE_SHEET,
+    Apply,
+    Field,
+    Local,
+    Part,
+    Stored,
+)
+from statwright.language.scalar.compiler import NO_FRAME, Asker, Formula, Frame, Params
+from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import (
     Constant,
     Dice,
     If,
+    Label,
     Logic,
     Name,
     Node,
@@ -16,43 +25,108 @@ from statwright.language.syntax.tree import (
     walk,
 )
 
-_VARYING = (Name, Part, Stored, Adjustment, Local, Field, Each, Ask, Dice)
+Value = Callable[[Node], Any]
+# Whether a node's value is not to be known yet.
+Open = Callable[[Node], bool]
+
+_MOST_REMEMBERED = 4_096
+_MAY_HOLD_DICE = (Name, Part, Stored, Local, Field, Apply)
 
 
-def specialize(node: Node, params: Params) -> Node:
-    """The same formula with these parameters written in and whatever they decide worked out."""
-    match node:
-        case Local() if node.name in params:
-            return Constant(params[node.name])
-        case Given(operand=Local(name=name)):
-            return Constant(name in params)
-        case Constant():
+def bind(formula: Formula, frame: Frame, params: Params, ask: Asker | None = None) -> Node:
+    """The formula as plain dice and numbers, for the roller or the odds."""
+    return _remembering(formula, _bound, frame, params, ask)
+
+
+def with_params(formula: Formula, params: Params) -> Node:
+    """The formula with its parameters written in, so that it reads only what it then needs."""
+    return _remembering(formula, _on_the_sheet, NO_FRAME, params, None)
+
+
+def decided(node: If | Logic, value: Value, is_open: Open = lambda _: False) -> Node:
+    """Without the branches and operands that what is known rules out."""
+    if isinstance(node, Logic):
+        for place, operand in enumerate(node.operands):
+            if is_open(operand):
+                rest = node.operands[place:]
+                return node if not place else Logic(node.operator, rest) if rest[1:] else operand
+            if bool(value(operand)) == (node.operator == "or"):
+                return Constant(node.operator == "or")
+        return Constant(node.operator == "and")
+    for place, (condition, result) in enumerate(node.branches):
+        if is_open(condition):
+            return If(node.branches[place:], node.otherwise) if place else node
+        if value(condition):
+            return result
+    return node.otherwise
+
+
+def _remembering(
+    formula: Formula,
+    work: Callable[[Formula, Value], Node],
+    frame: Frame,
+    params: Params,
+    ask: Asker | None,
+) -> Node:
+    """The same values, read in the same order, always leave the same tree.
+
+    So the memory maps the values read so far to the part to read next, or to the finished tree.
+    """
+    memory, seen = formula.specialized, ()
+    while type(found := memory.get(seen)) is Formula:
+        seen += (found(frame, params, ask),)  # type: ignore[assignment]
+    if isinstance(found, Node):
+        return found
+    if len(memory) > _MOST_REMEMBERED:
+        memory.clear()
+    # A part may roll a check, so none is worked out twice.
+    read: list[Any] = []
+
+    def value(node: Node) -> Any:
+        part = memory[tuple(read)] = formula.part(node)
+        read.append(seen[len(read)] if len(read) < len(seen) else part(frame, params, ask))
+        return read[-1]
+
+    tree = work(formula, value)
+    memory[tuple(read)] = tree
+    return tree
+
+
+def _bound(formula: Formula, value: Value) -> Node:
+    def is_open(node: Node) -> bool:
+        return any(id(each) in formula.random for each in walk(node))
+
+    def bound(node: Node, labelled: bool) -> Node:
+        if isinstance(node, Constant):
             return node
-    node = map_children(node, lambda child: specialize(child, params))
-    match node:
-        case Part(selector=Constant(value=str(pick))) if pick in node.keys:
-            return Name(node.keys[pick])
-        case Logic() if Constant(node.operator == "or") in map(_bare, node.operands):
-            return Constant(node.operator == "or")
-        case If():
-            node = _pruned(node)
-    if not any(isinstance(each, _VARYING) for each in walk(node)):
-        # What fails here may sit in a branch that is never taken.
-        with suppress(StatwrightError):
-            return Constant(Formula(node)(NO_FRAME))
-    return node
+        if not is_open(node):
+            known = Constant(value(node))
+            return Label(known, node.key) if labelled and isinstance(node, Name) else known
+        if id(node) in formula.random and isinstance(node, _MAY_HOLD_DICE):
+            return parse(value(node))
+        if isinstance(node, If) and (rest := decided(node, value, is_open)) is not node:
+            return bound(rest, labelled)
+        inside = labelled and not isinstance(node, Dice)
+        return map_children(node, lambda child: bound(child, inside))
+
+    return bound(formula.node, True)
 
 
-def _bare(node: Node) -> Node | None:
-    return Constant(node.value) if isinstance(node, Constant) else None
+def _on_the_sheet(formula: Formula, value: Value) -> Node:
+    def is_open(node: Node) -> bool:
+        return any(isinstance(each, ON_THE_SHEET) for each in walk(node))
 
+    def kept(node: Node) -> Node:
+        if isinstance(node, Constant):
+            return node
+        if not is_open(node):
+            return Constant(value(node))
+        if isinstance(node, Part) and not is_open(node.selector):
+            pick = value(node.selector)
+            if pick in node.keys:
+                return Name(node.keys[pick])
+        if isinstance(node, If | Logic) and (rest := decided(node, value, is_open)) is not node:
+            return kept(rest)
+        return map_children(node, kept)
 
-def _pruned(node: If) -> Node:
-    branches, otherwise = [], node.otherwise
-    for condition, result in node.branches:
-        if not isinstance(condition, Constant):
-            branches.append((condition, result))
-        elif condition.value:
-            otherwise = result
-            break
-    return If(tuple(branches), otherwise) if branches else otherwise
+    return kept(formula.node)

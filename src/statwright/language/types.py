@@ -9,7 +9,9 @@ from msgspec import Struct
 from statwright import limits
 from statwright.language.syntax.tree import Value
 
-Kind: TypeAlias = Literal["whole", "number", "flag", "text", "dice", "list", "character", "entry"]
+Kind: TypeAlias = Literal[
+    "whole", "number", "flag", "text", "dice", "list", "character", "entry", "result"
+]
 
 STORED_BITS = (10**limits.STORED_DIGITS).bit_length()
 COMPUTED_BITS = (10**limits.COMPUTED_DIGITS).bit_length()
@@ -25,6 +27,7 @@ _IN_WORDS = {
     "list": "a list",
     "character": "a character",
     "entry": "an entry",
+    "result": "a check's result",
 }
 
 
@@ -66,6 +69,7 @@ TEXT = Type("text")
 DICE = Type("dice", 2 * STORED_BITS)
 CHARACTER = Type("character")
 ENTRY = Type("entry")
+RESULT = Type("result")
 
 
 def list_of(item: Type) -> Type:

@@ -3,32 +3,39 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from statwright import dice
 from statwright.character import effects, entries, trackers
 from statwright.character.build.creation import new_defaults, revise
 from statwright.character.build.inputs import typed_values
 from statwright.character.build.legality import review
-from statwright.character.dealer import Dealer, NoDice, bind
+from statwright.character.dealer import Dealer, NoDice
 from statwright.character.record import Effect, Entry, Record
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
+from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Node, Value
 from statwright.language.values import plain
 from statwright.play import checks
 from statwright.play.attempt import Attempt, CheckResult, Rung
-from statwright.play.procedure import Performance
+from statwright.play.moves import ATTACK, Move, with_entry
+from statwright.play.procedure import perform
+from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
+from statwright.views.effects import own_effects
 from statwright.views.explanation import explain
 from statwright.views.explanation_model import Explanation
-from statwright.views.report import Report, compare
-from statwright.views.sheet import make_sheet, own_effects
+from statwright.views.report import Report, reports_of
+from statwright.views.sheet import make_sheet
 from statwright.views.sheet_model import EffectLine, Sheet
 
 if TYPE_CHECKING:
     from statwright.library.game import Game
+    from statwright.views.action_odds import Prospect
+
+Targets: TypeAlias = "Character | Iterable[Character]"
 
 
 class CharacterData(TypedDict):
@@ -110,7 +117,7 @@ class Character:
             method=record.method,
             values=plain(self.values),
             options=list(record.options),
-            effects=plain(record.effects),
+            effects=plain(self.state.effects),
             entries=plain(record.entries),
             notices=self.notices,
         )
@@ -118,17 +125,62 @@ class Character:
     # Changes
 
     def do(self, action: str, /, *, seed: int | None = None, **params: Any) -> "Character":
-        performance = Performance(self.state, Dealer(seed)).perform(self.action(action), params)
-        return self._becomes(performance.state)
+        move = self.move(action)
+        played = perform(Scene({0: self.state}), 0, move.action, move.typed | params, Dealer(seed))
+        return self._becomes(played.scene.states[0])
 
     def perform(
         self, action: str, params: Mapping[str, Any], dealer: Dealer
     ) -> tuple["Character", Report]:
         """Like `do`, with a report of what was rolled, said and changed."""
-        done = Performance(self.state, dealer).perform(self.action(action), params)
-        report = compare(self.state, done.state)
-        report.said, report.checks, report.rolls = done.said, done.checks, done.rolls
-        return self._becomes(done.state), report
+        done = self._exchange(self.move(action), (), params, dealer)
+        return done.actor, done.reports[0]
+
+    def act(
+        self, action: str, on: "Targets", /, *, seed: int | None = None, **params: Any
+    ) -> "Exchange":
+        """Take an action that has a target. `action` may be an entry's name, such as a spell's."""
+        return self._exchange(self.move(action), on, params, Dealer(seed))
+
+    def attack(
+        self, on: "Targets", using: str | None = None, /, *, seed: int | None = None, **params: Any
+    ) -> "Exchange":
+        action, typed = self.attack_with(using)
+        return self._exchange(Move(action), on, typed | params, Dealer(seed))
+
+    def attack_with(self, using: str | None) -> tuple[Action, dict[str, Any]]:
+        """The action that attacks with this weapon, power or spell, and what to give it."""
+        if using is not None and (move := with_entry(self.state, using)):
+            return move.action, move.typed
+        action = self.action(ATTACK)
+        if using is not None and action.tool is None:
+            raise InputError(f"In {self.game.name}, an attack is not made with anything.")
+        # The action's own refusal says why it cannot be used.
+        return action, {action.tool.key: using} if action.tool and using is not None else {}
+
+    def move(self, name: str) -> Move:
+        """The action of that name, or else the one that their entry of that name is for."""
+        if key := find_key(str(name), self.state.rules.actions):
+            return Move(self.state.rules.actions[key])
+        return with_entry(self.state, str(name)) or Move(self.action(name))
+
+    def _scene(self, on: "Targets") -> tuple[Scene, list["Character"], list[int]]:
+        """Their id is 0, and each other target's is its place among the targets, from 1."""
+        targets = [on] if isinstance(on, Character | str) else list(on)
+        if not all(isinstance(each, Character) for each in targets):
+            raise InputError("A target must be a character. A campaign can find one by name.")
+        ids = [0 if each is self else place for place, each in enumerate(targets, start=1)]
+        states = {0: self.state} | {k: each.state for k, each in zip(ids, targets, strict=True)}
+        return Scene(states), targets, ids
+
+    def _exchange(
+        self, move: Move, on: "Targets", params: Mapping[str, Any], dealer: Dealer
+    ) -> "Exchange":
+        scene, targets, ids = self._scene(on)
+        played = perform(scene, 0, move.action, {**move.typed, **params}, dealer, ids)
+        states = played.scene.states
+        after = [each._becomes(states[k]) for k, each in zip(ids, targets, strict=True)]
+        return Exchange(self._becomes(states[0]), after, scene, played)
 
     def action(self, name: str) -> Action:
         actions, name = self.state.rules.actions, str(name)
@@ -147,11 +199,14 @@ class Character:
         changes: Mapping[str, Any] | None = None,
         rounds: int | None = None,
         lasting: bool = False,
+        *,
+        value: int | None = None,
+        type: str = "",
+        each_turn: str = "",
     ) -> "Character":
-        """Each change is a number or a formula. The same name again replaces the effect."""
-        return self._becomes(
-            effects.with_effect(self.state, name, dict(changes or {}), rounds, lasting)
-        )
+        """Each change is a number, a formula or dice. The same name again replaces the effect."""
+        terms = effects.Terms(rounds, lasting, value, type, each_turn)
+        return self._becomes(effects.with_effect(self.state, name, dict(changes or {}), terms))
 
     def without_effect(self, name: str) -> "Character":
         return self._becomes(effects.without_effect(self.state, name))
@@ -225,6 +280,13 @@ class Character:
     ) -> Fraction:
         return self.attempt(check, params, NoDice(), against).chance()
 
+    def prospects(self, action: str, on: "Targets" = (), /, **params: Any) -> "list[Prospect]":
+        """The exact odds of an action: for each target, then for anyone else whom it affects."""
+        from statwright.views.action_odds import prospects
+
+        move, (scene, _, ids) = self.move(action), self._scene(on)
+        return prospects(scene, 0, move.action, move.typed | params, ids)
+
     def ladder(self, check: str, /, **params: Any) -> list[Rung]:
         """The chance against every difficulty."""
         return self.attempt(check, params, NoDice()).ladder()
@@ -253,8 +315,33 @@ class Character:
     def bound(self, expression: str) -> Node:
         """The expression with this character's values written in."""
         formula = self.state.program.formula(expression, rolls=True)
-        return bind(formula, self.state, {}, self._ask)
+        return bind(formula, self.state.frame, {}, self._ask)
 
     @property
     def _ask(self) -> Any:
         return partial(checks.answer_chance, self.state, work=dice.Work())
+
+
+class Exchange:
+    """What came of an action on others: everyone as they now are, and what happened."""
+
+    __slots__ = ("_before", "_played", "actor", "targets")
+
+    def __init__(
+        self, actor: Character, targets: list[Character], before: Scene, played: Played
+    ) -> None:
+        self.actor, self.targets, self._before, self._played = actor, targets, before, played
+
+    @property
+    def target(self) -> Character:
+        return self.targets[0]
+
+    @property
+    def reports(self) -> list[Report]:
+        return list(reports_of(self._before, self._played).values())
+
+    def plain(self) -> dict[str, Any]:
+        return {name: plain(getattr(self, name)) for name in ("actor", "targets", "reports")}
+
+    def __str__(self) -> str:
+        return "\n".join(f"{each.name}: {each.paragraph()}" for each in self.reports)

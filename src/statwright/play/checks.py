@@ -6,21 +6,22 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from statwright import dice
-from statwright.character.dealer import Dealer, NoDice, bind
+from statwright.character.dealer import Dealer, NoDice
 from statwright.character.entries import find_entry, list_label
 from statwright.character.parameters import admit, by_key, pass_along, read_params
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
-from statwright.language.resolved import Local
 from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Node, Number, Value, walk
+from statwright.language.syntax.tree import Node, Number, Value
 from statwright.language.values import fold
 from statwright.play.attempt import Attempt
+from statwright.play.check_changes import added_to
 from statwright.rules.model.inputs import find_key, span
 from statwright.rules.model.procedures import Calculator, Check
 
-_STEPS_TO_ASK = 1_000
+STEPS_TO_ASK = 1_000
 
 
 class _Meant(NamedTuple):
@@ -60,7 +61,7 @@ def attempt(
     params = read_params(state, check, given, dealer)
     params["modifier"] = params.get("modifier", 0) + meant.modifier
     admit(check, params, evaluate)
-    tree = bind(check.dice, state, params)
+    tree = bind(check.dice, state.frame, params)
     if "roll" in params:
         _check_possible(params["roll"], tree)
     picked = [
@@ -68,19 +69,23 @@ def attempt(
         for k, p in check.params.items()
         if p.picks and p.required and not p.count
     ]
+    added, extra = added_to(state, check, params)
     return Attempt(
         character=state.record.name,
         check=check,
         label=meant.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
         tree=tree,
         rolled=params.get("roll"),
-        bonus=(evaluate(check.bonus, params) or 0) + params["modifier"] * check.adds_modifier,
+        bonus=(evaluate(check.bonus, params) or 0)
+        + params["modifier"] * check.adds_modifier
+        + added,
         target=evaluate(check.target, params) if _has_target(check, params) else None,
         verdict=False
         if evaluate(check.fails, params)
         else evaluate(check.succeeds, params) or None,
         grade=partial(_grade, state, check, params),
         opponent=opponent,
+        extra=extra,
     )
 
 
@@ -128,8 +133,7 @@ def _opposing(opponent: State, meant: _Meant, given: Params, dealer: Dealer) -> 
 
 def _has_target(check: Check, params: Params) -> bool:
     """A check has none where its target reads an optional parameter that was left out."""
-    nodes = walk(check.target.node) if check.target else ()
-    return all(each.name in params for each in nodes if isinstance(each, Local))
+    return not check.target or check.target.locals_read <= params.keys()
 
 
 def _check_possible(rolled: int, tree: Node) -> None:
@@ -148,7 +152,7 @@ def answer_chance(
 ) -> Fraction:
     """Answers `chance(…)` in a formula. Questions that share `work` share one limit."""
     if work:
-        work.spend(_STEPS_TO_ASK)
+        work.spend(STEPS_TO_ASK)
     return attempt(state, check, dict(zip(names, given, strict=True)), NoDice()).chance(work)
 
 

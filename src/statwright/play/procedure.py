@@ -1,139 +1,262 @@
-"""Carry out an action: requirements first, then each step on the state that the last one left."""
+"""Carry out an action over a scene: its requirements, then each step on what the last one left."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
-from msgspec import structs
-
-from statwright import dice, limits
-from statwright.character.build.inputs import input_change
 from statwright.character.build.legality import keeping_limits
-from statwright.character.dealer import Dealer, bind
+from statwright.character.dealer import Dealer
+from statwright.character.held import Held
 from statwright.character.parameters import admit, pass_along, read_params
-from statwright.character.state import State, key_of
-from statwright.errors import InputError, LimitError, RefusedError
-from statwright.language.scalar.compiler import Formula, Params
-from statwright.language.syntax.tree import Value
-from statwright.play.attempt import CheckResult
-from statwright.play.checks import answer_chance, attempt
-from statwright.rules.model.procedures import Action, Step
+from statwright.character.state import State
+from statwright.character.trackers import refilled
+from statwright.errors import InputError, RefusedError, StatwrightError
+from statwright.language.scalar.compiler import Params
+from statwright.play import deeds, durations
+from statwright.play.events import Acted, Said, Struck
+from statwright.play.scene import Played, Role, Scene, is_out
+from statwright.play.stage import Stage, Turn
+from statwright.rules.compile.steps import SELF
+from statwright.rules.model.procedures import Action, ActionStep, Call
 
 END_ROUND = "end_round"
-# Work is counted in terms of formula. These are the costs of what is not a formula.
-_LEAST_STEP, _TERMS_PER_PART, _STEPS_TO_COMPILE = 4_000, 50, 100
 
 
-class Performance:
-    """One action on one character. `state` is the result, with what was said and rolled."""
+class Part(NamedTuple):
+    """One stretch of an action. The odds merge equal outcomes between one and the next."""
 
-    def __init__(self, state: State, dealer: Dealer) -> None:
-        self.state, self._dealer = state, dealer
-        self.said: list[str] = []
-        self.checks: list[CheckResult] = []
-        self.rolls: list[dice.Roll] = []
-        self._work, self._odds_work = 0, dice.Work()
+    run: Callable[[], None]
+    # The target that it is about, and whether nothing after it is.
+    target: int | None = None
+    last: bool = False
 
-    def perform(self, action: Action, typed: Mapping[str, Any]) -> "Performance":
-        before = self.state
-        self._do(action, typed)
-        keeping_limits(before, self.state)
-        return self
 
-    def _do(self, action: Action, typed: Mapping[str, Any]) -> None:
-        params = read_params(self.state, action, typed, self._dealer)
+def perform(
+    scene: Scene,
+    who: int,
+    action: Action,
+    typed: Mapping[str, Any],
+    dealer: Dealer,
+    on: Sequence[int] = (),
+) -> Played:
+    """The scene after `who` has taken the action. A refusal raises, and the scene is untouched."""
+    stage = Stage(scene, dealer)
+    Performance(stage, who, action, on).run(typed)
+    keep_limits(scene.states, stage.states)
+    return stage.played()
+
+
+def require_able(actor: State, targets: Sequence[State]) -> None:
+    """Acting on others takes someone who is in a state to, and others of the same game."""
+    name = actor.record.name
+    if is_out(actor):
+        holding = (key for key in actor.rules.conditions if actor.values.get(key))
+        causes = ", ".join(actor.rules.definitions[key].label for key in holding)
+        raise RefusedError(f"{name} is out of the fight{causes and f' ({causes})'}.", who=name)
+    for target in targets:
+        if target.rules.family != actor.rules.family:
+            raise RefusedError(f"{target.record.name} is from another game than {name}.", who=name)
+
+
+def keep_limits(before: Mapping[int, State], after: Mapping[int, State]) -> None:
+    for who, state in after.items():
+        if state is not before[who]:
+            keeping_limits(before[who], state)
+
+
+class Performance(Turn):
+    """One action by one character. `given` is what was typed; `params` adds what is worked out."""
+
+    def __init__(
+        self, stage: Stage, who: int, action: Action, on: Sequence[int] = (), by: int | None = None
+    ) -> None:
+        super().__init__(stage, who, action)
+        self._on, self._by = tuple(on), by
+        self.given: Params = {}
+        self.params: dict[str, Any] = {}
+
+    def run(self, typed: Mapping[str, Any]) -> None:
+        for part in self.parts(typed):
+            part.run()
+
+    def parts(self, typed: Mapping[str, Any]) -> Iterator[Part]:
+        """An action on one character is taken again for each of several."""
+        action, target = self.action, self.action.target
+        yield Part(partial(self._read, typed))
         if action.key == END_ROUND:
-            self._pass_rounds(action, params)
+            yield Part(self._pass_rounds)
+        elif target and not target.several and self._on:
+            for each in self._on:
+                yield from self._once(each)
         else:
-            self._run(action, params)
+            yield from self._once(None)
+        yield Part(self._refill)
 
-    def _run(self, action: Action, params: dict[str, Any]) -> None:
-        self._spend()
-        admit(action, params, self._evaluate)
-        for step in action.steps:
-            if cases := [case for case in self._cases(step, params) if self._applies(step, case)]:
-                self._take(step, cases)
+    def once(self, given: Params) -> None:
+        """Its steps alone, with parameters that have been read."""
+        self.given = given
+        for part in self._once(None):
+            part.run()
 
-    def _pass_rounds(self, action: Action, params: dict[str, Any]) -> None:
-        left = params.get("rounds", 1)
-        while left > 0:
-            before, rolled = self.state, len(self.rolls) + len(self.checks)
-            self._run(action, params | {"rounds": 1})
-            passed = 1
-            if self.state is before and rolled == len(self.rolls) + len(self.checks):
-                # Every round is the same as this one until an effect ends.
-                passed = min(
-                    [left, *(each.rounds for each in before.record.effects if each.rounds)]
-                )
-            self._age_effects(passed)
-            left -= passed
+    def _once(self, target: int | None) -> Iterator[Part]:
+        steps = self.action.steps
+        yield Part(partial(self._admit, target), target, last=not steps)
+        final = next((step for step in reversed(steps) if step.each_target), None)
+        for step in steps:
+            if not step.each_target:
+                yield Part(partial(self._step, step), target, last=step is steps[-1])
+                continue
+            for each in self._on:
+                yield Part(partial(self._step, step, each), each, last=step is final)
 
-    def _age_effects(self, rounds: int) -> None:
-        effects = self.state.record.effects
-        if any(effect.rounds for effect in effects):
-            aged = [
-                structs.replace(effect, rounds=effect.rounds - rounds) if effect.rounds else effect
-                for effect in effects
-                if effect.rounds is None or effect.rounds > rounds
-            ]
-            program = self.state.program
-            self.state = self.state.replace(effects=tuple(aged)).settled()
-            if self.state.program is not program:
-                # A formula effect has ended, so the sheet was compiled again.
-                self._spend(_STEPS_TO_COMPILE)
+    def _read(self, typed: Mapping[str, Any]) -> None:
+        stage, action, target = self.stage, self.action, self.action.target
+        if self._on and not target:
+            raise InputError(f"{action.label} has no target.")
+        if target and self._on:
+            typed = {**typed, target.key: Role(self._on[0], stage.states[self._on[0]])}
+        elif target and type(role := typed.get(target.key)) is Role:
+            self._on = (role.id,)
+        elif target and not target.optional:
+            message = f"{action.label} needs a target."
+            raise InputError(message, kind="missing", key=target.key, missing=("target",))
+        if self._on and self._by is None:
+            require_able(self.state, [stage.states[each] for each in self._on])
+        self.given = read_params(self.state, action, typed, stage.dealer)
+        stage.events.append(Acted(self.who, action.key, _plain(self.given), self._on, self._by))
+        if own := stage.dealer.own_values:
+            if self._by is None:
+                stage.events.append(Said(self.who, _whose(self.state, own)))
+            own.clear()
 
-    def _cases(self, step: Step, params: Params) -> list[Params]:
+    def _admit(self, target: int | None) -> None:
+        stage, action = self.stage, self.action
+        stage.spend(self.state)
+        params = self.params = {SELF: Role(self.who, self.state), **self.given}
+        if action.target and target is not None:
+            params[action.target.key] = Role(target, stage.states[target])
+        self.refresh(params)
+        admit(action, params, self.evaluate)
+        if action.hit and target is not None:
+            self._strike(target, self.evaluate(action.hit, params))
+
+    def _step(self, step: ActionStep, target: int | None = None) -> None:
+        self.refresh(self.params)
+        cases = [
+            case
+            for case in self._cases(step, target)
+            if step.when is None or self.evaluate(step.when, case)
+        ]
+        for case in cases:
+            for name, formula in step.lets:
+                case[name] = self.evaluate(formula, case)
+            if step.hit:
+                self._strike(self.whom(step.on, case), self.evaluate(step.hit, case))
+            if step.says:
+                self.stage.say(self.whom(step.on, case), self.evaluate(step.says, case))
+        if step.assignments and cases:
+            deeds.assign(self, step.assignments, cases)
+        for case in cases if step.deed else ():
+            if step.assignments or step.each:
+                self.refresh(case)
+            if type(step.deed) is Call:
+                self._call(step.deed, self.whom(step.on, case), case)
+            else:
+                deeds.carry_out(self, step.deed, self.whom(step.on, case), case)
+
+    def _cases(self, step: ActionStep, target: int | None) -> list[dict[str, Any]]:
+        params = self.params
         if step.each is None:
-            return [params]
+            return [dict(params) if step.lets else params]
         name, source = step.each
+        if target is not None:
+            return [{**params, name: Role(target, self.stage.states[target])}]
         if isinstance(source, str):
             return [{**params, name: item} for item in params.get(source, ())]
         return [{**params, name: key} for key in source if key in self.state.values]
 
-    def _applies(self, step: Step, params: Params) -> bool:
-        return step.when is None or bool(self._evaluate(step.when, params))
+    def _call(self, call: Call, who: int, params: Params) -> None:
+        state = self.stage.states[who]
+        if (action := state.rules.actions.get(call.action)) is None:
+            name = state.record.name
+            raise RefusedError(f"{name}'s rules have no action '{call.action}'.", who=name)
+        arguments = pass_along(call.arguments, params, self.evaluate)
+        try:
+            Performance(self.stage, who, action, by=self.who).run(arguments)
+        except StatwrightError as error:
+            if who == self.who or error.problem.who:
+                raise
+            raise error.under(state.record.name) from None
 
-    def _take(self, step: Step, cases: list[Params]) -> None:
-        changes: dict[str, Value] = {}
-        for params in cases:
-            if step.says and (said := self._evaluate(step.says, params)) not in self.said:
-                self.said.append(said)
-            for target, formula in step.assignments:
-                definition = self.state.rules.definitions[key_of(target, params)]
-                try:
-                    key, value = input_change(
-                        self.state, definition, self._evaluate(formula, params)
-                    )
-                except InputError as error:
-                    raise RefusedError(error.problem, kind="refused") from None
-                changes[key] = value
-        if changes:
-            self._spend()
-            self.state = self.state.gaining(changes).settled()
-        if step.action:
-            for params in cases:
-                arguments = pass_along(step.arguments, params, self._evaluate)
-                self._do(self.state.rules.actions[step.action], arguments)
+    def _strike(self, target: int, hit: bool) -> None:
+        tool = self.action.tool
+        held = self.given.get(tool.key) if tool else None
+        name = held.name if held else tool.otherwise if tool else ""
+        aimed = not (self.action.target and self.action.target.several)
+        self.stage.events.append(Struck(self.who, target, bool(hit), name, aimed))
 
-    def _evaluate(self, formula: Formula, params: Params) -> Any:
-        if not formula.random:
-            return formula(self.state.frame, params, self._answer)
-        roll = self._dealer.roll(bind(formula, self.state, params, self._answer))
-        if roll.entries:
-            self.rolls.append(roll)
-        return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
+    def _refill(self) -> None:
+        if self.state.record.trackers:
+            self.stage.states[self.who] = refilled(self.state, self.action.key, self.given)
 
-    def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
-        self._spend()
-        if question == "chance":
-            return answer_chance(self.state, question, check, names, *given, work=self._odds_work)
-        typed = dict(zip(names, given, strict=True))
-        result = attempt(self.state, check, typed, self._dealer).roll(self._dealer)
-        self.checks.append(result)
-        return bool(result.success)
+    def _pass_rounds(self) -> None:
+        """Outside the order of a fight, each round stands for one turn of theirs."""
+        stage, given = self.stage, self.given
+        left = given.get("rounds", 1)
+        while left > 0:
+            before, rolled = self.state, stage.rolled
+            for edge in ("start", "end"):
+                run_effects(stage, self.who, edge)
+            self.once({**given, "rounds": 1})
+            passed = 1
+            if self.state is before and rolled == stage.rolled:
+                # Every round is the same as this one until an effect ends.
+                passed = min([left, *(each.rounds for each in before.effects if each.rounds)])
+            stage.update(self.who, durations.aged(self.state, passed))
+            left -= passed
 
-    def _spend(self, steps: int = 1) -> None:
-        record = self.state.record
-        parts = len(record.effects) + len(record.entries) + len(record.trackers)
-        self._work += steps * max(self.state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP)
-        if self._work > limits.ACTION_TERMS:
-            raise LimitError("That is too much work for one action. Do it in smaller parts.")
+
+def run_effects(stage: Stage, who: int, edge: str) -> None:
+    """What their effects do at the start or the end of their turn."""
+    for effect in stage.states[who].effects:
+        rules = stage.states[who].rules
+        ready = rules.effects.get(effect.source)
+        if hook := ready and (ready.start_turn if edge == "start" else ready.end_turn):
+            set_off(stage, who, hook, {"value": effect.value} if "value" in hook.params else {})
+        if edge == "start" and (deed := effect.each_turn) and deed.action in rules.actions:
+            set_off(stage, who, rules.actions[deed.action], deed.params, effect.name)
+    if edge == "end":
+        stage.update(who, durations.fallen(stage.states[who]))
+
+
+def set_off(stage: Stage, who: int, action: Action, typed: Params, cause: str = "") -> None:
+    """Take an action that nobody chose. If it is refused, that is said, and time goes on."""
+    if action.key in stage.setting_off:
+        return
+    before, told = dict(stage.states), len(stage.events)
+    stage.setting_off.add(action.key)
+    try:
+        with stage.dealer.apart():
+            if cause:
+                stage.events.append(Said(who, f"{cause} takes effect."))
+            Performance(stage, who, action, by=who).run(typed)
+            stage.log_amounts(who)
+        keep_limits(before, stage.states)
+    except (RefusedError, InputError) as error:
+        stage.states.update(before)
+        stage.events[told:] = [Said(who, f"{cause or action.label} does nothing. {error}")]
+    finally:
+        stage.setting_off.discard(action.key)
+
+
+def _plain(params: Params) -> dict[str, Any]:
+    return {
+        key: value.name if type(value) is Held else value
+        for key, value in params.items()
+        if type(value) is not Role
+    }
+
+
+def _whose(state: State, keys: list[str]) -> str:
+    labels = dict.fromkeys(state.program.definitions[key].label for key in keys)
+    return f"That uses {state.record.name}'s own {' and '.join(labels)}."

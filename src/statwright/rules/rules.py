@@ -14,6 +14,8 @@ from statwright.rules.compile.checks import make_calculator, make_check
 from statwright.rules.compile.conversion import make_conversion
 from statwright.rules.compile.declarations import declare
 from statwright.rules.compile.definitions import define
+from statwright.rules.compile.effects import carried_changes
+from statwright.rules.compile.fight import make_effect, make_fight
 from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
@@ -21,9 +23,9 @@ from statwright.rules.compile.methods import make_limits, make_method
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import Place, RulesetSpec, RulingSpec
+from statwright.rules.load.spec import FightSpec, Place, RulesetSpec, RulingSpec
 from statwright.rules.model.inputs import Input
-from statwright.rules.model.program import FormulaEffect, Program, TrackerShape, effect_type
+from statwright.rules.model.program import CHECKS, FormulaEffect, Program, TrackerShape
 
 _MOST_VARIATIONS = 256
 _PROCEDURES = ("actions", "checks", "calculators", "methods", "lists")
@@ -39,14 +41,16 @@ class Ruling(msgspec.Struct):
 
 
 class Rules:
-    def __init__(self, table: Table, removed: set[str], report: Report) -> None:
+    def __init__(self, table: Table, removed: set[str], report: Report, family: str) -> None:
         """`removed` names what overlays took away, which the layout and rulings may still list."""
+        # The id of the game that these rules are, or are a variant of.
+        self.family = family
         spent = report.spent
         spec = self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
         declared, self.names = declare(spec, report)
         shop = Workshop(self.names, report)
         definitions = self.definitions = define(declared, shop)
-        self.program = Program(definitions, shop.types, self.names)
+        self.program = self._plain = Program(definitions, shop.types, self.names)
         self.checks = {key: make_check(key, each, shop) for key, each in spec.checks.items()}
         self.calculators = {
             key: make_calculator(key, each, shop) for key, each in spec.calculators.items()
@@ -80,7 +84,15 @@ class Rules:
             if spec.conversion
             else None
         )
-        self._check_effects(shop)
+        self.effects = {
+            key: make_effect(key, each, self.actions, definitions, shop)
+            for key, each in spec.effects.items()
+        }
+        self.fight = make_fight(
+            spec.fight or FightSpec(), self.actions, definitions, self.layout, removed, shop
+        )
+        self.carried, self.carried_to_checks = carried_changes(declared, self._plain, shop)
+        self._check_changes(shop)
         # A measure of the work in one pass over the formulas.
         self.terms = shop.resolver.terms + len(definitions)
         self.cost_to_load = report.spent - spent
@@ -137,6 +149,11 @@ class Rules:
     def lasting_conditions(self) -> list[str]:
         return [key for key in self.conditions if key in self.inputs]
 
+    def takes_dice(self, key: str) -> bool:
+        """Dice are added to a check, or to a value that some check's bonus reads."""
+        bonuses = (each.bonus.node for each in self.checks.values() if each.bonus)
+        return key.startswith(CHECKS) or any(key in keys_read(each) for each in bonuses)
+
     def rulings_on(self, *subjects: str) -> list[Ruling]:
         return [ruling for ruling in self.rulings if not ruling.affects.isdisjoint(subjects)]
 
@@ -146,12 +163,11 @@ class Rules:
         """The program for a character with these trackers and formula effects."""
         if not (trackers or effects):
             return self.program
-        key = (trackers, *sorted((each.value_key, repr(each.suspended)) for each in effects))
+        key = (trackers, *sorted((each.offer_key, repr(each.suspended)) for each in effects))
         if (program := self._variations.get(key)) is None:
-            if effects:
-                program = self.variation(trackers).with_effects(effects)
-            else:
-                program = self.program.with_trackers(trackers)
+            program = self._plain.with_trackers(trackers) if trackers else self._plain
+            if effects or self.carried:
+                program = program.with_effects([*self.carried, *effects])
             if len(self._variations) >= _MOST_VARIATIONS:
                 self._variations.clear()
             self._variations[key] = program
@@ -172,13 +188,12 @@ class Rules:
                     raise UnknownNameError.among(section[:-1], member, getattr(self, section))
         return Ruling(key, spec.text, spec.reason, frozenset(affects), spec.on_sheet)
 
-    def _check_effects(self, shop: Workshop) -> None:
-        for effect in self.spec.effects.values():
-            if effect.rounds is not None and effect.rounds < 1:
-                shop.report.add(under(effect.at, "rounds"), "An effect lasts at least 1 round.")
-            for name, source in effect.changes.items():
-                with shop.report.at(source.at):
-                    target = self.definitions[self.names.key(name)]
-                    if target.key in shop.types and not target.takes_effects:
-                        shop.report.add(source.at, f"{target.label} cannot take an effect.")
-                    shop.formula(source, effect_type(target))
+    def _check_changes(self, shop: Workshop) -> None:
+        for key, at in shop.dice_changes:
+            if not self.takes_dice(key):
+                shop.report.add(at, f"No check adds '{key}', so it cannot take dice. Name a check.")
+        if not shop.report.clean:
+            self.carried = []
+        elif self.carried:
+            with shop.report.at(self.definitions[self.carried[0].condition].at):
+                self.program = self._plain.with_effects(self.carried)

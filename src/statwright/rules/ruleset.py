@@ -37,7 +37,7 @@ class Ruleset:
         if len(self._table.get("options", ())) > limits.RULESET_OPTIONS:
             message = f"A ruleset has at most {limits.RULESET_OPTIONS} options."
             raise report.stop(Place(key="options"), message)
-        self.base = Rules(self._table, self._removed, report)
+        self.base = Rules(self._table, self._removed, report, self.lineage[0])
         self.options = self.base.spec.options
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
 
@@ -116,7 +116,7 @@ class Ruleset:
                 }
                 table = apply_patch(table, own, report)
                 removed = removed | _names_removed(patch)
-        return Rules(table, removed, report)
+        return Rules(table, removed, report, self.lineage[0])
 
 
 def _names_removed(patch: Table) -> set[str]:

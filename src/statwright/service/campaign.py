@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from statwright.service import (
+    actions,
     additions,
     analysis,
     characters,
@@ -54,7 +55,12 @@ class Campaign(Session):
     restore = removed.restore
     removed = removed.removed
 
-    do = play.do
+    do = actions.do
+    attack = actions.attack
+    rest = actions.rest
+    action_odds = actions.action_odds
+    attack_odds = actions.attack_odds
+    give = play.give
     effect = play.effect
     remove_effect = play.remove_effect
     check = play.check
@@ -73,6 +79,9 @@ class Campaign(Session):
     start_fight = fights.start_fight
     join_fight = fights.join_fight
     leave_fight = fights.leave_fight
+    move_in_fight = fights.move_in_fight
+    hide_fighters = fights.hide_fighters
+    reveal_fighters = fights.reveal_fighters
     next_turn = fights.next_turn
     end_fight = fights.end_fight
 

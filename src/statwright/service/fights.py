@@ -1,163 +1,175 @@
-"""The fight: who is in it, in what order, and whose turn it is."""
+"""Start, join, advance and end the fight."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from math import floor
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from statwright.character.dealer import Dealer
-from statwright.errors import ConflictError, RefusedError
+from statwright.errors import ConflictError, InputError, RefusedError
+from statwright.play import turns
 from statwright.play.attempt import CheckResult
-from statwright.play.procedure import END_ROUND
+from statwright.play.events import PassedOver
+from statwright.play.order import Member, Order
+from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import Input
-from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
-from statwright.service.outcome import change_each
+from statwright.service.ledger import Ledger, One, Saved, Session, Who, name_of
+from statwright.service.scenes import Cast, read_order
+from statwright.storage.history import rolls
+from statwright.views.fight import FightView, view_fight
 from statwright.views.report import Report
-from statwright.views.sheet import conditions_of, own_effects, pools_of
-from statwright.views.sheet_model import Condition, EffectLine, Pool
 
 # Who joins and, if it was rolled at the table, their initiative.
 Entrant = One | tuple[Who, Any]
+Entrants = Sequence[Entrant] | str
 
 _INITIATIVE = Input(key="initiative", label="Initiative")
-
-
-class Member(Struct, frozen=True):
-    id: int
-    initiative: int | None
-
-
-class Fight(Struct, frozen=True):
-    members: tuple[Member, ...] = ()
-    turn: int = 0
-    round: int = 1
-
-
-class Fighter(Struct, kw_only=True):
-    id: int
-    name: str
-    ruleset: str
-    initiative: int | None
-    acting: bool
-    pools: list[Pool]
-    conditions: list[Condition]
-    effects: list[EffectLine]
-
-
-class FightView(Struct, kw_only=True):
-    round: int
-    # The name of the one whose turn it is.
-    turn: str
-    members: list[Fighter]
-    revision: int
-    # What the command that returned this did: initiative rolled, and the end of a round.
-    checks: list[CheckResult] = []
-    reports: list[Report] = []
+_SIDE = Input(key="side", label="The side", min=1, max=2)
 
 
 def fight(session: Session) -> FightView | None:
     with session.reading() as ledger:
-        return _view(ledger)
+        order = read_order(ledger)
+        return _view(ledger, _cast(ledger, order), order) if order else None
 
 
 def start_fight(
-    session: Session, entrants: Sequence[Entrant] | str, seed: int | None = None
+    session: Session, entrants: Entrants, seed: int | None = None, against: Entrants = ()
 ) -> FightView:
-    """Highest initiative first: typed, or else the game's check. Without either, as given."""
+    """Highest initiative first: typed, or else the game's check. Without either, as given.
+
+    Those who are `against` the entrants make a second side.
+    """
     with session.changing("fight start") as ledger:
-        if read(ledger):
+        if read_order(ledger):
             raise ConflictError("A fight is under way. End it first, or join it.")
-        members, checks = _enter(ledger, Fight(), entrants, seed)
-        return _saved(ledger, Fight(members), checks=checks)
+        first, second = _typed(ledger, entrants), _typed(ledger, against) if against else {}
+        if both := first.keys() & second.keys():
+            raise InputError(f"{name_of(ledger.thing(min(both)))} cannot be on both sides.")
+        sides = dict.fromkeys(first, 1 if second else 0) | dict.fromkeys(second, 2)
+        cast, dealer = Cast(ledger, ledger.several(list(sides))), Dealer(seed)
+        members, checks = _members(ledger, cast, first | second, sides, dealer)
+        return _saved(ledger, cast, turns.begin(cast.scene(None), members, dealer), checks)
 
 
 def join_fight(
-    session: Session, entrants: Sequence[Entrant] | str, seed: int | None = None
+    session: Session, entrants: Entrants, seed: int | None = None, side: int | None = None
 ) -> FightView:
-    """One who is already in the fight moves to a typed initiative."""
+    """One who is already in the fight moves to a typed initiative, or changes to this `side`."""
     with session.changing("fight join") as ledger:
-        now = _under_way(ledger)
-        members, checks = _enter(ledger, now, entrants, seed)
-        places = {member.id: place for place, member in enumerate(members)}
-        unmoved = set(members).intersection(now.members[now.turn + 1 :])
-        waiting = [places[member.id] for member in unmoved]
-        # One who is acting and drops down the order hands the turn on, so that nobody is skipped.
-        turn = min([places[now.members[now.turn].id], *waiting])
-        return _saved(ledger, Fight(members, turn, now.round), checks=checks)
+        order, typed = _under_way(ledger), _typed(ledger, entrants)
+        chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
+        staying = {m.id for m in order.fighters if m.id in typed and typed[m.id] is None}
+        if staying and not chosen:
+            raise ConflictError(f"{name_of(ledger.thing(min(staying)))} is already in the fight.")
+        typed = {who: initiative for who, initiative in typed.items() if who not in staying}
+        cast = _cast(ledger, order, typed)
+        members, checks = _members(ledger, cast, typed, dict.fromkeys(typed, chosen), Dealer(seed))
+        scene = turns.join(cast.scene(order.changed(staying, side=chosen)), members)
+        return _saved(ledger, cast, _reordered(ledger, order, scene, typed, seed), checks)
+
+
+def move_in_fight(
+    session: Session, one: One, before: One | None = None, after: One | None = None
+) -> FightView:
+    """Put a fighter just before or after another, at the same initiative, as to settle a tie."""
+    with session.changing("fight move") as ledger:
+        order = _under_way(ledger)
+        if (before is None) == (after is None):
+            raise InputError("Name the fighter whom they go before, or the one they go after.")
+        who, other = (_fighting(ledger, order, each)[0] for each in (one, before or after or ""))
+        if who == other:
+            raise InputError("Name two different fighters.")
+        cast, moved = _cast(ledger, order), order.moved_beside(who, other, after=before is None)
+        return _saved(ledger, cast, _reordered(ledger, order, cast.scene(moved), [who], None))
+
+
+def hide_fighters(session: Session, who: Who, hidden: bool = True) -> FightView:
+    """Keep fighters from the players, or let the players see them."""
+    with session.changing("fight hide" if hidden else "fight reveal") as ledger:
+        order = _under_way(ledger)
+        order = order.changed(set(_fighting(ledger, order, who)), hidden=hidden)
+        cast = _cast(ledger, order)
+        return _saved(ledger, cast, Played(cast.scene(order), []))
+
+
+def reveal_fighters(session: Session, who: Who) -> FightView:
+    return hide_fighters(session, who, hidden=False)
 
 
 def next_turn(session: Session, revision: int | None = None, seed: int | None = None) -> FightView:
-    """Passing the last turn ends the round, for the members and no one else."""
+    """Those who are out of the fight are passed over. The round ends for members alone."""
     with session.changing("fight next") as ledger:
-        now = _under_way(ledger)
-        thing = ledger.tx.find("fight", "")
-        if thing and revision not in (None, thing.revision):
+        order = _under_way(ledger)
+        if revision not in (None, _revision(ledger)):
             raise ConflictError("The fight has moved on since you looked.")
-        later, reports = _wrapped(ledger, structs.replace(now, turn=now.turn + 1), seed)
-        return _saved(ledger, later, reports=reports)
+        cast = _cast(ledger, order)
+        return _saved(ledger, cast, turns.next_turn(cast.scene(order), Dealer(seed)))
 
 
 def leave_fight(session: Session, who: Who) -> FightView | None:
     """The fight ends when its last member leaves."""
     with session.changing("fight leave") as ledger:
-        leaving = {thing.id for thing in ledger.things(who)}
-        if leaving.isdisjoint(member.id for member in _under_way(ledger).members):
+        order, leaving = _under_way(ledger), {thing.id for thing in ledger.things(who)}
+        if leaving.isdisjoint(member.id for member in order.fighters):
             raise RefusedError("They are not in the fight.")
-        reports = withdraw(ledger, leaving)
-        view = _view(ledger)
-        return view and structs.replace(view, reports=reports)
+        cast = _cast(ledger, order)
+        played = turns.leave(cast.scene(order), leaving, Dealer())
+        if played.scene.order:
+            return _saved(ledger, cast, played)
+        _store(ledger, cast, played)
+        return None
 
 
 def end_fight(session: Session) -> FightView:
-    """Returns the fight as it stood."""
+    """Returns the fight as it stood. Effects keep their rounds, but none waits for a turn."""
     with session.changing("fight end") as ledger:
-        ended = _under_way(ledger)
-        view = _view(ledger)
-        assert view
-        ledger.put("fight", "", None, "the fight", f"ended in round {ended.round}")
-        return view
-
-
-def read(ledger: Ledger) -> Fight | None:
-    thing = ledger.tx.find("fight", "")
-    return decode(thing, Fight) if thing else None
+        order = _under_way(ledger)
+        cast = _cast(ledger, order)
+        view = _view(ledger, cast, order)
+        reports = _store(ledger, cast, turns.leave(cast.scene(order), cast.saved, Dealer()))
+        return structs.replace(view, reports=reports)
 
 
 def withdraw(ledger: Ledger, ids: set[int]) -> list[Report]:
-    """Take these out of any fight. If it was the last one's turn, the round ends."""
-    now = read(ledger)
-    if not now or ids.isdisjoint(member.id for member in now.members):
+    """Take characters who are about to be removed out of any fight. They need not even open."""
+    order = read_order(ledger)
+    if not order or ids.isdisjoint(member.id for member in order.fighters):
         return []
-    members = tuple(member for member in now.members if member.id not in ids)
-    if not members:
-        ledger.put("fight", "", None, "the fight", "ended")
-        return []
-    turn = sum(member.id not in ids for member in now.members[: now.turn])
-    later, reports = _wrapped(ledger, Fight(members, turn, now.round), None)
-    _store(ledger, later)
-    return reports
+    cast = _cast(ledger, order.without(ids))
+    return _store(ledger, cast, turns.leave(cast.scene(order), ids, Dealer()))
 
 
-def _under_way(ledger: Ledger) -> Fight:
-    if (now := read(ledger)) is None:
+def _reordered(
+    ledger: Ledger, before: Order, scene: Scene, moved: Container[int], seed: int | None
+) -> Played:
+    """The one who is acting delays by moving down, unless they have already rolled."""
+    acting = before.acting.id
+    latest = rolls(ledger.tx, acting, 1, secrets=True)
+    if acting not in moved or (latest and latest[0].step > _revision(ledger)):
+        return Played(scene, [])
+    return turns.delay(scene, Dealer(seed))
+
+
+def _under_way(ledger: Ledger) -> Order:
+    if (order := read_order(ledger)) is None:
         raise RefusedError("There is no fight under way. Start one first.")
-    return now
+    return order
 
 
-def _wrapped(ledger: Ledger, now: Fight, seed: int | None) -> tuple[Fight, list[Report]]:
-    if now.turn < len(now.members):
-        return now, []
-    dealer = Dealer(seed)
-    members = [ledger.find(member.id) for member in now.members]
-    able = [saved for saved in members if END_ROUND in saved.character.state.rules.actions]
-    reports = change_each(ledger, able, lambda each: each.perform(END_ROUND, {}, dealer))
-    return Fight(now.members, 0, now.round + 1), [each for each in reports if each.is_news]
+def _fighting(ledger: Ledger, order: Order, who: Who) -> list[int]:
+    present, things = {member.id for member in order.fighters}, ledger.things(who)
+    if outsider := next((thing for thing in things if thing.id not in present), None):
+        raise RefusedError(f"{name_of(outsider)} is not in the fight.", who=name_of(outsider))
+    return [thing.id for thing in things]
 
 
-def _enter(
-    ledger: Ledger, now: Fight, entrants: Sequence[Entrant] | str, seed: int | None
-) -> tuple[tuple[Member, ...], list[CheckResult]]:
+def _cast(ledger: Ledger, order: Order, joining: Iterable[int] = ()) -> Cast:
+    return Cast(ledger, map(ledger.find, {*(member.id for member in order.fighters), *joining}))
+
+
+def _typed(ledger: Ledger, entrants: Entrants) -> dict[int, Any]:
     typed: dict[int, Any] = {}
     for entrant in [entrants] if isinstance(entrants, str) else entrants:
         who, initiative = entrant if isinstance(entrant, tuple) else (entrant, None)
@@ -165,61 +177,57 @@ def _enter(
             typed[thing.id] = (
                 typed.get(thing.id) if initiative is None else _INITIATIVE.read(initiative)
             )
-    members = {member.id: member for member in now.members}
-    dealer, checks = Dealer(seed), []
-    for saved in ledger.several(list(typed)):
-        initiative = typed[saved.id]
-        if initiative is None and saved.id in members:
-            raise ConflictError(f"{saved.character.name} is already in the fight.")
-        if initiative is None and (result := _roll_initiative(ledger, saved, dealer)):
+    if not typed:
+        raise InputError("Name at least one character.")
+    return typed
+
+
+def _members(
+    ledger: Ledger, cast: Cast, typed: dict[int, Any], sides: dict[int, int], dealer: Dealer
+) -> tuple[list[Member], list[CheckResult]]:
+    members, checks = [], []
+    for who, initiative in typed.items():
+        if initiative is None and (result := _roll_initiative(ledger, cast.saved[who], dealer)):
             initiative = floor(result.total)
             checks.append(result)
-        members[saved.id] = Member(saved.id, initiative)
-    return _in_order(members.values()), checks
+        members.append(Member(who, initiative, side=sides[who]))
+    return members, checks
 
 
 def _roll_initiative(ledger: Ledger, saved: Saved, dealer: Dealer) -> CheckResult | None:
-    if "initiative" not in saved.character.state.rules.checks:
+    if turns.INITIATIVE not in saved.character.state.rules.checks:
         return None
-    result = saved.character.attempt("initiative", {}, dealer).roll(dealer)
+    result = saved.character.attempt(turns.INITIATIVE, {}, dealer).roll(dealer)
     ledger.log(saved, result)
     return result
 
 
-def _in_order(members: Iterable[Member]) -> tuple[Member, ...]:
-    return tuple(sorted(members, key=lambda m: (m.initiative is None, -(m.initiative or 0))))
+def _store(ledger: Ledger, cast: Cast, played: Played) -> list[Report]:
+    """Returns the reports that say more than that a duration counted down."""
+    reports, note = cast.save(played), "ended"
+    if order := played.scene.order:
+        note = f"round {order.round}, {cast.saved[order.acting.id].character.name} to act"
+    elif ended := read_order(ledger):
+        note = f"ended in round {ended.round}"
+    ledger.put("fight", "", order, "the fight", note)
+    return [each for each in reports if each.is_news]
 
 
-def _store(ledger: Ledger, now: Fight) -> None:
-    acting = name_of(ledger.thing(now.members[now.turn].id))
-    ledger.put("fight", "", now, "the fight", f"round {now.round}, {acting} to act")
+def _saved(
+    ledger: Ledger, cast: Cast, played: Played, checks: Sequence[CheckResult] = ()
+) -> FightView:
+    reports = _store(ledger, cast, played)
+    assert played.scene.order
+    view = _view(ledger, cast, played.scene.order)
+    passed = (cast.saved[e.who].character.name for e in played.events if type(e) is PassedOver)
+    view.checks, view.reports, view.passed_over = list(checks), reports, list(passed)
+    return view
 
 
-def _saved(ledger: Ledger, now: Fight, **happened: Any) -> FightView:
-    _store(ledger, now)
-    view = _view(ledger)
-    assert view
-    return structs.replace(view, **happened)
+def _view(ledger: Ledger, cast: Cast, order: Order) -> FightView:
+    return view_fight(cast.scene(order), _revision(ledger))
 
 
-def _view(ledger: Ledger) -> FightView | None:
-    if (thing := ledger.tx.find("fight", "")) is None:
-        return None
-    now, fighters = decode(thing, Fight), []
-    for place, member in enumerate(now.members):
-        character = ledger.find(member.id).character
-        state = character.state
-        fighters.append(
-            Fighter(
-                id=member.id,
-                name=character.name,
-                ruleset=character.game.id,
-                initiative=member.initiative,
-                acting=place == now.turn,
-                pools=pools_of(state),
-                conditions=conditions_of(state),
-                effects=own_effects(state),
-            )
-        )
-    turn = fighters[now.turn].name
-    return FightView(round=now.round, turn=turn, members=fighters, revision=thing.revision)
+def _revision(ledger: Ledger) -> int:
+    thing = ledger.tx.find("fight", "")
+    return thing.revision if thing else 0

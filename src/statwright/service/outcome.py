@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import dice
+from statwright.character.dealer import Dealer
 from statwright.errors import RefusedError, StatwrightError
 from statwright.library.character import Character
 from statwright.service.ledger import ALL, Ledger, Saved, Who
@@ -79,3 +80,12 @@ def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Re
         ledger.save(saved, after, report.brief())
         reports.append(report)
     return reports
+
+
+def logged_amounts(
+    ledger: Ledger, dealer: Dealer, rollers: list[Saved], purpose: str
+) -> list[dice.Roll]:
+    """A roll that several share is logged to no one of them."""
+    for param, rolled in dealer.amounts:
+        ledger.log(rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ")
+    return [rolled for _, rolled in dealer.amounts]

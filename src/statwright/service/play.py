@@ -1,4 +1,4 @@
-"""Play: actions, effects, checks, rolls, entries and trackers."""
+"""Effects, checks, rolls, entries and trackers."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -8,15 +8,26 @@ from msgspec import Struct, structs
 
 from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
-from statwright.character.effects import find_effect
+from statwright.character.effects import Terms, find_effect, with_effect
+from statwright.character.entries import handed_over
+from statwright.character.record import Until
 from statwright.character.trackers import tracker_key
-from statwright.errors import hint
+from statwright.errors import InputError, RefusedError, hint
 from statwright.library.character import Character
 from statwright.play.attempt import CheckResult, Rung
 from statwright.play.checks import can_check
-from statwright.rules.model.inputs import find_key
-from statwright.service.ledger import Ledger, One, Saved, Session, Who
-from statwright.service.outcome import Outcome, change_each, choose, describe, outcome
+from statwright.play.order import Order
+from statwright.play.scene import Played, Scene
+from statwright.service.ledger import Ledger, One, Saved, Session, Who, name_of
+from statwright.service.outcome import (
+    Outcome,
+    change_each,
+    choose,
+    describe,
+    logged_amounts,
+    outcome,
+)
+from statwright.service.scenes import Cast, read_order
 from statwright.views.report import Report, compare
 
 Typed = Mapping[str, Any] | None
@@ -32,39 +43,6 @@ class Chance(Struct):
     grades: dict[str, Fraction] = {}
 
 
-def do(
-    session: Session,
-    who: Who,
-    action: str,
-    params: Typed = None,
-    speaker: One | None = None,
-    seed: int | None = None,
-) -> Outcome:
-    """An amount may be dice, rolled once for everyone, and may read the `speaker`'s values."""
-    with session.changing("do", describe(action, params), action=action, params=params) as ledger:
-        targets, passed = choose(
-            ledger,
-            who,
-            lambda c: bool(find_key(action, c.state.rules.actions)),
-            f"the action '{action}'",
-            lambda everyone: hint(action, (key for c in everyone for key in c.state.rules.actions)),
-        )
-        source = None if speaker is None else ledger.find(speaker)
-        dealer = Dealer(seed, source.character.state if source else None)
-        reports = change_each(ledger, targets, lambda c: c.perform(action, params or {}, dealer))
-        amounts = _logged_amounts(ledger, dealer, [source] if source else targets, action)
-        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
-
-
-def _logged_amounts(
-    ledger: Ledger, dealer: Dealer, rollers: list[Saved], purpose: str
-) -> list[dice.Roll]:
-    """A roll that several share is logged to no one of them."""
-    for param, rolled in dealer.amounts:
-        ledger.log(rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ")
-    return [rolled for _, rolled in dealer.amounts]
-
-
 def effect(
     session: Session,
     who: Who,
@@ -72,22 +50,50 @@ def effect(
     changes: Typed = None,
     rounds: int | None = None,
     lasting: bool = False,
+    *,
+    value: int | None = None,
+    type: str = "",
+    each_turn: str = "",
+    until_start: One | None = None,
+    until_end: One | None = None,
 ) -> Outcome:
-    def change(before: Character) -> tuple[Character, Report]:
-        after = before.with_effect(name, changes, rounds, lasting)
-        report = compare(before.state, after.state)
-        added = find_effect(after.state, name)
-        report.effects_added = [e for e in after.effects if added and e.name == added.name]
-        return after, report
-
+    """`until_start` and `until_end` name the fighter whose next turn ends it."""
     with session.changing(
         "effect", describe(f"effect {name}", changes), name=name, changes=changes, rounds=rounds
     ) as ledger:
+        order = read_order(ledger)
+        until = _until(ledger, order, until_start, until_end)
         lack = f"all of {', '.join(changes or ())}"
         targets, passed = choose(
-            ledger, who, lambda c: all(key in c for key in changes or ()), lack
+            ledger,
+            who,
+            lambda c: all(key in c or can_check(c.state, key) for key in changes or ()),
+            lack,
         )
+        ids = {saved.character.name: saved.id for saved in targets}
+
+        def change(before: Character) -> tuple[Character, Report]:
+            if until and not (order and order.has(ids[before.name])):
+                raise RefusedError(f"{before.name} is not in the fight.", who=before.name)
+            place = Scene({}, order).place_for(ids[before.name])
+            terms = Terms(rounds, lasting, value, type, each_turn, until, place)
+            after = Character(before.game, with_effect(before.state, name, changes or {}, terms))
+            report, added = compare(before.state, after.state), find_effect(after.state, name)
+            report.effects_added = [e for e in after.effects if added and e.name == added.name]
+            return after, report
+
         return outcome(ledger, change_each(ledger, targets, change), passed_over=passed)
+
+
+def _until(ledger: Ledger, order: Order | None, start: One | None, end: One | None) -> Until | None:
+    if start is not None and end is not None:
+        raise InputError("An effect lasts until the start of a turn or its end, not both.")
+    if (whose := end if start is None else start) is None:
+        return None
+    thing = ledger.thing(whose)
+    if not (order and order.has(thing.id)):
+        raise RefusedError(f"{name_of(thing)} is not in a fight, so has no next turn to wait for.")
+    return Until("end" if start is None else "start", thing.id, name_of(thing))
 
 
 def remove_effect(session: Session, who: Who, name: str) -> Outcome:
@@ -120,7 +126,7 @@ def check(
             # The opponent's roll has a row of its own, which is theirs to see.
             ledger.log(saved, structs.replace(result, opponent=None))
             results.append(result)
-        _logged_amounts(ledger, dealer, checkers, name)
+        logged_amounts(ledger, dealer, checkers, name)
         return results
 
 
@@ -187,6 +193,18 @@ def drop(session: Session, who: Who, entry: str) -> Outcome:
         return outcome(ledger, reports)
 
 
+def give(session: Session, giver: One, receiver: One, entry: str, quantity: Any = None) -> Outcome:
+    """Hand over an entry: all of it, unless a `quantity` is given."""
+    with session.changing("give", f"give {entry}", name=entry, quantity=quantity) as ledger:
+        both = ledger.find(giver), ledger.find(receiver)
+        if both[0].id == both[1].id:
+            raise InputError("Name someone else to give it to.")
+        cast, ledger.tx.actor = Cast(ledger, both), both[0].id
+        states = handed_over(both[0].character.state, both[1].character.state, entry, quantity)
+        scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
+        return outcome(ledger, cast.save(Played(scene, [])))
+
+
 def track(
     session: Session, who: Who, name: str, params: Typed = None, seed: int | None = None
 ) -> Outcome:
@@ -202,7 +220,7 @@ def track(
             f"the tracker '{name}'",
         )
         reports = change_each(ledger, targets, lambda c: c.track(name, params or {}, dealer))
-        amounts = _logged_amounts(ledger, dealer, targets, name)
+        amounts = logged_amounts(ledger, dealer, targets, name)
         return outcome(ledger, reports, amounts=amounts, passed_over=passed)
 
 

@@ -7,9 +7,10 @@ from msgspec import Struct, field
 from statwright.authoring.examples import Example, read_file
 from statwright.play.attempt import CheckResult
 from statwright.rules.load.layers import GAMES
-from statwright.service import characters, fights, groups, play
+from statwright.service import actions, characters, fights, groups, play
 from statwright.service.ledger import Session
 from statwright.service.outcome import Outcome
+from statwright.service.scenes import read_order
 
 
 class _Sample(Example, kw_only=True):
@@ -63,7 +64,7 @@ def add_samples(session: Session) -> Samples:
                 if sample.group:
                     groups.group(session, sample.group, made)
                 names += made
-            if party.fight and not fights.read(ledger):
+            if party.fight and not read_order(ledger):
                 samples.exchanges = _open_fight(session, party)
     return samples
 
@@ -74,7 +75,9 @@ def _open_fight(session: Session, party: _Party) -> list[Exchange]:
         [result] = play.check(session, view.turn, turn.check, {"roll": turn.roll}, turn.against)
         landed = None
         if result.success:
-            landed = play.do(session, turn.against, turn.do, turn.with_, speaker=view.turn, seed=0)
+            landed = actions.do(
+                session, turn.against, turn.do, turn.with_, speaker=view.turn, seed=0
+            )
         exchanges.append(Exchange(turn.against, result, landed))
         view = fights.next_turn(session)
     return exchanges

@@ -2,13 +2,13 @@
 
 from collections import deque
 
-from statwright.character.state import Contribution, State
+from statwright.character.state import State
 from statwright.language.values import show_value
 from statwright.views.context import Subject
 from statwright.views.derivation import Reading, Step
+from statwright.views.effects import Influence, effect_lines
 from statwright.views.explanation_model import Explanation
 from statwright.views.plain.account import account
-from statwright.views.sheet import effect_lines
 from statwright.views.topics import find_topic
 
 _MOST_STEPS = 40
@@ -20,7 +20,7 @@ def explain(state: State, name: str) -> Explanation:
     steps, seen = _steps(topic.subjects)
     keys = {key for on_sheet, key in seen if on_sheet}
 
-    def bears_on_it(each: Contribution) -> bool:
+    def bears_on_it(each: Influence) -> bool:
         return each.key in keys or each.name == topic.entry
 
     return Explanation(

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright import dice
 from statwright.character.entries import list_label
+from statwright.character.record import Effect, Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
 from statwright.play.attempt import CheckResult
+from statwright.play.events import Acted, Checked, PassedOver, Rolled, Said, Struck
+from statwright.play.scene import Played, Scene
 from statwright.rules.rules import Rules
-from statwright.views.sheet import conditions_of, own_effects, shown
+from statwright.views.effects import own_effects
+from statwright.views.sheet import conditions_of, shown
 from statwright.views.sheet_model import Condition, EffectLine
 
 
@@ -40,11 +44,13 @@ class Report(Struct, kw_only=True):
     checks: list[CheckResult] = []
     rolls: list[dice.Roll] = []
     notices: list[str] = []
+    # Whether it tells of their part in something that was done between characters.
+    with_others: bool = False
 
     @property
     def is_news(self) -> bool:
         """Whether there is more to tell than that a duration counted down."""
-        return self.changed and bool(self.lines())
+        return bool(self.said or self.checks or self.rolls or (self.changed and self.lines()))
 
     def brief(self) -> str:
         """One line for the history."""
@@ -56,14 +62,22 @@ class Report(Struct, kw_only=True):
         moved = [*(change.text for change in self.changes), *conditions, *ended]
         return ", ".join(moved) or " ".join(self.said)
 
+    def paragraph(self) -> str:
+        return " ".join(
+            line if line.endswith((".", "!", "?")) else f"{line}." for line in self.lines()
+        )
+
     def lines(self) -> list[str]:
         """The report in plain words, most immediate first."""
         lines = [*map(str, self.checks), *map(str, self.rolls), *self.said]
+        if self.with_others:
+            lines = [*map(str, self.checks), *self.said, *(f"Rolls {each}" for each in self.rolls)]
         lines += [*map(str, self.effects_added), *(f"{name} ends" for name in self.effects_ended)]
         lines += [change.text for change in self.changes]
         lines += [f"Now {c.label}. {c.text}".strip() for c in self.conditions_gained]
         lines += [f"No longer {condition.label}" for condition in self.conditions_lost]
-        return [*lines, *self.notices, *([] if self.changed else ["Nothing changed."])]
+        idle = not (self.changed or (self.with_others and lines))
+        return [*lines, *self.notices, *["Nothing changed."] * idle]
 
 
 def compare(before: State, after: State, *, everything: bool = False) -> Report:
@@ -84,6 +98,10 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
     if everything or not report.changes:
         report.changes = list(changes.values())
     report.changed |= bool(moved)
+    for key, tracker in after.trackers.items():
+        if tracker.max is not None and old.get(key, 0) > new[key] < 0:
+            report.notices.append(f"{tracker.name} is overdrawn by {-new[key]}.")
+
     had, has = conditions_of(before), conditions_of(after)
     report.conditions_gained = [each for each in has if not old.get(each.key)]
     report.conditions_lost = [each for each in had if not new.get(each.key)]
@@ -91,11 +109,48 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
         earlier = {fold(effect.name): effect for effect in before.record.effects}
         for effect, line in zip(after.record.effects, own_effects(after), strict=True):
             was = earlier.pop(fold(effect.name), None)
-            aged = was and was.rounds and effect.rounds and effect.rounds <= was.rounds
-            if was != effect and not (aged and was and was.changes == effect.changes):
+            if not (was and _has_only_aged(was, effect)):
                 report.effects_added.append(line)
         report.effects_ended = [effect.name for effect in earlier.values()]
     return report
+
+
+def reports_of(before: Scene, played: Played) -> dict[int, Report]:
+    """For each character whom anything happened to, in the order in which it first did."""
+    after, reports, remarks = played.scene.states, {}, {}
+    told = [event for event in played.events if type(event) is not PassedOver]
+    changed = (who for who, state in after.items() if state is not before.states[who])
+    for who in dict.fromkeys([*(event.who for event in told), *changed]):
+        reports[who] = compare(before.states[who], after[who])
+        # What was said in play comes before any remark on what it changed.
+        remarks[who], reports[who].said = reports[who].said, []
+    for event in told:
+        report = reports[event.who]
+        match event:
+            case Checked(result=result):
+                report.checks.append(result)
+            case Rolled(roll=roll):
+                report.rolls.append(roll)
+            case Said(text=text) if text not in report.said:
+                report.said.append(text)
+            case Struck(on=on, hit=hit, tool=tool, aimed=True):
+                blow = f"{'Hits' if hit else 'Misses'} {after[on].record.name}"
+                report.said.append(f"{blow} with {tool}." if tool else f"{blow}.")
+            case Acted(on=on) if on:
+                for who in reports.keys() & {event.who, *on}:
+                    reports[who].with_others = True
+    for who, report in reports.items():
+        report.said += remarks[who]
+    asked = {event.who for event in told if type(event) is Acted and event.by != event.who}
+    return {who: r for who, r in reports.items() if who in asked or r.changed or r.is_news}
+
+
+def _has_only_aged(was: Effect, now: Effect) -> bool:
+    if was.rounds and now.rounds and now.rounds <= was.rounds:
+        was = structs.replace(was, rounds=now.rounds, place=now.place)
+    if was.until and now.until and now.until.edge == "now":
+        was = structs.replace(was, until=now.until)
+    return was == now
 
 
 def _remarks(before: State, after: State) -> Iterator[str]:
@@ -112,7 +167,10 @@ def _remarks(before: State, after: State) -> Iterator[str]:
     if old.entries != new.entries:
         earlier = {entry.name: entry for entry in old.entries}
         for entry in new.entries:
-            if (was := earlier.pop(entry.name, None)) != entry:
+            was = earlier.pop(entry.name, None)
+            if was and (count := _recounted(was, entry)):
+                yield count
+            elif was != entry:
                 verb = "changed in" if was else "added to"
                 yield f"{entry.name} {verb} {list_label(after, entry)}."
         yield from (f"{name} dropped." for name in earlier)
@@ -122,6 +180,14 @@ def _remarks(before: State, after: State) -> Iterator[str]:
         elif key not in old.trackers:
             numbers = (after.values[each] for each in (key, f"{key}.max") if each in after.values)
             yield f"{tracker.name} is now tracked: {'/'.join(map(str, numbers))}."
+
+
+def _recounted(was: Entry, now: Entry) -> str:
+    """`Arrows 20 → 19`, if its quantity is all that changed."""
+    old, new = (each.fields.get("quantity", 1) for each in (was, now))
+    same = structs.replace(was, fields=was.fields | {"quantity": new})
+    alike = same == structs.replace(now, fields=now.fields | {"quantity": new})
+    return f"{now.name} {old} → {new}." if alike and old != new else ""
 
 
 def _changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:

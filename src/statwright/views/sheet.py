@@ -1,13 +1,12 @@
 """Fill in the sheet model from a character's state."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 from statwright import dice
 from statwright.character.build.legality import review
-from statwright.character.record import Entry
-from statwright.character.state import Contribution, State
+from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_signed, show_value
@@ -15,10 +14,10 @@ from statwright.play.checks import calculate
 from statwright.rules.compile.layout import Section
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.ruleset import Ruleset
+from statwright.views.effects import effect_lines, own_effects, switched_off
 from statwright.views.sheet_model import (
     Cell,
     Condition,
-    EffectChange,
     EffectLine,
     EntryLine,
     Graph,
@@ -28,15 +27,12 @@ from statwright.views.sheet_model import (
     Sheet,
 )
 
-# By the name of the effect or entry, and whether it is an entry.
-_Lines = dict[tuple[str, bool], EffectLine]
-
 
 def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
     rules, record = state.rules, state.record
     drawing = _Drawing(state)
     panels = [drawing.panel(section) for section in rules.layout]
-    worn = _lines_by_source(state, (each for each in state.contributions if each.from_entry))
+    worn = {line.name: line for line in effect_lines(state, lambda each: each.from_entry)}
     return Sheet(
         name=record.name,
         ruleset=ruleset.id,
@@ -73,30 +69,6 @@ def pools_of(state: State) -> list[Pool]:
     return [_pool(state, key) for key in keys if f"{key}.max" in state.values]
 
 
-def own_effects(state: State) -> list[EffectLine]:
-    """Every effect that was put on the character, as opposed to those of its entries."""
-    lines = _lines_by_source(state, state.contributions)
-    return [
-        lines.get((effect.name, False))
-        or EffectLine(effect.name, [], effect.rounds, effect.lasting)
-        for effect in state.record.effects
-    ]
-
-
-def effect_lines(state: State, wanted: Callable[[Contribution], bool]) -> list[EffectLine]:
-    return list(_lines_by_source(state, filter(wanted, state.contributions)).values())
-
-
-def _lines_by_source(state: State, contributions: Iterable[Contribution]) -> _Lines:
-    rounds = {(effect.name, False): effect.rounds for effect in state.record.effects}
-    lines: _Lines = {}
-    for each in contributions:
-        source = (each.name, each.from_entry)
-        line = lines.setdefault(source, EffectLine(each.name, [], rounds.get(source), each.lasting))
-        line.changes.append(_change(state, each))
-    return lines
-
-
 def shown(state: State, key: str) -> str:
     """A value as the game prints it."""
     definition = state.program.definitions[key]
@@ -112,20 +84,8 @@ def table_key(calculator: str, row: str, column: str) -> str:
     return f"{calculator}.{row}.{column}"
 
 
-def switched_off(state: State, entry: Entry) -> list[str]:
-    """An inactive entry's effects, as they were typed."""
-    known = state.program.definitions
-    changes = entry.changes.items()
-    return [f"{known[k].short if k in known else k} {show_signed(amount)}" for k, amount in changes]
-
-
 def field_text(field: Input, value: Value) -> str:
     return field.choices.get(value, value) if isinstance(value, str) else show_value(value)
-
-
-def _change(state: State, each: Contribution) -> EffectChange:
-    label = state.program.definitions[each.key].short
-    return EffectChange(each.key, label, each.published, state.amount(each))
 
 
 def _pool(state: State, key: str) -> Pool:
@@ -223,7 +183,7 @@ class _Drawing:
             panel.keys.append([table_key(name, choice, output) for output in calculator.gives])
 
 
-def _list_panel(state: State, key: str, applied: _Lines) -> ListPanel:
+def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListPanel:
     owner = state.rules.lists[key]
     own = {k: f for k, f in owner.fields.items() if k not in ("name", "active", "notes")}
     lines = []
@@ -235,7 +195,7 @@ def _list_panel(state: State, key: str, applied: _Lines) -> ListPanel:
             cells.append(
                 (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
             )
-        line = applied.get((entry.name, True))
+        line = applied.get(entry.name)
         effects = [str(change) for change in line.changes] if line else switched_off(state, entry)
         typed = {k: v for k, v in fields.items() if k != "name"}
         lines.append(

@@ -75,12 +75,24 @@ class EffectChange(Struct):
     # As typed, and as the game's effect rule or the formula made it.
     published: int | str
     applied: Number
+    # The dice that it adds to checks, in place of a number.
+    dice: str = ""
+    # Whether it switches a condition on.
+    switches: bool = False
+    # Whether it is left out, for a better one of its type. `applied` is then what it offered.
+    outranked: bool = False
 
     def __str__(self) -> str:
-        same = self.published == self.applied
-        origin = "from" if isinstance(self.published, str) else "published"
-        note = "" if same else f" ({origin} {show_signed(self.published)})"
-        return f"{self.label} {show_signed(self.applied)}{note}"
+        if self.switches:
+            return self.label
+        if self.dice:
+            amount = self.dice if self.dice.startswith("-") else f"+{self.dice}"
+        else:
+            origin = "from" if isinstance(self.published, str) else "published"
+            same = self.published in (self.applied, "value", "-value")
+            amount = show_signed(self.applied)
+            amount += "" if same else f" ({origin} {show_signed(self.published)})"
+        return f"{self.label} {amount}{' (does not stack)' * self.outranked}"
 
 
 class EffectLine(Struct):
@@ -88,15 +100,26 @@ class EffectLine(Struct):
     changes: list[EffectChange]
     rounds: int | None = None
     lasting: bool = False
+    value: int | None = None
+    type: str = ""
+    # In words: the turn that ends it, and the action that it brings on each turn.
+    until: str = ""
+    each_turn: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name if self.value is None else f"{self.name} {self.value}"
 
     @property
     def details(self) -> str:
         duration = self.rounds and f"{self.rounds} round{'s' * (self.rounds != 1)} left"
-        parts = [", ".join(map(str, self.changes)), duration, "lasting" * self.lasting]
+        changes = ", ".join(filter(self.name.__ne__, map(str, self.changes)))
+        each_turn = self.each_turn and f"each turn: {self.each_turn}"
+        parts = [changes, each_turn, duration, self.until, "lasting" * self.lasting]
         return "; ".join(part for part in parts if part)
 
     def __str__(self) -> str:
-        return f"{self.name}: {self.details}" if self.details else self.name
+        return f"{self.title}: {self.details}" if self.details else self.title
 
 
 class EntryLine(Struct, kw_only=True):

@@ -16,8 +16,9 @@ from statwright.rules.model.inputs import title
 from statwright.rules.model.procedures import Calculator
 from statwright.views.context import Context, Subject, entry_context
 from statwright.views.derivation import Step
+from statwright.views.effects import switched_off
 from statwright.views.plain.lines import Line, given_line
-from statwright.views.sheet import field_text, shown, switched_off, table_key
+from statwright.views.sheet import field_text, shown, table_key
 
 
 class Topic(Struct, kw_only=True):

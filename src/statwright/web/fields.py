@@ -17,7 +17,7 @@ from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 from statwright.service import permissions
 from statwright.service.campaign import Campaign
-from statwright.service.fights import FightView
+from statwright.views.fight import FightView
 
 # The input and the list that every game starts with.
 NOTES = "notes"

@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator
 from itertools import count
 
 from statwright.errors import StatwrightError
-from statwright.service import fights, links
+from statwright.service import links
+from statwright.service.scenes import read_order
 from statwright.web.visit import Visit
 
 # Polling the file is what notices the command line, which is another process.
@@ -30,8 +31,8 @@ def version(visit: Visit) -> str:
 def has_the_turn(visit: Visit, character: int) -> bool:
     """All that a player is told of the fight."""
     with visit.campaign.reading() as ledger:
-        fight = fights.read(ledger)
-    return fight is not None and fight.members[fight.turn].id == character
+        fight = read_order(ledger)
+    return fight is not None and fight.acting.id == character
 
 
 def fingerprint(data: object) -> int:

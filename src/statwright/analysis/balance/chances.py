@@ -22,7 +22,7 @@ from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
 from statwright.play.attempt import Attempt
 from statwright.play.checks import attempt
-from statwright.rules.model.inputs import Input
+from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.procedures import Check
 
 _MOST_DIFFICULTIES = 8
@@ -44,7 +44,7 @@ class Trial(NamedTuple):
     @property
     def aim(self) -> str:
         """The grade that stands for success, in a check that has grades and no target."""
-        return "" if self.check.target else next(iter(self.check.grades), "")
+        return "" if self.check.target else title(next(iter(self.check.grades), ""))
 
     def attempt(self, state: State, difficulty: Number | None) -> Attempt:
         key = self.difficulty.key if self.difficulty else ""
@@ -208,7 +208,7 @@ def _table(trial: Trial, typical: Typical, difficulties: list[Number | None]) ->
 
 
 def _grade_table(trial: Trial, typical: Typical, difficulty: Number | None) -> CheckTable:
-    table, grades = _table(trial, typical, []), list(trial.check.grades)
+    table, grades = _table(trial, typical, []), list(map(title, trial.check.grades))
     found = [trial.grades(typical.at(trial.attributes, rank), difficulty) for rank in table.ranks]
     at = "" if difficulty is None else f" at {show_value(difficulty)}"
     return structs.replace(

@@ -16,11 +16,11 @@ from statwright.analysis.optimize.point_buy import ImpossibleError, Market, allo
 from statwright.analysis.optimize.solver import solve
 from statwright.character.build.creation import array_left
 from statwright.character.build.legality import score_range
-from statwright.character.dealer import bind
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column
 from statwright.language.columns.graph import Term, reads
+from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Node, Number
 from statwright.rules.compile.methods import Score
 
@@ -71,7 +71,7 @@ class _Rolled(Draw):
         self._trees: dict[str, Node] = {}
         for key, score in blueprint.open.items():
             assert score.roll
-            tree = bind(score.roll, blueprint.state, {})
+            tree = bind(score.roll, blueprint.state.frame, {})
             if odds := _odds(tree):
                 totals: Counter[int] = Counter()
                 for total, weight in zip(

@@ -8,10 +8,11 @@ from msgspec import structs
 from statwright import dice
 from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import Review, review, score_range, scores_of
-from statwright.character.dealer import Dealer, bind
+from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import BuildError, Problem, UnknownNameError
+from statwright.language.specialize import bind
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.rules import Rules
@@ -144,7 +145,7 @@ def _decided_scores(
     decided = {}
     for score in open_scores:
         if score.roll:
-            roll = rolls[score.key] = dealer.roll(bind(score.roll, state, {}))
+            roll = rolls[score.key] = dealer.roll(bind(score.roll, state.frame, {}))
             low, high = score_range(state, score)
             total = int(roll.total if low is None else max(low, roll.total))
             decided[score.input] = total if high is None else min(high, total)

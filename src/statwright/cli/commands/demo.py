@@ -4,8 +4,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from statwright.cli.command import command
-from statwright.cli.commands.fights import fight_lines
 from statwright.cli.output import emit
+from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import named_lines
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, heading, paragraphs, table, wrap

@@ -1,21 +1,23 @@
-"""`fight` and its commands, and the turn order that each of them shows."""
+"""`fight` and its commands."""
 
 from collections.abc import Sequence
 
 import click
 
 from statwright.cli import suggestions
-from statwright.cli.arguments import all_option, seed_option
-from statwright.cli.command import Entry, Menu, command, open_campaign
-from statwright.cli.commands.show import status
+from statwright.cli.arguments import all_option, name_argument, seed_option
+from statwright.cli.command import Command, Entry, Menu, command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.panels import pool_bar
-from statwright.cli.render.reports import check_lines, report_lines
-from statwright.cli.render.text import bold, heading, paragraphs, table, unbroken
-from statwright.service.fights import Entrant, Fighter, FightView
+from statwright.cli.render.fight import fight_lines
+from statwright.cli.render.reports import report_lines
+from statwright.service.fights import Entrant
 from statwright.service.ledger import ALL
+from statwright.views.fight import FightView
 
-_BAR_COLUMNS = 10
+_AGAINST = "--against"
+_fighters_argument = click.argument(
+    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.several
+)
 _entrants_argument = click.argument(
     "names", nargs=-1, metavar="NAME[=INITIATIVE]...", shell_complete=suggestions.several
 )
@@ -35,6 +37,9 @@ fight_command = Menu(
             Entry("start", "fights", "Begin a fight."),
             Entry("next", "fights", "Pass the turn."),
             Entry("join", "fights", "Bring characters in, or change their initiative."),
+            Entry("move", "fights", "Put one fighter before or after another."),
+            Entry("hide", "fights", "Keep fighters from the players."),
+            Entry("reveal", "fights", "Let the players see them."),
             Entry("leave", "fights", "Take characters out."),
             Entry("end", "fights", "End the fight."),
         ]
@@ -42,38 +47,91 @@ fight_command = Menu(
 )
 
 
-@command("start", example="statwright fight start Ace=14 @mooks=9 Bo")
+class _Sides(Command):
+    """Every name after `--against` belongs to it, where click would give it only the first."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for arg in args:
+            is_a_value = spread and spread[-1] in (_AGAINST, "--seed", "--campaign")
+            if _AGAINST in spread and not (is_a_value or arg.startswith("-")):
+                spread.append(_AGAINST)
+            spread.append(arg)
+        return super().parse_args(ctx, spread)
+
+
+@click.command(
+    "start",
+    cls=_Sides,
+    example="statwright fight start Ace=14 @mooks=9 Bo\n"
+    "statwright fight start @heroes --against Villain @mooks",
+)
 @_entrants_argument
+@click.option(
+    _AGAINST,
+    metavar="NAME...",
+    multiple=True,
+    help="The second side.",
+    shell_complete=suggestions.several,
+)
 @all_option
 @seed_option
-def start_command(names: tuple[str, ...], everyone: bool, seed: int | None) -> None:
+def start_command(
+    names: tuple[str, ...], against: tuple[str, ...], everyone: bool, seed: int | None
+) -> None:
     """Begin a fight, highest initiative first.
 
     Anyone without a typed number rolls the game's initiative check. If the game has none, they
     act last, in the order given.
     """
-    _emit_fight(open_campaign().start_fight(_entrants(names, everyone), seed))
+    foes = _entrants(against) if against else []
+    _emit_fight(open_campaign().start_fight(_entrants(names, everyone), seed, foes))
 
 
-@command("join", example="statwright fight join Cy=11")
+@command("join", example="statwright fight join Cy=11\nstatwright fight join @wolves --side 2")
 @_entrants_argument
+@click.option("--side", type=int, metavar="N", help="The side that they are on: 1 or 2.")
 @seed_option
-def join_command(names: tuple[str, ...], seed: int | None) -> None:
-    """Bring characters into the fight, or move one who is in it to a typed initiative."""
-    _emit_fight(open_campaign().join_fight(_entrants(names), seed))
+def join_command(names: tuple[str, ...], side: int | None, seed: int | None) -> None:
+    """Bring characters into the fight, or move one who is in it to a typed initiative.
+
+    Nobody acts twice in a round. A newcomer whose place has gone by waits for the next.
+    """
+    _emit_fight(open_campaign().join_fight(_entrants(names), seed, side))
+
+
+@command("move", example="statwright fight move Bo --before Ace")
+@name_argument
+@click.option("--before", metavar="OTHER", shell_complete=suggestions.characters, help="Go first.")
+@click.option("--after", metavar="OTHER", shell_complete=suggestions.characters, help="Go second.")
+def move_command(name: str, before: str | None, after: str | None) -> None:
+    """Put a fighter just before or after another, at the same initiative, as to settle a tie."""
+    _emit_fight(open_campaign().move_in_fight(name, before, after))
+
+
+@command("hide", example="statwright fight hide Assassin")
+@_fighters_argument
+def hide_command(names: tuple[str, ...]) -> None:
+    """Keep fighters from the players, who see neither them nor what they do."""
+    _emit_fight(open_campaign().hide_fighters(names))
+
+
+@command("reveal", example="statwright fight reveal Assassin")
+@_fighters_argument
+def reveal_command(names: tuple[str, ...]) -> None:
+    """Let the players see hidden fighters."""
+    _emit_fight(open_campaign().reveal_fighters(names))
 
 
 @command("next", example="statwright fight next")
 @seed_option
 def next_command(seed: int | None) -> None:
-    """Pass the turn. After the last one the round ends, and the members' effects count down."""
+    """Pass the turn, over anyone who is out of the fight. Effects act and end as turns go by."""
     _emit_fight(open_campaign().next_turn(seed=seed))
 
 
 @command("leave", example='statwright fight leave "Mook 3"')
-@click.argument(
-    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.several
-)
+@_fighters_argument
 def leave_command(names: tuple[str, ...]) -> None:
     """Take characters out of the fight. They stay in the campaign."""
     _emit_fight(open_campaign().leave_fight(names), "Nobody is left, so the fight is over.")
@@ -81,9 +139,9 @@ def leave_command(names: tuple[str, ...]) -> None:
 
 @command("end", example="statwright fight end")
 def end_command() -> None:
-    """End the fight. Wounds and effects stay."""
+    """End the fight. Wounds stay, and so do effects that wait for no turn."""
     ended = open_campaign().end_fight()
-    emit(ended, lambda: [f"The fight ended in round {ended.round}."])
+    emit(ended, lambda: [*report_lines(ended.reports), f"The fight ended in round {ended.round}."])
 
 
 def _entrants(words: Sequence[str], everyone: bool = False) -> list[Entrant]:
@@ -98,26 +156,3 @@ def _entrants(words: Sequence[str], everyone: bool = False) -> list[Entrant]:
 
 def _emit_fight(fight: FightView | None, otherwise: str = "") -> None:
     emit(fight, lambda: fight_lines(fight) if fight else [otherwise])
-
-
-def fight_lines(fight: FightView) -> list[str]:
-    order = table(map(_row, fight.members), align="<>")
-    return paragraphs(
-        check_lines(fight.checks),
-        report_lines(fight.reports),
-        heading(f"Round {fight.round}: {fight.turn} to act") + order,
-    )
-
-
-def _row(fighter: Fighter) -> list[str]:
-    effects = [
-        unbroken(f"{each.name} ({each.rounds})") if each.rounds else each.name
-        for each in fighter.effects
-    ]
-    return [
-        "▶" * fighter.acting,
-        "" if fighter.initiative is None else str(fighter.initiative),
-        bold(fighter.name) if fighter.acting else fighter.name,
-        pool_bar(fighter.pools[0], _BAR_COLUMNS) if fighter.pools else "",
-        "  ".join([status(fighter.pools, fighter.conditions), *effects]).strip(),
-    ]

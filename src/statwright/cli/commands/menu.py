@@ -50,6 +50,9 @@ root = Menu(
         ],
         "Play": [
             Entry("do", "play", "Take one of the game's actions."),
+            Entry("attack", "play", "Attack, or get the odds of an attack."),
+            Entry("rest", "play", "Rest a character or a group."),
+            Entry("give", "play", "Hand an item to another character."),
             Entry("effect", "play", "Put an effect on characters, or end it."),
             Entry("check", "checks", "Roll a check, or get its exact chance."),
             Entry("calc", "checks", "Use one of the game's calculators."),

@@ -6,12 +6,11 @@ from statwright.cli import suggestions
 from statwright.cli.arguments import name_argument
 from statwright.cli.command import command, open_campaign, wants_json
 from statwright.cli.output import emit
-from statwright.cli.render.panels import pool_figures
+from statwright.cli.render.panels import status
 from statwright.cli.render.sheet import sheet_lines
-from statwright.cli.render.text import bold, dim, red, table, unbroken, wrap
+from statwright.cli.render.text import bold, dim, table, wrap
 from statwright.service.characters import Row
 from statwright.service.ledger import Saved
-from statwright.views.sheet_model import Condition, Pool
 
 # A longer roster is listed without working out any sheet.
 _MOST_DETAILED = 200
@@ -48,12 +47,6 @@ def _roster_lines(rows: list[Row]) -> list[str]:
         for row in rows
     ]
     return table(cells)
-
-
-def status(pools: list[Pool], conditions: list[Condition]) -> str:
-    """How a character is doing, in a line."""
-    figures = [unbroken(f"{pool.short} {pool_figures(pool)}") for pool in pools]
-    return "  ".join([*figures, *(red(unbroken(each.label)) for each in conditions)])
 
 
 @command("show", example="statwright show Ada")

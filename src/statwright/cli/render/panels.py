@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from statwright.cli.render.text import bold, dim, green, pad, red, table, width, yellow
+from statwright.cli.render.text import bold, dim, green, pad, red, table, unbroken, width, yellow
 from statwright.language.values import show_value
-from statwright.views.sheet_model import Cell, Graph, ListPanel, Panel, Pool
+from statwright.views.sheet_model import Cell, Condition, Graph, ListPanel, Panel, Pool
 
 RAISED, LOWERED = "▲", "▼"
 _LONGEST_FIGURE = 16
@@ -130,3 +130,9 @@ def _mark(changed: int) -> str:
 
 def _is_marked(text: str) -> bool:
     return RAISED in text or LOWERED in text
+
+
+def status(pools: list[Pool], conditions: list[Condition]) -> str:
+    """How a character is doing, in a line."""
+    figures = [unbroken(f"{pool.short} {pool_figures(pool)}") for pool in pools]
+    return "  ".join([*figures, *(red(unbroken(each.label)) for each in conditions)])

@@ -28,7 +28,8 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
     """Each name, and beside it what happened. Those who fared alike are told of together."""
     alike: dict[tuple[str, ...], list[str]] = {}
     for report in reports:
-        alike.setdefault(tuple(report.lines() or ["Changed."]), []).append(report.name)
+        lines = [report.paragraph()] if report.with_others else report.lines()
+        alike.setdefault(tuple(lines or ["Changed."]), []).append(report.name)
     return named_lines((some_names(names), list(lines)) for lines, names in alike.items())
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from statwright.errors import LimitError, RefusedError, StatwrightError
-from statwright.language.resolved import Stored
+from statwright.language.resolved import ON_THE_SHEET, Local, Stored
 from statwright.language.scalar.emitter import Emitter
 from statwright.language.syntax.tree import Node, Number, walk
 from statwright.language.types import Type
@@ -43,6 +43,8 @@ class Formula:
         self.node, self.type, self.text = node, result, text
         # The ids of the nodes that are rolled. A formula with any is bound and rolled, not called.
         self.random = random
+        # What `specialize` has made of it.
+        self.specialized: dict[tuple[Any, ...], Formula | Node] = {}
         self._parts: dict[int, Formula] = {}
 
     def __call__(self, frame: Frame, params: Params | None = None, ask: Asker | None = None) -> Any:
@@ -61,6 +63,14 @@ class Formula:
     def __reduce__(self) -> tuple[Any, ...]:
         rolled = [each for each in walk(self.node) if id(each) in self.random]
         return _restored, (self.node, self.type, self.text, rolled)
+
+    @cached_property
+    def reads_sheet(self) -> bool:
+        return any(isinstance(each, ON_THE_SHEET) for each in walk(self.node))
+
+    @cached_property
+    def locals_read(self) -> frozenset[str]:
+        return frozenset(each.name for each in walk(self.node) if type(each) is Local)
 
     @cached_property
     def _function(self) -> Callable[..., Any]:

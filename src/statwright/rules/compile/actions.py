@@ -1,23 +1,20 @@
-"""Read actions and their steps."""
+"""Read actions."""
 
 from collections.abc import Mapping
 
-from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Part, keys_read
-from statwright.language.syntax.tree import Name
-from statwright.language.types import Type
-from statwright.language.values import fold
+from statwright.language.resolved import Ask, Local
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import walk
 from statwright.rules.compile.definitions import Definition, dependency_order
 from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.holders import CharacterParts
 from statwright.rules.compile.resolver import Scope
 from statwright.rules.compile.scope import Locals, keep_whole, read_procedure
-from statwright.rules.load.mistakes import under
-from statwright.rules.load.spec import (
-    ActionSpec,
-    StepSpec,
-)
-from statwright.rules.model.procedures import Action, Step
+from statwright.rules.compile.steps import SELF, StepReader
+from statwright.rules.load.spec import ActionSpec, Source, StepSpec
+from statwright.rules.model.inputs import Input
+from statwright.rules.model.procedures import Action, Call
 
 # The engine itself does arithmetic with these parameters.
 _WHOLE_IN_ACTIONS = {"end_round": ("rounds",)}
@@ -27,22 +24,88 @@ _LONGEST_CHAIN = 20
 def make_actions(
     specs: Mapping[str, ActionSpec], definitions: Mapping[str, Definition], shop: Workshop
 ) -> dict[str, Action]:
-    scopes = {key: Locals(shop, Scope(asks=("chance", "passes")), rolls=True) for key in specs}
-    actions = {
-        key: Action(**read_procedure(key, spec, scopes[key]), steps=[], quick=spec.quick)
-        for key, spec in specs.items()
-    }
+    scopes = {key: _scope(shop) for key in specs}
+    # An action's steps may name any other, so all are declared before any step is read.
+    actions = {key: _declare(key, spec, scopes[key], {}) for key, spec in specs.items()}
     for key, spec in specs.items():
         keep_whole(_WHOLE_IN_ACTIONS.get(key, ()), spec, actions[key].params, shop)
-        steps = list(spec.steps.values())
-        if spec.set or spec.says:
-            steps.append(StepSpec(at=spec.at, set=spec.set, says=spec.says))
-        for step in steps:
-            with shop.report.at(step.at):
-                made = _make_step(step, actions[key], actions, definitions, scopes[key])
-                actions[key].steps.append(made)
+        _add_steps(actions[key], spec, StepReader(actions, definitions, scopes[key]))
     _check_chains(actions, specs, shop)
     return actions
+
+
+def make_hook(
+    key: str,
+    spec: ActionSpec | None,
+    given: Mapping[str, Input],
+    actions: Mapping[str, Action],
+    definitions: Mapping[str, Definition],
+    shop: Workshop,
+) -> Action | None:
+    """An action that a turn sets off. It is `given` its parameters, as nobody types any."""
+    if spec is None:
+        return None
+    seen = _scope(shop)
+    hook = _declare(key, spec, seen, given)
+    if any(param.required for name, param in hook.params.items() if name not in given):
+        shop.report.add(spec.at, "Nobody types this action, so each parameter needs a default.")
+    _add_steps(hook, spec, StepReader(actions, definitions, seen))
+    return hook
+
+
+def _scope(shop: Workshop) -> Locals:
+    seen = Locals(shop, Scope(asks=("chance", "passes", "check")), rolls=True)
+    if not (shop.names.find(SELF) or SELF in shop.names.lists or SELF in shop.names.tags):
+        seen.add(SELF, types.CHARACTER, holder=CharacterParts(shop.types))
+    return seen
+
+
+def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input]) -> Action:
+    action = Action(**read_procedure(key, spec, seen, given), steps=[], quick=spec.quick)
+    params = action.params.values()
+    action.target = next((each for each in params if each.type == types.CHARACTER), None)
+    action.tool = next((each for each in params if each.type == types.ENTRY), None)
+    if any(each.several and each is not action.target for each in params):
+        seen.shop.report.add(spec.at, "Only an action's first character can be 'several'.")
+    hit = spec.hit or _first_check(action, spec)
+    if hit and not (action.target and not action.target.several):
+        seen.shop.report.add(hit.at, "'hit' goes with one character, or in a step for each.")
+    action.hit = seen.optional(hit, types.FLAG)
+    action.per_turn = _count(spec.per_turn, action, seen)
+    action.routine = _count(spec.routine, action, seen)
+    action.results_read = seen.results_read
+    return action
+
+
+def _first_check(action: Action, spec: ActionSpec) -> Source | None:
+    """Unless the ruleset says otherwise, the actor's first check decides whether they hit."""
+    if action.target is None or action.target.several:
+        return None
+    for name, formula in action.lets:
+        node = formula.node
+        if type(node) is Ask and node.question == "check" and "by" not in dict(node.keywords):
+            return Source(f"`{name}`.success", spec.at)
+    return None
+
+
+def _count(source: Source | None, action: Action, seen: Locals) -> Formula | None:
+    """How often the action is taken in a turn, which is known before any target is."""
+    if source is None:
+        return None
+    formula = seen.formula(source, types.WHOLE, rolls=False)
+    known = action.tool.key if action.tool else ""
+    if any(type(n) is Ask or (type(n) is Local and n.name != known) for n in walk(formula.node)):
+        seen.shop.report.add(source.at, "This can read only the sheet and the action's entry.")
+    return formula
+
+
+def _add_steps(action: Action, spec: ActionSpec, reader: StepReader) -> None:
+    steps = list(spec.steps.values())
+    if spec.set or spec.says:
+        steps.append(StepSpec(at=spec.at, set=spec.set, says=spec.says))
+    for step in steps:
+        with reader.shop.report.at(step.at):
+            action.steps.append(reader.step(step, action))
 
 
 def _check_chains(
@@ -51,67 +114,12 @@ def _check_chains(
     def report_loop(loop: list[str]) -> None:
         shop.report.add(specs[loop[0]].at, f"These do each other for ever: {' → '.join(loop)}.")
 
-    calls = {key: [step.action for step in action.steps] for key, action in actions.items()}
+    calls = {
+        key: [step.deed.action for step in action.steps if type(step.deed) is Call]
+        for key, action in actions.items()
+    }
     lengths: dict[str, int] = {}
     for key in dependency_order(calls, report_loop):
         lengths[key] = 1 + max((lengths.get(each, 0) for each in calls[key]), default=0)
         if lengths[key] == _LONGEST_CHAIN + 1:
             shop.report.add(specs[key].at, f"At most {_LONGEST_CHAIN} actions can do one another.")
-
-
-def _make_step(
-    spec: StepSpec,
-    owner: Action,
-    actions: Mapping[str, Action],
-    definitions: Mapping[str, Definition],
-    outer: Locals,
-) -> Step:
-    shop, step = outer.shop, Step()
-    seen = Locals(shop, outer.scope, rolls=True)
-    seen.types = dict(outer.types)
-    shop.report.spend(1 + len(seen.types) // 20)
-    choices: tuple[str, ...] = ()
-    if spec.each:
-        name, param = fold(spec.as_), owner.params.get(fold(spec.each))
-        if param and param.count:
-            choices = tuple(param.choices)
-            step.each = (name, param.key)
-        else:
-            choices = tuple(shop.members([spec.each]))
-            step.each = (name, choices)
-        picks = choices if param is None or param.picks else None
-        seen.add(name, Type("text", choices=frozenset(choices)), picks)
-    terms_before = shop.resolver.terms
-    step.when = seen.optional(spec.when, types.FLAG)
-    step.says = seen.text(spec.says) if spec.says else None
-    if spec.do:
-        step.action = fold(spec.do)
-        if step.action not in actions:
-            raise UnknownNameError.among("action", spec.do, actions)
-        params = actions[step.action].params
-        step.arguments = seen.arguments(spec.with_, params, step.action)
-        shop.report.spend(len(params) // 20)
-        if missing := [k for k, param in params.items() if param.required and k not in spec.with_]:
-            example = f'with.{missing[0]} = "…"'
-            shop.report.lacks(spec.at, f"'{step.action}' needs '{missing[0]}'. Add {example}.")
-    for name, source in spec.set.items():
-        with shop.report.at(source.at):
-            target = shop.resolver.resolve(Name(name), seen.scope)
-            if not isinstance(target, Name | Part):
-                raise InputError(f"'{name}' is not on the sheet, so it cannot be set.")
-            keys = keys_read(target)
-            for key in keys:
-                if not (definitions[key].input or definitions[key].adjusts):
-                    advice = "Set an input that it reads, or say which one it 'adjusts'."
-                    raise InputError(f"'{key}' is worked out from other values. {advice}")
-            stored = definitions[keys[0]].input
-            picks_key = bool(stored and stored.picks)
-            formula = seen.formula(source, shop.types[keys[0]], picks=picks_key)
-            step.assignments.append((target, formula))
-    if spec.with_ and not spec.do:
-        shop.report.add(under(spec.at, "with"), "'with' goes with 'do'.")
-    # The step is taken once for each item.
-    repeated = (shop.resolver.terms - terms_before) * len(choices)
-    shop.resolver.terms += repeated
-    shop.report.spend(repeated // 10)
-    return step

@@ -10,7 +10,7 @@ from statwright.rules.load.spec import (
     CalculatorSpec,
     CheckSpec,
 )
-from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Calculator, Check
 
 _EVERY_CHECK = {
@@ -53,5 +53,5 @@ def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
         adds_modifier="modifier" not in locals_read,
     )
     seen.add("total", types.NUMBER)
-    check.grades = {title(name): seen.formula(s, types.FLAG) for name, s in spec.grades.items()}
+    check.grades = {name: seen.formula(s, types.FLAG) for name, s in spec.grades.items()}
     return check

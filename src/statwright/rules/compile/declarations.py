@@ -48,6 +48,7 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
     names = Names()
     for name, check in spec.checks.items():
         names.checks[name] = {key: bool(param.of) for key, param in check.params.items()}
+        names.grades[name] = tuple(check.grades)
     for each in _declarations(spec):
         if each.key in declared:
             other = declared[each.key].spec.at.key

@@ -11,7 +11,7 @@ from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.resolved import Adjustment, Given, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Chain, Constant, Logic, Name, Node
+from statwright.language.syntax.tree import Chain, Compare, Constant, Logic, Name, Node
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import Declaration, make_input
@@ -71,6 +71,11 @@ class Definition(Struct, kw_only=True):
     # Whether effects are simply added at the end, rather than placed by a formula.
     adds_effects: bool = False
     effect_rule: Formula | None = None
+
+    @property
+    def switchable(self) -> bool:
+        """Whether it is a condition that an effect can switch on."""
+        return self.role == "condition" and not self.input
 
     @property
     def typed_key(self) -> str:
@@ -220,6 +225,9 @@ def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> N
             raise InputError('This is a list. Show it with text = "{…}", or add hidden = true.')
         if isinstance(spec, ConditionSpec):
             checker.expect(definition.node, types.FLAG)
+            if definition.switchable:
+                switched = Compare(">", Adjustment(each.key, "all", types.WHOLE), Constant(0))
+                definition.node = Logic("or", (definition.node, switched))
         elif found.numeric:
             placed = each.key in shop.resolver.placed
             refuses = spec.hidden or bool(spec.effect and spec.effect.text == "false")

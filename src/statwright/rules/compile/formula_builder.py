@@ -12,7 +12,7 @@ from statwright.language.syntax.tree import Constant
 from statwright.language.types import Type
 from statwright.rules.compile.resolver import Resolver, Scope
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
-from statwright.rules.load.spec import Source, Spec
+from statwright.rules.load.spec import Place, Source, Spec
 from statwright.rules.model.names import Names
 
 SHEET = Scope()
@@ -34,6 +34,8 @@ class Workshop:
         self.names, self.report = names, report
         self.resolver = Resolver(names, report)
         self.types = KnownTypes()
+        # Each value to which an effect adds dice, and where that is written.
+        self.dice_changes: list[tuple[str, Place]] = []
 
     def formula(
         self,

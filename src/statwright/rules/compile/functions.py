@@ -48,9 +48,8 @@ def over_list(function: str, arguments: Sequence[Node], column: int) -> Apply:
         items = [item for each in given for item in (each if isinstance(each, tuple) else [each])]
         if function in ("sum", "count"):
             return computed(sum(items if function == "sum" else map(bool, items)))
-        if not items:
-            raise RefusedError(f"{function}(…) has nothing to choose from.")
-        return FUNCTIONS[function].apply(items)
+        # Like the total of an empty list, since every list starts empty.
+        return FUNCTIONS[function].apply(items or [0])
 
     def typing(*given: Type) -> Type:
         items = [each.item or each for each in given]

@@ -1,6 +1,7 @@
 """Lists of entries that the player names: skills, powers, gear."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 
@@ -12,8 +13,7 @@ from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formula_builder import Workshop
-from statwright.rules.compile.resolver import Scope
-from statwright.rules.compile.scope import Locals
+from statwright.rules.compile.scope import Locals, entry_scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ListSpec
 from statwright.rules.model.inputs import Input, title
@@ -33,6 +33,7 @@ class EntryList(Struct, kw_only=True):
     label: str
     about: str
     fields: dict[str, Input]
+    defaults: dict[str, Any] = {}
     values: dict[str, EntryValue] = {}
     cost: Formula | None = None
     paid_from: Name | Part | None = None
@@ -51,8 +52,8 @@ def make_list(
 ) -> EntryList:
     fields = shop.names.lists[key].fields
     made = EntryList(key=key, label=spec.label or title(key), about=spec.about, fields=fields)
-    seen = Locals(shop, Scope(entry=key))
-    seen.types = {name: field.type for name, field in fields.items()}
+    made.defaults = {k: field.default for k, field in fields.items() if field.default is not None}
+    seen = entry_scope(key, shop)
     for name, value in spec.values.items():
         source = value.text or shop.needed(value, "formula", "0")
         formula = seen.formula(source, template=source is value.text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Protocol
 
 from msgspec import Struct, structs
 
@@ -12,7 +13,7 @@ from statwright.language.operators import FUNCTIONS
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call, Constant, Name, Node
-from statwright.rules.compile import functions
+from statwright.rules.compile import entry_reads, functions
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
 from statwright.rules.model.names import Names
 
@@ -24,10 +25,20 @@ _SOURCES: dict[str, resolved.Source] = {
 _SPECIAL = ("sum", "count", "given", "stored", "chance", "passes", *_SOURCES)
 # A table of one of these names could never be looked up.
 RESERVED = frozenset([*FUNCTIONS, *_SPECIAL])
+# Who makes a check, if not the one who acts, and who opposes it.
+ROLES_IN_CHECKS = ("by", "against")
 _HOLE = re.compile(r"\{([^{}]*)\}")
 _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
 # An entry's values are written into the formulas that read them, which deepens those.
 _MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
+
+
+class Holder(Protocol):
+    def part(self, local: resolved.Local, name: str, resolver: "Resolver") -> Node:
+        """The node for `local.name`."""
+
+    def has(self, local: resolved.Local, name: str, resolver: "Resolver") -> Node:
+        """The node for `given(local.name)`."""
 
 
 class Scope(Struct, frozen=True, kw_only=True):
@@ -38,11 +49,15 @@ class Scope(Struct, frozen=True, kw_only=True):
     # Bare names reach the fields of this list's entry first.
     entry: str = ""
     inside_each: bool = False
+    # The list of the entry whose own formula this sum is in, which `outer.field` reads.
+    outer: str = ""
     locals: frozenset[str] = frozenset()
     # Locals that may not be in sight yet.
     later: frozenset[str] = frozenset()
     # Locals that hold a key, with the keys that each may hold.
     picks: Mapping[str, tuple[str, ...]] = {}
+    # Locals that hold a character, an entry or a check's result, and how to read their parts.
+    holders: Mapping[str, "Holder"] = {}
     substitutes: Mapping[str, Node] = {}
     defines_value: bool = False
     asks: tuple[str, ...] = ()
@@ -86,6 +101,8 @@ class Resolver:
                     return part.selector
                 case Name(key=key):
                     return Constant(key, column=node.column)
+                case resolved.Apply() if node.key.partition(".")[0] in scope.holders:
+                    return self.resolve(Name(f"{node.key}.key", column=node.column), scope)
         return self.resolve(node, scope)
 
     def resolve(self, node: Node, scope: Scope) -> Node:
@@ -103,7 +120,10 @@ class Resolver:
                 return self._name(node, scope)
             if type(node) is Call:
                 return self._call(node, scope)
-            return tree.map_children(node, lambda child: self.resolve(child, scope))
+            whole = tree.map_children(node, lambda child: self.resolve(child, scope))
+            if type(whole) is tree.Compare and _compares_names(node, scope):
+                return entry_reads.ignoring_case(whole)
+            return whole
         except UnknownNameError as error:
             raise ExpressionError(error.problem, node.column) from None
         finally:
@@ -116,6 +136,11 @@ class Resolver:
             return scope.substitutes[name]
         if scope.entry and (own := self._of_entry(node, scope)):
             return own
+        if scope.outer and head == "outer" and name not in self.names.labels:
+            outer = scope.within(entry=scope.outer, inside_each=False, outer="")
+            return self._name(Name(part, column=column), outer)
+        if part and head in scope.holders:
+            return scope.holders[head].part(resolved.Local(head, column=column), part, self)
         if head in scope.picks:
             return self._part(resolved.Local(head, column=column), scope.picks[head], part)
         if name in scope.locals:
@@ -129,12 +154,28 @@ class Resolver:
             return Constant(head if part == "key" else labels[head], column=column)
         if name in labels:
             return Name(name, column=column)
+        if head in self.names.lists and (field := self._of_named_entry(node, scope)):
+            return field
         if head in self.names.lists or self.names.tagged(name):
             raise ExpressionError(f"'{name}' is several values. Use sum({name}).", column)
         key = self.names.find(name)
         if not key and name in scope.later:
             raise ExpressionError(f"'{name}' is not worked out yet. Put it above this.", column)
         return Name(key or self.names.key(name, self._nearby(scope)), column=column)
+
+    def _of_named_entry(self, node: Name, scope: Scope) -> Node | None:
+        """`powers.blast.rank`: one field of the entry that has that name."""
+        owner, _, rest = node.key.partition(".")
+        entry, _, field = rest.partition(".")
+        shape = self.names.lists[owner]
+        if not field or entry in shape.fields or entry in shape.values:
+            return None
+        if scope.inside_each:
+            raise ExpressionError("One list cannot be read inside another.", node.column)
+        inner = scope.within(entry=owner, inside_each=True)
+        if (body := self._of_entry(Name(field, column=node.column), inner)) is None:
+            raise UnknownNameError.among(f"field of {owner}", field, [*shape.fields, *shape.values])
+        return entry_reads.field_of(owner, entry, body, node.column)
 
     def _nearby(self, scope: Scope) -> list[str]:
         prefix = f"{scope.stat}."
@@ -181,8 +222,16 @@ class Resolver:
 
     def _call(self, node: Call, scope: Scope) -> Node:
         name, column = node.function, node.column
-        if name in ("chance", "passes"):
+        own = name in self.names.tables
+        if name in ("chance", "passes") or (name == "check" and not own):
             return self._ask(node, scope)
+        if name == "has" and not own:
+            return self._has(node, scope)
+        match node:
+            case Call("given", [Name(key=key, column=start)]) if "." in key:
+                head, _, part = key.partition(".")
+                if head in scope.holders:
+                    return scope.holders[head].has(resolved.Local(head, column=start), part, self)
         if not any(
             name in each for each in (FUNCTIONS, _SPECIAL, functions.BUILT_IN, self.names.tables)
         ):
@@ -207,6 +256,19 @@ class Resolver:
             return functions.lookup(name, self.names.tables[name], arguments, column)
         return resolved.Apply(name, *functions.BUILT_IN[name], arguments, column=column)
 
+    def _has(self, node: Call, scope: Scope) -> Node:
+        match node.arguments:
+            case [Name(key=key) as where, name]:
+                role, _, owner = key.partition(".")
+                if key in self.names.lists:
+                    names = entry_reads.names_in(key)
+                elif role in scope.holders and owner in self.names.lists:
+                    names = self.resolve(where, scope)
+                else:
+                    raise UnknownNameError.among("list", key, self.names.lists)
+                return entry_reads.includes(names, self.resolve(name, scope), node.column)
+        raise ExpressionError("Name a list and an entry, as in has(gear, 'Rope').", node.column)
+
     def _given(self, operand: Node) -> Node:
         if isinstance(operand, resolved.Part) and not operand.part:
             operand = operand.selector
@@ -229,11 +291,12 @@ class Resolver:
 
     def _ask(self, node: Call, scope: Scope) -> Node:
         if node.function not in scope.asks:
-            where = "an action" if node.function == "passes" else "an action, calculator or goal"
+            where = "an action, calculator or goal" if node.function == "chance" else "an action"
             raise ExpressionError(f"{node.function}(…) can only be used in {where}.", node.column)
         match node.arguments:
             case [Name(key=check)] if check in self.names.checks:
                 params = self.names.checks[check] | {"modifier": False, "roll": False}
+                params = dict.fromkeys(ROLES_IN_CHECKS, False) | params
             case [Name(key=check)]:
                 raise UnknownNameError.among("check", check, self.names.checks)
             case _:
@@ -249,7 +312,7 @@ class Resolver:
     def _aggregate(self, node: Call, scope: Scope) -> Node:
         name, column, arguments = node.function, node.column, node.arguments
         items = None
-        if name in ("sum", "count") and len(arguments) == 2:
+        if len(arguments) == 2 and (name in ("sum", "count") or self._reads_member(*arguments)):
             items = self._several(arguments[0], arguments[1], name, scope)
         if items is None:
             items = []
@@ -267,6 +330,15 @@ class Resolver:
             items = [tree.Compare("!=", item, Constant(0), column=column) for item in items]
         return tree.Chain(items[0], tuple(("+", item) for item in items[1:]), column=column)
 
+    def _reads_member(self, source: Node, body: Node) -> bool:
+        """Tells `max(attribute, this * 2)` from the larger of a tag's members and a number."""
+        if not isinstance(source, Name):
+            return False
+        read = {each.key.partition(".")[0] for each in tree.walk(body) if type(each) is Name}
+        if shape := self.names.lists.get(source.key):
+            return any(each in shape.fields or each in shape.values for each in read)
+        return source.key in self.names.tags and "this" in read - self.names.labels.keys()
+
     def _several(
         self, source: Node, body: Node | None, function: str, scope: Scope
     ) -> list[Node] | None:
@@ -283,7 +355,7 @@ class Resolver:
         if head in self.names.lists:
             if scope.inside_each:
                 raise ExpressionError("One list cannot be summed inside another.", source.column)
-            inner = scope.within(entry=head, inside_each=True)
+            inner = scope.within(entry=head, inside_each=True, outer=scope.entry)
             return [resolved.Each(head, self.resolve(body, inner), column=source.column)]
         if head not in self.names.tags:
             return None
@@ -298,3 +370,10 @@ class Resolver:
                 item = tree.If(((resolved.Given(Name(member)), number),), Constant(0))
             items.append(item)
         return items
+
+
+def _compares_names(node: Node, scope: Scope) -> bool:
+    assert type(node) is tree.Compare
+    names = [f"{holder}.name" for holder in scope.holders] + ["name"] * bool(scope.entry)
+    sides = (side.key for side in (node.left, node.right) if type(side) is Name)
+    return node.operator in ("==", "!=", "in") and any(side in names for side in sides)

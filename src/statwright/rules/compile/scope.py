@@ -5,12 +5,17 @@ from typing import Any
 
 from statwright.errors import UnknownNameError
 from statwright.language import types
+from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula
 from statwright.language.types import Type
+from statwright.language.values import fold
 from statwright.rules.compile.declarations import make_input
 from statwright.rules.compile.formula_builder import Workshop, quoting
-from statwright.rules.compile.resolver import Scope
+from statwright.rules.compile.holders import CharacterParts, CheckParts, EntryParts
+from statwright.rules.compile.resolver import Holder, Scope
+from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import (
+    ParamSpec,
     ProcedureSpec,
     Source,
 )
@@ -24,12 +29,29 @@ class Locals:
     def __init__(self, shop: Workshop, scope: Scope, *, rolls: bool = False) -> None:
         self.shop, self.scope, self.rolls = shop, scope, rolls
         self.types: dict[str, Type] = {}
+        # The parts of checks' results that any formula has read.
+        self.results_read: set[str] = set()
 
-    def add(self, name: str, of_type: Type | None, picks: tuple[str, ...] | None = None) -> None:
+    def nested(self) -> "Locals":
+        """A scope that starts with these, and whose own names do not outlive it."""
+        inner = Locals(self.shop, self.scope, rolls=self.rolls)
+        inner.types, inner.results_read = dict(self.types), self.results_read
+        self.shop.report.spend(1 + len(self.types) // 20)
+        return inner
+
+    def add(
+        self,
+        name: str,
+        of_type: Type | None,
+        picks: tuple[str, ...] | None = None,
+        holder: Holder | None = None,
+    ) -> None:
         self.shop.report.spend(1 + len(self.scope.locals) // 20)
         others = {key: choices for key, choices in self.scope.picks.items() if key != name}
+        holders = {key: each for key, each in self.scope.holders.items() if key != name}
         self.scope = self.scope.within(
             locals=self.scope.locals | {name},
+            holders=holders | ({name: holder} if holder else {}),
             picks=others | ({} if picks is None else {name: picks}),
         )
         self.types.pop(name, None)
@@ -51,7 +73,12 @@ class Locals:
         made = []
         for name, source in sources.items():
             made.append((name, formula := self.formula(source)))
-            self.add(name, formula.type)
+            node = formula.node
+            if isinstance(node, Ask) and node.question == "check":
+                grades = self.shop.names.grades[node.check]
+                self.add(name, formula.type, holder=CheckParts(grades, self.results_read))
+            else:
+                self.add(name, formula.type)
         return made
 
     def arguments(
@@ -74,13 +101,21 @@ def read_procedure(
 ) -> dict[str, Any]:
     shop, params = seen.shop, {}
     for name, param_spec in spec.params.items():
-        param = params[name] = make_input(name, param_spec, shop.names, shop.report)
+        param = params[name] = _make_param(name, param_spec, shop)
         if param_spec.formula:
             param.formula = shop.formula(param_spec.formula, param.type, picks=param.picks)
     params |= {name: param for name, param in (built_in or {}).items() if name not in params}
     for name, param in params.items():
         picks = tuple(param.choices) if param.picks and not param.count else None
-        seen.add(name, param.type, picks)
+        if param.type == types.CHARACTER:
+            if not seen.rolls:
+                shop.report.add(spec.params[name].at, "Only an action can take a character.")
+            elif not param.several:
+                seen.add(name, param.type, holder=CharacterParts(shop.types))
+        elif param.type == types.ENTRY:
+            seen.add(name, param.type, holder=EntryParts(tuple(param.lists), shop.types))
+        else:
+            seen.add(name, param.type, picks)
     lets = seen.lets(spec.let)
     requirements = []
     for each in spec.require.values():
@@ -89,6 +124,37 @@ def read_procedure(
         requirements.append(Requirement(seen.formula(that, types.FLAG), seen.text(message)))
     described = {"key": key, "label": spec.label or title(key), "about": spec.about}
     return described | {"params": params, "lets": lets, "requirements": requirements}
+
+
+def entry_scope(key: str, shop: Workshop) -> Locals:
+    """Where formulas read an entry's fields by their bare names."""
+    seen = Locals(shop, Scope(entry=key))
+    seen.types = {name: field.type for name, field in shop.names.lists[key].fields.items()}
+    return seen
+
+
+def _make_param(name: str, spec: ParamSpec, shop: Workshop) -> Input:
+    if (spec.where or spec.otherwise) and not spec.entry:
+        shop.report.add(spec.at, "'where' and 'otherwise' go with 'entry'.")
+    if spec.several and spec.type != "character":
+        shop.report.add(spec.at, "The key 'several' goes with type = \"character\".")
+    if spec.type != "character" and not spec.entry:
+        return make_input(name, spec, shop.names, shop.report)
+    param = Input(
+        key=name,
+        label=spec.label or title(name),
+        about=spec.about,
+        type=types.ENTRY if spec.entry else types.CHARACTER,
+        optional=spec.optional or bool(spec.otherwise),
+        several=spec.several,
+        otherwise=spec.otherwise,
+    )
+    for key in map(fold, spec.entry):
+        with shop.report.at(under(spec.at, "entry")):
+            if key not in shop.names.lists:
+                raise UnknownNameError.among("list", key, shop.names.lists)
+            param.lists[key] = entry_scope(key, shop).optional(spec.where, types.FLAG)
+    return param
 
 
 def keep_whole(

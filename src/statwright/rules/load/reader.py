@@ -112,7 +112,7 @@ def _read_spec(raw: Any, shape: type[Spec], at: Place, report: Report) -> Table 
         return None
     for key, value, place in written:
         if key not in fields:
-            key = _misspelt(key, shape, place, report)
+            key = _misspelt(key, isinstance(value, dict), shape, place, report)
             if not key or key in raw:
                 continue
         if key in table:
@@ -128,11 +128,17 @@ def _read_spec(raw: Any, shape: type[Spec], at: Place, report: Report) -> Table 
     return table
 
 
-def _misspelt(key: str, shape: type[Spec], at: Place, report: Report) -> str:
+def _is_section(shape: Any) -> bool:
+    return isinstance(shape, type) and issubclass(shape, Spec) and not shape.shorthand
+
+
+def _misspelt(key: str, is_table: bool, shape: type[Spec], at: Place, report: Report) -> str:
     """Report an unknown key. Reading goes on with the key meant, so one slip is one mistake."""
     from difflib import get_close_matches
 
-    meant = get_close_matches(key[:100], fields_of(shape), n=1, cutoff=0.75)
+    # A number or a text was not meant for a key that takes a table of its own.
+    fitting = [k for k, f in fields_of(shape).items() if is_table or not _is_section(f)]
+    meant = get_close_matches(key[:100], fitting, n=1, cutoff=0.75)
     if meant:
         advice = f"Did you mean '{meant[0]}'?"
     else:

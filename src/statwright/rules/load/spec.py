@@ -87,6 +87,16 @@ class InputSpec(Displayed, kw_only=True):
     temporary: bool = False
 
 
+class ParamSpec(InputSpec, kw_only=True):
+    """What a player gives to a procedure: a value, another character or one of their entries."""
+
+    type: Literal["whole", "number", "flag", "text", "dice", "character"] | None = None  # type: ignore[assignment]
+    several: bool = False
+    entry: list[str] = []
+    where: Source | None = None
+    otherwise: str = ""
+
+
 class ValueSpec(Displayed, kw_only=True):
     """A value worked out from others."""
 
@@ -107,6 +117,8 @@ class ConditionSpec(Described, kw_only=True):
     when: Source | None = None
     text: str = ""
     lasting: bool = False
+    changes: dict[str, Source] = {}
+    type: str = ""
 
 
 class KindSpec(ValueSpec, kw_only=True):
@@ -143,7 +155,7 @@ class ProcedureSpec(Described, kw_only=True):
     """Parameters, working values and requirements, which `uses` can share."""
 
     uses: list[str] = []
-    params: dict[str, InputSpec] = {}
+    params: dict[str, ParamSpec] = {}
     let: dict[str, Source] = {}
     require: dict[str, RequirementSpec] = {}
 
@@ -154,19 +166,37 @@ class StepSpec(Spec, kw_only=True):
     when: Source | None = None
     each: str = ""
     as_: str = field(default="it", name="as")
+    let: dict[str, Source] = {}
+    hit: Source | None = None
+    on: str = ""
     do: str = ""
+    effect: Source | None = None
+    changes: dict[str, Source] = {}
+    rounds: Source | None = None
+    until_start: str = ""
+    until_end: str = ""
+    end: Source | None = None
+    add: Source | None = None
+    to: str = ""
+    change: Source | None = None
+    use: Source | None = None
+    drop: Source | None = None
+    track: Source | None = None
     with_: dict[str, Source] = field(default={}, name="with")
     set: dict[str, Source] = {}
     says: Source | None = None
 
 
 class ActionSpec(ProcedureSpec, kw_only=True):
-    """Something that changes a character."""
+    """Something that changes a character, or several."""
 
     set: dict[str, Source] = {}
     says: Source | None = None
     steps: dict[str, StepSpec] = {}
     quick: bool = False
+    hit: Source | None = None
+    per_turn: Source | None = None
+    routine: Source | None = None
 
 
 class CheckSpec(ProcedureSpec, kw_only=True):
@@ -227,6 +257,23 @@ class EffectSpec(Described, kw_only=True):
     changes: dict[str, Source] = {}
     rounds: int | None = None
     lasting: bool = False
+    type: str = ""
+    value: int | None = None
+    falls: int = 0
+    start_turn: ActionSpec | None = None
+    end_turn: ActionSpec | None = None
+
+
+class FightSpec(Spec, kw_only=True):
+    """What a fight needs to know about a fighter."""
+
+    pool: str = ""
+    out: Source | None = None
+    dead: Source | None = None
+    shows: list[str] = []
+    prompts: dict[str, Source] = {}
+    start_turn: ActionSpec | None = None
+    end_turn: ActionSpec | None = None
 
 
 class SectionSpec(Described, kw_only=True):
@@ -280,6 +327,7 @@ class PatchSpec(Spec, kw_only=True):
     methods: dict[str, MethodSpec] = {}
     limits: dict[str, LimitSpec] = {}
     effects: dict[str, EffectSpec] = {}
+    fight: FightSpec | None = None
     layout: dict[str, SectionSpec] = {}
     rulings: dict[str, RulingSpec] = {}
 

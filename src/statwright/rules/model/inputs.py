@@ -44,6 +44,12 @@ class Input(Struct, kw_only=True):
     named: dict[str, Value] = {}
     play: bool = False
     temporary: bool = False
+    # For a parameter that takes characters: whether it takes all of them at once.
+    several: bool = False
+    # For one that takes an entry: the lists that it may be in, each with a test of its fields.
+    lists: dict[str, Formula | None] = {}
+    # What to call doing without it.
+    otherwise: str = ""
 
     @property
     def required(self) -> bool:
@@ -51,6 +57,8 @@ class Input(Struct, kw_only=True):
 
     def read(self, typed: Any) -> Value:
         """The value that was meant, or an `InputError` that says what this takes."""
+        if type(typed) is int and self.type.numeric:
+            return self.bounded(typed)
         if self.count:
             return self._read_several(typed)
         if isinstance(typed, str) and self.named:
@@ -135,7 +143,9 @@ def read_dice(text: str, label: str) -> str:
     try:
         dice.bounds(text)
     except ExpressionError as error:
-        raise InputError(f"{label} must be dice, not '{text}'. {error.reason}") from None
+        raise InputError(
+            f"{label} must be dice, not '{text}'. {error.reason}", kind=error.problem.kind
+        ) from None
     return text
 
 
@@ -147,7 +157,7 @@ def span(low: Number | None, high: Number | None) -> str:
 
 def find_key(name: str, keys: Container[str]) -> str | None:
     """The key that a typed name means, whatever its case and however its words are joined."""
-    folded = fold(name)
+    folded = name if name in keys else fold(name)
     if folded in keys:
         return folded
     spellings = (re.sub("[ -]", "_", folded), re.sub("[ _]", "-", folded))
@@ -157,3 +167,18 @@ def find_key(name: str, keys: Container[str]) -> str | None:
 def title(key: str) -> str:
     """A label for something that the ruleset gives none."""
     return key.replace("_", " ").replace(".", " ").capitalize()
+
+
+TRACKER_PARAMS = {
+    "value": Input(key="value", label="Value", optional=True),
+    "max": Input(key="max", label="Max", optional=True),
+    "lose": Input(key="lose", label="Lose", optional=True, min=0),
+    "gain": Input(key="gain", label="Gain", optional=True, min=0),
+    "refill": Input(
+        key="refill",
+        label="Refilled by",
+        about="The action that refills a pool, such as rest.",
+        type=types.TEXT,
+        optional=True,
+    ),
+}

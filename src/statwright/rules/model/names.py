@@ -38,6 +38,7 @@ class Names(Struct, kw_only=True):
     lists: dict[str, EntryShape] = {}
     # Each check's parameters, and whether each picks a value rather than giving one.
     checks: dict[str, dict[str, bool]] = {}
+    grades: dict[str, tuple[str, ...]] = {}
 
     def find(self, name: str) -> str | None:
         """The key for an id, a full name or an abbreviation, with or without a dotted part."""

@@ -1,6 +1,6 @@
 """Actions, checks and calculators: formulas with parameters, ready to run."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -24,19 +24,64 @@ class Procedure(Struct, kw_only=True):
     requirements: list[Requirement]
 
 
-class Step(Struct, kw_only=True):
+class Assignment(NamedTuple):
+    # Whose input it is. Empty for the one who acts.
+    role: str
+    target: Name | Part
+    formula: Formula
+
+
+class Call(Struct):
+    action: str
+    arguments: dict[str, Formula]
+
+
+class PutEffect(Struct):
+    name: Formula
+    changes: dict[str, Formula]
+    value: Formula | None
+    rounds: Formula | None
+    # `start` or `end`, and the role whose next turn that is of.
+    until: tuple[Literal["start", "end"], str] | None
+
+
+class Edit(Struct):
+    """Something done to an effect, entry or tracker of that `name`."""
+
+    verb: Literal["end", "add", "change", "use", "drop", "track"]
+    # Gives a text, or an entry that is a parameter.
+    name: Formula
+    arguments: dict[str, Formula]
+    # The list to add to.
+    to: str = ""
+
+
+class ActionStep(Struct, kw_only=True):
     when: Formula | None = None
     # The name for each item in turn, and the parameter or fixed keys that give the items.
     each: tuple[str, str | tuple[str, ...]] | None = None
-    action: str = ""
-    arguments: dict[str, Formula] = {}
-    assignments: list[tuple[Name | Part, Formula]] = []
+    # Whether those items are characters.
+    each_target: bool = False
+    lets: list[tuple[str, Formula]] = []
+    hit: Formula | None = None
+    # The role that it is done to. Empty for the one who acts.
+    on: str = ""
+    assignments: list[Assignment] = []
+    deed: Call | PutEffect | Edit | None = None
     says: Formula | None = None
 
 
 class Action(Procedure, kw_only=True):
-    steps: list[Step]
+    steps: list[ActionStep]
     quick: bool
+    # The parameter that takes whom it is done to, and the one that takes what it is done with.
+    target: Input | None = None
+    tool: Input | None = None
+    hit: Formula | None = None
+    per_turn: Formula | None = None
+    routine: Formula | None = None
+    # The parts of its checks' results that it reads.
+    results_read: set[str] = set()
 
 
 class Check(Procedure, kw_only=True):
@@ -51,7 +96,7 @@ class Check(Procedure, kw_only=True):
     against: Formula | None
     # False where the formulas place `modifier` themselves, as a dice pool does.
     adds_modifier: bool
-    # Each grade's label, with its test of the `total`.
+    # Each grade's key, with its test of the `total`.
     grades: dict[str, Formula] = {}
 
 

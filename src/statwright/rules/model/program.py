@@ -18,6 +18,7 @@ from statwright.language.syntax.tree import (
     Label,
     Name,
     Node,
+    Number,
     map_children,
     walk,
 )
@@ -27,6 +28,12 @@ from statwright.rules.compile.definitions import Definition, dependency_order, w
 from statwright.rules.compile.resolver import Resolver, Scope
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import Names
+
+# How the key of a change to a check starts.
+CHECKS = "checks."
+# What an effect's formulas call the number that it carries.
+VALUE = "value"
+_MOST_AMOUNTS = 1_024
 
 
 class TrackerShape(NamedTuple):
@@ -44,11 +51,35 @@ class FormulaEffect(NamedTuple):
     suspended: Node | None = None
     # An effect and an entry may share a name, and both then count.
     from_entry: bool = False
+    type: str = ""
+    value: int | None = None
+    # The condition that carries it, if one does.
+    condition: str = ""
 
     @property
     def value_key(self) -> str:
-        """Where the sheet holds its amount. No declared key can contain a colon."""
-        return f"effect:{self.key}:{self.name}:{self.lasting}:{self.from_entry}:{self.formula}"
+        """Where the sheet holds the amount that counts. No declared key can contain a colon."""
+        source = self.condition or self.from_entry
+        return f"effect:{self.key}:{self.name}:{self.lasting}:{source}:{self.value}:{self.formula}"
+
+    @property
+    def offer_key(self) -> str:
+        """Where it holds the amount before others of its type are taken into account."""
+        return f"{self.value_key}:{self.type}" if self.type else self.value_key
+
+
+class CheckChange(NamedTuple):
+    """Something added to a check: the one that `key` names, or any whose bonus reads `key`."""
+
+    name: str
+    key: str
+    published: int | str
+    amount: Formula
+    type: str = ""
+    value: int | None = None
+    suspended: Formula | None = None
+    from_entry: bool = False
+    condition: str = ""
 
 
 class Program:
@@ -56,6 +87,7 @@ class Program:
         self, definitions: dict[str, Definition], ordered_types: Mapping[str, Type], names: Names
     ) -> None:
         self.definitions, self.types, self.names = definitions, ordered_types, names
+        self._amounts: dict[tuple[str, Type, bool], Formula] = {}
 
     @property
     def ordered(self) -> list[Definition]:
@@ -76,6 +108,20 @@ class Program:
         except ExpressionError as error:
             raise ExpressionError(error.problem, error.column, text) from None
 
+    def amount(self, key: str, text: str, *, valued: bool) -> Formula:
+        """What an effect adds to a value or a check. With `valued`, it may read `value`."""
+        wanted = effect_type(self.definitions[key]) if key in self.definitions else types.WHOLE
+        if (formula := self._amounts.get((text, wanted, valued))) is None:
+            known = {VALUE: types.WHOLE} if valued else {}
+            try:
+                node = Resolver(self.names).formula(text, Scope(locals=frozenset(known)))
+                formula = Checker(self.types, known, rolls=True).formula(node, wanted, text)
+            except ExpressionError as error:
+                raise ExpressionError(error.problem, error.column, text) from None
+            if len(self._amounts) < _MOST_AMOUNTS:
+                self._amounts[text, wanted, valued] = formula
+        return formula
+
     def with_trackers(self, trackers: Sequence[TrackerShape]) -> "Program":
         added = {each.key: each for tracker in trackers for each in _tracker_definitions(tracker)}
         return Program(
@@ -93,7 +139,12 @@ class Program:
                 node = _reading_effects(definition.node, effects)
                 reads = [*definition.reads, *keys_read(node)]
                 definitions[key] = structs.replace(definition, node=node, reads=reads)
-        definitions |= {effect.value_key: self._effect_definition(effect) for effect in effects}
+        definitions |= {effect.offer_key: self._effect_definition(effect) for effect in effects}
+        for effect in (each for each in effects if each.type):
+            rivals = [
+                each for each in effects if (each.key, each.type) == (effect.key, effect.type)
+            ]
+            definitions[effect.value_key] = _if_best(definitions[effect.offer_key], effect, rivals)
 
         def refuse(loop: list[str]) -> None:
             path = " → ".join(definitions[k].label if ":" in k else k for k in loop)
@@ -106,14 +157,16 @@ class Program:
     def _effect_definition(self, effect: FormulaEffect) -> Definition:
         target = self.definitions[effect.key]
         wanted = effect_type(target)
-        node = self.formula(effect.formula, wanted, asks=False).node
+        node = self.amount(effect.key, effect.formula, valued=effect.value is not None).node
+        node = _with_amount(node, Constant(effect.value or 0))
         node = _kept_small(node, wanted)
         if target.effect_rule:
             node = _kept_small(_with_amount(target.effect_rule.node, node), wanted)
         if effect.suspended:
             node = If(((effect.suspended, Constant(0)),), node)
         return Definition(
-            key=effect.value_key,
+            key=effect.offer_key,
+            at=target.at,
             label=effect.name,
             short=effect.name,
             role="value",
@@ -126,6 +179,19 @@ class Program:
 
 def effect_type(target: Definition) -> Type:
     return types.NUMBER if target.type.kind == "number" and target.adds_effects else types.WHOLE
+
+
+def counting(place: int, *amounts: Number) -> Number:
+    """One of several amounts of a type: only the best bonus and the worst penalty count."""
+    amount = amounts[place]
+    return amount if place == amounts.index(max(amounts) if amount > 0 else min(amounts)) else 0
+
+
+def _if_best(offer: Definition, effect: FormulaEffect, rivals: list[FormulaEffect]) -> Definition:
+    offers = [each.offer_key for each in rivals]
+    arguments = (Constant(rivals.index(effect)), *map(Name, offers))
+    node = Apply("if_best", counting, lambda *_: offer.type, arguments)
+    return structs.replace(offer, key=effect.value_key, node=node, reads=offers)
 
 
 def _kept_small(node: Node, result: Type) -> Node:

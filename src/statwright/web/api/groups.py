@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
-from statwright.service.fights import Entrant, FightView
+from statwright.service.fights import Entrant
 from statwright.service.groups import Members
+from statwright.views.fight import FightView
 from statwright.web.api.routes import (
     Api,
     Body,

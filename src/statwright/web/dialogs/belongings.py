@@ -4,10 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from statwright.character.trackers import TRACKER_PARAMS
 from statwright.errors import UnknownNameError
 from statwright.library.character import Character
-from statwright.rules.model.inputs import title
+from statwright.rules.model.inputs import TRACKER_PARAMS, title
 from statwright.web import fields
 from statwright.web.dialogs.chosen import Chosen, Ids, part_of
 from statwright.web.visit import Seated

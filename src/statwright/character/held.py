@@ -1,0 +1,51 @@
+"""An entry that a procedure takes as a parameter."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from statwright.character.state import State
+from statwright.errors import RefusedError, hint
+from statwright.language.scalar.compiler import Frame, Params
+from statwright.rules.compile.entry_reads import entry_key
+from statwright.rules.model.inputs import Input
+
+
+class Held(NamedTuple):
+    """An entry as it is at one moment, with its holder's sheet."""
+
+    list: str
+    name: str
+    fields: Params
+    frame: Frame
+    # Its holder's id, once it is in a scene.
+    holder: int | None = None
+
+    def now(self, state: State, holder: int) -> "Held":
+        """One that has been dropped keeps the fields that it had."""
+        found = (fields for entry, _, fields in state.entries() if entry.name == self.name)
+        return Held(self.list, self.name, next(found, self.fields), state.frame, holder)
+
+
+def usable(state: State, wanted: Input) -> Iterator[Held]:
+    """The character's entries that can fill this parameter."""
+    for entry, owner, fields in state.entries():
+        if owner.key in wanted.lists and fields.get("quantity", 1):
+            test = wanted.lists[owner.key]
+            if test is None or test(state.frame, fields):
+                yield Held(owner.key, entry.name, fields, state.frame)
+
+
+def hold(state: State, wanted: Input, name: str) -> Held:
+    fitting, key = list(usable(state, wanted)), None
+    for each in fitting:
+        if each.name == name or entry_key(each.name) == (key := key or entry_key(name)):
+            return each
+    who = state.record.name
+    message = f"{who} has no {name}."
+    for entry, _, fields in state.entries():
+        if entry_key(entry.name) == entry_key(name):
+            message = f"{who}'s {entry.name} cannot be used for that."
+            if not fields.get("quantity", 1):
+                message = f"{who} has no {entry.name} left."
+    advice = hint(name, [each.name for each in fitting])
+    raise RefusedError(message + advice, key=wanted.key, who=who)

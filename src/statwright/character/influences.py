@@ -1,0 +1,211 @@
+"""What a character's effects, entries and trackers bring to its sheet.
+
+None of this depends on the stored inputs, so it is gathered once and outlasts any wound.
+"""
+
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from statwright.character.record import Changes, Effect, Entry, Record, revived
+from statwright.language.resolved import Local, Part, slot
+from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
+from statwright.language.scalar.emitter import part_key
+from statwright.language.specialize import with_params
+from statwright.language.syntax.tree import Constant, Name, Node, Number
+from statwright.language.values import storable
+from statwright.rules.compile.lists import EntryList
+from statwright.rules.model.program import (
+    CHECKS,
+    VALUE,
+    CheckChange,
+    FormulaEffect,
+    TrackerShape,
+    counting,
+)
+from statwright.rules.rules import Rules
+
+
+class Contribution(NamedTuple):
+    """What one effect, entry or condition does to one value."""
+
+    name: str
+    key: str
+    published: int | str
+    lasting: bool
+    from_entry: bool
+    # A number, or the formula effect that the sheet works out.
+    applied: Number | FormulaEffect
+    type: str = ""
+    value: int | None = None
+    # The number that it would have added, were there no better one of its type.
+    outranked: Number = 0
+    condition: str = ""
+
+    @classmethod
+    def of_condition(cls, effect: FormulaEffect) -> "Contribution":
+        name, key, text = effect[:3]
+        published = int(text) if text.lstrip("-").isdigit() else text
+        return cls(
+            name, key, published, False, False, effect, effect.type, condition=effect.condition
+        )
+
+
+class Purchase(NamedTuple):
+    name: str
+    key: str
+    cost: int
+
+
+class _Source(NamedTuple):
+    name: str
+    changes: Changes
+    lasting: bool
+    from_entry: bool
+    type: str = ""
+    value: int | None = None
+    suspended: Node | None = None
+
+
+class Influences:
+    def __init__(self, rules: Rules, record: Record) -> None:
+        self.program = rules.program
+        self.effects: list[Effect] = []
+        self.entries: list[tuple[Entry, EntryList, Params]] = []
+        self.lists: dict[str, list[Params]] = {key: [] for key in rules.names.lists}
+        self.contributions: list[Contribution] = []
+        self.check_changes: list[CheckChange] = []
+        self.purchases: list[Purchase] = []
+        self.adjustments: dict[str, Number] = {}
+        # One whose key the rules have since taken is kept in the record, and plays no part.
+        self.trackers = {k: v for k, v in record.trackers.items() if k not in rules.definitions}
+        self.tracked: dict[str, Any] = {}
+        if record.effects or record.entries or record.trackers or record.printed:
+            self._gather(rules, record)
+
+    def _gather(self, rules: Rules, record: Record) -> None:
+        shapes = self._track()
+        self.program = rules.variation(shapes)
+        for effect in record.effects:
+            self._add_effect(rules, effect)
+        for entry in record.entries:
+            if owner := rules.lists.get(entry.list):
+                self._add_entry(entry, owner)
+        self._rank(rules)
+        formulas = []
+        for each in self.contributions:
+            if isinstance(each.applied, FormulaEffect):
+                formulas.append(each.applied)
+            else:
+                self._adjust(each.key, each.applied, "lasting" if each.lasting else "passing")
+        for key, gap in record.printed.items():
+            self._adjust(key, gap, "lasting")
+        for _, key, cost in self.purchases:
+            self.adjustments[slot("net", key)] = self.adjustments.get(slot("net", key), 0) - cost
+        self.program = rules.variation(shapes, formulas)
+
+    def _adjust(self, key: str, amount: Number, duration: Any) -> None:
+        for source in ("all", "net", duration):
+            place = slot(source, key)
+            self.adjustments[place] = self.adjustments.get(place, 0) + amount
+
+    def _track(self) -> tuple[TrackerShape, ...]:
+        for key, tracker in self.trackers.items():
+            if tracker.max is None:
+                self.tracked[key] = tracker.value
+            else:
+                self.tracked |= {f"{key}.max": tracker.max, f"{key}.lost": tracker.lost}
+        return tuple(TrackerShape(k, v.name, v.max is not None) for k, v in self.trackers.items())
+
+    def _add_effect(self, rules: Rules, effect: Effect) -> None:
+        if effect.source and (ready := rules.effects.get(effect.source)):
+            effect = structs.replace(
+                effect,
+                changes=ready.changes | effect.changes,
+                type=effect.type or ready.type,
+                value=ready.value if effect.value is None else effect.value,
+            )
+        self.effects.append(effect)
+        name, changes = effect.name, effect.changes
+        self._contribute(_Source(name, changes, effect.lasting, False, effect.type, effect.value))
+
+    def _add_entry(self, entry: Entry, owner: EntryList) -> None:
+        fields: dict[str, Any] = {**owner.defaults, "name": entry.name}
+        for key, value in entry.fields.items():
+            if field := owner.fields.get(key):
+                fields[key] = revived(value) if field.type.kind == "number" else value
+        self.entries.append((entry, owner, fields))
+        self.lists[owner.key].append(fields)
+        if owner.cost and owner.paid_from:
+            cost = owner.cost(NO_FRAME, fields)
+            self.purchases.append(Purchase(entry.name, key_of(owner.paid_from, fields), cost))
+        if entry.changes and fields["active"]:
+            guard = with_params(owner.suspended, fields) if owner.suspended else None
+            if isinstance(guard, Constant) and not guard.value:
+                guard = None
+            self._contribute(_Source(entry.name, entry.changes, True, True, suspended=guard))
+
+    def _contribute(self, source: _Source) -> None:
+        name, changes, lasting, from_entry, kind, value, suspended = source
+        for key, published in changes.items():
+            target = self.program.definitions.get(key)
+            if not (
+                target.takes_effects or target.switchable if target else key.startswith(CHECKS)
+            ):
+                continue
+            formula = None
+            if isinstance(published, str) or not target:
+                formula = self.program.amount(key, str(published), valued=value is not None)
+            if formula and (formula.random or not target):
+                off = Formula(suspended) if suspended else None
+                change = CheckChange(name, key, published, formula, kind, value, off, from_entry)
+                self.check_changes.append(change)
+                continue
+            assert target
+            applied: Any = published
+            if suspended or (formula and formula.reads_sheet):
+                text = str(published)
+                applied = FormulaEffect(
+                    name, key, text, lasting, suspended, from_entry, kind, value
+                )
+            else:
+                applied = storable(formula(NO_FRAME, {VALUE: value})) if formula else published
+                if target.effect_rule:
+                    applied = target.effect_rule(NO_FRAME, {"amount": applied})
+            made = Contribution(name, key, published, lasting, from_entry, applied, kind, value)
+            self.contributions.append(made)
+
+    def _rank(self, rules: Rules) -> None:
+        """Of a type, only the best counts. Where one is a formula, the sheet must decide."""
+        rivals: dict[tuple[str, str], list[int]] = {}
+        for place, each in enumerate(self.contributions):
+            if each.type:
+                rivals.setdefault((each.key, each.type), []).append(place)
+        for group, places in rivals.items():
+            amounts: list[Any] = [self.contributions[place].applied for place in places]
+            on_sheet = FormulaEffect in map(type, amounts) or any(
+                (each.key, each.type) == group for each in rules.carried
+            )
+            for rank, place in enumerate(places):
+                each = self.contributions[place]
+                if on_sheet:
+                    self.contributions[place] = each._replace(applied=_as_formula(each))
+                elif not counting(rank, *amounts):
+                    self.contributions[place] = each._replace(applied=0, outranked=amounts[rank])
+
+
+def _as_formula(each: Contribution) -> FormulaEffect:
+    if isinstance(each.applied, FormulaEffect):
+        return each.applied
+    text = str(each.published)
+    return FormulaEffect(
+        each.name, each.key, text, each.lasting, None, each.from_entry, each.type, each.value
+    )
+
+
+def key_of(target: Name | Part, params: Params) -> str:
+    """The key that an assignment or a purchase names."""
+    if isinstance(target, Name):
+        return target.key
+    assert isinstance(target.selector, Local)
+    return part_key(target.keys, params.get(target.selector.name, "nothing"), target.part)

@@ -1,0 +1,52 @@
+"""The fight, as lines for the terminal."""
+
+import shlex
+
+from statwright.cli.render.panels import pool_bar, status
+from statwright.cli.render.reports import check_lines, report_lines, some_names
+from statwright.cli.render.text import bold, dim, heading, paragraphs, table, unbroken, wrap
+from statwright.views.fight import Fighter, FightView
+
+_BAR_COLUMNS = 10
+
+
+def fight_lines(fight: FightView) -> list[str]:
+    passed = [f"Passed over, as out of the fight: {some_names(fight.passed_over)}."]
+    order = table(map(_row, fight.members), align="<>")
+    acting = next(each for each in fight.members if each.acting)
+    notes = [*_prompts(acting), *filter(None, [fight.verdict])]
+    return paragraphs(
+        check_lines(fight.checks),
+        report_lines(fight.reports) + (wrap(passed[0], rest="  ") if fight.passed_over else []),
+        heading(f"Round {fight.round}: {fight.turn} to act") + order,
+        [line for note in notes for line in wrap(note, rest="  ")],
+    )
+
+
+def _prompts(fighter: Fighter) -> list[str]:
+    return [
+        f"{fighter.name} must roll {each.label}: "
+        + shlex.join(["do" if each.kind == "action" else "check", fighter.name, each.key])
+        for each in fighter.prompts
+    ]
+
+
+def _row(fighter: Fighter) -> list[str]:
+    conditions = {each.label for each in fighter.conditions}
+    effects = [
+        unbroken(f"{each.title} ({each.rounds})" if each.rounds else each.title)
+        for each in fighter.effects
+        if each.rounds or each.title not in conditions
+    ]
+    figures = [unbroken(f"{each.label} {each.text}") for each in fighter.figures]
+    notes = [status(fighter.pools, fighter.conditions), *effects, *["hidden"] * fighter.hidden]
+    name = (
+        bold(fighter.name) if fighter.acting else dim(fighter.name) if fighter.out else fighter.name
+    )
+    return [
+        "▶" * fighter.acting,
+        "" if fighter.initiative is None else str(fighter.initiative),
+        name + dim(f" [{fighter.side}]") * bool(fighter.side),
+        pool_bar(fighter.pools[0], _BAR_COLUMNS) if fighter.pools else "",
+        "  ".join([notes[0], *map(dim, figures), *notes[1:]]).strip(),
+    ]

@@ -1,0 +1,69 @@
+"""The odds of an action, as lines for the terminal."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from statwright.cli.output import emit
+from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, wrap
+from statwright.dice import percent
+from statwright.language.values import show_value
+
+if TYPE_CHECKING:
+    from statwright.views.action_odds import Prospect
+
+_MOST_ROWS = 12
+# With more characters than this, there is no room for a chart of each.
+_MOST_CHARTS = 2
+
+
+def emit_prospects(prospects: "list[Prospect]") -> None:
+    charts = len(prospects) <= _MOST_CHARTS
+    emit(prospects, lambda: paragraphs(*(_lines(each, charts) for each in prospects)))
+
+
+def _lines(each: "Prospect", chart: bool) -> list[str]:
+    parts = [] if each.hit is None else [f"hit {percent(each.hit)}"]
+    if any(each.loses):
+        verb = "loses" if each.mean >= 0 else "regains"
+        parts.append(f"{verb} {float(abs(each.mean)):.1f} on average")
+    if each.down or each.hit is not None:
+        parts.append(f"down {percent(each.down)}")
+    if each.refused:
+        parts.append(f"refused {percent(each.refused)}")
+    summary = ", ".join(parts) or ("" if each.is_affected else "nothing changes")
+    lines = wrap(f"{bold(each.name)}  {summary}".rstrip(), rest="  ")
+    notes = [
+        _chances("", each.results),
+        _chances("Gains ", each.gains),
+        _chances("No longer ", each.ends),
+        *(_chances(f"{label} ends at ", spread) for label, spread in each.values.items()),
+    ]
+    lines += [line for note in notes if note for line in wrap(note, first="  ", rest="    ")]
+    if chart and len(each.loses) > 1:
+        lines += _chart(each.loses, "Loses" if each.mean >= 0 else "Regains")
+    return lines
+
+
+def _chances(lead: str, chances: Mapping[Any, Fraction]) -> str:
+    shown = [f"{show_value(name)} ({percent(chance)})" for name, chance in chances.items()]
+    more = ["…"] * (len(shown) > _MOST_ROWS)
+    return lead + ", ".join(shown[:_MOST_ROWS] + more) if shown else ""
+
+
+def _chart(loses: Mapping[int, Fraction], heading: str) -> list[str]:
+    """Nothing at all has a row of its own, and the other amounts share the rest."""
+    sign = 1 if heading == "Loses" else -1
+    amounts = sorted(sign * each for each in loses if each)
+    size = -(-len(amounts) // _MOST_ROWS)
+    groups = [[0]] * (0 in loses) + [amounts[i : i + size] for i in range(0, len(amounts), size)]
+    chances = [sum((loses[sign * each] for each in group), Fraction(0)) for group in groups]
+    rows = [
+        [
+            " to ".join(map(str, dict.fromkeys([group[0], group[-1]]))),
+            percent(chance),
+            bar(chance / max(chances), screen_width() // 3),
+        ]
+        for group, chance in zip(groups, chances, strict=True)
+    ]
+    return [f"  {line}" for line in table(rows, [heading, "Chance", ""], align=">><")]

@@ -1,0 +1,263 @@
+"""Every way that play can go, with its exact chance, found by playing it.
+
+The procedure is run again for each choice of dice, so there is no second account of any rule.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
+from fractions import Fraction
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec import msgpack
+
+from statwright import dice, limits
+from statwright.character.dealer import Dealer, Rollable
+from statwright.character.held import Held
+from statwright.character.state import State
+from statwright.errors import InputError, RefusedError, StatwrightError
+from statwright.language.allowance import Allowance
+from statwright.language.scalar.compiler import Params
+from statwright.language.syntax.tree import Node
+from statwright.play.attempt import CheckResult
+from statwright.play.events import Checked, Event, Said, Struck
+from statwright.play.procedure import Part, Performance, keep_limits
+from statwright.play.scene import Role, Scene
+from statwright.play.stage import Stage
+from statwright.rules.model.procedures import Action
+
+_T = TypeVar("_T")
+_Options = Sequence[tuple[Any, Fraction]]
+_NOTHING: Params = MappingProxyType({})
+_encode = msgpack.Encoder(order="sorted").encode
+
+
+class Oracle(Dealer):
+    """A dealer that, over repeated runs, deals every outcome once."""
+
+    def __init__(
+        self, speaker: State | None = None, most_runs: int = limits.ACTION_BRANCHES
+    ) -> None:
+        super().__init__(speaker=speaker)
+        self._runs = Allowance(most_runs, "That can go in too many ways to work out its odds.")
+        self._work = dice.Work()
+        self._totals: dict[Node, _Options] = {}
+        # The choices of the present run: the options of each, and which is taken.
+        self._options: list[_Options] = []
+        self._taken: list[int] = []
+        self._depth = 0
+
+    def roll(self, tree: Node) -> dice.Roll:
+        return dice.Roll(self._choose(lambda: self._totals_of(tree)), tree, [])
+
+    def check(self, attempt: Rollable, parts: Set[str]) -> Any:
+        return self._choose(lambda: attempt.outcomes(parts, self._work))
+
+    def each(self, run: Callable[[], _T]) -> Iterator[tuple[Fraction, _T]]:
+        """What `run` gives, and with what chance, for each way that its dice can fall."""
+        self._options, self._taken = [], []
+        options, taken = self._options, self._taken
+        while True:
+            self._runs.spend(1)
+            self._depth = 0
+            self._amounts.clear()
+            result, chance = run(), Fraction(1)
+            for each, index in zip(options, taken, strict=True):
+                chance *= each[index][1]
+            yield chance, result
+            while taken and taken[-1] == len(options[-1]) - 1:
+                del options[-1], taken[-1]
+            if not taken:
+                return
+            taken[-1] += 1
+
+    def _choose(self, options: Callable[[], _Options]) -> Any:
+        if self._depth == len(self._taken):
+            self._options.append(options())
+            self._taken.append(0)
+        self._depth += 1
+        return self._options[self._depth - 1][self._taken[self._depth - 1]][0]
+
+    def _totals_of(self, tree: Node) -> _Options:
+        if tree not in self._totals:
+            odds = dice.odds(tree, work=self._work)
+            self._totals[tree] = [
+                (n, Fraction(w, odds.denominator)) for n, w in odds.weights.items()
+            ]
+        return self._totals[tree]
+
+
+class Mark(NamedTuple):
+    """Something that happened on a branch: a `hit`, a check's `result`, or words `said`."""
+
+    # The target that it bears on, or else whoever it happened to.
+    about: int
+    kind: str
+    text: str = ""
+
+
+class Branch(NamedTuple):
+    chance: Fraction
+    states: Mapping[int, State]
+    marks: frozenset[Mark] = frozenset()
+    # Set where the action turns out to be refused, and so changes nothing.
+    refusal: StatwrightError | None = None
+    given: Params = _NOTHING
+    params: Params = _NOTHING
+
+
+class Fate(NamedTuple):
+    chance: Fraction
+    state: State
+    marks: frozenset[Mark]
+
+
+def branches(
+    scene: Scene,
+    who: int,
+    action: Action,
+    typed: Mapping[str, Any],
+    oracle: Oracle,
+    on: Sequence[int] = (),
+) -> list[Branch]:
+    """Each different scene that the action can leave. If it is sure to be refused, that raises."""
+    return _Tree(scene, who, action, oracle, on).grow(typed)
+
+
+def fates(
+    scene: Scene,
+    who: int,
+    action: Action,
+    typed: Mapping[str, Any],
+    oracle: Oracle,
+    on: Sequence[int] = (),
+) -> tuple[dict[int, list[Fate]], Fraction]:
+    """How it can go for each character by themselves, and the chance that it is refused.
+
+    A target is set aside once the action is done with them, so six cost six times what one does.
+    """
+    tree = _Tree(scene, who, action, oracle, on, set_aside={*on} - {who})
+    found = tree.grow(typed)
+    if tree.aside and any(each.refusal for each in found):
+        # A late refusal takes back what was done to those who have been set aside.
+        tree = _Tree(scene, who, action, oracle, on)
+        found = tree.grow(typed)
+    rest = {each: _fates_of(each, found) for each in scene.states if each not in tree.aside}
+    return tree.aside | rest, sum((each.chance for each in found if each.refusal), Fraction(0))
+
+
+def identity(state: State) -> bytes:
+    """Equal for states that are stored alike."""
+    return _encode(state.record)
+
+
+class _Tree:
+    def __init__(
+        self,
+        scene: Scene,
+        who: int,
+        action: Action,
+        oracle: Oracle,
+        on: Sequence[int],
+        set_aside: Set[int] = frozenset(),
+    ) -> None:
+        self._scene, self._oracle, self._set_aside = scene, oracle, set_aside
+        self._stage = Stage(scene, oracle)
+        self._performance = Performance(self._stage, who, action, on)
+        self.aside: dict[int, list[Fate]] = {}
+
+    def grow(self, typed: Mapping[str, Any]) -> list[Branch]:
+        found = [Branch(Fraction(1), self._scene.states)]
+        for part in self._performance.parts(typed):
+            found = self._merged(after for each in found for after in self._after(each, part))
+            if refusal := all(each.refusal for each in found) and found[0].refusal:
+                raise refusal
+            if part.last and part.target is not None and part.target in self._set_aside:
+                found = self._limited(found, part.target)
+                self.aside[part.target] = _fates_of(part.target, found)
+                found = self._merged(self._without(part.target, each) for each in found)
+        found = self._limited(found, *self._scene.states)
+        if refusal := all(each.refusal for each in found) and found[0].refusal:
+            raise refusal
+        return self._merged(each._replace(given={}, params={}) for each in found)
+
+    def _after(self, branch: Branch, part: Part) -> Iterator[Branch]:
+        stage, performance = self._stage, self._performance
+
+        def run() -> Branch:
+            stage.states, stage.events = dict(branch.states), []
+            stage.rest()
+            performance.given, performance.params = branch.given, dict(branch.params)
+            try:
+                part.run()
+            except (RefusedError, InputError) as error:
+                return Branch(branch.chance, self._scene.states, refusal=error)
+            marks = branch.marks.union(_marks(stage.events, part.target))
+            return Branch(
+                branch.chance, stage.states, marks, None, performance.given, performance.params
+            )
+
+        if branch.refusal:
+            yield branch
+            return
+        for chance, after in self._oracle.each(run):
+            yield after._replace(chance=branch.chance * chance)
+
+    def _limited(self, found: list[Branch], *whom: int) -> list[Branch]:
+        before, kept = self._scene.states, []
+        for each in found:
+            try:
+                keep_limits(before, {who: each.states[who] for who in whom})
+            except RefusedError as error:
+                each = Branch(each.chance, before, refusal=error)
+            kept.append(each)
+        return kept
+
+    def _without(self, who: int, branch: Branch) -> Branch:
+        target = self._performance.action.target
+        return branch._replace(
+            states={**branch.states, who: self._scene.states[who]},
+            marks=frozenset(each for each in branch.marks if each.about != who),
+            # An action that is taken for each in turn works everything out afresh for the next.
+            params=branch.params if target and target.several else {},
+        )
+
+    def _merged(self, found: Iterator[Branch]) -> list[Branch]:
+        before = self._scene.states
+        merged: dict[Hashable, Branch] = {}
+        for each in found:
+            key = (
+                tuple(None if s is before[k] else identity(s) for k, s in each.states.items()),
+                each.marks,
+                each.refusal is None,
+                tuple(map(_token, (*each.given.values(), *each.params.values()))),
+            )
+            same = merged.get(key)
+            merged[key] = same._replace(chance=same.chance + each.chance) if same else each
+        return list(merged.values())
+
+
+def _token(value: Any) -> Hashable:
+    """Characters and entries are read from the scene, so only who or what they are counts."""
+    if type(value) is Role:
+        return value.id
+    if type(value) is Held:
+        return value.name
+    return value.outcome if type(value) is CheckResult else value
+
+
+def _marks(events: list[Event], target: int | None) -> Iterator[Mark]:
+    for event in events:
+        about = event.who if target is None else target
+        if type(event) is Struck:
+            yield Mark(event.on, "hit" if event.hit else "miss")
+        elif type(event) is Checked and event.result.verdict:
+            yield Mark(about, "result", f"{event.result.label}: {event.result.verdict}")
+        elif type(event) is Said:
+            yield Mark(about, "said", event.text)
+
+
+def _fates_of(who: int, found: list[Branch]) -> list[Fate]:
+    return [
+        Fate(each.chance, each.states[who], frozenset(m for m in each.marks if m.about == who))
+        for each in found
+    ]

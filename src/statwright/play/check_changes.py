@@ -1,0 +1,58 @@
+"""What effects, entries and conditions add to a check."""
+
+from typing import Any
+
+from statwright import dice
+from statwright.character.state import State
+from statwright.language.resolved import Local, Part
+from statwright.language.scalar.compiler import Params
+from statwright.language.specialize import bind
+from statwright.language.syntax.tree import Chain, Label, Name, Node, Number, walk
+from statwright.rules.model.procedures import Check
+from statwright.rules.model.program import CHECKS, VALUE, CheckChange, counting
+
+
+def added_to(state: State, check: Check, params: Params) -> tuple[Number, Node | None]:
+    """The number and the dice that are added to the check's bonus."""
+    if not (changes := state.check_changes):
+        return 0, None
+    keys = {CHECKS + check.key, *_read_by_bonus(check, params)}
+    counted = that_count(state, [each for each in changes if each.key in keys])
+    total = sum(amount(state, each) for each in counted if not each.amount.random)
+    rolled = [Label(amount(state, each), each.name) for each in counted if each.amount.random]
+    if len(rolled) > 1:
+        return total, Chain(rolled[0], tuple(("+", each) for each in rolled[1:]))
+    return total, next(iter(rolled), None)
+
+
+def amount(state: State, change: CheckChange) -> Any:
+    """A number, or dice with the character's values written in."""
+    params = {VALUE: change.value}
+    if change.amount.random:
+        return bind(change.amount, state.frame, params)
+    return change.amount(state.frame, params)
+
+
+def that_count(state: State, changes: list[CheckChange]) -> list[CheckChange]:
+    """Of those of one type, the best bonus and the worst penalty. Dice rank by their mean."""
+    counted = []
+    for change in changes:
+        rivals = [each for each in changes if each.type == change.type] if change.type else []
+        if len(rivals) < 2 or counting(rivals.index(change), *(_mean(state, r) for r in rivals)):
+            counted.append(change)
+    return counted
+
+
+def _mean(state: State, change: CheckChange) -> Any:
+    found = amount(state, change)
+    return dice.odds(found).mean if change.amount.random else found
+
+
+def _read_by_bonus(check: Check, params: Params) -> set[str]:
+    keys = set()
+    for node in walk(check.bonus.node) if check.bonus else ():
+        if type(node) is Name:
+            keys.add(node.key)
+        elif type(node) is Part and type(node.selector) is Local:
+            keys.add(node.keys.get(params.get(node.selector.name, ""), ""))
+    return keys

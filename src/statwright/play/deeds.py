@@ -1,0 +1,95 @@
+"""What a step does to a character: to its inputs, effects, entries and trackers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from statwright.character import effects, entries, trackers
+from statwright.character.build.inputs import input_change
+from statwright.character.effects import Terms
+from statwright.character.held import Held
+from statwright.character.influences import key_of
+from statwright.character.parameters import pass_along
+from statwright.character.record import Until
+from statwright.character.state import State
+from statwright.errors import InputError, RefusedError
+from statwright.language.scalar.compiler import Params
+from statwright.language.syntax.tree import Value
+from statwright.play.scene import Scene
+from statwright.play.stage import Turn
+from statwright.rules.compile.entry_reads import entry_key
+from statwright.rules.model.procedures import Assignment, Edit, PutEffect
+
+
+def assign(turn: Turn, assignments: Sequence[Assignment], cases: Sequence[Params]) -> None:
+    """Every formula sees the scene as it was before any of them."""
+    states = turn.stage.states
+    changes: dict[int, dict[str, Value]] = {}
+    for params in cases:
+        for role, target, formula in assignments:
+            who = turn.whom(role, params)
+            key, state = key_of(target, params), states[who]
+            definition = state.rules.definitions.get(key) or state.definition(key)
+            try:
+                key, value = input_change(state, definition, turn.evaluate(formula, params))
+            except InputError as error:
+                raise RefusedError(error.problem, kind="refused") from None
+            changes.setdefault(who, {})[key] = value
+    for who, inputs in changes.items():
+        turn.stage.spend(states[who])
+        states[who] = states[who].gaining(inputs).settled()
+
+
+def carry_out(turn: Turn, deed: Any, who: int, params: Params) -> None:
+    turn.stage.spend(turn.stage.states[who])
+    if isinstance(deed, PutEffect):
+        turn.stage.update(who, _with_effect(turn, deed, who, params))
+        return
+    name = turn.evaluate(deed.name, params)
+    if type(name) is Held:
+        who, name = turn.who if name.holder is None else name.holder, name.name
+    turn.stage.update(who, _edited(turn, deed, turn.stage.states[who], name, params))
+
+
+def timed(scene: Scene, who: int, terms: Terms) -> Terms:
+    """The terms of an effect that begins now. Without a turn to wait for, it lasts a round."""
+    if terms.until and not (scene.order and all(map(scene.order.has, (who, terms.until.fighter)))):
+        terms = terms._replace(until=None, rounds=1)
+    return terms._replace(place=scene.place_for(who))
+
+
+def _with_effect(turn: Turn, deed: PutEffect, who: int, params: Params) -> State:
+    state = turn.stage.states[who]
+    value, rounds = (turn.evaluate(f, params) if f else None for f in (deed.value, deed.rounds))
+    if any(each is not None and each < 1 for each in (value, rounds)):
+        return state
+    until = None
+    if deed.until:
+        edge, whose = deed.until[0], turn.whom(deed.until[1], params)
+        until = Until(edge, whose, turn.stage.states[whose].record.name)
+    terms = timed(Scene({}, turn.stage.order), who, Terms(rounds, value=value, until=until))
+    changes = {key: turn.evaluate(formula, params) for key, formula in deed.changes.items()}
+    return effects.with_effect(state, turn.evaluate(deed.name, params), changes, terms)
+
+
+def _edited(turn: Turn, deed: Edit, state: State, name: str, params: Params) -> State:
+    given = pass_along(deed.arguments, params, turn.evaluate)
+    if deed.verb == "end":
+        return effects.without_effect(state, name) if effects.find_effect(state, name) else state
+    if deed.verb == "track":
+        return trackers.with_tracker(state, name, given, turn.stage.dealer)
+    had = (each for each in state.entries() if entry_key(each[0].name) == entry_key(name))
+    entry, _, fields = next(had, (None, None, {}))
+    if deed.verb == "add":
+        if entry and "quantity" in fields:
+            given = {**given, "quantity": fields["quantity"] + given.get("quantity", 1)}
+        return entries.with_entry(state, deed.to, entry.name if entry else name, given)
+    holder = state.record.name
+    if entry is None:
+        raise RefusedError(f"{holder} has no {name}.", who=holder)
+    if deed.verb == "drop":
+        return entries.without_entry(state, entry.name)
+    if deed.verb == "use":
+        given = {key: fields.get(key, 0) - n for key, n in (given or {"quantity": 1}).items()}
+        if min(given.values()) < 0:
+            raise RefusedError(f"{holder} has not enough {entry.name} left.", who=holder)
+    return entries.with_entry(state, entry.list, entry.name, given)

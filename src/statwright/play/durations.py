@@ -1,0 +1,73 @@
+"""How effects count down and end."""
+
+from collections.abc import Callable, Container
+
+from msgspec import structs
+
+from statwright.character.record import Effect
+from statwright.character.state import State
+
+
+def aged(state: State, rounds: int, places: Container[int] | None = None) -> State:
+    """With its timed effects older: all of them, or those that count down at these places."""
+
+    def older(effect: Effect) -> Effect | None:
+        if not effect.rounds or (places is not None and effect.place not in places):
+            return effect
+        left = effect.rounds - rounds
+        return structs.replace(effect, rounds=left) if left > 0 else None
+
+    return _each(state, older)
+
+
+def fallen(state: State) -> State:
+    """With the value of each effect lower, as it is after its holder's turn."""
+
+    def lower(effect: Effect) -> Effect | None:
+        ready = state.rules.effects.get(effect.source)
+        if effect.value is None or (ready and not ready.falls):
+            return effect
+        left = effect.value - (ready.falls if ready else 1)
+        return structs.replace(effect, value=left) if left > 0 else None
+
+    return _each(state, lower)
+
+
+def at_start_of(state: State, fighter: int) -> State:
+    def change(effect: Effect) -> Effect | None:
+        if effect.until and _awaits(effect, "end", fighter):
+            return structs.replace(effect, until=structs.replace(effect.until, edge="now"))
+        return None if _awaits(effect, "start", fighter) else effect
+
+    return _each(state, change)
+
+
+def at_end_of(state: State, fighter: int) -> State:
+    return _each(state, lambda effect: None if _awaits(effect, "now", fighter) else effect)
+
+
+def after_turn_of(state: State, fighter: int) -> State:
+    return at_end_of(at_start_of(state, fighter), fighter)
+
+
+def placed(state: State, place: int) -> State:
+    """On entering or leaving a fight: rounds count from this place, and no turn is waited for."""
+
+    def change(effect: Effect) -> Effect | None:
+        return (
+            None if effect.until else structs.replace(effect, place=place if effect.rounds else 0)
+        )
+
+    return _each(state, change)
+
+
+def _awaits(effect: Effect, edge: str, fighter: int) -> bool:
+    return bool(effect.until and (effect.until.edge, effect.until.fighter) == (edge, fighter))
+
+
+def _each(state: State, change: Callable[[Effect], Effect | None]) -> State:
+    before = state.record.effects
+    if not before:
+        return state
+    after = tuple(filter(None, map(change, before)))
+    return state if after == before else state.replace(effects=after).settled()

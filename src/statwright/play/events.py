@@ -1,0 +1,49 @@
+"""What happened in play, as data. `who` and `on` are the ids of characters in the scene."""
+
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from statwright import dice
+from statwright.play.attempt import CheckResult
+
+
+class _Event(Struct, frozen=True, tag_field="kind", tag=str.lower):
+    who: int
+
+
+class Acted(_Event, frozen=True):
+    action: str
+    # Its plain parameters, as they were read. An entry is there by its name.
+    params: dict[str, Any]
+    on: tuple[int, ...] = ()
+    # Who set it off, if it is a step of another action or comes with a turn.
+    by: int | None = None
+
+
+class Checked(_Event, frozen=True):
+    result: CheckResult
+
+
+class Rolled(_Event, frozen=True):
+    roll: dice.Roll
+
+
+class Said(_Event, frozen=True):
+    text: str
+
+
+class Struck(_Event, frozen=True):
+    on: int
+    hit: bool
+    # The name of the entry that it was done with, or of what stands in for one.
+    tool: str = ""
+    # False for one of several who are caught in it together.
+    aimed: bool = True
+
+
+class PassedOver(_Event, frozen=True):
+    """Their turn came, and they were out of the fight."""
+
+
+Event: TypeAlias = Acted | Checked | Rolled | Said | Struck | PassedOver

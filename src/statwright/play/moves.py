@@ -1,0 +1,100 @@
+"""What a character can do now: its actions, and the ways in which it can act on another."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from statwright.character.held import Held, usable
+from statwright.character.state import State
+from statwright.errors import StatwrightError
+from statwright.language.resolved import Ask
+from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.syntax.tree import walk
+from statwright.rules.compile.entry_reads import entry_key
+from statwright.rules.model.procedures import Action
+
+ATTACK = "attack"
+
+
+class Move(NamedTuple):
+    """An action, with the entry that it is taken with if it takes one."""
+
+    action: Action
+    held: Held | None = None
+
+    @property
+    def label(self) -> str:
+        tool = self.action.tool
+        return self.held.name if self.held else (tool and tool.otherwise) or self.action.label
+
+    @property
+    def typed(self) -> dict[str, Any]:
+        """What to give the action, to take it this way."""
+        return {self.action.tool.key: self.held.name} if self.action.tool and self.held else {}
+
+    @property
+    def params(self) -> Params:
+        return {self.action.tool.key: self.held} if self.action.tool and self.held else {}
+
+    def per_turn(self, state: State) -> int:
+        """How many times one turn allows it."""
+        return _count(self.action.per_turn, state, self.params, 1)
+
+    def in_routine(self, state: State) -> int:
+        """How many times it comes in a turn that is spent on a set of different attacks."""
+        return _count(self.action.routine, state, self.params, 0)
+
+
+def available(state: State) -> list[Action]:
+    """The actions that are not sure to be refused, the quick ones first."""
+    able = [
+        action
+        for action in state.rules.actions.values()
+        if any(_may_be_taken(state, move) for move in _ways(state, action))
+    ]
+    return sorted(able, key=lambda action: not action.quick)
+
+
+def on_others(state: State) -> list[Move]:
+    """Each way to act on another character that is not sure to be refused, attacks first."""
+    actions = [each for each in state.rules.actions.values() if each.target]
+    actions.sort(key=lambda action: action.key != ATTACK)
+    return [move for each in actions for move in _ways(state, each) if _may_be_taken(state, move)]
+
+
+def with_entry(state: State, name: str) -> Move | None:
+    """The action that an entry of theirs is for, as when a spell is named by itself."""
+    actions = [each for each in state.rules.actions.values() if each.tool]
+    actions.sort(key=lambda action: action.key != ATTACK)
+    moves = (move for action in actions for move in _ways(state, action))
+    return next((move for move in moves if entry_key(move.label) == entry_key(name)), None)
+
+
+def _ways(state: State, action: Action) -> Iterator[Move]:
+    if action.tool:
+        yield from (Move(action, held) for held in usable(state, action.tool))
+    if not action.tool or action.tool.optional:
+        yield Move(action)
+
+
+def _may_be_taken(state: State, move: Move) -> bool:
+    """Only what needs no dice and nothing typed can rule an action out."""
+    action, params = move.action, dict(move.params)
+    known = {action.tool.key} if action.tool else set()
+
+    def value(formula: Formula) -> Any:
+        if formula.locals_read <= known and not formula.random:
+            with suppress(StatwrightError):
+                if not any(type(each) is Ask for each in walk(formula.node)):
+                    return formula(state.frame, params)
+        return None
+
+    for name, formula in action.lets:
+        if (found := value(formula)) is not None:
+            params[name] = found
+            known.add(name)
+    return all(value(each.that) is not False for each in action.requirements)
+
+
+def _count(formula: Formula | None, state: State, params: Params, usual: int) -> int:
+    return max(0, formula(state.frame, params)) if formula else usual

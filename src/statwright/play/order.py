@@ -1,0 +1,137 @@
+"""The order of a fight: who is in it, and whose turn it is.
+
+Each place in the order is reached once a round. A place outlives the fighter who leaves it, for as
+long as an effect counts down there.
+"""
+
+from collections.abc import Container, Iterable
+
+from msgspec import Struct, structs
+
+
+class Member(Struct, frozen=True, omit_defaults=True):
+    id: int
+    initiative: int | None
+    place: int = -1
+    # The last round in which this place was reached.
+    taken: int = 0
+    # 1 or 2, in a fight that has sides.
+    side: int = 0
+    # Whether the players are kept from knowing of them.
+    hidden: bool = False
+    # Whether the fighter has left this place.
+    gone: bool = False
+    # The round of a turn that they began, if they have since left or put off the rest of it.
+    acted: int = 0
+
+
+class Order(Struct, frozen=True):
+    members: tuple[Member, ...] = ()
+    # The index of the one who is acting.
+    turn: int = 0
+    round: int = 1
+    # The place at which the present turn began.
+    place: int = 0
+
+    @property
+    def fighters(self) -> list[Member]:
+        return [each for each in self.members if not each.gone]
+
+    @property
+    def acting(self) -> Member:
+        return self.members[self.turn]
+
+    def has(self, who: int) -> bool:
+        return any(each.id == who and not each.gone for each in self.members)
+
+    def numbered(self) -> "Order":
+        """An order that was stored without places, with them."""
+        if all(each.place >= 0 for each in self.members):
+            return self
+        members = tuple(
+            structs.replace(each, place=index, taken=self.round - (index > self.turn))
+            for index, each in enumerate(self.members)
+        )
+        return Order(members, self.turn, self.round, self.turn)
+
+    def next_place(self) -> "Order | None":
+        """The order at the first place that has not been reached this round, if there is one."""
+        for index, each in enumerate(self.members):
+            if each.taken < self.round:
+                reached = structs.replace(each, taken=self.round)
+                members = (*self.members[:index], reached, *self.members[index + 1 :])
+                return Order(members, index, self.round, each.place)
+        return None
+
+    def next_round(self, needed: Container[int]) -> "Order":
+        """Empty places are kept only if `needed`. No place has been reached yet."""
+        members = tuple(each for each in self.members if not each.gone or each.place in needed)
+        return Order(members, 0, self.round + 1, self.place)
+
+    def joined(self, entrants: Iterable[Member]) -> "Order":
+        """With newcomers, and with those who are in it already moved to their new initiative.
+
+        One who is moved keeps their turn, or their right to one. A newcomer whose place has
+        gone by waits for the next round.
+        """
+        entering = {each.id: each for each in entrants}
+        present = {each.id: each for each in self.fighters}
+        acted = {each.id for each in self.members if each.gone and each.acted == self.round}
+        place = max((each.place for each in self.members), default=-1)
+        now = next((each for each in self.members if each.place == self.place), None)
+        members = list(self.without(entering).members)
+        for each in entering.values():
+            place += 1
+            if old := present.get(each.id):
+                each = structs.replace(old, initiative=each.initiative, side=each.side or old.side)
+            else:
+                passed = now is not None and (_rank(each) < _rank(now) or each.id in acted)
+                each = structs.replace(each, taken=self.round - (not passed))
+            members.append(structs.replace(each, place=place))
+        return self._arranged(sorted(members, key=_rank))
+
+    def delayed(self) -> "Order | None":
+        """With the rest of the present turn put off, if someone ahead of it is still waiting."""
+        if not any(m.taken < self.round and not m.gone for m in self.members[: self.turn]):
+            return None
+        waiting = structs.replace(self.acting, taken=self.round - 1, acted=self.round)
+        members = (*self.members[: self.turn], waiting, *self.members[self.turn + 1 :])
+        return structs.replace(self, members=members)
+
+    def moved_beside(self, who: int, other: int, *, after: bool) -> "Order":
+        """With one fighter just before or after another, at the same initiative."""
+        mark = next(each for each in self.fighters if each.id == other)
+        order = self.joined([Member(who, mark.initiative)])
+        moved = next(each for each in order.fighters if each.id == who)
+        members = [each for each in order.members if each is not moved]
+        members.insert(members.index(mark) + after, moved)
+        return order._arranged(members)
+
+    def without(self, leaving: Container[int]) -> "Order":
+        members = tuple(
+            structs.replace(each, gone=True, acted=each.taken)
+            if each.id in leaving and not each.gone
+            else each
+            for each in self.members
+        )
+        return structs.replace(self, members=members)
+
+    def changed(self, who: Container[int], **fields: int) -> "Order":
+        members = (structs.replace(m, **fields) if m.id in who else m for m in self.members)
+        return structs.replace(self, members=tuple(members))
+
+    def _arranged(self, members: list[Member]) -> "Order":
+        """The same moment, with the members in another order."""
+        acting = self.acting.id if self.members else members[0].id
+        turn = next(i for i, each in enumerate(members) if each.id == acting and not each.gone)
+        return Order(tuple(members), turn, self.round, self.place)
+
+
+def opening(entrants: Iterable[Member]) -> Order:
+    """Highest initiative first, and otherwise as given. No place has been reached yet."""
+    ranked = enumerate(sorted(entrants, key=_rank))
+    return Order(tuple(structs.replace(each, place=place) for place, each in ranked))
+
+
+def _rank(member: Member) -> tuple[bool, int]:
+    return member.initiative is None, -(member.initiative or 0)

@@ -1,0 +1,59 @@
+"""The characters that play can reach, and the moment at which it happens."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from statwright.character.state import State
+from statwright.language.scalar.compiler import Frame
+from statwright.play.events import Event
+from statwright.play.order import Order
+
+
+class Scene(NamedTuple):
+    # By id. It need hold only those who take part.
+    states: Mapping[int, State]
+    order: Order | None = None
+
+    def place_for(self, who: int) -> int:
+        """Where an effect that is put on them now counts down."""
+        return self.order.place if self.order and self.order.has(who) else 0
+
+
+class Played(NamedTuple):
+    scene: Scene
+    events: list[Event]
+
+
+class Role(NamedTuple):
+    """A character as a parameter, as they are at one moment."""
+
+    id: int
+    state: State
+
+    @property
+    def frame(self) -> Frame:
+        return self.state.frame
+
+    @property
+    def name(self) -> str:
+        return self.state.record.name
+
+
+def is_out(state: State) -> bool:
+    fight = state.rules.fight
+    return bool(fight.out and fight.out(state.frame)) or is_dead(state)
+
+
+def is_dead(state: State) -> bool:
+    return bool(state.rules.fight.dead and state.rules.fight.dead(state.frame))
+
+
+def prompts(state: State) -> list[str]:
+    """The actions and checks that their turn calls for."""
+    return [key for key, when in state.rules.fight.prompts.items() if when(state.frame)]
+
+
+def points(state: State) -> int:
+    """What they have left to lose, temporary points included."""
+    pool, values = state.rules.fight.pool, state.values
+    return int(values.get(pool, 0) + values.get(f"{pool}.temp", 0))

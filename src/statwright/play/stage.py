@@ -1,0 +1,124 @@
+"""A scene while it is being played, and how a procedure's formulas are worked out there."""
+
+from typing import Any
+
+from statwright import dice, limits
+from statwright.character.dealer import Dealer
+from statwright.character.held import Held
+from statwright.character.state import State
+from statwright.errors import RefusedError
+from statwright.language.allowance import Allowance
+from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.specialize import bind
+from statwright.play.checks import STEPS_TO_ASK, attempt
+from statwright.play.events import Checked, Event, Rolled, Said
+from statwright.play.scene import Played, Role, Scene
+from statwright.rules.model.procedures import Action
+
+# Work is counted in terms of formula. These are the costs of what is not a formula.
+_LEAST_STEP, _TERMS_PER_PART, _STEPS_TO_COMPILE = 4_000, 50, 100
+_TOO_MUCH = "That is too much work for one action. Do it in smaller parts."
+# A line that was just said is not said again.
+_MOST_REPEATS = 20
+
+
+class Stage:
+    """The working copy of a scene. Nothing outside sees it until it is `played`."""
+
+    def __init__(self, scene: Scene, dealer: Dealer) -> None:
+        self.states, self.order, self.dealer = dict(scene.states), scene.order, dealer
+        self.events: list[Event] = []
+        # How many rolls and checks there have been.
+        self.rolled = 0
+        # The actions that a turn has set off and that are still running.
+        self.setting_off: set[str] = set()
+        self.odds_work = dice.Work()
+        self._work = Allowance(limits.ACTION_TERMS, _TOO_MUCH)
+
+    def played(self) -> Played:
+        return Played(Scene(self.states, self.order), self.events)
+
+    def update(self, who: int, state: State) -> None:
+        if state.program is not self.states[who].program:
+            # A formula effect has come or gone, so the sheet may have been compiled again.
+            self.spend(state, _STEPS_TO_COMPILE)
+        self.states[who] = state
+
+    def say(self, who: int, text: str) -> None:
+        if (said := Said(who, text)) not in self.events[-_MOST_REPEATS:]:
+            self.events.append(said)
+
+    def log_amounts(self, who: int) -> None:
+        for _, roll in self.dealer.amounts:
+            self.rolled += 1
+            self.events.append(Rolled(who, roll))
+
+    def spend(self, state: State, steps: int = 1) -> None:
+        record = state.record
+        parts = len(record.effects) + len(record.entries) + len(record.trackers)
+        self._work.spend(steps * max(state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP))
+
+    def rest(self) -> None:
+        """What follows is another action, with an allowance of its own."""
+        self._work.left = limits.ACTION_TERMS
+
+
+class Turn:
+    """One character's action in progress. Its formulas read their sheet, and they roll its dice."""
+
+    def __init__(self, stage: Stage, who: int, action: Action) -> None:
+        self.stage, self.who, self.action = stage, who, action
+
+    @property
+    def state(self) -> State:
+        return self.stage.states[self.who]
+
+    def whom(self, role: str, params: Params) -> int:
+        if not role:
+            return self.who
+        if role not in params:
+            raise RefusedError(f"{self.action.label} needs its '{role}' for that.")
+        found: int = params[role].id
+        return found
+
+    def refresh(self, params: dict[str, Any]) -> None:
+        """Bring the characters and entries among the parameters up to date."""
+        states = self.stage.states
+        for key, value in params.items():
+            if type(value) is Role:
+                if value.state is not states[value.id]:
+                    params[key] = Role(value.id, states[value.id])
+            elif type(value) is Held:
+                holder = self.who if value.holder is None else value.holder
+                if value.holder is None or value.frame is not states[holder].frame:
+                    params[key] = value.now(states[holder], holder)
+
+    def evaluate(self, formula: Formula, params: Params) -> Any:
+        frame = self.stage.states[self.who].frame
+        if not formula.random:
+            return formula(frame, params, self._answer)
+        roll = self.stage.dealer.roll(bind(formula, frame, params, self._answer))
+        if roll.entries:
+            self.stage.rolled += 1
+            self.stage.events.append(Rolled(self.who, roll))
+        return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
+
+    def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
+        stage, typed = self.stage, dict(zip(names, given, strict=True))
+        stage.spend(self.state)
+        by, against = (_role(typed, key) for key in ("by", "against"))
+        who = by.id if by else self.who
+        opponent = stage.states[against.id] if against else None
+        prepared = attempt(stage.states[who], check, typed, stage.dealer, opponent)
+        if question == "chance":
+            stage.odds_work.spend(STEPS_TO_ASK)
+            return prepared.chance(stage.odds_work)
+        result = stage.dealer.check(prepared, self.action.results_read)
+        stage.rolled += 1
+        stage.events.append(Checked(who, result))
+        return result if question == "check" else bool(result.success)
+
+
+def _role(typed: dict[str, Any], key: str) -> Role | None:
+    """Takes out `by` or `against`, unless it is a parameter of the check's own."""
+    return typed.pop(key) if key in typed and type(typed[key]) in (Role, type(None)) else None

@@ -1,0 +1,95 @@
+"""Read what effects and conditions change."""
+
+from collections.abc import Mapping
+
+from statwright.errors import InputError, UnknownNameError
+from statwright.language import types
+from statwright.language.resolved import Given
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Logic, Name, Node, Unary
+from statwright.language.types import Type
+from statwright.language.values import fold
+from statwright.rules.compile.declarations import Declaration
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.resolver import Scope
+from statwright.rules.load.spec import ConditionSpec, Source
+from statwright.rules.model.inputs import find_key, read_number
+from statwright.rules.model.names import Names
+from statwright.rules.model.program import (
+    CHECKS,
+    VALUE,
+    CheckChange,
+    FormulaEffect,
+    Program,
+    effect_type,
+)
+
+
+def change_target(
+    name: str, definitions: Mapping[str, Definition], names: Names
+) -> tuple[str, Type]:
+    """The key of what an effect changes, be it a number, a condition or a check, and its type."""
+    if not names.find(name) and (check := find_key(name.removeprefix(CHECKS), names.checks)):
+        return CHECKS + check, types.WHOLE
+    if name.startswith(CHECKS) and not names.find(name):
+        raise UnknownNameError.among("check", name.removeprefix(CHECKS), names.checks)
+    target = definitions[names.key(name, names.checks)]
+    if target.switchable:
+        return target.key, types.FLAG
+    if not target.takes_effects:
+        kept = target.type.numeric or target.role == "condition"
+        why = "is kept by the rules" if kept else "is not a number"
+        raise InputError(f"{target.label} {why}, so it cannot take an effect.")
+    return target.key, effect_type(target)
+
+
+def read_changes(
+    sources: Mapping[str, Source],
+    definitions: Mapping[str, Definition],
+    shop: Workshop,
+    *,
+    valued: bool = False,
+) -> dict[str, int | str]:
+    """Each change as it is stored: a whole number, or a formula's text. A tag is its members."""
+    changes: dict[str, int | str] = {}
+    local_types = {VALUE: types.WHOLE} if valued else {}
+    scope = Scope(locals=frozenset(local_types))
+    for name, source in sources.items():
+        with shop.report.at(source.at):
+            for member in (not shop.names.find(name) and shop.names.tagged(name)) or [name]:
+                if (known := shop.names.find(member)) and known not in shop.types:
+                    continue
+                key, wanted = change_target(member, definitions, shop.names)
+                if wanted == types.FLAG and source.text != "true":
+                    raise InputError("An effect can only switch a condition on. Write true.")
+                formula = shop.formula(source, wanted, scope, local_types, rolls=True)
+                if formula.random and not key.startswith(CHECKS):
+                    shop.dice_changes.append((key, source.at))
+                if formula.type:
+                    number = 1 if wanted == types.FLAG else read_number(source.text)
+                    changes[key] = number if isinstance(number, int) else source.text
+    return dict(sorted(changes.items()))
+
+
+def carried_changes(
+    declared: Mapping[str, Declaration], program: Program, shop: Workshop
+) -> tuple[list[FormulaEffect], list[CheckChange]]:
+    """What conditions do to values and to checks, each suspended unless its condition holds."""
+    to_values, to_checks = [], []
+    for key, each in declared.items():
+        if not (isinstance(each.spec, ConditionSpec) and each.spec.changes and key in shop.types):
+            continue
+        holds: Node = Name(key)
+        if key in shop.names.optional:
+            holds = Logic("and", (Given(holds), holds))
+        off, kind = Unary("not", holds), fold(each.spec.type)
+        for target, amount in read_changes(each.spec.changes, program.definitions, shop).items():
+            formula = program.amount(target, str(amount), valued=False)
+            if formula.random or target.startswith(CHECKS):
+                change = CheckChange(each.label, target, amount, formula, kind, None, Formula(off))
+                to_checks.append(change._replace(condition=key))
+            else:
+                effect = FormulaEffect(each.label, target, str(amount), False, off, type=kind)
+                to_values.append(effect._replace(condition=key))
+    return to_values, to_checks

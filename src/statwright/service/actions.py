@@ -1,0 +1,162 @@
+"""Take an action, on oneself or on others, or ask for its odds."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from statwright.character.dealer import Dealer
+from statwright.character.parameters import by_key
+from statwright.errors import InputError, StatwrightError, hint
+from statwright.language import types
+from statwright.library.character import Character
+from statwright.play.moves import with_entry
+from statwright.play.procedure import perform, require_able
+from statwright.play.scene import Played, Role, Scene
+from statwright.rules.model.inputs import find_key
+from statwright.rules.model.procedures import Action
+from statwright.service.ledger import Ledger, One, Saved, Session, Who
+from statwright.service.outcome import Outcome, choose, describe, logged_amounts, outcome
+from statwright.service.scenes import Cast, read_order
+from statwright.views.action_odds import Prospect, prospects
+
+Typed = Mapping[str, Any] | None
+REST = "rest"
+
+
+class _Intent(NamedTuple):
+    """Who takes which action. One with no target of its own, done to others, is theirs to take."""
+
+    cast: Cast
+    takers: list[Saved]
+    on: list[int]
+    speaker: Saved | None
+    passed_over: list[str]
+
+
+def do(
+    session: Session,
+    who: Who,
+    action: str,
+    params: Typed = None,
+    speaker: One | None = None,
+    seed: int | None = None,
+    on: Who | None = None,
+) -> Outcome:
+    """An amount may be dice, rolled once for everyone, and may read the `speaker`'s values.
+
+    `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
+    """
+    with session.changing("do", describe(action, params), action=action, params=params) as ledger:
+        cast, takers, targets, source, passed = _intent(ledger, who, action, speaker, on)
+        if targets and not takers[1:]:
+            ledger.tx.actor = takers[0].id
+        dealer = Dealer(seed, source.character.state if source else None)
+        played = Played(cast.scene(read_order(ledger)), [])
+        for taker in takers:
+            try:
+                chosen, typed, scene = _chosen(ledger, cast, played.scene, taker, action, params)
+                after = perform(scene, taker.id, chosen, typed, dealer, targets)
+            except StatwrightError as error:
+                name = taker.character.name
+                raise (
+                    error.under(name) if takers[1:] and error.problem.who != name else error
+                ) from None
+            played.events.extend(after.events)
+            played = Played(after.scene, played.events)
+        reports = cast.save(played)
+        amounts = logged_amounts(ledger, dealer, [source] if source else takers, action)
+        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
+
+
+def attack(
+    session: Session,
+    attacker: Who,
+    target: Who,
+    using: str | None = None,
+    params: Typed = None,
+    seed: int | None = None,
+) -> Outcome:
+    """The game's `attack`, `using` a weapon, power or spell if one is named."""
+    with session.locked() as ledger:
+        action, typed = _attack_with(ledger, attacker, using, params)
+        return do(session, attacker, action, typed, seed=seed, on=target)
+
+
+def rest(session: Session, who: Who, params: Typed = None, seed: int | None = None) -> Outcome:
+    """Each takes their own game's `rest`."""
+    return do(session, who, REST, params, seed=seed)
+
+
+def action_odds(
+    session: Session,
+    who: Who,
+    action: str,
+    params: Typed = None,
+    speaker: One | None = None,
+    on: Who | None = None,
+) -> list[Prospect]:
+    """The exact odds of what `do` would do. Nothing is rolled or changed."""
+    with session.reading() as ledger:
+        cast, takers, targets, source, _ = _intent(ledger, who, action, speaker, on)
+        if targets and takers[1:]:
+            raise InputError("The odds are of one character's action. Name one.")
+        scene = cast.scene(read_order(ledger))
+        plans = [(t.id, *_chosen(ledger, cast, scene, t, action, params)) for t in takers]
+    voice = source.character.state if source else None
+    return [
+        prospect
+        for taker, chosen, typed, scene in plans
+        for prospect in prospects(scene, taker, chosen, typed, targets, voice)
+    ]
+
+
+def attack_odds(
+    session: Session, attacker: Who, target: Who, using: str | None = None, params: Typed = None
+) -> list[Prospect]:
+    """For each target: the chance to hit, the spread of what they lose, and that they go down."""
+    with session.reading() as ledger:
+        action, typed = _attack_with(ledger, attacker, using, params)
+        targets = {thing.id for thing in ledger.things(target)}
+    found = action_odds(session, attacker, action, typed, on=target)
+    return [each for each in found if each.id in targets]
+
+
+def _attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
+    action, typed = ledger.open(ledger.things(who)[0]).character.attack_with(using)
+    return action.key, {**typed, **(params or {})}
+
+
+def _intent(ledger: Ledger, who: Who, action: str, speaker: One | None, on: Who | None) -> _Intent:
+    def keys(everyone: list[Character]) -> Iterator[str]:
+        return (key for each in everyone for key in each.state.rules.actions)
+
+    takers, passed = choose(
+        ledger,
+        who,
+        lambda c: bool(find_key(action, c.state.rules.actions) or with_entry(c.state, action)),
+        f"the action '{action}'",
+        lambda everyone: hint(action, keys(everyone)),
+    )
+    source = None if speaker is None else ledger.find(speaker)
+    targets = [] if on is None else ledger.several(on)
+    cast = Cast(ledger, [*targets, *takers])
+    if not targets or takers[0].character.move(action).action.target:
+        return _Intent(cast, takers, [each.id for each in targets], source, passed)
+    if takers[1:] or takers[0].character.move(action).held:
+        raise InputError(f"{takers[0].character.move(action).label} has no target.")
+    require_able(takers[0].character.state, [each.character.state for each in targets])
+    return _Intent(cast, targets, [], source or takers[0], passed)
+
+
+def _chosen(
+    ledger: Ledger, cast: Cast, scene: Scene, taker: Saved, name: str, params: Typed
+) -> tuple[Action, dict[str, Any], Scene]:
+    """The action, what to give it, and the scene with anyone whom a parameter names."""
+    move = taker.character.move(name)
+    typed = move.typed | by_key(params or {}, move.action.params, move.action.key)
+    for key, param in move.action.params.items():
+        if param.type == types.CHARACTER and key in typed:
+            named = ledger.find(typed[key])
+            if cast.saved.setdefault(named.id, named) is named:
+                scene = scene._replace(states={**scene.states, named.id: named.character.state})
+            typed[key] = Role(named.id, scene.states[named.id])
+    return move.action, typed, scene

@@ -1,0 +1,111 @@
+"""The exact odds of an action, character by character."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from statwright.character.state import State
+from statwright.language.syntax.tree import Value
+from statwright.play.branches import Fate, Oracle, fates
+from statwright.play.scene import Scene, is_out, points
+from statwright.rules.model.procedures import Action
+from statwright.views.report import compare
+
+_T = TypeVar("_T")
+
+
+class Prospect(Struct, kw_only=True):
+    """How an action may go for one character."""
+
+    name: str
+    id: int | None = None
+    # None where it neither hits nor misses.
+    hit: Fraction | None
+    # That they are out of the fight afterwards.
+    down: Fraction
+    # Of the points that they lose, temporary ones included. A cure is a negative loss.
+    mean: Fraction
+    loses: dict[int, Fraction]
+    # The chance of each result of its checks, and of each thing that it says.
+    results: dict[str, Fraction]
+    said: dict[str, Fraction]
+    # By label: the chance of gaining a condition or an effect, or of being rid of one.
+    gains: dict[str, Fraction]
+    ends: dict[str, Fraction]
+    # For each other value on the sheet that may change, the chance of each that it ends at.
+    values: dict[str, dict[Value, Fraction]]
+    # That the dice lead to a refusal, which changes nothing.
+    refused: Fraction = Fraction(0)
+
+    @property
+    def is_affected(self) -> bool:
+        return bool(self.results or self.gains or self.ends or self.values or any(self.loses))
+
+
+def prospects(
+    scene: Scene,
+    who: int,
+    action: Action,
+    typed: Mapping[str, Any],
+    on: Sequence[int] = (),
+    speaker: State | None = None,
+) -> list[Prospect]:
+    """Each target's, then those of anyone else whom it may affect."""
+    found, refused = fates(scene, who, action, typed, Oracle(speaker), on)
+    named = list(on) or [who]
+    each = {k: _prospect(k, scene.states[k], found[k], refused) for k in [*named, *scene.states]}
+    return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
+
+
+def _prospect(who: int, before: State, found: list[Fate], refused: Fraction) -> Prospect:
+    def chances(of: Callable[[Fate], Iterable[_T]]) -> dict[_T, Fraction]:
+        totals: dict[_T, Fraction] = defaultdict(Fraction)
+        for fate in found:
+            for each in dict.fromkeys(of(fate)):
+                totals[each] += fate.chance
+        return dict(totals)
+
+    def marked(kind: str) -> dict[str, Fraction]:
+        return dict(sorted(chances(lambda f: (m.text for m in f.marks if m.kind == kind)).items()))
+
+    reports = {id(fate.state): compare(before, fate.state) for fate in found}
+
+    def gained(fate: Fate) -> list[str]:
+        report = reports[id(fate.state)]
+        return [
+            *(c.label for c in report.conditions_gained),
+            *(e.name for e in report.effects_added),
+        ]
+
+    def ended(fate: Fate) -> list[str]:
+        report = reports[id(fate.state)]
+        return [*(each.label for each in report.conditions_lost), *report.effects_ended]
+
+    def spread(key: str) -> dict[Value, Fraction]:
+        return chances(lambda fate: [fate.state.values[key]] if key in fate.state.values else [])
+
+    loses = dict(sorted(chances(lambda fate: [points(before) - points(fate.state)]).items()))
+    pool = before.rules.fight.pool
+    changed = {c.key: c.label for report in reports.values() for c in report.changes}
+    hit, miss = marked("hit"), marked("miss")
+    return Prospect(
+        name=before.record.name,
+        id=who,
+        hit=hit.get("", Fraction(0)) if hit or miss else None,
+        down=sum((fate.chance for fate in found if is_out(fate.state)), Fraction(0)),
+        mean=sum((lost * chance for lost, chance in loses.items()), Fraction(0)),
+        loses=loses,
+        results=marked("result"),
+        said=marked("said"),
+        gains=chances(gained),
+        ends=chances(ended),
+        values={
+            label: spread(key)
+            for key, label in changed.items()
+            if key not in (pool, f"{pool}.temp")
+        },
+        refused=refused,
+    )

@@ -1,0 +1,72 @@
+"""What a character's effects, entries and conditions are doing to it, line by line."""
+
+from collections.abc import Callable
+
+from statwright.character.influences import Contribution
+from statwright.character.record import Effect, Entry
+from statwright.character.state import State
+from statwright.language.syntax.printer import show
+from statwright.language.values import show_signed
+from statwright.play.check_changes import amount, that_count
+from statwright.rules.model.program import CHECKS, CheckChange
+from statwright.views.sheet_model import EffectChange, EffectLine
+
+Influence = Contribution | CheckChange
+
+
+def own_effects(state: State) -> list[EffectLine]:
+    """Every effect that was put on the character, as opposed to those of its entries."""
+    if not state.effects:
+        return []
+    found = effect_lines(state, lambda each: not (each.from_entry or each.condition))
+    lines = {line.name: line for line in found}
+    return [lines.get(effect.name) or _line(effect) for effect in state.effects]
+
+
+def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[EffectLine]:
+    """One line for each effect, entry or condition that has a change which is wanted."""
+    effects = {effect.name: effect for effect in state.effects}
+    lines: dict[tuple[str, bool, str], EffectLine] = {}
+    influences: list[Influence] = [*state.contributions, *state.check_changes]
+    for each in filter(wanted, influences):
+        source = (each.name, each.from_entry, each.condition)
+        if source not in lines and (each.from_entry or each.condition):
+            lines[source] = EffectLine(each.name, [], lasting=each.from_entry, type=each.type)
+        elif source not in lines:
+            lines[source] = _line(effects[each.name])
+        lines[source].changes.append(_change(state, each))
+    return list(lines.values())
+
+
+def switched_off(state: State, entry: Entry) -> list[str]:
+    """An inactive entry's effects, as they were typed."""
+    return [f"{_label(state, key)} {show_signed(each)}" for key, each in entry.changes.items()]
+
+
+def _line(effect: Effect) -> EffectLine:
+    until, each_turn = (str(each or "") for each in (effect.until, effect.each_turn))
+    rounds, lasting = effect.rounds, effect.lasting
+    return EffectLine(effect.name, [], rounds, lasting, effect.value, effect.type, until, each_turn)
+
+
+def _change(state: State, each: Influence) -> EffectChange:
+    change = EffectChange(each.key, _label(state, each.key), each.published, 0)
+    if isinstance(each, Contribution):
+        change.applied = state.offered(each)
+        change.outranked = change.applied != state.amount(each)
+        change.switches = state.program.definitions[each.key].switchable
+        return change
+    rivals = [other for other in state.check_changes if other.key == each.key]
+    change.outranked = each not in that_count(state, rivals)
+    if each.amount.random:
+        change.dice = show(amount(state, each))
+    else:
+        change.applied = amount(state, each)
+    return change
+
+
+def _label(state: State, key: str) -> str:
+    if definition := state.program.definitions.get(key):
+        return definition.short
+    check = state.rules.checks.get(key.removeprefix(CHECKS))
+    return check.label if check else key

@@ -1,0 +1,109 @@
+"""The one model of a fight, which the terminal and the browser draw."""
+
+from msgspec import Struct
+
+from statwright.character.state import State
+from statwright.play.attempt import CheckResult
+from statwright.play.order import Member, Order
+from statwright.play.scene import Scene, is_out, prompts
+from statwright.play.turns import side_left
+from statwright.views.effects import own_effects
+from statwright.views.report import Report
+from statwright.views.sheet import conditions_of, pools_of, shown
+from statwright.views.sheet_model import Condition, EffectLine, Pool
+
+
+class Figure(Struct):
+    """A number that the game has the GM keep an eye on, such as a defense."""
+
+    key: str
+    label: str
+    text: str
+
+
+class Prompt(Struct):
+    """Something that a fighter's turn calls for."""
+
+    # `action` or `check`.
+    kind: str
+    key: str
+    label: str
+
+
+class Fighter(Struct, kw_only=True):
+    id: int
+    name: str
+    ruleset: str
+    initiative: int | None
+    acting: bool
+    pools: list[Pool]
+    conditions: list[Condition]
+    effects: list[EffectLine]
+    # 1 or 2, or 0 for one who is on no side.
+    side: int = 0
+    out: bool = False
+    hidden: bool = False
+    figures: list[Figure] = []
+    prompts: list[Prompt] = []
+
+
+class FightView(Struct, kw_only=True):
+    round: int
+    # The name of the one whose turn it is.
+    turn: str
+    members: list[Fighter]
+    revision: int
+    # Once a fight with sides is decided: the side that is left standing, or 0 if neither is.
+    winner: int | None = None
+    # What the command that returned this did: initiative rolled, and all that came with the turn.
+    checks: list[CheckResult] = []
+    reports: list[Report] = []
+    passed_over: list[str] = []
+
+    @property
+    def verdict(self) -> str:
+        if not self.winner:
+            return "" if self.winner is None else "Nobody is left standing."
+        standing = [each.name for each in self.members if each.side == self.winner and not each.out]
+        more = f" and {len(standing) - 6:,} more" if len(standing) > 6 else ""
+        return f"Only side {self.winner} is left standing: {', '.join(standing[:6])}{more}."
+
+
+def view_fight(scene: Scene, revision: int) -> FightView:
+    order = scene.order
+    assert order
+    return FightView(
+        round=order.round,
+        turn=scene.states[order.acting.id].record.name,
+        members=[_fighter(each, order, scene.states[each.id]) for each in order.fighters],
+        revision=revision,
+        winner=side_left(scene),
+    )
+
+
+def _fighter(member: Member, order: Order, state: State) -> Fighter:
+    rules = state.rules
+    return Fighter(
+        id=member.id,
+        name=state.record.name,
+        ruleset=state.record.ruleset,
+        initiative=member.initiative,
+        acting=member.id == order.acting.id,
+        pools=pools_of(state),
+        conditions=conditions_of(state),
+        effects=own_effects(state),
+        side=member.side,
+        out=is_out(state),
+        hidden=member.hidden,
+        figures=[
+            Figure(key, rules.definitions[key].short, shown(state, key))
+            for key in rules.fight.shows
+            if key in state.values
+        ],
+        prompts=[
+            Prompt("action", key, rules.actions[key].label)
+            if key in rules.actions
+            else Prompt("check", key, rules.checks[key].label)
+            for key in prompts(state)
+        ],
+    )
