@@ -176,11 +176,10 @@ class ConflictError(StatwrightError):
 class UnknownNameError(StatwrightError):
     """Nothing answers to a name."""
 
-    usual_kind = "absent"
+    usual_kind = "unknown"
 
     @classmethod
     def among(cls, what: str, name: str, known: Iterable[str], **fields: Unpack[_Fields]) -> Self:
-        fields["kind"] = "unknown"
         fields["suggestion"], advice = _suggest(name, known)
         return cls(f"There is no {what} called '{name}'.{advice}", **fields)
 

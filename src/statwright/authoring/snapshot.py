@@ -76,7 +76,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) is Program:
             # Compiling the sheet is much of what a snapshot saves.
-            thing.compute  # noqa: B018
+            thing.compute, thing.placements  # noqa: B018
         if type(thing) is _Memo and "<" in thing.__qualname__:
             return _memo, (thing.__wrapped__, thing.cache_parameters())
         if type(thing) is not FunctionType:

@@ -32,9 +32,7 @@ def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> 
     for name, value in typed.items():
         if (key := find_key(name, known)) is None:
             if not known:
-                raise UnknownNameError(
-                    f"{owner} takes nothing, so '{name}' cannot be given.", kind="unknown"
-                )
+                raise UnknownNameError(f"{owner} takes nothing, so '{name}' cannot be given.")
             raise UnknownNameError.among(f"parameter of {owner}", name, known)
         if key in found:
             raise InputError(f"{known[key].label} is given twice.", key=key)

@@ -119,7 +119,7 @@ class State:
             owner = self.program.definitions[definition.stat or definition.key]
             missing = definition if owner.key in self.values else owner
             raise UnknownNameError(
-                f"{self.record.name} has no {missing.label}.", who=self.record.name
+                f"{self.record.name} has no {missing.label}.", kind="absent", who=self.record.name
             )
         return definition
 

@@ -87,7 +87,6 @@ def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
     if "value" not in given and "max" not in given:
         raise UnknownNameError(
             f"{_unknown(state, name)} Start one with value=N or max=N.",
-            kind="unknown",
             who=state.record.name,
         )
     if not re.fullmatch(r"[^\W\d]\w*", tracker_key(name)):

@@ -26,6 +26,7 @@ from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FightSpec, Place, RulesetSpec, RulingSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.program import CHECKS, FormulaEffect, Program, TrackerShape
+from statwright.rules.model.variations import WithEffects, WithTrackers
 
 _MOST_VARIATIONS = 256
 _PROCEDURES = ("actions", "checks", "calculators", "methods", "lists")
@@ -165,9 +166,13 @@ class Rules:
             return self.program
         key = (trackers, *sorted((each.offer_key, repr(each.suspended)) for each in effects))
         if (program := self._variations.get(key)) is None:
-            program = self._plain.with_trackers(trackers) if trackers else self._plain
-            if effects or self.carried:
-                program = program.with_effects([*self.carried, *effects])
+            program = self.program
+            ranked = {(each.key, each.type) for each in effects if each.type}
+            if any((each.key, each.type) in ranked for each in self.carried):
+                # Only the best of a type counts, so rivals must be worked out together.
+                program, effects = self._plain, [*self.carried, *effects]
+            program = WithTrackers(program, trackers) if trackers else program
+            program = WithEffects(program, effects) if effects else program
             if len(self._variations) >= _MOST_VARIATIONS:
                 self._variations.clear()
             self._variations[key] = program
@@ -196,4 +201,6 @@ class Rules:
             self.carried = []
         elif self.carried:
             with shop.report.at(self.definitions[self.carried[0].condition].at):
-                self.program = self._plain.with_effects(self.carried)
+                # Everyone has these, so they are compiled into the sheet itself.
+                carrying = WithEffects(self._plain, self.carried)
+                self.program = Program(carrying.definitions, carrying.types, self.names)

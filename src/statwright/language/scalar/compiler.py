@@ -94,13 +94,14 @@ class SheetValue(Protocol):
     def node(self) -> Node: ...
 
     @property
+    def type(self) -> Type: ...
+
+    @property
     def present(self) -> Node | None:
         """The value exists only where this holds."""
 
 
-def compile_sheet(
-    ordered: Sequence[SheetValue], types: Mapping[str, Type]
-) -> Callable[[Frame], None]:
+def compile_sheet(ordered: Sequence[SheetValue]) -> Callable[[Frame], None]:
     """One function that adds every value to `frame.values`, which starts as the stored inputs."""
     emitter = Emitter()
     body: list[ast.stmt] = [ast.Pass(**emitter.at)]
@@ -110,7 +111,7 @@ def compile_sheet(
         # The line number is how a fault finds the value that it came from.
         at = emitter.at = {"lineno": line, "col_offset": 0}
         result = emitter.emit(value.node)
-        if types[value.key].needs_guard:
+        if value.type.needs_guard:
             result = emitter.call(computed, [result])
         targets = [emitter.item("values", value.key, ast.Store())]
         if value.present:

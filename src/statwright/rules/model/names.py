@@ -59,9 +59,7 @@ class Names(Struct, kw_only=True):
         if part and (owner := self.find(head)):
             parts = [key for key in self.labels if key.startswith(f"{owner}.")]
             advice = hint(f"{owner}.{part}", parts)
-            raise UnknownNameError(
-                f"{self.labels[owner]} has no part called '{part}'.{advice}", kind="unknown"
-            )
+            raise UnknownNameError(f"{self.labels[owner]} has no part called '{part}'.{advice}")
         raise UnknownNameError.among("value", name, [*also, *self.labels, *self.aliases])
 
     def tagged(self, name: str) -> list[str] | None:

@@ -1,0 +1,207 @@
+"""A sheet with one character's trackers or formula effects.
+
+Compiling a whole sheet is slow, so each variation compiles only what it adds, and runs the
+sheet beneath it as it is.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from msgspec import structs
+
+from statwright.errors import LoopError
+from statwright.language import types
+from statwright.language.resolved import Adjustment, Apply, Local, Source, Stored, keys_read, slot
+from statwright.language.scalar.compiler import Frame, compile_sheet
+from statwright.language.syntax.tree import (
+    Chain,
+    Constant,
+    If,
+    Label,
+    Name,
+    Node,
+    map_children,
+)
+from statwright.language.types import Type
+from statwright.language.values import storable
+from statwright.rules.compile.definitions import Definition, dependency_order, with_effects
+from statwright.rules.model.inputs import Input
+from statwright.rules.model.program import (
+    FormulaEffect,
+    Program,
+    TrackerShape,
+    counting,
+    effect_type,
+)
+
+
+class WithTrackers(Program):
+    def __init__(self, beneath: Program, trackers: Sequence[TrackerShape]) -> None:
+        added = {each.key: each for tracker in trackers for each in _tracker_definitions(tracker)}
+        self._beneath, self._added = beneath, list(added.values())
+        super().__init__(
+            beneath.definitions | added,
+            {**beneath.types, **dict.fromkeys(added, types.WHOLE)},
+            beneath.names.extended({key: each.label for key, each in added.items()}),
+        )
+
+    @cached_property
+    def placements(self) -> dict[str, list[str]]:
+        return self._beneath.placements | {each.key: [each.key] for each in self._added}
+
+    @cached_property
+    def compute(self) -> Callable[[Frame], None]:
+        sheet, trackers = self._beneath.compute, compile_sheet(self._added)
+
+        def compute(frame: Frame) -> None:
+            sheet(frame)
+            trackers(frame)
+
+        return compute
+
+
+class WithEffects(Program):
+    """Each effect becomes a hidden value, which its target's formula then reads."""
+
+    def __init__(self, beneath: Program, effects: Sequence[FormulaEffect]) -> None:
+        self._beneath, self._effects = beneath, effects
+        definitions = beneath.definitions | _definitions_with(beneath, effects)
+
+        def refuse(loop: list[str]) -> None:
+            path = " → ".join(definitions[k].label if ":" in k else k for k in loop)
+            raise LoopError(f"That effect would depend on itself: {path}.")
+
+        # Any new loop passes through an effect, so only what the effects read needs ordering.
+        upstream = _upstream([each.value_key for each in effects], definitions)
+        self._first = [definitions[key] for key in dependency_order(upstream, refuse)]
+        first = {each.key: each.type.guarded() for each in self._first}
+        super().__init__(definitions, first | dict(beneath.types), beneath.names)
+
+    @cached_property
+    def compute(self) -> Callable[[Frame], None]:
+        """Work out the amounts, then hand them to the sheet beneath as if they were numbers."""
+        amounts, sheet = compile_sheet(self._first), self._beneath.compute
+        totals = [
+            (slot(source, each.key), each.value_key)
+            for each in self._effects
+            for source in _sources(each)
+        ]
+
+        def compute(frame: Frame) -> None:
+            amounts(frame)
+            adjustments = dict(frame.adjustments)
+            for total, key in totals:
+                adjustments[total] = adjustments.get(total, 0) + frame.values[key]
+            sheet(frame._replace(adjustments=adjustments))
+
+        return compute
+
+
+def _sources(effect: FormulaEffect) -> tuple[Source, ...]:
+    """The totals that it counts towards."""
+    return "all", "net", "lasting" if effect.lasting else "passing"
+
+
+def _upstream(keys: list[str], definitions: Mapping[str, Definition]) -> dict[str, list[str]]:
+    """What each of these values reads, and what those read in turn."""
+    graph: dict[str, list[str]] = {}
+    while keys:
+        if (key := keys.pop()) not in graph and key in definitions:
+            graph[key] = definitions[key].reads
+            keys += graph[key]
+    return graph
+
+
+def _definitions_with(program: Program, effects: Sequence[FormulaEffect]) -> dict[str, Definition]:
+    """The effects' own definitions, and those that change in order to read them."""
+    made = {}
+    for key in {key: None for each in effects for key in program.placements.get(each.key, ())}:
+        definition = program.definitions[key]
+        node = _reading_effects(definition.node, effects)
+        reads = [*definition.reads, *keys_read(node)]
+        made[key] = structs.replace(definition, node=node, reads=reads)
+    made |= {effect.offer_key: _effect_definition(program, effect) for effect in effects}
+    for effect in (each for each in effects if each.type):
+        rivals = [each for each in effects if (each.key, each.type) == (effect.key, effect.type)]
+        made[effect.value_key] = _if_best(made[effect.offer_key], effect, rivals)
+    return made
+
+
+def _effect_definition(program: Program, effect: FormulaEffect) -> Definition:
+    target = program.definitions[effect.key]
+    wanted = effect_type(target)
+    node = program.amount(effect.key, effect.formula, valued=effect.value is not None).node
+    node = _with_amount(node, Constant(effect.value or 0))
+    node = _kept_small(node, wanted)
+    if target.effect_rule:
+        node = _kept_small(_with_amount(target.effect_rule.node, node), wanted)
+    if effect.suspended:
+        node = If(((effect.suspended, Constant(0)),), node)
+    return Definition(
+        key=effect.offer_key,
+        at=target.at,
+        label=effect.name,
+        short=effect.name,
+        role="value",
+        node=node,
+        type=wanted,
+        reads=keys_read(node),
+        hidden=True,
+    )
+
+
+def _if_best(offer: Definition, effect: FormulaEffect, rivals: list[FormulaEffect]) -> Definition:
+    offers = [each.offer_key for each in rivals]
+    arguments = (Constant(rivals.index(effect)), *map(Name, offers))
+    node = Apply("if_best", counting, lambda *_: offer.type, arguments)
+    return structs.replace(offer, key=effect.value_key, node=node, reads=offers)
+
+
+def _kept_small(node: Node, result: Type) -> Node:
+    """Other formulas were typed on the promise that an effect is no larger than an input."""
+    return Apply("", storable, lambda _: result, (node,))
+
+
+def _with_amount(node: Node, amount: Node) -> Node:
+    if isinstance(node, Local):
+        return amount
+    return map_children(node, lambda child: _with_amount(child, amount))
+
+
+def _reading_effects(node: Node, effects: Sequence[FormulaEffect]) -> Node:
+    if not isinstance(node, Adjustment):
+        return map_children(node, lambda child: _reading_effects(child, effects))
+    terms = tuple(
+        ("+", Label(Name(effect.value_key), effect.name))
+        for effect in effects
+        if effect.key == node.key and node.source in _sources(effect)
+    )
+    return Chain(node, terms) if terms else node
+
+
+def _tracker_definitions(tracker: TrackerShape) -> list[Definition]:
+    def stored(key: str, label: str, *, hidden: bool = False) -> Definition:
+        node = Stored(key, types.WHOLE)
+        return Definition(
+            key=key,
+            label=label,
+            short=label,
+            role="input",
+            node=node if hidden else with_effects(node, key, types.WHOLE),
+            input=Input(key=key, label=label),
+            hidden=hidden,
+            takes_effects=not hidden,
+            adds_effects=not hidden,
+        )
+
+    key, label = tracker.key, tracker.label
+    if not tracker.pool:
+        return [stored(key, label)]
+    most, lost = stored(f"{key}.max", f"{label} max"), stored(f"{key}.lost", "lost", hidden=True)
+    left = with_effects(Chain(Name(most.key), (("-", Name(lost.key)),)), key, types.WHOLE)
+    pool = stored(key, label)
+    return [
+        most,
+        lost,
+        structs.replace(pool, role="value", node=left, input=None, reads=keys_read(left)),
+    ]
