@@ -1,5 +1,6 @@
 """Follow every link and open every dialog, as a visitor could."""
 
+import re
 from html.parser import HTMLParser
 
 HTML = {"accept": "text/html"}
@@ -34,3 +35,9 @@ def crawl(client, start="/", skip=lambda path: False):
             found[path] = response.text
             pending += Page(response.text).targets()
     return found
+
+
+def agreeing(*questions, choice=0):
+    """The headers with which a browser sends a request again, with a button pressed for each."""
+    buttons = (re.findall('<button value="(.*?)"', each.text)[choice] for each in questions)
+    return HTML | {"statwright-answers": " ".join(buttons)}

@@ -1,21 +1,16 @@
 """A browser is asked before it replaces anything, and a repeated request is carried out once."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.web.crawl import HTML
+from tests.web.crawl import HTML, agreeing
 
 ADDITIONS = {
     "add": ({"list": "gear", "fields": {"quantity": 20}}, {"list": "gear"}, "Quantity 20"),
     "effect": ({"changes": {"str": 4}}, {"changes": {"str": 1}}, "Str +4"),
     "track": ({"params": {"max": 20}}, {"params": {"max": 1}}, "20 of 20"),
 }
-
-
-def agreeing(question):
-    return HTML | {"statwright-answers": re.search('<button value="(.*?)"', question.text)[1]}
 
 
 @pytest.fixture

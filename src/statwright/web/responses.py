@@ -124,6 +124,6 @@ def _templates() -> jinja2.Environment:
         "refusal": word,
     }
     templates.globals |= {"address": address, "share": _share, "span": span, "fields": fields}
-    for macros in ("forms", "ui", "panels", "explanation", "history"):
+    for macros in ("forms", "ui", "panels", "explanation", "history", "rulesets"):
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
     return templates

@@ -1,10 +1,13 @@
 """Rulesets, and the table's settings for each. A game is named by its id, never by a path."""
 
-from fastapi import Response
+from typing import Annotated
+
+from fastapi import Query, Response
 from msgspec import structs
 from pydantic import Field
 
 from statwright.errors import ConflictError
+from statwright.library.game import Game
 from statwright.service.additions import Addition
 from statwright.service.rulesets import GameRow
 from statwright.service.settings import Settings
@@ -20,8 +23,9 @@ from statwright.web.api.routes import (
     bare_name,
 )
 from statwright.web.live import fingerprint
+from statwright.web.questions import ask
 from statwright.web.responses import download
-from statwright.web.visit import GM, Anyone
+from statwright.web.visit import GM, Anyone, Visit
 
 api = Api("Games")
 
@@ -45,13 +49,33 @@ def games(visit: GM) -> list[GameRow]:
 
 
 @api("POST /games", "addition", openapi_extra=TAKES_A_FILE)
-def add_game(visit: GM, data: Upload, name: str = "upload.toml", dry_run: bool = False) -> Addition:
-    """Store a ruleset. `reports` lists the characters whose numbers this version changes.
+def add_game(
+    visit: GM,
+    data: Upload,
+    name: str = "upload.toml",
+    dry_run: bool = False,
+    store_as: Annotated[str | None, Query(description="An id in place of its own.")] = None,
+) -> Addition:
+    """Store a ruleset. The answer lists the `rules` that differ, and whom they change in `reports`.
 
     The file's `name` gives the id if the ruleset has none. No file on the server is read.
     """
-    game = visit.campaign.upload_game(data, bare_name(name))
-    return visit.campaign.add_game(game, dry_run)
+    campaign = visit.campaign
+    game = campaign.upload_game(data, bare_name(name))
+    if dry_run or not visit.wants_html:
+        return campaign.add_game(game, dry_run, store_as=store_as)
+    with campaign.locked():
+        return campaign.add_game(game, store_as=_agreed_id(visit, game, store_as))
+
+
+def _agreed_id(visit: Visit, game: Game, store_as: str | None) -> str | None:
+    """Ask whether a lookalike is a new version, and show what a new version would change."""
+    found = visit.campaign.add_game(game, dry_run=True, store_as=store_as)
+    if found.status == "new" and found.alternative and ask(visit, "twin", found) == "version":
+        store_as = found.alternative
+        found = visit.campaign.add_game(game, dry_run=True, store_as=store_as)
+    replaces = found.status == "changed" or found.overlays
+    return found.alternative if replaces and ask(visit, "version", found) == "beside" else store_as
 
 
 @api("GET /games/{ruleset}")

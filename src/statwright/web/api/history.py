@@ -1,18 +1,18 @@
 """The history, the log of rolls, undo, and word of each change."""
 
-from functools import partial
 from typing import Annotated
 
 from fastapi import Query
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from statwright.service import permissions
+from statwright.service.outcome import Outcome
+from statwright.service.removed import Removed
 from statwright.service.undo import Reversal
 from statwright.storage.history import LoggedRoll, Step
-from statwright.web import live
+from statwright.web import live, undoing
 from statwright.web.api.routes import Api, Body, InAddress, Limit, Named
-from statwright.web.visit import Anyone, Seated
+from statwright.web.visit import GM, Anyone, Seated
 
 Before = Annotated[int | None, Query(ge=1, description="Only steps older than this one.")]
 
@@ -23,12 +23,14 @@ class EventStream(StreamingResponse):
     media_type = "text/event-stream"
 
 
-class Redo(Body):
+class Reverse(Body):
     who: Named | None = Field(default=None, description="Only this character's part.")
-
-
-class Undo(Redo):
     step: int | None = Field(default=None, description="The newest, unless given.")
+
+
+class Restore(Body):
+    who: Named
+    name: str | None = Field(default=None, description="In place of the one that they had.")
 
 
 @api("GET /history")
@@ -46,20 +48,29 @@ def log(visit: Seated, who: InAddress | None = None, limit: Limit = 50) -> list[
 
 
 @api("POST /undo", "undone")
-def undo(visit: Seated, body: Undo | None = None) -> Reversal:
+def undo(visit: Seated, body: Reverse | None = None) -> Reversal:
     """Reverse the newest step, or an earlier one that no later step depends on."""
-    body = body or Undo()
-    reverse = partial(visit.campaign.undo, visit.subject(body.who), body.step)
-    own = visit.character
-    return permissions.reverse_as_player(visit.campaign, own, "undo", reverse) if own else reverse()
+    body = body or Reverse()
+    return undoing.reverse(visit, "undo", visit.subject(body.who), body.step)
 
 
 @api("POST /redo", "redone")
-def redo(visit: Seated, body: Redo | None = None) -> Reversal:
-    """Put back what the newest undo took away."""
-    reverse = partial(visit.campaign.redo, visit.subject(body.who if body else None))
-    own = visit.character
-    return permissions.reverse_as_player(visit.campaign, own, "redo", reverse) if own else reverse()
+def redo(visit: Seated, body: Reverse | None = None) -> Reversal:
+    """Put back what the newest undo took away, or a step that was undone earlier."""
+    body = body or Reverse()
+    return undoing.reverse(visit, "redo", visit.subject(body.who), body.step)
+
+
+@api("GET /removed")
+def removed(visit: GM, limit: Limit = 50) -> list[Removed]:
+    """Characters who have been removed, or whose making was undone. The last to go is first."""
+    return visit.campaign.removed(limit)
+
+
+@api("POST /restore", "outcome")
+def restore(visit: GM, body: Restore) -> Outcome:
+    """Bring a removed character back, as they last were."""
+    return visit.campaign.restore(body.who, body.name)
 
 
 @api("GET /events", response_class=EventStream)

@@ -27,7 +27,11 @@ def roster(visit: Anyone, q: str = "", group: str = "", page: PageNumber = 1) ->
     few = not (q or group) and 0 < len(listing.roster.rows) == listing.roster.total <= _PARTY
     # While the campaign is new, the page shows the way to a first fight.
     untried = few and len(campaign.history(limit=_FIRST_STEPS)) < _FIRST_STEPS
-    return {"listing": listing, "gathering": untried and not campaign.fight()}
+    return {
+        "listing": listing,
+        "gathering": untried and not campaign.fight(),
+        "any_removed": not listing.roster.total and bool(campaign.removed(1)),
+    }
 
 
 @pages("/new", "games.html")
@@ -56,5 +60,6 @@ def sheet(visit: Seated, one: int) -> Context:
         "sheet": saved.character.sheet(),
         "rules": saved.character.state.rules,
         "steps": visit.campaign.history(saved.id, RECENT_STEPS),
+        "prospects": visit.campaign.prospects(saved.id),
         "rolls": visit.campaign.log(saved.id, RECENT_STEPS),
     }

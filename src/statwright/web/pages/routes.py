@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from statwright.storage.author import acting_as
 from statwright.web import live
 from statwright.web.responses import render
 
@@ -26,7 +27,7 @@ class Pages:
             @wraps(handler)
             def endpoint(**arguments: Any) -> Response:
                 visit = arguments["visit"]
-                with visit.campaign.reading():
+                with acting_as(visit.author), visit.campaign.reading():
                     context = handler(**arguments)
                     if isinstance(context, Response):
                         return context

@@ -24,5 +24,6 @@ def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Co
         "listing": listing,
         "rules": {ruleset: campaign.game(ruleset).ruleset.base for ruleset in shown},
         "steps": campaign.history(limit=RECENT_STEPS),
+        "prospects": campaign.prospects(),
         "rolls": campaign.log(limit=_FEED),
     }
