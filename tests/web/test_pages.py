@@ -145,6 +145,28 @@ def test_effects_are_offered_on_what_the_sheet_shows(table):
     assert not keys & {"con.learn", "con.low", "con.skill_points", "budget", "minor_points"}
 
 
+def test_the_act_menu_offers_what_can_be_done_now(table):
+    table.campaign.new("bean-me", "Ada", {"con": 10}, options=["leeching"])
+
+    def offered():
+        menu = table.gm.get("/dialogs/menu", params={"who": table.id("Ada")}).text
+        return re.findall(r"/dialogs/action\?who=[0-9]+&amp;key=(\w+)", menu)
+
+    assert offered()[:2] == ["damage", "heal"]
+    assert {"leech", "resurrect"} & set(offered()) == {"leech"}
+    table.campaign.do("Ada", "level_up", {"picks": "con,ref,str,wis"})
+    table.campaign.do("Ada", "damage", {"amount": 500})
+    assert {"leech", "resurrect"} & set(offered()) == {"resurrect"}
+
+
+def test_no_form_has_two_fields_with_one_label(table):
+    table.campaign.new("bean-me", "Ada", options=["leeching"])
+    for key in table.campaign.get("Ada").state.rules.actions:
+        form = table.gm.get("/dialogs/action", params={"who": table.id("Ada"), "key": key}).text
+        labels = re.findall("<label for=.*?>(.*?)</label>", form)
+        assert len(labels) == len(set(labels)), key
+
+
 def test_a_list_that_is_not_rolled_says_so(table):
     rules = 'format = 1\nid = "own"\nlists.lore.about = "What is known."'
     table.gm.post("/api/games", content=rules).raise_for_status()

@@ -1,6 +1,6 @@
 """What each form asks for. Every control is an `Input`, drawn by the one `forms.field` macro."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -9,6 +9,7 @@ from statwright.errors import Problem
 from statwright.language import types
 from statwright.language.values import fold, show_value
 from statwright.library.character import Character
+from statwright.play.moves import available
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import Input
@@ -19,9 +20,10 @@ from statwright.service import permissions
 from statwright.service.campaign import Campaign
 from statwright.views.fight import FightView
 
-# The input and the list that every game starts with.
+# The input, list and action that every game starts with.
 NOTES = "notes"
 GEAR = "gear"
+_END_ROUND = "end_round"
 _KINDS = {"text": types.TEXT, "whole": types.WHOLE, "flag": types.FLAG}
 
 
@@ -118,6 +120,15 @@ def effect_targets(character: Character) -> dict[str, dict[str, str]]:
 def numbers(rules: Rules) -> list[str]:
     """The keys to suggest for a formula."""
     return [key for key, each in rules.definitions.items() if each.takes_effects]
+
+
+def actions_for(characters: Sequence[Character]) -> list[Action]:
+    """What every one of them may be able to do now, the commonest first."""
+    first, *others = (available(each.state) for each in characters)
+    shared = [{action.key for action in each} for each in others]
+    actions = [action for action in first if all(action.key in each for each in shared)]
+    # It is declared before a game's own actions, and the Tracker does it by itself.
+    return sorted(actions, key=lambda action: action.key == _END_ROUND)
 
 
 def quick_actions(rules: Rules) -> list[Action]:

@@ -15,12 +15,12 @@ router = APIRouter(prefix="/dialogs", include_in_schema=False)
 def menu(visit: Seated, who: Ids = None) -> Response:
     chosen = Chosen(visit, who)
     games = {saved.character.state.rules for saved in chosen.everyone}
-    actions, checks = chosen.rules.actions, chosen.rules.checks
+    checks = chosen.rules.checks
     effects = [{each.name for each in s.character.record.effects} for s in chosen.everyone]
     return chosen.render(
         "menu",
         effects=sorted(set.intersection(*effects)),
-        actions=[actions[key] for key in actions if all(key in each.actions for each in games)],
+        actions=fields.actions_for([saved.character for saved in chosen.everyone]),
         checks=[checks[key] for key in checks if all(key in each.checks for each in games)],
     )
 

@@ -24,7 +24,7 @@ _TOTAL = Input(key="total", label="Look up a total", type=types.NUMBER, optional
 pages = Pages()
 
 
-@pages("/odds", "odds.html")
+@pages("/odds", "odds.html", slow=True)
 def odds(
     visit: Seated,
     e: Repeated = None,

@@ -1,6 +1,7 @@
 """Declare a page. Each is drawn from one consistent view of the campaign, and says which."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
@@ -22,16 +23,18 @@ class Pages:
     def __init__(self) -> None:
         self.router = APIRouter(include_in_schema=False)
 
-    def __call__(self, path: str, template: str) -> Callable[[_Page], _Page]:
+    def __call__(self, path: str, template: str, *, slow: bool = False) -> Callable[[_Page], _Page]:
+        """A `slow` page does not hold the campaign while it works, since writers would wait."""
+
         def register(handler: _Page) -> _Page:
             @wraps(handler)
             def endpoint(**arguments: Any) -> Response:
                 visit = arguments["visit"]
-                with acting_as(visit.author), visit.campaign.reading():
-                    context = handler(**arguments)
-                    if isinstance(context, Response):
-                        return context
-                    return render(template, visit, version=live.version(visit), **context)
+                with acting_as(visit.author), nullcontext() if slow else visit.campaign.reading():
+                    version, context = live.version(visit), handler(**arguments)
+                if isinstance(context, Response):
+                    return context
+                return render(template, visit, version=version, **context)
 
             self.router.add_api_route(path, endpoint, response_model=None)
             return handler
