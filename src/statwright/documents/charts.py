@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from io import BytesIO
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from statwright.dice import Odds, OddsTable, Row, odds_table, percent
 from statwright.documents.quotes import shortened
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 FORMATS = ("png", "svg")
-VIEWS = ("exactly", "at_least", "at_most")
+View = Literal["exactly", "at_least", "at_most"]
+VIEWS: tuple[View, ...] = get_args(View)
 
 _MOST_POINTS = 160
 _MOST_MARKERS = 45

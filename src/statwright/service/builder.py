@@ -94,7 +94,7 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
     with session.reading() as ledger:
         game = ledger.game(recipe.ruleset)
         table = settings.read(ledger, game.id)
-        build, allowed, refused = _follow(ledger, recipe, invitation)
+        build, allowed, refused = _follow(ledger, game, recipe, invitation)
         _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
     options = game.ruleset.choose(chosen)
     rules, state = game.ruleset.rules(options), build.state
@@ -125,7 +125,7 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
     """Save what the recipe comes to, and spend the invitation in the same step."""
     with session.changing("new") as ledger:
         game = ledger.game(recipe.ruleset)
-        build = _follow(ledger, recipe, invitation)[0]
+        build = _follow(ledger, game, recipe, invitation)[0]
         character = game.accept(build, recipe.name)
         if invitation:
             character = character.renamed(_free_name(ledger, character.name))
@@ -140,9 +140,8 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
 
 
 def _follow(
-    ledger: Ledger, recipe: Recipe, invitation: Link | None
+    ledger: Ledger, game: Game, recipe: Recipe, invitation: Link | None
 ) -> tuple[Build, set[str] | None, StatwrightError | None]:
-    game = ledger.game(recipe.ruleset)
     if invitation:
         offered = permissions.open_options(game, settings.read(ledger, game.id))
         if recipe.method or not all(find_key(each, offered) for each in recipe.options):

@@ -1,5 +1,7 @@
 """The one model of a character sheet, which the terminal, the browser and every export draw."""
 
+from fractions import Fraction
+
 from msgspec import Struct
 
 from statwright.language.syntax.tree import Number, Value
@@ -61,6 +63,23 @@ class Panel(Struct, kw_only=True):
     graph: Graph | None = None
     # Whether these are the player's own trackers rather than the game's values.
     trackers: bool = False
+
+    @property
+    def point(self) -> tuple[Fraction, Fraction]:
+        """How far across and how far up its graph the point lies, each from 0 to 1."""
+        assert self.graph
+        across, up = map(_share, self.cells, (self.graph.x_range, self.graph.y_range))
+        return across, up
+
+
+def _share(cell: Cell, ends: tuple[int, int]) -> Fraction:
+    assert isinstance(cell.value, int | Fraction)
+    low, high = ends
+    return (
+        Fraction(min(max(cell.value, low), high) - low, high - low)
+        if high > low
+        else Fraction(1, 2)
+    )
 
 
 class Condition(Struct):

@@ -20,7 +20,7 @@ def panel_lines(panel: Panel, columns: int) -> list[str]:
     if panel.style == "calculator":
         rows = [[label, *row] for label, row in zip(panel.rows, panel.table, strict=True)]
         return _figures(rows, panel.columns, columns)
-    graph = _graph(panel.graph, *panel.cells[:2]) if panel.graph else []
+    graph = _graph(panel.graph, *panel.point) if panel.graph else []
     return graph + _values(panel, columns)
 
 
@@ -95,13 +95,13 @@ def _parts(cell: Cell) -> str:
     return " ".join(f"{part.label} {_text(part)}" for part in cell.parts if part)
 
 
-def _graph(graph: Graph, across: Cell, up: Cell) -> list[str]:
+def _graph(graph: Graph, across: Fraction, up: Fraction) -> list[str]:
     grid = [[" "] * _GRAPH_COLUMNS for _ in range(_GRAPH_ROWS)]
     for row in grid:
         row[_GRAPH_COLUMNS // 2] = dim("│")
     grid[_GRAPH_ROWS // 2] = [dim("─")] * _GRAPH_COLUMNS
     grid[_GRAPH_ROWS // 2][_GRAPH_COLUMNS // 2] = dim("┼")
-    x, y = _place(across, graph.x_range, _GRAPH_COLUMNS), _place(up, graph.y_range, _GRAPH_ROWS)
+    x, y = _place(across, _GRAPH_COLUMNS), _place(up, _GRAPH_ROWS)
     grid[-1 - y][x] = bold("●")
     corners = [*graph.corners, "", "", "", ""]
     top, bottom = (
@@ -111,11 +111,9 @@ def _graph(graph: Graph, across: Cell, up: Cell) -> list[str]:
     return [top, *("".join(row).rstrip() for row in grid), bottom]
 
 
-def _place(cell: Cell, span: tuple[int, int], places: int) -> int:
+def _place(share: Fraction, places: int) -> int:
     """Only the very middle of the span is drawn on the axis."""
-    (low, high), middle = span, places // 2
-    assert isinstance(cell.value, int | Fraction)
-    offset = Fraction(2 * cell.value - low - high, max(high - low, 1))
+    offset, middle = 2 * share - 1, places // 2
     steps = min(max(1, round(abs(offset) * middle)), middle) if offset else 0
     return middle + (steps if offset > 0 else -steps)
 

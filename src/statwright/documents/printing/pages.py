@@ -199,14 +199,8 @@ def _line(cell: Cell) -> Line:
 def _plot(panel: Panel) -> Plot | None:
     if (graph := panel.graph) is None:
         return None
-    x, y = map(_share, panel.cells, (graph.x_range, graph.y_range))
-    return Plot(graph.corners, (x, 1 - y))
-
-
-def _share(cell: Cell, ends: tuple[int, int]) -> float:
-    assert isinstance(cell.value, int | Fraction)
-    low, high = ends
-    return float(min(max(cell.value, low), high) - low) / (high - low or 1)
+    across, up = panel.point
+    return Plot(graph.corners, (float(across), float(1 - up)))
 
 
 def _listing(panel: ListPanel) -> Listing:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
-from statwright.documents.charts import odds_chart
+from statwright.documents.charts import View, odds_chart
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
 from statwright.play.attempt import CheckResult
@@ -19,8 +19,6 @@ from statwright.web import replacing
 from statwright.web.api.routes import Api, Body, InAddress, Named, Revision, Seed, Several, Typed
 from statwright.web.responses import download
 from statwright.web.visit import Seated, Visit
-
-View = Literal["exactly", "at_least", "at_most"]
 
 api = Api("Play")
 

@@ -5,11 +5,12 @@ from typing import Any
 
 from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
+from statwright.documents.charts import View
 from statwright.errors import StatwrightError
 from statwright.language import types
 from statwright.language.syntax.tree import Number
 from statwright.rules.model.inputs import Input
-from statwright.web.api.play import View, named_odds
+from statwright.web.api.play import named_odds
 from statwright.web.api.routes import Repeated
 from statwright.web.chart import make_chart
 from statwright.web.fields import Field
