@@ -12,6 +12,7 @@ TITLES = {
     "dice": "Dice",
     "loading": "Loading a ruleset",
     "importing": "Importing",
+    "bestiary": "A large bestiary",
     "analysis": "Analysis",
     "web": "The web app",
 }

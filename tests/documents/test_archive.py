@@ -102,7 +102,7 @@ def test_a_tampered_character_is_refused(campaign, fields, said):
 @pytest.mark.parametrize(
     ("data", "said"),
     [
-        (b'{"format": 2, "people": []}', "Upgrade"),
+        (b'{"format": 3, "people": []}', "Upgrade"),
         (b'{"name": "Ada"}', "not a Statwright export"),
         (archive()[:-5], "cannot be read as JSON"),
         (b'{"x": ' + b"[" * 100_000, "cannot be read as JSON"),

@@ -30,6 +30,15 @@ def test_encodings(campaign, encoded):
     assert CLEAN.encode(encoded).decode(done.encoding) == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("name", "encoded"),
+    [("Иван", "cp1251"), ("Søren", "cp1252"), ("Γιώργος", "cp1253"), ("たろう", "cp932")],
+)
+def test_a_guessed_encoding_shows_a_name_as_it_was_read(campaign, name, encoded):
+    done = load(campaign, f"name,str\nAda,0\n{name},1\n", encoded)
+    assert (done.sample, campaign[name]["str"]) == (name, 1)
+
+
 def test_a_named_encoding(campaign):
     assert load(campaign, "name,str\nЖанна,1\n", "cp1251", encoding="cp1251").encoding == "cp1251"
     assert campaign["Жанна"]["str"] == 1
@@ -126,12 +135,13 @@ def test_what_was_not_read_is_named(campaign):
     text = "name,Strenght,dex,con,int,wis,Player,Points spent,\nAda,3,,1,9,1,Sam,99,x\n"
     done = load(campaign, text)
     assert done.unused_columns == ["Strenght", "Player", "column I"]
-    assert done.derived_columns == ["Points spent"]
+    assert done.printed_columns == ["Points spent"]
     assert done.notices == [
         "Without a column, and so left at the default: Strength, Charisma.",
         "Nothing was read from column B (Strenght). Did you mean 'strength'?",
     ]
-    unusual, empty = done.characters[0].notices
+    unusual, lacking, empty = done.characters[0].notices
+    assert lacking == "Not read: Ada has no Points spent."
     assert unusual.startswith("Intelligence is 9")
     assert empty == "Empty, and so left at the default: Dexterity."
 
@@ -163,7 +173,6 @@ def test_formulas_over_columns(campaign):
     [
         ({"str": "Strenght - 10"}, "Did you mean 'strength'"),
         ({"stx": "Strength"}, "no key called 'stx'"),
-        ({"spent": "Strength"}, "worked out"),
         ({"str": "Strength -"}, "formula for str"),
         ({"str": "Strength + 1d4"}, "formula for str"),
         ({"str": "Strength / 2"}, r"Row 2, column B \(Strength\) for str: .* whole number"),
@@ -174,6 +183,11 @@ def test_formulas_over_columns(campaign):
 def test_a_bad_formula(campaign, formulas, said):
     with pytest.raises(sw.StatwrightError, match=said):
         load(campaign, "name,Strength\nOrc,17\n", formulas=formulas)
+
+
+def test_a_formula_cannot_fill_a_condition(campaign):
+    with pytest.raises(sw.InputError, match="worked out"):
+        load(campaign, "name,x\nOrc,1\n", ruleset="dnd-5e", formulas={"bloodied": "x"})
 
 
 def test_another_method_judges_the_build(campaign):

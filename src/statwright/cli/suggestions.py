@@ -63,6 +63,10 @@ def _names(context: Context, _typed: str = "") -> list[str]:
     return [row.name for row in open_campaign(context).roster(details=False).rows]
 
 
+def _creatures(context: Context, typed: str) -> list[str]:
+    return [row.name for row in open_campaign(context).bestiary(typed, details=False).rows]
+
+
 def _groups(context: Context, typed: str) -> list[str]:
     mark = "@" * typed.startswith("@")
     return [mark + group.name for group in open_campaign(context).groups()]
@@ -167,6 +171,7 @@ def _entries(character: "Character") -> list[str]:
 games = _completer(lambda context, _: [game.id for game in open_campaign(context).games()])
 characters = _completer(_names)
 groups = _completer(_groups)
+creatures = _completer(_creatures)
 several = _completer(_several)
 inputs = _completer(_inputs)
 methods = _completer(lambda context, _: _game(context)[1].methods)

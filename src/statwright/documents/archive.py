@@ -14,13 +14,13 @@ from statwright.errors import FileError, InputError, Problem, StatwrightError, h
 from statwright.library.character import Character
 from statwright.library.game import Game
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Archive(Struct, forbid_unknown_fields=True):
     """Statwright characters. Only inputs are kept: every other value follows from the rules."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     characters: list[Record]
     rulesets: Annotated[
         dict[str, str],
@@ -48,7 +48,7 @@ def write_schema() -> bytes:
 
 def write_archive(characters: Sequence[Character]) -> bytes:
     own = {c.game.id: c.game.ruleset.text for c in characters if not c.game.ruleset.bundled}
-    archive = Archive(1, [character.record for character in characters], own)
+    archive = Archive(2, [character.record for character in characters], own)
     return _indented(archive)
 
 
@@ -89,12 +89,21 @@ def read_archive(
     return intake
 
 
+def is_archive(text: str) -> bool:
+    """Whether it claims to be one of ours."""
+    try:
+        return bool(json.decode(text, type=_Version))
+    except (ValueError, RecursionError):
+        return False
+
+
 def _open(text: str, file_name: str) -> _Envelope:
     try:
-        if (version := json.decode(text, type=_Version).format) != FORMAT:
+        if not 1 <= (version := json.decode(text, type=_Version).format) <= FORMAT:
             advice = " Upgrade to read it." if version > FORMAT else ""
             raise FileError(
-                f"{file_name} is in format {version}, and this Statwright reads {FORMAT}.{advice}"
+                f"{file_name} is in format {version}, and this Statwright reads 1 to {FORMAT}."
+                + advice
             )
         return json.decode(text, type=_Envelope)
     except msgspec.ValidationError as error:

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from statwright.character.build.printed import is_typed
 from statwright.documents.archive import write_archive
 from statwright.documents.files import FileName
+from statwright.documents.intake import past_import_limits
 from statwright.documents.limits import PDF_CHARACTERS
 from statwright.documents.printing.pages import Page, blank_page, make_page
 from statwright.documents.roster import writer
-from statwright.documents.roster.columns import headings, is_typed, roster_columns
+from statwright.documents.roster.columns import headings, roster_columns
 from statwright.errors import InputError, LimitError, UnknownNameError
 from statwright.library.character import Character
 from statwright.library.game import Game
-from statwright.limits import IMPORT_BYTES
 
 MEDIA_TYPES = {
     "pdf": "application/pdf",
@@ -114,15 +115,10 @@ def _store(characters: Sequence[Character], format: str) -> tuple[bytes, list[st
         data, notices = write_archive(characters), []
     else:
         data, notices = (
-            _tabulate(*writer.roster(characters), format),
+            _tabulate(*writer.roster(characters, sheet_numbers=format == "xlsx"), format),
             writer.left_behind(characters),
         )
-    if len(data) > IMPORT_BYTES:
-        notices.append(
-            f"This is too large to import again ({IMPORT_BYTES >> 20} MB at most)."
-            " Export fewer characters at a time, or make a backup."
-        )
-    return data, notices
+    return data, notices + past_import_limits(len(data), len(characters))
 
 
 def _tabulate(header: list[str], rows: Iterable[writer.Row], format: str) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import structs
 
 from statwright import limits
+from statwright.character.build.printed import is_printable
 from statwright.character.effects import check_count, read_changes
 from statwright.character.record import Changes, Entry, Record, StoredValue, Tracker, to_stored
 from statwright.character.state import State
@@ -32,6 +33,9 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
     state = character.state
     for changes in _all_changes(state.record):
         read_changes(state, {key: each for key, each in changes.items() if key in state.values})
+    for key in record.printed.keys() & state.program.definitions.keys():
+        if not is_printable(definition := state.program.definitions[key]):
+            raise InputError(f"{definition.label} cannot be given as printed.")
     if record.entries:
         # An entry's own formulas run only when a sheet is drawn.
         character.sheet()
@@ -51,7 +55,8 @@ def _tidied(record: Record) -> Record:
     _check_names((effect.name for effect in record.effects), "An effect")
     _check_names((entry.name for entry in record.entries), "An entry")
     _check_names({entry.list for entry in record.entries}, "A list")
-    tables: list[Mapping[str, StoredValue]] = [record.inputs, record.gains, *_all_changes(record)]
+    tables: list[Mapping[str, StoredValue]] = [record.inputs, record.gains, record.printed]
+    tables += _all_changes(record)
     for table in tables + [entry.fields for entry in record.entries]:
         _check_table(table)
     for effect in record.effects:
@@ -119,6 +124,7 @@ def _unknown(game: Game, state: State) -> Iterator[str]:
         yield f"method {record.method}"
     yield from (f"option {each}" for each in record.options if each not in game.ruleset.options)
     yield from (key for key in record.inputs if key not in rules.inputs)
+    yield from (f"printed {key}" for key in record.printed if key not in state.program.definitions)
     for entry in record.entries:
         if owner := rules.lists.get(entry.list):
             yield from (f"{entry.list}.{key}" for key in entry.fields if key not in owner.fields)

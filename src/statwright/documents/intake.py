@@ -1,21 +1,27 @@
 """What reading a file of characters yields, whatever its format."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+import re
+from collections.abc import Callable, Iterable, Set
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
 from statwright.character.record import Record
 from statwright.documents.files import FileName, explained, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
+from statwright.documents.quotes import shortened
 from statwright.errors import FileError, InputError, LimitError, Problem, Remedy
 from statwright.library.game import Game
 from statwright.limits import IMPORT_BYTES
 
 # Called with how many characters are done, and how many there are.
 Progress: TypeAlias = Callable[[int, int], object]
+# What a pool's column holds, where there is no maximum beside it.
+Pools = Literal["max", "current"]
 
-_LIKELY_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+# Each further one would be mistaken for some of the others.
+_LIKELY_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp1253", "cp932", "gb18030"]
 
 
 class Arrival(NamedTuple):
@@ -23,6 +29,8 @@ class Arrival(NamedTuple):
     place: str
     record: Record
     notices: list[str]
+    # The keys that its roster or mapping fills. None for an export, which has everything.
+    keys: Set[str] | None = None
 
 
 class Intake(Struct, kw_only=True):
@@ -34,7 +42,14 @@ class Intake(Struct, kw_only=True):
     games: dict[str, Game] = {}
     # None for a workbook, which has no choice of encoding.
     encoding: str | None = None
+    # Some text that shows whether the encoding was guessed right.
+    sample: str | None = None
+    # The name of the mapping through which JSON records were read.
+    mapping: str | None = None
+    # The records' fields that it did not read, each with how many records had one.
+    left_behind: dict[str, int] = {}
     unused_columns: list[str] = []
+    printed_columns: list[str] = []
     derived_columns: list[str] = []
     notices: list[str] = []
 
@@ -55,6 +70,27 @@ def check_size(data: bytes, file_name: str) -> None:
 def check_count(characters: int) -> None:
     if characters > IMPORT_CHARACTERS:
         raise LimitError(f"An import has at most {IMPORT_CHARACTERS:,} characters.")
+
+
+def past_import_limits(size: int, characters: int) -> list[str]:
+    """A notice, if a file that has been written could not be read back."""
+    if size <= IMPORT_BYTES and characters <= IMPORT_CHARACTERS:
+        return []
+    return [
+        f"This is too large to import: the limits are {IMPORT_BYTES >> 20} MB and"
+        f" {IMPORT_CHARACTERS:,} characters. For that, write fewer at a time."
+    ]
+
+
+def sample_of(text: str, names: Iterable[str]) -> str | None:
+    """A name that another encoding would read differently, or else any such word."""
+    if text.isascii():
+        return None
+    if name := next((each for each in names if not each.isascii()), None):
+        return shortened(name)
+    first = next(place for place, letter in enumerate(text) if not letter.isascii())
+    around = text[max(0, first - 20) : first + 20]
+    return next(shortened(w) for w in re.split('[ ,;|"\t\r\n]', around) if not w.isascii())
 
 
 def decode(data: bytes, file_name: str, encoding: str | None) -> tuple[str, str]:

@@ -11,6 +11,12 @@ UNPACKED_BYTES = 256 * 1024 * 1024
 # How many filled rows are searched for the header.
 HEADER_SEARCH = 50
 
+MAPPING_BYTES = 100 * 1024
+MAPPING_ENTRIES = 100
+# A step is one field or item visited, or 50 letters read.
+MAPPING_STEPS = 20_000_000
+
 PDF_CHARACTERS = 500
 # Excel's own.
+XLSX_ROWS = 1_048_575
 XLSX_TEXT_LENGTH = 32_767

@@ -24,7 +24,9 @@ from statwright.service.ledger import One, Session
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance
+    from statwright.analysis.blueprint import Blueprint
     from statwright.analysis.conversion import Converted
+    from statwright.analysis.generate.population import Population
     from statwright.analysis.optimize.optimum import Optimum
     from statwright.documents.files import FileName
 
@@ -52,6 +54,7 @@ class Generated(Struct, kw_only=True):
     characters: list[Member] = []
     # Each score's short name.
     labels: dict[str, str] = {}
+    notices: list[str] = []
 
 
 def generate(
@@ -114,14 +117,11 @@ def generate_csv(
 
     The first rows are made before this returns, so that bad input raises here and not mid-stream.
     """
-    from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generate.population import batches
-    from statwright.service.roster_csv import roster_pieces
+    from statwright.service.generated_rosters import roster_pieces
 
-    count, stem = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name)
-    blueprint = Blueprint(_recipe(session, ruleset, values, method, options))
-    found = batches(blueprint, count, listed(require), seed)
-    return roster_pieces(blueprint, chain([next(found)], found), stem, progress)
+    count = limits.read_count(count, limits.GENERATED_TO_FILE)
+    drawn = _drawn(_recipe(session, ruleset, values, method, options), count, require, seed)
+    return roster_pieces(*drawn, _stem(name), progress)
 
 
 def generate_file(
@@ -131,23 +131,54 @@ def generate_file(
     count: int = 1,
     values: Values = None,
     *,
+    method: str | None = None,
+    options: Iterable[str] = (),
+    require: Iterable[str] = (),
     seed: int | None = None,
+    name: str | None = None,
     force: bool = False,
-    **more: Any,
+    progress: Callable[[int], None] = lambda _: None,
 ) -> Generated:
-    """Write `generate_csv`, which takes `more`, to a file: whole or not at all."""
+    """Write a roster in the format that the extension names: whole or not at all."""
     from statwright.documents.files import whole_file
+    from statwright.documents.intake import past_import_limits
+    from statwright.documents.limits import XLSX_ROWS
+    from statwright.service.generated_rosters import roster_pieces, write_workbook
 
-    if Path(path).suffix.lower() != ".csv":
+    if (kind := Path(path).suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
         raise InputError(
-            f"Generated characters are written as CSV, so {path} must end in .csv. For another"
-            " format, generate into the campaign and export from there."
+            f"Generated characters are written as a roster, so {path} must end in .csv, .tsv or"
+            " .xlsx. For another format, generate into the campaign and export from there."
         )
-    seed = _seed(seed)
-    with whole_file(path, campaign=session.path, force=force) as draft, draft.open("wb") as file:
-        file.writelines(generate_csv(session, ruleset, count, values, seed=seed, **more))
-    game_id = ruleset if isinstance(ruleset, str) else ruleset.id
-    return Generated(ruleset=game_id, count=int(count), seed=seed, file=str(path))
+    count, stem, seed = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name), _seed(seed)
+    if kind == ".xlsx" and count > XLSX_ROWS:
+        raise LimitError(f"A workbook holds at most {XLSX_ROWS:,} characters. Write a CSV file.")
+    recipe = _recipe(session, ruleset, values, method, options)
+    with whole_file(path, campaign=session.path, force=force) as draft:
+        drawn = _drawn(recipe, count, require, seed)
+        if kind == ".xlsx":
+            write_workbook(draft, *drawn, stem, progress)
+        else:
+            with draft.open("wb") as file:
+                file.writelines(
+                    roster_pieces(*drawn, stem, progress, "\t" if kind == ".tsv" else ",")
+                )
+        notices = past_import_limits(draft.stat().st_size, count)
+    return Generated(
+        ruleset=recipe.game.id, count=count, seed=seed, file=str(path), notices=notices
+    )
+
+
+def _drawn(
+    recipe: Recipe, count: int, require: Iterable[str], seed: int | None
+) -> "tuple[Blueprint, Iterator[Population]]":
+    """The first batch is drawn at once, so that bad input raises before anything is written."""
+    from statwright.analysis.blueprint import Blueprint
+    from statwright.analysis.generate.population import batches
+
+    blueprint = Blueprint(recipe)
+    found = batches(blueprint, count, listed(require), seed)
+    return blueprint, chain([next(found)], found)
 
 
 def optimize(

@@ -8,6 +8,7 @@ from statwright.service import (
     actions,
     additions,
     analysis,
+    bestiary,
     characters,
     fights,
     groups,
@@ -54,6 +55,12 @@ class Campaign(Session):
     remove = characters.remove
     restore = removed.restore
     removed = removed.removed
+
+    creature = bestiary.creature
+    keep_creature = bestiary.keep_creature
+    spawn = bestiary.spawn
+    remove_creatures = bestiary.remove_creatures
+    bestiary = bestiary.bestiary
 
     do = actions.do
     attack = actions.attack

@@ -10,6 +10,7 @@ from statwright import limits
 from statwright.character.build.creation import Build
 from statwright.character.dealer import Dealer
 from statwright.character.record import Record
+from statwright.character.unhurt import unhurt
 from statwright.errors import StatwrightError
 from statwright.language.values import fold
 from statwright.library.character import Character
@@ -18,6 +19,7 @@ from statwright.rules.model.inputs import Input, read_name
 from statwright.service import fights, groups, rulesets, settings
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
 from statwright.service.outcome import Outcome, change_each, describe, outcome
+from statwright.storage.transaction import Thing
 from statwright.views.report import Report, compare
 from statwright.views.sheet import conditions_of, pools_of, subtitle_of
 from statwright.views.sheet_model import Condition, Pool
@@ -131,25 +133,25 @@ def roster(
         members = set(ledger.group(group)[1].members) if group else None
         wanted = fold(search)
         matches = sorted(
-            (_natural(key), thing_id)
+            (natural(key), thing_id)
             for key, thing_id in ledger.tx.keys("character").items()
             if wanted in key and (members is None or thing_id in members)
         )
         page = [thing_id for _, thing_id in matches[offset:][:limit]]
-        rows = {thing_id: _row(ledger, thing_id, details=details) for thing_id in page}
+        rows = {each: row_of(ledger, ledger.thing(each), details=details) for each in page}
         for each in ledger.groups():
             for member in rows.keys() & each.members:
                 rows[member].groups.append(each.name)
         return Roster(list(rows.values()), len(matches))
 
 
-def _natural(key: str) -> str:
+def natural(key: str) -> str:
+    """A form that sorts `orc 9` before `orc 10`."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), key)
 
 
-def _row(ledger: Ledger, thing_id: int, *, details: bool) -> Row:
-    thing = ledger.thing(thing_id)
-    row = Row(id=thing_id, name=thing.key, ruleset="")
+def row_of(ledger: Ledger, thing: Thing, *, details: bool) -> Row:
+    row = Row(id=thing.id, name=thing.key, ruleset="")
     try:
         record = decode(thing, Record)
         row.name, row.ruleset = record.name, record.ruleset
@@ -200,20 +202,34 @@ def copy(
     name: str | None = None,
     count: int | None = None,
     group: str | None = None,
+    *,
+    wounded: bool = False,
 ) -> Outcome:
-    """One copy called `name`, or else numbered copies, which may be put in a group."""
+    """One copy called `name`, or else numbered copies, which may be put in a group.
+
+    They are unhurt unless `wounded`.
+    """
     with session.changing("copy") as ledger:
         original = ledger.find(one).character
-        if name is not None and count is None:
-            names = [name]
-        else:
-            stem = re.sub(" [0-9]+$", "", original.name) if name is None else name
-            stem = read_name(stem, "A character's name")
-            names = ledger.numbered_names(stem, int(_COUNT.bounded(1 if count is None else count)))
-        copies = [ledger.add(original.renamed(each), "copied") for each in names]
-        if group:
-            groups.enlist(ledger, group, [saved.id for saved in copies])
-        return outcome(ledger, map(made, copies))
+        model = original if wounded else Character(original.game, unhurt(original.state))
+        if name is None:
+            name, count = re.sub(" [0-9]+$", "", original.name), 1 if count is None else count
+        done = add_copies(ledger, model, name, count, group, "copied")
+        for report in done.reports if model != original else ():
+            report.notices = [f"Unhurt, unlike {original.name}."]
+        return done
+
+
+def add_copies(
+    ledger: Ledger, model: Character, name: str, count: int | None, group: str | None, note: str
+) -> Outcome:
+    """With a `count`, their names are numbered."""
+    name = read_name(name, "A character's name")
+    names = [name] if count is None else ledger.numbered_names(name, int(_COUNT.bounded(count)))
+    copies = [ledger.add(model.renamed(each), note) for each in names]
+    if group:
+        groups.enlist(ledger, group, [saved.id for saved in copies])
+    return outcome(ledger, map(made, copies))
 
 
 def remove(session: Session, who: Who) -> Outcome:

@@ -7,14 +7,27 @@ from typing import Any, Literal, get_args
 from msgspec import Struct, structs
 
 from statwright.character.record import Record
-from statwright.documents.files import FileName
-from statwright.documents.intake import Intake, Progress, read_file
-from statwright.errors import BadImportError, ConflictError, Problem, Remedy, UnknownNameError
+from statwright.character.unhurt import fresh
+from statwright.documents.files import FileName, real_path
+from statwright.documents.intake import Arrival, Intake, Pools, Progress, read_file
+from statwright.documents.replacement import merged
+from statwright.errors import (
+    BadImportError,
+    CampaignError,
+    ConflictError,
+    InputError,
+    Problem,
+    Remedy,
+    StatwrightError,
+    UnknownNameError,
+)
 from statwright.language.values import fold
 from statwright.library.game import Game
 from statwright.limits import NAME_LENGTH
+from statwright.rules.load.toml import read_text
 from statwright.service import rulesets
-from statwright.service.ledger import Ledger, Session, encode
+from statwright.service.ledger import Ledger, Session, decode, encode
+from statwright.storage.transaction import Kind
 
 Existing = Literal["refuse", "skip", "replace", "rename"]
 
@@ -39,13 +52,26 @@ class Imported(Struct, kw_only=True):
     characters: list[Newcomer]
     # The ids of the rulesets that came with the characters, and are new to the campaign.
     rulesets: list[str]
+    # A name or word from the file, if another encoding would have read it differently.
+    sample: str | None
     unused_columns: list[str]
     derived_columns: list[str]
+    # The derived columns that were taken as printed.
+    printed_columns: list[str]
+    # The mapping through which JSON records were read.
+    mapping: str | None
+    # The fields that it did not read, each with how many records had one.
+    left_behind: dict[str, int]
+    bestiary: bool
     notices: list[str]
 
 
-def import_file(session: Session, path: FileName, **how: Any) -> Imported:
-    """Takes the keywords of `import_bytes`."""
+def import_file(
+    session: Session, path: FileName, *, mapping: FileName | None = None, **how: Any
+) -> Imported:
+    """Takes the keywords of `import_bytes`, except that `mapping` names a file."""
+    if mapping is not None:
+        how |= {"mapping": read_text(real_path(mapping)), "mapping_name": Path(mapping).name}
     return import_bytes(session, read_file(path), Path(path).name, **how)
 
 
@@ -63,36 +89,53 @@ def import_bytes(
     encoding: str | None = None,
     sheet: str | None = None,
     seed: int | None = None,
+    pools: Pools | None = None,
+    mapping: str | None = None,
+    mapping_name: str = "the mapping",
+    bestiary: bool = False,
     dry_run: bool = False,
     progress: Progress = lambda _done, _total: None,
 ) -> Imported:
     """The format follows `file_name`'s extension. Nothing in the data can make this read a file.
 
     `ruleset` is the game of a roster that names none, and `formulas` fill keys from its columns.
-    `existing` says what to do with a name that is taken.
+    `existing` says what to do with a name that is taken, and `pools` what a lone pool's column
+    holds. `mapping` is the TOML text of one for JSON records, in place of the game's own.
     """
-    from statwright.documents.import_formats import read_characters
+    from statwright.documents.import_formats import open_file, read_characters
+    from statwright.documents.mapping.shipped import MappingFile
     from statwright.documents.roster.instructions import Instructions
 
     if existing not in get_args(Existing):
         raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))
+    if pools not in (None, *get_args(Pools)):
+        raise UnknownNameError.among("meaning of a pool's column", str(pools), get_args(Pools))
+    if bestiary and pools == "current":
+        raise InputError("Creatures in the bestiary are unhurt, so a pool is their maximum.")
     # The slow part is done before the campaign is locked, so that play can go on.
-    with session.reading() as ledger:
-        given = ledger.game(ruleset) if isinstance(ruleset, str) else ruleset
-        how = Instructions(
-            find_game=ledger.game,
-            game=given,
-            method=method or "entered",
-            options=options,
-            formulas=formulas or {},
-            ignore=ignore,
-            seed=seed,
-        )
-        intake = read_characters(
-            data, file_name, how, encoding=encoding, sheet=sheet, progress=progress
-        )
-    with session.reading() if dry_run or intake.problems else session.changing("import") as ledger:
-        placed = _place(ledger, intake, existing)
+    find_game = session.games_now().game
+    how = Instructions(
+        find_game=find_game,
+        game=find_game(ruleset) if isinstance(ruleset, str) else ruleset,
+        method=method or "entered",
+        options=options,
+        formulas=formulas or {},
+        ignore=ignore,
+        pools="max" if bestiary else pools,
+        seed=seed,
+    )
+    own = None if mapping is None else MappingFile(mapping_name, mapping)
+    opened = open_file(
+        data, file_name, how.game, how.is_header, encoding=encoding, sheet=sheet, mapping=own
+    )
+    intake = read_characters(opened, file_name, how, progress)
+    kind: Kind = "creature" if bestiary else "character"
+    if bestiary:
+        intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
+    summary = "import to the bestiary" if bestiary else "import"
+    only_look = dry_run or intake.problems
+    with session.reading() if only_look else session.changing("import", summary) as ledger:
+        placed = _place(ledger, intake, existing, kind)
         if intake.problems:
             read_as = f" (read as {intake.encoding})" if intake.encoding else ""
             raise BadImportError(
@@ -103,7 +146,7 @@ def import_bytes(
         if not dry_run:
             for game in new_games:
                 rulesets.adopt(ledger, game)
-            _save(ledger, placed)
+            _save(ledger, placed, kind)
         return Imported(
             file=file_name,
             dry_run=dry_run,
@@ -113,17 +156,29 @@ def import_bytes(
             rulesets=[game.id for game in new_games],
             unused_columns=intake.unused_columns,
             derived_columns=intake.derived_columns,
+            printed_columns=intake.printed_columns,
+            sample=None if encoding else intake.sample,
+            mapping=intake.mapping,
+            left_behind=intake.left_behind,
+            bestiary=bestiary,
             notices=intake.notices,
         )
 
 
-def _place(ledger: Ledger, intake: Intake, existing: Existing) -> list[tuple[Newcomer, Record]]:
+def _as_creature(intake: Intake, arrival: Arrival) -> Arrival:
+    state = intake.games[arrival.record.ruleset].restore(arrival.record).state
+    return arrival._replace(record=fresh(state).record)
+
+
+def _place(
+    ledger: Ledger, intake: Intake, existing: Existing, kind: Kind
+) -> list[tuple[Newcomer, Record]]:
     """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
-    taken = ledger.tx.keys("character")
+    taken = ledger.tx.keys(kind)
     names = _FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
     places: dict[str, str] = {}
     placed = []
-    for place, record, notices in intake.arrivals:
+    for place, record, notices, filled in intake.arrivals:
         key, status = fold(record.name), "added"
         if existing == "rename" and (key in places or key in taken):
             record, status = structs.replace(record, name=names.after(record.name)), "renamed"
@@ -135,6 +190,15 @@ def _place(ledger: Ledger, intake: Intake, existing: Existing) -> list[tuple[New
             intake.problems.append(_clash(in_use, "skip", "replace", "rename").under(place))
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"
+        if status == "replaced" and filled is not None and (old := ledger.tx.get(taken[key])):
+            try:
+                game = intake.games[record.ruleset]
+                record, kept = merged(game, record, filled, decode(old, Record))
+                notices = notices + kept
+            except CampaignError:
+                notices = [*notices, "The one that it replaces was damaged, so nothing is kept."]
+            except StatwrightError as error:
+                intake.problems.append(error.under(place).problem)
         places.setdefault(key, place)
         placed.append((Newcomer(record.name, record.ruleset, status, notices), record))
     return placed
@@ -186,11 +250,11 @@ def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Ga
     return new
 
 
-def _save(ledger: Ledger, placed: list[tuple[Newcomer, Record]]) -> None:
+def _save(ledger: Ledger, placed: list[tuple[Newcomer, Record]], kind: Kind) -> None:
     """Only records were kept, since 100,000 worked-out characters would fill the memory."""
     for each, record in placed:
         stored = fold(each.name), encode(record), each.name
-        if each.status == "replaced":
-            each.id = ledger.tx.update(ledger.thing(each.name), *stored, "replaced by an import").id
+        if each.status == "replaced" and (old := ledger.tx.find(kind, fold(each.name))):
+            each.id = ledger.tx.update(old, *stored, "replaced by an import").id
         elif each.status != "skipped":
-            each.id = ledger.tx.insert("character", *stored, "imported").id
+            each.id = ledger.tx.insert(kind, *stored, "imported").id

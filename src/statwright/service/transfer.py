@@ -11,6 +11,7 @@ from statwright.documents.files import FileName, real_path, whole_file
 from statwright.errors import ConflictError
 from statwright.library.game import Game
 from statwright.service import rulesets
+from statwright.service.bestiary import creatures
 from statwright.service.ledger import ALL, Session, Who
 from statwright.storage.campaign_file import SIDE_FILES
 
@@ -40,6 +41,7 @@ def export(
     *,
     paper: str = "a4",
     cards: bool = False,
+    bestiary: bool = False,
     force: bool = False,
 ) -> Exported:
     """The format follows the extension. Only with `force` is a file replaced."""
@@ -47,17 +49,24 @@ def export(
         session,
         path,
         force,
-        lambda kind: export_bytes(session, kind, who, paper=paper, cards=cards),
+        lambda kind: export_bytes(session, kind, who, paper=paper, cards=cards, bestiary=bestiary),
     )
 
 
 def export_bytes(
-    session: Session, format: str, who: Who = ALL, *, paper: str = "a4", cards: bool = False
+    session: Session,
+    format: str,
+    who: Who = ALL,
+    *,
+    paper: str = "a4",
+    cards: bool = False,
+    bestiary: bool = False,
 ) -> "Document":
     """`format` is an extension, such as `pdf`. This touches no file but the campaign."""
     from statwright.documents.export_formats import render
 
-    characters = [saved.character for saved in session.snapshot(who)]
+    chosen = creatures(session, who) if bestiary else session.snapshot(who)
+    characters = [saved.character for saved in chosen]
     return render(characters, format, paper=paper, cards=cards)
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from statwright.character.build.printed import (
     PREFIX,
+    Gap,
     is_printable,
     is_typed,
     printed_name,
-    with_gap,
     with_printed,
 )
 from statwright.character.record import StoredValue
@@ -80,8 +80,6 @@ class Entering:
             with self.noting(key):
                 if key in self._in_use:
                     state = _with_in_use(state, state.definition(key), self._in_use[key])
-                elif _is_blank(self._printed[key]):
-                    state = state.replace(printed=with_gap(state.record.printed, key, 0))
                 else:
                     state = with_printed(
                         state, key, self._printed[key], self.given | self._adjusted
@@ -98,7 +96,7 @@ class Entering:
     def _enter(self, definition: Definition, typed: Any) -> None:
         key, rules = definition.key, self.rules
         target = definition.input or rules.inputs.get(definition.typed)
-        if not is_typed(definition) or (self.printing and takes_only_words(rules, key, typed)):
+        if not is_typed(definition) or (self.printing and _takes_only_words(rules, key, typed)):
             self._print(definition, typed)
             return
         moved = target or (definition.adjusts and rules.inputs[definition.adjusts[0]])
@@ -134,7 +132,7 @@ class Entering:
                 f"{label} is worked out from other values.",
                 remedy=Remedy("method", ("entered",), "give it as printed"),
             )
-        self._printed[definition.key] = typed
+        self._printed[definition.key] = Gap(0) if _is_blank(typed) else typed
 
     def _by_notation(
         self, definition: Definition, typed: Any, target: Input | None
@@ -159,7 +157,7 @@ class Entering:
             store(self.inputs, self.rules.inputs[key], value)
 
 
-def takes_only_words(rules: Rules, key: str, typed: Any) -> bool:
+def _takes_only_words(rules: Rules, key: str, typed: Any) -> bool:
     """Whether this is a number for a value, such as a trained skill, that is set by a word."""
     definition = rules.definitions[key]
     target = rules.inputs.get(definition.typed)

@@ -1,7 +1,7 @@
 """Numbers as printed: a derived value that is given, and stored as its gap from the rules."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from statwright.character.state import State
 from statwright.errors import InputError
@@ -13,6 +13,12 @@ from statwright.rules.model.inputs import Input
 PREFIX = "printed."
 # A formula that has a floor may swallow the first part of a gap.
 _MOST_TRIES = 12
+
+
+class Gap(NamedTuple):
+    """Given in place of a printed number, by a file that holds the gap itself."""
+
+    size: int
 
 
 def is_typed(definition: Definition) -> bool:
@@ -36,6 +42,8 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
     A printed number takes in what the character carries. It leaves out effects, and wounds other
     than the inputs `given` with it, so those still move it and are never baked in.
     """
+    if isinstance(typed, Gap):
+        return state.replace(printed=_with_gap(state.record.printed, key, typed.size))
     definition, bare = state.definition(key), _bare(state, given)
     wanted: Any = Input(key=key, label=definition.label, type=definition.type).read(typed)
     gaps = state.record.printed
@@ -44,7 +52,7 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
             return state if gaps is state.record.printed else state.replace(printed=gaps)
         if short.denominator != 1:
             break
-        gaps = with_gap(gaps, key, int(storable(gaps.get(key, 0) + short)))
+        gaps = _with_gap(gaps, key, int(storable(gaps.get(key, 0) + short)))
         bare = bare.replace(printed=gaps)
     nearest = show_value(bare.values[key])
     raise InputError(
@@ -53,7 +61,7 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
     )
 
 
-def with_gap(gaps: Mapping[str, int], key: str, gap: int) -> dict[str, int]:
+def _with_gap(gaps: Mapping[str, int], key: str, gap: int) -> dict[str, int]:
     """Sorted, and without a gap of nothing, so that equal characters are stored alike."""
     return {name: each for name, each in sorted({**gaps, key: gap}.items()) if each}
 

@@ -62,7 +62,7 @@ _require_option = click.option(
 @seed_option
 @click.option("--name", metavar="NAME", help="They are called NAME 1, NAME 2 and so on.")
 @click.option("--group", metavar="GROUP", help="The group that they join, if not NAME.")
-@click.option("--out", type=FILE, metavar="FILE", help="Write a CSV roster, and save nobody.")
+@click.option("--out", type=FILE, metavar="FILE", help="Write a roster, and save nobody.")
 @force_option
 def generate_command(
     ruleset: str, count: int, group: str | None, out: str | None, force: bool, **how: Any
@@ -85,7 +85,7 @@ def generate_command(
 def _generated_lines(made: analysis.Generated) -> list[str]:
     what, seed = plural(made.count, "character"), dim(f"Seed {made.seed}.")
     if made.file:
-        return wrap(f"Wrote {what} to {made.file}. {seed}")
+        return wrap(" ".join([f"Wrote {what} to {made.file}.", *made.notices, seed]))
     shown = made.characters[:_MOST_LISTED]
     rows = _scores([[each.name] for each in shown], [""], [e.scores for e in shown], made.labels)
     more = [dim(f"and {made.count - len(shown):,} more")] if made.count > len(shown) else []

@@ -18,6 +18,7 @@ from statwright.cli.commands.show import emit_sheet
 from statwright.cli.output import emit
 from statwright.cli.render.reports import emit_outcome, report_lines, some_names
 from statwright.cli.render.text import wrap
+from statwright.service.outcome import Outcome
 
 
 @command(
@@ -43,6 +44,7 @@ def new_command(
 
     RULESET is a game from 'rules list', or a ruleset file. 'rules show RULESET' lists its keys,
     methods and options. Whatever is left out takes the campaign's setting or the game's default.
+    With --method entered, a number that the rules work out can be given as it is printed.
     """
     campaign = open_campaign()
     made = campaign.new(campaign.load_game(ruleset), name, values, method, options, seed)
@@ -71,7 +73,8 @@ def edit_command(
 ) -> None:
     """Correct what was entered.
 
-    Gains, wounds and banked points stay, and the build is checked again under its method.
+    Gains, wounds and banked points stay, and the build is checked again under its method. A number
+    that the rules work out can be given as printed, and KEY= hands it back to the rules.
     """
     if not (values or method or options or dropped or ruleset):
         raise click.UsageError("Say what to change: key=value, --method, --option or --ruleset.")
@@ -93,26 +96,59 @@ def rename_command(name: str, new: str) -> None:
     emit_outcome(open_campaign().rename(name, new))
 
 
-@command("copy", example="statwright copy Ada Bo\nstatwright copy Mook --count 6 --group mooks")
-@name_argument
-@click.argument("new", required=False)
-@click.option("--count", type=int, metavar="N", help="Make this many, with numbered names.")
-@click.option(
+count_option = click.option(
+    "--count", type=int, metavar="N", help="Make this many, with numbered names."
+)
+group_option = click.option(
     "--group", metavar="G", help="Put the copies in a group.", shell_complete=suggestions.groups
 )
-def copy_command(name: str, new: str | None, count: int | None, group: str | None) -> None:
-    """Copy a character. Without NEW, or with --count, the copies are numbered."""
-    outcome = open_campaign().copy(name, new, count, group)
+
+
+@command(
+    "copy",
+    example="statwright copy Ada Bo\nstatwright copy Mook --count 6 --group mooks\n"
+    "statwright copy Mook --bestiary",
+)
+@name_argument
+@click.argument("new", required=False)
+@count_option
+@group_option
+@click.option("--wounded", is_flag=True, help="Copy wounds too.")
+@click.option("--bestiary", is_flag=True, help="Keep the copy in the bestiary.")
+@click.option("--replace", is_flag=True, help="Replace the bestiary's creature of that name.")
+def copy_command(
+    name: str,
+    new: str | None,
+    count: int | None,
+    group: str | None,
+    wounded: bool,
+    bestiary: bool,
+    replace: bool,
+) -> None:
+    """Copy a character, unhurt. Without NEW, or with --count, the copies are numbered."""
+    if bestiary and (count is not None or group or wounded):
+        raise click.UsageError("The bestiary keeps one unhurt copy, in no group.")
+    if replace and not bestiary:
+        raise click.UsageError("--replace goes with --bestiary.")
+    if bestiary:
+        emit_outcome(open_campaign().keep_creature(name, new, replace=replace))
+    else:
+        emit_copies(open_campaign().copy(name, new, count, group, wounded=wounded), group)
+
+
+def emit_copies(outcome: Outcome, group: str | None) -> None:
     names = some_names([report.name for report in outcome.reports])
     place = f" in @{group.removeprefix('@')}" if group else ""
-    emit(outcome, lambda: wrap(f"Made {names}{place}."))
+    emit(outcome, lambda: wrap(" ".join([f"Made {names}{place}.", *outcome.reports[0].notices])))
 
 
 @command("remove", example="statwright remove Bo\nstatwright remove @mooks")
 @click.argument(
     "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.several
 )
-def remove_command(names: tuple[str, ...]) -> None:
+@click.option("--bestiary", is_flag=True, help="Remove creatures from the bestiary.")
+def remove_command(names: tuple[str, ...], bestiary: bool) -> None:
     """Remove characters from the campaign, their groups and the fight. This can be undone."""
-    outcome = open_campaign().remove(names)
+    campaign = open_campaign()
+    outcome = campaign.remove_creatures(names) if bestiary else campaign.remove(names)
     emit(outcome, lambda: [*report_lines(outcome.reports), "'undo' brings them back."])

@@ -67,6 +67,8 @@ root = Menu(
             Entry("fight", "fights", "Keep the turn order and the round."),
             Entry("group", "groups", "Name several characters at once, as @group."),
             Entry("settings", "groups", "Set this campaign's defaults for new characters."),
+            Entry("bestiary", "bestiary", "Search the creatures that are kept for later."),
+            Entry("spawn", "bestiary", "Bring creatures from the bestiary into play."),
             Entry("generate", "analysis", "Make many characters."),
             Entry("import", "transfer", "Read characters from a file."),
             Entry("export", "transfer", "Write characters or sheets to a file."),

@@ -51,9 +51,11 @@ def _roster_lines(rows: list[Row]) -> list[str]:
 
 @command("show", example="statwright show Ada")
 @name_argument
-def show_command(name: str) -> None:
+@click.option("--bestiary", is_flag=True, help="Show a creature from the bestiary.")
+def show_command(name: str, bestiary: bool) -> None:
     """Show a character's sheet."""
-    emit_sheet(open_campaign().lookup(name))
+    campaign = open_campaign()
+    emit_sheet(campaign.creature(name) if bestiary else campaign.lookup(name))
 
 
 def emit_sheet(saved: Saved) -> None:

@@ -1,6 +1,5 @@
 """The commands that read characters from files, write them to files, and copy the campaign."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,9 +22,11 @@ from statwright.cli.render.text import dim, wrap, yellow
 from statwright.documents.archive import write_schema
 from statwright.documents.export_formats import PAPERS
 from statwright.documents.files import write_bytes
+from statwright.documents.intake import Pools
 from statwright.service import imports
 from statwright.service.ledger import ALL
 from statwright.service.transfer import Exported
+from statwright.shell import quote
 
 
 @command(
@@ -41,6 +42,7 @@ from statwright.service.transfer import Exported
     "--paper", type=click.Choice(PAPERS, case_sensitive=False), default="a4", help="For a PDF."
 )
 @click.option("--cards", is_flag=True, help="A PDF of compact cards, several to a page.")
+@click.option("--bestiary", is_flag=True, help="Creatures from the bestiary.")
 @click.option(
     "--blank",
     metavar="RULESET",
@@ -55,6 +57,7 @@ def export_command(
     out: str,
     paper: str,
     cards: bool,
+    bestiary: bool,
     blank: str | None,
     options: Sequence[str],
     schema: bool,
@@ -66,7 +69,7 @@ def export_command(
     .csv, .tsv or .xlsx, or everything about them in .json.
     """
     campaign = open_campaign()
-    if (blank is not None) + schema + bool(names or cards) > 1:
+    if (blank is not None) + schema + bool(names or cards or bestiary) > 1:
         raise click.UsageError("--blank and --schema each go alone, with no names or cards.")
     if options and blank is None:
         raise click.UsageError("--option goes with --blank.")
@@ -78,7 +81,9 @@ def export_command(
         done = campaign.export_blank(out, game, options=options, paper=paper, force=force)
         what = f"a blank for {game.name}"
     else:
-        done = campaign.export(out, names or ALL, paper=paper, cards=cards, force=force)
+        done = campaign.export(
+            out, names or ALL, paper=paper, cards=cards, bestiary=bestiary, force=force
+        )
         what = some_names(done.names)
     emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warnings(done.notices)])
 
@@ -86,7 +91,8 @@ def export_command(
 @command(
     "import",
     example="statwright import party.json\n"
-    "statwright import monsters.xlsx --ruleset RULESET --dry-run\n"
+    "statwright import guards.xlsx --ruleset RULESET --pools max --dry-run\n"
+    "statwright import monsters.json --ruleset RULESET --bestiary\n"
     'statwright import old.csv --ruleset RULESET --map "KEY=(Column-10)//2"',
 )
 @click.argument("file", type=FILE)
@@ -114,6 +120,13 @@ def export_command(
     show_default=True,
     help="What to do with a name that is in use.",
 )
+@click.option(
+    "--pools",
+    type=click.Choice(get_args(Pools), case_sensitive=False),
+    help="What a pool's column holds, if it has no maximum beside it.",
+)
+@click.option("--bestiary", is_flag=True, help="Keep them in the bestiary, unhurt.")
+@click.option("--mapping", type=FILE, metavar="FILE", help="How to read JSON records, in TOML.")
 @click.option("--encoding", metavar="NAME", help="The text's encoding, if it is read wrongly.")
 @click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several.")
 @seed_option
@@ -122,7 +135,8 @@ def import_command(file: str, ruleset: str | None, **how: Any) -> None:
     """Read characters from an exported .json, or from a roster in .csv, .tsv, .xlsx or .ods.
 
     A roster has a 'name' column and a column for each value, and its rows are taken as 'entered'
-    unless --method says otherwise. It is all or nothing, and 'undo' reverses it.
+    unless --method says otherwise. Another program's JSON records are read through a mapping: the
+    game's own, or yours. It is all or nothing, and 'undo' reverses it.
     """
     campaign = open_campaign()
     game = None if ruleset is None else campaign.load_game(ruleset)
@@ -145,19 +159,27 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
         "replaced": ("Replaced", "Would replace"),
         "skipped": ("Skipped", "Would skip"),
     }
+    place = "Bestiary: " if done.bestiary else ""
     for status, verb in verbs.items():
         if names := [each.name for each in done.characters if each.status == status]:
-            yield from wrap(f"{verb[done.dry_run]} {some_names(names)}.")
+            yield from wrap(f"{place}{verb[done.dry_run]} {some_names(names)}.")
     if done.rulesets:
         stored = "Would store" if done.dry_run else "Stored"
         yield from wrap(f"{stored} the rules of {some_names(done.rulesets)}.")
     if done.encoding:
-        yield dim(f"Read as {done.encoding}.")
+        through = f" through {done.mapping}" if done.mapping else ""
+        sample = f", which gives '{done.sample}'" if done.sample else ""
+        yield from wrap(dim(f"Read{through} as {done.encoding}{sample}."))
+    if done.printed_columns:
+        yield from wrap(dim(f"Taken as printed: {some_names(done.printed_columns)}."))
     if done.derived_columns:
         yield from wrap(
             dim(f"Not read, since the rules work them out: {some_names(done.derived_columns)}.")
         )
     unused = [f"Columns not used: {', '.join(done.unused_columns)}."] if done.unused_columns else []
+    if done.left_behind:
+        fields = (f"{name} ({count:,})" for name, count in done.left_behind.items())
+        unused.append(f"Left behind, and in how many records: {', '.join(fields)}.")
     about = defaultdict(list)
     for each in done.characters:
         for notice in each.notices:
@@ -174,7 +196,7 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
 def backup_command(file: str, force: bool) -> None:
     """Copy the whole campaign with its history. It is safe to do while the server runs."""
     done = open_campaign().backup(file, force=force)
-    emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {shlex.quote(file)}"))
+    emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {quote(file)}"))
 
 
 def _warnings(notices: Sequence[str]) -> Iterator[str]:

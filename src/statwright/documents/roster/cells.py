@@ -23,6 +23,8 @@ _NOT_TAKEN_AS_TEXT = re.compile(
     rf"|{_MONTH}[ -][0-9]{{1,4}}|[0-9]{{1,2}}[ -]{_MONTH}|true|false",
     re.IGNORECASE | re.DOTALL,
 )
+# Opened with another separator, quotation marks hold nothing together, and a cell starts here.
+_CELL_START = re.compile(r"""(?<=[;\t\r\n])(?=['" ]*+[=+\-@＝＋－＠])""")
 
 
 def cell(value: Value | None) -> Cell:
@@ -44,13 +46,17 @@ def csv_cell(value: Value | None) -> str:
 
 
 def guard(text: str) -> str:
-    """The text, after an apostrophe if a spreadsheet would take it for something else."""
+    """The text, with an apostrophe wherever a spreadsheet could take it for something else."""
+    text = _CELL_START.sub(_GUARD, text)
     return _GUARD + text if _needs_guard(text) else text
 
 
 def unguard(text: str) -> str:
     """The inverse of `guard`."""
-    return text[1:] if text.startswith(_GUARD) and _needs_guard(text) else text
+    if text.startswith(_GUARD) and _needs_guard(text):
+        text = text[1:]
+    first, *rest = _CELL_START.split(text)
+    return first + "".join(each.removeprefix(_GUARD) for each in rest)
 
 
 def _needs_guard(text: str) -> bool:

@@ -1,17 +1,31 @@
 """Decide which column, or formula over columns, fills each of a game's keys."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from difflib import get_close_matches
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from statwright.documents.roster.columns import is_typed
+from statwright.character.build.inputs import Entering
+from statwright.character.build.printed import is_printable, is_typed
 from statwright.documents.roster.formula_map import ColumnFormula
 from statwright.documents.roster.grid import Table, spelling
-from statwright.errors import InputError, hint
+from statwright.errors import InputError
 from statwright.language.syntax.tree import Value
 from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
+
+# Near enough for a slip of one letter in five, but not for another word.
+_NEAR = 0.82
+# What different games call the same thing.
+_SYNONYMS = (
+    ("species", "race", "ancestry", "kin", "heritage"),
+    ("class", "profession", "career", "archetype"),
+    ("notes", "note", "description", "comment", "comments", "remarks"),
+    ("level", "lvl", "lv"),
+)
 
 
 class Source(NamedTuple):
@@ -36,35 +50,34 @@ def formula_source(
 
 
 class Match:
-    """A table's free columns, and the formulas, as one game with one set of options sees them."""
+    """A table's free columns, and the formulas, as one game with one set of options sees them.
+
+    In a `foreign` roster a derived column is a number as printed. Ours only shows what follows
+    from the other columns.
+    """
 
     def __init__(
-        self, rules: Rules, table: Table, free: Collection[int], formulas: Sequence[ColumnFormula]
+        self,
+        rules: Rules,
+        method: Method,
+        table: Table,
+        free: Collection[int],
+        formulas: Sequence[ColumnFormula],
+        *,
+        foreign: bool,
     ) -> None:
         self.rules, self.table = rules, table
         self._spellings = _spellings(rules)
-        self.sources: list[Source] = []
-        self.formulas: list[ColumnFormula] = []
-        # The key of each column that is worked out, and so is not read.
+        self.formulas = {key: each for each in formulas if (key := self.find(each.key))}
+        # The key of each column that is read as it stands, and of each that is worked out.
+        self.read: dict[int, str] = {}
         self.derived: dict[int, str] = {}
-        self.used: set[int] = set()
-        for formula in formulas:
-            if key := self.find(formula.key):
-                if not self._is_typed(key):
-                    raise InputError(
-                        f"{formula.key} is worked out, so no column can fill it.", key="formulas"
-                    )
-                self.sources.append(formula_source(key, table, formula, numeric=self._numeric(key)))
-                self.formulas.append(formula)
-                self.used.update(formula.columns)
-        mapped = {source.key for source in self.sources}
         for column in free:
-            key = self.find(table.header.cells[column])
-            if key and not self._is_typed(key):
-                self.derived[column] = key
-            elif key and key not in mapped:
-                self.sources.append(column_source(key, table, column, numeric=self._numeric(key)))
-                self.used.add(column)
+            if (key := self.find(table.header.cells[column])) and key not in self.formulas:
+                fills = self._can_fill(key, printing=foreign and method.play)
+                (self.read if fills else self.derived)[column] = key
+        self.used = set(self.read).union(*(each.columns for each in self.formulas.values()))
+        self.sources = [*self._formula_sources(method), *self._column_sources()]
 
     def find(self, heading: str) -> str | None:
         """The key that a heading means. A group counts only with a part, as in `mental.dice`."""
@@ -75,30 +88,67 @@ class Match:
             return key
         return name if "." in name and names.tagged(name) else None
 
-    def suggestion(self, heading: str) -> str:
-        """A sentence that names the typed key which this heading nearly is, if there is one."""
-        filled = {source.key for source in self.sources}
-        open_keys = {key for key in self._spellings.values() if self._is_typed(key)} - filled
-        near = [name for name, key in self._spellings.items() if key in open_keys]
-        advice = hint(spelling(heading), near)
-        return advice if advice.endswith("?") else ""
-
-    def _definition(self, key: str) -> Definition:
+    def definition(self, key: str) -> Definition:
+        """For a group, that of its first member."""
         return self.rules.definitions[self.rules.names.members([key])[0]]
 
-    def _is_typed(self, key: str) -> bool:
-        return is_typed(self._definition(key))
+    def suggestion(self, heading: str) -> str | None:
+        """The name of a key that is still to be filled, if this heading is nearly that."""
+        filled, name = {source.key for source in self.sources}, spelling(heading)[:40]
+        unfilled = [
+            each
+            for each, key in self._spellings.items()
+            if key not in filled and self._can_fill(key, printing=True)
+        ]
+        alike = [each for words in _SYNONYMS if name in words for each in words if each in unfilled]
+        return next(iter(alike or get_close_matches(name, unfilled, 1, _NEAR)), None)
 
-    def _numeric(self, key: str) -> bool:
-        return self._definition(key).type.numeric
+    def _can_fill(self, key: str, *, printing: bool) -> bool:
+        definition = self.definition(key)
+        return is_typed(definition) or (printing and is_printable(definition))
+
+    def _column_sources(self) -> Iterator[Source]:
+        for column, key in self.read.items():
+            yield column_source(key, self.table, column, numeric=self.definition(key).type.numeric)
+
+    def _formula_sources(self, method: Method) -> Iterator[Source]:
+        # Another method decides an empty score itself, so there is no default to read.
+        defaults = self._defaults() if self.formulas and method.play else {}
+        for key, formula in self.formulas.items():
+            if not self._can_fill(key, printing=True):
+                raise InputError(
+                    f"{formula.key} is worked out, so no column can fill it.", key="formulas"
+                )
+            numeric = self.definition(key).type.numeric
+            source = formula_source(key, self.table, formula, numeric=numeric)
+            yield source._replace(read=partial(formula, defaults=defaults))
+
+    def _defaults(self) -> dict[int, Value]:
+        """What an empty cell stands for, in each column that sets an input."""
+        blank = Entering(self.rules, {}, play=True)
+        blank.enter(self.rules.spec.defaults)
+        stored = {**self.rules.defaults, **blank.inputs}
+        keys = {column: self.definition(key).typed_key for column, key in self.read.items()}
+        return {column: stored[key] for column, key in keys.items() if key in stored}
 
 
 def _spellings(rules: Rules) -> dict[str, str]:
-    """Each key and label that means just one value, such as `con_mod` and `hit_points`."""
+    """Each key and label that means just one value, such as `con_mod` and `max_hp`."""
     meanings = defaultdict(set)
     for key, each in rules.definitions.items():
         owner = rules.definitions.get(each.stat)
         if not (each.hidden or (owner and owner.typed == key)):
-            for name in (key.replace(".", "_"), each.label, each.short):
+            for name in _names(each):
                 meanings[spelling(name)].add(key)
-    return {name: keys.pop() for name, keys in meanings.items() if len(keys) == 1}
+    found = {name: keys.pop() for name, keys in meanings.items() if len(keys) == 1}
+    for key, each in rules.definitions.items():
+        if (most := f"{key}.max") in rules.definitions and not each.hidden:
+            for name in _names(each):
+                for word, meant in (("max", most), ("maximum", most), ("current", key)):
+                    found.setdefault(spelling(f"{word} {name}"), meant)
+                    found.setdefault(spelling(f"{name} {word}"), meant)
+    return found
+
+
+def _names(definition: Definition) -> tuple[str, ...]:
+    return definition.key.replace(".", "_"), definition.label, definition.short

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from statwright.character.build.printed import is_typed
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.rules import Rules
 
 # The columns that come before a game's own: the name, the game's id, and its options with commas.
 LEADING = ("name", "ruleset", "options")
+# Ends the heading of a workbook's column that is only there to be looked at.
+ON_SHEET = " (sheet)"
 
 
 def roster_columns(rules: Rules) -> list[Definition]:
@@ -27,11 +30,6 @@ def roster_columns(rules: Rules) -> list[Definition]:
         for key in keys
         if key in definitions and key not in set_by_scores and not definitions[key].hidden
     ]
-
-
-def is_typed(definition: Definition) -> bool:
-    """Whether an import reads this column. The others are derived, and are passed over."""
-    return bool(definition.input or definition.typed or definition.notations or definition.adjusts)
 
 
 def heading(key: str) -> str:

@@ -2,18 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from statwright.documents.formulas import FileFormula, MisfitError
 from statwright.documents.roster.grid import Table, spelling
-from statwright.documents.roster.numbers import number_in
+from statwright.documents.roster.numbers import number_in, without_gloss
 from statwright.errors import ExpressionError, InputError, StatwrightError, hint
-from statwright.language import types
-from statwright.language.checker import Checker
-from statwright.language.scalar.compiler import NO_FRAME, Formula
 from statwright.language.syntax.parser import parse
-from statwright.language.syntax.tree import Dice, Name, Value, walk
-from statwright.rules.compile.resolver import Resolver, Scope
-from statwright.rules.model.names import Names
-
-_TYPES = {int: types.WHOLE, str: types.TEXT}
+from statwright.language.syntax.tree import Name, Value, walk
 
 
 def columns_named(text: str) -> set[str]:
@@ -30,42 +24,41 @@ class ColumnFormula:
     def __init__(self, key: str, text: str, table: Table) -> None:
         self.key, self._text, self._table = key, text, table
         self._headings = [spelling(each) for each in table.header.cells]
-        self._copies = bool(spelling(text)) and spelling(text) in self._headings
-        self._compiled: dict[tuple[type, ...], Formula] = {}
+        self.copies = bool(spelling(text)) and spelling(text) in self._headings
         try:
-            names = [text] if self._copies else self._parse()
+            self._formula = None if self.copies else FileFormula(text)
+            names = self._formula.names if self._formula else [text]
             self._columns = {name: self._column(name) for name in names}
         except ExpressionError as error:
-            raise InputError(
-                f"The formula for {key}: {self._located(error)}", key="formulas"
-            ) from None
+            located = ExpressionError(error.reason, error.column, text)
+            raise InputError(f"The formula for {key}: {located}", key="formulas") from None
 
     @property
     def columns(self) -> list[int]:
         return list(self._columns.values())
 
-    def __call__(self, cells: Sequence[str]) -> Value:
-        """Empty, if every cell that it reads is."""
-        texts = {name: cells[column] for name, column in self._columns.items()}
-        if self._copies:
-            return texts[self._text]
-        if texts and not any(texts.values()):
-            return ""
-        values = {k: number_in(text, self._table.decimal_points) for k, text in texts.items()}
-        shape = tuple(map(type, values.values()))
-        if shape not in self._compiled:
-            self._compiled[shape] = self._compile(values)
-        result: Value = self._compiled[shape](NO_FRAME._replace(values=values))
-        return result
+    def __call__(self, cells: Sequence[str], defaults: Mapping[int, Value] = {}) -> Value:
+        """An empty cell takes its column's default.
 
-    def _parse(self) -> list[str]:
-        nodes = list(walk(parse(self._text)))
-        if any(isinstance(node, Dice) for node in nodes):
-            raise ExpressionError("Dice cannot be rolled here.")
-        names = [node.key for node in nodes if isinstance(node, Name)]
-        resolver = Resolver(Names(labels={name: name for name in names}))
-        self._node = resolver.formula(self._text, Scope())
-        return names
+        The result is empty if every cell is, or if a number is wanted from one with no default.
+        """
+        if self._formula is None:
+            return cells[self._columns[self._text]]
+        if self._columns and not any(cells[column] for column in self._columns.values()):
+            return ""
+        values = {
+            name: self._value(cells[column]) if cells[column] else defaults.get(column, "")
+            for name, column in self._columns.items()
+        }
+        try:
+            return self._formula(values)
+        except MisfitError:
+            # If it would work with numbers in the empty cells, they are all that is wrong.
+            self._formula.check({name: 1 if each == "" else each for name, each in values.items()})
+            return ""
+
+    def _value(self, cell: str) -> Value:
+        return number_in(without_gloss(cell), self._table.decimal_points)
 
     def _column(self, name: str) -> int:
         count = self._headings.count(spelling(name))
@@ -75,21 +68,3 @@ class ColumnFormula:
             known = filter(None, self._headings)
             raise ExpressionError(f"There is no column called '{name}'.{hint(name, known)}")
         return self._headings.index(spelling(name))
-
-    def _compile(self, values: Mapping[str, Value]) -> Formula:
-        known = {name: _TYPES.get(type(value), types.NUMBER) for name, value in values.items()}
-        try:
-            return Checker(known).formula(self._node, None, self._text)
-        except ExpressionError as error:
-            words = [
-                f"{k} is {repr(v) if v else 'empty'}"
-                for k, v in values.items()
-                if isinstance(v, str)
-            ]
-            given = f", since {' and '.join(words)}" if words else ""
-            raise InputError(
-                f"'{self._text}' cannot be worked out{given}. {error.reason}"
-            ) from None
-
-    def _located(self, error: ExpressionError) -> ExpressionError:
-        return ExpressionError(error.reason, error.column, self._text)

@@ -46,7 +46,7 @@ def filled_rows(rows: Iterable[Sequence[str]]) -> Iterator[Row]:
         if len(cells) > ROSTER_COLUMNS:
             raise LimitError(f"A roster has at most {ROSTER_COLUMNS:,} columns.")
         if any(cells):
-            stripped = [unguard(t) if t[:1] == "'" else t for t in map(str.strip, cells)]
+            stripped = [unguard(t) if "'" in t else t for t in map(str.strip, cells)]
             if any(stripped):
                 yield Row(number, stripped)
 

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from statwright.character.build.printed import is_typed
 from statwright.documents.intake import Intake
 from statwright.documents.quotes import shortened
 from statwright.documents.roster.column_match import Match, Source, column_source, formula_source
-from statwright.documents.roster.columns import LEADING
+from statwright.documents.roster.columns import LEADING, ON_SHEET
 from statwright.documents.roster.formula_map import ColumnFormula
+from statwright.documents.roster.gaps import GAPS
 from statwright.documents.roster.grid import Table, spelling
 from statwright.documents.roster.instructions import NAME_HEADINGS, Instructions
 from statwright.errors import InputError, Remedy, UnknownNameError
+from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 
 # Each suggestion compares a heading with every label in the game.
@@ -24,15 +27,21 @@ class Header:
         for name in how.ignore:
             if spelling(name) not in spellings:
                 raise UnknownNameError.among("column", name, filter(None, table.header.cells))
-        skipped = {"", *map(spelling, how.ignore)}
+        self._foreign = "ruleset" not in spellings
+        self._shown = {c for c, each in enumerate(table.header.cells) if each.endswith(ON_SHEET)}
+        skipped = {"", *map(spelling, how.ignore), *(spellings[each] for each in self._shown)}
         # The columns and formulas that are left for a game's own values.
         self._free = [column for column, each in enumerate(spellings) if each not in skipped]
         self._formulas = [ColumnFormula(key, text, table) for key, text in how.formulas.items()]
         self._taken: set[int] = set()
         # The sources of the name and, if there are any, of the game and the options.
         self.leading = {key: source for key in LEADING if (source := self._take(key))}
+        self.gaps = self._take(GAPS)
         if "name" not in self.leading:
-            raise InputError("The column of names cannot be ignored.")
+            raise InputError(
+                "No column that is read holds the names.",
+                remedy=Remedy("formulas", ("name=HEADING",), "take them from one"),
+            )
         if not (how.game or "ruleset" in self.leading):
             raise InputError(
                 "Which game is this? There is no 'ruleset' column.",
@@ -40,8 +49,8 @@ class Header:
                 remedy=Remedy("ruleset", purpose="name it"),
             )
 
-    def match(self, rules: Rules) -> Match:
-        return Match(rules, self._table, self._free, self._formulas)
+    def match(self, rules: Rules, method: Method) -> Match:
+        return Match(rules, method, self._table, self._free, self._formulas, foreign=self._foreign)
 
     def account(self, intake: Intake, matches: Sequence[Match], lost: set[int]) -> None:
         """Tell the intake what was not read. `lost` are filled columns that a row's game lacks."""
@@ -49,8 +58,15 @@ class Header:
         table = self._table
         used = self._taken.union(*(match.used for match in matches))
         derived = {column for match in matches for column in match.derived} - used
+        derived |= self._shown
+        printed = {
+            c for m in matches for c, key in m.read.items() if not is_typed(m.definition(key))
+        }
+        intake.printed_columns = [table.header.cells[column] for column in sorted(printed)]
         unused = set(range(len(self._spellings))) - used - derived
-        named = {column for column in unused if self._spellings[column]} | (lost - self._taken)
+        named = {column for column in unused if self._spellings[column]} | (
+            lost - self._taken - self._shown
+        )
         intake.derived_columns = [table.header.cells[column] for column in sorted(derived)]
         intake.unused_columns = [
             shortened(table.header.cells[column]) or table.place(column) for column in sorted(named)
@@ -82,12 +98,12 @@ class Header:
 
     def _check_formulas(self, matches: Sequence[Match]) -> None:
         for formula in self._formulas:
-            if not any(formula in match.formulas for match in matches):
+            if not any(formula in match.formulas.values() for match in matches):
                 known = matches[0].rules.definitions
                 raise UnknownNameError.among("key", formula.key, known, key="formulas")
 
     def _near_misses(self, columns: list[int], matches: Sequence[Match]) -> Iterator[str]:
         pairs = ((column, match) for match in matches for column in columns)
         for column, match in islice(pairs, _MOST_SUGGESTIONS):
-            if advice := match.suggestion(self._table.header.cells[column]):
-                yield f"Nothing was read from {self._table.place(column)}.{advice}"
+            if near := match.suggestion(self._table.header.cells[column]):
+                yield f"Nothing was read from {self._table.place(column)}. Did you mean '{near}'?"

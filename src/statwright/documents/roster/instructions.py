@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
+from statwright.documents.intake import Pools
 from statwright.documents.roster.formula_map import columns_named
 from statwright.documents.roster.grid import spelling
 from statwright.library.game import Game
@@ -21,6 +22,7 @@ class Instructions(Struct, kw_only=True):
     # A formula over the columns, by the key that it fills.
     formulas: Mapping[str, str] = {}
     ignore: Sequence[str] = ()
+    pools: Pools | None = None
     seed: int | None = None
 
     def is_header(self, spellings: set[str]) -> bool:

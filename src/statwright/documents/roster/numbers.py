@@ -12,6 +12,8 @@ _GROUPED_OR_DECIMAL = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DECIMAL_COMMA = re.compile(r"[+\-−]?[0-9]+,[0-9]+")
 # A larger exponent is how Excel shows a number whose last digits it has dropped.
 _SCIENTIFIC = re.compile(r"[+-]?[0-9](\.[0-9]{1,20})?[eE][+-]0?[0-9]")
+# As a stat block prints it: `68 (8d10 + 24)`.
+_GLOSSED = re.compile(r"([+\-−]?[0-9]+) ?\([^()]*\)")
 _LONGEST = 100
 
 
@@ -21,6 +23,12 @@ def number_in(text: str, decimal_points: bool) -> Number | str:
     `decimal_points` says that `1.250` can only be one and a quarter.
     """
     return text if len(text) > _LONGEST else _number_in(text, decimal_points)
+
+
+def without_gloss(text: str) -> str:
+    """The number before a remark in brackets, or else the text."""
+    found = _GLOSSED.fullmatch(text) if text.endswith(")") else None
+    return found[1] if found else text
 
 
 # A roster repeats a few numbers many times.

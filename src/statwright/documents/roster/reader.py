@@ -58,13 +58,16 @@ class _Reader:
             return self._refuse(row, [("", Problem(doubt))])
         made = maker.make(name, row.cells, Dealer(self._seeds.getrandbits(64)))
         if made.record:
-            self._intake.arrivals.append(Arrival(f"Row {row.number}", made.record, made.notices))
+            self._intake.arrivals.append(
+                Arrival(f"Row {row.number}", made.record, made.notices, maker.keys)
+            )
         return self._refuse(row, made.faults)
 
     def finish(self) -> Intake:
         intake, makers = self._intake, self._makers.values()
         intake.games = {maker.game.id: maker.game for maker in makers}
         intake.notices = list(dict.fromkeys(each for maker in makers for each in maker.notices))
+        intake.problems[:0] = [each for maker in makers for each in maker.pools.questions()]
         if makers:
             lost = {column for maker in makers for column in maker.lost}
             self._header.account(intake, [maker.match for maker in makers], lost)
@@ -96,10 +99,10 @@ class _Reader:
                 raise LimitError(
                     f"A roster mixes at most {ROSTER_VARIANTS} games and sets of options."
                 )
-            rules = game.ruleset.rules(chosen)
-            method, match = find_method(rules, self._how.method), self._header.match(rules)
-            name_place = self._header.leading["name"].place
-            self._makers[game.id, chosen] = RowMaker(game, chosen, method, match, name_place)
+            method = find_method(game.ruleset.rules(chosen), self._how.method)
+            self._makers[game.id, chosen] = RowMaker(
+                game, chosen, method, self._header, self._how.pools
+            )
         return self._makers[game.id, chosen]
 
     def _game(self, ruleset: str) -> Game:

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from statwright.character.build.printed import is_typed
 from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.state import State
+from statwright.documents.intake import Pools
 from statwright.documents.quotes import shortened
-from statwright.documents.roster.column_match import Match
-from statwright.documents.roster.numbers import number_in
+from statwright.documents.roster.gaps import read_gaps
+from statwright.documents.roster.header import Header
+from statwright.documents.roster.numbers import number_in, without_gloss
+from statwright.documents.roster.pools import PoolColumns
 from statwright.errors import InputError, Problem, Remedy, StatwrightError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
@@ -33,13 +37,14 @@ class RowMaker:
         game: Game,
         options: tuple[str, ...],
         method: Method,
-        match: Match,
-        name_place: str,
+        header: Header,
+        pools: Pools | None,
     ) -> None:
-        self.game, self.match = game, match
-        self._options, self._method, self._name_place = options, method, name_place
-        rules = match.rules
-        keys = {source.key for source in match.sources}
+        rules = game.ruleset.rules(options)
+        self.game, self.match = game, (match := header.match(rules, method))
+        self._options, self._method, self._header = options, method, header
+        self.pools = PoolColumns(match, pools)
+        self.keys = keys = frozenset(source.key for source in match.sources)
         self._play = [] if method.play else [key for key in keys if self._comes_from_play(key)]
         scores = {
             score.key: rules.definitions[score.key].label
@@ -47,29 +52,38 @@ class RowMaker:
             for score in each.scores
             if score.key not in rules.names.optional
         }
-        self._scores = {key: label for key, label in scores.items() if key in keys}
+        self._noticed = {key: label for key, label in scores.items() if key in keys}
         self._otherwise = "left to the method" if method.scores else "left at the default"
         absent = ", ".join(label for key, label in scores.items() if key not in keys)
         self.notices = [f"Without a column, and so {self._otherwise}: {absent}."] if absent else []
-        maximums = {key.removesuffix(".max"): column for column, key in match.derived.items()}
-        self._maximums = {key: column for key, column in maximums.items() if key in keys}
+        # A formula would hide that a cell was empty, so these get the same notice as a score.
+        for key, formula in match.formulas.items():
+            if not formula.copies:
+                involved = [key, *filter(None, map(match.read.get, formula.columns))]
+                self._noticed |= {each: match.definition(each).label for each in involved}
+        self._printed = {key for key in keys if not is_typed(match.definition(key))}
+        self._notated = {key for key in keys if match.definition(key).notations}
         self._adjusted = {key for key, each in rules.definitions.items() if each.adjusts}
         self._foreign = set(range(len(match.table.header.cells))) - match.used - set(match.derived)
         # The columns that this game has no use for, though one of its rows fills them.
         self.lost: set[int] = set()
 
     def make(self, name: str, cells: Sequence[str], dealer: Dealer) -> Made:
-        typed: dict[str, Value] = {}
-        places = {"name": self._name_place}
+        typed: dict[str, Any] = {}
+        places = {"name": self._header.leading["name"].place}
         faults = list(self._gather(cells, typed, places))
         self.lost.update([column for column in self._foreign if cells[column]])
-        for key, column in self._maximums.items():
-            if key in typed and show_value(typed[key]) == cells[column]:
-                # A full pool stays full, though someone has since edited the score behind it.
-                del typed[key]
+        empty = [label for key, label in self._noticed.items() if key not in typed]
+        self.pools.keep_full(typed, cells)
+        lone = self.pools.settle(typed, cells) if self._method.play else {}
+        places |= {f"{key}.max": places[key] for key in places if f"{key}.max" not in places}
         play = {key: typed.pop(key) for key in self._play if key in typed}
         build = self.game.draft(name, [typed], self._method.key, self._options, dealer)
-        problems = build.review.problems
+        # Another program may print a number that here exists only for some characters.
+        lacking = [
+            p for p in build.review.problems if p.kind == "absent" and p.key in self._printed
+        ]
+        problems = [each for each in build.review.problems if each not in lacking]
         if faults or any(each.key in typed and each.key not in self._adjusted for each in problems):
             # What is left of a pool means nothing while the scores behind it could not be read.
             problems = [each for each in problems if each.key not in self._adjusted]
@@ -78,13 +92,14 @@ class RowMaker:
             faults = [(places[key], fault) for key, fault in self._played(build.state, play)]
         if faults or not build.state:
             return Made(None, faults, [])
-        notices = build.review.notices
-        if empty := [label for key, label in self._scores.items() if key not in typed]:
+        notices = build.review.notices + [f"Not read: {each}" for each in lacking]
+        self.pools.compare(lone, build.state)
+        if empty:
             notices = [*notices, f"Empty, and so {self._otherwise}: {', '.join(empty)}."]
         return Made(build.state.record, [], notices)
 
     def _gather(
-        self, cells: Sequence[str], typed: dict[str, Value], places: dict[str, str]
+        self, cells: Sequence[str], typed: dict[str, Any], places: dict[str, str]
     ) -> Iterator[Fault]:
         """Fill `typed` with the row's values, and `places` with where each came from."""
         for key, read, place, numeric in self.match.sources:
@@ -92,6 +107,8 @@ class RowMaker:
                 if (value := read(cells)) == "":
                     continue
                 if numeric and isinstance(value, str):
+                    # In a game's own notation, brackets may mean something.
+                    value = value if key in self._notated else without_gloss(value)
                     value = number_in(value, self.match.table.decimal_points)
                 if type(value) is Fraction:
                     value = show_value(value)
@@ -104,6 +121,11 @@ class RowMaker:
                 places[key] = place
             except StatwrightError as error:
                 yield place, error.problem
+        if gaps := self._header.gaps:
+            try:
+                typed |= read_gaps(str(gaps.read(cells)))
+            except StatwrightError as error:
+                yield gaps.place, error.problem
 
     def _comes_from_play(self, key: str) -> bool:
         rules = self.match.rules

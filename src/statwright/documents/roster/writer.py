@@ -6,18 +6,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from statwright.character.build.printed import is_typed
 from statwright.documents.limits import XLSX_TEXT_LENGTH
-from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guard
-from statwright.documents.roster.columns import headings, is_typed, roster_columns
+from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guard, unguard
+from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
+from statwright.documents.roster.gaps import GAPS, write_gaps
 from statwright.errors import LimitError
 from statwright.language.syntax.tree import Value
 from statwright.library.character import Character
 
 Row: TypeAlias = Sequence[Value | None]
 
+_ABOUT_SHEET_NUMBERS = (
+    "The number on the character's sheet, with gear, effects and increases. An import reads the"
+    " column to its left."
+)
 
-def roster(characters: Sequence[Character]) -> tuple[list[str], Iterator[Row]]:
-    """The header and the rows. Each game's columns follow those of the game before."""
+
+def roster(
+    characters: Sequence[Character], *, sheet_numbers: bool = False
+) -> tuple[list[str], Iterator[Row]]:
+    """The header and the rows. Each game's columns follow those of the game before.
+
+    With `sheet_numbers`, a column that differs from anyone's sheet has the sheet's beside it.
+    """
     layouts = {
         rules: roster_columns(rules) for rules in dict.fromkeys(c.state.rules for c in characters)
     }
@@ -27,14 +39,33 @@ def roster(characters: Sequence[Character]) -> tuple[list[str], Iterator[Row]]:
         for rules, columns in layouts.items()
     }
 
-    def row(character: Character) -> Row:
-        unaffected = character.state.unaffected().values
-        values = {key: unaffected.get(key) for key in derived[character.state.rules]}
-        values |= character.typed()
-        leading = [character.name, character.game.id, ",".join(character.record.options)]
-        return [*leading, *map(values.get, keys)]
+    def cells(character: Character) -> dict[str, Value | None]:
+        state = character.state
+        unaffected = state.unaffected().values
+        values = {key: unaffected.get(key) for key in derived[state.rules]} | character.typed()
+        if sheet_numbers:
+            values |= {
+                key + ON_SHEET: state.values[key]
+                for key in keys
+                if values.get(key) is not None and state.rules.definitions[key].type.numeric
+            }
+        return values | {GAPS: write_gaps(state)}
 
-    return headings(keys), map(row, characters)
+    differing = {
+        key
+        for values in map(cells, characters if sheet_numbers else ())
+        for key in keys
+        if values.get(key + ON_SHEET, own := values.get(key)) != own
+    }
+    columns = [each for k in keys for each in ([k, k + ON_SHEET] if k in differing else [k])]
+    if any(character.record.printed for character in characters):
+        columns.append(GAPS)
+
+    def row(character: Character) -> Row:
+        leading = [character.name, character.game.id, ",".join(character.record.options)]
+        return [*leading, *map(cells(character).get, columns)]
+
+    return headings(columns), map(row, characters)
 
 
 def left_behind(characters: Sequence[Character]) -> list[str]:
@@ -73,6 +104,8 @@ def write_xlsx(file: Path | io.BytesIO, header: Sequence[str], rows: Iterable[Ro
         widths = [len(each) + 2 for each in header]
         for column, title in enumerate(header):
             sheet.write_string(0, column, title, bold)
+            if title.endswith(ON_SHEET):
+                sheet.write_comment(0, column, _ABOUT_SHEET_NUMBERS)
         number = 0
         for number, row in enumerate(rows, 1):
             for column, held in enumerate(map(cell, row)):
@@ -99,4 +132,4 @@ def _xlsx_text(text: str, name: Value | None, column: str) -> str:
             f"{name}'s {column} does not fit Excel's {XLSX_TEXT_LENGTH:,} characters to a cell."
             " Export CSV or JSON."
         )
-    return guard(text) if text.startswith("'") else text
+    return guard(text) if unguard(text) != text else text

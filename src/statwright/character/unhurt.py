@@ -1,0 +1,23 @@
+"""A character as they would be had nothing harmed them."""
+
+from msgspec import structs
+
+from statwright.character.state import State
+
+
+def unhurt(state: State) -> State:
+    """Pools are full, and wounds and lasting conditions are gone. Effects and gains stay."""
+    rules, record = state.rules, state.record
+    harm = {key for key, each in rules.inputs.items() if each.temporary}
+    harm.update(rules.lasting_conditions)
+    inputs = {key: value for key, value in record.inputs.items() if key not in harm}
+    trackers = {key: structs.replace(each, lost=0) for key, each in record.trackers.items()}
+    if (inputs, trackers) == (record.inputs, record.trackers):
+        return state
+    return state.replace(inputs=inputs, trackers=trackers).settled()
+
+
+def fresh(state: State) -> State:
+    """Unhurt, and with only the effects that last."""
+    lasting = tuple(effect for effect in state.record.effects if effect.lasting)
+    return unhurt(state if lasting == state.record.effects else state.replace(effects=lasting))

@@ -1,0 +1,52 @@
+"""Commands for the creatures that are kept apart from the roster: `bestiary` and `spawn`."""
+
+import click
+
+from statwright.cli import suggestions
+from statwright.cli.command import command, open_campaign, wants_json
+from statwright.cli.commands.characters import count_option, emit_copies, group_option
+from statwright.cli.output import emit
+from statwright.cli.render.text import bold, dim, table, unbroken, wrap
+from statwright.service.bestiary import USUAL_PAGE, Bestiary
+
+
+@command("bestiary", example="statwright bestiary\nstatwright bestiary red dragon")
+@click.argument("words", nargs=-1, metavar="[TEXT]")
+@click.option("--all", "everything", is_flag=True, help=f"List more than the first {USUAL_PAGE}.")
+def bestiary_command(words: tuple[str, ...], everything: bool) -> None:
+    """List the creatures in the bestiary, or those with TEXT in their name.
+
+    'import', 'copy', 'show', 'export' and 'remove' work on the bestiary when given --bestiary.
+    """
+    search, limit = " ".join(words), None if everything or wants_json() else USUAL_PAGE
+    found = open_campaign().bestiary(search, limit)
+    emit(found.rows, lambda: _lines(found, search))
+
+
+def _lines(found: Bestiary, search: str) -> list[str]:
+    if not found.rows and search:
+        return wrap(f"No creature's name has '{search}' in it.")
+    if not found.rows:
+        return wrap("The bestiary is empty. Fill it with 'import' or 'copy', and --bestiary.")
+    several_games = len({row.ruleset for row in found.rows}) > 1
+    cells = [
+        [
+            bold(row.name),
+            *[row.ruleset] * several_games,
+            "".join(unbroken(f"{pool.short} {pool.max}") for pool in row.pools[:1]),
+            dim(row.subtitle),
+        ]
+        for row in found.rows
+    ]
+    more = found.total - len(found.rows)
+    return table(cells) + [dim(f"and {more:,} more. Add a word, or --all.")] * (more > 0)
+
+
+@command("spawn", example="statwright spawn Ogre\nstatwright spawn Goblin --count 6 --group raid")
+@click.argument("creature", shell_complete=suggestions.creatures)
+@count_option
+@group_option
+@click.option("--name", metavar="NAME", help="Call the copies this instead.")
+def spawn_command(creature: str, count: int | None, group: str | None, name: str | None) -> None:
+    """Bring unhurt copies of a creature from the bestiary into play."""
+    emit_copies(open_campaign().spawn(creature, count, group, name), group)

@@ -1,0 +1,1 @@
+"""Read the JSON records of another program, through a mapping that is data."""

@@ -1,0 +1,184 @@
+"""A mapping, checked against a game's rules: from one record to one character."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from statwright.character.build.printed import PREFIX
+from statwright.character.dealer import Dealer
+from statwright.character.entries import find_entry
+from statwright.documents.limits import MAPPING_ENTRIES
+from statwright.documents.mapping.paths import Found, Meter, Path, Trail
+from statwright.documents.mapping.sources import Source
+from statwright.documents.mapping.spec import EntriesSpec, MappingSpec, SourceSpec
+from statwright.documents.quotes import shortened
+from statwright.errors import (
+    BadImportError,
+    InputError,
+    Problem,
+    StatwrightError,
+    UnknownNameError,
+)
+from statwright.language.values import fold, show_value
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.rules.model.inputs import find_key
+from statwright.rules.rules import Rules
+
+_KEY = "{key}"
+
+
+class _Rule(NamedTuple):
+    """What to read from each thing that a path leads to."""
+
+    each: Path
+    name: Source
+    values: dict[str, Source]
+
+
+class Reading:
+    """One record being read."""
+
+    def __init__(self, record: Any, meter: Meter) -> None:
+        self.root, self.meter = Found(record), meter
+        self.used: set[Trail] = set()
+        self.notices: list[str] = []
+
+    def text(self, source: Source, start: Found) -> str:
+        value = source.read(start, self.meter, self.used)
+        return "" if value is None else show_value(value)
+
+    def values(self, sources: Mapping[str, Source], start: Found) -> dict[str, Any]:
+        found = {}
+        for key, source in sources.items():
+            try:
+                if (value := source.read(start, self.meter, self.used)) is not None:
+                    found[key] = value
+            except InputError as error:
+                raise error.under(key) from None
+        return found
+
+    def named(self, rule: _Rule) -> Iterator[tuple[str, Found]]:
+        for found in rule.each.follow(self.root, self.meter):
+            if name := self.text(rule.name, found):
+                yield name, found
+
+
+class RecordMapping:
+    def __init__(self, spec: MappingSpec, file: str, rules: Rules) -> None:
+        """Raises with every mistake that shows without a record to read."""
+        self._rules = rules
+        self._problems: list[Problem] = []
+        self.records = self._path(spec.records, "records")
+        self.name = self._source(spec.name, "name")
+        self._values = self._sources(spec.values, "values")
+        self._never_found = dict.fromkeys(self._values)
+        self._repeats = [
+            self._rule(each.each, each.key, each.values, f"repeat {n}")
+            for n, each in enumerate(spec.repeat, 1)
+        ]
+        self._notes = [
+            self._rule(each.each, each.line, {}, f"notes {n}")
+            for n, each in enumerate(spec.notes, 1)
+        ]
+        self._entries = [
+            (each, self._entry_rule(each, f"entries {n}")) for n, each in enumerate(spec.entries, 1)
+        ]
+        # The keys and the lists that it fills.
+        self.keys = {*self._keys(spec.values), *(fold(each.list) for each in spec.entries)}
+        if self._problems:
+            raise BadImportError(f"There are mistakes in {file}:", self._problems)
+
+    def character(
+        self, reading: Reading, game: Game, method: str, options: Iterable[str], dealer: Dealer
+    ) -> Character:
+        name = reading.text(self.name, reading.root)
+        draft = game.draft(name, [self._typed(reading)], method, options, dealer)
+        character = game.accept(draft, name)
+        reading.notices += draft.review.notices
+        for spec, rule in self._entries:
+            for count, (name, found) in enumerate(reading.named(rule), 1):
+                if max(count, len(character.record.entries) + 1) > MAPPING_ENTRIES:
+                    raise InputError(
+                        f"A mapping gives a character at most {MAPPING_ENTRIES} entries."
+                    )
+                character = _with_entry(
+                    character, spec, name, reading.values(rule.values, found), reading
+                )
+        return character
+
+    def never_found(self) -> list[str]:
+        """The keys that no record so far has filled, which may be a misspelt path."""
+        return list(self._never_found)
+
+    def _typed(self, reading: Reading) -> dict[str, Any]:
+        typed = reading.values(self._values, reading.root)
+        for key in typed:
+            self._never_found.pop(key, None)
+        for rule in self._repeats:
+            for key, found in reading.named(rule):
+                for name, value in reading.values(rule.values, found).items():
+                    typed.setdefault(name.replace(_KEY, key), value)
+        if lines := [line for rule in self._notes for line, _ in reading.named(rule)]:
+            typed["notes"] = "\n".join(map(str, filter(None, [typed.get("notes"), *lines])))
+        return typed
+
+    def _keys(self, names: Iterable[str]) -> Iterator[str]:
+        known = self._rules.names
+        for name in names:
+            with self._checking(f"values.{name}"):
+                yield from known.members([known.find(name) or name.removeprefix(PREFIX)])
+
+    def _entry_rule(self, spec: EntriesSpec, place: str) -> _Rule:
+        with self._checking(place):
+            if (owner := self._rules.lists.get(fold(spec.list))) is None:
+                raise UnknownNameError.among("list", spec.list, self._rules.lists)
+            for name in spec.fields:
+                if not (find_key(name, owner.fields) or name.startswith("effect.")):
+                    raise UnknownNameError.among(f"field of {owner.key}", name, owner.fields)
+        return self._rule(spec.each, spec.name, spec.fields, place)
+
+    def _rule(
+        self, each: str, name: SourceSpec, values: Mapping[str, SourceSpec], place: str
+    ) -> _Rule:
+        return _Rule(
+            self._path(each, place), self._source(name, place), self._sources(values, place)
+        )
+
+    def _sources(self, specs: Mapping[str, SourceSpec], place: str) -> dict[str, Source]:
+        return {key: self._source(spec, f"{place}.{key}") for key, spec in specs.items()}
+
+    def _source(self, spec: SourceSpec, place: str) -> Source:
+        with self._checking(place):
+            return Source(spec)
+        return Source([])
+
+    def _path(self, text: str, place: str) -> Path:
+        with self._checking(place):
+            return Path(text)
+        return Path("")
+
+    @contextmanager
+    def _checking(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except StatwrightError as error:
+            self._problems.append(error.problem.under(shortened(place, 80)))
+
+
+def _with_entry(
+    character: Character, spec: EntriesSpec, name: str, fields: dict[str, Any], reading: Reading
+) -> Character:
+    there = find_entry(character.state, name)
+    try:
+        if spec.amend:
+            return character.with_entry(spec.list, name, fields) if there else character
+        if not there:
+            return character.with_entry(spec.list, name, fields)
+        reading.notices.append(f"Left behind: a second entry called {shortened(name)}.")
+    except StatwrightError as error:
+        if not spec.amend:
+            raise error.under(shortened(name)) from None
+        unfit = ", ".join(f"{key} '{shortened(show_value(each))}'" for key, each in fields.items())
+        reading.notices.append(f"Left behind, since it does not fit {shortened(name)}: {unfit}.")
+    return character

@@ -1,0 +1,106 @@
+"""Find the records in somebody else's JSON, and make a character of each."""
+
+import json
+from random import Random
+from typing import Any
+
+from statwright.character.build.creation import find_method
+from statwright.character.dealer import Dealer
+from statwright.documents.intake import Arrival, Intake, Progress, check_count
+from statwright.documents.limits import ROSTER_COLUMNS
+from statwright.documents.mapping.leftovers import Leftovers
+from statwright.documents.mapping.mapping import Reading, RecordMapping
+from statwright.documents.mapping.paths import Found, Meter, Path
+from statwright.documents.mapping.shipped import MappingFile, shipped_with
+from statwright.documents.mapping.spec import read_spec
+from statwright.documents.quotes import shortened
+from statwright.documents.roster.grid import Row, Table, check_cells
+from statwright.documents.roster.instructions import Instructions
+from statwright.errors import FileError, LimitError, Remedy, StatwrightError
+from statwright.library.game import Game
+
+
+def parse_json(text: str, file_name: str) -> Any:
+    """Decimals stay as they were written, so that 0.1 is exactly a tenth."""
+    try:
+        return json.loads(text, parse_float=str, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        raise FileError(f"{file_name} cannot be read as JSON. {error}.") from None
+
+
+def recognized(data: Any, game: Game) -> MappingFile | None:
+    """The first of the game's own mappings whose telltale fields the first record has."""
+    for file in shipped_with(game.ruleset):
+        spec = read_spec(file.text, file.name)
+        first = next(iter(_records(data, Path(spec.records))), None)
+        if spec.recognize and isinstance(first, dict) and first.keys() >= set(spec.recognize):
+            return file
+    return None
+
+
+def read_records(
+    data: Any, file: MappingFile, game: Game, how: Instructions, progress: Progress
+) -> Intake:
+    spec, options = read_spec(file.text, file.name), game.ruleset.choose(how.options)
+    rules = game.ruleset.rules(options)
+    mapping, method = RecordMapping(spec, file.name, rules), find_method(rules, how.method)
+    records = _records(data, mapping.records)
+    intake = Intake(games={game.id: game}, mapping=file.name)
+    meter, seeds, leftovers = Meter(), Random(how.seed), Leftovers(spec.ignore)
+    for number, record in enumerate(records, 1):
+        place, reading = f"Record {number}", Reading(record, meter)
+        try:
+            if not isinstance(record, dict):
+                raise FileError("It is not a group of fields in { }.")
+            if name := reading.text(mapping.name, reading.root):
+                place += f" ({shortened(name)})"
+            dealer = Dealer(seeds.getrandbits(64))
+            made = mapping.character(reading, game, method.key, options, dealer)
+            intake.arrivals.append(Arrival(place, made.record, reading.notices, mapping.keys))
+            leftovers.add(record, reading.used)
+        except StatwrightError as error:
+            # Once the whole file's work is spent, no later record could be read either.
+            meter.spend()
+            intake.problems += [each.under(place) for each in error.problems]
+        progress(number, len(records))
+    intake.left_behind = leftovers.counted()
+    # A shipped mapping has no misspelt paths, and a small file seldom has every field.
+    if not file.shipped and (unfilled := mapping.never_found()):
+        intake.notices.append(
+            f"The mapping found nothing in any record for: {', '.join(unfilled)}."
+        )
+    return intake
+
+
+def as_table(data: Any, file_name: str) -> Table:
+    """Records with no mapping, as a roster whose columns are their fields."""
+    records = _records(data, Path(""))
+    if not all(isinstance(record, dict) for record in records):
+        raise FileError(
+            f"{file_name} is not a list of records.",
+            remedy=Remedy("mapping", purpose="say where they are"),
+        )
+    fields = list(dict.fromkeys(field for record in records for field in record))
+    if len(fields) > ROSTER_COLUMNS:
+        raise LimitError(f"A roster has at most {ROSTER_COLUMNS:,} columns.")
+    check_cells(len(fields) * len(records))
+    rows = [Row(n, [_cell(each.get(f)) for f in fields]) for n, each in enumerate(records, 1)]
+    return Table(Row(0, [shortened(each, 200) for each in fields]), rows, decimal_points=True)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ", ".join(value)
+    return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
+
+
+def _records(data: Any, path: Path) -> list[Any]:
+    """With no path: the file's list, its one list of records, or its one record."""
+    if path.text:
+        data = [each.value for each in path.follow(Found(data), Meter())]
+    elif isinstance(data, dict) and "name" not in map(str.lower, data):
+        lists = [each for each in data.values() if isinstance(each, list)]
+        data = lists[0] if len(lists) == 1 else data
+    records = data if isinstance(data, list) else [data]
+    check_count(len(records))
+    return records

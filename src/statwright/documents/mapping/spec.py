@@ -1,0 +1,97 @@
+"""The shape of a mapping file."""
+
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+from msgspec import Struct, field
+
+from statwright.documents.limits import MAPPING_BYTES
+from statwright.errors import InputError, LimitError
+from statwright.rules.load.toml import parse_toml
+
+
+class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
+    """How to get one value. Its parts apply in this order."""
+
+    path: str = field(default="", name="from")
+    # With {paths} in it. It gives nothing if one of them leads nowhere.
+    text: str | None = None
+    # With several, each is looked for after the one before.
+    after: str | list[str] = []
+    before: str = ""
+    # Over `this`.
+    formula: str = ""
+    # Without it, only the first thing found counts.
+    join: str | None = None
+
+
+# A path, a recipe, or several, of which the first to find anything counts.
+SourceSpec: TypeAlias = str | Recipe | list[str | Recipe]
+
+
+class RepeatSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+    """Values whose keys the record names. `{key}` in a key stands for what `key` finds."""
+
+    each: str
+    key: SourceSpec
+    values: dict[str, SourceSpec]
+
+
+class EntriesSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+    list: str
+    each: str
+    name: SourceSpec
+    fields: dict[str, SourceSpec] = {}
+    # Only add to entries that an earlier rule made, and leave behind whatever does not fit.
+    amend: bool = False
+
+
+class NotesSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+    each: str = ""
+    line: SourceSpec
+
+
+class MappingSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+    format: Literal[1]
+    about: str = ""
+    credit: str = ""
+    # The path to the records, if they are not simply the file's one list.
+    records: str = ""
+    # Fields by which a file of this kind is known.
+    recognize: list[str] = []
+    # Fields that nobody would miss, so that the report leaves them out.
+    ignore: list[str] = []
+    name: SourceSpec = "name"
+    values: dict[str, SourceSpec] = {}
+    repeat: list[RepeatSpec] = []
+    entries: list[EntriesSpec] = []
+    notes: list[NotesSpec] = []
+
+
+def read_spec(text: str, name: str) -> MappingSpec:
+    if len(text) > MAPPING_BYTES:
+        raise LimitError(f"{name} is too large: a mapping has at most {MAPPING_BYTES >> 10} KB.")
+    try:
+        return msgspec.convert(_undotted(parse_toml(text, name)), MappingSpec)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{name} is not a mapping. {error}.", key="mapping") from None
+
+
+def _undotted(table: dict[str, Any]) -> dict[str, Any]:
+    """TOML reads an unquoted `hp.max` as a table called `hp`."""
+    for key, value in table.items():
+        if key in ("values", "fields") and isinstance(value, dict):
+            table[key] = _flat(value, "")
+        elif key in ("repeat", "entries") and isinstance(value, list):
+            table[key] = [_undotted(each) if isinstance(each, dict) else each for each in value]
+    return table
+
+
+def _flat(table: dict[str, Any], prefix: str) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, dict) and value.keys().isdisjoint(Recipe.__struct_encode_fields__):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
+    return flat

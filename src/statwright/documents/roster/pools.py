@@ -1,0 +1,80 @@
+"""A pool's column, which may hold its maximum or the points left."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from statwright.character.state import State
+from statwright.documents.intake import Pools
+from statwright.documents.roster.column_match import Match
+from statwright.documents.roster.grid import spelling
+from statwright.errors import Problem, Remedy
+from statwright.language.syntax.tree import Value
+from statwright.language.values import show_value
+from statwright.rules.model.inputs import read_number
+
+
+class PoolColumns:
+    def __init__(self, match: Match, meaning: Pools | None) -> None:
+        self._meaning, self._definitions = meaning, match.rules.definitions
+        shown = {k for each in match.rules.layout if each.spec.style == "pools" for k in each.keys}
+        self._places = {
+            key: place
+            for key, _, place, _ in match.sources
+            if f"{key}.max" in self._definitions
+            and (key in shown or self._definitions[key].adjusts)
+        }
+        self._maximums = {key: column for column, key in match.derived.items()}
+        headings = match.table.header.cells
+        self._current = {k for c, k in match.read.items() if "current" in spelling(headings[c])}
+        # For each pool, the first row that could be read in two ways, and how many could.
+        self._first: dict[str, str] = {}
+        self._doubts: Counter[str] = Counter()
+
+    def keep_full(self, typed: dict[str, Value], cells: Sequence[str]) -> None:
+        """A full pool stays full, though someone has since edited the score behind it."""
+        for key in self._places.keys() & typed.keys():
+            if self._definitions[key].adjusts and show_value(typed[key]) == self._most(key, cells):
+                del typed[key]
+
+    def settle(self, typed: dict[str, Value], cells: Sequence[str]) -> dict[str, Value]:
+        """Give each lone pool its meaning in `typed`. Returns those whose meaning is not known."""
+        lone = {
+            key: typed[key]
+            for key in self._places
+            if key in typed
+            and read_number(typed[key]) is not None
+            and not (f"{key}.max" in typed or self._most(key, cells) or key in self._current)
+        }
+        if self._meaning == "current":
+            return {}
+        for key, value in lone.items():
+            if self._definitions[key].adjusts:
+                del typed[key]
+            if self._meaning == "max":
+                typed[f"{key}.max"] = value
+        return {} if self._meaning else lone
+
+    def compare(self, lone: dict[str, Value], state: State) -> None:
+        """A number that the rules give anyway means the same either way."""
+        for key, value in lone.items():
+            if read_number(value) != (most := state.values.get(f"{key}.max", 0)):
+                given = f"{state.record.name} has {show_value(value)}"
+                self._first.setdefault(key, f"{given} where the rules give {show_value(most)}")
+                self._doubts[key] += 1
+
+    def questions(self) -> Iterator[Problem]:
+        """One for each column, however many rows raise it."""
+        for key, count in self._doubts.items():
+            more = f", and {count - 1:,} more differ" if count > 1 else ""
+            place = self._places[key]
+            yield Problem(
+                f"{place[0].upper()}{place[1:]}: Is this the maximum, or what is left?"
+                f" {self._first[key]}{more}.",
+                "pools",
+                kind="missing",
+                remedy=Remedy("pools", ("max", "current")),
+            )
+
+    def _most(self, key: str, cells: Sequence[str]) -> str:
+        column = self._maximums.get(f"{key}.max")
+        return "" if column is None else cells[column]

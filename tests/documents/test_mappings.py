@@ -1,0 +1,187 @@
+"""Another program's JSON records, read through a mapping."""
+
+import json
+
+import pytest
+
+import statwright as sw
+from tests.support import inline_game
+
+
+def damage(dice, kind, **more):
+    return {"damage_type": {"index": kind, "name": kind.title()}, "damage_dice": dice, **more}
+
+
+def choice(*options):
+    return {"choose": 1, "from": {"options": list(options)}}
+
+
+# An invented creature, in the layout of the 5e-bits monster file.
+LURKER = {
+    "name": "Bog Lurker",
+    "size": "Large",
+    "type": "plant",
+    "armor_class": [{"type": "natural", "value": 14}, {"type": "condition", "value": 11}],
+    "hit_points": 52,
+    "hit_dice": "7d10",
+    "speed": {"walk": "20 ft.", "swim": "30 ft."},
+    "strength": 17,
+    "dexterity": 12,
+    "constitution": 14,
+    "intelligence": 3,
+    "wisdom": 10,
+    "charisma": 1,
+    "proficiencies": [
+        {"value": 5, "proficiency": {"index": "saving-throw-con"}},
+        {"value": 7, "proficiency": {"index": "skill-sleight-of-hand"}},
+    ],
+    "damage_resistances": ["cold", "piercing, from afar"],
+    "challenge_rating": 0.25,
+    "proficiency_bonus": 3,
+    "lair": "A bog",
+    "actions": [
+        {
+            "name": "Multiattack",
+            "desc": "It lashes out.",
+            "action_options": choice(
+                {
+                    "items": [
+                        {"action_name": "Vine", "count": 2},
+                        {"action_name": "Thorn", "count": "1d4"},
+                    ]
+                },
+                {"action_name": "Vine", "count": 3},
+            ),
+        },
+        {
+            "name": "Vine",
+            "desc": "Melee Weapon Attack: reach 10 ft. Some harm plus rot.",
+            "attack_bonus": 6,
+            "damage": [
+                choice(damage("1d8+3", "slashing"), damage("9", "fire")),
+                damage("1d4", "necrotic"),
+            ],
+        },
+        {
+            "name": "Thorn",
+            "desc": "Ranged Weapon Attack: range 20/60 ft. A save against venom.",
+            "attack_bonus": 4,
+            "damage": [damage("1", "piercing"), damage("3d6", "poison", dc={"dc_value": 11})],
+        },
+    ],
+}
+
+
+def load(campaign, records, mapping=None, ruleset="dnd-5e", **how):
+    text = mapping and f"format = 1\n{mapping}"
+    data = json.dumps(records).encode()
+    return campaign.import_bytes(data, "m.json", ruleset=ruleset, mapping=text, **how)
+
+
+def test_the_fifth_editions_own_mapping(campaign):
+    done = load(campaign, [LURKER])
+    lurker = campaign["Bog Lurker"]
+    expected = {"hp": 52, "hp.max": 52, "ac": 14, "cha": 1, "con.save": 5, "sleight_of_hand": 7}
+    expected |= {"challenge": 0.25, "resistances": "cold; piercing, from afar", "hit_dice": 7}
+    assert {key: lurker[key] for key in expected} == expected
+    assert "Speed: walk 20 ft., swim 30 ft." in lurker["notes"]
+    vine, thorn = (fields for _, _, fields in lurker.state.entries())
+    keys = ("to_hit", "damage", "damage_type", "extra_damage", "kind", "range", "multiattack")
+    assert list(map(vine.get, keys)) == [6, "1d8+3", "slashing", "1d4", "melee", "10", 2]
+    assert list(map(thorn.get, keys)) == [4, "1", "piercing", None, "ranged", "20/60", 0]
+    assert done.left_behind.keys() >= {"lair", "some of armor_class", "some of actions.damage"}
+    assert "strength" not in done.left_behind
+    assert done.characters[0].notices == [
+        "Left behind, since it does not fit Thorn: multiattack '1d4'."
+    ]
+
+
+OWN = """
+records = "data.folk"
+name = "who"
+[values]
+str = { from = "scores[kind = might].value", formula = "(this - 10) // 2" }
+level = ["rank", { from = "dice", before = "d" }]
+dex = "dexterity"
+[[entries]]
+list = "gear"
+each = "bag[!broken]"
+name = "what"
+fields.quantity = "n"
+fields.effect.str = "boost"
+"""
+FOLK = {
+    "who": "Orc",
+    "scores": [{"kind": "wit", "value": 3}, {"kind": "Might", "value": 17}],
+    "dice": "2d8",
+    "bag": [
+        {"what": "Belt", "boost": 2},
+        {"what": "Pot", "broken": True},
+        {"what": "Nail", "n": 4},
+    ],
+}
+
+
+def test_a_users_own_mapping_file(campaign, tmp_path):
+    (tmp_path / "folk.json").write_text(json.dumps({"data": {"folk": [FOLK]}}))
+    (tmp_path / "folk.toml").write_text(f"format = 1\n{OWN}")
+    done = campaign.import_file(
+        tmp_path / "folk.json", ruleset="bonus-stats", mapping=tmp_path / "folk.toml"
+    )
+    orc = campaign["Orc"]
+    assert (orc["str"], orc["level"]) == (4, 2)
+    assert [entry.name for entry in orc.record.entries] == ["Belt", "Nail"]
+    assert done.left_behind == {"some of scores": 1, "scores.kind": 1, "some of bag": 1}
+    assert done.notices == ["The mapping found nothing in any record for: dex."]
+
+
+def test_a_ruleset_carries_its_mapping_into_the_campaign(campaign):
+    mapping = 'format = 1\nrecognize = ["pluck"]\nvalues.grit = "pluck"'
+    game = inline_game(f"[inputs]\ngrit = 0\n[included.'a.mapping.toml']\ntext = '''{mapping}'''")
+    campaign.new(game, "Ada")
+    done = load(campaign, {"results": [{"name": "Bo", "pluck": 3}]}, ruleset=game.id)
+    assert (done.mapping, campaign["Bo"]["grit"]) == ("a.mapping.toml", 3)
+
+
+def test_plain_records_are_a_roster(campaign):
+    done = load(campaign, [{"Name": "Ogre", "AC": 11, "hp": 59, "x": {"y": 1}}], pools="max")
+    assert (campaign["Ogre"]["hp"], campaign["Ogre"]["ac"], done.unused_columns) == (59, 11, ["x"])
+
+
+def test_every_mistake_in_a_mapping_is_listed(campaign):
+    mapping = """
+    values = { strr = "a", dex = "a[", hp.max = { from = "a", formula = "b + 1" } }
+    entries = [{ list = "attacks", each = "a", name = "b", fields.damge = "c" }]
+    """
+    with pytest.raises(sw.BadImportError) as caught:
+        load(campaign, [LURKER], mapping)
+    places = sorted(problem.message.partition(":")[0] for problem in caught.value.problems)
+    assert places == ["entries 1", "values.dex", "values.hp.max", "values.strr"]
+
+
+@pytest.mark.parametrize(
+    ("records", "mapping", "said"),
+    [
+        ([LURKER], "valeus = {}", "unknown field `valeus`"),
+        ([LURKER], 'values.ac = "armor_class"', r"Record 1 \(Bog Lurker\): ac: .*armor_class.type"),
+        ([LURKER, 3], None, "Record 2: It is not a group of fields"),
+        ([LURKER, LURKER | {"name": "B", "strength": "x"}], None, r"Record 2 \(B\): Strength"),
+        ([[1]], None, "is not a list of records"),
+        (
+            [{"name": "A", "a": list(map(str, range(200)))}],
+            'entries = [{list="gear", each="a", name=""}]',
+            "at most 100 entries",
+        ),
+        ([LURKER], "#" * 200_000, "at most 100 KB"),
+        (
+            [{"name": "A", "a": [1] * 5000}],
+            'values.notes = { from = "a", join = "%s" }' % ("x" * 5000),
+            "steps",
+        ),
+    ],
+    ids=range(8),
+)
+def test_refusals(campaign, records, mapping, said):
+    with pytest.raises(sw.StatwrightError, match=said):
+        load(campaign, records, mapping)
+    assert not campaign.path.exists()
