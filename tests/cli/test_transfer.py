@@ -62,7 +62,11 @@ def test_a_dry_run_tells_what_the_import_then_does(cli):
     assert cli.json("list") == []
     done = cli(line)
     assert preview == done.replace("Imported", "Would import") + "Nothing was changed.\n"
-    for said in ("Read as Windows-1252.", "Columns not used: Player.", "Søren: Dexterity is 9"):
+    for said in (
+        "Read as Windows-1252, which gives 'Søren'.",
+        "Columns not used: Player.",
+        "Søren: Dexterity is 9",
+    ):
         assert said in done
     assert cli.json("show Søren")["values"]["str"] == 3
     assert "--existing" in cli.fails(line)
