@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from uuid import uuid4
 
 from fastapi import FastAPI
 from pydantic import BaseModel
@@ -22,9 +23,10 @@ from pydantic import BaseModel
 import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, times
 from statwright.service import links
+from statwright.storage.campaign_file import DURABILITY
 from statwright.web.server import LOOPBACK, Server, listen, serving
 
-ROUNDS = 1_500
+ROUNDS = 750
 CLIENTS, ACTIONS = 20, 2_000
 FEW, MANY = 100, 10_000
 LIVE_CHANGES = 20
@@ -37,11 +39,9 @@ class Row(BaseModel):
 
 
 def run_bare(path: Path, ports) -> None:
-    """One row a request, in write-ahead mode with a full sync, as a campaign is."""
+    """One row a request, with a rollback journal and every sync that a campaign makes."""
     database = sqlite3.connect(path, check_same_thread=False)
-    database.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (body TEXT)"
-    )
+    database.executescript(f"{DURABILITY}; CREATE TABLE rows (body TEXT)")
     app, lock = FastAPI(), threading.Lock()
 
     @app.post("/api/do", response_model=None)
@@ -79,14 +79,16 @@ def started(run: Callable[..., None], path: Path, **more: bool) -> Iterator[int]
 class Client:
     """The standard library's, whose own small cost flatters neither side."""
 
-    def __init__(self, port: int, **headers: str) -> None:
+    def __init__(self, port: int, keyed: bool = False, **headers: str) -> None:
         self._connection = HTTPConnection(LOOPBACK, port)
         self._headers = {"content-type": "application/json", **headers}
+        self._keyed = keyed
 
     def seconds(self, path: str, body: object = None) -> float:
         data = None if body is None else json.dumps(body).encode()
+        headers = self._headers | ({"idempotency-key": uuid4().hex} if self._keyed else {})
         start = perf_counter()
-        self._connection.request("POST" if data else "GET", path, data, self._headers)
+        self._connection.request("POST" if data else "GET", path, data, headers)
         response = self._connection.getresponse()
         text = response.read()
         assert response.status == 200, text
@@ -116,7 +118,7 @@ def one_action(folder: Path) -> str:
             "A bare FastAPI route that commits one row": Client(bare),
             "An action": Client(alone),
             "An action from a player's page": Client(
-                shared, authorization=f"Bearer {token}", accept="text/html"
+                shared, keyed=True, authorization=f"Bearer {token}", accept="text/html"
             ),
         }
         samples: dict[str, list[float]] = {name: [] for name in clients}

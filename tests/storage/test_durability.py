@@ -138,6 +138,8 @@ def test_one_damaged_character_does_not_hide_the_rest_and_can_be_removed(party):
     assert "damaged" in rows["bo"].subtitle
     party.remove("Bo")
     assert party.roster().total == 2
+    party.undo()
+    assert party.roster().total == 3
 
 
 CONSTRAINED = """

@@ -291,6 +291,16 @@ def test_the_part_of_the_one_who_acted_is_the_whole_step(party):
     assert [report.name for report in party.undo("Ada").reports] == ["Ada", "Bo"]
 
 
+def test_a_player_cannot_redo_to_others_what_the_gm_undid(party):
+    player = Author("player", party.lookup("Ada").id)
+    with acting_as(player):
+        blast = party.do("Ada,Bo", "damage", {"amount": 5}).step
+    party.undo()
+    with acting_as(player):
+        party.redo("Ada", blast)
+    assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (25, 30)
+
+
 def test_each_person_is_offered_their_own_step_and_told_whose_the_newest_is(party):
     mistake = party.do("Ada", "damage", {"amount": 5}).step
     player = Author("player", party.lookup("Ada").id)

@@ -37,7 +37,9 @@ def open_campaign(context: Context | None = None) -> "Campaign":
     from statwright.service.campaign import Campaign
 
     context = context or click.get_current_context()
-    return context.with_resource(Campaign(context.meta.get("campaign")))
+    campaign = context.with_resource(Campaign(context.meta.get("campaign")))
+    context.meta.setdefault("opened", []).append(campaign)
+    return campaign
 
 
 def wants_json() -> bool:
@@ -73,6 +75,16 @@ class Command(click.Command):
         elif self.ignore_unknown_options:
             self._refuse_unknown_options(ctx, options)
         return super().parse_args(ctx, options + args[end:])
+
+    def invoke(self, ctx: Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            for campaign in ctx.meta.get("opened", ()):
+                if saved := campaign.store.last_saved:
+                    step, summary = saved
+                    raise click.Abort(f"Step {step} ({summary}) had already been saved.") from None
+            raise
 
     def format_epilog(self, ctx: Context, formatter: HelpFormatter) -> None:
         lines = self.example.splitlines()

@@ -34,8 +34,8 @@ def _run(args: Sequence[str] | None) -> int:
     spare_narrow_encodings()
     try:
         return root.main(args, "statwright", standalone_mode=False, windows_expand_args=False) or 0
-    except click.Abort:
-        complain("Interrupted.")
+    except click.Abort as abort:
+        complain(f"Interrupted. {abort}".strip())
         return _INTERRUPTED
     except click.UsageError as error:
         advice = f"\nTry '{error.ctx.command_path} --help'." if error.ctx else ""

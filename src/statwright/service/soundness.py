@@ -7,7 +7,7 @@ from msgspec import json
 
 from statwright.character.build.breaches import breaches
 from statwright.character.record import Record
-from statwright.errors import StatwrightError
+from statwright.errors import CampaignError, StatwrightError
 from statwright.service.ledger import PLAYED, Ledger, decode, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
@@ -73,6 +73,9 @@ def _unplayable(ledger: Ledger, before: Ledger, move: Move) -> Iterator[Flaw]:
     try:
         state = ledger.open(move.target).character.state
         found = breaches(state) if move.untried else {}
+    except CampaignError:
+        # It was damaged before it was removed, and comes back as it was.
+        return
     except StatwrightError as error:
         yield Flaw(move.id, f"{move.name} could not be played. {error}")
         return

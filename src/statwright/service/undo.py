@@ -1,5 +1,7 @@
 """Undo and redo."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
 from statwright.errors import RefusedError, StatwrightError
@@ -8,6 +10,7 @@ from statwright.service.history import id_of
 from statwright.service.ledger import PLAYED, Ledger, One, Session
 from statwright.storage import changes
 from statwright.storage import history as journal
+from statwright.storage.author import current_author
 from statwright.storage.changes import Change
 from statwright.storage.reversal import Move, Rewind
 from statwright.storage.transaction import Intent, Transaction
@@ -69,8 +72,7 @@ def share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Ch
     """A character's part of these changes. Of a step that they took, that is all of it."""
     if thing_id is None or not found:
         return found
-    step = journal.step(tx, found[0].step)
-    if thing_id in (step.actor, step.by.character):
+    if all(_is_theirs(tx, *pair, thing_id) for pair in {(c.step, c.undone) for c in found}):
         return found
     own = [change for change in found if change.id == thing_id]
     passing = [c for c in found if c.kind == "character" and None in (c.old_key, c.new_key)]
@@ -79,6 +81,14 @@ def share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Ch
         rest = [c for c in found if c.id != thing_id and c.kind != "ruleset"]
         own += [change for change in rest if not changes.obstacle(tx, change)]
     return own
+
+
+def _is_theirs(tx: Transaction, number: int, undone: int | None, character: int) -> bool:
+    """A player cannot bring back what someone else has undone to others."""
+    step = journal.step(tx, number)
+    if undone and current_author().character and journal.step(tx, undone).by.character != character:
+        return False
+    return character in (step.actor, step.by.character)
 
 
 def _nothing_to(verb: str, step: int | None) -> RefusedError:
@@ -117,15 +127,13 @@ def _report(ledger: Ledger, before: Ledger, move: Move, kept: list[str]) -> Repo
     """`kept` names the groups, or the fight, that an undo has left as the step made them."""
     if move.target is None:
         return Report(name=move.name, id=move.id, changed=True, said=["Removed."])
-    try:
-        after = ledger.open(move.target).character
+    # One who cannot be opened has no numbers to compare.
+    with suppress(StatwrightError):
         if move.source:
-            report = compare(before.open(move.source).character.state, after.state)
+            old, new = before.open(move.source).character, ledger.open(move.target).character
+            report = compare(old.state, new.state)
             report.id, report.changed = move.id, True
             return report
-    except StatwrightError:
-        # One who cannot be opened has no numbers to compare.
-        pass
     said = ["Restored."]
     if kept:
         said.append(f"Not put back, as others are involved: {', '.join(kept)}.")

@@ -23,7 +23,8 @@ _SORTED_BY_NAME = ("effects",)
 
 
 class MismatchError(ValueError):
-    """A body does not hold what a patch expects to find."""
+    def __str__(self) -> str:
+        return "The body does not hold what the patch expects to find."
 
 
 class Edit(Struct, omit_defaults=True, tag_field="is"):

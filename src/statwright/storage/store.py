@@ -31,6 +31,8 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # The number and summary of the last step saved here, true even after a Ctrl-C.
+        self.last_saved: tuple[int, str] | None = None
         self._thread = _ThisThread()
         self._idle: list[tuple[sqlite3.Connection, _Stamp | None]] = []
         self._has_existed = False
@@ -128,12 +130,24 @@ class Store:
         with self._connection() as connection:
             connection.execute(begin)
             try:
-                self._thread.transaction = Transaction(connection)
-                yield self._thread.transaction
-                connection.commit()
+                self._thread.transaction = transaction = Transaction(connection)
+                yield transaction
+                self._commit(transaction)
             finally:
                 self._thread.transaction = None
                 connection.rollback()
+
+    def _commit(self, transaction: Transaction) -> None:
+        earlier = self.last_saved
+        try:
+            # Noted first, since Ctrl-C during a commit is raised as soon as that has succeeded.
+            if transaction.is_step:
+                self.last_saved = transaction.step, transaction.summary
+            transaction.sql.commit()
+        except BaseException as error:
+            if isinstance(error, sqlite3.Error) or transaction.sql.in_transaction:
+                self.last_saved = earlier
+            raise
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
