@@ -20,6 +20,8 @@ ACTION_TERMS = 80_000_000
 ACTION_BRANCHES = 20_000
 COMMAND_DICE = 500_000
 CHARACTER_PARTS = 1_000
+# How far one entry may grant another that grants another.
+GRANT_DEPTH = 10
 COPIES = 10_000
 # The newest requests whose answers are kept, for when one is sent again.
 REMEMBERED_ANSWERS = 1_000

@@ -1,9 +1,12 @@
 """The ways to load a game."""
 
 import os
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
+
+from msgspec import json
 
 from statwright.authoring.snapshot import snapshot
 from statwright.errors import UnknownNameError
@@ -45,10 +48,16 @@ def bundled(ruleset_id: str) -> Game:
     return Game(snapshot(ruleset_id, lambda: _unvetted(_Bundled, text(), ruleset_id)))
 
 
-@lru_cache(maxsize=32)
-def stored(text: str, ruleset_id: str) -> Game:
-    """A ruleset that was vetted when it was stored."""
-    return Game(_unvetted(Ruleset, text, ruleset_id))
+def stored(text: str, ruleset_id: str, parsed: str = "") -> Game:
+    """A ruleset that was vetted when it was stored, with what `parse_to_store` gave for it."""
+    return Game(_unvetted(Ruleset, text, ruleset_id, json.decode(parsed or "{}")))
+
+
+def parse_to_store(text: str, ruleset_id: str) -> str:
+    """Its TOML as JSON, which reads a hundred times faster. This proves that it opens alone."""
+    parsed: dict[str, Any] = {}
+    _unvetted(Ruleset, text, ruleset_id, parsed)
+    return json.encode(parsed).decode()
 
 
 def from_text(text: str, file: str, find: Finder | None = None, *, lazy: bool = False) -> Game:
@@ -77,9 +86,11 @@ class _Bundled(Ruleset):
         return snapshot(f"{self.id}.{list(self.options).index(options[0])}", make)
 
 
-def _unvetted(kind: type[Ruleset], text: str, ruleset_id: str) -> Ruleset:
+def _unvetted(
+    kind: type[Ruleset], text: str, ruleset_id: str, parsed: dict[str, Any] | None = None
+) -> Ruleset:
     report = Report(file := f"{ruleset_id}.toml")
-    written = kind(text, file, _nothing, report)
+    written = kind(text, file, _nothing, report, parsed)
     report.finish()
     return written
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from statwright import limits
 from statwright.character.parameters import read_deed
-from statwright.character.record import Changes, Effect, Until
+from statwright.character.record import Changes, Effect, Until, check_count
 from statwright.character.state import State
-from statwright.errors import InputError, LimitError, UnknownNameError
+from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.effects import change_target
+from statwright.rules.compile.effects import NO_CHECK_ADDS, change_target, takes_dice
 from statwright.rules.model.fight import ReadyEffect
 from statwright.rules.model.inputs import Input, find_key, read_name, read_number, read_text
 from statwright.rules.rules import Rules
@@ -122,14 +121,10 @@ def _read_amount(
     if number is not None and wanted.kind == "whole":
         raise InputError(f"An effect on {label} must be a whole number, not {amount}.")
     text = read_text(amount if number is None else number, label)
-    if state.program.amount(key, text, valued=valued).random and not state.rules.takes_dice(key):
-        raise InputError(f"No check adds {label}, so it cannot take dice. Name a check instead.")
+    rolled = state.program.amount(key, text, valued=valued).random
+    if rolled and not takes_dice(key, state.rules.checks):
+        raise InputError(NO_CHECK_ADDS.format(label))
     return text
-
-
-def check_count(count: int, what: str) -> None:
-    if count > limits.CHARACTER_PARTS:
-        raise LimitError(f"A character has at most {limits.CHARACTER_PARTS:,} {what}.")
 
 
 def having_effects(state: State, effects: Iterable[Effect]) -> State:

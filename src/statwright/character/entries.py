@@ -12,40 +12,93 @@ from msgspec import structs
 
 from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import NoDice
-from statwright.character.effects import check_count, read_changes
+from statwright.character.effects import read_changes
+from statwright.character.entry_changes import changes_of, fields_of
 from statwright.character.parameters import by_key, lacking, read_value
-from statwright.character.record import Entry, to_stored
+from statwright.character.record import Entry, check_count, to_stored
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, UnknownNameError
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.effects import change_target
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.inputs import Input, find_key, read_name, read_number
+from statwright.rules.rules import Rules
 
 _EFFECT = "effect."
 
 
-def with_entry(state: State, list_name: str, name: str, typed: Mapping[str, Any]) -> State:
-    """Add the entry or, if it is there, change the keys given. `effect.KEY` gives an effect."""
-    lists = state.rules.lists
-    if (key := find_key(list_name, lists) or find_key(f"{list_name}s", lists)) is None:
-        raise UnknownNameError.among("list", list_name, lists)
-    name = read_name(name, "An entry's name")
+def with_entry(
+    state: State, list_name: str, name: str, typed: Mapping[str, Any], item: str | None = None
+) -> State:
+    """Add the entry or, if it is there, change the keys given. `effect.KEY` gives an effect.
+
+    A new one is the catalogue's item of that name, if there is one. Naming an `item` links any
+    entry to it, new or old, and an empty text keeps a new one from being linked.
+    """
+    owner, name = find_list(state.rules, list_name), read_name(name, "An entry's name")
     old = find_entry(state, name)
-    if old and old.list != key:
+    if old and old.list != owner.key:
         raise ConflictError(
             f"{state.record.name} already has {old.name}, in {list_label(state, old)}.",
             who=state.record.name,
         )
-    if lists[key].check and find_key(name, state.rules.checks):
+    if owner.check and find_key(name, state.rules.checks):
         raise ConflictError(f"'{name}' is one of the game's own checks. Choose another name.")
-    new = _revised(state, lists[key], old or Entry(key, name), typed)
+    start = _linked(owner, old, name, item) if item or not old else old
+    if not old and (twin := find_entry(state, start.name)):
+        return with_entry(state, list_name, twin.name, typed, item)
+    new = _revised(state, owner, start, typed)
+    if new.source and (new.source != (old and old.source) or new.fields != (old and old.fields)):
+        _require(state, owner, new, old)
     entries = [new if each is old else each for each in state.record.entries]
     return _having(state, entries if old else [*entries, new])
 
 
+def find_list(rules: Rules, name: str) -> EntryList:
+    plurals = (name, f"{name}s", f"{name}es")
+    if (key := next(filter(None, (find_key(each, rules.lists) for each in plurals)), None)) is None:
+        raise UnknownNameError.among("list", name, rules.lists)
+    return rules.lists[key]
+
+
+def _linked(owner: EntryList, old: Entry | None, name: str, item: str | None) -> Entry:
+    """One that is linked later takes the item's fields and changes in place of its own."""
+    catalogue = owner.catalogue
+    key = catalogue.find(item or name) if item != "" else None
+    if key is None:
+        if item or owner.closed:
+            known = map(catalogue.label, catalogue)
+            raise UnknownNameError.among(f"item in {owner.label}", item or name, known, key="name")
+        return Entry(owner.key, name)
+    if old is None:
+        return Entry(
+            owner.key, catalogue.label(key) if catalogue.find(name) == key else name, source=key
+        )
+    if old.source == key:
+        return old
+    kept = {k: value for k, value in old.fields.items() if k not in catalogue[key].fields}
+    return Entry(owner.key, old.name, kept, {} if catalogue[key].changes else old.changes, key)
+
+
+def _require(state: State, owner: EntryList, entry: Entry, old: Entry | None) -> None:
+    """Prerequisites are judged without passing effects. What was already unmet blocks nothing."""
+
+    def unmet(each: Entry) -> list[str]:
+        item = owner.item_of(each.source)
+        if not (item and item.requirements):
+            return []
+        frame, fields = state.replace(effects=()).frame, fields_of(each, owner)
+        return [r.message(frame, fields) for r in item.requirements if not r.that(frame, fields)]
+
+    known = unmet(old) if old and old.source == entry.source else []
+    if reasons := [each for each in unmet(entry) if each not in known]:
+        who = state.record.name
+        raise RefusedError(f"{who} cannot take {entry.name}. {' '.join(reasons)}", who=who)
+
+
 def without_entry(state: State, name: str) -> State:
     entry = _had(state, name)
+    _refuse_if_granted(entry)
     return _having(state, [each for each in state.record.entries if each is not entry])
 
 
@@ -53,6 +106,7 @@ def handed_over(giver: State, receiver: State, name: str, typed: Any) -> tuple[S
     """Both, after the one has given an entry to the other. Like things join one pile."""
     entry, who = _had(giver, name), receiver.record.name
     fields = next((fields for each, _, fields in giver.entries() if each is entry), {})
+    _refuse_if_granted(entry)
     if "quantity" not in fields:
         raise RefusedError(f"{entry.name} is in {list_label(giver, entry)}, and cannot be given.")
     if receiver.rules.family != giver.rules.family or entry.list not in receiver.rules.lists:
@@ -64,12 +118,12 @@ def handed_over(giver: State, receiver: State, name: str, typed: Any) -> tuple[S
         if typed is None
         else Input(key="quantity", label="Quantity", min=1, max=has).read(typed)
     )
-    read_changes(receiver, entry.changes)
+    read_changes(receiver, {key: each for key, each in entry.changes.items() if each})
     if pile := find_entry(receiver, entry.name):
         theirs = next((fields for each, _, fields in receiver.entries() if each is pile), {})
         own = ("name", "quantity", "active")
         differs = any(theirs.get(k) != fields.get(k) for k in {*fields, *theirs} if k not in own)
-        if differs or pile.changes != entry.changes:
+        if differs or (pile.changes, pile.source) != (entry.changes, entry.source):
             raise ConflictError(f"{who} has a different {pile.name}. Rename or drop one.", who=who)
         receiver = with_entry(
             receiver, pile.list, pile.name, {"quantity": theirs["quantity"] + count}
@@ -82,6 +136,11 @@ def handed_over(giver: State, receiver: State, name: str, typed: Any) -> tuple[S
     return with_entry(giver, entry.list, entry.name, {"quantity": has - count}), receiver
 
 
+def _refuse_if_granted(entry: Entry) -> None:
+    if entry.granted:
+        raise RefusedError(f"{entry.name} comes with {entry.granted}, and goes only with that.")
+
+
 def _had(state: State, name: str) -> Entry:
     if (entry := find_entry(state, name)) is None:
         who, known = state.record.name, [each.name for each in state.record.entries]
@@ -90,7 +149,8 @@ def _had(state: State, name: str) -> Entry:
 
 
 def find_entry(state: State, name: str) -> Entry | None:
-    return next((each for each in state.record.entries if fold(each.name) == fold(name)), None)
+    wanted = fold(name)
+    return next((each for each in state.record.entries if fold(each.name) == wanted), None)
 
 
 def list_label(state: State, entry: Entry) -> str:
@@ -102,13 +162,18 @@ def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, A
     effects = {k[len(_EFFECT) :]: v for k, v in typed.items() if k.lower().startswith(_EFFECT)}
     plain = {key: value for key, value in typed.items() if not key.lower().startswith(_EFFECT)}
     wanted = {key: field for key, field in owner.fields.items() if key != "name"}
-    fields = dict(entry.fields)
+    fields, item = dict(entry.fields), owner.item_of(entry.source)
+    brought = item.fields if item else {}
     for key, value in by_key(plain, wanted, owner.key).items():
         if value == "" and wanted[key].optional:
             fields.pop(key, None)
         else:
             fields[key] = to_stored(read_value(state, wanted[key], value, NoDice()))
-    if missing := [key for key, field in wanted.items() if field.required and key not in fields]:
+            if key in brought and fields[key] == to_stored(brought[key]):
+                del fields[key]
+    if missing := [
+        key for key, field in wanted.items() if field.required and key not in fields | brought
+    ]:
         raise lacking(f"An entry in {owner.key}", wanted, missing)
 
     dropped = [
@@ -120,8 +185,14 @@ def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, A
     for name in dropped:
         known = fold(name) if fold(name) in changes else None
         program = state.program
-        changes.pop(known or change_target(name, program.definitions, program.names)[0], None)
-    return Entry(entry.list, entry.name, fields, changes)
+        key = known or change_target(name, program.definitions, program.names)[0]
+        changes.pop(key, None)
+        if item and key in item.changes:
+            changes[key] = 0
+    if item:
+        given = changes_of(structs.replace(entry, changes={}), owner, fields_of(entry, owner))
+        changes = {key: amount for key, amount in changes.items() if given.get(key) != amount}
+    return structs.replace(entry, fields=fields, changes=changes)
 
 
 def _having(before: State, entries: list[Entry]) -> State:

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from statwright.character.record import Changes, Effect, Entry, Record, revived
+from statwright.character.entry_changes import changes_of, fields_of
+from statwright.character.record import Changes, Effect, Entry, Record
 from statwright.language.resolved import Local, Part, slot
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
 from statwright.language.scalar.emitter import part_key
 from statwright.language.specialize import with_params
 from statwright.language.syntax.tree import Constant, Name, Node, Number
 from statwright.language.values import storable
+from statwright.rules.compile.catalogue import Item
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.program import (
     CHECKS,
@@ -73,12 +75,14 @@ class Influences:
         self.effects: list[Effect] = []
         self.entries: list[tuple[Entry, EntryList, Params]] = []
         self.lists: dict[str, list[Params]] = {key: [] for key in rules.names.lists}
+        self.granting: list[tuple[Entry, Item, Params]] = []
         self.contributions: list[Contribution] = []
         self.check_changes: list[CheckChange] = []
         self.purchases: list[Purchase] = []
         self.adjustments: dict[str, Number] = {}
         # One whose key the rules have since taken is kept in the record, and plays no part.
         self.trackers = {k: v for k, v in record.trackers.items() if k not in rules.definitions}
+        self.has_grants = False
         self.tracked: dict[str, Any] = {}
         if record.effects or record.entries or record.trackers or record.printed:
             self._gather(rules, record)
@@ -91,6 +95,7 @@ class Influences:
         for entry in record.entries:
             if owner := rules.lists.get(entry.list):
                 self._add_entry(entry, owner)
+        self.has_grants = bool(self.granting) or any(each.granted for each in record.entries)
         self._rank(rules)
         formulas = []
         for each in self.contributions:
@@ -130,20 +135,23 @@ class Influences:
         self._contribute(_Source(name, changes, effect.lasting, False, effect.type, effect.value))
 
     def _add_entry(self, entry: Entry, owner: EntryList) -> None:
-        fields: dict[str, Any] = {**owner.defaults, "name": entry.name}
-        for key, value in entry.fields.items():
-            if field := owner.fields.get(key):
-                fields[key] = revived(value) if field.type.kind == "number" else value
+        item, fields = owner.item_of(entry.source), fields_of(entry, owner)
+        if entry.source and any(k not in fields for k, f in owner.fields.items() if f.required):
+            # The game has withdrawn or changed its item. It is kept, and plays no part.
+            return
+        if item and item.grants:
+            self.granting.append((entry, item, fields))
         self.entries.append((entry, owner, fields))
         self.lists[owner.key].append(fields)
-        if owner.cost and owner.paid_from:
+        if owner.cost and owner.paid_from and not entry.granted:
             cost = owner.cost(NO_FRAME, fields)
             self.purchases.append(Purchase(entry.name, key_of(owner.paid_from, fields), cost))
-        if entry.changes and fields["active"]:
+        if (changes := changes_of(entry, owner, fields)) and fields["active"]:
             guard = with_params(owner.suspended, fields) if owner.suspended else None
             if isinstance(guard, Constant) and not guard.value:
                 guard = None
-            self._contribute(_Source(entry.name, entry.changes, True, True, suspended=guard))
+            kind = item.effect_type if item else ""
+            self._contribute(_Source(entry.name, changes, True, True, kind, suspended=guard))
 
     def _contribute(self, source: _Source) -> None:
         name, changes, lasting, from_entry, kind, value, suspended = source

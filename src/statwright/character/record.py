@@ -5,6 +5,8 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
+from statwright import limits
+from statwright.errors import LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Value
 
@@ -58,6 +60,10 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     name: str
     fields: dict[str, StoredValue] = {}
     changes: Changes = {}
+    # The item in the catalogue that this is. Its fields and changes are then only what differs.
+    source: str = ""
+    # The name of the entry that it came with, and goes with.
+    granted: str = ""
 
 
 class Tracker(Struct, frozen=True, omit_defaults=True):
@@ -96,3 +102,8 @@ def to_stored(value: Value) -> StoredValue:
 def revived(value: Any) -> Any:
     """A stored number, which is text if it is a fraction."""
     return simplest(Fraction(value)) if isinstance(value, str) else value
+
+
+def check_count(count: int, what: str) -> None:
+    if count > limits.CHARACTER_PARTS:
+        raise LimitError(f"A character has at most {limits.CHARACTER_PARTS:,} {what}.")

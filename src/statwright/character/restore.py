@@ -28,9 +28,8 @@ def restore(ruleset: Ruleset, record: Record) -> State:
             for entry in record.entries
         )
         inputs = _conformed(record.inputs, rules.inputs)
-        return State(
-            rules, structs.replace(record, ruleset=ruleset.id, inputs=inputs, entries=entries)
-        )
+        record = structs.replace(record, ruleset=ruleset.id, inputs=inputs, entries=entries)
+        return State(rules, record).with_grants()
     except StatwrightError as error:
         raise RefusedError(
             f"{record.name} does not fit {ruleset.name}. {error}", who=record.name

@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import structs
 
+from statwright import limits
+from statwright.character.grants import entries_due
 from statwright.character.influences import Contribution, Influences, Purchase
 from statwright.character.record import (
     Effect,
@@ -94,7 +96,18 @@ class State:
         return self.replace(inputs=self.record.inputs | created, gains={}) if created else self
 
     def settled(self) -> "State":
-        """The state with every lasting condition that now holds set for good."""
+        """The state with all that its entries grant, and each lasting condition set for good."""
+        return self.with_grants()._with_lasting_conditions()
+
+    def with_grants(self) -> "State":
+        state = self
+        for _ in range(limits.GRANT_DEPTH if self.influences.has_grants else 0):
+            if (entries := entries_due(state)) == state.record.entries:
+                break
+            state = state.replace(entries=entries)
+        return state
+
+    def _with_lasting_conditions(self) -> "State":
         values, stored = self.values, self.frame.stored
         fresh = [
             key for key in self.rules.lasting_conditions if values.get(key) and not stored[key]
@@ -109,8 +122,13 @@ class State:
             inputs = {k: v for k, v in inputs.items() if not (k in known and known[k].temporary)}
         if not self.influences.contributions and len(inputs) == len(record.inputs):
             return self
-        entries = tuple(structs.replace(entry, changes={}) for entry in record.entries)
+        entries = tuple(map(self._without_changes, record.entries))
         return self.replace(inputs=inputs, effects=(), entries=entries)
+
+    def _without_changes(self, entry: Entry) -> Entry:
+        owner = self.rules.lists.get(entry.list)
+        item = owner and owner.item_of(entry.source)
+        return structs.replace(entry, changes=dict.fromkeys(item.changes if item else (), 0))
 
     def definition(self, name: str) -> Definition:
         """The value that a typed name means, which this character must have."""

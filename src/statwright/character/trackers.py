@@ -7,9 +7,8 @@ from typing import Any
 from msgspec import structs
 
 from statwright.character.dealer import Dealer
-from statwright.character.effects import check_count
 from statwright.character.parameters import by_key, read_deed, read_value
-from statwright.character.record import Effect, Entry, Tracker
+from statwright.character.record import Effect, Entry, Tracker, check_count
 from statwright.character.state import State
 from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
 from statwright.language.syntax.parser import parse

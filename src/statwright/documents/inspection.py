@@ -6,8 +6,16 @@ from msgspec import structs
 
 from statwright import limits
 from statwright.character.build.printed import is_printable
-from statwright.character.effects import check_count, read_changes
-from statwright.character.record import Changes, Entry, Record, StoredValue, Tracker, to_stored
+from statwright.character.effects import read_changes
+from statwright.character.record import (
+    Changes,
+    Entry,
+    Record,
+    StoredValue,
+    Tracker,
+    check_count,
+    to_stored,
+)
 from statwright.character.state import State
 from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, LimitError
@@ -109,7 +117,7 @@ def _read_entry(rules: Rules, entry: Entry) -> Entry:
     if (owner := rules.lists.get(entry.list)) is None:
         return entry
     for key, field in owner.fields.items():
-        if field.required and key != "name" and key not in entry.fields:
+        if field.required and not entry.source and key != "name" and key not in entry.fields:
             raise InputError(f"{entry.name}, in {entry.list}, needs '{key}'.")
     return structs.replace(entry, fields=_read(entry.fields, owner.fields))
 

@@ -219,6 +219,12 @@ class Character:
             entries.with_entry(self.state, list_name, name, {**(fields or {}), **more})
         )
 
+    def with_item(
+        self, list_name: str, item: str, name: str | None = None, /, **fields: Any
+    ) -> "Character":
+        """An item from the catalogue under any `name`. An entry of that name is linked to it."""
+        return self._becomes(entries.with_entry(self.state, list_name, name or item, fields, item))
+
     def without_entry(self, name: str) -> "Character":
         return self._becomes(entries.without_entry(self.state, name))
 

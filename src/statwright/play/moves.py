@@ -21,11 +21,15 @@ class Move(NamedTuple):
 
     action: Action
     held: Held | None = None
+    # Set where the entry alone does not say which action is meant.
+    name: str = ""
 
     @property
     def label(self) -> str:
         tool = self.action.tool
-        return self.held.name if self.held else (tool and tool.otherwise) or self.action.label
+        if self.held:
+            return self.name or self.held.name
+        return (tool and tool.otherwise) or self.action.label
 
     @property
     def typed(self) -> dict[str, Any]:
@@ -57,17 +61,50 @@ def available(state: State) -> list[Action]:
 
 def on_others(state: State) -> list[Move]:
     """Each way to act on another character that is not sure to be refused, attacks first."""
-    actions = [each for each in state.rules.actions.values() if each.target]
-    actions.sort(key=lambda action: action.key != ATTACK)
-    return [move for each in actions for move in _ways(state, each) if _may_be_taken(state, move)]
+    return [each for each in _all(state) if each.action.target and _may_be_taken(state, each)]
+
+
+def with_own_entries(state: State) -> list[Move]:
+    """What their entries let them do to no one else, that is not sure to be refused."""
+    moves = (each for each in _all(state) if each.held and not each.action.target)
+    return [each for each in moves if _may_be_taken(state, each)]
 
 
 def with_entry(state: State, name: str) -> Move | None:
     """The action that an entry of theirs is for, as when a spell is named by itself."""
-    actions = [each for each in state.rules.actions.values() if each.tool]
-    actions.sort(key=lambda action: action.key != ATTACK)
-    moves = (move for action in actions for move in _ways(state, action))
-    return next((move for move in moves if entry_key(move.label) == entry_key(name)), None)
+    wanted, moves = entry_key(name), [each for each in _all(state) if each.action.tool]
+    for names in (
+        (each.label for each in moves),
+        (each.held.name if each.held else "" for each in moves),
+        (each.action.key for each in moves),
+    ):
+        for move, known in zip(moves, names, strict=True):
+            if entry_key(known) == wanted:
+                return move
+    return None
+
+
+def _all(state: State) -> Iterator[Move]:
+    """The game's attack, then the actions that entries bring, then the game's other actions."""
+    actions = state.rules.actions
+    if ATTACK in actions:
+        yield from _ways(state, actions[ATTACK])
+    for entry, owner, fields in state.entries():
+        item = owner.item_of(entry.source)
+        for action in item.actions.values() if item and fields.get("quantity", 1) else ():
+            several = item and (len(item.actions) > 1 or _is_weapon(state, fields))
+            held = Held(owner.key, entry.name, fields, state.frame)
+            yield Move(action, held, f"{entry.name} {action.label.lower()}" if several else "")
+    for key, action in actions.items():
+        if key != ATTACK:
+            yield from _ways(state, action)
+
+
+def _is_weapon(state: State, fields: Params) -> bool:
+    attack = state.rules.actions.get(ATTACK)
+    return bool(
+        attack and attack.tool and any(each.fields is fields for each in usable(state, attack.tool))
+    )
 
 
 def _ways(state: State, action: Action) -> Iterator[Move]:

@@ -10,11 +10,12 @@ from statwright.errors import UnknownNameError
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
 from statwright.rules.compile.actions import make_actions
+from statwright.rules.compile.catalogue import Catalogue, Context
 from statwright.rules.compile.checks import make_calculator, make_check
 from statwright.rules.compile.conversion import make_conversion
 from statwright.rules.compile.declarations import declare
 from statwright.rules.compile.definitions import define
-from statwright.rules.compile.effects import carried_changes
+from statwright.rules.compile.effects import NO_CHECK_ADDS, carried_changes, takes_dice
 from statwright.rules.compile.fight import make_effect, make_fight
 from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.layout import make_layout
@@ -25,7 +26,7 @@ from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FightSpec, Place, RulesetSpec, RulingSpec
 from statwright.rules.model.inputs import Input
-from statwright.rules.model.program import CHECKS, FormulaEffect, Program, TrackerShape
+from statwright.rules.model.program import FormulaEffect, Program, TrackerShape
 from statwright.rules.model.variations import WithEffects, WithTrackers
 
 _MOST_VARIATIONS = 256
@@ -57,8 +58,13 @@ class Rules:
             key: make_calculator(key, each, shop) for key, each in spec.calculators.items()
         }
         self.actions = make_actions(spec.actions, definitions, shop)
+        catalogues: dict[str, Catalogue] = {}
+        context = Context(
+            shop, definitions, self.actions, self.checks, table.get("shared", {}), catalogues
+        )
+        catalogues |= {k: Catalogue(k, each.catalogue, context) for k, each in spec.lists.items()}
         self.lists = {
-            key: make_list(key, each, definitions, self.checks, shop)
+            key: make_list(key, each, definitions, self.checks, catalogues[key], shop)
             for key, each in spec.lists.items()
         }
         # A game's own methods come before the one that every game has.
@@ -150,11 +156,6 @@ class Rules:
     def lasting_conditions(self) -> list[str]:
         return [key for key in self.conditions if key in self.inputs]
 
-    def takes_dice(self, key: str) -> bool:
-        """Dice are added to a check, or to a value that some check's bonus reads."""
-        bonuses = (each.bonus.node for each in self.checks.values() if each.bonus)
-        return key.startswith(CHECKS) or any(key in keys_read(each) for each in bonuses)
-
     def rulings_on(self, *subjects: str) -> list[Ruling]:
         return [ruling for ruling in self.rulings if not ruling.affects.isdisjoint(subjects)]
 
@@ -195,8 +196,8 @@ class Rules:
 
     def _check_changes(self, shop: Workshop) -> None:
         for key, at in shop.dice_changes:
-            if not self.takes_dice(key):
-                shop.report.add(at, f"No check adds '{key}', so it cannot take dice. Name a check.")
+            if not takes_dice(key, self.checks):
+                shop.report.add(at, NO_CHECK_ADDS.format(key))
         if not shop.report.clean:
             self.carried = []
         elif self.carried:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 from statwright import limits
 from statwright.errors import InputError, UnknownNameError
@@ -20,9 +21,16 @@ _MOST_COMBINATIONS = 256
 class Ruleset:
     """Mistakes go to `report`, and the ruleset may be used only if there are none."""
 
-    def __init__(self, text: str, file: str, find: Finder, report: Report) -> None:
+    def __init__(
+        self,
+        text: str,
+        file: str,
+        find: Finder,
+        report: Report,
+        parsed: dict[str, Any] | None = None,
+    ) -> None:
         self.file = file
-        self._stack = Stack(text, file, find, report)
+        self._stack = Stack(text, file, find, report, {} if parsed is None else parsed)
         layers = self._stack.layers
         self.id = layers[-1].id
         # The ids of the rulesets that it is built from, its own last.

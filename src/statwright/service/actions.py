@@ -121,7 +121,11 @@ def attack_odds(
 
 
 def _attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
-    action, typed = ledger.open(ledger.things(who)[0]).character.attack_with(using)
+    attacker = ledger.open(ledger.things(who)[0]).character
+    action, typed = attacker.attack_with(using)
+    if using and action is not attacker.state.rules.actions.get(action.key):
+        # An item's own action goes by the item's name.
+        return using, params
     return action.key, {**typed, **(params or {})}
 
 

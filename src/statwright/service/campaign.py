@@ -9,6 +9,7 @@ from statwright.service import (
     additions,
     analysis,
     bestiary,
+    catalogues,
     characters,
     fights,
     groups,
@@ -74,6 +75,8 @@ class Campaign(Session):
     chance = play.chance
     roll = play.roll
     add = play.add
+    catalogue = catalogues.catalogue
+    catalogue_for = catalogues.catalogue_for
     drop = play.drop
     track = play.track
     untrack = play.untrack

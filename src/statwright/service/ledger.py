@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -46,6 +47,8 @@ class Group(Struct, frozen=True):
 class StoredRuleset(Struct, frozen=True):
     name: str
     text: str
+    # The same as JSON, so that a large catalogue need not be parsed for every command.
+    parsed: str = ""
 
 
 class SavedData(CharacterData):
@@ -127,7 +130,7 @@ class Ledger:
         if key not in self._games:
             fixed = self._rulesets
             if thing := self.tx.find("ruleset", key) if fixed is None else fixed.get(key):
-                self._games[key] = load.stored(decode(thing, StoredRuleset).text, key)
+                self._games[key] = _stored_game(thing)
             elif key in bundled_ids():
                 self._games[key] = load.bundled(key)
             else:
@@ -244,6 +247,12 @@ class Ledger:
     def check_free(self, name: str) -> None:
         if holder := self.tx.find("character", fold(name)):
             raise ConflictError(f"There is already a character called {name_of(holder)}.")
+
+
+@lru_cache(maxsize=32)
+def _stored_game(thing: Thing) -> Game:
+    body = decode(thing, StoredRuleset)
+    return load.stored(body.text, thing.key, body.parsed)
 
 
 def encode(body: object) -> str:

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
 from statwright.character.effects import Terms, find_effect, with_effect
-from statwright.character.entries import handed_over
+from statwright.character.entries import handed_over, with_entry
 from statwright.character.record import Until
 from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, RefusedError, hint
@@ -173,8 +173,18 @@ def add(
     entry: str,
     fields: Typed = None,
     revision: int | None = None,
+    item: str | None = None,
 ) -> Outcome:
-    """Add an entry to a list, or change the fields given."""
+    """Add an entry to a list, or change the fields given.
+
+    A new one is the catalogue's item of that name, if there is one. Naming an `item` links any
+    entry to it, and an empty text keeps a new one from being linked.
+    """
+
+    def change(before: Character) -> Character:
+        after = with_entry(before.state, list_name, entry, fields or {}, item)
+        return Character(before.game, after)
+
     with session.changing(
         "add",
         describe(f"add {list_name} {entry}", fields),
@@ -183,7 +193,7 @@ def add(
         fields=fields,
     ) as ledger:
         targets = [ledger.find(thing.id, revision) for thing in ledger.things(who)]
-        reports = change_each(ledger, targets, lambda c: c.with_entry(list_name, entry, fields))
+        reports = change_each(ledger, targets, change)
         return outcome(ledger, reports)
 
 

@@ -74,10 +74,10 @@ def adopt(ledger: Ledger, wanted: str | Game) -> Game:
 
 
 def store(ledger: Ledger, added: Game) -> None:
-    # Whatever is stored must open again from its text alone.
     added.ruleset.vet_options()
-    load.stored(added.ruleset.text, added.id)
-    ledger.put("ruleset", added.id, StoredRuleset(added.name, added.ruleset.text), added.name)
+    text = added.ruleset.text
+    body = StoredRuleset(added.name, text, load.parse_to_store(text, added.id))
+    ledger.put("ruleset", added.id, body, added.name)
     ledger.forget_games()
 
 

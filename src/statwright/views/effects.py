@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from statwright.character.entry_changes import changes_of, fields_of
 from statwright.character.influences import Contribution
 from statwright.character.record import Effect, Entry
 from statwright.character.state import State
@@ -40,7 +41,9 @@ def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[Effe
 
 def switched_off(state: State, entry: Entry) -> list[str]:
     """An inactive entry's effects, as they were typed."""
-    return [f"{_label(state, key)} {show_signed(each)}" for key, each in entry.changes.items()]
+    owner = state.rules.lists[entry.list]
+    changes = changes_of(entry, owner, fields_of(entry, owner))
+    return [f"{_label(state, key)} {show_signed(each)}" for key, each in changes.items()]
 
 
 def _line(effect: Effect) -> EffectLine:

@@ -6,6 +6,7 @@ from typing import Any
 
 from statwright import dice
 from statwright.character.build.legality import review
+from statwright.character.entry_changes import changes_of
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.syntax.tree import Value
@@ -205,7 +206,10 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
                 effects=", ".join(effects),
                 active=fields["active"],
                 notes=fields["notes"],
-                typed=typed | {f"effect.{k}": amount for k, amount in entry.changes.items()},
+                typed=typed
+                | {f"effect.{k}": n for k, n in changes_of(entry, owner, fields).items()},
+                source=entry.source,
+                granted=entry.granted,
             )
         )
     columns = [each.label for each in own.values()] + [each.label for each in owner.values.values()]

@@ -150,6 +150,9 @@ class EntryLine(Struct, kw_only=True):
     notes: str
     # What `add` would take to make it again, for an edit form.
     typed: dict[str, Value]
+    # Its key in the catalogue, and the entry that it came with.
+    source: str = ""
+    granted: str = ""
 
 
 class ListPanel(Struct, kw_only=True):

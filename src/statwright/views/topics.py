@@ -80,7 +80,7 @@ def _entry(state: State, entry: Entry) -> Topic:
         if each is not entry:
             continue
         topic.about, context = owner.about, entry_context(state, owner.key, fields)
-        if entry.changes and not fields["active"]:
+        if not fields["active"] and switched_off(state, entry):
             topic.about = f"Switched off. When active: {', '.join(switched_off(state, entry))}."
         formulas = [
             *((key, value.label, value.formula) for key, value in owner.values.items()),

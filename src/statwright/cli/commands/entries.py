@@ -19,18 +19,24 @@ from statwright.cli.render.reports import emit_outcome
 @click.argument(
     "words", nargs=-1, metavar="[LIST ENTRY [KEY=VALUE]...]", shell_complete=suggestions.additions
 )
-def add_command(who: str, words: tuple[str, ...]) -> None:
+@click.option("--from", "item", metavar="ITEM", help="The item in the catalogue that it is.")
+@click.option("--link", is_flag=True, help="Make one that was typed the item of its name.")
+@click.option("--own", is_flag=True, help="It is not the catalogue's item of that name.")
+def add_command(who: str, words: tuple[str, ...], item: str | None, link: bool, own: bool) -> None:
     """Add a skill, power or item, paying any cost. Adding it again changes the keys given.
 
-    effect.KEY=N gives it an effect, and active=false switches that off. With no LIST, this shows
-    the game's lists and their keys.
+    A name from the game's catalogue brings its fields, effects and actions. effect.KEY=N gives it
+    an effect, and active=false switches that off. With no LIST, this shows the game's lists.
     """
     if not words:
         return emit_choices(who, "lists")
     if len(words) == 1:
         raise click.UsageError("Give a list and then the entry's name, as in 'gear Rope'.")
     fields = read_pairs(words[2:], "add NAME")
-    return emit_outcome(open_campaign().add(who, words[0], words[1], fields))
+    if bool(item) + link + own > 1:
+        raise click.UsageError("Give only one of --from, --link and --own.")
+    item = words[1] if link else "" if own else item
+    return emit_outcome(open_campaign().add(who, words[0], words[1], fields, item=item))
 
 
 @command("drop", example="statwright drop Ada Torch")
@@ -54,7 +60,7 @@ def drop_command(who: str, words: tuple[str, ...]) -> None:
     "words",
     nargs=-1,
     required=True,
-    metavar="KEY [value=N] [max=N] [lose=N] [gain=N]",
+    metavar="KEY [value=N] [max=N] [lose=N] [gain=N] [refill=ACTION]",
     shell_complete=suggestions.trackers,
 )
 @click.option("--remove", is_flag=True, help="Stop tracking it.")
@@ -62,7 +68,7 @@ def drop_command(who: str, words: tuple[str, ...]) -> None:
 def track_command(who: str, words: tuple[str, ...], remove: bool, seed: int | None) -> None:
     """Keep a number that the game lacks; with a max, a pool.
 
-    It shows on the sheet, and works in rolls and effects.
+    It shows on the sheet, and works in rolls and effects. refill=rest has a rest refill it.
     """
     key, values = words[0], read_pairs(words[1:])
     if bool(values) == remove:

@@ -41,6 +41,7 @@ root = Menu(
             Entry("explain", "show", "Show how a number came about."),
             Entry("edit", "characters", "Correct what was entered."),
             Entry("add", "entries", "Add or change a skill, power or item."),
+            Entry("catalogue", "catalogue", "Browse and search what a game offers."),
             Entry("drop", "entries", "Drop a skill, power or item."),
             Entry("track", "entries", "Keep a number or a pool of your own."),
             Entry("rename", "characters", "Rename a character."),

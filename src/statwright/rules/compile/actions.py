@@ -34,6 +34,21 @@ def make_actions(
     return actions
 
 
+def make_own_action(
+    key: str,
+    spec: ActionSpec,
+    given: Mapping[str, Input],
+    actions: Mapping[str, Action],
+    definitions: Mapping[str, Definition],
+    shop: Workshop,
+) -> Action:
+    """One that is written inside an effect or an item, which gives it some parameters."""
+    seen = _scope(shop)
+    action = _declare(key, spec, seen, given)
+    _add_steps(action, spec, StepReader(actions, definitions, seen))
+    return action
+
+
 def make_hook(
     key: str,
     spec: ActionSpec | None,
@@ -42,14 +57,12 @@ def make_hook(
     definitions: Mapping[str, Definition],
     shop: Workshop,
 ) -> Action | None:
-    """An action that a turn sets off. It is `given` its parameters, as nobody types any."""
+    """An action that a turn sets off."""
     if spec is None:
         return None
-    seen = _scope(shop)
-    hook = _declare(key, spec, seen, given)
+    hook = make_own_action(key, spec, given, actions, definitions, shop)
     if any(param.required for name, param in hook.params.items() if name not in given):
         shop.report.add(spec.at, "Nobody types this action, so each parameter needs a default.")
-    _add_steps(hook, spec, StepReader(actions, definitions, seen))
     return hook
 
 
@@ -64,7 +77,8 @@ def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input
     action = Action(**read_procedure(key, spec, seen, given), steps=[], quick=spec.quick)
     params = action.params.values()
     action.target = next((each for each in params if each.type == types.CHARACTER), None)
-    action.tool = next((each for each in params if each.type == types.ENTRY), None)
+    tools = (each for each in (*given.values(), *params) if each.type == types.ENTRY)
+    action.tool = next(tools, None)
     if any(each.several and each is not action.target for each in params):
         seen.shop.report.add(spec.at, "Only an action's first character can be 'several'.")
     hit = spec.hit or _first_check(action, spec)

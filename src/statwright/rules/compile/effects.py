@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Given
+from statwright.language.resolved import Given, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Logic, Name, Node, Unary
 from statwright.language.types import Type
@@ -13,17 +13,26 @@ from statwright.rules.compile.declarations import Declaration
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.resolver import Scope
+from statwright.rules.compile.scope import Locals
 from statwright.rules.load.spec import ConditionSpec, Source
 from statwright.rules.model.inputs import find_key, read_number
 from statwright.rules.model.names import Names
+from statwright.rules.model.procedures import Check
 from statwright.rules.model.program import (
     CHECKS,
-    VALUE,
     CheckChange,
     FormulaEffect,
     Program,
     effect_type,
 )
+
+NO_CHECK_ADDS = "No check adds {}, so it cannot take dice. Name a check instead."
+
+
+def takes_dice(key: str, checks: Mapping[str, Check]) -> bool:
+    """Dice are added to a check, or to a value that some check's bonus reads."""
+    bonuses = (each.bonus.node for each in checks.values() if each.bonus)
+    return key.startswith(CHECKS) or any(key in keys_read(each) for each in bonuses)
 
 
 def change_target(
@@ -48,13 +57,11 @@ def read_changes(
     sources: Mapping[str, Source],
     definitions: Mapping[str, Definition],
     shop: Workshop,
-    *,
-    valued: bool = False,
+    seen: Locals | None = None,
 ) -> dict[str, int | str]:
     """Each change as it is stored: a whole number, or a formula's text. A tag is its members."""
     changes: dict[str, int | str] = {}
-    local_types = {VALUE: types.WHOLE} if valued else {}
-    scope = Scope(locals=frozenset(local_types))
+    seen = seen or Locals(shop, Scope())
     for name, source in sources.items():
         with shop.report.at(source.at):
             for member in (not shop.names.find(name) and shop.names.tagged(name)) or [name]:
@@ -63,7 +70,7 @@ def read_changes(
                 key, wanted = change_target(member, definitions, shop.names)
                 if wanted == types.FLAG and source.text != "true":
                     raise InputError("An effect can only switch a condition on. Write true.")
-                formula = shop.formula(source, wanted, scope, local_types, rolls=True)
+                formula = seen.formula(source, wanted, rolls=True)
                 if formula.random and not key.startswith(CHECKS):
                     shop.dice_changes.append((key, source.at))
                 if formula.type:

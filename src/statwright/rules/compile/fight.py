@@ -11,6 +11,8 @@ from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.layout import Section
+from statwright.rules.compile.resolver import Scope
+from statwright.rules.compile.scope import Locals
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import EffectSpec, FightSpec, Source
 from statwright.rules.model.fight import FightRules, ReadyEffect
@@ -32,11 +34,14 @@ def make_effect(
         shop.report.add(under(spec.at, "falls"), "This is how far the effect's 'value' falls.")
     valued, label = spec.value is not None, spec.label or title(key)
     given = {VALUE: Input(key=VALUE, label="Value")} if valued else {}
+    seen = Locals(shop, Scope())
+    if valued:
+        seen.add(VALUE, types.WHOLE)
     return ReadyEffect(
         key=key,
         label=label,
         about=spec.about,
-        changes=read_changes(spec.changes, definitions, shop, valued=valued),
+        changes=read_changes(spec.changes, definitions, shop, seen),
         rounds=spec.rounds,
         lasting=spec.lasting,
         type=fold(spec.type),

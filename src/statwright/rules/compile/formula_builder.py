@@ -37,6 +37,12 @@ class Workshop:
         # Each value to which an effect adds dice, and where that is written.
         self.dice_changes: list[tuple[str, Place]] = []
 
+    def reporting_to(self, report: Report) -> "Workshop":
+        """For what is compiled later than the rest."""
+        shop = Workshop(self.names, report)
+        shop.types = self.types
+        return shop
+
     def formula(
         self,
         source: Source,

@@ -11,6 +11,7 @@ from statwright.language.resolved import Part, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
+from statwright.rules.compile.catalogue import Catalogue, Item
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.scope import Locals, entry_scope
@@ -33,6 +34,9 @@ class EntryList(Struct, kw_only=True):
     label: str
     about: str
     fields: dict[str, Input]
+    catalogue: Catalogue
+    # Whether it takes only what is in the catalogue.
+    closed: bool
     defaults: dict[str, Any] = {}
     values: dict[str, EntryValue] = {}
     cost: Formula | None = None
@@ -41,6 +45,13 @@ class EntryList(Struct, kw_only=True):
     check: str = ""
     arguments: dict[str, Formula] = {}
     bonus: Formula | None = None
+    # The text of each of its values.
+    formulas: dict[str, str] = {}
+
+    def item_of(self, source: str) -> Item | None:
+        if source not in self.catalogue:
+            return None
+        return self.catalogue[source]
 
 
 def make_list(
@@ -48,11 +59,20 @@ def make_list(
     spec: ListSpec,
     definitions: Mapping[str, Definition],
     checks: Mapping[str, Check],
+    catalogue: Catalogue,
     shop: Workshop,
 ) -> EntryList:
     fields = shop.names.lists[key].fields
-    made = EntryList(key=key, label=spec.label or title(key), about=spec.about, fields=fields)
+    made = EntryList(
+        key=key,
+        label=spec.label or title(key),
+        about=spec.about,
+        fields=fields,
+        catalogue=catalogue,
+        closed=spec.closed,
+    )
     made.defaults = {k: field.default for k, field in fields.items() if field.default is not None}
+    made.formulas = {k: each.formula.text for k, each in spec.values.items() if each.formula}
     seen = entry_scope(key, shop)
     for name, value in spec.values.items():
         source = value.text or shop.needed(value, "formula", "0")

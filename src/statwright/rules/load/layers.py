@@ -57,7 +57,11 @@ def files_in(folder: Path) -> Finder:
 class Stack:
     """A file and all that it extends. `found` has the texts that came from outside it."""
 
-    def __init__(self, text: str, name: str, find: Finder, report: Report) -> None:
+    def __init__(
+        self, text: str, name: str, find: Finder, report: Report, parsed: dict[str, Table]
+    ) -> None:
+        """`parsed` has the TOML of each unbundled file by name, and gains any that it lacks."""
+        self._parsed = parsed
         self.layers: list[Layer] = []
         self.found: dict[str, str] = {}
         self._text, self._find, self._report = text, find, report
@@ -86,7 +90,11 @@ class Stack:
         if self.size > _MOST_UNPACKED:
             message = "With the files that it extends, a ruleset has at most 1 MB."
             raise self._report.stop(Place(key="extends"), message)
-        raw = parse_toml(text, name)
+        raw = self._parsed.get(name) if self.layers else None
+        if raw is None:
+            raw = parse_toml(text, name)
+            if self.layers and fold(name) not in bundled_ids():
+                self._parsed[name] = raw
         if "example" in raw and "format" not in raw:
             raise InputError(f"{name} holds examples, not rules. Run it with 'rules test'.")
         table = read_table(raw, RulesetSpec, name, self._report)

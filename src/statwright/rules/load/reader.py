@@ -15,7 +15,7 @@ from statwright import limits
 from statwright.errors import hint
 from statwright.language.values import fold
 from statwright.rules.load.mistakes import Report, under
-from statwright.rules.load.spec import Cell, IncludedSpec, Place, Source, Spec
+from statwright.rules.load.spec import Cell, IncludedSpec, Place, Shelf, Shelved, Source, Spec
 from statwright.rules.load.toml import Table as Table
 
 LONGEST_TEXT = 4_000
@@ -28,8 +28,9 @@ _MOST_NESTING = 8
 _LARGEST = 10**limits.STORED_DIGITS
 
 
-def read_table(raw: Table, shape: type[Spec], file: str, report: Report) -> Table:
-    table: Table = _read(raw, shape, Place(file), report)
+def read_table(raw: Any, shape: type[Spec], at: str | Place, report: Report) -> Table:
+    """`at` is the file's name, or a place inside it."""
+    table: Table = _read(raw, shape, Place(at) if isinstance(at, str) else at, report)
     return table
 
 
@@ -73,6 +74,10 @@ def _read(raw: Any, shape: Any, at: Place, report: Report) -> Any:
         if _is_plain(raw, _MOST_NESTING if shape is Cell else 0):
             return raw
         wanted = "a number, text, true or false, or a list of those"
+    elif shape is Shelf:
+        if isinstance(raw, dict):
+            return _shelve(raw, at, report)
+        wanted = "a table of items, each under a heading of its own"
     elif (origin := get_origin(shape)) is None:
         return _read_spec(raw, shape, at, report)
     elif origin is list:
@@ -160,14 +165,32 @@ def _read_named(raw: Table, shape: Any, at: Place, report: Report) -> Table:
     table: Table = {}
     for name, value in flatten(raw) if takes_dotted_names(shape) else raw.items():
         key = fold(name)
-        if key in table:
-            report.add(under(at, name), "This name is used twice; letter case does not count.")
-        elif not _is_name(key) and shape is not IncludedSpec:
-            rule = f"1 to {limits.NAME_LENGTH} characters, and none of {' '.join(NOT_IN_NAMES)}"
-            report.add(under(at, name[:40]), f"A name has {rule}")
+        if key in table or not (_is_name(key) or shape is IncludedSpec):
+            _report_name(name, at, report, twice=key in table)
         elif (read := _read(value, shape, under(at, name), report)) is not None:
             table[key] = read
     return table
+
+
+def _shelve(raw: Table, at: Place, report: Report) -> Table:
+    """Under the place where it was written, so that merging keeps each file's version."""
+    shelf: Table = {}
+    origin = f"{at.file}:{at.key}"
+    for name, item in raw.items():
+        key = name if name.isidentifier() and name.isascii() and name.islower() else fold(name)
+        if key in shelf or not _is_name(key):
+            _report_name(name, at, report, twice=key in shelf)
+        else:
+            shelf[key] = {origin: Shelved(item, Place(at.file, f"{at.key}.{name}"))}
+    return shelf
+
+
+def _report_name(name: str, at: Place, report: Report, *, twice: bool) -> None:
+    if twice:
+        report.add(under(at, name), "This name is used twice; letter case does not count.")
+    else:
+        rule = f"1 to {limits.NAME_LENGTH} characters, and none of {' '.join(NOT_IN_NAMES)}"
+        report.add(under(at, name[:40]), f"A name has {rule}")
 
 
 def _is_name(key: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from statwright import limits
 from statwright.rules.load.reader import NOT_IN_NAMES, fields_of, takes_dotted_names
-from statwright.rules.load.spec import FORMAT, Cell, RulesetSpec, Source, Spec
+from statwright.rules.load.spec import FORMAT, Cell, ItemSpec, RulesetSpec, Shelf, Source, Spec
 from statwright.rules.load.toml import Table
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
@@ -65,6 +65,10 @@ class _Schema:
             return {"type": _SCALARS[shape]}
         if shape is Any:
             return {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}
+        if shape is Shelf:
+            item = self.of(ItemSpec)
+            self.definitions["item"]["additionalProperties"] = self.of(Any)
+            return _named(item)
         if shape is Cell:
             return self._nesting("row", self.of(Any))
         if (origin := get_origin(shape)) is None:

@@ -1,6 +1,6 @@
 """The shape of a ruleset file. The reader and the JSON Schema are both driven by these types."""
 
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
 
@@ -12,6 +12,8 @@ Typed: TypeAlias = Any
 # A row of a table: such a value, or a further table of rows.
 Cell: TypeAlias = Annotated[Any, "cell"]
 
+# A catalogue's items, each as every file wrote it. They are read when they are wanted.
+Shelf: TypeAlias = Annotated[dict[str, Any], "shelf"]
 Trait: TypeAlias = Literal[
     "strength", "stamina", "agility", "precision", "intellect", "awareness", "will", "charm"
 ]
@@ -27,6 +29,11 @@ class Source(Struct, frozen=True):
 
     text: str
     at: Place = Place()
+
+
+class Shelved(NamedTuple):
+    raw: Any
+    at: Place
 
 
 class Spec(Struct, kw_only=True):
@@ -222,6 +229,25 @@ class CalculatorSpec(ProcedureSpec, kw_only=True):
     gives: dict[str, Source] = {}
 
 
+class GrantSpec(Spec, kw_only=True):
+    """An entry that comes with another."""
+
+    shorthand = "entry"
+    entry: str = ""
+    when: Source | None = None
+
+
+class ItemSpec(Described, kw_only=True):
+    """Something in a catalogue. Any other key is one of its list's fields."""
+
+    fields: dict[str, Typed] = {}
+    require: list[RequirementSpec] = []
+    changes: dict[str, Source] = {}
+    effect_type: str = ""
+    actions: dict[str, ActionSpec] = {}
+    grants: list[GrantSpec] = []
+
+
 class ListSpec(Described, kw_only=True):
     """Entries that the player names, such as skills or gear."""
 
@@ -233,6 +259,8 @@ class ListSpec(Described, kw_only=True):
     check: str = ""
     with_: dict[str, Source] = field(default={}, name="with")
     bonus: Source | None = None
+    catalogue: Shelf = {}
+    closed: bool = False
 
 
 class MethodSpec(Described, kw_only=True):

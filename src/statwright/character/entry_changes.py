@@ -1,0 +1,47 @@
+"""An entry in full: what is stored for it, laid over its item in the catalogue."""
+
+from statwright.character.record import Changes, Entry, revived
+from statwright.language.scalar.compiler import Params
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import Constant, Name, Node, map_children
+from statwright.rules.compile.lists import EntryList
+
+
+def fields_of(entry: Entry, owner: EntryList) -> Params:
+    item = owner.item_of(entry.source)
+    fields = {**owner.defaults, **(item.fields if item else {}), "name": entry.name}
+    for key, value in entry.fields.items():
+        if field := owner.fields.get(key):
+            fields[key] = revived(value) if field.type.kind == "number" else value
+    return fields
+
+
+def changes_of(entry: Entry, owner: EntryList, fields: Params) -> Changes:
+    """Its item's changes with its fields written in, and its own over those. 0 takes one away."""
+    if not ((item := owner.item_of(entry.source)) and item.changes):
+        return entry.changes
+    known = {key: _written_in(each, owner, fields) for key, each in item.changes.items()}
+    return {key: each for key, each in (known | entry.changes).items() if each != 0}
+
+
+def _written_in(amount: int | str, owner: EntryList, fields: Params) -> int | str:
+    """A formula of an entry's fields and values, as one of the sheet alone."""
+
+    def plain(node: Node) -> Node:
+        if type(node) is not Name:
+            return map_children(node, plain)
+        head, dot, part = node.key.partition(".")
+        if node.key in owner.formulas:
+            return plain(parse(owner.formulas[node.key]))
+        if head not in owner.fields or head not in fields:
+            return node
+        if owner.fields[head].picks:
+            return Name(fields[head] + dot + part)
+        value = fields[head]
+        return parse(value) if owner.fields[head].type.kind == "dice" else Constant(value)
+
+    if isinstance(amount, int):
+        return amount
+    tree = plain(parse(amount))
+    return tree.value if type(tree) is Constant and type(tree.value) is int else show(tree)

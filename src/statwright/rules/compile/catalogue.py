@@ -1,0 +1,184 @@
+"""What a game offers in a list. An item is read and compiled only when it is first wanted."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from statwright.errors import InputError, UnknownNameError
+from statwright.language import types
+from statwright.language.scalar.compiler import Formula
+from statwright.language.values import fold
+from statwright.rules.compile.actions import make_own_action
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.effects import NO_CHECK_ADDS, read_changes, takes_dice
+from statwright.rules.compile.entry_reads import entry_key
+from statwright.rules.compile.formula_builder import Workshop, quoting
+from statwright.rules.compile.scope import entry_scope
+from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.overlay import inherit, merge
+from statwright.rules.load.reader import Table, fields_of, read_table
+from statwright.rules.load.spec import GrantSpec, ItemSpec, Shelved
+from statwright.rules.model.inputs import Input, find_key, title
+from statwright.rules.model.procedures import Action, Check, Requirement
+
+# What an item's own actions call the entry.
+THIS = "this"
+
+
+class Grant(NamedTuple):
+    list: str
+    key: str
+    when: Formula | None
+
+
+class Item(Struct, kw_only=True):
+    key: str
+    label: str
+    about: str
+    fields: dict[str, Any] = {}
+    requirements: list[Requirement] = []
+    # Whole numbers and formulas, which may read the entry's fields.
+    changes: dict[str, int | str] = {}
+    effect_type: str = ""
+    actions: dict[str, Action] = {}
+    grants: list[Grant] = []
+
+
+class Context(NamedTuple):
+    """The rest of the rules, against which an item is compiled."""
+
+    shop: Workshop
+    definitions: Mapping[str, Definition]
+    actions: Mapping[str, Action]
+    checks: Mapping[str, Check]
+    shared: Table
+    catalogues: Mapping[str, "Catalogue"]
+
+
+class Catalogue:
+    def __init__(
+        self, owner: str, shelf: Mapping[str, Mapping[str, Shelved]], rest: Context
+    ) -> None:
+        """The shelf has each item as each file wrote it, lowest file first."""
+        self._owner, self._shelf, self._rest = owner, shelf, rest
+        self._items: dict[str, Item] = {}
+
+    def __len__(self) -> int:
+        return len(self._shelf)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._shelf)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._shelf
+
+    def __getitem__(self, key: str) -> Item:
+        if key not in self._items:
+            report = Report(key)
+            item = self.compile(key, report)
+            report.finish()
+            self._items[key] = item
+        return self._items[key]
+
+    def find(self, name: str) -> str | None:
+        """The key of the item that a typed name means."""
+        return find_key(name, self._shelf) or self._by_label.get(entry_key(name))
+
+    def label(self, key: str) -> str:
+        return self._written(key, "label") or title(key)
+
+    def search(self, text: str) -> list[str]:
+        """The keys of those with every word somewhere in them. A match in the name comes first."""
+        words = entry_key(text).split()
+        found = [
+            (not all(word in name for word in words), name, key)
+            for key, (name, rest) in self._words.items()
+            if all(word in name or word in rest for word in words)
+        ]
+        return [key for *_, key in sorted(found)]
+
+    def _written(self, key: str, part: str) -> str:
+        versions = (each.raw for each in reversed(list(self._shelf[key].values())))
+        texts = (raw.get(part) for raw in versions if isinstance(raw, dict))
+        return next((text for text in texts if isinstance(text, str)), "")
+
+    @cached_property
+    def _by_label(self) -> dict[str, str]:
+        return {entry_key(self.label(key)): key for key in self._shelf}
+
+    @cached_property
+    def _words(self) -> dict[str, tuple[str, str]]:
+        def texts(versions: Mapping[str, Shelved]) -> str:
+            tables = (each.raw for each in versions.values() if isinstance(each.raw, dict))
+            return " ".join(part for raw in tables for part in raw.values() if type(part) is str)
+
+        return {k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self._shelf.items()}
+
+    def compile(self, key: str, report: Report) -> Item:
+        """Its mistakes go to the report."""
+        rest, spec = self._rest, self._spec(key, report)
+        shop = rest.shop.reporting_to(report)
+        item = Item(key=key, label=spec.label or title(key), about=spec.about)
+        fields, seen = shop.names.lists[self._owner].fields, entry_scope(self._owner, shop)
+        for name, typed in spec.fields.items():
+            with report.at(under(spec.at, name)):
+                if name not in fields or name == "name":
+                    known = [*fields_of(ItemSpec), *fields]
+                    raise UnknownNameError.among(f"field of {self._owner}", name, known)
+                item.fields[name] = fields[name].read(typed)
+        for each in spec.require:
+            that = shop.needed(each, "that", "true")
+            message = each.message or quoting("This needs", that)
+            item.requirements.append(
+                Requirement(seen.formula(that, types.FLAG), seen.text(message))
+            )
+        item.changes = read_changes(spec.changes, rest.definitions, shop, seen)
+        for target, at in shop.dice_changes:
+            if not takes_dice(target, rest.checks):
+                report.add(at, NO_CHECK_ADDS.format(target))
+        item.effect_type = fold(spec.effect_type)
+        this = Input(key=THIS, label=item.label, type=types.ENTRY, lists={self._owner: None})
+        for name, action in spec.actions.items():
+            item.actions[name] = make_own_action(
+                name, action, {THIS: this}, rest.actions, rest.definitions, shop
+            )
+        for grant in spec.grants:
+            with report.at(grant.at):
+                item.grants.append(
+                    Grant(*self._granted(grant), seen.optional(grant.when, types.FLAG))
+                )
+        return item
+
+    def _spec(self, key: str, report: Report) -> ItemSpec:
+        table: Table = {}
+        for raw, at in self._shelf[key].values():
+            if isinstance(raw, dict) and isinstance(raw.get("fields", {}), dict):
+                # Whatever is not one of an item's own keys is one of the list's fields.
+                own = {
+                    name: part for name, part in raw.items() if fold(name) in fields_of(ItemSpec)
+                }
+                loose = {name: part for name, part in raw.items() if name not in own}
+                raw = own | {"fields": loose | raw.get("fields", {})}
+            table = merge(table, read_table(raw, ItemSpec, at, report) or {"at": at})
+        sections = inherit(
+            {"shared": self._rest.shared, "actions": table.get("actions", {})}, report
+        )
+        return msgspec.convert(table | {"actions": sections["actions"]}, ItemSpec)
+
+    def _granted(self, spec: GrantSpec) -> tuple[str, str]:
+        owner, dot, name = fold(spec.entry).partition(".")
+        catalogues = self._rest.catalogues
+        if not dot:
+            raise InputError(f'Name the list too, as in "{self._owner}.{owner}".')
+        if owner not in catalogues:
+            raise UnknownNameError.among("list", owner, catalogues)
+        if (key := catalogues[owner].find(name)) is None:
+            raise UnknownNameError.among(f"item in {owner}", name, catalogues[owner])
+        wanted = self._rest.shop.names.lists[owner].fields.items()
+        given = catalogues[owner]._spec(key, Report(key)).fields.keys() | {"name"}
+        if missing := [name for name, field in wanted if field.required and name not in given]:
+            raise InputError(f"Nobody types a granted entry, so '{key}' needs its '{missing[0]}'.")
+        return owner, key

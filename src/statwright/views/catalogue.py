@@ -1,0 +1,107 @@
+"""What a game offers, and what taking it would do to a character."""
+
+from msgspec import Struct
+
+from statwright.character.entries import find_list, with_entry
+from statwright.character.state import State
+from statwright.errors import StatwrightError
+from statwright.language.scalar.compiler import NO_FRAME
+from statwright.language.values import show_signed
+from statwright.rules.compile.catalogue import Item
+from statwright.rules.compile.lists import EntryList
+from statwright.rules.model.program import CHECKS
+from statwright.rules.rules import Rules
+from statwright.views.report import compare
+from statwright.views.sheet import field_text
+
+
+class Offer(Struct, kw_only=True):
+    list_name: str
+    key: str
+    name: str
+    about: str
+    # By label, as they are shown.
+    fields: dict[str, str]
+    cost: int | None
+    requires: list[str]
+    effects: list[str]
+    actions: list[str]
+    grants: list[str]
+    # The keys of the fields that the player must still give.
+    asks: list[str]
+    # For a character: whether they have it, what taking it would change, and why they cannot.
+    has: bool = False
+    changes: list[str] = []
+    refusal: str = ""
+
+
+class Offers(Struct):
+    rows: list[Offer]
+    # How many match, of which `rows` may be the first.
+    total: int
+    # How many match in each list that has a catalogue.
+    lists: dict[str, int]
+
+
+def offers(
+    rules: Rules,
+    list_name: str | None = None,
+    text: str = "",
+    state: State | None = None,
+    limit: int | None = None,
+) -> Offers:
+    """Those that match the text, in one list or in all. Only the rows returned are compiled."""
+    owners = [find_list(rules, list_name)] if list_name else rules.lists.values()
+    found = {each.key: each.catalogue.search(text) for each in owners if each.catalogue}
+    matches = [(rules.lists[owner], key) for owner, keys in found.items() for key in keys]
+    rows = [_offer(rules, owner, owner.catalogue[key], state) for owner, key in matches[:limit]]
+    return Offers(rows, len(matches), {owner: len(keys) for owner, keys in found.items()})
+
+
+def _offer(rules: Rules, owner: EntryList, item: Item, state: State | None) -> Offer:
+    fields = {**owner.defaults, **item.fields, "name": item.label}
+    priced = owner.cost and owner.cost.locals_read <= fields.keys()
+    offer = Offer(
+        list_name=owner.key,
+        key=item.key,
+        name=item.label,
+        about=item.about,
+        fields={
+            owner.fields[k].label: field_text(owner.fields[k], v) for k, v in item.fields.items()
+        },
+        cost=owner.cost(NO_FRAME, fields) if owner.cost and priced else None,
+        requires=[each.that.text for each in item.requirements],
+        effects=[_effect(rules, key, amount) for key, amount in item.changes.items()],
+        actions=[action.label for action in item.actions.values()],
+        grants=[
+            rules.lists[each.list].catalogue.label(each.key)
+            + (f" (if {each.when.text})" if each.when else "")
+            for each in item.grants
+        ],
+        asks=[key for key, field in owner.fields.items() if field.required and key not in fields],
+    )
+    if state:
+        _try_on(offer, state)
+    return offer
+
+
+def _try_on(offer: Offer, state: State) -> None:
+    offer.has = any(
+        (e.list, e.source) == (offer.list_name, offer.key) for e in state.record.entries
+    )
+    if offer.has or offer.asks:
+        return
+    try:
+        report = compare(state, with_entry(state, offer.list_name, offer.name, {}, offer.key))
+    except StatwrightError as error:
+        offer.refusal = str(error)
+    else:
+        offer.changes = [change.text for change in report.changes]
+        offer.changes += [f"Now {each.label}" for each in report.conditions_gained]
+
+
+def _effect(rules: Rules, key: str, amount: int | str) -> str:
+    if key not in rules.definitions:
+        return f"{rules.checks[key.removeprefix(CHECKS)].label} {show_signed(amount)}"
+    target = rules.definitions[key]
+    return target.label if target.switchable else f"{target.short} {show_signed(amount)}"

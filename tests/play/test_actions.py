@@ -1,0 +1,155 @@
+from fractions import Fraction
+
+import pytest
+
+import statwright as sw
+from tests.support import inline_game
+
+
+def test_one_action_rolls_wounds_by_the_margin_scares_and_spends_an_arrow(table):
+    table.add("A", "gear", "Arrows", {"quantity": 2})
+    table.do("A", "shoot", {"roll": 11}, on="B")
+    assert (table["B"]["hp"], table["B"]["defense"]) == (11 - 3, 9 - 2)
+    assert table["A"].evaluate("gear.arrows.quantity") == 1
+    table.undo("A")
+    assert (table["B"]["hp"], table["B"].effects) == (11, [])
+    assert table["A"].evaluate("gear.arrows.quantity") == 2
+
+
+def test_a_refusal_for_the_second_target_leaves_the_first_unhurt(table):
+    table.add("A", "gear", "Arrows")
+    with pytest.raises(sw.RefusedError, match="not enough Arrows"):
+        table.do("A", "shoot", {"roll": 11}, on="B,C")
+    assert table["B"]["hp"] == 11
+
+
+def test_what_cannot_be_done_is_refused_with_the_cause(table):
+    table.new("vers", "Stranger")
+    table.add("A", "gear", "Rope")
+    table.do("C", "damage", {"amount": 11})
+    before = table.sequence()
+    for arguments, cause in [
+        (("A", "Stranger"), "another game"),
+        (("C", "A"), r"out of the fight \(Down\)"),
+        (("A", "B", "Axe"), "A has no Axe"),
+        (("A", "B", "Rope"), "Rope cannot be used"),
+    ]:
+        with pytest.raises(sw.RefusedError, match=cause):
+            table.attack(*arguments)
+    with pytest.raises(sw.InputError, match="needs a target"):
+        table.do("A", "attack")
+    assert table.sequence() == before
+
+
+def test_a_blast_is_rolled_once_and_each_saves_for_half(table):
+    for seed in range(5):
+        actor, *caught = table.do("A", "blast", on="B,C", seed=seed).reports
+        (roll,) = actor.rolls
+        for each in caught:
+            lost = roll.total // 2 if each.checks[0].success else roll.total
+            assert table[each.name]["hp"] == 11 - lost
+        table.undo()
+
+
+def test_one_step_can_change_both_sides(game):
+    done = game.new("A").do("damage", amount=6).act("drain", game.new("B"), seed=1)
+    assert done.actor["hp"] - 5 == 11 - done.target["hp"] > 0
+
+
+def test_an_action_with_no_target_of_its_own_is_done_to_another_in_the_actors_terms(table):
+    table.edit("A", {"might": 4})
+    table.do("B", "damage", {"amount": 9})
+    table.do("A", "heal", {"amount": "might"}, on="B")
+    assert table["B"]["hp"] == 6
+
+
+def test_an_amount_that_reads_its_target_says_so(table):
+    (report,) = table.do("B", "damage", {"amount": "1d8+might"}).reports
+    assert "That uses B's own Might." in report.lines()
+
+
+def test_attack_odds(table):
+    table.add("A", "gear", "Sword", {"damage": "2d6"})
+    (odds,) = table.attack_odds("A", "B", "Sword")
+    hit = Fraction(15, 36)
+    assert (odds.name, odds.hit, odds.down, odds.mean) == ("B", hit, hit * Fraction(6, 36), hit * 8)
+    assert odds.gains["Prone"] == Fraction(3, 36)
+
+
+def test_the_odds_of_a_blast_on_many_cost_no_more_for_each(table):
+    table.copy("B", count=40, group="mob")
+    found = table.action_odds("A", "blast", on="@mob")
+    assert {(each.hit, each.mean) for each in found} == {(Fraction(1, 2), Fraction(41, 8))}
+
+
+def test_dice_on_a_check_count_in_its_roll_and_its_chance(game):
+    blessed = game.new("A").with_effect("blessed")
+    assert blessed.chance("strike", difficulty=12) == sw.odds("2d6 + 1d4 + 1").at_least(12)
+    result = blessed.check("strike", roll=7, seed=1)
+    assert result.total == 8 + result.extra.total
+    assert game.new("A").with_effect("Luck", {"agility": "1d4"}).chance("dodge", difficulty=9) == (
+        sw.odds("d6 + d4 + 1").at_least(9)
+    )
+    with pytest.raises(sw.InputError, match="No check adds Armor"):
+        blessed.with_effect("Hide", {"armor": "1d4"})
+
+
+@pytest.mark.parametrize("as_typed", [int, "{} + 0 * might".format])
+def test_of_one_type_the_best_bonus_and_the_worst_penalty_count(game, as_typed):
+    ada = game.new("A")
+    for name, amount in {"a": 2, "b": 5, "c": 5, "d": -1, "e": -3}.items():
+        ada = ada.with_effect(name, {"defense": as_typed(amount)}, type="cover")
+    assert ada.with_effect("other", {"defense": 1})["defense"] == 9 + 5 - 3 + 1
+    assert [each.name for each in ada.effects if not each.changes[0].outranked] == ["b", "e"]
+
+
+def test_a_condition_carries_changes_which_compete_with_their_type(game):
+    prone = game.new("A").with_effect("Prone")
+    assert (prone["prone"], prone["defense"], prone.check("strike", roll=7).total) == (True, 7, 7)
+    assert prone.with_effect("Stuck", {"defense": -3}, type="position")["defense"] == 6
+    assert prone.without_effect("prone")["defense"] == 9
+
+
+def test_a_rest_refills_the_trackers_that_wait_for_it(table):
+    table.track("A,B", "Rage", {"max": 2, "lose": 2, "refill": "rest length=night"})
+    table.track("A", "Ki", {"max": 3, "lose": 1, "refill": "rest"})
+    table.rest("A,B", {"length": "short"})
+    assert (table["A"]["rage"], table["A"]["ki"]) == (0, 3)
+    table.rest(sw.ALL)
+    assert table["A"]["rage"] == table["B"]["rage"] == 2
+    assert table.track("A", "Ki", {"lose": 5}).reports[0].notices == ["Ki is overdrawn by 2."]
+
+
+def test_giving_moves_some_or_all_and_makes_nothing(table):
+    def arrows():
+        return [table[name].evaluate("gear.arrows.quantity") for name in "AB"]
+
+    table.add("A", "gear", "Arrows", {"quantity": 10})
+    table.give("A", "B", "arrows", 3)
+    assert arrows() == [7, 3]
+    with pytest.raises(sw.InputError, match="from 1 to 7"):
+        table.give("A", "B", "Arrows", 8)
+    table.add("C", "gear", "Arrows", {"damage": "d4"})
+    with pytest.raises(sw.ConflictError, match="different Arrows"):
+        table.give("A", "C", "Arrows")
+    table.give("A", "B", "Arrows")
+    assert (arrows(), table["A"].record.entries) == ([0, 10], ())
+
+
+def test_formulas_address_entries_and_tags():
+    game = inline_game("""
+        inputs = { a = { default = 2, tags = "stat" }, b = { default = 5, tags = "stat" } }
+        values.top = "max(stat, this * 2)"
+        values.most = "max(gear.quantity)"
+        values.burning = "count(gear, name == 'on fire')"
+        lists.gear.values.rank = "count(gear, quantity > outer.quantity)"
+        actions.use.params.dice = { type = "dice" }
+        actions.use.set.a = "dice"
+    """)
+    ada = game.new("Ada")
+    assert (ada["top"], ada["most"], ada.evaluate("has(gear, 'Rope')")) == (10, 0, False)
+    ada = ada.with_entry("gear", "On Fire", quantity=3).with_entry("gear", "Rope")
+    assert (ada["most"], ada["burning"], ada.evaluate("has(gear, 'rope')")) == (3, 1, True)
+    assert [each.cells[-1] for each in ada.sheet().lists[0].entries] == ["0", "1"]
+    assert ada.roll("gear.on_fire.quantity + 1").total == 4
+    assert ada.do("use", dice="b")["a"] == 5
