@@ -291,6 +291,13 @@ def test_the_part_of_the_one_who_acted_is_the_whole_step(party):
     assert [report.name for report in party.undo("Ada").reports] == ["Ada", "Bo"]
 
 
+def test_a_gift_is_undone_whole_from_either_side(party):
+    party.add("Ada", "gear", "Rope")
+    party.give("Ada", "Bo", "Rope")
+    party.undo("Bo")
+    assert [len(party[name].record.entries) for name in ("Ada", "Bo")] == [1, 0]
+
+
 def test_a_player_cannot_redo_to_others_what_the_gm_undid(party):
     player = Author("player", party.lookup("Ada").id)
     with acting_as(player):

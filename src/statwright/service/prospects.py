@@ -4,7 +4,6 @@ from msgspec import Struct
 
 from statwright.service.history import id_of
 from statwright.service.ledger import Ledger, One, Session, name_of
-from statwright.service.undo import share
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import Author, current_author
@@ -18,7 +17,7 @@ class Prospect(Struct):
     mine: bool
     # The name of the character whose player took it, or nothing for the GM and the invited.
     player: str
-    # The characters whom it would take out of the campaign, and bring back.
+    # The characters whom it would take out of the campaign, and bring back. Of very many, a few.
     removes: list[str]
     restores: list[str]
 
@@ -37,18 +36,18 @@ def prospects(session: Session, one: One | None = None) -> Prospects:
     with session.reading() as ledger:
         tx, thing_id, asker = ledger.tx, id_of(ledger, one), current_author()
         own_step = journal.newest_by(tx, asker, thing_id)
-        undo = _prospect(ledger, changes.newest_in_force(tx, thing_id), thing_id)
-        own_undo = undo
+        newest = changes.glimpse(tx, "applied", changes.last_applied(tx, thing_id), thing_id)
+        undo = own_undo = _prospect(ledger, newest, thing_id)
         if not (undo and undo.mine):
-            own_undo = _prospect(ledger, changes.of_step(tx, own_step, undone=False), thing_id)
-        undone = share(tx, changes.newest_undone(tx, thing_id), thing_id)
-        if any(own_step > (c.undone or 0) or changes.obstacle(tx, c) for c in undone):
-            undone = []
-        return Prospects(undo, own_undo, _prospect(ledger, undone, thing_id))
+            own_undo = _prospect(ledger, changes.glimpse(tx, "step", own_step, thing_id), thing_id)
+        last_undo = changes.last_undone(tx, thing_id)
+        undone = [] if own_step > last_undo else changes.glimpse(tx, "undone", last_undo, thing_id)
+        blocked = any(changes.obstacle(tx, change) for change in undone)
+        return Prospects(undo, own_undo, None if blocked else _prospect(ledger, undone, thing_id))
 
 
-def _prospect(ledger: Ledger, found: list[Change], thing_id: int | None) -> Prospect | None:
-    if not (wanted := share(ledger.tx, found, thing_id)):
+def _prospect(ledger: Ledger, wanted: list[Change], thing_id: int | None) -> Prospect | None:
+    if not wanted:
         return None
     step = journal.step(ledger.tx, wanted[0].step, thing_id)
     seen = [c for c in wanted if c.kind == "character" and thing_id in (None, c.id)]

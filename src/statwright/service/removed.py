@@ -108,8 +108,8 @@ def _restore_game(ledger: Ledger, ruleset_id: str) -> None:
 
 def _groups_left(ledger: Ledger, gone: Departed) -> list[str]:
     """Those that they left in the step that took them out."""
-    left = []
-    for change in changes.done_or_undone_by(ledger.tx, gone.step):
+    tx, left = ledger.tx, []
+    for change in changes.find(tx, "applied", gone.step) + changes.find(tx, "undone", gone.step):
         if change.kind != "group":
             continue
         if change.patch:

@@ -16,6 +16,9 @@ from statwright.storage.reversal import Move, Rewind
 from statwright.storage.transaction import Intent, Transaction
 from statwright.views.report import Report, compare
 
+# To reverse one side of these alone would make or destroy what changed hands.
+_EXCHANGES = ("give",)
+
 
 class Reversal(Struct):
     # The step that was undone or redone.
@@ -40,10 +43,10 @@ def undo(session: Session, one: One | None = None, step: int | None = None) -> R
     with session.changing("undo") as ledger:
         tx, thing_id = ledger.tx, id_of(ledger, one)
         if step is None:
-            found = changes.newest_in_force(tx, thing_id)
+            found = changes.find(tx, "applied", changes.last_applied(tx, thing_id))
         else:
-            found = changes.of_step(tx, step, undone=False)
-        if not (wanted := share(tx, found, thing_id)):
+            found = changes.find(tx, "step", step)
+        if not (wanted := _share(tx, found, thing_id)):
             raise _nothing_to("undo", step)
         return _reverse(ledger, wanted, insist=one is None and step is None)
 
@@ -56,10 +59,10 @@ def redo(session: Session, one: One | None = None, step: int | None = None) -> R
     with session.changing("redo") as ledger:
         tx, thing_id = ledger.tx, id_of(ledger, one)
         if step is None:
-            found = changes.newest_undone(tx, thing_id)
+            found = changes.find(tx, "undone", changes.last_undone(tx, thing_id))
         else:
-            found = changes.of_step(tx, step, undone=True)
-        if not (wanted := share(tx, found, thing_id)):
+            found = changes.find(tx, "undone with", step)
+        if not (wanted := _share(tx, found, thing_id)):
             raise _nothing_to("redo", step)
         plain = one is None and step is None
         if plain and (later := changes.taken_since(tx, wanted[0].undone or 0)):
@@ -68,13 +71,14 @@ def redo(session: Session, one: One | None = None, step: int | None = None) -> R
         return _reverse(ledger, wanted, insist=False)
 
 
-def share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Change]:
+def _share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Change]:
     """A character's part of these changes. Of a step that they took, that is all of it."""
     if thing_id is None or not found:
         return found
-    if all(_is_theirs(tx, *pair, thing_id) for pair in {(c.step, c.undone) for c in found}):
-        return found
     own = [change for change in found if change.id == thing_id]
+    steps = {(change.step, change.undone) for change in found}
+    if all(_goes_whole(tx, *each, thing_id, touched=bool(own)) for each in steps):
+        return found
     passing = [c for c in found if c.kind == "character" and None in (c.old_key, c.new_key)]
     if own and passing == own:
         # The rest of the step followed from their coming or going, such as a place in the fight.
@@ -83,12 +87,14 @@ def share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Ch
     return own
 
 
-def _is_theirs(tx: Transaction, number: int, undone: int | None, character: int) -> bool:
-    """A player cannot bring back what someone else has undone to others."""
-    step = journal.step(tx, number)
+def _goes_whole(
+    tx: Transaction, number: int, undone: int | None, character: int, *, touched: bool
+) -> bool:
+    # A player cannot bring back what someone else has undone to others.
     if undone and current_author().character and journal.step(tx, undone).by.character != character:
         return False
-    return character in (step.actor, step.by.character)
+    step = journal.step(tx, number)
+    return character in (step.actor, step.by.character) or (touched and step.kind in _EXCHANGES)
 
 
 def _nothing_to(verb: str, step: int | None) -> RefusedError:
@@ -110,7 +116,7 @@ def _reverse(ledger: Ledger, wanted: list[Change], *, insist: bool) -> Reversal:
     kind = "redo" if rewind.forward else "undo"
     tx.intent = Intent(kind, {"steps": list(rewind.steps)}, kind)
     moves = [move for move in rewind.moves.values() if move.source or move.target]
-    left = [] if rewind.forward else changes.of_step(tx, first.step, undone=False)
+    left = [] if rewind.forward else changes.find(tx, "step", first.step)
     kept = [change.name for change in left if change.kind in ("group", "fight")]
     return Reversal(
         first.step,

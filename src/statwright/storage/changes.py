@@ -5,7 +5,7 @@ from the top of it, and redo puts back only onto the same top, so a patch always
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from statwright.storage.history import bounded
 from statwright.storage.patch import overlap
@@ -13,6 +13,18 @@ from statwright.storage.transaction import Kind, Transaction
 
 _CHANGES = """SELECT step, summary, thing, changes.kind, name, applied, undone,
               old_key, new_key, old_body, new_body, patch FROM changes JOIN steps ON id = step"""
+
+_GLIMPSED = 50
+
+# Changes in force, by their step or by the step or redo that applied them. Changes undone, by their
+# undo or by the step of any one of them.
+How: TypeAlias = Literal["step", "applied", "undone", "undone with"]
+_WHERE: dict[How, str] = {
+    "step": "step = ? AND undone IS NULL",
+    "applied": "applied = ? AND undone IS NULL",
+    "undone": "undone = ?",
+    "undone with": "undone IN (SELECT undone FROM changes WHERE step = ?)",
+}
 
 
 class Change(NamedTuple):
@@ -39,25 +51,24 @@ class Change(NamedTuple):
         return overlap(self.patch, other.patch)
 
 
-def newest_in_force(tx: Transaction, thing_id: int | None = None) -> list[Change]:
-    """All that was last done or redone; with a thing, the last of that to touch it."""
-    return _where(tx, "applied = ? AND undone IS NULL", _newest(tx, "applied", "NULL", thing_id))
+def last_applied(tx: Transaction, thing_id: int | None) -> int:
+    """The newest step or redo that has something in force, or in force on a thing; else 0."""
+    return _newest(tx, "applied", "undone IS NULL", thing_id)
 
 
-def newest_undone(tx: Transaction, thing_id: int | None = None) -> list[Change]:
-    """All that the last undo took; with a thing, the last undo to touch it."""
-    return _where(tx, "undone = ?", _newest(tx, "undone", "NOT NULL", thing_id))
+def last_undone(tx: Transaction, thing_id: int | None) -> int:
+    """The newest undo that has something still undone, or undone of a thing; else 0."""
+    return _newest(tx, "undone", "undone IS NOT NULL", thing_id)
 
 
-def of_step(tx: Transaction, step: int, *, undone: bool) -> list[Change]:
-    """What is in force of a step, or else what is undone, with all that was undone with it."""
-    if undone:
-        return _where(tx, "undone IN (SELECT undone FROM changes WHERE step = ?)", bounded(step))
-    return _where(tx, "step = ? AND undone IS NULL", bounded(step))
+def find(tx: Transaction, how: How, number: int) -> list[Change]:
+    return _where(tx, _WHERE[how], bounded(number))
 
 
-def done_or_undone_by(tx: Transaction, step: int) -> list[Change]:
-    return _where(tx, "undone = ?1 OR (applied = ?1 AND undone IS NULL)", step)
+def glimpse(tx: Transaction, how: How, number: int, thing_id: int | None) -> list[Change]:
+    """The thing's own among those that `find` gives or else a few, at the same cost for any."""
+    own = _where(tx, f"{_WHERE[how]} AND thing = ?", number, thing_id) if thing_id else []
+    return own or _where(tx, f"{_WHERE[how]} LIMIT {_GLIMPSED}", number)
 
 
 def last_on(tx: Transaction, thing_id: int) -> Change | None:
@@ -96,15 +107,15 @@ def is_in_turn(tx: Transaction, change: Change) -> bool:
     return not found
 
 
-def _newest(tx: Transaction, column: str, undone: str, thing_id: int | None) -> int:
+def _newest(tx: Transaction, column: str, where: str, thing_id: int | None) -> int:
     mine = "" if thing_id is None else "AND thing = :id"
-    newest = f"SELECT max({column}) FROM changes WHERE undone IS {undone} {mine}"
+    newest = f"SELECT max({column}) FROM changes WHERE {where} {mine}"
     return tx.sql.execute(newest, {"id": thing_id}).fetchone()[0] or 0
 
 
-def _where(tx: Transaction, where: str, value: int) -> list[Change]:
+def _where(tx: Transaction, where: str, *values: int) -> list[Change]:
     """The newest step first, and in each the oldest thing."""
-    found = map(Change._make, tx.sql.execute(f"{_CHANGES} WHERE {where}", [value]))
+    found = map(Change._make, tx.sql.execute(f"{_CHANGES} WHERE {where}", values))
     return sorted(found, key=lambda change: (-change.step, change.id))
 
 

@@ -47,7 +47,7 @@ class Rewind:
         """Undo a step, and before it each later one that stands in its way."""
         waiting = [step]
         while waiting:
-            wanted = changes.of_step(self.tx, waiting[-1], undone=False)
+            wanted = changes.find(self.tx, "step", waiting[-1])
             if other := next(filter(None, (changes.obstacle(self.tx, c) for c in wanted)), None):
                 waiting.append(other.step)
             else:
