@@ -17,7 +17,8 @@ from statwright.analysis.optimize import intervals, search
 from statwright.analysis.optimize.intervals import around
 from statwright.language.columns.arrays import FAULT
 from statwright.language.columns.kernels import Operation, choose
-from statwright.language.operators import ARITHMETIC, FUNCTIONS
+from statwright.language.functions import FUNCTIONS
+from statwright.language.operators import ARITHMETIC
 from tests.analysis import formulas
 from tests.analysis.games import SCORES, SMALL, legal_builds, small
 from tests.support import GAMES, inline_game
@@ -35,7 +36,8 @@ GOALS = [
     "temper == 'rash'",
 ]
 BINARY = {min, max, *(each.apply for each in ARITHMETIC.values())}
-NUMERIC = [each.apply for each in (ARITHMETIC | FUNCTIONS).values()] + [choose]
+NUMERIC = [each.apply for each in ARITHMETIC.values()] + [choose]
+NUMERIC += [each.apply for each in FUNCTIONS.values() if each.safe]
 TEN = ["con", "coord", "ref", "str", "cha", "int", "intu", "wis", "beau", "spd"]
 
 

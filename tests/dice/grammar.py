@@ -2,6 +2,8 @@
 
 from hypothesis import strategies as st
 
+from statwright.language.functions import FUNCTIONS
+
 
 def written(template, *parts):
     return st.builds(template.format, *parts)
@@ -25,6 +27,22 @@ def pools(counts, fewest=0, most=3):
     return written("{}d{}{}{}", counts, shapes, modifiers.map("".join), successes)
 
 
+def calls(gives, **arguments):
+    """Calls of each function in the table that gives one of those, and takes only these."""
+
+    def call(name, count):
+        parts = st.tuples(*(arguments[kind] for kind in FUNCTIONS[name].wants(count)))
+        return parts.map(lambda each: f"{name}({', '.join(each)})")
+
+    return st.one_of(
+        st.integers(function.least, len(function.takes) + 2 * function.repeats).flatmap(
+            lambda count, name=name: call(name, count)
+        )
+        for name, function in FUNCTIONS.items()
+        if function.gives in gives and arguments.keys() >= {*function.takes}
+    )
+
+
 def _compound(inner):
     return st.one_of(
         written("({} {} {})", inner, one("+", "-", "*", "/", "//", "%"), inner),
@@ -32,8 +50,7 @@ def _compound(inner):
         written("({} {} {})", inner, one("<", "<=", ">", ">=", "==", "!=", "and", "or"), inner),
         written("({} in ({}, {}))", inner, inner, inner),
         written("({}{})", one("-", "not "), inner),
-        written("{}({}, {})", one("min", "max"), inner, inner),
-        written("{}({} / 2)", one("abs", "floor", "ceil", "trunc", "round"), inner),
+        calls(("number", "whole", "alike"), number=inner | written("{} / 2", inner)),
         written("(if {} then {} else {})", inner, inner, inner),
         written("(if {} > 1 then {} else if {} then 7 else 0.5)", inner, inner, inner),
         written("({})d2 [label]", inner),
@@ -46,3 +63,49 @@ expressions = st.recursive(
     _compound,
     max_leaves=5,
 )
+
+_SMALL_DICE = one(
+    *("2d3", "d4", "3d2", "2dF", "2d{1,1,3}", "0d6", "(1d2)d2", "3d2kh2", "3d3dl1dh1", "2d2!"),
+    *("2d2!!", "2d3ro1", "2d3kl1min2", "2d2!kh2", "2d2kh1ro1", "d3!1ro2", "showing(2d3, 3, 1)"),
+)
+
+
+def readings(pool_names=(), number_names=()):
+    """Pools, and numbers that are read from them, over those named rolls."""
+    number = one("2", "1", "3", *number_names, *(f"best({name})" for name in pool_names))
+    arguments = {
+        "test": written("this {} {}", one(">=", "<", "=="), number),
+        "each": one("this * this", "2 - this", "this / 2", "6 // this")
+        | written("this * {}", number),
+        "size": number | one("0", "1d2", "-1"),
+    }
+
+    def grow(inner):
+        choice = written("(if {} > 1 then {} else {})", number | one("d2"), inner, inner)
+        part = inner | number | one("d2 + 1")
+        return calls(["pool"], pool=inner, part=part, **arguments) | choice
+
+    leaves = one(*pool_names) | one(*pool_names) | _SMALL_DICE if pool_names else _SMALL_DICE
+    pool = st.recursive(leaves, grow, max_leaves=3)
+    return pool, pool | calls(("whole", "alike"), pool=pool, **arguments)
+
+
+def _with_names():
+    first, _ = readings()
+    second, of_first = readings(["p"])
+    _, reading = readings(["p", "q"], ["a"])
+    body = st.one_of(
+        reading,
+        written("{} {} {}", reading, one("+", "-", "*", ">"), reading | one("a", "d2", "1")),
+        written("if {} > 1 then {} else {}", reading, reading, reading),
+        written("if {} > 1 then 'hit' else 'miss'", reading),
+        written("({}, {}, {})", reading, reading, one("a", "p", "q")),
+        written("({} + p where p = {})", reading, second),
+    )
+    number = one("d2 + 1", "2") | written("{} + 1", of_first)
+    whole = written("({}) // 1", number)
+    return written("{} where p = {}, a = {}, q = {}", body, first, whole, second)
+
+
+unnamed_readings = readings()[1]
+named_readings = _with_names()

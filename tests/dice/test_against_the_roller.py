@@ -1,16 +1,17 @@
 """The odds are exactly those of the roller."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from statwright.dice import bounds, odds
+from statwright.dice import bounds, describe, joint_odds, odds, roll
 from statwright.dice.expression import explodes
 from statwright.errors import ExpressionError
 from tests.dice.enumeration import TooManyRollsError, enumerate_rolls
-from tests.dice.grammar import chained_pools, expressions
+from tests.dice.grammar import chained_pools, expressions, named_readings, unnamed_readings
 
 depths = st.sampled_from([1, 2, 0])
 
@@ -20,7 +21,11 @@ def assert_agree(text, depth, most=3_000):
         chances, cut = enumerate_rolls(text, depth, most)
     except ExpressionError:
         with pytest.raises(ExpressionError):
-            odds(text, depth)
+            joint_odds(text, depth)
+        return
+    if not isinstance(next(iter(chances)), int | Fraction):
+        weights, denominator = joint_odds(text, depth)
+        assert {each: Fraction(w, denominator) for each, w in weights.items()} == chances
         return
     found = odds(text, depth)
     assert {n: Fraction(w, found.denominator) for n, w in found.weights.items()} == chances
@@ -47,6 +52,19 @@ def test_whole_expressions(text, depth):
         assert_agree(text, depth)
     except TooManyRollsError:
         assume(False)
+
+
+@settings(max_examples=300)
+@given(unnamed_readings | named_readings, depths)
+def test_readings_of_pools(text, depth):
+    try:
+        assert_agree(text, depth, most=1_500)
+    except TooManyRollsError:
+        assume(False)
+    with suppress(ExpressionError):
+        rolled = roll(text, seed=1)
+        assert roll(rolled.expression, seed=1).total == rolled.total
+        assert describe(text) and rolled.plain()
 
 
 @pytest.mark.parametrize(

@@ -104,10 +104,10 @@ def test_a_reroll_that_rarely_clears_still_ends():
         ("leveld6", 1, "(level)d6"),
         ("d20adv", 1, "2d20kh1"),
         ("flor(d6)", 1, "'floor'"),
-        ("max(2d20)", 1, "2d20kh1"),
-        ("d6 + 'a'", 6, "Expected a number"),
-        ("d6 in 3", 7, "Expected a list"),
-        ("(1, 2)", 1, "Expected a number"),
+        ("max(2d20)", 1, "best(2d20)"),
+        ("d6 + 'a'", 6, "where a number is needed"),
+        ("d6 in 3", 7, "needs a list"),
+        ("(1, 2)", 1, "one result"),
     ],
 )
 def test_mistakes(text, column, advice):

@@ -8,7 +8,7 @@ import pytest
 import statwright as sw
 from statwright.authoring import examples
 from statwright.language.values import show_value
-from statwright.rules.compile.functions import BUILT_IN
+from statwright.rules.compile.functions import RULESET_FUNCTIONS
 from statwright.rules.compile.resolver import RESERVED
 from statwright.rules.load import spec
 from statwright.rules.load.reader import fields_of
@@ -79,7 +79,9 @@ def test_the_reference_has_every_key():
 
 
 def test_the_reference_has_every_function():
-    assert [name for name in {*RESERVED, *BUILT_IN} if f"| `{name}(" not in REFERENCE] == []
+    assert [
+        name for name in {*RESERVED, *RULESET_FUNCTIONS} if f"| `{name}(" not in REFERENCE
+    ] == []
 
 
 @pytest.mark.parametrize("page", ["designers.md", "rulesets.md"])

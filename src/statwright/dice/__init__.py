@@ -4,10 +4,10 @@ Every function takes text, or a tree whose names have been replaced by their val
 """
 
 from statwright.dice.bounds import bounds
-from statwright.dice.chances import Odds, odds
+from statwright.dice.chances import Odds, joint_odds, odds
 from statwright.dice.describe import describe
 from statwright.dice.expression import Expression
-from statwright.dice.record import Change, Die, Roll, Throw
+from statwright.dice.record import Change, Die, NamedRoll, Roll, Throw
 from statwright.dice.roller import roll
 from statwright.dice.side_by_side import (
     Cell,
@@ -26,6 +26,7 @@ __all__ = [
     "Column",
     "Die",
     "Expression",
+    "NamedRoll",
     "Odds",
     "OddsTable",
     "Roll",
@@ -34,6 +35,7 @@ __all__ = [
     "Work",
     "bounds",
     "describe",
+    "joint_odds",
     "odds",
     "odds_of_each",
     "odds_table",

@@ -1,11 +1,12 @@
 """The language's operators as dice use them: truth is 1 or 0, and numbers stay in bounds."""
 
+from fractions import Fraction
 from typing import Any
 
 from statwright import limits
 from statwright.errors import ExpressionError, LimitError
 from statwright.language.operators import simplest
-from statwright.language.syntax.tree import Node, Number, Value
+from statwright.language.syntax.tree import Node, Number
 
 TOO_LARGE: int = 10**limits.COMPUTED_DIGITS
 DIVISIONS = ("/", "//", "%")
@@ -18,9 +19,9 @@ def checked(number: Number) -> Number:
     return simplest(number)
 
 
-def constant(value: Value) -> Any:
+def outcome(result: Any) -> Any:
     """A value as an outcome."""
-    return value if isinstance(value, (str, tuple)) else checked(value)
+    return checked(result) if isinstance(result, (int, Fraction)) else result
 
 
 def division_by_zero(divisor: Node) -> ExpressionError:

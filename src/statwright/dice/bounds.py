@@ -1,16 +1,17 @@
 """The lowest and highest totals, found without the full odds wherever that is possible."""
 
 from collections.abc import Callable
-from functools import cached_property, reduce
+from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from statwright.dice.arithmetic import DIVISIONS, checked, constant
+from statwright.dice.arithmetic import DIVISIONS, checked, outcome
 from statwright.dice.chances import DEFAULT_DEPTH, solver_class
-from statwright.dice.expression import Expression, explodes, located, read, unlabelled
+from statwright.dice.expression import Expression, explodes, located, read, unshared
 from statwright.dice.pool import KEEPS, Pool, fixed_pool
 from statwright.errors import ExpressionError
-from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.functions import FUNCTIONS
+from statwright.language.operators import ARITHMETIC, COMPARISONS
 from statwright.language.syntax.tree import (
     Call,
     Chain,
@@ -22,6 +23,7 @@ from statwright.language.syntax.tree import (
     Node,
     Number,
     Unary,
+    unlabelled,
 )
 
 if TYPE_CHECKING:
@@ -34,7 +36,10 @@ _Span: TypeAlias = tuple[Any, Any]
 def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
     """The lowest and highest totals. An end that exploding dice leave open is None."""
     try:
-        tree = read(expression)
+        tree, result = read(expression)
+        if not result.numeric and result.kind != "flag":
+            raise ExpressionError(f"This gives {result}, where a number is needed.", tree.column)
+        tree = unshared(tree) if tree is expression else tree
         low, high = _Extremes(explodes(tree)).of(tree)
     except ExpressionError as error:
         raise located(error, expression) from None
@@ -55,7 +60,7 @@ class _Extremes:
         span: _Span | None = None
         match node := unlabelled(node):
             case Constant(value):
-                span = constant(value), constant(value)
+                span = outcome(value), outcome(value)
             case Dice():
                 pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.pools(node)
                 span = _hull([*map(self._pool, pools)])
@@ -75,8 +80,11 @@ class _Extremes:
                 span = self._logic(word == "or", operands)
             case If():
                 span = self._choice(node)
-            case Call(function, arguments):
-                span = _call(function, [*map(self.of, arguments)])
+            case Call(function, arguments) if FUNCTIONS[function].keeps_order:
+                span = _in_order(FUNCTIONS[function].apply, [*map(self.of, arguments)])
+            case Call("abs", [operand]):
+                low, high = self.of(operand)
+                span = None if low < 0 < high else _ends([abs(low), abs(high)])
         return span or self._from_odds(lambda: self.solver.solve(node).weights)
 
     def _from_odds(self, outcomes: Callable[[], Any]) -> _Span:
@@ -165,14 +173,13 @@ def _apply(sign: str, left: Any, right: Any) -> Any:
     return inf if (left > 0) == (right > 0) else -inf
 
 
-def _call(function: str, spans: list[_Span]) -> _Span | None:
-    apply = FUNCTIONS[function].apply
-    if len(spans) > 1:
-        return reduce(lambda a, b: _corners(apply, a, b), spans)
-    [(low, high)] = spans
-    if function == "abs":
-        return None if low < 0 < high else _ends([abs(low), abs(high)])
-    return _ends([end if isinstance(end, float) else apply(end) for end in (low, high)])
+def _in_order(apply: Callable[..., Any], spans: list[_Span]) -> _Span:
+    """For a function that never falls as an argument rises."""
+    low, high = (
+        ends[0] if len(ends) == 1 and isinstance(ends[0], float) else apply(*ends)
+        for ends in zip(*spans, strict=True)
+    )
+    return low, high
 
 
 def _corners(apply: Callable[[Any, Any], Any], left: _Span, right: _Span) -> _Span:

@@ -5,16 +5,17 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import accumulate
 from math import lcm, log10, sqrt
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from statwright import limits
 from statwright.dice.describe import is_comparison
-from statwright.dice.expression import Expression, explodes, located, read
+from statwright.dice.expression import Expression, explodes, located, not_one_result, read, unshared
 from statwright.dice.work import Work
 from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Node, Number
+from statwright.language.syntax.tree import Constant, Node, Number, walk
+from statwright.language.types import Type
 from statwright.language.values import plain
 
 if TYPE_CHECKING:
@@ -29,16 +30,49 @@ def odds(expression: Expression, depth: int = DEFAULT_DEPTH, work: Work | None =
 
     Calls that are given the same `work` share one limit.
     """
+    try:
+        tree, result, solver = _start(expression, depth, work)
+        if result.kind == "list":
+            raise not_one_result(tree)
+        if result.kind in ("text", "dice"):
+            texts = solver.solve(tree)
+            return Odds(tree, depth, _as_written(tree, texts.weights), texts.denominator)
+        weights, denominator = solver.totals(tree)
+    except ExpressionError as error:
+        raise located(error, expression) from None
+    return Odds(tree, depth, weights, denominator)
+
+
+def joint_odds(
+    expression: Expression, depth: int = DEFAULT_DEPTH, work: Work | None = None
+) -> tuple[dict[Any, int], int]:
+    """The weight of each outcome, in no order, and their denominator.
+
+    For a list of readings, such as `(best(p), count(p, this == 6)) where p = 3d6`, an outcome is
+    a tuple.
+    """
+    try:
+        tree, _, solver = _start(expression, depth, work)
+        found = solver.solve(tree)
+    except ExpressionError as error:
+        raise located(error, expression) from None
+    return found.weights, found.denominator
+
+
+def _start(expression: Expression, depth: int, work: Work | None) -> "tuple[Node, Type, Solver]":
     if not isinstance(depth, int) or depth < 0:
         raise InputError(f"The depth must be a whole number from 0 up, not {depth!r}.")
     if depth > limits.ODDS_DEPTH:
         raise LimitError(f"The depth is past the limit of {limits.ODDS_DEPTH:,} extra rolls.")
-    try:
-        tree = read(expression)
-        weights, denominator = solver_class()(depth, work=work or Work()).totals(tree)
-    except ExpressionError as error:
-        raise located(error, expression) from None
-    return Odds(tree, depth, weights, denominator)
+    tree, result = read(expression)
+    solver = solver_class()(depth, False, work or Work())
+    return unshared(tree) if tree is expression else tree, result, solver
+
+
+def _as_written(tree: Node, weights: dict[Any, int]) -> dict[Any, int]:
+    """Texts in the order of their first mention, and then any others from A to Z."""
+    written = [each.value for each in walk(tree) if isinstance(each, Constant)]
+    return {text: weights[text] for text in [*written, *sorted(weights)] if text in weights}
 
 
 @cache
@@ -50,15 +84,18 @@ def solver_class() -> "type[Solver]":
 
 
 class OddsData(TypedDict):
-    """Fractions are text, such as `5/8`. Only a comparison has a `chance`."""
+    """Fractions are text, such as `5/8`. Only a comparison has a `chance`.
+
+    The odds of a text have no figures from `mean` to `percentiles`.
+    """
 
     expression: str
     chance: NotRequired[str]
-    mean: int | str
-    spread: float
-    lowest: int | str
-    highest: int | str
-    percentiles: dict[str, int | str]
+    mean: NotRequired[int | str]
+    spread: NotRequired[float]
+    lowest: NotRequired[int | str]
+    highest: NotRequired[int | str]
+    percentiles: NotRequired[dict[str, int | str]]
     depth: int
     cutoff: int | str
     denominator: int
@@ -66,9 +103,12 @@ class OddsData(TypedDict):
 
 
 class Odds:
-    """An outcome's chance is its weight over the denominator. Outcomes are in rising order."""
+    """An outcome's chance is its weight over the denominator.
 
-    def __init__(self, tree: Node, depth: int, weights: dict[Number, int], denominator: int):
+    Numbers are in rising order, and texts as the expression has them.
+    """
+
+    def __init__(self, tree: Node, depth: int, weights: dict[Any, int], denominator: int):
         self.tree, self.depth, self.denominator = tree, depth, denominator
         self.weights = weights
 
@@ -82,19 +122,24 @@ class Odds:
         return is_comparison(self.tree)
 
     @property
+    def is_text(self) -> bool:
+        """Then only `weights` and `exactly` have a meaning."""
+        return isinstance(next(iter(self.weights)), str)
+
+    @property
     def chance(self) -> Fraction:
         """The chance that a comparison holds, or that any other total is not 0."""
-        return 1 - self.exactly(0)
+        return 1 - Fraction(self._totals.get(0, 0), self.denominator)
 
     @property
     def lowest(self) -> Number:
-        return next(iter(self.weights))
+        return next(iter(self._totals))
 
     @property
     def highest(self) -> Number:
-        return next(reversed(self.weights))
+        return next(reversed(self._totals))
 
-    def exactly(self, total: Number) -> Fraction:
+    def exactly(self, total: Number | str) -> Fraction:
         return Fraction(self.weights.get(total, 0), self.denominator)
 
     def at_least(self, total: Number) -> Fraction:
@@ -144,11 +189,7 @@ class Odds:
             )
         data: OddsData = {
             "expression": self.expression,
-            "mean": plain(simplest(self.mean)),
-            "spread": self.spread,
-            "lowest": plain(self.lowest),
-            "highest": plain(self.highest),
-            "percentiles": {str(each): plain(self.percentile(each)) for each in PERCENTILES},
+            **({} if self.is_text else self._figures()),  # type: ignore[typeddict-item]
             "depth": self.depth,
             "cutoff": plain(simplest(self.cutoff)),
             "denominator": self.denominator,
@@ -158,12 +199,28 @@ class Odds:
             data["chance"] = str(self.chance)
         return data
 
+    def _figures(self) -> dict[str, Any]:
+        return {
+            "mean": plain(simplest(self.mean)),
+            "spread": self.spread,
+            "lowest": plain(self.lowest),
+            "highest": plain(self.highest),
+            "percentiles": {str(each): plain(self.percentile(each)) for each in PERCENTILES},
+        }
+
     def __repr__(self) -> str:
-        return f"<Odds of {self.expression}: {self.lowest} to {self.highest}>"
+        span = ", ".join(self.weights) if self.is_text else f"{self.lowest} to {self.highest}"
+        return f"<Odds of {self.expression}: {span}>"
+
+    @property
+    def _totals(self) -> dict[Number, int]:
+        if self.is_text:
+            raise InputError(f"{self.expression} gives a text, and this needs a number.")
+        return self.weights
 
     @cached_property
     def _outcomes(self) -> list[Number]:
-        return list(self.weights)
+        return list(self._totals)
 
     @cached_property
     def _running(self) -> list[int]:
@@ -172,7 +229,7 @@ class Odds:
 
     def _moment(self, power: int) -> Fraction:
         # Over one denominator, since adding fractions one by one reduces each partial sum.
-        scale = lcm(*{total.denominator for total in self.weights}) ** power
+        scale = lcm(*{total.denominator for total in self._totals}) ** power
         scaled = sum(
             total.numerator**power * weight * (scale // total.denominator**power)
             for total, weight in self.weights.items()

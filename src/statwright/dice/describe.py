@@ -2,9 +2,13 @@
 
 from statwright.dice.expression import Expression, located, read
 from statwright.errors import ExpressionError
+from statwright.language.functions import FUNCTIONS
+from statwright.language.resolved import Apply
 from statwright.language.syntax.dice_notation import FUDGE_FACES
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import (
+    THIS,
+    Bound,
     Call,
     Chain,
     Compare,
@@ -17,6 +21,7 @@ from statwright.language.syntax.tree import (
     Modifier,
     Node,
     Unary,
+    Where,
 )
 
 _OPERATORS = {
@@ -33,15 +38,6 @@ _OPERATORS = {
     ">": "{} is more than {}",
     ">=": "{} is at least {}",
     "in": "{} is one of {}",
-}
-_FUNCTIONS = {
-    "min": "the lowest of {}",
-    "max": "the highest of {}",
-    "abs": "{} without its sign",
-    "floor": "{} rounded down",
-    "ceil": "{} rounded up",
-    "trunc": "{} rounded toward zero",
-    "round": "{} rounded to the nearest whole number",
 }
 _MODIFIERS = {
     "kh": "keeping the highest {}",
@@ -62,7 +58,7 @@ _SELECTORS = {"==": "{}", "<=": "{} or less", ">=": "{} or more"}
 def describe(expression: Expression) -> str:
     """For `4d6kh3`: "4 dice of 6 sides, keeping the highest 3"."""
     try:
-        tree = read(expression)
+        tree, _ = read(expression)
     except ExpressionError as error:
         raise located(error, expression) from None
     return "whether " * is_comparison(tree) + _words(tree, whole=True)
@@ -71,10 +67,12 @@ def describe(expression: Expression) -> str:
 def is_comparison(node: Node) -> bool:
     """Whether the expression asks a question, so that its total is 1 for yes and 0 for no."""
     match node:
-        case Label(operand):
+        case Label(operand) | Where(operand):
             return is_comparison(operand)
         case Compare() | Logic() | Unary("not") | Constant(bool()):
             return True
+        case Call(function):
+            return FUNCTIONS[function].gives == "flag"
         case If(branches, otherwise):
             return all(map(is_comparison, [otherwise, *(result for _, result in branches)]))
     return False
@@ -105,7 +103,16 @@ def _words(node: Node, whole: bool = False) -> str:
             cases = [f"{_words(result)} if {_words(test, True)}" for test, result in branches]
             text = ", otherwise ".join([*cases, _words(otherwise)])
         case Call(function, arguments):
-            text = _FUNCTIONS[function].format(" and ".join(map(_words, arguments)))
+            wanted = FUNCTIONS[function].wants(len(arguments))
+            parts = [*map(_words, arguments, [kind == "test" for kind in wanted])]
+            text = FUNCTIONS[function].worded(function, parts)
+        case Apply(name=name, arguments=arguments):
+            text = f"{name} of {' and '.join(map(_words, arguments))}"
+        case Where(body, rolls):
+            named = [f"{name} is one roll of {_words(roll, True)}" for name, roll in rolls]
+            text = f"{_words(body, True)}, where {', and '.join(named)}"
+        case Bound(name) if name == THIS:
+            return "the die"
         case _:
             return show(node)
     return text if whole else f"({text})"

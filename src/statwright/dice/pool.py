@@ -7,9 +7,16 @@ from math import inf
 from msgspec import Struct
 
 from statwright import limits
-from statwright.dice.expression import parameters
 from statwright.errors import ExpressionError, LimitError
-from statwright.language.syntax.tree import Constant, Dice, Label, Modifier, Node, Number
+from statwright.language.syntax.tree import (
+    Constant,
+    Dice,
+    Label,
+    Modifier,
+    Node,
+    Number,
+    parameters,
+)
 
 KEEPS = ("kh", "kl", "dh", "dl")
 ADJUSTMENTS = ("min", "max", "cs")
@@ -72,7 +79,7 @@ def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:
     count = _whole(next(remaining), "The number of dice", dice.count, least=0)
     faces: Sequence[int]
     if isinstance(dice.sides, tuple):
-        faces = sorted(dice.sides)
+        faces = tuple(sorted(dice.sides))
     else:
         sides = _whole(next(remaining), "The number of sides", dice.sides, least=1)
         if sides > limits.DIE_SIDES:

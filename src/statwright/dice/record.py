@@ -1,14 +1,14 @@
 """What a roll leaves behind, and how it is written out."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
-from typing import Literal, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NotRequired, TypedDict
 
 from msgspec import Struct, to_builtins
 
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Dice, Node, Number
-from statwright.language.values import plain
+from statwright.language.syntax.tree import Node, Value
+from statwright.language.values import plain, show_value
 
 
 class Change(Struct, frozen=True, gc=False):
@@ -27,7 +27,7 @@ class Change(Struct, frozen=True, gc=False):
 class Die(Struct, gc=False):
     """A die as it ended. One that `exploded` is followed by the die that it added.
 
-    `success` is None unless successes were counted.
+    `success` says whether it counted, and is None where the dice were only added up.
     """
 
     value: int
@@ -51,23 +51,48 @@ class Throw(Struct, frozen=True):
     total: int
 
 
+class NamedRoll(Struct, frozen=True):
+    """A roll that `where` named.
+
+    `faces` are its dice as a pool, lowest first. `drawn` is every face in the order thrown,
+    dropped and rerolled ones included, which `showing` takes to make the same roll again.
+    """
+
+    total: Value
+    faces: tuple[int, ...]
+    drawn: tuple[int, ...]
+
+
 # Dice with no modifiers are recorded as bare faces, which is most of a short roll's speed.
-Entry = tuple[Dice, Sequence[Die] | Sequence[int], int]
+Entry = tuple[Node, Sequence[Die] | Sequence[int], int]
 
 
 class RollData(TypedDict):
     expression: str
-    total: int | str
+    total: int | str | list[int | str]
     text: str
     throws: list[Throw]
+    named: NotRequired[dict[str, list[int]]]
 
 
 class Roll(Struct, frozen=True, gc=False):
     """The outcome of an expression. `str` shows every die."""
 
-    total: Number
+    # A number, unless the expression gives a text or a list of readings.
+    total: Any
     tree: Node
     entries: list[Entry]
+    _named: dict[str, NamedRoll] | None = None
+
+    @property
+    def named(self) -> Mapping[str, NamedRoll]:
+        return self._named or {}
+
+    @property
+    def result(self) -> str:
+        """The total as it is written."""
+        total = self.total
+        return f"({show_value(total)})" if type(total) is tuple else str(total)
 
     @property
     def expression(self) -> str:
@@ -89,15 +114,18 @@ class Roll(Struct, frozen=True, gc=False):
 
     def plain(self) -> RollData:
         """Data ready for JSON."""
-        return {
+        data: RollData = {
             "expression": self.expression,
             "total": plain(self.total),
             "text": str(self),
             "throws": to_builtins(self.throws),
         }
+        if self.named:
+            data["named"] = {name: list(each.faces) for name, each in self.named.items()}
+        return data
 
     def __str__(self) -> str:
-        return f"{self.working} = {self.total}"
+        return f"{self.working} = {self.result}"
 
     def __repr__(self) -> str:
         return f"<Roll {self}>"

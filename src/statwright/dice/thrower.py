@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from operator import attrgetter
+from typing import Any
 
 from msgspec import Struct
 
 from statwright import limits
 from statwright.dice.pool import KEEPS, Pool, Step
-from statwright.dice.record import Change, Die, Entry
-from statwright.errors import LimitError
+from statwright.dice.record import Change, Die, Entry, NamedRoll
+from statwright.errors import ExpressionError, LimitError
 
 # After this many rerolls a die is drawn from the clear faces: the same odds, in bounded time.
 _PATIENCE = 20
@@ -22,15 +23,25 @@ class Roller(Struct, gc=False):
     entries: list[Entry]
     depth: int = limits.ROLL_STEPS
     steps_left: int = limits.ROLL_STEPS
+    # The pool for each name that is in sight, and the die that is `this`.
+    scope: dict[Any, Any] | None = None
+    named: dict[str, NamedRoll] | None = None
+    # Every face so far, once there are named rolls.
+    drawn: list[int] | None = None
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise LimitError(
+                f"The roll is past the limit of {limits.ROLL_STEPS:,} dice, "
+                "counting each die again for each modifier or function that reads it."
+            )
 
     def draw(self, faces: Sequence[int], count: int = 1, steps: int = 1) -> list[int]:
         """That many fair faces, at a cost of `steps` each. All chance comes through here."""
         self.steps_left -= count * steps
         if self.steps_left < 0:
-            raise LimitError(
-                f"The roll is past the limit of {limits.ROLL_STEPS:,} dice, "
-                "counting each die again for each of its modifiers."
-            )
+            self.spend(0)
         sides, random_bits, drawn = len(faces), self.random_bits, []
         width = (sides - 1).bit_length()
         while count:
@@ -38,6 +49,8 @@ class Roller(Struct, gc=False):
             if (index := random_bits(width)) < sides:
                 drawn.append(faces[index])
                 count -= 1
+        if self.drawn is not None:
+            self.drawn += drawn
         return drawn
 
     def throw(self, pool: Pool) -> tuple[list[Die], int]:
@@ -101,7 +114,44 @@ class Roller(Struct, gc=False):
     def _clear_face(self, step: Step, faces: Sequence[int]) -> int:
         selected = step.selected(faces)
         [index] = self.draw(range(len(faces) - len(selected)))
-        return faces[index if index < selected.start else index + len(selected)]
+        face = faces[index if index < selected.start else index + len(selected)]
+        if self.drawn:
+            self.drawn[-1] = face
+        return face
+
+
+class Reader(Roller, kw_only=True):
+    """Throws nothing: its dice show the faces that it was given, in order."""
+
+    given: list[int]
+    column: int
+    used: int = 0
+
+    def draw(self, faces: Sequence[int], count: int = 1, steps: int = 1) -> list[int]:
+        self.spend(count * steps)
+        drawn, self.used = self.given[self.used : self.used + count], self.used + count
+        if len(drawn) < count:
+            raise self.miscount()
+        for face in drawn:
+            if face not in faces:
+                shown = f"{faces[0]} to {faces[-1]}" if type(faces) is range else _listed(faces)
+                reason = f"This die cannot show {face}. Its faces are {shown}."
+                raise ExpressionError(reason, self.column)
+        if self.drawn is not None:
+            self.drawn += drawn
+        return drawn
+
+    def miscount(self) -> ExpressionError:
+        given = len(self.given)
+        needs = f"{'at least ' * (self.used > given)}{self.used} face{'s' * (self.used != 1)}"
+        return ExpressionError(f"These dice need {needs}, not {given}.", self.column)
+
+    def _clear_face(self, step: Step, faces: Sequence[int]) -> int:
+        return self.draw(faces)[0]
+
+
+def _listed(faces: Sequence[int]) -> str:
+    return ", ".join(map(str, dict.fromkeys(faces)))
 
 
 def _keep(live: list[Die], step: Step) -> list[Die]:

@@ -5,7 +5,9 @@ and dictionary update. The count depends only on the expression, so what is refu
 machine is refused on all.
 """
 
+from collections.abc import Iterable
 from math import log2
+from typing import Any
 
 from msgspec import Struct
 
@@ -61,6 +63,14 @@ def checked_outcome(number: Number) -> Number:
             f"The odds are past the limit of {limits.ODDS_OUTCOME_DIGITS} digits in an outcome."
         )
     return simplest(number)
+
+
+def checked_outcomes(outcomes: Iterable[Any]) -> None:
+    for each in outcomes:
+        if type(each) is tuple:
+            checked_outcomes(each)
+        elif type(each) is not str and not (type(each) is int and abs(each) < OUTCOME_TOO_LARGE):
+            checked_outcome(each)
 
 
 def power_bits(base: int, exponent: int) -> int:

@@ -1,12 +1,14 @@
-"""Work out a resolved formula's type, or say what does not fit."""
+"""Work out a formula's type, or say what does not fit. Plain dice are checked here too."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Self
 
 from statwright.errors import ExpressionError, hint
 from statwright.language import resolved
-from statwright.language.operators import FUNCTIONS
-from statwright.language.scalar.compiler import Formula
-from statwright.language.scalar.emitter import INLINE_CHAIN
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.function import Takes
+from statwright.language.functions.signature import check_count, result_type
+from statwright.language.operators import INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
 from statwright.language.types import (
@@ -15,18 +17,34 @@ from statwright.language.types import (
     FLAG,
     NUMBER,
     RESULT,
+    TEXT,
+    WHOLE,
     Type,
     common_type,
     list_of,
     type_of,
 )
 
+if TYPE_CHECKING:
+    from statwright.language.scalar.compiler import Formula
+
 _DICE_ADVICE = ' If it holds dice, the ruleset must give it type = "dice".'
 _MOST_BITS = 64 * COMPUTED_BITS
+_ROLLED = Type("whole", DICE.bits)
+_NO_DICE = "Dice cannot be rolled here. Roll them in a check or an action."
+_ONCE = "This part cannot roll. Name the roll, as in count(p, this > a) where p = 3d6, a = 1d6."
 
 
 class Checker:
-    """Types formulas over the given sheet values and locals. `rolls` allows dice."""
+    """Types formulas over the given sheet values and locals.
+
+    `rolls` allows dice. A roll's truths are 1 and 0, so there any number can be a condition.
+    """
+
+    # Each name that `where` gives: its type, and whether it is a pool.
+    _named: Mapping[str, tuple[Type, bool]] = {}
+    # Why nothing may be rolled in the part at hand, though the formula rolls.
+    _barred = ""
 
     def __init__(
         self,
@@ -36,15 +54,19 @@ class Checker:
         rolls: bool = False,
     ) -> None:
         self._values, self._locals, self._rolls = values, local_types or {}, rolls
-        # The ids of the nodes that get rolled: dice, and values that hold dice.
+        # The ids of the nodes that are the roller's: dice, values that hold dice, pools, `where`
+        # and its names.
         self.random: set[int] = set()
 
-    def formula(self, node: Node, wanted: Type | None, text: str) -> Formula:
+    def formula(self, node: Node, wanted: Type | None, text: str) -> "Formula":
+        # Only here, so that a program that only rolls never loads the compiler.
+        from statwright.language.scalar.compiler import Formula
+
         return Formula(node, self.expect(node, wanted), text, frozenset(self.random))
 
     def expect(self, node: Node, wanted: Type | None) -> Type:
         if wanted and wanted.kind in ("dice", "text"):
-            found = Checker(self._values, self._locals).type(node)
+            found = self._unrolled(node)
         else:
             found = self.type(node)
         if wanted is None or wanted.accepts(found):
@@ -60,20 +82,25 @@ class Checker:
         raise ExpressionError(f"This {gives}, where {wanted} is needed.{advice}", node.column)
 
     def type(self, node: Node) -> Type:
-        found = self._type(node)
-        if found.kind == "dice" and self._rolls:
+        if type(node) is tree.Dice:
+            return self._dice(node)
+        found = self._chain(node) if type(node) is tree.Chain else self._type(node)
+        if found.kind == "dice" and self._rolls and not self._barred:
             self.random.add(id(node))
             return Type("whole", found.bits)
         return found
 
+    def _name(self, node: tree.Name) -> Type:
+        return self._values[node.key]
+
     def _type(self, node: Node) -> Type:
         match node:
             case tree.Name():
-                return self._values[node.key]
+                return self._name(node)
             case tree.Constant():
-                return _alike([type_of(node.value)], node, "The items of a list")
-            case tree.Chain():
-                return self._chain(node)
+                return type_of(node.value) or self._mixed_list(node)
+            case tree.Bound():
+                return self._bound(node)
             case resolved.Local():
                 return self._locals[node.name]
             case resolved.Stored() | resolved.Adjustment() | resolved.Field():
@@ -87,10 +114,10 @@ class Checker:
             case tree.Unary(operator="-"):
                 return self._number(node.operand)
             case tree.Unary():
-                return self.expect(node.operand, FLAG)
+                return self._truth(node.operand)
             case tree.Logic():
                 for operand in node.operands:
-                    self.expect(operand, FLAG)
+                    self._truth(operand)
                 return FLAG
             case resolved.Given():
                 return FLAG
@@ -102,11 +129,12 @@ class Checker:
             case resolved.Each():
                 return list_of(Checker(self._values, self._locals).type(node.body))
             case tree.Items():
-                return list_of(_alike(map(self.type, node.items), node, "The items of a list"))
+                item = self._common([self.type(each) for each in node.items])
+                return list_of(item) if item else self._mixed_list(node)
             case tree.Label():
                 return self.type(node.operand)
-            case tree.Dice():
-                return self._dice(node)
+            case tree.Where():
+                return self._inside(node).type(node.body)
             case resolved.Ask():
                 for _, argument in node.keywords:
                     Checker(self._values, self._locals).type(argument)
@@ -115,14 +143,34 @@ class Checker:
 
     def _number(self, node: Node) -> Type:
         found = self.type(node)
+        if found.kind == "whole":
+            return found
         if found.kind == "flag":
             return Type("whole", found.bits)
         if not found.numeric:
-            advice = _DICE_ADVICE if self._rolls and found.kind == "text" else ""
+            is_value = self._rolls and found.kind == "text" and found.choices is None
+            advice = _DICE_ADVICE if is_value and self._values else ""
+            advice = f" {self._barred}" if self._barred and found.kind == "dice" else advice
             raise ExpressionError(
                 f"This is {found}, where a number is needed.{advice}", node.column
             )
         return found
+
+    def _truth(self, node: Node) -> Type:
+        if self._rolls:
+            self._number(node)
+        else:
+            self.expect(node, FLAG)
+        return FLAG
+
+    def _common(self, types: list[Type]) -> Type | None:
+        if self._rolls and any(each.numeric for each in types):
+            types = [Type("whole", 1) if each == FLAG else each for each in types]
+        return common_type(types)
+
+    def _mixed_list(self, node: Node) -> Type:
+        """Only a roll can have one: its readings may be numbers and texts."""
+        return Type("list") if self._rolls else _alike([], node, "The items of a list")
 
     def _chain(self, node: tree.Chain) -> Type:
         total = self._number(node.first)
@@ -142,8 +190,85 @@ class Checker:
         return Type("whole" if whole else "number", bits)
 
     def _call(self, node: tree.Call) -> Type:
-        found = _alike(map(self._number, node.arguments), node, "These")
-        return Type("whole", found.bits + 1) if FUNCTIONS[node.function].whole else found
+        name, function = node.function, FUNCTIONS.get(node.function)
+        if function is None:
+            reason = f"Dice have no function called '{name}'.{hint(name, FUNCTIONS)}"
+            raise ExpressionError(reason, node.column)
+        if node.keywords:
+            reason = f"{name}(…) takes no named values. To compare, use ==."
+            raise ExpressionError(reason, node.column)
+        check_count(name, function, len(node.arguments), node.column)
+        if function.throws:
+            self._check_may_roll(node)
+        if function.gives == "pool":
+            self._mark(node)
+        wanted = function.wants(len(node.arguments))
+        return result_type(function, [*map(self._argument, node.arguments, wanted)])
+
+    def _argument(self, node: Node, wanted: Takes) -> Type:
+        if wanted == "number":
+            return self._number(node)
+        if wanted in ("text", "dice"):
+            return self.expect(node, TEXT)
+        if wanted == "any":
+            return self._unrolled(node)
+        if wanted in ("test", "each"):
+            inner = self._within({tree.THIS: (WHOLE, False)}, _ONCE)
+            return inner._truth(node) if wanted == "test" else inner._number(node)
+        inner = self._within({}, "A face is a number, not a roll.") if wanted == "face" else self
+        found = inner.expect(node, WHOLE)
+        if wanted == "pool" and not self._is_pool(node):
+            raise ExpressionError(_not_a_pool(tree.unlabelled(node)), node.column)
+        return found
+
+    def _is_pool(self, node: Node) -> bool:
+        """For a node that has been typed."""
+        match node := tree.unlabelled(node):
+            case tree.Dice():
+                return not tree.counts_successes(node)
+            case tree.Bound(name):
+                return self._named[name][1]
+            case tree.Call(name):
+                return FUNCTIONS[name].gives == "pool"
+            case tree.If(branches, otherwise):
+                return all(map(self._is_pool, [otherwise, *(then for _, then in branches)]))
+            case tree.Where(body, rolls):
+                inner = self._within({})
+                for name, roll in rolls:
+                    inner = inner._within({name: (WHOLE, inner._is_pool(roll))})
+                return inner._is_pool(body)
+        return id(node) in self.random
+
+    def _inside(self, node: tree.Where) -> Self:
+        self._mark(node)
+        inner = self
+        for name, roll in node.rolls:
+            inner = inner._within({name: (inner.type(roll).guarded(), inner._is_pool(roll))})
+        return inner
+
+    def _bound(self, node: tree.Bound) -> Type:
+        if node.name not in self._named:
+            raise ExpressionError(f"The roll '{node.name}' cannot be read here.", node.column)
+        self._mark(node)
+        return self._named[node.name][0]
+
+    def _mark(self, node: Node) -> None:
+        if self._rolls:
+            self.random.add(id(node))
+
+    def _within(self, named: Mapping[str, tuple[Type, bool]], barred: str = "") -> Self:
+        inner = object.__new__(type(self))
+        vars(inner).update(vars(self), _named={**self._named, **named})
+        inner._barred = barred or self._barred
+        return inner
+
+    def _unrolled(self, node: Node) -> Type:
+        """Here a value that holds dice is their notation. Dice that are written out still roll."""
+        if self._rolls and any(map(_is_rolled, tree.walk(node))):
+            return self.type(node)
+        inner = self._within({})
+        inner._rolls = False
+        return inner.type(node)
 
     def _compare(self, node: tree.Compare) -> Type:
         if node.operator not in ("==", "!=", "in"):
@@ -153,11 +278,12 @@ class Checker:
         _check_not_picking(node)
         left, right = self.type(node.left), self.type(node.right)
         if node.operator == "in":
-            right = right.item or right
-            if self.type(node.right).kind != "list":
+            if right.kind != "list":
                 raise ExpressionError("'in' needs a list, such as ('a', 'b').", node.right.column)
+            right = right.item or left
         sides = {left.kind, right.kind}
-        if not (sides <= {"whole", "number", "flag"} or sides <= {"text", "dice"}):
+        lists = self._rolls and sides == {"list"}
+        if not (sides <= {"whole", "number", "flag"} or sides <= {"text", "dice"} or lists):
             raise ExpressionError(f"This compares {left} with {right}.", node.column)
         for written, other in ((node.right, left), (node.left, right)):
             _check_spelling(written, other)
@@ -165,25 +291,43 @@ class Checker:
 
     def _if(self, node: tree.If) -> Type:
         for condition, _ in node.branches:
-            self.expect(condition, FLAG)
+            self._truth(condition)
         results = [self.type(result) for _, result in node.branches] + [self.type(node.otherwise)]
-        return _alike(results, node, "The results of an 'if'")
+        return _alike([self._common(results)], node, "The results of an 'if'")
 
     def _apply(self, node: resolved.Apply) -> Type:
-        inner = Checker(self._values, self._locals)
-        arguments = [inner.type(argument) for argument in node.arguments]
+        arguments = [self._unrolled(argument) for argument in node.arguments]
         try:
-            return node.typing(*arguments)
+            found = node.typing(*arguments)
         except ExpressionError as error:
             raise ExpressionError(error.reason, node.column) from None
+        if found.kind == "dice" and self._rolls and any(map(_is_rolled, tree.walk(node))):
+            reason = "A roll cannot choose other dice here. Give it a name of its own with let."
+            raise ExpressionError(reason, node.column)
+        return found
 
     def _dice(self, node: tree.Dice) -> Type:
-        if not self._rolls:
-            reason = "Dice cannot be rolled here. Roll them in a check or an action."
-            raise ExpressionError(reason, node.column)
-        for operand in tree.children(node):
-            self._number(operand)
-        return DICE
+        self._check_may_roll(node)
+        for operand in tree.parameters(node):
+            if type(operand) is not tree.Constant or type(operand.value) is not int:
+                self._number(operand)
+        self.random.add(id(node))
+        return _ROLLED
+
+    def _check_may_roll(self, node: Node) -> None:
+        if self._barred or not self._rolls:
+            raise ExpressionError(self._barred if self._rolls else _NO_DICE, node.column)
+
+
+def _is_rolled(node: Node) -> bool:
+    return type(node) in (tree.Dice, tree.Bound)
+
+
+def _not_a_pool(node: Node) -> str:
+    advice = "To put several terms together, write pool(1d8, 2d6)."
+    if type(node) is tree.Dice:
+        advice = "'cs' turns dice into a count. Leave it out, and write count(5d10, this >= 7)."
+    return f"This is one number, where dice are needed. {advice}"
 
 
 def _alike(types: Iterable[Type | None], node: Node, what: str) -> Type:

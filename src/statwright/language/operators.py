@@ -1,6 +1,5 @@
-"""What each operator and numeric function means, for the compiler, the roller and the odds."""
+"""What each operator means, for the compiler, the roller and the odds."""
 
-import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
@@ -8,20 +7,14 @@ from typing import Any, NamedTuple
 
 from statwright.language.syntax.tree import Number
 
+# A longer chain is folded by a loop that guards each step; a shorter one is written inline.
+INLINE_CHAIN = 12
+
 
 class Operator(NamedTuple):
     apply: Callable[[Any, Any], Any]
     # The `ast` class that does the same inline, where Python has one.
     syntax: str | None
-
-
-class Function(NamedTuple):
-    apply: Callable[..., Any]
-    fewest: int = 1
-    most: int | None = 1
-    whole: bool = False
-    # For `min` and `max`: the comparison that the winner of two satisfies.
-    prefers: str | None = None
 
 
 def simplest(number: Number) -> Number:
@@ -31,11 +24,6 @@ def simplest(number: Number) -> Number:
 
 def divide(left: Number, right: Number) -> Number:
     return simplest(Fraction(left, right))
-
-
-def round_half_away(number: Number) -> int:
-    size = (2 * max(number, -number) + 1) // 2
-    return size if number >= 0 else -size
 
 
 SUMS = {"+": Operator(operator.add, "Add"), "-": Operator(operator.sub, "Sub")}
@@ -54,13 +42,4 @@ COMPARISONS = {
     ">": Operator(operator.gt, "Gt"),
     ">=": Operator(operator.ge, "GtE"),
     "in": Operator(lambda item, items: item in items, "In"),
-}
-FUNCTIONS = {
-    "min": Function(min, 2, None, prefers="<="),
-    "max": Function(max, 2, None, prefers=">="),
-    "abs": Function(abs),
-    "floor": Function(math.floor, whole=True),
-    "ceil": Function(math.ceil, whole=True),
-    "trunc": Function(math.trunc, whole=True),
-    "round": Function(round_half_away, whole=True),
 }

@@ -15,7 +15,8 @@ import numpy as np
 
 from statwright.language.columns import arrays, kernels
 from statwright.language.columns.arrays import Array, Column
-from statwright.language.operators import COMPARISONS, FUNCTIONS, divide
+from statwright.language.functions import FUNCTIONS
+from statwright.language.operators import COMPARISONS, divide
 from statwright.language.values import computed
 
 # Several times the error of one operation, and the least that does not underflow.
@@ -108,5 +109,5 @@ _RULES: dict[Callable[..., Any], Callable[..., Interval]] = {
     kernels.choose: _either,
     computed: lambda number: number,
     **dict.fromkeys(_FLAGS, lambda *_: Interval(0.0, 1.0)),
-    **{each.apply: _rounded for each in FUNCTIONS.values() if each.whole},
+    **{FUNCTIONS[name].apply: _rounded for name in ("floor", "ceil", "trunc", "round")},
 }

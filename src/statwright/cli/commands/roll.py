@@ -26,7 +26,7 @@ def roll_command(
 
     \b
     ~2~  dropped      1→4  rerolled      6!  exploded      6!+3  compounded
-    8*   a success    1↑2  raised to a floor               6↓5   capped
+    8*   it counted   1↑2  raised to a floor               6↓5   capped
     """
     expression = " ".join(words)
     if speaker is None:
@@ -34,6 +34,6 @@ def roll_command(
     else:
         rolled = open_campaign().roll(speaker, expression, seed)
     reading = {"reading": dice.describe(rolled.tree)} if explain else {}
-    result = f"{rolled.working} {unbroken('= ' + bold(str(rolled.total)))}"
+    result = f"{rolled.working} {unbroken('= ' + bold(rolled.result))}"
     lines = [line for text in [*reading.values(), result] for line in wrap(text, rest="  ")]
     emit(rolled.plain() | reading, lambda: lines)

@@ -1,15 +1,16 @@
 """What the modifiers that treat each die alone do to its odds."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
 from msgspec import Struct
 
-from statwright.dice.exact.distribution import Distribution, either, transform
+from statwright.dice.exact.distribution import Distribution, certain, either, transform
 from statwright.dice.exact.sums import add
-from statwright.dice.pool import ADJUSTMENTS, Step
-from statwright.dice.work import Work
+from statwright.dice.pool import ADJUSTMENTS, Pool, Step
+from statwright.dice.work import Work, checked_outcome
 
 Join: TypeAlias = Callable[[Distribution, Distribution], Distribution]
 _Finish: TypeAlias = Callable[[Distribution], Distribution]
@@ -29,6 +30,21 @@ class EachDie(Struct, gc=False):
     def worth(self, showing: Distribution, steps: Sequence[Step]) -> Distribution:
         """What one die adds to the total, along with the dice that it explodes into."""
         return self._apply(steps, _as_it_is, self.add, showing)
+
+    def summed(self, steps: Sequence[Step], worth: _Finish) -> Distribution:
+        """The `worth` of a fresh die, and of each that it explodes into, added up."""
+        return self._apply(steps, worth, self.add, self.fresh)
+
+    def values(self, steps: Sequence[Step]) -> set[int]:
+        """Every value that a die can end with."""
+        found: set[int] = set()
+
+        def note(die: Distribution) -> Distribution:
+            found.update(die.weights)
+            return certain(0)
+
+        self.summed(steps, note)
+        return found
 
     def hand(self, showing: Distribution, steps: Sequence[Step], merge: Join) -> Distribution:
         """One die and the dice that it explodes into, as a sorted tuple."""
@@ -96,6 +112,15 @@ class EachDie(Struct, gc=False):
         cut = runs.pop()
         cases = [finish(first_stays), join(either(self.work, runs), stays)]
         return either(self.work, cases if self.discard_cut else [*cases, cut])
+
+
+def fresh_die(work: Work, pool: Pool) -> Distribution:
+    """One of the pool's dice, before any modifier."""
+    faces = pool.faces
+    checked_outcome(max(-faces[0], faces[-1], *[abs(step.amount) for step in pool.steps]))
+    work.spend_on_weights(len(faces), 0, 2)
+    weights = dict.fromkeys(faces, 1) if type(faces) is range else dict(Counter(faces))
+    return Distribution(weights, len(faces), in_order=True)
 
 
 def _as_it_is(die: Distribution) -> Distribution:

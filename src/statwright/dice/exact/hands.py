@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
+from itertools import takewhile
 
 from statwright.dice.exact.distribution import Distribution, certain, combine, follow, transform
 from statwright.dice.exact.each_die import EachDie, Join
@@ -10,20 +11,28 @@ from statwright.dice.pool import KEEPS, Step
 from statwright.dice.work import Work, check_size, power_bits
 
 
-def total_by_hands(dice: EachDie, count: int, steps: Sequence[Step]) -> Distribution:
-    """Hands are needed only from the first keep or drop to the last."""
+def hands_after(dice: EachDie, count: int, steps: Sequence[Step]) -> Distribution:
     work = dice.work
     check_size(0, power_bits(dice.fresh.denominator, count))
-    keeps = [index for index, step in enumerate(steps) if step.kind in KEEPS]
-    first, after = steps[keeps[0]], steps[keeps[-1] + 1 :]
+    before = [*takewhile(lambda step: step.kind not in KEEPS, steps)]
+    choosing = steps[len(before) :]
     # A die that is outside the best few already can never get back in.
-    merge = _merger(work, _keeper(first) if first.kind in ("kh", "kl") else tuple)
-    hands = repeat(dice.hand(dice.fresh, steps[: keeps[0]], merge), count, merge)
-    for step in steps[keeps[0] : keeps[-1] + 1]:
+    trims = choosing and choosing[0].kind in ("kh", "kl")
+    merge = _merger(work, _keeper(choosing[0]) if trims else tuple)
+    hands = repeat(dice.hand(dice.fresh, before, merge), count, merge)
+    for step in choosing:
         if step.kind in KEEPS:
             hands = transform(work, hands, _keeper(step), 10 + _longest(hands) // 4)
         else:
             hands = _apply_to_each(dice, hands, step)
+    return hands
+
+
+def total_by_hands(dice: EachDie, count: int, steps: Sequence[Step]) -> Distribution:
+    """Hands are needed only up to the last keep or drop."""
+    work = dice.work
+    last = max(index for index, step in enumerate(steps) if step.kind in KEEPS)
+    hands, after = hands_after(dice, count, steps[: last + 1]), steps[last + 1 :]
     if not after:
         return transform(work, hands, sum, 5 + _longest(hands) // 4)
     worth = cache(lambda value: dice.worth(certain(value), after))

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial, reduce
 from math import lcm
 from typing import Any
 
 from msgspec import Struct, field
 
 from statwright import limits
-from statwright.dice.arithmetic import DIVISIONS, division_by_zero
+from statwright.dice.arithmetic import DIVISIONS, division_by_zero, outcome
 from statwright.dice.exact.distribution import (
     Distribution,
     certain,
@@ -20,13 +21,19 @@ from statwright.dice.exact.distribution import (
     transform,
 )
 from statwright.dice.exact.order import compare, extreme
+from statwright.dice.exact.pools.readings import solve_named
 from statwright.dice.exact.sums import add
 from statwright.dice.exact.totals import pool_total
-from statwright.dice.expression import parameters
 from statwright.dice.pool import Pool, fixed_pool, make_pool
-from statwright.dice.work import Work, check_size, checked_outcome
-from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, SUMS
+from statwright.dice.programs import meaning
+from statwright.dice.thrower import Roller
+from statwright.dice.work import Work, check_size, checked_outcome, checked_outcomes
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.meanings import as_one
+from statwright.language.operators import ARITHMETIC, COMPARISONS, SUMS
+from statwright.language.resolved import Apply
 from statwright.language.syntax.tree import (
+    Bound,
     Call,
     Chain,
     Compare,
@@ -37,19 +44,31 @@ from statwright.language.syntax.tree import (
     Label,
     Logic,
     Node,
-    Number,
     Unary,
+    Where,
+    parameters,
 )
 
 _TRUE, _FALSE = Constant(1), Constant(0)
 
 
+class _Evaluator(Roller, kw_only=True):
+    """Works out the parts that throw no dice, and pays for them as the odds do."""
+
+    work: Work
+
+    def spend(self, steps: int) -> None:
+        self.work.spend(10 * steps)
+
+
 class Solver(Struct, gc=False):
-    """No two parts of an expression share a die, so all of them are independent."""
+    """Parts of an expression share dice only by a name, so once those are known all are apart."""
 
     depth: int
     discard_cut: bool = False
     work: Work = field(default_factory=Work)
+    # What is taken as known: a named roll's pool by its name, and a node's value by its id.
+    scope: dict[Any, Any] | None = None
 
     @classmethod
     def cutoff(cls, tree: Node, depth: int) -> Fraction:
@@ -58,7 +77,14 @@ class Solver(Struct, gc=False):
         whole = cls(depth, True, Work(2 * limits.ODDS_STEPS)).solve(tree)
         return 1 - Fraction(whole.mass, whole.denominator)
 
-    def totals(self, tree: Node) -> tuple[dict[Number, int], int]:
+    def knowing(self, more: dict[Any, Any]) -> "Solver":
+        self.work.spend(200)
+        return Solver(self.depth, self.discard_cut, self.work, (self.scope or {}) | more)
+
+    def roller(self) -> Roller:
+        return _Evaluator(int, [], scope=self.scope, work=self.work)
+
+    def totals(self, tree: Node) -> tuple[dict[Any, int], int]:
         """The weights in order, and their denominator."""
         result = self.solve(tree)
         weights = result.weights
@@ -69,6 +95,11 @@ class Solver(Struct, gc=False):
         return {total: weights[total] for total in sorted(weights)}, result.denominator
 
     def solve(self, node: Node) -> Distribution:
+        if self.scope:
+            # With something known, this node may be solved a great many times.
+            self.work.spend(60)
+            if id(node) in self.scope:
+                return certain(self.scope[id(node)])
         if type(node) is Dice and (pool := fixed_pool(node)):
             return pool_total(self.work, pool, self.depth, self.discard_cut)
         match node:
@@ -88,18 +119,24 @@ class Solver(Struct, gc=False):
                 return result
             case Compare(sign, left, right):
                 return self._compare(self.solve(left), sign, self.solve(right))
-            case Call(function, arguments):
-                return self._call(function, [*map(self.solve, arguments)])
+            case Call(function) if FUNCTIONS[function].reads_dice:
+                return solve_named(self, {}, node)
+            case Where(body, rolls):
+                return solve_named(self, dict(rolls), body) if rolls else self.solve(body)
+            case Bound(name):
+                return certain(as_one((self.scope or {})[name]))
+            case Call(arguments=arguments) | Apply(arguments=arguments):
+                return self._call(node, [*map(self.solve, arguments)])
             case Unary(sign, operand):
                 return self._map(self.solve(operand), operator.neg if sign == "-" else _not)
             case Logic("or", operands):
-                return self._choose([(operand, _TRUE) for operand in operands], _FALSE)
+                return self.choose([(operand, _TRUE) for operand in operands], _FALSE)
             case Logic("and", operands):
-                return self._choose([(operand, _FALSE) for operand in operands], _TRUE, _not)
+                return self.choose([(operand, _FALSE) for operand in operands], _TRUE, _not)
             case If(branches, otherwise):
-                return self._choose(branches, otherwise)
+                return self.choose(branches, otherwise)
             case Items(items):
-                return self._together([*map(self.solve, items)])
+                return self.together([*map(self.solve, items)])
         raise AssertionError("`read` lets no other node through")
 
     def pools(self, dice: Dice) -> list[Pool]:
@@ -115,9 +152,9 @@ class Solver(Struct, gc=False):
         return pool_total(self.work, pool, self.depth, self.discard_cut)
 
     def _parameters(self, dice: Dice) -> Distribution:
-        return self._together([*map(self.solve, parameters(dice))])
+        return self.together([*map(self.solve, parameters(dice))])
 
-    def _together(self, parts: Sequence[Distribution]) -> Distribution:
+    def together(self, parts: Sequence[Distribution]) -> Distribution:
         """The outcomes as tuples."""
         result, steps = certain(()), 4
         for part in parts:
@@ -162,19 +199,28 @@ class Solver(Struct, gc=False):
         steps = 3 + (1 + left.outcome_steps) * (1 + right.outcome_steps)
         return combine(self.work, left, right, lambda a, b: int(holds(a, b)), steps)
 
-    def _call(self, function: str, arguments: list[Distribution]) -> Distribution:
-        result, *others = arguments
-        for other in others:
-            result = extreme(self.work, result, other, highest=function == "max")
-        return result if others else self._map(result, FUNCTIONS[function].apply)
+    def _call(self, call: Call | Apply, arguments: list[Distribution]) -> Distribution:
+        function, apply = (
+            FUNCTIONS[call.function] if isinstance(call, Call) else None,
+            meaning(call),
+        )
+        if function and function.prefers:
+            return reduce(partial(extreme, self.work, highest=function.prefers == ">="), arguments)
+        if function and function.safe and len(arguments) == 1:
+            return self._map(arguments[0], apply)
+        result = transform(self.work, self.together(arguments), lambda a: outcome(apply(*a)), 40)
+        checked_outcomes(result.weights)
+        return result
 
-    def _choose(
+    def choose(
         self,
         branches: Sequence[tuple[Node, Node]],
         otherwise: Node,
         is_taken: Callable[[Any], Any] = bool,
+        solve: Callable[[Node], Distribution] | None = None,
     ) -> Distribution:
         """A branch that cannot be reached is not solved, so its faults do not matter."""
+        solve = solve or self.solve
         cases, reached, denominator = [], 1, 1
         for condition, result in branches:
             tested = self.solve(condition)
@@ -183,12 +229,10 @@ class Solver(Struct, gc=False):
             denominator *= tested.denominator
             check_size(0, denominator.bit_length())
             if taken.weights:
-                cases.append(
-                    given(self.work, reached * taken.mass, denominator, self.solve(result))
-                )
+                cases.append(given(self.work, reached * taken.mass, denominator, solve(result)))
             if not (reached := reached * passed.mass):
                 return either(self.work, cases)
-        cases.append(given(self.work, reached, denominator, self.solve(otherwise)))
+        cases.append(given(self.work, reached, denominator, solve(otherwise)))
         return either(self.work, cases)
 
     def _pay_for_fractions(self, result: Distribution) -> None:

@@ -1,12 +1,11 @@
 """Picks the method for one pool's total."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from math import comb
 
 from statwright.dice.exact.distribution import Distribution, certain, either, given, transform
-from statwright.dice.exact.each_die import EachDie
+from statwright.dice.exact.each_die import EachDie, fresh_die
 from statwright.dice.exact.hands import total_by_hands
 from statwright.dice.exact.kept_dice import is_packable, keep_sum
 from statwright.dice.exact.sums import add_alike, add_fair, count_hits
@@ -31,10 +30,7 @@ def pool_total(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Distrib
     if steps and steps[0].kind == "cs":
         return count_hits(work, count, len(steps[0].selected(faces)), len(faces))
 
-    checked_outcome(max(-faces[0], faces[-1], *[abs(step.amount) for step in steps]))
-    work.spend_on_weights(len(faces), 0, 2)
-    weights = dict.fromkeys(faces, 1) if type(faces) is range else dict(Counter(faces))
-    dice = EachDie(work, Distribution(weights, len(faces), in_order=True), depth, discard_cut)
+    dice = EachDie(work, fresh_die(work, pool), depth, discard_cut)
     for index, step in enumerate(steps):
         if step.kind in KEEPS:
             kept = _kept(dice, count, steps[:index], steps[index:])

@@ -9,12 +9,13 @@ import numpy as np
 from statwright.language.columns import kernels
 from statwright.language.columns.arrays import FAULT, Array, Column, Shape, holds
 from statwright.language.columns.kernels import Meter, Operation, unmetered
-from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.functions import FUNCTIONS
+from statwright.language.operators import ARITHMETIC, COMPARISONS
 
 CHOOSE = Operation(kernels.choose, lenient=True)
 IS_KNOWN = Operation(kernels.is_known, lenient=True)
 
-_FUNCTIONS = {each.apply for each in FUNCTIONS.values()}
+_FUNCTIONS = {each.apply for each in FUNCTIONS.values() if each.safe}
 _DIVISIONS = {ARITHMETIC[symbol].apply for symbol in ("/", "//", "%")}
 _GIVE_NUMBERS = {each.apply for each in ARITHMETIC.values()} | _FUNCTIONS - {min, max}
 _NEVER_FAIL = {

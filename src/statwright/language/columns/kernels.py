@@ -25,7 +25,8 @@ from statwright.language.columns.arrays import (
     flags,
     narrowest,
 )
-from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, simplest
+from statwright.language.functions import FUNCTIONS
+from statwright.language.operators import ARITHMETIC, COMPARISONS, simplest
 from statwright.language.values import computed
 
 # Is told of work as it is done, and may raise. The unit is one byte through one NumPy operation.

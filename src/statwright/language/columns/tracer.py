@@ -8,9 +8,10 @@ from typing import Any, Protocol
 from statwright.language import resolved
 from statwright.language.columns.arrays import FAULT
 from statwright.language.columns.graph import Graph, Step, Term
-from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS, PRODUCTS
-from statwright.language.scalar.compiler import Frame, Params, SheetValue
-from statwright.language.scalar.emitter import INLINE_CHAIN
+from statwright.language.columns.kernels import Operation
+from statwright.language.functions import FUNCTIONS
+from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN, PRODUCTS
+from statwright.language.scalar.compiler import NO_FRAME, Formula, Frame, Params, SheetValue
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
 from statwright.language.types import Type
@@ -102,10 +103,13 @@ class Tracer(Graph):
                 return self._frame.adjustments.get(resolved.slot(node.source, node.key), 0)
             case tree.If():
                 return self._branches(node.branches, node.otherwise, entry)
-            case tree.Call():
+            case tree.Call() if FUNCTIONS[node.function].safe:
                 function = partial(self.call, FUNCTIONS[node.function].apply)
                 arguments = self._all(node.arguments, entry)
-                return reduce(function, arguments) if arguments[1:] else function(*arguments)
+                picks = FUNCTIONS[node.function].prefers
+                return reduce(function, arguments) if picks else function(*arguments)
+            case tree.Call() | tree.Where():
+                return self._compiled(node, entry)
             case tree.Compare():
                 sides = self._all((node.left, node.right), entry)
                 return self.call(COMPARISONS[node.operator].apply, *sides)
@@ -140,6 +144,25 @@ class Tracer(Graph):
 
     def _all(self, nodes: Iterable[Node], entry: Params) -> list[Term]:
         return [self._trace(node, entry) for node in nodes]
+
+    def _compiled(self, node: Node, entry: Params) -> Term:
+        """One step, which runs the formula as one character would, on what it reads."""
+        terms: dict[str, Term] = {}
+
+        def reading(part: Node) -> Node:
+            inside = type(part) is not resolved.Each and any(map(_is_pool, tree.walk(part)))
+            if part is node or inside:
+                return tree.map_children(part, reading)
+            terms[name := str(len(terms))] = self._trace(part, entry)
+            return resolved.Local(name)
+
+        formula = Formula(reading(node))
+
+        def run(*values: Any) -> Any:
+            known = zip(terms, values, strict=True)
+            return formula(NO_FRAME, {name: value for name, value in known if value is not FAULT})
+
+        return self.apply(Operation(run, lenient=True), *terms.values())
 
     def _chain(self, node: tree.Chain, entry: Params) -> Term:
         total = self._trace(node.first, entry)
@@ -190,6 +213,13 @@ class Tracer(Graph):
         if pick is FAULT:
             return FAULT
         return read(node.keys[pick]) if pick in node.keys else lacking
+
+
+def _is_pool(node: Node) -> bool:
+    """Whether it may be one, and so cannot stand alone as a column."""
+    if type(node) is tree.Call:
+        return FUNCTIONS[node.function].gives == "pool"
+    return type(node) is tree.Bound
 
 
 def _together(*items: Any) -> tuple[Any, ...]:

@@ -7,19 +7,21 @@ and the code runs with no builtins, so a ruleset cannot reach Python.
 import ast
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 from statwright.errors import RefusedError
 from statwright.language import resolved
-from statwright.language.operators import ARITHMETIC, COMPARISONS, FUNCTIONS
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.function import PER_DIE, POOLS
+from statwright.language.functions.meanings import as_one
+from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node, Number
 from statwright.language.values import computed
 
 PARAMETERS = ("values", "stored", "adjustments", "lists", "params", "ask")
-# A longer chain is folded by a loop that guards each step; a shorter one is written inline.
-INLINE_CHAIN = 12
 _LOAD = ast.Load()
+_Emit: TypeAlias = Callable[[Node], ast.expr]
 
 
 class Position(TypedDict):
@@ -33,6 +35,8 @@ class Emitter:
         # Sheet values that the function being built holds in variables.
         self.variables: dict[str, str] = {}
         self._temporaries = 0
+        # The variable for each name that `where` gives. It holds a pool, or else a tuple of one.
+        self._named: dict[str, str] = {}
         # Set as nodes are made: `ast.fix_missing_locations` would double the cost of start-up.
         self.at: Position = {"lineno": 1, "col_offset": 0}
 
@@ -66,18 +70,22 @@ class Emitter:
                 return self.item("params", node.name)
             case resolved.Field():
                 return self.item("entry", node.name)
-            case tree.Call():
+            case tree.Call() if FUNCTIONS[node.function].gives != "pool":
                 return self._function_call(node)
+            case tree.Bound(tree.THIS):
+                return self.name(tree.THIS)
+            case tree.Call() | tree.Bound():
+                return self.call(as_one, [self._pool(node)])
+            case tree.Where():
+                return self._where(node.rolls, node.body, self.emit)
             case tree.Compare():
                 return self._compare(node.operator, self.emit(node.left), self.emit(node.right))
             case tree.If():
-                result = self.emit(node.otherwise)
-                for condition, then in reversed(node.branches):
-                    result = ast.IfExp(self.emit(condition), self.emit(then), result, **at)
-                return result
+                return self._choice(node, self.emit)
             case tree.Logic():
                 joint = ast.And() if node.operator == "and" else ast.Or()
-                return ast.BoolOp(joint, self._all(node.operands), **at)
+                test = ast.BoolOp(joint, self._all(node.operands), **at)
+                return ast.IfExp(test, self.constant(True), self.constant(False), **at)
             case tree.Unary():
                 sign = ast.USub() if node.operator == "-" else ast.Not()
                 return ast.UnaryOp(sign, self.emit(node.operand), **at)
@@ -132,8 +140,49 @@ class Emitter:
         operator = getattr(ast, str(COMPARISONS[symbol].syntax))()
         return ast.Compare(left, [operator], [right], **self.at)
 
+    def _choice(self, node: tree.If, emit: _Emit) -> ast.expr:
+        result = emit(node.otherwise)
+        for condition, then in reversed(node.branches):
+            result = ast.IfExp(self.emit(condition), emit(then), result, **self.at)
+        return result
+
+    def _pool(self, node: Node) -> ast.expr:
+        match node := tree.unlabelled(node):
+            case tree.Bound(name) if name != tree.THIS:
+                return self.name(self._named[name])
+            case tree.Call() if FUNCTIONS[node.function].gives == "pool":
+                return self._function_call(node)
+            case tree.If():
+                return self._choice(node, self._pool)
+            case tree.Where():
+                return self._where(node.rolls, node.body, self._pool)
+        return ast.Tuple([self.emit(node)], _LOAD, **self.at)
+
+    def _where(self, rolls: Sequence[tuple[str, Node]], body: Node, emit: _Emit) -> ast.expr:
+        if not rolls:
+            return emit(body)
+        (name, roll), outside = rolls[0], self._named
+        value = self.call(_guarded, [self._pool(roll)])
+        self._temporaries += 1
+        self._named = outside | {name: (variable := f"t{self._temporaries}")}
+        function = self._lambda(variable, self._where(rolls[1:], body, emit))
+        self._named = outside
+        return ast.Call(function, [value], [], **self.at)
+
+    def _lambda(self, variable: str, body: ast.expr) -> ast.expr:
+        takes = ast.arguments([], [ast.arg(variable, **self.at)], None, [], [], None, [])
+        return ast.Lambda(takes, body, **self.at)
+
+    def _argument(self, node: Node, wanted: str) -> ast.expr:
+        if wanted in PER_DIE:
+            return self._lambda(tree.THIS, self.emit(node))
+        return self._pool(node) if wanted in POOLS else self.emit(node)
+
     def _function_call(self, node: tree.Call) -> ast.expr:
-        function, arguments = FUNCTIONS[node.function], self._all(node.arguments)
+        function = FUNCTIONS[node.function]
+        arguments = [*map(self._argument, node.arguments, function.wants(len(node.arguments)))]
+        if not function.safe and function.gives in ("number", "whole", "alike"):
+            return self.call(computed, [self.call(function.apply, arguments)])
         if not (function.prefers and len(arguments) == 2):
             return self.call(function.apply, arguments)
         # Sheets are full of max(0, …), which as a call takes a quarter of their time.
@@ -179,6 +228,11 @@ def part_key(keys: Mapping[str, str], pick: str, part: str) -> str:
     if pick not in keys:
         raise RefusedError(f"'{pick}' has no part called '{part}'.")
     return keys[pick]
+
+
+def _guarded(hand: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A name can be squared by the next, and that by the next."""
+    return tuple(computed(each) if type(each) in (int, Fraction) else each for each in hand)
 
 
 def _fold(

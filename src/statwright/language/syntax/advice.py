@@ -4,6 +4,7 @@ import re
 
 from statwright.language.syntax.scanner import Scanner
 
+NAMING_A_ROLL = "Give each roll a plain name, as in a + a where a = 1d6."
 _POWERS = "Powers are not supported. Multiply instead, as in x * x."
 _BY_TOKEN = {
     "**": _POWERS,
@@ -44,6 +45,8 @@ def unexpected(scanner: Scanner, wanted: str = "") -> str:
         return _BY_TOKEN[token]
     if kind == "end":
         return f"The expression ends where {wanted} should follow."
+    if token.lower() == "where":
+        return "Put brackets around 'where' and all that it governs, as in (a + a where a = 1d6)."
     if kind == "dice":
         return "A count must touch its dice, as in 3d6, or (level)d6 for a value."
     if kind == "(" or _TIMES.fullmatch(token):

@@ -6,11 +6,14 @@ from functools import lru_cache
 
 from statwright import limits
 from statwright.errors import LimitError
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.function import PER_DIE
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
 from statwright.language.syntax.dice_notation import DiceReader
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, Scanner, read_number
 from statwright.language.syntax.tree import (
+    THIS,
     Call,
     Chain,
     Compare,
@@ -22,6 +25,8 @@ from statwright.language.syntax.tree import (
     Name,
     Node,
     Unary,
+    Where,
+    bind_names,
 )
 
 
@@ -51,6 +56,8 @@ def parse_uncached(text: str) -> Node:
         )
     parser = _Parser(text)
     tree = parser.expression()
+    if parser.kind != "end" and parser.at_where():
+        tree = parser.where(tree)
     if parser.kind != "end":
         raise parser.fault(advice.unexpected(parser))
     return tree
@@ -63,6 +70,27 @@ class _Parser(Scanner):
     """Depth counts brackets, and each repeat of something that nests without them."""
 
     __slots__ = ()
+
+    def at_where(self) -> bool:
+        """It is a keyword only after a whole operand, where no name could stand."""
+        return self.kind == "name" and self.token.lower() == "where"
+
+    def where(self, body: Node) -> Where:
+        rolls: dict[str, Node] = {}
+        while not rolls or self.kind == ",":
+            self.advance()
+            start, name = self.start, self.name_key() if self.kind == "name" else ""
+            if name:
+                self.advance()
+            if self.kind != "=" or not name or "." in name or name == THIS:
+                raise self.fault(advice.NAMING_A_ROLL, start)
+            if name in rolls:
+                raise self.fault(f"'{name}' is named twice.", start)
+            self.advance()
+            rolls[name] = bind_names(self.expression(), rolls)
+        if self.at_where():
+            raise self.fault("Write 'where' once, with a comma between the rolls that it names.")
+        return Where(bind_names(body, rolls), tuple(rolls.items()), column=body.column)
 
     def expression(self, loosest: Precedence = IF) -> Node:
         """The longest expression whose operators all bind at least as tightly as `loosest`."""
@@ -201,6 +229,8 @@ class _Parser(Scanner):
         self.advance()
         while self.kind != ")":
             items.append(self.expression())
+            if not is_list and self.at_where():
+                items = [self.where(items[0])]
             is_list |= self._comma()
         self.depth -= 1
         return Items(tuple(items), column=column) if is_list or not items else items[0]
@@ -224,6 +254,8 @@ class _Parser(Scanner):
             self._comma()
         self.depth -= 1
         self.advance()
+        if arguments[1:] and function in FUNCTIONS and FUNCTIONS[function].takes[-1] in PER_DIE:
+            arguments[-1] = bind_names(arguments[-1], [THIS])
         return Call(function, tuple(arguments), tuple(keywords.items()), column=column)
 
     def _comma(self) -> bool:

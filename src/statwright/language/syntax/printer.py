@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from statwright import limits
 from statwright.errors import StatwrightError
+from statwright.language.resolved import Apply
 from statwright.language.syntax.dice_notation import FUDGE_FACES
 from statwright.language.syntax.parser import (
     ATOM,
@@ -21,6 +22,7 @@ from statwright.language.syntax.parser import (
 )
 from statwright.language.syntax.scanner import Scanner
 from statwright.language.syntax.tree import (
+    Bound,
     Call,
     Chain,
     Compare,
@@ -35,15 +37,17 @@ from statwright.language.syntax.tree import (
     Node,
     Unary,
     Value,
+    Where,
 )
 
 _NOT_IN_LABELS = str.maketrans("[]", "()")
+_WHERE = IF - 1
 _DIGITS = re.compile(r"[0-9]+")
 
 
-def show(node: Node, after_dice: Callable[[Dice], str] | None = None) -> str:
-    """The expression as text. `after_dice` gives a note to put after each dice term."""
-    return _Printer(after_dice).text(node)
+def show(node: Node, after_dice: Callable[[Node], str] | None = None) -> str:
+    """The expression as text. `after_dice` gives a note to put after what throws dice."""
+    return _Printer(after_dice).text(node, _WHERE)
 
 
 def show_name(key: str) -> str:
@@ -58,16 +62,16 @@ def show_name(key: str) -> str:
 
 
 class _Printer:
-    def __init__(self, after_dice: Callable[[Dice], str] | None) -> None:
+    def __init__(self, after_dice: Callable[[Node], str] | None) -> None:
         self.after_dice = after_dice
 
     def text(self, node: Node, loosest: int = IF) -> str:
         """Bracketed if it binds more loosely than `loosest`."""
-        level = ATOM
+        level: int = ATOM
         match node:
             case Constant(value):
                 text, level = _constant(value)
-            case Name(key):
+            case Name(key) | Bound(key):
                 text = show_name(key)
             case Dice():
                 text = self._dice(node) + (self.after_dice(node) if self.after_dice else "")
@@ -101,6 +105,12 @@ class _Printer:
                 parts += [f"{show_name(key)}={self.text(each)}" for key, each in keywords]
                 name = "`d`" if function == "d" else show_name(function)
                 text = f"{name}({', '.join(parts)})"
+                text += self.after_dice(node) if self.after_dice else ""
+            case Apply(name=function, arguments=arguments):
+                text = self.text(Call(function, arguments))
+            case Where(body, rolls):
+                named = ", ".join([f"{show_name(name)} = {self.text(it)}" for name, it in rolls])
+                text, level = f"{self.text(body)} where {named}", _WHERE
             case Items(items):
                 text = _listed([self.text(each) for each in items])
             case _:
@@ -128,7 +138,7 @@ class _Printer:
         return modifier.kind + (self._amount(modifier.amount) if modifier.amount else "")
 
     def _amount(self, node: Node) -> str:
-        text = self.text(node)
+        text = self.text(node, _WHERE)
         return text if _DIGITS.fullmatch(text) else f"({text})"
 
 

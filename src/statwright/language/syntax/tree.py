@@ -1,8 +1,8 @@
 """The tree that dice and formulas share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 from msgspec import Struct, structs
 
@@ -75,6 +75,19 @@ class Label(Node, frozen=True):
     text: str
 
 
+class Where(Node, frozen=True):
+    """`body where a = 1d6, b = 2d10`. Each roll is made once, in order, before the body."""
+
+    body: Node
+    rolls: tuple[tuple[str, Node], ...]
+
+
+class Bound(Node, frozen=True):
+    """A mention of a roll that an enclosing `Where` names, or of the die that is `this`."""
+
+    name: str
+
+
 class Selector(Struct, frozen=True):
     """The faces that a modifier applies to."""
 
@@ -102,6 +115,7 @@ class Dice(Node, frozen=True):
     modifiers: tuple[Modifier, ...] = ()
 
 
+THIS: Final = "this"
 _BRANCHES = (Node, Modifier, Selector)
 
 
@@ -120,27 +134,61 @@ def walk(node: Node) -> Iterator[Node]:
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     """A copy of the node with each direct child changed."""
+    *fields, column = structs.astuple(node)
+    return type(node)(*_changed(fields, change), column=column)
 
-    def rebuild(item: Any) -> Any:
-        return type(item)(**{name: visit(getattr(item, name)) for name in item.__struct_fields__})
 
-    def visit(item: Any) -> Any:
-        if isinstance(item, Node):
-            return change(item)
-        if type(item) is tuple:
-            return tuple([visit(each) for each in item])
-        return rebuild(item) if isinstance(item, _BRANCHES) else item
+def _changed(items: Iterable[Any], change: Callable[[Node], Node]) -> list[Any]:
+    changed: list[Any] = []
+    for item in items:
+        kind = type(item)
+        if kind is tuple:
+            changed.append(tuple(_changed(item, change)) if item else item)
+        elif kind is Modifier or kind is Selector:
+            changed.append(kind(*_changed(structs.astuple(item), change)))
+        else:
+            changed.append(change(item) if isinstance(item, Node) else item)
+    return changed
 
-    rebuilt: Node = rebuild(node)
-    return rebuilt
+
+def bind_names(node: Node, names: Collection[str]) -> Node:
+    """Makes those names mentions of rolls. One that an inner `where` names is that already."""
+    if type(node) is Name:
+        return Bound(node.key, column=node.column) if node.key in names else node
+    if type(node) is Constant or not names:
+        return node
+    return map_children(node, lambda child: bind_names(child, names))
+
+
+def parameters(dice: Dice) -> list[Node]:
+    """The count, the sides and what each modifier takes, in the order written."""
+    found = [dice.count] if type(dice.sides) is tuple else [dice.count, dice.sides]
+    for modifier in dice.modifiers:
+        if taken := modifier.selector.face if modifier.selector else modifier.amount:
+            found.append(taken)
+    return found  # type: ignore[return-value]
+
+
+def unlabelled(node: Node) -> Node:
+    while type(node) is Label:
+        node = node.operand
+    return node
+
+
+def counts_successes(dice: Dice) -> bool:
+    return bool(dice.modifiers) and dice.modifiers[-1].kind == "cs"
 
 
 def children(node: Node) -> list[Node]:
-    found: list[Node] = []
+    return _nodes_among(structs.astuple(node), [])
 
-    def collect(child: Node) -> Node:
-        found.append(child)
-        return child
 
-    map_children(node, collect)
+def _nodes_among(items: tuple[Any, ...], found: list[Node]) -> list[Node]:
+    for item in items:
+        if isinstance(item, Node):
+            found.append(item)
+        elif type(item) is tuple:
+            _nodes_among(item, found)
+        elif type(item) is Modifier or type(item) is Selector:
+            _nodes_among(structs.astuple(item), found)
     return found

@@ -1,21 +1,32 @@
 """The functions that only make sense inside a ruleset: tables, lists, dice ranges and text."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from statwright import dice
-from statwright.errors import ExpressionError, LimitError, RefusedError
+from statwright.errors import ExpressionError, RefusedError
 from statwright.language import types
-from statwright.language.operators import FUNCTIONS
+from statwright.language.functions import FUNCTIONS, Function, meanings
+from statwright.language.functions.signature import check_count, result_type
 from statwright.language.resolved import Apply
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Chain, Dice, Label, Node, Number, Unary, Value, walk
+from statwright.language.syntax.tree import (
+    Call,
+    Chain,
+    Dice,
+    Label,
+    Node,
+    Number,
+    Unary,
+    Value,
+    walk,
+)
 from statwright.language.types import Type
-from statwright.language.values import computed, fold, show_signed, show_value
+from statwright.language.values import computed, fold
 from statwright.rules.load.mistakes import AlreadyReportedError
-from statwright.rules.load.reader import LONGEST_TEXT
 from statwright.rules.model.names import LookupTable
 
 
@@ -46,9 +57,9 @@ def over_list(function: str, arguments: Sequence[Node], column: int) -> Apply:
 
     def apply(*given: Any) -> Any:
         items = [item for each in given for item in (each if isinstance(each, tuple) else [each])]
-        if function in ("sum", "count"):
-            return computed(sum(items if function == "sum" else map(bool, items)))
-        # Like the total of an empty list, since every list starts empty.
+        if function == "count":
+            return FUNCTIONS[function].apply(items, bool)
+        # The highest or lowest of an empty list is 0 too, since every list starts empty.
         return FUNCTIONS[function].apply(items or [0])
 
     def typing(*given: Type) -> Type:
@@ -61,15 +72,6 @@ def over_list(function: str, arguments: Sequence[Node], column: int) -> Apply:
         return Type(found.kind, types.COMPUTED_BITS)
 
     return Apply(function, apply, typing, tuple(arguments), column=column)
-
-
-def _text(*pieces: Value) -> str:
-    text = ""
-    for piece in pieces:
-        text += show_value(piece)
-        if len(text) > LONGEST_TEXT:
-            raise LimitError(f"A text that is worked out has at most {LONGEST_TEXT:,} characters.")
-    return text
 
 
 def _dice_bound(side: int, name: str) -> Callable[[str], Number]:
@@ -100,31 +102,38 @@ def _rolled_terms(node: Node, sign: int) -> Iterator[str]:
             for operator, term in [("+", node.first), *node.rest]:
                 yield from _rolled_terms(term, sign if operator == "+" else -sign)
         case _ if any(isinstance(each, Dice) for each in walk(node)):
-            term = show(node) if isinstance(node, Dice) else f"({show(node)})"
-            yield ("+" if sign > 0 else "-") + term
+            text = show(node) if isinstance(node, Dice) else f"({show(node)})"
+            yield ("+" if sign > 0 else "-") + text
 
 
 @lru_cache(maxsize=1024)
 def _added_to(usual: str, written: str) -> str:
-    return _text(usual, written) if written.startswith(("+", "-")) else written
+    return meanings.text(usual, written) if written.startswith(("+", "-")) else written
 
 
-def _takes(name: str, wanted: Type, gives: Type, count: int = 1) -> Callable[..., Type]:
-    def typing(*given: Type) -> Type:
-        if len(given) != count or not all(map(wanted.accepts, given)):
-            values = "one value, which is" if count == 1 else f"{count} values, which are"
-            raise ExpressionError(f"{name}(…) takes {values} {wanted}.")
-        return gives
+def applied(name: str, arguments: Sequence[Node], column: int) -> Node:
+    """A call of a function. One that deals in text is its own kind of node, like a look-up."""
+    function = RULESET_FUNCTIONS[name]
+    check_count(name, function, len(arguments), column)
+    if name in FUNCTIONS and function.gives not in ("text", "dice"):
+        return Call(name, tuple(arguments), column=column)
+    return Apply(name, function.apply, partial(_typing, name), tuple(arguments), column=column)
 
-    return typing
+
+def _typing(name: str, *given: Type) -> Type:
+    function = RULESET_FUNCTIONS[name]
+    for kind, found in zip(function.wants(len(given)), given, strict=True):
+        if kind != "any" and not (wanted := _TYPES.get(kind, types.NUMBER)).accepts(found):
+            raise ExpressionError(f"{name}(…) takes {wanted}, not {found}.")
+    return result_type(function, given)
 
 
-# Each name's function, and its result's type given its arguments'.
-BUILT_IN: dict[str, tuple[Callable[..., Any], Callable[..., Type]]] = {
-    "text": (_text, lambda *_: types.TEXT),
-    "signed": (show_signed, _takes("signed", types.NUMBER, types.TEXT)),
-    "lowest": (_dice_bound(0, "lowest"), _takes("lowest", types.DICE, types.WHOLE)),
-    "highest": (_dice_bound(1, "highest"), _takes("highest", types.DICE, types.WHOLE)),
-    "dice_only": (_dice_only, _takes("dice_only", types.DICE, types.DICE)),
-    "added_to": (_added_to, _takes("added_to", types.DICE, types.DICE, 2)),
+_TYPES = {"text": types.TEXT, "dice": types.DICE, "size": types.WHOLE}
+# These read notation, which takes the parser and the bounds. Both are built on the main table.
+_OF_NOTATION = {
+    "lowest": Function(_dice_bound(0, "lowest"), ("dice",), "whole"),
+    "highest": Function(_dice_bound(1, "highest"), ("dice",), "whole"),
+    "dice_only": Function(_dice_only, ("dice",), "dice"),
+    "added_to": Function(_added_to, ("dice", "dice"), "dice"),
 }
+RULESET_FUNCTIONS = ChainMap(FUNCTIONS, _OF_NOTATION)

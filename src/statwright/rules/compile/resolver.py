@@ -9,7 +9,8 @@ from msgspec import Struct, structs
 from statwright import limits
 from statwright.errors import ExpressionError, UnknownNameError, hint
 from statwright.language import resolved, types
-from statwright.language.operators import FUNCTIONS
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.function import PER_DIE
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call, Constant, Name, Node
@@ -22,9 +23,9 @@ _SOURCES: dict[str, resolved.Source] = {
     "lasting": "lasting",
     "passing": "passing",
 }
-_SPECIAL = ("sum", "count", "given", "stored", "chance", "passes", *_SOURCES)
+_SPECIAL = ("given", "stored", "chance", "passes", *_SOURCES)
 # A table of one of these names could never be looked up.
-RESERVED = frozenset([*FUNCTIONS, *_SPECIAL])
+RESERVED = frozenset([*(name for name in FUNCTIONS if FUNCTIONS[name].reserved), *_SPECIAL])
 # Who makes a check, if not the one who acts, and who opposes it.
 ROLES_IN_CHECKS = ("by", "against")
 _HOLE = re.compile(r"\{([^{}]*)\}")
@@ -49,6 +50,8 @@ class Scope(Struct, frozen=True, kw_only=True):
     # Bare names reach the fields of this list's entry first.
     entry: str = ""
     inside_each: bool = False
+    # `this` is a die, and not the stat.
+    inside_pool: bool = False
     # The list of the entry whose own formula this sum is in, which `outer.field` reads.
     outer: str = ""
     locals: frozenset[str] = frozenset()
@@ -91,7 +94,7 @@ class Resolver:
             end = hole.end()
         pieces.append(Constant(text[end:]))
         arguments = tuple([self.resolve(piece, scope) for piece in pieces])
-        return resolved.Apply("text", *functions.BUILT_IN["text"], arguments)
+        return functions.applied("text", arguments, 0)
 
     def pick(self, node: Node, scope: Scope) -> Node:
         """Resolve a formula that says which value is meant, not what it is."""
@@ -118,6 +121,8 @@ class Resolver:
         try:
             if type(node) is Name:
                 return self._name(node, scope)
+            if type(node) is tree.Bound and node.name == tree.THIS and not scope.inside_pool:
+                return self._name(Name(tree.THIS, column=node.column), scope)
             if type(node) is Call:
                 return self._call(node, scope)
             whole = tree.map_children(node, lambda child: self.resolve(child, scope))
@@ -232,29 +237,42 @@ class Resolver:
                 head, _, part = key.partition(".")
                 if head in scope.holders:
                     return scope.holders[head].has(resolved.Local(head, column=start), part, self)
-        if not any(
-            name in each for each in (FUNCTIONS, _SPECIAL, functions.BUILT_IN, self.names.tables)
-        ):
-            known = [*FUNCTIONS, *_SPECIAL, *functions.BUILT_IN, *self.names.tables]
+        if not (own or name in _SPECIAL or name in functions.RULESET_FUNCTIONS):
+            known = [*functions.RULESET_FUNCTIONS, *_SPECIAL, *self.names.tables]
             raise UnknownNameError.among("function or table", name, known)
         if node.keywords:
             raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
-        if name in ("sum", "count", "min", "max"):
+        if name in ("min", "max") or (name in ("sum", "count") and not self._of_dice(node, scope)):
             return self._aggregate(node, scope)
+        if not own and name not in _SPECIAL:
+            wanted = functions.RULESET_FUNCTIONS[name].wants(len(node.arguments))
+            scopes = [scope.within(inside_pool=True) if k in PER_DIE else scope for k in wanted]
+            return functions.applied(name, [*map(self.resolve, node.arguments, scopes)], column)
         arguments = tuple([self.resolve(argument, scope) for argument in node.arguments])
-        if name in FUNCTIONS or name in _SPECIAL:
-            if len(arguments) != 1:
-                raise ExpressionError(f"{name}(…) takes one value.", column)
-            if name in _SOURCES:
-                return self._adjustment(node, arguments[0], scope)
-            if name == "given":
-                return self._given(arguments[0])
-            if name == "stored":
-                return self._stored(arguments[0])
-            return Call(name, arguments, column=column)
-        if name in self.names.tables:
+        if name not in _SPECIAL:
             return functions.lookup(name, self.names.tables[name], arguments, column)
-        return resolved.Apply(name, *functions.BUILT_IN[name], arguments, column=column)
+        if len(arguments) != 1:
+            raise ExpressionError(f"{name}(…) takes one value.", column)
+        if name in _SOURCES:
+            return self._adjustment(node, arguments[0], scope)
+        return self._given(arguments[0]) if name == "given" else self._stored(arguments[0])
+
+    def _of_dice(self, node: Call, scope: Scope) -> bool:
+        """Tells `count(3d6, this > 4)` from a count over a list or tag, and from `sum(1d6, 2)`."""
+        if len(node.arguments) not in (1, 2):
+            return False
+        first, last = tree.unlabelled(node.arguments[0]), node.arguments[-1]
+        if type(first) is Call and first.function not in self.names.tables:
+            if first.function in FUNCTIONS and FUNCTIONS[first.function].gives == "pool":
+                return True
+        elif type(first) is tree.Bound and first.name != tree.THIS:
+            return True
+        if len(node.arguments) == 1 or (type(last) is Constant and last.value is True):
+            return type(first) is tree.Dice
+        reads_this = any(type(n) is tree.Bound and n.name == tree.THIS for n in tree.walk(last))
+        # In a stat's own formula `this` is the stat, unless dice are plainly meant.
+        may_be_dice = type(first) is tree.Dice or not (scope.stat or self._is_several(first, scope))
+        return reads_this and may_be_dice
 
     def _has(self, node: Call, scope: Scope) -> Node:
         match node.arguments:
@@ -324,7 +342,7 @@ class Resolver:
             raise ExpressionError(f"{name}(…) needs something to work on.", column)
         if len(items) == 1 or any(isinstance(item, resolved.Each) for item in items):
             return functions.over_list(name, items, column)
-        if name in FUNCTIONS:
+        if FUNCTIONS[name].prefers:
             return Call(name, tuple(items), column=column)
         if name == "count":
             items = [tree.Compare("!=", item, Constant(0), column=column) for item in items]
@@ -339,15 +357,21 @@ class Resolver:
             return any(each in shape.fields or each in shape.values for each in read)
         return source.key in self.names.tags and "this" in read - self.names.labels.keys()
 
+    def _is_several(self, source: Node, scope: Scope) -> bool:
+        if not isinstance(source, Name) or source.key in self.names.labels:
+            return False
+        head = source.key.partition(".")[0]
+        if head in scope.locals or f"{scope.stat}.{head}" in self.names.labels:
+            return False
+        return head in self.names.lists or head in self.names.tags
+
     def _several(
         self, source: Node, body: Node | None, function: str, scope: Scope
     ) -> list[Node] | None:
         """The items of a list or tag that `source` names, or None if it names neither."""
-        if not isinstance(source, Name) or source.key in self.names.labels:
+        if not (isinstance(source, Name) and self._is_several(source, scope)):
             return None
         head, _, part = source.key.partition(".")
-        if head in scope.locals or f"{scope.stat}.{head}" in self.names.labels:
-            return None
         if part:
             body = Name(part if head in self.names.lists else f"this.{part}", column=source.column)
         elif body is None:
@@ -357,13 +381,11 @@ class Resolver:
                 raise ExpressionError("One list cannot be summed inside another.", source.column)
             inner = scope.within(entry=head, inside_each=True, outer=scope.entry)
             return [resolved.Each(head, self.resolve(body, inner), column=source.column)]
-        if head not in self.names.tags:
-            return None
         items = []
         for member in self.names.tags[head]:
-            item = self.resolve(body, scope.within(stat=member))
+            item = self.resolve(body, scope.within(stat=member, inside_pool=False))
             if member in self.names.optional:
-                if function in FUNCTIONS:
+                if FUNCTIONS[function].prefers:
                     reason = f"'{member}' is optional, so {function}(…) must name the others."
                     raise ExpressionError(reason, source.column)
                 number = tree.Chain(Constant(0), (("+", item),), column=source.column)

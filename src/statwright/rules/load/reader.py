@@ -18,7 +18,6 @@ from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import Cell, IncludedSpec, Place, Shelf, Shelved, Source, Spec
 from statwright.rules.load.toml import Table as Table
 
-LONGEST_TEXT = 4_000
 NOT_IN_NAMES = ":=,`"
 # These are copied into the labels of other things, so they are kept as short as names.
 SHORT_TEXTS = frozenset(["id", "name", "label", "short", "unit", "pattern"])
@@ -210,8 +209,8 @@ def flatten(raw: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
 def _unfit(raw: Any) -> str:
     """Why this text or number can go nowhere in a ruleset."""
     if type(raw) is str:
-        if len(raw) > LONGEST_TEXT:
-            return f"A text has at most {LONGEST_TEXT:,} characters."
+        if len(raw) > limits.RULE_TEXT_LENGTH:
+            return f"A text has at most {limits.RULE_TEXT_LENGTH:,} characters."
         if not raw.isprintable() and re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]", raw):
             return "This has a control character in it. To get a backslash, write it twice."
     elif isinstance(raw, int | float) and not -_LARGEST < raw < _LARGEST:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from statwright.language import resolved
-from statwright.language.operators import FUNCTIONS, SUMS
+from statwright.language.functions import FUNCTIONS
+from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Constant, Name, Node, Number
 from statwright.rules.compile.definitions import Definition

@@ -1,0 +1,1 @@
+"""The odds of what is read from pools and named rolls."""

@@ -1,0 +1,99 @@
+"""Pools as the odds see them. Two mentions of one roll are one object."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from statwright.dice.exact.distribution import Distribution
+from statwright.dice.exact.each_die import EachDie
+from statwright.dice.pool import Step
+
+
+class Alike(Struct, frozen=True):
+    """Independent dice with the same odds. A plain number has no `faces` to be rerolled on.
+
+    If they explode into further dice, `die` is a fresh roll, and `steps` are still to be applied.
+    """
+
+    die: Distribution
+    count: int
+    faces: Sequence[int] | None = None
+    steps: Sequence[Step] = ()
+    rules: EachDie | None = None
+
+
+class Source(Struct, eq=False):
+    """Dice that are independent of all others. Only a `named` source can be read twice."""
+
+    groups: list[Alike]
+    # The values that a die may have, and the most dice that there can be.
+    values: set[int]
+    most: int
+    named: bool = False
+
+
+class Picked(Struct, eq=False):
+    """A function of pools that gives a pool."""
+
+    function: str
+    pools: tuple["Dice", ...]
+    numbers: tuple[Any, ...]
+    values: set[int]
+    most: int
+
+
+class Rerolled(Struct, eq=False):
+    """Its one pool, after each die that shows one of the values in `again` is rolled again."""
+
+    pools: tuple["Dice"]
+    again: set[int]
+    values: set[int]
+    most: int
+
+
+Dice: TypeAlias = Source | Picked | Rerolled
+
+
+class Term(Struct, eq=False):
+    """A number read from pools: the sum of each die's `gains`, or else a function's result."""
+
+    pools: tuple[Dice, ...]
+    gains: dict[int, int] | None
+    function: str
+    numbers: tuple[Any, ...]
+    # Each total that it is part of, by its place, and how many times it counts there.
+    into: list[tuple[int, int]]
+
+
+def under(pools: Sequence[Dice]) -> Iterator[Dice]:
+    """Those pools and all that they are made of, each once and after its parts."""
+    seen: set[Dice] = set()
+
+    def visit(pool: Dice) -> Iterator[Dice]:
+        if pool not in seen:
+            seen.add(pool)
+            for part in () if isinstance(pool, Source) else pool.pools:
+                yield from visit(part)
+            yield pool
+
+    for each in pools:
+        yield from visit(each)
+
+
+class TangledError(Exception):
+    """No fast method applies, so every hand of a named roll, or of a call's pools, is needed."""
+
+    # The name to go through, where that is known.
+    name: str | None = None
+
+
+class UnsettledError(Exception):
+    """A plan needs a value that varies, so there must be one plan for each.
+
+    `key` is a name or a node's id. `odds` is None for a reading of a named pool, which is not
+    independent of the rest.
+    """
+
+    def __init__(self, key: str | int, node: Any, odds: Distribution | None) -> None:
+        self.key, self.node, self.odds = key, node, odds

@@ -1,0 +1,241 @@
+"""Finds what an expression reads from its named rolls, and puts that in the model's terms."""
+
+from collections.abc import Mapping
+from math import lcm
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from statwright.dice.exact.pools import sources
+from statwright.dice.exact.pools.model import (
+    Alike,
+    Dice,
+    Source,
+    TangledError,
+    Term,
+    UnsettledError,
+    under,
+)
+from statwright.dice.exact.pools.names import is_pool, is_reading, names_in
+from statwright.dice.expression import explodes
+from statwright.dice.pool import make_pool
+from statwright.dice.programs import ProgramMaker
+from statwright.dice.work import checked_outcome
+from statwright.errors import StatwrightError
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.function import PER_DIE, POOLS
+from statwright.language.operators import SUMS
+from statwright.language.syntax import tree
+from statwright.language.syntax.tree import Bound, Call, Chain, Constant, Node, unlabelled
+
+if TYPE_CHECKING:
+    from statwright.dice.exact.solver import Solver
+
+
+class Reading(NamedTuple):
+    """A node's value is one of the plan's totals, over `scale`, plus `offset`."""
+
+    key: int
+    total: int
+    scale: int
+    offset: int
+
+
+class Plan:
+    """`rolls` are the names that are still to be rolled. The rest are in the solver's scope."""
+
+    def __init__(self, solver: "Solver", rolls: Mapping[str, Node]) -> None:
+        self.solver, self.scope, self.rolls = solver, solver.scope or {}, rolls
+        self.pool_names: set[str] = set()
+        for name, roll in rolls.items():
+            if is_pool(roll, rolls, self.pool_names):
+                self.pool_names.add(name)
+        self.readings: list[Reading] = []
+        self.terms: dict[Any, Term] = {}
+        self.totals: dict[Any, int] = {}
+        self.pools: dict[Any, Dice] = {}
+        # Of what is left once the readings are known: its size, and whether it still rolls.
+        self.size, self.rolls_more = 0, False
+
+    def find_readings(self, node: Node, may_be_skipped: bool = False) -> None:
+        self.size += 1
+        kind = type(node)
+        if kind is Constant or id(node) in self.scope:
+            return
+        if self._reads_a_name(node) or (type(node) is Chain and self._is_sum_of_readings(node)):
+            # Such dice are cut off only if they are rolled.
+            if may_be_skipped and self.solver.discard_cut and explodes(node):
+                raise self._tangled(node)
+            self.read(node)
+            return
+        if kind is tree.Where:
+            if not self.pool_names.isdisjoint(names_in(node)):
+                raise self._tangled(node)
+            self.rolls_more = True
+            return
+        if kind is tree.Dice or (type(node) is Call and FUNCTIONS[node.function].throws):
+            self.rolls_more = True
+        for child in tree.children(node):
+            self.find_readings(child, may_be_skipped or kind is tree.If or kind is tree.Logic)
+
+    def read(self, node: Node) -> None:
+        """Make the node one of the readings."""
+        parts = [("+", node.first), *node.rest] if type(node) is Chain else [("+", node)]
+        terms, offset = [], 0
+        for sign, part in parts:
+            part, times = unlabelled(part), 1 if sign == "+" else -1
+            if type(part) is Constant and type(part.value) is int:
+                offset += times * part.value
+                continue
+            try:
+                terms.append((times, *self._term(part)))
+            except (TangledError, StatwrightError) as error:
+                raise self._tangled(part, error) from None
+        scale = lcm(*[each for _, _, each in terms])
+        key = tuple([(term, times * scale // each) for times, term, each in terms])
+        if key not in self.totals:
+            place = self.totals[key] = len(self.totals)
+            for term, times in key:
+                term.into.append((place, times))
+        self.readings.append(Reading(id(node), self.totals[key], scale, offset))
+
+    def cover_unread(self) -> None:
+        """A roll that nothing reads is still made, so it can still fail or be cut off."""
+        for name in self.pool_names.difference(self.pools):
+            try:
+                pool = self._named(name)
+            except (TangledError, StatwrightError) as error:
+                raise self._tangled(Bound(name), error) from None
+            self.terms[name] = Term((pool,), dict.fromkeys(pool.values, 0), "", (), [])
+
+    def _tangled(self, node: Node, cause: Exception | None = None) -> TangledError:
+        """A fault may lie where no roll goes, which only going through the hands can tell."""
+        tangled = cause if isinstance(cause, TangledError) else TangledError(cause)
+        mentioned = names_in(node)
+        tangled.name = tangled.name or next((n for n in self.rolls if n in mentioned), None)
+        return tangled
+
+    def _reads_a_name(self, node: Node) -> bool:
+        if type(node) is Bound:
+            return node.name in self.pool_names
+        if type(node) is not Call or not is_reading(node):
+            return False
+        first = node.arguments[0]
+        if type(first) is Bound and first.name in self.pool_names:
+            return True
+        return not self.pool_names.isdisjoint(names_in(node))
+
+    def _is_sum_of_readings(self, chain: Chain) -> bool:
+        """Such a sum is worked out whole, as it has far fewer outcomes than its parts together."""
+        if chain.rest[0][0] not in SUMS:
+            return False
+        parts = [unlabelled(chain.first), *[unlabelled(part) for _, part in chain.rest]]
+        varying = [p for p in parts if type(p) is not Constant or type(p.value) is not int]
+        return bool(varying) and all(
+            id(part) not in self.scope and self._reads_a_name(part) for part in varying
+        )
+
+    def _term(self, node: Node) -> tuple[Term, int]:
+        """The term, and what its gains were multiplied by to make them whole."""
+        function = FUNCTIONS[node.function] if type(node) is Call else None
+        gains: dict[int, Any] | None = None
+        name, scale = "", 1
+        if function is None or function.gives == "pool":
+            pools, numbers = (self.pool(node),), ()
+            gains = {value: value for value in pools[0].values}
+        else:
+            assert type(node) is Call
+            if not (function.each_die or function.fold):
+                raise TangledError
+            pools, numbers = self._arguments(node)
+            if function.each_die:
+                gains = {value: function.each_die(value, *numbers) for value in pools[0].values}
+                scale = lcm(*[gain.denominator for gain in gains.values()])
+                gains = {value: int(gain * scale) for value, gain in gains.items()}
+                numbers = ()
+            else:
+                name = node.function
+        self.solver.work.spend(100 + 10 * len(gains or ()))
+        key = (pools, name, numbers, tuple((gains or {}).items()))
+        if key not in self.terms:
+            checked_outcome(max(map(abs, gains.values())) if gains else 0)
+            self.terms[key] = Term(pools, gains, name, numbers, [])
+        return self.terms[key], scale
+
+    def _arguments(self, call: Call) -> tuple[Any, Any]:
+        """The call's pools, and its other arguments."""
+        pools, others = [], []
+        wanted = FUNCTIONS[call.function].wants(len(call.arguments))
+        for node, kind in zip(call.arguments, wanted, strict=True):
+            if kind in POOLS:
+                pools.append(self.pool(node))
+            elif kind in PER_DIE:
+                self._settle(node)
+                others.append(ProgramMaker(self.scope).per_die(node)(self.solver.roller()))
+            else:
+                others.append(self._known(node))
+        return tuple(pools), tuple(others)
+
+    def pool(self, node: Node) -> Dice:
+        solver, node = self.solver, unlabelled(node)
+        if type(node) is Bound and node.name in self.pool_names:
+            return self._named(node.name)
+        if type(node) is Bound and node.name in self.scope:
+            return sources.of_hand(self.scope[node.name])
+        if not is_pool(node, self.rolls, self.pool_names):
+            self._settle(node)
+            return sources.source([Alike(solver.solve(node), 1)])
+        match node:
+            case tree.Dice():
+                pool = make_pool(node, [*map(self._known, tree.parameters(node))])
+                return sources.of_term(solver.work, pool, solver.depth, solver.discard_cut)
+            case tree.If(branches, otherwise):
+                return self.pool(
+                    next((it for test, it in branches if self._known(test)), otherwise)
+                )
+            case Call("showing") if names_in(node).isdisjoint(self.rolls):
+                return sources.of_hand(ProgramMaker().pool(node)(solver.roller()))
+            case Call("reroll"):
+                [dice], [test] = self._arguments(node)
+                groups = [g for each in under([dice]) if type(each) is Source for g in each.groups]
+                return sources.rerolled(solver.work, dice, {*filter(test, dice.values)}, groups)
+            case Call(function) if FUNCTIONS[function].fold:
+                key = (function, *self._arguments(node))
+                if key not in self.pools:
+                    self.pools[key] = sources.picked(*key)
+                return self.pools[key]
+        raise TangledError
+
+    def _named(self, name: str) -> Dice:
+        if name not in self.pools:
+            try:
+                dice = self.pools[name] = self.pool(self.rolls[name])
+            except TangledError as tangled:
+                tangled.name = tangled.name or name
+                raise
+            if type(dice) is Source:
+                dice.named = True
+        return self.pools[name]
+
+    def _known(self, node: Node) -> Any:
+        if type(node) is Constant:
+            return node.value
+        self._settle(node)
+        odds = self.solver.solve(node)
+        if [*odds.weights.values()] != [odds.denominator]:
+            raise UnsettledError(id(node), node, odds)
+        return next(iter(odds.weights))
+
+    def _settle(self, node: Node) -> None:
+        """Passes only if the node no longer depends on a name that is still to be rolled."""
+        if not self.rolls or type(node) is Constant or id(node) in self.scope:
+            return
+        if self._reads_a_name(node):
+            if tree.THIS in names_in(node):
+                raise TangledError
+            raise UnsettledError(id(node), node, None)
+        if type(node) is Bound and node.name in self.rolls:
+            self._settle(roll := self.rolls[node.name])
+            raise UnsettledError(node.name, roll, self.solver.solve(roll))
+        if type(node) is tree.Where and not names_in(node).isdisjoint(self.rolls):
+            raise TangledError
+        for child in () if type(node) is tree.Where else tree.children(node):
+            self._settle(child)

@@ -1,0 +1,199 @@
+"""The odds of an expression that reads pools or names its rolls.
+
+The readings of the named pools are worked out together, and the rest of the expression once for
+each way that they can come out.
+"""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from operator import add
+from typing import TYPE_CHECKING, Any
+
+from statwright.dice.exact.distribution import Distribution, certain, combine, either, follow
+from statwright.dice.exact.pools import every_hand
+from statwright.dice.exact.pools.model import (
+    Dice,
+    Rerolled,
+    TangledError,
+    Term,
+    UnsettledError,
+    under,
+)
+from statwright.dice.exact.pools.names import names_in
+from statwright.dice.exact.pools.plan import Plan
+from statwright.dice.exact.pools.sweep import sweep
+from statwright.dice.exact.pools.tally import is_additive, tally
+from statwright.dice.programs import ProgramMaker
+from statwright.dice.work import check_size, checked_outcomes
+from statwright.errors import LimitError
+from statwright.language.operators import simplest
+from statwright.language.syntax.tree import Call, Node, Where
+
+if TYPE_CHECKING:
+    from statwright.dice.exact.solver import Solver
+
+
+def solve_named(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution:
+    """With no rolls, the body must be a call that reads pools."""
+    if solver.scope and not solver.scope.keys().isdisjoint(rolls):
+        # A name means one roll before its own definition, and another after.
+        return every_hand.of_name(solver, rolls, next(iter(rolls)), body)
+    try:
+        return _solve(solver, rolls, body, (), is_reading=not rolls)
+    except TangledError as error:
+        name, cause = error.name, error.args[0] if error.args else None
+    try:
+        if isinstance(body, Call) and not rolls:
+            return every_hand.of_call(solver, body)
+        return every_hand.of_name(solver, rolls, name or next(iter(rolls)), body)
+    except LimitError as error:
+        raise cause or error from None
+
+
+def _solve(
+    solver: "Solver",
+    rolls: Mapping[str, Node],
+    body: Node,
+    guessed: Sequence[Node],
+    is_reading: bool = False,
+) -> Distribution:
+    """Only the rolls in which each `guessed` reading has the value that the scope gives it."""
+    plan = Plan(solver, rolls)
+    numbers = {name: roll for name, roll in rolls.items() if name not in plan.pool_names}
+    alone = [name for name, roll in numbers.items() if names_in(roll).isdisjoint(rolls)]
+    later = {name: roll for name, roll in numbers.items() if name not in alone}
+    try:
+        for node in guessed:
+            plan.read(node)
+        for roll in later.values():
+            plan.find_readings(roll)
+        if is_reading:
+            plan.read(body)
+        else:
+            plan.find_readings(body)
+        plan.cover_unread()
+    except UnsettledError as unsettled:
+        return _for_each_value(solver, rolls, body, guessed, is_reading, unsettled)
+
+    joint = _totals(plan)
+    for name in alone:
+        joint = combine(solver.work, joint, solver.solve(rolls[name]), lambda a, b: (*a, (b,)), 6)
+    return _finish(plan, joint, len(guessed), alone, later, body)
+
+
+def _for_each_value(
+    solver: "Solver",
+    rolls: Mapping[str, Node],
+    body: Node,
+    guessed: Sequence[Node],
+    is_reading: bool,
+    unsettled: UnsettledError,
+) -> Distribution:
+    key, node = unsettled.key, unsettled.node
+    if unsettled.odds:
+        others = {name: roll for name, roll in rolls.items() if name != key}
+
+        def given(value: Any) -> Distribution:
+            settled = solver.knowing({key: (value,) if key in rolls else value})
+            return _solve(settled, others, body, guessed, is_reading)
+
+        return follow(solver.work, unsettled.odds, given)
+    needed = names_in(node)
+    for name, roll in reversed([*rolls.items()]):
+        needed |= names_in(roll) if name in needed else set()
+    own = {name: roll for name, roll in rolls.items() if name in needed}
+    cases = [
+        _solve(solver.knowing({key: value}), rolls, body, [*guessed, node], is_reading)
+        for value in _solve(solver, own, node, (), is_reading=True).weights
+    ]
+    return either(solver.work, cases)
+
+
+def _totals(plan: Plan) -> Distribution:
+    """Terms that share no dice are worked out apart."""
+    work, count = plan.solver.work, len(plan.totals)
+    groups: list[tuple[list[Term], dict[Dice, None], bool]] = []
+    for term in plan.terms.values():
+        terms, pools = [term], dict.fromkeys(under(term.pools))
+        additive = is_additive(term, [*pools])
+        work.spend(100 + 10 * len(groups) * len(pools))
+        for group in [each for each in groups if not each[1].keys().isdisjoint(pools)]:
+            groups.remove(group)
+            terms, pools, additive = group[0] + terms, group[1] | pools, group[2] and additive
+        groups.append((terms, pools, additive))
+
+    parts = []
+    for terms, pools, additive in groups:
+        try:
+            parts += [] if additive else [sweep(work, terms, [*pools], count)]
+        except TangledError as tangled:
+            firsts = [*under([each for each in pools if type(each) is Rerolled])] or pools
+            tangled.name = next((n for n in plan.rolls if plan.pools.get(n) in firsts), None)
+            raise
+    if terms := [term for each, _, additive in groups if additive for term in each]:
+        parts.append(tally(work, terms, count))
+    joint = parts.pop() if parts else certain(())
+    for part in parts:
+        joint = combine(work, joint, part, lambda a, b: tuple(map(add, a, b)), 6 + count)
+    return joint
+
+
+def _finish(
+    plan: Plan,
+    joint: Distribution,
+    guesses: int,
+    alone: Sequence[str],
+    later: Mapping[str, Node],
+    body: Node,
+) -> Distribution:
+    """`joint` has the plan's totals, and then the named numbers that are rolled `alone`."""
+    solver, weights = plan.solver, joint.weights
+    solver.work.spend_on_weights(len(weights), joint.bits, 3 + 2 * len(plan.readings))
+    totals = [*zip(*weights, strict=True)] or [()] * (len(plan.totals) + len(alone))
+    columns: dict[Any, Sequence[Any]] = dict(zip(alone, totals[len(plan.totals) :], strict=True))
+    for key, place, scale, offset in plan.readings:
+        columns[key] = totals[place]
+        if scale > 1 or offset:
+            solver.work.spend(40 * len(weights) * (scale > 1))
+            columns[key] = [
+                offset + (each if scale == 1 else simplest(Fraction(each, scale)))
+                for each in totals[place]
+            ]
+    ways = [*weights.values()]
+    for key, *_ in plan.readings[:guesses]:
+        pairs = zip(ways, columns[key], strict=True)
+        ways = [weight if value == plan.scope[key] else 0 for weight, value in pairs]
+
+    if id(body) in columns and not later:
+        outcomes = zip(columns[id(body)], ways, strict=True)
+    else:
+        rows = zip(*columns.values(), strict=True) if columns else [()] * len(ways)
+        possible = _merged(zip(rows, ways, strict=True))
+        if plan.rolls_more:
+
+            def rest(row: tuple[Any, ...]) -> Distribution:
+                known = solver.knowing(dict(zip(columns, row, strict=True)))
+                return solve_named(known, later, body) if later else known.solve(body)
+
+            return follow(solver.work, Distribution(possible, joint.denominator), rest)
+        solver.work.spend(len(possible) * (6 + 3 * plan.size + 30 * len(later)))
+        scope = plan.scope | columns
+        program = ProgramMaker(scope).value(Where(body, tuple(later.items())) if later else body)
+        roller, results = solver.roller(), []
+        roller.scope = scope
+        for row in possible:
+            scope.update(zip(columns, row, strict=False))
+            results.append(program(roller))
+        outcomes = zip(results, possible.values(), strict=True)
+    merged = _merged(outcomes)
+    check_size(len(merged))
+    checked_outcomes(merged)
+    return Distribution(merged, joint.denominator)
+
+
+def _merged(outcomes: Any) -> dict[Any, int]:
+    weights: dict[Any, int] = {}
+    for outcome, weight in outcomes:
+        if weight:
+            weights[outcome] = weights.get(outcome, 0) + weight
+    return weights

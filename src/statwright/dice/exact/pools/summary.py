@@ -1,0 +1,106 @@
+"""What a sweep remembers of the dice that it has placed: one state for each fold."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from statwright.dice.exact.pools.model import Dice, Picked, Source, TangledError, Term
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.folds import Fold
+
+States: TypeAlias = tuple[Any, ...]
+
+# Past this, nearly every slot of the packed weights would be empty.
+_MOST_SLOTS = 3_000
+
+
+class Summary:
+    """Amounts that only add up are not part of the state. They choose a slot of packed weights."""
+
+    def __init__(self, terms: Sequence[Term], pools: Sequence[Dice], falling: bool) -> None:
+        """`pools` has the sources first, and then each pool after its parts."""
+        self.falling, self.slots = falling, 1
+        places = {pool: place for place, pool in enumerate(pools)}
+        sizes: dict[Dice, int | None] = {}
+        # Each fold's step, the places of its pools, and how many slots on its amount moves.
+        self._steps: list[tuple[Callable[..., tuple[Any, int]], list[int], int]] = []
+        folds = []
+        for pool in pools:
+            if isinstance(pool, Source):
+                sizes[pool] = None if any(each.steps for each in pool.groups) else pool.most
+            else:
+                folds.append(fold := self._fold(pool, sizes))
+                sizes[pool] = fold.size
+                self._steps.append((fold.step, [places[each] for each in pool.pools], 0))
+        self._first_term = len(folds)
+        # Each term's `finish`, or else the stride and the range of its digit in a slot's number.
+        self._results: list[tuple[Callable[[Any], int] | None, int, int]] = []
+        for term in terms:
+            size = sizes[term.pools[0]]
+            span = 1 + (term.pools[0].most if size is None else size)
+            if term.gains is None:
+                fold = self._fold(term, sizes)
+            else:
+                span = 1 + (span - 1) * max(term.gains.values(), default=0)
+                fits = min(term.gains.values(), default=0) >= 0 and self.slots * span <= _MOST_SLOTS
+                fold = _adding(term.gains, fits)
+            folds.append(fold)
+            self._results.append((fold.finish, self.slots, span))
+            stride = 0 if fold.finish else self.slots
+            self._steps.append((fold.step, [places[each] for each in term.pools], stride))
+            self.slots *= 1 if fold.finish else span
+        self.start: States = tuple([fold.start for fold in folds])
+        self._sources = len(pools) - self._first_term
+
+    def _fold(self, of: Dice | Term, sizes: dict[Dice, int | None]) -> Fold:
+        make = FUNCTIONS[of.function].fold if isinstance(of, Picked | Term) else None
+        if make and isinstance(of, Picked | Term):
+            fold = make(self.falling, [sizes[each] for each in of.pools], *of.numbers)
+            if fold:
+                return fold
+        raise TangledError
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def advance(self, states: States, face: int, shown: int, base: int) -> tuple[States, int]:
+        """The next states, and how many slots the weights move on."""
+        if self._sources == 1:
+            counts = [shown]
+        else:
+            counts = [shown // base**place % base for place in range(self._sources)]
+        after, slots = [], 0
+        for (step, inputs, stride), state in zip(self._steps, states, strict=False):
+            if state is None:
+                amount = 0
+            elif len(inputs) == 1:
+                state, amount = step(state, face, counts[inputs[0]])
+            else:
+                state, amount = step(state, face, *[counts[each] for each in inputs])
+            after.append(state)
+            counts.append(amount)
+            slots += amount * stride
+        return tuple(after), slots
+
+    def is_final(self, states: States) -> bool:
+        if None not in states:
+            return False
+        live = [True] * self._sources
+        for (_, inputs, _), state in zip(self._steps, states, strict=True):
+            live.append(state is not None and any(map(live.__getitem__, inputs)))
+        return not any(live[self._sources + self._first_term :])
+
+    def results(self, states: States, slots: Sequence[int]) -> list[list[int]]:
+        """For each term, its value in each of those slots."""
+        return [
+            [finish(state)] * len(slots) if finish else [slot // stride % span for slot in slots]
+            for (finish, stride, span), state in zip(
+                self._results, states[self._first_term :], strict=True
+            )
+        ]
+
+
+def _adding(gains: dict[int, int], is_packed: bool) -> Fold:
+    gain = gains.get
+    if is_packed:
+        return Fold(0, lambda _, face, count: (0, gain(face, 0) * count))
+    return Fold(0, lambda total, face, count: (total + gain(face, 0) * count, 0), int)

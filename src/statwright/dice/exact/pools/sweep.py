@@ -1,0 +1,89 @@
+"""Readings that depend on how the dice compare: the highest, sets, runs, cancelling and pairs.
+
+Go through the faces in order, choosing how many dice show each, and carry only a summary of
+those placed so far.
+"""
+
+from collections.abc import Sequence
+
+from statwright.dice.exact.distribution import Distribution
+from statwright.dice.exact.packed_weights import slot_bits, unpack
+from statwright.dice.exact.pools.model import Dice, Picked, Source, TangledError, Term
+from statwright.dice.exact.pools.summary import States, Summary
+from statwright.dice.exact.pools.unplaced import Unplaced
+from statwright.dice.work import BITS_PER_STEP, Work, check_size
+from statwright.language.functions import FUNCTIONS
+
+
+def sweep(work: Work, terms: Sequence[Term], pools: Sequence[Dice], count: int) -> Distribution:
+    """The odds of that many totals, as a tuple. `pools` has each pool after its parts."""
+    sources = [each for each in pools if isinstance(each, Source)]
+    others = [each for each in pools if not isinstance(each, Source)]
+    picks = [FUNCTIONS[each.function] for each in others if isinstance(each, Picked)]
+    falling = not (picks and all(each.starts_low for each in picks))
+    try:
+        summary = Summary(terms, [*sources, *others], falling)
+    except TangledError:
+        summary = Summary(terms, [*sources, *others], not falling)
+    faces = sorted(set[int]().union(*[each.values for each in sources]), reverse=summary.falling)
+    dice = Unplaced(work, sources, faces)
+    width = slot_bits(dice.start.bits)
+    work.spend_on_weights(summary.slots, width)
+
+    weights: dict[tuple[int, ...], int] = {}
+    for states, packed in _place(work, summary, dice, faces, width).items():
+        ways = unpack(packed, width)
+        slots = [slot for slot, each in enumerate(ways) if each]
+        work.spend(30 + len(ways) + len(slots) * (4 + 3 * len(terms)))
+        totals = [[0] * len(slots)] * count
+        for term, values in zip(terms, summary.results(states, slots), strict=True):
+            for place, times in term.into:
+                totals[place] = [a + b * times for a, b in zip(totals[place], values, strict=True)]
+        for slot, *outcome in zip(slots, *totals, strict=True):
+            key = tuple(outcome)
+            weights[key] = weights.get(key, 0) + ways[slot]
+    check_size(len(weights))
+    return Distribution(weights, dice.start.denominator)
+
+
+def _place(
+    work: Work, summary: Summary, dice: Unplaced, faces: Sequence[int], width: int
+) -> dict[States, int]:
+    """The packed weights of each summary, once every die is placed."""
+    # The packed weights, by summary and then by the dice that are left.
+    current, finished = {summary.start: dice.start.weights}, dict[States, int]()
+    advance, base = summary.advance, dice.base
+    move_steps = 2 + summary.slots * width * (60 + width) // (300 * BITS_PER_STEP)
+    advance_steps = 8 + 5 * len(summary)
+
+    def finish(states: States) -> None:
+        by_left = current.pop(states)
+        work.spend(20 + 8 * move_steps * len(by_left))
+        packed = sum([weight * dice.anyhow(left) for left, weight in by_left.items()])
+        finished[states] = finished.get(states, 0) + packed
+
+    for index, face in enumerate(faces):
+        moves = dice.moves(index, set[int]().union(*current.values()))
+        following: dict[States, dict[int, int]] = {}
+        for states, by_left in current.items():
+            work.spend(move_steps * sum([len(moves[left]) + 1 for left in by_left]))
+            targets: dict[int, tuple[dict[int, int], int]] = {}
+            for left, weight in by_left.items():
+                for shown, then_left, ways in moves[left]:
+                    if shown in targets:
+                        target, shift = targets[shown]
+                    else:
+                        after, slots = advance(states, face, shown, base)
+                        target, shift = following.setdefault(after, {}), slots * width
+                        targets[shown] = target, shift
+                    if then_left in target:
+                        target[then_left] += weight * ways << shift
+                    else:
+                        target[then_left] = weight * ways << shift
+            work.spend(advance_steps * len(targets))
+        current = following
+        for states in [*filter(summary.is_final, current)]:
+            finish(states)
+    for states in [*current]:
+        finish(states)
+    return finished

@@ -1,0 +1,49 @@
+"""The dice of a pool, as the functions that read them see them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from statwright.dice.record import Change, Die
+from statwright.dice.thrower import Roller
+from statwright.language.functions.meanings import Hand
+from statwright.language.syntax.tree import Node
+
+
+class Face(int):
+    """A die's value, which knows the die's `faces` and, in a real roll, its `record`."""
+
+    faces: Sequence[int]
+    record: Die | None
+
+
+def face(value: int, faces: Sequence[int], record: Die | None = None) -> Face:
+    made = Face(value)
+    made.faces, made.record = faces, record
+    return made
+
+
+def hand_of(dice: Iterable[Die], faces: Sequence[int]) -> Hand:
+    return tuple(sorted([face(die.value, faces, die) for die in dice if not die.dropped]))
+
+
+def mark(read: Iterable[Any], counted: Iterable[Any]) -> None:
+    """A die that counted for one reading stays marked, whatever the others make of it."""
+    for die in read:
+        if type(die) is Face and die.record and die.record.success is None:
+            die.record.success = False
+    for die in counted:
+        if type(die) is Face and die.record:
+            die.record.success = True
+
+
+def rerolled(roller: Roller, term: Node, dice: Hand, again: Sequence[Any]) -> Hand:
+    """A new pool, so that the first roll can still be read. A plain number stays as it is."""
+    chosen, after, records = set(map(id, again)), [], []
+    for die in dice:
+        records.append(record := Die(int(die)))
+        if type(die) is Face and id(die) in chosen:
+            [record.value] = roller.draw(die.faces)
+            record.changes = (Change("rerolled", int(die), record.value),)
+        after.append(face(record.value, die.faces, record) if type(die) is Face else die)
+    roller.entries.append((term, records, sum(after)))
+    return tuple(sorted(after))

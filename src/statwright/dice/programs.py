@@ -1,0 +1,261 @@
+"""Turns a tree into nested closures once, and they serve every repeat of the roll."""
+
+from collections.abc import Callable, Container
+from contextlib import suppress
+from itertools import chain as chained
+from typing import Any, TypeAlias
+
+from msgspec import structs
+
+from statwright.dice.arithmetic import TOO_LARGE, checked, division_by_zero, outcome
+from statwright.dice.hand import hand_of, mark, rerolled
+from statwright.dice.pool import Pool, fixed_pool, make_pool
+from statwright.dice.record import NamedRoll
+from statwright.dice.thrower import Reader, Roller
+from statwright.errors import StatwrightError
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.function import PER_DIE, POOLS
+from statwright.language.functions.meanings import Hand, as_one
+from statwright.language.operators import ARITHMETIC, COMPARISONS
+from statwright.language.resolved import Apply
+from statwright.language.syntax import tree
+from statwright.language.syntax.tree import THIS, Call, Chain, Dice, If, Node, Number, Where
+
+Program: TypeAlias = Callable[[Any], Any]
+
+
+class ProgramMaker:
+    """A node whose id is among the `settled` is not worked out, but read from the scope."""
+
+    def __init__(self, settled: Container[Any] = ()) -> None:
+        self.settled = settled
+
+    def value(self, node: Node) -> Program:
+        if (key := id(node)) in self.settled:
+            return lambda roller: roller.scope[key]
+        match node:
+            case tree.Constant(value):
+                fixed = outcome(value)
+                return lambda _: fixed
+            case tree.Bound(tree.THIS):
+                return lambda roller: roller.scope[THIS]
+            case tree.Compare(sign, left, right):
+                holds, first, second = COMPARISONS[sign].apply, self.value(left), self.value(right)
+                return lambda roller: 1 if holds(first(roller), second(roller)) else 0
+            case Dice():
+                return self._dice(node, _total)
+            case Chain():
+                return self._chain(node)
+            case tree.Label(operand):
+                return self.value(operand)
+            case tree.Bound(name):
+                return lambda roller: as_one(roller.scope[name])
+            case tree.Unary(sign, operand):
+                inner = self.value(operand)
+                return (lambda r: -inner(r)) if sign == "-" else (lambda r: int(not inner(r)))
+            case tree.Logic(word, operands):
+                decide, parts = all if word == "and" else any, [*map(self.value, operands)]
+                return lambda roller: int(decide(part(roller) for part in parts))
+            case If():
+                return self._choice(node, self.value)
+            case Call(function) if FUNCTIONS[function].reads_dice:
+                return self._reading(node)
+            case Call(function, arguments) if FUNCTIONS[function].safe:
+                apply, parts = FUNCTIONS[function].apply, [*map(self.value, arguments)]
+                return lambda roller: apply(*[part(roller) for part in parts])
+            case Call(arguments=arguments) | Apply(arguments=arguments):
+                apply, parts = meaning(node), [*map(self.value, arguments)]
+                return lambda roller: outcome(apply(*[part(roller) for part in parts]))
+            case tree.Items(items):
+                parts = [*map(self.value, items)]
+                return lambda roller: tuple([part(roller) for part in parts])
+            case Where():
+                return self._where(node, self.value)
+        raise AssertionError("`read` lets no other node through")
+
+    def pool(self, node: Node) -> Program:
+        """Anything that is not dice gives a pool of one."""
+        match inner := tree.unlabelled(node):
+            case Dice() if not tree.counts_successes(inner):
+                return self._dice(inner, _hand)
+            case tree.Bound(name) if name != THIS:
+                return lambda roller: roller.scope[name]
+            case Call("showing"):
+                return self._showing(inner, self.pool)
+            case Call(function) if FUNCTIONS[function].gives == "pool":
+                return self._picking(inner)
+            case If():
+                return self._choice(inner, self.pool)
+            case Where():
+                return self._where(inner, self.pool)
+        one = self.value(node)
+        return lambda roller: (one(roller),)
+
+    def per_die(self, node: Node) -> Program:
+        """Gives a function of one die, which works out each face only once."""
+        body, steps = self.value(node), 1 + len([*tree.walk(node)]) // 8
+
+        def bind(roller: Roller) -> Callable[[int], Any]:
+            seen: dict[int, Any] = {}
+            scope = {**(roller.scope or {})}
+
+            def at(die: int) -> Any:
+                if die not in seen:
+                    roller.spend(steps)
+                    scope[THIS], outside, roller.scope = int(die), roller.scope, scope
+                    seen[die], roller.scope = body(roller), outside
+                return seen[die]
+
+            return at
+
+        return bind
+
+    def _arguments(self, call: Call) -> Program:
+        wanted = FUNCTIONS[call.function].wants(len(call.arguments))
+        parts = [
+            (self.pool if kind in POOLS else self.per_die if kind in PER_DIE else self.value)(node)
+            for node, kind in zip(call.arguments, wanted, strict=True)
+        ]
+
+        def arguments(roller: Roller) -> tuple[list[Any], list[Any]]:
+            values = [part(roller) for part in parts]
+            pools = (each for each, kind in zip(values, wanted, strict=True) if kind in POOLS)
+            roller.spend(len(dice := [*chained(*pools)]))
+            return values, dice
+
+        return arguments
+
+    def _picking(self, call: Call) -> Program:
+        function, arguments = FUNCTIONS[call.function], self._arguments(call)
+
+        def pick(roller: Roller) -> Hand:
+            values, _ = arguments(roller)
+            picked: Hand = function.apply(*values)
+            return rerolled(roller, call, values[0], picked) if function.throws else picked
+
+        return pick
+
+    def _reading(self, call: Call) -> Program:
+        """The result as one value. The dice that made it are marked."""
+        function = FUNCTIONS[call.function]
+        if call.function == "showing":
+            return self._showing(call, self.value)
+        if function.throws:
+            pool = self.pool(call)
+            return lambda roller: sum(pool(roller))
+        arguments, each_die = self._arguments(call), function.each_die
+
+        def read(roller: Roller) -> Any:
+            values, dice = arguments(roller)
+            result = function.apply(*values)
+            if function.gives == "pool":
+                if len(result) < len(dice):
+                    mark(dice, result)
+                return checked(sum(result))
+            if function.counted:
+                mark(dice, function.counted(*values))
+            elif each_die and values[1:]:
+                mark(dice, [die for die in dice if each_die(die, *values[1:])])
+            return outcome(result)
+
+        return read
+
+    def _showing(self, call: Call, make: Callable[[Node], Program]) -> Program:
+        dice, faces = make(call.arguments[0]), [*map(self.value, call.arguments[1:])]
+
+        def show(roller: Roller) -> Any:
+            state = structs.astuple(roller)[: len(Roller.__struct_fields__)]
+            reader = Reader(*state, given=[face(roller) for face in faces], column=call.column)
+            result = dice(reader)
+            if reader.used < len(faces):
+                raise reader.miscount()
+            roller.steps_left = reader.steps_left
+            return result
+
+        return show
+
+    def _where(self, node: Where, make: Callable[[Node], Program]) -> Program:
+        rolls, body = [(name, self.pool(roll)) for name, roll in node.rolls], make(node.body)
+
+        def run(roller: Roller) -> Any:
+            outside, named = roller.scope, {}
+            scope = roller.scope = {**(outside or {})}
+            drawn = roller.drawn = [] if roller.drawn is None else roller.drawn
+            for name, roll in rolls:
+                before = len(drawn)
+                scope[name] = hand = roll(roller)
+                faces = tuple([int(die) for die in hand if isinstance(die, int)])
+                named[name] = NamedRoll(as_one(hand), faces, tuple(drawn[before:]))
+            result = body(roller)
+            roller.scope, roller.named = outside, named
+            return result
+
+        return run
+
+    def _chain(self, chain: Chain) -> Program:
+        first = self.value(chain.first)
+        rest = [(ARITHMETIC[sign].apply, self.value(node), node) for sign, node in chain.rest]
+        too_small = -TOO_LARGE
+
+        def calculate(roller: Roller) -> Number:
+            total: Number = first(roller)
+            for apply, operand, node in rest:
+                try:
+                    total = apply(total, operand(roller))
+                except ZeroDivisionError:
+                    raise division_by_zero(node) from None
+                if type(total) is not int or not too_small < total < TOO_LARGE:
+                    total = checked(total)
+            return total
+
+        return calculate
+
+    def _choice(self, choice: If, make: Callable[[Node], Program]) -> Program:
+        branches = [(self.value(test), make(result)) for test, result in choice.branches]
+        otherwise = make(choice.otherwise)
+
+        def choose(roller: Roller) -> Any:
+            for condition, result in branches:
+                if condition(roller):
+                    return result(roller)
+            return otherwise(roller)
+
+        return choose
+
+    def _dice(self, term: Dice, throw: Callable[[Dice, Pool], Program]) -> Program:
+        # A faulty pool is only an error once it is rolled, as its branch may not be taken.
+        with suppress(StatwrightError):
+            if pool := fixed_pool(term):
+                return throw(term, pool)
+        parts = [*map(self.value, tree.parameters(term))]
+        return lambda roller: throw(term, make_pool(term, [part(roller) for part in parts]))(roller)
+
+
+def meaning(call: Call | Apply) -> Callable[..., Any]:
+    return FUNCTIONS[call.function].apply if isinstance(call, Call) else call.function
+
+
+def _total(term: Dice, pool: Pool) -> Program:
+    faces, count = pool.faces, pool.count
+
+    def plain(roller: Roller) -> int:
+        drawn = roller.draw(faces, count)
+        total = sum(drawn)
+        roller.entries.append((term, drawn, total))
+        return total
+
+    def modified(roller: Roller) -> int:
+        dice, total = roller.throw(pool)
+        roller.entries.append((term, dice, total))
+        return total
+
+    return modified if pool.steps else plain
+
+
+def _hand(term: Dice, pool: Pool) -> Program:
+    def throw(roller: Roller) -> Hand:
+        dice, total = roller.throw(pool)
+        roller.entries.append((term, dice, total))
+        return hand_of(dice, pool.faces)
+
+    return throw

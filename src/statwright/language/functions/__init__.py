@@ -1,0 +1,132 @@
+"""The one table of functions, which rolls, odds, bounds, wording, sheets and columns all read."""
+
+import math
+
+from statwright.language.functions import folds, meanings
+from statwright.language.functions.function import Function
+from statwright.language.values import show_signed
+
+__all__ = ["FUNCTIONS", "Function"]
+
+_PLAIN = Function(abs, gives="alike", safe=True, reserved=True)
+_EXTREME = _PLAIN._replace(takes=("number", "number"), repeats=True, keeps_order=True)
+_ROUNDING = _PLAIN._replace(gives="whole", keeps_order=True)
+
+FUNCTIONS: dict[str, Function] = {
+    "min": _EXTREME._replace(
+        apply=min, words="the lowest of {all}", example="min(1d20, 1d12)", prefers="<="
+    ),
+    "max": _EXTREME._replace(
+        apply=max, words="the highest of {all}", example="max(1d20, 1d12)", prefers=">="
+    ),
+    "abs": _PLAIN._replace(words="{0} without its sign"),
+    "floor": _ROUNDING._replace(apply=math.floor, words="{0} rounded down"),
+    "ceil": _ROUNDING._replace(apply=math.ceil, words="{0} rounded up"),
+    "trunc": _ROUNDING._replace(apply=math.trunc, words="{0} rounded toward zero"),
+    "round": _ROUNDING._replace(
+        apply=meanings.round_half_away, words="{0} rounded to the nearest whole number"
+    ),
+    "text": Function(meanings.text, ("any",), "text", "{all} as text", fewest=0, repeats=True),
+    "signed": Function(show_signed, ("number",), "text", "{0} with its sign"),
+    "count": Function(
+        meanings.count,
+        ("pool", "test"),
+        "whole",
+        ("the number of dice in {0}", "the number of dice in {0} for which {1}"),
+        "count(5d10, this >= 7)",
+        fewest=1,
+        reserved=True,
+        each_die=meanings.passes,
+    ),
+    "sum": Function(
+        meanings.total,
+        ("pool", "each"),
+        "alike",
+        ("the total of {0}", "the total, over {0}, of {1}"),
+        "sum(3d6, this * 2)",
+        fewest=1,
+        reserved=True,
+        each_die=meanings.worth,
+    ),
+    "pool": Function(
+        meanings.together,
+        ("part",),
+        "pool",
+        "{all} together",
+        "pool(1d12, 2d8)",
+        repeats=True,
+        fold=folds.together,
+    ),
+    "best": Function(
+        meanings.best,
+        ("pool", "size"),
+        "pool",
+        ("the highest die of {0}", "the highest {1} of {0}"),
+        "best(4d6, 3)",
+        fewest=1,
+        fold=folds.best,
+    ),
+    "worst": Function(
+        meanings.worst,
+        ("pool", "size"),
+        "pool",
+        ("the lowest die of {0}", "the lowest {1} of {0}"),
+        "worst(4d6, 3)",
+        fewest=1,
+        fold=folds.worst,
+        starts_low=True,
+    ),
+    "without": Function(
+        meanings.without,
+        ("pool", "pool"),
+        "pool",
+        "{0}, less one equal die for each of {1}",
+        "without(4d6, 2d6)",
+        fold=folds.without,
+    ),
+    "matches": Function(
+        lambda dice: len(meanings.largest_set(dice)),
+        ("pool",),
+        "whole",
+        "the size of the largest set of equal dice in {0}",
+        "matches(5d6)",
+        counted=meanings.largest_set,
+        fold=folds.matches,
+    ),
+    "straight": Function(
+        lambda dice: len(meanings.longest_run(dice)),
+        ("pool",),
+        "whole",
+        "the length of the longest run in {0}",
+        "straight(5d6)",
+        counted=meanings.longest_run,
+        fold=folds.straight,
+    ),
+    "beats": Function(
+        lambda dice, others: len(meanings.winners(dice, others)),
+        ("pool", "pool"),
+        "whole",
+        "the number of pairs, from the highest down, that {0} wins against {1}",
+        "beats(3d6, 2d6)",
+        counted=meanings.winners,
+        fold=folds.beats,
+    ),
+    "reroll": Function(
+        meanings.passing,
+        ("pool", "test"),
+        "pool",
+        "{0}, rolling again each die for which {1}",
+        "reroll(5d6, this < 6)",
+        throws=True,
+    ),
+    "showing": Function(
+        lambda _, *faces: faces,
+        ("part", "face"),
+        "pool",
+        "{0} showing {rest}",
+        "showing(3d6, 2, 5, 6)",
+        fewest=1,
+        repeats=True,
+        throws=True,
+    ),
+}
