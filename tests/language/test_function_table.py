@@ -18,9 +18,9 @@ GAME = """
 format = 1
 id = "trial"
 name = "Trial"
-[stats.near]
+[inputs.near]
 default = 2
-[stats.far]
+[inputs.far]
 default = 5
 """
 
@@ -30,7 +30,7 @@ def game(tmp_path):
     def load(text):
         path = tmp_path / "trial.toml"
         path.write_text(GAME + text)
-        return sw.load(path).new("Ada")
+        return sw.ruleset(path).new("Ada")
 
     return load
 
@@ -97,7 +97,7 @@ def test_sheets_and_columns(game, formula, meaning):
 
 def test_a_rulesets_own_names_win_over_newer_ones(game):
     ada = game(
-        "[tables.best]\n2 = 40\n[stats.where]\ndefault = 1\n[stats.pool]\ndefault = 300\n"
+        "[tables.best]\n2 = 40\n[inputs.where]\ndefault = 1\n[inputs.pool]\ndefault = 300\n"
         + value("best(near) + where + pool")
     )
     assert ada["it"] == 341

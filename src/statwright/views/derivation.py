@@ -118,6 +118,8 @@ class Reading:
                 return _sum([t for t in zip(names, self._value(each), strict=True) if t[1]])
             case Name() | resolved.Stored() | resolved.Local() | resolved.Given():
                 return Constant(self._value(node))
+            case resolved.Apply() if any(type(each) is tree.Bound for each in tree.walk(node)):
+                return tree.map_children(node, self._valued)
             case resolved.Apply() | resolved.Ask():
                 return Constant(self._value(node))
             case Chain():

@@ -82,6 +82,9 @@ class Reader:
             case resolved.Given():
                 there = self._context.value(node)
                 return stated(there, f"{self._label(node.operand)} is {'' if there else 'not '}set")
+            case tree.Call() if FUNCTIONS[node.function].reads_dice:
+                read = [self._named(key) for key in resolved.keys_read(node)]
+                return self._noted(node, f"{node.function} of ", read)
             case tree.Call():
                 return self._function(node.function, node.arguments, node)
             case resolved.Apply():
