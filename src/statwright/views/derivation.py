@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright.language import resolved
+from statwright.language.functions import FUNCTIONS
 from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.printer import show
@@ -67,7 +68,9 @@ class Reading:
                 return self._tidied(terms)
             case resolved.Part():
                 return Name(node.keys[self._value(node.selector)])
-            case resolved.Each() | resolved.Given():
+            case resolved.Each() | resolved.Given() | tree.Where():
+                return node
+            case tree.Call() if FUNCTIONS[node.function].reads_dice:
                 return node
         return tree.map_children(node, self._taken)
 
@@ -120,7 +123,7 @@ class Reading:
                 return Constant(self._value(node))
             case resolved.Apply() if any(type(each) is tree.Bound for each in tree.walk(node)):
                 return tree.map_children(node, self._valued)
-            case resolved.Apply() | resolved.Ask():
+            case resolved.Apply() | resolved.Ask() | resolved.Part():
                 return Constant(self._value(node))
             case Chain():
                 terms = [("+", node.first), *node.rest]
