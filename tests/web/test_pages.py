@@ -193,3 +193,27 @@ def test_no_template_or_script_names_a_game():
         if file.suffix in (".py", ".html", ".js"):
             text = file.read_text(encoding="utf-8")
             assert not [game for game in bundled_ids() if re.search(rf"\b{game}\b", text)], file
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "key", "words"),
+    [
+        ("PATCH /api/characters/Ada", {"values": {"str": "8.5"}}, "str", "not &#39;8.5&#39;"),
+        ("POST /api/characters/Ada/copy", {"name": "ada"}, "name", "already a character"),
+        ("POST /api/effect", {"who": "Ada", "name": "X", "rounds": 0}, "rounds", "at least 1"),
+        (
+            "POST /api/check",
+            {"who": "Ada", "check": "avoidance", "against": "Z"},
+            "against",
+            "no character",
+        ),
+        ("POST /api/track", {"who": "Ada", "name": "Gold"}, "value", "or a maximum."),
+        ("POST /api/generate", {"ruleset": "vers"}, "budget", "is needed."),
+        ("POST /api/optimize", {"ruleset": "vers", "goal": "logic", "save": "Ada"}, "save", "Ada"),
+    ],
+)
+def test_a_refusal_is_laid_at_its_field(table, route, body, key, words):
+    table.campaign.new("bean-me", "Ada")
+    text = table.gm.request(*route.split(), json=body, headers=HTML).text
+    assert words in text.partition(f'<li data-about="{key}">')[2]
+    assert "=N" not in text

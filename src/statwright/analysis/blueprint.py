@@ -165,7 +165,13 @@ class Blueprint:
     def need_budget(self) -> None:
         if wanted := " ".join(f"{key}=N" for key in self.budget_wanted):
             method = f"The method '{self.method.key}' of {self.game.name}"
-            raise InputError(f"{method} has no budget of its own. Give one, as {wanted}.")
+            missing = tuple(self.budget_wanted)
+            raise InputError(
+                f"{method} has no budget of its own. Give one, as {wanted}.",
+                kind="missing",
+                key=missing[0],
+                missing=missing,
+            )
 
     def within_limits(self, in_range: Container[str] = ()) -> list[Term]:
         """The method's ranges and price list and the game's limits, but not the budget.

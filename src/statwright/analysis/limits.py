@@ -41,7 +41,9 @@ PROVING_WORK = 5_000_000_000
 EXACT_COMBINATIONS = 300_000
 
 
-def read_count(typed: Any, most: int, label: str = "The count", least: int = 1) -> int:
-    count = Input(key="count", label=label, min=least, max=most).read(typed)
+def read_count(
+    typed: Any, most: int, label: str = "The count", least: int = 1, key: str = "count"
+) -> int:
+    count = Input(key=key, label=label, min=least, max=most).read(typed)
     assert isinstance(count, int)
     return count

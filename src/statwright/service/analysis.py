@@ -204,7 +204,9 @@ def optimize(
         recipe = recipe._replace(method=None)
     optimum, characters = find_optimum(recipe, goal, listed(require), top, effort)
     if save is not None:
-        chosen = characters[limits.read_count(pick, len(characters), "The build to save") - 1]
+        chosen = characters[
+            limits.read_count(pick, len(characters), "The build to save", key="pick") - 1
+        ]
         with session.changing("optimize") as ledger:
             note = f"optimized in {rulesets.adopt(ledger, ruleset).name}"
             optimum.saved = ledger.add(chosen.renamed(save), note).character.name

@@ -246,7 +246,9 @@ class Ledger:
 
     def check_free(self, name: str) -> None:
         if holder := self.tx.find("character", fold(name)):
-            raise ConflictError(f"There is already a character called {name_of(holder)}.")
+            raise ConflictError(
+                f"There is already a character called {name_of(holder)}.", key="name"
+            )
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""Find what an addition would replace, so that a browser can show it and ask first."""
+"""What a character has already, or has no longer, so that a browser can say so before it acts."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from statwright.character.effects import find_effect
 from statwright.character.entries import find_entry
 from statwright.character.trackers import tracker_key
+from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold, show_value
 from statwright.library.character import Character
 from statwright.rules.model.inputs import find_key, title
@@ -68,3 +69,16 @@ def tracker(name: str, character: Character) -> _Found:
         return None
     keys = [key] if old.max is None else [key, f"{key}.max"]
     return old.name, " of ".join(show_value(character[each]) for each in keys)
+
+
+def require_tracker(visit: Visit, who: Who, name: str, *, changing: bool) -> None:
+    """A form that sets no number starts no tracker. If it is `changing` one, it is stale."""
+    for saved in visit.campaign.select(who):
+        if tracker(name, saved.character) is None:
+            if changing:
+                raise gone(saved.character, title(name))
+            raise InputError("Give it a value, or a maximum.", key="value")
+
+
+def gone(character: Character, name: str) -> UnknownNameError:
+    return UnknownNameError(f"{character.name} no longer has {name}.")

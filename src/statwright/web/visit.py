@@ -11,7 +11,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from statwright.errors import StatwrightError
+from statwright.errors import StatwrightError, UnknownNameError
 from statwright.language.values import fold
 from statwright.library.game import Game
 from statwright.service.campaign import Campaign
@@ -87,8 +87,15 @@ class Visit:
             raise ForbiddenError(_NOT_YOURS)
         return own
 
-    def optional(self, named: One | None) -> One | None:
-        return None if named is None else self.one(named)
+    def other(self, named: One | None, field: str) -> One | None:
+        """A second character whom a request may name, in this `field`."""
+        if named is None:
+            return None
+        try:
+            with self.campaign.reading() as ledger:
+                return ledger.thing(self.one(named)).id
+        except UnknownNameError as error:
+            raise error.about(field) from None
 
     def subject(self, named: One | None) -> One | None:
         """Where naming no one means everyone, for a player it means their own."""

@@ -20,7 +20,7 @@ from statwright.rules.compile.methods import Method
 
 def make_balance(recipes: Sequence[Recipe], sample: Any, seed: int) -> Balance:
     """For one game, or for a game and then its variant."""
-    size = limits.read_count(sample, limits.BALANCE_SAMPLE, "The sample", least=100)
+    size = limits.read_count(sample, limits.BALANCE_SAMPLE, "The sample", least=100, key="sample")
     studies: list[Study] = []
     for recipe in recipes:
         studies.append(_study(recipe, size, seed, studies[0].checks if studies else []))

@@ -52,7 +52,7 @@ def find_optimum(
     blueprint = Blueprint(recipe._replace(method=point_buy(recipe)))
     blueprint.need_budget()
     aim = blueprint.goal(goal)
-    keep = limits.read_count(top, limits.BUILDS, "The number of builds")
+    keep = limits.read_count(top, limits.BUILDS, "The number of builds", key="top")
     effort = _EFFORT.read(f"{effort:.12f}" if isinstance(effort, float) else effort)
     solution = solve(blueprint, aim, blueprint.requirements(require), keep, effort)
     if not solution.proved and not solution.scores:

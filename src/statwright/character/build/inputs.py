@@ -145,7 +145,8 @@ class Entering:
             if (found := notation.read(text, self.inputs)) is not None:
                 return ({definition.key: text} if keeps_text else {}) | found
         if target and number is not None:
-            return {target.key: number}
+            # A fraction is left as it was typed, which is how a refusal should quote it.
+            return {target.key: number if number.denominator == 1 else typed}
         forms = [notation.about for notation in definition.notations]
         forms = ["a whole number"] * bool(target and target.type.numeric) + forms
         forms_text = "; ".join(dict.fromkeys(forms))

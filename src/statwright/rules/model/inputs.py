@@ -57,6 +57,12 @@ class Input(Struct, kw_only=True):
 
     def read(self, typed: Any) -> Value:
         """The value that was meant, or an `InputError` that says what this takes."""
+        try:
+            return self._read(typed)
+        except InputError as error:
+            raise error.about(self.key) from None
+
+    def _read(self, typed: Any) -> Value:
         if type(typed) is int and self.type.numeric:
             return self.bounded(typed)
         if self.count:

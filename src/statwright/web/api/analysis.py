@@ -6,6 +6,7 @@ from fastapi import Response
 from pydantic import Field
 
 from statwright.analysis.limits import USUAL_BUILDS, USUAL_SAMPLE
+from statwright.errors import ConflictError
 from statwright.service import analysis
 from statwright.web.api.routes import Api, Body, InPath, Seed, Typed
 from statwright.web.responses import LongDownload, download
@@ -34,7 +35,7 @@ class Constrained(Given):
 
 
 class Generate(Constrained):
-    count: int = Field(default=1, le=MOST_CSV_ROWS)
+    count: int = Field(default=1, ge=1, le=MOST_CSV_ROWS)
     name: str | None = Field(default=None, description="They are numbered after it.")
     group: str | None = None
     seed: Seed = None
@@ -73,6 +74,13 @@ def generate(visit: GM, body: Generate) -> analysis.Generated | Response:
 @api("POST /optimize", "optimum")
 def optimize(visit: GM, body: Optimize) -> "Optimum":
     """The `best` value of a goal, whether that is `proved`, and the best few `builds`."""
+    if body.save:
+        # Before the search, which may be long.
+        with visit.campaign.reading() as ledger:
+            try:
+                ledger.check_free(body.save)
+            except ConflictError as error:
+                raise error.about("save") from None
     return analysis.optimize(visit.campaign, **body.model_dump())
 
 

@@ -6,6 +6,7 @@ import msgspec
 from fastapi import Query
 from pydantic import Field
 
+from statwright import limits
 from statwright.service import builder, links, permissions
 from statwright.service.builder import Draft
 from statwright.service.characters import Roster
@@ -57,7 +58,7 @@ class Rename(Body):
 
 class Copy(Body):
     name: str | None = None
-    count: int | None = None
+    count: int | None = Field(default=None, ge=1, le=limits.COPIES)
     group: str | None = None
     join: bool = Field(default=False, description="The copies join the fight.")
 

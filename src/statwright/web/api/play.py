@@ -83,7 +83,7 @@ class Roll(Body):
 @api("POST /do", "outcome")
 def do(visit: Seated, body: Do) -> Outcome:
     """An action on one character or several, as one `step`, with `reports` of what changed."""
-    speaker, seed = visit.optional(body.speaker), visit.seed(body.seed)
+    speaker, seed = visit.other(body.speaker, "speaker"), visit.seed(body.seed)
     return visit.campaign.do(visit.who(body.named), body.action, body.params, speaker, seed)
 
 
@@ -105,14 +105,14 @@ def remove_effect(visit: Seated, body: ByName) -> Outcome:
 @api("POST /check", "checks")
 def check(visit: Seated, body: Check) -> list[CheckResult]:
     """Roll once for each character: `total`, `target`, `success` and any `grade`."""
-    against, seed = visit.optional(body.against), visit.seed(body.seed)
+    against, seed = visit.other(body.against, "against"), visit.seed(body.seed)
     return visit.campaign.check(visit.who(body.named), body.check, body.params, against, seed)
 
 
 @api("POST /chance", "chances")
 def chance(visit: Seated, body: Attempt) -> list[Chance]:
     """Each character's exact `chance`, and that of any `grades`; with neither, a `ladder`."""
-    against = visit.optional(body.against)
+    against = visit.other(body.against, "against")
     return visit.campaign.chance(visit.who(body.named), body.check, body.params, against)
 
 
@@ -153,6 +153,8 @@ def track(visit: Seated, body: Track) -> Outcome:
                 replacing.agreed_holders(visit, who, partial(replacing.tracker, body.name))
             for thing in ledger.things(who):
                 ledger.find(thing.id, body.revision)
+        elif visit.wants_html:
+            replacing.require_tracker(visit, who, body.name, changing=bool(body.params))
         return campaign.track(who, body.name, body.params, seed)
 
 

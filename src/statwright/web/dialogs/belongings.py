@@ -4,10 +4,8 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from statwright.errors import UnknownNameError
-from statwright.library.character import Character
 from statwright.rules.model.inputs import TRACKER_PARAMS, title
-from statwright.web import fields
+from statwright.web import fields, replacing
 from statwright.web.dialogs.chosen import Chosen, Ids, part_of
 from statwright.web.visit import Seated
 
@@ -27,7 +25,7 @@ def entry(visit: Seated, key: str, who: Ids = None, name: str = "") -> Response:
     [panel] = [each for each in chosen.first.sheet().lists if each.key == key]
     typed = next((each.typed for each in panel.entries if each.name == name), None) if name else {}
     if typed is None:
-        raise _gone(chosen.first, name)
+        raise replacing.gone(chosen.first, name)
     own = {k: each for k, each in owner.fields.items() if k != "name"}
     return chosen.render(
         "entry",
@@ -48,7 +46,7 @@ def tracker(
     character = chosen.first
     found = character.record.trackers.get(key)
     if key and not found:
-        raise _gone(character, title(key))
+        raise replacing.gone(character, title(key))
     return chosen.render(
         "tracker",
         tracker=found,
@@ -57,7 +55,3 @@ def tracker(
         params=TRACKER_PARAMS,
         now={"value": character.values.get(key), "max": found and found.max},
     )
-
-
-def _gone(character: Character, name: str) -> UnknownNameError:
-    return UnknownNameError(f"{character.name} no longer has {name}.")

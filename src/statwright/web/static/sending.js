@@ -58,7 +58,8 @@ async function report(sender, form, { ok, status, content }, body) {
   if (output && (!ok || sender.matches("[data-stay], [data-upload]"))) {
     output.replaceChildren(ok ? content : placeRefusal(form, content));
     if (status === CONFLICT && dialog.contains(sender) && body.revision) await catchUp(output);
-    return (form.querySelector(".refusal") ?? output).scrollIntoView({ block: "nearest" });
+    const refusal = form.querySelector(".refusal");
+    return refusal ? refusal.scrollIntoView({ block: "center" }) : output.scrollIntoView({ block: "nearest" });
   }
   dialog.close();
   toast(content);
