@@ -102,6 +102,11 @@ def study_checks(
 
 def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
     """One for each choice of the first thing that must be chosen."""
+
+    def read_by(rolled: Check, params: dict[str, Any]) -> list[Attribute]:
+        read = frozenset[str]().union(*map(reads, sheets.read_by(rolled, params).values()))
+        return [each for each in typical.attributes if each.input in read]
+
     required = [each for each in check.params.values() if each.required and not each.count]
     chosen = [each for each in required if each.choices]
     difficulty = _difficulty(check)
@@ -118,8 +123,9 @@ def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
         if chosen and chosen[0].picks and choice not in typical.state.values:
             continue
         picked = params | ({chosen[0].key: choice} if chosen else {})
-        read = frozenset[str]().union(*map(reads, sheets.read_by(rolled, picked).values()))
-        attributes = [each for each in typical.attributes if each.input in read]
+        # What only decides it outright, as by knocking them out, is not what the roll depends on.
+        unaided = structs.replace(rolled, succeeds=None, fails=None)
+        attributes = read_by(unaided, picked) or read_by(rolled, picked)
         yield Trial(check, label, picked, attributes, difficulty, assumed, dice.Work())
 
 
