@@ -10,6 +10,7 @@ from statwright.character.state import State
 from statwright.errors import RefusedError, StatwrightError
 from statwright.language.values import fold, storable
 from statwright.rules.model.inputs import Input
+from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 
 _T = TypeVar("_T")
@@ -19,7 +20,7 @@ _PYTHON_TYPES = {"whole": int, "number": int, "flag": bool, "text": str, "dice":
 def restore(ruleset: Ruleset, record: Record) -> State:
     if renamed := ruleset.base.spec.renamed:
         record = _renamed(record, renamed)
-    rules = ruleset.rules(record.options)
+    rules = rules_for(ruleset, record, record.options)
     try:
         entries = tuple(
             structs.replace(entry, fields=_conformed(entry.fields, rules.lists[entry.list].fields))
@@ -34,6 +35,12 @@ def restore(ruleset: Ruleset, record: Record) -> State:
         raise RefusedError(
             f"{record.name} does not fit {ruleset.name}. {error}", who=record.name
         ) from None
+
+
+def rules_for(ruleset: Ruleset, record: Record, options: tuple[str, ...]) -> Rules:
+    """A saved tracker keeps its name, though a bundled game may since have taken it."""
+    pools = {key: each.max is not None for key, each in record.trackers.items()}
+    return ruleset.rules_beside(options, pools) if pools else ruleset.rules(options)
 
 
 def _conformed(

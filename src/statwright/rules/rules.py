@@ -43,6 +43,9 @@ class Ruling(msgspec.Struct):
 
 
 class Rules:
+    # Inputs that came later than a character's tracker of the same name, and take its number.
+    tracked_inputs: frozenset[str] = frozenset()
+
     def __init__(self, table: Table, removed: set[str], report: Report, family: str) -> None:
         """`removed` names what overlays took away, which the layout and rulings may still list."""
         # The id of the game that these rules are, or are a variant of.

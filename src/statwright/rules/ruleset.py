@@ -1,16 +1,14 @@
 """A ruleset as written: its files merged, with its options still to be chosen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from statwright import limits
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
-from statwright.rules.load.layers import Finder, Stack, bundled_ids, bundled_text
+from statwright.rules.assembly import assemble
+from statwright.rules.load.layers import Finder, Stack, bundled_text
 from statwright.rules.load.mistakes import Report
-from statwright.rules.load.overlay import apply_patch
-from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import Place
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.rules import Rules
@@ -35,19 +33,12 @@ class Ruleset:
         self.id = layers[-1].id
         # The ids of the rulesets that it is built from, its own last.
         self.lineage = tuple(layer.id for layer in layers[1:])
-        self.bundled = self.id in bundled_ids() and text == bundled_text(self.id)
-        self._table: Table = {}
-        self._removed: set[str] = set()
-        for layer in layers:
-            self._table = apply_patch(self._table, layer.table, report)
-            self._removed |= _names_removed(layer.table)
+        self.bundled = layers[-1].bundled
         self.name: str = layers[-1].table.get("name") or title(self.id.replace("-", " "))
-        if len(self._table.get("options", ())) > limits.RULESET_OPTIONS:
-            message = f"A ruleset has at most {limits.RULESET_OPTIONS} options."
-            raise report.stop(Place(key="options"), message)
-        self.base = Rules(self._table, self._removed, report, self.lineage[0])
+        self.base, self.table, self._removed, self.held_back = assemble(layers, (), {}, report)
         self.options = self.base.spec.options
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
+        self._beside_trackers: dict[object, Rules] = {}
 
     def check_renames(self, variants: Iterable[Rules], report: Report) -> None:
         """A misspelt new name would leave every saved character without its data.
@@ -70,11 +61,6 @@ class Ruleset:
 
     def vet_options(self) -> None:
         """Raise the mistakes in any options whose vetting was put off. Here there are none."""
-
-    @property
-    def table(self) -> Table:
-        """Every layer, merged."""
-        return self._table
 
     @cached_property
     def text(self) -> str:
@@ -106,6 +92,22 @@ class Ruleset:
                 self._combinations[options] = rules
         return rules
 
+    def rules_beside(self, options: tuple[str, ...], trackers: Mapping[str, bool]) -> Rules:
+        """The rules for a character whose trackers may have names that the game took later.
+
+        `trackers` says of each whether it is a pool.
+        """
+        rules = self.rules(options)
+        if not (taken := {key: pool for key, pool in trackers.items() if key in rules.definitions}):
+            return rules
+        if (key := (options, *sorted(taken.items()))) not in self._beside_trackers:
+            if len(self._beside_trackers) >= _MOST_COMBINATIONS:
+                self._beside_trackers.clear()
+            report = Report(self.file)
+            made = assemble(self._stack.layers, options, taken, report).rules
+            self._beside_trackers[key] = made if report.clean else rules
+        return self._beside_trackers[key]
+
     def _first_use(self, options: tuple[str, ...]) -> Rules:
         report = Report(f"{self.file} with {', '.join(options)}")
         rules = self._combine(options, report)
@@ -114,18 +116,4 @@ class Ruleset:
 
     def _combine(self, options: tuple[str, ...], report: Report) -> Rules:
         report.spend(self._stack.size // 50)
-        table, removed = self._table, self._removed
-        for name in options:
-            if patch := self._table.get("options", {}).get(name):
-                own = {
-                    key: value
-                    for key, value in patch.items()
-                    if key not in ("label", "about", "one_of")
-                }
-                table = apply_patch(table, own, report)
-                removed = removed | _names_removed(patch)
-        return Rules(table, removed, report, self.lineage[0])
-
-
-def _names_removed(patch: Table) -> set[str]:
-    return {fold(path).partition(".")[2] for path in patch.get("remove", ())}
+        return assemble(self._stack.layers, options, {}, report).rules

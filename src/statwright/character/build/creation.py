@@ -10,6 +10,7 @@ from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import Review, review, score_range, scores_of
 from statwright.character.dealer import Dealer
 from statwright.character.record import Record
+from statwright.character.restore import rules_for
 from statwright.character.state import State
 from statwright.errors import BuildError, Problem, UnknownNameError
 from statwright.language.specialize import bind
@@ -98,7 +99,7 @@ def revise(
         withdrawn = set(chosen) - ruleset.options.keys()
         named = [options] if isinstance(options, str) else options
         chosen = ruleset.choose(name for name in named if name not in withdrawn)
-    rules = ruleset.rules(chosen)
+    rules = rules_for(ruleset, before.record, chosen)
     method = find_method(rules, method_name).key if method_name else before.record.method
     entering = Entering(rules, before.record.inputs, play=True, printing=True)
     entering.enter(new_defaults(before.rules, rules))

@@ -28,6 +28,7 @@ Finder = Callable[[str], str | None]
 class Layer(NamedTuple):
     id: str
     table: Table
+    bundled: bool
 
 
 @cache
@@ -116,7 +117,8 @@ class Stack:
         if not own_id or not own_id.isprintable() or "/" in own_id or _is_file(own_id):
             message = 'An id is a plain name that looks unlike a file\'s, such as id = "my-game".'
             self._report.add(Place(name, "id"), message)
-        self.layers.append(Layer(own_id, table))
+        bundled = own_id in bundled_ids() and text == bundled_text(own_id)
+        self.layers.append(Layer(own_id, table, bundled))
 
     def _extend(
         self, parent: str, child: str, carried: Mapping[str, str], trail: tuple[str, ...]
