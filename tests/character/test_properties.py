@@ -10,6 +10,7 @@ from msgspec import json
 
 import statwright as sw
 from statwright.character.record import Record
+from statwright.character.state import State
 from tests.support import GAMES, apply_move, changes_for, characters, moves
 
 pytestmark = pytest.mark.parametrize("game_id", GAMES)
@@ -114,3 +115,21 @@ def test_what_is_typed_enters_the_same_character(game_id, data):
             original = apply_move(original, kind, args) if kind == "do" else original
     entered = original.game.new("Ada", original.typed(), "entered", original.record.options)
     assert entered.typed() == original.typed()
+
+
+@settings(max_examples=15)
+@given(data=st.data())
+def test_a_sheet_updated_in_part_equals_one_worked_out_whole(game_id, data):
+    state = data.draw(characters(game_id)).state
+    numbers = [
+        k for k, n in state.frame.stored.items() if type(n) is int and k in state.rules.inputs
+    ]
+    keys = data.draw(st.lists(st.sampled_from(numbers), min_size=1, max_size=2, unique=True))
+    change = {key: state.frame.stored[key] + data.draw(st.integers(1, 9)) for key in keys}
+    while not state.program.update(frozenset(keys)):
+        assume(len(state.program._updates) < 256)
+    try:
+        updated = state.storing(change)
+    except sw.StatwrightError:
+        return
+    assert updated.values == State(state.rules, updated.record).values

@@ -4,14 +4,12 @@ import random
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Protocol
 
 from statwright import dice, limits
 from statwright.character.state import State
 from statwright.errors import InputError
 from statwright.language.allowance import Allowance
-from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula, Frame
 from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
@@ -34,15 +32,12 @@ class Dealer:
 
     def __init__(self, seed: int | None = None, speaker: State | None = None) -> None:
         """A typed amount reads the `speaker`, if there is one, and otherwise its target."""
-        self._seed, self._speaker = seed, speaker
+        self.rng = None if seed is None else random.Random(seed)
+        self._speaker = speaker
         self._dice = Allowance(limits.COMMAND_DICE, _TOO_MANY)
-        self._amounts: dict[tuple[str, str], dice.Roll] = {}
+        self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The target's own values that typed amounts have read, for want of a speaker.
         self.own_values: list[str] = []
-
-    @cached_property
-    def rng(self) -> random.Random:
-        return random.Random(self._seed)
 
     @property
     def amounts(self) -> list[tuple[str, dice.Roll]]:
@@ -76,7 +71,7 @@ class Dealer:
         state = self._speaker or target
         formula = state.program.formula(text, NUMBER, rolls=True, asks=False)
         if not self._speaker:
-            self.own_values += keys_read(formula.node)
+            self.own_values += formula.keys_read
         return formula, state.frame
 
     def amount(self, name: str, text: str, target: State) -> tuple[Any, bool]:
@@ -85,7 +80,7 @@ class Dealer:
         if not formula.random:
             return formula(frame), False
         tree = bind(formula, frame, {})
-        key = (name, show(tree))
+        key = (name, tree)
         if key not in self._amounts:
             self._amounts[key] = self.roll(tree)
         return self._amounts[key].total, True

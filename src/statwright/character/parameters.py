@@ -19,7 +19,7 @@ from statwright.errors import (
 from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
-from statwright.language.values import show_value
+from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import Input, find_key, read_number, title
 from statwright.rules.model.procedures import Procedure
 
@@ -30,7 +30,7 @@ def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> 
     """Typed values under their proper keys. None counts as not given."""
     found = {}
     for name, value in typed.items():
-        if (key := find_key(name, known)) is None:
+        if (key := name if name in known else find_key(name, known)) is None:
             if not known:
                 raise UnknownNameError(f"{owner} takes nothing, so '{name}' cannot be given.")
             raise UnknownNameError.among(f"parameter of {owner}", name, known)
@@ -50,25 +50,28 @@ def read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value
 
 
 def _read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value:
-    try:
-        value = wanted.read(typed)
-    except InputError as as_plain_value:
-        if not (wanted.type.numeric and isinstance(typed, str)) or read_number(typed) is not None:
-            raise
+    if type(typed) is str and wanted.type.numeric and _is_formula(typed, wanted):
         try:
             number, rolled = dealer.amount(wanted.key, typed, state)
-        except ExpressionError as as_formula:
-            raise (as_plain_value if wanted.named or not typed.strip() else as_formula) from None
+        except ExpressionError:
+            if wanted.named:
+                # A slip in one of its own words is likelier than one in a formula.
+                wanted.read(typed)
+            raise
         # 1d6/2 rounds down and 1d4-2 is 0 on a low roll, or the same command would fail by chance.
-        if wanted.type.kind == "whole":
-            number = floor(number)
+        typed = floor(number) if wanted.type.kind == "whole" else number
         if rolled and wanted.min is not None:
-            number = max(number, wanted.min)
-        value = wanted.read(number)
+            typed = max(typed, wanted.min)
+    value = wanted.read(typed)
     if wanted.picks:
         for key in value if isinstance(value, tuple) else [value]:
             state.definition(str(key))
     return value
+
+
+def _is_formula(text: str, wanted: Input) -> bool:
+    is_named = bool(wanted.named) and fold(text) in wanted.named
+    return not is_named and bool(text.strip()) and read_number(text) is None
 
 
 def _read_param(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Any:
@@ -119,8 +122,11 @@ def read_params(
             params[key] = wanted.formula(state.frame)
         elif wanted.default is not None:
             params[key] = wanted.default
-    if missing := [k for k, p in procedure.params.items() if k not in params and not p.optional]:
-        raise lacking(title(procedure.key), procedure.params, missing)
+        elif not wanted.optional:
+            missing = [
+                k for k, each in procedure.params.items() if each.required and k not in given
+            ]
+            raise lacking(title(procedure.key), procedure.params, missing)
     return params
 
 
@@ -148,8 +154,8 @@ def admit(procedure: Procedure, params: dict[str, Any], evaluate: Evaluate) -> N
     """Add the procedure's lets to `params`, and refuse with every requirement that fails."""
     for name, formula in procedure.lets:
         params[name] = evaluate(formula, params)
-    failed = [each for each in procedure.requirements if not evaluate(each.that, params)]
-    if failed:
+    requirements = procedure.requirements
+    if failed := requirements and [r for r in requirements if not evaluate(r.that, params)]:
         raise RefusedError(" ".join(evaluate(each.message, params) for each in failed))
 
 

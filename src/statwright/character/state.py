@@ -69,19 +69,31 @@ class State:
 
     def storing(self, inputs: Mapping[str, Value]) -> "State":
         """The state with these inputs changed."""
-        stored = dict(self.record.inputs)
+        old, stored, changed = self.frame.stored, dict(self.record.inputs), {}
         for key, value in inputs.items():
-            if value != self.frame.stored.get(key):
+            if value != old.get(key):
+                changed[key] = value
                 store(stored, self.rules.inputs[key], value)
-        if stored == self.record.inputs:
+        if not changed:
             return self
-        return State(self.rules, structs.replace(self.record, inputs=stored), self.influences)
+        record = structs.replace(self.record, inputs=stored)
+        update = changed.keys() <= old.keys() and self.program.update(frozenset(changed))
+        if not update:
+            return State(self.rules, record, self.influences)
+        state = State.__new__(State)
+        state.rules, state.record = self.rules, record
+        state.influences, state.program = self.influences, self.program
+        state.values = self.values | changed
+        state.frame = Frame(state.values, {**old, **changed}, *self.frame[2:])
+        update(state.frame)
+        return state
 
     def gaining(self, inputs: Mapping[str, Any]) -> "State":
         """Like `storing`, for changes made in play, which creation's limits do not cover."""
-        state, gains = self.storing(inputs), dict(self.record.gains)
+        state = self.storing(inputs)
         if self.rules.plain_scores.isdisjoint(inputs):
             return state
+        gains = dict(self.record.gains)
         for key in self.rules.plain_scores.intersection(inputs):
             gains[key] = gains.get(key, 0) + inputs[key] - self.frame.stored.get(key, inputs[key])
         gains = {key: gain for key, gain in gains.items() if gain}
@@ -97,7 +109,8 @@ class State:
 
     def settled(self) -> "State":
         """The state with all that its entries grant, and each lasting condition set for good."""
-        return self.with_grants()._with_lasting_conditions()
+        state = self.with_grants() if self.influences.has_grants else self
+        return state._with_lasting_conditions() if self.rules.lasting_conditions else state
 
     def with_grants(self) -> "State":
         state = self

@@ -12,6 +12,8 @@ from statwright.errors import LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Number, Value
 
+# A whole number nearer to 0 than this is within every limit.
+SMALL = 2**30
 _STORED_BOUND = 10**limits.STORED_DIGITS
 _COMPUTED_BOUND = 10**limits.COMPUTED_DIGITS
 
@@ -27,6 +29,8 @@ def caseless(text: str) -> str:
 
 def show_value(value: Value) -> str:
     """`37`, `1.5`, `1/3`, `yes`, or the text itself."""
+    if type(value) is int or type(value) is str:
+        return str(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple):
@@ -63,6 +67,8 @@ def computed(number: Number) -> Number:
 
 
 def storable(number: Number) -> Number:
+    if type(number) is int and -SMALL < number < SMALL:
+        return number
     return _bounded(number, _STORED_BOUND, limits.STORED_DIGITS, "a stored number")
 
 

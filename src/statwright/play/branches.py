@@ -169,12 +169,13 @@ class _Tree:
         found = [Branch(Fraction(1), self._scene.states)]
         for part in self._performance.parts(typed):
             found = self._merged(after for each in found for after in self._after(each, part))
+            _, _, target, last = part
             if refusal := all(each.refusal for each in found) and found[0].refusal:
                 raise refusal
-            if part.last and part.target is not None and part.target in self._set_aside:
-                found = self._limited(found, part.target)
-                self.aside[part.target] = _fates_of(part.target, found)
-                found = self._merged(self._without(part.target, each) for each in found)
+            if last and target is not None and target in self._set_aside:
+                found = self._limited(found, target)
+                self.aside[target] = _fates_of(target, found)
+                found = self._merged(self._without(target, each) for each in found)
         found = self._limited(found, *self._scene.states)
         if refusal := all(each.refusal for each in found) and found[0].refusal:
             raise refusal
@@ -182,16 +183,17 @@ class _Tree:
 
     def _after(self, branch: Branch, part: Part) -> Iterator[Branch]:
         stage, performance = self._stage, self._performance
+        call, arguments, target, _ = part
 
         def run() -> Branch:
             stage.states, stage.events = dict(branch.states), []
             stage.rest()
             performance.given, performance.params = branch.given, dict(branch.params)
             try:
-                part.run()
+                call(*arguments)
             except (RefusedError, InputError) as error:
                 return Branch(branch.chance, self._scene.states, refusal=error)
-            marks = branch.marks.union(_marks(stage.events, part.target))
+            marks = branch.marks.union(_marks(stage.events, target))
             return Branch(
                 branch.chance, stage.states, marks, None, performance.given, performance.params
             )

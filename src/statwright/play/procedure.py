@@ -1,8 +1,7 @@
 """Carry out an action over a scene: its requirements, then each step on what the last one left."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import Dealer
@@ -22,13 +21,9 @@ from statwright.rules.model.procedures import Action, ActionStep, Call
 END_ROUND = "end_round"
 
 
-class Part(NamedTuple):
-    """One stretch of an action. The odds merge equal outcomes between one and the next."""
-
-    run: Callable[[], None]
-    # The target that it is about, and whether nothing after it is.
-    target: int | None = None
-    last: bool = False
+# One stretch of an action: what to call, with what, the target that it is about, and whether
+# nothing after it is about them. The odds merge equal outcomes between one part and the next.
+Part: TypeAlias = tuple[Callable[..., None], tuple[Any, ...], int | None, bool]
 
 
 def perform(
@@ -60,7 +55,7 @@ def require_able(actor: State, targets: Sequence[State]) -> None:
 
 def keep_limits(before: Mapping[int, State], after: Mapping[int, State]) -> None:
     for who, state in after.items():
-        if state is not before[who]:
+        if state is not before[who] and state.rules.has_limits_in_play:
             keeping_limits(before[who], state)
 
 
@@ -73,41 +68,40 @@ class Performance(Turn):
         super().__init__(stage, who, action)
         self._on, self._by = tuple(on), by
         self.given: Params = {}
-        self.params: dict[str, Any] = {}
 
     def run(self, typed: Mapping[str, Any]) -> None:
-        for part in self.parts(typed):
-            part.run()
+        for call, arguments, _, _ in self.parts(typed):
+            call(*arguments)
 
     def parts(self, typed: Mapping[str, Any]) -> Iterator[Part]:
         """An action on one character is taken again for each of several."""
         action, target = self.action, self.action.target
-        yield Part(partial(self._read, typed))
+        yield self._read, (typed,), None, False
         if action.key == END_ROUND:
-            yield Part(self._pass_rounds)
+            yield self._pass_rounds, (), None, False
         elif target and not target.several and self._on:
             for each in self._on:
                 yield from self._once(each)
         else:
             yield from self._once(None)
-        yield Part(self._refill)
+        yield self._refill, (), None, False
 
     def once(self, given: Params) -> None:
         """Its steps alone, with parameters that have been read."""
         self.given = given
-        for part in self._once(None):
-            part.run()
+        for call, arguments, _, _ in self._once(None):
+            call(*arguments)
 
-    def _once(self, target: int | None) -> Iterator[Part]:
+    def _once(self, target: int | None) -> list[Part]:
         steps = self.action.steps
-        yield Part(partial(self._admit, target), target, last=not steps)
-        final = next((step for step in reversed(steps) if step.each_target), None)
+        parts: list[Part] = [(self._admit, (target,), target, not steps)]
         for step in steps:
-            if not step.each_target:
-                yield Part(partial(self._step, step), target, last=step is steps[-1])
-                continue
-            for each in self._on:
-                yield Part(partial(self._step, step, each), each, last=step is final)
+            if step.each_target:
+                last = step is [each for each in steps if each.each_target][-1]
+                parts += [(self._step, (step, each), each, last) for each in self._on]
+            else:
+                parts.append((self._step, (step,), target, step is steps[-1]))
+        return parts
 
     def _read(self, typed: Mapping[str, Any]) -> None:
         stage, action, target = self.stage, self.action, self.action.target
@@ -132,7 +126,9 @@ class Performance(Turn):
     def _admit(self, target: int | None) -> None:
         stage, action = self.stage, self.action
         stage.spend(self.state)
-        params = self.params = {SELF: Role(self.who, self.state), **self.given}
+        params = self.params = {**self.given}
+        if SELF in action.holders:
+            params.setdefault(SELF, Role(self.who, self.state))
         if action.target and target is not None:
             params[action.target.key] = Role(target, stage.states[target])
         self.refresh(params)
@@ -142,11 +138,9 @@ class Performance(Turn):
 
     def _step(self, step: ActionStep, target: int | None = None) -> None:
         self.refresh(self.params)
-        cases = [
-            case
-            for case in self._cases(step, target)
-            if step.when is None or self.evaluate(step.when, case)
-        ]
+        cases = self._cases(step, target)
+        if step.when:
+            cases = [case for case in cases if self.evaluate(step.when, case)]
         for case in cases:
             for name, formula in step.lets:
                 case[name] = self.evaluate(formula, case)

@@ -68,6 +68,8 @@ class Turn:
 
     def __init__(self, stage: Stage, who: int, action: Action) -> None:
         self.stage, self.who, self.action = stage, who, action
+        # What was typed, with all that has been worked out so far.
+        self.params: dict[str, Any] = {}
 
     @property
     def state(self) -> State:
@@ -84,8 +86,8 @@ class Turn:
     def refresh(self, params: dict[str, Any]) -> None:
         """Bring the characters and entries among the parameters up to date."""
         states = self.stage.states
-        for key, value in params.items():
-            if type(value) is Role:
+        for key in self.action.holders if params is self.params else params:
+            if type(value := params.get(key)) is Role:
                 if value.state is not states[value.id]:
                     params[key] = Role(value.id, states[value.id])
             elif type(value) is Held:

@@ -146,6 +146,10 @@ class Rules:
         return frozenset(score.key for score in scores if score.key == score.input)
 
     @cached_property
+    def has_limits_in_play(self) -> bool:
+        return any(not (limit.methods or limit.notice) for limit in self.limits)
+
+    @cached_property
     def purses(self) -> frozenset[str]:
         """The values that list entries are paid from."""
         sources = [each.paid_from for each in self.lists.values() if each.paid_from]

@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from statwright.errors import LimitError, RefusedError, StatwrightError
+from statwright.language import resolved
 from statwright.language.resolved import ON_THE_SHEET, Local, Stored
 from statwright.language.scalar.emitter import Emitter
 from statwright.language.syntax.tree import Node, Number, walk
 from statwright.language.types import Type
-from statwright.language.values import computed
+from statwright.language.values import SMALL, computed
 
 # The checker has proved each formula's type, which Python's annotations cannot follow.
 Params: TypeAlias = Mapping[str, Any]
@@ -48,11 +49,15 @@ class Formula:
         self._parts: dict[int, Formula] = {}
 
     def __call__(self, frame: Frame, params: Params | None = None, ask: Asker | None = None) -> Any:
+        values, stored, adjustments, lists = frame
         try:
-            value = self._function(*frame, params or {}, ask)
+            value = self._function(values, stored, adjustments, lists, params or {}, ask)
         except (KeyError, ZeroDivisionError) as error:
             raise _fault(f"'{self.text}'" if self.text else "A formula", error) from None
-        return computed(value) if type(value) in (int, Fraction) else value
+        kind = type(value)
+        if kind is Fraction or (kind is int and not -SMALL < value < SMALL):
+            return computed(value)
+        return value
 
     def part(self, node: Node) -> "Formula":
         """A subtree of this formula, as a formula of its own."""
@@ -67,6 +72,10 @@ class Formula:
     @cached_property
     def reads_sheet(self) -> bool:
         return any(isinstance(each, ON_THE_SHEET) for each in walk(self.node))
+
+    @cached_property
+    def keys_read(self) -> list[str]:
+        return resolved.keys_read(self.node)
 
     @cached_property
     def locals_read(self) -> frozenset[str]:

@@ -88,6 +88,7 @@ def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input
     action.per_turn = _count(spec.per_turn, action, seen)
     action.routine = _count(spec.routine, action, seen)
     action.results_read = seen.results_read
+    action.holders = tuple(k for k, t in seen.types.items() if t in (types.CHARACTER, types.ENTRY))
     return action
 
 

@@ -82,6 +82,8 @@ class Action(Procedure, kw_only=True):
     routine: Formula | None = None
     # The parts of its checks' results that it reads.
     results_read: set[str] = set()
+    # The names that hold a character or an entry, which change as it goes on.
+    holders: tuple[str, ...] = ()
 
 
 class Check(Procedure, kw_only=True):

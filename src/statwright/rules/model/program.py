@@ -7,7 +7,7 @@ from typing import NamedTuple
 from statwright.errors import ExpressionError
 from statwright.language import types
 from statwright.language.checker import Checker
-from statwright.language.resolved import Adjustment
+from statwright.language.resolved import Adjustment, Stored
 from statwright.language.scalar.compiler import Formula, Frame, compile_sheet
 from statwright.language.syntax.tree import (
     Node,
@@ -23,7 +23,8 @@ from statwright.rules.model.names import Names
 CHECKS = "checks."
 # What an effect's formulas call the number that it carries.
 VALUE = "value"
-_MOST_AMOUNTS = 1_024
+_MOST_FORMULAS = 256
+_CHANGES_TO_REPAY = 30
 
 
 class TrackerShape(NamedTuple):
@@ -77,7 +78,9 @@ class Program:
         self, definitions: dict[str, Definition], ordered_types: Mapping[str, Type], names: Names
     ) -> None:
         self.definitions, self.types, self.names = definitions, ordered_types, names
-        self._amounts: dict[tuple[str, Type, bool], Formula] = {}
+        self._formulas: dict[tuple[object, ...], Formula] = {}
+        # For each set of inputs: how often it has changed, until its update is worth compiling.
+        self._updates: dict[frozenset[str], int | Callable[[Frame], None]] = {}
 
     @property
     def ordered(self) -> list[Definition]:
@@ -87,6 +90,34 @@ class Program:
     @cached_property
     def compute(self) -> Callable[[Frame], None]:
         return compile_sheet(self.ordered)
+
+    def update(self, inputs: frozenset[str]) -> Callable[[Frame], None] | None:
+        """Like `compute`, for a worked-out sheet on which only these inputs have changed."""
+        found = self._updates.get(inputs, 0)
+        if not isinstance(found, int):
+            return found
+        if found == _CHANGES_TO_REPAY:
+            self._updates[inputs] = self._compile_update(inputs)
+        elif found or len(self._updates) < _MOST_FORMULAS:
+            self._updates[inputs] = found + 1
+        return None
+
+    def _compile_update(self, inputs: frozenset[str]) -> Callable[[Frame], None]:
+        stale: dict[str, Definition] = {}
+        for each in self.ordered:
+            nodes = (*walk(each.node), *(walk(each.present) if each.present else ()))
+            stored = (node.key for node in nodes if type(node) is Stored)
+            if not (stale.keys().isdisjoint(each.reads) and inputs.isdisjoint(stored)):
+                stale[each.key] = each
+        compute = compile_sheet(list(stale.values()))
+        optional = [key for key, each in stale.items() if each.present and not each.input]
+
+        def update(frame: Frame) -> None:
+            for key in optional:
+                frame.values.pop(key, None)
+            compute(frame)
+
+        return update if optional else compute
 
     @cached_property
     def placements(self) -> dict[str, list[str]]:
@@ -101,24 +132,28 @@ class Program:
         self, text: str, wanted: Type | None = None, *, rolls: bool = False, asks: bool = True
     ) -> Formula:
         """A user's own expression over this sheet. `asks` lets it use a check's `chance`."""
-        try:
-            node = Resolver(self.names).formula(text, Scope(asks=("chance",) if asks else ()))
-            return Checker(self.types, rolls=rolls).formula(node, wanted, text)
-        except ExpressionError as error:
-            raise ExpressionError(error.problem, error.column, text) from None
+        return self._typed(text, wanted, rolls, asks, valued=False)
 
     def amount(self, key: str, text: str, *, valued: bool) -> Formula:
         """What an effect adds to a value or a check. With `valued`, it may read `value`."""
         wanted = effect_type(self.definitions[key]) if key in self.definitions else types.WHOLE
-        if (formula := self._amounts.get((text, wanted, valued))) is None:
-            known = {VALUE: types.WHOLE} if valued else {}
-            try:
-                node = Resolver(self.names).formula(text, Scope(locals=frozenset(known)))
-                formula = Checker(self.types, known, rolls=True).formula(node, wanted, text)
-            except ExpressionError as error:
-                raise ExpressionError(error.problem, error.column, text) from None
-            if len(self._amounts) < _MOST_AMOUNTS:
-                self._amounts[text, wanted, valued] = formula
+        return self._typed(text, wanted, rolls=True, asks=False, valued=valued)
+
+    def _typed(
+        self, text: str, wanted: Type | None, rolls: bool, asks: bool, valued: bool
+    ) -> Formula:
+        if formula := self._formulas.get(key := (text, wanted, rolls, asks, valued)):
+            return formula
+        known = {VALUE: types.WHOLE} if valued else {}
+        scope = Scope(locals=frozenset(known), asks=("chance",) if asks else ())
+        try:
+            node = Resolver(self.names).formula(text, scope)
+            formula = Checker(self.types, known, rolls=rolls).formula(node, wanted, text)
+        except ExpressionError as error:
+            raise ExpressionError(error.problem, error.column, text) from None
+        if len(self._formulas) >= _MOST_FORMULAS:
+            self._formulas.clear()
+        self._formulas[key] = formula
         return formula
 
 
