@@ -10,6 +10,7 @@ TITLES = {
     "startup": "Start-up",
     "sheets": "Sheets",
     "dice": "Dice",
+    "pools": "Pools",
     "loading": "Loading a ruleset",
     "importing": "Importing",
     "bestiary": "A large bestiary",

@@ -6,7 +6,7 @@ time counts.
 
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import inf
 from statistics import geometric_mean
@@ -26,7 +26,7 @@ from benchmarks.timing import (
     time_warm,
     times,
 )
-from statwright.dice import odds, roll
+from statwright.dice import joint_odds, odds, roll
 from statwright.language.syntax.parser import parse
 
 PATIENCE = 12
@@ -123,10 +123,14 @@ def forget_icepool() -> None:
     icepool.d.cache_clear()
     icepool.generator.pool.PoolSource._new_raw.cache_clear()
     icepool.math.comb_row_cache.clear()
-    vars(icepool.evaluator.sum_evaluator).pop("_cache", None)
+    for evaluator in vars(icepool.evaluator).values():
+        if not isinstance(evaluator, type):
+            getattr(evaluator, "_cache", {}).clear()
 
 
-def time_peer(text: str, work: Callable[[], Any], forget: Callable[[], object]) -> float:
+def time_peer(
+    text: str, work: Callable[[], Any], forget: Callable[[], object], seconds: float = 0.3
+) -> float:
     """Infinite if the peer runs out of patience."""
     results: list[Mapping[int, int]] = [{}]
 
@@ -139,13 +143,16 @@ def time_peer(text: str, work: Callable[[], Any], forget: Callable[[], object]) 
 
     try:
         with patience(PATIENCE):
-            seconds = time_cold(keep_result, start_afresh)
+            seconds = time_cold(keep_result, start_afresh, seconds)
     except TimeoutError:
         return inf
-    ours, theirs = odds(text), {int(n): weight for n, weight in results[0].items() if weight}
+    ours, denominator = joint_odds(text)
+    theirs = {
+        tuple(n) if isinstance(n, Sequence) else int(n): w for n, w in results[0].items() if w
+    }
     whole = sum(theirs.values())
-    scaled = {n: weight * ours.denominator for n, weight in theirs.items()}
-    if scaled != {n: weight * whole for n, weight in ours.weights.items()}:
+    scaled = {n: weight * denominator for n, weight in theirs.items()}
+    if scaled != {n: weight * whole for n, weight in ours.items()}:
         raise SystemExit(f"The odds of {text} differ from a peer's.")
     return seconds
 

@@ -125,6 +125,15 @@ def test_odds_are_drawn_from_the_address(table):
     assert "Column 4" in table.gm.get("/odds", params={"e": "3d6r"}).text
 
 
+def test_the_odds_of_a_text_list_each_one(table):
+    graded = "if best(p) >= 4 then '<hit>' else 'miss' where p = 3d6"
+    alone = table.gm.get("/odds", params={"e": graded, "total": 3}).text
+    assert "<b>87.50%</b> &lt;hit&gt;" in alone and "<rect" not in alone
+    beside = table.gm.get("/odds", params={"e": [graded, "2d6"], "total": 7}).text
+    assert "<b>12.50%</b> miss" in beside and "<b>16.67%</b> 2d6" in beside
+    assert table.gm.get("/api/odds", params={"e": graded}).status_code == 200
+
+
 def test_a_row_of_several_totals_says_which_its_chance_counts_from(table):
     query = {"e": ["3d6+2", "d100"], "view": "at_least", "total": 15}
     text = table.gm.get("/odds", params=query).text

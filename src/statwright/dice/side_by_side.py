@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import count, pairwise
 from math import gcd
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright import limits
 from statwright.dice.chances import PERCENTILES, Odds
@@ -59,11 +59,16 @@ class Row(Struct, frozen=True):
 
 
 class OddsTable(Struct, frozen=True):
-    """`bin_width` is None where each total, tails apart, has a row to itself."""
+    """`bin_width` is None where each total, tails apart, has a row to itself.
+
+    An expression that gives a text has no column. It is among the `texts`, by its name, with the
+    chance of each.
+    """
 
     columns: tuple[Column, ...]
     rows: tuple[Row, ...]
     bin_width: Number | None = None
+    texts: dict[str, dict[str, Fraction]] = {}
 
     @property
     def peak(self) -> Fraction:
@@ -89,6 +94,17 @@ def odds_table(named: Mapping[str, Odds], most_rows: int = 40) -> OddsTable:
     if not named:
         raise InputError("Give at least one expression.")
     _check_count(len(named))
+    texts = {
+        name: {text: odds.exactly(text) for text in odds.weights}
+        for name, odds in named.items()
+        if odds.is_text
+    }
+    totals = {name: odds for name, odds in named.items() if name not in texts}
+    table = _of_totals(totals, most_rows) if totals else OddsTable((), ())
+    return structs.replace(table, texts=texts)
+
+
+def _of_totals(named: Mapping[str, Odds], most_rows: int) -> OddsTable:
     everyone, most_rows = list(named.values()), max(most_rows, _FEWEST_ROWS)
     columns = tuple(_column(name, odds) for name, odds in named.items())
     totals = sorted(dict.fromkeys(total for odds in everyone for total in odds.weights))

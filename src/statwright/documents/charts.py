@@ -45,6 +45,9 @@ def odds_chart(named: Mapping[str, Odds], file_format: str = "png", view: str = 
         if choice not in known:
             raise InputError(f"A chart has no '{choice}' {what}.{hint(choice, known)}")
     table = odds_table(named, _MOST_POINTS)
+    has_totals = any(column.chance is None for column in table.columns)
+    if has_totals and table.texts:
+        raise InputError("One chart cannot hold both totals and texts. Draw them apart.")
 
     import matplotlib
     from matplotlib.figure import Figure
@@ -52,10 +55,10 @@ def odds_chart(named: Mapping[str, Odds], file_format: str = "png", view: str = 
     with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure(figsize=(8, 4.5), dpi=150, layout="constrained")
-        if all(column.chance is not None for column in table.columns):
-            _draw_chances(figure.subplots(), table)
-        else:
+        if has_totals:
             _draw_totals(figure.subplots(), table, view)
+        else:
+            _draw_chances(figure.subplots(), table)
         picture = BytesIO()
         undated = {"Date": None} if file_format == "svg" else None
         figure.savefig(picture, format=file_format, metadata=undated)
@@ -63,12 +66,16 @@ def odds_chart(named: Mapping[str, Odds], file_format: str = "png", view: str = 
 
 
 def _draw_chances(axes: "Axes", table: OddsTable) -> None:
-    """One bar for each comparison."""
-    chances = [column.chance or Fraction(0) for column in table.columns]
+    """One bar for each comparison, and for each text."""
+    named = [(column.name, column.chance or Fraction(0)) for column in table.columns]
+    for name, texts in table.texts.items():
+        lead = f"{shortened(name, _LONGEST_NAME // 2)}: " * (len(table.texts) > 1)
+        named += [(lead + text, chance) for text, chance in texts.items()]
+    names, chances = zip(*named[:_MOST_POINTS], strict=True)
     places = range(len(chances))
     bars = axes.barh(places, [100 * float(each) for each in chances], 0.6, color=_COLORS[0])
     axes.bar_label(bars, [percent(each) for each in chances], padding=4)
-    axes.set_yticks(places, [shortened(column.name, _LONGEST_NAME) for column in table.columns])
+    axes.set_yticks(places, [shortened(name, _LONGEST_NAME) for name in names])
     axes.set(xlim=(0, 100), ylim=(len(chances), -1), xlabel="Chance")
     axes.xaxis.set_major_formatter("{x:g}%")
     axes.grid(axis="x", color="#e5e5e5")

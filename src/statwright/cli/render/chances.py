@@ -34,8 +34,9 @@ def chance_text(chance: Fraction) -> str:
 def odds_lines(named: Mapping[str, Odds], view: str) -> list[str]:
     """`view` names the chance to draw: `exactly`, `at_least` or `at_most`."""
     questions = [[name, chance_text(o.chance)] for name, o in named.items() if o.is_comparison]
-    totals = {name: odds for name, odds in named.items() if not odds.is_comparison}
-    draw = _one if len(totals) == 1 else _side_by_side
+    others = {name: odds for name, odds in named.items() if not odds.is_comparison}
+    model = odds_table(others) if others else OddsTable((), ())
+    draw = _one if len(model.columns) == 1 else _side_by_side
     cutoffs = (
         dim(
             f"{name}: exploding dice are cut off after {plural(odds.depth, 'extra roll')},"
@@ -46,16 +47,21 @@ def odds_lines(named: Mapping[str, Odds], view: str) -> list[str]:
     )
     return paragraphs(
         table(questions),
-        draw(odds_table(totals), view) if totals else [],
+        *(_texts(name, chances) for name, chances in model.texts.items()),
+        draw(model, view) if model.columns else [],
         (line for cutoff in cutoffs for line in wrap(cutoff)),
     )
+
+
+def _texts(name: str, chances: Mapping[str, Fraction]) -> list[str]:
+    return [*wrap(bold(name)), *table([[text, chance_text(c)] for text, c in chances.items()])]
 
 
 def _one(odds: OddsTable, view: str) -> list[str]:
     [column] = odds.columns
     mean, spread, span, *percentiles = _summary(column)
     points = zip(column.percentiles, percentiles, strict=True)
-    length = min(_LONGEST_BAR, _room(odds) - 3 * _FIGURE_COLUMNS - 3)
+    length = min(_LONGEST_BAR, _room(odds, "exactly") - 3 * _FIGURE_COLUMNS - 3)
     rows = [
         [row.label, percent(c.exactly), percent(c.at_least), percent(c.at_most), drawn]
         for row, drawn in zip(odds.rows, _bars(odds, 0, view, length), strict=True)
@@ -72,7 +78,7 @@ def _one(odds: OddsTable, view: str) -> list[str]:
 
 def _side_by_side(odds: OddsTable, view: str) -> list[str]:
     names = [column.name for column in odds.columns]
-    room = _room(odds)
+    room = _room(odds, view)
     across = max(1, min(len(names), room // _FIGURE_COLUMNS))
     share = room // across
     key = []
@@ -88,7 +94,7 @@ def _side_by_side(odds: OddsTable, view: str) -> list[str]:
     )
     length = min(_LONGEST_BAR, share - _FIGURE_COLUMNS - 1)
     figures = [_figures(odds, place, view, length) for place in range(len(names))]
-    labels = [row.label for row in odds.rows]
+    labels = [row.label_for(view) for row in odds.rows]
     charts = (
         table(
             zip(labels, *figures[start : start + across], strict=True),
@@ -114,9 +120,9 @@ def _bars(odds: OddsTable, place: int, view: str, length: int) -> list[str]:
     return [bar(getattr(row.cells[place], view) / peak, max(length, 0)) for row in odds.rows]
 
 
-def _room(odds: OddsTable) -> int:
+def _room(odds: OddsTable, view: str) -> int:
     """The columns that are left beside the rows' labels."""
-    return screen_width() - max(len("At least"), *(len(row.label) for row in odds.rows))
+    return screen_width() - max(len("At least"), *(len(row.label_for(view)) for row in odds.rows))
 
 
 def _summary(column: Column) -> list[str]:

@@ -56,11 +56,11 @@ def odds(
         "table": table,
         "error": "",
         "most": most,
-        "readings": [dice.describe(each.tree) for each in named.values()],
-        "chart": table and make_chart(table, view),
+        "readings": {name: dice.describe(each.tree) for name, each in named.items()},
+        "chart": make_chart(table, view) if table and table.columns else None,
         "looked_up": None
         if wanted is None
-        else [_chance(each, wanted, view) for each in named.values()],
+        else [_chance(each, wanted, view) for each in named.values() if not each.is_text],
         "wanted": wanted,
     }
 

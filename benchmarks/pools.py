@@ -1,0 +1,133 @@
+"""The exact odds of rolls that are read, beside icepool's best form of each.
+
+`python -m benchmarks.pools [FAMILY...]`. icepool's odds are checked against ours before its time
+counts.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from statistics import geometric_mean
+from typing import Any, NamedTuple
+
+import icepool
+from icepool import Die, Vector, d, multiset_function
+
+from benchmarks.dice import forget_icepool, time_peer
+from benchmarks.timing import duration, markdown_table, setting, time_cold, times
+from statwright.dice import joint_odds
+from statwright.language.syntax.parser import parse
+
+SECONDS = 0.1
+
+
+class Case(NamedTuple):
+    text: str
+    icepool: Callable[[], Any]
+
+
+def sets(count: int, sides: int) -> Case:
+    return Case(f"matches({count}d{sides})", lambda: d(sides).pool(count).largest_count())
+
+
+def straights(count: int, sides: int) -> Case:
+    return Case(f"straight({count}d{sides})", lambda: d(sides).pool(count).largest_straight())
+
+
+def mixed(each: int, kept: int, *sides: int) -> Case:
+    terms = ", ".join(f"{each}d{size}" for size in sides)
+    return Case(
+        f"best(pool({terms}), {kept})",
+        lambda: icepool.standard_pool(dict.fromkeys(sides, each)).highest(kept).sum(),
+    )
+
+
+def cancelling(count: int, others: int) -> Case:
+    return Case(
+        f"best(without({count}d6, {others}d6))",
+        lambda: (d(6).pool(count) - d(6).pool(others)).highest(1).sum(),
+    )
+
+
+def uncancelled(count: int, others: int) -> Case:
+    return Case(
+        f"count(without({count}d6, {others}d6))",
+        lambda: (d(6).pool(count) - d(6).pool(others)).size(),
+    )
+
+
+def paired(count: int, others: int) -> Case:
+    return Case(
+        f"beats({count}d6, {others}d6)",
+        lambda: d(6).pool(count).sort_pair(">", d(6).pool(others)).size(),
+    )
+
+
+def challenge(count: int) -> Case:
+    return Case(
+        f"count(c, this < a) where a = 1d6 + 2, c = {count}d10",
+        lambda: (d(6) + 2).map(lambda action: count @ (d(10) < action)),
+    )
+
+
+def highest_and_sixes(count: int) -> Case:
+    def their_odds() -> Any:
+        highest = d(6).pool(count).highest_outcome_and_count()
+        return highest.map(lambda top, alike: 7 if top == 6 and alike > 1 else top, star=True)
+
+    return Case(f"if count(p, this == 6) > 1 then 7 else best(p) where p = {count}d6", their_odds)
+
+
+def set_and_total(count: int) -> Case:
+    def their_odds() -> Any:
+        return multiset_function(lambda dice: (dice.largest_count(), dice.sum()))(d(6).pool(count))
+
+    return Case(f"(matches(p), p) where p = {count}d6", their_odds)
+
+
+def symbols(each: int) -> Case:
+    """A face's tens are its successes and its units its advantages. The bad dice cancel both."""
+    good, bad = (0, 10, 10, 20, 1, 1, 11, 2), (0, 10, 20, 1, 1, 1, 2, 11)
+
+    def their_odds() -> Any:
+        ours, theirs = (Die([Vector(divmod(face, 10)) for face in die]) for die in (good, bad))
+        return each @ ours - each @ theirs
+
+    a, b = (f"{each}d{{{','.join(map(str, faces))}}}" for faces in (good, bad))
+    totals = [f"sum(a, this {part}) - sum(b, this {part})" for part in ("// 10", "% 10")]
+    return Case(f"({', '.join(totals)}) where a = {a}, b = {b}", their_odds)
+
+
+FAMILIES = {
+    "sets": [sets(2, 6), sets(5, 6), sets(10, 10), sets(40, 10)],
+    "straights": [straights(2, 6), straights(5, 6), straights(10, 10), straights(40, 10)],
+    "mixed": [mixed(1, 1, 8, 6), mixed(2, 2, 12, 8, 6), mixed(10, 5, 12, 10, 8, 6)],
+    "cancelling": [
+        *(cancelling(1, 1), cancelling(4, 3), cancelling(20, 20)),
+        *(uncancelled(5, 5), uncancelled(12, 12)),
+    ],
+    "paired": [paired(1, 1), paired(3, 2), paired(6, 6), paired(20, 20)],
+    "shared": [
+        *(challenge(2), challenge(40), highest_and_sixes(3), highest_and_sixes(40)),
+        *(set_and_total(5), set_and_total(20)),
+    ],
+    "symbols": [symbols(1), symbols(4), symbols(20)],
+}
+
+
+def main() -> None:
+    print(setting("icepool", "python-flint"))
+    rows, ratios = [], []
+    for family in sys.argv[1:] or FAMILIES:
+        for case in FAMILIES[family]:
+            ours = time_cold(partial(joint_odds, case.text), parse.cache_clear, SECONDS)
+            theirs = time_peer(case.text, case.icepool, forget_icepool, SECONDS)
+            ratios.append(theirs / ours)
+            rows.append([f"`{case.text}`", duration(ours), duration(theirs), times(ratios[-1])])
+    print("\n### Rolls that are read\n\nParsing is included, and nothing is cached.\n")
+    print(markdown_table(["Dice", "Statwright", "icepool", "Against icepool"], rows))
+    print(f"\nGeometric mean {times(geometric_mean(ratios))}, least {times(min(ratios))}.")
+
+
+if __name__ == "__main__":
+    main()
