@@ -87,10 +87,10 @@ def test_a_name_undoes_and_redoes_only_that_part(party):
 def test_an_earlier_step_can_be_undone_unless_a_later_one_depends_on_it(party):
     first = party.do("Ada", "damage", {"amount": 5}).step
     second = party.do("Bo", "damage", {"amount": 5}).step
-    third = party.do("Bo", "heal", {"amount": 1}).step
+    party.do("Bo", "heal", {"amount": 1})
     party.undo(step=first)
     assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (30, 26)
-    with pytest.raises(sw.ConflictError, match=rf"step {third} \(heal amount=1\) has changed Bo"):
+    with pytest.raises(sw.ConflictError, match="“Bo was healed for 1” has changed Bo"):
         party.undo(step=second)
     with pytest.raises(sw.RefusedError, match="no change to undo"):
         party.undo(step=first)
@@ -118,13 +118,13 @@ def test_a_removed_character_comes_back_with_their_id_group_and_turn(party):
 def test_a_removal_cannot_be_undone_onto_a_name_now_in_use(party):
     removal = party.remove("Ada").step
     party.rename("Bo", "ADA")
-    with pytest.raises(sw.ConflictError, match=rf"step {removal + 1} \(rename\)"):
+    with pytest.raises(sw.ConflictError, match="“ADA was renamed from Bo” has taken the place"):
         party.undo(step=removal)
 
 
 def test_a_creation_cannot_be_undone_from_under_a_group(party):
     party.group("team", "Ada")
-    with pytest.raises(sw.ConflictError, match=r"\(group team\) needs Ada"):
+    with pytest.raises(sw.ConflictError, match="“The group @team was set” needs Ada"):
         party.undo("Ada")
 
 
@@ -161,7 +161,7 @@ def test_a_change_to_anyone_ends_a_plain_redo_but_not_a_named_one(party):
     party.do("Ada", "damage", {"amount": 1})
     party.undo()
     party.do("Bo", "damage", {"amount": 2})
-    with pytest.raises(sw.ConflictError, match="damage amount=2"):
+    with pytest.raises(sw.ConflictError, match="Bo took 2 damage"):
         party.redo()
     assert party.redo("Ada").reports[0].lines() == ["HP 30 → 29"]
 
@@ -212,7 +212,7 @@ def test_a_field_that_has_changed_and_changed_back_still_stands_in_the_way(party
     hit = party.do("Ada", "damage", {"amount": 5}).step
     party.do("Ada", "damage", {"amount": 3})
     party.do("Ada", "heal", {"amount": 3})
-    with pytest.raises(sw.ConflictError, match="heal amount=3"):
+    with pytest.raises(sw.ConflictError, match="was healed for 3"):
         party.undo(step=hit)
 
 
@@ -267,7 +267,7 @@ def test_plain_undo_gets_past_a_fight_that_has_lost_a_fighter(party):
     party.end_fight()
     party.undo("Bo")
     reversal = party.undo()
-    assert (reversal.summary, list(reversal.also.values())) == ("fight end", ["fight start"])
+    assert (reversal.summary, list(reversal.also.values())) == ("fight end", ["The fight began"])
     assert "Bo" in reversal.because
     assert [party.undo().reports[0].name for _ in range(2)] == ["Ace", "Ada"]
 

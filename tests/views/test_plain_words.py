@@ -1,5 +1,7 @@
 """What an explanation says."""
 
+from pathlib import Path
+
 import pytest
 
 import statwright as sw
@@ -126,3 +128,67 @@ def test_hidden_values_that_double_at_each_level_stay_short():
     explanation = game.new("Bo", {}, "entered").explain("answer")
     assert explanation.lines[0].value == 3**29
     assert len(str(explanation)) < 20_000
+
+
+@pytest.fixture(scope="module")
+def ace():
+    return sw.ruleset(Path(__file__).parents[1] / "play" / "skirmish.toml").new(
+        "Ace", {}, "entered"
+    )
+
+
+def test_a_condition_that_does_not_hold_leaves_no_trace(ace):
+    assert said(ace, "defense") == "8 + Agility 1 = 9"
+    assert "rone" not in ace.explain("defense").in_full()
+    assert said(ace, "down") == "no, because Hp 11 is above 0"
+    assert said(ace, "prone") == "no, as nothing has brought it on"
+
+
+def test_an_effect_switches_on_a_condition_that_carries_a_change(ace):
+    held = ace.with_effect("held")
+    assert said(held, "prone") == "yes, because of Held"
+    assert [line.text for line in held.explain("defense").lines] == ["8 + Agility 1 − Prone 2 = 7"]
+
+
+@pytest.mark.parametrize("better", ["3", "might * 3"])
+def test_what_does_not_stack_is_left_out_and_named(better):
+    game = inline_game(
+        f"""
+        inputs.might = 1
+        values.guard = "10 + might"
+        effects.wall = {{ type = "cover", changes.guard = "{better}" }}
+        effects.hedge = {{ type = "cover", changes.guard = 1 }}
+        effects.afraid = {{ value = 2, changes.guard = "-value" }}
+        effects.lucky = {{ changes.guard = "1d4" }}
+        checks.parry = {{ dice = "d20", bonus = "guard" }}
+        """
+    )
+    bo = game.new("Bo", {}, "entered")
+    for name in game.ruleset.base.effects:
+        bo = bo.with_effect(name)
+    explanation = bo.explain("guard")
+    assert explanation.lines[0].text == "10 + Might 1 − Afraid 2 + Wall 3 = 12"
+    assert "Effect: Hedge: Guard +1 (does not stack)" in str(explanation)
+    assert "Effect: Lucky: Guard +1d4" in str(explanation)
+    assert "effect:" not in explanation.in_full()
+
+
+def test_formulas_that_read_entries_by_name():
+    game = inline_game(
+        """
+        lists.powers.inputs.rank = { optional = true }
+        [values]
+        guard = "powers.force_field.rank + (if has(gear, 'Shield') then 2 else 0)"
+        blasts = "count(powers, name == 'force field')"
+        """
+    )
+    bo = game.new("Bo", {}, "entered").with_entry("gear", "Shield")
+    bo = bo.with_entry("powers", "Force Field", rank=4).with_entry("powers", "Flight")
+    assert said(bo, "guard") == "Force field rank 4 + 2 = 6, because Bo has Shield"
+    assert bo.explain("guard").steps[0].formula == "powers.force_field.rank + 2"
+    assert said(bo, "blasts") == "Force Field 1"
+
+
+def test_only_what_bears_on_the_plain_lines_is_shown_with_them(ada):
+    explanation = ada.with_effect("Enlarge", {"str": 2}).explain("run feet")
+    assert "Enlarge" not in str(explanation) and "Enlarge" in explanation.in_full()

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from statwright import dice
 from statwright.play.attempt import CheckResult
+from statwright.rules.model.procedures import Action
 
 
 class _Event(Struct, frozen=True, tag_field="kind", tag=str.lower):
@@ -19,6 +20,8 @@ class Acted(_Event, frozen=True):
     on: tuple[int, ...] = ()
     # Who set it off, if it is a step of another action or comes with a turn.
     by: int | None = None
+    # The action itself, which may be an item's or an effect's own.
+    taken: Action | None = None
 
 
 class Checked(_Event, frozen=True):
@@ -40,6 +43,10 @@ class Struck(_Event, frozen=True):
     tool: str = ""
     # False for one of several who are caught in it together.
     aimed: bool = True
+
+
+class Placed(_Event, frozen=True):
+    """They were put into the fight, taken out, hidden or shown. The step's kind says which."""
 
 
 class PassedOver(_Event, frozen=True):

@@ -117,7 +117,8 @@ class Performance(Turn):
         if self._on and self._by is None:
             require_able(self.state, [stage.states[each] for each in self._on])
         self.given = read_params(self.state, action, typed, stage.dealer)
-        stage.events.append(Acted(self.who, action.key, _plain(self.given), self._on, self._by))
+        acted = Acted(self.who, action.key, _plain(self.given), self._on, self._by, action)
+        stage.events.append(acted)
         if own := stage.dealer.own_values:
             if self._by is None:
                 stage.events.append(Said(self.who, _whose(self.state, own)))

@@ -97,6 +97,7 @@ class Campaign(Session):
 
     sequence = history.sequence
     log = history.log
+    explain = history.explain
     prospects = prospects.prospects
     redo = undo.redo
     undo = undo.undo

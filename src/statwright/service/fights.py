@@ -10,7 +10,7 @@ from statwright.character.dealer import Dealer
 from statwright.errors import ConflictError, InputError, RefusedError
 from statwright.play import turns
 from statwright.play.attempt import CheckResult
-from statwright.play.events import PassedOver
+from statwright.play.events import PassedOver, Placed
 from statwright.play.order import Member, Order
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import Input
@@ -60,6 +60,7 @@ def join_fight(
     with session.changing("fight join") as ledger:
         order, typed = _under_way(ledger), _typed(ledger, entrants)
         chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
+        ledger.tell(*map(Placed, typed))
         staying = {m.id for m in order.fighters if m.id in typed and typed[m.id] is None}
         if staying and not chosen:
             raise ConflictError(f"{name_of(ledger.thing(min(staying)))} is already in the fight.")
@@ -89,7 +90,8 @@ def hide_fighters(session: Session, who: Who, hidden: bool = True) -> FightView:
     """Keep fighters from the players, or let the players see them."""
     with session.changing("fight hide" if hidden else "fight reveal") as ledger:
         order = _under_way(ledger)
-        order = order.changed(set(_fighting(ledger, order, who)), hidden=hidden)
+        ledger.tell(*map(Placed, fighters := _fighting(ledger, order, who)))
+        order = order.changed(set(fighters), hidden=hidden)
         cast = _cast(ledger, order)
         return _saved(ledger, cast, Played(cast.scene(order), []))
 
@@ -114,6 +116,7 @@ def leave_fight(session: Session, who: Who) -> FightView | None:
         order, leaving = _under_way(ledger), {thing.id for thing in ledger.things(who)}
         if leaving.isdisjoint(member.id for member in order.fighters):
             raise RefusedError("They are not in the fight.")
+        ledger.tell(*map(Placed, filter(order.has, sorted(leaving))))
         cast = _cast(ledger, order)
         played = turns.leave(cast.scene(order), leaving, Dealer())
         if played.scene.order:

@@ -1,10 +1,15 @@
-"""Look back: the changes, and the rolls."""
+"""Look back: the changes, the rolls, and how a number came about."""
+
+from functools import partial
 
 from statwright.language.values import fold
 from statwright.service.ledger import Ledger, One, Session
 from statwright.storage import history as journal
+from statwright.storage import narration
 from statwright.storage.history import LoggedRoll, Step
 from statwright.storage.transaction import is_row_id
+from statwright.views import explanation
+from statwright.views.explanation_model import Explanation
 
 
 def sequence(session: Session) -> int:
@@ -27,6 +32,14 @@ def log(
     """Checks and rolls, newest first. Without `secrets`, only those that players may see."""
     with session.reading() as ledger:
         return journal.rolls(ledger.tx, id_of(ledger, one), limit, secrets=secrets)
+
+
+def explain(session: Session, one: One, name: str) -> Explanation:
+    """How a number came about. A running total, such as damage taken, is added up from history."""
+    with session.reading() as ledger:
+        saved = ledger.find(one)
+        past = partial(narration.moves, ledger.tx, saved.id)
+        return explanation.explain(saved.character.state, str(name), past)
 
 
 def id_of(ledger: Ledger, one: One | None) -> int | None:

@@ -77,7 +77,9 @@ def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Re
         report.id = saved.id
         for rolled in (*report.checks, *report.rolls):
             ledger.log(saved, rolled)
-        ledger.save(saved, after, report.brief())
+        # The history's sentence says what came or went, but not what an edit did.
+        edited = ledger.tx.intent is not None and ledger.tx.intent.kind == "edit"
+        ledger.save(saved, after, report.brief(remarks=edited))
         reports.append(report)
     return reports
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from msgspec import structs
 
 from statwright.library.character import Character
-from statwright.play.events import Checked, Event, Rolled
+from statwright.play.events import Acted, Checked, Event, Rolled
 from statwright.play.order import Order
 from statwright.play.scene import Played, Scene
 from statwright.service.ledger import Ledger, Saved, decode
+from statwright.views.history.actions import worded
 from statwright.views.report import Report, reports_of
 
 
@@ -33,7 +34,8 @@ class Cast:
         reports = reports_of(self.scene(None), played)
         for event in played.events:
             self._log(event)
-        ledger.tell(*(each for each in played.events if type(each) is not Rolled))
+        kept = (each for each in played.events if type(each) is not Rolled)
+        ledger.tell(*(worded(each) if type(each) is Acted else each for each in kept))
         for who, report in reports.items():
             report.id, saved = who, self.saved[who]
             after = Character(saved.character.game, states[who])

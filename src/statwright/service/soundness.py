@@ -11,6 +11,7 @@ from statwright.errors import CampaignError, StatwrightError
 from statwright.service.ledger import PLAYED, Ledger, decode, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
+from statwright.storage.narration import quoted
 from statwright.storage.reversal import Move, Rewind
 from statwright.storage.transaction import Thing
 
@@ -120,4 +121,4 @@ def _ruleset_of(thing: Thing) -> str | None:
 
 def _culprit(ledger: Ledger, thing_id: int) -> str:
     last = changes.last_on(ledger.tx, thing_id)
-    return f"step {last.step} ({last.summary})" if last else "an undo"
+    return quoted(ledger.tx, last.step) if last else "an undo"

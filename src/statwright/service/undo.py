@@ -12,6 +12,7 @@ from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import current_author
 from statwright.storage.changes import Change
+from statwright.storage.narration import quoted, sentence
 from statwright.storage.reversal import Move, Rewind
 from statwright.storage.transaction import Intent, Transaction
 from statwright.views.report import Report, compare
@@ -23,6 +24,7 @@ _EXCHANGES = ("give",)
 class Reversal(Struct):
     # The step that was undone or redone.
     step: int
+    sentence: str
     summary: str
     reports: list[Report]
     # What it touched besides characters, such as a group or the fight.
@@ -48,7 +50,7 @@ def undo(session: Session, one: One | None = None, step: int | None = None) -> R
             found = changes.find(tx, "step", step)
         if not (wanted := _share(tx, found, thing_id)):
             raise _nothing_to("undo", step)
-        return _reverse(ledger, wanted, insist=one is None and step is None)
+        return _reverse(ledger, wanted, thing_id, insist=one is None and step is None)
 
 
 def redo(session: Session, one: One | None = None, step: int | None = None) -> Reversal:
@@ -66,9 +68,9 @@ def redo(session: Session, one: One | None = None, step: int | None = None) -> R
             raise _nothing_to("redo", step)
         plain = one is None and step is None
         if plain and (later := changes.taken_since(tx, wanted[0].undone or 0)):
-            reason = f"step {later.step} ({later.summary}) has been taken since it was undone."
+            reason = f"{quoted(tx, later.step)} has happened since it was undone."
             raise Rewind(tx, forward=True).refusal(wanted[0], reason)
-        return _reverse(ledger, wanted, insist=False)
+        return _reverse(ledger, wanted, thing_id, insist=False)
 
 
 def _share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Change]:
@@ -100,10 +102,12 @@ def _goes_whole(
 def _nothing_to(verb: str, step: int | None) -> RefusedError:
     if step is None:
         return RefusedError(f"There is nothing to {verb}.")
-    return RefusedError(f"Step {step} has no change to {verb}. See the history for those that do.")
+    return RefusedError(f"That step has no change to {verb}. See the history for those that do.")
 
 
-def _reverse(ledger: Ledger, wanted: list[Change], *, insist: bool) -> Reversal:
+def _reverse(
+    ledger: Ledger, wanted: list[Change], thing_id: int | None, *, insist: bool
+) -> Reversal:
     tx, first = ledger.tx, wanted[0]
     before = ledger.with_games_as_they_are()
     rewind, because = Rewind(tx, forward=first.undone is not None), ""
@@ -118,13 +122,15 @@ def _reverse(ledger: Ledger, wanted: list[Change], *, insist: bool) -> Reversal:
     moves = [move for move in rewind.moves.values() if move.source or move.target]
     left = [] if rewind.forward else changes.find(tx, "step", first.step)
     kept = [change.name for change in left if change.kind in ("group", "fight")]
+    step = journal.step(tx, first.step, thing_id)
     return Reversal(
         first.step,
-        first.summary,
+        step.sentence,
+        step.summary,
         [_report(ledger, before, move, kept) for move in moves if move.kind in PLAYED],
         [move.name for move in moves if move.kind not in PLAYED],
-        journal.step(tx, first.step).kind,
-        {step: summary for step, summary in rewind.steps.items() if step != first.step},
+        step.kind,
+        {each: sentence(tx, each) for each in rewind.steps if each != first.step},
         because,
     )
 

@@ -11,7 +11,7 @@ from statwright.storage.history import bounded
 from statwright.storage.patch import overlap
 from statwright.storage.transaction import Kind, Transaction
 
-_CHANGES = """SELECT step, summary, thing, changes.kind, name, applied, undone,
+_CHANGES = """SELECT step, thing, changes.kind, name, applied, undone,
               old_key, new_key, old_body, new_body, patch FROM changes JOIN steps ON id = step"""
 
 _GLIMPSED = 50
@@ -29,7 +29,6 @@ _WHERE: dict[How, str] = {
 
 class Change(NamedTuple):
     step: int
-    summary: str
     id: int
     kind: Kind
     name: str

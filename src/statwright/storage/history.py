@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 from msgspec import Struct, json
 
 from statwright.storage.author import Author
+from statwright.storage.narration import MOST_TOUCHED, sentence
 from statwright.storage.transaction import Kind, Transaction, bindable
+from statwright.views.history.changes import SAID_IN_FULL
 
-_MOST_TOUCHED = 12
 _STEP = "id, at, summary, steps.kind, fields, events, actor, by_role, by_character, by_link, count"
 _ALL_UNDONE = "count AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND undone IS NULL)"
 
@@ -26,6 +27,8 @@ class Step(Struct):
     step: int
     # In UTC, as ISO 8601.
     at: str
+    # In words, such as `Ada took 15 damage`, and as it was typed.
+    sentence: str
     summary: str
     # Whether all of it has been undone.
     undone: bool
@@ -39,6 +42,21 @@ class Step(Struct):
     # Who acted on the others, and what happened. One thing's history has neither.
     actor: int | None = None
     events: list[Any] = []
+
+    @property
+    def notes(self) -> list[str]:
+        """What it did, to go under its sentence. Those who fared alike share a line."""
+        names: dict[str, list[str]] = {}
+        for touch in self.touched:
+            if touch.note and not (self.kind in SAID_IN_FULL and touch.kind == "character"):
+                names.setdefault(touch.note, []).append(touch.name)
+        alone = self.count == 1 and (self.actor is None or self.touched[0].kind != "character")
+        lines = [
+            note[:1].upper() + note[1:] if alone else f"{', '.join(each)}: {note}"
+            for note, each in names.items()
+        ]
+        more = self.count - len(self.touched) if lines else 0
+        return lines + [f"…and {more:,} more"] * bool(more)
 
 
 class LoggedRoll(Struct):
@@ -87,19 +105,23 @@ def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
     """One that exists. With a thing, its own part and nothing else."""
     rows = tx.sql.execute(
         f"""SELECT thing, kind, name, note, undone FROM changes WHERE step = :step
-            {"" if thing_id is None else "AND thing = :id"} ORDER BY thing LIMIT {_MOST_TOUCHED}""",
+            {"" if thing_id is None else "AND thing = :id"} ORDER BY thing LIMIT {MOST_TOUCHED}""",
         {"step": number, "id": thing_id},
     )
     touched = [Touch(row[0], row[1], row[2], row[3], row[4] is not None) for row in rows]
     _, at, summary, kind, fields, events, actor, *by, count, undone = tx.sql.execute(
         f"SELECT {_STEP}, {_ALL_UNDONE} FROM steps WHERE id = ?", [number]
     ).fetchone()
+    words = sentence(tx, number, thing_id)
     if thing_id is not None:
+        if actor not in (None, thing_id):
+            # What was typed is the other's weapon and numbers.
+            summary, fields = words, "{}"
         actor, events, count = None, None, len(touched)
         undone = touched[0].undone if touched else undone
     asked = kind, json.decode(fields), Author(*by)
     happened = json.decode(events or "[]")
-    return Step(number, at, summary, bool(undone), touched, count, *asked, actor, happened)
+    return Step(number, at, words, summary, bool(undone), touched, count, *asked, actor, happened)
 
 
 def newest_by(tx: Transaction, by: Author, thing_id: int | None) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statwright.errors import CampaignError, ConflictError
 from statwright.storage import changes, patch
 from statwright.storage.changes import Change
+from statwright.storage.narration import quoted
 from statwright.storage.transaction import Kind, Thing, Transaction
 
 
@@ -28,8 +29,8 @@ class Rewind:
     def __init__(self, tx: Transaction, *, forward: bool) -> None:
         self.tx, self.forward = tx, forward
         self.moves: dict[int, Move] = {}
-        # The number and summary of each step reversed, in order.
-        self.steps: dict[int, str] = {}
+        # The number of each step reversed, in order.
+        self.steps: dict[int, None] = {}
         # Those that cannot be stored, since something else has their key.
         self.displaced: list[Move] = []
 
@@ -38,7 +39,7 @@ class Rewind:
         for change in sorted(wanted, key=lambda each: each.step, reverse=not self.forward):
             if other := changes.obstacle(self.tx, change):
                 undone = "the undoing of " if other.undone else ""
-                culprit = f"{undone}step {other.step} ({other.summary})"
+                culprit = undone + quoted(self.tx, other.step)
                 raise self.refusal(change, f"{culprit} has changed {change.name} since.")
             self._reverse(change)
         self._store({change.id for change in wanted})
@@ -56,7 +57,7 @@ class Rewind:
 
     def refusal(self, change: Change, reason: str) -> ConflictError:
         verb = "redone" if self.forward else "undone"
-        return ConflictError(f"Step {change.step} ({change.summary}) cannot be {verb}: {reason}")
+        return ConflictError(f"{quoted(self.tx, change.step)} cannot be {verb}: {reason}")
 
     def _reverse(self, change: Change) -> None:
         tx = self.tx
@@ -70,7 +71,7 @@ class Rewind:
             f"UPDATE changes SET {marking} WHERE step = ? AND thing = ?",
             [tx.step, change.step, change.id],
         )
-        self.steps[change.step] = change.summary
+        self.steps[change.step] = None
         tx.mark()
 
     def _other_side(self, now: Thing | None, change: Change) -> Thing | None:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from statwright.character.state import State
-from statwright.language.resolved import Adjustment, Local, keys_read
+from statwright.language.resolved import Adjustment, Apply, Each, Field, Local, keys_read
 from statwright.language.scalar.compiler import Asker, Formula, Params
-from statwright.language.syntax.tree import If, Node, Number, walk
+from statwright.language.specialize import decided
+from statwright.language.syntax.tree import Chain, Compare, Constant, If, Node, Number, walk
 from statwright.rules.model.program import FormulaEffect
 
 
@@ -43,12 +44,23 @@ class Context(Struct, frozen=True):
         return Formula(node)(self.state.frame, self.params, self.ask)
 
     def branch(self, node: If) -> Branch:
-        passed_over: list[Node] = []
-        for condition, result in node.branches:
-            if self.value(condition):
-                return Branch(passed_over, condition, result)
-            passed_over.append(condition)
-        return Branch(passed_over, None, node.otherwise)
+        """The branch that is taken, and the conditions that were tried on the way to it."""
+        tried: list[tuple[Node, bool]] = []
+
+        def holds(condition: Node) -> bool:
+            tried.append((condition, self.value(condition)))
+            return tried[-1][1]
+
+        result = decided(node, holds)
+        held = tried.pop()[0] if tried[-1][1] else None
+        return Branch([condition for condition, _ in tried], held, result)
+
+    def is_switch(self, node: Node) -> bool:
+        """Whether it is the test by which an effect switches a condition on."""
+        match node:
+            case Compare(left=Adjustment(key=key) | Chain(first=Adjustment(key=key))):
+                return self.state.program.definitions[key].switchable
+        return False
 
     def shares(self, node: Adjustment) -> list[Share]:
         """A formula effect is not among them: the sheet adds it as a term of its own."""
@@ -72,8 +84,12 @@ class Context(Struct, frozen=True):
         return [*filter(None, map(self.local, names)), *map(self.subject, keys)]
 
     def subject(self, key: str) -> "Subject":
-        """A value on the sheet."""
+        """A value on the sheet. An effect that counts as the best of its type is its own offer."""
         state, definition = self.state, self.state.program.definitions[key]
+        match definition.node:
+            case Apply(name="if_best", arguments=[Constant(value=int(place)), *_]):
+                if state.values[key]:
+                    return self.subject(definition.reads[place])
         return Subject(key, definition.label, state.values[key], definition.node, Context(state))
 
     def local(self, name: str) -> "Subject | None":
@@ -104,11 +120,33 @@ class Subject(NamedTuple):
         return self.context.state.program.definitions[self.key].stat if self.on_sheet else ""
 
     @property
+    def is_running_total(self) -> bool:
+        """Whether it is a stored number that play adds to and takes from."""
+        state = self.context.state
+        stored = state.program.definitions[self.key].input if self.on_sheet else None
+        if not (stored and stored.type.numeric):
+            return False
+        return stored.play or self.key.removesuffix(".lost") in state.trackers
+
+    @property
+    def is_effect(self) -> bool:
+        return self.on_sheet and ":" in self.key
+
+    @property
     def public_key(self) -> str:
         """The amount of a formula effect goes by the effect's name."""
-        return self.label if self.on_sheet and ":" in self.key else self.key
+        return self.label if self.is_effect else self.key
 
 
 def entry_context(state: State, list_key: str, fields: Params) -> Context:
     labels = {key: field.label for key, field in state.rules.lists[list_key].fields.items()}
     return Context(state, fields, labels)
+
+
+def entry_read(node: Node) -> str:
+    """For a formula's read of one entry by name, such as `powers.blast.rank`: that name."""
+    match node:
+        case Apply(name=name, arguments=[Each(), Each(body=body)]) if "." in name:
+            fields = {each.name for each in walk(body) if isinstance(each, Field)}
+            return f"{name}.{fields.pop()}" if len(fields) == 1 else name
+    return ""

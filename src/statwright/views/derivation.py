@@ -1,6 +1,7 @@
 """One step of the full working: a formula, and the same with its values written in."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Chain, Constant, Label, Name, Node, Value
-from statwright.views.context import Context, Subject
+from statwright.views.context import Context, Subject, entry_read
 
 
 class Step(Struct, kw_only=True):
@@ -58,6 +59,9 @@ class Reading:
                     holds = str(condition is held).lower()
                     self._because.append(f"{show(self._named(condition))} is {holds}")
                 return self._taken(result)
+            case tree.Logic(operands=[own, last]) if self._context.is_switch(last):
+                if not self._value(last):
+                    return self._taken(own)
             case tree.Logic():
                 for count, operand in enumerate(node.operands, start=1):
                     if self._value(operand) == (node.operator == "or"):
@@ -79,16 +83,30 @@ class Reading:
         if terms[1][0] in SUMS:
             terms[0] = ("+", terms[0][1])
             kept = [(sign, term) for sign, term in terms if not self._empty(term)]
-            terms = kept if kept and kept[0][0] == "+" else terms
+            terms = kept if kept and kept[0][0] == "+" else terms[:1] + kept
         return _chain(terms)
 
     def _empty(self, node: Node) -> bool:
-        return isinstance(node, resolved.Adjustment) and not self._context.shares(node)
+        match node:
+            case resolved.Adjustment():
+                return not self._context.shares(node)
+            case Label(operand=Name(key=key)) if ":" in key:
+                # The sheet also holds a place for each condition that does not hold.
+                return not self._value(node) and node.text not in self._in_force
+        return False
+
+    @cached_property
+    def _in_force(self) -> set[str]:
+        return {each.name for each in self._state.contributions}
 
     def _named(self, node: Node) -> Node:
         match node:
-            case Label(operand=Name(key=key)) if ":" in key:
-                return Name(node.text.casefold())
+            case Label(operand=Name(key=key)) | Name(key=key) if ":" in key:
+                return Name(self._state.program.definitions[key].label.casefold())
+            case resolved.Apply() if key := entry_read(node):
+                return Name(key)
+            case resolved.Apply(name="has", arguments=[resolved.Each(list=owner), name]):
+                return tree.Call("has", (Name(owner), self._named(name)))
             case resolved.Stored():
                 return tree.Call("stored", (Name(node.key),))
             case resolved.Adjustment():

@@ -9,16 +9,22 @@ from statwright.views.derivation import Reading, Step
 from statwright.views.effects import Influence, effect_lines
 from statwright.views.explanation_model import Explanation
 from statwright.views.plain.account import account
+from statwright.views.plain.tally import Past
 from statwright.views.topics import find_topic
 
 _MOST_STEPS = 40
 
 
-def explain(state: State, name: str) -> Explanation:
-    """`name` is a value on the sheet, an entry of a list, or a cell of a calculator's table."""
+def explain(state: State, name: str, past: Past | None = None) -> Explanation:
+    """`name` is a value on the sheet, an entry of a list, or a cell of a calculator's table.
+
+    With the character's `past`, a running total is added up from it.
+    """
     topic = find_topic(state, name)
     steps, seen = _steps(topic.subjects)
     keys = {key for on_sheet, key in seen if on_sheet}
+    plain = account(topic.subjects, topic.beside, past)
+    stats = (state.program.definitions[key].stat for key in plain.keys)
 
     def bears_on_it(each: Influence) -> bool:
         return each.key in keys or each.name == topic.entry
@@ -29,7 +35,8 @@ def explain(state: State, name: str) -> Explanation:
         about=topic.about,
         value=topic.value,
         text=show_value(topic.value) if topic.text is None else topic.text,
-        lines=topic.given + account(topic.subjects, topic.beside),
+        lines=topic.given + plain.lines,
+        named=list(filter(None, dict.fromkeys([topic.entry, topic.section, *plain.keys, *stats]))),
         steps=steps[: len(topic.subjects)] + topic.fields + steps[len(topic.subjects) :],
         effects=effect_lines(state, bears_on_it),
         rulings=state.rules.rulings_on(topic.section, *keys),

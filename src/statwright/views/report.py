@@ -52,15 +52,15 @@ class Report(Struct, kw_only=True):
         """Whether there is more to tell than that a duration counted down."""
         return bool(self.said or self.checks or self.rolls or (self.changed and self.lines()))
 
-    def brief(self) -> str:
-        """One line for the history."""
+    def brief(self, *, remarks: bool = True) -> str:
+        """One line for the history: what moved or else, with `remarks`, what was said."""
         conditions = [
             *(f"now {c.label}" for c in self.conditions_gained),
             *(f"no longer {c.label}" for c in self.conditions_lost),
         ]
         ended = (f"{name} ends" for name in self.effects_ended)
         moved = [*(change.text for change in self.changes), *conditions, *ended]
-        return ", ".join(moved) or " ".join(self.said)
+        return ", ".join(moved) or " ".join(self.said if remarks else ())
 
     def paragraph(self) -> str:
         return " ".join(

@@ -23,7 +23,7 @@ def test_undo_takes_back_ones_own_step_and_asks_before_anothers(shared, visit):
     expect(value(gm, "hp")).to_have_text("37")
     assert campaign.get("Ada")["notes"] == "Mine"
     follow(gm, "History")
-    gm.get_by_role("button", name="Undo step").first.click()
+    gm.get_by_role("button", name="Undo: ").first.click()
     expect(question(gm)).to_contain_text("Ada's player did this.")
 
 

@@ -35,17 +35,13 @@ def history_command(name: str | None, limit: int) -> None:
 
 
 def _story(step: Step) -> str:
-    """What was asked for, and then what it did. Those who fared alike share a line."""
-    names: dict[str, list[str]] = {}
-    for touch in step.touched:
-        undone = " (undone)" * (touch.undone and not step.undone)
-        names.setdefault(touch.note, []).append(touch.name + undone)
-    notes = [": ".join(filter(None, [", ".join(each), note])) for note, each in names.items()]
-    if step.count > len(step.touched):
-        notes.append(f"and {step.count - len(step.touched):,} more")
+    """What happened, and then what it did."""
+    notes = step.notes
+    if not step.undone and (spared := [each.name for each in step.touched if each.undone]):
+        notes.append(f"Undone for {', '.join(spared)}")
     if step.undone:
-        return dim("\n".join([f"{step.summary} (undone)", *notes]))
-    return "\n".join([bold(step.summary), *notes])
+        return dim("\n".join([f"{step.sentence} (undone)", *notes]))
+    return "\n".join([bold(step.sentence), *notes])
 
 
 @command("log", example="statwright log\nstatwright log Ada")
@@ -89,10 +85,9 @@ def redo_command(name: str | None, step: int | None) -> None:
 
 
 def _emit_reversal(verb: str, reversal: Reversal) -> None:
-    others = f" ({', '.join(reversal.others)})" if reversal.others else ""
-    lines = wrap(f"{verb} step {reversal.step}: {reversal.summary}{others}", rest="  ")
-    for step, summary in reversal.also.items():
-        lines += wrap(f"{verb} step {step}: {summary}", rest="  ")
+    lines = wrap(f"{verb} step {reversal.step}: {reversal.sentence}", rest="  ")
+    for step, sentence in reversal.also.items():
+        lines += wrap(f"{verb} step {step}: {sentence}", rest="  ")
     if reversal.because:
         lines += wrap(dim(reversal.because))
     emit(reversal, lambda: lines + report_lines(reversal.reports))

@@ -74,7 +74,7 @@ def explain_command(who: str, words: tuple[str, ...], full: bool) -> None:
     VALUE is a key or a label on the sheet, a tracker, an entry of a list, or the row and column
     of a table.
     """
-    explanation = open_campaign().get(who).explain(" ".join(words))
+    explanation = open_campaign().explain(who, " ".join(words))
     emit(
         explanation, lambda: _explanation_lines(explanation.in_full() if full else str(explanation))
     )

@@ -1,17 +1,22 @@
 """Read actions."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 
+from statwright.errors import InputError, StatwrightError, UnknownNameError
 from statwright.language import types
 from statwright.language.resolved import Ask, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import walk
+from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition, dependency_order
 from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.holders import CharacterParts
 from statwright.rules.compile.resolver import Scope
 from statwright.rules.compile.scope import Locals, keep_whole, read_procedure
 from statwright.rules.compile.steps import SELF, StepReader
+from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.spec import ActionSpec, Source, StepSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action, Call
@@ -89,7 +94,25 @@ def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input
     action.routine = _count(spec.routine, action, seen)
     action.results_read = seen.results_read
     action.holders = tuple(k for k, t in seen.types.items() if t in (types.CHARACTER, types.ENTRY))
+    if told := spec.told:
+        # An overlay may take away a parameter that its bundled game's sentence rests on.
+        bundled = told.at.file in bundled_ids()
+        with suppress(StatwrightError) if bundled else seen.shop.report.at(told.at):
+            action.told = _sentence(told.text, action)
     return action
+
+
+def _sentence(told: str, action: Action) -> tuple[str, ...]:
+    pieces = re.split(r"\{([^{}]*)\}", told.strip())
+    pieces[1::2] = keys = list(map(fold, pieces[1::2]))
+    for key in keys:
+        if (param := action.params.get(key)) is None:
+            raise UnknownNameError.among(f"parameter of '{action.key}'", key, action.params)
+        if param.optional and not (param.otherwise or param is action.target):
+            raise InputError(f"'{key}' may be left out, so the sentence cannot rest on it.")
+        if param.type == types.CHARACTER and param is not action.target:
+            raise InputError("The sentence can name only the action's first character.")
+    return tuple(pieces)
 
 
 def _first_check(action: Action, spec: ActionSpec) -> Source | None:

@@ -201,6 +201,7 @@ class ActionSpec(ProcedureSpec, kw_only=True):
     says: Source | None = None
     steps: dict[str, StepSpec] = {}
     quick: bool = False
+    told: Source | None = None
     hit: Source | None = None
     per_turn: Source | None = None
     routine: Source | None = None

@@ -80,6 +80,8 @@ class Action(Procedure, kw_only=True):
     hit: Formula | None = None
     per_turn: Formula | None = None
     routine: Formula | None = None
+    # Its sentence in the history: words and the keys of parameters, by turns.
+    told: tuple[str, ...] = ()
     # The parts of its checks' results that it reads.
     results_read: set[str] = set()
     # The names that hold a character or an entry, which change as it goes on.

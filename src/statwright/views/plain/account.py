@@ -2,16 +2,24 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from statwright.views.context import Subject
 from statwright.views.plain.lines import Line, write_line
-from statwright.views.plain.reader import Reader
+from statwright.views.plain.reader import RUNNING_TOTAL, Reader
+from statwright.views.plain.tally import Past, tally
 from statwright.views.plain.working import Term, Working, is_bare, within
 
 _MOST_LINES = 12
 
 
-def account(subjects: Sequence[Subject], beside: Sequence[Subject] = ()) -> list[Line]:
+class Account(NamedTuple):
+    lines: list[Line]
+    # The values on the sheet that the lines name.
+    keys: list[str]
+
+
+def account(subjects: Sequence[Subject], beside: Sequence[Subject], past: Past | None) -> Account:
     """A line for each subject, then for whatever they name that is more than a given number."""
     lines: list[Line] = []
     asked = {each.identity for each in subjects}
@@ -20,21 +28,34 @@ def account(subjects: Sequence[Subject], beside: Sequence[Subject] = ()) -> list
     while pending and len(lines) < max(_MOST_LINES, len(subjects)):
         subject = pending.popleft()
         working = Reader(subject).read(subject.node)
-        origin = _origin(working)
-        if not origin or subject.identity in asked:
-            lines.append(write_line(subject, working, origin))
+        if subject.is_effect and is_bare(working):
+            continue
+        lines += _lines(subject, working, past, asked=subject.identity in asked)
         for each in _named(working):
             if each.identity not in seen:
                 seen.add(each.identity)
                 pending.append(each)
-    return lines
+    return Account(lines, sorted(key for on_sheet, key in seen if on_sheet and ":" not in key))
+
+
+def _lines(subject: Subject, working: Working, past: Past | None, *, asked: bool) -> Iterator[Line]:
+    origin, history = _origin(working), None
+    if past and subject.is_running_total:
+        history = tally(subject.context.state, subject.key, past)
+    if not origin or (asked and not history):
+        yield write_line(subject, working, origin)
+    if history:
+        total = subject._replace(label=RUNNING_TOTAL, value=history.value)
+        yield write_line(subject if origin else total, history)
 
 
 def _origin(working: Working) -> str:
     """Where a value came from, if it was not worked out from anything."""
     if not isinstance(working, Term) or working.because or working.note:
         return ""
-    return "set by the rules" if is_bare(working) and not working.origin else working.origin
+    if working.origin or not is_bare(working):
+        return working.origin
+    return "as nothing has brought it on" if working.value is False else "set by the rules"
 
 
 def _named(working: Working) -> Iterator[Subject]:

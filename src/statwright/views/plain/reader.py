@@ -1,37 +1,31 @@
 """Read a resolved formula, for one character, into a working."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
 from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
-from statwright.language.syntax.tree import Constant, Name, Node, Number
+from statwright.language.syntax.tree import Constant, Name, Node
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.model.inputs import title
-from statwright.views.context import Context, Subject, entry_context
+from statwright.views.context import Context, Subject
 from statwright.views.plain import statements
+from statwright.views.plain.calls import noted, read_call
 from statwright.views.plain.statements import as_number, stated, verdict
 from statwright.views.plain.working import (
     Term,
     Working,
     added,
-    chosen,
     is_bare,
-    listed,
     multiplied,
     negated,
-    rounded,
+    within,
 )
 
-_AFTERWORDS = {
-    "floor": "rounded down",
-    "ceil": "rounded up",
-    "trunc": "rounded toward 0",
-    "round": "rounded",
-    "abs": "without its sign",
-}
+RUNNING_TOTAL, _GIVEN = "Running total", "as given"
 # A hidden value or a let is written out where it is used. Past these, it gets a line of its own.
 _MOST_WRITTEN_OUT, _DEEPEST_WRITTEN_OUT, _LARGEST_WRITTEN_OUT = 30, 4, 60
 
@@ -58,8 +52,7 @@ class Reader:
             case resolved.Adjustment():
                 return added(("+", each) for each in self._shares(node))
             case tree.Label(operand=Name(key=key)) if ":" in key:
-                effect = self._context.subject(key)
-                return Term(value=effect.value, label=node.text, subject=effect, amount=True)
+                return self._effect(key)
             case tree.Label() | resolved.Apply(name=""):
                 return self.read(tree.children(node)[0])
             case tree.Chain():
@@ -70,9 +63,7 @@ class Reader:
                 operand = self.read(node.operand)
                 return verdict(not operand.value, operand.because)
             case tree.Compare():
-                return statements.compared(
-                    self.read(node.left), node.operator, self.read(node.right)
-                )
+                return self._compare(node)
             case tree.Items():
                 return statements.items([self.read(each) for each in node.items])
             case tree.Logic():
@@ -83,15 +74,18 @@ class Reader:
                 there = self._context.value(node)
                 return stated(there, f"{self._label(node.operand)} is {'' if there else 'not '}set")
             case tree.Call() if FUNCTIONS[node.function].reads_dice:
-                read = [self._named(key) for key in resolved.keys_read(node)]
-                return self._noted(node, f"{node.function} of ", read)
-            case tree.Call():
-                return self._function(node.function, node.arguments, node)
-            case resolved.Apply():
-                return self._function(node.name, node.arguments, node)
+                return self._whole(node, f"{node.function} of ")
+            case tree.Call() | resolved.Apply():
+                return read_call(node, self._context, self.read)
             case resolved.Ask():
-                return self._noted(node, f"the chance of {title(node.check)}", [])
-        return Term(value=self._context.value(node))
+                note = (f"the chance of {title(node.check)}",)
+                return Term(value=self._context.value(node), note=note)
+        return self._whole(node, "from ")
+
+    def _whole(self, node: Node, words: str) -> Working:
+        """What has no words of its own gives its value, and a note of what it read."""
+        keys = [key for key in resolved.keys_read(node) if key in self._context.state.values]
+        return noted(self._context.value(node), words, list(map(self._named, keys)))
 
     def _number(self, node: Node) -> Working:
         return as_number(self.read(node))
@@ -117,7 +111,7 @@ class Reader:
             stat=definition.stat,
             # To all but the stat itself, the part that holds its bare number is the stat.
             part="" if is_score and self._subject != stat.key else definition.part_label,
-            origin=_origin(definition) if is_score and self._subject == stat.key else "",
+            origin=_GIVEN if is_score and self._subject == stat.key else "",
             setting=definition.input is not None and not is_score,
         )
 
@@ -131,8 +125,9 @@ class Reader:
                 )
             return Term(value=False)
         if definition.key == self._subject:
-            label = "Running total" if _runs(definition) else "Base"
-            return Term(value=value, label=label, origin=_origin(definition))
+            if self._context.subject(definition.key).is_running_total:
+                return Term(value=value, label=RUNNING_TOTAL, origin="a running total")
+            return Term(value=value, label="Base", origin=_GIVEN)
         if isinstance(value, bool):
             return statements.switch(definition.label, value)
         if value != state.values[definition.key]:
@@ -165,7 +160,7 @@ class Reader:
         return working
 
     def _shares(self, node: resolved.Adjustment) -> Iterator[Term]:
-        for share in self._context.shares(node):
+        for share in filter(attrgetter("amount"), self._context.shares(node)):
             if share.printed:
                 yield Term(value=share.amount, note=(share.name,), amount=True)
             else:
@@ -199,52 +194,18 @@ class Reader:
             return result.given(why for each in passed_over for why in self.read(each).because)
         return result
 
-    def _function(self, name: str, arguments: Sequence[Node], node: Node) -> Working:
-        operands = [each for argument in arguments for each in self._spread(argument, name)]
-        if name in ("sum", "count", "min", "max") and all(map(_is_number, operands)):
-            numbers = [as_number(each) for each in operands]
-            if name in ("min", "max"):
-                return chosen(name, numbers, as_limit=any(map(self._reads_hidden, arguments)))
-            if name == "sum" or all(each.value in (0, 1) for each in numbers):
-                return added(("+", each) for each in numbers)
-        if name in _AFTERWORDS:
-            operand = as_number(operands[0])
-            return rounded(operand, FUNCTIONS[name].apply(operand.value), _AFTERWORDS[name])
-        if name in ("text", "signed"):
-            return self._noted(node, "from ", [each for each in operands if not is_bare(each)])
-        joint = "for" if name in self._context.state.program.names.tables else "of"
-        unlabelled = [Term(value=o.value) if isinstance(o.value, str) else o for o in operands]
-        return self._noted(node, f"{name.replace('_', ' ')} {joint} ", unlabelled)
+    def _effect(self, key: str) -> Working:
+        effect = self._context.subject(key)
+        if not effect.value:
+            return Term(value=0)
+        return Term(value=effect.value, label=effect.label, subject=effect, amount=True)
 
-    def _noted(self, node: Node, words: str, operands: Sequence[Working]) -> Working:
-        value = self._context.value(node)
-        note = (words, *listed(operands)) if operands or not words.endswith(" ") else ()
-        if isinstance(value, bool):
-            return statements.noted(value, note)
-        return Term(value=value, note=note, setting=True)
-
-    def _spread(self, argument: Node, function: str) -> list[Working]:
-        """An argument, or one term for each entry where the argument runs over a list."""
-        if not isinstance(argument, resolved.Each):
-            return [self.read(argument)]
-        state, body = self._context.state, _with_own_fields(argument.body)
-        terms: list[Working] = []
-        entries = state.frame.lists[argument.list]
-        for fields, value in zip(entries, self._context.value(argument), strict=True):
-            name, context = fields["name"], entry_context(state, argument.list, fields)
-            subject = Subject(name, name, value, body, context) if function != "count" else None
-            amount = bool(value) if function == "count" else value
-            terms.append(Term(value=amount, label=name, subject=subject, amount=True))
-        return terms
-
-    def _reads_hidden(self, node: Node) -> bool:
-        """Whether it is the rules' own bookkeeping, not a rival that a player would know of."""
-        for each in tree.walk(node):
-            if isinstance(each, Name) and self._definitions[each.key].hidden:
-                return True
-            if isinstance(each, resolved.Local) and each.name in self._context.lets:
-                return True
-        return False
+    def _compare(self, node: tree.Compare) -> Working:
+        holds, left = self._context.value(node), self.read(node.left)
+        if self._context.is_switch(node):
+            causes = [each.label for each in within(left) if isinstance(each, Term) and each.value]
+            return stated(True, f"of {' and '.join(causes)}") if holds else Term(value=False)
+        return statements.compared(left, node.operator, self.read(node.right), holds)
 
     def _label(self, node: Node) -> str:
         match node:
@@ -254,22 +215,3 @@ class Reader:
                 part = node.part if isinstance(node, resolved.Part) else ""
                 return f"{self._context.labels.get(name) or title(name)} {part}".strip()
         return "It"
-
-
-def _origin(stored: Definition) -> str:
-    return "a running total" if _runs(stored) else "as given"
-
-
-def _runs(stored: Definition) -> bool:
-    return bool(stored.input and stored.input.play and stored.type.numeric)
-
-
-def _is_number(working: Working) -> bool:
-    return isinstance(working.value, Number)
-
-
-def _with_own_fields(node: Node) -> Node:
-    """The body of a sum over a list, as a formula of one entry."""
-    if isinstance(node, resolved.Field):
-        return resolved.Local(node.name)
-    return tree.map_children(node, _with_own_fields)

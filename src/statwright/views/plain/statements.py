@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
-from statwright.language.operators import COMPARISONS
 from statwright.rules.compile.definitions import Definition
 from statwright.views.plain.working import (
     Binding,
@@ -37,8 +36,7 @@ def stated(value: bool, words: str) -> Working:
     return verdict(value, [Phrase(value=True, parts=(words,))])
 
 
-def compared(left: Working, operator: str, right: Working) -> Working:
-    holds = COMPARISONS[operator].apply(left.value, right.value)
+def compared(left: Working, operator: str, right: Working, holds: bool) -> Working:
     if is_bare(left) and is_bare(right):
         return verdict(holds, [*left.because, *right.because])
     relation = _RELATIONS[operator][not holds]

@@ -123,7 +123,7 @@ def sheet(visit: Seated, one: InPath) -> Sheet:
 @api("GET /characters/{one}/explanation", "explanation")
 def explain(visit: Seated, one: InPath, key: str) -> Explanation:
     """The `steps`, `effects` and `rulings` behind a value."""
-    return visit.campaign.get(visit.one(one)).explain(key)
+    return visit.campaign.explain(visit.one(one), key)
 
 
 @api("PATCH /characters/{one}", "outcome")

@@ -13,7 +13,9 @@ router = APIRouter(prefix="/dialogs", include_in_schema=False)
 @router.get("/explanation")
 def explanation(visit: Seated, key: str, who: Ids = None) -> Response:
     chosen = Chosen(visit, who)
-    return chosen.render("explanation", explained=chosen.first.explain(key))
+    return chosen.render(
+        "explanation", explained=visit.campaign.explain(chosen.everyone[0].id, key)
+    )
 
 
 @router.get("/edit")

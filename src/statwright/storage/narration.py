@@ -1,0 +1,104 @@
+"""Gather from the journal what is needed to put the past into words."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from msgspec import UNSET, json
+
+from statwright.storage import patch
+from statwright.storage.transaction import Transaction
+from statwright.views.history.changes import Edit
+from statwright.views.history.steps import Happening, Touched, cause, tell
+from statwright.views.plain.tally import Move
+
+MOST_TOUCHED = 12
+_MOST_MOVES = 6
+
+
+def sentence(tx: Transaction, number: int, reader: int | None = None) -> str:
+    """A step in words. With a `reader`, that character's own part, which names nobody else."""
+    return tell(_happening(tx, number, reader), partial(_name, tx, number), reader)
+
+
+def quoted(tx: Transaction, number: int) -> str:
+    """A step as a message refers to it."""
+    return f"“{sentence(tx, number)}”"
+
+
+def moves(tx: Transaction, thing_id: int, path: tuple[str, ...]) -> list[Move]:
+    """The newest changes in force to one field of a character."""
+    rows = tx.sql.execute(
+        """SELECT step, patch FROM changes WHERE thing = ? AND undone IS NULL AND instr(patch, ?)
+           ORDER BY step DESC LIMIT ?""",
+        [thing_id, json.encode(path[:2]).decode().rstrip("]"), _MOST_MOVES],
+    ).fetchall()
+    return [
+        Move(
+            cause(_happening(tx, step, thing_id), thing_id),
+            old,
+            new,
+            partial(_inputs_before, tx, thing_id, step),
+        )
+        for step, text in rows
+        for old, new in _sides(_edits(text), path)
+    ]
+
+
+def _inputs_before(tx: Transaction, thing_id: int, number: int) -> dict[str, Any]:
+    """Each input that has moved since just before a step, as it was then."""
+    rows = tx.sql.execute(
+        "SELECT patch FROM changes WHERE thing = ? AND step >= ? AND undone IS NULL"
+        " ORDER BY step DESC",
+        [thing_id, number],
+    )
+    edits = (edit for (text,) in rows for edit in _edits(text))
+    return {edit.path[-1]: edit.old for edit in edits if edit.path[:-1] == ("inputs",)}
+
+
+def _sides(edits: Iterable[Edit], path: tuple[str, ...]) -> Iterable[list[Any]]:
+    """The field may have come or gone with the element that holds it."""
+    for edit in edits:
+        if edit.path == path:
+            yield [edit.old, edit.new]
+        elif edit.path == path[:2]:
+            yield [side and side.get(path[2]) for side in (edit.old, edit.new)]
+
+
+def _happening(tx: Transaction, number: int, thing_id: int | None) -> Happening:
+    kind, fields, events, actor, summary, count = tx.sql.execute(
+        "SELECT kind, fields, events, actor, summary, count FROM steps WHERE id = ?", [number]
+    ).fetchone()
+    rows = tx.sql.execute(
+        f"""SELECT thing, name, kind IN ('character', 'creature'), patch FROM changes
+            WHERE step = :step {"" if thing_id is None else "AND thing = :id"}
+            ORDER BY thing LIMIT {MOST_TOUCHED}""",
+        {"step": number, "id": thing_id},
+    )
+    touched = [Touched(id, name, played, _edits(text)) for id, name, played, text in rows]
+    more = 0
+    if thing_id is None and count > len(touched):
+        (characters,) = tx.sql.execute(
+            "SELECT count(*) FROM changes WHERE step = ? AND kind IN ('character', 'creature')",
+            [number],
+        ).fetchone()
+        more = characters - sum(each.is_character for each in touched)
+    happened = json.decode(events or "[]")
+    return Happening(kind, json.decode(fields), happened, touched, more, actor, summary)
+
+
+def _edits(text: str | None) -> list[Edit]:
+    return [
+        Edit(each.path, *(None if side is UNSET else side for side in (each.old, each.new)))
+        for each in patch.edits(text or "[]")
+        if not isinstance(each, patch.Order)
+    ]
+
+
+def _name(tx: Transaction, number: int, thing_id: int) -> str | None:
+    """As it was at that step."""
+    row = tx.sql.execute(
+        "SELECT name FROM changes WHERE thing = ? AND step <= ? ORDER BY step DESC LIMIT 1",
+        [thing_id, number],
+    ).fetchone()
+    return row[0] if row else None

@@ -1,0 +1,1 @@
+"""The history as sentences, worded from what each step stored and never from its summary."""

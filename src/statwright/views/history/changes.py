@@ -1,0 +1,107 @@
+"""Word a change to one character from the stored fields that it moved: `took off Belt`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from statwright.language.values import fold, show_value
+from statwright.rules.model.inputs import title
+from statwright.views.history.clauses import joined
+
+# The list that every game has, of things that are carried and worn.
+_CARRIED = "gear"
+_MOST_FIELDS = 4
+
+# What a character's coming or going is called, by the kind of step.
+_PASSAGES = {
+    "new": "was created",
+    "sample parties": "was created",
+    "copy": "was copied in",
+    "generate": "was generated",
+    "optimize": "was built by the optimizer",
+    "convert": "was converted from another game",
+    "import": "was imported",
+    "spawn": "was brought in from the bestiary",
+    "remove": "was removed",
+    "restore": "was brought back",
+}
+# The kinds of step whose sentence leaves nothing for a character's note to add.
+SAID_IN_FULL = frozenset(["copy", "import", "remove", "restore", "spawn"])
+
+
+class Edit(NamedTuple):
+    """One stored field, such as `("entries", "belt", "fields", "active")`. None is its default."""
+
+    path: tuple[str, ...]
+    old: Any
+    new: Any
+
+
+def change_words(kind: str, fields: Mapping[str, Any], edits: Sequence[Edit]) -> str | None:
+    """What the character did, or None if this kind of step has no words of its own."""
+    if kind in _PASSAGES:
+        return _PASSAGES[kind]
+    if kind == "rename":
+        return next((f"was renamed from {e.old}" for e in edits if e.path == ("name",)), None)
+    if kind == "edit":
+        notes = all(edit.path == ("inputs", "notes") for edit in edits)
+        return "had their notes changed" if notes else "was edited"
+    section, word = _SECTIONS.get(kind, ("", None))
+    own = [edit for edit in edits if edit.path[0] == section and len(edit.path) > 1]
+    if not (word and own):
+        return None
+    # An entry may bring or take others with it.
+    asked = fold(str(fields.get("name", "")))
+    key = next((edit.path[1] for edit in own if edit.path[1] == asked), own[0].path[1])
+    own = [edit for edit in own if edit.path[1] == key]
+    first = own[0]
+    whole = first.new or first.old if len(first.path) == 2 else None
+    typed = str(fields.get("name") or first.path[1])
+    name = whole["name"] if whole else typed[:1].upper() + typed[1:]
+    return word(name, own, fields)
+
+
+def _effect(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
+    path, _, new = edits[0]
+    if len(path) > 2:
+        return f"had the effect {name} changed"
+    if new is None:
+        return f"lost the effect {name}"
+    value, rounds = new.get("value"), new.get("rounds")
+    words = f"gained the effect {name}" + f" {value}" * (value is not None)
+    return f"{words} for {rounds} round{'s' * (rounds != 1)}" if rounds else words
+
+
+def _entry(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
+    path, _, new = edits[0]
+    if len(path) == 2:
+        return f"added {name} to {title(new['list']).title()}" if new else f"dropped {name}"
+    if [edit.path[2:] for edit in edits] == [("fields", "active")]:
+        worn = str(fields.get("list", "")).lower() == _CARRIED
+        off, on = ("took off", "put on") if worn else ("switched off", "switched on")
+        return f"{off if new is False else on} {name}"
+    moved = dict.fromkeys(map(_field, edits))
+    return f"changed {name} ({joined(list(moved)[:_MOST_FIELDS])})"
+
+
+def _field(edit: Edit) -> str:
+    if edit.path[2] != "fields":
+        return "effects" if edit.path[2] == "changes" else edit.path[2]
+    label = title(edit.path[-1]).lower()
+    return f"{label} {show_value(edit.new)}" if isinstance(edit.new, int) else label
+
+
+def _tracker(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
+    path, old, new = edits[0]
+    if len(path) == 2:
+        return f"{'stopped' if new is None else 'began'} tracking {name}"
+    if edits[1:] or path[2] not in ("value", "lost"):
+        return f"changed {name}"
+    gain = ((new or 0) - (old or 0)) * (-1 if path[2] == "lost" else 1)
+    return f"{'gained' if gain > 0 else 'lost'} {abs(gain)} {name}"
+
+
+_SECTIONS = {
+    **dict.fromkeys(("effect", "end effect"), ("effects", _effect)),
+    **dict.fromkeys(("add", "drop"), ("entries", _entry)),
+    **dict.fromkeys(("track", "untrack"), ("trackers", _tracker)),
+}

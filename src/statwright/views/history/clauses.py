@@ -1,0 +1,41 @@
+"""Put names and what they did together: `Ada and Bo were healed, and Cy took 3 damage`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+# A character's name by id, or None for one whom the reader may not know of.
+Namer: TypeAlias = Callable[[int], str | None]
+# A character's id, and what they did, without its subject.
+Clause: TypeAlias = tuple[int, str]
+
+_MOST_NAMED, _MOST_CLAUSES = 4, 3
+
+
+def joined(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def named(ids: Iterable[int], name_of: Namer, more: int = 0) -> str:
+    """Those whom the reader may not know of are `someone`, however many they are."""
+    ids = list(dict.fromkeys(ids))
+    shown = ids if len(ids) + more <= _MOST_NAMED else ids[: _MOST_NAMED - 1]
+    names = list(filter(None, map(name_of, shown)))
+    if len(names) < len(shown):
+        return joined([*names, "someone"])
+    others = len(ids) + more - len(shown)
+    return joined([*names, *[f"{others:,} more"] * bool(others)])
+
+
+def sentence(clauses: Iterable[Clause], name_of: Namer, more: int = 0) -> str:
+    """Those who did alike share a clause. `more` is how many besides these had a part."""
+    doers: dict[str, list[int]] = {}
+    for who, did in clauses:
+        doers.setdefault(did, []).append(who)
+    said = []
+    for did, ids in list(doers.items())[:_MOST_CLAUSES]:
+        unseen = more if len(doers) == 1 else 0
+        if len(set(ids)) + unseen > 1 and did.startswith("was "):
+            did = f"were {did.removeprefix('was ')}"
+        said.append(f"{named(ids, name_of, unseen)} {did}")
+    text = "; ".join([*said, *["and more"] * (len(doers) > _MOST_CLAUSES)])
+    return f"S{text[1:]}" if text.startswith("someone ") else text
