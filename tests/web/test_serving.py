@@ -5,6 +5,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import statwright as sw
 from statwright.web import responses, server
 from tests.web.crawl import NAVIGATING
 
@@ -17,12 +18,13 @@ def test_types_do_not_follow_the_systems_table(table, monkeypatch):
     assert table.gm.get("/static/base.css").headers["content-type"].startswith("text/css")
 
 
-def test_stopping_during_long_work_answers_it_and_prints_nothing(table, monkeypatch, capfd, caplog):
+def test_stopping_during_long_work_neither_waits_nor_prints(table, monkeypatch, capfd, caplog):
     begun, released = threading.Event(), threading.Event()
 
     def slow_export(*_, **__):
         begun.set()
         released.wait(30)
+        raise sw.FileError("The PDF could not be made.")
 
     monkeypatch.setattr(table.server.site.campaign, "export_bytes", slow_export)
     monkeypatch.setattr(server, "_GRACE_SECONDS", 0.1)
@@ -30,8 +32,9 @@ def test_stopping_during_long_work_answers_it_and_prints_nothing(table, monkeypa
         reply = pool.submit(table.gm.post, "/api/export", json={"all": True})
         begun.wait(30)
         table.serving.close()
+        assert not reply.done()
         released.set()
-    assert (reply.result().status_code, capfd.readouterr().err, caplog.text) == (503, "", "")
+    assert (reply.result().status_code, capfd.readouterr().err, caplog.text) == (422, "", "")
 
 
 def test_an_abandoned_backup_leaves_no_copy(table, monkeypatch, tmp_path):

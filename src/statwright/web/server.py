@@ -1,6 +1,5 @@
 """Listen on a socket and run the app."""
 
-import asyncio
 import ipaddress
 import socket
 import threading
@@ -9,8 +8,7 @@ from contextlib import contextmanager
 
 import ifaddr
 import uvicorn
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from statwright.errors import InputError, Remedy
 from statwright.service import links
@@ -78,7 +76,7 @@ def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
     """Answer requests on another thread until the block ends."""
     # No access log: it would print the links.
     config = uvicorn.Config(
-        _cut_off_quietly(app),
+        app,
         log_level="error",
         access_log=False,
         lifespan="off",
@@ -93,30 +91,9 @@ def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
         yield
     finally:
         server.should_exit = True
+        # Work that takes longer cannot be interrupted, so it is left to end with the process.
         thread.join(_GRACE_SECONDS)
-        server.force_exit = True
-        thread.join()
         listener.close()
-
-
-def _cut_off_quietly(app: ASGIApp) -> ASGIApp:
-    """A request that is still at work when the server stops is told so, with no traceback."""
-
-    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-        started = False
-
-        async def noting(message: Message) -> None:
-            nonlocal started
-            started = True
-            await send(message)
-
-        try:
-            await app(scope, receive, noting)
-        except asyncio.CancelledError:
-            if not started:
-                await PlainTextResponse("The server has been stopped.", 503)(scope, receive, send)
-
-    return answer
 
 
 def network_address() -> str:

@@ -52,8 +52,10 @@ def test_a_fight_is_played_from_two_browsers_and_undone(shared, visit):
     expect(player.locator("#effects")).to_contain_text("1 round left")
     assert "Gob" not in player.locator("body").inner_text()
 
-    for undone in range(1, 7):
-        press(gm, "Undo")
+    # Each takes back their own steps.
+    for undone, person in enumerate([gm, gm, gm, player, player, gm], 1):
+        person.reload()
+        press(person, "Undo")
         expect(gm.locator("#history .undone")).to_have_count(undone)
     expect(value(player, "hp")).to_have_text("37")
     assert (campaign.get("Ada"), campaign.get("Gob"), campaign.fight()) == (ada, gob, None)
