@@ -45,6 +45,14 @@ def test_a_wound_is_not_baked_in():
     assert hurt.edit({"speed": 20}).edit({"harm": 0})["speed"] == 20
 
 
+def test_a_gap_may_be_a_fraction(campaign):
+    game = inline_game('[inputs]\nlegs = 2\n[values]\npace = "legs / 3"')
+    campaign.keep(game.new("Ada", {"pace": 1}, "entered"))
+    campaign.import_bytes(campaign.export_bytes("csv").data, "a.csv", existing="rename")
+    assert campaign["Ada 2"].edit({"legs": 5})["pace"] == 2
+    assert "1/3" in str(campaign["Ada 2"].explain("pace"))
+
+
 @pytest.mark.parametrize("game_id", GAMES)
 def test_any_game_takes_them(game_id):
     game = sw.ruleset(game_id)

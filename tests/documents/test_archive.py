@@ -58,6 +58,16 @@ def test_an_import_never_replaces_the_campaigns_ruleset(campaign):
     assert campaign.game("test-game").ruleset.text == mine.ruleset.text
 
 
+def test_effects_arrive_whole_but_out_of_any_fight(campaign):
+    burning = {"name": "Burning", "changes": {"str": "-value"}, "rounds": 2, "type": "fire"}
+    burning |= {"value": 2, "each_turn": {"action": "damage", "params": {"amount": "1d6 + 1"}}}
+    waiting = {"name": "Dodge", "until": {"edge": "start", "fighter": 7, "name": "Bo"}}
+    done = campaign.import_bytes(archive(effects=[burning | {"place": 3}, waiting]), "a.json")
+    assert done.characters[0].notices[-1] == "Ended, since it waited for a turn in a fight: Dodge."
+    exported = json.loads(campaign.export_bytes("json").data)
+    assert (exported["format"], exported["characters"][0]["effects"]) == (2, [burning])
+
+
 def test_a_carried_ruleset_reads_no_file(campaign, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("secret.toml").write_text("format = 1")
@@ -88,6 +98,13 @@ def test_a_carried_ruleset_reads_no_file(campaign, tmp_path, monkeypatch):
         ({"effects": [{"name": str(n)} for n in range(1001)]}, "at most 1,000 effects"),
         ({"entries": [{"list": "major_skills", "name": "A"}]}, "needs 'attribute'"),
         ({"entries": [{"list": "gear", "name": "A", "fields": {"quantity": -1}}]}, "at least 0"),
+        ({"effects": [{"name": "A", "value": 0}]}, "at least 1"),
+        ({"effects": [{"name": "A", "type": "\x1b"}]}, "control characters"),
+        ({"effects": [{"name": "A", "each_turn": {"action": "damage"}}]}, "amount"),
+        ({"effects": [{"name": "A", "each_turn": {"action": "heal", "parms": {}}}]}, "'params'"),
+        ({"trackers": {"a": {"name": "A", "refill": {"action": "rest"}}}}, "Only a pool"),
+        ({"printed": {"hp.max": 10**40}}, "too large"),
+        ({"printed": {"hp.max": "1/0"}}, "must be a number"),
         ({"trackers": {"a.b": {"name": "a.b"}}}, "cannot be the key"),
         ({"trackers": {"a": {"name": "A", "max": 3, "lost": -1}}}, "at least 0"),
     ],

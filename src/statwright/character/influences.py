@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from statwright.character.entry_changes import changes_of, fields_of
-from statwright.character.record import Changes, Effect, Entry, Record
+from statwright.character.record import Changes, Effect, Entry, Record, revived
 from statwright.language.resolved import Local, Part, slot
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
 from statwright.language.scalar.emitter import part_key
@@ -104,7 +104,7 @@ class Influences:
             else:
                 self._adjust(each.key, each.applied, "lasting" if each.lasting else "passing")
         for key, gap in record.printed.items():
-            self._adjust(key, gap, "lasting")
+            self._adjust(key, revived(gap), "lasting")
         for _, key, cost in self.purchases:
             self.adjustments[slot("net", key)] = self.adjustments.get(slot("net", key), 0) - cost
         self.program = rules.variation(shapes, formulas)

@@ -90,7 +90,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     # How far actions have moved each score that is a plain input, so that its build can be judged.
     gains: dict[str, int] = {}
     # For each number that was entered as printed, its gap from what the rules give.
-    printed: dict[str, int] = {}
+    printed: dict[str, int | str] = {}
 
 
 def to_stored(value: Value) -> StoredValue:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct, json
 
 from statwright.authoring.load import from_text
-from statwright.character.record import Effect, Entry, Record, Tracker
+from statwright.character.record import Record
 from statwright.documents.inspection import admit
 from statwright.documents.intake import Arrival, Intake, Progress, check_count
 from statwright.errors import FileError, InputError, Problem, StatwrightError, hint
@@ -115,7 +115,7 @@ def _open(text: str, file_name: str) -> _Envelope:
 def _record(raw: msgspec.Raw) -> Record:
     try:
         record = json.decode(raw, type=Record)
-        parts = list(_parts(json.decode(raw)))
+        parts = list(_parts(json.decode(raw), record))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{error}.") from None
     # The campaign passes over fields that it does not know. Here one is a slip that loses data.
@@ -125,8 +125,16 @@ def _record(raw: msgspec.Raw) -> Record:
     return record
 
 
-def _parts(record: dict[str, Any]) -> Iterator[tuple[dict[str, Any], tuple[str, ...]]]:
-    yield record, Record.__struct_fields__
-    yield from ((each, Effect.__struct_fields__) for each in record.get("effects", ()))
-    yield from ((each, Entry.__struct_fields__) for each in record.get("entries", ()))
-    yield from ((each, Tracker.__struct_fields__) for each in record.get("trackers", {}).values())
+def _parts(data: Any, held: Any) -> Iterator[tuple[dict[str, Any], tuple[str, ...]]]:
+    """Each object in the data, with the fields of the struct that it was read as."""
+    if isinstance(held, Struct):
+        yield data, held.__struct_fields__
+        inner = [
+            (data[name], getattr(held, name)) for name in held.__struct_fields__ if name in data
+        ]
+    elif isinstance(held, dict):
+        inner = [(data[key], each) for key, each in held.items() if isinstance(each, Struct)]
+    else:
+        inner = list(zip(data, held, strict=True)) if isinstance(held, tuple) else []
+    for pair in inner:
+        yield from _parts(*pair)

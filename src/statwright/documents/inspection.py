@@ -1,14 +1,17 @@
 """Hold a stored character that came from outside to what typing it in would have demanded."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import structs
 
 from statwright import limits
-from statwright.character.build.printed import is_printable
 from statwright.character.effects import read_changes
+from statwright.character.parameters import read_deed
 from statwright.character.record import (
     Changes,
+    Deed,
+    Effect,
     Entry,
     Record,
     StoredValue,
@@ -19,12 +22,16 @@ from statwright.character.record import (
 from statwright.character.state import State
 from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, LimitError
+from statwright.language import types
 from statwright.language.values import fold, storable
 from statwright.library.game import Game
+from statwright.play.durations import placed
 from statwright.rules.model.inputs import Input, read_name, read_text
+from statwright.rules.model.program import CHECKS
 from statwright.rules.rules import Rules
 
 _ROUNDS = Input(key="rounds", label="An effect's rounds", min=1)
+_VALUE = Input(key="value", label="An effect's value", min=1)
 _LOST = Input(key="lost", label="A tracker's points lost", min=0)
 
 
@@ -39,18 +46,23 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
     record = structs.replace(record, inputs=_read(record.inputs, rules.inputs), entries=entries)
     character = game.restore(record)
     state = character.state
-    for changes in _all_changes(state.record):
-        read_changes(state, {key: each for key, each in changes.items() if key in state.values})
-    for key in record.printed.keys() & state.program.definitions.keys():
-        if not is_printable(definition := state.program.definitions[key]):
-            raise InputError(f"{definition.label} cannot be given as printed.")
+    for effect in state.record.effects:
+        _check_changes(state, effect.changes, valued=effect.value is not None)
+        _check_deed(state, effect.each_turn, complete=True)
+    for entry in state.record.entries:
+        _check_changes(state, entry.changes, valued=False)
+    for tracker in state.record.trackers.values():
+        _check_deed(state, tracker.refill, complete=False)
     if record.entries:
         # An entry's own formulas run only when a sheet is drawn.
         character.sheet()
     notices = character.notices
     if unknown := ", ".join(dict.fromkeys(_unknown(game, state))):
         notices.append(f"Kept, though {game.name} has no such thing: {unknown}.")
-    return state.record, notices
+    if ended := ", ".join(each.name for each in record.effects if each.until):
+        notices.append(f"Ended, since it waited for a turn in a fight: {ended}.")
+    # Places in a turn order, and fighters' ids, belong to the campaign that they came from.
+    return placed(state, 0).record, notices
 
 
 def _tidied(record: Record) -> Record:
@@ -68,8 +80,9 @@ def _tidied(record: Record) -> Record:
     for table in tables + [entry.fields for entry in record.entries]:
         _check_table(table)
     for effect in record.effects:
-        if effect.rounds is not None:
-            _ROUNDS.read(effect.rounds)
+        _check_effect(effect)
+    for key, gap in record.printed.items():
+        Input(key=key, label=f"The gap of '{key}'", type=types.NUMBER).read(gap)
     _check_names((tracker.name for tracker in record.trackers.values()), "A tracker")
     for key, tracker in record.trackers.items():
         _check_tracker(key, tracker)
@@ -99,12 +112,43 @@ def _check_table(table: Mapping[str, StoredValue]) -> None:
             read_text(value if isinstance(value, str) else ",".join(value), f"'{key}'")
 
 
+def _check_effect(effect: Effect) -> None:
+    for wanted, number in ((_ROUNDS, effect.rounds), (_VALUE, effect.value)):
+        if number is not None:
+            wanted.read(number)
+    _check_names(filter(None, [effect.source]), "A ready-made effect")
+    _check_names(filter(None, [effect.type]), "A type")
+    if effect.until and effect.rounds:
+        raise InputError(f"{effect.name} lasts for some rounds or until a turn, not both.")
+
+
+def _check_changes(state: State, changes: Changes, *, valued: bool) -> None:
+    known = {k: each for k, each in changes.items() if k in state.values or _is_check(state, k)}
+    read_changes(state, known, valued=valued)
+
+
+def _is_check(state: State, key: str) -> bool:
+    return key.startswith(CHECKS) and key.removeprefix(CHECKS) in state.rules.checks
+
+
+def _check_deed(state: State, deed: Deed | None, *, complete: bool) -> None:
+    if deed is None:
+        return
+    _check_names([deed.action], "An action")
+    _check_table(deed.params)
+    if deed.action in state.rules.actions:
+        words = [deed.action, *(f"{key}={value}" for key, value in deed.params.items())]
+        read_deed(state, shlex.join(words), complete=complete)
+
+
 def _check_tracker(key: str, tracker: Tracker) -> None:
     if key != tracker_key(tracker.name) or not key.replace("_", "a").isalnum():
         raise InputError(f"{key[:40]!r} cannot be the key of a tracker called '{tracker.name}'.")
     storable(tracker.value)
     storable(tracker.max or 0)
     _LOST.read(tracker.lost)
+    if tracker.refill and tracker.max is None:
+        raise InputError(f"Only a pool refills, and {tracker.name} has no maximum.")
 
 
 def _read(stored: Mapping[str, StoredValue], known: Mapping[str, Input]) -> dict[str, StoredValue]:
@@ -139,4 +183,11 @@ def _unknown(game: Game, state: State) -> Iterator[str]:
         else:
             yield f"list {entry.list}"
     for changes in _all_changes(record):
-        yield from (f"effect on {key}" for key in changes if key not in state.program.definitions)
+        for key in changes:
+            if not (key in state.program.definitions or _is_check(state, key)):
+                yield f"effect on {key}"
+    yield from (
+        f"effect {e.source}" for e in record.effects if e.source not in ("", *rules.effects)
+    )
+    deeds = [e.each_turn for e in record.effects] + [t.refill for t in record.trackers.values()]
+    yield from (f"action {d.action}" for d in deeds if d and d.action not in rules.actions)

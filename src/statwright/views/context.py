@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from statwright.character.record import revived
 from statwright.character.state import State
 from statwright.language.resolved import Adjustment, Apply, Each, Field, Local, keys_read
 from statwright.language.scalar.compiler import Asker, Formula, Params
@@ -72,7 +73,9 @@ class Context(Struct, frozen=True):
             if node.source != ("passing" if each.lasting else "lasting")
         ]
         if key in state.record.printed and node.source != "passing":
-            shares.insert(0, Share("to match the printed number", state.record.printed[key], True))
+            shares.insert(
+                0, Share("to match the printed number", revived(state.record.printed[key]), True)
+            )
         if node.source == "net":
             shares += [Share(p.name, -p.cost) for p in state.purchases if p.key == key and p.cost]
         return shares

@@ -3,11 +3,15 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from statwright.character.record import revived
 from statwright.character.state import State
 from statwright.errors import InputError
+from statwright.language import types
+from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value, storable
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.model.inputs import Input
+from statwright.rules.model.program import effect_type
 
 # As in `printed.stealth=6`, for a value whose bare name sets one of its inputs.
 PREFIX = "printed."
@@ -18,7 +22,7 @@ _MOST_TRIES = 12
 class Gap(NamedTuple):
     """Given in place of a printed number, by a file that holds the gap itself."""
 
-    size: int
+    size: Number
 
 
 def is_typed(definition: Definition) -> bool:
@@ -42,17 +46,19 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
     A printed number takes in what the character carries. It leaves out effects, and wounds other
     than the inputs `given` with it, so those still move it and are never baked in.
     """
+    kind = effect_type(state.rules.definitions[key])
     if isinstance(typed, Gap):
-        return state.replace(printed=_with_gap(state.record.printed, key, typed.size))
+        size: Any = Input(key=key, label="The gap", type=kind).read(typed.size)
+        return state.replace(printed=_with_gap(state.record.printed, key, size))
     definition, bare = state.definition(key), _bare(state, given)
     wanted: Any = Input(key=key, label=definition.label, type=definition.type).read(typed)
     gaps = state.record.printed
     for _ in range(_MOST_TRIES):
         if not (short := wanted - bare.values[key]):
             return state if gaps is state.record.printed else state.replace(printed=gaps)
-        if short.denominator != 1:
+        if short.denominator != 1 and kind == types.WHOLE:
             break
-        gaps = _with_gap(gaps, key, int(storable(gaps.get(key, 0) + short)))
+        gaps = _with_gap(gaps, key, revived(gaps.get(key, 0)) + short)
         bare = bare.replace(printed=gaps)
     nearest = show_value(bare.values[key])
     raise InputError(
@@ -61,9 +67,11 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
     )
 
 
-def _with_gap(gaps: Mapping[str, int], key: str, gap: int) -> dict[str, int]:
+def _with_gap(gaps: Mapping[str, int | str], key: str, gap: Number) -> dict[str, int | str]:
     """Sorted, and without a gap of nothing, so that equal characters are stored alike."""
-    return {name: each for name, each in sorted({**gaps, key: gap}.items()) if each}
+    gap = storable(gap)
+    stored = gap if isinstance(gap, int) else str(gap)
+    return {name: each for name, each in sorted({**gaps, key: stored}.items()) if each}
 
 
 def _bare(state: State, given: Collection[str]) -> State:

@@ -2,28 +2,33 @@
 
 import re
 
-from statwright.character.build.printed import PREFIX, Gap
+from statwright.character.build.printed import PREFIX, Gap, is_printable
+from statwright.character.record import revived
 from statwright.character.state import State
 from statwright.documents.quotes import shortened
 from statwright.errors import InputError
-from statwright.rules.model.inputs import plain_signs
+from statwright.language.values import show_signed
+from statwright.rules.model.inputs import plain_signs, read_number
 
 GAPS = "printed_gaps"
 
-_GAP = re.compile(r"(\S.{0,200}?) ?([+-][0-9]{1,30})")
+_GAP = re.compile(r"(\S.{0,200}?) ?([+-][0-9./]{1,62})")
 
 
 def write_gaps(state: State) -> str:
     """Such as `ac +2, hp.max +48`."""
-    gaps = state.record.printed.items()
-    return ", ".join(f"{key} {gap:+}" for key, gap in gaps if key in state.values)
+    return ", ".join(
+        f"{key} {show_signed(revived(gap))}"
+        for key, gap in state.record.printed.items()
+        if key in state.values and is_printable(state.program.definitions[key])
+    )
 
 
 def read_gaps(cell: str) -> dict[str, Gap]:
     """The gaps, as values to be typed."""
     gaps = {}
     for part in filter(None, map(str.strip, re.split("[,;]", plain_signs(cell)))):
-        if not (found := _GAP.fullmatch(part)):
+        if not (found := _GAP.fullmatch(part)) or (size := read_number(found[2])) is None:
             raise InputError(f"'{shortened(part)}' is not a key and its gap, such as 'speed +5'.")
-        gaps[PREFIX + found[1]] = Gap(int(found[2]))
+        gaps[PREFIX + found[1]] = Gap(size)
     return gaps
