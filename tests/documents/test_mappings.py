@@ -148,6 +148,11 @@ def test_plain_records_are_a_roster(campaign):
     assert (campaign["Ogre"]["hp"], campaign["Ogre"]["ac"], done.unused_columns) == (59, 11, ["x"])
 
 
+def test_a_number_with_an_exponent(campaign):
+    campaign.import_bytes(b'{"name": "Rat", "CR": 1.25E-01, "ac": 1e1}', "r.json", ruleset="dnd-5e")
+    assert (campaign["Rat"]["challenge"], campaign["Rat"]["ac"]) == (0.125, 10)
+
+
 def test_every_mistake_in_a_mapping_is_listed(campaign):
     mapping = """
     values = { strr = "a", dex = "a[", hp.max = { from = "a", formula = "b + 1" } }

@@ -1,6 +1,7 @@
 """Find the records in somebody else's JSON, and make a character of each."""
 
 import json
+from decimal import Decimal
 from random import Random
 from typing import Any
 
@@ -21,11 +22,17 @@ from statwright.library.game import Game
 
 
 def parse_json(text: str, file_name: str) -> Any:
-    """Decimals stay as they were written, so that 0.1 is exactly a tenth."""
+    """Decimals stay as text, so that 0.1 is exactly a tenth."""
     try:
-        return json.loads(text, parse_float=str, parse_constant=str)
+        return json.loads(text, parse_float=_decimal, parse_constant=str)
     except (ValueError, RecursionError) as error:
         raise FileError(f"{file_name} cannot be read as JSON. {error}.") from None
+
+
+def _decimal(text: str) -> str:
+    """Without its exponent, unless that is past any number that could be stored."""
+    exponent = text.lower().partition("e")[2].lstrip("+-0")
+    return f"{Decimal(text):f}" if len(exponent) <= 2 else text
 
 
 def recognized(data: Any, game: Game) -> MappingFile | None:

@@ -52,7 +52,7 @@ class _Way:
             read = [] if self._template else [found]
             value = self._filled(found, meter, read) if self._template else found.value
             if isinstance(value, dict | list):
-                example = f"{self._path.text}.{next(iter(value), 'FIELD')}"[:100]
+                example = f"{self._path.text}.{next(iter(value), 'FIELD')}"[:100].lstrip(".")
                 raise InputError(f"It leads to several fields. Name one, as in {example}.")
             if value not in (None, "") and (value := self._refined(value, meter)) != "":
                 used.update(each.trail for each in read)
