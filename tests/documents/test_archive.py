@@ -103,6 +103,7 @@ def test_a_carried_ruleset_reads_no_file(campaign, tmp_path, monkeypatch):
         ({"effects": [{"name": "A", "each_turn": {"action": "damage"}}]}, "amount"),
         ({"effects": [{"name": "A", "each_turn": {"action": "heal", "parms": {}}}]}, "'params'"),
         ({"trackers": {"a": {"name": "A", "refill": {"action": "rest"}}}}, "Only a pool"),
+        ({"entries": [{"list": "gear", "name": "A", "source": "\x1b"}]}, "control characters"),
         ({"printed": {"hp.max": 10**40}}, "too large"),
         ({"printed": {"hp.max": "1/0"}}, "must be a number"),
         ({"trackers": {"a.b": {"name": "a.b"}}}, "cannot be the key"),

@@ -115,6 +115,7 @@ def _with_header(table: Table | None, file: str) -> Table:
     if table is None:
         raise FileError(
             f"{file} has no header row with a 'name' column.",
+            kind="missing",
             remedy=Remedy("formulas", ("name=HEADING",), "take the names from another column"),
         )
     return table

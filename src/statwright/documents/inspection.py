@@ -50,7 +50,8 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
         _check_changes(state, effect.changes, valued=effect.value is not None)
         _check_deed(state, effect.each_turn, complete=True)
     for entry in state.record.entries:
-        _check_changes(state, entry.changes, valued=False)
+        # On an item from a catalogue, 0 cancels one of its changes.
+        _check_changes(state, {k: each for k, each in entry.changes.items() if each}, valued=False)
     for tracker in state.record.trackers.values():
         _check_deed(state, tracker.refill, complete=False)
     if record.entries:
@@ -74,6 +75,8 @@ def _tidied(record: Record) -> Record:
     _check_names(record.options, "An option")
     _check_names((effect.name for effect in record.effects), "An effect")
     _check_names((entry.name for entry in record.entries), "An entry")
+    _check_names({entry.source for entry in record.entries} - {""}, "A catalogue's item")
+    _check_names({entry.granted for entry in record.entries} - {""}, "An entry's giver")
     _check_names({entry.list for entry in record.entries}, "A list")
     tables: list[Mapping[str, StoredValue]] = [record.inputs, record.gains, record.printed]
     tables += _all_changes(record)
@@ -160,8 +163,11 @@ def _read(stored: Mapping[str, StoredValue], known: Mapping[str, Input]) -> dict
 def _read_entry(rules: Rules, entry: Entry) -> Entry:
     if (owner := rules.lists.get(entry.list)) is None:
         return entry
+    item = owner.item_of(entry.source)
+    given = {"name", *entry.fields, *(item.fields if item else ())}
     for key, field in owner.fields.items():
-        if field.required and not entry.source and key != "name" and key not in entry.fields:
+        # An item that has left the catalogue took its fields with it, and gets a notice.
+        if field.required and key not in given and (item or not entry.source):
             raise InputError(f"{entry.name}, in {entry.list}, needs '{key}'.")
     return structs.replace(entry, fields=_read(entry.fields, owner.fields))
 
@@ -180,6 +186,8 @@ def _unknown(game: Game, state: State) -> Iterator[str]:
     for entry in record.entries:
         if owner := rules.lists.get(entry.list):
             yield from (f"{entry.list}.{key}" for key in entry.fields if key not in owner.fields)
+            if entry.source and not owner.item_of(entry.source):
+                yield f"item {entry.source} in {entry.list}"
         else:
             yield f"list {entry.list}"
     for changes in _all_changes(record):

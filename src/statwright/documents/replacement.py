@@ -28,7 +28,7 @@ def merged(game: Game, new: Record, filled: Set[str], old: Record) -> tuple[Reco
     )
     arrived = game.restore(new).state
     state = game.restore(structs.replace(kept, entries=entries + new.entries)).state
-    state = _with_points_left(state, arrived, filled)
+    state = _with_points_left(state.with_grants(), arrived, filled)
     if _same(Character(game, state), game.restore(old)):
         # A roster adds gains to scores, so even an equal one would lose how they were built.
         return old, notices

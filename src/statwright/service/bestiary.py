@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from statwright.character.unhurt import fresh
 from statwright.errors import ConflictError, Remedy, UnknownNameError
 from statwright.language.values import fold
 from statwright.library.character import Character
 from statwright.service import characters
-from statwright.service.characters import Row
+from statwright.service.characters import Roster
 from statwright.service.ledger import ALL, Everyone, Ledger, One, Saved, Session, encode, name_of
 from statwright.service.outcome import Outcome, outcome
 from statwright.storage.transaction import Thing
@@ -18,19 +16,13 @@ from statwright.views.report import Report
 USUAL_PAGE = 50
 
 
-class Bestiary(Struct):
-    rows: list[Row]
-    # How many match, of which `rows` may be one page.
-    total: int
-
-
 def bestiary(
     session: Session,
     search: str = "",
     limit: int | None = USUAL_PAGE,
     offset: int = 0,
     details: bool = True,
-) -> Bestiary:
+) -> Roster:
     """The creatures with every word of `search` in their names, the closest first.
 
     Only the names are searched, so no creature is opened unless it is on the page.
@@ -44,7 +36,7 @@ def bestiary(
         things = [_thing(ledger, found[key]) for key in ranked[offset:][:limit]]
         games = ledger.with_games_as_they_are()
     rows = [characters.row_of(games, thing, details=details) for thing in things]
-    return Bestiary(rows, len(found))
+    return Roster(rows, len(found))
 
 
 def _distance(wanted: str, key: str) -> int:

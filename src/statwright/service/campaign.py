@@ -14,6 +14,7 @@ from statwright.service import (
     fights,
     groups,
     history,
+    import_preview,
     imports,
     play,
     prospects,
@@ -121,6 +122,7 @@ class Campaign(Session):
     backup_stream = transfer.backup_stream
     import_file = imports.import_file
     import_bytes = imports.import_bytes
+    import_columns = import_preview.import_columns
 
     generate = analysis.generate
     generate_csv = analysis.generate_csv

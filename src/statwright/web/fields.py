@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from statwright.character.build.printed import as_printed, is_printable, printed_name
+from statwright.documents.roster.columns import roster_columns
 from statwright.errors import Problem
 from statwright.language import types
 from statwright.language.values import fold, show_value
@@ -86,6 +88,19 @@ def character_inputs(
         section = found.parts if is_part else found.stats if definition.stat else found.details
         (found.play if stored.play else section).append(Field(wanted, typed.get(key)))
     found.details.sort(key=lambda each: each.input.key == NOTES)
+    return found
+
+
+def printed_numbers(character: Character) -> list[Field]:
+    """Each derived number on the sheet. One that is not printed is empty."""
+    bare, found = as_printed(character.state), []
+    for definition in roster_columns(bare.rules):
+        if is_printable(definition) and (value := bare.values.get(definition.key)) is not None:
+            is_set = definition.key in bare.record.printed
+            about = "Empty it to follow the rules." if is_set else f"The rules give {text(value)}."
+            wanted = ask(definition.label, about=about)
+            named = structs.replace(wanted, key=printed_name(definition))
+            found.append(Field(named, value if is_set else None))
     return found
 
 

@@ -18,7 +18,7 @@ from statwright.web.visit import Site, Visit
 
 REQUEST_BYTES = 1024 * 1024
 
-_UPLOADS = "/api/import"
+_UPLOADS = ("/api/import", "/api/import/columns")
 _JOIN = "/join/"
 # What the page for those who have no link is drawn with.
 _OPEN_TO_ALL = ("/static/base.css", "/static/icon.svg")
@@ -128,7 +128,7 @@ def _shut_out(visit: Visit, status: int, message: str) -> Response:
 def _oversized(path: str, headers: Headers, visit: Visit) -> Response | None:
     if "transfer-encoding" in headers:
         return PlainTextResponse("Send the request with a Content-Length.", 411)
-    most = limits.IMPORT_BYTES if visit.is_gm and path == _UPLOADS else REQUEST_BYTES
+    most = limits.IMPORT_BYTES if visit.is_gm and path in _UPLOADS else REQUEST_BYTES
     if int(headers.get("content-length", 0)) > most:
         return PlainTextResponse(f"That is past the limit of {most // 2**20} MB.", 413)
     return None

@@ -41,16 +41,12 @@ def printed_name(definition: Definition) -> str:
 
 
 def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> State:
-    """The state in which this value is the number typed.
-
-    A printed number takes in what the character carries. It leaves out effects, and wounds other
-    than the inputs `given` with it, so those still move it and are never baked in.
-    """
+    """The state in which this value is the number typed. No effect or wound is baked in."""
     kind = effect_type(state.rules.definitions[key])
     if isinstance(typed, Gap):
         size: Any = Input(key=key, label="The gap", type=kind).read(typed.size)
         return state.replace(printed=_with_gap(state.record.printed, key, size))
-    definition, bare = state.definition(key), _bare(state, given)
+    definition, bare = state.definition(key), as_printed(state, given)
     wanted: Any = Input(key=key, label=definition.label, type=definition.type).read(typed)
     gaps = state.record.printed
     for _ in range(_MOST_TRIES):
@@ -74,7 +70,8 @@ def _with_gap(gaps: Mapping[str, int | str], key: str, gap: Number) -> dict[str,
     return {name: each for name, each in sorted({**gaps, key: stored}.items()) if each}
 
 
-def _bare(state: State, given: Collection[str]) -> State:
+def as_printed(state: State, given: Collection[str] = ()) -> State:
+    """The state that a printed number describes: with gear, but no effect or wound not `given`."""
     record, known = state.record, state.rules.inputs
     inputs = {
         key: value

@@ -7,7 +7,8 @@ from statwright.cli.command import command, open_campaign, wants_json
 from statwright.cli.commands.characters import count_option, emit_copies, group_option
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, table, unbroken, wrap
-from statwright.service.bestiary import USUAL_PAGE, Bestiary
+from statwright.service.bestiary import USUAL_PAGE
+from statwright.service.characters import Roster
 
 
 @command("bestiary", example="statwright bestiary\nstatwright bestiary red dragon")
@@ -23,7 +24,7 @@ def bestiary_command(words: tuple[str, ...], everything: bool) -> None:
     emit(found.rows, lambda: _lines(found, search))
 
 
-def _lines(found: Bestiary, search: str) -> list[str]:
+def _lines(found: Roster, search: str) -> list[str]:
     if not found.rows and search:
         return wrap(f"No creature's name has '{search}' in it.")
     if not found.rows:

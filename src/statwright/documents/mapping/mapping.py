@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from statwright.character.build.printed import PREFIX
 from statwright.character.dealer import Dealer
-from statwright.character.entries import find_entry
+from statwright.character.entries import find_entry, with_entry
 from statwright.documents.limits import MAPPING_ENTRIES
 from statwright.documents.mapping.paths import Found, Meter, Path, Trail
 from statwright.documents.mapping.sources import Source
@@ -174,7 +174,10 @@ def _with_entry(
         if spec.amend:
             return character.with_entry(spec.list, name, fields) if there else character
         if not there:
-            return character.with_entry(spec.list, name, fields)
+            item = None if spec.catalogue else ""
+            return Character(
+                character.game, with_entry(character.state, spec.list, name, fields, item)
+            )
         reading.notices.append(f"Left behind: a second entry called {shortened(name)}.")
     except StatwrightError as error:
         if not spec.amend:

@@ -42,6 +42,8 @@ class EntriesSpec(Struct, forbid_unknown_fields=True, kw_only=True):
     each: str
     name: SourceSpec
     fields: dict[str, SourceSpec] = {}
+    # Whether a name that is in the list's catalogue brings that item.
+    catalogue: bool = True
     # Only add to entries that an earlier rule made, and leave behind whatever does not fit.
     amend: bool = False
 

@@ -1,8 +1,30 @@
 """The JSON API. Each route checks whom the visitor may name, and calls one service function."""
 
-from statwright.web.api import analysis, characters, files, games, groups, history, links, play
+from statwright.web.api import (
+    analysis,
+    bestiary,
+    characters,
+    files,
+    games,
+    groups,
+    history,
+    imports,
+    links,
+    play,
+)
 
 ROUTERS = tuple(
     module.api.router
-    for module in (characters, play, groups, history, games, files, analysis, links)
+    for module in (
+        characters,
+        play,
+        groups,
+        history,
+        games,
+        bestiary,
+        imports,
+        files,
+        analysis,
+        links,
+    )
 )

@@ -1,17 +1,15 @@
-"""Import, export and backup. Files travel as bytes, and no path on the server is ever named."""
+"""Export and backup. Files travel as bytes, and no path on the server is ever named."""
 
 import json
 import re
 from datetime import date
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import Query, Response
+from fastapi import Response
 from pydantic import Field
 
 from statwright.documents.export_formats import Document
-from statwright.errors import InputError
-from statwright.service.imports import Existing, Imported
-from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Several, Upload, bare_name
+from statwright.web.api.routes import Api, Repeated, Several
 from statwright.web.responses import LongDownload, download
 from statwright.web.visit import GM, Seated
 
@@ -54,51 +52,6 @@ def backup(visit: GM) -> Response:
     """The whole campaign with its history, and without its links."""
     name = f"{visit.campaign.path.stem}-{date.today()}.campaign"
     return LongDownload(visit.campaign.backup_stream(), name, "application/vnd.sqlite3")
-
-
-@api("POST /import", "imported", openapi_extra=TAKES_A_FILE)
-def import_characters(
-    visit: GM,
-    data: Upload,
-    name: Annotated[str, Query(description="The file's name, whose extension gives the format.")],
-    ruleset: str | None = None,
-    method: str | None = None,
-    option: Repeated = None,
-    map: Annotated[list[str] | None, Query(description="KEY=FORMULA, over the columns.")] = None,
-    ignore: Repeated = None,
-    existing: Existing = "refuse",
-    encoding: str | None = None,
-    sheet: str | None = None,
-    seed: int | None = None,
-    dry_run: bool = False,
-) -> Imported:
-    """All of the file's `characters` as one step, or none of them."""
-    return visit.campaign.import_bytes(
-        data,
-        bare_name(name),
-        ruleset=ruleset,
-        method=method,
-        options=option or (),
-        formulas=_formulas(map or []),
-        ignore=ignore or (),
-        existing=existing,
-        encoding=encoding,
-        sheet=sheet,
-        seed=seed,
-        dry_run=dry_run,
-    )
-
-
-def _formulas(pairs: list[str]) -> dict[str, str]:
-    formulas: dict[str, str] = {}
-    for typed in pairs:
-        key, equals, formula = typed.partition("=")
-        if not equals:
-            raise InputError(f"'{typed}' is not KEY=FORMULA.")
-        if key.strip() in formulas:
-            raise InputError(f"'{key}' is given twice.")
-        formulas[key.strip()] = formula
-    return formulas
 
 
 def _as_file(document: Document, stem: str) -> Response:

@@ -8,5 +8,5 @@ pages = Pages()
 
 
 @pages("/files", "files.html")
-def files(visit: GM) -> Context:
-    return {"games": fields.game_names(visit.campaign)}
+def files(visit: GM, bestiary: bool = False) -> Context:
+    return {"games": fields.game_names(visit.campaign), "bestiary": bestiary}

@@ -1,0 +1,123 @@
+"""Import a file: look at its columns, bring it in, and watch it arrive."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from fastapi import Query
+from msgspec import Struct
+
+from statwright.documents.intake import Pools, Progress
+from statwright.documents.roster.preview import Columns
+from statwright.errors import InputError
+from statwright.service.imports import Existing, Imported
+from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Upload, bare_name
+from statwright.web.visit import GM
+
+FileName = Annotated[str, Query(description="The file's name, whose extension gives the format.")]
+
+api = Api("Files")
+
+
+class Advance(Struct):
+    """Both are 0 until the file has been opened, and once the import is over."""
+
+    done: int = 0
+    total: int = 0
+
+
+# The imports that are under way, by ticket.
+_under_way: dict[str, Advance] = {}
+
+
+@api("POST /import", "imported", openapi_extra=TAKES_A_FILE)
+def import_characters(
+    visit: GM,
+    data: Upload,
+    name: FileName,
+    ruleset: str | None = None,
+    method: str | None = None,
+    option: Repeated = None,
+    map: Annotated[list[str] | None, Query(description="KEY=FORMULA, over the columns.")] = None,
+    ignore: Repeated = None,
+    column: Annotated[
+        list[str] | None,
+        Query(description="KEY=HEADING reads it as that alone; =HEADING skips it."),
+    ] = None,
+    existing: Existing = "refuse",
+    pools: Pools | None = None,
+    bestiary: bool = False,
+    mapping: Annotated[str | None, Query(description="A mapping's TOML, for JSON records.")] = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    seed: int | None = None,
+    dry_run: bool = False,
+    ticket: Annotated[str, Query(description="Any text, by which to ask for progress.")] = "",
+) -> Imported:
+    """All of the file's `characters` as one step, or none of them."""
+    matched = [_pair(each) for each in column or [] if each]
+    formulas = [*(_pair(each) for each in map or []), *(pair for pair in matched if pair[0])]
+    with _watched(ticket) as progress:
+        return visit.campaign.import_bytes(
+            data,
+            bare_name(name),
+            ruleset=ruleset,
+            method=method,
+            options=option or (),
+            formulas=_each_once(formulas),
+            ignore=[*(ignore or ()), *(heading for _, heading in matched)],
+            existing=existing,
+            pools=pools,
+            bestiary=bestiary,
+            mapping=mapping,
+            encoding=encoding,
+            sheet=sheet,
+            seed=seed,
+            dry_run=dry_run,
+            progress=progress,
+        )
+
+
+@api("POST /import/columns", "columns", openapi_extra=TAKES_A_FILE)
+def import_columns(
+    visit: GM,
+    data: Upload,
+    name: FileName,
+    ruleset: str,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Columns:
+    """A roster's `columns`, each with the key that it would fill. Nothing is changed."""
+    return visit.campaign.import_columns(
+        data, bare_name(name), ruleset, encoding=encoding, sheet=sheet
+    )
+
+
+@api("GET /import/progress", "advance")
+def import_progress(visit: GM, ticket: str) -> Advance:
+    """How many characters the import with this `ticket` has read."""
+    return _under_way.get(ticket, Advance())
+
+
+@contextmanager
+def _watched(ticket: str) -> Iterator[Progress]:
+    try:
+        yield lambda done, total: _under_way.update({ticket: Advance(done, total)})
+    finally:
+        _under_way.pop(ticket, None)
+
+
+def _pair(typed: str) -> tuple[str, str]:
+    key, equals, formula = typed.partition("=")
+    if not equals:
+        raise InputError(f"'{typed}' is not KEY=FORMULA.")
+    return key.strip(), formula
+
+
+def _each_once(pairs: list[tuple[str, str]]) -> dict[str, str]:
+    formulas: dict[str, str] = {}
+    for key, formula in pairs:
+        if key in formulas:
+            raise InputError(f"'{key}' is given twice.")
+        formulas[key] = formula
+    return formulas
