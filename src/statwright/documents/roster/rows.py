@@ -76,7 +76,6 @@ class RowMaker:
         empty = [label for key, label in self._noticed.items() if key not in typed]
         self.pools.keep_full(typed, cells)
         lone = self.pools.settle(typed, cells) if self._method.play else {}
-        places |= {f"{key}.max": places[key] for key in places if f"{key}.max" not in places}
         play = {key: typed.pop(key) for key in self._play if key in typed}
         build = self.game.draft(name, [typed], self._method.key, self._options, dealer)
         # Another program may print a number that here exists only for some characters.
@@ -87,7 +86,10 @@ class RowMaker:
         if faults or any(each.key in typed and each.key not in self._adjusted for each in problems):
             # What is left of a pool means nothing while the scores behind it could not be read.
             problems = [each for each in problems if each.key not in self._adjusted]
-        faults += [(places.get(each.key, ""), each) for each in problems]
+        # A maximum may have come from its pool's column.
+        faults += [
+            (places.get(p.key) or places.get(p.key.removesuffix(".max"), ""), p) for p in problems
+        ]
         if build.state and not faults:
             faults = [(places[key], fault) for key, fault in self._played(build.state, play)]
         if faults or not build.state:
