@@ -60,6 +60,7 @@ class Copy(Body):
     name: str | None = None
     count: int | None = Field(default=None, ge=1, le=limits.COPIES)
     group: str | None = None
+    wounded: bool = Field(default=False, description="Copy wounds too.")
     join: bool = Field(default=False, description="The copies join the fight.")
 
 
@@ -149,7 +150,7 @@ def rename(visit: GM, one: InPath, body: Rename) -> Outcome:
 def copy(visit: GM, one: InPath, body: Copy) -> Outcome:
     """One copy called `name`, or `count` numbered ones."""
     with visit.campaign.changing("copy"):
-        made = visit.campaign.copy(one, body.name, body.count, body.group)
+        made = visit.campaign.copy(one, body.name, body.count, body.group, wounded=body.wounded)
         if body.join:
             visit.campaign.join_fight([report.id for report in made.reports if report.id])
         return made
