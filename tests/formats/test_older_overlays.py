@@ -127,6 +127,28 @@ def test_a_later_part_does_not_hide_its_value():
     assert overlay("bean-me", body).new("Ada", {}, "entered")["str.short_by"] == 5
 
 
+def test_a_later_abbreviation_does_not_hide_its_own():
+    body = '[inputs]\nguard = { default = 3, short = "Prot" }\n[values]\ntwice = "2 * prot"'
+    assert overlay("bulletproof-blues", body).new("Ada")["twice"] == 6
+
+
+def test_the_later_attack_reads_a_value_that_replaces_its_own():
+    game = overlay("bean-me", '[values]\ndr = "con.mod - 2"')
+    ada, bo = (game.new(name, {}, "entered") for name in ("Ada", "Bo"))
+    assert ada.attack(bo, roll=20).target["hp"] == 8
+
+
+def test_the_later_attack_outlives_a_name_of_another_kind():
+    game = overlay("bean-me", '[inputs]\ndr = "Doctor"\nattack = 3')
+    ada, bo = (game.new(name, {}, "entered") for name in ("Ada", "Bo"))
+    assert (ada["dr"], ada["attack"], ada.attack(bo, roll=20).target["hp"]) == ("Doctor", 3, 5)
+
+
+def test_its_field_replaces_a_later_one():
+    game = overlay("bean-me", '[lists.gear]\ninputs.damage = "some"\n[values]\nn = "count(gear)"')
+    assert game.new("Ada").with_entry("gear", "Axe", {"damage": "lots"})["n"] == 1
+
+
 def test_only_what_reads_a_removed_name_is_held_back():
     game = overlay("bean-me", 'remove = "conditions.dying"')
     assert {"actions.rest", "checks.attribute"} <= set(game.ruleset.held_back)

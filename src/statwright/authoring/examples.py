@@ -33,6 +33,8 @@ _GOES_WITH = {
     "rounds": "effect",
     "lasting": "effect",
     "entry": "add",
+    "on": "do",
+    "expect_on": "on",
 }
 _Shape = TypeVar("_Shape")
 
@@ -53,6 +55,9 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
     rounds: int | None = None
     lasting: bool = False
     expect: dict[str, Any] = {}
+    # The values to enter for a target, and those to expect of it afterward.
+    on: dict[str, Any] | None = None
+    expect_on: dict[str, Any] = {}
     gives: dict[str, Any] = {}
     chance: Typed = None
     refused: bool = False
@@ -61,7 +66,10 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         if sum(bool(getattr(self, verb)) for verb in _VERBS) != 1:
             report.lacks(self.at, f"A step has exactly one of {', '.join(_VERBS)}.")
         for key, verb in _GOES_WITH.items():
-            if getattr(self, key) != getattr(ExampleStep(), key) and not getattr(self, verb):
+            if getattr(self, key) != getattr(ExampleStep(), key) and getattr(self, verb) in (
+                None,
+                "",
+            ):
                 report.lacks(self.at, f"'{key}' goes with '{verb}'.")
         if self.refused and (self.gives or self.chance is not None):
             report.lacks(self.at, "A step that is refused has no 'gives' or 'chance'.")
@@ -82,6 +90,14 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         if self.track:
             return character.track(self.track, given, Dealer(0))
         return character.edit(given) if self.edit else character
+
+    def outcome(self, character: Character) -> tuple[Character, list[str]]:
+        """The character after this step, and whatever is not as expected of its target."""
+        if self.on is None:
+            return self.apply(character), []
+        target = character.game.new("Target", dict(flatten(self.on)), "entered")
+        done = character.act(self.do, target, seed=0, **dict(flatten(self.with_)))
+        return done.actor, [f"the target's {e}" for e in _mismatches(self.expect_on, done.target)]
 
 
 class Example(Spec, forbid_unknown_fields=True, kw_only=True):
@@ -175,8 +191,8 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
     for number, step in enumerate(example.steps, start=1):
         where = f"step {number}"
         try:
-            after = step.apply(character)
-            found = _answers(step, after)
+            after, found = step.outcome(character)
+            found += _answers(step, after)
         except StatwrightError as error:
             if faults := _judge_refusal(error, step.refused, where):
                 return failures + faults

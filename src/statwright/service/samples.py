@@ -1,13 +1,11 @@
 """The sample parties, which each bundled game carries as data."""
 
-from typing import Any
-
-from msgspec import Struct, field
+from msgspec import Struct
 
 from statwright.authoring.examples import Example, read_file
 from statwright.play.attempt import CheckResult
 from statwright.rules.load.layers import GAMES
-from statwright.service import actions, characters, fights, groups, play
+from statwright.service import actions, characters, fights, groups
 from statwright.service.ledger import Session
 from statwright.service.outcome import Outcome
 from statwright.service.scenes import read_order
@@ -20,26 +18,25 @@ class _Sample(Example, kw_only=True):
 
 
 class _Turn(Struct, forbid_unknown_fields=True, kw_only=True):
-    """An attack by the one whose turn it is: a check, and the action that success leads to."""
+    """An attack by the one whose turn it is."""
 
-    check: str
-    against: str
+    target: str
+    using: str | None = None
     roll: int
-    do: str
-    with_: dict[str, Any] = field(default={}, name="with")
 
 
 class _Party(Struct, forbid_unknown_fields=True):
     character: list[_Sample]
-    # Names or groups, with their initiative.
+    # Each side's names or groups, with their initiative.
     fight: dict[str, int] = {}
+    against: dict[str, int] = {}
     turn: list[_Turn] = []
 
 
 class Exchange(Struct):
     against: str
     check: CheckResult
-    outcome: Outcome | None
+    outcome: Outcome
 
 
 class Samples(Struct):
@@ -70,14 +67,11 @@ def add_samples(session: Session) -> Samples:
 
 
 def _open_fight(session: Session, party: _Party) -> list[Exchange]:
-    view, exchanges = fights.start_fight(session, list(party.fight.items())), []
+    sides = [list(side.items()) for side in (party.fight, party.against)]
+    view, exchanges = fights.start_fight(session, sides[0], against=sides[1]), []
     for turn in party.turn:
-        [result] = play.check(session, view.turn, turn.check, {"roll": turn.roll}, turn.against)
-        landed = None
-        if result.success:
-            landed = actions.do(
-                session, turn.against, turn.do, turn.with_, speaker=view.turn, seed=0
-            )
-        exchanges.append(Exchange(turn.against, result, landed))
+        done = actions.attack(session, view.turn, turn.target, turn.using, {"roll": turn.roll})
+        check = next(check for report in done.reports for check in report.checks)
+        exchanges.append(Exchange(turn.target, check, done))
         view = fights.next_turn(session)
     return exchanges

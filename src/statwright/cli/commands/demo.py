@@ -6,12 +6,13 @@ from tempfile import mkdtemp
 from statwright.cli.command import command
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
-from statwright.cli.render.reports import named_lines
+from statwright.cli.render.reports import report_lines
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, heading, paragraphs, table, wrap
 from statwright.service.campaign import Campaign
-from statwright.service.samples import Exchange, Samples
+from statwright.service.samples import Samples
 from statwright.shell import quote, setting
+from statwright.views.fight import FightView
 
 
 @command("demo", example="statwright demo")
@@ -33,24 +34,24 @@ def _tour(campaign: Campaign, samples: Samples) -> list[str]:
     return paragraphs(
         *sheets,
         heading("A fight") if fight else [],
-        *map(_exchange_lines, samples.exchanges),
+        *(report_lines(each.outcome.reports) for each in samples.exchanges),
         fight_lines(fight) if fight else [],
-        _invitation(campaign.path, quote(firsts[0])),
+        _invitation(campaign.path, quote(firsts[0]), fight),
     )
 
 
-def _exchange_lines(exchange: Exchange) -> list[str]:
-    attack = [f"Attacks {exchange.against}.", str(exchange.check)]
-    reports = exchange.outcome.reports if exchange.outcome else []
-    return named_lines(
-        [(exchange.check.character, attack), *((r.name, r.lines()) for r in reports)]
-    )
+def _attack_ideas(fight: FightView) -> list[list[str]]:
+    acting = next(each for each in fight.members if each.acting)
+    foe = next(each for each in fight.members if each.side != acting.side and not each.out)
+    attack = f"statwright attack {quote(acting.name)} {quote(foe.name)}"
+    return [[f"{attack} --odds", "the exact odds"], [attack, "roll it"]]
 
 
-def _invitation(path: Path, name: str) -> list[str]:
+def _invitation(path: Path, name: str, fight: FightView | None) -> list[str]:
     ideas = [
         ["statwright list", "everyone in it"],
         [f"statwright do {name}", f"what {name} can do"],
+        *(_attack_ideas(fight) if fight else []),
         ["statwright fight next", "pass the turn"],
         ["statwright undo", "take that back"],
         ["statwright serve", "all of this in the browser"],

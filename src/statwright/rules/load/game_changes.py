@@ -44,6 +44,10 @@ class GameChanges:
         now, then = (members(find(t, path), groups) for t in (self._whole_now, self._whole_then))
         return now - then
 
+    def later_answers(self, path: Path) -> set[Named]:
+        """The labels and abbreviations that an older item has gained."""
+        return answers(path, find(self.now, path) or {}) - answers(path, find(self.then, path))
+
     def older_readers(self, named: Named) -> set[Path]:
         """The older items that have come to depend on a later name, at any remove."""
         reached, readers, pending = {named}, set(), self.changed - _only_shown(self.changed)

@@ -156,7 +156,7 @@ def _clashing_items(game: GameChanges, claims: Claims) -> Iterator[Path]:
             # A list's other new fields are still of use.
             inner = ((*path, group, name) for group in SCOPES for name in clashes)
             yield from (each for each in inner if find(game.now, each))
-        elif clashes:
+        elif clashes or game.later_answers(path) & claims.names:
             yield path
 
 
