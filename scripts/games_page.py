@@ -14,11 +14,17 @@ each number that it affects, and [an overlay](designers.md) can reverse it.
 
 Every game also has the method `entered` for a character from paper, the action `end_round`, a
 `gear` list, `notes`, effects and trackers. Every check takes `modifier` and `roll`, and a tie
-succeeds."""
+succeeds.
+
+In Bean Me! and Bulletproof Blues, a piece of gear or a power with `attack=melee` or `attack=ranged`
+can be named in an `attack`. Its `damage` is dice in the first and a rating in the second. The pages
+of VERS and Bonus-Based Stats have no attack; [an overlay](../examples/vers-wounds.toml) can add
+one. [examples/rulings](../examples/rulings) has an overlay that changes each ruling below."""
 
 
 def section(game):
     overview = game.overview()
+    of_options = [each for o in game.ruleset.options.values() for each in o.rulings.values()]
     parts = (
         "methods",
         "options",
@@ -31,7 +37,7 @@ def section(game):
     )
     names = {part: ", ".join(f"`{item.key}`" for item in getattr(overview, part)) for part in parts}
     rows = [f"| {part.capitalize()} | {keys} |" for part, keys in names.items() if keys]
-    rulings = [f"| {ruling.text} | {ruling.reason} |" for ruling in overview.rulings]
+    rulings = [f"| {each.text} | {each.reason} |" for each in [*overview.rulings, *of_options]]
     return [
         f"## {game.name} (`{game.id}`)",
         *(

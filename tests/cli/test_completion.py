@@ -37,7 +37,7 @@ def tab(cli, samples, monkeypatch):
         (r"do Old\ Bones da", ["damage"]),
         ("do @mooks hea", ["heal"]),
         ("do --all aw", ["award"]),
-        ("do Ace damage amount=3 ", ["protection="]),
+        ("do Ace damage amount=3 ", ["kind=", "protection="]),
         ("do Ada damage pool=", ["pool=hp", "pool=wp", "pool=ep"]),
         ("do Ada level_up picks=con,co", ["picks=con,coord"]),
         ("do Ada level_up defensive=t", ["defensive=true"]),
