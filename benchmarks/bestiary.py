@@ -17,7 +17,6 @@ KINDS = ("Goblin", "Red Dragon", "Wolf", "Ogre", "Skeleton")
 JOBS = {
     "Show a sheet": lambda campaign: campaign["Ada"].sheet(),
     "Roll a check": lambda campaign: campaign.check("Ada", "initiative"),
-    "Take an action": lambda campaign: campaign.do("Ada", "damage", {"amount": 0}),
     "List the roster": lambda campaign: campaign.roster(),
 }
 SEARCHES = ("", "g", "red dra", "goblin 4")

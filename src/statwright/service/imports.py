@@ -252,9 +252,10 @@ def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Ga
 
 def _save(ledger: Ledger, placed: list[tuple[Newcomer, Record]], kind: Kind) -> None:
     """Only records were kept, since 100,000 worked-out characters would fill the memory."""
+    note = "added to the bestiary" if kind == "creature" else "imported"
     for each, record in placed:
         stored = fold(each.name), encode(record), each.name
         if each.status == "replaced" and (old := ledger.tx.find(kind, fold(each.name))):
             each.id = ledger.tx.update(old, *stored, "replaced by an import").id
         elif each.status != "skipped":
-            each.id = ledger.tx.insert(kind, *stored, "imported").id
+            each.id = ledger.tx.insert(kind, *stored, note).id
