@@ -196,3 +196,10 @@ def test_banked_points_and_trackers_add_up_from_the_history(table):
     for _ in range(8):
         table.track("Ada", "Gold", {"gain": 1})
     assert lines(table, "gold") == {"Gold": "12 (before) + 1 + 1 + 1 + 1 + 1 + 1 = 18"}
+
+
+def test_what_the_samples_did_before_they_came_is_no_part_of_their_history(tmp_path):
+    with sw.Campaign(tmp_path / "samples.campaign") as campaign:
+        campaign.add_samples()
+        step = campaign.history("Ada")[-1]
+    assert (step.sentence, step.notes) == ("Ada was created", [])

@@ -192,3 +192,9 @@ def test_formulas_that_read_entries_by_name():
 def test_only_what_bears_on_the_plain_lines_is_shown_with_them(ada):
     explanation = ada.with_effect("Enlarge", {"str": 2}).explain("run feet")
     assert "Enlarge" not in str(explanation) and "Enlarge" in explanation.in_full()
+
+
+def test_a_list_leaves_out_a_column_that_no_entry_fills():
+    game = inline_game('lists.gear.inputs = { maker = "", weight = 0 }')
+    (gear,) = game.new("Bo", {}, "entered").with_entry("gear", "Rope").sheet().lists
+    assert (gear.columns, gear.entries[0].cells) == (["Quantity", "Weight"], ["1", "0"])

@@ -48,7 +48,7 @@ class Step(Struct):
         """What it did, to go under its sentence. Those who fared alike share a line."""
         names: dict[str, list[str]] = {}
         for touch in self.touched:
-            if touch.note and not (self.kind in SAID_IN_FULL and touch.kind == "character"):
+            if touch.note and self.kind not in SAID_IN_FULL:
                 names.setdefault(touch.note, []).append(touch.name)
         alone = self.count == 1 and (self.actor is None or self.touched[0].kind != "character")
         lines = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from statwright import dice
@@ -213,6 +214,12 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
             )
         )
     columns = [each.label for each in own.values()] + [each.label for each in owner.values.values()]
+    if lines:
+        # A column that no entry fills would only take up room.
+        used = [any(cells) for cells in zip(*(line.cells for line in lines), strict=True)]
+        columns = list(compress(columns, used))
+        for each in lines:
+            each.cells = list(compress(each.cells, used))
     return ListPanel(
         key=key, label=owner.label, rollable=bool(owner.check), columns=columns, entries=lines
     )

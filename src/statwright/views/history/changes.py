@@ -12,7 +12,7 @@ _CARRIED = "gear"
 _MOST_FIELDS = 4
 
 # What a character's coming or going is called, by the kind of step.
-_PASSAGES = {
+PASSAGES = {
     "new": "was created",
     "sample parties": "was created",
     "copy": "was copied in",
@@ -24,8 +24,8 @@ _PASSAGES = {
     "remove": "was removed",
     "restore": "was brought back",
 }
-# The kinds of step whose sentence leaves nothing for a character's note to add.
-SAID_IN_FULL = frozenset(["copy", "import", "remove", "restore", "spawn"])
+# The kinds of step whose sentence leaves nothing for a note to add.
+SAID_IN_FULL = frozenset(["copy", "import", "remove", "restore", "sample parties", "spawn"])
 
 
 class Edit(NamedTuple):
@@ -38,8 +38,8 @@ class Edit(NamedTuple):
 
 def change_words(kind: str, fields: Mapping[str, Any], edits: Sequence[Edit]) -> str | None:
     """What the character did, or None if this kind of step has no words of its own."""
-    if kind in _PASSAGES:
-        return _PASSAGES[kind]
+    if kind in PASSAGES:
+        return PASSAGES[kind]
     if kind == "rename":
         return next((f"was renamed from {e.old}" for e in edits if e.path == ("name",)), None)
     if kind == "edit":

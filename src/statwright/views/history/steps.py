@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from statwright.views.history.actions import StoredEvent, deeds, suffered
-from statwright.views.history.changes import Edit, change_words
+from statwright.views.history.changes import PASSAGES, Edit, change_words
 from statwright.views.history.clauses import Namer, named, sentence
 
 # Steps that are about the table, whichever characters they touch. Each takes the thing's name.
@@ -66,7 +66,7 @@ def tell(step: Happening, name_of: Namer, reader: int | None = None) -> str:
         return sentence(((who, _OF_FIGHTERS[step.kind]) for who in fighters), known)
     if step.kind == "give" and step.actor:
         return _gift(step, step.actor, [who for who in names if who != step.actor], known)
-    if done := deeds(step.events, known):
+    if step.kind not in PASSAGES and (done := deeds(step.events, known)):
         own = [clause for clause in done if reader in (None, clause[0])]
         return sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
     clauses = [(each.id, change_words(step.kind, step.fields, each.edits)) for each in characters]
