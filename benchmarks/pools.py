@@ -111,12 +111,14 @@ FAMILIES = {
         *(challenge(2), challenge(40), highest_and_sixes(3), highest_and_sixes(40)),
         *(set_and_total(5), set_and_total(20)),
     ],
-    "symbols": [symbols(1), symbols(4), symbols(20)],
+    "symbols": [symbols(1), symbols(4), symbols(10)],
 }
 
 
 def main() -> None:
     print(setting("icepool", "python-flint"))
+    # Loads FLINT, which would otherwise count against the first case that needs it.
+    joint_odds("sum(40d10, this * this)")
     rows, ratios = [], []
     for family in sys.argv[1:] or FAMILIES:
         for case in FAMILIES[family]:

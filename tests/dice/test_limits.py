@@ -12,6 +12,7 @@ PAST_THE_ROLL_LIMITS = {
     "300000d6 + 300000d6": "400,000 dice",
     "(1000d1000)d6": "400,000 dice",
     "100d1000000!!>=2": "400,000 dice",
+    "count(p, count(p, count(p, this > 2) > this) > this) where p = 9000d9000": "400,000 dice",
     "d1000000001": "1,000,000,000 sides",
     "d6" + "min1" * 21: "20 modifiers",
     "*".join([HUGE] * 11): "300 digits",
@@ -27,8 +28,12 @@ PAST_THE_ODDS_LIMITS = {
     "100d100 * 100d100": "steps",
     "100d100kh50": "steps",
     "(d1000)d6": "steps",
-    "20d20kh10ro1": "steps",
+    "20d20kh10ro1kh5": "steps",
     "1000000000d1kh1ro1": "steps",
+    "best(without(60d6, 60d6))": "steps",
+    "beats(200d6, 200d6)": "steps",
+    "count(999999999d6, this > 3)": "4,000 digits",
+    "matches(q) + matches(p) where p = 30d6, q = reroll(p, this < 4)": "steps",
     "d6" + "x" * 20: "steps",
 }
 

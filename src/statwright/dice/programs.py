@@ -29,8 +29,11 @@ class ProgramMaker:
 
     def __init__(self, settled: Container[Any] = ()) -> None:
         self.settled = settled
+        # The nodes made so far.
+        self.size = 0
 
     def value(self, node: Node) -> Program:
+        self.size += 1
         if (key := id(node)) in self.settled:
             return lambda roller: roller.scope[key]
         match node:
@@ -42,10 +45,10 @@ class ProgramMaker:
             case tree.Compare(sign, left, right):
                 holds, first, second = COMPARISONS[sign].apply, self.value(left), self.value(right)
                 return lambda roller: 1 if holds(first(roller), second(roller)) else 0
-            case Dice():
-                return self._dice(node, _total)
             case Chain():
                 return self._chain(node)
+            case Dice():
+                return self._dice(node, _total)
             case tree.Label(operand):
                 return self.value(operand)
             case tree.Bound(name):
@@ -93,7 +96,8 @@ class ProgramMaker:
 
     def per_die(self, node: Node) -> Program:
         """Gives a function of one die, which works out each face only once."""
-        body, steps = self.value(node), 1 + len([*tree.walk(node)]) // 8
+        before, body = self.size, self.value(node)
+        steps = 1 + (self.size - before) // 8
 
         def bind(roller: Roller) -> Callable[[int], Any]:
             seen: dict[int, Any] = {}
@@ -176,6 +180,7 @@ class ProgramMaker:
 
     def _where(self, node: Where, make: Callable[[Node], Program]) -> Program:
         rolls, body = [(name, self.pool(roll)) for name, roll in node.rolls], make(node.body)
+        self.size += 8 * len(rolls)
 
         def run(roller: Roller) -> Any:
             outside, named = roller.scope, {}

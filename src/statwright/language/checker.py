@@ -82,9 +82,16 @@ class Checker:
         raise ExpressionError(f"This {gives}, where {wanted} is needed.{advice}", node.column)
 
     def type(self, node: Node) -> Type:
+        # The commonest kinds come first, and with no pattern: a short roll is mostly this.
         if type(node) is tree.Dice:
             return self._dice(node)
-        found = self._chain(node) if type(node) is tree.Chain else self._type(node)
+        if type(node) is tree.Constant:
+            return type_of(node.value) or self._mixed_list(node)
+        if type(node) is tree.Chain:
+            return self._chain(node)
+        if type(node) is tree.Bound:
+            return self._bound(node)
+        found = self._call(node) if type(node) is tree.Call else self._type(node)
         if found.kind == "dice" and self._rolls and not self._barred:
             self.random.add(id(node))
             return Type("whole", found.bits)
@@ -97,16 +104,10 @@ class Checker:
         match node:
             case tree.Name():
                 return self._name(node)
-            case tree.Constant():
-                return type_of(node.value) or self._mixed_list(node)
-            case tree.Bound():
-                return self._bound(node)
             case resolved.Local():
                 return self._locals[node.name]
             case resolved.Stored() | resolved.Adjustment() | resolved.Field():
                 return node.type
-            case tree.Call():
-                return self._call(node)
             case tree.Compare():
                 return self._compare(node)
             case tree.If():

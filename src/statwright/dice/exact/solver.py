@@ -1,7 +1,7 @@
 """Walks an expression, working out the distribution of each part from those of its parts."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from math import lcm
@@ -25,14 +25,15 @@ from statwright.dice.exact.pools.readings import solve_named
 from statwright.dice.exact.sums import add
 from statwright.dice.exact.totals import pool_total
 from statwright.dice.pool import Pool, fixed_pool, make_pool
-from statwright.dice.programs import meaning
+from statwright.dice.programs import ProgramMaker, meaning
 from statwright.dice.thrower import Roller
 from statwright.dice.work import Work, check_size, checked_outcome, checked_outcomes
-from statwright.language.functions import FUNCTIONS
+from statwright.language.functions import FUNCTIONS, Function
 from statwright.language.functions.meanings import as_one
 from statwright.language.operators import ARITHMETIC, COMPARISONS, SUMS
 from statwright.language.resolved import Apply
 from statwright.language.syntax.tree import (
+    THIS,
     Bound,
     Call,
     Chain,
@@ -83,6 +84,24 @@ class Solver(Struct, gc=False):
 
     def roller(self) -> Roller:
         return _Evaluator(int, [], scope=self.scope, work=self.work)
+
+    def gains(self, function: Function, formula: Node) -> Callable[..., list[Any]]:
+        """For a count or a sum: what each of some faces adds, given some more of the scope."""
+        scope, each_die = {**(self.scope or {})}, function.each_die
+        assert each_die
+        maker, roller = ProgramMaker(scope), _Evaluator(int, [], scope=scope, work=self.work)
+        program = maker.value(formula)
+
+        def at(face: int) -> Any:
+            scope[THIS] = face
+            return program(roller)
+
+        def of(faces: Collection[int], known: dict[str, Any]) -> list[Any]:
+            self.work.spend(50 + len(faces) * (5 + 3 * maker.size))
+            scope.update(known)
+            return [each_die(face, at) for face in faces]
+
+        return of
 
     def totals(self, tree: Node) -> tuple[dict[Any, int], int]:
         """The weights in order, and their denominator."""

@@ -1,7 +1,10 @@
 """Picks the method for one pool's total."""
 
+import operator
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import dropwhile
 from math import comb
 
 from statwright.dice.exact.distribution import Distribution, certain, either, given, transform
@@ -41,14 +44,16 @@ def pool_total(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Distrib
 def _kept(
     dice: EachDie, count: int, before: Sequence[Step], choosing: Sequence[Step]
 ) -> Distribution | None:
-    """The fast methods, which need every die to be rolled before any is dropped."""
-    if any(step.kind not in KEEPS and step.kind not in ADJUSTMENTS for step in choosing):
+    """The fast methods, which need every die to be dropped before a kept one is rolled again."""
+    later = [*dropwhile(lambda step: step.kind in KEEPS or step.kind in ADJUSTMENTS, choosing)]
+    if later and any(step.kind in KEEPS for step in later):
         return None
     if not any(step.kind == "!" for step in before):
         die = dice.worth(dice.fresh, before)
         if is_packable(die):
-            return _slice_sum(dice, die, count, _kept_ranks(choosing, count), choosing)
-    elif len(before) == 1 and is_packable(dice.fresh):
+            method = _slice_rolled_again if later else _slice_sum
+            return method(dice, die, count, _kept_ranks(choosing, count), choosing)
+    elif len(before) == 1 and not later and is_packable(dice.fresh):
         return _kept_after_exploding(dice, count, before[0], choosing)
     return None
 
@@ -116,3 +121,35 @@ def _slice_sum(
         rolled = add_alike(dice.work, transform(dice.work, die, lambda _: 0), count)
         return transform(dice.work, rolled, lambda _: total)
     return keep_sum(dice.work, die, count, ranks, worths)
+
+
+def _slice_rolled_again(
+    dice: EachDie, die: Distribution, count: int, ranks: tuple[int, int], steps: Sequence[Step]
+) -> Distribution | None:
+    """Where kept dice of some faces go on to add more, each with the same odds.
+
+    Their number is a higher digit of the sum. Once it is known, what they add is independent.
+    """
+    work, kept, lowest, more = dice.work, ranks[1] - ranks[0], {}, {}
+    afterwards = [step for step in steps if step.kind not in KEEPS]
+    work.spend(60 * len(die.weights))
+    for face in die.weights:
+        worth = dice.worth(certain(face), afterwards)
+        lowest[face] = low = worth.ends[0]
+        if worth.weights != {low: worth.denominator}:
+            more[face] = transform(work, worth, partial(operator.add, -low))
+    extra = next(iter(more.values()), certain(0))
+    if not kept or len(lowest) < 2 or any(each != extra for each in more.values()):
+        return None
+    floor = min(lowest.values())
+    digit = kept * (max(lowest.values()) - floor) + 1
+    worths = {face: low - floor + digit * (face in more) for face, low in lowest.items()}
+    sums = keep_sum(work, die, count, ranks, worths)
+    by_number: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for packed, weight in sums.weights.items():
+        by_number[packed // digit][packed % digit + kept * floor] = weight
+    cases = [
+        dice.add(Distribution(weights, sums.denominator), add_alike(work, extra, number))
+        for number, weights in by_number.items()
+    ]
+    return either(work, cases)

@@ -2,7 +2,7 @@
 
 import math
 
-from statwright.language.functions import folds, meanings
+from statwright.language.functions import fair_dice, folds, meanings
 from statwright.language.functions.function import Function
 from statwright.language.values import show_signed
 
@@ -65,6 +65,7 @@ FUNCTIONS: dict[str, Function] = {
         "best(4d6, 3)",
         fewest=1,
         fold=folds.best,
+        fair=fair_dice.best,
     ),
     "worst": Function(
         meanings.worst,
@@ -74,6 +75,7 @@ FUNCTIONS: dict[str, Function] = {
         "worst(4d6, 3)",
         fewest=1,
         fold=folds.worst,
+        fair=fair_dice.worst,
         starts_low=True,
     ),
     "without": Function(
@@ -92,6 +94,7 @@ FUNCTIONS: dict[str, Function] = {
         "matches(5d6)",
         counted=meanings.largest_set,
         fold=folds.matches,
+        fair=fair_dice.matches,
     ),
     "straight": Function(
         lambda dice: len(meanings.longest_run(dice)),
@@ -101,6 +104,7 @@ FUNCTIONS: dict[str, Function] = {
         "straight(5d6)",
         counted=meanings.longest_run,
         fold=folds.straight,
+        fair=fair_dice.straight,
     ),
     "beats": Function(
         lambda dice, others: len(meanings.winners(dice, others)),
@@ -110,6 +114,7 @@ FUNCTIONS: dict[str, Function] = {
         "beats(3d6, 2d6)",
         counted=meanings.winners,
         fold=folds.beats,
+        fair=fair_dice.beats,
     ),
     "reroll": Function(
         meanings.passing,

@@ -50,6 +50,8 @@ class Function(NamedTuple):
     fold: Callable[..., Fold | None] | None = None
     # Its fold is done soonest if the lowest faces come first.
     starts_low: bool = False
+    # A closed form for its odds on ordinary dice, as `fair_dice` describes.
+    fair: Callable[..., dict[int, int] | None] | None = None
 
     @property
     def least(self) -> int:

@@ -33,7 +33,7 @@ _TOUCHING = re.compile(rf"(?P<modifier>(?ai:{'|'.join(_KINDS)}|r))|[\w<>=]")
 _DIGITS = re.compile(r"[0-9]+")
 _SIGNED = re.compile(r"[-−]?[0-9]+")
 _COMPARISON = re.compile(r"[<>=]=?")
-_FACE = re.compile(r"\s*([-−]?[0-9]+)\s*([,}]?)")
+_FACES = re.compile(r"\{(?:\s*[-−]?[0-9]+\s*,)*+(?P<last>\s*[-−]?[0-9]+\s*\})?")
 _OPERAND = re.compile(r"\s*(-?\w+|\([^()]*\))")
 _WORD = re.compile(r"\w+")
 
@@ -79,13 +79,11 @@ class DiceReader:
         raise self._fault(f"Dice need a number of sides, as in {so_far}6.")
 
     def _faces(self) -> tuple[int, ...]:
-        faces = []
-        self.offset += 1
-        while (found := _FACE.match(self.text, self.offset)) and found[2]:
-            faces.append(_whole(found[1]))
-            self.offset = found.end()
-            if found[2] == "}":
-                return tuple(faces)
+        found = _FACES.match(self.text, self.offset)
+        assert found, "it stands on the brace"
+        self.offset = found.end()
+        if found["last"]:
+            return tuple(map(_whole, _SIGNED.findall(found[0])))
         raise self._fault("List the faces as whole numbers with commas between, as in d{1,1,2}.")
 
     def _amount(self, digits: re.Pattern[str]) -> Node | None:

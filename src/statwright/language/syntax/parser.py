@@ -1,5 +1,6 @@
 """Text to tree, by precedence climbing."""
 
+import re
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -11,9 +12,10 @@ from statwright.language.functions.function import PER_DIE
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
 from statwright.language.syntax.dice_notation import DiceReader
-from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, Scanner, read_number
+from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
 from statwright.language.syntax.tree import (
     THIS,
+    Bound,
     Call,
     Chain,
     Compare,
@@ -45,6 +47,7 @@ INFIX = {
     **dict.fromkeys(PRODUCTS, PRODUCT),
 }
 _NAMES = (KEYWORDS - {"true", "false"}) | {"name"}
+_EQUALS = re.compile(rf"{SPACE}=(?!=)")
 _OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
 
 
@@ -55,6 +58,7 @@ def parse_uncached(text: str) -> Node:
             f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
         )
     parser = _Parser(text)
+    parser.reads_a_die = False
     tree = parser.expression()
     if parser.kind != "end" and parser.at_where():
         tree = parser.where(tree)
@@ -69,7 +73,8 @@ parse = lru_cache(maxsize=4096)(parse_uncached)
 class _Parser(Scanner):
     """Depth counts brackets, and each repeat of something that nests without them."""
 
-    __slots__ = ()
+    __slots__ = ("reads_a_die",)
+    reads_a_die: bool
 
     def at_where(self) -> bool:
         """It is a keyword only after a whole operand, where no name could stand."""
@@ -204,7 +209,9 @@ class _Parser(Scanner):
         if kind in _NAMES:
             key = self.name_key()
             self.advance()
-            return self._call(key, column) if self.kind == "(" else Name(key, column=column)
+            if self.kind == "(":
+                return self._call(key, column)
+            return (Bound if key == THIS and self.reads_a_die else Name)(key, column=column)
         if kind == "dice":
             return DiceReader(self, start, self._bracketed).read(Constant(1, column=column), start)
         if kind == "number":
@@ -241,21 +248,23 @@ class _Parser(Scanner):
         self.descend()
         self.advance()
         while self.kind != ")":
-            if self.kind in _NAMES and (following := self.peek()).kind == "=":
+            if self.kind in _NAMES and (equals := _EQUALS.match(self.text, self.end)):
                 key = self.name_key()
                 if key in keywords:
                     raise self.fault(f"'{key}' is given twice.")
-                self.resume(following.end)
+                self.resume(equals.end())
                 keywords[key] = self.expression()
             elif keywords and self.kind != "end":
                 raise self.fault("Arguments without a name go before those with one.")
+            elif arguments and function in FUNCTIONS and FUNCTIONS[function].takes[-1] in PER_DIE:
+                outside, self.reads_a_die = self.reads_a_die, True
+                arguments.append(self.expression())
+                self.reads_a_die = outside
             else:
                 arguments.append(self.expression())
             self._comma()
         self.depth -= 1
         self.advance()
-        if arguments[1:] and function in FUNCTIONS and FUNCTIONS[function].takes[-1] in PER_DIE:
-            arguments[-1] = bind_names(arguments[-1], [THIS])
         return Call(function, tuple(arguments), tuple(keywords.items()), column=column)
 
     def _comma(self) -> bool:

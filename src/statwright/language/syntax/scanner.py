@@ -12,7 +12,7 @@ from statwright.language.values import caseless
 INFIX_WORDS = frozenset({"and", "or", "in", "then", "else"})
 KEYWORDS = INFIX_WORDS | {"if", "not", "true", "false"}
 
-_SPACE = r"(?:\s+|\#[^\n]*)*+"
+SPACE = r"(?:\s+|\#[^\n]*)*+"
 # `\w` leaves out combining marks, so take everything past ASCII and let `name_key` judge it.
 _LETTERS = r"(?:\w+|[^\x00-\x7f\s−–×÷≥≤≠])"
 _QUOTED = r"`(?:[^`]|``)++`"
@@ -24,7 +24,7 @@ _DICE = (
     rf"(?!\.?{_LETTERS}|\.`))"
 )
 _TOKEN = re.compile(
-    rf"""{_SPACE}(?:
+    rf"""{SPACE}(?:
         (?P<end>\Z)
       | (?P<number>[0-9]++(?:\.[0-9]+)?|\.[0-9]+)
       | (?P<symbol>\*\*|//|[=!<>]=|[-+*/%<>=(),−–×])

@@ -155,7 +155,9 @@ def bind_names(node: Node, names: Collection[str]) -> Node:
     """Makes those names mentions of rolls. One that an inner `where` names is that already."""
     if type(node) is Name:
         return Bound(node.key, column=node.column) if node.key in names else node
-    if type(node) is Constant or not names:
+    if type(node) is Constant or type(node) is Bound or not names:
+        return node
+    if type(node) is Dice and all(type(each) is Constant for each in parameters(node)):
         return node
     return map_children(node, lambda child: bind_names(child, names))
 

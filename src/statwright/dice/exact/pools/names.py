@@ -12,6 +12,10 @@ def is_reading(node: Node) -> bool:
     return type(node) is tree.Call and FUNCTIONS[node.function].reads_dice
 
 
+def has_reading(node: Node) -> bool:
+    return is_reading(node) or any(map(has_reading, tree.children(node)))
+
+
 def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bool:
     """Whether it may be several dice. Of the `names`, only the `pool_names` may."""
     match node := tree.unlabelled(node):
@@ -33,6 +37,8 @@ def names_in(node: Node) -> set[str]:
     """The names that it takes from outside, `this` among them."""
     if type(node) is tree.Bound:
         return {node.name}
+    if type(node) is tree.Constant:
+        return set()
     if type(node) is tree.Where:
         names = names_in(node.body)
         for name, roll in reversed(node.rolls):

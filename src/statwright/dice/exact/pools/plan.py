@@ -52,11 +52,10 @@ class Plan:
         self.terms: dict[Any, Term] = {}
         self.totals: dict[Any, int] = {}
         self.pools: dict[Any, Dice] = {}
-        # Of what is left once the readings are known: its size, and whether it still rolls.
-        self.size, self.rolls_more = 0, False
+        # Whether there are still dice to roll once the readings are known.
+        self.rolls_more = False
 
     def find_readings(self, node: Node, may_be_skipped: bool = False) -> None:
-        self.size += 1
         kind = type(node)
         if kind is Constant or id(node) in self.scope:
             return
@@ -145,14 +144,18 @@ class Plan:
             assert type(node) is Call
             if not (function.each_die or function.fold):
                 raise TangledError
-            pools, numbers = self._arguments(node)
-            if function.each_die:
-                gains = {value: function.each_die(value, *numbers) for value in pools[0].values}
-                scale = lcm(*[gain.denominator for gain in gains.values()])
-                gains = {value: int(gain * scale) for value, gain in gains.items()}
-                numbers = ()
+            if function.each_die and node.arguments[1:]:
+                pools, numbers = (self.pool(node.arguments[0]),), ()
+                self._settle(formula := node.arguments[1])
+                worths = self.solver.gains(function, formula)(pools[0].values, {})
+                scale = lcm(*[worth.denominator for worth in worths])
+                gains = {v: int(w * scale) for v, w in zip(pools[0].values, worths, strict=True)}
             else:
-                name = node.function
+                pools, numbers = self._arguments(node)
+                if function.each_die:
+                    gains = {value: function.each_die(value) for value in pools[0].values}
+                else:
+                    name = node.function
         self.solver.work.spend(100 + 10 * len(gains or ()))
         key = (pools, name, numbers, tuple((gains or {}).items()))
         if key not in self.terms:
@@ -232,7 +235,9 @@ class Plan:
             if tree.THIS in names_in(node):
                 raise TangledError
             raise UnsettledError(id(node), node, None)
-        if type(node) is Bound and node.name in self.rolls:
+        if type(node) is Bound:
+            if node.name not in self.rolls:
+                return
             self._settle(roll := self.rolls[node.name])
             raise UnsettledError(node.name, roll, self.solver.solve(roll))
         if type(node) is tree.Where and not names_in(node).isdisjoint(self.rolls):

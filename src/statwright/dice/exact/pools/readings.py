@@ -5,12 +5,12 @@ each way that they can come out.
 """
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from operator import add
 from typing import TYPE_CHECKING, Any
 
 from statwright.dice.exact.distribution import Distribution, certain, combine, either, follow
 from statwright.dice.exact.pools import every_hand
+from statwright.dice.exact.pools.lone import lone_reading
 from statwright.dice.exact.pools.model import (
     Dice,
     Rerolled,
@@ -21,12 +21,10 @@ from statwright.dice.exact.pools.model import (
 )
 from statwright.dice.exact.pools.names import names_in
 from statwright.dice.exact.pools.plan import Plan
+from statwright.dice.exact.pools.remainder import readings_in, rows, worked_out
 from statwright.dice.exact.pools.sweep import sweep
 from statwright.dice.exact.pools.tally import is_additive, tally
-from statwright.dice.programs import ProgramMaker
-from statwright.dice.work import check_size, checked_outcomes
 from statwright.errors import LimitError
-from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Call, Node, Where
 
 if TYPE_CHECKING:
@@ -38,6 +36,8 @@ def solve_named(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Dist
     if solver.scope and not solver.scope.keys().isdisjoint(rolls):
         # A name means one roll before its own definition, and another after.
         return every_hand.of_name(solver, rolls, next(iter(rolls)), body)
+    if lone := lone_reading(solver, rolls, body):
+        return lone
     try:
         return _solve(solver, rolls, body, (), is_reading=not rolls)
     except TangledError as error:
@@ -78,7 +78,16 @@ def _solve(
     joint = _totals(plan)
     for name in alone:
         joint = combine(solver.work, joint, solver.solve(rolls[name]), lambda a, b: (*a, (b,)), 6)
-    return _finish(plan, joint, len(guessed), alone, later, body)
+    columns, ways = readings_in(plan, joint, alone, len(guessed))
+    if not plan.rolls_more:
+        rest = Where(body, tuple(later.items())) if later else body
+        return Distribution(worked_out(plan, rest, columns, ways), joint.denominator)
+
+    def rolled(row: tuple[Any, ...]) -> Distribution:
+        known = solver.knowing(dict(zip(columns, row, strict=True)))
+        return solve_named(known, later, body) if later else known.solve(body)
+
+    return follow(solver.work, Distribution(rows(columns, ways), joint.denominator), rolled)
 
 
 def _for_each_value(
@@ -136,64 +145,3 @@ def _totals(plan: Plan) -> Distribution:
     for part in parts:
         joint = combine(work, joint, part, lambda a, b: tuple(map(add, a, b)), 6 + count)
     return joint
-
-
-def _finish(
-    plan: Plan,
-    joint: Distribution,
-    guesses: int,
-    alone: Sequence[str],
-    later: Mapping[str, Node],
-    body: Node,
-) -> Distribution:
-    """`joint` has the plan's totals, and then the named numbers that are rolled `alone`."""
-    solver, weights = plan.solver, joint.weights
-    solver.work.spend_on_weights(len(weights), joint.bits, 3 + 2 * len(plan.readings))
-    totals = [*zip(*weights, strict=True)] or [()] * (len(plan.totals) + len(alone))
-    columns: dict[Any, Sequence[Any]] = dict(zip(alone, totals[len(plan.totals) :], strict=True))
-    for key, place, scale, offset in plan.readings:
-        columns[key] = totals[place]
-        if scale > 1 or offset:
-            solver.work.spend(40 * len(weights) * (scale > 1))
-            columns[key] = [
-                offset + (each if scale == 1 else simplest(Fraction(each, scale)))
-                for each in totals[place]
-            ]
-    ways = [*weights.values()]
-    for key, *_ in plan.readings[:guesses]:
-        pairs = zip(ways, columns[key], strict=True)
-        ways = [weight if value == plan.scope[key] else 0 for weight, value in pairs]
-
-    if id(body) in columns and not later:
-        outcomes = zip(columns[id(body)], ways, strict=True)
-    else:
-        rows = zip(*columns.values(), strict=True) if columns else [()] * len(ways)
-        possible = _merged(zip(rows, ways, strict=True))
-        if plan.rolls_more:
-
-            def rest(row: tuple[Any, ...]) -> Distribution:
-                known = solver.knowing(dict(zip(columns, row, strict=True)))
-                return solve_named(known, later, body) if later else known.solve(body)
-
-            return follow(solver.work, Distribution(possible, joint.denominator), rest)
-        solver.work.spend(len(possible) * (6 + 3 * plan.size + 30 * len(later)))
-        scope = plan.scope | columns
-        program = ProgramMaker(scope).value(Where(body, tuple(later.items())) if later else body)
-        roller, results = solver.roller(), []
-        roller.scope = scope
-        for row in possible:
-            scope.update(zip(columns, row, strict=False))
-            results.append(program(roller))
-        outcomes = zip(results, possible.values(), strict=True)
-    merged = _merged(outcomes)
-    check_size(len(merged))
-    checked_outcomes(merged)
-    return Distribution(merged, joint.denominator)
-
-
-def _merged(outcomes: Any) -> dict[Any, int]:
-    weights: dict[Any, int] = {}
-    for outcome, weight in outcomes:
-        if weight:
-            weights[outcome] = weights.get(outcome, 0) + weight
-    return weights

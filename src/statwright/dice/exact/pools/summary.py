@@ -42,13 +42,14 @@ class Summary:
             else:
                 span = 1 + (span - 1) * max(term.gains.values(), default=0)
                 fits = min(term.gains.values(), default=0) >= 0 and self.slots * span <= _MOST_SLOTS
-                fold = _adding(term.gains, fits)
+                fold = _adding(term.gains, fits, falling)
             folds.append(fold)
             self._results.append((fold.finish, self.slots, span))
             stride = 0 if fold.finish else self.slots
             self._steps.append((fold.step, [places[each] for each in term.pools], stride))
             self.slots *= 1 if fold.finish else span
         self.start: States = tuple([fold.start for fold in folds])
+        self._final: dict[tuple[bool, ...], bool] = {}
         self._sources = len(pools) - self._first_term
 
     def _fold(self, of: Dice | Term, sizes: dict[Dice, int | None]) -> Fold:
@@ -84,10 +85,14 @@ class Summary:
     def is_final(self, states: States) -> bool:
         if None not in states:
             return False
-        live = [True] * self._sources
-        for (_, inputs, _), state in zip(self._steps, states, strict=True):
-            live.append(state is not None and any(map(live.__getitem__, inputs)))
-        return not any(live[self._sources + self._first_term :])
+        # Only which folds have finished matters, and few of those patterns come up.
+        pattern = tuple([state is None for state in states])
+        if pattern not in self._final:
+            live = [True] * self._sources
+            for (_, inputs, _), is_over in zip(self._steps, pattern, strict=True):
+                live.append(not is_over and any(map(live.__getitem__, inputs)))
+            self._final[pattern] = not any(live[self._sources + self._first_term :])
+        return self._final[pattern]
 
     def results(self, states: States, slots: Sequence[int]) -> list[list[int]]:
         """For each term, its value in each of those slots."""
@@ -99,8 +104,9 @@ class Summary:
         ]
 
 
-def _adding(gains: dict[int, int], is_packed: bool) -> Fold:
+def _adding(gains: dict[int, int], is_packed: bool, falling: bool) -> Fold:
     gain = gains.get
-    if is_packed:
-        return Fold(0, lambda _, face, count: (0, gain(face, 0) * count))
-    return Fold(0, lambda total, face, count: (total + gain(face, 0) * count, 0), int)
+    if not is_packed:
+        return Fold(0, lambda total, face, count: (total + gain(face, 0) * count, 0), int)
+    last = (min if falling else max)(filter(gain, gains), default=None)
+    return Fold(0, lambda _, face, count: (None if face == last else 0, gain(face, 0) * count))

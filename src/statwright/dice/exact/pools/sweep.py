@@ -53,12 +53,15 @@ def _place(
     # The packed weights, by summary and then by the dice that are left.
     current, finished = {summary.start: dice.start.weights}, dict[States, int]()
     advance, base = summary.advance, dice.base
-    move_steps = 2 + summary.slots * width * (60 + width) // (300 * BITS_PER_STEP)
+    # A move multiplies the packed weights by a short number, shifts them and adds them.
+    least_steps = 2 + summary.slots * width // (10 * BITS_PER_STEP)
+    bits_per_step = 1 + 80 * BITS_PER_STEP // (60 + width // 6)
     advance_steps = 8 + 5 * len(summary)
 
     def finish(states: States) -> None:
         by_left = current.pop(states)
-        work.spend(20 + 8 * move_steps * len(by_left))
+        longest = max(map(int.bit_length, by_left.values()), default=0)
+        work.spend(20 + len(by_left) * (10 + (longest + width) * width // (80 * BITS_PER_STEP)))
         packed = sum([weight * dice.anyhow(left) for left, weight in by_left.items()])
         finished[states] = finished.get(states, 0) + packed
 
@@ -66,10 +69,11 @@ def _place(
         moves = dice.moves(index, set[int]().union(*current.values()))
         following: dict[States, dict[int, int]] = {}
         for states, by_left in current.items():
-            work.spend(move_steps * sum([len(moves[left]) + 1 for left in by_left]))
             targets: dict[int, tuple[dict[int, int], int]] = {}
             for left, weight in by_left.items():
-                for shown, then_left, ways in moves[left]:
+                own = moves[left]
+                work.spend(3 + len(own) * (least_steps + weight.bit_length() // bits_per_step))
+                for shown, then_left, ways in own:
                     if shown in targets:
                         target, shift = targets[shown]
                     else:

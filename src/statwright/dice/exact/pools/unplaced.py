@@ -81,10 +81,10 @@ class Unplaced:
                 if not count:
                     continue
                 if (own := known.get(count)) is None:
-                    self.work.spend(4 * count if weight and later else 4)
+                    self.work.spend(count * (4 + count // 200) if weight and later else 4)
                     own = known[count] = _moves(count, weight, later, shown, unit)
                 if found is not None:
-                    self.work.spend(2 * len(found) * len(own))
+                    self.work.spend(3 * len(found) * len(own))
                     own = [(a + x, b + y, c * z) for a, b, c in found for x, y, z in own]
                 found = own
             moves[left] = [(0, 0, 1)] if found is None else found

@@ -1,0 +1,105 @@
+"""One function of plain dice that nothing else reads, which is the commonest case by far."""
+
+from collections.abc import Mapping
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from statwright.dice.exact.distribution import Distribution, follow
+from statwright.dice.exact.pools.names import has_reading, names_in
+from statwright.dice.exact.sums import add_alike, count_hits
+from statwright.dice.work import check_size, power_bits
+from statwright.language.functions import FUNCTIONS
+from statwright.language.syntax.tree import Bound, Call, Constant, Dice, Node, unlabelled
+
+if TYPE_CHECKING:
+    from statwright.dice.exact.solver import Solver
+
+# The general methods are as quick with more, and they look after the limits.
+_MOST_SIDES = 1_000
+_MOST_GAIN = 1_000_000
+
+
+def lone_reading(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution | None:
+    """The odds, if the body is such a call. It may also read one named number."""
+    if type(body) is not Call:
+        return None
+    function, unread = FUNCTIONS[body.function], dict(rolls)
+    if not (function.fair or function.each_die):
+        return None
+    pools, others, bits = [], [], 0
+    for node, kind in zip(body.arguments, function.takes, strict=False):
+        if kind != "pool":
+            others.append(node)
+        elif terms := _plain(unread.pop(node.name, node) if type(node) is Bound else node):
+            pools.append(terms)
+            bits += sum([power_bits(sides, count) for count, sides in terms])
+        else:
+            return None
+    check_size(0, bits)
+    if function.each_die:
+        return _added(solver, rolls, unread, body, pools[0]) if len(pools[0]) == 1 else None
+    numbers = [node.value for node in map(unlabelled, others) if type(node) is Constant]
+    if unread or len(numbers) < len(others) or not function.fair:
+        return None
+    if not (weights := function.fair(solver.work.spend, *pools, *numbers)):
+        return None
+    denominator = prod([sides**count for terms in pools for count, sides in terms])
+    return Distribution({result: ways for result, ways in weights.items() if ways}, denominator)
+
+
+def _plain(node: Node) -> list[tuple[int, int]] | None:
+    """The count and sides of each term, if all are known and there are no modifiers."""
+    if type(node) is Call and node.function == "pool":
+        parts = [*map(_plain, node.arguments)]
+        return [term for part in parts for term in part or ()] if all(parts) else None
+    if type(node) is not Dice or node.modifiers:
+        return None
+    count, sides = (
+        each.value if type(each) is Constant else 0 for each in (node.count, node.sides)
+    )
+    if type(count) is int and type(sides) is int and count > 0 and 1 < sides <= _MOST_SIDES:
+        return [(count, sides)]
+    return None
+
+
+def _added(
+    solver: "Solver",
+    rolls: Mapping[str, Node],
+    unread: Mapping[str, Node],
+    call: Call,
+    terms: list[tuple[int, int]],
+) -> Distribution | None:
+    """A count or a sum, for each value of the number that it reads, if there is one."""
+    [(count, sides)], work = terms, solver.work
+    if len(unread) > 1 or len(call.arguments) < 2:
+        return None
+    formula = call.arguments[1]
+    if rolls and not _reads_only_totals(formula, rolls, unread):
+        return None
+    gains_of = solver.gains(FUNCTIONS[call.function], formula)
+
+    def given(scope: dict[str, Any]) -> Distribution | None:
+        gains = gains_of(range(1, sides + 1), scope)
+        if {*gains} <= {0, 1}:
+            return count_hits(work, count, gains.count(1), sides)
+        if not all(type(gain) is int and abs(gain) <= _MOST_GAIN for gain in gains):
+            return None
+        weights = dict.fromkeys(gains, 0)
+        for gain in gains:
+            weights[gain] += 1
+        return add_alike(work, Distribution(weights, sides), count)
+
+    if not unread:
+        return given({})
+    [(name, roll)] = unread.items()
+    values = solver.solve(roll)
+    cases = {value: case for value in values.weights if (case := given({name: (value,)}))}
+    return follow(work, values, cases.__getitem__) if len(cases) == len(values.weights) else None
+
+
+def _reads_only_totals(
+    formula: Node, rolls: Mapping[str, Node], unread: Mapping[str, Node]
+) -> bool:
+    """Whether it takes no more from the `rolls` than the total of one that stands alone."""
+    alone = all(names_in(roll).isdisjoint(rolls) for roll in unread.values())
+    return alone and names_in(formula) & rolls.keys() <= unread.keys() and not has_reading(formula)

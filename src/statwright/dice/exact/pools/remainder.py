@@ -1,0 +1,71 @@
+"""What is left of an expression once the odds of its readings are known."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from statwright.dice.exact.distribution import Distribution
+from statwright.dice.exact.pools.plan import Plan
+from statwright.dice.programs import ProgramMaker
+from statwright.dice.work import check_size, checked_outcome, checked_outcomes
+from statwright.language.operators import simplest
+from statwright.language.syntax.tree import Items, Node
+
+# For each entry that the scope is to gain, its value in each way that the readings can come out.
+Columns: TypeAlias = dict[Any, Sequence[Any]]
+
+
+def readings_in(
+    plan: Plan, joint: Distribution, alone: Sequence[str], guesses: int
+) -> tuple[Columns, list[int]]:
+    """The columns and their weights, which are 0 where one of the first readings was misguessed.
+
+    An outcome of `joint` has the plan's totals, and then the named numbers that stand `alone`.
+    """
+    work, ways = plan.solver.work, [*joint.weights.values()]
+    work.spend_on_weights(len(ways), joint.bits, 3 + 2 * len(plan.readings))
+    totals = [*zip(*joint.weights, strict=True)] or [()] * (len(plan.totals) + len(alone))
+    columns: Columns = dict(zip(alone, totals[len(plan.totals) :], strict=True))
+    for key, place, scale, offset in plan.readings:
+        column: Sequence[Any] = totals[place]
+        checked_outcome(max(map(abs, column), default=0) + abs(offset))
+        if scale > 1:
+            work.spend(40 * len(ways))
+            column = [simplest(Fraction(each, scale)) for each in column]
+        columns[key] = [each + offset for each in column] if offset else column
+    for key, *_ in plan.readings[:guesses]:
+        pairs = zip(ways, columns[key], strict=True)
+        ways = [weight if value == plan.scope[key] else 0 for weight, value in pairs]
+    return columns, ways
+
+
+def rows(columns: Columns, ways: Sequence[int]) -> dict[Any, int]:
+    """The weight of each row that can come up."""
+    return _merged(zip(*columns.values(), strict=True) if columns else [()] * len(ways), ways)
+
+
+def worked_out(plan: Plan, rest: Node, columns: Columns, ways: Sequence[int]) -> dict[Any, int]:
+    """The weights of an expression that has no more dice to roll."""
+    if id(rest) in columns:
+        return _merged(columns[id(rest)], ways)
+    if type(rest) is Items and rest.items and columns.keys() >= {*map(id, rest.items)}:
+        return _merged(zip(*[columns[id(each)] for each in rest.items], strict=True), ways)
+    possible, scope, roller = rows(columns, ways), plan.scope | columns, plan.solver.roller()
+    maker, results = ProgramMaker(scope), []
+    program, roller.scope = maker.value(rest), scope
+    plan.solver.work.spend(len(possible) * (15 + 4 * maker.size))
+    for row in possible:
+        scope.update(zip(columns, row, strict=False))
+        results.append(program(roller))
+    weights = _merged(results, possible.values())
+    checked_outcomes(weights)
+    return weights
+
+
+def _merged(outcomes: Iterable[Any], ways: Iterable[int]) -> dict[Any, int]:
+    weights: dict[Any, int] = {}
+    for outcome, weight in zip(outcomes, ways, strict=True):
+        if weight:
+            weights[outcome] = weights.get(outcome, 0) + weight
+    check_size(len(weights))
+    return weights
