@@ -175,3 +175,38 @@ def test_a_write_that_cannot_be_saved_says_why_and_loses_nothing(constraint, mes
         )
         assert message in ran.stdout, ran.stderr
         assert [row.name for row in campaign.roster().rows] == ["Ada"]
+
+
+ON_A_FULL_DISK = """
+import resource, signal, sys
+from statwright.cli.main import main
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("room", "command"),
+    [
+        (300, "export --out out.xlsx"),
+        (4_000, "export --out out.xlsx"),
+        (4_000, "generate dnd-5e --count 300 --out out.xlsx"),
+        (4_000, "backup out.campaign"),
+    ],
+)
+def test_a_full_disk_is_one_message_that_names_the_file(campaign, tmp_path, room, command):
+    campaign.new("vers", "Ada")
+    (folder := tmp_path / "full").mkdir()
+    words = [*command.split(), "--campaign", campaign.path]
+    ran = subprocess.run(
+        [sys.executable, "-B", "-c", ON_A_FULL_DISK, str(room), *words],
+        cwd=folder,
+        env=os.environ | {"TMPDIR": str(folder)},
+        capture_output=True,
+        text=True,
+    )
+    (said,) = ran.stderr.splitlines()
+    assert said.startswith(f"Cannot write {command.split()[-1]}: ")
+    assert (ran.returncode, list(folder.iterdir())) == (1, [])

@@ -242,7 +242,7 @@ def test_an_undo_cannot_break_a_limit(shop):
 def test_a_tracker_cannot_be_undone_from_under_an_effect(shop, changes):
     tracking = shop.track("Ada", "Rage", {"value": 2}).step
     shop.effect("Ada", "Fury", changes)
-    with pytest.raises(sw.ConflictError, match="rage"):
+    with pytest.raises(sw.ConflictError, match="Fury uses Rage"):
         shop.undo(step=tracking)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec import json
+from msgspec import json, structs
 
 from statwright.character.build.breaches import breaches
 from statwright.character.record import Record
@@ -33,6 +33,7 @@ def flaw(ledger: Ledger, rewind: Rewind, before: Ledger) -> Flaw | None:
         yield from _missing_members(ledger, rewind.moves)
         for move in moves:
             if move.kind in PLAYED and move.target:
+                yield from _trackers_in_use(before, move)
                 yield from _unplayable(ledger, before, move)
             elif move.kind == "ruleset":
                 yield from _stranded(ledger, before, move, rewind)
@@ -67,6 +68,22 @@ def _missing_members(ledger: Ledger, moves: dict[int, Move]) -> Iterator[Flaw]:
             else:
                 (gone,) = journal.departed(ledger.tx, "character", 1, id=id)
                 yield Flaw(holder.id, f"{name} would need {gone.name}, who has been removed.")
+
+
+def _trackers_in_use(before: Ledger, move: Move) -> Iterator[Flaw]:
+    """Says more plainly what `_unplayable` would find."""
+    if not (move.untried and move.source and move.target):
+        return
+    record = decode(move.target, Record)
+    trackers = decode(move.source, Record).trackers
+    if lost := trackers.keys() - record.trackers.keys():
+        kept = structs.replace(record, trackers=trackers | record.trackers)
+        try:
+            character = before.game(record.ruleset).restore(kept)
+            for key in sorted(lost):
+                character = character.without_tracker(key)
+        except StatwrightError as error:
+            yield Flaw(move.id, f"{move.name} would break a rule. {error}")
 
 
 def _unplayable(ledger: Ledger, before: Ledger, move: Move) -> Iterator[Flaw]:

@@ -1,10 +1,9 @@
 """The fight, as lines for the terminal."""
 
-import shlex
-
 from statwright.cli.render.panels import pool_bar, status
 from statwright.cli.render.reports import check_lines, report_lines, some_names
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, unbroken, wrap
+from statwright.shell import quote
 from statwright.views.fight import Fighter, FightView
 
 _BAR_COLUMNS = 10
@@ -26,7 +25,7 @@ def fight_lines(fight: FightView) -> list[str]:
 def _prompts(fighter: Fighter) -> list[str]:
     return [
         f"{fighter.name} must roll {each.label}: "
-        + shlex.join(["do" if each.kind == "action" else "check", fighter.name, each.key])
+        f"{'do' if each.kind == 'action' else 'check'} {quote(fighter.name)} {quote(each.key)}"
         for each in fighter.prompts
     ]
 

@@ -3,8 +3,9 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from statwright.character.build.printed import is_typed
 from statwright.documents.limits import XLSX_TEXT_LENGTH
@@ -94,9 +95,7 @@ def csv_bytes(header: Row, rows: Iterable[Row], delimiter: str = ",") -> bytes:
 
 def write_xlsx(file: Path | io.BytesIO, header: Sequence[str], rows: Iterable[Row]) -> None:
     """Stream rows to one sheet, whose header and names stay in view."""
-    from xlsxwriter import Workbook  # type: ignore[import-untyped]
-
-    with Workbook(file, {"constant_memory": True}) as book:
+    with _workbook(file) as book:
         sheet = book.add_worksheet("Roster")
         # Cells formatted as text stay text when someone edits them.
         as_text = book.add_format({"num_format": "@"})
@@ -123,6 +122,26 @@ def write_xlsx(file: Path | io.BytesIO, header: Sequence[str], rows: Iterable[Ro
             sheet.set_column(column, column, min(width + 2, 40))
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, number, len(header) - 1)
+
+
+@contextmanager
+def _workbook(file: Path | io.BytesIO) -> Iterator[Any]:
+    """A fault of the disk is an OSError, and leaves none of XlsxWriter's working files."""
+    from tempfile import TemporaryDirectory
+
+    from xlsxwriter import Workbook, exceptions  # type: ignore[import-untyped]
+
+    # Zipped in memory, since a zip file that could not be written fails again as it is collected.
+    zipped = file if isinstance(file, io.BytesIO) else io.BytesIO()
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = Workbook(zipped, {"constant_memory": True, "tmpdir": folder})
+        yield book
+        try:
+            book.close()
+        except exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    if isinstance(file, Path):
+        file.write_bytes(zipped.getbuffer())
 
 
 def _xlsx_text(text: str, name: Value | None, column: str) -> str:
