@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.authoring import examples
+from statwright.authoring import example_steps, examples
 from statwright.language.values import show_value
 from statwright.rules.compile.functions import RULESET_FUNCTIONS
 from statwright.rules.compile.resolver import RESERVED
@@ -74,7 +74,7 @@ def test_the_reference_has_every_key():
             for key in fields_of(shape):
                 assert f"| `{key}` | {meaning(shape, key)} |" in REFERENCE
     section = REFERENCE.partition("## Examples files")[2]
-    for key in fields_of(examples.ExampleStep) | fields_of(examples.Example):
+    for key in fields_of(example_steps.ExampleStep) | fields_of(examples.Example):
         assert f"`{key}`" in section
 
 

@@ -3,101 +3,28 @@
 # Ruff cannot tell that these are Structs, which copy their defaults.
 # ruff: noqa: RUF012
 
-from collections.abc import Callable, Mapping
-from fractions import Fraction
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Struct
 
+from statwright.authoring.example_steps import ExampleStep, unexpected
 from statwright.authoring.load import is_file_name, ruleset
-from statwright.character.dealer import Dealer, NoDice
-from statwright.errors import InputError, StatwrightError, UnknownNameError, hint
-from statwright.language.values import fold, show_value
+from statwright.errors import InputError, StatwrightError
+from statwright.language.values import fold
 from statwright.library.character import Character
 from statwright.library.game import Game
-from statwright.play import checks
 from statwright.rules.load.layers import GAMES, bundled_ids
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.reader import flatten, read_table
-from statwright.rules.load.spec import Spec, Typed
+from statwright.rules.load.spec import Spec
 from statwright.rules.load.toml import parse_toml, read_text
-from statwright.rules.model.inputs import find_key, read_number
+from statwright.rules.model.inputs import title
 
-_VERBS = ("do", "effect", "remove", "calc", "check", "add", "drop", "track", "edit")
-_GOES_WITH = {
-    "gives": "calc",
-    "chance": "check",
-    "rounds": "effect",
-    "lasting": "effect",
-    "entry": "add",
-    "on": "do",
-    "expect_on": "on",
-}
 _Shape = TypeVar("_Shape")
-
-
-class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
-    do: str = ""
-    effect: str = ""
-    remove: str = ""
-    calc: str = ""
-    check: str = ""
-    # `add` names a list, and `entry` the entry.
-    add: str = ""
-    entry: str = ""
-    drop: str = ""
-    track: str = ""
-    edit: bool = False
-    with_: dict[str, Any] = field(default={}, name="with")
-    rounds: int | None = None
-    lasting: bool = False
-    expect: dict[str, Any] = {}
-    # The values to enter for a target, and those to expect of it afterward.
-    on: dict[str, Any] | None = None
-    expect_on: dict[str, Any] = {}
-    gives: dict[str, Any] = {}
-    chance: Typed = None
-    refused: bool = False
-
-    def vet(self, report: Report) -> None:
-        if sum(bool(getattr(self, verb)) for verb in _VERBS) != 1:
-            report.lacks(self.at, f"A step has exactly one of {', '.join(_VERBS)}.")
-        for key, verb in _GOES_WITH.items():
-            if getattr(self, key) != getattr(ExampleStep(), key) and getattr(self, verb) in (
-                None,
-                "",
-            ):
-                report.lacks(self.at, f"'{key}' goes with '{verb}'.")
-        if self.refused and (self.gives or self.chance is not None):
-            report.lacks(self.at, "A step that is refused has no 'gives' or 'chance'.")
-
-    def apply(self, character: Character) -> Character:
-        """The character after this step. Dice are seeded, so that an example always repeats."""
-        given = dict(flatten(self.with_))
-        if self.do:
-            return character.perform(self.do, given, Dealer(0))[0]
-        if self.effect:
-            return character.with_effect(self.effect, given, self.rounds, self.lasting)
-        if self.remove:
-            return character.without_effect(self.remove)
-        if self.add:
-            return character.with_entry(self.add, self.entry, given)
-        if self.drop:
-            return character.without_entry(self.drop)
-        if self.track:
-            return character.track(self.track, given, Dealer(0))
-        return character.edit(given) if self.edit else character
-
-    def outcome(self, character: Character) -> tuple[Character, list[str]]:
-        """The character after this step, and whatever is not as expected of its target."""
-        if self.on is None:
-            return self.apply(character), []
-        target = character.game.new("Target", dict(flatten(self.on)), "entered")
-        done = character.act(self.do, target, seed=0, **dict(flatten(self.with_)))
-        return done.actor, [f"the target's {e}" for e in _mismatches(self.expect_on, done.target)]
 
 
 class Example(Spec, forbid_unknown_fields=True, kw_only=True):
@@ -105,6 +32,8 @@ class Example(Spec, forbid_unknown_fields=True, kw_only=True):
     new: dict[str, Any] = {}
     method: str | None = None
     options: list[str] = []
+    # More characters for its steps, each with the values to enter them from.
+    others: dict[str, dict[str, Any]] = {}
     steps: list[ExampleStep] = []
     expect: dict[str, Any] = {}
     refused: bool = False
@@ -182,17 +111,21 @@ def _read_examples(path: Path, *, needs_ruleset: bool) -> _Examples:
 
 def _run(example: Example, game: Game, method: str | None) -> list[str]:
     try:
-        character = example.create(game, "Example", method)
+        cast = {"": example.create(game, "Example", method)}
     except StatwrightError as error:
         return _judge_refusal(error, example.refused, "creation")
     if example.refused:
         return ["creation: should have been refused"]
-    failures = [f"creation: {each}" for each in _mismatches(example.expect, character)]
+    for name, values in example.others.items():
+        try:
+            cast[name] = game.new(title(name), dict(flatten(values)), "entered", example.options, 0)
+        except StatwrightError as error:
+            return [f"creation: {error}"]
+    failures = [f"creation: {each}" for each in unexpected(example.expect, cast)]
     for number, step in enumerate(example.steps, start=1):
         where = f"step {number}"
         try:
-            after, found = step.outcome(character)
-            found += _answers(step, after)
+            after, found = step.take(cast)
         except StatwrightError as error:
             if faults := _judge_refusal(error, step.refused, where):
                 return failures + faults
@@ -200,8 +133,8 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
         else:
             if step.refused:
                 return [*failures, f"{where}: should have been refused"]
-            character = after
-        failures += [f"{where}: {each}" for each in found + _mismatches(step.expect, character)]
+            cast = after
+        failures += [f"{where}: {each}" for each in found + unexpected(step.expect, cast)]
     return failures
 
 
@@ -209,49 +142,3 @@ def _judge_refusal(error: StatwrightError, expected: bool, where: str) -> list[s
     """A misspelt name is a fault in the example, and does not count as the refusal it expects."""
     misspelt = any(each.kind == "unknown" for each in error.problems)
     return [] if expected and not misspelt else [f"{where}: {error}"]
-
-
-def _answers(step: ExampleStep, character: Character) -> list[str]:
-    if step.calc:
-        return _mismatches(step.gives, checks.calculate(character.state, step.calc, step.with_))
-    if step.check and step.chance is None:
-        character.attempt(step.check, step.with_, Dealer(0)).roll(Dealer(0))
-    elif step.check:
-        chance = character.attempt(step.check, step.with_, NoDice()).chance()
-        return _mismatches({"chance": step.chance}, {"chance": chance})
-    return []
-
-
-def _mismatches(expected: dict[str, Any], actual: Character | Mapping[str, Any]) -> list[str]:
-    found = []
-    for key, wanted in expected.items():
-        try:
-            value = actual[key] if isinstance(actual, Character) else _output(actual, key)
-        except StatwrightError as error:
-            found.append(str(error))
-            continue
-        if not _same(value, wanted):
-            found.append(f"{key} is {_literal(value)}, not {_literal(wanted)}")
-    return found
-
-
-def _output(outputs: Mapping[str, Any], name: str) -> Any:
-    if (key := find_key(name, outputs)) is None:
-        raise UnknownNameError(f"It gives no '{name}'.{hint(name, outputs)}")
-    return outputs[key]
-
-
-def _same(value: Any, wanted: Any) -> bool:
-    if isinstance(value, int | Fraction) and not isinstance(value, bool):
-        return value == read_number(wanted)
-    return bool(
-        list(value) == wanted
-        if isinstance(value, tuple)
-        else value is wanted or (isinstance(value, str) and value == wanted)
-    )
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, str):
-        return f"'{value}'"
-    return str(value).lower() if isinstance(value, bool) else show_value(value)

@@ -18,9 +18,10 @@ from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Node, Value
 from statwright.language.values import plain
 from statwright.play import checks
-from statwright.play.attempt import Attempt, CheckResult, Rung
+from statwright.play.attempt import Attempt, Rung
 from statwright.play.moves import ATTACK, Move, with_entry
 from statwright.play.procedure import perform
+from statwright.play.result import CheckResult
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
@@ -133,14 +134,19 @@ class Character:
         self, action: str, params: Mapping[str, Any], dealer: Dealer
     ) -> tuple["Character", Report]:
         """Like `do`, with a report of what was rolled, said and changed."""
-        done = self._exchange(self.move(action), (), params, dealer)
+        done = self.exchange(action, (), params, dealer)
         return done.actor, done.reports[0]
 
     def act(
         self, action: str, on: "Targets", /, *, seed: int | None = None, **params: Any
     ) -> "Exchange":
         """Take an action that has a target. `action` may be an entry's name, such as a spell's."""
-        return self._exchange(self.move(action), on, params, Dealer(seed))
+        return self.exchange(action, on, params, Dealer(seed))
+
+    def exchange(
+        self, action: str, on: "Targets", params: Mapping[str, Any], dealer: Dealer
+    ) -> "Exchange":
+        return self._exchange(self.move(action), on, params, dealer)
 
     def attack(
         self, on: "Targets", using: str | None = None, /, *, seed: int | None = None, **params: Any

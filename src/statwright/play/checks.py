@@ -8,18 +8,20 @@ from typing import Any, NamedTuple
 from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
 from statwright.character.entries import find_entry, list_label
+from statwright.character.held import Held
 from statwright.character.parameters import admit, by_key, pass_along, read_params
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.scalar.compiler import Formula, Params
-from statwright.language.specialize import bind
-from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Node, Number, Value
-from statwright.language.values import fold
+from statwright.language.syntax.tree import Constant, Value
+from statwright.language.values import fold, plain
 from statwright.play.attempt import Attempt
 from statwright.play.check_changes import added_to
-from statwright.rules.model.inputs import find_key, span
-from statwright.rules.model.procedures import Calculator, Check
+from statwright.play.dealing import is_faces, make_hand, make_then
+from statwright.play.judge import Side
+from statwright.play.result import Replay
+from statwright.rules.model.inputs import find_key
+from statwright.rules.model.procedures import THEN, Calculator, Check
 
 STEPS_TO_ASK = 1_000
 
@@ -34,7 +36,13 @@ class _Meant(NamedTuple):
 
 
 def attempt(
-    state: State, name: str, typed: Mapping[str, Any], dealer: Dealer, against: State | None = None
+    state: State,
+    name: str,
+    typed: Mapping[str, Any],
+    dealer: Dealer,
+    against: State | None = None,
+    *,
+    replayable: bool = False,
 ) -> Attempt:
     """`name` is a check, an entry that can be rolled, or an attribute that a check takes."""
 
@@ -50,6 +58,7 @@ def attempt(
         raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
     check = meant.check
     given = {**meant.given, **by_key(typed, check.params, check.key)}
+    faces = given.pop("roll") if is_faces(given.get("roll"), check) else None
     opponent = None
     if against and "difficulty" in given:
         raise InputError("Give a difficulty or an opponent, not both.")
@@ -57,41 +66,62 @@ def attempt(
         given["difficulty"] = _defense(against, check)
     elif against:
         opponent = _opposing(against, meant, given, dealer)
-
     params = read_params(state, check, given, dealer)
+    replay = _replay(name, check, params, given) if replayable or check.follow_ups else None
     params["modifier"] = params.get("modifier", 0) + meant.modifier
     admit(check, params, evaluate)
-    tree = bind(check.dice, state.frame, params)
-    if "roll" in params:
-        _check_possible(params["roll"], tree)
+
     picked = [
         p.choices[params[k]]
         for k, p in check.params.items()
         if p.picks and p.required and not p.count
     ]
     added, extra = added_to(state, check, params)
-    return Attempt(
-        character=state.record.name,
-        check=check,
-        label=meant.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
-        tree=tree,
-        rolled=params.get("roll"),
-        bonus=(evaluate(check.bonus, params) or 0)
-        + params["modifier"] * check.adds_modifier
-        + added,
+    modifier = params["modifier"] * check.adds_modifier
+    side = Side(
+        state.record.name,
+        check,
+        meant.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
+        state.frame,
+        params,
+        bonus=(evaluate(check.bonus, params) or 0) + modifier + added,
         target=evaluate(check.target, params) if _has_target(check, params) else None,
         verdict=False
         if evaluate(check.fails, params)
         else evaluate(check.succeeds, params) or None,
-        grade=partial(_grade, state, check, params),
-        opponent=opponent,
-        extra=extra,
     )
+    symbols = state.rules.names.symbols
+    hand = make_hand(side, extra, faces, symbols)
+    then = (
+        make_then(side, check.follow_ups[params[THEN]])
+        if check.follow_ups and THEN in params
+        else None
+    )
+    return Attempt(side, hand, symbols, "roll" in params, opponent, then, replay)
 
 
-def _grade(state: State, check: Check, params: Params, total: Number) -> str:
-    known = {**params, "total": total}
-    return next((label for label, holds in check.grades.items() if holds(state.frame, known)), "")
+def replayed(state: State, replay: Replay, typed: Mapping[str, Any], dealer: Dealer) -> Attempt:
+    """An attempt whose dice are as they fell. `typed` adds what a follow-up needs."""
+    made = attempt(state, replay.check, {**replay.params, **typed}, dealer, replayable=True)
+    hand = made.hand
+    for key in replay.followed:
+        hand = hand.followed(*make_then(made.side, made.check.follow_ups[key])[1:3])[1]
+    total = hand.total if hand.rolls else Constant(replay.rolled)
+    hand = hand.showing(replay.drawn)._replace(total=total, extra=Constant(replay.extra))
+    return made._replace(hand=hand, typed=not hand.rolls, replay=replay)
+
+
+def following(made: Attempt, name: str) -> Attempt:
+    known = made.check.follow_ups
+    if (key := find_key(name, known)) is None:
+        raise UnknownNameError.among(f"follow-up to {made.label}", name, known)
+    return made._replace(then=make_then(made.side, known[key])._replace(insisted=True))
+
+
+def _replay(name: str, check: Check, params: Params, given: Params) -> Replay:
+    of_the_dice = {"roll", THEN, *check.rolls}
+    kept = {key: params[key] for key in given.keys() - of_the_dice}
+    return Replay(name, {k: v.name if type(v) is Held else plain(v) for k, v in kept.items()})
 
 
 def can_check(state: State, name: str) -> bool:
@@ -124,22 +154,19 @@ def _defense(defender: State, check: Check) -> Any:
 
 def _opposing(opponent: State, meant: _Meant, given: Params, dealer: Dealer) -> Attempt:
     """They roll their own entry of that name, or else the bare check, without the roller's edge."""
-    theirs = _find(opponent, meant.entry) if meant.entry else None
+    check, replayable = meant.check, bool(meant.check.follow_ups)
+    theirs = _find(opponent, meant.entry) if meant.entry and not check.opposed else None
     if theirs and theirs.entry:
-        return attempt(opponent, meant.entry, {}, dealer)
-    needed = {key: value for key, value in given.items() if meant.check.params[key].required}
-    return attempt(opponent, meant.check.key, needed, dealer)
+        return attempt(opponent, meant.entry, {}, dealer, replayable=replayable)
+    name = check.opposed or check.key
+    wanted = opponent.rules.checks.get(name, check).params
+    needed = {key: value for key, value in given.items() if key in wanted and wanted[key].required}
+    return attempt(opponent, name, needed, dealer, replayable=replayable)
 
 
 def _has_target(check: Check, params: Params) -> bool:
     """A check has none where its target reads an optional parameter that was left out."""
     return not check.target or check.target.locals_read <= params.keys()
-
-
-def _check_possible(rolled: int, tree: Node) -> None:
-    low, high = dice.bounds(tree)
-    if (low is not None and rolled < low) or (high is not None and rolled > high):
-        raise InputError(f"{show(tree)} cannot roll {rolled}: it is {span(low, high)}.")
 
 
 def answer_chance(

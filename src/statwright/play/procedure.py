@@ -13,6 +13,7 @@ from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.scalar.compiler import Params
 from statwright.play import deeds, durations
 from statwright.play.events import Acted, Said, Struck
+from statwright.play.result import Cost
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.steps import SELF
@@ -182,6 +183,18 @@ class Performance(Turn):
             if who == self.who or error.problem.who:
                 raise
             raise error.under(state.record.name) from None
+
+    def pay(self, who: int, cost: Cost) -> None:
+        action = self.stage.states[who].rules.actions[cost.action]
+        if cost.action in self.stage.setting_off:
+            raise RefusedError(
+                f"{action.label} follows up a roll, and so would do itself for ever."
+            )
+        self.stage.setting_off.add(cost.action)
+        try:
+            Performance(self.stage, who, action, by=who).run(cost.params)
+        finally:
+            self.stage.setting_off.discard(cost.action)
 
     def _strike(self, target: int, hit: bool) -> None:
         tool = self.action.tool

@@ -12,6 +12,7 @@ from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
 from statwright.play.checks import STEPS_TO_ASK, attempt
 from statwright.play.events import Checked, Event, Rolled, Said
+from statwright.play.result import Cost
 from statwright.play.scene import Played, Role, Scene
 from statwright.rules.model.procedures import Action
 
@@ -105,6 +106,10 @@ class Turn:
             self.stage.events.append(Rolled(self.who, roll))
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
 
+    def pay(self, who: int, cost: Cost) -> None:
+        """Have them take the action that following up a roll costs."""
+        raise NotImplementedError
+
     def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
         stage, typed = self.stage, dict(zip(names, given, strict=True))
         stage.spend(self.state)
@@ -118,6 +123,8 @@ class Turn:
         result = stage.dealer.check(prepared, self.action.results_read)
         stage.rolled += 1
         stage.events.append(Checked(who, result))
+        if result.cost:
+            self.pay(who, result.cost)
         return result if question == "check" else bool(result.success)
 
 

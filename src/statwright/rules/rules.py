@@ -56,7 +56,7 @@ class Rules:
         shop = Workshop(self.names, report)
         definitions = self.definitions = define(declared, shop)
         self.program = self._plain = Program(definitions, shop.types, self.names)
-        self.checks = {key: make_check(key, each, shop) for key, each in spec.checks.items()}
+        self.checks = {key: make_check(key, spec.checks, spec.actions, shop) for key in spec.checks}
         self.calculators = {
             key: make_calculator(key, each, shop) for key, each in spec.calculators.items()
         }

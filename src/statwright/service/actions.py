@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from statwright.character.dealer import Dealer
 from statwright.character.parameters import by_key
+from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError, hint
 from statwright.language import types
 from statwright.library.character import Character
@@ -50,19 +51,20 @@ def do(
         if targets and not takers[1:]:
             ledger.tx.actor = takers[0].id
         dealer = Dealer(seed, source.character.state if source else None)
-        played = Played(cast.scene(read_order(ledger)), [])
+        order, states, events = read_order(ledger), dict(cast.scene(None).states), []
         for taker in takers:
             try:
-                chosen, typed, scene = _chosen(ledger, cast, played.scene, taker, action, params)
-                after = perform(scene, taker.id, chosen, typed, dealer, targets)
+                chosen, typed, others = _chosen(ledger, cast, states, taker, action, params)
+                scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
+                played = perform(scene, taker.id, chosen, typed, dealer, targets)
             except StatwrightError as error:
                 name = taker.character.name
                 raise (
                     error.under(name) if takers[1:] and error.problem.who != name else error
                 ) from None
-            played.events.extend(after.events)
-            played = Played(after.scene, played.events)
-        reports = cast.save(played)
+            states |= played.scene.states
+            events += played.events
+        reports = cast.save(Played(Scene(states, order), events))
         amounts = logged_amounts(ledger, dealer, [source] if source else takers, action)
         return outcome(ledger, reports, amounts=amounts, passed_over=passed)
 
@@ -99,14 +101,13 @@ def action_odds(
         cast, takers, targets, source, _ = _intent(ledger, who, action, speaker, on)
         if targets and takers[1:]:
             raise InputError("The odds are of one character's action. Name one.")
-        scene = cast.scene(read_order(ledger))
-        plans = [(t.id, *_chosen(ledger, cast, scene, t, action, params)) for t in takers]
-    voice = source.character.state if source else None
-    return [
-        prospect
-        for taker, chosen, typed, scene in plans
-        for prospect in prospects(scene, taker, chosen, typed, targets, voice)
-    ]
+        order, states = read_order(ledger), dict(cast.scene(None).states)
+        plans = [(t.id, *_chosen(ledger, cast, states, t, action, params)) for t in takers]
+    voice, found = source.character.state if source else None, []
+    for taker, chosen, typed, others in plans:
+        scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
+        found += prospects(scene, taker, chosen, typed, targets, voice)
+    return found
 
 
 def attack_odds(
@@ -152,15 +153,15 @@ def _intent(ledger: Ledger, who: Who, action: str, speaker: One | None, on: Who 
 
 
 def _chosen(
-    ledger: Ledger, cast: Cast, scene: Scene, taker: Saved, name: str, params: Typed
-) -> tuple[Action, dict[str, Any], Scene]:
-    """The action, what to give it, and the scene with anyone whom a parameter names."""
-    move = taker.character.move(name)
+    ledger: Ledger, cast: Cast, states: dict[int, State], taker: Saved, name: str, params: Typed
+) -> tuple[Action, dict[str, Any], list[int]]:
+    """The action, what to give it, and anyone whom a parameter names, who joins the `states`."""
+    move, others = taker.character.move(name), []
     typed = move.typed | by_key(params or {}, move.action.params, move.action.key)
     for key, param in move.action.params.items():
         if param.type == types.CHARACTER and key in typed:
             named = ledger.find(typed[key])
-            if cast.saved.setdefault(named.id, named) is named:
-                scene = scene._replace(states={**scene.states, named.id: named.character.state})
-            typed[key] = Role(named.id, scene.states[named.id])
-    return move.action, typed, scene
+            cast.saved.setdefault(named.id, named)
+            typed[key] = Role(named.id, states.setdefault(named.id, named.character.state))
+            others.append(named.id)
+    return move.action, typed, others

@@ -11,6 +11,7 @@ from statwright.service import (
     bestiary,
     catalogues,
     characters,
+    checks,
     fights,
     groups,
     history,
@@ -72,9 +73,10 @@ class Campaign(Session):
     give = play.give
     effect = play.effect
     remove_effect = play.remove_effect
-    check = play.check
-    chance = play.chance
-    roll = play.roll
+    check = checks.check
+    follow = checks.follow
+    chance = checks.chance
+    roll = checks.roll
     add = play.add
     catalogue = catalogues.catalogue
     catalogue_for = catalogues.catalogue_for

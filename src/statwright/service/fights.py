@@ -9,9 +9,9 @@ from msgspec import structs
 from statwright.character.dealer import Dealer
 from statwright.errors import ConflictError, InputError, RefusedError
 from statwright.play import turns
-from statwright.play.attempt import CheckResult
 from statwright.play.events import PassedOver, Placed
 from statwright.play.order import Member, Order
+from statwright.play.result import CheckResult
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import Input
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, name_of

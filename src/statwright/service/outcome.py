@@ -85,9 +85,11 @@ def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Re
 
 
 def logged_amounts(
-    ledger: Ledger, dealer: Dealer, rollers: list[Saved], purpose: str
+    ledger: Ledger, dealer: Dealer, rollers: list[Saved], purpose: str, *, secret: bool = False
 ) -> list[dice.Roll]:
     """A roll that several share is logged to no one of them."""
     for param, rolled in dealer.amounts:
-        ledger.log(rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ")
+        ledger.log(
+            rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ", secret=secret
+        )
     return [rolled for _, rolled in dealer.amounts]

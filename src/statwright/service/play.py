@@ -1,24 +1,19 @@
-"""Effects, checks, rolls, entries and trackers."""
+"""Change what characters have: their effects, entries and trackers."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
-from msgspec import Struct, structs
-
-from statwright import dice
-from statwright.character.dealer import Dealer, NoDice
+from statwright.character.dealer import Dealer
 from statwright.character.effects import Terms, find_effect, with_effect
 from statwright.character.entries import handed_over, with_entry
 from statwright.character.record import Until
 from statwright.character.trackers import tracker_key
-from statwright.errors import InputError, RefusedError, hint
+from statwright.errors import InputError, RefusedError
 from statwright.library.character import Character
-from statwright.play.attempt import CheckResult, Rung
 from statwright.play.checks import can_check
 from statwright.play.order import Order
 from statwright.play.scene import Played, Scene
-from statwright.service.ledger import Ledger, One, Saved, Session, Who, name_of
+from statwright.service.ledger import Ledger, One, Session, Who, name_of
 from statwright.service.outcome import (
     Outcome,
     change_each,
@@ -31,16 +26,6 @@ from statwright.service.scenes import Cast, read_order
 from statwright.views.report import Report, compare
 
 Typed = Mapping[str, Any] | None
-
-
-class Chance(Struct):
-    name: str
-    label: str
-    # The chance against a target; with no target, None and a ladder instead.
-    chance: Fraction | None
-    ladder: list[Rung]
-    # The chance of each named result, where the check has those.
-    grades: dict[str, Fraction] = {}
 
 
 def effect(
@@ -102,68 +87,6 @@ def remove_effect(session: Session, who: Who, name: str) -> Outcome:
         targets, passed = choose(ledger, who, lambda c: bool(find_effect(c.state, name)), lack)
         reports = change_each(ledger, targets, lambda c: c.without_effect(name))
         return outcome(ledger, reports, passed_over=passed)
-
-
-def check(
-    session: Session,
-    who: Who,
-    name: str,
-    params: Typed = None,
-    against: One | None = None,
-    seed: int | None = None,
-) -> list[CheckResult]:
-    """Roll once for each character, and log it. A typed amount in dice is rolled once for all."""
-    with session.changing(
-        "check", describe(f"check {name}", params), name=name, params=params
-    ) as ledger:
-        dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
-        results = []
-        for saved in (checkers := _checkers(ledger, who, name)):
-            other = opponent.character if opponent else None
-            result = saved.character.attempt(name, params or {}, dealer, other).roll(dealer)
-            if opponent and result.opponent:
-                ledger.log(opponent, result.opponent)
-            # The opponent's roll has a row of its own, which is theirs to see.
-            ledger.log(saved, structs.replace(result, opponent=None))
-            results.append(result)
-        logged_amounts(ledger, dealer, checkers, name)
-        return results
-
-
-def chance(
-    session: Session, who: Who, name: str, params: Typed = None, against: One | None = None
-) -> list[Chance]:
-    with session.reading() as ledger:
-        opponent = None if against is None else ledger.find(against).character
-        chances = []
-        for saved in _checkers(ledger, who, name):
-            attempt = saved.character.attempt(name, params or {}, NoDice(), opponent)
-            found = Chance(saved.character.name, attempt.label, None, [], attempt.grades())
-            if attempt.has_target:
-                found.chance = attempt.chance()
-            elif not found.grades:
-                found.ladder = attempt.ladder()
-            chances.append(found)
-        return chances
-
-
-def _checkers(ledger: Ledger, who: Who, name: str) -> list[Saved]:
-    return choose(
-        ledger,
-        who,
-        lambda c: can_check(c.state, name),
-        f"the check '{name}'",
-        lambda everyone: hint(name, (key for c in everyone for key in c.state.rules.checks)),
-    )[0]
-
-
-def roll(session: Session, one: One, expression: str, seed: int | None = None) -> dice.Roll:
-    """Roll as a character: the expression may use their values, and the log records it."""
-    with session.changing("roll") as ledger:
-        saved = ledger.find(one)
-        rolled = saved.character.roll(expression, seed)
-        ledger.log(saved, rolled)
-        return rolled
 
 
 def add(

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from statwright.authoring.examples import Example, read_file
-from statwright.play.attempt import CheckResult
+from statwright.play.result import CheckResult
 from statwright.rules.load.layers import GAMES
 from statwright.service import actions, characters, fights, groups
 from statwright.service.ledger import Session
@@ -55,7 +55,7 @@ def add_samples(session: Session) -> Samples:
             for sample in party.character:
                 character = sample.create(game, sample.name)
                 for step in sample.steps:
-                    character = step.apply(character)
+                    character = step.take({"": character})[0][""]
                 made = ledger.numbered_names(sample.name, sample.copies) or [sample.name]
                 characters.keep(session, *map(character.renamed, made))
                 if sample.group:

@@ -50,4 +50,6 @@ class Cast:
             if opposing := event.result.opponent:
                 named = (s for s in self.saved.values() if s.character.name == opposing.character)
                 self._ledger.log(next(named), opposing)
-            self._ledger.log(self.saved[event.who], structs.replace(event.result, opponent=None))
+            self._ledger.log(
+                self.saved[event.who], structs.replace(event.result, opponent=None, replay=None)
+            )

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from statwright.character.state import State
-from statwright.play.attempt import CheckResult
 from statwright.play.order import Member, Order
+from statwright.play.result import CheckResult
 from statwright.play.scene import Scene, is_out, prompts
 from statwright.play.turns import side_left
 from statwright.views.effects import own_effects

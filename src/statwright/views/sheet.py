@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any
 
 from statwright import dice
-from statwright.character.build.legality import review
+from statwright.character.build.legality import if_known, review
 from statwright.character.entry_changes import changes_of
 from statwright.character.state import State
 from statwright.errors import StatwrightError
@@ -61,7 +61,9 @@ def conditions_of(state: State) -> list[Condition]:
     holding = (
         state.rules.definitions[key] for key in state.rules.conditions if state.values.get(key)
     )
-    return [Condition(each.key, each.label, each.text) for each in holding]
+    return [
+        Condition(each.key, each.label, if_known(each.told, state) or each.text) for each in holding
+    ]
 
 
 def pools_of(state: State) -> list[Pool]:

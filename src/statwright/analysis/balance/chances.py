@@ -22,7 +22,7 @@ from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
 from statwright.play.attempt import Attempt
 from statwright.play.checks import attempt
-from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Check
 
 _MOST_DIFFICULTIES = 8
@@ -44,13 +44,13 @@ class Trial(NamedTuple):
     @property
     def aim(self) -> str:
         """The grade that stands for success, in a check that has grades and no target."""
-        return "" if self.check.target else title(next(iter(self.check.grades), ""))
+        return "" if self.check.target else next((g.label for g in self.check.grades.values()), "")
 
     def attempt(self, state: State, difficulty: Number | None) -> Attempt:
         key = self.difficulty.key if self.difficulty else ""
         level = {key: difficulty} if key in self.check.params else {}
         made = attempt(state, self.check.key, self.params | level, NoDice())
-        return made._replace(target=difficulty, verdict=None) if key and not level else made
+        return made.by_the_dice().aimed_at(difficulty) if key and not level else made
 
     def grades(self, state: State | None, difficulty: Number | None) -> dict[str, Fraction]:
         try:
@@ -177,7 +177,7 @@ def _difficulties(
         rung.difficulty
         for state in states
         if state and first.chance(state, some) is not None
-        for rung in first.attempt(state, some)._replace(verdict=None).ladder()
+        for rung in first.attempt(state, some).by_the_dice().ladder()
         if _UNLIKELY <= rung.chance <= 1 - _UNLIKELY
     ] or [some or 0]
     low, high = ceil(min(totals)), max(ceil(min(totals)), floor(max(totals)))
@@ -214,7 +214,10 @@ def _table(trial: Trial, typical: Typical, difficulties: list[Number | None]) ->
 
 
 def _grade_table(trial: Trial, typical: Typical, difficulty: Number | None) -> CheckTable:
-    table, grades = _table(trial, typical, []), list(map(title, trial.check.grades))
+    table, grades = (
+        _table(trial, typical, []),
+        [grade.label for grade in trial.check.grades.values()],
+    )
     found = [trial.grades(typical.at(trial.attributes, rank), difficulty) for rank in table.ranks]
     at = "" if difficulty is None else f" at {show_value(difficulty)}"
     return structs.replace(

@@ -15,9 +15,9 @@ from statwright.views.catalogue import Offer, Offers, offers
 
 @command(
     "catalogue",
-    example="statwright catalogue dnd-5e\n"
-    "statwright catalogue dnd-5e gear sword\n"
-    "statwright catalogue dnd-5e spells --for Ada",
+    example="statwright catalogue GAME\n"
+    "statwright catalogue GAME LIST sword\n"
+    "statwright catalogue GAME LIST --for Ada",
 )
 @ruleset_argument
 @click.argument("words", nargs=-1, metavar="[LIST] [TEXT]")

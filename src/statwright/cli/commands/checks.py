@@ -1,19 +1,19 @@
-"""Commands that ask the rules a question: `check` and `calc`."""
+"""Commands that ask the rules a question: `check`, `follow` and `calc`."""
 
 import click
 
 from statwright.cli import suggestions
-from statwright.cli.arguments import all_option, read_pairs, read_who, seed_option
+from statwright.cli.arguments import all_option, name_argument, read_pairs, read_who, seed_option
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.chances import chance_text
 from statwright.cli.render.reference import emit_choices
 from statwright.cli.render.reports import check_lines, named_lines
-from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, wrap
+from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, unbroken, wrap
 from statwright.dice import percent
 from statwright.language.values import show_value
 from statwright.rules.model.inputs import title
-from statwright.service.play import Chance
+from statwright.service.checks import Chance
 
 
 @command(
@@ -33,14 +33,20 @@ from statwright.service.play import Chance
     shell_complete=suggestions.characters,
 )
 @click.option("--odds", is_flag=True, help="Give the exact chance, and roll nothing.")
+@click.option("--secret", is_flag=True, help="Keep the roll from the players.")
 @seed_option
 def check_command(
-    words: tuple[str, ...], everyone: bool, against: str | None, odds: bool, seed: int | None
+    words: tuple[str, ...],
+    everyone: bool,
+    against: str | None,
+    odds: bool,
+    secret: bool,
+    seed: int | None,
 ) -> None:
     """Roll one of the game's checks, or a skill. With no CHECK, list them.
 
-    Several characters roll once each. roll=N uses dice that were rolled at the table. With --odds
-    and no difficulty, this gives the chance against every difficulty.
+    Several characters roll once each. roll=7, or roll=3,4, uses dice rolled at the table. With
+    --odds and no difficulty, this gives the chance against every difficulty.
     """
     who, rest = read_who(words, everyone)
     if not rest:
@@ -49,8 +55,21 @@ def check_command(
     if odds:
         chances = campaign.chance(who, name, params, against)
         return emit(chances, lambda: _chance_lines(chances))
-    results = campaign.check(who, name, params, against, seed)
+    results = campaign.check(who, name, params, against, seed, secret)
     return emit(results, lambda: check_lines(results))
+
+
+@command("follow", example="statwright follow Ada push")
+@name_argument
+@click.argument("words", nargs=-1, required=True, metavar="FOLLOW-UP [KEY=VALUE]...")
+@seed_option
+def follow_command(name: str, words: tuple[str, ...], seed: int | None) -> None:
+    """Follow up a character's last check, in a game that lets a roll be pushed or improved.
+
+    To do so only if a check fails, or to have the odds include it, give the check then=FOLLOW-UP.
+    """
+    result = open_campaign().follow(name, words[0], read_pairs(words[1:]), seed)
+    emit(result, lambda: check_lines([result]))
 
 
 def _chance_lines(chances: list[Chance]) -> list[str]:
@@ -59,8 +78,15 @@ def _chance_lines(chances: list[Chance]) -> list[str]:
 
 
 def _chances_of(found: Chance) -> list[str]:
-    named = ({} if found.chance is None else {found.label: found.chance}) | found.grades
-    return [f"{label}: {chance_text(chance)}" for label, chance in named.items()]
+    own = [] if found.chance is None else [f"{found.label}: {chance_text(found.chance)}"]
+    # A grade may have the check's own name, so each is set apart under it.
+    grades = [f"{'– ' * bool(own)}{label}: {chance_text(p)}" for label, p in found.grades.items()]
+    parts = [
+        f"{title(part)}: "
+        + ", ".join(unbroken(f"{show_value(value)} ({percent(p)})") for value, p in chances.items())
+        for part, chances in found.parts.items()
+    ]
+    return own + grades + parts
 
 
 def _ladder(chance: Chance) -> list[str]:

@@ -56,6 +56,7 @@ root = Menu(
             Entry("give", "play", "Hand an item to another character."),
             Entry("effect", "play", "Put an effect on characters, or end it."),
             Entry("check", "checks", "Roll a check, or get its exact chance."),
+            Entry("follow", "checks", "Push or improve the last check."),
             Entry("calc", "checks", "Use one of the game's calculators."),
             Entry("roll", "roll", "Roll dice."),
             Entry("odds", "odds", "Work out the exact odds of dice."),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, pad, width, wrap
-from statwright.play.attempt import CheckResult
+from statwright.play.result import CheckResult
 from statwright.service.outcome import Outcome
 from statwright.views.report import Report
 
@@ -36,7 +36,12 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
 def check_lines(results: Iterable[CheckResult]) -> list[str]:
     """An opponent's roll comes first, since it sets the target."""
     rolls = (each for result in results for each in (result.opponent, result) if each)
-    return named_lines((each.character, [str(each)]) for each in rolls)
+    return named_lines((each.character, _told(each)) for each in rolls)
+
+
+def _told(result: CheckResult) -> list[str]:
+    still_open = [f"Can follow up with: {', '.join(result.follow_ups)}."] * bool(result.follow_ups)
+    return [str(result), *(result.cost.lines if result.cost else ()), *map(dim, still_open)]
 
 
 def named_lines(named: Iterable[tuple[str, list[str]]]) -> list[str]:

@@ -1,17 +1,21 @@
 """Read checks and calculators."""
 
+from collections.abc import Mapping
+
+from statwright.errors import InputError, UnknownNameError, hint
 from statwright.language import types
-from statwright.language.resolved import Local
-from statwright.language.syntax.tree import walk
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.printer import show_name
+from statwright.language.types import Type
+from statwright.language.values import fold
 from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.readings import Readings
 from statwright.rules.compile.resolver import Scope
 from statwright.rules.compile.scope import Locals, keep_whole, read_procedure
-from statwright.rules.load.spec import (
-    CalculatorSpec,
-    CheckSpec,
-)
-from statwright.rules.model.inputs import Input
-from statwright.rules.model.procedures import Calculator, Check
+from statwright.rules.load.mistakes import under
+from statwright.rules.load.spec import ActionSpec, CalculatorSpec, CheckSpec, FollowUpSpec, Source
+from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.procedures import OPPONENT, THEN, Calculator, Check, FollowUp, Grade
 
 _EVERY_CHECK = {
     "modifier": Input(key="modifier", label="Modifier", default=0, about="Added to the roll."),
@@ -21,6 +25,8 @@ _EVERY_CHECK = {
 }
 # The engine itself does arithmetic with these parameters.
 _WHOLE_IN_CHECKS = ("modifier", "roll")
+# A grade whose name ends in one of these could not sensibly mean the opposite.
+_PLAINLY = {"success": True, "failure": False}
 
 
 def make_calculator(key: str, spec: CalculatorSpec, shop: Workshop) -> Calculator:
@@ -31,18 +37,28 @@ def make_calculator(key: str, spec: CalculatorSpec, shop: Workshop) -> Calculato
     return Calculator(**shared, gives=dict(seen.lets(spec.gives)))
 
 
-def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
-    seen = Locals(shop, Scope())
+def make_check(
+    key: str,
+    specs: Mapping[str, CheckSpec],
+    actions: Mapping[str, ActionSpec],
+    shop: Workshop,
+) -> Check:
+    spec, seen = specs[key], Locals(shop, Scope())
     shared = read_procedure(key, spec, seen, _EVERY_CHECK)
     keep_whole(_WHOLE_IN_CHECKS, spec, shared["params"], shop)
-    dice = seen.formula(shop.needed(spec, "dice", "0"), types.WHOLE, rolls=True)
-    bonus = seen.optional(spec.bonus, types.NUMBER)
-    formulas = filter(None, [dice, bonus, *(formula for _, formula in shared["lets"])])
-    locals_read = {n.name for each in formulas for n in walk(each.node) if isinstance(n, Local)}
+    shared["params"] |= _typed_at_the_table(spec, shared["params"], shop)
     if spec.against and "difficulty" not in spec.params:
         shop.report.add(spec.against.at, "'against' needs a parameter called 'difficulty'.")
+    theirs = _opposing(key, specs, shop)
+    readings = Readings(seen, theirs.rolls, named=bool(spec.rolls))
+    rolls = {name: readings.name_roll(name, source) for name, source in spec.rolls.items()}
+    dice = readings.rolled(_total(spec, shop), types.WHOLE, named_only=bool(rolls))
+    bonus = seen.optional(spec.bonus, types.NUMBER)
+    formulas = filter(None, [dice, bonus, *(formula for _, formula in shared["lets"])])
     check = Check(
         **shared,
+        rolls=rolls,
+        names_rolls=bool(rolls or theirs.rolls),
         dice=dice,
         bonus=bonus,
         target=seen.optional(spec.target, types.NUMBER),
@@ -50,8 +66,117 @@ def make_check(key: str, spec: CheckSpec, shop: Workshop) -> Check:
         succeeds=seen.optional(spec.succeeds, types.FLAG),
         fails=seen.optional(spec.fails, types.FLAG),
         against=shop.formula(spec.against, types.WHOLE) if spec.against else None,
-        adds_modifier="modifier" not in locals_read,
+        opposed=fold(spec.opposed),
+        adds_modifier=not any("modifier" in each.locals_read for each in formulas),
     )
-    seen.add("total", types.NUMBER)
-    check.grades = {name: seen.formula(s, types.FLAG) for name, s in spec.grades.items()}
+    follow_ups = {
+        name: _before(name, each, readings, rolls, shop) for name, each in spec.follow_ups.items()
+    }
+    _judge(check, spec, theirs, seen, readings)
+    for name, each in spec.follow_ups.items():
+        with shop.report.at(each.at):
+            check.follow_ups[name] = _after(follow_ups[name], each, actions, readings)
+    check.readings = readings.made
     return check
+
+
+def _typed_at_the_table(
+    spec: CheckSpec, params: Mapping[str, Input], shop: Workshop
+) -> dict[str, Input]:
+    """A parameter for the faces of each named roll, and one for the follow-up."""
+    added = {}
+    for name, source in spec.rolls.items():
+        if name in params or name in spec.let:
+            shop.report.add(source.at, f"'{name}' is taken by a parameter or a let. Rename one.")
+        about = "Its faces with commas between, if rolled at the table."
+        added[name] = Input(
+            key=name, label=title(name), about=about, type=types.TEXT, optional=True
+        )
+    if spec.follow_ups:
+        if THEN in params:
+            shop.report.add(spec.at, f"With follow-ups, '{THEN}' is a parameter already.")
+        choices = {name: each.label or title(name) for name, each in spec.follow_ups.items()}
+        about = "How to follow it up, if it fails."
+        added[THEN] = Input(
+            key=THEN, label="Then", about=about, type=types.TEXT, optional=True, choices=choices
+        )
+    return added
+
+
+def _opposing(key: str, specs: Mapping[str, CheckSpec], shop: Workshop) -> CheckSpec:
+    spec = specs[key]
+    with shop.report.at(under(spec.at, "opposed")):
+        if spec.opposed and spec.against:
+            raise InputError("With 'against' the opponent does not roll. Give one or the other.")
+        if spec.opposed and fold(spec.opposed) not in specs:
+            raise UnknownNameError.among("check", spec.opposed, specs)
+    return specs.get(fold(spec.opposed), spec)
+
+
+def _total(spec: CheckSpec, shop: Workshop) -> Source:
+    """Unless it says otherwise, a check adds up its named rolls."""
+    if spec.dice or not spec.rolls or shop.names.symbols.dice:
+        return shop.needed(spec, "dice", "0")
+    return Source(" + ".join(map(show_name, spec.rolls)), spec.at)
+
+
+def _judge(check: Check, spec: CheckSpec, theirs: CheckSpec, seen: Locals, dice: Readings) -> None:
+    """Its parts and grades, which read what the roll came to."""
+    shop = seen.shop
+
+    def offer(name: str, kind: Type) -> None:
+        # A ruleset's own name wins.
+        if name not in seen.types and not shop.names.find(name.partition(".")[0]):
+            seen.add(name, kind)
+            check.offered.add(name)
+
+    seen.add("total", types.NUMBER)
+    for name in ("margin", OPPONENT + "total", OPPONENT + "roll"):
+        offer(name, types.NUMBER)
+    offer("opposed", types.FLAG)
+    for name, source in spec.parts.items():
+        check.parts[name] = formula = dice.judged(source, None)
+        seen.add(name, formula.type)
+    shop.names.parts[check.key] = {k: each.type for k, each in check.parts.items() if each.type}
+    for name in theirs.parts:
+        offer(OPPONENT + name, types.NUMBER)
+    for name, grade in spec.grades.items():
+        when = dice.judged(shop.needed(grade, "when", "false"), types.FLAG)
+        *before, last = name.replace("-", "_").replace(" ", "_").split("_")
+        plainly = None if {"no", "not"}.intersection(before) else _PLAINLY.get(last)
+        success = plainly if grade.success is None else grade.success
+        check.grades[name] = Grade(grade.label or title(name), when, success)
+    offer("success", types.FLAG)
+    offer("grade", Type("text", choices=frozenset([*spec.grades, ""])))
+
+
+def _before(
+    name: str, spec: FollowUpSpec, dice: Readings, rolls: Mapping[str, Formula], shop: Workshop
+) -> FollowUp:
+    """What a follow-up rolls, which cannot depend on how the check was judged."""
+    made = FollowUp(key=name, label=spec.label or title(name), repeats=spec.repeats)
+    made.bonus = dice.rolled(spec.bonus, types.WHOLE) if spec.bonus else None
+    made.rolls = {key: dice.rolled(source, None) for key, source in spec.rolls.items()}
+    for key in spec.rolls.keys() - rolls.keys():
+        shop.report.add(
+            spec.rolls[key].at, f"The check has no roll called '{key}'.{hint(key, rolls)}"
+        )
+    return made
+
+
+def _after(
+    made: FollowUp, spec: FollowUpSpec, actions: Mapping[str, ActionSpec], dice: Readings
+) -> FollowUp:
+    made.when = dice.judged(spec.when, types.FLAG) if spec.when else None
+    made.action = fold(spec.do)
+    if spec.with_ and not spec.do:
+        raise InputError("'with' goes with 'do'.")
+    if spec.do and made.action not in actions:
+        raise UnknownNameError.among("action", spec.do, actions)
+    for name, source in spec.with_.items():
+        if name not in actions[made.action].params:
+            raise UnknownNameError.among(
+                f"parameter of '{spec.do}'", name, actions[made.action].params
+            )
+        made.arguments[name] = dice.judged(source, None)
+    return made

@@ -10,9 +10,11 @@ from statwright.language.syntax.tree import Value
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.resolver import RESERVED
+from statwright.rules.compile.tables import make_table
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import (
     ConditionSpec,
+    DieSpec,
     InputSpec,
     KindSpec,
     ListSpec,
@@ -20,10 +22,11 @@ from statwright.rules.load.spec import (
     RulesetSpec,
     ValueSpec,
 )
-from statwright.rules.model.inputs import Input, read_number, title
+from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import EntryShape, LookupTable, Names
+from statwright.rules.model.procedures import THEN
+from statwright.rules.model.symbols import FIRST_FACE
 
-_LONGEST_ROW = 200
 _BLANKS: dict[str, Value] = {"whole": 0, "number": 0, "flag": False, "text": "", "dice": "0"}
 _TYPES = {t.kind: t for t in (types.WHOLE, types.NUMBER, types.FLAG, types.TEXT, types.DICE)}
 _EVERY_ENTRY = {
@@ -48,6 +51,7 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
     names = Names()
     for name, check in spec.checks.items():
         names.checks[name] = {key: bool(param.of) for key, param in check.params.items()}
+        names.checks[name] |= dict.fromkeys([*check.rolls, *[THEN] * bool(check.follow_ups)], False)
         names.grades[name] = tuple(check.grades)
     for each in _declarations(spec):
         if each.key in declared:
@@ -66,12 +70,16 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
             names.aliases.setdefault(old, fold(new))
     for name, rows in spec.tables.items():
         # A table with a mistake keeps its name, so that its uses are not reported too.
-        names.tables[name] = LookupTable({}, types.WHOLE)
+        names.tables[name] = LookupTable({}, types.WHOLE, {})
         with report.at(Place(key=f"tables.{name}")):
             if name in RESERVED:
                 raise InputError(f"{name}(…) is a function already. Give the table another name.")
-            names.tables[name] = _lookup_table(rows)
+            names.tables[name] = make_table(rows)
         report.spend(2 * len(names.tables[name].cells))
+    for name, die in spec.dice.items():
+        report.spend(len(die.faces) ** 2 // 100 + len(die.faces))
+        with report.at(die.at):
+            _add_die(name, die, names)
     for name, entries in spec.lists.items():
         names.lists[name] = _entry_shape(entries, names, report)
     return declared, names
@@ -118,31 +126,27 @@ def _register(each: Declaration, names: Names) -> None:
         names.optional.add(each.key)
 
 
-def _lookup_table(rows: dict[str, Any]) -> LookupTable:
-    def cells(table: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], Value]]:
-        for key, cell in table.items():
-            number = read_number(key)
-            row = fold(key) if number is None else str(number)
-            if isinstance(cell, dict):
-                yield from (((row, *rest), value) for rest, value in cells(cell))
-            else:
-                yield (row,), constant(cell)
+def _add_die(name: str, spec: DieSpec, names: Names) -> None:
+    if name in RESERVED or name in names.tables:
+        raise InputError(f"{name}(…) is a function or a table already. Give the die another name.")
+    if not spec.faces:
+        raise InputError("A die needs 'faces', such as [{}, { success = 1 }, \"threat\"].")
+    symbols = names.symbols
+    ids: dict[object, int] = {}
+    for face in map(_symbols_on, spec.faces):
+        key = frozenset(face.items())
+        ids[key] = ids.get(key) or FIRST_FACE + len(symbols.faces)
+        symbols.faces[ids[key]] = face
+        symbols.dice[name] = (*symbols.dice.get(name, ()), ids[key])
 
-    def constant(cell: Any) -> Value:
-        if isinstance(cell, list):
-            if len(cell) > _LONGEST_ROW:
-                raise InputError(f"A list in a table has at most {_LONGEST_ROW} items.")
-            return tuple(map(constant, cell))
-        value = cell if isinstance(cell, str | bool) else read_number(cell)
-        if value is None:
-            raise InputError(f"'{cell}' cannot be in a table.")
-        return value
 
-    found = dict(cells(rows))
-    result = types.common_type(set(map(types.type_of, found.values())))
-    if result is None or len(set(map(len, found))) != 1:
-        raise InputError("A table needs rows of one shape: all numbers, all text or all lists.")
-    return LookupTable(found, result)
+def _symbols_on(face: Any) -> dict[str, int]:
+    counts = {face: 1} if face and isinstance(face, str) else face or {}
+    if not isinstance(counts, dict) or not all(
+        type(n) is int and 0 < n < 100 for n in counts.values()
+    ):
+        raise InputError("A face is a symbol's name, or a table of how many it has of each.")
+    return {fold(symbol): count for symbol, count in counts.items()}
 
 
 def _entry_shape(spec: ListSpec, names: Names, report: Report) -> EntryShape:

@@ -18,7 +18,7 @@ from statwright.rules.compile.declarations import Declaration, make_input
 from statwright.rules.compile.formula_builder import Workshop, check_flat
 from statwright.rules.compile.notation import Notation, make_notation
 from statwright.rules.compile.resolver import Scope
-from statwright.rules.load.mistakes import under
+from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import (
     ConditionSpec,
     Displayed,
@@ -51,6 +51,8 @@ class Definition(Struct, kw_only=True):
     about: str = ""
     # What a condition means for the character.
     text: str = ""
+    # That text, where it has {formulas} in it.
+    told: Formula | None = None
     stat: str = ""
     part_label: str = ""
     unit: str = ""
@@ -101,6 +103,11 @@ def define(declared: Mapping[str, Declaration], shop: Workshop) -> dict[str, Def
     for key, each in declared.items():
         if isinstance(each.spec, Displayed):
             _add_display(definitions[key], each.spec, stored, shop)
+        elif "{" in each.spec.text:
+            # Braces that hold no formula are only braces.
+            trial = shop.reporting_to(Report(key))
+            told = trial.text(Source(each.spec.text), Scope(stat=each.stat))
+            definitions[key].told = told if trial.report.clean else None
     return definitions
 
 

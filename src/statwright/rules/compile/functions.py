@@ -1,4 +1,4 @@
-"""The functions that only make sense inside a ruleset: tables, lists, dice ranges and text."""
+"""The functions that only make sense inside a ruleset: lists, dice ranges and text."""
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,31 +21,10 @@ from statwright.language.syntax.tree import (
     Node,
     Number,
     Unary,
-    Value,
     walk,
 )
 from statwright.language.types import Type
-from statwright.language.values import computed, fold
-from statwright.rules.load.mistakes import AlreadyReportedError
-from statwright.rules.model.names import LookupTable
-
-
-def lookup(name: str, table: LookupTable, arguments: Sequence[Node], column: int) -> Apply:
-    if not table.cells:
-        raise AlreadyReportedError
-    wanted = len(next(iter(table.cells)))
-    if len(arguments) != wanted:
-        example = f"{name}({', '.join(['…'] * wanted)})"
-        values = "one value" if wanted == 1 else f"{wanted} values"
-        raise ExpressionError(f"The table '{name}' is looked up by {values}: {example}.", column)
-
-    def cell(*row: Value) -> Value:
-        key = tuple(fold(str(each)) for each in row)
-        if key not in table.cells:
-            raise RefusedError(f"The table '{name}' has no row for {', '.join(key)}.")
-        return table.cells[key]
-
-    return Apply(name, cell, lambda *_: table.type, tuple(arguments), column=column)
+from statwright.language.values import computed
 
 
 def label_of(pick: Node, labels: Mapping[str, str]) -> Apply:

@@ -103,14 +103,16 @@ class CheckParts(NamedTuple):
     """`read` collects the parts that are used: the odds need tell no others apart."""
 
     grades: tuple[str, ...]
+    parts: Mapping[str, Type]
     read: set[str]
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
         own = name.removeprefix("opponent.")
-        if own not in _RESULT_TYPES:
-            raise UnknownNameError.among("part of a check's result", own, _RESULT_TYPES)
-        found = _RESULT_TYPES[own]
-        if own == "grade":
+        known = {**_RESULT_TYPES, **self.parts}
+        if own not in known:
+            raise UnknownNameError.among("part of a check's result", own, known)
+        found = known[own]
+        if name == "grade":
             found = Type("text", choices=frozenset([*self.grades, ""]))
         self.read.add(name)
         return _read(local, name, lambda result: result.part(name), found)

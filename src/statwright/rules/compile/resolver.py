@@ -14,7 +14,7 @@ from statwright.language.functions.function import PER_DIE
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call, Constant, Name, Node
-from statwright.rules.compile import entry_reads, functions
+from statwright.rules.compile import entry_reads, functions, tables
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
 from statwright.rules.model.names import Names
 
@@ -125,6 +125,8 @@ class Resolver:
                 return self._name(Name(tree.THIS, column=node.column), scope)
             if type(node) is Call:
                 return self._call(node, scope)
+            if type(node) is tree.Label and (item := self._item(node, scope)):
+                return item
             whole = tree.map_children(node, lambda child: self.resolve(child, scope))
             if type(whole) is tree.Compare and _compares_names(node, scope):
                 return entry_reads.ignoring_case(whole)
@@ -181,6 +183,19 @@ class Resolver:
         if (body := self._of_entry(Name(field, column=node.column), inner)) is None:
             raise UnknownNameError.among(f"field of {owner}", field, [*shape.fields, *shape.values])
         return entry_reads.field_of(owner, entry, body, node.column)
+
+    def _item(self, node: tree.Label, scope: Scope) -> Node | None:
+        """`slots(level)[1]`, which anywhere else would be a label."""
+        if not (node.text.isascii() and node.text.isdigit()):
+            return None
+        place, items = int(node.text), node.operand
+        if type(items) is Call and (table := self.names.tables.get(items.function)):
+            if len(items.arguments) < tables.depth_of(table):
+                arguments = (*items.arguments, Constant(place, column=node.column))
+                return self.resolve(structs.replace(items, arguments=arguments), scope)
+        elif not (type(items) is tree.Items or (type(items) is Name and scope.defines_value)):
+            return None
+        return tables.item_of(self.resolve(items, scope), place, node.column)
 
     def _nearby(self, scope: Scope) -> list[str]:
         prefix = f"{scope.stat}."
@@ -250,7 +265,7 @@ class Resolver:
             return functions.applied(name, [*map(self.resolve, node.arguments, scopes)], column)
         arguments = tuple([self.resolve(argument, scope) for argument in node.arguments])
         if name not in _SPECIAL:
-            return functions.lookup(name, self.names.tables[name], arguments, column)
+            return tables.lookup(name, self.names.tables[name], arguments, column)
         if len(arguments) != 1:
             raise ExpressionError(f"{name}(…) takes one value.", column)
         if name in _SOURCES:

@@ -75,8 +75,11 @@ class Locals:
             made.append((name, formula := self.formula(source)))
             node = formula.node
             if isinstance(node, Ask) and node.question == "check":
-                grades = self.shop.names.grades[node.check]
-                self.add(name, formula.type, holder=CheckParts(grades, self.results_read))
+                names = self.shop.names
+                parts = CheckParts(
+                    names.grades[node.check], names.parts[node.check], self.results_read
+                )
+                self.add(name, formula.type, holder=parts)
             else:
                 self.add(name, formula.type)
         return made

@@ -207,6 +207,34 @@ class ActionSpec(ProcedureSpec, kw_only=True):
     routine: Source | None = None
 
 
+class GradeSpec(Spec, kw_only=True):
+    """A named result of a check."""
+
+    shorthand = "when"
+    label: str = ""
+    when: Source | None = None
+    success: bool | None = None
+
+
+class FollowUpSpec(Spec, kw_only=True):
+    """What can be done about a roll once it has been seen."""
+
+    label: str = ""
+    when: Source | None = None
+    rolls: dict[str, Source] = {}
+    bonus: Source | None = None
+    repeats: bool = False
+    do: str = ""
+    with_: dict[str, Source] = field(default={}, name="with")
+
+
+class DieSpec(Spec, kw_only=True):
+    """A die whose faces hold symbols."""
+
+    shorthand = "faces"
+    faces: list[Cell] = []
+
+
 class CheckSpec(ProcedureSpec, kw_only=True):
     """Dice plus a bonus against a target."""
 
@@ -217,7 +245,11 @@ class CheckSpec(ProcedureSpec, kw_only=True):
     succeeds: Source | None = None
     fails: Source | None = None
     against: Source | None = None
-    grades: dict[str, Source] = {}
+    opposed: str = ""
+    rolls: dict[str, Source] = {}
+    parts: dict[str, Source] = {}
+    grades: dict[str, GradeSpec] = {}
+    follow_ups: dict[str, FollowUpSpec] = {}
 
 
 class SharedSpec(CheckSpec, kw_only=True):
@@ -348,6 +380,7 @@ class PatchSpec(Spec, kw_only=True):
     kinds: dict[str, KindSpec] = {}
     stats: dict[str, KindSpec] = {}
     tables: dict[str, dict[str, Cell]] = {}
+    dice: dict[str, DieSpec] = {}
     shared: dict[str, SharedSpec] = {}
     actions: dict[str, ActionSpec] = {}
     checks: dict[str, CheckSpec] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from statwright.errors import UnknownNameError, hint
 from statwright.language.syntax.tree import Value
@@ -11,12 +11,15 @@ from statwright.language.types import Type
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.spec import ValueSpec
 from statwright.rules.model.inputs import Input, find_key
+from statwright.rules.model.symbols import SymbolDice
 
 
 class LookupTable(NamedTuple):
     # Keyed by one case-folded text for each way that the table is indexed.
     cells: dict[tuple[str, ...], Value]
-    type: Type
+    # None where its columns differ, and then each has a type of its own.
+    type: Type | None
+    columns: dict[str, Type]
 
 
 class EntryShape(NamedTuple):
@@ -39,6 +42,9 @@ class Names(Struct, kw_only=True):
     # Each check's parameters, and whether each picks a value rather than giving one.
     checks: dict[str, dict[str, bool]] = {}
     grades: dict[str, tuple[str, ...]] = {}
+    # The type of each part of each check's result, once that check has been read.
+    parts: dict[str, dict[str, Type]] = {}
+    symbols: SymbolDice = field(default_factory=lambda: SymbolDice({}, {}))
 
     def find(self, name: str) -> str | None:
         """The key for an id, a full name or an abbreviation, with or without a dotted part."""

@@ -6,8 +6,13 @@ from msgspec import Struct
 
 from statwright.language.resolved import Part
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Name
+from statwright.language.syntax.tree import Constant, Dice, Name
 from statwright.rules.model.inputs import Input
+
+# How a check's formulas name what is the other side's, and the parameter that picks a follow-up.
+OPPONENT = "opponent."
+THEN = "then"
+NO_DICE = Dice(Constant(0), Constant(6))
 
 
 class Requirement(NamedTuple):
@@ -88,7 +93,31 @@ class Action(Procedure, kw_only=True):
     holders: tuple[str, ...] = ()
 
 
+class Grade(Struct):
+    label: str
+    when: Formula
+    # None where the target decides.
+    success: bool | None
+
+
+class FollowUp(Struct, kw_only=True):
+    key: str
+    label: str
+    repeats: bool
+    when: Formula | None = None
+    rolls: dict[str, Formula] = {}
+    bonus: Formula | None = None
+    # What it costs.
+    action: str = ""
+    arguments: dict[str, Formula] = {}
+
+
 class Check(Procedure, kw_only=True):
+    """Each formula that may mention a named roll is the body of a `Where` over those rolls."""
+
+    rolls: dict[str, Formula]
+    # Whether it, or the check that opposes it, has any.
+    names_rolls: bool
     dice: Formula
     bonus: Formula | None
     target: Formula | None
@@ -100,8 +129,19 @@ class Check(Procedure, kw_only=True):
     against: Formula | None
     # False where the formulas place `modifier` themselves, as a dice pool does.
     adds_modifier: bool
-    # Each grade's key, with its test of the `total`.
-    grades: dict[str, Formula] = {}
+    # The check that an opponent rolls, if not this one.
+    opposed: str
+    # What its other formulas need to know of the rolls, by the local that holds each.
+    readings: dict[str, Formula] = {}
+    # Which of `margin`, `opponent.total` and the like mean that, rather than the ruleset's own.
+    offered: set[str] = set()
+    parts: dict[str, Formula] = {}
+    grades: dict[str, Grade] = {}
+    follow_ups: dict[str, FollowUp] = {}
+
+    @property
+    def graded_success(self) -> bool:
+        return any(grade.success for grade in self.grades.values())
 
 
 class Calculator(Procedure, kw_only=True):

@@ -11,10 +11,10 @@ from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
-from statwright.play.attempt import CheckResult
+from statwright.play.result import CheckResult
+from statwright.service.checks import Chance
 from statwright.service.ledger import One
 from statwright.service.outcome import Outcome
-from statwright.service.play import Chance
 from statwright.web import replacing
 from statwright.web.api.routes import Api, Body, InAddress, Named, Revision, Seed, Several, Typed
 from statwright.web.responses import download

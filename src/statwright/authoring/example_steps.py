@@ -1,0 +1,192 @@
+"""One step of a worked example: what it does, and how it differs from what it expects."""
+
+# Ruff cannot tell that these are Structs, which copy their defaults.
+# ruff: noqa: RUF012
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from msgspec import field
+
+from statwright.character.dealer import Dealer, NoDice
+from statwright.errors import StatwrightError, UnknownNameError, hint
+from statwright.language.values import show_value
+from statwright.library.character import Character
+from statwright.play import checks
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.reader import flatten
+from statwright.rules.load.spec import Spec, Typed
+from statwright.rules.model.inputs import find_key, read_number
+
+# The example's own character is under the empty name.
+Cast = dict[str, Character]
+
+_VERBS = ("do", "effect", "remove", "calc", "check", "add", "drop", "track", "edit")
+_GOES_WITH = {
+    "gives": ("calc", "check"),
+    "chance": ("check",),
+    "against": ("check",),
+    "odds": ("check", "do"),
+    "on": ("do",),
+    "says": ("do",),
+    "rounds": ("effect",),
+    "lasting": ("effect",),
+    "value": ("effect",),
+    "entry": ("add",),
+}
+_OF_A_RESULT = ("success", "automatic", "grade", "roll", "total", "margin")
+
+
+class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
+    # One of the example's `others` who takes the step in place of its own character.
+    by: str = ""
+    do: str = ""
+    on: list[str] = []
+    effect: str = ""
+    remove: str = ""
+    calc: str = ""
+    check: str = ""
+    against: str = ""
+    # `add` names a list, and `entry` the entry.
+    add: str = ""
+    entry: str = ""
+    drop: str = ""
+    track: str = ""
+    edit: bool = False
+    with_: dict[str, Any] = field(default={}, name="with")
+    rounds: int | None = None
+    lasting: bool = False
+    value: int | None = None
+    expect: dict[str, Any] = {}
+    gives: dict[str, Any] = {}
+    chance: Typed = None
+    odds: dict[str, Any] = {}
+    says: list[str] = []
+    refused: bool = False
+
+    def vet(self, report: Report) -> None:
+        if sum(bool(getattr(self, verb)) for verb in _VERBS) != 1:
+            report.lacks(self.at, f"A step has exactly one of {', '.join(_VERBS)}.")
+        for key, verbs in _GOES_WITH.items():
+            written = getattr(self, key) != getattr(ExampleStep(), key)
+            if written and not any(getattr(self, verb) for verb in verbs):
+                report.lacks(self.at, f"'{key}' goes with {' or '.join(map(repr, verbs))}.")
+        if self.refused and (self.gives or self.chance is not None or self.odds or self.says):
+            report.lacks(
+                self.at, "A step that is refused has no 'gives', 'chance', 'odds' or 'says'."
+            )
+        if self.do and self.odds and self.says:
+            report.lacks(self.at, "With 'odds' the action is not taken, so it 'says' nothing.")
+
+    def take(self, cast: Cast) -> tuple[Cast, list[str]]:
+        """Everyone afterwards, and each way that the answers differ. Dice are seeded."""
+        by, given = _member(cast, self.by), dict(flatten(self.with_))
+        actor = cast[by]
+        if self.do:
+            return self._act(cast, by, given)
+        if self.check:
+            return self._roll(cast, by, given)
+        if self.calc:
+            return cast, mismatches(self.gives, checks.calculate(actor.state, self.calc, given))
+        return cast | {by: self._changed(actor, given)}, []
+
+    def _changed(self, actor: Character, given: dict[str, Any]) -> Character:
+        if self.effect:
+            return actor.with_effect(
+                self.effect, given, self.rounds, self.lasting, value=self.value
+            )
+        if self.remove:
+            return actor.without_effect(self.remove)
+        if self.add:
+            return actor.with_entry(self.add, self.entry, given)
+        if self.drop:
+            return actor.without_entry(self.drop)
+        return actor.track(self.track, given, Dealer(0)) if self.track else actor.edit(given)
+
+    def _act(self, cast: Cast, by: str, given: dict[str, Any]) -> tuple[Cast, list[str]]:
+        names = [_member(cast, name) for name in self.on]
+        targets = [cast[name] for name in names]
+        if self.odds:
+            first = cast[by].prospects(self.do, targets, **given)[0]
+            known = {"hit": first.hit, "down": first.down, "mean": first.mean}
+            known |= {f"loses.{lost}": chance for lost, chance in first.loses.items()}
+            known |= {f"gains.{name.casefold()}": chance for name, chance in first.gains.items()}
+            return cast, mismatches(self.odds, known)
+        done = cast[by].exchange(self.do, targets, given, Dealer(0))
+        said = str(done)
+        unsaid = [
+            f"it does not say '{each}', but: {said}" for each in self.says if each not in said
+        ]
+        return cast | {by: done.actor} | dict(zip(names, done.targets, strict=True)), unsaid
+
+    def _roll(self, cast: Cast, by: str, given: dict[str, Any]) -> tuple[Cast, list[str]]:
+        actor, other = cast[by], cast[_member(cast, self.against)] if self.against else None
+        found = []
+        if self.chance is not None or self.odds:
+            made = actor.attempt(self.check, given, NoDice(), other)
+            if self.chance is not None:
+                found += mismatches({"chance": self.chance}, {"chance": made.chance()})
+            if self.odds:
+                grades = made.grades()
+                known = {key: grades.get(each.label, 0) for key, each in made.check.grades.items()}
+                for part, chances in made.parts().items():
+                    known |= {f"{part}.{_literal(value)}": p for value, p in chances.items()}
+                found += mismatches(self.odds, known)
+            if not self.gives:
+                return cast, found
+        dealer = Dealer(0)
+        result = actor.attempt(self.check, given, dealer, other).roll(dealer)
+        parts = {name: result.part(name) for name in (*_OF_A_RESULT, *result.parts)}
+        if result.cost:
+            actor = actor.perform(result.cost.action, result.cost.params, dealer)[0]
+        return cast | {by: actor}, found + mismatches(self.gives, parts)
+
+
+def _member(cast: Cast, name: str) -> str:
+    if (key := "" if name in ("", "self") else find_key(name, cast)) is None:
+        raise UnknownNameError.among("one of the example's others", name, filter(None, cast))
+    return key
+
+
+def unexpected(expected: Mapping[str, Any], cast: Cast) -> list[str]:
+    """`foe.hp` is a value of the other who is called `foe`."""
+    found = []
+    for key, wanted in expected.items():
+        name, _, rest = key.partition(".")
+        character, value = (cast[name], rest) if name and name in cast else (cast[""], key)
+        # A key such as `gear.arrows.quantity` is an entry's field.
+        of_entry = value not in character and value.partition(".")[0] in character.state.rules.lists
+        try:
+            found += _differences(
+                key, character.evaluate(value) if of_entry else character[value], wanted
+            )
+        except StatwrightError as error:
+            found.append(str(error))
+    return found
+
+
+def mismatches(expected: Mapping[str, Any], outputs: Mapping[str, Any]) -> list[str]:
+    found = []
+    for name, wanted in expected.items():
+        if (key := find_key(name, outputs)) is None:
+            found.append(f"It gives no '{name}'.{hint(name, outputs)}")
+        else:
+            found += _differences(name, outputs[key], wanted)
+    return found
+
+
+def _differences(key: str, value: Any, wanted: Any) -> list[str]:
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        same = value == read_number(wanted)
+    elif isinstance(value, tuple):
+        same = list(value) == wanted
+    else:
+        same = value is wanted or (isinstance(value, str) and value == wanted)
+    return [] if same else [f"{key} is {_literal(value)}, not {_literal(wanted)}"]
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, str):
+        return f"'{value}'"
+    return str(value).lower() if isinstance(value, bool) else show_value(value)

@@ -1,0 +1,124 @@
+"""What a check came to."""
+
+from math import floor
+from typing import Any
+
+from msgspec import Struct
+
+from statwright import dice
+from statwright.errors import RefusedError
+from statwright.language.syntax.tree import Number, Value
+from statwright.language.values import show_signed, show_value
+from statwright.rules.model.procedures import OPPONENT
+
+
+class Replay(Struct):
+    """All that it takes to make the same roll again, so that it can be followed up later."""
+
+    check: str
+    params: dict[str, Any]
+    rolled: int = 0
+    extra: int = 0
+    followed: list[str] = []
+    drawn: dict[str, tuple[int, ...]] = {}
+    # In a campaign: who opposed it, and the step in which they rolled.
+    opponent: tuple[int, int] | None = None
+
+
+class Cost(Struct):
+    """The action that a follow-up has its roller take."""
+
+    action: str
+    params: dict[str, Any]
+    # What it did, once a campaign has had it taken.
+    lines: list[str] = []
+
+
+class CheckResult(Struct, kw_only=True):
+    character: str
+    check: str
+    label: str
+    # None where the dice were rolled at the table.
+    roll: dice.Roll | None
+    rolled: Number
+    bonus: Number
+    total: Number
+    # Both None for a roll against nothing, such as initiative.
+    target: Number | None
+    success: bool | None
+    # Whether the rules decided it, whatever the dice.
+    automatic: bool
+    # How far the total is on the good side of the target.
+    margin: Number | None = None
+    # Whether a low roll is the good one. The bonus is then part of the target.
+    under: bool = False
+    # The game's name for this result, if its checks have grades, and that as the ruleset spells it.
+    grade: str = ""
+    grade_key: str = ""
+    # Whether the grade itself says if it is a success.
+    grade_decides: bool = False
+    opponent: "CheckResult | None" = None
+    # Dice that effects or a follow-up added. They are part of the bonus.
+    extra: dice.Roll | None = None
+    # What each named roll showed, and each part of the result.
+    faces: dict[str, str] = {}
+    parts: dict[str, Value] = {}
+    # The label of the follow-up that led to it, the result before that, and what it costs.
+    follow_up: str = ""
+    earlier: "CheckResult | None" = None
+    cost: Cost | None = None
+    # The follow-ups that are still open to it, by key.
+    follow_ups: dict[str, str] = {}
+    replay: Replay | None = None
+
+    @property
+    def verdict(self) -> str:
+        """Its grade, or else whether it succeeded. Empty for a roll against nothing."""
+        plainly = {True: "success", False: "failure", None: ""}[self.success]
+        if self.grade and self.success is False and not self.grade_decides:
+            return f"{self.grade} (failure)"
+        return self.grade or plainly
+
+    @property
+    def outcome(self) -> tuple[Any, ...]:
+        """Everything that a formula can read of it."""
+        own = (self.success, self.automatic, self.grade_key, self.rolled, self.total, self.margin)
+        return (*own, *self.parts.values(), self.opponent and self.opponent.outcome)
+
+    def part(self, name: str) -> Any:
+        """What a formula reads as `blow.margin` or `blow.opponent.total`."""
+        if name in self.parts:
+            return self.parts[name]
+        if name.startswith(OPPONENT):
+            if self.opponent is None:
+                raise RefusedError(f"Nobody rolled against {self.label}.")
+            return self.opponent.part(name.removeprefix(OPPONENT))
+        if name in ("success", "automatic"):
+            return bool(getattr(self, name))
+        if name == "grade":
+            return self.grade_key
+        return floor(self.rolled if name == "roll" else getattr(self, name, 0) or 0)
+
+    def __str__(self) -> str:
+        if self.earlier:
+            return f"{self.earlier}. {self.follow_up}: {self._account()}"
+        return f"{self.label}{self.follow_up and f', {self.follow_up}'}: {self._account()}"
+
+    def _account(self) -> str:
+        text = str(self.roll) if self.roll else f"rolled {self.rolled}"
+        if self.faces:
+            shown = (f"{name} {faces}" for name, faces in self.faces.items())
+            text = f"{', '.join(shown)} = {self.rolled}"
+        if self.bonus:
+            text += f", {show_signed(self.bonus)} = {show_value(self.total)}"
+        if self.extra and self.extra.entries:
+            text += f" (with {self.extra.working})"
+        if self.target is not None:
+            text += f" against {show_value(self.target)}{' or less' * self.under}"
+        if self.automatic:
+            text += f": automatic {self.verdict}"
+        elif self.verdict:
+            by = f" by {show_value(abs(self.margin))}" if self.margin and not self.grade else ""
+            text += f": {self.verdict}{by}"
+        parts = (f"{k.replace('_', ' ')} {show_value(v)}" for k, v in self.parts.items() if v)
+        return ", ".join([text, *parts])

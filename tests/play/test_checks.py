@@ -1,0 +1,177 @@
+"""Checks that read their dice."""
+
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+import statwright as sw
+from statwright.character.dealer import NoDice
+from tests.play.test_odds_against_play import every_play
+from tests.support import inline_game
+
+GAME = """
+inputs = { skill = 2, strain = 0, fate = 2 }
+actions.strain = { params.amount = 0, set.strain = "strain + amount" }
+actions.pay.set.fate = "fate - 1"
+dice.boon.faces = ["", "hit", { hit = 1, luck = 1 }, { luck = 2 }]
+dice.bane.faces = ["", "miss"]
+
+[checks.fudge]
+params.difficulty = 0
+dice = "4dF"
+bonus = "skill"
+target = "difficulty"
+grades = { win = "total > difficulty", lose = true }
+follow_ups.invoke = { when = "fate > 0", bonus = 2, do = "pay", repeats = true }
+
+[checks.natural]
+params.difficulty.optional = true
+dice = "d20"
+bonus = "skill"
+target = "difficulty"
+grades = { critical = { when = "roll == 20", success = true }, success = "total >= 10" }
+
+[checks.pool]
+params.size = 3
+rolls.base = "(size)d4"
+dice = "count(base, this == 4)"
+target = 1
+parts.ones = "count(base, this == 1)"
+grades.triumph = "matches(base) >= 2 and margin > 0"
+follow_ups.push.rolls.base = "reroll(base, this in (2, 3))"
+follow_ups.push.do = "strain"
+follow_ups.push.with.amount = "ones"
+
+[checks.assault]
+opposed = "hold"
+rolls.army = "2d4"
+dice = "beats(army, opponent.wall)"
+grades.rout = { when = "total == 2", success = true }
+grades.tie = { when = "best(army) == best(opponent.wall)", success = false }
+
+[checks.hold]
+rolls.wall = "(skill)d2"
+dice = "0"
+
+[checks.omen]
+rolls.cast = "pool(boon(2), bane(1))"
+dice = "cast.hit - cast.miss"
+target = 1
+parts.luck = "cast.luck"
+
+[actions.march]
+let.way = "check(pool, size=2, then='push')"
+set.skill = "skill + way.ones"
+"""
+
+
+@pytest.fixture(scope="module")
+def ada():
+    return inline_game(GAME).new("Ada")
+
+
+@pytest.fixture
+def table(ada, tmp_path):
+    with sw.Campaign(tmp_path / "c") as campaign:
+        campaign.keep(ada, ada.edit({"skill": 6}).renamed("Bo"))
+        yield campaign
+
+
+def test_grades_see_the_opponent(table):
+    assert table.chance("Ada", "fudge", against="Bo")[0].grades["Win"] == Fraction(157, 6561)
+    for seed in range(20):
+        (result,) = table.check("Ada", "fudge", against="Bo", seed=seed)
+        assert (result.grade, result.opponent.grade) != ("Win", "Win")
+
+
+def test_a_grade_reads_the_natural_roll_and_decides_success(ada):
+    assert ada.chance("natural", difficulty=30) == Fraction(13, 20)
+    low = ada.check("natural", difficulty=30, roll=8)
+    assert (low.grade, low.success) == ("Success", True)
+    assert ada.check("natural", difficulty=30, roll=20).grade == "Critical"
+
+
+def test_faces_are_typed(ada):
+    result = ada.check("pool", base="4,4,1")
+    assert (result.total, result.grade, result.parts) == (2, "Triumph", {"ones": 1})
+    assert ada.check("pool", roll="4 2 3").total == 1
+    assert ada.check("fudge", roll="1,1,0,-1").total == 3
+    omen = ada.check("omen", cast="luck+hit,hit,miss")
+    assert str(omen) == "Omen: cast (hit, hit+luck, miss) = 1 against 1: success, luck 1"
+    for check, typed in [
+        ("pool", {"base": "4,4"}),
+        ("pool", {"base": "4,5,1"}),
+        ("pool", {"roll": 2}),
+    ]:
+        with pytest.raises(sw.StatwrightError, match="face"):
+            ada.check(check, **typed)
+    with pytest.raises(sw.InputError, match="no face 'miss'"):
+        ada.check("omen", cast="miss,hit,miss")
+
+
+@pytest.mark.parametrize(
+    ("check", "params", "opposed", "lucky"),
+    [
+        ("pool", {}, False, False),
+        ("pool", {"size": 2, "then": "push"}, False, True),
+        ("pool", {"size": 2, "then": "push"}, True, False),
+        ("pool", {"base": "1,2,3", "then": "push"}, False, False),
+        ("assault", {}, True, False),
+        ("omen", {}, False, True),
+    ],
+)
+def test_odds_equal_the_enumeration_of_rolling(ada, check, params, opposed, lucky):
+    roller = ada.with_effect("Luck", {f"checks.{check}": "d2 - 2"}) if lucky else ada
+    made = roller.attempt(check, params, NoDice(), ada if opposed else None)
+    rolled, listed = Counter(), Counter()
+    for chance, result in every_play(made.roll):
+        rolled[result.success, result.grade, result.total, *result.parts.values()] += chance
+    for result, chance in made.outcomes({"total", *made.check.parts}, None):
+        listed[result.success, result.grade, result.total, *result.parts.values()] += chance
+    assert rolled == listed
+    assert made.chance() == sum(chance for (success, *_), chance in rolled.items() if success)
+
+
+def test_a_push_keeps_what_it_should_costs_its_ones_and_comes_once(table):
+    table.check("Ada", "pool", {"base": "1,4,2"})
+    pushed = table.follow("Ada", "push", seed=1)
+    kept = Counter(pushed.roll.named["base"].faces)
+    assert (kept[1] >= 1, kept[4] >= 1, table["Ada"]["strain"]) == (True, True, kept[1])
+    with pytest.raises(sw.RefusedError, match="not one that can be followed"):
+        table.follow("Ada", "push")
+
+
+def test_a_bonus_afterwards_stands_against_the_same_opposing_roll(table):
+    (first,) = table.check("Ada", "fudge", against="Bo", seed=3)
+    margins = [table.follow("Ada", "invoke").margin - first.margin for _ in range(2)]
+    assert (margins, table["Ada"]["fate"]) == ([2, 4], 0)
+    with pytest.raises(sw.RefusedError):
+        table.follow("Ada", "invoke")
+
+
+def test_an_action_pays_for_a_follow_up_and_its_odds_do_too(ada):
+    played = Counter()
+    for chance, (after, _) in every_play(lambda dealer: ada.perform("march", {}, dealer)):
+        played[after["strain"]] += chance
+    assert ada.prospects("march")[0].values["Strain"] == played
+    assert len(played) == 3
+
+
+def test_tables_take_ranges_columns_and_lists():
+    game = inline_game("""
+        inputs.level = 6
+        tables.tier = { "..0" = 0, "1-4" = 1, 6 = 9, "5 to 10" = 2, "11+" = 3 }
+        tables.slots = { "1-2" = [2, 0], "3+" = [4, 2] }
+        tables.arms = { axe = { damage = "d6", weight = 4 }, bow = { damage = "d8", weight = 2 } }
+        tables.loot = { 1 = ["rope", 5], 2 = ["gem", 50] }
+        conditions.tired = { when = true, text = "Level {level}, {not a formula}" }
+        conditions.keen = { when = true, text = "At level {level}." }
+    """)
+    ada = game.new("Ada")
+    assert [ada.evaluate(f"tier({n})") for n in (-3, 4, 5, 6, 99)] == [0, 1, 2, 9, 3]
+    formulas = ["slots(level)[1]", "arms('bow', 'weight') + 1", "loot(2)[1]", "loot(2)[2] * 2"]
+    assert list(map(ada.evaluate, formulas)) == [4, 3, "gem", 100]
+    assert [each.text for each in ada.sheet().conditions][1] == "At level 6."
+    with pytest.raises(sw.RefusedError, match="no item 3"):
+        ada.evaluate("slots(1)[3]")
