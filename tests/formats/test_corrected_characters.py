@@ -33,3 +33,11 @@ def test_trackers_keep_the_names_that_the_game_took_later(table):
     assert (knight["cannot_act"], knight["cannot_act.max"]) == (3, 4)
     assert knight.chance("attribute", attribute="str", difficulty=16) == 0.5
     assert knight.do("damage", amount=12).chance("attribute", attribute="str", difficulty=2) == 0
+
+
+def test_a_tracker_stands_in_for_a_later_input(table):
+    table.track("Knight", "DR", {"lose": 1})
+    knight, hound = table["Knight"].edit({"race": "Human"}), table["Hound"]
+    # The tracker's 2, and 1 from an effect on it.
+    assert (knight["dr"], hound["dr"]) == (3, 0)
+    assert hound.attack(knight, roll=20).target["hp"] == 8

@@ -80,8 +80,12 @@ class Influences:
         self.check_changes: list[CheckChange] = []
         self.purchases: list[Purchase] = []
         self.adjustments: dict[str, Number] = {}
-        # One whose key the rules have since taken is kept in the record, and plays no part.
-        self.trackers = {k: v for k, v in record.trackers.items() if k not in rules.definitions}
+        # One whose key an overlay has since taken is kept in the record, and plays no part.
+        self.trackers = {
+            key: tracker
+            for key, tracker in record.trackers.items()
+            if key not in rules.definitions or key in rules.tracked_inputs
+        }
         self.has_grants = False
         self.tracked: dict[str, Any] = {}
         if record.effects or record.entries or record.trackers or record.printed:
