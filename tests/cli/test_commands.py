@@ -164,7 +164,7 @@ def test_history_numbers_the_steps_that_undo_takes(cli, ada):
     cli("do Ada damage amount=5")
     cli("do Bo damage amount=6")
     assert "“Ada took 5 damage” has changed Ada" in cli.fails("undo --step 1")
-    assert cli("undo --step 3") == "Undid step 3: damage amount=5\nAda  HP 32 → 37\n"
+    assert cli("undo --step 3") == "Undid step 3: Ada took 5 damage\nAda  HP 32 → 37\n"
     text = cli("history --limit 2")
     assert text.index("--limit") < text.index("amount=5 (undone)") < text.index("Bo: HP 37 → 31")
     assert [step["step"] for step in cli.json("history Bo")] == [4, 2]

@@ -116,8 +116,7 @@ def lookup(session: Session, one: One) -> Saved:
 
 
 def select(session: Session, who: Who) -> list[Saved]:
-    with session.reading() as ledger:
-        return ledger.several(who)
+    return list(session.snapshot(who))
 
 
 def roster(
@@ -138,11 +137,13 @@ def roster(
             if wanted in key and (members is None or thing_id in members)
         )
         page = [thing_id for _, thing_id in matches[offset:][:limit]]
-        rows = {each: row_of(ledger, ledger.thing(each), details=details) for each in page}
-        for each in ledger.groups():
-            for member in rows.keys() & each.members:
-                rows[member].groups.append(each.name)
-        return Roster(list(rows.values()), len(matches))
+        things, teams = list(map(ledger.thing, page)), ledger.groups()
+        games = ledger.with_games_as_they_are()
+    rows = {thing.id: row_of(games, thing, details=details) for thing in things}
+    for each in teams:
+        for member in rows.keys() & each.members:
+            rows[member].groups.append(each.name)
+    return Roster(list(rows.values()), len(matches))
 
 
 def natural(key: str) -> str:

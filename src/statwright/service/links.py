@@ -8,7 +8,8 @@ from statwright.service import permissions
 from statwright.service.ledger import Ledger, One, Session, name_of
 from statwright.service.recipes import Recipe, steady_build
 from statwright.storage import links as stored
-from statwright.storage.links import Link, Role
+from statwright.storage.author import Role
+from statwright.storage.links import Link
 
 
 def links(session: Session) -> list[Link]:

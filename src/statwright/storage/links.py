@@ -7,8 +7,6 @@ from msgspec import Struct
 from statwright.storage.author import Author, Role
 from statwright.storage.transaction import Transaction
 
-__all__ = ["Link", "Role", "assign", "delete", "every", "find", "issue"]
-
 _TOKEN_BYTES = 18
 _LINKS = "SELECT id, token, role, character, ruleset, label FROM links"
 

@@ -16,8 +16,8 @@ from statwright.language.values import fold
 from statwright.library.game import Game
 from statwright.service.campaign import Campaign
 from statwright.service.ledger import Everyone, One, Who
-from statwright.storage.author import Author
-from statwright.storage.links import Link, Role
+from statwright.storage.author import Author, Role
+from statwright.storage.links import Link
 
 # The same words whether or not the other character exists.
 _NOT_YOURS = "Your link is for one character alone."
