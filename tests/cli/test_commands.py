@@ -166,7 +166,7 @@ def test_history_numbers_the_steps_that_undo_takes(cli, ada):
     assert "“Ada took 5 damage” has changed Ada" in cli.fails("undo --step 1")
     assert cli("undo --step 3") == "Undid step 3: Ada took 5 damage\nAda  HP 32 → 37\n"
     text = cli("history --limit 2")
-    assert text.index("--limit") < text.index("amount=5 (undone)") < text.index("Bo: HP 37 → 31")
+    assert text.index("--limit") < text.index("5 damage (undone)") < text.index("Bo took 6")
     assert [step["step"] for step in cli.json("history Bo")] == [4, 2]
     assert "HP 37 → 32" in cli("redo")
 

@@ -83,7 +83,7 @@ def test_gear_trackers_and_levels(table, sheet):
     field(dialog, "Change by").fill("2")
     finish(dialog, "Add")
     expect(value(sheet, "con")).to_have_text("15")
-    expect(sheet.locator("#list-gear .name")).to_have_text(MARKUP)
+    expect(sheet.locator("#list-gear .entry")).to_have_text(MARKUP)
     dialog = open_dialog(sheet, f"Change {MARKUP}")
     field(dialog, "Active").uncheck()
     finish(dialog, "Save")
