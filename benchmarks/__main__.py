@@ -9,6 +9,7 @@ TITLES = {
     "features": "Every feature",
     "startup": "Start-up",
     "sheets": "Sheets",
+    "play": "Play",
     "dice": "Dice",
     "pools": "Pools",
     "loading": "Loading a ruleset",

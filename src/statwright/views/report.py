@@ -27,6 +27,8 @@ class Change(Struct):
     before: Value | None
     after: Value | None
     text: str
+    # Whether it is a pool's points, or its temporary ones.
+    pool: bool = False
 
 
 class Report(Struct, kw_only=True):
@@ -63,9 +65,11 @@ class Report(Struct, kw_only=True):
         return ", ".join(moved) or " ".join(self.said if remarks else ())
 
     def paragraph(self) -> str:
-        return " ".join(
-            line if line.endswith((".", "!", "?")) else f"{line}." for line in self.lines()
-        )
+        """Without the numbers that only follow from a condition or an effect."""
+        told = self
+        if self.conditions_gained or self.conditions_lost or self.effects_added:
+            told = structs.replace(self, changes=[each for each in self.changes if each.pool])
+        return " ".join(s if s.endswith((".", "!", "?")) else f"{s}." for s in told.lines())
 
     def lines(self) -> list[str]:
         """The report in plain words, most immediate first."""
@@ -196,7 +200,9 @@ def _changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:
         if not definition.hidden and definition.role != "condition":
             old, new = (_brief(state, key) for state in (before, after))
             text = f"{definition.short} {old} → {new}"
-            yield Change(key, definition.short, before.values.get(key), after.values.get(key), text)
+            is_pool = f"{key.removesuffix('.temp')}.max" in after.values
+            was, now = before.values.get(key), after.values.get(key)
+            yield Change(key, definition.short, was, now, text, is_pool)
 
 
 def _brief(state: State, key: str) -> str:
