@@ -103,4 +103,4 @@ def test_several_programs_may_open_it_at_once(path):
     openers = [subprocess.Popen([sys.executable, "-c", script, path]) for _ in range(4)]
     assert [opener.wait(120) for opener in openers] == [0] * 4
     with sw.Campaign(path) as campaign:
-        assert campaign["Ada 4"].record.inputs == campaign["Ada"].record.inputs
+        assert campaign["Ada 4"]["con"] == campaign["Ada"]["con"]

@@ -148,7 +148,8 @@ def _confirmation(addition: Addition) -> str:
 def _twin(addition: Addition) -> str:
     if (twin := addition.alternative) is None:
         return "."
-    return f", a second game beside '{twin}'. To replace that one instead, add --id {quote(twin)}."
+    how = f"{'' if addition.step is None else 'undo this and '}add --id {quote(twin)}"
+    return f", a second game beside '{twin}'. To replace that one instead, {how}."
 
 
 def _harmless(addition: Addition) -> str:
