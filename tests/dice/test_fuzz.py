@@ -13,13 +13,16 @@ from statwright.language.syntax.printer import show
 TOKENS = """
     d d d d6 d6 2d4 3d2 dF d% d{ } 0 1 2 3 0.5 . , ( ( ) ) + - * / // % < > <= >= = != ! !!
     kh kl dh dl k ro rr r x e min max cs abs( min( floor( [a] [ 'a' ' ` # a true − × ٣ ² İ ſ
+    best( count( this [[ ]]
 """
-WORDS = [f" {word} " for word in ("if", "then", "else", "and", "or", "not", "in")]
+WORDS = [f" {word} " for word in ("if", "then", "else", "and", "or", "not", "in", "where")]
 PIECES = [*TOKENS.split(), *WORDS, " ", " ", "\n", "\0", "\ud800", "9" * 30]
 SEEDS = [
     "if 1d4 > 2 then 2d4kh1 [a] else -d{1,2}!!",
     "max(3d4ro<=2dl1, 1) / (d3 - 2) >= 2 and not dF",
     "(d2)d(d3)rr1min2cs>=2 in (1, 2) or 'a' == 'b'",
+    "count(reroll(p, this < a), this > 2) + matches(p) where a = d3 + 1, p = pool(2d4, d2)",
+    "beats(best(3d4, 2), without(showing(2d4, 1, 3), d4)) * sum(d4, this)",
     "3d4!kh2 % 3 * abs(d6 - 3) // 2",
 ]
 
@@ -45,7 +48,7 @@ def test_the_parser_points_into_the_text_or_gives_a_tree_that_reads_back():
             assert 1 <= error.column <= len(text) + 1, text
             assert "^" in str(error) or not text
         except LimitError:
-            assert "9" * 30 in text
+            assert sum(map(str.isdigit, text)) > 30
         else:
             parsed += 1
             assert show(parse_uncached(show(tree))) == show(tree), text
@@ -54,7 +57,7 @@ def test_the_parser_points_into_the_text_or_gives_a_tree_that_reads_back():
 
 def test_whatever_rolls_is_within_its_bounds_and_its_odds():
     rng, rolled = random.Random(2), 0
-    for _ in range(4_000):
+    for _ in range(6_000):
         text = typed(rng)
         with suppress(ExpressionError, LimitError):
             result = roll(text, seed=1)
@@ -74,6 +77,8 @@ def test_whatever_rolls_is_within_its_bounds_and_its_odds():
     [
         "abs({})",
         "({})d1",
+        "pool({})",
+        "(a where a = {})",
         "1d1kh({})",
         "1+0*-max(0,{})[a]",
         "0 or 1 and not 0>1+1*-({})d1[a]",

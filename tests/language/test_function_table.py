@@ -129,3 +129,11 @@ def test_a_table_can_be_read_for_each_die(game):
     rolled = ada.roll(symbols, seed=1)
     assert rolled.total == sum(max(die.value - 2, 0) for t in rolled.throws for die in t.dice)
     assert "hits(this)" in str(rolled)
+
+
+def test_a_ruleset_keeps_a_spelling_that_cannot_be_typed(game):
+    ada = game('[checks.swing]\ndice = "1d20cs>=19+5"\ntarget = "6"\n')
+    assert ada.chance("swing") == Fraction(1, 10)
+    for solve in (ada.odds, ada.roll, odds, roll):
+        with pytest.raises(sw.StatwrightError, match="two readings"):
+            solve("1d20cs>=19+5")

@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 import pytest
 
@@ -35,6 +36,8 @@ from statwright.language.syntax.printer import show
         ("1d20>=15", "1d20 >= 15"),
         ("2d20kh1>=15", "2d20kh1 >= 15"),
         ("5d10cs>=7>=3", "5d10cs>=7 >= 3"),
+        ("[[3d6]] + [[1d4[fire]]]", "3d6 + 1d4 [fire]"),
+        ("[[1d4]]d6", "(1d4)d6"),
         ("2d6+1>7", "2d6 + 1 > 7"),
         ("2d6[fire] # ouch", "2d6 [fire]"),
     ],
@@ -57,6 +60,9 @@ def test_spellings(text, meaning):
         ("3d6=6", 4, ["3d6cs=6", "3d6 = 6"]),
         ("1d6!=3", 4, ["1d6!3", "1d6 != 3"]),
         ("3d6x10", 4, ["3d6*10", "3d6!10"]),
+        ("3d6>3f1", 4, ["sum(3d6, (this >= 3) - (this == 1))"]),
+        ("3d6cs>=5f<2", 6, ["sum(3d6, (this >= 5) - (this <= 2))"]),
+        ("3d6>2d6", 4, ["3d6cs>=(2d6)", "3d6 > 2d6"]),
         ("2dsides", 3, ["2d(sides)"]),
         ("4d6d", 5, ["4d6d1"]),
         ("5d10cs", 7, ["5d10cs>=5"]),
@@ -79,6 +85,7 @@ def test_a_refusal_offers_spellings_that_parse(text, column, offers):
     [
         ("2d6 fire", "[fire]"),
         ("2d6fire", "not a dice modifier"),
+        ("2d10!<>8", "A number must follow '<'."),
         ("4d6 kh3", "must touch"),
         ("3d6 x 10", "'*'"),
         ("5d10cs>=7kh1", "last modifier"),
@@ -87,3 +94,45 @@ def test_a_refusal_offers_spellings_that_parse(text, column, offers):
 def test_trailing_text_is_never_ignored(text, advice):
     with pytest.raises(ExpressionError, match=re.escape(advice)):
         parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "stored_meaning", "offers"),
+    [
+        ("1d20cs>=19+5", "1d20cs>=19 + 5", ["1d20+5", "(1d20cs>=19)+5"]),
+        ("2d20kh1cs20 + 1d4 - str", "2d20kh1cs20 + 1d4 - str", ["2d20kh1 + 1d4 - str"]),
+        ("1d20>15", "1d20 > 15", ["1d20 >= 15", "1d20 > 15"]),
+        ("4d6!!>=7", "4d6!!>=7", ["4d6!!cs>=7", "4d6!! >= 7"]),
+    ],
+)
+def test_some_spellings_are_refused_only_as_they_are_typed(text, stored_meaning, offers):
+    assert show(parse(text)) == stored_meaning
+    with pytest.raises(ExpressionError) as caught:
+        parse(text, is_typed=True)
+    for offer in offers:
+        assert offer in caught.value.reason
+        parse(offer, is_typed=True)
+
+
+@pytest.mark.parametrize("text", ["5d10cs>=7+1", "1d10cs>=7 + 1d8cs>=7 + 1", "1d20>=15", "d6!>=6"])
+def test_their_plain_neighbors_can_be_typed(text):
+    assert parse(text, is_typed=True) == parse(text)
+
+
+def test_every_spelling_that_is_offered_parses():
+    dice = ["3d6", "d20", "4d6kh3", "4dF", "(n)d8"]
+    modifiers = ["", "!", "!!", "r", "ro", "x", "cs", "e", "d", "min"]
+    signs = ["", ">", "<", ">=", "<=", "=", "==", "<>"]
+    targets = ["", "1", "6", "7", "-1", "tn", "a.b", "(tn)", "2d6", "1.5", "3f1", "5+2", " 4", "_"]
+    offered = 0
+    for parts in product(dice, modifiers, signs, targets):
+        try:
+            parse("".join(parts), is_typed=True)
+        except ExpressionError as error:
+            offers = re.findall(
+                r"(?:Write|, or) ([^'].*?) to [a-z]|as in (\S+?)[.,](?: |$)", error.reason
+            )
+            for offer in map("".join, offers if "Unexpected" not in error.reason else ()):
+                parse(offer, is_typed=True)
+                offered += 1
+    assert offered > 3_000

@@ -64,7 +64,7 @@ def _start(expression: Expression, depth: int, work: Work | None) -> "tuple[Node
         raise InputError(f"The depth must be a whole number from 0 up, not {depth!r}.")
     if depth > limits.ODDS_DEPTH:
         raise LimitError(f"The depth is past the limit of {limits.ODDS_DEPTH:,} extra rolls.")
-    tree, result = read(expression)
+    tree, result = read(expression, is_typed=True)
     solver = solver_class()(depth, False, work or Work())
     return unshared(tree) if tree is expression else tree, result, solver
 

@@ -33,11 +33,11 @@ class _WithoutSheet(Checker):
         )
 
 
-def read(expression: Expression) -> tuple[Node, Type]:
+def read(expression: Expression, is_typed: bool = False) -> tuple[Node, Type]:
     """The tree, which has no names but those that it gives itself, and the type of its result."""
     if not isinstance(expression, (str, Node)):
         raise ExpressionError(f"Dice are written as text, such as '3d6', not {expression!r}.")
-    tree = parse(expression) if isinstance(expression, str) else expression
+    tree = parse(expression, is_typed) if isinstance(expression, str) else expression
     return tree, _WithoutSheet({}, rolls=True).type(tree)
 
 

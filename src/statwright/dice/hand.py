@@ -1,6 +1,7 @@
 """The dice of a pool, as the functions that read them see them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import Any
 
 from statwright.dice.record import Change, Die
@@ -8,17 +9,21 @@ from statwright.dice.thrower import Roller
 from statwright.language.functions.meanings import Hand
 from statwright.language.syntax.tree import Node
 
+_serials = count()
+
 
 class Face(int):
     """A die's value, which knows the die's `faces` and, in a real roll, its `record`."""
 
     faces: Sequence[int]
     record: Die | None
+    # Its place among all the faces made, so that dice can be shown in the order thrown.
+    serial: int
 
 
 def face(value: int, faces: Sequence[int], record: Die | None = None) -> Face:
     made = Face(value)
-    made.faces, made.record = faces, record
+    made.faces, made.record, made.serial = faces, record, next(_serials)
     return made
 
 
@@ -38,12 +43,12 @@ def mark(read: Iterable[Any], counted: Iterable[Any]) -> None:
 
 def rerolled(roller: Roller, term: Node, dice: Hand, again: Sequence[Any]) -> Hand:
     """A new pool, so that the first roll can still be read. A plain number stays as it is."""
-    chosen, after, records = set(map(id, again)), [], []
-    for die in dice:
+    chosen, after, records = set(map(id, again)), {}, []
+    for place, die in sorted(enumerate(dice), key=lambda each: getattr(each[1], "serial", -1)):
         records.append(record := Die(int(die)))
         if type(die) is Face and id(die) in chosen:
             [record.value] = roller.draw(die.faces)
             record.changes = (Change("rerolled", int(die), record.value),)
-        after.append(face(record.value, die.faces, record) if type(die) is Face else die)
-    roller.entries.append((term, records, sum(after)))
-    return tuple(sorted(after))
+        after[place] = face(record.value, die.faces, record) if type(die) is Face else die
+    roller.entries.append((term, records, sum(after.values())))
+    return tuple(sorted([after[place] for place in range(len(dice))]))

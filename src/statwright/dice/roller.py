@@ -34,7 +34,7 @@ def roll(
 
 @lru_cache(maxsize=1024)
 def prepare(expression: Expression) -> tuple[Node, Program]:
-    tree, result = read(expression)
+    tree, result = read(expression, is_typed=True)
     if result.kind == "list" and type(tree) is not Where:
         raise not_one_result(tree)
     return tree, ProgramMaker().value(tree)

@@ -1,17 +1,29 @@
 """Dice notation, from the `d` to the last modifier.
 
 Where Roll20, Foundry and Avrae give a spelling different meanings, it is refused, and the
-message offers a spelling for each.
+message offers a spelling for each. A few of those have a meaning in stored rulesets and
+characters, and are refused only as they are typed.
 """
 
 import re
 from collections.abc import Callable
 from typing import Any
 
+from msgspec import structs
+
 from statwright import limits
 from statwright.errors import ExpressionError
+from statwright.language.syntax import two_readings
 from statwright.language.syntax.scanner import Scanner, read_number
-from statwright.language.syntax.tree import Constant, Dice, Modifier, Node, Selector
+from statwright.language.syntax.tree import (
+    Constant,
+    Dice,
+    Modifier,
+    Node,
+    Selector,
+    counts_successes,
+)
+from statwright.language.syntax.two_readings import SIGNED
 
 FUDGE_FACES = (-1, 0, 1)
 
@@ -31,10 +43,12 @@ _KINDS: dict[str, Any] = {
 }
 _TOUCHING = re.compile(rf"(?P<modifier>(?ai:{'|'.join(_KINDS)}|r))|[\w<>=]")
 _DIGITS = re.compile(r"[0-9]+")
-_SIGNED = re.compile(r"[-−]?[0-9]+")
 _COMPARISON = re.compile(r"[<>=]=?")
 _FACES = re.compile(r"\{(?:\s*[-−]?[0-9]+\s*,)*+(?P<last>\s*[-−]?[0-9]+\s*\})?")
-_OPERAND = re.compile(r"\s*(-?\w+|\([^()]*\))")
+_OPERAND = re.compile(
+    r"\s*([-−]?(?:[0-9]*[dD][0-9]+|[0-9]+(?:\.[0-9]+)?|[^\W\d_][\w.]*(?<!\.)|\([^()]+\)))"
+)
+_ADDED = re.compile(rf"(?:\s*[-+−]{_OPERAND.pattern})+")
 _WORD = re.compile(r"\w+")
 
 
@@ -48,7 +62,7 @@ class DiceReader:
 
     def read(self, count: Node, letter_d: int) -> Dice:
         self.offset = letter_d + 1
-        sides = self._sides()
+        sides = self.sides = self._sides()
         modifiers: list[Modifier] = []
         while touching := _TOUCHING.match(self.text, self.offset):
             if not touching["modifier"]:
@@ -57,10 +71,13 @@ class DiceReader:
                 raise self._fault(
                     "'cs' turns the dice into a count, so it must be the last modifier."
                 )
+            self.is_modified = bool(modifiers)
             modifiers.append(self._modifier(touching))
         dice = Dice(count, sides, tuple(modifiers), column=self.start + 1)
         if touching:
             self._check_what_touches(dice)
+        elif self.scanner.is_typed and modifiers and modifiers[-1].kind == "cs":
+            self._check_not_a_critical_range(dice)
         self.scanner.resume(self.offset)
         return dice
 
@@ -83,7 +100,7 @@ class DiceReader:
         assert found, "it stands on the brace"
         self.offset = found.end()
         if found["last"]:
-            return tuple(map(_whole, _SIGNED.findall(found[0])))
+            return tuple(map(_whole, SIGNED.findall(found[0])))
         raise self._fault("List the faces as whole numbers with commas between, as in d{1,1,2}.")
 
     def _amount(self, digits: re.Pattern[str]) -> Node | None:
@@ -109,11 +126,13 @@ class DiceReader:
                 raise self._fault(f"Say how many dice to drop, as in {self._so_far()}1.")
             return Modifier(kind, amount or Constant(1, column=column), column=column)
         if kind in ("min", "max"):
-            if amount := self._amount(_SIGNED):
+            if amount := self._amount(SIGNED):
                 return Modifier(kind, amount, column=column)
             raise self._fault(f"'{word}' needs a number, as in {self._so_far()}2.")
         optional = word in ("!", "!!", "x")
-        selector = self._selector(_DIGITS if optional else _SIGNED)
+        if kind in ("!", "!!") and self.scanner.is_typed and not self.is_modified:
+            self._check_it_can_explode()
+        selector = self._selector(_DIGITS if optional else SIGNED)
         if selector is None and not optional:
             example = "<=2" if kind in ("ro", "rr") else ">=5"
             raise self._fault(
@@ -127,45 +146,29 @@ class DiceReader:
             face = self._amount(digits)
             return Selector("==", face) if face else None
         sign, dice = comparison[0], self._so_far()
+        if dice.endswith("cs"):
+            self._check_no_failures(dice.removesuffix("cs"), comparison)
         if sign in ("<", ">"):
             face_text = self._operand(comparison.end())
-            step = 1 if sign == ">" else -1
-            plain = _SIGNED.fullmatch(face_text)
-            beyond = _whole(face_text) + step if plain else f"({face_text}{step:+})"
-            raise self._fault(
-                f"Dice rollers disagree on whether '{sign}' includes {face_text}. Write "
-                f"{dice}{sign}={face_text} to include it, or {dice}{sign}={beyond} to leave it out."
-            )
+            raise self._fault(two_readings.strict_selector(dice, sign, face_text))
         self.offset = comparison.end()
-        if face := self._amount(_SIGNED):
+        if face := self._amount(SIGNED):
             return Selector("<=" if sign == "<=" else ">=" if sign == ">=" else "==", face)
-        raise self._fault(
-            f"A number or a bracketed value must follow at once, as in "
-            f"{dice}{sign}({self._operand(self.offset)})."
-        )
+        self.offset = comparison.start()
+        example = f"{dice}{sign}({self._operand(comparison.end())})"
+        reason = f"A number or a bracketed value must follow at once, as in {example}."
+        raise self.scanner.fault(reason, comparison.end())
 
     def _refuse_if_ambiguous(self, word: str, end: int) -> None:
         following = self.text[end : end + 1]
         if word == "r":
-            dice, sign = self._so_far(), _COMPARISON.match(self.text, end)
-            faces = _inclusive(sign[0]) if sign else ""
-            faces += self._operand(sign.end() if sign else end, "1")
-            raise self._fault(
-                f"Dice rollers disagree on 'r'. Write {dice}ro{faces} to reroll once, "
-                f"or {dice}rr{faces} to reroll until clear."
-            )
+            sign = _COMPARISON.match(self.text, end)
+            face = self._operand(sign.end()) if sign else self._operand(end, "1")
+            raise self._fault(two_readings.reroll(self._so_far(), sign[0] if sign else "", face))
         if word in ("!", "!!") and following == "=":
-            dice, face = self._so_far(), self._operand(end + 1)
-            raise self._fault(
-                f"'!=' has two readings here. Write {dice}{word}{face} to explode on {face}, "
-                f"or {dice}{word[1:]} != {face} to compare the total."
-            )
+            raise self._fault(two_readings.unequal(self._so_far(), word, self._operand(end + 1)))
         if word == "x" and (following == "(" or following.isdigit()):
-            dice, amount = self._so_far(), self._operand(end)
-            raise self._fault(
-                f"'x' has two readings here. Write {dice}*{amount} to multiply, "
-                f"or {dice}!{amount} to explode on {amount}."
-            )
+            raise self._fault(two_readings.times(self._so_far(), self._operand(end)))
 
     def _check_what_touches(self, dice: Dice) -> None:
         if word := _WORD.match(self.text, self.offset):
@@ -174,22 +177,63 @@ class DiceReader:
                 "Choose from: kh, kl, dh, dl, ro, rr, !, !!, min, max, cs."
             )
         comparison = _COMPARISON.match(self.text, self.offset)
-        if comparison and not _gives_one_number(dice):
-            so_far, sign, target = self._so_far(), comparison[0], self._operand(comparison.end())
-            face = f"({target})" if target.isidentifier() else target
-            raise self._fault(
-                f"A comparison that touches several dice has two readings. Write "
-                f"{so_far}cs{_inclusive(sign)}{face} to count successes, "
-                f"or {so_far} {sign} {target} to compare the total."
-            )
+        if not comparison:
+            return
+        if not _gives_one_number(dice):
+            refusal = two_readings.touching_comparison
+        elif self.scanner.is_typed and comparison[0] in "<>" and not counts_successes(dice):
+            refusal = two_readings.strict_comparison
+        else:
+            return
+        self._check_no_failures(self._so_far(), comparison)
+        raise self._fault(refusal(self._so_far(), comparison[0], self._operand(comparison.end())))
+
+    def _check_no_failures(self, dice: str, comparison: re.Match[str]) -> None:
+        if target := _DIGITS.match(self.text, comparison.end()):
+            following = self.text[target.end() :]
+            if reason := two_readings.failures(dice, comparison[0], target[0], following):
+                raise self._fault(reason)
+
+    def _check_it_can_explode(self) -> None:
+        """In `4d6!!>=7` the 7 is surely a target, as no face reaches it."""
+        sign = _COMPARISON.match(self.text, self.offset)
+        face = sign and SIGNED.match(self.text, sign.end())
+        if not (sign and face) or sign[0][0] == "=":
+            return
+        match self.sides:
+            case tuple(faces):
+                low, high = min(faces), max(faces)
+            case Constant(int(sides)):
+                low, high = 1, sides
+            case _:
+                return
+        # With no face after it, an explosion is only written `!` or `x`.
+        dice = re.sub("[eE]$", "!", self._so_far())
+        past = _whole(face[0]) - high if sign[0][0] == ">" else low - _whole(face[0])
+        if past > 0:
+            raise self._fault(two_readings.never_explodes(dice, sign[0], face[0]))
+        if past == 0 and sign[0] in "<>":
+            raise self._fault(two_readings.strict_at_the_end(dice, sign[0], face[0]))
+
+    def _check_not_a_critical_range(self, dice: Dice) -> None:
+        """One die is not worth counting and adding to, unless other dice are counted too."""
+        die = structs.replace(dice, modifiers=dice.modifiers[:-1])
+        added = _ADDED.match(self.text, self.offset)
+        if added and _gives_one_number(die) and self.text.lower().count("cs") == 1:
+            at = dice.modifiers[-1].column - 1
+            parts = self.text[self.start : at], self.text[at + 2 : self.offset]
+            raise self.scanner.fault(two_readings.critical_range(*parts, added[0]), at)
 
     def _so_far(self) -> str:
         return self.text[self.start : self.offset]
 
-    def _operand(self, offset: int, example: str = "5") -> str:
+    def _operand(self, offset: int, example: str = "") -> str:
         """What the user wrote there, to be quoted in a suggestion."""
-        found = _SIGNED.match(self.text, offset) or _OPERAND.match(self.text, offset)
-        return found[0].strip() if found else example
+        found = _OPERAND.match(self.text, offset)
+        if not (found or example):
+            written = self.text[self.offset : offset]
+            raise self.scanner.fault(f"A number must follow '{written}'.", offset)
+        return found[1] if found else example
 
     def _fault(self, reason: str) -> ExpressionError:
         return self.scanner.fault(reason, self.offset)
@@ -198,10 +242,6 @@ class DiceReader:
 def _whole(digits: str) -> int:
     digits = digits.replace("−", "-")
     return int(digits if len(digits) <= limits.STORED_DIGITS else read_number(digits))
-
-
-def _inclusive(sign: str) -> str:
-    return sign + "=" if sign in ("<", ">") else sign
 
 
 def _gives_one_number(dice: Dice) -> bool:

@@ -51,13 +51,16 @@ _EQUALS = re.compile(rf"{SPACE}=(?!=)")
 _OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
 
 
-def parse_uncached(text: str) -> Node:
-    """The tree of an expression. Raises `ExpressionError` or `LimitError`."""
+def parse_uncached(text: str, is_typed: bool = False) -> Node:
+    """The tree of an expression. Raises `ExpressionError` or `LimitError`.
+
+    What has just been typed is held to more, since its author can be asked what was meant.
+    """
     if len(text) > limits.EXPRESSION_LENGTH:
         raise LimitError(
             f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
         )
-    parser = _Parser(text)
+    parser = _Parser(text, 0, is_typed)
     parser.reads_a_die = False
     tree = parser.expression()
     if parser.kind != "end" and parser.at_where():

@@ -27,7 +27,7 @@ _TOKEN = re.compile(
     rf"""{SPACE}(?:
         (?P<end>\Z)
       | (?P<number>[0-9]++(?:\.[0-9]+)?|\.[0-9]+)
-      | (?P<symbol>\*\*|//|[=!<>]=|[-+*/%<>=(),−–×])
+      | (?P<symbol>\*\*|\[\[|\]\]|//|[=!<>]=|[-+*/%<>=(),−–×])
       | (?P<dice>{_DICE})
       | (?P<name>{_NAME})
       | (?P<text>'(?:[^']|'')*+'|"(?:[^"]|"")*+")
@@ -37,7 +37,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _PART = re.compile(rf"{_QUOTED}|[^`]+")
-_RESPELLED = {"−": "-", "–": "-", "×": "*"}
+_RESPELLED = {"−": "-", "–": "-", "×": "*", "[[": "(", "]]": ")"}
 
 
 class Scanner:
@@ -47,10 +47,10 @@ class Scanner:
     a keyword. `start` and `end` are offsets into the text.
     """
 
-    __slots__ = ("depth", "end", "kind", "start", "text", "token")
+    __slots__ = ("depth", "end", "is_typed", "kind", "start", "text", "token")
 
-    def __init__(self, text: str, offset: int = 0) -> None:
-        self.text, self.end, self.depth = text, offset, 0
+    def __init__(self, text: str, offset: int = 0, is_typed: bool = False) -> None:
+        self.text, self.end, self.depth, self.is_typed = text, offset, 0, is_typed
         self.advance()
 
     def advance(self) -> None:

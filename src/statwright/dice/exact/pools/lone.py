@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from statwright.dice.exact.distribution import Distribution, follow
 from statwright.dice.exact.pools.names import has_reading, names_in
 from statwright.dice.exact.sums import add_alike, count_hits
+from statwright.dice.pool import Pool, Step, fixed_pool
 from statwright.dice.work import check_size, power_bits
 from statwright.language.functions import FUNCTIONS
 from statwright.language.syntax.tree import Bound, Call, Constant, Dice, Node, unlabelled
@@ -17,15 +18,33 @@ if TYPE_CHECKING:
 # The general methods are as quick with more, and they look after the limits.
 _MOST_SIDES = 1_000
 _MOST_GAIN = 1_000_000
+_KEEPS = {"best": "kh", "worst": "kl"}
 
 
 def lone_reading(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution | None:
     """The odds, if the body is such a call. It may also read one named number."""
     if type(body) is not Call:
         return None
-    function, unread = FUNCTIONS[body.function], dict(rolls)
+    function = FUNCTIONS[body.function]
     if not (function.fair or function.each_die):
         return None
+    return _of_plain_dice(solver, rolls, body) or (None if rolls else _kept(solver, body))
+
+
+def _kept(solver: "Solver", call: Call) -> Distribution | None:
+    """The total of the highest or lowest of one term is that of one more modifier."""
+    dice, *size = map(unlabelled, call.arguments)
+    if call.function not in _KEEPS or type(dice) is not Dice or not (pool := fixed_pool(dice)):
+        return None
+    match size or [Constant(1)]:
+        case [Constant(int(kept))]:
+            steps = [*pool.steps, Step(_KEEPS[call.function], max(kept, 0))]
+            return solver.total(Pool(pool.count, pool.faces, steps))
+    return None
+
+
+def _of_plain_dice(solver: "Solver", rolls: Mapping[str, Node], body: Call) -> Distribution | None:
+    function, unread = FUNCTIONS[body.function], dict(rolls)
     pools, others, bits = [], [], 0
     for node, kind in zip(body.arguments, function.takes, strict=False):
         if kind != "pool":

@@ -1,0 +1,104 @@
+"""What to say of dice that other rollers read in another way. Each spelling offered parses."""
+
+import re
+
+from statwright import limits
+
+SIGNED = re.compile(r"[-−]?[0-9]+")
+_FAILURES = re.compile(r"f([<>=]?)=?([0-9]+)", re.IGNORECASE)
+
+
+def strict_selector(dice: str, sign: str, face: str) -> str:
+    step = 1 if sign == ">" else -1
+    is_plain = SIGNED.fullmatch(face) and len(face) < limits.STORED_DIGITS
+    beyond = int(face.replace("−", "-")) + step if is_plain else f"({face}{step:+})"
+    return (
+        f"Dice rollers disagree on whether '{sign}' includes {face}. Write "
+        f"{dice}{sign}={_amount(face)} to include it, or {dice}{sign}={beyond} to leave it out."
+    )
+
+
+def strict_at_the_end(dice: str, sign: str, face: str) -> str:
+    return (
+        f"Dice rollers disagree on whether '{sign}' includes {face}. Write "
+        f"{dice}{sign}={face} to explode on it, or {dice} {sign} {face} to compare the total."
+    )
+
+
+def reroll(dice: str, sign: str, face: str) -> str:
+    faces = _inclusive(sign) + _amount(face)
+    return (
+        f"Dice rollers disagree on 'r'. Write {dice}ro{faces} to reroll once, "
+        f"or {dice}rr{faces} to reroll until clear."
+    )
+
+
+def unequal(dice: str, marks: str, face: str) -> str:
+    return (
+        f"'!=' has two readings here. Write {dice}{marks}{_unsigned(face)} to explode on {face}, "
+        f"or {dice}{marks[1:]} != {face} to compare the total."
+    )
+
+
+def times(dice: str, amount: str) -> str:
+    return (
+        f"'x' has two readings here. Write {dice}*{amount} to multiply, "
+        f"or {dice}!{_unsigned(amount)} to explode on {amount}."
+    )
+
+
+def touching_comparison(dice: str, sign: str, target: str) -> str:
+    return (
+        f"A comparison that touches several dice has two readings. Write "
+        f"{dice}cs{_inclusive(sign)}{_amount(target)} to count successes, "
+        f"or {dice} {sign} {target} to compare the total."
+    )
+
+
+def failures(dice: str, sign: str, target: str, following: str) -> str | None:
+    """For Roll20's `3d6>3f1`, if the text that follows the target is such a failure."""
+    if not (failure := _FAILURES.match(following)):
+        return None
+    hit, miss = f"this {_test(sign)} {target}", f"this {_test(failure[1])} {failure[2]}"
+    return (
+        f"'{failure[0]}' is not a dice modifier. "
+        f"Write sum({dice}, ({hit}) - ({miss})) to count successes less failures."
+    )
+
+
+def strict_comparison(die: str, sign: str, target: str) -> str:
+    return (
+        f"Dice rollers disagree on whether '{sign}' includes {target} when it touches a die. "
+        f"Write {die} {sign}= {target} to include it, or {die} {sign} {target} to leave it out."
+    )
+
+
+def critical_range(die: str, selector: str, rest: str) -> str:
+    return (
+        f"'cs' has two readings here: some rollers only mark a critical with it. Write "
+        f"{die}{rest} to add to the die, or ({die}cs{selector}){rest} to count a success as 1."
+    )
+
+
+def never_explodes(dice: str, sign: str, face: str) -> str:
+    return (
+        f"No face is {face} or {'more' if sign[0] == '>' else 'less'}, so no die would explode. "
+        f"Write {dice}cs{_inclusive(sign)}{face} to count successes, "
+        f"or {dice} {sign} {face} to compare the total."
+    )
+
+
+def _amount(text: str) -> str:
+    return text if SIGNED.fullmatch(text) or text.startswith("(") else f"({text})"
+
+
+def _unsigned(text: str) -> str:
+    return f"({text})" if text.startswith(("-", "−")) else _amount(text)
+
+
+def _inclusive(sign: str) -> str:
+    return sign + "=" if sign in ("<", ">") else sign
+
+
+def _test(sign: str) -> str:
+    return "==" if sign in ("", "=") else _inclusive(sign)
