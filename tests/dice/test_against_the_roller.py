@@ -109,6 +109,8 @@ def test_readings_of_pools(text, depth):
         "3d{1,2,5000}kh2",
         "3d{0,10,30}",
         "2d8 + 2d9",
+        "3dF * 3dF",
+        "d3!! * d3!!",
         "2d8 * 3 - 2d9 * 6",
     ],
 )

@@ -43,7 +43,7 @@ def test_the_parser_points_into_the_text_or_gives_a_tree_that_reads_back():
     for _ in range(20_000):
         text = typed(rng)
         try:
-            tree = parse_uncached(text)
+            tree = parse_uncached(text, is_typed=rng.random() < 0.5)
         except ExpressionError as error:
             assert 1 <= error.column <= len(text) + 1, text
             assert "^" in str(error) or not text

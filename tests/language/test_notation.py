@@ -136,3 +136,9 @@ def test_every_spelling_that_is_offered_parses():
                 parse(offer, is_typed=True)
                 offered += 1
     assert offered > 3_000
+
+
+@pytest.mark.parametrize("text", ["d6", "12d20", "4d6kh3", "4d6dl1", "2d8ro1", "5d10cs>=7"])
+def test_a_plain_term_is_read_as_any_other(text):
+    assert parse(text) == parse(text.upper())
+    assert parse(f"1 + {text} * 2") == parse(f"1 + {text.upper()} * 2")

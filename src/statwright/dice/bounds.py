@@ -89,6 +89,7 @@ class _Extremes:
 
     def _from_odds(self, outcomes: Callable[[], Any]) -> _Span:
         """An end that one more explosion moves is taken to be open."""
+        self.solver.work.spend(300)
         low, high = _ends(outcomes())
         if not self.can_explode:
             return low, high

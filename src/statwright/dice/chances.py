@@ -9,12 +9,21 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 from statwright import limits
 from statwright.dice.describe import is_comparison
-from statwright.dice.expression import Expression, explodes, located, not_one_result, read, unshared
+from statwright.dice.expression import (
+    Expression,
+    explodes,
+    located,
+    not_one_result,
+    read,
+    tree_of,
+    unshared,
+)
+from statwright.dice.pool import fixed_pool
 from statwright.dice.work import Work
 from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Constant, Node, Number, walk
+from statwright.language.syntax.tree import Constant, Dice, Node, Number, walk
 from statwright.language.types import Type
 from statwright.language.values import plain
 
@@ -31,16 +40,21 @@ def odds(expression: Expression, depth: int = DEFAULT_DEPTH, work: Work | None =
     Calls that are given the same `work` share one limit.
     """
     try:
-        tree, result, solver = _start(expression, depth, work)
-        if result.kind == "list":
-            raise not_one_result(tree)
-        if result.kind in ("text", "dice"):
-            texts = solver.solve(tree)
-            return Odds(tree, depth, _as_written(tree, texts.weights), texts.denominator)
-        weights, denominator = solver.totals(tree)
+        solver, tree = _solver(depth, work), tree_of(expression, True)
+        # One term whose numbers are written out has nothing to check.
+        if type(tree) is Dice and (pool := fixed_pool(tree)):
+            found = solver.total(pool)
+        else:
+            tree, result = _checked(tree, expression)
+            if result.kind == "list":
+                raise not_one_result(tree)
+            found = solver.solve(tree)
+            if result.kind in ("text", "dice"):
+                return Odds(tree, depth, _as_written(tree, found.weights), found.denominator)
     except ExpressionError as error:
         raise located(error, expression) from None
-    return Odds(tree, depth, weights, denominator)
+    weights = found.weights if found.in_order else solver.ordered(found)
+    return Odds(tree, depth, weights, found.denominator)
 
 
 def joint_odds(
@@ -52,21 +66,24 @@ def joint_odds(
     a tuple.
     """
     try:
-        tree, _, solver = _start(expression, depth, work)
-        found = solver.solve(tree)
+        tree, _ = _checked(tree_of(expression, True), expression)
+        found = _solver(depth, work).solve(tree)
     except ExpressionError as error:
         raise located(error, expression) from None
     return found.weights, found.denominator
 
 
-def _start(expression: Expression, depth: int, work: Work | None) -> "tuple[Node, Type, Solver]":
+def _solver(depth: int, work: Work | None) -> "Solver":
     if not isinstance(depth, int) or depth < 0:
         raise InputError(f"The depth must be a whole number from 0 up, not {depth!r}.")
     if depth > limits.ODDS_DEPTH:
         raise LimitError(f"The depth is past the limit of {limits.ODDS_DEPTH:,} extra rolls.")
-    tree, result = read(expression, is_typed=True)
-    solver = solver_class()(depth, False, work or Work())
-    return unshared(tree) if tree is expression else tree, result, solver
+    return solver_class()(depth, False, work or Work())
+
+
+def _checked(tree: Node, expression: Expression) -> tuple[Node, Type]:
+    _, result = read(tree)
+    return unshared(tree) if tree is expression else tree, result
 
 
 def _as_written(tree: Node, weights: dict[Any, int]) -> dict[Any, int]:

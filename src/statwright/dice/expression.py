@@ -33,11 +33,17 @@ class _WithoutSheet(Checker):
         )
 
 
+def tree_of(expression: Expression, is_typed: bool = False) -> Node:
+    if isinstance(expression, str):
+        return parse(expression, is_typed)
+    if not isinstance(expression, Node):
+        raise ExpressionError(f"Dice are written as text, such as '3d6', not {expression!r}.")
+    return expression
+
+
 def read(expression: Expression, is_typed: bool = False) -> tuple[Node, Type]:
     """The tree, which has no names but those that it gives itself, and the type of its result."""
-    if not isinstance(expression, (str, Node)):
-        raise ExpressionError(f"Dice are written as text, such as '3d6', not {expression!r}.")
-    tree = parse(expression, is_typed) if isinstance(expression, str) else expression
+    tree = tree_of(expression, is_typed)
     return tree, _WithoutSheet({}, rolls=True).type(tree)
 
 

@@ -11,11 +11,11 @@ from statwright.errors import ExpressionError, LimitError
 from statwright.language.syntax.tree import (
     Constant,
     Dice,
-    Label,
     Modifier,
     Node,
     Number,
     parameters,
+    unlabelled,
 )
 
 KEEPS = ("kh", "kl", "dh", "dl")
@@ -65,8 +65,8 @@ def fixed_pool(dice: Dice) -> Pool | None:
     """The pool, if all of its numbers are known without rolling or calculating."""
     values = []
     for node in parameters(dice):
-        while type(node) is Label:
-            node = node.operand
+        if type(node) is not Constant:
+            node = unlabelled(node)
         if type(node) is not Constant or type(node.value) is not int:
             return None
         values.append(node.value)

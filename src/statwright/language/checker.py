@@ -86,11 +86,15 @@ class Checker:
         if type(node) is tree.Dice:
             return self._dice(node)
         if type(node) is tree.Constant:
+            if type(node.value) is int:
+                return Type("whole", node.value.bit_length())
             return type_of(node.value) or self._mixed_list(node)
         if type(node) is tree.Chain:
             return self._chain(node)
         if type(node) is tree.Bound:
             return self._bound(node)
+        if type(node) is tree.Compare:
+            return self._compare(node)
         found = self._call(node) if type(node) is tree.Call else self._type(node)
         if found.kind == "dice" and self._rolls and not self._barred:
             self.random.add(id(node))
@@ -108,8 +112,6 @@ class Checker:
                 return self._locals[node.name]
             case resolved.Stored() | resolved.Adjustment() | resolved.Field():
                 return node.type
-            case tree.Compare():
-                return self._compare(node)
             case tree.If():
                 return self._if(node)
             case tree.Unary(operator="-"):

@@ -32,7 +32,8 @@ def extreme(work: Work, left: Distribution, right: Distribution, highest: bool) 
     ):
         if wins := weight * (other_before + other) + other * before:
             weights[outcome] = wins
-    return Distribution(weights, left.denominator * right.denominator)
+    in_order = highest and left.in_order and right.in_order
+    return Distribution(weights, left.denominator * right.denominator, in_order)
 
 
 def _side_by_side(

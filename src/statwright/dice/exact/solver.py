@@ -22,7 +22,7 @@ from statwright.dice.exact.distribution import (
 )
 from statwright.dice.exact.order import compare, extreme
 from statwright.dice.exact.pools.readings import solve_named
-from statwright.dice.exact.sums import add
+from statwright.dice.exact.sums import add, multiply
 from statwright.dice.exact.totals import pool_total
 from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.programs import ProgramMaker, meaning
@@ -103,15 +103,12 @@ class Solver(Struct, gc=False):
 
         return of
 
-    def totals(self, tree: Node) -> tuple[dict[Any, int], int]:
-        """The weights in order, and their denominator."""
-        result = self.solve(tree)
-        weights = result.weights
-        if result.in_order:
-            return weights, result.denominator
+    def ordered(self, result: Distribution) -> dict[Any, int]:
+        """The weights of numbers, lowest first."""
         if not result.is_whole:
             self._pay_for_fractions(result)
-        return {total: weights[total] for total in sorted(weights)}, result.denominator
+        weights = result.weights
+        return {total: weights[total] for total in sorted(weights)}
 
     def solve(self, node: Node) -> Distribution:
         if self.scope:
@@ -126,7 +123,7 @@ class Solver(Struct, gc=False):
                 return self.solve(operand)
             case Dice():
                 parts = self._parameters(node)
-                return follow(self.work, parts, lambda values: self.total(make_pool(node, values)))
+                return follow(self.work, parts, partial(self._one_of_many, node))
             case Constant(value):
                 return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
             case Chain(first, rest) if len(rest) > 2 and all(sign in SUMS for sign, _ in rest):
@@ -138,13 +135,15 @@ class Solver(Struct, gc=False):
                 return result
             case Compare(sign, left, right):
                 return self._compare(self.solve(left), sign, self.solve(right))
-            case Call(function) if FUNCTIONS[function].reads_dice:
-                return solve_named(self, {}, node)
+            case Call(function, arguments):
+                if FUNCTIONS[function].reads_dice:
+                    return solve_named(self, {}, node)
+                return self._call(node, [*map(self.solve, arguments)])
             case Where(body, rolls):
                 return solve_named(self, dict(rolls), body) if rolls else self.solve(body)
             case Bound(name):
                 return certain(as_one((self.scope or {})[name]))
-            case Call(arguments=arguments) | Apply(arguments=arguments):
+            case Apply(arguments=arguments):
                 return self._call(node, [*map(self.solve, arguments)])
             case Unary(sign, operand):
                 return self._map(self.solve(operand), operator.neg if sign == "-" else _not)
@@ -166,9 +165,12 @@ class Solver(Struct, gc=False):
         return [make_pool(dice, each) for each in values]
 
     def total(self, pool: Pool) -> Distribution:
-        listed = 0 if isinstance(pool.faces, range) else len(pool.faces)
-        self.work.spend(100 * (1 + len(pool.steps)) + 2 * listed)
         return pool_total(self.work, pool, self.depth, self.discard_cut)
+
+    def _one_of_many(self, dice: Dice, values: Sequence[Any]) -> Distribution:
+        listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
+        self.work.spend(100 * (1 + len(dice.modifiers)) + 2 * listed)
+        return self.total(make_pool(dice, values))
 
     def _parameters(self, dice: Dice) -> Distribution:
         return self.together([*map(self.solve, parameters(dice))])
@@ -198,6 +200,8 @@ class Solver(Struct, gc=False):
             result = add(self.work, left, right)
         elif sign == "-":
             result = add(self.work, left, self._map(right, operator.neg))
+        elif sign == "*":
+            result = multiply(self.work, left, right)
         else:
             result = combine(self.work, left, right, apply, steps)
         self.work.spend(2 * len(result.weights))

@@ -17,9 +17,16 @@ from statwright.dice.work import Work, power_bits
 # Below these sizes Python is about as quick as FLINT, which then need not be loaded at all.
 _FEW_PAIRS = 200
 _FEW_BITS = 4_000
+# So few that their products cannot pass the limit on outcomes.
+_MOST_PAIRED = 500
 
 
 def add(work: Work, left: Distribution, right: Distribution) -> Distribution:
+    if right.denominator == 1 == len(right.weights) and 1 in right.weights.values():
+        [shift] = right.weights
+        work.spend_on_weights(len(left.weights), left.bits, 2)
+        moved = {outcome + shift: weight for outcome, weight in left.weights.items()}
+        return Distribution(moved, left.denominator, left.in_order)
     pairs = len(left.weights) * len(right.weights)
     if pairs > _FEW_PAIRS and len(left.weights) > 2 < len(right.weights):
         (low, high), (other_low, other_high) = left.ends, right.ends
@@ -31,6 +38,23 @@ def add(work: Work, left: Distribution, right: Distribution) -> Distribution:
             weights = spaced(map(int, product.coeffs()), low + other_low, stride)
             return Distribution(weights, left.denominator * right.denominator, in_order=True)
     return combine(work, left, right, operator.add, 1)
+
+
+def multiply(work: Work, left: Distribution, right: Distribution) -> Distribution:
+    """Where both sides have the same odds, each pair of unequal outcomes is needed only once."""
+    count = len(left.weights)
+    if left.weights != right.weights or count > _MOST_PAIRED:
+        return combine(work, left, right, operator.mul)
+    work.spend_on_products(count * count, left.bits, right.bits)
+    weights: dict[int, int] = {}
+    so_far, earlier = weights.get, list[tuple[int, int]]()
+    for outcome, weight in left.weights.items():
+        weights[outcome * outcome] = so_far(outcome * outcome, 0) + weight * weight
+        for other, twice in earlier:
+            product = outcome * other
+            weights[product] = so_far(product, 0) + weight * twice
+        earlier.append((outcome, 2 * weight))
+    return Distribution(weights, left.denominator * right.denominator)
 
 
 def add_alike(work: Work, die: Distribution, count: int) -> Distribution:

@@ -38,7 +38,7 @@ def matches(spend: Spend, dice: Terms) -> Weights | None:
 
 def _with_sets_of_at_most(most: int, count: int, sides: int) -> int:
     """Raises 1 + x + … + x^most/most! to a power, getting each coefficient from earlier ones."""
-    ways = [sides**dice for dice in range(most + 1)]
+    ways: list[int] = [sides**dice for dice in range(most + 1)]
     for dice in range(most + 1, count + 1):
         total, chosen = 0, 1
         for size in range(1, most + 1):

@@ -48,8 +48,29 @@ _FACES = re.compile(r"\{(?:\s*[-−]?[0-9]+\s*,)*+(?P<last>\s*[-−]?[0-9]+\s*\}
 _OPERAND = re.compile(
     r"\s*([-−]?(?:[0-9]*[dD][0-9]+|[0-9]+(?:\.[0-9]+)?|[^\W\d_][\w.]*(?<!\.)|\([^()]+\)))"
 )
+_SPACED = re.compile(rf"\s*({SIGNED.pattern})")
 _ADDED = re.compile(rf"(?:\s*[-+−]{_OPERAND.pattern})+")
 _WORD = re.compile(r"\w+")
+_PLAIN_TERM = re.compile(
+    r"([0-9]{0,9})d([0-9]{1,9})(?:(?:(kh|kl|dh|dl)|(ro|rr|cs(?=[<>=0-9]*\Z))([<>]=)?)([0-9]{1,9}))?"
+    r"(?![^ ,)+*/-])"
+)
+
+
+def plain_term(text: str, start: int) -> tuple[Dice, int] | None:
+    """A term such as `4d6kh3`, and where it ends. Most dice are read by this one match."""
+    if not (found := _PLAIN_TERM.match(text, start)):
+        return None
+    count, sides, keep, selects, sign, number = found.groups()
+    modifiers: tuple[Modifier, ...] = ()
+    if number:
+        amount, column = Constant(int(number), column=found.start(6) + 1), found.end(2) + 1
+        selector = Selector(sign or "==", amount) if selects else None  # type: ignore[arg-type]
+        kind = _KINDS[keep or selects]
+        modifiers = (Modifier(kind, None if selects else amount, selector, column),)
+    faces, column = Constant(int(sides), column=found.start(2) + 1), start + 1
+    dice = Dice(Constant(int(count or 1), column=column), faces, modifiers, column=column)
+    return dice, found.end()
 
 
 class DiceReader:
@@ -134,7 +155,7 @@ class DiceReader:
             self._check_it_can_explode()
         selector = self._selector(_DIGITS if optional else SIGNED)
         if selector is None and not optional:
-            example = "<=2" if kind in ("ro", "rr") else ">=5"
+            example = {"cs": ">=5", "!": "1"}.get(kind, "<=2")
             raise self._fault(
                 f"Say which faces '{word}' applies to, as in {self._so_far()}{example}."
             )
@@ -197,7 +218,7 @@ class DiceReader:
     def _check_it_can_explode(self) -> None:
         """In `4d6!!>=7` the 7 is surely a target, as no face reaches it."""
         sign = _COMPARISON.match(self.text, self.offset)
-        face = sign and SIGNED.match(self.text, sign.end())
+        face = sign and _SPACED.match(self.text, sign.end())
         if not (sign and face) or sign[0][0] == "=":
             return
         match self.sides:
@@ -209,11 +230,11 @@ class DiceReader:
                 return
         # With no face after it, an explosion is only written `!` or `x`.
         dice = re.sub("[eE]$", "!", self._so_far())
-        past = _whole(face[0]) - high if sign[0][0] == ">" else low - _whole(face[0])
+        past = _whole(face[1]) - high if sign[0][0] == ">" else low - _whole(face[1])
         if past > 0:
-            raise self._fault(two_readings.never_explodes(dice, sign[0], face[0]))
+            raise self._fault(two_readings.never_explodes(dice, sign[0], face[1]))
         if past == 0 and sign[0] in "<>":
-            raise self._fault(two_readings.strict_at_the_end(dice, sign[0], face[0]))
+            raise self._fault(two_readings.strict_at_the_end(dice, sign[0], face[1]))
 
     def _check_not_a_critical_range(self, dice: Dice) -> None:
         """One die is not worth counting and adding to, unless other dice are counted too."""

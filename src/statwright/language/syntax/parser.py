@@ -11,7 +11,7 @@ from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
-from statwright.language.syntax.dice_notation import DiceReader
+from statwright.language.syntax.dice_notation import DiceReader, plain_term
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
 from statwright.language.syntax.tree import (
     THIS,
@@ -56,6 +56,8 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
 
     What has just been typed is held to more, since its author can be asked what was meant.
     """
+    if " " not in text and (term := plain_term(text, 0)) and term[1] == len(text):
+        return term[0]
     if len(text) > limits.EXPRESSION_LENGTH:
         raise LimitError(
             f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
@@ -215,6 +217,9 @@ class _Parser(Scanner):
             if self.kind == "(":
                 return self._call(key, column)
             return (Bound if key == THIS and self.reads_a_die else Name)(key, column=column)
+        if kind in ("number", "dice") and (term := plain_term(self.text, start)):
+            self.resume(term[1])
+            return term[0]
         if kind == "dice":
             return DiceReader(self, start, self._bracketed).read(Constant(1, column=column), start)
         if kind == "number":

@@ -66,10 +66,10 @@ def failures(dice: str, sign: str, target: str, following: str) -> str | None:
     )
 
 
-def strict_comparison(die: str, sign: str, target: str) -> str:
+def strict_comparison(dice: str, sign: str, target: str) -> str:
     return (
         f"Dice rollers disagree on whether '{sign}' includes {target} when it touches a die. "
-        f"Write {die} {sign}= {target} to include it, or {die} {sign} {target} to leave it out."
+        f"Write {dice} {sign}= {target} to include it, or {dice} {sign} {target} to leave it out."
     )
 
 
