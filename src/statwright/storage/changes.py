@@ -5,6 +5,7 @@ from the top of it, and redo puts back only onto the same top, so a patch always
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from statwright.storage.history import bounded
@@ -82,11 +83,10 @@ def taken_since(tx: Transaction, number: int) -> Change | None:
 
 def obstacle(tx: Transaction, change: Change) -> Change | None:
     """The newest change to the same field that prevents this one's undoing, or its redoing."""
-    if change.undone is None:
-        others = _on(tx, "thing = ? AND step > ? AND undone IS NULL", change.id, change.step)
-    else:
-        since = "thing = ? AND coalesce(undone, step) > ?"
-        others = _on(tx, since, change.id, change.undone)
+    moment = change.undone or change.step
+    others = _on(tx, "thing = ? AND step > ? AND undone IS NULL", change.id, moment)
+    if change.undone:
+        others = chain(others, _where(tx, "thing = ? AND undone > ?", change.id, moment))
     return next(filter(change.overlaps, others), None)
 
 
