@@ -8,8 +8,6 @@ from fractions import Fraction
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
-from msgspec import msgpack
-
 from statwright import dice, limits
 from statwright.character.dealer import Dealer, Rollable
 from statwright.character.held import Held
@@ -19,7 +17,7 @@ from statwright.language.allowance import Allowance
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Node
 from statwright.play.events import Checked, Event, Said, Struck
-from statwright.play.procedure import Part, Performance, keep_limits
+from statwright.play.procedure import Part, Performance
 from statwright.play.result import CheckResult
 from statwright.play.scene import Role, Scene
 from statwright.play.stage import Stage
@@ -28,7 +26,6 @@ from statwright.rules.model.procedures import Action
 _T = TypeVar("_T")
 _Options = Sequence[tuple[Any, Fraction]]
 _NOTHING: Params = MappingProxyType({})
-_encode = msgpack.Encoder(order="sorted").encode
 
 
 class Oracle(Dealer):
@@ -45,6 +42,10 @@ class Oracle(Dealer):
         self._options: list[_Options] = []
         self._taken: list[int] = []
         self._depth = 0
+
+    def renew(self) -> None:
+        """What follows has allowances of its own. The odds of each roll are remembered."""
+        self._runs.left, self._work = limits.ACTION_BRANCHES, dice.Work()
 
     def roll(self, tree: Node) -> dice.Roll:
         return dice.Roll(self._choose(lambda: self._totals_of(tree)), tree, [])
@@ -120,7 +121,7 @@ def branches(
     on: Sequence[int] = (),
 ) -> list[Branch]:
     """Each different scene that the action can leave. If it is sure to be refused, that raises."""
-    return _Tree(scene, who, action, oracle, on).grow(typed)
+    return Tree(Stage(scene, oracle), who, action, on).grow(typed)
 
 
 def fates(
@@ -135,34 +136,31 @@ def fates(
 
     A target is set aside once the action is done with them, so six cost six times what one does.
     """
-    tree = _Tree(scene, who, action, oracle, on, set_aside={*on} - {who})
+    tree = Tree(Stage(scene, oracle), who, action, on, set_aside={*on} - {who})
     found = tree.grow(typed)
     if tree.aside and any(each.refusal for each in found):
         # A late refusal takes back what was done to those who have been set aside.
-        tree = _Tree(scene, who, action, oracle, on)
+        tree = Tree(Stage(scene, oracle), who, action, on)
         found = tree.grow(typed)
     rest = {each: _fates_of(each, found) for each in scene.states if each not in tree.aside}
     return tree.aside | rest, sum((each.chance for each in found if each.refusal), Fraction(0))
 
 
-def identity(state: State) -> bytes:
-    """Equal for states that are stored alike."""
-    return _encode(state.record)
+class Tree:
+    """One action, grown part by part on a stage whose dealer is an `Oracle`."""
 
-
-class _Tree:
     def __init__(
         self,
-        scene: Scene,
+        stage: Stage,
         who: int,
         action: Action,
-        oracle: Oracle,
         on: Sequence[int],
         set_aside: Set[int] = frozenset(),
     ) -> None:
-        self._scene, self._oracle, self._set_aside = scene, oracle, set_aside
-        self._stage = Stage(scene, oracle)
-        self._performance = Performance(self._stage, who, action, on)
+        assert isinstance(stage.dealer, Oracle)
+        self._stage, self._oracle, self._set_aside = stage, stage.dealer, set_aside
+        self._scene = Scene(dict(stage.states), stage.order)
+        self._performance = Performance(stage, who, action, on)
         self.aside: dict[int, list[Fate]] = {}
 
     def grow(self, typed: Mapping[str, Any]) -> list[Branch]:
@@ -208,7 +206,7 @@ class _Tree:
         before, kept = self._scene.states, []
         for each in found:
             try:
-                keep_limits(before, {who: each.states[who] for who in whom})
+                self._stage.keep_limits(before, {who: each.states[who] for who in whom})
             except RefusedError as error:
                 each = Branch(each.chance, before, refusal=error)
             kept.append(each)
@@ -224,7 +222,7 @@ class _Tree:
         )
 
     def _merged(self, found: Iterator[Branch]) -> list[Branch]:
-        before = self._scene.states
+        before, identity = self._scene.states, self._stage.identity
         merged: dict[Hashable, Branch] = {}
         for each in found:
             key = (

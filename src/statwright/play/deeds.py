@@ -1,10 +1,11 @@
 """What a step does to a character: to its inputs, effects, entries and trackers."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from statwright.character import effects, entries, trackers
 from statwright.character.build.inputs import input_change
+from statwright.character.dealer import Dealer
 from statwright.character.effects import Terms
 from statwright.character.held import Held
 from statwright.character.influences import key_of
@@ -15,9 +16,9 @@ from statwright.errors import InputError, RefusedError
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Value
 from statwright.play.scene import Scene
-from statwright.play.stage import Turn
+from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.entry_reads import entry_key
-from statwright.rules.model.procedures import Assignment, Edit, PutEffect
+from statwright.rules.model.procedures import Assignment, PutEffect
 
 
 def assign(turn: Turn, assignments: Sequence[Assignment], cases: Sequence[Params]) -> None:
@@ -39,15 +40,42 @@ def assign(turn: Turn, assignments: Sequence[Assignment], cases: Sequence[Params
         states[who] = states[who].gaining(inputs).settled()
 
 
+class Putting(NamedTuple):
+    """An effect to put on someone."""
+
+    name: str
+    changes: tuple[tuple[str, Any], ...]
+    terms: Terms
+
+    def run(self, stage: Stage, who: int, by: int) -> None:
+        state = stage.states[who]
+        stage.update(who, effects.with_effect(state, self.name, dict(self.changes), self.terms))
+
+
+class Editing(NamedTuple):
+    """Something to do to one of their effects, entries or trackers."""
+
+    verb: str
+    name: str
+    to: str
+    given: tuple[tuple[str, Any], ...]
+
+    def run(self, stage: Stage, who: int, by: int) -> None:
+        stage.update(who, _edited(stage.states[who], self, stage.dealer))
+
+
 def carry_out(turn: Turn, deed: Any, who: int, params: Params) -> None:
-    turn.stage.spend(turn.stage.states[who])
+    stage = turn.stage
+    stage.spend(stage.states[who])
     if isinstance(deed, PutEffect):
-        turn.stage.update(who, _with_effect(turn, deed, who, params))
+        if putting := _putting(turn, deed, who, params):
+            stage.hand(putting, who, turn.who)
         return
     name = turn.evaluate(deed.name, params)
     if type(name) is Held:
         who, name = turn.who if name.holder is None else name.holder, name.name
-    turn.stage.update(who, _edited(turn, deed, turn.stage.states[who], name, params))
+    given = pass_along(deed.arguments, params, turn.evaluate)
+    stage.hand(Editing(deed.verb, name, deed.to, tuple(given.items())), who, turn.who)
 
 
 def timed(scene: Scene, who: int, terms: Terms) -> Terms:
@@ -57,26 +85,25 @@ def timed(scene: Scene, who: int, terms: Terms) -> Terms:
     return terms._replace(place=scene.place_for(who))
 
 
-def _with_effect(turn: Turn, deed: PutEffect, who: int, params: Params) -> State:
-    state = turn.stage.states[who]
+def _putting(turn: Turn, deed: PutEffect, who: int, params: Params) -> Putting | None:
     value, rounds = (turn.evaluate(f, params) if f else None for f in (deed.value, deed.rounds))
     if any(each is not None and each < 1 for each in (value, rounds)):
-        return state
+        return None
     until = None
     if deed.until:
         edge, whose = deed.until[0], turn.whom(deed.until[1], params)
         until = Until(edge, whose, turn.stage.states[whose].record.name)
     terms = timed(Scene({}, turn.stage.order), who, Terms(rounds, value=value, until=until))
     changes = {key: turn.evaluate(formula, params) for key, formula in deed.changes.items()}
-    return effects.with_effect(state, turn.evaluate(deed.name, params), changes, terms)
+    return Putting(turn.evaluate(deed.name, params), tuple(changes.items()), terms)
 
 
-def _edited(turn: Turn, deed: Edit, state: State, name: str, params: Params) -> State:
-    given = pass_along(deed.arguments, params, turn.evaluate)
+def _edited(state: State, deed: Editing, dealer: Dealer) -> State:
+    name, given = deed.name, dict(deed.given)
     if deed.verb == "end":
         return effects.without_effect(state, name) if effects.find_effect(state, name) else state
     if deed.verb == "track":
-        return trackers.with_tracker(state, name, given, turn.stage.dealer)
+        return trackers.with_tracker(state, name, given, dealer)
     had = (each for each in state.entries() if entry_key(each[0].name) == entry_key(name))
     entry, _, fields = next(had, (None, None, {}))
     if deed.verb == "add":

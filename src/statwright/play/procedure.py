@@ -1,9 +1,8 @@
 """Carry out an action over a scene: its requirements, then each step on what the last one left."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import Dealer
 from statwright.character.held import Held
 from statwright.character.parameters import admit, pass_along, read_params
@@ -38,7 +37,7 @@ def perform(
     """The scene after `who` has taken the action. A refusal raises, and the scene is untouched."""
     stage = Stage(scene, dealer)
     Performance(stage, who, action, on).run(typed)
-    keep_limits(scene.states, stage.states)
+    stage.keep_limits(scene.states, stage.states)
     return stage.played()
 
 
@@ -54,10 +53,23 @@ def require_able(actor: State, targets: Sequence[State]) -> None:
             raise RefusedError(f"{target.record.name} is from another game than {name}.", who=name)
 
 
-def keep_limits(before: Mapping[int, State], after: Mapping[int, State]) -> None:
-    for who, state in after.items():
-        if state is not before[who] and state.rules.has_limits_in_play:
-            keeping_limits(before[who], state)
+class Calling(NamedTuple):
+    """Another action, which a step has someone take."""
+
+    action: str
+    arguments: tuple[tuple[str, Any], ...]
+
+    def run(self, stage: Stage, who: int, by: int) -> None:
+        state = stage.states[who]
+        if (action := state.rules.actions.get(self.action)) is None:
+            name = state.record.name
+            raise RefusedError(f"{name}'s rules have no action '{self.action}'.", who=name)
+        try:
+            Performance(stage, who, action, by=by).run(dict(self.arguments))
+        except StatwrightError as error:
+            if who == by or error.problem.who:
+                raise
+            raise error.under(state.record.name) from None
 
 
 class Performance(Turn):
@@ -148,7 +160,7 @@ class Performance(Turn):
                 case[name] = self.evaluate(formula, case)
             if step.hit:
                 self._strike(self.whom(step.on, case), self.evaluate(step.hit, case))
-            if step.says:
+            if step.says and not self.stage.quiet:
                 self.stage.say(self.whom(step.on, case), self.evaluate(step.says, case))
         if step.assignments and cases:
             deeds.assign(self, step.assignments, cases)
@@ -172,17 +184,8 @@ class Performance(Turn):
         return [{**params, name: key} for key in source if key in self.state.values]
 
     def _call(self, call: Call, who: int, params: Params) -> None:
-        state = self.stage.states[who]
-        if (action := state.rules.actions.get(call.action)) is None:
-            name = state.record.name
-            raise RefusedError(f"{name}'s rules have no action '{call.action}'.", who=name)
         arguments = pass_along(call.arguments, params, self.evaluate)
-        try:
-            Performance(self.stage, who, action, by=self.who).run(arguments)
-        except StatwrightError as error:
-            if who == self.who or error.problem.who:
-                raise
-            raise error.under(state.record.name) from None
+        self.stage.hand(Calling(call.action, tuple(arguments.items())), who, self.who)
 
     def pay(self, who: int, cost: Cost) -> None:
         action = self.stage.states[who].rules.actions[cost.action]
@@ -249,7 +252,7 @@ def set_off(stage: Stage, who: int, action: Action, typed: Params, cause: str = 
                 stage.events.append(Said(who, f"{cause} takes effect."))
             Performance(stage, who, action, by=who).run(typed)
             stage.log_amounts(who)
-        keep_limits(before, stage.states)
+        stage.keep_limits(before, stage.states)
     except (RefusedError, InputError) as error:
         stage.states.update(before)
         stage.events[told:] = [Said(who, f"{cause or action.label} does nothing. {error}")]

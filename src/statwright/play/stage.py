@@ -1,8 +1,12 @@
 """A scene while it is being played, and how a procedure's formulas are worked out there."""
 
-from typing import Any
+from collections.abc import Hashable, Mapping
+from typing import Any, Protocol
+
+from msgspec import msgpack
 
 from statwright import dice, limits
+from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import Dealer
 from statwright.character.held import Held
 from statwright.character.state import State
@@ -22,9 +26,20 @@ _TOO_MUCH = "That is too much work for one action. Do it in smaller parts."
 # A line that was just said is not said again.
 _MOST_REPEATS = 20
 
+encoded = msgpack.Encoder(order="sorted").encode
+
+
+class Job(Protocol):
+    """What a step does to one character, with every formula of the step worked out."""
+
+    def run(self, stage: "Stage", who: int, by: int) -> None: ...
+
 
 class Stage:
     """The working copy of a scene. Nothing outside sees it until it is `played`."""
+
+    # Whether nobody is listening, so that a step's words need not be worked out.
+    quiet = False
 
     def __init__(self, scene: Scene, dealer: Dealer) -> None:
         self.states, self.order, self.dealer = dict(scene.states), scene.order, dealer
@@ -44,6 +59,18 @@ class Stage:
             # A formula effect has come or gone, so the sheet may have been compiled again.
             self.spend(state, _STEPS_TO_COMPILE)
         self.states[who] = state
+
+    def hand(self, job: Job, who: int, by: int) -> None:
+        job.run(self, who, by)
+
+    def keep_limits(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
+        for who, state in after.items():
+            if state is not before[who] and state.rules.has_limits_in_play:
+                keeping_limits(before[who], state)
+
+    def identity(self, state: State) -> Hashable:
+        """Equal for states that are stored alike."""
+        return encoded(state.record)
 
     def say(self, who: int, text: str) -> None:
         if (said := Said(who, text)) not in self.events[-_MOST_REPEATS:]:

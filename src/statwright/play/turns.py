@@ -70,6 +70,28 @@ def side_left(scene: Scene) -> int | None:
     return None if len(standing) > 1 else next(iter(standing), 0)
 
 
+def turn_edge(stage: Stage, who: int, edge: str) -> None:
+    """What the `start` or the `end` of their own turn sets off."""
+    stage.rest()
+    if is_dead(stage.states[who]):
+        if edge == "end":
+            stage.states[who] = durations.fallen(stage.states[who])
+        return
+    rules = stage.states[who].rules.fight
+    if hook := rules.start_turn if edge == "start" else rules.end_turn:
+        set_off(stage, who, hook, {})
+    run_effects(stage, who, edge)
+
+
+def end_round(stage: Stage, who: int) -> None:
+    """What the end of a round sets off for one fighter. Their effects count down elsewhere."""
+    stage.rest()
+    state = stage.states[who]
+    if (action := state.rules.actions.get(END_ROUND)) and action.steps:
+        given = read_params(state, action, {}, stage.dealer) | {"rounds": 1}
+        Performance(stage, who, action, by=who).once(given)
+
+
 class _Fight(Stage):
     order: Order
 
@@ -102,7 +124,7 @@ class _Fight(Stage):
     def end_turn(self) -> None:
         member = self.order.acting
         if not member.gone:
-            self._set_off(member.id, "end")
+            turn_edge(self, member.id, "end")
         if self._stands_for_them(member):
             self.everyone(lambda state: durations.at_end_of(state, member.id))
 
@@ -111,7 +133,7 @@ class _Fight(Stage):
         if self._stands_for_them(member):
             self.everyone(lambda state: durations.at_start_of(state, member.id))
         if not member.gone:
-            self._set_off(member.id, "start")
+            turn_edge(self, member.id, "start")
 
     def _stands_for_them(self, member: Member) -> bool:
         """One who has moved has a turn elsewhere. For one who has left, the place stands in."""
@@ -126,27 +148,12 @@ class _Fight(Stage):
         others = (self.states[each] for each in self._present)
         return has_a_turn(self.states[who]) or not any(map(has_a_turn, others))
 
-    def _set_off(self, who: int, edge: str) -> None:
-        self.rest()
-        if is_dead(self.states[who]):
-            if edge == "end":
-                self.states[who] = durations.fallen(self.states[who])
-            return
-        rules = self.states[who].rules.fight
-        if hook := rules.start_turn if edge == "start" else rules.end_turn:
-            set_off(self, who, hook, {})
-        run_effects(self, who, edge)
-
     def _count_down(self, places: Collection[int]) -> None:
         self.everyone(lambda state: durations.aged(state, 1, places))
 
     def _end_round(self) -> None:
         for who in self._present:
-            self.rest()
-            state = self.states[who]
-            if (action := state.rules.actions.get(END_ROUND)) and action.steps:
-                given = read_params(state, action, {}, self.dealer) | {"rounds": 1}
-                Performance(self, who, action, by=who).once(given)
+            end_round(self, who)
         effects = [each for who in self._present for each in self.states[who].record.effects]
         needed = {each.place for each in effects if each.rounds}
         awaited = {each.until.fighter for each in effects if each.until} - self._present.keys()
