@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from statwright.analysis.api import balance as balance
     from statwright.analysis.api import convert as convert
+    from statwright.analysis.api import forecast as forecast
     from statwright.analysis.api import generate as generate
     from statwright.analysis.api import optimize as optimize
     from statwright.authoring.load import ruleset as ruleset
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
 _EXPORTS = {
-    "analysis.api": "balance convert generate optimize",
+    "analysis.api": "balance convert forecast generate optimize",
     "library.character": "Character",
     "library.game": "Game",
     "authoring.load": "ruleset",

@@ -1,25 +1,28 @@
-"""Generate, optimize, balance and convert, from a ruleset alone and with no campaign.
+"""Generate, optimize, balance, convert and forecast, with no campaign.
 
 Each takes a game, or the id or path that `statwright.ruleset` does. NumPy is loaded on first use.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from statwright.analysis import limits
 from statwright.analysis.recipe import Recipe, listed
 from statwright.authoring.load import ruleset
+from statwright.errors import InputError
 from statwright.library.character import Character
 from statwright.library.game import Game
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance
     from statwright.analysis.conversion import Converted
+    from statwright.analysis.forecast.model import Forecast
     from statwright.analysis.generate.population import Population
     from statwright.analysis.optimize.optimum import Optimum
 
 _Game: TypeAlias = Game | str | PathLike[str]
+_Side: TypeAlias = Character | Iterable[Character]
 _Values: TypeAlias = Mapping[str, Any] | None
 
 
@@ -90,6 +93,48 @@ def convert(
     return convert_character(character, _recipe(game, values, None, options), name)
 
 
+def forecast(
+    side: _Side,
+    against: _Side,
+    *,
+    fights: int | None = None,
+    seed: int | None = None,
+    focus: bool = False,
+    vary: Character | str | None = None,
+    compare: _Side | None = None,
+    variant: _Game | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> "Forecast":
+    """Who wins, how fast, and who falls. A small fight is solved, unless `fights` is given.
+
+    `vary` tries 1, 2, 3… of one fighter. `compare` is another first side, and `variant` is other
+    rules for the same fight. `progress` is told the share that is done, and may raise to stop.
+    """
+    from statwright.analysis.forecast.study import Question, study
+
+    question = Question(
+        fights,
+        seed,
+        focus,
+        vary.name if isinstance(vary, Character) else vary,
+        None if compare is None else _side(compare),
+        None if variant is None else _game(variant),
+    )
+    return study((_side(side), _side(against)), question, progress=progress)
+
+
+def _side(given: _Side) -> list[Character]:
+    side = (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, Character) else [given]
+    )
+    if not all(isinstance(each, Character) for each in side):
+        raise InputError("A side is a list of characters. To go by name, ask a campaign.")
+    return side
+
+
+def _game(game: _Game) -> Game:
+    return game if isinstance(game, Game) else ruleset(game)
+
+
 def _recipe(game: _Game, values: _Values, method: str | None, options: Iterable[str]) -> Recipe:
-    loaded = game if isinstance(game, Game) else ruleset(game)
-    return Recipe(loaded, [values or {}], method, listed(options))
+    return Recipe(_game(game), [values or {}], method, listed(options))

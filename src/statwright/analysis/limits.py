@@ -40,6 +40,27 @@ PROVING_WORK = 5_000_000_000
 # A spread is exact where the scores that it reads combine in no more ways than this.
 EXACT_COMBINATIONS = 300_000
 
+USUAL_FIGHTS = 100_000
+# For each count that a varied forecast tries.
+USUAL_VARIED_FIGHTS = 20_000
+FIGHTS = 100_000_000
+FIGHTERS = 500
+VARIED = 100
+ATTACKS_A_TURN = 100
+# Different states of fighters, and runs of the engine to learn the ways between them. Past either,
+# no more fights are begun. At twice either, the tables are given up and fights are played directly.
+FORECAST_STATES = 12_000
+FORECAST_RUNS = 200_000
+# States times the fighters who are met in them, and the cells of any one table.
+FORECAST_NUMBERS = 400_000
+FORECAST_CELLS = 30_000_000
+# Turns that are played directly, after which no more fights are begun.
+DIRECT_TURNS = 30_000
+# A solution's fighters, the ways that the fight may stand at one moment, and those in all.
+SOLVED_FIGHTERS = 5
+SOLVED_ROWS = 1_000_000
+SOLVED_WORK = 8_000_000
+
 
 def read_count(
     typed: Any, most: int, label: str = "The count", least: int = 1, key: str = "count"

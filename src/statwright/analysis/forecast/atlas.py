@@ -1,0 +1,107 @@
+"""Each different state that fighters are met in, kept once, and the differences between them."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from msgspec import structs
+
+from statwright.character.record import Record
+from statwright.character.state import State
+from statwright.play.scene import is_dead, is_out, points
+from statwright.play.stage import encoded
+
+# The fields of a record that make up a kit.
+KIT_FIELDS = tuple(each for each in Record.__struct_fields__ if each not in ("name", "inputs"))
+
+
+class Kit:
+    """All of a state but its inputs: the effects, entries and so on, which outlast a wound."""
+
+    __slots__ = ("facets", "patched", "state")
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.patched: dict[Patch, Kit] = {}
+        # A hashable form of each part that a procedure may read.
+        self.facets: dict[str, Hashable] = {
+            each: encoded(getattr(state.record, each)) for each in KIT_FIELDS
+        }
+        found = state.influences
+        self.facets["granting"] = encoded([entry for entry, _, _ in found.granting])
+        self.facets["check_changes"] = tuple(
+            (c.name, c.key, c.published, c.type, c.value, repr(c.suspended and c.suspended.node))
+            for c in found.check_changes
+        )
+
+
+class Known:
+    """A state, whoever is in it. Two that are stored alike are one object."""
+
+    __slots__ = ("dead", "kit", "out", "patched", "points", "state")
+
+    def __init__(self, state: State, kit: Kit) -> None:
+        self.state, self.kit = state, kit
+        self.out, self.dead, self.points = is_out(state), is_dead(state), points(state)
+        self.patched: dict[Patch, Known] = {}
+
+
+class Patch:
+    """What was written: inputs, with None for one that is forgotten, and whole fields."""
+
+    __slots__ = ("fields", "inputs")
+
+    def __init__(self, inputs: dict[str, Any], fields: dict[str, Any]) -> None:
+        self.inputs, self.fields = inputs, fields
+
+
+class Atlas:
+    def __init__(self) -> None:
+        self._kits: dict[Hashable, Kit] = {}
+        self._known: dict[Hashable, Known] = {}
+        self._patches: dict[object, Patch] = {}
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def of(self, state: State, kit: Kit | None = None) -> Known:
+        kit = kit or self._kit_of(state)
+        key = (kit, frozenset(state.record.inputs.items()))
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = Known(state, kit)
+        return known
+
+    def difference(self, before: Known, after: Known) -> Patch:
+        old, new = before.state.record.inputs, after.state.record.inputs
+        inputs = {key: new.get(key) for key, _ in old.items() ^ new.items()}
+        was, now = before.kit.facets, after.kit.facets
+        fields = {} if was is now else {k: now[k] for k in KIT_FIELDS if was[k] != now[k]}
+        key = (frozenset(inputs.items()), *fields.items())
+        if (patch := self._patches.get(key)) is None:
+            written = {each: getattr(after.state.record, each) for each in fields}
+            patch = self._patches[key] = Patch(inputs, written)
+        before.patched[patch] = after
+        return patch
+
+    def patched(self, known: Known, patch: Patch) -> Known:
+        if (after := known.patched.get(patch)) is None:
+            kit = self._patched_kit(known.kit, patch) if patch.fields else known.kit
+            inputs = known.state.record.inputs | patch.inputs
+            if None in patch.inputs.values():
+                inputs = {key: value for key, value in inputs.items() if value is not None}
+            if (after := self._known.get((kit, frozenset(inputs.items())))) is None:
+                like = kit.state
+                record = structs.replace(like.record, inputs=inputs)
+                after = self.of(State(like.rules, record, like.influences), kit)
+            known.patched[patch] = after
+        return after
+
+    def _patched_kit(self, kit: Kit, patch: Patch) -> Kit:
+        if patch not in kit.patched:
+            kit.patched[patch] = self._kit_of(kit.state.replace(**patch.fields))
+        return kit.patched[patch]
+
+    def _kit_of(self, state: State) -> Kit:
+        key = (state.rules, encoded(structs.replace(state.record, name="", inputs={})))
+        if key not in self._kits:
+            self._kits[key] = Kit(state)
+        return self._kits[key]

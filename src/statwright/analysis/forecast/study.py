@@ -1,0 +1,213 @@
+"""A forecast as it is asked for: who is on each side, and what to vary or compare."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import hypot
+from typing import Any, NamedTuple
+
+from statwright.analysis import limits
+from statwright.analysis.forecast import words
+from statwright.analysis.forecast.fighter import Fighter, Lineup
+from statwright.analysis.forecast.forecaster import Forecaster, Progress
+from statwright.analysis.forecast.model import Comparison, Count, Forecast, Varied
+from statwright.analysis.forecast.schedule import FIRST
+from statwright.errors import InputError, LimitError, RefusedError, UnknownNameError
+from statwright.language.values import fold
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.play import durations
+from statwright.play.moves import ATTACK, on_others
+from statwright.play.order import Order
+
+Sides = tuple[Sequence[Character], Sequence[Character]]
+
+# A varied side is not made larger once the other's chance is below this.
+_HOPELESS = 0.02
+# Counts go up by one as far as this, and by a quarter from there on.
+_ONE_BY_ONE = 8
+
+
+class Present(NamedTuple):
+    """The fight that is under way, with the id of each character on the two sides."""
+
+    order: Order
+    ids: Sequence[int]
+    # Whether the one whose turn it is has acted.
+    spent: bool
+
+
+class Question(NamedTuple):
+    fights: Any = None
+    seed: int | None = None
+    focus: bool = False
+    vary: str | None = None
+    # Another first side, and other rules.
+    compare: Sequence[Character] | None = None
+    variant: Game | None = None
+
+
+def study(
+    sides: Sides,
+    question: Question,
+    present: Present | None = None,
+    progress: Progress | None = None,
+) -> Forecast:
+    return _Study(sides, question, present, progress or (lambda _: None)).run()
+
+
+class _Study:
+    def __init__(
+        self, sides: Sides, question: Question, present: Present | None, progress: Progress
+    ) -> None:
+        """Everything that can be refused is, before any work is done."""
+        self._sides, self._question, self._progress = sides, question, progress
+        self._fights = question.fights
+        if self._fights is not None:
+            self._fights = limits.read_count(self._fights, limits.FIGHTS, "The number of fights")
+        seed = random.getrandbits(32) if question.seed is None else question.seed
+        self._forecaster = Forecaster(seed)
+        # Builds are compared in fights of their own, since only one of them is in this one.
+        present = present if question.compare is None else None
+        self._lineup = _lineup(sides, question.focus, present)
+        self._others = list(self._comparisons(present))
+        self._varied = _find_varied(sides, question.vary) if question.vary is not None else None
+        self._parts = 1 + len(self._others) + 2 * bool(self._varied)
+        self._done = 0.0
+
+    def run(self) -> Forecast:
+        result = self._forecast(self._lineup, 1)
+        for label, lead, lineup in self._others:
+            other = self._forecast(lineup, 1)
+            before, after = result.wins[0], other.wins[0]
+            margin = hypot(result.margin, other.margin)
+            text = words.compared(lead, before, after, margin)
+            result.compared.append(
+                Comparison(
+                    label=label, forecast=other, change=after - before, margin=margin, summary=text
+                )
+            )
+        if self._varied:
+            result.varied = self._vary(*self._varied)
+        return result
+
+    def _forecast(self, lineup: Lineup, size: float, usual: int = limits.USUAL_FIGHTS) -> Forecast:
+        def progress(share: float) -> None:
+            self._progress((self._done + share * size) / self._parts)
+
+        found = self._forecaster.forecast(lineup, self._fights, progress, usual)
+        self._done += size
+        return found
+
+    def _comparisons(self, present: Present | None) -> Iterator[tuple[str, str, Lineup]]:
+        question = self._question
+        if question.compare is not None:
+            lineup = _lineup((question.compare, self._sides[1]), question.focus)
+            label = words.names_of(lineup.side(0))
+            yield label, f"For {label}, the chance is", lineup
+        if game := question.variant:
+            first, second = ([_under(game, each) for each in side] for side in self._sides)
+            lineup = _lineup((first, second), question.focus, present)
+            yield game.name, f"Under {game.name}, the chance is", lineup
+
+    def _vary(self, side: int, varied: list[Character]) -> Varied:
+        model = varied[0].renamed(name := words.stem(varied[0].name))
+        kept = [each for each in self._sides[side] if not any(each is v for v in varied)]
+        others = self._sides[1 - side]
+        most, found = limits.FIGHTERS - len(kept) - len(others), dict[int, Count]()
+
+        def lead(count: int) -> float:
+            """How far the varied side is ahead."""
+            if count not in found:
+                own = [*kept, *[model] * count]
+                lineup = _lineup((others, own) if side else (own, others), self._question.focus)
+                # How many counts there will be is not known, so each has a share of what is left.
+                size = (self._parts - self._done) / 8
+                result = self._forecast(lineup, size, limits.USUAL_VARIED_FIGHTS)
+                found[count] = Count(
+                    count=count, wins=result.wins, draws=result.draws, margin=result.margin
+                )
+            return found[count].wins[side] - found[count].wins[1 - side]
+
+        count, fair = 1, None
+        lead(count)
+        while count < min(most, limits.VARIED) and found[count].wins[1 - side] >= _HOPELESS:
+            count += 1 if count < _ONE_BY_ONE else count // 4
+            lead(count := min(count, most, limits.VARIED))
+        if ahead := [each for each in found if lead(each) >= 0]:
+            high = min(ahead)
+            low = max((each for each in found if each < high), default=high)
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (low, middle) if lead(middle) >= 0 else (middle, high)
+            closest = min(low, high, key=lambda each: abs(lead(each)))
+            decisive = found[closest].draws < 0.5 and (high > 1 or lead(1) < 0.5)
+            fair = closest if decisive else None
+        counts = [found[each] for each in sorted(found)]
+        text = words.varied(name, side, counts, fair, words.names_of(self._lineup.side(1 - side)))
+        return Varied(name=name, side=side + 1, counts=counts, fair=fair, summary=text)
+
+
+def _lineup(sides: Sides, focus: bool, present: Present | None = None) -> Lineup:
+    everyone = [(side, each) for side in (0, 1) for each in sides[side]]
+    _require_a_fight(sides)
+    fighters, names = [], _distinct([each.name for _, each in everyone])
+    if present:
+        places = {each.id: each.place for each in present.order.fighters}
+        for (side, each), name, who in zip(everyone, names, present.ids, strict=True):
+            fighters.append(Fighter(name, side, each.state, who, places[who]))
+        return Lineup(fighters, present.order, present.spent, focus)
+    states = {each.state: durations.placed(each.state, FIRST) for _, each in everyone}
+    for number, ((side, each), name) in enumerate(zip(everyone, names, strict=True), start=1):
+        fighters.append(Fighter(name, side, states[each.state], number, number))
+    return Lineup(fighters, focus=focus)
+
+
+def _require_a_fight(sides: Sides) -> None:
+    if not all(sides):
+        raise InputError("Each side needs at least one fighter.")
+    if sum(map(len, sides)) > limits.FIGHTERS:
+        raise LimitError(f"A forecast has at most {limits.FIGHTERS} fighters.")
+    everyone, first = [*sides[0], *sides[1]], sides[0][0]
+    for each in everyone:
+        if each.state.rules.family != first.state.rules.family:
+            raise RefusedError(
+                f"{first.name} is from {first.game.name} and {each.name} is from {each.game.name}."
+                " A fight is in one game, so convert one of them first.",
+                who=each.name,
+            )
+    states = {each.state for each in everyone}
+    if not any(ATTACK in each.rules.actions or on_others(each) for each in states):
+        raise RefusedError(
+            f"{first.game.name} has no attack, so there is no fight to forecast."
+            " An overlay can add one."
+        )
+
+
+def _distinct(names: Sequence[str]) -> Iterator[str]:
+    """Those who share a name are numbered."""
+    counts, taken = Counter(names), set(names)
+    numbers = dict.fromkeys(names, 0)
+    for name in names:
+        numbered = name
+        while counts[name] > 1 and numbered in taken:
+            numbers[name] += 1
+            numbered = f"{words.stem(name)} {numbers[name]}"
+        taken.add(numbered)
+        yield numbered
+
+
+def _find_varied(sides: Sides, name: str) -> tuple[int, list[Character]]:
+    """Those of that name, with or without a number, on the second side or else the first."""
+    for side in (1, 0):
+        named = (c for c in sides[side] if fold(name) in (fold(c.name), fold(words.stem(c.name))))
+        if found := list(named):
+            return side, found
+    known = {words.stem(each.name): None for side in sides for each in side}
+    raise UnknownNameError.among("fighter in this forecast", name, known, key="vary")
+
+
+def _under(game: Game, character: Character) -> Character:
+    if game.ruleset.rules().family != character.state.rules.family:
+        raise RefusedError(f"{game.name} is not a variant of {character.game.name}.", key="variant")
+    return character.moved_to(game)

@@ -1,0 +1,173 @@
+"""What a fighter does with a turn: the attack that takes most, or a cure for the fallen."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from statwright.analysis import limits
+from statwright.analysis.forecast.atlas import Known
+from statwright.analysis.forecast.fighter import Fighter
+from statwright.analysis.forecast.rehearsal import LateRefusalError, Option, Rehearsal, Script
+from statwright.character.unhurt import unhurt
+from statwright.errors import LimitError
+from statwright.play.moves import ATTACK
+
+# The attacks that are still to come in a turn. Each is an option's key, or a number that stands
+# for any option that a turn allows so many times.
+Rest: TypeAlias = tuple[Hashable, ...]
+# What follows a cure: the turn is over, without an attack.
+SPENT: Rest = (None,)
+# Chances that differ by less than this are a tie.
+_DIGITS = 9
+
+
+class Worth(NamedTuple):
+    """What a move does to its target on average. The better attack is the greater."""
+
+    loss: float
+    # The chance that they are out afterwards.
+    out: float
+    is_free: bool
+    # The chance that it does anything to them.
+    change: float
+
+
+class Choice(NamedTuple):
+    # None where there is nothing to do to this target.
+    option: Option | None
+    script: Script
+    rest: Rest = ()
+
+
+_NOTHING = Script({((), ()): 1.0})
+
+
+class Tactics:
+    def __init__(self, rehearsal: Rehearsal) -> None:
+        self.rehearsal = rehearsal
+        # By fighter's id: the labels of the moves that they have made.
+        self.used: dict[int, dict[str, None]] = defaultdict(dict)
+        self._worths: dict[tuple[Script, Known], Worth] = {}
+        self._unhurt: dict[Hashable, Known] = {}
+
+    def attack(
+        self, actor: Fighter, state: Known, target: Fighter, theirs: Known, rest: Rest = ()
+    ) -> Choice:
+        """The first attack of a turn or, with a `rest`, the next."""
+        options = self.rehearsal.options(state)
+        if rest:
+            options = [each for each in options if _meets(each, rest[0])]
+        ranked = self._ranked(options, actor, state, target, theirs, whole_turn=not rest)
+        for option, _ in ranked:
+            script = self.rehearsal.script(option, actor, target, state, theirs)
+            if script.outcomes:
+                self.used[actor.id][option.label] = None
+                return Choice(option, script, rest[1:] if rest else _following(option, ranked))
+        return Choice(None, _NOTHING, rest[1:])
+
+    def cure(self, healer: Fighter, state: Known, ally: Fighter, theirs: Known) -> Choice:
+        """Of those that use something up, the likeliest to raise them, and then the largest."""
+        best, choice = (0.0, 0.0), Choice(None, _NOTHING)
+        for option in self._remedies(healer, state, ally):
+            script = self.rehearsal.script(option, healer, ally, state, theirs)
+            if script.outcomes and script.spends:
+                worth = self._worth(script, theirs)
+                if (good := (round(1 - worth.out, _DIGITS), -worth.loss)) > best:
+                    best, choice = good, Choice(option, script, SPENT)
+        if choice.option:
+            self.used[healer.id][choice.option.label] = None
+        return choice
+
+    def may_cure(self, healer: Fighter, ally: Fighter) -> bool:
+        """False only if all that they can do to another is free, or does harm."""
+        return any(self._remedies(healer, self._at_best(healer), ally))
+
+    def _remedies(self, healer: Fighter, state: Known, ally: Fighter) -> Iterator[Option]:
+        """Moves that would not be free, and would do no harm, were the ally unhurt."""
+        theirs = self._at_best(ally)
+        for option in self.rehearsal.options(state):
+            if option.action.key != ATTACK:
+                script = self.rehearsal.script(option, healer, ally, state, theirs)
+                if script.spends and self._worth(script, theirs).loss <= 0:
+                    yield option
+
+    def can_hurt(self, actor: Fighter, target: Fighter) -> bool:
+        """Whether, on their feet and with what they now carry, they can do anything to them."""
+        state, theirs = self._at_best(actor), self._at_best(target)
+        ranked = self._ranked(self.rehearsal.options(state), actor, state, target, theirs)
+        return any(worth.change for _, worth in ranked)
+
+    def _ranked(
+        self,
+        options: Iterable[Option],
+        actor: Fighter,
+        state: Known,
+        target: Fighter,
+        theirs: Known,
+        whole_turn: bool = False,
+    ) -> list[tuple[Option, Worth]]:
+        """Attacks, best first. They are tried on the target unhurt, so no damage goes to waste."""
+        rated, fresh = [], self._at_best(target, theirs)
+        for option in options:
+            for subject in (fresh, theirs):
+                script = self.rehearsal.script(option, actor, target, state, subject)
+                if script.outcomes:
+                    worth = self._worth(script, subject)
+                    if worth[:2] > (0, 0) or (option.action.key == ATTACK and worth.loss == 0):
+                        rated.append((option, worth))
+                    break
+        if not whole_turn:
+            return sorted(rated, key=lambda each: each[1], reverse=True)
+        routine = sum(option.in_routine * worth.loss for option, worth in rated)
+
+        def for_the_turn(each: tuple[Option, Worth]) -> tuple[object, ...]:
+            option, worth = each
+            loss = max(option.per_turn * worth.loss, routine if option.in_routine else 0)
+            return round(loss, _DIGITS), worth
+
+        able = (each for each in rated if each[0].per_turn or each[0].in_routine)
+        return sorted(able, key=for_the_turn, reverse=True)
+
+    def _worth(self, script: Script, target: Known) -> Worth:
+        if (worth := self._worths.get((script, target))) is None:
+            loss = out = change = 0.0
+            for (_, theirs), chance in script.outcomes.items():
+                try:
+                    spread = self.rehearsal.after(theirs, target)
+                except LateRefusalError:
+                    spread = {target: 1.0}
+                for after, share in spread.items():
+                    loss += chance * share * (target.points - after.points)
+                    out += chance * share * after.out
+                    change += chance * share * (after is not target)
+            worth = Worth(round(loss, _DIGITS), round(out, _DIGITS), not script.spends, change)
+            self._worths[script, target] = worth
+        return worth
+
+    def _at_best(self, fighter: Fighter, now: Known | None = None) -> Known:
+        """As they began but without wounds, and with the effects that they have `now`."""
+        key = (fighter.state, now and now.kit.facets["effects"])
+        if key not in self._unhurt:
+            state = unhurt(fighter.state).replace(trackers=fighter.state.record.trackers)
+            if now:
+                state = state.replace(effects=now.state.record.effects)
+            self._unhurt[key] = self.rehearsal.atlas.of(state)
+        return self._unhurt[key]
+
+
+def _meets(option: Option, wanted: Hashable) -> bool:
+    return option.per_turn >= wanted if isinstance(wanted, int) else option.key == wanted
+
+
+def _following(first: Option, ranked: list[tuple[Option, Worth]]) -> Rest:
+    """The rest of a turn that opens with this attack: more like it, or the rest of the routine."""
+    count = max(first.per_turn, sum(option.in_routine for option, _ in ranked))
+    if count > limits.ATTACKS_A_TURN:
+        raise LimitError(f"A forecast plays at most {limits.ATTACKS_A_TURN} attacks in a turn.")
+    repeated = next(first.per_turn * worth.loss for option, worth in ranked if option is first)
+    routine = sum(option.in_routine * worth.loss for option, worth in ranked)
+    if first.in_routine and round(routine - repeated, _DIGITS) >= 0:
+        keys = [option.key for option, _ in ranked for _ in range(option.in_routine)]
+        keys.remove(first.key)
+        return tuple(keys)
+    return (first.per_turn,) * (first.per_turn - 1)

@@ -1,0 +1,166 @@
+"""A forecast in sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+
+from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
+from statwright.analysis.forecast.model import Count
+from statwright.analysis.forecast.tally import DRAW, Tally
+from statwright.play.moves import ATTACK, Move, on_others, with_own_entries
+from statwright.play.scene import is_out
+from statwright.play.turns import INITIATIVE
+
+_MOST_NAMED, _MOST_MOVES = 3, 12
+
+
+def stem(name: str) -> str:
+    """`Mook` for `Mook 3`."""
+    return re.sub(r"(?<=\S) \d+$", "", name)
+
+
+def listing(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def names_of(fighters: Sequence[Fighter]) -> str:
+    """Such as `Villain and 6 × Mook`."""
+    counts, names = Counter(stem(f.name) for f in fighters), {stem(f.name): f for f in fighters}
+    parts = [f"{n} × {each}" if n > 1 else names[each].name for each, n in counts.items()]
+    if len(parts) > _MOST_NAMED + 1:
+        others = sum(list(counts.values())[_MOST_NAMED:])
+        parts[_MOST_NAMED:] = [f"{others} others"]
+    return listing(parts)
+
+
+def percent(chance: float) -> str:
+    """A whole number, which is never 0 or 100 for what is only nearly so."""
+    if 1e-9 < chance < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= chance < 1 - 1e-9 else f"{chance:.0%}"
+
+
+def summary(lineup: Lineup, tally: Tally) -> str:
+    first, second = lineup.side(0), lineup.side(1)
+    wins, losses, draws = (each / tally.fights for each in tally.results)
+    if all(is_out(each.state) for each in first) or all(is_out(each.state) for each in second):
+        fallen = [f for side in (first, second) if all(is_out(f.state) for f in side) for f in side]
+        return f"It is over already: {names_of(fallen)} {_verb(fallen, 'is', 'are')} out."
+    if tally.undecided / tally.fights > 1 - 1e-9:
+        return f"It is a stalemate: both sides are still standing after {MOST_ROUNDS} rounds."
+    chance = f"{_verb(first, 'beats', 'beat')} {names_of(second)} {percent(wins)} of the time"
+    text = f"{names_of(first)} {chance}{' from here' if lineup.order else ''}"
+    if draws >= 0.005:
+        lose = _verb(first, "loses", "lose")
+        return f"{text} and {lose} {percent(losses)}, and {percent(draws)} of fights are draws."
+    return f"{text}, and the fight usually takes {_usual(tally.rounds)}."
+
+
+def _usual(rounds: Mapping[int, float]) -> str:
+    """The middle four fifths."""
+    lengths, total = sorted(rounds), sum(rounds.values())
+    reached = list(zip(lengths, accumulate(rounds[each] for each in lengths), strict=True))
+    low, high = (next(n for n, so_far in reached if so_far >= q * total) for q in (0.1, 0.9))
+    span = str(low) if low == high else f"{low} {'or' if high == low + 1 else 'to'} {high}"
+    return f"{span} round{'s' * (high > 1)}"
+
+
+def _verb(fighters: Sequence[Fighter], one: str, several: str) -> str:
+    return one if len(fighters) == 1 else several
+
+
+def warnings(
+    lineup: Lineup, tally: Tally, harmless: Sequence[Fighter], asked: int | None
+) -> list[str]:
+    found = []
+    for side in (0, 1):
+        if unable := [each for each in harmless if each.side == side]:
+            whom = names_of(lineup.side(1 - side))
+            has = _verb(unable, "has", "have")
+            found.append(f"{names_of(unable)} {has} no attack that can hurt {whom}.")
+    if 0.005 <= (undecided := tally.undecided / tally.fights) < 1 - 1e-9:
+        share = percent(undecided).capitalize()
+        found.append(f"{share} of fights are still undecided after {MOST_ROUNDS} rounds.")
+    if (both := (tally.results[DRAW] - tally.undecided) / tally.fights) >= 0.005:
+        found.append(f"In {percent(both)} of fights, both sides fall together.")
+    if asked and tally.fights < asked:
+        how = "played one at a time" if tally.direct else "played"
+        found.append(
+            f"These fighters can be in too many different states for {asked:,} fights. "
+            f"{tally.fights:,.0f} were {how}, so the margin is wider."
+        )
+    return found
+
+
+def assumed(lineup: Lineup) -> list[str]:
+    rules = lineup.fighters[0].state.rules
+    if order := lineup.order:
+        turn = "the end of the present turn" if lineup.spent else "the present turn"
+        start = f"The fight goes on from {turn}, in round {order.round}."
+    elif INITIATIVE in rules.checks:
+        start = "Everyone starts as they are now. Initiative is rolled, and ties go by chance."
+    else:
+        start = "Everyone starts as they are now. The game has no initiative, so order is random."
+    foe = "the foe with the fewest points left" if lineup.focus else "a standing foe at random"
+    return [
+        start,
+        f"Each attack goes to {foe}, and is the one that takes most from them on average.",
+        "One who has a cure with limited uses spends the turn on a fallen ally instead.",
+        f"It ends when one side is all out. After {MOST_ROUNDS} rounds it is a draw.",
+        "Position and tactics are not modelled: everyone can reach everyone, and nobody flees.",
+    ]
+
+
+def passed_over(lineup: Lineup, used: Mapping[int, Mapping[str, None]]) -> list[str]:
+    """What each could have done and never did. Those of one name are taken together."""
+    kinds: dict[str, list[Fighter]] = {}
+    for each in lineup.fighters:
+        kinds.setdefault(stem(each.name), []).append(each)
+    found, blasts = [], dict[str, None]()
+    for fighters in kinds.values():
+        made = {label for each in fighters for label in used.get(each.id, ())}
+        states = {each.state: None for each in fighters}
+        moves = [m for state in states for m in (*on_others(state), *with_own_entries(state))]
+        blasts |= {move.label: None for move in moves if move.label in made and _is_blast(move)}
+        idle = [*{m.label: None for m in moves if m.label not in made and _is_notable(m)}]
+        if len(idle) > _MOST_MOVES:
+            idle[_MOST_MOVES - 1 :] = [f"{len(idle) - _MOST_MOVES + 1} more"]
+        if idle:
+            found.append(f"{names_of(fighters)} never used {listing(idle)}.")
+    if blasts:
+        found.append(f"{listing(blasts)} can catch several, but caught only one foe at a time.")
+    rules = lineup.fighters[0].state.rules
+    called = (key for key in rules.fight.prompts if key not in rules.actions)
+    if checks := [rules.checks[key].label for key in called]:
+        found.append(f"{listing(checks)}, which a turn can call for, was not rolled.")
+    return found
+
+
+def _is_blast(move: Move) -> bool:
+    return bool(move.action.target and move.action.target.several)
+
+
+def _is_notable(move: Move) -> bool:
+    """Nobody needs telling that a swordsman did not use his fists."""
+    return bool(move.held) or move.action.key != ATTACK
+
+
+def varied(name: str, side: int, counts: Sequence[Count], fair: int | None, other: str) -> str:
+    """`other` is the side that is not varied."""
+    shown = next((each for each in counts if each.count == fair), counts[-1])
+    if fair is None and counts[0].wins[side] > counts[0].wins[1 - side]:
+        shown = counts[0]
+    chance = f"the chance for {other} is {percent(shown.wins[1 - side])}"
+    if fair is None:
+        return f"No number is fair: even with {shown.count} × {name}, {chance}."
+    return f"The fairest fight has {fair} × {name}, where {chance}."
+
+
+def compared(lead: str, before: float, after: float, margin: float) -> str:
+    text, gap = f"{lead} {percent(after)}", abs(after - before)
+    if gap <= max(margin, 1e-9):
+        return f"{text}, which is no {'clear ' * bool(margin)}change."
+    size = f"{100 * gap:.1f}" if gap >= 0.0005 else "under 0.1"
+    return f"{text}, which is {size} points {'more' if after > before else 'less'}."
