@@ -1,18 +1,22 @@
 """Add and remove effects."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from statwright.character.parameters import read_deed
 from statwright.character.record import Changes, Effect, Until, check_count
 from statwright.character.state import State
-from statwright.errors import InputError, UnknownNameError
+from statwright.errors import InputError, StatwrightError, UnknownNameError
 from statwright.language import types
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Dice, walk
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.effects import NO_CHECK_ADDS, change_target, takes_dice
 from statwright.rules.model.fight import ReadyEffect
 from statwright.rules.model.inputs import Input, find_key, read_name, read_number, read_text
+from statwright.rules.model.program import CHECKS
 from statwright.rules.rules import Rules
 
 _ROUNDS = Input(key="rounds", label="Rounds", min=1)
@@ -98,6 +102,7 @@ def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False
     changes: Changes = {}
     names, definitions = state.program.names, state.program.definitions
     for name, amount in typed.items():
+        name = _meant(state, name, amount)
         tagged = [] if names.find(name) else names.tagged(name) or []
         for member in [key for key in tagged if key in state.values] or [name]:
             label = state.definition(member).label if names.find(member) else f"'{member}'"
@@ -106,6 +111,16 @@ def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False
                 raise InputError(f"{label} is given twice.")
             changes[key] = _read_amount(state, key, label, amount, wanted, valued)
     return dict(sorted(changes.items()))
+
+
+def _meant(state: State, name: str, amount: Any) -> str:
+    """A name that is both a value's and a check's means the check for dice."""
+    check = find_key(name, state.rules.checks)
+    if check and isinstance(amount, str) and read_number(amount) is None:
+        with suppress(StatwrightError):
+            if any(type(node) is Dice for node in walk(parse(amount))):
+                return CHECKS + check
+    return name
 
 
 def _read_amount(

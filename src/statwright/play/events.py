@@ -39,7 +39,7 @@ class Said(_Event, frozen=True):
 class Struck(_Event, frozen=True):
     on: int
     hit: bool
-    # The name of the entry that it was done with, or of what stands in for one.
+    # The name of the entry that it was done with, if any.
     tool: str = ""
     # False for one of several who are caught in it together.
     aimed: bool = True

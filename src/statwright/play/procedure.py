@@ -202,7 +202,7 @@ class Performance(Turn):
     def _strike(self, target: int, hit: bool) -> None:
         tool = self.action.tool
         held = self.given.get(tool.key) if tool else None
-        name = held.name if held else tool.otherwise if tool else ""
+        name = held.name if held else ""
         aimed = not (self.action.target and self.action.target.several)
         self.stage.events.append(Struck(self.who, target, bool(hit), name, aimed))
 

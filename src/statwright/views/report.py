@@ -1,6 +1,7 @@
 """What a change did to a character."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct, structs
 
@@ -10,7 +11,7 @@ from statwright.character.record import Effect, Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
-from statwright.play.events import Acted, Checked, PassedOver, Rolled, Said, Struck
+from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Said, Struck
 from statwright.play.result import CheckResult
 from statwright.play.scene import Played, Scene
 from statwright.rules.rules import Rules
@@ -48,6 +49,8 @@ class Report(Struct, kw_only=True):
     notices: list[str] = []
     # Whether it tells of their part in something that was done between characters.
     with_others: bool = False
+    # Their checks, rolls and sayings as they came, in one group for each target that they aimed at.
+    story: list[list[str]] = []
 
     @property
     def is_news(self) -> bool:
@@ -64,18 +67,24 @@ class Report(Struct, kw_only=True):
         moved = [*(change.text for change in self.changes), *conditions, *ended]
         return ", ".join(moved) or " ".join(self.said if remarks else ())
 
-    def paragraph(self) -> str:
+    def paragraphs(self) -> list[str]:
         """Without the numbers that only follow from a condition or an effect."""
-        told = self
+        told = structs.replace(self, story=self.story[-1:])
         if self.conditions_gained or self.conditions_lost or self.effects_added:
-            told = structs.replace(self, changes=[each for each in self.changes if each.pool])
-        return " ".join(s if s.endswith((".", "!", "?")) else f"{s}." for s in told.lines())
+            told.changes = [each for each in self.changes if each.pool]
+        return [
+            " ".join(each if each.endswith((".", "!", "?")) else f"{each}." for each in lines)
+            for lines in (*self.story[:-1], told.lines())
+        ]
+
+    def paragraph(self) -> str:
+        return " ".join(self.paragraphs())
 
     def lines(self) -> list[str]:
         """The report in plain words, most immediate first."""
         lines = [*map(str, self.checks), *map(str, self.rolls), *self.said]
-        if self.with_others:
-            lines = [*map(str, self.checks), *self.said, *(f"Rolls {each}" for each in self.rolls)]
+        if self.story:
+            lines = [line for group in self.story for line in group]
         lines += [*map(str, self.effects_added), *(f"{name} ends" for name in self.effects_ended)]
         lines += [change.text for change in self.changes]
         lines += [f"Now {c.label}. {c.text}".strip() for c in self.conditions_gained]
@@ -121,32 +130,51 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
 
 def reports_of(before: Scene, played: Played) -> dict[int, Report]:
     """For each character whom anything happened to, in the order in which it first did."""
-    after, reports, remarks = played.scene.states, {}, {}
-    told = [event for event in played.events if type(event) is not PassedOver]
+    after, events = played.scene.states, defaultdict(list)
+    for event in played.events:
+        if type(event) is not PassedOver:
+            events[event.who].append(event)
     changed = (who for who, state in after.items() if state is not before.states[who])
-    for who in dict.fromkeys([*(event.who for event in told), *changed]):
-        reports[who] = compare(before.states[who], after[who])
-        # What was said in play comes before any remark on what it changed.
-        remarks[who], reports[who].said = reports[who].said, []
-    for event in told:
-        report = reports[event.who]
+    acts = [event for event in played.events if type(event) is Acted]
+    between = {who for event in acts if event.on for who in (event.who, *event.on)}
+    asked = {event.who for event in acts if event.by != event.who}
+    reports = {}
+    for who in dict.fromkeys([*events, *changed]):
+        report = compare(before.states[who], after[who])
+        report.with_others = who in between
+        _tell(report, events[who], after)
+        if who in asked or report.changed or report.is_news:
+            reports[who] = report
+    return reports
+
+
+def _tell(report: Report, events: list[Event], states: Mapping[int, State]) -> None:
+    """What was said in play comes before any remark on what it changed."""
+    remarks, report.said, story, aimed = report.said, [], [list[str]()], False
+    for event in events:
+        if aimed and type(event) in (Checked, Struck):
+            story, aimed = [*story, []], False
         match event:
             case Checked(result=result):
                 report.checks.append(result)
+                story[-1] += [f"{r.character}: {r}" for r in (result.opponent,) if r]
+                story[-1].append(str(result))
             case Rolled(roll=roll):
                 report.rolls.append(roll)
-            case Said(text=text) if text not in report.said:
+                story[-1].append(f"Rolls {roll}")
+            case Said(text=text) if text not in story[-1]:
                 report.said.append(text)
+                story[-1].append(text)
             case Struck(on=on, hit=hit, tool=tool, aimed=True):
-                blow = f"{'Hits' if hit else 'Misses'} {after[on].record.name}"
+                blow = f"{'Hits' if hit else 'Misses'} {states[on].record.name}"
                 report.said.append(f"{blow} with {tool}." if tool else f"{blow}.")
-            case Acted(on=on) if on:
-                for who in reports.keys() & {event.who, *on}:
-                    reports[who].with_others = True
-    for who, report in reports.items():
-        report.said += remarks[who]
-    asked = {event.who for event in told if type(event) is Acted and event.by != event.who}
-    return {who: r for who, r in reports.items() if who in asked or r.changed or r.is_news}
+                story[-1].append(report.said[-1])
+                aimed = True
+    report.said += remarks
+    story[-1] += remarks
+    # What a turn sets off reads best as it came, too.
+    if report.with_others or all(e.by is not None for e in events if type(e) is Acted):
+        report.story = story if story[0] else []
 
 
 def _has_only_aged(was: Effect, now: Effect) -> bool:

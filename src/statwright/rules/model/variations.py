@@ -68,7 +68,10 @@ class WithEffects(Program):
         definitions = beneath.definitions | _definitions_with(beneath, effects)
 
         def refuse(loop: list[str]) -> None:
-            path = " → ".join(definitions[k].label if ":" in k else k for k in loop)
+            # Told from the value that the first effect in it changes.
+            start = next(n for n, key in enumerate(loop[1:]) if ":" in key)
+            keys = [*loop[start:-1], *loop[: start + 1]]
+            path = " → ".join(definitions[k].label if ":" in k else k for k in keys)
             raise LoopError(f"That effect would depend on itself: {path}.")
 
         # Any new loop passes through an effect, so only what the effects read needs ordering.
