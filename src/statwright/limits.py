@@ -31,6 +31,8 @@ IMPORT_BYTES = 20 * 1024 * 1024
 
 DIE_SIDES = 1_000_000_000
 DICE_MODIFIERS = 20
+NAMED_ROLLS = 30
+UNROLLED_POOL = 100
 # A die is one step when it is rolled, and one more for each modifier of its term.
 ROLL_STEPS = 400_000
 

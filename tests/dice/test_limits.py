@@ -13,6 +13,8 @@ PAST_THE_ROLL_LIMITS = {
     "(1000d1000)d6": "400,000 dice",
     "100d1000000!!>=2": "400,000 dice",
     "count(p, count(p, count(p, this > 2) > this) > this) where p = 9000d9000": "400,000 dice",
+    "a where " + ", ".join(f"a{n} = 1" for n in range(31)): "30 names",
+    "a29 where a0 = 9d6, " + ", ".join(f"a{n + 1} = pool(a{n}, a{n})" for n in range(29)): "dice",
     "d1000000001": "1,000,000,000 sides",
     "d6" + "min1" * 21: "20 modifiers",
     "*".join([HUGE] * 11): "300 digits",

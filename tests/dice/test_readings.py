@@ -114,6 +114,7 @@ def test_bounds_and_words():
         ("a where a = 1d6, a = 2", 18, "named twice"),
         ("a where 1d6", 9, "Give each roll a plain name"),
         ("a where a = b, b = 1d6", 13, "'b' is not dice"),
+        ("1 in a where a = (1, d6)", 18, "A list cannot be named"),
         ("this + 1", 1, "each die in turn"),
         ("beats(3d6)", 1, "takes two values, as in beats(3d6, 2d6)"),
         ("best(3d6, 1 / 2)", 11, "may give a fraction"),

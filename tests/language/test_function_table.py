@@ -137,3 +137,16 @@ def test_a_ruleset_keeps_a_spelling_that_cannot_be_typed(game):
     for solve in (ada.odds, ada.roll, odds, roll):
         with pytest.raises(sw.StatwrightError, match="two readings"):
             solve("1d20cs>=19+5")
+
+
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [
+        ("count(pool(1, 2), count(pool(1, 2), this > 1) > this)", "inside another"),
+        ("c where a = pool(1,1,1,1,1), b = pool(a,a,a,a,a), c = pool(b,b,b,b,b)", "100 numbers"),
+        ("best(3d6)", "cannot be rolled here"),
+    ],
+)
+def test_a_sheet_reads_only_small_pools_of_numbers(game, formula, reason):
+    with pytest.raises(sw.StatwrightError, match=reason):
+        game(value(formula))

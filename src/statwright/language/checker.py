@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
-from statwright.errors import ExpressionError, hint
+from statwright.errors import ExpressionError
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import Takes
-from statwright.language.functions.signature import check_count, result_type
+from statwright.language.functions.signature import function_of, not_a_pool, result_type
+from statwright.language.likely_slips import check_not_picking, check_spelling
 from statwright.language.operators import INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
@@ -193,16 +194,12 @@ class Checker:
         return Type("whole" if whole else "number", bits)
 
     def _call(self, node: tree.Call) -> Type:
-        name, function = node.function, FUNCTIONS.get(node.function)
-        if function is None:
-            reason = f"Dice have no function called '{name}'.{hint(name, FUNCTIONS)}"
-            raise ExpressionError(reason, node.column)
-        if node.keywords:
-            reason = f"{name}(…) takes no named values. To compare, use ==."
-            raise ExpressionError(reason, node.column)
-        check_count(name, function, len(node.arguments), node.column)
+        function = function_of(node)
         if function.throws:
             self._check_may_roll(node)
+        if function.reads_dice and self._barred and not self._rolls:
+            # Outside a roll nothing counts the work, which would multiply with each level.
+            raise ExpressionError("One pool cannot be read inside another here.", node.column)
         if function.gives == "pool":
             self._mark(node)
         wanted = function.wants(len(node.arguments))
@@ -221,7 +218,7 @@ class Checker:
         inner = self._within({}, "A face is a number, not a roll.") if wanted == "face" else self
         found = inner.expect(node, WHOLE)
         if wanted == "pool" and not self._is_pool(node):
-            raise ExpressionError(_not_a_pool(tree.unlabelled(node)), node.column)
+            raise not_a_pool(node)
         return found
 
     def _is_pool(self, node: Node) -> bool:
@@ -246,7 +243,10 @@ class Checker:
         self._mark(node)
         inner = self
         for name, roll in node.rolls:
-            inner = inner._within({name: (inner.type(roll).guarded(), inner._is_pool(roll))})
+            if (found := inner.type(roll)).kind == "list":
+                reason = "A list cannot be named. For several dice, write pool(1d8, 1d6)."
+                raise ExpressionError(reason, roll.column)
+            inner = inner._within({name: (found.guarded(), inner._is_pool(roll))})
         return inner
 
     def _bound(self, node: tree.Bound) -> Type:
@@ -278,7 +278,7 @@ class Checker:
             self._number(node.left)
             self._number(node.right)
             return FLAG
-        _check_not_picking(node)
+        check_not_picking(node)
         left, right = self.type(node.left), self.type(node.right)
         if node.operator == "in":
             if right.kind != "list":
@@ -289,7 +289,7 @@ class Checker:
         if not (sides <= {"whole", "number", "flag"} or sides <= {"text", "dice"} or lists):
             raise ExpressionError(f"This compares {left} with {right}.", node.column)
         for written, other in ((node.right, left), (node.left, right)):
-            _check_spelling(written, other)
+            check_spelling(written, other)
         return FLAG
 
     def _if(self, node: tree.If) -> Type:
@@ -326,13 +326,6 @@ def _is_rolled(node: Node) -> bool:
     return type(node) in (tree.Dice, tree.Bound)
 
 
-def _not_a_pool(node: Node) -> str:
-    advice = "To put several terms together, write pool(1d8, 2d6)."
-    if type(node) is tree.Dice:
-        advice = "'cs' turns dice into a count. Leave it out, and write count(5d10, this >= 7)."
-    return f"This is one number, where dice are needed. {advice}"
-
-
 def _alike(types: Iterable[Type | None], node: Node, what: str) -> Type:
     found = common_type(types)
     if found is None:
@@ -340,22 +333,3 @@ def _alike(types: Iterable[Type | None], node: Node, what: str) -> Type:
             f"{what} must be all numbers, all text or all true/false.", node.column
         )
     return found
-
-
-def _check_not_picking(node: tree.Compare) -> None:
-    """`stat == cool` would compare two scores, where it surely asks which stat was picked."""
-    match node.left, node.right:
-        case resolved.Part(resolved.Local(name), "", keys), tree.Name(key) if key in keys:
-            reason = f"To ask which was picked, write {name}.key {node.operator} '{key}'."
-            raise ExpressionError(f"{reason} To compare numbers, write {name} + 0.", node.column)
-
-
-def _check_spelling(written: Node, other: Type) -> None:
-    """Catch a comparison with a text that the other side can never be."""
-    if other.choices is None or len(other.choices) < 2:
-        return
-    for item in written.items if isinstance(written, tree.Items) else (written,):
-        if isinstance(item, tree.Constant) and item.value not in other.choices:
-            text = str(item.value)
-            reason = f"This is never '{text}'.{hint(text, sorted(other.choices))}"
-            raise ExpressionError(reason, item.column)

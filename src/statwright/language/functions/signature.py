@@ -2,15 +2,35 @@
 
 from collections.abc import Sequence
 
-from statwright.errors import ExpressionError
+from statwright.errors import ExpressionError, hint
 from statwright.language import types
-from statwright.language.functions.function import Function
+from statwright.language.functions import FUNCTIONS, Function
+from statwright.language.syntax.tree import Call, Dice, Node, unlabelled
 from statwright.language.types import Type
 
 _NUMBERS = ("no", "one", "two", "three", "four")
 _GIVEN = {"flag": types.FLAG, "text": types.TEXT, "dice": types.DICE}
 # Larger than a result may be, so that whatever reads it guards against growth.
 _UNKNOWN_BITS = types.COMPUTED_BITS + 1
+
+
+def function_of(call: Call) -> Function:
+    """The table's entry for a call, if the call has the arguments for it."""
+    name, column = call.function, call.column
+    if name not in FUNCTIONS:
+        reason = f"Dice have no function called '{name}'.{hint(name, FUNCTIONS)}"
+        raise ExpressionError(reason, column)
+    if call.keywords:
+        raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
+    check_count(name, FUNCTIONS[name], len(call.arguments), column)
+    return FUNCTIONS[name]
+
+
+def not_a_pool(node: Node) -> ExpressionError:
+    advice = "To put several terms together, write pool(1d8, 2d6)."
+    if type(unlabelled(node)) is Dice:
+        advice = "'cs' turns dice into a count. Leave it out, and write count(5d10, this >= 7)."
+    return ExpressionError(f"This is one number, where dice are needed. {advice}", node.column)
 
 
 def check_count(name: str, function: Function, given: int, column: int) -> None:

@@ -9,7 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias, TypedDict
 
-from statwright.errors import RefusedError
+from statwright import limits
+from statwright.errors import LimitError, RefusedError
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
@@ -181,6 +182,8 @@ class Emitter:
     def _function_call(self, node: tree.Call) -> ast.expr:
         function = FUNCTIONS[node.function]
         arguments = [*map(self._argument, node.arguments, function.wants(len(node.arguments)))]
+        if function.gives == "pool":
+            return self.call(_guarded, [self.call(function.apply, arguments)])
         if not function.safe and function.gives in ("number", "whole", "alike"):
             return self.call(computed, [self.call(function.apply, arguments)])
         if not (function.prefers and len(arguments) == 2):
@@ -231,7 +234,9 @@ def part_key(keys: Mapping[str, str], pick: str, part: str) -> str:
 
 
 def _guarded(hand: tuple[Any, ...]) -> tuple[Any, ...]:
-    """A name can be squared by the next, and that by the next."""
+    """A name can be squared or doubled by the next, and that by the next."""
+    if len(hand) > limits.UNROLLED_POOL:
+        raise LimitError(f"A pool that is not rolled has at most {limits.UNROLLED_POOL} numbers.")
     return tuple(computed(each) if type(each) in (int, Fraction) else each for each in hand)
 
 

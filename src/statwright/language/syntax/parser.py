@@ -94,6 +94,8 @@ class _Parser(Scanner):
                 self.advance()
             if self.kind != "=" or not name or "." in name or name == THIS:
                 raise self.fault(advice.NAMING_A_ROLL, start)
+            if len(rolls) == limits.NAMED_ROLLS:
+                raise LimitError(f"A 'where' is past the limit of {limits.NAMED_ROLLS} names.")
             if name in rolls:
                 raise self.fault(f"'{name}' is named twice.", start)
             self.advance()

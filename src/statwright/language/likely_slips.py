@@ -1,0 +1,26 @@
+"""Comparisons that have a type, but surely do not say what their writer meant."""
+
+from statwright.errors import ExpressionError, hint
+from statwright.language import resolved
+from statwright.language.syntax import tree
+from statwright.language.syntax.tree import Node
+from statwright.language.types import Type
+
+
+def check_not_picking(node: tree.Compare) -> None:
+    """`stat == cool` would compare two scores, where it surely asks which stat was picked."""
+    match node.left, node.right:
+        case resolved.Part(resolved.Local(name), "", keys), tree.Name(key) if key in keys:
+            reason = f"To ask which was picked, write {name}.key {node.operator} '{key}'."
+            raise ExpressionError(f"{reason} To compare numbers, write {name} + 0.", node.column)
+
+
+def check_spelling(written: Node, other: Type) -> None:
+    """Catch a comparison with a text that the other side can never be."""
+    if other.choices is None or len(other.choices) < 2:
+        return
+    for item in written.items if isinstance(written, tree.Items) else (written,):
+        if isinstance(item, tree.Constant) and item.value not in other.choices:
+            text = str(item.value)
+            reason = f"This is never '{text}'.{hint(text, sorted(other.choices))}"
+            raise ExpressionError(reason, item.column)
