@@ -11,6 +11,7 @@ from statwright.dice.expression import Expression, explodes, located, read, unsh
 from statwright.dice.pool import KEEPS, Pool, fixed_pool
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
+from statwright.language.nesting import any_depth
 from statwright.language.operators import ARITHMETIC, COMPARISONS
 from statwright.language.syntax.tree import (
     Call,
@@ -56,6 +57,7 @@ class _Extremes:
     def solver(self) -> "Solver":
         return solver_class()(DEFAULT_DEPTH)
 
+    @any_depth
     def of(self, node: Node) -> _Span:
         span: _Span | None = None
         match node := unlabelled(node):

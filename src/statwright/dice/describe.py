@@ -3,6 +3,7 @@
 from statwright.dice.expression import Expression, located, read
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
+from statwright.language.nesting import any_depth
 from statwright.language.resolved import Apply
 from statwright.language.syntax.dice_notation import FUDGE_FACES
 from statwright.language.syntax.printer import show
@@ -78,6 +79,7 @@ def is_comparison(node: Node) -> bool:
     return False
 
 
+@any_depth
 def _words(node: Node, whole: bool = False) -> str:
     """A part of a larger expression is bracketed, unless it is too simple to be misread."""
     match node:

@@ -16,6 +16,7 @@ from statwright.errors import StatwrightError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.functions.meanings import Hand, as_one
+from statwright.language.nesting import LEVELS, any_depth
 from statwright.language.operators import ARITHMETIC, COMPARISONS
 from statwright.language.resolved import Apply
 from statwright.language.syntax import tree
@@ -31,8 +32,17 @@ class ProgramMaker:
         self.settled = settled
         # The nodes made so far.
         self.size = 0
+        self._depth = 0
 
+    @any_depth
     def value(self, node: Node) -> Program:
+        self._depth += 1
+        program = self._value(node)
+        self._depth -= 1
+        # Only a deep roll pays for the check on its stack.
+        return any_depth(program) if self._depth > LEVELS else program
+
+    def _value(self, node: Node) -> Program:
         self.size += 1
         if (key := id(node)) in self.settled:
             return lambda roller: roller.scope[key]

@@ -9,6 +9,7 @@ from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import Takes
 from statwright.language.functions.signature import function_of, not_a_pool, result_type
 from statwright.language.likely_slips import check_not_picking, check_spelling
+from statwright.language.nesting import any_depth
 from statwright.language.operators import INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
@@ -105,6 +106,7 @@ class Checker:
     def _name(self, node: tree.Name) -> Type:
         return self._values[node.key]
 
+    @any_depth
     def _type(self, node: Node) -> Type:
         match node:
             case tree.Name():
@@ -193,6 +195,7 @@ class Checker:
             raise ExpressionError(reason, node.column)
         return Type("whole" if whole else "number", bits)
 
+    @any_depth
     def _call(self, node: tree.Call) -> Type:
         function = function_of(node)
         if function.throws:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
+from statwright.language.nesting import any_depth
 from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.printer import show
@@ -49,6 +50,7 @@ class Reading:
         """What the step's branch and the conditions on the way to it have read."""
         return self._context.read_by(tree.Items(tuple(self._read)))
 
+    @any_depth
     def _taken(self, node: Node) -> Node:
         """The formula without the branches not taken, or the effects that there are none of."""
         match node:

@@ -30,6 +30,7 @@ from statwright.dice.thrower import Roller
 from statwright.dice.work import Work, check_size, checked_outcome, checked_outcomes
 from statwright.language.functions import FUNCTIONS, Function
 from statwright.language.functions.meanings import as_one
+from statwright.language.nesting import any_depth
 from statwright.language.operators import ARITHMETIC, COMPARISONS, SUMS
 from statwright.language.resolved import Apply
 from statwright.language.syntax.tree import (
@@ -110,6 +111,7 @@ class Solver(Struct, gc=False):
         weights = result.weights
         return {total: weights[total] for total in sorted(weights)}
 
+    @any_depth
     def solve(self, node: Node) -> Distribution:
         if self.scope:
             # With something known, this node may be solved a great many times.

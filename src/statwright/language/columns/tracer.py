@@ -10,6 +10,7 @@ from statwright.language.columns.arrays import FAULT
 from statwright.language.columns.graph import Graph, Step, Term
 from statwright.language.columns.kernels import Operation
 from statwright.language.functions import FUNCTIONS
+from statwright.language.nesting import any_depth
 from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN, PRODUCTS
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Frame, Params, SheetValue
 from statwright.language.syntax import tree
@@ -89,6 +90,7 @@ class Tracer(Graph):
         value = self._trace(definition.node, {})
         return present, self.call(computed, value) if definition.type.needs_guard else value
 
+    @any_depth
     def _trace(self, node: Node, entry: Params) -> Term:
         match node:
             case tree.Name():

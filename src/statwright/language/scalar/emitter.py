@@ -15,6 +15,7 @@ from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.functions.meanings import as_one
+from statwright.language.nesting import any_depth, on_new_stack
 from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node, Number
@@ -47,10 +48,15 @@ class Emitter:
         definition = module.body[0]
         assert isinstance(definition, ast.FunctionDef)
         definition.args.args, definition.body = names, body
-        exec(compile(module, "<ruleset>", "exec"), self.namespace)
+        try:
+            code = compile(module, "<ruleset>", "exec")
+        except RecursionError:
+            code = on_new_stack(compile, module, "<ruleset>", "exec")
+        exec(code, self.namespace)
         function: Callable[..., Any] = self.namespace.pop("formula")
         return function
 
+    @any_depth
     def emit(self, node: Node) -> ast.expr:
         at = self.at
         match node:

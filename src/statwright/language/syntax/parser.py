@@ -9,6 +9,7 @@ from statwright import limits
 from statwright.errors import LimitError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
+from statwright.language.nesting import any_depth
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
 from statwright.language.syntax.dice_notation import DiceReader, plain_term
@@ -239,6 +240,7 @@ class _Parser(Scanner):
         self.advance()
         return atom
 
+    @any_depth
     def _bracketed(self) -> Node:
         """Stops on the `)`, since dice notation may go on right after it."""
         column, items, is_list = self.start + 1, [], False
@@ -252,6 +254,7 @@ class _Parser(Scanner):
         self.depth -= 1
         return Items(tuple(items), column=column) if is_list or not items else items[0]
 
+    @any_depth
     def _call(self, function: str, column: int) -> Call:
         arguments: list[Node] = []
         keywords: dict[str, Node] = {}

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from statwright import limits
 from statwright.errors import StatwrightError
+from statwright.language.nesting import any_depth
 from statwright.language.resolved import Apply
 from statwright.language.syntax.dice_notation import FUDGE_FACES
 from statwright.language.syntax.parser import (
@@ -65,6 +66,7 @@ class _Printer:
     def __init__(self, after_dice: Callable[[Node], str] | None) -> None:
         self.after_dice = after_dice
 
+    @any_depth
     def text(self, node: Node, loosest: int = IF) -> str:
         """Bracketed if it binds more loosely than `loosest`."""
         level: int = ATOM

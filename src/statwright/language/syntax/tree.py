@@ -6,6 +6,8 @@ from typing import Any, Final, Literal, TypeAlias
 
 from msgspec import Struct, structs
 
+from statwright.language.nesting import any_depth
+
 Number: TypeAlias = int | Fraction
 Value: TypeAlias = int | Fraction | bool | str | tuple["Value", ...]
 
@@ -132,6 +134,7 @@ def walk(node: Node) -> Iterator[Node]:
             pending.extend(reversed(item))
 
 
+@any_depth
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     """A copy of the node with each direct child changed."""
     *fields, column = structs.astuple(node)

@@ -6,6 +6,7 @@ from typing import Any
 
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
+from statwright.language.nesting import any_depth
 from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Constant, Name, Node
@@ -37,6 +38,7 @@ class Reader:
         self._subject = subject.key if subject.on_sheet else ""
         self._written_out = self._depth = 0
 
+    @any_depth
     def read(self, node: Node) -> Working:
         match node:
             case Constant():

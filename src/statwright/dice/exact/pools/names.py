@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
+from statwright.language.nesting import any_depth
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
 
@@ -12,6 +13,7 @@ def is_reading(node: Node) -> bool:
     return type(node) is tree.Call and FUNCTIONS[node.function].reads_dice
 
 
+@any_depth
 def has_reading(node: Node) -> bool:
     return is_reading(node) or any(map(has_reading, tree.children(node)))
 
@@ -33,6 +35,7 @@ def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bo
     return False
 
 
+@any_depth
 def names_in(node: Node) -> set[str]:
     """The names that it takes from outside, `this` among them."""
     if type(node) is tree.Bound:

@@ -22,6 +22,7 @@ from statwright.dice.work import checked_outcome
 from statwright.errors import StatwrightError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
+from statwright.language.nesting import any_depth
 from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Bound, Call, Chain, Constant, Node, unlabelled
@@ -55,6 +56,7 @@ class Plan:
         # Whether there are still dice to roll once the readings are known.
         self.rolls_more = False
 
+    @any_depth
     def find_readings(self, node: Node, may_be_skipped: bool = False) -> None:
         kind = type(node)
         if kind is Constant or id(node) in self.scope:

@@ -1,0 +1,46 @@
+"""Walk a tree of any allowed depth, without touching the host's recursion limit.
+
+Fifty brackets can hold a tree 500 nodes deep, and walking that takes thousands of frames. Python
+counts frames for each thread, so a deep walk carries on in a new one while its caller waits.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from threading import local
+from typing import ParamSpec, TypeVar
+
+# At most about fifteen frames lie between two marked calls, which leaves the host half its stack.
+LEVELS = 24
+
+_P = ParamSpec("_P")
+_Result = TypeVar("_Result")
+
+
+class _Here(local):
+    levels = 0
+
+
+_here = _Here()
+
+
+def any_depth(step: Callable[_P, _Result]) -> Callable[_P, _Result]:
+    """Marks the function through which a recursive walk passes. It must not be a generator."""
+
+    @wraps(step)
+    def marked(*args: _P.args, **keywords: _P.kwargs) -> _Result:
+        if (levels := _here.levels) == LEVELS:
+            return on_new_stack(step, *args, **keywords)
+        _here.levels = levels + 1
+        try:
+            return step(*args, **keywords)
+        finally:
+            _here.levels = levels
+
+    return marked
+
+
+def on_new_stack(step: Callable[_P, _Result], *args: _P.args, **keywords: _P.kwargs) -> _Result:
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(step, *args, **keywords).result()
