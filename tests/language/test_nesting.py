@@ -89,7 +89,7 @@ def test_the_deepest_ruleset(shape):
 
 
 def test_a_fault_deep_down_reaches_the_caller():
-    with pytest.raises(sw.ExpressionError, match="[Dd]ivi"):
+    with pytest.raises(sw.ExpressionError, match=r"[Dd]ivi"):
         from_deep_in_a_host(lambda: sw.roll(nested("(1+1*-{}[a])", "1d2/0")))
 
 

@@ -140,4 +140,4 @@ def test_a_taken_name_cannot_be_tried_for_free(shared):
     shared.campaign.new("vers", "Morgrath")
     invited, recipe = shared.invited("vers"), {"ruleset": "vers", "name": "morgrath"}
     assert invited.post("/api/drafts", json=recipe).json()["problems"] == []
-    assert invited.post("/api/characters", json=recipe).json()["name"] == "morgrath (2)"
+    assert invited.post("/api/characters", json=recipe).json()["name"] == "morgrath 2"

@@ -18,7 +18,7 @@ from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
 from statwright.language import types
 from statwright.language.columns.arrays import FAULT, Column, wholes
-from statwright.language.columns.graph import Run, Step, Term, conjuncts, reads
+from statwright.language.columns.graph import Run, Term, Varying, conjuncts, reads
 from statwright.language.columns.kernels import Meter, unmetered
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
@@ -209,7 +209,7 @@ def _refuse_problems(entering: Entering) -> None:
 
 def _split(terms: Iterable[Term]) -> list[Term]:
     parts = (part for term in terms for part in conjuncts(term))
-    return list(dict.fromkeys(part if type(part) is Step else False for part in parts))
+    return list(dict.fromkeys(part if type(part) is Varying else False for part in parts))
 
 
 def _without_own_budget(recipe: Recipe) -> tuple[list[Mapping[str, Any]], Any]:

@@ -14,6 +14,7 @@ from statwright.character.effects import Terms, with_effect
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import InputError, LoopError, StatwrightError
+from statwright.language.allowance import Allowance
 from statwright.language.resolved import Stored, keys_read
 from statwright.language.syntax.tree import Node, Number, walk
 from statwright.language.types import Type
@@ -34,13 +35,11 @@ _SHEET_SECTIONS = ("inputs", "values", "conditions")
 _SHEETS_PER_COMPILE = 200
 
 
-class _Allowance:
-    def __init__(self) -> None:
-        self._left = _ALLOWED_TERMS
+class _Allowance(Allowance):
+    left: float = _ALLOWED_TERMS
 
     def take(self, rules: Rules, sheets: int = 1) -> bool:
-        self._left -= sheets * max(rules.terms // 10, 100)
-        return self._left > 0
+        return self.covers(sheets * max(rules.terms // 10, 100))
 
 
 class VettedRuleset(Ruleset):

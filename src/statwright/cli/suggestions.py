@@ -113,9 +113,7 @@ def _inputs(context: Context, typed: str) -> Iterable[str]:
     wanted = {
         each.key: each.input
         for each in definitions
-        if not each.hidden
-        and each.role != "condition"
-        and (each.input or each.typed or each.notations or each.adjusts)
+        if not each.hidden and each.role != "condition" and each.is_typed
     }
     return _pairs(wanted, context.params.get("values") or (), typed)
 

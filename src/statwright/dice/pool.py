@@ -22,7 +22,7 @@ KEEPS = ("kh", "kl", "dh", "dl")
 ADJUSTMENTS = ("min", "max", "cs")
 
 
-class Step(Struct, frozen=True):
+class FixedModifier(Struct, frozen=True):
     """A modifier. It has an amount, or else selects the values from `low` to `high`."""
 
     kind: str
@@ -58,7 +58,7 @@ class Pool(Struct, frozen=True):
 
     count: int
     faces: Sequence[int]
-    steps: Sequence[Step] = ()
+    steps: Sequence[FixedModifier] = ()
 
 
 def fixed_pool(dice: Dice) -> Pool | None:
@@ -96,14 +96,16 @@ def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:
     return Pool(count, faces, steps)
 
 
-def _step(modifier: Modifier, value: Number, faces: Sequence[int]) -> Step:
+def _step(modifier: Modifier, value: Number, faces: Sequence[int]) -> FixedModifier:
     kind, selector = modifier.kind, modifier.selector
     if modifier.amount:
         least = 0 if kind in KEEPS else None
-        return Step(kind, _whole(value, f"The number after '{kind}'", modifier.amount, least))
+        return FixedModifier(
+            kind, _whole(value, f"The number after '{kind}'", modifier.amount, least)
+        )
     face = _whole(value, "A face", selector.face) if selector else faces[-1]
     sign = selector.operator if selector else "=="
-    step = Step(kind, 0, -inf if sign == "<=" else face, inf if sign == ">=" else face)
+    step = FixedModifier(kind, 0, -inf if sign == "<=" else face, inf if sign == ">=" else face)
     if kind in ("rr", "!", "!!") and step.selects(faces[0]) and step.selects(faces[-1]):
         happens = "is rerolled" if kind == "rr" else "explodes"
         raise ExpressionError(

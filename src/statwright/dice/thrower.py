@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import limits
-from statwright.dice.pool import KEEPS, Pool, Step
+from statwright.dice.pool import KEEPS, FixedModifier, Pool
 from statwright.dice.record import Change, Die, Entry, NamedRoll
 from statwright.errors import ExpressionError, LimitError
 
@@ -75,7 +75,7 @@ class Roller(Struct, gc=False):
             total += die.value
         return dice, total
 
-    def _roll_again(self, dice: list[Die], step: Step, pool: Pool) -> list[Die]:
+    def _roll_again(self, dice: list[Die], step: FixedModifier, pool: Pool) -> list[Die]:
         """The dice after a reroll or an explosion."""
         after = []
         for die in dice:
@@ -96,13 +96,13 @@ class Roller(Struct, gc=False):
             die.changes += tuple(changes)
         return after
 
-    def _explosion(self, step: Step, pool: Pool) -> list[int]:
+    def _explosion(self, step: FixedModifier, pool: Pool) -> list[int]:
         faces: list[int] = []
         while len(faces) < self.depth and (not faces or step.selects(faces[-1])):
             faces += self.draw(pool.faces, 1, 1 + len(pool.steps))
         return faces
 
-    def _rerolls(self, step: Step, pool: Pool) -> list[int]:
+    def _rerolls(self, step: FixedModifier, pool: Pool) -> list[int]:
         faces = self.draw(pool.faces)
         while step.kind == "rr" and step.selects(faces[-1]):
             if len(faces) < self.depth and len(faces) < _PATIENCE:
@@ -111,7 +111,7 @@ class Roller(Struct, gc=False):
                 faces.append(self._clear_face(step, pool.faces))
         return faces
 
-    def _clear_face(self, step: Step, faces: Sequence[int]) -> int:
+    def _clear_face(self, step: FixedModifier, faces: Sequence[int]) -> int:
         selected = step.selected(faces)
         [index] = self.draw(range(len(faces) - len(selected)))
         face = faces[index if index < selected.start else index + len(selected)]
@@ -146,7 +146,7 @@ class Reader(Roller, kw_only=True):
         needs = f"{'at least ' * (self.used > given)}{self.used} face{'s' * (self.used != 1)}"
         return ExpressionError(f"These dice need {needs}, not {given}.", self.column)
 
-    def _clear_face(self, step: Step, faces: Sequence[int]) -> int:
+    def _clear_face(self, step: FixedModifier, faces: Sequence[int]) -> int:
         return self.draw(faces)[0]
 
 
@@ -154,7 +154,7 @@ def _listed(faces: Sequence[int]) -> str:
     return ", ".join(map(str, dict.fromkeys(faces)))
 
 
-def _keep(live: list[Die], step: Step) -> list[Die]:
+def _keep(live: list[Die], step: FixedModifier) -> list[Die]:
     ranked = sorted(live, key=_value)
     start, stop = step.kept_ranks(len(ranked))
     for die in ranked[:start] if start else ranked[stop:]:
@@ -162,7 +162,7 @@ def _keep(live: list[Die], step: Step) -> list[Die]:
     return ranked[start:stop]
 
 
-def _clamp(live: list[Die], step: Step) -> None:
+def _clamp(live: list[Die], step: FixedModifier) -> None:
     limit, raises = step.amount, step.kind == "min"
     for die in live:
         if die.value < limit if raises else die.value > limit:
@@ -170,7 +170,7 @@ def _clamp(live: list[Die], step: Step) -> None:
             die.value = limit
 
 
-def _count_successes(live: list[Die], step: Step) -> int:
+def _count_successes(live: list[Die], step: FixedModifier) -> int:
     successes = 0
     for die in live:
         die.success = success = step.low <= die.value <= step.high

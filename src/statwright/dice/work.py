@@ -9,10 +9,9 @@ from collections.abc import Iterable
 from math import log2
 from typing import Any
 
-from msgspec import Struct
-
 from statwright import limits
 from statwright.errors import LimitError
+from statwright.language.allowance import Allowance
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Number
 
@@ -22,16 +21,12 @@ OUTCOME_TOO_LARGE: int = 10**limits.ODDS_OUTCOME_DIGITS
 BITS_PER_STEP = 1_000
 
 
-class Work(Struct, gc=False):
-    steps_left: int = limits.ODDS_STEPS
-
-    def spend(self, steps: int) -> None:
-        self.steps_left -= steps
-        if self.steps_left < 0:
-            raise LimitError(
-                f"The odds are past the limit of {limits.ODDS_STEPS:,} steps of work. "
-                "Try fewer dice, fewer sides or a lower depth."
-            )
+class Work(Allowance, gc=False):
+    left: float = limits.ODDS_STEPS
+    refusal: str = (
+        f"The odds are past the limit of {limits.ODDS_STEPS:,} steps of work. "
+        "Try fewer dice, fewer sides or a lower depth."
+    )
 
     def spend_on_weights(self, count: int, bits: int, steps_each: int = 1) -> None:
         """Pay for making that many outcomes, with weights of that many bits."""

@@ -3,9 +3,8 @@
 import io
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from statwright.character.build.printed import is_typed
 from statwright.documents.archive import write_archive
 from statwright.documents.files import FileName
 from statwright.documents.intake import past_import_limits
@@ -26,7 +25,8 @@ MEDIA_TYPES = {
     "tsv": "text/tab-separated-values; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-PAPERS = ("a4", "letter")
+Paper = Literal["a4", "letter"]
+PAPERS: tuple[Paper, ...] = get_args(Paper)
 
 _OTHER_SPELLINGS = {"htm": "html", "markdown": "md"}
 _DRAWN = ("pdf", "html", "md")
@@ -80,7 +80,7 @@ def render_blank(
     if format in _DRAWN:
         data, notices = _draw([blank_page(game, chosen)], format, paper, cards=False)
         return Document(data, format, [], notices)
-    keys = [each.key for each in roster_columns(game.ruleset.rules(chosen)) if is_typed(each)]
+    keys = [each.key for each in roster_columns(game.ruleset.rules(chosen)) if each.is_typed]
     return Document(_tabulate(headings(keys), [], format), format, [], [])
 
 

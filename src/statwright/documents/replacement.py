@@ -44,7 +44,7 @@ def _with_points_left(state: State, arrived: State, filled: Set[str]) -> State:
     """A roster's points are those left after purchases, so kept entries are not paid for twice."""
     for key in filled & {purchase.key for purchase in state.purchases}:
         definition = state.definition(key)
-        if definition.input or definition.adjusts:
+        if definition.is_settable:
             change = input_change(state.unaffected(), definition, arrived.unaffected().values[key])
             state = state.storing(dict([change]))
     return state

@@ -3,12 +3,10 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, count
 from typing import TypedDict
 
 from msgspec import Struct, structs
 
-from statwright import limits
 from statwright.character.build.creation import Build, find_method
 from statwright.character.build.legality import Budget, cost_at, review, score_range, scores_of
 from statwright.character.dealer import Dealer
@@ -23,6 +21,7 @@ from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.service import links, permissions, settings
+from statwright.service.free_names import FreeNames
 from statwright.service.ledger import Ledger, Saved, Session
 from statwright.service.recipes import Recipe, steady_build
 from statwright.service.settings import Settings
@@ -128,7 +127,9 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
         build = _follow(ledger, game, recipe, invitation)[0]
         character = game.accept(build, recipe.name)
         if invitation:
-            character = character.renamed(_free_name(ledger, character.name))
+            # A refusal would let a player try names until they had learned who else is here.
+            names = FreeNames(ledger.tx.keys("character"))
+            character = character.renamed(names.like(character.name))
         moves = Counter(fold(move.action) for move in recipe.moves)
         made = "".join(f", {action} ({times})" for action, times in moves.items())
         saved = ledger.add(character, f"created in {game.name}{made}")
@@ -211,10 +212,3 @@ def _line(state: State, score: Score, build: Build) -> ScoreLine:
         next_cost=None if now is None or then is None else then - now,
         roll=str(build.rolls.get(score.key, "")),
     )
-
-
-def _free_name(ledger: Ledger, name: str) -> str:
-    """A refusal would let a player try names until they had learned who else is here."""
-    stem = name[: limits.NAME_LENGTH - 10]
-    names = chain([name], (f"{stem} ({number})" for number in count(2)))
-    return next(each for each in names if not ledger.tx.find("character", fold(each)))

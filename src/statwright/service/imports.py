@@ -23,9 +23,9 @@ from statwright.errors import (
 )
 from statwright.language.values import fold
 from statwright.library.game import Game
-from statwright.limits import NAME_LENGTH
 from statwright.rules.load.toml import read_text
 from statwright.service import rulesets
+from statwright.service.free_names import FreeNames
 from statwright.service.ledger import Ledger, Session, decode, encode
 from statwright.storage.transaction import Kind
 
@@ -175,7 +175,7 @@ def _place(
 ) -> list[tuple[Newcomer, Record]]:
     """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
     taken = ledger.tx.keys(kind)
-    names = _FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
+    names = FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
     places: dict[str, str] = {}
     placed = []
     for place, record, notices, filled in intake.arrivals:
@@ -206,22 +206,6 @@ def _place(
 
 def _clash(message: str, *ways_out: Existing) -> Problem:
     return Problem(message, "name", kind="conflict", remedy=Remedy("existing", ways_out))
-
-
-class _FreeNames:
-    def __init__(self, taken: set[str]) -> None:
-        self._taken = taken
-        self._last: dict[str, int] = {}
-
-    def after(self, name: str) -> str:
-        """`Mook 2`, or the next such name that is free."""
-        stem = name[: NAME_LENGTH - 8].rstrip()
-        number = self._last.get(fold(stem), 1) + 1
-        while fold(f"{stem} {number}") in self._taken:
-            number += 1
-        self._last[fold(stem)] = number
-        self._taken.add(fold(f"{stem} {number}"))
-        return f"{stem} {number}"
 
 
 def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Game]:

@@ -223,11 +223,11 @@ class Ledger:
         else:
             self.tx.insert(kind, key, encode(body), name, note)
 
-    def numbered_names(self, name: str, count: int, *, least: int = 1) -> list[str]:
+    def numbered_names(self, name: str, count: int) -> list[str]:
         """`Mook 1`, `Mook 2` and so on, going on from the highest number in use."""
         numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
         matches = map(numbered.fullmatch, self.tx.keys("character"))
-        last = max([least - 1, *(int(match[1]) for match in matches if match)])
+        last = max((int(match[1]) for match in matches if match), default=0)
         return [f"{name} {number}" for number in range(last + 1, last + count + 1)]
 
     def log(

@@ -5,10 +5,10 @@ from msgspec import Struct, json, structs
 from statwright.character.record import Record
 from statwright.errors import ConflictError, StatwrightError, UnknownNameError
 from statwright.language.values import fold
-from statwright.limits import NAME_LENGTH
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.model.inputs import read_name
 from statwright.service import groups
+from statwright.service.free_names import FreeNames
 from statwright.service.ledger import Ledger, One, Session, decode, encode
 from statwright.service.outcome import Outcome, outcome
 from statwright.storage import changes, patch
@@ -87,9 +87,7 @@ def _free_name(ledger: Ledger, gone: Departed, wanted: str | None) -> str:
     if wanted is not None:
         ledger.check_free(name := read_name(wanted, "A character's name"))
         return name
-    if ledger.tx.find("character", gone.key) is None:
-        return gone.name
-    return ledger.numbered_names(gone.name[: NAME_LENGTH - 11].rstrip(), 1, least=2)[0]
+    return FreeNames(ledger.tx.keys("character")).like(gone.name)
 
 
 def _record(gone: Departed) -> Record | None:

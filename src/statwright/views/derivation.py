@@ -16,7 +16,7 @@ from statwright.language.syntax.tree import Chain, Constant, Label, Name, Node, 
 from statwright.views.context import Context, Subject, entry_read
 
 
-class Step(Struct, kw_only=True):
+class FormulaStep(Struct, kw_only=True):
     key: str
     label: str
     value: Value
@@ -36,10 +36,10 @@ class Reading:
         self._because: list[str] = []
         self._read: list[Node] = []
 
-    def step(self, subject: Subject) -> Step:
+    def step(self, subject: Subject) -> FormulaStep:
         taken = self._taken(subject.node)
         self._read.insert(0, taken)
-        step = Step(key=subject.public_key, label=subject.label, value=subject.value)
+        step = FormulaStep(key=subject.public_key, label=subject.label, value=subject.value)
         if not (isinstance(taken, resolved.Stored) and taken.key == subject.key):
             step.formula, step.working = show(self._named(taken)), show(self._valued(taken))
             step.because = self._because

@@ -5,7 +5,7 @@ from collections import deque
 from statwright.character.state import State
 from statwright.language.values import show_value
 from statwright.views.context import Subject
-from statwright.views.derivation import Reading, Step
+from statwright.views.derivation import FormulaStep, Reading
 from statwright.views.effects import Influence, effect_lines
 from statwright.views.explanation_model import Explanation
 from statwright.views.plain.account import account
@@ -44,9 +44,9 @@ def explain(state: State, name: str, past: Past | None = None) -> Explanation:
     )
 
 
-def _steps(subjects: list[Subject]) -> tuple[list[Step], set[tuple[bool, str]]]:
+def _steps(subjects: list[Subject]) -> tuple[list[FormulaStep], set[tuple[bool, str]]]:
     """The nearest steps, and all that the subjects read, however far off."""
-    steps: list[Step] = []
+    steps: list[FormulaStep] = []
     seen, pending = {each.identity for each in subjects}, deque(subjects)
     while pending:
         subject = pending.popleft()

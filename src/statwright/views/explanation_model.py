@@ -5,7 +5,7 @@ from msgspec import Struct
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
 from statwright.rules.rules import Ruling
-from statwright.views.derivation import Step
+from statwright.views.derivation import FormulaStep
 from statwright.views.plain.lines import Line
 from statwright.views.sheet_model import EffectLine
 
@@ -22,7 +22,7 @@ class Explanation(Struct, kw_only=True):
     # The keys of what those lines are about.
     named: list[str]
     # In full: the value's own step, then those of all the values that it reads, nearest first.
-    steps: list[Step]
+    steps: list[FormulaStep]
     effects: list[EffectLine]
     rulings: list[Ruling]
     steps_left_out: int = 0

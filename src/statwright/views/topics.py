@@ -15,7 +15,7 @@ from statwright.play.checks import answer_chance, work_out
 from statwright.rules.model.inputs import title
 from statwright.rules.model.procedures import Calculator
 from statwright.views.context import Context, Subject, entry_context
-from statwright.views.derivation import Step
+from statwright.views.derivation import FormulaStep
 from statwright.views.effects import switched_off
 from statwright.views.plain.lines import Line, given_line
 from statwright.views.sheet import field_text, shown, table_key
@@ -33,7 +33,7 @@ class Topic(Struct, kw_only=True):
     beside: list[Subject] = []
     # For an entry: its name, and its stored fields in full and as the sheet prints them.
     entry: str = ""
-    fields: list[Step] = []
+    fields: list[FormulaStep] = []
     given: list[Line] = []
     # The name by which a ruling affects the list or calculator.
     section: str = ""
@@ -100,7 +100,7 @@ def _entry(state: State, entry: Entry) -> Topic:
         picked = [fields.get(key) for key, field in owner.fields.items() if field.picks]
         topic.beside = [context.subject(str(key)) for key in picked if key in state.values]
         topic.fields = [
-            Step(key=key, label=context.labels[key], value=value)
+            FormulaStep(key=key, label=context.labels[key], value=value)
             for key, value in fields.items()
             if key != "name" and value != ""
         ]

@@ -187,6 +187,6 @@ def _typeable(rules: Rules) -> Iterator[tuple[Definition, Input]]:
     """Each value that can be typed, with the input that typing it moves."""
     behind = {each.typed for each in rules.definitions.values()}
     for key, each in rules.definitions.items():
-        stored = each.input or rules.inputs.get(each.adjusts[0] if each.adjusts else each.typed)
+        stored = rules.inputs.get(each.moved_key)
         if stored and not each.hidden and key not in behind:
             yield each, stored

@@ -11,7 +11,7 @@ from statwright.analysis.optimize.point_buy import Market
 from statwright.analysis.optimize.search_plan import Plan
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column
-from statwright.language.columns.graph import Graph, Step, Term, schedule
+from statwright.language.columns.graph import Graph, Term, Varying, schedule
 from statwright.language.columns.kernels import Meter
 
 _STEP_WORK, _ROW_WORK = 400_000, 60
@@ -21,8 +21,8 @@ class Ceilings:
     def __init__(self, graph: Graph, market: Market, plan: Plan, spending: Spending) -> None:
         self._graph, self._market, self._plan = graph, market, plan
         self._spending = spending
-        self._extents: dict[Step, Interval] = {}
-        self._reaches: dict[int, dict[Step, Array]] = {}
+        self._extents: dict[Varying, Interval] = {}
+        self._reaches: dict[int, dict[Varying, Array]] = {}
 
     def after(
         self, index: int, state: Array, gained: Column, remembered: Sequence[Column], meter: Meter
@@ -40,20 +40,20 @@ class Ceilings:
         return np.broadcast_to(total.high, len(state))
 
     def _bounds(
-        self, term: Term, known: Mapping[Step, Interval], rows: int, meter: Meter
+        self, term: Term, known: Mapping[Varying, Interval], rows: int, meter: Meter
     ) -> Interval:
         found = dict(known)
         for step in schedule([term], known):
             assert step.operation
             meter(_STEP_WORK + rows * _ROW_WORK)
             if has_rule(step.operation.function):
-                operands = (found[x] if type(x) is Step else around(x) for x in step.operands)
+                operands = (found[x] if type(x) is Varying else around(x) for x in step.operands)
                 found[step] = through(step.operation.function, *operands)
             else:
                 found[step] = self._extent(step, meter)
-        return found[term] if type(term) is Step else around(term)
+        return found[term] if type(term) is Varying else around(term)
 
-    def _extent(self, step: Step, meter: Meter) -> Interval:
+    def _extent(self, step: Varying, meter: Meter) -> Interval:
         """Its least and greatest over all builds."""
         if step not in self._extents:
             everywhere = self._market.over_all(step, meter)
@@ -61,7 +61,7 @@ class Ceilings:
             self._extents[step] = Interval(np.min(low), np.max(high))
         return self._extents[step]
 
-    def _reach(self, done: int, meter: Meter) -> dict[Step, Array]:
+    def _reach(self, done: int, meter: Meter) -> dict[Varying, Array]:
         """For each score still to be searched, the least and most that each state can afford."""
         if done not in self._reaches:
             reach = {}

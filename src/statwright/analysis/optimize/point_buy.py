@@ -14,7 +14,7 @@ from statwright.analysis.generate.exact_random import exact_type
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column, wholes
-from statwright.language.columns.graph import Run, Step, Term, flattened, reads
+from statwright.language.columns.graph import Run, Term, Varying, flattened, reads
 from statwright.language.columns.kernels import Meter, unmetered
 from statwright.language.operators import divide
 from statwright.language.syntax.tree import Number
@@ -128,7 +128,7 @@ class Market:
 
     def _candidates(self, key: str) -> Array:
         lows, highs = (
-            [bound for bound in side if type(bound) is not Step]
+            [bound for bound in side if type(bound) is not Varying]
             for side in self._blueprint.bounds[key]
         )
         reach = limits.SCORE_VALUES - 1

@@ -10,7 +10,7 @@ from statwright.analysis import limits
 from statwright.analysis.optimize.point_buy import Market
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
-from statwright.language.columns.graph import Graph, Step, Term, flattened, reads, schedule
+from statwright.language.columns.graph import Graph, Term, Varying, flattened, reads, schedule
 from statwright.language.columns.kernels import Operation
 from statwright.language.values import computed
 
@@ -23,7 +23,7 @@ class Stage(NamedTuple):
     conditions: list[Term]
     gain: Term
     # All that later stages need to know about the scores so far.
-    remembered: list[Step]
+    remembered: list[Varying]
 
 
 class Plan(NamedTuple):
@@ -49,10 +49,10 @@ def make_plan(graph: Graph, market: Market, goal: Term, conditions: Sequence[Ter
     gains = {place: graph.choose(graph.known(each), each, 0) for place, each in gains.items()}
 
     stage_of = regrouping.stage_of
-    last_read: dict[Step, int] = {}
+    last_read: dict[Varying, int] = {}
     for step in schedule([*conditions, *gains.values()]):
         for operand in step.operands:
-            if type(operand) is Step:
+            if type(operand) is Varying:
                 last_read[operand] = max(last_read.get(operand, 0), stage_of(step))
     stages = [
         Stage(
@@ -68,15 +68,15 @@ def make_plan(graph: Graph, market: Market, goal: Term, conditions: Sequence[Ter
 
 def _goal_parts(goal: Term, market: Market) -> tuple[Callable[..., Any], list[Term]]:
     """The operation at the top of the goal, and its varying operands."""
-    while type(goal) is Step and goal.does(computed):
+    while type(goal) is Varying and goal.does(computed):
         goal = goal.operands[0]
     join: Callable[..., Any] = operator.add
-    if type(goal) is Step and goal.operation and goal.operation.function in _IN_ANY_ORDER:
+    if type(goal) is Varying and goal.operation and goal.operation.function in _IN_ANY_ORDER:
         join = goal.operation.function
     parts = flattened(join, goal, through=computed if join is operator.mul else None)
     if join is operator.mul and not _multiply_freely(parts, market):
         join, parts = operator.add, [goal]
-    return join, [part for part in parts if type(part) is Step]
+    return join, [part for part in parts if type(part) is Varying]
 
 
 def _multiply_freely(factors: Sequence[Term], market: Market) -> bool:
@@ -98,7 +98,7 @@ def _in_order_of_mention(terms: Sequence[Term]) -> list[str]:
     pending, seen = list(terms[::-1]), set()
     while pending:
         term = pending.pop()
-        if type(term) is Step and term not in seen:
+        if type(term) is Varying and term not in seen:
             seen.add(term)
             pending += term.operands[::-1]
             if term.operation is None:
@@ -134,7 +134,7 @@ class _Regrouping:
         """`a*z + b*z` as `(a + b) * z`, where z is settled last. Its ceiling is then far lower."""
         rest, multiples = [], defaultdict(list)
         for term in terms:
-            if type(term) is Step and term.does(operator.mul):
+            if type(term) is Varying and term.does(operator.mul):
                 earlier, last = sorted(term.operands, key=self.stage_of)
                 multiples[last].append(earlier)
             else:
@@ -146,7 +146,7 @@ class _Regrouping:
         ]
 
     def of(self, terms: Sequence[Term]) -> list[Term]:
-        operands: dict[Step, Sequence[Term]] = {}
+        operands: dict[Varying, Sequence[Term]] = {}
         pending = list(terms)
         while pending:
             step = pending.pop()

@@ -8,7 +8,6 @@ from statwright.character.build.printed import (
     PREFIX,
     Gap,
     is_printable,
-    is_typed,
     printed_name,
     with_printed,
 )
@@ -96,10 +95,10 @@ class Entering:
     def _enter(self, definition: Definition, typed: Any) -> None:
         key, rules = definition.key, self.rules
         target = definition.input or rules.inputs.get(definition.typed)
-        if not is_typed(definition) or (self.printing and _takes_only_words(rules, key, typed)):
+        if not definition.is_typed or (self.printing and _takes_only_words(rules, key, typed)):
             self._print(definition, typed)
             return
-        moved = target or (definition.adjusts and rules.inputs[definition.adjusts[0]])
+        moved = target or rules.inputs.get(definition.moved_key)
         if moved and moved.play and not self.play:
             raise InputError(f"{definition.label} comes from play. Use the method 'entered'.")
         if (
@@ -123,7 +122,7 @@ class Entering:
 
     def _print(self, definition: Definition, typed: Any) -> None:
         label = definition.label
-        if is_typed(definition) and not is_printable(definition):
+        if definition.is_typed and not is_printable(definition):
             raise InputError(f"{label} is not worked out, so type it by its own name.")
         if not (self.printing and is_printable(definition)):
             raise InputError(f"{label} is worked out from other values; it is not typed.")
@@ -228,7 +227,7 @@ def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
             typed[key] = written if (number := read_number(written)) is None else number
         elif definition.typed:
             typed[key] = state.values[definition.typed]
-        elif stored := definition.input or (definition.adjusts and known[definition.adjusts[0]]):
+        elif stored := known.get(definition.moved_key):
             owner = state.rules.definitions.get(definition.stat)
             if (play or not stored.play) and not (owner and owner.typed == key):
                 typed[key] = state.values[key]

@@ -25,19 +25,14 @@ class Gap(NamedTuple):
     size: Number
 
 
-def is_typed(definition: Definition) -> bool:
-    """Whether its bare name sets an input. Any other value is derived."""
-    return bool(definition.input or definition.typed or definition.notations or definition.adjusts)
-
-
 def is_printable(definition: Definition) -> bool:
     """A gap goes where effects do, so a number that the rules keep to themselves has none."""
-    return definition.takes_effects and not (definition.input or definition.adjusts)
+    return definition.takes_effects and not definition.is_settable
 
 
 def printed_name(definition: Definition) -> str:
     """What to type to give this value as printed."""
-    return PREFIX + definition.key if is_typed(definition) else definition.key
+    return PREFIX + definition.key if definition.is_typed else definition.key
 
 
 def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> State:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from statwright.dice.exact.distribution import Distribution, certain, either, transform
 from statwright.dice.exact.sums import add
-from statwright.dice.pool import ADJUSTMENTS, Pool, Step
+from statwright.dice.pool import ADJUSTMENTS, FixedModifier, Pool
 from statwright.dice.work import Work, checked_outcome
 
 Join: TypeAlias = Callable[[Distribution, Distribution], Distribution]
@@ -27,15 +27,15 @@ class EachDie(Struct, gc=False):
     depth: int
     discard_cut: bool
 
-    def worth(self, showing: Distribution, steps: Sequence[Step]) -> Distribution:
+    def worth(self, showing: Distribution, steps: Sequence[FixedModifier]) -> Distribution:
         """What one die adds to the total, along with the dice that it explodes into."""
         return self._apply(steps, _as_it_is, self.add, showing)
 
-    def summed(self, steps: Sequence[Step], worth: _Finish) -> Distribution:
+    def summed(self, steps: Sequence[FixedModifier], worth: _Finish) -> Distribution:
         """The `worth` of a fresh die, and of each that it explodes into, added up."""
         return self._apply(steps, worth, self.add, self.fresh)
 
-    def values(self, steps: Sequence[Step]) -> set[int]:
+    def values(self, steps: Sequence[FixedModifier]) -> set[int]:
         """Every value that a die can end with."""
         found: set[int] = set()
 
@@ -46,7 +46,9 @@ class EachDie(Struct, gc=False):
         self.summed(steps, note)
         return found
 
-    def hand(self, showing: Distribution, steps: Sequence[Step], merge: Join) -> Distribution:
+    def hand(
+        self, showing: Distribution, steps: Sequence[FixedModifier], merge: Join
+    ) -> Distribution:
         """One die and the dice that it explodes into, as a sorted tuple."""
 
         def alone(die: Distribution) -> Distribution:
@@ -57,13 +59,13 @@ class EachDie(Struct, gc=False):
     def add(self, left: Distribution, right: Distribution) -> Distribution:
         return add(self.work, left, right)
 
-    def split(self, die: Distribution, step: Step) -> tuple[Distribution, Distribution]:
+    def split(self, die: Distribution, step: FixedModifier) -> tuple[Distribution, Distribution]:
         """The case in which the step selects the die, and the case in which it does not."""
         self.work.spend(40 + 3 * len(die.weights))
         return die.split(step.selects)
 
     def _apply(
-        self, steps: Sequence[Step], finish: _Finish, join: Join, showing: Distribution
+        self, steps: Sequence[FixedModifier], finish: _Finish, join: Join, showing: Distribution
     ) -> Distribution:
         """`finish` follows the last step, and `join` puts finished dice together."""
         for index, step in enumerate(steps):
@@ -78,7 +80,7 @@ class EachDie(Struct, gc=False):
                 showing = self._reroll(showing, step)
         return finish(showing)
 
-    def _reroll(self, showing: Distribution, step: Step) -> Distribution:
+    def _reroll(self, showing: Distribution, step: FixedModifier) -> Distribution:
         new = self.fresh
         if step.kind == "rr":
             _, clear = self.split(new, step)
@@ -99,7 +101,7 @@ class EachDie(Struct, gc=False):
         return Distribution(weights, showing.denominator * new.denominator)
 
     def _explode(
-        self, showing: Distribution, step: Step, finish: _Finish, join: Join
+        self, showing: Distribution, step: FixedModifier, finish: _Finish, join: Join
     ) -> Distribution:
         first_explodes, first_stays = self.split(showing, step)
         if not first_explodes.weights:

@@ -7,11 +7,11 @@ from itertools import takewhile
 from statwright.dice.exact.distribution import Distribution, certain, combine, follow, transform
 from statwright.dice.exact.each_die import EachDie, Join
 from statwright.dice.exact.sums import repeat
-from statwright.dice.pool import KEEPS, Step
+from statwright.dice.pool import KEEPS, FixedModifier
 from statwright.dice.work import Work, check_size, power_bits
 
 
-def hands_after(dice: EachDie, count: int, steps: Sequence[Step]) -> Distribution:
+def hands_after(dice: EachDie, count: int, steps: Sequence[FixedModifier]) -> Distribution:
     work = dice.work
     check_size(0, power_bits(dice.fresh.denominator, count))
     before = [*takewhile(lambda step: step.kind not in KEEPS, steps)]
@@ -28,7 +28,7 @@ def hands_after(dice: EachDie, count: int, steps: Sequence[Step]) -> Distributio
     return hands
 
 
-def total_by_hands(dice: EachDie, count: int, steps: Sequence[Step]) -> Distribution:
+def total_by_hands(dice: EachDie, count: int, steps: Sequence[FixedModifier]) -> Distribution:
     """Hands are needed only up to the last keep or drop."""
     work = dice.work
     last = max(index for index, step in enumerate(steps) if step.kind in KEEPS)
@@ -39,7 +39,7 @@ def total_by_hands(dice: EachDie, count: int, steps: Sequence[Step]) -> Distribu
     return follow(work, hands, lambda hand: reduce(dice.add, map(worth, hand), certain(0)))
 
 
-def _apply_to_each(dice: EachDie, hands: Distribution, step: Step) -> Distribution:
+def _apply_to_each(dice: EachDie, hands: Distribution, step: FixedModifier) -> Distribution:
     merge = _merger(dice.work, tuple)
     becomes = cache(lambda value: dice.hand(certain(value), [step], merge))
     return follow(dice.work, hands, lambda hand: reduce(merge, map(becomes, hand), certain(())))
@@ -54,7 +54,7 @@ def _merger(work: Work, trim: Callable[[list[int]], tuple[int, ...]]) -> Join:
     return merge
 
 
-def _keeper(step: Step) -> Callable[[Sequence[int]], tuple[int, ...]]:
+def _keeper(step: FixedModifier) -> Callable[[Sequence[int]], tuple[int, ...]]:
     return lambda hand: tuple(hand[slice(*step.kept_ranks(len(hand)))])
 
 

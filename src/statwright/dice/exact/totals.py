@@ -12,7 +12,7 @@ from statwright.dice.exact.each_die import EachDie, fresh_die
 from statwright.dice.exact.hands import total_by_hands
 from statwright.dice.exact.kept_dice import is_packable, keep_sum
 from statwright.dice.exact.sums import add_alike, add_fair, count_hits
-from statwright.dice.pool import ADJUSTMENTS, KEEPS, Pool, Step
+from statwright.dice.pool import ADJUSTMENTS, KEEPS, FixedModifier, Pool
 from statwright.dice.work import (
     OUTCOME_TOO_LARGE,
     Work,
@@ -42,7 +42,7 @@ def pool_total(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Distrib
 
 
 def _kept(
-    dice: EachDie, count: int, before: Sequence[Step], choosing: Sequence[Step]
+    dice: EachDie, count: int, before: Sequence[FixedModifier], choosing: Sequence[FixedModifier]
 ) -> Distribution | None:
     """The fast methods, which need every die to be dropped before a kept one is rolled again."""
     later = [*dropwhile(lambda step: step.kind in KEEPS or step.kind in ADJUSTMENTS, choosing)]
@@ -59,7 +59,7 @@ def _kept(
 
 
 def _kept_after_exploding(
-    dice: EachDie, count: int, explosion: Step, choosing: Sequence[Step]
+    dice: EachDie, count: int, explosion: FixedModifier, choosing: Sequence[FixedModifier]
 ) -> Distribution | None:
     """Given how many dice exploded and how many stayed, each group is a pool of dice alike.
 
@@ -95,7 +95,7 @@ def _kept_after_exploding(
     return either(work, cases)
 
 
-def _kept_ranks(steps: Sequence[Step], count: int) -> tuple[int, int]:
+def _kept_ranks(steps: Sequence[FixedModifier], count: int) -> tuple[int, int]:
     """Any run of keeps and drops leaves one slice of the sorted dice."""
     start, stop = 0, count
     for step in steps:
@@ -106,7 +106,11 @@ def _kept_ranks(steps: Sequence[Step], count: int) -> tuple[int, int]:
 
 
 def _slice_sum(
-    dice: EachDie, die: Distribution, count: int, ranks: tuple[int, int], steps: Sequence[Step]
+    dice: EachDie,
+    die: Distribution,
+    count: int,
+    ranks: tuple[int, int],
+    steps: Sequence[FixedModifier],
 ) -> Distribution:
     """A floor or a cap leaves the dice in order, so it can wait until they are chosen."""
     adjustments, kept = [step for step in steps if step.kind in ADJUSTMENTS], ranks[1] - ranks[0]
@@ -124,7 +128,11 @@ def _slice_sum(
 
 
 def _slice_rolled_again(
-    dice: EachDie, die: Distribution, count: int, ranks: tuple[int, int], steps: Sequence[Step]
+    dice: EachDie,
+    die: Distribution,
+    count: int,
+    ranks: tuple[int, int],
+    steps: Sequence[FixedModifier],
 ) -> Distribution | None:
     """Where kept dice of some faces go on to add more, each with the same odds.
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from statwright.documents.limits import MAPPING_STEPS
 from statwright.documents.quotes import shortened
-from statwright.errors import InputError, LimitError
+from statwright.errors import InputError
+from statwright.language.allowance import Allowance
 from statwright.language.values import fold
 from statwright.limits import EXPRESSION_LENGTH
 
@@ -30,14 +31,11 @@ class Meter:
     """The work of reading one file through a mapping."""
 
     def __init__(self) -> None:
-        self._left = MAPPING_STEPS
+        refusal = f"A mapping takes at most {MAPPING_STEPS:,} steps over one file. Split the file."
+        self._work = Allowance(MAPPING_STEPS, refusal)
 
     def spend(self, steps: int = 0, text: str = "") -> None:
-        self._left -= steps + len(text) // _LETTERS_A_STEP
-        if self._left < 0:
-            raise LimitError(
-                f"A mapping takes at most {MAPPING_STEPS:,} steps over one file. Split the file."
-            )
+        self._work.spend(steps + len(text) // _LETTERS_A_STEP)
 
 
 class Path:

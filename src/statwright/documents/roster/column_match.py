@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from statwright.character.build.inputs import Entering
-from statwright.character.build.printed import is_printable, is_typed
+from statwright.character.build.printed import is_printable
 from statwright.documents.roster.formula_map import ColumnFormula
 from statwright.documents.roster.grid import Table, spelling
 from statwright.errors import InputError
@@ -105,7 +105,7 @@ class Match:
 
     def _can_fill(self, key: str, *, printing: bool) -> bool:
         definition = self.definition(key)
-        return is_typed(definition) or (printing and is_printable(definition))
+        return definition.is_typed or (printing and is_printable(definition))
 
     def _column_sources(self) -> Iterator[Source]:
         for column, key in self.read.items():

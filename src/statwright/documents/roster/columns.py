@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from statwright.character.build.printed import is_typed
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.rules import Rules
@@ -21,7 +20,7 @@ def roster_columns(rules: Rules) -> list[Definition]:
     """
     definitions = rules.definitions
     scores = [key for key, each in definitions.items() if each.typed or each.written]
-    typed = [key for key, each in definitions.items() if is_typed(each)]
+    typed = [key for key, each in definitions.items() if each.is_typed]
     states = [key for key in rules.conditions if not definitions[key].stat]
     set_by_scores = {definitions[key].typed for key in scores}
     keys = dict.fromkeys([*scores, *_on_sheet(rules), *states, *typed])

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from statwright.character.build.printed import is_typed
 from statwright.documents.intake import Intake
 from statwright.documents.quotes import shortened
 from statwright.documents.roster.column_match import Match, Source, column_source, formula_source
@@ -60,7 +59,7 @@ class Header:
         derived = {column for match in matches for column in match.derived} - used
         derived |= self._shown
         printed = {
-            c for m in matches for c, key in m.read.items() if not is_typed(m.definition(key))
+            c for m in matches for c, key in m.read.items() if not m.definition(key).is_typed
         }
         intake.printed_columns = [table.header.cells[column] for column in sorted(printed)]
         unused = set(range(len(self._spellings))) - used - derived

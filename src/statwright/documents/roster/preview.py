@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from statwright.character.build.creation import find_method
-from statwright.character.build.printed import is_printable, is_typed
+from statwright.character.build.printed import is_printable
 from statwright.documents.quotes import shortened
 from statwright.documents.roster.column_match import Match
 from statwright.documents.roster.columns import LEADING, heading, roster_columns
@@ -55,6 +55,6 @@ def preview(table: Table, game: Game) -> Columns:
     keys = {"name": "Name"} | {
         heading(each.key): each.label
         for each in roster_columns(rules)
-        if is_typed(each) or is_printable(each)
+        if each.is_typed or is_printable(each)
     }
     return Columns([column(place) for place, each in enumerate(spellings) if each], keys)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
-from statwright.character.build.printed import is_typed
 from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.state import State
@@ -61,7 +60,7 @@ class RowMaker:
             if not formula.copies:
                 involved = [key, *filter(None, map(match.read.get, formula.columns))]
                 self._noticed |= {each: match.definition(each).label for each in involved}
-        self._printed = {key for key in keys if not is_typed(match.definition(key))}
+        self._printed = {key for key in keys if not match.definition(key).is_typed}
         self._notated = {key for key in keys if match.definition(key).notations}
         self._adjusted = {key for key, each in rules.definitions.items() if each.adjusts}
         self._foreign = set(range(len(match.table.header.cells))) - match.used - set(match.derived)
@@ -133,7 +132,7 @@ class RowMaker:
         rules = self.match.rules
         if (definition := rules.definitions.get(key)) is None:
             return False
-        stored = definition.input or (definition.adjusts and rules.inputs[definition.adjusts[0]])
+        stored = rules.inputs.get(definition.moved_key)
         return bool(stored and stored.play and not definition.typed)
 
     def _played(self, state: State, play: dict[str, Value]) -> Iterator[tuple[str, Problem]]:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from statwright.character.build.printed import is_typed
 from statwright.documents.limits import XLSX_TEXT_LENGTH
 from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guard, unguard
 from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
@@ -36,7 +35,7 @@ def roster(
     }
     keys = list(dict.fromkeys(each.key for columns in layouts.values() for each in columns))
     derived = {
-        rules: [each.key for each in columns if not is_typed(each)]
+        rules: [each.key for each in columns if not each.is_typed]
         for rules, columns in layouts.items()
     }
 

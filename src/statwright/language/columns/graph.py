@@ -28,7 +28,7 @@ _NEVER_FAIL = {
 _NEUTRAL: dict[Callable[..., Any], int] = {operator.add: 0, operator.mul: 1}
 
 
-class Step:
+class Varying:
     """An operation whose result varies, or, with no operation, an input that does."""
 
     __slots__ = ("fallible", "number", "numeric", "operands", "operation", "reads")
@@ -49,24 +49,24 @@ class Step:
         return self.operation is not None and self.operation.function is function
 
 
-# A Step, a constant, or FAULT.
+# A Varying, a constant, or FAULT.
 Term: TypeAlias = Any
 
 
 def reads(term: Term) -> frozenset[str]:
     """The varying inputs that a term depends on."""
-    return term.reads if type(term) is Step else frozenset()
+    return term.reads if type(term) is Varying else frozenset()
 
 
 def fallible(term: Term) -> bool:
-    return term.fallible if type(term) is Step else term is FAULT
+    return term.fallible if type(term) is Varying else term is FAULT
 
 
 def _can_fail(function: Callable[..., Any], operands: tuple[Term, ...]) -> bool:
     if function is kernels.is_known:
         return False
     if function in _DIVISIONS:
-        return type(operands[1]) is Step or not operands[1] or fallible(operands[0])
+        return type(operands[1]) is Varying or not operands[1] or fallible(operands[0])
     return function not in _NEVER_FAIL or any(map(fallible, operands))
 
 
@@ -74,10 +74,10 @@ class Graph:
     """Makes steps. Whatever is constant is worked out at once, and equal steps are one."""
 
     def __init__(self, varying: Iterable[str]) -> None:
-        self.inputs = {key: Step(number, None, ()) for number, key in enumerate(varying)}
+        self.inputs = {key: Varying(number, None, ()) for number, key in enumerate(varying)}
         for key, step in self.inputs.items():
             step.reads = frozenset([key])
-        self._steps: dict[Any, Step] = {}
+        self._steps: dict[Any, Varying] = {}
 
     def __len__(self) -> int:
         return len(self.inputs) + len(self._steps)
@@ -91,17 +91,17 @@ class Graph:
 
     def apply(self, operation: Operation, *operands: Term) -> Term:
         kinds = tuple(map(type, operands))
-        if Step not in kinds:
+        if Varying not in kinds:
             return operation.once(*operands)
         if not operation.lenient and type(FAULT) in kinds:
             return FAULT
         key = (operation, operands, kinds)
         if key not in self._steps:
-            self._steps[key] = Step(len(self), operation, operands)
+            self._steps[key] = Varying(len(self), operation, operands)
         return self._steps[key]
 
     def choose(self, condition: Term, then: Term, otherwise: Term) -> Term:
-        if type(condition) is not Step:
+        if type(condition) is not Varying:
             return kernels.choose(condition, then, otherwise)
         if then is True and otherwise is False:
             return condition
@@ -115,7 +115,7 @@ class Graph:
 
 
 def _is_number(term: Term) -> bool:
-    return term.numeric if type(term) is Step else type(term) is int
+    return term.numeric if type(term) is Varying else type(term) is int
 
 
 def conjuncts(condition: Term) -> list[Term]:
@@ -123,7 +123,7 @@ def conjuncts(condition: Term) -> list[Term]:
     parts, pending, seen = [], [condition], set()
     while pending:
         term = pending.pop()
-        if type(term) is Step and term.does(kernels.choose) and term.operands[2] is False:
+        if type(term) is Varying and term.does(kernels.choose) and term.operands[2] is False:
             if term not in seen:
                 seen.add(term)
                 pending += term.operands[1::-1]
@@ -139,30 +139,34 @@ def flattened(
 
     Steps that do `through` to a single operand are left out, and do not end the run.
     """
-    uses: dict[Step, int] = {}
+    uses: dict[Varying, int] = {}
     pending = [term]
     while pending:
         step = pending.pop()
-        if type(step) is Step and step.operation and step.operation.function in (function, through):
+        if (
+            type(step) is Varying
+            and step.operation
+            and step.operation.function in (function, through)
+        ):
             uses[step] = uses.get(step, 0) + 1
             pending += step.operands if uses[step] == 1 else ()
     parts, pending = [], [term]
     while pending:
         # A shared step stays whole, or the run could be of exponential length.
-        if type(step := pending.pop()) is Step and uses.get(step) == 1:
+        if type(step := pending.pop()) is Varying and uses.get(step) == 1:
             pending += step.operands[::-1]
         else:
             parts.append(step)
     return parts
 
 
-def schedule(terms: Iterable[Term], done: Mapping[Step, Any] | None = None) -> list[Step]:
+def schedule(terms: Iterable[Term], done: Mapping[Varying, Any] | None = None) -> list[Varying]:
     """The steps that these terms need, short of those done, in an order that can be run."""
-    needed: set[Step] = set()
+    needed: set[Varying] = set()
     pending = list(terms)
     while pending:
         term = pending.pop()
-        if type(term) is Step and term not in needed and not (done and term in done):
+        if type(term) is Varying and term not in needed and not (done and term in done):
             needed.add(term)
             pending += term.operands
     return sorted(needed, key=operator.attrgetter("number"))
@@ -171,20 +175,20 @@ def schedule(terms: Iterable[Term], done: Mapping[Step, Any] | None = None) -> l
 class Run:
     """Works terms out over given columns, each step once."""
 
-    def __init__(self, given: Mapping[Step, Column], meter: Meter = unmetered) -> None:
+    def __init__(self, given: Mapping[Varying, Column], meter: Meter = unmetered) -> None:
         self._done, self._meter = dict(given), meter
 
     def __call__(self, term: Term) -> Column:
-        if type(term) is not Step:
+        if type(term) is not Varying:
             return term
         done = self._done
         for step in () if term in done else schedule([term], done):
             assert step.operation
-            operands = [done[each] if type(each) is Step else each for each in step.operands]
+            operands = [done[each] if type(each) is Varying else each for each in step.operands]
             done[step] = kernels.apply(step.operation, operands, self._meter)
         return done[term]
 
-    def extended(self, given: Mapping[Step, Column], meter: Meter) -> "Run":
+    def extended(self, given: Mapping[Varying, Column], meter: Meter) -> "Run":
         """Another run, which starts from all that this one has worked out."""
         return Run({**self._done, **given}, meter)
 

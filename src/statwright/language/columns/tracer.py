@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from statwright.language import resolved
 from statwright.language.columns.arrays import FAULT
-from statwright.language.columns.graph import Graph, Step, Term
+from statwright.language.columns.graph import Graph, Term, Varying
 from statwright.language.columns.kernels import Operation
 from statwright.language.functions import FUNCTIONS
 from statwright.language.nesting import any_depth
@@ -185,7 +185,7 @@ class Tracer(Graph):
         undecided = []
         for condition, result in branches:
             test = self._trace(condition, entry)
-            if type(test) is Step or test is FAULT:
+            if type(test) is Varying or test is FAULT:
                 undecided.append((test, self._trace(result, entry)))
             elif test:
                 otherwise = result

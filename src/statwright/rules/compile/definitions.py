@@ -84,6 +84,21 @@ class Definition(Struct, kw_only=True):
         """The key that holds its bare number: its `typed` input, or else itself."""
         return self.typed or self.key
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether its bare name sets an input. Any other value is derived."""
+        return bool(self.moved_key or self.notations)
+
+    @property
+    def is_settable(self) -> bool:
+        """Whether play can make it a given amount, by moving one input."""
+        return bool(self.input or self.adjusts)
+
+    @property
+    def moved_key(self) -> str:
+        """The input that a bare value typed for it moves, if there is one."""
+        return self.key if self.input else self.typed or (self.adjusts[0] if self.adjusts else "")
+
 
 def define(declared: Mapping[str, Declaration], shop: Workshop) -> dict[str, Definition]:
     """Every definition, in the order declared. `shop.types` ends up in dependency order."""

@@ -86,7 +86,7 @@ class StepReader:
             raise InputError(f"'{name}' is not on the sheet, so it cannot be set.")
         keys = keys_read(target)
         for key in keys:
-            if not (self._definitions[key].input or self._definitions[key].adjusts):
+            if not self._definitions[key].is_settable:
                 advice = "Set an input that it reads, or say which one it 'adjusts'."
                 raise InputError(f"'{key}' is worked out from other values. {advice}")
         stored = self._definitions[keys[0]].input

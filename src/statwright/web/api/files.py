@@ -3,12 +3,11 @@
 import json
 import re
 from datetime import date
-from typing import Literal
 
 from fastapi import Response
 from pydantic import Field
 
-from statwright.documents.export_formats import Document
+from statwright.documents.export_formats import Document, Paper
 from statwright.web.api.routes import Api, Repeated, Several
 from statwright.web.responses import LongDownload, download
 from statwright.web.visit import GM, Seated
@@ -17,7 +16,6 @@ from statwright.web.visit import GM, Seated
 _MOST_NOTICES = 5
 _LONGEST_NOTICE = 300
 
-Paper = Literal["a4", "letter"]
 
 api = Api("Files")
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from statwright.dice.exact.distribution import Distribution
 from statwright.dice.exact.each_die import EachDie
-from statwright.dice.pool import Step
+from statwright.dice.pool import FixedModifier
 
 
 class Alike(Struct, frozen=True):
@@ -19,7 +19,7 @@ class Alike(Struct, frozen=True):
     die: Distribution
     count: int
     faces: Sequence[int] | None = None
-    steps: Sequence[Step] = ()
+    steps: Sequence[FixedModifier] = ()
     rules: EachDie | None = None
 
 
