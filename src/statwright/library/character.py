@@ -26,8 +26,6 @@ from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
 from statwright.views.effects import own_effects
-from statwright.views.explanation import explain
-from statwright.views.explanation_model import Explanation
 from statwright.views.report import Report, reports_of
 from statwright.views.sheet import make_sheet
 from statwright.views.sheet_model import EffectLine, Sheet
@@ -35,6 +33,7 @@ from statwright.views.sheet_model import EffectLine, Sheet
 if TYPE_CHECKING:
     from statwright.library.game import Game
     from statwright.views.action_odds import Prospect
+    from statwright.views.explanation_model import Explanation
 
 Targets: TypeAlias = "Character | Iterable[Character]"
 
@@ -102,8 +101,10 @@ class Character:
     def sheet(self) -> Sheet:
         return make_sheet(self.game.ruleset, self.state)
 
-    def explain(self, name: str) -> Explanation:
+    def explain(self, name: str) -> "Explanation":
         """How a value, tracker or entry came to be what it is."""
+        from statwright.views.explanation import explain
+
         return explain(self.state, str(name))
 
     def typed(self, *, play: bool = True) -> dict[str, Value]:

@@ -2,32 +2,37 @@
 
 import os
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from statwright.service import (
-    actions,
-    additions,
-    analysis,
-    bestiary,
-    catalogues,
-    characters,
-    checks,
-    fights,
-    groups,
-    history,
-    import_preview,
-    imports,
-    play,
-    prospects,
-    removed,
-    ruleset_files,
-    rulesets,
-    samples,
-    settings,
-    transfer,
-    undo,
-)
 from statwright.service.ledger import Session
+from statwright.service.on_demand import services
+
+if TYPE_CHECKING:
+    from statwright.service import (
+        actions,
+        additions,
+        analysis,
+        bestiary,
+        catalogues,
+        characters,
+        checks,
+        fights,
+        groups,
+        history,
+        import_preview,
+        imports,
+        play,
+        prospects,
+        removed,
+        ruleset_files,
+        rulesets,
+        samples,
+        settings,
+        transfer,
+        undo,
+    )
+else:
+    globals().update(services())
 
 
 class Campaign(Session):

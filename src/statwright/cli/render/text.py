@@ -15,6 +15,8 @@ STYLE_CODES = {_PLAIN: 0, _BOLD: 1, _DIM: 2, _RED: 31, _GREEN: 32, _YELLOW: 33}
 # A space at which no line is broken.
 _TIE = "\ufdd6"
 UNSTYLED = dict.fromkeys(map(ord, STYLE_CODES)) | {ord(_TIE): " "}
+# Our own symbols, which are measured without loading a table of all of Unicode.
+_ONE_CELL = dict.fromkeys(map(ord, "─│┼█▌░═●▲▼▶·–—−×↑↓→…°’"))
 _GAP = "  "
 _NARROWEST_COLUMN = 8
 
@@ -56,9 +58,11 @@ def screen_width() -> int:
 def width(text: str) -> int:
     if text.isascii():
         return len(text)
+    if (text := text.translate(UNSTYLED)).translate(_ONE_CELL).isascii():
+        return len(text)
     from rich.cells import cell_len
 
-    return cell_len(text.translate(UNSTYLED))
+    return cell_len(text)
 
 
 def pad(text: str, columns: int, align: str = "<") -> str:

@@ -1,12 +1,13 @@
 """Find the files that make up a ruleset, lowest first."""
 
-import json
 import os
 import posixpath
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import json
 
 from statwright import limits
 from statwright.errors import InputError, LimitError, hint
@@ -177,4 +178,4 @@ def _not_found(name: str) -> str:
 def quoted(text: str) -> str:
     if "\n" in text and "'''" not in text and not text.endswith("'"):
         return f"'''\n{text}'''"
-    return json.dumps(text, ensure_ascii=False)
+    return json.encode(text).decode()

@@ -2,7 +2,6 @@
 
 import re
 import stat
-import tomllib
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -64,6 +63,9 @@ def check_size(size: int, name: str) -> None:
 
 
 def parse_toml(text: str, name: str) -> Table:
+    # A game that comes from a snapshot needs no parser.
+    import tomllib
+
     if re.search(f"{_KEY_PART}(?:{_KEY_PART}){{{_MOST_KEY_PARTS - 1}}}", text):
         raise LimitError(f"{name} is nested too deeply: a key has at most {_MOST_KEY_PARTS} parts.")
     try:
