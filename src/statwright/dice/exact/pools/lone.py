@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from statwright.dice.exact.distribution import Distribution, follow
 from statwright.dice.exact.pools.names import has_reading, names_in
 from statwright.dice.exact.sums import add_alike, count_hits
-from statwright.dice.pool import Pool, Step, fixed_pool
+from statwright.dice.pool import FixedModifier, Pool, fixed_pool
 from statwright.dice.work import check_size, power_bits
 from statwright.language.functions import FUNCTIONS
 from statwright.language.syntax.tree import Bound, Call, Constant, Dice, Node, unlabelled
@@ -38,7 +38,7 @@ def _kept(solver: "Solver", call: Call) -> Distribution | None:
         return None
     match size or [Constant(1)]:
         case [Constant(int(kept))]:
-            steps = [*pool.steps, Step(_KEEPS[call.function], max(kept, 0))]
+            steps = [*pool.steps, FixedModifier(_KEEPS[call.function], max(kept, 0))]
             return solver.total(Pool(pool.count, pool.faces, steps))
     return None
 
