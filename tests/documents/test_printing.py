@@ -153,6 +153,17 @@ def test_a_failure_of_the_typesetter_names_its_cause(monkeypatch, tmp_path):
         render([sw.ruleset("vers").new("Bo")], "pdf")
 
 
+def test_the_typesetter_stops_once_its_caller_has_gone(monkeypatch):
+    jobs = []
+    monkeypatch.setattr(pdf, "_typeset", lambda job: jobs.append(job) or b"[]\n")
+    render([sw.ruleset("vers").new("Bo")] * 100, "pdf")
+    # `run` closes the input after the job, as the end of the calling process would.
+    left = subprocess.run(
+        [sys.executable, "-P", pdf._TYPESETTER], input=jobs[0] + b"\n", capture_output=True
+    )
+    assert (left.returncode, left.stdout, left.stderr) == (1, b"", b"")
+
+
 def test_a_list_too_wide_for_its_columns_puts_the_rest_after_the_name():
     game = inline_game(
         '[lists.arms]\ninputs = { a = 1, kind = "bludgeoning", b = 2, c = 3, e = 4 }'

@@ -1,9 +1,11 @@
 """Sheets and cards as PDF. Users' text reaches Typst only as JSON data, never as its source."""
 
-import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen
+from tempfile import TemporaryFile
 from typing import Any
 
 from msgspec import json, structs
@@ -33,13 +35,30 @@ def draw_pdf(pages: Sequence[Page], paper: str, *, cards: bool) -> tuple[bytes, 
     job = json.encode(
         {"template": template, "settings": settings, "batches": batches, "fonts": _FONTS}
     )
-    # Without -P, this folder's html.py would stand in for the standard library's.
-    done = subprocess.run([sys.executable, "-P", _TYPESETTER], input=job, capture_output=True)
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise FileError(f"The PDF could not be made. {cause or 'Typst was stopped.'}")
-    missing, _, file = done.stdout.partition(b"\n")
+    missing, _, file = _typeset(job).partition(b"\n")
     return file, _glyph_notices(json.decode(missing))
+
+
+def _typeset(job: bytes) -> bytes:
+    """The typesetter's input stays open while it works, so that it ends if this process does."""
+    # Without -P, this folder's html.py would stand in for the standard library's.
+    command = [sys.executable, "-P", str(_TYPESETTER)]
+    with TemporaryFile() as complaints:
+        with (
+            # One that ended before it had read the job has left the cause in its complaints.
+            suppress(BrokenPipeError),
+            Popen(command, stdin=PIPE, stdout=PIPE, stderr=complaints) as typesetter,
+        ):
+            assert typesetter.stdin
+            assert typesetter.stdout
+            typesetter.stdin.write(job + b"\n")
+            typesetter.stdin.flush()
+            output: bytes = typesetter.stdout.read()
+            if typesetter.wait() == 0:
+                return output
+        complaints.seek(0)
+        cause = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+    raise FileError(f"The PDF could not be made. {cause or 'Typst was stopped.'}")
 
 
 def _card(page: Page) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Run Typst. This is a program of its own, which reads a job as JSON and writes a PDF.
+"""Run Typst. This is a program of its own, which reads a line of JSON and writes a PDF.
 
 Typst keeps the layout of its last several documents, at many megabytes a sheet, and cannot be
 told to let go. The end of a process is what gives that memory back.
@@ -6,8 +6,10 @@ told to let go. The end of a process is what gives that memory back.
 
 import io
 import json
+import os
 import re
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,8 @@ _UNDISPLAYABLE = re.compile('the text `"(.+?)"` could not be displayed')
 
 def main() -> None:
     """The output is a line of JSON that lists the letters which no font has, and then the file."""
-    job = json.load(sys.stdin.buffer)
+    job = json.loads(sys.stdin.buffer.readline())
+    threading.Thread(target=_end_with_the_caller, daemon=True).start()
     fonts = typst.Fonts(**job["fonts"])
     files = [
         _compile(job["template"], {"pages": batch, **job["settings"]}, fonts)
@@ -27,6 +30,12 @@ def main() -> None:
     ]
     missing = json.dumps(_missing_glyphs("".join(job["batches"]), fonts))
     sys.stdout.buffer.write(f"{missing}\n".encode() + _joined(files, job["settings"]["title"]))
+
+
+def _end_with_the_caller() -> None:
+    """The input closes when the process that wants the file has gone, however it went."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
 
 
 def _joined(files: list[bytes], title: str) -> bytes:
