@@ -4,7 +4,8 @@ No message names a command-line flag or a form's control. A fault that some opti
 has a `Remedy`, which each interface puts into its own words.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from heapq import nlargest
 from itertools import pairwise
@@ -133,6 +134,15 @@ class StatwrightError(Exception):
 
     def __str__(self) -> str:
         return self.worded(plain_advice)
+
+
+@contextmanager
+def laid_at(key: str) -> Iterator[None]:
+    """Whatever is refused in the block is about this field."""
+    try:
+        yield
+    except StatwrightError as error:
+        raise error.about(key) from None
 
 
 class InputError(StatwrightError):

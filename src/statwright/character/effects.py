@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from statwright.character.parameters import read_deed
 from statwright.character.record import Changes, Effect, Until, check_count
 from statwright.character.state import State
-from statwright.errors import InputError, StatwrightError, UnknownNameError
+from statwright.errors import InputError, StatwrightError, UnknownNameError, laid_at
 from statwright.language import types
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Dice, walk
@@ -53,6 +53,8 @@ def with_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms)
         )
     if rounds is not None and terms.until:
         raise InputError("An effect lasts for some rounds or until a turn, not both.", key="rounds")
+    with laid_at("each_turn"):
+        deed = read_deed(state, terms.each_turn, complete=True) if terms.each_turn else None
     effect = Effect(
         name,
         read_changes(state, typed, valued=value is not None),
@@ -61,7 +63,7 @@ def with_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms)
         source=source,
         type=terms.type and fold(read_name(terms.type, "An effect's type")),
         value=_whole(_VALUE, value),
-        each_turn=read_deed(state, terms.each_turn, complete=True) if terms.each_turn else None,
+        each_turn=deed,
         place=terms.place if rounds else 0,
         until=terms.until,
     )
@@ -101,15 +103,16 @@ def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False
     """Each target under its key, with a whole number or a formula that has been type-checked."""
     changes: Changes = {}
     names, definitions = state.program.names, state.program.definitions
-    for name, amount in typed.items():
-        name = _meant(state, name, amount)
+    for given, amount in typed.items():
+        name = _meant(state, given, amount)
         tagged = [] if names.find(name) else names.tagged(name) or []
         for member in [key for key in tagged if key in state.values] or [name]:
-            label = state.definition(member).label if names.find(member) else f"'{member}'"
-            key, wanted = change_target(member, definitions, names)
-            if key in changes:
-                raise InputError(f"{label} is given twice.")
-            changes[key] = _read_amount(state, key, label, amount, wanted, valued)
+            with laid_at(given):
+                label = state.definition(member).label if names.find(member) else f"'{member}'"
+                key, wanted = change_target(member, definitions, names)
+                if key in changes:
+                    raise InputError(f"{label} is given twice.")
+                changes[key] = _read_amount(state, key, label, amount, wanted, valued)
     return dict(sorted(changes.items()))
 
 

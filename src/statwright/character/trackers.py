@@ -10,7 +10,7 @@ from statwright.character.dealer import Dealer
 from statwright.character.parameters import by_key, read_deed, read_value
 from statwright.character.record import Effect, Entry, Tracker, check_count
 from statwright.character.state import State
-from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError
+from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError, laid_at
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, walk
 from statwright.language.values import fold, show_value, storable
@@ -22,7 +22,8 @@ def tracker_key(name: str) -> str:
 
 
 def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Dealer) -> State:
-    name = read_name(name, "A tracker's name")
+    with laid_at("name"):
+        name = read_name(name, "A tracker's name")
     key = tracker_key(name)
     given: dict[str, Any] = {
         param: read_value(state, TRACKER_PARAMS[param], value, dealer)
@@ -82,7 +83,9 @@ def without_tracker(state: State, name: str) -> State:
 def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
     if taken := state.rules.names.find(name):
         label = state.rules.definitions[taken].label
-        raise ConflictError(f"This game already has {label}. Change it with an action or an edit.")
+        raise ConflictError(
+            f"This game already has {label}. Change it with an action or an edit.", key="name"
+        )
     if "value" not in given and "max" not in given:
         raise UnknownNameError(
             f"{_unknown(state, name)} Start one with value=N or max=N.",
@@ -90,7 +93,7 @@ def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
         )
     if not re.fullmatch(r"[^\W\d]\w*", tracker_key(name)):
         raise InputError(
-            "A tracker's name starts with a letter, and has letters, digits and spaces."
+            "A tracker's name starts with a letter, and has letters, digits and spaces.", key="name"
         )
     check_count(len(state.record.trackers) + 1, "trackers")
     return Tracker(name)
