@@ -11,10 +11,11 @@ def catalogue(
     list_name: str | None = None,
     text: str = "",
     limit: int | None = None,
+    offset: int = 0,
 ) -> Offers:
     with session.reading() as ledger:
         game = ledger.game(ruleset) if isinstance(ruleset, str) else ruleset
-    return offers(game.ruleset.base, list_name, text, None, limit)
+    return offers(game.ruleset.base, list_name, text, None, limit, offset=offset)
 
 
 def catalogue_for(

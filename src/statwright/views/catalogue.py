@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from statwright.character.entries import find_list, with_entry
+from statwright.character.entries import find_entry, find_list, with_entry
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.scalar.compiler import NO_FRAME
@@ -33,6 +33,8 @@ class Offer(Struct, kw_only=True):
     has: bool = False
     changes: list[str] = []
     refusal: str = ""
+    # The entry of theirs that would become this item, where taking it adds no new one.
+    links: str = ""
 
 
 class Offers(Struct):
@@ -49,19 +51,28 @@ def offers(
     text: str = "",
     state: State | None = None,
     limit: int | None = None,
+    *,
+    offset: int = 0,
+    link: str = "",
 ) -> Offers:
-    """Those that match the text, in one list or in all. Only the rows returned are compiled."""
+    """Those that match the text, in one list or in all. Only the rows returned are compiled.
+
+    With `link`, each is tried as what the character's entry of that name would become.
+    """
     owners = [find_list(rules, list_name)] if list_name else rules.lists.values()
     found = {each.key: each.catalogue.search(text) for each in owners if each.catalogue}
     matches = [(rules.lists[owner], key) for owner, keys in found.items() for key in keys]
-    rows = [_offer(rules, owner, owner.catalogue[key], state) for owner, key in matches[:limit]]
+    rows = [_offer(rules, owner, owner.catalogue[key]) for owner, key in matches[offset:][:limit]]
+    if state:
+        for offer in rows:
+            _try_on(offer, state, link or offer.name)
     return Offers(rows, len(matches), {owner: len(keys) for owner, keys in found.items()})
 
 
-def _offer(rules: Rules, owner: EntryList, item: Item, state: State | None) -> Offer:
+def _offer(rules: Rules, owner: EntryList, item: Item) -> Offer:
     fields = {**owner.defaults, **item.fields, "name": item.label}
     priced = owner.cost and owner.cost.locals_read <= fields.keys()
-    offer = Offer(
+    return Offer(
         list_name=owner.key,
         key=item.key,
         name=item.label,
@@ -80,24 +91,30 @@ def _offer(rules: Rules, owner: EntryList, item: Item, state: State | None) -> O
         ],
         asks=[key for key, field in owner.fields.items() if field.required and key not in fields],
     )
-    if state:
-        _try_on(offer, state)
-    return offer
 
 
-def _try_on(offer: Offer, state: State) -> None:
+def _try_on(offer: Offer, state: State, name: str) -> None:
     offer.has = any(
         (e.list, e.source) == (offer.list_name, offer.key) for e in state.record.entries
     )
-    if offer.has or offer.asks:
+    if offer.has:
+        return
+    if (own := find_entry(state, name)) and own.list == offer.list_name:
+        offer.links = own.name
+        offer.asks = [key for key in offer.asks if key not in own.fields]
+    if offer.asks:
         return
     try:
-        report = compare(state, with_entry(state, offer.list_name, offer.name, {}, offer.key))
+        offer.changes = consequences(state, with_entry(state, offer.list_name, name, {}, offer.key))
     except StatwrightError as error:
         offer.refusal = str(error)
-    else:
-        offer.changes = [change.text for change in report.changes]
-        offer.changes += [f"Now {each.label}" for each in report.conditions_gained]
+
+
+def consequences(before: State, after: State) -> list[str]:
+    """What taking an entry does to the sheet."""
+    report = compare(before, after)
+    gained = (f"Now {each.label}" for each in report.conditions_gained)
+    return [*(change.text for change in report.changes), *gained]
 
 
 def _effect(rules: Rules, key: str, amount: int | str) -> str:

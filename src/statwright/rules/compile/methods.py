@@ -36,6 +36,8 @@ class Method(Struct, kw_only=True):
     about: str
     scores: list[Score]
     budget: Formula | None
+    # What entries take from the budget, beside the scores.
+    extras: Formula | None
     exact: bool
     # Whether points left unspent give a notice.
     unspent: bool
@@ -62,7 +64,7 @@ def make_method(
         if not spec.scores and any([spec.min, spec.max, spec.roll, spec.cost, spec.array]):
             shop.report.lacks(spec.at, "This needs 'scores': the values that the method decides.")
         scores = [_score(definitions[name], spec, shop) for name in shop.members(spec.scores)]
-    if spec.exact:
+    if spec.exact or spec.extras:
         shop.needed(spec, "budget", "0")
     if spec.budget:
         shop.needed(spec, "cost", "0")
@@ -72,6 +74,7 @@ def make_method(
         about=spec.about,
         scores=scores,
         budget=shop.formula(spec.budget, types.NUMBER) if spec.budget else None,
+        extras=shop.formula(spec.extras, types.NUMBER) if spec.extras else None,
         exact=spec.exact,
         unspent=spec.unspent,
         array=shop.formula(spec.array, types.list_of(types.WHOLE)) if spec.array else None,

@@ -305,6 +305,7 @@ class MethodSpec(Described, kw_only=True):
     roll: Source | None = None
     cost: Source | None = None
     budget: Source | None = None
+    extras: Source | None = None
     exact: bool = False
     unspent: bool = True
     array: Source | None = None
