@@ -11,7 +11,7 @@ from statistics import geometric_mean
 from typing import Any, NamedTuple
 
 import icepool
-from icepool import Die, Vector, d, multiset_function
+from icepool import Die, d, multiset_function
 
 from benchmarks.dice import forget_icepool, time_peer
 from benchmarks.timing import duration, markdown_table, setting, time_cold, times
@@ -90,8 +90,10 @@ def symbols(each: int) -> Case:
     good, bad = (0, 10, 10, 20, 1, 1, 11, 2), (0, 10, 20, 1, 1, 1, 2, 11)
 
     def their_odds() -> Any:
-        ours, theirs = (Die([Vector(divmod(face, 10)) for face in die]) for die in (good, bad))
-        return each @ ours - each @ theirs
+        # Packing both counts into one number is several times quicker than icepool's `Vector`.
+        ours, theirs = (Die([f // 10 * 1000 + f % 10 for f in die]) for die in (good, bad))
+        packed = each @ ours - each @ theirs
+        return packed.map(lambda both: ((both + 500) // 1000, (both + 500) % 1000 - 500))
 
     a, b = (f"{each}d{{{','.join(map(str, faces))}}}" for faces in (good, bad))
     totals = [f"sum(a, this {part}) - sum(b, this {part})" for part in ("// 10", "% 10")]
@@ -111,7 +113,7 @@ FAMILIES = {
         *(challenge(2), challenge(40), highest_and_sixes(3), highest_and_sixes(40)),
         *(set_and_total(5), set_and_total(20)),
     ],
-    "symbols": [symbols(1), symbols(4), symbols(10)],
+    "symbols": [symbols(1), symbols(4), symbols(20)],
 }
 
 
