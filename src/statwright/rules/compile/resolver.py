@@ -1,4 +1,4 @@
-"""Resolve the names in a formula: to full keys, parameters, fields and functions."""
+"""Resolve the names in a formula: to full keys, parameters and fields."""
 
 import re
 from collections.abc import Mapping
@@ -8,26 +8,15 @@ from msgspec import Struct, structs
 
 from statwright import limits
 from statwright.errors import ExpressionError, UnknownNameError, hint
-from statwright.language import resolved, types
-from statwright.language.functions import FUNCTIONS
-from statwright.language.functions.function import PER_DIE
+from statwright.language import resolved
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import entry_reads, functions, tables
+from statwright.rules.compile.calls import resolve_call
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
 from statwright.rules.model.names import Names
 
-_SOURCES: dict[str, resolved.Source] = {
-    "effects": "all",
-    "lasting": "lasting",
-    "passing": "passing",
-}
-_SPECIAL = ("given", "stored", "chance", "passes", *_SOURCES)
-# A table of one of these names could never be looked up.
-RESERVED = frozenset([*(name for name in FUNCTIONS if FUNCTIONS[name].reserved), *_SPECIAL])
-# Who makes a check, if not the one who acts, and who opposes it.
-ROLES_IN_CHECKS = ("by", "against")
 _HOLE = re.compile(r"\{([^{}]*)\}")
 _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
 # An entry's values are written into the formulas that read them, which deepens those.
@@ -124,7 +113,7 @@ class Resolver:
             if type(node) is tree.Bound and node.name == tree.THIS and not scope.inside_pool:
                 return self._name(Name(tree.THIS, column=node.column), scope)
             if type(node) is Call:
-                return self._call(node, scope)
+                return resolve_call(self, node, scope)
             if type(node) is tree.Label and (item := self._item(node, scope)):
                 return item
             whole = tree.map_children(node, lambda child: self.resolve(child, scope))
@@ -239,174 +228,6 @@ class Resolver:
         parts = [key.partition(".")[2] for key in labels if key.partition(".")[0] in owners]
         reason = f"None of these has a part called '{part}'.{hint(part, filter(None, parts))}"
         raise ExpressionError(reason, pick.column)
-
-    def _call(self, node: Call, scope: Scope) -> Node:
-        name, column = node.function, node.column
-        own = name in self.names.tables
-        if name in ("chance", "passes") or (name == "check" and not own):
-            return self._ask(node, scope)
-        if name == "has" and not own:
-            return self._has(node, scope)
-        match node:
-            case Call("given", [Name(key=key, column=start)]) if "." in key:
-                head, _, part = key.partition(".")
-                if head in scope.holders:
-                    return scope.holders[head].has(resolved.Local(head, column=start), part, self)
-        if not (own or name in _SPECIAL or name in functions.RULESET_FUNCTIONS):
-            known = [*functions.RULESET_FUNCTIONS, *_SPECIAL, *self.names.tables]
-            raise UnknownNameError.among("function or table", name, known)
-        if node.keywords:
-            raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
-        if name in ("min", "max") or (name in ("sum", "count") and not self._of_dice(node, scope)):
-            return self._aggregate(node, scope)
-        if not own and name not in _SPECIAL:
-            wanted = functions.RULESET_FUNCTIONS[name].wants(len(node.arguments))
-            scopes = [scope.within(inside_pool=True) if k in PER_DIE else scope for k in wanted]
-            return functions.applied(name, [*map(self.resolve, node.arguments, scopes)], column)
-        arguments = tuple([self.resolve(argument, scope) for argument in node.arguments])
-        if name not in _SPECIAL:
-            return tables.lookup(name, self.names.tables[name], arguments, column)
-        if len(arguments) != 1:
-            raise ExpressionError(f"{name}(…) takes one value.", column)
-        if name in _SOURCES:
-            return self._adjustment(node, arguments[0], scope)
-        return self._given(arguments[0]) if name == "given" else self._stored(arguments[0])
-
-    def _of_dice(self, node: Call, scope: Scope) -> bool:
-        """Tells `count(3d6, this > 4)` from a count over a list or tag, and from `sum(1d6, 2)`."""
-        if len(node.arguments) not in (1, 2):
-            return False
-        first, last = tree.unlabelled(node.arguments[0]), node.arguments[-1]
-        if type(first) is Call and first.function not in self.names.tables:
-            if first.function in FUNCTIONS and FUNCTIONS[first.function].gives == "pool":
-                return True
-        elif type(first) is tree.Bound and first.name != tree.THIS:
-            return True
-        if len(node.arguments) == 1 or (type(last) is Constant and last.value is True):
-            return type(first) is tree.Dice
-        reads_this = any(type(n) is tree.Bound and n.name == tree.THIS for n in tree.walk(last))
-        # In a stat's own formula `this` is the stat, unless dice are plainly meant.
-        may_be_dice = type(first) is tree.Dice or not (scope.stat or self._is_several(first, scope))
-        return reads_this and may_be_dice
-
-    def _has(self, node: Call, scope: Scope) -> Node:
-        match node.arguments:
-            case [Name(key=key) as where, name]:
-                role, _, owner = key.partition(".")
-                if key in self.names.lists:
-                    names = entry_reads.names_in(key)
-                elif role in scope.holders and owner in self.names.lists:
-                    names = self.resolve(where, scope)
-                else:
-                    raise UnknownNameError.among("list", key, self.names.lists)
-                return entry_reads.includes(names, self.resolve(name, scope), node.column)
-        raise ExpressionError("Name a list and an entry, as in has(gear, 'Rope').", node.column)
-
-    def _given(self, operand: Node) -> Node:
-        if isinstance(operand, resolved.Part) and not operand.part:
-            operand = operand.selector
-        if not isinstance(operand, Name | resolved.Local | resolved.Field | resolved.Part):
-            raise ExpressionError("given(…) takes the name of something optional.", operand.column)
-        return resolved.Given(operand, column=operand.column)
-
-    def _stored(self, operand: Node) -> Node:
-        if not (isinstance(operand, Name) and operand.key in self.names.numbers):
-            raise ExpressionError("stored(…) takes the name of a numeric input.", operand.column)
-        return resolved.Stored(operand.key, self.names.numbers[operand.key], column=operand.column)
-
-    def _adjustment(self, node: Call, target: Node, scope: Scope) -> Node:
-        if not (scope.defines_value and isinstance(target, Name)):
-            reason = f"{node.function}(…) goes in a value's formula, and takes a value's name."
-            raise ExpressionError(reason, node.column)
-        self.placed.add(target.key)
-        source = _SOURCES[node.function]
-        return resolved.Adjustment(target.key, source, types.WHOLE, column=node.column)
-
-    def _ask(self, node: Call, scope: Scope) -> Node:
-        if node.function not in scope.asks:
-            where = "an action, calculator or goal" if node.function == "chance" else "an action"
-            raise ExpressionError(f"{node.function}(…) can only be used in {where}.", node.column)
-        match node.arguments:
-            case [Name(key=check)] if check in self.names.checks:
-                params = self.names.checks[check] | {"modifier": False, "roll": False}
-                params = dict.fromkeys(ROLES_IN_CHECKS, False) | params
-            case [Name(key=check)]:
-                raise UnknownNameError.among("check", check, self.names.checks)
-            case _:
-                example = f"{node.function}(check, difficulty=10)"
-                raise ExpressionError(f"Name the check first, as in {example}.", node.column)
-        keywords = []
-        for name, argument in node.keywords:
-            if name not in params:
-                raise UnknownNameError.among(f"parameter of '{check}'", name, params)
-            keywords.append((name, (self.pick if params[name] else self.resolve)(argument, scope)))
-        return resolved.Ask(node.function, check, tuple(keywords), column=node.column)
-
-    def _aggregate(self, node: Call, scope: Scope) -> Node:
-        name, column, arguments = node.function, node.column, node.arguments
-        items = None
-        if len(arguments) == 2 and (name in ("sum", "count") or self._reads_member(*arguments)):
-            items = self._several(arguments[0], arguments[1], name, scope)
-        if items is None:
-            items = []
-            for argument in arguments:
-                items += self._several(argument, None, name, scope) or [
-                    self.resolve(argument, scope)
-                ]
-        if not items:
-            raise ExpressionError(f"{name}(…) needs something to work on.", column)
-        if len(items) == 1 or any(isinstance(item, resolved.Each) for item in items):
-            return functions.over_list(name, items, column)
-        if FUNCTIONS[name].prefers:
-            return Call(name, tuple(items), column=column)
-        if name == "count":
-            items = [tree.Compare("!=", item, Constant(0), column=column) for item in items]
-        return tree.Chain(items[0], tuple(("+", item) for item in items[1:]), column=column)
-
-    def _reads_member(self, source: Node, body: Node) -> bool:
-        """Tells `max(attribute, this * 2)` from the larger of a tag's members and a number."""
-        if not isinstance(source, Name):
-            return False
-        read = {each.key.partition(".")[0] for each in tree.walk(body) if type(each) is Name}
-        if shape := self.names.lists.get(source.key):
-            return any(each in shape.fields or each in shape.values for each in read)
-        return source.key in self.names.tags and "this" in read - self.names.labels.keys()
-
-    def _is_several(self, source: Node, scope: Scope) -> bool:
-        if not isinstance(source, Name) or source.key in self.names.labels:
-            return False
-        head = source.key.partition(".")[0]
-        if head in scope.locals or f"{scope.stat}.{head}" in self.names.labels:
-            return False
-        return head in self.names.lists or head in self.names.tags
-
-    def _several(
-        self, source: Node, body: Node | None, function: str, scope: Scope
-    ) -> list[Node] | None:
-        """The items of a list or tag that `source` names, or None if it names neither."""
-        if not (isinstance(source, Name) and self._is_several(source, scope)):
-            return None
-        head, _, part = source.key.partition(".")
-        if part:
-            body = Name(part if head in self.names.lists else f"this.{part}", column=source.column)
-        elif body is None:
-            body = Constant(True) if function == "count" else Name("this", column=source.column)
-        if head in self.names.lists:
-            if scope.inside_each:
-                raise ExpressionError("One list cannot be summed inside another.", source.column)
-            inner = scope.within(entry=head, inside_each=True, outer=scope.entry)
-            return [resolved.Each(head, self.resolve(body, inner), column=source.column)]
-        items = []
-        for member in self.names.tags[head]:
-            item = self.resolve(body, scope.within(stat=member, inside_pool=False))
-            if member in self.names.optional:
-                if FUNCTIONS[function].prefers:
-                    reason = f"'{member}' is optional, so {function}(…) must name the others."
-                    raise ExpressionError(reason, source.column)
-                number = tree.Chain(Constant(0), (("+", item),), column=source.column)
-                item = tree.If(((resolved.Given(Name(member)), number),), Constant(0))
-            items.append(item)
-        return items
 
 
 def _compares_names(node: Node, scope: Scope) -> bool:
