@@ -155,6 +155,10 @@ class RefusedError(StatwrightError):
     usual_kind = "refused"
 
 
+class ForbiddenError(StatwrightError):
+    """The link that someone came by does not allow it."""
+
+
 class LoopError(RefusedError):
     """An effect would depend on itself."""
 

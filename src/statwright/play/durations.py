@@ -61,6 +61,17 @@ def placed(state: State, place: int) -> State:
     return _each(state, change)
 
 
+def naming(state: State, name_of: Callable[[int], str | None]) -> State:
+    """With another name, where one is given, for each fighter whose turn an effect waits for."""
+
+    def change(effect: Effect) -> Effect:
+        if effect.until and (name := name_of(effect.until.fighter)):
+            return structs.replace(effect, until=structs.replace(effect.until, name=name))
+        return effect
+
+    return _each(state, change)
+
+
 def _awaits(effect: Effect, edge: str, fighter: int) -> bool:
     return bool(effect.until and (effect.until.edge, effect.until.fighter) == (edge, fighter))
 

@@ -49,6 +49,10 @@ class Placed(_Event, frozen=True):
     """They were put into the fight, taken out, hidden or shown. The step's kind says which."""
 
 
+class Opposed(_Event, frozen=True):
+    """They had a part in a check that was between two characters."""
+
+
 class PassedOver(_Event, frozen=True):
     """Their turn came, and they were out of the fight."""
 

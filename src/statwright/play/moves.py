@@ -54,20 +54,20 @@ def available(state: State) -> list[Action]:
     able = [
         action
         for action in state.rules.actions.values()
-        if any(_may_be_taken(state, move) for move in _ways(state, action))
+        if any(may_be_taken(state, move) for move in _ways(state, action))
     ]
     return sorted(able, key=lambda action: not action.quick)
 
 
 def on_others(state: State) -> list[Move]:
     """Each way to act on another character that is not sure to be refused, attacks first."""
-    return [each for each in _all(state) if each.action.target and _may_be_taken(state, each)]
+    return [each for each in _all(state) if each.action.target and may_be_taken(state, each)]
 
 
 def with_own_entries(state: State) -> list[Move]:
     """What their entries let them do to no one else, that is not sure to be refused."""
     moves = (each for each in _all(state) if each.held and not each.action.target)
-    return [each for each in moves if _may_be_taken(state, each)]
+    return [each for each in moves if may_be_taken(state, each)]
 
 
 def with_entry(state: State, name: str) -> Move | None:
@@ -114,7 +114,7 @@ def _ways(state: State, action: Action) -> Iterator[Move]:
         yield Move(action)
 
 
-def _may_be_taken(state: State, move: Move) -> bool:
+def may_be_taken(state: State, move: Move) -> bool:
     """Only what needs no dice and nothing typed can rule an action out."""
     action, params = move.action, dict(move.params)
     known = {action.tool.key} if action.tool else set()

@@ -32,6 +32,8 @@ class Order(Struct, frozen=True):
     round: int = 1
     # The place at which the present turn began.
     place: int = 0
+    # Whether players may act on others when the turn is not theirs.
+    out_of_turn: bool = False
 
     @property
     def fighters(self) -> list[Member]:
@@ -52,7 +54,7 @@ class Order(Struct, frozen=True):
             structs.replace(each, place=index, taken=self.round - (index > self.turn))
             for index, each in enumerate(self.members)
         )
-        return Order(members, self.turn, self.round, self.turn)
+        return Order(members, self.turn, self.round, self.turn, self.out_of_turn)
 
     def next_place(self) -> "Order | None":
         """The order at the first place that has not been reached this round, if there is one."""
@@ -60,13 +62,13 @@ class Order(Struct, frozen=True):
             if each.taken < self.round:
                 reached = structs.replace(each, taken=self.round)
                 members = (*self.members[:index], reached, *self.members[index + 1 :])
-                return Order(members, index, self.round, each.place)
+                return Order(members, index, self.round, each.place, self.out_of_turn)
         return None
 
     def next_round(self, needed: Container[int]) -> "Order":
         """Empty places are kept only if `needed`. No place has been reached yet."""
         members = tuple(each for each in self.members if not each.gone or each.place in needed)
-        return Order(members, 0, self.round + 1, self.place)
+        return Order(members, 0, self.round + 1, self.place, self.out_of_turn)
 
     def joined(self, entrants: Iterable[Member]) -> "Order":
         """With newcomers, and with those who are in it already moved to their new initiative.
@@ -124,7 +126,7 @@ class Order(Struct, frozen=True):
         """The same moment, with the members in another order."""
         acting = self.acting.id if self.members else members[0].id
         turn = next(i for i, each in enumerate(members) if each.id == acting and not each.gone)
-        return Order(tuple(members), turn, self.round, self.place)
+        return structs.replace(self, members=tuple(members), turn=turn)
 
 
 def opening(entrants: Iterable[Member]) -> Order:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from statwright.character.dealer import Dealer
 from statwright.character.parameters import by_key
 from statwright.character.state import State
-from statwright.errors import InputError, StatwrightError, hint
+from statwright.errors import ForbiddenError, InputError, StatwrightError, hint
 from statwright.language import types
 from statwright.library.character import Character
-from statwright.play.moves import with_entry
+from statwright.play.moves import Move, with_entry
 from statwright.play.procedure import perform, require_able
 from statwright.play.scene import Played, Role, Scene
 from statwright.rules.model.inputs import find_key
@@ -17,6 +17,7 @@ from statwright.rules.model.procedures import Action
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import Outcome, choose, describe, logged_amounts, outcome
 from statwright.service.scenes import Cast, read_order
+from statwright.storage.author import current_author
 from statwright.views.action_odds import Prospect, prospects
 
 Typed = Mapping[str, Any] | None
@@ -79,7 +80,7 @@ def attack(
 ) -> Outcome:
     """The game's `attack`, `using` a weapon, power or spell if one is named."""
     with session.locked() as ledger:
-        action, typed = _attack_with(ledger, attacker, using, params)
+        action, typed = attack_with(ledger, attacker, using, params)
         return do(session, attacker, action, typed, seed=seed, on=target)
 
 
@@ -115,13 +116,14 @@ def attack_odds(
 ) -> list[Prospect]:
     """For each target: the chance to hit, the spread of what they lose, and that they go down."""
     with session.reading() as ledger:
-        action, typed = _attack_with(ledger, attacker, using, params)
+        action, typed = attack_with(ledger, attacker, using, params)
         targets = {thing.id for thing in ledger.things(target)}
     found = action_odds(session, attacker, action, typed, on=target)
     return [each for each in found if each.id in targets]
 
 
-def _attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
+def attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
+    """The attack as an action for `do`, with what to give it."""
     attacker = ledger.open(ledger.things(who)[0]).character
     action, typed = attacker.attack_with(using)
     if using and action is not attacker.state.rules.actions.get(action.key):
@@ -157,7 +159,7 @@ def _chosen(
 ) -> tuple[Action, dict[str, Any], list[int]]:
     """The action, what to give it, and anyone whom a parameter names, who joins the `states`."""
     move, others = taker.character.move(name), []
-    typed = move.typed | by_key(params or {}, move.action.params, move.action.key)
+    typed = typed_for(move, params)
     for key, param in move.action.params.items():
         if param.type == types.CHARACTER and key in typed:
             named = ledger.find(typed[key])
@@ -165,3 +167,13 @@ def _chosen(
             typed[key] = Role(named.id, states.setdefault(named.id, named.character.state))
             others.append(named.id)
     return move.action, typed, others
+
+
+def typed_for(move: Move, params: Typed) -> dict[str, Any]:
+    """All that the action is given, by key. A player names characters as targets alone."""
+    known = move.action.params
+    typed = move.typed | by_key(params or {}, known, move.action.key)
+    if current_author().role != "gm":
+        for key in (key for key in typed if known[key].type == types.CHARACTER):
+            raise ForbiddenError(f"Only the GM can name a character as {known[key].label}.")
+    return typed

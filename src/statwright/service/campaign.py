@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         import_preview,
         imports,
         play,
+        players,
         prospects,
         removed,
         ruleset_files,
@@ -100,6 +101,8 @@ class Campaign(Session):
     move_in_fight = fights.move_in_fight
     hide_fighters = fights.hide_fighters
     reveal_fighters = fights.reveal_fighters
+    allow_out_of_turn = fights.allow_out_of_turn
+    seen_fight = players.seen_fight
     next_turn = fights.next_turn
     end_fight = fights.end_fight
 

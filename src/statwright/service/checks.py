@@ -9,16 +9,18 @@ from msgspec import Struct, structs
 
 from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
-from statwright.errors import InputError, RefusedError, hint
+from statwright.errors import ForbiddenError, InputError, RefusedError, hint
 from statwright.language.syntax.tree import Value
 from statwright.play.attempt import Rung
 from statwright.play.checks import can_check, following, replayed
+from statwright.play.events import Opposed
 from statwright.play.procedure import perform
 from statwright.play.result import CheckResult, Replay
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import choose, describe, logged_amounts
 from statwright.service.scenes import Cast, read_order
-from statwright.storage.history import rolls
+from statwright.storage.author import current_author
+from statwright.storage.history import is_between, rolls
 
 Typed = Mapping[str, Any] | None
 # How far back an opponent's half of a roll is looked for.
@@ -53,6 +55,8 @@ def check(
     with session.changing("check", summary, name=name, params=params, secret=secret) as ledger:
         dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
         results = []
+        if opponent:
+            ledger.tell(Opposed(opponent.id))
         for saved in (checkers := _checkers(ledger, who, name)):
             other = opponent.character if opponent else None
             result = saved.character.attempt(name, params or {}, dealer, other).roll(dealer)
@@ -73,10 +77,15 @@ def follow(
     summary = describe(f"follow {follow_up}", params)
     with session.changing("check", summary, name=follow_up, params=params) as ledger:
         saved, dealer = ledger.find(one), Dealer(seed)
-        last = next(iter(rolls(ledger.tx, saved.id, 1, secrets=True)), None)
+        is_gm = current_author().role == "gm"
+        last = next(iter(rolls(ledger.tx, saved.id, 1, secrets=is_gm)), None)
         if not (last and last.detail.get("follow_ups") and last.detail.get("replay")):
             name = saved.character.name
             raise RefusedError(f"{name}'s last roll is not one that can be followed up.", who=name)
+        if is_between(ledger.tx, last.step):
+            if not is_gm:
+                raise ForbiddenError("Only the GM can follow up a roll against someone else.")
+            ledger.tell(Opposed(saved.id))
         replay = msgspec.convert(last.detail["replay"], Replay)
         made = replayed(saved.character.state, replay, params or {}, dealer)
         if replay.opponent:

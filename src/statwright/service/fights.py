@@ -35,11 +35,16 @@ def fight(session: Session) -> FightView | None:
 
 
 def start_fight(
-    session: Session, entrants: Entrants, seed: int | None = None, against: Entrants = ()
+    session: Session,
+    entrants: Entrants,
+    seed: int | None = None,
+    against: Entrants = (),
+    hidden: Who = (),
 ) -> FightView:
     """Highest initiative first: typed, or else the game's check. Without either, as given.
 
-    Those who are `against` the entrants make a second side.
+    Those who are `against` the entrants make a second side. The players never see any of them
+    who are `hidden`.
     """
     with session.changing("fight start") as ledger:
         if read_order(ledger):
@@ -49,25 +54,34 @@ def start_fight(
             raise InputError(f"{name_of(ledger.thing(min(both)))} cannot be on both sides.")
         sides = dict.fromkeys(first, 1 if second else 0) | dict.fromkeys(second, 2)
         cast, dealer = Cast(ledger, ledger.several(list(sides))), Dealer(seed)
-        members, checks = _members(ledger, cast, first | second, sides, dealer)
+        members, checks = _members(ledger, cast, first | second, sides, hidden, dealer)
         return _saved(ledger, cast, turns.begin(cast.scene(None), members, dealer), checks)
 
 
 def join_fight(
-    session: Session, entrants: Entrants, seed: int | None = None, side: int | None = None
+    session: Session,
+    entrants: Entrants,
+    seed: int | None = None,
+    side: int | None = None,
+    hidden: Who = (),
 ) -> FightView:
-    """One who is already in the fight moves to a typed initiative, or changes to this `side`."""
+    """One who is already in the fight moves to a typed initiative, or changes to this `side`.
+
+    Those of the newcomers who are `hidden` are kept from the players.
+    """
     with session.changing("fight join") as ledger:
         order, typed = _under_way(ledger), _typed(ledger, entrants)
         chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
-        ledger.tell(*map(Placed, typed))
-        staying = {m.id for m in order.fighters if m.id in typed and typed[m.id] is None}
-        if staying and not chosen:
+        present = (each for each in order.fighters if each.id in typed)
+        staying = {each.id for each in present if typed[each.id] in (None, each.initiative)}
+        if not chosen and all(who in staying and typed[who] is None for who in typed):
             raise ConflictError(f"{name_of(ledger.thing(min(staying)))} is already in the fight.")
         typed = {who: initiative for who, initiative in typed.items() if who not in staying}
-        cast = _cast(ledger, order, typed)
-        members, checks = _members(ledger, cast, typed, dict.fromkeys(typed, chosen), Dealer(seed))
-        scene = turns.join(cast.scene(order.changed(staying, side=chosen)), members)
+        ledger.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
+        cast, sides = _cast(ledger, order, typed), dict.fromkeys(typed, chosen)
+        members, checks = _members(ledger, cast, typed, sides, hidden, Dealer(seed))
+        sided = order.changed(staying, side=chosen) if chosen else order
+        scene = turns.join(cast.scene(sided), members)
         return _saved(ledger, cast, _reordered(ledger, order, scene, typed, seed), checks)
 
 
@@ -98,6 +112,14 @@ def hide_fighters(session: Session, who: Who, hidden: bool = True) -> FightView:
 
 def reveal_fighters(session: Session, who: Who) -> FightView:
     return hide_fighters(session, who, hidden=False)
+
+
+def allow_out_of_turn(session: Session, allowed: bool = True) -> FightView:
+    """Whether, for the rest of this fight, players may act on others in a turn not their own."""
+    with session.changing("fight allow", allowed=allowed) as ledger:
+        order = structs.replace(_under_way(ledger), out_of_turn=allowed)
+        cast = _cast(ledger, order)
+        return _saved(ledger, cast, Played(cast.scene(order), []))
 
 
 def next_turn(session: Session, revision: int | None = None, seed: int | None = None) -> FightView:
@@ -177,23 +199,28 @@ def _typed(ledger: Ledger, entrants: Entrants) -> dict[int, Any]:
     for entrant in [entrants] if isinstance(entrants, str) else entrants:
         who, initiative = entrant if isinstance(entrant, tuple) else (entrant, None)
         for thing in ledger.things(who):
-            typed[thing.id] = (
-                typed.get(thing.id) if initiative is None else _INITIATIVE.read(initiative)
-            )
+            asked = structs.replace(_INITIATIVE, key=f"initiative.{thing.id}")
+            typed[thing.id] = typed.get(thing.id) if initiative is None else asked.read(initiative)
     if not typed:
         raise InputError("Name at least one character.")
     return typed
 
 
 def _members(
-    ledger: Ledger, cast: Cast, typed: dict[int, Any], sides: dict[int, int], dealer: Dealer
+    ledger: Ledger,
+    cast: Cast,
+    typed: dict[int, Any],
+    sides: dict[int, int],
+    hidden: Who,
+    dealer: Dealer,
 ) -> tuple[list[Member], list[CheckResult]]:
+    unseen = {thing.id for thing in ledger.things(hidden)} if hidden else set()
     members, checks = [], []
     for who, initiative in typed.items():
         if initiative is None and (result := _roll_initiative(ledger, cast.saved[who], dealer)):
             initiative = floor(result.total)
             checks.append(result)
-        members.append(Member(who, initiative, side=sides[who]))
+        members.append(Member(who, initiative, side=sides[who], hidden=who in unseen))
     return members, checks
 
 

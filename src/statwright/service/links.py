@@ -38,6 +38,12 @@ def gm_link(session: Session) -> Link:
         return _only(ledger, "gm", None)
 
 
+def screen_link(session: Session) -> Link:
+    """For a shared screen, which only watches. The same link each time, until it is revoked."""
+    with session.changing("link") as ledger:
+        return _only(ledger, "screen", None)
+
+
 def player_link(session: Session, one: One) -> Link:
     """The same link each time, until it is revoked."""
     with session.changing("link") as ledger:

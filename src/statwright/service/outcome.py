@@ -10,6 +10,8 @@ from statwright.character.dealer import Dealer
 from statwright.errors import RefusedError, StatwrightError
 from statwright.library.character import Character
 from statwright.service.ledger import ALL, Ledger, Saved, Who
+from statwright.service.scenes import read_order
+from statwright.views.feed import Witness
 from statwright.views.report import Report, compare
 
 Change = Callable[[Character], Character | tuple[Character, Report]]
@@ -81,6 +83,9 @@ def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Re
         edited = ledger.tx.intent is not None and ledger.tx.intent.kind == "edit"
         ledger.save(saved, after, report.brief(remarks=edited))
         reports.append(report)
+    noticed = any(each.conditions_gained or each.conditions_lost for each in reports)
+    if noticed and (order := read_order(ledger)):
+        ledger.tell(*Witness(order).account([], reports))
     return reports
 
 

@@ -20,8 +20,10 @@ from statwright.rules.rules import Rules
 from statwright.service import characters, settings
 from statwright.service.ledger import Ledger, Session
 from statwright.service.outcome import Outcome
+from statwright.service.prospects import Prospect, Prospects
 from statwright.service.settings import Settings
 from statwright.service.undo import Reversal
+from statwright.storage import history as journal
 
 # Steps that set inputs directly. Any other step moves them by the rules, which a player may do too.
 _TYPED_STEPS = ("edit", "import")
@@ -108,7 +110,7 @@ def reverse_as_player(
         except ConflictError:
             # Its reason may describe a step of someone else's.
             raise ConflictError(refusal) from None
-        if ledger.tx.get(character) is None:
+        if ledger.tx.get(character) is None or reaches_others(ledger, reversal.step, character):
             raise RefusedError(refusal)
         after = ledger.find(character).character.state
         parts = ("name", "ruleset", "method", "options")
@@ -116,9 +118,25 @@ def reverse_as_player(
             raise RefusedError(refusal)
         if reversal.kind in _TYPED_STEPS and _moved(before, after) - allowed:
             raise RefusedError(refusal)
-        # A step of their own is reversed whole, but they are told only their part.
-        reversal.reports = [report for report in reversal.reports if report.id == character]
+        if reversal.others or any(report.id != character for report in reversal.reports):
+            raise RefusedError(refusal)
         return reversal
+
+
+def reaches_others(ledger: Ledger, step: int, character: int) -> bool:
+    """Whether it was between characters, or moved the fight, so that no share is their own."""
+    kind = journal.step(ledger.tx, step, character).kind
+    return kind.startswith("fight ") or journal.is_between(ledger.tx, step)
+
+
+def offered_to_player(ledger: Ledger, character: int, found: Prospects) -> Prospects:
+    """Without the undos and redos that would be refused for reaching others."""
+
+    def kept(each: Prospect | None) -> Prospect | None:
+        return None if not each or reaches_others(ledger, each.step.step, character) else each
+
+    own = kept(found.own_undo)
+    return Prospects(kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo))
 
 
 def behind(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]:

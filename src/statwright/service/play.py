@@ -22,7 +22,7 @@ from statwright.service.outcome import (
     logged_amounts,
     outcome,
 )
-from statwright.service.scenes import Cast, read_order
+from statwright.service.scenes import Cast, discreet, read_order
 from statwright.views.report import Report, compare
 
 Typed = Mapping[str, Any] | None
@@ -62,7 +62,8 @@ def effect(
                 raise RefusedError(f"{before.name} is not in the fight.", who=before.name)
             place = Scene({}, order).place_for(ids[before.name])
             terms = Terms(rounds, lasting, value, type, each_turn, until, place)
-            after = Character(before.game, with_effect(before.state, name, changes or {}, terms))
+            state = with_effect(before.state, name, changes or {}, terms)
+            after = Character(before.game, discreet(state, ids[before.name], order, {}))
             report, added = compare(before.state, after.state), find_effect(after.state, name)
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
             return after, report

@@ -1,5 +1,7 @@
 """Read the journal and the log of rolls."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from msgspec import Struct, json
@@ -70,6 +72,16 @@ class LoggedRoll(Struct):
     secret: bool
 
 
+class Witnessed(NamedTuple):
+    step: int
+    events: list[Any]
+    # Who acted on the others, and whose player took the step.
+    actor: int | None
+    player: int | None
+    # The things whose share of it has been undone.
+    undone_for: list[int]
+
+
 class Departed(NamedTuple):
     """Something that has gone, as it last was."""
 
@@ -92,13 +104,39 @@ def steps(tx: Transaction, thing_id: int | None, limit: int, before: int | None)
     return [step(tx, number, thing_id) for (number,) in numbers]
 
 
-def eventful_steps(tx: Transaction, limit: int, after: int = 0) -> list[Step]:
-    """Those that have events, newest first, even if they changed nothing, as a miss does."""
-    numbers = tx.sql.execute(
-        "SELECT id FROM steps WHERE events IS NOT NULL AND id > ? ORDER BY id DESC LIMIT ?",
-        [bounded(after), bounded(limit)],
-    ).fetchall()
-    return [step(tx, number) for (number,) in numbers]
+def seen_since(tx: Transaction, fight_id: int) -> Iterator[Witnessed]:
+    """The steps of a fight in which the table saw something, newest first, read as needed.
+
+    One that changed nothing, as a miss does, is among them. One that is all undone is not.
+    """
+    rows = tx.sql.execute(
+        f"""SELECT id, events, actor, by_character,
+               (SELECT json_group_array(thing) FROM changes WHERE step = id AND undone)
+            FROM steps WHERE id >= (SELECT min(step) FROM changes WHERE thing = ?)
+            AND instr(events, '"kind":"seen"') AND NOT ({_ALL_UNDONE}) ORDER BY id DESC""",
+        [fight_id],
+    )
+    with closing(rows):
+        for number, events, actor, player, undone in rows:
+            yield Witnessed(number, json.decode(events), actor, player, json.decode(undone))
+
+
+def note_on(tx: Transaction, number: int, thing_id: int) -> str:
+    """What a step did to one thing, if that is in force."""
+    row = tx.sql.execute(
+        "SELECT note FROM changes WHERE step = ? AND thing = ? AND undone IS NULL",
+        [number, thing_id],
+    ).fetchone()
+    return row[0] if row else ""
+
+
+def is_between(tx: Transaction, number: int) -> bool:
+    """Whether in this step one character acted on another, or opposed them."""
+    row = tx.sql.execute("SELECT actor, events FROM steps WHERE id = ?", [number]).fetchone()
+    return row[0] is not None or any(
+        each["kind"] == "opposed" or (each["kind"] == "acted" and set(each["on"]) - {each["who"]})
+        for each in json.decode(row[1] or "[]")
+    )
 
 
 def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
@@ -114,8 +152,8 @@ def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
     ).fetchone()
     words = sentence(tx, number, thing_id)
     if thing_id is not None:
-        if actor not in (None, thing_id):
-            # What was typed is the other's weapon and numbers.
+        if by[1] != thing_id and is_between(tx, number):
+            # What was typed may be the other's weapon and numbers.
             summary, fields = words, "{}"
         actor, events, count = None, None, len(touched)
         undone = touched[0].undone if touched else undone

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from statwright.character.state import State
+from statwright.play.durations import naming
 from statwright.play.order import Member, Order
 from statwright.play.result import CheckResult
 from statwright.play.scene import Scene, is_out, prompts
@@ -55,6 +56,8 @@ class FightView(Struct, kw_only=True):
     revision: int
     # Once a fight with sides is decided: the side that is left standing, or 0 if neither is.
     winner: int | None = None
+    # Whether players may act on others when the turn is not theirs.
+    out_of_turn: bool = False
     # What the command that returned this did: initiative rolled, and all that came with the turn.
     checks: list[CheckResult] = []
     reports: list[Report] = []
@@ -72,12 +75,17 @@ class FightView(Struct, kw_only=True):
 def view_fight(scene: Scene, revision: int) -> FightView:
     order = scene.order
     assert order
+    names = {who: state.record.name for who, state in scene.states.items()}
     return FightView(
         round=order.round,
         turn=scene.states[order.acting.id].record.name,
-        members=[_fighter(each, order, scene.states[each.id]) for each in order.fighters],
+        members=[
+            _fighter(each, order, naming(scene.states[each.id], names.get))
+            for each in order.fighters
+        ],
         revision=revision,
         winner=side_left(scene),
+        out_of_turn=order.out_of_turn,
     )
 
 
@@ -100,10 +108,15 @@ def _fighter(member: Member, order: Order, state: State) -> Fighter:
             for key in rules.fight.shows
             if key in state.values
         ],
-        prompts=[
-            Prompt("action", key, rules.actions[key].label)
-            if key in rules.actions
-            else Prompt("check", key, rules.checks[key].label)
-            for key in prompts(state)
-        ],
+        prompts=prompts_of(state),
     )
+
+
+def prompts_of(state: State) -> list[Prompt]:
+    rules = state.rules
+    return [
+        Prompt("action", key, rules.actions[key].label)
+        if key in rules.actions
+        else Prompt("check", key, rules.checks[key].label)
+        for key in prompts(state)
+    ]

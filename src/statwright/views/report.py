@@ -180,8 +180,9 @@ def _tell(report: Report, events: list[Event], states: Mapping[int, State]) -> N
 def _has_only_aged(was: Effect, now: Effect) -> bool:
     if was.rounds and now.rounds and now.rounds <= was.rounds:
         was = structs.replace(was, rounds=now.rounds, place=now.place)
-    if was.until and now.until and now.until.edge == "now":
-        was = structs.replace(was, until=now.until)
+    if was.until and now.until:
+        edge = "now" if now.until.edge == "now" else was.until.edge
+        was = structs.replace(was, until=structs.replace(was.until, edge=edge, name=now.until.name))
     return was == now
 
 

@@ -12,10 +12,10 @@ from statwright.errors import Problem
 from statwright.web.questions import QuestionError
 from statwright.web.refusals import word
 from statwright.web.responses import as_json, render, render_block, render_result
-from statwright.web.visit import ForbiddenError, Visit
+from statwright.web.visit import Visit
 
 _STATUSES: dict[type[Exception], int] = {
-    ForbiddenError: 403,
+    errors.ForbiddenError: 403,
     errors.UnknownNameError: 404,
     errors.ConflictError: 409,
     errors.CampaignError: 503,

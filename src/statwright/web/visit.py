@@ -11,20 +11,19 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from statwright.errors import StatwrightError, UnknownNameError
+from statwright.errors import ForbiddenError, UnknownNameError
 from statwright.language.values import fold
 from statwright.library.game import Game
+from statwright.service import permissions, players
 from statwright.service.campaign import Campaign
 from statwright.service.ledger import Everyone, One, Who
+from statwright.service.prospects import Prospects
 from statwright.storage.author import Author, Role
+from statwright.storage.history import LoggedRoll
 from statwright.storage.links import Link
 
 # The same words whether or not the other character exists.
 _NOT_YOURS = "Your link is for one character alone."
-
-
-class ForbiddenError(StatwrightError):
-    """The visitor's link does not allow it."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +95,30 @@ class Visit:
                 return ledger.thing(self.one(named)).id
         except UnknownNameError as error:
             raise error.about(field) from None
+
+    def fellow(self, named: One | None, field: str) -> One | None:
+        """As `other`, but a player may also name whomever they can see in their fight."""
+        if named is None or not self.character:
+            return self.other(named, field)
+        with self.campaign.reading() as ledger:
+            return players.fellow(ledger, self.character, named)
+
+    def fellows(self) -> list[str]:
+        """The names of those whom a player can see, their own among them."""
+        with self.campaign.reading() as ledger:
+            return list(players.fellows(ledger, self.character).values()) if self.character else []
+
+    def log(self, named: One | None, limit: int) -> list[LoggedRoll]:
+        one = self.subject(named)
+        if self.character:
+            return players.own_log(self.campaign, self.character, limit)
+        return self.campaign.log(one, limit)
+
+    def prospects(self, one: One | None) -> Prospects:
+        """What the Undo and Redo buttons offer."""
+        with self.campaign.reading() as ledger:
+            found, own = self.campaign.prospects(one), self.character
+            return permissions.offered_to_player(ledger, own, found) if own else found
 
     def subject(self, named: One | None) -> One | None:
         """Where naming no one means everyone, for a player it means their own."""

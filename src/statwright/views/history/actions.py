@@ -61,14 +61,17 @@ def _shown(param: Input, value: Any) -> str:
     return param.choices.get(value, value) if isinstance(value, str) else show_value(value)
 
 
-def deeds(events: Sequence[StoredEvent], name_of: Namer) -> list[Clause]:
-    """What each did of their own accord, as against what another action or a turn set off."""
+def deeds(events: Sequence[StoredEvent], name_of: Namer, *, discreet: bool) -> list[Clause]:
+    """What each did of their own accord, as against what another action or a turn set off.
+
+    If `discreet`, an action on another has none of its details, such as a typed difficulty.
+    """
     strikes: dict[int, list[StoredEvent]] = {}
     for event in events:
         if event["kind"] == "struck":
             strikes.setdefault(event["who"], []).append(event)
     return [
-        (event["who"], _deed(event, strikes.get(event["who"], []), name_of))
+        (event["who"], _deed(event, strikes.get(event["who"], []), name_of, discreet))
         for event in events
         if event["kind"] == "acted" and event["by"] is None
     ]
@@ -86,7 +89,9 @@ def suffered(events: Sequence[StoredEvent], who: int) -> str:
     return joined(list(filter(None, [*struck, *taken]))) or "was the target of an action"
 
 
-def _deed(event: StoredEvent, strikes: Sequence[StoredEvent], name_of: Namer) -> str:
+def _deed(
+    event: StoredEvent, strikes: Sequence[StoredEvent], name_of: Namer, discreet: bool
+) -> str:
     label, tool = event["label"], event["tool"]
     targets = named(event["on"], name_of)
     outcomes = [
@@ -105,4 +110,5 @@ def _deed(event: StoredEvent, strikes: Sequence[StoredEvent], name_of: Namer) ->
     else:
         words = f"used {tool}" if tool else f"took the {label} action"
         words += f" on {targets}" * bool(targets)
-    return f"{words} ({', '.join(event['details'])})" if event["details"] else words
+    details = [] if discreet and targets else event["details"]
+    return f"{words} ({', '.join(details)})" if details else words

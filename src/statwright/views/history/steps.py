@@ -12,6 +12,7 @@ _OF_THE_TABLE = {
     "fight start": "The fight began",
     "fight next": "The turn passed",
     "fight move": "The order of the fight changed",
+    "fight allow": "Who may act out of turn was changed",
     "fight end": "The fight ended",
     "group": "The group {} was set",
     "ungroup": "The group {} was broken up",
@@ -66,7 +67,7 @@ def tell(step: Happening, name_of: Namer, reader: int | None = None) -> str:
         return sentence(((who, _OF_FIGHTERS[step.kind]) for who in fighters), known)
     if step.kind == "give" and step.actor:
         return _gift(step, step.actor, [who for who in names if who != step.actor], known)
-    if step.kind not in PASSAGES and (done := deeds(step.events, known)):
+    if step.kind not in PASSAGES and (done := deeds(step.events, known, discreet=bool(reader))):
         own = [clause for clause in done if reader in (None, clause[0])]
         return sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
     clauses = [(each.id, change_words(step.kind, step.fields, each.edits)) for each in characters]

@@ -44,7 +44,7 @@ def history(
 @api("GET /log")
 def log(visit: Seated, who: InAddress | None = None, limit: Limit = 50) -> list[LoggedRoll]:
     """Checks and rolls, newest first. A player gets their own."""
-    return visit.campaign.log(visit.subject(who), limit)
+    return visit.log(who, limit)
 
 
 @api("POST /undo", "undone")

@@ -17,7 +17,7 @@ def history(visit: Seated, who: int | None = None, before: Before = None) -> Con
         "name": "" if one is None else campaign.get(one).name,
         "steps": steps,
         "older": steps[-1].step if len(steps) == PAGE_ROWS else None,
-        "prospects": campaign.prospects(one),
+        "prospects": visit.prospects(one),
         "removed": campaign.removed(PAGE_ROWS) if one is None else [],
-        "rolls": campaign.log(one, PAGE_ROWS),
+        "rolls": visit.log(one, PAGE_ROWS),
     }

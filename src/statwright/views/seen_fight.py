@@ -1,0 +1,86 @@
+"""The fight as a player, or a shared screen, sees it. Every field here is public."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from statwright.character.record import revived
+from statwright.character.state import State
+from statwright.play.order import Order
+from statwright.play.result import CheckResult
+from statwright.play.scene import is_out
+from statwright.views.feed import News
+from statwright.views.fight import Prompt, prompts_of
+from statwright.views.sheet import conditions_of
+
+
+class SeenFighter(Struct, kw_only=True):
+    id: int
+    name: str
+    acting: bool
+    side: int
+    out: bool
+    # Their labels.
+    conditions: list[str]
+
+
+class SeenFight(Struct, kw_only=True):
+    round: int
+    # The name of the one whose turn it is, or None while that is for the GM alone to know.
+    turn: str | None
+    members: list[SeenFighter]
+    # Newest first.
+    feed: list[News]
+    # For a player: whether the turn is theirs, whether they may act on others now, and what
+    # their turn calls for.
+    your_turn: bool = False
+    may_act: bool = False
+    prompts: list[Prompt] = []
+
+
+def see_fight(
+    order: Order, states: Mapping[int, State], feed: list[News], reader: int | None
+) -> SeenFight:
+    """`states` has those whom the reader may see, in order."""
+    acting, sides = order.acting.id, {each.id: each.side for each in order.fighters}
+    return SeenFight(
+        round=order.round,
+        turn=states[acting].record.name if acting in states else None,
+        members=[
+            SeenFighter(
+                id=who,
+                name=state.record.name,
+                acting=who == acting,
+                side=sides[who],
+                out=is_out(state),
+                conditions=[each.label for each in conditions_of(state)],
+            )
+            for who, state in states.items()
+        ],
+        feed=feed,
+        your_turn=reader == acting,
+        may_act=reader is not None and (reader == acting or order.out_of_turn),
+        prompts=prompts_of(states[acting]) if reader == acting else [],
+    )
+
+
+def own_half(check: Mapping[str, Any]) -> CheckResult:
+    """A stored check that another had a part in, with only what its roller knows by rolling it.
+
+    Even the dice stay behind, since their expression may have the other's numbers written in.
+    """
+    return CheckResult(
+        character=check["character"],
+        check=check["check"],
+        label=check["label"],
+        roll=None,
+        rolled=revived(check["rolled"]),
+        bonus=revived(check["bonus"]),
+        total=revived(check["total"]),
+        target=None,
+        success=check["success"],
+        automatic=False,
+        grade=check.get("grade", ""),
+        grade_decides=check.get("grade_decides", False),
+    )
