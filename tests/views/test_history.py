@@ -94,7 +94,7 @@ def test_an_attack_names_both_sides_and_each_reads_only_their_own(skirmish):
     assert "Ace" not in seen and "Blast" not in seen
     skirmish.do("Ace", "shoot", {"roll": 2}, on="Mook 2")
     assert last(skirmish) == "Ace missed Mook 2 with Shoot (roll 2)"
-    assert last(skirmish, "Ace") == "Ace missed someone with Shoot (roll 2)"
+    assert last(skirmish, "Ace") == "Ace missed someone with Shoot"
 
 
 def test_a_shared_step_names_only_the_reader(table):
