@@ -8,6 +8,14 @@ from itertools import islice
 import statwright as sw
 from statwright.authoring.load import stored
 from statwright.character.dealer import Dealer
+from statwright.play import turns
+from statwright.play.moves import on_others, with_own_entries
+from statwright.play.order import Member
+from statwright.play.scene import Scene
+from statwright.views.fight import view_fight
+from statwright.views.report import reports_of
+
+_MOST_ITEMS = 12
 
 
 def exercise(game, most=None):
@@ -36,6 +44,8 @@ def _operations(game, most):
             yield made[-1].sheet
     for character in made[:1] + made[1:][-1:]:
         yield from _uses(character, most)
+    for character in made[:1]:
+        yield from _meets(character, most)
 
 
 def _uses(ada, most):
@@ -58,6 +68,49 @@ def _uses(ada, most):
         yield partial(_use_entry, ada, key, _typed(each.fields))
     for key in islice(rules.spec.effects, most):
         yield lambda key=key: ada.with_effect(key).sheet()
+
+
+def _meets(ada, most):
+    """With items from the catalogue and ready-made effects: act on others, and fight."""
+    rules, laden = ada.state.rules, [ada]
+
+    def take(change, *arguments):
+        laden.append(change(laden[-1], *arguments))
+        return laden[-1].sheet()
+
+    for key, owner in islice(rules.lists.items(), most):
+        fields = {k: v for k, v in _typed(owner.fields).items() if k != "name"}
+        for item in islice(owner.catalogue, most or _MOST_ITEMS):
+            yield partial(take, sw.Character.with_entry, key, item)
+            yield partial(take, sw.Character.with_entry, key, item, fields)
+            yield lambda item=item: str(laden[-1].explain(item))
+    ada, foes = laden[-1], [ada.renamed("Bo"), laden[-1].renamed("Cy")]
+    moves = []
+    yield lambda: moves.extend([*on_others(ada.state), *with_own_entries(ada.state)])
+    for move in moves[: most or _MOST_ITEMS]:
+        yield partial(_act, ada, move, foes if move.action.target else [])
+    for key in islice(rules.spec.effects, most or _MOST_ITEMS):
+        yield partial(take, sw.Character.with_effect, key)
+    yield lambda: laden[-1].do("end_round", seed=1, rounds=2).sheet()
+    yield partial(_fight, [laden[-1], *foes])
+
+
+def _act(ada, move, targets):
+    name = move.label if move.held else move.action.key
+    unknown = (move.action.target, move.action.tool)
+    typed = _typed({key: p for key, p in move.action.params.items() if p not in unknown})
+    done = ada.act(name, targets, seed=1, **typed)
+    return done, str(done), move.per_turn(ada.state), ada.prospects(name, targets[:1], **typed)
+
+
+def _fight(fighters):
+    scene = Scene({who: each.state for who, each in enumerate(fighters)})
+    played = turns.begin(
+        scene, [Member(who, None, side=1 + who % 2) for who in scene.states], Dealer(1)
+    )
+    for seed in range(2 * len(fighters)):
+        played = turns.next_turn(played.scene, Dealer(seed))
+    return view_fight(played.scene, 0), list(reports_of(scene, played).values())
 
 
 def _use_entry(ada, list_name, fields):

@@ -1,9 +1,10 @@
-"""Damage the bundled games at random. For a long run: python -m tests.rules.mutation FIRST COUNT"""
+"""Damage whole games at random. For a long run: python -m tests.rules.mutation FIRST COUNT"""
 
 import json
 import random
 import sys
 import tomllib
+from pathlib import Path
 
 import statwright as sw
 from statwright.authoring.load import from_text
@@ -18,7 +19,11 @@ _ODD = [
     *(0, 1, -1, 2, 10**29, -(10**29), 0.5, True, False, [], {}, [1, 2], ["a", "b"], [[1]], [{}]),
     *("", " ", "this", "score", "1/0", "1/2", "d6", "'text'", "(1, 2)", "{this}", "{", "dice"),
     *("text", "flag", "number", "pools", "graph", "matrix", "given(this)", "sum(gear)", "notes"),
+    *("self", "foe", "foes", "foe.hp", "character", "gear", "this.quantity", "value", "attack"),
+    *("blow", "blow.grade", "check(strike)", "gear.rope", "has(gear, 'Rope')", "checks.strike"),
 ]
+# These use what the bundled games do not.
+_PLAYED = sorted(Path(__file__).parents[1].glob("play/*.toml"))
 
 
 def survive(seed):
@@ -33,7 +38,8 @@ def survive(seed):
 
 def mutant(seed):
     rng = random.Random(seed)
-    game = tomllib.loads(bundled_text(rng.choice(bundled_ids())))
+    bundled, played = bundled_text(rng.choice(bundled_ids())), rng.choice(_PLAYED)
+    game = tomllib.loads(played.read_text("utf-8") if seed % 2 else bundled)
     for _ in range(rng.choice([1, 1, 1, 2, 4])):
         _mutate(game, rng)
     return "\n".join(f"{_toml(key)} = {_toml(value)}" for key, value in game.items())
