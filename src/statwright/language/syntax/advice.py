@@ -2,6 +2,7 @@
 
 import re
 
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import Scanner
 
 NAMING_A_ROLL = "Give each roll a plain name, as in a + a where a = 1d6."
@@ -24,8 +25,8 @@ _BY_TOKEN = {
     "≠": "Write '!=' in place of '≠'.",
     **dict.fromkeys("‘’“”", "Put text in straight quotes: 'like this'."),
 }
-_TIMES = re.compile(r"x[0-9]*", re.IGNORECASE)
-_MODIFIER = re.compile(r"(k[hl]?|d[hl]|p[hl]|r[or]|min?|max?|cs|e)[0-9]+|k[hl]|d[hl]|cs|r[or]")
+_TIMES = regex(r"x[0-9]*", re.IGNORECASE)
+_MODIFIER = regex(r"(k[hl]?|d[hl]|p[hl]|r[or]|min?|max?|cs|e)[0-9]+|k[hl]|d[hl]|cs|r[or]")
 
 
 def missing_operand(scanner: Scanner) -> str:

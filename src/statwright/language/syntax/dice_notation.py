@@ -14,6 +14,7 @@ from msgspec import structs
 from statwright import limits
 from statwright.errors import ExpressionError
 from statwright.language.syntax import two_readings
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import Scanner, read_number
 from statwright.language.syntax.tree import (
     Constant,
@@ -41,17 +42,17 @@ _KINDS: dict[str, Any] = {
     **{kind: kind for kind in ("kh", "kl", "dh", "dl", "ro", "rr", "!!", "!", "min", "max", "cs")},
     **_ALIASES,
 }
-_TOUCHING = re.compile(rf"(?P<modifier>(?ai:{'|'.join(_KINDS)}|r))|[\w<>=]")
-_DIGITS = re.compile(r"[0-9]+")
-_COMPARISON = re.compile(r"[<>=]=?")
-_FACES = re.compile(r"\{(?:\s*[-−]?[0-9]+\s*,)*+(?P<last>\s*[-−]?[0-9]+\s*\})?")
-_OPERAND = re.compile(
+_TOUCHING = regex(rf"(?P<modifier>(?ai:{'|'.join(_KINDS)}|r))|[\w<>=]")
+_DIGITS = regex(r"[0-9]+")
+_COMPARISON = regex(r"[<>=]=?")
+_FACES = regex(r"\{(?:\s*[-−]?[0-9]+\s*,)*+(?P<last>\s*[-−]?[0-9]+\s*\})?")
+_OPERAND = regex(
     r"\s*([-−]?(?:[0-9]*[dD][0-9]+|[0-9]+(?:\.[0-9]+)?|[^\W\d_][\w.]*(?<!\.)|\([^()]+\)))"
 )
-_SPACED = re.compile(rf"\s*({SIGNED.pattern})")
-_ADDED = re.compile(rf"(?:\s*[-+−]{_OPERAND.pattern})+")
-_WORD = re.compile(r"\w+")
-_PLAIN_TERM = re.compile(
+_SPACED = regex(rf"\s*({SIGNED.pattern})")
+_ADDED = regex(rf"(?:\s*[-+−]{_OPERAND.pattern})+")
+_WORD = regex(r"\w+")
+_PLAIN_TERM = regex(
     r"([0-9]{0,9})d([0-9]{1,9})(?:(?:(kh|kl|dh|dl)|(ro|rr|cs(?=[<>=0-9]*\Z))([<>]=)?)([0-9]{1,9}))?"
     r"(?![^ ,)+*/-])"
 )

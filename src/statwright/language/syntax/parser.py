@@ -1,6 +1,5 @@
 """Text to tree, by precedence climbing."""
 
-import re
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -13,6 +12,7 @@ from statwright.language.nesting import any_depth
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
 from statwright.language.syntax.dice_notation import DiceReader, plain_term
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
 from statwright.language.syntax.tree import (
     THIS,
@@ -48,7 +48,7 @@ INFIX = {
     **dict.fromkeys(PRODUCTS, PRODUCT),
 }
 _NAMES = (KEYWORDS - {"true", "false"}) | {"name"}
-_EQUALS = re.compile(rf"{SPACE}=(?!=)")
+_EQUALS = regex(rf"{SPACE}=(?!=)")
 _OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
 
 

@@ -1,6 +1,5 @@
 """Tree to text that parses back to the same meaning."""
 
-import re
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -21,6 +20,7 @@ from statwright.language.syntax.parser import (
     SUM,
     Precedence,
 )
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import Scanner
 from statwright.language.syntax.tree import (
     Bound,
@@ -43,7 +43,7 @@ from statwright.language.syntax.tree import (
 
 _NOT_IN_LABELS = str.maketrans("[]", "()")
 _WHERE = IF - 1
-_DIGITS = re.compile(r"[0-9]+")
+_DIGITS = regex(r"[0-9]+")
 
 
 def show(node: Node, after_dice: Callable[[Node], str] | None = None) -> str:

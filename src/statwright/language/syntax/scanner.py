@@ -6,6 +6,7 @@ from fractions import Fraction
 from statwright import limits
 from statwright.errors import ExpressionError, LimitError
 from statwright.language.operators import simplest
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Number
 from statwright.language.values import caseless
 
@@ -23,7 +24,7 @@ _DICE = (
     r"|f(?:(?:k[hl]|d[hl]|p[hl]|x)[0-9]*+|(?:[kde]|r[or]?|min?|max?|cs)(?:[0-9]++|(?=[-<>=(])))*+)"
     rf"(?!\.?{_LETTERS}|\.`))"
 )
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"""{SPACE}(?:
         (?P<end>\Z)
       | (?P<number>[0-9]++(?:\.[0-9]+)?|\.[0-9]+)
@@ -36,7 +37,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_PART = re.compile(rf"{_QUOTED}|[^`]+")
+_PART = regex(rf"{_QUOTED}|[^`]+")
 _RESPELLED = {"−": "-", "–": "-", "×": "*", "[[": "(", "]]": ")"}
 
 

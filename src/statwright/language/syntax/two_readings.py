@@ -3,9 +3,10 @@
 import re
 
 from statwright import limits
+from statwright.language.syntax.patterns import regex
 
-SIGNED = re.compile(r"[-−]?[0-9]+")
-_FAILURES = re.compile(r"f([<>=]?)=?([0-9]+)", re.IGNORECASE)
+SIGNED = regex(r"[-−]?[0-9]+")
+_FAILURES = regex(r"f([<>=]?)=?([0-9]+)", re.IGNORECASE)
 
 
 def strict_selector(dice: str, sign: str, face: str) -> str:
