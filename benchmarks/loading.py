@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -91,6 +92,16 @@ def _with_options(game: str, folder: Path) -> list[str]:
     return [game, duration(none), duration(many), times(many / none), duration(checked)]
 
 
+def _formula_effect(game: str) -> list[str]:
+    """Each effect is a formula that the game has not met before."""
+    character = load.bundled(game).new("Ada", method="entered")
+    methods = character.state.rules.methods.values()
+    target, source, *_ = (score.key for method in methods for score in method.scores)
+    formulas = (f"`{source}` // 4 - {n} // 1000000" for n in count())
+    seconds = time_cold(lambda: character.with_effect("Charm", {target: next(formulas)}), _forget)
+    return [game, duration(seconds)]
+
+
 def main() -> None:
     shapes = {
         "A chain": chain,
@@ -108,6 +119,8 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         rows = [_with_options(each, Path(folder)) for each in bundled_ids()]
     print(markdown_table(headings, rows))
+    print("\nAdding an effect that is a new formula, which should take at most 2 ms.\n")
+    print(markdown_table(["Game", "Time"], map(_formula_effect, bundled_ids())))
     print(f"\n{setting('msgspec')}")
 
 

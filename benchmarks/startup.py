@@ -18,6 +18,8 @@ GOALS = {
     "roll 3d6": 1.0,
     "show Ada": 1.0,
     "do Ada damage amount=1": 1.0,
+    "attack Grom Ada roll=1": 1.0,
+    "show Maren": 1.0,
     "show Ace": 1.0,
     "do Ace damage amount=1": 1.0,
     "--help": None,
@@ -36,12 +38,12 @@ def main() -> None:
         # As installed, Python keeps its bytecode, and each bundled game its snapshot.
         usual = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
         run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=usual)
-        peer, *ours = time_warm(*(partial(run, each) for each in commands), seconds=3)
+        peer, *ours = time_warm(*(partial(run, each) for each in commands), seconds=2)
     rows = [["`d20.roll('3d6')`", duration(peer), "", ""]]
     for (line, goal), seconds in zip(GOALS.items(), ours, strict=True):
         ratio = f"{seconds / peer:.2f}x"
         rows.append([f"`{line}`", duration(seconds), ratio, times(goal) if goal else ""])
-    print("Ada plays Bean Me!, the largest ruleset, and Ace plays Bulletproof Blues.\n")
+    print("Ada and Grom play Bean Me!, Maren the fifth edition, and Ace Bulletproof Blues.\n")
     print(markdown_table(["Process", "Time", "Over d20's", "At most"], rows))
     print(f"\n{setting('d20', 'click')}")
 

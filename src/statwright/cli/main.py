@@ -14,12 +14,22 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def main(args: Sequence[str] | None = None) -> int:
     """The exit status: 0, 1 for a fault, 2 for bad usage, or 130 after Ctrl-C."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # A last search for garbage, as the process ends, would add a tenth to a short command.
-    atexit.register(gc.freeze)
+    ended: list[int] = []
+    if args is None:
+        # Registered first, so that it runs after whatever the command's libraries register.
+        atexit.register(_leave, ended)
     try:
-        return _run(args)
+        ended.append(_run(args))
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        ended.append(_INTERRUPTED)
+    return ended[0]
+
+
+def _leave(ended: list[int]) -> None:
+    """Freeing every object, as Python would next, adds a tenth to a short command."""
+    for status in ended:
+        _discard_unwritten_output()
+        os._exit(status)
 
 
 def _run(args: Sequence[str] | None) -> int:
@@ -61,6 +71,7 @@ def _in_words(error: OSError) -> str:
 def _discard_unwritten_output() -> None:
     """Otherwise Python tries again as it exits, and prints that failure too."""
     try:
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
