@@ -67,7 +67,7 @@ def _time_to_first_character(text: str, size: int) -> float:
             _forget()
             load.from_text(text, "large.toml").new("Ada")
 
-    return time_cold(work, gc.collect, 3) / repeats
+    return time_cold(work, gc.collect, 1) / repeats
 
 
 def _growth(name: str, write: Callable[[int], str]) -> list[str]:
@@ -77,9 +77,9 @@ def _growth(name: str, write: Callable[[int], str]) -> list[str]:
     return [name, *map(duration, seconds), f"{len(texts[-1]) // 1000} kB", times(per_value)]
 
 
-def _with_options(game: str, folder: Path) -> list[str]:
-    """A file that adds races to a bundled game, each with a value and a default of its own."""
-    base = f'format = 1\nextends = "{game}"\ninputs.knack = 0\n'
+def _with_options(values: int, folder: Path) -> list[str]:
+    """A game as it is, and with races, each with a value and a default of its own."""
+    base = f"format = 1\ninputs.knack = 0\n{stats(values)}\n"
     races = (
         f'[options.race{n}]\none_of = "kin"\ndefaults.knack = {n}\nvalues.gift = "knack + {n}"\n'
         for n in range(_OPTIONS)
@@ -88,8 +88,7 @@ def _with_options(game: str, folder: Path) -> list[str]:
     paths[0].write_text(base)
     paths[1].write_text(base + "".join(races))
     none, many = (time_cold(partial(load.ruleset, path), _forget) for path in paths)
-    checked = time_cold(lambda: load.ruleset(paths[1]).ruleset.vet_options(), _forget)
-    return [game, duration(none), duration(many), times(many / none), duration(checked)]
+    return [f"{values} values", duration(none), duration(many), times(many / none)]
 
 
 def _formula_effect(game: str) -> list[str]:
@@ -114,10 +113,10 @@ def main() -> None:
     headings = ["Shape", *(f"{size:,} values" for size in _SIZES)]
     headings += ["Largest file", "Time per value, largest to smallest"]
     print(markdown_table(headings, [_growth(name, write) for name, write in shapes.items()]))
-    print(f"\nA file that extends a bundled game, as it is and with {_OPTIONS} more options.\n")
-    headings = ["Game", "As it is", "With them", "Ratio, at most 1.5x", "Checking every option"]
+    print(f"\nLoading a file as it is, and with {_OPTIONS} options.\n")
+    headings = ["Game", "As it is", "With them", "Ratio, at most 1.5x"]
     with TemporaryDirectory() as folder:
-        rows = [_with_options(each, Path(folder)) for each in bundled_ids()]
+        rows = [_with_options(each, Path(folder)) for each in (200, 600)]
     print(markdown_table(headings, rows))
     print("\nAdding an effect that is a new formula, which should take at most 2 ms.\n")
     print(markdown_table(["Game", "Time"], map(_formula_effect, bundled_ids())))

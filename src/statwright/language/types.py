@@ -31,7 +31,7 @@ _IN_WORDS = {
 }
 
 
-class Type(Struct, frozen=True):
+class Type(Struct, frozen=True, gc=False):
     kind: Kind
     # A bound on a number's size. It decides where the compiler must guard against growth.
     bits: int = 0

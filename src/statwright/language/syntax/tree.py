@@ -12,7 +12,8 @@ Number: TypeAlias = int | Fraction
 Value: TypeAlias = int | Fraction | bool | str | tuple["Value", ...]
 
 
-class Node(Struct, frozen=True, kw_only=True):
+# A tree has no cycles, so the host's garbage collector need not scan it.
+class Node(Struct, frozen=True, kw_only=True, gc=False):
     column: int = 0
 
 
@@ -90,14 +91,14 @@ class Bound(Node, frozen=True):
     name: str
 
 
-class Selector(Struct, frozen=True):
+class Selector(Struct, frozen=True, gc=False):
     """The faces that a modifier applies to."""
 
     operator: Literal["==", "<=", ">="]
     face: Node
 
 
-class Modifier(Struct, frozen=True):
+class Modifier(Struct, frozen=True, gc=False):
     """One step after the dice. Keep, drop, `min` and `max` have an amount; the rest a selector.
 
     `!` and `!!` with no selector explode on the highest face.

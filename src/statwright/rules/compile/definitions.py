@@ -33,7 +33,7 @@ from statwright.rules.model.inputs import Input
 _MOST_NOTATIONS = 10
 
 
-class Definition(Struct, kw_only=True):
+class Definition(Struct, kw_only=True, gc=False):
     """One value on the sheet."""
 
     key: str
