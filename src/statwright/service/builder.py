@@ -3,89 +3,36 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from statwright.character.build.creation import Build, find_method
-from statwright.character.build.legality import Budget, cost_at, review, score_range, scores_of
+from statwright.character.build.creation import Build, find_method, revise
+from statwright.character.build.legality import cost_at, review, score_range, scores_of
+from statwright.character.build.printed import PREFIX
 from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.errors import Problem, RefusedError, StatwrightError, UnknownNameError
-from statwright.language.syntax.tree import Number, Value
-from statwright.language.values import fold, plain
+from statwright.language.values import fold, show_value
 from statwright.library.character import Character
 from statwright.library.game import Game
 from statwright.rules.compile.methods import Method, Score
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
-from statwright.service import links, permissions, settings
+from statwright.service import links, permissions, purchases, settings
+from statwright.service.draft import Draft, ScoreLine, Unfit
 from statwright.service.free_names import FreeNames
 from statwright.service.ledger import Ledger, Saved, Session
 from statwright.service.recipes import Recipe, steady_build
-from statwright.service.settings import Settings
 from statwright.storage.links import Link
 
 
-class ScoreLine(Struct, kw_only=True):
-    key: str
-    # The stored input that it sets.
-    input: str
-    label: str
-    value: int
-    low: int | None
-    high: int | None
-    # What one more rank would add to the points spent, if it can be bought.
-    next_cost: Number | None
-    roll: str
-
-
-class DraftData(TypedDict):
-    ruleset: str
-    method: str
-    options: list[str]
-    values: dict[str, Value]
-    problems: list[Problem]
-    notices: list[str]
-    budget: Budget | None
-    scores: list[ScoreLine]
-    array: list[int]
-
-
-class Draft(Struct, kw_only=True):
-    game: Game
-    rules: Rules
-    table: Settings
-    method: Method
-    options: list[str]
-    # As far as it could be made, legal or not.
-    character: Character | None
-    problems: list[Problem]
-    notices: list[str]
-    budget: Budget | None
-    scores: list[ScoreLine]
-    # The numbers to lay out, under a method that has an array.
-    array: list[int]
-    # The values that the method goes by, such as its budget.
-    terms: set[str]
-    # The moves on offer, and whether any has been made.
-    moves: list[Action]
-    moved: bool
-    # Why the last move could not be made, if it could not.
-    refused: StatwrightError | None
-    # The inputs that an invited player may set; None for the GM.
+class _Followed(NamedTuple):
+    build: Build
     allowed: set[str] | None
-    # The options that this visitor is shown.
-    offered: list[str]
-    named: bool
-
-    def plain(self) -> DraftData:
-        values = self.character.values if self.character else {}
-        parts = structs.asdict(self)
-        parts |= {"ruleset": self.game.id, "method": self.method.key, "values": values}
-        data: DraftData = plain({part: parts[part] for part in DraftData.__annotations__})
-        return data
+    refused: StatwrightError | None
+    unfit: list[Unfit]
 
 
 def preview(session: Session, recipe: Recipe, invitation: Link | None = None) -> Draft:
@@ -93,7 +40,7 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
     with session.reading() as ledger:
         game = ledger.game(recipe.ruleset)
         table = settings.read(ledger, game.id)
-        build, allowed, refused = _follow(ledger, game, recipe, invitation)
+        build, allowed, refused, unfit = _follow(ledger, game, recipe, invitation)
         _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
     options = game.ruleset.choose(chosen)
     rules, state = game.ruleset.rules(options), build.state
@@ -114,6 +61,9 @@ def preview(session: Session, recipe: Recipe, invitation: Link | None = None) ->
         moves=list(_moves(game, rules, options).values()),
         moved=bool(recipe.moves),
         refused=refused,
+        purses=purchases.purses_of(state) if state else [],
+        unfit=unfit,
+        own_effects=_own_effects(method, invitation),
         allowed=allowed,
         offered=permissions.open_options(game, table) if invitation else list(game.ruleset.options),
         named=bool(recipe.name.strip()),
@@ -124,7 +74,7 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
     """Save what the recipe comes to, and spend the invitation in the same step."""
     with session.changing("new") as ledger:
         game = ledger.game(recipe.ruleset)
-        build = _follow(ledger, game, recipe, invitation)[0]
+        build = _follow(ledger, game, recipe, invitation).build
         character = game.accept(build, recipe.name)
         if invitation:
             # A refusal would let a player try names until they had learned who else is here.
@@ -140,9 +90,7 @@ def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> 
         return saved
 
 
-def _follow(
-    ledger: Ledger, game: Game, recipe: Recipe, invitation: Link | None
-) -> tuple[Build, set[str] | None, StatwrightError | None]:
+def _follow(ledger: Ledger, game: Game, recipe: Recipe, invitation: Link | None) -> _Followed:
     if invitation:
         offered = permissions.open_options(game, settings.read(ledger, game.id))
         if recipe.method or not all(find_key(each, offered) for each in recipe.options):
@@ -160,7 +108,8 @@ def _follow(
             rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
             permissions.keep_within(start, build.state, allowed | rolled)
     build, refused = _moved(game, build, recipe)
-    return build, allowed, refused
+    build, unfit = _equipped(game, build, recipe, invitation, allowed)
+    return _Followed(build, allowed, refused, unfit)
 
 
 def _moved(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightError | None]:
@@ -176,11 +125,47 @@ def _moved(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightE
         except StatwrightError as error:
             last = error
             refused.append(error.about("moves").problem)
-    # What could not be read is still a problem; what the review found may no longer be.
-    earlier, found = review(build.state).problems, review(character.state)
+    return _reviewed_again(build, character.state, refused), last
+
+
+def _equipped(
+    game: Game, build: Build, recipe: Recipe, invitation: Link | None, allowed: set[str] | None
+) -> tuple[Build, list[Unfit]]:
+    if build.state is None or not recipe.entries:
+        return build, []
+    method = _method(build.state)
+    own_effects = _own_effects(method, invitation)
+    state, refused = purchases.with_picks(build.state, recipe.entries, own_effects=own_effects)
+    unfit = [Unfit(place, recipe.entries[place], error) for place, error in refused.items()]
+    problems = [each.error.about("entries").under(each.pick.name[:40]).problem for each in unfit]
+    if method.play and (late := purchases.resting_on_entries(state, recipe.values)):
+        # A printed Armor Class counts the armor already, so it is set again now that that is worn.
+        again = revise(game.ruleset, state, late, None, None)
+        if again.state and allowed is not None:
+            permissions.keep_within(state, again.state, allowed)
+        state, keys = again.state or state, {key.removeprefix(PREFIX) for key in late}
+        build.review.problems = [each for each in build.review.problems if each.key not in keys]
+        problems += [each for each in again.review.problems if each.key in keys]
+    build = _reviewed_again(build, state, problems)
+    found = build.review
+    found.budget = budget = purchases.whole_budget(state, found.budget)
+    if invitation and budget and budget.total is not None and budget.spent > budget.total:
+        tally = f"{show_value(budget.spent)} of the {show_value(budget.total)} points"
+        found.problems = [each for each in found.problems if each.key != "budget"]
+        found.problems.append(Problem(f"That comes to {tally} that the GM allows.", "budget"))
+    return build, unfit
+
+
+def _own_effects(method: Method, invitation: Link | None) -> bool:
+    return method.play or not invitation
+
+
+def _reviewed_again(build: Build, state: State, more: list[Problem]) -> Build:
+    """What could not be read is still a problem; what the review found may no longer be."""
+    earlier, found = review(build.state or state).problems, review(state)
     unread = [each for each in build.review.problems if each not in earlier]
-    found.problems = unread + found.problems + refused
-    return Build(character.state, found, build.rolls), last
+    found.problems = unread + found.problems + more
+    return Build(state, found, build.rolls)
 
 
 def _moves(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:

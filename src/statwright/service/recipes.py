@@ -21,6 +21,16 @@ class Move(Struct):
     params: dict[str, Any] = {}
 
 
+class Pick(Struct):
+    """A skill, power or item, as it would be added to a list."""
+
+    list: str
+    name: str
+    fields: dict[str, Any] = {}
+    # Its key in the catalogue. None goes by its name, and an empty text makes it the player's own.
+    item: str | None = None
+
+
 class Recipe(Struct, kw_only=True):
     """The same recipe, with a seed, always comes to the same character."""
 
@@ -31,6 +41,7 @@ class Recipe(Struct, kw_only=True):
     options: list[str] = []
     seed: int | None = None
     moves: list[Move] = []
+    entries: list[Pick] = []
 
 
 def steady_build(ledger: Ledger, recipe: Recipe) -> Build:

@@ -16,6 +16,7 @@ from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action
+from statwright.rules.model.program import CHECKS
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 from statwright.service import permissions
@@ -129,7 +130,22 @@ def effect_targets(character: Character) -> dict[str, dict[str, str]]:
             is_tally = each.key in counted or (each.input and each.input.play and each.stat)
             if each.takes_effects and (each.key.endswith(".max") or not is_tally):
                 groups.setdefault(panel.label, {})[each.key] = each.label
-    return groups
+    checks = {CHECKS + key: each.label for key, each in rules.checks.items()}
+    return groups | ({"Checks": checks} if checks else {})
+
+
+def changeable(character: Character) -> dict[str, str]:
+    """The label of everything that an effect may name, checks included."""
+    state = character.state
+    values = {key: each.label for key, each in state.program.definitions.items()}
+    return values | {CHECKS + key: each.label for key, each in state.rules.checks.items()}
+
+
+def is_only_noted(rules: Rules, key: str) -> bool:
+    """Whether a player might expect to roll this list's entries, and the game has no way to."""
+    owner = rules.lists[key]
+    used = any(each.tool and key in each.tool.lists for each in rules.actions.values())
+    return not (key == GEAR or owner.check or owner.catalogue or used)
 
 
 def numbers(rules: Rules) -> list[str]:

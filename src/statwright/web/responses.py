@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from fractions import Fraction
 from functools import cache, partial
+from pathlib import PurePath
 from tempfile import TemporaryFile
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -124,6 +125,6 @@ def _templates() -> jinja2.Environment:
         "refusal": word,
     }
     templates.globals |= {"address": address, "share": _share, "span": span, "fields": fields}
-    for macros in ("forms", "ui", "panels", "explanation", "history", "rulesets"):
-        templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
+    for path in templates.list_templates(filter_func=lambda name: name.startswith("macros/")):
+        templates.globals[PurePath(path).stem] = templates.get_template(path).module
     return templates

@@ -4,6 +4,7 @@ from statwright.web.api import (
     analysis,
     bestiary,
     characters,
+    entries,
     files,
     games,
     groups,
@@ -18,6 +19,7 @@ ROUTERS = tuple(
     for module in (
         characters,
         play,
+        entries,
         groups,
         history,
         games,

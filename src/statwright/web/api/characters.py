@@ -8,8 +8,8 @@ from pydantic import Field
 
 from statwright import limits
 from statwright.service import builder, links, permissions
-from statwright.service.builder import Draft
 from statwright.service.characters import Roster
+from statwright.service.draft import Draft
 from statwright.service.ledger import Saved
 from statwright.service.outcome import Outcome
 from statwright.service.recipes import Recipe
@@ -19,7 +19,7 @@ from statwright.views.sheet_model import Sheet
 from statwright.web.api.routes import Api, Body, InPath, Limit, Revision, Seed, Several, Typed
 from statwright.web.visit import GM, Building, Creating, Seated, Visit
 
-MOST_MOVES = 200
+MOST_MOVES = MOST_ENTRIES = 200
 
 api = Api("Characters")
 
@@ -27,6 +27,16 @@ api = Api("Characters")
 class Move(Body):
     action: str
     params: Typed = Field(default={})
+
+
+class Pick(Body):
+    list: str
+    name: str
+    fields: Typed = Field(default={}, description="`effect.KEY` gives the entry an effect.")
+    item: str | None = Field(
+        default=None,
+        description="Its key in the catalogue. Unless given, its name decides. Empty for none.",
+    )
 
 
 class New(Body):
@@ -37,6 +47,7 @@ class New(Body):
     options: list[str] = Field(default=[])
     seed: Seed = None
     moves: list[Move] = Field(default=[], max_length=MOST_MOVES, description="An option's actions.")
+    entries: list[Pick] = Field(default=[], max_length=MOST_ENTRIES)
 
     def recipe(self, visit: Visit) -> Recipe:
         checked = {"ruleset": visit.game(self.ruleset).id, "seed": visit.seed(self.seed)}

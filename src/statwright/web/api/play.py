@@ -16,7 +16,16 @@ from statwright.service.checks import Chance
 from statwright.service.ledger import One
 from statwright.service.outcome import Outcome
 from statwright.web import replacing
-from statwright.web.api.routes import Api, Body, InAddress, Named, Revision, Seed, Several, Typed
+from statwright.web.api.routes import (
+    Api,
+    Body,
+    ByName,
+    InAddress,
+    Named,
+    Seed,
+    Several,
+    Typed,
+)
 from statwright.web.responses import download
 from statwright.web.visit import Seated, Visit
 
@@ -28,10 +37,6 @@ class Do(Several):
     params: Typed = Field(default={})
     speaker: Named | None = Field(default=None, description="Whose values a typed amount reads.")
     seed: Seed = None
-
-
-class ByName(Several):
-    name: str
 
 
 class Effect(ByName):
@@ -56,12 +61,6 @@ class Calculation(Body):
     who: Named
     calculator: str
     params: Typed = Field(default={})
-
-
-class Add(ByName):
-    list: str
-    fields: Typed = Field(default={}, description="`effect.KEY` gives the entry an effect.")
-    revision: Revision = None
 
 
 class Track(ByName):
@@ -120,26 +119,6 @@ def chance(visit: Seated, body: Attempt) -> list[Chance]:
 def calc(visit: Seated, body: Calculation) -> dict[str, Value]:
     """A calculator's outputs, by key."""
     return visit.campaign.get(visit.one(body.who)).calc(body.calculator, **body.params)
-
-
-@api("POST /add", "outcome")
-def add(visit: Seated, body: Add) -> Outcome:
-    """Add a skill, item or the like to a list, or change the fields given."""
-    who = visit.who(body.named)
-    old = partial(replacing.entry, body.list, body.name)
-    with visit.campaign.locked() as ledger:
-        # A form with a revision was opened on the entry. Any other means a whole new one.
-        if body.revision is None:
-            for holder in replacing.agreed_holders(visit, who, old):
-                saved = ledger.find(holder)
-                ledger.save(saved, saved.character.without_entry(body.name))
-        return visit.campaign.add(who, body.list, body.name, body.fields, body.revision)
-
-
-@api("POST /drop", "outcome")
-def drop(visit: Seated, body: ByName) -> Outcome:
-    """Drop an entry from its list."""
-    return visit.campaign.drop(visit.who(body.named), body.name)
 
 
 @api("POST /track", "outcome")

@@ -68,6 +68,10 @@ class Several(Body):
         return ALL if self.who is None else self.who
 
 
+class ByName(Several):
+    name: str
+
+
 class Api:
     """Routes under one heading. A browser gets the result as the `view` block of results.html."""
 

@@ -1,4 +1,4 @@
-"""The forms for what a character has: effects, entries and trackers."""
+"""The forms for what a character has: effects and trackers."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from statwright.rules.model.inputs import TRACKER_PARAMS, title
 from statwright.web import fields, replacing
-from statwright.web.dialogs.chosen import Chosen, Ids, part_of
+from statwright.web.dialogs.chosen import Chosen, Ids
 from statwright.web.visit import Seated
 
 router = APIRouter(prefix="/dialogs", include_in_schema=False)
@@ -16,26 +16,6 @@ router = APIRouter(prefix="/dialogs", include_in_schema=False)
 def effect(visit: Seated, who: Ids = None) -> Response:
     chosen = Chosen(visit, who)
     return chosen.render("effect", targets=fields.effect_targets(chosen.first))
-
-
-@router.get("/entry")
-def entry(visit: Seated, key: str, who: Ids = None, name: str = "") -> Response:
-    chosen = Chosen(visit, who)
-    owner = part_of("list", key, chosen.rules.lists)
-    [panel] = [each for each in chosen.first.sheet().lists if each.key == key]
-    typed = next((each.typed for each in panel.entries if each.name == name), None) if name else {}
-    if typed is None:
-        raise replacing.gone(chosen.first, name)
-    own = {k: each for k, each in owner.fields.items() if k != "name"}
-    return chosen.render(
-        "entry",
-        owner=owner,
-        name=name,
-        params=fields.parameters(own, chosen.first, typed),
-        known=chosen.first.state.program.definitions,
-        effects={k: amount for k, amount in typed.items() if k not in own},
-        targets=fields.effect_targets(chosen.first),
-    )
 
 
 @router.get("/tracker")

@@ -1,5 +1,6 @@
 """The games, their rules and the tools that study them."""
 
+from math import ceil
 from typing import Literal
 from urllib.parse import quote
 
@@ -8,8 +9,11 @@ from fastapi.responses import RedirectResponse
 
 from statwright.service import permissions
 from statwright.web import fields
+from statwright.web.pages.listing import PageNumber
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.visit import GM, Anyone
+
+_ITEMS = 50
 
 pages = Pages()
 
@@ -25,7 +29,28 @@ def games(visit: Anyone) -> Context | Response:
 def game(visit: Anyone, ruleset: str) -> Context:
     found = visit.game(ruleset)
     settings = visit.campaign.settings(found.id)
-    return {"game": found.overview(settings.options), "settings": settings}
+    return {
+        "game": found.overview(settings.options),
+        "settings": settings,
+        "offered": visit.campaign.catalogue(found, limit=0).total,
+    }
+
+
+@pages("/games/{ruleset}/catalogue", "catalogue.html")
+def catalogue(
+    visit: Anyone, ruleset: str, q: str = "", list: str = "", page: PageNumber = 1
+) -> Context:
+    found, campaign = visit.game(ruleset), visit.campaign
+    offers = campaign.catalogue(found, list or None, q, _ITEMS, (page - 1) * _ITEMS)
+    return {
+        "game": found,
+        "offers": offers,
+        "sizes": campaign.catalogue(found, None, q, 0).lists,
+        "search": q,
+        "chosen": list,
+        "page": page,
+        "pages": max(1, ceil(offers.total / _ITEMS)),
+    }
 
 
 @pages("/games/{ruleset}/{tool}", "tool.html")

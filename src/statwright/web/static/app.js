@@ -22,6 +22,7 @@ const CLICKS = {
   "[data-another]"(button) {
     const pair = button.previousElementSibling.cloneNode(true);
     pair.querySelector("input").value = "";
+    clearRefusals(pair);
     button.before(pair);
     pair.querySelector("select").focus();
   },

@@ -3,6 +3,7 @@
 import { collect, listOf, nameOf, valueOf } from "./controls.js";
 import { defaultOf, morphChildren } from "./morph.js";
 import { toast } from "./overlay.js";
+import { followPicks } from "./picks.js";
 import { confirmDiscard } from "./questions.js";
 import { clearRefusals, placeRefusal } from "./refusals.js";
 import { send } from "./sending.js";
@@ -21,7 +22,7 @@ export function build(form) {
   const nameField = () => form.querySelector("[name=name]");
   const scores = () => [...form.querySelectorAll("[data-score]")];
   const keyOf = (control) => control.name.slice(VALUES.length).replace("[]", "");
-  const whole = () => ({ ...recipe, name: nameField().value, values: { ...details, ...typedScores } });
+  const whole = () => ({ ...fresh, ...recipe, name: nameField().value, values: { ...details, ...typedScores } });
 
   const redraw = latest(async (isStale) => {
     if (finished) return;
@@ -155,6 +156,10 @@ export function build(form) {
     changed();
   }
 
+  followPicks(whole, (entries) => {
+    recipe.entries = entries;
+    changed();
+  });
   // A field that is left empty shows its default again.
   form.addEventListener("change", ({ target }) => target.value || redraw());
   // Enter in a field must not create a character who is half made.

@@ -39,8 +39,9 @@ export async function dismiss() {
   if (!holdsWork() || (await confirmDiscard())) dialog.close();
 }
 
-export async function open(path) {
-  const { ok, content } = await request(`GET ${path}`);
+/** A dialog about the builder's draft is sent the recipe. */
+export async function open(path, recipe) {
+  const { ok, content } = await request(`${recipe ? "POST" : "GET"} ${path}`, recipe);
   if (!ok) {
     dialog.close();
     return toast(content);

@@ -11,9 +11,10 @@ export function placeRefusal(form, content) {
 
 export function clearRefusals(within) {
   for (const each of within.querySelectorAll(".refusal")) {
-    const control = each.parentElement.querySelector("[name]");
-    control.ariaInvalid = null;
-    control.removeAttribute("aria-errormessage");
+    const control = each.parentElement.querySelector("[aria-errormessage]");
+    // A redraw may have taken the marks off already.
+    control?.removeAttribute("aria-invalid");
+    control?.removeAttribute("aria-errormessage");
     each.remove();
   }
 }
@@ -23,12 +24,16 @@ function place(form, part) {
   if (!key) return null;
   const controls = [...form.querySelectorAll(".field [name]")];
   const named = (control) => control.name.replace(/\[.*\]$/, "");
-  const control = controls.find((each) => named(each).endsWith(`:${key}`)) ?? controls.find((each) => named(each) === key);
+  const amounts = [...form.querySelectorAll("[data-pair] input")];
+  const control =
+    amounts.findLast((each) => each.value.trim() && each.previousElementSibling.value === key) ??
+    [`:${key}`, `:effect.${key}`].map((end) => controls.find((each) => named(each).endsWith(end))).find(Boolean) ??
+    controls.find((each) => named(each) === key);
   if (!control) return null;
-  const field = control.closest(".field");
+  const field = control.closest(".field, [data-pair]");
   // Only the form knows what it calls the parts of a request.
-  part.querySelector("[data-label]")?.replaceChildren(field.querySelector("label, legend").textContent.trim());
-  const id = `${control.id || control.name}-refusal`;
+  part.querySelector("[data-label]")?.replaceChildren(control.closest(".field").querySelector("label, legend").textContent.trim());
+  const id = `${control.id || control.name || key}-refusal`;
   field.append(Object.assign(document.createElement("small"), { id, className: "refusal bad", role: "alert", textContent: part.textContent }));
   control.ariaInvalid = "true";
   control.setAttribute("aria-errormessage", id);

@@ -56,6 +56,8 @@ async function report(sender, form, { ok, status, content }, body) {
   if (form) clearRefusals(form);
   if (ok) for (const control of form?.querySelectorAll("[data-once] [name]") ?? []) control.value = "";
   if (output && (!ok || sender.matches("[data-stay], [data-upload]"))) {
+    // The preview may have said the same already.
+    form.querySelector("[data-output=preview] > .fault")?.remove();
     output.replaceChildren(ok ? content : placeRefusal(form, content));
     if (status === CONFLICT && dialog.contains(sender) && body.revision) await catchUp(output);
     const refusal = form.querySelector(".refusal");

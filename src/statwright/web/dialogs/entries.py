@@ -1,0 +1,80 @@
+"""Pick an entry from a catalogue, or fill in its form, on a sheet or in the builder."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from msgspec import structs
+from pydantic import BaseModel
+
+from statwright.errors import UnknownNameError
+from statwright.rules.compile.lists import EntryList
+from statwright.service import builder
+from statwright.views.sheet_model import EntryLine
+from statwright.web import fields, replacing
+from statwright.web.api.characters import New
+from statwright.web.dialogs.chosen import part_of
+from statwright.web.holder import Holder
+from statwright.web.responses import render
+from statwright.web.visit import Building, Seated, Visit
+
+router = APIRouter(prefix="/dialogs", include_in_schema=False)
+
+
+class Wanted(BaseModel):
+    """With only a list's `key`: its picker, or an empty form if it has no catalogue."""
+
+    key: str
+    who: int = 0
+    # The entry to change, or to link to the catalogue.
+    name: str = ""
+    link: str = ""
+    # The item that leaves fields open. Empty for an entry of one's own.
+    item: str | None = None
+
+
+@router.get("/entry")
+def entry(visit: Seated, wanted: Annotated[Wanted, Query()]) -> Response:
+    return _dialog(visit, Holder.saved(visit, wanted.who), wanted)
+
+
+@router.post("/entry")
+def draft_entry(visit: Building, wanted: Annotated[Wanted, Query()], draft: New) -> Response:
+    drafted = builder.preview(visit.campaign, draft.recipe(visit), visit.invitation)
+    return _dialog(visit, Holder.drafted(drafted), wanted)
+
+
+def _dialog(visit: Visit, holder: Holder, wanted: Wanted) -> Response:
+    character = holder.character
+    owner = part_of("list", wanted.key, character.state.rules.lists)
+    shown: dict[str, Any] = {"holder": holder, "owner": owner, "names": character.name}
+    if owner.catalogue and not wanted.name and wanted.item is None:
+        return render("dialogs/picker.html", visit, link=wanted.link, **shown)
+    if wanted.item and wanted.item not in owner.catalogue:
+        raise UnknownNameError.among(f"item in {owner.label}", wanted.item, owner.catalogue)
+    line = _line(holder, owner, wanted.name) if wanted.name else None
+    item = owner.item_of(wanted.item or "")
+    brought = item.fields if item else {}
+    typed = {k: value for k, value in (line.typed if line else {}).items() if k not in brought}
+    own = {
+        key: structs.replace(each, default=brought.get(key, each.default))
+        for key, each in owner.fields.items()
+        if key != "name"
+    }
+    return render(
+        "dialogs/entry.html",
+        visit,
+        line=line,
+        item=item,
+        params=fields.parameters(own, character, typed),
+        known=fields.changeable(character),
+        effects={k: amount for k, amount in typed.items() if k not in own},
+        targets=fields.effect_targets(character),
+        **shown,
+    )
+
+
+def _line(holder: Holder, owner: EntryList, name: str) -> EntryLine:
+    [panel] = [each for each in holder.character.sheet().lists if each.key == owner.key]
+    if line := next((each for each in panel.entries if each.name == name), None):
+        return line
+    raise replacing.gone(holder.character, name)
