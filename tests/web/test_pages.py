@@ -218,7 +218,7 @@ def test_no_template_or_script_names_a_game():
         ),
         ("POST /api/track", {"who": "Ada", "name": "Gold"}, "value", "or a maximum."),
         ("POST /api/generate", {"ruleset": "vers"}, "budget", "is needed."),
-        ("POST /api/optimize", {"ruleset": "vers", "goal": "logic", "save": "Ada"}, "save", "Ada"),
+        ("POST /api/optimize", {"ruleset": "bean-me", "goal": "con", "save": "Ada"}, "save", "Ada"),
     ],
 )
 def test_a_refusal_is_laid_at_its_field(table, route, body, key, words):

@@ -26,6 +26,14 @@ OPEN = {
     "POST /api/chance": {"who": WHO, "check": "melee"},
     "POST /api/calc": {"who": WHO, "calculator": "move"},
     "POST /api/add": {"who": WHO, "list": "gear", "name": "Rope"},
+    "POST /api/offers": {"who": WHO, "list": "gear"},
+    "POST /api/offers/try": {"who": WHO, "list": "gear", "name": "Rope"},
+    "POST /api/give": {"who": WHO, "to": OWN, "name": "Rope"},
+    "POST /api/rest": {"who": WHO},
+    "POST /api/do/odds": {"who": WHO, "action": "damage", "params": {"amount": "1d2"}},
+    "POST /api/follow": {"who": WHO, "follow_up": "push"},
+    "GET /dialogs/give": {"who": WHO, "name": "Rope"},
+    "GET /dialogs/follow": {"who": WHO, "key": "push"},
     "POST /api/drop": {"who": WHO, "name": "Rope"},
     "POST /api/track": {"who": WHO, "name": "Luck", "params": {"value": 1}},
     "POST /api/untrack": {"who": WHO, "name": "Luck"},
@@ -46,7 +54,9 @@ IMPERSONAL = {
     "GET /new/{ruleset}",
     "GET /games",
     "GET /games/{ruleset}",
+    "GET /games/{ruleset}/catalogue",
     "GET /api/games/{ruleset}",
+    "GET /api/games/{ruleset}/catalogue",
     "GET /api/games/{ruleset}/settings",
     "GET /api/events",
 }
@@ -61,6 +71,7 @@ def player(shared):
     campaign.edit(OWN, {"notes": "", "brawn": 3})
     campaign.group(GROUP, [OWN, OTHER])
     campaign.start_fight([OWN, OTHER])
+    campaign.hide_fighters(OTHER)
     campaign.effect([OWN, OTHER], "Fog", {"perception": -1}, rounds=1)
     campaign.next_turn()
     campaign.next_turn()
@@ -94,7 +105,7 @@ def test_every_other_route_is_the_gms(shared, player):
 
 def test_an_invitation_reaches_no_character(shared, player):
     invited = shared.invited("bulletproof-blues")
-    building = {"GET /new", "POST /api/characters", "POST /api/drafts"}
+    building = {"GET /new", "POST /api/characters", "POST /api/drafts", "POST /dialogs/entry"}
     for route in set(ROUTES) - IMPERSONAL - building:
         assert ask(invited, route, shared.id(OWN)).status_code == 403, route
     for text in crawl(invited).values():

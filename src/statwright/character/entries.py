@@ -4,12 +4,14 @@ An entry's cost is never taken from its pool: the pool is always shown less what
 cost. So a refund needs no bookkeeping, and points cannot be made or lost.
 """
 
+import itertools
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from msgspec import structs
 
+from statwright import limits
 from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import NoDice
 from statwright.character.effects import read_changes
@@ -18,6 +20,7 @@ from statwright.character.parameters import by_key, lacking, read_value
 from statwright.character.record import Entry, check_count, to_stored
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, UnknownNameError
+from statwright.language.scalar.compiler import Params
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.effects import change_target
 from statwright.rules.compile.lists import EntryList
@@ -102,10 +105,16 @@ def without_entry(state: State, name: str) -> State:
     return _having(state, [each for each in state.record.entries if each is not entry])
 
 
-def handed_over(giver: State, receiver: State, name: str, typed: Any) -> tuple[State, State]:
-    """Both, after the one has given an entry to the other. Like things join one pile."""
+def handed_over(
+    giver: State, receiver: State, name: str, typed: Any, *, unasked: bool = False
+) -> tuple[State, State]:
+    """Both, after the one has given an entry to the other. Like things join one pile.
+
+    A gift that is `unasked` arrives with its effects off. If the receiver has something else of
+    its name it gets a number, since a refusal would tell the giver what they have.
+    """
     entry, who = _had(giver, name), receiver.record.name
-    fields = next((fields for each, _, fields in giver.entries() if each is entry), {})
+    fields = _fields(giver, entry)
     _refuse_if_granted(entry)
     if "quantity" not in fields:
         raise RefusedError(f"{entry.name} is in {list_label(giver, entry)}, and cannot be given.")
@@ -119,21 +128,35 @@ def handed_over(giver: State, receiver: State, name: str, typed: Any) -> tuple[S
         else Input(key="quantity", label="Quantity", min=1, max=has).read(typed)
     )
     read_changes(receiver, {key: each for key, each in entry.changes.items() if each})
-    if pile := find_entry(receiver, entry.name):
-        theirs = next((fields for each, _, fields in receiver.entries() if each is pile), {})
-        own = ("name", "quantity", "active")
-        differs = any(theirs.get(k) != fields.get(k) for k in {*fields, *theirs} if k not in own)
-        if differs or (pile.changes, pile.source) != (entry.changes, entry.source):
+    stem = entry.name[: limits.NAME_LENGTH - 10]
+    for called in itertools.chain([entry.name], (f"{stem} ({n})" for n in itertools.count(2))):
+        pile = find_entry(receiver, called)
+        if pile is None or _are_alike(entry, fields, pile, _fields(receiver, pile)):
+            break
+        if not unasked:
             raise ConflictError(f"{who} has a different {pile.name}. Rename or drop one.", who=who)
-        receiver = with_entry(
-            receiver, pile.list, pile.name, {"quantity": theirs["quantity"] + count}
-        )
+    if pile:
+        total = _fields(receiver, pile)["quantity"] + count
+        receiver = with_entry(receiver, pile.list, pile.name, {"quantity": total})
     else:
-        given = structs.replace(entry, fields=entry.fields | {"quantity": count})
+        given = structs.replace(entry, name=called, fields=entry.fields | {"quantity": count})
+        if unasked and changes_of(entry, receiver.rules.lists[entry.list], fields):
+            given.fields["active"] = False
         receiver = _having(receiver, [*receiver.record.entries, given])
     if count == has:
         return without_entry(giver, entry.name), receiver
     return with_entry(giver, entry.list, entry.name, {"quantity": has - count}), receiver
+
+
+def _fields(state: State, entry: Entry) -> Params:
+    return next((fields for each, _, fields in state.entries() if each is entry), {})
+
+
+def _are_alike(first: Entry, its: Params, second: Entry, theirs: Params) -> bool:
+    compared = {*its, *theirs} - {"name", "quantity", "active"}
+    return all(its.get(key) == theirs.get(key) for key in compared) and all(
+        getattr(first, part) == getattr(second, part) for part in ("list", "changes", "source")
+    )
 
 
 def _refuse_if_granted(entry: Entry) -> None:

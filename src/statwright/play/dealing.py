@@ -3,7 +3,7 @@
 from typing import Any
 
 from statwright import dice
-from statwright.errors import InputError
+from statwright.errors import InputError, laid_at
 from statwright.language.scalar.compiler import Formula
 from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
@@ -44,7 +44,11 @@ def make_hand(side: Side, extra: Node | None, faces: Any, symbols: SymbolDice) -
                 f"{side.label} reads its dice, so type their faces: {names}", key="roll"
             )
         typed[rolls[0][0]] = _listed(faces)
-    drawn = {k: typed_faces(typed[k], tree, symbols, title(k)) for k, tree in rolls if k in typed}
+    drawn = {}
+    for name, tree in rolls:
+        if name in typed:
+            with laid_at(name):
+                drawn[name] = typed_faces(typed[name], tree, symbols, title(name))
     readings = tuple((name, _body(formula, side)) for name, formula in check.readings.items())
     return Hand(_body(check.dice, side), extra, rolls, readings).showing(drawn)
 

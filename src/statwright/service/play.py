@@ -8,7 +8,7 @@ from statwright.character.effects import Terms, find_effect, with_effect
 from statwright.character.entries import handed_over, with_entry
 from statwright.character.record import Until
 from statwright.character.trackers import tracker_key
-from statwright.errors import InputError, RefusedError
+from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.library.character import Character
 from statwright.play.checks import can_check
 from statwright.play.order import Order
@@ -23,6 +23,7 @@ from statwright.service.outcome import (
     outcome,
 )
 from statwright.service.scenes import Cast, discreet, read_order
+from statwright.storage.author import current_author
 from statwright.views.report import Report, compare
 
 Typed = Mapping[str, Any] | None
@@ -73,7 +74,9 @@ def effect(
 
 def _until(ledger: Ledger, order: Order | None, start: One | None, end: One | None) -> Until | None:
     if start is not None and end is not None:
-        raise InputError("An effect lasts until the start of a turn or its end, not both.")
+        raise InputError(
+            "An effect lasts until the start of a turn or its end, not both.", key="until_end"
+        )
     if (whose := end if start is None else start) is None:
         return None
     thing = ledger.thing(whose)
@@ -128,15 +131,27 @@ def drop(session: Session, who: Who, entry: str) -> Outcome:
 
 
 def give(session: Session, giver: One, receiver: One, entry: str, quantity: Any = None) -> Outcome:
-    """Hand over an entry: all of it, unless a `quantity` is given."""
+    """Hand over an entry: all of it, unless a `quantity` is given.
+
+    A player is told their own part alone, and their gift does nothing until it is switched on.
+    """
     with session.changing("give", f"give {entry}", name=entry, quantity=quantity) as ledger:
-        both = ledger.find(giver), ledger.find(receiver)
+        both, unasked = (ledger.find(giver), ledger.find(receiver)), current_author().role != "gm"
         if both[0].id == both[1].id:
-            raise InputError("Name someone else to give it to.")
+            raise InputError("Name someone else to give it to.", key="to")
         cast, ledger.tx.actor = Cast(ledger, both), both[0].id
-        states = handed_over(both[0].character.state, both[1].character.state, entry, quantity)
+        mine, theirs = (each.character.state for each in both)
+        try:
+            states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
+        except StatwrightError:
+            if not unasked:
+                raise
+            # Whatever is wrong on the giver's own side is theirs to hear.
+            handed_over(mine, mine.replace(entries=()), entry, quantity)
+            raise RefusedError(f"{theirs.record.name} cannot take that.") from None
         scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
-        return outcome(ledger, cast.save(Played(scene, [])))
+        reports = cast.save(Played(scene, []))
+        return outcome(ledger, [r for r in reports if r.id == both[0].id or not unasked])
 
 
 def track(

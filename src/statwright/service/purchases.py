@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright.character.build.legality import Budget, if_known
-from statwright.character.build.printed import PREFIX, is_typed
+from statwright.character.build.printed import PREFIX
 from statwright.character.entries import find_entry, with_entry
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, StatwrightError
@@ -61,7 +61,7 @@ def resting_on_entries(state: State, typed: Mapping[str, Any]) -> dict[str, Any]
     for name, value in typed.items():
         if key := state.rules.names.find(name):
             definition = state.rules.definitions[key]
-            if definition.adjusts or not is_typed(definition):
+            if definition.adjusts or not definition.is_typed:
                 found[key] = value
         elif fold(name).startswith(PREFIX):
             found[fold(name)] = value

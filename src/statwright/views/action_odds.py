@@ -41,6 +41,14 @@ class Prospect(Struct, kw_only=True):
     refused: Fraction = Fraction(0)
 
     @property
+    def is_uncertain(self) -> bool:
+        """Whether the dice have a say in it."""
+        spreads: list[Mapping[Any, Fraction]] = [self.loses, self.results, self.said, self.gains]
+        spreads += [self.ends, *self.values.values()]
+        chances = (self.refused, *(each for spread in spreads for each in spread.values()))
+        return any(0 < each < 1 for each in chances)
+
+    @property
     def is_affected(self) -> bool:
         return bool(self.results or self.gains or self.ends or self.values or any(self.loses))
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from statwright.character.build.printed import as_printed, is_printable, printed_name
+from statwright.character.held import usable
 from statwright.documents.roster.columns import roster_columns
 from statwright.errors import Problem
 from statwright.language import types
 from statwright.language.values import fold, show_value
 from statwright.library.character import Character
-from statwright.play.moves import available
+from statwright.play.moves import available, with_own_entries
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import Input
@@ -27,6 +28,7 @@ from statwright.views.fight import FightView
 NOTES = "notes"
 GEAR = "gear"
 _END_ROUND = "end_round"
+_MOST_NAMED = 12
 _KINDS = {"text": types.TEXT, "whole": types.WHOLE, "flag": types.FLAG}
 
 
@@ -66,6 +68,9 @@ def parameters(
         if each.picks:
             choices = {k: label for k, label in each.choices.items() if k in character}
             each = structs.replace(each, choices=choices)
+        elif each.lists:
+            held = (one.name for one in usable(character.state, each))
+            each = structs.replace(each, choices=each_as("{}", held))
         found.append(Field(each, (given or {}).get(key)))
     return found
 
@@ -154,12 +159,17 @@ def numbers(rules: Rules) -> list[str]:
 
 
 def actions_for(characters: Sequence[Character]) -> list[Action]:
-    """What every one of them may be able to do now, the commonest first."""
-    first, *others = (available(each.state) for each in characters)
+    """What every one of them may be able to do now, to no one else, the commonest first."""
+    first, *others = ([a for a in available(c.state) if not a.target] for c in characters)
     shared = [{action.key for action in each} for each in others]
     actions = [action for action in first if all(action.key in each for each in shared)]
     # It is declared before a game's own actions, and the Tracker does it by itself.
     return sorted(actions, key=lambda action: action.key == _END_ROUND)
+
+
+def entry_moves(character: Character) -> list[str]:
+    """The names by which their entries' own actions are taken."""
+    return list(dict.fromkeys(each.label for each in with_own_entries(character.state)))
 
 
 def quick_actions(rules: Rules) -> list[Action]:
@@ -182,6 +192,11 @@ def labels(methods: Mapping[str, Method]) -> dict[str, str]:
     return {key: method.label for key, method in methods.items()}
 
 
+def each_as(wording: str, names: Iterable[str]) -> dict[str, str]:
+    """Names as the choices of a drop-down."""
+    return {name: wording.format(name) for name in names}
+
+
 def game_names(campaign: Campaign, but: str = "") -> dict[str, str]:
     return {each.id: each.name for each in campaign.games() if each.id != but}
 
@@ -196,7 +211,9 @@ def initiatives(fight: FightView | None) -> dict[int, int | None]:
 
 def names_of(characters: Iterable[Character]) -> str:
     names = [each.name for each in characters]
-    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} others"
+    if len(names) <= _MOST_NAMED:
+        return ", ".join(names)
+    return f"{names[0]} and {len(names) - 1:,} others"
 
 
 def _typeable(rules: Rules) -> Iterator[tuple[Definition, Input]]:

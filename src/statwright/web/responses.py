@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from fractions import Fraction
 from functools import cache, partial
-from pathlib import PurePath
 from tempfile import TemporaryFile
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -20,11 +19,23 @@ from statwright.dice import percent
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import span, title
-from statwright.web import fields
+from statwright.web import check_fields, fields
 from statwright.web.refusals import word
 from statwright.web.visit import Visit
 
 _PIECE_BYTES = 1 << 20
+# Each file of macros can use those before it.
+_MACROS = (
+    "forms",
+    "ui",
+    "panels",
+    "explanation",
+    "history",
+    "rulesets",
+    "entries",
+    "verdicts",
+    "prospects",
+)
 
 
 def render(template: str, visit: Visit, status: int = 200, /, **context: Any) -> Response:
@@ -119,12 +130,14 @@ def _templates() -> jinja2.Environment:
         "percent": percent,
         "brief_percent": _brief_percent,
         "decimal": _decimal,
+        "tenths": lambda number: f"{float(number):,.1f}".removesuffix(".0"),
         "label": title,
         "qr_code": _qr_code,
         "plain": plain,
         "refusal": word,
     }
-    templates.globals |= {"address": address, "share": _share, "span": span, "fields": fields}
-    for path in templates.list_templates(filter_func=lambda name: name.startswith("macros/")):
-        templates.globals[PurePath(path).stem] = templates.get_template(path).module
+    templates.globals |= {"address": address, "share": _share, "span": span}
+    templates.globals |= {"fields": fields, "check_fields": check_fields}
+    for macros in _MACROS:
+        templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
     return templates

@@ -12,6 +12,7 @@ from statwright.web.api import (
     imports,
     links,
     play,
+    rolls,
 )
 
 ROUTERS = tuple(
@@ -19,6 +20,7 @@ ROUTERS = tuple(
     for module in (
         characters,
         play,
+        rolls,
         entries,
         groups,
         history,

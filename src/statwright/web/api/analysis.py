@@ -1,15 +1,17 @@
 """Generate, optimize, convert and balance. A request gets less work than the command line does."""
 
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Literal
 
 from fastapi import Response
 from pydantic import Field
 
 from statwright.analysis.limits import USUAL_BUILDS, USUAL_SAMPLE
-from statwright.errors import ConflictError
+from statwright.errors import ConflictError, laid_at
 from statwright.service import analysis
 from statwright.web.api.routes import Api, Body, InPath, Seed, Typed
-from statwright.web.responses import LongDownload, download
+from statwright.web.refusals import word
+from statwright.web.responses import LongDownload, download, render_result
 from statwright.web.visit import GM
 
 if TYPE_CHECKING:
@@ -72,15 +74,17 @@ def generate(visit: GM, body: Generate) -> analysis.Generated | Response:
 
 
 @api("POST /optimize", "optimum")
-def optimize(visit: GM, body: Optimize) -> "Optimum":
+def optimize(visit: GM, body: Optimize) -> "Optimum | Response":
     """The `best` value of a goal, whether that is `proved`, and the best few `builds`."""
-    if body.save:
+    try:
         # Before the search, which may be long.
-        with visit.campaign.reading() as ledger:
-            try:
-                ledger.check_free(body.save)
-            except ConflictError as error:
-                raise error.about("save") from None
+        with visit.campaign.reading() as ledger, laid_at("save"):
+            ledger.check_free(body.save or "")
+    except ConflictError as taken:
+        if not visit.wants_html:
+            raise
+        found = analysis.optimize(visit.campaign, **body.model_dump(exclude={"save"}))
+        return render_result("unsaved_optimum", visit, (word(taken), found), HTTPStatus.CONFLICT)
     return analysis.optimize(visit.campaign, **body.model_dump())
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from statwright.character.entries import find_entry, without_entry
 from statwright.errors import InputError
-from statwright.service import builder, purchases, recipes
+from statwright.service import builder, player_moves, purchases, recipes
 from statwright.service.outcome import Outcome
 from statwright.views.catalogue import Offers, consequences, offers
 from statwright.web import replacing
@@ -27,6 +27,13 @@ api = Api("Lists and catalogues")
 
 class Add(Several, Pick):
     revision: Revision = None
+
+
+class Give(Body):
+    who: Named
+    to: Named
+    name: str
+    quantity: int | None = Field(default=None, description="All of it, unless given.")
 
 
 class ForSomeone(Body):
@@ -103,6 +110,17 @@ def add(visit: Seated, body: Add) -> Outcome:
                 saved = ledger.find(holder)
                 ledger.save(saved, saved.character.without_entry(body.name))
         return visit.campaign.add(who, body.list, body.name, body.fields, body.revision, body.item)
+
+
+@api("POST /give", "outcome")
+def give(visit: Seated, body: Give) -> Outcome:
+    """Hand over an entry. On their turn, a player can give to anyone whom they see."""
+    with visit.campaign.locked() as ledger:
+        giver, receiver = visit.one(body.who), visit.fellow(body.to, "to")
+        if visit.character:
+            player_moves.require_turn(ledger, visit.character)
+        assert receiver is not None
+        return visit.campaign.give(giver, receiver, body.name, body.quantity)
 
 
 @api("POST /drop", "outcome")

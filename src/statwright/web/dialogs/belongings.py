@@ -3,19 +3,60 @@
 from typing import Literal
 
 from fastapi import APIRouter, Response
+from msgspec import structs
 
+from statwright.character.record import Deed
 from statwright.rules.model.inputs import TRACKER_PARAMS, title
+from statwright.rules.rules import Rules
+from statwright.service.actions import REST
+from statwright.service.scenes import read_order
 from statwright.web import fields, replacing
-from statwright.web.dialogs.chosen import Chosen, Ids
-from statwright.web.visit import Seated
+from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
+from statwright.web.visit import Seated, Visit
 
 router = APIRouter(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/effect")
-def effect(visit: Seated, who: Ids = None) -> Response:
+def effect(visit: Seated, who: Ids = None, ready: str = "") -> Response:
+    """With `ready`, the form for one of the game's effects that has a value to give."""
     chosen = Chosen(visit, who)
-    return chosen.render("effect", targets=fields.effect_targets(chosen.first))
+    rules = chosen.rules
+    conditions = (rules.definitions[key] for key in rules.conditions)
+    return chosen.render(
+        "effect",
+        ready=part_of("effect", ready, rules.effects) if ready else None,
+        targets=fields.effect_targets(chosen.first),
+        switches={each.key: each.label for each in conditions if each.switchable},
+        types=sorted({each.type for each in rules.effects.values() if each.type}),
+        each_turn=[
+            (action, next(each for each in action.params.values() if each.required))
+            for action in rules.actions.values()
+            if fields.takes_a_pad(action) and not action.target
+        ],
+        fighters=_fighters(visit, chosen),
+    )
+
+
+def _fighters(visit: Visit, chosen: Chosen) -> list[str]:
+    """Those whose turn can end an effect on the chosen, who must all be in the fight."""
+    with visit.campaign.reading() as ledger:
+        order = read_order(ledger)
+    if not (order and all(order.has(each.id) for each in chosen.everyone)):
+        return []
+    return other_names(visit) if visit.is_gm else visit.fellows()
+
+
+def _refills(rules: Rules) -> dict[str, str]:
+    """What can refill a pool: any rest, each kind of it, and then the game's other actions."""
+    found = {}
+    for action in sorted(rules.actions.values(), key=lambda each: each.key != REST):
+        if not (action.target or action.quick):
+            found[action.key] = action.label
+        for param in action.params.values() if action.key == REST else ():
+            for choice, label in () if param.picks else param.choices.items():
+                found[str(Deed(REST, {param.key: choice}))] = f"{action.label}: {label}"
+    return found
 
 
 @router.get("/tracker")
@@ -27,11 +68,17 @@ def tracker(
     found = character.record.trackers.get(key)
     if key and not found:
         raise replacing.gone(character, title(key))
+    about = "It becomes full again. This needs a maximum."
+    refill = structs.replace(TRACKER_PARAMS["refill"], about=about, choices=_refills(chosen.rules))
     return chosen.render(
         "tracker",
         tracker=found,
         key=key,
         change=change,
-        params=TRACKER_PARAMS,
-        now={"value": character.values.get(key), "max": found and found.max},
+        params=TRACKER_PARAMS | {"refill": refill},
+        now={
+            "value": character.values.get(key),
+            "max": found and found.max,
+            "refill": str(found.refill or "") if found else None,
+        },
     )

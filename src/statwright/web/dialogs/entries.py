@@ -12,7 +12,7 @@ from statwright.service import builder
 from statwright.views.sheet_model import EntryLine
 from statwright.web import fields, replacing
 from statwright.web.api.characters import New
-from statwright.web.dialogs.chosen import part_of
+from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.holder import Holder
 from statwright.web.responses import render
 from statwright.web.visit import Building, Seated, Visit
@@ -41,6 +41,17 @@ def entry(visit: Seated, wanted: Annotated[Wanted, Query()]) -> Response:
 def draft_entry(visit: Building, wanted: Annotated[Wanted, Query()], draft: New) -> Response:
     drafted = builder.preview(visit.campaign, draft.recipe(visit), visit.invitation)
     return _dialog(visit, Holder.drafted(drafted), wanted)
+
+
+@router.get("/give")
+def give(visit: Seated, name: str, who: Ids = None) -> Response:
+    chosen = Chosen(visit, who)
+    held = [its for entry, _, its in chosen.first.state.entries() if entry.name == name]
+    if not held:
+        raise replacing.gone(chosen.first, name)
+    others = other_names(visit) if visit.is_gm else visit.fellows()
+    others = [each for each in others if each != chosen.first.name]
+    return chosen.render("give", name=name, most=held[0].get("quantity", 1), others=others)
 
 
 def _dialog(visit: Visit, holder: Holder, wanted: Wanted) -> Response:

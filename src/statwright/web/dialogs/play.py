@@ -4,9 +4,11 @@ from fastapi import APIRouter, Response
 
 from statwright.character.dealer import NoDice
 from statwright.character.entries import find_entry
-from statwright.web import fields
+from statwright.service.actions import REST
+from statwright.web import check_fields, fields
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
-from statwright.web.visit import Seated
+from statwright.web.responses import render
+from statwright.web.visit import GM, Seated
 
 router = APIRouter(prefix="/dialogs", include_in_schema=False)
 
@@ -28,9 +30,37 @@ def menu(visit: Seated, who: Ids = None) -> Response:
 @router.get("/action")
 def action(visit: Seated, key: str, who: Ids = None, pool: str = "") -> Response:
     chosen = Chosen(visit, who)
-    found = chosen.first.action(key)
-    params = fields.parameters(found.params, chosen.first, fields.aimed_at(found, pool))
-    return chosen.render("action", action=found, params=params, others=other_names(visit))
+    move = chosen.first.move(key)
+    found = move.action
+    wanted = {k: each for k, each in found.params.items() if k not in move.typed}
+    return chosen.render(
+        "action",
+        key=key,
+        label=move.label if move.held else found.label,
+        action=found,
+        params=fields.parameters(wanted, chosen.first, fields.aimed_at(found, pool)),
+        others=other_names(visit),
+    )
+
+
+@router.get("/rest")
+def rest(visit: GM, group: str) -> Response:
+    """It asks only for what everyone's rest takes."""
+    members = {each.id: each.character for each in visit.campaign.select(f"@{group}")}
+    able = {who: each for who, each in members.items() if REST in each.state.rules.actions}
+    rests, params = [each.action(REST) for each in able.values()], []
+    if rests:
+        shared = {k: p for k, p in rests[0].params.items() if all(k in r.params for r in rests)}
+        params = fields.parameters(shared, next(iter(able.values())))
+    return render(
+        "dialogs/rest.html",
+        visit,
+        who=list(able),
+        names=fields.names_of(able.values()),
+        abouts={each.about for each in rests},
+        params=params,
+        restless=fields.names_of(each for who, each in members.items() if who not in able),
+    )
 
 
 @router.get("/check")
@@ -44,9 +74,28 @@ def check(visit: Seated, key: str, who: Ids = None) -> Response:
         found = chosen.first.attempt(key, {}, NoDice()).check
         supplied = rules.lists[entry.list].arguments
         label, params = entry.name, {k: p for k, p in found.params.items() if k not in supplied}
-    asked = fields.parameters(params, chosen.first)
+    # Named rolls take faces, and so have no use for a total.
+    typed = {*found.rolls, "roll"} if found.rolls else set()
     return chosen.render(
-        "check", key=key, label=label, check=found, params=asked, others=other_names(visit)
+        "check",
+        key=key,
+        label=label,
+        check=found,
+        params=fields.parameters({k: p for k, p in params.items() if k not in typed}, chosen.first),
+        faces=check_fields.typed_faces(rules, found),
+        others=other_names(visit),
+    )
+
+
+@router.get("/follow")
+def follow(visit: Seated, key: str, check: str = "", who: Ids = None) -> Response:
+    chosen = Chosen(visit, who)
+    found = part_of("follow-up", key, part_of("check", check, chosen.rules.checks).follow_ups)
+    return chosen.render(
+        "follow",
+        follow_up=found,
+        params=check_fields.follow_up_params(chosen.first, check, key),
+        last=next(iter(visit.log(chosen.everyone[0].id, 1)), None),
     )
 
 

@@ -10,7 +10,7 @@ from statwright.errors import StatwrightError
 from statwright.language import types
 from statwright.language.syntax.tree import Number
 from statwright.rules.model.inputs import Input
-from statwright.web.api.play import named_odds
+from statwright.web.api.rolls import named_odds
 from statwright.web.api.routes import Repeated
 from statwright.web.chart import make_chart
 from statwright.web.fields import Field

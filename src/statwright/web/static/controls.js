@@ -43,6 +43,11 @@ export function collect(root, body = {}) {
     amounts.set(name, sum(amounts.get(name) ?? controls.find((each) => each.name === name)?.value, amount.value));
     put(body, name, amounts.get(name));
   }
+  for (const deed of root.querySelectorAll("[data-deed]")) {
+    const [action, amount] = deed.children;
+    const params = { [action.selectedOptions[0].dataset.param]: amount.value };
+    if (amount.value.trim()) put(body, deed.dataset.deed, { action: action.value, params });
+  }
   return body;
 }
 

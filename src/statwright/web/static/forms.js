@@ -20,7 +20,8 @@ export async function submit(form, button) {
 }
 
 export function press(button) {
-  return send(button, button.dataset.api, fixedBody(button));
+  const fields = button.dataset.with && document.querySelector(button.dataset.with);
+  return send(button, button.dataset.api, fields ? collect(fields, fixedBody(button)) : fixedBody(button));
 }
 
 async function upload(form, button) {

@@ -24,13 +24,13 @@ function place(form, part) {
   if (!key) return null;
   const controls = [...form.querySelectorAll(".field [name]")];
   const named = (control) => control.name.replace(/\[.*\]$/, "");
-  const amounts = [...form.querySelectorAll("[data-pair] input")];
+  const amounts = [...form.querySelectorAll(".pair input")];
   const control =
-    amounts.findLast((each) => each.value.trim() && each.previousElementSibling.value === key) ??
+    amounts.findLast((each) => each.value.trim() && (each.parentElement.dataset.deed ?? each.previousElementSibling.value) === key) ??
     [`:${key}`, `:effect.${key}`].map((end) => controls.find((each) => named(each).endsWith(end))).find(Boolean) ??
     controls.find((each) => named(each) === key);
   if (!control) return null;
-  const field = control.closest(".field, [data-pair]");
+  const field = control.closest(".field, .pair");
   // Only the form knows what it calls the parts of a request.
   part.querySelector("[data-label]")?.replaceChildren(control.closest(".field").querySelector("label, legend").textContent.trim());
   const id = `${control.id || control.name || key}-refusal`;
