@@ -1,8 +1,10 @@
 """Add and remove effects."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from typing import Any, NamedTuple
+
+from msgspec import structs
 
 from statwright.character.parameters import read_deed
 from statwright.character.record import Changes, Effect, Until, check_count
@@ -83,6 +85,24 @@ def without_effect(state: State, name: str) -> State:
             f"effect on {state.record.name}", name, known, who=state.record.name
         )
     return having_effects(state, [each for each in effects if each is not effect])
+
+
+def restored(state: State, keys: Set[str]) -> State:
+    """With no passing effect lowering these values. One that then changes nothing ends."""
+    lowering = {
+        (each.name, each.key)
+        for each in state.influences.contributions
+        if each.key in keys and not each.lasting and state.offered(each) < 0
+    }
+    kept = []
+    for stored, whole in zip(state.record.effects, state.effects, strict=True):
+        rest = {k: each for k, each in whole.changes.items() if (whole.name, k) not in lowering}
+        if rest == whole.changes:
+            kept.append(stored)
+        elif rest:
+            # It is no longer the ready-made effect, whose changes would come back.
+            kept.append(structs.replace(whole, changes=rest, source=""))
+    return having_effects(state, kept) if lowering else state
 
 
 def find_effect(state: State, name: str) -> Effect | None:

@@ -107,6 +107,9 @@ class Influences:
                 formulas.append(each.applied)
             else:
                 self._adjust(each.key, each.applied, "lasting" if each.lasting else "passing")
+                if each.applied < 0:
+                    place = slot("penalties", each.key)
+                    self.adjustments[place] = self.adjustments.get(place, 0) + each.applied
         for key, gap in record.printed.items():
             self._adjust(key, revived(gap), "lasting")
         for _, key, cost in self.purchases:

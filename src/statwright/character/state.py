@@ -127,20 +127,25 @@ class State:
         ]
         return self.storing(dict.fromkeys(fresh, True)) if fresh else self
 
-    def unaffected(self, *, rested: bool = False) -> "State":
-        """The state without effects and, if `rested`, without wounds and the like."""
+    def unaffected(self, *, rested: bool = False, traits: bool = False) -> "State":
+        """The state without effects and, if `rested`, without wounds and the like.
+
+        With `traits`, catalogue items that are not possessions, such as a class, keep theirs.
+        """
         record, known = self.record, self.rules.inputs
         inputs = record.inputs
         if rested:
             inputs = {k: v for k, v in inputs.items() if not (k in known and known[k].temporary)}
         if not self.influences.contributions and len(inputs) == len(record.inputs):
             return self
-        entries = tuple(map(self._without_changes, record.entries))
+        entries = tuple(self._without_changes(each, traits) for each in record.entries)
         return self.replace(inputs=inputs, effects=(), entries=entries)
 
-    def _without_changes(self, entry: Entry) -> Entry:
+    def _without_changes(self, entry: Entry, traits: bool) -> Entry:
         owner = self.rules.lists.get(entry.list)
         item = owner and owner.item_of(entry.source)
+        if traits and owner and item and "quantity" not in owner.fields:
+            return entry
         return structs.replace(entry, changes=dict.fromkeys(item.changes if item else (), 0))
 
     def definition(self, name: str) -> Definition:

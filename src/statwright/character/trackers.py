@@ -8,13 +8,14 @@ from msgspec import structs
 
 from statwright.character.dealer import Dealer
 from statwright.character.parameters import by_key, read_deed, read_value
-from statwright.character.record import Effect, Entry, Tracker, check_count
+from statwright.character.record import Deed, Effect, Entry, Tracker, check_count
 from statwright.character.state import State
 from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError, laid_at
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, walk
 from statwright.language.values import fold, show_value, storable
 from statwright.rules.model.inputs import TRACKER_PARAMS, read_name
+from statwright.rules.model.procedures import Action
 
 
 def tracker_key(name: str) -> str:
@@ -53,13 +54,19 @@ def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Deal
     return state.replace(trackers=state.record.trackers | {key: tracker}).settled()
 
 
-def refilled(state: State, action: str, params: Mapping[str, Any]) -> State:
-    """With every pool full that waits for this action."""
+def refilled(state: State, action: Action, params: Mapping[str, Any]) -> State:
+    """With every pool full that waits for this action, or for one that it stands in for."""
+
+    def due(refill: Deed) -> bool:
+        as_waited_for = (show_value(params.get(k, "")) == v for k, v in refill.params.items())
+        return refill.action in action.refills or (
+            refill.action == action.key and all(as_waited_for)
+        )
+
     full = {
         key: structs.replace(each, lost=0)
         for key, each in state.record.trackers.items()
-        if each.lost and each.refill and each.refill.action == action
-        if all(show_value(params.get(k, "")) == wanted for k, wanted in each.refill.params.items())
+        if each.lost and each.refill and due(each.refill)
     }
     return state.replace(trackers=state.record.trackers | full).settled() if full else state
 

@@ -10,7 +10,7 @@ from statwright.language.syntax.tree import Name, Node, walk
 from statwright.language.types import Type
 
 # `all` is every effect; `paid` is what list entries cost; `net` is the one less the other.
-Source: TypeAlias = Literal["all", "lasting", "passing", "paid", "net"]
+Source: TypeAlias = Literal["all", "lasting", "passing", "penalties", "paid", "net"]
 
 
 class Stored(Node, frozen=True):

@@ -15,10 +15,11 @@ from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Value
+from statwright.play import durations
 from statwright.play.scene import Scene
 from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.entry_reads import entry_key
-from statwright.rules.model.procedures import Assignment, PutEffect
+from statwright.rules.model.procedures import Assignment, Elapse, PutEffect, Restore
 
 
 def assign(turn: Turn, assignments: Sequence[Assignment], cases: Sequence[Params]) -> None:
@@ -64,12 +65,32 @@ class Editing(NamedTuple):
         stage.update(who, _edited(stage.states[who], self, stage.dealer))
 
 
+class Restoring(NamedTuple):
+    keys: frozenset[str]
+
+    def run(self, stage: Stage, who: int, by: int) -> None:
+        stage.update(who, effects.restored(stage.states[who], self.keys))
+
+
+class Aging(NamedTuple):
+    rounds: int
+
+    def run(self, stage: Stage, who: int, by: int) -> None:
+        stage.update(who, durations.aged(stage.states[who], self.rounds))
+
+
 def carry_out(turn: Turn, deed: Any, who: int, params: Params) -> None:
     stage = turn.stage
     stage.spend(stage.states[who])
     if isinstance(deed, PutEffect):
         if putting := _putting(turn, deed, who, params):
             stage.hand(putting, who, turn.who)
+        return
+    if isinstance(deed, Restore):
+        stage.hand(Restoring(deed.keys), who, turn.who)
+        return
+    if isinstance(deed, Elapse):
+        stage.hand(Aging(max(0, turn.evaluate(deed.rounds, params))), who, turn.who)
         return
     name = turn.evaluate(deed.name, params)
     if type(name) is Held:

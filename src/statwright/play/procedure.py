@@ -208,7 +208,7 @@ class Performance(Turn):
 
     def _refill(self) -> None:
         if self.state.record.trackers:
-            self.stage.states[self.who] = refilled(self.state, self.action.key, self.given)
+            self.stage.states[self.who] = refilled(self.state, self.action, self.given)
 
     def _pass_rounds(self) -> None:
         """Outside the order of a fight, each round stands for one turn of theirs."""

@@ -125,7 +125,7 @@ class Rules:
         """For each input of an optional stat, the defaults that giving it brings in."""
         found: dict[str, dict[str, Any]] = {}
         for stat, keys in self.names.stat_inputs.items():
-            if stat in self.names.optional:
+            if self.names.needs_score(stat):
                 defaults = {k: self.inputs[k].default for k in keys if not self.inputs[k].optional}
                 found |= dict.fromkeys(keys, defaults)
         return found

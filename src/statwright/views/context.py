@@ -71,8 +71,9 @@ class Context(Struct, frozen=True):
             for each in state.contributions
             if each.key == key and not isinstance(each.applied, FormulaEffect)
             if node.source != ("passing" if each.lasting else "lasting")
+            if node.source != "penalties" or each.applied < 0
         ]
-        if key in state.record.printed and node.source != "passing":
+        if key in state.record.printed and node.source not in ("passing", "penalties"):
             shares.insert(
                 0, Share("to match the printed number", revived(state.record.printed[key]), True)
             )

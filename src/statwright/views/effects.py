@@ -54,6 +54,7 @@ def _line(effect: Effect) -> EffectLine:
 
 def _change(state: State, each: Influence) -> EffectChange:
     change = EffectChange(each.key, _label(state, each.key), each.published, 0)
+    change.ready_made = isinstance(each.published, str) and _is_ready_made(state, each)
     if isinstance(each, Contribution):
         change.applied = state.offered(each)
         change.outranked = change.applied != state.amount(each)
@@ -66,6 +67,11 @@ def _change(state: State, each: Influence) -> EffectChange:
     else:
         change.applied = amount(state, each)
     return change
+
+
+def _is_ready_made(state: State, each: Influence) -> bool:
+    holders = state.record.entries if each.from_entry else state.record.effects
+    return not any(own.name == each.name and each.key in own.changes for own in holders)
 
 
 def _label(state: State, key: str) -> str:

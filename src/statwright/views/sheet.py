@@ -110,7 +110,7 @@ class _Drawing:
 
     @cached_property
     def _usual(self) -> dict[str, Any]:
-        return self._state.unaffected(rested=True).values
+        return self._state.unaffected(rested=True, traits=True).values
 
     def panel(self, section: Section) -> Panel:
         spec, state = section.spec, self._state
@@ -189,7 +189,8 @@ class _Drawing:
 
 def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListPanel:
     owner = state.rules.lists[key]
-    own = {k: f for k, f in owner.fields.items() if k not in ("name", "active", "notes")}
+    apart = ("name", "active", "notes")
+    own = {k: f for k, f in owner.fields.items() if k not in apart and not f.hidden}
     lines = []
     for entry, each_owner, fields in state.entries():
         if each_owner is not owner:

@@ -100,6 +100,8 @@ class EffectChange(Struct):
     switches: bool = False
     # Whether it is left out, for a better one of its type. `applied` is then what it offered.
     outranked: bool = False
+    # Whether its formula is the game's, which a player has no need to see, and not their own.
+    ready_made: bool = False
 
     def __str__(self) -> str:
         if self.switches:
@@ -108,7 +110,7 @@ class EffectChange(Struct):
             amount = self.dice if self.dice.startswith("-") else f"+{self.dice}"
         else:
             origin = "from" if isinstance(self.published, str) else "published"
-            same = self.published in (self.applied, "value", "-value")
+            same = self.ready_made or self.published in (self.applied, "value", "-value")
             amount = show_signed(self.applied)
             amount += "" if same else f" ({origin} {show_signed(self.published)})"
         return f"{self.label} {amount}{' (does not stack)' * self.outranked}"

@@ -83,7 +83,7 @@ def character_inputs(
     found = Inputs([], [], [], [])
     for definition, stored in _typeable(rules):
         key, is_part = definition.key, definition.stat not in ("", definition.key)
-        absent = is_part and definition.stat in rules.names.optional and key not in typed
+        absent = is_part and rules.names.needs_score(definition.stat) and key not in typed
         if absent or (stored.play and not play) or not (allowed is None or stored.key in allowed):
             continue
         # A notation, or a number that moves another, has none of the stored input's bounds.

@@ -17,6 +17,7 @@ from statwright.rules.compile.resolver import Scope
 from statwright.rules.compile.scope import Locals, keep_whole, read_procedure
 from statwright.rules.compile.steps import SELF, StepReader
 from statwright.rules.load.layers import bundled_ids
+from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ActionSpec, Source, StepSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action, Call
@@ -35,6 +36,9 @@ def make_actions(
     for key, spec in specs.items():
         keep_whole(_WHOLE_IN_ACTIONS.get(key, ()), spec, actions[key].params, shop)
         _add_steps(actions[key], spec, StepReader(actions, definitions, scopes[key]))
+        for other in actions[key].refills - actions.keys():
+            with shop.report.at(under(spec.at, "refills")):
+                raise UnknownNameError.among("action", other, actions)
     _check_chains(actions, specs, shop)
     return actions
 
@@ -92,6 +96,7 @@ def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input
     action.hit = seen.optional(hit, types.FLAG)
     action.per_turn = _count(spec.per_turn, action, seen)
     action.routine = _count(spec.routine, action, seen)
+    action.refills = frozenset(map(fold, spec.refills))
     action.results_read = seen.results_read
     action.holders = tuple(k for k, t in seen.types.items() if t in (types.CHARACTER, types.ENTRY))
     if told := spec.told:

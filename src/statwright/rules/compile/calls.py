@@ -30,8 +30,8 @@ def resolve_call(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     own = name in resolver.names.tables
     if name in ("chance", "passes") or (name == "check" and not own):
         return _ask(resolver, node, scope)
-    if name == "has" and not own:
-        return _has(resolver, node, scope)
+    if name in _GIVING_WAY and not own:
+        return _GIVING_WAY[name](resolver, node, scope)
     match node:
         case Call("given", [Name(key=key, column=start)]) if "." in key:
             head, _, part = key.partition(".")
@@ -72,6 +72,26 @@ def _has(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
                 raise UnknownNameError.among("list", key, resolver.names.lists)
             return entry_reads.includes(names, resolver.resolve(name, scope), node.column)
     raise ExpressionError("Name a list and an entry, as in has(gear, 'Rope').", node.column)
+
+
+def _names(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    match node.arguments:
+        case [Name(key=key)] if key in resolver.names.lists:
+            return entry_reads.joined_names(key, node.column)
+    raise ExpressionError("Name a list, as in names(gear).", node.column)
+
+
+def _penalties(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    """It only reads them: the value's effects are still added wherever they would be."""
+    match [resolver.resolve(argument, scope) for argument in node.arguments]:
+        case [Name(key=key)] if scope.defines_value:
+            return resolved.Adjustment(key, "penalties", types.WHOLE, column=node.column)
+    reason = "penalties(…) goes in a value's formula, and takes a value's name."
+    raise ExpressionError(reason, node.column)
+
+
+# A ruleset's own table of one of these names comes first.
+_GIVING_WAY = {"has": _has, "names": _names, "penalties": _penalties}
 
 
 def _given(operand: Node) -> Node:

@@ -121,9 +121,15 @@ def _register(each: Declaration, names: Names) -> None:
         names.stat_inputs.setdefault(each.stat, []).append(each.key)
     if isinstance(each.spec, InputSpec) and (kind := _type_of(each.spec)).numeric:
         names.numbers[each.key] = kind
-    optional = getattr(each.spec, "optional", False) or each.stat in names.optional
+    optional = getattr(each.spec, "optional", False)
+    is_stored = isinstance(each.spec, InputSpec)
+    if each.stat in names.optional and not (is_stored and each.stat in names.by_when):
+        optional = True
     if optional or (isinstance(each.spec, ValueSpec) and each.spec.when):
         names.optional.add(each.key)
+        inputs = getattr(each.spec, "inputs", {}).values()
+        if inputs and not optional and all(part.play or part.temporary for part in inputs):
+            names.by_when.add(each.key)
 
 
 def _add_die(name: str, spec: DieSpec, names: Names) -> None:
@@ -181,6 +187,7 @@ def make_input(
         unusual=spec.unusual,
         play=spec.play or spec.temporary,
         temporary=spec.temporary,
+        hidden=spec.hidden,
     )
     with report.at(spec.at):
         _add_choices(made, spec, names, report)

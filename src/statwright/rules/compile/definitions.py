@@ -193,8 +193,11 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
     guards: list[Node] = []
     if definition.input and each.key in shop.names.optional:
         guards.append(Given(definition.node))
-    elif each.stat in shop.names.optional and each.stat in shop.names.stat_inputs:
+    elif shop.names.needs_score(each.stat) and each.stat in shop.names.stat_inputs:
         guards.append(Given(definitions[shop.names.stat_inputs[each.stat][0]].node))
+    elif not definition.input and each.stat in shop.names.by_when and each.key != each.stat:
+        # Its stat's own formula reads it, so it shares the stat's condition, not its presence.
+        guards += filter(None, [definitions[each.stat].present])
     if isinstance(spec, ValueSpec) and spec.when:
         with shop.report.at(spec.when.at):
             guards.append(shop.resolver.formula(spec.when.text, scope))

@@ -23,6 +23,10 @@ def names_in(owner: str) -> Node:
     return Each(owner, _NAME)
 
 
+def joined_names(owner: str, column: int) -> Node:
+    return Apply("names", ", ".join, lambda _: types.TEXT, (names_in(owner),), column=column)
+
+
 def includes(names: Node, name: Node, column: int) -> Node:
     def typing(_names: Type, wanted: Type) -> Type:
         if wanted.kind != "text":

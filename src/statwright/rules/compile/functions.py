@@ -1,5 +1,6 @@
 """The functions that only make sense inside a ruleset: lists, dice ranges and text."""
 
+import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -24,7 +25,7 @@ from statwright.language.syntax.tree import (
     walk,
 )
 from statwright.language.types import Type
-from statwright.language.values import computed
+from statwright.language.values import computed, fold
 
 
 def label_of(pick: Node, labels: Mapping[str, str]) -> Apply:
@@ -90,6 +91,17 @@ def _added_to(usual: str, written: str) -> str:
     return meanings.text(usual, written) if written.startswith(("+", "-")) else written
 
 
+@lru_cache(maxsize=1024)
+def _mentions(text: str, wanted: str, *unless: str) -> bool:
+    def has(phrase: str, words: str) -> bool:
+        return bool(words) and bool(re.search(rf"(?<!\w){re.escape(fold(words))}(?!\w)", phrase))
+
+    return any(
+        has(phrase, wanted) and not any(has(phrase, each) for each in unless)
+        for phrase in fold(text).split(";")
+    )
+
+
 def applied(name: str, arguments: Sequence[Node], column: int) -> Node:
     """A call of a function. One that deals in text is its own kind of node, like a look-up."""
     function = RULESET_FUNCTIONS[name]
@@ -115,4 +127,5 @@ _OF_NOTATION = {
     "dice_only": Function(_dice_only, ("dice",), "dice"),
     "added_to": Function(_added_to, ("dice", "dice"), "dice"),
 }
-RULESET_FUNCTIONS = ChainMap(FUNCTIONS, _OF_NOTATION)
+_OF_WORDS = {"mentions": Function(_mentions, ("text",) * 3, "flag", fewest=2, repeats=True)}
+RULESET_FUNCTIONS = ChainMap(FUNCTIONS, _OF_NOTATION, _OF_WORDS)

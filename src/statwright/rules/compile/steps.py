@@ -16,11 +16,21 @@ from statwright.rules.compile.scope import Locals
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import Source, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
-from statwright.rules.model.procedures import Action, ActionStep, Assignment, Call, Edit, PutEffect
+from statwright.rules.model.procedures import (
+    Action,
+    ActionStep,
+    Assignment,
+    Call,
+    Deed,
+    Edit,
+    Elapse,
+    PutEffect,
+    Restore,
+)
 
 # The role of the one who acts.
 SELF = "self"
-_DEEDS = ("do", "effect", "end", "add", "change", "use", "drop", "track")
+_DEEDS = ("do", "effect", "end", "add", "change", "use", "drop", "track", "restore", "elapse")
 _GOES_WITH = {
     "with_": ("do", "effect", "add", "change", "use", "track"),
     "to": ("add",),
@@ -93,7 +103,7 @@ class StepReader:
         picks = bool(stored and stored.picks)
         return Assignment(role, target, seen.formula(source, self.shop.types[keys[0]], picks=picks))
 
-    def _deed(self, spec: StepSpec, seen: Locals) -> Call | PutEffect | Edit | None:
+    def _deed(self, spec: StepSpec, seen: Locals) -> Deed | None:
         verbs: list[Any] = [verb for verb in _DEEDS if getattr(spec, verb)]
         if len(verbs) > 1:
             raise InputError(f"A step has '{verbs[0]}' or '{verbs[1]}'. Make it two steps.")
@@ -105,6 +115,10 @@ class StepReader:
             return self._call(spec, seen)
         if spec.effect:
             return self._effect(spec, spec.effect, seen)
+        if spec.restore:
+            return Restore(frozenset(self.shop.members(spec.restore)))
+        if spec.elapse:
+            return Elapse(seen.formula(spec.elapse, types.WHOLE))
         return self._edit(verbs[0], spec, seen) if verbs else None
 
     def _call(self, spec: StepSpec, seen: Locals) -> Call:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from statwright.language.values import fold
-from statwright.rules.load.layers import GAMES
+from statwright.rules.load.layers import GAMES, bundled_text
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table, read_table
@@ -80,12 +80,12 @@ class GameChanges:
 
 @cache
 def changes_to(game_id: str) -> GameChanges:
-    def read(file: str, name: str) -> Table:
-        raw = parse_toml(read_text(GAMES / game_id / file), game_id)
-        return read_table(raw, RulesetSpec, name, Report(game_id))
+    def read(text: str) -> Table:
+        # Under one name, so that a part that has not changed is equal in both.
+        return read_table(parse_toml(text, game_id), RulesetSpec, game_id, Report(game_id))
 
-    # Under one name, so that a part that has not changed is equal in both.
-    return GameChanges(read("format-1.toml", game_id), read("rules.toml", game_id))
+    then = read_text(GAMES / game_id / "format-1.toml")
+    return GameChanges(read(then), read(bundled_text(game_id)))
 
 
 def items(table: Table) -> Iterator[tuple[Path, Any]]:

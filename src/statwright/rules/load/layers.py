@@ -38,7 +38,9 @@ def bundled_ids() -> tuple[str, ...]:
 
 
 def bundled_text(ruleset_id: str) -> str:
-    return read_text(GAMES / ruleset_id / "rules.toml")
+    """A long catalogue is kept in a file of its own, which reads as the end of the rules."""
+    folder = GAMES / ruleset_id
+    return "\n".join(map(read_text, [folder / "rules.toml", *folder.glob("catalogue.toml")]))
 
 
 def files_in(folder: Path) -> Finder:

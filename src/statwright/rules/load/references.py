@@ -24,6 +24,8 @@ _TEXTS = ("text", "says", "message", "subtitle", "add", "change", "drop", "track
 _LINKS = dict.fromkeys(
     ("adjusts", "affects", "each", "kind", "of", "pool", "scores", "show", "shows", "tags"), SHEET
 ) | {
+    "restore": SHEET,
+    "refills": "actions",
     "calculator": "calculators",
     "check": "checks",
     "choices_from": "tables",

@@ -7,7 +7,16 @@ from typing import Any, Literal, get_args, get_origin
 
 from statwright import limits
 from statwright.rules.load.reader import NOT_IN_NAMES, fields_of, takes_dotted_names
-from statwright.rules.load.spec import FORMAT, Cell, ItemSpec, RulesetSpec, Shelf, Source, Spec
+from statwright.rules.load.spec import (
+    FORMAT,
+    ActionSpec,
+    Cell,
+    ItemSpec,
+    RulesetSpec,
+    Shelf,
+    Source,
+    Spec,
+)
 from statwright.rules.load.toml import Table
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
@@ -32,7 +41,8 @@ def json_schema() -> Table:
 
 def meaning(shape: type[Spec], key: str) -> str:
     """What a key is for, in the words of the nearest class that explains it."""
-    explained = (_meanings().get(_title(base), {}) for base in shape.__mro__)
+    # A shared part also has some of an action's keys.
+    explained = (_meanings().get(_title(base), {}) for base in (*shape.__mro__, ActionSpec))
     return next(each[key] for each in explained if key in each)
 
 

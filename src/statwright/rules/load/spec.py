@@ -189,6 +189,8 @@ class StepSpec(Spec, kw_only=True):
     use: Source | None = None
     drop: Source | None = None
     track: Source | None = None
+    restore: list[str] = []
+    elapse: Source | None = None
     with_: dict[str, Source] = field(default={}, name="with")
     set: dict[str, Source] = {}
     says: Source | None = None
@@ -205,6 +207,7 @@ class ActionSpec(ProcedureSpec, kw_only=True):
     hit: Source | None = None
     per_turn: Source | None = None
     routine: Source | None = None
+    refills: list[str] = []
 
 
 class GradeSpec(Spec, kw_only=True):
@@ -253,7 +256,10 @@ class CheckSpec(ProcedureSpec, kw_only=True):
 
 
 class SharedSpec(CheckSpec, kw_only=True):
-    """What several procedures have in common. Its dice, bonus and target reach checks only."""
+    """What several procedures have in common. A check's keys reach checks, and steps actions."""
+
+    steps: dict[str, StepSpec] = {}
+    told: Source | None = None
 
 
 class CalculatorSpec(ProcedureSpec, kw_only=True):

@@ -44,6 +44,8 @@ class Input(Struct, kw_only=True):
     named: dict[str, Value] = {}
     play: bool = False
     temporary: bool = False
+    # For an entry's field: whether it is kept off the sheet.
+    hidden: bool = False
     # For a parameter that takes characters: whether it takes all of them at once.
     several: bool = False
     # For one that takes an entry: the lists that it may be in, each with a test of its fields.

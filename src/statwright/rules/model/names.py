@@ -33,6 +33,8 @@ class Names(Struct, kw_only=True):
     aliases: dict[str, str] = {}
     tags: dict[str, list[str]] = {}
     optional: set[str] = set()
+    # The optional stats that have no score to type, so that their `when` alone decides.
+    by_when: set[str] = set()
     # The keys of each stat's inputs.
     stat_inputs: dict[str, list[str]] = {}
     # The inputs that hold a number, with its type.
@@ -45,6 +47,10 @@ class Names(Struct, kw_only=True):
     # The type of each part of each check's result, once that check has been read.
     parts: dict[str, dict[str, Type]] = {}
     symbols: SymbolDice = field(default_factory=lambda: SymbolDice({}, {}))
+
+    def needs_score(self, stat: str) -> bool:
+        """Whether a character has the stat only once it is given a score."""
+        return stat in self.optional and stat not in self.by_when
 
     def find(self, name: str) -> str | None:
         """The key for an id, a full name or an abbreviation, with or without a dotted part."""

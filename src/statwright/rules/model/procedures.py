@@ -1,6 +1,6 @@
 """Actions, checks and calculators: formulas with parameters, ready to run."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -61,6 +61,21 @@ class Edit(Struct):
     to: str = ""
 
 
+class Restore(Struct):
+    """Passing effects stop lowering these values."""
+
+    keys: frozenset[str]
+
+
+class Elapse(Struct):
+    """Timed effects grow older, with no turns in which to act."""
+
+    rounds: Formula
+
+
+Deed: TypeAlias = Call | PutEffect | Edit | Restore | Elapse
+
+
 class ActionStep(Struct, kw_only=True):
     when: Formula | None = None
     # The name for each item in turn, and the parameter or fixed keys that give the items.
@@ -72,7 +87,7 @@ class ActionStep(Struct, kw_only=True):
     # The role that it is done to. Empty for the one who acts.
     on: str = ""
     assignments: list[Assignment] = []
-    deed: Call | PutEffect | Edit | None = None
+    deed: Deed | None = None
     says: Formula | None = None
 
 
@@ -85,6 +100,8 @@ class Action(Procedure, kw_only=True):
     hit: Formula | None = None
     per_turn: Formula | None = None
     routine: Formula | None = None
+    # Other actions whose trackers it refills, whatever parameters they wait for.
+    refills: frozenset[str] = frozenset()
     # Its sentence in the history: words and the keys of parameters, by turns.
     told: tuple[str, ...] = ()
     # The parts of its checks' results that it reads.

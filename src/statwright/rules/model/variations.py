@@ -14,6 +14,7 @@ from statwright.language import types
 from statwright.language.resolved import Adjustment, Apply, Local, Source, Stored, keys_read, slot
 from statwright.language.scalar.compiler import Frame, compile_sheet
 from statwright.language.syntax.tree import (
+    Call,
     Chain,
     Constant,
     If,
@@ -89,12 +90,16 @@ class WithEffects(Program):
             for each in self._effects
             for source in _sources(each)
         ]
+        penalties = [(slot("penalties", each.key), each.value_key) for each in self._effects]
 
         def compute(frame: Frame) -> None:
             amounts(frame)
             adjustments = dict(frame.adjustments)
             for total, key in totals:
                 adjustments[total] = adjustments.get(total, 0) + frame.values[key]
+            for total, key in penalties:
+                if frame.values[key] < 0:
+                    adjustments[total] = adjustments.get(total, 0) + frame.values[key]
             sheet(frame._replace(adjustments=adjustments))
 
         return compute
@@ -175,11 +180,16 @@ def _reading_effects(node: Node, effects: Sequence[FormulaEffect]) -> Node:
     if not isinstance(node, Adjustment):
         return map_children(node, lambda child: _reading_effects(child, effects))
     terms = tuple(
-        ("+", Label(Name(effect.value_key), effect.name))
+        ("+", Label(_share(effect, node.source), effect.name))
         for effect in effects
-        if effect.key == node.key and node.source in _sources(effect)
+        if effect.key == node.key and node.source in (*_sources(effect), "penalties")
     )
     return Chain(node, terms) if terms else node
+
+
+def _share(effect: FormulaEffect, source: Source) -> Node:
+    amount = Name(effect.value_key)
+    return Call("min", (Constant(0), amount)) if source == "penalties" else amount
 
 
 def _tracker_definitions(tracker: TrackerShape) -> list[Definition]:
