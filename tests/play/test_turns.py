@@ -6,7 +6,7 @@ import statwright as sw
 from statwright.character.dealer import Dealer
 from statwright.character.effects import Terms, with_effect
 from statwright.character.record import Until
-from statwright.play import turns
+from statwright.play import durations, turns
 from statwright.play.order import Member
 from statwright.play.scene import Scene, is_out
 
@@ -210,3 +210,14 @@ def test_n_rounds_cover_n_turns_of_everyone_else(game, size, begins, rounds):
         covered.append(scene.order.acting.id)
     assert [covered.count(n) for n in states if n != caster] == [rounds] * (size - 1)
     assert scene.order.acting.id == caster
+
+
+def test_passing_over_the_fallen_costs_no_more_than_their_number(game, monkeypatch):
+    fallen = game.new("Mook").do("damage", amount=15).with_effect("blessed").state
+    scene = Scene({0: game.new("Hero").state} | dict.fromkeys(range(1, 101), fallen))
+    begun = turns.begin(scene, [Member(who, None) for who in scene.states], Dealer(1)).scene
+    looks, look = [], durations._each
+    monkeypatch.setattr(durations, "_each", lambda *given: looks.append(1) or look(*given))
+    after = turns.next_turn(begun, Dealer(1)).scene
+    assert (after.order.acting.id, after.states[100].record.effects[0].rounds) == (0, 2)
+    assert len(looks) < 500

@@ -5,6 +5,7 @@ long as an effect counts down there.
 """
 
 from collections.abc import Container, Iterable
+from functools import cached_property
 
 from msgspec import Struct, structs
 
@@ -25,7 +26,7 @@ class Member(Struct, frozen=True, omit_defaults=True):
     acted: int = 0
 
 
-class Order(Struct, frozen=True):
+class Order(Struct, frozen=True, dict=True):
     members: tuple[Member, ...] = ()
     # The index of the one who is acting.
     turn: int = 0
@@ -43,8 +44,12 @@ class Order(Struct, frozen=True):
     def acting(self) -> Member:
         return self.members[self.turn]
 
+    @cached_property
+    def _present(self) -> set[int]:
+        return {each.id for each in self.fighters}
+
     def has(self, who: int) -> bool:
-        return any(each.id == who and not each.gone for each in self.members)
+        return who in self._present
 
     def numbered(self) -> "Order":
         """An order that was stored without places, with them."""
@@ -56,13 +61,13 @@ class Order(Struct, frozen=True):
         )
         return Order(members, self.turn, self.round, self.turn, self.out_of_turn)
 
-    def next_place(self) -> "Order | None":
-        """The order at the first place that has not been reached this round, if there is one."""
-        for index, each in enumerate(self.members):
-            if each.taken < self.round:
-                reached = structs.replace(each, taken=self.round)
-                members = (*self.members[:index], reached, *self.members[index + 1 :])
-                return Order(members, index, self.round, each.place, self.out_of_turn)
+    def next_place(self, start: int = 0) -> "Order | None":
+        """The order at the first place from `start` that has not been reached this round."""
+        for index in range(start, len(self.members)):
+            if (each := self.members[index]).taken < self.round:
+                members = list(self.members)
+                members[index] = structs.replace(each, taken=self.round)
+                return Order(tuple(members), index, self.round, each.place, self.out_of_turn)
         return None
 
     def next_round(self, needed: Container[int]) -> "Order":

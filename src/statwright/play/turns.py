@@ -1,7 +1,8 @@
 """Pass the turn in a fight. The scene holds the order, and everyone who is in it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import partial
+from itertools import chain
 
 from statwright.character.dealer import Dealer
 from statwright.character.parameters import read_params
@@ -18,9 +19,9 @@ INITIATIVE = "initiative"
 
 def begin(scene: Scene, entrants: Iterable[Member], dealer: Dealer) -> Played:
     """The first turn. Effects from before the fight count from it."""
-    fight = _Fight(scene, opening(entrants), dealer)
-    fight.everyone(lambda state: durations.placed(state, 0))
-    return fight.advance(counting=False)
+    order = opening(entrants)
+    states = {each.id: durations.placed(scene.states[each.id], 0) for each in order.members}
+    return _Fight(Scene({**scene.states, **states}), order, dealer).advance(counting=False)
 
 
 def next_turn(scene: Scene, dealer: Dealer) -> Played:
@@ -98,20 +99,25 @@ class _Fight(Stage):
     def __init__(self, scene: Scene, order: Order, dealer: Dealer) -> None:
         super().__init__(Scene(scene.states, order), dealer)
         self._present = dict.fromkeys(each.id for each in order.fighters)
-
-    def everyone(self, change: Callable[[State], State]) -> None:
+        # Who may have an effect that counts down at a place, or that waits for a fighter's turn.
+        # Passing over many who have fallen then costs no more than their number.
+        self._counting: dict[int, set[int]] = defaultdict(set)
+        self._waiting: dict[int, set[int]] = defaultdict(set)
         for who in self._present:
-            if self.states[who].record.effects:
-                self.states[who] = change(self.states[who])
+            self._note_effects(who)
+        # The last who was found to have a turn, and so the first to ask again.
+        self._able = next(iter(self._present))
 
     def advance(self, *, counting: bool = True) -> Played:
+        start = 0
         while True:
-            if (reached := self.order.next_place()) is None:
+            if (reached := self.order.next_place(start)) is None:
                 self._end_round()
+                start = 0
                 continue
-            self.order = reached
+            self.order, start = reached, reached.turn
             if counting:
-                self._count_down([reached.place])
+                self._count_down(reached.place)
             counting = True
             if reached.acting.acted != reached.round or reached.acting.gone:
                 self._start_turn()
@@ -125,13 +131,14 @@ class _Fight(Stage):
         member = self.order.acting
         if not member.gone:
             turn_edge(self, member.id, "end")
+            self._note_effects(member.id)
         if self._stands_for_them(member):
-            self.everyone(lambda state: durations.at_end_of(state, member.id))
+            self._end_waits(durations.at_end_of, member.id)
 
     def _start_turn(self) -> None:
         member = self.order.acting
         if self._stands_for_them(member):
-            self.everyone(lambda state: durations.at_start_of(state, member.id))
+            self._end_waits(durations.at_start_of, member.id)
         if not member.gone:
             turn_edge(self, member.id, "start")
 
@@ -142,28 +149,40 @@ class _Fight(Stage):
     def _stops_at(self, who: int) -> bool:
         """With nobody able to act, the turn still moves on by one, so that time can pass."""
 
-        def has_a_turn(state: State) -> bool:
-            return not is_out(state) or bool(prompts(state))
+        for each in chain([who, self._able], self._present):
+            if not is_out(self.states[each]) or prompts(self.states[each]):
+                self._able = each
+                return each == who
+        return True
 
-        others = (self.states[each] for each in self._present)
-        return has_a_turn(self.states[who]) or not any(map(has_a_turn, others))
+    def _note_effects(self, who: int) -> None:
+        for effect in self.states[who].record.effects:
+            if effect.rounds:
+                self._counting[effect.place].add(who)
+            if effect.until:
+                self._waiting[effect.until.fighter].add(who)
 
-    def _count_down(self, places: Collection[int]) -> None:
-        self.everyone(lambda state: durations.aged(state, 1, places))
+    def _count_down(self, place: int) -> None:
+        for who in self._counting.get(place, ()):
+            self.states[who] = durations.aged(self.states[who], 1, [place])
+
+    def _end_waits(self, change: Callable[[State, int], State], fighter: int) -> None:
+        for who in self._waiting.get(fighter, ()):
+            self.states[who] = change(self.states[who], fighter)
 
     def _end_round(self) -> None:
         for who in self._present:
             end_round(self, who)
+            self._note_effects(who)
         effects = [each for who in self._present for each in self.states[who].record.effects]
         needed = {each.place for each in effects if each.rounds}
         awaited = {each.until.fighter for each in effects if each.until} - self._present.keys()
         members = self.order.members
         # An undo can bring back an effect whose place has since been given up.
-        if lost := needed - {each.place for each in members}:
+        for lost in needed - {each.place for each in members}:
             self._count_down(lost)
-        if strangers := awaited - {each.id for each in members}:
-            for who in strangers:
-                self.everyone(partial(durations.after_turn_of, fighter=who))
+        for stranger in awaited - {each.id for each in members}:
+            self._end_waits(durations.after_turn_of, stranger)
         needed |= {each.place for each in members if each.id in awaited}
         # A side that has left the field is still remembered to have fought.
         sides = {each.side for each in self.order.fighters}
