@@ -65,6 +65,7 @@ class Catalogue:
         """The shelf has each item as each file wrote it, lowest file first."""
         self._owner, self._shelf, self._rest = owner, shelf, rest
         self._items: dict[str, Item] = {}
+        self._untyped: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self._shelf)
@@ -177,8 +178,14 @@ class Catalogue:
             raise UnknownNameError.among("list", owner, catalogues)
         if (key := catalogues[owner].find(name)) is None:
             raise UnknownNameError.among(f"item in {owner}", name, catalogues[owner])
-        wanted = self._rest.shop.names.lists[owner].fields.items()
-        given = catalogues[owner]._spec(key, Report(key)).fields.keys() | {"name"}
-        if missing := [name for name, field in wanted if field.required and name not in given]:
+        if missing := catalogues[owner]._left_to_type(key):
             raise InputError(f"Nobody types a granted entry, so '{key}' needs its '{missing[0]}'.")
         return owner, key
+
+    def _left_to_type(self, key: str) -> list[str]:
+        """The fields that the list needs and the item leaves out."""
+        if key not in self._untyped:
+            wanted = self._rest.shop.names.lists[self._owner].fields.items()
+            given = self._spec(key, Report(key)).fields.keys() | {"name"}
+            self._untyped[key] = [k for k, field in wanted if field.required and k not in given]
+        return self._untyped[key]
