@@ -89,7 +89,7 @@ class Page(Struct, kw_only=True):
 
 def make_page(game: Game, state: State) -> Page:
     sheet = make_sheet(game.ruleset, state)
-    effects = [Item(effect.name, [], effect.details) for effect in sheet.effects]
+    effects = [Item(effect.title, [], effect.details) for effect in sheet.effects]
     return Page(
         name=sheet.name,
         subtitle=sheet.subtitle,
