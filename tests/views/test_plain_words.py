@@ -198,3 +198,24 @@ def test_a_list_leaves_out_a_column_that_no_entry_fills():
     game = inline_game('lists.gear.inputs = { maker = "", weight = 0 }')
     (gear,) = game.new("Bo", {}, "entered").with_entry("gear", "Rope").sheet().lists
     assert (gear.columns, gear.entries[0].cells) == (["Quantity", "Weight"], ["1", "0"])
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("resurrect", "Resurrect = an action\nBring the dead back.\n\nRuling: Resurrection raises"),
+        ("attack", "Ruling: Unarmed, the damage is the melee bonus alone."),
+        ("checks.turn", "Ruling: The check die is a setting"),
+        ("avoidance", "Ruling: Avoidance fails at Ref 0"),
+    ],
+)
+def test_the_rulings_of_actions_and_checks_are_explained(ada, name, words):
+    assert words in str(ada.explain(name))
+
+
+def test_a_list_of_actions_has_their_rulings(ada):
+    rulings = {each.key: each.rulings for each in ada.game.overview().actions}
+    assert (rulings["resurrect"], rulings["grant"]) == (
+        ["Resurrection raises HP to at least 1."],
+        [],
+    )

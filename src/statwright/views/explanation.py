@@ -16,7 +16,7 @@ _MOST_STEPS = 40
 
 
 def explain(state: State, name: str, past: Past | None = None) -> Explanation:
-    """`name` is a value on the sheet, an entry of a list, or a cell of a calculator's table.
+    """`name` is a value, an entry, a cell of a calculator's table, or an action or a check.
 
     With the character's `past`, a running total is added up from it.
     """
@@ -25,6 +25,8 @@ def explain(state: State, name: str, past: Past | None = None) -> Explanation:
     keys = {key for on_sheet, key in seen if on_sheet}
     plain = account(topic.subjects, topic.beside, past)
     stats = (state.program.definitions[key].stat for key in plain.keys)
+    rulings = state.rules.rulings_on(*topic.sections, *keys)
+    near = [each for each in topic.sections if state.rules.rulings_on(each)]
 
     def bears_on_it(each: Influence) -> bool:
         return each.key in keys or each.name == topic.entry
@@ -36,10 +38,10 @@ def explain(state: State, name: str, past: Past | None = None) -> Explanation:
         value=topic.value,
         text=show_value(topic.value) if topic.text is None else topic.text,
         lines=topic.given + plain.lines,
-        named=list(filter(None, dict.fromkeys([topic.entry, topic.section, *plain.keys, *stats]))),
+        named=list(filter(None, dict.fromkeys([topic.entry, *near, *plain.keys, *stats]))),
         steps=steps[: len(topic.subjects)] + topic.fields + steps[len(topic.subjects) :],
         effects=effect_lines(state, bears_on_it),
-        rulings=state.rules.rulings_on(topic.section, *keys),
+        rulings=rulings,
         steps_left_out=len(seen) - len(steps),
     )
 

@@ -33,6 +33,8 @@ class Item(Struct):
     # A formula, a default, or whatever else says how it works.
     detail: str = ""
     params: list[Parameter] = []
+    # What was decided about it, where the game's text is silent.
+    rulings: list[str] = []
 
     @property
     def usage(self) -> str:
@@ -84,8 +86,8 @@ def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
         inputs=[_item(d, _default(d.input)) for d in plain if d.input and d.role == "input"],
         values=[_item(each, each.source) for each in plain if each.role == "value"],
         conditions=[_item(each, each.source) for each in visible if each.role == "condition"],
-        actions=procedure_items(rules.actions.values()),
-        checks=_checks(rules),
+        actions=_ruled(rules, "actions", procedure_items(rules.actions.values())),
+        checks=_ruled(rules, "checks", _checks(rules)),
         calculators=procedure_items(rules.calculators.values()),
         lists=[
             Item(key, each.label, each.about, params=_params(each.fields, without="name"))
@@ -101,6 +103,14 @@ def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
 
 def procedure_items(procedures: Iterable[Procedure]) -> list[Item]:
     return [Item(p.key, p.label, p.about, params=_params(p.params)) for p in procedures]
+
+
+def _ruled(rules: Rules, section: str, items: list[Item]) -> list[Item]:
+    named = {f"{section}.{item.key}": item for item in items}
+    for ruling in rules.rulings:
+        for name in ruling.affects & named.keys():
+            named[name].rulings.append(ruling.text)
+    return items
 
 
 def _checks(rules: Rules) -> list[Item]:

@@ -1,4 +1,4 @@
-"""What a typed name asks to have explained: a value, an entry, or a cell of a table."""
+"""What a typed name asks to have explained: a value, an entry, a table's cell or an action."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,13 +12,21 @@ from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.play.checks import answer_chance, work_out
-from statwright.rules.model.inputs import title
+from statwright.rules.model.inputs import find_key, title
 from statwright.rules.model.procedures import Calculator
+from statwright.rules.rules import Rules
 from statwright.views.context import Context, Subject, entry_context
 from statwright.views.derivation import FormulaStep
 from statwright.views.effects import switched_off
 from statwright.views.plain.lines import Line, given_line
 from statwright.views.sheet import field_text, shown, table_key
+
+_PROCEDURES = {
+    "actions": "an action",
+    "checks": "a check",
+    "calculators": "a calculator",
+    "methods": "a method",
+}
 
 
 class Topic(Struct, kw_only=True):
@@ -35,8 +43,8 @@ class Topic(Struct, kw_only=True):
     entry: str = ""
     fields: list[FormulaStep] = []
     given: list[Line] = []
-    # The name by which a ruling affects the list or calculator.
-    section: str = ""
+    # The names by which a ruling affects the list, or what is done or rolled under this name.
+    sections: list[str] = []
 
 
 def find_topic(state: State, name: str) -> Topic:
@@ -49,6 +57,8 @@ def find_topic(state: State, name: str) -> Topic:
             return _entry(state, entry)
         if cell := _cell(state, name):
             return cell
+        if procedure := _procedure(state.rules, name):
+            return procedure
     definition, context = state.definition(name), Context(state)
     subject, text = context.subject(definition.key), shown(state, definition.key)
     beside = []
@@ -63,6 +73,27 @@ def find_topic(state: State, name: str) -> Topic:
         text=text,
         subjects=[subject],
         beside=beside,
+        sections=[f"{section}.{definition.key}" for section in _PROCEDURES],
+    )
+
+
+def _procedure(rules: Rules, name: str) -> Topic | None:
+    """Something that is done or rolled has no working, but it has its rulings."""
+    found = {
+        section: known[key]
+        for section in _PROCEDURES
+        if (key := find_key(name.removeprefix(f"{section}."), known := getattr(rules, section)))
+    }
+    if not found:
+        return None
+    first = next(iter(found.values()))
+    return Topic(
+        key=first.key,
+        label=first.label,
+        about=first.about,
+        value=" and ".join(_PROCEDURES[section] for section in found),
+        subjects=[],
+        sections=[f"{section}.{each.key}" for section, each in found.items()],
     )
 
 
@@ -74,7 +105,7 @@ def _entry(state: State, entry: Entry) -> Topic:
         value=f"an entry in {list_label(state, entry)}",
         subjects=[],
         entry=entry.name,
-        section=f"lists.{entry.list}",
+        sections=[f"lists.{entry.list}"],
     )
     for each, owner, fields in state.entries():
         if each is not entry:
@@ -124,7 +155,7 @@ def _cell(state: State, name: str) -> Topic | None:
                     about=calculator.about,
                     value=subject.value,
                     subjects=[subject],
-                    section=f"calculators.{calculator.key}",
+                    sections=[f"calculators.{calculator.key}"],
                 )
     return None
 

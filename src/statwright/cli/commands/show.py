@@ -72,7 +72,7 @@ def explain_command(who: str, words: tuple[str, ...], full: bool) -> None:
     """Show how a number came about, in the game's own words, with its effects and rulings.
 
     VALUE is a key or a label on the sheet, a tracker, an entry of a list, or the row and column
-    of a table.
+    of a table. For an action or a check, it gives the rulings.
     """
     explanation = open_campaign().explain(who, " ".join(words))
     emit(

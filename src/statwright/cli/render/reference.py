@@ -69,12 +69,13 @@ def _name(item: Item) -> str:
 
 
 def _usage_lines(items: Iterable[Item]) -> list[str]:
-    """A parameter that several items share is described only under the first."""
+    """A parameter or a ruling that several items share is given only under the first."""
     lines: list[str] = []
     described: set[str] = set()
     for item in items:
         lines += wrap(bold(item.key) + item.usage.removeprefix(item.key), rest=" " * 8)
         params = [f"{each.key}: {each.about}" for each in item.params if each.about]
+        params += [f"Ruling: {each}" for each in item.rulings]
         notes = [item.about, *(dim(each) for each in params if each not in described)]
         lines += [line for note in notes if note for line in wrap(note, first="    ")]
         described.update(params)
