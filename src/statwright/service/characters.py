@@ -1,7 +1,7 @@
 """Make, find, correct, copy and remove characters."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -126,15 +126,19 @@ def roster(
     limit: int | None = None,
     offset: int = 0,
     details: bool = True,
+    but: Container[int] = (),
 ) -> Roster:
-    """By name, with numbers in their natural order. Only `details` works out any sheet."""
+    """By name, with numbers in their natural order. Only `details` works out any sheet.
+
+    `but` holds the ids of any to leave out.
+    """
     with session.reading() as ledger:
         members = set(ledger.group(group)[1].members) if group else None
         wanted = fold(search)
         matches = sorted(
             (natural(key), thing_id)
             for key, thing_id in ledger.tx.keys("character").items()
-            if wanted in key and (members is None or thing_id in members)
+            if wanted in key and thing_id not in but and (members is None or thing_id in members)
         )
         page = [thing_id for _, thing_id in matches[offset:][:limit]]
         things, teams = list(map(ledger.thing, page)), ledger.groups()

@@ -49,7 +49,10 @@ def start_fight(
     with session.changing("fight start") as ledger:
         if read_order(ledger):
             raise ConflictError("A fight is under way. End it first, or join it.")
-        first, second = _typed(ledger, entrants), _typed(ledger, against) if against else {}
+        first, second = (
+            typed_initiatives(ledger, entrants),
+            typed_initiatives(ledger, against) if against else {},
+        )
         if both := first.keys() & second.keys():
             raise InputError(f"{name_of(ledger.thing(min(both)))} cannot be on both sides.")
         sides = dict.fromkeys(first, 1 if second else 0) | dict.fromkeys(second, 2)
@@ -70,7 +73,7 @@ def join_fight(
     Those of the newcomers who are `hidden` are kept from the players.
     """
     with session.changing("fight join") as ledger:
-        order, typed = _under_way(ledger), _typed(ledger, entrants)
+        order, typed = _under_way(ledger), typed_initiatives(ledger, entrants)
         chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
         present = (each for each in order.fighters if each.id in typed)
         staying = {each.id for each in present if typed[each.id] in (None, each.initiative)}
@@ -194,7 +197,7 @@ def _cast(ledger: Ledger, order: Order, joining: Iterable[int] = ()) -> Cast:
     return Cast(ledger, map(ledger.find, {*(member.id for member in order.fighters), *joining}))
 
 
-def _typed(ledger: Ledger, entrants: Entrants) -> dict[int, Any]:
+def typed_initiatives(ledger: Ledger, entrants: Entrants) -> dict[int, Any]:
     typed: dict[int, Any] = {}
     for entrant in [entrants] if isinstance(entrants, str) else entrants:
         who, initiative = entrant if isinstance(entrant, tuple) else (entrant, None)

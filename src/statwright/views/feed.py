@@ -68,6 +68,7 @@ class Witness:
         for strike in (each for each in events if type(each) is Struck):
             strikes.setdefault(strike.who, []).append(strike)
         first: dict[int, str] = {}
+        doer = self._in_sight([actor] if actor else [])
         for event in (each for each in events if type(each) is Acted):
             assert event.taken
             if event.on and event.by is None:
@@ -77,9 +78,11 @@ class Witness:
                 yield event.who, [_undergone(event)]
             # What a blow sets off in its turn may carry the amount that got through.
             elif event.taken.quick and first.setdefault(event.who, event.action) == event.action:
-                doer = self._in_sight([actor]) if actor and event.by is None else []
-                by: Words = [" from ", doer] if doer and actor != event.who else []
-                yield event.who, [_undergone(event), *by]
+                words = _undergone(event)
+                if doer and event.by is None and event.who not in doer:
+                    yield event.who, [words, " by " if words.startswith("was ") else " from ", doer]
+                else:
+                    yield event.who, [words]
 
     def _aimed(self, event: Acted, strikes: Sequence[Struck]) -> Iterator[tuple[int, Words]]:
         told, words = worded(event), list[str | list[int]]()

@@ -22,7 +22,6 @@ from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 from statwright.service import permissions
 from statwright.service.campaign import Campaign
-from statwright.views.fight import FightView
 
 # The input, list and action that every game starts with.
 NOTES = "notes"
@@ -203,10 +202,6 @@ def game_names(campaign: Campaign, but: str = "") -> dict[str, str]:
 
 def by_key(problems: Iterable[Problem]) -> dict[str, str]:
     return {problem.key: problem.message for problem in problems}
-
-
-def initiatives(fight: FightView | None) -> dict[int, int | None]:
-    return {each.id: each.initiative for each in fight.members} if fight else {}
 
 
 def names_of(characters: Iterable[Character]) -> str:

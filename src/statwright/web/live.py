@@ -7,7 +7,6 @@ from itertools import count
 
 from statwright.errors import StatwrightError
 from statwright.service import links
-from statwright.service.scenes import read_order
 from statwright.web.visit import Visit
 
 # Polling the file is what notices the command line, which is another process.
@@ -16,23 +15,18 @@ _POLLS_BETWEEN_HEARTBEATS = 20
 
 
 def version(visit: Visit) -> str:
-    """Moves when what this visitor can see does. For a player, no one else's step moves it."""
+    """Moves when what this visitor can see does, and so tells them of nothing else."""
     campaign = visit.campaign
     if visit.is_gm:
         return str(campaign.sequence())
+    if visit.role == "screen":
+        return str(fingerprint(campaign.seen_fight()))
     ruleset = visit.own_ruleset()
     seen: list[object] = [campaign.game(ruleset).ruleset.text, campaign.settings(ruleset)]
     if own := visit.character:
-        seen += [campaign.lookup(own).revision, [each.step for each in campaign.log(own, 1)]]
-        seen.append(has_the_turn(visit, own))
+        rolled = [each.step for each in visit.log(own, 1)]
+        seen += [campaign.lookup(own).revision, rolled, campaign.seen_fight(own)]
     return str(fingerprint(seen))
-
-
-def has_the_turn(visit: Visit, character: int) -> bool:
-    """All that a player is told of the fight."""
-    with visit.campaign.reading() as ledger:
-        fight = read_order(ledger)
-    return fight is not None and fight.acting.id == character
 
 
 def fingerprint(data: object) -> int:

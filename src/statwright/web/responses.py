@@ -19,7 +19,7 @@ from statwright.dice import percent
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import span, title
-from statwright.web import check_fields, fields
+from statwright.web import check_fields, fields, offers
 from statwright.web.refusals import word
 from statwright.web.visit import Visit
 
@@ -35,6 +35,7 @@ _MACROS = (
     "entries",
     "verdicts",
     "prospects",
+    "fights",
 )
 
 
@@ -137,7 +138,7 @@ def _templates() -> jinja2.Environment:
         "refusal": word,
     }
     templates.globals |= {"address": address, "share": _share, "span": span}
-    templates.globals |= {"fields": fields, "check_fields": check_fields}
+    templates.globals |= {"fields": fields, "check_fields": check_fields, "offers": offers}
     for macros in _MACROS:
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module
     return templates

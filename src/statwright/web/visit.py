@@ -1,6 +1,6 @@
 """Who is asking, and whom they may ask about.
 
-Every route takes one of `GM`, `Seated`, `Building` or `Anyone`, and passes each character that a
+Every route takes one of the types at the end, such as `GM`, and passes each character that a
 request names through its `Visit` before the campaign sees it.
 """
 
@@ -168,3 +168,6 @@ Building = Annotated[Visit, Depends(_admitting("gm", "invitation"))]
 # Using an invitation makes its holder a player, who may yet send that request again.
 Creating = Annotated[Visit, Depends(_admitting("gm", "invitation", repeating="player"))]
 Anyone = Annotated[Visit, Depends(_admitting("gm", "player", "invitation"))]
+Watching = Annotated[Visit, Depends(_admitting("gm", "player", "screen"))]
+Showing = Annotated[Visit, Depends(_admitting("gm", "screen"))]
+Linked = Annotated[Visit, Depends(_admitting("gm", "player", "invitation", "screen"))]

@@ -1,10 +1,12 @@
 """The JSON API. Each route checks whom the visitor may name, and calls one service function."""
 
 from statwright.web.api import (
+    actions,
     analysis,
     bestiary,
     characters,
     entries,
+    fights,
     files,
     games,
     groups,
@@ -19,10 +21,12 @@ ROUTERS = tuple(
     module.api.router
     for module in (
         characters,
+        actions,
         play,
         rolls,
         entries,
         groups,
+        fights,
         history,
         games,
         bestiary,

@@ -12,7 +12,7 @@ from statwright.service.undo import Reversal
 from statwright.storage.history import LoggedRoll, Step
 from statwright.web import live, undoing
 from statwright.web.api.routes import Api, Body, InAddress, Limit, Named
-from statwright.web.visit import GM, Anyone, Seated
+from statwright.web.visit import GM, Linked, Seated
 
 Before = Annotated[int | None, Query(ge=1, description="Only steps older than this one.")]
 
@@ -74,6 +74,6 @@ def restore(visit: GM, body: Restore) -> Outcome:
 
 
 @api("GET /events", response_class=EventStream)
-def events(visit: Anyone) -> EventStream:
+def events(visit: Linked) -> EventStream:
     """Server-sent events: a version, at once on a change and every few seconds otherwise."""
     return EventStream(live.events(visit))

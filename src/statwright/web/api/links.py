@@ -34,8 +34,14 @@ def list_links(visit: GM) -> list[AddressedLink]:
 
 @api("POST /characters/{one}/link", "link")
 def player_link(visit: GM, one: InPath) -> AddressedLink:
-    """The link that lets a player see and change this character alone."""
+    """The link that lets a player play this character, and see any fight that it is in."""
     return _addressed(visit, links.player_link(visit.campaign, one))
+
+
+@api("POST /screen/link", "link")
+def screen_link(visit: GM) -> AddressedLink:
+    """The link for a shared screen, which shows the fight as players see it and changes nothing."""
+    return _addressed(visit, links.screen_link(visit.campaign))
 
 
 @api("POST /invitations", "link")

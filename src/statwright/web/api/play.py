@@ -1,4 +1,4 @@
-"""Actions, effects and trackers."""
+"""Effects and trackers."""
 
 import shlex
 from functools import partial
@@ -7,7 +7,6 @@ from pydantic import Field
 
 from statwright.language.values import fold
 from statwright.service.outcome import Outcome
-from statwright.views.action_odds import Prospect
 from statwright.web import replacing
 from statwright.web.api.routes import (
     Api,
@@ -15,25 +14,12 @@ from statwright.web.api.routes import (
     ByName,
     Named,
     Seed,
-    Several,
     Typed,
 )
 from statwright.web.fields import text
 from statwright.web.visit import Seated
 
 api = Api("Play")
-
-
-class Do(Several):
-    action: str
-    params: Typed = Field(default={})
-    speaker: Named | None = Field(default=None, description="Whose values a typed amount reads.")
-    seed: Seed = None
-
-
-class Rest(Several):
-    params: Typed = Field(default={})
-    seed: Seed = None
 
 
 class EachTurn(Body):
@@ -65,26 +51,6 @@ class Track(ByName):
         default=None, description="Refuse a `value` or `max` if there has been a change since."
     )
     seed: Seed = None
-
-
-@api("POST /do", "outcome")
-def do(visit: Seated, body: Do) -> Outcome:
-    """An action on one character or several, as one `step`, with `reports` of what changed."""
-    speaker, seed = visit.other(body.speaker, "speaker"), visit.seed(body.seed)
-    return visit.campaign.do(visit.who(body.named), body.action, body.params, speaker, seed)
-
-
-@api("POST /do/odds", "prospects")
-def action_odds(visit: Seated, body: Do) -> list[Prospect]:
-    """The exact odds of what the action would do to each. Nothing is rolled or changed."""
-    speaker = visit.other(body.speaker, "speaker")
-    return visit.campaign.action_odds(visit.who(body.named), body.action, body.params, speaker)
-
-
-@api("POST /rest", "outcome")
-def rest(visit: Seated, body: Rest) -> Outcome:
-    """Each takes their own game's `rest`, which also refills trackers, as one step."""
-    return visit.campaign.rest(visit.who(body.named), body.params, visit.seed(body.seed))
 
 
 @api("POST /effect", "outcome")

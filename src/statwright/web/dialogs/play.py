@@ -21,6 +21,7 @@ def menu(visit: Seated, who: Ids = None) -> Response:
     effects = [{each.name for each in s.character.record.effects} for s in chosen.everyone]
     return chosen.render(
         "menu",
+        everyone=chosen.everyone,
         effects=sorted(set.intersection(*effects)),
         actions=fields.actions_for([saved.character for saved in chosen.everyone]),
         checks=[checks[key] for key in checks if all(key in each.checks for each in games)],

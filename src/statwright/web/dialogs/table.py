@@ -1,4 +1,4 @@
-"""The GM's own forms: the roster, the fight, settings and links."""
+"""The GM's own forms: the roster, settings and links."""
 
 from typing import Literal
 
@@ -17,7 +17,7 @@ router = APIRouter(prefix="/dialogs", include_in_schema=False)
 @router.get("/manage/{dialog}")
 def manage(
     visit: GM,
-    dialog: Literal["more", "rename", "copy", "group", "remove", "fight"],
+    dialog: Literal["more", "rename", "copy", "group", "remove"],
     who: Ids = None,
 ) -> Response:
     chosen = Chosen(visit, who)

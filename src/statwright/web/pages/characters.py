@@ -8,10 +8,11 @@ from fastapi.responses import RedirectResponse
 
 from statwright.service import builder
 from statwright.service.recipes import Recipe
-from statwright.web import live
+from statwright.service.scenes import read_order
+from statwright.web import offers
 from statwright.web.pages.listing import PAGE_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
-from statwright.web.visit import Anyone, Building, Seated
+from statwright.web.visit import Anyone, Building, Linked, Seated
 
 _PARTY = 12
 _FIRST_STEPS = 30
@@ -20,7 +21,9 @@ pages = Pages()
 
 
 @pages("/", "roster.html")
-def roster(visit: Anyone, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
+def roster(visit: Linked, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
+    if visit.role == "screen":
+        return RedirectResponse("/screen")
     if not visit.is_gm:
         return RedirectResponse(f"/characters/{visit.character}" if visit.character else "/new")
     listing, campaign = listing_of(visit, q, group, page, PAGE_ROWS), visit.campaign
@@ -54,9 +57,14 @@ def builder_page(visit: Anyone, ruleset: str) -> Context | Response:
 @pages("/characters/{one}", "sheet.html")
 def sheet(visit: Seated, one: int) -> Context:
     saved = visit.campaign.lookup(visit.one(one))
+    with visit.campaign.reading() as ledger:
+        order = read_order(ledger)
+    seen = visit.campaign.seen_fight(saved.id) if visit.character else None
     return {
         "saved": saved,
-        "acting": live.has_the_turn(visit, saved.id),
+        "acting": visit.is_gm and order is not None and order.acting.id == saved.id,
+        "seen": seen,
+        "moves": offers.offers(visit, [saved]),
         "sheet": saved.character.sheet(),
         "rules": saved.character.state.rules,
         "steps": visit.campaign.history(saved.id, RECENT_STEPS),

@@ -1,5 +1,6 @@
 """A searchable page of the roster, which several pages show."""
 
+from collections.abc import Container
 from typing import Annotated, NamedTuple
 
 from fastapi import Query
@@ -27,12 +28,14 @@ class Listing(NamedTuple):
     pages: int
 
 
-def listing_of(visit: Visit, search: str, group: str, page: int, rows: int) -> Listing:
+def listing_of(
+    visit: Visit, search: str, group: str, page: int, rows: int, but: Container[int] = ()
+) -> Listing:
     with visit.campaign.reading() as ledger:
         groups = {each.name: len(each.members) for each in ledger.groups()}
     # A group that is disbanded while its page is open gives way to everyone.
     group = next((name for name in groups if fold(name) == fold(group)), "")
-    found = visit.campaign.roster(search, group, rows, (page - 1) * rows)
+    found = visit.campaign.roster(search, group, rows, (page - 1) * rows, but=but)
     shown = dict(sorted(groups.items(), key=lambda item: item[0] != group)[:_MOST_GROUPS])
     in_order = {name: shown[name] for name in sorted(shown, key=fold)}
     return Listing(found, search, group, in_order, page, -(-found.total // rows))

@@ -1,8 +1,9 @@
-"""The GM's view of the fight."""
+"""The fight: as the GM runs it, and as a shared screen shows it."""
 
+from statwright.web import offers
 from statwright.web.pages.listing import BENCH_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
-from statwright.web.visit import GM
+from statwright.web.visit import GM, Showing
 
 _MOST_FIGHTERS = 200
 _FEED = 30
@@ -12,18 +13,25 @@ pages = Pages()
 
 @pages("/tracker", "tracker.html")
 def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Context:
-    campaign = visit.campaign
-    fight, listing = campaign.fight(), listing_of(visit, q, group, page, BENCH_ROWS)
-    shown = {each.ruleset for each in listing.roster.rows if each.pools}
+    campaign, fight = visit.campaign, visit.campaign.fight()
     members = fight.members if fight else []
+    listing = listing_of(visit, q, group, page, BENCH_ROWS, but={each.id for each in members})
+    shown = {each.ruleset for each in listing.roster.rows if each.pools}
     shown |= {each.ruleset for each in members}
     turn = next((place for place, each in enumerate(members) if each.acting), 0)
     return {
         "fight": fight,
         "members": members[turn - turn % _MOST_FIGHTERS :][:_MOST_FIGHTERS],
+        "acting": members[turn] if fight else None,
+        "moves": offers.offers(visit, [campaign.lookup(members[turn].id)]) if fight else [],
         "listing": listing,
         "rules": {ruleset: campaign.game(ruleset).ruleset.base for ruleset in shown},
         "steps": campaign.history(limit=RECENT_STEPS),
         "prospects": campaign.prospects(),
         "rolls": campaign.log(limit=_FEED),
     }
+
+
+@pages("/screen", "screen.html")
+def screen(visit: Showing) -> Context:
+    return {"seen": visit.campaign.seen_fight()}

@@ -1,24 +1,24 @@
 // Give the page's attributes their behavior. Listeners are on the document, so they outlive redraws.
 
 import { build } from "./builder.js";
+import { watchFight } from "./fight.js";
 import { press, preview, search, submit } from "./forms.js";
 import { follow } from "./live.js";
 import { dialog, dismiss, holdsWork, open } from "./overlay.js";
 import { clearRefusals } from "./refusals.js";
 import { guardTaps } from "./taps.js";
+import { keepTicks, ticked } from "./ticks.js";
 
 const CLICKS = {
   "[data-dialog]"(button) {
-    const ticked = button.hasAttribute("data-ticked") ? document.querySelectorAll("[data-who]:checked") : [];
-    const query = [...ticked].map((box) => `who=${box.value}`).join("&");
-    open(button.dataset.dialog + (query && `?${query}`));
+    const forTicked = button.hasAttribute("data-ticked");
+    // One dialog may lead to another, which is for the same characters.
+    if (!dialog.contains(button)) dialog.toggleAttribute("data-for-ticked", forTicked);
+    open(button.dataset.dialog + (forTicked ? `?${ticked().map((id) => `who=${id}`).join("&")}` : ""));
   },
   "button[type=button][data-api]": press,
   "[data-close]": dismiss,
   "[data-select]": (input) => input.select(),
-  "[data-tick-all]"(all) {
-    for (const box of document.querySelectorAll(`#${all.dataset.tickAll} [data-who]`)) box.checked = all.checked;
-  },
   "[data-another]"(button) {
     const pair = button.previousElementSibling.cloneNode(true);
     pair.querySelector("input").value = "";
@@ -73,14 +73,9 @@ dialog.addEventListener("shown", () => {
 });
 document.getElementById("main").addEventListener("refreshed", previewDialog);
 
-// In a long fight, the page follows the turn.
-const acting = () => document.querySelector(".fighter[aria-current]");
-let lastActing = acting();
-document.getElementById("main").addEventListener("refreshed", () => {
-  if (lastActing !== (lastActing = acting())) lastActing?.scrollIntoView({ block: "nearest" });
-});
-
 const builder = document.getElementById("builder");
 if (builder) build(builder);
 guardTaps();
+keepTicks();
+watchFight();
 follow();

@@ -28,7 +28,7 @@ function place(form, part) {
   const control =
     amounts.findLast((each) => each.value.trim() && (each.parentElement.dataset.deed ?? each.previousElementSibling.value) === key) ??
     [`:${key}`, `:effect.${key}`].map((end) => controls.find((each) => named(each).endsWith(end))).find(Boolean) ??
-    controls.find((each) => named(each) === key);
+    controls.find((each) => named(each) === key || each.name.endsWith(`[${key}]`));
   if (!control) return null;
   const field = control.closest(".field, .pair");
   // Only the form knows what it calls the parts of a request.

@@ -7,6 +7,7 @@ import { ask } from "./questions.js";
 import { clearRefusals, placeRefusal } from "./refusals.js";
 import { NO_ANSWER, request } from "./server.js";
 import { settled } from "./taps.js";
+import { clearTicks } from "./ticks.js";
 
 const CONFLICT = 409;
 const busy = new WeakSet();
@@ -20,6 +21,7 @@ export async function send(sender, route, body) {
   sender.ariaBusy = "true";
   const form = sender.closest("form:not([data-own])");
   const answer = await negotiate(sender, route, body);
+  if (answer?.ok && sender.closest("[data-for-ticked]")) clearTicks();
   const next = answer?.ok && (answer.content.querySelector("[data-go]")?.getAttribute("href") ?? sender.dataset.then);
   if (next && next !== location.pathname) {
     dialog.close();

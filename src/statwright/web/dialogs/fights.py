@@ -1,0 +1,61 @@
+"""Choose a target, and enter or rearrange the fight."""
+
+import re
+
+from fastapi import APIRouter, Response
+
+from statwright.character.held import hold
+from statwright.language import types
+from statwright.service import links
+from statwright.service.ledger import Saved
+from statwright.web import fields, offers
+from statwright.web.dialogs.chosen import Chosen, Ids
+from statwright.web.visit import GM, Seated, Visit
+
+router = APIRouter(prefix="/dialogs", include_in_schema=False)
+
+
+@router.get("/aim")
+def aim(
+    visit: Seated, key: str, who: Ids = None, using: str = "", several: bool = False
+) -> Response:
+    chosen = Chosen(visit, who)
+    move = chosen.first.move(key)
+    if using and move.action.tool:
+        move = move._replace(held=hold(chosen.first.state, move.action.tool, using))
+    action = move.action
+    asked = {
+        name: each
+        for name, each in action.params.items()
+        if each is not action.tool and (each.type != types.CHARACTER or visit.is_gm)
+        if each is not action.target
+    }
+    return chosen.render(
+        "aim",
+        key=key,
+        using=using,
+        move=move,
+        several=several or bool(action.target and action.target.several),
+        targets=offers.targets(visit, chosen.everyone, key),
+        params=fields.parameters(asked, chosen.first),
+    )
+
+
+@router.get("/fight")
+def enter(visit: GM, who: Ids = None) -> Response:
+    chosen, fight = Chosen(visit, who), visit.campaign.fight()
+    return chosen.render(
+        "fight",
+        everyone=chosen.everyone,
+        fight=fight,
+        fighting={each.id: each for each in fight.members} if fight else {},
+        foes=_likely_foes(visit, chosen.everyone),
+    )
+
+
+def _likely_foes(visit: Visit, everyone: list[Saved]) -> set[int]:
+    """Those who have no player or else, where nobody has one, those who are numbered."""
+    ids, played = {each.id for each in everyone}, {x.character for x in links.links(visit.campaign)}
+    numbered = {each.id for each in everyone if re.search(" [0-9]+$", each.character.name)}
+    foes = ids - played if ids & played else numbered
+    return set() if foes == ids else foes

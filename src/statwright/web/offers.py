@@ -1,0 +1,103 @@
+"""What the browser offers a character to do to others, and to whom."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from statwright.library.character import Character
+from statwright.play.moves import ATTACK, Move, on_others
+from statwright.play.scene import is_out
+from statwright.service.ledger import Saved
+from statwright.views.fight import Figure
+from statwright.views.sheet_model import Pool
+from statwright.web.visit import Visit
+
+_MOST_TARGETS = 200
+_MOST_BYSTANDERS = 48
+
+
+class Offer(NamedTuple):
+    """A move, as a button names it and as a request does."""
+
+    label: str
+    about: str
+    action: str
+    # The entry that the game's action is taken with.
+    using: str = ""
+
+
+class Target(NamedTuple):
+    id: int
+    name: str
+    side: int
+    out: bool
+    conditions: list[str]
+    # For the GM alone.
+    pools: Sequence[Pool] = ()
+    figures: Sequence[Figure] = ()
+
+
+def offers(visit: Visit, actors: Sequence[Saved]) -> list[Offer]:
+    """What every one of them can do to another now, attacks first."""
+    first, *others = (_offers(each.character) for each in actors)
+    if not visit.character:
+        return [offer for offer in first if all(offer in each for each in others)]
+    if not visit.fellows()[1:]:
+        return [each for each in first if each.action != ATTACK]
+    # The GM has these on each row. A player deals them from their sheet, as in healing an ally.
+    state = actors[0].character.state
+    quick = (a for a in state.rules.actions.values() if a.quick and not (a.target or is_out(state)))
+    return first + [Offer(f"{each.label} another", each.about, each.key) for each in quick]
+
+
+def _offers(character: Character) -> list[Offer]:
+    state = character.state
+    moves = [] if is_out(state) else on_others(state)
+    labels = Counter(move.label for move in moves)
+
+    def offer(move: Move) -> Offer:
+        action, label = move.action, move.label
+        if state.rules.actions.get(action.key) is not action:
+            return Offer(label, action.about, label)
+        if labels[label] > 1 and action.key != ATTACK:
+            label = f"{action.label}: {label}"
+        return Offer(label, action.about, action.key, move.held.name if move.held else "")
+
+    return list(map(offer, moves))
+
+
+def targets(visit: Visit, actors: Sequence[Saved], action: str) -> dict[str, list[Target]]:
+    """Under headings, foes first. In each, those who are out of the fight come last."""
+    own = {each.id for each in actors}
+    everyone = _in_sight(visit, actors[0])
+    side = next((each.side for each in everyone if each.id in own), 0)
+    groups: dict[str, list[Target]] = {"Foes": [], "Allies": [], "Others": []}
+    for each in sorted(everyone, key=lambda each: (each.out, each.id in own)):
+        if not (action == ATTACK and each.id in own):
+            kind = (
+                "Others" if not (side and each.side) else "Allies" if each.side == side else "Foes"
+            )
+            groups[kind].append(each)
+    return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}
+
+
+def _in_sight(visit: Visit, actor: Saved) -> list[Target]:
+    campaign = visit.campaign
+    if not visit.is_gm:
+        seen = campaign.seen_fight(actor.id)
+        alone = [Target(actor.id, actor.character.name, 0, False, [])]
+        return (
+            [Target(m.id, m.name, m.side, m.out, m.conditions) for m in seen.members]
+            if seen
+            else alone
+        )
+    if (fight := campaign.fight()) and any(each.id == actor.id for each in fight.members):
+        return [
+            Target(m.id, m.name, m.side, m.out, [c.label for c in m.conditions], m.pools, m.figures)
+            for m in fight.members
+        ]
+    return [
+        Target(row.id, row.name, 0, False, [c.label for c in row.conditions], row.pools)
+        for row in campaign.roster(limit=_MOST_BYSTANDERS).rows
+        if row.ruleset == actor.character.game.id
+    ]
