@@ -26,7 +26,7 @@ class Eavesdropper:
 
     def __init__(self, shared):
         self.campaign, self.client = shared.campaign, shared.player("Pip")
-        self.heard, self.secrets = [], set()
+        self.heard, self.secrets, self._own = [], set(), set()
         self.client.event_hooks["response"].append(self._keep)
 
     def _keep(self, response):
@@ -57,9 +57,10 @@ class Eavesdropper:
         numbers = [value for each in others for value in each.character.values.values()]
         for roll in self.campaign.log(limit=1000):
             numbers += [roll.detail.get("margin"), roll.detail.get("target")]
-            numbers += [roll.detail.get("total")] if roll.name != "Pip" or roll.secret else []
-        own = self.campaign.get("Pip").values.values()
-        self.secrets |= {abs(n) for n in numbers if type(n) is int and abs(n) > 999} - {*own}
+            if "check" in roll.detail and (roll.name != "Pip" or roll.secret):
+                numbers.append(roll.detail["total"])
+        self._own |= {*self.campaign.get("Pip").values.values()}
+        self.secrets |= {abs(n) for n in numbers if type(n) is int and abs(n) > 999} - self._own
 
     def look_everywhere(self):
         self.note_secrets()
@@ -73,7 +74,7 @@ class Eavesdropper:
         self.note_secrets()
         for url, text in self.heard:
             numbers = {int(n.replace(",", "")) for n in re.findall(r"\d+(?:,\d{3})*", text)}
-            assert not numbers & self.secrets, url
+            assert numbers & self.secrets == set(), url
             assert not [name for name in UNSEEN if name in text.lower()], url
 
 
@@ -97,6 +98,8 @@ def test_a_whole_fight_gives_no_number_away(pip):
         assert pip.post("attack", headers, on="Ogre", params={"roll": 7}).is_success
         for action in ("drain", "shoot", "trip", "roar"):
             assert pip.post("do", headers, action=action, on=["Ogre"]).is_success
+    campaign.add("Pip", "gear", "Helm", {"effect.armor": 1})
+    assert pip.post("give", to="Bo", name="Helm").is_success
     campaign.attack("Pip", "Lurker", params={"difficulty": 43_921})
     campaign.do("Pip", "shoot", {"foe": "Duke"})
     pip.look_everywhere()

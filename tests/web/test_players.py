@@ -29,6 +29,8 @@ OPEN = {
     "POST /api/offers": {"who": WHO, "list": "gear"},
     "POST /api/offers/try": {"who": WHO, "list": "gear", "name": "Rope"},
     "POST /api/give": {"who": WHO, "to": OWN, "name": "Rope"},
+    "POST /api/attack": {"who": WHO, "on": OWN},
+    "GET /dialogs/aim": {"who": WHO, "key": "attack"},
     "POST /api/rest": {"who": WHO},
     "POST /api/do/odds": {"who": WHO, "action": "damage", "params": {"amount": "1d2"}},
     "POST /api/follow": {"who": WHO, "follow_up": "push"},
@@ -60,6 +62,8 @@ IMPERSONAL = {
     "GET /api/games/{ruleset}/settings",
     "GET /api/events",
 }
+# These are for their own fight.
+FIGHTING = {"GET /api/fight/seen", "POST /api/fight/done"}
 ROUTES = [f"{min(route.methods)} {route.path}" for router in ROUTERS for route in router.routes]
 
 
@@ -98,9 +102,15 @@ def assert_discreet(text):
 def test_every_other_route_is_the_gms(shared, player):
     """A new route fails this until it is listed above, and so tested below."""
     before = shared.campaign.sequence()
-    for route in set(ROUTES) - OPEN.keys() - IMPERSONAL:
+    for route in set(ROUTES) - OPEN.keys() - IMPERSONAL - FIGHTING:
         assert ask(player, route, shared.id(OWN)).status_code == 403, route
     assert shared.campaign.sequence() == before
+
+
+def test_a_screen_only_watches(shared, player):
+    screen = shared.client(links.screen_link(shared.campaign))
+    for route in set(ROUTES) - {"GET /", "GET /screen", "GET /api/fight/seen", "GET /api/events"}:
+        assert ask(screen, route, shared.id(OWN)).status_code == 403, route
 
 
 def test_an_invitation_reaches_no_character(shared, player):
@@ -204,7 +214,7 @@ def test_a_player_is_told_of_their_own_turn_alone(shared, player):
         turn = shared.campaign.next_turn().turn
         page = player.get("/", follow_redirects=True).text
         assert_discreet(page)
-        seen[turn] = 'id="turn"' in page
+        seen[turn] = "Your turn" in page
     assert seen == {OWN: True, OTHER: False}
 
 

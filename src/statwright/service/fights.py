@@ -88,6 +88,14 @@ def join_fight(
         return _saved(ledger, cast, _reordered(ledger, order, scene, typed, seed), checks)
 
 
+def join_as_copies(session: Session, copies: Sequence[int], original: One) -> FightView:
+    """They take the side of their original, and are hidden if that is."""
+    with session.locked() as ledger:
+        who = ledger.thing(original).id
+        like = next((m for m in _under_way(ledger).fighters if m.id == who), Member(who, None))
+        return join_fight(session, copies, None, like.side or None, copies if like.hidden else ())
+
+
 def move_in_fight(
     session: Session, one: One, before: One | None = None, after: One | None = None
 ) -> FightView:

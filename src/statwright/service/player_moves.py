@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from statwright.character.dealer import Dealer
+from statwright.character.entries import handed_over
 from statwright.character.parameters import read_params
 from statwright.errors import (
     CampaignError,
@@ -17,7 +18,7 @@ from statwright.library.character import Character
 from statwright.play.moves import Move, may_be_taken
 from statwright.play.procedure import perform, require_able
 from statwright.play.scene import Role, Scene
-from statwright.service import actions, fights, players
+from statwright.service import actions, fights, play, players
 from statwright.service.ledger import Ledger, One, Saved, Session
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.scenes import read_order
@@ -25,6 +26,7 @@ from statwright.views.feed import Witness, lines_of
 from statwright.views.report import Report, compare
 
 Typed = Mapping[str, Any]
+_ASK_THE_GM = "The GM can see why."
 
 
 def act(session: Session, own: int, action: str, params: Typed, on: Sequence[One]) -> Outcome:
@@ -47,9 +49,28 @@ def act(session: Session, own: int, action: str, params: Typed, on: Sequence[One
         except CampaignError:
             raise
         except StatwrightError as error:
-            _record_failure(session, saved, move, targets, error)
+            _record_failure(session, saved, move.label, targets, error)
             own_fault = _rehearse(saved.character, move, params)
-            advice = [str(own_fault or "The GM can see why.")]
+            advice = [str(own_fault or _ASK_THE_GM)]
+        return outcome(ledger, [_own_report(ledger, saved, advice)])
+
+
+def give(session: Session, own: int, receiver: One, entry: str, quantity: Any) -> Outcome:
+    """As with `act`, they are told nothing of the other's sheet, even by a refusal."""
+    with session.locked() as ledger:
+        saved, other = ledger.find(own), players.fellow(ledger, own, receiver)
+        if other == own:
+            return play.give(session, own, other, entry, quantity)
+        require_turn(ledger, own)
+        character, advice = saved.character, []
+        handed_over(character.state, character.without_entry(entry).state, entry, quantity)
+        try:
+            play.give(session, own, other, entry, quantity)
+        except CampaignError:
+            raise
+        except StatwrightError as error:
+            _record_failure(session, saved, entry, [other], error)
+            advice = [_ASK_THE_GM]
         return outcome(ledger, [_own_report(ledger, saved, advice)])
 
 
@@ -103,13 +124,14 @@ def _rehearse(character: Character, move: Move, params: Typed) -> StatwrightErro
 
 
 def _record_failure(
-    session: Session, saved: Saved, move: Move, targets: list[int], error: StatwrightError
+    session: Session, saved: Saved, label: str, targets: list[int], error: StatwrightError
 ) -> None:
-    with session.changing("do", move.action.key, action=move.action.key) as ledger:
+    with session.changing("refusal") as ledger:
+        ledger.tx.actor = saved.id
         order, name = read_order(ledger), saved.character.name
         assert order
-        ledger.tell(*Witness(order).failure(saved.id, move.label, targets))
-        ledger.tx.log_roll(saved.id, name, f"{move.label} was refused: {error}", "{}", secret=True)
+        ledger.tell(*Witness(order).failure(saved.id, label, targets))
+        ledger.tx.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
 
 
 def _own_report(ledger: Ledger, before: Saved, advice: list[str]) -> Report:

@@ -29,6 +29,7 @@ class Spawn(Body):
     name: str | None = None
     group: str | None = None
     join: bool = Field(default=False, description="The copies join the fight.")
+    hidden: bool = Field(default=False, description="Keep them from the players.")
     side: int | None = Field(default=None, description="The side that they join.")
 
 
@@ -64,7 +65,8 @@ def spawn(visit: GM, one: Creature, body: Spawn) -> Outcome:
     with visit.campaign.locked():
         made = visit.campaign.spawn(one, body.count, body.group, body.name)
         if body.join:
-            visit.campaign.join_fight([each.id for each in made.reports if each.id], side=body.side)
+            ids = [each.id for each in made.reports if each.id]
+            visit.campaign.join_fight(ids, side=body.side, hidden=ids if body.hidden else ())
         return made
 
 

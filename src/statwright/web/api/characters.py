@@ -7,7 +7,7 @@ from fastapi import Query
 from pydantic import Field
 
 from statwright import limits
-from statwright.service import builder, links, permissions
+from statwright.service import builder, fights, links, permissions
 from statwright.service.characters import Roster
 from statwright.service.draft import Draft
 from statwright.service.ledger import Saved
@@ -72,7 +72,7 @@ class Copy(Body):
     count: int | None = Field(default=None, ge=1, le=limits.COPIES)
     group: str | None = None
     wounded: bool = Field(default=False, description="Copy wounds too.")
-    join: bool = Field(default=False, description="The copies join the fight.")
+    join: bool = Field(default=False, description="They join the fight, on the original's side.")
 
 
 class Joined(msgspec.Struct):
@@ -163,7 +163,9 @@ def copy(visit: GM, one: InPath, body: Copy) -> Outcome:
     with visit.campaign.changing("copy"):
         made = visit.campaign.copy(one, body.name, body.count, body.group, wounded=body.wounded)
         if body.join:
-            visit.campaign.join_fight([report.id for report in made.reports if report.id])
+            fights.join_as_copies(
+                visit.campaign, [each.id for each in made.reports if each.id], one
+            )
         return made
 
 

@@ -115,12 +115,11 @@ def add(visit: Seated, body: Add) -> Outcome:
 @api("POST /give", "outcome")
 def give(visit: Seated, body: Give) -> Outcome:
     """Hand over an entry. On their turn, a player can give to anyone whom they see."""
-    with visit.campaign.locked() as ledger:
-        giver, receiver = visit.one(body.who), visit.fellow(body.to, "to")
-        if visit.character:
-            player_moves.require_turn(ledger, visit.character)
-        assert receiver is not None
-        return visit.campaign.give(giver, receiver, body.name, body.quantity)
+    giver, receiver = visit.one(body.who), visit.fellow(body.to, "to")
+    assert receiver is not None
+    if own := visit.character:
+        return player_moves.give(visit.campaign, own, receiver, body.name, body.quantity)
+    return visit.campaign.give(giver, receiver, body.name, body.quantity)
 
 
 @api("POST /drop", "outcome")
