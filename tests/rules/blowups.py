@@ -24,7 +24,7 @@ def listed(pattern, count):
     return f"[{lines(pattern + ',', count)}]\n"
 
 
-TOO_MUCH = "at most 600,000 terms"
+TOO_MUCH = "at most 700,000 terms"
 WORKS = "works"
 
 # Each has its text, and words from the refusal.

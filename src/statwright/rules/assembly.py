@@ -53,8 +53,8 @@ def assemble(
         with suppress(RulesetError):
             made = build(tables(), trial)
             # The game may have grown too large to take as many options as it once did.
-            # Vetting an option adds up to a quarter to the work of compiling it.
-            trial.foresee(trial.spent * len(made.rules.spec.options) * 5 // 4)
+            # Vetting an option adds up to an eighth to the work of compiling it.
+            trial.foresee(trial.spent * len(made.rules.spec.options) * 9 // 8)
             if trial.clean:
                 report.spend(trial.spent)
                 return made
