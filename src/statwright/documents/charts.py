@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from io import BytesIO
 from itertools import pairwise
@@ -14,6 +14,7 @@ from statwright.errors import InputError, hint
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FORMATS = ("png", "svg")
 View = Literal["exactly", "at_least", "at_most"]
@@ -23,7 +24,7 @@ _MOST_POINTS = 160
 _MOST_MARKERS = 45
 _LONGEST_NAME = 48
 # Colors that stay apart for color-blind readers, and marks that stay apart in gray print.
-_COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 _MARKERS = "os^Dv"
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A `$` in a label is only a dollar sign.
@@ -41,24 +42,39 @@ _DRAWING = threading.Lock()
 
 def odds_chart(named: Mapping[str, Odds], file_format: str = "png", view: str = "exactly") -> bytes:
     """A PNG or SVG file of one or more named odds. The same odds give the same bytes."""
-    for what, choice, known in (("format", file_format, FORMATS), ("view", view, VIEWS)):
-        if choice not in known:
-            raise InputError(f"A chart has no '{choice}' {what}.{hint(choice, known)}")
+    check_format(file_format)
+    _check_choice("view", view, VIEWS)
     table = odds_table(named, _MOST_POINTS)
     has_totals = any(column.chance is None for column in table.columns)
     if has_totals and table.texts:
         raise InputError("One chart cannot hold both totals and texts. Draw them apart.")
 
+    def draw(figure: "Figure") -> None:
+        if has_totals:
+            _draw_totals(figure.subplots(), table, view)
+        else:
+            _draw_chances(figure.subplots(), table)
+
+    return picture_of(draw, 4.5, file_format)
+
+
+def check_format(file_format: str) -> None:
+    _check_choice("format", file_format, FORMATS)
+
+
+def _check_choice(what: str, choice: str, known: Sequence[str]) -> None:
+    if choice not in known:
+        raise InputError(f"A chart has no '{choice}' {what}.{hint(choice, known)}")
+
+
+def picture_of(draw: Callable[["Figure"], None], inches_high: float, file_format: str) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
     with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure(figsize=(8, 4.5), dpi=150, layout="constrained")
-        if has_totals:
-            _draw_totals(figure.subplots(), table, view)
-        else:
-            _draw_chances(figure.subplots(), table)
+        figure = Figure(figsize=(8, inches_high), dpi=150, layout="constrained")
+        draw(figure)
         picture = BytesIO()
         undated = {"Date": None} if file_format == "svg" else None
         figure.savefig(picture, format=file_format, metadata=undated)
@@ -73,7 +89,7 @@ def _draw_chances(axes: "Axes", table: OddsTable) -> None:
         named += [(lead + text, chance) for text, chance in texts.items()]
     names, chances = zip(*named[:_MOST_POINTS], strict=True)
     places = range(len(chances))
-    bars = axes.barh(places, [100 * float(each) for each in chances], 0.6, color=_COLORS[0])
+    bars = axes.barh(places, [100 * float(each) for each in chances], 0.6, color=COLORS[0])
     axes.bar_label(bars, [percent(each) for each in chances], padding=4)
     axes.set_yticks(places, [shortened(name, _LONGEST_NAME) for name in names])
     axes.set(xlim=(0, 100), ylim=(len(chances), -1), xlabel="Chance")
@@ -96,7 +112,7 @@ def _draw_totals(axes: "Axes", table: OddsTable, view: str) -> None:
         heights = [100 * float(getattr(row.cells[0], view)) for row in rows]
         width = 0.85 * float(table.bin_width or gap)
         # The edge keeps a bar visible when its neighbors are so close that it is very thin.
-        axes.bar(places, heights, width, color=_COLORS[0], edgecolor=_COLORS[0], linewidth=0.4)
+        axes.bar(places, heights, width, color=COLORS[0], edgecolor=COLORS[0], linewidth=0.4)
         axes.set_title(names[0], loc="left")
     else:
         lines = [_draw_line(axes, rows, index, view) for index in range(len(names))]
@@ -115,7 +131,7 @@ def _draw_line(axes: "Axes", rows: list[Row], index: int, view: str) -> Any:
     [line] = axes.plot(
         [_place(row, view) for row in possible],
         [100 * float(getattr(row.cells[index], view)) for row in possible],
-        color=_COLORS[index % len(_COLORS)],
+        color=COLORS[index % len(COLORS)],
         marker=_MARKERS[index % len(_MARKERS)] if len(possible) <= _MOST_MARKERS else "",
         markersize=4,
     )

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         characters,
         checks,
         fights,
+        forecast,
         groups,
         history,
         import_preview,
@@ -105,6 +106,8 @@ class Campaign(Session):
     seen_fight = players.seen_fight
     next_turn = fights.next_turn
     end_fight = fights.end_fight
+    stage_fight = forecast.stage_fight
+    forecast = forecast.forecast
 
     sequence = history.sequence
     log = history.log

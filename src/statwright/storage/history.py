@@ -121,6 +121,15 @@ def seen_since(tx: Transaction, fight_id: int) -> Iterator[Witnessed]:
             yield Witnessed(number, json.decode(events), actor, player, json.decode(undone))
 
 
+def events_after(tx: Transaction, number: int) -> list[Any]:
+    """What has happened in the later steps that are still in force."""
+    rows = tx.sql.execute(
+        f"SELECT events FROM steps WHERE id > ? AND events IS NOT NULL AND NOT ({_ALL_UNDONE})",
+        [number],
+    )
+    return [event for (events,) in rows for event in json.decode(events)]
+
+
 def note_on(tx: Transaction, number: int, thing_id: int) -> str:
     """What a step did to one thing, if that is in force."""
     row = tx.sql.execute(

@@ -9,7 +9,15 @@ from statwright.analysis.forecast.field import Field
 from statwright.analysis.forecast.fighter import Lineup
 from statwright.analysis.forecast.lookup import Numbers
 from statwright.analysis.forecast.schedule import Beat, Turn
-from statwright.analysis.forecast.tables import END, NO_CURE, ROUND, STANDING, START, Tables
+from statwright.analysis.forecast.tables import (
+    END,
+    NO_CURE,
+    PROMPTS,
+    ROUND,
+    STANDING,
+    START,
+    Tables,
+)
 from statwright.analysis.forecast.tactics import SPENT
 from statwright.analysis.forecast.tasks import Clock, Task
 
@@ -38,6 +46,10 @@ class Battle:
             self._tick_for(field, position, clocks)
         if turn.starts:
             self._moment(field, position, START)
+        elif turn.acts:
+            rows = field.live.nonzero()[0]
+            cells = rows * field.width + field.order[rows, position]
+            self._change(field, cells, tables.changes[PROMPTS])
         if turn.acts:
             self._act(field, position)
         self._moment(field, position, END)

@@ -19,6 +19,15 @@ class Fighter(NamedTuple):
     place: int
 
 
+class Present(NamedTuple):
+    """The fight that is under way, with the id of each character on the two sides."""
+
+    order: Order
+    ids: Sequence[int]
+    # Whether the one whose turn it is has acted.
+    spent: bool
+
+
 class Lineup(NamedTuple):
     """The first side's fighters, then the second's."""
 

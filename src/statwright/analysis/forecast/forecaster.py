@@ -68,7 +68,7 @@ class Forecaster:
                 lineup, tally, harmless, None if tally.exact else fights or usual
             ),
             assumed=words.assumed(lineup),
-            passed_over=words.passed_over(lineup, tactics.used),
+            passed_over=words.passed_over(lineup, tally, tactics.used),
         )
 
     def _tally(

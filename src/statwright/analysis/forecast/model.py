@@ -67,7 +67,7 @@ class Forecast(Struct, kw_only=True):
 
 
 class Comparison(Struct, kw_only=True):
-    # What differs: the other side's words, or the other ruleset's name.
+    # What differs: the other first side, or the other rules.
     label: str
     forecast: Forecast
     # In the first side's chance to win, with its own 95% margin.

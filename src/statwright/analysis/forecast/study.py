@@ -2,13 +2,13 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import hypot
 from typing import Any, NamedTuple
 
 from statwright.analysis import limits
 from statwright.analysis.forecast import words
-from statwright.analysis.forecast.fighter import Fighter, Lineup
+from statwright.analysis.forecast.fighter import Fighter, Lineup, Present
 from statwright.analysis.forecast.forecaster import Forecaster, Progress
 from statwright.analysis.forecast.model import Comparison, Count, Forecast, Varied
 from statwright.analysis.forecast.schedule import FIRST
@@ -18,23 +18,13 @@ from statwright.library.character import Character
 from statwright.library.game import Game
 from statwright.play import durations
 from statwright.play.moves import ATTACK, on_others
-from statwright.play.order import Order
 
 Sides = tuple[Sequence[Character], Sequence[Character]]
 
 # A varied side is not made larger once the other's chance is below this.
 _HOPELESS = 0.02
-# Counts go up by one as far as this, and by a quarter from there on.
-_ONE_BY_ONE = 8
-
-
-class Present(NamedTuple):
-    """The fight that is under way, with the id of each character on the two sides."""
-
-    order: Order
-    ids: Sequence[int]
-    # Whether the one whose turn it is has acted.
-    spent: bool
+# Where no count tips the balance, one that comes this near is fair all the same.
+_NEARLY_EVEN = 0.15
 
 
 class Question(NamedTuple):
@@ -65,7 +55,7 @@ class _Study:
         self._fights = question.fights
         if self._fights is not None:
             self._fights = limits.read_count(self._fights, limits.FIGHTS, "The number of fights")
-        seed = random.getrandbits(32) if question.seed is None else question.seed
+        seed = random.SystemRandom().randrange(10**9) if question.seed is None else question.seed
         self._forecaster = Forecaster(seed)
         # Builds are compared in fights of their own, since only one of them is in this one.
         present = present if question.compare is None else None
@@ -106,9 +96,9 @@ class _Study:
             label = words.names_of(lineup.side(0))
             yield label, f"For {label}, the chance is", lineup
         if game := question.variant:
-            first, second = ([_under(game, each) for each in side] for side in self._sides)
+            first, second = ([each.moved_to(game) for each in side] for side in self._sides)
             lineup = _lineup((first, second), question.focus, present)
-            yield game.name, f"Under {game.name}, the chance is", lineup
+            yield f"Under {game.name}", f"Under {game.name}, the chance is", lineup
 
     def _vary(self, side: int, varied: list[Character]) -> Varied:
         model = varied[0].renamed(name := words.stem(varied[0].name))
@@ -116,8 +106,8 @@ class _Study:
         others = self._sides[1 - side]
         most, found = limits.FIGHTERS - len(kept) - len(others), dict[int, Count]()
 
-        def lead(count: int) -> float:
-            """How far the varied side is ahead."""
+        def chance(count: int) -> float:
+            """That of the side which is not varied."""
             if count not in found:
                 own = [*kept, *[model] * count]
                 lineup = _lineup((others, own) if side else (own, others), self._question.focus)
@@ -127,25 +117,27 @@ class _Study:
                 found[count] = Count(
                     count=count, wins=result.wins, draws=result.draws, margin=result.margin
                 )
-            return found[count].wins[side] - found[count].wins[1 - side]
+            return found[count].wins[1 - side]
 
-        count, fair = 1, None
-        lead(count)
-        while count < min(most, limits.VARIED) and found[count].wins[1 - side] >= _HOPELESS:
-            count += 1 if count < _ONE_BY_ONE else count // 4
-            lead(count := min(count, most, limits.VARIED))
-        if ahead := [each for each in found if lead(each) >= 0]:
-            high = min(ahead)
-            low = max((each for each in found if each < high), default=high)
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (low, middle) if lead(middle) >= 0 else (middle, high)
-            closest = min(low, high, key=lambda each: abs(lead(each)))
-            decisive = found[closest].draws < 0.5 and (high > 1 or lead(1) < 0.5)
-            fair = closest if decisive else None
+        fair = _fair_count(chance, min(most, limits.VARIED))
         counts = [found[each] for each in sorted(found)]
         text = words.varied(name, side, counts, fair, words.names_of(self._lineup.side(1 - side)))
         return Varied(name=name, side=side + 1, counts=counts, fair=fair, summary=text)
+
+
+def _fair_count(chance: Callable[[int], float], most: int) -> int | None:
+    """Try more and more until `chance` is hopeless, and close in on the count nearest to even."""
+    tried = [1]
+    while chance(count := tried[-1]) >= _HOPELESS and count < most:
+        tried.append(min(most, count + max(1, count // 4)))
+    high = next((each for each in tried if chance(each) <= 0.5), tried[-1])
+    low = tried[max(0, tried.index(high) - 1)]
+    while high - low > 1 and chance(high) <= 0.5:
+        middle = (low + high) // 2
+        low, high = (low, middle) if chance(middle) <= 0.5 else (middle, high)
+    closest = min(high, low, key=lambda each: abs(chance(each) - 0.5))
+    is_crossed = chance(high) <= 0.5 < chance(low)
+    return closest if is_crossed or abs(chance(closest) - 0.5) <= _NEARLY_EVEN else None
 
 
 def _lineup(sides: Sides, focus: bool, present: Present | None = None) -> Lineup:
@@ -205,9 +197,3 @@ def _find_varied(sides: Sides, name: str) -> tuple[int, list[Character]]:
             return side, found
     known = {words.stem(each.name): None for side in sides for each in side}
     raise UnknownNameError.among("fighter in this forecast", name, known, key="vary")
-
-
-def _under(game: Game, character: Character) -> Character:
-    if game.ruleset.rules().family != character.state.rules.family:
-        raise RefusedError(f"{game.name} is not a variant of {character.game.name}.", key="variant")
-    return character.moved_to(game)

@@ -24,7 +24,10 @@ from statwright.analysis.forecast.tasks import OwnTurn, Task
 
 # A state's flags: whether they are standing, and whether each of these moments may change it.
 STANDING, START, END, ROUND = 1, 2, 4, 8
-_MOMENTS = {START: OwnTurn("start"), END: OwnTurn("end"), ROUND: OwnTurn("round")}
+# What is left of the start of a turn that has begun.
+PROMPTS = 16
+_EDGES = {START: "start", END: "end", ROUND: "round", PROMPTS: "prompts"}
+_MOMENTS = {flag: OwnTurn(edge) for flag, edge in _EDGES.items()}
 # The cure of one who has none.
 NO_CURE = -1
 
@@ -84,7 +87,7 @@ class Tables:
                 raise OutgrownError
             self.states.append(state := Standing(*key))
             flags = 0 if known.out else STANDING
-            for flag in _MOMENTS:
+            for flag in (START, END, ROUND):
                 if self._rehearsal.after(self._change(flag, column), known).keys() != {known}:
                     flags |= flag
             self.flags_met |= flags

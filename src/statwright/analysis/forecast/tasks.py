@@ -21,7 +21,7 @@ class Task(NamedTuple):
 
 
 class OwnTurn(NamedTuple):
-    """The `start` of their turn, with whatever it calls for, or its `end`, or the `round`'s."""
+    """The `start` of their turn, with its `prompts`; those alone; its `end`; or the `round`'s."""
 
     edge: str
 
@@ -29,8 +29,9 @@ class OwnTurn(NamedTuple):
         if self.edge == "round":
             turns.end_round(stage, who)
             return
-        turns.turn_edge(stage, who, self.edge)
-        if self.edge == "start":
+        if self.edge != "prompts":
+            turns.turn_edge(stage, who, self.edge)
+        if self.edge != "end":
             take_prompts(stage, who)
 
 

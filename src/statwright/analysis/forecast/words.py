@@ -9,7 +9,7 @@ from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
 from statwright.analysis.forecast.model import Count
 from statwright.analysis.forecast.tally import DRAW, Tally
 from statwright.play.moves import ATTACK, Move, on_others, with_own_entries
-from statwright.play.scene import is_out
+from statwright.play.scene import is_out, prompts
 from statwright.play.turns import INITIATIVE
 
 _MOST_NAMED, _MOST_MOVES = 3, 12
@@ -113,7 +113,7 @@ def assumed(lineup: Lineup) -> list[str]:
     ]
 
 
-def passed_over(lineup: Lineup, used: Mapping[int, Mapping[str, None]]) -> list[str]:
+def passed_over(lineup: Lineup, tally: Tally, used: Mapping[int, Mapping[str, None]]) -> list[str]:
     """What each could have done and never did. Those of one name are taken together."""
     kinds: dict[str, list[Fighter]] = {}
     for each in lineup.fighters:
@@ -121,8 +121,8 @@ def passed_over(lineup: Lineup, used: Mapping[int, Mapping[str, None]]) -> list[
     found, blasts = [], dict[str, None]()
     for fighters in kinds.values():
         made = {label for each in fighters for label in used.get(each.id, ())}
-        states = {each.state: None for each in fighters}
-        moves = [m for state in states for m in (*on_others(state), *with_own_entries(state))]
+        starts = {each.state: None for each in fighters}
+        moves = [m for state in starts for m in (*on_others(state), *with_own_entries(state))]
         blasts |= {move.label: None for move in moves if move.label in made and _is_blast(move)}
         idle = [*{m.label: None for m in moves if m.label not in made and _is_notable(m)}]
         if len(idle) > _MOST_MOVES:
@@ -131,9 +131,9 @@ def passed_over(lineup: Lineup, used: Mapping[int, Mapping[str, None]]) -> list[
             found.append(f"{names_of(fighters)} never used {listing(idle)}.")
     if blasts:
         found.append(f"{listing(blasts)} can catch several, but caught only one foe at a time.")
-    rules = lineup.fighters[0].state.rules
-    called = (key for key in rules.fight.prompts if key not in rules.actions)
-    if checks := [rules.checks[key].label for key in called]:
+    states = {known.state: None for _, known, _ in tally.ends}
+    called = ((s.rules, key) for s in states for key in prompts(s) if key not in s.rules.actions)
+    if checks := {rules.checks[key].label: None for rules, key in called}:
         found.append(f"{listing(checks)}, which a turn can call for, was not rolled.")
     return found
 
@@ -150,9 +150,11 @@ def _is_notable(move: Move) -> bool:
 def varied(name: str, side: int, counts: Sequence[Count], fair: int | None, other: str) -> str:
     """`other` is the side that is not varied."""
     shown = next((each for each in counts if each.count == fair), counts[-1])
-    if fair is None and counts[0].wins[side] > counts[0].wins[1 - side]:
+    if fair is None and counts[0].wins[1 - side] < 0.5:
         shown = counts[0]
     chance = f"the chance for {other} is {percent(shown.wins[1 - side])}"
+    if shown.draws >= 0.005:
+        chance += f", and {percent(shown.draws)} of fights are draws"
     if fair is None:
         return f"No number is fair: even with {shown.count} × {name}, {chance}."
     return f"The fairest fight has {fair} × {name}, where {chance}."

@@ -3,9 +3,11 @@
 from pathlib import Path
 from tempfile import mkdtemp
 
+from statwright.analysis.forecast.model import Forecast
 from statwright.cli.command import command
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
+from statwright.cli.render.forecast import brief_lines
 from statwright.cli.render.reports import report_lines
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, heading, paragraphs, table, wrap
@@ -17,17 +19,21 @@ from statwright.views.fight import FightView
 
 @command("demo", example="statwright demo")
 def demo_command() -> None:
-    """Make a sample party in each game, and show a sheet from each and a fight.
+    """Make a sample party in each game, and show a sheet from each, a fight and its forecast.
 
     They go in a new campaign in a temporary folder. Your own is never touched.
     """
     with Campaign(Path(mkdtemp(prefix="statwright-")) / "demo.campaign") as campaign:
         samples = campaign.add_samples()
         data = {"campaign": str(campaign.path), "parties": samples.parties}
-        emit(data | {"fight": campaign.fight()}, lambda: _tour(campaign, samples))
+        forecast = campaign.forecast(seed=1)
+        emit(
+            data | {"fight": campaign.fight(), "forecast": forecast},
+            lambda: _tour(campaign, samples, forecast),
+        )
 
 
-def _tour(campaign: Campaign, samples: Samples) -> list[str]:
+def _tour(campaign: Campaign, samples: Samples, forecast: Forecast) -> list[str]:
     firsts = [names[0] for names in samples.parties.values()]
     sheets = ([*sheet_lines(campaign.get(name).sheet()), ""] for name in firsts)
     fight = campaign.fight()
@@ -36,6 +42,8 @@ def _tour(campaign: Campaign, samples: Samples) -> list[str]:
         heading("A fight") if fight else [],
         *(report_lines(each.outcome.reports) for each in samples.exchanges),
         fight_lines(fight) if fight else [],
+        heading("Its forecast"),
+        brief_lines(forecast),
         _invitation(campaign.path, quote(firsts[0]), fight),
     )
 
@@ -53,6 +61,7 @@ def _invitation(path: Path, name: str, fight: FightView | None) -> list[str]:
         [f"statwright do {name}", f"what {name} can do"],
         *(_attack_ideas(fight) if fight else []),
         ["statwright fight next", "pass the turn"],
+        ["statwright forecast", "who wins, how fast, and who falls"],
         ["statwright undo", "take that back"],
         ["statwright serve", "all of this in the browser"],
     ]

@@ -67,6 +67,7 @@ root = Menu(
         ],
         "Running a game": [
             Entry("fight", "fights", "Keep the turn order and the round."),
+            Entry("forecast", "forecast", "Forecast a fight: who wins, how fast, and who falls."),
             Entry("group", "groups", "Name several characters at once, as @group."),
             Entry("settings", "groups", "Set this campaign's defaults for new characters."),
             Entry("bestiary", "bestiary", "Search the creatures that are kept for later."),

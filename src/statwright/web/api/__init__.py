@@ -8,6 +8,7 @@ from statwright.web.api import (
     entries,
     fights,
     files,
+    forecast,
     games,
     groups,
     history,
@@ -33,6 +34,7 @@ ROUTERS = tuple(
         imports,
         files,
         analysis,
+        forecast,
         links,
     )
 )

@@ -2,6 +2,7 @@
 
 import { build } from "./builder.js";
 import { watchFight } from "./fight.js";
+import { watchForecasts } from "./forecast.js";
 import { press, preview, search, submit } from "./forms.js";
 import { follow } from "./live.js";
 import { dialog, dismiss, holdsWork, open } from "./overlay.js";
@@ -78,4 +79,5 @@ if (builder) build(builder);
 guardTaps();
 keepTicks();
 watchFight();
+watchForecasts();
 follow();

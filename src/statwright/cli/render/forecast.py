@@ -1,0 +1,85 @@
+"""A forecast: one sentence, then its charts, then what it took for granted."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from statwright.analysis.forecast import digest
+from statwright.analysis.forecast.digest import Panel, share
+from statwright.analysis.forecast.model import Forecast
+from statwright.cli.render.text import (
+    bar,
+    bold,
+    dim,
+    green,
+    heading,
+    paragraphs,
+    red,
+    screen_width,
+    table,
+    wrap,
+    yellow,
+)
+
+_STYLES = (dim, green, red)
+
+
+def forecast_lines(forecast: Forecast) -> list[str]:
+    varied = [forecast.varied.summary] if forecast.varied else []
+    return paragraphs(
+        brief_lines(forecast),
+        _panel(digest.comparison(forecast), [each.summary for each in forecast.compared]),
+        _panel(digest.counts(forecast), varied),
+        _panel(digest.lengths(forecast)),
+        _fighters(forecast),
+        _notes("Assumed", forecast.assumed),
+        _notes("Passed over", forecast.passed_over),
+    )
+
+
+def brief_lines(forecast: Forecast) -> list[str]:
+    return paragraphs(
+        wrap(bold(forecast.summary)),
+        (line for each in forecast.warnings for line in wrap(yellow(each))),
+        [*_bars(digest.winners(forecast)), *wrap(dim(digest.basis(forecast)))],
+    )
+
+
+def _panel(panel: Panel | None, sentences: Sequence[str] = ()) -> list[str]:
+    if panel is None:
+        return []
+    return [*heading(panel.title), *(line for s in sentences for line in wrap(s)), *_bars(panel)]
+
+
+def _bars(panel: Panel) -> list[str]:
+    room = screen_width() * 2 // 5
+    rows = (
+        [
+            "\n".join(wrap(label, room)),
+            share(chance),
+            f"{_STYLES[side](bar(Fraction(chance / panel.full), room))} {bold(note)}".strip(),
+        ]
+        for label, chance, side, note in panel.bars
+    )
+    return table(rows, align="<><")
+
+
+def _fighters(forecast: Forecast) -> list[str]:
+    fighters = digest.fighters(forecast)
+    can_die = any(each.dead for each in fighters)
+    rows = [
+        [
+            _STYLES[each.side](each.name),
+            share(each.down),
+            share(each.dead) * can_die,
+            f"{each.left:,.1f} of {each.points:,}",
+            ", ".join(each.uses),
+        ]
+        for each in fighters
+    ]
+    headings = ["", "Goes down", "Dies" * can_die, "Points left", "Uses"]
+    return [*heading("Who falls"), *table(rows, headings, "<>>><")]
+
+
+def _notes(title: str, notes: Iterable[str]) -> list[str]:
+    lines = [line for note in notes for line in wrap(note, first="- ")]
+    return [*heading(title), *lines] if lines else []

@@ -1,0 +1,48 @@
+"""Panels of labelled bars as a picture, one above another."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from statwright.documents.charts import COLORS, picture_of
+from statwright.documents.quotes import shortened
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# A label, a chance, the number of its series or 0 for none, and a note.
+Bar: TypeAlias = tuple[str, float, int, str]
+# A title, its bars, and the chance that fills the width.
+Panel: TypeAlias = tuple[str, Sequence[Bar], float]
+
+_MOST_BARS, _LONGEST_LABEL, _TITLE_WIDTH = 40, 36, 84
+_INCHES_A_BAR = 0.24
+
+
+def bar_chart(
+    title: str, foot: str, panels: Sequence[Panel], shown: Callable[[float], str], file_format: str
+) -> bytes:
+    """`shown` writes a chance at the end of its bar."""
+    heights = [min(len(bars), _MOST_BARS) for _, bars, _ in panels]
+
+    def draw(figure: "Figure") -> None:
+        figure.suptitle(
+            textwrap.fill(shortened(title, 3 * _TITLE_WIDTH), _TITLE_WIDTH), x=0.01, ha="left"
+        )
+        figure.supxlabel(foot, x=0.01, ha="left", size="small", color="#555555")
+        grid = figure.subplots(len(panels), height_ratios=heights, squeeze=False)
+        for [axes], (heading, bars, full) in zip(grid, panels, strict=True):
+            labels, chances, series, notes = zip(*bars[:_MOST_BARS], strict=True)
+            colors = [COLORS[each - 1] if each else "#8a8a8a" for each in series]
+            drawn = axes.barh(range(len(labels)), chances, 0.7, color=colors)
+            texts = [
+                f"{shown(chance)}  {note}" for chance, note in zip(chances, notes, strict=True)
+            ]
+            axes.bar_label(drawn, texts, padding=4)
+            axes.set_yticks(range(len(labels)), [shortened(x, _LONGEST_LABEL) for x in labels])
+            axes.set(xlim=(0, 1.2 * full), ylim=(len(labels) - 0.5, -0.5), xticks=[])
+            axes.set_title(shortened(heading, 60), loc="left", size="medium", weight="bold")
+            axes.spines["bottom"].set_visible(False)
+            axes.tick_params(length=0)
+
+    return picture_of(draw, 1 + _INCHES_A_BAR * (sum(heights) + 2 * len(panels)), file_format)

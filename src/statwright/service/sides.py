@@ -1,0 +1,96 @@
+"""Read a side of a fight: names, groups and creatures, and `NAME*N` for several of one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from statwright.analysis import limits
+from statwright.errors import InputError, UnknownNameError
+from statwright.language.values import fold
+from statwright.service.ledger import Ledger, One
+from statwright.storage.transaction import Kind, Thing
+
+# Text such as `Villain,Mook*6`, or a list of names, ids, and pairs of either with a count.
+Side: TypeAlias = One | Sequence[One | tuple[One, int]]
+
+_TIMES = re.compile(r"(.+?)\s*[*×]\s*([^*×,]*)", re.DOTALL)
+_KINDS: tuple[Kind, ...] = ("character", "creature")
+# A name may have this many commas in it and still be told from a list.
+_MOST_COMMAS = 3
+
+
+class Pick(NamedTuple):
+    """So many of one character or creature."""
+
+    thing: Thing
+    number: int = 1
+
+
+def read_side(ledger: Ledger, side: Side) -> list[Pick]:
+    """Someone who is named twice, or is in two of the groups, counts once."""
+    picks: dict[int, Pick] = {}
+    for item in [side] if isinstance(side, str | int) else side:
+        for pick in _counted(ledger, *item) if isinstance(item, tuple) else _listed(ledger, item):
+            earlier = picks.get(pick.thing.id, pick)
+            picks[pick.thing.id] = max(earlier, pick, key=lambda each: each.number)
+    if not picks:
+        raise InputError("Each side needs at least one fighter.")
+    return list(picks.values())
+
+
+def _listed(ledger: Ledger, text: One) -> Iterator[Pick]:
+    if isinstance(text, int):
+        yield from _counted(ledger, text, 1)
+        return
+    pieces = text.split(",")
+    while pieces:
+        # The longest run of pieces that is a name, as `Werewolf, Wolf Form` is.
+        for size in range(min(len(pieces), _MOST_COMMAS + 1), 0, -1):
+            name, count = _split(ledger, ",".join(pieces[:size]).strip())
+            if size == 1 or _find(ledger, name):
+                break
+        del pieces[:size]
+        if name:
+            yield from _counted(ledger, name, count)
+
+
+def _split(ledger: Ledger, text: str) -> tuple[str, str | int]:
+    times = _TIMES.fullmatch(text)
+    return (times[1], times[2]) if times and not _find(ledger, text) else (text, 1)
+
+
+def _counted(ledger: Ledger, one: One, typed: str | int) -> list[Pick]:
+    count = limits.read_count(typed, limits.FIGHTERS, "The number of one fighter")
+    if isinstance(one, int):
+        if (thing := ledger.tx.get(one)) is None or thing.kind not in _KINDS:
+            raise UnknownNameError("That fighter is no longer in the campaign.")
+        return [Pick(thing, count)]
+    things = _find(ledger, one)
+    if not things and one.startswith("@"):
+        raise InputError(f"Nobody is in the group @{ledger.group(one[1:])[1].name}.")
+    if not things and typed != 1 and (first := _first_numbered(ledger, one)):
+        things = [first]
+    if not things:
+        known = (each.name for kind in _KINDS for each in ledger.tx.listings(kind))
+        raise UnknownNameError.among("character or creature", one, known)
+    return [Pick(thing, count) for thing in things]
+
+
+def _find(ledger: Ledger, name: str) -> list[Thing]:
+    """One on the roster comes before a creature of the same name."""
+    tx, key = ledger.tx, fold(name)
+    if thing := tx.find("character", key) or tx.find("creature", key):
+        return [thing]
+    return ledger.things(name) if _has_members(ledger, name) else []
+
+
+def _has_members(ledger: Ledger, name: str) -> bool:
+    is_group = name.startswith("@") and ledger.tx.find("group", fold(name[1:]))
+    return bool(is_group and ledger.group(name[1:])[1].members)
+
+
+def _first_numbered(ledger: Ledger, name: str) -> Thing | None:
+    """`Mook*6` is six of `Mook 1`, where nobody is called just `Mook`."""
+    numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
+    found = {int(m[1]): m[0] for m in map(numbered.fullmatch, ledger.tx.keys("character")) if m}
+    return ledger.tx.find("character", found[min(found)]) if found else None

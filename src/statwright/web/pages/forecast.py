@@ -1,0 +1,106 @@
+"""Pick two sides, and see how their fight would go. The address holds all that is picked."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from statwright.analysis import limits
+from statwright.analysis.forecast.words import stem
+from statwright.errors import StatwrightError
+from statwright.service.ledger import Ledger, name_of
+from statwright.service.scenes import read_order
+from statwright.service.sides import read_side
+from statwright.web.api.forecast import side_of
+from statwright.web.api.routes import Repeated
+from statwright.web.live import fingerprint
+from statwright.web.pages.routes import Context, Pages
+from statwright.web.responses import address
+from statwright.web.visit import GM
+
+_OFFERED = 12
+_FIGHTS = ("10000", "1000000", "10000000")
+
+pages = Pages()
+
+
+class Picked(NamedTuple):
+    """Each list holds how many there are of each character or creature, by id."""
+
+    lists: Mapping[str, Mapping[int, int]]
+    options: Mapping[str, Any]
+
+    @property
+    def sides(self) -> dict[str, list[str]]:
+        return {
+            key: [f"{who}*{n}" if n > 1 else str(who) for who, n in counts.items() if n]
+            for key, counts in self.lists.items()
+        }
+
+    def having(self, key: str, ids: Iterable[int], change: int) -> str:
+        """The address with so many more of each of these in one list."""
+        counts = dict(self.lists[key])
+        counts |= {who: min(counts.get(who, 0) + change, limits.FIGHTERS) for who in ids}
+        return address("/forecast", **Picked({**self.lists, key: counts}, {}).sides, **self.options)
+
+
+@pages("/forecast", "forecast.html")
+def forecast(
+    visit: GM,
+    side: Repeated = None,
+    against: Repeated = None,
+    compare: Repeated = None,
+    q: str = "",
+    focus: str = "",
+    vary: str = "",
+    variant: str = "",
+    fights: str = "",
+    comparing: str = "",
+) -> Context:
+    campaign, slips = visit.campaign, list[str]()
+    with campaign.reading() as ledger:
+        order = read_order(ledger)
+        typed = {"side": side, "against": against, "compare": compare if comparing else None}
+        if order and not any(typed.values()) and not q:
+            for number, key in enumerate(("side", "against"), start=1):
+                typed[key] = [str(each.id) for each in order.fighters if each.side == number]
+        lists = {key: _counts(ledger, texts or [], slips) for key, texts in typed.items()}
+        things = {who: thing for c in lists.values() for who in c if (thing := ledger.tx.get(who))}
+        fight, groups = ledger.tx.find("fight", ""), ledger.groups()
+    names = {who: name_of(thing) for who, thing in things.items()}
+    stems = list({stem(names[who]): None for key in ("against", "side") for who in lists[key]})
+    variants = [each for each in campaign.games() if not each.bundled]
+    options = {
+        "focus": focus and "true",
+        "vary": vary if vary in stems else "",
+        "variant": variant if any(each.id == variant for each in variants) else "",
+        "fights": fights if fights in _FIGHTS else "",
+    }
+    picked = Picked(lists, options | {"q": q, "comparing": comparing})
+    is_present = bool(order and all(map(order.has, things)))
+    return {
+        "picked": picked,
+        "names": names,
+        "slips": slips,
+        "stems": stems,
+        "variants": variants,
+        "fight_counts": _FIGHTS,
+        "groups": [g for g in groups if g.members and q.casefold() in g.name.casefold()][:_OFFERED],
+        "roster": campaign.roster(q, limit=_OFFERED, details=False),
+        "bestiary": campaign.bestiary(q, _OFFERED, details=False),
+        "under_way": order is not None,
+        "source": address("/api/forecast/progress", view="whole", **picked.sides, **options),
+        # It is made again when anything that it rests on changes, and not for other play.
+        "stamp": campaign.sequence()
+        if is_present
+        else fingerprint([bool(fight), *(each.revision for each in things.values())]),
+    }
+
+
+def _counts(ledger: Ledger, texts: list[str], slips: list[str]) -> dict[int, int]:
+    """Anyone who has since been removed is left out, with a word."""
+    counts: dict[int, int] = {}
+    for text in texts:
+        try:
+            counts |= {thing.id: count for thing, count in read_side(ledger, side_of([text]))}
+        except StatwrightError as error:
+            slips.append(str(error))
+    return counts
