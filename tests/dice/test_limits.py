@@ -35,7 +35,8 @@ PAST_THE_ODDS_LIMITS = {
     "best(without(60d6, 60d6))": "steps",
     "beats(200d6, 200d6)": "steps",
     "count(999999999d6, this > 3)": "4,000 digits",
-    "matches(q) + matches(p) where p = 30d6, q = reroll(p, this < 4)": "steps",
+    "matches(q) + matches(p) where p = 90d6, q = reroll(p, this < 4)": "steps",
+    "1 + matches(d6xxxxxxx)": "steps",
     "d6" + "x" * 20: "steps",
 }
 
@@ -48,6 +49,8 @@ def test_what_is_promised_works():
     assert odds("100d100").mean == 5_050
     assert odds("100d20kh10").denominator == 20**100
     assert odds("+".join(["d6"] * 666)).weights == odds("666d6").weights
+    named = odds("matches(q) where p = 30d6, q = reroll(p, this < 4)")
+    assert named.mean == odds("matches(30d6ro<=3)").mean
     assert odds("3000d1kh1500").weights == {1_500: 1}
 
 

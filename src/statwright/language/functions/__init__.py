@@ -66,6 +66,7 @@ FUNCTIONS: dict[str, Function] = {
         fewest=1,
         fold=folds.best,
         fair=fair_dice.best,
+        by_rank=True,
     ),
     "worst": Function(
         meanings.worst,
@@ -76,6 +77,7 @@ FUNCTIONS: dict[str, Function] = {
         fewest=1,
         fold=folds.worst,
         fair=fair_dice.worst,
+        by_rank=True,
         starts_low=True,
     ),
     "without": Function(

@@ -48,6 +48,8 @@ class Function(NamedTuple):
     each_die: Callable[..., Any] | None = None
     # Makes a `Fold` from the direction, the sizes of its pools and its other arguments.
     fold: Callable[..., Fold | None] | None = None
+    # It gives a slice of its one pool, which depends only on the number of dice.
+    by_rank: bool = False
     # Its fold is done soonest if the lowest faces come first.
     starts_low: bool = False
     # A closed form for its odds on ordinary dice, as `fair_dice` describes.

@@ -116,7 +116,7 @@ def _applied(solver: "Solver", call: Call) -> Callable[[tuple[Any, ...]], tuple[
     function = FUNCTIONS[call.function]
     wanted = function.wants(len(call.arguments))
     per_die = [call.arguments[-1]] if wanted[-1] in PER_DIE else []
-    formulas = [ProgramMaker().per_die(node)(solver.roller()) for node in per_die]
+    formulas = [ProgramMaker(solver.scope or ()).per_die(node)(solver.roller()) for node in per_die]
 
     def apply(outcomes: tuple[Any, ...]) -> tuple[Any, Any]:
         pairs = [*zip(outcomes, wanted, strict=False)]

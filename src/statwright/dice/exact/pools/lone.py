@@ -121,4 +121,6 @@ def _reads_only_totals(
 ) -> bool:
     """Whether it takes no more from the `rolls` than the total of one that stands alone."""
     alone = all(names_in(roll).isdisjoint(rolls) for roll in unread.values())
-    return alone and names_in(formula) & rolls.keys() <= unread.keys() and not has_reading(formula)
+    if not (alone and names_in(formula) & rolls.keys() <= unread.keys()):
+        return False
+    return not (unread and has_reading(formula))

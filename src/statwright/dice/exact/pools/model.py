@@ -91,8 +91,8 @@ class TangledError(Exception):
 class UnsettledError(Exception):
     """A plan needs a value that varies, so there must be one plan for each.
 
-    `key` is a name or a node's id. `odds` is None for a reading of a named pool, which is not
-    independent of the rest.
+    `key` is a name or a node's id. `odds` is None for a reading of a named pool, which may not
+    be independent of the rest.
     """
 
     def __init__(self, key: str | int, node: Any, odds: Distribution | None) -> None:

@@ -36,18 +36,18 @@ def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bo
 
 
 @any_depth
-def names_in(node: Node) -> set[str]:
-    """The names that it takes from outside, `this` among them."""
+def names_in(node: Node, but: Node | None = None) -> set[str]:
+    """The names that it takes from outside, `this` among them, `but` for those in that part."""
+    if node is but or type(node) is tree.Constant:
+        return set()
     if type(node) is tree.Bound:
         return {node.name}
-    if type(node) is tree.Constant:
-        return set()
     if type(node) is tree.Where:
-        names = names_in(node.body)
+        names = names_in(node.body, but)
         for name, roll in reversed(node.rolls):
-            names = (names - {name}) | names_in(roll)
+            names = (names - {name}) | names_in(roll, but)
         return names
-    parts = [names_in(child) for child in tree.children(node)]
+    parts = [names_in(child, but) for child in tree.children(node)]
     if type(node) is tree.Call and parts[1:] and FUNCTIONS[node.function].takes[-1] in PER_DIE:
         parts[-1].discard(tree.THIS)
     return set().union(*parts)

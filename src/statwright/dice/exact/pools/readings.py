@@ -98,24 +98,29 @@ def _for_each_value(
     is_reading: bool,
     unsettled: UnsettledError,
 ) -> Distribution:
-    key, node = unsettled.key, unsettled.node
-    if unsettled.odds:
-        others = {name: roll for name, roll in rolls.items() if name != key}
+    key, node, odds = unsettled.key, unsettled.node, unsettled.odds
+    others = {name: roll for name, roll in rolls.items() if name != key}
+    if odds is None:
+        needed = names_in(node)
+        for name, roll in reversed([*rolls.items()]):
+            needed |= names_in(roll) if name in needed else set()
+        own = {name: roll for name, roll in rolls.items() if name in needed}
+        others = {name: roll for name, roll in rolls.items() if name not in own}
+        odds = _solve(solver, own, node, (), is_reading=True)
+        elsewhere = (names_in(each, but=node) for each in [body, *others.values()])
+        if guessed or not all(map(own.keys().isdisjoint, elsewhere)):
+            cases = [
+                _solve(solver.knowing({key: value}), rolls, body, [*guessed, node], is_reading)
+                for value in odds.weights
+            ]
+            return either(solver.work, cases)
 
-        def given(value: Any) -> Distribution:
-            settled = solver.knowing({key: (value,) if key in rolls else value})
-            return _solve(settled, others, body, guessed, is_reading)
+    def given(value: Any) -> Distribution:
+        settled = solver.knowing({key: (value,) if key in rolls else value})
+        lone = None if guessed else lone_reading(settled, others, body)
+        return lone or _solve(settled, others, body, guessed, is_reading)
 
-        return follow(solver.work, unsettled.odds, given)
-    needed = names_in(node)
-    for name, roll in reversed([*rolls.items()]):
-        needed |= names_in(roll) if name in needed else set()
-    own = {name: roll for name, roll in rolls.items() if name in needed}
-    cases = [
-        _solve(solver.knowing({key: value}), rolls, body, [*guessed, node], is_reading)
-        for value in _solve(solver, own, node, (), is_reading=True).weights
-    ]
-    return either(solver.work, cases)
+    return follow(solver.work, odds, given)
 
 
 def _totals(plan: Plan) -> Distribution:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from statwright.dice.exact.distribution import Distribution, certain, either, given
+from statwright.dice.exact.distribution import certain, either, given
 from statwright.dice.exact.each_die import EachDie, fresh_die
 from statwright.dice.exact.pools.model import Alike, Dice, Picked, Rerolled, Source, TangledError
 from statwright.dice.pool import KEEPS, Pool
-from statwright.dice.work import Work, check_size, checked_outcome, power_bits
+from statwright.dice.work import Work, checked_outcome
 from statwright.language.functions.meanings import Hand
 
 
@@ -37,7 +37,10 @@ def of_term(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Dice:
         dice = source([Alike(rules.worth(die, others), count, faces)])
     for step in keeps:
         if explosions and step.kind in ("dh", "dl"):
-            raise TangledError
+            # How many dice stay is not known, but how many go is.
+            dropped = picked("best" if step.kind == "dh" else "worst", (dice,), (step.amount,))
+            dice = Picked("without", (dice, dropped), (), dice.values, dice.most)
+            continue
         start, stop = step.kept_ranks(dice.most)
         function = "best" if step.kind in ("kh", "dl") else "worst"
         dice = Picked(function, (dice,), (stop - start,), dice.values, stop - start)
@@ -78,8 +81,3 @@ def _rerolled(work: Work, group: Alike, is_rerolled: Callable[[int], bool]) -> A
         return group
     new = given(work, again.mass, again.denominator, fresh_die(work, Pool(1, group.faces)))
     return Alike(either(work, [stays, new]), group.count, group.faces)
-
-
-def denominator_of(die: Distribution, count: int) -> int:
-    check_size(0, power_bits(die.denominator, count))
-    return int(die.denominator**count)

@@ -1,9 +1,9 @@
 """What a sweep remembers of the dice that it has placed: one state for each fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from statwright.dice.exact.pools.model import Dice, Picked, Source, TangledError, Term
+from statwright.dice.exact.pools.model import Dice, Picked, TangledError, Term
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.folds import Fold
 
@@ -16,21 +16,24 @@ _MOST_SLOTS = 3_000
 class Summary:
     """Amounts that only add up are not part of the state. They choose a slot of packed weights."""
 
-    def __init__(self, terms: Sequence[Term], pools: Sequence[Dice], falling: bool) -> None:
-        """`pools` has the sources first, and then each pool after its parts."""
-        self.falling, self.slots = falling, 1
-        places = {pool: place for place, pool in enumerate(pools)}
-        sizes: dict[Dice, int | None] = {}
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        dealt: Mapping[Dice, int | None],
+        picked: Sequence[Picked],
+        falling: bool,
+    ) -> None:
+        """`dealt` has the size of each pool that is dealt, and `picked` each after its parts."""
+        self.falling, self.slots, self._dealt = falling, 1, len(dealt)
+        places = {pool: place for place, pool in enumerate([*dealt, *picked])}
+        sizes = dict(dealt)
         # Each fold's step, the places of its pools, and how many slots on its amount moves.
         self._steps: list[tuple[Callable[..., tuple[Any, int]], list[int], int]] = []
         folds = []
-        for pool in pools:
-            if isinstance(pool, Source):
-                sizes[pool] = None if any(each.steps for each in pool.groups) else pool.most
-            else:
-                folds.append(fold := self._fold(pool, sizes))
-                sizes[pool] = fold.size
-                self._steps.append((fold.step, [places[each] for each in pool.pools], 0))
+        for pool in picked:
+            folds.append(fold := self._fold(pool, sizes))
+            sizes[pool] = fold.size
+            self._steps.append((fold.step, [places[each] for each in pool.pools], 0))
         self._first_term = len(folds)
         # Each term's `finish`, or else the stride and the range of its digit in a slot's number.
         self._results: list[tuple[Callable[[Any], int] | None, int, int]] = []
@@ -50,14 +53,11 @@ class Summary:
             self.slots *= 1 if fold.finish else span
         self.start: States = tuple([fold.start for fold in folds])
         self._final: dict[tuple[bool, ...], bool] = {}
-        self._sources = len(pools) - self._first_term
 
-    def _fold(self, of: Dice | Term, sizes: dict[Dice, int | None]) -> Fold:
-        make = FUNCTIONS[of.function].fold if isinstance(of, Picked | Term) else None
-        if make and isinstance(of, Picked | Term):
-            fold = make(self.falling, [sizes[each] for each in of.pools], *of.numbers)
-            if fold:
-                return fold
+    def _fold(self, of: Picked | Term, sizes: dict[Dice, int | None]) -> Fold:
+        make = FUNCTIONS[of.function].fold
+        if fold := make and make(self.falling, [sizes[each] for each in of.pools], *of.numbers):
+            return fold
         raise TangledError
 
     def __len__(self) -> int:
@@ -65,10 +65,10 @@ class Summary:
 
     def advance(self, states: States, face: int, shown: int, base: int) -> tuple[States, int]:
         """The next states, and how many slots the weights move on."""
-        if self._sources == 1:
+        if self._dealt == 1:
             counts = [shown]
         else:
-            counts = [shown // base**place % base for place in range(self._sources)]
+            counts = [shown // base**place % base for place in range(self._dealt)]
         after, slots = [], 0
         for (step, inputs, stride), state in zip(self._steps, states, strict=False):
             if state is None:
@@ -88,10 +88,10 @@ class Summary:
         # Only which folds have finished matters, and few of those patterns come up.
         pattern = tuple([state is None for state in states])
         if pattern not in self._final:
-            live = [True] * self._sources
+            live = [True] * self._dealt
             for (_, inputs, _), is_over in zip(self._steps, pattern, strict=True):
                 live.append(not is_over and any(map(live.__getitem__, inputs)))
-            self._final[pattern] = not any(live[self._sources + self._first_term :])
+            self._final[pattern] = not any(live[self._dealt + self._first_term :])
         return self._final[pattern]
 
     def results(self, states: States, slots: Sequence[int]) -> list[list[int]]:

@@ -8,30 +8,29 @@ from collections.abc import Sequence
 
 from statwright.dice.exact.distribution import Distribution
 from statwright.dice.exact.packed_weights import slot_bits, unpack
-from statwright.dice.exact.pools.model import Dice, Picked, Source, TangledError, Term
+from statwright.dice.exact.pools.dealing import Dealing
+from statwright.dice.exact.pools.model import Dice, TangledError, Term
 from statwright.dice.exact.pools.summary import States, Summary
 from statwright.dice.exact.pools.unplaced import Unplaced
 from statwright.dice.work import BITS_PER_STEP, Work, check_size
-from statwright.language.functions import FUNCTIONS
 
 
 def sweep(work: Work, terms: Sequence[Term], pools: Sequence[Dice], count: int) -> Distribution:
     """The odds of that many totals, as a tuple. `pools` has each pool after its parts."""
-    sources = [each for each in pools if isinstance(each, Source)]
-    others = [each for each in pools if not isinstance(each, Source)]
-    picks = [FUNCTIONS[each.function] for each in others if isinstance(each, Picked)]
-    falling = not (picks and all(each.starts_low for each in picks))
+    dealing = Dealing(work, terms, pools)
+    falling = not dealing.starts_low()
     try:
-        summary = Summary(terms, [*sources, *others], falling)
+        summary = Summary(terms, dealing.sizes, dealing.picked, falling)
     except TangledError:
-        summary = Summary(terms, [*sources, *others], not falling)
-    faces = sorted(set[int]().union(*[each.values for each in sources]), reverse=summary.falling)
-    dice = Unplaced(work, sources, faces)
-    width = slot_bits(dice.start.bits)
+        summary = Summary(terms, dealing.sizes, dealing.picked, falling := not falling)
+    faces = sorted(set[int]().union(*[each.values for each in dealing.sizes]), reverse=falling)
+    groups, dice = dealing.deal(faces, falling)
+    start = groups.start
+    width = slot_bits(start.bits)
     work.spend_on_weights(summary.slots, width)
 
     weights: dict[tuple[int, ...], int] = {}
-    for states, packed in _place(work, summary, dice, faces, width).items():
+    for states, packed in _place(summary, start, dice, faces, width).items():
         ways = unpack(packed, width)
         slots = [slot for slot, each in enumerate(ways) if each]
         work.spend(30 + len(ways) + len(slots) * (4 + 3 * len(terms)))
@@ -43,16 +42,16 @@ def sweep(work: Work, terms: Sequence[Term], pools: Sequence[Dice], count: int) 
             key = tuple(outcome)
             weights[key] = weights.get(key, 0) + ways[slot]
     check_size(len(weights))
-    return Distribution(weights, dice.start.denominator)
+    return Distribution(weights, start.denominator)
 
 
 def _place(
-    work: Work, summary: Summary, dice: Unplaced, faces: Sequence[int], width: int
+    summary: Summary, start: Distribution, dice: Unplaced, faces: Sequence[int], width: int
 ) -> dict[States, int]:
     """The packed weights of each summary, once every die is placed."""
     # The packed weights, by summary and then by the dice that are left.
-    current, finished = {summary.start: dice.start.weights}, dict[States, int]()
-    advance, base = summary.advance, dice.base
+    current, finished = {summary.start: start.weights}, dict[States, int]()
+    work, advance, base = dice.work, summary.advance, dice.base
     # A move multiplies the packed weights by a short number, shifts them and adds them.
     least_steps = 2 + summary.slots * width // (10 * BITS_PER_STEP)
     bits_per_step = 1 + 80 * BITS_PER_STEP // (60 + width // 6)
@@ -65,8 +64,8 @@ def _place(
         packed = sum([weight * dice.anyhow(left) for left, weight in by_left.items()])
         finished[states] = finished.get(states, 0) + packed
 
-    for index, face in enumerate(faces):
-        moves = dice.moves(index, set[int]().union(*current.values()))
+    for face in faces:
+        moves = dice.moves(face, set[int]().union(*current.values()))
         following: dict[States, dict[int, int]] = {}
         for states, by_left in current.items():
             targets: dict[int, tuple[dict[int, int], int]] = {}

@@ -1,117 +1,126 @@
 """The dice that a sweep has still to place, and the ways to place some on the next face.
 
-How many are left in each group is a digit of one number. So is how many of each source's dice
-show the face.
+How many are left in each group is a digit of one number. So is how many of each pool's dice show
+the face.
 """
 
-from collections.abc import Sequence
-from math import comb
-from typing import TypeAlias
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple, TypeAlias
 
-from statwright.dice.exact.distribution import Distribution, certain, combine
-from statwright.dice.exact.pools.model import Alike, Source, TangledError
-from statwright.dice.exact.pools.sources import denominator_of
-from statwright.dice.exact.sums import add_fair
+from statwright.dice.exact.pools.groups import Group
 from statwright.dice.work import Work
 
 # The dice that show the face, the dice that are then left, and the weight of that.
 Move: TypeAlias = tuple[int, int, int]
 
+_STAY = [(0, 0, 1)]
+
+
+class Kept(NamedTuple):
+    """Of some dice, in the order placed, only those from `start` to `stop` are seen."""
+
+    start: int
+    stop: int
+    # How many there were at first. With 0, each face counts afresh from the first die on it.
+    size: int = 0
+
 
 class Unplaced:
-    def __init__(self, work: Work, sources: Sequence[Source], faces: Sequence[int]) -> None:
-        self.work, self.base = work, 1 + max(source.most for source in sources)
-        # For each group: its weight on each face, and what one die adds to a move's first number.
-        self._weights: list[list[int]] = []
-        self._shown: list[int] = []
-        self._faces = faces
-        self.start = certain(0)
-        for place, source in enumerate(sources):
-            for group in source.groups:
-                self._add(group, self.base**place)
-        work.spend(len(faces) * len(self._weights) * 10)
-        self._later = [sum(weights) for weights in self._weights]
-        self._twins = self._find_twins() if len(self._weights) > len(sources) else None
+    def __init__(
+        self,
+        work: Work,
+        groups: Sequence[Group],
+        base: int,
+        kept: Mapping[int, Kept],
+        faces: Sequence[int],
+    ) -> None:
+        """`kept` is by the number that the dice's groups have as `shown`."""
+        work.spend(len(faces) * len(groups) * 10)
+        self.work, self.base, self._groups, self._kept = work, base, groups, kept
+        self._later = self._from_here = [sum(group.weights.values()) for group in groups]
+        self._units = self._first_units = [base**place for place in range(len(groups))]
+        self._twins = (
+            self._find_twins(faces) if len({g.shown for g in groups}) < len(groups) else {}
+        )
+        # Each run of groups that are in the same pools, with the units that bound its digits.
+        self._runs: list[tuple[int, int, list[int]]] = []
+        for _, run in groupby(range(len(groups)), lambda place: groups[place].shown):
+            places = [*run]
+            self._runs.append((base ** places[0], base ** (places[-1] + 1), places))
 
-    def _add(self, group: Alike, shown: int) -> None:
-        unit, start = self.base ** len(self._weights), self.start
-        if group.rules is None:
-            dice, denominator = [group.die], denominator_of(group.die, group.count)
-            left = {number + group.count * unit: ways for number, ways in start.weights.items()}
-            self.start = Distribution(left, start.denominator * denominator)
-        elif len(group.steps) == 1:
-            dice = [*group.rules.split(group.die, group.steps[0])]
-            counts = _exploded(group, self.base)
-            self.start = combine(self.work, start, counts, lambda left, more: left + more * unit)
-        else:
-            raise TangledError
-        for die in dice:
-            self._weights.append([die.weights.get(face, 0) for face in self._faces])
-            self._shown.append(shown)
-
-    def _find_twins(self) -> list[list[int]]:
-        """After each face, each group's first like: a d12 that is under 9 is as good as a d8."""
-        twins, futures = [], self._shown
-        for index in reversed(range(len(self._faces))):
+    def _find_twins(self, faces: Sequence[int]) -> dict[int, list[int]]:
+        """After each face, each group's first like: a d12 under 9 is as good as a d8."""
+        twins, futures = {}, list[Any]([group.shown for group in self._groups])
+        for face in reversed(faces):
             first: dict[object, int] = {}
-            twins.append([first.setdefault(each, place) for place, each in enumerate(futures)])
-            futures = [*zip(twins[-1], [each[index] for each in self._weights], strict=True)]  # type: ignore[list-item]
-        return twins[::-1]
+            twins[face] = units = [*map(first.setdefault, futures, self._units)]
+            futures = [*zip(units, [g.weights.get(face) for g in self._groups], strict=True)]
+        return twins
 
-    def anyhow(self, left: int) -> int:
+    def anyhow(self, left: int, weights: Sequence[int] = ()) -> int:
         """The weight of those dice falling on any of the faces to come."""
         ways = 1
-        for later in self._later:
+        for later in weights or self._later:
             left, count = divmod(left, self.base)
             ways *= later**count
         return ways
 
-    def moves(self, index: int, lefts: set[int]) -> dict[int, list[Move]]:
+    def moves(self, face: int, lefts: set[int]) -> dict[int, list[Move]]:
         """Go on to that face, and give the moves from each of those states."""
-        groups: list[tuple[int, int, int, int, dict[int, list[Move]]]] = []
-        for place, weights in enumerate(self._weights):
-            self._later[place] -= weights[index]
-            unit = self.base ** (self._twins[index][place] if self._twins else place)
-            groups.append((weights[index], self._later[place], self._shown[place], unit, {}))
+        self._from_here, self._units = self._later, self._twins.get(face, self._units)
+        pairs = zip(self._from_here, self._groups, strict=True)
+        self._later = [weight - group.weights.get(face, 0) for weight, group in pairs]
+        self.work.spend(len(lefts) * 3 * len(self._runs))
+        known: dict[int, list[Move]] = {}
         moves = {}
         for left in lefts:
-            rest, found = left, None
-            for weight, later, shown, unit, known in groups:
-                rest, count = divmod(rest, self.base)
-                if not count:
-                    continue
-                if (own := known.get(count)) is None:
-                    self.work.spend(count * (4 + count // 200) if weight and later else 4)
-                    own = known[count] = _moves(count, weight, later, shown, unit)
-                if found is not None:
-                    self.work.spend(3 * len(found) * len(own))
-                    own = [(a + x, b + y, c * z) for a, b, c in found for x, y, z in own]
-                found = own
-            moves[left] = [(0, 0, 1)] if found is None else found
+            found = _STAY
+            for low, high, places in self._runs:
+                if part := left % high - left % low:
+                    if part not in known:
+                        known[part] = self._of_run(part, places)
+                    found = known[part] if found is _STAY else self._crossed(found, known[part])
+            moves[left] = found
         return moves
 
+    def _of_run(self, left: int, places: list[int]) -> list[Move]:
+        shown = self._groups[places[0]].shown
+        counts = [(place, left // self._first_units[place] % self.base) for place in places]
+        kept, room = self._kept.get(shown), self.base
+        if kept:
+            placed = max(kept.size - sum([count for _, count in counts]), 0)
+            room = kept.stop - placed
+        found = _STAY
+        for place, count in counts:
+            if count:
+                own = self._of_group(place, count, room)
+                found = own if found is _STAY else self._crossed(found, own)
+        if not kept:
+            return found
+        # Every way to place the last kept die is one move, which leaves nothing to place.
+        moves, rest = [], self.anyhow(left, self._from_here)
+        self.work.spend_on_products(len(found), bits := rest.bit_length() // 2, bits, 12)
+        unseen = max(kept.start - placed, 0) * shown
+        for dice, then_left, ways in found:
+            if dice < room * shown:
+                moves.append((dice - unseen if dice > unseen else 0, then_left, ways))
+                rest -= ways * self.anyhow(then_left)
+        return [*moves, (room * shown - unseen, 0, rest)] if rest else moves
 
-def _moves(count: int, weight: int, later: int, shown: int, unit: int) -> list[Move]:
-    if not later:
-        return [(count * shown, 0, weight**count)] if weight else []
-    moves, ways = [(0, count * unit, 1)], 1
-    for placed in range(1, count + 1 if weight else 0):
-        ways = ways * (weight * (count + 1 - placed)) // placed
-        moves.append((placed * shown, (count - placed) * unit, ways))
-    return moves
+    def _of_group(self, place: int, count: int, room: int) -> list[Move]:
+        """Moves that place `room` dice or more may be left out."""
+        later, shown, unit = self._later[place], self._groups[place].shown, self._units[place]
+        weight = self._from_here[place] - later
+        if not later:
+            return [(count * shown, 0, weight**count)]
+        moves, ways, most = [(0, count * unit, 1)], 1, min(count, room - 1) if weight else 0
+        self.work.spend(15 + most * (4 + count // 200))
+        for placed in range(1, most + 1):
+            ways = ways * (weight * (count + 1 - placed)) // placed
+            moves.append((placed * shown, (count - placed) * unit, ways))
+        return moves
 
-
-def _exploded(group: Alike, base: int) -> Distribution:
-    """The ways for so many dice to explode and so many to stay, whatever their faces."""
-    assert group.rules
-    work, depth, count = group.rules.work, group.rules.depth, group.count
-    most, weights = count * (depth + 1), {}
-    denominator = denominator_of(group.die, most)
-    for cut in range(1 if group.rules.discard_cut else count + 1):
-        runs = add_fair(work, count - cut, depth + 1, 0)
-        work.spend_on_weights(len(runs.weights), denominator.bit_length(), 10)
-        for in_runs, ways in runs.weights.items():
-            exploded = in_runs + cut * (depth + 1)
-            unrolled = group.die.denominator ** (most - exploded - (count - cut))
-            weights[exploded + (count - cut) * base] = comb(count, cut) * ways * unrolled
-    return Distribution(weights, denominator)
+    def _crossed(self, some: list[Move], more: list[Move]) -> list[Move]:
+        self.work.spend(10 + 3 * len(some) * len(more))
+        return [(a + x, b + y, c * z) for a, b, c in some for x, y, z in more]
