@@ -15,7 +15,7 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Dice, walk
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.effects import NO_CHECK_ADDS, change_target, takes_dice
+from statwright.rules.compile.effects import NO_CHECK_ADDS, change_target, ready_key, takes_dice
 from statwright.rules.model.fight import ReadyEffect
 from statwright.rules.model.inputs import Input, find_key, read_name, read_number, read_text
 from statwright.rules.model.program import CHECKS
@@ -113,9 +113,7 @@ def find_effect(state: State, name: str) -> Effect | None:
 
 
 def find_ready(rules: Rules, name: str) -> ReadyEffect | None:
-    specs = rules.spec.effects
-    labelled = (key for key, each in specs.items() if fold(each.label) == fold(name))
-    key = find_key(name, specs) or next(labelled, None)
+    key = ready_key(rules.spec.effects, name)
     return rules.effects[key] if key else None
 
 

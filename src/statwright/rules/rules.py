@@ -21,6 +21,7 @@ from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
 from statwright.rules.compile.methods import make_limits, make_method
+from statwright.rules.compile.step_names import StepNames
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table
@@ -62,9 +63,9 @@ class Rules:
         }
         self.actions = make_actions(spec.actions, definitions, shop)
         catalogues: dict[str, Catalogue] = {}
-        context = Context(
-            shop, definitions, self.actions, self.checks, table.get("shared", {}), catalogues
-        )
+        shared, named = table.get("shared", {}), StepNames(spec, self.names, definitions)
+        named.check_game(report)
+        context = Context(shop, definitions, self.actions, self.checks, shared, catalogues, named)
         catalogues |= {k: Catalogue(k, each.catalogue, context) for k, each in spec.lists.items()}
         self.lists = {
             key: make_list(key, each, definitions, self.checks, catalogues[key], shop)

@@ -17,6 +17,7 @@ from statwright.rules.compile.effects import NO_CHECK_ADDS, read_changes, takes_
 from statwright.rules.compile.entry_reads import entry_key
 from statwright.rules.compile.formula_builder import Workshop, quoting
 from statwright.rules.compile.scope import entry_scope
+from statwright.rules.compile.step_names import StepNames
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit, merge
 from statwright.rules.load.reader import Table, fields_of, read_table
@@ -56,6 +57,7 @@ class Context(NamedTuple):
     checks: Mapping[str, Check]
     shared: Table
     catalogues: Mapping[str, "Catalogue"]
+    step_names: StepNames
 
 
 class Catalogue:
@@ -146,6 +148,7 @@ class Catalogue:
             item.actions[name] = make_own_action(
                 name, action, {THIS: this}, rest.actions, rest.definitions, shop
             )
+        rest.step_names.check(spec.actions.values(), report)
         for grant in spec.grants:
             with report.at(grant.at):
                 item.grants.append(

@@ -14,7 +14,7 @@ from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formula_builder import Workshop
 from statwright.rules.compile.resolver import Scope
 from statwright.rules.compile.scope import Locals
-from statwright.rules.load.spec import ConditionSpec, Source
+from statwright.rules.load.spec import ConditionSpec, EffectSpec, Source
 from statwright.rules.model.inputs import find_key, read_number
 from statwright.rules.model.names import Names
 from statwright.rules.model.procedures import Check
@@ -100,3 +100,9 @@ def carried_changes(
                 effect = FormulaEffect(each.label, target, str(amount), False, off, type=kind)
                 to_values.append(effect._replace(condition=key))
     return to_values, to_checks
+
+
+def ready_key(effects: Mapping[str, EffectSpec], name: str) -> str | None:
+    """The ready-made effect that a key or a label means."""
+    labelled = (key for key, each in effects.items() if fold(each.label) == fold(name))
+    return find_key(name, effects) or next(labelled, None)

@@ -30,6 +30,8 @@ def make_effect(
 ) -> ReadyEffect:
     if spec.rounds is not None and spec.rounds < 1:
         shop.report.add(under(spec.at, "rounds"), "An effect lasts at least 1 round.")
+    if spec.value is not None and spec.value < 1:
+        shop.report.add(under(spec.at, "value"), "A value is at least 1. At 0 the effect ends.")
     if spec.falls < 0 or (spec.falls and spec.value is None):
         shop.report.add(under(spec.at, "falls"), "This is how far the effect's 'value' falls.")
     valued, label = spec.value is not None, spec.label or title(key)
