@@ -138,3 +138,15 @@ def test_a_withdrawn_item_is_kept_and_the_character_opens(ada):
 def test_an_items_mistake_is_found_at_load(item, message):
     with pytest.raises(sw.RulesetError, match=message):
         load(CATALOGUE.replace("long_sword = {", f"{item}\nlong_sword = {{"))
+
+
+def test_grants_go_ten_deep_and_are_never_cut_short():
+    chain = "".join(f'i{n}.grants = "gear.i{n - 1}"\n' for n in range(1, 12))
+    flip = 'flip.grants = [{ entry = "gear.i0", when = "not has(gear, \'i0\')" }]'
+    ada = from_text(f"format = 2\n[lists.gear.catalogue]\ni0 = {{}}\n{chain}{flip}", "g.toml").new(
+        "Ada"
+    )
+    assert len(ada.with_entry("gear", "i10").record.entries) == 11
+    for item in ("i11", "flip"):
+        with pytest.raises(sw.LimitError, match=r"at most 10 deep\. I0 comes"):
+            ada.with_entry("gear", item)

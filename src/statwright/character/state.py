@@ -17,7 +17,7 @@ from statwright.character.record import (
     revived,
     to_stored,
 )
-from statwright.errors import UnknownNameError
+from statwright.errors import LimitError, UnknownNameError
 from statwright.language.scalar.compiler import Frame, Params
 from statwright.language.syntax.tree import Number, Value
 from statwright.rules.compile.definitions import Definition
@@ -114,11 +114,18 @@ class State:
 
     def with_grants(self) -> "State":
         state = self
-        for _ in range(limits.GRANT_DEPTH if self.influences.has_grants else 0):
-            if (entries := entries_due(state)) == state.record.entries:
-                break
+        if not self.influences.has_grants:
+            return state
+        for _ in range(limits.GRANT_DEPTH + 1):
+            before = state.record.entries
+            if (entries := entries_due(state)) == before:
+                return state
             state = state.replace(entries=entries)
-        return state
+        last = next(each for each in (*entries, *before) if (each in entries) != (each in before))
+        raise LimitError(
+            f"Entries may grant one another at most {limits.GRANT_DEPTH} deep. {last.name} comes "
+            "later than that, or its coming takes it away again."
+        )
 
     def _with_lasting_conditions(self) -> "State":
         values, stored = self.values, self.frame.stored
