@@ -221,3 +221,29 @@ def test_passing_over_the_fallen_costs_no_more_than_their_number(game, monkeypat
     after = turns.next_turn(begun, Dealer(1)).scene
     assert (after.order.acting.id, after.states[100].record.effects[0].rounds) == (0, 2)
     assert len(looks) < 500
+
+
+def test_a_copy_and_one_who_is_restored_wait_for_no_turn(table):
+    table.start_fight(ABC)
+    table.effect("A", "Bane", rounds=3)
+    table.effect("A", "Guard", until_start="C")
+    table.copy("A", "Twin")
+    table.remove("A")
+    table.restore("A")
+    for name in ("Twin", "A"):
+        assert [(each.name, each.rounds) for each in table[name].effects] == [("Bane", 3)]
+
+
+def test_a_wait_that_an_undo_brings_back_after_the_fight_ends_with_a_round(table):
+    table.start_fight(ABC)
+    table.effect("A", "Guard", until_start="C")
+    table.end_fight()
+    table.undo("A")
+    assert [each.name for each in table["A"].effects] == ["Guard"]
+    table.do("A", "end_round")
+    assert table["A"].effects == []
+
+
+def test_a_label_that_reads_like_a_lasting_condition_says_what_it_is(table):
+    assert "only a label" in table.effect("A", "dead").reports[0].notices[0]
+    assert table.effect("A", "Marked").reports[0].notices == []

@@ -9,9 +9,14 @@ from statwright.character.state import State
 
 
 def aged(state: State, rounds: int, places: Container[int] | None = None) -> State:
-    """With its timed effects older: all of them, or those that count down at these places."""
+    """With its timed effects older: all of them, or those that count down at these places.
+
+    Where whole rounds pass, so has any turn that an effect was waiting for.
+    """
 
     def older(effect: Effect) -> Effect | None:
+        if effect.until and places is None and rounds:
+            return None
         if not effect.rounds or (places is not None and effect.place not in places):
             return effect
         left = effect.rounds - rounds

@@ -15,6 +15,7 @@ from statwright.errors import StatwrightError
 from statwright.language.values import fold
 from statwright.library.character import Character
 from statwright.library.game import Game
+from statwright.play.durations import placed
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service import fights, groups, rulesets, settings
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
@@ -228,7 +229,8 @@ def copy(
 def add_copies(
     ledger: Ledger, model: Character, name: str, count: int | None, group: str | None, note: str
 ) -> Outcome:
-    """With a `count`, their names are numbered."""
+    """With a `count`, their names are numbered. They are in no fight, so they wait for no turn."""
+    model = Character(model.game, placed(model.state, 0))
     name = read_name(name, "A character's name")
     names = [name] if count is None else ledger.numbered_names(name, int(_COUNT.bounded(count)))
     copies = [ledger.add(model.renamed(each), note) for each in names]

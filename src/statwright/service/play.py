@@ -67,9 +67,18 @@ def effect(
             after = Character(before.game, discreet(state, ids[before.name], order, {}))
             report, added = compare(before.state, after.state), find_effect(after.state, name)
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
+            if added and not (added.changes or added.source):
+                report.notices += _only_a_label(after, added.name)
             return after, report
 
         return outcome(ledger, change_each(ledger, targets, change), passed_over=passed)
+
+
+def _only_a_label(character: Character, name: str) -> list[str]:
+    rules = character.state.rules
+    if rules.names.find(name) not in rules.lasting_conditions:
+        return []
+    return [f"That is only a label. The rules decide who is {name}, and no effect can."]
 
 
 def _until(ledger: Ledger, order: Order | None, start: One | None, end: One | None) -> Until | None:

@@ -50,7 +50,9 @@ def restore(session: Session, one: One, name: str | None = None) -> Outcome:
         gone, tx = _find(ledger, one), ledger.tx
         name = _free_name(ledger, gone, name)
         record = _record(gone)
-        body = encode(structs.replace(record, name=name)) if record else gone.body
+        # They have left any fight, and so wait for no turn.
+        effects = tuple(each for each in record.effects if not each.until) if record else ()
+        body = encode(structs.replace(record, name=name, effects=effects)) if record else gone.body
         thing = tx.insert("character", fold(name), body, name, "restored", id=gone.id)
         report = Report(name=name, id=gone.id, changed=True, said=["Restored."])
         if name != gone.name:
