@@ -116,6 +116,8 @@ def test_readings_of_pools(text, depth):
         "3d{0,10,30}",
         "2d8 + 2d9",
         "3dF * 3dF",
+        "2d4 * 2d4",
+        "2d3 * (d4 - 1)",
         "d3!! * d3!!",
         "2d8 * 3 - 2d9 * 6",
     ],

@@ -19,6 +19,8 @@ ICEPOOL = {
     "21d12dh4dl4": lambda: d(12).middle(21, 13),
     "12d6!": lambda: 12 @ d(6).explode(depth=10),
     "6d10!!>=9": lambda: 6 @ d(10).explode([9, 10], depth=10),
+    "1000d6kh3": lambda: d(6).highest(1000, 3),
+    "900d6kl4dl1": lambda: d(6).lowest(900, 3, 1),
     "7d10!!kh3": lambda: d(10).explode(depth=10).highest(7, 3),
     "50d6ro1": lambda: 50 @ d(6).reroll([1], depth=1),
     "30d8rr<=2": lambda: 30 @ d(8).reroll([1, 2], depth="inf"),

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from statwright.dice.exact.distribution import Distribution, certain, either, transform
+from statwright.dice.exact.distribution import Distribution, either, transform
 from statwright.dice.exact.sums import add
 from statwright.dice.pool import ADJUSTMENTS, FixedModifier, Pool
 from statwright.dice.work import Work, checked_outcome
@@ -41,7 +41,7 @@ class EachDie(Struct, gc=False):
 
         def note(die: Distribution) -> Distribution:
             found.update(die.weights)
-            return certain(0)
+            return Distribution({})
 
         self.summed(steps, note)
         return found

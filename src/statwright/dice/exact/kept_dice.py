@@ -5,6 +5,7 @@ remembered is how many dice are placed so far, and for each such number the pack
 the sums. Once the last kept die is placed, the rest may show any later face.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution
@@ -14,6 +15,8 @@ from statwright.dice.work import BITS_PER_STEP, Work, power_bits
 # Past this many bits FLINT's integers outrun Python's, even counting the conversions.
 _LONG = 30_000
 _MOST_SLOTS_PER_FACE = 200
+# Past this many bit products for each slot, it pays to unpack short sums before multiplying.
+_LONG_PRODUCTS = 15_000_000
 
 
 def is_packable(die: Distribution) -> bool:
@@ -29,55 +32,66 @@ def keep_sum(
     start, stop = ranks
     kept, falling = stop - start, count - start < stop
     skipped = count - stop if falling else start
-    origin = max(worths.values()) if falling else min(worths.values())
+    low, high = min(worths.values()), max(worths.values())
+    origin = high if falling else low
     stride = spacing(worths.values(), origin) * (-1 if falling else 1)
 
-    bits = power_bits(die.denominator, count)
-    width, faces = slot_bits(bits), sorted(die.weights, reverse=falling)
-    shifts = [(worths[face] - origin) // stride * width for face in faces]
-    packed_bits = max(shifts) * kept + width
-    work.spend_on_weights(packed_bits // width, bits, 5)
-    _spend_on_placing(work, len(faces), skipped + kept, packed_bits, bits, die.bits)
+    needed, bits = skipped + kept, power_bits(die.denominator, count)
+    short_bits = needed * (count * die.denominator).bit_length()
+    is_short = bits > 2 * short_bits and needed * bits * bits > _LONG_PRODUCTS
+    width = slot_bits(short_bits if is_short else bits)
+    faces = sorted(die.weights, reverse=falling)
+    moves = [(die.weights[face], (worths[face] - origin) // stride * width) for face in faces]
+    slots = (high - low) // abs(stride) * kept + 1
+    work.spend_on_weights(slots, bits, 5)
+    _spend_on_placing(work, len(faces), needed, slots * width, bits, die.bits)
 
-    weights = [die.weights[face] for face in faces]
-    packed = int(_place(weights, shifts, count, skipped, kept, _one(packed_bits)))
-    return Distribution(
-        spaced(unpack(packed, width), origin * kept, stride), die.denominator**count
-    )
+    terms = _place(moves, count, skipped, needed, _one(slots * width))
+    if is_short:
+        work.spend(len(faces) * slots * (3 + bits // 2_000))
+        # A slot may be negative, so each is lifted by half of its range to be unpacked.
+        half, ways = 1 << width - 1, [0] * slots
+        lift = (1 << slots * width) // ((1 << width) - 1) * half
+        for sums, power in terms:
+            for slot, lifted in enumerate(unpack(int(sums + lift), width)):
+                if lifted != half:
+                    ways[slot] += (lifted - half) * power
+    else:
+        ways = unpack(int(sum(sums * power for sums, power in terms)), width)
+    weights = spaced(ways, origin * kept, stride)
+    return Distribution(weights, die.denominator**count, in_order=True)
 
 
 def _place(
-    weights: list[int], shifts: list[int], count: int, skipped: int, kept: int, one: Any
-) -> Any:
-    """The packed sums, when the first `skipped` dice placed are dropped and the next are kept."""
-    needed = skipped + kept
-    sums_by_placed, finished = [one] + [0] * (needed - 1), 0
-    later = sum(weights)
-    anyhow = _ways_for_the_rest(later, count, needed)
-    for weight, shift in zip(weights, shifts, strict=True):
-        later -= weight
-        with_this_face, anyhow = anyhow, _ways_for_the_rest(later, count, needed)
-        for placed in range(needed - 1, -1, -1):
-            if not (sums := sums_by_placed[placed]):
-                continue
-            counted_from = placed if placed > skipped else skipped
-            # This face finishes the kept dice in every way but those that place too few on it.
-            finishing, ways = with_this_face[placed] - anyhow[placed], 1
-            for now in range(placed + 1, needed):
-                ways = ways * (weight * (count + 1 - now)) // (now - placed)
-                finishing -= ways * anyhow[now]
-                gain = (now - counted_from) * shift if now > skipped else 0
-                sums_by_placed[now] += sums * ways << gain
-            finished += sums * finishing << (needed - counted_from) * shift
-    return finished
+    moves: list[tuple[int, int]], count: int, skipped: int, needed: int, one: Any
+) -> Iterator[tuple[Any, int]]:
+    """For each face, some packed sums and a power. Their products add up to the packed weights.
+
+    The last kept die shows a face in the rolls that are unfinished before it, less those that are
+    unfinished after it. The power is for the dice that are never needed, and is long.
+    """
+    sums_by_placed, later, after = [one] + [0] * (needed - 1), sum([w for w, _ in moves]), 0
+    for weight, shift in moves:
+        before = _completed(sums_by_placed, later, shift, skipped)
+        yield before - after, later ** (count - needed + 1)
+        if not (later := later - weight):
+            return
+        for placed in range(needed - 2, -1, -1):
+            if sums := sums_by_placed[placed]:
+                ways, counted_from = 1, placed if placed > skipped else skipped
+                for now in range(placed + 1, needed):
+                    ways = ways * (weight * (count + 1 - now)) // (now - placed)
+                    gain = (now - counted_from) * shift if now > skipped else 0
+                    sums_by_placed[now] += sums * ways << gain
+        after = _completed(sums_by_placed, later, shift, skipped)
 
 
-def _ways_for_the_rest(weight: int, count: int, needed: int) -> list[int]:
-    """By how many dice are placed: the ways for all the others to fall on faces of that weight."""
-    ways = [weight ** (count - needed + 1)] * needed
-    for placed in range(needed - 1, 0, -1):
-        ways[placed - 1] = ways[placed] * weight
-    return ways
+def _completed(sums_by_placed: list[Any], weight: int, shift: int, skipped: int) -> Any:
+    """The packed sums, if each die that is still needed has that weight and that worth."""
+    total = 0
+    for placed, sums in enumerate(sums_by_placed):
+        total = total * weight + sums << (shift if placed >= skipped else 0)
+    return total
 
 
 def _one(packed_bits: int) -> Any:
@@ -91,9 +105,7 @@ def _one(packed_bits: int) -> Any:
 def _spend_on_placing(
     work: Work, faces: int, needed: int, packed_bits: int, bits: int, die_bits: int
 ) -> None:
-    moves, finishes = faces * needed * (needed + 1) // 2, faces * needed
-    move_bits = min(bits, needed * die_bits)
-    work.spend_on_products(moves, bits // 2, move_bits // 2, 10)
-    work.spend_on_products(faces, bits // 2, bits // 2, 30)
-    passes = moves * (500 + move_bits) + finishes * (500 + 2 * bits)
-    work.spend(passes * packed_bits // (BITS_PER_STEP * 6_000))
+    moves, move_bits = faces * needed * (needed + 1) // 2, min(bits, needed * die_bits)
+    work.spend_on_products(moves + 3 * faces, bits // 2, move_bits // 2, 10)
+    passes = moves * (500 + move_bits) + faces * (1_000 * needed + 2 * bits)
+    work.spend(passes * packed_bits // (BITS_PER_STEP * 6_000) + faces * bits**2 // 120_000)

@@ -5,6 +5,7 @@ distributions, so long as no weight outgrows its slot.
 """
 
 from collections.abc import Iterable
+from itertools import compress
 from math import gcd
 
 # Taking a slot by a shift copies the whole integer, which only suits a short one.
@@ -34,6 +35,8 @@ def spacing(outcomes: Iterable[int], origin: int) -> int:
     return stride or 1
 
 
-def spaced(weights: Iterable[int], first: int, stride: int) -> dict[int, int]:
-    """Weights by outcome, where the outcomes are evenly spaced."""
-    return {first + stride * place: weight for place, weight in enumerate(weights) if weight}
+def spaced(weights: list[int], first: int, stride: int) -> dict[int, int]:
+    """Weights by outcome, lowest first, where the outcomes are evenly spaced."""
+    if stride < 0:
+        weights, first, stride = weights[::-1], first + stride * (len(weights) - 1), -stride
+    return {first + stride * at: weights[at] for at in compress(range(len(weights)), weights)}

@@ -111,7 +111,6 @@ class Solver(Struct, gc=False):
         weights = result.weights
         return {total: weights[total] for total in sorted(weights)}
 
-    @any_depth
     def solve(self, node: Node) -> Distribution:
         if self.scope:
             # With something known, this node may be solved a great many times.
@@ -120,6 +119,17 @@ class Solver(Struct, gc=False):
                 return certain(self.scope[id(node)])
         if type(node) is Dice and (pool := fixed_pool(node)):
             return pool_total(self.work, pool, self.depth, self.discard_cut)
+        return self._from_parts(node)
+
+    @any_depth
+    def _from_parts(self, node: Node) -> Distribution:
+        if type(node) is Chain:
+            if len(node.rest) > 2 and all(sign in SUMS for sign, _ in node.rest):
+                return self._long_sum([("+", node.first), *node.rest])
+            result = self.solve(node.first)
+            for sign, operand in node.rest:
+                result = self._calculate(result, sign, self.solve(operand), operand)
+            return result
         match node:
             case Label(operand):
                 return self.solve(operand)
@@ -128,13 +138,6 @@ class Solver(Struct, gc=False):
                 return follow(self.work, parts, partial(self._one_of_many, node))
             case Constant(value):
                 return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
-            case Chain(first, rest) if len(rest) > 2 and all(sign in SUMS for sign, _ in rest):
-                return self._long_sum([("+", first), *rest])
-            case Chain(first, rest):
-                result = self.solve(first)
-                for sign, operand in rest:
-                    result = self._calculate(result, sign, self.solve(operand), operand)
-                return result
             case Compare(sign, left, right):
                 return self._compare(self.solve(left), sign, self.solve(right))
             case Call(function, arguments):
@@ -193,11 +196,10 @@ class Solver(Struct, gc=False):
     ) -> Distribution:
         if sign in DIVISIONS and 0 in right.weights:
             raise division_by_zero(operand)
-        apply, steps = ARITHMETIC[sign].apply, left.outcome_steps + right.outcome_steps
+        apply = ARITHMETIC[sign].apply
         if sign == "/" or not (left.is_whole and right.is_whole):
-            return combine(
-                self.work, left, right, lambda a, b: checked_outcome(apply(a, b)), 50 + steps
-            )
+            steps = 50 + left.outcome_steps + right.outcome_steps
+            return combine(self.work, left, right, lambda a, b: checked_outcome(apply(a, b)), steps)
         if sign == "+":
             result = add(self.work, left, right)
         elif sign == "-":
@@ -205,7 +207,7 @@ class Solver(Struct, gc=False):
         elif sign == "*":
             result = multiply(self.work, left, right)
         else:
-            result = combine(self.work, left, right, apply, steps)
+            result = combine(self.work, left, right, apply)
         self.work.spend(2 * len(result.weights))
         return result.checked()
 

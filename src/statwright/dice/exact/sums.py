@@ -10,6 +10,7 @@ from functools import partial
 from math import gcd
 from typing import Any
 
+from statwright import limits
 from statwright.dice.exact.distribution import Distribution, certain, combine
 from statwright.dice.exact.packed_weights import slot_bits, spaced, spacing, unpack
 from statwright.dice.work import Work, power_bits
@@ -17,8 +18,8 @@ from statwright.dice.work import Work, power_bits
 # Below these sizes Python is about as quick as FLINT, which then need not be loaded at all.
 _FEW_PAIRS = 200
 _FEW_BITS = 4_000
-# So few that their products cannot pass the limit on outcomes.
-_MOST_PAIRED = 500
+# A list with this many places for each pair of outcomes is still quicker than a dictionary.
+_PLACES_PER_PAIR = 4
 
 
 def add(work: Work, left: Distribution, right: Distribution) -> Distribution:
@@ -35,26 +36,28 @@ def add(work: Work, left: Distribution, right: Distribution) -> Distribution:
         if 2 * length < pairs:
             _spend_on_polynomial(work, length, left.bits + right.bits)
             product = _polynomial(left, stride) * _polynomial(right, stride)
-            weights = spaced(map(int, product.coeffs()), low + other_low, stride)
+            weights = spaced([*map(int, product.coeffs())], low + other_low, stride)
             return Distribution(weights, left.denominator * right.denominator, in_order=True)
     return combine(work, left, right, operator.add, 1)
 
 
 def multiply(work: Work, left: Distribution, right: Distribution) -> Distribution:
-    """Where both sides have the same odds, each pair of unequal outcomes is needed only once."""
-    count = len(left.weights)
-    if left.weights != right.weights or count > _MOST_PAIRED:
+    """Products that lie close together are added up in a list, which leaves them in order."""
+    (low, high), (other_low, other_high) = left.ends, right.ends
+    pairs, length = len(left.weights) * len(right.weights), high * other_high + 1
+    if low < 0 or other_low < 0 or length > min(_PLACES_PER_PAIR * pairs, limits.ODDS_OUTCOMES):
         return combine(work, left, right, operator.mul)
-    work.spend_on_products(count * count, left.bits, right.bits)
-    weights: dict[int, int] = {}
-    so_far, earlier = weights.get, list[tuple[int, int]]()
+    work.spend_on_products(pairs, left.bits, right.bits)
+    # Where both sides have the same odds, each pair of unequal outcomes is needed only once.
+    is_square = left.weights == right.weights
+    ways, others = [0] * length, [] if is_square else [*right.weights.items()]
     for outcome, weight in left.weights.items():
-        weights[outcome * outcome] = so_far(outcome * outcome, 0) + weight * weight
-        for other, twice in earlier:
-            product = outcome * other
-            weights[product] = so_far(product, 0) + weight * twice
-        earlier.append((outcome, 2 * weight))
-    return Distribution(weights, left.denominator * right.denominator)
+        for other, other_weight in others:
+            ways[outcome * other] += weight * other_weight
+        if is_square:
+            ways[outcome * outcome] += weight * weight
+            others.append((outcome, 2 * weight))
+    return Distribution(spaced(ways, 0, 1), left.denominator * right.denominator, in_order=True)
 
 
 def add_alike(work: Work, die: Distribution, count: int) -> Distribution:
