@@ -7,9 +7,11 @@ import pytest
 
 import statwright as sw
 from statwright.language.values import plain
+from statwright.storage.author import Author, acting_as
 from tests.support import GAMES, inline_game
 
 TESTS = Path(__file__).parents[1]
+PLAYER = Author("player")
 
 
 @pytest.fixture
@@ -90,11 +92,14 @@ def test_an_attack_names_both_sides_and_each_reads_only_their_own(skirmish):
     skirmish.attack("Ace", "Mook 1", "Blast", {"roll": 10})
     assert last(skirmish) == "Ace hit Mook 1 with Blast (roll 10)"
     assert last(skirmish, "Mook 1") == "Mook 1 was hit"
-    seen = str(plain([skirmish.history("Mook 1"), skirmish.undo("Mook 1")]))
+    with acting_as(PLAYER):
+        seen = str(plain([skirmish.history("Mook 1"), skirmish.undo("Mook 1")]))
     assert "Ace" not in seen and "Blast" not in seen
     skirmish.do("Ace", "shoot", {"roll": 2}, on="Mook 2")
     assert last(skirmish) == "Ace missed Mook 2 with Shoot (roll 2)"
-    assert last(skirmish, "Ace") == "Ace missed someone with Shoot"
+    assert last(skirmish, "Ace") == last(skirmish)
+    with acting_as(PLAYER):
+        assert last(skirmish, "Ace") == "Ace missed someone with Shoot"
 
 
 def test_a_shared_step_names_only_the_reader(table):
@@ -102,10 +107,10 @@ def test_a_shared_step_names_only_the_reader(table):
     assert (last(table), last(table, "Bo")) == ("Ada and Bo took 4 damage", "Bo took 4 damage")
     table.add("Ada", "gear", "Rope")
     table.give("Ada", "Bo", "Rope")
-    assert [last(table, name) for name in ("Ada", "Bo")] == [
-        "Ada gave Rope to someone",
-        "Bo was given Rope",
-    ]
+    assert last(table, "Ada") == last(table, "Bo") == "Ada gave Rope to Bo"
+    with acting_as(PLAYER):
+        assert last(table, "Ada") == "Ada gave Rope to someone"
+        assert last(table, "Bo") == "Bo was given Rope"
 
 
 def test_a_home_made_action_has_its_own_sentence_or_a_plain_one(table):

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import UNSET, json
 
 from statwright.storage import patch
+from statwright.storage.author import current_author
 from statwright.storage.transaction import Transaction
 from statwright.views.history.changes import Edit
 from statwright.views.history.steps import Happening, Touched, cause, tell
@@ -17,8 +18,13 @@ _MOST_MOVES = 6
 
 
 def sentence(tx: Transaction, number: int, reader: int | None = None) -> str:
-    """A step in words. With a `reader`, that character's own part, which names nobody else."""
-    return tell(_happening(tx, number, reader), partial(_name, tx, number), reader)
+    """A step in words. With a `reader`, their own part, in which only the GM is told of others."""
+    discreet = reader is not None and current_author().role != "gm"
+    step = _happening(tx, number, reader)
+    if step.kind == "give" and reader is not None and not discreet:
+        # Only the receiver's own change says who they were.
+        step = _happening(tx, number, None)
+    return tell(step, partial(_name, tx, number), reader, discreet=discreet)
 
 
 def quoted(tx: Transaction, number: int) -> str:

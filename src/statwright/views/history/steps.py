@@ -49,13 +49,13 @@ class Happening(NamedTuple):
     summary: str
 
 
-def tell(step: Happening, name_of: Namer, reader: int | None = None) -> str:
-    """With a `reader`, it is that character's own part, and names nobody else."""
+def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool) -> str:
+    """With a `reader`, it is that character's own part. If `discreet`, it names nobody else."""
     characters = [each for each in step.touched if each.is_character]
     names = {each.id: each.name for each in characters}
 
     def known(who: int) -> str | None:
-        return (names.get(who) or name_of(who)) if reader in (None, who) else None
+        return (names.get(who) or name_of(who)) if reader == who or not discreet else None
 
     if step.kind in _OF_THE_TABLE:
         things = (each.name for each in step.touched if not each.is_character)
@@ -67,7 +67,7 @@ def tell(step: Happening, name_of: Namer, reader: int | None = None) -> str:
         return sentence(((who, _OF_FIGHTERS[step.kind]) for who in fighters), known)
     if step.kind == "give" and step.actor:
         return _gift(step, step.actor, [who for who in names if who != step.actor], known)
-    if step.kind not in PASSAGES and (done := deeds(step.events, known, discreet=bool(reader))):
+    if step.kind not in PASSAGES and (done := deeds(step.events, known, discreet=discreet)):
         own = [clause for clause in done if reader in (None, clause[0])]
         return sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
     clauses = [(each.id, change_words(step.kind, step.fields, each.edits)) for each in characters]
