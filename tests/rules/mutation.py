@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -51,7 +52,7 @@ def _mutate(game, rng):
     other, other_key, _ = rng.choice(places)
     namesake = rng.choice([t[k] for t, k, _ in places if k == key])
     value = _copy(rng.choice([rng.choice(_ODD), other[other_key], other_key, namesake]))
-    match rng.randrange(8):
+    match rng.randrange(10):
         case 0:
             del table[key]
         case 1 | 2:
@@ -67,6 +68,11 @@ def _mutate(game, rng):
         case 6:
             option = game.get("options") if isinstance(game.get("options"), dict) else {}
             game["options"] = option | {"cut": {"remove": path + rng.choice(["", "", ".at"])}}
+        case 7 | 8 if names := re.findall(r"[\w.]+", str(table[key])):
+            # One name in a formula, for one that means something elsewhere.
+            table[key] = str(table[key]).replace(
+                rng.choice(names), rng.choice([other_key, str(value)]), 1
+            )
         case _:
             words = str(table[key]).split(" ")
             words[rng.randrange(len(words))] = rng.choice(str(value).split(" "))
