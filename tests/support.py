@@ -39,7 +39,7 @@ def changes_for(character):
     keys = [key for key in character.values if definitions[key].takes_effects]
     stats = [key for key in keys if definitions[key].stat == key]
     whole = [key for key in keys if definitions[key].type.kind == "whole"]
-    targets = st.sampled_from(stats) | st.sampled_from(keys)
+    targets = st.sampled_from(stats or keys) | st.sampled_from(keys)
     amounts = AMOUNTS | AMOUNTS | st.sampled_from(whole).map("`{}` // 4".format)
     return st.dictionaries(targets, amounts, min_size=1, max_size=3)
 

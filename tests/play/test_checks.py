@@ -98,7 +98,7 @@ def test_faces_are_typed(ada):
     assert ada.check("pool", roll="4 2 3").total == 1
     assert ada.check("fudge", roll="1,1,0,-1").total == 3
     omen = ada.check("omen", cast="luck+hit,hit,miss")
-    assert str(omen) == "Omen: cast (hit, hit+luck, miss) = 1 against 1: success, luck 1"
+    assert str(omen) == "Omen: cast (hit+luck, hit, miss) = 1 against 1: success, luck 1"
     for check, typed in [
         ("pool", {"base": "4,4"}),
         ("pool", {"base": "4,5,1"}),
@@ -135,7 +135,7 @@ def test_odds_equal_the_enumeration_of_rolling(ada, check, params, opposed, luck
 
 def test_a_push_keeps_what_it_should_costs_its_ones_and_comes_once(table):
     table.check("Ada", "pool", {"base": "1,4,2"})
-    pushed = table.follow("Ada", "push", seed=1)
+    pushed = table.follow("Ada", "push", seed=1).reports[0].checks[0]
     kept = Counter(pushed.roll.named["base"].faces)
     assert (kept[1] >= 1, kept[4] >= 1, table["Ada"]["strain"]) == (True, True, kept[1])
     with pytest.raises(sw.RefusedError, match="not one that can be followed"):
@@ -144,7 +144,8 @@ def test_a_push_keeps_what_it_should_costs_its_ones_and_comes_once(table):
 
 def test_a_bonus_afterwards_stands_against_the_same_opposing_roll(table):
     (first,) = table.check("Ada", "fudge", against="Bo", seed=3)
-    margins = [table.follow("Ada", "invoke").margin - first.margin for _ in range(2)]
+    followed = [table.follow("Ada", "invoke").reports[0].checks[0] for _ in range(2)]
+    margins = [each.margin - first.margin for each in followed]
     assert (margins, table["Ada"]["fate"]) == ([2, 4], 0)
     with pytest.raises(sw.RefusedError):
         table.follow("Ada", "invoke")

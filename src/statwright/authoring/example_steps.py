@@ -3,17 +3,20 @@
 # Ruff cannot tell that these are Structs, which copy their defaults.
 # ruff: noqa: RUF012
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import field
 
 from statwright.character.dealer import Dealer, NoDice
-from statwright.errors import StatwrightError, UnknownNameError, hint
+from statwright.errors import RefusedError, StatwrightError, UnknownNameError, hint
 from statwright.language.values import show_value
 from statwright.library.character import Character
 from statwright.play import checks
+from statwright.play.attempt import Attempt
+from statwright.play.follow import Recorder, following
+from statwright.play.result import CheckResult, Retake
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.reader import flatten
 from statwright.rules.load.spec import Spec, Typed
@@ -22,9 +25,9 @@ from statwright.rules.model.inputs import find_key, read_number
 # The example's own character is under the empty name.
 Cast = dict[str, Character]
 
-_VERBS = ("do", "effect", "remove", "calc", "check", "add", "drop", "track", "edit")
+_VERBS = ("do", "effect", "remove", "calc", "check", "follow", "add", "drop", "track", "edit")
 _GOES_WITH = {
-    "gives": ("calc", "check"),
+    "gives": ("calc", "check", "follow"),
     "chance": ("check",),
     "against": ("check",),
     "odds": ("check", "do"),
@@ -38,6 +41,15 @@ _GOES_WITH = {
 _OF_A_RESULT = ("success", "automatic", "grade", "roll", "total", "margin")
 
 
+class Done(NamedTuple):
+    """Everyone after a step, and each way that its answers differ from those expected."""
+
+    cast: Cast
+    faults: Sequence[str] = ()
+    # A roll that the next step may follow up, the step that made it, and everyone to do so from.
+    roll: "tuple[CheckResult, ExampleStep, Cast] | None" = None
+
+
 class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
     # One of the example's `others` who takes the step in place of its own character.
     by: str = ""
@@ -48,6 +60,7 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
     calc: str = ""
     check: str = ""
     against: str = ""
+    follow: str = ""
     # `add` names a list, and `entry` the entry.
     add: str = ""
     entry: str = ""
@@ -79,17 +92,22 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         if self.do and self.odds and self.says:
             report.lacks(self.at, "With 'odds' the action is not taken, so it 'says' nothing.")
 
-    def take(self, cast: Cast) -> tuple[Cast, list[str]]:
-        """Everyone afterwards, and each way that the answers differ. Dice are seeded."""
+    def take(self, last: Done) -> Done:
+        """Dice are seeded."""
+        cast = last.cast
         by, given = _member(cast, self.by), dict(flatten(self.with_))
         actor = cast[by]
         if self.do:
-            return self._act(cast, by, given)
+            return self._weigh(cast, by, given) if self.odds else self._act(cast)
         if self.check:
-            return self._roll(cast, by, given)
+            return self._check(cast, by, given)
+        if self.follow:
+            return self._follow(last, given)
         if self.calc:
-            return cast, mismatches(self.gives, checks.calculate(actor.state, self.calc, given))
-        return cast | {by: self._changed(actor, given)}, []
+            return Done(
+                cast, mismatches(self.gives, checks.calculate(actor.state, self.calc, given))
+            )
+        return Done(cast | {by: self._changed(actor, given)})
 
     def _changed(self, actor: Character, given: dict[str, Any]) -> Character:
         if self.effect:
@@ -104,23 +122,25 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             return actor.without_entry(self.drop)
         return actor.track(self.track, given, Dealer(0)) if self.track else actor.edit(given)
 
-    def _act(self, cast: Cast, by: str, given: dict[str, Any]) -> tuple[Cast, list[str]]:
-        names = [_member(cast, name) for name in self.on]
-        targets = [cast[name] for name in names]
-        if self.odds:
-            first = cast[by].prospects(self.do, targets, **given)[0]
-            known = {"hit": first.hit, "down": first.down, "mean": first.mean}
-            known |= {f"loses.{lost}": chance for lost, chance in first.loses.items()}
-            known |= {f"gains.{name.casefold()}": chance for name, chance in first.gains.items()}
-            return cast, mismatches(self.odds, known)
-        done = cast[by].exchange(self.do, targets, given, Dealer(0))
-        said = str(done)
-        unsaid = [
-            f"it does not say '{each}', but: {said}" for each in self.says if each not in said
-        ]
-        return cast | {by: done.actor} | dict(zip(names, done.targets, strict=True)), unsaid
+    def _weigh(self, cast: Cast, by: str, given: dict[str, Any]) -> Done:
+        first = cast[by].prospects(self.do, [cast[_member(cast, n)] for n in self.on], **given)[0]
+        known = {"hit": first.hit, "down": first.down, "mean": first.mean}
+        known |= {f"loses.{lost}": chance for lost, chance in first.loses.items()}
+        known |= {f"gains.{name.casefold()}": chance for name, chance in first.gains.items()}
+        return Done(cast, mismatches(self.odds, known))
 
-    def _roll(self, cast: Cast, by: str, given: dict[str, Any]) -> tuple[Cast, list[str]]:
+    def _act(self, cast: Cast, again: Attempt | None = None) -> Done:
+        by, names = _member(cast, self.by), [_member(cast, name) for name in self.on]
+        given, dealer = dict(flatten(self.with_)), Recorder(0, again=again)
+        done = cast[by].exchange(self.do, [cast[name] for name in names], given, dealer)
+        result, said = dealer.offer(done.actor.name, Retake(self.do, given)), str(done)
+        return Done(
+            cast | {by: done.actor} | dict(zip(names, done.targets, strict=True)),
+            [f"it does not say '{each}', but: {said}" for each in self.says if each not in said],
+            (result, self, cast) if result else None,
+        )
+
+    def _check(self, cast: Cast, by: str, given: dict[str, Any]) -> Done:
         actor, other = cast[by], cast[_member(cast, self.against)] if self.against else None
         found = []
         if self.chance is not None or self.odds:
@@ -134,13 +154,32 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
                     known |= {f"{part}.{_literal(value)}": p for value, p in chances.items()}
                 found += mismatches(self.odds, known)
             if not self.gives:
-                return cast, found
+                return Done(cast, found)
         dealer = Dealer(0)
-        result = actor.attempt(self.check, given, dealer, other).roll(dealer)
+        done = self._roll(cast, actor.attempt(self.check, given, dealer, other), dealer)
+        return done._replace(faults=found + self._misread(done))
+
+    def _roll(self, cast: Cast, made: Attempt, dealer: Dealer) -> Done:
+        by, result = _member(cast, self.by), made.roll(dealer)
+        if cost := result.cost:
+            cast = cast | {by: cast[by].perform(cost.action, cost.params, dealer)[0]}
+        return Done(cast, (), (result, self, cast))
+
+    def _follow(self, last: Done, given: dict[str, Any]) -> Done:
+        if not (last.roll and (replay := last.roll[0].replay)):
+            raise RefusedError("The step before made no roll that can be followed up.")
+        result, step, cast = last.roll
+        states, theirs = {each.name: each.state for each in cast.values()}, result.opponent
+        opponent = (states[theirs.character], theirs.replay) if theirs and theirs.replay else None
+        made = following(states[result.character], replay, self.follow, given, opponent)
+        done = step._act(cast, made) if step.do else step._roll(cast, made, Dealer(0))
+        return done._replace(faults=self._misread(done))
+
+    def _misread(self, done: Done) -> list[str]:
+        assert done.roll
+        result = done.roll[0]
         parts = {name: result.part(name) for name in (*_OF_A_RESULT, *result.parts)}
-        if result.cost:
-            actor = actor.perform(result.cost.action, result.cost.params, dealer)[0]
-        return cast | {by: actor}, found + mismatches(self.gives, parts)
+        return mismatches(self.gives, parts)
 
 
 def _member(cast: Cast, name: str) -> str:

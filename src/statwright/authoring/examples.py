@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from statwright.authoring.example_steps import ExampleStep, unexpected
+from statwright.authoring.example_steps import Done, ExampleStep, unexpected
 from statwright.authoring.load import is_file_name, ruleset
 from statwright.errors import InputError, StatwrightError
 from statwright.language.values import fold
@@ -122,19 +122,21 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
         except StatwrightError as error:
             return [f"creation: {error}"]
     failures = [f"creation: {each}" for each in unexpected(example.expect, cast)]
+    done = Done(cast)
     for number, step in enumerate(example.steps, start=1):
         where = f"step {number}"
         try:
-            after, found = step.take(cast)
+            after = step.take(done)
         except StatwrightError as error:
             if faults := _judge_refusal(error, step.refused, where):
                 return failures + faults
-            found = []
+            done = done._replace(faults=())
         else:
             if step.refused:
                 return [*failures, f"{where}: should have been refused"]
-            cast = after
-        failures += [f"{where}: {each}" for each in found + unexpected(step.expect, cast)]
+            done = after
+        found = [*done.faults, *unexpected(step.expect, done.cast)]
+        failures += [f"{where}: {each}" for each in found]
     return failures
 
 

@@ -7,7 +7,7 @@ from statwright.character.state import State
 from statwright.errors import RefusedError, hint
 from statwright.language.scalar.compiler import Frame, Params
 from statwright.rules.compile.entry_reads import entry_key
-from statwright.rules.model.inputs import Input
+from statwright.rules.model.inputs import TRACKERS, Input
 
 
 class Held(NamedTuple):
@@ -23,16 +23,26 @@ class Held(NamedTuple):
     def now(self, state: State, holder: int) -> "Held":
         """One that has been dropped keeps the fields that it had."""
         found = (fields for entry, _, fields in state.entries() if entry.name == self.name)
+        if self.list == TRACKERS:
+            found = (each.fields for each in _trackers(state) if each.name == self.name)
         return Held(self.list, self.name, next(found, self.fields), state.frame, holder)
 
 
 def usable(state: State, wanted: Input) -> Iterator[Held]:
     """The character's entries that can fill this parameter."""
+    if TRACKERS in wanted.lists:
+        yield from _trackers(state)
     for entry, owner, fields in state.entries():
         if owner.key in wanted.lists and fields.get("quantity", 1):
             test = wanted.lists[owner.key]
             if test is None or test(state.frame, fields):
                 yield Held(owner.key, entry.name, fields, state.frame)
+
+
+def _trackers(state: State) -> Iterator[Held]:
+    for key, tracker in state.trackers.items():
+        numbers = {"value": state.values[key], "max": state.values.get(f"{key}.max", 0)}
+        yield Held(TRACKERS, tracker.name, {"name": tracker.name, **numbers}, state.frame)
 
 
 def hold(state: State, wanted: Input, name: str) -> Held:
@@ -41,7 +51,7 @@ def hold(state: State, wanted: Input, name: str) -> Held:
         if each.name == name or entry_key(each.name) == (key := key or entry_key(name)):
             return each
     who = state.record.name
-    message = f"{who} has no {name}."
+    message = f"{who} has no {'tracker called ' * (TRACKERS in wanted.lists)}{name}."
     for entry, _, fields in state.entries():
         if entry_key(entry.name) == entry_key(name):
             message = f"{who}'s {entry.name} cannot be used for that."

@@ -20,7 +20,7 @@ from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
-from statwright.rules.model.inputs import Input, find_key, read_number, title
+from statwright.rules.model.inputs import TRACKERS, Input, find_key, read_number, title
 from statwright.rules.model.procedures import Procedure
 
 Evaluate = Callable[[Formula, Params], Any]
@@ -146,6 +146,8 @@ def placeholder(wanted: Input) -> str:
         return "|".join(choices if len(choices) <= 12 else [*choices[:6], "…"])
     if wanted.type.numeric:
         return "|".join(["N", *wanted.named])
+    if TRACKERS in wanted.lists:
+        return "TRACKER"
     words = {"flag": "true|false", "dice": "DICE", "character": "NAME", "entry": "ENTRY"}
     return words.get(wanted.type.kind, "TEXT")
 

@@ -101,6 +101,10 @@ def _bound(formula: Formula, value: Value) -> Node:
             return node
         if not is_open(node):
             known = Constant(value(node))
+            # `(hero)d6` is shown as 1d6.
+            known = (
+                Constant(int(known.value)) if type(known.value) is bool and not labelled else known
+            )
             return Label(known, node.key) if labelled and isinstance(node, Name) else known
         if id(node) in formula.random and isinstance(node, _MAY_HOLD_DICE):
             return parse(value(node))

@@ -12,6 +12,7 @@ from statwright.character.dealer import Dealer
 from statwright.errors import InputError, RefusedError
 from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
 from statwright.play import hand as hands
+from statwright.play.faces import faces_of, without_names
 from statwright.play.hand import Hand, Named, Read
 from statwright.play.judge import Judged, Side, cost_of, is_open, judge
 from statwright.play.result import CheckResult, Replay
@@ -226,6 +227,7 @@ class Attempt(NamedTuple):
         return not (
             self.then
             or check.names_rolls
+            or check.late_verdicts
             or any(g.success is not None for g in check.grades.values())
         )
 
@@ -261,9 +263,9 @@ class _Thrown(NamedTuple):
 
     def describe(self, result: CheckResult) -> None:
         attempt, roll = self.attempt, self.roll
-        result.roll, result.extra = roll, self.extra
+        result.roll, result.extra = roll, self.extra and without_names(self.extra)
         if roll and attempt.check.rolls:
-            result.faces = hands.faces_of(roll, list(attempt.check.rolls), attempt.symbols)
+            result.faces = faces_of(roll, list(attempt.check.rolls), attempt.symbols)
         if attempt.replay:
             drawn = {name: roll.named[name].drawn for name, _ in self.hand.rolls} if roll else {}
             rolled, extra = self.read[:2]

@@ -13,7 +13,7 @@ from statwright.character.parameters import admit, by_key, pass_along, read_para
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.scalar.compiler import Formula, Params
-from statwright.language.syntax.tree import Constant, Value
+from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, plain
 from statwright.play.attempt import Attempt
 from statwright.play.check_changes import added_to
@@ -21,7 +21,7 @@ from statwright.play.dealing import is_faces, make_hand, make_then
 from statwright.play.judge import Side
 from statwright.play.result import Replay
 from statwright.rules.model.inputs import find_key
-from statwright.rules.model.procedures import THEN, Calculator, Check
+from statwright.rules.model.procedures import OPPONENT, THEN, Calculator, Check
 
 STEPS_TO_ASK = 1_000
 
@@ -57,6 +57,13 @@ def attempt(
         rollable = [each.name for each, owner, _ in state.entries() if owner.check]
         raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
     check = meant.check
+    theirs = {k[len(OPPONENT) :]: v for k, v in typed.items() if k.lower().startswith(OPPONENT)}
+    if theirs:
+        typed = {k: v for k, v in typed.items() if not k.lower().startswith(OPPONENT)}
+        theirs = {key: value for key, value in theirs.items() if value is not None}
+    if theirs and (check.against or not against):
+        key = OPPONENT + next(iter(theirs))
+        raise InputError(f"Nobody rolls against {check.label} here, so '{key}' cannot be given.")
     given = {**meant.given, **by_key(typed, check.params, check.key)}
     faces = given.pop("roll") if is_faces(given.get("roll"), check) else None
     opponent = None
@@ -65,7 +72,7 @@ def attempt(
     if against and check.against:
         given["difficulty"] = _defense(against, check)
     elif against:
-        opponent = _opposing(against, meant, given, dealer)
+        opponent = _opposing(against, meant, given, theirs, dealer)
     params = read_params(state, check, given, dealer)
     replay = _replay(name, check, params, given) if replayable or check.follow_ups else None
     params["modifier"] = params.get("modifier", 0) + meant.modifier
@@ -98,24 +105,6 @@ def attempt(
         else None
     )
     return Attempt(side, hand, symbols, "roll" in params, opponent, then, replay)
-
-
-def replayed(state: State, replay: Replay, typed: Mapping[str, Any], dealer: Dealer) -> Attempt:
-    """An attempt whose dice are as they fell. `typed` adds what a follow-up needs."""
-    made = attempt(state, replay.check, {**replay.params, **typed}, dealer, replayable=True)
-    hand = made.hand
-    for key in replay.followed:
-        hand = hand.followed(*make_then(made.side, made.check.follow_ups[key])[1:3])[1]
-    total = hand.total if hand.rolls else Constant(replay.rolled)
-    hand = hand.showing(replay.drawn)._replace(total=total, extra=Constant(replay.extra))
-    return made._replace(hand=hand, typed=not hand.rolls, replay=replay)
-
-
-def following(made: Attempt, name: str) -> Attempt:
-    known = made.check.follow_ups
-    if (key := find_key(name, known)) is None:
-        raise UnknownNameError.among(f"follow-up to {made.label}", name, known)
-    return made._replace(then=make_then(made.side, known[key])._replace(insisted=True))
 
 
 def _replay(name: str, check: Check, params: Params, given: Params) -> Replay:
@@ -152,15 +141,21 @@ def _defense(defender: State, check: Check) -> Any:
     return theirs.against(defender.frame)
 
 
-def _opposing(opponent: State, meant: _Meant, given: Params, dealer: Dealer) -> Attempt:
-    """They roll their own entry of that name, or else the bare check, without the roller's edge."""
+def _opposing(
+    opponent: State, meant: _Meant, given: Params, typed: Params, dealer: Dealer
+) -> Attempt:
+    """They roll their own entry of that name, or else the bare check, without the roller's edge.
+
+    `typed` is what was given for their side, such as another skill.
+    """
     check, replayable = meant.check, bool(meant.check.follow_ups)
     theirs = _find(opponent, meant.entry) if meant.entry and not check.opposed else None
     if theirs and theirs.entry:
-        return attempt(opponent, meant.entry, {}, dealer, replayable=replayable)
+        return attempt(opponent, meant.entry, typed, dealer, replayable=replayable)
     name = check.opposed or check.key
     wanted = opponent.rules.checks.get(name, check).params
     needed = {key: value for key, value in given.items() if key in wanted and wanted[key].required}
+    needed |= by_key(typed, wanted, name)
     return attempt(opponent, name, needed, dealer, replayable=replayable)
 
 

@@ -4,12 +4,13 @@ from typing import Any
 
 from statwright import dice
 from statwright.errors import InputError, laid_at
-from statwright.language.scalar.compiler import Formula
+from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Constant, Node, Where
 from statwright.play.attempt import Then
-from statwright.play.hand import Hand, known, typed_faces
+from statwright.play.faces import typed_faces
+from statwright.play.hand import Hand, known
 from statwright.play.judge import Side
 from statwright.rules.model.inputs import span, title
 from statwright.rules.model.procedures import Check, FollowUp
@@ -50,7 +51,9 @@ def make_hand(side: Side, extra: Node | None, faces: Any, symbols: SymbolDice) -
             with laid_at(name):
                 drawn[name] = typed_faces(typed[name], tree, symbols, title(name))
     readings = tuple((name, _body(formula, side)) for name, formula in check.readings.items())
-    return Hand(_body(check.dice, side), extra, rolls, readings).showing(drawn)
+    hand = Hand(_body(check.dice, side), extra, rolls, readings).showing(drawn)
+    hand.vet(drawn)
+    return hand
 
 
 def _listed(faces: Any) -> str:
@@ -60,6 +63,23 @@ def _listed(faces: Any) -> str:
 def make_then(side: Side, follow_up: FollowUp) -> Then:
     rolls = tuple((name, _body(formula, side)) for name, formula in follow_up.rolls.items())
     return Then(follow_up, rolls, _body(follow_up.bonus, side) if follow_up.bonus else None)
+
+
+def typed_then(side: Side, follow_up: FollowUp, faces: Params, symbols: SymbolDice) -> Then:
+    """A follow-up that was asked for, with the faces of any new dice rolled at the table."""
+    then = make_then(side, follow_up)
+    dice_of = dict(then.rolls) | ({"roll": then.bonus} if then.bonus else {})
+    for name, typed in faces.items():
+        key = next(iter(dice_of)) if name == "roll" and len(dice_of) == 1 else name
+        if key not in dice_of:
+            names = " ".join(f"{each}=…" for each in dice_of)
+            raise InputError(
+                f"{follow_up.label} takes the faces of its new dice: {names}", key=name
+            )
+        tree = dice_of[key]
+        dice_of[key] = known(tree, typed_faces(_listed(typed), tree, symbols, title(key)))
+    bonus = dice_of.pop("roll", None)
+    return Then(follow_up, tuple(dice_of.items()), bonus, insisted=True)
 
 
 def _body(formula: Formula, side: Side) -> Node:

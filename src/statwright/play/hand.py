@@ -1,29 +1,27 @@
 """One side's dice in a check: to be rolled and read, or to have every reading's exact chance."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from statwright import dice
-from statwright.errors import InputError
+from statwright.errors import ExpressionError, InputError
 from statwright.language.syntax.tree import (
     Bound,
     Call,
     Chain,
     Constant,
-    Dice,
     Items,
     Node,
     Where,
     map_children,
     walk,
 )
-from statwright.rules.model.inputs import read_number
+from statwright.rules.model.inputs import title
 from statwright.rules.model.procedures import NO_DICE, OPPONENT
-from statwright.rules.model.symbols import FIRST_FACE, SymbolDice
 
 Named = tuple[tuple[str, Node], ...]
-_SHOWING = "showing"
+SHOWING = "showing"
 _NOTHING = Constant(0)
 
 
@@ -49,6 +47,15 @@ class Hand(NamedTuple):
             for name, tree in self.rolls
         )
         return self._replace(rolls=rolls)
+
+    def vet(self, typed: Container[str]) -> None:
+        """Refuse faces that were typed for one of these rolls, if its dice cannot show them."""
+        for place, (name, _) in enumerate(self.rolls, start=1):
+            try:
+                if name in typed:
+                    dice.roll(over(self.rolls[:place], _NOTHING), seed=0)
+            except ExpressionError as error:
+                raise InputError(f"{title(name)}: {error.reason}", key=name) from None
 
     def named(self) -> "Hand":
         """With all of its dice in named rolls, so that they stand through a follow-up."""
@@ -137,46 +144,8 @@ def added(first: Node | None, second: Node | None) -> Node | None:
 
 
 def known(tree: Node, faces: Sequence[int]) -> Node:
-    return Call(_SHOWING, (tree, *map(Constant, faces))) if faces else tree
+    return Call(SHOWING, (tree, *map(Constant, faces))) if faces else tree
 
 
 def _is_known(tree: Node) -> bool:
-    return type(tree) is Call and tree.function == _SHOWING
-
-
-def typed_faces(text: str, tree: Node, symbols: SymbolDice, label: str) -> list[int]:
-    """`3,5,6`, or `success+advantage,blank`: one for each die, in the order written."""
-    terms = (each for each in walk(tree) if type(each) is Dice)
-    sides = (t.sides for t in terms for _ in range(_count(t)))
-    faces = []
-    for word in text.replace(";", ",").split("," if "," in text or ";" in text else None):
-        own, face = next(sides, None), read_number(word)
-        if isinstance(own, tuple) and own[0] >= FIRST_FACE:
-            if (face := symbols.face_for(word, own)) is None:
-                choices = ", ".join(dict.fromkeys(map(symbols.words, own)))
-                raise InputError(f"That die has no face '{word.strip()}'. It has: {choices}.")
-        elif not isinstance(face, int):
-            raise InputError(f"{label} takes faces with commas between, such as 3,5, not '{text}'.")
-        faces.append(int(face))
-    return faces
-
-
-def _count(term: Dice) -> int:
-    value = term.count.value if type(term.count) is Constant else 0
-    return value if isinstance(value, int) else 0
-
-
-def faces_of(roll: dice.Roll, names: Sequence[str], symbols: SymbolDice) -> dict[str, str]:
-    """Each named roll as a player would read it: its dice, with those that counted marked."""
-    assert type(roll.tree) is Where
-    trees, shown = dict(roll.tree.rolls), {}
-    for name in names:
-        tree, faces = trees[name], roll.named[name].faces
-        plain = not any(type(each) in (Bound, Call) for each in walk(tree))
-        if faces and not (plain and max(faces) < FIRST_FACE):
-            shown[name] = f"({', '.join(map(symbols.words, faces))})"
-        elif plain and roll.named[name].drawn:
-            shown[name] = dice.Roll(0, tree, roll.entries).working
-        elif roll.named[name].drawn:
-            shown[name] = f"({roll.named[name].total})"
-    return shown
+    return type(tree) is Call and tree.function == SHOWING

@@ -84,14 +84,15 @@ def _judged(
         margin=margin,
         under=check.under,
     )
-    if not (check.grades or check.parts or check.follow_ups):
+    if not (check.grades or check.parts or check.follow_ups or check.late_verdicts):
         return Judged(result, side.params)
     known = _known(side, read, result, other)
-    for name, formula in check.parts.items():
+    for name, formula in (check.late_lets | check.parts).items():
         known[name] = formula(side.frame, known)
     result.parts = {name: known[name] for name in check.parts}
     if graded and verdict is None:
         _grade(side, result, known)
+        _overrule(side, result, known)
     known |= _offered(check, {"success": bool(result.success), "grade": result.grade_key})
     return Judged(result, known)
 
@@ -134,6 +135,16 @@ def _grade(side: Side, result: CheckResult, known: Params) -> None:
             return
     if result.success is None and check.target is None and check.graded_success:
         result.success = False
+
+
+def _overrule(side: Side, result: CheckResult, known: Params) -> None:
+    """Where the dice decide outright, as a natural 20 may, that outranks a grade."""
+    for success, rule in side.check.late_verdicts.items():
+        if rule(side.frame, known):
+            if result.grade_decides and result.success != success:
+                result.grade = result.grade_key = ""
+            result.success, result.automatic = success, True
+            return
 
 
 def is_open(follow_up: FollowUp, side: Side, judged: Judged) -> bool:

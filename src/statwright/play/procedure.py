@@ -228,7 +228,10 @@ class Performance(Turn):
 
 
 def run_effects(stage: Stage, who: int, edge: str) -> None:
-    """What their effects do at the start or the end of their turn."""
+    """What their game, and then their effects, do at the start or the end of their turn."""
+    fight = stage.states[who].rules.fight
+    if everyones := fight.start_turn if edge == "start" else fight.end_turn:
+        set_off(stage, who, everyones, {})
     for effect in stage.states[who].effects:
         rules = stage.states[who].rules
         ready = rules.effects.get(effect.source)

@@ -12,6 +12,31 @@ from statwright.language.values import show_signed, show_value
 from statwright.rules.model.procedures import OPPONENT
 
 
+class Cost(Struct):
+    """The action that a follow-up has its roller take."""
+
+    action: str
+    params: dict[str, Any]
+    # What it did, once a campaign has had it taken.
+    lines: list[str] = []
+
+
+class Retake(Struct):
+    """All that it takes to take an action again, with one of its checks followed up."""
+
+    # As it was asked for: its name, what was typed, its targets, and whose values amounts read.
+    action: str
+    params: dict[str, Any]
+    on: list[int] | None = None
+    speaker: int | None = None
+    # In a campaign: each step in which it has been taken.
+    steps: list[int] = []
+    # Which of its checks it is, the random bits behind every other die, and what has been paid.
+    check: int = 0
+    bits: list[tuple[int, int]] = []
+    costs: list[Cost] = []
+
+
 class Replay(Struct):
     """All that it takes to make the same roll again, so that it can be followed up later."""
 
@@ -23,15 +48,7 @@ class Replay(Struct):
     drawn: dict[str, tuple[int, ...]] = {}
     # In a campaign: who opposed it, and the step in which they rolled.
     opponent: tuple[int, int] | None = None
-
-
-class Cost(Struct):
-    """The action that a follow-up has its roller take."""
-
-    action: str
-    params: dict[str, Any]
-    # What it did, once a campaign has had it taken.
-    lines: list[str] = []
+    retake: Retake | None = None
 
 
 class CheckResult(Struct, kw_only=True):
@@ -67,9 +84,20 @@ class CheckResult(Struct, kw_only=True):
     follow_up: str = ""
     earlier: "CheckResult | None" = None
     cost: Cost | None = None
+    # What earlier follow-ups cost, which is due again when its action is taken again.
+    owed: list[Cost] = []
     # The follow-ups that are still open to it, by key.
     follow_ups: dict[str, str] = {}
     replay: Replay | None = None
+
+    @property
+    def costs(self) -> list[Cost]:
+        return [*self.owed, *([self.cost] if self.cost else ())]
+
+    @property
+    def offer(self) -> list[str]:
+        """A sentence on what can still be done about it, if anything can."""
+        return [f"Can follow up with: {', '.join(self.follow_ups)}."] if self.follow_ups else []
 
     @property
     def verdict(self) -> str:
@@ -108,7 +136,7 @@ class CheckResult(Struct, kw_only=True):
         text = str(self.roll) if self.roll else f"rolled {self.rolled}"
         if self.faces:
             shown = (f"{name} {faces}" for name, faces in self.faces.items())
-            text = f"{', '.join(shown)} = {self.rolled}"
+            text = f"{', '.join(shown)}{'; total' if len(self.faces) > 1 else ' ='} {self.rolled}"
         if self.bonus:
             text += f", {show_signed(self.bonus)} = {show_value(self.total)}"
         if self.extra and self.extra.entries:

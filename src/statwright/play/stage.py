@@ -150,8 +150,11 @@ class Turn:
         result = stage.dealer.check(prepared, self.action.results_read)
         stage.rolled += 1
         stage.events.append(Checked(who, result))
-        if result.cost:
-            self.pay(who, result.cost)
+        if result.replay:
+            # The action goes on from this result, so only one who can take it again may reopen it.
+            result.follow_ups, result.replay = {}, None
+        for cost in result.costs:
+            self.pay(who, cost)
         return result if question == "check" else bool(result.success)
 
 

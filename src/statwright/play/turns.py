@@ -10,7 +10,7 @@ from statwright.character.state import State
 from statwright.play import durations
 from statwright.play.events import PassedOver
 from statwright.play.order import Member, Order, opening
-from statwright.play.procedure import END_ROUND, Performance, run_effects, set_off
+from statwright.play.procedure import END_ROUND, Performance, run_effects
 from statwright.play.scene import Played, Scene, is_dead, is_out, prompts
 from statwright.play.stage import Stage
 
@@ -78,9 +78,6 @@ def turn_edge(stage: Stage, who: int, edge: str) -> None:
         if edge == "end":
             stage.states[who] = durations.fallen(stage.states[who])
         return
-    rules = stage.states[who].rules.fight
-    if hook := rules.start_turn if edge == "start" else rules.end_turn:
-        set_off(stage, who, hook, {})
     run_effects(stage, who, edge)
 
 

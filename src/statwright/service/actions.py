@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from statwright.character.dealer import Dealer
 from statwright.character.parameters import by_key
 from statwright.character.state import State
 from statwright.errors import ForbiddenError, InputError, StatwrightError, hint
 from statwright.language import types
+from statwright.language.values import plain
 from statwright.library.character import Character
+from statwright.play.attempt import Attempt
+from statwright.play.follow import Recorder
 from statwright.play.moves import Move, with_entry
 from statwright.play.procedure import perform, require_able
+from statwright.play.result import Retake
 from statwright.play.scene import Played, Role, Scene
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
@@ -34,6 +37,13 @@ class _Intent(NamedTuple):
     passed_over: list[str]
 
 
+class _Again(NamedTuple):
+    follow_up: Attempt
+    before: Mapping[int, State]
+    # Those in which the action has been taken so far.
+    steps: list[int]
+
+
 def do(
     session: Session,
     who: Who,
@@ -48,26 +58,60 @@ def do(
     `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
     """
     with session.changing("do", describe(action, params), action=action, params=params) as ledger:
-        cast, takers, targets, source, passed = _intent(ledger, who, action, speaker, on)
-        if targets and not takers[1:]:
-            ledger.tx.actor = takers[0].id
-        dealer = Dealer(seed, source.character.state if source else None)
-        order, states, events = read_order(ledger), dict(cast.scene(None).states), []
-        for taker in takers:
-            try:
-                chosen, typed, others = _chosen(ledger, cast, states, taker, action, params)
-                scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
-                played = perform(scene, taker.id, chosen, typed, dealer, targets)
-            except StatwrightError as error:
-                name = taker.character.name
-                raise (
-                    error.under(name) if takers[1:] and error.problem.who != name else error
-                ) from None
-            states |= played.scene.states
-            events += played.events
-        reports = cast.save(Played(Scene(states, order), events))
-        amounts = logged_amounts(ledger, dealer, [source] if source else takers, action)
-        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
+        return _take(ledger, _intent(ledger, who, action, speaker, on), action, params, seed)
+
+
+def take_again(
+    ledger: Ledger, who: int, again: Attempt, before: Mapping[int, State], seed: int | None
+) -> Outcome:
+    """The action that a check was part of, from how things stood `before` it."""
+    assert again.replay and again.replay.retake
+    retake = again.replay.retake
+    targets = retake.on or []
+    cast = Cast(ledger, map(ledger.find, dict.fromkeys([*targets, who, *before])))
+    now = cast.saved[who]
+    taker = Saved(now.thing, Character(now.character.game, before.get(who, now.character.state)))
+    source = None if retake.speaker is None else ledger.find(retake.speaker)
+    intent = _Intent(cast, [taker], targets, source, [])
+    return _take(
+        ledger, intent, retake.action, retake.params, seed, _Again(again, before, retake.steps)
+    )
+
+
+def _take(
+    ledger: Ledger,
+    intent: _Intent,
+    action: str,
+    params: Typed,
+    seed: int | None,
+    again: _Again | None = None,
+) -> Outcome:
+    cast, takers, targets, source, passed = intent
+    if targets and not takers[1:]:
+        ledger.tx.actor = takers[0].id
+    follow_up, before, steps = again or (None, {}, [])
+    dealer = Recorder(seed, source.character.state if source else None, follow_up)
+    order, events = read_order(ledger), []
+    states = {**cast.scene(None).states, **before}
+    for taker in takers:
+        try:
+            chosen, typed, others = _chosen(ledger, cast, states, taker, action, params)
+            scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
+            played = perform(scene, taker.id, chosen, typed, dealer, targets)
+        except StatwrightError as error:
+            name = taker.character.name
+            raise (
+                error.under(name) if takers[1:] and error.problem.who != name else error
+            ) from None
+        states |= played.scene.states
+        events += played.events
+    if not takers[1:] and dealer.has_follow_ups:
+        speaker, typed = source.id if source else None, plain(dict(params or {}))
+        retake = Retake(action, typed, targets or None, speaker, [*steps, ledger.tx.step])
+        dealer.offer(takers[0].character.name, retake)
+    reports = cast.save(Played(Scene(states, order), events))
+    amounts = logged_amounts(ledger, dealer, [source] if source else takers, action)
+    return outcome(ledger, reports, amounts=amounts, passed_over=passed)
 
 
 def attack(

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         characters,
         checks,
         fights,
+        follow_ups,
         forecast,
         groups,
         history,
@@ -81,7 +82,7 @@ class Campaign(Session):
     effect = play.effect
     remove_effect = play.remove_effect
     check = checks.check
-    follow = checks.follow
+    follow = follow_ups.follow
     chance = checks.chance
     roll = checks.roll
     add = play.add

@@ -4,27 +4,22 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
-from statwright.errors import ForbiddenError, InputError, RefusedError, hint
+from statwright.errors import hint
 from statwright.language.syntax.tree import Value
 from statwright.play.attempt import Rung
-from statwright.play.checks import can_check, following, replayed
+from statwright.play.checks import can_check
 from statwright.play.events import Opposed
 from statwright.play.procedure import perform
-from statwright.play.result import CheckResult, Replay
+from statwright.play.result import CheckResult
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import choose, describe, logged_amounts
-from statwright.service.scenes import Cast, read_order
-from statwright.storage.author import current_author
-from statwright.storage.history import is_between, rolls
+from statwright.service.scenes import Cast, log_check, read_order
 
 Typed = Mapping[str, Any] | None
-# How far back an opponent's half of a roll is looked for.
-_MOST_ROLLS_SINCE = 200
 
 
 class Chance(Struct):
@@ -60,52 +55,14 @@ def check(
         for saved in (checkers := _checkers(ledger, who, name)):
             other = opponent.character if opponent else None
             result = saved.character.attempt(name, params or {}, dealer, other).roll(dealer)
-            if opponent and result.opponent:
-                # The opponent's roll has a row of its own, which is theirs to see.
-                ledger.log(opponent, result.opponent, secret=secret)
-                if result.replay:
-                    result.replay.opponent = (opponent.id, ledger.tx.step)
-            results.append(_settled(ledger, saved, result, dealer, secret))
+            _pay(ledger, saved, result, dealer)
+            log_check(ledger, saved, result, opponent, secret=secret)
+            results.append(result)
         logged_amounts(ledger, dealer, checkers, name, secret=secret)
         return results
 
 
-def follow(
-    session: Session, one: One, follow_up: str, params: Typed = None, seed: int | None = None
-) -> CheckResult:
-    """Follow up their last check, as by pushing it, and pay whatever that costs."""
-    summary = describe(f"follow {follow_up}", params)
-    with session.changing("check", summary, name=follow_up, params=params) as ledger:
-        saved, dealer = ledger.find(one), Dealer(seed)
-        is_gm = current_author().role == "gm"
-        last = next(iter(rolls(ledger.tx, saved.id, 1, secrets=is_gm)), None)
-        if not (last and last.detail.get("follow_ups") and last.detail.get("replay")):
-            name = saved.character.name
-            raise RefusedError(f"{name}'s last roll is not one that can be followed up.", who=name)
-        if is_between(ledger.tx, last.step):
-            if not is_gm:
-                raise ForbiddenError("Only the GM can follow up a roll against someone else.")
-            ledger.tell(Opposed(saved.id))
-        replay = msgspec.convert(last.detail["replay"], Replay)
-        made = replayed(saved.character.state, replay, params or {}, dealer)
-        if replay.opponent:
-            theirs = ledger.find(replay.opponent[0]).character.state
-            made = made._replace(
-                opponent=replayed(theirs, _theirs(ledger, *replay.opponent), {}, dealer)
-            )
-        return _settled(ledger, saved, following(made, follow_up).roll(dealer), dealer, last.secret)
-
-
-def _theirs(ledger: Ledger, who: int, step: int) -> Replay:
-    for each in rolls(ledger.tx, who, _MOST_ROLLS_SINCE, secrets=True):
-        if each.step == step and each.detail.get("replay"):
-            return msgspec.convert(each.detail["replay"], Replay)
-    raise InputError("That roll was made too long ago to follow up.")
-
-
-def _settled(
-    ledger: Ledger, saved: Saved, result: CheckResult, dealer: Dealer, secret: bool
-) -> CheckResult:
+def _pay(ledger: Ledger, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
     if result.cost:
         cast, action = Cast(ledger, [saved]), saved.character.action(result.cost.action)
         played = perform(
@@ -114,8 +71,6 @@ def _settled(
         result.cost.lines = [
             line for each in cast.save(played) if each.is_news for line in each.lines()
         ]
-    ledger.log(saved, structs.replace(result, opponent=None), secret=secret)
-    return result
 
 
 def chance(

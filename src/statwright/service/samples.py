@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from statwright.authoring.example_steps import Done
 from statwright.authoring.examples import Example, read_file
 from statwright.play.result import CheckResult
 from statwright.rules.load.layers import GAMES
@@ -55,7 +56,7 @@ def add_samples(session: Session) -> Samples:
             for sample in party.character:
                 character = sample.create(game, sample.name)
                 for step in sample.steps:
-                    character = step.take({"": character})[0][""]
+                    character = step.take(Done({"": character})).cast[""]
                 made = ledger.numbered_names(sample.name, sample.copies) or [sample.name]
                 characters.keep(session, *map(character.renamed, made))
                 if sample.group:

@@ -9,6 +9,7 @@ from statwright.library.character import Character
 from statwright.play.durations import naming
 from statwright.play.events import Acted, Checked, Event, Rolled
 from statwright.play.order import Order
+from statwright.play.result import CheckResult
 from statwright.play.scene import Played, Scene
 from statwright.service.ledger import Ledger, Saved, decode
 from statwright.views.feed import Witness
@@ -24,8 +25,9 @@ def read_order(ledger: Ledger) -> Order | None:
 class Cast:
     """The saved characters who take part in one step."""
 
-    def __init__(self, ledger: Ledger, members: Iterable[Saved]) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, members: Iterable[Saved], *, secret: bool = False) -> None:
+        """With `secret`, their rolls are kept from the players."""
+        self._ledger, self._secret = ledger, secret
         self.saved = {each.id: each for each in members}
 
     def scene(self, order: Order | None) -> Scene:
@@ -37,12 +39,13 @@ class Cast:
         reports = reports_of(self.scene(None), played)
         for event in played.events:
             self._log(event)
-        kept = (each for each in played.events if type(each) is not Rolled)
+        unsaid = (Rolled, Checked) if self._secret else (Rolled,)
+        kept = [each for each in played.events if type(each) not in unsaid]
         ledger.tell(*(worded(each) if type(each) is Acted else each for each in kept))
         for who, report in reports.items():
             report.id = who
         order = played.scene.order
-        if order:
+        if order and not self._secret:
             ledger.tell(*Witness(order).account(played.events, reports.values(), ledger.tx.actor))
         names = {who: state.record.name for who, state in states.items()}
         for who, saved in self.saved.items():
@@ -53,16 +56,24 @@ class Cast:
         return list(reports.values())
 
     def _log(self, event: Event) -> None:
+        ledger, secret = self._ledger, self._secret
         if type(event) is Rolled:
-            self._ledger.log(self.saved[event.who], event.roll)
+            ledger.log(self.saved[event.who], event.roll, secret=secret)
         elif type(event) is Checked:
-            # The opponent's roll has a row of its own, which is theirs to see.
-            if opposing := event.result.opponent:
-                named = (s for s in self.saved.values() if s.character.name == opposing.character)
-                self._ledger.log(next(named), opposing)
-            self._ledger.log(
-                self.saved[event.who], structs.replace(event.result, opponent=None, replay=None)
-            )
+            name = event.result.opponent and event.result.opponent.character
+            opponent = next((s for s in self.saved.values() if s.character.name == name), None)
+            log_check(ledger, self.saved[event.who], event.result, opponent, secret=secret)
+
+
+def log_check(
+    ledger: Ledger, saved: Saved, result: CheckResult, opponent: Saved | None, *, secret: bool
+) -> None:
+    """The opponent's roll has a row of its own, which is theirs to see. It is logged only once."""
+    if opponent and result.opponent and not (result.replay and result.replay.opponent):
+        ledger.log(opponent, result.opponent, secret=secret)
+        if result.replay:
+            result.replay.opponent = (opponent.id, ledger.tx.step)
+    ledger.log(saved, structs.replace(result, opponent=None), secret=secret)
 
 
 def discreet(state: State, who: int, order: Order | None, names: Mapping[int, str]) -> State:

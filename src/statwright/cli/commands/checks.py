@@ -8,7 +8,7 @@ from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.chances import chance_text
 from statwright.cli.render.reference import emit_choices
-from statwright.cli.render.reports import check_lines, named_lines
+from statwright.cli.render.reports import check_lines, emit_outcome, named_lines
 from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, unbroken, wrap
 from statwright.dice import percent
 from statwright.language.values import show_value
@@ -66,10 +66,10 @@ def check_command(
 def follow_command(name: str, words: tuple[str, ...], seed: int | None) -> None:
     """Follow up a character's last check, in a game that lets a roll be pushed or improved.
 
+    If the check was part of an attack or another action, that is taken again with the new result.
     To do so only if a check fails, or to have the odds include it, give the check then=FOLLOW-UP.
     """
-    result = open_campaign().follow(name, words[0], read_pairs(words[1:]), seed)
-    emit(result, lambda: check_lines([result]))
+    emit_outcome(open_campaign().follow(name, words[0], read_pairs(words[1:]), seed))
 
 
 def _chance_lines(chances: list[Chance]) -> list[str]:

@@ -1,5 +1,6 @@
 """The odds of an action, as lines for the terminal."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,7 @@ def _lines(each: "Prospect", chart: bool) -> list[str]:
     summary = ", ".join(parts) or ("" if each.is_affected else "nothing changes")
     lines = wrap(f"{bold(each.name)}  {summary}".rstrip(), rest="  ")
     notes = [
-        _chances("", each.results),
+        *_results(each.results),
         _chances("Gains ", each.gains),
         _chances("No longer ", each.ends),
         *(_chances(f"{label} ends at ", spread) for label, spread in each.values.items()),
@@ -43,6 +44,15 @@ def _lines(each: "Prospect", chart: bool) -> list[str]:
     if chart and len(each.loses) > 1:
         lines += _chart(each.loses, "Loses" if each.mean >= 0 else "Regains")
     return lines
+
+
+def _results(results: Mapping[str, Fraction]) -> list[str]:
+    """One line for each check. Each result is its label, a colon and its verdict."""
+    by_check: defaultdict[str, dict[str, Fraction]] = defaultdict(dict)
+    for text, chance in results.items():
+        label, _, verdict = text.rpartition(": ")
+        by_check[label][verdict] = chance
+    return [_chances(f"{label}: ", chances) for label, chances in by_check.items()]
 
 
 def _chances(lead: str, chances: Mapping[Any, Fraction]) -> str:

@@ -29,6 +29,7 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
     alike: dict[tuple[str, ...], list[str]] = {}
     for report in reports:
         lines = report.paragraphs() if report.with_others else report.lines()
+        lines += [dim(line) for result in report.checks for line in result.offer]
         alike.setdefault(tuple(lines or ["Changed."]), []).append(report.name)
     return named_lines((some_names(names), list(lines)) for lines, names in alike.items())
 
@@ -40,8 +41,7 @@ def check_lines(results: Iterable[CheckResult]) -> list[str]:
 
 
 def _told(result: CheckResult) -> list[str]:
-    still_open = [f"Can follow up with: {', '.join(result.follow_ups)}."] * bool(result.follow_ups)
-    return [str(result), *(result.cost.lines if result.cost else ()), *map(dim, still_open)]
+    return [str(result), *(result.cost.lines if result.cost else ()), *map(dim, result.offer)]
 
 
 def named_lines(named: Iterable[tuple[str, list[str]]]) -> list[str]:

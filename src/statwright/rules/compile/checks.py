@@ -1,6 +1,8 @@
 """Read checks and calculators."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Set
+
+from msgspec import structs
 
 from statwright.errors import InputError, UnknownNameError, hint
 from statwright.language import types
@@ -9,6 +11,7 @@ from statwright.language.syntax.printer import show_name
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.late import late_names, waits
 from statwright.rules.compile.readings import Readings
 from statwright.rules.compile.resolver import Scope
 from statwright.rules.compile.scope import Locals, keep_whole, read_procedure
@@ -44,7 +47,9 @@ def make_check(
     shop: Workshop,
 ) -> Check:
     spec, seen = specs[key], Locals(shop, Scope())
-    shared = read_procedure(key, spec, seen, _EVERY_CHECK)
+    late = late_names(spec, shop.names)
+    early = structs.replace(spec, let={k: each for k, each in spec.let.items() if k not in late})
+    shared = read_procedure(key, early, seen, _EVERY_CHECK)
     keep_whole(_WHOLE_IN_CHECKS, spec, shared["params"], shop)
     shared["params"] |= _typed_at_the_table(spec, shared["params"], shop)
     if spec.against and "difficulty" not in spec.params:
@@ -63,8 +68,8 @@ def make_check(
         bonus=bonus,
         target=seen.optional(spec.target, types.NUMBER),
         under=spec.under,
-        succeeds=seen.optional(spec.succeeds, types.FLAG),
-        fails=seen.optional(spec.fails, types.FLAG),
+        succeeds=_ahead(spec.succeeds, late, seen),
+        fails=_ahead(spec.fails, late, seen),
         against=shop.formula(spec.against, types.WHOLE) if spec.against else None,
         opposed=fold(spec.opposed),
         adds_modifier=not any("modifier" in each.locals_read for each in formulas),
@@ -72,12 +77,36 @@ def make_check(
     follow_ups = {
         name: _before(name, each, readings, rolls, shop) for name, each in spec.follow_ups.items()
     }
-    _judge(check, spec, theirs, seen, readings)
+    _judge(check, spec, theirs, late, seen, readings)
     for name, each in spec.follow_ups.items():
         with shop.report.at(each.at):
             check.follow_ups[name] = _after(follow_ups[name], each, actions, readings)
     check.readings = readings.made
+    shop.names.at_the_table[key] = _for_an_action(check, theirs)
     return check
+
+
+def _ahead(source: Source | None, late: Set[str], seen: Locals) -> Formula | None:
+    return None if source is None or waits(source, late) else seen.formula(source, types.FLAG)
+
+
+def _for_an_action(check: Check, theirs: CheckSpec) -> dict[str, Input]:
+    """What a player can say about this roll when an action makes it."""
+
+    def dice_of(rolls: Collection[str], side: str = "") -> dict[str, Input]:
+        return {
+            side + name: _faces(side + name) for name in (rolls if len(rolls) > 1 else ["roll"])
+        }
+
+    modifier = Input(key="modifier", label="Modifier", optional=True, about="Added to the roll.")
+    passed = {"modifier": modifier} | dice_of(check.rolls)
+    passed |= {THEN: check.params[THEN]} if check.follow_ups else {}
+    return passed | ({} if check.against else dice_of(theirs.rolls, OPPONENT))
+
+
+def _faces(key: str) -> Input:
+    about = "Its faces with commas between, if rolled at the table."
+    return Input(key=key, label=title(key), about=about, type=types.TEXT, optional=True)
 
 
 def _typed_at_the_table(
@@ -88,10 +117,7 @@ def _typed_at_the_table(
     for name, source in spec.rolls.items():
         if name in params or name in spec.let:
             shop.report.add(source.at, f"'{name}' is taken by a parameter or a let. Rename one.")
-        about = "Its faces with commas between, if rolled at the table."
-        added[name] = Input(
-            key=name, label=title(name), about=about, type=types.TEXT, optional=True
-        )
+        added[name] = _faces(name)
     if spec.follow_ups:
         if THEN in params:
             shop.report.add(spec.at, f"With follow-ups, '{THEN}' is a parameter already.")
@@ -120,7 +146,9 @@ def _total(spec: CheckSpec, shop: Workshop) -> Source:
     return Source(" + ".join(map(show_name, spec.rolls)), spec.at)
 
 
-def _judge(check: Check, spec: CheckSpec, theirs: CheckSpec, seen: Locals, dice: Readings) -> None:
+def _judge(
+    check: Check, spec: CheckSpec, theirs: CheckSpec, late: Set[str], seen: Locals, dice: Readings
+) -> None:
     """Its parts and grades, which read what the roll came to."""
     shop = seen.shop
 
@@ -134,12 +162,19 @@ def _judge(check: Check, spec: CheckSpec, theirs: CheckSpec, seen: Locals, dice:
     for name in ("margin", OPPONENT + "total", OPPONENT + "roll"):
         offer(name, types.NUMBER)
     offer("opposed", types.FLAG)
+    for name, source in spec.let.items():
+        if name in late:
+            check.late_lets[name] = formula = dice.judged(source, None)
+            seen.add(name, formula.type)
     for name, source in spec.parts.items():
         check.parts[name] = formula = dice.judged(source, None)
         seen.add(name, formula.type)
     shop.names.parts[check.key] = {k: each.type for k, each in check.parts.items() if each.type}
     for name in theirs.parts:
         offer(OPPONENT + name, types.NUMBER)
+    for verdict, rule in ((False, spec.fails), (True, spec.succeeds)):
+        if rule and waits(rule, late):
+            check.late_verdicts[verdict] = dice.judged(rule, types.FLAG)
     for name, grade in spec.grades.items():
         when = dice.judged(shop.needed(grade, "when", "false"), types.FLAG)
         *before, last = name.replace("-", "_").replace(" ", "_").split("_")
@@ -178,5 +213,6 @@ def _after(
             raise UnknownNameError.among(
                 f"parameter of '{spec.do}'", name, actions[made.action].params
             )
-        made.arguments[name] = dice.judged(source, None)
+        picks = bool(actions[made.action].params[name].of)
+        made.arguments[name] = dice.judged(source, None, picks=picks)
     return made

@@ -24,7 +24,7 @@ from statwright.rules.load.spec import (
 )
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import EntryShape, LookupTable, Names
-from statwright.rules.model.procedures import THEN
+from statwright.rules.model.procedures import OPPONENT, THEN
 from statwright.rules.model.symbols import FIRST_FACE
 
 _BLANKS: dict[str, Value] = {"whole": 0, "number": 0, "flag": False, "text": "", "dice": "0"}
@@ -52,6 +52,10 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
     for name, check in spec.checks.items():
         names.checks[name] = {key: bool(param.of) for key, param in check.params.items()}
         names.checks[name] |= dict.fromkeys([*check.rolls, *[THEN] * bool(check.follow_ups)], False)
+        theirs = spec.checks.get(fold(check.opposed), check)
+        opposing = dict.fromkeys(["modifier", "roll", *theirs.rolls], False)
+        opposing |= {key: bool(param.of) for key, param in theirs.params.items()}
+        names.checks[name] |= {OPPONENT + key: picks for key, picks in opposing.items()}
         names.grades[name] = tuple(check.grades)
     for each in _declarations(spec):
         if each.key in declared:

@@ -25,6 +25,9 @@ _RESULT_TYPES = {
 }
 
 
+_TRACKER_TYPES = {"name": types.TEXT, "value": types.WHOLE, "max": types.WHOLE}
+
+
 class CharacterParts(NamedTuple):
     """Any value on their sheet, as it is at that moment, and their `name`."""
 
@@ -97,6 +100,18 @@ class EntryParts(NamedTuple):
             known = (each for k in self.lists for each in (*shapes[k].fields, *shapes[k].values))
             raise UnknownNameError.among(f"field of {local.name}", name, known)
         return formulas
+
+
+class TrackerParts:
+    """Its `name`, its `value` and its `max`, which is 0 if it has none."""
+
+    def part(self, local: Local, name: str, resolver: Resolver) -> Node:
+        if name not in _TRACKER_TYPES:
+            raise UnknownNameError.among("part of a tracker", name, _TRACKER_TYPES)
+        return _read(local, name, lambda tracker: tracker.fields[name], _TRACKER_TYPES[name])
+
+    def has(self, local: Local, name: str, resolver: Resolver) -> Node:
+        return Given(local)
 
 
 class CheckParts(NamedTuple):

@@ -59,10 +59,10 @@ class Readings:
             return self._over_rolls(node, wanted, source.text)
         return Formula(Constant(0))
 
-    def judged(self, source: Source, wanted: Type | None) -> Formula:
-        """A formula without dice, in which each reading is a local."""
+    def judged(self, source: Source, wanted: Type | None, *, picks: bool = False) -> Formula:
+        """A formula without dice, in which each reading is a local. It may pick a value by name."""
         with self._shop.report.at(source.at):
-            node = self._split(self._resolved(source), source.text)
+            node = self._split(self._resolved(source, picks=picks), source.text)
             local_types = KnownTypes(self._seen.types)
             local_types |= {key: each.type for key, each in self.made.items() if each.type}
             formula = Checker(self._shop.types, local_types).formula(node, wanted, source.text)
@@ -70,9 +70,10 @@ class Readings:
             return formula
         return Formula(Constant(0))
 
-    def _resolved(self, source: Source) -> Node:
+    def _resolved(self, source: Source, *, picks: bool = False) -> Node:
         node = bind_names(self._with_symbols(parse(source.text)), self._rolls)
-        return self._shop.resolver.resolve(node, self._seen.scope)
+        resolver = self._shop.resolver
+        return (resolver.pick if picks else resolver.resolve)(node, self._seen.scope)
 
     def _over_rolls(self, node: Node, wanted: Type | None, text: str) -> Formula:
         self._shop.report.spend(4 + 10 * len(self._rolls))

@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec import structs
+
 from statwright.errors import UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Ask
+from statwright.language.checker import Checker
+from statwright.language.resolved import Ask, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import make_input
-from statwright.rules.compile.formula_builder import Workshop, quoting
-from statwright.rules.compile.holders import CharacterParts, CheckParts, EntryParts
+from statwright.rules.compile.formula_builder import KnownTypes, Workshop, quoting
+from statwright.rules.compile.holders import CharacterParts, CheckParts, EntryParts, TrackerParts
 from statwright.rules.compile.resolver import Holder, Scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import (
@@ -19,8 +22,8 @@ from statwright.rules.load.spec import (
     ProcedureSpec,
     Source,
 )
-from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.procedures import Requirement
+from statwright.rules.model.inputs import TRACKERS, Input, title
+from statwright.rules.model.procedures import OPPONENT, Requirement
 
 
 class Locals:
@@ -115,11 +118,14 @@ def read_procedure(
                 shop.report.add(spec.params[name].at, "Only an action can take a character.")
             elif not param.several:
                 seen.add(name, param.type, holder=CharacterParts(shop.types))
+        elif TRACKERS in param.lists:
+            seen.add(name, param.type, holder=TrackerParts())
         elif param.type == types.ENTRY:
             seen.add(name, param.type, holder=EntryParts(tuple(param.lists), shop.types))
         else:
             seen.add(name, param.type, picks)
     lets = seen.lets(spec.let)
+    params |= _passed_to_its_check(lets, params, seen)
     requirements = []
     for each in spec.require.values():
         that = shop.needed(each, "that", "true")
@@ -127,6 +133,31 @@ def read_procedure(
         requirements.append(Requirement(seen.formula(that, types.FLAG), seen.text(message)))
     described = {"key": key, "label": spec.label or title(key), "about": spec.about}
     return described | {"params": params, "lets": lets, "requirements": requirements}
+
+
+def _passed_to_its_check(
+    lets: list[tuple[str, Formula]], params: Mapping[str, Input], seen: Locals
+) -> dict[str, Input]:
+    """The parameters by which an action's first check of its own takes dice rolled at the table.
+
+    That check is rewritten in `lets` to pass them on. The action's other formulas do not see them.
+    """
+    for place, (name, formula) in enumerate(lets):
+        ask = formula.node
+        if type(ask) is not Ask or ask.question != "check" or "by" in dict(ask.keywords):
+            continue
+        taken = {*params, *dict(lets), *dict(ask.keywords)}
+        passed = {
+            key: param
+            for key, param in seen.shop.names.at_the_table[ask.check].items()
+            if key not in taken and ("against" in dict(ask.keywords) or OPPONENT not in key)
+        }
+        ask = structs.replace(ask, keywords=(*ask.keywords, *((k, Local(k)) for k in passed)))
+        known = KnownTypes(seen.types | {key: param.type for key, param in passed.items()})
+        checker = Checker(seen.shop.types, known, rolls=True)
+        lets[place] = name, checker.formula(ask, None, formula.text)
+        return passed
+    return {}
 
 
 def entry_scope(key: str, shop: Workshop) -> Locals:
@@ -141,13 +172,14 @@ def _make_param(name: str, spec: ParamSpec, shop: Workshop) -> Input:
         shop.report.add(spec.at, "'where' and 'otherwise' go with 'entry'.")
     if spec.several and spec.type != "character":
         shop.report.add(spec.at, "The key 'several' goes with type = \"character\".")
-    if spec.type != "character" and not spec.entry:
+    if spec.type not in ("character", "tracker") and not spec.entry:
         return make_input(name, spec, shop.names, shop.report)
     param = Input(
         key=name,
         label=spec.label or title(name),
         about=spec.about,
-        type=types.ENTRY if spec.entry else types.CHARACTER,
+        type=types.CHARACTER if spec.type == "character" and not spec.entry else types.ENTRY,
+        lists={TRACKERS: None} if spec.type == "tracker" else {},
         optional=spec.optional or bool(spec.otherwise),
         several=spec.several,
         otherwise=spec.otherwise,

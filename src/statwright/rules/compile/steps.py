@@ -11,7 +11,7 @@ from statwright.language.syntax.tree import Name
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.effects import change_target
-from statwright.rules.compile.holders import CharacterParts
+from statwright.rules.compile.holders import CharacterParts, EntryParts, TrackerParts
 from statwright.rules.compile.scope import Locals
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import Source, StepSpec
@@ -161,7 +161,10 @@ class StepReader:
 
 
 def _name(source: Source, verb: str, seen: Locals) -> Formula:
-    if verb not in ("end", "track", "add") and seen.types.get(fold(source.text)) == types.ENTRY:
+    holder = seen.scope.holders.get(fold(source.text))
+    if verb not in ("end", "add") and type(holder) is (
+        TrackerParts if verb == "track" else EntryParts
+    ):
         return seen.formula(source)
     return seen.text(source)
 

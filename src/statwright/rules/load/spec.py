@@ -97,7 +97,7 @@ class InputSpec(Displayed, kw_only=True):
 class ParamSpec(InputSpec, kw_only=True):
     """What a player gives to a procedure: a value, another character or one of their entries."""
 
-    type: Literal["whole", "number", "flag", "text", "dice", "character"] | None = None  # type: ignore[assignment]
+    type: Literal["whole", "number", "flag", "text", "dice", "character", "tracker"] | None = None  # type: ignore[assignment]
     several: bool = False
     entry: list[str] = []
     where: Source | None = None

@@ -23,6 +23,10 @@ _FLAGS = dict.fromkeys(["true", "yes", "y", "on", "1"], True) | dict.fromkeys(
 )
 
 
+# Stands for a list, in a parameter that takes one of the character's trackers.
+TRACKERS = ":trackers"
+
+
 class Input(Struct, kw_only=True):
     key: str
     label: str

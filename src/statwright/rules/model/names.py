@@ -46,6 +46,8 @@ class Names(Struct, kw_only=True):
     grades: dict[str, tuple[str, ...]] = {}
     # The type of each part of each check's result, once that check has been read.
     parts: dict[str, dict[str, Type]] = {}
+    # What a player can type about each check's roll, when an action makes it.
+    at_the_table: dict[str, dict[str, Input]] = {}
     symbols: SymbolDice = field(default_factory=lambda: SymbolDice({}, {}))
 
     def needs_score(self, stat: str) -> bool:

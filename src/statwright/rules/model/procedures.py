@@ -152,6 +152,9 @@ class Check(Procedure, kw_only=True):
     readings: dict[str, Formula] = {}
     # Which of `margin`, `opponent.total` and the like mean that, rather than the ruleset's own.
     offered: set[str] = set()
+    # The lets that read the roll, and `fails` and `succeeds` if they do, under their verdict.
+    late_lets: dict[str, Formula] = {}
+    late_verdicts: dict[bool, Formula] = {}
     parts: dict[str, Formula] = {}
     grades: dict[str, Grade] = {}
     follow_ups: dict[str, FollowUp] = {}

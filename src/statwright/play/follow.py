@@ -1,0 +1,136 @@
+"""Follow up a roll. One that was made inside an action has that action taken again."""
+
+import random
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping, Set
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from statwright.character.dealer import Dealer
+from statwright.character.parameters import by_key
+from statwright.character.state import State
+from statwright.errors import RefusedError, UnknownNameError
+from statwright.language.syntax.tree import Constant
+from statwright.play.attempt import Attempt
+from statwright.play.checks import attempt
+from statwright.play.dealing import make_then, typed_then
+from statwright.play.events import Checked
+from statwright.play.procedure import perform
+from statwright.play.result import CheckResult, Replay, Retake
+from statwright.play.scene import Played, Scene
+from statwright.rules.model.inputs import find_key
+
+
+def following(
+    state: State,
+    replay: Replay,
+    name: str,
+    typed: Mapping[str, Any],
+    opponent: tuple[State, Replay] | None = None,
+) -> Attempt:
+    """The roll as it fell, ready for the follow-up of that name.
+
+    `typed` has what the follow-up needs, and the faces of any new dice rolled at the table.
+    """
+    check = _replayed(state, replay, {}).check
+    if (key := find_key(name, check.follow_ups)) is None:
+        raise UnknownNameError.among(f"follow-up to {check.label}", name, check.follow_ups)
+    given = by_key(typed, check.params, check.key)
+    faces = {each: given.pop(each) for each in ("roll", *check.rolls) if each in given}
+    made = _replayed(state, replay, given)
+    then = typed_then(made.side, check.follow_ups[key], faces, made.symbols)
+    made.hand.followed(then.rolls, then.bonus)[1].vet(faces)
+    return made._replace(opponent=_replayed(*opponent, {}) if opponent else None, then=then)
+
+
+def _replayed(state: State, replay: Replay, typed: Mapping[str, Any]) -> Attempt:
+    made = attempt(state, replay.check, {**replay.params, **typed}, Dealer(), replayable=True)
+    hand = made.hand
+    for key in replay.followed:
+        hand = hand.followed(*make_then(made.side, made.check.follow_ups[key])[1:3])[1]
+    total = hand.total if hand.rolls else Constant(replay.rolled)
+    hand = hand.showing(replay.drawn)._replace(total=total, extra=Constant(replay.extra))
+    return made._replace(hand=hand, typed=not hand.rolls, replay=replay)
+
+
+def paid_for(scene: Scene, who: int, result: CheckResult, dealer: Dealer) -> Played:
+    """A check that was rolled by itself, and whatever following it up costs."""
+    played = Played(scene, [])
+    if cost := result.cost:
+        action = scene.states[who].rules.actions[cost.action]
+        played = perform(scene, who, action, cost.params, dealer)
+    return Played(played.scene, [Checked(who, result), *played.events])
+
+
+class _Tape(random.Random):
+    """Random bits that are noted down. It first gives again those that were `kept`."""
+
+    def keep(self, bits: Iterable[tuple[int, int]]) -> None:
+        self.drawn: list[tuple[int, int]] = []
+        self.kept: defaultdict[int, deque[int]] = defaultdict(deque)
+        for width, value in bits:
+            self.kept[width].append(value)
+
+    def getrandbits(self, width: int, /) -> int:
+        value = self.kept[width].popleft() if self.kept[width] else super().getrandbits(width)
+        self.drawn.append((width, value))
+        return value
+
+
+class _Rolled(NamedTuple):
+    result: CheckResult
+    follow_ups: dict[str, str]
+    replay: Replay | None
+    # Where its dice are on the tape.
+    start: int
+    stop: int
+
+
+class Recorder(Dealer):
+    """Deals one action so that it can be taken again, with its check followed up.
+
+    Given that follow-up as `again`, it deals every other die as it fell before. So a hit that
+    gets better keeps its damage roll.
+    """
+
+    def __init__(
+        self, seed: int | None, speaker: State | None = None, again: Attempt | None = None
+    ) -> None:
+        super().__init__(speaker=speaker)
+        self.rng = self._tape = _Tape(seed)
+        self._again, self._checks = again, list[_Rolled]()
+        self._earlier = again.replay.retake if again and again.replay else None
+        self._tape.keep(self._earlier.bits if self._earlier else ())
+
+    def check(self, attempt: Any, parts: Set[str]) -> CheckResult:
+        tape, again, earlier = self._tape, self._again, self._earlier
+        start = len(tape.drawn)
+        if again and earlier and earlier.check == len(self._checks):
+            if attempt.check.key != again.check.key:
+                raise RefusedError("Too much has changed to follow that roll up.")
+            kept, tape.kept = tape.kept, defaultdict(deque)
+            result, tape.kept = again.roll(self), kept
+            result.owed = earlier.costs
+        else:
+            result = attempt.roll(self)
+        rolled = _Rolled(result, result.follow_ups, result.replay, start, len(tape.drawn))
+        self._checks.append(rolled)
+        return result
+
+    @property
+    def has_follow_ups(self) -> bool:
+        return any(each.replay for each in self._checks)
+
+    def offer(self, actor: str, retake: Retake) -> CheckResult | None:
+        """Once the action is over, open the actor's last check in it to its follow-ups."""
+        places = [n for n, c in enumerate(self._checks) if c.replay and c.result.character == actor]
+        if not places:
+            return None
+        place = self._earlier.check if self._earlier else places[-1]
+        result, follow_ups, replay, start, stop = self._checks[place]
+        assert replay
+        bits = self._tape.drawn[:start] + self._tape.drawn[stop:]
+        retake = structs.replace(retake, check=place, bits=bits, costs=result.costs)
+        result.follow_ups, result.replay = follow_ups, structs.replace(replay, retake=retake)
+        return result

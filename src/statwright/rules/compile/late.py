@@ -1,0 +1,56 @@
+"""Tell which of a check's formulas must wait for its dice."""
+
+from collections.abc import Iterable, Set
+
+from statwright.errors import StatwrightError
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Call, Name, walk
+from statwright.rules.load.spec import CheckSpec, Source
+from statwright.rules.model.names import Names
+
+_OF_THE_RESULT = ("roll", "total", "margin", "opposed", "opponent")
+
+
+def late_names(spec: CheckSpec, names: Names) -> set[str]:
+    """What the roll comes to, and each `let` that reads any of it. A ruleset's own name wins."""
+    own = {*spec.params, *spec.let}
+    late = {*spec.rolls, *(n for n in _OF_THE_RESULT if n not in own and not names.find(n))}
+    needed = _needed_early(spec)
+    for name, source in spec.let.items():
+        if name not in needed and waits(source, late):
+            late.add(name)
+    return late
+
+
+def waits(source: Source, late: Set[str]) -> bool:
+    return not late.isdisjoint(_read(source))
+
+
+def _needed_early(spec: CheckSpec) -> set[str]:
+    required = (each for rule in spec.require.values() for each in (rule.that, rule.message))
+    needed = _read_by_any([spec.dice, spec.bonus, spec.target, *spec.rolls.values(), *required])
+    for name, source in reversed(spec.let.items()):
+        if name in needed:
+            needed |= _read(source)
+    return needed
+
+
+def _read_by_any(sources: Iterable[Source | None]) -> set[str]:
+    return {name for source in sources if source for name in _read(source)}
+
+
+def _read(source: Source) -> set[str]:
+    """With `given(roll)`, a formula is about the roll that was typed, which is known early."""
+    try:
+        nodes = list(walk(parse(source.text)))
+    except StatwrightError:
+        # It is reported where the formula is compiled.
+        return set()
+    asked = (
+        each
+        for call in nodes
+        if type(call) is Call and call.function == "given"
+        for each in call.arguments
+    )
+    typed = {each.key for each in asked if type(each) is Name}
+    return {each.key.partition(".")[0] for each in nodes if type(each) is Name} - typed
