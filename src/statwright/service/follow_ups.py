@@ -8,6 +8,7 @@ import msgspec
 from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
+from statwright.play.attempt import Attempt
 from statwright.play.follow import following, paid_for
 from statwright.play.result import Replay, Retake
 from statwright.service.actions import take_again
@@ -16,7 +17,6 @@ from statwright.service.outcome import Outcome, describe, outcome
 from statwright.service.scenes import Cast, read_order
 from statwright.storage import changes, patch
 from statwright.storage.history import LoggedRoll, rolls
-from statwright.storage.narration import quoted
 from statwright.storage.transaction import Thing
 
 # How far back a roll is looked for.
@@ -37,23 +37,30 @@ def follow(
     summary = describe(f"follow {follow_up}", params)
     with session.changing("follow", summary, name=follow_up, params=params) as ledger:
         saved = ledger.find(one)
-        last = _last_check(ledger, saved)
-        replay = msgspec.convert(last.detail["replay"], Replay)
-        before = _before(ledger, replay.retake) if replay.retake else {}
-
-        def state_of(who: int) -> State:
-            return before.get(who) or ledger.find(who).character.state
-
-        opponent = None
-        if replay.opponent:
-            opponent = state_of(replay.opponent[0]), _theirs(ledger, *replay.opponent)
-        made = following(state_of(saved.id), replay, follow_up, params or {}, opponent)
-        if replay.retake:
+        last, made, before = prepared(ledger, saved, follow_up, params or {})
+        if made.replay and made.replay.retake:
             return take_again(ledger, saved.id, made, before, seed)
         dealer = Dealer(seed)
         cast = Cast(ledger, [saved], secret=last.secret)
         played = paid_for(cast.scene(read_order(ledger)), saved.id, made.roll(dealer), dealer)
         return outcome(ledger, cast.save(played))
+
+
+def prepared(
+    ledger: Ledger, saved: Saved, follow_up: str, params: Mapping[str, Any]
+) -> tuple[LoggedRoll, Attempt, dict[int, State]]:
+    """Their last check, its follow-up ready to roll, and those whom it changed as they were."""
+    last = _last_check(ledger, saved)
+    replay = msgspec.convert(last.detail["replay"], Replay)
+    before = _before(ledger, replay.retake) if replay.retake else {}
+
+    def state_of(who: int) -> State:
+        return before.get(who) or ledger.find(who).character.state
+
+    opponent = None
+    if replay.opponent:
+        opponent = state_of(replay.opponent[0]), _theirs(ledger, *replay.opponent)
+    return last, following(state_of(saved.id), replay, follow_up, params, opponent), before
 
 
 def _last_check(ledger: Ledger, saved: Saved) -> LoggedRoll:
@@ -82,8 +89,7 @@ def _before(ledger: Ledger, retake: Retake) -> dict[int, State]:
         for change in changes.find(tx, "step", step):
             newest = changes.last_on(tx, change.id)
             if newest and newest.step not in retake.steps:
-                since = quoted(tx, newest.step)
-                raise RefusedError(f"It is too late to follow that roll up: {since} came after.")
+                raise RefusedError("It is too late to follow that roll up: play has moved on.")
             if change.kind == "character":
                 thing = things[change.id] = things.get(change.id) or ledger.thing(change.id)
                 body = change.old_body or patch.applied(

@@ -15,10 +15,11 @@ from statwright.errors import (
     StatwrightError,
 )
 from statwright.library.character import Character
+from statwright.play.follow import paid_for
 from statwright.play.moves import Move, may_be_taken
 from statwright.play.procedure import perform, require_able
 from statwright.play.scene import Role, Scene
-from statwright.service import actions, fights, play, players
+from statwright.service import actions, fights, follow_ups, play, players
 from statwright.service.ledger import Ledger, One, Saved, Session
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.scenes import read_order
@@ -52,6 +53,30 @@ def act(session: Session, own: int, action: str, params: Typed, on: Sequence[One
             _record_failure(session, saved, move.label, targets, error)
             own_fault = _rehearse(saved.character, move, params)
             advice = [str(own_fault or _ASK_THE_GM)]
+        return outcome(ledger, [_own_report(ledger, saved, advice)])
+
+
+def follow(session: Session, own: int, follow_up: str, params: Typed) -> Outcome:
+    """Follow up their last check. If it was part of an action on others, this is as `act` is."""
+    with session.locked() as ledger:
+        saved, advice = ledger.find(own), []
+        made = follow_ups.prepared(ledger, saved, follow_up, params)[1]
+        retake = made.replay.retake if made.replay else None
+        targets = [each for each in (retake and retake.on) or () if each != own]
+        if targets:
+            require_turn(ledger, own)
+            # A cost that they cannot pay is refused in plain words, since it tells of nobody else.
+            paid_for(Scene({own: saved.character.state}), own, made.roll(Dealer()), Dealer())
+        try:
+            done = follow_ups.follow(session, own, follow_up, params)
+        except StatwrightError as error:
+            if isinstance(error, CampaignError) or not targets:
+                raise
+            _record_failure(session, saved, made.label, targets, error)
+            advice = [_ASK_THE_GM]
+        else:
+            if not (targets or made.opponent):
+                return done
         return outcome(ledger, [_own_report(ledger, saved, advice)])
 
 

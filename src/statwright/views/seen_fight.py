@@ -83,4 +83,6 @@ def own_half(check: Mapping[str, Any]) -> CheckResult:
         automatic=False,
         grade=check.get("grade", ""),
         grade_decides=check.get("grade_decides", False),
+        follow_up=check.get("follow_up", ""),
+        follow_ups=check.get("follow_ups", {}),
     )

@@ -1,10 +1,8 @@
 """What a check's forms ask for beyond its parameters, and the dice that its result shows."""
 
-from collections.abc import Iterable
 
 from msgspec import structs
 
-from statwright.language.scalar.compiler import Formula
 from statwright.library.character import Character
 from statwright.play.result import CheckResult
 from statwright.rules.model.procedures import Check
@@ -35,16 +33,7 @@ def shown_faces(character: Character, result: CheckResult) -> dict[str, list[str
 
 
 def follow_up_params(character: Character, check: str, key: str) -> list[Field]:
-    """The check's parameters that this follow-up reads and the first roll did not."""
     found = character.state.rules.checks.get(check)
     if not (found and (after := found.follow_ups.get(key))):
         return []
-    before = [found.dice, found.bonus, found.target, *found.rolls.values()]
-    before += [formula for _, formula in found.lets]
-    wanted = _read_by([after.bonus, *after.rolls.values(), *after.arguments.values()])
-    wanted -= _read_by(before) | found.rolls.keys()
-    return parameters({k: each for k, each in found.params.items() if k in wanted}, character)
-
-
-def _read_by(formulas: Iterable[Formula | None]) -> set[str]:
-    return {name for each in formulas if each for name in each.locals_read}
+    return parameters(found.asked_by(after), character)

@@ -159,6 +159,17 @@ class Check(Procedure, kw_only=True):
     grades: dict[str, Grade] = {}
     follow_ups: dict[str, FollowUp] = {}
 
+    def asked_by(self, follow_up: FollowUp) -> dict[str, Input]:
+        """The parameters that a follow-up reads and the first roll did not."""
+
+        def read_by(*formulas: Formula | None) -> set[str]:
+            return {name for each in formulas if each for name in each.locals_read}
+
+        wanted = read_by(follow_up.bonus, *follow_up.rolls.values(), *follow_up.arguments.values())
+        wanted -= read_by(self.dice, self.bonus, self.target, *self.rolls.values())
+        wanted -= read_by(*dict(self.lets).values()) | self.rolls.keys()
+        return {key: param for key, param in self.params.items() if key in wanted}
+
     @property
     def graded_success(self) -> bool:
         return any(grade.success for grade in self.grades.values())

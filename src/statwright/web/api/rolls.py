@@ -10,8 +10,10 @@ from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
 from statwright.language.syntax.tree import Value
 from statwright.play.result import CheckResult
+from statwright.service import player_moves
 from statwright.service.checks import Chance
 from statwright.service.ledger import One
+from statwright.service.outcome import Outcome
 from statwright.web.api.routes import (
     Api,
     Body,
@@ -70,10 +72,15 @@ def check(visit: Seated, body: Check) -> list[CheckResult]:
 
 
 @api("POST /follow", "followed")
-def follow(visit: Seated, body: FollowUp) -> CheckResult:
-    """Follow up their last check, as by pushing it, and pay what that costs."""
-    seed = visit.seed(body.seed)
-    return visit.campaign.follow(visit.one(body.who), body.follow_up, body.params, seed)
+def follow(visit: Seated, body: FollowUp) -> Outcome:
+    """Follow up their last check, as by pushing it, and pay what that costs.
+
+    An action that the check was part of is taken again. It is answered as `/do` is.
+    """
+    who, seed = visit.one(body.who), visit.seed(body.seed)
+    if visit.character:
+        return player_moves.follow(visit.campaign, visit.character, body.follow_up, body.params)
+    return visit.campaign.follow(who, body.follow_up, body.params, seed)
 
 
 @api("POST /chance", "chances")
