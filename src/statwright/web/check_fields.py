@@ -1,6 +1,5 @@
 """What a check's forms ask for beyond its parameters, and the dice that its result shows."""
 
-
 from msgspec import structs
 
 from statwright.library.character import Character
