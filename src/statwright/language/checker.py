@@ -1,20 +1,18 @@
 """Work out a formula's type, or say what does not fit. Plain dice are checked here too."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
 from statwright.errors import ExpressionError
-from statwright.language import resolved
+from statwright.language import resolved, type_rules
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import Takes
 from statwright.language.functions.signature import function_of, not_a_pool, result_type
-from statwright.language.likely_slips import check_not_picking, check_spelling
+from statwright.language.likely_slips import check_not_picking
 from statwright.language.nesting import any_depth
-from statwright.language.operators import INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
 from statwright.language.types import (
-    COMPUTED_BITS,
     DICE,
     FLAG,
     NUMBER,
@@ -22,7 +20,6 @@ from statwright.language.types import (
     TEXT,
     WHOLE,
     Type,
-    common_type,
     list_of,
     type_of,
 )
@@ -30,8 +27,6 @@ from statwright.language.types import (
 if TYPE_CHECKING:
     from statwright.language.scalar.compiler import Formula
 
-_DICE_ADVICE = ' If it holds dice, the ruleset must give it type = "dice".'
-_MOST_BITS = 64 * COMPUTED_BITS
 _ROLLED = Type("whole", DICE.bits)
 _NO_DICE = "Dice cannot be rolled here. Roll them in a check or an action."
 _ONCE = "This part cannot roll. Name the roll, as in count(p, this > a) where p = 3d6, a = 1d6."
@@ -73,15 +68,7 @@ class Checker:
             found = self.type(node)
         if wanted is None or wanted.accepts(found):
             return found
-        advice = ""
-        if (wanted.kind, found.kind) == ("whole", "number"):
-            advice = " Say how it rounds, with floor(…), ceil(…) or round(…), or divide with //."
-        elif wanted.kind == "flag" and found.numeric:
-            advice = " Compare it with something, as in '… > 0'."
-        elif self._rolls and wanted.numeric and found.kind == "text":
-            advice = _DICE_ADVICE
-        gives = "may give a fraction" if found.kind == "number" else f"gives {found}"
-        raise ExpressionError(f"This {gives}, where {wanted} is needed.{advice}", node.column)
+        raise type_rules.misfit(node, found, wanted, self._rolls)
 
     def type(self, node: Node) -> Type:
         # The commonest kinds come first, and with no pattern: a short roll is mostly this.
@@ -92,7 +79,7 @@ class Checker:
                 return Type("whole", node.value.bit_length())
             return type_of(node.value) or self._mixed_list(node)
         if type(node) is tree.Chain:
-            return self._chain(node)
+            return type_rules.arithmetic(node, self._number)
         if type(node) is tree.Bound:
             return self._bound(node)
         if type(node) is tree.Compare:
@@ -129,13 +116,13 @@ class Checker:
                 return FLAG
             case resolved.Part():
                 parts = (self._values[key] for key in node.keys.values())
-                return _alike(parts, node, "The values that this can stand for")
+                return type_rules.alike(parts, node, "The values that this can stand for")
             case resolved.Apply():
                 return self._apply(node)
             case resolved.Each():
                 return list_of(Checker(self._values, self._locals).type(node.body))
             case tree.Items():
-                item = self._common([self.type(each) for each in node.items])
+                item = type_rules.covering([*map(self.type, node.items)], self._rolls)
                 return list_of(item) if item else self._mixed_list(node)
             case tree.Label():
                 return self.type(node.operand)
@@ -155,7 +142,7 @@ class Checker:
             return Type("whole", found.bits)
         if not found.numeric:
             is_value = self._rolls and found.kind == "text" and found.choices is None
-            advice = _DICE_ADVICE if is_value and self._values else ""
+            advice = type_rules.DICE_ADVICE if is_value and self._values else ""
             advice = f" {self._barred}" if self._barred and found.kind == "dice" else advice
             raise ExpressionError(
                 f"This is {found}, where a number is needed.{advice}", node.column
@@ -169,31 +156,9 @@ class Checker:
             self.expect(node, FLAG)
         return FLAG
 
-    def _common(self, types: list[Type]) -> Type | None:
-        if self._rolls and any(each.numeric for each in types):
-            types = [Type("whole", 1) if each == FLAG else each for each in types]
-        return common_type(types)
-
     def _mixed_list(self, node: Node) -> Type:
         """Only a roll can have one: its readings may be numbers and texts."""
-        return Type("list") if self._rolls else _alike([], node, "The items of a list")
-
-    def _chain(self, node: tree.Chain) -> Type:
-        total = self._number(node.first)
-        whole, bits = total.kind == "whole", total.bits
-        for operator, operand in node.rest:
-            term = self._number(operand)
-            whole = operator == "//" or (whole and term.kind == "whole" and operator != "/")
-            if whole and operator in "+-":
-                bits = max(bits, term.bits) + 1
-            else:
-                bits += term.bits + 1
-        if len(node.rest) > INLINE_CHAIN:
-            bits = min(bits, COMPUTED_BITS)
-        if bits > _MOST_BITS:
-            reason = "This could grow too large to work out. Split it into several values."
-            raise ExpressionError(reason, node.column)
-        return Type("whole" if whole else "number", bits)
+        return Type("list") if self._rolls else type_rules.alike([], node, "The items of a list")
 
     @any_depth
     def _call(self, node: tree.Call) -> Type:
@@ -282,24 +247,14 @@ class Checker:
             self._number(node.right)
             return FLAG
         check_not_picking(node)
-        left, right = self.type(node.left), self.type(node.right)
-        if node.operator == "in":
-            if right.kind != "list":
-                raise ExpressionError("'in' needs a list, such as ('a', 'b').", node.right.column)
-            right = right.item or left
-        sides = {left.kind, right.kind}
-        lists = self._rolls and sides == {"list"}
-        if not (sides <= {"whole", "number", "flag"} or sides <= {"text", "dice"} or lists):
-            raise ExpressionError(f"This compares {left} with {right}.", node.column)
-        for written, other in ((node.right, left), (node.left, right)):
-            check_spelling(written, other)
-        return FLAG
+        return type_rules.equality(node, self.type(node.left), self.type(node.right), self._rolls)
 
     def _if(self, node: tree.If) -> Type:
         for condition, _ in node.branches:
             self._truth(condition)
         results = [self.type(result) for _, result in node.branches] + [self.type(node.otherwise)]
-        return _alike([self._common(results)], node, "The results of an 'if'")
+        found = type_rules.covering(results, self._rolls)
+        return type_rules.alike([found], node, "The results of an 'if'")
 
     def _apply(self, node: resolved.Apply) -> Type:
         arguments = [self._unrolled(argument) for argument in node.arguments]
@@ -327,12 +282,3 @@ class Checker:
 
 def _is_rolled(node: Node) -> bool:
     return type(node) in (tree.Dice, tree.Bound)
-
-
-def _alike(types: Iterable[Type | None], node: Node, what: str) -> Type:
-    found = common_type(types)
-    if found is None:
-        raise ExpressionError(
-            f"{what} must be all numbers, all text or all true/false.", node.column
-        )
-    return found
