@@ -1,6 +1,7 @@
 """A real server on loopback for each test, and clients that hold its links."""
 
 from contextlib import ExitStack
+from pathlib import Path
 from ssl import PROTOCOL_TLS_CLIENT, SSLContext
 
 import httpx
@@ -40,6 +41,13 @@ class Table:
 
     def invited(self, ruleset):
         return self.client(links.invite(self.campaign, ruleset))
+
+    def armory(self, *names):
+        """Store the tests' own game, and make these characters in it."""
+        self.campaign.add_game(sw.ruleset(Path(__file__).with_name("armory.toml")))
+        for name in names:
+            self.campaign.new("armory", name)
+        return self.campaign
 
     def id(self, name):
         return self.campaign.lookup(name).id

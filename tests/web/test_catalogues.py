@@ -1,0 +1,154 @@
+"""Picking from a catalogue and buying in the builder, through the API."""
+
+import pytest
+
+from tests.web.crawl import HTML, Page, crawl
+
+BLAST = {"list": "powers", "name": "Blast", "fields": {"rank": 7, "cost": 7}}
+
+
+def picks(*names):
+    return [{"list": each.split(".")[0], "name": each.split(".")[1]} for each in names]
+
+
+def draft(client, **recipe):
+    return client.post("/api/drafts", json={"ruleset": "armory", "name": "Pip", **recipe}).json()
+
+
+def offers(client, **asked):
+    return {each["name"]: each for each in client.post("/api/offers", json=asked).json()["rows"]}
+
+
+def test_an_offer_says_what_it_would_change_or_ask_or_why_it_is_refused(table):
+    table.armory("Ada")
+    for holder in ({"who": "Ada"}, {"draft": {"ruleset": "armory"}}):
+        found = offers(table.gm, **holder)
+        assert found["Shield"]["changes"] == ["Defense 9 → 11"]
+        assert found["Great helm"]["refusal"].endswith("It takes Might 3.")
+        assert found["Block"]["asks"] == ["rank"]
+        trial = holder | {"list": "edges", "name": "Block", "fields": {"rank": 2}}
+        changes = table.gm.post("/api/offers/try", json=trial).json()
+        assert sorted(changes) == ["Defense 9 → 11", "Edge points 5 → 1"]
+        assert list(offers(table.gm, **holder, search="BLADE hand")) == ["Long sword"]
+    assert table.campaign.get("Ada").record.entries == ()
+
+
+def test_a_typed_entry_is_linked_under_its_own_name(table):
+    campaign = table.armory("Ada")
+    own = {"effect.defense": 1, "notes": "Dented"}
+    body = {"who": "Ada", "list": "gear", "name": "Buckler"}
+    table.gm.post("/api/add", json=body | {"fields": own, "item": ""}).raise_for_status()
+    shield = offers(table.gm, who="Ada", list="gear", link="buckler")["Shield"]
+    assert (shield["links"], shield["changes"]) == ("Buckler", ["Defense 10 → 11"])
+    table.gm.post("/api/add", json=body | {"item": "shield"}).raise_for_status()
+    assert campaign.get("Ada").evaluate("gear.buckler.notes") == "Dented"
+    assert offers(table.gm, who="Ada")["Shield"]["has"]
+
+
+def test_a_closed_list_offers_no_entry_of_ones_own(table):
+    table.armory("Ada").add("Ada", "edges", "Guard")
+    pages = crawl(
+        table.gm,
+        f"/characters/{table.id('Ada')}",
+        lambda path: "/entry" not in path and "/characters" not in path,
+    )
+    pickers = {
+        key: pages[f"/dialogs/entry?who={table.id('Ada')}&key={key}"] for key in ("gear", "edges")
+    }
+    assert ["One of your own" in each for each in pickers.values()] == [True, False]
+    assert "comes with Guard" in pages[f"/characters/{table.id('Ada')}"]
+    assert "Drop it" not in pages[f"/dialogs/entry?who={table.id('Ada')}&key=gear&name=Shield"]
+
+
+def test_a_long_catalogue_is_browsed_a_page_at_a_time(table):
+    items = "".join(
+        f"lists.gear.catalogue.item_{n:04}.about = 'Batch {n % 7}'\n" for n in range(2000)
+    )
+    table.gm.post("/api/games?name=shop.toml", content=f"format = 2\n{items}").raise_for_status()
+    found = table.gm.get("/api/games/shop/catalogue?search=item+19&limit=2&offset=1").json()
+    assert ([each["name"] for each in found["rows"]], found["total"]) == (
+        ["Item 0119", "Item 0190"],
+        139,
+    )
+    assert "/games/shop/catalogue" in Page(table.gm.get("/games/shop").text).targets()
+    last = table.gm.get("/games/shop/catalogue?page=40").text
+    assert ("Item 1999" in last, "Item 1949" in last, "Next" in last) == (True, False, False)
+    rows = table.gm.post("/api/offers", json={"draft": {"ruleset": "shop"}}, headers=HTML).text
+    assert "1,975 more match" in rows
+
+
+def test_what_is_bought_is_saved_in_the_same_step(table):
+    campaign = table.armory()
+    recipe = {"entries": picks("edges.Wall", "edges.Tough", "edges.Guard")}
+    [purse] = draft(table.gm, **recipe)["purses"]
+    assert (purse["spent"], purse["left"], purse["lists"]) == (3, 2, ["edges"])
+    before = campaign.sequence()
+    table.gm.post("/api/characters", json={"ruleset": "armory", "name": "Pip", **recipe})
+    assert campaign.sequence() == before + 1
+    assert {each.name for each in campaign["Pip"].record.entries} == {
+        "Wall",
+        "Tough",
+        "Guard",
+        "Shield",
+    }
+
+
+@pytest.mark.parametrize(
+    ("entries", "words"),
+    [
+        (picks("gear.Great helm"), "It takes Might 3."),
+        (picks("edges.Invented"), "no item in Edges"),
+        (picks("edges.Block"), "needs rank"),
+        (picks("gear.Rope", "gear.rope"), "already Rope"),
+        (picks("spells.Light"), "no list"),
+        ([{"list": "edges", "name": "Block", "fields": {"rank": 3}}], "costs 6"),
+    ],
+)
+def test_an_entry_that_cannot_be_taken_is_a_problem(table, entries, words):
+    table.armory()
+    [problem] = draft(table.gm, entries=entries)["problems"]
+    assert words in problem["message"]
+    recipe = {"ruleset": "armory", "name": "Pip", "entries": entries}
+    assert 'id="unfit"' in table.gm.post("/api/drafts", json=recipe, headers=HTML).text
+    assert table.gm.post("/api/characters", json=recipe).status_code == 422
+
+
+def test_a_printed_number_counts_what_was_picked(table):
+    table.armory()
+    values = {"defense": 9, "hp": 15}
+    made = draft(
+        table.gm, method="entered", values=values, entries=picks("gear.Shield", "edges.Tough")
+    )
+    assert made["problems"] == []
+    assert [made["values"][key] for key in ("defense", "hp", "hp.max")] == [9, 15, 21]
+
+
+def test_powers_count_against_the_budget_which_binds_an_invited_player(shared):
+    recipe = {"ruleset": "bulletproof-blues", "name": "Pip"}
+    scores = shared.gm.post("/api/drafts", json=recipe).json()["budget"]["spent"]
+    shared.campaign.configure("bulletproof-blues", {"budget": scores + 7})
+    invited = shared.invited("bulletproof-blues")
+    greedy = recipe | {"entries": [BLAST, BLAST | {"name": "Flight"}]}
+    for client, problems in ((shared.gm, []), (invited, ["budget"])):
+        made = client.post("/api/drafts", json=greedy).json()
+        assert made["budget"] == {"spent": scores + 14, "total": scores + 7}
+        assert [each["key"] for each in made["problems"]] == problems
+    boosted = BLAST | {"fields": {"rank": 1, "effect.brawn": 9}}
+    for dodge in (greedy, recipe | {"entries": [boosted]}):
+        assert invited.post("/api/characters", json=dodge).status_code == 422
+    assert invited.post("/api/characters", json=recipe | {"entries": [BLAST]}).is_success
+    assert shared.campaign["Pip"]["spent"] == scores + 7
+
+
+def test_an_invited_player_cannot_print_a_number_by_way_of_an_entry(shared):
+    shared.armory().configure("armory", method="entered")
+    recipe = {"ruleset": "armory", "name": "Pip", "values": {"defense": 9}}
+    recipe["entries"] = [{"list": "gear", "name": "Chains", "fields": {"effect.defense": -9}}]
+    assert "Only the GM" in shared.invited("armory").post("/api/characters", json=recipe).text
+
+
+def test_only_a_builder_is_offered_anything_for_a_draft(shared):
+    shared.armory("Pip")
+    asked = {"draft": {"ruleset": "armory"}}
+    clients = (shared.invited("armory"), shared.invited("vers"), shared.player("Pip"))
+    assert [each.post("/api/offers", json=asked).status_code for each in clients] == [200, 403, 403]
