@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import inline_game
 from tests.web.crawl import HTML
 
 
@@ -76,7 +77,7 @@ def test_a_players_gift_neither_tells_of_its_receiver_nor_changes_them(shared, c
 
 
 def test_a_groups_rest_is_one_step_and_refills_trackers(shared, campaign):
-    campaign.new("vers", "Stranger")
+    campaign.keep(inline_game("").new("Stranger"))
     campaign.group("party", ["Pip", "Bo", "Stranger"])
     for name, refill in (("Luck", "rest"), ("Spells", "rest length=night")):
         params = {"max": 3, "lose": 2, "refill": refill}
