@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import wraps
+from http import HTTPStatus
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
@@ -113,17 +114,17 @@ class Api:
 
 
 def _once(visit: Visit, request: str, respond: Callable[[], Response]) -> Response:
-    """A change that is sent again gets its first answer. A download changes nothing."""
-    downloads: list[Response] = []
+    """A change that is sent again gets its first answer. A download or refusal changes nothing."""
+    unkept: list[Response] = []
 
     def packed() -> bytes:
         response = respond()
-        if "content-disposition" in response.headers:
-            downloads.append(response)
+        if "content-disposition" in response.headers or response.status_code != HTTPStatus.OK:
+            unkept.append(response)
             return b""
         return f"{response.media_type}\n".encode() + response.body
 
     key = f"{visit.link.token if visit.link else ''} {visit.idempotency_key}"
     answer = once(visit.campaign, key, request.encode(errors="replace"), packed)
     media_type, _, body = answer.partition(b"\n")
-    return downloads[0] if downloads else Response(body, media_type=media_type.decode())
+    return unkept[0] if unkept else Response(body, media_type=media_type.decode())
