@@ -30,6 +30,7 @@ ROUNDS = 750
 CLIENTS, ACTIONS = 20, 2_000
 FEW, MANY = 100, 10_000
 LIVE_CHANGES = 20
+ITEMS = 2_000
 
 
 class Row(BaseModel):
@@ -189,10 +190,34 @@ def full_campaign(folder: Path) -> str:
     return markdown_table(["Page", f"{FEW} characters", f"{MANY:,} characters", "Ratio"], rows)
 
 
+def picker(folder: Path) -> str:
+    """Each keystroke of a search, whose rows are all tried on the character."""
+    shop = folder / "shop.toml"
+    items = (
+        f'lists.gear.catalogue.item_{n} = {{ about = "Lot {n % 97}", changes.ac = {n % 5 + 1} }}'
+        for n in range(ITEMS)
+    )
+    shop.write_text("\n".join(["format = 2", 'extends = "dnd-5e"', *items]))
+    campaign = sw.Campaign(folder / "shop.campaign")
+    campaign.keep(sw.ruleset(shop).new("Ada"))
+    typed = [
+        word[:end] for word in ("item 1234", "lot 55", "sword") for end in range(len(word) + 1)
+    ]
+    with started(run_statwright, campaign.path) as port:
+        client = Client(port, accept="text/html")
+        client.seconds("/characters/" + str(campaign.lookup("Ada").id))
+        took = [
+            client.seconds("/api/offers", {"who": "Ada", "list": "gear", "search": text})
+            for text in typed
+        ]
+    row = [f"{ITEMS:,} items", duration(median(took)), duration(max(took))]
+    return markdown_table(["A keystroke in the picker", "Median", "Slowest"], [row])
+
+
 def main() -> None:
     print(setting("fastapi", "uvicorn"))
     with TemporaryDirectory() as folder:
-        for measure in (one_action, many_clients, live_delay, full_campaign):
+        for measure in (one_action, many_clients, live_delay, full_campaign, picker):
             print(f"\n{measure(Path(folder))}", flush=True)
 
 

@@ -51,6 +51,8 @@ document.addEventListener("input", ({ target }) => {
   if (target.closest(".field")) clearRefusals(target.closest(".field"));
   if (form?.matches("[data-search]")) search(form);
   if (form?.matches("[data-preview]")) preview(form);
+  // The best match is the first.
+  if (form?.matches(".picker")) form.querySelector("[data-output=preview]").scrollTop = 0;
 });
 
 // The key is caught as well as the event, since a browser lets `cancel` be refused only once.
