@@ -19,7 +19,8 @@ succeeds.
 In Bean Me! and Bulletproof Blues, a piece of gear or a power with `attack=melee` or `attack=ranged`
 can be named in an `attack`. Its `damage` is dice in the first and a rating in the second. The pages
 of VERS and Bonus-Based Stats have no attack; [an overlay](../examples/vers-wounds.toml) can add
-one. [examples/rulings](../examples/rulings) has an overlay that changes each ruling below."""
+one. [examples/rulings](../examples/rulings) has an overlay that changes each ruling below.
+[The fifth edition](fifth-edition.md) has a page of its own."""
 
 
 def section(game):

@@ -91,7 +91,7 @@ def _all(state: State) -> Iterator[Move]:
         yield from _ways(state, actions[ATTACK])
     for entry, owner, fields in state.entries():
         item = owner.item_of(entry.source)
-        for action in item.actions.values() if item and fields.get("quantity", 1) else ():
+        for action in item.actions.values() if item else ():
             several = item and (len(item.actions) > 1 or _is_weapon(state, fields))
             held = Held(owner.key, entry.name, fields, state.frame)
             yield Move(action, held, f"{entry.name} {action.label.lower()}" if several else "")
@@ -116,6 +116,8 @@ def _ways(state: State, action: Action) -> Iterator[Move]:
 
 def may_be_taken(state: State, move: Move) -> bool:
     """Only what needs no dice and nothing typed can rule an action out."""
+    if move.held and not move.held.fields.get("quantity", 1):
+        return False
     action, params = move.action, dict(move.params)
     known = {action.tool.key} if action.tool else set()
 

@@ -187,6 +187,11 @@ class _Drawing:
             panel.keys.append([table_key(name, choice, output) for output in calculator.gives])
 
 
+def _worth_saying(line: EffectLine) -> list[str]:
+    """An item's own formula that comes to nothing for this character is left unsaid."""
+    return [str(each) for each in line.changes if each.applied or each.dice or not each.ready_made]
+
+
 def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListPanel:
     owner = state.rules.lists[key]
     apart = ("name", "active", "notes")
@@ -201,7 +206,7 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
                 (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
             )
         line = applied.get(entry.name)
-        effects = [str(change) for change in line.changes] if line else switched_off(state, entry)
+        effects = _worth_saying(line) if line else switched_off(state, entry)
         typed = {k: v for k, v in fields.items() if k != "name"}
         lines.append(
             EntryLine(

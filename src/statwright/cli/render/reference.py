@@ -7,8 +7,10 @@ from statwright.cli.command import open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
 from statwright.library.character import Character
+from statwright.character.entries import find_entry
+from statwright.play.moves import on_others, with_own_entries
 from statwright.service.ledger import Who
-from statwright.views.overview import Item, Overview
+from statwright.views.overview import Item, Overview, procedure_items
 
 SECTIONS = {
     "methods": "Methods, for --method",
@@ -89,8 +91,9 @@ def emit_choices(who: Who, kind: Literal["actions", "checks", "calculators", "li
     for character in {(c.game.id, c.record.options): c for c in characters}.values():
         overview = character.game.overview(character.record.options)
         games.setdefault(overview.name, {}).update({i.key: i for i in getattr(overview, kind)})
-    for character in characters if kind == "checks" else ():
-        games[character.game.name].update({item.key: item for item in _rollable(character)})
+    if own := {"checks": _rollable, "actions": _brought}.get(kind):
+        for character in characters:
+            games[character.game.name].update({item.key: item for item in own(character)})
     blocks = (
         heading(f"{kind.capitalize()} in {name}") + _usage_lines(items.values())
         if items
@@ -99,6 +102,20 @@ def emit_choices(who: Who, kind: Literal["actions", "checks", "calculators", "li
     )
     found = [item for items in games.values() for item in items.values()]
     emit(found, lambda: paragraphs(*blocks) or ["There is nobody in the campaign."])
+
+
+def _brought(character: Character) -> list[Item]:
+    """The actions that their entries bring, such as spells, each under the name to type."""
+    state, found = character.state, []
+    for move in (*on_others(state), *with_own_entries(state)):
+        if move.held and move.action is not state.rules.actions.get(move.action.key):
+            [item] = procedure_items([move.action])
+            entry = find_entry(state, move.held.name)
+            source = entry and state.rules.lists[entry.list].item_of(entry.source)
+            about = item.about or (source.about if source else "")
+            params = [each for each in item.params if each.key not in move.typed]
+            found.append(Item(move.label, move.label, about, params=params))
+    return found
 
 
 def _rollable(character: Character) -> list[Item]:

@@ -1,0 +1,183 @@
+"""The fifth edition, beyond what its examples file can say."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import statwright as sw
+from statwright.play.moves import on_others
+
+ROOT = Path(__file__).parents[2]
+SAVED = ROOT / "tests" / "formats" / "1" / "fifth-edition.json"
+GAME = sw.ruleset("dnd-5e")
+PARTY = ["Bertil", "Isaude", "Maren", "Tobiah"]
+
+
+def made(name="Ada", **values):
+    return GAME.new(name, method="entered", values=values)
+
+
+def offered(owner):
+    return list(GAME.ruleset.base.lists[owner].catalogue)
+
+
+def slots(character):
+    return [character[key] for n in range(1, 10) if (key := f"slots_{n}") in character]
+
+
+@pytest.mark.parametrize(
+    ("name", "die", "saves", "attacks", "at_five"),
+    [
+        ("barbarian", 12, "str con", 2, []),
+        ("bard", 8, "dex cha", 1, [4, 3, 2]),
+        ("cleric", 8, "wis cha", 1, [4, 3, 2]),
+        ("druid", 8, "int wis", 1, [4, 3, 2]),
+        ("fighter", 10, "str con", 2, []),
+        ("monk", 8, "str dex", 2, []),
+        ("paladin", 10, "wis cha", 2, [4, 2]),
+        ("ranger", 10, "str dex", 2, [4, 2]),
+        ("rogue", 8, "dex int", 1, []),
+        ("sorcerer", 6, "con cha", 1, [4, 3, 2]),
+        ("warlock", 8, "wis cha", 1, [2]),
+        ("wizard", 6, "int wis", 1, [4, 3, 2]),
+    ],
+)
+def test_each_class_at_level_five(name, die, saves, attacks, at_five):
+    ada = made(level=5).with_entry("classes", name)
+    trained = [key for key in ("str", "dex", "con", "int", "wis", "cha") if ada[f"{key}.save"]]
+    assert (ada["hit_die"], trained, slots(ada)) == (die, saves.split(), at_five)
+    assert [move.per_turn(ada.state) for move in on_others(ada.state)][0] == attacks
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "expected"),
+    [
+        ("wizard", 1, [2]),
+        ("wizard", 10, [4, 3, 3, 3, 2]),
+        ("wizard", 17, [4, 3, 3, 3, 2, 1, 1, 1, 1]),
+        ("wizard", 20, [4, 3, 3, 3, 3, 2, 2, 1, 1]),
+        ("paladin", 1, [2]),
+        ("paladin", 20, [4, 3, 3, 3, 2]),
+        ("warlock", 17, [4]),
+    ],
+)
+def test_slots(name, level, expected):
+    assert slots(made(level=level).with_entry("classes", name)) == expected
+
+
+def test_every_weapon_hits_for_its_dice():
+    sack, ada = made("Sack", **{"hp.max": 99}), made()
+    armed = [(key, ada.with_entry("gear", key)) for key in offered("gear")]
+    weapons = [(key, each) for key, each in armed if each.evaluate("count(gear, given(damage))")]
+    assert len(weapons) == 38
+    for key, each in weapons:
+        low, high = (each.evaluate(f"{end}(gear.{key}.damage)") for end in ("lowest", "highest"))
+        assert low <= 99 - each.attack(sack, key, roll=15).target["hp"] <= high, key
+
+
+def cast_everything(table, caster):
+    for key in offered("spells"):
+        table.add(caster, "spells", key)
+        table.keep(made(key, **{"hp.max": 99, "hp": 0 if key == "spare_the_dying" else 50}))
+        if key == "revivify":
+            table.do(key, "damage", {"amount": 200})
+        on = key if table[caster].move(key).action.target else None
+        assert table.do(caster, key, on=on, seed=1).reports, key
+        table.rest(caster)
+
+
+def test_every_spell_can_be_cast(campaign):
+    campaign.keep(made(level=9).with_entry("classes", "Wizard"))
+    cast_everything(campaign, "Ada")
+    assert campaign["revivify"]["hp"] == 1
+    assert campaign["spare_the_dying"]["stable"]
+
+
+def test_extra_attack_loading_and_multiattack():
+    ada = made(level=5).with_entry("classes", "Fighter").with_entry("gear", "Heavy crossbow")
+    turns = {move.label: move.per_turn(ada.state) for move in on_others(ada.state)}
+    assert (turns["Heavy crossbow"], turns["Unarmed strike"]) == (1, 2)
+    bear = made().with_entry("attacks", "Claw", damage="1d6", multiattack=2)
+    bear = bear.with_entry("attacks", "Bite", damage="1d8", multiattack=1)
+    routine = {move.label: move.in_routine(bear.state) for move in on_others(bear.state)}
+    assert routine == {"Claw": 2, "Bite": 1, "Stabilize": 0}
+
+
+def test_a_background_with_a_point_left_gives_a_notice():
+    assert "only 2 are placed" in made(**{"str.background": 2}).sheet().notices[0]
+    assert made(**{"str.background": 2, "dex.background": 1}).sheet().notices == []
+
+
+@pytest.mark.parametrize("action", ["rest", "long_rest"])
+@pytest.mark.parametrize("refill", ["rest", "long_rest", "rest length=long", "rest length=short"])
+def test_either_long_rest_refills_every_tracker(campaign, action, refill):
+    campaign.keep(made())
+    campaign.track("Ada", "Rages", {"max": 3, "lose": 2, "refill": refill})
+    campaign.rest("Ada", {"length": "short"})
+    assert campaign["Ada"]["rages"] == (1 if "long" in refill else 3)
+    campaign.track("Ada", "Rages", {"value": 0})
+    campaign.do("Ada", action)
+    assert campaign["Ada"]["rages"] == 3
+
+
+def test_the_turn_stops_for_a_death_save_and_passes_the_stable(campaign):
+    campaign.keep(made(), made("Bo", hp=0), made("Cy"))
+    campaign.start_fight([("Ada", 20), ("Bo", 10), ("Cy", 5)])
+    assert campaign.next_turn().turn == "Bo"
+    campaign.do("Cy", "stabilize", {"roll": 15}, on="Bo")
+    assert [campaign.next_turn().turn for _ in range(3)] == ["Cy", "Ada", "Cy"]
+
+
+def test_a_class_is_part_of_the_usual_numbers_and_its_formulas_stay_off_the_sheet():
+    ada = made(level=5).with_entry("classes", "Fighter").with_entry("gear", "Chain mail")
+    lists = {each.key: each for each in ada.sheet().lists}
+    assert lists["gear"].entries[0].effects == "AC +6"
+    assert "Category" not in lists["gear"].columns
+    assert ada.sheet().panels[0].pools[0].changed == 0
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "json"])
+def test_a_hurt_party_can_be_exported_and_read_back(campaign, tmp_path, suffix):
+    campaign.add_samples()
+    campaign.do("Isaude", "Fireball", on="Bertil", seed=1)
+    path = tmp_path / f"party.{suffix}"
+    campaign.export(path, PARTY)
+    with sw.Campaign(tmp_path / "other.campaign") as other:
+        other.import_file(path)
+        assert other["Bertil"]["hp.lost"] == campaign["Bertil"]["hp.lost"] > 0
+    before = [campaign[name].state.values for name in PARTY]
+    campaign.import_file(path, existing="replace")
+    assert [campaign[name].state.values for name in PARTY] == before
+
+
+def test_what_was_typed_before_the_catalogue_keeps_its_numbers(campaign):
+    campaign.import_file(SAVED)
+    typed, odd = campaign["Typed"], campaign["Odd"]
+    keys = ("hp", "hp.max", "ac", "str.save", "con.save", "dex.save", "hit_die", "load")
+    assert [typed[key] for key in keys] == [30, 44, 16, 8, 2, 4, 10, 9]
+    assert [odd[key] for key in keys] == [15, 15, 10, 1, 0, 0, 7, 0]
+    assert (typed["attacks_per_turn"], typed["poisoned"], odd["slots_1.max"]) == (1, False, 4)
+    campaign.add("Typed", "gear", "Chain mail", item="chain_mail")
+    assert campaign["Typed"]["ac"] == 20
+
+
+def test_items_read_the_games_numbers_where_a_saved_tracker_has_the_name(campaign):
+    campaign.import_file(SAVED)
+    campaign.add("Odd", "classes", "Fighter")
+    campaign.add("Odd", "features", "Unarmored Defense (Con)")
+    campaign.effect("Odd", "Tonic", {"con": 4})
+    campaign.do("Odd", "Second Wind")
+    assert (campaign["Odd"]["ac"], campaign["Odd"]["second_winds"]) == (12, 4)
+
+
+def test_the_manuals_overlay_adds_a_spell(tmp_path):
+    page = (ROOT / "docs" / "fifth-edition.md").read_text("utf-8")
+    path = tmp_path / "thunder.toml"
+    path.write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1], "utf-8")
+    game = sw.ruleset(path)
+    ada = game.new("Ada").with_entry("classes", "Bard").with_entry("spells", "Thunderwave")
+    with sw.Campaign(tmp_path / "c") as table:
+        table.keep(ada, ada.renamed("Bo"))
+        table.do("Ada", "Thunderwave", on="Bo")
+        assert (table["Ada"]["slots_1"], table["Bo"]["hp"] < 7) == (1, True)
