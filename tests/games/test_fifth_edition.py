@@ -47,7 +47,7 @@ def test_each_class_at_level_five(name, die, saves, attacks, at_five):
     ada = made(level=5).with_entry("classes", name)
     trained = [key for key in ("str", "dex", "con", "int", "wis", "cha") if ada[f"{key}.save"]]
     assert (ada["hit_die"], trained, slots(ada)) == (die, saves.split(), at_five)
-    assert [move.per_turn(ada.state) for move in on_others(ada.state)][0] == attacks
+    assert on_others(ada.state)[0].per_turn(ada.state) == attacks
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@ from fractions import Fraction
 import pytest
 
 import statwright as sw
+from statwright.authoring.load import from_text
+from tests.play.conftest import SKIRMISH
 from tests.support import inline_game
 
 
@@ -153,3 +155,57 @@ def test_formulas_address_entries_and_tags():
     assert [each.cells[-1] for each in ada.sheet().lists[0].entries] == ["0", "1"]
     assert ada.roll("gear.on_fire.quantity + 1").total == 4
     assert ada.do("use", dice="b")["a"] == 5
+
+
+WEAR = """
+format = 2
+extends = "skirmish.toml"
+inputs.wards = ""
+values.lowered = "penalties(might)"
+values.carried = "names(gear)"
+values.warded = "mentions(wards, 'cold', 'spells')"
+effects.frost.changes = { might = -1, agility = -1 }
+shared.sleeping.steps.night = { elapse = 5 }
+actions.sleep = { uses = "sleeping", steps.mend = { restore = "might" } }
+
+[stats.focus]
+when = "has(gear, 'Charm')"
+formula = "max - used"
+inputs.used = { default = 0, temporary = true }
+values.max = 2
+"""
+
+
+@pytest.fixture
+def worn():
+    return from_text(WEAR, "wear.toml", lambda _: SKIRMISH.read_text()).new("Ada")
+
+
+def test_penalties_are_read_apart_and_restored_alone(worn):
+    ada = worn.with_effect("Frost").with_effect("Tonic", {"might": 3})
+    ada = ada.with_effect("Dread", {"might": "-2 - armor"}).with_effect(
+        "Nap", {"armor": 1}, rounds=5
+    )
+    assert (ada["might"], ada["lowered"]) == (0, -4)
+    slept = ada.do("sleep")
+    assert (slept["might"], slept["lowered"], slept["agility"]) == (4, 0, 0)
+    assert [each.name for each in slept.effects] == ["Frost", "Tonic"]
+
+
+@pytest.mark.parametrize(
+    ("wards", "warded"),
+    [
+        ("Fire, Cold", True),
+        ("cold from spells", False),
+        ("spells; cold", True),
+        ("scolding", False),
+    ],
+)
+def test_a_word_is_found_within_its_own_phrase(worn, wards, warded):
+    assert worn.edit({"wards": wards})["warded"] is warded
+
+
+def test_a_pool_comes_with_its_condition(worn):
+    charmed = worn.with_entry("gear", "Charm").with_entry("gear", "Rope")
+    assert ("focus" in worn, "focus.max" in worn) == (False, False)
+    assert (charmed["focus"], charmed["carried"]) == (2, "Charm, Rope")

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from statwright.character.build.inputs import input_change
 from statwright.character.build.legality import review
-from statwright.character.record import Record
+from statwright.character.record import Record, StoredValue
 from statwright.character.state import State
 from statwright.language.values import fold
 from statwright.library.character import Character
@@ -27,6 +27,7 @@ def merged(game: Game, new: Record, filled: Set[str], old: Record) -> tuple[Reco
         [f"Kept, since the file cannot carry them: {parts}."] if (parts := _parts(kept)) else []
     )
     arrived = game.restore(new).state
+    kept = structs.replace(kept, inputs=_of_absent_pools(arrived, old) | kept.inputs)
     state = game.restore(structs.replace(kept, entries=entries + new.entries)).state
     state = _with_points_left(state.with_grants(), arrived, filled)
     if _same(Character(game, state), game.restore(old)):
@@ -38,6 +39,15 @@ def merged(game: Game, new: Record, filled: Set[str], old: Record) -> tuple[Reco
             return built.record, notices
         notices.append(f"Now '{new.method}', since the build does not fit '{old.method}'.")
     return state.record, notices
+
+
+def _of_absent_pools(arrived: State, old: Record) -> dict[str, StoredValue]:
+    """What was spent of the pools that only the kept entries bring."""
+    names = arrived.rules.names
+    keys = (
+        key for stat in names.by_when - arrived.values.keys() for key in names.stat_inputs[stat]
+    )
+    return {key: old.inputs[key] for key in keys if key in old.inputs}
 
 
 def _with_points_left(state: State, arrived: State, filled: Set[str]) -> State:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from statwright.character.entries import find_entry
 from statwright.cli.command import open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
 from statwright.library.character import Character
-from statwright.character.entries import find_entry
 from statwright.play.moves import on_others, with_own_entries
 from statwright.service.ledger import Who
 from statwright.views.overview import Item, Overview, procedure_items

@@ -158,7 +158,7 @@ class Catalogue:
 
     def _spec(self, key: str, report: Report) -> ItemSpec:
         table: Table = {}
-        for raw, at in self._shelf[key].values():
+        for raw, at, rewrite in self._shelf[key].values():
             if isinstance(raw, dict) and isinstance(raw.get("fields", {}), dict):
                 # Whatever is not one of an item's own keys is one of the list's fields.
                 own = {
@@ -166,7 +166,8 @@ class Catalogue:
                 }
                 loose = {name: part for name, part in raw.items() if name not in own}
                 raw = own | {"fields": loose | raw.get("fields", {})}
-            table = merge(table, read_table(raw, ItemSpec, at, report) or {"at": at})
+            read = read_table(raw, ItemSpec, at, report) or {"at": at}
+            table = merge(table, rewrite(read) if rewrite else read)
         sections = inherit(
             {"shared": self._rest.shared, "actions": table.get("actions", {})}, report
         )

@@ -66,7 +66,10 @@ class GameChanges:
         result: Table = {k: {} if isinstance(part, dict) else part for k, part in table.items()}
         for path, item in items(table):
             whole = find(self._whole_now, path)
-            renamer = Renamer(rename, frozenset(members(whole, SCOPES)), characters_of(whole))
+            # A shared part's characters are also those of the items' actions that use it.
+            owners = table.get("shared", {}).values() if path[0] == "lists" else [whole]
+            characters = frozenset[str]().union(*map(characters_of, owners))
+            renamer = Renamer(rename, frozenset(members(whole, SCOPES)), characters)
             [(key, rewritten)] = renamer.rewrite({path[-1]: item}, path[0]).items()
             if (named := name_of(path)) in new_names:
                 key = new_names[named] + path[-1].removeprefix(named.name)

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from statwright.language.values import fold
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import Source
+from statwright.rules.load.spec import Shelved, Source
 
 # Values, tags and kinds share one set of names. Anything else is named within its own section.
 SHEET = "sheet"
@@ -55,6 +55,8 @@ class Renamer(NamedTuple):
         if isinstance(part, dict):
             name = self._value if key in _KEYED_BY_VALUE else str
             return {name(inner): self.rewrite(each, inner) for inner, each in part.items()}
+        if isinstance(part, Shelved):
+            return part._replace(rewrite=self._of_item)
         if isinstance(part, list):
             return [self.rewrite(each, key) for each in part]
         if isinstance(part, Source):
@@ -69,6 +71,12 @@ class Renamer(NamedTuple):
             name_alone = part.lstrip("-")
             return part.removesuffix(name_alone) + self._value(name_alone)
         return part
+
+    def _of_item(self, item: Table) -> Table:
+        actions = item.get("actions", {}).values()
+        characters = self.characters.union(*map(characters_of, actions))
+        rewritten: Table = self._replace(characters=characters).rewrite(item)
+        return rewritten
 
     def _formula(self, text: str) -> str:
         return _WORD.sub(self._word, text)

@@ -1,5 +1,6 @@
 """The shape of a ruleset file. The reader and the JSON Schema are both driven by these types."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
@@ -34,6 +35,8 @@ class Source(Struct, frozen=True):
 class Shelved(NamedTuple):
     raw: Any
     at: Place
+    # What to do to it once it has been read, where names that it may use have moved.
+    rewrite: Callable[[dict[str, Any]], dict[str, Any]] | None = None
 
 
 class Spec(Struct, kw_only=True):
