@@ -133,6 +133,10 @@ def test_a_class_is_part_of_the_usual_numbers_and_its_formulas_stay_off_the_shee
     ada = made(level=5).with_entry("classes", "Fighter").with_entry("gear", "Chain mail")
     lists = {each.key: each for each in ada.sheet().lists}
     assert lists["gear"].entries[0].effects == "AC +6"
+    assert (lists["classes"].entries[0].effects, lists["classes"].entries[0].cells[2]) == (
+        "",
+        "d10",
+    )
     assert "Category" not in lists["gear"].columns
     assert ada.sheet().panels[0].pools[0].changed == 0
 

@@ -187,15 +187,20 @@ class _Drawing:
             panel.keys.append([table_key(name, choice, output) for output in calculator.gives])
 
 
-def _worth_saying(line: EffectLine) -> list[str]:
-    """An item's own formula that comes to nothing for this character is left unsaid."""
-    return [str(each) for each in line.changes if each.applied or each.dice or not each.ready_made]
+def _worth_saying(line: EffectLine, columns: list[str]) -> list[str]:
+    """An item's own formula is left unsaid if it comes to nothing, or if a column gives it."""
+    return [
+        str(each)
+        for each in line.changes
+        if not each.ready_made or ((each.applied or each.dice) and each.label not in columns)
+    ]
 
 
 def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListPanel:
     owner = state.rules.lists[key]
     apart = ("name", "active", "notes")
     own = {k: f for k, f in owner.fields.items() if k not in apart and not f.hidden}
+    columns = [each.label for each in own.values()] + [each.label for each in owner.values.values()]
     lines = []
     for entry, each_owner, fields in state.entries():
         if each_owner is not owner:
@@ -206,7 +211,7 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
                 (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
             )
         line = applied.get(entry.name)
-        effects = _worth_saying(line) if line else switched_off(state, entry)
+        effects = _worth_saying(line, columns) if line else switched_off(state, entry)
         typed = {k: v for k, v in fields.items() if k != "name"}
         lines.append(
             EntryLine(
@@ -221,7 +226,6 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
                 granted=entry.granted,
             )
         )
-    columns = [each.label for each in own.values()] + [each.label for each in owner.values.values()]
     if lines:
         # A column that no entry fills would only take up room.
         used = [any(cells) for cells in zip(*(line.cells for line in lines), strict=True)]

@@ -218,9 +218,12 @@ def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
         state = state.replace(
             inputs={k: v for k, v in inputs.items() if not (k in known and known[k].play)}
         )
-    typed = {}
+    typed, brought = {}, state.rules.names.by_when & state.values.keys()
+    if brought:
+        # The pools that only an entry brings go with the entries.
+        brought -= state.replace(entries=()).values.keys()
     for key, definition in state.rules.definitions.items():
-        if definition.hidden or key not in state.values:
+        if definition.hidden or key not in state.values or definition.stat in brought:
             continue
         if definition.written:
             written = definition.written(state.frame)

@@ -37,8 +37,7 @@ def _row(fighter: Fighter) -> list[str]:
         for each in fighter.effects
         if each.rounds or each.title not in conditions
     ]
-    in_play = not fighter.out or fighter.prompts
-    figures = [unbroken(f"{each.label} {each.text}") for each in fighter.figures if in_play]
+    figures = [unbroken(f"{each.label} {each.text}") for each in fighter.figures if not fighter.out]
     notes = [status(fighter.pools, fighter.conditions), *effects, *["hidden"] * fighter.hidden]
     name = (
         bold(fighter.name) if fighter.acting else dim(fighter.name) if fighter.out else fighter.name

@@ -61,8 +61,6 @@ class RowMaker:
                 involved = [key, *filter(None, map(match.read.get, formula.columns))]
                 self._noticed |= {each: match.definition(each).label for each in involved}
         self._printed = {key for key in keys if not match.definition(key).is_typed}
-        # A pool that comes with an entry, which a roster cannot carry, is let go likewise.
-        self._printed |= keys & rules.names.by_when
         self._notated = {key for key in keys if match.definition(key).notations}
         self._adjusted = {key for key, each in rules.definitions.items() if each.adjusts}
         self._foreign = set(range(len(match.table.header.cells))) - match.used - set(match.derived)
