@@ -176,3 +176,50 @@ def test_tables_take_ranges_columns_and_lists():
     assert [each.text for each in ada.sheet().conditions][1] == "At level 6."
     with pytest.raises(sw.RefusedError, match="no item 3"):
         ada.evaluate("slots(1)[3]")
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'succeeds = "roll == 20"\nfails = "roll == 1"',
+        'let.natural = "roll"\nsucceeds = "natural == 20"\nfails = "natural == 1"',
+    ],
+)
+def test_the_natural_roll_can_decide_outright(rules):
+    ada = inline_game(f"""
+        [checks.hit]
+        params.difficulty = 10
+        dice = "d20"
+        target = "difficulty"
+        {rules}
+    """).new("Ada")
+    assert [ada.chance("hit", difficulty=n) for n in (30, 0)] == [Fraction(1, 20), Fraction(19, 20)]
+    assert str(ada.check("hit", roll=20, difficulty=30)) == "Hit: rolled 20 against 30: success"
+
+
+def test_the_opponent_can_be_given_their_own_dice_and_parameters(ada):
+    typed = {"roll": 1, "opponent.roll": "+,+,0,-", "opponent.modifier": 3}
+    result = ada.check("fudge", against=ada, **typed)
+    assert (result.margin, str(result.opponent.roll)) == (-3, "4dF (1, 1, 0, -1) = 1")
+    with pytest.raises(sw.InputError, match="Nobody rolls against Fudge"):
+        ada.check("fudge", **typed)
+
+
+def test_an_action_lends_its_check_the_dice_from_the_table(ada):
+    assert ada.do("march", roll="1,4")["skill"] == 3
+
+
+def test_the_dice_that_made_a_grade_are_marked():
+    ada = inline_game("""
+        [checks.act]
+        rolls.pool = "3d6"
+        dice = "best(pool)"
+        grades.critical = "count(pool, this == 6) > 1"
+    """).new("Ada")
+    assert str(ada.check("act", roll="6,2,6")) == "Act: pool 3d6 (6*, 2, 6*) = 6: Critical"
+    assert str(ada.check("act", roll="4,2,1")) == "Act: pool 3d6 (4*, 2, 1) = 4"
+
+
+def test_a_roll_reads_an_entrys_field():
+    hero = sw.ruleset("bulletproof-blues").new("Ada").with_entry("powers", "Blast", rank=7)
+    assert hero.roll("powers.blast.rank").total == 7

@@ -10,9 +10,9 @@ from msgspec import Struct, structs
 from statwright import dice
 from statwright.character.dealer import Dealer
 from statwright.errors import InputError, RefusedError
-from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
+from statwright.language.syntax.tree import Chain, Constant, Items, Node, Number, Value
 from statwright.play import hand as hands
-from statwright.play.faces import faces_of, without_names
+from statwright.play.faces import as_thrown, faces_of, without_names
 from statwright.play.hand import Hand, Named, Read
 from statwright.play.judge import Judged, Side, cost_of, is_open, judge
 from statwright.play.result import CheckResult, Replay
@@ -261,11 +261,21 @@ class _Thrown(NamedTuple):
     roll: dice.Roll | None
     extra: dice.Roll | None
 
+    def _marked_for(self, grade: str) -> dice.Roll | None:
+        """The same dice, marked too where they made the grade, as two sixes may."""
+        hand, earned = self.hand, self.attempt.check.grades.get(grade)
+        read = [tree for name, tree in hand.readings if earned and name in earned.when.locals_read]
+        return dice.roll(hands.over(hand.rolls, Items((hand.total, *read)))) if read else None
+
     def describe(self, result: CheckResult) -> None:
         attempt, roll = self.attempt, self.roll
-        result.roll, result.extra = roll, self.extra and without_names(self.extra)
+        result.roll, result.extra = (
+            roll and as_thrown(roll),
+            self.extra and as_thrown(without_names(self.extra)),
+        )
         if roll and attempt.check.rolls:
-            result.faces = faces_of(roll, list(attempt.check.rolls), attempt.symbols)
+            marked = self._marked_for(result.grade_key) if attempt.opponent is None else None
+            result.faces = faces_of(marked or roll, list(attempt.check.rolls), attempt.symbols)
         if attempt.replay:
             drawn = {name: roll.named[name].drawn for name, _ in self.hand.rolls} if roll else {}
             rolled, extra = self.read[:2]

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from statwright import dice
 from statwright.dice.record import Die
 from statwright.errors import InputError
@@ -71,6 +73,10 @@ def _worded(die: Die, symbols: SymbolDice) -> str:
     faces = (*(change.before for change in die.changes), die.value)
     words = "→".join(map(symbols.words, faces))
     return f"~{words}~" if die.dropped else words
+
+
+def as_thrown(roll: dice.Roll) -> dice.Roll:
+    return structs.replace(roll, tree=_thrown(roll.tree))
 
 
 def without_names(roll: dice.Roll) -> dice.Roll:

@@ -45,6 +45,8 @@ def judge(side: Side, read: Read, other: Side | None = None, theirs: Read | None
     first = _judged(other, theirs, None, None, graded=False).result
     mine = _judged(side, read, other.standing(theirs), first, other.verdict)
     opposing = _judged(other, theirs, side.standing(read), mine.result, side.verdict).result
+    if other.target is not None:
+        opposing.standing = other.standing(theirs)
     opposing.target = opposing.success = opposing.margin = None
     # A grade that says who won is the roller's to show.
     if opposing.grade_decides:
@@ -143,7 +145,7 @@ def _overrule(side: Side, result: CheckResult, known: Params) -> None:
         if rule(side.frame, known):
             if result.grade_decides and result.success != success:
                 result.grade = result.grade_key = ""
-            result.success, result.automatic = success, True
+            result.success = success
             return
 
 

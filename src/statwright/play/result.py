@@ -67,6 +67,8 @@ class CheckResult(Struct, kw_only=True):
     automatic: bool
     # How far the total is on the good side of the target.
     margin: Number | None = None
+    # An opponent's margin over a target of their own, which is what the roller has to match.
+    standing: Number | None = None
     # Whether a low roll is the good one. The bonus is then part of the target.
     under: bool = False
     # The game's name for this result, if its checks have grades, and that as the ruleset spells it.
@@ -143,10 +145,14 @@ class CheckResult(Struct, kw_only=True):
             text += f" (with {self.extra.working})"
         if self.target is not None:
             text += f" against {show_value(self.target)}{' or less' * self.under}"
+        elif self.standing is not None:
+            text += f", a margin of {show_signed(self.standing)}"
         if self.automatic:
             text += f": automatic {self.verdict}"
         elif self.verdict:
-            by = f" by {show_value(abs(self.margin))}" if self.margin and not self.grade else ""
+            margin = self.margin or 0
+            telling = margin and not self.grade and self.success == (margin > 0)
+            by = f" by {show_value(abs(margin))}" if telling else ""
             text += f": {self.verdict}{by}"
         parts = (f"{k.replace('_', ' ')} {show_value(v)}" for k, v in self.parts.items() if v)
         return ", ".join([text, *parts])

@@ -93,7 +93,8 @@ def _prospect(who: int, before: State, found: list[Fate], refused: Fraction) -> 
         return [*(each.label for each in report.conditions_lost), *report.effects_ended]
 
     def spread(key: str) -> dict[Value, Fraction]:
-        return chances(lambda fate: [fate.state.values[key]] if key in fate.state.values else [])
+        ends = chances(lambda fate: [fate.state.values[key]] if key in fate.state.values else [])
+        return dict(sorted(ends.items()))
 
     loses = dict(sorted(chances(lambda fate: [points(before) - points(fate.state)]).items()))
     pool = before.rules.fight.pool

@@ -201,7 +201,7 @@ def _remarks(before: State, after: State) -> Iterator[str]:
         earlier = {entry.name: entry for entry in old.entries}
         for entry in new.entries:
             was = earlier.pop(entry.name, None)
-            if was and (count := _recounted(was, entry)):
+            if was and (count := _recounted(before, after, was, entry)):
                 yield count
             elif was != entry:
                 verb = "changed in" if was else "added to"
@@ -215,12 +215,19 @@ def _remarks(before: State, after: State) -> Iterator[str]:
             yield f"{tracker.name} is now tracked: {'/'.join(map(str, numbers))}."
 
 
-def _recounted(was: Entry, now: Entry) -> str:
-    """`Arrows 20 → 19`, if its quantity is all that changed."""
-    old, new = (each.fields.get("quantity", 1) for each in (was, now))
-    same = structs.replace(was, fields=was.fields | {"quantity": new})
-    alike = same == structs.replace(now, fields=now.fields | {"quantity": new})
-    return f"{now.name} {old} → {new}." if alike and old != new else ""
+def _recounted(before: State, after: State, was: Entry, now: Entry) -> str:
+    """`Arrows 20 → 19` or `Pipe: Bonus 2 → 1`, if one whole number is all that changed."""
+    if was == now or was != structs.replace(now, fields=was.fields):
+        return ""
+    old, new = (
+        {entry.name: fields for entry, _, fields in state.entries()}.get(now.name, {})
+        for state in (before, after)
+    )
+    match [key for key in was.fields | now.fields if old.get(key) != new.get(key)]:
+        case [key] if type(old.get(key)) is int and type(new.get(key)) is int:
+            field = f": {after.rules.lists[now.list].fields[key].label}" * (key != "quantity")
+            return f"{now.name}{field} {old[key]} → {new[key]}."
+    return ""
 
 
 def _changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:

@@ -69,7 +69,8 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
         return _gift(step, step.actor, [who for who in names if who != step.actor], known)
     if step.kind not in PASSAGES and (done := deeds(step.events, known, discreet=discreet)):
         own = [clause for clause in done if reader in (None, clause[0])]
-        return sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
+        told = sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
+        return f"{told}, on following up a roll" if step.kind == "follow" else told
     clauses = [(each.id, change_words(step.kind, step.fields, each.edits)) for each in characters]
     if worded := [(who, words) for who, words in clauses if words]:
         return sentence(worded, known, step.more)
