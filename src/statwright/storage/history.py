@@ -131,9 +131,10 @@ def events_after(tx: Transaction, number: int) -> list[Any]:
 
 
 def note_on(tx: Transaction, number: int, thing_id: int) -> str:
-    """What a step did to one thing, if that is in force."""
+    """What a step did to one thing that was there before it, if that is in force."""
     row = tx.sql.execute(
-        "SELECT note FROM changes WHERE step = ? AND thing = ? AND undone IS NULL",
+        "SELECT note FROM changes WHERE step = ? AND thing = ? AND undone IS NULL"
+        " AND old_key IS NOT NULL",
         [number, thing_id],
     ).fetchone()
     return row[0] if row else ""

@@ -5,6 +5,7 @@ revealed later does not bring their past with them, and no later change of rules
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -57,8 +58,12 @@ class Witness:
         return self._kept([(who, words)])
 
     def _kept(self, clauses: Iterable[tuple[int, Words]]) -> list[Seen]:
-        hidden = self._hidden
-        return [Seen(who, words, hidden[who]) for who, words in clauses if who in hidden]
+        """Each fighter's together, in the order in which they first come up."""
+        kept: dict[int, list[Seen]] = {}
+        for who, words in clauses:
+            if who in self._hidden:
+                kept.setdefault(who, []).append(Seen(who, words, self._hidden[who]))
+        return [each for own in kept.values() for each in own]
 
     def _in_sight(self, ids: Iterable[int], own: int | None = None) -> list[int]:
         return [each for each in ids if each == own or self._hidden.get(each) is False]
@@ -120,12 +125,15 @@ def _conditions(reports: Iterable[Report]) -> Iterator[tuple[int, Words]]:
 
 def lines_of(seen: Iterable[Seen], names: Mapping[int, str], reader: int | None) -> list[str]:
     """A sentence for each fighter whom the reader can see now. `names` has those alone."""
-    clauses: dict[int, list[str]] = {}
-    for each in seen:
-        if each.who in names and (each.who == reader or not each.hidden):
-            parts = (p if isinstance(p, str) else _named(p, each.who, names) for p in each.words)
-            clauses.setdefault(each.who, []).append("".join(parts))
-    return [f"{names[who]} {joined(said)}." for who, said in clauses.items()]
+
+    def clause(each: Seen) -> str:
+        return "".join(p if isinstance(p, str) else _named(p, each.who, names) for p in each.words)
+
+    visible = (s for s in seen if s.who in names and (s.who == reader or not s.hidden))
+    return [
+        f"{names[who]} {joined(list(map(clause, own)))}."
+        for who, own in groupby(visible, key=lambda each: each.who)
+    ]
 
 
 def _named(ids: list[int], subject: int, names: Mapping[int, str]) -> str:

@@ -18,6 +18,13 @@ _AGAINST = "--against"
 _fighters_argument = click.argument(
     "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.several
 )
+_hidden_option = click.option(
+    "--hidden",
+    metavar="NAMES",
+    default="",
+    help="Those of them to keep from the players.",
+    shell_complete=suggestions.several,
+)
 _entrants_argument = click.argument(
     "names", nargs=-1, metavar="NAME[=INITIATIVE]...", shell_complete=suggestions.several
 )
@@ -40,6 +47,7 @@ fight_command = Menu(
             Entry("move", "fights", "Put one fighter before or after another."),
             Entry("hide", "fights", "Keep fighters from the players."),
             Entry("reveal", "fights", "Let the players see them."),
+            Entry("allow", "fights", "Let players act on others out of turn."),
             Entry("leave", "fights", "Take characters out."),
             Entry("end", "fights", "End the fight."),
         ]
@@ -53,7 +61,7 @@ class _Sides(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spread: list[str] = []
         for arg in args:
-            is_a_value = spread and spread[-1] in (_AGAINST, "--seed", "--campaign")
+            is_a_value = spread and spread[-1] in (_AGAINST, "--hidden", "--seed", "--campaign")
             if _AGAINST in spread and not (is_a_value or arg.startswith("-")):
                 spread.append(_AGAINST)
             spread.append(arg)
@@ -74,10 +82,11 @@ class _Sides(Command):
     help="The second side.",
     shell_complete=suggestions.several,
 )
+@_hidden_option
 @all_option
 @seed_option
 def start_command(
-    names: tuple[str, ...], against: tuple[str, ...], everyone: bool, seed: int | None
+    names: tuple[str, ...], against: tuple[str, ...], hidden: str, everyone: bool, seed: int | None
 ) -> None:
     """Begin a fight, highest initiative first.
 
@@ -85,19 +94,20 @@ def start_command(
     act last, in the order given.
     """
     foes = _entrants(against) if against else []
-    _emit_fight(open_campaign().start_fight(_entrants(names, everyone), seed, foes))
+    _emit_fight(open_campaign().start_fight(_entrants(names, everyone), seed, foes, hidden))
 
 
 @command("join", example="statwright fight join Cy=11\nstatwright fight join @wolves --side 2")
 @_entrants_argument
 @click.option("--side", type=int, metavar="N", help="The side that they are on: 1 or 2.")
+@_hidden_option
 @seed_option
-def join_command(names: tuple[str, ...], side: int | None, seed: int | None) -> None:
+def join_command(names: tuple[str, ...], side: int | None, hidden: str, seed: int | None) -> None:
     """Bring characters into the fight, or move one who is in it to a typed initiative.
 
     Nobody acts twice in a round. A newcomer whose place has gone by waits for the next.
     """
-    _emit_fight(open_campaign().join_fight(_entrants(names), seed, side))
+    _emit_fight(open_campaign().join_fight(_entrants(names), seed, side, hidden))
 
 
 @command("move", example="statwright fight move Bo --before Ace")
@@ -121,6 +131,13 @@ def hide_command(names: tuple[str, ...]) -> None:
 def reveal_command(names: tuple[str, ...]) -> None:
     """Let the players see hidden fighters."""
     _emit_fight(open_campaign().reveal_fighters(names))
+
+
+@command("allow", example="statwright fight allow\nstatwright fight allow --off")
+@click.option("--off", is_flag=True, help="Have them wait for their turns again.")
+def allow_command(off: bool) -> None:
+    """For the rest of this fight, let players act on others out of turn, as for a reaction."""
+    _emit_fight(open_campaign().allow_out_of_turn(not off))
 
 
 @command("next", example="statwright fight next")

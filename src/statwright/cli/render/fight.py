@@ -14,6 +14,7 @@ def fight_lines(fight: FightView) -> list[str]:
     order = table(map(_row, fight.members), align="<>")
     acting = next(each for each in fight.members if each.acting)
     notes = [*_prompts(acting), *filter(None, [fight.verdict])]
+    notes += ["Players may act on others out of turn."] * fight.out_of_turn
     return paragraphs(
         check_lines(fight.checks),
         report_lines(fight.reports) + (wrap(passed[0], rest="  ") if fight.passed_over else []),

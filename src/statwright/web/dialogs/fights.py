@@ -54,8 +54,11 @@ def enter(visit: GM, who: Ids = None) -> Response:
 
 
 def _likely_foes(visit: Visit, everyone: list[Saved]) -> set[int]:
-    """Those who have no player or else, where nobody has one, those who are numbered."""
+    """Those in no group with a player or else, where nobody has one, those who are numbered."""
     ids, played = {each.id for each in everyone}, {x.character for x in links.links(visit.campaign)}
+    with visit.campaign.reading() as ledger:
+        parties = [each.members for each in ledger.groups() if played.intersection(each.members)]
+    played = played.union(*parties)
     numbered = {each.id for each in everyone if re.search(" [0-9]+$", each.character.name)}
     foes = ids - played if ids & played else numbered
     return set() if foes == ids else foes
