@@ -46,14 +46,13 @@ def test_a_fight_is_played_from_two_browsers_and_undone(shared, visit):
     expect(gm.locator("#fight")).to_contain_text("Dying")
     expect(gm.locator("#rolls")).to_contain_text("Gob Avoidance")
 
-    for turn in ("Gob", "Ada"):
-        press(gm, "Next turn")
-        expect(gm.locator("#turn")).to_contain_text(turn)
+    press(gm, "Next turn")
+    expect(gm.locator("#toasts")).to_contain_text("out of the fight: Gob")
     expect(player.locator("#effects")).to_contain_text("1 round left")
-    assert "Gob" not in player.locator("body").inner_text()
+    expect(player.locator("#fight")).to_contain_text("Gob took 12 damage")
 
     # Each takes back their own steps.
-    for undone, person in enumerate([gm, gm, gm, player, player, gm], 1):
+    for undone, person in enumerate([gm, gm, player, player, gm], 1):
         person.reload()
         press(person, "Undo")
         expect(gm.locator("#history .undone")).to_have_count(undone)
