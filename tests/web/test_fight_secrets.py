@@ -159,6 +159,21 @@ def test_the_feed_has_deeds_damage_before_reduction_and_conditions(pip):
     assert pip.feed()[-1] == "Ogre is no longer Prone."
 
 
+def test_a_follow_up_replays_nothing_that_was_kept_from_them(pip):
+    campaign = pip.campaign
+    for roll, status in [
+        (lambda: pip.post("attack", on="Ogre"), 200),
+        (lambda: campaign.check("Pip", "strike", against="Duke"), 200),
+        (lambda: campaign.check("Pip", "strike", {"modifier": 7_000}, secret=True), 200),
+        (lambda: campaign.do("Ogre", "roar", on="Pip"), None),
+        (lambda: campaign.attack("Pip", "Lurker"), 403),
+    ]:
+        roll()
+        for headers in (None, HTML):
+            assert status in (None, pip.post("follow", headers, follow_up="press").status_code)
+        pip.look_everywhere()
+
+
 def test_a_revealed_fighter_brings_no_past_and_a_hidden_one_takes_it_away(pip):
     campaign = pip.campaign
     campaign.attack("Ogre", "Bo", params={"modifier": -60_000})

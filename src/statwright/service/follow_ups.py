@@ -9,6 +9,7 @@ from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
 from statwright.play.attempt import Attempt
+from statwright.play.events import Opposed
 from statwright.play.follow import following, paid_for
 from statwright.play.result import Replay, Retake
 from statwright.service.actions import take_again
@@ -16,7 +17,8 @@ from statwright.service.ledger import Ledger, One, Saved, Session
 from statwright.service.outcome import Outcome, describe, outcome
 from statwright.service.scenes import Cast, read_order
 from statwright.storage import changes, patch
-from statwright.storage.history import LoggedRoll, rolls
+from statwright.storage.author import current_author
+from statwright.storage.history import LoggedRoll, is_between, rolls
 from statwright.storage.transaction import Thing
 
 # How far back a roll is looked for.
@@ -38,6 +40,8 @@ def follow(
     with session.changing("follow", summary, name=follow_up, params=params) as ledger:
         saved = ledger.find(one)
         last, made, before = prepared(ledger, saved, follow_up, params or {})
+        if is_between(ledger.tx, last.step):
+            ledger.tell(Opposed(saved.id))
         if made.replay and made.replay.retake:
             return take_again(ledger, saved.id, made, before, seed)
         dealer = Dealer(seed)
@@ -65,7 +69,7 @@ def prepared(
 
 def _last_check(ledger: Ledger, saved: Saved) -> LoggedRoll:
     """Among their newest step's rolls, since damage is rolled after the check that hit."""
-    recent = rolls(ledger.tx, saved.id, _MOST_ROLLS_SINCE, secrets=True)
+    recent = rolls(ledger.tx, saved.id, _MOST_ROLLS_SINCE, secrets=current_author().role == "gm")
     for each in recent:
         if each.step == recent[0].step and each.detail.get("follow_ups"):
             return each

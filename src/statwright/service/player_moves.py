@@ -23,6 +23,7 @@ from statwright.service import actions, fights, follow_ups, play, players
 from statwright.service.ledger import Ledger, One, Saved, Session
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.scenes import read_order
+from statwright.storage.history import is_between
 from statwright.views.feed import Witness, lines_of
 from statwright.views.report import Report, compare
 
@@ -60,9 +61,10 @@ def follow(session: Session, own: int, follow_up: str, params: Typed) -> Outcome
     """Follow up their last check. If it was part of an action on others, this is as `act` is."""
     with session.locked() as ledger:
         saved, advice = ledger.find(own), []
-        made = follow_ups.prepared(ledger, saved, follow_up, params)[1]
+        last, made, _ = follow_ups.prepared(ledger, saved, follow_up, params)
         retake = made.replay.retake if made.replay else None
-        targets = [each for each in (retake and retake.on) or () if each != own]
+        others = (each for each in (retake and retake.on) or () if each != own)
+        targets = [players.fellow(ledger, own, each) for each in others]
         if targets:
             require_turn(ledger, own)
             # A cost that they cannot pay is refused in plain words, since it tells of nobody else.
@@ -75,7 +77,7 @@ def follow(session: Session, own: int, follow_up: str, params: Typed) -> Outcome
             _record_failure(session, saved, made.label, targets, error)
             advice = [_ASK_THE_GM]
         else:
-            if not (targets or made.opponent):
+            if not is_between(ledger.tx, last.step):
                 return done
         return outcome(ledger, [_own_report(ledger, saved, advice)])
 

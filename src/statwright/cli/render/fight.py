@@ -38,7 +38,8 @@ def _row(fighter: Fighter) -> list[str]:
         for each in fighter.effects
         if each.rounds or each.title not in conditions
     ]
-    figures = [unbroken(f"{each.label} {each.text}") for each in fighter.figures if not fighter.out]
+    shown = fighter.figures if fighter.prompts or not fighter.out else []
+    figures = [unbroken(f"{each.label} {each.text}") for each in shown]
     notes = [status(fighter.pools, fighter.conditions), *effects, *["hidden"] * fighter.hidden]
     name = (
         bold(fighter.name) if fighter.acting else dim(fighter.name) if fighter.out else fighter.name

@@ -19,16 +19,23 @@ def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Co
     shown = {each.ruleset for each in listing.roster.rows if each.pools}
     shown |= {each.ruleset for each in members}
     turn = next((place for place, each in enumerate(members) if each.acting), 0)
+    actor = campaign.lookup(members[turn].id) if fight else None
+    rolls = campaign.log(limit=_FEED)
     return {
         "fight": fight,
         "members": members[turn - turn % _MOST_FIGHTERS :][:_MOST_FIGHTERS],
         "acting": members[turn] if fight else None,
-        "moves": offers.offers(visit, [campaign.lookup(members[turn].id)]) if fight else [],
+        "actor": actor,
+        "moves": offers.offers(visit, [actor]) if actor else [],
+        # In this turn.
+        "rolled": [
+            r for r in rolls if fight and r.id == members[turn].id and r.step > fight.revision
+        ],
         "listing": listing,
         "rules": {ruleset: campaign.game(ruleset).ruleset.base for ruleset in shown},
         "steps": campaign.history(limit=RECENT_STEPS),
         "prospects": campaign.prospects(),
-        "rolls": campaign.log(limit=_FEED),
+        "rolls": rolls,
     }
 
 
