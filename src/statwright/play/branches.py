@@ -156,11 +156,12 @@ class Tree:
         action: Action,
         on: Sequence[int],
         set_aside: Set[int] = frozenset(),
+        by: int | None = None,
     ) -> None:
         assert isinstance(stage.dealer, Oracle)
         self._stage, self._oracle, self._set_aside = stage, stage.dealer, set_aside
         self._scene = Scene(dict(stage.states), stage.order)
-        self._performance = Performance(stage, who, action, on)
+        self._performance = Performance(stage, who, action, on, by)
         self.aside: dict[int, list[Fate]] = {}
 
     def grow(self, typed: Mapping[str, Any]) -> list[Branch]:

@@ -1,12 +1,13 @@
 """Each different state that fighters are met in, kept once, and the differences between them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 from msgspec import structs
 
 from statwright.character.record import Record
-from statwright.character.state import State
+from statwright.character.state import State, store
+from statwright.language.syntax.tree import Value
 from statwright.play.scene import is_dead, is_out, points
 from statwright.play.stage import encoded
 
@@ -37,12 +38,15 @@ class Kit:
 class Known:
     """A state, whoever is in it. Two that are stored alike are one object."""
 
-    __slots__ = ("dead", "kit", "out", "patched", "points", "state")
+    __slots__ = ("called", "dead", "kit", "out", "patched", "points", "settled", "state")
 
     def __init__(self, state: State, kit: Kit) -> None:
         self.state, self.kit = state, kit
         self.out, self.dead, self.points = is_out(state), is_dead(state), points(state)
+        # What it becomes by each patch, by each call that has a shortcut, and once it is settled.
         self.patched: dict[Patch, Known] = {}
+        self.called: dict[Hashable, Known] = {}
+        self.settled: Known | None = None
 
 
 class Patch:
@@ -88,12 +92,28 @@ class Atlas:
             inputs = known.state.record.inputs | patch.inputs
             if None in patch.inputs.values():
                 inputs = {key: value for key, value in inputs.items() if value is not None}
-            if (after := self._known.get((kit, frozenset(inputs.items())))) is None:
-                like = kit.state
-                record = structs.replace(like.record, inputs=inputs)
-                after = self.of(State(like.rules, record, like.influences), kit)
-            known.patched[patch] = after
+            after = known.patched[patch] = self._with_inputs(kit, inputs)
         return after
+
+    def gaining(self, known: Known, inputs: Mapping[str, Value]) -> Known:
+        """Like `State.gaining` and then `settled`, with no sheet worked out twice."""
+        rules = known.state.rules
+        if not rules.plain_scores.isdisjoint(inputs):
+            return self.of(known.state.gaining(inputs).settled())
+        stored = dict(known.state.record.inputs)
+        for key, value in inputs.items():
+            store(stored, rules.inputs[key], value)
+        after = self._with_inputs(known.kit, stored)
+        if after.settled is None:
+            state = after.state.settled()
+            after.settled = after if state is after.state else self.of(state)
+        return after.settled
+
+    def _with_inputs(self, kit: Kit, inputs: dict[str, Any]) -> Known:
+        if known := self._known.get((kit, frozenset(inputs.items()))):
+            return known
+        record = structs.replace(kit.state.record, inputs=inputs)
+        return self.of(State(kit.state.rules, record, kit.state.influences), kit)
 
     def _patched_kit(self, kit: Kit, patch: Patch) -> Kit:
         if patch not in kit.patched:

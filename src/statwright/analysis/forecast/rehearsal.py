@@ -9,24 +9,24 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from statwright import limits
 from statwright.analysis.forecast.atlas import Atlas, Known, Patch
+from statwright.analysis.forecast.backstage import Backstage
 from statwright.analysis.forecast.fighter import Fighter
+from statwright.analysis.forecast.guards import with_guards
 from statwright.analysis.forecast.lens import Lens, Memo
-from statwright.analysis.forecast.tasks import Task, keeps_time
+from statwright.analysis.forecast.shortcut import Shortcut
+from statwright.analysis.forecast.tasks import Clock, OwnTurn, Task
 from statwright.analysis.forecast.watched import EntangledError, Watched
 from statwright.character.dealer import Dealer
-from statwright.character.held import Held
 from statwright.character.state import State
 from statwright.errors import InputError, LimitError, RefusedError
 from statwright.play.branches import Oracle, Tree
-from statwright.play.deeds import Putting
 from statwright.play.moves import Move, on_others
 from statwright.play.order import Member, Order
 from statwright.play.procedure import Calling, Performance
-from statwright.play.scene import Role, Scene
-from statwright.play.stage import Job, Stage
+from statwright.play.scene import Scene
 from statwright.rules.model.procedures import Action
+from statwright.rules.rules import Rules
 
 _T = TypeVar("_T")
 # What is done to one fighter, in order.
@@ -75,6 +75,8 @@ class Rehearsal:
         # False once the outcomes of some task have had to be sampled.
         self.exact = True
         self._oracle = Oracle()
+        self._shortcuts: dict[tuple[Rules, str], Shortcut | None] = {}
+        self._heeded: dict[Hashable, int] = {}
         self._options: Memo[list[Option]] = Memo(1)
         self._scripts: dict[Hashable, Memo[Script]] = defaultdict(partial(Memo, 2))
         self._tasks: dict[object, Memo[dict[Patch | None, float]]] = defaultdict(partial(Memo, 1))
@@ -100,33 +102,64 @@ class Rehearsal:
         personal = any(map(_is_personal, (x for both in script.outcomes for c in both for x in c)))
         if memo.keep(pair if personal else None, states, script):
             self.actors.take_in(memo.lenses[0].reads)
-            self.targets.take_in(memo.lenses[1].reads)
         return script
+
+    def heed(self, option: Option) -> None:
+        """From now on, tell targets apart by whatever this move has read of them."""
+        lens = self._scripts[option.key].lenses[1]
+        if self._heeded.get(option.key) != lens.age:
+            self._heeded[option.key] = lens.age
+            self.targets.take_in(lens.reads)
 
     def after(self, change: Change, known: Known) -> dict[Known, float]:
         """The chance of each state that it leaves. A refusal raises `LateRefusalError`."""
-        patched, spread = self.atlas.patched, {known: 1.0}
+        spread = {known: 1.0}
         for step in change:
+            if len(spread) == 1:
+                spread = self._after(step, *spread)
+                continue
             before, spread = spread, {}
             for state, chance in before.items():
-                patches = {step: 1.0} if type(step) is Patch else self._patches(step, state)  # type: ignore[arg-type]
-                for patch, share in patches.items():
-                    if patch is None:
-                        raise LateRefusalError
-                    each = patched(state, patch)
+                for each, share in self._after(step, state).items():
                     spread[each] = spread.get(each, 0.0) + chance * share
         return spread
+
+    def _after(self, step: Patch | Task, known: Known) -> dict[Known, float]:
+        if isinstance(step, Patch):
+            return {self.atlas.patched(known, step): 1.0}
+        if type(step.job) is Calling and (after := self._by_shortcut(step.job, known)):
+            return {after: 1.0}
+        spread: dict[Known, float] = {}
+        for patch, chance in self._patches(step, known).items():
+            if patch is None:
+                raise LateRefusalError
+            after = self.atlas.patched(known, patch)
+            spread[after] = spread.get(after, 0.0) + chance
+        return spread
+
+    def _by_shortcut(self, call: Calling, known: Known) -> Known | None:
+        if (after := known.called.get(call)) is None:
+            key = rules, name = known.state.rules, call.action
+            if key not in self._shortcuts:
+                action = rules.actions.get(name)
+                self._shortcuts[key] = action and Shortcut(action, rules, self.atlas)
+            shortcut = self._shortcuts[key]
+            if shortcut and shortcut.is_open and (after := shortcut.after(call, known)):
+                known.called[call] = after
+        return after
 
     def _patches(self, task: Task, known: Known) -> Mapping[Any, float]:
         """None stands for a refusal."""
         job, who, place = task
-        memo = self._tasks[type(job), job[0] if isinstance(job[0], str) else ""]
+        # Like jobs read much the same, so they share a lens. Each effect brings its own hooks.
+        hooks = known.kit.facets["effects"] if type(job) is OwnTurn else None
+        memo = self._tasks[type(job), type(job) is Clock or job[0], hooks]
         if (found := memo.find(tag := (task, type(job)), known)) is not None:
             return found
         scene = Scene({who: Watched(known, self.atlas, memo.lenses[0].reads)}, _order(place, who))
 
         def run(dealer: Dealer) -> Patch | None:
-            stage = _Stage(scene, dealer, self._count)
+            stage = Backstage(scene, dealer, self._count)
             try:
                 job.run(stage, who, who)
                 stage.keep_limits(scene.states, stage.states)
@@ -154,10 +187,10 @@ class Rehearsal:
     ) -> Script:
         roles = zip((actor.id, target.id), before, memo.lenses, strict=True)
         states = {who: Watched(known, self.atlas, lens.reads) for who, known, lens in roles}
-        scene = Scene(states, _order(actor.place, *states))
+        scene, on = Scene(states, _order(actor.place, *states)), [target.id]
 
-        def stage_for(dealer: Dealer) -> _Stage:
-            return _Stage(scene, dealer, self._count, target.id if putting_off else None)
+        def stage_for(dealer: Dealer) -> Backstage:
+            return Backstage(scene, dealer, self._count, target.id if putting_off else None)
 
         def changes(after: Mapping[int, Any]) -> tuple[Change, Change]:
             own, theirs = (self._change(each.known, after[who]) for who, each in states.items())
@@ -166,14 +199,16 @@ class Rehearsal:
         def play(dealer: Dealer) -> tuple[Change, Change]:
             stage = stage_for(dealer)
             try:
-                Performance(stage, actor.id, option.action, [target.id]).run(option.typed)
+                Performance(stage, actor.id, option.action, on, actor.id).run(option.typed)
                 stage.keep_limits(states, stage.states)
             except _REFUSALS:
                 return (), ()
             return changes(stage.states)
 
         self._oracle.renew()
-        tree = Tree(stage_for(self._oracle), actor.id, option.action, [target.id])
+        stage = stage_for(self._oracle)
+        # As if set off, since asking whether the actor is able would read their wounds.
+        tree = Tree(stage, actor.id, with_guards(option.action, stage.guards), on, by=actor.id)
         try:
             return Script(_merged((b.chance, changes(b.states)) for b in tree.grow(option.typed)))
         except _REFUSALS:
@@ -190,48 +225,6 @@ class Rehearsal:
         self._pulse()
 
 
-class _Stage(Stage):
-    """Its states are watched, and what is handed to the `patient` is put off."""
-
-    quiet = True
-
-    def __init__(
-        self, scene: Scene, dealer: Dealer, count: Callable[[], None], patient: int | None = None
-    ) -> None:
-        super().__init__(scene, dealer)
-        self._count, self._patient = count, patient
-
-    def watched(self, who: int) -> Watched:
-        state = self.states[who]
-        assert isinstance(state, Watched)
-        return state
-
-    def hand(self, job: Job, who: int, by: int) -> None:
-        state, task = self.watched(who), Task(job)
-        if who != self._patient:
-            job.run(self, who, by)
-            return
-        if type(job) is Calling:
-            if any(type(value) in (Role, Held) for _, value in job.arguments):
-                raise EntangledError
-            if self.order and keeps_time([state.rules.actions.get(job.action)], state.rules):
-                task = Task(job, who, self.order.place)
-        self.states[who] = state.awaiting(task)
-
-    def keep_limits(self, before: Mapping[int, State], after: Mapping[int, Any]) -> None:
-        super().keep_limits(before, {who: each for who, each in after.items() if not each.waiting})
-
-    def identity(self, state: Any) -> Hashable:
-        return state.known, state.waiting
-
-    def spend(self, state: State, steps: int = 1) -> None:
-        self._work.spend(steps * state.rules.terms)
-
-    def rest(self) -> None:
-        self._work.left = limits.ACTION_TERMS
-        self._count()
-
-
 def _order(place: int, *present: int) -> Order:
     return Order(tuple(Member(who, None) for who in present), place=place)
 
@@ -240,7 +233,7 @@ def _is_personal(step: Patch | Task) -> bool:
     """Whether it may say whose turn an effect waits for."""
     if isinstance(step, Patch):
         return any(each.rounds or each.until for each in step.fields.get("effects", ()))
-    return bool(step.who) or type(step.job) is Putting
+    return bool(step.who)
 
 
 def _merged(outcomes: Iterable[tuple[Any, _T]]) -> dict[_T, float]:

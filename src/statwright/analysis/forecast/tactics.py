@@ -11,6 +11,8 @@ from statwright.analysis.forecast.rehearsal import LateRefusalError, Option, Reh
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
 from statwright.play.moves import ATTACK
+from statwright.rules.compile.steps import SELF
+from statwright.rules.model.procedures import Action, Edit
 
 # The attacks that are still to come in a turn. Each is an option's key, or a number that stands
 # for any option that a turn allows so many times.
@@ -60,6 +62,7 @@ class Tactics:
         ranked = self._ranked(options, actor, state, target, theirs, whole_turn=not rest)
         for option, _ in ranked:
             script = self.rehearsal.script(option, actor, target, state, theirs)
+            self.rehearsal.heed(option)
             if script.outcomes:
                 self.used[actor.id][option.label] = None
                 return Choice(option, script, rest[1:] if rest else _following(option, ranked))
@@ -86,7 +89,7 @@ class Tactics:
         """Moves that would not be free, and would do no harm, were the ally unhurt."""
         theirs = self._at_best(ally)
         for option in self.rehearsal.options(state):
-            if option.action.key != ATTACK:
+            if option.action.key != ATTACK and _may_cost(option.action):
                 script = self.rehearsal.script(option, healer, ally, state, theirs)
                 if script.spends and self._worth(script, theirs).loss <= 0:
                     yield option
@@ -106,16 +109,14 @@ class Tactics:
         theirs: Known,
         whole_turn: bool = False,
     ) -> list[tuple[Option, Worth]]:
-        """Attacks, best first. They are tried on the target unhurt, so no damage goes to waste."""
+        """Attacks, best first. They are judged on the target unhurt, where no damage is wasted."""
         rated, fresh = [], self._at_best(target, theirs)
         for option in options:
-            for subject in (fresh, theirs):
-                script = self.rehearsal.script(option, actor, target, state, subject)
-                if script.outcomes:
-                    worth = self._worth(script, subject)
-                    if worth[:2] > (0, 0) or (option.action.key == ATTACK and worth.loss == 0):
-                        rated.append((option, worth))
-                    break
+            script = self.rehearsal.script(option, actor, target, state, fresh)
+            worth = self._worth(script, fresh)
+            # The game's own attack is made even if it seems to do nothing, as a last resort.
+            if worth[:2] > (0, 0) or (option.action.key == ATTACK and worth.loss == 0):
+                rated.append((option, worth))
         if not whole_turn:
             return sorted(rated, key=lambda each: each[1], reverse=True)
         routine = sum(option.in_routine * worth.loss for option, worth in rated)
@@ -153,6 +154,17 @@ class Tactics:
                 state = state.replace(effects=now.state.record.effects)
             self._unhurt[key] = self.rehearsal.atlas.of(state)
         return self._unhurt[key]
+
+
+def _may_cost(action: Action) -> bool:
+    """Whether any step is done to the one who takes it."""
+    own = ("", SELF)
+    for step in action.steps:
+        if any(each.role in own for each in step.assignments):
+            return True
+        if step.deed and (step.on in own or type(step.deed) is Edit):
+            return True
+    return False
 
 
 def _meets(option: Option, wanted: Hashable) -> bool:

@@ -1,6 +1,6 @@
 """The things that happen to one fighter, as jobs for a stage. Each is the turn order's own code."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from statwright.character.effects import find_ready
@@ -9,7 +9,7 @@ from statwright.play import durations, turns
 from statwright.play.procedure import set_off
 from statwright.play.scene import prompts
 from statwright.play.stage import Stage
-from statwright.rules.model.procedures import Action, Call, PutEffect
+from statwright.rules.model.procedures import Call, PutEffect
 from statwright.rules.rules import Rules
 
 
@@ -62,9 +62,10 @@ def take_prompts(stage: Stage, who: int) -> None:
             set_off(stage, who, action, {})
 
 
-def keeps_time(actions: Iterable[Action | None], rules: Rules) -> bool:
-    """Whether any of them may start an effect that ends by someone's turn."""
-    pending, seen = [each for each in actions if each], set()
+@lru_cache(maxsize=64)
+def keeps_time(key: str, rules: Rules) -> bool:
+    """Whether this action may start an effect that ends by someone's turn."""
+    pending, seen = [rules.actions[key]] if key in rules.actions else [], {key}
     for action in pending:
         for deed in (step.deed for step in action.steps):
             if type(deed) is Call and deed.action not in seen and deed.action in rules.actions:

@@ -23,6 +23,8 @@ _EVERYTHING = [*_WHOLE_KIT, ("inputs", "")]
 _PROBES: dict[str, list[Probe]] = {
     **{each: [("facets", each)] for each in (*KIT_FIELDS, "granting", "check_changes")},
     "has_grants": [("facets", "granting")],
+    "purchases": [_ENTRIES],
+    "contributions": [_ENTRIES, ("facets", "effects")],
     "name": [],
 }
 
@@ -97,11 +99,11 @@ class Watched(State):
 
     def _is_stale(self, key: str) -> bool:
         written = self._written
-        return _ANOTHER_PROGRAM in written or not written.isdisjoint(_roots(self.program, key))
+        return _ANOTHER_PROGRAM in written or not written.isdisjoint(roots_of(self.program, key))
 
     def _note(self, key: str) -> None:
         if self._is_stale(key):
-            self._reads.others.update(_roots(self.program, key))
+            self._reads.others.update(roots_of(self.program, key))
         else:
             self._reads.values.add(key)
 
@@ -174,7 +176,7 @@ def _probe(kind: str, item: tuple[str, Any]) -> Probe:
 
 
 @lru_cache(maxsize=4_096)
-def _roots(program: Program, key: str) -> frozenset[Probe]:
+def roots_of(program: Program, key: str) -> frozenset[Probe]:
     """The inputs, totals of effects and entries that a value is worked out from."""
     roots: set[Probe] = set()
     pending, seen = [key], {key}

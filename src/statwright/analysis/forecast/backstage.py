@@ -1,0 +1,64 @@
+"""The stage on which a forecast rehearses: its states are watched, and nobody is listening."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+from statwright import limits
+from statwright.analysis.forecast.guards import Guard, Guarded
+from statwright.analysis.forecast.tasks import Task, keeps_time
+from statwright.analysis.forecast.watched import EntangledError, Watched
+from statwright.character.dealer import Dealer
+from statwright.character.held import Held
+from statwright.character.state import State
+from statwright.play.deeds import Putting
+from statwright.play.procedure import Calling
+from statwright.play.scene import Role, Scene
+from statwright.play.stage import Job, Stage
+
+
+class Backstage(Stage):
+    quiet = True
+
+    def __init__(
+        self, scene: Scene, dealer: Dealer, count: Callable[[], None], patient: int | None = None
+    ) -> None:
+        """What is handed to the `patient` is put off. `count` is called at each run."""
+        super().__init__(scene, dealer)
+        self._count, self._patient = count, patient
+        # The guard that a step has raised for its deed.
+        self.guards: list[Guard] = []
+
+    def watched(self, who: int) -> Watched:
+        state = self.states[who]
+        assert isinstance(state, Watched)
+        return state
+
+    def hand(self, job: Job, who: int, by: int) -> None:
+        guard = self.guards.pop() if self.guards else None
+        if who != self._patient:
+            if guard:
+                raise EntangledError
+            job.run(self, who, by)
+            return
+        state, is_timed = self.watched(who), type(job) is Putting
+        if type(job) is Calling:
+            if any(type(value) in (Role, Held) for _, value in job.arguments):
+                raise EntangledError
+            is_timed = keeps_time(job.action, state.rules)
+        job = Guarded(guard, job) if guard else job
+        task = Task(job, who, self.order.place) if is_timed and self.order else Task(job)
+        self.states[who] = state.awaiting(task)
+
+    def keep_limits(self, before: Mapping[int, State], after: Mapping[int, Any]) -> None:
+        super().keep_limits(before, {who: each for who, each in after.items() if not each.waiting})
+
+    def identity(self, state: Any) -> Hashable:
+        return state.known, state.waiting
+
+    def spend(self, state: State, steps: int = 1) -> None:
+        self._work.spend(steps * state.rules.terms)
+
+    def rest(self) -> None:
+        self._work.left = limits.ACTION_TERMS
+        self.guards.clear()
+        self._count()

@@ -1,0 +1,120 @@
+"""A quick way through the commonest task: an action such as `damage`, on one who meets no surprise.
+
+It is wanted for every amount at every number of points, which is most of a forecast's set-up. So
+the action's own formulas are called without a stage, and those that no wound can change are called
+once. Whatever rolls, or does more than set an input, is left to the engine.
+"""
+
+from typing import Any, NamedTuple
+
+from statwright.analysis.forecast.atlas import Atlas, Known
+from statwright.analysis.forecast.lens import Memo
+from statwright.analysis.forecast.watched import Watched, roots_of
+from statwright.character.build.inputs import input_change
+from statwright.character.build.legality import limits_under
+from statwright.character.dealer import NoDice
+from statwright.character.influences import key_of
+from statwright.character.parameters import read_params
+from statwright.errors import StatwrightError
+from statwright.language.resolved import Ask, keys_read
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import walk
+from statwright.play.procedure import END_ROUND, Calling
+from statwright.rules.model.procedures import Action, ActionStep, Assignment
+from statwright.rules.rules import Rules
+
+
+class _Step(NamedTuple):
+    when: Formula | None
+    # None for a step that only the engine can take.
+    assignments: list[Assignment] | None
+
+
+class Shortcut:
+    """For one action of one set of rules."""
+
+    def __init__(self, action: Action, rules: Rules, atlas: Atlas) -> None:
+        self._action, self._atlas = action, atlas
+        self._steps = [_Step(s.when, _assignments(s)) for s in action.steps if _does_anything(s)]
+        tests = [*(each.that for each in action.requirements), *(s.when for s in self._steps)]
+        formulas = [*(formula for _, formula in action.lets), *filter(None, tests)]
+        self.is_open = (
+            all(map(_is_certain, formulas))
+            and not any(each.each and each.when for each in action.steps)
+            and action.key != END_ROUND
+        )
+        steady = 0
+        for _, formula in action.lets:
+            if _may_be_wounded(formula, rules):
+                break
+            steady += 1
+        self._steady, self._lets = action.lets[:steady], action.lets[steady:]
+        self._params: Memo[dict[str, Any]] = Memo(1)
+        self._lawful: dict[Known, bool] = {}
+
+    def after(self, call: Calling, known: Known) -> Known | None:
+        """None where it takes the engine to say."""
+        try:
+            return self._after(call, known)
+        except StatwrightError:
+            return None
+
+    def _after(self, call: Calling, known: Known) -> Known | None:
+        state = known.state
+        if any(each.refill and each.refill.action == call[0] for each in state.trackers.values()):
+            return None
+        params = dict(self._params.find(call, known) or self._read(call, known))
+        for name, formula in self._lets:
+            params[name] = formula(state.frame, params)
+        for each in self._action.requirements:
+            if not each.that(state.frame, params):
+                return None
+        for when, assignments in self._steps:
+            if when and not when(state.frame, params):
+                continue
+            if assignments is None:
+                return None
+            inputs = {}
+            for _, target, formula in assignments:
+                key, value = key_of(target, params), formula(state.frame, params)
+                if value != state.values.get(key):
+                    key, value = input_change(state, state.definition(key), value)
+                    inputs[key] = value
+            if inputs:
+                known = self._atlas.gaining(known, inputs)
+                state = known.state
+        return known if self._keeps_limits(known) else None
+
+    def _keeps_limits(self, known: Known) -> bool:
+        if (kept := self._lawful.get(known)) is None:
+            limits = (each for each in limits_under(known.state.rules, None) if not each.notice)
+            kept = self._lawful[known] = not any(each.is_broken(known.state) for each in limits)
+        return kept
+
+    def _read(self, call: Calling, known: Known) -> dict[str, Any]:
+        state = Watched(known, self._atlas, self._params.lenses[0].reads)
+        params = read_params(state, self._action, dict(call.arguments), NoDice())
+        for name, formula in self._steady:
+            params[name] = formula(state.frame, params)
+        self._params.keep(call, [known], params)
+        return params
+
+
+def _does_anything(step: ActionStep) -> bool:
+    return bool(step.assignments or step.deed)
+
+
+def _assignments(step: ActionStep) -> list[Assignment] | None:
+    if step.deed or step.each or step.lets or step.on:
+        return None
+    plain = all(not role and _is_certain(formula) for role, _, formula in step.assignments)
+    return step.assignments if plain else None
+
+
+def _is_certain(formula: Formula) -> bool:
+    return not formula.random and Ask not in map(type, walk(formula.node))
+
+
+def _may_be_wounded(formula: Formula, rules: Rules) -> bool:
+    roots = (root for key in keys_read(formula.node) for root in roots_of(rules.program, key))
+    return any(kind == "stored" and rules.inputs[key].temporary for kind, key in roots)
