@@ -173,6 +173,12 @@ def test_items_read_the_games_numbers_where_a_saved_tracker_has_the_name(campaig
     campaign.effect("Odd", "Tonic", {"con": 4})
     campaign.do("Odd", "Second Wind")
     assert (campaign["Odd"]["ac"], campaign["Odd"]["second_winds"]) == (12, 4)
+    # Their tracker called Prone gives an attacker no advantage.
+    assert campaign.attack_odds("Typed", "Odd")[0].hit * 20 == 15
+    campaign.drop("Odd", "Fighter")
+    campaign.add("Odd", "classes", "Wizard")
+    campaign.edit("Odd", {"level": 9})
+    cast_everything(campaign, "Odd")
 
 
 def test_the_manuals_overlay_adds_a_spell(tmp_path):

@@ -14,6 +14,7 @@ from statwright.language.types import Type
 from statwright.rules.compile import entry_reads
 from statwright.rules.compile.resolver import Resolver, Scope
 from statwright.rules.load.mistakes import AlreadyReportedError
+from statwright.rules.load.references import MOVED
 
 _RESULT_TYPES = {
     "success": types.FLAG,
@@ -43,7 +44,18 @@ class CharacterParts(NamedTuple):
         )
         formula = Checker(self.sheet).formula(node, None, f"{local.name}.{name}")
         assert formula.type
-        return _read(local, name, lambda who: formula(who.frame), formula.type)
+        if type(node) is not Name:
+            return _read(local, name, lambda who: formula(who.frame), formula.type)
+        # A saved tracker moves a bundled value aside for its own character alone.
+        usual = node.key.removeprefix(MOVED)
+        moved = MOVED + usual
+
+        def read(who: Any) -> Any:
+            values = who.frame.values
+            key = moved if moved in values else usual
+            return values[key] if key in values else formula(who.frame)
+
+        return _read(local, name, read, formula.type)
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         keys = keys_read(resolver.resolve(Name(name, column=local.column), Scope()))

@@ -24,7 +24,7 @@ from statwright.rules.load.game_changes import (
 from statwright.rules.load.layers import Layer
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.reader import Table
-from statwright.rules.load.references import SHEET, Named, references
+from statwright.rules.load.references import MOVED, SHEET, Named, references
 from statwright.rules.load.spec import Place
 from statwright.rules.model.inputs import title
 
@@ -138,7 +138,7 @@ class Yielding:
                 label = f"{item.get('label') or title(path[1])} (built in)"
                 rest = {key: part for key, part in item.items() if key not in ("short", "aliases")}
                 table = _with(table, path, rest | {"label": label})
-        return self._game.renamed(table, {each: f"built_in_{each.name}" for each in self._moved})
+        return self._game.renamed(table, {each: MOVED + each.name for each in self._moved})
 
 
 def _is_a_setting(path: Path, item: Any) -> bool:

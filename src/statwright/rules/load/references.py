@@ -12,6 +12,8 @@ from statwright.rules.load.spec import Shelved, Source
 
 # Values, tags and kinds share one set of names. Anything else is named within its own section.
 SHEET = "sheet"
+# How the name of a bundled value starts, once an overlay or a tracker has taken its own.
+MOVED = "built_in_"
 
 _WORD = re.compile(
     r"'[^']*'|\"[^\"]*\"|\[[^\]]*\]"
