@@ -209,3 +209,9 @@ def test_a_pool_comes_with_its_condition(worn):
     charmed = worn.with_entry("gear", "Charm").with_entry("gear", "Rope")
     assert ("focus" in worn, "focus.max" in worn) == (False, False)
     assert (charmed["focus"], charmed["carried"]) == (2, "Charm, Rope")
+
+
+def test_a_helpless_target_is_not_rolled_against():
+    blues = sw.ruleset("bulletproof-blues")
+    hit = blues.new("Ace").attack(blues.new("Mook").do("damage", amount=2), roll=2)
+    assert "Melee: rolled 2, +1 = 3: automatic success. Hits Mook." in str(hit)

@@ -143,7 +143,8 @@ class CheckResult(Struct, kw_only=True):
             text += f", {show_signed(self.bonus)} = {show_value(self.total)}"
         if self.extra and self.extra.entries:
             text += f" (with {self.extra.working})"
-        if self.target is not None:
+        # Where the rules decided it, the target played no part.
+        if self.target is not None and not self.automatic:
             text += f" against {show_value(self.target)}{' or less' * self.under}"
         elif self.standing is not None:
             text += f", a margin of {show_signed(self.standing)}"
