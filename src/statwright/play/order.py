@@ -45,11 +45,15 @@ class Order(Struct, frozen=True, dict=True):
         return self.members[self.turn]
 
     @cached_property
-    def _present(self) -> set[int]:
-        return {each.id for each in self.fighters}
+    def _present(self) -> dict[int, Member]:
+        return {each.id: each for each in self.fighters}
 
     def has(self, who: int) -> bool:
         return who in self._present
+
+    def shows(self, who: int) -> bool:
+        """Whether they are in it, and the players may know."""
+        return self.has(who) and not self._present[who].hidden
 
     def numbered(self) -> "Order":
         """An order that was stored without places, with them."""

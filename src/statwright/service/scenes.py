@@ -80,8 +80,7 @@ def discreet(state: State, who: int, order: Order | None, names: Mapping[int, st
     """A player can read all that their character holds, so no effect names one out of sight."""
     if not (order and any(each.until for each in state.record.effects)):
         return state
-    in_sight = {each.id for each in order.fighters if not each.hidden} | {who}
-    return naming(state, lambda other: names.get(other) if other in in_sight else "someone")
+    return naming(state, lambda k: names.get(k) if k == who or order.shows(k) else "someone")
 
 
 def _note(before: State, after: State, report: Report | None) -> str:
