@@ -19,6 +19,10 @@ OVERLAY_DEPTH = 20
 ACTION_TERMS = 80_000_000
 # Runs of an action's parts, to find its odds.
 ACTION_BRANCHES = 20_000
+# Formula terms over all of those runs.
+ACTION_ODDS_TERMS = 400_000_000
+# How far an action that a turn or a follow-up sets off may set off another.
+SET_OFF_DEPTH = 5
 COMMAND_DICE = 500_000
 CHARACTER_PARTS = 1_000
 # How far one entry may grant another that grants another.

@@ -9,6 +9,7 @@ from statwright.character.record import Until
 from statwright.play import durations, turns
 from statwright.play.order import Member
 from statwright.play.scene import Scene, is_out
+from tests.support import inline_game
 
 ABC = [("A", 20), ("B", 15), ("C", 10)]
 
@@ -247,3 +248,27 @@ def test_a_wait_that_an_undo_brings_back_after_the_fight_ends_with_a_round(table
 def test_a_label_that_reads_like_a_lasting_condition_says_what_it_is(table):
     assert "only a label" in table.effect("A", "dead").reports[0].notices[0]
     assert table.effect("A", "Marked").reports[0].notices == []
+
+
+def test_an_effect_whose_amount_has_gone_does_not_jam_the_fight(table):
+    table.track("B", "Venom", {"value": 2})
+    table.effect("B", "Bite", each_turn="damage amount=venom")
+    table.untrack("B", "Venom")
+    table.start_fight(ABC)
+    view = table.next_turn()
+    assert view.turn == "B"
+    assert view.reports[0].said[0].startswith("Bite does nothing. ")
+
+
+def test_a_round_that_is_refused_for_one_fighter_still_ends(table):
+    game = inline_game(
+        'inputs.fuel = 1\n[actions.end_round]\nrequire.lit = "fuel > 0"\nset.fuel = "fuel - 1"'
+    )
+    table.keep(game.new("Lamp"))
+    table.start_fight("Lamp")
+    table.next_turn()
+    view = table.next_turn()
+    assert (view.round, view.reports[0].said) == (
+        3,
+        ["End round does nothing. This needs: fuel > 0"],
+    )

@@ -26,6 +26,7 @@ def listed(pattern, count):
 
 TOO_MUCH = "at most 700,000 terms"
 WORKS = "works"
+ATTACK = '[actions.attack]\nparams.foe.type = "character"\n'
 
 # Each has its text, and words from the refusal.
 BLOWUPS = {
@@ -160,6 +161,29 @@ BLOWUPS = {
     "heavy odds": (
         'checks.c = { params.n = 1, dice = "(n)d20kh10", target = 9 }\n'
         + lines('calculators.c.gives.v@ = "chance(c, n=100 + @)"', 2000),
+        WORKS,
+    ),
+    "huge catalogue": (
+        "inputs.n = 0\n[lists.gear.catalogue]\n" + lines("i@.changes.n = @", 5000),
+        WORKS,
+    ),
+    "mesh of grants": (
+        "[lists.gear.catalogue]\n" + lines("i@.grants = " + listed('"gear.i@"', 150), 150),
+        WORKS,
+    ),
+    "effects that set each other off": (
+        lines('effects.e@.start_turn.steps.s.do = "end_round"', 300)
+        + lines('fight.start_turn.steps.s@.effect = "e@"', 300),
+        WORKS,
+    ),
+    "odds over a large sheet": (
+        "inputs.n = 0\n" + lines('values.v@ = "n + @"', 5000) + ATTACK + 'set.foe.n = "d10000"',
+        WORKS,
+    ),
+    "odds of long actions": (
+        'inputs.n = 0\nactions.end_round.set.n = "n + 1"\n'
+        + ATTACK
+        + 'steps.s = { do = "end_round", with.rounds = "d5000" }',
         WORKS,
     ),
 }

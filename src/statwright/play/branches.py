@@ -26,17 +26,17 @@ from statwright.rules.model.procedures import Action
 _T = TypeVar("_T")
 _Options = Sequence[tuple[Any, Fraction]]
 _NOTHING: Params = MappingProxyType({})
+_TOO_MANY = "That can go in too many ways to work out its odds."
+# Memory follows the size of the sheets, so each so many of their values count as one run more.
+_VALUES_PER_RUN = 250
 
 
 class Oracle(Dealer):
     """A dealer that, over repeated runs, deals every outcome once."""
 
-    def __init__(
-        self, speaker: State | None = None, most_runs: int = limits.ACTION_BRANCHES
-    ) -> None:
+    def __init__(self, speaker: State | None = None) -> None:
         super().__init__(speaker=speaker)
-        self._runs = Allowance(most_runs, "That can go in too many ways to work out its odds.")
-        self._work = dice.Work()
+        self.renew()
         self._totals: dict[Node, _Options] = {}
         # The choices of the present run: the options of each, and which is taken.
         self._options: list[_Options] = []
@@ -45,7 +45,14 @@ class Oracle(Dealer):
 
     def renew(self) -> None:
         """What follows has allowances of its own. The odds of each roll are remembered."""
-        self._runs.left, self._work = limits.ACTION_BRANCHES, dice.Work()
+        self._runs = Allowance(limits.ACTION_BRANCHES, _TOO_MANY)
+        self._terms = Allowance(limits.ACTION_ODDS_TERMS, _TOO_MANY)
+        self._work = dice.Work()
+
+    def charge(self, terms: float, values: int) -> None:
+        """For a run that worked through these terms, and leaves sheets of this size to be kept."""
+        self._terms.spend(terms)
+        self._runs.spend(values // _VALUES_PER_RUN)
 
     def roll(self, tree: Node) -> dice.Roll:
         return dice.Roll(self._choose(lambda: self._totals_of(tree)), tree, [])
@@ -162,6 +169,7 @@ class Tree:
         self._stage, self._oracle, self._set_aside = stage, stage.dealer, set_aside
         self._scene = Scene(dict(stage.states), stage.order)
         self._performance = Performance(stage, who, action, on, by)
+        self._values = max(len(each.rules.definitions) for each in stage.states.values())
         self.aside: dict[int, list[Fate]] = {}
 
     def grow(self, typed: Mapping[str, Any]) -> list[Branch]:
@@ -192,6 +200,8 @@ class Tree:
                 call(*arguments)
             except (RefusedError, InputError) as error:
                 return Branch(branch.chance, self._scene.states, refusal=error)
+            finally:
+                self._oracle.charge(stage.worked, self._values)
             marks = branch.marks.union(_marks(stage.events, target))
             return Branch(
                 branch.chance, stage.states, marks, None, performance.given, performance.params

@@ -1,6 +1,7 @@
 """Carry out an action over a scene: its requirements, then each step on what the last one left."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
 from statwright.character.dealer import Dealer
@@ -9,6 +10,7 @@ from statwright.character.parameters import admit, pass_along, read_params
 from statwright.character.state import State
 from statwright.character.trackers import refilled
 from statwright.errors import InputError, RefusedError, StatwrightError
+from statwright.language.allowance import OutOfWorkError
 from statwright.language.scalar.compiler import Params
 from statwright.play import deeds, durations
 from statwright.play.events import Acted, Said, Struck
@@ -193,11 +195,8 @@ class Performance(Turn):
             raise RefusedError(
                 f"{action.label} follows up a roll, and so would do itself for ever."
             )
-        self.stage.setting_off.add(cost.action)
-        try:
+        with self.stage.running(action):
             Performance(self.stage, who, action, by=who).run(cost.params)
-        finally:
-            self.stage.setting_off.discard(cost.action)
 
     def _strike(self, target: int, hit: bool) -> None:
         tool = self.action.tool
@@ -244,23 +243,28 @@ def run_effects(stage: Stage, who: int, edge: str) -> None:
 
 
 def set_off(stage: Stage, who: int, action: Action, typed: Params, cause: str = "") -> None:
-    """Take an action that nobody chose. If it is refused, that is said, and time goes on."""
+    """Take an action that nobody chose."""
     if action.key in stage.setting_off:
         return
-    before, told = dict(stage.states), len(stage.events)
-    stage.setting_off.add(action.key)
+    with stage.running(action), excused(stage, who, cause or action.label), stage.dealer.apart():
+        if cause:
+            stage.events.append(Said(who, f"{cause} takes effect."))
+        Performance(stage, who, action, by=who).run(typed)
+        stage.log_amounts(who)
+
+
+@contextmanager
+def excused(stage: Stage, who: int, cause: str) -> Iterator[None]:
+    """Around what time does to one character. If it is refused, that is said, and time goes on."""
+    before, told = stage.states[who], len(stage.events)
     try:
-        with stage.dealer.apart():
-            if cause:
-                stage.events.append(Said(who, f"{cause} takes effect."))
-            Performance(stage, who, action, by=who).run(typed)
-            stage.log_amounts(who)
-        stage.keep_limits(before, stage.states)
-    except (RefusedError, InputError) as error:
-        stage.states.update(before)
-        stage.events[told:] = [Said(who, f"{cause or action.label} does nothing. {error}")]
-    finally:
-        stage.setting_off.discard(action.key)
+        yield
+        stage.keep_limits({who: before}, {who: stage.states[who]})
+    except OutOfWorkError:
+        raise
+    except StatwrightError as error:
+        stage.states[who] = before
+        stage.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
 
 
 def _plain(params: Params) -> dict[str, Any]:

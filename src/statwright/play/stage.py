@@ -1,6 +1,7 @@
 """A scene while it is being played, and how a procedure's formulas are worked out there."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 from msgspec import msgpack
@@ -11,7 +12,7 @@ from statwright.character.dealer import Dealer
 from statwright.character.held import Held
 from statwright.character.state import State
 from statwright.errors import RefusedError
-from statwright.language.allowance import Allowance
+from statwright.language.allowance import Allowance, OutOfWorkError
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
 from statwright.play.checks import STEPS_TO_ASK, attempt
@@ -63,6 +64,18 @@ class Stage:
     def hand(self, job: Job, who: int, by: int) -> None:
         job.run(self, who, by)
 
+    @contextmanager
+    def running(self, action: Action) -> Iterator[None]:
+        """Around an action that nobody chose."""
+        if len(self.setting_off) >= limits.SET_OFF_DEPTH:
+            most = limits.SET_OFF_DEPTH
+            raise OutOfWorkError(f"Actions may set one another off at most {most} deep.")
+        self.setting_off.add(action.key)
+        try:
+            yield
+        finally:
+            self.setting_off.discard(action.key)
+
     def keep_limits(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
         for who, state in after.items():
             if state is not before[who] and state.rules.has_limits_in_play:
@@ -85,6 +98,11 @@ class Stage:
         record = state.record
         parts = len(record.effects) + len(record.entries) + len(record.trackers)
         self._work.spend(steps * max(state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP))
+
+    @property
+    def worked(self) -> float:
+        """The terms spent since the last `rest`."""
+        return limits.ACTION_TERMS - self._work.left
 
     def rest(self) -> None:
         """What follows is another action, with an allowance of its own."""

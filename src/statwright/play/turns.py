@@ -10,7 +10,7 @@ from statwright.character.state import State
 from statwright.play import durations
 from statwright.play.events import PassedOver
 from statwright.play.order import Member, Order, opening
-from statwright.play.procedure import END_ROUND, Performance, run_effects
+from statwright.play.procedure import END_ROUND, Performance, excused, run_effects
 from statwright.play.scene import Played, Scene, is_dead, is_out, prompts
 from statwright.play.stage import Stage
 
@@ -86,8 +86,9 @@ def end_round(stage: Stage, who: int) -> None:
     stage.rest()
     state = stage.states[who]
     if (action := state.rules.actions.get(END_ROUND)) and action.steps:
-        given = read_params(state, action, {}, stage.dealer) | {"rounds": 1}
-        Performance(stage, who, action, by=who).once(given)
+        with excused(stage, who, action.label):
+            given = read_params(state, action, {}, stage.dealer) | {"rounds": 1}
+            Performance(stage, who, action, by=who).once(given)
 
 
 class _Fight(Stage):
