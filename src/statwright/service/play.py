@@ -8,7 +8,7 @@ from statwright.character.effects import Terms, find_effect, with_effect
 from statwright.character.entries import handed_over, with_entry
 from statwright.character.record import Until
 from statwright.character.trackers import tracker_key
-from statwright.errors import InputError, RefusedError, StatwrightError
+from statwright.errors import InputError, RefusedError
 from statwright.library.character import Character
 from statwright.play.checks import can_check
 from statwright.play.order import Order
@@ -142,7 +142,7 @@ def drop(session: Session, who: Who, entry: str) -> Outcome:
 def give(session: Session, giver: One, receiver: One, entry: str, quantity: Any = None) -> Outcome:
     """Hand over an entry: all of it, unless a `quantity` is given.
 
-    A player is told their own part alone, and their gift does nothing until it is switched on.
+    A player's gift does nothing until it is switched on.
     """
     with session.changing("give", f"give {entry}", name=entry, quantity=quantity) as ledger:
         both, unasked = (ledger.find(giver), ledger.find(receiver)), current_author().role != "gm"
@@ -150,17 +150,9 @@ def give(session: Session, giver: One, receiver: One, entry: str, quantity: Any 
             raise InputError("Name someone else to give it to.", key="to")
         cast, ledger.tx.actor = Cast(ledger, both), both[0].id
         mine, theirs = (each.character.state for each in both)
-        try:
-            states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
-        except StatwrightError:
-            if not unasked:
-                raise
-            # Whatever is wrong on the giver's own side is theirs to hear.
-            handed_over(mine, mine.replace(entries=()), entry, quantity)
-            raise RefusedError(f"{theirs.record.name} cannot take that.") from None
+        states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
         scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
-        reports = cast.save(Played(scene, []))
-        return outcome(ledger, [r for r in reports if r.id == both[0].id or not unasked])
+        return outcome(ledger, cast.save(Played(scene, [])))
 
 
 def track(
