@@ -1,9 +1,17 @@
 """Picking from a catalogue and buying in the builder, through the API."""
 
+from pathlib import Path
+
 import pytest
 
+import statwright as sw
 from tests.web.crawl import HTML, Page, crawl
 
+KINDS = sorted(
+    each
+    for each in Path(__file__).parents[2].glob("examples/kinds/*.toml")
+    if len(each.suffixes) == 1
+)
 BLAST = {"list": "powers", "name": "Blast", "fields": {"rank": 7, "cost": 7}}
 
 
@@ -152,3 +160,25 @@ def test_only_a_builder_is_offered_anything_for_a_draft(shared):
     asked = {"draft": {"ruleset": "armory"}}
     clients = (shared.invited("armory"), shared.invited("vers"), shared.player("Pip"))
     assert [each.post("/api/offers", json=asked).status_code for each in clients] == [200, 403, 403]
+
+
+@pytest.mark.parametrize("path", KINDS, ids=lambda path: path.stem)
+def test_every_kind_of_game_is_picked_from_and_rolled(table, path):
+    game = sw.ruleset(path)
+    table.campaign.keep(game.new("Ada"))
+    who, rules = table.id("Ada"), game.ruleset.base
+
+    def post(route, **body):
+        answer = table.gm.post(f"/api/{route}", json={"who": who, **body}, headers=HTML)
+        assert answer.status_code in (200, 422), (route, body, answer.text)
+        return answer
+
+    for offer in table.campaign.catalogue_for(who).rows:
+        post("add", list=offer.list_name, name=offer.name, item=offer.key)
+    for key in rules.lists:
+        assert post("offers", list=key).is_success
+    for key, check in rules.checks.items():
+        params = {k: next(iter(p.choices), 2) for k, p in check.params.items() if p.required}
+        assert post("chance", check=key, params=params).is_success
+        assert "verdict" in post("check", check=key, params=params).text
+    crawl(table.gm, f"/characters/{who}", lambda each: not each.startswith(("/dia", "/char")))
