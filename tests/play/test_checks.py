@@ -220,6 +220,16 @@ def test_the_dice_that_made_a_grade_are_marked():
     assert str(ada.check("act", roll="4,2,1")) == "Act: pool 3d6 (4*, 2, 1) = 4"
 
 
+def test_first_needs_something_to_choose_among():
+    with pytest.raises(sw.RulesetError, match="'first' needs a 'when', and an 'each'"):
+        inline_game("actions.mark.steps.one = { first = true, says = 'x' }")
+
+
 def test_a_roll_reads_an_entrys_field():
     hero = sw.ruleset("bulletproof-blues").new("Ada").with_entry("powers", "Blast", rank=7)
     assert hero.roll("powers.blast.rank").total == 7
+
+
+def test_compounded_dice_that_are_kept_and_then_rerolled_have_odds():
+    odds = sw.odds("8d10!!kh4ro1")
+    assert (odds.lowest, sum(odds.weights.values())) == (4, odds.denominator)

@@ -51,7 +51,7 @@ def test_it_is_pushed_only_once(missed):
     ("typed", "cause"),
     [
         ({"base": "6,6,6"}, "Base: These dice need 2 faces"),
-        ({"roll": "6,6"}, "base=… trained=… tool=…"),
+        ({"roll": "6,6"}, "Choose from: base, trained, tool"),
         ({"modifier": 5}, "no parameter of push called 'modifier'"),
     ],
 )

@@ -36,7 +36,9 @@ def following(
     check = _replayed(state, replay, {}).check
     if (key := find_key(name, check.follow_ups)) is None:
         raise UnknownNameError.among(f"follow-up to {check.label}", name, check.follow_ups)
-    of_the_dice = {each: check.params[each] for each in ("roll", *check.rolls)}
+    of_the_dice = {
+        each: check.params[each] for each in ("roll", *check.rolls) if each in check.params
+    }
     given = by_key(typed, check.asked_by(check.follow_ups[key]) | of_the_dice, key)
     faces = {each: given.pop(each) for each in of_the_dice if each in given}
     made = _replayed(state, replay, given)

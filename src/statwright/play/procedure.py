@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from statwright.character.dealer import Dealer
@@ -156,7 +157,8 @@ class Performance(Turn):
         self.refresh(self.params)
         cases = self._cases(step, target)
         if step.when:
-            cases = [case for case in cases if self.evaluate(step.when, case)]
+            passing = (case for case in cases if self.evaluate(step.when, case))
+            cases = list(islice(passing, 1) if step.first else passing)
         for case in cases:
             for name, formula in step.lets:
                 case[name] = self.evaluate(formula, case)

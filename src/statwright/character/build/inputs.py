@@ -193,6 +193,8 @@ def input_change(state: State, definition: Definition, value: Any) -> tuple[str,
     assert definition.adjusts
     moved, direction = definition.adjusts
     state.definition(key)
+    if not definition.type.numeric:
+        return moved, state.rules.inputs[moved].read(value)
     if moved not in stored:
         # The value may work differently once this optional input is there.
         state = state.storing({moved: 0})

@@ -82,6 +82,9 @@ def make_check(
         with shop.report.at(each.at):
             check.follow_ups[name] = _after(follow_ups[name], each, actions, readings)
     check.readings = readings.made
+    if len(rolls) > 1 and "roll" not in spec.params:
+        # One list of faces could not say which roll each belongs to.
+        del check.params["roll"]
     shop.names.at_the_table[key] = _for_an_action(check, theirs)
     return check
 

@@ -51,6 +51,10 @@ class StepReader:
     def step(self, spec: StepSpec, owner: Action) -> ActionStep:
         shop, seen, step = self.shop, self._outer.nested(), ActionStep()
         times = self._read_each(spec, owner, step, seen) if spec.each else 0
+        step.first = spec.first
+        if spec.first and (step.each_target or not (step.each and spec.when)):
+            advice = "'first' needs a 'when', and an 'each' that does not go over characters."
+            shop.report.add(under(spec.at, "first"), advice)
         terms_before = shop.resolver.terms
         step.when = seen.optional(spec.when, types.FLAG)
         step.lets = seen.lets(spec.let)

@@ -176,6 +176,7 @@ class StepSpec(Spec, kw_only=True):
     when: Source | None = None
     each: str = ""
     as_: str = field(default="it", name="as")
+    first: bool = False
     let: dict[str, Source] = {}
     hit: Source | None = None
     on: str = ""

@@ -82,6 +82,8 @@ class ActionStep(Struct, kw_only=True):
     each: tuple[str, str | tuple[str, ...]] | None = None
     # Whether those items are characters.
     each_target: bool = False
+    # Whether it stops at the first item that passes `when`.
+    first: bool = False
     lets: list[tuple[str, Formula]] = []
     hit: Formula | None = None
     # The role that it is done to. Empty for the one who acts.
