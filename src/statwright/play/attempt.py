@@ -10,12 +10,12 @@ from msgspec import Struct, structs
 from statwright import dice
 from statwright.character.dealer import Dealer
 from statwright.errors import InputError, RefusedError
-from statwright.language.syntax.tree import Chain, Constant, Items, Node, Number, Value
+from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
 from statwright.play import hand as hands
-from statwright.play.faces import as_thrown, faces_of, without_names
 from statwright.play.hand import Hand, Named, Read
 from statwright.play.judge import Judged, Side, cost_of, is_open, judge
 from statwright.play.result import CheckResult, Replay
+from statwright.play.thrown import Thrown
 from statwright.rules.model.procedures import OPPONENT, Check, FollowUp
 from statwright.rules.model.symbols import SymbolDice
 
@@ -87,7 +87,7 @@ class Attempt(NamedTuple):
         )
         return self._followed(judged, final)
 
-    def _thrown(self, dealer: Dealer, theirs: Named) -> "_Thrown":
+    def _thrown(self, dealer: Dealer, theirs: Named) -> Thrown:
         hand, roll, extra = self.hand, None, None
         rolled = hand.total.value if self.typed and type(hand.total) is Constant else None
         if rolled is None:
@@ -104,16 +104,17 @@ class Attempt(NamedTuple):
         if hand.extra:
             extra = dealer.roll(hands.over(hand.rolls, hand.extra) if hand.rolls else hand.extra)
             hand = hand._replace(extra=Constant(extra.total))
-        return _Thrown(self, hand, Read(rolled, extra.total if extra else 0, {}), roll, extra)
+        read = Read(rolled, extra.total if extra else 0, {})
+        return Thrown(self.side, self.symbols, self.replay, hand, read, roll, extra)
 
-    def _result(self, mine: "_Thrown", other: "_Thrown | None") -> Judged:
+    def _result(self, mine: Thrown, other: Thrown | None) -> Judged:
         reads = [mine.read, *([other.read] if other else [])]
         both = [mine.hand, *([other.hand.facing()] if other and other.hand.rolls else [])]
         if any(each.rolls or each.readings for each in both):
             reads[: len(both)] = hands.read(
                 both, tuple(r for each in both[::-1] for r in each.rolls)
             )
-        judged = judge(self.side, reads[0], other.attempt.side if other else None, reads[-1])
+        judged = judge(self.side, reads[0], other.side if other else None, reads[-1])
         mine.describe(judged.result)
         if other and judged.result.opponent:
             other.describe(judged.result.opponent)
@@ -250,33 +251,3 @@ class Attempt(NamedTuple):
     def _verdict(self) -> bool | None:
         theirs = self.opponent.side.verdict if self.opponent else None
         return not theirs if self.side.verdict is None and theirs is not None else self.side.verdict
-
-
-class _Thrown(NamedTuple):
-    """One side's dice once they have fallen. Its hand has them all known."""
-
-    attempt: Attempt
-    hand: Hand
-    read: Read
-    roll: dice.Roll | None
-    extra: dice.Roll | None
-
-    def _marked_for(self, grade: str) -> dice.Roll | None:
-        """The same dice, marked too where they made the grade, as two sixes may."""
-        hand, earned = self.hand, self.attempt.check.grades.get(grade)
-        read = [tree for name, tree in hand.readings if earned and name in earned.when.locals_read]
-        return dice.roll(hands.over(hand.rolls, Items((hand.total, *read)))) if read else None
-
-    def describe(self, result: CheckResult) -> None:
-        attempt, roll = self.attempt, self.roll
-        result.roll, result.extra = (
-            roll and as_thrown(roll),
-            self.extra and as_thrown(without_names(self.extra)),
-        )
-        if roll and attempt.check.rolls:
-            marked = self._marked_for(result.grade_key) if attempt.opponent is None else None
-            result.faces = faces_of(marked or roll, list(attempt.check.rolls), attempt.symbols)
-        if attempt.replay:
-            drawn = {name: roll.named[name].drawn for name, _ in self.hand.rolls} if roll else {}
-            rolled, extra = self.read[:2]
-            result.replay = structs.replace(attempt.replay, rolled=rolled, extra=extra, drawn=drawn)

@@ -67,7 +67,9 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
         return sentence(((who, _OF_FIGHTERS[step.kind]) for who in fighters), known)
     if step.kind == "give" and step.actor:
         return _gift(step, step.actor, [who for who in names if who != step.actor], known)
-    if step.kind not in PASSAGES and (done := deeds(step.events, known, discreet=discreet)):
+    # After a follow-up, what was typed for the action is no longer what was rolled.
+    brief = discreet or step.kind == "follow"
+    if step.kind not in PASSAGES and (done := deeds(step.events, known, discreet=brief)):
         own = [clause for clause in done if reader in (None, clause[0])]
         told = sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
         return f"{told}, on following up a roll" if step.kind == "follow" else told
