@@ -121,6 +121,13 @@ def test_an_entry_that_cannot_be_taken_is_a_problem(table, entries, words):
     assert table.gm.post("/api/characters", json=recipe).status_code == 422
 
 
+def test_a_draft_without_a_name_is_refused_in_a_whole_sentence(table):
+    table.armory()
+    unnamed, helm = draft(table.gm, name="", entries=picks("gear.Great helm"))["problems"]
+    assert unnamed["key"] == "name"
+    assert "This character cannot take Great helm." in helm["message"]
+
+
 def test_a_printed_number_counts_what_was_picked(table):
     table.armory()
     values = {"defense": 9, "hp": 15}

@@ -107,6 +107,9 @@ def _follow(ledger: Ledger, game: Game, recipe: Recipe, invitation: Link | None)
         if build.state:
             rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
             permissions.keep_within(start, build.state, allowed | rolled)
+    if build.state and not recipe.name.strip():
+        # For refusals to name. The lack of a name is still a problem, so this is never saved.
+        build = build._replace(state=build.state.replace(name="This character"))
     build, refused = _moved(game, build, recipe)
     build, unfit = _equipped(game, build, recipe, invitation, allowed)
     return _Followed(build, allowed, refused, unfit)

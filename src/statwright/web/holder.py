@@ -26,8 +26,7 @@ class Holder(NamedTuple):
     def drafted(cls, draft: Draft) -> "Holder":
         if draft.character is None:
             raise RefusedError("The character cannot be worked out yet. Fix that first.")
-        named = draft.character if draft.named else draft.character.renamed("This character")
-        return cls(named, own_effects=draft.own_effects)
+        return cls(draft.character, own_effects=draft.own_effects)
 
     @property
     def is_draft(self) -> bool:
