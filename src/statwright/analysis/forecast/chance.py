@@ -47,7 +47,7 @@ class Sampler:
     ) -> tuple[Numbers, ...]:
         bits = lotteries.bits
         slices = (which << bits) + (self.bits(len(which), np.uint16) >> (16 - bits))
-        outcomes = lotteries.slices.array.take(slices, mode="wrap")
+        outcomes = lotteries.slices.at(slices)
         if len(shared := (outcomes == 0).nonzero()[0]):
             # Short of the slice's far edge, so that rounding cannot reach the next lottery.
             within = self._rng.random(len(shared)) * (1 - 1e-8)

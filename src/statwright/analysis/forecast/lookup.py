@@ -40,7 +40,7 @@ class Table:
         height, width = self._cells.shape
         if len(self._rows) > height or len(self._columns) > width:
             width = self._grow()
-        places = columns + rows * width
+        places = rows * width + columns
         found: Numbers = self._cells.take(places, mode="wrap")
         if np.count_nonzero(found) < found.size:
             missing = np.unique(places[found == 0])
@@ -67,6 +67,9 @@ class Growing:
 
     def __init__(self, kind: Any) -> None:
         self.array, self.size = np.zeros(16, kind), 0
+
+    def at(self, indices: Numbers) -> Numbers:
+        return self.array.take(indices, mode="wrap")
 
     def append(self, value: Any) -> None:
         self._make_room(1)

@@ -89,7 +89,7 @@ class Initiative:
         totals = sorted({total for each in spreads.values() for total in each}, reverse=True)
         # For each fighter, the chance of each total from the highest down.
         self._chances = np.array([[spreads[f.state].get(t, 0) for t in totals] for f in fighters])
-        self._lotteries, ranks = Lotteries(bits=12), [np.zeros(1, np.int64)]
+        self._lotteries, ranks = Lotteries(bits=10), [np.zeros(1, np.int64)]
         for chances in self._chances:
             ranks.append(chances.nonzero()[0])
             self._lotteries.add(chances[ranks[-1]])

@@ -9,14 +9,14 @@ from statwright.analysis.forecast.battle import Battle
 from statwright.analysis.forecast.chance import Sampler, Solver
 from statwright.analysis.forecast.field import Field
 from statwright.analysis.forecast.fighter import MOST_ROUNDS, Lineup
-from statwright.analysis.forecast.lookup import OutgrownError
+from statwright.analysis.forecast.lookup import Numbers, OutgrownError
 from statwright.analysis.forecast.schedule import Initiative, schedule_of
-from statwright.analysis.forecast.tables import STANDING, Tables
+from statwright.analysis.forecast.tables import Tables
 from statwright.analysis.forecast.tactics import Tactics
 from statwright.analysis.forecast.tally import DRAW, Tally
 
 # Fights in play at once. The first rounds have few, so that there is soon something to show.
-_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 500, 16_000, 800_000
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 500, 25_000, 1_500_000
 # A solution stops when the fights that are still going have less chance than this.
 _UNSEEN = 1e-13
 # The share of their limit that the tables may fill before a solution is given up.
@@ -47,19 +47,19 @@ class Tabled:
         if harmless and self._is_still():
             # Nothing will ever happen, so one look at the last round does for all.
             field.rounds[:] = MOST_ROUNDS if field.live[0] else 1
-            ends.retire(field)
+            field.drop(ends.close_round(field))
         elif self._initiative:
             if field.width > limits.SOLVED_FIGHTERS:
                 raise OutgrownError
             orders, chances = self._initiative.every_order()
             field.keep(np.zeros(len(orders), np.intp))
-            field.order, field.weights = orders, chances
+            field.order[:], field.weights = orders, chances
         battle = Battle(self._lineup, self._tables, Solver(), self._healers)
         beats = self._schedule.opening or self._schedule.beats
         while field.weights.sum() > _UNSEEN:
             pulse()
             battle.play(field, beats)
-            ends.retire(field)
+            field.drop(ends.close_round(field))
             beats = self._schedule.beats
         return ends.tally(self._tables)
 
@@ -72,19 +72,20 @@ class Tabled:
         battle = Battle(self._lineup, self._tables, sampler, self._healers)
         field, room = self._start.copies(np.zeros(0, np.intp)), _FEWEST_ROWS
         most, begun = min(_MOST_ROWS, _MOST_CELLS // field.width), 0
-        while begun < fights or len(field):
-            if count := min(fights - begun, room - len(field)):
-                fresh = self._start.copies(np.zeros(count, np.intp))
-                if self._initiative:
-                    fresh.order = self._initiative.sample(fresh, sampler)
-                else:
-                    battle.play(fresh, self._schedule.opening)
-                    ends.retire(fresh)
-                field.extend(fresh)
-                begun, room = begun + count, min(2 * room, most)
+        over = np.zeros(0, np.intp)
+        while begun < fights or len(field) > len(over):
+            count = min(fights - begun, room - len(field) + len(over))
+            fresh = self._start.copies(np.zeros(count, np.intp))
+            if self._initiative:
+                fresh.order[:] = self._initiative.sample(fresh, sampler)
+            elif count:
+                battle.play(fresh, self._schedule.opening)
+                fresh.drop(ends.close_round(fresh))
+            field.replace(over, fresh)
+            begun, room = begun + count, min(4 * room, most)
             battle.play(field, self._schedule.beats)
-            ends.retire(field)
-            report(begun - len(field))
+            over = ends.close_round(field)
+            report(begun - len(field) + len(over))
             if self._tables.strain > 1:
                 fights = begun
         return ends.tally(self._tables)
@@ -92,7 +93,7 @@ class Tabled:
     def _is_still(self) -> bool:
         """Whether only attacks can change anyone."""
         tables = self._tables
-        return not (tables.flags_met > STANDING or tables.timed_columns or self._healers.any())
+        return not (tables.flags_met or tables.timed_columns or self._healers.any())
 
 
 class _Ends:
@@ -102,8 +103,8 @@ class _Ends:
         self._results, self._rounds = np.zeros(4), np.zeros(MOST_ROUNDS + 1)
         self._states = np.zeros(0)
 
-    def retire(self, field: Field) -> None:
-        """At the end of a round, count the fights that are over and take them off the field."""
+    def close_round(self, field: Field) -> Numbers:
+        """Count the fights that are over, and return their rows."""
         going = field.live & (field.rounds < MOST_ROUNDS)
         if len(over := (~going).nonzero()[0]):
             weights = field.weights.take(over) if self._tally.exact else None
@@ -115,8 +116,8 @@ class _Ends:
             counts = np.bincount(states, each, len(self._states)).astype(float)
             counts[: len(self._states)] += self._states
             self._states = counts
-            field.keep(going.nonzero()[0])
         field.rounds += 1
+        return over
 
     def tally(self, tables: Tables) -> Tally:
         tally, (neither, first, second, both) = self._tally, self._results.tolist()

@@ -22,10 +22,10 @@ from statwright.analysis.forecast.rehearsal import Change, Script
 from statwright.analysis.forecast.tactics import Choice, Rest, Tactics
 from statwright.analysis.forecast.tasks import OwnTurn, Task
 
-# A state's flags: whether they are standing, and whether each of these moments may change it.
-STANDING, START, END, ROUND = 1, 2, 4, 8
+# A state's flags: whether each of these moments may change it.
+START, END, ROUND = 1, 2, 4
 # What is left of the start of a turn that has begun.
-PROMPTS = 16
+PROMPTS = 8
 _EDGES = {START: "start", END: "end", ROUND: "round", PROMPTS: "prompts"}
 _MOMENTS = {flag: OwnTurn(edge) for flag, edge in _EDGES.items()}
 # The cure of one who has none.
@@ -53,7 +53,8 @@ class Tables:
         self._numbers: dict[tuple[int, Known, bool], int] = {}
         # No state is number 0, which a table keeps for a cell that is not filled yet.
         self.states = [Standing(0, rehearsal.atlas.of(lineup.fighters[0].state), False)]
-        self.flags, self.points = Growing(np.uint8), Growing(np.int64)
+        self.flags, self.points = Growing(np.uint8), Growing(float)
+        self.standing = Growing(bool)
         self._actors, self._targets = _Views(rehearsal.actors), _Views(rehearsal.targets)
         self._note(self.states[0], 0)
         # Every flag that some state has; the columns that hold timed effects; what those wait for.
@@ -86,7 +87,7 @@ class Tables:
             if number > limits.FORECAST_NUMBERS or self.strain > self._most_strain:
                 raise OutgrownError
             self.states.append(state := Standing(*key))
-            flags = 0 if known.out else STANDING
+            flags = 0
             for flag in (START, END, ROUND):
                 if self._rehearsal.after(self._change(flag, column), known).keys() != {known}:
                     flags |= flag
@@ -120,8 +121,8 @@ class Tables:
             if rest not in self._choices:
                 columns = self.states if rest is None else theirs.examples
                 self._choices[rest] = Table(own.examples, columns, partial(self._choose, rest))
-            seen = targets if rest is None else theirs.of.array.take(targets, mode="wrap")
-            found = self._choices[rest](own.of.array.take(actors, mode="wrap"), seen)
+            seen = targets if rest is None else theirs.of.at(targets)
+            found = self._choices[rest](own.of.at(actors), seen)
             if not self._refocus():
                 return found
 
@@ -172,7 +173,8 @@ class Tables:
 
     def _note(self, state: Standing, flags: int) -> None:
         self.flags.append(flags)
-        self.points.append(state.known.points)
+        self.standing.append(not state.known.out)
+        self.points.append(float(min(max(state.known.points, -(2**53)), 2**53)))
         self._actors.add(state)
         self._targets.add(state)
 
