@@ -62,3 +62,11 @@ def test_an_invitation_with_no_budget_asks_for_one(shared, visit):
     answer(page, "Set it and invite")
     expect(field(page.get_by_role("dialog"), "Link")).to_be_visible()
     assert shared.campaign.settings("bulletproof-blues").values == {"budget": "30"}
+
+
+def test_a_bad_initiative_is_refused_on_its_own_row(table, visit):
+    table.armory("Ada", "Bo")
+    dialog = open_dialog(visit(table.address), "Start a fight")
+    field(dialog, "Bo").fill("first")
+    press(dialog, "Start the fight")
+    expect(dialog.locator("li:has(.refusal) > label[for]")).to_have_text("Bo")
