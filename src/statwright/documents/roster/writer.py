@@ -127,6 +127,7 @@ def write_xlsx(file: Path | io.BytesIO, header: Sequence[str], rows: Iterable[Ro
 def _workbook(file: Path | io.BytesIO) -> Iterator[Any]:
     """A fault of the disk is an OSError, and leaves none of XlsxWriter's working files."""
     from tempfile import TemporaryDirectory
+    from traceback import clear_frames
 
     from xlsxwriter import Workbook, exceptions  # type: ignore[import-untyped]
 
@@ -138,6 +139,8 @@ def _workbook(file: Path | io.BytesIO) -> Iterator[Any]:
         try:
             book.close()
         except exceptions.FileCreateError as error:
+            # Its frames hold the unfinished zip, which must close before its buffer is collected.
+            clear_frames(error.args[0].__traceback__)
             raise error.args[0] from None
     if isinstance(file, Path):
         file.write_bytes(zipped.getbuffer())
