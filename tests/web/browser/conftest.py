@@ -1,4 +1,4 @@
-"""Chromium, driven by Playwright. `scripts/browser` finds or installs it."""
+"""Stock browsers, driven by Playwright. `scripts/browser` finds or installs them."""
 
 import os
 import shutil
@@ -11,14 +11,23 @@ PATIENCE_MILLISECONDS = 20_000
 SIZES = {"desk": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
 
 
+def program(browser, usual_name):
+    setting = f"STATWRIGHT_{browser.upper()}"
+    path = os.environ.get(setting) or shutil.which(usual_name)
+    return path or pytest.fail(f"Run `scripts/browser {browser}`, and set {setting} to its answer.")
+
+
 @pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("STATWRIGHT_CHROMIUM") or shutil.which("chromium")
-    if not program:
-        pytest.fail("There is no Chromium. Run scripts/browser, or set STATWRIGHT_CHROMIUM.")
+def browser(request):
+    """Chromium, unless the module is marked `firefox`."""
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        if request.node.get_closest_marker("firefox"):
+            # This channel speaks WebDriver BiDi, so it needs no patched build.
+            path = program("firefox", "firefox-esr")
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            yield playwright.chromium.launch(executable_path=program("chromium", "chromium"))
 
 
 @pytest.fixture
@@ -36,7 +45,10 @@ def visit(browser):
 
     def open_page(url, size="desk"):
         context = browser.new_context(
-            viewport=SIZES[size], has_touch=size == "phone", reduced_motion="reduce"
+            viewport=SIZES[size],
+            has_touch=size == "phone",
+            # Firefox cannot be told to skip animations.
+            reduced_motion="reduce" if browser.browser_type.name == "chromium" else "null",
         )
         contexts.append(context)
         page = context.new_page()
