@@ -93,3 +93,11 @@ def test_fifty_levels_do_not_overflow_the_stack(level):
     assert bounds(text) == (1, 1)
     assert str(roll(text)).endswith("= 1")
     assert describe(text)
+
+
+def test_names_do_not_deepen_the_stack():
+    rolls = [f"p{n + 1}={'reroll(' * 5}p{n}{',0)' * 5}" for n in range(29)]
+    for reading, weights in (("matches(p29)", {1: 2, 2: 2}), ("p29", {2: 1, 3: 2, 4: 1})):
+        assert odds(f"{reading} where p0=2d2,{','.join(rolls)}").weights == weights
+    with pytest.raises(LimitError, match="steps"):
+        odds("+".join(["best(p,d2)"] * 170) + " where p = 3d6")

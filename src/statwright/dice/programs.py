@@ -32,15 +32,16 @@ class ProgramMaker:
         self.settled = settled
         # The nodes made so far.
         self.size = 0
-        self._depth = 0
+        # Of the parts made so far for the node at hand, the height of the tallest.
+        self._height = 0
 
     @any_depth
     def value(self, node: Node) -> Program:
-        self._depth += 1
-        program = self._value(node)
-        self._depth -= 1
-        # Only a deep roll pays for the check on its stack.
-        return any_depth(program) if self._depth > LEVELS else program
+        beside, self._height = self._height, 0
+        program, height = self._value(node), self._height + 1
+        self._height = max(beside, height)
+        # Only the top of a deep roll checks its stack, since the bottom may run very many times.
+        return any_depth(program) if height > LEVELS else program
 
     def _value(self, node: Node) -> Program:
         self.size += 1

@@ -113,7 +113,8 @@ class DiceReader:
         if sides := self._amount(_DIGITS):
             return sides
         so_far = self._so_far()
-        if word := _WORD.match(self.text, self.offset):
+        word = _WORD.match(self.text, self.offset)
+        if word and word[0].isidentifier() and Scanner(word[0]).kind == "name":
             raise self._fault(f"To take the sides from a value, write {so_far}({word[0]}).")
         raise self._fault(f"Dice need a number of sides, as in {so_far}6.")
 

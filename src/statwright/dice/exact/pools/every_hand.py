@@ -8,7 +8,7 @@ from statwright.dice.arithmetic import outcome
 from statwright.dice.exact.distribution import Distribution, certain, combine, follow, transform
 from statwright.dice.exact.each_die import EachDie, fresh_die
 from statwright.dice.exact.hands import hands_after
-from statwright.dice.exact.pools.names import is_pool, names_in
+from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, names_in
 from statwright.dice.hand import face
 from statwright.dice.pool import Pool, make_pool
 from statwright.dice.programs import ProgramMaker
@@ -29,10 +29,10 @@ Held: TypeAlias = tuple[tuple[Any, Any], ...]
 def of_name(solver: "Solver", rolls: Mapping[str, Node], name: str, body: Node) -> Distribution:
     """Goes through that named roll, or first through one that it depends on."""
     for earlier in reversed([*rolls][: [*rolls].index(name)]):
-        name = earlier if earlier in names_in(rolls[name]) else name
+        name = earlier if earlier in names_in(solver.work, rolls[name]) else name
     others = tuple((each, roll) for each, roll in rolls.items() if each != name)
     rest = Where(body, others) if others else body
-    if _is_only_added(name, rest):
+    if _is_only_added(solver, name, rest):
         hands = transform(solver.work, solver.solve(rolls[name]), lambda total: ((total, None),))
     else:
         hands = _hands(solver, rolls[name])
@@ -50,16 +50,17 @@ def of_call(solver: "Solver", call: Call) -> Distribution:
     return result
 
 
-def _is_only_added(name: str, node: Node) -> bool:
+def _is_only_added(solver: "Solver", name: str, node: Node) -> bool:
     """Whether only the total of that name can matter."""
     for each in tree.walk(node):
+        solver.work.spend(STEPS_PER_NODE)
         if type(each) is Call and FUNCTIONS[each.function].reads_dice:
             first = each.arguments[:1] if FUNCTIONS[each.function].takes[-1] in PER_DIE else None
-            if any(name in names_in(part) for part in first or each.arguments):
+            if any(name in names_in(solver.work, part) for part in first or each.arguments):
                 return False
         if type(each) is Where:
             pools = (roll for _, roll in each.rolls if is_pool(roll, (), ()))
-            if any(name in names_in(roll) for roll in pools):
+            if any(name in names_in(solver.work, roll) for roll in pools):
                 return False
     return True
 

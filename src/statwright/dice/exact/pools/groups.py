@@ -17,6 +17,7 @@ from statwright.dice.exact.pools.model import Alike, Dice, Picked, Rerolled, Sou
 from statwright.dice.exact.sums import add, add_alike
 from statwright.dice.pool import Pool
 from statwright.dice.work import Work
+from statwright.language.nesting import any_depth
 
 
 class Group(NamedTuple):
@@ -69,6 +70,7 @@ class Groups:
         fates = partial(self._fates, source, alike.faces)
         return alike.rules.summed(alike.steps, fates) if alike.rules else fates(alike.die)
 
+    @any_depth
     def _fates(self, pool: Dice, faces: Sequence[int] | None, die: Distribution) -> Distribution:
         """The groups that gain from a die that is rolled into the pool, and from its rerolls."""
         kinds: defaultdict[tuple[int, tuple[Dice, ...]], dict[int, int]] = defaultdict(dict)

@@ -93,7 +93,7 @@ def _added(
     if len(unread) > 1 or len(call.arguments) < 2:
         return None
     formula = call.arguments[1]
-    if rolls and not _reads_only_totals(formula, rolls, unread):
+    if rolls and not _reads_only_totals(solver, formula, rolls, unread):
         return None
     gains_of = solver.gains(FUNCTIONS[call.function], formula)
 
@@ -117,10 +117,10 @@ def _added(
 
 
 def _reads_only_totals(
-    formula: Node, rolls: Mapping[str, Node], unread: Mapping[str, Node]
+    solver: "Solver", formula: Node, rolls: Mapping[str, Node], unread: Mapping[str, Node]
 ) -> bool:
     """Whether it takes no more from the `rolls` than the total of one that stands alone."""
-    alone = all(names_in(roll).isdisjoint(rolls) for roll in unread.values())
-    if not (alone and names_in(formula) & rolls.keys() <= unread.keys()):
+    alone = all(names_in(solver.work, roll).isdisjoint(rolls) for roll in unread.values())
+    if not (alone and names_in(solver.work, formula) & rolls.keys() <= unread.keys()):
         return False
     return not (unread and has_reading(formula))

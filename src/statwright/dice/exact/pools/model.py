@@ -1,6 +1,6 @@
 """Pools as the odds see them. Two mentions of one roll are one object."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from msgspec import Struct
@@ -66,19 +66,17 @@ class Term(Struct, eq=False):
     into: list[tuple[int, int]]
 
 
-def under(pools: Sequence[Dice]) -> Iterator[Dice]:
+def under(pools: Sequence[Dice]) -> list[Dice]:
     """Those pools and all that they are made of, each once and after its parts."""
-    seen: set[Dice] = set()
-
-    def visit(pool: Dice) -> Iterator[Dice]:
-        if pool not in seen:
-            seen.add(pool)
-            for part in () if isinstance(pool, Source) else pool.pools:
-                yield from visit(part)
-            yield pool
-
-    for each in pools:
-        yield from visit(each)
+    found: dict[Dice, None] = {}
+    pending = [*reversed(pools)]
+    while pending:
+        pool = pending[-1]
+        if isinstance(pool, Source) or not (new := [p for p in pool.pools if p not in found]):
+            found[pending.pop()] = None
+        else:
+            pending += reversed(new)
+    return [*found]
 
 
 class TangledError(Exception):

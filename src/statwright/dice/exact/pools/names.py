@@ -2,11 +2,15 @@
 
 from collections.abc import Container
 
+from statwright.dice.work import Work
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
 from statwright.language.nesting import any_depth
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
+
+# A tree may be looked through again for every value of something in it.
+STEPS_PER_NODE = 20
 
 
 def is_reading(node: Node) -> bool:
@@ -35,19 +39,28 @@ def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bo
     return False
 
 
-@any_depth
-def names_in(node: Node, but: Node | None = None) -> set[str]:
+def names_in(work: Work, node: Node, but: Node | None = None) -> set[str]:
     """The names that it takes from outside, `this` among them, `but` for those in that part."""
-    if node is but or type(node) is tree.Constant:
-        return set()
-    if type(node) is tree.Bound:
-        return {node.name}
-    if type(node) is tree.Where:
-        names = names_in(node.body, but)
-        for name, roll in reversed(node.rolls):
-            names = (names - {name}) | names_in(roll, but)
-        return names
-    parts = [names_in(child, but) for child in tree.children(node)]
-    if type(node) is tree.Call and parts[1:] and FUNCTIONS[node.function].takes[-1] in PER_DIE:
-        parts[-1].discard(tree.THIS)
-    return set().union(*parts)
+    found: set[str] = set()
+    # Each part, and the names that are given between it and the top.
+    pending: list[tuple[Node, tuple[str, ...]]] = [(node, ())]
+    for part, given in pending:
+        if part is but or type(part) is tree.Constant:
+            continue
+        if type(part) is tree.Bound:
+            found.update(() if part.name in given else [part.name])
+        elif type(part) is tree.Where:
+            for name, roll in part.rolls:
+                pending.append((roll, given))
+                given += (name,)
+            pending.append((part.body, given))
+        else:
+            pending += [(child, given) for child in tree.children(part)]
+            if type(part) is tree.Call and part.arguments[1:] and _takes_a_formula(part):
+                pending[-1] = part.arguments[-1], (*given, tree.THIS)
+    work.spend(STEPS_PER_NODE * len(pending))
+    return found
+
+
+def _takes_a_formula(call: tree.Call) -> bool:
+    return FUNCTIONS[call.function].takes[-1] in PER_DIE

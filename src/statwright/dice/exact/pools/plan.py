@@ -14,7 +14,7 @@ from statwright.dice.exact.pools.model import (
     UnsettledError,
     under,
 )
-from statwright.dice.exact.pools.names import is_pool, is_reading, names_in
+from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, is_reading, names_in
 from statwright.dice.expression import explodes
 from statwright.dice.pool import make_pool
 from statwright.dice.programs import ProgramMaker
@@ -45,6 +45,8 @@ class Plan:
 
     def __init__(self, solver: "Solver", rolls: Mapping[str, Node]) -> None:
         self.solver, self.scope, self.rolls = solver, solver.scope or {}, rolls
+        self.work = solver.work
+        self.work.spend(200 + 50 * len(rolls))
         self.pool_names: set[str] = set()
         for name, roll in rolls.items():
             if is_pool(roll, rolls, self.pool_names):
@@ -58,6 +60,7 @@ class Plan:
 
     @any_depth
     def find_readings(self, node: Node, may_be_skipped: bool = False) -> None:
+        self.work.spend(STEPS_PER_NODE)
         kind = type(node)
         if kind is Constant or id(node) in self.scope:
             return
@@ -68,7 +71,7 @@ class Plan:
             self.read(node)
             return
         if kind is tree.Where:
-            if not self.pool_names.isdisjoint(names_in(node)):
+            if not self.pool_names.isdisjoint(names_in(self.work, node)):
                 raise self._tangled(node)
             self.rolls_more = True
             return
@@ -110,7 +113,7 @@ class Plan:
     def _tangled(self, node: Node, cause: Exception | None = None) -> TangledError:
         """A fault may lie where no roll goes, which only going through the hands can tell."""
         tangled = cause if isinstance(cause, TangledError) else TangledError(cause)
-        mentioned = names_in(node)
+        mentioned = names_in(self.work, node)
         tangled.name = tangled.name or next((n for n in self.rolls if n in mentioned), None)
         return tangled
 
@@ -122,13 +125,14 @@ class Plan:
         first = node.arguments[0]
         if type(first) is Bound and first.name in self.pool_names:
             return True
-        return not self.pool_names.isdisjoint(names_in(node))
+        return not self.pool_names.isdisjoint(names_in(self.work, node))
 
     def _is_sum_of_readings(self, chain: Chain) -> bool:
         """Such a sum is worked out whole, as it has far fewer outcomes than its parts together."""
         if chain.rest[0][0] not in SUMS:
             return False
         parts = [unlabelled(chain.first), *[unlabelled(part) for _, part in chain.rest]]
+        self.work.spend(STEPS_PER_NODE * len(parts))
         varying = [p for p in parts if type(p) is not Constant or type(p.value) is not int]
         return bool(varying) and all(
             id(part) not in self.scope and self._reads_a_name(part) for part in varying
@@ -158,7 +162,7 @@ class Plan:
                     gains = {value: function.each_die(value) for value in pools[0].values}
                 else:
                     name = node.function
-        self.solver.work.spend(100 + 10 * len(gains or ()))
+        self.work.spend(100 + 10 * len(gains or ()))
         key = (pools, name, numbers, tuple((gains or {}).items()))
         if key not in self.terms:
             checked_outcome(max(map(abs, gains.values())) if gains else 0)
@@ -191,17 +195,17 @@ class Plan:
         match node:
             case tree.Dice():
                 pool = make_pool(node, [*map(self._known, tree.parameters(node))])
-                return sources.of_term(solver.work, pool, solver.depth, solver.discard_cut)
+                return sources.of_term(self.work, pool, solver.depth, solver.discard_cut)
             case tree.If(branches, otherwise):
                 return self.pool(
                     next((it for test, it in branches if self._known(test)), otherwise)
                 )
-            case Call("showing") if names_in(node).isdisjoint(self.rolls):
+            case Call("showing") if names_in(self.work, node).isdisjoint(self.rolls):
                 return sources.of_hand(ProgramMaker().pool(node)(solver.roller()))
             case Call("reroll"):
                 [dice], [test] = self._arguments(node)
                 groups = [g for each in under([dice]) if type(each) is Source for g in each.groups]
-                return sources.rerolled(solver.work, dice, {*filter(test, dice.values)}, groups)
+                return sources.rerolled(self.work, dice, {*filter(test, dice.values)}, groups)
             case Call(function) if FUNCTIONS[function].fold:
                 key = (function, *self._arguments(node))
                 if key not in self.pools:
@@ -233,8 +237,9 @@ class Plan:
         """Passes only if the node no longer depends on a name that is still to be rolled."""
         if not self.rolls or type(node) is Constant or id(node) in self.scope:
             return
+        self.work.spend(STEPS_PER_NODE)
         if self._reads_a_name(node):
-            if tree.THIS in names_in(node):
+            if tree.THIS in names_in(self.work, node):
                 raise TangledError
             raise UnsettledError(id(node), node, None)
         if type(node) is Bound:
@@ -242,7 +247,7 @@ class Plan:
                 return
             self._settle(roll := self.rolls[node.name])
             raise UnsettledError(node.name, roll, self.solver.solve(roll))
-        if type(node) is tree.Where and not names_in(node).isdisjoint(self.rolls):
+        if type(node) is tree.Where and not names_in(self.work, node).isdisjoint(self.rolls):
             raise TangledError
         for child in () if type(node) is tree.Where else tree.children(node):
             self._settle(child)

@@ -25,6 +25,7 @@ from statwright.dice.exact.pools.remainder import readings_in, rows, worked_out
 from statwright.dice.exact.pools.sweep import sweep
 from statwright.dice.exact.pools.tally import is_additive, tally
 from statwright.errors import LimitError
+from statwright.language.nesting import any_depth
 from statwright.language.syntax.tree import Call, Node, Where
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def solve_named(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Dist
         raise cause or error from None
 
 
+@any_depth
 def _solve(
     solver: "Solver",
     rolls: Mapping[str, Node],
@@ -60,7 +62,9 @@ def _solve(
     """Only the rolls in which each `guessed` reading has the value that the scope gives it."""
     plan = Plan(solver, rolls)
     numbers = {name: roll for name, roll in rolls.items() if name not in plan.pool_names}
-    alone = [name for name, roll in numbers.items() if names_in(roll).isdisjoint(rolls)]
+    alone = [
+        name for name, roll in numbers.items() if names_in(solver.work, roll).isdisjoint(rolls)
+    ]
     later = {name: roll for name, roll in numbers.items() if name not in alone}
     try:
         for node in guessed:
@@ -101,13 +105,13 @@ def _for_each_value(
     key, node, odds = unsettled.key, unsettled.node, unsettled.odds
     others = {name: roll for name, roll in rolls.items() if name != key}
     if odds is None:
-        needed = names_in(node)
+        needed = names_in(solver.work, node)
         for name, roll in reversed([*rolls.items()]):
-            needed |= names_in(roll) if name in needed else set()
+            needed |= names_in(solver.work, roll) if name in needed else set()
         own = {name: roll for name, roll in rolls.items() if name in needed}
         others = {name: roll for name, roll in rolls.items() if name not in own}
         odds = _solve(solver, own, node, (), is_reading=True)
-        elsewhere = (names_in(each, but=node) for each in [body, *others.values()])
+        elsewhere = (names_in(solver.work, each, but=node) for each in [body, *others.values()])
         if guessed or not all(map(own.keys().isdisjoint, elsewhere)):
             cases = [
                 _solve(solver.knowing({key: value}), rolls, body, [*guessed, node], is_reading)
@@ -141,7 +145,7 @@ def _totals(plan: Plan) -> Distribution:
         try:
             parts += [] if additive else [sweep(work, terms, [*pools], count)]
         except TangledError as tangled:
-            firsts = [*under([each for each in pools if type(each) is Rerolled])] or pools
+            firsts = under([each for each in pools if type(each) is Rerolled]) or pools
             tangled.name = next((n for n in plan.rolls if plan.pools.get(n) in firsts), None)
             raise
     if terms := [term for each, _, additive in groups if additive for term in each]:

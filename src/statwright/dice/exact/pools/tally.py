@@ -13,6 +13,7 @@ from statwright.dice.exact.pools.model import Alike, Dice, Picked, Rerolled, Sou
 from statwright.dice.exact.sums import add, add_alike
 from statwright.dice.pool import Pool
 from statwright.dice.work import Work
+from statwright.language.nesting import any_depth
 
 
 def is_additive(term: Term, pools: Sequence[Dice]) -> bool:
@@ -96,6 +97,7 @@ class _Dice:
             return self._worth(source, group.faces, group.die)
         return group.rules.summed(group.steps, partial(self._worth, source, group.faces))
 
+    @any_depth
     def _worth(self, pool: Dice, faces: Sequence[int] | None, die: Distribution) -> Distribution:
         gains, rerolls = self.gains[pool], self.rerolls[pool]
         if not rerolls:
