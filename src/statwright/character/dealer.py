@@ -12,6 +12,7 @@ from statwright.errors import InputError
 from statwright.language.allowance import Allowance
 from statwright.language.scalar.compiler import Formula, Frame
 from statwright.language.specialize import bind
+from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import (
     Node,
@@ -33,7 +34,7 @@ class Dealer:
     def __init__(self, seed: int | None = None, speaker: State | None = None) -> None:
         """A typed amount reads the `speaker`, if there is one, and otherwise its target."""
         self.rng = None if seed is None else random.Random(seed)
-        self._speaker = speaker
+        self._speaker, self._is_typed = speaker, True
         self._dice = Allowance(limits.COMMAND_DICE, _TOO_MANY)
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The target's own values that typed amounts have read, for want of a speaker.
@@ -55,13 +56,13 @@ class Dealer:
 
     @contextmanager
     def apart(self) -> Iterator[None]:
-        """Amounts read in this block are rolled afresh, and are their target's own."""
-        kept = self._amounts, self._speaker
-        self._amounts, self._speaker = {}, None
+        """Amounts read in this block are stored ones: rolled afresh, and their target's own."""
+        kept = self._amounts, self._speaker, self._is_typed
+        self._amounts, self._speaker, self._is_typed = {}, None, False
         try:
             yield
         finally:
-            self._amounts, self._speaker = kept
+            self._amounts, self._speaker, self._is_typed = kept
 
     def dice_text(self, text: str, target: State) -> str:
         """Typed dice with the values that they name written in."""
@@ -69,6 +70,7 @@ class Dealer:
 
     def _formula(self, text: str, target: State) -> tuple[Formula, Frame]:
         state = self._speaker or target
+        parse(text, self._is_typed)
         formula = state.program.formula(text, NUMBER, rolls=True, asks=False)
         if not self._speaker:
             self.own_values += formula.keys_read

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from math import floor
 from typing import Any
 
@@ -90,7 +91,7 @@ def _read_param(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Any:
     return read_value(state, wanted, dealer.dice_text(typed, state), dealer)
 
 
-def read_deed(state: State, text: str, *, complete: bool) -> Deed:
+def read_deed(state: State, text: str, *, complete: bool, stored: bool = False) -> Deed:
     """`damage amount=1d6`. Unless `complete`, it describes an action and is never taken."""
     try:
         name, *pairs = shlex.split(text) or [""]
@@ -106,7 +107,9 @@ def read_deed(state: State, text: str, *, complete: bool) -> Deed:
         return Deed(key, {k: show_value(action.params[k].read(each)) for k, each in typed.items()})
     if action.target:
         raise InputError(f"{action.label} needs a target, so it cannot be taken by itself.")
-    read_params(state, action, typed, Dealer(0))
+    dealer = Dealer(0)
+    with dealer.apart() if stored else nullcontext():
+        read_params(state, action, typed, dealer)
     return Deed(key, typed)
 
 

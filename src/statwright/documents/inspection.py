@@ -141,7 +141,7 @@ def _check_deed(state: State, deed: Deed | None, *, complete: bool) -> None:
     _check_table(deed.params)
     if deed.action in state.rules.actions:
         words = [deed.action, *(f"{key}={value}" for key, value in deed.params.items())]
-        read_deed(state, shlex.join(words), complete=complete)
+        read_deed(state, shlex.join(words), complete=complete, stored=True)
 
 
 def _check_tracker(key: str, tracker: Tracker) -> None:

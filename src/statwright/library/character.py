@@ -15,6 +15,7 @@ from statwright.character.record import Effect, Entry, Record
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.specialize import bind
+from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Node, Value
 from statwright.language.values import plain
 from statwright.play import checks
@@ -327,6 +328,7 @@ class Character:
 
     def bound(self, expression: str) -> Node:
         """The expression with this character's values written in."""
+        parse(expression, is_typed=True)
         formula = self.state.program.formula(expression, rolls=True)
         return bind(formula, self.state.frame, {}, self._ask)
 

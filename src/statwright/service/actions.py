@@ -20,6 +20,7 @@ from statwright.rules.model.procedures import Action
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import Outcome, choose, describe, logged_amounts, outcome
 from statwright.service.scenes import Cast, read_order
+from statwright.service.typed_dice import check_typed_dice
 from statwright.storage.author import current_author
 from statwright.views.action_odds import Prospect, prospects
 
@@ -216,6 +217,7 @@ def _chosen(
 def typed_for(move: Move, params: Typed) -> dict[str, Any]:
     """All that the action is given, by key. A player names characters as targets alone."""
     known = move.action.params
+    check_typed_dice(known, params)
     typed = move.typed | by_key(params or {}, known, move.action.key)
     if current_author().role != "gm":
         for key in (key for key in typed if known[key].type == types.CHARACTER):

@@ -20,6 +20,7 @@ from statwright.rules.model.inputs import Input, read_name
 from statwright.service import fights, groups, rulesets, settings
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
 from statwright.service.outcome import Outcome, change_each, describe, outcome
+from statwright.service.typed_dice import check_typed_dice
 from statwright.storage.transaction import Thing
 from statwright.views.report import Report, compare
 from statwright.views.sheet import conditions_of, pools_of, subtitle_of
@@ -60,7 +61,9 @@ def new(
     with session.changing("new") as ledger:
         game = rulesets.adopt(ledger, ruleset)
         build = _draft(ledger, game, name, values or {}, method, options, seed)
-        saved = ledger.add(game.accept(build, name), f"created in {game.name}")
+        character = game.accept(build, name)
+        check_typed_dice(character.state.rules.inputs, values)
+        saved = ledger.add(character, f"created in {game.name}")
         for key, roll in build.rolls.items():
             ledger.log(saved, roll, f"{saved.character.state.rules.definitions[key].label}: ")
         return saved.character
@@ -188,6 +191,7 @@ def edit(
 
         def change(before: Character) -> tuple[Character, Report]:
             after = (before.moved_to(game) if game else before).edit(values, method, options)
+            check_typed_dice(after.state.rules.inputs, values, before.state.values)
             report = compare(before.state, after.state)
             earlier = before.notices
             report.notices = [each for each in after.notices if each not in earlier]

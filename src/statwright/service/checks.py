@@ -18,6 +18,7 @@ from statwright.play.result import CheckResult
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import choose, describe, logged_amounts
 from statwright.service.scenes import Cast, log_check, read_order
+from statwright.service.typed_dice import check_typed_dice
 
 Typed = Mapping[str, Any] | None
 
@@ -54,7 +55,9 @@ def check(
             ledger.tell(Opposed(opponent.id))
         for saved in (checkers := _checkers(ledger, who, name)):
             other = opponent.character if opponent else None
-            result = saved.character.attempt(name, params or {}, dealer, other).roll(dealer)
+            made = saved.character.attempt(name, params or {}, dealer, other)
+            check_typed_dice(made.check.params, params)
+            result = made.roll(dealer)
             _pay(ledger, saved, result, dealer)
             log_check(ledger, saved, result, opponent, secret=secret)
             results.append(result)
@@ -82,6 +85,7 @@ def chance(
     chances = []
     for saved in checkers:
         made = saved.character.attempt(name, params or {}, NoDice(), opponent)
+        check_typed_dice(made.check.params, params)
         found = Chance(saved.character.name, made.label, None, [], made.grades(), made.parts())
         if made.has_target:
             found.chance = made.chance()

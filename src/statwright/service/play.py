@@ -23,6 +23,7 @@ from statwright.service.outcome import (
     outcome,
 )
 from statwright.service.scenes import Cast, discreet, read_order
+from statwright.service.typed_dice import check_typed_fields
 from statwright.storage.author import current_author
 from statwright.views.report import Report, compare
 
@@ -119,6 +120,7 @@ def add(
 
     def change(before: Character) -> Character:
         after = with_entry(before.state, list_name, entry, fields or {}, item)
+        check_typed_fields(before.state, list_name, entry, fields)
         return Character(before.game, after)
 
     with session.changing(

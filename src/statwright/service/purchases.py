@@ -14,6 +14,7 @@ from statwright.language.resolved import keys_read
 from statwright.language.syntax.tree import Number
 from statwright.language.values import fold
 from statwright.service.recipes import Pick
+from statwright.service.typed_dice import check_typed_fields
 
 
 class Purse(Struct):
@@ -46,6 +47,7 @@ def with_picks(
 def with_pick(state: State, pick: Pick, *, own_effects: bool) -> State:
     """Without `own_effects`, it may change only what the catalogue says that it does."""
     after = with_entry(state, pick.list, pick.name, pick.fields, pick.item)
+    check_typed_fields(state, pick.list, pick.name, pick.fields)
     if len(after.record.entries) <= len(state.record.entries):
         old = find_entry(state, pick.name)
         raise ConflictError(f"There is already {old.name if old else pick.name}.", key="name")

@@ -9,7 +9,6 @@ from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.resolved import Adjustment, Stored
 from statwright.language.scalar.compiler import Formula, Frame, compile_sheet
-from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import (
     Node,
     Number,
@@ -133,8 +132,6 @@ class Program:
         self, text: str, wanted: Type | None = None, *, rolls: bool = False, asks: bool = True
     ) -> Formula:
         """A user's own expression over this sheet. `asks` lets it use a check's `chance`."""
-        if rolls:
-            parse(text, is_typed=True)
         return self._typed(text, wanted, rolls, asks, valued=False)
 
     def amount(self, key: str, text: str, *, valued: bool) -> Formula:
