@@ -1,4 +1,4 @@
-"""Files in each released format. They are never edited: a later version must migrate them."""
+"""Files as 0.1.0 wrote them. They are never edited: a later version must migrate them."""
 
 import json
 import shutil
