@@ -272,3 +272,18 @@ def test_a_round_that_is_refused_for_one_fighter_still_ends(table):
         3,
         ["End round does nothing. This needs: fuel > 0"],
     )
+
+
+def test_a_pool_that_the_layout_leaves_out_is_still_fought_over():
+    game = inline_game(
+        """
+        [stats.grit]
+        formula = "max - lost"
+        adjusts = "-lost"
+        inputs.lost = 0
+        values.max = "6"
+        """,
+    )
+    ada = game.new("Ada")
+    assert ada.state.rules.fight.pool == "grit"
+    assert [each.style for each in ada.sheet().panels] == ["pools"]

@@ -27,7 +27,7 @@ def make_layout(
     removed: set[str],
     shop: Workshop,
 ) -> list[Section]:
-    """The declared sections, then one for whatever they leave out, so that nothing is unseen."""
+    """The declared sections, then whatever they leave out, so that nothing is unseen."""
     sections = []
     for name, spec in specs.items():
         with shop.report.at(spec.at):
@@ -35,9 +35,20 @@ def make_layout(
             _check_style(spec, [definitions[key] for key in keys], calculators, shop)
             sections.append(Section(spec, spec.label or title(name), keys))
     placed = {key for section in sections for key in section.keys}
-    if rest := [key for key, each in definitions.items() if each.listed and key not in placed]:
-        sections.append(Section(SectionSpec(), "Other" if sections else "Values", rest))
+    left = [key for key, each in definitions.items() if each.listed and key not in placed]
+    pools = dict.fromkeys(key for key in left if _is_pool(definitions[key], definitions))
+    label = "Other" if sections else "Values"
+    if pools:
+        sections.append(Section(SectionSpec(style="pools"), "Pools", list(pools)))
+    if rest := [key for key in left if key not in pools]:
+        sections.append(Section(SectionSpec(), label, rest))
     return sections
+
+
+def _is_pool(value: Definition, definitions: Mapping[str, Definition]) -> bool:
+    """It has a maximum, and stores the points lost."""
+    most = definitions.get(f"{value.key}.max")
+    return bool(most and most.type.numeric and value.adjusts and value.adjusts[1] < 0)
 
 
 def _check_style(
