@@ -58,8 +58,9 @@ FORECAST_CELLS = 30_000_000
 DIRECT_TURNS = 30_000
 # A solution's fighters, the ways that the fight may stand at one moment, and those in all.
 SOLVED_FIGHTERS = 5
-SOLVED_ROWS = 1_000_000
-SOLVED_WORK = 8_000_000
+SOLVED_ROWS = 1_500_000
+SOLVED_WORK = 10_000_000
+SOLVED_DUEL_WORK = 60_000_000
 
 
 def read_count(

@@ -102,7 +102,8 @@ class Solver:
         """For each outcome, the index of its count and its own number below that count."""
         total = int(counts.sum())
         self._work += total
-        if len(field) + total > limits.SOLVED_ROWS or self._work > limits.SOLVED_WORK:
+        most = limits.SOLVED_DUEL_WORK if field.width == 2 else limits.SOLVED_WORK
+        if len(field) + total > limits.SOLVED_ROWS or self._work > most:
             raise OutgrownError
         source = np.arange(len(counts)).repeat(counts)
         return source, np.arange(total) - (counts.cumsum() - counts)[source]

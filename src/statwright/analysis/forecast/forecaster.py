@@ -47,7 +47,7 @@ class Forecaster:
     def _forecast(self, lineup: Lineup, fights: int | None, usual: int) -> Forecast:
         tactics = Tactics(self._rehearsal)
         harmless = _harmless(lineup, tactics)
-        tally = self._tally(lineup, tactics, fights, usual, len(harmless) == len(lineup.fighters))
+        tally = self._tally(lineup, tactics, fights, usual)
         total = tally.fights
         wins = tally.results[0] / total, tally.results[1] / total
         return Forecast(
@@ -71,20 +71,16 @@ class Forecaster:
             passed_over=words.passed_over(lineup, tally, tactics.used),
         )
 
-    def _tally(
-        self, lineup: Lineup, tactics: Tactics, fights: int | None, usual: int, harmless: bool
-    ) -> Tally:
+    def _tally(self, lineup: Lineup, tactics: Tactics, fights: int | None, usual: int) -> Tally:
         count = fights or usual
 
         def report(done: int) -> None:
             self._done = done / count
             self._progress(self._done)
 
-        if fights is None and (harmless or len(lineup.fighters) <= limits.SOLVED_FIGHTERS):
+        if fights is None:
             with suppress(OutgrownError):
-                return Tabled(lineup, tactics, solving=True).solve(
-                    lambda: report(0), harmless=harmless
-                )
+                return Tabled(lineup, tactics, solving=True).solve(lambda: report(0))
         with suppress(OutgrownError):
             return Tabled(lineup, tactics).sample(count, self._seed, report)
         return play_directly(lineup, tactics, count, self._seed, report)
@@ -95,15 +91,11 @@ class Forecaster:
 
 
 def _harmless(lineup: Lineup, tactics: Tactics) -> list[Fighter]:
-    """Those who can hurt none of their foes. One of several who are alike stands for all."""
+    """Those who can hurt none of their foes."""
     atlas = tactics.rehearsal.atlas
-    kinds = [{atlas.of(each.state): each for each in lineup.side(side)} for side in (0, 1)]
-    able = {
-        (side, known): any(tactics.can_hurt(each, foe) for foe in kinds[1 - side].values())
-        for side in (0, 1)
-        for known, each in kinds[side].items()
-    }
-    return [each for each in lineup.fighters if not able[each.side, atlas.of(each.state)]]
+    pairs = tactics.pairings(lineup)
+    able = {(a.side, atlas.of(a.state)) for a, b in pairs if tactics.can_hurt(a, b)}
+    return [each for each in lineup.fighters if (each.side, atlas.of(each.state)) not in able]
 
 
 def _margin(share: float, fights: float) -> float:

@@ -142,7 +142,7 @@ class Rehearsal:
             key = rules, name = known.state.rules, call.action
             if key not in self._shortcuts:
                 action = rules.actions.get(name)
-                self._shortcuts[key] = action and Shortcut(action, rules, self.atlas)
+                self._shortcuts[key] = Shortcut(action, rules, self.atlas) if action else None
             shortcut = self._shortcuts[key]
             if shortcut and shortcut.is_open and (after := shortcut.after(call, known)):
                 known.called[call] = after

@@ -25,7 +25,7 @@ _SOLVING_STRAIN = 0.25
 
 class Tabled:
     def __init__(self, lineup: Lineup, tactics: Tactics, *, solving: bool = False) -> None:
-        self._lineup, self._schedule = lineup, schedule_of(lineup)
+        self._lineup, self._tactics, self._schedule = lineup, tactics, schedule_of(lineup)
         self._tables = tables = Tables(
             lineup, tactics, self._schedule.round_place, _SOLVING_STRAIN if solving else 2
         )
@@ -41,16 +41,16 @@ class Tabled:
         if lineup.order:
             self._start.order[0] = self._schedule.columns
 
-    def solve(self, pulse: Callable[[], None], *, harmless: bool) -> Tally:
+    def solve(self, pulse: Callable[[], None]) -> Tally:
         """Raises `OutgrownError` if the fight can go in too many ways."""
         field, ends = self._start.copies(np.zeros(1, np.intp)), _Ends(Tally(exact=True))
-        if harmless and self._is_still():
+        if self._is_still():
             # Nothing will ever happen, so one look at the last round does for all.
             field.rounds[:] = MOST_ROUNDS if field.live[0] else 1
             field.drop(ends.close_round(field))
+        elif field.width > limits.SOLVED_FIGHTERS:
+            raise OutgrownError
         elif self._initiative:
-            if field.width > limits.SOLVED_FIGHTERS:
-                raise OutgrownError
             orders, chances = self._initiative.every_order()
             field.keep(np.zeros(len(orders), np.intp))
             field.order[:], field.weights = orders, chances
@@ -91,9 +91,13 @@ class Tabled:
         return ends.tally(self._tables)
 
     def _is_still(self) -> bool:
-        """Whether only attacks can change anyone."""
-        tables = self._tables
-        return not (tables.flags_met or tables.timed_columns or self._healers.any())
+        """Whether nothing can ever change anyone, or the fight is over before it starts."""
+        tables, tactics = self._tables, self._tactics
+        if not self._start.live[0]:
+            return True
+        if tables.flags_met or tables.timed_columns or self._healers.any():
+            return False
+        return all(tactics.is_idle(*pair) for pair in tactics.pairings(self._lineup))
 
 
 class _Ends:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from statwright.analysis import limits
 from statwright.analysis.forecast.atlas import Known
-from statwright.analysis.forecast.fighter import Fighter
+from statwright.analysis.forecast.fighter import Fighter, Lineup
 from statwright.analysis.forecast.rehearsal import LateRefusalError, Option, Rehearsal, Script
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
@@ -94,11 +95,26 @@ class Tactics:
                 if script.spends and self._worth(script, theirs).loss <= 0:
                     yield option
 
+    def pairings(self, lineup: Lineup) -> list[tuple[Fighter, Fighter]]:
+        """Each fighter with each foe. Of several who are alike, one stands for all."""
+        atlas = self.rehearsal.atlas
+        kinds = [{atlas.of(f.state): f for f in lineup.side(side)}.values() for side in (0, 1)]
+        return [*product(*kinds), *product(*kinds[::-1])]
+
     def can_hurt(self, actor: Fighter, target: Fighter) -> bool:
         """Whether, on their feet and with what they now carry, they can do anything to them."""
         state, theirs = self._at_best(actor), self._at_best(target)
         ranked = self._ranked(self.rehearsal.options(state), actor, state, target, theirs)
         return any(worth.change for _, worth in ranked)
+
+    def is_idle(self, actor: Fighter, target: Fighter) -> bool:
+        """Whether no attack of theirs on this target would change either of them."""
+        state, theirs = (self.rehearsal.atlas.of(each.state) for each in (actor, target))
+        for option, _ in self._ranked(self.rehearsal.options(state), actor, state, target, theirs):
+            script = self.rehearsal.script(option, actor, target, state, theirs)
+            if any(own for own, _ in script.outcomes) or self._worth(script, theirs).change:
+                return False
+        return True
 
     def _ranked(
         self,

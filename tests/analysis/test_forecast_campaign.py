@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+import statwright as sw
+from statwright.cli.main import main
+from tests.analysis.fights import FIGHTS, SKIRMISH, characters, new
+from tests.analysis.test_forecast import COINS, assert_alike
+
+
+@pytest.fixture
+def table(tmp_path):
+    """A and B never miss, and fall to one hit. A Mook hits half of the time."""
+    (path := tmp_path / "coins.toml").write_text(COINS)
+    game = sw.ruleset(path)
+    with sw.Campaign(tmp_path / "table.campaign") as campaign:
+        campaign.keep(*(game.new(name, {"skill": 2}) for name in "AB"), game.new("Mook"))
+        campaign.keep_creature("Mook", "Wolf, Dire")
+        campaign.group("heroes", "A,B")
+        yield campaign
+
+
+@pytest.mark.parametrize(
+    ("side", "words"),
+    [
+        ("@heroes,A", "A and B"),
+        ("B, mook * 3", "B and 3 × Mook"),
+        ("Wolf, Dire*2,A", "2 × Wolf, Dire and A"),
+        (["A", ("Mook", 2)], "A and 2 × Mook"),
+        ("@heroes*2", "2 × A and 2 × B"),
+    ],
+)
+def test_a_side_is_names_groups_and_creatures(table, side, words):
+    before = table.sequence()
+    assert table.forecast(side, "Mook", fights=10).sides[0] == words
+    assert table.sequence() == before
+
+
+def test_several_of_a_name_may_be_one_that_is_numbered(table):
+    table.rename("Mook", "Mook 4")
+    assert table.forecast("A", "Mook*2", vary="Mook", fights=10).sides[1] == "2 × Mook"
+
+
+@pytest.mark.parametrize(
+    ("sides", "words"),
+    [
+        (("A", "Mok"), "Did you mean 'Mook'"),
+        (("A", "Mook*0"), "number of one fighter"),
+        (("A", "Mook*lots"), "number of one fighter"),
+        (("A", "@nobody"), "nobody"),
+        (("A", " , "), "at least one fighter"),
+        (("A",), "both sides"),
+        ((), "no fight under way"),
+    ],
+)
+def test_a_wrong_side_is_refused(table, sides, words):
+    with pytest.raises(sw.StatwrightError, match=words):
+        table.forecast(*sides)
+
+
+def test_those_in_the_fight_go_on_from_the_present_turn(table):
+    table.start_fight([("A", 9)], against=[("B", 5), ("Mook", 1)])
+    assert table.forecast("A", "B").wins == (1, 0)
+    assert table.forecast().wins == pytest.approx((0.25, 0.75))
+    table.next_turn()
+    result = table.forecast("A", "B")
+    assert result.wins == (0, 1) and result.from_round == 1
+    # A copy is not in the fight, so this one starts afresh.
+    assert table.forecast("A", "B*2").from_round is None
+
+
+def test_an_attack_that_has_been_made_is_not_made_again(table):
+    table.start_fight([("A", 9)], against=[("Mook", 12), ("B", 5)])
+    table.next_turn()
+    table.attack("A", "Mook")
+    assert table.forecast().wins == (0, 1)
+    table.undo()
+    assert table.forecast().wins[0] == pytest.approx(0.25)
+
+
+def test_a_fight_under_way_counts_effects_down_where_they_began(tmp_path, monkeypatch):
+    first, second = characters(FIGHTS["skirmish"]())
+    with sw.Campaign(tmp_path / "table.campaign") as table:
+        table.keep(*first, *second, new(SKIRMISH, "Passerby"))
+        table.start_fight([("A", 9), ("Passerby", 8), ("B", 2)], 1, [("C", 5)])
+        table.next_turn(seed=1)
+        table.effect("C", "Shell", {"armor": 30}, rounds=1)
+        table.leave_fight("Passerby")
+        tabled = table.forecast(fights=20_000, seed=1)
+        monkeypatch.setattr("statwright.analysis.limits.FORECAST_STATES", 1)
+        assert_alike(tabled, table.forecast(fights=400, seed=1))
+
+
+def test_the_fight_is_staged_in_one_step(table):
+    view = table.stage_fight("@heroes", "Mook*2,Wolf, Dire,A")
+    foes = [each.name for each in view.members if each.side == 2]
+    assert foes == ["Mook", "Mook 1", "Wolf, Dire", "A 1"]
+    with pytest.raises(sw.ConflictError):
+        table.stage_fight("A", "Mook*9")
+    table.undo()
+    assert table.fight() is None and table.roster().total == 3
+
+
+def test_the_command_gives_words_data_and_a_picture(table, tmp_path, capsys):
+    def run(*words):
+        status = main(["--campaign", str(table.path), "forecast", *words])
+        return status, "".join(capsys.readouterr())
+
+    status, text = run("A", "Mook", "--vary", "Mook", "--compare", "@heroes", "--focus")
+    assert not status and text.startswith("A beats Mook 75% of the time")
+    assert "fair" in text and "For A and B, the chance is" in text and "not modelled" in text
+    assert max(map(len, text.splitlines())) <= 80
+    data = json.loads(run("A", "Mook", "--json")[1])
+    assert (data["wins"], data["exact"], data["margin"]) == ([0.75, 0.25], True, 0)
+    picture = tmp_path / "fight.svg"
+    assert not run("A", "Mook", "--plot", str(picture))[0]
+    assert "Who wins" in picture.read_text()
+    assert "already exists" in run("A", "Mook", "--plot", str(picture))[1]
+    assert "no 'gif' format" in run("A", "Mook", "--plot", str(tmp_path / "fight.gif"))[1]

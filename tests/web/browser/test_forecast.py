@@ -1,0 +1,29 @@
+from playwright.sync_api import expect
+
+from tests.analysis.fights import FIGHTS, characters
+
+
+def test_sides_are_picked_a_long_run_is_stopped_and_the_fight_begins(table, visit):
+    first, second = characters(FIGHTS["bulletproof-blues"]())
+    table.campaign.keep(*first, *second)
+    table.campaign.keep_creature("B", "Thug")
+    page = visit(f"{table.address}/forecast", "phone")
+    page.get_by_label("Add A: side 1").tap()
+    page.get_by_label("Search the roster and the bestiary").fill("thu")
+    expect(page.get_by_label("Add A: side 1")).to_have_count(0)
+    page.get_by_label("Add Thug: side 2").tap()
+    for _ in range(4):
+        page.get_by_label("One more Thug").tap()
+    expect(page.locator(".verdict-line")).to_contain_text("A beats 5 × Thug")
+
+    page.reload()
+    page.get_by_text("Tactics and comparisons").tap()
+    page.get_by_label("Fights to play").select_option("10000000")
+    page.wait_for_url("**fights=10000000*")
+    page.wait_for_function("() => document.querySelector('.working progress')?.value > 0")
+    page.get_by_role("button", name="Stop").tap()
+    expect(page.locator("#forecast")).to_contain_text("Stopped.")
+
+    page.get_by_role("button", name="Start this fight").tap()
+    page.wait_for_url("**/tracker")
+    assert [each.side for each in table.campaign.fight().members] == [1, 2, 2, 2, 2, 2]
