@@ -90,15 +90,17 @@ class Witness:
                     yield event.who, [words]
 
     def _aimed(self, event: Acted, strikes: Sequence[Struck]) -> Iterator[tuple[int, Words]]:
-        told, words = worded(event), list[str | list[int]]()
+        action, words = event.taken, list[str | list[int]]()
+        assert action
+        tool = event.params.get(action.tool.key, action.tool.otherwise) if action.tool else ""
         for verb, hit in (("hit ", True), ("missed ", False)):
             if ids := self._in_sight((s.on for s in strikes if s.hit is hit), event.who):
                 words += [" and " * bool(words) + verb, ids]
         if words:
-            tool = told.tool or (told.label if event.action != ATTACK else "")
+            tool = tool or (action.label if event.action != ATTACK else "")
             yield event.who, [*words, f" with {tool}" * bool(tool)]
         elif ids := self._in_sight(event.on, event.who):
-            yield event.who, [f"used {told.tool or told.label} on ", ids]
+            yield event.who, [f"used {tool or action.label} on ", ids]
         for strike in strikes:
             if strike.hit and len(self._in_sight([strike.who, strike.on])) < 2:
                 yield strike.on, ["was hit"]

@@ -8,7 +8,6 @@ from statwright.library.character import Character
 from statwright.play.moves import ATTACK, Move, on_others
 from statwright.play.scene import is_out
 from statwright.service.ledger import Saved
-from statwright.views.fight import Figure
 from statwright.views.sheet_model import Pool
 from statwright.web.visit import Visit
 
@@ -34,7 +33,6 @@ class Target(NamedTuple):
     conditions: list[str]
     # For the GM alone.
     pools: Sequence[Pool] = ()
-    figures: Sequence[Figure] = ()
 
 
 def offers(visit: Visit, actors: Sequence[Saved]) -> list[Offer]:
@@ -74,26 +72,20 @@ def targets(visit: Visit, actors: Sequence[Saved], action: str) -> dict[str, lis
     groups: dict[str, list[Target]] = {"Foes": [], "Allies": [], "Others": []}
     for each in sorted(everyone, key=lambda each: (each.out, each.id in own)):
         if not (action == ATTACK and each.id in own):
-            kind = (
-                "Others" if not (side and each.side) else "Allies" if each.side == side else "Foes"
-            )
-            groups[kind].append(each)
+            sided = "Allies" if each.side == side else "Foes"
+            groups[sided if side and each.side else "Others"].append(each)
     return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}
 
 
 def _in_sight(visit: Visit, actor: Saved) -> list[Target]:
     campaign = visit.campaign
     if not visit.is_gm:
-        seen = campaign.seen_fight(actor.id)
-        alone = [Target(actor.id, actor.character.name, 0, False, [])]
-        return (
-            [Target(m.id, m.name, m.side, m.out, m.conditions) for m in seen.members]
-            if seen
-            else alone
-        )
+        if seen := campaign.seen_fight(actor.id):
+            return [Target(m.id, m.name, m.side, m.out, m.conditions) for m in seen.members]
+        return [Target(actor.id, actor.character.name, 0, False, [])]
     if (fight := campaign.fight()) and any(each.id == actor.id for each in fight.members):
         return [
-            Target(m.id, m.name, m.side, m.out, [c.label for c in m.conditions], m.pools, m.figures)
+            Target(m.id, m.name, m.side, m.out, [c.label for c in m.conditions], m.pools)
             for m in fight.members
         ]
     return [

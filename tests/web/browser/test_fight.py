@@ -77,15 +77,19 @@ def test_a_gm_and_two_players_fight_on_touch_screens(shared, visit):
     expect(screen.locator(".order b")).to_have_text([*HEROES, "Mook 1"])
     expect(nightjar.locator("#turn-bar button")).to_have_count(0)
 
-    # Nightjar's phone is put away, and sleeps through the start of her turn.
-    sleeper = nightjar.context.new_cdp_session(nightjar)
+    # Nightjar's phone sleeps through the start of her turn. Playwright keeps a page from being
+    # frozen by its lifecycle, so the debugger stops its scripts and timers instead.
     nightjar.mouse.wheel(0, 1500)
-    sleeper.send("Page.setWebLifecycleState", {"state": "frozen"})
+    sleeper = nightjar.context.new_cdp_session(nightjar)
+    sleeper.send("Debugger.enable")
+    sleeper.send("Debugger.pause")
     attack(ace, "Unarmed", "Mook 1", 2)
     expect(screen.locator("#news")).to_contain_text("Ace missed Mook 1")
     tap(ace, "End turn")
     expect(gm.locator("#turn")).to_contain_text("Nightjar")
-    sleeper.send("Page.setWebLifecycleState", {"state": "active"})
+    asleep = sleeper.send("DOM.getDocument")["root"]["nodeId"]
+    assert "Your turn" not in sleeper.send("DOM.getOuterHTML", {"nodeId": asleep})["outerHTML"]
+    sleeper.send("Debugger.disable")
     expect(nightjar.locator("#turn")).to_contain_text("Your turn")
     expect(nightjar.locator("#turn")).to_be_in_viewport()
     expect(nightjar.locator("h1")).not_to_be_in_viewport()

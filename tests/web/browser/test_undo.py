@@ -47,7 +47,7 @@ def test_one_share_of_a_hit_is_undone_from_its_row(table, visit):
         table.campaign.new("bean-me", name, {"con": 13, "level": 5}, "entered")
     table.campaign.do(list("ABCD"), "damage", {"amount": 7})
     page = visit(f"{table.address}/tracker")
-    press(page, "Undo B's share")
+    press(page, "Undo their share: B")
     expect(page.locator("#history")).to_contain_text("undone for B")
     assert [table.campaign.get(name)["hp"] for name in "ABCD"] == [30, 37, 30, 30]
     expect(page.locator(".share")).to_have_count(3)
