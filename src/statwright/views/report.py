@@ -206,7 +206,9 @@ def _remarks(before: State, after: State) -> Iterator[str]:
             elif was != entry:
                 verb = "changed in" if was else "added to"
                 yield f"{entry.name} {verb} {list_label(after, entry)}."
-        yield from (f"{name} dropped." for name in earlier)
+        yield from (
+            f"{name} is gone from {list_label(before, was)}." for name, was in earlier.items()
+        )
     for key, tracker in (old.trackers | new.trackers).items():
         if key not in new.trackers:
             yield f"{tracker.name} is no longer tracked."
