@@ -66,11 +66,12 @@ def attempt(
         raise InputError(f"Nobody rolls against {check.label} here, so '{key}' cannot be given.")
     given = {**meant.given, **by_key(typed, check.params, check.key)}
     faces = given.pop("roll") if is_faces(given.get("roll"), check) else None
-    opponent = None
-    if against and "difficulty" in given:
-        raise InputError("Give a difficulty or an opponent, not both.")
+    opponent, defenseless = None, False
     if against and check.against:
-        given["difficulty"] = _defense(against, check)
+        defense, defenseless = _defense(against, check)
+        given.setdefault("difficulty", defense)
+    elif against and "difficulty" in given:
+        raise InputError("Give a difficulty or an opponent, not both.")
     elif against:
         opponent = _opposing(against, meant, given, theirs, dealer)
     params = read_params(state, check, given, dealer)
@@ -95,7 +96,7 @@ def attempt(
         target=evaluate(check.target, params) if _has_target(check, params) else None,
         verdict=False
         if evaluate(check.fails, params)
-        else evaluate(check.succeeds, params) or None,
+        else defenseless or evaluate(check.succeeds, params) or None,
     )
     symbols = state.rules.names.symbols
     hand = make_hand(side, extra, faces, symbols)
@@ -134,11 +135,13 @@ def _find(state: State, name: str) -> _Meant | None:
     return None
 
 
-def _defense(defender: State, check: Check) -> Any:
+def _defense(defender: State, check: Check) -> tuple[Any, bool]:
+    """The difficulty that they set, and whether they are open to any roll."""
     theirs = defender.rules.checks.get(check.key)
     if not (theirs and theirs.against):
         raise RefusedError(f"{defender.record.name}'s game has no defense against {check.label}.")
-    return theirs.against(defender.frame)
+    frame = defender.frame
+    return theirs.against(frame), bool(theirs.defenseless and theirs.defenseless(frame))
 
 
 def _opposing(

@@ -54,6 +54,8 @@ def make_check(
     shared["params"] |= _typed_at_the_table(spec, shared["params"], shop)
     if spec.against and "difficulty" not in spec.params:
         shop.report.add(spec.against.at, "'against' needs a parameter called 'difficulty'.")
+    if spec.defenseless and not spec.against:
+        shop.report.add(spec.defenseless.at, "'defenseless' needs 'against'.")
     theirs = _opposing(key, specs, shop)
     readings = Readings(seen, theirs.rolls, named=bool(spec.rolls))
     rolls = {name: readings.name_roll(name, source) for name, source in spec.rolls.items()}
@@ -71,6 +73,7 @@ def make_check(
         succeeds=_ahead(spec.succeeds, late, seen),
         fails=_ahead(spec.fails, late, seen),
         against=shop.formula(spec.against, types.WHOLE) if spec.against else None,
+        defenseless=shop.formula(spec.defenseless, types.FLAG) if spec.defenseless else None,
         opposed=fold(spec.opposed),
         adds_modifier=not any("modifier" in each.locals_read for each in formulas),
     )

@@ -252,6 +252,7 @@ class CheckSpec(ProcedureSpec, kw_only=True):
     succeeds: Source | None = None
     fails: Source | None = None
     against: Source | None = None
+    defenseless: Source | None = None
     opposed: str = ""
     rolls: dict[str, Source] = {}
     parts: dict[str, Source] = {}

@@ -146,6 +146,8 @@ class Check(Procedure, kw_only=True):
     fails: Formula | None
     # The difficulty that a character sets when this is rolled against them.
     against: Formula | None
+    # Whether it cannot miss them.
+    defenseless: Formula | None
     # False where the formulas place `modifier` themselves, as a dice pool does.
     adds_modifier: bool
     # The check that an opponent rolls, if not this one.
