@@ -87,7 +87,7 @@ def _vet(
     for key, owner in rules.lists.items():
         written = (ruleset.options[options[0]] if options else rules.spec).lists.get(key)
         for name in written.catalogue if written else ():
-            owner.catalogue.compile(name, report)
+            owner.catalogue.vet(name, report)
     if not report.clean:
         rules = _without(rules, _doubtful(rules, report))
     own = ruleset.options[options[0]] if options else ruleset.base.spec

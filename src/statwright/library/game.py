@@ -1,7 +1,7 @@
 """The game that `statwright.ruleset()` returns."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from statwright.character.build.creation import Build, build
 from statwright.character.dealer import Dealer
@@ -9,7 +9,9 @@ from statwright.character.record import Record
 from statwright.character.restore import restore
 from statwright.library.character import Character
 from statwright.rules.ruleset import Ruleset
-from statwright.views.overview import Overview, make_overview
+
+if TYPE_CHECKING:
+    from statwright.views.overview import Overview
 
 
 class Game:
@@ -46,8 +48,10 @@ class Game:
             self, draft.accepted(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
         )
 
-    def overview(self, options: Iterable[str] = ()) -> Overview:
+    def overview(self, options: Iterable[str] = ()) -> "Overview":
         """The rules in words, for someone who wants to play or look something up."""
+        from statwright.views.overview import make_overview
+
         return make_overview(self.ruleset, self.ruleset.choose(options))
 
     def restore(self, record: Record) -> Character:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from statwright.character.held import Held, usable
@@ -72,27 +73,31 @@ def with_own_entries(state: State) -> list[Move]:
 
 def with_entry(state: State, name: str) -> Move | None:
     """The action that an entry of theirs is for, as when a spell is named by itself."""
-    wanted, moves = entry_key(name), [each for each in _all(state) if each.action.tool]
-    for names in (
-        (each.label for each in moves),
-        (each.held.name if each.held else "" for each in moves),
-        (each.action.key for each in moves),
-    ):
-        for move, known in zip(moves, names, strict=True):
-            if entry_key(known) == wanted:
-                return move
-    return None
+    wanted = entry_key(name)
+    near = [each for each in _all(state, wanted) if each.action.tool]
+    by_label = ((each.label, each) for each in near)
+    by_entry = ((each.held.name, each) for each in near if each.held)
+    by_action = ((each.action.key, each) for each in _all(state) if each.action.tool)
+    named = chain(by_label, by_entry, by_action)
+    return next((move for known, move in named if entry_key(known) == wanted), None)
 
 
-def _all(state: State) -> Iterator[Move]:
-    """The game's attack, then the actions that entries bring, then the game's other actions."""
+def _all(state: State, label: str | None = None) -> Iterator[Move]:
+    """The game's attack, then the actions that entries bring, then the game's other actions.
+
+    An entry is passed over, and its actions left uncompiled, if they could not have this `label`.
+    """
     actions = state.rules.actions
     if ATTACK in actions:
         yield from _ways(state, actions[ATTACK])
     for entry, owner, fields in state.entries():
-        item = owner.item_of(entry.source)
-        for action in item.actions.values() if item else ():
-            several = item and (len(item.actions) > 1 or _is_weapon(state, fields))
+        if entry.source not in owner.catalogue:
+            continue
+        if label is not None and not label.startswith(entry_key(entry.name)):
+            continue
+        own = owner.catalogue.actions(entry.source)
+        for action in own.values():
+            several = len(own) > 1 or _is_weapon(state, fields)
             held = Held(owner.key, entry.name, fields, state.frame)
             yield Move(action, held, f"{entry.name} {action.label.lower()}" if several else "")
     for key, action in actions.items():

@@ -1,7 +1,7 @@
 """Take an action, on oneself or on others, or ask for its odds."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from statwright.character.parameters import by_key
 from statwright.character.state import State
@@ -22,7 +22,9 @@ from statwright.service.outcome import Outcome, choose, describe, logged_amounts
 from statwright.service.scenes import Cast, read_order
 from statwright.service.typed_dice import check_typed_dice
 from statwright.storage.author import current_author
-from statwright.views.action_odds import Prospect, prospects
+
+if TYPE_CHECKING:
+    from statwright.views.action_odds import Prospect
 
 Typed = Mapping[str, Any] | None
 REST = "rest"
@@ -141,8 +143,10 @@ def action_odds(
     params: Typed = None,
     speaker: One | None = None,
     on: Who | None = None,
-) -> list[Prospect]:
+) -> "list[Prospect]":
     """The exact odds of what `do` would do. Nothing is rolled or changed."""
+    from statwright.views.action_odds import prospects
+
     with session.reading() as ledger:
         cast, takers, targets, source, _ = _intent(ledger, who, action, speaker, on)
         if targets and takers[1:]:
@@ -158,7 +162,7 @@ def action_odds(
 
 def attack_odds(
     session: Session, attacker: Who, target: Who, using: str | None = None, params: Typed = None
-) -> list[Prospect]:
+) -> "list[Prospect]":
     """For each target: the chance to hit, the spread of what they lose, and that they go down."""
     with session.reading() as ledger:
         action, typed = attack_with(ledger, attacker, using, params)

@@ -17,7 +17,7 @@ from statwright.library.character import Character
 from statwright.library.game import Game
 from statwright.play.durations import placed
 from statwright.rules.model.inputs import Input, read_name
-from statwright.service import fights, groups, rulesets, settings
+from statwright.service import groups, rulesets, settings
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
 from statwright.service.outcome import Outcome, change_each, describe, outcome
 from statwright.service.typed_dice import check_typed_dice
@@ -245,6 +245,8 @@ def add_copies(
 
 def remove(session: Session, who: Who) -> Outcome:
     """They leave their groups and the fight in the same step."""
+    from statwright.service import fights
+
     with session.changing("remove") as ledger:
         things = ledger.things(who)
         gone = {thing.id for thing in things}

@@ -83,7 +83,7 @@ def _offer(rules: Rules, owner: EntryList, item: Item) -> Offer:
         cost=owner.cost(NO_FRAME, fields) if owner.cost and priced else None,
         requires=[each.that.text for each in item.requirements],
         effects=[_effect(rules, key, amount) for key, amount in item.changes.items()],
-        actions=[action.label for action in item.actions.values()],
+        actions=[action.label for action in owner.catalogue.actions(item.key).values()],
         grants=[
             rules.lists[each.list].catalogue.label(each.key)
             + (f" (if {each.when.text})" if each.when else "")

@@ -8,8 +8,6 @@ import click
 from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, as_option, read_pairs, read_who, seed_option
 from statwright.cli.command import command, open_campaign
-from statwright.cli.render.prospects import emit_prospects
-from statwright.cli.render.reference import emit_choices
 from statwright.cli.render.reports import emit_outcome
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -53,9 +51,13 @@ def do_command(
     """
     who, rest = read_who(words, everyone)
     if not rest:
+        from statwright.cli.render.reference import emit_choices
+
         return emit_choices(who, "actions")
     campaign, params = open_campaign(), read_pairs(rest[1:], "do NAME")
     if odds:
+        from statwright.cli.render.prospects import emit_prospects
+
         return emit_prospects(campaign.action_odds(who, rest[0], params, speaker, on))
     return emit_outcome(campaign.do(who, rest[0], params, speaker, seed, on))
 
@@ -83,6 +85,8 @@ def attack_command(
     using = words[0] if words and "=" not in words[0] else None
     campaign, params = open_campaign(), read_pairs(words[using is not None :], "do NAME")
     if odds:
+        from statwright.cli.render.prospects import emit_prospects
+
         return emit_prospects(campaign.attack_odds(attacker, target, using, params))
     return emit_outcome(campaign.attack(attacker, target, using, params, seed))
 

@@ -1,4 +1,4 @@
-"""What a game offers in a list. An item is read and compiled only when it is first wanted."""
+"""What a game offers in a list. An item, and later its actions, is compiled when first wanted."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -21,7 +21,7 @@ from statwright.rules.compile.step_names import StepNames
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit, merge
 from statwright.rules.load.reader import Table, fields_of, read_table
-from statwright.rules.load.spec import GrantSpec, ItemSpec, Shelved
+from statwright.rules.load.spec import ActionSpec, GrantSpec, ItemSpec, Shelved
 from statwright.rules.model.inputs import Input, find_key, title
 from statwright.rules.model.procedures import Action, Check, Requirement
 
@@ -44,7 +44,6 @@ class Item(Struct, kw_only=True):
     # Whole numbers and formulas, which may read the entry's fields.
     changes: dict[str, int | str] = {}
     effect_type: str = ""
-    actions: dict[str, Action] = {}
     grants: list[Grant] = []
 
 
@@ -67,6 +66,7 @@ class Catalogue:
         """The shelf has each item as each file wrote it, lowest file first."""
         self._owner, self._shelf, self._rest = owner, shelf, rest
         self._items: dict[str, Item] = {}
+        self._actions: dict[str, dict[str, Action]] = {}
         self._untyped: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
@@ -81,10 +81,24 @@ class Catalogue:
     def __getitem__(self, key: str) -> Item:
         if key not in self._items:
             report = Report(key)
-            item = self.compile(key, report)
+            item = self._item(key, self._table(key, report), report)
             report.finish()
             self._items[key] = item
         return self._items[key]
+
+    def actions(self, key: str) -> Mapping[str, Action]:
+        """What the item lets its holder do, which a sheet has no need of."""
+        if key not in self._actions:
+            report = Report(key)
+            actions = self._own_actions(key, self._table(key, report), report)
+            report.finish()
+            self._actions[key] = actions
+        return self._actions[key]
+
+    def vet(self, key: str, report: Report) -> None:
+        table = self._table(key, report)
+        self._item(key, table, report)
+        self._own_actions(key, table, report)
 
     def find(self, name: str) -> str | None:
         """The key of the item that a typed name means."""
@@ -120,9 +134,8 @@ class Catalogue:
 
         return {k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self._shelf.items()}
 
-    def compile(self, key: str, report: Report) -> Item:
-        """Its mistakes go to the report."""
-        rest, spec = self._rest, self._spec(key, report)
+    def _item(self, key: str, table: Table, report: Report) -> Item:
+        rest, spec = self._rest, msgspec.convert(table | {"actions": {}}, ItemSpec)
         shop = rest.shop.reporting_to(report)
         item = Item(key=key, label=spec.label or title(key), about=spec.about)
         fields, seen = shop.names.lists[self._owner].fields, entry_scope(self._owner, shop)
@@ -143,12 +156,6 @@ class Catalogue:
             if not takes_dice(target, rest.checks):
                 report.add(at, NO_CHECK_ADDS.format(target))
         item.effect_type = fold(spec.effect_type)
-        this = Input(key=THIS, label=item.label, type=types.ENTRY, lists={self._owner: None})
-        for name, action in spec.actions.items():
-            item.actions[name] = make_own_action(
-                name, action, {THIS: this}, rest.actions, rest.definitions, shop
-            )
-        rest.step_names.check(spec.actions.values(), report)
         for grant in spec.grants:
             with report.at(grant.at):
                 item.grants.append(
@@ -156,7 +163,23 @@ class Catalogue:
                 )
         return item
 
-    def _spec(self, key: str, report: Report) -> ItemSpec:
+    def _own_actions(self, key: str, table: Table, report: Report) -> dict[str, Action]:
+        if not (written := table.get("actions")):
+            return {}
+        rest, label = self._rest, table.get("label") or title(key)
+        shop = rest.shop.reporting_to(report)
+        whole = inherit({"shared": rest.shared, "actions": written}, report)["actions"]
+        specs = msgspec.convert(whole, dict[str, ActionSpec])
+        this = Input(key=THIS, label=label, type=types.ENTRY, lists={self._owner: None})
+        actions = {
+            name: make_own_action(name, spec, {THIS: this}, rest.actions, rest.definitions, shop)
+            for name, spec in specs.items()
+        }
+        rest.step_names.check(specs.values(), report)
+        return actions
+
+    def _table(self, key: str, report: Report) -> Table:
+        """The item as its files add up."""
         table: Table = {}
         for raw, at, rewrite in self._shelf[key].values():
             if isinstance(raw, dict) and isinstance(raw.get("fields", {}), dict):
@@ -168,10 +191,7 @@ class Catalogue:
                 raw = own | {"fields": loose | raw.get("fields", {})}
             read = read_table(raw, ItemSpec, at, report) or {"at": at}
             table = merge(table, rewrite(read) if rewrite else read)
-        sections = inherit(
-            {"shared": self._rest.shared, "actions": table.get("actions", {})}, report
-        )
-        return msgspec.convert(table | {"actions": sections["actions"]}, ItemSpec)
+        return table
 
     def _granted(self, spec: GrantSpec) -> tuple[str, str]:
         owner, dot, name = fold(spec.entry).partition(".")
@@ -190,6 +210,6 @@ class Catalogue:
         """The fields that the list needs and the item leaves out."""
         if key not in self._untyped:
             wanted = self._rest.shop.names.lists[self._owner].fields.items()
-            given = self._spec(key, Report(key)).fields.keys() | {"name"}
+            given = self._table(key, Report(key)).get("fields", {}).keys() | {"name"}
             self._untyped[key] = [k for k, field in wanted if field.required and k not in given]
         return self._untyped[key]
