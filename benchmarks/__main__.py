@@ -12,6 +12,7 @@ TITLES = {
     "play": "Play",
     "dice": "Dice",
     "pools": "Pools",
+    "forecast": "Forecasts",
     "loading": "Loading a ruleset",
     "importing": "Importing",
     "bestiary": "A large bestiary",

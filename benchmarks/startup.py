@@ -13,6 +13,8 @@ from benchmarks.timing import byte_compile, duration, markdown_table, setting, t
 
 PEER = [sys.executable, "-c", "import d20; print(d20.roll('3d6'))"]
 PROGRAM = Path(sysconfig.get_path("scripts")) / "statwright"
+# Python keeps its bytecode, and each bundled game its snapshot.
+AS_INSTALLED = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 # Each command, with the most that it should take as a multiple of the peer.
 GOALS = {
     "roll 3d6": 1.0,
@@ -20,6 +22,10 @@ GOALS = {
     "do Ada damage amount=1": 1.0,
     "attack Grom Ada roll=1": 1.0,
     "show Maren": 1.0,
+    "do Maren damage amount=1d6": 1.0,
+    "attack Bertil Maren Longsword roll=15": 1.0,
+    "show Tobiah": 1.0,
+    "attack Isaude Maren fire_bolt roll=15": 1.0,
     "show Ace": 1.0,
     "do Ace damage amount=1": 1.0,
     "--help": None,
@@ -34,16 +40,16 @@ def main() -> None:
         path = Path(folder) / "startup.campaign"
         with sw.Campaign(path) as campaign:
             campaign.add_samples()
+            # Enough to stand through every repeat.
+            campaign.edit("Maren", {"hp.bonus": 5_000})
         commands = [PEER, *([PROGRAM, "--campaign", path, *line.split()] for line in GOALS)]
-        # As installed, Python keeps its bytecode, and each bundled game its snapshot.
-        usual = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=usual)
+        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, env=AS_INSTALLED)
         peer, *ours = time_warm(*(partial(run, each) for each in commands), seconds=2)
     rows = [["`d20.roll('3d6')`", duration(peer), "", ""]]
     for (line, goal), seconds in zip(GOALS.items(), ours, strict=True):
         ratio = f"{seconds / peer:.2f}x"
         rows.append([f"`{line}`", duration(seconds), ratio, times(goal) if goal else ""])
-    print("Ada and Grom play Bean Me!, Maren the fifth edition, and Ace Bulletproof Blues.\n")
+    print("Ada and Grom play Bean Me!, Ace Bulletproof Blues, and the rest the fifth edition.\n")
     print(markdown_table(["Process", "Time", "Over d20's", "At most"], rows))
     print(f"\n{setting('d20', 'click')}")
 

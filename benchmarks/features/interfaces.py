@@ -8,16 +8,18 @@ import sys
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
-from string import Template
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+import benchmarks
+import statwright
 from benchmarks.features import meter
-from benchmarks.features.catalog import Feature
+from benchmarks.features.feature import Feature, filled
 from benchmarks.features.trials import PLAYED, best_time, rewind
-from benchmarks.startup import PROGRAM
+from benchmarks.startup import AS_INSTALLED, PROGRAM
 
-_ROOT = Path(__file__).parents[2]
+# The benchmarks, and the same package that this process runs.
+_PATH = os.pathsep.join(str(Path(each.__file__).parents[1]) for each in (benchmarks, statwright))
 _COMMAND_RUNS = 2
 
 
@@ -33,31 +35,37 @@ def library(feature: Feature, size: int, folder: Path) -> Cost:
 
 
 def command_line(feature: Feature, size: int, folder: Path) -> Cost:
-    words = shlex.split(Template(feature.command).substitute(n=size))
-    return min(_finish(_start([PROGRAM, *words], folder))[1] for _ in range(_COMMAND_RUNS))
+    words = shlex.split(filled(feature.command, size))
+    runs = 1 if feature.once else _COMMAND_RUNS
+    return min(_finish(_start([PROGRAM, *words], folder))[1] for _ in range(runs))
 
 
 def web(feature: Feature, size: int, folder: Path) -> Cost:
     """The client's time from asking to the last byte, and the server's memory."""
-    method, address, *rest = Template(feature.request).substitute(n=size).split(maxsplit=2)
-    text = "".join(rest)
-    body = (folder / text[1:]).read_bytes() if text.startswith("@") else text.encode()
-    kind = "application/octet-stream" if text.startswith("@") else "application/json"
     server = _start([PROGRAM, "serve", "--port", "0", "--no-browser", "--json"], folder)
     try:
         with closing(HTTPConnection(_announced(server))) as connection:
 
             def ask() -> None:
+                method, address, body, kind = _request(filled(feature.request, size), folder)
                 connection.request(method, address, body or None, {"content-type": kind})
                 response = connection.getresponse()
                 answer = response.read()
                 assert response.status == 200, f"{method} {address}: {answer!r}"
 
-            seconds = best_time(ask, folder, remembered=feature.remembered)
+            seconds = best_time(ask, folder, once=feature.once)
     finally:
         server.terminate()
         whole = _finish(server)[1]
     return Cost(seconds, whole.peak_bytes)
+
+
+def _request(line: str, folder: Path) -> tuple[str, str, bytes, str]:
+    method, address, *rest = line.split(maxsplit=2)
+    text = "".join(rest)
+    if text.startswith("@"):
+        return method, address, (folder / text[1:]).read_bytes(), "application/octet-stream"
+    return method, address, text.encode(), "application/json"
 
 
 def _start(command: list[str | Path], folder: Path) -> subprocess.Popen[str]:
@@ -65,7 +73,7 @@ def _start(command: list[str | Path], folder: Path) -> subprocess.Popen[str]:
     return subprocess.Popen(
         [sys.executable, "-I", "-S", meter.__file__, *command],
         cwd=folder,
-        env=os.environ | {"STATWRIGHT_CAMPAIGN": PLAYED, "PYTHONPATH": str(_ROOT)},
+        env=AS_INSTALLED | {"STATWRIGHT_CAMPAIGN": PLAYED, "PYTHONPATH": _PATH},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

@@ -14,7 +14,7 @@ from benchmarks.features.scenes import CAMPAIGN
 from benchmarks.timing import time_cold
 
 PLAYED = "played.campaign"
-_SECONDS = 0.25
+_SECONDS = 0.1
 
 
 def rewind(folder: Path) -> None:
@@ -27,11 +27,11 @@ def rewind(folder: Path) -> None:
         played.execute("PRAGMA wal_checkpoint")
 
 
-def best_time(work: Callable[[], object], folder: Path, *, remembered: bool) -> float:
-    """The first run pays for imports, so it counts only where later ones would be too easy."""
+def best_time(work: Callable[[], object], folder: Path, *, once: bool) -> float:
+    """The first run pays for imports, so it counts only if it is the only one."""
     start = perf_counter()
     work()
-    if remembered:
+    if once:
         return perf_counter() - start
     return time_cold(work, partial(rewind, folder), _SECONDS)
 
@@ -40,4 +40,4 @@ if __name__ == "__main__":
     feature, size = FEATURES[sys.argv[1]], int(sys.argv[2])
     with sw.Campaign(PLAYED) as campaign:
         call = partial(feature.call, campaign, size)
-        print(best_time(call, Path.cwd(), remembered=feature.remembered))
+        print(best_time(call, Path.cwd(), once=feature.once))

@@ -1,0 +1,93 @@
+"""Actions, effects, rolls, and looking back on them."""
+
+import statwright as sw
+from benchmarks.features import scenes
+from benchmarks.features.feature import FLAT, LINEAR, SQUARE, Feature, fresh
+from benchmarks.features.scenes import only_ada
+
+# fmt: off
+ROWS = [
+    Feature("do", scenes.CHARACTERS, 100, FLAT,
+        lambda c, n: c.do("Ada", "damage", {"amount": "2d6+1"}),
+        "do Ada damage amount=2d6+1",
+        'POST /api/do {"who": "Ada", "action": "damage", "params": {"amount": "2d6+1"}}'),
+    Feature("do, on a group", scenes.CHARACTERS, 100, LINEAR,
+        lambda c, n: c.do("@guards", "damage", {"amount": "2d6+1"}),
+        "do @guards damage amount=2d6+1",
+        'POST /api/do {"who": "@guards", "action": "damage", "params": {"amount": "2d6+1"}}'),
+    Feature("do, on others", scenes.OGRES, 5, LINEAR,
+        lambda c, n: c.do("Wyn", "Bless", on="@ogres"),
+        "do Wyn Bless --on @ogres",
+        'POST /api/do {"who": "Wyn", "action": "Bless", "on": "@ogres"}'),
+    Feature("rest", scenes.PARTY, 5, LINEAR,
+        lambda c, n: c.rest("@party", {"length": "short", "dice": 2}),
+        "rest @party length=short dice=2",
+        'POST /api/rest {"who": "@party", "params": {"length": "short", "dice": 2}}'),
+    Feature("give", scenes.ENTRIES, 20, LINEAR,
+        lambda c, n: c.give("Ada", "Twin", "Thing 0"),
+        "give Ada Twin 'Thing 0'",
+        'POST /api/give {"who": "Ada", "to": "Twin", "name": "Thing 0"}'),
+    Feature("effect, a formula", scenes.EFFECTS, 10, LINEAR,
+        lambda c, n: c.effect("Ada", "Enlarge", {"str": f"1 + level // {fresh()}"}),
+        "effect Ada Enlarge 'str=1 + level // $fresh'",
+        'POST /api/effect {"who": "Ada", "name": "Enlarge",'
+        ' "changes": {"str": "1 + level // $fresh"}}'),
+    Feature("effect, dice for 3 rounds", scenes.FIGHT, 20, LINEAR,
+        lambda c, n: c.effect("@guards", "Inspired", {"ab": f"1d4 + {fresh()}"}, rounds=3),
+        "effect @guards Inspired ab=1d4+$fresh --rounds 3",
+        'POST /api/effect {"who": "@guards", "name": "Inspired",'
+        ' "changes": {"ab": "1d4 + $fresh"}, "rounds": 3}'),
+    Feature("check", scenes.CHARACTERS, 20, LINEAR,
+        lambda c, n: c.check("@guards", "avoidance", {"difficulty": 15}),
+        "check @guards avoidance difficulty=15",
+        'POST /api/check {"who": "@guards", "check": "avoidance", "params": {"difficulty": 15}}'),
+    Feature("check odds", scenes.CHARACTERS, 20, LINEAR,
+        lambda c, n: c.chance("@guards", "avoidance", {"modifier": fresh()}),
+        "check @guards avoidance modifier=$fresh --odds",
+        'POST /api/chance {"who": "@guards", "check": "avoidance",'
+        ' "params": {"modifier": $fresh}}'),
+    Feature("follow, after an attack", scenes.MISSED, 300, FLAT,
+        lambda c, n: c.follow("Kit", "invoke"),
+        "follow Kit invoke",
+        'POST /api/follow {"who": "Kit", "follow_up": "invoke"}'),
+    Feature("calc", scenes.CHARACTERS, 100, FLAT,
+        lambda c, n: c["Ada"].calc("turn", degrees=90, speed=60),
+        "calc Ada turn degrees=90 speed=60",
+        'POST /api/calc {"who": "Ada", "calculator": "turn",'
+        ' "params": {"degrees": 90, "speed": 60}}'),
+    Feature("roll", only_ada("dice"), 10, LINEAR,
+        lambda c, n: sw.roll(f"{n}d6"),
+        "roll ${n}d6",
+        'POST /api/roll {"expression": "${n}d6"}'),
+    # Ten times the outcomes, each with ten times the digits.
+    Feature("odds", only_ada("dice"), 10, SQUARE,
+        lambda c, n: sw.odds(f"{n}d6").mean,
+        "odds ${n}d6",
+        "GET /api/odds?e=${n}d6", once=True),
+    # Each count of dice showing one face is tried with each count left for the others.
+    Feature("odds of a pool", only_ada("dice"), 5, SQUARE,
+        lambda c, n: sw.odds(f"matches({n}d10)").mean,
+        "odds matches(${n}d10)",
+        "GET /api/odds?e=matches(${n}d10)", once=True),
+    Feature("history", scenes.HISTORY, 300, FLAT,
+        lambda c, n: [step.sentence for step in c.history()],
+        "history",
+        "GET /api/history"),
+    Feature("history, of one", scenes.HISTORY, 300, FLAT,
+        lambda c, n: [step.sentence for step in c.history("Ada")],
+        "history Ada",
+        "GET /history?who=1"),
+    Feature("log", scenes.HISTORY, 300, FLAT,
+        lambda c, n: c.log(),
+        "log",
+        "GET /api/log"),
+    Feature("undo", scenes.HISTORY, 300, FLAT,
+        lambda c, n: c.undo(),
+        "undo",
+        "POST /api/undo {}"),
+    Feature("redo", scenes.HISTORY, 300, FLAT,
+        lambda c, n: c.redo(),
+        "redo",
+        "POST /api/redo {}"),
+]
+# fmt: on
