@@ -175,10 +175,10 @@ def test_ongoing_damage_from_before_the_fight_runs_out(coins):
 
 
 def test_the_attack_that_takes_most_is_used_and_the_rest_are_named():
-    gear = {"Pin": {"damage": "1d2"}, "Maul": {"damage": "4d6"}}
+    gear = {"Pin": {"damage": "1d2"}, "Axe": {"damage": "1d6"}, "Maul": {"damage": "4d6"}}
     result = sw.forecast(new(SKIRMISH, "A", {"might": 4}, gear=gear), new(SKIRMISH, "B"))
     assert [each.uses for each in result.fighters] == [["Maul"], ["Blast"]]
-    assert result.passed_over[0].startswith("A never used Pin, ")
+    assert result.passed_over[:2] == ["A never used Pin or Axe.", "Nobody used Shoot or Drain."]
     assert "Blast can catch several, but caught only one foe at a time." in result.passed_over
 
 
@@ -258,7 +258,7 @@ def test_two_builds_and_an_overlay_are_compared_against_the_same_foes(coins):
     one = coins()
     [build] = sw.forecast(one("A"), one("C"), compare=one("B", skill=2)).compared
     assert (build.label, build.change) == ("B", pytest.approx(0.25))
-    assert build.summary == "For B, the chance is 75%, which is 25.0 points more."
+    assert build.summary == "For B, the chance is 75.0%, up from 50.0%."
     sides = characters(FIGHTS["bulletproof-blues"]())
     overlay = ROOT / "examples/rulings/bulletproof-blues-dice.toml"
     [rules] = sw.forecast(*sides, variant=overlay).compared

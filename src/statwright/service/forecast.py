@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from statwright.analysis.forecast import digest
 from statwright.analysis.forecast.fighter import Present
 from statwright.analysis.forecast.model import Forecast
-from statwright.analysis.forecast.words import stem
+from statwright.analysis.forecast.words import share, stem
 from statwright.errors import InputError, RefusedError
 from statwright.language.values import fold
 from statwright.library.character import Character
@@ -76,7 +76,7 @@ def forecast_chart(result: Forecast, file_format: str = "png") -> bytes:
     from statwright.documents.bar_chart import bar_chart
 
     foot, panels = digest.basis(result), digest.panels(result)
-    return bar_chart(result.summary, foot, panels, digest.share, file_format)
+    return bar_chart(result.summary, foot, panels, share, file_format)
 
 
 def stage_fight(session: Session, side: Side, against: Side, seed: int | None = None) -> FightView:

@@ -32,6 +32,8 @@ class _Party(Struct, forbid_unknown_fields=True):
     fight: dict[str, int] = {}
     against: dict[str, int] = {}
     turn: list[_Turn] = []
+    # Two sides that make a forecast worth seeing.
+    forecast: list[str] = []
 
 
 class Exchange(Struct):
@@ -44,6 +46,8 @@ class Samples(Struct):
     # The names of each game's characters, by ruleset.
     parties: dict[str, list[str]]
     exchanges: list[Exchange]
+    # Two sides to forecast.
+    sides: list[str] = []
 
 
 def add_samples(session: Session) -> Samples:
@@ -62,6 +66,7 @@ def add_samples(session: Session) -> Samples:
                 if sample.group:
                     groups.group(session, sample.group, made)
                 names += made
+            samples.sides = samples.sides or party.forecast
             if party.fight and not read_order(ledger):
                 samples.exchanges = _open_fight(session, party)
     return samples

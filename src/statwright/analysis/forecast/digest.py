@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from statwright.analysis.forecast.model import FighterOdds, Forecast
-from statwright.analysis.forecast.words import stem
+from statwright.analysis.forecast.words import share, stem
 
 _MOST_BARS = 12
 # Lengths of fight that are this unlikely, all together, share the last bar.
@@ -27,20 +27,13 @@ class Panel(NamedTuple):
     full: float = 1.0
 
 
-def share(chance: float) -> str:
-    """To a tenth, and never 0 or 100 for what is only nearly so."""
-    if 1e-9 < chance < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= chance < 1 - 1e-9 else f"{chance:.1%}"
-
-
 def basis(forecast: Forecast) -> str:
     if forecast.exact:
         return "Solved exactly."
     margin = f"{100 * forecast.margin:.{1 if forecast.margin >= 0.001 else 2}f}"
     margin = "0.01" if float(margin) == 0 else margin
     played = f"{forecast.fights:,} fight{'s' * (forecast.fights != 1)}"
-    return f"From {played}, with a margin of {margin} points. Seed {forecast.seed}."
+    return f"From {played}, give or take {margin}%. Seed {forecast.seed}."
 
 
 def winners(forecast: Forecast) -> Panel:

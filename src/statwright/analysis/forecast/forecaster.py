@@ -52,7 +52,7 @@ class Forecaster:
         wins = tally.results[0] / total, tally.results[1] / total
         return Forecast(
             summary=words.summary(lineup, tally),
-            sides=(words.names_of(lineup.side(0)), words.names_of(lineup.side(1))),
+            sides=(words.side_words(lineup, 0), words.side_words(lineup, 1)),
             wins=wins,
             draws=tally.results[2] / total,
             margin=0.0 if tally.exact else max(_margin(each, total) for each in wins),

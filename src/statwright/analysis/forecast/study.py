@@ -129,7 +129,7 @@ def _fair_count(chance: Callable[[int], float], most: int) -> int | None:
     """Try more and more until `chance` is hopeless, and close in on the count nearest to even."""
     tried = [1]
     while chance(count := tried[-1]) >= _HOPELESS and count < most:
-        tried.append(min(most, count + max(1, count // 4)))
+        tried.append(min(most, count + max(1, count // 6)))
     high = next((each for each in tried if chance(each) <= 0.5), tried[-1])
     low = tried[max(0, tried.index(high) - 1)]
     while high - low > 1 and chance(high) <= 0.5:

@@ -98,8 +98,8 @@ class Tactics:
     def pairings(self, lineup: Lineup) -> list[tuple[Fighter, Fighter]]:
         """Each fighter with each foe. Of several who are alike, one stands for all."""
         atlas = self.rehearsal.atlas
-        kinds = [{atlas.of(f.state): f for f in lineup.side(side)}.values() for side in (0, 1)]
-        return [*product(*kinds), *product(*kinds[::-1])]
+        a, b = ({atlas.of(f.state): f for f in lineup.side(side)}.values() for side in (0, 1))
+        return [*product(a, b), *product(b, a)]
 
     def can_hurt(self, actor: Fighter, target: Fighter) -> bool:
         """Whether, on their feet and with what they now carry, they can do anything to them."""

@@ -20,9 +20,9 @@ def stem(name: str) -> str:
     return re.sub(r"(?<=\S) \d+$", "", name)
 
 
-def listing(items: Iterable[str]) -> str:
+def listing(items: Iterable[str], joint: str = "and") -> str:
     *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
 def names_of(fighters: Sequence[Fighter]) -> str:
@@ -35,11 +35,25 @@ def names_of(fighters: Sequence[Fighter]) -> str:
     return listing(parts)
 
 
+def side_words(lineup: Lineup, side: int) -> str:
+    """In a fight that is under way, those who are still standing, if any are."""
+    fighters = lineup.side(side)
+    standing = [each for each in fighters if lineup.order and not is_out(each.state)]
+    return names_of(standing or fighters)
+
+
 def percent(chance: float) -> str:
     """A whole number, which is never 0 or 100 for what is only nearly so."""
     if 1e-9 < chance < 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= chance < 1 - 1e-9 else f"{chance:.0%}"
+
+
+def share(chance: float) -> str:
+    """To a tenth, and never 0 or 100 for what is only nearly so."""
+    if 1e-9 < chance < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= chance < 1 - 1e-9 else f"{chance:.1%}"
 
 
 def summary(lineup: Lineup, tally: Tally) -> str:
@@ -50,7 +64,9 @@ def summary(lineup: Lineup, tally: Tally) -> str:
         return f"It is over already: {names_of(fallen)} {_verb(fallen, 'is', 'are')} out."
     if tally.undecided / tally.fights > 1 - 1e-9:
         return f"It is a stalemate: both sides are still standing after {MOST_ROUNDS} rounds."
-    chance = f"{_verb(first, 'beats', 'beat')} {names_of(second)} {percent(wins)} of the time"
+    first = [each for each in first if not (lineup.order and is_out(each.state))]
+    foes = side_words(lineup, 1)
+    chance = f"{_verb(first, 'beats', 'beat')} {foes} {percent(wins)} of the time"
     text = f"{names_of(first)} {chance}{' from here' if lineup.order else ''}"
     if draws >= 0.005:
         lose = _verb(first, "loses", "lose")
@@ -77,7 +93,7 @@ def warnings(
     found = []
     for side in (0, 1):
         if unable := [each for each in harmless if each.side == side]:
-            whom = names_of(lineup.side(1 - side))
+            whom = side_words(lineup, 1 - side)
             has = _verb(unable, "has", "have")
             found.append(f"{names_of(unable)} {has} no attack that can hurt {whom}.")
     if 0.005 <= (undecided := tally.undecided / tally.fights) < 1 - 1e-9:
@@ -118,17 +134,23 @@ def passed_over(lineup: Lineup, tally: Tally, used: Mapping[int, Mapping[str, No
     kinds: dict[str, list[Fighter]] = {}
     for each in lineup.fighters:
         kinds.setdefault(stem(each.name), []).append(each)
-    found, blasts = [], dict[str, None]()
+    found, blasts, common = [], dict[str, None](), dict[str, None]()
+    made_by_any = {label for labels in used.values() for label in labels}
     for fighters in kinds.values():
         made = {label for each in fighters for label in used.get(each.id, ())}
         starts = {each.state: None for each in fighters}
         moves = [m for state in starts for m in (*on_others(state), *with_own_entries(state))]
         blasts |= {move.label: None for move in moves if move.label in made and _is_blast(move)}
-        idle = [*{m.label: None for m in moves if m.label not in made and _is_notable(m)}]
+        unused = [m for m in moves if m.label not in made_by_any or m.held]
+        # Nobody needs telling that a swordsman did not use his fists.
+        common |= {m.label: None for m in unused if not m.held and m.action.key != ATTACK}
+        idle = [*{m.label: None for m in unused if m.held and m.label not in made}]
         if len(idle) > _MOST_MOVES:
             idle[_MOST_MOVES - 1 :] = [f"{len(idle) - _MOST_MOVES + 1} more"]
         if idle:
-            found.append(f"{names_of(fighters)} never used {listing(idle)}.")
+            found.append(f"{names_of(fighters)} never used {listing(idle, 'or')}.")
+    if common:
+        found.append(f"Nobody used {listing(common, 'or')}.")
     if blasts:
         found.append(f"{listing(blasts)} can catch several, but caught only one foe at a time.")
     states = {known.state: None for _, known, _ in tally.ends}
@@ -140,11 +162,6 @@ def passed_over(lineup: Lineup, tally: Tally, used: Mapping[int, Mapping[str, No
 
 def _is_blast(move: Move) -> bool:
     return bool(move.action.target and move.action.target.several)
-
-
-def _is_notable(move: Move) -> bool:
-    """Nobody needs telling that a swordsman did not use his fists."""
-    return bool(move.held) or move.action.key != ATTACK
 
 
 def varied(name: str, side: int, counts: Sequence[Count], fair: int | None, other: str) -> str:
@@ -161,8 +178,6 @@ def varied(name: str, side: int, counts: Sequence[Count], fair: int | None, othe
 
 
 def compared(lead: str, before: float, after: float, margin: float) -> str:
-    text, gap = f"{lead} {percent(after)}", abs(after - before)
-    if gap <= max(margin, 1e-9):
-        return f"{text}, which is no {'clear ' * bool(margin)}change."
-    size = f"{100 * gap:.1f}" if gap >= 0.0005 else "under 0.1"
-    return f"{text}, which is {size} points {'more' if after > before else 'less'}."
+    if abs(after - before) <= max(margin, 1e-9):
+        return f"{lead} {share(after)}, which is no {'clear ' * bool(margin)}change."
+    return f"{lead} {share(after)}, {'up' if after > before else 'down'} from {share(before)}."

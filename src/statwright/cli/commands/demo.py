@@ -19,14 +19,14 @@ from statwright.views.fight import FightView
 
 @command("demo", example="statwright demo")
 def demo_command() -> None:
-    """Make a sample party in each game, and show a sheet from each, a fight and its forecast.
+    """Make a sample party in each game, and show a sheet from each, a fight and a forecast.
 
     They go in a new campaign in a temporary folder. Your own is never touched.
     """
     with Campaign(Path(mkdtemp(prefix="statwright-")) / "demo.campaign") as campaign:
         samples = campaign.add_samples()
         data = {"campaign": str(campaign.path), "parties": samples.parties}
-        forecast = campaign.forecast(seed=1)
+        forecast = campaign.forecast(*samples.sides, seed=1)
         emit(
             data | {"fight": campaign.fight(), "forecast": forecast},
             lambda: _tour(campaign, samples, forecast),
@@ -42,7 +42,7 @@ def _tour(campaign: Campaign, samples: Samples, forecast: Forecast) -> list[str]
         heading("A fight") if fight else [],
         *(report_lines(each.outcome.reports) for each in samples.exchanges),
         fight_lines(fight) if fight else [],
-        heading("Its forecast"),
+        heading("A forecast of their next"),
         brief_lines(forecast),
         _invitation(campaign.path, quote(firsts[0]), fight),
     )
@@ -61,7 +61,7 @@ def _invitation(path: Path, name: str, fight: FightView | None) -> list[str]:
         [f"statwright do {name}", f"what {name} can do"],
         *(_attack_ideas(fight) if fight else []),
         ["statwright fight next", "pass the turn"],
-        ["statwright forecast", "who wins, how fast, and who falls"],
+        ["statwright forecast", "who wins this fight, and who falls"],
         ["statwright undo", "take that back"],
         ["statwright serve", "all of this in the browser"],
     ]

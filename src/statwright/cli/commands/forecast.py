@@ -20,8 +20,9 @@ _STEPS = 1_000
     "statwright forecast @heroes Mook --vary Mook\n"
     "statwright forecast Ace Villain --compare Nightjar",
 )
-@click.argument("side", required=False, shell_complete=suggestions.several)
-@click.argument("against", required=False, shell_complete=suggestions.several)
+@click.argument("sides", nargs=-1, metavar="[SIDE SIDE]", shell_complete=suggestions.several)
+# `fight start` takes this between its sides, so it may be typed here from habit.
+@click.option("--against", is_flag=True, hidden=True, expose_value=False)
 @click.option("--fights", type=int, metavar="N", help="Play this many, even if it could be solved.")
 @seed_option
 @click.option("--focus", is_flag=True, help="Attack the foe with the fewest points left.")
@@ -40,12 +41,16 @@ _STEPS = 1_000
 )
 @click.option("--plot", type=FILE, metavar="FILE", help="Write a PNG or SVG.")
 @force_option
-def forecast_command(variant: str | None, plot: str | None, **asked: Any) -> None:
+def forecast_command(
+    sides: tuple[str, ...], variant: str | None, plot: str | None, **asked: Any
+) -> None:
     """Forecast a fight: who wins, how fast, and who falls. Nobody is changed.
 
     A side is names, groups and creatures from the bestiary, with commas between them. NAME*N is
     that many of one. With no sides, it is the fight that is under way, from the present turn.
     """
+    if len(sides) > 2:
+        raise click.UsageError("Give two sides, with commas between each one's names: Ada,Bo @foes")
     campaign = open_campaign()
     rules = None if variant is None else campaign.load_game(variant)
     with progress("Forecasting", _STEPS) as advance:
@@ -53,7 +58,8 @@ def forecast_command(variant: str | None, plot: str | None, **asked: Any) -> Non
 
         def report(done: float) -> None:
             nonlocal shown
-            advance(-shown + (shown := round(done * _STEPS)))
+            advance(round(done * _STEPS) - shown)
+            shown = round(done * _STEPS)
 
-        result = campaign.forecast(**asked, variant=rules, plot=plot, progress=report)
+        result = campaign.forecast(*sides, **asked, variant=rules, plot=plot, progress=report)
     emit(result, lambda: paragraphs(forecast_lines(result), wrap(f"Wrote {plot}.") if plot else []))

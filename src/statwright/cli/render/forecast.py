@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from statwright.analysis.forecast import digest
-from statwright.analysis.forecast.digest import Panel, share
+from statwright.analysis.forecast.digest import Panel
 from statwright.analysis.forecast.model import Forecast
+from statwright.analysis.forecast.words import share
 from statwright.cli.render.text import (
     bar,
     bold,
@@ -65,18 +66,18 @@ def _bars(panel: Panel) -> list[str]:
 
 def _fighters(forecast: Forecast) -> list[str]:
     fighters = digest.fighters(forecast)
-    can_die = any(each.dead for each in fighters)
+    can_die, has_points = any(f.dead for f in fighters), any(f.points for f in fighters)
     rows = [
         [
             _STYLES[each.side](each.name),
             share(each.down),
             share(each.dead) * can_die,
-            f"{each.left:,.1f} of {each.points:,}",
+            f"{each.left:,.1f} of {each.points:,}" * has_points,
             ", ".join(each.uses),
         ]
         for each in fighters
     ]
-    headings = ["", "Goes down", "Dies" * can_die, "Points left", "Uses"]
+    headings = ["", "Goes down", "Dies" * can_die, "Points left" * has_points, "Uses"]
     return [*heading("Who falls"), *table(rows, headings, "<>>><")]
 
 

@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from statwright.analysis.forecast import digest
 from statwright.analysis.forecast.model import Forecast
+from statwright.analysis.forecast.words import share
 from statwright.errors import ConflictError, StatwrightError
 from statwright.language.values import plain
 from statwright.service.forecast import forecast_chart, read_sides
@@ -94,7 +95,7 @@ def forecast_with_progress(visit: GM, asked: Annotated[AsLines, Query()]) -> Res
         if not asked.view:
             return {"forecast": plain(result)}
         query = asked.model_dump(exclude={"view"}) | {"seed": result.seed}
-        shown = {"forecast": result, "digest": digest, "query": query}
+        shown = {"forecast": result, "digest": digest, "chance": share, "query": query}
         page = render_block("forecasts.html", asked.view, visit, 200, **shown)
         return {"html": bytes(page.body).decode()}
 
