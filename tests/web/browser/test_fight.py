@@ -138,6 +138,10 @@ def test_an_attack_is_three_taps_with_its_chance_shown_first(table, tracker):
 def test_several_targets_and_a_missing_one(table, tracker):
     dialog = open_dialog(tracker, "Unarmed")
     press(dialog, "Roll")
+    expect(dialog.locator(".refusal")).to_be_visible()
+    with tracker.expect_response("**/api/do/odds"):
+        table.campaign.roll("Ace", "d6")
+    settle(tracker)
     expect(dialog.locator(".refusal")).to_have_text("Choose a target.")
     press(dialog, "Several targets")
     for name in MOOKS:

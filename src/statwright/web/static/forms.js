@@ -45,8 +45,10 @@ export const preview = latest(async (isStale, form) => {
   if (!form.checkValidity()) return output.replaceChildren();
   const { ok, content } = await request(form.dataset.preview, collect(form, fixedBody(form)));
   if (isStale()) return;
-  clearRefusals(form);
+  // A preview that goes through says nothing of why the form itself was refused.
+  clearRefusals(form, ok ? ".previewed" : ".refusal");
   output.replaceChildren(ok ? content : placeRefusal(form, content));
+  if (!ok) for (const each of form.querySelectorAll(".refusal")) each.classList.add("previewed");
 }, 100);
 
 /** The form's values become the page's address, and the page follows. */
