@@ -85,6 +85,19 @@ def set_and_total(count: int) -> Case:
     return Case(f"(matches(p), p) where p = {count}d6", their_odds)
 
 
+def kept_sets(count: int, kept: int) -> Case:
+    return Case(
+        f"matches({count}d10kh{kept})", lambda: d(10).pool(count).highest(kept).largest_count()
+    )
+
+
+def rerolled_sets(count: int) -> Case:
+    return Case(
+        f"matches(q) where p = {count}d10, q = reroll(p, this < 3)",
+        lambda: d(10).reroll([1, 2], depth=1).pool(count).largest_count(),
+    )
+
+
 def symbols(each: int) -> Case:
     """A face's tens are its successes and its units its advantages. The bad dice cancel both."""
     good, bad = (0, 10, 10, 20, 1, 1, 11, 2), (0, 10, 20, 1, 1, 1, 2, 11)
@@ -113,6 +126,8 @@ FAMILIES = {
         *(challenge(2), challenge(40), highest_and_sixes(3), highest_and_sixes(40)),
         *(set_and_total(5), set_and_total(20)),
     ],
+    "kept": [kept_sets(5, 3), kept_sets(40, 20)],
+    "rerolled": [rerolled_sets(5), rerolled_sets(40)],
     "symbols": [symbols(1), symbols(4), symbols(20)],
 }
 

@@ -1,7 +1,7 @@
 """What a sweep remembers of the dice that it has placed: one state for each fold."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from statwright.dice.exact.pools.model import Dice, Picked, TangledError, Term
 from statwright.language.functions import FUNCTIONS
@@ -11,6 +11,19 @@ States: TypeAlias = tuple[Any, ...]
 
 # Past this, nearly every slot of the packed weights would be empty.
 _MOST_SLOTS = 3_000
+
+
+class _Digit(NamedTuple):
+    """A term's place in the number of a slot. Its value is `origin` plus `sign` times the digit."""
+
+    stride: int
+    span: int
+    origin: int = 0
+    sign: int = 1
+
+    def values(self, slots: Sequence[int]) -> list[int]:
+        stride, span, origin, sign = self
+        return [origin + sign * (slot // stride % span) for slot in slots]
 
 
 class Summary:
@@ -35,22 +48,19 @@ class Summary:
             sizes[pool] = fold.size
             self._steps.append((fold.step, [places[each] for each in pool.pools], 0))
         self._first_term = len(folds)
-        # Each term's `finish`, or else the stride and the range of its digit in a slot's number.
-        self._results: list[tuple[Callable[[Any], int] | None, int, int]] = []
+        self._results: list[Callable[[Any], int] | _Digit] = []
         for term in terms:
-            size = sizes[term.pools[0]]
-            span = 1 + (term.pools[0].most if size is None else size)
+            size, stride = sizes[term.pools[0]], self.slots
+            digit = _Digit(stride, 1 + (term.pools[0].most if size is None else size))
             if term.gains is None:
                 fold = self._fold(term, sizes)
             else:
-                span = 1 + (span - 1) * max(term.gains.values(), default=0)
-                fits = min(term.gains.values(), default=0) >= 0 and self.slots * span <= _MOST_SLOTS
-                fold = _adding(term.gains, fits, falling)
+                fold, digit = _adding(term.gains, digit, size, falling)
             folds.append(fold)
-            self._results.append((fold.finish, self.slots, span))
-            stride = 0 if fold.finish else self.slots
-            self._steps.append((fold.step, [places[each] for each in term.pools], stride))
-            self.slots *= 1 if fold.finish else span
+            self._results.append(fold.finish or digit)
+            inputs = [places[each] for each in term.pools]
+            self._steps.append((fold.step, inputs, 0 if fold.finish else stride))
+            self.slots *= 1 if fold.finish else digit.span
         self.start: States = tuple([fold.start for fold in folds])
         self._final: dict[tuple[bool, ...], bool] = {}
 
@@ -69,17 +79,17 @@ class Summary:
             counts = [shown]
         else:
             counts = [shown // base**place % base for place in range(self._dealt)]
-        after, slots = [], 0
-        for (step, inputs, stride), state in zip(self._steps, states, strict=False):
-            if state is None:
+        after, slots, place = [*states], 0, 0
+        for step, inputs, stride in self._steps:
+            if (state := after[place]) is None:
                 amount = 0
             elif len(inputs) == 1:
-                state, amount = step(state, face, counts[inputs[0]])
+                after[place], amount = step(state, face, counts[inputs[0]])
             else:
-                state, amount = step(state, face, *[counts[each] for each in inputs])
-            after.append(state)
+                after[place], amount = step(state, face, *[counts[each] for each in inputs])
             counts.append(amount)
             slots += amount * stride
+            place += 1
         return tuple(after), slots
 
     def is_final(self, states: States) -> bool:
@@ -97,16 +107,26 @@ class Summary:
     def results(self, states: States, slots: Sequence[int]) -> list[list[int]]:
         """For each term, its value in each of those slots."""
         return [
-            [finish(state)] * len(slots) if finish else [slot // stride % span for slot in slots]
-            for (finish, stride, span), state in zip(
-                self._results, states[self._first_term :], strict=True
-            )
+            each.values(slots) if isinstance(each, _Digit) else [each(state)] * len(slots)
+            for each, state in zip(self._results, states[self._first_term :], strict=True)
         ]
 
 
-def _adding(gains: dict[int, int], is_packed: bool, falling: bool) -> Fold:
-    gain = gains.get
-    if not is_packed:
-        return Fold(0, lambda total, face, count: (total + gain(face, 0) * count, 0), int)
-    last = (min if falling else max)(filter(gain, gains), default=None)
-    return Fold(0, lambda _, face, count: (None if face == last else 0, gain(face, 0) * count))
+def _adding(
+    gains: dict[int, int], dice: _Digit, size: int | None, falling: bool
+) -> tuple[Fold, _Digit]:
+    """`dice` is the digit that would count the pool's dice."""
+    counted, origin, sign = gains, 0, 1
+    if size and gains and all(gains.values()):
+        # Counting from the end that is placed first keeps the packed weights short for longest.
+        first, sign = (max(gains.values()), -1) if falling else (min(gains.values()), 1)
+        counted, origin = {face: abs(gain - first) for face, gain in gains.items()}, first * size
+    span = 1 + (dice.span - 1) * max(counted.values(), default=0)
+    if min(counted.values(), default=0) < 0 or dice.stride * span > _MOST_SLOTS:
+        return Fold(
+            0, lambda total, face, count: (total + gains.get(face, 0) * count, 0), int
+        ), dice
+    gain = counted.get
+    last = (min if falling else max)(filter(gain, counted), default=None)
+    fold = Fold(0, lambda _, face, count: (None if face == last else 0, gain(face, 0) * count))
+    return fold, _Digit(dice.stride, span, origin, sign)

@@ -69,8 +69,9 @@ class Unplaced:
     def moves(self, face: int, lefts: set[int]) -> dict[int, list[Move]]:
         """Go on to that face, and give the moves from each of those states."""
         self._from_here, self._units = self._later, self._twins.get(face, self._units)
-        pairs = zip(self._from_here, self._groups, strict=True)
-        self._later = [weight - group.weights.get(face, 0) for weight, group in pairs]
+        self._later = [*self._from_here]
+        for place, group in enumerate(self._groups):
+            self._later[place] -= group.weights.get(face, 0)
         self.work.spend(len(lefts) * 3 * len(self._runs))
         known: dict[int, list[Move]] = {}
         moves = {}
@@ -86,14 +87,13 @@ class Unplaced:
 
     def _of_run(self, left: int, places: list[int]) -> list[Move]:
         shown = self._groups[places[0]].shown
-        counts = [(place, left // self._first_units[place] % self.base) for place in places]
-        kept, room = self._kept.get(shown), self.base
+        kept, room, placed, found = self._kept.get(shown), self.base, 0, _STAY
         if kept:
-            placed = max(kept.size - sum([count for _, count in counts]), 0)
+            unplaced = sum([left // self._first_units[place] % self.base for place in places])
+            placed = max(kept.size - unplaced, 0)
             room = kept.stop - placed
-        found = _STAY
-        for place, count in counts:
-            if count:
+        for place in places:
+            if count := left // self._first_units[place] % self.base:
                 own = self._of_group(place, count, room)
                 found = own if found is _STAY else self._crossed(found, own)
         if not kept:
@@ -114,7 +114,8 @@ class Unplaced:
         weight = self._from_here[place] - later
         if not later:
             return [(count * shown, 0, weight**count)]
-        moves, ways, most = [(0, count * unit, 1)], 1, min(count, room - 1) if weight else 0
+        moves, ways = [(0, count * unit, 1)], 1
+        most = 0 if not weight else count if count < room else room - 1
         self.work.spend(15 + most * (4 + count // 200))
         for placed in range(1, most + 1):
             ways = ways * (weight * (count + 1 - placed)) // placed
