@@ -79,8 +79,8 @@ class Summary:
             counts = [shown]
         else:
             counts = [shown // base**place % base for place in range(self._dealt)]
-        after, slots, place = [*states], 0, 0
-        for step, inputs, stride in self._steps:
+        after, slots = [*states], 0
+        for place, (step, inputs, stride) in enumerate(self._steps):
             if (state := after[place]) is None:
                 amount = 0
             elif len(inputs) == 1:
@@ -89,7 +89,6 @@ class Summary:
                 after[place], amount = step(state, face, *[counts[each] for each in inputs])
             counts.append(amount)
             slots += amount * stride
-            place += 1
         return tuple(after), slots
 
     def is_final(self, states: States) -> bool:
