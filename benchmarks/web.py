@@ -22,7 +22,7 @@ from pydantic import BaseModel
 
 import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, times
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.storage.campaign_file import DURABILITY
 from statwright.web.server import LOOPBACK, Server, listen, serving
 

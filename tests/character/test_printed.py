@@ -3,7 +3,7 @@
 import pytest
 
 import statwright as sw
-from statwright.service import permissions
+from statwright.service.sharing import permissions
 from tests.support import GAMES, inline_game
 
 OGRE = {"hp": 50, "hp.max": 59, "ac": 11, "con": 16, "dex": 8}

@@ -120,7 +120,7 @@ def test_ctrl_c_in_the_middle_of_a_step_changes_nothing(cli, monkeypatch):
     cli("new vers Ada")
     with monkeypatch.context() as patch:
         patch.setattr(
-            "statwright.service.actions.outcome",
+            "statwright.service.play.actions.outcome",
             lambda *_, **__: signal.raise_signal(signal.SIGINT),
         )
         assert cli.fails("do Ada award amount=5", status=130).strip() == "Interrupted."

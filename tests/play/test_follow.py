@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.service import player_moves
+from statwright.service.sharing import player_moves
 
 KINDS = Path(__file__).parents[2] / "examples" / "kinds"
 

@@ -8,8 +8,8 @@ import pytest
 import statwright as sw
 from statwright.authoring import example_steps, examples
 from statwright.language.values import show_value
-from statwright.rules.compile.calls import RESERVED
-from statwright.rules.compile.functions import RULESET_FUNCTIONS
+from statwright.rules.compile.formulas.calls import RESERVED
+from statwright.rules.compile.formulas.functions import RULESET_FUNCTIONS
 from statwright.rules.load import spec
 from statwright.rules.load.reader import fields_of
 from statwright.rules.load.schema import meaning

@@ -16,8 +16,8 @@ import httpx
 import pytest
 
 import statwright as sw
-from statwright.service import links
 from statwright.service.requests import once
+from statwright.service.sharing import links
 from statwright.storage import campaign_file
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals, or to move an open file")

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 import statwright as sw
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.web.server import LOOPBACK, Server
 from tests.web.described import matches_its_schema
 

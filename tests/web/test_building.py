@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from statwright.service import links
+from statwright.service.sharing import links
 
 
 def scores(client, **recipe):

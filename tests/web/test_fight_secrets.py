@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.service import links
+from statwright.service.sharing import links
 from tests.web.crawl import HTML, crawl
 
 STATS = ("might", "agility", "armor", "dread")

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 import statwright as sw
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.web.app import ROUTERS
 from statwright.web.gate import REQUEST_BYTES
 from statwright.web.server import LOOPBACK, Server, likeliest

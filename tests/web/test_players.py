@@ -2,7 +2,7 @@
 
 import pytest
 
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.web.app import ROUTERS
 from tests.web.crawl import HTML, crawl
 

@@ -20,7 +20,7 @@ from statwright.language.columns.tracer import Tracer
 from statwright.language.resolved import Ask, Local, Part, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Name, Node, walk
-from statwright.play.checks import answer_chance
+from statwright.play.checks.prepare import answer_chance
 from statwright.rules.model.procedures import Procedure, Requirement
 from statwright.rules.model.program import Program
 

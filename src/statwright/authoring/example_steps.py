@@ -13,10 +13,10 @@ from statwright.character.dealer import Dealer, NoDice
 from statwright.errors import RefusedError, StatwrightError, UnknownNameError, hint
 from statwright.language.values import show_value
 from statwright.library.character import Character
-from statwright.play import checks
-from statwright.play.attempt import Attempt
+from statwright.play.checks import prepare
+from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.result import CheckResult, Retake
 from statwright.play.follow import Recorder, following
-from statwright.play.result import CheckResult, Retake
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.reader import flatten
 from statwright.rules.load.spec import Spec, Typed
@@ -105,7 +105,7 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             return self._follow(last, given)
         if self.calc:
             return Done(
-                cast, mismatches(self.gives, checks.calculate(actor.state, self.calc, given))
+                cast, mismatches(self.gives, prepare.calculate(actor.state, self.calc, given))
             )
         return Done(cast | {by: self._changed(actor, given)})
 

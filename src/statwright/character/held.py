@@ -6,7 +6,7 @@ from typing import NamedTuple
 from statwright.character.state import State
 from statwright.errors import RefusedError, hint
 from statwright.language.scalar.compiler import Frame, Params
-from statwright.rules.compile.entry_reads import entry_key
+from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.inputs import TRACKERS, Input
 
 

@@ -8,7 +8,7 @@ from statwright.language.checker import Checker
 from statwright.language.scalar.compiler import NO_FRAME, Formula
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Dice, Name, Value, walk
-from statwright.rules.compile.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.resolver import Resolver, Scope
 from statwright.rules.model.names import Names
 
 _TYPES = {int: types.WHOLE, str: types.TEXT}

@@ -18,11 +18,11 @@ from statwright.language.specialize import bind
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Node, Value
 from statwright.language.values import plain
-from statwright.play import checks
-from statwright.play.attempt import Attempt, Rung
+from statwright.play.checks import prepare
+from statwright.play.checks.attempt import Attempt, Rung
+from statwright.play.checks.result import CheckResult
 from statwright.play.moves import ATTACK, Move, with_entry
 from statwright.play.procedure import perform
-from statwright.play.result import CheckResult
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
@@ -34,7 +34,7 @@ from statwright.views.sheet_model import EffectLine, Sheet
 if TYPE_CHECKING:
     from statwright.library.game import Game
     from statwright.views.action_odds import Prospect
-    from statwright.views.explanation_model import Explanation
+    from statwright.views.explanation.model import Explanation
 
 Targets: TypeAlias = "Character | Iterable[Character]"
 
@@ -104,7 +104,7 @@ class Character:
 
     def explain(self, name: str) -> "Explanation":
         """How a value, tracker or entry came to be what it is."""
-        from statwright.views.explanation import explain
+        from statwright.views.explanation.explainer import explain
 
         return explain(self.state, str(name))
 
@@ -275,7 +275,7 @@ class Character:
     # Questions
 
     def calc(self, calculator: str, /, **params: Any) -> dict[str, Any]:
-        return checks.calculate(self.state, calculator, params)
+        return prepare.calculate(self.state, calculator, params)
 
     def check(
         self,
@@ -314,7 +314,9 @@ class Character:
     ) -> Attempt:
         if not isinstance(against, Character | None):
             raise InputError("An opponent must be a character. A campaign can find one by name.")
-        return checks.attempt(self.state, check, params, dealer, against.state if against else None)
+        return prepare.attempt(
+            self.state, check, params, dealer, against.state if against else None
+        )
 
     def evaluate(self, formula: str) -> Any:
         """Any formula without dice, over this character's values."""
@@ -334,7 +336,7 @@ class Character:
 
     @property
     def _ask(self) -> Any:
-        return partial(checks.answer_chance, self.state, work=dice.Work())
+        return partial(prepare.answer_chance, self.state, work=dice.Work())
 
 
 class Exchange:

@@ -16,9 +16,9 @@ from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.allowance import Allowance
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Node
+from statwright.play.checks.result import CheckResult
 from statwright.play.events import Checked, Event, Said, Struck
 from statwright.play.procedure import Part, Performance
-from statwright.play.result import CheckResult
 from statwright.play.scene import Role, Scene
 from statwright.play.stage import Stage
 from statwright.rules.model.procedures import Action

@@ -18,7 +18,7 @@ from statwright.language.syntax.tree import Value
 from statwright.play import durations
 from statwright.play.scene import Scene
 from statwright.play.stage import Stage, Turn
-from statwright.rules.compile.entry_reads import entry_key
+from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.procedures import Assignment, Elapse, PutEffect, Restore
 
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from statwright import dice
-from statwright.play.result import CheckResult
+from statwright.play.checks.result import CheckResult
 from statwright.rules.model.procedures import Action
 
 

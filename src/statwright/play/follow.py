@@ -12,12 +12,12 @@ from statwright.character.parameters import by_key
 from statwright.character.state import State
 from statwright.errors import RefusedError, UnknownNameError
 from statwright.language.syntax.tree import Constant
-from statwright.play.attempt import Attempt
-from statwright.play.checks import attempt
-from statwright.play.dealing import make_then, typed_then
+from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.dealing import make_then, typed_then
+from statwright.play.checks.prepare import attempt
+from statwright.play.checks.result import CheckResult, Replay, Retake
 from statwright.play.events import Checked
 from statwright.play.procedure import perform
-from statwright.play.result import CheckResult, Replay, Retake
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key
 

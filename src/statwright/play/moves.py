@@ -11,7 +11,7 @@ from statwright.errors import StatwrightError
 from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import walk
-from statwright.rules.compile.entry_reads import entry_key
+from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.procedures import Action
 
 ATTACK = "attack"

@@ -14,11 +14,11 @@ from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.allowance import OutOfWorkError
 from statwright.language.scalar.compiler import Params
 from statwright.play import deeds, durations
+from statwright.play.checks.result import Cost
 from statwright.play.events import Acted, Said, Struck
-from statwright.play.result import Cost
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
-from statwright.rules.compile.steps import SELF
+from statwright.rules.compile.procedures.steps import SELF
 from statwright.rules.model.procedures import Action, ActionStep, Call
 
 END_ROUND = "end_round"

@@ -15,9 +15,9 @@ from statwright.errors import RefusedError
 from statwright.language.allowance import Allowance, OutOfWorkError
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
-from statwright.play.checks import STEPS_TO_ASK, attempt
+from statwright.play.checks.prepare import STEPS_TO_ASK, attempt
+from statwright.play.checks.result import Cost
 from statwright.play.events import Checked, Event, Rolled, Said
-from statwright.play.result import Cost
 from statwright.play.scene import Played, Role, Scene
 from statwright.rules.model.procedures import Action
 

@@ -9,19 +9,19 @@ import msgspec
 from statwright.errors import UnknownNameError
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
-from statwright.rules.compile.actions import make_actions
 from statwright.rules.compile.catalogue import Catalogue, Context
-from statwright.rules.compile.checks import make_calculator, make_check
 from statwright.rules.compile.conversion import make_conversion
 from statwright.rules.compile.declarations import declare
 from statwright.rules.compile.definitions import define
 from statwright.rules.compile.effects import NO_CHECK_ADDS, carried_changes, takes_dice
-from statwright.rules.compile.fight import make_effect, make_fight
-from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.formulas.formula_builder import Workshop
 from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
 from statwright.rules.compile.methods import make_limits, make_method
-from statwright.rules.compile.step_names import StepNames
+from statwright.rules.compile.procedures.actions import make_actions
+from statwright.rules.compile.procedures.checks import make_calculator, make_check
+from statwright.rules.compile.procedures.fight import make_effect, make_fight
+from statwright.rules.compile.procedures.step_names import StepNames
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table

@@ -19,8 +19,9 @@ from statwright.language.values import plain
 from statwright.library.game import Game
 from statwright.limits import COPIES
 from statwright.rules.model.inputs import read_name
-from statwright.service import groups, rulesets, settings
+from statwright.service.games import rulesets, settings
 from statwright.service.ledger import One, Session
+from statwright.service.roster import groups
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance
@@ -117,7 +118,7 @@ def generate_csv(
 
     The first rows are made before this returns, so that bad input raises here and not mid-stream.
     """
-    from statwright.service.generated_rosters import roster_pieces
+    from statwright.service.files.generated_rosters import roster_pieces
 
     count = limits.read_count(count, limits.GENERATED_TO_FILE)
     drawn = _drawn(_recipe(session, ruleset, values, method, options), count, require, seed)
@@ -143,7 +144,7 @@ def generate_file(
     from statwright.documents.files import whole_file
     from statwright.documents.intake import past_import_limits
     from statwright.documents.limits import XLSX_ROWS
-    from statwright.service.generated_rosters import roster_pieces, write_workbook
+    from statwright.service.files.generated_rosters import roster_pieces, write_workbook
 
     if (kind := Path(path).suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
         raise InputError(

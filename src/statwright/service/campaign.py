@@ -8,32 +8,13 @@ from statwright.service.ledger import Session
 from statwright.service.on_demand import services
 
 if TYPE_CHECKING:
-    from statwright.service import (
-        actions,
-        additions,
-        analysis,
-        bestiary,
-        catalogues,
-        characters,
-        checks,
-        fights,
-        follow_ups,
-        forecast,
-        groups,
-        history,
-        import_preview,
-        imports,
-        play,
-        players,
-        prospects,
-        removed,
-        ruleset_files,
-        rulesets,
-        samples,
-        settings,
-        transfer,
-        undo,
-    )
+    from statwright.service import analysis
+    from statwright.service.files import import_preview, imports, transfer
+    from statwright.service.games import additions, catalogues, ruleset_files, rulesets, settings
+    from statwright.service.past import history, undo, undo_preview
+    from statwright.service.play import actions, belongings, checks, fights, follow_ups, forecast
+    from statwright.service.roster import bestiary, characters, groups, removed, samples
+    from statwright.service.sharing import players
 else:
     globals().update(services())
 
@@ -78,19 +59,19 @@ class Campaign(Session):
     rest = actions.rest
     action_odds = actions.action_odds
     attack_odds = actions.attack_odds
-    give = play.give
-    effect = play.effect
-    remove_effect = play.remove_effect
+    give = belongings.give
+    effect = belongings.effect
+    remove_effect = belongings.remove_effect
     check = checks.check
     follow = follow_ups.follow
     chance = checks.chance
     roll = checks.roll
-    add = play.add
+    add = belongings.add
     catalogue = catalogues.catalogue
     catalogue_for = catalogues.catalogue_for
-    drop = play.drop
-    track = play.track
-    untrack = play.untrack
+    drop = belongings.drop
+    track = belongings.track
+    untrack = belongings.untrack
 
     group = groups.group
     ungroup = groups.ungroup
@@ -113,7 +94,7 @@ class Campaign(Session):
     sequence = history.sequence
     log = history.log
     explain = history.explain
-    prospects = prospects.prospects
+    prospects = undo_preview.prospects
     redo = undo.redo
     undo = undo.undo
     history = history.history

@@ -1,5 +1,6 @@
 """Import a service only when one of its methods is first used, so that a command starts fast."""
 
+import os
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ class _Method:
         self._owner, self._name = owner, name
 
     def __get__(self, campaign: object, owner: type) -> Any:
-        service = import_module(f"{__package__}.{self._service}")
+        service = import_module(self._service)
         function = getattr(service, self._function)
         setattr(self._owner, self._name, function)
         return function.__get__(campaign, owner)
@@ -30,6 +31,11 @@ class _Service:
 
 
 def services() -> dict[str, Any]:
-    """A stand-in for each module here, whose functions can be assigned in a class as methods."""
-    names = (path.stem for path in Path(__file__).parent.iterdir())
-    return {name: _Service(name) for name in names if not name.startswith("_")}
+    """A stand-in for each module under here, whose functions can be assigned as methods."""
+    here = Path(__file__).parent
+    found: dict[str, Any] = {}
+    for folder, _, files in os.walk(here):
+        package = ".".join([__package__, *Path(folder).relative_to(here).parts])
+        modules = (name.removesuffix(".py") for name in files if name.endswith(".py"))
+        found |= {name: _Service(f"{package}.{name}") for name in modules}
+    return found

@@ -6,10 +6,10 @@ from msgspec import structs
 
 from statwright.character.state import State
 from statwright.library.character import Character
+from statwright.play.checks.result import CheckResult
 from statwright.play.durations import naming
 from statwright.play.events import Acted, Checked, Event, Rolled
 from statwright.play.order import Order
-from statwright.play.result import CheckResult
 from statwright.play.scene import Played, Scene
 from statwright.service.ledger import Ledger, Saved, decode
 from statwright.views.feed import Witness

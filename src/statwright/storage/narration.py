@@ -9,9 +9,9 @@ from msgspec import UNSET, json
 from statwright.storage import patch
 from statwright.storage.author import current_author
 from statwright.storage.transaction import Transaction
+from statwright.views.explanation.plain.tally import Move
 from statwright.views.history.changes import Edit
 from statwright.views.history.steps import Happening, Touched, cause, tell
-from statwright.views.plain.tally import Move
 
 MOST_TOUCHED = 12
 _MOST_MOVES = 6

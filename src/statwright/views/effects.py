@@ -8,7 +8,7 @@ from statwright.character.record import Effect, Entry
 from statwright.character.state import State
 from statwright.language.syntax.printer import show
 from statwright.language.values import show_signed
-from statwright.play.check_changes import amount, that_count
+from statwright.play.checks.changes import amount, that_count
 from statwright.rules.model.program import CHECKS, CheckChange
 from statwright.views.sheet_model import EffectChange, EffectLine
 

@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from statwright.character.state import State
+from statwright.play.checks.result import CheckResult
 from statwright.play.durations import naming
 from statwright.play.order import Member, Order
-from statwright.play.result import CheckResult
 from statwright.play.scene import Scene, is_out, prompts
 from statwright.play.turns import side_left
 from statwright.views.effects import own_effects

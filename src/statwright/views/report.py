@@ -11,8 +11,8 @@ from statwright.character.record import Effect, Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
+from statwright.play.checks.result import CheckResult
 from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Said, Struck
-from statwright.play.result import CheckResult
 from statwright.play.scene import Played, Scene
 from statwright.rules.rules import Rules
 from statwright.views.effects import own_effects

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from statwright.character.record import revived
 from statwright.character.state import State
+from statwright.play.checks.result import CheckResult
 from statwright.play.order import Order
-from statwright.play.result import CheckResult
 from statwright.play.scene import is_out
 from statwright.views.feed import News
 from statwright.views.fight import Prompt, prompts_of

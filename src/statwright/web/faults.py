@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 
 from statwright import errors
 from statwright.errors import Problem
-from statwright.web.questions import QuestionError
-from statwright.web.refusals import word
+from statwright.web.forms.questions import QuestionError
+from statwright.web.forms.refusals import word
 from statwright.web.responses import as_json, render, render_block, render_result
 from statwright.web.visit import Visit
 

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from statwright import limits
 from statwright.errors import CampaignError
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.web.responses import render
 from statwright.web.visit import Site, Visit
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from itertools import count
 
 from statwright.errors import StatwrightError
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.web.visit import Visit
 
 # Polling the file is what notices the command line, which is another process.

@@ -19,8 +19,8 @@ from statwright.dice import percent
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import span, title
-from statwright.web import check_fields, fields, offers
-from statwright.web.refusals import word
+from statwright.web.forms import check_fields, fields, offers
+from statwright.web.forms.refusals import word
 from statwright.web.visit import Visit
 
 _PIECE_BYTES = 1 << 20

@@ -11,8 +11,8 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from statwright.errors import InputError, Remedy
-from statwright.service import links
 from statwright.service.campaign import Campaign
+from statwright.service.sharing import links
 from statwright.web.app import make_app
 from statwright.web.visit import Site
 

@@ -3,12 +3,12 @@
 from functools import partial
 from typing import Literal, NamedTuple
 
-from statwright.service import permissions
 from statwright.service.ledger import Ledger, One
-from statwright.service.undo import Reversal
+from statwright.service.past.undo import Reversal
+from statwright.service.sharing import permissions
 from statwright.storage import history as journal
 from statwright.storage.history import Step
-from statwright.web.questions import ask
+from statwright.web.forms.questions import ask
 from statwright.web.visit import Visit
 
 

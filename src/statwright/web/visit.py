@@ -14,10 +14,10 @@ from fastapi import Depends, Request
 from statwright.errors import ForbiddenError, UnknownNameError
 from statwright.language.values import fold
 from statwright.library.game import Game
-from statwright.service import permissions, players
 from statwright.service.campaign import Campaign
 from statwright.service.ledger import Everyone, One, Who
-from statwright.service.prospects import Prospects
+from statwright.service.past.undo_preview import Prospects
+from statwright.service.sharing import permissions, players
 from statwright.storage.author import Author, Role
 from statwright.storage.history import LoggedRoll
 from statwright.storage.links import Link

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from statwright.service import links
+from statwright.service.sharing import links
 from tests.web.browser.steps import field, finish, open_dialog, press, value
 
 GAME = b"""

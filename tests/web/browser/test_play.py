@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.web.server import Server
 from tests.web.browser.steps import answer, field, finish, follow, open_dialog, press, value
 

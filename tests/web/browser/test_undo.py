@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from statwright.service import links
+from statwright.service.sharing import links
 from tests.web.browser.steps import answer, follow, press, question, value
 
 

@@ -20,8 +20,8 @@ from statwright.language.columns.graph import reads
 from statwright.language.resolved import Local
 from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
-from statwright.play.attempt import Attempt
-from statwright.play.checks import attempt
+from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.prepare import attempt
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Check
 

@@ -14,7 +14,7 @@ from statwright.analysis.forecast.tasks import take_prompts
 from statwright.character.dealer import Dealer
 from statwright.errors import InputError, RefusedError
 from statwright.play import turns
-from statwright.play.checks import attempt
+from statwright.play.checks.prepare import attempt
 from statwright.play.order import Member
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene, is_out, points

@@ -15,7 +15,7 @@ from statwright.analysis.forecast.lookup import Lotteries, Numbers
 from statwright.analysis.forecast.tasks import Clock
 from statwright.character.dealer import NoDice
 from statwright.character.state import State
-from statwright.play.checks import attempt
+from statwright.play.checks.prepare import attempt
 from statwright.play.order import Member, Order
 from statwright.play.turns import INITIATIVE
 

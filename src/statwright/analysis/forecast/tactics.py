@@ -12,7 +12,7 @@ from statwright.analysis.forecast.rehearsal import LateRefusalError, Option, Reh
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
 from statwright.play.moves import ATTACK
-from statwright.rules.compile.steps import SELF
+from statwright.rules.compile.procedures.steps import SELF
 from statwright.rules.model.procedures import Action, Edit
 
 # The attacks that are still to come in a turn. Each is an option's key, or a number that stands

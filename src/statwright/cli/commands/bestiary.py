@@ -7,8 +7,8 @@ from statwright.cli.command import command, open_campaign, wants_json
 from statwright.cli.commands.characters import count_option, emit_copies, group_option
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, table, unbroken, wrap
-from statwright.service.bestiary import USUAL_PAGE
-from statwright.service.characters import Roster
+from statwright.service.roster.bestiary import USUAL_PAGE
+from statwright.service.roster.characters import Roster
 
 
 @command("bestiary", example="statwright bestiary\nstatwright bestiary red dragon")

@@ -13,7 +13,7 @@ from statwright.cli.render.text import bar, bold, paragraphs, screen_width, tabl
 from statwright.dice import percent
 from statwright.language.values import show_value
 from statwright.rules.model.inputs import title
-from statwright.service.checks import Chance
+from statwright.service.play.checks import Chance
 
 
 @command(

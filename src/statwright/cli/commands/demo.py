@@ -12,7 +12,7 @@ from statwright.cli.render.reports import report_lines
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, heading, paragraphs, table, wrap
 from statwright.service.campaign import Campaign
-from statwright.service.samples import Samples
+from statwright.service.roster.samples import Samples
 from statwright.shell import quote, setting
 from statwright.views.fight import FightView
 

@@ -10,8 +10,8 @@ from statwright.cli.command import Command, Entry, Menu, command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import report_lines
-from statwright.service.fights import Entrant
 from statwright.service.ledger import ALL
+from statwright.service.play.fights import Entrant
 from statwright.views.fight import FightView
 
 _AGAINST = "--against"

@@ -18,8 +18,8 @@ from statwright.cli.output import emit
 from statwright.cli.render.reports import named_lines
 from statwright.cli.render.text import bold, table, wrap
 from statwright.errors import UnknownNameError
-from statwright.service.groups import Members
-from statwright.service.settings import Settings
+from statwright.service.games.settings import Settings
+from statwright.service.roster.groups import Members
 
 
 @command(

@@ -9,7 +9,7 @@ from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.reports import emit_outcome, report_lines
 from statwright.cli.render.text import bold, dim, table, wrap
-from statwright.service.undo import Reversal
+from statwright.service.past.undo import Reversal
 from statwright.storage.history import Step
 
 _name_argument = click.argument("name", required=False, shell_complete=suggestions.characters)

@@ -14,8 +14,8 @@ from statwright.cli.render.text import dim, plural, wrap
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
 from statwright.library.game import Game
-from statwright.service import ruleset_files
-from statwright.service.additions import Addition
+from statwright.service.games import ruleset_files
+from statwright.service.games.additions import Addition
 from statwright.shell import quote
 
 _file_argument = click.argument("file", type=FILE)

@@ -9,8 +9,8 @@ from statwright.cli.output import emit
 from statwright.cli.render.panels import status
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, dim, table, wrap
-from statwright.service.characters import Row
 from statwright.service.ledger import Saved
+from statwright.service.roster.characters import Row
 
 # A longer roster is listed without working out any sheet.
 _MOST_DETAILED = 200

@@ -23,9 +23,9 @@ from statwright.documents.archive import write_schema
 from statwright.documents.export_formats import PAPERS
 from statwright.documents.files import write_bytes
 from statwright.documents.intake import Pools
-from statwright.service import imports
+from statwright.service.files import imports
+from statwright.service.files.transfer import Exported
 from statwright.service.ledger import ALL
-from statwright.service.transfer import Exported
 from statwright.shell import quote
 
 

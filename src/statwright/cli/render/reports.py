@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, pad, width, wrap
-from statwright.play.result import CheckResult
+from statwright.play.checks.result import CheckResult
 from statwright.service.outcome import Outcome
 from statwright.views.report import Report
 

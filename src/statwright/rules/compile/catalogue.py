@@ -11,13 +11,13 @@ from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
-from statwright.rules.compile.actions import make_own_action
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.effects import NO_CHECK_ADDS, read_changes, takes_dice
-from statwright.rules.compile.entry_reads import entry_key
-from statwright.rules.compile.formula_builder import Workshop, quoting
-from statwright.rules.compile.scope import entry_scope
-from statwright.rules.compile.step_names import StepNames
+from statwright.rules.compile.formulas.entry_reads import entry_key
+from statwright.rules.compile.formulas.formula_builder import Workshop, quoting
+from statwright.rules.compile.procedures.actions import make_own_action
+from statwright.rules.compile.procedures.scope import entry_scope
+from statwright.rules.compile.procedures.step_names import StepNames
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit, merge
 from statwright.rules.load.reader import Table, fields_of, read_table

@@ -7,8 +7,8 @@ from statwright.errors import InputError
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formula_builder import Workshop
-from statwright.rules.compile.resolver import Scope
+from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ConversionSpec, Source, Trait
 

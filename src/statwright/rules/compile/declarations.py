@@ -9,7 +9,7 @@ from statwright.language import types
 from statwright.language.syntax.tree import Value
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.calls import RESERVED
+from statwright.rules.compile.formulas.calls import RESERVED
 from statwright.rules.compile.tables import make_table
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import (

@@ -15,9 +15,9 @@ from statwright.language.syntax.tree import Chain, Compare, Constant, Logic, Nam
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import Declaration, make_input
-from statwright.rules.compile.formula_builder import Workshop, check_flat
+from statwright.rules.compile.formulas.formula_builder import Workshop, check_flat
+from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.notation import Notation, make_notation
-from statwright.rules.compile.resolver import Scope
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import (
     ConditionSpec,

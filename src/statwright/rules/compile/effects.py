@@ -11,9 +11,9 @@ from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import Declaration
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formula_builder import Workshop
-from statwright.rules.compile.resolver import Scope
-from statwright.rules.compile.scope import Locals
+from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.formulas.resolver import Scope
+from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.spec import ConditionSpec, EffectSpec, Source
 from statwright.rules.model.inputs import find_key, read_number
 from statwright.rules.model.names import Names

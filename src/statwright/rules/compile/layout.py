@@ -8,7 +8,7 @@ from statwright.errors import InputError, UnknownNameError
 from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formula_builder import Workshop
+from statwright.rules.compile.formulas.formula_builder import Workshop
 from statwright.rules.load.spec import SectionSpec
 from statwright.rules.model.inputs import title
 from statwright.rules.model.procedures import Calculator

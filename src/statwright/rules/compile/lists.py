@@ -13,8 +13,8 @@ from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
 from statwright.rules.compile.catalogue import Catalogue, Item
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formula_builder import Workshop
-from statwright.rules.compile.scope import Locals, entry_scope
+from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.procedures.scope import Locals, entry_scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ListSpec
 from statwright.rules.model.inputs import Input, title

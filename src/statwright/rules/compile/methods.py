@@ -12,8 +12,8 @@ from statwright.language.scalar.compiler import Formula
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formula_builder import Workshop, quoting
-from statwright.rules.compile.resolver import Scope
+from statwright.rules.compile.formulas.formula_builder import Workshop, quoting
+from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import LimitSpec, MethodSpec, Source, Typed
 from statwright.rules.model.inputs import title

@@ -9,8 +9,8 @@ from statwright.language import types
 from statwright.language.resolved import Local
 from statwright.language.scalar.compiler import NO_FRAME, Formula
 from statwright.language.syntax.tree import Value, walk
-from statwright.rules.compile.formula_builder import Workshop
-from statwright.rules.compile.resolver import Scope
+from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.load.spec import NotationSpec
 from statwright.rules.model.inputs import Input, plain_signs, read_dice
 

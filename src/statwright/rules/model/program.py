@@ -16,7 +16,7 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.types import Type
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.resolver import Resolver, Scope
 from statwright.rules.model.names import Names
 
 # How the key of a change to a check starts.

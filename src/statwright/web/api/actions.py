@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from statwright.errors import InputError
-from statwright.service import actions, player_moves
 from statwright.service.outcome import Outcome
+from statwright.service.play import actions
+from statwright.service.sharing import player_moves
 from statwright.views.action_odds import Prospect
 from statwright.web.api.routes import Api, Named, Seed, Several, Typed
 from statwright.web.visit import GM, Seated

@@ -10,7 +10,7 @@ from statwright.analysis.limits import USUAL_BUILDS, USUAL_SAMPLE
 from statwright.errors import ConflictError, laid_at
 from statwright.service import analysis
 from statwright.web.api.routes import Api, Body, InPath, Seed, Typed
-from statwright.web.refusals import word
+from statwright.web.forms.refusals import word
 from statwright.web.responses import LongDownload, download, render_result
 from statwright.web.visit import GM
 

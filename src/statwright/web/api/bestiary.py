@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import Path, Query
 from pydantic import Field
 
-from statwright.service.bestiary import USUAL_PAGE
-from statwright.service.characters import Roster
 from statwright.service.ledger import Saved
 from statwright.service.outcome import Outcome
+from statwright.service.roster.bestiary import USUAL_PAGE
+from statwright.service.roster.characters import Roster
 from statwright.views.sheet_model import Sheet
 from statwright.web.api.routes import Api, Body, InAddress, Limit, Named
 from statwright.web.visit import GM

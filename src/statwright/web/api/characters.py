@@ -7,14 +7,16 @@ from fastapi import Query
 from pydantic import Field
 
 from statwright import limits
-from statwright.service import builder, fights, links, permissions
-from statwright.service.characters import Roster
-from statwright.service.draft import Draft
 from statwright.service.ledger import Saved
 from statwright.service.outcome import Outcome
-from statwright.service.recipes import Recipe
-from statwright.service.samples import Samples
-from statwright.views.explanation_model import Explanation
+from statwright.service.play import fights
+from statwright.service.roster import builder
+from statwright.service.roster.characters import Roster
+from statwright.service.roster.draft import Draft
+from statwright.service.roster.recipes import Recipe
+from statwright.service.roster.samples import Samples
+from statwright.service.sharing import links, permissions
+from statwright.views.explanation.model import Explanation
 from statwright.views.sheet_model import Sheet
 from statwright.web.api.routes import Api, Body, InPath, Limit, Revision, Seed, Several, Typed
 from statwright.web.visit import GM, Building, Creating, Seated, Visit

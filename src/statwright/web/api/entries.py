@@ -9,13 +9,14 @@ from pydantic import Field
 
 from statwright.character.entries import find_entry, without_entry
 from statwright.errors import InputError
-from statwright.service import builder, player_moves, purchases, recipes
 from statwright.service.outcome import Outcome
+from statwright.service.roster import builder, purchases, recipes
+from statwright.service.sharing import player_moves
 from statwright.views.catalogue import Offers, consequences, offers
-from statwright.web import replacing
 from statwright.web.api.characters import New, Pick
 from statwright.web.api.routes import Api, Body, ByName, Limit, Named, Revision, Several
-from statwright.web.holder import Holder
+from statwright.web.forms import replacing
+from statwright.web.forms.holder import Holder
 from statwright.web.responses import render
 from statwright.web.visit import Anyone, Seated, Visit
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from statwright.errors import ForbiddenError, InputError
-from statwright.service import player_moves
-from statwright.service.fights import Entrant, typed_initiatives
 from statwright.service.outcome import Outcome
+from statwright.service.play.fights import Entrant, typed_initiatives
+from statwright.service.sharing import player_moves
 from statwright.views.fight import FightView
 from statwright.views.seen_fight import SeenFight
 from statwright.web.api.routes import Api, Body, Named, Revision, Seed, Several

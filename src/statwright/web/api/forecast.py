@@ -17,9 +17,9 @@ from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share
 from statwright.errors import ConflictError, StatwrightError
 from statwright.language.values import plain
-from statwright.service.forecast import forecast_chart, read_sides
-from statwright.service.forecast_process import ForecastProcess
-from statwright.service.sides import Side
+from statwright.service.play.forecast import forecast_chart, read_sides
+from statwright.service.play.forecast_process import ForecastProcess
+from statwright.service.play.sides import Side
 from statwright.views.fight import FightView
 from statwright.web.api.routes import Api, Body, Seed
 from statwright.web.responses import download, render_block

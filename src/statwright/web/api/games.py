@@ -8,9 +8,9 @@ from pydantic import Field
 
 from statwright.errors import ConflictError
 from statwright.library.game import Game
-from statwright.service.additions import Addition
-from statwright.service.rulesets import GameRow
-from statwright.service.settings import Settings
+from statwright.service.games.additions import Addition
+from statwright.service.games.rulesets import GameRow
+from statwright.service.games.settings import Settings
 from statwright.views.overview import Overview
 from statwright.web.api.routes import (
     TAKES_A_FILE,
@@ -22,8 +22,8 @@ from statwright.web.api.routes import (
     Upload,
     bare_name,
 )
+from statwright.web.forms.questions import ask
 from statwright.web.live import fingerprint
-from statwright.web.questions import ask
 from statwright.web.responses import download
 from statwright.web.visit import GM, Anyone, Visit
 

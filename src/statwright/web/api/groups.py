@@ -1,6 +1,6 @@
 """Groups."""
 
-from statwright.service.groups import Members
+from statwright.service.roster.groups import Members
 from statwright.web.api.routes import (
     Api,
     Several,

@@ -7,8 +7,8 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from statwright.service.outcome import Outcome
-from statwright.service.removed import Removed
-from statwright.service.undo import Reversal
+from statwright.service.past.undo import Reversal
+from statwright.service.roster.removed import Removed
 from statwright.storage.history import LoggedRoll, Step
 from statwright.web import live, undoing
 from statwright.web.api.routes import Api, Body, InAddress, Limit, Named

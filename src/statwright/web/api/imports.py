@@ -10,7 +10,7 @@ from msgspec import Struct
 from statwright.documents.intake import Pools, Progress
 from statwright.documents.roster.preview import Columns
 from statwright.errors import InputError
-from statwright.service.imports import Existing, Imported
+from statwright.service.files.imports import Existing, Imported
 from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Upload, bare_name
 from statwright.web.visit import GM
 

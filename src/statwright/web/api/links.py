@@ -3,10 +3,10 @@
 from msgspec import Struct, structs
 from pydantic import Field
 
-from statwright.service import links
+from statwright.service.sharing import links
 from statwright.storage.links import Link
 from statwright.web.api.routes import Api, Body, InPath, Typed
-from statwright.web.questions import ask
+from statwright.web.forms.questions import ask
 from statwright.web.visit import GM, Visit
 
 api = Api("Sharing")

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from statwright.language.values import fold
 from statwright.service.outcome import Outcome
-from statwright.web import replacing
 from statwright.web.api.routes import (
     Api,
     Body,
@@ -16,7 +15,8 @@ from statwright.web.api.routes import (
     Seed,
     Typed,
 )
-from statwright.web.fields import text
+from statwright.web.forms import replacing
+from statwright.web.forms.fields import text
 from statwright.web.visit import Seated
 
 api = Api("Play")

@@ -9,11 +9,11 @@ from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
 from statwright.language.syntax.tree import Value
-from statwright.play.result import CheckResult
-from statwright.service import player_moves
-from statwright.service.checks import Chance
+from statwright.play.checks.result import CheckResult
 from statwright.service.ledger import One
 from statwright.service.outcome import Outcome
+from statwright.service.play.checks import Chance
+from statwright.service.sharing import player_moves
 from statwright.web.api.routes import (
     Api,
     Body,

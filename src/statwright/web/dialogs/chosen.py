@@ -7,7 +7,7 @@ from fastapi import Query, Response
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.library.character import Character
-from statwright.web import fields
+from statwright.web.forms import fields
 from statwright.web.responses import render
 from statwright.web.visit import Visit
 

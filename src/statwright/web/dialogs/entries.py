@@ -8,12 +8,12 @@ from pydantic import BaseModel
 
 from statwright.errors import UnknownNameError
 from statwright.rules.compile.lists import EntryList
-from statwright.service import builder
+from statwright.service.roster import builder
 from statwright.views.sheet_model import EntryLine
-from statwright.web import fields, replacing
 from statwright.web.api.characters import New
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
-from statwright.web.holder import Holder
+from statwright.web.forms import fields, replacing
+from statwright.web.forms.holder import Holder
 from statwright.web.responses import render
 from statwright.web.visit import Building, Seated, Visit
 

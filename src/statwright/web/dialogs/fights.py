@@ -6,10 +6,10 @@ from fastapi import APIRouter, Response
 
 from statwright.character.held import hold
 from statwright.language import types
-from statwright.service import links
 from statwright.service.ledger import Saved
-from statwright.web import fields, offers
+from statwright.service.sharing import links
 from statwright.web.dialogs.chosen import Chosen, Ids
+from statwright.web.forms import fields, offers
 from statwright.web.visit import GM, Seated, Visit
 
 router = APIRouter(prefix="/dialogs", include_in_schema=False)

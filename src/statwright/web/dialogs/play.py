@@ -4,9 +4,9 @@ from fastapi import APIRouter, Response
 
 from statwright.character.dealer import NoDice
 from statwright.character.entries import find_entry
-from statwright.service.actions import REST
-from statwright.web import check_fields, fields
+from statwright.service.play.actions import REST
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
+from statwright.web.forms import check_fields, fields
 from statwright.web.responses import render
 from statwright.web.visit import GM, Seated
 

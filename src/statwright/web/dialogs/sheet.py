@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Response
 
-from statwright.service import permissions
-from statwright.web import fields
+from statwright.service.sharing import permissions
 from statwright.web.dialogs.chosen import Chosen, Ids, part_of
+from statwright.web.forms import fields
 from statwright.web.visit import Seated
 
 router = APIRouter(prefix="/dialogs", include_in_schema=False)

@@ -4,9 +4,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from statwright.service import links
-from statwright.web import fields
+from statwright.service.sharing import links
 from statwright.web.dialogs.chosen import MOST_SUGGESTIONS, Chosen, Ids
+from statwright.web.forms import fields
 from statwright.web.live import fingerprint
 from statwright.web.responses import render
 from statwright.web.visit import GM

@@ -6,10 +6,10 @@ from urllib.parse import quote
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
-from statwright.service import builder
-from statwright.service.recipes import Recipe
+from statwright.service.roster import builder
+from statwright.service.roster.recipes import Recipe
 from statwright.service.scenes import read_order
-from statwright.web import offers
+from statwright.web.forms import offers
 from statwright.web.pages.listing import PAGE_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
 from statwright.web.visit import Anyone, Building, Linked, Seated

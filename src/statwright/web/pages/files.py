@@ -1,6 +1,6 @@
 """Import, export and backup."""
 
-from statwright.web import fields
+from statwright.web.forms import fields
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.visit import GM
 

@@ -7,8 +7,8 @@ from statwright.analysis import limits
 from statwright.analysis.forecast.words import stem
 from statwright.errors import StatwrightError
 from statwright.service.ledger import Ledger, name_of
+from statwright.service.play.sides import read_side
 from statwright.service.scenes import read_order
-from statwright.service.sides import read_side
 from statwright.web.api.forecast import side_of
 from statwright.web.api.routes import Repeated
 from statwright.web.live import fingerprint

@@ -7,8 +7,8 @@ from urllib.parse import quote
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
-from statwright.service import permissions
-from statwright.web import fields
+from statwright.service.sharing import permissions
+from statwright.web.forms import fields
 from statwright.web.pages.listing import PageNumber
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.visit import GM, Anyone

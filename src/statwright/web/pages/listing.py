@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from fastapi import Query
 
 from statwright.language.values import fold
-from statwright.service.characters import Roster
+from statwright.service.roster.characters import Roster
 from statwright.web.visit import Visit
 
 PAGE_ROWS = 48

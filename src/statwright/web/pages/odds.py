@@ -13,7 +13,7 @@ from statwright.rules.model.inputs import Input
 from statwright.web.api.rolls import named_odds
 from statwright.web.api.routes import Repeated
 from statwright.web.chart import make_chart
-from statwright.web.fields import Field
+from statwright.web.forms.fields import Field
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.visit import Seated
 

@@ -1,7 +1,7 @@
 """Links and invitations."""
 
-from statwright.service import links
-from statwright.web import fields
+from statwright.service.sharing import links
+from statwright.web.forms import fields
 from statwright.web.pages.listing import BENCH_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.visit import GM

@@ -1,6 +1,6 @@
 """The fight: as the GM runs it, and as a shared screen shows it."""
 
-from statwright.web import offers
+from statwright.web.forms import offers
 from statwright.web.pages.listing import BENCH_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
 from statwright.web.visit import GM, Showing

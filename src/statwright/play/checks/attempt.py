@@ -1,0 +1,253 @@
+"""A check that is ready to roll: its result, its exact chance and its ladder."""
+
+from collections import defaultdict
+from collections.abc import Set
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from msgspec import Struct, structs
+
+from statwright import dice
+from statwright.character.dealer import Dealer
+from statwright.errors import InputError, RefusedError
+from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
+from statwright.play.checks import hand as hands
+from statwright.play.checks.hand import Hand, Named, Read
+from statwright.play.checks.judge import Judged, Side, cost_of, is_open, judge
+from statwright.play.checks.result import CheckResult, Replay
+from statwright.play.checks.thrown import Thrown
+from statwright.rules.model.procedures import OPPONENT, Check, FollowUp
+from statwright.rules.model.symbols import SymbolDice
+
+_MOST_RUNGS = 60
+_STEPS_TO_JUDGE = 100
+_MOST_REMEMBERED = 64
+_remembered: dict[Node, dice.Odds] = {}
+
+Outcomes = list[tuple[CheckResult, Fraction]]
+
+
+class Rung(Struct):
+    difficulty: Number
+    chance: Fraction
+    # The game's word for this difficulty, if it has one.
+    name: str = ""
+
+
+class Then(NamedTuple):
+    """A follow-up that is ready to roll. Unless `insisted` on, it is taken only after a failure."""
+
+    follow_up: FollowUp
+    rolls: Named
+    bonus: Node | None
+    insisted: bool = False
+
+
+class Attempt(NamedTuple):
+    """A check with everything known but the dice."""
+
+    side: Side
+    hand: Hand
+    symbols: SymbolDice
+    # Whether the total of its dice was typed.
+    typed: bool = False
+    opponent: "Attempt | None" = None
+    then: Then | None = None
+    replay: Replay | None = None
+
+    @property
+    def check(self) -> Check:
+        return self.side.check
+
+    @property
+    def label(self) -> str:
+        return self.side.label
+
+    @property
+    def has_target(self) -> bool:
+        """Whether it succeeds or fails, by a target, an opponent or its grades."""
+        by_grades = self.check.target is None and self.check.graded_success
+        return self.side.target is not None or self.opponent is not None or by_grades
+
+    # Rolling
+
+    def roll(self, dealer: Dealer) -> CheckResult:
+        other = self.opponent._thrown(dealer, ()) if self.opponent else None
+        mine = self._thrown(dealer, other.hand.facing().rolls if other else ())
+        judged = self._result(mine, other)
+        if not (then := self.then) or not self._follows(judged):
+            return judged.result
+        _, after = mine.hand.followed(then.rolls, then.bonus)
+        replay = self.replay and structs.replace(
+            self.replay, followed=[*self.replay.followed, then.follow_up.key]
+        )
+        again = self._replace(hand=after, typed=not after.rolls, replay=replay)
+        final = again._result(
+            again._thrown(dealer, other.hand.facing().rolls if other else ()), other
+        )
+        return self._followed(judged, final)
+
+    def _thrown(self, dealer: Dealer, theirs: Named) -> Thrown:
+        hand, roll, extra = self.hand, None, None
+        rolled = hand.total.value if self.typed and type(hand.total) is Constant else None
+        if rolled is None:
+            roll = dealer.roll(
+                hands.over((*theirs, *hand.rolls), hand.total)
+                if self.check.names_rolls
+                else hand.total
+            )
+            rolled = roll.total
+        if roll and hand.rolls:
+            hand = hand.showing({name: roll.named[name].drawn for name, _ in hand.rolls})
+        elif self.then or self.opponent or theirs or hand.readings:
+            hand = hand._replace(total=Constant(rolled))
+        if hand.extra:
+            extra = dealer.roll(hands.over(hand.rolls, hand.extra) if hand.rolls else hand.extra)
+            hand = hand._replace(extra=Constant(extra.total))
+        read = Read(rolled, extra.total if extra else 0, {})
+        return Thrown(self.side, self.symbols, self.replay, hand, read, roll, extra)
+
+    def _result(self, mine: Thrown, other: Thrown | None) -> Judged:
+        reads = [mine.read, *([other.read] if other else [])]
+        both = [mine.hand, *([other.hand.facing()] if other and other.hand.rolls else [])]
+        if any(each.rolls or each.readings for each in both):
+            reads[: len(both)] = hands.read(
+                both, tuple(r for each in both[::-1] for r in each.rolls)
+            )
+        judged = judge(self.side, reads[0], other.side if other else None, reads[-1])
+        mine.describe(judged.result)
+        if other and judged.result.opponent:
+            other.describe(judged.result.opponent)
+        done = self.replay.followed if self.replay else []
+        for key, each in self.check.follow_ups.items():
+            if (each.repeats or key not in done) and is_open(each, self.side, judged):
+                judged.result.follow_ups[key] = each.label
+        return judged
+
+    def _follows(self, judged: Judged) -> bool:
+        assert self.then
+        follow_up, insisted = self.then.follow_up, self.then.insisted
+        if insisted and follow_up.key not in judged.result.follow_ups:
+            raise RefusedError(f"That roll of {self.label} is not open to {follow_up.label}.")
+        return insisted or (not judged.result.success and is_open(follow_up, self.side, judged))
+
+    def _followed(self, first: Judged, final: Judged) -> CheckResult:
+        assert self.then
+        result, follow_up = final.result, self.then.follow_up
+        result.follow_up, result.cost = follow_up.label, cost_of(follow_up, self.side, final)
+        if not self.then.insisted:
+            result.earlier = structs.replace(first.result, opponent=None, replay=None)
+        return result
+
+    # Odds
+
+    def outcomes(self, parts: Set[str], work: dice.Work | None) -> Outcomes:
+        """Each result with its chance. Those alike in verdict, cost and these parts are one."""
+        work = work or dice.Work()
+        then, theirs = self.then, self.opponent and self.opponent.hand.facing()
+        moments = self.hand.named().followed(then.rolls, then.bonus) if then else (self.hand,)
+        rolls = moments[-1].rolls
+        read = [each for each in parts if self.opponent or not each.startswith(OPPONENT)]
+        alike: dict[tuple[Any, ...], tuple[CheckResult, Fraction]] = {}
+        every = [*moments, *([theirs] if theirs else [])]
+        for reads, chance in hands.chances(
+            every, (*(theirs.rolls if theirs else ()), *rolls), work
+        ):
+            work.spend(_STEPS_TO_JUDGE)
+            result = self._judged(reads)
+            key = (result.verdict, result.success, repr(result.cost), *map(result.part, read))
+            first, so_far = alike.get(key, (result, 0))
+            alike[key] = first, so_far + chance
+        return list(alike.values())
+
+    def _judged(self, reads: list[Read]) -> CheckResult:
+        other = self.opponent.side if self.opponent else None
+        first = judge(self.side, reads[0], other, reads[-1])
+        if not (self.then and self._follows(first)):
+            return first.result
+        return self._followed(first, judge(self.side, reads[1], other, reads[-1]))
+
+    def chance(self, work: dice.Work | None = None) -> Fraction:
+        if (verdict := self._verdict()) is not None:
+            return Fraction(verdict)
+        if not self.has_target:
+            raise InputError(f"{self.label} has no target here. Give a difficulty.")
+        if not (self._is_plain() and (self.opponent is None or self.opponent._is_plain())):
+            return sum((p for each, p in self.outcomes(set(), work) if each.success), Fraction(0))
+        own = self._odds(work)
+        reaches = own.at_most if self.check.under else own.at_least
+        if self.opponent is None:
+            return reaches(self._needed(0))
+        other, side = self.opponent._odds(work), self.opponent.side
+        wins = sum(
+            weight * reaches(self._needed(side.standing(Read(rolled, 0, {}))))
+            for rolled, weight in other.weights.items()
+        )
+        return Fraction(wins, other.denominator)
+
+    def grades(self) -> dict[str, Fraction]:
+        """The chance of each grade. There are none where the rules decide without the dice."""
+        if not self.check.grades or self._verdict() is not None:
+            return {}
+        chances = {grade.label: Fraction(0) for grade in self.check.grades.values()}
+        for result, chance in self.outcomes(set(), None):
+            if result.grade:
+                chances[result.grade] += chance
+        return chances
+
+    def parts(self) -> dict[str, dict[Value, Fraction]]:
+        """For each part of the result, the chance of each value."""
+        found: dict[str, Any] = {name: defaultdict(Fraction) for name in self.check.parts}
+        for result, chance in self.outcomes(found.keys(), None) if found else ():
+            for name, value in result.parts.items():
+                found[name][value] += chance
+        return {name: dict(sorted(chances.items())) for name, chances in found.items()}
+
+    def ladder(self) -> list[Rung]:
+        """The chance against each difficulty that the dice can decide, and each named one."""
+        shift = -self.side.bonus if self.check.under else self.side.bonus
+        totals = sorted(rolled + shift for rolled in self._odds().weights)
+        difficulty = self.check.params.get("difficulty")
+        words: dict[Number, str] = {
+            n: w for w, n in (difficulty.named if difficulty else {}).items() if type(n) is int
+        }
+        rungs = {*totals[:: len(totals) // _MOST_RUNGS + 1], *words}
+        return [Rung(r, self.aimed_at(r).chance(), words.get(r, "")) for r in sorted(rungs)]
+
+    def by_the_dice(self) -> "Attempt":
+        """The same attempt, even if the rules would decide it without them."""
+        return self._replace(side=self.side._replace(verdict=None))
+
+    def aimed_at(self, target: Number | None) -> "Attempt":
+        params = {"difficulty": target, **self.side.params}
+        return self._replace(side=self.side._replace(target=target, params=params))
+
+    def _is_plain(self) -> bool:
+        """Whether success is only a matter of the total, so that no result need be judged."""
+        check = self.check
+        return not (
+            self.then
+            or check.names_rolls
+            or check.late_verdicts
+            or any(g.success is not None for g in check.grades.values())
+        )
+
+    def _odds(self, work: dice.Work | None = None) -> dice.Odds:
+        """Of its dice, with those that effects add."""
+        tree, extra = self.hand.total, self.hand.extra
+        if extra:
+            tree = Chain(tree, (("-" if self.check.under else "+", extra),))
+        if (found := _remembered.get(tree := hands.over(self.hand.rolls, tree))) is None:
+            if len(_remembered) >= _MOST_REMEMBERED:
+                _remembered.clear()
+            found = _remembered[tree] = dice.odds(tree, work=work)
+        return found
+
+    def _needed(self, margin: Number) -> Number:
+        """The roll of the dice that succeeds by exactly this much."""
+        gap = margin - self.side.bonus
+        return (self.side.target or 0) + (-gap if self.check.under else gap)
+
+    def _verdict(self) -> bool | None:
+        theirs = self.opponent.side.verdict if self.opponent else None
+        return not theirs if self.side.verdict is None and theirs is not None else self.side.verdict

@@ -1,0 +1,93 @@
+"""Put a character's values, and any faces that were typed, into a check's dice."""
+
+from typing import Any
+
+from statwright import dice
+from statwright.errors import InputError, laid_at
+from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.specialize import bind
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import Constant, Node, Where
+from statwright.play.checks.attempt import Then
+from statwright.play.checks.faces import typed_faces
+from statwright.play.checks.hand import Hand, known
+from statwright.play.checks.judge import Side
+from statwright.rules.model.inputs import span, title
+from statwright.rules.model.procedures import Check, FollowUp
+from statwright.rules.model.symbols import SymbolDice
+
+
+def is_faces(typed: Any, check: Check) -> bool:
+    """Whether `roll` lists faces, where it more often gives their total."""
+    if isinstance(typed, list | tuple):
+        return True
+    return typed is not None and (
+        bool(check.rolls) or ("," in str(typed) and "(" not in str(typed))
+    )
+
+
+def make_hand(side: Side, extra: Node | None, faces: Any, symbols: SymbolDice) -> Hand:
+    check, params = side.check, side.params
+    if not (check.rolls or check.readings):
+        total = _body(check.dice, side)
+        if faces is not None:
+            total = known(total, typed_faces(_listed(faces), total, symbols, "Roll"))
+        elif "roll" in params:
+            _check_possible(params["roll"], total)
+            total = Constant(params["roll"])
+        return Hand(total, extra)
+    rolls = tuple((name, _body(formula, side)) for name, formula in check.rolls.items())
+    typed = {name: params[name] for name in check.rolls if name in params}
+    if faces is not None:
+        if len(rolls) != 1 or typed:
+            names = " ".join(f"{name}=…" for name in check.rolls)
+            raise InputError(
+                f"{side.label} reads its dice, so type their faces: {names}", key="roll"
+            )
+        typed[rolls[0][0]] = _listed(faces)
+    drawn = {}
+    for name, tree in rolls:
+        if name in typed:
+            with laid_at(name):
+                drawn[name] = typed_faces(typed[name], tree, symbols, title(name))
+    readings = tuple((name, _body(formula, side)) for name, formula in check.readings.items())
+    hand = Hand(_body(check.dice, side), extra, rolls, readings).showing(drawn)
+    hand.vet(drawn)
+    return hand
+
+
+def _listed(faces: Any) -> str:
+    return ",".join(map(str, faces)) if isinstance(faces, list | tuple) else str(faces)
+
+
+def make_then(side: Side, follow_up: FollowUp) -> Then:
+    rolls = tuple((name, _body(formula, side)) for name, formula in follow_up.rolls.items())
+    return Then(follow_up, rolls, _body(follow_up.bonus, side) if follow_up.bonus else None)
+
+
+def typed_then(side: Side, follow_up: FollowUp, faces: Params, symbols: SymbolDice) -> Then:
+    """A follow-up that was asked for, with the faces of any new dice rolled at the table."""
+    then = make_then(side, follow_up)
+    dice_of = dict(then.rolls) | ({"roll": then.bonus} if then.bonus else {})
+    for name, typed in faces.items():
+        key = next(iter(dice_of)) if name == "roll" and len(dice_of) == 1 else name
+        if key not in dice_of:
+            names = " ".join(f"{each}=…" for each in dice_of)
+            raise InputError(
+                f"{follow_up.label} takes the faces of its new dice: {names}", key=name
+            )
+        tree = dice_of[key]
+        dice_of[key] = known(tree, typed_faces(_listed(typed), tree, symbols, title(key)))
+    bonus = dice_of.pop("roll", None)
+    return Then(follow_up, tuple(dice_of.items()), bonus, insisted=True)
+
+
+def _body(formula: Formula, side: Side) -> Node:
+    tree = bind(formula, side.frame, side.params)
+    return tree.body if side.check.names_rolls and type(tree) is Where else tree
+
+
+def _check_possible(rolled: int, tree: Node) -> None:
+    low, high = dice.bounds(tree)
+    if (low is not None and rolled < low) or (high is not None and rolled > high):
+        raise InputError(f"{show(tree)} cannot roll {rolled}: it is {span(low, high)}.")

@@ -1,0 +1,206 @@
+"""Prepare checks and work out calculators, from what a player typed."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple
+
+from statwright import dice
+from statwright.character.dealer import Dealer, NoDice
+from statwright.character.entries import find_entry, list_label
+from statwright.character.held import Held
+from statwright.character.parameters import admit, by_key, pass_along, read_params
+from statwright.character.state import State
+from statwright.errors import InputError, RefusedError, UnknownNameError
+from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.syntax.tree import Value
+from statwright.language.values import fold, plain
+from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.changes import added_to
+from statwright.play.checks.dealing import is_faces, make_hand, make_then
+from statwright.play.checks.judge import Side
+from statwright.play.checks.result import Replay
+from statwright.rules.model.inputs import find_key
+from statwright.rules.model.procedures import OPPONENT, THEN, Calculator, Check
+
+STEPS_TO_ASK = 1_000
+
+
+class _Meant(NamedTuple):
+    """The check that a name stands for, with what the name already says about it."""
+
+    check: Check
+    given: Params
+    entry: str = ""
+    modifier: int = 0
+
+
+def attempt(
+    state: State,
+    name: str,
+    typed: Mapping[str, Any],
+    dealer: Dealer,
+    against: State | None = None,
+    *,
+    replayable: bool = False,
+) -> Attempt:
+    """`name` is a check, an entry that can be rolled, or an attribute that a check takes."""
+
+    def evaluate(formula: Formula | None, params: Params) -> Any:
+        return formula(state.frame, params) if formula else None
+
+    if (meant := _find(state, name)) is None:
+        if entry := find_entry(state, name):
+            raise RefusedError(
+                f"{entry.name} is in {list_label(state, entry)}, which is not rolled."
+            )
+        rollable = [each.name for each, owner, _ in state.entries() if owner.check]
+        raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
+    check = meant.check
+    theirs = {k[len(OPPONENT) :]: v for k, v in typed.items() if k.lower().startswith(OPPONENT)}
+    if theirs:
+        typed = {k: v for k, v in typed.items() if not k.lower().startswith(OPPONENT)}
+        theirs = {key: value for key, value in theirs.items() if value is not None}
+    if theirs and (check.against or not against):
+        key = OPPONENT + next(iter(theirs))
+        raise InputError(f"Nobody rolls against {check.label} here, so '{key}' cannot be given.")
+    given = {**meant.given, **by_key(typed, check.params, check.key)}
+    faces = given.pop("roll") if is_faces(given.get("roll"), check) else None
+    opponent, defenseless = None, False
+    if against and check.against:
+        defense, defenseless = _defense(against, check)
+        given.setdefault("difficulty", defense)
+    elif against and "difficulty" in given:
+        raise InputError("Give a difficulty or an opponent, not both.")
+    elif against:
+        opponent = _opposing(against, meant, given, theirs, dealer)
+    params = read_params(state, check, given, dealer)
+    replay = _replay(name, check, params, given) if replayable or check.follow_ups else None
+    params["modifier"] = params.get("modifier", 0) + meant.modifier
+    admit(check, params, evaluate)
+
+    picked = [
+        p.choices[params[k]]
+        for k, p in check.params.items()
+        if p.picks and p.required and not p.count
+    ]
+    added, extra = added_to(state, check, params)
+    modifier = params["modifier"] * check.adds_modifier
+    side = Side(
+        state.record.name,
+        check,
+        meant.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
+        state.frame,
+        params,
+        bonus=(evaluate(check.bonus, params) or 0) + modifier + added,
+        target=evaluate(check.target, params) if _has_target(check, params) else None,
+        verdict=False
+        if evaluate(check.fails, params)
+        else defenseless or evaluate(check.succeeds, params) or None,
+    )
+    symbols = state.rules.names.symbols
+    hand = make_hand(side, extra, faces, symbols)
+    then = (
+        make_then(side, check.follow_ups[params[THEN]])
+        if check.follow_ups and THEN in params
+        else None
+    )
+    return Attempt(side, hand, symbols, "roll" in params, opponent, then, replay)
+
+
+def _replay(name: str, check: Check, params: Params, given: Params) -> Replay:
+    of_the_dice = {"roll", THEN, *check.rolls}
+    kept = {key: params[key] for key in given.keys() - of_the_dice}
+    return Replay(name, {k: v.name if type(v) is Held else plain(v) for k, v in kept.items()})
+
+
+def can_check(state: State, name: str) -> bool:
+    return _find(state, name) is not None
+
+
+def _find(state: State, name: str) -> _Meant | None:
+    checks = state.rules.checks
+    if key := find_key(name, checks):
+        return _Meant(checks[key], {})
+    for entry, owner, fields in state.entries():
+        if owner.check and fold(entry.name) == fold(name):
+            given = pass_along(owner.arguments, fields, lambda f, params: f(state.frame, params))
+            modifier = owner.bonus(state.frame, fields) if owner.bonus else 0
+            return _Meant(checks[owner.check], given, entry.name, modifier)
+    value = state.rules.names.find(name)
+    for check in checks.values():
+        match [param for param in check.params.values() if param.required]:
+            case [param] if param.picks and value in param.choices:
+                return _Meant(check, {param.key: value})
+    return None
+
+
+def _defense(defender: State, check: Check) -> tuple[Any, bool]:
+    """The difficulty that they set, and whether they are open to any roll."""
+    theirs = defender.rules.checks.get(check.key)
+    if not (theirs and theirs.against):
+        raise RefusedError(f"{defender.record.name}'s game has no defense against {check.label}.")
+    frame = defender.frame
+    return theirs.against(frame), bool(theirs.defenseless and theirs.defenseless(frame))
+
+
+def _opposing(
+    opponent: State, meant: _Meant, given: Params, typed: Params, dealer: Dealer
+) -> Attempt:
+    """They roll their own entry of that name, or else the bare check, without the roller's edge.
+
+    `typed` is what was given for their side, such as another skill.
+    """
+    check, replayable = meant.check, bool(meant.check.follow_ups)
+    theirs = _find(opponent, meant.entry) if meant.entry and not check.opposed else None
+    if theirs and theirs.entry:
+        return attempt(opponent, meant.entry, typed, dealer, replayable=replayable)
+    name = check.opposed or check.key
+    wanted = opponent.rules.checks.get(name, check).params
+    needed = {key: value for key, value in given.items() if key in wanted and wanted[key].required}
+    needed |= by_key(typed, wanted, name)
+    return attempt(opponent, name, needed, dealer, replayable=replayable)
+
+
+def _has_target(check: Check, params: Params) -> bool:
+    """A check has none where its target reads an optional parameter that was left out."""
+    return not check.target or check.target.locals_read <= params.keys()
+
+
+def answer_chance(
+    state: State,
+    _: str,
+    check: str,
+    names: tuple[str, ...],
+    *given: Any,
+    work: dice.Work | None = None,
+) -> Fraction:
+    """Answers `chance(…)` in a formula. Questions that share `work` share one limit."""
+    if work:
+        work.spend(STEPS_TO_ASK)
+    return attempt(state, check, dict(zip(names, given, strict=True)), NoDice()).chance(work)
+
+
+def calculate(
+    state: State, name: str, typed: Mapping[str, Any], work: dice.Work | None = None
+) -> dict[str, Value]:
+    calculators = state.rules.calculators
+    if (key := find_key(name, calculators)) is None:
+        raise UnknownNameError.among("calculator", name, calculators)
+    worked = work_out(state, calculators[key], typed, work or dice.Work())
+    return {output: worked[output] for output in calculators[key].gives}
+
+
+def work_out(
+    state: State, calculator: Calculator, typed: Mapping[str, Any], work: dice.Work
+) -> dict[str, Value]:
+    """Its parameters, lets and results."""
+
+    def evaluate(formula: Formula, params: Params) -> Any:
+        return formula(state.frame, params, partial(answer_chance, state, work=work))
+
+    params = read_params(state, calculator, typed, NoDice())
+    admit(calculator, params, evaluate)
+    for output, formula in calculator.gives.items():
+        params[output] = evaluate(formula, params)
+    return params

@@ -1,0 +1,44 @@
+"""One side's dice once they have fallen, and what a result keeps of them."""
+
+from typing import NamedTuple
+
+from msgspec import structs
+
+from statwright import dice
+from statwright.language.syntax.tree import Items
+from statwright.play.checks.faces import as_thrown, faces_of, without_names
+from statwright.play.checks.hand import Hand, Read, over
+from statwright.play.checks.judge import Side
+from statwright.play.checks.result import CheckResult, Replay
+from statwright.rules.model.symbols import SymbolDice
+
+
+class Thrown(NamedTuple):
+    side: Side
+    symbols: SymbolDice
+    replay: Replay | None
+    # With all of its dice known.
+    hand: Hand
+    read: Read
+    roll: dice.Roll | None
+    extra: dice.Roll | None
+
+    def describe(self, result: CheckResult) -> None:
+        """Give the result its dice, and what it takes to follow it up."""
+        roll, names = self.roll, list(self.side.check.rolls)
+        result.roll = roll and as_thrown(roll)
+        result.extra = self.extra and as_thrown(without_names(self.extra))
+        if roll and names:
+            # Against an opponent, a grade may read dice that are not in this hand.
+            marked = None if result.opponent else self._marked_for(result.grade_key)
+            result.faces = faces_of(marked or roll, names, self.symbols)
+        if self.replay:
+            drawn = {name: roll.named[name].drawn for name, _ in self.hand.rolls} if roll else {}
+            rolled, extra = self.read[:2]
+            result.replay = structs.replace(self.replay, rolled=rolled, extra=extra, drawn=drawn)
+
+    def _marked_for(self, grade: str) -> dice.Roll | None:
+        """The same dice, marked too where they made the grade, as two sixes may."""
+        hand, earned = self.hand, self.side.check.grades.get(grade)
+        read = [tree for name, tree in hand.readings if earned and name in earned.when.locals_read]
+        return dice.roll(over(hand.rolls, Items((hand.total, *read)))) if read else None

@@ -1,0 +1,1 @@
+"""Resolve and type one formula."""

@@ -1,0 +1,103 @@
+"""Resolve `sum`, `count`, `min` and `max`, which may go over a tag or a list."""
+
+from typing import TYPE_CHECKING
+
+from statwright.errors import ExpressionError
+from statwright.language import resolved
+from statwright.language.functions import FUNCTIONS
+from statwright.language.syntax import tree
+from statwright.language.syntax.tree import Call, Constant, Name, Node
+from statwright.rules.compile.formulas import functions
+
+if TYPE_CHECKING:
+    from statwright.rules.compile.formulas.resolver import Resolver, Scope
+
+
+def aggregate(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    name, column, arguments = node.function, node.column, node.arguments
+    items = None
+    if len(arguments) == 2 and (name in ("sum", "count") or _reads_member(resolver, *arguments)):
+        items = _several(resolver, arguments[0], arguments[1], name, scope)
+    if items is None:
+        items = []
+        for argument in arguments:
+            items += _several(resolver, argument, None, name, scope) or [
+                resolver.resolve(argument, scope)
+            ]
+    if not items:
+        raise ExpressionError(f"{name}(…) needs something to work on.", column)
+    if len(items) == 1 or any(isinstance(item, resolved.Each) for item in items):
+        return functions.over_list(name, items, column)
+    if FUNCTIONS[name].prefers:
+        return Call(name, tuple(items), column=column)
+    if name == "count":
+        items = [tree.Compare("!=", item, Constant(0), column=column) for item in items]
+    return tree.Chain(items[0], tuple(("+", item) for item in items[1:]), column=column)
+
+
+def is_of_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
+    """Tells `count(3d6, this > 4)` from a count over a list or tag, and from `sum(1d6, 2)`."""
+    if len(node.arguments) not in (1, 2):
+        return False
+    first, last = tree.unlabelled(node.arguments[0]), node.arguments[-1]
+    if type(first) is Call and first.function not in resolver.names.tables:
+        if first.function in FUNCTIONS and FUNCTIONS[first.function].gives == "pool":
+            return True
+    elif type(first) is tree.Bound and first.name != tree.THIS:
+        return True
+    if len(node.arguments) == 1 or (type(last) is Constant and last.value is True):
+        return type(first) is tree.Dice
+    reads_this = any(type(n) is tree.Bound and n.name == tree.THIS for n in tree.walk(last))
+    # In a stat's own formula `this` is the stat, unless dice are plainly meant.
+    may_be_dice = type(first) is tree.Dice or not (
+        scope.stat or _is_several(resolver, first, scope)
+    )
+    return reads_this and may_be_dice
+
+
+def _reads_member(resolver: "Resolver", source: Node, body: Node) -> bool:
+    """Tells `max(attribute, this * 2)` from the larger of a tag's members and a number."""
+    if not isinstance(source, Name):
+        return False
+    read = {each.key.partition(".")[0] for each in tree.walk(body) if type(each) is Name}
+    if shape := resolver.names.lists.get(source.key):
+        return any(each in shape.fields or each in shape.values for each in read)
+    return source.key in resolver.names.tags and "this" in read - resolver.names.labels.keys()
+
+
+def _is_several(resolver: "Resolver", source: Node, scope: "Scope") -> bool:
+    if not isinstance(source, Name) or source.key in resolver.names.labels:
+        return False
+    head = source.key.partition(".")[0]
+    if head in scope.locals or f"{scope.stat}.{head}" in resolver.names.labels:
+        return False
+    return head in resolver.names.lists or head in resolver.names.tags
+
+
+def _several(
+    resolver: "Resolver", source: Node, body: Node | None, function: str, scope: "Scope"
+) -> list[Node] | None:
+    """The items of a list or tag that `source` names, or None if it names neither."""
+    if not (isinstance(source, Name) and _is_several(resolver, source, scope)):
+        return None
+    head, _, part = source.key.partition(".")
+    if part:
+        body = Name(part if head in resolver.names.lists else f"this.{part}", column=source.column)
+    elif body is None:
+        body = Constant(True) if function == "count" else Name("this", column=source.column)
+    if head in resolver.names.lists:
+        if scope.inside_each:
+            raise ExpressionError("One list cannot be summed inside another.", source.column)
+        inner = scope.within(entry=head, inside_each=True, outer=scope.entry)
+        return [resolved.Each(head, resolver.resolve(body, inner), column=source.column)]
+    items = []
+    for member in resolver.names.tags[head]:
+        item = resolver.resolve(body, scope.within(stat=member, inside_pool=False))
+        if member in resolver.names.optional:
+            if FUNCTIONS[function].prefers:
+                reason = f"'{member}' is optional, so {function}(…) must name the others."
+                raise ExpressionError(reason, source.column)
+            number = tree.Chain(Constant(0), (("+", item),), column=source.column)
+            item = tree.If(((resolved.Given(Name(member)), number),), Constant(0))
+        items.append(item)
+    return items

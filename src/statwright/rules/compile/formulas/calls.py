@@ -1,0 +1,141 @@
+"""Resolve a call: of a function, of a table, or of a form that only a ruleset has."""
+
+from typing import TYPE_CHECKING
+
+from statwright.errors import ExpressionError, UnknownNameError
+from statwright.language import resolved, types
+from statwright.language.functions import FUNCTIONS
+from statwright.language.functions.function import PER_DIE
+from statwright.language.syntax.tree import Call, Name, Node
+from statwright.rules.compile import tables
+from statwright.rules.compile.formulas import entry_reads, functions
+from statwright.rules.compile.formulas.aggregates import aggregate, is_of_dice
+
+if TYPE_CHECKING:
+    from statwright.rules.compile.formulas.resolver import Resolver, Scope
+
+_SOURCES: dict[str, resolved.Source] = {
+    "effects": "all",
+    "lasting": "lasting",
+    "passing": "passing",
+}
+_SPECIAL = ("given", "stored", "chance", "passes", *_SOURCES)
+# A table of one of these names could never be looked up.
+RESERVED = frozenset([*(name for name in FUNCTIONS if FUNCTIONS[name].reserved), *_SPECIAL])
+# Who makes a check, if not the one who acts, and who opposes it.
+ROLES_IN_CHECKS = ("by", "against")
+
+
+def resolve_call(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    name, column = node.function, node.column
+    own = name in resolver.names.tables
+    if name in ("chance", "passes") or (name == "check" and not own):
+        return _ask(resolver, node, scope)
+    if name in _GIVING_WAY and not own:
+        return _GIVING_WAY[name](resolver, node, scope)
+    match node:
+        case Call("given", [Name(key=key, column=start)]) if "." in key:
+            head, _, part = key.partition(".")
+            if head in scope.holders:
+                return scope.holders[head].has(resolved.Local(head, column=start), part, resolver)
+    if not (own or name in _SPECIAL or name in functions.RULESET_FUNCTIONS):
+        known = [*functions.RULESET_FUNCTIONS, *_SPECIAL, *resolver.names.tables]
+        raise UnknownNameError.among("function or table", name, known)
+    if node.keywords:
+        raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
+    if name in ("min", "max") or (
+        name in ("sum", "count") and not is_of_dice(resolver, node, scope)
+    ):
+        return aggregate(resolver, node, scope)
+    if not own and name not in _SPECIAL:
+        wanted = functions.RULESET_FUNCTIONS[name].wants(len(node.arguments))
+        scopes = [scope.within(inside_pool=True) if k in PER_DIE else scope for k in wanted]
+        return functions.applied(name, [*map(resolver.resolve, node.arguments, scopes)], column)
+    arguments = tuple([resolver.resolve(argument, scope) for argument in node.arguments])
+    if name not in _SPECIAL:
+        return tables.lookup(name, resolver.names.tables[name], arguments, column)
+    if len(arguments) != 1:
+        raise ExpressionError(f"{name}(…) takes one value.", column)
+    if name in _SOURCES:
+        return _adjustment(resolver, node, arguments[0], scope)
+    return _given(arguments[0]) if name == "given" else _stored(resolver, arguments[0])
+
+
+def _has(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    match node.arguments:
+        case [Name(key=key) as where, name]:
+            role, _, owner = key.partition(".")
+            if key in resolver.names.lists:
+                names = entry_reads.names_in(key)
+            elif role in scope.holders and owner in resolver.names.lists:
+                names = resolver.resolve(where, scope)
+            else:
+                raise UnknownNameError.among("list", key, resolver.names.lists)
+            return entry_reads.includes(names, resolver.resolve(name, scope), node.column)
+    raise ExpressionError("Name a list and an entry, as in has(gear, 'Rope').", node.column)
+
+
+def _names(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    match node.arguments:
+        case [Name(key=key)] if key in resolver.names.lists:
+            return entry_reads.joined_names(key, node.column)
+    raise ExpressionError("Name a list, as in names(gear).", node.column)
+
+
+def _penalties(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    """It only reads them: the value's effects are still added wherever they would be."""
+    match [resolver.resolve(argument, scope) for argument in node.arguments]:
+        case [Name(key=key)] if scope.defines_value:
+            return resolved.Adjustment(key, "penalties", types.WHOLE, column=node.column)
+    reason = "penalties(…) goes in a value's formula, and takes a value's name."
+    raise ExpressionError(reason, node.column)
+
+
+# A ruleset's own table of one of these names comes first.
+_GIVING_WAY = {"has": _has, "names": _names, "penalties": _penalties}
+
+
+def _given(operand: Node) -> Node:
+    if isinstance(operand, resolved.Part) and not operand.part:
+        operand = operand.selector
+    if not isinstance(operand, Name | resolved.Local | resolved.Field | resolved.Part):
+        raise ExpressionError("given(…) takes the name of something optional.", operand.column)
+    return resolved.Given(operand, column=operand.column)
+
+
+def _stored(resolver: "Resolver", operand: Node) -> Node:
+    if not (isinstance(operand, Name) and operand.key in resolver.names.numbers):
+        raise ExpressionError("stored(…) takes the name of a numeric input.", operand.column)
+    return resolved.Stored(operand.key, resolver.names.numbers[operand.key], column=operand.column)
+
+
+def _adjustment(resolver: "Resolver", node: Call, target: Node, scope: "Scope") -> Node:
+    if not (scope.defines_value and isinstance(target, Name)):
+        reason = f"{node.function}(…) goes in a value's formula, and takes a value's name."
+        raise ExpressionError(reason, node.column)
+    resolver.placed.add(target.key)
+    source = _SOURCES[node.function]
+    return resolved.Adjustment(target.key, source, types.WHOLE, column=node.column)
+
+
+def _ask(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    if node.function not in scope.asks:
+        where = "an action, calculator or goal" if node.function == "chance" else "an action"
+        raise ExpressionError(f"{node.function}(…) can only be used in {where}.", node.column)
+    match node.arguments:
+        case [Name(key=check)] if check in resolver.names.checks:
+            params = resolver.names.checks[check] | {"modifier": False, "roll": False}
+            params = dict.fromkeys(ROLES_IN_CHECKS, False) | params
+        case [Name(key=check)]:
+            raise UnknownNameError.among("check", check, resolver.names.checks)
+        case _:
+            example = f"{node.function}(check, difficulty=10)"
+            raise ExpressionError(f"Name the check first, as in {example}.", node.column)
+    keywords = []
+    for name, argument in node.keywords:
+        if name not in params:
+            raise UnknownNameError.among(f"parameter of '{check}'", name, params)
+        keywords.append(
+            (name, (resolver.pick if params[name] else resolver.resolve)(argument, scope))
+        )
+    return resolved.Ask(node.function, check, tuple(keywords), column=node.column)

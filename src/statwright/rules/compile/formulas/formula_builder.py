@@ -1,0 +1,98 @@
+"""Make typed formulas from a ruleset's text, reporting mistakes where they were written."""
+
+from collections.abc import Iterable, Mapping
+
+from statwright.errors import ExpressionError
+from statwright.language import types
+from statwright.language.checker import Checker
+from statwright.language.resolved import keys_read
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Constant
+from statwright.language.types import Type
+from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.load.mistakes import AlreadyReportedError, Report
+from statwright.rules.load.spec import Place, Source, Spec
+from statwright.rules.model.names import Names
+
+SHEET = Scope()
+
+
+class KnownTypes(dict[str, Type]):
+    """A name that resolved but has no type has a mistake of its own."""
+
+    def __missing__(self, key: str) -> Type:
+        raise AlreadyReportedError
+
+    def __bool__(self) -> bool:
+        """Even when empty, it must not be swapped for a plain dict."""
+        return True
+
+
+class Workshop:
+    def __init__(self, names: Names, report: Report) -> None:
+        self.names, self.report = names, report
+        self.resolver = Resolver(names, report)
+        self.types = KnownTypes()
+        # Each value to which an effect adds dice, and where that is written.
+        self.dice_changes: list[tuple[str, Place]] = []
+
+    def reporting_to(self, report: Report) -> "Workshop":
+        """For what is compiled later than the rest."""
+        shop = Workshop(self.names, report)
+        shop.types = self.types
+        return shop
+
+    def formula(
+        self,
+        source: Source,
+        wanted: Type | None = None,
+        scope: Scope = SHEET,
+        local_types: Mapping[str, Type] | None = None,
+        *,
+        rolls: bool = False,
+        template: bool = False,
+        picks: bool = False,
+        reads_sheet: bool = True,
+    ) -> Formula:
+        """The formula; after a mistake, an untyped stand-in, since the ruleset will be refused."""
+        with self.report.at(source.at):
+            if template:
+                node = self.resolver.template(source.text, scope)
+            else:
+                resolve = self.resolver.pick if picks else self.resolver.resolve
+                node = resolve(parse(source.text), scope)
+            if not reads_sheet and (read := keys_read(node)):
+                raise ExpressionError(f"This cannot depend on the sheet's '{read[0]}'.")
+            self.report.spend(4 + len(local_types or ()) // 20)
+            checker = Checker(self.types, KnownTypes(local_types or {}), rolls=rolls)
+            made = checker.formula(node, wanted, source.text)
+            check_flat(made.type)
+            return made
+        return Formula(Constant(0))
+
+    def text(
+        self, source: Source, scope: Scope = SHEET, local_types: Mapping[str, Type] | None = None
+    ) -> Formula:
+        return self.formula(source, types.TEXT, scope, local_types, template=True)
+
+    def members(self, names: Iterable[str]) -> list[str]:
+        return self.names.members(names, self.report)
+
+    def needed(self, spec: Spec, key: str, otherwise: str) -> Source:
+        """A formula that must be written. `otherwise` lets the checking go on without it."""
+        source: Source | None = getattr(spec, key)
+        if source is None:
+            self.report.lacks(spec.at, f"This lacks its '{key}'. Add {key} = \"…\".")
+        return source or Source(otherwise, spec.at)
+
+
+def quoting(lead: str, rule: Source) -> Source:
+    """A message that shows the rule itself, for a designer who wrote none."""
+    return Source(f"{lead}: {rule.text.translate(str.maketrans('{}', '()'))}", rule.at)
+
+
+def check_flat(found: Type | None) -> None:
+    """Lists of lists could double in size with every line."""
+    if found and found.item and found.item.item:
+        raise ExpressionError("A list cannot hold other lists.")

@@ -1,0 +1,154 @@
+"""The parts of what a procedure holds: `foe.ac`, `weapon.damage` and `blow.margin`."""
+
+from collections.abc import Callable, Mapping
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from statwright.errors import ExpressionError, RefusedError, UnknownNameError
+from statwright.language import types
+from statwright.language.checker import Checker
+from statwright.language.resolved import Apply, Given, Local, keys_read
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Logic, Name, Node
+from statwright.language.types import Type
+from statwright.rules.compile.formulas import entry_reads
+from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.load.mistakes import AlreadyReportedError
+from statwright.rules.load.references import MOVED
+
+_RESULT_TYPES = {
+    "success": types.FLAG,
+    "automatic": types.FLAG,
+    "grade": types.TEXT,
+    "roll": types.WHOLE,
+    "total": types.WHOLE,
+    "margin": types.WHOLE,
+}
+
+
+_TRACKER_TYPES = {"name": types.TEXT, "value": types.WHOLE, "max": types.WHOLE}
+
+
+class CharacterParts(NamedTuple):
+    """Any value on their sheet, as it is at that moment, and their `name`."""
+
+    sheet: Mapping[str, Type]
+
+    def part(self, local: Local, name: str, resolver: Resolver) -> Node:
+        if name == "name" and name not in resolver.names.labels:
+            return _read(local, name, attrgetter("name"), types.TEXT)
+        node = (
+            entry_reads.names_in(name)
+            if name in resolver.names.lists
+            else resolver.resolve(Name(name, column=local.column), Scope())
+        )
+        formula = Checker(self.sheet).formula(node, None, f"{local.name}.{name}")
+        assert formula.type
+        if type(node) is not Name:
+            return _read(local, name, lambda who: formula(who.frame), formula.type)
+        # A saved tracker moves a bundled value aside for its own character alone.
+        usual = node.key.removeprefix(MOVED)
+        moved = MOVED + usual
+
+        def read(who: Any) -> Any:
+            values = who.frame.values
+            key = moved if moved in values else usual
+            return values[key] if key in values else formula(who.frame)
+
+        return _read(local, name, read, formula.type)
+
+    def has(self, local: Local, name: str, resolver: Resolver) -> Node:
+        keys = keys_read(resolver.resolve(Name(name, column=local.column), Scope()))
+        return _read(local, name, lambda who: all(k in who.frame.values for k in keys), types.FLAG)
+
+
+class EntryParts(NamedTuple):
+    """A field or value of whichever list the entry is in, and the name of that `list`."""
+
+    lists: tuple[str, ...]
+    sheet: Mapping[str, Type]
+
+    def part(self, local: Local, name: str, resolver: Resolver) -> Node:
+        if name == "list" and not self._having(name, resolver):
+            return _read(
+                local, name, attrgetter("list"), Type("text", choices=frozenset(self.lists))
+            )
+        formulas = self._formulas(local, name, resolver)
+        found = types.common_type(each.type for each in formulas.values())
+        if found is None:
+            reason = f"'{name}' is of a different type in each of {', '.join(formulas)}."
+            raise ExpressionError(reason, local.column)
+
+        def read(entry: Any) -> Any:
+            if entry.list not in formulas:
+                raise RefusedError(f"{entry.name} has no {name}.")
+            return formulas[entry.list](entry.frame, entry.fields)
+
+        return _read(local, name, read, found)
+
+    def has(self, local: Local, name: str, resolver: Resolver) -> Node:
+        lists = self._formulas(local, name, resolver)
+        field = name.partition(".")[0]
+        optional = {key for key in lists if field in resolver.names.lists[key].fields}
+
+        def given(entry: Any) -> bool:
+            return entry.list in lists and (entry.list not in optional or field in entry.fields)
+
+        return Logic("and", (Given(local), _read(local, name, given, types.FLAG)))
+
+    def _having(self, name: str, resolver: Resolver) -> list[str]:
+        shapes, field = resolver.names.lists, name.partition(".")[0]
+        return [k for k in self.lists if field in shapes[k].fields or name in shapes[k].values]
+
+    def _formulas(self, local: Local, name: str, resolver: Resolver) -> dict[str, Formula]:
+        shapes, formulas = resolver.names.lists, {}
+        if not self.lists:
+            raise AlreadyReportedError
+        for key in self._having(name, resolver):
+            node = resolver.resolve(Name(name, column=local.column), Scope(entry=key))
+            fields = {each: field.type for each, field in shapes[key].fields.items()}
+            formulas[key] = Checker(self.sheet, fields).formula(node, None, f"{local.name}.{name}")
+        if not formulas:
+            known = (each for k in self.lists for each in (*shapes[k].fields, *shapes[k].values))
+            raise UnknownNameError.among(f"field of {local.name}", name, known)
+        return formulas
+
+
+class TrackerParts:
+    """Its `name`, its `value` and its `max`, which is 0 if it has none."""
+
+    def part(self, local: Local, name: str, resolver: Resolver) -> Node:
+        if name not in _TRACKER_TYPES:
+            raise UnknownNameError.among("part of a tracker", name, _TRACKER_TYPES)
+        return _read(local, name, lambda tracker: tracker.fields[name], _TRACKER_TYPES[name])
+
+    def has(self, local: Local, name: str, resolver: Resolver) -> Node:
+        return Given(local)
+
+
+class CheckParts(NamedTuple):
+    """`read` collects the parts that are used: the odds need tell no others apart."""
+
+    grades: tuple[str, ...]
+    parts: Mapping[str, Type]
+    read: set[str]
+
+    def part(self, local: Local, name: str, resolver: Resolver) -> Node:
+        own = name.removeprefix("opponent.")
+        known = {**_RESULT_TYPES, **self.parts}
+        if own not in known:
+            raise UnknownNameError.among("part of a check's result", own, known)
+        found = known[own]
+        if name == "grade":
+            found = Type("text", choices=frozenset([*self.grades, ""]))
+        self.read.add(name)
+        return _read(local, name, lambda result: result.part(name), found)
+
+    def has(self, local: Local, name: str, resolver: Resolver) -> Node:
+        if name != "opponent":
+            raise ExpressionError("Of a check's result, only 'opponent' is optional.", local.column)
+        return _read(local, name, lambda result: result.opponent is not None, types.FLAG)
+
+
+def _read(local: Local, part: str, read: Callable[[Any], Any], gives: Type) -> Node:
+    return Apply(f"{local.name}.{part}", read, lambda _: gives, (local,), column=local.column)

@@ -1,0 +1,238 @@
+"""Resolve the names in a formula: to full keys, parameters and fields."""
+
+import re
+from collections.abc import Mapping
+from typing import Protocol
+
+from msgspec import Struct, structs
+
+from statwright import limits
+from statwright.errors import ExpressionError, UnknownNameError, hint
+from statwright.language import resolved
+from statwright.language.syntax import tree
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Call, Constant, Name, Node
+from statwright.rules.compile import tables
+from statwright.rules.compile.formulas import entry_reads, functions
+from statwright.rules.compile.formulas.calls import resolve_call
+from statwright.rules.load.mistakes import AlreadyReportedError, Report
+from statwright.rules.model.names import Names
+
+_HOLE = re.compile(r"\{([^{}]*)\}")
+_MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
+# An entry's values are written into the formulas that read them, which deepens those.
+_MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
+
+
+class Holder(Protocol):
+    def part(self, local: resolved.Local, name: str, resolver: "Resolver") -> Node:
+        """The node for `local.name`."""
+
+    def has(self, local: resolved.Local, name: str, resolver: "Resolver") -> Node:
+        """The node for `given(local.name)`."""
+
+
+class Scope(Struct, frozen=True, kw_only=True):
+    """What a formula can see besides the sheet."""
+
+    # Bare names reach this stat's parts first, and `this` is the stat.
+    stat: str = ""
+    # Bare names reach the fields of this list's entry first.
+    entry: str = ""
+    inside_each: bool = False
+    # `this` is a die, and not the stat.
+    inside_pool: bool = False
+    # The list of the entry whose own formula this sum is in, which `outer.field` reads.
+    outer: str = ""
+    locals: frozenset[str] = frozenset()
+    # Locals that may not be in sight yet.
+    later: frozenset[str] = frozenset()
+    # Locals that hold a key, with the keys that each may hold.
+    picks: Mapping[str, tuple[str, ...]] = {}
+    # Locals that hold a character, an entry or a check's result, and how to read their parts.
+    holders: Mapping[str, "Holder"] = {}
+    substitutes: Mapping[str, Node] = {}
+    defines_value: bool = False
+    asks: tuple[str, ...] = ()
+
+    def within(self, **changes: object) -> "Scope":
+        return structs.replace(self, **changes)
+
+
+class Resolver:
+    def __init__(self, names: Names, report: Report | None = None) -> None:
+        self.names = names
+        self._spend = (report or Report("This formula")).spend
+        # Values whose effects some formula places itself, with effects(…) or the like.
+        self.placed: set[str] = set()
+        self.terms = 0
+        self._depth = 0
+        self._inlining: list[str] = []
+
+    def formula(self, text: str, scope: Scope) -> Node:
+        return self.resolve(parse(text), scope)
+
+    def template(self, text: str, scope: Scope) -> Node:
+        """A text in which each {formula} is replaced by its value."""
+        pieces: list[Node] = []
+        end = 0
+        self._spend(len(text) // 100)
+        for hole in _HOLE.finditer(text):
+            # Padded, so that columns count from the start of the whole text.
+            padding = " " * min(hole.start(1), limits.EXPRESSION_LENGTH // 2)
+            pieces += [Constant(text[end : hole.start()]), parse(padding + hole[1])]
+            end = hole.end()
+        pieces.append(Constant(text[end:]))
+        arguments = tuple([self.resolve(piece, scope) for piece in pieces])
+        return functions.applied("text", arguments, 0)
+
+    def pick(self, node: Node, scope: Scope) -> Node:
+        """Resolve a formula that says which value is meant, not what it is."""
+        if isinstance(node, Name):
+            match self.resolve(node, scope):
+                case resolved.Part(part="") as part:
+                    return part.selector
+                case Name(key=key):
+                    return Constant(key, column=node.column)
+                case resolved.Apply() if node.key.partition(".")[0] in scope.holders:
+                    return self.resolve(Name(f"{node.key}.key", column=node.column), scope)
+        return self.resolve(node, scope)
+
+    def resolve(self, node: Node, scope: Scope) -> Node:
+        self.terms += 1
+        self._spend(1)
+        if type(node) is Constant:
+            return node
+        if self._depth > (_MOST_DEPTH_INLINED if self._inlining else _MOST_DEPTH):
+            raise ExpressionError("This is nested too deeply.", node.column)
+        # Each `else if` is a level deeper once it is compiled.
+        levels = len(node.branches) if type(node) is tree.If else 1
+        self._depth += levels
+        try:
+            if type(node) is Name:
+                return self._name(node, scope)
+            if type(node) is tree.Bound and node.name == tree.THIS and not scope.inside_pool:
+                return self._name(Name(tree.THIS, column=node.column), scope)
+            if type(node) is Call:
+                return resolve_call(self, node, scope)
+            if type(node) is tree.Label and (item := self._item(node, scope)):
+                return item
+            whole = tree.map_children(node, lambda child: self.resolve(child, scope))
+            if type(whole) is tree.Compare and _compares_names(node, scope):
+                return entry_reads.ignoring_case(whole)
+            return whole
+        except UnknownNameError as error:
+            raise ExpressionError(error.problem, node.column) from None
+        finally:
+            self._depth -= levels
+
+    def _name(self, node: Name, scope: Scope) -> Node:
+        name, column = node.key, node.column
+        head, _, part = name.partition(".")
+        if name in scope.substitutes:
+            return scope.substitutes[name]
+        if scope.entry and (own := self._of_entry(node, scope)):
+            return own
+        if scope.outer and head == "outer" and name not in self.names.labels:
+            outer = scope.within(entry=scope.outer, inside_each=False, outer="")
+            return self._name(Name(part, column=column), outer)
+        if part and head in scope.holders:
+            return scope.holders[head].part(resolved.Local(head, column=column), part, self)
+        if head in scope.picks:
+            return self._part(resolved.Local(head, column=column), scope.picks[head], part)
+        if name in scope.locals:
+            return resolved.Local(name, column=column)
+        labels = self.names.labels
+        if scope.stat and head == "this":
+            head, name = scope.stat, scope.stat + name.removeprefix("this")
+        elif scope.stat and f"{scope.stat}.{name}" in labels:
+            return Name(f"{scope.stat}.{name}", column=column)
+        if name not in labels and head in labels and part in ("key", "label"):
+            return Constant(head if part == "key" else labels[head], column=column)
+        if name in labels:
+            return Name(name, column=column)
+        if head in self.names.lists and (field := self._of_named_entry(node, scope)):
+            return field
+        if head in self.names.lists or self.names.tagged(name):
+            raise ExpressionError(f"'{name}' is several values. Use sum({name}).", column)
+        key = self.names.find(name)
+        if not key and name in scope.later:
+            raise ExpressionError(f"'{name}' is not worked out yet. Put it above this.", column)
+        return Name(key or self.names.key(name, self._nearby(scope)), column=column)
+
+    def _of_named_entry(self, node: Name, scope: Scope) -> Node | None:
+        """`powers.blast.rank`: one field of the entry that has that name."""
+        owner, _, rest = node.key.partition(".")
+        entry, _, field = rest.partition(".")
+        shape = self.names.lists[owner]
+        if not field or entry in shape.fields or entry in shape.values:
+            return None
+        if scope.inside_each:
+            raise ExpressionError("One list cannot be read inside another.", node.column)
+        inner = scope.within(entry=owner, inside_each=True)
+        if (body := self._of_entry(Name(field, column=node.column), inner)) is None:
+            raise UnknownNameError.among(f"field of {owner}", field, [*shape.fields, *shape.values])
+        return entry_reads.field_of(owner, entry, body, node.column)
+
+    def _item(self, node: tree.Label, scope: Scope) -> Node | None:
+        """`slots(level)[1]`, which anywhere else would be a label."""
+        if not (node.text.isascii() and node.text.isdigit()):
+            return None
+        place, items = int(node.text), node.operand
+        if type(items) is Call and (table := self.names.tables.get(items.function)):
+            if len(items.arguments) < tables.depth_of(table):
+                arguments = (*items.arguments, Constant(place, column=node.column))
+                return self.resolve(structs.replace(items, arguments=arguments), scope)
+        elif not (type(items) is tree.Items or (type(items) is Name and scope.defines_value)):
+            return None
+        return tables.item_of(self.resolve(items, scope), place, node.column)
+
+    def _nearby(self, scope: Scope) -> list[str]:
+        prefix = f"{scope.stat}."
+        parts = [key.removeprefix(prefix) for key in self.names.labels if key.startswith(prefix)]
+        shape = self.names.lists.get(scope.entry)
+        return [*scope.locals, *parts, *(shape.fields.keys() | shape.values if shape else ())]
+
+    def _of_entry(self, node: Name, scope: Scope) -> Node | None:
+        shape = self.names.lists[scope.entry]
+        head, _, part = node.key.partition(".")
+        if field := shape.fields.get(head):
+            read: Node = resolved.Local(head, column=node.column)
+            if scope.inside_each:
+                read = resolved.Field(head, field.type, column=node.column)
+            if field.picks and not field.count:
+                return self._part(read, tuple(field.choices), part)
+            return None if part else read
+        if (value := shape.values.get(node.key)) and (source := value.formula or value.text):
+            if node.key in self._inlining:
+                loop = " → ".join([*self._inlining, node.key])
+                raise ExpressionError(f"These depend on each other: {loop}.", node.column)
+            self._spend(10)
+            self._inlining.append(node.key)
+            try:
+                return (self.formula if value.formula else self.template)(source.text, scope)
+            finally:
+                self._inlining.pop()
+        return None
+
+    def _part(self, pick: Node, choices: tuple[str, ...], part: str) -> Node:
+        if not choices:
+            raise AlreadyReportedError
+        labels = self.names.labels
+        self._spend(len(choices) // 4)
+        suffix = f".{part}" if part else ""
+        if keys := {key: key + suffix for key in choices if key + suffix in labels}:
+            return resolved.Part(pick, part, keys, column=pick.column)
+        if part in ("key", "label"):
+            return pick if part == "key" else functions.label_of(pick, labels)
+        owners = set(choices)
+        parts = [key.partition(".")[2] for key in labels if key.partition(".")[0] in owners]
+        reason = f"None of these has a part called '{part}'.{hint(part, filter(None, parts))}"
+        raise ExpressionError(reason, pick.column)
+
+
+def _compares_names(node: Node, scope: Scope) -> bool:
+    assert type(node) is tree.Compare
+    names = [f"{holder}.name" for holder in scope.holders] + ["name"] * bool(scope.entry)
+    sides = (side.key for side in (node.left, node.right) if type(side) is Name)
+    return node.operator in ("==", "!=", "in") and any(side in names for side in sides)

@@ -1,0 +1,1 @@
+"""Read actions, checks and calculators, and what turns set off."""

@@ -1,0 +1,87 @@
+"""Read the rules that time and turns set off: ready-made effects, and the fight's own."""
+
+from collections.abc import Mapping
+
+from statwright.errors import InputError, UnknownNameError
+from statwright.language import types
+from statwright.language.syntax.printer import show_name
+from statwright.language.values import fold
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.effects import read_changes
+from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.formulas.resolver import Scope
+from statwright.rules.compile.layout import Section
+from statwright.rules.compile.procedures.actions import make_hook
+from statwright.rules.compile.procedures.scope import Locals
+from statwright.rules.load.mistakes import under
+from statwright.rules.load.spec import EffectSpec, FightSpec, Source
+from statwright.rules.model.fight import FightRules, ReadyEffect
+from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.procedures import Action
+from statwright.rules.model.program import VALUE
+
+
+def make_effect(
+    key: str,
+    spec: EffectSpec,
+    actions: Mapping[str, Action],
+    definitions: Mapping[str, Definition],
+    shop: Workshop,
+) -> ReadyEffect:
+    if spec.rounds is not None and spec.rounds < 1:
+        shop.report.add(under(spec.at, "rounds"), "An effect lasts at least 1 round.")
+    if spec.value is not None and spec.value < 1:
+        shop.report.add(under(spec.at, "value"), "A value is at least 1. At 0 the effect ends.")
+    if spec.falls < 0 or (spec.falls and spec.value is None):
+        shop.report.add(under(spec.at, "falls"), "This is how far the effect's 'value' falls.")
+    valued, label = spec.value is not None, spec.label or title(key)
+    given = {VALUE: Input(key=VALUE, label="Value")} if valued else {}
+    seen = Locals(shop, Scope())
+    if valued:
+        seen.add(VALUE, types.WHOLE)
+    return ReadyEffect(
+        key=key,
+        label=label,
+        about=spec.about,
+        changes=read_changes(spec.changes, definitions, shop, seen),
+        rounds=spec.rounds,
+        lasting=spec.lasting,
+        type=fold(spec.type),
+        value=spec.value,
+        falls=spec.falls,
+        start_turn=make_hook(label, spec.start_turn, given, actions, definitions, shop),
+        end_turn=make_hook(label, spec.end_turn, given, actions, definitions, shop),
+    )
+
+
+def make_fight(
+    spec: FightSpec,
+    actions: Mapping[str, Action],
+    definitions: Mapping[str, Definition],
+    layout: list[Section],
+    removed: set[str],
+    shop: Workshop,
+) -> FightRules:
+    pools = (key for section in layout if section.spec.style == "pools" for key in section.keys)
+    fight = FightRules(pool=next(pools, ""))
+    with shop.report.at(under(spec.at, "pool")):
+        if spec.pool:
+            fight.pool = shop.names.key(spec.pool)
+            if not shop.types[fight.pool].numeric:
+                raise InputError("This must be a number, such as the points that a hit takes.")
+    out = spec.out
+    if out is None and fight.pool and any(action.target for action in actions.values()):
+        out = Source(f"{show_name(fight.pool)} <= 0", spec.at)
+    fight.out = shop.formula(out, types.FLAG) if out else None
+    fight.dead = shop.formula(spec.dead, types.FLAG) if spec.dead else None
+    with shop.report.at(under(spec.at, "shows")):
+        fight.shows = shop.members(each for each in spec.shows if fold(each) not in removed)
+    for key, when in spec.prompts.items():
+        with shop.report.at(when.at):
+            if key in actions or key in shop.names.checks:
+                fight.prompts[key] = shop.formula(when, types.FLAG)
+            elif key not in removed:
+                raise UnknownNameError.among("action or check", key, [*actions, *shop.names.checks])
+    fight.start_turn = make_hook("start_turn", spec.start_turn, {}, actions, definitions, shop)
+    fight.end_turn = make_hook("end_turn", spec.end_turn, {}, actions, definitions, shop)
+    return fight

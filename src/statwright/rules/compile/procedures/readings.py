@@ -1,0 +1,124 @@
+"""Split a check's formulas into what must be read off the dice, and what follows from that.
+
+`count(pool, this == 6) >= 2 and margin > 0` becomes a reading, which the dice layer rolls or finds
+the odds of, and a plain formula over that reading and the margin.
+"""
+
+from collections.abc import Collection, Mapping
+
+from statwright.errors import ExpressionError, UnknownNameError
+from statwright.language import types
+from statwright.language.checker import Checker
+from statwright.language.resolved import Apply, Local
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import (
+    THIS,
+    Bound,
+    Call,
+    Constant,
+    Dice,
+    Name,
+    Node,
+    Where,
+    bind_names,
+    map_children,
+    walk,
+)
+from statwright.language.types import Type
+from statwright.rules.compile.formulas.formula_builder import KnownTypes, check_flat
+from statwright.rules.compile.procedures.scope import Locals
+from statwright.rules.load.spec import Source
+from statwright.rules.model.procedures import NO_DICE, OPPONENT
+
+
+class Readings:
+    """The named rolls of one check, and all that its formulas read of them."""
+
+    def __init__(self, seen: Locals, theirs: Collection[str], *, named: bool) -> None:
+        self._seen, self._shop = seen, seen.shop
+        self._rolls: dict[str, Node] = {OPPONENT + name: NO_DICE for name in theirs}
+        if named:
+            # Even the first roll is then inside a `Where`, and its own is not taken for that.
+            self._rolls[":"] = NO_DICE
+        self._known_early = frozenset(seen.types) - {"roll", "difficulty"}
+        # By the name of the local that holds each.
+        self.made: dict[str, Formula] = {}
+
+    def name_roll(self, name: str, source: Source) -> Formula:
+        formula = self.rolled(source, None)
+        self._rolls[name] = formula.node.body if type(formula.node) is Where else NO_DICE
+        return formula
+
+    def rolled(self, source: Source, wanted: Type | None, *, named_only: bool = False) -> Formula:
+        """A formula that the dice layer works out whole, inside a `Where` of the rolls so far."""
+        with self._shop.report.at(source.at):
+            node = self._resolved(source)
+            if named_only and any(type(each) is Dice for each in walk(node)):
+                raise ExpressionError("This check names its rolls, so put these dice in 'rolls'.")
+            return self._over_rolls(node, wanted, source.text)
+        return Formula(Constant(0))
+
+    def judged(self, source: Source, wanted: Type | None, *, picks: bool = False) -> Formula:
+        """A formula without dice, in which each reading is a local. It may pick a value by name."""
+        with self._shop.report.at(source.at):
+            node = self._split(self._resolved(source, picks=picks), source.text)
+            local_types = KnownTypes(self._seen.types)
+            local_types |= {key: each.type for key, each in self.made.items() if each.type}
+            formula = Checker(self._shop.types, local_types).formula(node, wanted, source.text)
+            check_flat(formula.type)
+            return formula
+        return Formula(Constant(0))
+
+    def _resolved(self, source: Source, *, picks: bool = False) -> Node:
+        node = bind_names(self._with_symbols(parse(source.text)), self._rolls)
+        resolver = self._shop.resolver
+        return (resolver.pick if picks else resolver.resolve)(node, self._seen.scope)
+
+    def _over_rolls(self, node: Node, wanted: Type | None, text: str) -> Formula:
+        self._shop.report.spend(4 + 10 * len(self._rolls))
+        whole = Where(node, tuple(self._rolls.items())) if self._rolls else node
+        checker = Checker(self._shop.types, KnownTypes(self._seen.types), rolls=True)
+        return checker.formula(whole, wanted, text)
+
+    def _split(self, node: Node, text: str) -> Node:
+        nodes = list(walk(node))
+        if not any(type(each) is Bound and each.name in self._rolls for each in nodes):
+            return node
+        late = {each.name for each in nodes if type(each) is Local} - self._known_early
+        on_pool = type(node) is Call and any(
+            type(each) is Bound and each.name == THIS for each in nodes
+        )
+        # Inside `count(pool, this >= difficulty)` it is the difficulty as it was typed.
+        if late - ({"difficulty"} if on_pool else set()):
+            if on_pool and type(node) is Call and node.function in ("count", "sum", "reroll"):
+                raise ExpressionError(f"A test of each die cannot read '{min(late)}'.", node.column)
+            return map_children(node, lambda child: self._split(child, text))
+        if any(type(each) is Dice for each in nodes):
+            raise ExpressionError("Dice cannot be rolled here. Put them in 'rolls'.", node.column)
+        name = f"reading:{len(self.made)}"
+        self.made[name] = self._over_rolls(node, None, text)
+        return Local(name, column=node.column)
+
+    def _with_symbols(self, node: Node) -> Node:
+        """`ability(2)` is two such dice, and `pool.success` is how many a roll shows."""
+        symbols = self._shop.names.symbols
+        if not symbols.dice:
+            return node
+        if type(node) is Call and node.function in symbols.dice:
+            if len(node.arguments) != 1:
+                raise ExpressionError(f"Say how many, as in {node.function}(2).", node.column)
+            count = self._with_symbols(node.arguments[0])
+            return Dice(count, symbols.dice[node.function], column=node.column)
+        if type(node) is Name and (roll := node.key.rpartition(".")[0]) in self._rolls:
+            symbol = node.key.removeprefix(f"{roll}.")
+            if symbol not in symbols.symbols:
+                raise UnknownNameError.among("symbol", symbol, sorted(symbols.symbols))
+            per_die = _counter(symbol, symbols.faces)
+            return Call("sum", (Bound(roll), per_die), column=node.column)
+        return map_children(node, self._with_symbols)
+
+
+def _counter(symbol: str, faces: Mapping[int, Mapping[str, int]]) -> Apply:
+    counts = {face: held[symbol] for face, held in faces.items() if symbol in held}
+    return Apply(symbol, lambda face: counts.get(face, 0), lambda _: types.WHOLE, (Bound(THIS),))

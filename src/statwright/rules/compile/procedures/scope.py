@@ -1,0 +1,207 @@
+"""Read what all procedures have: parameters, lets and requirements."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import structs
+
+from statwright.errors import UnknownNameError
+from statwright.language import types
+from statwright.language.checker import Checker
+from statwright.language.resolved import Ask, Local
+from statwright.language.scalar.compiler import Formula
+from statwright.language.types import Type
+from statwright.language.values import fold
+from statwright.rules.compile.declarations import make_input
+from statwright.rules.compile.formulas.formula_builder import KnownTypes, Workshop, quoting
+from statwright.rules.compile.formulas.holders import (
+    CharacterParts,
+    CheckParts,
+    EntryParts,
+    TrackerParts,
+)
+from statwright.rules.compile.formulas.resolver import Holder, Scope
+from statwright.rules.load.mistakes import under
+from statwright.rules.load.spec import (
+    ParamSpec,
+    ProcedureSpec,
+    Source,
+)
+from statwright.rules.model.inputs import TRACKERS, Input, title
+from statwright.rules.model.procedures import OPPONENT, Requirement
+
+
+class Locals:
+    """The parameters and lets in sight, which grow as a procedure is read."""
+
+    def __init__(self, shop: Workshop, scope: Scope, *, rolls: bool = False) -> None:
+        self.shop, self.scope, self.rolls = shop, scope, rolls
+        self.types: dict[str, Type] = {}
+        # The parts of checks' results that any formula has read.
+        self.results_read: set[str] = set()
+
+    def nested(self) -> "Locals":
+        """A scope that starts with these, and whose own names do not outlive it."""
+        inner = Locals(self.shop, self.scope, rolls=self.rolls)
+        inner.types, inner.results_read = dict(self.types), self.results_read
+        self.shop.report.spend(1 + len(self.types) // 20)
+        return inner
+
+    def add(
+        self,
+        name: str,
+        of_type: Type | None,
+        picks: tuple[str, ...] | None = None,
+        holder: Holder | None = None,
+    ) -> None:
+        self.shop.report.spend(1 + len(self.scope.locals) // 20)
+        others = {key: choices for key, choices in self.scope.picks.items() if key != name}
+        holders = {key: each for key, each in self.scope.holders.items() if key != name}
+        self.scope = self.scope.within(
+            locals=self.scope.locals | {name},
+            holders=holders | ({name: holder} if holder else {}),
+            picks=others | ({} if picks is None else {name: picks}),
+        )
+        self.types.pop(name, None)
+        if of_type:
+            self.types[name] = of_type.guarded()
+
+    def formula(self, source: Source, wanted: Type | None = None, **how: bool) -> Formula:
+        how.setdefault("rolls", self.rolls)
+        return self.shop.formula(source, wanted, self.scope, self.types, **how)
+
+    def optional(self, source: Source | None, wanted: Type | None) -> Formula | None:
+        return self.formula(source, wanted) if source else None
+
+    def text(self, source: Source) -> Formula:
+        return self.shop.text(source, self.scope, self.types)
+
+    def lets(self, sources: Mapping[str, Source]) -> list[tuple[str, Formula]]:
+        self.scope = self.scope.within(later=frozenset(sources))
+        made = []
+        for name, source in sources.items():
+            made.append((name, formula := self.formula(source)))
+            node = formula.node
+            if isinstance(node, Ask) and node.question == "check":
+                names = self.shop.names
+                parts = CheckParts(
+                    names.grades[node.check], names.parts[node.check], self.results_read
+                )
+                self.add(name, formula.type, holder=parts)
+            else:
+                self.add(name, formula.type)
+        return made
+
+    def arguments(
+        self, given: Mapping[str, Source], params: Mapping[str, Input], callee: str
+    ) -> dict[str, Formula]:
+        """Formulas for the parameters of another procedure."""
+        made = {}
+        for name, source in given.items():
+            with self.shop.report.at(source.at):
+                if name not in params:
+                    raise UnknownNameError.among(f"parameter of '{callee}'", name, params)
+                param = params[name]
+                wanted = None if param.named else param.type
+                made[name] = self.formula(source, wanted, picks=param.picks and not param.count)
+        return made
+
+
+def read_procedure(
+    key: str, spec: ProcedureSpec, seen: Locals, built_in: Mapping[str, Input] | None = None
+) -> dict[str, Any]:
+    shop, params = seen.shop, {}
+    for name, param_spec in spec.params.items():
+        param = params[name] = _make_param(name, param_spec, shop)
+        if param_spec.formula:
+            param.formula = shop.formula(param_spec.formula, param.type, picks=param.picks)
+    params |= {name: param for name, param in (built_in or {}).items() if name not in params}
+    for name, param in params.items():
+        picks = tuple(param.choices) if param.picks and not param.count else None
+        if param.type == types.CHARACTER:
+            if not seen.rolls:
+                shop.report.add(spec.params[name].at, "Only an action can take a character.")
+            elif not param.several:
+                seen.add(name, param.type, holder=CharacterParts(shop.types))
+        elif TRACKERS in param.lists:
+            seen.add(name, param.type, holder=TrackerParts())
+        elif param.type == types.ENTRY:
+            seen.add(name, param.type, holder=EntryParts(tuple(param.lists), shop.types))
+        else:
+            seen.add(name, param.type, picks)
+    lets = seen.lets(spec.let)
+    params |= _passed_to_its_check(lets, params, seen)
+    requirements = []
+    for each in spec.require.values():
+        that = shop.needed(each, "that", "true")
+        message = each.message or quoting("This needs", that)
+        requirements.append(Requirement(seen.formula(that, types.FLAG), seen.text(message)))
+    described = {"key": key, "label": spec.label or title(key), "about": spec.about}
+    return described | {"params": params, "lets": lets, "requirements": requirements}
+
+
+def _passed_to_its_check(
+    lets: list[tuple[str, Formula]], params: Mapping[str, Input], seen: Locals
+) -> dict[str, Input]:
+    """The parameters by which an action's first check of its own takes dice rolled at the table.
+
+    That check is rewritten in `lets` to pass them on. The action's other formulas do not see them.
+    """
+    for place, (name, formula) in enumerate(lets):
+        ask = formula.node
+        if type(ask) is not Ask or ask.question != "check" or "by" in dict(ask.keywords):
+            continue
+        taken = {*params, *dict(lets), *dict(ask.keywords)}
+        passed = {
+            key: param
+            for key, param in seen.shop.names.at_the_table[ask.check].items()
+            if key not in taken and ("against" in dict(ask.keywords) or OPPONENT not in key)
+        }
+        ask = structs.replace(ask, keywords=(*ask.keywords, *((k, Local(k)) for k in passed)))
+        known = KnownTypes(seen.types | {key: param.type for key, param in passed.items()})
+        checker = Checker(seen.shop.types, known, rolls=True)
+        lets[place] = name, checker.formula(ask, None, formula.text)
+        return passed
+    return {}
+
+
+def entry_scope(key: str, shop: Workshop) -> Locals:
+    """Where formulas read an entry's fields by their bare names."""
+    seen = Locals(shop, Scope(entry=key))
+    seen.types = {name: field.type for name, field in shop.names.lists[key].fields.items()}
+    return seen
+
+
+def _make_param(name: str, spec: ParamSpec, shop: Workshop) -> Input:
+    if (spec.where or spec.otherwise) and not spec.entry:
+        shop.report.add(spec.at, "'where' and 'otherwise' go with 'entry'.")
+    if spec.several and spec.type != "character":
+        shop.report.add(spec.at, "The key 'several' goes with type = \"character\".")
+    if spec.type not in ("character", "tracker") and not spec.entry:
+        return make_input(name, spec, shop.names, shop.report)
+    param = Input(
+        key=name,
+        label=spec.label or title(name),
+        about=spec.about,
+        type=types.CHARACTER if spec.type == "character" and not spec.entry else types.ENTRY,
+        lists={TRACKERS: None} if spec.type == "tracker" else {},
+        optional=spec.optional or bool(spec.otherwise),
+        several=spec.several,
+        otherwise=spec.otherwise,
+    )
+    for key in map(fold, spec.entry):
+        with shop.report.at(under(spec.at, "entry")):
+            if key not in shop.names.lists:
+                raise UnknownNameError.among("list", key, shop.names.lists)
+            param.lists[key] = entry_scope(key, shop).optional(spec.where, types.FLAG)
+    return param
+
+
+def keep_whole(
+    names: tuple[str, ...], spec: ProcedureSpec, made: Mapping[str, Input], shop: Workshop
+) -> None:
+    for name in names:
+        if name in spec.let:
+            shop.report.add(spec.let[name].at, f"'{name}' is a parameter here. Use another name.")
+        elif name in spec.params and made[name].type.kind != "whole":
+            shop.report.add(spec.params[name].at, f"Here '{name}' must be a whole number.")

@@ -1,0 +1,184 @@
+"""Read the steps of an action."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from statwright.errors import InputError, UnknownNameError
+from statwright.language import types
+from statwright.language.resolved import Part, keys_read
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import Name
+from statwright.language.values import fold
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.effects import change_target
+from statwright.rules.compile.formulas.holders import CharacterParts, EntryParts, TrackerParts
+from statwright.rules.compile.procedures.scope import Locals
+from statwright.rules.load.mistakes import under
+from statwright.rules.load.spec import Source, StepSpec
+from statwright.rules.model.inputs import TRACKER_PARAMS, Input
+from statwright.rules.model.procedures import (
+    Action,
+    ActionStep,
+    Assignment,
+    Call,
+    Deed,
+    Edit,
+    Elapse,
+    PutEffect,
+    Restore,
+)
+
+# The role of the one who acts.
+SELF = "self"
+_DEEDS = ("do", "effect", "end", "add", "change", "use", "drop", "track", "restore", "elapse")
+_GOES_WITH = {
+    "with_": ("do", "effect", "add", "change", "use", "track"),
+    "to": ("add",),
+    **dict.fromkeys(["changes", "rounds", "until_start", "until_end"], ("effect",)),
+}
+_VALUE = {"value": Input(key="value", label="Value")}
+
+
+class StepReader:
+    """Reads the steps of one action, whose parameters and lets are `outer`."""
+
+    def __init__(
+        self, actions: Mapping[str, Action], definitions: Mapping[str, Definition], outer: Locals
+    ) -> None:
+        self.shop = outer.shop
+        self._actions, self._definitions, self._outer = actions, definitions, outer
+
+    def step(self, spec: StepSpec, owner: Action) -> ActionStep:
+        shop, seen, step = self.shop, self._outer.nested(), ActionStep()
+        times = self._read_each(spec, owner, step, seen) if spec.each else 0
+        step.first = spec.first
+        if spec.first and (step.each_target or not (step.each and spec.when)):
+            advice = "'first' needs a 'when', and an 'each' that does not go over characters."
+            shop.report.add(under(spec.at, "first"), advice)
+        terms_before = shop.resolver.terms
+        step.when = seen.optional(spec.when, types.FLAG)
+        step.lets = seen.lets(spec.let)
+        step.on = _role(spec.on, seen)
+        if not spec.on and step.each_target and step.each:
+            step.on = step.each[0]
+        step.hit = seen.optional(spec.hit, types.FLAG)
+        if spec.hit and not step.on:
+            shop.report.add(spec.hit.at, "'hit' needs 'on': the character who is hit.")
+        step.says = seen.text(spec.says) if spec.says else None
+        step.deed = self._deed(spec, seen)
+        for name, source in spec.set.items():
+            with shop.report.at(source.at):
+                step.assignments.append(self._assignment(name, source, step.on, seen))
+        # The step is taken once for each item.
+        repeated = (shop.resolver.terms - terms_before) * times
+        shop.resolver.terms += repeated
+        shop.report.spend(repeated // 10)
+        return step
+
+    def _read_each(self, spec: StepSpec, owner: Action, step: ActionStep, seen: Locals) -> int:
+        name, param = fold(spec.as_), owner.params.get(fold(spec.each))
+        if param and param.several:
+            step.each, step.each_target = (name, param.key), True
+            seen.add(name, types.CHARACTER, holder=CharacterParts(self.shop.types))
+            return 1
+        if param and param.count:
+            choices = tuple(param.choices)
+            step.each = (name, param.key)
+        else:
+            choices = tuple(self.shop.members([spec.each]))
+            step.each = (name, choices)
+        picks = choices if param is None or param.picks else None
+        seen.add(name, types.Type("text", choices=frozenset(choices)), picks)
+        return len(choices)
+
+    def _assignment(self, name: str, source: Source, role: str, seen: Locals) -> Assignment:
+        head, _, rest = name.partition(".")
+        if rest and seen.types.get(head) == types.CHARACTER:
+            role, name = head, rest
+        target = self.shop.resolver.resolve(Name(name), seen.scope)
+        if not isinstance(target, Name | Part):
+            raise InputError(f"'{name}' is not on the sheet, so it cannot be set.")
+        keys = keys_read(target)
+        for key in keys:
+            if not self._definitions[key].is_settable:
+                advice = "Set an input that it reads, or say which one it 'adjusts'."
+                raise InputError(f"'{key}' is worked out from other values. {advice}")
+        stored = self._definitions[keys[0]].input
+        picks = bool(stored and stored.picks)
+        return Assignment(role, target, seen.formula(source, self.shop.types[keys[0]], picks=picks))
+
+    def _deed(self, spec: StepSpec, seen: Locals) -> Deed | None:
+        verbs: list[Any] = [verb for verb in _DEEDS if getattr(spec, verb)]
+        if len(verbs) > 1:
+            raise InputError(f"A step has '{verbs[0]}' or '{verbs[1]}'. Make it two steps.")
+        for field, wanted in _GOES_WITH.items():
+            if getattr(spec, field) and not set(verbs).intersection(wanted):
+                key, others = field.rstrip("_"), " or ".join(f"'{each}'" for each in wanted)
+                self.shop.report.add(under(spec.at, key), f"'{key}' goes with {others}.")
+        if spec.do:
+            return self._call(spec, seen)
+        if spec.effect:
+            return self._effect(spec, spec.effect, seen)
+        if spec.restore:
+            return Restore(frozenset(self.shop.members(spec.restore)))
+        if spec.elapse:
+            return Elapse(seen.formula(spec.elapse, types.WHOLE))
+        return self._edit(verbs[0], spec, seen) if verbs else None
+
+    def _call(self, spec: StepSpec, seen: Locals) -> Call:
+        key = fold(spec.do)
+        if key not in self._actions:
+            raise UnknownNameError.among("action", spec.do, self._actions)
+        params = self._actions[key].params
+        arguments = seen.arguments(spec.with_, params, key)
+        self.shop.report.spend(len(params) // 20)
+        if missing := [k for k, param in params.items() if param.required and k not in spec.with_]:
+            example = f'with.{missing[0]} = "…"'
+            self.shop.report.lacks(spec.at, f"'{key}' needs '{missing[0]}'. Add {example}.")
+        return Call(key, arguments)
+
+    def _effect(self, spec: StepSpec, name: Source, seen: Locals) -> PutEffect:
+        if sum(map(bool, (spec.rounds, spec.until_start, spec.until_end))) > 1:
+            raise InputError("Give only one of 'rounds', 'until_start' and 'until_end'.")
+        changes = {}
+        for target, source in spec.changes.items():
+            with self.shop.report.at(source.at):
+                key, wanted = change_target(target, self._definitions, self.shop.names)
+                changes[key] = seen.formula(source, wanted)
+        until: Any = None
+        if whose := spec.until_start or spec.until_end:
+            until = ("start" if spec.until_start else "end", _role(whose, seen))
+        value = seen.arguments(spec.with_, _VALUE, "effect").get("value")
+        rounds = seen.optional(spec.rounds, types.WHOLE)
+        return PutEffect(seen.text(name), changes, value, rounds, until)
+
+    def _edit(self, verb: Any, spec: StepSpec, seen: Locals) -> Edit:
+        lists, owner = self.shop.names.lists, fold(spec.to)
+        if verb == "add" and owner not in lists:
+            if not owner:
+                raise InputError('Say which list to add it to, as in to = "gear".')
+            raise UnknownNameError.among("list", owner, lists)
+        shapes = [lists[owner]] if owner in lists else lists.values()
+        fields = {key: field for shape in shapes for key, field in shape.fields.items()}
+        arguments = seen.arguments(spec.with_, TRACKER_PARAMS if verb == "track" else fields, verb)
+        return Edit(verb, _name(getattr(spec, verb), verb, seen), arguments, owner)
+
+
+def _name(source: Source, verb: str, seen: Locals) -> Formula:
+    holder = seen.scope.holders.get(fold(source.text))
+    if verb not in ("end", "add") and type(holder) is (
+        TrackerParts if verb == "track" else EntryParts
+    ):
+        return seen.formula(source)
+    return seen.text(source)
+
+
+def _role(name: str, seen: Locals) -> str:
+    """A character in sight, or nothing for the one who acts."""
+    key = fold(name)
+    if key in ("", SELF):
+        return key if key in seen.types else ""
+    roles = [role for role, found in seen.types.items() if found == types.CHARACTER]
+    if key not in roles:
+        raise UnknownNameError.among("character in this action", name, roles)
+    return key

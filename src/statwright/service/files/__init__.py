@@ -1,0 +1,1 @@
+"""Characters into and out of files."""

@@ -1,0 +1,245 @@
+"""Bring characters in from a file: all of them as one step, or none."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from msgspec import Struct, structs
+
+from statwright.character.record import Record
+from statwright.character.unhurt import fresh
+from statwright.documents.files import FileName, real_path
+from statwright.documents.intake import Arrival, Intake, Pools, Progress, read_file
+from statwright.documents.replacement import merged
+from statwright.errors import (
+    BadImportError,
+    CampaignError,
+    ConflictError,
+    InputError,
+    Problem,
+    Remedy,
+    StatwrightError,
+    UnknownNameError,
+)
+from statwright.language.values import fold
+from statwright.library.game import Game
+from statwright.rules.load.toml import read_text
+from statwright.service.games import rulesets
+from statwright.service.ledger import Ledger, Session, decode, encode
+from statwright.service.roster.free_names import FreeNames
+from statwright.storage.transaction import Kind
+
+Existing = Literal["refuse", "skip", "replace", "rename"]
+
+
+class Newcomer(Struct):
+    name: str
+    ruleset: str
+    # `added`, `replaced`, `renamed` or `skipped`.
+    status: str
+    notices: list[str]
+    # None after a dry run, or if it was skipped.
+    id: int | None = None
+
+
+class Imported(Struct, kw_only=True):
+    file: str
+    dry_run: bool
+    # None after a dry run, or if nothing changed.
+    step: int | None = None
+    # None for a workbook.
+    encoding: str | None
+    characters: list[Newcomer]
+    # The ids of the rulesets that came with the characters, and are new to the campaign.
+    rulesets: list[str]
+    # A name or word from the file, if another encoding would have read it differently.
+    sample: str | None
+    unused_columns: list[str]
+    derived_columns: list[str]
+    # The derived columns that were taken as printed.
+    printed_columns: list[str]
+    # The mapping through which JSON records were read.
+    mapping: str | None
+    # The fields that it did not read, each with how many records had one.
+    left_behind: dict[str, int]
+    bestiary: bool
+    notices: list[str]
+
+
+def import_file(
+    session: Session, path: FileName, *, mapping: FileName | None = None, **how: Any
+) -> Imported:
+    """Takes the keywords of `import_bytes`, except that `mapping` names a file."""
+    if mapping is not None:
+        how |= {"mapping": read_text(real_path(mapping)), "mapping_name": Path(mapping).name}
+    return import_bytes(session, read_file(path), Path(path).name, **how)
+
+
+def import_bytes(
+    session: Session,
+    data: bytes,
+    file_name: str,
+    *,
+    ruleset: str | Game | None = None,
+    method: str | None = None,
+    options: Sequence[str] = (),
+    formulas: Mapping[str, str] | None = None,
+    ignore: Sequence[str] = (),
+    existing: Existing = "refuse",
+    encoding: str | None = None,
+    sheet: str | None = None,
+    seed: int | None = None,
+    pools: Pools | None = None,
+    mapping: str | None = None,
+    mapping_name: str = "the mapping",
+    bestiary: bool = False,
+    dry_run: bool = False,
+    progress: Progress = lambda _done, _total: None,
+) -> Imported:
+    """The format follows `file_name`'s extension. Nothing in the data can make this read a file.
+
+    `ruleset` is the game of a roster that names none, and `formulas` fill keys from its columns.
+    `existing` says what to do with a name that is taken, and `pools` what a lone pool's column
+    holds. `mapping` is the TOML text of one for JSON records, in place of the game's own.
+    """
+    from statwright.documents.import_formats import open_file, read_characters
+    from statwright.documents.mapping.shipped import MappingFile
+    from statwright.documents.roster.instructions import Instructions
+
+    if existing not in get_args(Existing):
+        raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))
+    if pools not in (None, *get_args(Pools)):
+        raise UnknownNameError.among("meaning of a pool's column", str(pools), get_args(Pools))
+    if bestiary and pools == "current":
+        raise InputError("Creatures in the bestiary are unhurt, so a pool is their maximum.")
+    # The slow part is done before the campaign is locked, so that play can go on.
+    find_game = session.games_now().game
+    how = Instructions(
+        find_game=find_game,
+        game=find_game(ruleset) if isinstance(ruleset, str) else ruleset,
+        method=method or "entered",
+        options=options,
+        formulas=formulas or {},
+        ignore=ignore,
+        pools="max" if bestiary else pools,
+        seed=seed,
+    )
+    own = None if mapping is None else MappingFile(mapping_name, mapping)
+    opened = open_file(
+        data, file_name, how.game, how.is_header, encoding=encoding, sheet=sheet, mapping=own
+    )
+    intake = read_characters(opened, file_name, how, progress)
+    kind: Kind = "creature" if bestiary else "character"
+    if bestiary:
+        intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
+    summary = "import to the bestiary" if bestiary else "import"
+    only_look = dry_run or intake.problems
+    with session.reading() if only_look else session.changing("import", summary) as ledger:
+        placed = _place(ledger, intake, existing, kind)
+        if intake.problems:
+            read_as = f" (read as {intake.encoding})" if intake.encoding else ""
+            raise BadImportError(
+                f"Nothing was imported from {file_name}{read_as}:", intake.problems
+            )
+        wanted = [record for each, record in placed if each.status != "skipped"]
+        new_games = _new_games(ledger, intake, wanted)
+        if not dry_run:
+            for game in new_games:
+                rulesets.adopt(ledger, game)
+            _save(ledger, placed, kind)
+        return Imported(
+            file=file_name,
+            dry_run=dry_run,
+            step=None if dry_run else ledger.step,
+            encoding=intake.encoding,
+            characters=[each for each, _ in placed],
+            rulesets=[game.id for game in new_games],
+            unused_columns=intake.unused_columns,
+            derived_columns=intake.derived_columns,
+            printed_columns=intake.printed_columns,
+            sample=None if encoding else intake.sample,
+            mapping=intake.mapping,
+            left_behind=intake.left_behind,
+            bestiary=bestiary,
+            notices=intake.notices,
+        )
+
+
+def _as_creature(intake: Intake, arrival: Arrival) -> Arrival:
+    state = intake.games[arrival.record.ruleset].restore(arrival.record).state
+    return arrival._replace(record=fresh(state).record)
+
+
+def _place(
+    ledger: Ledger, intake: Intake, existing: Existing, kind: Kind
+) -> list[tuple[Newcomer, Record]]:
+    """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
+    taken = ledger.tx.keys(kind)
+    names = FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
+    places: dict[str, str] = {}
+    placed = []
+    for place, record, notices, filled in intake.arrivals:
+        key, status = fold(record.name), "added"
+        if existing == "rename" and (key in places or key in taken):
+            record, status = structs.replace(record, name=names.after(record.name)), "renamed"
+        elif key in places:
+            twice = f"{record.name} is also in {places[key].lower()}."
+            intake.problems.append(_clash(twice, "rename").under(place))
+        elif key in taken and existing == "refuse":
+            in_use = f"The name {record.name} is in use."
+            intake.problems.append(_clash(in_use, "skip", "replace", "rename").under(place))
+        elif key in taken:
+            status = "skipped" if existing == "skip" else "replaced"
+        if status == "replaced" and filled is not None and (old := ledger.tx.get(taken[key])):
+            try:
+                game = intake.games[record.ruleset]
+                record, kept = merged(game, record, filled, decode(old, Record))
+                notices = notices + kept
+            except CampaignError:
+                notices = [*notices, "The one that it replaces was damaged, so nothing is kept."]
+            except StatwrightError as error:
+                intake.problems.append(error.under(place).problem)
+        places.setdefault(key, place)
+        placed.append((Newcomer(record.name, record.ruleset, status, notices), record))
+    return placed
+
+
+def _clash(message: str, *ways_out: Existing) -> Problem:
+    return Problem(message, "name", kind="conflict", remedy=Remedy("existing", ways_out))
+
+
+def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Game]:
+    """The rulesets to store. An import never replaces the campaign's version."""
+    stored, new = ledger.tx.keys("ruleset"), []
+    for key in dict.fromkeys(record.ruleset for record in records):
+        game = intake.games[key]
+        if game.ruleset.bundled or (
+            key in stored and ledger.game(key).ruleset.text == game.ruleset.text
+        ):
+            continue
+        if key not in stored:
+            new.append(game)
+            continue
+        for record in (each for each in records if each.ruleset == key):
+            if (
+                not game.restore(record).values.items()
+                <= ledger.game(key).restore(record).values.items()
+            ):
+                raise ConflictError(
+                    f"The campaign has another version of {game.name}, which would change"
+                    f" {record.name}. To use the file's version, store that ruleset first.",
+                    remedy=Remedy("ruleset", (key,), "import under the campaign's"),
+                )
+        intake.notices.append(f"The campaign keeps its own version of {game.name}.")
+    return new
+
+
+def _save(ledger: Ledger, placed: list[tuple[Newcomer, Record]], kind: Kind) -> None:
+    """Only records were kept, since 100,000 worked-out characters would fill the memory."""
+    note = "added to the bestiary" if kind == "creature" else "imported"
+    for each, record in placed:
+        stored = fold(each.name), encode(record), each.name
+        if each.status == "replaced" and (old := ledger.tx.find(kind, fold(each.name))):
+            each.id = ledger.tx.update(old, *stored, "replaced by an import").id
+        elif each.status != "skipped":
+            each.id = ledger.tx.insert(kind, *stored, note).id

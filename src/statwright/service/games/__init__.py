@@ -1,0 +1,1 @@
+"""The games that a campaign plays, and its settings for each."""

@@ -1,0 +1,193 @@
+"""Store a ruleset, or a new version of one, and say everything that follows from it."""
+
+import re
+from itertools import count
+
+from msgspec import Struct
+
+from statwright.authoring import load
+from statwright.authoring.versions import RuleChange, differences, rebased, under_id
+from statwright.character.build.breaches import breaches
+from statwright.character.record import Record
+from statwright.character.restore import new_name
+from statwright.errors import StatwrightError
+from statwright.language.values import fold, show_value
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.rules.load.layers import bundled_ids
+from statwright.service.games import rulesets, settings
+from statwright.service.games.settings import Settings
+from statwright.service.ledger import PLAYED, Ledger, Session, decode
+from statwright.storage.transaction import Thing
+from statwright.views.report import Change, Report, compare
+
+# What browsers and file managers add to the name of a second copy.
+_COPY_MARK = re.compile(r"(\s*\(\d+\)|[ _-]+(copy|\d+)(\s*\(?\d+\)?)?)$")
+
+
+class Overlay(Struct):
+    """A stored game that extends the one being added, and is rebuilt on it."""
+
+    id: str
+    name: str
+
+
+class Addition(Struct):
+    id: str
+    name: str
+    # `new`, `changed` or `unchanged`.
+    status: str
+    # The characters whose numbers or conditions differ, or who break a rule that they kept.
+    reports: list[Report] = []
+    # None after a dry run, or if nothing changed.
+    step: int | None = None
+    # What differs from the stored version.
+    rules: list[RuleChange] = []
+    overlays: list[Overlay] = []
+    # What becomes of the table's settings, and of any overlay that cannot follow.
+    notices: list[str] = []
+    # How many characters and creatures play by the rules that change.
+    players: int = 0
+    # The other id that `store_as` might be: that of a stored game which a new one looks like a
+    # version of, or a free one under which a changed version would stand beside the old.
+    alternative: str | None = None
+
+
+class _Stored(Struct):
+    """All that an addition bears on, so that a preview need not hold the file."""
+
+    games: Ledger
+    ids: list[str]
+    things: list[Thing]
+    settings: dict[str, Settings]
+
+
+def add_game(
+    session: Session, added: Game, dry_run: bool = False, *, store_as: str | None = None
+) -> Addition:
+    """Nothing else replaces stored rules. No character's stored data is touched.
+
+    Stored games that extend this one follow it. `store_as` gives it another id than its own.
+    """
+    added = added if store_as is None else under_id(added, store_as)
+    if added.ruleset.bundled:
+        return Addition(added.id, added.name, "unchanged")
+    added.ruleset.vet_options()
+    if dry_run:
+        with session.reading() as ledger:
+            stored = _stored(ledger)
+        return _plan(stored, added)[0]
+    with session.changing("rules add", f"rules add {added.id}", ruleset=added.id) as ledger:
+        addition, versions = _plan(_stored(ledger), added)
+        for game in versions:
+            rulesets.store(ledger, game)
+        addition.step = ledger.step
+        return addition
+
+
+def _stored(ledger: Ledger) -> _Stored:
+    tx = ledger.tx
+    return _Stored(
+        ledger.with_games_as_they_are(),
+        list(tx.keys("ruleset")),
+        [thing for kind in PLAYED for thing in tx.every(kind)],
+        {thing.key: decode(thing, Settings) for thing in tx.every("settings")},
+    )
+
+
+def _plan(stored: _Stored, added: Game) -> tuple[Addition, list[Game]]:
+    """What would follow, and the games to store."""
+    addition, versions = Addition(added.id, added.name, "unchanged"), {}
+    if added.id not in stored.ids:
+        addition.status, addition.alternative = "new", _twin(stored, added)
+        versions[added.id] = added
+    elif (old := stored.games.game(added.id)).ruleset.text != added.ruleset.text:
+        addition.status, addition.alternative = "changed", _free_id(stored, added.id)
+        addition.rules = differences(old.ruleset, added.ruleset)
+        versions[added.id] = added
+    for overlay in map(stored.games.game, stored.ids):
+        if added.id in overlay.ruleset.lineage[:-1] and overlay.id not in added.ruleset.lineage:
+            versions |= _following(overlay, added, addition)
+    if addition.overlays and addition.status == "unchanged":
+        addition.status = "changed"
+    replaced = [key for key in versions if key in stored.ids]
+    for key in replaced:
+        if table := stored.settings.get(key):
+            addition.notices += _settings_lost(table, stored.games.game(key), versions[key])
+    for thing in stored.things if replaced else ():
+        if (record := decode(thing, Record)).ruleset in versions:
+            addition.players += 1
+            after = versions[record.ruleset].restore(record)
+            if report := _report(stored.games, thing, after):
+                addition.reports.append(report)
+    return addition, list(versions.values())
+
+
+def _twin(stored: _Stored, added: Game) -> str | None:
+    stem = _COPY_MARK.sub("", added.id)
+    others = [key for key in stored.ids if key not in added.ruleset.lineage]
+    namesakes = (key for key in others if fold(stored.games.game(key).name) == fold(added.name))
+    return stem if stem in others else next(namesakes, None)
+
+
+def _free_id(stored: _Stored, taken: str) -> str:
+    ids = (f"{taken}-{number}" for number in count(2))
+    return next(each for each in ids if each not in (*stored.ids, *bundled_ids()))
+
+
+def _following(overlay: Game, base: Game, addition: Addition) -> dict[str, Game]:
+    """The overlay on its new base, unless that makes no difference to it or it no longer fits."""
+    try:
+        moved = load.from_text(rebased(overlay.ruleset.text, base), f"{overlay.id}.toml")
+    except StatwrightError as error:
+        why = " ".join(str(problem) for problem in error.problems[:3])
+        addition.notices.append(
+            f"{overlay.name} does not fit this version, so it keeps the one that it has. {why}"
+        )
+        return {}
+    if not differences(overlay.ruleset, moved.ruleset):
+        return {}
+    addition.overlays.append(Overlay(overlay.id, overlay.name))
+    return {overlay.id: moved}
+
+
+def _settings_lost(table: Settings, old: Game, new: Game) -> list[str]:
+    had = settings.conformed(table, old)[1]
+    lost = [each for each in settings.conformed(table, new)[1] if each not in had]
+    return [f"The table's settings for {new.name} lose {each}." for each in lost]
+
+
+def _report(games: Ledger, thing: Thing, after: Character) -> Report | None:
+    try:
+        before = games.open(thing).character
+    except StatwrightError:
+        return Report(name=after.name, id=thing.id, changed=True, said=["Can be played again."])
+    report = compare(before.state, after.state, everything=True)
+    report.id, report.changed, report.said = thing.id, True, []
+    report.changes = _as_renamed(report.changes, after.game.ruleset.base.spec.renamed)
+    known = breaches(before.state)
+    report.notices = [text for rule, text in breaches(after.state).items() if rule not in known]
+    lost = set(after.record.options) & set(before.game.ruleset.options)
+    report.notices += [
+        f"The option '{option}' is gone."
+        for option in sorted(lost - after.game.ruleset.options.keys())
+    ]
+    return report if report.lines() else None
+
+
+def _as_renamed(changes: list[Change], renames: dict[str, str]) -> list[Change]:
+    """A value is not lost by being renamed, and one that is only new alters nothing relied on."""
+    arrivals = {change.key: change for change in changes if change.before is None}
+    told = []
+    for change in changes:
+        if change.before is None:
+            continue
+        successor = arrivals.get(new_name(change.key, renames)) if change.after is None else None
+        if successor is None or successor.after is None:
+            told.append(change)
+        elif successor.after != change.before:
+            text = f"{successor.label} {show_value(change.before)} → {show_value(successor.after)}"
+            told.append(
+                Change(successor.key, successor.label, change.before, successor.after, text)
+            )
+    return told

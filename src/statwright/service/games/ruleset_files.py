@@ -1,0 +1,74 @@
+"""Start a ruleset file, and write a game out as one."""
+
+import os
+from pathlib import Path
+from string import Template
+
+from msgspec import Struct
+
+from statwright.authoring import load
+from statwright.authoring.examples import examples_beside
+from statwright.documents.files import FileName, whole_file, write_bytes
+from statwright.errors import InputError
+from statwright.rules.load.layers import GAMES, quoted
+from statwright.service.games import rulesets
+from statwright.service.ledger import Session
+
+
+class Written(Struct):
+    id: str
+    name: str
+    # The ruleset's file, then that of its examples if one was written.
+    files: list[str]
+
+
+def start_game(
+    session: Session, file: FileName, extends: str | None = None, force: bool = False
+) -> Written:
+    """Write a small game, or an overlay of `extends`, with its examples beside it."""
+    path = _ruleset_path(file)
+    if extends:
+        kind, base = "overlay", rulesets.load_game(session, extends)
+        name = _path_from(path, extends) if load.is_file_name(extends) else base.id
+        text = _filled("overlay.toml", extends=name)
+        game = load.from_text(text, path.name, {name: base.ruleset.text}.get)
+    else:
+        kind, text = "game", _filled("game.toml")
+        game = load.from_text(text, path.name)
+    examples, campaign = examples_beside(path), session.store.path
+    with (
+        whole_file(path, campaign=campaign, force=force) as rules_draft,
+        whole_file(examples, campaign=campaign, force=force) as examples_draft,
+    ):
+        rules_draft.write_bytes(text.encode())
+        examples_draft.write_bytes(_filled(f"{kind}.examples.toml", ruleset=path.name).encode())
+    return Written(game.id, game.name, [str(path), str(examples)])
+
+
+def export_game(session: Session, source: FileName, file: FileName, force: bool = False) -> Written:
+    """Write a game as one file, with every unbundled file that it extends inside it."""
+    path, game = _ruleset_path(file), rulesets.load_game(session, source)
+    game.ruleset.vet_options()
+    # It must open for a friend who has no other file, under the name that it is given.
+    load.from_text(game.ruleset.text, path.name)
+    write_bytes(path, game.ruleset.text.encode(), campaign=session.store.path, force=force)
+    return Written(game.id, game.name, [str(path)])
+
+
+def _ruleset_path(file: FileName) -> Path:
+    path = Path(os.path.expanduser(file))  # noqa: PTH111
+    if path.suffix.lower() != ".toml":
+        raise InputError(f"A ruleset's file ends in .toml, as in {path.stem or 'my-game'}.toml.")
+    return path
+
+
+def _path_from(overlay: Path, base: str) -> str:
+    folder, found = Path(os.path.realpath(overlay.parent)), Path(os.path.realpath(base))
+    if not found.is_relative_to(folder):
+        raise InputError(f"{base} must be in the same folder as {overlay}, or below it.")
+    return found.relative_to(folder).as_posix()
+
+
+def _filled(template: str, **texts: str) -> str:
+    text = (GAMES / "templates" / template).read_text(encoding="utf-8")
+    return Template(text).substitute({key: quoted(value) for key, value in texts.items()})

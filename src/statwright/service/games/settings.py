@@ -1,0 +1,106 @@
+"""A table's defaults for new characters in a game."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from statwright.character.build.creation import find_method
+from statwright.character.build.inputs import Entering
+from statwright.character.restore import new_name
+from statwright.errors import BuildError, Problem, StatwrightError
+from statwright.language.values import fold, plain
+from statwright.library.game import Game
+from statwright.rules.rules import Rules
+from statwright.service.games import rulesets
+from statwright.service.ledger import Ledger, Session, decode
+from statwright.service.outcome import describe
+
+
+class Settings(Struct, frozen=True):
+    ruleset: str
+    method: str | None = None
+    options: tuple[str, ...] = ()
+    # As they were typed.
+    values: dict[str, Any] = {}
+
+
+def settings(session: Session, ruleset: str) -> Settings:
+    with session.reading() as ledger:
+        return read(ledger, ledger.game(ruleset).id)
+
+
+def configure(
+    session: Session,
+    ruleset: str | Game,
+    values: Mapping[str, Any] | None = None,
+    method: str | None = None,
+    options: Iterable[str] | None = None,
+    reset: bool = False,
+) -> Settings:
+    """Change what is given. An empty value is forgotten, and `reset` first forgets everything."""
+    with session.changing("settings", describe("settings", values), values=values) as ledger:
+        game = rulesets.adopt(ledger, ruleset)
+        old = Settings(game.id) if reset else read(ledger, game.id)
+        chosen = old.options if options is None else game.ruleset.choose(options)
+        rules = game.ruleset.rules(chosen)
+        method = find_method(rules, method).key if method else old.method
+        typed = {rules.names.find(key) or fold(key): plain(v) for key, v in (values or {}).items()}
+        merged = {
+            key: value for key, value in (old.values | typed).items() if value not in ("", None)
+        }
+        if problems := _problems(rules, method, merged):
+            raise BuildError("These cannot be the table's settings:", problems)
+        new = Settings(game.id, method, chosen, merged)
+        ledger.put(
+            "settings", game.id, None if new == Settings(game.id) else new, f"{game.id} settings"
+        )
+        return new
+
+
+def under(
+    ledger: Ledger,
+    game: Game,
+    values: Mapping[str, Any],
+    method: str | None,
+    options: Iterable[str],
+) -> tuple[list[Mapping[str, Any]], str | None, list[str]]:
+    """The layers of values, the method and the options, with the table's settings beneath."""
+    table = read(ledger, game.id)
+    chosen = [*table.options, *game.ruleset.choose(options)]
+    return [table.values, values], method or table.method, chosen
+
+
+def read(ledger: Ledger, ruleset_id: str) -> Settings:
+    thing = ledger.tx.find("settings", ruleset_id)
+    if thing is None:
+        return Settings(ruleset_id)
+    return conformed(decode(thing, Settings), ledger.game(ruleset_id))[0]
+
+
+def conformed(table: Settings, game: Game) -> tuple[Settings, list[str]]:
+    """The settings under the game as it now is, and in words each that it has no place for."""
+    ruleset, renames = game.ruleset, game.ruleset.base.spec.renamed
+    lost: list[str] = []
+    options: tuple[str, ...] = ()
+    for option in table.options:
+        try:
+            options = ruleset.choose([*options, new_name(option, renames)])
+        except StatwrightError:
+            lost.append(f"the option '{option}'")
+    rules = ruleset.rules(options)
+    method = table.method and new_name(table.method, renames)
+    if method and method not in rules.methods:
+        lost.append(f"the method '{table.method}'")
+        method = None
+    values = {new_name(key, renames): value for key, value in table.values.items()}
+    if _problems(rules, method, values):
+        unfit = [key for key, value in values.items() if _problems(rules, method, {key: value})]
+        lost += [f"{key} = {values.pop(key)}" for key in unfit]
+    return Settings(table.ruleset, method, options, values), lost
+
+
+def _problems(rules: Rules, method: str | None, values: Mapping[str, Any]) -> list[Problem]:
+    trial = Entering(rules, {}, play=find_method(rules, method).play)
+    trial.enter(values)
+    return trial.problems

@@ -1,0 +1,1 @@
+"""What happens at the table: actions, checks, belongings, the fight and its forecast."""

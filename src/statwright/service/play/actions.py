@@ -1,0 +1,229 @@
+"""Take an action, on oneself or on others, or ask for its odds."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from statwright.character.parameters import by_key
+from statwright.character.state import State
+from statwright.errors import ForbiddenError, InputError, StatwrightError, hint
+from statwright.language import types
+from statwright.language.values import plain
+from statwright.library.character import Character
+from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.result import Retake
+from statwright.play.follow import Recorder
+from statwright.play.moves import Move, with_entry
+from statwright.play.procedure import perform, require_able
+from statwright.play.scene import Played, Role, Scene
+from statwright.rules.model.inputs import find_key
+from statwright.rules.model.procedures import Action
+from statwright.service.ledger import Ledger, One, Saved, Session, Who
+from statwright.service.outcome import Outcome, choose, describe, logged_amounts, outcome
+from statwright.service.play.typed_dice import check_typed_dice
+from statwright.service.scenes import Cast, read_order
+from statwright.storage.author import current_author
+
+if TYPE_CHECKING:
+    from statwright.views.action_odds import Prospect
+
+Typed = Mapping[str, Any] | None
+REST = "rest"
+
+
+class _Intent(NamedTuple):
+    """Who takes which action. One with no target of its own, done to others, is theirs to take."""
+
+    cast: Cast
+    takers: list[Saved]
+    on: list[int]
+    speaker: Saved | None
+    passed_over: list[str]
+
+
+class _Again(NamedTuple):
+    follow_up: Attempt
+    before: Mapping[int, State]
+    # Those in which the action has been taken so far.
+    steps: list[int]
+
+
+def do(
+    session: Session,
+    who: Who,
+    action: str,
+    params: Typed = None,
+    speaker: One | None = None,
+    seed: int | None = None,
+    on: Who | None = None,
+) -> Outcome:
+    """An amount may be dice, rolled once for everyone, and may read the `speaker`'s values.
+
+    `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
+    """
+    with session.changing("do", describe(action, params), action=action, params=params) as ledger:
+        return _take(ledger, _intent(ledger, who, action, speaker, on), action, params, seed)
+
+
+def take_again(
+    ledger: Ledger, who: int, again: Attempt, before: Mapping[int, State], seed: int | None
+) -> Outcome:
+    """The action that a check was part of, from how things stood `before` it."""
+    assert again.replay and again.replay.retake
+    retake = again.replay.retake
+    targets = retake.on or []
+    cast = Cast(ledger, map(ledger.find, dict.fromkeys([*targets, who, *before])))
+    now = cast.saved[who]
+    taker = Saved(now.thing, Character(now.character.game, before.get(who, now.character.state)))
+    source = None if retake.speaker is None else ledger.find(retake.speaker)
+    intent = _Intent(cast, [taker], targets, source, [])
+    return _take(
+        ledger, intent, retake.action, retake.params, seed, _Again(again, before, retake.steps)
+    )
+
+
+def _take(
+    ledger: Ledger,
+    intent: _Intent,
+    action: str,
+    params: Typed,
+    seed: int | None,
+    again: _Again | None = None,
+) -> Outcome:
+    cast, takers, targets, source, passed = intent
+    if targets and not takers[1:]:
+        ledger.tx.actor = takers[0].id
+    follow_up, before, steps = again or (None, {}, [])
+    dealer = Recorder(seed, source.character.state if source else None, follow_up)
+    order, events = read_order(ledger), []
+    states = {**cast.scene(None).states, **before}
+    for taker in takers:
+        try:
+            chosen, typed, others = _chosen(ledger, cast, states, taker, action, params)
+            scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
+            played = perform(scene, taker.id, chosen, typed, dealer, targets)
+        except StatwrightError as error:
+            name = taker.character.name
+            raise (
+                error.under(name) if takers[1:] and error.problem.who != name else error
+            ) from None
+        states |= played.scene.states
+        events += played.events
+    if not takers[1:] and dealer.has_follow_ups:
+        speaker, typed = source.id if source else None, plain(dict(params or {}))
+        retake = Retake(action, typed, targets or None, speaker, [*steps, ledger.tx.step])
+        dealer.offer(takers[0].character.name, retake)
+    reports = cast.save(Played(Scene(states, order), events))
+    amounts = logged_amounts(ledger, dealer, [source] if source else takers, action)
+    return outcome(ledger, reports, amounts=amounts, passed_over=passed)
+
+
+def attack(
+    session: Session,
+    attacker: Who,
+    target: Who,
+    using: str | None = None,
+    params: Typed = None,
+    seed: int | None = None,
+) -> Outcome:
+    """The game's `attack`, `using` a weapon, power or spell if one is named."""
+    with session.locked() as ledger:
+        action, typed = attack_with(ledger, attacker, using, params)
+        return do(session, attacker, action, typed, seed=seed, on=target)
+
+
+def rest(session: Session, who: Who, params: Typed = None, seed: int | None = None) -> Outcome:
+    """Each takes their own game's `rest`."""
+    return do(session, who, REST, params, seed=seed)
+
+
+def action_odds(
+    session: Session,
+    who: Who,
+    action: str,
+    params: Typed = None,
+    speaker: One | None = None,
+    on: Who | None = None,
+) -> "list[Prospect]":
+    """The exact odds of what `do` would do. Nothing is rolled or changed."""
+    from statwright.views.action_odds import prospects
+
+    with session.reading() as ledger:
+        cast, takers, targets, source, _ = _intent(ledger, who, action, speaker, on)
+        if targets and takers[1:]:
+            raise InputError("The odds are of one character's action. Name one.")
+        order, states = read_order(ledger), dict(cast.scene(None).states)
+        plans = [(t.id, *_chosen(ledger, cast, states, t, action, params)) for t in takers]
+    voice, found = source.character.state if source else None, []
+    for taker, chosen, typed, others in plans:
+        scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
+        found += prospects(scene, taker, chosen, typed, targets, voice)
+    return found
+
+
+def attack_odds(
+    session: Session, attacker: Who, target: Who, using: str | None = None, params: Typed = None
+) -> "list[Prospect]":
+    """For each target: the chance to hit, the spread of what they lose, and that they go down."""
+    with session.reading() as ledger:
+        action, typed = attack_with(ledger, attacker, using, params)
+        targets = {thing.id for thing in ledger.things(target)}
+    found = action_odds(session, attacker, action, typed, on=target)
+    return [each for each in found if each.id in targets]
+
+
+def attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
+    """The attack as an action for `do`, with what to give it."""
+    attacker = ledger.open(ledger.things(who)[0]).character
+    action, typed = attacker.attack_with(using)
+    if using and action is not attacker.state.rules.actions.get(action.key):
+        # An item's own action goes by the item's name.
+        return using, params
+    return action.key, {**typed, **(params or {})}
+
+
+def _intent(ledger: Ledger, who: Who, action: str, speaker: One | None, on: Who | None) -> _Intent:
+    def keys(everyone: list[Character]) -> Iterator[str]:
+        return (key for each in everyone for key in each.state.rules.actions)
+
+    takers, passed = choose(
+        ledger,
+        who,
+        lambda c: bool(find_key(action, c.state.rules.actions) or with_entry(c.state, action)),
+        f"the action '{action}'",
+        lambda everyone: hint(action, keys(everyone)),
+    )
+    source = None if speaker is None else ledger.find(speaker)
+    targets = [] if on is None else ledger.several(on)
+    cast = Cast(ledger, [*targets, *takers])
+    if not targets or takers[0].character.move(action).action.target:
+        return _Intent(cast, takers, [each.id for each in targets], source, passed)
+    if takers[1:] or takers[0].character.move(action).held:
+        raise InputError(f"{takers[0].character.move(action).label} has no target.")
+    require_able(takers[0].character.state, [each.character.state for each in targets])
+    return _Intent(cast, targets, [], source or takers[0], passed)
+
+
+def _chosen(
+    ledger: Ledger, cast: Cast, states: dict[int, State], taker: Saved, name: str, params: Typed
+) -> tuple[Action, dict[str, Any], list[int]]:
+    """The action, what to give it, and anyone whom a parameter names, who joins the `states`."""
+    move, others = taker.character.move(name), []
+    typed = typed_for(move, params)
+    for key, param in move.action.params.items():
+        if param.type == types.CHARACTER and key in typed:
+            named = ledger.find(typed[key])
+            cast.saved.setdefault(named.id, named)
+            typed[key] = Role(named.id, states.setdefault(named.id, named.character.state))
+            others.append(named.id)
+    return move.action, typed, others
+
+
+def typed_for(move: Move, params: Typed) -> dict[str, Any]:
+    """All that the action is given, by key. A player names characters as targets alone."""
+    known = move.action.params
+    check_typed_dice(known, params)
+    typed = move.typed | by_key(params or {}, known, move.action.key)
+    if current_author().role != "gm":
+        for key in (key for key in typed if known[key].type == types.CHARACTER):
+            raise ForbiddenError(f"Only the GM can name a character as {known[key].label}.")
+    return typed

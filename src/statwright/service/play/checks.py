@@ -1,0 +1,114 @@
+"""Roll checks and dice, follow a roll up, and ask for a check's exact chance."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from msgspec import Struct
+
+from statwright import dice
+from statwright.character.dealer import Dealer, NoDice
+from statwright.errors import hint
+from statwright.language.syntax.tree import Value
+from statwright.play.checks.attempt import Rung
+from statwright.play.checks.prepare import can_check
+from statwright.play.checks.result import CheckResult
+from statwright.play.events import Opposed
+from statwright.play.procedure import perform
+from statwright.service.ledger import Ledger, One, Saved, Session, Who
+from statwright.service.outcome import choose, describe, logged_amounts
+from statwright.service.play.typed_dice import check_typed_dice
+from statwright.service.scenes import Cast, log_check, read_order
+
+Typed = Mapping[str, Any] | None
+
+
+class Chance(Struct):
+    name: str
+    label: str
+    # The chance against a target; with no target, None and a ladder instead.
+    chance: Fraction | None
+    ladder: list[Rung]
+    # The chance of each named result, and of each value of each part, where the check has those.
+    grades: dict[str, Fraction] = {}
+    parts: dict[str, dict[Value, Fraction]] = {}
+
+
+def check(
+    session: Session,
+    who: Who,
+    name: str,
+    params: Typed = None,
+    against: One | None = None,
+    seed: int | None = None,
+    secret: bool = False,
+) -> list[CheckResult]:
+    """Roll once for each character, and log it. A typed amount in dice is rolled once for all.
+
+    A `secret` roll is kept from the players.
+    """
+    summary = describe(f"check {name}", params)
+    with session.changing("check", summary, name=name, params=params, secret=secret) as ledger:
+        dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
+        results = []
+        if opponent:
+            ledger.tell(Opposed(opponent.id))
+        for saved in (checkers := _checkers(ledger, who, name)):
+            other = opponent.character if opponent else None
+            made = saved.character.attempt(name, params or {}, dealer, other)
+            check_typed_dice(made.check.params, params)
+            result = made.roll(dealer)
+            _pay(ledger, saved, result, dealer)
+            log_check(ledger, saved, result, opponent, secret=secret)
+            results.append(result)
+        logged_amounts(ledger, dealer, checkers, name, secret=secret)
+        return results
+
+
+def _pay(ledger: Ledger, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
+    if result.cost:
+        cast, action = Cast(ledger, [saved]), saved.character.action(result.cost.action)
+        played = perform(
+            cast.scene(read_order(ledger)), saved.id, action, result.cost.params, dealer
+        )
+        result.cost.lines = [
+            line for each in cast.save(played) if each.is_news for line in each.lines()
+        ]
+
+
+def chance(
+    session: Session, who: Who, name: str, params: Typed = None, against: One | None = None
+) -> list[Chance]:
+    with session.reading() as ledger:
+        opponent = None if against is None else ledger.find(against).character
+        checkers = _checkers(ledger, who, name)
+    chances = []
+    for saved in checkers:
+        made = saved.character.attempt(name, params or {}, NoDice(), opponent)
+        check_typed_dice(made.check.params, params)
+        found = Chance(saved.character.name, made.label, None, [], made.grades(), made.parts())
+        if made.has_target:
+            found.chance = made.chance()
+        elif made.check.target or not found.grades:
+            found.ladder = made.ladder()
+        chances.append(found)
+    return chances
+
+
+def _checkers(ledger: Ledger, who: Who, name: str) -> list[Saved]:
+    return choose(
+        ledger,
+        who,
+        lambda c: can_check(c.state, name),
+        f"the check '{name}'",
+        lambda everyone: hint(name, (key for c in everyone for key in c.state.rules.checks)),
+    )[0]
+
+
+def roll(session: Session, one: One, expression: str, seed: int | None = None) -> dice.Roll:
+    """Roll as a character: the expression may use their values, and the log records it."""
+    with session.changing("roll") as ledger:
+        saved = ledger.find(one)
+        rolled = saved.character.roll(expression, seed)
+        ledger.log(saved, rolled)
+        return rolled

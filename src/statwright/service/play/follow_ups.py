@@ -1,0 +1,103 @@
+"""Follow up a character's last roll."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from statwright.character.dealer import Dealer
+from statwright.character.state import State
+from statwright.errors import InputError, RefusedError
+from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.result import Replay, Retake
+from statwright.play.events import Opposed
+from statwright.play.follow import following, paid_for
+from statwright.service.ledger import Ledger, One, Saved, Session
+from statwright.service.outcome import Outcome, describe, outcome
+from statwright.service.play.actions import take_again
+from statwright.service.scenes import Cast, read_order
+from statwright.storage import changes, patch
+from statwright.storage.author import current_author
+from statwright.storage.history import LoggedRoll, is_between, rolls
+from statwright.storage.transaction import Thing
+
+# How far back a roll is looked for.
+_MOST_ROLLS_SINCE = 200
+
+
+def follow(
+    session: Session,
+    one: One,
+    follow_up: str,
+    params: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+) -> Outcome:
+    """Follow up their last check, as by pushing it, and pay whatever that costs.
+
+    If the check was part of an action, what the action did gives way to what it does now.
+    """
+    summary = describe(f"follow {follow_up}", params)
+    with session.changing("follow", summary, name=follow_up, params=params) as ledger:
+        saved = ledger.find(one)
+        last, made, before = prepared(ledger, saved, follow_up, params or {})
+        if is_between(ledger.tx, last.step):
+            ledger.tell(Opposed(saved.id))
+        if made.replay and made.replay.retake:
+            return take_again(ledger, saved.id, made, before, seed)
+        dealer = Dealer(seed)
+        cast = Cast(ledger, [saved], secret=last.secret)
+        played = paid_for(cast.scene(read_order(ledger)), saved.id, made.roll(dealer), dealer)
+        return outcome(ledger, cast.save(played))
+
+
+def prepared(
+    ledger: Ledger, saved: Saved, follow_up: str, params: Mapping[str, Any]
+) -> tuple[LoggedRoll, Attempt, dict[int, State]]:
+    """Their last check, its follow-up ready to roll, and those whom it changed as they were."""
+    last = _last_check(ledger, saved)
+    replay = msgspec.convert(last.detail["replay"], Replay)
+    before = _before(ledger, replay.retake) if replay.retake else {}
+
+    def state_of(who: int) -> State:
+        return before.get(who) or ledger.find(who).character.state
+
+    opponent = None
+    if replay.opponent:
+        opponent = state_of(replay.opponent[0]), _theirs(ledger, *replay.opponent)
+    return last, following(state_of(saved.id), replay, follow_up, params, opponent), before
+
+
+def _last_check(ledger: Ledger, saved: Saved) -> LoggedRoll:
+    """Among their newest step's rolls, since damage is rolled after the check that hit."""
+    recent = rolls(ledger.tx, saved.id, _MOST_ROLLS_SINCE, secrets=current_author().role == "gm")
+    for each in recent:
+        if each.step == recent[0].step and each.detail.get("follow_ups"):
+            return each
+    name = saved.character.name
+    raise RefusedError(f"{name}'s last roll is not one that can be followed up.", who=name)
+
+
+def _theirs(ledger: Ledger, who: int, step: int) -> Replay:
+    for each in rolls(ledger.tx, who, _MOST_ROLLS_SINCE, secrets=True):
+        if each.step == step and each.detail.get("replay"):
+            return msgspec.convert(each.detail["replay"], Replay)
+    raise InputError("That roll was made too long ago to follow up.")
+
+
+def _before(ledger: Ledger, retake: Retake) -> dict[int, State]:
+    """Everyone whom the action changed, as they were before it."""
+    tx, things = ledger.tx, dict[int, Thing]()
+    for step in reversed(retake.steps):
+        if changes.find(tx, "undone with", step):
+            raise RefusedError("That roll was undone, so it cannot be followed up.")
+        for change in changes.find(tx, "step", step):
+            newest = changes.last_on(tx, change.id)
+            if newest and newest.step not in retake.steps:
+                raise RefusedError("It is too late to follow that roll up: play has moved on.")
+            if change.kind == "character":
+                thing = things[change.id] = things.get(change.id) or ledger.thing(change.id)
+                body = change.old_body or patch.applied(
+                    thing.body, change.patch or "[]", forward=False
+                )
+                things[change.id] = thing._replace(body=body)
+    return {who: ledger.open(thing).character.state for who, thing in things.items()}

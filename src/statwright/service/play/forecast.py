@@ -1,0 +1,143 @@
+"""Forecast a fight between the campaign's characters and creatures, and start it.
+
+The file is let go before any sheet is worked out. NumPy loads on first use.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from statwright.analysis.forecast import digest
+from statwright.analysis.forecast.fighter import Present
+from statwright.analysis.forecast.model import Forecast
+from statwright.analysis.forecast.words import share, stem
+from statwright.errors import InputError, RefusedError
+from statwright.language.values import fold
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.play.order import Order
+from statwright.play.scene import prompts
+from statwright.service.ledger import Ledger, Session, name_of
+from statwright.service.play import fights as turn_order
+from statwright.service.play.sides import Pick, Side, read_side
+from statwright.service.scenes import read_order
+from statwright.storage.history import events_after
+from statwright.views.fight import FightView
+
+if TYPE_CHECKING:
+    from statwright.documents.files import FileName
+
+
+def forecast(
+    session: Session,
+    side: Side | None = None,
+    against: Side | None = None,
+    *,
+    fights: int | None = None,
+    seed: int | None = None,
+    focus: bool = False,
+    vary: str | None = None,
+    compare: Side | None = None,
+    variant: str | Game | None = None,
+    plot: "FileName | None" = None,
+    force: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> Forecast:
+    """Who wins, how fast, and who falls. With no sides, the odds of the present fight from here on.
+
+    `vary` tries 1, 2, 3… of one fighter. `compare` is another first side, and `variant` is other
+    rules for the same fight. `progress` is told the share that is done, and may raise to stop.
+    """
+    from statwright.analysis.forecast.study import Question, study
+    from statwright.documents.charts import check_format
+    from statwright.documents.files import whole_file
+
+    with session.reading() as ledger:
+        first, second = read_sides(ledger, side, against)
+        other = None if compare is None else read_side(ledger, compare)
+        present = _present(ledger, [*first, *second])
+        if vary is not None and vary.startswith("@"):
+            vary = stem(name_of(read_side(ledger, vary)[0].thing))
+        games = ledger.with_games_as_they_are()
+    rules = games.game(variant) if isinstance(variant, str) else variant
+    sides = _opened(games, first), _opened(games, second)
+    rival = _opened(games, other) if other else None
+    question = Question(fights, seed, focus, vary, rival, rules)
+    if plot is None:
+        return study(sides, question, present, progress)
+    check_format(file_format := Path(plot).suffix.lower().removeprefix("."))
+    with whole_file(plot, campaign=session.path, force=force) as draft:
+        result = study(sides, question, present, progress)
+        draft.write_bytes(forecast_chart(result, file_format))
+    return result
+
+
+def forecast_chart(result: Forecast, file_format: str = "png") -> bytes:
+    from statwright.documents.bar_chart import bar_chart
+
+    foot, panels = digest.basis(result), digest.panels(result)
+    return bar_chart(result.summary, foot, panels, share, file_format)
+
+
+def stage_fight(session: Session, side: Side, against: Side, seed: int | None = None) -> FightView:
+    """Start the fight between two sides. Its creatures and copies come into play in that step."""
+    with session.changing("fight start") as ledger:
+        sides, present = read_sides(ledger, side, against), set[int]()
+        first, second = (
+            [who for pick in picks for who in _brought(ledger, pick, present)] for picks in sides
+        )
+        return turn_order.start_fight(session, first, seed, second)
+
+
+def read_sides(
+    ledger: Ledger, side: Side | None, against: Side | None
+) -> tuple[list[Pick], list[Pick]]:
+    if side is not None and against is not None:
+        return read_side(ledger, side), read_side(ledger, against)
+    if side is not None or against is not None:
+        raise InputError("Name both sides, or neither for the fight that is under way.")
+    if (order := read_order(ledger)) is None:
+        raise RefusedError("There is no fight under way. Name two sides to forecast one.")
+    first, second = ([m.id for m in order.fighters if m.side == number] for number in (1, 2))
+    if not (first and second):
+        raise RefusedError("This fight does not have two sides. Name them to forecast it.")
+    return read_side(ledger, first), read_side(ledger, second)
+
+
+def _opened(games: Ledger, picks: Sequence[Pick]) -> list[Character]:
+    return [each for thing, count in picks for each in [games.open(thing).character] * count]
+
+
+def _present(ledger: Ledger, picks: Sequence[Pick]) -> Present | None:
+    """The fight that is under way, if they are all in it, each just once."""
+    order, ids = read_order(ledger), [each.thing.id for each in picks]
+    if order is None or not all(map(order.has, ids)):
+        return None
+    if sum(each.number for each in picks) > len(set(ids)):
+        return None
+    return Present(order, ids, _is_spent(ledger, order))
+
+
+def _is_spent(ledger: Ledger, order: Order) -> bool:
+    """Whether the one whose turn it is has acted on anyone in it, or done what it called for."""
+    fight, who = ledger.tx.find("fight", ""), order.acting.id
+    assert fight
+    events = events_after(ledger.tx, fight.revision)
+    acts = [e for e in events if e["kind"] == "acted" and (e["who"], e.get("by")) == (who, None)]
+    if not acts or any(each.get("on") for each in acts):
+        return bool(acts)
+    called_for = prompts(ledger.find(who).character.state)
+    return any(each["action"] in called_for for each in acts)
+
+
+def _brought(ledger: Ledger, pick: Pick, present: set[int]) -> list[int]:
+    """One on the roster fights in person, once. All the others are new."""
+    thing, count = pick
+    own = [thing.id] if thing.kind == "character" and thing.id not in present else []
+    present.update(own)
+    model = ledger.open(thing).character
+    names = ledger.numbered_names(stem(model.name), count - len(own))
+    if count == 1 and not own and not ledger.tx.find("character", fold(model.name)):
+        names = [model.name]
+    note = "from the bestiary" if thing.kind == "creature" else f"copied from {model.name}"
+    return own + [ledger.add(model.renamed(name), note).id for name in names]

@@ -1,0 +1,1 @@
+"""Characters, groups and creatures: making, finding and removing them."""

@@ -1,0 +1,121 @@
+"""Creatures, which are kept apart from the roster until copies are brought into play."""
+
+from collections.abc import Sequence
+
+from statwright.character.unhurt import fresh
+from statwright.errors import ConflictError, Remedy, UnknownNameError
+from statwright.language.values import fold
+from statwright.library.character import Character
+from statwright.service.ledger import ALL, Everyone, Ledger, One, Saved, Session, encode, name_of
+from statwright.service.outcome import Outcome, outcome
+from statwright.service.roster import characters
+from statwright.service.roster.characters import Roster
+from statwright.storage.transaction import Thing
+from statwright.views.report import Report
+
+USUAL_PAGE = 50
+
+
+def bestiary(
+    session: Session,
+    search: str = "",
+    limit: int | None = USUAL_PAGE,
+    offset: int = 0,
+    details: bool = True,
+) -> Roster:
+    """The creatures with every word of `search` in their names, the closest first.
+
+    Only the names are searched, so no creature is opened unless it is on the page.
+    """
+    wanted = fold(search)
+    with session.reading() as ledger:
+        found = ledger.tx.keys("creature")
+        for word in wanted.split():
+            found = {key: thing_id for key, thing_id in found.items() if word in key}
+        ranked = sorted(found, key=lambda key: (_distance(wanted, key), characters.natural(key)))
+        things = [_thing(ledger, found[key]) for key in ranked[offset:][:limit]]
+        games = ledger.with_games_as_they_are()
+    rows = [characters.row_of(games, thing, details=details) for thing in things]
+    return Roster(rows, len(found))
+
+
+def _distance(wanted: str, key: str) -> int:
+    """The name itself, then names that start with it, then those in which a word does."""
+    return [key == wanted, key.startswith(wanted), f" {wanted}" in key, True].index(True)
+
+
+def creature(session: Session, one: One) -> Saved:
+    with session.reading() as ledger:
+        return ledger.open(_thing(ledger, one))
+
+
+def creatures(session: Session, names: One | Sequence[One] | Everyone) -> list[Saved]:
+    with session.reading() as ledger:
+        things = list(ledger.tx.every("creature")) if names is ALL else _things(ledger, names)
+        games = ledger.with_games_as_they_are()
+    return list(map(games.open, things))
+
+
+def keep_creature(
+    session: Session, one: One, name: str | None = None, *, replace: bool = False
+) -> Outcome:
+    """Put an unhurt copy of a character in the bestiary, without their passing effects."""
+    with session.changing("copy", "copy to the bestiary", bestiary=True) as ledger:
+        original = ledger.find(one).character
+        made = Character(original.game, fresh(original.state))
+        made = made if name is None else made.renamed(name)
+        stored = fold(made.name), encode(made.record), made.name
+        if (old := ledger.tx.find("creature", fold(made.name))) is None:
+            thing = ledger.tx.insert("creature", *stored, "added to the bestiary")
+        elif replace:
+            thing = ledger.tx.update(old, *stored, "replaced in the bestiary")
+        else:
+            raise ConflictError(
+                f"The bestiary already has {name_of(old)}.",
+                key="name",
+                remedy=Remedy("replace", purpose="put this one in its place"),
+            )
+        said = "Replaced in the bestiary." if old else "Added to the bestiary."
+        return outcome(ledger, [Report(name=made.name, id=thing.id, changed=True, said=[said])])
+
+
+def spawn(
+    session: Session,
+    creature: One,
+    count: int | None = None,
+    group: str | None = None,
+    name: str | None = None,
+) -> Outcome:
+    """Bring copies into play. One alone has the creature's name, or `name`, if that is free."""
+    with session.changing("spawn", count=count or 1) as ledger:
+        original = ledger.open(_thing(ledger, creature)).character
+        stem = original.name if name is None else name
+        if count is None and ledger.tx.find("character", fold(stem)):
+            count = 1
+        return characters.add_copies(ledger, original, stem, count, group, "from the bestiary")
+
+
+def remove_creatures(session: Session, names: One | Sequence[One]) -> Outcome:
+    """The copies that are in play stay."""
+    with session.changing("remove", "remove from the bestiary", bestiary=True) as ledger:
+        reports = []
+        for thing in _things(ledger, names):
+            name, said = name_of(thing), ["Removed from the bestiary."]
+            ledger.tx.delete(thing, name, "removed from the bestiary")
+            reports.append(Report(name=name, id=thing.id, changed=True, said=said))
+        return outcome(ledger, reports)
+
+
+def _things(ledger: Ledger, names: One | Sequence[One]) -> list[Thing]:
+    named = [names] if isinstance(names, str | int) else names
+    return list(dict.fromkeys(_thing(ledger, each) for each in named))
+
+
+def _thing(ledger: Ledger, one: One) -> Thing:
+    thing = ledger.tx.get(one) if isinstance(one, int) else ledger.tx.find("creature", fold(one))
+    if thing and thing.kind == "creature":
+        return thing
+    if isinstance(one, int):
+        raise UnknownNameError("That creature is no longer in the bestiary.")
+    known = (each.name for each in ledger.tx.listings("creature"))
+    raise UnknownNameError.among("creature in the bestiary", one, known)

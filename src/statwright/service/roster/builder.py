@@ -1,0 +1,204 @@
+"""The builder: a recipe for a character, what it comes to so far, and saving it."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec import structs
+
+from statwright.character.build.creation import Build, find_method, revise
+from statwright.character.build.legality import cost_at, review, score_range, scores_of
+from statwright.character.build.printed import PREFIX
+from statwright.character.dealer import Dealer
+from statwright.character.state import State
+from statwright.errors import Problem, RefusedError, StatwrightError, UnknownNameError
+from statwright.language.values import fold, show_value
+from statwright.library.character import Character
+from statwright.library.game import Game
+from statwright.rules.compile.methods import Method, Score
+from statwright.rules.model.inputs import find_key
+from statwright.rules.model.procedures import Action
+from statwright.rules.rules import Rules
+from statwright.service.games import settings
+from statwright.service.ledger import Ledger, Saved, Session
+from statwright.service.roster import purchases
+from statwright.service.roster.draft import Draft, ScoreLine, Unfit
+from statwright.service.roster.free_names import FreeNames
+from statwright.service.roster.recipes import Recipe, steady_build
+from statwright.service.sharing import links, permissions
+from statwright.storage.links import Link
+
+
+class _Followed(NamedTuple):
+    build: Build
+    allowed: set[str] | None
+    refused: StatwrightError | None
+    unfit: list[Unfit]
+
+
+def preview(session: Session, recipe: Recipe, invitation: Link | None = None) -> Draft:
+    """Every problem with the recipe. Nothing is saved, and no other character is looked at."""
+    with session.reading() as ledger:
+        game = ledger.game(recipe.ruleset)
+        table = settings.read(ledger, game.id)
+        build, allowed, refused, unfit = _follow(ledger, game, recipe, invitation)
+        _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
+    options = game.ruleset.choose(chosen)
+    rules, state = game.ruleset.rules(options), build.state
+    method = find_method(rules, method_name)
+    return Draft(
+        game=game,
+        rules=rules,
+        table=table,
+        method=method,
+        options=list(options),
+        character=Character(game, state) if state else None,
+        problems=list(build.review.problems),
+        notices=build.review.notices,
+        budget=build.review.budget,
+        scores=[_line(state, each, build) for each in scores_of(state, method)] if state else [],
+        array=list(method.array(state.frame)) if state and method.array else [],
+        terms=permissions.terms_of(rules, [method]) | permissions.behind(rules, [method.array]),
+        moves=list(_moves(game, rules, options).values()),
+        moved=bool(recipe.moves),
+        refused=refused,
+        purses=purchases.purses_of(state) if state else [],
+        unfit=unfit,
+        own_effects=_own_effects(method, invitation),
+        allowed=allowed,
+        offered=permissions.open_options(game, table) if invitation else list(game.ruleset.options),
+        named=bool(recipe.name.strip()),
+    )
+
+
+def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> Saved:
+    """Save what the recipe comes to, and spend the invitation in the same step."""
+    with session.changing("new") as ledger:
+        game = ledger.game(recipe.ruleset)
+        build = _follow(ledger, game, recipe, invitation).build
+        character = game.accept(build, recipe.name)
+        if invitation:
+            # A refusal would let a player try names until they had learned who else is here.
+            names = FreeNames(ledger.tx.keys("character"))
+            character = character.renamed(names.like(character.name))
+        moves = Counter(fold(move.action) for move in recipe.moves)
+        made = "".join(f", {action} ({times})" for action, times in moves.items())
+        saved = ledger.add(character, f"created in {game.name}{made}")
+        if invitation:
+            links.spend(ledger, invitation, saved.id)
+        for key, roll in build.rolls.items():
+            ledger.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
+        return saved
+
+
+def _follow(ledger: Ledger, game: Game, recipe: Recipe, invitation: Link | None) -> _Followed:
+    if invitation:
+        offered = permissions.open_options(game, settings.read(ledger, game.id))
+        if recipe.method or not all(find_key(each, offered) for each in recipe.options):
+            raise RefusedError("The GM chooses the method and the options.")
+        # An invitation has one set of rolls, however often the page is loaded.
+        recipe = structs.replace(recipe, seed=zlib.crc32(invitation.token.encode()))
+    build, allowed = steady_build(ledger, recipe), None
+    if invitation:
+        untouched = structs.replace(recipe, name="Untouched", values={})
+        start = steady_build(ledger, untouched).state
+        if start is None:
+            raise RefusedError("The table's settings make no character. Tell the GM.")
+        allowed = permissions.open_at_creation(ledger, start)
+        if build.state:
+            rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
+            permissions.keep_within(start, build.state, allowed | rolled)
+    if build.state and not recipe.name.strip():
+        # For refusals to name. The lack of a name is still a problem, so this is never saved.
+        build = build._replace(state=build.state.replace(name="This character"))
+    build, refused = _moved(game, build, recipe)
+    build, unfit = _equipped(game, build, recipe, invitation, allowed)
+    return _Followed(build, allowed, refused, unfit)
+
+
+def _moved(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightError | None]:
+    if build.state is None or not recipe.moves:
+        return build, None
+    character, dealer = Character(game, build.state), Dealer(recipe.seed)
+    offered, refused = _moves(game, build.state.rules, build.state.record.options), []
+    for move in recipe.moves:
+        if not find_key(move.action, offered):
+            raise UnknownNameError.among("move in the builder", move.action, offered)
+        try:
+            character, last = character.perform(move.action, move.params, dealer)[0], None
+        except StatwrightError as error:
+            last = error
+            refused.append(error.about("moves").problem)
+    return _reviewed_again(build, character.state, refused), last
+
+
+def _equipped(
+    game: Game, build: Build, recipe: Recipe, invitation: Link | None, allowed: set[str] | None
+) -> tuple[Build, list[Unfit]]:
+    if build.state is None or not recipe.entries:
+        return build, []
+    method = _method(build.state)
+    own_effects = _own_effects(method, invitation)
+    state, refused = purchases.with_picks(build.state, recipe.entries, own_effects=own_effects)
+    unfit = [Unfit(place, recipe.entries[place], error) for place, error in refused.items()]
+    problems = [each.error.about("entries").under(each.pick.name[:40]).problem for each in unfit]
+    if method.play and (late := purchases.resting_on_entries(state, recipe.values)):
+        # A printed Armor Class counts the armor already, so it is set again now that that is worn.
+        again = revise(game.ruleset, state, late, None, None)
+        if again.state and allowed is not None:
+            permissions.keep_within(state, again.state, allowed)
+        state, keys = again.state or state, {key.removeprefix(PREFIX) for key in late}
+        build.review.problems = [each for each in build.review.problems if each.key not in keys]
+        problems += [each for each in again.review.problems if each.key in keys]
+    build = _reviewed_again(build, state, problems)
+    found = build.review
+    found.budget = budget = purchases.whole_budget(state, found.budget)
+    if invitation and budget and budget.total is not None and budget.spent > budget.total:
+        tally = f"{show_value(budget.spent)} of the {show_value(budget.total)} points"
+        found.problems = [each for each in found.problems if each.key != "budget"]
+        found.problems.append(Problem(f"That comes to {tally} that the GM allows.", "budget"))
+    return build, unfit
+
+
+def _own_effects(method: Method, invitation: Link | None) -> bool:
+    return method.play or not invitation
+
+
+def _reviewed_again(build: Build, state: State, more: list[Problem]) -> Build:
+    """What could not be read is still a problem; what the review found may no longer be."""
+    earlier, found = review(build.state or state).problems, review(state)
+    unread = [each for each in build.review.problems if each not in earlier]
+    found.problems = unread + found.problems + more
+    return Build(state, found, build.rolls)
+
+
+def _moves(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:
+    """The actions that options bring. Those of a `one_of` option, such as a race, are for play."""
+    ruleset = game.ruleset
+    usual = ruleset.rules(tuple(key for key in chosen if ruleset.options[key].one_of)).actions
+    return {key: action for key, action in rules.actions.items() if key not in usual}
+
+
+def _method(state: State) -> Method:
+    return state.rules.methods[state.record.method]
+
+
+def _line(state: State, score: Score, build: Build) -> ScoreLine:
+    value = state.frame.stored[score.input]
+    low, high = score_range(state, score)
+    try:
+        now, then = cost_at(state, score, value), cost_at(state, score, value + 1)
+    except RefusedError:
+        # A price list may end before the range does.
+        now = then = None
+    return ScoreLine(
+        key=score.key,
+        input=score.input,
+        label=state.rules.definitions[score.key].label,
+        value=value,
+        low=low,
+        high=high,
+        next_cost=None if now is None or then is None else then - now,
+        roll=str(build.rolls.get(score.key, "")),
+    )

@@ -1,0 +1,87 @@
+"""The entries in a recipe: which of them can be taken, and what they cost."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from statwright.character.build.legality import Budget, if_known
+from statwright.character.build.printed import PREFIX
+from statwright.character.entries import find_entry, with_entry
+from statwright.character.state import State
+from statwright.errors import ConflictError, RefusedError, StatwrightError
+from statwright.language.resolved import keys_read
+from statwright.language.syntax.tree import Number
+from statwright.language.values import fold
+from statwright.service.play.typed_dice import check_typed_fields
+from statwright.service.roster.recipes import Pick
+
+
+class Purse(Struct):
+    """Points that entries are paid from."""
+
+    key: str
+    label: str
+    spent: int
+    left: Number
+    # The lists that it pays for.
+    lists: list[str]
+
+
+def with_picks(
+    state: State, picks: Sequence[Pick], *, own_effects: bool
+) -> tuple[State, dict[int, StatwrightError]]:
+    """The state with all that can be taken, and by its place, why each of the rest cannot."""
+    refused: dict[int, StatwrightError] = {}
+    # Those refused are tried again, since one may need another that was picked after it.
+    for places in (range(len(picks)), refused):
+        for place in list(places):
+            try:
+                state = with_pick(state, picks[place], own_effects=own_effects)
+                refused.pop(place, None)
+            except StatwrightError as error:
+                refused[place] = error
+    return state, refused
+
+
+def with_pick(state: State, pick: Pick, *, own_effects: bool) -> State:
+    """Without `own_effects`, it may change only what the catalogue says that it does."""
+    after = with_entry(state, pick.list, pick.name, pick.fields, pick.item)
+    check_typed_fields(state, pick.list, pick.name, pick.fields)
+    if len(after.record.entries) <= len(state.record.entries):
+        old = find_entry(state, pick.name)
+        raise ConflictError(f"There is already {old.name if old else pick.name}.", key="name")
+    had = set(map(id, state.record.entries))
+    if not own_effects and any(e.changes for e in after.record.entries if id(e) not in had):
+        raise RefusedError("Under this method, only the GM can give an entry effects of its own.")
+    return after
+
+
+def resting_on_entries(state: State, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """By key, what was typed for the finished sheet: printed numbers, and a pool's points left."""
+    found = {}
+    for name, value in typed.items():
+        if key := state.rules.names.find(name):
+            definition = state.rules.definitions[key]
+            if definition.adjusts or not definition.is_typed:
+                found[key] = value
+        elif fold(name).startswith(PREFIX):
+            found[fold(name)] = value
+    return found
+
+
+def whole_budget(state: State, scores: Budget | None) -> Budget | None:
+    """What the scores cost, with whatever else the method pays for from the same points."""
+    extras = if_known(state.rules.methods[state.record.method].extras, state)
+    return Budget(scores.spent + extras, scores.total) if scores and extras else scores
+
+
+def purses_of(state: State) -> list[Purse]:
+    """Those that hold points, or did."""
+    lists, found = state.rules.lists.values(), []
+    for key, definition in state.rules.definitions.items():
+        if key in state.rules.purses and key in state.values:
+            spent = sum(each.cost for each in state.purchases if each.key == key)
+            pays = [e.key for e in lists if e.paid_from and key in keys_read(e.paid_from)]
+            found.append(Purse(key, definition.label, spent, state.values[key], pays))
+    return [each for each in found if each.spent or each.left]

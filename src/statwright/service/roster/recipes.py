@@ -1,0 +1,73 @@
+"""A recipe for a character, whose rolls stay as they fell while the rest of it is changed."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from statwright import dice
+from statwright.character.build.creation import Build
+from statwright.character.dealer import Dealer
+from statwright.language.syntax.tree import Node
+from statwright.service.games import settings
+from statwright.service.ledger import Ledger
+
+
+class Move(Struct):
+    """An action that an option brings, such as swapping two scores."""
+
+    action: str
+    params: dict[str, Any] = {}
+
+
+class Pick(Struct):
+    """A skill, power or item, as it would be added to a list."""
+
+    list: str
+    name: str
+    fields: dict[str, Any] = {}
+    # Its key in the catalogue. None goes by its name, and an empty text makes it the player's own.
+    item: str | None = None
+
+
+class Recipe(Struct, kw_only=True):
+    """The same recipe, with a seed, always comes to the same character."""
+
+    ruleset: str
+    name: str = ""
+    values: dict[str, Any] = {}
+    method: str | None = None
+    options: list[str] = []
+    seed: int | None = None
+    moves: list[Move] = []
+    entries: list[Pick] = []
+
+
+def steady_build(ledger: Ledger, recipe: Recipe) -> Build:
+    """Typing one score, or changing its dice, leaves every other score's roll alone."""
+    game = ledger.game(recipe.ruleset)
+
+    def build(values: Mapping[str, Any], options: list[str], dealer: Dealer) -> Build:
+        layers, method, options = settings.under(ledger, game, values, recipe.method, options)
+        return game.draft(recipe.name, layers, method, options, dealer)
+
+    first = build(recipe.values, recipe.options, Dealer(recipe.seed))
+    if recipe.seed is None or not first.rolls or not (recipe.values or recipe.options):
+        return first
+    untouched = build({}, [], Dealer(recipe.seed)).rolls
+    return build(recipe.values, recipe.options, _Repeater(recipe.seed, first.rolls, untouched))
+
+
+class _Repeater(Dealer):
+    """Deals to `scores` in turn: the earlier roll if the dice are the same, or else its own."""
+
+    def __init__(self, seed: int, scores: Iterable[str], earlier: Mapping[str, dice.Roll]) -> None:
+        super().__init__(seed)
+        self._salt, self._scores, self._earlier = seed, iter(scores), earlier
+
+    def roll(self, tree: Node) -> dice.Roll:
+        key = next(self._scores)
+        own = dice.roll(tree, seed=zlib.crc32(f"{self._salt} {key}".encode()))
+        earlier = self._earlier.get(key, own)
+        return earlier if earlier.expression == own.expression else own

@@ -1,0 +1,121 @@
+"""Characters who have been removed, or whose making was undone. Any of them can come back."""
+
+from msgspec import Struct, json, structs
+
+from statwright.character.record import Record
+from statwright.errors import ConflictError, StatwrightError, UnknownNameError
+from statwright.language.values import fold
+from statwright.rules.load.layers import bundled_ids
+from statwright.rules.model.inputs import read_name
+from statwright.service.ledger import Ledger, One, Session, decode, encode
+from statwright.service.outcome import Outcome, outcome
+from statwright.service.roster import groups
+from statwright.service.roster.free_names import FreeNames
+from statwright.storage import changes, patch
+from statwright.storage import history as journal
+from statwright.storage.history import Departed
+from statwright.storage.transaction import Thing, is_row_id
+from statwright.views.report import Report
+
+_MOST_SUGGESTED = 1_000
+
+
+class Removed(Struct):
+    id: int
+    name: str
+    # Empty if the character is damaged.
+    ruleset: str
+    # The step that took them out, and its time in UTC, as ISO 8601.
+    step: int
+    at: str
+
+
+def removed(session: Session, limit: int = 50) -> list[Removed]:
+    """The last to go comes first."""
+    with session.reading() as ledger:
+        found = journal.departed(ledger.tx, "character", limit)
+    return [
+        Removed(each.id, each.name, record.ruleset if record else "", each.step, each.at)
+        for each, record in zip(found, map(_record, found), strict=True)
+    ]
+
+
+def restore(session: Session, one: One, name: str | None = None) -> Outcome:
+    """Bring a character back as they last were, with their history, link, groups and game.
+
+    Of several who had a name, it means the last to go. If the name has since been taken, and no
+    other is given, they get a number after it.
+    """
+    with session.changing("restore") as ledger:
+        gone, tx = _find(ledger, one), ledger.tx
+        name = _free_name(ledger, gone, name)
+        record = _record(gone)
+        # They have left any fight, and so wait for no turn.
+        effects = tuple(each for each in record.effects if not each.until) if record else ()
+        body = encode(structs.replace(record, name=name, effects=effects)) if record else gone.body
+        thing = tx.insert("character", fold(name), body, name, "restored", id=gone.id)
+        report = Report(name=name, id=gone.id, changed=True, said=["Restored."])
+        if name != gone.name:
+            report.said.append(f"{gone.name} is now {name}.")
+        if record:
+            _restore_game(ledger, record.ruleset)
+        for group in _groups_left(ledger, gone):
+            groups.enlist(ledger, group, [gone.id])
+            report.said.append(f"Back in {group}.")
+        try:
+            ledger.open(thing)
+        except StatwrightError as error:
+            report.notices.append(str(error))
+        return outcome(ledger, [report])
+
+
+def _find(ledger: Ledger, one: One) -> Departed:
+    tx = ledger.tx
+    if isinstance(one, str):
+        found = journal.departed(tx, "character", 1, key=fold(one))
+    else:
+        found = journal.departed(tx, "character", 1, id=one) if is_row_id(one) else []
+    if found:
+        return found[0]
+    if isinstance(one, int):
+        raise UnknownNameError("No character with that id has been removed.")
+    if tx.find("character", fold(one)):
+        raise ConflictError(f"{ledger.find(one).character.name} is in the campaign already.")
+    known = (each.name for each in journal.departed(tx, "character", _MOST_SUGGESTED))
+    raise UnknownNameError.among("removed character", one, known)
+
+
+def _free_name(ledger: Ledger, gone: Departed, wanted: str | None) -> str:
+    if wanted is not None:
+        ledger.check_free(name := read_name(wanted, "A character's name"))
+        return name
+    return FreeNames(ledger.tx.keys("character")).like(gone.name)
+
+
+def _record(gone: Departed) -> Record | None:
+    try:
+        return decode(Thing(gone.id, "character", gone.key, gone.step, gone.body), Record)
+    except StatwrightError:
+        return None
+
+
+def _restore_game(ledger: Ledger, ruleset_id: str) -> None:
+    """An undo may have taken the game away with its last character."""
+    if ruleset_id not in bundled_ids() and ledger.tx.find("ruleset", ruleset_id) is None:
+        for game in journal.departed(ledger.tx, "ruleset", 1, key=ruleset_id):
+            ledger.tx.insert("ruleset", game.key, game.body, game.name, "restored", id=game.id)
+
+
+def _groups_left(ledger: Ledger, gone: Departed) -> list[str]:
+    """Those that they left in the step that took them out."""
+    tx, left = ledger.tx, []
+    for change in changes.find(tx, "applied", gone.step) + changes.find(tx, "undone", gone.step):
+        if change.kind != "group":
+            continue
+        if change.patch:
+            members = [edit.path[-1] for edit in patch.edits(change.patch)]
+        else:
+            members = json.decode(change.old_body or change.new_body or "")["members"]
+        if str(gone.id) in map(str, members):
+            left.append(change.name)
+    return left

@@ -1,0 +1,1 @@
+"""What a link lets a player see and do."""

@@ -1,0 +1,159 @@
+"""What a player may do with a link, where the GM may do more.
+
+A change is judged by the stored inputs that it moved, not by what was typed, so no other
+spelling, group or notation gets around it.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from typing import Any
+
+from statwright.character.build.inputs import Entering
+from statwright.character.build.legality import scores_of
+from statwright.character.state import State
+from statwright.errors import ConflictError, RefusedError
+from statwright.language.resolved import keys_read
+from statwright.language.scalar.compiler import Formula
+from statwright.language.values import fold
+from statwright.library.game import Game
+from statwright.rules.compile.methods import Method
+from statwright.rules.rules import Rules
+from statwright.service.games import settings
+from statwright.service.games.settings import Settings
+from statwright.service.ledger import Ledger, Session
+from statwright.service.outcome import Outcome
+from statwright.service.past.undo import Reversal
+from statwright.service.past.undo_preview import Prospect, Prospects
+from statwright.service.roster import characters
+from statwright.storage import history as journal
+
+# Steps that set inputs directly. Any other step moves them by the rules, which a player may do too.
+_TYPED_STEPS = ("edit", "import")
+
+
+def open_in_play(ledger: Ledger, state: State) -> set[str]:
+    """The inputs that a player may correct: all but the table's, and what the method rests on."""
+    rules = state.rules
+    table = Entering(rules, {}, play=True)
+    table.enter(settings.read(ledger, state.record.ruleset).values)
+    method = rules.methods.get(state.record.method)
+    allowed = {key for key, each in rules.inputs.items() if each.type.kind != "dice"}
+    allowed -= terms_of(rules, rules.methods.values())
+    if method and not method.play:
+        # What a notation sets, such as a multiplier on a score, is hidden. So is an optional stat.
+        allowed -= {
+            key
+            for key, each in rules.inputs.items()
+            if (rules.definitions[key].hidden and not each.play) or key in rules.optional_stats
+        }
+        allowed -= {score.input for score in method.scores}
+        allowed |= {score.input for score in scores_of(state, method) if not score.roll}
+    return allowed - table.inputs.keys()
+
+
+def open_at_creation(ledger: Ledger, state: State) -> set[str]:
+    """Under a method, only words, choices, and the numbers that the method keeps in check."""
+    rules, allowed = state.rules, open_in_play(ledger, state)
+    method = rules.methods[state.record.method]
+    if method.play:
+        return allowed
+    chosen = {key for key, each in rules.inputs.items() if each.named or not each.type.numeric}
+    axes = {key for each in rules.layout if each.spec.style == "graph" for key in each.keys[:2]}
+    limits = [each.that for each in rules.limits if method.key in each.methods and not each.notice]
+    limited = {
+        key
+        for formula in limits
+        for key in keys_read(formula.node)
+        if key in rules.inputs and rules.inputs[key].max is not None
+    }
+    return allowed & (chosen | axes | limited | {score.input for score in method.scores})
+
+
+def open_options(game: Game, table: Settings) -> list[str]:
+    """What an invited player may choose among: each `one_of` set that the table leaves open."""
+    options = game.ruleset.options
+    settled = {"", *(fold(options[key].one_of) for key in table.options if key in options)}
+    return [key for key, each in options.items() if fold(each.one_of) not in settled]
+
+
+def keep_within(before: State, after: State, allowed: Set[str]) -> None:
+    definitions = after.rules.definitions
+    if moved := sorted(_moved(before, after) - allowed):
+        owners = (definitions[definitions[key].stat or key].label for key in moved)
+        raise RefusedError(f"Only the GM can set {', '.join(dict.fromkeys(owners))} like that.")
+
+
+def _moved(before: State, after: State) -> set[str]:
+    """A printed number counts under its own key, which is no input, and so is never allowed."""
+    old, new = ({**each.frame.stored, **each.record.printed} for each in (before, after))
+    return {key for key in {**old, **new} if old.get(key) != new.get(key)}
+
+
+def edit_as_player(
+    session: Session, character: int, values: Mapping[str, Any], revision: int | None
+) -> Outcome:
+    with session.reading() as ledger:
+        saved = ledger.find(character, revision)
+        before = saved.character
+        keep_within(before.state, before.edit(values).state, open_in_play(ledger, before.state))
+    return characters.edit(session, character, values, revision=saved.revision)
+
+
+def reverse_as_player(
+    session: Session, character: int, verb: str, reverse: Callable[[], Reversal]
+) -> Reversal:
+    """An undo or redo that is dropped if it would do what only the GM can."""
+    refusal = f"Only the GM can {verb} that step."
+    with session.locked() as ledger:
+        before = ledger.find(character).character.state
+        allowed = open_in_play(ledger, before)
+        try:
+            reversal = reverse()
+        except ConflictError:
+            # Its reason may describe a step of someone else's.
+            raise ConflictError(refusal) from None
+        if ledger.tx.get(character) is None or reaches_others(ledger, reversal.step, character):
+            raise RefusedError(refusal)
+        after = ledger.find(character).character.state
+        parts = ("name", "ruleset", "method", "options")
+        if any(getattr(before.record, part) != getattr(after.record, part) for part in parts):
+            raise RefusedError(refusal)
+        if reversal.kind in _TYPED_STEPS and _moved(before, after) - allowed:
+            raise RefusedError(refusal)
+        if reversal.others or any(report.id != character for report in reversal.reports):
+            raise RefusedError(refusal)
+        return reversal
+
+
+def reaches_others(ledger: Ledger, step: int, character: int) -> bool:
+    """Whether it was between characters, or moved the fight, so that no share is their own."""
+    kind = journal.step(ledger.tx, step, character).kind
+    return kind.startswith("fight ") or journal.is_between(ledger.tx, step)
+
+
+def offered_to_player(ledger: Ledger, character: int, found: Prospects) -> Prospects:
+    """Without the undos and redos that would be refused for reaching others."""
+
+    def kept(each: Prospect | None) -> Prospect | None:
+        return None if not each or reaches_others(ledger, each.step.step, character) else each
+
+    own = kept(found.own_undo)
+    return Prospects(kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo))
+
+
+def behind(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]:
+    """Every value that these formulas read, directly or not."""
+    pending = [key for formula in formulas if formula for key in keys_read(formula.node)]
+    found: set[str] = set()
+    while pending:
+        if (key := pending.pop()) not in found:
+            found.add(key)
+            pending += rules.definitions[key].reads
+    return found
+
+
+def terms_of(rules: Rules, methods: Collection[Method]) -> set[str]:
+    """The values behind budgets, ranges, dice and prices, the scores themselves apart."""
+    scores = [score for method in methods for score in method.scores]
+    formulas = [method.budget for method in methods]
+    formulas += [each for s in scores for each in (s.min, s.max, s.roll, s.cost)]
+    return behind(rules, formulas) - {score.input for score in scores}

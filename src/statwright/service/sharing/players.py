@@ -1,0 +1,98 @@
+"""What a player, or a shared screen, is shown of the fight and of the past."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from statwright.errors import ForbiddenError
+from statwright.language.values import fold, plain
+from statwright.play.checks.result import CheckResult
+from statwright.play.order import Order
+from statwright.service.ledger import Ledger, One, Session, name_of
+from statwright.service.scenes import read_order
+from statwright.storage import history as journal
+from statwright.storage.history import LoggedRoll
+from statwright.views.feed import News, Seen, concerns, lines_of
+from statwright.views.seen_fight import SeenFight, own_half, see_fight
+
+FEED_STEPS = 30
+# The same words for one who is hidden, one who is elsewhere, and nobody.
+_NOT_IN_SIGHT = "You can name only those whom you can see in your fight."
+
+
+def seen_fight(session: Session, one: One | None = None) -> SeenFight | None:
+    """The fight as this character's player sees it, or with nobody as any of the players does.
+
+    None if there is no fight, or they are not in it.
+    """
+    with session.reading() as ledger:
+        order, reader = read_order(ledger), None if one is None else ledger.thing(one).id
+        if not (order and (ids := _in_sight(order, reader))):
+            return None
+        states = {who: ledger.find(who).character.state for who in ids}
+        names = {who: state.record.name for who, state in states.items()}
+        feed = list(islice(_news(ledger, names, reader), FEED_STEPS))
+        return see_fight(order, states, feed, reader)
+
+
+def fellows(ledger: Ledger, own: int) -> dict[int, str]:
+    """The name of each whom a player can see, by id. Outside a fight, that is their own alone."""
+    order = read_order(ledger)
+    ids = (order and _in_sight(order, own)) or [own]
+    return {who: name_of(ledger.thing(who)) for who in ids}
+
+
+def fellow(ledger: Ledger, own: int, named: One) -> int:
+    """It looks among those in sight alone, so no hint can come of anyone else."""
+    for who, name in fellows(ledger, own).items():
+        if named == who or (isinstance(named, str) and fold(named) == fold(name)):
+            return who
+    raise ForbiddenError(_NOT_IN_SIGHT)
+
+
+def own_log(session: Session, own: int, limit: int) -> list[LoggedRoll]:
+    """Their rolls, but for secret ones. Of a step between characters, their own half of a check."""
+    with session.reading() as ledger:
+        rolls = journal.rolls(ledger.tx, own, limit, secrets=False)
+        shared = {step for step in {r.step for r in rolls} if journal.is_between(ledger.tx, step)}
+    return [
+        _halved(roll) if roll.step in shared else roll
+        for roll in rolls
+        if roll.step not in shared or "check" in roll.detail
+    ]
+
+
+def own_checks(ledger: Ledger, own: int) -> list[CheckResult]:
+    """Their half of each check in the step that is under way."""
+    events = (each for each in ledger.tx.events if each["kind"] == "checked")
+    return [own_half(each["result"]) for each in events if each["who"] == own]
+
+
+def seen_in(events: list[Any]) -> list[Seen]:
+    return msgspec.convert([each for each in events if each["kind"] == "seen"], list[Seen])
+
+
+def _in_sight(order: Order, reader: int | None) -> list[int]:
+    if reader is not None and not order.has(reader):
+        return []
+    return [each.id for each in order.fighters if each.id == reader or not each.hidden]
+
+
+def _news(ledger: Ledger, names: Mapping[int, str], reader: int | None) -> Iterator[News]:
+    fight = ledger.tx.find("fight", "")
+    assert fight
+    for step in journal.seen_since(ledger.tx, fight.id):
+        seen = [each for each in seen_in(step.events) if each.who not in step.undone_for]
+        if lines := lines_of(seen, names, reader):
+            news = News(step=step.step, lines=lines)
+            if reader and concerns(seen, reader):
+                news.befell_you = reader not in (step.actor, step.player)
+                news.yours = journal.note_on(ledger.tx, step.step, reader)
+            yield news
+
+
+def _halved(roll: LoggedRoll) -> LoggedRoll:
+    result = own_half(roll.detail)
+    return LoggedRoll(roll.step, roll.at, roll.id, roll.name, str(result), plain(result), False)

@@ -1,0 +1,129 @@
+"""Write a working out as one line, in pieces that a page or a terminal can style."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from statwright.language.syntax.tree import Value
+from statwright.language.values import show_value
+from statwright.views.explanation.context import Subject
+from statwright.views.explanation.plain.working import (
+    Binding,
+    Parts,
+    Phrase,
+    Sum,
+    Term,
+    Working,
+    bound,
+    is_bare,
+    within,
+)
+
+
+class Piece(Struct, frozen=True):
+    """Without its labels and notes, a line of numbers is arithmetic that comes out right."""
+
+    kind: Literal["label", "value", "note", "words"]
+    text: str
+
+
+class Line(Struct):
+    """One value in plain words."""
+
+    key: str
+    label: str
+    value: Value
+    # Such as `Constitution 13 + Mod 6 × (Level 5 − 1) = 37`.
+    text: str
+    pieces: list[Piece]
+
+
+def write_line(subject: Subject, working: Working, origin: str = "") -> Line:
+    """`origin` stands in for the working of a value that has none."""
+    if origin:
+        pieces = [Piece("value", _shown(working.value) or "Blank"), Piece("note", f", {origin}")]
+    else:
+        pieces = list(_Writer(subject.stat).pieces(working, alone=True))
+    if not isinstance(working, Term):
+        pieces += [Piece("words", " = "), Piece("value", _shown(working.value))]
+    if said := _said([reason for each in within(working) for reason in each.because]):
+        last = said.pop()
+        pieces.append(Piece("note", f", because {', '.join(said)}{' and ' * bool(said)}{last}"))
+    text = "".join(piece.text for piece in pieces)
+    return Line(subject.public_key, subject.label, subject.value, text, pieces)
+
+
+def given_line(key: str, label: str, value: Value, text: str) -> Line:
+    return Line(key, label, value, text, [Piece("value", text)])
+
+
+def _said(reasons: list[Working]) -> list[str]:
+    """Of `below 14`, `below 5` and `below 2`, as a ladder of branches tests them, only the last."""
+    said = {}
+    for reason in reasons:
+        claim = text = _Writer().text((reason,))
+        match reason:
+            case Phrase(parts=[*start, Term() as end]) if is_bare(end) and " is not " not in start:
+                claim = _Writer().text(tuple(start))
+        said[claim] = text
+    return list(said.values())
+
+
+def _shown(value: Any) -> str:
+    text = show_value(value)
+    return text if isinstance(value, str) else text.replace("-", "−")
+
+
+class _Writer:
+    """A part goes by its short label, such as `Mod`, straight after a mention of its stat."""
+
+    def __init__(self, stat: str = "") -> None:
+        self._last_stat = stat
+
+    def text(self, parts: Parts) -> str:
+        return "".join(piece.text for piece in self._parts(parts))
+
+    def pieces(self, working: Working, *, alone: bool = False) -> Iterator[Piece]:
+        match working:
+            case Term():
+                yield from self._term(working, working.value, alone)
+            case Phrase():
+                yield from self._parts(working.parts)
+            case Sum():
+                for index, (sign, term) in enumerate(working.terms):
+                    yield from self._signed(sign == "-", term, first=not index)
+
+    def _parts(self, parts: Parts) -> Iterator[Piece]:
+        before = " "
+        for part in parts:
+            if isinstance(part, str):
+                yield Piece("words", before := part)
+            else:
+                # After a word there is no sign that a minus or a stroke could be taken with.
+                after_word = before[-2:-1].isalpha() and is_bare(part)
+                yield from self.pieces(part, alone=after_word)
+
+    def _signed(self, minus: bool, term: Working, *, first: bool) -> Iterator[Piece]:
+        lends = isinstance(term, Term) and (term.amount or is_bare(term)) and term.value < 0
+        if minus != lends:
+            yield Piece("words", "minus " if first else " − ")
+        elif not first:
+            yield Piece("words", " + ")
+        if isinstance(term, Term):
+            yield from self._term(term, -term.value if lends else term.value, False)
+        else:
+            yield from self._parts(bound(term, Binding.PRODUCT))
+
+    def _term(self, term: Term, value: Any, alone: bool) -> Iterator[Piece]:
+        label = term.part if term.part and term.stat == self._last_stat else term.label
+        text = _shown(value)
+        if label:
+            self._last_stat = term.stat
+            yield Piece("label", f"{label[:1].upper()}{label[1:]} ")
+        signed = not isinstance(value, str) and not text.replace(".", "").isalnum()
+        if label[-1:].isdigit() or (signed and not alone):
+            text = f"({text})"
+        yield Piece("value", text)
+        if term.note:
+            yield Piece("note", f" ({_Writer().text(term.note)})")

@@ -1,0 +1,38 @@
+"""What a check's forms ask for beyond its parameters, and the dice that its result shows."""
+
+from msgspec import structs
+
+from statwright.library.character import Character
+from statwright.play.checks.result import CheckResult
+from statwright.rules.model.procedures import Check
+from statwright.rules.rules import Rules
+from statwright.web.forms.fields import Field, parameters
+
+
+def typed_faces(rules: Rules, check: Check) -> list[Field]:
+    """One for each named roll. In a game with symbols, it says how a face is spelled."""
+    symbols, asked = rules.names.symbols, [check.params[name] for name in check.rolls]
+    if symbols.dice:
+        faces = dict.fromkeys(map(symbols.words, symbols.faces))
+        about = f"Each die in turn, with commas between. The faces are {', '.join(faces)}."
+        asked = [structs.replace(each, about=about) for each in asked]
+    return list(map(Field, asked))
+
+
+def shown_faces(character: Character, result: CheckResult) -> dict[str, list[str]]:
+    """Each named roll's dice that count, one by one. A roll that is no pool has its working."""
+    words, named = (
+        character.state.rules.names.symbols.words,
+        result.roll.named if result.roll else {},
+    )
+    return {
+        name: [words(face).replace("+", " + ") for face in named[name].faces] or [working]
+        for name, working in result.faces.items()
+    }
+
+
+def follow_up_params(character: Character, check: str, key: str) -> list[Field]:
+    found = character.state.rules.checks.get(check)
+    if not (found and (after := found.follow_ups.get(key))):
+        return []
+    return parameters(found.asked_by(after), character)

@@ -1,0 +1,84 @@
+"""What a character has already, or has no longer, so that a browser can say so before it acts."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from statwright.character.effects import find_effect
+from statwright.character.entries import find_entry
+from statwright.character.trackers import tracker_key
+from statwright.errors import InputError, UnknownNameError
+from statwright.language.values import fold, show_value
+from statwright.library.character import Character
+from statwright.rules.model.inputs import find_key, title
+from statwright.service.ledger import Who
+from statwright.web.forms.questions import ask
+from statwright.web.visit import Visit
+
+# A thing's own name, and a line about it.
+_Found = tuple[str, str] | None
+
+
+class Held(NamedTuple):
+    """Something that a character has already."""
+
+    id: int
+    holder: str
+    name: str
+    details: str
+
+
+def agreed_holders(visit: Visit, who: Who, find: Callable[[Character], _Found]) -> list[int]:
+    """Those for whom the person at a browser has agreed to replace what `find` finds."""
+    if not visit.wants_html:
+        return []
+    held = [
+        Held(saved.id, saved.character.name, *found)
+        for saved in visit.campaign.select(who)
+        if (found := find(saved.character))
+    ]
+    if held:
+        ask(visit, "replace", held)
+    return [each.id for each in held]
+
+
+def entry(list_name: str, name: str, character: Character) -> _Found:
+    old = find_entry(character.state, name)
+    # One in another list is not replaced: the addition is refused.
+    if old is None or old.list != find_key(list_name, character.state.rules.lists):
+        return None
+    [panel] = [each for each in character.sheet().lists if each.key == old.list]
+    [line] = [each for each in panel.entries if each.name == old.name]
+    cells = [
+        f"{column} {text}" for column, text in zip(panel.columns, line.cells, strict=True) if text
+    ]
+    return old.name, " · ".join(filter(None, [*cells, line.effects, line.notes]))
+
+
+def effect(name: str, character: Character) -> _Found:
+    state = character.state
+    if key := find_key(name, ready := state.rules.spec.effects):
+        name = ready[key].label or title(key)
+    old = find_effect(state, name)
+    lines = (each for each in character.effects if old and fold(each.name) == fold(old.name))
+    return next(((each.name, each.details) for each in lines), None)
+
+
+def tracker(name: str, character: Character) -> _Found:
+    key = tracker_key(name)
+    if (old := character.record.trackers.get(key)) is None:
+        return None
+    keys = [key] if old.max is None else [key, f"{key}.max"]
+    return old.name, " of ".join(show_value(character[each]) for each in keys)
+
+
+def require_tracker(visit: Visit, who: Who, name: str, *, changing: bool) -> None:
+    """A form that sets no number starts no tracker. If it is `changing` one, it is stale."""
+    for saved in visit.campaign.select(who):
+        if tracker(name, saved.character) is None:
+            if changing:
+                raise gone(saved.character, title(name))
+            raise InputError("Give it a value, or a maximum.", key="value")
+
+
+def gone(character: Character, name: str) -> UnknownNameError:
+    return UnknownNameError(f"{character.name} no longer has {name}.")
