@@ -215,3 +215,9 @@ def test_a_helpless_target_is_not_rolled_against():
     blues = sw.ruleset("bulletproof-blues")
     hit = blues.new("Ace").attack(blues.new("Mook").do("damage", amount=2), roll=2)
     assert "Melee: rolled 2, +1 = 3: automatic success. Hits Mook." in str(hit)
+
+
+def test_the_odds_leave_out_what_only_goes_with_falling():
+    blues = sw.ruleset("bulletproof-blues")
+    (odds,) = blues.new("Ace", {"brawn": 7}).prospects("attack", blues.new("Mook"))
+    assert (list(odds.gains), odds.values) == (["Unconscious", "At risk of death"], {})

@@ -98,7 +98,13 @@ def _prospect(who: int, before: State, found: list[Fate], refused: Fraction) -> 
 
     loses = dict(sorted(chances(lambda fate: [points(before) - points(fate.state)]).items()))
     pool = before.rules.fight.pool
-    changed = {c.key: c.label for report in reports.values() for c in report.changes}
+    # What goes with being out of the fight, such as a speed of 0, is no news.
+    changed = {
+        change.key: change.label
+        for fate in found
+        for change in reports[id(fate.state)].changes
+        if change.pool or is_out(before) or not is_out(fate.state)
+    }
     hit, miss = marked("hit"), marked("miss")
     return Prospect(
         name=before.record.name,
