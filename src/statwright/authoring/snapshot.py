@@ -10,12 +10,13 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
-from types import CellType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any, TypeVar
 
+from statwright.rules.compile.catalogue import Catalogue
 from statwright.rules.load.layers import GAMES
 from statwright.rules.model.program import Program
 
@@ -77,6 +78,12 @@ class _Pickler(pickle.Pickler):
         if type(thing) is Program:
             # Compiling the sheet is much of what a snapshot saves.
             thing.compute, thing.placements  # noqa: B018
+        if type(thing) is Catalogue:
+            # Their actions would double the snapshot, and a command takes at most one.
+            for key in thing:
+                thing[key]
+        if type(thing) is CodeType:
+            return marshal.loads, (marshal.dumps(thing),)
         if type(thing) is _Memo and "<" in thing.__qualname__:
             return _memo, (thing.__wrapped__, thing.cache_parameters())
         if type(thing) is not FunctionType:
@@ -85,18 +92,22 @@ class _Pickler(pickle.Pickler):
         if module and "<" not in thing.__qualname__:
             return NotImplemented
         held = [cell.cell_contents for cell in thing.__closure__ or ()]
-        code = marshal.dumps(thing.__code__)
         defaults = thing.__defaults__, thing.__kwdefaults__
-        return _function, (code, module or thing.__globals__, held, *defaults)
+        return _function, (thing.__code__, module or thing.__globals__, held, *defaults)
 
 
 def _function(
-    code: bytes, home: str | dict[str, Any], held: list[Any], defaults: Any, keywords: Any
+    code: CodeType, home: str | dict[str, Any], held: list[Any], defaults: Any, keywords: Any
 ) -> FunctionType:
-    names = vars(import_module(home)) if isinstance(home, str) else home
-    made = FunctionType(marshal.loads(code), names, None, defaults, tuple(map(CellType, held)))
+    names = _names_in(home) if isinstance(home, str) else home
+    made = FunctionType(code, names, None, defaults, tuple(map(CellType, held)))
     made.__kwdefaults__ = keywords
     return made
+
+
+@cache
+def _names_in(module: str) -> dict[str, Any]:
+    return vars(import_module(module))
 
 
 def _memo(function: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., Any]:

@@ -7,7 +7,7 @@ asks the same ones of columns of many.
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
@@ -22,7 +22,7 @@ from statwright.rules.model.inputs import span
 from statwright.rules.rules import Rules
 
 
-class Condition(NamedTuple):
+class Condition(Struct, frozen=True):
     """It is waived where its value is absent, or its formula reads something not given."""
 
     # The value that it is about, if it is about one.

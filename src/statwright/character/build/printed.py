@@ -1,7 +1,9 @@
 """Numbers as printed: a derived value that is given, and stored as its gap from the rules."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from statwright.character.record import revived
 from statwright.character.state import State
@@ -19,7 +21,7 @@ PREFIX = "printed."
 _MOST_TRIES = 12
 
 
-class Gap(NamedTuple):
+class Gap(Struct, frozen=True):
     """Given in place of a printed number, by a file that holds the gap itself."""
 
     size: Number

@@ -6,12 +6,14 @@ that direction. A pool's size is None where it depends on the dice.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
+
+from msgspec import Struct
 
 Sizes: TypeAlias = Sequence[int | None]
 
 
-class Fold(NamedTuple):
+class Fold(Struct, frozen=True):
     """`step(state, face, *counts)` gives the next state and an amount.
 
     For a pool, the amount is how many of its dice show the face. A number is `finish` of the

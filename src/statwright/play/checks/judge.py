@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from statwright.character.held import Held
 from statwright.character.parameters import pass_along
 from statwright.language.scalar.compiler import Formula, Frame, Params
@@ -32,7 +34,7 @@ class Side(NamedTuple):
         return helped + gap if self.check.under else helped - gap
 
 
-class Judged(NamedTuple):
+class Judged(Struct, frozen=True):
     result: CheckResult
     # What a follow-up's formulas can read.
     known: Params

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
@@ -26,7 +28,7 @@ from statwright.rules.model.procedures import OPPONENT, THEN, Calculator, Check
 STEPS_TO_ASK = 1_000
 
 
-class _Meant(NamedTuple):
+class _Meant(Struct, frozen=True):
     """The check that a name stands for, with what the name already says about it."""
 
     check: Check

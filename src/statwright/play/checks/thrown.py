@@ -1,8 +1,6 @@
 """One side's dice once they have fallen, and what a result keeps of them."""
 
-from typing import NamedTuple
-
-from msgspec import structs
+from msgspec import Struct, structs
 
 from statwright import dice
 from statwright.language.syntax.tree import Items
@@ -13,7 +11,7 @@ from statwright.play.checks.result import CheckResult, Replay
 from statwright.rules.model.symbols import SymbolDice
 
 
-class Thrown(NamedTuple):
+class Thrown(Struct, frozen=True):
     side: Side
     symbols: SymbolDice
     replay: Replay | None

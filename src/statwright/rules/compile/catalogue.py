@@ -47,7 +47,7 @@ class Item(Struct, kw_only=True):
     grants: list[Grant] = []
 
 
-class Context(NamedTuple):
+class Context(Struct, frozen=True):
     """The rest of the rules, against which an item is compiled."""
 
     shop: Workshop

@@ -1,7 +1,8 @@
 """How a game's attributes map to the traits that all games share."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from statwright.errors import InputError
 from statwright.language import types
@@ -13,13 +14,13 @@ from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ConversionSpec, Source, Trait
 
 
-class Mapped(NamedTuple):
+class Mapped(Struct, frozen=True):
     traits: tuple[Trait, ...]
     # The attribute's number on the game's scale.
     score: Formula
 
 
-class Conversion(NamedTuple):
+class Conversion(Struct, frozen=True):
     # An ordinary human's score, and the best that a human reaches.
     average: int
     peak: int

@@ -1,7 +1,9 @@
 """List what a ruleset declares, before any formula is read."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from statwright import limits
 from statwright.errors import InputError, UnknownNameError
@@ -36,7 +38,7 @@ _EVERY_ENTRY = {
 }
 
 
-class Declaration(NamedTuple):
+class Declaration(Struct, frozen=True):
     key: str
     spec: InputSpec | ValueSpec | ConditionSpec
     label: str

@@ -1,7 +1,6 @@
 """Ways to create a character, and the limits that a character must keep."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -47,7 +46,7 @@ class Method(Struct, kw_only=True):
     defaults: dict[str, Typed]
 
 
-class Limit(NamedTuple):
+class Limit(Struct, frozen=True):
     # The value that it is about, if it holds for each of several.
     key: str
     that: Formula

@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from statwright.errors import InputError, StatwrightError
 from statwright.language import types
 from statwright.language.resolved import Local
 from statwright.language.scalar.compiler import NO_FRAME, Formula
+from statwright.language.syntax import patterns
 from statwright.language.syntax.tree import Value, walk
 from statwright.rules.compile.formulas.formula_builder import Workshop
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.load.spec import NotationSpec
 from statwright.rules.model.inputs import Input, plain_signs, read_dice
 
-_HOLE = re.compile(r"\{(\w+)(:dice)?\}")
+_HOLE = patterns.regex(r"\{(\w+)(:dice)?\}")
 # Together these bound the backtracking that a pattern can cause.
 _MOST_HOLES = 4
 _MOST_DICE_HOLES = 2
 _LONGEST_TEXT = 80
 
 
-class Notation(NamedTuple):
+class Notation(Struct, frozen=True):
     about: str
     pattern: re.Pattern[str]
     # Each hole's name, and whether it holds dice rather than a whole number.

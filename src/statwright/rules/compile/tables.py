@@ -1,6 +1,5 @@
 """Tables: rows by name, number or range, looked up like functions."""
 
-import re
 from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from statwright.errors import ExpressionError, InputError, RefusedError, hint
 from statwright.language import types
 from statwright.language.resolved import Apply
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Constant, Node, Value
 from statwright.language.types import Type
 from statwright.language.values import fold
@@ -16,7 +16,7 @@ from statwright.rules.model.inputs import plain_signs, read_number
 from statwright.rules.model.names import LookupTable
 
 _LONGEST_ROW = 200
-_RANGE = re.compile(r"(-?[0-9]{1,30})? ?(?:-|\.\.|to) ?(-?[0-9]{1,30})?|(-?[0-9]{1,30})\+")
+_RANGE = regex(r"(-?[0-9]{1,30})? ?(?:-|\.\.|to) ?(-?[0-9]{1,30})?|(-?[0-9]{1,30})\+")
 
 
 def make_table(rows: dict[str, Any]) -> LookupTable:

@@ -5,9 +5,8 @@ import posixpath
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-from msgspec import json
+from msgspec import Struct, json
 
 from statwright import limits
 from statwright.errors import InputError, LimitError, hint
@@ -26,7 +25,7 @@ _MOST_UNPACKED = 3 * limits.RULESET_BYTES
 Finder = Callable[[str], str | None]
 
 
-class Layer(NamedTuple):
+class Layer(Struct, frozen=True):
     id: str
     table: Table
     bundled: bool

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msgspec import structs
+from msgspec import Struct, structs
 
+from statwright.language.syntax.patterns import regex
 from statwright.language.values import fold
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import Shelved, Source
@@ -15,11 +16,11 @@ SHEET = "sheet"
 # How the name of a bundled value starts, once an overlay or a tracker has taken its own.
 MOVED = "built_in_"
 
-_WORD = re.compile(
+_WORD = regex(
     r"'[^']*'|\"[^\"]*\"|\[[^\]]*\]"
     r"|(?P<ask>\b(?:passes|chance|check)\(\s*)?(?P<name>[^\W\d][\w.]*)(?P<after>\s*(?:\(|=(?!=)))?"
 )
-_HOLE = re.compile(r"(?<=\{)[^{}]*(?=\})")
+_HOLE = regex(r"(?<=\{)[^{}]*(?=\})")
 # Keys whose value is words with {formulas} in them.
 _TEXTS = ("text", "says", "message", "subtitle", "add", "change", "drop", "track", "use")
 # Keys whose value is a name or a list of names, with the section that the names are from.
@@ -38,7 +39,7 @@ _LINKS = dict.fromkeys(
 _KEYED_BY_VALUE = ("set", "changes", "defaults", "traits")
 
 
-class Named(NamedTuple):
+class Named(Struct, frozen=True):
     section: str
     name: str
 

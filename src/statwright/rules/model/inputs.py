@@ -12,11 +12,12 @@ from statwright import dice, limits
 from statwright.errors import ExpressionError, InputError, hint
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.types import Type
 from statwright.language.values import fold, show_value, storable
 
-_NUMBER = re.compile(r"[+-]?([0-9]{1,40}(\.[0-9]{0,40}|/0*[1-9][0-9]{0,40})?|\.[0-9]{1,40})")
+_NUMBER = regex(r"[+-]?([0-9]{1,40}(\.[0-9]{0,40}|/0*[1-9][0-9]{0,40})?|\.[0-9]{1,40})")
 _MINUS_SIGNS = str.maketrans("−–", "--")
 _FLAGS = dict.fromkeys(["true", "yes", "y", "on", "1"], True) | dict.fromkeys(
     ["false", "no", "n", "off", "0"], False

@@ -1,7 +1,6 @@
 """Every name that a ruleset declares, and the other spellings that each answers to."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from msgspec import Struct, field, structs
 
@@ -14,7 +13,7 @@ from statwright.rules.model.inputs import Input, find_key
 from statwright.rules.model.symbols import SymbolDice
 
 
-class LookupTable(NamedTuple):
+class LookupTable(Struct, frozen=True):
     # Keyed by one case-folded text for each way that the table is indexed.
     cells: dict[tuple[str, ...], Value]
     # None where its columns differ, and then each has a type of its own.
@@ -22,7 +21,7 @@ class LookupTable(NamedTuple):
     columns: dict[str, Type]
 
 
-class EntryShape(NamedTuple):
+class EntryShape(Struct, frozen=True):
     fields: dict[str, Input]
     values: dict[str, ValueSpec]
 

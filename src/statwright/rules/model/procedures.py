@@ -15,7 +15,7 @@ THEN = "then"
 NO_DICE = Dice(Constant(0), Constant(6))
 
 
-class Requirement(NamedTuple):
+class Requirement(Struct, frozen=True):
     that: Formula
     message: Formula
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from statwright.errors import ExpressionError
 from statwright.language import types
 from statwright.language.checker import Checker
@@ -27,7 +29,7 @@ _MOST_FORMULAS = 256
 _CHANGES_TO_REPAY = 30
 
 
-class TrackerShape(NamedTuple):
+class TrackerShape(Struct, frozen=True):
     key: str
     label: str
     pool: bool

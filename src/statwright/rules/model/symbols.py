@@ -1,7 +1,8 @@
 """Dice whose faces hold symbols. To the roller each different face is a number of its own."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from statwright.language.values import fold
 
@@ -9,7 +10,7 @@ from statwright.language.values import fold
 FIRST_FACE = 1_000_000
 
 
-class SymbolDice(NamedTuple):
+class SymbolDice(Struct, frozen=True):
     # Each kind of die with its faces, and each face with how many it has of each symbol.
     dice: dict[str, tuple[int, ...]]
     faces: dict[int, Mapping[str, int]]

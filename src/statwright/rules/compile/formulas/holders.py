@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from statwright.errors import ExpressionError, RefusedError, UnknownNameError
 from statwright.language import types
@@ -29,7 +31,7 @@ _RESULT_TYPES = {
 _TRACKER_TYPES = {"name": types.TEXT, "value": types.WHOLE, "max": types.WHOLE}
 
 
-class CharacterParts(NamedTuple):
+class CharacterParts(Struct, frozen=True):
     """Any value on their sheet, as it is at that moment, and their `name`."""
 
     sheet: Mapping[str, Type]
@@ -62,7 +64,7 @@ class CharacterParts(NamedTuple):
         return _read(local, name, lambda who: all(k in who.frame.values for k in keys), types.FLAG)
 
 
-class EntryParts(NamedTuple):
+class EntryParts(Struct, frozen=True):
     """A field or value of whichever list the entry is in, and the name of that `list`."""
 
     lists: tuple[str, ...]
@@ -126,7 +128,7 @@ class TrackerParts:
         return Given(local)
 
 
-class CheckParts(NamedTuple):
+class CheckParts(Struct, frozen=True):
     """`read` collects the parts that are used: the odds need tell no others apart."""
 
     grades: tuple[str, ...]

@@ -1,6 +1,5 @@
 """Resolve the names in a formula: to full keys, parameters and fields."""
 
-import re
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -11,6 +10,7 @@ from statwright.errors import ExpressionError, UnknownNameError, hint
 from statwright.language import resolved
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
+from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions
@@ -18,7 +18,7 @@ from statwright.rules.compile.formulas.calls import resolve_call
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
 from statwright.rules.model.names import Names
 
-_HOLE = re.compile(r"\{([^{}]*)\}")
+_HOLE = regex(r"\{([^{}]*)\}")
 _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
 # An entry's values are written into the formulas that read them, which deepens those.
 _MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH

@@ -1,7 +1,8 @@
 """Check what steps name in plain words, which would otherwise go wrong only in play."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.rules.compile.definitions import Definition
@@ -18,7 +19,7 @@ from statwright.rules.load.spec import (
 from statwright.rules.model.names import Names
 
 
-class StepNames(NamedTuple):
+class StepNames(Struct, frozen=True):
     spec: RulesetSpec
     names: Names
     definitions: Mapping[str, Definition]
