@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from statwright.character.build.creation import Build, build
 from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.restore import restore
@@ -11,6 +10,7 @@ from statwright.library.character import Character
 from statwright.rules.ruleset import Ruleset
 
 if TYPE_CHECKING:
+    from statwright.character.build.creation import Build
     from statwright.views.overview import Overview
 
 
@@ -39,11 +39,13 @@ class Game:
         method: str | None,
         options: Iterable[str],
         dealer: Dealer,
-    ) -> Build:
+    ) -> "Build":
         """A character in the making, with its problems. Later layers of values win."""
+        from statwright.character.build.creation import build
+
         return build(self.ruleset, name, layers, method, options, dealer)
 
-    def accept(self, draft: Build, name: str) -> Character:
+    def accept(self, draft: "Build", name: str) -> Character:
         return Character(
             self, draft.accepted(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
         )

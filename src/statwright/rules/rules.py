@@ -19,8 +19,6 @@ from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
 from statwright.rules.compile.methods import make_limits, make_method
 from statwright.rules.compile.procedures.actions import make_actions
-from statwright.rules.compile.procedures.checks import make_calculator, make_check
-from statwright.rules.compile.procedures.fight import make_effect, make_fight
 from statwright.rules.compile.procedures.step_names import StepNames
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit
@@ -49,6 +47,10 @@ class Rules:
 
     def __init__(self, table: Table, removed: set[str], report: Report, family: str) -> None:
         """`removed` names what overlays took away, which the layout and rulings may still list."""
+        # A game that comes from a snapshot has no need of these.
+        from statwright.rules.compile.procedures.checks import make_calculator, make_check
+        from statwright.rules.compile.procedures.fight import make_effect, make_fight
+
         # The id of the game that these rules are, or are a variant of.
         self.family = family
         spent = report.spent

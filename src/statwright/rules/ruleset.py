@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
-from statwright.rules.assembly import assemble
 from statwright.rules.load.layers import Finder, Stack, bundled_text
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.spec import Place
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.rules import Rules
+
+if TYPE_CHECKING:
+    from statwright.rules.assembly import Assembled
 
 _MOST_COMBINATIONS = 256
 
@@ -35,7 +37,7 @@ class Ruleset:
         self.lineage = tuple(layer.id for layer in layers[1:])
         self.bundled = layers[-1].bundled
         self.name: str = layers[-1].table.get("name") or title(self.id.replace("-", " "))
-        self.base, self.table, self._removed, self.held_back = assemble(layers, (), {}, report)
+        self.base, self.table, self._removed, self.held_back = self._assemble((), {}, report)
         self.options = self.base.spec.options
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
         self._beside_trackers: dict[object, Rules] = {}
@@ -104,7 +106,7 @@ class Ruleset:
             if len(self._beside_trackers) >= _MOST_COMBINATIONS:
                 self._beside_trackers.clear()
             report = Report(self.file)
-            made = assemble(self._stack.layers, options, taken, report).rules
+            made = self._assemble(options, taken, report).rules
             self._beside_trackers[key] = made if report.clean else rules
         return self._beside_trackers[key]
 
@@ -116,4 +118,12 @@ class Ruleset:
 
     def _combine(self, options: tuple[str, ...], report: Report) -> Rules:
         report.spend(self._stack.size // 50)
-        return assemble(self._stack.layers, options, {}, report).rules
+        return self._assemble(options, {}, report).rules
+
+    def _assemble(
+        self, options: tuple[str, ...], trackers: Mapping[str, bool], report: Report
+    ) -> "Assembled":
+        # A game that comes from a snapshot has no need of it.
+        from statwright.rules.assembly import assemble
+
+        return assemble(self._stack.layers, options, trackers, report)

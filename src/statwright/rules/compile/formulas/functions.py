@@ -94,7 +94,9 @@ def _added_to(usual: str, written: str) -> str:
 @lru_cache(maxsize=1024)
 def _mentions(text: str, wanted: str, *unless: str) -> bool:
     def has(phrase: str, words: str) -> bool:
-        return bool(words) and bool(re.search(rf"(?<!\w){re.escape(fold(words))}(?!\w)", phrase))
+        if not words or fold(words) not in phrase:
+            return False
+        return bool(re.search(rf"(?<!\w){re.escape(fold(words))}(?!\w)", phrase))
 
     return any(
         has(phrase, wanted) and not any(has(phrase, each) for each in unless)
