@@ -15,6 +15,8 @@ from msgspec import Struct, structs
 
 _COMPARED = 40
 _CLOSELY_COMPARED = 50
+# How alike two names are, from 0 to 1.
+_NEAR, _MISSPELT = 0.6, 0.85
 
 Kind = Literal[
     "invalid",  # It is not what its key takes.
@@ -259,7 +261,12 @@ def hint(name: str, known: Iterable[str]) -> str:
     return _suggest(name, known)[1]
 
 
-def _suggest(name: str, known: Iterable[str]) -> tuple[str, str]:
+def misspelt(name: str, known: Iterable[str]) -> str:
+    """The known name that this is very likely a slip for, where any other name would also do."""
+    return _suggest(name, known, _MISSPELT)[0]
+
+
+def _suggest(name: str, known: Iterable[str], likeness: float = _NEAR) -> tuple[str, str]:
     from difflib import get_close_matches
 
     typed = name.casefold()[:_COMPARED]
@@ -269,7 +276,7 @@ def _suggest(name: str, known: Iterable[str]) -> tuple[str, str]:
     likely = nlargest(
         _CLOSELY_COMPARED, spellings, lambda s: len(letters.intersection(pairwise(f" {s} ")))
     )
-    if close := get_close_matches(typed, likely, n=1):
+    if close := get_close_matches(typed, likely, n=1, cutoff=likeness):
         return spellings[close[0]], f" Did you mean '{spellings[close[0]]}'?"
     if 0 < len(spellings) <= 16:
         return "", f" Choose from: {', '.join(spellings.values())}."

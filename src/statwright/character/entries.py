@@ -24,7 +24,7 @@ from statwright.language.scalar.compiler import Params
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.effects import change_target
 from statwright.rules.compile.lists import EntryList
-from statwright.rules.model.inputs import Input, find_key, read_name, read_number
+from statwright.rules.model.inputs import Input, find_key, plain_signs, read_name, read_number
 from statwright.rules.rules import Rules
 
 _EFFECT = "effect."
@@ -35,6 +35,7 @@ def with_entry(
 ) -> State:
     """Add the entry or, if it is there, change the keys given. `effect.KEY` gives an effect.
 
+    A quantity that is typed with its sign is added to what they have.
     A new one is the catalogue's item of that name, if there is one. Naming an `item` links any
     entry to it, new or old, and an empty text keeps a new one from being linked.
     """
@@ -50,11 +51,20 @@ def with_entry(
     start = _linked(owner, old, name, item) if item or not old else old
     if not old and (twin := find_entry(state, start.name)):
         return with_entry(state, list_name, twin.name, typed, item)
-    new = _revised(state, owner, start, typed)
+    new = _revised(state, owner, start, _counted_on(_fields(state, old), typed) if old else typed)
     if new.source and (new.source != (old and old.source) or new.fields != (old and old.fields)):
         _require(state, owner, new, old)
     entries = [new if each is old else each for each in state.record.entries]
     return _having(state, entries if old else [*entries, new])
+
+
+def _counted_on(had: Params, typed: Mapping[str, Any]) -> Mapping[str, Any]:
+    counted = dict(typed)
+    for key, text in typed.items():
+        signed = isinstance(text, str) and plain_signs(text).strip().startswith(("+", "-"))
+        if signed and fold(key) == "quantity" and "quantity" in had:
+            counted[key] = f"{had['quantity']} {plain_signs(text)}"
+    return counted
 
 
 def find_list(rules: Rules, name: str) -> EntryList:

@@ -52,9 +52,12 @@ def hold(state: State, wanted: Input, name: str) -> Held:
             return each
     who = state.record.name
     message = f"{who} has no {'tracker called ' * (TRACKERS in wanted.lists)}{name}."
-    for entry, _, fields in state.entries():
+    for entry, owner, fields in state.entries():
         if entry_key(entry.name) == entry_key(name):
             message = f"{who}'s {entry.name} cannot be used for that."
+            test = wanted.lists.get(owner.key)
+            if lacks := test and sorted(test.locals_read - fields.keys()):
+                message += f" It has no '{lacks[0]}'."
             if not fields.get("quantity", 1):
                 message = f"{who} has no {entry.name} left."
     advice = hint(name, [each.name for each in fitting])

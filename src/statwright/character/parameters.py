@@ -1,5 +1,6 @@
 """Read what a player typed for an action, check, calculator or entry."""
 
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
@@ -25,6 +26,7 @@ from statwright.rules.model.inputs import TRACKERS, Input, find_key, read_number
 from statwright.rules.model.procedures import Procedure
 
 Evaluate = Callable[[Formula, Params], Any]
+_NUMBERS = re.compile(r"[\d,\s]+")
 
 
 def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> dict[str, Any]:
@@ -55,8 +57,8 @@ def _read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Valu
         try:
             number, rolled = dealer.amount(wanted.key, typed, state)
         except ExpressionError:
-            if wanted.named:
-                # A slip in one of its own words is likelier than one in a formula.
+            if wanted.named or _NUMBERS.fullmatch(typed):
+                # A slip in one of its own words, or a list, is likelier than a formula.
                 wanted.read(typed)
             raise
         # 1d6/2 rounds down and 1d4-2 is 0 on a low roll, or the same command would fail by chance.

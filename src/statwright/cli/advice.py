@@ -4,10 +4,14 @@ from statwright.errors import Problem
 
 # The flags that are not named as the library's options are.
 _FLAGS = {"formulas": "map", "options": "option"}
+_FOR_MISSING: dict[tuple[str, ...], str] = {
+    ("character",): "Use --as NAME.",
+    ("target",): "Use --on NAME.",
+}
 
 
 def in_flags(problem: Problem) -> str:
     if remedy := problem.remedy:
         flag = _FLAGS.get(remedy.option, remedy.option).replace("_", "-")
         return remedy.sentence(f"use --{flag} {remedy.choices}".rstrip())
-    return "Use --as NAME." if problem.missing == ("character",) else ""
+    return _FOR_MISSING.get(problem.missing, "")

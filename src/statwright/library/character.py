@@ -21,7 +21,7 @@ from statwright.language.values import plain
 from statwright.play.checks import prepare
 from statwright.play.checks.attempt import Attempt, Rung
 from statwright.play.checks.result import CheckResult
-from statwright.play.moves import ATTACK, Move, with_entry
+from statwright.play.moves import ATTACK, Move, own_names, with_entry
 from statwright.play.procedure import perform
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key, read_name
@@ -199,7 +199,9 @@ class Character:
                 raise RefusedError(
                     f"{self.name} needs the option '{option}' to {name}.", who=self.name
                 )
-        raise UnknownNameError.among(f"action in {self.game.name}", name, actions)
+        raise UnknownNameError.among(
+            f"action in {self.game.name}", name, [*actions, *own_names(self.state)]
+        )
 
     def with_effect(
         self,

@@ -138,8 +138,8 @@ def fates(
     typed: Mapping[str, Any],
     oracle: Oracle,
     on: Sequence[int] = (),
-) -> tuple[dict[int, list[Fate]], Fraction]:
-    """How it can go for each character by themselves, and the chance that it is refused.
+) -> tuple[dict[int, list[Fate]], dict[str, Fraction]]:
+    """How it can go for each character by themselves, and the chance of each refusal.
 
     A target is set aside once the action is done with them, so six cost six times what one does.
     """
@@ -150,7 +150,10 @@ def fates(
         tree = Tree(Stage(scene, oracle), who, action, on)
         found = tree.grow(typed)
     rest = {each: _fates_of(each, found) for each in scene.states if each not in tree.aside}
-    return tree.aside | rest, sum((each.chance for each in found if each.refusal), Fraction(0))
+    refusals: dict[str, Fraction] = {}
+    for each in (each for each in found if each.refusal):
+        refusals[str(each.refusal)] = refusals.get(str(each.refusal), 0) + each.chance
+    return tree.aside | rest, refusals
 
 
 class Tree:

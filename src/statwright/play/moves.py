@@ -82,6 +82,12 @@ def with_entry(state: State, name: str) -> Move | None:
     return next((move for known, move in named if entry_key(known) == wanted), None)
 
 
+def own_names(state: State) -> list[str]:
+    """The names by which the actions that their entries bring are taken."""
+    common = state.rules.actions
+    return [each.label for each in _all(state) if each.action is not common.get(each.action.key)]
+
+
 def _all(state: State, label: str | None = None) -> Iterator[Move]:
     """The game's attack, then the actions that entries bring, then the game's other actions.
 

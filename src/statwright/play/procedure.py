@@ -128,7 +128,8 @@ class Performance(Turn):
         elif target and type(role := typed.get(target.key)) is Role:
             self._on = (role.id,)
         elif target and not target.optional:
-            message = f"{action.label} needs a target."
+            named = typed.get(action.tool.key) if action.tool else None
+            message = f"{named if isinstance(named, str) else action.label} needs a target."
             raise InputError(message, kind="missing", key=target.key, missing=("target",))
         if self._on and self._by is None:
             require_able(self.state, [stage.states[each] for each in self._on])

@@ -155,6 +155,12 @@ class Ledger:
             return thing
         if isinstance(one, int):
             raise UnknownNameError("That character is no longer in the campaign.")
+        if self.tx.find("group", group := fold(one).removeprefix("@")):
+            raise UnknownNameError(
+                f"{one} is a group. Name one character here."
+                if group != fold(one)
+                else f"There is no character called '{one}'. The group is written '@{group}'."
+            )
         raise UnknownNameError.among("character", one, (each.name for each in self.tx.listings()))
 
     def find(self, one: One, revision: int | None = None) -> Saved:

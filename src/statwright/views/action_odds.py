@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from heapq import nlargest
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -39,6 +40,8 @@ class Prospect(Struct, kw_only=True):
     values: dict[str, dict[Value, Fraction]]
     # That the dice lead to a refusal, which changes nothing.
     refused: Fraction = Fraction(0)
+    # Such as the likeliest reason for that.
+    notices: list[str] = []
 
     @property
     def is_uncertain(self) -> bool:
@@ -62,13 +65,15 @@ def prospects(
     speaker: State | None = None,
 ) -> list[Prospect]:
     """Each target's, then those of anyone else whom it may affect."""
-    found, refused = fates(scene, who, action, typed, Oracle(speaker), on)
+    found, refusals = fates(scene, who, action, typed, Oracle(speaker), on)
     named = list(on) or [who]
-    each = {k: _prospect(k, scene.states[k], found[k], refused) for k in [*named, *scene.states]}
+    each = {k: _prospect(k, scene.states[k], found[k], refusals) for k in [*named, *scene.states]}
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
 
 
-def _prospect(who: int, before: State, found: list[Fate], refused: Fraction) -> Prospect:
+def _prospect(
+    who: int, before: State, found: list[Fate], refusals: Mapping[str, Fraction]
+) -> Prospect:
     def chances(of: Callable[[Fate], Iterable[_T]]) -> dict[_T, Fraction]:
         totals: dict[_T, Fraction] = defaultdict(Fraction)
         for fate in found:
@@ -122,5 +127,6 @@ def _prospect(who: int, before: State, found: list[Fate], refused: Fraction) -> 
             for key, label in changed.items()
             if key not in (pool, f"{pool}.temp")
         },
-        refused=refused,
+        refused=sum(refusals.values(), Fraction(0)),
+        notices=[f"If refused: {why}" for why in nlargest(1, refusals, refusals.__getitem__)],
     )

@@ -203,7 +203,9 @@ def input_change(state: State, definition: Definition, value: Any) -> tuple[str,
             stored.get(moved, 0) + direction * (value - state.values[key])
         )
     except InputError as error:
-        raise InputError(f"{definition.label} cannot be {show_value(value)}: {error}") from None
+        most = state.values.get(f"{key}.max", value)
+        why = f"the maximum, '{key}.max', is {show_value(most)}." if value > most else error
+        raise InputError(f"{definition.label} cannot be {show_value(value)}: {why}") from None
 
 
 def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:

@@ -166,7 +166,7 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
     if done.rulesets:
         stored = "Would store" if done.dry_run else "Stored"
         yield from wrap(f"{stored} the rules of {some_names(done.rulesets)}.")
-    if done.encoding:
+    if done.sample or done.mapping:
         through = f" through {done.mapping}" if done.mapping else ""
         sample = f", which gives '{done.sample}'" if done.sample else ""
         yield from wrap(dim(f"Read{through} as {done.encoding}{sample}."))

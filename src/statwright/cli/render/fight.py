@@ -1,5 +1,9 @@
 """The fight, as lines for the terminal."""
 
+from collections.abc import Mapping
+
+from msgspec import structs
+
 from statwright.cli.render.panels import pool_bar, status
 from statwright.cli.render.reports import check_lines, report_lines, some_names
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, unbroken, wrap
@@ -31,16 +35,18 @@ def _prompts(fighter: Fighter) -> list[str]:
     ]
 
 
+def _lasting(name: str, rounds: Mapping[str, int]) -> str:
+    return f"{name} ({rounds[name]})" if name in rounds else name
+
+
 def _row(fighter: Fighter) -> list[str]:
-    conditions = {each.label for each in fighter.conditions}
-    effects = [
-        unbroken(f"{each.title} ({each.rounds})" if each.rounds else each.title)
-        for each in fighter.effects
-        if each.rounds or each.title not in conditions
-    ]
+    timed = {each.title: each.rounds for each in fighter.effects if each.rounds}
+    labels = {each.label for each in fighter.conditions}
+    conditions = [structs.replace(c, label=_lasting(c.label, timed)) for c in fighter.conditions]
+    effects = [unbroken(_lasting(e.title, timed)) for e in fighter.effects if e.title not in labels]
     shown = fighter.figures if fighter.prompts or not fighter.out else []
     figures = [unbroken(f"{each.label} {each.text}") for each in shown]
-    notes = [status(fighter.pools, fighter.conditions), *effects, *["hidden"] * fighter.hidden]
+    notes = [status(fighter.pools, conditions), *effects, *["hidden"] * fighter.hidden]
     name = (
         bold(fighter.name) if fighter.acting else dim(fighter.name) if fighter.out else fighter.name
     )

@@ -39,6 +39,7 @@ def _lines(each: "Prospect", chart: bool) -> list[str]:
         _chances("Gains ", each.gains),
         _chances("No longer ", each.ends),
         *(_chances(f"{label} ends at ", spread) for label, spread in each.values.items()),
+        *each.notices,
     ]
     lines += [line for note in notes if note for line in wrap(note, first="  ", rest="    ")]
     if chart and len(each.loses) > 1:

@@ -56,6 +56,8 @@ def attempt(
             raise RefusedError(
                 f"{entry.name} is in {list_label(state, entry)}, which is not rolled."
             )
+        if key := find_key(name, state.rules.actions):
+            raise UnknownNameError(f"'{key}' is an action to do, and not a check.")
         rollable = [each.name for each, owner, _ in state.entries() if owner.check]
         raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
     check = meant.check

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from statwright.errors import InputError, UnknownNameError
+from statwright.errors import InputError, UnknownNameError, misspelt
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
@@ -59,6 +59,10 @@ class Context(Struct, frozen=True):
     step_names: StepNames
 
 
+def _run_together(name: str) -> str:
+    return "".join(entry_key(name).replace("-", " ").split())
+
+
 class Catalogue:
     def __init__(
         self, owner: str, shelf: Mapping[str, Mapping[str, Shelved]], rest: Context
@@ -101,8 +105,14 @@ class Catalogue:
         self._own_actions(key, table, report)
 
     def find(self, name: str) -> str | None:
-        """The key of the item that a typed name means."""
-        return find_key(name, self._shelf) or self._by_label.get(entry_key(name))
+        """The key of the item that a typed name means, however its words are joined."""
+        return find_key(name, self._shelf) or self._by_label.get(_run_together(name))
+
+    def nearest(self, name: str) -> str | None:
+        """The key of an item whose name has all of these words, or is spelt almost alike."""
+        words, labels = set(entry_key(name).split()), {self.label(key): key for key in self._shelf}
+        having = (label for label in labels if words <= set(entry_key(label).split()))
+        return labels.get(min(having, key=len, default=None) or misspelt(name, labels))
 
     def label(self, key: str) -> str:
         return self._written(key, "label") or title(key)
@@ -124,7 +134,7 @@ class Catalogue:
 
     @cached_property
     def _by_label(self) -> dict[str, str]:
-        return {entry_key(self.label(key)): key for key in self._shelf}
+        return {_run_together(self.label(key)): key for key in self._shelf}
 
     @cached_property
     def _words(self) -> dict[str, tuple[str, str]]:

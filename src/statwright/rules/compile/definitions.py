@@ -30,6 +30,10 @@ from statwright.rules.load.spec import (
 )
 from statwright.rules.model.inputs import Input
 
+_LACKS_WHEN = (
+    "This lacks its 'when'. Add when = \"…\", or when = false if only an effect switches it on."
+)
+
 _MOST_NOTATIONS = 10
 
 
@@ -217,7 +221,10 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
         elif isinstance(spec, KindSpec) and spec.typed:
             definition.node = Name(f"{each.key}.{fold(spec.typed)}")
         elif not definition.input:
-            shop.needed(spec, "when" if isinstance(spec, ConditionSpec) else "formula", "")
+            if isinstance(spec, ConditionSpec):
+                shop.report.lacks(spec.at, _LACKS_WHEN)
+            else:
+                shop.needed(spec, "formula", "")
             return False
         definition.reads = keys_read(Logic("and", (*guards, definition.node)))
         return True

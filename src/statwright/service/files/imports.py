@@ -137,7 +137,7 @@ def import_bytes(
     with session.reading() if only_look else session.changing("import", summary) as ledger:
         placed = _place(ledger, intake, existing, kind)
         if intake.problems:
-            read_as = f" (read as {intake.encoding})" if intake.encoding else ""
+            read_as = f" (read as {intake.encoding})" if intake.sample else ""
             raise BadImportError(
                 f"Nothing was imported from {file_name}{read_as}:", intake.problems
             )

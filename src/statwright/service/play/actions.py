@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from statwright.character.held import usable
 from statwright.character.parameters import by_key
 from statwright.character.state import State
 from statwright.errors import ForbiddenError, InputError, StatwrightError, hint
@@ -12,9 +13,9 @@ from statwright.library.character import Character
 from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.result import Retake
 from statwright.play.follow import Recorder
-from statwright.play.moves import Move, with_entry
+from statwright.play.moves import ATTACK, Move, with_entry
 from statwright.play.procedure import perform, require_able
-from statwright.play.scene import Played, Role, Scene
+from statwright.play.scene import Played, Role, Scene, is_dead
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
@@ -128,11 +129,26 @@ def attack(
     """The game's `attack`, `using` a weapon, power or spell if one is named."""
     with session.locked() as ledger:
         action, typed = attack_with(ledger, attacker, using, params)
-        return do(session, attacker, action, typed, seed=seed, on=target)
+        notices = {each.id: _bare_handed(each, using, typed) for each in ledger.several(attacker)}
+        done = do(session, attacker, action, typed, seed=seed, on=target)
+    for report in done.reports:
+        report.notices += notices.get(report.id or 0, [])
+    return done
+
+
+def _bare_handed(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
+    """A notice for one who has a weapon, and may only have forgotten to name it."""
+    state = attacker.character.state
+    action = state.rules.actions.get(ATTACK)
+    tool = action.tool if action and using is None else None
+    if not (tool and tool.otherwise) or any(find_key(key, [tool.key]) for key in typed or ()):
+        return []
+    names = ", ".join(each.name for each in usable(state, tool))
+    return [f"Nothing was named, so this is {tool.otherwise}. They have: {names}."] * bool(names)
 
 
 def rest(session: Session, who: Who, params: Typed = None, seed: int | None = None) -> Outcome:
-    """Each takes their own game's `rest`."""
+    """Each takes their own game's `rest`. Among the living, the dead are passed over."""
     return do(session, who, REST, params, seed=seed)
 
 
@@ -167,8 +183,11 @@ def attack_odds(
     with session.reading() as ledger:
         action, typed = attack_with(ledger, attacker, using, params)
         targets = {thing.id for thing in ledger.things(target)}
+        notices = _bare_handed(ledger.several(attacker)[0], using, typed)
     found = action_odds(session, attacker, action, typed, on=target)
-    return [each for each in found if each.id in targets]
+    found = [each for each in found if each.id in targets]
+    found[-1].notices += notices
+    return found
 
 
 def attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
@@ -192,6 +211,10 @@ def _intent(ledger: Ledger, who: Who, action: str, speaker: One | None, on: Who 
         f"the action '{action}'",
         lambda everyone: hint(action, keys(everyone)),
     )
+    if find_key(action, [REST]):
+        dead = {each.id: each.character.name for each in takers if is_dead(each.character.state)}
+        if len(dead) < len(takers):
+            takers, passed = [t for t in takers if t.id not in dead], [*passed, *dead.values()]
     source = None if speaker is None else ledger.find(speaker)
     targets = [] if on is None else ledger.several(on)
     cast = Cast(ledger, [*targets, *takers])

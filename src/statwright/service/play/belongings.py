@@ -5,10 +5,11 @@ from typing import Any
 
 from statwright.character.dealer import Dealer
 from statwright.character.effects import Terms, find_effect, with_effect
-from statwright.character.entries import handed_over, with_entry
+from statwright.character.entries import find_entry, find_list, handed_over, with_entry
 from statwright.character.record import Until
+from statwright.character.state import State
 from statwright.character.trackers import tracker_key
-from statwright.errors import InputError, RefusedError
+from statwright.errors import InputError, RefusedError, misspelt
 from statwright.library.character import Character
 from statwright.play.checks.prepare import can_check
 from statwright.play.order import Order
@@ -77,9 +78,11 @@ def effect(
 
 def _only_a_label(character: Character, name: str) -> list[str]:
     rules = character.state.rules
-    if rules.names.find(name) not in rules.lasting_conditions:
-        return []
-    return [f"That is only a label. The rules decide who is {name}, and no effect can."]
+    if rules.names.find(name) in rules.lasting_conditions:
+        return [f"That is only a label. The rules decide who is {name}, and no effect can."]
+    switches = (key for key in rules.conditions if rules.definitions[key].switchable)
+    meant = misspelt(name, [*rules.spec.effects, *switches])
+    return [f"That is only a label. Did you mean '{meant}'?"] if meant else []
 
 
 def _until(ledger: Ledger, order: Order | None, start: One | None, end: One | None) -> Until | None:
@@ -118,10 +121,13 @@ def add(
     entry to it, and an empty text keeps a new one from being linked.
     """
 
-    def change(before: Character) -> Character:
+    def change(before: Character) -> tuple[Character, Report]:
         after = with_entry(before.state, list_name, entry, fields or {}, item)
         check_typed_fields(before.state, list_name, entry, fields)
-        return Character(before.game, after)
+        report = compare(before.state, after)
+        if not fields and item is None:
+            report.notices += _not_as_meant(before.state, after, list_name, entry)
+        return Character(before.game, after), report
 
     with session.changing(
         "add",
@@ -133,6 +139,16 @@ def add(
         targets = [ledger.find(thing.id, revision) for thing in ledger.things(who)]
         reports = change_each(ledger, targets, change)
         return outcome(ledger, reports)
+
+
+def _not_as_meant(before: State, after: State, list_name: str, name: str) -> list[str]:
+    """A name alone does nothing if they have it already, or if it just misses an item's."""
+    owner, added = find_list(after.rules, list_name), find_entry(after, name)
+    if before.record == after.record:
+        return ["They have it. A quantity of +1 adds another."] * ("quantity" in owner.fields)
+    if added and not added.source and (key := owner.catalogue.nearest(name)):
+        return [f"It is only a name. The catalogue's item is '{owner.catalogue.label(key)}'."]
+    return []
 
 
 def drop(session: Session, who: Who, entry: str) -> Outcome:

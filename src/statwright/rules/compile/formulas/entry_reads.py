@@ -11,7 +11,7 @@ from statwright.language.types import Type
 from statwright.language.values import fold
 
 _NAME = Field("name", types.TEXT)
-_BLANKS = {"whole": 0, "number": 0, "flag": False, "text": "", "dice": "0", "list": ()}
+BLANKS = {"whole": 0, "number": 0, "flag": False, "text": "", "dice": "0", "list": ()}
 
 
 def entry_key(name: str) -> str:
@@ -46,7 +46,7 @@ def field_of(owner: str, entry: str, body: Node, column: int) -> Node:
 
     def typing(_names: Type, values: Type) -> Type:
         assert values.item
-        blank.append(_BLANKS[values.item.kind])
+        blank.append(BLANKS[values.item.kind])
         return values.item
 
     def look_up(names: tuple[str, ...], values: tuple[Any, ...]) -> Any:

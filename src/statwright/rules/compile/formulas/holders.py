@@ -11,7 +11,7 @@ from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.resolved import Apply, Given, Local, keys_read
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Logic, Name, Node
+from statwright.language.syntax.tree import If, Logic, Name, Node
 from statwright.language.types import Type
 from statwright.rules.compile.formulas import entry_reads
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
@@ -69,12 +69,23 @@ class EntryParts(Struct, frozen=True):
 
     lists: tuple[str, ...]
     sheet: Mapping[str, Type]
+    # What doing without the entry is called, if that is allowed.
+    otherwise: str = ""
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
+        """Without the entry, its name is `otherwise` and the rest are 0, false or empty."""
+        read, gives = self._reader(local, name, resolver)
+        node = _read(local, name, read, gives)
+        if not self.otherwise:
+            return node
+        blank = self.otherwise if name == "name" else entry_reads.BLANKS[gives.kind]
+        return If(((Given(local), node),), Apply("", lambda: blank, lambda: gives, ()))
+
+    def _reader(
+        self, local: Local, name: str, resolver: Resolver
+    ) -> tuple[Callable[[Any], Any], Type]:
         if name == "list" and not self._having(name, resolver):
-            return _read(
-                local, name, attrgetter("list"), Type("text", choices=frozenset(self.lists))
-            )
+            return attrgetter("list"), Type("text", choices=frozenset(self.lists))
         formulas = self._formulas(local, name, resolver)
         found = types.common_type(each.type for each in formulas.values())
         if found is None:
@@ -86,7 +97,7 @@ class EntryParts(Struct, frozen=True):
                 raise RefusedError(f"{entry.name} has no {name}.")
             return formulas[entry.list](entry.frame, entry.fields)
 
-        return _read(local, name, read, found)
+        return read, found
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         lists = self._formulas(local, name, resolver)

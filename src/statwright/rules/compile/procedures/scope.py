@@ -126,7 +126,8 @@ def read_procedure(
         elif TRACKERS in param.lists:
             seen.add(name, param.type, holder=TrackerParts())
         elif param.type == types.ENTRY:
-            seen.add(name, param.type, holder=EntryParts(tuple(param.lists), shop.types))
+            parts = EntryParts(tuple(param.lists), shop.types, param.otherwise)
+            seen.add(name, param.type, holder=parts)
         else:
             seen.add(name, param.type, picks)
     lets = seen.lets(spec.let)
