@@ -89,6 +89,11 @@ def test_any_overlay_that_loaded_still_does(game_id, bodies):
     assert len(list(zip(range(SAMPLE), loading, strict=False))) == min(SAMPLE, len(drawn))
 
 
+@pytest.mark.parametrize("name", ["classes", "features", "attacks", "spells"])
+def test_its_own_list_leaves_no_item_of_the_catalogue_broken(name):
+    assert assert_as_it_was("dnd-5e", f"[lists.{name}]\ninputs.size = 1")
+
+
 def test_it_still_follows_corrections_and_gains_what_is_new():
     ada = overlay("bean-me", "[inputs]\nluck = 3").new("Ada", {"hp": 1}, "entered")
     assert (ada["alignment"], ada.do("rest")["hp"]) == ("Exemplar or Vigilante", 10)

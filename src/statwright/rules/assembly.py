@@ -52,6 +52,11 @@ def assemble(
         trial = Report("")
         with suppress(RulesetError):
             made = build(tables(), trial)
+            if claims.removed or any(game.has_gaps for game in games.values()):
+                # An item is compiled only when it is wanted, which is too late to hold it back.
+                for owner in made.rules.lists.values():
+                    for key in owner.catalogue:
+                        owner.catalogue.vet(key, trial)
             # The game may have grown too large to take as many options as it once did.
             # Vetting an option adds up to an eighth to the work of compiling it.
             trial.foresee(trial.spent * len(made.rules.spec.options) * 9 // 8)

@@ -94,6 +94,11 @@ class Yielding:
         return sorted({".".join(path) for path in held} - self._claims.written)
 
     @property
+    def has_gaps(self) -> bool:
+        """Whether something is gone that the rest of what is new may read."""
+        return bool(self._held or self._replaced)
+
+    @property
     def table(self) -> Table:
         table = self._game.now
         if self._retreats >= _MOST_RETREATS:
