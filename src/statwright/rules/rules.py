@@ -166,6 +166,16 @@ class Rules:
     def lasting_conditions(self) -> list[str]:
         return [key for key in self.conditions if key in self.inputs]
 
+    @cached_property
+    def laid_out(self) -> list[str]:
+        """The keys that the layout shows, with the parts that it would show of each, in order."""
+        found = []
+        for section in self.layout:
+            parts = ["max", "temp"] if section.spec.style == "pools" else section.spec.parts
+            for key in section.keys:
+                found += [key, *(f"{key}.{fold(part)}" for part in parts)]
+        return found
+
     def rulings_on(self, *subjects: str) -> list[Ruling]:
         return [ruling for ruling in self.rulings if not ruling.affects.isdisjoint(subjects)]
 

@@ -65,6 +65,11 @@ def find(tx: Transaction, how: How, number: int) -> list[Change]:
     return _where(tx, _WHERE[how], bounded(number))
 
 
+def of_kind(tx: Transaction, how: How, number: int, kind: str) -> list[Change]:
+    """Those that `find` gives, to things of this kind."""
+    return _where(tx, f"{_WHERE[how]} AND changes.kind = ?", number, kind)
+
+
 def glimpse(tx: Transaction, how: How, number: int, thing_id: int | None) -> list[Change]:
     """The thing's own among those that `find` gives or else a few, at the same cost for any."""
     own = _where(tx, f"{_WHERE[how]} AND thing = ?", number, thing_id) if thing_id else []
@@ -112,7 +117,7 @@ def _newest(tx: Transaction, column: str, where: str, thing_id: int | None) -> i
     return tx.sql.execute(newest, {"id": thing_id}).fetchone()[0] or 0
 
 
-def _where(tx: Transaction, where: str, *values: int) -> list[Change]:
+def _where(tx: Transaction, where: str, *values: int | str) -> list[Change]:
     """The newest step first, and in each the oldest thing."""
     found = map(Change._make, tx.sql.execute(f"{_CHANGES} WHERE {where}", values))
     return sorted(found, key=lambda change: (-change.step, change.id))

@@ -14,7 +14,6 @@ from statwright.language.values import fold
 from statwright.play.checks.result import CheckResult
 from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Said, Struck
 from statwright.play.scene import Played, Scene
-from statwright.rules.rules import Rules
 from statwright.views.effects import own_effects
 from statwright.views.sheet import conditions_of, shown
 from statwright.views.sheet_model import Condition, EffectLine
@@ -102,12 +101,13 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
     report.said = list(_remarks(before, after))
     # A tracker that comes or goes has a remark instead.
     remarked = before.record.trackers.keys() ^ after.record.trackers.keys()
-    moved = [key for key in {**old, **new} if old.get(key) != new.get(key)]
+    moved = [key for key, was in old.items() if key not in new or new[key] != was]
+    moved += [key for key in new if key not in old]
     moved = [key for key in moved if key.partition(".")[0] not in remarked]
     changes = {each.key: each for each in _changes(before, after, moved)}
     tracked = (key + part for key in after.record.trackers for part in ("", ".max"))
-    on_sheet = [*_sheet_keys(after.rules), *tracked]
-    report.changes = [changes[key] for key in dict.fromkeys(on_sheet) if key in changes]
+    on_sheet = [key for key in (*after.rules.laid_out, *tracked) if key in changes]
+    report.changes = [changes[key] for key in dict.fromkeys(on_sheet)]
     if everything or not report.changes:
         report.changes = list(changes.values())
     report.changed |= bool(moved)
@@ -246,11 +246,3 @@ def _changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:
 def _brief(state: State, key: str) -> str:
     text = " ".join(shown(state, key).split()) if key in state.values else ""
     return text[:39] + "…" if len(text) > 40 else text or "none"
-
-
-def _sheet_keys(rules: Rules) -> Iterator[str]:
-    for section in rules.layout:
-        parts = ["max", "temp"] if section.spec.style == "pools" else section.spec.parts
-        for key in section.keys:
-            yield key
-            yield from (f"{key}.{fold(part)}" for part in parts)

@@ -109,9 +109,8 @@ def _restore_game(ledger: Ledger, ruleset_id: str) -> None:
 def _groups_left(ledger: Ledger, gone: Departed) -> list[str]:
     """Those that they left in the step that took them out."""
     tx, left = ledger.tx, []
-    for change in changes.find(tx, "applied", gone.step) + changes.find(tx, "undone", gone.step):
-        if change.kind != "group":
-            continue
+    applied = changes.of_kind(tx, "applied", gone.step, "group")
+    for change in applied + changes.of_kind(tx, "undone", gone.step, "group"):
         if change.patch:
             members = [edit.path[-1] for edit in patch.edits(change.patch)]
         else:
