@@ -31,6 +31,8 @@ GOALS = {
     "--help": None,
     "odds 4d6kh3": None,
     "list": None,
+    "completion bash": None,
+    "rules list": None,
 }
 
 

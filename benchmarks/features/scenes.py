@@ -71,6 +71,19 @@ def _history(campaign: sw.Campaign, steps: int) -> None:
     campaign.undo()
 
 
+def _gamblers(campaign: sw.Campaign, count: int) -> None:
+    """No two roll the same dice, so each chance has to be worked out."""
+    path = campaign.path.with_name(RULESET)
+    path.write_text(
+        'format = 2\ninputs.skill = 0\n[checks.gamble]\nparams.luck = 0\ntarget = "skill + 14"\n'
+        'dice = "4d6kh3 + skill + luck"'
+    )
+    game = sw.ruleset(path)
+    gamblers = [game.new(f"Gambler {n}", {"skill": n}) for n in range(count)]
+    campaign.keep(*gamblers)
+    campaign.group("gamblers", [each.name for each in gamblers])
+
+
 def _missed(campaign: sw.Campaign, steps: int) -> None:
     game = sw.ruleset(_WITH_FOLLOW_UPS)
     for name in ("Kit", "Thug"):
@@ -193,6 +206,7 @@ LAST_TURN = Scene("fighters", _last_turn)
 REMOVED = Scene("characters", _removed)
 BURNING = Scene("fighters", _burning)
 SKIRMISH = Scene("fights", _armed_twins)
+GAMBLERS = Scene("characters", _gamblers)
 MISSED = Scene("steps", _missed)
 HISTORY = Scene("steps", _history)
 EFFECTS = Scene("effects", _effects)

@@ -41,11 +41,10 @@ ROWS = [
         lambda c, n: c.check("@guards", "avoidance", {"difficulty": 15}),
         "check @guards avoidance difficulty=15",
         'POST /api/check {"who": "@guards", "check": "avoidance", "params": {"difficulty": 15}}'),
-    Feature("check odds", scenes.CHARACTERS, 20, LINEAR,
-        lambda c, n: c.chance("@guards", "avoidance", {"modifier": fresh()}),
-        "check @guards avoidance modifier=$fresh --odds",
-        'POST /api/chance {"who": "@guards", "check": "avoidance",'
-        ' "params": {"modifier": $fresh}}'),
+    Feature("check odds", scenes.GAMBLERS, 20, LINEAR,
+        lambda c, n: c.chance("@gamblers", "gamble", {"luck": fresh()}),
+        "check @gamblers gamble luck=$fresh --odds",
+        'POST /api/chance {"who": "@gamblers", "check": "gamble", "params": {"luck": $fresh}}'),
     Feature("follow, after an attack", scenes.MISSED, 300, FLAT,
         lambda c, n: c.follow("Kit", "invoke"),
         "follow Kit invoke",
@@ -64,7 +63,6 @@ ROWS = [
         lambda c, n: sw.odds(f"{n}d6").mean,
         "odds ${n}d6",
         "GET /api/odds?e=${n}d6", once=True),
-    # Each count of dice showing one face is tried with each count left for the others.
     Feature("odds of a pool", only_ada("dice"), 5, SQUARE,
         lambda c, n: sw.odds(f"matches({n}d10)").mean,
         "odds matches(${n}d10)",
