@@ -11,7 +11,8 @@ AUDIT = """async () => {
   const found = [];
   for (const [theme, runOnly] of [["light"], ["dark", ["color-contrast", "link-in-text-block"]]]) {
     document.documentElement.dataset.theme = theme;
-    const { violations } = await axe.run(part, { runOnly, resultTypes: ["violations"] });
+    const options = { runOnly, resultTypes: ["violations"], preload: false, selectors: false };
+    const { violations } = await axe.run(part, options);
     for (const { id, impact, nodes } of violations)
       if (["serious", "critical"].includes(impact))
         found.push([theme, id, nodes[0].html, nodes[0].failureSummary]);

@@ -12,7 +12,7 @@ MONSTERS = b"Monster,Armour,HP,Race,Str\nGoblin,15,7,goblinoid,8\n<b>Ogre</b>,11
 
 def choose(page, data):
     field(page, "File").set_input_files({"name": "m.csv", "mimeType": "text/csv", "buffer": data})
-    field(page, "Ruleset").select_option("dnd-5e")
+    field(page, "Game").select_option("dnd-5e")
 
 
 def test_columns_are_matched_by_eye_and_creatures_join_the_fight(table, visit):

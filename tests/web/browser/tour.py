@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from statwright.service import links
+from statwright.service.sharing import links
 from tests.web.browser.steps import field, open_dialog, press
 
 OPEN = "address => import('/static/overlay.js').then((overlay) => overlay.open(address))"
@@ -15,9 +15,10 @@ def furnish(table):
     campaign = table.armory("Bo")
     campaign.add_samples()
     campaign.check("Bo", "venture", {"base": "2,3,4"})
-    campaign.new("bean-me", "Gone")
+    campaign.add("Bo", "gear", "Salve")
+    campaign.new("vers", "Gone")
     campaign.remove("Gone")
-    table.gm.post("/api/bestiary", json={"who": "Old Bones"}).raise_for_status()
+    campaign.keep_creature("Old Bones")
 
 
 def sheet_of(table, name):
@@ -52,7 +53,9 @@ def dialogs(table, page):
     for _ in walk(table, page, paths):
         addresses = offered("main")
         for address in addresses:
-            kind = address.partition("?")[0] + (" for one" if "name=" in address else "")
+            path, _, query = address.partition("?")
+            # Adding an entry and changing one have the same path.
+            kind = path + (" to change" if path.endswith("entry") and "name=" in query else "")
             if kind not in kinds:
                 kinds.add(kind)
                 page.evaluate(OPEN, address)

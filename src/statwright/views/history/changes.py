@@ -38,6 +38,8 @@ class Edit(NamedTuple):
 
 def change_words(kind: str, fields: Mapping[str, Any], edits: Sequence[Edit]) -> str | None:
     """What the character did, or None if this kind of step has no words of its own."""
+    if kind == "copy" and fields.get("bestiary"):
+        return "was kept in the bestiary"
     if kind in PASSAGES:
         return PASSAGES[kind]
     if kind == "rename":

@@ -92,8 +92,11 @@ def character_inputs(
         wanted.optional |= key in rules.names.optional
         section = found.parts if is_part else found.stats if definition.stat else found.details
         (found.play if stored.play else section).append(Field(wanted, typed.get(key)))
-    found.details.sort(key=lambda each: each.input.key == NOTES)
-    return found
+    return found._replace(details=notes_last(found.details))
+
+
+def notes_last(asked: Iterable[Field]) -> list[Field]:
+    return sorted(asked, key=lambda each: each.input.key == NOTES)
 
 
 def printed_numbers(character: Character) -> list[Field]:

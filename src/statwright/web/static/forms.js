@@ -40,15 +40,17 @@ async function upload(form, button) {
   return send(form, `POST ${form.dataset.upload}?${query}`, new Blob([data]));
 }
 
+// The forms whose refusals came from a preview. One from pressing the button outlasts the next preview.
+const doubted = new WeakSet();
+
 export const preview = latest(async (isStale, form) => {
   const output = form.querySelector("[data-output=preview]");
   if (!form.checkValidity()) return output.replaceChildren();
   const { ok, content } = await request(form.dataset.preview, collect(form, fixedBody(form)));
   if (isStale()) return;
-  // A preview that goes through says nothing of why the form itself was refused.
-  clearRefusals(form, ok ? ".previewed" : ".refusal");
+  if (doubted.delete(form) || !ok) clearRefusals(form);
+  if (!ok) doubted.add(form);
   output.replaceChildren(ok ? content : placeRefusal(form, content));
-  if (!ok) for (const each of form.querySelectorAll(".refusal")) each.classList.add("previewed");
 }, 100);
 
 /** The form's values become the page's address, and the page follows. */

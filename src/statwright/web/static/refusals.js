@@ -9,8 +9,8 @@ export function placeRefusal(form, content) {
   return content;
 }
 
-export function clearRefusals(within, which = ".refusal") {
-  for (const each of within.querySelectorAll(which)) {
+export function clearRefusals(within) {
+  for (const each of within.querySelectorAll(".refusal")) {
     const control = each.parentElement.querySelector("[aria-errormessage]");
     // A redraw may have taken the marks off already.
     control?.removeAttribute("aria-invalid");
