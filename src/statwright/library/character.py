@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from statwright import dice
 from statwright.character import effects, entries, trackers
-from statwright.character.build.creation import new_defaults, revise
 from statwright.character.build.inputs import typed_values
 from statwright.character.build.legality import review
 from statwright.character.dealer import Dealer, NoDice
@@ -255,6 +254,8 @@ class Character:
         options: Iterable[str] | None = None,
     ) -> "Character":
         """Correct inputs, keeping gains and wounds. `options`, if given, replace the old ones."""
+        from statwright.character.build.creation import revise
+
         revised = revise(self.game.ruleset, self.state, values or {}, method, options)
         return self._becomes(
             revised.accepted(f"{self.name} cannot be changed like that:", self.name)
@@ -262,6 +263,8 @@ class Character:
 
     def moved_to(self, game: "Game") -> "Character":
         """The same character under an overlay of its game, or under the game that it overlays."""
+        from statwright.character.build.creation import new_defaults
+
         if game.ruleset.lineage[0] != self.game.ruleset.lineage[0]:
             raise RefusedError(f"{game.name} is another game, not a variant of {self.game.name}.")
         moved = game.restore(self.record)

@@ -67,7 +67,8 @@ def prospects(
     """Each target's, then those of anyone else whom it may affect."""
     found, refusals = fates(scene, who, action, typed, Oracle(speaker), on)
     named = list(on) or [who]
-    each = {k: _prospect(k, scene.states[k], found[k], refusals) for k in [*named, *scene.states]}
+    everyone = dict.fromkeys([*named, *scene.states])
+    each = {k: _prospect(k, scene.states[k], found[k], refusals) for k in everyone}
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
 
 
