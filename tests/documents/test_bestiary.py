@@ -58,6 +58,7 @@ def test_copies_are_unhurt_unless_asked(stocked):
     assert stocked.copy("Snik", "Twin").reports[0].notices == ["Unhurt, unlike Snik."]
     stocked.copy("Snik", "Corpse", wounded=True)
     stocked.keep_creature("Snik")
+    assert stocked.history(limit=1)[0].sentence == "Snik was kept in the bestiary"
     keys = ("hp", "dead", "arrows", "ac")
     assert [stocked["Twin"][key] for key in keys] == [7, False, 9, 14]
     assert stocked["Corpse"].values == stocked["Snik"].values

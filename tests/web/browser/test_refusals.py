@@ -4,7 +4,7 @@ import os
 
 from playwright.sync_api import expect
 
-from tests.web.browser.steps import answer, field, open_dialog, press, question
+from tests.web.browser.steps import answer, field, open_dialog, press, question, settle
 
 
 def refusal(within, label):
@@ -70,3 +70,24 @@ def test_a_bad_initiative_is_refused_on_its_own_row(table, visit):
     field(dialog, "Bo").fill("first")
     press(dialog, "Start the fight")
     expect(dialog.locator("li:has(.refusal) > label[for]")).to_have_text("Bo")
+
+
+def test_a_formulas_fault_is_said_once_and_without_its_column(sheet):
+    dialog = open_dialog(sheet, "Damage")
+    field(dialog, "Amount").fill("zzz")
+    press(dialog, "Damage")
+    expect(refusal(dialog, "Amount")).to_have_text("There is no value called 'zzz'.")
+    expect(dialog.get_by_role("alert")).to_have_count(1)
+
+
+def test_the_builder_refuses_a_name_beside_it(table, visit):
+    table.campaign.new("bean-me", "Ada")
+    page = visit(f"{table.address}/new/bean-me")
+    press(page, "Create")
+    expect(refusal(page, "Name")).to_contain_text("must have 1 to")
+    field(page, "Name").fill("ada")
+    press(page, "Create")
+    settle(page)
+    expect(refusal(page, "Name")).to_have_text("There is already a character called Ada.")
+    expect(field(page, "Name")).to_be_focused()
+    expect(page.locator(".toast")).to_have_count(0)

@@ -32,6 +32,8 @@ class Part(NamedTuple):
     key: str = ""
     # Whether the text follows that field's label, which only the form knows.
     after_label: bool = False
+    # What to say beside the field, if the text quotes what is typed there.
+    brief: str = ""
 
 
 class Refusal(NamedTuple):
@@ -58,7 +60,8 @@ def _parts(problem: Problem, text: str = "") -> list[Part]:
         return [Part(problem.worded(_advice))]
     if problem.key in problem.missing:
         return [Part(_MISFITS["missing"], key, after_label=True) for key in problem.missing]
-    return [Part(text or problem.worded(_advice), problem.key)]
+    brief = problem.worded(_advice)
+    return [Part(text or brief, problem.key, brief=brief if text not in ("", brief) else "")]
 
 
 def _advice(problem: Problem) -> str:

@@ -51,6 +51,14 @@ export function build(form) {
     form.querySelector("#dock").replaceChildren(link, form.querySelector("#create"));
   }
 
+  /** The draft marks every other field that is at fault. */
+  function refused(content) {
+    const naming = form.querySelector("#naming");
+    clearRefusals(naming);
+    toast(placeRefusal(naming, content));
+    if (naming.querySelector(".refusal")) nameField().focus();
+  }
+
   function draw(content) {
     const typing = document.activeElement.matches("input, textarea") && document.activeElement;
     const text = typing && typing.value;
@@ -167,7 +175,7 @@ export function build(form) {
     if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
   });
   form.addEventListener("submit", async () => {
-    if (await send(form, "POST /api/characters", whole())) finish();
+    if (await send(form, "POST /api/characters", whole(), refused)) finish();
   });
   // The table's settings may have changed.
   form.parentElement.addEventListener("refreshed", () => redraw());

@@ -49,7 +49,11 @@ export const preview = latest(async (isStale, form) => {
   const { ok, content } = await request(form.dataset.preview, collect(form, fixedBody(form)));
   if (isStale()) return;
   if (doubted.delete(form) || !ok) clearRefusals(form);
-  if (!ok) doubted.add(form);
+  if (!ok) {
+    doubted.add(form);
+    // The button may have said the same already.
+    form.querySelector("[data-output=''] > .fault")?.remove();
+  }
   output.replaceChildren(ok ? content : placeRefusal(form, content));
 }, 100);
 

@@ -34,7 +34,7 @@ function place(form, part) {
   // Only the form knows what it calls the parts of a request.
   part.querySelector("[data-label]")?.replaceChildren(control.closest(".field").querySelector("label, legend").textContent.trim());
   const id = `${control.id || control.name || key}-refusal`;
-  field.append(Object.assign(document.createElement("small"), { id, className: "refusal bad", role: "alert", textContent: part.textContent }));
+  field.append(Object.assign(document.createElement("small"), { id, className: "refusal bad", role: "alert", textContent: part.dataset.brief ?? part.textContent }));
   control.ariaInvalid = "true";
   control.setAttribute("aria-errormessage", id);
   field.closest("details")?.setAttribute("open", "");

@@ -14,8 +14,11 @@ const busy = new WeakSet();
 // By sender, the request that got no answer, and so may or may not have been carried out.
 const unanswered = new WeakMap();
 
-/** One request at a time from each form or button. Resolves to whether it was carried out. */
-export async function send(sender, route, body) {
+/**
+ * One request at a time from each form or button. Resolves to whether it was carried out.
+ * A sender that shows its own refusals gives `refused`.
+ */
+export async function send(sender, route, body, refused) {
   if (busy.has(sender)) return false;
   busy.add(sender);
   sender.ariaBusy = "true";
@@ -31,7 +34,8 @@ export async function send(sender, route, body) {
   await refresh();
   busy.delete(sender);
   sender.ariaBusy = null;
-  if (answer) await report(sender, form, answer, body);
+  if (answer && !answer.ok && refused) refused(answer.content);
+  else if (answer) await report(sender, form, answer, body);
   return Boolean(answer?.ok);
 }
 
