@@ -54,7 +54,7 @@ def test_alone_it_lists_the_commands_by_audience(cli):
         ("roll d6 --seed x", "not a valid integer"),
         ("show", "Missing argument 'NAME'"),
         ("do", "or give --all"),
-        ("do Ada damage 5", "Expected key=value, not '5'. 'do NAME' lists the keys."),
+        ("do Ada damage amount=1 5", "Expected key=value, not '5'. 'do NAME' lists the keys."),
         ("new vers Ada =2", "Expected key=value"),
         ("edit Ada", "Say what to change"),
         ("effect Ada str=2", "Give the effect a label"),

@@ -108,6 +108,27 @@ def test_a_timed_condition_is_shown_once(table):
     assert table("fight").endswith("Poisoned (2) AC 11")
 
 
+def test_an_actions_one_value_needs_no_key(table):
+    assert table("do Ogre damage 5 type=fire") == "Ogre HP 60 → 55"
+    assert "HP 55 → 57" in table("do Wyn heal 2 --on Ogre")
+    assert "Str 16 → 17" in table("do Bram improve str")
+    assert "Expected key=value, not '+'" in table("do Ogre damage 2d6 + 3")
+    assert "given twice" in table("do Ogre damage 5 amount=6")
+
+
+def test_a_roster_says_when_it_changes_the_points_fought_over(table):
+    assert "So Wyn's HP max is written as 18, not 14." in table("export @party --out party.csv")
+    table("add Bram gear Longsword")
+    assert "is written as" not in table("export Bram --out bram.csv")
+
+
+def test_the_game_to_start_from_can_be_forecast(cli):
+    cli("rules new mine.toml")
+    cli("new mine.toml Ada might=4 grace=2 wits=0")
+    cli("new mine Bo might=1 grace=1 wits=4")
+    assert cli.json("forecast Ada Bo")["wins"][0] > 0.9
+
+
 def test_the_dead_keep_nobody_from_resting(table):
     table("do Bram damage amount=3")
     table("do Ogre damage amount=60")

@@ -1,7 +1,7 @@
 """Commands that change characters in play: `do`, `attack`, `rest`, `effect` and `give`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -9,6 +9,12 @@ from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, as_option, read_pairs, read_who, seed_option
 from statwright.cli.command import command, open_campaign
 from statwright.cli.render.reports import emit_outcome
+from statwright.language.types import CHARACTER
+from statwright.rules.model.inputs import find_key
+
+if TYPE_CHECKING:
+    from statwright.service.campaign import Campaign
+    from statwright.service.ledger import Who
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _odds_option = click.option("--odds", is_flag=True, help="Give the exact odds, and roll nothing.")
@@ -48,18 +54,38 @@ def do_command(
 
     NAME may be several (Ada,Bo or @group), as one step. An amount may be dice, which are rolled
     once for all. A list is typed with commas. ACTION may be a spell or an item that NAME has.
+    If it needs just one value, that can come first without its KEY.
     """
     who, rest = read_who(words, everyone)
     if not rest:
         from statwright.cli.render.reference import emit_choices
 
         return emit_choices(who, "actions")
-    campaign, params = open_campaign(), read_pairs(rest[1:], "do NAME")
+    campaign = open_campaign()
+    params = read_pairs(_keyed(campaign, who, rest[0], rest[1:]), "do NAME")
     if odds:
         from statwright.cli.render.prospects import emit_prospects
 
         return emit_prospects(campaign.action_odds(who, rest[0], params, speaker, on))
     return emit_outcome(campaign.do(who, rest[0], params, speaker, seed, on))
+
+
+def _keyed(campaign: "Campaign", who: "Who", name: str, words: Sequence[str]) -> Sequence[str]:
+    """`damage 5` is `damage amount=5`, where the action needs just one thing."""
+    if not words or "=" in words[0]:
+        return words
+    games = (saved.character.state.rules.actions for saved in campaign.select(who))
+    needed = {
+        tuple(
+            k for k, each in actions[key].params.items() if each.required and each.type != CHARACTER
+        )
+        for actions in games
+        if (key := find_key(name, actions))
+    }
+    match list(needed):
+        case [(key,)]:
+            return [f"{key}={words[0]}", *words[1:]]
+    return words
 
 
 @command(

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,6 +14,7 @@ from statwright.documents.roster.columns import ON_SHEET, headings, roster_colum
 from statwright.documents.roster.gaps import GAPS, write_gaps
 from statwright.errors import LimitError
 from statwright.language.syntax.tree import Value
+from statwright.language.values import show_value
 from statwright.library.character import Character
 
 Row: TypeAlias = Sequence[Value | None]
@@ -81,7 +83,18 @@ def left_behind(characters: Sequence[Character]) -> list[str]:
         if names:
             more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
             notices.append(f"A roster cannot carry {words} ({', '.join(names[:3])}{more}).")
+    notices += islice(_changed_pools(characters), 1)
     return [*notices, "Export JSON to keep everything."] if notices else []
+
+
+def _changed_pools(characters: Sequence[Character]) -> Iterator[str]:
+    """A class or an item may set the points that a character fights with."""
+    for state in (each.state for each in characters if each.record.entries):
+        if (most := state.values.get(key := f"{state.rules.fight.pool}.max")) is not None:
+            written = state.unaffected().values.get(key, most)
+            if written != most:
+                whose = f"{state.record.name}'s {state.rules.definitions[key].short}"
+                yield f"So {whose} is written as {show_value(written)}, not {show_value(most)}."
 
 
 def csv_bytes(header: Row, rows: Iterable[Row], delimiter: str = ",") -> bytes:

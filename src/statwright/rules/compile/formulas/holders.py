@@ -31,6 +31,15 @@ _RESULT_TYPES = {
 _TRACKER_TYPES = {"name": types.TEXT, "value": types.WHOLE, "max": types.WHOLE}
 
 
+class Unread:
+    """A `let` that has a mistake, so that nothing is known of its parts."""
+
+    def part(self, local: Local, name: str, resolver: Resolver) -> Node:
+        raise AlreadyReportedError
+
+    has = part
+
+
 class CharacterParts(Struct, frozen=True):
     """Any value on their sheet, as it is at that moment, and their `name`."""
 

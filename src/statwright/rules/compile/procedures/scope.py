@@ -19,6 +19,7 @@ from statwright.rules.compile.formulas.holders import (
     CheckParts,
     EntryParts,
     TrackerParts,
+    Unread,
 )
 from statwright.rules.compile.formulas.resolver import Holder, Scope
 from statwright.rules.load.mistakes import under
@@ -89,7 +90,7 @@ class Locals:
                 )
                 self.add(name, formula.type, holder=parts)
             else:
-                self.add(name, formula.type)
+                self.add(name, formula.type, holder=None if formula.type else Unread())
         return made
 
     def arguments(
