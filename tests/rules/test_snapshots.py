@@ -6,6 +6,7 @@ import pytest
 
 from statwright.authoring import load, snapshot
 from statwright.authoring.examples import run_examples
+from statwright.rules.compile import catalogue
 from statwright.rules.rules import Rules
 from tests.support import GAMES
 
@@ -56,3 +57,22 @@ def test_nothing_is_written_for_a_users_ruleset_or_where_python_is_told_not_to(f
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     load.bundled.__wrapped__(GAMES[0])
     assert not folder.exists()
+
+
+def test_a_spell_is_compiled_only_when_it_is_cast(monkeypatch):
+    load.bundled.__wrapped__("dnd-5e")
+    game, compiled = load.bundled.__wrapped__("dnd-5e"), []
+    make = catalogue.make_own_action
+
+    def noting(name, spec, given, *rest):
+        compiled.append(given[catalogue.THIS].label)
+        return make(name, spec, given, *rest)
+
+    monkeypatch.setattr(catalogue, "make_own_action", noting)
+    wyn = game.new("Wyn", {"level": 5}, "entered").with_entry("classes", "Wizard")
+    for spell in ("Fireball", "Fire bolt", "Bless"):
+        wyn = wyn.with_entry("spells", spell)
+    wyn.sheet()
+    assert compiled == []
+    wyn.attack(game.new("Bo", method="entered"), "fire_bolt")
+    assert compiled == ["Fire bolt"]
