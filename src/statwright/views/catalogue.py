@@ -82,7 +82,12 @@ def _offer(rules: Rules, owner: EntryList, item: Item) -> Offer:
         },
         cost=owner.cost(NO_FRAME, fields) if owner.cost and priced else None,
         requires=[each.that.text for each in item.requirements],
-        effects=[_effect(rules, key, amount) for key, amount in item.changes.items()],
+        effects=[
+            _effect(rules, key, amount)
+            for key, amount in item.changes.items()
+            # A description says in words what a formula would.
+            if not (item.about and isinstance(amount, str))
+        ],
         actions=[action.label for action in owner.catalogue.actions(item.key).values()],
         grants=[
             rules.lists[each.list].catalogue.label(each.key)
