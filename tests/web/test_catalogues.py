@@ -189,3 +189,9 @@ def test_every_kind_of_game_is_picked_from_and_rolled(table, path):
         assert post("chance", check=key, params=params).is_success
         assert "verdict" in post("check", check=key, params=params).text
     crawl(table.gm, f"/characters/{who}", lambda each: not each.startswith(("/dia", "/char")))
+
+
+def test_a_described_item_shows_no_formula(table):
+    page = table.gm.get("/games/dnd-5e/catalogue?q=breastplate").text
+    assert "AC 14 + Dex" in page
+    assert "dex.mod" not in page
