@@ -38,14 +38,13 @@ class Kit:
 class Known:
     """A state, whoever is in it. Two that are stored alike are one object."""
 
-    __slots__ = ("called", "dead", "kit", "out", "patched", "points", "settled", "state")
+    __slots__ = ("dead", "kit", "out", "patched", "points", "settled", "state")
 
     def __init__(self, state: State, kit: Kit) -> None:
         self.state, self.kit = state, kit
         self.out, self.dead, self.points = is_out(state), is_dead(state), points(state)
-        # What it becomes by each patch, by each call that has a shortcut, and once it is settled.
+        # What it becomes by each patch, and once it is settled.
         self.patched: dict[Patch, Known] = {}
-        self.called: dict[Hashable, Known] = {}
         self.settled: Known | None = None
 
 

@@ -42,6 +42,8 @@ class Lens(dict[Known, int]):
         for kind, wanted in keys.items():
             if kind == "inputs":
                 view.append(known)
+            elif kind == "present":
+                view += map(state.values.__contains__, wanted)
             else:
                 view += map((sources.get(kind) or getattr(frame, kind)).get, wanted)
         number = self[known] = self._numbers.setdefault(tuple(view), len(self._numbers))

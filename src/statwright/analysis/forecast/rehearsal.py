@@ -113,6 +113,8 @@ class Rehearsal:
 
     def after(self, change: Change, known: Known) -> dict[Known, float]:
         """The chance of each state that it leaves. A refusal raises `LateRefusalError`."""
+        if len(change) == 1:
+            return self._after(change[0], known)
         spread = {known: 1.0}
         for step in change:
             if len(spread) == 1:
@@ -138,15 +140,14 @@ class Rehearsal:
         return spread
 
     def _by_shortcut(self, call: Calling, known: Known) -> Known | None:
-        if (after := known.called.get(call)) is None:
-            key = rules, name = known.state.rules, call.action
-            if key not in self._shortcuts:
-                action = rules.actions.get(name)
-                self._shortcuts[key] = Shortcut(action, rules, self.atlas) if action else None
-            shortcut = self._shortcuts[key]
-            if shortcut and shortcut.is_open and (after := shortcut.after(call, known)):
-                known.called[call] = after
-        return after
+        key = rules, name = known.state.rules, call.action
+        if key not in self._shortcuts:
+            made = (
+                Shortcut(rules.actions[name], rules, self.atlas) if name in rules.actions else None
+            )
+            self._shortcuts[key] = made if made and made.is_open else None
+        shortcut = self._shortcuts[key]
+        return shortcut.after(call, known) if shortcut else None
 
     def _patches(self, task: Task, known: Known) -> Mapping[Any, float]:
         """None stands for a refusal."""

@@ -5,6 +5,7 @@ the action's own formulas are called without a stage, and those that no wound ca
 once. Whatever rolls, or does more than set an input, is left to the engine.
 """
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from statwright.analysis.forecast.atlas import Atlas, Known
@@ -30,6 +31,12 @@ class _Step(NamedTuple):
     assignments: list[Assignment] | None
 
 
+class _Case(NamedTuple):
+    params: dict[str, Any]
+    # What it leaves of each state that it has been done to.
+    afters: dict[Known, Known | None]
+
+
 class Shortcut:
     """For one action of one set of rules."""
 
@@ -49,21 +56,31 @@ class Shortcut:
                 break
             steady += 1
         self._steady, self._lets = action.lets[:steady], action.lets[steady:]
-        self._params: Memo[dict[str, Any]] = Memo(1)
+        later = [*(formula for _, formula in self._lets), *filter(None, tests)]
+        for _, target, formula in (a for step in self._steps for a in step.assignments or ()):
+            later += [formula, Formula(target)]
+        # Calls that agree in these, once the steady values are worked out, are one case.
+        self._needed = {name for formula in later for name in formula.locals_read}
+        self._calls: Memo[_Case] = Memo(1)
+        self._cases: dict[Hashable, _Case] = {}
         self._lawful: dict[Known, bool] = {}
 
     def after(self, call: Calling, known: Known) -> Known | None:
         """None where it takes the engine to say."""
         try:
-            return self._after(call, known)
+            case = self._calls.find(call, known) or self._case_of(call, known)
+            if known not in case.afters:
+                case.afters[known] = self._after(dict(case.params), known)
         except StatwrightError:
             return None
+        return case.afters[known]
 
-    def _after(self, call: Calling, known: Known) -> Known | None:
-        state = known.state
-        if any(each.refill and each.refill.action == call[0] for each in state.trackers.values()):
+    def _after(self, params: dict[str, Any], known: Known) -> Known | None:
+        state, name = known.state, self._action.key
+        if state.trackers and any(
+            t.refill and t.refill.action == name for t in state.trackers.values()
+        ):
             return None
-        params = dict(self._params.find(call, known) or self._read(call, known))
         for name, formula in self._lets:
             params[name] = formula(state.frame, params)
         for each in self._action.requirements:
@@ -78,7 +95,8 @@ class Shortcut:
             for _, target, formula in assignments:
                 key, value = key_of(target, params), formula(state.frame, params)
                 if value != state.values.get(key):
-                    key, value = input_change(state, state.definition(key), value)
+                    definition = state.rules.definitions.get(key) or state.definition(key)
+                    key, value = input_change(state, definition, value)
                     inputs[key] = value
             if inputs:
                 known = self._atlas.gaining(known, inputs)
@@ -91,13 +109,15 @@ class Shortcut:
             kept = self._lawful[known] = not any(each.is_broken(known.state) for each in limits)
         return kept
 
-    def _read(self, call: Calling, known: Known) -> dict[str, Any]:
-        state = Watched(known, self._atlas, self._params.lenses[0].reads)
+    def _case_of(self, call: Calling, known: Known) -> _Case:
+        state = Watched(known, self._atlas, self._calls.lenses[0].reads)
         params = read_params(state, self._action, dict(call.arguments), NoDice())
         for name, formula in self._steady:
             params[name] = formula(state.frame, params)
-        self._params.keep(call, [known], params)
-        return params
+        needed = tuple(item for item in params.items() if item[0] in self._needed)
+        case = self._cases.setdefault(needed, _Case(dict(needed), {}))
+        self._calls.keep(call, [known], case)
+        return case
 
 
 def _does_anything(step: ActionStep) -> bool:

@@ -158,10 +158,9 @@ class Tables:
         spread = self._rehearsal.after(self._change(self.changes.things[change], column), known)
         if not self._rehearsal.exact:
             raise OutgrownError
-        numbers = [self.number(column, each, fell) for each in spread]
-        if len(numbers) == 1:
-            return numbers[0]
-        self.fated.extend(numbers)
+        if len(spread) == 1:
+            return self.number(column, next(iter(spread)), fell)
+        self.fated.extend([self.number(column, each, fell) for each in spread])
         return -self.fates.add(spread.values())
 
     def _change(self, change: Change | int, column: int) -> Change:

@@ -45,7 +45,11 @@ class Watched(State):
         self.waiting: tuple[Any, ...] = ()
         self.rules, self.program = state.rules, state.program
         _, stored, adjustments, lists = state.frame
-        spy: Any = _Spy(state.values, self._note if written else reads.values.add, reads)
+        spy: Any = (
+            _Spy(state.values, self._note, reads)
+            if written
+            else _ValuesSpy(state.values, reads.values.add, reads)
+        )
         self.values = spy
         self.frame = Frame(
             spy,
@@ -135,6 +139,16 @@ class _Spy(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+class _ValuesSpy(_Spy):
+    """Whether a value is there says nothing of what it is."""
+
+    __slots__ = ()
+
+    def __contains__(self, key: Any) -> bool:
+        self._reads.others.add(("present", key))
+        return key in self._real
 
 
 class _Proxy:
