@@ -65,7 +65,7 @@ def beans() -> Fight:
 
     heroes = [new("Ada", "1d8", con=13, level=4, dr=1), new("Bo", "2d6", str=14, level=4, dr=2)]
     heroes += [new("Cy", "1d6", coord=14, level=4), new("Di", "1d10", con=12, level=3, dr=1)]
-    foes = [new("Ogre", "2d6", con=16, str=15, level=3), *[new("Bandit", "1d6", con=9)] * 8]
+    foes = [new("Ogre", "1d10", con=14, str=13, level=3), *[new("Bandit", "1d4", con=7)] * 8]
     return Fight(heroes, foes, numbers, plain_fights.d20_and_rolled_damage)
 
 

@@ -169,7 +169,12 @@ def play(campaign, sides, rng):
                 any(tried(me.name, move, foes) for move in moves)
                 able = look()
         if view.winner is None:
-            view = campaign.next_turn(seed=seed())
+            before, view = view, campaign.next_turn(seed=seed())
+            later = before.members[[each.name for each in before.members].index(me.name) :]
+            out = {each.name for each in view.members if each.out}
+            if view.winner is not None and any(m.name in out and not m.out for m in later):
+                # The turn passed over the one who had just fallen, and so ran into the next round.
+                view.round = before.round
     campaign.end_fight()
     campaign.remove(list(fighters))
     return view.winner if view.round <= 100 else 0, min(view.round, 100), fallen

@@ -4,7 +4,7 @@ import pytest
 
 import statwright as sw
 from statwright.analysis import limits
-from statwright.analysis.forecast.shortcut import Shortcut
+from statwright.analysis.forecast.rehearsal.plain_actions import Shortcut
 from tests.analysis.fights import FIGHTS, ROOT, SKIRMISH, characters, gaps, new
 
 COINS = """

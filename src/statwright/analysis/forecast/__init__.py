@@ -1,7 +1,6 @@
 """Forecast a fight.
 
-No rule is written here. A fighter passes through few states, so each is numbered as it is met, and
-each transition is got once from the real engine (`rehearsal`), keyed by what the procedure read
-(`watched`). A fight is then table look-ups (`tables`), over rows that are either a sample or every
-way that it can go (`chance`).
+No game's rule is written here. A fighter passes through few states, so each transition is got once
+from the real engine, keyed by what the procedure read (`rehearsal`). A fight is then look-ups over
+rows that are either a sample or every way that it can go (`tables`).
 """

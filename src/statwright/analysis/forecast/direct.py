@@ -6,11 +6,11 @@ from contextlib import suppress
 from math import floor
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.atlas import Known
 from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
+from statwright.analysis.forecast.rehearsal.known_states import Known
+from statwright.analysis.forecast.rehearsal.tasks import take_prompts
 from statwright.analysis.forecast.tactics import Choice, Rest, Tactics
 from statwright.analysis.forecast.tally import DRAW, Tally
-from statwright.analysis.forecast.tasks import take_prompts
 from statwright.character.dealer import Dealer
 from statwright.errors import InputError, RefusedError
 from statwright.play import turns
@@ -68,8 +68,12 @@ class _Fight:
                 assert after.order
                 if after.order.round >= first + MOST_ROUNDS:
                     break
-                last = after.order.round
+                order, out = self._scene.order, self._out
                 self._enter(after)
+                # The turn passes over one who has just fallen, and may run on into the next round.
+                later = {each.id for each in order.members[order.turn :]}
+                if self._goes_on() or later.isdisjoint(self._out - out):
+                    last = after.order.round
         self._count(tally, last - first + 1)
         return taken
 

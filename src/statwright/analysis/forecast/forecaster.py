@@ -8,10 +8,10 @@ from statwright.analysis import limits
 from statwright.analysis.forecast import words
 from statwright.analysis.forecast.direct import play_directly
 from statwright.analysis.forecast.fighter import Fighter, Lineup
-from statwright.analysis.forecast.lookup import OutgrownError
 from statwright.analysis.forecast.model import FighterOdds, Forecast
-from statwright.analysis.forecast.rehearsal import LateRefusalError, Rehearsal
-from statwright.analysis.forecast.tabled import Tabled
+from statwright.analysis.forecast.rehearsal.transitions import LateRefusalError, Rehearsal
+from statwright.analysis.forecast.tables.lookup import OutgrownError
+from statwright.analysis.forecast.tables.runs import Tabled
 from statwright.analysis.forecast.tactics import Tactics
 from statwright.analysis.forecast.tally import Tally
 from statwright.play.scene import points

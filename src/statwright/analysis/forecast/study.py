@@ -11,7 +11,7 @@ from statwright.analysis.forecast import words
 from statwright.analysis.forecast.fighter import Fighter, Lineup, Present
 from statwright.analysis.forecast.forecaster import Forecaster, Progress
 from statwright.analysis.forecast.model import Comparison, Count, Forecast, Varied
-from statwright.analysis.forecast.schedule import FIRST
+from statwright.analysis.forecast.tables.schedule import FIRST
 from statwright.errors import InputError, LimitError, RefusedError, UnknownNameError
 from statwright.language.values import fold
 from statwright.library.character import Character

@@ -6,9 +6,14 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.atlas import Known
 from statwright.analysis.forecast.fighter import Fighter, Lineup
-from statwright.analysis.forecast.rehearsal import LateRefusalError, Option, Rehearsal, Script
+from statwright.analysis.forecast.rehearsal.known_states import Known
+from statwright.analysis.forecast.rehearsal.transitions import (
+    LateRefusalError,
+    Option,
+    Rehearsal,
+    Script,
+)
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
 from statwright.play.moves import ATTACK

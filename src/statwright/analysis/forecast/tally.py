@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from statwright.analysis.forecast.atlas import Known
+from statwright.analysis.forecast.rehearsal.known_states import Known
 
 DRAW = 2
 

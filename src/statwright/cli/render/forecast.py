@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from statwright.analysis.forecast import digest
-from statwright.analysis.forecast.digest import Panel
+from statwright.analysis.forecast import charts
+from statwright.analysis.forecast.charts import Panel
 from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share
 from statwright.cli.render.text import (
@@ -28,9 +28,9 @@ def forecast_lines(forecast: Forecast) -> list[str]:
     varied = [forecast.varied.summary] if forecast.varied else []
     return paragraphs(
         brief_lines(forecast),
-        _panel(digest.comparison(forecast), [each.summary for each in forecast.compared]),
-        _panel(digest.counts(forecast), varied),
-        _panel(digest.lengths(forecast)),
+        _panel(charts.comparison(forecast), [each.summary for each in forecast.compared]),
+        _panel(charts.counts(forecast), varied),
+        _panel(charts.lengths(forecast)),
         _fighters(forecast),
         _notes("Assumed", forecast.assumed),
         _notes("Passed over", forecast.passed_over),
@@ -41,7 +41,7 @@ def brief_lines(forecast: Forecast) -> list[str]:
     return paragraphs(
         wrap(bold(forecast.summary)),
         (line for each in forecast.warnings for line in wrap(yellow(each))),
-        [*_bars(digest.winners(forecast)), *wrap(dim(digest.basis(forecast)))],
+        [*_bars(charts.winners(forecast)), *wrap(dim(charts.basis(forecast)))],
     )
 
 
@@ -65,7 +65,7 @@ def _bars(panel: Panel) -> list[str]:
 
 
 def _fighters(forecast: Forecast) -> list[str]:
-    fighters = digest.fighters(forecast)
+    fighters = charts.fighters(forecast)
     can_die, has_points = any(f.dead for f in fighters), any(f.points for f in fighters)
     rows = [
         [

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from statwright.analysis.forecast import digest
+from statwright.analysis.forecast import charts
 from statwright.analysis.forecast.fighter import Present
 from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share, stem
@@ -75,7 +75,7 @@ def forecast(
 def forecast_chart(result: Forecast, file_format: str = "png") -> bytes:
     from statwright.documents.bar_chart import bar_chart
 
-    foot, panels = digest.basis(result), digest.panels(result)
+    foot, panels = charts.basis(result), charts.panels(result)
     return bar_chart(result.summary, foot, panels, share, file_format)
 
 

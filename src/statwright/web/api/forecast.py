@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.types import Receive, Scope, Send
 
-from statwright.analysis.forecast import digest
+from statwright.analysis.forecast import charts
 from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share
 from statwright.errors import ConflictError, StatwrightError
@@ -95,7 +95,7 @@ def forecast_with_progress(visit: GM, asked: Annotated[AsLines, Query()]) -> Res
         if not asked.view:
             return {"forecast": plain(result)}
         query = asked.model_dump(exclude={"view"}) | {"seed": result.seed}
-        shown = {"forecast": result, "digest": digest, "chance": share, "query": query}
+        shown = {"forecast": result, "charts": charts, "chance": share, "query": query}
         page = render_block("forecasts.html", asked.view, visit, 200, **shown)
         return {"html": bytes(page.body).decode()}
 

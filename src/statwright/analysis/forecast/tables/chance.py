@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.field import Field
-from statwright.analysis.forecast.lookup import Lotteries, Numbers, OutgrownError
+from statwright.analysis.forecast.tables.field import Field
+from statwright.analysis.forecast.tables.lookup import Lotteries, Numbers, OutgrownError
 
 # A row with less chance than this is dropped from a solution. Floats lose as much in rounding.
 _NEGLIGIBLE = 1e-16

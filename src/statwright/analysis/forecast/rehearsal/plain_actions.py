@@ -8,9 +8,9 @@ once. Whatever rolls, or does more than set an input, is left to the engine.
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from statwright.analysis.forecast.atlas import Atlas, Known
-from statwright.analysis.forecast.lens import Memo
-from statwright.analysis.forecast.watched import Watched, roots_of
+from statwright.analysis.forecast.rehearsal.known_states import Atlas, Known
+from statwright.analysis.forecast.rehearsal.reads import Memo
+from statwright.analysis.forecast.rehearsal.watched_state import Watched, roots_of
 from statwright.character.build.inputs import input_change
 from statwright.character.build.legality import limits_under
 from statwright.character.dealer import NoDice

@@ -9,14 +9,14 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from statwright.analysis.forecast.atlas import Atlas, Known, Patch
-from statwright.analysis.forecast.backstage import Backstage
 from statwright.analysis.forecast.fighter import Fighter
-from statwright.analysis.forecast.guards import with_guards
-from statwright.analysis.forecast.lens import Lens, Memo
-from statwright.analysis.forecast.shortcut import Shortcut
-from statwright.analysis.forecast.tasks import Clock, OwnTurn, Task
-from statwright.analysis.forecast.watched import EntangledError, Watched
+from statwright.analysis.forecast.rehearsal.guards import with_guards
+from statwright.analysis.forecast.rehearsal.known_states import Atlas, Known, Patch
+from statwright.analysis.forecast.rehearsal.plain_actions import Shortcut
+from statwright.analysis.forecast.rehearsal.quiet_stage import QuietStage
+from statwright.analysis.forecast.rehearsal.reads import Lens, Memo
+from statwright.analysis.forecast.rehearsal.tasks import Clock, OwnTurn, Task
+from statwright.analysis.forecast.rehearsal.watched_state import EntangledError, Watched
 from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.errors import InputError, LimitError, RefusedError
@@ -160,7 +160,7 @@ class Rehearsal:
         scene = Scene({who: Watched(known, self.atlas, memo.lenses[0].reads)}, _order(place, who))
 
         def run(dealer: Dealer) -> Patch | None:
-            stage = Backstage(scene, dealer, self._count)
+            stage = QuietStage(scene, dealer, self._count)
             try:
                 job.run(stage, who, who)
                 stage.keep_limits(scene.states, stage.states)
@@ -190,8 +190,8 @@ class Rehearsal:
         states = {who: Watched(known, self.atlas, lens.reads) for who, known, lens in roles}
         scene, on = Scene(states, _order(actor.place, *states)), [target.id]
 
-        def stage_for(dealer: Dealer) -> Backstage:
-            return Backstage(scene, dealer, self._count, target.id if putting_off else None)
+        def stage_for(dealer: Dealer) -> QuietStage:
+            return QuietStage(scene, dealer, self._count, target.id if putting_off else None)
 
         def changes(after: Mapping[int, Any]) -> tuple[Change, Change]:
             own, theirs = (self._change(each.known, after[who]) for who, each in states.items())

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from statwright import dice
-from statwright.analysis.forecast.chance import Sampler
-from statwright.analysis.forecast.field import Field
 from statwright.analysis.forecast.fighter import Fighter, Lineup
-from statwright.analysis.forecast.lookup import Lotteries, Numbers
-from statwright.analysis.forecast.tasks import Clock
+from statwright.analysis.forecast.rehearsal.tasks import Clock
+from statwright.analysis.forecast.tables.chance import Sampler
+from statwright.analysis.forecast.tables.field import Field
+from statwright.analysis.forecast.tables.lookup import Lotteries, Numbers
 from statwright.character.dealer import NoDice
 from statwright.character.state import State
 from statwright.play.checks.prepare import attempt

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from statwright import limits
-from statwright.analysis.forecast.guards import Guard, Guarded
-from statwright.analysis.forecast.tasks import Task, keeps_time
-from statwright.analysis.forecast.watched import EntangledError, Watched
+from statwright.analysis.forecast.rehearsal.guards import Guard, Guarded
+from statwright.analysis.forecast.rehearsal.tasks import Task, keeps_time
+from statwright.analysis.forecast.rehearsal.watched_state import EntangledError, Watched
 from statwright.character.dealer import Dealer
 from statwright.character.held import Held
 from statwright.character.state import State
@@ -16,7 +16,7 @@ from statwright.play.scene import Role, Scene
 from statwright.play.stage import Job, Stage
 
 
-class Backstage(Stage):
+class QuietStage(Stage):
     quiet = True
 
     def __init__(

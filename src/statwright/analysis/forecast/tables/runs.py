@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.battle import Battle
-from statwright.analysis.forecast.chance import Sampler, Solver
-from statwright.analysis.forecast.field import Field
 from statwright.analysis.forecast.fighter import MOST_ROUNDS, Lineup
-from statwright.analysis.forecast.lookup import Numbers, OutgrownError
-from statwright.analysis.forecast.schedule import Initiative, schedule_of
-from statwright.analysis.forecast.tables import Tables
+from statwright.analysis.forecast.tables.battle import Battle
+from statwright.analysis.forecast.tables.chance import Sampler, Solver
+from statwright.analysis.forecast.tables.field import Field
+from statwright.analysis.forecast.tables.lookup import Numbers, OutgrownError
+from statwright.analysis.forecast.tables.schedule import Initiative, schedule_of
+from statwright.analysis.forecast.tables.state_tables import Tables
 from statwright.analysis.forecast.tactics import Tactics
 from statwright.analysis.forecast.tally import DRAW, Tally
 

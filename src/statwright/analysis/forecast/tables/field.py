@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from statwright.analysis.forecast.lookup import Numbers
+from statwright.analysis.forecast.tables.lookup import Numbers
 
 _ARRAYS = ("states", "order", "line", "spots", "counts", "live", "rounds", "rests", "weights")
 

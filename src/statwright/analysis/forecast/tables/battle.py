@@ -7,14 +7,21 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from statwright.analysis.forecast.chance import Chance
-from statwright.analysis.forecast.field import Field
 from statwright.analysis.forecast.fighter import Lineup
-from statwright.analysis.forecast.lookup import Numbers
-from statwright.analysis.forecast.schedule import Beat, Turn
-from statwright.analysis.forecast.tables import END, NO_CURE, PROMPTS, ROUND, START, Tables
+from statwright.analysis.forecast.rehearsal.tasks import Clock, Task
+from statwright.analysis.forecast.tables.chance import Chance
+from statwright.analysis.forecast.tables.field import Field
+from statwright.analysis.forecast.tables.lookup import Numbers
+from statwright.analysis.forecast.tables.schedule import Beat, Turn
+from statwright.analysis.forecast.tables.state_tables import (
+    END,
+    NO_CURE,
+    PROMPTS,
+    ROUND,
+    START,
+    Tables,
+)
 from statwright.analysis.forecast.tactics import SPENT
-from statwright.analysis.forecast.tasks import Clock, Task
 
 
 class Battle:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from statwright.analysis.forecast.atlas import Known
+from statwright.analysis.forecast.rehearsal.known_states import Known
 
 _T = TypeVar("_T")
 # Where something is read from, and its key there.

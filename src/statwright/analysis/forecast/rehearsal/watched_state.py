@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any, NoReturn
 
-from statwright.analysis.forecast.atlas import KIT_FIELDS, Atlas, Known
-from statwright.analysis.forecast.lens import Probe, Reads
+from statwright.analysis.forecast.rehearsal.known_states import KIT_FIELDS, Atlas, Known
+from statwright.analysis.forecast.rehearsal.reads import Probe, Reads
 from statwright.character.state import State
 from statwright.language.resolved import Adjustment, Each, Stored, keys_read, slot
 from statwright.language.scalar.compiler import Frame

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.atlas import Known
 from statwright.analysis.forecast.fighter import Lineup
-from statwright.analysis.forecast.lens import Lens
-from statwright.analysis.forecast.lookup import (
+from statwright.analysis.forecast.rehearsal.known_states import Known
+from statwright.analysis.forecast.rehearsal.reads import Lens
+from statwright.analysis.forecast.rehearsal.tasks import OwnTurn, Task
+from statwright.analysis.forecast.rehearsal.transitions import Change, Script
+from statwright.analysis.forecast.tables.lookup import (
     Growing,
     Lotteries,
     Numbering,
@@ -18,9 +20,7 @@ from statwright.analysis.forecast.lookup import (
     OutgrownError,
     Table,
 )
-from statwright.analysis.forecast.rehearsal import Change, Script
 from statwright.analysis.forecast.tactics import Choice, Rest, Tactics
-from statwright.analysis.forecast.tasks import OwnTurn, Task
 
 # A state's flags: whether each of these moments may change it.
 START, END, ROUND = 1, 2, 4

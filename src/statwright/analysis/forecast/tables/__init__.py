@@ -1,0 +1,1 @@
+"""Play many fights at once by looking up what has been rehearsed."""
