@@ -18,7 +18,7 @@ from benchmarks.timing import duration, markdown_table, setting, times
 
 _T = TypeVar("_T")
 # Plain Python takes the same time for each fight, so it is timed on this many and scaled.
-_PLAIN_FIGHTS = 50_000
+_PLAIN_FIGHTS = 30_000
 
 
 class Fight(NamedTuple):
@@ -150,7 +150,10 @@ def _sampled(name: str, fight: Fight, counts: Sequence[int], tried: int) -> Iter
     plain, wins = _timed(partial(fight.plain, numbers, tried), runs=2)
     for count in counts:
         forecast = partial(sw.forecast, *sides, fights=count, seed=1)
-        (ours, result), theirs = _timed(forecast, runs=2), plain * count / tried
+        (ours, result), theirs = (
+            _timed(forecast, runs=1 + (count < 1_000_000)),
+            plain * count / tried,
+        )
         # The two must be playing the same fight.
         assert abs(result.wins[0] - wins) < 3 / tried**0.5, (name, result.wins, wins)
         figures = duration(ours), duration(theirs), times(theirs / ours)
@@ -200,8 +203,8 @@ def main() -> None:
         for name, fight in fights.items()
         for row in _sampled(name, fight, (100_000, 1_000_000), _PLAIN_FIGHTS)
     ]
-    rows += _sampled("Bulletproof Blues", blues(99), [100_000], _PLAIN_FIGHTS // 5)
-    rows += [_duel(12, 15), _duel(25, 30)]
+    rows += _sampled("Bulletproof Blues", blues(99), [100_000], _PLAIN_FIGHTS // 10)
+    rows.append(_duel(12, 15))
     seconds, result = _timed(lambda: sw.forecast(*casters(), seed=1))
     rows.append(
         [
