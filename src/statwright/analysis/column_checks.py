@@ -27,7 +27,7 @@ from statwright.rules.model.program import Program
 _CHANCE_WORK = 75 * CALL_WORK
 _REMEMBERED, _GAMES_REMEMBERED = 1 << 16, 8
 # What is only said, or is read from an opponent.
-_NOT_ITS_WORK = ("says", "against")
+_NOT_ITS_WORK = ("says", "against", "defenseless")
 
 
 class Sheets(Tracer):
