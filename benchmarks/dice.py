@@ -187,6 +187,8 @@ def report_rolls() -> None:
 
 def main() -> None:
     warnings.filterwarnings("ignore", message=".*experimental")
+    # icepool goes one call deeper for each die of `1000d6`.
+    sys.setrecursionlimit(6_000)
     print(setting("icepool", "dyce", "d20", "python-flint"))
     reports = {"odds": report_odds, "rolls": report_rolls}
     for name in sys.argv[1:] or reports:
