@@ -1,5 +1,7 @@
 """A player's link reaches one character, through every route."""
 
+import re
+
 import pytest
 
 from statwright.service.sharing import links
@@ -266,3 +268,18 @@ def test_an_edit_cannot_loosen_the_build(shared):
         assert edit(values=values) == 422, values
     assert edit(values={"con": 12, "str": 8, "race": "Elf", "hp": 3}) == 200
     assert campaign.get(OWN)["con"] == 12
+
+
+def test_their_history_offers_only_the_undos_that_are_theirs(shared):
+    campaign = shared.campaign
+    for name in (OWN, OTHER):
+        campaign.new("bulletproof-blues", name, {"willpower": 9})
+    campaign.attack(OTHER, OWN, params={"roll": 12})
+    campaign.do(OWN, "heal", {"amount": 1})
+
+    def offered(client):
+        page = client.get("/history", params={"who": shared.id(OWN)}).text
+        return re.findall('aria-label="Undo: ([^"]+)', page)
+
+    assert offered(shared.player(OWN)) == ["Pip was healed for 1"]
+    assert len(offered(shared.gm)) == 3

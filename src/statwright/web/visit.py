@@ -19,7 +19,7 @@ from statwright.service.ledger import Everyone, One, Who
 from statwright.service.past.undo_preview import Prospects
 from statwright.service.sharing import permissions, players
 from statwright.storage.author import Author, Role
-from statwright.storage.history import LoggedRoll
+from statwright.storage.history import LoggedRoll, Step
 from statwright.storage.links import Link
 
 # The same words whether or not the other character exists.
@@ -119,6 +119,13 @@ class Visit:
         with self.campaign.reading() as ledger:
             found, own = self.campaign.prospects(one), self.character
             return permissions.offered_to_player(ledger, own, found) if own else found
+
+    def undoable(self, steps: list[Step]) -> set[int]:
+        """The steps that get a button to undo them."""
+        own = self.character
+        with self.campaign.reading() as ledger:
+            mine = (s for s in steps if not (own and permissions.is_for_the_gm(ledger, s, own)))
+            return {each.step for each in mine if not each.undone}
 
     def subject(self, named: One | None) -> One | None:
         """Where naming no one means everyone, for a player it means their own."""

@@ -28,6 +28,9 @@ from statwright.storage import history as journal
 
 # Steps that set inputs directly. Any other step moves them by the rules, which a player may do too.
 _TYPED_STEPS = ("edit", "import")
+# Steps that make or name a character.
+_FOUNDING_STEPS = {"new", "copy", "spawn", "generate", "optimize", "convert", "sample parties"}
+_FOUNDING_STEPS |= {"restore", "rename"}
 
 
 def open_in_play(ledger: Ledger, state: State) -> set[str]:
@@ -130,11 +133,16 @@ def reaches_others(ledger: Ledger, step: int, character: int) -> bool:
     return kind.startswith("fight ") or journal.is_between(ledger.tx, step)
 
 
+def is_for_the_gm(ledger: Ledger, step: journal.Step, character: int) -> bool:
+    """Whether a player's undo of it is sure to be refused, so that none should be offered."""
+    return step.kind in _FOUNDING_STEPS or reaches_others(ledger, step.step, character)
+
+
 def offered_to_player(ledger: Ledger, character: int, found: Prospects) -> Prospects:
-    """Without the undos and redos that would be refused for reaching others."""
+    """Without the undos and redos that are for the GM."""
 
     def kept(each: Prospect | None) -> Prospect | None:
-        return None if not each or reaches_others(ledger, each.step.step, character) else each
+        return None if not each or is_for_the_gm(ledger, each.step, character) else each
 
     own = kept(found.own_undo)
     return Prospects(kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo))

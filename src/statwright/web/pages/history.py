@@ -16,6 +16,7 @@ def history(visit: Seated, who: int | None = None, before: Before = None) -> Con
         "one": one,
         "name": "" if one is None else campaign.get(one).name,
         "steps": steps,
+        "undoable": visit.undoable(steps),
         "older": steps[-1].step if len(steps) == PAGE_ROWS else None,
         "prospects": visit.prospects(one),
         "removed": campaign.removed(PAGE_ROWS) if one is None else [],
