@@ -237,3 +237,9 @@ def test_a_range_may_be_bounded_only_by_another_score():
 def test_what_cannot_be_optimized_ends_with_the_reason(game, goal, how, message):
     with pytest.raises(sw.StatwrightError, match=message):
         optimize(game, goal, **how)
+
+
+def test_a_condition_that_no_legal_score_brings_on_ties_no_score_to_the_goal():
+    """Any Bean Me! check fails for the dead, and no build can be dead."""
+    optimum = optimize("bean-me", "chance(attribute, attribute=wis, difficulty=15)")
+    assert set(optimum.filled) == set(TEN) - {"wis"}

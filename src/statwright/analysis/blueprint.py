@@ -31,6 +31,7 @@ from statwright.rules.model.inputs import Input
 Scores: TypeAlias = dict[str, int]
 
 _ANYONE = "This character"
+_SHORT_RANGE = 100
 _BUDGET = Input(key="budget", label="The budget", type=types.NUMBER)
 
 
@@ -140,6 +141,15 @@ class Blueprint:
             key: (side(inputs[key].min, score.min), side(inputs[key].max, score.max))
             for key, score in self.open.items()
         }
+
+    def keep_in_range(self) -> None:
+        """From here on, terms need be right only for scores within the method's bounds."""
+        ranges = {}
+        for key, sides in self.bounds.items():
+            lows, highs = ([each for each in side if type(each) is int] for side in sides)
+            if lows and highs and min(highs) - max(lows) < _SHORT_RANGE:
+                ranges[key] = range(max(lows), min(highs) + 1)
+        self.sheets.ranges = ranges
 
     @cached_property
     def _costs(self) -> list[Term]:

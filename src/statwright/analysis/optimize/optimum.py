@@ -51,6 +51,7 @@ def find_optimum(
 ) -> tuple[Optimum, list[Character]]:
     blueprint = Blueprint(recipe._replace(method=point_buy(recipe)))
     blueprint.need_budget()
+    blueprint.keep_in_range()
     aim = blueprint.goal(goal)
     keep = limits.read_count(top, limits.BUILDS, "The number of builds", key="top")
     effort = _EFFORT.read(f"{effort:.12f}" if isinstance(effort, float) else effort)

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, Protocol
 
+import numpy as np
+
 from statwright.language import resolved
-from statwright.language.columns.arrays import FAULT
-from statwright.language.columns.graph import Graph, Term, Varying
+from statwright.language.columns.arrays import FAULT, listed, wholes
+from statwright.language.columns.graph import Graph, Run, Term, Varying, reads
 from statwright.language.columns.kernels import Operation
 from statwright.language.functions import FUNCTIONS
 from statwright.language.nesting import any_depth
@@ -15,7 +17,7 @@ from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN,
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Frame, Params, SheetValue
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
-from statwright.language.types import Type
+from statwright.language.types import FLAG, Type
 from statwright.language.values import computed
 
 
@@ -40,6 +42,8 @@ class Tracer(Graph):
         self._definitions, self._frame = definitions, frame
         # For each key, whether the character has that value, and what it then is.
         self._traced: dict[str, tuple[Term, Term]] = {}
+        # All that some of the inputs can be. A flag that is the same throughout is a constant.
+        self.ranges: Mapping[str, range] = {}
 
     def value(self, key: str) -> Term:
         """A fault wherever the character lacks it."""
@@ -88,7 +92,17 @@ class Tracer(Graph):
     def _define(self, definition: Traceable) -> tuple[Term, Term]:
         present = self._trace(definition.present, {}) if definition.present else True
         value = self._trace(definition.node, {})
+        if definition.type == FLAG and len(reads(value)) == 1:
+            value = self._settled(value, *reads(value))
         return present, self.call(computed, value) if definition.type.needs_guard else value
+
+    def _settled(self, flag: Term, key: str) -> Term:
+        """Whether one is dead, say, need not tie a goal to a score that can never be so low."""
+        if not (span := self.ranges.get(key)):
+            return flag
+        run = Run({self.inputs[key]: wholes(np.array(span))})
+        seen = set(listed(run(flag), len(span)))
+        return seen.pop() if len(seen) == 1 else flag
 
     @any_depth
     def _trace(self, node: Node, entry: Params) -> Term:
