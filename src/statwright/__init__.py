@@ -31,17 +31,17 @@ if TYPE_CHECKING:
     from statwright.errors import RulesetError as RulesetError
     from statwright.errors import StatwrightError as StatwrightError
     from statwright.errors import UnknownNameError as UnknownNameError
+    from statwright.facade.character import Character as Character
+    from statwright.facade.game import Game as Game
     from statwright.language.values import plain as plain
-    from statwright.library.character import Character as Character
-    from statwright.library.game import Game as Game
     from statwright.service.campaign import Campaign as Campaign
     from statwright.service.ledger import ALL as ALL
 
 # Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
 _EXPORTS = {
     "analysis.api": "balance convert forecast generate optimize",
-    "library.character": "Character",
-    "library.game": "Game",
+    "facade.character": "Character",
+    "facade.game": "Game",
     "authoring.load": "ruleset",
     "dice": "Odds Roll odds roll",
     "errors": "BadImportError BuildError CampaignError ConflictError ExpressionError FileError"

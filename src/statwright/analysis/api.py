@@ -11,8 +11,8 @@ from statwright.analysis import limits
 from statwright.analysis.recipe import Recipe, listed
 from statwright.authoring.load import ruleset
 from statwright.errors import InputError
-from statwright.library.character import Character
-from statwright.library.game import Game
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance

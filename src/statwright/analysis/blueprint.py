@@ -16,6 +16,7 @@ from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
+from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.columns.arrays import FAULT, Column, wholes
 from statwright.language.columns.graph import Run, Term, Varying, conjuncts, reads
@@ -24,7 +25,6 @@ from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
-from statwright.library.character import Character
 from statwright.rules.model.inputs import Input
 
 # Open scores, by the key of the input that each sets.

@@ -12,11 +12,11 @@ from statwright.analysis.recipe import Recipe
 from statwright.analysis.score_scale import Ruler
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.operators import divide
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.values import show_value
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.limits import NAME_LENGTH
 from statwright.rules.compile.conversion import Conversion
 from statwright.rules.rules import Rules

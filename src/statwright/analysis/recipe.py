@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from statwright.facade.game import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
-from statwright.library.game import Game
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 from statwright.shell import quote

@@ -11,8 +11,8 @@ from msgspec import field
 
 from statwright.character.dealer import Dealer, NoDice
 from statwright.errors import RefusedError, StatwrightError, UnknownNameError, hint
+from statwright.facade.character import Character
 from statwright.language.values import show_value
-from statwright.library.character import Character
 from statwright.play.checks import prepare
 from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.result import CheckResult, Retake

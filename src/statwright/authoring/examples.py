@@ -14,9 +14,9 @@ from msgspec import Struct
 from statwright.authoring.example_steps import Done, ExampleStep, unexpected
 from statwright.authoring.load import is_file_name, ruleset
 from statwright.errors import InputError, StatwrightError
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.rules.load.layers import GAMES, bundled_ids
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.reader import flatten, read_table

@@ -10,8 +10,8 @@ from msgspec import json
 
 from statwright.authoring.snapshot import snapshot
 from statwright.errors import UnknownNameError
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.game import Game
 from statwright.rules.load.layers import Finder, bundled_ids, bundled_text, files_in
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.spec import Place

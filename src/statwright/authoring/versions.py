@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from statwright.authoring import load
 from statwright.errors import InputError
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.game import Game
 from statwright.rules.load.layers import quoted
 from statwright.rules.load.spec import Source
 from statwright.rules.load.toml import Table, parse_toml

@@ -9,7 +9,7 @@ from statwright.cli import suggestions
 from statwright.errors import InputError
 
 if TYPE_CHECKING:
-    from statwright.library.game import Game
+    from statwright.facade.game import Game
     from statwright.service.ledger import Who
 
 

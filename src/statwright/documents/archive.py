@@ -11,8 +11,8 @@ from statwright.character.record import Record
 from statwright.documents.inspection import admit
 from statwright.documents.intake import Arrival, Intake, Progress, check_count
 from statwright.errors import FileError, InputError, Problem, StatwrightError, hint
-from statwright.library.character import Character
-from statwright.library.game import Game
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 
 FORMAT = 2
 

@@ -12,7 +12,7 @@ from statwright.documents.roster.grid import HeaderTest, Table
 from statwright.documents.roster.instructions import Instructions
 from statwright.documents.roster.reader import read_roster
 from statwright.errors import FileError, InputError, Remedy
-from statwright.library.game import Game
+from statwright.facade.game import Game
 
 _DELIMITED = ("csv", "tsv", "txt")
 _WORKBOOKS = ("xlsx", "xlsm", "ods")

@@ -22,9 +22,9 @@ from statwright.character.record import (
 from statwright.character.state import State
 from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, LimitError
+from statwright.facade.game import Game
 from statwright.language import types
 from statwright.language.values import fold, storable
-from statwright.library.game import Game
 from statwright.play.durations import placed
 from statwright.rules.model.inputs import Input, read_name, read_text
 from statwright.rules.model.program import CHECKS

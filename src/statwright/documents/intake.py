@@ -11,7 +11,7 @@ from statwright.documents.files import FileName, explained, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
 from statwright.documents.quotes import shortened
 from statwright.errors import FileError, InputError, LimitError, Problem, Remedy
-from statwright.library.game import Game
+from statwright.facade.game import Game
 from statwright.limits import IMPORT_BYTES
 
 # Called with how many characters are done, and how many there are.

@@ -8,9 +8,9 @@ from statwright.character.build.inputs import input_change
 from statwright.character.build.legality import review
 from statwright.character.record import Record, StoredValue
 from statwright.character.state import State
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.character import Character
-from statwright.library.game import Game
 
 
 def merged(game: Game, new: Record, filled: Set[str], old: Record) -> tuple[Record, list[str]]:

@@ -14,9 +14,9 @@ from msgspec import Struct
 from statwright.analysis import limits
 from statwright.analysis.recipe import Recipe, buys, listed
 from statwright.errors import InputError, LimitError
+from statwright.facade.game import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import plain
-from statwright.library.game import Game
 from statwright.limits import COPIES
 from statwright.rules.model.inputs import read_name
 from statwright.service.games import rulesets, settings

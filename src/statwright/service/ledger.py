@@ -14,9 +14,9 @@ from msgspec import Struct, json
 from statwright.authoring import load
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, InputError, UnknownNameError
+from statwright.facade.character import Character, CharacterData
+from statwright.facade.game import Game
 from statwright.language.values import fold, plain
-from statwright.library.character import Character, CharacterData
-from statwright.library.game import Game
 from statwright.rules.load.layers import bundled_ids
 from statwright.storage.store import Store
 from statwright.storage.transaction import Intent, Kind, Thing, Transaction, bindable

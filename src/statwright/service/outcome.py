@@ -8,7 +8,7 @@ from msgspec import Struct
 from statwright import dice
 from statwright.character.dealer import Dealer
 from statwright.errors import RefusedError, StatwrightError
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.service.ledger import ALL, Ledger, Saved, Who
 from statwright.service.scenes import read_order
 from statwright.views.feed import Witness

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import structs
 
 from statwright.character.state import State
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
 from statwright.play.durations import naming
 from statwright.play.events import Acted, Checked, Event, Rolled

@@ -12,8 +12,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from statwright.errors import ForbiddenError, UnknownNameError
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.game import Game
 from statwright.service.campaign import Campaign
 from statwright.service.ledger import Everyone, One, Who
 from statwright.service.past.undo_preview import Prospects

@@ -13,12 +13,12 @@ from statwright.analysis.optimize.optimum import explain_failure, refuse, unmet
 from statwright.analysis.optimize.point_buy import ImpossibleError
 from statwright.analysis.recipe import buys
 from statwright.errors import LimitError
+from statwright.facade.character import Character
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column
 from statwright.language.columns.graph import Term
 from statwright.language.syntax.tree import Value
 from statwright.language.values import plain
-from statwright.library.character import Character
 
 # A batch has at most this many characters, and this many cells over all the steps of its sheet.
 _BATCH = 1 << 16

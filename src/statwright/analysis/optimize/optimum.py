@@ -12,10 +12,10 @@ from statwright.analysis.recipe import Recipe, buys, held_note
 from statwright.character.build.creation import find_method
 from statwright.character.build.legality import Budget, score_range
 from statwright.errors import InputError, LimitError, RefusedError
+from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.values import computed
-from statwright.library.character import Character
 from statwright.rules.model.inputs import Input
 
 _EFFORT = Input(key="effort", label="The effort", type=types.NUMBER, min=0, max=limits.EFFORT)

@@ -13,7 +13,7 @@ from statwright.cli.render.reports import named_lines
 from statwright.cli.render.text import dim, plural, wrap
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
-from statwright.library.game import Game
+from statwright.facade.game import Game
 from statwright.service.games import ruleset_files
 from statwright.service.games.additions import Addition
 from statwright.shell import quote

@@ -7,7 +7,7 @@ from statwright.character.entries import find_entry
 from statwright.cli.command import open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.play.moves import on_others, with_own_entries
 from statwright.service.ledger import Who
 from statwright.views.overview import Item, Overview, procedure_items

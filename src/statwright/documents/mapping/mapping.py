@@ -19,9 +19,9 @@ from statwright.errors import (
     StatwrightError,
     UnknownNameError,
 )
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.values import fold, show_value
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.rules.model.inputs import find_key
 from statwright.rules.rules import Rules
 

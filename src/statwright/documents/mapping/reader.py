@@ -18,7 +18,7 @@ from statwright.documents.quotes import shortened
 from statwright.documents.roster.grid import Row, Table, check_cells
 from statwright.documents.roster.instructions import Instructions
 from statwright.errors import FileError, LimitError, Remedy, StatwrightError
-from statwright.library.game import Game
+from statwright.facade.game import Game
 
 
 def parse_json(text: str, file_name: str) -> Any:

@@ -7,8 +7,8 @@ from msgspec import Struct, structs
 
 from statwright.character.record import Record, to_stored
 from statwright.character.state import State
+from statwright.facade.game import Game
 from statwright.language.values import show_value
-from statwright.library.game import Game
 from statwright.rules.model.inputs import title
 from statwright.views.sheet import make_sheet
 from statwright.views.sheet_model import Cell, EntryLine, ListPanel, Panel, Pool

@@ -7,7 +7,7 @@ from msgspec import Struct
 from statwright.documents.intake import Pools
 from statwright.documents.roster.formula_map import columns_named
 from statwright.documents.roster.grid import spelling
-from statwright.library.game import Game
+from statwright.facade.game import Game
 
 # What the column of names may be headed, the first choice first.
 NAME_HEADINGS = ("name", "character_name", "character")

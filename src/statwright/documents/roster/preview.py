@@ -9,7 +9,7 @@ from statwright.documents.roster.column_match import Match
 from statwright.documents.roster.columns import LEADING, heading, roster_columns
 from statwright.documents.roster.grid import Table, spelling
 from statwright.documents.roster.instructions import NAME_HEADINGS
-from statwright.library.game import Game
+from statwright.facade.game import Game
 
 _MOST_COLUMNS = 200
 _SAMPLES = 3

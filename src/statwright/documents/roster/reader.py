@@ -16,8 +16,8 @@ from statwright.documents.roster.header import Header
 from statwright.documents.roster.instructions import Instructions
 from statwright.documents.roster.rows import Fault, RowMaker
 from statwright.errors import InputError, LimitError, Problem, Remedy, StatwrightError
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.game import Game
 
 _SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")
 

@@ -14,9 +14,9 @@ from statwright.documents.roster.header import Header
 from statwright.documents.roster.numbers import number_in, without_gloss
 from statwright.documents.roster.pools import PoolColumns
 from statwright.errors import InputError, Problem, Remedy, StatwrightError
+from statwright.facade.game import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
-from statwright.library.game import Game
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import Input
 

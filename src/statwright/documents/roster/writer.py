@@ -13,9 +13,9 @@ from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guar
 from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
 from statwright.documents.roster.gaps import GAPS, write_gaps
 from statwright.errors import LimitError
+from statwright.facade.character import Character
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
-from statwright.library.character import Character
 
 Row: TypeAlias = Sequence[Value | None]
 

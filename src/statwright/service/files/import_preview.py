@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from statwright.errors import FileError
-from statwright.library.game import Game
+from statwright.facade.game import Game
 from statwright.service.ledger import Session
 
 if TYPE_CHECKING:

@@ -21,8 +21,8 @@ from statwright.errors import (
     StatwrightError,
     UnknownNameError,
 )
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.game import Game
 from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets
 from statwright.service.ledger import Ledger, Session, decode, encode

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from statwright.documents.files import FileName, real_path, whole_file
 from statwright.errors import ConflictError
-from statwright.library.game import Game
+from statwright.facade.game import Game
 from statwright.service.games import rulesets
 from statwright.service.ledger import ALL, Session, Who
 from statwright.service.roster.bestiary import creatures

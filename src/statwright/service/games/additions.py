@@ -11,9 +11,9 @@ from statwright.character.build.breaches import breaches
 from statwright.character.record import Record
 from statwright.character.restore import new_name
 from statwright.errors import StatwrightError
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.values import fold, show_value
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.rules.load.layers import bundled_ids
 from statwright.service.games import rulesets, settings
 from statwright.service.games.settings import Settings

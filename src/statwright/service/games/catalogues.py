@@ -1,6 +1,6 @@
 """Browse and search what a game offers."""
 
-from statwright.library.game import Game
+from statwright.facade.game import Game
 from statwright.service.ledger import One, Session
 from statwright.views.catalogue import Offers, offers
 

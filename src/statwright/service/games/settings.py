@@ -9,8 +9,8 @@ from statwright.character.build.creation import find_method
 from statwright.character.build.inputs import Entering
 from statwright.character.restore import new_name
 from statwright.errors import BuildError, Problem, StatwrightError
+from statwright.facade.game import Game
 from statwright.language.values import fold, plain
-from statwright.library.game import Game
 from statwright.rules.rules import Rules
 from statwright.service.games import rulesets
 from statwright.service.ledger import Ledger, Session, decode

@@ -7,9 +7,9 @@ from statwright.character.held import usable
 from statwright.character.parameters import by_key
 from statwright.character.state import State
 from statwright.errors import ForbiddenError, InputError, StatwrightError, hint
+from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import plain
-from statwright.library.character import Character
 from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.result import Retake
 from statwright.play.follow import Recorder

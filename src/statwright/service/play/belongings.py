@@ -10,7 +10,7 @@ from statwright.character.record import Until
 from statwright.character.state import State
 from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, RefusedError, misspelt
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.play.checks.prepare import can_check
 from statwright.play.order import Order
 from statwright.play.scene import Played, Scene

@@ -12,9 +12,9 @@ from statwright.analysis.forecast.fighter import Present
 from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share, stem
 from statwright.errors import InputError, RefusedError
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.play.order import Order
 from statwright.play.scene import prompts
 from statwright.service.ledger import Ledger, Session, name_of

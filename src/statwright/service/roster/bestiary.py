@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from statwright.character.unhurt import fresh
 from statwright.errors import ConflictError, Remedy, UnknownNameError
+from statwright.facade.character import Character
 from statwright.language.values import fold
-from statwright.library.character import Character
 from statwright.service.ledger import ALL, Everyone, Ledger, One, Saved, Session, encode, name_of
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.roster import characters

@@ -13,9 +13,9 @@ from statwright.character.build.printed import PREFIX
 from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.errors import Problem, RefusedError, StatwrightError, UnknownNameError
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.values import fold, show_value
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.rules.compile.methods import Method, Score
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action

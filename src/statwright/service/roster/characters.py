@@ -12,9 +12,9 @@ from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.unhurt import unhurt
 from statwright.errors import StatwrightError
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.play.durations import placed
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service.games import rulesets, settings

@@ -7,10 +7,10 @@ from msgspec import Struct, structs
 from statwright.character.build.legality import Budget
 from statwright.character.record import Entry
 from statwright.errors import Problem, StatwrightError
+from statwright.facade.character import Character
+from statwright.facade.game import Game
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.values import plain
-from statwright.library.character import Character
-from statwright.library.game import Game
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules

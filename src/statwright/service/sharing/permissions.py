@@ -11,10 +11,10 @@ from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import scores_of
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError
+from statwright.facade.game import Game
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
-from statwright.library.game import Game
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service.games import settings

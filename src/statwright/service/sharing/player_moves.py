@@ -14,7 +14,7 @@ from statwright.errors import (
     RefusedError,
     StatwrightError,
 )
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.play.follow import paid_for
 from statwright.play.moves import Move, may_be_taken
 from statwright.play.procedure import perform, require_able

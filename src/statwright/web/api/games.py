@@ -7,7 +7,7 @@ from msgspec import structs
 from pydantic import Field
 
 from statwright.errors import ConflictError
-from statwright.library.game import Game
+from statwright.facade.game import Game
 from statwright.service.games.additions import Addition
 from statwright.service.games.rulesets import GameRow
 from statwright.service.games.settings import Settings

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Query, Response
 
 from statwright.errors import InputError, UnknownNameError
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.web.forms import fields
 from statwright.web.responses import render
 from statwright.web.visit import Visit

@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
 from statwright.rules.model.procedures import Check
 from statwright.rules.rules import Rules

@@ -9,9 +9,9 @@ from statwright.character.build.printed import as_printed, is_printable, printed
 from statwright.character.held import usable
 from statwright.documents.roster.columns import roster_columns
 from statwright.errors import Problem
+from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import fold, show_value
-from statwright.library.character import Character
 from statwright.play.moves import available, with_own_entries
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Method

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from statwright.errors import RefusedError
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.service.ledger import One
 from statwright.service.roster.draft import Draft
 from statwright.web.visit import Visit

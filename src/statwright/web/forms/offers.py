@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.play.moves import ATTACK, Move, on_others
 from statwright.play.scene import is_out
 from statwright.service.ledger import Saved

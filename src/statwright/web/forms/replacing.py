@@ -7,8 +7,8 @@ from statwright.character.effects import find_effect
 from statwright.character.entries import find_entry
 from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, UnknownNameError
+from statwright.facade.character import Character
 from statwright.language.values import fold, show_value
-from statwright.library.character import Character
 from statwright.rules.model.inputs import find_key, title
 from statwright.service.ledger import Who
 from statwright.web.forms.questions import ask

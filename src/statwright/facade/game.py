@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.character.restore import restore
-from statwright.library.character import Character
+from statwright.facade.character import Character
 from statwright.rules.ruleset import Ruleset
 
 if TYPE_CHECKING:

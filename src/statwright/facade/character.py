@@ -31,7 +31,7 @@ from statwright.views.sheet import make_sheet
 from statwright.views.sheet_model import EffectLine, Sheet
 
 if TYPE_CHECKING:
-    from statwright.library.game import Game
+    from statwright.facade.game import Game
     from statwright.views.action_odds import Prospect
     from statwright.views.explanation.model import Explanation
 
