@@ -190,3 +190,9 @@ def test_refusals(campaign, records, mapping, said):
     with pytest.raises(sw.StatwrightError, match=said):
         load(campaign, records, mapping)
     assert not campaign.path.exists()
+
+
+def test_a_record_with_no_name_is_laid_at_the_mapping(campaign, tmp_path):
+    (mapping := tmp_path / "folk.toml").write_text('format = 1\nname = "who"')
+    with pytest.raises(sw.BadImportError, match=r"Record 1: It has nothing where folk\.toml looks"):
+        campaign.import_bytes(b'[{"title": "Ogre"}]', "folk.json", ruleset="vers", mapping=mapping)

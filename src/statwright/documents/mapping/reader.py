@@ -59,8 +59,9 @@ def read_records(
         try:
             if not isinstance(record, dict):
                 raise FileError("It is not a group of fields in { }.")
-            if name := reading.text(mapping.name, reading.root):
-                place += f" ({shortened(name)})"
+            if not (name := reading.text(mapping.name, reading.root)):
+                raise FileError(f"It has nothing where {file.name} looks for its 'name'.")
+            place += f" ({shortened(name)})"
             dealer = Dealer(seeds.getrandbits(64))
             made = mapping.character(reading, game, method.key, options, dealer)
             intake.arrivals.append(Arrival(place, made.record, reading.notices, mapping.keys))
