@@ -192,7 +192,7 @@ def test_refusals(campaign, records, mapping, said):
     assert not campaign.path.exists()
 
 
-def test_a_record_with_no_name_is_laid_at_the_mapping(campaign, tmp_path):
-    (mapping := tmp_path / "folk.toml").write_text('format = 1\nname = "who"')
-    with pytest.raises(sw.BadImportError, match=r"Record 1: It has nothing where folk\.toml looks"):
+def test_a_record_with_no_name_is_laid_at_the_mapping(campaign):
+    mapping = 'format = 1\nname = "who"'
+    with pytest.raises(sw.BadImportError, match=r"Record 1: It has nothing where .* its 'name'"):
         campaign.import_bytes(b'[{"title": "Ogre"}]', "folk.json", ruleset="vers", mapping=mapping)
