@@ -186,3 +186,7 @@ def test_a_condition_with_no_rule_says_how_to_make_it_a_switch(cli):
     assert "or when = false if only an effect" in " ".join(
         cli.run("rules check reef.toml").err.split()
     )
+
+
+def test_a_target_is_not_lost_to_a_repeated_option(table):
+    assert "'--on' is given twice" in table("do Wyn heal amount=1 --on Bram --on Ogre")

@@ -74,6 +74,7 @@ class Command(click.Command):
                 options.pop()
         elif self.ignore_unknown_options:
             self._refuse_unknown_options(ctx, options)
+            self._refuse_repeated_names(ctx, options)
         return super().parse_args(ctx, options + args[end:])
 
     def invoke(self, ctx: Context) -> Any:
@@ -97,6 +98,15 @@ class Command(click.Command):
             if name not in known:
                 advice = hint(name, (each for each in known if each.startswith("--")))
                 ctx.fail(f"There is no option called '{name}'.{advice}")
+
+    def _refuse_repeated_names(self, ctx: Context, args: list[str]) -> None:
+        """Only the last would count, and someone would be left out unremarked."""
+        typed = [arg.partition("=")[0] for arg in args]
+        for each in self.params:
+            names = each.metavar in ("NAME", "NAMES", "SIDE") and not each.multiple
+            if names and typed.count(each.opts[0]) > 1:
+                advice = "Where it takes several, put commas between them."
+                ctx.fail(f"'{each.opts[0]}' is given twice. {advice}")
 
 
 class Entry(NamedTuple):
