@@ -208,3 +208,16 @@ def test_what_the_samples_did_before_they_came_is_no_part_of_their_history(tmp_p
         campaign.add_samples()
         step = campaign.history("Ada")[-1]
     assert (step.sentence, step.notes) == ("Ada was created", [])
+
+
+def test_one_who_saves_has_resisted_and_was_not_missed(campaign):
+    campaign.add_samples()
+    campaign.end_fight()
+    campaign.effect("Maren", "Nimble", {"dex.save": 30})
+    campaign.effect("Bertil", "Clumsy", {"dex.save": -30})
+    campaign.start_fight(["Isaude", "Maren", "Bertil"])
+    campaign.do("Isaude", "fireball", on="Maren,Bertil", seed=1)
+    assert (
+        last(campaign) == "Isaude cast Fireball at Maren and Bertil, and hit Bertil; Maren resisted"
+    )
+    assert "resisted" in " ".join(campaign.seen_fight().feed[0].lines)

@@ -20,11 +20,11 @@ from statwright.language.values import plain
 from statwright.play.checks import prepare
 from statwright.play.checks.attempt import Attempt, Rung
 from statwright.play.checks.result import CheckResult
-from statwright.play.moves import ATTACK, Move, own_names, with_entry
+from statwright.play.moves import Move, own_names, with_entry
 from statwright.play.procedure import perform
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key, read_name
-from statwright.rules.model.procedures import Action
+from statwright.rules.model.procedures import ATTACK, Action
 from statwright.views.effects import own_effects
 from statwright.views.report import Report, reports_of
 from statwright.views.sheet import make_sheet

@@ -43,6 +43,8 @@ class Struck(_Event, frozen=True):
     tool: str = ""
     # False for one of several who are caught in it together.
     aimed: bool = True
+    # It was no hit because of their own roll, such as a save. It may still have hurt.
+    resisted: bool = False
 
 
 class Placed(_Event, frozen=True):

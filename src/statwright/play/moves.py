@@ -12,9 +12,7 @@ from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import walk
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.model.procedures import Action
-
-ATTACK = "attack"
+from statwright.rules.model.procedures import ATTACK, Action
 
 
 class Move(NamedTuple):

@@ -15,11 +15,11 @@ from statwright.language.allowance import OutOfWorkError
 from statwright.language.scalar.compiler import Params
 from statwright.play import deeds, durations
 from statwright.play.checks.result import Cost
-from statwright.play.events import Acted, Said, Struck
+from statwright.play.events import Acted, Checked, Event, Said, Struck
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.procedures.steps import SELF
-from statwright.rules.model.procedures import Action, ActionStep, Call
+from statwright.rules.model.procedures import ATTACK, Action, ActionStep, Call
 
 END_ROUND = "end_round"
 
@@ -206,7 +206,9 @@ class Performance(Turn):
         held = self.given.get(tool.key) if tool else None
         name = held.name if held else ""
         aimed = not (self.action.target and self.action.target.several)
-        self.stage.events.append(Struck(self.who, target, bool(hit), name, aimed))
+        events = self.stage.events
+        resisted = not hit and self.action.key != ATTACK and _last_to_roll(events) == target
+        events.append(Struck(self.who, target, bool(hit), name, aimed, resisted))
 
     def _refill(self) -> None:
         if self.state.record.trackers:
@@ -281,3 +283,9 @@ def _plain(params: Params) -> dict[str, Any]:
 def _whose(state: State, keys: list[str]) -> str:
     labels = dict.fromkeys(state.program.definitions[key].label for key in keys)
     return f"That uses {state.record.name}'s own {' and '.join(labels)}."
+
+
+def _last_to_roll(events: Sequence[Event]) -> int | None:
+    """Who made the latest check, if there has been one since the last hit or miss."""
+    latest = next((each for each in reversed(events) if type(each) in (Checked, Struck)), None)
+    return latest.who if type(latest) is Checked else None

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from statwright.language.values import show_value
 from statwright.play.events import Acted, Event, Struck
-from statwright.play.moves import ATTACK
 from statwright.play.order import Order
-from statwright.views.history.actions import worded
+from statwright.rules.model.procedures import ATTACK
+from statwright.views.history.actions import RESISTED, worded
 from statwright.views.history.clauses import joined, named
 from statwright.views.report import Report
 
@@ -94,7 +94,8 @@ class Witness:
         assert action
         tool = event.params.get(action.tool.key, action.tool.otherwise) if action.tool else ""
         for verb, hit in (("hit ", True), ("missed ", False)):
-            if ids := self._in_sight((s.on for s in strikes if s.hit is hit), event.who):
+            alike = (each.on for each in strikes if each.hit is hit and not each.resisted)
+            if ids := self._in_sight(alike, event.who):
                 words += [" and " * bool(words) + verb, ids]
         if words:
             tool = tool or (action.label if event.action != ATTACK else "")
@@ -104,6 +105,8 @@ class Witness:
         for strike in strikes:
             if strike.hit and len(self._in_sight([strike.who, strike.on])) < 2:
                 yield strike.on, ["was hit"]
+            elif strike.resisted:
+                yield strike.on, [RESISTED]
 
 
 def _undergone(event: Acted) -> str:

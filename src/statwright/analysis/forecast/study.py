@@ -17,7 +17,8 @@ from statwright.facade.character import Character
 from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.play import durations
-from statwright.play.moves import ATTACK, on_others
+from statwright.play.moves import on_others
+from statwright.rules.model.procedures import ATTACK
 
 Sides = tuple[Sequence[Character], Sequence[Character]]
 

@@ -16,9 +16,8 @@ from statwright.analysis.forecast.rehearsal.transitions import (
 )
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
-from statwright.play.moves import ATTACK
 from statwright.rules.compile.procedures.steps import SELF
-from statwright.rules.model.procedures import Action, Edit
+from statwright.rules.model.procedures import ATTACK, Action, Edit
 
 # The attacks that are still to come in a turn. Each is an option's key, or a number that stands
 # for any option that a turn allows so many times.

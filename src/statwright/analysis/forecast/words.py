@@ -8,9 +8,10 @@ from itertools import accumulate
 from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
 from statwright.analysis.forecast.model import Count
 from statwright.analysis.forecast.tally import DRAW, Tally
-from statwright.play.moves import ATTACK, Move, on_others, with_own_entries
+from statwright.play.moves import Move, on_others, with_own_entries
 from statwright.play.scene import is_out, prompts
 from statwright.play.turns import INITIATIVE
+from statwright.rules.model.procedures import ATTACK
 
 _MOST_NAMED, _MOST_MOVES = 3, 12
 

@@ -13,11 +13,11 @@ from statwright.language.values import plain
 from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.result import Retake
 from statwright.play.follow import Recorder
-from statwright.play.moves import ATTACK, Move, with_entry
+from statwright.play.moves import Move, with_entry
 from statwright.play.procedure import perform, require_able
 from statwright.play.scene import Played, Role, Scene, is_dead
 from statwright.rules.model.inputs import find_key
-from statwright.rules.model.procedures import Action
+from statwright.rules.model.procedures import ATTACK, Action
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.outcome import Outcome, choose, describe, logged_amounts, outcome
 from statwright.service.play.typed_dice import check_typed_dice

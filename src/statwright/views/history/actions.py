@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from statwright.language.values import show_value
 from statwright.play.events import Acted
-from statwright.play.moves import ATTACK
 from statwright.rules.model.inputs import Input
+from statwright.rules.model.procedures import ATTACK
 from statwright.views.history.clauses import Clause, Namer, joined, named
 
 # An event as the history stores it.
 StoredEvent = Mapping[str, Any]
+RESISTED = "resisted"
 
 
 class Told(Struct, tag_field="kind", tag="acted"):
@@ -67,14 +68,18 @@ def deeds(events: Sequence[StoredEvent], name_of: Namer, *, discreet: bool) -> l
     If `discreet`, an action on another has none of its details, such as a typed difficulty.
     """
     strikes: dict[int, list[StoredEvent]] = {}
+    resisting: list[Clause] = []
     for event in events:
-        if event["kind"] == "struck":
+        if event.get("resisted"):
+            resisting.append((event["on"], RESISTED))
+        elif event["kind"] == "struck":
             strikes.setdefault(event["who"], []).append(event)
-    return [
+    done = [
         (event["who"], _deed(event, strikes.get(event["who"], []), name_of, discreet))
         for event in events
         if event["kind"] == "acted" and event["by"] is None
     ]
+    return done + resisting
 
 
 def suffered(events: Sequence[StoredEvent], who: int) -> str:
@@ -101,7 +106,7 @@ def _deed(
     ]
     if told := event["told"]:
         words = (targets or "themselves").join(told) + f" with {tool}" * bool(tool)
-        if len(outcomes) == 1:
+        if len(outcomes) == 1 and len(strikes) >= len(event["on"]):
             outcomes = [outcomes[0].partition(" ")[0]]
         words += f", and {joined(outcomes)}" * bool(outcomes)
     elif outcomes:

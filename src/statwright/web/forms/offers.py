@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from statwright.facade.character import Character
-from statwright.play.moves import ATTACK, Move, on_others
+from statwright.play.moves import Move, on_others
 from statwright.play.scene import is_out
+from statwright.rules.model.procedures import ATTACK
 from statwright.service.ledger import Saved
 from statwright.views.sheet_model import Pool
 from statwright.web.visit import Visit
