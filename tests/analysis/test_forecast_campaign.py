@@ -117,3 +117,8 @@ def test_the_command_gives_words_data_and_a_picture(table, tmp_path, capsys):
     assert "Who wins" in picture.read_text()
     assert "already exists" in run("A", "Mook", "--plot", str(picture))[1]
     assert "no 'gif' format" in run("A", "Mook", "--plot", str(tmp_path / "fight.gif"))[1]
+
+
+def test_a_side_is_not_said_to_have_one_who_is_already_out(table):
+    table.attack("A", "B")
+    assert table.forecast("@heroes", "Mook", fights=10).sides[0] == "A"

@@ -37,9 +37,9 @@ def names_of(fighters: Sequence[Fighter]) -> str:
 
 
 def side_words(lineup: Lineup, side: int) -> str:
-    """In a fight that is under way, those who are still standing, if any are."""
+    """Those who are still standing, if any are."""
     fighters = lineup.side(side)
-    standing = [each for each in fighters if lineup.order and not is_out(each.state)]
+    standing = [each for each in fighters if not is_out(each.state)]
     return names_of(standing or fighters)
 
 
