@@ -118,13 +118,13 @@ class Visit:
         """What the Undo and Redo buttons offer."""
         with self.campaign.reading() as ledger:
             found, own = self.campaign.prospects(one), self.character
-            return permissions.offered_to_player(ledger, own, found) if own else found
+            return permissions.offered_to_player(ledger, found) if own else found
 
     def undoable(self, steps: list[Step]) -> set[int]:
         """The steps that get a button to undo them."""
         own = self.character
         with self.campaign.reading() as ledger:
-            mine = (s for s in steps if not (own and permissions.is_for_the_gm(ledger, s, own)))
+            mine = (s for s in steps if not (own and permissions.is_for_the_gm(ledger, s)))
             return {each.step for each in mine if not each.undone}
 
     def subject(self, named: One | None) -> One | None:

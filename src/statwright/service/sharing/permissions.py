@@ -25,12 +25,12 @@ from statwright.service.past.undo import Reversal
 from statwright.service.past.undo_preview import Prospect, Prospects
 from statwright.service.roster import characters
 from statwright.storage import history as journal
+from statwright.views.history.changes import PASSAGES
 
 # Steps that set inputs directly. Any other step moves them by the rules, which a player may do too.
 _TYPED_STEPS = ("edit", "import")
-# Steps that make or name a character.
-_FOUNDING_STEPS = {"new", "copy", "spawn", "generate", "optimize", "convert", "sample parties"}
-_FOUNDING_STEPS |= {"restore", "rename"}
+# Steps that make, remove or name a character. An import may only have changed one.
+_FOUNDING_STEPS = {*PASSAGES, "rename"} - {"import"}
 
 
 def open_in_play(ledger: Ledger, state: State) -> set[str]:
@@ -114,7 +114,7 @@ def reverse_as_player(
         except ConflictError:
             # Its reason may describe a step of someone else's.
             raise ConflictError(refusal) from None
-        if ledger.tx.get(character) is None or reaches_others(ledger, reversal.step, character):
+        if ledger.tx.get(character) is None or reaches_others(ledger, reversal):
             raise RefusedError(refusal)
         after = ledger.find(character).character.state
         parts = ("name", "ruleset", "method", "options")
@@ -127,22 +127,21 @@ def reverse_as_player(
         return reversal
 
 
-def reaches_others(ledger: Ledger, step: int, character: int) -> bool:
+def reaches_others(ledger: Ledger, step: journal.Step | Reversal) -> bool:
     """Whether it was between characters, or moved the fight, so that no share is their own."""
-    kind = journal.step(ledger.tx, step, character).kind
-    return kind.startswith("fight ") or journal.is_between(ledger.tx, step)
+    return step.kind.startswith("fight ") or journal.is_between(ledger.tx, step.step)
 
 
-def is_for_the_gm(ledger: Ledger, step: journal.Step, character: int) -> bool:
+def is_for_the_gm(ledger: Ledger, step: journal.Step) -> bool:
     """Whether a player's undo of it is sure to be refused, so that none should be offered."""
-    return step.kind in _FOUNDING_STEPS or reaches_others(ledger, step.step, character)
+    return step.kind in _FOUNDING_STEPS or reaches_others(ledger, step)
 
 
-def offered_to_player(ledger: Ledger, character: int, found: Prospects) -> Prospects:
+def offered_to_player(ledger: Ledger, found: Prospects) -> Prospects:
     """Without the undos and redos that are for the GM."""
 
     def kept(each: Prospect | None) -> Prospect | None:
-        return None if not each or is_for_the_gm(ledger, each.step, character) else each
+        return None if not each or is_for_the_gm(ledger, each.step) else each
 
     own = kept(found.own_undo)
     return Prospects(kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo))
