@@ -221,3 +221,4 @@ def test_one_who_saves_has_resisted_and_was_not_missed(campaign):
         last(campaign) == "Isaude cast Fireball at Maren and Bertil, and hit Bertil; Maren resisted"
     )
     assert "resisted" in " ".join(campaign.seen_fight().feed[0].lines)
+    assert last(campaign, "Maren") == "Maren resisted and took 12 damage"

@@ -68,18 +68,18 @@ def deeds(events: Sequence[StoredEvent], name_of: Namer, *, discreet: bool) -> l
     If `discreet`, an action on another has none of its details, such as a typed difficulty.
     """
     strikes: dict[int, list[StoredEvent]] = {}
-    resisting: list[Clause] = []
     for event in events:
-        if event.get("resisted"):
-            resisting.append((event["on"], RESISTED))
-        elif event["kind"] == "struck":
+        if event["kind"] == "struck" and not event.get("resisted"):
             strikes.setdefault(event["who"], []).append(event)
-    done = [
+    return [
         (event["who"], _deed(event, strikes.get(event["who"], []), name_of, discreet))
         for event in events
         if event["kind"] == "acted" and event["by"] is None
     ]
-    return done + resisting
+
+
+def resistance(events: Sequence[StoredEvent]) -> list[Clause]:
+    return [(each["on"], RESISTED) for each in events if each.get("resisted")]
 
 
 def suffered(events: Sequence[StoredEvent], who: int) -> str:
@@ -90,7 +90,8 @@ def suffered(events: Sequence[StoredEvent], who: int) -> str:
         for each in events
         if each["kind"] == "acted" and each["who"] == who and each["by"] not in (None, who)
     ]
-    struck = ["was hit" if any(strikes) else "was missed"] * bool(strikes)
+    spared = RESISTED if (who, RESISTED) in resistance(events) else "was missed"
+    struck = ["was hit" if any(strikes) else spared] * bool(strikes)
     return joined(list(filter(None, [*struck, *taken]))) or "was the target of an action"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from statwright.views.history.actions import StoredEvent, deeds, suffered
+from statwright.views.history.actions import StoredEvent, deeds, resistance, suffered
 from statwright.views.history.changes import PASSAGES, Edit, change_words
 from statwright.views.history.clauses import Namer, named, sentence
 
@@ -71,6 +71,7 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
     brief = discreet or step.kind == "follow"
     if step.kind not in PASSAGES and (done := deeds(step.events, known, discreet=brief)):
         own = [clause for clause in done if reader in (None, clause[0])]
+        own += resistance(step.events) if reader is None else []
         told = sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
         return f"{told}, on following up a roll" if step.kind == "follow" else told
     clauses = [(each.id, change_words(step.kind, step.fields, each.edits)) for each in characters]
