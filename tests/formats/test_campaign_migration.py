@@ -60,14 +60,14 @@ def test_the_history_is_whole_and_each_undo_gives_what_format_1_had_kept(path):
             for _, thing, body in (row for row in old if row[0] == number):
                 assert parsed(things.get(thing)) == parsed(body)
     assert things == {}
-    assert query(path, "SELECT * FROM pragma_user_version, pragma_journal_mode") == [(2, "delete")]
+    assert query(path, "SELECT * FROM pragma_user_version, pragma_journal_mode") == [(3, "delete")]
     assert list(path.parent.iterdir()) == [path]
 
 
 def test_a_migration_that_fails_at_its_end_leaves_format_1(path, monkeypatch):
     before = query(path, "SELECT * FROM changes")
-    first, second = schema.MIGRATIONS
-    monkeypatch.setattr(schema, "MIGRATIONS", (first, (*second, "SELECT * FROM nowhere")))
+    *earlier, last = schema.MIGRATIONS
+    monkeypatch.setattr(schema, "MIGRATIONS", (*earlier, (*last, "SELECT * FROM nowhere")))
     with pytest.raises(sw.CampaignError):
         sw.Campaign(path).roster()
     assert query(path, "PRAGMA user_version") == [(1,)]

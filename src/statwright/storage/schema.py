@@ -95,6 +95,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             answer BLOB NOT NULL
         )""",
     ),
+    (
+        # Its characters are in record format 3, which an older Statwright would misread.
+    ),
 )
 
 # Format 1 recorded a step's kind only as the start of its summary. Any other start is an action.
