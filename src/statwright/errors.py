@@ -241,7 +241,8 @@ class ProblemsError(StatwrightError):
         return self._problems
 
     def worded(self, advise: Advise) -> str:
-        return "\n".join([self.heading, *(f"- {each.worded(advise)}" for each in self.problems)])
+        lines = [self.heading, *(f"- {each.worded(advise)}" for each in self.problems)]
+        return "\n".join(filter(None, [*lines, advise(self.problem)]))
 
 
 class BuildError(ProblemsError):

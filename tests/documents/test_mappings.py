@@ -145,7 +145,25 @@ def test_a_ruleset_carries_its_mapping_into_the_campaign(campaign):
 
 def test_plain_records_are_a_roster(campaign):
     done = load(campaign, [{"Name": "Ogre", "AC": 11, "hp": 59, "x": {"y": 1}}], pools="max")
-    assert (campaign["Ogre"]["hp"], campaign["Ogre"]["ac"], done.unused_columns) == (59, 11, ["x"])
+    assert (campaign["Ogre"]["hp"], campaign["Ogre"]["ac"], done.unused_columns) == (
+        59,
+        11,
+        ["x.y"],
+    )
+
+
+def test_a_field_within_a_field_is_a_column(campaign):
+    records = [{"Name": "Ogre", "AC": {"Value": 11, "Notes": "hide"}, "HP": {"Value": 59}}]
+    load(campaign, records, formulas={"ac": "AC.Value", "hp.max": "HP.Value + 1"})
+    assert (campaign["Ogre"]["ac"], campaign["Ogre"]["hp"]) == (11, 60)
+
+
+@pytest.mark.parametrize(
+    "records", [[{"name": "A", "ac": [{"n": 1}]}], [{"name": "A", "x": {"y": 1}}], {"A": {"ac": 1}}]
+)
+def test_a_refusal_of_nested_records_mentions_a_mapping(campaign, records):
+    with pytest.raises(sw.BadImportError, match="set 'mapping'"):
+        load(campaign, records)
 
 
 def test_a_number_with_an_exponent(campaign):

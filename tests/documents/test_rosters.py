@@ -109,9 +109,9 @@ def test_a_bad_score_is_not_blamed_on_the_pool_too(campaign):
     [
         ("", "is empty"),
         ("name,str\n", "no characters"),
-        ("monster,str\nOrc,1\n", "no header row"),
+        ("monster,str\nOrc,1\n", "Nothing is called 'name' in row 1"),
         ('name,str,notes\nAda,1,"Big\nBo,2,"x"\n', "Row 2 has a quotation mark"),
-        ("name,str,Name\nAda,1,Bo\n", "Rename one"),
+        ("name,str,Name\nAda,1,Bo\n", "Both column A"),
         ("name,logic,resolve\nAda,1,1\n", "No column is one of this game's values"),
         ("name,str\n" + "a,1\n" * 100_001, "at most 100,000 characters"),
         ("name" + ",x" * 9_000 + "\n" + "a\n" * 2_000, "at most 10,000,000 cells"),
@@ -171,7 +171,7 @@ def test_formulas_over_columns(campaign):
 @pytest.mark.parametrize(
     ("formulas", "said"),
     [
-        ({"str": "Strenght - 10"}, "Did you mean 'strength'"),
+        ({"str": "Strenght - 10"}, "Did you mean 'Strength'"),
         ({"stx": "Strength"}, "no key called 'stx'"),
         ({"str": "Strength -"}, "formula for str"),
         ({"str": "Strength + 1d4"}, "formula for str"),
@@ -236,3 +236,43 @@ def test_a_name_in_use_is_never_overwritten_unasked(campaign):
 def test_renaming_steers_clear_of_later_rows(campaign):
     load(campaign, "name,str\nOrc,1\nOrc,2\nOrc 2,3\n", existing="rename")
     assert held(campaign, "str") == {"Orc": [1], "Orc 3": [2], "Orc 2": [3]}
+
+
+def test_the_sound_rows_can_be_taken_and_the_others_are_listed(campaign):
+    text = "name,str,dex\nAda,1,0\nBo,x,0\nCy,2,0\nADA,3,0\nTotal,6,0\n"
+    with pytest.raises(sw.BadImportError, match="To take the other 2, set 'skip_bad'"):
+        load(campaign, text)
+    done = load(campaign, text, skip_bad=True)
+    assert held(campaign, "str") == {"Ada": [1], "Cy": [2]}
+    assert [each.name for each in done.characters] == ["Ada", "Cy"]
+    assert sorted(each.message[:5] for each in done.bad_rows) == ["Row 3", "Row 5", "Row 6"]
+    assert len(problems(campaign, "name,str\nBo,x\n", skip_bad=True)) == 1
+
+
+def test_skipping_bad_rows_settles_no_question(campaign):
+    [problem] = problems(campaign, "name,hp\nOgre,59\n", ruleset="dnd-5e", skip_bad=True)
+    assert "Is this the maximum" in problem
+
+
+@pytest.mark.parametrize(
+    ("key", "cell", "number"),
+    [
+        ("challenge", "½", 0.5),
+        ("challenge", "⅛", 0.125),
+        ("hp.max", "1,256", 1256),
+        ("hp.max", "1.256", 1256),
+        ("hp.max", "1\xa0000", 1000),
+        ("hp.max", "1,000,000", 1_000_000),
+    ],
+)
+def test_numbers_as_people_write_them(campaign, key, cell, number):
+    load(campaign, f"name;{key}\nAda;{cell}\n", ruleset="dnd-5e")
+    assert campaign["Ada"][key] == number
+
+
+@pytest.mark.parametrize(
+    ("cell", "advice"), [("1,256", "1256 or 1256/1000"), ("1,250", "1250 or 1.25")]
+)
+def test_a_number_with_two_readings_is_shown_both(campaign, cell, advice):
+    [problem] = problems(campaign, f"name;hp.multiplier\nAda;{cell}\n", ruleset="bean-me")
+    assert problem.endswith(f"Write {advice}.")

@@ -73,6 +73,58 @@ def test_choosing_among_sheets(campaign):
     assert campaign["Orc"]["str"] == 3
 
 
+def test_sheets_with_no_name_column_can_still_be_matched(campaign):
+    data = workbook(
+        Orcs=[["Monster", "str", "dex"], ["Orc", 3, 0]],
+        Rats=[["Pest", "str", "dex"], ["Rat", 1, 0]],
+    )
+    found = campaign.import_columns(data, "gm.xlsx", "bonus-stats")
+    assert (found.sheets, found.sheet, found.columns[0].heading) == (
+        ["Orcs", "Rats"],
+        "Orcs",
+        "Monster",
+    )
+    with pytest.raises(sw.InputError, match="several rosters: Orcs, Rats"):
+        load(campaign, data, formulas={"name": "Monster"})
+    load(campaign, data, sheet="Rats", formulas={"name": "column_B"})
+    assert campaign["Rat"]["str"] == 1
+
+
+def test_a_merged_cell_counts_wherever_it_reaches(campaign):
+    rows = [
+        ["Orcs"],
+        ["name", "level", "str", "dex"],
+        ["A", 5, 1, 0],
+        ["B", "", 2],
+        ["C", "", 3, 1],
+    ]
+    merged = b"".join(b'<mergeCell ref="%s"/>' % ref for ref in (b"B1:E1", b"C3:C9", b"D4:E4"))
+    data = patched(
+        workbook(A=rows), b"</sheetData>", b"</sheetData><mergeCells>%s</mergeCells>" % merged
+    )
+    load(campaign, data)
+    held = [[campaign[name][key] for key in ("level", "str", "dex")] for name in "ABC"]
+    assert held == [[5, 1, 0], [5, 2, 2], [5, 3, 1]]
+
+
+def test_a_merged_cell_in_ods(campaign):
+    def cell(text, rows=1):
+        return (
+            f'<table:table-cell table:number-rows-spanned="{rows}" office:value-type="string">'
+            f"<text:p>{text}</text:p></table:table-cell>"
+        )
+
+    rows = [
+        cell("name") + cell("level"),
+        cell("A") + cell(5, 2),
+        cell("B") + "<table:covered-table-cell/>",
+    ]
+    sheet = "".join(f"<table:table-row>{each}</table:table-row>" for each in rows)
+    first = f'<table:table table:name="Orcs">{sheet}</table:table><table:table '
+    load(campaign, patched(ODS, b"<table:table ", first.encode()), sheet="Orcs")
+    assert campaign["B"]["level"] == 5
+
+
 def ods_starting_with(rows, columns, text):
     row = (
         b'<table:table-row table:number-rows-repeated="%d"><table:table-cell'

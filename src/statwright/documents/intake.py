@@ -34,10 +34,11 @@ class Arrival(NamedTuple):
 
 
 class Intake(Struct, kw_only=True):
-    """Nothing may be saved while there are `problems`."""
-
     arrivals: list[Arrival] = []
+    # Why each of the others could not be made.
     problems: list[Problem] = []
+    # What must be settled before any can be saved.
+    questions: list[Problem] = []
     # The games that the arrivals play, by id.
     games: dict[str, Game] = {}
     # None for a workbook, which has no choice of encoding.

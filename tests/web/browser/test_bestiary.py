@@ -1,8 +1,10 @@
 """From somebody's spreadsheet to six goblins in the fight."""
 
+import io
 import threading
 
 from playwright.sync_api import expect
+from xlsxwriter import Workbook
 
 from statwright.documents.roster import reader
 from tests.web.browser.steps import field, finish, follow, open_dialog, press, value
@@ -10,8 +12,8 @@ from tests.web.browser.steps import field, finish, follow, open_dialog, press, v
 MONSTERS = b"Monster,Armour,HP,Race,Str\nGoblin,15,7,goblinoid,8\n<b>Ogre</b>,11,59,giant,19\n"
 
 
-def choose(page, data):
-    field(page, "File").set_input_files({"name": "m.csv", "mimeType": "text/csv", "buffer": data})
+def choose(page, data, name="m.csv"):
+    field(page, "File").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
     field(page, "Game").select_option("dnd-5e")
 
 
@@ -37,6 +39,31 @@ def test_columns_are_matched_by_eye_and_creatures_join_the_fight(table, visit):
     assert [campaign["Goblin 6"][key] for key in ("ac", "hp.max", "str")] == [15, 7, 10]
     campaign.undo()
     assert [row.name for row in campaign.roster().rows] == ["Ada"]
+
+
+def test_the_sheet_and_header_are_chosen_and_bad_rows_skipped(table, visit):
+    rats = [["Pest", "Str"], ["Mouse", 1], ["Pest", "Str", "Str"], ["Rat", 2, 9], ["Bat", "x", 9]]
+    file = io.BytesIO()
+    with Workbook(file) as book:
+        for name, rows in {"Orcs": [["Monster", "Str"], ["Orc", 16]], "Rats": rats}.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    page = visit(f"{table.address}/files")
+    choose(page, file.getvalue(), "m.xlsx")
+    expect(page.locator("#columns")).to_contain_text("Monster")
+    field(page, "Sheet").select_option("Rats")
+    expect(page.locator("#columns")).to_contain_text("Pest")
+    field(page, "Header row").select_option("3")
+    expect(page.locator("#columns")).to_contain_text("Column B has this too")
+    field(page, "Pest").select_option(label="Name")
+    page.locator("#column_C").select_option(label="Dexterity")
+    press(page, "Import")
+    expect(page.locator("#import")).to_contain_text("To take the other 1, tick “Skip bad rows”")
+    field(page, "Skip bad rows").check()
+    press(page, "Import")
+    expect(page.locator("#import")).to_contain_text("Left out:Row 5, column B (Str)")
+    assert [table.campaign["Rat"][key] for key in ("str", "dex")] == [2, 9]
 
 
 def test_a_long_import_shows_how_far_it_is(table, visit, monkeypatch):

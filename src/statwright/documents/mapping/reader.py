@@ -8,17 +8,17 @@ from typing import Any
 from statwright.character.build.creation import find_method
 from statwright.character.dealer import Dealer
 from statwright.documents.intake import Arrival, Intake, Progress, check_count
-from statwright.documents.limits import ROSTER_COLUMNS
 from statwright.documents.mapping.leftovers import Leftovers
 from statwright.documents.mapping.mapping import Reading, RecordMapping
 from statwright.documents.mapping.paths import Found, Meter, Path
 from statwright.documents.mapping.shipped import MappingFile, shipped_with
 from statwright.documents.mapping.spec import read_spec
 from statwright.documents.quotes import shortened
-from statwright.documents.roster.grid import Row, Table, check_cells
+from statwright.documents.roster.grid import Row, Table, check_cells, check_width
 from statwright.documents.roster.instructions import Instructions
-from statwright.errors import FileError, LimitError, Remedy, StatwrightError
+from statwright.errors import FileError, Remedy, StatwrightError
 from statwright.facade.game import Game
+from statwright.rules.load.reader import flatten
 
 
 def parse_json(text: str, file_name: str) -> Any:
@@ -81,23 +81,30 @@ def read_records(
 
 
 def as_table(data: Any, file_name: str) -> Table:
-    """Records with no mapping, as a roster whose columns are their fields."""
+    """Records with no mapping, as a roster whose columns are their fields, such as `AC.Value`."""
     records = _records(data, Path(""))
     if not all(isinstance(record, dict) for record in records):
         raise FileError(
             f"{file_name} is not a list of records.",
             remedy=Remedy("mapping", purpose="say where they are"),
         )
-    fields = list(dict.fromkeys(field for record in records for field in record))
-    if len(fields) > ROSTER_COLUMNS:
-        raise LimitError(f"A roster has at most {ROSTER_COLUMNS:,} columns.")
+    flat = [flatten(record) for record in records]
+    cells = [{key: _cell(value) for key, value in each} for each in flat]
+    fields = list(dict.fromkeys(field for record in cells for field in record))
+    check_width(len(fields))
     check_cells(len(fields) * len(records))
-    rows = [Row(n, [_cell(each.get(f)) for f in fields]) for n, each in enumerate(records, 1)]
-    return Table(Row(0, [shortened(each, 200) for each in fields]), rows, decimal_points=True)
+    rows = [Row(n, [each.get(f, "") for f in fields]) for n, each in enumerate(cells, 1)]
+    values = (value for record in records for value in record.values())
+    nested = any(isinstance(value, dict | list) and not _is_words(value) for value in values)
+    return Table(Row(0, [shortened(each, 200) for each in fields]), rows, nested=nested)
+
+
+def _is_words(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+    if _is_words(value):
         return ", ".join(value)
     return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
 

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from difflib import get_close_matches
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import NamedTuple
 
 from statwright.character.build.inputs import Entering
 from statwright.character.build.printed import is_printable
 from statwright.documents.roster.formula_map import ColumnFormula
-from statwright.documents.roster.grid import Table, spelling
-from statwright.errors import InputError
+from statwright.documents.roster.grid import Table, letters, spelling
+from statwright.errors import InputError, Remedy
 from statwright.language.syntax.tree import Value
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Method
@@ -36,10 +36,18 @@ class Source(NamedTuple):
     # Such as `column C (Str)`.
     place: str
     numeric: bool = False
+    # None for a formula.
+    column: int | None = None
 
 
 def column_source(key: str, table: Table, column: int, *, numeric: bool = False) -> Source:
-    return Source(key, itemgetter(column), table.place(column), numeric)
+    return Source(key, itemgetter(column), table.place(column), numeric, column)
+
+
+def leave_out(table: Table, column: int) -> Remedy:
+    """By its letter, since its heading may be shared."""
+    name = f"column_{letters(column)}" if table.header.number else table.header.cells[column]
+    return Remedy("ignore", (name,), "leave that one out")
 
 
 def formula_source(
@@ -67,7 +75,6 @@ class Match:
         foreign: bool,
     ) -> None:
         self.rules, self.table = rules, table
-        self._spellings = _spellings(rules)
         self.formulas = {key: each for each in formulas if (key := self.find(each.key))}
         # The key of each column that is read as it stands, and of each that is worked out.
         self.read: dict[int, str] = {}
@@ -80,13 +87,7 @@ class Match:
         self.sources = [*self._formula_sources(method), *self._column_sources()]
 
     def find(self, heading: str) -> str | None:
-        """The key that a heading means. A group counts only with a part, as in `mental.dice`."""
-        name = spelling(heading).removeprefix(".")
-        names = self.rules.names
-        key = names.find(name) or self._spellings.get(name)
-        if key and (key == name or not self.rules.definitions[key].hidden):
-            return key
-        return name if "." in name and names.tagged(name) else None
+        return key_of(self.rules, heading)
 
     def definition(self, key: str) -> Definition:
         """For a group, that of its first member."""
@@ -97,10 +98,12 @@ class Match:
         filled, name = {source.key for source in self.sources}, spelling(heading)[:40]
         unfilled = [
             each
-            for each, key in self._spellings.items()
+            for each, key in _spellings(self.rules).items()
             if key not in filled and self._can_fill(key, printing=True)
         ]
         alike = [each for words in _SYNONYMS if name in words for each in words if each in unfilled]
+        # As in `AC.Value`, from JSON that has fields within fields.
+        alike += [part for part in name.split(".") if part in unfilled]
         return next(iter(alike or get_close_matches(name, unfilled, 1, _NEAR)), None)
 
     def _can_fill(self, key: str, *, printing: bool) -> bool:
@@ -132,6 +135,16 @@ class Match:
         return {column: stored[key] for column, key in keys.items() if key in stored}
 
 
+def key_of(rules: Rules, heading: str) -> str | None:
+    """The key that a heading means. A group counts only with a part, as in `mental.dice`."""
+    name = spelling(heading).removeprefix(".")
+    key = rules.names.find(name) or _spellings(rules).get(name)
+    if key and (key == name or not rules.definitions[key].hidden):
+        return key
+    return name if "." in name and rules.names.tagged(name) else None
+
+
+@lru_cache(maxsize=8)
 def _spellings(rules: Rules) -> dict[str, str]:
     """Each key and label that means just one value, such as `con_mod` and `max_hp`."""
     meanings = defaultdict(set)

@@ -5,16 +5,10 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
-from statwright.documents.roster.grid import (
-    HeaderTest,
-    Table,
-    check_cells,
-    filled_rows,
-    find_header,
-    fullness,
-    make_table,
-)
+from statwright.documents.limits import HEADER_SEARCH
+from statwright.documents.roster.grid import HeaderSearch, Table, check_cells, filled_rows
 from statwright.errors import FileError
 from statwright.limits import TEXT_LENGTH
 
@@ -22,14 +16,12 @@ _DELIMITERS = ",;\t|"
 _SAMPLE_LENGTH = 500_000
 
 
-def read_delimited(text: str, is_header: HeaderTest) -> Table | None:
-    """The delimiter is the one that gives the fullest header."""
+def read_delimited(text: str, search: HeaderSearch) -> Table | None:
     sample = text[:_SAMPLE_LENGTH]
-    delimiter = max(_DELIMITERS, key=lambda each: _header_size(sample, each, is_header))
+    delimiter = max(_DELIMITERS, key=lambda each: _fit(sample, each, search))
     check_cells(text.count(delimiter) + text.count("\n"))
     _check_quotes(text, delimiter)
-    rows = filled_rows(_split(text, delimiter))
-    return make_table(rows, is_header, decimal_points=delimiter == ",")
+    return search.table(filled_rows(_split(text, delimiter)), decimal_points=delimiter == ",")
 
 
 def _split(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
@@ -37,12 +29,15 @@ def _split(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _header_size(sample: str, delimiter: str, is_header: HeaderTest) -> int:
+def _fit(sample: str, delimiter: str, search: HeaderSearch) -> tuple[int, int]:
+    """How many headings this delimiter makes known, and then how many rows it divides."""
     # The wrong delimiter can run many rows into one cell that is too long.
     with suppress(csv.Error):
-        if header := find_header(filled_rows(_split(sample, delimiter)), is_header):
-            return fullness(header)
-    return 0
+        if rows := list(islice(filled_rows(_split(sample, delimiter)), HEADER_SEARCH)):
+            header = search.best(rows)
+            divided = sum(len(row.cells) > 1 for row in rows) if len(header.cells) > 1 else 0
+            return search.known(header), divided
+    return 0, 0
 
 
 def _check_quotes(text: str, delimiter: str) -> None:

@@ -2,6 +2,7 @@
 
 A few kilobytes can stand for gigabytes: by compression, by one cell far from the others, or by a
 long text that many cells share. The reader would ask for that memory, and so end the process.
+The same pass finds an ODS file's merged cells, which the reader does not report.
 """
 
 import io
@@ -9,11 +10,15 @@ import zlib
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeAlias
 from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
 
 from statwright.documents.limits import ROSTER_CELLS, UNPACKED_BYTES
 from statwright.errors import FileError, LimitError
+
+# The first and the last cell, each as a row and a column from 0.
+Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 
 _DIGITS = "0123456789"
 # How the old Excel format begins, as does a workbook with a password.
@@ -29,21 +34,24 @@ _DAMAGE = (
 )
 
 
-def check_extent(data: bytes, file_name: str) -> None:
+def measure(data: bytes, file_name: str) -> dict[str, list[Merge]] | None:
+    """Refuse what is too large. For an ODS file, gives the merged cells of each sheet."""
     if data.startswith(_COMPOUND_FILE):
         raise FileError(
             f"{file_name} has a password, or is in Excel's old format. Save it as plain XLSX."
         )
     try:
         with ZipFile(io.BytesIO(data)) as archive:
-            _check_bytes(sum(part.file_size for part in archive.infolist()))
+            check_bytes(sum(part.file_size for part in archive.infolist()))
             names = set(archive.namelist())
+            merges = None
             if "content.xml" in names:
-                _OpenDocument().measure(archive.read("content.xml"))
+                merges = _OpenDocument().measure(archive.read("content.xml"))
             if "xl/workbook.xml" in names:
                 _Excel().measure(archive)
-            elif "content.xml" not in names or "xl/workbook.bin" in names:
+            elif merges is None or "xl/workbook.bin" in names:
                 raise BadZipFile
+            return merges
     except _DAMAGE:
         raise FileError(f"{file_name} is damaged, or is not an XLSX or ODS workbook.") from None
 
@@ -89,7 +97,7 @@ class _Excel:
                 _parse(xml, self._start, self._text)
                 self._check_result()
         sizes = self._shared_sizes
-        _check_bytes(sum(sizes[index] * uses for index, uses in self._shared_uses.items()))
+        check_bytes(sum(sizes[index] * uses for index, uses in self._shared_uses.items()))
 
     def _start_shared(self, tag: str, _: dict[str, str]) -> None:
         if tag.rpartition(":")[2] == "si":
@@ -140,9 +148,12 @@ class _OpenDocument:
         self._rows = self._columns = 1
         self._filled = False
         self._bytes = 0
+        self._sheet = ""
+        self._merges: dict[str, list[Merge]] = {}
 
-    def measure(self, xml: bytes) -> None:
+    def measure(self, xml: bytes) -> dict[str, list[Merge]]:
         _parse(xml, self._start, lambda text: self._hold(len(text)))
+        return self._merges
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag in ("table:table-cell", "table:covered-table-cell"):
@@ -152,6 +163,7 @@ class _OpenDocument:
             if self._filled:
                 self._area.fill(self._row, self._column)
                 self._hold(sum(map(len, attributes.values())))
+                self._note_merge(attributes)
         elif tag == "table:table-row":
             self._rows = abs(int(attributes.get("table:number-rows-repeated", 1)))
             self._row, self._column, self._columns = self._row + self._rows, 0, 1
@@ -159,12 +171,20 @@ class _OpenDocument:
             self._hold(abs(int(attributes.get("text:c", 1))))
         elif tag == "table:table":
             self._area.next_sheet()
-            self._row = 0
+            self._row, self._sheet = 0, attributes.get("table:name", "")
+
+    def _note_merge(self, attributes: dict[str, str]) -> None:
+        rows = int(attributes.get("table:number-rows-spanned", 1))
+        columns = int(attributes.get("table:number-columns-spanned", 1))
+        if rows > 1 or columns > 1:
+            top, left = self._row - self._rows, self._column - self._columns
+            last = self._row + rows - 2, self._column + columns - 2
+            self._merges.setdefault(self._sheet, []).append(((top, left), last))
 
     def _hold(self, length: int) -> None:
         if self._filled:
             self._bytes += length * self._rows * self._columns
-            _check_bytes(self._bytes)
+            check_bytes(self._bytes)
 
 
 def _parse(
@@ -176,7 +196,7 @@ def _parse(
     parser.Parse(xml, True)
 
 
-def _check_bytes(size: int) -> None:
+def check_bytes(size: int) -> None:
     if size > UNPACKED_BYTES:
         raise LimitError(f"A workbook unpacks to at most {UNPACKED_BYTES >> 20} MB.")
 

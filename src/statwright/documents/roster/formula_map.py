@@ -3,19 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from statwright.documents.formulas import FileFormula, MisfitError
-from statwright.documents.roster.grid import Table, spelling
+from statwright.documents.roster.grid import Table, letters, spelling
 from statwright.documents.roster.numbers import number_in, without_gloss
-from statwright.errors import ExpressionError, InputError, StatwrightError, hint
+from statwright.errors import ExpressionError, InputError, StatwrightError
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, Value, walk
 
 
 def columns_named(text: str) -> set[str]:
-    """The spellings of the headings that a formula reads, as far as can be told without a table."""
+    """The spellings of the headings that a formula may read, as far as the text alone tells."""
     try:
-        return {spelling(node.key) for node in walk(parse(text)) if isinstance(node, Name)}
+        names = [node.key for node in walk(parse(text)) if isinstance(node, Name)]
     except StatwrightError:
-        return set()
+        names = []
+    return set(map(spelling, [text, *names]))
 
 
 class ColumnFormula:
@@ -23,8 +24,7 @@ class ColumnFormula:
 
     def __init__(self, key: str, text: str, table: Table) -> None:
         self.key, self._text, self._table = key, text, table
-        self._headings = [spelling(each) for each in table.header.cells]
-        self.copies = bool(spelling(text)) and spelling(text) in self._headings
+        self.copies = bool(table.columns(text))
         try:
             self._formula = None if self.copies else FileFormula(text)
             names = self._formula.names if self._formula else [text]
@@ -61,10 +61,12 @@ class ColumnFormula:
         return number_in(without_gloss(cell), self._table.decimal_points)
 
     def _column(self, name: str) -> int:
-        count = self._headings.count(spelling(name))
-        if count > 1:
-            raise ExpressionError(f"There are {count} columns called '{name}'.")
-        if not count:
-            known = filter(None, self._headings)
-            raise ExpressionError(f"There is no column called '{name}'.{hint(name, known)}")
-        return self._headings.index(spelling(name))
+        columns = self._table.columns(name)
+        if len(columns) > 1:
+            apart = " or ".join(f"column_{letters(each)}" for each in columns[:3])
+            raise ExpressionError(
+                f"There are {len(columns)} columns called '{name}'. Write {apart}."
+            )
+        if not columns:
+            raise ExpressionError(self._table.no_column(name).problem)
+        return columns[0]

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple, TypeAlias
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
 
 from statwright.documents.intake import check_count
 from statwright.documents.limits import (
@@ -14,13 +14,11 @@ from statwright.documents.limits import (
 )
 from statwright.documents.quotes import shortened
 from statwright.documents.roster.cells import unguard
-from statwright.errors import LimitError
+from statwright.errors import InputError, LimitError, Remedy, UnknownNameError
 from statwright.language.values import fold
 
-# Whether a row with these spellings in it could be the header.
-HeaderTest: TypeAlias = Callable[[set[str]], bool]
-
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+_STARTS_AS_NUMBER = re.compile("[+−-]?[0-9]")
 
 
 class Row(NamedTuple):
@@ -28,50 +26,104 @@ class Row(NamedTuple):
     number: int
     cells: list[str]
 
+    @property
+    def fullness(self) -> int:
+        return sum(map(bool, self.cells))
+
+    @property
+    def excerpt(self) -> str:
+        return shortened(", ".join(filter(None, self.cells)))
+
 
 class Table(NamedTuple):
+    # Number 0 for JSON, whose records name their own fields.
     header: Row
     rows: list[Row]
     # Whether `1.250` can only be one and a quarter.
-    decimal_points: bool
+    decimal_points: bool = True
+    above: Sequence[Row] = ()
+    # The workbook's sheet that it is on.
+    sheet: str | None = None
+    # Whether it was made from JSON records that have fields within fields.
+    nested: bool = False
 
     def place(self, column: int) -> str:
         """Such as `column C (Str)`."""
-        title = self.header.cells[column] if column < len(self.header.cells) else ""
-        return f"column {_letters(column)}" + (f" ({shortened(title)})" if title else "")
+        title = shortened(self.header.cells[column])
+        if not self.header.number:
+            return f"field {title}"
+        return f"column {letters(column)}" + (f" ({title})" if title else "")
+
+    def row_place(self, row: Row) -> str:
+        return f"{'Row' if self.header.number else 'Record'} {row.number}"
+
+    def columns(self, name: str) -> list[int]:
+        """Those with this heading, or else the one that a name such as `column C` means."""
+        wanted, cells = spelling(name), self.header.cells
+        return [n for n, each in enumerate(cells) if each and spelling(each) == wanted] or [
+            n for n in range(len(cells)) if wanted == f"column_{letters(n).lower()}"
+        ]
+
+    def no_column(self, name: str) -> UnknownNameError:
+        return UnknownNameError.among("column", name, filter(None, self.header.cells))
+
+
+class HeaderSearch(NamedTuple):
+    """How to tell the header from titles above it and characters below it."""
+
+    # Whether a heading with this spelling would be read.
+    knows: Callable[[str], bool]
+    # The number of the row, if the user has chosen it.
+    chosen: int | None = None
+
+    def known(self, row: Row) -> int:
+        return sum(map(self.knows, set(map(spelling, filter(None, row.cells)))))
+
+    def best(self, rows: Sequence[Row]) -> Row:
+        """The first that has headings which mean something, or else the first wide row of words."""
+        widest = max(row.fullness for row in rows)
+
+        def likeness(row: Row) -> tuple[bool, bool, bool]:
+            known, words = self.known(row), not any(map(_STARTS_AS_NUMBER.match, row.cells))
+            return known > 1, words and 2 * row.fullness > widest, known > 0
+
+        first = max(rows, key=likeness)
+        # Headings for groups of columns may stand above the header itself.
+        next_ones = takewhile(lambda row: self.known(row) > 1, rows[rows.index(first) + 1 :])
+        return max([first, *next_ones], key=self.known)
+
+    def table(self, rows: Iterator[Row], *, decimal_points: bool = True) -> Table | None:
+        """The rows below the header, less any repeats of it. None if nothing is filled in."""
+        early = list(islice(rows, HEADER_SEARCH))
+        if not early:
+            return None
+        number = self.best(early).number if self.chosen is None else self.chosen
+        every = list(islice(chain(early, rows), IMPORT_CHARACTERS + HEADER_SEARCH + 1))
+        if (header := next((row for row in every if row.number == number), None)) is None:
+            raise InputError(
+                f"Row {number} is empty, so it is not the header.",
+                remedy=Remedy("header_row", purpose="choose another"),
+            )
+        above = every[: every.index(header)]
+        below = (row for row in chain(every[len(above) :], rows) if row.cells != header.cells)
+        body = list(islice(below, IMPORT_CHARACTERS + 1))
+        check_count(len(body))
+        check_cells(len(body) * len(header.cells))
+        return Table(header, body, decimal_points, above)
 
 
 def filled_rows(rows: Iterable[Sequence[str]]) -> Iterator[Row]:
     for number, cells in enumerate(rows, 1):
-        if len(cells) > ROSTER_COLUMNS:
-            raise LimitError(f"A roster has at most {ROSTER_COLUMNS:,} columns.")
+        check_width(len(cells))
         if any(cells):
             stripped = [unguard(t) if "'" in t else t for t in map(str.strip, cells)]
             if any(stripped):
                 yield Row(number, stripped)
 
 
-def find_header(rows: Iterable[Row], is_header: HeaderTest) -> Row | None:
-    """Of the early rows that could be the header, the fullest: a title has fewer cells."""
-    early = islice(rows, HEADER_SEARCH)
-    candidates = (row for row in early if is_header(set(map(spelling, row.cells))))
-    return max(candidates, key=fullness, default=None)
-
-
-def fullness(row: Row) -> int:
-    return sum(map(bool, row.cells))
-
-
-def make_table(rows: Iterator[Row], is_header: HeaderTest, *, decimal_points: bool) -> Table | None:
-    """The rows below the header, less any repeats of it. None if there is no header."""
-    early = list(islice(rows, HEADER_SEARCH))
-    if (header := find_header(early, is_header)) is None:
-        return None
-    below = (r for r in chain(early, rows) if r.number > header.number and r.cells != header.cells)
-    body = list(islice(below, IMPORT_CHARACTERS + 1))
-    check_count(len(body))
-    check_cells(len(body) * len(header.cells))
-    return Table(header, body, decimal_points)
+def check_width(columns: int) -> None:
+    if columns > ROSTER_COLUMNS:
+        raise LimitError(f"A roster has at most {ROSTER_COLUMNS:,} columns.")
 
 
 def check_cells(count: int) -> None:
@@ -84,6 +136,6 @@ def spelling(heading: str) -> str:
     return re.sub("[ -]", "_", fold(_INVISIBLE.sub("", heading)).rstrip(".:* "))
 
 
-def _letters(column: int) -> str:
+def letters(column: int) -> str:
     higher, last = divmod(column, 26)
-    return (_letters(higher - 1) if higher else "") + chr(ord("A") + last)
+    return (letters(higher - 1) if higher else "") + chr(ord("A") + last)

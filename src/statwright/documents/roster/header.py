@@ -5,7 +5,13 @@ from itertools import islice
 
 from statwright.documents.intake import Intake
 from statwright.documents.quotes import shortened
-from statwright.documents.roster.column_match import Match, Source, column_source, formula_source
+from statwright.documents.roster.column_match import (
+    Match,
+    Source,
+    column_source,
+    formula_source,
+    leave_out,
+)
 from statwright.documents.roster.columns import LEADING, ON_SHEET
 from statwright.documents.roster.formula_map import ColumnFormula
 from statwright.documents.roster.gaps import GAPS
@@ -21,27 +27,39 @@ _MOST_SUGGESTIONS = 30
 
 class Header:
     def __init__(self, table: Table, how: Instructions) -> None:
-        self._table = table
+        self._table, self._game = table, how.game
         self._spellings = spellings = [spelling(each) for each in table.header.cells]
-        for name in how.ignore:
-            if spelling(name) not in spellings:
-                raise UnknownNameError.among("column", name, filter(None, table.header.cells))
         self._foreign = "ruleset" not in spellings
         self._shown = {c for c, each in enumerate(table.header.cells) if each.endswith(ON_SHEET)}
-        skipped = {"", *map(spelling, how.ignore), *(spellings[each] for each in self._shown)}
+        self._ignored: set[int] = set()
+        for name in how.ignore:
+            if not (columns := table.columns(name)):
+                raise table.no_column(name)
+            self._ignored.update(columns)
+        skipped = self._shown | self._ignored
         # The columns and formulas that are left for a game's own values.
-        self._free = [column for column, each in enumerate(spellings) if each not in skipped]
+        self._free = [c for c, each in enumerate(spellings) if each and c not in skipped]
         self._formulas = [ColumnFormula(key, text, table) for key, text in how.formulas.items()]
-        self._taken: set[int] = set()
+        # What each column holds, of those that mean the same in every game.
+        self.taken: dict[int, str] = {}
+        self._clashes: list[InputError] = []
         # The sources of the name and, if there are any, of the game and the options.
         self.leading = {key: source for key in LEADING if (source := self._take(key))}
         self.gaps = self._take(GAPS)
+
+    def check(self) -> None:
+        """Refuse a header under which no row could be read."""
+        if self._clashes:
+            raise self._clashes[0]
         if "name" not in self.leading:
+            header = self._table.header
+            where = f"row {header.number}, the header" if header.number else "the records"
             raise InputError(
-                "No column that is read holds the names.",
-                remedy=Remedy("formulas", ("name=HEADING",), "take them from one"),
+                f"Nothing is called 'name' in {where}: {header.excerpt}",
+                kind="missing",
+                remedy=Remedy("formulas", ("name=HEADING",), "take the names from a column"),
             )
-        if not (how.game or "ruleset" in self.leading):
+        if not (self._game or "ruleset" in self.leading):
             raise InputError(
                 "Which game is this? There is no 'ruleset' column.",
                 kind="missing",
@@ -55,7 +73,7 @@ class Header:
         """Tell the intake what was not read. `lost` are filled columns that a row's game lacks."""
         self._check_formulas(matches)
         table = self._table
-        used = self._taken.union(*(match.used for match in matches))
+        used = set(self.taken).union(*(match.used for match in matches))
         derived = {column for match in matches for column in match.derived} - used
         derived |= self._shown
         printed = {
@@ -64,7 +82,7 @@ class Header:
         intake.printed_columns = [table.header.cells[column] for column in sorted(printed)]
         unused = set(range(len(self._spellings))) - used - derived
         named = {column for column in unused if self._spellings[column]} | (
-            lost - self._taken - self._shown
+            lost - self.taken.keys() - self._shown
         )
         intake.derived_columns = [table.header.cells[column] for column in sorted(derived)]
         intake.unused_columns = [
@@ -87,13 +105,24 @@ class Header:
         for formula in self._formulas:
             if spelling(formula.key) == key:
                 self._formulas.remove(formula)
-                self._taken.update(formula.columns)
+                self.taken |= dict.fromkeys(formula.columns, key)
                 return formula_source(key, self._table, formula)
+        if key == "name" and not columns:
+            columns = self._row_labels()
         if len(columns) > 1:
             places = " and ".join(map(self._table.place, columns[:2]))
-            raise InputError(f"Both {places} give the {key}. Rename one.")
-        self._taken.update(columns)
+            remedy = leave_out(self._table, columns[1])
+            self._clashes.append(InputError(f"Both {places} give the {key}.", remedy=remedy))
+        self.taken |= dict.fromkeys(columns, key)
         return column_source(key, self._table, columns[0]) if columns else None
+
+    def _row_labels(self) -> list[int]:
+        """A table whose top left cell is empty has its names below that, if they are words."""
+        first = next((c for c, each in enumerate(self._spellings) if each), 0) - 1
+        if first < 0 or first in self._ignored:
+            return []
+        labels = (cell for row in self._table.rows for cell in row.cells[first : first + 1])
+        return [first] if any(map(str.isalpha, "".join(labels))) else []
 
     def _check_formulas(self, matches: Sequence[Match]) -> None:
         for formula in self._formulas:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec import Struct
 
 from statwright.documents.intake import Pools
+from statwright.documents.roster.column_match import key_of
+from statwright.documents.roster.columns import LEADING
 from statwright.documents.roster.formula_map import columns_named
-from statwright.documents.roster.grid import spelling
+from statwright.documents.roster.grid import HeaderSearch
 from statwright.facade.game import Game
 
 # What the column of names may be headed, the first choice first.
@@ -24,10 +26,13 @@ class Instructions(Struct, kw_only=True):
     ignore: Sequence[str] = ()
     pools: Pools | None = None
     seed: int | None = None
+    header_row: int | None = None
 
-    def is_header(self, spellings: set[str]) -> bool:
-        """The header is the row that has the column of names."""
-        for key, text in self.formulas.items():
-            if spelling(key) == "name":
-                return spelling(text) in spellings or not spellings.isdisjoint(columns_named(text))
-        return not spellings.isdisjoint(NAME_HEADINGS)
+    def header_search(self) -> HeaderSearch:
+        """A heading is known if any roster may have it, a formula reads it, or the game has it."""
+        named = {*LEADING, *NAME_HEADINGS}.union(*map(columns_named, self.formulas.values()))
+        rules = self.game.ruleset.base if self.game else None
+        return HeaderSearch(
+            lambda heading: heading in named or bool(rules and key_of(rules, heading)),
+            self.header_row,
+        )

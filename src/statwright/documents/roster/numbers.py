@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from statwright.errors import InputError
 from statwright.language.syntax.tree import Number
+from statwright.language.values import show_value
 from statwright.rules.model.inputs import read_number
 
-_GROUPED_OR_DECIMAL = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}([.,'’ \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*")
 _DECIMAL_COMMA = re.compile(r"[+\-−]?[0-9]+,[0-9]+")
 # A larger exponent is how Excel shows a number whose last digits it has dropped.
 _SCIENTIFIC = re.compile(r"[+-]?[0-9](\.[0-9]{1,20})?[eE][+-]0?[0-9]")
@@ -17,12 +18,13 @@ _GLOSSED = re.compile(r"([+\-−]?[0-9]+) ?\([^()]*\)")
 _LONGEST = 100
 
 
-def number_in(text: str, decimal_points: bool) -> Number | str:
+def number_in(text: str, decimal_points: bool, *, whole: bool = False) -> Number | str:
     """The number in a cell, or else its text. One that could be two numbers is refused.
 
-    `decimal_points` says that `1.250` can only be one and a quarter.
+    `decimal_points` says that `1.250` can only be one and a quarter, and `whole` that `1,250`
+    cannot be.
     """
-    return text if len(text) > _LONGEST else _number_in(text, decimal_points)
+    return text if len(text) > _LONGEST else _number_in(text, decimal_points, whole)
 
 
 def without_gloss(text: str) -> str:
@@ -33,12 +35,16 @@ def without_gloss(text: str) -> str:
 
 # A roster repeats a few numbers many times.
 @lru_cache(maxsize=4096)
-def _number_in(text: str, decimal_points: bool) -> Number | str:
-    if _GROUPED_OR_DECIMAL.fullmatch(text) and ("," in text or not decimal_points):
-        whole, decimal = re.sub("[.,]", "", text), text.replace(",", ".") + "0"
-        raise InputError(f"'{text}' can be read in two ways. Write {whole} or {decimal}.")
+def _number_in(text: str, decimal_points: bool, whole: bool) -> Number | str:
     digits = text
-    if _SCIENTIFIC.fullmatch(text):
+    if (grouped := _GROUPED.fullmatch(text)) and not (decimal_points and grouped[1] == "."):
+        digits = text.replace(grouped[1], "")
+        small = read_number(text.replace(",", "."))
+        if small is not None and (small.denominator == 1 or not whole):
+            # Only some decimals can be written so that they look like no thousands.
+            other = show_value(small) if text.endswith("0") else f"{digits}/1000"
+            raise InputError(f"'{text}' can be read in two ways. Write {digits} or {other}.")
+    elif _SCIENTIFIC.fullmatch(text):
         digits = f"{Decimal(text):f}"
     elif _DECIMAL_COMMA.fullmatch(text):
         digits = text.replace(",", ".")

@@ -19,7 +19,7 @@ class PoolColumns:
         shown = {k for each in match.rules.layout if each.spec.style == "pools" for k in each.keys}
         self._places = {
             key: place
-            for key, _, place, _ in match.sources
+            for key, _, place, *_ in match.sources
             if f"{key}.max" in self._definitions
             and (key in shown or self._definitions[key].adjusts)
         }

@@ -11,7 +11,7 @@ from statwright.documents.intake import Arrival, Intake, Progress
 from statwright.documents.limits import ROSTER_VARIANTS
 from statwright.documents.quotes import shortened
 from statwright.documents.roster.columns import LEADING
-from statwright.documents.roster.grid import Row, Table, fullness
+from statwright.documents.roster.grid import Row, Table
 from statwright.documents.roster.header import Header
 from statwright.documents.roster.instructions import Instructions
 from statwright.documents.roster.rows import Fault, RowMaker
@@ -20,6 +20,7 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 
 _SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")
+_MOST_NAMED = 5
 
 
 def read_roster(table: Table, how: Instructions, progress: Progress) -> Intake:
@@ -34,6 +35,7 @@ class _Reader:
     def __init__(self, table: Table, how: Instructions) -> None:
         self._table, self._how = table, how
         self._header, self._intake, self._seeds = Header(table, how), Intake(), Random(how.seed)
+        self._header.check()
         self._makers: dict[tuple[str, tuple[str, ...]], RowMaker] = {}
         self._maker_for = cache(self._find_maker)
 
@@ -59,7 +61,7 @@ class _Reader:
         made = maker.make(name, row.cells, Dealer(self._seeds.getrandbits(64)))
         if made.record:
             self._intake.arrivals.append(
-                Arrival(f"Row {row.number}", made.record, made.notices, maker.keys)
+                Arrival(self._table.row_place(row), made.record, made.notices, maker.keys)
             )
         return self._refuse(row, made.faults)
 
@@ -67,7 +69,12 @@ class _Reader:
         intake, makers = self._intake, self._makers.values()
         intake.games = {maker.game.id: maker.game for maker in makers}
         intake.notices = list(dict.fromkeys(each for maker in makers for each in maker.notices))
-        intake.problems[:0] = [each for maker in makers for each in maker.pools.questions()]
+        intake.questions = [each for maker in makers for each in maker.pools.questions()]
+        if above := self._table.above:
+            named = "; ".join(f"row {row.number} ({row.excerpt})" for row in above[:_MOST_NAMED])
+            more = f", and {len(above) - _MOST_NAMED:,} more" if above[_MOST_NAMED:] else ""
+            header = self._table.header.number
+            intake.notices.append(f"Not read, above the header in row {header}: {named}{more}.")
         if makers:
             lost = {column for maker in makers for column in maker.lost}
             self._header.account(intake, [maker.match for maker in makers], lost)
@@ -77,7 +84,7 @@ class _Reader:
         """Why this row, though it could be read, is probably no character."""
         if row is self._table.rows[-1] and fold(name).rstrip(":") in _SUMMARY_NAMES:
             return f"'{name}' looks like a summary of the others. Delete it."
-        if name and len(maker.match.sources) > 1 and fullness(row) == 1:
+        if name and len(maker.match.sources) > 1 and row.fullness == 1:
             return (
                 f"It has nothing but '{shortened(name)}'."
                 " Delete it if it is a heading or a note, or else fill in a value."
@@ -124,5 +131,5 @@ class _Reader:
 
     def _refuse(self, row: Row, faults: Iterable[Fault]) -> None:
         for place, problem in faults:
-            where = ", ".join(filter(None, [f"Row {row.number}", place]))
+            where = ", ".join(filter(None, [self._table.row_place(row), place]))
             self._intake.problems.append(problem.under(where))

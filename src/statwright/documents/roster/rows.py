@@ -9,6 +9,7 @@ from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.documents.intake import Pools
 from statwright.documents.quotes import shortened
+from statwright.documents.roster.column_match import leave_out
 from statwright.documents.roster.gaps import read_gaps
 from statwright.documents.roster.header import Header
 from statwright.documents.roster.numbers import number_in, without_gloss
@@ -103,21 +104,22 @@ class RowMaker:
         self, cells: Sequence[str], typed: dict[str, Any], places: dict[str, str]
     ) -> Iterator[Fault]:
         """Fill `typed` with the row's values, and `places` with where each came from."""
-        for key, read, place, numeric in self.match.sources:
+        for key, read, place, numeric, column in self.match.sources:
             try:
                 if (value := read(cells)) == "":
                     continue
                 if numeric and isinstance(value, str):
                     # In a game's own notation, brackets may mean something.
                     value = value if key in self._notated else without_gloss(value)
-                    value = number_in(value, self.match.table.decimal_points)
+                    whole = self.match.definition(key).type.kind == "whole"
+                    value = number_in(value, self.match.table.decimal_points, whole=whole)
                 if type(value) is Fraction:
                     value = show_value(value)
                 if typed.setdefault(key, value) != value:
                     raise InputError(
                         f"It disagrees with {places[key]}.",
                         key=key,
-                        remedy=Remedy("ignore", purpose="leave one out"),
+                        remedy=None if column is None else leave_out(self.match.table, column),
                     )
                 places[key] = place
             except StatwrightError as error:

@@ -1,8 +1,7 @@
 """Read XLSX and ODS."""
 
 import io
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
 
 from python_calamine import (
     CalamineError,
@@ -13,37 +12,32 @@ from python_calamine import (
 )
 
 from statwright.documents.roster.cells import EXACT_DIGITS
-from statwright.documents.roster.extent import check_extent
-from statwright.documents.roster.grid import HeaderTest, Table, filled_rows, make_table
-from statwright.errors import FileError, InputError, Remedy, UnknownNameError
+from statwright.documents.roster.extent import Merge, check_bytes, measure
+from statwright.documents.roster.grid import HeaderSearch, Table, check_cells, filled_rows
+from statwright.errors import FileError, UnknownNameError
 from statwright.language.values import fold
 
 
 def read_workbook(
-    data: bytes, file_name: str, is_header: HeaderTest, wanted: str | None
-) -> tuple[Table | None, list[str]]:
-    """The sheet that is `wanted`, or else the only visible roster; and the sheets not read."""
-    check_extent(data, file_name)
+    data: bytes, file_name: str, search: HeaderSearch, wanted: str | None
+) -> tuple[list[Table], list[str]]:
+    """The sheet that is `wanted`, or else each visible one that is filled; and all their names."""
+    ods_merges = measure(data, file_name)
+    tables = []
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            tables = {
-                name: table
-                for name in _candidates(book, wanted)
-                if (
-                    table := make_table(
-                        filled_rows(_rows(book, name)), is_header, decimal_points=True
-                    )
-                )
-            }
-            others = [name for name in book.sheet_names if name not in tables]
-    except CalamineError as error:
-        raise FileError(f"{file_name} is damaged, or is not a workbook ({error}).") from None
-    if len(tables) > 1:
-        raise InputError(
-            f"{file_name} has several rosters: {', '.join(tables)}.",
-            remedy=Remedy("sheet", purpose="choose one"),
-        )
-    return next(iter(tables.values()), None), others
+            for name in _candidates(book, wanted):
+                sheet = book.get_sheet_by_name(name, load_merged_cells=ods_merges is None)
+                grid = [
+                    [held if type(held) is str else _text(held) for held in row]
+                    for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                ]
+                merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(name)
+                if table := _table(grid, merges or [], search):
+                    tables.append(table._replace(sheet=name))
+            return tables, book.sheet_names
+    except CalamineError:
+        raise FileError(f"{file_name} is damaged, or is not an XLSX or ODS workbook.") from None
 
 
 def _candidates(book: CalamineWorkbook, wanted: str | None) -> list[str]:
@@ -55,13 +49,34 @@ def _candidates(book: CalamineWorkbook, wanted: str | None) -> list[str]:
     raise UnknownNameError.among("sheet", wanted, book.sheet_names)
 
 
-def _rows(book: CalamineWorkbook, name: str) -> Iterator[list[str]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    for row in sheet.to_python(skip_empty_area=False, preserve_errors=True):
-        yield [held if type(held) is str else _text(held) for held in row]
+def _table(grid: list[list[str]], merges: Sequence[Merge], search: HeaderSearch) -> Table | None:
+    """A merged cell counts in each row that has something of its own, and under each heading.
+
+    Across a title, the header, or a row with nothing else in it, a merge is only layout.
+    """
+    spans = [
+        (grid[top][left], range(top, min(bottom + 1, len(grid))), range(left, right + 1))
+        for (top, left), (bottom, right) in merges
+        if top < len(grid) and left < len(grid[top]) and grid[top][left]
+    ]
+    check_cells(sum(len(rows) * len(columns) for _, rows, columns in spans))
+    check_bytes(sum(len(text) * len(rows) * len(columns) for text, rows, columns in spans))
+    filled = list(map(any, grid))
+    for text, rows, columns in spans:
+        for row in filter(filled.__getitem__, rows):
+            grid[row][columns[0]] = text
+    if (table := search.table(filled_rows(grid))) and spans:
+        body = {row.number - 1: row.cells for row in table.rows if row.fullness > 1}
+        headings = table.header.cells
+        for _, rows, columns in spans:
+            headed = [each for each in columns if each < len(headings) and headings[each]]
+            for cells in filter(None, map(body.get, rows)):
+                for column in headed:
+                    cells[column] = cells[columns[0]]
+    return table
 
 
-def _text(held: Any) -> str:
+def _text(held: object) -> str:
     """The cell as a spreadsheet shows it, so that 2.9999999999999996 is 3."""
     if isinstance(held, float):
         return f"{held:.{EXACT_DIGITS}g}"

@@ -5,6 +5,7 @@ from collections.abc import Container
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -18,6 +19,7 @@ from statwright.language.types import Type
 from statwright.language.values import fold, show_value, storable
 
 _NUMBER = regex(r"[+-]?([0-9]{1,40}(\.[0-9]{0,40}|/0*[1-9][0-9]{0,40})?|\.[0-9]{1,40})")
+_MIXED_NUMBER = regex("([+-]?)([0-9]{0,40}) ?([¼-¾⅐-⅞])")
 _MINUS_SIGNS = str.maketrans("−–", "--")
 _FLAGS = dict.fromkeys(["true", "yes", "y", "on", "1"], True) | dict.fromkeys(
     ["false", "no", "n", "off", "0"], False
@@ -119,12 +121,15 @@ class Input(Struct, kw_only=True):
 
 
 def read_number(typed: Any) -> Number | None:
-    """`3`, `+2`, `−1`, `3.0`, `1.5` or `3/2` as a number; anything else is None."""
+    """`3`, `+2`, `−1`, `3.0`, `1.5`, `3/2` or `1½` as a number; anything else is None."""
     if type(typed) in (int, Fraction):
         return storable(typed)
     text = plain_signs(str(typed).strip())
     if text.isascii() and text.isdigit() and len(text) <= limits.STORED_DIGITS:
         return int(text)
+    if found := _MIXED_NUMBER.fullmatch(text):
+        part = Fraction(normalize("NFKC", found[3]).replace("⁄", "/"))
+        return storable((-1 if found[1] == "-" else 1) * (int(found[2] or 0) + part))
     return storable(Fraction(text)) if _NUMBER.fullmatch(text) else None
 
 

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from statwright.errors import FileError
 from statwright.facade.game import Game
 from statwright.service.ledger import Session
 
@@ -14,28 +13,22 @@ def import_columns(
     session: Session,
     data: bytes,
     file_name: str,
-    ruleset: str | Game,
+    ruleset: str | Game | None = None,
     *,
     encoding: str | None = None,
     sheet: str | None = None,
+    header_row: int | None = None,
 ) -> "Columns":
-    """A roster's columns, each with a few of its cells and the key that it would fill."""
-    from statwright.documents.import_formats import Opened, open_file
-    from statwright.documents.roster.grid import HeaderTest, Table
-    from statwright.documents.roster.instructions import NAME_HEADINGS
+    """A roster's sheets, first rows and columns, with the key that each column would fill."""
+    from statwright.documents.import_formats import open_file
+    from statwright.documents.roster.grid import Table
+    from statwright.documents.roster.instructions import Instructions
     from statwright.documents.roster.preview import Columns, preview
 
-    game = session.games_now().game(ruleset) if isinstance(ruleset, str) else ruleset
-
-    def opened(is_header: HeaderTest) -> Opened:
-        how = {"encoding": encoding, "sheet": sheet}
-        return open_file(data, file_name, game, is_header, mapping=None, **how)
-
-    try:
-        content = opened(lambda spellings: not spellings.isdisjoint(NAME_HEADINGS)).content
-    except FileError as error:
-        if error.problem.kind != "missing":
-            raise
-        # Which column holds the names is one of the things to be chosen.
-        content = opened(lambda _: True).content
-    return preview(content, game) if isinstance(content, Table) else Columns()
+    find_game = session.games_now().game
+    game = find_game(ruleset) if isinstance(ruleset, str) else ruleset
+    how = Instructions(find_game=find_game, game=game, header_row=header_row)
+    opened = open_file(data, file_name, how, encoding=encoding, sheet=sheet, mapping=None)
+    if isinstance(opened.content, Table):
+        return preview(opened.content, opened.sheets, how)
+    return Columns()

@@ -1,4 +1,4 @@
-"""Bring characters in from a file: all of them as one step, or none."""
+"""Bring characters in from a file, as one step."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -50,6 +50,8 @@ class Imported(Struct, kw_only=True):
     # None for a workbook.
     encoding: str | None
     characters: list[Newcomer]
+    # With `skip_bad`, the faults of the rows that were left out.
+    bad_rows: list[Problem]
     # The ids of the rulesets that came with the characters, and are new to the campaign.
     rulesets: list[str]
     # A name or word from the file, if another encoding would have read it differently.
@@ -88,6 +90,8 @@ def import_bytes(
     existing: Existing = "refuse",
     encoding: str | None = None,
     sheet: str | None = None,
+    header_row: int | None = None,
+    skip_bad: bool = False,
     seed: int | None = None,
     pools: Pools | None = None,
     mapping: str | None = None,
@@ -101,6 +105,7 @@ def import_bytes(
     `ruleset` is the game of a roster that names none, and `formulas` fill keys from its columns.
     `existing` says what to do with a name that is taken, and `pools` what a lone pool's column
     holds. `mapping` is the TOML text of one for JSON records, in place of the game's own.
+    With `skip_bad`, the sound rows are taken and the others are listed.
     """
     from statwright.documents.import_formats import open_file, read_characters
     from statwright.documents.mapping.shipped import MappingFile
@@ -123,23 +128,27 @@ def import_bytes(
         ignore=ignore,
         pools="max" if bestiary else pools,
         seed=seed,
+        header_row=header_row,
     )
     own = None if mapping is None else MappingFile(mapping_name, mapping)
-    opened = open_file(
-        data, file_name, how.game, how.is_header, encoding=encoding, sheet=sheet, mapping=own
-    )
+    opened = open_file(data, file_name, how, encoding=encoding, sheet=sheet, mapping=own)
     intake = read_characters(opened, file_name, how, progress)
     kind: Kind = "creature" if bestiary else "character"
     if bestiary:
         intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
     summary = "import to the bestiary" if bestiary else "import"
-    only_look = dry_run or intake.problems
+    only_look = dry_run or intake.questions or (intake.problems and not skip_bad)
     with session.reading() if only_look else session.changing("import", summary) as ledger:
         placed = _place(ledger, intake, existing, kind)
-        if intake.problems:
+        if intake.questions or (intake.problems and not (skip_bad and placed)):
             read_as = f" (read as {intake.encoding})" if intake.sample else ""
+            some_sound = placed and not intake.questions
             raise BadImportError(
-                f"Nothing was imported from {file_name}{read_as}:", intake.problems
+                f"Nothing was imported from {file_name}{read_as}:",
+                intake.questions + intake.problems,
+                remedy=Remedy("skip_bad", purpose=f"take the other {len(placed):,}")
+                if some_sound
+                else None,
             )
         wanted = [record for each, record in placed if each.status != "skipped"]
         new_games = _new_games(ledger, intake, wanted)
@@ -153,6 +162,7 @@ def import_bytes(
             step=None if dry_run else ledger.step,
             encoding=intake.encoding,
             characters=[each for each, _ in placed],
+            bad_rows=intake.problems,
             rulesets=[game.id for game in new_games],
             unused_columns=intake.unused_columns,
             derived_columns=intake.derived_columns,
@@ -185,9 +195,11 @@ def _place(
         elif key in places:
             twice = f"{record.name} is also in {places[key].lower()}."
             intake.problems.append(_clash(twice, "rename").under(place))
+            continue
         elif key in taken and existing == "refuse":
             in_use = f"The name {record.name} is in use."
             intake.problems.append(_clash(in_use, "skip", "replace", "rename").under(place))
+            continue
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"
         if status == "replaced" and filled is not None and (old := ledger.tx.get(taken[key])):
@@ -199,6 +211,7 @@ def _place(
                 notices = [*notices, "The one that it replaces was damaged, so nothing is kept."]
             except StatwrightError as error:
                 intake.problems.append(error.under(place).problem)
+                continue
         places.setdefault(key, place)
         placed.append((Newcomer(record.name, record.ruleset, status, notices), record))
     return placed

@@ -50,11 +50,13 @@ def import_characters(
     mapping: Annotated[str | None, Query(description="A mapping's TOML, for JSON records.")] = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header_row: int | None = None,
+    skip_bad: bool = False,
     seed: int | None = None,
     dry_run: bool = False,
     ticket: Annotated[str, Query(description="Any text, by which to ask for progress.")] = "",
 ) -> Imported:
-    """All of the file's `characters` as one step, or none of them."""
+    """The file's `characters`, as one step. A bad row stops it, unless `skip_bad` is given."""
     matched = [_pair(each) for each in column or [] if each]
     formulas = [*(_pair(each) for each in map or []), *(pair for pair in matched if pair[0])]
     with _watched(ticket) as progress:
@@ -72,6 +74,8 @@ def import_characters(
             mapping=mapping,
             encoding=encoding,
             sheet=sheet,
+            header_row=header_row,
+            skip_bad=skip_bad,
             seed=seed,
             dry_run=dry_run,
             progress=progress,
@@ -83,13 +87,14 @@ def import_columns(
     visit: GM,
     data: Upload,
     name: FileName,
-    ruleset: str,
+    ruleset: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header_row: int | None = None,
 ) -> Columns:
     """A roster's `columns`, each with the key that it would fill. Nothing is changed."""
     return visit.campaign.import_columns(
-        data, bare_name(name), ruleset, encoding=encoding, sheet=sheet
+        data, bare_name(name), ruleset, encoding=encoding, sheet=sheet, header_row=header_row
     )
 
 
@@ -118,6 +123,6 @@ def _each_once(pairs: list[tuple[str, str]]) -> dict[str, str]:
     formulas: dict[str, str] = {}
     for key, formula in pairs:
         if key in formulas:
-            raise InputError(f"'{key}' is given twice.")
+            raise InputError(f"Two columns are set to fill '{key}'. Leave one out.")
         formulas[key] = formula
     return formulas

@@ -50,7 +50,8 @@ def word(error: Exception, message: str = "") -> Refusal:
         return Refusal(message, [])
     if isinstance(error, ProblemsError):
         parts = [part for problem in error.problems for part in _parts(problem)]
-        return Refusal(message, parts[:_MOST_PARTS], max(0, len(parts) - _MOST_PARTS))
+        advice = [Part(_advice(error.problem))] if error.problem.remedy else []
+        return Refusal(message, advice + parts[:_MOST_PARTS], max(0, len(parts) - _MOST_PARTS))
     return Refusal("", _parts(error.problem, error.worded(_advice)))
 
 
@@ -67,6 +68,8 @@ def _parts(problem: Problem, text: str = "") -> list[Part]:
 def _advice(problem: Problem) -> str:
     if not (remedy := problem.remedy):
         return ""
+    if remedy.option == "skip_bad":
+        return remedy.sentence("tick “Skip bad rows”")
     label = _LABELS.get(remedy.option) or title(remedy.option)
     return remedy.sentence(
         f"set “{label}” to {remedy.choices}" if remedy.values else f"fill in “{label}”"

@@ -3,8 +3,8 @@
 import { latest, request } from "./server.js";
 
 const POLL_MILLISECONDS = 400;
-// The controls that decide what the columns are.
-const OPENING = ["ruleset", "encoding", "sheet"];
+// The controls that decide what the columns are. A change to one starts those after it afresh.
+const OPENING = ["sheet", "header_row"];
 
 const form = document.getElementById("import");
 const chooser = form.querySelector("[type=file]");
@@ -14,20 +14,30 @@ const advance = document.getElementById("advance");
 const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
 document.getElementById("ticket").append(Object.assign(document.createElement("input"), { type: "hidden", name: "ticket", value: ticket }));
 
-const showColumns = latest(async (isStale) => {
+const showColumns = latest(async (isStale, chosen, focused) => {
   const [file] = chooser.files;
-  if (!file || !form.elements.ruleset.value) return;
-  const given = OPENING.map((name) => [name, form.elements[name].value]).filter(([, value]) => value);
+  if (!file) return;
+  const given = [...chosen, ...["ruleset", "encoding"].map(setting)].filter(([, value]) => value);
   const query = new URLSearchParams([["name", file.name], ...given]);
   const { ok, content } = await request(`POST /api/import/columns?${query}`, file);
-  // If the file cannot be read, the import will say why.
-  if (ok && !isStale()) columns.replaceChildren(content);
+  if (isStale()) return;
+  // After a refusal, another sheet or row can still be chosen.
+  const choices = ok ? null : columns.querySelector(".fields");
+  columns.replaceChildren(...[choices, content].filter(Boolean));
+  if (focused) form.elements[focused]?.focus();
 }, 100);
 
+const setting = (name) => [name, form.elements[name]?.value];
+
 form.addEventListener("input", ({ target }) => {
-  if (target !== chooser && !OPENING.includes(target.name)) return;
-  columns.replaceChildren();
-  showColumns();
+  const place = OPENING.indexOf(target.name);
+  if (target === chooser) {
+    columns.replaceChildren();
+    showColumns([]);
+  } else if (place >= 0 || ["ruleset", "encoding"].includes(target.name)) {
+    columns.querySelector("fieldset")?.remove();
+    showColumns(OPENING.slice(0, Math.max(place, 0) + 1).map(setting), place >= 0 && target.name);
+  }
 });
 
 const isBusy = () => form.ariaBusy === "true";
