@@ -41,6 +41,32 @@ def test_an_effect_ends_on_the_right_turn(table, skip, terms, covered):
     assert turns_with(table, "A") == covered
 
 
+@pytest.mark.parametrize("rounds", [1, 2])
+@pytest.mark.parametrize("holder", "AB")
+@pytest.mark.parametrize("turns_gone", [None, 0, 1, 2])
+def test_an_effect_acts_once_for_each_of_its_rounds(table, holder, rounds, turns_gone):
+    if turns_gone is not None:
+        table.start_fight(ABC)
+        for _ in range(turns_gone):
+            table.next_turn()
+    table.effect(holder, "Burning", rounds=rounds, each_turn="damage amount=1")
+    if turns_gone is None:
+        table.start_fight(ABC)
+    for _ in range(3 * rounds):
+        table.next_turn()
+    assert (table.fight().members["AB".index(holder)].pools[0].current) == 11 - rounds
+    assert not table[holder].effects
+
+
+def test_no_side_has_won_while_one_who_is_on_neither_stands(table):
+    table.start_fight([("A", 9)], against=[("B", 5)])
+    table.join_fight([("C", 7)])
+    table.do("B", "damage", {"amount": 11})
+    assert (table.next_turn().turn, table.fight().winner) == ("C", None)
+    table.do("C", "damage", {"amount": 11})
+    assert table.fight().winner == 1
+
+
 def test_one_from_before_the_fight_counts_from_its_first_turn(table, game):
     table.effect("B", "Bane", {"defense": -2}, rounds=1)
     table.keep(game.new("D"))

@@ -7,8 +7,13 @@ from msgspec import structs
 from statwright.character.record import Effect
 from statwright.character.state import State
 
+# A place that is nobody's is reached as the round ends.
+_BETWEEN_ROUNDS = -1
 
-def aged(state: State, rounds: int, places: Container[int] | None = None) -> State:
+
+def aged(
+    state: State, rounds: int, places: Container[int] | None = None, but: Container[Effect] = ()
+) -> State:
     """With its timed effects older: all of them, or those that count down at these places.
 
     Where whole rounds pass, so has any turn that an effect was waiting for.
@@ -17,12 +22,22 @@ def aged(state: State, rounds: int, places: Container[int] | None = None) -> Sta
     def older(effect: Effect) -> Effect | None:
         if effect.until and places is None and rounds:
             return None
-        if not effect.rounds or (places is not None and effect.place not in places):
+        if not effect.rounds or effect in but or not (places is None or effect.place in places):
             return effect
         left = effect.rounds - rounds
         return structs.replace(effect, rounds=left) if left > 0 else None
 
     return _each(state, older)
+
+
+def acting_at_start(state: State) -> list[Effect]:
+    """The effects that do something as their holder's turn starts."""
+    ready = state.rules.effects
+    return [
+        each
+        for each in state.record.effects
+        if each.each_turn or (each.source in ready and ready[each.source].start_turn)
+    ]
 
 
 def fallen(state: State) -> State:
@@ -55,10 +70,15 @@ def after_turn_of(state: State, fighter: int) -> State:
     return at_end_of(at_start_of(state, fighter), fighter)
 
 
-def placed(state: State, place: int) -> State:
-    """On entering or leaving a fight: rounds count from this place, and no turn is waited for."""
+def placed(state: State, place: int, but: Container[Effect] = ()) -> State:
+    """On entering or leaving a fight: rounds count from this place, and no turn is waited for.
+
+    Those in `but` count down between rounds.
+    """
 
     def change(effect: Effect) -> Effect | None:
+        if effect.rounds and effect in but:
+            return structs.replace(effect, place=_BETWEEN_ROUNDS)
         return (
             None if effect.until else structs.replace(effect, place=place if effect.rounds else 0)
         )

@@ -21,6 +21,9 @@ def begin(scene: Scene, entrants: Iterable[Member], dealer: Dealer) -> Played:
     """The first turn. Effects from before the fight count from it."""
     order = opening(entrants)
     states = {each.id: durations.placed(scene.states[each.id], 0) for each in order.members}
+    # At the first fighter's own place, what acts on this turn would act once too often.
+    first = states[order.acting.id]
+    states[order.acting.id] = durations.placed(first, 0, but=durations.acting_at_start(first))
     return _Fight(Scene({**scene.states, **states}), order, dealer).advance(counting=False)
 
 
@@ -62,13 +65,15 @@ def leave(scene: Scene, leaving: Collection[int], dealer: Dealer) -> Played:
 
 
 def side_left(scene: Scene) -> int | None:
-    """In a fight with sides: the one that alone is still standing, or 0 if neither is."""
+    """In a fight with sides: the one that alone is still standing, or 0 if neither is.
+
+    It is undecided while anyone who is on no side stands, since they may be on either.
+    """
     assert scene.order
-    sided = [each for each in scene.order.members if each.side]
-    if len({each.side for each in sided}) < 2:
+    if len({each.side for each in scene.order.members if each.side}) < 2:
         return None
-    standing = {each.side for each in sided if not each.gone and not is_out(scene.states[each.id])}
-    return None if len(standing) > 1 else next(iter(standing), 0)
+    standing = {each.side for each in scene.order.fighters if not is_out(scene.states[each.id])}
+    return None if len(standing) > 1 or 0 in standing else next(iter(standing), 0)
 
 
 def turn_edge(stage: Stage, who: int, edge: str) -> None:
@@ -115,10 +120,10 @@ class _Fight(Stage):
                 continue
             self.order, start = reached, reached.turn
             if counting:
-                self._count_down(reached.place)
-            counting = True
-            if reached.acting.acted != reached.round or reached.acting.gone:
+                self._reach_place()
+            else:
                 self._start_turn()
+            counting = True
             if not reached.acting.gone:
                 if self._stops_at(reached.acting.id):
                     return self.played()
@@ -132,6 +137,20 @@ class _Fight(Stage):
             self._note_effects(member.id)
         if self._stands_for_them(member):
             self._end_waits(durations.at_end_of, member.id)
+
+    def _reach_place(self) -> None:
+        """An effect that began in its holder's own turn acts in this one before it counts down."""
+        member, place = self.order.acting, self.order.place
+        late = [] if member.gone else durations.acting_at_start(self.states[member.id])
+        for who in self._counting.get(place, ()):
+            waiting = late if who == member.id else []
+            self.states[who] = durations.aged(self.states[who], 1, [place], but=waiting)
+        if member.acted != self.order.round or member.gone:
+            self._start_turn()
+        if late:
+            state = self.states[member.id]
+            counted = [each for each in state.record.effects if each not in late]
+            self.states[member.id] = durations.aged(state, 1, [place], but=counted)
 
     def _start_turn(self) -> None:
         member = self.order.acting
@@ -160,10 +179,6 @@ class _Fight(Stage):
             if effect.until:
                 self._waiting[effect.until.fighter].add(who)
 
-    def _count_down(self, place: int) -> None:
-        for who in self._counting.get(place, ()):
-            self.states[who] = durations.aged(self.states[who], 1, [place])
-
     def _end_waits(self, change: Callable[[State, int], State], fighter: int) -> None:
         for who in self._waiting.get(fighter, ()):
             self.states[who] = change(self.states[who], fighter)
@@ -176,9 +191,10 @@ class _Fight(Stage):
         needed = {each.place for each in effects if each.rounds}
         awaited = {each.until.fighter for each in effects if each.until} - self._present.keys()
         members = self.order.members
-        # An undo can bring back an effect whose place has since been given up.
+        # A place may be nobody's, as when an undo brings back an effect after it was given up.
         for lost in needed - {each.place for each in members}:
-            self._count_down(lost)
+            for who in self._counting[lost]:
+                self.states[who] = durations.aged(self.states[who], 1, [lost])
         for stranger in awaited - {each.id for each in members}:
             self._end_waits(durations.after_turn_of, stranger)
         needed |= {each.place for each in members if each.id in awaited}
