@@ -154,3 +154,29 @@ def test_a_failed_preview_leaves_no_stale_budget(table, visit):
     page.unroute("**/api/drafts")
     press(page, "Raise Strength")
     expect(page.locator("#budget")).to_contain_text("of 12 spent")
+
+
+def test_typed_scores_outlast_a_switch_of_method(table, visit):
+    page = begin(visit, table, "dnd-5e")
+    field(page, "Strength").fill("15")
+    page.get_by_role("radio", name="Entered").check()
+    expect(page.locator("#scores")).to_be_hidden()
+    expect(field(page, "Strength")).to_have_value("15")
+    field(page, "Dexterity").fill("14")
+    page.get_by_role("radio", name="Array").check()
+    expect(page.get_by_role("combobox", name="Strength", exact=True)).to_be_visible()
+    expect(page.locator("#unfinished")).to_be_hidden()
+    page.get_by_role("radio", name="Entered").check()
+    expect(page.locator("#scores")).to_be_hidden()
+    page.get_by_role("radio", name="Points").check()
+    expect(page.locator("#budget")).to_have_text("16 of 27 spent")
+    pip = create(page, table)
+    assert (pip["str"], pip["dex"]) == (15, 14)
+
+
+def test_an_untouched_draft_keeps_its_rolls_through_a_reload(table, visit):
+    page = visit(f"{table.address}/new/bean-me")
+    page.wait_for_function("() => sessionStorage.length")
+    rolls = page.locator("#scores small").all_inner_texts()
+    page.reload()
+    expect(page.locator("#scores small")).to_have_text(rolls)

@@ -16,11 +16,13 @@ export function build(form) {
   // The draft outlasts a reload, and a look at the rules.
   const shelf = `draft:${form.dataset.draft}`;
   const kept = JSON.parse(sessionStorage.getItem(shelf));
-  // Scores are kept apart, as one method's are no use to another.
-  let { recipe = fresh, typedScores = {}, details = {}, array = form.querySelector("#scores")?.dataset.array } = kept ?? {};
+  // Scores are kept apart, as new rolls or another array replace them. `earlier` has what was typed under other methods.
+  let { recipe = fresh, typedScores = {}, details = {}, earlier = {}, array = form.querySelector("#scores")?.dataset.array } = kept ?? {};
   let finished = false;
   const nameField = () => form.querySelector("[name=name]");
   const scores = () => [...form.querySelectorAll("[data-score]")];
+  // As the server last drew it.
+  const chosenMethod = () => form.querySelector("[name=method][checked]");
   const keyOf = (control) => control.name.slice(VALUES.length).replace("[]", "");
   const whole = () => ({ ...fresh, ...recipe, name: nameField().value, values: { ...details, ...typedScores } });
 
@@ -32,8 +34,12 @@ export function build(form) {
     else fail(content);
   }, 80);
 
+  function keep() {
+    sessionStorage.setItem(shelf, JSON.stringify({ recipe: { ...recipe, name: nameField().value }, typedScores, details, earlier, array }));
+  }
+
   function changed() {
-    sessionStorage.setItem(shelf, JSON.stringify({ recipe: { ...recipe, name: nameField().value }, typedScores, details, array }));
+    keep();
     redraw();
   }
 
@@ -76,8 +82,20 @@ export function build(form) {
   function forgetHidden() {
     const shown = new Set([...form.querySelectorAll(`[name^="${VALUES}"]:not([data-score])`)].map(keyOf));
     const hidden = Object.keys(details).filter((key) => !shown.has(key));
-    for (const key of hidden) delete details[key];
+    const scored = chosenMethod()?.matches("[data-gives-scores]") ? [] : scores().map(keyOf);
+    for (const key of hidden) {
+      if (scored.includes(key)) typedScores[key] ??= details[key];
+      delete details[key];
+    }
     return hidden.length > 0;
+  }
+
+  /** Typed scores go along, unless the method gives its own. Going back finds all as it was left. */
+  function switchMethod(method) {
+    earlier[recipe.method || chosenMethod().value] = { typedScores, details, moves: recipe.moves, array };
+    const left = earlier[method] ?? { typedScores: {}, moves: [] };
+    details = { ...typedScores, ...left.details, ...details };
+    [typedScores, recipe.moves, array, recipe.method] = [left.typedScores, left.moves, left.array, method];
   }
 
   /** An arrangement of one array is no use with another. */
@@ -124,10 +142,8 @@ export function build(form) {
 
   form.addEventListener("input", async ({ target }) => {
     if (target.closest("[data-move]")) return;
-    if (target.name === "method") {
-      recipe.method = target.value;
-      startOver();
-    } else if (nameOf(target) === "options[]") {
+    if (target.name === "method") switchMethod(target.value);
+    else if (nameOf(target) === "options[]") {
       recipe.options = ticked("options[]");
       if (recipe.moves.length) await keepOfferedMoves();
     } else if (target.matches("select[data-score]")) exchange(target);
@@ -187,5 +203,5 @@ export function build(form) {
   if (kept) {
     nameField().value = recipe.name;
     redraw();
-  }
+  } else keep();
 }
