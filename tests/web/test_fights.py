@@ -1,5 +1,6 @@
 """The GM runs a fight through the API and the Tracker."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -69,3 +70,29 @@ def test_those_outside_a_large_fight_are_listed(table):
     bench = table.gm.get("/tracker").text.partition('id="benched"')[2]
     ticks = [attrs["data-who"] for _, attrs in Page(bench).elements if "data-who" in attrs]
     assert ticks == [f"Guard {n}" for n in range(25, 36)]
+
+
+def test_only_the_numbered_and_creatures_are_taken_for_foes(shared):
+    campaign = shared.campaign
+    for name in ("Ada", "Bo", "Ogre", "Chief", "Mook 1", "Clone 7"):
+        campaign.new("vers", name)
+    campaign.keep_creature("Ogre")
+    campaign.group("gang", "Chief,Mook 1")
+    shared.player("Ada"), shared.player("Clone 7")
+    who = [each.id for each in campaign.select(sw.ALL)]
+    boxes = Page(shared.gm.get("/dialogs/fight", params={"who": who}).text).elements
+    ticked = [attrs["value"] for _, attrs in boxes if "checked" in attrs]
+    assert sorted(ticked) == ["Chief", "Mook 1", "Ogre"]
+
+    campaign.start_fight("Ada", against="Ogre")
+    for name, side in [("Bo", "1"), ("Mook 1", "2")]:
+        form = Page(shared.gm.get("/dialogs/fight", params={"who": shared.id(name)}).text)
+        assert [attrs["value"] for _, attrs in form.elements if "selected" in attrs] == [side]
+
+
+def test_a_condition_and_its_effect_have_one_badge(table):
+    table.campaign.new("dnd-5e", "Ada", {}, "entered")
+    table.campaign.start_fight("Ada")
+    table.campaign.effect("Ada", "poisoned", rounds=2)
+    row = table.gm.get("/tracker").text.partition('id="fight"')[2].partition("</ol>")[0]
+    assert re.findall(r'class="badge[^>]*>([^<]*)', row) == ["Poisoned · 2 left"]

@@ -92,6 +92,14 @@ def test_a_link_does_not_pass_to_a_namesake(shared):
     assert player.get("/api/characters/Vesna").status_code == 401
 
 
+def test_a_revoked_player_is_told_so_and_a_stranger_is_not(shared):
+    shared.campaign.new("vers", "Vesna")
+    player, page = shared.player("Vesna"), {"accept": "text/html,*/*"}
+    shared.gm.delete(f"/api/links/{links.player_link(shared.campaign, 'Vesna').id}")
+    assert "<h1>Your link does not work any more</h1>" in player.get("/", headers=page).text
+    assert "<h1>You need a link</h1>" in shared.client().get("/", headers=page).text
+
+
 def test_revoking_the_gms_link_hands_over_a_new_one(shared):
     browser = shared.client()
     browser.get(shared.server.url)

@@ -1,5 +1,7 @@
 """The one model of a fight, which the terminal and the browser draw."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from statwright.character.state import State
@@ -31,6 +33,13 @@ class Prompt(Struct):
     label: str
 
 
+class Badge(NamedTuple):
+    label: str
+    about: str
+    rounds: int | None
+    condition: bool
+
+
 class Fighter(Struct, kw_only=True):
     id: int
     name: str
@@ -46,6 +55,18 @@ class Fighter(Struct, kw_only=True):
     hidden: bool = False
     figures: list[Figure] = []
     prompts: list[Prompt] = []
+
+    @property
+    def badges(self) -> list[Badge]:
+        """Conditions, then effects. An effect shares the badge of the condition of its name."""
+        effects = {e.name: Badge(e.title, e.details, e.rounds, False) for e in self.effects}
+        conditions = [
+            effects.pop(c.label, Badge(c.label, "", None, True))._replace(
+                about=c.text, condition=True
+            )
+            for c in self.conditions
+        ]
+        return [*conditions, *effects.values()]
 
 
 class FightView(Struct, kw_only=True):

@@ -78,10 +78,12 @@ class Gate:
             try:
                 visit.link = links.resolve(self._site.campaign, token)
             except CampaignError:
-                return _shut_out(visit, 503, "The campaign cannot be read. Tell the GM.")
+                message = "The campaign cannot be read. Tell the GM."
+                return _shut_out(visit, 503, "The table is closed", message)
             if visit.link is None:
                 message = "This table needs a link that is still in use. Ask the GM for one."
-                return _shut_out(visit, 401, message)
+                heading = "Your link does not work any more" if token else "You need a link"
+                return _shut_out(visit, 401, heading, message)
         if not joining:
             return None
         # The secret moves to a cookie, so that no address on screen or in a bookmark holds it.
@@ -115,9 +117,9 @@ def _arriving(site: Site, headers: Headers) -> Visit:
     )
 
 
-def _shut_out(visit: Visit, status: int, message: str) -> Response:
+def _shut_out(visit: Visit, status: int, heading: str, message: str) -> Response:
     if visit.navigating:
-        response = render("shut.html", visit, status, message=message)
+        response = render("shut.html", visit, status, heading=heading, message=message)
     else:
         response = PlainTextResponse(message, status)
     if status == HTTPStatus.UNAUTHORIZED:

@@ -91,3 +91,14 @@ def test_the_builder_refuses_a_name_beside_it(table, visit):
     expect(refusal(page, "Name")).to_have_text("There is already a character called Ada.")
     expect(field(page, "Name")).to_be_focused()
     expect(page.locator(".toast")).to_have_count(0)
+
+
+def test_a_name_in_use_is_refused_beside_its_field(table, sheet):
+    table.campaign.new("vers", "Bo")
+    dialog = open_dialog(sheet, "More")
+    press(dialog, "Rename")
+    field(dialog, "Name").fill("bo")
+    press(dialog, "Rename")
+    expect(dialog.get_by_role("button", name="Rename")).not_to_have_attribute("aria-busy", "true")
+    sheet.wait_for_load_state("networkidle")
+    expect(refusal(dialog, "Name")).to_contain_text("Bo")

@@ -1,14 +1,10 @@
 """The fight, as lines for the terminal."""
 
-from collections.abc import Mapping
-
-from msgspec import structs
-
 from statwright.cli.render.panels import pool_bar, status
 from statwright.cli.render.reports import check_lines, report_lines, some_names
-from statwright.cli.render.text import bold, dim, heading, paragraphs, table, unbroken, wrap
+from statwright.cli.render.text import bold, dim, heading, paragraphs, red, table, unbroken, wrap
 from statwright.shell import quote
-from statwright.views.fight import Fighter, FightView
+from statwright.views.fight import Badge, Fighter, FightView
 
 _BAR_COLUMNS = 10
 
@@ -35,18 +31,17 @@ def _prompts(fighter: Fighter) -> list[str]:
     ]
 
 
-def _lasting(name: str, rounds: Mapping[str, int]) -> str:
-    return f"{name} ({rounds[name]})" if name in rounds else name
+def _badge(badge: Badge) -> str:
+    text = unbroken(f"{badge.label} ({badge.rounds})" if badge.rounds else badge.label)
+    return red(text) if badge.condition else text
 
 
 def _row(fighter: Fighter) -> list[str]:
-    timed = {each.title: each.rounds for each in fighter.effects if each.rounds}
-    labels = {each.label for each in fighter.conditions}
-    conditions = [structs.replace(c, label=_lasting(c.label, timed)) for c in fighter.conditions]
-    effects = [unbroken(_lasting(e.title, timed)) for e in fighter.effects if e.title not in labels]
+    conditions = [_badge(each) for each in fighter.badges if each.condition]
+    effects = [_badge(each) for each in fighter.badges if not each.condition]
     shown = fighter.figures if fighter.prompts or not fighter.out else []
     figures = [unbroken(f"{each.label} {each.text}") for each in shown]
-    notes = [status(fighter.pools, conditions), *effects, *["hidden"] * fighter.hidden]
+    notes = [status(fighter.pools, []), *conditions, *map(dim, figures), *effects]
     name = (
         bold(fighter.name) if fighter.acting else dim(fighter.name) if fighter.out else fighter.name
     )
@@ -55,5 +50,5 @@ def _row(fighter: Fighter) -> list[str]:
         "" if fighter.initiative is None else str(fighter.initiative),
         name + dim(f" [{fighter.side}]") * bool(fighter.side),
         pool_bar(fighter.pools[0], _BAR_COLUMNS) if fighter.pools else "",
-        "  ".join([notes[0], *map(dim, figures), *notes[1:]]).strip(),
+        "  ".join([*notes, *["hidden"] * fighter.hidden]).strip(),
     ]

@@ -54,11 +54,14 @@ def enter(visit: GM, who: Ids = None) -> Response:
 
 
 def _likely_foes(visit: Visit, everyone: list[Saved]) -> set[int]:
-    """Those in no group with a player or else, where nobody has one, those who are numbered."""
-    ids, played = {each.id for each in everyone}, {x.character for x in links.links(visit.campaign)}
+    """Those who are numbered or from the bestiary, and their groups, less the players' groups."""
+    played = {link.character for link in links.links(visit.campaign)}
     with visit.campaign.reading() as ledger:
-        parties = [each.members for each in ledger.groups() if played.intersection(each.members)]
-    played = played.union(*parties)
-    numbered = {each.id for each in everyone if re.search(" [0-9]+$", each.character.name)}
-    foes = ids - played if ids & played else numbered
-    return set() if foes == ids else foes
+        groups = [set(each.members) for each in ledger.groups()]
+        foes = {
+            each.id
+            for each in everyone
+            if re.search(" [0-9]+$", each.thing.key) or ledger.tx.find("creature", each.thing.key)
+        }
+    foes -= played.union(*(each for each in groups if each & played))
+    return foes.union(*(each for each in groups if each & foes and not each & played))

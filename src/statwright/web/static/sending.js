@@ -65,8 +65,9 @@ async function report(sender, form, { ok, status, content }, body) {
     // The preview may have said the same already.
     form.querySelector("[data-output=preview] > .fault")?.remove();
     output.replaceChildren(ok ? content : placeRefusal(form, content));
-    if (status === CONFLICT && dialog.contains(sender) && body.revision) await catchUp(output);
     const refusal = form.querySelector(".refusal");
+    // A conflict over one field, such as a name in use, is no sign that the form is stale.
+    if (status === CONFLICT && dialog.contains(sender) && body.revision && !refusal) await catchUp(output);
     return refusal ? refusal.scrollIntoView({ block: "center" }) : output.scrollIntoView({ block: "nearest" });
   }
   dialog.close();
