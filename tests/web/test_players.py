@@ -192,6 +192,7 @@ def test_undo_cannot_remove_them_or_try_a_name(shared):
     assert player.post("/api/undo").json()["error"] == refusal
     campaign.remove(OWN)
     campaign.undo()
+    player = shared.player(OWN)
     assert player.post("/api/redo").json()["error"] == "Only the GM can redo that step."
     assert campaign.roster().total == 2
 

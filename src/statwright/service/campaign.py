@@ -9,7 +9,7 @@ from statwright.service.on_demand import services
 
 if TYPE_CHECKING:
     from statwright.service import analysis
-    from statwright.service.files import import_preview, imports, transfer
+    from statwright.service.files import backups, import_preview, imports, transfer
     from statwright.service.games import additions, catalogues, ruleset_files, rulesets, settings
     from statwright.service.past import history, undo, undo_preview
     from statwright.service.play import actions, belongings, checks, fights, follow_ups, forecast
@@ -113,8 +113,10 @@ class Campaign(Session):
     export_bytes = transfer.export_bytes
     export_blank = transfer.export_blank
     export_blank_bytes = transfer.export_blank_bytes
-    backup = transfer.backup
-    backup_stream = transfer.backup_stream
+    backup = backups.backup
+    backup_stream = backups.backup_stream
+    restore_backup = backups.restore_backup
+    restore_backup_bytes = backups.restore_backup_bytes
     import_file = imports.import_file
     import_bytes = imports.import_bytes
     import_columns = import_preview.import_columns

@@ -1,6 +1,7 @@
 """The secret links of a shared campaign. A change advances the sequence, but cannot be undone."""
 
 import secrets
+from hashlib import sha256
 
 from msgspec import Struct
 
@@ -8,7 +9,7 @@ from statwright.storage.author import Author, Role
 from statwright.storage.transaction import Transaction
 
 _TOKEN_BYTES = 18
-_LINKS = "SELECT id, token, role, character, ruleset, label FROM links"
+_LINKS = "SELECT id, token, role, character, ruleset, label, invitation, remaining FROM links"
 
 
 class Link(Struct, frozen=True):
@@ -20,6 +21,10 @@ class Link(Struct, frozen=True):
     # The game that an invitation is for.
     ruleset: str
     label: str
+    # The id of the invitation that its holder opened to get it.
+    invitation: int | None
+    # How many more characters an invitation makes, unless there is no limit.
+    remaining: int | None
 
     @property
     def author(self) -> Author:
@@ -35,26 +40,61 @@ def find(tx: Transaction, token: str) -> Link | None:
     return Link(*row) if row else None
 
 
+def get(tx: Transaction, link_id: int) -> Link | None:
+    row = tx.sql.execute(f"{_LINKS} WHERE id = ?", [link_id]).fetchone()
+    return Link(*row) if row else None
+
+
 def issue(
-    tx: Transaction, role: Role, character: int | None = None, ruleset: str = "", label: str = ""
+    tx: Transaction,
+    role: Role,
+    character: int | None = None,
+    ruleset: str = "",
+    label: str = "",
+    *,
+    invitation: int | None = None,
+    remaining: int | None = None,
+    token: str = "",
 ) -> Link:
-    token = secrets.token_urlsafe(_TOKEN_BYTES)
-    cursor = tx.sql.execute(
-        "INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?)", [token, role, character, ruleset, label]
-    )
+    """`token` is for a link that comes back."""
+    token = token or secrets.token_urlsafe(_TOKEN_BYTES)
+    row = token, role, character, ruleset, label, invitation, remaining
+    cursor = tx.sql.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
     tx.mark()
-    return Link(cursor.lastrowid or 0, token, role, character, ruleset, label)
+    return Link(cursor.lastrowid or 0, *row)
 
 
 def assign(tx: Transaction, link: Link, character: int) -> None:
-    """Make it a player's link, with the same token."""
+    """Make it a player's link, with the same token, and count that against its invitation."""
     tx.sql.execute(
         "UPDATE links SET role = 'player', character = ?, ruleset = '', label = '' WHERE id = ?",
         [character, link.id],
     )
+    tx.sql.execute("UPDATE links SET remaining = remaining - 1 WHERE id = ?", [link.invitation])
     tx.mark()
 
 
 def delete(tx: Transaction, link: Link) -> None:
-    tx.sql.execute("DELETE FROM links WHERE id = ?", [link.id])
+    """With an invitation go the links of those who opened it, and have yet to make a character."""
+    tx.sql.execute(
+        "DELETE FROM links WHERE id = ?1 OR (invitation = ?1 AND role = 'invitation')", [link.id]
+    )
+    if link.role == "gm":
+        tx.sql.execute("REPLACE INTO revoked_links VALUES (?)", [_digest(link.token)])
     tx.mark()
+
+
+def was_revoked(tx: Transaction, gm_token: str) -> bool:
+    found = tx.sql.execute("SELECT 1 FROM revoked_links WHERE digest = ?", [_digest(gm_token)])
+    return bool(found.fetchone())
+
+
+def delete_orphans(tx: Transaction) -> None:
+    """A link ends when its character leaves the campaign, by whatever kind of step."""
+    tx.sql.execute(
+        "DELETE FROM links WHERE role = 'player' AND character NOT IN (SELECT id FROM things)"
+    )
+
+
+def _digest(token: str) -> bytes:
+    return sha256(token.encode()).digest()

@@ -97,6 +97,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
     (
         # Its characters are in record format 3, which an older Statwright would misread.
+        # One row, by which a crash's journal is matched with its file. See `recovery`.
+        "CREATE TABLE last_commit (id INTEGER PRIMARY KEY, signature BLOB NOT NULL)",
+        # The invitation that someone opened to get this link of their own.
+        "ALTER TABLE links ADD invitation INTEGER",
+        # How many more characters an invitation makes, unless there is no limit.
+        "ALTER TABLE links ADD remaining INTEGER",
+        "UPDATE links SET remaining = 1 WHERE role = 'invitation'",
+        "DELETE FROM links WHERE character NOT IN (SELECT id FROM things) AND role = 'player'",
+        # The digests of the GM's old links, which tell one that was revoked from one that is lost.
+        "CREATE TABLE revoked_links (digest BLOB PRIMARY KEY) WITHOUT ROWID",
     ),
 )
 

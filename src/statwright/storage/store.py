@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from statwright.errors import CampaignError
-from statwright.storage import campaign_file
+from statwright.storage import campaign_file, links, recovery
 from statwright.storage.transaction import Intent, Transaction
 
 
@@ -83,23 +83,10 @@ class Store:
         return transaction if transaction and transaction.step else None
 
     def copy_to(self, path: Path) -> None:
-        """Write a consistent copy, with history but no secrets, to an empty or new file.
-
-        Raises OSError if the fault is the copy's.
-        """
         if not self._stamp():
             raise CampaignError(f"There is no campaign at {self.path} yet.")
-        with self._connection() as connection, closing(sqlite3.connect(path)) as copy:
-            try:
-                copy.execute("PRAGMA journal_mode = OFF")
-                connection.backup(copy)
-                # A copy gets passed around, and going back to it must not revive a revoked link.
-                # Rebuilding it drops the free pages, where deleted tokens linger.
-                copy.executescript("DELETE FROM links; DELETE FROM answers; VACUUM")
-            except sqlite3.OperationalError as error:
-                if campaign_file.fault(error) in ("FULL", "IOERR"):
-                    raise OSError("the disk is full or failing") from None
-                raise
+        with self._connection() as connection:
+            campaign_file.copy(connection, path)
 
     def close(self) -> None:
         """The store may be used again, on whatever is then at its path."""
@@ -120,10 +107,18 @@ class Store:
 
     @contextmanager
     def _step(self) -> Iterator[Transaction]:
-        with self._writing, self._transaction("BEGIN IMMEDIATE") as transaction:
-            transaction.begin_step()
-            yield transaction
-            transaction.end_step()
+        if not self._writing.acquire(timeout=campaign_file.WAIT_SECONDS):
+            raise campaign_file.busy(self.path)
+        try:
+            with self._transaction("BEGIN IMMEDIATE") as transaction:
+                transaction.begin_step()
+                yield transaction
+                transaction.end_step()
+                if transaction.is_step:
+                    links.delete_orphans(transaction)
+                    recovery.sign_commit(transaction.sql, self.path)
+        finally:
+            self._writing.release()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Transaction]:

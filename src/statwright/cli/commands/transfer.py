@@ -190,13 +190,25 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
         yield "Nothing was changed."
 
 
-@command("backup", example="statwright backup friday.campaign")
+@command(
+    "backup",
+    example="statwright backup friday.campaign\nstatwright backup --restore friday.campaign",
+)
 @click.argument("file", type=FILE)
+@click.option("--restore", is_flag=True, help="Put this backup in place of the campaign.")
 @force_option
-def backup_command(file: str, force: bool) -> None:
-    """Copy the whole campaign with its history. It is safe to do while the server runs."""
-    done = open_campaign().backup(file, force=force)
-    emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {quote(file)}"))
+def backup_command(file: str, restore: bool, force: bool) -> None:
+    """Copy the whole campaign with its history, or go back to such a copy.
+
+    Both are safe to do while the server runs. Restoring checks the backup and never alters it,
+    and keeps the campaign that it replaces.
+    """
+    if restore:
+        restored = open_campaign().restore_backup(file)
+        emit(restored, lambda: (line for each in restored.said for line in wrap(each)))
+    else:
+        done = open_campaign().backup(file, force=force)
+        emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {quote(file)}"))
 
 
 def _warnings(notices: Sequence[str]) -> Iterator[str]:

@@ -1,24 +1,18 @@
-"""Characters out to files, and the whole campaign to a backup. `imports` is the way in."""
+"""Characters out to files. `imports` is the way in."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from statwright.documents.files import FileName, real_path, whole_file
-from statwright.errors import ConflictError
+from statwright.documents.files import FileName, whole_file
 from statwright.facade.game import Game
 from statwright.service.games import rulesets
 from statwright.service.ledger import ALL, Session, Who
 from statwright.service.roster.bestiary import creatures
-from statwright.storage.campaign_file import SIDE_FILES
 
 if TYPE_CHECKING:
     from statwright.documents.export_formats import Document
-
-_PIECE = 1 << 20
 
 
 class Exported(Struct):
@@ -27,11 +21,6 @@ class Exported(Struct):
     names: list[str]
     # What the file could not carry or show.
     notices: list[str]
-
-
-class Backup(Struct):
-    file: str
-    bytes: int
 
 
 def export(
@@ -100,31 +89,6 @@ def export_blank_bytes(
 
     game = rulesets.game(session, ruleset) if isinstance(ruleset, str) else ruleset
     return render_blank(game, format, options=options, paper=paper)
-
-
-def backup(session: Session, path: FileName, *, force: bool = False) -> Backup:
-    """A campaign file of its own, history and all. Others may go on playing meanwhile."""
-    with whole_file(path, campaign=session.path, force=force) as draft:
-        # SQLite would lay a side file over the new one, and so damage it.
-        if any(Path(f"{real_path(path)}{ending}").exists() for ending in SIDE_FILES):
-            raise ConflictError(f"{path} is open as a campaign. Close it, or choose another name.")
-        session.store.copy_to(draft)
-        return Backup(str(path), draft.stat().st_size)
-
-
-def backup_stream(session: Session) -> Iterator[bytes]:
-    """A backup in pieces, since a long history is large. A fault is raised before the first."""
-    from tempfile import TemporaryDirectory
-
-    def pieces() -> Iterator[bytes]:
-        with TemporaryDirectory() as folder:
-            copy = Path(folder, "backup.campaign")
-            backup(session, copy)
-            with copy.open("rb") as file:
-                yield from iter(lambda: file.read(_PIECE), b"")
-
-    stream = pieces()
-    return chain([next(stream)], stream)
 
 
 def _write(

@@ -15,7 +15,7 @@ from statwright.storage.links import Link
 def links(session: Session) -> list[Link]:
     """Every link that works. A player's is labelled with their character's name."""
     with session.reading() as ledger:
-        return [_labelled(ledger, link) for link in stored.every(ledger.tx) if _works(ledger, link)]
+        return [_labelled(ledger, link) for link in stored.every(ledger.tx)]
 
 
 def by_id(session: Session, link_id: int) -> Link:
@@ -26,10 +26,8 @@ def by_id(session: Session, link_id: int) -> Link:
 
 
 def resolve(session: Session, token: str) -> Link | None:
-    """A player's link is dormant while their character is out of the campaign."""
     with session.reading() as ledger:
-        link = stored.find(ledger.tx, token) if token.isascii() else None
-        return link if link and _works(ledger, link) else None
+        return stored.find(ledger.tx, token) if token.isascii() else None
 
 
 def gm_link(session: Session) -> Link:
@@ -89,10 +87,6 @@ def unset_budget(session: Session, ruleset: str) -> list[Input]:
 def _only(ledger: Ledger, role: Role, character: int | None) -> Link:
     found = (x for x in stored.every(ledger.tx) if (x.role, x.character) == (role, character))
     return next(found, None) or stored.issue(ledger.tx, role, character)
-
-
-def _works(ledger: Ledger, link: Link) -> bool:
-    return link.character is None or ledger.tx.get(link.character) is not None
 
 
 def _labelled(ledger: Ledger, link: Link) -> Link:

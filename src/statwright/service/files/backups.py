@@ -1,0 +1,99 @@
+"""Copy the whole campaign to a backup, and go back to one."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+
+from statwright.documents.files import FileName, explained, real_path, whole_file
+from statwright.errors import ConflictError
+from statwright.service.ledger import Session
+from statwright.storage import restoring
+from statwright.storage.campaign_file import SIDE_FILES
+
+_PIECE = 1 << 20
+
+
+class Backup(Struct):
+    file: str
+    bytes: int
+
+
+class RestoredBackup(Struct):
+    file: str
+    characters: int
+    # Where the campaign that it replaced now is, if there was one.
+    kept: str | None
+    # How many players' links ended, because the backup does not have their characters.
+    links_ended: int
+
+    @property
+    def said(self) -> Iterator[str]:
+        yield f"Restored {self.file}, with {_counted(self.characters, 'character')}."
+        if self.kept:
+            yield f"The campaign that it replaced is kept as {self.kept}"
+        if self.links_ended:
+            yield f"Ended {_counted(self.links_ended, 'link')} to characters who are not in it."
+
+
+def backup(session: Session, path: FileName, *, force: bool = False) -> Backup:
+    """A campaign file of its own, history and all. Others may go on playing meanwhile."""
+    with whole_file(path, campaign=session.path, force=force) as draft:
+        # SQLite would lay a side file over the new one, and so damage it.
+        if any(Path(f"{real_path(path)}{ending}").exists() for ending in SIDE_FILES):
+            raise ConflictError(f"{path} is open as a campaign. Close it, or choose another name.")
+        session.store.copy_to(draft)
+        return Backup(str(path), draft.stat().st_size)
+
+
+def backup_stream(session: Session) -> Iterator[bytes]:
+    """A backup in pieces, since a long history is large. A fault is raised before the first."""
+
+    def pieces() -> Iterator[bytes]:
+        with TemporaryDirectory() as folder:
+            copy = Path(folder, "backup.campaign")
+            backup(session, copy)
+            with copy.open("rb") as file:
+                yield from iter(lambda: file.read(_PIECE), b"")
+
+    stream = pieces()
+    return chain([next(stream)], stream)
+
+
+def restore_backup(session: Session, path: FileName) -> RestoredBackup:
+    """Check a backup and put a copy of it in place of the campaign, which is kept beside it."""
+    return _restore(session, real_path(path), str(path))
+
+
+def restore_backup_bytes(session: Session, data: bytes, name: str = "The file") -> RestoredBackup:
+    """As `restore_backup`. The `name` is only for messages."""
+    with explained("read", name), TemporaryDirectory() as folder:
+        (path := Path(folder, "backup.campaign")).write_bytes(data)
+        return _restore(session, path, name)
+
+
+def _restore(session: Session, path: Path, name: str) -> RestoredBackup:
+    with explained("read", name):
+        if session.path.exists() and path.samefile(session.path):
+            raise ConflictError(f"{name} is the campaign itself. Name a backup of it.")
+        checked = restoring.read_backup(path, name)
+    kept = _free_name(real_path(session.path))
+    with closing(checked), explained("write", kept):
+        links_ended = restoring.replace(session.path, checked, kept)
+    with session.reading() as ledger:
+        characters = len(ledger.tx.keys("character"))
+    return RestoredBackup(name, characters, str(kept) if kept.exists() else None, links_ended)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _free_name(campaign: Path) -> Path:
+    stem = f"{campaign.stem}-replaced-{time.strftime('%Y-%m-%d')}"
+    names = (campaign.with_stem(f"{stem}-{number}") for number in count(1))
+    return next(each for each in names if not each.exists())
