@@ -1,4 +1,8 @@
-"""What happened in play, as data. `who` and `on` are the ids of characters in the scene."""
+"""What happened in play, as data. `who` and `on` are the ids of characters in the scene.
+
+A new kind joins `Event`. The type checker then asks for its words in `views/wording.py`, and
+whether the players see it in `views/feed.py`.
+"""
 
 from typing import Any, TypeAlias
 
@@ -17,11 +21,11 @@ class Acted(_Event, frozen=True):
     action: str
     # Its plain parameters, as they were read. An entry is there by its name.
     params: dict[str, Any]
-    on: tuple[int, ...] = ()
+    on: tuple[int, ...]
     # Who set it off, if it is a step of another action or comes with a turn.
-    by: int | None = None
+    by: int | None
     # The action itself, which may be an item's or an effect's own.
-    taken: Action | None = None
+    taken: Action
 
 
 class Checked(_Event, frozen=True):

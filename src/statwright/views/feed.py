@@ -6,29 +6,18 @@ revealed later does not bring their past with them, and no later change of rules
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import TypeAlias
+from typing import assert_never
 
 from msgspec import Struct
 
 from statwright.language.values import show_value
-from statwright.play.events import Acted, Event, Struck
+from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Said, Struck
 from statwright.play.order import Order
-from statwright.rules.model.procedures import ATTACK
-from statwright.views.history.actions import RESISTED, worded
-from statwright.views.history.clauses import joined, named
+from statwright.views.history.clauses import Words, is_passive, joined, spelled
 from statwright.views.report import Report
-
-# Text, and between it the ids of those who are to be named.
-Words: TypeAlias = list[str | list[int]]
-
-
-class Seen(Struct, tag_field="kind", tag="seen"):
-    """Something that a fighter did or underwent, without its subject."""
-
-    who: int
-    words: Words
-    # They were hidden, so it is for their own player alone.
-    hidden: bool = False
+from statwright.views.stored_events import Seen as Seen
+from statwright.views.stored_events import Told, worded
+from statwright.views.wording import action_words, target_words
 
 
 class News(Struct, kw_only=True):
@@ -69,54 +58,48 @@ class Witness:
         return [each for each in ids if each == own or self._hidden.get(each) is False]
 
     def _deeds(self, events: Sequence[Event], actor: int | None) -> Iterator[tuple[int, Words]]:
-        strikes: dict[int, list[Struck]] = {}
-        for strike in (each for each in events if type(each) is Struck):
-            strikes.setdefault(strike.who, []).append(strike)
         first: dict[int, str] = {}
         doer = self._in_sight([actor] if actor else [])
-        for event in (each for each in events if type(each) is Acted):
-            assert event.taken
-            if event.on and event.by is None:
-                yield from self._aimed(event, strikes.get(event.who, []))
-            elif event.by not in (None, event.who):
-                first.setdefault(event.who, event.action)
-                yield event.who, [_undergone(event)]
-            # What a blow sets off in its turn may carry the amount that got through.
-            elif event.taken.quick and first.setdefault(event.who, event.action) == event.action:
-                words = _undergone(event)
-                if doer and event.by is None and event.who not in doer:
-                    yield event.who, [words, " by " if words.startswith("was ") else " from ", doer]
-                else:
-                    yield event.who, [words]
+        for event in events:
+            match event:
+                case Acted(on=[_, *_], by=None):
+                    strikes = [e for e in events if type(e) is Struck and e.who == event.who]
+                    yield from self._aimed(event, strikes)
+                case Acted(who=who, by=by) if by not in (None, who):
+                    first.setdefault(who, event.action)
+                    yield who, [_undergone(event)]
+                case Acted(who=who, action=key, by=by):
+                    # What a blow sets off in its turn may carry the amount that got through.
+                    if event.taken.quick and first.setdefault(who, key) == key:
+                        words = _undergone(event)
+                        agent: Words = [" by " if is_passive(words) else " from ", doer]
+                        yield who, [words, *agent * bool(doer and not by and who not in doer)]
+                case Struck() | Checked() | Rolled() | Said() | PassedOver():
+                    pass
+                case _:
+                    assert_never(event)
 
     def _aimed(self, event: Acted, strikes: Sequence[Struck]) -> Iterator[tuple[int, Words]]:
-        action, words = event.taken, list[str | list[int]]()
-        assert action
+        """Of the action they get its name, what it was done with, and the targets in sight."""
+        action, who, on = event.taken, event.who, self._in_sight(event.on, event.who)
+        seen = [each for each in strikes if self._in_sight([each.on], who) and not each.resisted]
         tool = event.params.get(action.tool.key, action.tool.otherwise) if action.tool else ""
-        for verb, hit in (("hit ", True), ("missed ", False)):
-            alike = (each.on for each in strikes if each.hit is hit and not each.resisted)
-            if ids := self._in_sight(alike, event.who):
-                words += [" and " * bool(words) + verb, ids]
-        if words:
-            tool = tool or (action.label if event.action != ATTACK else "")
-            yield event.who, [*words, f" with {tool}" * bool(tool)]
-        elif ids := self._in_sight(event.on, event.who):
-            yield event.who, [f"used {tool or action.label} on ", ids]
-        for strike in strikes:
-            if strike.hit and len(self._in_sight([strike.who, strike.on])) < 2:
-                yield strike.on, ["was hit"]
-            elif strike.resisted:
-                yield strike.on, [RESISTED]
+        if on or seen:
+            tool = tool or action.label * (not seen)
+            public = Told(who, action.key, {}, tuple(on), None, action.label, tool=tool)
+            yield who, action_words(public, seen)
+        for each in strikes:
+            if each.resisted or (each.hit and len(self._in_sight([who, each.on])) < 2):
+                yield each.on, [target_words([each])]
 
 
 def _undergone(event: Acted) -> str:
     """The game's own words, unless they would give a number besides the amount."""
     action = event.taken
-    assert action
     numbers = [key for key, each in action.params.items() if each.type.numeric]
     amount = next((key for key in numbers if action.params[key].required), None)
     if action.told and not (set(action.told[1::2]) & set(numbers)) - {amount}:
-        return "someone".join(worded(event).told)
+        return target_words(undergone=[worded(event)])
     return f"received {action.label}" + (f" {show_value(event.params[amount])}" if amount else "")
 
 
@@ -130,19 +113,11 @@ def _conditions(reports: Iterable[Report]) -> Iterator[tuple[int, Words]]:
 
 def lines_of(seen: Iterable[Seen], names: Mapping[int, str], reader: int | None) -> list[str]:
     """A sentence for each fighter whom the reader can see now. `names` has those alone."""
-
-    def clause(each: Seen) -> str:
-        return "".join(p if isinstance(p, str) else _named(p, each.who, names) for p in each.words)
-
     visible = (s for s in seen if s.who in names and (s.who == reader or not s.hidden))
     return [
-        f"{names[who]} {joined(list(map(clause, own)))}."
+        f"{names[who]} {joined([spelled(each.words, names.get, who) for each in own])}."
         for who, own in groupby(visible, key=lambda each: each.who)
     ]
-
-
-def _named(ids: list[int], subject: int, names: Mapping[int, str]) -> str:
-    return "themselves" if ids == [subject] else named(ids, names.get)
 
 
 def concerns(seen: Iterable[Seen], who: int) -> bool:

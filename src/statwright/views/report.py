@@ -12,11 +12,12 @@ from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
 from statwright.play.checks.result import CheckResult
-from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Said, Struck
+from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck
 from statwright.play.scene import Played, Scene
 from statwright.views.effects import own_effects
 from statwright.views.sheet import conditions_of, shown
 from statwright.views.sheet_model import Condition, EffectLine
+from statwright.views.wording import report_lines
 
 
 class Change(Struct):
@@ -154,22 +155,16 @@ def _tell(report: Report, events: list[Event], states: Mapping[int, State]) -> N
     for event in events:
         if aimed and type(event) in (Checked, Struck):
             story, aimed = [*story, []], False
-        match event:
-            case Checked(result=result):
-                report.checks.append(result)
-                story[-1] += [f"{r.character}: {r}" for r in (result.opponent,) if r]
-                story[-1].append(str(result))
-            case Rolled(roll=roll):
-                report.rolls.append(roll)
-                story[-1].append(f"Rolls {roll}")
-            case Said(text=text) if text not in story[-1]:
-                report.said.append(text)
-                story[-1].append(text)
-            case Struck(on=on, hit=hit, tool=tool, aimed=True):
-                blow = f"{'Hits' if hit else 'Misses'} {states[on].record.name}"
-                report.said.append(f"{blow} with {tool}." if tool else f"{blow}.")
-                story[-1].append(report.said[-1])
-                aimed = True
+        lines = report_lines(event, lambda who: states[who].record.name)
+        if type(event) is Checked:
+            report.checks.append(event.result)
+        elif type(event) is Rolled:
+            report.rolls.append(event.roll)
+        else:
+            lines = [each for each in lines if each not in story[-1]]
+            report.said += lines
+        story[-1] += lines
+        aimed |= type(event) is Struck and event.aimed
     report.said += remarks
     story[-1] += remarks
     # What a turn sets off reads best as it came, too.

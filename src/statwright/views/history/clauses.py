@@ -7,6 +7,8 @@ from typing import TypeAlias
 Namer: TypeAlias = Callable[[int], str | None]
 # A character's id, and what they did, without its subject.
 Clause: TypeAlias = tuple[int, str]
+# Text, and between it the ids of those who are to be named.
+Words: TypeAlias = list[str | list[int]]
 
 _MOST_NAMED, _MOST_CLAUSES = 4, 3
 
@@ -26,6 +28,22 @@ def named(ids: Iterable[int], name_of: Namer, more: int = 0) -> str:
     return joined([*names, *[f"{others:,} more"] * bool(others)])
 
 
+def spelled(words: Words, name_of: Namer, subject: int | None = None) -> str:
+    return "".join(
+        part
+        if isinstance(part, str)
+        else "themselves"
+        if part == [subject]
+        else named(part, name_of)
+        for part in words
+    )
+
+
+def is_passive(did: str) -> bool:
+    """A ruleset words its actions freely, so only the words can tell."""
+    return did.startswith("was ")
+
+
 def sentence(clauses: Iterable[Clause], name_of: Namer, more: int = 0) -> str:
     """Those who did alike share a clause. `more` is how many besides these had a part."""
     doers: dict[str, list[int]] = {}
@@ -34,7 +52,7 @@ def sentence(clauses: Iterable[Clause], name_of: Namer, more: int = 0) -> str:
     said = []
     for did, ids in list(doers.items())[:_MOST_CLAUSES]:
         unseen = more if len(doers) == 1 else 0
-        if len(set(ids)) + unseen > 1 and did.startswith("was "):
+        if len(set(ids)) + unseen > 1 and is_passive(did):
             did = f"were {did.removeprefix('was ')}"
         said.append(f"{named(ids, name_of, unseen)} {did}")
     text = "; ".join([*said, *["and more"] * (len(doers) > _MOST_CLAUSES)])
