@@ -1,5 +1,6 @@
 """A game from a snapshot is the same game, and a doubtful snapshot is never used."""
 
+import os
 import sys
 
 import pytest
@@ -33,9 +34,17 @@ def test_a_snapshot_passes_every_example_without_compiling(game_id, monkeypatch)
 
 def test_a_change_to_the_package_outdates_it(monkeypatch):
     assert [snapshot.snapshot("game", make) for make in (lambda: 1, lambda: 2)] == [1, 1]
-    assert {"rules.toml", "resolver.py", "limits.py"} <= {name for name, _, _ in snapshot.STAMP}
+    assert {"rules.toml", "resolver.py", "limits.py"} <= {name for name, _ in snapshot.STAMP}
     monkeypatch.setattr(snapshot, "STAMP", set())
     assert snapshot.snapshot("game", lambda: 3) == 3
+
+
+def test_an_edit_that_keeps_the_size_and_time_of_a_file_outdates_it(tmp_path):
+    (rules := tmp_path / "rules.toml").write_text("speed = 25")
+    stamp, was = set(snapshot._stamps(tmp_path)), rules.stat()
+    rules.write_text("speed = 30")
+    os.utime(rules, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert set(snapshot._stamps(tmp_path)) != stamp
 
 
 def test_a_damaged_one_is_made_again(folder):

@@ -8,6 +8,7 @@ import marshal
 import os
 import pickle
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -28,10 +29,11 @@ _Memo: Any = type(lru_cache(len))
 _Kept = TypeVar("_Kept")
 
 
-def _stamps(folder: str | Path) -> Iterator[tuple[str, int, int]]:
+def _stamps(folder: str | Path) -> Iterator[tuple[str, int]]:
+    """By content, since an edit can keep a file's size and time."""
     for each in os.scandir(folder):
         if each.is_file():
-            yield each.name, each.stat().st_mtime_ns, each.stat().st_size
+            yield each.name, zlib.crc32(Path(each).read_bytes())
         elif each.name != "__pycache__" and (folder != GAMES.parent or each.name in _SOURCES):
             yield from _stamps(each.path)
 
