@@ -8,6 +8,7 @@ from statwright.dice import bounds, describe, joint_odds, odds, odds_table, roll
 from statwright.errors import ExpressionError, InputError
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call
+from tests.support import inline_game
 
 PUSHED = (
     "count(pool(reroll(base, this > 1 and this < 6), reroll(skill, this < 6)), this == 6) >= 1"
@@ -130,3 +131,20 @@ def test_mistakes(text, column, advice):
             use()
         assert caught.value.column == column
         assert advice in caught.value.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "same"),
+    [
+        ("sum(1d6, 1d4)", "1d6 + 1d4"),
+        ("2 * SUM(3d6, 2)", "2 * (3d6 + 2)"),
+        ("sum(1d6, 1d4, 2)", "1d6 + 1d4 + 2"),
+        ("sum(1d6, b) where b = 1d4", "1d6 + 1d4"),
+        ("sum(2d6, this * 2)", "2d6 * 2"),
+        ("sum(p, 1) where p = 3d6", "3"),
+    ],
+)
+def test_a_sum_reads_alike_with_and_without_a_character(text, same):
+    ada = inline_game("inputs.might = 1").new("Ada")
+    assert odds(text).weights == ada.odds(text).weights
+    assert (odds(text).mean, bounds(text)) == (odds(same).mean, bounds(same))

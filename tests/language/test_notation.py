@@ -59,7 +59,8 @@ def test_spellings(text, meaning):
         ("1 + 5d10>tn", 9, ["5d10cs>=(tn)", "5d10 > tn"]),
         ("3d6=6", 4, ["3d6cs=6", "3d6 = 6"]),
         ("1d6!=3", 4, ["1d6!3", "1d6 != 3"]),
-        ("3d6x10", 4, ["3d6*10", "3d6!10"]),
+        ("3d6x5", 4, ["3d6*5", "3d6!5"]),
+        ("3d6x10", 4, ["3d6*10"]),
         ("3d6>3f1", 4, ["sum(3d6, (this >= 3) - (this == 1))"]),
         ("3d6cs>=5f<2", 6, ["sum(3d6, (this >= 5) - (this <= 2))"]),
         ("3d6>2d6", 4, ["3d6cs>=(2d6)", "3d6 > 2d6"]),
@@ -103,6 +104,9 @@ def test_trailing_text_is_never_ignored(text, advice):
         ("2d20kh1cs20 + 1d4 - str", "2d20kh1cs20 + 1d4 - str", ["2d20kh1 + 1d4 - str"]),
         ("1d20>15", "1d20 > 15", ["1d20 >= 15", "1d20 > 15"]),
         ("4d6!!>=7", "4d6!!>=7", ["4d6!!cs>=7", "4d6!! >= 7"]),
+        ("3d8!9", "3d8!9", ["3d8!", "3d8!cs>=9"]),
+        ("3d8e0", "3d8!0", ["3d8!"]),
+        ("2d{1,3,5}!!4", "2d{1,3,5}!!4", ["2d{1,3,5}!!"]),
     ],
 )
 def test_some_spellings_are_refused_only_as_they_are_typed(text, stored_meaning, offers):

@@ -6,7 +6,7 @@ characters, and are refused only as they are typed.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import structs
@@ -50,6 +50,7 @@ _OPERAND = regex(
     r"\s*([-−]?(?:[0-9]*[dD][0-9]+|[0-9]+(?:\.[0-9]+)?|[^\W\d_][\w.]*(?<!\.)|\([^()]+\)))"
 )
 _SPACED = regex(rf"\s*({SIGNED.pattern})")
+_UNSIGNED = regex(r"([0-9]+)")
 _ADDED = regex(rf"(?:\s*[-+−]{_OPERAND.pattern})+")
 _WORD = regex(r"\w+")
 _PLAIN_TERM = regex(
@@ -189,9 +190,16 @@ class DiceReader:
             face = self._operand(sign.end()) if sign else self._operand(end, "1")
             raise self._fault(two_readings.reroll(self._so_far(), sign[0] if sign else "", face))
         if word in ("!", "!!") and following == "=":
-            raise self._fault(two_readings.unequal(self._so_far(), word, self._operand(end + 1)))
+            face = self._operand(end + 1)
+            raise self._fault(two_readings.unequal(self._so_far(), word, face, self._shows(face)))
         if word == "x" and (following == "(" or following.isdigit()):
-            raise self._fault(two_readings.times(self._so_far(), self._operand(end)))
+            face = self._operand(end)
+            raise self._fault(two_readings.times(self._so_far(), face, self._shows(face)))
+
+    def _shows(self, face: str) -> bool:
+        """Whether the die may show what was written."""
+        faces = fixed_faces(self.sides)
+        return not (faces and SIGNED.fullmatch(face)) or _whole(face) in faces
 
     def _check_what_touches(self, dice: Dice) -> None:
         if word := _WORD.match(self.text, self.offset):
@@ -218,20 +226,20 @@ class DiceReader:
                 raise self._fault(reason)
 
     def _check_it_can_explode(self) -> None:
-        """In `4d6!!>=7` the 7 is surely a target, as no face reaches it."""
+        """In `4d6!!>=7` the 7 is surely a target, as no face reaches it. So too in `3d8!9`."""
         sign = _COMPARISON.match(self.text, self.offset)
-        face = sign and _SPACED.match(self.text, sign.end())
-        if not (sign and face) or sign[0][0] == "=":
+        pattern, start = (_SPACED, sign.end()) if sign else (_UNSIGNED, self.offset)
+        face = pattern.match(self.text, start)
+        faces = fixed_faces(self.sides)
+        if not (face and faces):
             return
-        match self.sides:
-            case tuple(faces):
-                low, high = min(faces), max(faces)
-            case Constant(int(sides)):
-                low, high = 1, sides
-            case _:
-                return
         # With no face after it, an explosion is only written `!` or `x`.
         dice = re.sub("[eE]$", "!", self._so_far())
+        if not sign or sign[0][0] == "=":
+            if not self._shows(face[1]):
+                raise self._fault(two_readings.no_such_face(dice, face[1]))
+            return
+        low, high = faces[0], faces[-1]
         past = _whole(face[1]) - high if sign[0][0] == ">" else low - _whole(face[1])
         if past > 0:
             raise self._fault(two_readings.never_explodes(dice, sign[0], face[1]))
@@ -260,6 +268,16 @@ class DiceReader:
 
     def _fault(self, reason: str) -> ExpressionError:
         return self.scanner.fault(reason, self.offset)
+
+
+def fixed_faces(sides: Node | tuple[int, ...]) -> Sequence[int]:
+    """A die's faces, lowest first. None of them, if they are still to be worked out."""
+    match sides:
+        case tuple():
+            return sorted(sides)
+        case Constant(int(count)):
+            return range(1, count + 1)
+    return ()
 
 
 def _whole(digits: str) -> int:

@@ -14,6 +14,7 @@ from statwright.language.syntax import advice
 from statwright.language.syntax.dice_notation import DiceReader, plain_term
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
+from statwright.language.syntax.sums import as_additions
 from statwright.language.syntax.tree import (
     THIS,
     Bound,
@@ -70,7 +71,7 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
         tree = parser.where(tree)
     if parser.kind != "end":
         raise parser.fault(advice.unexpected(parser))
-    return tree
+    return as_additions(tree) if "sum" in text.lower() else tree
 
 
 parse = lru_cache(maxsize=4096)(parse_uncached)

@@ -34,14 +34,18 @@ def reroll(dice: str, sign: str, face: str) -> str:
     )
 
 
-def unequal(dice: str, marks: str, face: str) -> str:
+def unequal(dice: str, marks: str, face: str, is_a_face: bool) -> str:
+    if not is_a_face:
+        return f"No face is {face}. Write {dice}{marks[1:]} != {face} to compare the total."
     return (
         f"'!=' has two readings here. Write {dice}{marks}{_unsigned(face)} to explode on {face}, "
         f"or {dice}{marks[1:]} != {face} to compare the total."
     )
 
 
-def times(dice: str, amount: str) -> str:
+def times(dice: str, amount: str, is_a_face: bool) -> str:
+    if not is_a_face:
+        return f"'x' explodes dice, and no face is {amount}. Write {dice}*{amount} to multiply."
     return (
         f"'x' has two readings here. Write {dice}*{amount} to multiply, "
         f"or {dice}!{_unsigned(amount)} to explode on {amount}."
@@ -86,6 +90,13 @@ def never_explodes(dice: str, sign: str, face: str) -> str:
         f"No face is {face} or {'more' if sign[0] == '>' else 'less'}, so no die would explode. "
         f"Write {dice}cs{_inclusive(sign)}{face} to count successes, "
         f"or {dice} {sign} {face} to compare the total."
+    )
+
+
+def no_such_face(dice: str, face: str) -> str:
+    return (
+        f"No face is {face}, so no die would explode. "
+        f"Write {dice} to explode on the highest face, or {dice}cs>={face} to count successes."
     )
 
 
