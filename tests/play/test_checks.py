@@ -1,5 +1,6 @@
 """Checks that read their dice."""
 
+import re
 from collections import Counter
 from fractions import Fraction
 
@@ -233,3 +234,91 @@ def test_a_roll_reads_an_entrys_field():
 def test_compounded_dice_that_are_kept_and_then_rerolled_have_odds():
     odds = sw.odds("8d10!!kh4ro1")
     assert (odds.lowest, sum(odds.weights.values())) == (4, odds.denominator)
+
+
+POOL = """
+effects.impaired.changes."checks.test" = -2
+conditions.tired = { when = false, changes."checks.test" = -2 }
+lists.gear.catalogue.chains.changes."checks.test" = -2
+[checks.test]
+"""
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        'rolls.pool = "(7 + modifier)d10"\ndice = "count(pool, this >= 6)"\ntarget = 3',
+        'let.size = "7 + modifier"\ndice = "(size)d10cs>=6"\ntarget = 3',
+        'dice = "d100"\ntarget = "50 + 10 * modifier"\nunder = true',
+        'dice = "d20"\nbonus = "3 * modifier"\ntarget = 5',
+    ],
+)
+def test_an_effect_on_a_check_goes_where_its_modifier_goes(check):
+    ada = inline_game(POOL + check).new("Ada")
+    hampered = [*map(ada.with_effect, ["impaired", "tired"]), ada.with_entry("gear", "chains")]
+    assert {each.chance("test") for each in hampered} == {ada.chance("test", modifier=-2)}
+    assert ada.chance("test", modifier=-2) in (Fraction(1, 2), Fraction(3, 10))
+
+
+def test_dice_are_not_added_to_the_successes_of_a_pool():
+    ada = inline_game(POOL + 'let.size = "7 + modifier"\ndice = "(size)d10cs>=6"').new("Ada")
+    with pytest.raises(sw.InputError, match="Give a whole number"):
+        ada.with_effect("Bless", {"checks.test": "1d4"})
+
+
+@pytest.mark.parametrize("dice", ['dice = "1d100"', 'rolls.percent = "1d100"'])
+def test_a_follow_up_reads_the_roll(campaign, dice):
+    luck = 'follow_ups.luck = { bonus = "min(roll - 45, 30)" }'
+    ada = inline_game(f"[checks.test]\n{dice}\ntarget = 45\nunder = true\n{luck}").new("Ada")
+    assert ada.chance("test", then="luck") == Fraction(3, 4)
+    campaign.keep(ada)
+    campaign.check("Ada", "test", {"roll": 60})
+    assert "against 60 or less: success" in str(campaign.follow("Ada", "luck").reports[0].lines())
+
+
+FOLLOWED = """
+[checks.test]
+rolls.p = "3d10"
+dice = "count(p, this >= 6)"
+target = 3
+follow_ups.will.rolls.p = "pool(without(p, worst(p, 2)), reroll(worst(p, 2), this < 6))"
+follow_ups.fix.rolls.p = "pool(4, 9)"
+follow_ups.more.rolls.p = "pool(p, 1d{7})"
+follow_ups.edge.bonus = "worst(p) + 1d{1}"
+follow_ups.edge.rolls.p = "(count(p) - 2)d{5}"
+"""
+
+
+@pytest.mark.parametrize(
+    ("then", "words"),
+    [
+        ("will", r"p \(8\*, 2→\d+\*?, 7\*\)"),
+        ("fix", r"p \(4, 9\) = 1"),
+        ("more", r"p \(2, 7\*, 8\*, 7\*\) = 3"),
+        ("edge", r"p \(count\(earlier_p\) - 2\)d\{5\} \(5\) = 0.*with worst\(earlier_p\)"),
+    ],
+)
+def test_a_follow_up_shows_the_dice_that_stayed_and_no_inner_name(then, words):
+    result = inline_game(FOLLOWED).new("Ada").check("test", p="2,7,8", then=then, seed=1)
+    assert re.search(words, str(result))
+    assert not re.search("p:[0-9]|showing", str(sw.plain(result.roll)))
+
+
+def test_an_if_can_pick_which_value_a_check_takes():
+    ada = inline_game("""
+        inputs = { cool = { default = 1, tags = "stat" }, hard = { default = 2, tags = "stat" } }
+        checks.move = { params.stat.of = "stat", dice = "d4", bonus = "stat", target = 5 }
+        calculators.odds.params.icy = false
+        calculators.odds.gives.hit = "chance(move, stat=if icy then cool else hard)"
+    """).new("Ada")
+    assert [ada.calc("odds", icy=icy)["hit"] for icy in (True, False)] == [0.25, 0.5]
+
+
+@pytest.mark.parametrize("test", ["this.key in ('siz', 'int')", "this.key != favored"])
+def test_each_member_of_a_tag_can_be_asked_which_it_is(test):
+    ada = inline_game(f"""
+        inputs = {{ str.tags = "char", siz.tags = "char", int.tags = "char" }}
+        values.favored = "if true then 'str' else 'luck'"
+        methods.rolled = {{ scores = "char", roll = "if {test} then 2d1 else 1d1" }}
+    """).new("Ada")
+    assert [ada[key] for key in ("str", "siz", "int")] == [1, 2, 2]

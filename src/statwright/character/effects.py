@@ -15,7 +15,13 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Dice, walk
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.effects import NO_CHECK_ADDS, change_target, ready_key, takes_dice
+from statwright.rules.compile.effects import (
+    NO_CHECK_ADDS,
+    change_target,
+    ready_key,
+    require_place_for_dice,
+    takes_dice,
+)
 from statwright.rules.model.fight import ReadyEffect
 from statwright.rules.model.inputs import Input, find_key, read_name, read_number, read_text
 from statwright.rules.model.program import CHECKS
@@ -160,6 +166,8 @@ def _read_amount(
     rolled = state.program.amount(key, text, valued=valued).random
     if rolled and not takes_dice(key, state.rules.checks):
         raise InputError(NO_CHECK_ADDS.format(label))
+    if rolled:
+        require_place_for_dice(key, state.rules.checks)
     return text
 
 

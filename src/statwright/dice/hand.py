@@ -31,6 +31,16 @@ def hand_of(dice: Iterable[Die], faces: Sequence[int]) -> Hand:
     return tuple(sorted([face(die.value, faces, die) for die in dice if not die.dropped]))
 
 
+def dice_of(hand: Hand) -> list[Die]:
+    """In the order thrown. A plain number is a die that shows it."""
+    numbers = sorted((each for each in hand if isinstance(each, int)), key=_serial)
+    return [getattr(each, "record", None) or Die(int(each)) for each in numbers]
+
+
+def _serial(die: Any) -> int:
+    return die.serial if type(die) is Face else -1
+
+
 def mark(read: Iterable[Any], counted: Iterable[Any]) -> None:
     """A die that counted for one reading stays marked, whatever the others make of it."""
     for die in read:
@@ -44,7 +54,7 @@ def mark(read: Iterable[Any], counted: Iterable[Any]) -> None:
 def rerolled(roller: Roller, term: Node, dice: Hand, again: Sequence[Any]) -> Hand:
     """A new pool, so that the first roll can still be read. A plain number stays as it is."""
     chosen, after, records = set(map(id, again)), {}, []
-    for place, die in sorted(enumerate(dice), key=lambda each: getattr(each[1], "serial", -1)):
+    for place, die in sorted(enumerate(dice), key=lambda each: _serial(each[1])):
         records.append(record := Die(int(die)))
         if type(die) is Face and id(die) in chosen:
             [record.value] = roller.draw(die.faces)

@@ -201,7 +201,7 @@ class ProgramMaker:
                 before = len(drawn)
                 scope[name] = hand = roll(roller)
                 faces = tuple([int(die) for die in hand if isinstance(die, int)])
-                named[name] = NamedRoll(as_one(hand), faces, tuple(drawn[before:]))
+                named[name] = NamedRoll(as_one(hand), faces, tuple(drawn[before:]), hand)
             result = body(roller)
             roller.scope, roller.named = outside, named
             return result

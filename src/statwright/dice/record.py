@@ -61,6 +61,8 @@ class NamedRoll(Struct, frozen=True):
     total: Value
     faces: tuple[int, ...]
     drawn: tuple[int, ...]
+    # The pool itself, whose faces know what became of their dice.
+    hand: tuple[Any, ...] = ()
 
 
 # Dice with no modifiers are recorded as bare faces, which is most of a short roll's speed.

@@ -16,11 +16,14 @@ def check_not_picking(node: tree.Compare) -> None:
 
 
 def check_spelling(written: Node, other: Type) -> None:
-    """Catch a comparison with a text that the other side can never be."""
+    """Catch a comparison with a text that the other side can never be.
+
+    One with no column was not written, but stands for something such as `this.key`.
+    """
     if other.choices is None or len(other.choices) < 2:
         return
     for item in written.items if isinstance(written, tree.Items) else (written,):
-        if isinstance(item, tree.Constant) and item.value not in other.choices:
+        if isinstance(item, tree.Constant) and item.column and item.value not in other.choices:
             text = str(item.value)
             reason = f"This is never '{text}'.{hint(text, sorted(other.choices))}"
             raise ExpressionError(reason, item.column)

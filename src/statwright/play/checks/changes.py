@@ -7,22 +7,29 @@ from statwright.character.state import State
 from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Params
 from statwright.language.specialize import bind
-from statwright.language.syntax.tree import Chain, Label, Name, Node, Number, walk
+from statwright.language.syntax.tree import Chain, Label, Name, Node, walk
 from statwright.rules.model.procedures import Check
 from statwright.rules.model.program import CHECKS, VALUE, CheckChange, counting
 
 
-def added_to(state: State, check: Check, params: Params) -> tuple[Number, Node | None]:
-    """The number and the dice that are added to the check's bonus."""
-    if not (changes := state.check_changes):
-        return 0, None
-    keys = {CHECKS + check.key, *_read_by_bonus(check, params)}
-    counted = that_count(state, [each for each in changes if each.key in keys])
-    total = sum(amount(state, each) for each in counted if not each.amount.random)
+def number_added(state: State, check: Check) -> int:
+    """It goes where the check's `modifier` goes, which may be the size of a pool."""
+    counted = _counted(state, {CHECKS + check.key})
+    return sum(amount(state, each) for each in counted if not each.amount.random)
+
+
+def dice_added(state: State, check: Check, params: Params) -> Node | None:
+    if not state.check_changes:
+        return None
+    counted = _counted(state, {CHECKS + check.key, *_read_by_bonus(check, params)})
     rolled = [Label(amount(state, each), each.name) for each in counted if each.amount.random]
     if len(rolled) > 1:
-        return total, Chain(rolled[0], tuple(("+", each) for each in rolled[1:]))
-    return total, next(iter(rolled), None)
+        return Chain(rolled[0], tuple(("+", each) for each in rolled[1:]))
+    return next(iter(rolled), None)
+
+
+def _counted(state: State, keys: set[str]) -> list[CheckChange]:
+    return that_count(state, [each for each in state.check_changes if each.key in keys])
 
 
 def amount(state: State, change: CheckChange) -> Any:

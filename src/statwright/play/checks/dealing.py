@@ -61,8 +61,13 @@ def _listed(faces: Any) -> str:
 
 
 def make_then(side: Side, follow_up: FollowUp) -> Then:
-    rolls = tuple((name, _body(formula, side)) for name, formula in follow_up.rolls.items())
-    return Then(follow_up, rolls, _body(follow_up.bonus, side) if follow_up.bonus else None)
+    def body(formula: Formula) -> Node:
+        tree = bind(formula, side.frame, side.params)
+        assert type(tree) is Where
+        return tree.body
+
+    rolls = tuple((name, body(formula)) for name, formula in follow_up.rolls.items())
+    return Then(follow_up, rolls, body(follow_up.bonus) if follow_up.bonus else None)
 
 
 def typed_then(side: Side, follow_up: FollowUp, faces: Params, symbols: SymbolDice) -> Then:

@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence
 
-from msgspec import structs
-
 from statwright import dice
+from statwright.dice.hand import dice_of
 from statwright.dice.record import Die
 from statwright.errors import InputError
-from statwright.language.syntax.tree import Call, Constant, Dice, Node, Where, walk
+from statwright.language.functions import FUNCTIONS
+from statwright.language.syntax.tree import (
+    Bound,
+    Call,
+    Constant,
+    Dice,
+    Node,
+    Where,
+    map_children,
+    walk,
+)
 from statwright.play.checks.hand import SHOWING
 from statwright.rules.model.inputs import plain_signs, read_number
 from statwright.rules.model.symbols import FIRST_FACE, SymbolDice
@@ -42,28 +51,30 @@ def _count(term: Dice) -> int:
 
 def faces_of(roll: dice.Roll, names: Sequence[str], symbols: SymbolDice) -> dict[str, str]:
     """Each named roll that has any dice, in the order thrown and with their marks."""
-    assert type(roll.tree) is Where
-    trees = dict(roll.tree.rolls)
-    shown = {name: _shown(_thrown(trees[name]), roll, symbols) for name in names}
+    shown = {name: _shown(name, as_thrown(roll), symbols) for name in names}
     return {name: text for name, text in shown.items() if text}
 
 
-def _thrown(tree: Node) -> Node:
-    """Dice whose faces were typed read like any others."""
-    return _thrown(tree.arguments[0]) if type(tree) is Call and tree.function == SHOWING else tree
-
-
-def _shown(tree: Node, roll: dice.Roll, symbols: SymbolDice) -> str:
+def _shown(name: str, roll: dice.Roll, symbols: SymbolDice) -> str:
+    assert type(roll.tree) is Where
+    tree = dict(roll.tree.rolls)[name]
     terms = set(map(id, walk(tree)))
     entries = [each for each in roll.entries if id(each[0]) in terms]
-    # A reroll's entry has the whole pool as it ended.
+    # A reroll's entry has the whole of its pool as it ended.
     entries = [each for each in entries if type(each[0]) is Call][-1:] or entries
     thrown = [die for each in dice.Roll(0, tree, entries).throws for die in each.dice]
+    functions = {each.function for each in walk(tree) if type(each) is Call}
+    is_pooled = not functions.isdisjoint(("pool", "reroll"))
+    if type(tree) is Call and is_pooled and FUNCTIONS[tree.function].gives == "pool":
+        # Dice that were only added up are in the pool as one number.
+        thrown = [die for _, each, _ in entries for die in each if isinstance(die, Die)]
+        fresh = set(map(id, thrown))
+        thrown[:0] = [die for die in dice_of(roll.named[name].hand) if id(die) not in fresh]
     if not thrown:
         return ""
     if any(die.value >= FIRST_FACE for die in thrown):
         return f"({', '.join(_worded(die, symbols) for die in thrown)})"
-    if any(type(each) is Call and each.function in ("pool", "reroll") for each in walk(tree)):
+    if is_pooled:
         return f"({', '.join(map(str, thrown))})"
     return dice.Roll(0, tree, entries).working
 
@@ -76,7 +87,29 @@ def _worded(die: Die, symbols: SymbolDice) -> str:
 
 
 def as_thrown(roll: dice.Roll) -> dice.Roll:
-    return structs.replace(roll, tree=_thrown(roll.tree))
+    """For a player: dice whose faces were known read like any others, and names are plain."""
+    copies: dict[int, Node] = {}
+
+    def plain(node: Node) -> Node:
+        if type(node) is Call and node.function == SHOWING:
+            return plain(node.arguments[0])
+        if type(node) is Bound:
+            return Bound(_plain_name(node.name))
+        copy = map_children(node, plain)
+        if type(copy) is Where:
+            copy = Where(copy.body, tuple((_plain_name(k), each) for k, each in copy.rolls))
+        return copies.setdefault(id(node), copy)
+
+    tree = plain(roll.tree)
+    entries = [(copies[id(term)], thrown, total) for term, thrown, total in roll.entries]
+    named = {_plain_name(name): each for name, each in roll.named.items()}
+    return dice.Roll(roll.total, tree, entries, named or None)
+
+
+def _plain_name(name: str) -> str:
+    """A follow-up keeps each roll that it replaces, under its name and a number."""
+    replaced, colon, _ = name.partition(":")
+    return f"earlier_{replaced}" if colon else name
 
 
 def without_names(roll: dice.Roll) -> dice.Roll:

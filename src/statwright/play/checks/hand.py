@@ -17,6 +17,7 @@ from statwright.language.syntax.tree import (
     map_children,
     walk,
 )
+from statwright.rules.compile.procedures.readings import FIRST_ROLL
 from statwright.rules.model.inputs import title
 from statwright.rules.model.procedures import NO_DICE, OPPONENT
 
@@ -69,12 +70,16 @@ class Hand(NamedTuple):
     def followed(self, again: Named, bonus: Node | None) -> tuple["Hand", "Hand"]:
         """This hand and the one after some of it is rolled again, over the rolls of both."""
         earlier = {name: f"{name}:{len(self.rolls)}" for name, _ in again}
-        rolls = (
-            *((earlier.get(name, name), renamed(tree, earlier)) for name, tree in self.rolls),
-            *((name, renamed(tree, earlier)) for name, tree in again),
-        )
-        extra = added(self.extra, bonus and renamed(bonus, earlier))
-        return self._renamed(earlier)._replace(rolls=rolls), self._replace(rolls=rolls, extra=extra)
+        before = self._renamed(earlier)
+
+        def reading_before(tree: Node) -> Node:
+            if type(tree) is Bound:
+                return before.total if tree.name == FIRST_ROLL else renamed(tree, earlier)
+            return map_children(tree, reading_before)
+
+        rolls = (*before.rolls, *((name, reading_before(tree)) for name, tree in again))
+        extra = added(self.extra, bonus and reading_before(bonus))
+        return before._replace(rolls=rolls), self._replace(rolls=rolls, extra=extra)
 
     def _renamed(self, names: Mapping[str, str]) -> "Hand":
         return Hand(

@@ -18,7 +18,7 @@ from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, plain
 from statwright.play.checks.attempt import Attempt
-from statwright.play.checks.changes import added_to
+from statwright.play.checks.changes import dice_added, number_added
 from statwright.play.checks.dealing import is_faces, make_hand, make_then
 from statwright.play.checks.judge import Side
 from statwright.play.checks.result import Replay
@@ -80,7 +80,7 @@ def attempt(
         opponent = _opposing(against, meant, given, theirs, dealer)
     params = read_params(state, check, given, dealer)
     replay = _replay(name, check, params, given) if replayable or check.follow_ups else None
-    params["modifier"] = params.get("modifier", 0) + meant.modifier
+    params["modifier"] = params.get("modifier", 0) + meant.modifier + number_added(state, check)
     admit(check, params, evaluate)
 
     picked = [
@@ -88,7 +88,6 @@ def attempt(
         for k, p in check.params.items()
         if p.picks and p.required and not p.count
     ]
-    added, extra = added_to(state, check, params)
     modifier = params["modifier"] * check.adds_modifier
     side = Side(
         state.record.name,
@@ -96,14 +95,14 @@ def attempt(
         meant.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
         state.frame,
         params,
-        bonus=(evaluate(check.bonus, params) or 0) + modifier + added,
+        bonus=(evaluate(check.bonus, params) or 0) + modifier,
         target=evaluate(check.target, params) if _has_target(check, params) else None,
         verdict=False
         if evaluate(check.fails, params)
         else defenseless or evaluate(check.succeeds, params) or None,
     )
     symbols = state.rules.names.symbols
-    hand = make_hand(side, extra, faces, symbols)
+    hand = make_hand(side, dice_added(state, check, params), faces, symbols)
     then = (
         make_then(side, check.follow_ups[params[THEN]])
         if check.follow_ups and THEN in params

@@ -35,6 +35,20 @@ def takes_dice(key: str, checks: Mapping[str, Check]) -> bool:
     return key.startswith(CHECKS) or any(key in keys_read(each) for each in bonuses)
 
 
+def require_place_for_dice(key: str, checks: Mapping[str, Check]) -> None:
+    """An effect's dice are added to the total, which is wrong where a modifier is not."""
+    if not key.startswith(CHECKS):
+        return
+    check, modified = checks[key.removeprefix(CHECKS)], {"modifier"}
+    for name, formula in check.lets:
+        if modified & formula.locals_read:
+            modified.add(name)
+    if modified & check.dice.locals_read:
+        raise InputError(
+            f"An effect on {check.label} changes what is rolled. Give a whole number, not dice."
+        )
+
+
 def change_target(
     name: str, definitions: Mapping[str, Definition], names: Names
 ) -> tuple[str, Type]:

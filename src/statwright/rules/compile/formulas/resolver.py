@@ -88,6 +88,12 @@ class Resolver:
 
     def pick(self, node: Node, scope: Scope) -> Node:
         """Resolve a formula that says which value is meant, not what it is."""
+        if type(node) is tree.If:
+            branches = tuple(
+                (self.resolve(test, scope), self.pick(result, scope))
+                for test, result in node.branches
+            )
+            return tree.If(branches, self.pick(node.otherwise, scope), column=node.column)
         if isinstance(node, Name):
             match self.resolve(node, scope):
                 case resolved.Part(part="") as part:
@@ -148,7 +154,7 @@ class Resolver:
         elif scope.stat and f"{scope.stat}.{name}" in labels:
             return Name(f"{scope.stat}.{name}", column=column)
         if name not in labels and head in labels and part in ("key", "label"):
-            return Constant(head if part == "key" else labels[head], column=column)
+            return Constant(head if part == "key" else labels[head])
         if name in labels:
             return Name(name, column=column)
         if head in self.names.lists and (field := self._of_named_entry(node, scope)):

@@ -61,14 +61,15 @@ def make_check(
     rolls = {name: readings.name_roll(name, source) for name, source in spec.rolls.items()}
     dice = readings.rolled(_total(spec, shop), types.WHOLE, named_only=bool(rolls))
     bonus = seen.optional(spec.bonus, types.NUMBER)
-    formulas = filter(None, [dice, bonus, *(formula for _, formula in shared["lets"])])
+    target = seen.optional(spec.target, types.NUMBER)
+    formulas = filter(None, [dice, bonus, target, *(formula for _, formula in shared["lets"])])
     check = Check(
         **shared,
         rolls=rolls,
         names_rolls=bool(rolls or theirs.rolls),
         dice=dice,
         bonus=bonus,
-        target=seen.optional(spec.target, types.NUMBER),
+        target=target,
         under=spec.under,
         succeeds=_ahead(spec.succeeds, late, seen),
         fails=_ahead(spec.fails, late, seen),
@@ -196,8 +197,8 @@ def _before(
 ) -> FollowUp:
     """What a follow-up rolls, which cannot depend on how the check was judged."""
     made = FollowUp(key=name, label=spec.label or title(name), repeats=spec.repeats)
-    made.bonus = dice.rolled(spec.bonus, types.WHOLE) if spec.bonus else None
-    made.rolls = {key: dice.rolled(source, None) for key, source in spec.rolls.items()}
+    made.bonus = dice.after_the_roll(spec.bonus, types.WHOLE) if spec.bonus else None
+    made.rolls = {key: dice.after_the_roll(source, None) for key, source in spec.rolls.items()}
     for key in spec.rolls.keys() - rolls.keys():
         shop.report.add(
             spec.rolls[key].at, f"The check has no roll called '{key}'.{hint(key, rolls)}"

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import types
 from statwright.language.checker import Checker
-from statwright.language.resolved import Apply, Local
+from statwright.language.resolved import Apply, Given, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import (
@@ -30,6 +30,9 @@ from statwright.rules.compile.formulas.formula_builder import KnownTypes, check_
 from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.spec import Source
 from statwright.rules.model.procedures import NO_DICE, OPPONENT
+
+# What the dice came to before a follow-up, which its formulas call `roll`.
+FIRST_ROLL = ":roll"
 
 
 class Readings:
@@ -59,6 +62,13 @@ class Readings:
             return self._over_rolls(node, wanted, source.text)
         return Formula(Constant(0))
 
+    def after_the_roll(self, source: Source, wanted: Type | None) -> Formula:
+        """Likewise for a follow-up, which can read what the dice came to. Always a `Where`."""
+        with self._shop.report.at(source.at):
+            node = _reading_first_roll(self._resolved(source))
+            return self._over_rolls(node, wanted, source.text, (FIRST_ROLL, Constant(0)))
+        return Formula(Constant(0))
+
     def judged(self, source: Source, wanted: Type | None, *, picks: bool = False) -> Formula:
         """A formula without dice, in which each reading is a local. It may pick a value by name."""
         with self._shop.report.at(source.at):
@@ -75,9 +85,12 @@ class Readings:
         resolver = self._shop.resolver
         return (resolver.pick if picks else resolver.resolve)(node, self._seen.scope)
 
-    def _over_rolls(self, node: Node, wanted: Type | None, text: str) -> Formula:
+    def _over_rolls(
+        self, node: Node, wanted: Type | None, text: str, *more: tuple[str, Node]
+    ) -> Formula:
         self._shop.report.spend(4 + 10 * len(self._rolls))
-        whole = Where(node, tuple(self._rolls.items())) if self._rolls else node
+        rolls = (*self._rolls.items(), *more)
+        whole = Where(node, rolls) if rolls else node
         checker = Checker(self._shop.types, KnownTypes(self._seen.types), rolls=True)
         return checker.formula(whole, wanted, text)
 
@@ -117,6 +130,12 @@ class Readings:
             per_die = _counter(symbol, symbols.faces)
             return Call("sum", (Bound(roll), per_die), column=node.column)
         return map_children(node, self._with_symbols)
+
+
+def _reading_first_roll(node: Node) -> Node:
+    if type(node) is Local and node.name == "roll":
+        return Bound(FIRST_ROLL, column=node.column)
+    return node if type(node) is Given else map_children(node, _reading_first_roll)
 
 
 def _counter(symbol: str, faces: Mapping[int, Mapping[str, int]]) -> Apply:
