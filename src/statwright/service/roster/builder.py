@@ -154,10 +154,11 @@ def _equipped(
     build = _reviewed_again(build, state, problems)
     found = build.review
     found.budget = budget = purchases.whole_budget(state, found.budget)
-    if invitation and budget and budget.total is not None and budget.spent > budget.total:
+    if budget and budget.total is not None and budget.spent > budget.total:
         tally = f"{show_value(budget.spent)} of the {show_value(budget.total)} points"
+        excess = "that the GM allows" if invitation else "in the budget"
         found.problems = [each for each in found.problems if each.key != "budget"]
-        found.problems.append(Problem(f"That comes to {tally} that the GM allows.", "budget"))
+        found.problems.append(Problem(f"That comes to {tally} {excess}.", "budget"))
     return build, unfit
 
 
