@@ -7,6 +7,7 @@ cost. So a refund needs no bookkeeping, and points cannot be made or lost.
 import itertools
 from collections import Counter
 from collections.abc import Mapping
+from math import floor
 from typing import Any
 
 from msgspec import structs
@@ -16,11 +17,12 @@ from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import NoDice
 from statwright.character.effects import read_changes
 from statwright.character.entry_changes import changes_of, fields_of
+from statwright.character.influences import key_of
 from statwright.character.parameters import by_key, lacking, read_value
 from statwright.character.record import Entry, check_count, to_stored
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, UnknownNameError
-from statwright.language.scalar.compiler import Params
+from statwright.language.scalar.compiler import NO_FRAME, Params
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.effects import change_target
 from statwright.rules.compile.lists import EntryList
@@ -46,16 +48,29 @@ def with_entry(
             f"{state.record.name} already has {old.name}, in {list_label(state, old)}.",
             who=state.record.name,
         )
-    if owner.check and find_key(name, state.rules.checks):
-        raise ConflictError(f"'{name}' is one of the game's own checks. Choose another name.")
     start = _linked(owner, old, name, item) if item or not old else old
     if not old and (twin := find_entry(state, start.name)):
         return with_entry(state, list_name, twin.name, typed, item)
     new = _revised(state, owner, start, _counted_on(_fields(state, old), typed) if old else typed)
+    if not old and owner.rolls(fields_of(new, owner)) and find_key(name, state.rules.checks):
+        raise ConflictError(f"'{name}' is one of the game's own checks. Choose another name.")
+    if owner.partial:
+        new = structs.replace(new, paid=_payment(state, owner, new, old))
     if new.source and (new.source != (old and old.source) or new.fields != (old and old.fields)):
         _require(state, owner, new, old)
     entries = [new if each is old else each for each in state.record.entries]
     return _having(state, entries if old else [*entries, new])
+
+
+def _payment(state: State, owner: EntryList, new: Entry, old: Entry | None) -> int:
+    """What it has paid already, and as much of any rise in its cost as there are points for."""
+    assert owner.cost and owner.paid_from
+    fields = fields_of(new, owner)
+    cost, had = owner.cost(NO_FRAME, fields), _fields(state, old) if old else {}
+    rise = cost - (owner.cost(NO_FRAME, had) if had else 0)
+    points = floor(state.values.get(key_of(owner.paid_from, fields), 0))
+    paid: int = min(cost, (old.paid if old else 0) + max(0, min(rise, points)))
+    return max(0, paid)
 
 
 def _counted_on(had: Params, typed: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -149,7 +164,9 @@ def handed_over(
         total = _fields(receiver, pile)["quantity"] + count
         receiver = with_entry(receiver, pile.list, pile.name, {"quantity": total})
     else:
-        given = structs.replace(entry, name=called, fields=entry.fields | {"quantity": count})
+        given = structs.replace(
+            entry, name=called, fields=entry.fields | {"quantity": count}, paid=0
+        )
         if unasked and changes_of(entry, receiver.rules.lists[entry.list], fields):
             given.fields["active"] = False
         receiver = _having(receiver, [*receiver.record.entries, given])

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from statwright.character.entry_changes import changes_of, fields_of
 from statwright.character.record import Changes, Effect, Entry, Record, revived
-from statwright.language.resolved import Local, Part, slot
+from statwright.language.resolved import Local, Part, Source, penalty_totals_of, slot, totals_of
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
 from statwright.language.scalar.emitter import part_key
 from statwright.language.specialize import with_params
@@ -106,18 +106,17 @@ class Influences:
             if isinstance(each.applied, FormulaEffect):
                 formulas.append(each.applied)
             else:
-                self._adjust(each.key, each.applied, "lasting" if each.lasting else "passing")
+                self._adjust(each.key, each.applied, totals_of(lasting=each.lasting))
                 if each.applied < 0:
-                    place = slot("penalties", each.key)
-                    self.adjustments[place] = self.adjustments.get(place, 0) + each.applied
+                    self._adjust(each.key, each.applied, penalty_totals_of(lasting=each.lasting))
         for key, gap in record.printed.items():
-            self._adjust(key, revived(gap), "lasting")
+            self._adjust(key, revived(gap), totals_of(lasting=True))
         for _, key, cost in self.purchases:
-            self.adjustments[slot("net", key)] = self.adjustments.get(slot("net", key), 0) - cost
+            self._adjust(key, -cost, ("net",))
         self.program = rules.variation(shapes, formulas)
 
-    def _adjust(self, key: str, amount: Number, duration: Any) -> None:
-        for source in ("all", "net", duration):
+    def _adjust(self, key: str, amount: Number, totals: tuple[Source, ...]) -> None:
+        for source in totals:
             place = slot(source, key)
             self.adjustments[place] = self.adjustments.get(place, 0) + amount
 
@@ -146,14 +145,16 @@ class Influences:
         if entry.source and any(k not in fields for k, f in owner.fields.items() if f.required):
             # The game has withdrawn or changed its item. It is kept, and plays no part.
             return
-        if item and item.grants:
+        in_stock = fields.get("quantity", 1)
+        if item and item.grants and in_stock:
             self.granting.append((entry, item, fields))
         self.entries.append((entry, owner, fields))
         self.lists[owner.key].append(fields)
         if owner.cost and owner.paid_from and not entry.granted:
             cost = owner.cost(NO_FRAME, fields)
+            cost = max(0, min(cost, entry.paid)) if owner.partial else cost
             self.purchases.append(Purchase(entry.name, key_of(owner.paid_from, fields), cost))
-        if (changes := changes_of(entry, owner, fields)) and fields["active"]:
+        if (changes := changes_of(entry, owner, fields)) and fields["active"] and in_stock:
             guard = with_params(owner.suspended, fields) if owner.suspended else None
             if isinstance(guard, Constant) and not guard.value:
                 guard = None

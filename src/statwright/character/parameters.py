@@ -18,12 +18,11 @@ from statwright.errors import (
     StatwrightError,
     UnknownNameError,
 )
-from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import TRACKERS, Input, find_key, read_number, title
-from statwright.rules.model.procedures import Procedure
+from statwright.rules.model.procedures import Procedure, passed_as_is
 
 Evaluate = Callable[[Formula, Params], Any]
 _NUMBERS = re.compile(r"[\d,\s]+")
@@ -170,7 +169,6 @@ def pass_along(arguments: Mapping[str, Formula], params: Params, evaluate: Evalu
     """Arguments for another procedure. An optional parameter that was left out stays out."""
     passed = {}
     for name, formula in arguments.items():
-        read = formula.node.selector if type(formula.node) is Part else formula.node
-        if not isinstance(read, Local) or read.name in params:
+        if (read := passed_as_is(formula)) is None or read in params:
             passed[name] = evaluate(formula, params)
     return passed

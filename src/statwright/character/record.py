@@ -64,6 +64,8 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     source: str = ""
     # The name of the entry that it came with, and goes with.
     granted: str = ""
+    # In a list that takes partial payment, how much of its cost was paid.
+    paid: int = 0
 
 
 class Tracker(Struct, frozen=True, omit_defaults=True):

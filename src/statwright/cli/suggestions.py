@@ -129,7 +129,8 @@ def _procedure(known: "Mapping[str, Procedure]", words: Sequence[str], typed: st
 
 def _check(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     known: dict[str, Procedure] = dict(character.state.rules.checks)
-    rollable = {e.name: known[each.check] for e, each, _ in character.state.entries() if each.check}
+    entries = character.state.entries()
+    rollable = {e.name: known[each.check] for e, each, fields in entries if each.rolls(fields)}
     if not words:
         return [*known, *rollable]
     return _procedure({fold(name): each for name, each in rollable.items()} | known, words, typed)

@@ -10,7 +10,9 @@ from statwright.language.syntax.tree import Name, Node, walk
 from statwright.language.types import Type
 
 # `all` is every effect; `paid` is what list entries cost; `net` is the one less the other.
-Source: TypeAlias = Literal["all", "lasting", "passing", "penalties", "paid", "net"]
+Source: TypeAlias = Literal[
+    "all", "lasting", "passing", "penalties", "lasting_penalties", "paid", "net"
+]
 
 
 class Stored(Node, frozen=True):
@@ -88,6 +90,16 @@ ON_THE_SHEET = (Name, Part, Stored, Adjustment, Each, Field)
 def slot(source: Source, key: str) -> str:
     """Where a frame keeps the total that an `Adjustment` reads."""
     return f"{source}:{key}"
+
+
+def totals_of(*, lasting: bool) -> tuple[Source, ...]:
+    """The totals that an effect counts towards."""
+    return "all", "net", "lasting" if lasting else "passing"
+
+
+def penalty_totals_of(*, lasting: bool) -> tuple[Source, ...]:
+    """The further totals that it counts towards if it is negative."""
+    return ("penalties", "lasting_penalties") if lasting else ("penalties",)
 
 
 def keys_read(node: Node) -> list[str]:

@@ -224,6 +224,7 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
                 | {f"effect.{k}": n for k, n in changes_of(entry, owner, fields).items()},
                 source=entry.source,
                 granted=entry.granted,
+                rollable=owner.rolls(fields),
             )
         )
     if lines:

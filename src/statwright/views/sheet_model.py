@@ -155,6 +155,7 @@ class EntryLine(Struct, kw_only=True):
     # Its key in the catalogue, and the entry that it came with.
     source: str = ""
     granted: str = ""
+    rollable: bool = False
 
 
 class ListPanel(Struct, kw_only=True):

@@ -121,6 +121,6 @@ def _brought(character: Character) -> list[Item]:
 def _rollable(character: Character) -> list[Item]:
     return [
         Item(entry.name, entry.name, f"From {owner.label}, rolled as '{owner.check}'.")
-        for entry, owner, _ in character.state.entries()
-        if owner.check
+        for entry, owner, fields in character.state.entries()
+        if owner.rolls(fields)
     ]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from statwright.errors import UnknownNameError
 from statwright.language import types
 from statwright.language.resolved import Part, keys_read
-from statwright.language.scalar.compiler import Formula
+from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
 from statwright.rules.compile.catalogue import Catalogue, Item
@@ -18,7 +18,7 @@ from statwright.rules.compile.procedures.scope import Locals, entry_scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ListSpec
 from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.procedures import Check
+from statwright.rules.model.procedures import Check, passed_as_is
 
 
 class EntryValue(Struct):
@@ -41,12 +41,18 @@ class EntryList(Struct, kw_only=True):
     values: dict[str, EntryValue] = {}
     cost: Formula | None = None
     paid_from: Name | Part | None = None
+    partial: bool = False
     suspended: Formula | None = None
     check: str = ""
     arguments: dict[str, Formula] = {}
+    # The fields that an entry must have to be rolled.
+    needed_to_roll: frozenset[str] = frozenset()
     bonus: Formula | None = None
     # The text of each of its values.
     formulas: dict[str, str] = {}
+
+    def rolls(self, fields: Params) -> bool:
+        return bool(self.check) and self.needed_to_roll <= fields.keys()
 
     def item_of(self, source: str) -> Item | None:
         if source not in self.catalogue:
@@ -70,6 +76,7 @@ def make_list(
         fields=fields,
         catalogue=catalogue,
         closed=spec.closed,
+        partial=spec.partial,
     )
     made.defaults = {k: field.default for k, field in fields.items() if field.default is not None}
     made.formulas = {k: each.formula.text for k, each in spec.values.items() if each.formula}
@@ -81,7 +88,7 @@ def make_list(
             made.values[name] = EntryValue(value.label or title(name), formula, value.signed)
     made.suspended = seen.optional(spec.suspended, types.FLAG)
     made.bonus = seen.optional(spec.bonus, types.WHOLE)
-    if spec.cost or spec.paid_from:
+    if spec.cost or spec.paid_from or spec.partial:
         made.cost = seen.formula(shop.needed(spec, "cost", "0"), types.WHOLE, reads_sheet=False)
         made.paid_from = _purse(spec, definitions, seen)
     if (spec.with_ or spec.bonus) and not spec.check:
@@ -91,7 +98,13 @@ def make_list(
             made.check = fold(spec.check)
             if made.check not in checks:
                 raise UnknownNameError.among("check", spec.check, checks)
-            made.arguments = seen.arguments(spec.with_, checks[made.check].params, made.check)
+            params = checks[made.check].params
+            made.arguments = seen.arguments(spec.with_, params, made.check)
+            made.needed_to_roll = frozenset(
+                field
+                for name, argument in made.arguments.items()
+                if params[name].required and (field := passed_as_is(argument))
+            )
     return made
 
 

@@ -299,6 +299,7 @@ class ListSpec(Described, kw_only=True):
     values: dict[str, ValueSpec] = {}
     cost: Source | None = None
     paid_from: Source | None = None
+    partial: bool = False
     suspended: Source | None = None
     check: str = ""
     with_: dict[str, Source] = field(default={}, name="with")

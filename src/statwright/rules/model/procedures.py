@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from statwright.language.resolved import Part
+from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Constant, Dice, Name
 from statwright.rules.model.inputs import Input
@@ -14,6 +14,12 @@ ATTACK = "attack"
 OPPONENT = "opponent."
 THEN = "then"
 NO_DICE = Dice(Constant(0), Constant(6))
+
+
+def passed_as_is(argument: Formula) -> str | None:
+    """The parameter or field that an argument only passes on. If that is left out, so is it."""
+    read = argument.node.selector if type(argument.node) is Part else argument.node
+    return read.name if isinstance(read, Local) else None
 
 
 class Requirement(Struct, frozen=True):

@@ -11,7 +11,17 @@ from msgspec import structs
 
 from statwright.errors import LoopError
 from statwright.language import types
-from statwright.language.resolved import Adjustment, Apply, Local, Source, Stored, keys_read, slot
+from statwright.language.resolved import (
+    Adjustment,
+    Apply,
+    Local,
+    Source,
+    Stored,
+    keys_read,
+    penalty_totals_of,
+    slot,
+    totals_of,
+)
 from statwright.language.scalar.compiler import Frame, compile_sheet
 from statwright.language.syntax.tree import (
     Call,
@@ -88,9 +98,13 @@ class WithEffects(Program):
         totals = [
             (slot(source, each.key), each.value_key)
             for each in self._effects
-            for source in _sources(each)
+            for source in totals_of(lasting=each.lasting)
         ]
-        penalties = [(slot("penalties", each.key), each.value_key) for each in self._effects]
+        penalties = [
+            (slot(source, each.key), each.value_key)
+            for each in self._effects
+            for source in penalty_totals_of(lasting=each.lasting)
+        ]
 
         def compute(frame: Frame) -> None:
             amounts(frame)
@@ -103,11 +117,6 @@ class WithEffects(Program):
             sheet(frame._replace(adjustments=adjustments))
 
         return compute
-
-
-def _sources(effect: FormulaEffect) -> tuple[Source, ...]:
-    """The totals that it counts towards."""
-    return "all", "net", "lasting" if effect.lasting else "passing"
 
 
 def _upstream(keys: list[str], definitions: Mapping[str, Definition]) -> dict[str, list[str]]:
@@ -180,16 +189,18 @@ def _reading_effects(node: Node, effects: Sequence[FormulaEffect]) -> Node:
     if not isinstance(node, Adjustment):
         return map_children(node, lambda child: _reading_effects(child, effects))
     terms = tuple(
-        ("+", Label(_share(effect, node.source), effect.name))
+        ("+", Label(share, effect.name))
         for effect in effects
-        if effect.key == node.key and node.source in (*_sources(effect), "penalties")
+        if effect.key == node.key and (share := _share(effect, node.source))
     )
     return Chain(node, terms) if terms else node
 
 
-def _share(effect: FormulaEffect, source: Source) -> Node:
+def _share(effect: FormulaEffect, source: Source) -> Node | None:
     amount = Name(effect.value_key)
-    return Call("min", (Constant(0), amount)) if source == "penalties" else amount
+    if source in penalty_totals_of(lasting=effect.lasting):
+        return Call("min", (Constant(0), amount))
+    return amount if source in totals_of(lasting=effect.lasting) else None
 
 
 def _tracker_definitions(tracker: TrackerShape) -> list[Definition]:

@@ -59,11 +59,15 @@ def with_pick(state: State, pick: Pick, *, own_effects: bool) -> State:
 
 def resting_on_entries(state: State, typed: Mapping[str, Any]) -> dict[str, Any]:
     """By key, what was typed for the finished sheet: printed numbers, and a pool's points left."""
-    found = {}
+    found, lists = {}, state.rules.lists.values()
+    # What they come with was paid for before these points were left over.
+    left = {
+        k for each in lists if each.partial and each.paid_from for k in keys_read(each.paid_from)
+    }
     for name, value in typed.items():
         if key := state.rules.names.find(name):
             definition = state.rules.definitions[key]
-            if definition.adjusts or not definition.is_typed:
+            if definition.adjusts or not definition.is_typed or key in left:
                 found[key] = value
         elif fold(name).startswith(PREFIX):
             found[fold(name)] = value

@@ -7,7 +7,16 @@ from msgspec import Struct
 
 from statwright.character.record import revived
 from statwright.character.state import State
-from statwright.language.resolved import Adjustment, Apply, Each, Field, Local, keys_read
+from statwright.language.resolved import (
+    Adjustment,
+    Apply,
+    Each,
+    Field,
+    Local,
+    keys_read,
+    penalty_totals_of,
+    totals_of,
+)
 from statwright.language.scalar.compiler import Asker, Formula, Params
 from statwright.language.specialize import decided
 from statwright.language.syntax.tree import Chain, Compare, Constant, If, Node, Number, walk
@@ -70,10 +79,10 @@ class Context(Struct, frozen=True):
             Share(each.name, each.applied)
             for each in state.contributions
             if each.key == key and not isinstance(each.applied, FormulaEffect)
-            if node.source != ("passing" if each.lasting else "lasting")
-            if node.source != "penalties" or each.applied < 0
+            if node.source in totals_of(lasting=each.lasting)
+            or (each.applied < 0 and node.source in penalty_totals_of(lasting=each.lasting))
         ]
-        if key in state.record.printed and node.source not in ("passing", "penalties"):
+        if key in state.record.printed and node.source in totals_of(lasting=True):
             shares.insert(
                 0, Share("to match the printed number", revived(state.record.printed[key]), True)
             )

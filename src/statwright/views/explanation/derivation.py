@@ -114,7 +114,7 @@ class Reading:
             case resolved.Adjustment():
                 bought = node.source == "net" and node.key in self._state.rules.purses
                 words = {"lasting": "lasting_effects", "passing": "passing_effects"}
-                words["penalties"] = "penalties"
+                words |= {each: each for each in resolved.penalty_totals_of(lasting=True)}
                 return Name(
                     "purchases_and_effects" if bought else words.get(node.source, "effects")
                 )

@@ -84,9 +84,13 @@ def _names(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
 
 def _penalties(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     """It only reads them: the value's effects are still added wherever they would be."""
-    match [resolver.resolve(argument, scope) for argument in node.arguments]:
+    source: resolved.Source = "penalties"
+    match arguments := node.arguments:
+        case [Call("lasting", inner)]:
+            source, arguments = "lasting_penalties", inner
+    match [resolver.resolve(argument, scope) for argument in arguments]:
         case [Name(key=key)] if scope.defines_value:
-            return resolved.Adjustment(key, "penalties", types.WHOLE, column=node.column)
+            return resolved.Adjustment(key, source, types.WHOLE, column=node.column)
     reason = "penalties(…) goes in a value's formula, and takes a value's name."
     raise ExpressionError(reason, node.column)
 
