@@ -1,7 +1,7 @@
 """What a step does to a character: to its inputs, effects, entries and trackers."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from statwright.character import effects, entries, trackers
 from statwright.character.build.inputs import input_change
@@ -17,9 +17,9 @@ from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Value
 from statwright.play import durations
 from statwright.play.scene import Scene
-from statwright.play.stage import Stage, Turn
+from statwright.play.stage import Job, Stage, Turn
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.model.procedures import Assignment, Elapse, PutEffect, Restore
+from statwright.rules.model.procedures import Assignment, Edit, Elapse, PutEffect, Restore
 
 
 def assign(turn: Turn, assignments: Sequence[Assignment], cases: Sequence[Params]) -> None:
@@ -79,24 +79,28 @@ class Aging(NamedTuple):
         stage.update(who, durations.aged(stage.states[who], self.rounds))
 
 
-def carry_out(turn: Turn, deed: Any, who: int, params: Params) -> None:
-    stage = turn.stage
-    stage.spend(stage.states[who])
-    if isinstance(deed, PutEffect):
-        if putting := _putting(turn, deed, who, params):
-            stage.hand(putting, who, turn.who)
-        return
-    if isinstance(deed, Restore):
-        stage.hand(Restoring(deed.keys), who, turn.who)
-        return
-    if isinstance(deed, Elapse):
-        stage.hand(Aging(max(0, turn.evaluate(deed.rounds, params))), who, turn.who)
-        return
-    name = turn.evaluate(deed.name, params)
-    if type(name) is Held:
-        who, name = turn.who if name.holder is None else name.holder, name.name
-    given = pass_along(deed.arguments, params, turn.evaluate)
-    stage.hand(Editing(deed.verb, name, deed.to, tuple(given.items())), who, turn.who)
+def carry_out(
+    turn: Turn, deed: PutEffect | Edit | Restore | Elapse, who: int, params: Params
+) -> None:
+    turn.stage.spend(turn.stage.states[who])
+    job: Job | None
+    match deed:
+        case PutEffect():
+            job = _putting(turn, deed, who, params)
+        case Restore():
+            job = Restoring(deed.keys)
+        case Elapse():
+            job = Aging(max(0, turn.evaluate(deed.rounds, params)))
+        case Edit():
+            name = turn.evaluate(deed.name, params)
+            if type(name) is Held:
+                who, name = turn.who if name.holder is None else name.holder, name.name
+            given = pass_along(deed.arguments, params, turn.evaluate)
+            job = Editing(deed.verb, name, deed.to, tuple(given.items()))
+        case _:
+            assert_never(deed)
+    if job:
+        turn.stage.hand(job, who, turn.who)
 
 
 def timed(scene: Scene, who: int, terms: Terms) -> Terms:

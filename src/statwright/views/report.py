@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from msgspec import Struct, structs
 
@@ -80,16 +81,20 @@ class Report(Struct, kw_only=True):
     def paragraph(self) -> str:
         return " ".join(self.paragraphs())
 
-    def lines(self) -> list[str]:
-        """The report in plain words, most immediate first."""
-        lines = [*map(str, self.checks), *map(str, self.rolls), *self.said]
-        if self.story:
-            lines = [line for group in self.story for line in group]
+    def shown(self) -> list[str]:
+        """What goes beside their name, in the terminal or the browser."""
+        return self.paragraphs() if self.with_others else self.lines()
+
+    def lines(self, *, checks: bool = True) -> list[str]:
+        """The report in plain words, most immediate first. Checks may be shown in another way."""
+        own = list(map(str, self.checks))
+        lines = list(chain(*self.story)) or [*own, *map(str, self.rolls), *self.said]
+        lines = [each for each in lines if checks or each not in own]
         lines += [*map(str, self.effects_added), *(f"{name} ends" for name in self.effects_ended)]
         lines += [change.text for change in self.changes]
         lines += [f"Now {c.label}. {c.text}".strip() for c in self.conditions_gained]
         lines += [f"No longer {condition.label}" for condition in self.conditions_lost]
-        idle = not (self.changed or (self.with_others and lines))
+        idle = checks and not (self.changed or (self.with_others and lines))
         return [*lines, *self.notices, *["Nothing changed."] * idle]
 
 

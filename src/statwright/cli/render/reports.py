@@ -28,7 +28,7 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
     """Each name, and beside it what happened. Those who fared alike are told of together."""
     alike: dict[tuple[str, ...], list[str]] = {}
     for report in reports:
-        lines = report.paragraphs() if report.with_others else report.lines()
+        lines = report.shown()
         lines += [dim(line) for result in report.checks for line in result.offer]
         alike.setdefault(tuple(lines or ["Changed."]), []).append(report.name)
     return named_lines((some_names(names), list(lines)) for lines, names in alike.items())
