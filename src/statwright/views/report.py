@@ -52,6 +52,8 @@ class Report(Struct, kw_only=True):
     with_others: bool = False
     # Their checks, rolls and sayings as they came, in one group for each target that they aimed at.
     story: list[list[str]] = []
+    # What changed, where it is all too small for `lines`, as when a duration counts down.
+    minor: list[str] = []
 
     @property
     def is_news(self) -> bool:
@@ -83,7 +85,8 @@ class Report(Struct, kw_only=True):
 
     def shown(self) -> list[str]:
         """What goes beside their name, in the terminal or the browser."""
-        return self.paragraphs() if self.with_others else self.lines()
+        lines = self.paragraphs() if self.with_others else self.lines()
+        return list(filter(None, lines)) or list(self.minor)
 
     def lines(self, *, checks: bool = True) -> list[str]:
         """The report in plain words, most immediate first. Checks may be shown in another way."""
@@ -131,6 +134,8 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
             if not (was and _has_only_aged(was, effect)):
                 report.effects_added.append(line)
         report.effects_ended = [effect.name for effect in earlier.values()]
+    if report.changed and not report.lines():
+        report.minor = list(_minor(before, after, moved)) or ["Saved. No number changes."]
     return report
 
 
@@ -215,6 +220,16 @@ def _remarks(before: State, after: State) -> Iterator[str]:
         elif key not in old.trackers:
             numbers = (after.values[each] for each in (key, f"{key}.max") if each in after.values)
             yield f"{tracker.name} is now tracked: {'/'.join(map(str, numbers))}."
+
+
+def _minor(before: State, after: State, moved: list[str]) -> Iterator[str]:
+    effects = zip(after.record.effects, own_effects(after), strict=True)
+    yield from (str(line) for effect, line in effects if effect not in before.record.effects)
+    for key, tracker in after.record.trackers.items():
+        if tracker.refill != before.record.trackers[key].refill:
+            yield f"{tracker.name} is refilled by {tracker.refill or 'nothing'}."
+    for key in (key for key in moved if key in after.rules.inputs):
+        yield f"{after.rules.definitions[key].label} {_brief(before, key)} → {_brief(after, key)}"
 
 
 def _recounted(before: State, after: State, was: Entry, now: Entry) -> str:

@@ -30,7 +30,7 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
     for report in reports:
         lines = report.shown()
         lines += [dim(line) for result in report.checks for line in result.offer]
-        alike.setdefault(tuple(lines or ["Changed."]), []).append(report.name)
+        alike.setdefault(tuple(lines), []).append(report.name)
     return named_lines((some_names(names), list(lines)) for lines, names in alike.items())
 
 
