@@ -96,3 +96,18 @@ def test_a_condition_and_its_effect_have_one_badge(table):
     table.campaign.effect("Ada", "poisoned", rounds=2)
     row = table.gm.get("/tracker").text.partition('id="fight"')[2].partition("</ol>")[0]
     assert re.findall(r'class="badge[^>]*>([^<]*)', row) == ["Poisoned · 2 left"]
+
+
+def test_a_cure_lists_allies_first_and_a_blow_lists_foes(table):
+    campaign = table.campaign
+    for name in ("Ada", "Bo", "Orc"):
+        campaign.new("dnd-5e", name, {"level": 5}, "entered")
+    campaign.add("Ada", "classes", "Cleric")
+    spells = {"Cure wounds": "Allies", "Bless": "Allies", "Magic missile": "Foes"}
+    for spell in spells:
+        campaign.add("Ada", "spells", spell)
+    campaign.start_fight("Ada,Bo", against="Orc")
+    others = {"heal": "Allies", "stabilize": "Allies", "damage": "Foes", "attack": "Foes"}
+    for key, first in (spells | others).items():
+        form = table.gm.get("/dialogs/aim", params={"who": table.id("Ada"), "key": key}).text
+        assert re.findall("<h2>(.*)</h2>", form)[0] == first, key

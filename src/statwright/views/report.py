@@ -134,7 +134,7 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
             if not (was and _has_only_aged(was, effect)):
                 report.effects_added.append(line)
         report.effects_ended = [effect.name for effect in earlier.values()]
-    if report.changed and not report.lines():
+    if report.changed and not (report.changes or report.lines()):
         report.minor = list(_minor(before, after, moved)) or ["Saved. No number changes."]
     return report
 

@@ -36,7 +36,7 @@ def aim(
         using=using,
         move=move,
         several=several or bool(action.target and action.target.several),
-        targets=offers.targets(visit, chosen.everyone, key),
+        targets=offers.targets(visit, chosen.everyone, move),
         params=fields.parameters(asked, chosen.first),
     )
 

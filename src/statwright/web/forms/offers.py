@@ -7,6 +7,7 @@ from typing import NamedTuple
 from statwright.facade.character import Character
 from statwright.play.moves import Move, on_others
 from statwright.play.scene import is_out
+from statwright.play.trial import is_hostile
 from statwright.rules.model.procedures import ATTACK
 from statwright.service.ledger import Saved
 from statwright.views.sheet_model import Pool
@@ -65,14 +66,16 @@ def _offers(character: Character) -> list[Offer]:
     return list(map(offer, moves))
 
 
-def targets(visit: Visit, actors: Sequence[Saved], action: str) -> dict[str, list[Target]]:
-    """Under headings, foes first. In each, those who are out of the fight come last."""
+def targets(visit: Visit, actors: Sequence[Saved], move: Move) -> dict[str, list[Target]]:
+    """Under headings. For an attack, foes come first, and those who are out of the fight last."""
     own = {each.id for each in actors}
     everyone = _in_sight(visit, actors[0])
     side = next((each.side for each in everyone if each.id in own), 0)
-    groups: dict[str, list[Target]] = {"Foes": [], "Allies": [], "Others": []}
-    for each in sorted(everyone, key=lambda each: (each.out, each.id in own)):
-        if not (action == ATTACK and each.id in own):
+    hostile = move.action.key == ATTACK or is_hostile(actors[0].character.state, move)
+    headings = ("Foes", "Allies", "Others") if hostile else ("Allies", "Others", "Foes")
+    groups: dict[str, list[Target]] = {each: [] for each in headings}
+    for each in sorted(everyone, key=lambda each: (each.out and hostile, each.id in own)):
+        if not (move.action.key == ATTACK and each.id in own):
             sided = "Allies" if each.side == side else "Foes"
             groups[sided if side and each.side else "Others"].append(each)
     return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}
