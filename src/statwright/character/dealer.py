@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from statwright import dice, limits
 from statwright.character.state import State
+from statwright.dice.table_rolls import TableRolls
 from statwright.errors import InputError
 from statwright.language.allowance import Allowance
 from statwright.language.scalar.compiler import Formula, Frame
@@ -39,6 +40,7 @@ class Dealer:
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The target's own values that typed amounts have read, for want of a speaker.
         self.own_values: list[str] = []
+        self.table_rolls = TableRolls()
 
     @property
     def amounts(self) -> list[tuple[str, dice.Roll]]:
@@ -46,9 +48,15 @@ class Dealer:
         return [(name, roll) for (name, _), roll in self._amounts.items()]
 
     def roll(self, tree: Node) -> dice.Roll:
+        if self.table_rolls.left:
+            tree = self.table_rolls.put_in(tree)
         roll = dice.roll(tree, rng=self.rng)
         self._dice.spend(sum([len(entry[1]) for entry in roll.entries]))
         return roll
+
+    def use_table_rolls(self, text: str) -> None:
+        """The next dice that are wanted fall as they were typed."""
+        self.table_rolls = TableRolls(text)
 
     def check(self, attempt: Rollable, parts: Set[str]) -> Any:
         """A check's result, of which only these parts will be read."""

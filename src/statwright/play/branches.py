@@ -12,6 +12,7 @@ from statwright import dice, limits
 from statwright.character.dealer import Dealer, Rollable
 from statwright.character.held import Held
 from statwright.character.state import State
+from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.allowance import Allowance
 from statwright.language.scalar.compiler import Params
@@ -56,6 +57,9 @@ class Oracle(Dealer):
 
     def roll(self, tree: Node) -> dice.Roll:
         return dice.Roll(self._choose(lambda: self._totals_of(tree)), tree, [])
+
+    def use_table_rolls(self, text: str) -> None:
+        raise InputError("Odds are of dice that are still to be rolled.", key=ROLLED)
 
     def check(self, attempt: Rollable, parts: Set[str]) -> Any:
         return self._choose(lambda: attempt.outcomes(parts, self._work))

@@ -10,6 +10,7 @@ from msgspec import structs
 from statwright.character.dealer import Dealer
 from statwright.character.parameters import by_key
 from statwright.character.state import State
+from statwright.dice.table_rolls import TableRolls
 from statwright.errors import RefusedError, UnknownNameError
 from statwright.language.syntax.tree import Constant
 from statwright.play.checks.attempt import Attempt
@@ -113,7 +114,11 @@ class Recorder(Dealer):
             if attempt.check.key != again.check.key:
                 raise RefusedError("Too much has changed to follow that roll up.")
             kept, tape.kept = tape.kept, defaultdict(deque)
-            result, tape.kept = again.roll(self), kept
+            if self.table_rolls.left:
+                # Its first dice may have been typed, and those are not for what comes after it.
+                attempt.roll(self)
+            later, self.table_rolls = self.table_rolls, TableRolls()
+            result, tape.kept, self.table_rolls = again.roll(self), kept, later
             result.owed = earlier.costs
         else:
             result = attempt.roll(self)

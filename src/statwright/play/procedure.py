@@ -10,6 +10,7 @@ from statwright.character.held import Held
 from statwright.character.parameters import admit, pass_along, read_params
 from statwright.character.state import State
 from statwright.character.trackers import refilled
+from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.allowance import OutOfWorkError
 from statwright.language.scalar.compiler import Params
@@ -18,6 +19,7 @@ from statwright.play.checks.result import Cost
 from statwright.play.events import Acted, Checked, Event, Said, Struck
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
+from statwright.rules.compile.procedures.actions import TABLE_ROLLS
 from statwright.rules.compile.procedures.steps import SELF
 from statwright.rules.model.procedures import ATTACK, Action, ActionStep, Call
 
@@ -100,7 +102,7 @@ class Performance(Turn):
                 yield from self._once(each)
         else:
             yield from self._once(None)
-        yield self._refill, (), None, False
+        yield self._finish, (), None, False
 
     def once(self, given: Params) -> None:
         """Its steps alone, with parameters that have been read."""
@@ -134,6 +136,8 @@ class Performance(Turn):
         if self._on and self._by is None:
             require_able(self.state, [stage.states[each] for each in self._on])
         self.given = read_params(self.state, action, typed, stage.dealer)
+        if self._has_table_rolls:
+            stage.dealer.use_table_rolls(self.given[ROLLED])
         acted = Acted(self.who, action.key, _plain(self.given), self._on, self._by, action)
         stage.events.append(acted)
         if own := stage.dealer.own_values:
@@ -210,7 +214,14 @@ class Performance(Turn):
         resisted = not hit and self.action.key != ATTACK and _last_to_roll(events) == target
         events.append(Struck(self.who, target, bool(hit), name, aimed, resisted))
 
-    def _refill(self) -> None:
+    @property
+    def _has_table_rolls(self) -> bool:
+        return ROLLED in self.given and self.action.params[ROLLED] == TABLE_ROLLS
+
+    def _finish(self) -> None:
+        if self._has_table_rolls and (left := self.stage.dealer.table_rolls.left):
+            self.stage.say(self.who, f"Typed, but not needed: {', '.join(left)}.")
+            left.clear()
         if self.state.record.trackers:
             self.stage.states[self.who] = refilled(self.state, self.action, self.given)
 

@@ -11,6 +11,7 @@ from statwright.character.build.legality import keeping_limits
 from statwright.character.dealer import Dealer
 from statwright.character.held import Held
 from statwright.character.state import State
+from statwright.dice.tidying import tidied
 from statwright.errors import RefusedError
 from statwright.language.allowance import Allowance, OutOfWorkError
 from statwright.language.scalar.compiler import Formula, Params
@@ -145,8 +146,10 @@ class Turn:
         frame = self.stage.states[self.who].frame
         if not formula.random:
             return formula(frame, params, self._answer)
-        roll = self.stage.dealer.roll(bind(formula, frame, params, self._answer))
-        if roll.entries:
+        tree, dealer = tidied(bind(formula, frame, params, self._answer)), self.stage.dealer
+        typed = len(dealer.table_rolls.left)
+        roll = dealer.roll(tree)
+        if roll.entries or len(dealer.table_rolls.left) < typed:
             self.stage.rolled += 1
             self.stage.events.append(Rolled(self.who, roll))
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total

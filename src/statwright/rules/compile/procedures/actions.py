@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
+from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, StatwrightError, UnknownNameError
 from statwright.language import types
 from statwright.language.resolved import Ask, Local
@@ -25,6 +26,13 @@ from statwright.rules.model.procedures import Action, Call
 # The engine itself does arithmetic with these parameters.
 _WHOLE_IN_ACTIONS = {"end_round": ("rounds",)}
 _LONGEST_CHAIN = 20
+TABLE_ROLLS = Input(
+    key=ROLLED,
+    label="Rolled",
+    about="Any other dice rolled at the table, in order: each a total, or faces such as 6+2+3.",
+    type=types.TEXT,
+    optional=True,
+)
 
 
 def make_actions(
@@ -39,7 +47,8 @@ def make_actions(
         for other in actions[key].refills - actions.keys():
             with shop.report.at(under(spec.at, "refills")):
                 raise UnknownNameError.among("action", other, actions)
-    _check_chains(actions, specs, shop)
+    for key in _in_order_of_use(actions, specs, shop):
+        _offer_table_rolls(actions[key], scopes[key], actions)
     return actions
 
 
@@ -55,6 +64,7 @@ def make_own_action(
     seen = _scope(shop)
     action = _declare(key, spec, seen, given)
     _add_steps(action, spec, StepReader(actions, definitions, seen))
+    _offer_table_rolls(action, seen, actions)
     return action
 
 
@@ -151,9 +161,23 @@ def _add_steps(action: Action, spec: ActionSpec, reader: StepReader) -> None:
             action.steps.append(reader.step(step, action))
 
 
-def _check_chains(
+def _offer_table_rolls(action: Action, seen: Locals, actions: Mapping[str, Action]) -> None:
+    """To one that rolls, or has another do so. A parameter of its own by that name comes first."""
+    others = (actions[step.deed.action] for step in action.steps if type(step.deed) is Call)
+    if any(map(_rolls, seen.formulas)) or any(ROLLED in each.params for each in others):
+        action.params.setdefault(ROLLED, TABLE_ROLLS)
+
+
+def _rolls(formula: Formula) -> bool:
+    asks = (each for each in walk(formula.node) if type(each) is Ask)
+    return bool(formula.random) or any(each.question != "chance" for each in asks)
+
+
+def _in_order_of_use(
     actions: Mapping[str, Action], specs: Mapping[str, ActionSpec], shop: Workshop
-) -> None:
+) -> list[str]:
+    """Each after those that it does. Loops, and chains that are too long, are reported."""
+
     def report_loop(loop: list[str]) -> None:
         shop.report.add(specs[loop[0]].at, f"These do each other for ever: {' → '.join(loop)}.")
 
@@ -166,3 +190,4 @@ def _check_chains(
         lengths[key] = 1 + max((lengths.get(each, 0) for each in calls[key]), default=0)
         if lengths[key] == _LONGEST_CHAIN + 1:
             shop.report.add(specs[key].at, f"At most {_LONGEST_CHAIN} actions can do one another.")
+    return list(lengths)

@@ -40,11 +40,14 @@ class Locals:
         self.types: dict[str, Type] = {}
         # The parts of checks' results that any formula has read.
         self.results_read: set[str] = set()
+        # Every formula that has been read here, or in a scope inside this one.
+        self.formulas: list[Formula] = []
 
     def nested(self) -> "Locals":
         """A scope that starts with these, and whose own names do not outlive it."""
         inner = Locals(self.shop, self.scope, rolls=self.rolls)
         inner.types, inner.results_read = dict(self.types), self.results_read
+        inner.formulas = self.formulas
         self.shop.report.spend(1 + len(self.types) // 20)
         return inner
 
@@ -69,7 +72,8 @@ class Locals:
 
     def formula(self, source: Source, wanted: Type | None = None, **how: bool) -> Formula:
         how.setdefault("rolls", self.rolls)
-        return self.shop.formula(source, wanted, self.scope, self.types, **how)
+        self.formulas.append(self.shop.formula(source, wanted, self.scope, self.types, **how))
+        return self.formulas[-1]
 
     def optional(self, source: Source | None, wanted: Type | None) -> Formula | None:
         return self.formula(source, wanted) if source else None

@@ -1,0 +1,86 @@
+"""Dice that were rolled at the table, put in the place of the dice that an action would roll."""
+
+import re
+from collections import deque
+
+from statwright.dice.bounds import bounds
+from statwright.dice.roller import roll
+from statwright.errors import ExpressionError, InputError
+from statwright.language.functions import FUNCTIONS
+from statwright.language.nesting import any_depth
+from statwright.language.specialize import decided
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import (
+    Call,
+    Constant,
+    Dice,
+    If,
+    Label,
+    Logic,
+    Node,
+    Where,
+    map_children,
+    walk,
+)
+
+# The parameter that takes them.
+ROLLED = "rolled"
+_ONE_ROLL = re.compile(r"-?[0-9]{1,9}(\+-?[0-9]{1,9})*|\?")
+
+
+class TableRolls:
+    """`28, 6+2+3, ?` is a total, the faces of three dice, and a roll that is left to chance."""
+
+    def __init__(self, text: str = "") -> None:
+        self.left = deque(re.sub(r"\s*\+\s*", "+", text).replace(",", " ").split())
+        for each in self.left:
+            if not _ONE_ROLL.fullmatch(each):
+                advice = "Give each roll as a total, as faces such as 6+2+3, or as ? to roll it."
+                raise InputError(f"'{each}' is not a roll. {advice}", key=ROLLED)
+
+    def put_in(self, tree: Node) -> Node:
+        """The tree with its next dice as they were typed, which uses those up."""
+        try:
+            return self._put_in(tree, in_pool=False)
+        except ExpressionError as error:
+            raise InputError(error.reason, key=ROLLED) from None
+
+    @any_depth
+    def _put_in(self, node: Node, in_pool: bool) -> Node:
+        if not self.left or (type(node) is Call and node.function == "showing"):
+            return node
+        if isinstance(node, If | Logic) and not in_pool:
+            # A branch that is not taken must not use up a roll.
+            taken = decided(node, lambda test: roll(self._put_in(test, in_pool)).total)
+            return self._put_in(taken, in_pool)
+        if type(node) is Where:
+            rolls = tuple((name, self._put_in(each, True)) for name, each in node.rolls)
+            return Where(self._put_in(node.body, True), rolls)
+        inside = in_pool or (type(node) is Call and FUNCTIONS[node.function].reads_dice)
+        node = map_children(node, lambda child: self._put_in(child, inside))
+        if type(node) is not Dice or not self.left or bounds(node.count) == (0, 0):
+            return node
+        typed = self.left.popleft()
+        return node if typed == "?" else _as_typed(node, typed, in_pool)
+
+
+def _as_typed(term: Dice, typed: str, in_pool: bool) -> Node:
+    total, *more = numbers = list(map(int, typed.split("+")))
+    if more or in_pool:
+        faces = Call("showing", (term, *map(Constant, numbers)))
+        try:
+            total = roll(faces).total
+        except ExpressionError as error:
+            reason = f"{show(term)} cannot be {typed}. {error.reason}"
+            raise InputError(reason + " Join faces with +." * (not more), key=ROLLED) from None
+        if in_pool:
+            return faces
+    low, high = bounds(term)
+    if (low is not None and total < low) or (high is not None and total > high):
+        raise InputError(f"{show(term)} cannot roll {total}.", key=ROLLED)
+    return Label(Constant(total), show(map_children(term, _unlabelled)))
+
+
+def _unlabelled(node: Node) -> Node:
+    """A label cannot hold another, as `(3 [1d4])d6` would."""
+    return next(each for each in walk(node) if type(each) is not Label)
