@@ -1,5 +1,6 @@
 """The fifth edition, beyond what its examples file can say."""
 
+import json
 import re
 from pathlib import Path
 
@@ -191,3 +192,55 @@ def test_the_manuals_overlay_adds_a_spell(tmp_path):
         table.keep(ada, ada.renamed("Bo"))
         table.do("Ada", "Thunderwave", on="Bo")
         assert (table["Ada"]["slots_1"], table["Bo"]["hp"] < 7) == (1, True)
+
+
+def test_a_higher_slot_is_offered_and_a_spell_with_none_is_not(campaign):
+    ada = made(level=3, slots_1=0, slots_2=1, caster_level=3).with_entry("spells", "Cure wounds")
+    campaign.keep(ada.with_entry("spells", "Fire bolt"), made("Bo"))
+    with pytest.raises(sw.RefusedError, match=r"no level 1 slot left. Cast it with slot=2"):
+        campaign.do("Ada", "Cure wounds", on="Bo")
+    assert "Cure wounds" in [move.label for move in on_others(campaign["Ada"].state)]
+    campaign.do("Ada", "Cure wounds", {"slot": 2}, on="Bo")
+    labels = [move.label for move in on_others(campaign["Ada"].state)]
+    assert ("Cure wounds" in labels, "Fire bolt" in labels) == (False, True)
+
+
+def listed(character, owner, column):
+    panel = next(each for each in character.sheet().lists if each.key == owner)
+    return [entry.cells[panel.columns.index(column)] for entry in panel.entries]
+
+
+def test_a_spell_is_listed_with_all_that_it_adds_to_its_dice():
+    ada = made(wis=16)
+    for spell in ("Magic missile", "False life", "Cure wounds", "Fireball"):
+        ada = ada.with_entry("spells", spell)
+    assert listed(ada, "spells", "Rolls") == ["3d4+3", "2d4+4", "2d8+3", "8d6"]
+
+
+def test_a_bite_prints_its_dice_and_no_idle_arithmetic():
+    bear = made().with_entry("attacks", "Bite", damage="1d8+2", extra_damage="2d6")
+    rolls = bear.attack(made("Bo", **{"hp.max": 99}), "Bite", roll=15).reports[0].rolls
+    assert [each.expression for each in rolls] == ["1d8 + 2", "2d6"]
+
+
+def test_an_import_takes_the_armored_ac_and_the_whole_multiattack(campaign, tmp_path):
+    def attack(name):
+        return {"name": name, "attack_bonus": 4, "damage": [{"damage_dice": "1d6"}]}
+
+    counts = {"Bite (Own Shape Only)": 1, "Claws": 2}
+    routine = {"items": [{"action_name": name, "count": n} for name, n in counts.items()]}
+    record = {
+        "name": "Snapper",
+        "hit_points": 30,
+        "challenge_rating": 2,
+        "proficiencies": [],
+        "armor_class": [{"type": "natural", "value": 13}, {"type": "armor", "value": 15}],
+        "actions": [
+            {"name": "Multiattack", "action_options": {"from": {"options": [routine]}}},
+            *map(attack, ["Bite", "Claw", "Tail"]),
+        ],
+    }
+    (tmp_path / "monsters.json").write_text(json.dumps([record]), "utf-8")
+    campaign.import_file(tmp_path / "monsters.json", ruleset="dnd-5e")
+    snapper = campaign["Snapper"]
+    assert (snapper["ac"], listed(snapper, "attacks", "Multiattack")) == (15, ["1", "2", "0"])
