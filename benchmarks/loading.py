@@ -71,7 +71,7 @@ def _time_to_first_character(text: str, size: int) -> float:
 
 
 def _growth(name: str, write: Callable[[int], str]) -> list[str]:
-    texts = [f"format = 1\n{write(size)}" for size in _SIZES]
+    texts = [f"format = 3\n{write(size)}" for size in _SIZES]
     seconds = list(map(_time_to_first_character, texts, _SIZES))
     per_value = (seconds[-1] / _SIZES[-1]) / (seconds[0] / _SIZES[0])
     return [name, *map(duration, seconds), f"{len(texts[-1]) // 1000} kB", times(per_value)]
@@ -79,7 +79,7 @@ def _growth(name: str, write: Callable[[int], str]) -> list[str]:
 
 def _with_options(values: int, folder: Path) -> list[str]:
     """A game as it is, and with races, each with a value and a default of its own."""
-    base = f"format = 1\ninputs.knack = 0\n{stats(values)}\n"
+    base = f"format = 3\ninputs.knack = 0\n{stats(values)}\n"
     races = (
         f'[options.race{n}]\none_of = "kin"\ndefaults.knack = {n}\nvalues.gift = "knack + {n}"\n'
         for n in range(_OPTIONS)

@@ -40,7 +40,7 @@ def stock(folder, items, creatures):
     lines = [item.format(number, number % 3) for number in range(items)]
     rules = folder / f"armory-{items}.toml"
     rules.write_text(
-        'format = 2\nextends = "bean-me"\n[lists.gear.catalogue]\n'
+        'format = 3\nextends = "bean-me"\n[lists.gear.catalogue]\n'
         + "\n".join(['sword = { attack = "melee", damage = "1d8" }', *lines])
     )
     path = folder / f"{items}.campaign"

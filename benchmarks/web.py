@@ -197,7 +197,7 @@ def picker(folder: Path) -> str:
         f'lists.gear.catalogue.item_{n} = {{ about = "Lot {n % 97}", changes.ac = {n % 5 + 1} }}'
         for n in range(ITEMS)
     )
-    shop.write_text("\n".join(["format = 2", 'extends = "dnd-5e"', *items]))
+    shop.write_text("\n".join(["format = 3", 'extends = "dnd-5e"', *items]))
     campaign = sw.Campaign(folder / "shop.campaign")
     campaign.keep(sw.ruleset(shop).new("Ada"))
     typed = [

@@ -15,7 +15,7 @@ AMOUNTS = st.integers(-8, 8)
 def inline_game(text):
     from statwright.authoring.load import from_text
 
-    return from_text(f"format = 1\n{text}", "test-game.toml")
+    return from_text(f"format = 3\n{text}", "test-game.toml")
 
 
 def typed_for(wanted):

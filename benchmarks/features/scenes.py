@@ -75,7 +75,7 @@ def _gamblers(campaign: sw.Campaign, count: int) -> None:
     """No two roll the same dice, so each chance has to be worked out."""
     path = campaign.path.with_name(RULESET)
     path.write_text(
-        'format = 2\ninputs.skill = 0\n[checks.gamble]\nparams.luck = 0\ntarget = "skill + 14"\n'
+        'format = 3\ninputs.skill = 0\n[checks.gamble]\nparams.luck = 0\ntarget = "skill + 14"\n'
         'dice = "4d6kh3 + skill + luck"'
     )
     game = sw.ruleset(path)
@@ -111,7 +111,7 @@ def _trackers(campaign: sw.Campaign, count: int) -> None:
 
 
 def _ruleset(campaign: sw.Campaign, values: int) -> None:
-    campaign.path.with_name(RULESET).write_text(f"format = 1\n{stats(values)}")
+    campaign.path.with_name(RULESET).write_text(f"format = 3\n{stats(values)}")
 
 
 def _stored_ruleset(campaign: sw.Campaign, values: int) -> None:
@@ -159,7 +159,7 @@ def _ogres(campaign: sw.Campaign, count: int) -> None:
 def _catalogue(campaign: sw.Campaign, items: int) -> None:
     blades = (f'blade_{n} = {{ damage = "1d8", weight = {1 + n % 9} }}' for n in range(items))
     path = campaign.path.with_name(RULESET)
-    head = ["format = 2", f'extends = "{FIFTH}"', "[lists.gear.catalogue]"]
+    head = ["format = 3", f'extends = "{FIFTH}"', "[lists.gear.catalogue]"]
     path.write_text("\n".join([*head, *blades]))
     _fighter(campaign, sw.ruleset(path))
 

@@ -65,7 +65,7 @@ def test_effects_arrive_whole_but_out_of_any_fight(campaign):
     done = campaign.import_bytes(archive(effects=[burning | {"place": 3}, waiting]), "a.json")
     assert done.characters[0].notices[-1] == "Ended, since it waited for a turn in a fight: Dodge."
     exported = json.loads(campaign.export_bytes("json").data)
-    assert (exported["format"], exported["characters"][0]["effects"]) == (2, [burning])
+    assert (exported["format"], exported["characters"][0]["effects"]) == (3, [burning])
 
 
 def test_a_carried_ruleset_reads_no_file(campaign, tmp_path, monkeypatch):
@@ -120,7 +120,7 @@ def test_a_tampered_character_is_refused(campaign, fields, said):
 @pytest.mark.parametrize(
     ("data", "said"),
     [
-        (b'{"format": 3, "people": []}', "Upgrade"),
+        (b'{"format": 4, "people": []}', "Upgrade"),
         (b'{"name": "Ada"}', "not a Statwright export"),
         (archive()[:-5], "cannot be read as JSON"),
         (b'{"x": ' + b"[" * 100_000, "cannot be read as JSON"),

@@ -35,9 +35,8 @@ def test_trackers_keep_the_names_that_the_game_took_later(table):
     assert knight.do("damage", amount=12).chance("attribute", attribute="str", difficulty=2) == 0
 
 
-def test_a_tracker_stands_in_for_a_later_input(table):
-    table.track("Knight", "DR", {"lose": 1})
+def test_a_tracker_that_the_game_read_as_an_input_becomes_that_input(table):
     knight, hound = table["Knight"].edit({"race": "Human"}), table["Hound"]
-    # The tracker's 2, and 1 from an effect on it.
-    assert (knight["dr"], hound["dr"]) == (3, 0)
-    assert hound.attack(knight, roll=20).target["hp"] == 8
+    # The tracker's 3, and 1 from an effect on it.
+    assert (knight["dr"], hound["dr"]) == (4, 0)
+    assert hound.attack(knight, roll=20).target["hp"] == 9

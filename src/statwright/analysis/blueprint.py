@@ -13,7 +13,7 @@ from statwright.character.build.creation import Build, begin, find_method
 from statwright.character.build.inputs import Entering, typed_values
 from statwright.character.build.legality import laid_out, limits_under, ranges_of, scores_of
 from statwright.character.dealer import Dealer
-from statwright.character.record import Record
+from statwright.character.record import FORMAT, Record
 from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
 from statwright.facade.character import Character
@@ -44,7 +44,9 @@ class Blueprint:
         )
         _refuse_problems(entering)
         self.rules, self.given = entering.rules, entering.given
-        record = Record(_ANYONE, ruleset.id, self.method.key, self.options, entering.inputs)
+        record = Record(
+            _ANYONE, ruleset.id, self.method.key, self.options, entering.inputs, format=FORMAT
+        )
         self.state = State(self.rules, record)
         self.scores = scores_of(self.state, self.method)
         undecided = [score for score in self.scores if score.input not in self.given]

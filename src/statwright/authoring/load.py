@@ -1,10 +1,11 @@
 """The ways to load a game."""
 
 import os
+from collections.abc import Callable
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import json
 
@@ -18,6 +19,8 @@ from statwright.rules.load.spec import Place
 from statwright.rules.load.toml import read_text
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
+
+_Made = TypeVar("_Made")
 
 
 def ruleset(source: str | PathLike[str], find: Finder | None = None) -> Game:
@@ -79,11 +82,19 @@ def from_text(text: str, file: str, find: Finder | None = None, *, lazy: bool = 
 
 class _Bundled(Ruleset):
     def _first_use(self, options: tuple[str, ...]) -> Rules:
-        make = partial(super()._first_use, options)
+        return self._kept(self.id, options, super()._first_use)
+
+    def _with_upgrades(self, options: tuple[str, ...]) -> Rules | None:
+        return self._kept(f"{self.id}.upgrade", options, super()._with_upgrades)
+
+    def _kept(
+        self, name: str, options: tuple[str, ...], make: Callable[[tuple[str, ...]], _Made]
+    ) -> _Made:
         # A snapshot of every combination could fill a disk.
-        if len(options) > 1 or options[0] not in self.options:
-            return make()
-        return snapshot(f"{self.id}.{list(self.options).index(options[0])}", make)
+        if len(options) > 1 or not self.options.keys() >= set(options):
+            return make(options)
+        places = [str(list(self.options).index(each)) for each in options]
+        return snapshot(".".join([name, *places]), partial(make, options))
 
 
 def _unvetted(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from statwright.character.moved_trackers import meant
 from statwright.character.parameters import read_deed
 from statwright.character.record import Changes, Effect, Until, check_count
 from statwright.character.state import State
@@ -128,7 +129,7 @@ def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False
     changes: Changes = {}
     names, definitions = state.program.names, state.program.definitions
     for given, amount in typed.items():
-        name = _meant(state, given, amount)
+        name = _meant(state, meant(state.record, given), amount)
         tagged = [] if names.find(name) else names.tagged(name) or []
         for member in [key for key in tagged if key in state.values] or [name]:
             with laid_at(given):

@@ -82,9 +82,7 @@ class Influences:
         self.adjustments: dict[str, Number] = {}
         # One whose key an overlay has since taken is kept in the record, and plays no part.
         self.trackers = {
-            key: tracker
-            for key, tracker in record.trackers.items()
-            if key not in rules.definitions or key in rules.tracked_inputs
+            key: tracker for key, tracker in record.trackers.items() if key not in rules.definitions
         }
         self.has_grants = False
         self.tracked: dict[str, Any] = {}

@@ -10,6 +10,9 @@ from statwright.errors import LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Value
 
+# The version of a stored character, in a campaign and in an export.
+FORMAT = 3
+
 # A fraction is stored as text, such as "3/2".
 StoredValue: TypeAlias = int | bool | str | tuple[str, ...]
 # For each value that it changes, a whole number or a formula.
@@ -93,6 +96,8 @@ class Record(Struct, frozen=True, omit_defaults=True):
     gains: dict[str, int] = {}
     # For each number that was entered as printed, its gap from what the rules give.
     printed: dict[str, int | str] = {}
+    # Formats 1 and 2 did not store this, and read alike.
+    format: int = 2
 
 
 def to_stored(value: Value) -> StoredValue:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from statwright.character.moved_trackers import with_trackers_moved
 from statwright.character.record import Record, StoredValue, to_stored
 from statwright.character.state import State
 from statwright.errors import RefusedError, StatwrightError
@@ -17,11 +18,13 @@ _T = TypeVar("_T")
 _PYTHON_TYPES = {"whole": int, "number": int, "flag": bool, "text": str, "dice": str, "list": tuple}
 
 
-def restore(ruleset: Ruleset, record: Record) -> State:
-    if renamed := ruleset.base.spec.renamed:
-        record = _renamed(record, renamed)
-    rules = rules_for(ruleset, record, record.options)
+def restore(ruleset: Ruleset, record: Record, rules: Rules | None = None) -> State:
+    """`rules` stand in for those of the record's options."""
+    if renames := ruleset.base.spec.renamed:
+        record = renamed(record, renames)
+    rules = rules or ruleset.rules(record.options)
     try:
+        record = with_trackers_moved(ruleset, record)
         entries = tuple(
             structs.replace(entry, fields=_conformed(entry.fields, rules.lists[entry.list].fields))
             if entry.list in rules.lists
@@ -35,12 +38,6 @@ def restore(ruleset: Ruleset, record: Record) -> State:
         raise RefusedError(
             f"{record.name} does not fit {ruleset.name}. {error}", who=record.name
         ) from None
-
-
-def rules_for(ruleset: Ruleset, record: Record, options: tuple[str, ...]) -> Rules:
-    """A saved tracker keeps its name, though a bundled game may since have taken it."""
-    pools = {key: each.max is not None for key, each in record.trackers.items()}
-    return ruleset.rules_beside(options, pools) if pools else ruleset.rules(options)
 
 
 def _conformed(
@@ -66,7 +63,7 @@ def new_name(key: str, renames: Mapping[str, str]) -> str:
     return fold(renames[head]) + dot + part if head in renames else key
 
 
-def _renamed(record: Record, renames: Mapping[str, str]) -> Record:
+def renamed(record: Record, renames: Mapping[str, str]) -> Record:
     def name(key: str) -> str:
         return new_name(key, renames)
 

@@ -7,25 +7,27 @@ from typing import Any
 from msgspec import structs
 
 from statwright.character.dealer import Dealer
+from statwright.character.moved_trackers import meant, tracker_key
 from statwright.character.parameters import by_key, read_deed, read_value
-from statwright.character.record import Deed, Effect, Entry, Tracker, check_count
+from statwright.character.record import Deed, Effect, Entry, Record, Tracker, check_count
 from statwright.character.state import State
 from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError, laid_at
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, walk
-from statwright.language.values import fold, show_value, storable
+from statwright.language.values import show_value, storable
 from statwright.rules.model.inputs import TRACKER_PARAMS, read_name
 from statwright.rules.model.procedures import Action
 
 
-def tracker_key(name: str) -> str:
-    return re.sub("[ -]", "_", fold(name))
+def key_for(record: Record, name: str) -> str:
+    """The key that a tracker of this name has, or would have."""
+    return tracker_key(meant(record, name))
 
 
 def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Dealer) -> State:
     with laid_at("name"):
         name = read_name(name, "A tracker's name")
-    key = tracker_key(name)
+    key = key_for(state.record, name)
     given: dict[str, Any] = {
         param: read_value(state, TRACKER_PARAMS[param], value, dealer)
         for param, value in by_key(typed, TRACKER_PARAMS, "a tracker").items()
@@ -73,7 +75,7 @@ def refilled(state: State, action: Action, params: Mapping[str, Any]) -> State:
 
 def without_tracker(state: State, name: str) -> State:
     trackers = dict(state.record.trackers)
-    key = tracker_key(name)
+    key = key_for(state.record, name)
     if key not in trackers:
         raise _unknown(state, name)
     own = {key, f"{key}.max"}

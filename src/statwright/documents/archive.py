@@ -4,23 +4,21 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct, json
+from msgspec import Meta, Struct, json, structs
 
 from statwright.authoring.load import from_text
-from statwright.character.record import Record
+from statwright.character.record import FORMAT, Record
 from statwright.documents.inspection import admit
 from statwright.documents.intake import Arrival, Intake, Progress, check_count
 from statwright.errors import FileError, InputError, Problem, StatwrightError, hint
 from statwright.facade.character import Character
 from statwright.facade.game import Game
 
-FORMAT = 2
-
 
 class Archive(Struct, forbid_unknown_fields=True):
     """Statwright characters. Only inputs are kept: every other value follows from the rules."""
 
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     characters: list[Record]
     rulesets: Annotated[
         dict[str, str],
@@ -48,7 +46,7 @@ def write_schema() -> bytes:
 
 def write_archive(characters: Sequence[Character]) -> bytes:
     own = {c.game.id: c.game.ruleset.text for c in characters if not c.game.ruleset.bundled}
-    archive = Archive(2, [character.record for character in characters], own)
+    archive = Archive(3, [character.record for character in characters], own)
     return _indented(archive)
 
 
@@ -76,6 +74,8 @@ def read_archive(
         place = f"Character {number}"
         try:
             record = _record(raw)
+            if envelope.format == FORMAT:
+                record = structs.replace(record, format=FORMAT)
             if given and record.ruleset != given.id:
                 raise InputError(
                     f"It does not play {given.name}, the game asked for.", key="ruleset"

@@ -10,6 +10,7 @@ from statwright.character import effects, entries, trackers
 from statwright.character.build.inputs import typed_values
 from statwright.character.build.legality import review
 from statwright.character.dealer import Dealer, NoDice
+from statwright.character.moved_trackers import meant
 from statwright.character.record import Effect, Entry, Record
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
@@ -83,8 +84,8 @@ class Character:
         return review(self.state).remarks
 
     def __getitem__(self, name: str) -> Any:
-        values = self.state.values
-        return values[name] if name in values else values[self.state.definition(str(name)).key]
+        values, name = self.state.values, meant(self.record, str(name))
+        return values[name] if name in values else values[self.state.definition(name).key]
 
     def __contains__(self, name: str) -> bool:
         return self.state.program.names.find(name) in self.state.values

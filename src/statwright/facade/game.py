@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from statwright.character.dealer import Dealer
-from statwright.character.record import Record
+from statwright.character.record import FORMAT, Record
 from statwright.character.restore import restore
 from statwright.facade.character import Character
 from statwright.rules.ruleset import Ruleset
@@ -58,4 +58,8 @@ class Game:
 
     def restore(self, record: Record) -> Character:
         """A stored character, under the rules as they are now."""
+        if record.format < FORMAT:
+            from statwright.facade.upgrade import upgraded
+
+            return Character(self, upgraded(self.ruleset, record))
         return Character(self, restore(self.ruleset, record))

@@ -42,9 +42,6 @@ class Ruling(msgspec.Struct):
 
 
 class Rules:
-    # Inputs that came later than a character's tracker of the same name, and take its number.
-    tracked_inputs: frozenset[str] = frozenset()
-
     def __init__(self, table: Table, removed: set[str], report: Report, family: str) -> None:
         """`removed` names what overlays took away, which the layout and rulings may still list."""
         # A game that comes from a snapshot has no need of these.

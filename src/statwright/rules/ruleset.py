@@ -1,14 +1,14 @@
 """A ruleset as written: its files merged, with its options still to be chosen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
-from statwright.rules.load.layers import Finder, Stack, bundled_text
+from statwright.rules.load.layers import Finder, Layer, Stack, bundled_text, upgrade_layer
 from statwright.rules.load.mistakes import Report
-from statwright.rules.load.spec import Place
+from statwright.rules.load.spec import FORMAT, Place
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.rules import Rules
 
@@ -31,16 +31,16 @@ class Ruleset:
     ) -> None:
         self.file = file
         self._stack = Stack(text, file, find, report, {} if parsed is None else parsed)
-        layers = self._stack.layers
+        layers = self._layers = _at_this_format(self._stack.layers)
         self.id = layers[-1].id
         # The ids of the rulesets that it is built from, its own last.
         self.lineage = tuple(layer.id for layer in layers[1:])
         self.bundled = layers[-1].bundled
         self.name: str = layers[-1].table.get("name") or title(self.id.replace("-", " "))
-        self.base, self.table, self._removed, self.held_back = self._assemble((), {}, report)
+        self.base, self.table, self._removed = _assemble(layers, (), report)
         self.options = self.base.spec.options
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
-        self._beside_trackers: dict[object, Rules] = {}
+        self._upgrading: dict[tuple[str, ...], Rules | None] = {}
 
     def check_renames(self, variants: Iterable[Rules], report: Report) -> None:
         """A misspelt new name would leave every saved character without its data.
@@ -69,6 +69,22 @@ class Ruleset:
         """The whole ruleset as one file."""
         return bundled_text(self.id) if self.bundled else self._stack.as_one_file()
 
+    @cached_property
+    def bundled_names(self) -> set[str]:
+        """The names on the sheet that only its bundled game declares."""
+        from statwright.rules.upgrade.names import SHEET, declared
+
+        games, files = (
+            {
+                name
+                for each in self._layers
+                if each.bundled is bundled
+                for name in declared(each.table)
+            }
+            for bundled in (True, False)
+        )
+        return {name.word for name in games - files if name.space == SHEET}
+
     def choose(self, options: Iterable[str]) -> tuple[str, ...]:
         """Typed option names as their keys, in the order in which the ruleset declares them."""
         chosen = set()
@@ -94,21 +110,21 @@ class Ruleset:
                 self._combinations[options] = rules
         return rules
 
-    def rules_beside(self, options: tuple[str, ...], trackers: Mapping[str, bool]) -> Rules:
-        """The rules for a character whose trackers may have names that the game took later.
+    def upgrade_rules(self, options: tuple[str, ...]) -> Rules | None:
+        """The rules with each bundled game's `upgrade.toml` laid over it, if any has one."""
+        if options not in self._upgrading:
+            self._upgrading[options] = self._with_upgrades(options)
+        return self._upgrading[options]
 
-        `trackers` says of each whether it is a pool.
-        """
-        rules = self.rules(options)
-        if not (taken := {key: pool for key, pool in trackers.items() if key in rules.definitions}):
-            return rules
-        if (key := (options, *sorted(taken.items()))) not in self._beside_trackers:
-            if len(self._beside_trackers) >= _MOST_COMBINATIONS:
-                self._beside_trackers.clear()
-            report = Report(self.file)
-            made = self._assemble(options, taken, report).rules
-            self._beside_trackers[key] = made if report.clean else rules
-        return self._beside_trackers[key]
+    def _with_upgrades(self, options: tuple[str, ...]) -> Rules | None:
+        layers = []
+        for layer in self._stack.layers:
+            layers += [layer, *filter(None, [layer.bundled and upgrade_layer(layer.id)])]
+        if len(layers) == len(self._stack.layers):
+            return None
+        rules = _assemble(_at_this_format(layers), options, report := Report(self.file)).rules
+        report.finish()
+        return rules
 
     def _first_use(self, options: tuple[str, ...]) -> Rules:
         report = Report(f"{self.file} with {', '.join(options)}")
@@ -118,12 +134,19 @@ class Ruleset:
 
     def _combine(self, options: tuple[str, ...], report: Report) -> Rules:
         report.spend(self._stack.size // 50)
-        return self._assemble(options, {}, report).rules
+        return _assemble(self._layers, options, report).rules
 
-    def _assemble(
-        self, options: tuple[str, ...], trackers: Mapping[str, bool], report: Report
-    ) -> "Assembled":
-        # A game that comes from a snapshot has no need of it.
-        from statwright.rules.assembly import assemble
 
-        return assemble(self._stack.layers, options, trackers, report)
+def _assemble(layers: Sequence[Layer], options: tuple[str, ...], report: Report) -> "Assembled":
+    # A game that comes from a snapshot has no need of it.
+    from statwright.rules.assembly import assemble
+
+    return assemble(layers, options, report)
+
+
+def _at_this_format(layers: Sequence[Layer]) -> Sequence[Layer]:
+    if all(each.bundled or each.format >= FORMAT for each in layers):
+        return layers
+    from statwright.rules.upgrade.overlays import upgrade
+
+    return upgrade(layers)

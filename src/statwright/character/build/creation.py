@@ -9,8 +9,8 @@ from statwright import dice
 from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import Review, review, score_range, scores_of
 from statwright.character.dealer import Dealer
-from statwright.character.record import Record
-from statwright.character.restore import rules_for
+from statwright.character.moved_trackers import with_trackers_moved
+from statwright.character.record import FORMAT, Record
 from statwright.character.state import State
 from statwright.errors import BuildError, Problem, UnknownNameError
 from statwright.language.specialize import bind
@@ -76,7 +76,8 @@ def build(
         name = read_name(name, "A character's name")
     rolls: dict[str, dice.Roll] = {}
     with entering.noting(""):
-        state = State(entering.rules, Record(name, ruleset.id, method.key, chosen, entering.inputs))
+        record = Record(name, ruleset.id, method.key, chosen, entering.inputs, format=FORMAT)
+        state = State(entering.rules, record)
         # Even a score that equals its default is stored, so that it outlasts a change of default.
         scores = {each.input: state.frame.stored[each.input] for each in scores_of(state, method)}
         scores |= _decided_scores(state, method, entering.given, dealer, rolls)
@@ -99,7 +100,7 @@ def revise(
         withdrawn = set(chosen) - ruleset.options.keys()
         named = [options] if isinstance(options, str) else options
         chosen = ruleset.choose(name for name in named if name not in withdrawn)
-    rules = rules_for(ruleset, before.record, chosen)
+    rules = ruleset.rules(chosen)
     method = find_method(rules, method_name).key if method_name else before.record.method
     entering = Entering(rules, before.record.inputs, play=True, printing=True)
     entering.enter(new_defaults(before.rules, rules))
@@ -112,7 +113,9 @@ def revise(
         record = structs.replace(
             before.record, method=method, options=chosen, inputs=entering.inputs
         )
-        made = _reviewed(entering.finish(State(rules, record)), entering, {})
+        made = _reviewed(
+            entering.finish(State(rules, with_trackers_moved(ruleset, record))), entering, {}
+        )
         if not method_name:
             # A rule that has changed since must not block a correction elsewhere.
             earlier = review(before).problems

@@ -55,22 +55,11 @@ def check_command(file: str) -> None:
     counts = _contents(game)
     has = ", ".join(plural(count, noun[:-1]) for noun, count in counts.items() if count)
     emit(
-        {"id": game.id, "name": game.name, **counts, "held_back": game.ruleset.held_back},
+        {"id": game.id, "name": game.name, **counts},
         lambda: [
             *wrap(f"{file} has no mistakes."),
             *wrap(dim(f"{game.name}: {has}.")),
-            *_held_back(game),
         ],
-    )
-
-
-def _held_back(game: Game) -> list[str]:
-    if not (keys := game.ruleset.held_back):
-        return []
-    listed = ", ".join(keys)
-    return wrap(
-        "These parts of the game have changed in ways that do not fit it, so they are as they were"
-        f" at format 1: {listed}. To bring them in, write format = 2 and mend what this then finds."
     )
 
 

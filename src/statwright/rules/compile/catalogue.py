@@ -18,9 +18,10 @@ from statwright.rules.compile.formulas.formula_builder import Workshop, quoting
 from statwright.rules.compile.procedures.actions import make_own_action
 from statwright.rules.compile.procedures.scope import entry_scope
 from statwright.rules.compile.procedures.step_names import StepNames
+from statwright.rules.load.items import read_item
 from statwright.rules.load.mistakes import Report, under
-from statwright.rules.load.overlay import inherit, merge
-from statwright.rules.load.reader import Table, fields_of, read_table
+from statwright.rules.load.overlay import inherit
+from statwright.rules.load.reader import Table, fields_of
 from statwright.rules.load.spec import ActionSpec, GrantSpec, ItemSpec, Shelved
 from statwright.rules.model.inputs import Input, find_key, title
 from statwright.rules.model.procedures import Action, Check, Requirement
@@ -189,19 +190,7 @@ class Catalogue:
         return actions
 
     def _table(self, key: str, report: Report) -> Table:
-        """The item as its files add up."""
-        table: Table = {}
-        for raw, at, rewrite in self._shelf[key].values():
-            if isinstance(raw, dict) and isinstance(raw.get("fields", {}), dict):
-                # Whatever is not one of an item's own keys is one of the list's fields.
-                own = {
-                    name: part for name, part in raw.items() if fold(name) in fields_of(ItemSpec)
-                }
-                loose = {name: part for name, part in raw.items() if name not in own}
-                raw = own | {"fields": loose | raw.get("fields", {})}
-            read = read_table(raw, ItemSpec, at, report) or {"at": at}
-            table = merge(table, rewrite(read) if rewrite else read)
-        return table
+        return read_item(self._shelf[key].values(), report)
 
     def _granted(self, spec: GrantSpec) -> tuple[str, str]:
         owner, dot, name = fold(spec.entry).partition(".")

@@ -28,7 +28,13 @@ Finder = Callable[[str], str | None]
 class Layer(Struct, frozen=True):
     id: str
     table: Table
+    # Whether it comes with Statwright.
     bundled: bool
+
+    @property
+    def format(self) -> int:
+        version: int = self.table.get("format", FORMAT)
+        return version
 
 
 @cache
@@ -40,6 +46,16 @@ def bundled_text(ruleset_id: str) -> str:
     """A long catalogue is kept in a file of its own, which reads as the end of the rules."""
     folder = GAMES / ruleset_id
     return "\n".join(map(read_text, [folder / "rules.toml", *folder.glob("catalogue.toml")]))
+
+
+def upgrade_layer(game_id: str) -> Layer | None:
+    """The patch under which a bundled game reads a character of format 2 as it used to."""
+    if not (path := GAMES / game_id / "upgrade.toml").exists():
+        return None
+    report = Report(name := f"{game_id}/{path.name}")
+    table = read_table(parse_toml(read_text(path), name), RulesetSpec, name, report)
+    report.finish()
+    return Layer(game_id, table, bundled=True)
 
 
 def files_in(folder: Path) -> Finder:
@@ -119,7 +135,7 @@ class Stack:
         if not own_id or not own_id.isprintable() or "/" in own_id or _is_file(own_id):
             message = 'An id is a plain name that looks unlike a file\'s, such as id = "my-game".'
             self._report.add(Place(name, "id"), message)
-        bundled = own_id in bundled_ids() and text == bundled_text(own_id)
+        bundled = not self.layers or (own_id in bundled_ids() and text == bundled_text(own_id))
         self.layers.append(Layer(own_id, table, bundled))
 
     def _extend(

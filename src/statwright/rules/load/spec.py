@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
 
-FORMAT = 2
+FORMAT = 3
 
 # A value as a player would type it: a number, true or false, text, or a list of those.
 Typed: TypeAlias = Any
@@ -36,7 +36,7 @@ class Shelved(NamedTuple):
     raw: Any
     at: Place
     # What to do to it once it has been read, where names that it may use have moved.
-    rewrite: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+    rewrites: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
 
 
 class Spec(Struct, kw_only=True):

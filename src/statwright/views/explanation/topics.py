@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from statwright import dice
 from statwright.character.entries import find_entry, list_label
+from statwright.character.moved_trackers import meant
 from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
@@ -48,6 +49,7 @@ class Topic(Struct, kw_only=True):
 
 
 def find_topic(state: State, name: str) -> Topic:
+    name = meant(state.record, name)
     if not state.program.names.find(name):
         # After its list's key, an entry can be told from a value of the same name.
         head, _, rest = name.partition(".")

@@ -16,7 +16,6 @@ from statwright.language.types import Type
 from statwright.rules.compile.formulas import entry_reads
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
 from statwright.rules.load.mistakes import AlreadyReportedError
-from statwright.rules.load.references import MOVED
 
 _RESULT_TYPES = {
     "success": types.FLAG,
@@ -57,13 +56,10 @@ class CharacterParts(Struct, frozen=True):
         assert formula.type
         if type(node) is not Name:
             return _read(local, name, lambda who: formula(who.frame), formula.type)
-        # A saved tracker moves a bundled value aside for its own character alone.
-        usual = node.key.removeprefix(MOVED)
-        moved = MOVED + usual
+        key = node.key
 
         def read(who: Any) -> Any:
             values = who.frame.values
-            key = moved if moved in values else usual
             return values[key] if key in values else formula(who.frame)
 
         return _read(local, name, read, formula.type)

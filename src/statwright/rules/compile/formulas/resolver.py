@@ -18,7 +18,7 @@ from statwright.rules.compile.formulas.calls import resolve_call
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
 from statwright.rules.model.names import Names
 
-_HOLE = regex(r"\{([^{}]*)\}")
+HOLE = regex(r"\{([^{}]*)\}")
 _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
 # An entry's values are written into the formulas that read them, which deepens those.
 _MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
@@ -77,7 +77,7 @@ class Resolver:
         pieces: list[Node] = []
         end = 0
         self._spend(len(text) // 100)
-        for hole in _HOLE.finditer(text):
+        for hole in HOLE.finditer(text):
             # Padded, so that columns count from the start of the whole text.
             padding = " " * min(hole.start(1), limits.EXPRESSION_LENGTH // 2)
             pieces += [Constant(text[end : hole.start()]), parse(padding + hole[1])]

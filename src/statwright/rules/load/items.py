@@ -1,0 +1,25 @@
+"""Read an item of a catalogue, which waits as it was written until it is wanted."""
+
+from collections.abc import Iterable
+
+from statwright.language.values import fold
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.overlay import merge
+from statwright.rules.load.reader import Table, fields_of, read_table
+from statwright.rules.load.spec import ItemSpec, Shelved
+
+
+def read_item(versions: Iterable[Shelved], report: Report) -> Table:
+    """The item as its files add up, lowest file first."""
+    table: Table = {}
+    for raw, at, rewrites in versions:
+        if isinstance(raw, dict) and isinstance(raw.get("fields", {}), dict):
+            # Whatever is not one of an item's own keys is one of the list's fields.
+            own = {name: part for name, part in raw.items() if fold(name) in fields_of(ItemSpec)}
+            loose = {name: part for name, part in raw.items() if name not in own}
+            raw = own | {"fields": loose | raw.get("fields", {})}
+        read = read_table(raw, ItemSpec, at, report) or {"at": at}
+        for rewrite in rewrites:
+            read = rewrite(read)
+        table = merge(table, read)
+    return table

@@ -1,0 +1,95 @@
+"""The names that a ruleset declares, and those that a bundled game had at each released format."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from statwright.language.values import fold
+from statwright.rules.load.layers import GAMES
+from statwright.rules.load.reader import Table
+
+# Values, stats, kinds, tags and lists, with their labels and abbreviations.
+SHEET = "sheet"
+# The parts of stats, and the fields of lists.
+PARTS = "parts"
+# What a procedure declares for itself, such as a parameter or a step.
+LOCALS = "locals"
+
+# How a game's name starts, once an older overlay has taken its own.
+STANDARD = "standard_"
+
+VALUE_SECTIONS = ("inputs", "values", "conditions")
+SHEET_SECTIONS = (*VALUE_SECTIONS, "stats", "kinds", "lists")
+PROCEDURES = ("actions", "checks", "calculators", "shared")
+LOCAL_GROUPS = ("params", "let", "gives", "rolls", "parts", "steps", "require", "follow_ups")
+# Any other section is a namespace of its own. Dice are called as tables are.
+_NAMESPACES = dict.fromkeys(SHEET_SECTIONS, SHEET) | {"dice": "tables"}
+# These have no names of their own in them.
+UNNAMED = ("defaults", "fight", "conversion", "renamed")
+
+
+class Name(NamedTuple):
+    space: str
+    word: str
+
+
+def namespace(section: str) -> str:
+    return _NAMESPACES.get(section, section)
+
+
+def as_word(label: str) -> str:
+    """What a label or an abbreviation answers to."""
+    return fold(label).replace(" ", "_").replace("-", "_")
+
+
+def items(table: Table) -> Iterator[tuple[str, str, Table]]:
+    """Each named thing with its section and its key, those of options included."""
+    for patch in (table, *table.get("options", {}).values()):
+        for section, part in patch.items():
+            if isinstance(part, dict) and section not in UNNAMED:
+                yield from ((section, key, item) for key, item in part.items())
+
+
+def members(section: str, item: Table) -> set[Name]:
+    """The names that a stat, a list or a procedure declares inside itself."""
+    if section in SHEET_SECTIONS:
+        return {Name(PARTS, key) for group in VALUE_SECTIONS for key in item.get(group, ())}
+    if section not in PROCEDURES:
+        return set()
+    scopes = [item, *item.get("steps", {}).values()]
+    return {Name(LOCALS, key) for s in scopes for group in LOCAL_GROUPS for key in s.get(group, ())}
+
+
+def declared(table: Table) -> set[Name]:
+    names: set[Name] = set()
+    for section, key, item in items(table):
+        names |= members(section, item)
+        if section not in SHEET_SECTIONS:
+            names.add(Name(namespace(section), key))
+            continue
+        head, *parts = key.split(".")
+        names |= {Name(SHEET, head), *(Name(PARTS, each) for each in parts)}
+        names |= {Name(f"{key} items", each) for each in item.get("catalogue", ())}
+        spellings = [*item.get("tags", ()), *item.get("aliases", ())]
+        if section not in ("kinds", "lists"):
+            spellings += [item.get("label", ""), item.get("short", "")]
+        names |= {Name(SHEET, as_word(each)) for each in spellings if each}
+    return names
+
+
+def released(game_id: str, version: int) -> set[Name]:
+    """Empty for a game that came after that format."""
+    formats = (_released().get(game_id, {}).get(str(n), {}) for n in range(1, version + 1))
+    return {Name(space, w) for each in formats for space in each for w in each[space].split()}
+
+
+def settings(game_id: str) -> list[str]:
+    """The inputs of format 2 that stand for an older overlay's or tracker's number of that name."""
+    words: str = _released()["settings"].get(game_id, "")
+    return words.split()
+
+
+@cache
+def _released() -> Table:
+    return tomllib.loads((GAMES / "released.toml").read_text("utf-8"))

@@ -1,0 +1,280 @@
+"""Rename names throughout a ruleset that has been read: where each is declared, and where used."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from statwright.errors import StatwrightError
+from statwright.language.syntax import tree
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.printer import show
+from statwright.language.values import fold
+from statwright.rules.compile.formulas.resolver import HOLE
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.overlay import inherit
+from statwright.rules.load.reader import Table
+from statwright.rules.load.spec import Source
+from statwright.rules.model.inputs import title
+from statwright.rules.upgrade import names
+from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, Name
+
+# Keys that hold words with {formulas} in them.
+_TEXTS = ("text", "says", "message", "subtitle", "told", "add")
+# Keys of a step that hold such words, or else one name.
+_TEXT_OR_NAME = ("effect", "end", "change", "use", "drop", "track")
+# Keys that hold a name or a list of them, with its namespace. None: read it as a formula would.
+_LINKS: dict[str, str | None] = {
+    **dict.fromkeys(["adjusts", "each", "typed", "on", "until_start", "until_end"]),
+    **dict.fromkeys(["kind", "of", "pool", "scores", "show", "shows", "restore"], SHEET),
+    **dict.fromkeys(["tags", "entry", "to", "affects"], SHEET),
+    **dict.fromkeys(["do", "refills"], "actions"),
+    **dict.fromkeys(["check", "opposed"], "checks"),
+    **dict.fromkeys(["method", "methods"], "methods"),
+    "calculator": "calculators",
+    "choices_from": "tables",
+    "uses": "shared",
+    "parts": PARTS,
+    "over": LOCALS,
+}
+
+
+class Scope(NamedTuple):
+    """What hides the sheet's names from a formula."""
+
+    members: frozenset[Name] = frozenset()
+    # The locals that are another character, as in `foe.armor`, and those that are worked out.
+    characters: frozenset[str] = frozenset(["self", "opponent"])
+    lets: frozenset[str] = frozenset()
+
+    def plus(self, members: Iterable[Name]) -> "Scope":
+        return self._replace(members=self.members.union(members))
+
+
+class Outline:
+    """The scopes of a whole game, with its kinds and shared parts filled in."""
+
+    def __init__(self, table: Table) -> None:
+        self._shared = table.get("shared", {})
+        self.checks = table.get("checks", {}).keys()
+        # The parts of each stat, kind, tag and list.
+        self.parts: dict[str, set[Name]] = defaultdict(set)
+        # The procedures of each name. A shared part sees the locals of all that use it.
+        self.procedures: dict[tuple[str, str], list[Table]] = defaultdict(list)
+        for patch in (table, *table.get("options", {}).values()):
+            parents = {key: table.get(key, {}) | patch.get(key, {}) for key in ("kinds", "shared")}
+            whole = inherit(patch | parents | {"options": {}}, Report(""))
+            for section, key, item in names.items(whole):
+                if section in names.PROCEDURES:
+                    for each in [(section, key), *(("shared", k) for k in item.get("uses", ()))]:
+                        self.procedures[each].append(item)
+                elif section in names.SHEET_SECTIONS:
+                    head, *parts = key.split(".")
+                    for owner in (head, *item.get("tags", ())):
+                        self.parts[owner] |= names.members(section, item)
+                    self.parts[head] |= {Name(PARTS, each) for each in parts}
+
+    def scope(self, section: str, key: str, item: Table) -> Scope:
+        if section in names.PROCEDURES:
+            return self.of_procedures([item, *self.procedures[section, key]])
+        owners = [key] if section in ("stats", "kinds", "lists") else []
+        if section in ("methods", "limits"):
+            owners = [*item.get("scores", ()), *item.get("each", ())]
+        return Scope().plus(name for owner in owners for name in self.parts[owner])
+
+    def of_procedures(self, procedures: Iterable[Table]) -> Scope:
+        written = {"shared": self._shared, "actions": dict(enumerate(procedures))}
+        members, characters, lets = map(set[Any], Scope())
+        for each in inherit(written, Report(""))["actions"].values():
+            members |= names.members("actions", each)
+            params, steps = each.get("params", {}), each.get("steps", {}).values()
+            characters |= {key for key in params if params[key].get("type") == "character"}
+            lets |= {key for scope in (each, *steps) for key in scope.get("let", ())}
+        return Scope(frozenset(members), frozenset(characters), frozenset(lets))
+
+
+class Renamer(NamedTuple):
+    """Passes each name through `rename`, which gives its new word. Nothing is changed in place."""
+
+    outline: Outline
+    rename: Callable[[Name], str]
+
+    def patch(self, patch: Table) -> Table:
+        """A file or an option."""
+        renamed = {}
+        for section, part in patch.items():
+            if isinstance(part, dict) and section not in names.UNNAMED:
+                pairs = (
+                    (self._key(section, k), self._item(section, k, v)) for k, v in part.items()
+                )
+                renamed[section] = dict(pairs)
+            elif section == "remove":
+                renamed[section] = [self._path(each) for each in part]
+            else:
+                renamed[section] = self._part(part, section, Scope())
+        return renamed
+
+    def catalogue_item(self, owner: str, item: Table) -> Table:
+        scope = Scope().plus(self.outline.parts[owner])
+        rest = {key: part for key, part in item.items() if key not in ("actions", "grants")}
+        renamed: Table = self._part(rest, "", scope)
+        for key, action in item.get("actions", {}).items():
+            actions = renamed.setdefault("actions", {})
+            actions[key] = self._part(action, "", self.outline.of_procedures([action]))
+        for grant in item.get("grants", ()):
+            home, _, key = fold(grant["entry"]).partition(".")
+            entry = f"{self._word(SHEET, home)}.{self._word(f'{home} items', key)}"
+            renamed.setdefault("grants", []).append(self._part(grant, "", scope) | {"entry": entry})
+        return renamed
+
+    def _word(self, space: str, word: str) -> str:
+        return self.rename(Name(space, word))
+
+    def _key(self, section: str, key: str) -> str:
+        if section in names.SHEET_SECTIONS:
+            return self._dotted(key, Scope())
+        return self._word(names.namespace(section), key)
+
+    def _path(self, path: str) -> str:
+        section, dot, key = path.partition(".")
+        return section + dot + self._key(section, key)
+
+    def _item(self, section: str, key: str, item: Table) -> Table:
+        if section == "options":
+            return self.patch(item)
+        if section in ("tables", "dice"):
+            return item
+        rest = {name: part for name, part in item.items() if name != "catalogue"}
+        renamed: Table = self._part(rest, "", self.outline.scope(section, key, item))
+        if "catalogue" in item:
+            renamed["catalogue"] = dict(self._catalogue(key, item["catalogue"]))
+        if section in (*names.VALUE_SECTIONS, "stats"):
+            renamed |= {k: self._label(item[k]) for k in ("label", "short") if item.get(k)}
+            renamed |= {k: [*map(self._label, item[k])] for k in ("aliases",) if k in item}
+        elif item.get("label") and self._key(section, key) != key:
+            renamed["label"] = title(self._key(section, key))
+        return renamed
+
+    def _label(self, label: str) -> str:
+        word = names.as_word(label)
+        new = self._word(SHEET, word)
+        return label if new == word else title(new.removesuffix(word)) + label
+
+    def _catalogue(self, owner: str, shelf: Table) -> Iterable[tuple[str, Table]]:
+        """Items are read only when they are wanted, so each is left a note of what to do then."""
+        for key, versions in shelf.items():
+            new, shelved = self._word(f"{owner} items", key), {}
+            for origin, each in versions.items():
+                # Formulas know an entry by its label, so that stays.
+                raw = each.raw if new == key else {"label": title(key)} | each.raw
+                rewrites = (*each.rewrites, lambda item: self.catalogue_item(owner, item))
+                shelved[origin] = each._replace(raw=raw, rewrites=rewrites)
+            yield new, shelved
+
+    def _part(self, part: Any, key: str, scope: Scope) -> Any:
+        """What is written under this key, anywhere inside a named thing."""
+        if isinstance(part, list):
+            return [self._part(each, key, scope) for each in part]
+        if isinstance(part, dict):
+            return self._table(part, key, scope)
+        if isinstance(part, Source):
+            rewrite = self._text if key in _TEXTS else self._formula
+            return structs.replace(part, text=rewrite(part.text, scope))
+        if isinstance(part, str) and key in _LINKS and part:
+            return self._link(fold(part), _LINKS[key], scope)
+        return self._text(part, scope) if part and key == "text" else part
+
+    def _table(self, table: Table, key: str, scope: Scope) -> Table:
+        if key in ("named", "renamed"):
+            return table
+        if key in (*names.VALUE_SECTIONS, "fields", *names.LOCAL_GROUPS):
+            space = LOCALS if key in names.LOCAL_GROUPS else PARTS
+            inner = "step" if key == "steps" else ""
+            return {self._word(space, k): self._part(v, inner, scope) for k, v in table.items()}
+        if key in ("set", "changes", "defaults", "traits", "prompts"):
+            return {self._target(k, key, scope): self._part(v, "", scope) for k, v in table.items()}
+        if key in ("start_turn", "end_turn"):
+            scope = self.outline.of_procedures([table])
+        if key == "step" and table.get("each") in scope.characters:
+            scope = scope._replace(characters=scope.characters | {table.get("as", "it")})
+        return {name: self._setting(table, name, key == "step", scope) for name in table}
+
+    def _setting(self, table: Table, key: str, in_step: bool, scope: Scope) -> Any:
+        """Some keys take their meaning from those beside them."""
+        part = table[key]
+        if key == "with":
+            space = PARTS if in_step and "do" not in table else LOCALS
+            return {self._word(space, k): self._part(v, "", scope) for k, v in part.items()}
+        if key == "where":
+            scope = Scope().plus(name for k in table["entry"] for name in self.outline.parts[k])
+        if key == "default" and "of" in table and isinstance(part, str):
+            return self._dotted(part, Scope())
+        if in_step and key in _TEXT_OR_NAME:
+            return structs.replace(part, text=self._step_name(part.text, key, scope))
+        return self._part(part, key, scope)
+
+    def _step_name(self, text: str, key: str, scope: Scope) -> str:
+        word = names.as_word(text)
+        if key in ("effect", "end"):
+            new = {self._word("effects", word), self._word(SHEET, word)} - {word}
+            return new.pop() if new else self._text(text, scope)
+        is_local = Name(LOCALS, word) in scope.members
+        return self._word(LOCALS, word) if is_local else self._text(text, scope)
+
+    def _target(self, name: str, key: str, scope: Scope) -> str:
+        if key == "prompts":
+            return self._word("checks" if name in self.outline.checks else "actions", name)
+        if key == "changes":
+            if name in self.outline.checks and name not in self.outline.parts:
+                return self._word("checks", name)
+            return self._link(name, SHEET, scope)
+        return self._dotted(name, scope if key == "set" else Scope())
+
+    def _link(self, text: str, space: str | None, scope: Scope) -> str:
+        name = text.lstrip("-")
+        if space is None:
+            return text.removesuffix(name) + self._dotted(name, scope)
+        if space != SHEET:
+            return self._word(space, name)
+        is_path = name.partition(".")[0] in (*names.PROCEDURES, "methods", "lists") and "." in name
+        return self._path(name) if is_path else self._dotted(name, Scope())
+
+    def _text(self, text: str, scope: Scope) -> str:
+        return HOLE.sub(lambda hole: f"{{{self._formula(hole[1], scope)}}}", text)
+
+    def _formula(self, text: str, scope: Scope) -> str:
+        # A mistake is for the compiler to report.
+        with suppress(StatwrightError):
+            if (renamed := self._node(node := parse(text), scope)) != node:
+                return show(renamed)
+        return text
+
+    def _node(self, node: tree.Node, scope: Scope) -> tree.Node:
+        match node:
+            case tree.Name(key):
+                return structs.replace(node, key=self._dotted(key, scope))
+            case tree.Call("check" | "chance" | "passes", [tree.Name(key) as check], keywords):
+                check = structs.replace(check, key=self._word("checks", key))
+                given = ((self._keyword(k), self._node(v, scope)) for k, v in keywords)
+                return structs.replace(node, arguments=(check,), keywords=tuple(given))
+            case tree.Call("sum" | "count" | "min" | "max", [tree.Name(key) as several, body]):
+                inner = self._node(body, scope.plus(self.outline.parts[key]))
+                return structs.replace(node, arguments=(self._node(several, scope), inner))
+            case tree.Call(function):
+                node = structs.replace(node, function=self._word("tables", function))
+        return tree.map_children(node, lambda child: self._node(child, scope))
+
+    def _keyword(self, name: str) -> str:
+        owner, dot, word = name.rpartition(".")
+        return owner + dot + self._word(LOCALS, word)
+
+    def _dotted(self, name: str, scope: Scope) -> str:
+        head, dot, rest = name.partition(".")
+        spaces = (each for each in (PARTS, LOCALS) if Name(each, head) in scope.members)
+        first = self._word(next(spaces, SHEET), head)
+        if rest and head in scope.characters:
+            return f"{first}.{self._dotted(rest, Scope())}"
+        space = LOCALS if head in scope.lets else PARTS
+        return first + dot + ".".join(self._word(space, each) for each in rest.split("."))
