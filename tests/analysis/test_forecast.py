@@ -179,7 +179,6 @@ def test_the_attack_that_takes_most_is_used_and_the_rest_are_named():
     result = sw.forecast(new(SKIRMISH, "A", {"might": 4}, gear=gear), new(SKIRMISH, "B"))
     assert [each.uses for each in result.fighters] == [["Maul"], ["Blast"]]
     assert result.passed_over[:2] == ["A never used Pin or Axe.", "Nobody used Shoot or Drain."]
-    assert "Blast can catch several, but caught only one foe at a time." in result.passed_over
 
 
 def test_focus_fells_one_foe_before_the_next(coins):

@@ -15,7 +15,7 @@ Bar: TypeAlias = tuple[str, float, int, str]
 # A title, its bars, and the chance that fills the width.
 Panel: TypeAlias = tuple[str, Sequence[Bar], float]
 
-_MOST_BARS, _LONGEST_LABEL, _TITLE_WIDTH = 40, 36, 84
+_MOST_BARS, _LONGEST_LABEL, _TITLE_WIDTH, _MOST_TITLE_LINES = 40, 36, 84, 60
 _INCHES_A_BAR = 0.24
 
 
@@ -23,12 +23,11 @@ def bar_chart(
     title: str, foot: str, panels: Sequence[Panel], shown: Callable[[float], str], file_format: str
 ) -> bytes:
     """`shown` writes a chance at the end of its bar."""
+    lines = textwrap.wrap(title, _TITLE_WIDTH, max_lines=_MOST_TITLE_LINES, placeholder="…")
     heights = [min(len(bars), _MOST_BARS) for _, bars, _ in panels]
 
     def draw(figure: "Figure") -> None:
-        figure.suptitle(
-            textwrap.fill(shortened(title, 3 * _TITLE_WIDTH), _TITLE_WIDTH), x=0.01, ha="left"
-        )
+        figure.suptitle("\n".join(lines), x=0.01, ha="left")
         figure.supxlabel(foot, x=0.01, ha="left", size="small", color="#555555")
         grid = figure.subplots(len(panels), height_ratios=heights, squeeze=False)
         for [axes], (heading, bars, full) in zip(grid, panels, strict=True):
@@ -45,4 +44,5 @@ def bar_chart(
             axes.spines["bottom"].set_visible(False)
             axes.tick_params(length=0)
 
-    return picture_of(draw, 1 + _INCHES_A_BAR * (sum(heights) + 2 * len(panels)), file_format)
+    rows = len(lines) + sum(heights) + 2 * len(panels)
+    return picture_of(draw, 0.75 + _INCHES_A_BAR * rows, file_format)

@@ -60,22 +60,22 @@ def available(state: State) -> list[Action]:
 
 def on_others(state: State) -> list[Move]:
     """Each way to act on another character that is not sure to be refused, attacks first."""
-    return [each for each in _all(state) if each.action.target and may_be_taken(state, each)]
+    return [each for each in every_move(state) if each.action.target and may_be_taken(state, each)]
 
 
 def with_own_entries(state: State) -> list[Move]:
     """What their entries let them do to no one else, that is not sure to be refused."""
-    moves = (each for each in _all(state) if each.held and not each.action.target)
+    moves = (each for each in every_move(state) if each.held and not each.action.target)
     return [each for each in moves if may_be_taken(state, each)]
 
 
 def with_entry(state: State, name: str) -> Move | None:
     """The action that an entry of theirs is for, as when a spell is named by itself."""
     wanted = entry_key(name)
-    near = [each for each in _all(state, wanted) if each.action.tool]
+    near = [each for each in every_move(state, wanted) if each.action.tool]
     by_label = ((each.label, each) for each in near)
     by_entry = ((each.held.name, each) for each in near if each.held)
-    by_action = ((each.action.key, each) for each in _all(state) if each.action.tool)
+    by_action = ((each.action.key, each) for each in every_move(state) if each.action.tool)
     named = chain(by_label, by_entry, by_action)
     return next((move for known, move in named if entry_key(known) == wanted), None)
 
@@ -83,10 +83,12 @@ def with_entry(state: State, name: str) -> Move | None:
 def own_names(state: State) -> list[str]:
     """The names by which the actions that their entries bring are taken."""
     common = state.rules.actions
-    return [each.label for each in _all(state) if each.action is not common.get(each.action.key)]
+    return [
+        each.label for each in every_move(state) if each.action is not common.get(each.action.key)
+    ]
 
 
-def _all(state: State, label: str | None = None) -> Iterator[Move]:
+def every_move(state: State, label: str | None = None) -> Iterator[Move]:
     """The game's attack, then the actions that entries bring, then the game's other actions.
 
     An entry is passed over, and its actions left uncompiled, if they could not have this `label`.
@@ -125,8 +127,11 @@ def _ways(state: State, action: Action) -> Iterator[Move]:
 
 def may_be_taken(state: State, move: Move) -> bool:
     """Only what needs no dice and nothing typed can rule an action out."""
-    if move.held and not move.held.fields.get("quantity", 1):
-        return False
+    return not (move.held and not move.held.fields.get("quantity", 1)) and not refusal(state, move)
+
+
+def refusal(state: State, move: Move) -> str:
+    """Why its requirements are sure to refuse it, or nothing."""
     action, params = move.action, dict(move.params)
     known = {action.tool.key} if action.tool else set()
 
@@ -141,7 +146,8 @@ def may_be_taken(state: State, move: Move) -> bool:
         if (found := value(formula)) is not None:
             params[name] = found
             known.add(name)
-    return all(value(each.that) is not False for each in action.requirements)
+    failed = (each for each in action.requirements if value(each.that) is False)
+    return " ".join(value(each.message) or f"{move.label} is not allowed." for each in failed)
 
 
 def _count(formula: Formula | None, state: State, params: Params, usual: int) -> int:

@@ -3,6 +3,22 @@ from playwright.sync_api import expect
 from tests.analysis.fights import FIGHTS, characters
 
 
+def test_the_fair_number_is_tapped_and_what_is_not_played_is_named(table, visit):
+    (hero,), (thug, _) = characters(FIGHTS["bulletproof-blues"]())
+    table.campaign.keep(hero.edit({"notes": "Heat Vision. It burns."}), thug)
+    fair = table.campaign.forecast("A", "B", vary="B").varied.fair
+    assert fair > 1
+    page = visit(f"{table.address}/forecast?side=A&against=B&vary=B", "phone")
+    page.get_by_label("Use the fair number").tap(timeout=60_000)
+    expect(page.locator("#picked-against .how-many")).to_have_text(str(fair))
+    expect(page.locator(".verdict-line")).to_contain_text(f"{fair} × B", timeout=60_000)
+    expect(page.locator(".verdict-line + .note")).to_have_text("Not played: A's Heat Vision.")
+
+    page.get_by_role("button", name="Start this fight").tap()
+    expect(page.locator("#outlook")).to_contain_text("A's Heat Vision", timeout=60_000)
+    expect(page.locator("#outlook")).to_contain_text("give or take")
+
+
 def test_sides_are_picked_a_long_run_is_stopped_and_the_fight_begins(table, visit):
     first, second = characters(FIGHTS["bulletproof-blues"]())
     table.campaign.keep(*first, *second)

@@ -4,8 +4,8 @@ from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
-from statwright.analysis.forecast.model import FighterOdds, Forecast
-from statwright.analysis.forecast.words import share, stem
+from statwright.analysis.forecast.model import FighterOdds, Forecast, NotPlayed
+from statwright.analysis.forecast.words import left_out, reasons, share, stem
 
 _MOST_BARS = 12
 # Lengths of fight that are this unlikely, all together, share the last bar.
@@ -34,6 +34,25 @@ def basis(forecast: Forecast) -> str:
     margin = "0.01" if float(margin) == 0 else margin
     played = f"{forecast.fights:,} fight{'s' * (forecast.fights != 1)}"
     return f"From {played}, give or take {margin}%. Seed {forecast.seed}."
+
+
+def missing(forecast: Forecast) -> list[NotPlayed]:
+    """What was not played, in this fight and in those that it is varied to or compared with."""
+    parts = [forecast, forecast.varied, *(each.forecast for each in forecast.compared)]
+    return [each for part in parts if part for each in part.not_played]
+
+
+def caveat(forecast: Forecast) -> str:
+    return left_out(missing(forecast))
+
+
+def explained(forecast: Forecast) -> dict[str, list[str]]:
+    """The notes at the foot of a forecast, by heading."""
+    return {
+        "Not played": reasons(missing(forecast)),
+        "Assumed": forecast.assumed,
+        "Passed over": forecast.passed_over,
+    }
 
 
 def winners(forecast: Forecast) -> Panel:

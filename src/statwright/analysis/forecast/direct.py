@@ -12,7 +12,7 @@ from statwright.analysis.forecast.rehearsal.tasks import take_prompts
 from statwright.analysis.forecast.tactics import Choice, Rest, Tactics
 from statwright.analysis.forecast.tally import DRAW, Tally
 from statwright.character.dealer import Dealer
-from statwright.errors import InputError, RefusedError
+from statwright.errors import RefusedError
 from statwright.play import turns
 from statwright.play.checks.prepare import attempt
 from statwright.play.order import Member
@@ -108,7 +108,7 @@ class _Fight:
 
     def _make(self, choice: Choice, actor: Fighter, target: Fighter) -> None:
         if option := choice.option:
-            with suppress(RefusedError, InputError):
+            with suppress(RefusedError):
                 move = (actor.id, option.action, option.typed, self._dealer(), [target.id])
                 self._enter(perform(self._scene, *move).scene)
 

@@ -8,12 +8,15 @@ from statwright.analysis import limits
 from statwright.analysis.forecast import words
 from statwright.analysis.forecast.direct import play_directly
 from statwright.analysis.forecast.fighter import Fighter, Lineup
+from statwright.analysis.forecast.formulas import reads_names
 from statwright.analysis.forecast.model import FighterOdds, Forecast
+from statwright.analysis.forecast.not_played import not_played
 from statwright.analysis.forecast.rehearsal.transitions import LateRefusalError, Rehearsal
 from statwright.analysis.forecast.tables.lookup import OutgrownError
 from statwright.analysis.forecast.tables.runs import Tabled
 from statwright.analysis.forecast.tactics import Tactics
 from statwright.analysis.forecast.tally import Tally
+from statwright.errors import InputError
 from statwright.play.scene import points
 
 # Is told the share of the work that is done. It may raise, to stop the forecast.
@@ -36,12 +39,15 @@ class Forecaster:
     ) -> Forecast:
         """Without `fights`, it is solved if it can be, and otherwise sampled `usual` times."""
         self._progress, self._done = progress, 0.0
-        if len(self._rehearsal.atlas) > limits.FORECAST_STATES:
-            self._rehearsal = Rehearsal(self._pulse)
+        by_name = any(map(reads_names, {each.state for each in lineup.fighters}))
+        atlas = self._rehearsal.atlas
+        if len(atlas) > limits.FORECAST_STATES or by_name != atlas.by_name:
+            self._rehearsal = Rehearsal(self._pulse, by_name=by_name)
         try:
             return self._forecast(lineup, fights, usual)
-        except LateRefusalError:
-            self._rehearsal = Rehearsal(self._pulse, putting_off=False)
+        except (LateRefusalError, InputError):
+            # Played whole, a move that has an error is named in it.
+            self._rehearsal = Rehearsal(self._pulse, by_name=by_name, putting_off=False)
             return self._forecast(lineup, fights, usual)
 
     def _forecast(self, lineup: Lineup, fights: int | None, usual: int) -> Forecast:
@@ -50,8 +56,10 @@ class Forecaster:
         tally = self._tally(lineup, tactics, fights, usual)
         total = tally.fights
         wins = tally.results[0] / total, tally.results[1] / total
+        headline, missing = words.summary(lineup, tally), not_played(lineup, tactics, tally)
         return Forecast(
-            summary=words.summary(lineup, tally),
+            summary=words.qualified(headline, missing),
+            headline=headline,
             sides=(words.side_words(lineup, 0), words.side_words(lineup, 1)),
             wins=wins,
             draws=tally.results[2] / total,
@@ -68,7 +76,8 @@ class Forecaster:
                 lineup, tally, harmless, None if tally.exact else fights or usual
             ),
             assumed=words.assumed(lineup),
-            passed_over=words.passed_over(lineup, tally, tactics.used),
+            not_played=missing,
+            passed_over=words.passed_over(lineup, tactics.used, missing),
         )
 
     def _tally(self, lineup: Lineup, tactics: Tactics, fights: int | None, usual: int) -> Tally:

@@ -17,6 +17,16 @@ class FighterOdds(Struct, kw_only=True):
     uses: list[str]
 
 
+class NotPlayed(Struct, frozen=True):
+    """Something that a fighter has, which could matter and which the forecast could not play."""
+
+    fighter: str
+    name: str
+    reason: str
+    # Whether some of it is played, as when an area catches one foe.
+    in_part: bool = False
+
+
 class Count(Struct, kw_only=True):
     """The fight with so many of the one who is varied."""
 
@@ -33,10 +43,14 @@ class Varied(Struct, kw_only=True):
     # The count at which the sides' chances are closest, unless one side is ahead at every count.
     fair: int | None
     summary: str
+    # At any of the counts.
+    not_played: list[NotPlayed] = []
 
 
 class Forecast(Struct, kw_only=True):
+    # The headline, and then the names of whatever was not played.
     summary: str
+    headline: str
     # Each side in a few words.
     sides: tuple[str, str]
     wins: tuple[float, float]
@@ -57,6 +71,7 @@ class Forecast(Struct, kw_only=True):
     # What a reader should know before trusting the figures, such as a side with no attack.
     warnings: list[str] = []
     assumed: list[str] = []
+    not_played: list[NotPlayed] = []
     passed_over: list[str] = []
     varied: Varied | None = None
     # The same foes against another first side, or the same fight under other rules.

@@ -7,10 +7,10 @@ from math import hypot
 from typing import Any, NamedTuple
 
 from statwright.analysis import limits
-from statwright.analysis.forecast import words
+from statwright.analysis.forecast import charts, words
 from statwright.analysis.forecast.fighter import Fighter, Lineup, Present
 from statwright.analysis.forecast.forecaster import Forecaster, Progress
-from statwright.analysis.forecast.model import Comparison, Count, Forecast, Varied
+from statwright.analysis.forecast.model import Comparison, Count, Forecast, NotPlayed, Varied
 from statwright.analysis.forecast.tables.schedule import FIRST
 from statwright.errors import InputError, LimitError, RefusedError, UnknownNameError
 from statwright.facade.character import Character
@@ -64,7 +64,7 @@ class _Study:
         self._others = list(self._comparisons(present))
         self._varied = _find_varied(sides, question.vary) if question.vary is not None else None
         self._parts = 1 + len(self._others) + 2 * bool(self._varied)
-        self._done = 0.0
+        self._done = self._reported = 0.0
 
     def run(self) -> Forecast:
         result = self._forecast(self._lineup, 1)
@@ -72,7 +72,7 @@ class _Study:
             other = self._forecast(lineup, 1)
             before, after = result.wins[0], other.wins[0]
             margin = hypot(result.margin, other.margin)
-            text = words.compared(lead, before, after, margin)
+            text = words.qualified(words.compared(lead, before, after, margin), other.not_played)
             result.compared.append(
                 Comparison(
                     label=label, forecast=other, change=after - before, margin=margin, summary=text
@@ -80,11 +80,14 @@ class _Study:
             )
         if self._varied:
             result.varied = self._vary(*self._varied)
+        result.summary = words.qualified(result.headline, charts.missing(result))
         return result
 
     def _forecast(self, lineup: Lineup, size: float, usual: int = limits.USUAL_FIGHTS) -> Forecast:
         def progress(share: float) -> None:
-            self._progress((self._done + share * size) / self._parts)
+            # One way of forecasting may be given up for another, which starts again.
+            self._reported = max(self._reported, (self._done + share * size) / self._parts)
+            self._progress(self._reported)
 
         found = self._forecaster.forecast(lineup, self._fights, progress, usual)
         self._done += size
@@ -106,6 +109,7 @@ class _Study:
         kept = [each for each in self._sides[side] if not any(each is v for v in varied)]
         others = self._sides[1 - side]
         most, found = limits.FIGHTERS - len(kept) - len(others), dict[int, Count]()
+        missing: dict[NotPlayed, None] = {}
 
         def chance(count: int) -> float:
             """That of the side which is not varied."""
@@ -115,6 +119,7 @@ class _Study:
                 # How many counts there will be is not known, so each has a share of what is left.
                 size = (self._parts - self._done) / 8
                 result = self._forecast(lineup, size, limits.USUAL_VARIED_FIGHTS)
+                missing.update(dict.fromkeys(result.not_played))
                 found[count] = Count(
                     count=count, wins=result.wins, draws=result.draws, margin=result.margin
                 )
@@ -123,7 +128,14 @@ class _Study:
         fair = _fair_count(chance, min(most, limits.VARIED))
         counts = [found[each] for each in sorted(found)]
         text = words.varied(name, side, counts, fair, words.names_of(self._lineup.side(1 - side)))
-        return Varied(name=name, side=side + 1, counts=counts, fair=fair, summary=text)
+        return Varied(
+            name=name,
+            side=side + 1,
+            counts=counts,
+            fair=fair,
+            summary=words.qualified(text, missing),
+            not_played=list(missing),
+        )
 
 
 def _fair_count(chance: Callable[[int], float], most: int) -> int | None:

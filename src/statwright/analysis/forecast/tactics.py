@@ -2,22 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, lru_cache
+from heapq import nlargest
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from statwright.analysis import limits
-from statwright.analysis.forecast.fighter import Fighter, Lineup
+from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
 from statwright.analysis.forecast.rehearsal.known_states import Known
 from statwright.analysis.forecast.rehearsal.transitions import (
+    Change,
     LateRefusalError,
     Option,
     Rehearsal,
     Script,
 )
+from statwright.analysis.forecast.rehearsal.watched_state import roots_of
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
 from statwright.rules.compile.procedures.steps import SELF
 from statwright.rules.model.procedures import ATTACK, Action, Edit
+from statwright.rules.rules import Rules
 
 # The attacks that are still to come in a turn. Each is an option's key, or a number that stands
 # for any option that a turn allows so many times.
@@ -26,17 +31,21 @@ Rest: TypeAlias = tuple[Hashable, ...]
 SPENT: Rest = (None,)
 # Chances that differ by less than this are a tie.
 _DIGITS = 9
+_MOST_FOLLOWED, _UNLIKELY = 40, 0.001
 
 
 class Worth(NamedTuple):
     """What a move does to its target on average. The better attack is the greater."""
 
+    # In points or, where they can be put out in some other way, as a share of the way there.
     loss: float
     # The chance that they are out afterwards.
     out: float
     is_free: bool
     # The chance that it does anything to them.
     change: float
+    # Whether it may change something besides their points that can put them out.
+    goes_past_points: bool
 
 
 class Choice(NamedTuple):
@@ -55,6 +64,7 @@ class Tactics:
         # By fighter's id: the labels of the moves that they have made.
         self.used: dict[int, dict[str, None]] = defaultdict(dict)
         self._worths: dict[tuple[Script, Known], Worth] = {}
+        self._paces: dict[tuple[Script, Known], float] = {}
         self._unhurt: dict[Hashable, Known] = {}
 
     def attack(
@@ -88,11 +98,11 @@ class Tactics:
 
     def may_cure(self, healer: Fighter, ally: Fighter) -> bool:
         """False only if all that they can do to another is free, or does harm."""
-        return any(self._remedies(healer, self._at_best(healer), ally))
+        return any(self._remedies(healer, self.at_best(healer), ally))
 
     def _remedies(self, healer: Fighter, state: Known, ally: Fighter) -> Iterator[Option]:
         """Moves that would not be free, and would do no harm, were the ally unhurt."""
-        theirs = self._at_best(ally)
+        theirs = self.at_best(ally)
         for option in self.rehearsal.options(state):
             if option.action.key != ATTACK and _may_cost(option.action):
                 script = self.rehearsal.script(option, healer, ally, state, theirs)
@@ -107,9 +117,20 @@ class Tactics:
 
     def can_hurt(self, actor: Fighter, target: Fighter) -> bool:
         """Whether, on their feet and with what they now carry, they can do anything to them."""
-        state, theirs = self._at_best(actor), self._at_best(target)
-        ranked = self._ranked(self.rehearsal.options(state), actor, state, target, theirs)
-        return any(worth.change for _, worth in ranked)
+        return any(worth.change for _, worth in self._at_the_start(actor, target))
+
+    def attacks(self, actor: Fighter, target: Fighter) -> list[Option]:
+        """The moves that they weigh against this target."""
+        return [option for option, _ in self._at_the_start(actor, target)]
+
+    def _at_the_start(self, actor: Fighter, target: Fighter) -> list[tuple[Option, Worth]]:
+        state, theirs = self.at_best(actor), self.at_best(target)
+        return self._ranked(self.rehearsal.options(state), actor, state, target, theirs)
+
+    def trial(self, option: Option, actor: Fighter, target: Fighter) -> Worth:
+        """What a move does when both are unhurt."""
+        state, theirs = self.at_best(actor), self.at_best(target)
+        return self._worth(self.rehearsal.script(option, actor, target, state, theirs), theirs)
 
     def is_idle(self, actor: Fighter, target: Fighter) -> bool:
         """Whether no attack of theirs on this target would change either of them."""
@@ -130,10 +151,16 @@ class Tactics:
         whole_turn: bool = False,
     ) -> list[tuple[Option, Worth]]:
         """Attacks, best first. They are judged on the target unhurt, where no damage is wasted."""
-        rated, fresh = [], self._at_best(target, theirs)
-        for option in options:
-            script = self.rehearsal.script(option, actor, target, state, fresh)
-            worth = self._worth(script, fresh)
+        rated, fresh = [], self.at_best(target, theirs)
+        scripts = [(o, self.rehearsal.script(o, actor, target, state, fresh)) for o in options]
+        worths = [self._worth(script, fresh) for _, script in scripts]
+        if any(each.goes_past_points for each in worths):
+            paces = [self._pace(*each, actor, state, target, fresh) for each in scripts]
+            if any(paces):
+                worths = [
+                    w._replace(loss=p or min(w.loss, 0)) for w, p in zip(worths, paces, strict=True)
+                ]
+        for (option, _), worth in zip(scripts, worths, strict=True):
             # The game's own attack is made even if it seems to do nothing, as a last resort.
             if worth[:2] > (0, 0) or (option.action.key == ATTACK and worth.loss == 0):
                 rated.append((option, worth))
@@ -152,20 +179,64 @@ class Tactics:
     def _worth(self, script: Script, target: Known) -> Worth:
         if (worth := self._worths.get((script, target))) is None:
             loss = out = change = 0.0
+            past, before = False, target.state.frame.stored
+            others = _other_ways_out(target.state.rules)
             for (_, theirs), chance in script.outcomes.items():
-                try:
-                    spread = self.rehearsal.after(theirs, target)
-                except LateRefusalError:
-                    spread = {target: 1.0}
-                for after, share in spread.items():
+                for after, share in self._after(theirs, target).items():
                     loss += chance * share * (target.points - after.points)
                     out += chance * share * after.out
                     change += chance * share * (after is not target)
-            worth = Worth(round(loss, _DIGITS), round(out, _DIGITS), not script.spends, change)
-            self._worths[script, target] = worth
+                    now = after.state.frame.stored
+                    past = past or any(now.get(key) != before.get(key) for key in others)
+            loss, out = round(loss, _DIGITS), round(out, _DIGITS)
+            worth = self._worths[script, target] = Worth(loss, out, not script.spends, change, past)
         return worth
 
-    def _at_best(self, fighter: Fighter, now: Known | None = None) -> Known:
+    def _pace(
+        self,
+        option: Option,
+        first: Script,
+        actor: Fighter,
+        state: Known,
+        target: Fighter,
+        fresh: Known,
+    ) -> float:
+        """One over the number of uses that it takes to put them out, or 0 if it never does."""
+        if (first, fresh) in self._paces:
+            return self._paces[first, fresh]
+
+        @cache
+        def after(known: Known) -> dict[Known, float]:
+            spread: dict[Known, float] = defaultdict(float)
+            script = self.rehearsal.script(option, actor, target, state, known)
+            for (_, theirs), chance in script.outcomes.items():
+                for each, share in self._after(theirs, known).items():
+                    spread[each] += chance * share
+            return spread or {known: 1.0}
+
+        standing, left, uses = {fresh: 1.0}, 1.0, 0.0
+        for _ in range(MOST_ROUNDS):
+            uses += left
+            reached: dict[Known, float] = defaultdict(float)
+            for known, chance in standing.items():
+                for each, share in after(known).items():
+                    reached[each] += chance * share * (not each.out)
+            if (left := sum(reached.values())) < _UNLIKELY:
+                break
+            # The likeliest states stand for all, which bounds the work.
+            kept = nlargest(_MOST_FOLLOWED, reached, reached.__getitem__)
+            scale = left / sum(reached[each] for each in kept)
+            standing = {each: reached[each] * scale for each in kept if not each.out}
+        pace = self._paces[first, fresh] = round((1 - left) / uses, _DIGITS)
+        return pace
+
+    def _after(self, change: Change, target: Known) -> dict[Known, float]:
+        try:
+            return self.rehearsal.after(change, target)
+        except LateRefusalError:
+            return {target: 1.0}
+
+    def at_best(self, fighter: Fighter, now: Known | None = None) -> Known:
         """As they began but without wounds, and with the effects that they have `now`."""
         key = (fighter.state, now and now.kit.facets["effects"])
         if key not in self._unhurt:
@@ -174,6 +245,19 @@ class Tactics:
                 state = state.replace(effects=now.state.record.effects)
             self._unhurt[key] = self.rehearsal.atlas.of(state)
         return self._unhurt[key]
+
+
+@lru_cache(maxsize=8)
+def _other_ways_out(rules: Rules) -> set[str]:
+    """The inputs that decide who is out, and that have no part in their points."""
+
+    def inputs(keys: Iterable[str]) -> set[str]:
+        roots = (root for key in keys for root in roots_of(rules.program, key))
+        return {key for kind, key in roots if kind == "stored"}
+
+    fight = rules.fight
+    tests = (key for test in (fight.out, fight.dead) if test for key in test.keys_read)
+    return inputs(tests) - inputs([fight.pool, f"{fight.pool}.temp"])
 
 
 def _may_cost(action: Action) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
-from statwright.analysis.forecast.model import Count
+from statwright.analysis.forecast.model import Count, NotPlayed
 from statwright.analysis.forecast.tally import DRAW, Tally
-from statwright.play.moves import Move, on_others, with_own_entries
-from statwright.play.scene import is_out, prompts
+from statwright.play.moves import on_others
+from statwright.play.scene import is_out
 from statwright.play.turns import INITIATIVE
 from statwright.rules.model.procedures import ATTACK
 
@@ -124,24 +124,49 @@ def assumed(lineup: Lineup) -> list[str]:
     return [
         start,
         f"Each attack goes to {foe}, and is the one that takes most from them on average.",
+        "Parameters keep their defaults, so nothing is used at more than its usual cost.",
         "One who has a cure with limited uses spends the turn on a fallen ally instead.",
         f"It ends when one side is all out. After {MOST_ROUNDS} rounds it is a draw.",
         "Position and tactics are not modelled: everyone can reach everyone, and nobody flees.",
     ]
 
 
-def passed_over(lineup: Lineup, tally: Tally, used: Mapping[int, Mapping[str, None]]) -> list[str]:
+def left_out(missing: Iterable[NotPlayed]) -> str:
+    """One sentence that names them all, or nothing. Those of one name are taken together."""
+    owners: dict[str, dict[str, str]] = {}
+    for each in missing:
+        shown = each.name + " (in part)" * each.in_part
+        owners.setdefault(stem(each.fighter), {}).setdefault(each.name, shown)
+    parts = [f"{owner}'s {listing(names.values())}" for owner, names in owners.items()]
+    return f"Not played: {'; '.join(parts)}." if parts else ""
+
+
+def qualified(sentence: str, missing: Iterable[NotPlayed]) -> str:
+    return f"{sentence} {left_out(missing)}".rstrip()
+
+
+def reasons(missing: Iterable[NotPlayed]) -> list[str]:
+    """A line for each reason."""
+    names: dict[str, dict[str, None]] = {}
+    for each in missing:
+        names.setdefault(each.reason, {})[each.name] = None
+    return [f"{', '.join(these)}: {reason}" for reason, these in names.items()]
+
+
+def passed_over(
+    lineup: Lineup, used: Mapping[int, Mapping[str, None]], missing: Sequence[NotPlayed]
+) -> list[str]:
     """What each could have done and never did. Those of one name are taken together."""
     kinds: dict[str, list[Fighter]] = {}
     for each in lineup.fighters:
         kinds.setdefault(stem(each.name), []).append(each)
-    found, blasts, common = [], dict[str, None](), dict[str, None]()
+    found, common = [], dict[str, None]()
     made_by_any = {label for labels in used.values() for label in labels}
-    for fighters in kinds.values():
+    for kind, fighters in kinds.items():
         made = {label for each in fighters for label in used.get(each.id, ())}
+        unplayed = {e.name for e in missing if stem(e.fighter) == kind and not e.in_part}
         starts = {each.state: None for each in fighters}
-        moves = [m for state in starts for m in (*on_others(state), *with_own_entries(state))]
-        blasts |= {move.label: None for move in moves if move.label in made and _is_blast(move)}
+        moves = [m for state in starts for m in on_others(state) if m.label not in unplayed]
         unused = [m for m in moves if m.label not in made_by_any or m.held]
         # Nobody needs telling that a swordsman did not use his fists.
         common |= {m.label: None for m in unused if not m.held and m.action.key != ATTACK}
@@ -152,17 +177,7 @@ def passed_over(lineup: Lineup, tally: Tally, used: Mapping[int, Mapping[str, No
             found.append(f"{names_of(fighters)} never used {listing(idle, 'or')}.")
     if common:
         found.append(f"Nobody used {listing(common, 'or')}.")
-    if blasts:
-        found.append(f"{listing(blasts)} can catch several, but caught only one foe at a time.")
-    states = {known.state: None for _, known, _ in tally.ends}
-    called = ((s.rules, key) for s in states for key in prompts(s) if key not in s.rules.actions)
-    if checks := {rules.checks[key].label: None for rules, key in called}:
-        found.append(f"{listing(checks)}, which a turn can call for, was not rolled.")
     return found
-
-
-def _is_blast(move: Move) -> bool:
-    return bool(move.action.target and move.action.target.several)
 
 
 def varied(name: str, side: int, counts: Sequence[Count], fair: int | None, other: str) -> str:

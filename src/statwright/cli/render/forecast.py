@@ -32,14 +32,14 @@ def forecast_lines(forecast: Forecast) -> list[str]:
         _panel(charts.counts(forecast), varied),
         _panel(charts.lengths(forecast)),
         _fighters(forecast),
-        _notes("Assumed", forecast.assumed),
-        _notes("Passed over", forecast.passed_over),
+        *(_notes(title, notes) for title, notes in charts.explained(forecast).items()),
     )
 
 
 def brief_lines(forecast: Forecast) -> list[str]:
     return paragraphs(
-        wrap(bold(forecast.summary)),
+        wrap(bold(forecast.headline)),
+        wrap(yellow(charts.caveat(forecast))) if charts.missing(forecast) else [],
         (line for each in forecast.warnings for line in wrap(yellow(each))),
         [*_bars(charts.winners(forecast)), *wrap(dim(charts.basis(forecast)))],
     )

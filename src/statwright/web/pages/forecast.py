@@ -54,7 +54,9 @@ def forecast(
     variant: str = "",
     fights: str = "",
     comparing: str = "",
+    count: int | None = None,
 ) -> Context:
+    """With a `count`, there are that many of the one who is varied."""
     campaign, slips = visit.campaign, list[str]()
     with campaign.reading() as ledger:
         order = read_order(ledger)
@@ -66,6 +68,8 @@ def forecast(
         things = {who: thing for c in lists.values() for who in c if (thing := ledger.tx.get(who))}
         fight, groups = ledger.tx.find("fight", ""), ledger.groups()
     names = {who: name_of(thing) for who, thing in things.items()}
+    if count:
+        _recount(lists, [who for who, name in names.items() if stem(name) == vary], count)
     stems = list({stem(names[who]): None for key in ("against", "side") for who in lists[key]})
     variants = [each for each in campaign.games() if not each.bundled]
     options = {
@@ -93,6 +97,16 @@ def forecast(
         if is_present
         else fingerprint([bool(fight), *(each.revision for each in things.values())]),
     }
+
+
+def _recount(lists: Mapping[str, dict[int, int]], alike: list[int], count: int) -> None:
+    """The first stands for them all, on the second side or else the first, as in the forecast."""
+    for counts in (lists["against"], lists["side"]):
+        if found := [who for who in counts if who in alike]:
+            for who in found[1:]:
+                del counts[who]
+            counts[found[0]] = max(1, min(count, limits.FIGHTERS))
+            return
 
 
 def _counts(ledger: Ledger, texts: list[str], slips: list[str]) -> dict[int, int]:

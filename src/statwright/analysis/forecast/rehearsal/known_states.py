@@ -18,10 +18,10 @@ KIT_FIELDS = tuple(each for each in Record.__struct_fields__ if each not in ("na
 class Kit:
     """All of a state but its inputs: the effects, entries and so on, which outlast a wound."""
 
-    __slots__ = ("facets", "patched", "state")
+    __slots__ = ("facets", "name", "patched", "state")
 
-    def __init__(self, state: State) -> None:
-        self.state = state
+    def __init__(self, state: State, name: str) -> None:
+        self.state, self.name = state, name
         self.patched: dict[Patch, Kit] = {}
         # A hashable form of each part that a procedure may read.
         self.facets: dict[str, Hashable] = {
@@ -58,7 +58,9 @@ class Patch:
 
 
 class Atlas:
-    def __init__(self) -> None:
+    def __init__(self, by_name: bool) -> None:
+        """Those who differ only by name share their states, unless `by_name`."""
+        self.by_name = by_name
         self._kits: dict[Hashable, Kit] = {}
         self._known: dict[Hashable, Known] = {}
         self._patches: dict[object, Patch] = {}
@@ -120,7 +122,8 @@ class Atlas:
         return kit.patched[patch]
 
     def _kit_of(self, state: State) -> Kit:
-        key = (state.rules, encoded(structs.replace(state.record, name="", inputs={})))
+        name = state.record.name if self.by_name else ""
+        key = (state.rules, encoded(structs.replace(state.record, name=name, inputs={})))
         if key not in self._kits:
-            self._kits[key] = Kit(state)
+            self._kits[key] = Kit(state, name)
         return self._kits[key]

@@ -42,6 +42,7 @@ class Shortcut:
 
     def __init__(self, action: Action, rules: Rules, atlas: Atlas) -> None:
         self._action, self._atlas = action, atlas
+        self._refills = {action.key, *action.refills}
         self._steps = [_Step(s.when, _assignments(s)) for s in action.steps if _does_anything(s)]
         tests = [*(each.that for each in action.requirements), *(s.when for s in self._steps)]
         formulas = [*(formula for _, formula in action.lets), *filter(None, tests)]
@@ -49,6 +50,7 @@ class Shortcut:
             all(map(_is_certain, formulas))
             and not any(each.each and each.when for each in action.steps)
             and action.key != END_ROUND
+            and not action.holders
         )
         steady = 0
         for _, formula in action.lets:
@@ -76,10 +78,8 @@ class Shortcut:
         return case.afters[known]
 
     def _after(self, params: dict[str, Any], known: Known) -> Known | None:
-        state, name = known.state, self._action.key
-        if state.trackers and any(
-            t.refill and t.refill.action == name for t in state.trackers.values()
-        ):
+        state = known.state
+        if any(t.refill and t.refill.action in self._refills for t in state.trackers.values()):
             return None
         for name, formula in self._lets:
             params[name] = formula(state.frame, params)

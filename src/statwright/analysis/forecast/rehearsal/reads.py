@@ -38,7 +38,7 @@ class Lens(dict[Known, int]):
     def __missing__(self, known: Known) -> int:
         state, keys = known.state, self._keys
         frame, sources = state.frame, {"facets": known.kit.facets}
-        view: list[Any] = [state.program]
+        view: list[Any] = [state.program, known.kit.name]
         for kind, wanted in keys.items():
             if kind == "inputs":
                 view.append(known)

@@ -19,7 +19,7 @@ from statwright.analysis.forecast.rehearsal.tasks import Clock, OwnTurn, Task
 from statwright.analysis.forecast.rehearsal.watched_state import EntangledError, Watched
 from statwright.character.dealer import Dealer
 from statwright.character.state import State
-from statwright.errors import InputError, LimitError, RefusedError
+from statwright.errors import LimitError, RefusedError, StatwrightError
 from statwright.play.branches import Oracle, Tree
 from statwright.play.moves import Move, on_others
 from statwright.play.order import Member, Order
@@ -31,7 +31,6 @@ from statwright.rules.rules import Rules
 _T = TypeVar("_T")
 # What is done to one fighter, in order.
 Change: TypeAlias = tuple[Patch | Task, ...]
-_REFUSALS = (RefusedError, InputError)
 # Plays to go by, for something with too many outcomes to list.
 _TRIALS = 200
 
@@ -65,9 +64,11 @@ class LateRefusalError(Exception):
 
 
 class Rehearsal:
-    def __init__(self, pulse: Callable[[], None], *, putting_off: bool = True) -> None:
+    def __init__(
+        self, pulse: Callable[[], None], *, by_name: bool = False, putting_off: bool = True
+    ) -> None:
         """`pulse` is called at each run of the engine, and may raise to stop the work."""
-        self.atlas, self._pulse, self._putting_off = Atlas(), pulse, putting_off
+        self.atlas, self._pulse, self._putting_off = Atlas(by_name), pulse, putting_off
         # All that any move has read of one who acts, and of a target.
         self.actors, self.targets = Lens(), Lens()
         # Counted in runs of the engine, so that a seed gives the same forecast on any machine.
@@ -85,7 +86,7 @@ class Rehearsal:
         memo = self._options
         if (found := memo.find(None, known)) is None:
             state = Watched(known, self.atlas, memo.lenses[0].reads)
-            found = [Option.of(move, state) for move in on_others(state)]
+            found = [Option.of(move, state) for move in on_others(state) if not unfilled(move)]
             if memo.keep(None, [known], found):
                 self.actors.take_in(memo.lenses[0].reads)
         return found
@@ -96,9 +97,12 @@ class Rehearsal:
             return script
         rehearse = partial(self._rehearse, option, actor, target, states, memo)
         try:
-            script = rehearse(self._putting_off)
-        except EntangledError:
-            script = rehearse(False)
+            try:
+                script = rehearse(self._putting_off)
+            except EntangledError:
+                script = rehearse(False)
+        except StatwrightError as error:
+            raise error.under(f"{actor.name}'s {option.label}") from None
         personal = any(map(_is_personal, (x for both in script.outcomes for c in both for x in c)))
         if memo.keep(pair if personal else None, states, script):
             self.actors.take_in(memo.lenses[0].reads)
@@ -164,7 +168,7 @@ class Rehearsal:
             try:
                 job.run(stage, who, who)
                 stage.keep_limits(scene.states, stage.states)
-            except _REFUSALS:
+            except RefusedError:
                 return None
             return self.atlas.difference(known, stage.watched(who).known)
 
@@ -202,7 +206,7 @@ class Rehearsal:
             try:
                 Performance(stage, actor.id, option.action, on, actor.id).run(option.typed)
                 stage.keep_limits(states, stage.states)
-            except _REFUSALS:
+            except RefusedError:
                 return (), ()
             return changes(stage.states)
 
@@ -211,8 +215,12 @@ class Rehearsal:
         # As if set off, since asking whether the actor is able would read their wounds.
         tree = Tree(stage, actor.id, with_guards(option.action, stage.guards), on, by=actor.id)
         try:
-            return Script(_merged((b.chance, changes(b.states)) for b in tree.grow(option.typed)))
-        except _REFUSALS:
+            found = tree.grow(option.typed)
+            for error in (each.refusal for each in found):
+                if error and not isinstance(error, RefusedError):
+                    raise error
+            return Script(_merged((b.chance, changes(b.states)) for b in found))
+        except RefusedError:
             return Script({})
         except LimitError:
             return Script(_sampled(play), exact=False)
@@ -224,6 +232,13 @@ class Rehearsal:
     def _count(self) -> None:
         self.work += 1
         self._pulse()
+
+
+def unfilled(move: Move) -> list[str]:
+    """The parameters that someone would have to type."""
+    action = move.action
+    filled = (action.target, action.tool)
+    return [key for key, each in action.params.items() if each.required and each not in filled]
 
 
 def _order(place: int, *present: int) -> Order:

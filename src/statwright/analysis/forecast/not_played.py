@@ -1,0 +1,164 @@
+"""What fighters have that could matter in a fight, and that a forecast does not play."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from statwright.analysis.forecast.fighter import Fighter, Lineup
+from statwright.analysis.forecast.formulas import checks_rolled, mentions_entry
+from statwright.analysis.forecast.model import NotPlayed
+from statwright.analysis.forecast.notes import unplayed_notes
+from statwright.analysis.forecast.rehearsal.transitions import Option, unfilled
+from statwright.analysis.forecast.tactics import Tactics
+from statwright.analysis.forecast.tally import Tally
+from statwright.analysis.forecast.words import listing
+from statwright.character.record import Entry
+from statwright.character.state import State
+from statwright.errors import StatwrightError
+from statwright.play.branches import Oracle, branches
+from statwright.play.moves import Move, every_move, refusal
+from statwright.play.scene import Scene, is_dead, is_out, points, prompts
+
+_WORDS = "It is only words, which the rules do not read."
+
+
+def not_played(lineup: Lineup, tactics: Tactics, tally: Tally) -> list[NotPlayed]:
+    found: list[NotPlayed] = []
+    # Those who begin alike are looked at once.
+    seen: dict[object, list[_Gap]] = {}
+    for column, fighter in enumerate(lineup.fighters):
+        if is_dead(fighter.state):
+            continue
+        if (key := (fighter.side, tactics.rehearsal.atlas.of(fighter.state))) not in seen:
+            seen[key] = list(_Inspection(fighter, lineup, tactics).gaps())
+        ends = (known.state for each, known, _ in tally.ends if each == column)
+        gaps: dict[str, _Gap] = {}
+        for gap in (*seen[key], *_checks_called_for([fighter.state, *ends])):
+            gaps.setdefault(gap[0], gap)
+        found += [NotPlayed(fighter.name, *gap) for gap in gaps.values()]
+    return found
+
+
+# A name, the reason, and whether some of it is played.
+_Gap = tuple[str, str, bool]
+
+
+def _checks_called_for(states: Sequence[State]) -> Iterator[_Gap]:
+    checks, actions = states[0].rules.checks, states[0].rules.actions
+    if not states[0].rules.fight.prompts.keys() <= actions.keys():
+        for key in (key for state in states for key in prompts(state) if key not in actions):
+            yield checks[key].label, "A check that a turn calls for is not rolled.", False
+
+
+class _Inspection:
+    def __init__(self, fighter: Fighter, lineup: Lineup, tactics: Tactics) -> None:
+        # What holds them back for only a while does not keep a move from being played.
+        staying = tuple(e for e in fighter.state.record.effects if not (e.rounds or e.until))
+        fighter = fighter._replace(state=fighter.state.replace(effects=staying))
+        self._fighter, self._tactics = fighter, tactics
+        self._standing = sum(not is_out(each.state) for each in lineup.side(1 - fighter.side))
+        self._foes = list({f.state: f for f in lineup.side(1 - fighter.side)}.values())
+        self._state = tactics.at_best(fighter).state
+        self._moves = list(every_move(self._state))
+        self._attacks = {
+            option.key: option for foe in self._foes for option in tactics.attacks(fighter, foe)
+        }
+
+    def gaps(self) -> Iterator[_Gap]:
+        state = self._fighter.state
+        for name, rest in unplayed_notes(state):
+            reason = f"Only its numbers are played, and it says: {rest}" if rest else _WORDS
+            yield name or "notes", reason, bool(rest)
+        for move in self._moves:
+            yield from self._of_move(move)
+        yield from self._of_entries()
+        for effect in state.effects:
+            if not (effect.changes or effect.each_turn or effect.source):
+                yield effect.name, _WORDS, False
+        for option in self._attacks.values():
+            for check in (state.rules.checks[key] for key in checks_rolled(option.action)):
+                for follow_up in check.follow_ups.values():
+                    yield follow_up.label, "No roll is followed up.", False
+
+    def _of_move(self, move: Move) -> Iterator[_Gap]:
+        """A move that the game gives to everyone counts only if it does something to a foe."""
+        state, target, label = self._state, move.action.target, move.label
+        is_own = move.action is not state.rules.actions.get(move.action.key)
+        if not (target or is_own) or (move.held and not move.held.fields.get("quantity", 1)):
+            return
+        if why := refusal(state, move):
+            if move.held:
+                yield label, why, False
+        elif not target:
+            yield label, "Nothing is done to oneself.", False
+        elif keys := unfilled(move):
+            yield label, f"Someone must choose its {listing(keys)}.", False
+        elif (option := Option.of(move, state)).key in self._attacks:
+            if target.several and self._standing > 1:
+                yield label, "It can catch several, and catches only one.", True
+        else:
+            fighter, tactics = self._fighter, self._tactics
+            twin = fighter._replace(id=self._foes[0].id)
+            worth = tactics.trial(option, fighter, twin)
+            if worth.loss > 0:
+                # It is an attack, and these foes are proof against it.
+                return
+            if worth.change or any(tactics.trial(option, fighter, f).change for f in self._foes):
+                yield label, "Only attacks that take points, and cures, are played.", False
+            elif move.held:
+                reason = "A cure is used only to raise a fallen ally, and only if it is limited."
+                yield label, reason, label in tactics.used[fighter.id]
+
+    def _of_entries(self) -> Iterator[_Gap]:
+        state = self._state
+        tools = {m.held.name for m in self._moves if m.held and m.action.target} | {
+            entry.name
+            for entry, owner, _ in state.entries()
+            if entry.source in owner.catalogue and owner.catalogue.actions(entry.source)
+        }
+        affecting = {each.name for each in (*state.contributions, *state.check_changes)}
+        for entry, owner, fields in state.entries():
+            if not (fields["active"] and fields.get("quantity", 1)):
+                continue
+            item = owner.item_of(entry.source)
+            is_played = entry.name in tools | affecting or bool(item and item.grants)
+            if fields["notes"]:
+                yield entry.name, "Its notes are only words.", is_played
+            # Plain possessions and skills are not for fighting.
+            elif not (is_played or "quantity" in fields or owner.check):
+                yield from self._of_trait(entry)
+
+    def _of_trait(self, entry: Entry) -> Iterator[_Gap]:
+        """An entry with nothing of its own may still be read by a formula, so try going without."""
+        state, foe = self._state, self._tactics.at_best(self._foes[0]).state
+        bare = state.replace(entries=tuple(e for e in state.record.entries if e is not entry))
+        attacks = list(self._attacks.values())
+        theirs = self._tactics.attacks(self._foes[0], self._fighter)
+        if (
+            points(bare) != points(state)
+            or any(_blow(each, state, foe) != _blow(each, bare, foe) for each in attacks)
+            or any(_blow(each, foe, state) != _blow(each, foe, bare) for each in theirs)
+        ):
+            return
+        if not mentions_entry(state, entry.list, entry.name):
+            yield entry.name, "It makes no difference to any attack that is played.", False
+            return
+        for option in attacks:
+            for key, param in option.action.params.items():
+                if param.type.kind == "flag" and param.default is not True:
+                    asked = option._replace(typed={**option.typed, key: True})
+                    if any(_blow(asked, state, x) != _blow(asked, bare, x) for x in (foe, state)):
+                        yield entry.name, f"It needs '{key}', which keeps its default.", False
+                        return
+
+
+def _blow(option: Option, actor: State, target: State) -> dict[tuple[int, bool], Fraction] | None:
+    """The chance of each way that it leaves the target. None if it cannot be worked out."""
+    found: dict[tuple[int, bool], Fraction] = {}
+    try:
+        scene = Scene({1: actor, 2: target})
+        for each in branches(scene, 1, option.action, option.typed, Oracle(), [2]):
+            left = points(each.states[2]), is_out(each.states[2])
+            found[left] = found.get(left, 0) + each.chance
+    except StatwrightError:
+        return None
+    return found

@@ -1,0 +1,170 @@
+"""A forecast gives what the table would, and says what it leaves out."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import statwright as sw
+from statwright.cli.main import main
+from tests.analysis.fights import ROOT, SKIRMISH, new
+from tests.analysis.test_forecast import COINS
+
+RULESETS = Path(__file__).with_name("rulesets")
+WYRM_NOTES = """\
+Speed: walk 40 ft., fly 80 ft.
+Multiattack. It bites once and claws twice.
+Bite. Melee: +5 to hit. Hit: 7 (1d8 + 3) piercing damage, and the target is grappled (DC 13).
+Claw. Melee: +5 to hit, reach 5 ft. Hit: 6 (1d6 + 3) slashing damage.
+Frost Breath (recharge on 5 or more). A 15-foot cone of 5d8 cold.
+Spellcasting. It knows these:
+- 1st level: sleep"""
+
+
+def game(tmp_path, text):
+    (path := tmp_path / "own.toml").write_text(text)
+    return sw.ruleset(path)
+
+
+def fifth(name, values=None, **lists):
+    return new("dnd-5e", name, values, **lists)
+
+
+def wyrm():
+    def attack(damage, kind, times):
+        return {"to_hit": 5, "damage": damage, "damage_type": kind, "multiattack": times}
+
+    attacks = {"Bite": attack("1d8+3", "piercing", 1), "Claw": attack("1d6+3", "slashing", 2)}
+    return fifth("Wyrm", {"challenge": 1, "hp.max": 9, "notes": WYRM_NOTES}, attacks=attacks)
+
+
+def unplayed(*sides):
+    result = sw.forecast(*sides, fights=10, seed=1)
+    assert all(each.name in result.summary for each in result.not_played)
+    return {(each.fighter, each.name): each.reason for each in result.not_played}
+
+
+def test_a_stat_blocks_words_are_named_and_its_plain_attacks_are_not():
+    found = unplayed(fifth("Ada", gear={"Longsword": {}, "Javelin": {}, "Rope": {}}), wyrm())
+    assert list(found) == [("Wyrm", "Bite"), ("Wyrm", "Frost Breath"), ("Wyrm", "Spellcasting")]
+    assert found["Wyrm", "Bite"].endswith("and the target is grappled (DC 13).")
+
+
+@pytest.mark.parametrize("notes", ["can turn into a bear", "Breath: 6d6 fire", "Spells: hex"])
+def test_notes_without_titles_are_named_as_a_whole(notes):
+    assert list(unplayed(fifth("Ada", {"notes": notes}), fifth("Bo"))) == [("Ada", "notes")]
+
+
+def test_entries_and_effects_that_are_only_words_are_named():
+    ada = fifth("Ada", features={"Grim fury": {}}, gear={"Wand": {"notes": "Casts web"}})
+    found = unplayed(ada.with_effect("Hasted"), fifth("Bo"))
+    assert {name for _, name in found} == {"Grim fury", "Wand", "Hasted"}
+
+
+def test_sneak_attack_is_named_unless_it_is_played():
+    rogue = fifth("Ada", {"dex": 16}, classes={"Rogue": {}}, gear={"Dagger": {}})
+    assert list(unplayed(rogue, fifth("Bo"))) == [("Ada", "Sneak Attack")]
+    assert not unplayed(rogue.with_effect("invisible"), fifth("Bo"))
+
+
+def test_a_trait_that_a_formula_plays_is_not_named(tmp_path):
+    rules = COINS.replace("with.amount = 1", "with.amount = '1 + sum(traits, might)'")
+    rules = rules.replace(
+        'pool = "hp"', 'pool = "hp"\nstart_turn.set.hp = "hp + has(traits, \'Mend\')"'
+    )
+    own = game(tmp_path, rules + "[lists.traits]\ninputs.might = 0")
+    ada = own.new("Ada").with_entry("traits", "Brawny", {"might": 1})
+    ada = ada.with_entry("traits", "Mend").with_entry("traits", "Flight")
+    assert list(unplayed(ada, own.new("Bo", {"hp.max": 3}))) == [("Ada", "Flight")]
+
+
+def test_spells_are_named_when_armor_forbids_them_and_not_for_a_passing_hold():
+    wizard = fifth("Wyn", classes={"Wizard": {}}, spells={"Fire bolt": {}})
+    assert not unplayed(wizard.with_effect("stunned", rounds=1), fifth("Bo"))
+    found = unplayed(wizard.with_entry("gear", "Chain mail"), fifth("Bo"))
+    assert "armor" in found["Wyn", "Fire bolt"]
+
+
+def test_help_and_moves_on_oneself_are_named_apart_from_what_was_not_worth_using():
+    spells = {name: {} for name in ("Bless", "Shield spell", "Fire bolt", "Sacred flame")}
+    cleric = fifth("Tam", classes={"Cleric": {}}, spells=spells)
+    result = sw.forecast(cleric, fifth("Imp", {"immunities": "fire"}), fights=10)
+    assert {each.name for each in result.not_played} == {"Bless", "Shield spell"}
+    assert result.passed_over[0] == "Tam never used Fire bolt."
+
+
+def test_an_area_is_named_wherever_it_could_catch_more():
+    ada, bo = new(SKIRMISH, "Ada"), new(SKIRMISH, "Bo")
+    assert ("Ada", "Blast") not in unplayed(ada, bo)
+    assert "catches only one" in unplayed(ada, [bo, bo])["Ada", "Blast"]
+    result = sw.forecast(ada, bo, vary="Bo", fights=10, seed=1)
+    assert "Blast" in result.varied.summary and "Blast" in result.summary
+
+
+def test_a_follow_up_and_a_move_that_needs_typing_are_named(tmp_path):
+    ada, bo = (new(ROOT / "examples/kinds/die-steps.toml", name) for name in ("Ada", "Bo"))
+    assert ("Ada", "Chip") in unplayed(ada, bo)
+    own = game(
+        tmp_path, COINS + "[actions.zap]\nparams.foe.type = 'character'\nparams.volts.min = 1"
+    )
+    assert "volts" in unplayed(own.new("Ada"), own.new("Bo"))["Ada", "Zap"]
+
+
+def test_the_command_and_its_chart_name_them(tmp_path, capsys):
+    with sw.Campaign(path := tmp_path / "table.campaign") as campaign:
+        campaign.keep(fifth("Ada"), wyrm())
+    command = ["--campaign", str(path), "forecast", "Ada", "Wyrm", "--fights", "10"]
+    assert not main([*command, "--plot", str(picture := tmp_path / "fight.svg")])
+    assert "Not played: Wyrm's Bite (in part), Frost" in capsys.readouterr().out.split("\n\n")[1]
+    assert "Spellcasting" in picture.read_text()
+    main([*command, "--json"])
+    breath = json.loads(capsys.readouterr().out)["not_played"][1]
+    assert (breath["fighter"], breath["name"]) == ("Wyrm", "Frost Breath") and breath["reason"]
+
+
+@pytest.mark.parametrize("fights", [None, 10])
+@pytest.mark.parametrize("amount", ["-foe.guard", "d2 - 1 - foe.guard"])
+def test_an_error_in_a_move_is_the_forecasts_error(tmp_path, amount, fights):
+    own = game(tmp_path, COINS.replace("with.amount = 1", f"with.amount = '{amount}'"))
+    with pytest.raises(sw.InputError, match=r"Ada's Attack: .*at least 0"):
+        sw.forecast(own.new("Ada"), own.new("Bo", {"guard": 1}), fights=fights)
+
+
+def test_a_wound_refills_a_tracker_as_at_the_table():
+    own = sw.ruleset(RULESETS / "refills.toml")
+    ada = own.new("A").with_tracker("Fury", max=3, value=0, refill="rest")
+    ada = ada.with_effect("Rage", {"guard": "-fury"})
+    assert sw.forecast(ada, own.new("B", {"hp.max": 5})).wins == pytest.approx((1, 0))
+
+
+def test_those_who_differ_only_by_a_name_that_the_rules_read_are_told_apart():
+    own = sw.ruleset(RULESETS / "named.toml")
+    assert sw.forecast(own.new("Ada"), own.new("Troll")).wins == pytest.approx((1, 0))
+    result = sw.forecast(own.new("Ada"), own.new("Bo"), compare=own.new("Troll"))
+    assert (result.wins[0], result.compared[0].forecast.wins[0]) == pytest.approx((0.5, 0))
+
+
+@pytest.mark.parametrize("gear", [("Dagger", "Halberd"), ("Halberd", "Dagger")])
+def test_a_spare_weapon_does_no_harm_where_more_than_points_decide(gear):
+    own = sw.ruleset(RULESETS / "spare-dagger.toml")
+    ada = own.new("A").with_entry("gear", gear[0]).with_entry("gear", gear[1])
+    result = sw.forecast(ada, own.new("B").with_entry("gear", "Halberd"))
+    assert result.wins[0] == pytest.approx(0.5) and result.fighters[0].uses == ["Halberd"]
+
+
+def test_an_attack_that_takes_no_points_is_used_if_it_wins_sooner(tmp_path):
+    rules = COINS.replace('pool = "hp"', 'pool = "hp"\nout = "hp <= 0 or skill <= -2"')
+    sap = "[actions.sap]\nparams.foe.type = 'character'\n"
+    sap += "steps.sap = { on = 'foe', set.skill = 'foe.skill - 1' }"
+    own = game(tmp_path, rules + sap)
+    result = sw.forecast(*(own.new(name, {"hp.max": 20}) for name in "AB"))
+    assert result.fighters[0].uses == ["Sap"] and result.rounds == pytest.approx({3: 1})
+
+
+def test_progress_does_not_run_back_when_a_fight_outgrows_its_method(tmp_path, monkeypatch):
+    monkeypatch.setattr("statwright.analysis.limits.FORECAST_STATES", 15)
+    monkeypatch.setattr("statwright.analysis.limits.DIRECT_TURNS", 100)
+    own, shares = game(tmp_path, COINS.replace("amount = 1", "amount = 'd20'")), []
+    ada, bo = own.new("Ada", {"hp.max": 40}), own.new("Bo", {"hp.max": 15})
+    sw.forecast(ada, bo, fights=600, seed=1, progress=shares.append)
+    assert shares == sorted(shares) and 0 < shares[-1] <= 1
