@@ -9,6 +9,8 @@ from functools import wraps
 from threading import local
 from typing import ParamSpec, TypeVar
 
+from statwright.threads import on_new_stack
+
 # At most about fifteen frames lie between two marked calls, which leaves the host half its stack.
 LEVELS = 24
 
@@ -37,10 +39,3 @@ def any_depth(step: Callable[_P, _Result]) -> Callable[_P, _Result]:
             _here.levels = levels
 
     return marked
-
-
-def on_new_stack(step: Callable[_P, _Result], *args: _P.args, **keywords: _P.kwargs) -> _Result:
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(step, *args, **keywords).result()
