@@ -20,7 +20,7 @@ MARKUP = ["#[*x*]", "<b>Bo</b>", '#panic("x") $a$ \\ "q"', "[a](b) `c` &amp; _d_
 
 @pytest.fixture(autouse=True)
 def no_system_fonts(monkeypatch):
-    monkeypatch.setattr(pdf, "_FONTS", {"include_system_fonts": False})
+    monkeypatch.setattr(pdf, "_SYSTEM_FONTS", False)
 
 
 def pages(document):
@@ -146,22 +146,10 @@ def test_typst_and_its_memory_stay_out_of_the_callers_process():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-def test_a_failure_of_the_typesetter_names_its_cause(monkeypatch, tmp_path):
-    (broken := tmp_path / "broken.py").write_text("raise MemoryError('no room')")
-    monkeypatch.setattr(pdf, "_TYPESETTER", broken)
-    with pytest.raises(sw.FileError, match="MemoryError: no room"):
+def test_a_failure_of_the_typesetter_names_its_cause(monkeypatch):
+    monkeypatch.setitem(pdf._TYPST_PAPERS, "a4", "napkin")
+    with pytest.raises(sw.FileError, match=r"The PDF could not be made\. .*TypstError"):
         render([sw.ruleset("vers").new("Bo")], "pdf")
-
-
-def test_the_typesetter_stops_once_its_caller_has_gone(monkeypatch):
-    jobs = []
-    monkeypatch.setattr(pdf, "_typeset", lambda job: jobs.append(job) or b"[]\n")
-    render([sw.ruleset("vers").new("Bo")] * 100, "pdf")
-    # `run` closes the input after the job, as the end of the calling process would.
-    left = subprocess.run(
-        [sys.executable, "-P", pdf._TYPESETTER], input=jobs[0] + b"\n", capture_output=True
-    )
-    assert (left.returncode, left.stdout, left.stderr) == (1, b"", b"")
 
 
 def test_a_list_too_wide_for_its_columns_puts_the_rest_after_the_name():

@@ -1,23 +1,20 @@
 """Sheets and cards as PDF. Users' text reaches Typst only as JSON data, never as its source."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
-from subprocess import PIPE, Popen
-from tempfile import TemporaryFile
+from functools import partial
 from typing import Any
 
 from msgspec import json, structs
 
+from statwright.child_process import in_child
 from statwright.documents.printing.pages import Page, document_title
 from statwright.documents.printing.statblock import block_run, pool_text, stat_block
+from statwright.documents.printing.typesetter import typeset
 from statwright.errors import FileError
 
-_TYPESETTER = Path(__file__).with_name("typesetter.py")
 _TYPST_PAPERS = {"a4": "a4", "letter": "us-letter"}
 # Typst's own cover Latin, Greek and Cyrillic. The system's are for any other letters.
-_FONTS = {"include_system_fonts": True}
+_SYSTEM_FONTS = True
 _MOST_GLYPHS_NAMED = 12
 # Typst takes many megabytes for each sheet of a document, so a long one is joined from short ones.
 _SHEETS_AT_ONCE = 2
@@ -32,33 +29,11 @@ def draw_pdf(pages: Sequence[Page], paper: str, *, cards: bool) -> tuple[bytes, 
         starts = range(0, len(pages), _SHEETS_AT_ONCE)
         template = "sheets.typ"
         batches = [json.encode(pages[at : at + _SHEETS_AT_ONCE]).decode() for at in starts]
-    job = json.encode(
-        {"template": template, "settings": settings, "batches": batches, "fonts": _FONTS}
-    )
-    missing, _, file = _typeset(job).partition(b"\n")
-    return file, _glyph_notices(json.decode(missing))
-
-
-def _typeset(job: bytes) -> bytes:
-    """The typesetter's input stays open while it works, so that it ends if this process does."""
-    # Without -P, this folder's html.py would stand in for the standard library's.
-    command = [sys.executable, "-P", str(_TYPESETTER)]
-    with TemporaryFile() as complaints:
-        with (
-            # One that ended before it had read the job has left the cause in its complaints.
-            suppress(BrokenPipeError),
-            Popen(command, stdin=PIPE, stdout=PIPE, stderr=complaints) as typesetter,
-        ):
-            assert typesetter.stdin
-            assert typesetter.stdout
-            typesetter.stdin.write(job + b"\n")
-            typesetter.stdin.flush()
-            output: bytes = typesetter.stdout.read()
-            if typesetter.wait() == 0:
-                return output
-        complaints.seek(0)
-        cause = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-    raise FileError(f"The PDF could not be made. {cause or 'Typst was stopped.'}")
+    job = partial(typeset, template, batches, settings, _SYSTEM_FONTS)
+    *_, result = in_child(job, FileError("The PDF could not be made."))
+    assert isinstance(result, tuple)
+    file, missing = result
+    return file, _glyph_notices(missing)
 
 
 def _card(page: Page) -> dict[str, Any]:

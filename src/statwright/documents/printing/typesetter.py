@@ -1,41 +1,38 @@
-"""Run Typst. This is a program of its own, which reads a line of JSON and writes a PDF.
+"""Run Typst. Call this in a process of its own.
 
 Typst keeps the layout of its last several documents, at many megabytes a sheet, and cannot be
 told to let go. The end of a process is what gives that memory back.
 """
 
 import io
-import json
-import os
 import re
-import sys
-import threading
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import typst
+# Each function imports it, so that the parent can name the job without loading Typst.
+if TYPE_CHECKING:
+    import typst
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _UNDISPLAYABLE = re.compile('the text `"(.+?)"` could not be displayed')
 
 
-def main() -> None:
-    """The output is a line of JSON that lists the letters which no font has, and then the file."""
-    job = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=_end_with_the_caller, daemon=True).start()
-    fonts = typst.Fonts(**job["fonts"])
-    files = [
-        _compile(job["template"], {"pages": batch, **job["settings"]}, fonts)
-        for batch in job["batches"]
-    ]
-    missing = json.dumps(_missing_glyphs("".join(job["batches"]), fonts))
-    sys.stdout.buffer.write(f"{missing}\n".encode() + _joined(files, job["settings"]["title"]))
+def typeset(
+    template: str,
+    batches: list[str],
+    settings: dict[str, str],
+    system_fonts: bool,
+    progress: Callable[[float], None],
+) -> tuple[bytes, list[str]]:
+    """The file, and the letters that no font has."""
+    import typst
 
-
-def _end_with_the_caller() -> None:
-    """The input closes when the process that wants the file has gone, however it went."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+    fonts, files = typst.Fonts(include_system_fonts=system_fonts), []
+    for batch in batches:
+        files.append(_compile(template, {"pages": batch, **settings}, fonts))
+        progress(len(files) / len(batches))
+    return _joined(files, settings["title"]), _missing_glyphs("".join(batches), fonts)
 
 
 def _joined(files: list[bytes], title: str) -> bytes:
@@ -51,8 +48,10 @@ def _joined(files: list[bytes], title: str) -> bytes:
     return whole.getvalue()
 
 
-def _missing_glyphs(text: str, fonts: typst.Fonts) -> list[str]:
+def _missing_glyphs(text: str, fonts: "typst.Fonts") -> list[str]:
     """Typst prints a box without a word, except under PDF/A. So each letter is tried there."""
+    import typst
+
     letters = [each for each in dict.fromkeys(text) if not each.isascii()]
     try:
         _compile("glyphs.typ", {"letters": "".join(letters)}, fonts, pdf_standards=["a-2b"])
@@ -62,7 +61,9 @@ def _missing_glyphs(text: str, fonts: typst.Fonts) -> list[str]:
     return []
 
 
-def _compile(template: str, inputs: dict[str, str], fonts: typst.Fonts, **settings: Any) -> bytes:
+def _compile(template: str, inputs: dict[str, str], fonts: "typst.Fonts", **settings: Any) -> bytes:
+    import typst
+
     pdf: bytes = typst.compile(
         _TEMPLATES / template,
         root=_TEMPLATES,
@@ -72,7 +73,3 @@ def _compile(template: str, inputs: dict[str, str], fonts: typst.Fonts, **settin
         **settings,
     )
     return pdf
-
-
-if __name__ == "__main__":
-    main()
