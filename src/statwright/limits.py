@@ -30,7 +30,10 @@ GRANT_DEPTH = 10
 COPIES = 10_000
 # The newest requests whose answers are kept, for when one is sent again.
 REMEMBERED_ANSWERS = 1_000
+# Browsers that have opened one invitation, and have yet to make a character.
+INVITED_AT_ONCE = 200
 
+BACKUP_BYTES = 512 * 1024 * 1024
 IMPORT_BYTES = 20 * 1024 * 1024
 
 DIE_SIDES = 1_000_000_000

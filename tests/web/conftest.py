@@ -40,7 +40,13 @@ class Table:
         return self.client(links.player_link(self.campaign, name))
 
     def invited(self, ruleset):
-        return self.client(links.invite(self.campaign, ruleset))
+        return self.client(links.accept(self.campaign, links.invite(self.campaign, ruleset)))
+
+    def browser(self, link):
+        """One that has opened the link, and so holds a cookie."""
+        client = self.client()
+        client.get(self.server.site.url(link))
+        return client
 
     def armory(self, *names):
         """Store the tests' own game, and make these characters in it."""

@@ -1,10 +1,6 @@
 """The builder's drafts, and what an invitation may make."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-
-from statwright.service.sharing import links
 
 
 def scores(client, **recipe):
@@ -118,22 +114,6 @@ def test_an_invitation_has_one_set_of_rolls(shared):
     assert scores(invited, name="Another try", values={"race": "Elf"}) == rolled
     made = invited.post("/api/characters", json={"ruleset": "bean-me", "name": "Pip"}).json()
     assert shared.campaign.get(made["id"]).values.items() >= rolled.items()
-
-
-def test_an_invitation_makes_one_character_however_many_try_at_once(shared):
-    invitation = links.invite(shared.campaign, "vers")
-    clients = [shared.client(invitation) for _ in range(6)]
-
-    def attempt(number):
-        recipe = {"ruleset": "vers", "name": f"Pip {number}"}
-        return clients[number].post("/api/characters", json=recipe)
-
-    with ThreadPoolExecutor(6) as pool:
-        [made] = [each.json() for each in pool.map(attempt, range(6)) if each.is_success]
-    assert shared.campaign.roster().total == 1
-    for link in (made["link"], shared.server.site.url(invitation)):
-        sheet = shared.client().get(link, follow_redirects=True)
-        assert sheet.url.path == f"/characters/{made['id']}"
 
 
 def test_a_taken_name_cannot_be_tried_for_free(shared):

@@ -52,7 +52,7 @@ def test_a_link_does_not_excuse_a_foreign_host_or_origin(shared):
 
 def test_a_request_with_no_link_gets_nothing(shared):
     routes = [(*route.methods, route.path) for router in ROUTERS for route in router.routes]
-    routes += [("GET", path) for path in ("/openapi.json", "/static/app.js", "/join/", "/join/x")]
+    routes += [("GET", path) for path in ("/openapi.json", "/join/", "/join/x")]
     stranger, answers = shared.client(), set()
     for method, path in routes:
         for headers in ({}, {"authorization": "Bearer wrong"}, {"cookie": "statwright=gm"}):

@@ -27,6 +27,11 @@ class Link(Struct, frozen=True):
     remaining: int | None
 
     @property
+    def is_open_invitation(self) -> bool:
+        """Whether it is one that the GM hands round, and not one person's own."""
+        return self.role == "invitation" and self.invitation is None
+
+    @property
     def author(self) -> Author:
         return Author(self.role, self.character, self.id)
 

@@ -1,10 +1,12 @@
 """Serve the scripts and styles under types of our own, since the system's table may be wrong."""
 
+import zlib
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-from fastapi import Response
-from fastapi.staticfiles import StaticFiles
+from fastapi import Request, Response
+from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
 
 _TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -13,11 +15,23 @@ _TYPES = {
 }
 
 
-class Assets(StaticFiles):
-    def __init__(self) -> None:
-        super().__init__(directory=Path(__file__).parent / "static")
+class Assets:
+    """They are small, so they are kept in memory and need no thread."""
 
-    def file_response(self, full_path: Any, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(full_path, *args, **kwargs)
-        response.headers["content-type"] = _TYPES[Path(full_path).suffix]
-        return response
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, name = Request(scope), scope["path"].removeprefix("/static/")
+        if request.method not in ("GET", "HEAD") or name not in _files():
+            raise HTTPException(404)
+        data = _files()[name]
+        headers = {"etag": f'"{zlib.crc32(data)}"'}
+        if request.headers.get("if-none-match") == headers["etag"]:
+            response = Response(None, 304, headers)
+        else:
+            response = Response(data, 200, headers, _TYPES[Path(name).suffix])
+        await response(scope, receive, send)
+
+
+@cache
+def _files() -> dict[str, bytes]:
+    found = (Path(__file__).parent / "static").iterdir()
+    return {each.name: each.read_bytes() for each in found if each.suffix in _TYPES}

@@ -1,5 +1,6 @@
 """What every request passes first: its Host, its Origin, its link and its size."""
 
+import asyncio
 import re
 import socket
 from http import HTTPStatus
@@ -11,17 +12,23 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from statwright import limits
-from statwright.errors import CampaignError
-from statwright.service.sharing import links
+from statwright.child_process import is_wanted
+from statwright.errors import CampaignError, LimitError, RefusedError
+from statwright.threads import in_thread
+from statwright.web.admission import Admission
 from statwright.web.responses import render
 from statwright.web.visit import Site, Visit
 
 REQUEST_BYTES = 1024 * 1024
 
-_UPLOADS = ("/api/import", "/api/import/columns")
+_UPLOADS = {
+    "/api/import": limits.IMPORT_BYTES,
+    "/api/import/columns": limits.IMPORT_BYTES,
+    "/api/backup/restore": limits.BACKUP_BYTES,
+}
 _JOIN = "/join/"
-# What the page for those who have no link is drawn with.
-_OPEN_TO_ALL = ("/static/base.css", "/static/icon.svg")
+# These are the same for every campaign, so they need no link and never wait for the file.
+_STATIC = "/static/"
 _COOKIE_SECONDS = 365 * 24 * 60 * 60
 _HOST = re.compile(r"([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 _ADDRESS = re.compile(r"[0-9.]+|\[.+\]")
@@ -44,6 +51,7 @@ class Gate:
         self._names = {address.hostname, machine, f"{machine}.local"}
         # Browsers share cookies between ports, and two campaigns may be served at once.
         self._cookie = f"statwright-{address.port}"
+        self._admission = Admission(site.campaign) if site.shared else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -51,12 +59,25 @@ class Gate:
 
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
+                if self._admission and visit.handed and visit.handed.role == "gm":
+                    self._admission.gm = visit.handed
                 message["headers"] = [*message["headers"], *self._headers(scope["path"], visit)]
             await send(message)
 
-        answer = self._foreign(headers) or self._identify(scope["path"], headers, visit)
-        answer = answer or _oversized(scope["path"], headers, visit)
-        await (answer or self._app)(scope, receive, stamped)
+        answer = self._foreign(headers)
+        if not (answer or scope["path"].startswith(_STATIC)):
+            answer = await self._identify(scope["path"], headers, visit)
+        if answer := answer or _oversized(scope["path"], headers, visit):
+            return await answer(scope, receive, stamped)
+        # A child process that works for this request stops when the client or the server does.
+        messages: asyncio.Queue[Message] = asyncio.Queue(1)
+        left, stopping = asyncio.Event(), self._site.stopping
+        is_wanted.set(lambda: not (left.is_set() or stopping.is_set()))
+        listening = asyncio.create_task(_relay(receive, messages, left))
+        try:
+            await self._app(scope, messages.get, stamped)
+        finally:
+            listening.cancel()
 
     def _foreign(self, headers: Headers) -> Response | None:
         host = headers.get("host", "").lower()
@@ -71,37 +92,45 @@ class Gate:
             return PlainTextResponse("Statwright does not answer other sites.", 403)
         return None
 
-    def _identify(self, path: str, headers: Headers, visit: Visit) -> Response | None:
+    async def _identify(self, path: str, headers: Headers, visit: Visit) -> Response | None:
         joining = path.startswith(_JOIN)
-        if self._site.shared and path not in _OPEN_TO_ALL:
-            token = path.removeprefix(_JOIN) if joining else self._token(headers)
+        if admission := self._admission:
+            cookie = cookie_parser(headers.get("cookie", "")).get(self._cookie, "")
+            scheme, _, token = headers.get("authorization", "").partition(" ")
             try:
-                visit.link = links.resolve(self._site.campaign, token)
+                if scheme.lower() == "bearer" and not joining:
+                    visit.link = await in_thread(admission.of_program, token.strip())
+                else:
+                    token = path.removeprefix(_JOIN) if joining else cookie
+                    visit.link = await in_thread(admission.of_browser, token, cookie)
+                    if visit.link and (joining or visit.link.token != cookie):
+                        visit.handed = visit.link
             except CampaignError:
                 message = "The campaign cannot be read. Tell the GM."
                 return _shut_out(visit, 503, "The table is closed", message)
+            except (RefusedError, LimitError) as error:
+                return _shut_out(visit, 401, "You need another invitation", str(error))
             if visit.link is None:
                 message = "This table needs a link that is still in use. Ask the GM for one."
                 heading = "Your link does not work any more" if token else "You need a link"
                 return _shut_out(visit, 401, heading, message)
-        if not joining:
-            return None
         # The secret moves to a cookie, so that no address on screen or in a bookmark holds it.
-        visit.handed = visit.link
-        return RedirectResponse("/", 303)
-
-    def _token(self, headers: Headers) -> str:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            return token.strip()
-        return cookie_parser(headers.get("cookie", "")).get(self._cookie, "")
+        return RedirectResponse("/", 303) if joining else None
 
     def _headers(self, path: str, visit: Visit) -> list[tuple[bytes, bytes]]:
-        added = [(b"cache-control", b"no-cache" if path.startswith("/static/") else b"no-store")]
+        added = [(b"cache-control", b"no-cache" if path.startswith(_STATIC) else b"no-store")]
         if visit.handed:
             terms = f"Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax"
             added.append((b"set-cookie", f"{self._cookie}={visit.handed.token}; {terms}".encode()))
         return _HEADERS + added
+
+
+async def _relay(receive: Receive, messages: asyncio.Queue[Message], left: asyncio.Event) -> None:
+    """Go on listening after the app has stopped, so as to hear the client hang up."""
+    while True:
+        if (message := await receive())["type"] == "http.disconnect":
+            left.set()
+        await messages.put(message)
 
 
 def _arriving(site: Site, headers: Headers) -> Visit:
@@ -130,7 +159,7 @@ def _shut_out(visit: Visit, status: int, heading: str, message: str) -> Response
 def _oversized(path: str, headers: Headers, visit: Visit) -> Response | None:
     if "transfer-encoding" in headers:
         return PlainTextResponse("Send the request with a Content-Length.", 411)
-    most = limits.IMPORT_BYTES if visit.is_gm and path in _UPLOADS else REQUEST_BYTES
+    most = _UPLOADS.get(path, REQUEST_BYTES) if visit.is_gm else REQUEST_BYTES
     if int(headers.get("content-length", 0)) > most:
         return PlainTextResponse(f"That is past the limit of {most // 2**20} MB.", 413)
     return None

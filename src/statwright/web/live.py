@@ -7,6 +7,7 @@ from itertools import count
 
 from statwright.errors import StatwrightError
 from statwright.service.sharing import links
+from statwright.threads import in_thread
 from statwright.web.visit import Visit
 
 # Polling the file is what notices the command line, which is another process.
@@ -34,23 +35,34 @@ def fingerprint(data: object) -> int:
     return zlib.crc32(repr(data).encode())
 
 
-async def events(visit: Visit) -> AsyncIterator[str]:
-    """Until the server stops, or the link is revoked."""
-    sequence, current, sent = None, "", ""
-    for polls in count():
-        if visit.site.stopping.is_set():
-            return
+class Watch:
+    """Follows one visitor's version, and works it out again only after a commit."""
+
+    def __init__(self, visit: Visit) -> None:
+        self._visit, self._sequence, self._version = visit, -1, ""
+
+    def look(self) -> str | None:
+        """None once the link is revoked or the file cannot be read. The page then asks why."""
+        visit = self._visit
         try:
             with visit.campaign.reading():
-                if sequence != (sequence := visit.campaign.sequence()):
+                if (sequence := visit.campaign.sequence()) != self._sequence:
                     if visit.link:
                         # An invitation that is used becomes a player's link.
                         if not (link := links.resolve(visit.campaign, visit.link.token)):
-                            return
+                            return None
                         visit.link = link
-                    current = version(visit)
+                    self._sequence, self._version = sequence, version(visit)
         except StatwrightError:
-            # The page asks again, and is told the cause.
+            return None
+        return self._version
+
+
+async def events(visit: Visit) -> AsyncIterator[str]:
+    """Until the server stops, or the link is revoked."""
+    watch, sent = Watch(visit), ""
+    for polls in count():
+        if visit.site.stopping.is_set() or (current := await in_thread(watch.look)) is None:
             return
         if current != sent or polls % _POLLS_BETWEEN_HEARTBEATS == 0:
             yield f"data: {(sent := current)}\n\n"

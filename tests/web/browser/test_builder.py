@@ -101,7 +101,7 @@ def test_bulletproof_blues_is_built_from_an_invitation(shared, visit):
     expect(page.get_by_label("Budget")).to_have_count(0)
     expect(page.get_by_role("radio")).to_have_count(0)
     assert create(page, shared)["endurance"] == 5
-    assert [link.role for link in links.links(shared.campaign)] == ["gm", "player"]
+    assert [link.role for link in links.links(shared.campaign)] == ["gm", "invitation", "player"]
 
 
 def test_the_draft_and_its_moves_outlast_a_reload_and_another_option(table, visit):

@@ -16,11 +16,11 @@ from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.functions.meanings import as_one
 from statwright.language.nesting import any_depth
-from statwright.threads import on_new_stack
 from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node, Number
 from statwright.language.values import computed
+from statwright.threads import on_new_stack
 
 PARAMETERS = ("values", "stored", "adjustments", "lists", "params", "ask")
 _LOAD = ast.Load()
