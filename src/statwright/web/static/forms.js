@@ -45,7 +45,11 @@ const doubted = new WeakSet();
 
 export const preview = latest(async (isStale, form) => {
   const output = form.querySelector("[data-output=preview]");
-  if (!form.checkValidity()) return output.replaceChildren();
+  const choosing = [...form.querySelectorAll("[data-count]")].some((set) => set.querySelectorAll(":checked").length < set.dataset.count);
+  if (choosing || !form.checkValidity()) {
+    if (doubted.delete(form)) clearRefusals(form);
+    return output.replaceChildren();
+  }
   const { ok, content } = await request(form.dataset.preview, collect(form, fixedBody(form)));
   if (isStale()) return;
   if (doubted.delete(form) || !ok) clearRefusals(form);
