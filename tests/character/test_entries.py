@@ -132,3 +132,25 @@ def test_points_that_were_only_lent_leave_a_notice(ada):
     assert ada.without_effect("Loan").notices == [
         "Character Points: 4 more are spent than were earned."
     ]
+
+
+def test_a_sum_passes_over_entries_that_leave_the_field_out():
+    game = inline_game("""
+        [lists.gear]
+        inputs.weight = { optional = true }
+        [values]
+        load = "sum(gear.weight)"
+    """)
+    ada = game.new("Ada", method="entered").with_entry("gear", "Map", {})
+    assert ada.with_entry("gear", "Anvil", {"weight": 90})["load"] == 90
+
+
+def test_gear_that_has_run_out_grants_nothing():
+    game = inline_game("""
+        [lists.spells.catalogue.light]
+        [lists.gear.catalogue.wand]
+        grants = "spells.light"
+    """)
+    ada = game.new("Ada", method="entered").with_entry("gear", "Wand", {})
+    assert ada.evaluate("has(spells, 'Light')")
+    assert not ada.with_entry("gear", "Wand", {"quantity": 0}).evaluate("has(spells, 'Light')")

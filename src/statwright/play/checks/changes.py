@@ -8,6 +8,7 @@ from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Params
 from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Chain, Label, Name, Node, walk
+from statwright.play.checks.effect_dice import change_in, scaled
 from statwright.rules.model.procedures import Check
 from statwright.rules.model.program import CHECKS, VALUE, CheckChange, counting
 
@@ -22,10 +23,16 @@ def dice_added(state: State, check: Check, params: Params) -> Node | None:
     if not state.check_changes:
         return None
     counted = _counted(state, {CHECKS + check.key, *_read_by_bonus(check, params)})
-    rolled = [Label(amount(state, each), each.name) for each in counted if each.amount.random]
-    if len(rolled) > 1:
-        return Chain(rolled[0], tuple(("+", each) for each in rolled[1:]))
-    return next(iter(rolled), None)
+    rolled: dict[str, list[Node]] = {}
+    for each in counted:
+        if each.amount.random:
+            rolled.setdefault(each.key, []).append(Label(amount(state, each), each.name))
+    changes = [change_in(state, key, _total(terms)) for key, terms in rolled.items()]
+    return _total(changes) if changes else None
+
+
+def _total(terms: list[Node]) -> Node:
+    return Chain(terms[0], tuple(("+", each) for each in terms[1:])) if terms[1:] else terms[0]
 
 
 def _counted(state: State, keys: set[str]) -> list[CheckChange]:
@@ -36,7 +43,7 @@ def amount(state: State, change: CheckChange) -> Any:
     """A number, or dice with the character's values written in."""
     params = {VALUE: change.value}
     if change.amount.random:
-        return bind(change.amount, state.frame, params)
+        return scaled(state, change.key, bind(change.amount, state.frame, params))
     return change.amount(state.frame, params)
 
 

@@ -11,7 +11,15 @@ from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
 from statwright.character.entries import find_entry, list_label
 from statwright.character.held import Held
-from statwright.character.parameters import admit, by_key, pass_along, read_params
+from statwright.character.parameters import (
+    admit,
+    by_key,
+    lacking,
+    pass_along,
+    read_params,
+    read_value,
+)
+from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.scalar.compiler import Formula, Params
@@ -53,12 +61,10 @@ def attempt(
 
     if (meant := _find(state, name)) is None:
         if entry := find_entry(state, name):
-            raise RefusedError(
-                f"{entry.name} is in {list_label(state, entry)}, which is not rolled."
-            )
+            raise RefusedError(_why_not_rolled(state, entry))
         if key := find_key(name, state.rules.actions):
             raise UnknownNameError(f"'{key}' is an action to do, and not a check.")
-        rollable = [each.name for each, owner, _ in state.entries() if owner.check]
+        rollable = [each.name for each, owner, fields in state.entries() if owner.rolls(fields)]
         raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
     check = meant.check
     theirs = {k[len(OPPONENT) :]: v for k, v in typed.items() if k.lower().startswith(OPPONENT)}
@@ -72,8 +78,8 @@ def attempt(
     faces = given.pop("roll") if is_faces(given.get("roll"), check) else None
     opponent, defenseless = None, False
     if against and check.against:
-        defense, defenseless = _defense(against, check)
-        given.setdefault("difficulty", defense)
+        defense, defenseless = _defense(against, check, given)
+        given["difficulty"] = defense
     elif against and "difficulty" in given:
         raise InputError("Give a difficulty or an opponent, not both.")
     elif against:
@@ -126,7 +132,7 @@ def _find(state: State, name: str) -> _Meant | None:
     if key := find_key(name, checks):
         return _Meant(checks[key], {})
     for entry, owner, fields in state.entries():
-        if owner.check and fold(entry.name) == fold(name):
+        if owner.rolls(fields) and fold(entry.name) == fold(name):
             given = pass_along(owner.arguments, fields, lambda f, params: f(state.frame, params))
             modifier = owner.bonus(state.frame, fields) if owner.bonus else 0
             return _Meant(checks[owner.check], given, entry.name, modifier)
@@ -138,13 +144,29 @@ def _find(state: State, name: str) -> _Meant | None:
     return None
 
 
-def _defense(defender: State, check: Check) -> tuple[Any, bool]:
-    """The difficulty that they set, and whether they are open to any roll."""
+def _why_not_rolled(state: State, entry: Entry) -> str:
+    for each, owner, fields in state.entries():
+        if each is entry and (missing := sorted(owner.needed_to_roll - fields.keys())):
+            return f"{entry.name} has no '{missing[0]}', so it is not rolled."
+    return f"{entry.name} is in {list_label(state, entry)}, which is not rolled."
+
+
+def _defense(defender: State, check: Check, given: Params) -> tuple[Any, bool]:
+    """The difficulty that they set unless one is given, and whether they are open to any roll."""
     theirs = defender.rules.checks.get(check.key)
     if not (theirs and theirs.against):
         raise RefusedError(f"{defender.record.name}'s game has no defense against {check.label}.")
     frame = defender.frame
-    return theirs.against(frame), bool(theirs.defenseless and theirs.defenseless(frame))
+    defenseless = bool(theirs.defenseless and theirs.defenseless(frame))
+    if "difficulty" in given:
+        return given["difficulty"], defenseless
+    picks = {}
+    for key in sorted(theirs.against.locals_read):
+        wanted = theirs.params[key]
+        if (typed := given.get(key, wanted.default)) is None:
+            raise lacking(f"Against {defender.record.name}, {check.label}", theirs.params, [key])
+        picks[key] = read_value(defender, wanted, typed, NoDice())
+    return theirs.against(frame, picks), defenseless
 
 
 def _opposing(

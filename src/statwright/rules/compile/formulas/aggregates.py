@@ -89,7 +89,12 @@ def _several(
         if scope.inside_each:
             raise ExpressionError("One list cannot be summed inside another.", source.column)
         inner = scope.within(entry=head, inside_each=True, outer=scope.entry)
-        return [resolved.Each(head, resolver.resolve(body, inner), column=source.column)]
+        item = resolver.resolve(body, inner)
+        field = type(item) is resolved.Field and resolver.names.lists[head].fields[item.name]
+        if function == "sum" and field and field.optional and field.type.numeric:
+            # An entry that leaves it out adds nothing.
+            item = tree.If(((resolved.Given(item), item),), Constant(0))
+        return [resolved.Each(head, item, column=source.column)]
     items = []
     for member in resolver.names.tags[head]:
         item = resolver.resolve(body, scope.within(stat=member, inside_pool=False))

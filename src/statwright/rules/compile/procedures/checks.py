@@ -73,7 +73,7 @@ def make_check(
         under=spec.under,
         succeeds=_ahead(spec.succeeds, late, seen),
         fails=_ahead(spec.fails, late, seen),
-        against=shop.formula(spec.against, types.WHOLE) if spec.against else None,
+        against=_seen_by_defender(shared["params"], shop).optional(spec.against, types.WHOLE),
         defenseless=shop.formula(spec.defenseless, types.FLAG) if spec.defenseless else None,
         opposed=fold(spec.opposed),
         adds_modifier=not any("modifier" in each.locals_read for each in formulas),
@@ -109,6 +109,15 @@ def _for_an_action(check: Check, theirs: CheckSpec) -> dict[str, Input]:
     passed = {"modifier": modifier} | dice_of(check.rolls)
     passed |= {THEN: check.params[THEN]} if check.follow_ups else {}
     return passed | ({} if check.against else dice_of(theirs.rolls, OPPONENT))
+
+
+def _seen_by_defender(params: Mapping[str, Input], shop: Workshop) -> Locals:
+    """The parameters that pick a value, which is then the defender's. Their sheet's names win."""
+    seen = Locals(shop, Scope())
+    for name, param in params.items():
+        if param.picks and not param.count and not shop.names.find(name):
+            seen.add(name, param.type, tuple(param.choices))
+    return seen
 
 
 def _faces(key: str) -> Input:

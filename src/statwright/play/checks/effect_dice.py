@@ -1,0 +1,70 @@
+"""Dice in an effect on a value, which keep to the same rules as a number would."""
+
+from statwright import dice
+from statwright.character.state import State
+from statwright.language.resolved import Adjustment, Local
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.tree import (
+    Bound,
+    Call,
+    Chain,
+    Constant,
+    Node,
+    Where,
+    map_children,
+    walk,
+)
+
+_AMOUNT = "amount"
+
+
+def scaled(state: State, key: str, rolled: Node) -> Node:
+    """As much of the roll as the value's `effect` formula counts."""
+    target = state.program.definitions.get(key)
+    if not (target and (rule := target.effect_rule)):
+        return rolled
+    once = sum(type(each) is Local for each in walk(rule.node)) == 1
+
+    def written_in(node: Node) -> Node:
+        if type(node) is Local:
+            return rolled if once else Bound(_AMOUNT)
+        return map_children(node, written_in)
+
+    return written_in(rule.node) if once else Where(written_in(rule.node), ((_AMOUNT, rolled),))
+
+
+def change_in(state: State, key: str, rolled: Node) -> Node:
+    """How far the roll moves the value, whose formula may put a floor round its effects."""
+    target = state.program.definitions.get(key)
+    if not target or key not in state.values:
+        return rolled
+
+    def is_total(node: Node) -> bool:
+        return type(node) is Adjustment and (node.key, node.source) == (key, "all")
+
+    def reaches_total(node: Node) -> int:
+        """How often, through arithmetic and calls alone."""
+        if type(node) is Chain:
+            return sum(map(reaches_total, (node.first, *(term for _, term in node.rest))))
+        return sum(map(reaches_total, node.arguments)) if type(node) is Call else is_total(node)
+
+    def adds_total(node: Node) -> bool:
+        if type(node) is not Chain or any(sign not in "+-" for sign, _ in node.rest):
+            return is_total(node)
+        return any(
+            adds_total(term) for sign, term in (("+", node.first), *node.rest) if sign == "+"
+        )
+
+    def written_in(node: Node) -> Node:
+        if not reaches_total(node):
+            return Constant(Formula(node)(state.frame))
+        if adds_total(node):
+            return Chain(Constant(Formula(node)(state.frame)), (("+", rolled),))
+        return map_children(node, written_in)
+
+    if reaches_total(target.node) != 1:
+        return rolled
+    now = state.values[key]
+    moved = Chain(written_in(target.node), (("-" if now >= 0 else "+", Constant(abs(now))),))
+    # Where no fall of the dice meets the floor, the report shows the dice alone.
+    return rolled if dice.bounds(moved) == dice.bounds(rolled) else moved
