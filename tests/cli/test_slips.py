@@ -116,10 +116,12 @@ def test_an_actions_one_value_needs_no_key(table):
     assert "given twice" in table("do Ogre damage 5 amount=6")
 
 
-def test_a_roster_says_when_it_changes_the_points_fought_over(table):
-    assert "So Wyn's HP max is written as 18, not 14." in table("export @party --out party.csv")
-    table("add Bram gear Longsword")
-    assert "is written as" not in table("export Bram --out bram.csv")
+def test_a_roster_keeps_the_points_fought_over(table):
+    assert "cannot carry" not in table("export @party --out party.csv")
+    table("import party.csv --campaign other")
+    assert (
+        table("show Wyn --campaign other").count("14/14") == table("show Wyn").count("14/14") == 1
+    )
 
 
 def test_the_game_to_start_from_can_be_forecast(cli):

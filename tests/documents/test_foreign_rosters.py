@@ -72,6 +72,13 @@ def test_a_skill_is_a_word_or_a_printed_number(campaign):
     assert (campaign["X"]["stealth"], campaign["Y"]["stealth"]) == (6, 4)
 
 
+def test_a_class_is_the_catalogues_and_adds_nothing_to_a_printed_number(campaign):
+    text = "Name,Class,Level,Con,Max HP\nA,fighter,5,14,\nB,Barbarian,5,14,40\nC,Tinker,5,14,\n"
+    load(campaign, text)
+    held = [[campaign[name][key] for key in ("hit_die", "hp.max", "class")] for name in "ABC"]
+    assert held == [[10, 44, ""], [12, 40, ""], [8, 38, "Tinker"]]
+
+
 def test_an_empty_cell_in_a_formula(campaign):
     formulas = {"hp.bonus": "hp-8-(con-10)//2", "level": "hp // Size"}
     done = load(campaign, "name,hp,con,Size\nX,68,,\n", formulas=formulas)
@@ -98,7 +105,7 @@ def test_a_workbook_shows_the_sheets_numbers_and_still_imports_equal(campaign):
     ada = sw.ruleset("dnd-5e").new("Ada", values, "entered")
     data = render([ada.with_entry("gear", "Leather", {"effect.ac": 1})], "xlsx").data
     row = dict(zip(*cells(data), strict=True))
-    assert [row[f"{key} (sheet)"] for key in ("str", "ac", "stealth")] == [17, 14, 5]
+    assert [row[key] for key in ("str (sheet)", "ac", "stealth (sheet)")] == [17, 14, 5]
     assert "dex (sheet)" not in row
     assert campaign.import_bytes(data, "ada.xlsx").unused_columns == []
     assert campaign["Ada"].typed() == ada.typed()
@@ -114,51 +121,6 @@ def test_no_separator_makes_a_formula_of_text(campaign, notes, kind):
         assert not [cell for row in rows for cell in row if cell.startswith(("=", "@"))]
     campaign.import_bytes(render([ada], kind).data, f"ada.{kind}")
     assert campaign["Ada"]["notes"] == notes
-
-
-@pytest.fixture
-def equipped(campaign):
-    campaign.new("dnd-5e", "Ada", {"str": 15})
-    campaign.add("Ada", "gear", "Buckler", {"effect.ac": 2})
-    campaign.effect("Ada", "Blessed", {"wis.save": 1})
-    campaign.track("Ada", "Arrows", {"max": 20})
-    return campaign["Ada"]
-
-
-def test_replacing_keeps_what_a_roster_cannot_carry(campaign, equipped):
-    data = campaign.export_bytes("csv").data.replace(b"dnd-5e,,15,", b"dnd-5e,,14,")
-    for dry_run in (True, False):
-        done = campaign.import_bytes(data, "a.csv", existing="replace", dry_run=dry_run)
-        assert "gear, effects, trackers" in done.characters[0].notices[0]
-    assert campaign["Ada"].record.method == "points"
-    assert campaign["Ada"].values == equipped.edit({"str": 14}).values
-
-
-def test_replacing_says_what_cannot_be_kept(campaign, equipped):
-    done = load(campaign, "name,str\nAda,18\n", existing="replace")
-    assert done.characters[0].notices[-1] == "Now 'entered', since the build does not fit 'points'."
-    done = load(campaign, "name,logic\nAda,1\n", "vers", existing="replace")
-    assert "these are lost: gear, effects, trackers" in done.characters[0].notices[-1]
-
-
-def test_replacing_by_their_own_export_changes_nobody(party):
-    def sheets():
-        return [
-            (each.character.record.method, each.character.sheet()) for each in party.select(sw.ALL)
-        ]
-
-    before = sheets()
-    party.import_bytes(party.export_bytes("xlsx").data, "all.xlsx", existing="replace")
-    assert sheets() == before
-
-
-def test_kept_entries_are_not_paid_for_twice(campaign):
-    game = inline_game(
-        '[inputs]\ngold = 10\n[lists.gear]\ninputs.price = 0\ncost = "price"\npaid_from = "gold"'
-    )
-    campaign.keep(game.new("Ada").with_entry("gear", "Axe", price=4))
-    load(campaign, "name,gold\nAda,7\n", game, existing="replace")
-    assert (campaign["Ada"]["gold"], campaign["Ada"].without_entry("Axe")["gold"]) == (7, 11)
 
 
 @pytest.mark.parametrize("kind", ["csv", "tsv", "xlsx"])

@@ -14,6 +14,7 @@ from msgspec import structs
 import statwright as sw
 from statwright.documents.export_formats import render
 from statwright.documents.roster.cells import guard, unguard
+from statwright.documents.roster.columns import roster_columns
 from tests.support import GAMES, characters, inline_game
 
 ROSTERS = ("csv", "tsv", "xlsx")
@@ -36,7 +37,14 @@ def read_back(exported, kind):
 
 
 def carried(character):
-    return character.name, character.game.id, character.record.options, character.typed()
+    record = character.record
+    entries = {entry.name: entry for entry in record.entries}
+    state = character.state.replace(effects=())
+    # How one was built is not carried, nor so what was spent on it.
+    columns = {each.key for each in roster_columns(state.rules)} - {"spent"}
+    values = {key: value for key, value in state.values.items() if key in columns}
+    stored = record.name, record.ruleset, record.options, entries, record.trackers
+    return stored, character.typed(), values
 
 
 @pytest.mark.parametrize("game_id", GAMES)
@@ -75,6 +83,41 @@ def test_a_game_may_have_values_called_name_and_options(campaign, kind):
     made = game.new("Ada", {"name": "The Red", "options": 2})
     campaign.import_bytes(render([made], kind).data, f"a.{kind}", ruleset=game)
     assert carried(campaign["Ada"]) == carried(made)
+
+
+@pytest.mark.parametrize("kind", ROSTERS)
+def test_a_class_its_pools_and_awkward_entries_are_carried(kind):
+    game = sw.ruleset("dnd-5e")
+    ada = game.new("Ada", {"level": 5}, "entered").with_entry("classes", "Paladin", {})
+    ada = ada.edit({"hp": 30}).with_entry("gear", "Javelin", quantity=4)
+    for name in ("none", 'A "b"; {c}', "=1+1"):
+        ada = ada.with_entry("gear", name, {"effect.ac": 1, "weight": 0.5})
+    bo = game.new("Bo", {"class": "Wizard"})
+    cy = game.new("Cy", {"class": "Champion"}).with_entry("classes", "Fighter", {})
+    made = [ada, bo, cy]
+    assert list(map(carried, read_back(made, kind))) == list(map(carried, made))
+    rows = list(csv.DictReader(io.StringIO(render(made, "csv").data.decode("utf-8-sig"))))
+    assert [rows[0][key] for key in ("class", "hp", "hp.max")] == ["Paladin", "30", "34"]
+    assert rows[0]["gear"].startswith('Javelin {"quantity": 4}; ')
+    assert rows[2]["second_winds"] == "2"
+
+
+@pytest.mark.parametrize(
+    ("key", "cell", "said"),
+    [
+        ("classes", "Wizzard", "Did you mean 'Wizard'"),
+        ("gear", "Rope {quantity: 2}", "is not a name with its fields"),
+        ("gear", '{"quantity": 2}', "is not a name with its fields"),
+        ("gear", 'Rope {"quantity": -1}', "at least 0"),
+        ("gear", 'Rope {"quantity": null}', "A value in 'fields' must be"),
+        ("gear", "Rope; rope", "twice"),
+        ("trackers", 'Arrows {"mx": 2}', "Did you mean 'max'"),
+    ],
+)
+def test_a_bad_list_is_laid_at_its_cell(campaign, key, cell, said):
+    data = f"name\truleset\t{key}\nAda\tdnd-5e\t{cell}\n".encode()
+    with pytest.raises(sw.BadImportError, match=f"Row 2, column C .*{said}"):
+        campaign.import_bytes(data, "a.tsv")
 
 
 def test_a_roster_holds_permanent_scores_and_says_what_it_left():

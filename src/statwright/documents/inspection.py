@@ -40,11 +40,7 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
 
     What the rules do not know is kept, as the campaign keeps it, and is named in a notice.
     """
-    record = _tidied(record)
-    rules = game.ruleset.rules(record.options)
-    entries = tuple(_read_entry(rules, entry) for entry in record.entries)
-    record = structs.replace(record, inputs=_read(record.inputs, rules.inputs), entries=entries)
-    character = game.restore(record)
+    character = game.restore(well_formed(game, record))
     state = character.state
     for effect in state.record.effects:
         _check_changes(state, effect.changes, valued=effect.value is not None)
@@ -64,6 +60,14 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
         notices.append(f"Ended, since it waited for a turn in a fight: {ended}.")
     # Places in a turn order, and fighters' ids, belong to the campaign that they came from.
     return placed(state, 0).record, notices
+
+
+def well_formed(game: Game, record: Record) -> Record:
+    """The record as it may be worked out."""
+    record = _tidied(record)
+    rules = game.ruleset.rules(record.options)
+    entries = tuple(_read_entry(rules, entry) for entry in record.entries)
+    return structs.replace(record, inputs=_read(record.inputs, rules.inputs), entries=entries)
 
 
 def _tidied(record: Record) -> Record:

@@ -1,7 +1,7 @@
 """What reading a file of characters yields, whatever its format."""
 
 import re
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -29,8 +29,6 @@ class Arrival(NamedTuple):
     place: str
     record: Record
     notices: list[str]
-    # The keys that its roster or mapping fills. None for an export, which has everything.
-    keys: Set[str] | None = None
 
 
 class Intake(Struct, kw_only=True):

@@ -1,71 +1,107 @@
-"""Lay a roster's character over the one that it replaces, keeping what a roster cannot carry."""
+"""Lay a row or a record over the character that it replaces. What it does not mention stays."""
 
-from collections.abc import Set
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
+from typing import Any
 
-from msgspec import structs
-
-from statwright.character.build.inputs import input_change
+from statwright.character.build.creation import Build, revise
+from statwright.character.build.inputs import typed_values
 from statwright.character.build.legality import review
-from statwright.character.record import Record, StoredValue
+from statwright.character.dealer import Dealer
+from statwright.character.record import Entry, Record, Tracker
 from statwright.character.state import State
-from statwright.facade.character import Character
 from statwright.facade.game import Game
-from statwright.language.values import fold
+from statwright.language.values import fold, show_value
+from statwright.rules.compile.methods import Method
+from statwright.rules.model.inputs import read_name
+
+STAYS = "In those that are replaced, what the file does not mention stays as it was."
 
 
-def merged(game: Game, new: Record, filled: Set[str], old: Record) -> tuple[Record, list[str]]:
-    """The record to save, and what was kept. `filled` are the keys and lists that the file has."""
-    if old.ruleset != new.ruleset:
-        lost = _parts(old)
-        return new, [f"The game is another, so these are lost: {lost}."] if lost else []
-    if old.method == new.method and not _parts(old):
-        return new, []
-    names = {fold(entry.name) for entry in new.entries}
-    entries = tuple(e for e in old.entries if e.list not in filled and fold(e.name) not in names)
-    kept = structs.replace(new, effects=old.effects, entries=entries, trackers=old.trackers)
-    notices = (
-        [f"Kept, since the file cannot carry them: {parts}."] if (parts := _parts(kept)) else []
-    )
-    arrived = game.restore(new).state
-    kept = structs.replace(kept, inputs=_of_absent_pools(arrived, old) | kept.inputs)
-    state = game.restore(structs.replace(kept, entries=entries + new.entries)).state
-    state = _with_points_left(state.with_grants(), arrived, filled)
-    if _same(Character(game, state), game.restore(old)):
-        # A roster adds gains to scores, so even an equal one would lose how they were built.
-        return old, notices
-    if state.rules.methods[new.method].play and old.method in state.rules.methods:
-        built = state.replace(method=old.method)
-        if not review(built).problems:
-            return built.record, notices
-        notices.append(f"Now '{new.method}', since the build does not fit '{old.method}'.")
-    return state.record, notices
+class Making:
+    """One character of a file: new, or over an `old` one of the same game."""
+
+    def __init__(
+        self, game: Game, method: Method, options: Sequence[str], old: Record | None
+    ) -> None:
+        self._game, self._method, self._options = game, method, options
+        self.old = game.restore(old).state if old and old.ruleset == game.id else None
+        # The entries of each list that the file fills, and the trackers if it has them.
+        self.lists: dict[str, Sequence[Entry]] = {}
+        self.trackers: dict[str, Tracker] | None = None
+        self.notices: list[str] = []
+        if old and not self.old:
+            self.notices.append("The one that it replaces plays another game, so nothing is kept.")
+
+    def draft(
+        self, name: str, typed: Mapping[str, Any], dealer: Dealer, full: Collection[str] = ()
+    ) -> Build:
+        """`full` are the pools that the file says are full."""
+        method, new = self._method, list(chain(*self.lists.values()))
+        if (start := self.old) is None:
+            made = self._game.draft(name, [typed], method.key, self._options, dealer)
+            if (start := made.state) is None or not (new or self.trackers):
+                return made
+        record, reset = start.record, {start.rules.definitions[key].moved_key for key in full}
+        if self.old and method.play:
+            typed, increases = _changes(start, typed)
+            reset |= increases
+        names = {fold(entry.name) for entry in new}
+        kept = (e for e in record.entries if e.list not in self.lists and fold(e.name) not in names)
+        # A file's numbers have no effects in them, and an entered score includes its gains.
+        start = start.replace(
+            name=read_name(name, "A character's name"),
+            inputs={key: value for key, value in record.inputs.items() if key not in reset},
+            entries=(*kept, *new),
+            trackers=record.trackers if self.trackers is None else self.trackers,
+            effects=(),
+            gains={} if method.play else record.gains,
+        )
+        options = self._options or None
+        return revise(self._game.ruleset, start.with_grants(), typed, method.key, options)
+
+    def finish(self, state: State) -> Record:
+        """With the old one's effects and gains, and its method if the build still fits."""
+        if (old := self.old) is None:
+            return state.record
+        state = state.replace(effects=old.record.effects, gains=old.record.gains)
+        if not self._method.play:
+            return state.record
+        if _contents(state) == _contents(old):
+            return old.record
+        built = state.replace(method=old.record.method)
+        if old.record.method in state.rules.methods and not review(built).problems:
+            return built.record
+        self.notices.append(
+            f"Now '{self._method.key}', since the build does not fit '{old.record.method}'."
+        )
+        return state.record
 
 
-def _of_absent_pools(arrived: State, old: Record) -> dict[str, StoredValue]:
-    """What was spent of the pools that only the kept entries bring."""
-    names = arrived.rules.names
-    keys = (
-        key for stat in names.by_when - arrived.values.keys() for key in names.stat_inputs[stat]
-    )
-    return {key: old.inputs[key] for key in keys if key in old.inputs}
+def _changes(old: State, typed: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
+    """What is typed, less the inputs that are as they were; and the increases that it replaces.
+
+    A score is written with its increases in it.
+    """
+    rules, before = old.rules, typed_values(old)
+    changed, increases = {}, set[str]()
+    for name, value in typed.items():
+        key = rules.names.find(name) or ""
+        if key in before and (each := rules.definitions[key]).is_typed:
+            # To type a value again could store an optional input that they are without.
+            unset = each.moved_key not in old.frame.stored
+            plain = (each.input or each.typed) and key not in rules.purses
+            if (plain or unset) and str(value) == show_value(before[key]):
+                continue
+            held = rules.names.stat_inputs.get(key, ()) if each.written else ()
+            increases.update(
+                k for k in held if rules.inputs[k].play and rules.definitions[k].hidden
+            )
+        changed[name] = value
+    return changed, increases
 
 
-def _with_points_left(state: State, arrived: State, filled: Set[str]) -> State:
-    """A roster's points are those left after purchases, so kept entries are not paid for twice."""
-    for key in filled & {purchase.key for purchase in state.purchases}:
-        definition = state.definition(key)
-        if definition.is_settable:
-            change = input_change(state.unaffected(), definition, arrived.unaffected().values[key])
-            state = state.storing(dict([change]))
-    return state
-
-
-def _same(new: Character, old: Character) -> bool:
-    fields = ("name", "options", "entries")
-    alike = all(getattr(new.record, each) == getattr(old.record, each) for each in fields)
-    return alike and new.typed() == old.typed()
-
-
-def _parts(record: Record) -> str:
-    lists = dict.fromkeys(entry.list for entry in record.entries)
-    return ", ".join([*lists, *(each for each in ("effects", "trackers") if getattr(record, each))])
+def _contents(state: State) -> object:
+    record = state.record
+    entries = {fold(entry.name): entry for entry in record.entries}
+    return record.name, record.options, state.frame.stored, record.printed, record.trackers, entries

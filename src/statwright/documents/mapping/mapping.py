@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from statwright.character.build.printed import PREFIX
 from statwright.character.dealer import Dealer
 from statwright.character.entries import find_entry, with_entry
+from statwright.character.record import Record
 from statwright.documents.limits import MAPPING_ENTRIES
 from statwright.documents.mapping.paths import Found, Meter, Path, Trail
 from statwright.documents.mapping.sources import Source
 from statwright.documents.mapping.spec import EntriesSpec, MappingSpec, SourceSpec
 from statwright.documents.quotes import shortened
+from statwright.documents.replacement import Making
 from statwright.errors import (
     BadImportError,
     InputError,
@@ -84,28 +86,28 @@ class RecordMapping:
         self._entries = [
             (each, self._entry_rule(each, f"entries {n}")) for n, each in enumerate(spec.entries, 1)
         ]
-        # The keys and the lists that it fills.
-        self.keys = {*self._keys(spec.values), *(fold(each.list) for each in spec.entries)}
+        self._check_keys(spec.values)
         if self._problems:
             raise BadImportError(f"There are mistakes in {file}:", self._problems)
 
-    def character(
-        self, reading: Reading, game: Game, method: str, options: Iterable[str], dealer: Dealer
-    ) -> Character:
+    def record(self, reading: Reading, game: Game, making: Making, dealer: Dealer) -> Record:
         name = reading.text(self.name, reading.root)
-        draft = game.draft(name, [self._typed(reading)], method, options, dealer)
+        named = [(spec, rule, list(reading.named(rule))) for spec, rule in self._entries]
+        making.lists = {fold(spec.list): () for spec, _, found in named if found and not spec.amend}
+        draft = making.draft(name, self._typed(reading), dealer)
         character = game.accept(draft, name)
         reading.notices += draft.review.notices
-        for spec, rule in self._entries:
-            for count, (name, found) in enumerate(reading.named(rule), 1):
-                if max(count, len(character.record.entries) + 1) > MAPPING_ENTRIES:
+        had = len(character.record.entries)
+        for spec, rule, every in named:
+            for count, (name, found) in enumerate(every, 1):
+                if max(count, len(character.record.entries) - had + 1) > MAPPING_ENTRIES:
                     raise InputError(
                         f"A mapping gives a character at most {MAPPING_ENTRIES} entries."
                     )
                 character = _with_entry(
                     character, spec, name, reading.values(rule.values, found), reading
                 )
-        return character
+        return making.finish(character.state)
 
     def never_found(self) -> list[str]:
         """The keys that no record so far has filled, which may be a misspelt path."""
@@ -123,11 +125,11 @@ class RecordMapping:
             typed["notes"] = "\n".join(map(str, filter(None, [typed.get("notes"), *lines])))
         return typed
 
-    def _keys(self, names: Iterable[str]) -> Iterator[str]:
+    def _check_keys(self, names: Iterable[str]) -> None:
         known = self._rules.names
         for name in names:
             with self._checking(f"values.{name}"):
-                yield from known.members([known.find(name) or name.removeprefix(PREFIX)])
+                known.members([known.find(name) or name.removeprefix(PREFIX)])
 
     def _entry_rule(self, spec: EntriesSpec, place: str) -> _Rule:
         with self._checking(place):

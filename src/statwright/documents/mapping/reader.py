@@ -14,6 +14,7 @@ from statwright.documents.mapping.paths import Found, Meter, Path
 from statwright.documents.mapping.shipped import MappingFile, shipped_with
 from statwright.documents.mapping.spec import read_spec
 from statwright.documents.quotes import shortened
+from statwright.documents.replacement import STAYS, Making
 from statwright.documents.roster.grid import Row, Table, check_cells, check_width
 from statwright.documents.roster.instructions import Instructions
 from statwright.errors import FileError, Remedy, StatwrightError
@@ -25,8 +26,15 @@ def parse_json(text: str, file_name: str) -> Any:
     """Decimals stay as text, so that 0.1 is exactly a tenth."""
     try:
         return json.loads(text, parse_float=_decimal, parse_constant=str)
-    except (ValueError, RecursionError) as error:
-        raise FileError(f"{file_name} cannot be read as JSON. {error}.") from None
+    except json.JSONDecodeError as error:
+        rest = shortened(text[error.pos : error.pos + 50].strip(), 20)
+        place = f"line {error.lineno}, column {error.colno}"
+        cause = f"There is a mistake at {place}, before '{rest}'" if rest else "It ends too soon"
+    except RecursionError:
+        cause = "It is nested too deeply"
+    except ValueError:
+        cause = "It has a number of far too many digits"
+    raise FileError(f"{file_name} cannot be read as JSON. {cause}.")
 
 
 def _decimal(text: str) -> str:
@@ -63,8 +71,12 @@ def read_records(
                 raise FileError(f"It has nothing where {file.name} looks for its 'name'.")
             place += f" ({shortened(name)})"
             dealer = Dealer(seeds.getrandbits(64))
-            made = mapping.character(reading, game, method.key, options, dealer)
-            intake.arrivals.append(Arrival(place, made.record, reading.notices, mapping.keys))
+            making = Making(game, method, options, how.replaced(name))
+            made = mapping.record(reading, game, making, dealer)
+            notices = list(dict.fromkeys(reading.notices + making.notices))
+            intake.arrivals.append(Arrival(place, made, notices))
+            if making.old:
+                intake.notices = [STAYS]
             leftovers.add(record, reading.used)
         except StatwrightError as error:
             # Once the whole file's work is spent, no later record could be read either.

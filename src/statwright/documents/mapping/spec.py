@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from msgspec import Struct, field
 
+from statwright.decoding import misfit
 from statwright.documents.limits import MAPPING_BYTES
 from statwright.errors import InputError, LimitError
 from statwright.rules.load.toml import parse_toml
@@ -76,7 +77,7 @@ def read_spec(text: str, name: str) -> MappingSpec:
     try:
         return msgspec.convert(_undotted(parse_toml(text, name)), MappingSpec)
     except msgspec.ValidationError as error:
-        raise InputError(f"{name} is not a mapping. {error}.", key="mapping") from None
+        raise InputError(f"{name} is not a mapping. {misfit(error)}", key="mapping") from None
 
 
 def _undotted(table: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from statwright.documents.roster.grid import Table, letters, spelling
 from statwright.errors import InputError, Remedy
 from statwright.language.syntax.tree import Value
 from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.lists import EntryList
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 
@@ -79,11 +80,18 @@ class Match:
         # The key of each column that is read as it stands, and of each that is worked out.
         self.read: dict[int, str] = {}
         self.derived: dict[int, str] = {}
+        # The list that each column holds. Another program's lists are prose.
+        self.lists: dict[int, EntryList] = {}
         for column in free:
-            if (key := self.find(table.header.cells[column])) and key not in self.formulas:
+            heading = table.header.cells[column]
+            if not foreign and (owner := rules.lists.get(spelling(heading))):
+                self.lists[column] = owner
+            elif (key := self.find(heading)) and key not in self.formulas:
                 fills = self._can_fill(key, printing=foreign and method.play)
                 (self.read if fills else self.derived)[column] = key
-        self.used = set(self.read).union(*(each.columns for each in self.formulas.values()))
+        self.used = set(self.read).union(
+            self.lists, *(each.columns for each in self.formulas.values())
+        )
         self.sources = [*self._formula_sources(method), *self._column_sources()]
 
     def find(self, heading: str) -> str | None:

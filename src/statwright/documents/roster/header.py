@@ -17,6 +17,7 @@ from statwright.documents.roster.formula_map import ColumnFormula
 from statwright.documents.roster.gaps import GAPS
 from statwright.documents.roster.grid import Table, spelling
 from statwright.documents.roster.instructions import NAME_HEADINGS, Instructions
+from statwright.documents.roster.lists import TRACKERS
 from statwright.errors import InputError, Remedy, UnknownNameError
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
@@ -46,6 +47,7 @@ class Header:
         # The sources of the name and, if there are any, of the game and the options.
         self.leading = {key: source for key in LEADING if (source := self._take(key))}
         self.gaps = self._take(GAPS)
+        self.trackers = None if self._foreign else self._take(TRACKERS)
 
     def check(self) -> None:
         """Refuse a header under which no row could be read."""
@@ -89,7 +91,7 @@ class Header:
             shortened(table.header.cells[column]) or table.place(column) for column in sorted(named)
         ]
         strangers = [column for column in self._free if column in unused]
-        if strangers and not any(match.sources for match in matches):
+        if strangers and not any(match.sources or match.lists for match in matches):
             raise InputError(
                 f"No column is one of this game's values: {', '.join(intake.unused_columns[:20])}."
                 " Is it the right game?",

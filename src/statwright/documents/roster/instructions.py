@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
+from statwright.character.record import Record
 from statwright.documents.intake import Pools
 from statwright.documents.roster.column_match import key_of
 from statwright.documents.roster.columns import LEADING
@@ -27,6 +28,8 @@ class Instructions(Struct, kw_only=True):
     pools: Pools | None = None
     seed: int | None = None
     header_row: int | None = None
+    # The character that one of this name would replace.
+    replaced: Callable[[str], Record | None] = lambda _name: None
 
     def header_search(self) -> HeaderSearch:
         """A heading is known if any roster may have it, a formula reads it, or the game has it."""

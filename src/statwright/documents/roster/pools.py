@@ -30,11 +30,16 @@ class PoolColumns:
         self._first: dict[str, str] = {}
         self._doubts: Counter[str] = Counter()
 
-    def keep_full(self, typed: dict[str, Value], cells: Sequence[str]) -> None:
+    def take_full(self, typed: dict[str, Value], cells: Sequence[str]) -> list[str]:
         """A full pool stays full, though someone has since edited the score behind it."""
-        for key in self._places.keys() & typed.keys():
-            if self._definitions[key].adjusts and show_value(typed[key]) == self._most(key, cells):
-                del typed[key]
+        full = [
+            key
+            for key in self._places.keys() & typed.keys()
+            if self._definitions[key].adjusts and show_value(typed[key]) == self._most(key, cells)
+        ]
+        for key in full:
+            del typed[key]
+        return full
 
     def settle(self, typed: dict[str, Value], cells: Sequence[str]) -> dict[str, Value]:
         """Give each lone pool its meaning in `typed`. Returns those whose meaning is not known."""

@@ -57,6 +57,7 @@ def preview(table: Table, sheets: Sequence[str], how: Instructions) -> Columns:
         rules, find_method(rules, "entered" if "entered" in rules.methods else None)
     )
     keys = header.taken | {column: heading(key) for column, key in match.read.items()}
+    keys |= {column: owner.key for column, owner in match.lists.items()}
     firsts = {key: letters(column) for column, key in reversed(keys.items())}
     for column, title in enumerate(table.header.cells[:_MOST_COLUMNS]):
         cells = (c for row in table.rows[:_ROWS_SAMPLED] for c in row.cells[column : column + 1])

@@ -54,14 +54,19 @@ class _Reader:
             except StatwrightError as error:
                 return self._refuse(row, [(source.place, error.problem)])
         name, ruleset, options = leading.values()
-        if not isinstance(maker := self._maker_for(ruleset, options), RowMaker):
+        old = self._how.replaced(name)
+        kept = (old.ruleset, old.options) if old and not options else None
+        if not isinstance(maker := self._maker_for(ruleset, options, kept), RowMaker):
             return self._refuse(row, [maker])
         if not ruleset and (doubt := self._doubt(row, name, maker)):
             return self._refuse(row, [("", Problem(doubt))])
-        made = maker.make(name, row.cells, Dealer(self._seeds.getrandbits(64)))
+        try:
+            made = maker.make(name, row.cells, Dealer(self._seeds.getrandbits(64)), old)
+        except StatwrightError as error:
+            return self._refuse(row, [("", error.problem)])
         if made.record:
             self._intake.arrivals.append(
-                Arrival(self._table.row_place(row), made.record, made.notices, maker.keys)
+                Arrival(self._table.row_place(row), made.record, made.notices)
             )
         return self._refuse(row, made.faults)
 
@@ -91,8 +96,13 @@ class _Reader:
             )
         return None
 
-    def _find_maker(self, ruleset: str, options: str) -> RowMaker | Fault:
-        """The maker for a row with these two cells, or the fault in one of them."""
+    def _find_maker(
+        self, ruleset: str, options: str, kept: tuple[str, tuple[str, ...]] | None
+    ) -> RowMaker | Fault:
+        """The maker for a row with these two cells, or the fault in one of them.
+
+        `kept` is the game and the options of the one that it replaces.
+        """
         at_fault = "ruleset"
         try:
             game = self._game(ruleset)
@@ -100,6 +110,8 @@ class _Reader:
             chosen = game.ruleset.choose(filter(None, map(str.strip, re.split("[,;]", options))))
         except StatwrightError as error:
             return self._header.leading[at_fault].place, error.problem
+        if kept and kept[0] == game.id:
+            chosen = tuple(each for each in kept[1] if each in game.ruleset.options)
         chosen = game.ruleset.choose([*chosen, *self._how.options])
         if (game.id, chosen) not in self._makers:
             if len(self._makers) == ROSTER_VARIANTS:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -12,15 +12,16 @@ from statwright.documents.limits import XLSX_TEXT_LENGTH
 from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guard, unguard
 from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
 from statwright.documents.roster.gaps import GAPS, write_gaps
+from statwright.documents.roster.lists import TRACKERS, list_cells
 from statwright.errors import LimitError
 from statwright.facade.character import Character
 from statwright.language.syntax.tree import Value
-from statwright.language.values import show_value
+from statwright.rules.compile.definitions import Definition
 
 Row: TypeAlias = Sequence[Value | None]
 
 _ABOUT_SHEET_NUMBERS = (
-    "The number on the character's sheet, with gear, effects and increases. An import reads the"
+    "The number on the character's sheet, with all that adds to it. An import reads the"
     " column to its left."
 )
 
@@ -36,20 +37,18 @@ def roster(
         rules: roster_columns(rules) for rules in dict.fromkeys(c.state.rules for c in characters)
     }
     keys = list(dict.fromkeys(each.key for columns in layouts.values() for each in columns))
-    derived = {
-        rules: [each.key for each in columns if not each.is_typed]
-        for rules, columns in layouts.items()
-    }
+    lists = {id(each): list_cells(each.state) for each in characters}
 
     def cells(character: Character) -> dict[str, Value | None]:
         state = character.state
-        unaffected = state.unaffected().values
-        values = {key: unaffected.get(key) for key in derived[state.rules]} | character.typed()
+        values = _cells(character, layouts[state.rules]) | lists[id(character)]
         if sheet_numbers:
             values |= {
                 key + ON_SHEET: state.values[key]
                 for key in keys
-                if values.get(key) is not None and state.rules.definitions[key].type.numeric
+                if key in state.values
+                and values.get(key) is not None
+                and state.rules.definitions[key].type.numeric
             }
         return values | {GAPS: write_gaps(state)}
 
@@ -60,6 +59,10 @@ def roster(
         if values.get(key + ON_SHEET, own := values.get(key)) != own
     }
     columns = [each for k in keys for each in ([k, k + ON_SHEET] if k in differing else [k])]
+    filled = {key for each in lists.values() for key in each}
+    columns += filter(
+        filled.__contains__, dict.fromkeys([*chain(*(r.lists for r in layouts)), TRACKERS])
+    )
     if any(character.record.printed for character in characters):
         columns.append(GAPS)
 
@@ -70,12 +73,23 @@ def roster(
     return headings(columns), map(row, characters)
 
 
+def _cells(character: Character, columns: Sequence[Definition]) -> dict[str, Value | None]:
+    """An input is as it is stored. What follows from the inputs has the entries in it."""
+    state, typed = character.state, character.typed()
+    bare = state.unaffected().values
+    equipped = (state.replace(effects=()) if state.record.effects else state).values
+    return {
+        each.key: typed.get(each.key, bare.get(each.typed_key) if each.key in bare else None)
+        if each.input or each.typed or each.notations
+        else equipped.get(each.key)
+        for each in columns
+    }
+
+
 def left_behind(characters: Sequence[Character]) -> list[str]:
     """A notice for each kind of thing that these characters have, and a roster cannot carry."""
     owners = {
         "effects": [each.name for each in characters if each.record.effects],
-        "skills, gear or other entries": [each.name for each in characters if each.record.entries],
-        "trackers": [each.name for each in characters if each.record.trackers],
         "your own rules": sorted({c.game.name for c in characters if not c.game.ruleset.bundled}),
     }
     notices = []
@@ -83,18 +97,7 @@ def left_behind(characters: Sequence[Character]) -> list[str]:
         if names:
             more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
             notices.append(f"A roster cannot carry {words} ({', '.join(names[:3])}{more}).")
-    notices += islice(_changed_pools(characters), 1)
     return [*notices, "Export JSON to keep everything."] if notices else []
-
-
-def _changed_pools(characters: Sequence[Character]) -> Iterator[str]:
-    """A class or an item may set the points that a character fights with."""
-    for state in (each.state for each in characters if each.record.entries):
-        if (most := state.values.get(key := f"{state.rules.fight.pool}.max")) is not None:
-            written = state.unaffected().values.get(key, most)
-            if written != most:
-                whose = f"{state.record.name}'s {state.rules.definitions[key].short}"
-                yield f"So {whose} is written as {show_value(written)}, not {show_value(most)}."
 
 
 def csv_bytes(header: Row, rows: Iterable[Row], delimiter: str = ",") -> bytes:

@@ -1,6 +1,6 @@
 """Bring characters in from a file, as one step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -10,7 +10,6 @@ from statwright.character.record import Record
 from statwright.character.unhurt import fresh
 from statwright.documents.files import FileName, real_path
 from statwright.documents.intake import Arrival, Intake, Pools, Progress, read_file
-from statwright.documents.replacement import merged
 from statwright.errors import (
     BadImportError,
     CampaignError,
@@ -18,7 +17,6 @@ from statwright.errors import (
     InputError,
     Problem,
     Remedy,
-    StatwrightError,
     UnknownNameError,
 )
 from statwright.facade.game import Game
@@ -27,7 +25,7 @@ from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets
 from statwright.service.ledger import Ledger, Session, decode, encode
 from statwright.service.roster.free_names import FreeNames
-from statwright.storage.transaction import Kind
+from statwright.storage.transaction import Kind, Thing
 
 Existing = Literal["refuse", "skip", "replace", "rename"]
 
@@ -66,6 +64,22 @@ class Imported(Struct, kw_only=True):
     left_behind: dict[str, int]
     bestiary: bool
     notices: list[str]
+
+
+class _Replaced:
+    """Those that an import may replace, as they were when it began."""
+
+    def __init__(self, things: Iterable[Thing]) -> None:
+        self.things = {thing.key: thing for thing in things}
+        self.damaged: set[str] = set()
+
+    def record(self, name: str) -> Record | None:
+        if thing := self.things.get(fold(name)):
+            try:
+                return decode(thing, Record)
+            except CampaignError:
+                self.damaged.add(thing.key)
+        return None
 
 
 def import_file(
@@ -119,6 +133,9 @@ def import_bytes(
         raise InputError("Creatures in the bestiary are unhurt, so a pool is their maximum.")
     # The slow part is done before the campaign is locked, so that play can go on.
     find_game = session.games_now().game
+    kind: Kind = "creature" if bestiary else "character"
+    with session.reading() as ledger:
+        old = _Replaced(ledger.tx.every(kind) if existing == "replace" else ())
     how = Instructions(
         find_game=find_game,
         game=find_game(ruleset) if isinstance(ruleset, str) else ruleset,
@@ -129,17 +146,17 @@ def import_bytes(
         pools="max" if bestiary else pools,
         seed=seed,
         header_row=header_row,
+        replaced=old.record,
     )
     own = None if mapping is None else MappingFile(mapping_name, mapping)
     opened = open_file(data, file_name, how, encoding=encoding, sheet=sheet, mapping=own)
     intake = read_characters(opened, file_name, how, progress)
-    kind: Kind = "creature" if bestiary else "character"
     if bestiary:
         intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
     summary = "import to the bestiary" if bestiary else "import"
     only_look = dry_run or intake.questions or (intake.problems and not skip_bad)
     with session.reading() if only_look else session.changing("import", summary) as ledger:
-        placed = _place(ledger, intake, existing, kind)
+        placed = _place(ledger, intake, existing, kind, old)
         if intake.questions or (intake.problems and not (skip_bad and placed)):
             read_as = f" (read as {intake.encoding})" if intake.sample else ""
             some_sound = placed and not intake.questions
@@ -181,14 +198,14 @@ def _as_creature(intake: Intake, arrival: Arrival) -> Arrival:
 
 
 def _place(
-    ledger: Ledger, intake: Intake, existing: Existing, kind: Kind
+    ledger: Ledger, intake: Intake, existing: Existing, kind: Kind, old: _Replaced
 ) -> list[tuple[Newcomer, Record]]:
     """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
     taken = ledger.tx.keys(kind)
     names = FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
     places: dict[str, str] = {}
     placed = []
-    for place, record, notices, filled in intake.arrivals:
+    for place, record, notices in intake.arrivals:
         key, status = fold(record.name), "added"
         if existing == "rename" and (key in places or key in taken):
             record, status = structs.replace(record, name=names.after(record.name)), "renamed"
@@ -202,16 +219,10 @@ def _place(
             continue
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"
-        if status == "replaced" and filled is not None and (old := ledger.tx.get(taken[key])):
-            try:
-                game = intake.games[record.ruleset]
-                record, kept = merged(game, record, filled, decode(old, Record))
-                notices = notices + kept
-            except CampaignError:
-                notices = [*notices, "The one that it replaces was damaged, so nothing is kept."]
-            except StatwrightError as error:
-                intake.problems.append(error.under(place).problem)
-                continue
+        if status == "replaced" and ledger.tx.get(taken[key]) != old.things.get(key):
+            raise ConflictError(f"{record.name} changed while the file was read. Import it again.")
+        if key in old.damaged:
+            notices = [*notices, "The one that it replaces was damaged, so nothing is kept."]
         places.setdefault(key, place)
         placed.append((Newcomer(record.name, record.ruleset, status, notices), record))
     return placed

@@ -1,0 +1,128 @@
+"""A list's entries in one cell, such as `Shield; Javelin {"quantity": 4}`.
+
+The braces hold an entry's own fields. What else is stored of it has a dot before its name.
+Trackers are written alike: `Arrows {"max": 20, "lost": 3}`.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from statwright.character.record import Entry, Tracker
+from statwright.character.state import State
+from statwright.character.trackers import tracker_key
+from statwright.decoding import misfit
+from statwright.documents.quotes import shortened
+from statwright.errors import InputError, UnknownNameError
+from statwright.language.values import fold
+from statwright.rules.compile.lists import EntryList
+from statwright.rules.rules import Rules
+
+# An empty cell says nothing about a list, so this says that it is empty.
+NONE = "none"
+TRACKERS = "trackers"
+
+_Shape = TypeVar("_Shape", Entry, Tracker)
+
+_NAME = re.compile(r'[\s;]*+(?:("(?:[^"\\]|\\.)*+")|([^;{"\n][^;{\n]*+))?[ \t]*+')
+
+
+@lru_cache(maxsize=8)
+def labelled_lists(rules: Rules) -> dict[str, EntryList]:
+    """Each text that may name an item of a closed list, as a class does one of the classes."""
+    return {
+        key: owner
+        for owner in rules.lists.values()
+        for key in (owner.key.removesuffix("s"), owner.key.removesuffix("es"))
+        if owner.closed and key in rules.inputs and rules.inputs[key].type.kind == "text"
+    }
+
+
+def named_item(owner: EntryList, name: str) -> Entry | None:
+    key = owner.catalogue.find(name)
+    return Entry(owner.key, owner.catalogue.label(key), source=key) if key else None
+
+
+def list_cells(state: State) -> dict[str, str]:
+    """The cell of each list that has entries. A lone item goes in its label's cell, if it can."""
+    written: dict[str, list[str]] = {}
+    for entry in state.record.entries:
+        if (owner := state.rules.lists.get(entry.list)) and (text := _written(owner, entry)):
+            written.setdefault(owner.key, []).append(text)
+    cells = {key: "; ".join(texts) for key, texts in written.items()}
+    for key, owner in labelled_lists(state.rules).items():
+        label, cell = str(state.frame.stored.get(key, "")), cells.get(owner.key, "")
+        if not label and named_item(owner, cell) in state.record.entries:
+            cells[key] = cells.pop(owner.key)
+        elif not cell and named_item(owner, label):
+            cells[owner.key] = NONE
+    if trackers := msgspec.to_builtins(list(state.record.trackers.values())):
+        cells[TRACKERS] = "; ".join(_part(each.pop("name"), each) for each in trackers)
+    return cells
+
+
+def _written(owner: EntryList, entry: Entry) -> str:
+    """Empty for one that will be granted again just as it is."""
+    stored = msgspec.to_builtins(entry) | {"source": entry.source}
+    details = stored.pop("fields", {})
+    implied = _implied(owner, entry.name)
+    details |= {f".{key}": value for key, value in stored.items() if implied.get(key) != value}
+    return "" if details.keys() == {".granted"} else _part(entry.name, details)
+
+
+def _part(name: str, details: dict[str, Any]) -> str:
+    if re.search('[;{"]', name) or fold(name) == NONE:
+        name = json.dumps(name, ensure_ascii=False)
+    return f"{name} {json.dumps(details, ensure_ascii=False)}" if details else name
+
+
+def _implied(owner: EntryList, name: str) -> dict[str, Any]:
+    return {"list": owner.key, "name": name, "source": owner.catalogue.find(name) or ""}
+
+
+def read_entries(owner: EntryList, cell: str) -> Iterator[Entry]:
+    for name, details in _parts(cell):
+        stored = {key[1:]: value for key, value in details.items() if key.startswith(".")}
+        stored["fields"] = {key: value for key, value in details.items() if key[:1] != "."}
+        entry = _converted(_implied(owner, name) | stored, Entry)
+        if owner.closed and not entry.source:
+            known = map(owner.catalogue.label, owner.catalogue)
+            raise UnknownNameError.among(f"item in {owner.label}", shortened(name), known)
+        yield entry
+
+
+def read_trackers(cell: str) -> dict[str, Tracker]:
+    parts = _parts(cell)
+    return {tracker_key(name): _converted(more | {"name": name}, Tracker) for name, more in parts}
+
+
+def _converted(stored: dict[str, Any], shape: type[_Shape]) -> _Shape:
+    name, known = shortened(str(stored["name"])), shape.__struct_fields__
+    if unknown := min(stored.keys() - set(known), default=None):
+        raise UnknownNameError.among("field", shortened(unknown), known).under(name)
+    try:
+        return msgspec.convert(stored, shape)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{name}: {misfit(error)}") from None
+
+
+def _parts(cell: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    if fold(cell) == NONE:
+        return
+    decoder, at = json.JSONDecoder(parse_float=str), 0
+    while (found := _NAME.match(cell, at)) and (any(found.groups()) or found.end() < len(cell)):
+        try:
+            name = found[2].strip() if found[2] else json.loads(found[1] or "")
+            details, at = {}, found.end()
+            if cell.startswith("{", at):
+                details, at = decoder.raw_decode(cell, at)
+        except (ValueError, RecursionError):
+            raise InputError(
+                f"'{shortened(found[0].strip() + cell[found.end() :])}' is not a name with"
+                ' its fields, such as Arrow {"quantity": 20}.'
+            ) from None
+        yield name, details
