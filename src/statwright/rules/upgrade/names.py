@@ -13,8 +13,10 @@ from statwright.rules.load.reader import Table
 SHEET = "sheet"
 # The parts of stats, and the fields of lists.
 PARTS = "parts"
-# What a procedure declares for itself, such as a parameter or a step.
+# What a procedure declares for itself, such as a parameter.
 LOCALS = "locals"
+# Its steps, requirements and follow-ups, which no formula reads.
+STEPS = "steps"
 
 # How a game's name starts, once an older overlay has taken its own.
 STANDARD = "standard_"
@@ -22,7 +24,11 @@ STANDARD = "standard_"
 VALUE_SECTIONS = ("inputs", "values", "conditions")
 SHEET_SECTIONS = (*VALUE_SECTIONS, "stats", "kinds", "lists")
 PROCEDURES = ("actions", "checks", "calculators", "shared")
-LOCAL_GROUPS = ("params", "let", "gives", "rolls", "parts", "steps", "require", "follow_ups")
+# The tables inside a procedure that declare names, each with its namespace.
+GROUPS = {
+    **dict.fromkeys(["params", "let", "gives", "rolls", "parts"], LOCALS),
+    **dict.fromkeys(["steps", "require", "follow_ups"], STEPS),
+}
 # Any other section is a namespace of its own. Dice are called as tables are.
 _NAMESPACES = dict.fromkeys(SHEET_SECTIONS, SHEET) | {"dice": "tables"}
 # These have no names of their own in them.
@@ -32,6 +38,14 @@ UNNAMED = ("defaults", "fight", "conversion", "renamed")
 class Name(NamedTuple):
     space: str
     word: str
+
+
+# What every check, entry and stat has had from the start, though no file declares it.
+IMPLICIT = {
+    *(Name(LOCALS, word) for word in ("modifier", "roll", "then", "by", "against")),
+    *(Name(LOCALS, word) for word in ("success", "automatic", "grade", "total", "margin")),
+    *(Name(PARTS, word) for word in ("name", "active", "notes", "list", "key", "label")),
+}
 
 
 def namespace(section: str) -> str:
@@ -58,7 +72,7 @@ def members(section: str, item: Table) -> set[Name]:
     if section not in PROCEDURES:
         return set()
     scopes = [item, *item.get("steps", {}).values()]
-    return {Name(LOCALS, key) for s in scopes for group in LOCAL_GROUPS for key in s.get(group, ())}
+    return {Name(GROUPS[g], key) for each in scopes for g in GROUPS for key in each.get(g, ())}
 
 
 def declared(table: Table) -> set[Name]:

@@ -34,7 +34,7 @@ def upgrade(layers: Sequence[Layer]) -> list[Layer]:
 
 def _upgraded(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[Layer]:
     games = [each for each in below if each.bundled]
-    had = {name for each in games for name in names.released(each.id, old.format)}
+    had = names.IMPLICIT | {name for each in games for name in names.released(each.id, old.format)}
     # What an earlier file has taken is no longer the game's to give up.
     gained = (_declared(games) & _declared([each for each in as_read if each.bundled])) - had
     own = names.declared(old.table) | {Name(SHEET, key) for key in old.table.get("renamed", ())}
@@ -90,7 +90,7 @@ def _free_word(name: Name, used: set[Name]) -> str:
 
 def _claims(table: Table, own: set[Name], had: set[Name], game: Outline) -> Iterator[Name]:
     """Its own names. A part or a parameter counts only where the game's would be in sight too."""
-    yield from (name for name in own if name.space not in (names.PARTS, names.LOCALS))
+    yield from (name for name in own if name.space not in (names.PARTS, names.LOCALS, names.STEPS))
     meant = own | {name for name in had if name.space == SHEET}
     for section, key, item in names.items(table):
         words = set(_words({key: item}))

@@ -189,8 +189,8 @@ class Renamer(NamedTuple):
     def _table(self, table: Table, key: str, scope: Scope) -> Table:
         if key in ("named", "renamed"):
             return table
-        if key in (*names.VALUE_SECTIONS, "fields", *names.LOCAL_GROUPS):
-            space = LOCALS if key in names.LOCAL_GROUPS else PARTS
+        if key in (*names.VALUE_SECTIONS, "fields", *names.GROUPS):
+            space = names.GROUPS.get(key, PARTS)
             inner = "step" if key == "steps" else ""
             return {self._word(space, k): self._part(v, inner, scope) for k, v in table.items()}
         if key in ("set", "changes", "defaults", "traits", "prompts"):
@@ -204,7 +204,7 @@ class Renamer(NamedTuple):
     def _setting(self, table: Table, key: str, in_step: bool, scope: Scope) -> Any:
         """Some keys take their meaning from those beside them."""
         part = table[key]
-        if key == "with":
+        if key == "with" and "effect" not in table and "track" not in table:
             space = PARTS if in_step and "do" not in table else LOCALS
             return {self._word(space, k): self._part(v, "", scope) for k, v in part.items()}
         if key == "where":
@@ -262,9 +262,17 @@ class Renamer(NamedTuple):
             case tree.Call("sum" | "count" | "min" | "max", [tree.Name(key) as several, body]):
                 inner = self._node(body, scope.plus(self.outline.parts[key]))
                 return structs.replace(node, arguments=(self._node(several, scope), inner))
+            case tree.Compare(_, tree.Name(key), right) if key.endswith((".list", ".key")):
+                node = structs.replace(node, right=self._keys(right))
             case tree.Call(function):
                 node = structs.replace(node, function=self._word("tables", function))
         return tree.map_children(node, lambda child: self._node(child, scope))
+
+    def _keys(self, node: tree.Node) -> tree.Node:
+        """Names in quotes, as in `weapon.list == 'spells'`."""
+        if type(node) is tree.Constant and isinstance(node.value, str):
+            return structs.replace(node, value=self._word(SHEET, node.value))
+        return tree.map_children(node, self._keys)
 
     def _keyword(self, name: str) -> str:
         owner, dot, word = name.rpartition(".")
