@@ -176,3 +176,33 @@ def test_a_version_can_be_undone_around_later_play(mine):
     mine.edit("Ada", {"might": 4})
     mine.undo(step=step)
     assert mine["Ada"]["guard"] == 14
+
+
+ARMED = f"""{GAME}inputs.motto = "none"
+fight.pool = "might"
+[lists.gear]
+inputs.damage = {{ type = "dice", optional = true, hidden = true }}
+values.load = "2 * quantity"
+catalogue.sword = {{ damage = "1d8", changes.guard = 0, changes."checks.dare" = 1 }}
+catalogue.rope.about = "Long."
+[checks.dare]
+dice = "2d6"
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("1d8", "3d12", "lists.gear.catalogue.sword.fields.damage: 1d8 → 3d12"),
+        ("catalogue.rope", "# ", "lists.gear.catalogue.rope is gone."),
+        ('"none"', '""', 'inputs.motto.default: "none" → none'),
+        ("might = 1", "might = 1.0", "inputs.might.default: 1 → 1.0"),
+        ('fight.pool = "might"', "", "fight.pool: might → none"),
+    ],
+)
+def test_a_preview_gives_just_the_rule_that_differs_whatever_the_file_is_called(
+    campaign, old, new, told
+):
+    campaign.add_game(upload(campaign, ARMED))
+    newer = campaign.upload_game(ARMED.replace(old, new).encode(), "another name.toml")
+    assert [each.text for each in campaign.add_game(newer, dry_run=True).rules] == [told]

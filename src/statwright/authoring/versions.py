@@ -11,8 +11,10 @@ from statwright.authoring import load
 from statwright.errors import InputError
 from statwright.facade.game import Game
 from statwright.language.values import fold
+from statwright.rules.load.items import read_item
 from statwright.rules.load.layers import quoted
-from statwright.rules.load.spec import Source
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.spec import Place, Shelved, Source
 from statwright.rules.load.toml import Table, parse_toml
 from statwright.rules.ruleset import Ruleset
 
@@ -38,44 +40,55 @@ def differences(old: Ruleset, new: Ruleset) -> list[RuleChange]:
 
 
 def _differences(path: str, old: Any, new: Any, renames: Mapping[str, str]) -> Iterator[RuleChange]:
+    old, new = _unshelved(old), _unshelved(new)
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        if (was := _written(old)) != (now := _written(new)):
+        if (exactly := [_written(each, exact=True) for each in (old, new)])[0] != exactly[1]:
+            was, now = exactly if _written(old) == _written(new) else map(_written, (old, new))
             yield RuleChange(path, f"{path}: {was} → {now}")
         return
     # A table with a place holds the format's own keys. Any other holds the designer's names.
-    named = "at" not in new or not isinstance(new["at"], Struct)
-    prefix, kept = f"{path}." if path else "", []
+    if any(isinstance(each.get("at"), Place) for each in (old, new)):
+        for key in (key for key in old | new if key != "at"):
+            nothing: Table | None = {} if isinstance((old | new)[key], dict) else None
+            inner = f"{path}.{key}" if path else key
+            yield from _differences(inner, old.get(key, nothing), new.get(key, nothing), renames)
+        return
+    kept = {}
     for key, part in old.items():
-        if named and key not in new and renames.get(key) in new.keys() - old.keys():
-            yield RuleChange(prefix + key, f"{prefix}{key} is now called {renames[key]}.")
+        if key not in new and renames.get(key) in new.keys() - old.keys():
+            yield RuleChange(f"{path}.{key}", f"{path}.{key} is now called {renames[key]}.")
             key = renames[key]
-        if named and key not in new:
-            yield RuleChange(prefix + key, f"{prefix}{key} is gone.")
-        elif named or key != "at":
-            kept.append(key)
-            other = new.get(key, {} if isinstance(part, dict) else None)
-            yield from _differences(prefix + key, part, other, renames)
-    seen = set(kept)
-    for key in (key for key in new if key not in seen):
-        if named:
-            yield RuleChange(prefix + key, f"{prefix}{key} is new.")
-        elif key != "at":
-            nothing: Table | None = {} if isinstance(new[key], dict) else None
-            yield from _differences(prefix + key, nothing, new[key], renames)
-    if named and kept != [key for key in new if key in seen]:
+        if key in new:
+            kept[key] = part
+            yield from _differences(f"{path}.{key}", part, new[key], renames)
+        else:
+            yield RuleChange(f"{path}.{key}", f"{path}.{key} is gone.")
+    for key in (key for key in new if key not in kept):
+        yield RuleChange(f"{path}.{key}", f"{path}.{key} is new.")
+    if list(kept) != [key for key in new if key in kept]:
         yield RuleChange(path, f"{path} is in another order.")
 
 
-def _written(part: Any) -> str:
+def _unshelved(part: Any) -> Any:
+    """An item of a catalogue as its files add up, whatever they are called."""
+    if isinstance(part, dict) and isinstance(next(iter(part.values()), None), Shelved):
+        return read_item(part.values(), Report(""))
+    return part
+
+
+def _written(part: Any, *, exact: bool = False) -> str:
+    """With `exact`, a text is in quotes, which tells "1" from 1."""
     if isinstance(part, list):
-        return ", ".join(map(_written, part)) or "none"
+        return ", ".join(_written(each, exact=exact) for each in part) or "none"
     if isinstance(part, dict):
-        pairs = (f"{key} = {_written(each)}" for key, each in part.items() if key != "at")
+        pairs = (f"{k} = {_written(each, exact=exact)}" for k, each in part.items() if k != "at")
         return f"{{{', '.join(pairs)}}}"
     if isinstance(part, bool):
         return str(part).lower()
     text = part.text if isinstance(part, Source) else part
-    return "none" if text in (None, "") else str(text)
+    if text in (None, ""):
+        return "none"
+    return quoted(text) if exact and isinstance(text, str) else str(text)
 
 
 def rebased(text: str, base: Game) -> str:
