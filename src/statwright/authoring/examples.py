@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from statwright.authoring.example_steps import Done, ExampleStep, unexpected
+from statwright.authoring.lint import lint
 from statwright.authoring.load import is_file_name, ruleset
 from statwright.errors import InputError, StatwrightError
 from statwright.facade.character import Character
@@ -79,7 +80,7 @@ def run_examples(
             raise InputError(f"{game.name} has no examples yet. Write them in {path}.")
     file = _read_examples(path, needs_ruleset=game is None)
     game = game or load(path.parent / file.ruleset if is_file_name(file.ruleset) else file.ruleset)
-    game.ruleset.vet_options()
+    lint(game)
     return [
         Verdict(each.name or f"Example {number}", _run(each, game, file.method))
         for number, each in enumerate(file.example, start=1)

@@ -22,7 +22,7 @@ from statwright.rules.load.items import read_item
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table, fields_of
-from statwright.rules.load.spec import ActionSpec, GrantSpec, ItemSpec, Shelved
+from statwright.rules.load.spec import GrantSpec, ItemSpec, Shelved
 from statwright.rules.model.inputs import Input, find_key, title
 from statwright.rules.model.procedures import Action, Check, Requirement
 
@@ -86,7 +86,7 @@ class Catalogue:
     def __getitem__(self, key: str) -> Item:
         if key not in self._items:
             report = Report(key)
-            item = self._item(key, self._table(key, report), report)
+            item = self._item(key, self._spec(key, report), report)
             report.finish()
             self._items[key] = item
         return self._items[key]
@@ -95,15 +95,19 @@ class Catalogue:
         """What the item lets its holder do, which a sheet has no need of."""
         if key not in self._actions:
             report = Report(key)
-            actions = self._own_actions(key, self._table(key, report), report)
+            actions = self._own_actions(key, self._spec(key, report), report)
             report.finish()
             self._actions[key] = actions
         return self._actions[key]
 
+    def spec(self, key: str) -> ItemSpec:
+        """The item as it was written, with the shared parts that its actions use."""
+        return self._spec(key, Report(key))
+
     def vet(self, key: str, report: Report) -> None:
-        table = self._table(key, report)
-        self._item(key, table, report)
-        self._own_actions(key, table, report)
+        spec = self._spec(key, report)
+        self._item(key, spec, report)
+        self._own_actions(key, spec, report)
 
     def find(self, name: str) -> str | None:
         """The key of the item that a typed name means, however its words are joined."""
@@ -145,9 +149,8 @@ class Catalogue:
 
         return {k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self._shelf.items()}
 
-    def _item(self, key: str, table: Table, report: Report) -> Item:
-        rest, spec = self._rest, msgspec.convert(table | {"actions": {}}, ItemSpec)
-        shop = rest.shop.reporting_to(report)
+    def _item(self, key: str, spec: ItemSpec, report: Report) -> Item:
+        rest, shop = self._rest, self._rest.shop.reporting_to(report)
         item = Item(key=key, label=spec.label or title(key), about=spec.about)
         fields, seen = shop.names.lists[self._owner].fields, entry_scope(self._owner, shop)
         for name, typed in spec.fields.items():
@@ -174,23 +177,23 @@ class Catalogue:
                 )
         return item
 
-    def _own_actions(self, key: str, table: Table, report: Report) -> dict[str, Action]:
-        if not (written := table.get("actions")):
-            return {}
-        rest, label = self._rest, table.get("label") or title(key)
-        shop = rest.shop.reporting_to(report)
-        whole = inherit({"shared": rest.shared, "actions": written}, report)["actions"]
-        specs = msgspec.convert(whole, dict[str, ActionSpec])
+    def _own_actions(self, key: str, spec: ItemSpec, report: Report) -> dict[str, Action]:
+        rest, shop = self._rest, self._rest.shop.reporting_to(report)
+        label = spec.label or title(key)
         this = Input(key=THIS, label=label, type=types.ENTRY, lists={self._owner: None})
         actions = {
-            name: make_own_action(name, spec, {THIS: this}, rest.actions, rest.definitions, shop)
-            for name, spec in specs.items()
+            name: make_own_action(name, each, {THIS: this}, rest.actions, rest.definitions, shop)
+            for name, each in spec.actions.items()
         }
-        rest.step_names.check(specs.values(), report)
+        rest.step_names.check(spec.actions.values(), report)
         return actions
 
-    def _table(self, key: str, report: Report) -> Table:
-        return read_item(self._shelf[key].values(), report)
+    def _spec(self, key: str, report: Report) -> ItemSpec:
+        table = read_item(self._shelf[key].values(), report)
+        if written := table.get("actions"):
+            whole = inherit({"shared": self._rest.shared, "actions": written}, report)
+            table["actions"] = whole["actions"]
+        return msgspec.convert(table, ItemSpec)
 
     def _granted(self, spec: GrantSpec) -> tuple[str, str]:
         owner, dot, name = fold(spec.entry).partition(".")
@@ -209,6 +212,6 @@ class Catalogue:
         """The fields that the list needs and the item leaves out."""
         if key not in self._untyped:
             wanted = self._rest.shop.names.lists[self._owner].fields.items()
-            given = self._table(key, Report(key)).get("fields", {}).keys() | {"name"}
+            given = self.spec(key).fields.keys() | {"name"}
             self._untyped[key] = [k for k, field in wanted if field.required and k not in given]
         return self._untyped[key]

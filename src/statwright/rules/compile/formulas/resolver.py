@@ -88,13 +88,18 @@ class Resolver:
 
     def pick(self, node: Node, scope: Scope) -> Node:
         """Resolve a formula that says which value is meant, not what it is."""
+        return self._picked(node, scope) or self.resolve(node, scope)
+
+    def _picked(self, node: Node, scope: Scope) -> Node | None:
+        """The key that a name stands for, or that each branch of an `if` does."""
         if type(node) is tree.If:
-            branches = tuple(
-                (self.resolve(test, scope), self.pick(result, scope))
-                for test, result in node.branches
-            )
-            return tree.If(branches, self.pick(node.otherwise, scope), column=node.column)
-        if isinstance(node, Name):
+            tests, results = zip(*node.branches, strict=True)
+            picks = [self._picked(each, scope) for each in (*results, node.otherwise)]
+            if None not in picks:
+                *firsts, last = filter(None, picks)
+                branches = zip((self.resolve(each, scope) for each in tests), firsts, strict=True)
+                return tree.If(tuple(branches), last, column=node.column)
+        elif isinstance(node, Name):
             match self.resolve(node, scope):
                 case resolved.Part(part="") as part:
                     return part.selector
@@ -102,7 +107,7 @@ class Resolver:
                     return Constant(key, column=node.column)
                 case resolved.Apply() if node.key.partition(".")[0] in scope.holders:
                     return self.resolve(Name(f"{node.key}.key", column=node.column), scope)
-        return self.resolve(node, scope)
+        return None
 
     def resolve(self, node: Node, scope: Scope) -> Node:
         self.terms += 1

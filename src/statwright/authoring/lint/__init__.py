@@ -1,0 +1,30 @@
+"""Find what compiles, but would fail in play or do nothing.
+
+This is for checking a ruleset and for storing one. What is stored already opens without it.
+"""
+
+from statwright.authoring.lint.procedures import ProcedureLint
+from statwright.authoring.lint.sheet import lint_sheet
+from statwright.facade.game import Game
+from statwright.rules.load.mistakes import Report
+
+
+def lint(game: Game) -> None:
+    """Raise every mistake in the game and in each of its options."""
+    ruleset = game.ruleset
+    if ruleset.bundled:
+        return
+    ruleset.vet_options()
+    report = Report(ruleset.file)
+    patches = {(): ruleset.base.spec} | {(key,): each for key, each in ruleset.options.items()}
+    for options, patch in patches.items():
+        rules = ruleset.rules(options)
+        items = [
+            (owner, key)
+            for name, owner in rules.lists.items()
+            if name in patch.lists
+            for key in patch.lists[name].catalogue
+        ]
+        ProcedureLint(rules, report).game(items)
+        lint_sheet(game, options, items, report)
+    report.finish()

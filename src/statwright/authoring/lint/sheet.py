@@ -1,0 +1,158 @@
+"""What would go wrong on a sheet: in its formulas, texts, effects and items."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from statwright.authoring.lint.formulas import found_in, lint_formula, results
+from statwright.character.entry_changes import changes_of, fields_of
+from statwright.character.record import Entry
+from statwright.character.state import State
+from statwright.errors import LoopError, StatwrightError
+from statwright.facade.game import Game
+from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Constant, Dice, walk
+from statwright.rules.compile.effects import require_place_for_dice
+from statwright.rules.compile.lists import EntryList
+from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.spec import Place, Source, Spec
+from statwright.rules.model.inputs import read_dice
+from statwright.rules.model.program import FormulaEffect
+from statwright.rules.model.variations import WithEffects
+from statwright.rules.rules import Rules
+
+_OF_THE_SHEET = ("tags", "aliases", "shown", "effect", "notation")
+_OF_A_STYLE = {
+    "rows": "matrix",
+    "corners": "graph",
+    "calculator": "calculator",
+    "over": "calculator",
+}
+
+
+def lint_sheet(
+    game: Game, options: tuple[str, ...], items: Iterable[tuple[EntryList, str]], report: Report
+) -> None:
+    rules = game.ruleset.rules(options)
+    _lint_formulas(rules, report)
+    _lint_braces(rules, report)
+    for spec, keys, advice in _unread_keys(rules):
+        blank = type(spec)()
+        for key in (key for key in keys if getattr(spec, key) != getattr(blank, key)):
+            report.add(under(spec.at, key), f"'{key}' does nothing here. {advice}")
+    for key, effect in rules.effects.items():
+        with report.at(rules.spec.effects[key].at):
+            _lint_dice_in(effect.changes, rules)
+    for change in rules.carried_to_checks:
+        with report.at(rules.definitions[change.condition].at):
+            _lint_dice_in({change.key: change.published}, rules)
+    for owner, key in items:
+        if owner.catalogue[key].changes:
+            with report.at(owner.catalogue.spec(key).at):
+                _lint_item(owner, key, rules)
+    if state := _new_character(game, options):
+        _lint_shown(state, report)
+
+
+def _lint_formulas(rules: Rules, report: Report) -> None:
+    for each in rules.definitions.values():
+        with report.at(each.at):
+            lint_formula(each.node, rules)
+            for end in results(each.node) if each.type.kind == "dice" else ():
+                if type(end) is Constant:
+                    read_dice(str(end.value), each.label)
+    spec = rules.spec
+    written = (spec.lists, spec.methods, spec.limits, spec.fight and spec.fight.prompts)
+    places = {source.text: source.at for source in found_in(written, Source)}
+    made = (rules.lists, rules.methods, rules.limits, rules.fight.prompts)
+    for formula in found_in(made, Formula):
+        with report.at(places.get(formula.text, Place())):
+            lint_formula(formula.node, rules)
+
+
+def _lint_braces(rules: Rules, report: Report) -> None:
+    for name, table in rules.names.tables.items():
+        for row, cell in table.cells.items():
+            if hole := next(filter(None, map(_hole_in, found_in(cell, str))), ""):
+                advice = "A table holds plain text. Put the formula in the text that reads the row."
+                at = Place(key=".".join(["tables", name, *row]))
+                report.add(at, f"{hole} would be printed as it is. {advice}")
+    for each in rules.definitions.values():
+        if not each.told and (hole := _hole_in(each.text)):
+            advice = "A condition's text can read the sheet, and cannot roll."
+            report.add(each.at, f"In its text, {hole} would be printed as it is. {advice}")
+
+
+def _hole_in(text: str) -> str:
+    """The first braces that hold a formula. Those of a die's faces do not."""
+    for found in re.finditer(r"(?<![dD])\{([^{}]*)\}", text):
+        with suppress(StatwrightError):
+            parse(found[1])
+            return found[0]
+    return ""
+
+
+def _unread_keys(rules: Rules) -> Iterator[tuple[Spec, Collection[str], str]]:
+    """Keys that the format shares between places, in the places that make no use of them."""
+    spec, advice = rules.spec, "It is for a value on the sheet."
+    for procedure in (*spec.actions.values(), *spec.checks.values(), *spec.calculators.values()):
+        yield from ((each, _OF_THE_SHEET, advice) for each in procedure.params.values())
+    for owner in spec.lists.values():
+        yield from ((each, _OF_THE_SHEET, advice) for each in owner.inputs.values())
+        for value in owner.values.values():
+            yield value, (*_OF_THE_SHEET, "when", "adjusts"), advice
+    for section in spec.layout.values():
+        for key, style in _OF_A_STYLE.items():
+            if section.style != style:
+                yield section, [key], f'It goes with style = "{style}".'
+
+
+def _lint_dice_in(changes: Mapping[str, int | str], rules: Rules) -> None:
+    for key, amount in changes.items():
+        if any(type(node) is Dice for node in walk(parse(str(amount)))):
+            require_place_for_dice(key, rules.checks)
+
+
+def _lint_item(owner: EntryList, key: str, rules: Rules) -> None:
+    entry = Entry(owner.key, owner.catalogue.label(key), source=key)
+    changes = changes_of(entry, owner, fields_of(entry, owner))
+    _lint_dice_in(changes, rules)
+    try:
+        effects = [
+            FormulaEffect(entry.name, target, amount, lasting=True)
+            for target, amount in changes.items()
+            if isinstance(amount, str) and target in rules.definitions
+            if not rules.program.amount(target, amount, valued=False).random
+        ]
+        if effects:
+            WithEffects(rules.program, effects)
+    except LoopError:
+        raise
+    except StatwrightError:
+        # It reads a field that is the player's to give.
+        return
+
+
+def _new_character(game: Game, options: tuple[str, ...]) -> State | None:
+    """None where the defaults alone do not make one."""
+    with suppress(StatwrightError):
+        return game.new("Ada", {}, "entered", options, seed=0).state
+    return None
+
+
+def _lint_shown(state: State, report: Report) -> None:
+    """The formulas that are worked out for everyone, though they are not values."""
+    rules = state.rules
+    fight = rules.spec.fight.at if rules.spec.fight else Place()
+    everyones = [(rules.subtitle, Place(key="subtitle"))]
+    everyones += [(each, fight) for each in (rules.fight.out, rules.fight.dead)]
+    everyones += [(each, fight) for each in rules.fight.prompts.values()]
+    for key, each in rules.definitions.items():
+        everyones += [(each.shown, each.at), (each.written, each.at)] * (key in state.values)
+    for formula, at in everyones:
+        try:
+            if formula:
+                formula(state.frame)
+        except StatwrightError as error:
+            report.add(at, f"With every input at its default, {error}")
