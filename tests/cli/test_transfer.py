@@ -76,3 +76,15 @@ def test_a_dry_run_tells_what_the_import_then_does(cli):
 def test_backup(table):
     table("backup friday.campaign")
     assert table("history --campaign friday.campaign") == table("history")
+
+
+def test_columns_are_listed_and_bad_rows_skipped(cli):
+    Path("m.csv").write_text("Orcs\nName,Str,Str,Dex\nGrom,1,2,0\nSnag,x,2,0\n")
+    line = "import m.csv --ruleset bonus-stats --header-row 2"
+    assert "column_C (Str) fills str, as does column_B." in cli(f"{line} --columns")
+    assert cli.json(f"{line} --columns")["header_row"] == 2
+    line += " --ignore column_C"
+    assert "To take the other 1, use --skip-bad." in cli.fails(line)
+    [bad] = cli.json(f"{line} --skip-bad --dry-run")["bad_rows"]
+    assert bad["message"].startswith("Row 4, column B (Str)")
+    assert "Imported Grom.\nLeft out:\n- Row 4" in cli(f"{line} --skip-bad")

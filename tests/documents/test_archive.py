@@ -86,10 +86,14 @@ def test_a_carried_ruleset_reads_no_file(campaign, tmp_path, monkeypatch):
         ({"efects": []}, "Did you mean 'effects'"),
         ({"inputs": {"virtue": 500}}, "Virtue must be from -100 to 100"),
         ({"inputs": {"level": "many"}}, "Level must be a whole number"),
-        ({"inputs": {"level": 1.5}}, "got `float`"),
+        ({"inputs": {"level": 1.5}}, "A value in 'inputs' must be .*, but is a decimal number"),
         ({"inputs": {"hp.multiplier": "1/0"}}, "must be a number"),
         ({"inputs": {"unknown": 10**40}}, "too large"),
         ({"inputs": {"die": "__import__('os')"}}, "must be dice"),
+        (
+            {"effects": [{"name": "A"}, {"name": 7}]},
+            "'effects 2.name' must be text, but is a whole",
+        ),
         ({"effects": [{"name": "A", "rounds": 0}]}, "at least 1"),
         ({"effects": [{"name": "A", "round": 3}]}, "Did you mean 'rounds'"),
         ({"effects": [{"name": "A"}, {"name": "a"}]}, "twice"),
@@ -121,11 +125,14 @@ def test_a_tampered_character_is_refused(campaign, fields, said):
     ("data", "said"),
     [
         (b'{"format": 4, "people": []}', "Upgrade"),
+        (b'{"format": 2, "characters": {}}', "'characters' must be a list, but is a group of"),
+        (b'{"format": 2}', "It needs 'characters'"),
+        (b'{"format": 2,\n characters: []}', "mistake at line 2, column 2, before 'characters"),
         (b'{"name": "Ada"}', "not a Statwright export"),
         (archive()[:-5], "cannot be read as JSON"),
         (b'{"x": ' + b"[" * 100_000, "cannot be read as JSON"),
     ],
-    ids=["newer", "other", "cut short", "deep"],
+    ids=["newer", "wrong type", "lacking", "slip", "other", "cut short", "deep"],
 )
 def test_what_is_not_an_export(campaign, data, said):
     with pytest.raises(sw.FileError, match=said):

@@ -214,3 +214,18 @@ def test_a_record_with_no_name_is_laid_at_the_mapping(campaign):
     mapping = 'format = 1\nname = "who"'
     with pytest.raises(sw.BadImportError, match=r"Record 1: It has nothing where .* its 'name'"):
         campaign.import_bytes(b'[{"title": "Ogre"}]', "folk.json", ruleset="vers", mapping=mapping)
+
+
+@pytest.mark.parametrize(
+    ("mapping", "said"),
+    [
+        ('format = "1"', "'format' must be a whole number, but is text."),
+        ("format = 7", "'format' cannot be 7."),
+        ("name = 'who'", "It needs 'format'."),
+        ("format = 1\n[values", "Close this heading"),
+        ("format = 1\n= 2", "A line holds"),
+    ],
+)
+def test_a_mapping_of_the_wrong_shape_is_refused_in_plain_words(campaign, mapping, said):
+    with pytest.raises(sw.InputError, match=said):
+        campaign.import_bytes(b'[{"name": "Ogre"}]', "folk.json", ruleset="vers", mapping=mapping)

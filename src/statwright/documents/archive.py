@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, json, structs
 
 from statwright.authoring.load import from_text
 from statwright.character.record import FORMAT, Record
+from statwright.decoding import misfit
 from statwright.documents.inspection import admit
 from statwright.documents.intake import Arrival, Intake, Progress, check_count
 from statwright.errors import FileError, InputError, Problem, StatwrightError, hint
@@ -107,17 +108,17 @@ def _open(text: str, file_name: str) -> _Envelope:
             )
         return json.decode(text, type=_Envelope)
     except msgspec.ValidationError as error:
-        raise FileError(f"{file_name} is not a Statwright export. {error}.") from None
-    except (ValueError, RecursionError) as error:
-        raise FileError(f"{file_name} cannot be read as JSON. {error}.") from None
+        raise FileError(f"{file_name} is not a Statwright export. {misfit(error)}") from None
 
 
 def _record(raw: msgspec.Raw) -> Record:
     try:
         record = json.decode(raw, type=Record)
         parts = list(_parts(json.decode(raw), record))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{error}.") from None
+    except msgspec.DecodeError as error:
+        raise InputError(misfit(error)) from None
+    except RecursionError:
+        raise InputError("It is nested too deeply.") from None
     # The campaign passes over fields that it does not know. Here one is a slip that loses data.
     for part, known in parts:
         if unknown := next((field for field in part if field not in known), None):

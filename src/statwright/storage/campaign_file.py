@@ -44,7 +44,7 @@ def explained(path: Path, name: str = "") -> Iterator[None]:
         kind = fault(error)
         if kind == "NOTADB" and _was_a_campaign(path):
             kind = "CORRUPT"
-        reason = _REASONS.get(kind, f"cannot be used ({error}). It may be damaged")
+        reason = _REASONS.get(kind, "is damaged: it is not laid out as a campaign is")
         said = f"{name or path} {reason}. Nothing was changed."
         if kind == "CORRUPT" and not name:
             said += " To go back to a backup: statwright backup --restore FILE"

@@ -8,6 +8,7 @@ from typing import Any, get_args
 import click
 
 from statwright.cli import suggestions
+from statwright.cli.advice import in_flags
 from statwright.cli.arguments import (
     force_option,
     method_option,
@@ -22,7 +23,8 @@ from statwright.cli.render.text import dim, wrap, yellow
 from statwright.documents.archive import write_schema
 from statwright.documents.export_formats import PAPERS
 from statwright.documents.files import write_bytes
-from statwright.documents.intake import Pools
+from statwright.documents.intake import Pools, read_file
+from statwright.documents.roster.preview import Columns
 from statwright.service.files import imports
 from statwright.service.files.transfer import Exported
 from statwright.service.ledger import ALL
@@ -129,17 +131,25 @@ def export_command(
 @click.option("--mapping", type=FILE, metavar="FILE", help="How to read JSON records, in TOML.")
 @click.option("--encoding", metavar="NAME", help="The text's encoding, if it is read wrongly.")
 @click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several.")
+@click.option("--header-row", type=int, metavar="N", help="The row of headings, if it is mistaken.")
+@click.option("--skip-bad", is_flag=True, help="Take the sound rows, and list the others.")
+@click.option("--columns", is_flag=True, help="Only list the columns, and what each would fill.")
 @seed_option
 @click.option("--dry-run", is_flag=True, help="Only show what would happen.")
-def import_command(file: str, ruleset: str | None, **how: Any) -> None:
+def import_command(file: str, ruleset: str | None, columns: bool, **how: Any) -> None:
     """Read characters from an exported .json, or from a roster in .csv, .tsv, .xlsx or .ods.
 
     A roster has a 'name' column and a column for each value, and its rows are taken as 'entered'
     unless --method says otherwise. Another program's JSON records are read through a mapping: the
-    game's own, or yours. It is all or nothing, and 'undo' reverses it.
+    game's own, or yours. A bad row stops it unless you give --skip-bad, and 'undo' reverses it.
     """
     campaign = open_campaign()
     game = None if ruleset is None else campaign.load_game(ruleset)
+    if columns:
+        opening = {key: how[key] for key in ("encoding", "sheet", "header_row")}
+        found = campaign.import_columns(read_file(file), file, game, **opening)
+        emit(found, lambda: _column_lines(found))
+        return
     with _progress_bar() as report:
         done = campaign.import_file(file, ruleset=game, progress=report, **how)
     emit(done, lambda: _import_lines(done))
@@ -150,6 +160,23 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
     """In hundredths, since the number of characters is known only once the file is open."""
     with progress("Importing", 100) as advance:
         yield lambda done, total: advance(100 * done // total - 100 * (done - 1) // total)
+
+
+def _column_lines(found: Columns) -> Iterator[str]:
+    if len(found.sheets) > 1:
+        yield from wrap(f"Sheet {found.sheet}, of: {', '.join(found.sheets)}.")
+    if found.header_row:
+        yield from wrap(f"The header is row {found.header_row}: {found.rows[found.header_row]}")
+    for each in found.columns:
+        fills = f"fills {each.key}" if each.key else "is not read"
+        if each.same_as:
+            fills += f", as does column_{each.same_as}"
+        elif each.suggestion:
+            fills += f", and may be {each.suggestion}"
+        title = f" ({each.heading})" if each.heading else ""
+        yield from wrap(f"column_{each.letter}{title} {fills}. {dim(', '.join(each.samples))}")
+    if not found.columns:
+        yield "To match the columns, use --ruleset." if found.rows else "It has no columns."
 
 
 def _import_lines(done: imports.Imported) -> Iterator[str]:
@@ -163,6 +190,9 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
     for status, verb in verbs.items():
         if names := [each.name for each in done.characters if each.status == status]:
             yield from wrap(f"{place}{verb[done.dry_run]} {some_names(names)}.")
+    if done.bad_rows:
+        yield yellow("Would leave out:" if done.dry_run else "Left out:")
+        yield from _warnings([f"- {each.worded(in_flags)}" for each in done.bad_rows])
     if done.rulesets:
         stored = "Would store" if done.dry_run else "Stored"
         yield from wrap(f"{stored} the rules of {some_names(done.rulesets)}.")

@@ -35,6 +35,9 @@ _ADVICE = (
     ("Expected '='", "", "Write key = value. A remark starts with #."),
     ("Unclosed", "", "Put a comma between items, quotes around text, and a bracket at the end."),
     ("Invalid value|Expected newline", "=", _QUOTE_IT),
+    ("Expected '\\]", "", "Close this heading with as many brackets as open it."),
+    ("Invalid (statement|initial)", "", "A line holds a [heading], key = value, or a # remark."),
+    ("", "", "This cannot be read. Look for a missing quote, comma or bracket."),
 )
 
 
@@ -92,5 +95,4 @@ def _pointed_out(reason: str, text: str) -> str:
         for cause, look, advice in _ADVICE
         if re.match(cause, reason) and re.search(look, line[:500])
     )
-    advice = next(fitting, f"{reason.rpartition(' (at ')[0][:200]}.")
-    return f". Line {number}, c{str(ExpressionError(advice, column, line or ' '))[1:]}"
+    return f". Line {number}, c{str(ExpressionError(next(fitting), column, line or ' '))[1:]}"
