@@ -105,6 +105,9 @@ class Mark(NamedTuple):
     about: int
     kind: str
     text: str = ""
+    # For a result: the check's label, and who rolled it.
+    check: str = ""
+    roller: int = 0
 
 
 class Branch(NamedTuple):
@@ -184,15 +187,13 @@ class Tree:
         for part in self._performance.parts(typed):
             found = self._merged(after for each in found for after in self._after(each, part))
             _, _, target, last = part
-            if refusal := all(each.refusal for each in found) and found[0].refusal:
-                raise refusal
+            _raise_if_sure(found)
             if last and target is not None and target in self._set_aside:
                 found = self._limited(found, target)
                 self.aside[target] = _fates_of(target, found)
                 found = self._merged(self._without(target, each) for each in found)
         found = self._limited(found, *self._scene.states)
-        if refusal := all(each.refusal for each in found) and found[0].refusal:
-            raise refusal
+        _raise_if_sure(found)
         return self._merged(each._replace(given={}, params={}) for each in found)
 
     def _after(self, branch: Branch, part: Part) -> Iterator[Branch]:
@@ -246,12 +247,18 @@ class Tree:
             key = (
                 tuple(None if s is before[k] else identity(s) for k, s in each.states.items()),
                 each.marks,
-                each.refusal is None,
+                type(each.refusal),
                 tuple(map(_token, (*each.given.values(), *each.params.values()))),
             )
             same = merged.get(key)
             merged[key] = same._replace(chance=same.chance + each.chance) if same else each
         return list(merged.values())
+
+
+def _raise_if_sure(found: list[Branch]) -> None:
+    """If every branch is refused. An error comes before what the rules refuse."""
+    if len(refusals := [each.refusal for each in found if each.refusal]) == len(found):
+        raise min(refusals, key=lambda each: isinstance(each, RefusedError))
 
 
 def _token(value: Any) -> Hashable:
@@ -269,7 +276,7 @@ def _marks(events: list[Event], target: int | None) -> Iterator[Mark]:
         if type(event) is Struck:
             yield Mark(event.on, "hit" if event.hit else "miss")
         elif type(event) is Checked and event.result.verdict:
-            yield Mark(about, "result", f"{event.result.label}: {event.result.verdict}")
+            yield Mark(about, "result", event.result.verdict, event.result.label, event.who)
         elif type(event) is Said:
             yield Mark(about, "said", event.text)
 

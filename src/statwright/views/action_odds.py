@@ -1,6 +1,6 @@
 """The exact odds of an action, character by character."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from heapq import nlargest
@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
-from statwright.play.branches import Fate, Oracle, fates
+from statwright.play.branches import Fate, Mark, Oracle, fates
 from statwright.play.scene import Scene, is_out, points
 from statwright.rules.model.procedures import Action
 from statwright.views.report import compare
@@ -52,6 +52,11 @@ class Prospect(Struct, kw_only=True):
         return any(0 < each < 1 for each in chances)
 
     @property
+    def is_at_stake(self) -> bool:
+        """Whether more may come to them than a sure cost, such as an arrow."""
+        return self.is_uncertain or bool(self.down or any(self.loses))
+
+    @property
     def is_affected(self) -> bool:
         return bool(self.results or self.gains or self.ends or self.values or any(self.loses))
 
@@ -68,13 +73,34 @@ def prospects(
     found, refusals = fates(scene, who, action, typed, Oracle(speaker), on)
     named = list(on) or [who]
     everyone = dict.fromkeys([*named, *scene.states])
-    each = {k: _prospect(k, scene.states[k], found[k], refusals) for k in everyone}
+    each = {k: _prospect(k, scene, found[k], refusals) for k in everyone}
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
 
 
+def _results(scene: Scene, found: list[Fate]) -> dict[Mark, str]:
+    """Words for each result, which tell apart the rolls of a check that is made again."""
+    rollers = defaultdict[str, set[int]](set)
+    repeated, marks = set[tuple[str, int]](), set[Mark]()
+    for fate in found:
+        marks.update(own := [each for each in fate.marks if each.kind == "result"])
+        rolls = Counter((each.check, each.roller) for each in own)
+        repeated.update(roll for roll, verdicts in rolls.items() if verdicts > 1)
+        for check, roller in rolls:
+            rollers[check].add(roller)
+
+    def words(mark: Mark) -> str:
+        whose = f"{scene.states[mark.roller].record.name}'s " * (len(rollers[mark.check]) > 1)
+        often = ", at least once" * ((mark.check, mark.roller) in repeated)
+        return f"{whose}{mark.check}{often}: {mark.text}"
+
+    return {mark: words(mark) for mark in marks}
+
+
 def _prospect(
-    who: int, before: State, found: list[Fate], refusals: Mapping[str, Fraction]
+    who: int, scene: Scene, found: list[Fate], refusals: Mapping[str, Fraction]
 ) -> Prospect:
+    before, results = scene.states[who], _results(scene, found)
+
     def chances(of: Callable[[Fate], Iterable[_T]]) -> dict[_T, Fraction]:
         totals: dict[_T, Fraction] = defaultdict(Fraction)
         for fate in found:
@@ -119,7 +145,7 @@ def _prospect(
         down=sum((fate.chance for fate in found if is_out(fate.state)), Fraction(0)),
         mean=sum((lost * chance for lost, chance in loses.items()), Fraction(0)),
         loses=loses,
-        results=marked("result"),
+        results=dict(sorted(chances(lambda f: filter(None, map(results.get, f.marks))).items())),
         said=marked("said"),
         gains=chances(gained),
         ends=chances(ended),
