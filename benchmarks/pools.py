@@ -113,6 +113,25 @@ def symbols(each: int) -> Case:
     return Case(f"({', '.join(totals)}) where a = {a}, b = {b}", their_odds)
 
 
+def tens_in_pairs(count: int) -> Case:
+    """icepool is quickest with the halving moved outside, and ten times slower with `Vector`."""
+    return Case(
+        f"count(p, this >= 8) + count(p, this == 10) // 2 where p = {count}d10",
+        lambda: (count @ d(10).map(lambda face: 2 * (face >= 8) + (face == 10))) // 2,
+    )
+
+
+def two_counts(count: int) -> Case:
+    """Counts that no one total stands for."""
+
+    def their_odds() -> Any:
+        packed = count @ d(10).map(lambda face: 1000 * (face >= 6) + (face == 10))
+        return packed.map(lambda both: both // 1000 + both % 1000 // 2 * 2)
+
+    pairs = "count(p, this == 10) // 2 * 2"
+    return Case(f"count(p, this >= 6) + {pairs} where p = {count}d10", their_odds)
+
+
 FAMILIES = {
     "sets": [sets(2, 6), sets(5, 6), sets(10, 10), sets(40, 10)],
     "straights": [straights(2, 6), straights(5, 6), straights(10, 10), straights(40, 10)],
@@ -126,6 +145,7 @@ FAMILIES = {
         *(challenge(2), challenge(40), highest_and_sixes(3), highest_and_sixes(40)),
         *(set_and_total(5), set_and_total(20)),
     ],
+    "counts": [tens_in_pairs(14), tens_in_pairs(100), two_counts(14), two_counts(40)],
     "kept": [kept_sets(5, 3), kept_sets(40, 20)],
     "rerolled": [rerolled_sets(5), rerolled_sets(40)],
     "symbols": [symbols(1), symbols(4), symbols(20)],

@@ -7,7 +7,7 @@ Then adding two is a product, and adding many alike is a power.
 import operator
 from collections.abc import Callable
 from functools import partial
-from math import gcd
+from math import comb, gcd
 from typing import Any
 
 from statwright import limits
@@ -18,6 +18,7 @@ from statwright.dice.work import Work, power_bits
 # Below these sizes Python is about as quick as FLINT, which then need not be loaded at all.
 _FEW_PAIRS = 200
 _FEW_BITS = 4_000
+_FEW_FACES = 8
 # A list with this many places for each pair of outcomes is still quicker than a dictionary.
 _PLACES_PER_PAIR = 4
 
@@ -79,6 +80,10 @@ def add_alike(work: Work, die: Distribution, count: int) -> Distribution:
         for outcome, weight in die.weights.items():
             packed += weight << (outcome - low) // stride * width
         weights = unpack(packed**count, width)
+    elif 2 < faces <= _FEW_FACES and (splits := comb(count + faces - 1, count)) <= length:
+        work.spend_on_weights(splits, bits, 6)
+        work.spend_on_products(splits, bits // 2, bits // 2)
+        return Distribution(_by_splits(die.weights, count), denominator)
     elif span >= faces ** min(count, 4):
         # With faces this far apart, most coefficients would be 0.
         return repeat(die, count, partial(add, work))
@@ -86,6 +91,23 @@ def add_alike(work: Work, die: Distribution, count: int) -> Distribution:
         _spend_on_polynomial(work, length, bits)
         weights = [*map(int, (_polynomial(die, stride) ** count).coeffs())]
     return Distribution(spaced(weights, low * count, stride), denominator, in_order=True)
+
+
+def _by_splits(die: dict[int, int], count: int) -> dict[int, int]:
+    """Go through each way to split the dice among the faces, where few of those share a sum."""
+    *others, (last, last_weight) = die.items()
+    # The sum so far, with the dice that are left taken to show the last face.
+    splits = [(last * count, 1, count)]
+    for face, weight in others:
+        earlier, splits, step = splits, [], face - last
+        for total, ways, left in earlier:
+            for placed in range(left + 1):
+                splits.append((total + placed * step, ways, left - placed))
+                ways = ways * (weight * (left - placed)) // (placed + 1)
+    powers, weights = [last_weight**left for left in range(count + 1)], dict[int, int]()
+    for total, ways, left in splits:
+        weights[total] = weights.get(total, 0) + ways * powers[left]
+    return weights
 
 
 def add_fair(work: Work, count: int, sides: int, lowest: int) -> Distribution:

@@ -5,6 +5,7 @@ from math import lcm
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from statwright.dice.exact.pools import sources
+from statwright.dice.exact.pools.linear import Linear, linear
 from statwright.dice.exact.pools.model import (
     Alike,
     Dice,
@@ -23,21 +24,21 @@ from statwright.errors import StatwrightError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.nesting import any_depth
-from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
-from statwright.language.syntax.tree import Bound, Call, Chain, Constant, Node, unlabelled
+from statwright.language.syntax.tree import Bound, Call, Constant, Node, unlabelled
 
 if TYPE_CHECKING:
     from statwright.dice.exact.solver import Solver
 
 
 class Reading(NamedTuple):
-    """A node's value is one of the plan's totals, over `scale`, plus `offset`."""
+    """A node's value is one of the plan's totals, over `scale`, plus `offset`, `// divisor`."""
 
     key: int
     total: int
     scale: int
     offset: int
+    divisor: int
 
 
 class Plan:
@@ -64,11 +65,11 @@ class Plan:
         kind = type(node)
         if kind is Constant or id(node) in self.scope:
             return
-        if self._reads_a_name(node) or (type(node) is Chain and self._is_sum_of_readings(node)):
+        if (form := linear(node, self._is_open_reading)) and form.parts:
             # Such dice are cut off only if they are rolled.
             if may_be_skipped and self.solver.discard_cut and explodes(node):
                 raise self._tangled(node)
-            self.read(node)
+            self.read(node, form)
             return
         if kind is tree.Where:
             if not self.pool_names.isdisjoint(names_in(self.work, node)):
@@ -80,15 +81,10 @@ class Plan:
         for child in tree.children(node):
             self.find_readings(child, may_be_skipped or kind is tree.If or kind is tree.Logic)
 
-    def read(self, node: Node) -> None:
+    def read(self, node: Node, form: Linear | None = None) -> None:
         """Make the node one of the readings."""
-        parts = [("+", node.first), *node.rest] if type(node) is Chain else [("+", node)]
-        terms, offset = [], 0
-        for sign, part in parts:
-            part, times = unlabelled(part), 1 if sign == "+" else -1
-            if type(part) is Constant and type(part.value) is int:
-                offset += times * part.value
-                continue
+        terms, (parts, offset, divisor) = [], form or Linear([(1, unlabelled(node))])
+        for times, part in parts:
             try:
                 terms.append((times, *self._term(part)))
             except (TangledError, StatwrightError) as error:
@@ -99,7 +95,7 @@ class Plan:
             place = self.totals[key] = len(self.totals)
             for term, times in key:
                 term.into.append((place, times))
-        self.readings.append(Reading(id(node), self.totals[key], scale, offset))
+        self.readings.append(Reading(id(node), self.totals[key], scale, offset, divisor))
 
     def cover_unread(self) -> None:
         """A roll that nothing reads is still made, so it can still fail or be cut off."""
@@ -127,16 +123,9 @@ class Plan:
             return True
         return not self.pool_names.isdisjoint(names_in(self.work, node))
 
-    def _is_sum_of_readings(self, chain: Chain) -> bool:
-        """Such a sum is worked out whole, as it has far fewer outcomes than its parts together."""
-        if chain.rest[0][0] not in SUMS:
-            return False
-        parts = [unlabelled(chain.first), *[unlabelled(part) for _, part in chain.rest]]
-        self.work.spend(STEPS_PER_NODE * len(parts))
-        varying = [p for p in parts if type(p) is not Constant or type(p.value) is not int]
-        return bool(varying) and all(
-            id(part) not in self.scope and self._reads_a_name(part) for part in varying
-        )
+    def _is_open_reading(self, node: Node) -> bool | None:
+        self.work.spend(STEPS_PER_NODE)
+        return None if id(node) in self.scope else self._reads_a_name(node)
 
     def _term(self, node: Node) -> tuple[Term, int]:
         """The term, and what its gains were multiplied by to make them whole."""

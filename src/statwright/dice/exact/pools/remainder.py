@@ -26,13 +26,14 @@ def readings_in(
     work.spend_on_weights(len(ways), joint.bits, 3 + 2 * len(plan.readings))
     totals = [*zip(*joint.weights, strict=True)] or [()] * (len(plan.totals) + len(alone))
     columns: Columns = dict(zip(alone, totals[len(plan.totals) :], strict=True))
-    for key, place, scale, offset in plan.readings:
+    for key, place, scale, offset, divisor in plan.readings:
         column: Sequence[Any] = totals[place]
         checked_outcome(max(map(abs, column), default=0) + abs(offset))
         if scale > 1:
             work.spend(40 * len(ways))
             column = [simplest(Fraction(each, scale)) for each in column]
-        columns[key] = [each + offset for each in column] if offset else column
+        column = [each + offset for each in column] if offset else column
+        columns[key] = [each // divisor for each in column] if divisor > 1 else column
     for key, *_ in plan.readings[:guesses]:
         pairs = zip(ways, columns[key], strict=True)
         ways = [weight if value == plan.scope[key] else 0 for weight, value in pairs]
