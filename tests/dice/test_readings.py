@@ -1,13 +1,18 @@
 """Rolls that are read: known figures, what a roll shows, and mistakes."""
 
+from collections import Counter
 from fractions import Fraction
+from math import comb
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from statwright.dice import bounds, describe, joint_odds, odds, odds_table, roll
 from statwright.errors import ExpressionError, InputError
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call
+from tests.dice.enumeration import enumerate_rolls
 from tests.support import inline_game
 
 PUSHED = (
@@ -111,6 +116,9 @@ def test_bounds_and_words():
         ("best(2d6 + 1d8)", 6, "pool(1d8, 2d6)"),
         ("matches(5d10cs>=7)", 9, "'cs' turns dice into a count"),
         ("count(3d6, this > 1d6)", 19, "cannot roll"),
+        ("count(4d6, 6)", 12, "Write this == 6"),
+        ("reroll(4d6, 1)", 13, "Write this == 1"),
+        ("count(p, a) where p = 4d6, a = 1d6", 10, "must test each die"),
         ("max(a where a = 1d6, 2)", 7, "Put brackets around 'where'"),
         ("a where a = 1d6, a = 2", 18, "named twice"),
         ("a where 1d6", 9, "Give each roll a plain name"),
@@ -148,3 +156,44 @@ def test_a_sum_reads_alike_with_and_without_a_character(text, same):
     ada = inline_game("inputs.might = 1").new("Ada")
     assert odds(text).weights == ada.odds(text).weights
     assert (odds(text).mean, bounds(text)) == (odds(same).mean, bounds(same))
+
+
+def test_a_bare_number_is_no_test_for_a_character_either():
+    with pytest.raises(ExpressionError, match="must test each die"):
+        inline_game("inputs.might = 1").new("Ada").odds("count(4d6, might)")
+
+
+_TERMS = (
+    "count(p, this >= 3)",
+    "count(p, this == 4)",
+    "p",
+    "best(p)",
+    "sum(p, this / 2)",
+    "2",
+    "3",
+)
+_ARITHMETIC = st.recursive(
+    st.sampled_from(_TERMS),
+    lambda inner: (
+        st.builds("({} {} {})".format, inner, st.sampled_from("+-*"), inner)
+        | st.builds("{} {}".format, inner, st.sampled_from(["// 2", "// 3", "* -2", "// -2"]))
+    ),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(_ARITHMETIC)
+def test_arithmetic_on_readings_has_the_odds_of_every_roll(body):
+    found = odds(text := f"{body} where p = 3d4")
+    assert {total: found.exactly(total) for total in found.weights} == enumerate_rolls(text, 0)[0]
+
+
+def test_counts_of_a_large_pool_agree_however_they_are_worked_out():
+    counts = "count(p, this >= 8)", "count(p, this == 10)", "count(p, this == 1)"
+    both, _ = joint_odds(f"({', '.join(counts)}) where p = 30d10")
+    assert both[3, 1, 2] == comb(30, 2) * 28 * comb(27, 2) * 2**2 * 6**25
+    expected = Counter()
+    for (hits, tens, ones), ways in both.items():
+        expected[hits + tens // 2 - ones] += ways
+    assert odds("{} + {} // 2 - {} where p = 30d10".format(*counts)).weights == expected

@@ -221,3 +221,30 @@ def test_the_odds_leave_out_what_only_goes_with_falling():
     blues = sw.ruleset("bulletproof-blues")
     (odds,) = blues.new("Ace", {"brawn": 7}).prospects("attack", blues.new("Mook"))
     assert (list(odds.gains), odds.values) == (["Unconscious", "At risk of death"], {})
+
+
+BRAWL = """
+inputs.hp = { default = 6, temporary = true }
+fight.pool = "hp"
+checks.brawl = { dice = "1d2", target = 2 }
+[actions.attack]
+params.foe = { type = "character" }
+let.mine = "passes(brawl)"
+let.theirs = "passes(brawl, by=foe)"
+steps.hit = { when = "mine and not theirs", on = "foe", set.hp = "foe.hp - 1" }
+steps.back = { when = "theirs and not mine", set.hp = 0 }
+"""
+
+
+def test_the_odds_keep_each_sides_roll_apart():
+    game = inline_game(BRAWL)
+    target, attacker = game.new("A").prospects("attack", game.new("B"))
+    rolls = {f"{who}'s Brawl: {verdict}" for who in "AB" for verdict in ("success", "failure")}
+    assert target.results == dict.fromkeys(rolls, Fraction(1, 2))
+    assert attacker.down == Fraction(1, 4)
+
+
+def test_the_odds_of_a_check_that_is_rolled_twice_say_so():
+    game = inline_game(BRAWL.replace(", by=foe", ""))
+    results = game.new("A").prospects("attack", game.new("B"))[0].results
+    assert results["Brawl, at least once: success"] == Fraction(3, 4)

@@ -136,3 +136,9 @@ def test_the_odds_page_reads_pools_and_words(table, expression, shown):
     page = table.gm.get("/odds", params={"e": [expression, "d2"], "total": 1})
     assert shown in page.text
     assert 'class="fault' not in page.text
+
+
+@pytest.mark.parametrize("view", ["at_least", "at_most"])
+def test_yes_and_no_each_have_their_own_chance_in_any_view(table, view):
+    page = table.gm.get("/odds", params={"e": "d4 == 1", "view": view}).text
+    assert "no: 75.00%" in page and "yes: 25.00%" in page and "<td>100%</td>" not in page

@@ -70,6 +70,10 @@ class OddsTable(Struct, frozen=True):
     bin_width: Number | None = None
     texts: dict[str, dict[str, Fraction]] = {}
 
+    def view_for(self, asked: str) -> str:
+        """Yes and no have no order, so there is no "at least" of them."""
+        return "exactly" if all(each.chance is not None for each in self.columns) else asked
+
     @property
     def peak(self) -> Fraction:
         """The greatest `exactly`, to scale bars by."""

@@ -8,7 +8,7 @@ from statwright.language import resolved, type_rules
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import Takes
 from statwright.language.functions.signature import function_of, not_a_pool, result_type
-from statwright.language.likely_slips import check_not_picking
+from statwright.language.likely_slips import check_is_a_test, check_not_picking
 from statwright.language.nesting import any_depth
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
@@ -182,7 +182,10 @@ class Checker:
             return self._unrolled(node)
         if wanted in ("test", "each"):
             inner = self._within({tree.THIS: (WHOLE, False)}, _ONCE)
-            return inner._truth(node) if wanted == "test" else inner._number(node)
+            if wanted == "each":
+                return inner._number(node)
+            check_is_a_test(node, inner.type)
+            return inner._truth(node)
         inner = self._within({}, "A face is a number, not a roll.") if wanted == "face" else self
         found = inner.expect(node, WHOLE)
         if wanted == "pool" and not self._is_pool(node):

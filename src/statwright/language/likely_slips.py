@@ -1,5 +1,7 @@
 """Comparisons that have a type, but surely do not say what their writer meant."""
 
+from collections.abc import Callable
+
 from statwright.errors import ExpressionError, hint
 from statwright.language import resolved
 from statwright.language.syntax import tree
@@ -13,6 +15,16 @@ def check_not_picking(node: tree.Compare) -> None:
         case resolved.Part(resolved.Local(name), "", keys), tree.Name(key) if key in keys:
             reason = f"To ask which was picked, write {name}.key {node.operator} '{key}'."
             raise ExpressionError(f"{reason} To compare numbers, write {name} + 0.", node.column)
+
+
+def check_is_a_test(node: Node, typing: Callable[[Node], Type]) -> None:
+    """`count(4d6, 6)` would count every die, since 6 is not 0."""
+    if any(type(each) is tree.Bound and each.name == tree.THIS for each in tree.walk(node)):
+        return
+    if typing(node).kind in ("whole", "number"):
+        face = node.value if type(node) is tree.Constant else "…"
+        reason = f"This must test each die. Write this == {face}, or this >= {face}."
+        raise ExpressionError(reason, node.column)
 
 
 def check_spelling(written: Node, other: Type) -> None:

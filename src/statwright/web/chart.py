@@ -28,6 +28,7 @@ class Chart(NamedTuple):
 
 
 def make_chart(table: OddsTable, view: str) -> Chart:
+    view = table.view_for(view)
     rows = [row for row in table.rows if not row.is_tail]
     middles = [Fraction(row.low + row.high) / 2 for row in rows]
     gap = min((b - a for a, b in pairwise(middles)), default=Fraction(1))

@@ -45,7 +45,8 @@ def is_of_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
             return True
     elif type(first) is tree.Bound and first.name != tree.THIS:
         return True
-    if len(node.arguments) == 1 or (type(last) is Constant and last.value is True):
+    is_count = node.function == "count" and type(first) is tree.Dice
+    if is_count or len(node.arguments) == 1 or (type(last) is Constant and last.value is True):
         return type(first) is tree.Dice
     reads_this = any(type(n) is tree.Bound and n.name == tree.THIS for n in tree.walk(last))
     # In a stat's own formula `this` is the stat, unless dice are plainly meant.
