@@ -96,7 +96,7 @@ def test_fifty_levels_do_not_overflow_the_stack(level):
 
 
 def test_names_do_not_deepen_the_stack():
-    rolls = [f"p{n + 1}={'reroll(' * 4}p{n}{',1>1)' * 4}" for n in range(29)]
+    rolls = [f"p{n + 1}={'reroll(' * 5}p{n}{',1>1)' * 5}" for n in range(29)]
     for reading, weights in (("matches(p29)", {1: 2, 2: 2}), ("p29", {2: 1, 3: 2, 4: 1})):
         assert odds(f"{reading} where p0=2d2,{','.join(rolls)}").weights == weights
     with pytest.raises(LimitError, match="steps"):
