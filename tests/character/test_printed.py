@@ -25,7 +25,12 @@ def test_each_is_measured_after_those_that_it_reads():
     values = {"passive_perception": 23, "perception": 13, "wis.mod": 2, "proficiency": 6}
     dragon = sw.ruleset("dnd-5e").new("Dragon", values | {"perception.training": "yes"}, "entered")
     assert {key: dragon[key] for key in values} == values
-    assert dragon.record.printed == {"perception": 5, "proficiency": 4, "wis.mod": 2}
+    assert dragon.record.printed == {
+        "passive_perception": 0,
+        "perception": 5,
+        "proficiency": 4,
+        "wis.mod": 2,
+    }
     assert dragon.game.new("Dragon", dragon.typed(), "entered").values == dragon.values
 
 
@@ -33,7 +38,8 @@ def test_an_edit_takes_in_gear_but_no_effect_and_can_clear_it(ogre):
     armed = ogre.with_entry("gear", "Buckler", {"effect.ac": 2}).with_effect("Cover", {"ac": 5})
     assert armed.edit({"ac": 15}).without_effect("Cover")["ac"] == 15
     assert ogre.edit({"ac": ""}).record.printed == {"hp.max": 48}
-    assert ogre.edit({"ac": 9}) == ogre.edit({"ac": None})
+    assert ogre.edit({"ac": 9}).record.printed == {"ac": 0, "hp.max": 48}
+    assert ogre.edit({"ac": None})["ac"] == 9
 
 
 def test_a_wound_is_not_baked_in():

@@ -7,7 +7,13 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
+from statwright.character.dealer import Dealer
+from statwright.character.record import Entry, Record
 from statwright.play.moves import on_others
+from statwright.play.order import Member, Order
+from statwright.play.procedure import perform
+from statwright.play.scene import Scene
+from statwright.views.feed import Witness, lines_of
 
 ROOT = Path(__file__).parents[2]
 SAVED = ROOT / "tests" / "formats" / "1" / "fifth-edition.json"
@@ -244,3 +250,95 @@ def test_an_import_takes_the_armored_ac_and_the_whole_multiattack(campaign, tmp_
     campaign.import_file(tmp_path / "monsters.json", ruleset="dnd-5e")
     snapper = campaign["Snapper"]
     assert (snapper["ac"], listed(snapper, "attacks", "Multiattack")) == (15, ["1", "2", "0"])
+
+
+def test_armor_that_is_given_is_carried_until_it_is_put_on(campaign):
+    campaign.keep(made().with_entry("gear", "Chain mail"), made("Bo"))
+    campaign.give("Ada", "Bo", "Chain mail")
+    assert (campaign["Bo"]["ac"], campaign["Bo"]["load"]) == (10, 55)
+    campaign.add("Bo", "gear", "Chain mail", {"active": True})
+    assert campaign["Bo"]["ac"] == 16
+
+
+def test_an_effect_of_ones_own_called_burning_does_only_what_it_was_given(campaign):
+    campaign.keep(made(**{"hp.max": 50}))
+    campaign.effect("Ada", "Burning", each_turn="damage amount=5")
+    campaign.effect("Ada", "Bless", each_turn="heal amount=1")
+    campaign.do("Ada", "end_round")
+    assert campaign["Ada"]["hp"] == 45
+    assert [each.source for each in campaign["Ada"].record.effects] == ["bless", ""]
+
+
+def test_gear_adds_to_a_printed_number_and_offers_to_count_as_included(campaign, tmp_path):
+    (tmp_path / "party.csv").write_text("Name,Level,Con,Max HP,AC\nAda,5,14,44,18\n", "utf-8")
+    campaign.import_file(tmp_path / "party.csv", ruleset="dnd-5e")
+    assert campaign.add("Ada", "classes", "Paladin").reports[0].notices == []
+    for gear, rises_to in [("Chain mail", 24), ("Shield", 20)]:
+        [notice] = campaign.add("Ada", "gear", gear).reports[0].notices
+        assert notice.endswith("already included, edit ac=18.")
+        assert campaign["Ada"]["ac"] == rises_to
+        campaign.edit("Ada", {"ac": 18})
+    assert (campaign["Ada"]["hp.max"], campaign["Ada"]["ac"]) == (44, 18)
+    assert campaign["Ada"].without_entry("Shield")["ac"] == 16
+
+
+def test_a_number_printed_at_format_2_keeps_its_value():
+    printed = {"proficiency": 4, "str.save": 1, "attacks_per_turn": 2}
+    inputs = {"challenge": 17, "str.proficient": True}
+    claw = Entry("attacks", "Claw", {"damage": "1d6", "multiattack": 3})
+    old = Record("Wyrm", "dnd-5e", "entered", inputs=inputs, entries=(claw,), printed=printed)
+    assert [GAME.restore(old)[key] for key in printed] == [6, 7, 3]
+    unprinted = GAME.restore(
+        Record("Wyrm", "dnd-5e", "entered", (), inputs, printed={"str.save": 4})
+    )
+    assert (unprinted["proficiency"], unprinted["str.save"]) == (6, 6)
+
+
+def test_a_creatures_sheet_has_its_multiattack_and_no_level():
+    def cells(character):
+        return {cell.key: cell.text for panel in character.sheet().panels for cell in panel.cells}
+
+    wyrm = made(challenge=17).with_entry("attacks", "Bite", damage="2d10", multiattack=1)
+    wyrm = wyrm.with_entry("attacks", "Claw", damage="2d6", multiattack=2)
+    assert ("level" in cells(wyrm), cells(wyrm)["attacks_per_turn"]) == (False, "3")
+    assert cells(made())["level"] == "1"
+    club = next(m for m in on_others(wyrm.with_entry("gear", "Club").state) if m.label == "Club")
+    assert club.per_turn(wyrm.state) == 1
+
+
+def test_a_spell_of_ones_own_has_no_level_until_it_is_given():
+    ada = made().with_entry("spells", "Misty step").with_entry("spells", "Light", circle=0)
+    assert listed(ada.with_entry("spells", "Fire bolt"), "spells", "Level") == ["", "0", "0"]
+
+
+def test_explanations_say_where_level_and_class_came_from(campaign):
+    campaign.keep(made().with_entry("classes", "Fighter").with_entry("gear", "Chain mail"))
+    campaign.do("Ada", "level_up")
+
+    def lines(name):
+        return {line.label: line.text for line in campaign.explain("Ada", name).lines}
+
+    assert lines("level") == {"Level": "1 (before) + 1 (Level up) = 2"}
+    assert lines("class") == {"Class": "Fighter, because Class is blank"}
+    campaign.effect("Ada", "Poisoned")
+    assert lines("poisoned") == {"Poisoned": "yes, because of Poisoned"}
+    assert "Attack" not in lines("Chain mail")
+
+
+@pytest.mark.parametrize(
+    ("defense", "told"),
+    [
+        ("immunities", "took no damage"),
+        ("resistances", "took less than 11 damage"),
+        ("vulnerabilities", "took more than 11 damage"),
+        ("notes", "took 11 damage"),
+    ],
+)
+def test_the_table_is_told_what_is_true_of_the_damage(defense, told):
+    ada = made().with_entry("attacks", "Brand", damage="11", damage_type="fire")
+    imp = made("Imp", **{defense: "fire", "hp.max": 99})
+    brand = {"weapon": "Brand", "roll": 15}
+    scene = Scene({1: ada.state, 2: imp.state})
+    played = perform(scene, 1, ada.action("attack"), brand, Dealer(0), [2])
+    seen = Witness(Order((Member(1, None), Member(2, None)))).account(played.events, [])
+    assert lines_of(seen, {1: "Ada", 2: "Imp"}, 1)[1] == f"Imp {told}."

@@ -47,14 +47,36 @@ class Terms(NamedTuple):
 
 def with_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms) -> State:
     """With no changes given, the name may be a ready-made effect's, or a condition's."""
+    return put_on(state, name, typed, terms)[0]
+
+
+def put_on(
+    state: State, name: str, typed: Mapping[str, Any], terms: Terms
+) -> tuple[State, list[str]]:
+    """Like `with_effect`, and with a sentence for each part of it that they are immune to."""
+    effect = _new_effect(state, name, typed, terms)
+    others = [each for each in state.record.effects if fold(each.name) != fold(effect.name)]
+    ready, known = state.rules.effects.get(effect.source), state.rules.definitions
+    whole = structs.replace(effect, changes=ready.changes) if ready else effect
+    return having_effects(state, [*others, effect]), [
+        f"{known[key].label if key else effect.name} has no effect. {reason}"
+        for key, reason in state.bars(whole).items()
+    ]
+
+
+def _new_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms) -> Effect:
     name = read_name(name, "An effect's name")
     rounds, lasting, value, source = terms.rounds, terms.lasting, terms.value, ""
-    if not typed and (ready := find_ready(state.rules, name)):
+    ready = None if typed else find_ready(state.rules, name)
+    # All that some do is act each turn, so one that is given its own action is the player's own.
+    if ready and (ready.changes or not terms.each_turn):
         name, source, lasting = ready.label, ready.key, lasting or ready.lasting
         rounds = ready.rounds if rounds is None and not terms.until else rounds
         if value is not None and ready.value is None:
             raise InputError(f"{name} has no value.", key="value")
-        value = ready.value if value is None else value
+        if value is None and ready.value is not None:
+            had = find_effect(state, ready.key) if ready.stacks else None
+            value = ready.value + ((had.value or 0) if had and had.source == source else 0)
     elif not typed and (key := state.rules.names.find(name)) in state.rules.conditions:
         condition = state.rules.definitions[key or ""]
         name, typed = (
@@ -64,7 +86,7 @@ def with_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms)
         raise InputError("An effect lasts for some rounds or until a turn, not both.", key="rounds")
     with laid_at("each_turn"):
         deed = read_deed(state, terms.each_turn, complete=True) if terms.each_turn else None
-    effect = Effect(
+    return Effect(
         name,
         read_changes(state, typed, valued=value is not None),
         rounds=_whole(_ROUNDS, rounds),
@@ -76,8 +98,6 @@ def with_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms)
         place=terms.place if rounds else 0,
         until=terms.until,
     )
-    others = [each for each in state.record.effects if fold(each.name) != fold(name)]
-    return having_effects(state, [*others, effect])
 
 
 def _whole(wanted: Input, typed: Any) -> Any:

@@ -14,6 +14,7 @@ from msgspec import structs
 
 from statwright import limits
 from statwright.character.build.legality import keeping_limits
+from statwright.character.build.printed import remeasured
 from statwright.character.dealer import NoDice
 from statwright.character.effects import read_changes
 from statwright.character.entry_changes import changes_of, fields_of
@@ -135,8 +136,8 @@ def handed_over(
 ) -> tuple[State, State]:
     """Both, after the one has given an entry to the other. Like things join one pile.
 
-    A gift that is `unasked` arrives with its effects off. If the receiver has something else of
-    its name it gets a number, since a refusal would tell the giver what they have.
+    It arrives with its effects off. If it is `unasked` and the receiver has something else of its
+    name, it gets a number, since a refusal would tell the giver what they have.
     """
     entry, who = _had(giver, name), receiver.record.name
     fields = _fields(giver, entry)
@@ -167,7 +168,7 @@ def handed_over(
         given = structs.replace(
             entry, name=called, fields=entry.fields | {"quantity": count}, paid=0
         )
-        if unasked and changes_of(entry, receiver.rules.lists[entry.list], fields):
+        if changes_of(entry, receiver.rules.lists[entry.list], fields):
             given.fields["active"] = False
         receiver = _having(receiver, [*receiver.record.entries, given])
     if count == has:
@@ -260,4 +261,10 @@ def _having(before: State, entries: list[Entry]) -> State:
                 key=key,
                 who=before.record.name,
             )
+    if before.record.printed and _in_printed(after) != _in_printed(before):
+        after = remeasured(after.with_grants(), before)
     return keeping_limits(before, after.settled())
+
+
+def _in_printed(state: State) -> list[Entry]:
+    return [entry for entry, owner, _ in state.entries() if owner.in_printed]

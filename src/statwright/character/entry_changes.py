@@ -17,6 +17,15 @@ def fields_of(entry: Entry, owner: EntryList) -> Params:
     return fields
 
 
+def stated_fields(entry: Entry, owner: EntryList) -> Params:
+    """For showing. In an entry of one's own, an optional field's default is only for formulas."""
+    return {
+        key: value
+        for key, value in fields_of(entry, owner).items()
+        if entry.source or key in entry.fields or not owner.fields[key].optional
+    }
+
+
 def changes_of(entry: Entry, owner: EntryList, fields: Params) -> Changes:
     """Its item's changes with its fields written in, and its own over those. 0 takes one away."""
     if not ((item := owner.item_of(entry.source)) and item.changes):

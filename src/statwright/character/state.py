@@ -108,8 +108,12 @@ class State:
         return self.replace(inputs=self.record.inputs | created, gains={}) if created else self
 
     def settled(self) -> "State":
-        """The state with all that its entries grant, and each lasting condition set for good."""
+        """The state with all that its entries grant, and each lasting condition set for good.
+
+        An effect that can do nothing to them ends.
+        """
         state = self.with_grants() if self.influences.has_grants else self
+        state = state._without_barred_effects() if self.rules.has_immunities else state
         return state._with_lasting_conditions() if self.rules.lasting_conditions else state
 
     def with_grants(self) -> "State":
@@ -125,6 +129,30 @@ class State:
         raise LimitError(
             f"Entries may grant one another at most {limits.GRANT_DEPTH} deep. {last.name} comes "
             "later than that, or its coming takes it away again."
+        )
+
+    def bars(self, effect: Effect) -> dict[str, str]:
+        """Why each of its conditions is kept off. With an empty key, why all of the effect is."""
+        ready, known = self.rules.effects.get(effect.source), self.rules.definitions
+        if ready and ready.unless and ready.unless(self.frame):
+            return {"": ready.reason}
+        changed = (known[key] for key in effect.changes if key in known and key in self.values)
+        return {
+            each.key: each.reason for each in changed if each.unless and each.unless(self.frame)
+        }
+
+    def _without_barred_effects(self) -> "State":
+        kept = tuple(
+            stored
+            for stored, whole in zip(self.record.effects, self.effects, strict=True)
+            if not self._is_barred(whole)
+        )
+        return self.replace(effects=kept) if len(kept) < len(self.record.effects) else self
+
+    def _is_barred(self, effect: Effect) -> bool:
+        bars = self.bars(effect)
+        return "" in bars or (
+            bool(bars) and len(bars) == len(effect.changes) and not effect.each_turn
         )
 
     def _with_lasting_conditions(self) -> "State":

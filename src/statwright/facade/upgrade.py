@@ -4,18 +4,15 @@ What changed is data: the `upgrade.toml` beside a bundled game is a patch under 
 such a character as it used to. The upgrade happens in memory, and is saved with the next change.
 """
 
-from contextlib import suppress
-
 from msgspec import structs
 
-from statwright.character.build.printed import as_printed, is_printable, with_printed
+from statwright.character.build.printed import remeasured
 from statwright.character.dealer import Dealer
 from statwright.character.entry_changes import fields_of
 from statwright.character.moved_trackers import with_trackers_moved
 from statwright.character.record import FORMAT, Entry, Record, to_stored
 from statwright.character.restore import new_name, renamed, restore
 from statwright.character.state import State
-from statwright.errors import InputError
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene
 from statwright.rules.rules import Rules
@@ -45,7 +42,7 @@ def upgraded(ruleset: Ruleset, record: Record) -> State:
         inputs={key: value for key, value in inputs.items() if key not in withdrawn},
         entries=tuple(_filled(entry, before, rules) for entry in before.record.entries),
     )
-    return _remeasured(restore(ruleset, record), as_printed(before))
+    return remeasured(restore(ruleset, record), before)
 
 
 def _with_usual_keys(ruleset: Ruleset, record: Record) -> Record:
@@ -82,14 +79,3 @@ def _filled(entry: Entry, before: State, rules: Rules) -> Entry:
         if key in owner.fields and key not in (*entry.fields, *rules.lists[entry.list].values)
     }
     return structs.replace(entry, fields=entry.fields | filled)
-
-
-def _remeasured(state: State, printed: State) -> State:
-    """Each printed number keeps its value. Those that others read are measured first."""
-    for key in state.rules.program.types:
-        wanted = key in printed.record.printed and key in printed.values and key in state.values
-        if wanted and is_printable(state.rules.definitions[key]):
-            # Today's rules may have a floor above it, and then the old gap is the nearest.
-            with suppress(InputError):
-                state = with_printed(state, key, printed.values[key], ())
-    return state

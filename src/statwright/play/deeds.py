@@ -49,8 +49,10 @@ class Putting(NamedTuple):
     terms: Terms
 
     def run(self, stage: Stage, who: int, by: int) -> None:
-        state = stage.states[who]
-        stage.update(who, effects.with_effect(state, self.name, dict(self.changes), self.terms))
+        state, barred = effects.put_on(stage.states[who], self.name, dict(self.changes), self.terms)
+        stage.update(who, state)
+        for reason in barred:
+            stage.say(who, reason)
 
 
 class Editing(NamedTuple):

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
+from msgspec import structs
+
 from statwright.character.dealer import Dealer
 from statwright.character.held import Held
 from statwright.character.parameters import admit, pass_along, read_params
@@ -171,6 +173,8 @@ class Performance(Turn):
                 self._strike(self.whom(step.on, case), self.evaluate(step.hit, case))
             if step.says and not self.stage.quiet:
                 self.stage.say(self.whom(step.on, case), self.evaluate(step.says, case))
+        if step.told and cases:
+            self._retell(step.told)
         if step.assignments and cases:
             deeds.assign(self, step.assignments, cases)
         for case in cases if step.deed else ():
@@ -180,6 +184,15 @@ class Performance(Turn):
                 self._call(step.deed, self.whom(step.on, case), case)
             else:
                 deeds.carry_out(self, step.deed, self.whom(step.on, case), case)
+
+    def _retell(self, told: tuple[str, ...]) -> None:
+        events = self.stage.events
+        for place, event in reversed(list(enumerate(events))):
+            if type(event) is Acted and (event.who, event.action) == (self.who, self.action.key):
+                events[place] = structs.replace(
+                    event, taken=structs.replace(self.action, told=told)
+                )
+                return
 
     def _cases(self, step: ActionStep, target: int | None) -> list[dict[str, Any]]:
         params = self.params

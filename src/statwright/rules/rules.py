@@ -164,6 +164,11 @@ class Rules:
         return [key for key in self.conditions if key in self.inputs]
 
     @cached_property
+    def has_immunities(self) -> bool:
+        conditions = (self.definitions[key] for key in self.conditions)
+        return any(each.unless for each in (*conditions, *self.effects.values()))
+
+    @cached_property
     def laid_out(self) -> list[str]:
         """The keys that the layout shows, with the parts that it would show of each, in order."""
         found = []

@@ -7,11 +7,12 @@ from itertools import chain
 from msgspec import Struct, structs
 
 from statwright import dice
+from statwright.character.build.printed import as_printed, printed_name
 from statwright.character.entries import list_label
 from statwright.character.record import Effect, Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
-from statwright.language.values import fold
+from statwright.language.values import fold, show_value
 from statwright.play.checks.result import CheckResult
 from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck
 from statwright.play.scene import Played, Scene
@@ -124,6 +125,8 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
         if tracker.max is not None and old.get(key, 0) > new[key] < 0:
             report.notices.append(f"{tracker.name} is overdrawn by {-new[key]}.")
 
+    report.notices += _added_to_printed(before, after, moved)
+
     had, has = conditions_of(before), conditions_of(after)
     report.conditions_gained = [each for each in has if not old.get(each.key)]
     report.conditions_lost = [each for each in had if not new.get(each.key)]
@@ -180,6 +183,21 @@ def _tell(report: Report, events: list[Event], states: Mapping[int, State]) -> N
     # What a turn sets off reads best as it came, too.
     if report.with_others or all(e.by is not None for e in events if type(e) is Acted):
         report.story = story if story[0] else []
+
+
+def _added_to_printed(before: State, after: State, moved: list[str]) -> Iterator[str]:
+    """A stat block's number often includes the gear that is now being listed."""
+    keys = [key for key in moved if key in before.record.printed and key in after.values]
+    had = {(each.name, each.source) for each in before.record.entries}
+    new = [each.name for each in after.record.entries if (each.name, each.source) not in had]
+    printed = as_printed(before).values if keys and new else {}
+    for key in keys:
+        if key in printed and any(c.key == key and c.name in new for c in after.contributions):
+            definition, was = after.program.definitions[key], show_value(printed[key])
+            yield (
+                f"{definition.label} was entered as printed, and {new[0]} changes it. To count it"
+                f" as already included, edit {printed_name(definition)}={was}."
+            )
 
 
 def _has_only_aged(was: Effect, now: Effect) -> bool:

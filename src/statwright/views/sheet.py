@@ -7,7 +7,7 @@ from typing import Any
 
 from statwright import dice
 from statwright.character.build.legality import if_known, review
-from statwright.character.entry_changes import changes_of
+from statwright.character.entry_changes import changes_of, stated_fields
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.syntax.tree import Value
@@ -92,6 +92,11 @@ def field_text(field: Input, value: Value) -> str:
     return field.choices.get(value, value) if isinstance(value, str) else show_value(value)
 
 
+def _is_shown(state: State, key: str) -> bool:
+    when = state.program.definitions[key].shown_when
+    return key in state.values and (not when or when(state.frame))
+
+
 def _pool(state: State, key: str) -> Pool:
     definition, values = state.program.definitions[key], state.values
     return Pool(
@@ -115,7 +120,7 @@ class _Drawing:
     def panel(self, section: Section) -> Panel:
         spec, state = section.spec, self._state
         panel = Panel(label=section.label, style=spec.style, about=spec.about)
-        keys = [key for key in section.keys if key in state.values]
+        keys = [key for key in section.keys if _is_shown(state, key)]
         if spec.changed:
             defaults = state.rules.inputs
             keys = [k for k in keys if k not in defaults or state.values[k] != defaults[k].default]
@@ -205,14 +210,15 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
     for entry, each_owner, fields in state.entries():
         if each_owner is not owner:
             continue
-        cells = [field_text(f, fields.get(k, "")) for k, f in own.items()]
+        stated = stated_fields(entry, owner)
+        cells = [field_text(f, stated.get(k, "")) for k, f in own.items()]
         for value in owner.values.values():
             cells.append(
                 (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
             )
         line = applied.get(entry.name)
         effects = _worth_saying(line, columns) if line else switched_off(state, entry)
-        typed = {k: v for k, v in fields.items() if k != "name"}
+        typed = {k: v for k, v in stated.items() if k != "name"}
         lines.append(
             EntryLine(
                 name=entry.name,

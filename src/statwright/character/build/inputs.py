@@ -131,7 +131,7 @@ class Entering:
                 f"{label} is worked out from other values.",
                 remedy=Remedy("method", ("entered",), "give it as printed"),
             )
-        self._printed[definition.key] = Gap(0) if _is_blank(typed) else typed
+        self._printed[definition.key] = Gap(None) if _is_blank(typed) else typed
 
     def _by_notation(
         self, definition: Definition, typed: Any, target: Input | None

@@ -36,6 +36,8 @@ class Condition(Struct, frozen=True):
     at_creation: bool = True
     # Breaking it is only remarked on.
     notice: bool = False
+    # Likewise, but only in an import.
+    lenient: bool = False
 
     def is_broken(self, state: State) -> bool:
         if self.key and self.key not in state.values:
@@ -71,6 +73,7 @@ def limits_under(rules: Rules, method_key: str | None) -> Iterator[Condition]:
                 partial(_past_limit, limit),
                 at_creation=bool(limit.methods),
                 notice=limit.notice,
+                lenient=limit.lenient,
             )
 
 
@@ -104,6 +107,13 @@ class Review(Struct):
     problems: list[Problem] = []
     notices: list[str] = []
     budget: Budget | None = None
+    # Those of the problems that an import only remarks on.
+    lenient: list[Problem] = []
+
+    def relent(self) -> None:
+        """For an import, where a refusal would lose all of a character over one field."""
+        self.problems = [each for each in self.problems if each not in self.lenient]
+        self.notices += [each.message for each in self.lenient]
 
     @property
     def remarks(self) -> list[str]:
@@ -162,6 +172,7 @@ def _judge(conditions: Iterable[Condition], now: State, created: State, found: R
                 found.notices.append(each.complaint(state))
             elif (problem := Problem(each.complaint(state), each.key)) not in found.problems:
                 found.problems.append(problem)
+                found.lenient += [problem] * each.lenient
 
 
 def _cost(state: State, score: Score, *, in_range: bool) -> Number | None:

@@ -1,6 +1,7 @@
 """Numbers as printed: a derived value that is given, and stored as its gap from the rules."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -24,7 +25,8 @@ _MOST_TRIES = 12
 class Gap(Struct, frozen=True):
     """Given in place of a printed number, by a file that holds the gap itself."""
 
-    size: Number
+    # None hands the number back to the rules.
+    size: Number | None
 
 
 def is_printable(definition: Definition) -> bool:
@@ -41,14 +43,18 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
     """The state in which this value is the number typed. No effect or wound is baked in."""
     kind = effect_type(state.rules.definitions[key])
     if isinstance(typed, Gap):
+        if typed.size is None:
+            return state.replace(
+                printed={k: n for k, n in state.record.printed.items() if k != key}
+            )
         size: Any = Input(key=key, label="The gap", type=kind).read(typed.size)
         return state.replace(printed=_with_gap(state.record.printed, key, size))
     definition, bare = state.definition(key), as_printed(state, given)
     wanted: Any = Input(key=key, label=definition.label, type=definition.type).read(typed)
-    gaps = state.record.printed
+    gaps = _with_gap(state.record.printed, key, revived(state.record.printed.get(key, 0)))
     for _ in range(_MOST_TRIES):
         if not (short := wanted - bare.values[key]):
-            return state if gaps is state.record.printed else state.replace(printed=gaps)
+            return state if gaps == state.record.printed else state.replace(printed=gaps)
         if short.denominator != 1 and kind == types.WHOLE:
             break
         gaps = _with_gap(gaps, key, revived(gaps.get(key, 0)) + short)
@@ -60,11 +66,25 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
     )
 
 
+def remeasured(state: State, before: State) -> State:
+    """With each printed number as it was `before`. Those that others read are measured first."""
+    if not before.record.printed:
+        return state
+    printed = as_printed(before).values
+    for key in state.rules.program.types:
+        wanted = key in before.record.printed and key in printed and key in state.values
+        if wanted and is_printable(state.rules.definitions[key]):
+            # The rules may now have a floor above it, and then the old gap is the nearest.
+            with suppress(InputError):
+                state = with_printed(state, key, printed[key], ())
+    return state
+
+
 def _with_gap(gaps: Mapping[str, int | str], key: str, gap: Number) -> dict[str, int | str]:
-    """Sorted, and without a gap of nothing, so that equal characters are stored alike."""
+    """Sorted, so that equal characters are stored alike. A gap of 0 still marks it as printed."""
     gap = storable(gap)
     stored = gap if isinstance(gap, int) else str(gap)
-    return {name: each for name, each in sorted({**gaps, key: stored}.items()) if each}
+    return dict(sorted({**gaps, key: stored}.items()))
 
 
 def as_printed(state: State, given: Collection[str] = ()) -> State:

@@ -11,7 +11,7 @@ from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.resolved import Adjustment, Given, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Chain, Compare, Constant, Logic, Name, Node
+from statwright.language.syntax.tree import Chain, Compare, Constant, Logic, Name, Node, Unary
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import Declaration, make_input
@@ -35,6 +35,7 @@ _LACKS_WHEN = (
 )
 
 _MOST_NOTATIONS = 10
+IMMUNE = "They are immune."
 
 
 class Definition(Struct, kw_only=True, gc=False):
@@ -57,6 +58,9 @@ class Definition(Struct, kw_only=True, gc=False):
     text: str = ""
     # That text, where it has {formulas} in it.
     told: Formula | None = None
+    # While this holds, no effect can switch the condition on.
+    unless: Formula | None = None
+    reason: str = ""
     stat: str = ""
     part_label: str = ""
     unit: str = ""
@@ -72,6 +76,7 @@ class Definition(Struct, kw_only=True, gc=False):
     adjusts: tuple[str, int] | None = None
     notations: tuple[Notation, ...] = ()
     shown: Formula | None = None
+    shown_when: Formula | None = None
     written: Formula | None = None
     takes_effects: bool = False
     # Whether effects are simply added at the end, rather than placed by a formula.
@@ -174,6 +179,7 @@ def _start(each: Declaration, shop: Workshop) -> Definition:
             shop.report.add(spec.formula.at, "An input has a 'default'. Formulas go in [values].")
     elif isinstance(spec, ConditionSpec):
         definition.role, definition.text = "condition", spec.text
+        definition.reason = spec.reason or IMMUNE
         if spec.lasting:
             flag = Input(key=key, label=each.label, type=types.FLAG, default=False, play=True)
             definition.input = flag
@@ -207,6 +213,12 @@ def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Wor
             guards.append(shop.resolver.formula(spec.when.text, scope))
     if guards:
         definition.present = guards[0] if len(guards) == 1 else Logic("and", tuple(guards))
+    if isinstance(spec, ConditionSpec) and spec.unless:
+        with shop.report.at(spec.unless.at):
+            if spec.lasting:
+                raise InputError("No effect can switch a lasting condition on. Leave this out.")
+            definition.unless = Formula(shop.resolver.formula(spec.unless.text, scope))
+            guards = [*guards, definition.unless.node]
 
     with shop.report.at(definition.at):
         if source:
@@ -258,7 +270,10 @@ def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> N
         if isinstance(spec, ConditionSpec):
             checker.expect(definition.node, types.FLAG)
             if definition.switchable:
-                switched = Compare(">", Adjustment(each.key, "all", types.WHOLE), Constant(0))
+                switched: Node = Compare(">", Adjustment(each.key, "all", types.WHOLE), Constant(0))
+                if unless := definition.unless:
+                    checker.expect(unless.node, types.FLAG)
+                    switched = Logic("and", (switched, Unary("not", unless.node)))
                 definition.node = Logic("or", (definition.node, switched))
         elif found.numeric:
             placed = each.key in shop.resolver.placed
@@ -284,6 +299,8 @@ def _add_display(
     )
     if spec.shown:
         definition.shown = shop.formula(spec.shown, None, scope)
+    if spec.shown_when:
+        definition.shown_when = shop.formula(spec.shown_when, types.FLAG, scope)
     if spec.effect and definition.takes_effects:
         amount = types.WHOLE if definition.type.kind == "whole" else types.NUMBER
         rule_scope = Scope(locals=frozenset(["amount"]))

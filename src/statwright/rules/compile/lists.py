@@ -37,6 +37,8 @@ class EntryList(Struct, kw_only=True):
     catalogue: Catalogue
     # Whether it takes only what is in the catalogue.
     closed: bool
+    # Whether a number as printed already includes its entries.
+    in_printed: bool = False
     defaults: dict[str, Any] = {}
     values: dict[str, EntryValue] = {}
     cost: Formula | None = None
@@ -76,6 +78,7 @@ def make_list(
         fields=fields,
         catalogue=catalogue,
         closed=spec.closed,
+        in_printed=spec.in_printed,
         partial=spec.partial,
     )
     made.defaults = {k: field.default for k, field in fields.items() if field.default is not None}

@@ -53,6 +53,7 @@ class Limit(Struct, frozen=True):
     message: Formula
     methods: tuple[str, ...]
     notice: bool
+    lenient: bool
 
 
 def make_method(
@@ -112,4 +113,6 @@ def make_limits(spec: LimitSpec, methods: Mapping[str, Method], shop: Workshop) 
         for key in shop.members(spec.each) if spec.each else [""]:
             scope = Scope(stat=key)
             holds = shop.formula(that, types.FLAG, scope)
-            yield Limit(key, holds, shop.text(message, scope), under_methods, spec.notice)
+            yield Limit(
+                key, holds, shop.text(message, scope), under_methods, spec.notice, spec.lenient
+            )

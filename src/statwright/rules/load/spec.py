@@ -71,6 +71,7 @@ class Displayed(Described, kw_only=True):
     signed: bool = False
     tags: list[str] = []
     shown: Source | None = None
+    shown_when: Source | None = None
     effect: Source | None = None
     notation: dict[str, NotationSpec] = {}
 
@@ -129,6 +130,8 @@ class ConditionSpec(Described, kw_only=True):
     lasting: bool = False
     changes: dict[str, Source] = {}
     type: str = ""
+    unless: Source | None = None
+    reason: str = ""
 
 
 class KindSpec(ValueSpec, kw_only=True):
@@ -159,6 +162,7 @@ class LimitSpec(RequirementSpec, kw_only=True):
     each: list[str] = []
     methods: list[str] = []
     notice: bool = False
+    lenient: bool = False
 
 
 class ProcedureSpec(Described, kw_only=True):
@@ -198,6 +202,7 @@ class StepSpec(Spec, kw_only=True):
     with_: dict[str, Source] = field(default={}, name="with")
     set: dict[str, Source] = {}
     says: Source | None = None
+    told: Source | None = None
 
 
 class ActionSpec(ProcedureSpec, kw_only=True):
@@ -306,6 +311,7 @@ class ListSpec(Described, kw_only=True):
     bonus: Source | None = None
     catalogue: Shelf = {}
     closed: bool = False
+    in_printed: bool = False
 
 
 class MethodSpec(Described, kw_only=True):
@@ -334,6 +340,9 @@ class EffectSpec(Described, kw_only=True):
     type: str = ""
     value: int | None = None
     falls: int = 0
+    stacks: bool = False
+    unless: Source | None = None
+    reason: str = ""
     start_turn: ActionSpec | None = None
     end_turn: ActionSpec | None = None
 

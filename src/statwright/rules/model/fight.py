@@ -18,6 +18,9 @@ class ReadyEffect(Struct, kw_only=True):
     type: str
     value: int | None
     falls: int
+    stacks: bool
+    unless: Formula | None
+    reason: str
     start_turn: Action | None
     end_turn: Action | None
 

@@ -98,6 +98,8 @@ class ActionStep(Struct, kw_only=True):
     assignments: list[Assignment] = []
     deed: Deed | None = None
     says: Formula | None = None
+    # The action's sentence in the history, if this step is taken.
+    told: tuple[str, ...] = ()
 
 
 class Action(Procedure, kw_only=True):

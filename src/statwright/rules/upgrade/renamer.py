@@ -59,6 +59,7 @@ class Outline:
     def __init__(self, table: Table) -> None:
         self._shared = table.get("shared", {})
         self.checks = table.get("checks", {}).keys()
+        self.tables = table.get("tables", {}).keys() - table.get("lists", {}).keys()
         # The parts of each stat, kind, tag and list.
         self.parts: dict[str, set[Name]] = defaultdict(set)
         # The procedures of each name. A shared part sees the locals of all that use it.
@@ -262,6 +263,9 @@ class Renamer(NamedTuple):
             case tree.Call("sum" | "count" | "min" | "max", [tree.Name(key) as several, body]):
                 inner = self._node(body, scope.plus(self.outline.parts[key]))
                 return structs.replace(node, arguments=(self._node(several, scope), inner))
+            case tree.Call("names", [tree.Name(key) as table]) if key in self.outline.tables:
+                table = structs.replace(table, key=self._word("tables", key))
+                return structs.replace(node, arguments=(table,))
             case tree.Compare(_, tree.Name(key), right) if key.endswith((".list", ".key")):
                 node = structs.replace(node, right=self._keys(right))
             case tree.Call(function):

@@ -82,7 +82,7 @@ class Context(Struct, frozen=True):
             if node.source in totals_of(lasting=each.lasting)
             or (each.applied < 0 and node.source in penalty_totals_of(lasting=each.lasting))
         ]
-        if key in state.record.printed and node.source in totals_of(lasting=True):
+        if state.record.printed.get(key) and node.source in totals_of(lasting=True):
             shares.insert(
                 0, Share("to match the printed number", revived(state.record.printed[key]), True)
             )
@@ -140,6 +140,16 @@ class Subject(NamedTuple):
         if not (stored and stored.type.numeric):
             return False
         return stored.play or self.key.removesuffix(".lost") in state.trackers
+
+    @property
+    def is_set_by_actions(self) -> bool:
+        """Whether it is a number that is typed at creation and that play moves, as a level is."""
+        state = self.context.state
+        stored = state.rules.inputs.get(self.key) if self.on_sheet else None
+        if not stored or stored.play or not stored.type.numeric:
+            return False
+        steps = (step for action in state.rules.actions.values() for step in action.steps)
+        return any(self.key in keys_read(each.target) for s in steps for each in s.assignments)
 
     @property
     def is_effect(self) -> bool:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from statwright import dice
 from statwright.character.entries import find_entry, list_label
+from statwright.character.entry_changes import stated_fields
 from statwright.character.moved_trackers import meant
 from statwright.character.record import Entry
 from statwright.character.state import State
@@ -64,7 +65,10 @@ def find_topic(state: State, name: str) -> Topic:
     definition, context = state.definition(name), Context(state)
     subject, text = context.subject(definition.key), shown(state, definition.key)
     beside = []
-    if definition.shown and text != show_value(subject.value):
+    if definition.shown and text and subject.value == "":
+        # Nothing was typed, so what the sheet shows in its place is what needs explaining.
+        subject = Subject(definition.key, definition.label, text, definition.shown.node, context)
+    elif definition.shown and text != show_value(subject.value):
         known = state.program.definitions
         beside = [s for s in context.read_by(definition.shown.node) if not known[s.key].input]
     return Topic(
@@ -123,12 +127,13 @@ def _entry(state: State, entry: Entry) -> Topic:
         topic.subjects = [
             Subject(key, label, context.value(formula.node), formula.node, context)
             for key, label, formula in formulas
-            if formula and key not in owner.fields
+            if formula and key not in owner.fields and context.value(formula.node) != ""
         ]
+        stated = stated_fields(entry, owner)
         topic.given = [
             given_line(key, field.label, fields[key], field_text(field, fields[key]))
             for key, field in owner.fields.items()
-            if key not in ("name", "active", "notes") and fields.get(key, "") != ""
+            if key not in ("name", "active", "notes") and stated.get(key, "") != ""
         ]
         picked = [fields.get(key) for key, field in owner.fields.items() if field.picks]
         topic.beside = [context.subject(str(key)) for key in picked if key in state.values]

@@ -6,7 +6,7 @@ from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import resolved, types
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
-from statwright.language.syntax.tree import Call, Name, Node
+from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions
 from statwright.rules.compile.formulas.aggregates import aggregate, is_of_dice
@@ -79,7 +79,10 @@ def _names(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     match node.arguments:
         case [Name(key=key)] if key in resolver.names.lists:
             return entry_reads.joined_names(key, node.column)
-    raise ExpressionError("Name a list, as in names(gear).", node.column)
+        case [Name(key=key)] if table := resolver.names.tables.get(key):
+            rows = dict.fromkeys(str(row[0]) for row in table.cells)
+            return Constant("; ".join(rows), column=node.column)
+    raise ExpressionError("Name a list or a table, as in names(gear).", node.column)
 
 
 def _penalties(resolver: "Resolver", node: Call, scope: "Scope") -> Node:

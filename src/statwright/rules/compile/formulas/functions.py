@@ -1,6 +1,5 @@
 """The functions that only make sense inside a ruleset: lists, dice ranges and text."""
 
-import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -25,7 +24,8 @@ from statwright.language.syntax.tree import (
     walk,
 )
 from statwright.language.types import Type
-from statwright.language.values import computed, fold
+from statwright.language.values import computed
+from statwright.rules.compile.formulas import phrases
 
 
 def label_of(pick: Node, labels: Mapping[str, str]) -> Apply:
@@ -91,19 +91,6 @@ def _added_to(usual: str, written: str) -> str:
     return meanings.text(usual, written) if written.startswith(("+", "-")) else written
 
 
-@lru_cache(maxsize=1024)
-def _mentions(text: str, wanted: str, *unless: str) -> bool:
-    def has(phrase: str, words: str) -> bool:
-        if not words or fold(words) not in phrase:
-            return False
-        return bool(re.search(rf"(?<!\w){re.escape(fold(words))}(?!\w)", phrase))
-
-    return any(
-        has(phrase, wanted) and not any(has(phrase, each) for each in unless)
-        for phrase in fold(text).split(";")
-    )
-
-
 def applied(name: str, arguments: Sequence[Node], column: int) -> Node:
     """A call of a function. One that deals in text is its own kind of node, like a look-up."""
     function = RULESET_FUNCTIONS[name]
@@ -129,5 +116,8 @@ _OF_NOTATION = {
     "dice_only": Function(_dice_only, ("dice",), "dice"),
     "added_to": Function(_added_to, ("dice", "dice"), "dice"),
 }
-_OF_WORDS = {"mentions": Function(_mentions, ("text",) * 3, "flag", fewest=2, repeats=True)}
+_OF_WORDS = {
+    "mentions": Function(phrases.mentions, ("text",) * 3, "flag", fewest=2, repeats=True),
+    "unreadable": Function(phrases.unreadable, ("text",) * 3, "text"),
+}
 RULESET_FUNCTIONS = ChainMap(FUNCTIONS, _OF_NOTATION, _OF_WORDS)

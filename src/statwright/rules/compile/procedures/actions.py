@@ -109,12 +109,16 @@ def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input
     action.refills = frozenset(map(fold, spec.refills))
     action.results_read = seen.results_read
     action.holders = tuple(k for k, t in seen.types.items() if t in (types.CHARACTER, types.ENTRY))
-    if told := spec.told:
-        # An overlay may take away a parameter that its bundled game's sentence rests on.
-        bundled = told.at.file in bundled_ids()
-        with suppress(StatwrightError) if bundled else seen.shop.report.at(told.at):
-            action.told = _sentence(told.text, action)
+    action.told = _told(spec.told, action, seen.shop) if spec.told else ()
     return action
+
+
+def _told(told: Source, action: Action, shop: Workshop) -> tuple[str, ...]:
+    # An overlay may take away a parameter that its bundled game's sentence rests on.
+    bundled = told.at.file in bundled_ids()
+    with suppress(StatwrightError) if bundled else shop.report.at(told.at):
+        return _sentence(told.text, action)
+    return ()
 
 
 def _sentence(told: str, action: Action) -> tuple[str, ...]:
@@ -159,6 +163,8 @@ def _add_steps(action: Action, spec: ActionSpec, reader: StepReader) -> None:
     for step in steps:
         with reader.shop.report.at(step.at):
             action.steps.append(reader.step(step, action))
+            if step.told:
+                action.steps[-1].told = _told(step.told, action, reader.shop)
 
 
 def _offer_table_rolls(action: Action, seen: Locals, actions: Mapping[str, Action]) -> None:

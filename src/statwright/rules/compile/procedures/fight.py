@@ -6,7 +6,7 @@ from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
 from statwright.language.syntax.printer import show_name
 from statwright.language.values import fold
-from statwright.rules.compile.definitions import Definition
+from statwright.rules.compile.definitions import IMMUNE, Definition
 from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.formulas.formula_builder import Workshop
 from statwright.rules.compile.formulas.resolver import Scope
@@ -34,6 +34,8 @@ def make_effect(
         shop.report.add(under(spec.at, "value"), "A value is at least 1. At 0 the effect ends.")
     if spec.falls < 0 or (spec.falls and spec.value is None):
         shop.report.add(under(spec.at, "falls"), "This is how far the effect's 'value' falls.")
+    if spec.stacks and spec.value is None:
+        shop.report.add(under(spec.at, "stacks"), "Only an effect with a 'value' can stack.")
     valued, label = spec.value is not None, spec.label or title(key)
     given = {VALUE: Input(key=VALUE, label="Value")} if valued else {}
     seen = Locals(shop, Scope())
@@ -49,6 +51,9 @@ def make_effect(
         type=fold(spec.type),
         value=spec.value,
         falls=spec.falls,
+        stacks=spec.stacks,
+        unless=shop.formula(spec.unless, types.FLAG) if spec.unless else None,
+        reason=spec.reason or IMMUNE,
         start_turn=make_hook(label, spec.start_turn, given, actions, definitions, shop),
         end_turn=make_hook(label, spec.end_turn, given, actions, definitions, shop),
     )

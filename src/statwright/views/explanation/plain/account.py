@@ -40,8 +40,10 @@ def account(subjects: Sequence[Subject], beside: Sequence[Subject], past: Past |
 
 def _lines(subject: Subject, working: Working, past: Past | None, *, asked: bool) -> Iterator[Line]:
     origin, history = _origin(working), None
-    if past and subject.is_running_total:
+    if past and (subject.is_running_total or (asked and subject.is_set_by_actions)):
         history = tally(subject.context.state, subject.key, past)
+    elif origin and subject.is_set_by_actions and not past:
+        origin += " or gained in play"
     if not origin or (asked and not history):
         yield write_line(subject, working, origin)
     if history:

@@ -117,7 +117,7 @@ class _Writer:
 
     def _term(self, term: Term, value: Any, alone: bool) -> Iterator[Piece]:
         label = term.part if term.part and term.stat == self._last_stat else term.label
-        text = _shown(value)
+        text = _shown(value) or "blank"
         if label:
             self._last_stat = term.stat
             yield Piece("label", f"{label[:1].upper()}{label[1:]} ")

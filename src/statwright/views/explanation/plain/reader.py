@@ -68,6 +68,11 @@ class Reader:
                 return self._compare(node)
             case tree.Items():
                 return statements.items([self.read(each) for each in node.items])
+            case tree.Logic("and", [switch, _]) if self._context.is_switch(switch):
+                # A condition's `unless` is worth a mention only where it has kept an effect off.
+                cause = self.read(switch)
+                barred = cause.value and not self._context.value(node)
+                return stated(False, "no effect can bring it on") if barred else cause
             case tree.Logic():
                 return self._logic(node)
             case tree.If():
