@@ -105,7 +105,7 @@ def test_what_one_more_point_buys():
 
 def test_attributes_that_affect_nothing():
     assert {each.key: each.checks for each in study("bean-me").idle} == {
-        "cha": ["Attribute"],
+        "cha": ["Attribute", "Skill"],
         "beau": [],
     }
     assert [each.key for each in study(small("exact")).idle] == ["luck"]

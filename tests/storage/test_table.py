@@ -69,9 +69,10 @@ def test_passing_the_last_turn_ends_the_round_for_members_alone(party):
 
 
 def test_order_is_by_the_initiative_check_and_then_as_given(party):
-    view = party.start_fight(["Ace", "Ada", "Bo"], seed=4)
+    party.new("vers", "Vesna")
+    view = party.start_fight(["Vesna", "Ada", "Bo"], seed=4)
     rolled = sorted(view.checks, key=lambda result: -result.total)
-    assert [m.name for m in view.members] == [*(result.character for result in rolled), "Ace"]
+    assert [m.name for m in view.members] == [*(result.character for result in rolled), "Vesna"]
     assert len(party.log()) == 2
 
 

@@ -138,19 +138,19 @@ def test_a_printed_number_counts_what_was_picked(table):
     assert [made["values"][key] for key in ("defense", "hp", "hp.max")] == [9, 15, 21]
 
 
-def test_powers_count_against_the_budget_which_binds_an_invited_player(shared):
+def test_powers_count_against_the_budget_whoever_builds(shared):
     recipe = {"ruleset": "bulletproof-blues", "name": "Pip"}
     scores = shared.gm.post("/api/drafts", json=recipe).json()["budget"]["spent"]
     shared.campaign.configure("bulletproof-blues", {"budget": scores + 7})
     invited = shared.invited("bulletproof-blues")
     greedy = recipe | {"entries": [BLAST, BLAST | {"name": "Flight"}]}
-    for client, problems in ((shared.gm, []), (invited, ["budget"])):
+    for client in (shared.gm, invited):
         made = client.post("/api/drafts", json=greedy).json()
         assert made["budget"] == {"spent": scores + 14, "total": scores + 7}
-        assert [each["key"] for each in made["problems"]] == problems
+        assert [each["key"] for each in made["problems"]] == ["budget"]
+        assert client.post("/api/characters", json=greedy).status_code == 422
     boosted = BLAST | {"fields": {"rank": 1, "effect.brawn": 9}}
-    for dodge in (greedy, recipe | {"entries": [boosted]}):
-        assert invited.post("/api/characters", json=dodge).status_code == 422
+    assert invited.post("/api/characters", json=recipe | {"entries": [boosted]}).status_code == 422
     assert invited.post("/api/characters", json=recipe | {"entries": [BLAST]}).is_success
     assert shared.campaign["Pip"]["spent"] == scores + 7
 

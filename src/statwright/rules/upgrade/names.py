@@ -104,6 +104,13 @@ def settings(game_id: str) -> list[str]:
     return words.split()
 
 
+def clashing(game_id: str, table: Table) -> list[str]:
+    """The game's later keys that cannot stand beside what an older file gives."""
+    given = {f"{section}.{key}.{field}" for section, key, item in items(table) for field in item}
+    clashes: dict[str, str] = _released()["clashes"].get(game_id, {})
+    return [path for key in clashes if key in given for path in clashes[key].split()]
+
+
 @cache
 def _released() -> Table:
     return tomllib.loads((GAMES / "released.toml").read_text("utf-8"))

@@ -33,6 +33,7 @@ def upgrade(layers: Sequence[Layer]) -> list[Layer]:
 
 
 def _upgraded(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[Layer]:
+    below = [_without_clashes(each, old) if each.bundled else each for each in below]
     games = [each for each in below if each.bundled]
     had = names.IMPLICIT | {name for each in games for name in names.released(each.id, old.format)}
     # What an earlier file has taken is no longer the game's to give up.
@@ -52,6 +53,11 @@ def _upgraded(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[
         table = _feeding_settings(table, new_words, games)
     table = sparing_what_is_read(table, _merged([each for each in below if each.bundled]))
     return [*below, structs.replace(old, table=table | {"format": FORMAT})]
+
+
+def _without_clashes(game: Layer, old: Layer) -> Layer:
+    removal = {"at": game.table["at"], "remove": names.clashing(game.id, old.table)}
+    return structs.replace(game, table=apply_patch(game.table, removal, Report("")))
 
 
 def _feeding_settings(table: Table, new_words: dict[Name, str], games: Sequence[Layer]) -> Table:
