@@ -8,8 +8,6 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
 
-from msgspec import Struct
-
 from statwright.character.build.legality import Condition
 from statwright.character.state import State
 from statwright.errors import StatwrightError
@@ -21,13 +19,14 @@ from statwright.language.resolved import Ask, Local, Part, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Name, Node, walk
 from statwright.play.checks.prepare import answer_chance
-from statwright.rules.model.procedures import Procedure, Requirement
+from statwright.rules.model.contents import SPOKEN, nodes_of
+from statwright.rules.model.procedures import Procedure
 from statwright.rules.model.program import Program
 
 _CHANCE_WORK = 75 * CALL_WORK
 _REMEMBERED, _GAMES_REMEMBERED = 1 << 16, 8
 # What is only said, or is read from an opponent.
-_NOT_ITS_WORK = ("says", "against", "defenseless")
+NOT_ITS_WORK = (*SPOKEN, "against", "defenseless")
 
 
 class Sheets(Tracer):
@@ -46,7 +45,7 @@ class Sheets(Tracer):
         """The stored inputs that these may read, directly or through any value or check."""
         nodes = [node for each in formulas for node in walk(each.node)]
         for key in {node.check for node in nodes if type(node) is Ask}:
-            nodes += nodes_of(self._state.rules.checks[key])
+            nodes += nodes_of(self._state.rules.checks[key], NOT_ITS_WORK)
         found = 0
         for node in nodes:
             if type(node) is Stored:
@@ -118,7 +117,7 @@ class Sheets(Tracer):
         return picks
 
     def _nodes(self, procedure: Procedure, given: Mapping[str, Term]) -> Iterator[Node]:
-        yield from nodes_of(procedure)
+        yield from nodes_of(procedure, NOT_ITS_WORK)
         for key, typed in given.items():
             # A number may be typed as a formula of its own.
             if isinstance(typed, str) and procedure.params[key].type.numeric:
@@ -136,21 +135,6 @@ def _sources(program: Program) -> tuple[dict[str, int], dict[str, int]]:
         own = [bits.setdefault(n.key, 1 << len(bits)) for n in nodes if type(n) is Stored]
         sources[each.key] = reduce(or_, [*own, *(sources[key] for key in each.reads)], 0)
     return bits, sources
-
-
-def nodes_of(owner: Any) -> Iterator[Node]:
-    """Every node of every formula in a check, an action, a calculator or a list."""
-    if isinstance(owner, Formula):
-        yield from walk(owner.node)
-    elif isinstance(owner, Requirement):
-        yield from walk(owner.that.node)
-    elif isinstance(owner, Struct):
-        for field in owner.__struct_fields__:
-            if field not in _NOT_ITS_WORK:
-                yield from nodes_of(getattr(owner, field))
-    elif isinstance(owner, dict | list | tuple):
-        for part in owner.values() if isinstance(owner, dict) else owner:
-            yield from nodes_of(part)
 
 
 def _keys(node: Node, picks: Mapping[str, Any]) -> list[str]:

@@ -12,7 +12,7 @@ from statwright import dice
 from statwright.analysis import limits
 from statwright.analysis.balance.model import CheckTable
 from statwright.analysis.balance.typical import Attribute, Typical
-from statwright.analysis.column_checks import Sheets, nodes_of
+from statwright.analysis.column_checks import Sheets
 from statwright.character.dealer import NoDice
 from statwright.character.state import State
 from statwright.errors import LimitError, StatwrightError
@@ -22,6 +22,7 @@ from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
 from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.prepare import attempt
+from statwright.rules.model.contents import nodes_of
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Check
 

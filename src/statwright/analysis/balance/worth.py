@@ -9,7 +9,7 @@ from typing import Any
 from statwright.analysis.balance.chances import Yardstick
 from statwright.analysis.balance.model import Gain, Idle, Worth
 from statwright.analysis.balance.typical import Attribute, Typical
-from statwright.analysis.column_checks import nodes_of
+from statwright.analysis.column_checks import NOT_ITS_WORK
 from statwright.analysis.recipe import buys
 from statwright.character.state import State
 from statwright.errors import StatwrightError
@@ -19,6 +19,7 @@ from statwright.language.syntax.tree import Name, Node, Number, walk
 from statwright.language.values import show_value
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Score
+from statwright.rules.model.contents import nodes_of
 
 Measure = Callable[[State], Number | None]
 
@@ -39,7 +40,7 @@ def study_worth(
         *rules.lists.values(),
     ]
     named = [(each.label, set(map(_key, nodes_of(each)))) for each in unmeasured]
-    checked = set(map(_key, nodes_of(rules.checks)))
+    checked = set(map(_key, nodes_of(rules.checks, NOT_ITS_WORK)))
     worth, idle = [], []
     for each in typical.attributes:
         reached = _downstream(typical, each, tallies)

@@ -4,18 +4,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from operator import attrgetter
 
-from msgspec import Struct
-
 from statwright.character.state import State
 from statwright.language.resolved import Apply, Ask
-from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Constant, Node, walk
 from statwright.rules.compile.formulas.entry_reads import entry_key
+from statwright.rules.model.contents import nodes_of
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
-
-# Fields whose formulas are only spoken.
-_SPOKEN = ("says", "message")
 
 
 def reads_names(state: State) -> bool:
@@ -32,7 +27,7 @@ def mentions_entry(state: State, owner: str, name: str) -> bool:
         tree for each in state.rules.definitions.values() for tree in (each.node, each.present)
     )
     wanted = entry_key(name)
-    for node in (*_in_play(state), *_nodes(list(sheet))):
+    for node in (*_in_play(state), *(n for tree in sheet if tree for n in walk(tree))):
         if type(node) is Constant and entry_key(str(node.value)) == wanted:
             return True
         if type(node) is Apply and entry_key(node.name) == entry_key(f"{owner}.{name}"):
@@ -41,7 +36,7 @@ def mentions_entry(state: State, owner: str, name: str) -> bool:
 
 
 def checks_rolled(action: Action) -> list[str]:
-    asks = (node for node in _nodes(action) if type(node) is Ask and node.question != "chance")
+    asks = (node for node in nodes_of(action) if type(node) is Ask and node.question != "chance")
     return list(dict.fromkeys(each.check for each in asks))
 
 
@@ -49,22 +44,10 @@ def _in_play(state: State) -> Iterator[Node]:
     yield from _in_procedures(state.rules)
     for entry, owner, _ in state.entries():
         if entry.source in owner.catalogue:
-            yield from _nodes(owner.catalogue.actions(entry.source))
+            yield from nodes_of(owner.catalogue.actions(entry.source))
 
 
 @lru_cache(maxsize=8)
 def _in_procedures(rules: Rules) -> list[Node]:
-    nodes = _nodes([rules.actions, rules.checks, rules.effects, rules.fight])
+    nodes = nodes_of([rules.actions, rules.checks, rules.effects, rules.fight])
     return [node for node in nodes if type(node) in (Apply, Constant)]
-
-
-def _nodes(model: object) -> Iterator[Node]:
-    pending = [model]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Formula | Node):
-            yield from walk(part.node if isinstance(part, Formula) else part)
-        elif isinstance(part, Struct):
-            pending += [getattr(part, key) for key in part.__struct_fields__ if key not in _SPOKEN]
-        elif isinstance(part, dict | list | tuple):
-            pending += part.values() if isinstance(part, dict) else part

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TypeGuard, TypeVar
+from typing import TypeGuard
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from statwright.dice.pool import fixed_pool
 from statwright.errors import ExpressionError, InputError, StatwrightError, UnknownNameError
@@ -24,10 +24,10 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.entry_reads import entry_key
+from statwright.rules.model.contents import found_in
 from statwright.rules.model.inputs import Input
 from statwright.rules.rules import Rules
 
-_Found = TypeVar("_Found")
 # What a parameter of each kind can be given. It reads a text as if that were typed.
 _TAKES = {
     "whole": ("whole", "text", "dice"),
@@ -37,19 +37,6 @@ _TAKES = {
     "dice": ("dice", "whole", "text"),
     "entry": ("entry", "text"),
 }
-
-
-def found_in(thing: object, kind: type[_Found]) -> Iterator[_Found]:
-    """Everything of that kind inside a part of the rules, at any depth."""
-    if isinstance(thing, kind):
-        yield thing
-    elif isinstance(thing, Struct | dict):
-        parts = structs.astuple(thing) if isinstance(thing, Struct) else thing.values()
-        for part in parts:
-            yield from found_in(part, kind)
-    elif isinstance(thing, list | tuple):
-        for part in thing:
-            yield from found_in(part, kind)
 
 
 def lint_formula(tree: Node, rules: Rules) -> None:

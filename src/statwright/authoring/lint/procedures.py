@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import pairwise
 
-from statwright.authoring.lint.formulas import always_read, found_in, lint_argument, lint_formula
+from statwright.authoring.lint.formulas import always_read, lint_argument, lint_formula
 from statwright.authoring.lint.steps import StepLint
 from statwright.errors import ExpressionError, InputError
 from statwright.language import types
@@ -18,6 +18,7 @@ from statwright.rules.compile.formulas.formula_builder import KnownTypes
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
 from statwright.rules.load.spec import CheckSpec, ProcedureSpec, Source
+from statwright.rules.model.contents import found_in
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import (
     OPPONENT,

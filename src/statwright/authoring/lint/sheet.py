@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from statwright.authoring.lint.formulas import found_in, lint_formula, results
+from statwright.authoring.lint.formulas import lint_formula, results
 from statwright.character.entry_changes import changes_of, fields_of
 from statwright.character.record import Entry
 from statwright.character.state import State
@@ -17,6 +17,7 @@ from statwright.rules.compile.effects import require_place_for_dice
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import Place, Source, Spec
+from statwright.rules.model.contents import found_in
 from statwright.rules.model.inputs import read_dice
 from statwright.rules.model.program import FormulaEffect
 from statwright.rules.model.variations import WithEffects
