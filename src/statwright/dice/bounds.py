@@ -1,14 +1,14 @@
 """The lowest and highest totals, found without the full odds wherever that is possible."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from statwright.dice.arithmetic import DIVISIONS, checked, outcome
 from statwright.dice.chances import DEFAULT_DEPTH, solver_class
 from statwright.dice.expression import Expression, explodes, located, read, unshared
-from statwright.dice.pool import KEEPS, Pool, fixed_pool
+from statwright.dice.pool import KEEPS, Pool, fixed_pool, ranks_left
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.nesting import any_depth
@@ -105,11 +105,8 @@ class _Extremes:
         if "!" in kinds and not kinds.isdisjoint(KEEPS):
             return self._from_odds(lambda: self.solver.total(pool).weights)
         # The extremes come when all the dice fall alike, and then it is no matter which are kept.
-        kept, steps = pool.count, [step for step in pool.steps if step.kind not in KEEPS]
-        for step in pool.steps:
-            if step.kind in KEEPS:
-                start, stop = step.kept_ranks(kept)
-                kept = stop - start
+        start, stop = ranks_left(pool.steps, pool.count)
+        steps = [step for step in pool.steps if step.kind not in KEEPS]
         clamps = []
         while steps and steps[-1].kind in ("min", "max"):
             clamps.append(steps.pop())
@@ -120,7 +117,7 @@ class _Extremes:
             low, high = self._from_odds(lambda: self.solver.total(die).weights)
         for step in reversed(clamps):
             low, high = step.adjust(low), step.adjust(high)
-        return _apply("*", kept, low), _apply("*", kept, high)
+        return _apply("*", stop - start, low), _apply("*", stop - start, high)
 
     def _chain(self, chain: Chain) -> _Span | None:
         span = self.of(chain.first)
@@ -134,7 +131,7 @@ class _Extremes:
             if sign == "+":
                 span = _apply("+", span[0], low), _apply("+", span[1], high)
             else:
-                span = _ends([_apply(sign, a, b) for a in span for b in (low, high)])
+                span = _corners(partial(_apply, sign), span, (low, high))
         return span
 
     def _truths(self, node: Node) -> set[bool]:

@@ -61,6 +61,16 @@ class Pool(Struct, frozen=True):
     steps: Sequence[FixedModifier] = ()
 
 
+def ranks_left(steps: Sequence[FixedModifier], count: int) -> tuple[int, int]:
+    """Any run of keeps and drops leaves one slice of the sorted dice."""
+    start, stop = 0, count
+    for step in steps:
+        if step.kind in KEEPS:
+            low, high = step.kept_ranks(stop - start)
+            start, stop = start + low, start + high
+    return start, stop
+
+
 def fixed_pool(dice: Dice) -> Pool | None:
     """The pool, if all of its numbers are known without rolling or calculating."""
     values = []

@@ -1,7 +1,6 @@
 """Random scores by each kind of method, and their exact chances."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -16,6 +15,7 @@ from statwright.analysis.optimize.point_buy import ImpossibleError, Market, allo
 from statwright.analysis.optimize.solver import solve
 from statwright.character.build.creation import array_left
 from statwright.character.build.legality import score_range
+from statwright.dice.exact.distribution import gathered
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column
@@ -73,11 +73,7 @@ class _Rolled(Draw):
             assert score.roll
             tree = bind(score.roll, blueprint.state.frame, {})
             if odds := _odds(tree):
-                totals: Counter[int] = Counter()
-                for total, weight in zip(
-                    self._in_range(score, list(odds.weights)), odds.weights.values(), strict=True
-                ):
-                    totals[total] += weight
+                totals = gathered(self._in_range(score, [*odds.weights]), odds.weights.values())
                 values = exact_array(list(totals))
                 self.values[key] = values[allowed(blueprint, key, values, conditions)]
                 self._weights[key] = [totals[value] for value in self.values[key].tolist()]

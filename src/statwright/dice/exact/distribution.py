@@ -1,6 +1,6 @@
 """Weighted outcomes, and the general ways to put them together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from math import lcm
 from typing import Any
@@ -73,6 +73,16 @@ class Distribution(Struct, frozen=True, gc=False):
 
 def certain(outcome: Any) -> Distribution:
     return Distribution({outcome: 1}, in_order=type(outcome) is int)
+
+
+def gathered(outcomes: Iterable[Any], ways: Iterable[int]) -> dict[Any, int]:
+    """The whole weight of each outcome that has any."""
+    weights: dict[Any, int] = {}
+    for outcome, weight in zip(outcomes, ways, strict=True):
+        if weight:
+            weights[outcome] = weights.get(outcome, 0) + weight
+    check_size(len(weights))
+    return weights
 
 
 def transform(

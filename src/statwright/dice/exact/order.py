@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from statwright.dice.exact.distribution import Distribution
+from statwright.dice.exact.distribution import Distribution, gathered
 from statwright.dice.work import Work
 
 
@@ -16,11 +16,7 @@ def compare(
         more += weight * other_before
         equal += weight * other
     less = left.mass * right.mass - more - equal
-    weights: dict[int, int] = {}
-    for difference, weight in ((-1, less), (0, equal), (1, more)):
-        if weight:
-            answer = int(holds(difference, 0))
-            weights[answer] = weights.get(answer, 0) + weight
+    weights = gathered([int(holds(each, 0)) for each in (-1, 0, 1)], (less, equal, more))
     return Distribution(weights, left.denominator * right.denominator)
 
 

@@ -11,7 +11,7 @@ from math import comb, gcd
 from typing import Any
 
 from statwright import limits
-from statwright.dice.exact.distribution import Distribution, certain, combine
+from statwright.dice.exact.distribution import Distribution, certain, combine, gathered
 from statwright.dice.exact.packed_weights import slot_bits, spaced, spacing, unpack
 from statwright.dice.work import Work, power_bits
 
@@ -104,10 +104,8 @@ def _by_splits(die: dict[int, int], count: int) -> dict[int, int]:
             for placed in range(left + 1):
                 splits.append((total + placed * step, ways, left - placed))
                 ways = ways * (weight * (left - placed)) // (placed + 1)
-    powers, weights = [last_weight**left for left in range(count + 1)], dict[int, int]()
-    for total, ways, left in splits:
-        weights[total] = weights.get(total, 0) + ways * powers[left]
-    return weights
+    powers = [last_weight**left for left in range(count + 1)]
+    return gathered([each[0] for each in splits], [ways * powers[left] for _, ways, left in splits])
 
 
 def add_fair(work: Work, count: int, sides: int, lowest: int) -> Distribution:

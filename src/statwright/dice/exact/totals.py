@@ -12,7 +12,7 @@ from statwright.dice.exact.each_die import EachDie, fresh_die
 from statwright.dice.exact.hands import total_by_hands
 from statwright.dice.exact.kept_dice import is_packable, keep_sum
 from statwright.dice.exact.sums import add_alike, add_fair, count_hits
-from statwright.dice.pool import ADJUSTMENTS, KEEPS, FixedModifier, Pool
+from statwright.dice.pool import ADJUSTMENTS, KEEPS, FixedModifier, Pool, ranks_left
 from statwright.dice.work import (
     OUTCOME_TOO_LARGE,
     Work,
@@ -52,7 +52,7 @@ def _kept(
         die = dice.worth(dice.fresh, before)
         if is_packable(die):
             method = _slice_rolled_again if later else _slice_sum
-            return method(dice, die, count, _kept_ranks(choosing, count), choosing)
+            return method(dice, die, count, ranks_left(choosing, count), choosing)
     elif len(before) == 1 and not later and is_packable(dice.fresh):
         return _kept_after_exploding(dice, count, before[0], choosing)
     return None
@@ -86,23 +86,13 @@ def _kept_after_exploding(
         for in_runs, ways in runs.weights.items():
             exploded = in_runs + cut * (depth + 1)
             below, above = (stayed, exploded) if on_top else (exploded, stayed)
-            start, stop = _kept_ranks(choosing, below + above)
+            start, stop = ranks_left(choosing, below + above)
             total = dice.add(
                 part(False, below, min(start, below), min(stop, below)),
                 part(True, above, max(start - below, 0), max(stop - below, 0)),
             )
             cases.append(given(work, comb(count, cut) * ways, 1, total))
     return either(work, cases)
-
-
-def _kept_ranks(steps: Sequence[FixedModifier], count: int) -> tuple[int, int]:
-    """Any run of keeps and drops leaves one slice of the sorted dice."""
-    start, stop = 0, count
-    for step in steps:
-        if step.kind in KEEPS:
-            low, high = step.kept_ranks(stop - start)
-            start, stop = start + low, start + high
-    return start, stop
 
 
 def _slice_sum(

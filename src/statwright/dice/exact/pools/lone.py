@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from statwright.dice.exact.distribution import Distribution, follow
+from statwright.dice.exact.distribution import Distribution, follow, gathered
 from statwright.dice.exact.pools.names import has_reading, names_in
 from statwright.dice.exact.sums import add_alike, count_hits
 from statwright.dice.pool import FixedModifier, Pool, fixed_pool
@@ -103,10 +103,7 @@ def _added(
             return count_hits(work, count, gains.count(1), sides)
         if not all(type(gain) is int and abs(gain) <= _MOST_GAIN for gain in gains):
             return None
-        weights = dict.fromkeys(gains, 0)
-        for gain in gains:
-            weights[gain] += 1
-        return add_alike(work, Distribution(weights, sides), count)
+        return add_alike(work, Distribution(gathered(gains, [1] * sides), sides), count)
 
     if not unread:
         return given({})

@@ -1,13 +1,13 @@
 """What is left of an expression once the odds of its readings are known."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from statwright.dice.exact.distribution import Distribution
+from statwright.dice.exact.distribution import Distribution, gathered
 from statwright.dice.exact.pools.plan import Plan
 from statwright.dice.programs import ProgramMaker
-from statwright.dice.work import check_size, checked_outcome, checked_outcomes
+from statwright.dice.work import checked_outcome, checked_outcomes
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Items, Node
 
@@ -42,15 +42,15 @@ def readings_in(
 
 def rows(columns: Columns, ways: Sequence[int]) -> dict[Any, int]:
     """The weight of each row that can come up."""
-    return _merged(zip(*columns.values(), strict=True) if columns else [()] * len(ways), ways)
+    return gathered(zip(*columns.values(), strict=True) if columns else [()] * len(ways), ways)
 
 
 def worked_out(plan: Plan, rest: Node, columns: Columns, ways: Sequence[int]) -> dict[Any, int]:
     """The weights of an expression that has no more dice to roll."""
     if id(rest) in columns:
-        return _merged(columns[id(rest)], ways)
+        return gathered(columns[id(rest)], ways)
     if type(rest) is Items and rest.items and columns.keys() >= {*map(id, rest.items)}:
-        return _merged(zip(*[columns[id(each)] for each in rest.items], strict=True), ways)
+        return gathered(zip(*[columns[id(each)] for each in rest.items], strict=True), ways)
     possible, scope, roller = rows(columns, ways), plan.scope | columns, plan.solver.roller()
     maker, results = ProgramMaker(scope), []
     program, roller.scope = maker.value(rest), scope
@@ -58,15 +58,6 @@ def worked_out(plan: Plan, rest: Node, columns: Columns, ways: Sequence[int]) ->
     for row in possible:
         scope.update(zip(columns, row, strict=False))
         results.append(program(roller))
-    weights = _merged(results, possible.values())
+    weights = gathered(results, possible.values())
     checked_outcomes(weights)
-    return weights
-
-
-def _merged(outcomes: Iterable[Any], ways: Iterable[int]) -> dict[Any, int]:
-    weights: dict[Any, int] = {}
-    for outcome, weight in zip(outcomes, ways, strict=True):
-        if weight:
-            weights[outcome] = weights.get(outcome, 0) + weight
-    check_size(len(weights))
     return weights
