@@ -3,42 +3,23 @@
 Every function takes text, or a tree whose names have been replaced by their values.
 """
 
-from statwright.dice.bounds import bounds
-from statwright.dice.chances import Odds, joint_odds, odds
-from statwright.dice.describe import describe
-from statwright.dice.expression import Expression
-from statwright.dice.record import Change, Die, NamedRoll, Roll, Throw
-from statwright.dice.roller import roll
-from statwright.dice.side_by_side import (
-    Cell,
-    Column,
-    OddsTable,
-    Row,
-    odds_of_each,
-    odds_table,
-    percent,
-)
-from statwright.dice.work import Work
-
-__all__ = [
-    "Cell",
-    "Change",
-    "Column",
-    "Die",
-    "Expression",
-    "NamedRoll",
-    "Odds",
-    "OddsTable",
-    "Roll",
-    "Row",
-    "Throw",
-    "Work",
-    "bounds",
-    "describe",
-    "joint_odds",
-    "odds",
-    "odds_of_each",
-    "odds_table",
-    "percent",
-    "roll",
-]
+from statwright.dice.bounds import bounds as bounds
+from statwright.dice.chances import Odds as Odds
+from statwright.dice.chances import joint_odds as joint_odds
+from statwright.dice.chances import odds as odds
+from statwright.dice.describe import describe as describe
+from statwright.dice.expression import Expression as Expression
+from statwright.dice.record import Change as Change
+from statwright.dice.record import Die as Die
+from statwright.dice.record import NamedRoll as NamedRoll
+from statwright.dice.record import Roll as Roll
+from statwright.dice.record import Throw as Throw
+from statwright.dice.roller import roll as roll
+from statwright.dice.side_by_side import Cell as Cell
+from statwright.dice.side_by_side import Column as Column
+from statwright.dice.side_by_side import OddsTable as OddsTable
+from statwright.dice.side_by_side import Row as Row
+from statwright.dice.side_by_side import odds_of_each as odds_of_each
+from statwright.dice.side_by_side import odds_table as odds_table
+from statwright.dice.side_by_side import percent as percent
+from statwright.dice.work import Work as Work

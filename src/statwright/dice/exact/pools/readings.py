@@ -6,7 +6,7 @@ each way that they can come out.
 
 from collections.abc import Mapping, Sequence
 from operator import add
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from statwright.dice.exact.distribution import Distribution, certain, combine, either, follow
 from statwright.dice.exact.pools import every_hand
@@ -32,6 +32,14 @@ if TYPE_CHECKING:
     from statwright.dice.exact.solver import Solver
 
 
+class _Question(NamedTuple):
+    rolls: Mapping[str, Node]
+    body: Node
+    # Only the rolls count in which each of these readings has the value that the scope gives it.
+    guessed: Sequence[Node]
+    is_reading: bool
+
+
 def solve_named(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution:
     """With no rolls, the body must be a call that reads pools."""
     if solver.scope and not solver.scope.keys().isdisjoint(rolls):
@@ -40,7 +48,7 @@ def solve_named(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Dist
     if lone := lone_reading(solver, rolls, body):
         return lone
     try:
-        return _solve(solver, rolls, body, (), is_reading=not rolls)
+        return _solve(solver, _Question(rolls, body, (), is_reading=not rolls))
     except TangledError as error:
         name, cause = error.name, error.args[0] if error.args else None
     try:
@@ -52,14 +60,8 @@ def solve_named(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Dist
 
 
 @any_depth
-def _solve(
-    solver: "Solver",
-    rolls: Mapping[str, Node],
-    body: Node,
-    guessed: Sequence[Node],
-    is_reading: bool = False,
-) -> Distribution:
-    """Only the rolls in which each `guessed` reading has the value that the scope gives it."""
+def _solve(solver: "Solver", question: _Question) -> Distribution:
+    rolls, body, guessed, is_reading = question
     plan = Plan(solver, rolls)
     numbers = {name: roll for name, roll in rolls.items() if name not in plan.pool_names}
     alone = [
@@ -77,7 +79,7 @@ def _solve(
             plan.find_readings(body)
         plan.cover_unread()
     except UnsettledError as unsettled:
-        return _for_each_value(solver, rolls, body, guessed, is_reading, unsettled)
+        return _for_each_value(solver, question, unsettled)
 
     joint = _totals(plan)
     for name in alone:
@@ -95,13 +97,9 @@ def _solve(
 
 
 def _for_each_value(
-    solver: "Solver",
-    rolls: Mapping[str, Node],
-    body: Node,
-    guessed: Sequence[Node],
-    is_reading: bool,
-    unsettled: UnsettledError,
+    solver: "Solver", question: _Question, unsettled: UnsettledError
 ) -> Distribution:
+    rolls, body, guessed, _ = question
     key, node, odds = unsettled.key, unsettled.node, unsettled.odds
     others = {name: roll for name, roll in rolls.items() if name != key}
     if odds is None:
@@ -110,19 +108,17 @@ def _for_each_value(
             needed |= names_in(solver.work, roll) if name in needed else set()
         own = {name: roll for name, roll in rolls.items() if name in needed}
         others = {name: roll for name, roll in rolls.items() if name not in own}
-        odds = _solve(solver, own, node, (), is_reading=True)
+        odds = _solve(solver, _Question(own, node, (), is_reading=True))
         elsewhere = (names_in(solver.work, each, but=node) for each in [body, *others.values()])
         if guessed or not all(map(own.keys().isdisjoint, elsewhere)):
-            cases = [
-                _solve(solver.knowing({key: value}), rolls, body, [*guessed, node], is_reading)
-                for value in odds.weights
-            ]
+            guessing = question._replace(guessed=[*guessed, node])
+            cases = [_solve(solver.knowing({key: value}), guessing) for value in odds.weights]
             return either(solver.work, cases)
 
     def given(value: Any) -> Distribution:
         settled = solver.knowing({key: (value,) if key in rolls else value})
         lone = None if guessed else lone_reading(settled, others, body)
-        return lone or _solve(settled, others, body, guessed, is_reading)
+        return lone or _solve(settled, question._replace(rolls=others))
 
     return follow(solver.work, odds, given)
 
