@@ -165,8 +165,8 @@ class Rules:
 
     @cached_property
     def has_immunities(self) -> bool:
-        conditions = (self.definitions[key] for key in self.conditions)
-        return any(each.unless for each in (*conditions, *self.effects.values()))
+        of_conditions = any(self.definitions[key].unless for key in self.conditions)
+        return of_conditions or any(each.unless for each in self.effects.values())
 
     @cached_property
     def laid_out(self) -> list[str]:
