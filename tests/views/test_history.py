@@ -210,6 +210,32 @@ def test_what_the_samples_did_before_they_came_is_no_part_of_their_history(tmp_p
     assert (step.sentence, step.notes) == ("Ada was created", [])
 
 
+def test_who_rolled_last_does_not_decide_that_someone_resisted(table):
+    game = inline_game(
+        """
+        inputs.hurt = 0
+        checks.luck = { dice = "d1", target = 1 }
+        checks.aim = { dice = "d1", target = 2 }
+        [actions.hex]
+        params.foe = { type = "character" }
+        let.saved = "passes(luck, by=foe)"
+        let.backlash = "passes(luck)"
+        hit = "not saved"
+        set.hurt = "hurt + backlash"
+        [actions.jab]
+        params.foe = { type = "character" }
+        let.blow = "check(aim)"
+        let.flinch = "passes(luck, by=foe)"
+        set.hurt = "hurt + flinch"
+        """
+    )
+    table.keep(game.new("Cy", {}, "entered"), game.new("Di", {}, "entered"))
+    table.do("Cy", "hex", on="Di")
+    assert last(table) == "Cy took the Hex action on Di; Di resisted"
+    table.do("Cy", "jab", on="Di")
+    assert last(table) == "Cy missed Di with Jab"
+
+
 def test_one_who_saves_has_resisted_and_was_not_missed(campaign):
     campaign.add_samples()
     campaign.end_fight()

@@ -18,12 +18,12 @@ from statwright.language.allowance import OutOfWorkError
 from statwright.language.scalar.compiler import Params
 from statwright.play import deeds, durations
 from statwright.play.checks.result import Cost
-from statwright.play.events import Acted, Checked, Event, Said, Struck
+from statwright.play.events import Acted, Said, Struck
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.procedures.actions import TABLE_ROLLS
 from statwright.rules.compile.procedures.steps import SELF
-from statwright.rules.model.procedures import ATTACK, Action, ActionStep, Call
+from statwright.rules.model.procedures import Action, ActionStep, Call, Hit
 
 END_ROUND = "end_round"
 
@@ -158,7 +158,7 @@ class Performance(Turn):
         self.refresh(params)
         admit(action, params, self.evaluate)
         if action.hit and target is not None:
-            self._strike(target, self.evaluate(action.hit, params))
+            self._strike(target, action.hit, params)
 
     def _step(self, step: ActionStep, target: int | None = None) -> None:
         self.refresh(self.params)
@@ -170,17 +170,19 @@ class Performance(Turn):
             for name, formula in step.lets:
                 case[name] = self.evaluate(formula, case)
             if step.hit:
-                self._strike(self.whom(step.on, case), self.evaluate(step.hit, case))
+                self._strike(self.whom(step.on, case), step.hit, case)
             if step.says and not self.stage.quiet:
                 self.stage.say(self.whom(step.on, case), self.evaluate(step.says, case))
         if step.told and cases:
             self._retell(step.told)
         if step.assignments and cases:
             deeds.assign(self, step.assignments, cases)
-        for case in cases if step.deed else ():
+        if step.deed is None:
+            return
+        for case in cases:
             if step.assignments or step.each:
                 self.refresh(case)
-            if type(step.deed) is Call:
+            if isinstance(step.deed, Call):
                 self._call(step.deed, self.whom(step.on, case), case)
             else:
                 deeds.carry_out(self, step.deed, self.whom(step.on, case), case)
@@ -218,14 +220,13 @@ class Performance(Turn):
         with self.stage.running(action):
             Performance(self.stage, who, action, by=who).run(cost.params)
 
-    def _strike(self, target: int, hit: bool) -> None:
-        tool = self.action.tool
+    def _strike(self, target: int, rule: Hit, params: Params) -> None:
+        hit, tool = bool(self.evaluate(rule.formula, params)), self.action.tool
         held = self.given.get(tool.key) if tool else None
         name = held.name if held else ""
         aimed = not (self.action.target and self.action.target.several)
-        events = self.stage.events
-        resisted = not hit and self.action.key != ATTACK and _last_to_roll(events) == target
-        events.append(Struck(self.who, target, bool(hit), name, aimed, resisted))
+        resisted = rule.by_save and not hit
+        self.stage.events.append(Struck(self.who, target, hit, name, aimed, resisted))
 
     @property
     def _has_table_rolls(self) -> bool:
@@ -307,9 +308,3 @@ def _plain(params: Params) -> dict[str, Any]:
 def _whose(state: State, keys: list[str]) -> str:
     labels = dict.fromkeys(state.program.definitions[key].label for key in keys)
     return f"That uses {state.record.name}'s own {' and '.join(labels)}."
-
-
-def _last_to_roll(events: Sequence[Event]) -> int | None:
-    """Who made the latest check, if there has been one since the last hit or miss."""
-    latest = next((each for each in reversed(events) if type(each) in (Checked, Struck)), None)
-    return latest.who if type(latest) is Checked else None

@@ -83,6 +83,14 @@ class Elapse(Struct):
 Deed: TypeAlias = Call | PutEffect | Edit | Restore | Elapse
 
 
+class Hit(Struct):
+    """Whether a target is hit."""
+
+    formula: Formula
+    # Whether their own roll alone decides it, so that one who is not hit has resisted.
+    by_save: bool
+
+
 class ActionStep(Struct, kw_only=True):
     when: Formula | None = None
     # The name for each item in turn, and the parameter or fixed keys that give the items.
@@ -92,7 +100,7 @@ class ActionStep(Struct, kw_only=True):
     # Whether it stops at the first item that passes `when`.
     first: bool = False
     lets: list[tuple[str, Formula]] = []
-    hit: Formula | None = None
+    hit: Hit | None = None
     # The role that it is done to. Empty for the one who acts.
     on: str = ""
     assignments: list[Assignment] = []
@@ -108,7 +116,7 @@ class Action(Procedure, kw_only=True):
     # The parameter that takes whom it is done to, and the one that takes what it is done with.
     target: Input | None = None
     tool: Input | None = None
-    hit: Formula | None = None
+    hit: Hit | None = None
     per_turn: Formula | None = None
     routine: Formula | None = None
     # Other actions whose trackers it refills, whatever parameters they wait for.

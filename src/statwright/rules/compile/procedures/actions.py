@@ -16,7 +16,7 @@ from statwright.rules.compile.formulas.formula_builder import Workshop
 from statwright.rules.compile.formulas.holders import CharacterParts
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.procedures.scope import Locals, keep_whole, read_procedure
-from statwright.rules.compile.procedures.steps import SELF, StepReader
+from statwright.rules.compile.procedures.steps import SELF, StepReader, read_hit
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ActionSpec, Source, StepSpec
@@ -103,7 +103,7 @@ def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input
     hit = spec.hit or _first_check(action, spec)
     if hit and not (action.target and not action.target.several):
         seen.shop.report.add(hit.at, "'hit' goes with one character, or in a step for each.")
-    action.hit = seen.optional(hit, types.FLAG)
+    action.hit = read_hit(hit, seen, action, action.target.key if action.target else "")
     action.per_turn = _count(spec.per_turn, action, seen)
     action.routine = _count(spec.routine, action, seen)
     action.refills = frozenset(map(fold, spec.refills))

@@ -1,13 +1,13 @@
 """Read the steps of an action."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Part, keys_read
+from statwright.language.resolved import Ask, Local, Part, keys_read
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Name
+from statwright.language.syntax.tree import Name, walk
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.effects import change_target
@@ -17,6 +17,7 @@ from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import Source, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
 from statwright.rules.model.procedures import (
+    ATTACK,
     Action,
     ActionStep,
     Assignment,
@@ -24,6 +25,7 @@ from statwright.rules.model.procedures import (
     Deed,
     Edit,
     Elapse,
+    Hit,
     PutEffect,
     Restore,
 )
@@ -61,7 +63,7 @@ class StepReader:
         step.on = _role(spec.on, seen)
         if not spec.on and step.each_target and step.each:
             step.on = step.each[0]
-        step.hit = seen.optional(spec.hit, types.FLAG)
+        step.hit = read_hit(spec.hit, seen, owner, step.on, step.lets)
         if spec.hit and not step.on:
             shop.report.add(spec.hit.at, "'hit' needs 'on': the character who is hit.")
         step.says = seen.text(spec.says) if spec.says else None
@@ -162,6 +164,26 @@ class StepReader:
         fields = {key: field for shape in shapes for key, field in shape.fields.items()}
         arguments = seen.arguments(spec.with_, TRACKER_PARAMS if verb == "track" else fields, verb)
         return Edit(verb, _name(getattr(spec, verb), verb, seen), arguments, owner)
+
+
+def read_hit(
+    source: Source | None,
+    seen: Locals,
+    action: Action,
+    target: str,
+    lets: Sequence[tuple[str, Formula]] = (),
+) -> Hit | None:
+    """An `attack` is missed and never resisted, even where only the defender rolls."""
+    if (formula := seen.optional(source, types.FLAG)) is None:
+        return None
+    behind = [formula]
+    for name, each in reversed([*action.lets, *lets]):
+        if any(name in later.locals_read for later in behind):
+            behind.append(each)
+    asks = (node for each in behind for node in walk(each.node) if type(node) is Ask)
+    rollers = [dict(ask.keywords).get("by") for ask in asks if ask.question != "chance"]
+    own_rolls = all(type(by) is Local and by.name == target for by in rollers)
+    return Hit(formula, by_save=bool(rollers) and own_rolls and action.key != ATTACK)
 
 
 def _name(source: Source, verb: str, seen: Locals) -> Formula:
