@@ -56,11 +56,15 @@ class Placed(_Event, frozen=True):
 
 
 class Opposed(_Event, frozen=True):
-    """They had a part in a check that was between two characters."""
+    """They had a part in a check against another's number, which no player may learn from it."""
+
+
+class TurnBegan(_Event, frozen=True):
+    """The fight waits for them."""
 
 
 class PassedOver(_Event, frozen=True):
     """Their turn came, and they were out of the fight."""
 
 
-Event: TypeAlias = Acted | Checked | Rolled | Said | Struck | PassedOver
+Event: TypeAlias = Acted | Checked | Rolled | Said | Struck | Opposed | TurnBegan | PassedOver

@@ -18,7 +18,7 @@ from statwright.language.allowance import OutOfWorkError
 from statwright.language.scalar.compiler import Params
 from statwright.play import deeds, durations
 from statwright.play.checks.result import Cost
-from statwright.play.events import Acted, Said, Struck
+from statwright.play.events import Acted, Opposed, Said, Struck
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.procedures.actions import TABLE_ROLLS
@@ -264,8 +264,10 @@ def run_effects(stage: Stage, who: int, edge: str) -> None:
     for effect in stage.states[who].effects:
         rules = stage.states[who].rules
         ready = rules.effects.get(effect.source)
-        if hook := ready and (ready.start_turn if edge == "start" else ready.end_turn):
-            set_off(stage, who, hook, {"value": effect.value} if "value" in hook.params else {})
+        if ready and (hook := ready.start_turn if edge == "start" else ready.end_turn):
+            value = effect.value or ready.value
+            stage.events += [Opposed(who)] * ready.secret
+            set_off(stage, who, hook, {"value": value} if "value" in hook.params else {})
         if edge == "start" and (deed := effect.each_turn) and deed.action in rules.actions:
             set_off(stage, who, rules.actions[deed.action], deed.params, effect.name)
     if edge == "end":

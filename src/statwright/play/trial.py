@@ -3,24 +3,64 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec import structs
+
 from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.character.unhurt import fresh
-from statwright.errors import StatwrightError
+from statwright.errors import InputError, StatwrightError
+from statwright.language.resolved import Ask
+from statwright.language.syntax.tree import walk
 from statwright.play.moves import Move
 from statwright.play.procedure import perform
-from statwright.play.scene import Played, Scene, points
+from statwright.play.scene import Scene, points
 
 _ACTOR, _DOUBLE = 0, 1
 # An amount that gets past any armor.
 _PLENTY = 1000
 
 
-def on_double(state: State, move: Move, typed: Mapping[str, Any]) -> Played:
-    """An action with no target is the double's to take. A refusal raises."""
-    scene = Scene({_ACTOR: state, _DOUBLE: fresh(state)})
+def _on_double(state: State, double: State, move: Move, typed: Mapping[str, Any]) -> State:
+    """The double afterwards. An action with no target is theirs to take."""
     who, on = (_ACTOR, [_DOUBLE]) if move.action.target else (_DOUBLE, [])
-    return perform(scene, who, move.action, {**move.typed, **typed}, Dealer(0), on)
+    scene, given = Scene({_ACTOR: state, _DOUBLE: double}), {**move.typed, **typed}
+    return perform(scene, who, move.action, given, Dealer(0, state), on).scene.states[_DOUBLE]
+
+
+def refusal_by_double(state: State, move: Move, typed: Mapping[str, Any]) -> StatwrightError | None:
+    try:
+        _on_double(state, state, move, typed)
+    except StatwrightError as error:
+        return error
+    return None
+
+
+def check_own_part(state: State, move: Move, typed: Mapping[str, Any]) -> None:
+    """Raise what would be wrong whoever the target was, such as a roll that no die can show."""
+    action = move.action
+    if isinstance(slip := refusal_by_double(state, move, typed), InputError):
+        raise slip
+    if not action.target:
+        return
+    unknown = {action.target.key}
+    for name, formula in action.lets:
+        rolled = formula.random or any(type(node) is Ask for node in walk(formula.node))
+        if rolled or formula.locals_read & unknown:
+            unknown.add(name)
+    own = structs.replace(
+        action,
+        lets=[(name, formula) for name, formula in action.lets if name not in unknown],
+        requirements=[
+            each
+            for each in action.requirements
+            if not (
+                each.that.random or (each.that.locals_read | each.message.locals_read) & unknown
+            )
+        ],
+        steps=[],
+        hit=None,
+    )
+    _on_double(state, state, move._replace(action=own), typed)
 
 
 def is_hostile(state: State, move: Move) -> bool:
@@ -30,10 +70,9 @@ def is_hostile(state: State, move: Move) -> bool:
         return True
     amounts = (each for each in action.params.values() if each.required and each.type.numeric)
     try:
-        played = on_double(state, move, {each.key: each.max or _PLENTY for each in amounts})
+        after = _on_double(state, before, move, {each.key: each.max or _PLENTY for each in amounts})
     except StatwrightError:
         # As first aid is, for one who is unhurt.
         return False
-    after = played.scene.states[_DOUBLE]
     gained = (after.values.get(k) and not before.values.get(k) for k in state.rules.conditions)
     return points(after) < points(before) or any(gained)

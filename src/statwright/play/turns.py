@@ -8,7 +8,7 @@ from statwright.character.dealer import Dealer
 from statwright.character.parameters import read_params
 from statwright.character.state import State
 from statwright.play import durations
-from statwright.play.events import PassedOver
+from statwright.play.events import PassedOver, TurnBegan
 from statwright.play.order import Member, Order, opening
 from statwright.play.procedure import END_ROUND, Performance, excused, run_effects
 from statwright.play.scene import Played, Scene, is_dead, is_out, prompts
@@ -126,6 +126,7 @@ class _Fight(Stage):
             counting = True
             if not reached.acting.gone:
                 if self._stops_at(reached.acting.id):
+                    self.events.append(TurnBegan(reached.acting.id))
                     return self.played()
                 self.events.append(PassedOver(reached.acting.id))
             self.end_turn()

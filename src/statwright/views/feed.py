@@ -11,7 +11,17 @@ from typing import assert_never
 from msgspec import Struct
 
 from statwright.language.values import show_value
-from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Said, Struck
+from statwright.play.events import (
+    Acted,
+    Checked,
+    Event,
+    Opposed,
+    PassedOver,
+    Rolled,
+    Said,
+    Struck,
+    TurnBegan,
+)
 from statwright.play.order import Order
 from statwright.views.history.clauses import Words, is_passive, joined, spelled
 from statwright.views.report import Report
@@ -74,7 +84,15 @@ class Witness:
                         words = _undergone(event)
                         agent: Words = [" by " if is_passive(words) else " from ", doer]
                         yield who, [words, *agent * bool(doer and not by and who not in doer)]
-                case Struck() | Checked() | Rolled() | Said() | PassedOver():
+                case (
+                    Struck()
+                    | Checked()
+                    | Rolled()
+                    | Said()
+                    | Opposed()
+                    | TurnBegan()
+                    | PassedOver()
+                ):
                     pass
                 case _:
                     assert_never(event)

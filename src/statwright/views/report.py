@@ -14,7 +14,7 @@ from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.play.checks.result import CheckResult
-from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck
+from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck, TurnBegan
 from statwright.play.scene import Played, Scene
 from statwright.views.effects import own_effects
 from statwright.views.sheet import conditions_of, shown
@@ -146,7 +146,7 @@ def reports_of(before: Scene, played: Played) -> dict[int, Report]:
     """For each character whom anything happened to, in the order in which it first did."""
     after, events = played.scene.states, defaultdict(list)
     for event in played.events:
-        if type(event) is not PassedOver:
+        if type(event) not in (TurnBegan, PassedOver):
             events[event.who].append(event)
     changed = (who for who, state in after.items() if state is not before.states[who])
     acts = [event for event in played.events if type(event) is Acted]
@@ -242,7 +242,8 @@ def _remarks(before: State, after: State) -> Iterator[str]:
 
 def _minor(before: State, after: State, moved: list[str]) -> Iterator[str]:
     effects = zip(after.record.effects, own_effects(after), strict=True)
-    yield from (str(line) for effect, line in effects if effect not in before.record.effects)
+    aged = (line for effect, line in effects if effect not in before.record.effects)
+    yield from (f"{line.name}: {line.details}" for line in aged)
     for key, tracker in after.record.trackers.items():
         if tracker.refill != before.record.trackers[key].refill:
             yield f"{tracker.name} is refilled by {tracker.refill or 'nothing'}."

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright.character.record import revived
 from statwright.character.state import State
@@ -63,6 +63,16 @@ def see_fight(
         may_act=reader is not None and (reader == acting or order.out_of_turn),
         prompts=prompts_of(states[acting]) if reader == acting else [],
     )
+
+
+def own_view(state: State) -> State:
+    """A character as their player may read them: without the number that a save has to beat."""
+    ready = state.rules.effects
+    effects = tuple(
+        structs.replace(e, value=None) if e.source in ready and ready[e.source].secret else e
+        for e in state.record.effects
+    )
+    return state if effects == state.record.effects else state.replace(effects=effects)
 
 
 def own_half(check: Mapping[str, Any]) -> CheckResult:

@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
-from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Said, Struck
+from statwright.play.events import (
+    Acted,
+    Checked,
+    Event,
+    Opposed,
+    PassedOver,
+    Rolled,
+    Said,
+    Struck,
+    TurnBegan,
+)
 from statwright.rules.model.procedures import ATTACK
 from statwright.views.history.clauses import Words, joined
 from statwright.views.stored_events import Told
@@ -20,7 +30,7 @@ def report_lines(event: Event, name_of: Callable[[int], str]) -> list[str]:
             return [text]
         case Struck(on=on, hit=hit, tool=tool, aimed=aimed):
             return [f"{'Hits' if hit else 'Misses'} {name_of(on)}{_with(tool)}."] * aimed
-        case Acted() | PassedOver():
+        case Acted() | Opposed() | TurnBegan() | PassedOver():
             return []
         case _:
             assert_never(event)

@@ -23,6 +23,8 @@ class ReadyEffect(Struct, kw_only=True):
     reason: str
     start_turn: Action | None
     end_turn: Action | None
+    # Whether its value is what a roll has to beat, which may be a foe's number.
+    secret: bool
 
 
 class FightRules(Struct, kw_only=True):

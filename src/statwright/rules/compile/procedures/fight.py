@@ -1,10 +1,13 @@
 """Read the rules that time and turns set off: ready-made effects, and the fight's own."""
 
+import re
 from collections.abc import Mapping
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
+from statwright.language.resolved import Ask
 from statwright.language.syntax.printer import show_name
+from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import IMMUNE, Definition
 from statwright.rules.compile.effects import read_changes
@@ -41,11 +44,18 @@ def make_effect(
     seen = Locals(shop, Scope())
     if valued:
         seen.add(VALUE, types.WHOLE)
+    changes = read_changes(spec.changes, definitions, shop, seen)
+    hooks = [
+        make_hook(label, each, given, actions, definitions, shop)
+        for each in (spec.start_turn, spec.end_turn)
+    ]
+    # A value that changes the sheet can be read from the sheet.
+    on_sheet = any(re.search(rf"(?i)\b{VALUE}\b", str(each)) for each in changes.values())
     return ReadyEffect(
         key=key,
         label=label,
         about=spec.about,
-        changes=read_changes(spec.changes, definitions, shop, seen),
+        changes=changes,
         rounds=spec.rounds,
         lasting=spec.lasting,
         type=fold(spec.type),
@@ -54,8 +64,24 @@ def make_effect(
         stacks=spec.stacks,
         unless=shop.formula(spec.unless, types.FLAG) if spec.unless else None,
         reason=spec.reason or IMMUNE,
-        start_turn=make_hook(label, spec.start_turn, given, actions, definitions, shop),
-        end_turn=make_hook(label, spec.end_turn, given, actions, definitions, shop),
+        start_turn=hooks[0],
+        end_turn=hooks[1],
+        secret=valued and not on_sheet and any(_rolls_against_value(h) for h in hooks if h),
+    )
+
+
+def _rolls_against_value(hook: Action) -> bool:
+    """Whether it gives the effect's value to a check, directly or through a let."""
+    lets = [*hook.lets, *(each for step in hook.steps for each in step.lets)]
+    carriers = {VALUE}
+    for name, formula in lets:
+        if formula.locals_read & carriers:
+            carriers.add(name)
+    formulas = [*dict(lets).values(), *(step.when for step in hook.steps if step.when)]
+    formulas += [each.formula for step in hook.steps for each in step.assignments]
+    return any(
+        each.locals_read & carriers and any(type(node) is Ask for node in walk(each.node))
+        for each in formulas
     )
 
 
