@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.service import analysis
 from tests.support import GAMES
 
 OWN_GAME = """
@@ -58,7 +57,7 @@ def test_a_large_run_streams_in_constant_memory():
     def peak(count):
         tracemalloc.start()
         with sw.Campaign() as campaign:
-            pieces = analysis.generate_csv(campaign, "bonus-stats", count, seed=1)
+            pieces = campaign.generate_csv("bonus-stats", count, seed=1)
             assert sum(piece.count(b"\n") for piece in pieces) == count + 1
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()

@@ -16,7 +16,7 @@ import httpx
 import pytest
 
 import statwright as sw
-from statwright.service.requests import once
+from statwright.service.idempotency import once
 from statwright.service.sharing import links
 from statwright.storage import campaign_file
 

@@ -4,7 +4,7 @@ from threading import Barrier
 import pytest
 
 import statwright as sw
-from statwright.service.requests import once
+from statwright.service.idempotency import once
 
 
 def hit(campaign):

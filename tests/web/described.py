@@ -4,10 +4,11 @@ from functools import cache
 
 import jsonschema
 
+from statwright import Campaign
 from statwright.web import api, openapi
 
-ROUTES = [route for router in api.ROUTERS for route in router.routes]
-document = cache(openapi.describe)
+ROUTES = [route for router in api.routers(Campaign) for route in router.routes]
+document = cache(lambda: openapi.describe(Campaign))
 
 
 def matches_its_schema(response):

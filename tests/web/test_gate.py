@@ -6,7 +6,7 @@ import pytest
 
 import statwright as sw
 from statwright.service.sharing import links
-from statwright.web.app import ROUTERS
+from statwright.web.app import routers
 from statwright.web.gate import REQUEST_BYTES
 from statwright.web.server import LOOPBACK, Server, likeliest
 
@@ -51,7 +51,9 @@ def test_a_link_does_not_excuse_a_foreign_host_or_origin(shared):
 
 
 def test_a_request_with_no_link_gets_nothing(shared):
-    routes = [(*route.methods, route.path) for router in ROUTERS for route in router.routes]
+    routes = [
+        (*route.methods, route.path) for router in routers(sw.Campaign) for route in router.routes
+    ]
     routes += [("GET", path) for path in ("/openapi.json", "/join/", "/join/x")]
     stranger, answers = shared.client(), set()
     for method, path in routes:

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from statwright import Campaign
 from statwright.service.sharing import links
-from statwright.web.app import ROUTERS
+from statwright.web.app import routers
 from tests.web.crawl import HTML, crawl
 
 OWN, OTHER, GROUP = "Pip", "Morgrath", "cabal"
@@ -66,7 +67,9 @@ IMPERSONAL = {
 }
 # These are for their own fight.
 FIGHTING = {"GET /api/fight/seen", "POST /api/fight/done"}
-ROUTES = [f"{min(route.methods)} {route.path}" for router in ROUTERS for route in router.routes]
+ROUTES = [
+    f"{min(route.methods)} {route.path}" for router in routers(Campaign) for route in router.routes
+]
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ def backup_command(file: str) -> None:
 import re
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 from click import Context, HelpFormatter, Parameter
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
     from statwright.service.campaign import Campaign
+    from statwright.service.ledger import Session
+
+_Subject = TypeVar("_Subject", bound="Session")
 
 # Tab completes it as a path. Whatever opens the file says what is wrong with it.
 FILE = click.Path(readable=False)
@@ -36,8 +39,13 @@ def open_campaign(context: Context | None = None) -> "Campaign":
     """The campaign of `--campaign`, STATWRIGHT_CAMPAIGN or the default. It closes by itself."""
     from statwright.service.campaign import Campaign
 
+    return open_for(Campaign, context)
+
+
+def open_for(subject: type[_Subject], context: Context | None = None) -> _Subject:
+    """The same with one subject's operations alone, which is quicker to start."""
     context = context or click.get_current_context()
-    campaign = context.with_resource(Campaign(context.meta.get("campaign")))
+    campaign: _Subject = context.with_resource(subject(context.meta.get("campaign")))
     context.meta.setdefault("opened", []).append(campaign)
     return campaign
 

@@ -4,24 +4,35 @@ The work is done outside any transaction, so that it never holds up play. NumPy 
 """
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
 
 from statwright.analysis import limits
 from statwright.analysis.recipe import Recipe, buys, listed
-from statwright.errors import InputError, LimitError
+from statwright.errors import InputError, LimitError, laid_at
 from statwright.facade.game import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import plain
 from statwright.limits import COPIES
 from statwright.rules.model.inputs import read_name
 from statwright.service.games import rulesets, settings
+from statwright.service.games.rulesets import Games
 from statwright.service.ledger import One, Session
+from statwright.service.operation import change, query
+from statwright.service.parameters import (
+    LOCAL,
+    Param,
+    Ruleset,
+    Seed,
+    Typed,
+)
 from statwright.service.roster import groups
+from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance
@@ -31,7 +42,7 @@ if TYPE_CHECKING:
     from statwright.analysis.optimize.optimum import Optimum
     from statwright.documents.files import FileName
 
-Values = Mapping[str, Any] | None
+_MOST_EFFORT_BY_API = 5
 
 _USUAL_NAME = "Character"
 
@@ -58,116 +69,235 @@ class Generated(Struct, kw_only=True):
     notices: list[str] = []
 
 
-def generate(
-    session: Session,
-    ruleset: str | Game,
-    count: int = 1,
-    values: Values = None,
-    *,
-    method: str | None = None,
-    options: Iterable[str] = (),
-    require: Iterable[str] = (),
-    seed: int | None = None,
-    name: str | None = None,
-    group: str | None = None,
-) -> Generated:
-    """Save `name 1`, `name 2` and so on as one step, in a group that is by default `name`."""
-    from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generate.population import populate
+class Analysis(Games):
+    @change(
+        StepKind("generate", "generate {count}", did="was generated"),
+        "POST /generate",
+        guards=(),
+        replays=False,
+    )
+    def generate(
+        self,
+        ruleset: Ruleset,
+        count: int = 1,
+        values: Typed = None,
+        *,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        require: Iterable[str] = (),
+        seed: Seed = None,
+        name: str | None = None,
+        group: str | None = None,
+    ) -> Generated:
+        """Save `name 1`, `name 2` and so on as one step, in a group that is by default `name`."""
+        from statwright.analysis.blueprint import Blueprint
+        from statwright.analysis.generate.population import populate
 
-    count, stem, seed = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name), _seed(seed)
-    if count > COPIES:
-        raise LimitError(f"At most {COPIES:,} can be saved at once. Write more to a CSV file.")
-    group = read_name((group or stem).removeprefix("@"), "A group's name")
-    blueprint = Blueprint(_recipe(session, ruleset, values, method, options))
-    made = list(populate(blueprint, count, listed(require), seed))
-    with session.changing("generate", f"generate {count}", count=count) as ledger:
+        count, stem, seed = (
+            limits.read_count(count, limits.GENERATED_TO_FILE),
+            _stem(name),
+            _seed(seed),
+        )
+        if count > COPIES:
+            raise LimitError(f"At most {COPIES:,} can be saved at once. Write more to a CSV file.")
+        group = read_name((group or stem).removeprefix("@"), "A group's name")
+        blueprint = Blueprint(_recipe(self, ruleset, values, method, options))
+        made = list(populate(blueprint, count, listed(require), seed))
+        ledger = self.ledger
         note = f"generated in {rulesets.adopt(ledger, ruleset).name}"
         named = zip(made, ledger.numbered_names(stem, count), strict=True)
         saved = [ledger.add(character.renamed(each), note) for character, each in named]
         groups.enlist(ledger, group, [each.id for each in saved])
         step = ledger.step
-    return Generated(
-        ruleset=blueprint.game.id,
-        count=count,
-        seed=seed,
-        group=group,
-        step=step,
-        characters=[
-            Member(each.id, each.character.name, blueprint.scores_of(each.character))
-            for each in saved
-        ],
-        labels=blueprint.labels,
-    )
-
-
-def generate_csv(
-    session: Session,
-    ruleset: str | Game,
-    count: int = 1,
-    values: Values = None,
-    *,
-    method: str | None = None,
-    options: Iterable[str] = (),
-    require: Iterable[str] = (),
-    seed: int | None = None,
-    name: str | None = None,
-    progress: Callable[[int], None] = lambda _: None,
-) -> Iterator[bytes]:
-    """A roster in pieces, in constant memory. `progress` is told of each lot of rows.
-
-    The first rows are made before this returns, so that bad input raises here and not mid-stream.
-    """
-    from statwright.service.files.generated_rosters import roster_pieces
-
-    count = limits.read_count(count, limits.GENERATED_TO_FILE)
-    drawn = _drawn(_recipe(session, ruleset, values, method, options), count, require, seed)
-    return roster_pieces(*drawn, _stem(name), progress)
-
-
-def generate_file(
-    session: Session,
-    path: "FileName",
-    ruleset: str | Game,
-    count: int = 1,
-    values: Values = None,
-    *,
-    method: str | None = None,
-    options: Iterable[str] = (),
-    require: Iterable[str] = (),
-    seed: int | None = None,
-    name: str | None = None,
-    force: bool = False,
-    progress: Callable[[int], None] = lambda _: None,
-) -> Generated:
-    """Write a roster in the format that the extension names: whole or not at all."""
-    from statwright.documents.files import whole_file
-    from statwright.documents.intake import past_import_limits
-    from statwright.documents.limits import XLSX_ROWS
-    from statwright.service.files.generated_rosters import roster_pieces, write_workbook
-
-    if (kind := Path(path).suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
-        raise InputError(
-            f"Generated characters are written as a roster, so {path} must end in .csv, .tsv or"
-            " .xlsx. For another format, generate into the campaign and export from there."
+        return Generated(
+            ruleset=blueprint.game.id,
+            count=count,
+            seed=seed,
+            group=group,
+            step=step,
+            characters=[
+                Member(each.id, each.character.name, blueprint.scores_of(each.character))
+                for each in saved
+            ],
+            labels=blueprint.labels,
         )
-    count, stem, seed = limits.read_count(count, limits.GENERATED_TO_FILE), _stem(name), _seed(seed)
-    if kind == ".xlsx" and count > XLSX_ROWS:
-        raise LimitError(f"A workbook holds at most {XLSX_ROWS:,} characters. Write a CSV file.")
-    recipe = _recipe(session, ruleset, values, method, options)
-    with whole_file(path, campaign=session.path, force=force) as draft:
-        drawn = _drawn(recipe, count, require, seed)
-        if kind == ".xlsx":
-            write_workbook(draft, *drawn, stem, progress)
-        else:
-            with draft.open("wb") as file:
-                file.writelines(
-                    roster_pieces(*drawn, stem, progress, "\t" if kind == ".tsv" else ",")
-                )
-        notices = past_import_limits(draft.stat().st_size, count)
-    return Generated(
-        ruleset=recipe.game.id, count=count, seed=seed, file=str(path), notices=notices
+
+    @query()
+    def generate_csv(
+        self,
+        ruleset: Ruleset,
+        count: int = 1,
+        values: Typed = None,
+        *,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        require: Iterable[str] = (),
+        seed: Seed = None,
+        name: str | None = None,
+        progress: Callable[[int], None] = lambda _: None,
+    ) -> Iterator[bytes]:
+        """A roster in pieces, in constant memory. `progress` is told of each lot of rows.
+
+        The first rows are made before this returns, so that bad input raises here and not
+        mid-stream.
+        """
+        from statwright.service.files.generated_rosters import roster_pieces
+
+        count = limits.read_count(count, limits.GENERATED_TO_FILE)
+        drawn = _drawn(_recipe(self, ruleset, values, method, options), count, require, seed)
+        return roster_pieces(*drawn, _stem(name), progress)
+
+    @query()
+    def generate_file(
+        self,
+        path: "FileName",
+        ruleset: Ruleset,
+        count: int = 1,
+        values: Typed = None,
+        *,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        require: Iterable[str] = (),
+        seed: Seed = None,
+        name: str | None = None,
+        force: bool = False,
+        progress: Callable[[int], None] = lambda _: None,
+    ) -> Generated:
+        """Write a roster in the format that the extension names: whole or not at all."""
+        from statwright.documents.files import whole_file
+        from statwright.documents.intake import past_import_limits
+        from statwright.documents.limits import XLSX_ROWS
+        from statwright.service.files.generated_rosters import roster_pieces, write_workbook
+
+        if (kind := Path(path).suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
+            raise InputError(
+                f"Generated characters are written as a roster, so {path} must end in .csv, .tsv or"
+                " .xlsx. For another format, generate into the campaign and export from there."
+            )
+        count, stem, seed = (
+            limits.read_count(count, limits.GENERATED_TO_FILE),
+            _stem(name),
+            _seed(seed),
+        )
+        if kind == ".xlsx" and count > XLSX_ROWS:
+            raise LimitError(
+                f"A workbook holds at most {XLSX_ROWS:,} characters. Write a CSV file."
+            )
+        recipe = _recipe(self, ruleset, values, method, options)
+        with whole_file(path, campaign=self.path, force=force) as draft:
+            drawn = _drawn(recipe, count, require, seed)
+            if kind == ".xlsx":
+                write_workbook(draft, *drawn, stem, progress)
+            else:
+                with draft.open("wb") as file:
+                    file.writelines(
+                        roster_pieces(*drawn, stem, progress, "\t" if kind == ".tsv" else ",")
+                    )
+            notices = past_import_limits(draft.stat().st_size, count)
+        return Generated(
+            ruleset=recipe.game.id, count=count, seed=seed, file=str(path), notices=notices
+        )
+
+    @change(StepKind("optimize", did="was built by the optimizer"), "POST /optimize", replays=False)
+    def optimize(
+        self,
+        ruleset: Ruleset,
+        goal: str,
+        values: Typed = None,
+        *,
+        require: Iterable[str] = (),
+        method: str | None = None,
+        options: Iterable[str] = (),
+        top: int = limits.USUAL_BUILDS,
+        effort: Annotated[float, Param(most=_MOST_EFFORT_BY_API)] = 1,
+        save: str | None = None,
+        pick: int = 1,
+    ) -> "Optimum":
+        """The `best` value of a goal, whether that is `proved`, and the best few `builds`.
+
+        With `save`, the build numbered `pick` becomes a character of that name.
+        """
+        from statwright.analysis.optimize.optimum import find_optimum
+
+        # Before the search, which may be long.
+        with self.reading() as ledger, laid_at("save"):
+            ledger.check_free(save or "")
+        recipe = _recipe(self, ruleset, values, method, options)
+        tables = recipe.rules.methods.get(recipe.method or "")
+        if not (method or (tables and buys(tables))):
+            recipe = recipe._replace(method=None)
+        optimum, characters = find_optimum(recipe, goal, listed(require), top, effort)
+        if save is not None:
+            chosen = characters[
+                limits.read_count(pick, len(characters), "The build to save", key="pick") - 1
+            ]
+            ledger = self.ledger
+            note = f"optimized in {rulesets.adopt(ledger, ruleset).name}"
+            optimum.saved = ledger.add(chosen.renamed(save), note).character.name
+            optimum.step = ledger.step
+        return optimum
+
+    @change(
+        StepKind("convert", did="was converted from another game"),
+        "POST /characters/{one}/convert",
+        replays=False,
     )
+    def convert(
+        self,
+        one: One,
+        ruleset: Ruleset,
+        values: Typed = None,
+        *,
+        name: str | None = None,
+        options: Iterable[str] = (),
+        dry_run: bool = False,
+    ) -> "Converted":
+        """Save the new version beside the original, which is left as it is."""
+        from statwright.analysis.conversion import convert_character
+
+        with self.reading() as ledger:
+            original = ledger.find(one).character
+        converted = convert_character(original, _recipe(self, ruleset, values, None, options), name)
+        if not dry_run:
+            ledger = self.ledger
+            rulesets.adopt(ledger, ruleset)
+            ledger.add(converted.character, f"converted from {original.game.name}")
+            converted.step = ledger.step
+        return converted
+
+    @query("POST /balance")
+    def balance(
+        self,
+        ruleset: Ruleset,
+        variant: str | Game | None = None,
+        values: Typed = None,
+        *,
+        options: Iterable[str] = (),
+        sample: int = limits.USUAL_SAMPLE,
+        seed: int = 0,
+        out: Annotated[str | PathLike[str] | None, LOCAL] = None,
+        force: Annotated[bool, LOCAL] = False,
+    ) -> "Balance":
+        """The report as data, and with `out` as an HTML file too.
+
+        A variant is studied under the first game's settings, so that only the rules differ.
+        """
+        from statwright.analysis.balance.study import make_balance
+        from statwright.documents.files import whole_file
+
+        recipes = [_recipe(self, ruleset, values, None, options)]
+        if variant:
+            other = _recipe(self, variant, None, None, ()).game
+            kept = recipes[0].method if recipes[0].method in other.ruleset.base.methods else None
+            recipes.append(recipes[0]._replace(game=other, method=kept))
+        if out is None:
+            return make_balance(recipes, sample, seed)
+        if Path(out).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"The report is a web page, so {out} must end in .html.")
+        with whole_file(out, campaign=self.path, force=force) as draft:
+            report = make_balance(recipes, sample, seed)
+            draft.write_text(balance_html(report), encoding="utf-8")
+        return report
 
 
 def _drawn(
@@ -182,97 +312,6 @@ def _drawn(
     return blueprint, chain([next(found)], found)
 
 
-def optimize(
-    session: Session,
-    ruleset: str | Game,
-    goal: str,
-    values: Values = None,
-    *,
-    require: Iterable[str] = (),
-    method: str | None = None,
-    options: Iterable[str] = (),
-    top: int = limits.USUAL_BUILDS,
-    effort: float = 1,
-    save: str | None = None,
-    pick: int = 1,
-) -> "Optimum":
-    """With `save`, the build numbered `pick` becomes a character of that name."""
-    from statwright.analysis.optimize.optimum import find_optimum
-
-    recipe = _recipe(session, ruleset, values, method, options)
-    tables = recipe.rules.methods.get(recipe.method or "")
-    if not (method or (tables and buys(tables))):
-        recipe = recipe._replace(method=None)
-    optimum, characters = find_optimum(recipe, goal, listed(require), top, effort)
-    if save is not None:
-        chosen = characters[
-            limits.read_count(pick, len(characters), "The build to save", key="pick") - 1
-        ]
-        with session.changing("optimize") as ledger:
-            note = f"optimized in {rulesets.adopt(ledger, ruleset).name}"
-            optimum.saved = ledger.add(chosen.renamed(save), note).character.name
-            optimum.step = ledger.step
-    return optimum
-
-
-def convert(
-    session: Session,
-    one: One,
-    ruleset: str | Game,
-    values: Values = None,
-    *,
-    name: str | None = None,
-    options: Iterable[str] = (),
-    dry_run: bool = False,
-) -> "Converted":
-    """Save the new version beside the original, which is left as it is."""
-    from statwright.analysis.conversion import convert_character
-
-    with session.reading() as ledger:
-        original = ledger.find(one).character
-    converted = convert_character(original, _recipe(session, ruleset, values, None, options), name)
-    if not dry_run:
-        with session.changing("convert") as ledger:
-            rulesets.adopt(ledger, ruleset)
-            ledger.add(converted.character, f"converted from {original.game.name}")
-            converted.step = ledger.step
-    return converted
-
-
-def balance(
-    session: Session,
-    ruleset: str | Game,
-    variant: str | Game | None = None,
-    values: Values = None,
-    *,
-    options: Iterable[str] = (),
-    sample: int = limits.USUAL_SAMPLE,
-    seed: int = 0,
-    out: "FileName | None" = None,
-    force: bool = False,
-) -> "Balance":
-    """The report as data, and with `out` as an HTML file too.
-
-    A variant is studied under the first game's settings, so that only the rules differ.
-    """
-    from statwright.analysis.balance.study import make_balance
-    from statwright.documents.files import whole_file
-
-    recipes = [_recipe(session, ruleset, values, None, options)]
-    if variant:
-        other = _recipe(session, variant, None, None, ()).game
-        kept = recipes[0].method if recipes[0].method in other.ruleset.base.methods else None
-        recipes.append(recipes[0]._replace(game=other, method=kept))
-    if out is None:
-        return make_balance(recipes, sample, seed)
-    if Path(out).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is a web page, so {out} must end in .html.")
-    with whole_file(out, campaign=session.path, force=force) as draft:
-        report = make_balance(recipes, sample, seed)
-        draft.write_text(balance_html(report), encoding="utf-8")
-    return report
-
-
 def balance_html(report: "Balance") -> str:
     """The report as one page, which fetches nothing and runs no script."""
     from statwright.documents.balance_report import render
@@ -283,7 +322,7 @@ def balance_html(report: "Balance") -> str:
 def _recipe(
     session: Session,
     ruleset: str | Game,
-    values: Values,
+    values: Typed,
     method: str | None,
     options: Iterable[str],
 ) -> Recipe:

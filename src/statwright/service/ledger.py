@@ -1,12 +1,14 @@
 """A transaction in the game's own terms: characters, games, groups and the fight."""
 
+import os
 import re
+import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Struct, json
@@ -18,11 +20,15 @@ from statwright.facade.character import Character, CharacterData
 from statwright.facade.game import Game
 from statwright.language.values import fold, plain
 from statwright.rules.load.layers import bundled_ids
+from statwright.service.guard import refuse_unseen
+from statwright.service.operation import Operation, clipped, operations_of
+from statwright.service.parameters import Param
 from statwright.storage.store import Store
-from statwright.storage.transaction import Intent, Kind, Thing, Transaction, bindable
+from statwright.storage.transaction import Intent, Kind, Thing, Transaction
+from statwright.views.history.step_kind import StepKind
 
 _Body = TypeVar("_Body")
-_LONGEST_NOTE = 300
+
 
 # The things whose body is a character's record.
 PLAYED: tuple[Kind, ...] = ("character", "creature")
@@ -34,9 +40,9 @@ class Everyone(Enum):
 
 ALL = Everyone.ALL
 # One character: a name, or a permanent id.
-One: TypeAlias = str | int
+One: TypeAlias = Annotated[str | int, Param(names="character")]
 # Several: also `Ada,Bo`, `@group`, a list of any of these, or ALL.
-Who: TypeAlias = One | Sequence[One] | Everyone
+Who: TypeAlias = Annotated[One | Sequence[One] | Everyone, Param(names="characters")]
 
 
 class Group(Struct, frozen=True):
@@ -75,32 +81,84 @@ class Saved(NamedTuple):
         return {**self.character.plain(), "id": self.id, "revision": self.revision}
 
 
-class Session:
-    """An open campaign file."""
+class _Call:
+    """An operation that is under way. Its step begins when it first needs the file."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.store = path, Store(path)
+    def __init__(
+        self, session: "Session", intent: Intent | None, exits: ExitStack, outer: "_Call | None"
+    ) -> None:
+        self._session, self._intent, self._exits, self._outer = session, intent, exits, outer
+        self.ledger: Ledger | None = None
+
+    def begin(self) -> "Ledger":
+        if self.ledger is None:
+            if self._outer:
+                self._outer.begin()
+            self.ledger = self._exits.enter_context(self._session.locked(self._intent))
+        return self.ledger
+
+
+class _ThisThread(threading.local):
+    call: _Call | None = None
+
+
+class Session:
+    """An open campaign file. Each subject's operations are a subclass, and `Campaign` has all."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = _expanded(path) if path else default_path()
+        self.store, self._thread = Store(self.path), _ThisThread()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    @cached_property
+    def operations(self) -> dict[str, Operation]:
+        return operations_of(type(self))
+
+    @cached_property
+    def _kinds(self) -> dict[str, StepKind]:
+        return {each.step.name: each.step for each in self.operations.values() if each.step}
 
     @contextmanager
     def reading(self) -> Iterator["Ledger"]:
         with self.store.read() as tx:
+            tx.kinds = self._kinds
             yield Ledger(tx)
 
     @contextmanager
-    def changing(self, kind: str, summary: str = "", /, **fields: Any) -> Iterator["Ledger"]:
-        """One step: its `kind` and `fields` for programs, and for people its summary or its kind.
-
-        None of them names a character, since a player may see them on their own history.
-        """
-        intent = Intent(kind, _noted(fields), _clipped(summary or kind))
+    def locked(self, intent: Intent | None = None) -> Iterator["Ledger"]:
+        """One step, in which to look and then decide. The first operation inside it names it."""
         with self.store.write(intent) as tx:
+            tx.kinds = self._kinds
             yield Ledger(tx)
 
+    def changing(self, kind: str, summary: str = "", /, **fields: Any) -> Any:
+        return self.locked(Intent(kind, fields, summary or kind))
+
+    @property
+    def ledger(self) -> "Ledger":
+        """The step of the operation that is under way. Slow work goes before its first use."""
+        assert self._thread.call, "Only an operation that is declared as a change has a step."
+        return self._thread.call.begin()
+
     @contextmanager
-    def locked(self) -> Iterator["Ledger"]:
-        """One step, in which to look and then decide. The first change inside it names it."""
-        with self.store.write(None) as tx:
-            yield Ledger(tx)
+    def taking(self, operation: Operation, arguments: Mapping[str, Any]) -> Iterator[None]:
+        outer = self._thread.call
+        with ExitStack() as exits:
+            call = self._thread.call = _Call(self, operation.intent(arguments), exits, outer)
+            try:
+                yield
+            finally:
+                self._thread.call = outer
+            if call.ledger:
+                refuse_unseen(call.ledger.tx, operation.guards, arguments.get("revision"))
 
     def games_now(self) -> "Ledger":
         """For slow work, which must not hold the file: it can still use `game` and `open`."""
@@ -163,12 +221,8 @@ class Ledger:
             )
         raise UnknownNameError.among("character", one, (each.name for each in self.tx.listings()))
 
-    def find(self, one: One, revision: int | None = None) -> Saved:
-        saved = self.open(self.thing(one))
-        if revision is not None and revision != saved.revision:
-            name = saved.character.name
-            raise ConflictError(f"{name} has changed since you looked. Check, and try again.")
-        return saved
+    def find(self, one: One) -> Saved:
+        return self.open(self.thing(one))
 
     def things(self, who: Who) -> list[Thing]:
         """The characters meant, in the order given and each once."""
@@ -216,7 +270,7 @@ class Ledger:
         name, body = character.name, encode(character.record)
         if fold(name) != saved.thing.key:
             self.check_free(name)
-        return Saved(self.tx.update(saved.thing, fold(name), body, name, _clipped(note)), character)
+        return Saved(self.tx.update(saved.thing, fold(name), body, name, clipped(note)), character)
 
     def put(self, kind: Kind, key: str, body: Struct | None, name: str, note: str = "") -> None:
         """Make, replace or, with no body, delete anything other than a character."""
@@ -284,16 +338,14 @@ def name_of(thing: Thing) -> str:
         return thing.key
 
 
-def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST_NOTE else text[: _LONGEST_NOTE - 1] + "…"
+def default_path() -> Path:
+    if named := os.environ.get("STATWRIGHT_CAMPAIGN"):
+        return _expanded(named)
+    from platformdirs import user_data_path
+
+    return user_data_path("statwright", appauthor=False) / "default.campaign"
 
 
-def _noted(data: Any) -> Any:
-    """Whatever was typed, as JSON can hold it. A long text is in the step's changes already."""
-    if isinstance(data, Mapping):
-        return {_noted(str(key)): _noted(value) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return list(map(_noted, data))
-    if data is None or (isinstance(data, int | float) and abs(data) < 2**63):
-        return data
-    return bindable(_clipped(str(data)))
+def _expanded(path: str | os.PathLike[str]) -> Path:
+    # `Path.expanduser` raises for a name such as `~draft`, which is only a file's name.
+    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -1,6 +1,6 @@
 """What a change to a campaign reports, and the one loop that applies it to several characters."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -32,16 +32,6 @@ def outcome(ledger: Ledger, reports: Iterable[Report] = (), **more: Any) -> Outc
     return Outcome(step=ledger.step, summary=ledger.tx.summary, reports=list(reports), **more)
 
 
-def describe(verb: str, typed: Mapping[str, Any] | None = None) -> str:
-    """A step's summary, as it would be typed."""
-    pairs = (
-        f"{key}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
-        for key, value in (typed or {}).items()
-        if value is not None
-    )
-    return " ".join(" ".join([verb, *pairs]).split())
-
-
 def choose(
     ledger: Ledger,
     who: Who,
@@ -62,8 +52,13 @@ def choose(
     return chosen, passed
 
 
-def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Report]:
-    """Apply the change to each and save it. If one is refused, the caller's step is too."""
+def change_each(
+    ledger: Ledger, targets: list[Saved], change: Change, *, remarks: bool = False
+) -> list[Report]:
+    """Apply the change to each and save it. If one is refused, the caller's step is too.
+
+    The history's note has the `remarks` only where its sentence does not say as much.
+    """
     reports = []
     for saved in targets:
         try:
@@ -79,9 +74,8 @@ def change_each(ledger: Ledger, targets: list[Saved], change: Change) -> list[Re
         report.id = saved.id
         for rolled in (*report.checks, *report.rolls):
             ledger.log(saved, rolled)
-        # The history's sentence says what came or went, but not what an edit did.
-        edited = ledger.tx.intent is not None and ledger.tx.intent.kind == "edit"
-        ledger.save(saved, after, report.brief(remarks=edited))
+
+        ledger.save(saved, after, report.brief(remarks=remarks))
         reports.append(report)
     noticed = any(each.conditions_gained or each.conditions_lost for each in reports)
     if noticed and (order := read_order(ledger)):

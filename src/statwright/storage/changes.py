@@ -76,6 +76,12 @@ def glimpse(tx: Transaction, how: How, number: int, thing_id: int | None) -> lis
     return own or _where(tx, f"{_WHERE[how]} LIMIT {_GLIMPSED}", number)
 
 
+def moves_a_key(tx: Transaction, number: int) -> bool:
+    """Whether in this step a character came, went or was renamed."""
+    where = "step = ? AND changes.kind = 'character' AND old_key IS NOT new_key"
+    return next(_on(tx, where, number), None) is not None
+
+
 def last_on(tx: Transaction, thing_id: int) -> Change | None:
     """The newest change in force on a thing."""
     return next(_on(tx, "thing = ? AND undone IS NULL", thing_id), None)

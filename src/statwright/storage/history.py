@@ -9,7 +9,6 @@ from msgspec import Struct, json
 from statwright.storage.author import Author
 from statwright.storage.narration import MOST_TOUCHED, sentence
 from statwright.storage.transaction import Kind, Transaction, bindable
-from statwright.views.history.changes import SAID_IN_FULL
 
 _STEP = "id, at, summary, steps.kind, fields, events, actor, by_role, by_character, by_link, count"
 _ALL_UNDONE = "count AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND undone IS NULL)"
@@ -45,20 +44,8 @@ class Step(Struct):
     actor: int | None = None
     events: list[Any] = []
 
-    @property
-    def notes(self) -> list[str]:
-        """What it did, to go under its sentence. Those who fared alike share a line."""
-        names: dict[str, list[str]] = {}
-        for touch in self.touched:
-            if touch.note and self.kind not in SAID_IN_FULL:
-                names.setdefault(touch.note, []).append(touch.name)
-        alone = self.count == 1 and (self.actor is None or self.touched[0].kind != "character")
-        lines = [
-            note[:1].upper() + note[1:] if alone else f"{', '.join(each)}: {note}"
-            for note, each in names.items()
-        ]
-        more = self.count - len(self.touched) if lines else 0
-        return lines + [f"…and {more:,} more"] * bool(more)
+    # What it did, to go under its sentence.
+    notes: list[str] = []
 
 
 class LoggedRoll(Struct):
@@ -169,7 +156,24 @@ def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
         undone = touched[0].undone if touched else undone
     asked = kind, json.decode(fields), Author(*by)
     happened = json.decode(events or "[]")
-    return Step(number, at, words, summary, bool(undone), touched, count, *asked, actor, happened)
+    found = Step(number, at, words, summary, bool(undone), touched, count, *asked, actor, happened)
+    found.notes = [] if tx.kind_of(kind).said_in_full else _notes(found)
+    return found
+
+
+def _notes(step: Step) -> list[str]:
+    """Those who fared alike share a line."""
+    names: dict[str, list[str]] = {}
+    for touch in step.touched:
+        if touch.note:
+            names.setdefault(touch.note, []).append(touch.name)
+    alone = step.count == 1 and (step.actor is None or step.touched[0].kind != "character")
+    lines = [
+        note[:1].upper() + note[1:] if alone else f"{', '.join(each)}: {note}"
+        for note, each in names.items()
+    ]
+    more = step.count - len(step.touched) if lines else 0
+    return lines + [f"…and {more:,} more"] * bool(more)
 
 
 def newest_by(tx: Transaction, by: Author, thing_id: int | None) -> int:

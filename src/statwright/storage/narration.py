@@ -10,8 +10,8 @@ from statwright.storage import patch
 from statwright.storage.author import current_author
 from statwright.storage.transaction import Transaction
 from statwright.views.explanation.plain.tally import Move
-from statwright.views.history.changes import Edit
-from statwright.views.history.steps import Happening, Touched, cause, tell
+from statwright.views.history.step_kind import Edit, Touched
+from statwright.views.history.steps import Happening, cause, tell
 
 MOST_TOUCHED = 12
 _MOST_MOVES = 6
@@ -21,7 +21,7 @@ def sentence(tx: Transaction, number: int, reader: int | None = None) -> str:
     """A step in words. With a `reader`, their own part, in which only the GM is told of others."""
     discreet = reader is not None and current_author().role != "gm"
     step = _happening(tx, number, reader)
-    if step.kind == "give" and reader is not None and not discreet:
+    if step.kind.exchange and reader is not None and not discreet:
         # Only the receiver's own change says who they were.
         step = _happening(tx, number, None)
     return tell(step, partial(_name, tx, number), reader, discreet=discreet)
@@ -76,12 +76,12 @@ def _happening(tx: Transaction, number: int, thing_id: int | None) -> Happening:
         "SELECT kind, fields, events, actor, summary, count FROM steps WHERE id = ?", [number]
     ).fetchone()
     rows = tx.sql.execute(
-        f"""SELECT thing, name, kind IN ('character', 'creature'), patch FROM changes
+        f"""SELECT thing, name, kind, patch FROM changes
             WHERE step = :step {"" if thing_id is None else "AND thing = :id"}
             ORDER BY thing LIMIT {MOST_TOUCHED}""",
         {"step": number, "id": thing_id},
     )
-    touched = [Touched(id, name, played, _edits(text)) for id, name, played, text in rows]
+    touched = [Touched(id, name, what, _edits(text)) for id, name, what, text in rows]
     more = 0
     if thing_id is None and count > len(touched):
         (characters,) = tx.sql.execute(
@@ -90,7 +90,7 @@ def _happening(tx: Transaction, number: int, thing_id: int | None) -> Happening:
         ).fetchone()
         more = characters - sum(each.is_character for each in touched)
     happened = json.decode(events or "[]")
-    return Happening(kind, json.decode(fields), happened, touched, more, actor, summary)
+    return Happening(tx.kind_of(kind), json.decode(fields), happened, touched, more, actor, summary)
 
 
 def _edits(text: str | None) -> list[Edit]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -10,6 +10,7 @@ from msgspec import json
 
 from statwright.storage.author import current_author
 from statwright.storage.patch import difference
+from statwright.views.history.step_kind import StepKind
 
 # A creature has a character's body, and lives in the bestiary.
 Kind: TypeAlias = Literal["character", "creature", "ruleset", "group", "settings", "fight"]
@@ -39,7 +40,7 @@ class Intent(NamedTuple):
     summary: str
 
 
-class _Pending(NamedTuple):
+class Pending(NamedTuple):
     kind: Kind
     name: str
     note: str
@@ -57,12 +58,19 @@ class Transaction:
         self.events: list[Any] = []
         # The character who acts on the others. To undo their part is to undo the whole step.
         self.actor: int | None = None
-        self._pending: dict[int, _Pending] = {}
+        # False where it only adds to what is there, whatever that has become.
+        self.overwrites = True
+        # How to word each kind of step.
+        self.kinds: Mapping[str, StepKind] = {}
+        self.pending: dict[int, Pending] = {}
         self._marked = False
 
     @property
     def summary(self) -> str:
         return self.intent.summary if self.intent else ""
+
+    def kind_of(self, name: str) -> StepKind:
+        return self.kinds.get(name) or StepKind(name)
 
     def sequence(self) -> int:
         """A number that every commit advances."""
@@ -106,7 +114,7 @@ class Transaction:
             "INSERT INTO things VALUES (?, ?, ?, ?, ?)", [id, kind, key, self.step, body]
         )
         thing = Thing(cursor.lastrowid or 0, kind, key, self.step, body)
-        self._journal(thing.id, _Pending(kind, name, note, None, thing))
+        self._journal(thing.id, Pending(kind, name, note, None, thing))
         return thing
 
     def update(self, old: Thing, key: str, body: str, name: str, note: str = "") -> Thing:
@@ -117,12 +125,12 @@ class Transaction:
             [key, self.step, body, old.id],
         )
         new = Thing(old.id, old.kind, key, self.step, body)
-        self._journal(old.id, _Pending(old.kind, name, note, old, new))
+        self._journal(old.id, Pending(old.kind, name, note, old, new))
         return new
 
     def delete(self, old: Thing, name: str, note: str = "") -> None:
         self.sql.execute("DELETE FROM things WHERE id = ?", [old.id])
-        self._journal(old.id, _Pending(old.kind, name, note, old, None))
+        self._journal(old.id, Pending(old.kind, name, note, old, None))
 
     def log_roll(
         self, thing_id: int | None, name: str, text: str, detail: str, *, secret: bool = False
@@ -139,12 +147,12 @@ class Transaction:
 
     @property
     def is_step(self) -> bool:
-        return self._marked or bool(self._pending)
+        return self._marked or bool(self.pending)
 
     @contextmanager
     def part(self) -> Iterator[None]:
         """A part of the step, which leaves no trace if it fails."""
-        before = self.intent, [*self.events], self.actor, {**self._pending}, self._marked
+        before = self.intent, [*self.events], self.actor, {**self.pending}, self._marked
         self.sql.execute("SAVEPOINT part")
         try:
             yield
@@ -153,7 +161,7 @@ class Transaction:
             if self.sql.in_transaction:
                 self.sql.execute("ROLLBACK TO part")
                 self.sql.execute("RELEASE part")
-            self.intent, self.events, self.actor, self._pending, self._marked = before
+            self.intent, self.events, self.actor, self.pending, self._marked = before
             raise
         self.sql.execute("RELEASE part")
 
@@ -168,7 +176,7 @@ class Transaction:
             "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?1, NULL, ?6, ?7, ?8, ?9, ?10)",
             (
                 (self.step, thing_id, kind, name, note, *_sides(old, new))
-                for thing_id, (kind, name, note, old, new) in self._pending.items()
+                for thing_id, (kind, name, note, old, new) in self.pending.items()
                 if old or new
             ),
         )
@@ -188,11 +196,11 @@ class Transaction:
             ],
         )
 
-    def _journal(self, thing_id: int, change: _Pending) -> None:
-        if earlier := self._pending.get(thing_id):
+    def _journal(self, thing_id: int, change: Pending) -> None:
+        if earlier := self.pending.get(thing_id):
             note = "; ".join(dict.fromkeys(filter(None, [earlier.note, change.note])))
             change = change._replace(old=earlier.old, note=note)
-        self._pending[thing_id] = change
+        self.pending[thing_id] = change
 
 
 def _sides(old: Thing | None, new: Thing | None) -> tuple[str | None, ...]:

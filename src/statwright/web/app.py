@@ -1,8 +1,8 @@
 """Put the app together."""
 
-from functools import cache
+from functools import cache, partial
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
@@ -13,14 +13,16 @@ from statwright.web.assets import Assets
 from statwright.web.gate import Gate
 from statwright.web.visit import Site
 
-ROUTERS = (*api.ROUTERS, *pages.ROUTERS, *dialogs.ROUTERS)
+
+def routers(campaign: type) -> list[APIRouter]:
+    return [*api.routers(campaign), *pages.ROUTERS, *dialogs.ROUTERS]
 
 
 def make_app(site: Site) -> ASGIApp:
     # FastAPI's own documentation pages would load their scripts from elsewhere.
     app = FastAPI(docs_url=None, redoc_url=None)
-    app.openapi = cache(openapi.describe)  # type: ignore[method-assign]
-    for router in ROUTERS:
+    app.openapi = cache(partial(openapi.describe, type(site.campaign)))  # type: ignore[method-assign]
+    for router in routers(type(site.campaign)):
         app.include_router(router)
     app.mount("/static", Assets())
     for kind in (StatwrightError, RequestValidationError, HTTPException):

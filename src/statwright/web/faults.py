@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from statwright import errors
 from statwright.errors import Problem
-from statwright.web.forms.questions import QuestionError
+from statwright.service.request import QuestionError
 from statwright.web.forms.refusals import word
 from statwright.web.responses import as_json, render, render_block, render_result
 from statwright.web.visit import Visit
@@ -36,7 +36,7 @@ async def answer(request: Request, error: Exception) -> Response:
     if isinstance(error, QuestionError):
         shown = {"about": error.found, "token": error.token}
         return render_block(
-            "questions.html", error.block, visit, _STATUSES[errors.ConflictError], **shown
+            "questions.html", error.topic, visit, _STATUSES[errors.ConflictError], **shown
         )
     status, kind = _STATUSES.get(type(error), _REFUSED), type(error).__name__
     message, problems = str(error), list[Problem]()

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from statwright import limits
 from statwright.child_process import is_wanted
 from statwright.errors import CampaignError, LimitError, RefusedError
+from statwright.service.request import Request
 from statwright.threads import in_thread
 from statwright.web.admission import Admission
 from statwright.web.responses import render
@@ -136,12 +137,17 @@ async def _relay(receive: Receive, messages: asyncio.Queue[Message], left: async
 def _arriving(site: Site, headers: Headers) -> Visit:
     # A browser lists many types when it follows a link. The scripts ask for HTML alone.
     accepted = headers.get("accept", "")
+    seen, answers = headers.get("statwright-seen", ""), headers.get("statwright-answers", "")
     return Visit(
-        site,
+        site.campaign,
         link=None,
+        site=site,
         wants_html="text/html" in accepted,
         navigating="text/html" in accepted and "," in accepted,
-        answers=tuple(headers.get("statwright-answers", "").split()),
+        request=Request(
+            int(seen) if re.fullmatch("[0-9]{1,18}", seen) else None,
+            tuple(answers.split()) if "text/html" in accepted else None,
+        ),
         idempotency_key=headers.get("idempotency-key", ""),
     )
 

@@ -1,11 +1,11 @@
 """Tell open pages when to look again. An event carries a version, and no other data."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncIterator
 from itertools import count
 
 from statwright.errors import StatwrightError
+from statwright.service.request import fingerprint
 from statwright.service.sharing import links
 from statwright.threads import in_thread
 from statwright.web.visit import Visit
@@ -28,11 +28,6 @@ def version(visit: Visit) -> str:
         rolled = [each.step for each in visit.log(own, 1)]
         seen += [campaign.lookup(own).revision, rolled, campaign.seen_fight(own)]
     return str(fingerprint(seen))
-
-
-def fingerprint(data: object) -> int:
-    """Stands in for a revision, where something has none of its own."""
-    return zlib.crc32(repr(data).encode())
 
 
 class Watch:

@@ -20,10 +20,9 @@ such as `"5/8"`. A refusal changes nothing, and answers `{"error", "kind", "prob
 When the campaign is shared, send the last part of a link as `Authorization: Bearer TOKEN`."""
 
 
-def describe() -> dict[str, Any]:
-    routes = [
-        each for router in api.ROUTERS for each in router.routes if isinstance(each, APIRoute)
-    ]
+def describe(campaign: type) -> dict[str, Any]:
+    routers = api.routers(campaign)
+    routes = [each for router in routers for each in router.routes if isinstance(each, APIRoute)]
     document = get_openapi(
         title="Statwright", version=version("statwright"), description=_ABOUT, routes=routes
     )
@@ -41,8 +40,12 @@ def _returned(handler: Callable[..., Any]) -> Any:
     from statwright.analysis.balance.model import Balance
     from statwright.analysis.conversion import Converted
     from statwright.analysis.optimize.optimum import Optimum
+    from statwright.views.action_odds import Prospect
+    from statwright.views.overview import Overview
 
-    late = {kind.__name__: kind for kind in (Balance, Converted, Optimum)}
+    late = {
+        each.__name__: each for each in (Balance, Converted, Optimum, Overview, Prospect, Response)
+    }
     return get_type_hints(handler, localns=late)["return"]
 
 

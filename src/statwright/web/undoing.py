@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 from statwright.service.ledger import Ledger, One
 from statwright.service.past.undo import Reversal
+from statwright.service.request import ask
 from statwright.service.sharing import permissions
 from statwright.storage import history as journal
 from statwright.storage.history import Step
-from statwright.web.forms.questions import ask
 from statwright.web.visit import Visit
 
 
@@ -39,7 +39,7 @@ def reverse(
         own = visit.character
         done = permissions.reverse_as_player(campaign, own, verb, work) if own else work()
         if visit.wants_html and (doubt := _doubt(visit, ledger, verb, done)):
-            ask(visit, "reverse", doubt)
+            ask("reverse", doubt)
         return done
 
 

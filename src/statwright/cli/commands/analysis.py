@@ -73,12 +73,10 @@ def generate_command(
     campaign = open_campaign()
     game = campaign.load_game(ruleset)
     if out is None:
-        made = analysis.generate(campaign, game, count, group=group, **how)
+        made = campaign.generate(game, count, group=group, **how)
     else:
         with progress("Generating", count) as advance:
-            made = analysis.generate_file(
-                campaign, out, game, count, force=force, progress=advance, **how
-            )
+            made = campaign.generate_file(out, game, count, force=force, progress=advance, **how)
     emit(made, lambda: _generated_lines(made))
 
 
@@ -145,7 +143,7 @@ def optimize_command(ruleset: str, pick: int | None, **how: Any) -> None:
     campaign = open_campaign()
     game = campaign.load_game(ruleset)
     with progress("Searching"):
-        optimum = analysis.optimize(campaign, game, pick=1 if pick is None else pick, **how)
+        optimum = campaign.optimize(game, pick=1 if pick is None else pick, **how)
     emit(optimum, lambda: _optimum_lines(optimum))
 
 
@@ -194,7 +192,7 @@ def convert_command(
     """Save an approximate version of a character in another game, beside the original."""
     campaign = open_campaign()
     game = campaign.load_game(ruleset)
-    converted = analysis.convert(campaign, name, game, name=new_name, dry_run=dry_run, **how)
+    converted = campaign.convert(name, game, name=new_name, dry_run=dry_run, **how)
     emit(converted, lambda: _converted_lines(converted, dry_run))
 
 
@@ -261,9 +259,7 @@ def balance_command(
     if out is None:
         out = _unused_name("-".join(each.id for each in games))
     with progress("Studying"):
-        report = analysis.balance(
-            campaign, games[0], variant, values, seed=seed or 0, out=out, **how
-        )
+        report = campaign.balance(games[0], variant, values, seed=seed or 0, out=out, **how)
     emit(plain(report) | {"file": out}, lambda: balance_lines(report, out))
 
 

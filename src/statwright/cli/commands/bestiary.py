@@ -3,11 +3,11 @@
 import click
 
 from statwright.cli import suggestions
-from statwright.cli.command import command, open_campaign, wants_json
+from statwright.cli.command import command, open_for, wants_json
 from statwright.cli.commands.characters import count_option, emit_copies, group_option
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, table, unbroken, wrap
-from statwright.service.roster.bestiary import USUAL_PAGE
+from statwright.service.roster.bestiary import USUAL_PAGE, Bestiary
 from statwright.service.roster.characters import Roster
 
 
@@ -20,7 +20,7 @@ def bestiary_command(words: tuple[str, ...], everything: bool) -> None:
     'import', 'copy', 'show', 'export' and 'remove' work on the bestiary when given --bestiary.
     """
     search, limit = " ".join(words), None if everything or wants_json() else USUAL_PAGE
-    found = open_campaign().bestiary(search, limit)
+    found = open_for(Bestiary).bestiary(search, limit)
     emit(found.rows, lambda: _lines(found, search))
 
 
@@ -50,4 +50,4 @@ def _lines(found: Roster, search: str) -> list[str]:
 @click.option("--name", metavar="NAME", help="Call the copies this instead.")
 def spawn_command(creature: str, count: int | None, group: str | None, name: str | None) -> None:
     """Bring unhurt copies of a creature from the bestiary into play."""
-    emit_copies(open_campaign().spawn(creature, count, group, name), group)
+    emit_copies(open_for(Bestiary).spawn(creature, count, group, name), group)

@@ -13,12 +13,14 @@ from statwright.cli.arguments import (
     seed_option,
     values_argument,
 )
-from statwright.cli.command import command, open_campaign
+from statwright.cli.command import command, open_for
 from statwright.cli.commands.show import emit_sheet
 from statwright.cli.output import emit
 from statwright.cli.render.reports import emit_outcome, report_lines, some_names
 from statwright.cli.render.text import wrap
 from statwright.service.outcome import Outcome
+from statwright.service.roster.bestiary import Bestiary
+from statwright.service.roster.characters import Characters
 
 
 @command(
@@ -46,7 +48,7 @@ def new_command(
     methods and options. Whatever is left out takes the campaign's setting or the game's default.
     With --method entered, a number that the rules work out can be given as it is printed.
     """
-    campaign = open_campaign()
+    campaign = open_for(Characters)
     made = campaign.new(campaign.load_game(ruleset), name, values, method, options, seed)
     emit_sheet(campaign.lookup(made.name))
 
@@ -78,7 +80,7 @@ def edit_command(
     """
     if not (values or method or options or dropped or ruleset):
         raise click.UsageError("Say what to change: key=value, --method, --option or --ruleset.")
-    campaign = open_campaign()
+    campaign = open_for(Characters)
     game = campaign.load_game(ruleset) if ruleset else None
     chosen, revision = None, None
     if options or dropped:
@@ -93,7 +95,7 @@ def edit_command(
 @click.argument("new")
 def rename_command(name: str, new: str) -> None:
     """Rename a character, who keeps their history, groups and place in the fight."""
-    emit_outcome(open_campaign().rename(name, new))
+    emit_outcome(open_for(Characters).rename(name, new))
 
 
 count_option = click.option(
@@ -131,9 +133,9 @@ def copy_command(
     if replace and not bestiary:
         raise click.UsageError("--replace goes with --bestiary.")
     if bestiary:
-        emit_outcome(open_campaign().keep_creature(name, new, replace=replace))
+        emit_outcome(open_for(Bestiary).keep_creature(name, new, replace=replace))
     else:
-        emit_copies(open_campaign().copy(name, new, count, group, wounded=wounded), group)
+        emit_copies(open_for(Characters).copy(name, new, count, group, wounded=wounded), group)
 
 
 def emit_copies(outcome: Outcome, group: str | None) -> None:
@@ -149,6 +151,6 @@ def emit_copies(outcome: Outcome, group: str | None) -> None:
 @click.option("--bestiary", is_flag=True, help="Remove creatures from the bestiary.")
 def remove_command(names: tuple[str, ...], bestiary: bool) -> None:
     """Remove characters from the campaign, their groups and the fight. This can be undone."""
-    campaign = open_campaign()
+    campaign = open_for(Bestiary)
     outcome = campaign.remove_creatures(names) if bestiary else campaign.remove(names)
     emit(outcome, lambda: [*report_lines(outcome.reports), "'undo' brings them back."])

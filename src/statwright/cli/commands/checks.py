@@ -4,7 +4,7 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, name_argument, read_pairs, read_who, seed_option
-from statwright.cli.command import command, open_campaign
+from statwright.cli.command import command, open_for
 from statwright.cli.output import emit
 from statwright.cli.render.chances import chance_text
 from statwright.cli.render.reference import emit_choices
@@ -13,7 +13,9 @@ from statwright.cli.render.text import bar, bold, paragraphs, screen_width, tabl
 from statwright.dice import percent
 from statwright.language.values import show_value
 from statwright.rules.model.inputs import title
-from statwright.service.play.checks import Chance
+from statwright.service.play.checks import Chance, Checks
+from statwright.service.play.follow_ups import FollowUps
+from statwright.service.roster.characters import Characters
 
 
 @command(
@@ -51,7 +53,7 @@ def check_command(
     who, rest = read_who(words, everyone)
     if not rest:
         return emit_choices(who, "checks")
-    campaign, name, params = open_campaign(), rest[0], read_pairs(rest[1:], "check NAME")
+    campaign, name, params = open_for(Checks), rest[0], read_pairs(rest[1:], "check NAME")
     if odds:
         chances = campaign.chance(who, name, params, against)
         return emit(chances, lambda: _chance_lines(chances))
@@ -69,7 +71,7 @@ def follow_command(name: str, words: tuple[str, ...], seed: int | None) -> None:
     If the check was part of an attack or another action, that is taken again with the new result.
     To do so only if a check fails, or to have the odds include it, give the check then=FOLLOW-UP.
     """
-    emit_outcome(open_campaign().follow(name, words[0], read_pairs(words[1:]), seed))
+    emit_outcome(open_for(FollowUps).follow(name, words[0], read_pairs(words[1:]), seed))
 
 
 def _chance_lines(chances: list[Chance]) -> list[str]:
@@ -108,6 +110,6 @@ def calc_command(who: str, words: tuple[str, ...]) -> None:
     """Work something out with one of the game's calculators. With no CALCULATOR, list them."""
     if not words:
         return emit_choices(who, "calculators")
-    results = open_campaign().get(who).calc(words[0], **read_pairs(words[1:], "calc NAME"))
+    results = open_for(Characters).get(who).calc(words[0], **read_pairs(words[1:], "calc NAME"))
     rows = [[title(key), bold(show_value(value))] for key, value in results.items()]
     return emit(results, lambda: table(rows))

@@ -6,12 +6,12 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, name_argument, seed_option
-from statwright.cli.command import Command, Entry, Menu, command, open_campaign
+from statwright.cli.command import Command, Entry, Menu, command, open_for
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import report_lines
 from statwright.service.ledger import ALL
-from statwright.service.play.fights import Entrant
+from statwright.service.play.fights import Entrant, Fights
 from statwright.views.fight import FightView
 
 _AGAINST = "--against"
@@ -31,7 +31,7 @@ _entrants_argument = click.argument(
 
 
 def _show() -> None:
-    _emit_fight(open_campaign().fight(), "There is no fight under way. Try 'fight start --help'.")
+    _emit_fight(open_for(Fights).fight(), "There is no fight under way. Try 'fight start --help'.")
 
 
 fight_command = Menu(
@@ -94,7 +94,7 @@ def start_command(
     act last, in the order given.
     """
     foes = _entrants(against) if against else []
-    _emit_fight(open_campaign().start_fight(_entrants(names, everyone), seed, foes, hidden))
+    _emit_fight(open_for(Fights).start_fight(_entrants(names, everyone), seed, foes, hidden))
 
 
 @command("join", example="statwright fight join Cy=11\nstatwright fight join @wolves --side 2")
@@ -107,7 +107,7 @@ def join_command(names: tuple[str, ...], side: int | None, hidden: str, seed: in
 
     Nobody acts twice in a round. A newcomer whose place has gone by waits for the next.
     """
-    _emit_fight(open_campaign().join_fight(_entrants(names), seed, side, hidden))
+    _emit_fight(open_for(Fights).join_fight(_entrants(names), seed, side, hidden))
 
 
 @command("move", example="statwright fight move Bo --before Ace")
@@ -116,48 +116,48 @@ def join_command(names: tuple[str, ...], side: int | None, hidden: str, seed: in
 @click.option("--after", metavar="OTHER", shell_complete=suggestions.characters, help="Go second.")
 def move_command(name: str, before: str | None, after: str | None) -> None:
     """Put a fighter just before or after another, at the same initiative, as to settle a tie."""
-    _emit_fight(open_campaign().move_in_fight(name, before, after))
+    _emit_fight(open_for(Fights).move_in_fight(name, before, after))
 
 
 @command("hide", example="statwright fight hide Assassin")
 @_fighters_argument
 def hide_command(names: tuple[str, ...]) -> None:
     """Keep fighters from the players, who see neither them nor what they do."""
-    _emit_fight(open_campaign().hide_fighters(names))
+    _emit_fight(open_for(Fights).hide_fighters(names))
 
 
 @command("reveal", example="statwright fight reveal Assassin")
 @_fighters_argument
 def reveal_command(names: tuple[str, ...]) -> None:
     """Let the players see hidden fighters."""
-    _emit_fight(open_campaign().reveal_fighters(names))
+    _emit_fight(open_for(Fights).reveal_fighters(names))
 
 
 @command("allow", example="statwright fight allow\nstatwright fight allow --off")
 @click.option("--off", is_flag=True, help="Have them wait for their turns again.")
 def allow_command(off: bool) -> None:
     """For the rest of this fight, let players act on others out of turn, as for a reaction."""
-    _emit_fight(open_campaign().allow_out_of_turn(not off))
+    _emit_fight(open_for(Fights).allow_out_of_turn(not off))
 
 
 @command("next", example="statwright fight next")
 @seed_option
 def next_command(seed: int | None) -> None:
     """Pass the turn, over anyone who is out of the fight. Effects act and end as turns go by."""
-    _emit_fight(open_campaign().next_turn(seed=seed))
+    _emit_fight(open_for(Fights).next_turn(seed=seed))
 
 
 @command("leave", example='statwright fight leave "Mook 3"')
 @_fighters_argument
 def leave_command(names: tuple[str, ...]) -> None:
     """Take characters out of the fight. They stay in the campaign."""
-    _emit_fight(open_campaign().leave_fight(names), "Nobody is left, so the fight is over.")
+    _emit_fight(open_for(Fights).leave_fight(names), "Nobody is left, so the fight is over.")
 
 
 @command("end", example="statwright fight end")
 def end_command() -> None:
     """End the fight. Wounds stay, and so do effects that wait for no turn."""
-    ended = open_campaign().end_fight()
+    ended = open_for(Fights).end_fight()
     emit(ended, lambda: [*report_lines(ended.reports), f"The fight ended in round {ended.round}."])
 
 

@@ -7,13 +7,14 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, as_option, read_pairs, read_who, seed_option
-from statwright.cli.command import command, open_campaign
+from statwright.cli.command import command, open_for
 from statwright.cli.render.reports import emit_outcome
 from statwright.language.types import CHARACTER
 from statwright.rules.model.inputs import find_key
+from statwright.service.play.actions import Actions
+from statwright.service.play.belongings import Belongings
 
 if TYPE_CHECKING:
-    from statwright.service.campaign import Campaign
     from statwright.service.ledger import Who
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -61,7 +62,7 @@ def do_command(
         from statwright.cli.render.reference import emit_choices
 
         return emit_choices(who, "actions")
-    campaign = open_campaign()
+    campaign = open_for(Actions)
     params = read_pairs(_keyed(campaign, who, rest[0], rest[1:]), "do NAME")
     if odds:
         from statwright.cli.render.prospects import emit_prospects
@@ -70,11 +71,11 @@ def do_command(
     return emit_outcome(campaign.do(who, rest[0], params, speaker, seed, on))
 
 
-def _keyed(campaign: "Campaign", who: "Who", name: str, words: Sequence[str]) -> Sequence[str]:
+def _keyed(campaign: Actions, who: "Who", name: str, words: Sequence[str]) -> Sequence[str]:
     """`damage 5` is `damage amount=5`, where the action needs just one thing."""
     if not words or "=" in words[0]:
         return words
-    games = (saved.character.state.rules.actions for saved in campaign.select(who))
+    games = (saved.character.state.rules.actions for saved in campaign.snapshot(who))
     needed = {
         tuple(
             k for k, each in actions[key].params.items() if each.required and each.type != CHARACTER
@@ -109,7 +110,7 @@ def attack_command(
     WITH is a weapon, power or spell. TARGET may be several. roll=N is the die rolled at the table.
     """
     using = words[0] if words and "=" not in words[0] else None
-    campaign, params = open_campaign(), read_pairs(words[using is not None :], "do NAME")
+    campaign, params = open_for(Actions), read_pairs(words[using is not None :], "do NAME")
     if odds:
         from statwright.cli.render.prospects import emit_prospects
 
@@ -128,7 +129,7 @@ def rest_command(words: tuple[str, ...], everyone: bool, seed: int | None) -> No
     names = [word for word in words if "=" not in word]
     who = names if names and not everyone else read_who((), everyone)[0]
     params = read_pairs(word for word in words if "=" in word)
-    emit_outcome(open_campaign().rest(who, params, seed))
+    emit_outcome(open_for(Actions).rest(who, params, seed))
 
 
 @command("give", example="statwright give Ada Bo Rope\nstatwright give Ada Bo Arrows quantity=5")
@@ -141,7 +142,7 @@ def give_command(giver: str, receiver: str, entry: str, words: tuple[str, ...]) 
     pairs = {key.lower(): value for key, value in read_pairs(words).items()}
     if pairs.keys() - {"quantity"}:
         raise click.UsageError("All that can be given here is quantity=N.")
-    emit_outcome(open_campaign().give(giver, receiver, entry, pairs.get("quantity")))
+    emit_outcome(open_for(Belongings).give(giver, receiver, entry, pairs.get("quantity")))
 
 
 @command(
@@ -175,7 +176,7 @@ def effect_command(words: tuple[str, ...], everyone: bool, remove: bool, **terms
     who, rest = read_who(words, everyone)
     if not rest or "=" in rest[0]:
         raise click.UsageError("Give the effect a label before its changes, such as Blessing.")
-    label, changes, campaign = rest[0], read_pairs(rest[1:]), open_campaign()
+    label, changes, campaign = rest[0], read_pairs(rest[1:]), open_for(Belongings)
     given = {key: value for key, value in terms.items() if value is not None and value is not False}
     if not remove:
         emit_outcome(campaign.effect(who, label, changes, **given))

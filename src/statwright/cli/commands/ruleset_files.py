@@ -14,7 +14,6 @@ from statwright.cli.render.text import dim, plural, wrap
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
 from statwright.facade.game import Game
-from statwright.service.games import ruleset_files
 from statwright.service.games.additions import Addition
 from statwright.shell import quote
 
@@ -33,7 +32,7 @@ _file_argument = click.argument("file", type=FILE)
 @force_option
 def new_command(file: str, extends: str | None, force: bool) -> None:
     """Write a small game that works as it stands, with its examples beside it."""
-    written = ruleset_files.start_game(open_campaign(), file, extends, force)
+    written = open_campaign().start_game(file, extends, force)
     typed = quote(written.files[0])
     emit(
         written,
@@ -151,7 +150,7 @@ def _harmless(addition: Addition) -> str:
 @force_option
 def export_command(ruleset: str, out: str, force: bool) -> None:
     """Write a ruleset as one file, with everything that it extends inside it."""
-    written = ruleset_files.export_game(open_campaign(), ruleset, out, force)
+    written = open_campaign().export_game(ruleset, out, force)
     emit(written, lambda: wrap(f"Wrote {written.name} to {written.files[0]}."))
 
 

@@ -4,13 +4,14 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import name_argument
-from statwright.cli.command import command, open_campaign, wants_json
+from statwright.cli.command import command, open_campaign, open_for, wants_json
 from statwright.cli.output import emit
 from statwright.cli.render.panels import status
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, dim, table, wrap
 from statwright.service.ledger import Saved
-from statwright.service.roster.characters import Row
+from statwright.service.roster.bestiary import Bestiary
+from statwright.service.roster.characters import Characters, Row
 
 # A longer roster is listed without working out any sheet.
 _MOST_DETAILED = 200
@@ -22,7 +23,7 @@ _BRIEF = ("id", "name", "ruleset", "groups")
 @click.option("--details", is_flag=True, help="Add pools and conditions to a long list or to JSON.")
 def list_command(search: str, details: bool) -> None:
     """List the characters: all of them, a group, or those with TEXT in their name."""
-    campaign = open_campaign()
+    campaign = open_for(Characters)
     text, group = ("", search[1:]) if search[:1] == "@" and search[1:] else (search, None)
     rows = campaign.roster(text, group, details=details).rows
     if not (details or wants_json()) and len(rows) <= _MOST_DETAILED:
@@ -54,7 +55,7 @@ def _roster_lines(rows: list[Row]) -> list[str]:
 @click.option("--bestiary", is_flag=True, help="Show a creature from the bestiary.")
 def show_command(name: str, bestiary: bool) -> None:
     """Show a character's sheet."""
-    campaign = open_campaign()
+    campaign = open_for(Bestiary)
     emit_sheet(campaign.creature(name) if bestiary else campaign.lookup(name))
 
 

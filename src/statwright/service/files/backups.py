@@ -40,40 +40,40 @@ class RestoredBackup(Struct):
             yield f"Ended {_counted(self.links_ended, 'link')} to characters who are not in it."
 
 
-def backup(session: Session, path: FileName, *, force: bool = False) -> Backup:
-    """A campaign file of its own, history and all. Others may go on playing meanwhile."""
-    with whole_file(path, campaign=session.path, force=force) as draft:
-        # SQLite would lay a side file over the new one, and so damage it.
-        if any(Path(f"{real_path(path)}{ending}").exists() for ending in SIDE_FILES):
-            raise ConflictError(f"{path} is open as a campaign. Close it, or choose another name.")
-        session.store.copy_to(draft)
-        return Backup(str(path), draft.stat().st_size)
+class Backups(Session):
+    def backup(self, path: FileName, *, force: bool = False) -> Backup:
+        """A campaign file of its own, history and all. Others may go on playing meanwhile."""
+        with whole_file(path, campaign=self.path, force=force) as draft:
+            # SQLite would lay a side file over the new one, and so damage it.
+            if any(Path(f"{real_path(path)}{ending}").exists() for ending in SIDE_FILES):
+                raise ConflictError(
+                    f"{path} is open as a campaign. Close it, or choose another name."
+                )
+            self.store.copy_to(draft)
+            return Backup(str(path), draft.stat().st_size)
 
+    def backup_stream(self) -> Iterator[bytes]:
+        """A backup in pieces, since a long history is large. A fault is raised before the first."""
 
-def backup_stream(session: Session) -> Iterator[bytes]:
-    """A backup in pieces, since a long history is large. A fault is raised before the first."""
+        def pieces() -> Iterator[bytes]:
+            with TemporaryDirectory() as folder:
+                copy = Path(folder, "backup.campaign")
+                self.backup(copy)
+                with copy.open("rb") as file:
+                    yield from iter(lambda: file.read(_PIECE), b"")
 
-    def pieces() -> Iterator[bytes]:
-        with TemporaryDirectory() as folder:
-            copy = Path(folder, "backup.campaign")
-            backup(session, copy)
-            with copy.open("rb") as file:
-                yield from iter(lambda: file.read(_PIECE), b"")
+        stream = pieces()
+        return chain([next(stream)], stream)
 
-    stream = pieces()
-    return chain([next(stream)], stream)
+    def restore_backup(self, path: FileName) -> RestoredBackup:
+        """Check a backup and put a copy of it in place of the campaign, which is kept beside it."""
+        return _restore(self, real_path(path), str(path))
 
-
-def restore_backup(session: Session, path: FileName) -> RestoredBackup:
-    """Check a backup and put a copy of it in place of the campaign, which is kept beside it."""
-    return _restore(session, real_path(path), str(path))
-
-
-def restore_backup_bytes(session: Session, data: bytes, name: str = "The file") -> RestoredBackup:
-    """As `restore_backup`. The `name` is only for messages."""
-    with explained("read", name), TemporaryDirectory() as folder:
-        (path := Path(folder, "backup.campaign")).write_bytes(data)
-        return _restore(session, path, name)
+    def restore_backup_bytes(self, data: bytes, name: str = "The file") -> RestoredBackup:
+        """As `restore_backup`. The `name` is only for messages."""
+        with explained("read", name), TemporaryDirectory() as folder:
+            (path := Path(folder, "backup.campaign")).write_bytes(data)
+            return _restore(self, path, name)
 
 
 def _restore(session: Session, path: Path, name: str) -> RestoredBackup:

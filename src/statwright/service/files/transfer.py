@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from statwright.documents.files import FileName, whole_file
-from statwright.facade.game import Game
-from statwright.service.games import rulesets
 from statwright.service.ledger import ALL, Session, Who
-from statwright.service.roster.bestiary import creatures
+from statwright.service.operation import query
+from statwright.service.parameters import (
+    Ruleset,
+)
+from statwright.service.roster.bestiary import Bestiary, creatures
 
 if TYPE_CHECKING:
     from statwright.documents.export_formats import Document
@@ -23,72 +25,74 @@ class Exported(Struct):
     notices: list[str]
 
 
-def export(
-    session: Session,
-    path: FileName,
-    who: Who = ALL,
-    *,
-    paper: str = "a4",
-    cards: bool = False,
-    bestiary: bool = False,
-    force: bool = False,
-) -> Exported:
-    """The format follows the extension. Only with `force` is a file replaced."""
-    return _write(
-        session,
-        path,
-        force,
-        lambda kind: export_bytes(session, kind, who, paper=paper, cards=cards, bestiary=bestiary),
-    )
+class Exports(Bestiary):
+    @query()
+    def export(
+        self,
+        path: FileName,
+        who: Who = ALL,
+        *,
+        paper: str = "a4",
+        cards: bool = False,
+        bestiary: bool = False,
+        force: bool = False,
+    ) -> Exported:
+        """The format follows the extension. Only with `force` is a file replaced."""
+        return _write(
+            self,
+            path,
+            force,
+            lambda kind: self.export_bytes(kind, who, paper=paper, cards=cards, bestiary=bestiary),
+        )
 
+    @query()
+    def export_bytes(
+        self,
+        format: str,
+        who: Who = ALL,
+        *,
+        paper: str = "a4",
+        cards: bool = False,
+        bestiary: bool = False,
+    ) -> "Document":
+        """`format` is an extension, such as `pdf`. This touches no file but the campaign."""
+        from statwright.documents.export_formats import render
 
-def export_bytes(
-    session: Session,
-    format: str,
-    who: Who = ALL,
-    *,
-    paper: str = "a4",
-    cards: bool = False,
-    bestiary: bool = False,
-) -> "Document":
-    """`format` is an extension, such as `pdf`. This touches no file but the campaign."""
-    from statwright.documents.export_formats import render
+        chosen = creatures(self, who) if bestiary else self.snapshot(who)
+        characters = [saved.character for saved in chosen]
+        return render(characters, format, paper=paper, cards=cards)
 
-    chosen = creatures(session, who) if bestiary else session.snapshot(who)
-    characters = [saved.character for saved in chosen]
-    return render(characters, format, paper=paper, cards=cards)
+    @query()
+    def export_blank(
+        self,
+        path: FileName,
+        ruleset: Ruleset,
+        *,
+        options: Sequence[str] = (),
+        paper: str = "a4",
+        force: bool = False,
+    ) -> Exported:
+        """A sheet to fill in by hand, or a roster with only its header."""
+        return _write(
+            self,
+            path,
+            force,
+            lambda kind: self.export_blank_bytes(kind, ruleset, options=options, paper=paper),
+        )
 
+    @query()
+    def export_blank_bytes(
+        self,
+        format: str,
+        ruleset: Ruleset,
+        *,
+        options: Sequence[str] = (),
+        paper: str = "a4",
+    ) -> "Document":
+        from statwright.documents.export_formats import render_blank
 
-def export_blank(
-    session: Session,
-    path: FileName,
-    ruleset: str | Game,
-    *,
-    options: Sequence[str] = (),
-    paper: str = "a4",
-    force: bool = False,
-) -> Exported:
-    """A sheet to fill in by hand, or a roster with only its header."""
-    return _write(
-        session,
-        path,
-        force,
-        lambda kind: export_blank_bytes(session, kind, ruleset, options=options, paper=paper),
-    )
-
-
-def export_blank_bytes(
-    session: Session,
-    format: str,
-    ruleset: str | Game,
-    *,
-    options: Sequence[str] = (),
-    paper: str = "a4",
-) -> "Document":
-    from statwright.documents.export_formats import render_blank
-
-    game = rulesets.game(session, ruleset) if isinstance(ruleset, str) else ruleset
-    return render_blank(game, format, options=options, paper=paper)
+        game = self.resolve(ruleset)
+        return render_blank(game, format, options=options, paper=paper)
 
 
 def _write(

@@ -2,6 +2,7 @@
 
 import re
 from itertools import count
+from typing import Annotated
 
 from msgspec import Struct
 
@@ -16,9 +17,16 @@ from statwright.facade.game import Game
 from statwright.language.values import fold, show_value
 from statwright.rules.load.layers import bundled_ids
 from statwright.service.games import rulesets, settings
+from statwright.service.games.rulesets import Games
 from statwright.service.games.settings import Settings
-from statwright.service.ledger import PLAYED, Ledger, Session, decode
+from statwright.service.ledger import PLAYED, Ledger, decode
+from statwright.service.operation import change
+from statwright.service.parameters import (
+    Param,
+)
+from statwright.service.request import ask, can_ask
 from statwright.storage.transaction import Thing
+from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Change, Report, compare
 
 # What browsers and file managers add to the name of a second copy.
@@ -62,27 +70,51 @@ class _Stored(Struct):
     settings: dict[str, Settings]
 
 
-def add_game(
-    session: Session, added: Game, dry_run: bool = False, *, store_as: str | None = None
-) -> Addition:
-    """Nothing else replaces stored rules. No character's stored data is touched.
+class Additions(Games):
+    @change(
+        StepKind("rules add", "rules add {ruleset}", headline="The rules of {} were stored"),
+        replays=False,
+    )
+    def add_game(
+        self,
+        added: Annotated[Game, Param("ruleset")],
+        dry_run: bool = False,
+        *,
+        store_as: str | None = None,
+    ) -> Addition:
+        """Nothing else replaces stored rules. No character's stored data is touched.
 
-    Stored games that extend this one follow it. `store_as` gives it another id than its own.
-    """
-    added = added if store_as is None else under_id(added, store_as)
-    if added.ruleset.bundled:
-        return Addition(added.id, added.name, "unchanged")
-    added.ruleset.vet_options()
-    if dry_run:
-        with session.reading() as ledger:
-            stored = _stored(ledger)
-        return _plan(stored, added)[0]
-    with session.changing("rules add", f"rules add {added.id}", ruleset=added.id) as ledger:
+        Stored games that extend this one follow it. `store_as` gives it another id than its own.
+        """
+        if can_ask() and not dry_run:
+            store_as = _agreed_id(self.ledger, added, store_as)
+        added = added if store_as is None else under_id(added, store_as)
+        if added.ruleset.bundled:
+            return Addition(added.id, added.name, "unchanged")
+        added.ruleset.vet_options()
+        if dry_run:
+            with self.reading() as ledger:
+                stored = _stored(ledger)
+            return _plan(stored, added)[0]
+        ledger = self.ledger
         addition, versions = _plan(_stored(ledger), added)
         for game in versions:
             rulesets.store(ledger, game)
         addition.step = ledger.step
         return addition
+
+
+def _agreed_id(ledger: Ledger, game: Game, store_as: str | None) -> str | None:
+    """Ask whether a lookalike is a new version, and show what a new version would change."""
+
+    def preview(key: str | None) -> Addition:
+        return _plan(_stored(ledger), game if key is None else under_id(game, key))[0]
+
+    found = preview(store_as)
+    if found.status == "new" and found.alternative and ask("twin", found) == "version":
+        found = preview(store_as := found.alternative)
+    replaces = found.status == "changed" or found.overlays
+    return found.alternative if replaces and ask("version", found) == "beside" else store_as
 
 
 def _stored(ledger: Ledger) -> _Stored:
@@ -177,17 +209,15 @@ def _report(games: Ledger, thing: Thing, after: Character) -> Report | None:
 
 def _as_renamed(changes: list[Change], renames: dict[str, str]) -> list[Change]:
     """A value is not lost by being renamed, and one that is only new alters nothing relied on."""
-    arrivals = {change.key: change for change in changes if change.before is None}
+    arrivals = {each.key: each for each in changes if each.before is None}
     told = []
-    for change in changes:
-        if change.before is None:
+    for each in changes:
+        if each.before is None:
             continue
-        successor = arrivals.get(new_name(change.key, renames)) if change.after is None else None
+        successor = arrivals.get(new_name(each.key, renames)) if each.after is None else None
         if successor is None or successor.after is None:
-            told.append(change)
-        elif successor.after != change.before:
-            text = f"{successor.label} {show_value(change.before)} → {show_value(successor.after)}"
-            told.append(
-                Change(successor.key, successor.label, change.before, successor.after, text)
-            )
+            told.append(each)
+        elif successor.after != each.before:
+            text = f"{successor.label} {show_value(each.before)} → {show_value(successor.after)}"
+            told.append(Change(successor.key, successor.label, each.before, successor.after, text))
     return told

@@ -1,31 +1,43 @@
 """Browse and search what a game offers."""
 
-from statwright.facade.game import Game
-from statwright.service.ledger import One, Session
+from typing import Annotated
+
+from statwright.service.games.rulesets import Games
+from statwright.service.ledger import One
+from statwright.service.operation import BUILDERS, query
+from statwright.service.parameters import (
+    Offset,
+    Page,
+    Param,
+    Ruleset,
+)
 from statwright.views.catalogue import Offers, offers
 
 
-def catalogue(
-    session: Session,
-    ruleset: str | Game,
-    list_name: str | None = None,
-    text: str = "",
-    limit: int | None = None,
-    offset: int = 0,
-) -> Offers:
-    with session.reading() as ledger:
-        game = ledger.game(ruleset) if isinstance(ruleset, str) else ruleset
-    return offers(game.ruleset.base, list_name, text, None, limit, offset=offset)
+class Catalogues(Games):
+    @query("GET /games/{ruleset}/catalogue", admits=BUILDERS)
+    def catalogue(
+        self,
+        ruleset: Ruleset,
+        list_name: Annotated[str | None, Param("list")] = None,
+        text: Annotated[str, Param("search")] = "",
+        limit: Page = None,
+        offset: Offset = 0,
+    ) -> Offers:
+        """`rows`, by list and name, of the `total` that match."""
+        return offers(
+            self.resolve(ruleset).ruleset.base, list_name, text, None, limit, offset=offset
+        )
 
-
-def catalogue_for(
-    session: Session,
-    one: One,
-    list_name: str | None = None,
-    text: str = "",
-    limit: int | None = None,
-) -> Offers:
-    """Their game's catalogue, with what each item would change for them or why it cannot."""
-    with session.reading() as ledger:
-        state = ledger.find(one).character.state
-    return offers(state.rules, list_name, text, state, limit)
+    @query()
+    def catalogue_for(
+        self,
+        one: One,
+        list_name: str | None = None,
+        text: str = "",
+        limit: int | None = None,
+    ) -> Offers:
+        """Their game's catalogue, with what each item would change for them or why it cannot."""
+        with self.reading() as ledger:
+            state = ledger.find(one).character.state
+        return offers(state.rules, list_name, text, state, limit)

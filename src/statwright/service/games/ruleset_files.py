@@ -11,8 +11,8 @@ from statwright.authoring.examples import examples_beside
 from statwright.documents.files import FileName, whole_file, write_bytes
 from statwright.errors import InputError
 from statwright.rules.load.layers import GAMES, quoted
-from statwright.service.games import rulesets
-from statwright.service.ledger import Session
+from statwright.service.games.rulesets import Games
+from statwright.service.operation import query
 
 
 class Written(Struct):
@@ -22,37 +22,39 @@ class Written(Struct):
     files: list[str]
 
 
-def start_game(
-    session: Session, file: FileName, extends: str | None = None, force: bool = False
-) -> Written:
-    """Write a small game, or an overlay of `extends`, with its examples beside it."""
-    path = _ruleset_path(file)
-    if extends:
-        kind, base = "overlay", rulesets.load_game(session, extends)
-        name = _path_from(path, extends) if load.is_file_name(extends) else base.id
-        text = _filled("overlay.toml", extends=name)
-        game = load.from_text(text, path.name, {name: base.ruleset.text}.get)
-    else:
-        kind, text = "game", _filled("game.toml")
-        game = load.from_text(text, path.name)
-    examples, campaign = examples_beside(path), session.store.path
-    with (
-        whole_file(path, campaign=campaign, force=force) as rules_draft,
-        whole_file(examples, campaign=campaign, force=force) as examples_draft,
-    ):
-        rules_draft.write_bytes(text.encode())
-        examples_draft.write_bytes(_filled(f"{kind}.examples.toml", ruleset=path.name).encode())
-    return Written(game.id, game.name, [str(path), str(examples)])
+class RulesetFiles(Games):
+    @query()
+    def start_game(
+        self, file: FileName, extends: str | None = None, force: bool = False
+    ) -> Written:
+        """Write a small game, or an overlay of `extends`, with its examples beside it."""
+        path = _ruleset_path(file)
+        if extends:
+            kind, base = "overlay", self.load_game(extends)
+            name = _path_from(path, extends) if load.is_file_name(extends) else base.id
+            text = _filled("overlay.toml", extends=name)
+            game = load.from_text(text, path.name, {name: base.ruleset.text}.get)
+        else:
+            kind, text = "game", _filled("game.toml")
+            game = load.from_text(text, path.name)
+        examples, campaign = examples_beside(path), self.store.path
+        with (
+            whole_file(path, campaign=campaign, force=force) as rules_draft,
+            whole_file(examples, campaign=campaign, force=force) as examples_draft,
+        ):
+            rules_draft.write_bytes(text.encode())
+            examples_draft.write_bytes(_filled(f"{kind}.examples.toml", ruleset=path.name).encode())
+        return Written(game.id, game.name, [str(path), str(examples)])
 
-
-def export_game(session: Session, source: FileName, file: FileName, force: bool = False) -> Written:
-    """Write a game as one file, with every unbundled file that it extends inside it."""
-    path, game = _ruleset_path(file), rulesets.load_game(session, source)
-    game.ruleset.vet_options()
-    # It must open for a friend who has no other file, under the name that it is given.
-    load.from_text(game.ruleset.text, path.name)
-    write_bytes(path, game.ruleset.text.encode(), campaign=session.store.path, force=force)
-    return Written(game.id, game.name, [str(path)])
+    @query()
+    def export_game(self, source: FileName, file: FileName, force: bool = False) -> Written:
+        """Write a game as one file, with every unbundled file that it extends inside it."""
+        path, game = _ruleset_path(file), self.load_game(source)
+        game.ruleset.vet_options()
+        # It must open for a friend who has no other file, under the name that it is given.
+        load.from_text(game.ruleset.text, path.name)
+        write_bytes(path, game.ruleset.text.encode(), campaign=self.store.path, force=force)
+        return Written(game.id, game.name, [str(path)])
 
 
 def _ruleset_path(file: FileName) -> Path:

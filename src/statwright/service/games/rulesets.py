@@ -1,7 +1,9 @@
 """The games that a campaign can play: bundled ones, and the user's own, which it stores."""
 
 from collections import Counter
+from collections.abc import Sequence
 from os import PathLike
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
 
@@ -12,6 +14,14 @@ from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.toml import decode_text
 from statwright.service.ledger import Ledger, Session, StoredRuleset, decode
+from statwright.service.operation import BUILDERS, query
+from statwright.service.parameters import (
+    Param,
+    Ruleset,
+)
+
+if TYPE_CHECKING:
+    from statwright.views.overview import Overview
 
 
 class GameRow(Struct):
@@ -22,34 +32,47 @@ class GameRow(Struct):
     characters: int
 
 
-def games(session: Session) -> list[GameRow]:
-    with session.reading() as ledger:
-        counts = Counter(each.ruleset for each in ledger.tx.listings())
-        ids = dict.fromkeys([*bundled_ids(), *ledger.tx.keys("ruleset")])
-        found = map(ledger.with_games_as_they_are().game, ids)
-    return [
-        GameRow(g.id, g.name, g.ruleset.base.spec.about, g.ruleset.bundled, counts[g.id])
-        for g in found
-    ]
+class Games(Session):
+    @query("GET /games")
+    def games(self) -> list[GameRow]:
+        """Every bundled and stored game."""
+        with self.reading() as ledger:
+            counts = Counter(each.ruleset for each in ledger.tx.listings())
+            ids = dict.fromkeys([*bundled_ids(), *ledger.tx.keys("ruleset")])
+            found = map(ledger.with_games_as_they_are().game, ids)
+        return [
+            GameRow(g.id, g.name, g.ruleset.base.spec.about, g.ruleset.bundled, counts[g.id])
+            for g in found
+        ]
 
+    @query()
+    def game(self, ruleset_id: str) -> Game:
+        """A bundled or stored game. This never reads a file, so any id is safe to pass."""
+        with self.reading() as ledger:
+            return ledger.game(ruleset_id)
 
-def game(session: Session, ruleset_id: str) -> Game:
-    """A bundled or stored game. This never reads a file, so any id is safe to pass."""
-    with session.reading() as ledger:
-        return ledger.game(ruleset_id)
+    def resolve(self, ruleset: str | Game) -> Game:
+        return self.game(ruleset) if isinstance(ruleset, str) else ruleset
 
+    @query("GET /games/{ruleset}", admits=BUILDERS)
+    def overview(
+        self, ruleset: Ruleset, options: Annotated[Sequence[str], Param("option")] = ()
+    ) -> "Overview":
+        """The rules in words, with the parameters of every action, check and calculator."""
+        return self.resolve(ruleset).overview(options)
 
-def load_game(session: Session, source: str | PathLike[str]) -> Game:
-    """A game by id, or from a file, which may extend one that the campaign stores."""
-    if isinstance(source, str) and not load.is_file_name(source):
-        return game(session, source)
-    return load.ruleset(source, _stored_texts(session))
+    @query()
+    def load_game(self, source: str | PathLike[str]) -> Game:
+        """A game by id, or from a file, which may extend one that the campaign stores."""
+        if isinstance(source, str) and not load.is_file_name(source):
+            return self.game(source)
+        return load.ruleset(source, _stored_texts(self))
 
-
-def upload_game(session: Session, data: bytes, file_name: str) -> Game:
-    """A game from a file's contents. It can extend a bundled or stored game, but reads no file."""
-    text = decode_text(data, file_name)
-    return load.from_text(text, file_name, _stored_texts(session, as_files=True))
+    @query()
+    def upload_game(self, data: bytes, file_name: str) -> Game:
+        """A game from a file's contents. It can extend a stored game, but reads no file."""
+        text = decode_text(data, file_name)
+        return load.from_text(text, file_name, _stored_texts(self, as_files=True))
 
 
 def adopt(ledger: Ledger, wanted: str | Game) -> Game:

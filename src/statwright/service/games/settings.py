@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright.character.build.creation import find_method
 from statwright.character.build.inputs import Entering
@@ -13,8 +13,15 @@ from statwright.facade.game import Game
 from statwright.language.values import fold, plain
 from statwright.rules.rules import Rules
 from statwright.service.games import rulesets
-from statwright.service.ledger import Ledger, Session, decode
-from statwright.service.outcome import describe
+from statwright.service.games.rulesets import Games
+from statwright.service.ledger import Ledger, decode
+from statwright.service.operation import BUILDERS, change, query
+from statwright.service.parameters import (
+    Revision,
+    Ruleset,
+    Typed,
+)
+from statwright.views.history.step_kind import StepKind
 
 
 class Settings(Struct, frozen=True):
@@ -25,21 +32,37 @@ class Settings(Struct, frozen=True):
     values: dict[str, Any] = {}
 
 
-def settings(session: Session, ruleset: str) -> Settings:
-    with session.reading() as ledger:
-        return read(ledger, ledger.game(ruleset).id)
+class CurrentSettings(Settings, frozen=True):
+    # Pass this to `configure`, so that it cannot overwrite a newer change.
+    revision: int = 0
 
 
-def configure(
-    session: Session,
-    ruleset: str | Game,
-    values: Mapping[str, Any] | None = None,
-    method: str | None = None,
-    options: Iterable[str] | None = None,
-    reset: bool = False,
-) -> Settings:
-    """Change what is given. An empty value is forgotten, and `reset` first forgets everything."""
-    with session.changing("settings", describe("settings", values), values=values) as ledger:
+class TableSettings(Games):
+    @query("GET /games/{ruleset}/settings", admits=BUILDERS)
+    def settings(self, ruleset: Ruleset) -> CurrentSettings:
+        """The table's `method`, `options` and `values` for new characters, and their `revision`."""
+        with self.reading() as ledger:
+            key = self.resolve(ruleset).id
+            thing = ledger.tx.find("settings", key)
+            table = structs.asdict(read(ledger, key))
+            return CurrentSettings(**table, revision=thing.revision if thing else 0)
+
+    @change(
+        StepKind("settings", "settings {values}", headline="The table's settings were changed"),
+        "PATCH /games/{ruleset}/settings",
+        guards=("settings",),
+    )
+    def configure(
+        self,
+        ruleset: Ruleset,
+        values: Typed = None,
+        method: str | None = None,
+        options: Iterable[str] | None = None,
+        reset: bool = False,
+        revision: Revision = None,
+    ) -> Settings:
+        """Change what is given. An empty value is forgotten, and `reset` first forgets all."""
+        ledger = self.ledger
         game = rulesets.adopt(ledger, ruleset)
         old = Settings(game.id) if reset else read(ledger, game.id)
         chosen = old.options if options is None else game.ruleset.choose(options)

@@ -1,9 +1,16 @@
 """Look back: the changes, the rolls, and how a number came about."""
 
 from functools import partial
+from typing import Annotated
 
 from statwright.language.values import fold
 from statwright.service.ledger import Ledger, One, Session
+from statwright.service.operation import PLAYERS, query
+from statwright.service.parameters import (
+    LOCAL,
+    Limit,
+    Param,
+)
 from statwright.storage import history as journal
 from statwright.storage import narration
 from statwright.storage.history import LoggedRoll, Step
@@ -12,34 +19,45 @@ from statwright.views.explanation import explainer
 from statwright.views.explanation.model import Explanation
 
 
-def sequence(session: Session) -> int:
-    """A number that every commit advances, by whatever process."""
-    with session.reading() as ledger:
-        return ledger.tx.sequence()
+class History(Session):
+    @query()
+    def sequence(self) -> int:
+        """A number that every commit advances, by whatever process."""
+        with self.reading() as ledger:
+            return ledger.tx.sequence()
 
+    @query("GET /history", admits=PLAYERS)
+    def history(
+        self,
+        one: Annotated[One | None, Param("who")] = None,
+        limit: Limit = 50,
+        before: Annotated[
+            int | None, Param(about="Only steps older than this one.", least=1)
+        ] = None,
+    ) -> list[Step]:
+        """Changes, newest first; with a character, only their part of each."""
+        with self.reading() as ledger:
+            return journal.steps(ledger.tx, id_of(ledger, one), limit, before)
 
-def history(
-    session: Session, one: One | None = None, limit: int = 50, before: int | None = None
-) -> list[Step]:
-    """Changes, newest first; with a character, only their part of each."""
-    with session.reading() as ledger:
-        return journal.steps(ledger.tx, id_of(ledger, one), limit, before)
+    @query("GET /log", admits=PLAYERS)
+    def log(
+        self,
+        one: Annotated[One | None, Param("who")] = None,
+        limit: Limit = 50,
+        *,
+        secrets: Annotated[bool, LOCAL] = True,
+    ) -> list[LoggedRoll]:
+        """Checks and rolls, newest first. Without `secrets`, only those that players may see."""
+        with self.reading() as ledger:
+            return journal.rolls(ledger.tx, id_of(ledger, one), limit, secrets=secrets)
 
-
-def log(
-    session: Session, one: One | None = None, limit: int = 50, *, secrets: bool = True
-) -> list[LoggedRoll]:
-    """Checks and rolls, newest first. Without `secrets`, only those that players may see."""
-    with session.reading() as ledger:
-        return journal.rolls(ledger.tx, id_of(ledger, one), limit, secrets=secrets)
-
-
-def explain(session: Session, one: One, name: str) -> Explanation:
-    """How a number came about. A running total, such as damage taken, is added up from history."""
-    with session.reading() as ledger:
-        saved = ledger.find(one)
-        past = partial(narration.moves, ledger.tx, saved.id)
-        return explainer.explain(saved.character.state, str(name), past)
+    @query("GET /characters/{one}/explanation", admits=PLAYERS)
+    def explain(self, one: One, name: Annotated[str, Param("key")]) -> Explanation:
+        """How a number came about. A running total, such as damage, is added up from history."""
+        with self.reading() as ledger:
+            saved = ledger.find(one)
+            past = partial(narration.moves, ledger.tx, saved.id)
+            return explainer.explain(saved.character.state, str(name), past)
 
 
 def id_of(ledger: Ledger, one: One | None) -> int | None:

@@ -1,11 +1,16 @@
 """Undo and redo."""
 
 from contextlib import suppress
+from typing import Annotated
 
 from msgspec import Struct
 
 from statwright.errors import RefusedError, StatwrightError
 from statwright.service.ledger import PLAYED, Ledger, One, Session
+from statwright.service.operation import PLAYERS, change
+from statwright.service.parameters import (
+    Param,
+)
 from statwright.service.past import soundness
 from statwright.service.past.history import id_of
 from statwright.storage import changes
@@ -15,10 +20,8 @@ from statwright.storage.changes import Change
 from statwright.storage.narration import quoted, sentence
 from statwright.storage.reversal import Move, Rewind
 from statwright.storage.transaction import Intent, Transaction
+from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
-
-# To reverse one side of these alone would make or destroy what changed hands.
-_EXCHANGES = ("give",)
 
 
 class Reversal(Struct):
@@ -35,14 +38,18 @@ class Reversal(Struct):
     because: str = ""
 
 
-def undo(session: Session, one: One | None = None, step: int | None = None) -> Reversal:
-    """Reverse the newest step, or an earlier one; with a character, only their part.
+class Undo(Session):
+    @change(StepKind("undo"), "POST /undo", admits=PLAYERS, guards=(), replays=False)
+    def undo(
+        self, one: Annotated[One | None, Param("who")] = None, step: int | None = None
+    ) -> Reversal:
+        """Reverse the newest step, or an earlier one; with a character, only their part.
 
-    It is refused if a later step changed the same field, or if the result would break a rule.
-    With neither argument it is never refused. Where an earlier undo has taken away what the state
-    before the step rested on, it goes further back, to one that can stand.
-    """
-    with session.changing("undo") as ledger:
+        It is refused if a later step changed the same field, or if the result would break a rule.
+        With neither argument it is never refused. Where an earlier undo has taken away what the
+        state before the step rested on, it goes further back, to one that can stand.
+        """
+        ledger = self.ledger
         tx, thing_id = ledger.tx, id_of(ledger, one)
         if step is None:
             found = changes.find(tx, "applied", changes.last_applied(tx, thing_id))
@@ -52,13 +59,15 @@ def undo(session: Session, one: One | None = None, step: int | None = None) -> R
             raise _nothing_to("undo", step)
         return _reverse(ledger, wanted, thing_id, insist=one is None and step is None)
 
+    @change(StepKind("redo"), "POST /redo", admits=PLAYERS, guards=(), replays=False)
+    def redo(
+        self, one: Annotated[One | None, Param("who")] = None, step: int | None = None
+    ) -> Reversal:
+        """Put back what the newest undo took away, unless anything has changed since.
 
-def redo(session: Session, one: One | None = None, step: int | None = None) -> Reversal:
-    """Put back what the newest undo took away, unless anything has changed since.
-
-    With a character or a step, only a change to the same fields stands in the way.
-    """
-    with session.changing("redo") as ledger:
+        With a character or a step, only a change to the same fields stands in the way.
+        """
+        ledger = self.ledger
         tx, thing_id = ledger.tx, id_of(ledger, one)
         if step is None:
             found = changes.find(tx, "undone", changes.last_undone(tx, thing_id))
@@ -96,7 +105,9 @@ def _goes_whole(
     if undone and current_author().character and journal.step(tx, undone).by.character != character:
         return False
     step = journal.step(tx, number)
-    return character in (step.actor, step.by.character) or (touched and step.kind in _EXCHANGES)
+    return character in (step.actor, step.by.character) or (
+        touched and tx.kind_of(step.kind).exchange
+    )
 
 
 def _nothing_to(verb: str, step: int | None) -> RefusedError:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from statwright.service.ledger import Ledger, One, Session, name_of
+from statwright.service.operation import PLAYERS, query
 from statwright.service.past.history import id_of
 from statwright.storage import changes
 from statwright.storage import history as journal
@@ -31,19 +32,27 @@ class Prospects(Struct):
     redo: Prospect | None
 
 
-def prospects(session: Session, one: One | None = None) -> Prospects:
-    """With a character, as `undo` and `redo` would go for them, and only their part of a step."""
-    with session.reading() as ledger:
-        tx, thing_id, asker = ledger.tx, id_of(ledger, one), current_author()
-        own_step = journal.newest_by(tx, asker, thing_id)
-        newest = changes.glimpse(tx, "applied", changes.last_applied(tx, thing_id), thing_id)
-        undo = own_undo = _prospect(ledger, newest, thing_id)
-        if not (undo and undo.mine):
-            own_undo = _prospect(ledger, changes.glimpse(tx, "step", own_step, thing_id), thing_id)
-        last_undo = changes.last_undone(tx, thing_id)
-        undone = [] if own_step > last_undo else changes.glimpse(tx, "undone", last_undo, thing_id)
-        blocked = any(changes.obstacle(tx, change) for change in undone)
-        return Prospects(undo, own_undo, None if blocked else _prospect(ledger, undone, thing_id))
+class UndoPreview(Session):
+    @query(admits=PLAYERS)
+    def prospects(self, one: One | None = None) -> Prospects:
+        """With a character, as `undo` and `redo` would go for their part of a step."""
+        with self.reading() as ledger:
+            tx, thing_id, asker = ledger.tx, id_of(ledger, one), current_author()
+            own_step = journal.newest_by(tx, asker, thing_id)
+            newest = changes.glimpse(tx, "applied", changes.last_applied(tx, thing_id), thing_id)
+            undo = own_undo = _prospect(ledger, newest, thing_id)
+            if not (undo and undo.mine):
+                own_undo = _prospect(
+                    ledger, changes.glimpse(tx, "step", own_step, thing_id), thing_id
+                )
+            last_undo = changes.last_undone(tx, thing_id)
+            undone = (
+                [] if own_step > last_undo else changes.glimpse(tx, "undone", last_undo, thing_id)
+            )
+            blocked = any(changes.obstacle(tx, change) for change in undone)
+            return Prospects(
+                undo, own_undo, None if blocked else _prospect(ledger, undone, thing_id)
+            )
 
 
 def _prospect(ledger: Ledger, wanted: list[Change], thing_id: int | None) -> Prospect | None:

@@ -1,7 +1,7 @@
 """Take an action, on oneself or on others, or ask for its odds."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from statwright.character.held import usable
 from statwright.character.parameters import by_key
@@ -19,15 +19,22 @@ from statwright.play.scene import Played, Role, Scene, is_dead
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import ATTACK, Action
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
-from statwright.service.outcome import Outcome, choose, describe, logged_amounts, outcome
+from statwright.service.operation import PLAYERS, change, query
+from statwright.service.outcome import Outcome, choose, logged_amounts, outcome
+from statwright.service.parameters import (
+    IN_SIGHT,
+    Param,
+    Seed,
+    Typed,
+)
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.scenes import Cast, read_order
 from statwright.storage.author import current_author
+from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:
     from statwright.views.action_odds import Prospect
 
-Typed = Mapping[str, Any] | None
 REST = "rest"
 
 
@@ -48,21 +55,91 @@ class _Again(NamedTuple):
     steps: list[int]
 
 
-def do(
-    session: Session,
-    who: Who,
-    action: str,
-    params: Typed = None,
-    speaker: One | None = None,
-    seed: int | None = None,
-    on: Who | None = None,
-) -> Outcome:
-    """An amount may be dice, rolled once for everyone, and may read the `speaker`'s values.
+Speaker = Annotated[One | None, Param(about="Whose values a typed amount reads.")]
 
-    `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
-    """
-    with session.changing("do", describe(action, params), action=action, params=params) as ledger:
+
+class Actions(Session):
+    @change(StepKind("do", "{action} {params}"), "POST /do", admits=PLAYERS, guards=())
+    def do(
+        self,
+        who: Who,
+        action: str,
+        params: Typed = None,
+        speaker: Speaker = None,
+        seed: Seed = None,
+        on: Annotated[Who | None, IN_SIGHT] = None,
+    ) -> Outcome:
+        """An amount may be dice, rolled once for everyone, and may read the `speaker`'s values.
+
+        `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
+        """
+        ledger = self.ledger
         return _take(ledger, _intent(ledger, who, action, speaker, on), action, params, seed)
+
+    @change(None, "POST /attack", admits=PLAYERS, guards=())
+    def attack(
+        self,
+        attacker: Annotated[Who, Param("who")],
+        target: Annotated[Who, Param("on", in_sight=True)],
+        using: str | None = None,
+        params: Typed = None,
+        seed: Seed = None,
+    ) -> Outcome:
+        """The game's `attack`, `using` a weapon, power or spell if one is named."""
+        ledger = self.ledger
+        action, typed = attack_with(ledger, attacker, using, params)
+        notices = {each.id: _bare_handed(each, using, typed) for each in ledger.several(attacker)}
+        done = self.do(attacker, action, typed, seed=seed, on=target)
+        for report in done.reports:
+            report.notices += notices.get(report.id or 0, [])
+        return done
+
+    @change(None, "POST /rest", admits=PLAYERS, guards=())
+    def rest(self, who: Who, params: Typed = None, seed: Seed = None) -> Outcome:
+        """Each takes their own game's `rest`. Among the living, the dead are passed over."""
+        return self.do(who, REST, params, seed=seed)
+
+    @query("POST /do/odds", admits=PLAYERS)
+    def action_odds(
+        self,
+        who: Who,
+        action: str,
+        params: Typed = None,
+        speaker: Speaker = None,
+        on: Who | None = None,
+    ) -> "list[Prospect]":
+        """The exact odds of what `do` would do. Nothing is rolled or changed."""
+        from statwright.views.action_odds import prospects
+
+        with self.reading() as ledger:
+            cast, takers, targets, source, _ = _intent(ledger, who, action, speaker, on)
+            if targets and takers[1:]:
+                raise InputError("The odds are of one character's action. Name one.")
+            order, states = read_order(ledger), dict(cast.scene(None).states)
+            plans = [(t.id, *_chosen(ledger, cast, states, t, action, params)) for t in takers]
+        voice, found = source.character.state if source else None, []
+        for taker, chosen, typed, others in plans:
+            scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
+            found += prospects(scene, taker, chosen, typed, targets, voice)
+        return found
+
+    @query("POST /attack/odds")
+    def attack_odds(
+        self,
+        attacker: Annotated[Who, Param("who")],
+        target: Annotated[Who, Param("on")],
+        using: str | None = None,
+        params: Typed = None,
+    ) -> "list[Prospect]":
+        """For each target: the chances to `hit` and to be `down`, and what it `loses`."""
+        with self.reading() as ledger:
+            action, typed = attack_with(ledger, attacker, using, params)
+            targets = {thing.id for thing in ledger.things(target)}
+            notices = _bare_handed(ledger.several(attacker)[0], using, typed)
+        found = self.action_odds(attacker, action, typed, on=target)
+        found = [each for each in found if each.id in targets]
+        found[-1].notices += notices
+        return found
 
 
 def take_again(
@@ -118,24 +195,6 @@ def _take(
     return outcome(ledger, reports, amounts=amounts, passed_over=passed)
 
 
-def attack(
-    session: Session,
-    attacker: Who,
-    target: Who,
-    using: str | None = None,
-    params: Typed = None,
-    seed: int | None = None,
-) -> Outcome:
-    """The game's `attack`, `using` a weapon, power or spell if one is named."""
-    with session.locked() as ledger:
-        action, typed = attack_with(ledger, attacker, using, params)
-        notices = {each.id: _bare_handed(each, using, typed) for each in ledger.several(attacker)}
-        done = do(session, attacker, action, typed, seed=seed, on=target)
-    for report in done.reports:
-        report.notices += notices.get(report.id or 0, [])
-    return done
-
-
 def _bare_handed(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
     """A notice for one who has a weapon, and may only have forgotten to name it."""
     state = attacker.character.state
@@ -145,49 +204,6 @@ def _bare_handed(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
         return []
     names = ", ".join(each.name for each in usable(state, tool))
     return [f"Nothing was named, so this is {tool.otherwise}. They have: {names}."] * bool(names)
-
-
-def rest(session: Session, who: Who, params: Typed = None, seed: int | None = None) -> Outcome:
-    """Each takes their own game's `rest`. Among the living, the dead are passed over."""
-    return do(session, who, REST, params, seed=seed)
-
-
-def action_odds(
-    session: Session,
-    who: Who,
-    action: str,
-    params: Typed = None,
-    speaker: One | None = None,
-    on: Who | None = None,
-) -> "list[Prospect]":
-    """The exact odds of what `do` would do. Nothing is rolled or changed."""
-    from statwright.views.action_odds import prospects
-
-    with session.reading() as ledger:
-        cast, takers, targets, source, _ = _intent(ledger, who, action, speaker, on)
-        if targets and takers[1:]:
-            raise InputError("The odds are of one character's action. Name one.")
-        order, states = read_order(ledger), dict(cast.scene(None).states)
-        plans = [(t.id, *_chosen(ledger, cast, states, t, action, params)) for t in takers]
-    voice, found = source.character.state if source else None, []
-    for taker, chosen, typed, others in plans:
-        scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
-        found += prospects(scene, taker, chosen, typed, targets, voice)
-    return found
-
-
-def attack_odds(
-    session: Session, attacker: Who, target: Who, using: str | None = None, params: Typed = None
-) -> "list[Prospect]":
-    """For each target: the chance to hit, the spread of what they lose, and that they go down."""
-    with session.reading() as ledger:
-        action, typed = attack_with(ledger, attacker, using, params)
-        targets = {thing.id for thing in ledger.things(target)}
-        notices = _bare_handed(ledger.several(attacker)[0], using, typed)
-    found = action_odds(session, attacker, action, typed, on=target)
-    found = [each for each in found if each.id in targets]
-    found[-1].notices += notices
-    return found
 
 
 def attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
@@ -216,6 +232,8 @@ def _intent(ledger: Ledger, who: Who, action: str, speaker: One | None, on: Who 
         if len(dead) < len(takers):
             takers, passed = [t for t in takers if t.id not in dead], [*passed, *dead.values()]
     source = None if speaker is None else ledger.find(speaker)
+    if on in ([], ()):
+        raise InputError("Choose a target.", key="on")
     targets = [] if on is None else ledger.several(on)
     cast = Cast(ledger, [*targets, *takers])
     if not targets or takers[0].character.move(action).action.target:

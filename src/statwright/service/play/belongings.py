@@ -1,7 +1,8 @@
 """Change what characters have: their effects, entries and trackers."""
 
-from collections.abc import Mapping
-from typing import Any
+import shlex
+from functools import partial
+from typing import Annotated, Any
 
 from statwright.character.dealer import Dealer
 from statwright.character.effects import Terms, find_effect, with_effect
@@ -15,40 +16,53 @@ from statwright.play.checks.prepare import can_check
 from statwright.play.order import Order
 from statwright.play.scene import Played, Scene
 from statwright.service.ledger import Ledger, One, Session, Who, name_of
+from statwright.service.operation import PLAYERS, as_typed, change
 from statwright.service.outcome import (
     Outcome,
     change_each,
     choose,
-    describe,
     logged_amounts,
     outcome,
 )
+from statwright.service.parameters import IN_SIGHT, Param, Revision, Seed, Typed
+from statwright.service.play import replacing
 from statwright.service.play.typed_dice import check_typed_fields
+from statwright.service.request import can_ask
 from statwright.service.scenes import Cast, discreet, read_order
 from statwright.storage.author import current_author
+from statwright.views.history.changes import effect_words, entry_words, tracker_words
+from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
 
-Typed = Mapping[str, Any] | None
+# An action that the holder takes as each of their turns starts: its `action` and its `params`.
+ActionTaken = dict[str, Any]
 
 
-def effect(
-    session: Session,
-    who: Who,
-    name: str,
-    changes: Typed = None,
-    rounds: int | None = None,
-    lasting: bool = False,
-    *,
-    value: int | None = None,
-    type: str = "",
-    each_turn: str = "",
-    until_start: One | None = None,
-    until_end: One | None = None,
-) -> Outcome:
-    """`until_start` and `until_end` name the fighter whose next turn ends it."""
-    with session.changing(
-        "effect", describe(f"effect {name}", changes), name=name, changes=changes, rounds=rounds
-    ) as ledger:
+class Belongings(Session):
+    @change(
+        StepKind("effect", "effect {name} {changes}", ("rounds",), did=effect_words),
+        "POST /effect",
+        admits=PLAYERS,
+    )
+    def effect(
+        self,
+        who: Who,
+        name: str,
+        changes: Typed = None,
+        rounds: int | None = None,
+        lasting: bool = False,
+        *,
+        value: int | None = None,
+        type: str = "",
+        each_turn: str | ActionTaken | None = "",
+        until_start: Annotated[One | None, IN_SIGHT] = None,
+        until_end: Annotated[One | None, IN_SIGHT] = None,
+    ) -> Outcome:
+        """Add an effect, or with no `changes` a ready-made one. The same name again replaces it.
+
+        `until_start` and `until_end` name the fighter whose next turn ends it.
+        """
+        ledger = self.ledger
         order = read_order(ledger)
         until = _until(ledger, order, until_start, until_end)
         lack = f"all of {', '.join(changes or ())}"
@@ -58,13 +72,14 @@ def effect(
             lambda c: all(key in c or can_check(c.state, key) for key in changes or ()),
             lack,
         )
+        replacing.agreed_holders(targets, partial(replacing.effect, name))
         ids = {saved.character.name: saved.id for saved in targets}
 
-        def change(before: Character) -> tuple[Character, Report]:
+        def changed(before: Character) -> tuple[Character, Report]:
             if until and not (order and order.has(ids[before.name])):
                 raise RefusedError(f"{before.name} is not in the fight.", who=before.name)
             place = Scene({}, order).place_for(ids[before.name])
-            terms = Terms(rounds, lasting, value, type, each_turn, until, place)
+            terms = Terms(rounds, lasting, value, type, _as_typed(each_turn), until, place)
             state = with_effect(before.state, name, changes or {}, terms)
             after = Character(before.game, discreet(state, ids[before.name], order, {}))
             report, added = compare(before.state, after.state), find_effect(after.state, name)
@@ -73,7 +88,141 @@ def effect(
                 report.notices += _only_a_label(after, added.name)
             return after, report
 
-        return outcome(ledger, change_each(ledger, targets, change), passed_over=passed)
+        return outcome(ledger, change_each(ledger, targets, changed), passed_over=passed)
+
+    @change(
+        StepKind("end effect", "end effect {name}", did=effect_words),
+        "POST /effect/remove",
+        admits=PLAYERS,
+    )
+    def remove_effect(self, who: Who, name: str) -> Outcome:
+        """End an effect."""
+        ledger = self.ledger
+        lack = f"the effect '{name}'"
+        targets, passed = choose(ledger, who, lambda c: bool(find_effect(c.state, name)), lack)
+        reports = change_each(ledger, targets, lambda c: c.without_effect(name))
+        return outcome(ledger, reports, passed_over=passed)
+
+    @change(
+        StepKind("add", "add {list} {name} {fields}", did=entry_words), "POST /add", admits=PLAYERS
+    )
+    def add(
+        self,
+        who: Who,
+        list_name: Annotated[str, Param("list")],
+        entry: Annotated[str, Param("name")],
+        fields: Typed = None,
+        revision: Revision = None,
+        item: str | None = None,
+    ) -> Outcome:
+        """Add an entry to a list, or change the fields given.
+
+        A new one is the catalogue's item of that name, if there is one. Naming an `item` links any
+        entry to it, and an empty text keeps a new one from being linked.
+        """
+
+        def changed(before: Character) -> tuple[Character, Report]:
+            after = with_entry(before.state, list_name, entry, fields or {}, item)
+            check_typed_fields(before.state, list_name, entry, fields)
+            report = compare(before.state, after)
+            if not fields and item is None:
+                report.notices += _not_as_meant(before.state, after, list_name, entry)
+            return Character(before.game, after), report
+
+        ledger = self.ledger
+        targets = ledger.several(who)
+        # A form with a revision was opened on the entry. Any other means a whole new one.
+        if revision is None:
+            agreed = replacing.agreed_holders(targets, partial(replacing.entry, list_name, entry))
+            targets = [
+                ledger.save(each, each.character.without_entry(entry))
+                if each.id in agreed
+                else each
+                for each in targets
+            ]
+        return outcome(ledger, change_each(ledger, targets, changed))
+
+    @change(StepKind("drop", "drop {name}", did=entry_words), "POST /drop", admits=PLAYERS)
+    def drop(self, who: Who, entry: Annotated[str, Param("name")]) -> Outcome:
+        """Drop an entry from its list."""
+        ledger = self.ledger
+        reports = change_each(ledger, ledger.several(who), lambda c: c.without_entry(entry))
+        return outcome(ledger, reports)
+
+    @change(
+        StepKind("give", "give {name}", ("quantity",), exchange=True), "POST /give", admits=PLAYERS
+    )
+    def give(
+        self,
+        giver: Annotated[One, Param("who")],
+        receiver: Annotated[One, Param("to", in_sight=True)],
+        entry: Annotated[str, Param("name")],
+        quantity: int | str | None = None,
+    ) -> Outcome:
+        """Hand over an entry: all of it, unless a `quantity` is given.
+
+        A player's gift does nothing until it is switched on.
+        """
+        ledger = self.ledger
+        both, unasked = (ledger.find(giver), ledger.find(receiver)), current_author().role != "gm"
+        if both[0].id == both[1].id:
+            raise InputError("Name someone else to give it to.", key="to")
+        cast, ledger.tx.actor = Cast(ledger, both), both[0].id
+        mine, theirs = (each.character.state for each in both)
+        states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
+        scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
+        return outcome(ledger, cast.save(Played(scene, [])))
+
+    @change(
+        StepKind("track", "track {name} {params}", did=tracker_words), "POST /track", admits=PLAYERS
+    )
+    def track(
+        self,
+        who: Who,
+        name: str,
+        params: Typed = None,
+        seed: Seed = None,
+        revision: Revision = None,
+    ) -> Outcome:
+        """Start or change a tracker. Takes `value`, `max`, `lose`, `gain` and `refill`."""
+        ledger = self.ledger
+        dealer, given = Dealer(seed), {key.lower() for key in params or ()}
+        starts = given & {"value", "max"}
+        targets, passed = choose(
+            ledger,
+            who,
+            lambda c: tracker_key(name) in c.record.trackers or bool(starts and name not in c),
+            f"the tracker '{name}'",
+        )
+        if starts and revision is None:
+            replacing.agreed_holders(targets, partial(replacing.tracker, name))
+        elif not starts and can_ask():
+            replacing.require_tracker(targets, name, changing=bool(given))
+        # Losses and gains add up in any order.
+        ledger.tx.overwrites = not given <= {"lose", "gain"}
+        reports = change_each(ledger, targets, lambda c: c.track(name, params or {}, dealer))
+        amounts = logged_amounts(ledger, dealer, targets, name)
+        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
+
+    @change(
+        StepKind("untrack", "untrack {name}", did=tracker_words), "POST /untrack", admits=PLAYERS
+    )
+    def untrack(self, who: Who, name: str) -> Outcome:
+        """Remove a tracker."""
+        ledger = self.ledger
+        reports = change_each(ledger, ledger.several(who), lambda c: c.without_tracker(name))
+        return outcome(ledger, reports)
+
+
+def _as_typed(action: str | ActionTaken | None) -> str:
+    if not isinstance(action, dict):
+        return action or ""
+    params = action.get("params", {})
+    if not (isinstance(action.get("action"), str) and isinstance(params, dict)):
+        raise InputError("Give the 'action' to take each turn, and its 'params'.", key="each_turn")
+    return shlex.join(
+        [action["action"], *(f"{key}={as_typed(value)}" for key, value in params.items())]
+    )
 
 
 def _only_a_label(character: Character, name: str) -> list[str]:
@@ -98,49 +247,6 @@ def _until(ledger: Ledger, order: Order | None, start: One | None, end: One | No
     return Until("end" if start is None else "start", thing.id, name_of(thing))
 
 
-def remove_effect(session: Session, who: Who, name: str) -> Outcome:
-    with session.changing("end effect", f"end effect {name}", name=name) as ledger:
-        lack = f"the effect '{name}'"
-        targets, passed = choose(ledger, who, lambda c: bool(find_effect(c.state, name)), lack)
-        reports = change_each(ledger, targets, lambda c: c.without_effect(name))
-        return outcome(ledger, reports, passed_over=passed)
-
-
-def add(
-    session: Session,
-    who: Who,
-    list_name: str,
-    entry: str,
-    fields: Typed = None,
-    revision: int | None = None,
-    item: str | None = None,
-) -> Outcome:
-    """Add an entry to a list, or change the fields given.
-
-    A new one is the catalogue's item of that name, if there is one. Naming an `item` links any
-    entry to it, and an empty text keeps a new one from being linked.
-    """
-
-    def change(before: Character) -> tuple[Character, Report]:
-        after = with_entry(before.state, list_name, entry, fields or {}, item)
-        check_typed_fields(before.state, list_name, entry, fields)
-        report = compare(before.state, after)
-        if not fields and item is None:
-            report.notices += _not_as_meant(before.state, after, list_name, entry)
-        return Character(before.game, after), report
-
-    with session.changing(
-        "add",
-        describe(f"add {list_name} {entry}", fields),
-        list=list_name,
-        name=entry,
-        fields=fields,
-    ) as ledger:
-        targets = [ledger.find(thing.id, revision) for thing in ledger.things(who)]
-        reports = change_each(ledger, targets, change)
-        return outcome(ledger, reports)
-
-
 def _not_as_meant(before: State, after: State, list_name: str, name: str) -> list[str]:
     """A name alone does nothing if they have it already, or if it just misses an item's."""
     owner, added = find_list(after.rules, list_name), find_entry(after, name)
@@ -149,50 +255,3 @@ def _not_as_meant(before: State, after: State, list_name: str, name: str) -> lis
     if added and not added.source and (key := owner.catalogue.nearest(name)):
         return [f"It is only a name. The catalogue's item is '{owner.catalogue.label(key)}'."]
     return []
-
-
-def drop(session: Session, who: Who, entry: str) -> Outcome:
-    with session.changing("drop", f"drop {entry}", name=entry) as ledger:
-        reports = change_each(ledger, ledger.several(who), lambda c: c.without_entry(entry))
-        return outcome(ledger, reports)
-
-
-def give(session: Session, giver: One, receiver: One, entry: str, quantity: Any = None) -> Outcome:
-    """Hand over an entry: all of it, unless a `quantity` is given.
-
-    A player's gift does nothing until it is switched on.
-    """
-    with session.changing("give", f"give {entry}", name=entry, quantity=quantity) as ledger:
-        both, unasked = (ledger.find(giver), ledger.find(receiver)), current_author().role != "gm"
-        if both[0].id == both[1].id:
-            raise InputError("Name someone else to give it to.", key="to")
-        cast, ledger.tx.actor = Cast(ledger, both), both[0].id
-        mine, theirs = (each.character.state for each in both)
-        states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
-        scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
-        return outcome(ledger, cast.save(Played(scene, [])))
-
-
-def track(
-    session: Session, who: Who, name: str, params: Typed = None, seed: int | None = None
-) -> Outcome:
-    """Start or change a tracker. Takes `value`, `max`, `lose` and `gain`."""
-    with session.changing(
-        "track", describe(f"track {name}", params), name=name, params=params
-    ) as ledger:
-        dealer, starts = Dealer(seed), {"value", "max"} & {key.lower() for key in params or ()}
-        targets, passed = choose(
-            ledger,
-            who,
-            lambda c: tracker_key(name) in c.record.trackers or bool(starts and name not in c),
-            f"the tracker '{name}'",
-        )
-        reports = change_each(ledger, targets, lambda c: c.track(name, params or {}, dealer))
-        amounts = logged_amounts(ledger, dealer, targets, name)
-        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
-
-
-def untrack(session: Session, who: Who, name: str) -> Outcome:
-    with session.changing("untrack", f"untrack {name}", name=name) as ledger:
-        reports = change_each(ledger, ledger.several(who), lambda c: c.without_tracker(name))
-        return outcome(ledger, reports)

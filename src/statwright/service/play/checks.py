@@ -1,8 +1,7 @@
 """Roll checks and dice, follow a roll up, and ask for a check's exact chance."""
 
-from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Annotated
 
 from msgspec import Struct
 
@@ -16,11 +15,12 @@ from statwright.play.checks.result import CheckResult
 from statwright.play.events import Opposed
 from statwright.play.procedure import perform
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
-from statwright.service.outcome import choose, describe, logged_amounts
+from statwright.service.operation import PLAYERS, change, query
+from statwright.service.outcome import choose, logged_amounts
+from statwright.service.parameters import Param, Seed, Typed
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.scenes import Cast, log_check, read_order
-
-Typed = Mapping[str, Any] | None
+from statwright.views.history.step_kind import StepKind
 
 
 class Chance(Struct):
@@ -34,21 +34,33 @@ class Chance(Struct):
     parts: dict[str, dict[Value, Fraction]] = {}
 
 
-def check(
-    session: Session,
-    who: Who,
-    name: str,
-    params: Typed = None,
-    against: One | None = None,
-    seed: int | None = None,
-    secret: bool = False,
-) -> list[CheckResult]:
-    """Roll once for each character, and log it. A typed amount in dice is rolled once for all.
+CheckName = Annotated[
+    str, Param("check", "One of the game's checks, or an entry that can be rolled.")
+]
 
-    A `secret` roll is kept from the players.
-    """
-    summary = describe(f"check {name}", params)
-    with session.changing("check", summary, name=name, params=params, secret=secret) as ledger:
+
+class Checks(Session):
+    @change(
+        StepKind("check", "check {name} {params}", ("secret",)),
+        "POST /check",
+        admits=PLAYERS,
+        guards=(),
+    )
+    def check(
+        self,
+        who: Who,
+        name: CheckName,
+        params: Typed = None,
+        against: One | None = None,
+        seed: Seed = None,
+        secret: Annotated[bool, Param(gm_only="roll in secret")] = False,
+    ) -> list[CheckResult]:
+        """Roll once for each character, and log it. A typed amount in dice is rolled once for all.
+
+        A `secret` roll is kept from the players.
+        """
+
+        ledger = self.ledger
         dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
         results = []
         if opponent:
@@ -64,6 +76,35 @@ def check(
         logged_amounts(ledger, dealer, checkers, name, secret=secret)
         return results
 
+    @query("POST /chance", admits=PLAYERS)
+    def chance(
+        self, who: Who, name: CheckName, params: Typed = None, against: One | None = None
+    ) -> list[Chance]:
+        """Each one's exact `chance`, or else a `ladder`, with that of any `grades` and `parts`."""
+        with self.reading() as ledger:
+            opponent = None if against is None else ledger.find(against).character
+            checkers = _checkers(ledger, who, name)
+        chances = []
+        for saved in checkers:
+            made = saved.character.attempt(name, params or {}, NoDice(), opponent)
+            check_typed_dice(made.check.params, params)
+            found = Chance(saved.character.name, made.label, None, [], made.grades(), made.parts())
+            if made.has_target:
+                found.chance = made.chance()
+            elif made.check.target or not found.grades:
+                found.ladder = made.ladder()
+            chances.append(found)
+        return chances
+
+    @change(StepKind("roll"), admits=PLAYERS, guards=(), replays=False)
+    def roll(self, one: One, expression: str, seed: Seed = None) -> dice.Roll:
+        """Roll as a character: the expression may use their values, and the log records it."""
+        ledger = self.ledger
+        saved = ledger.find(one)
+        rolled = saved.character.roll(expression, seed)
+        ledger.log(saved, rolled)
+        return rolled
+
 
 def _pay(ledger: Ledger, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
     if result.cost:
@@ -76,25 +117,6 @@ def _pay(ledger: Ledger, saved: Saved, result: CheckResult, dealer: Dealer) -> N
         ]
 
 
-def chance(
-    session: Session, who: Who, name: str, params: Typed = None, against: One | None = None
-) -> list[Chance]:
-    with session.reading() as ledger:
-        opponent = None if against is None else ledger.find(against).character
-        checkers = _checkers(ledger, who, name)
-    chances = []
-    for saved in checkers:
-        made = saved.character.attempt(name, params or {}, NoDice(), opponent)
-        check_typed_dice(made.check.params, params)
-        found = Chance(saved.character.name, made.label, None, [], made.grades(), made.parts())
-        if made.has_target:
-            found.chance = made.chance()
-        elif made.check.target or not found.grades:
-            found.ladder = made.ladder()
-        chances.append(found)
-    return chances
-
-
 def _checkers(ledger: Ledger, who: Who, name: str) -> list[Saved]:
     return choose(
         ledger,
@@ -103,12 +125,3 @@ def _checkers(ledger: Ledger, who: Who, name: str) -> list[Saved]:
         f"the check '{name}'",
         lambda everyone: hint(name, (key for c in everyone for key in c.state.rules.checks)),
     )[0]
-
-
-def roll(session: Session, one: One, expression: str, seed: int | None = None) -> dice.Roll:
-    """Roll as a character: the expression may use their values, and the log records it."""
-    with session.changing("roll") as ledger:
-        saved = ledger.find(one)
-        rolled = saved.character.roll(expression, seed)
-        ledger.log(saved, rolled)
-        return rolled

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 from math import floor
-from typing import Any
+from typing import Annotated, Any
 
 from msgspec import structs
 
@@ -15,9 +15,16 @@ from statwright.play.order import Member, Order
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import Input
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, name_of
+from statwright.service.operation import change, query
+from statwright.service.parameters import (
+    Param,
+    Revision,
+    Seed,
+)
 from statwright.service.scenes import Cast, read_order
 from statwright.storage.history import rolls
 from statwright.views.fight import FightView, view_fight
+from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report
 
 # Who joins and, if it was rolled at the table, their initiative.
@@ -28,25 +35,32 @@ _INITIATIVE = Input(key="initiative", label="Initiative")
 _SIDE = Input(key="side", label="The side", min=1, max=2)
 
 
-def fight(session: Session) -> FightView | None:
-    with session.reading() as ledger:
-        order = read_order(ledger)
-        return _view(ledger, _cast(ledger, order), order) if order else None
+FIGHT_START = StepKind("fight start", headline="The fight began")
+_REORDERED = "The order of the fight changed"
 
 
-def start_fight(
-    session: Session,
-    entrants: Entrants,
-    seed: int | None = None,
-    against: Entrants = (),
-    hidden: Who = (),
-) -> FightView:
-    """Highest initiative first: typed, or else the game's check. Without either, as given.
+class Fights(Session):
+    @query("GET /fight")
+    def fight(self) -> FightView | None:
+        """The `round`, whose `turn` it is, and the `members` in order, if there is a fight."""
+        with self.reading() as ledger:
+            order = read_order(ledger)
+            return _view(ledger, _cast(ledger, order), order) if order else None
 
-    Those who are `against` the entrants make a second side. The players never see any of them
-    who are `hidden`.
-    """
-    with session.changing("fight start") as ledger:
+    @change(FIGHT_START, "POST /fight/start", guards=("fight",))
+    def start_fight(
+        self,
+        entrants: Annotated[Entrants, Param("who")],
+        seed: Seed = None,
+        against: Entrants = (),
+        hidden: Who = (),
+    ) -> FightView:
+        """Highest initiative first: typed, or else the game's check. Without either, as given.
+
+        Those who are `against` the entrants make a second side. The players never see any of them
+        who are `hidden`.
+        """
+        ledger = self.ledger
         if read_order(ledger):
             raise ConflictError("A fight is under way. End it first, or join it.")
         first, second = (
@@ -60,47 +74,30 @@ def start_fight(
         members, checks = _members(ledger, cast, first | second, sides, hidden, dealer)
         return _saved(ledger, cast, turns.begin(cast.scene(None), members, dealer), checks)
 
+    @change(
+        StepKind("fight join", did="joined the fight", headline=_REORDERED),
+        "POST /fight/join",
+        guards=("fight",),
+    )
+    def join_fight(
+        self,
+        entrants: Annotated[Entrants, Param("who")],
+        seed: Seed = None,
+        side: int | None = None,
+        hidden: Who = (),
+    ) -> FightView:
+        """One who is already in the fight moves to a typed initiative, or changes to this `side`.
 
-def join_fight(
-    session: Session,
-    entrants: Entrants,
-    seed: int | None = None,
-    side: int | None = None,
-    hidden: Who = (),
-) -> FightView:
-    """One who is already in the fight moves to a typed initiative, or changes to this `side`.
+        Those of the newcomers who are `hidden` are kept from the players.
+        """
+        return join(self.ledger, entrants, seed, side, hidden)
 
-    Those of the newcomers who are `hidden` are kept from the players.
-    """
-    with session.changing("fight join") as ledger:
-        order, typed = _under_way(ledger), typed_initiatives(ledger, entrants)
-        chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
-        present = (each for each in order.fighters if each.id in typed)
-        staying = {each.id for each in present if typed[each.id] in (None, each.initiative)}
-        if not chosen and all(who in staying and typed[who] is None for who in typed):
-            raise ConflictError(f"{name_of(ledger.thing(min(staying)))} is already in the fight.")
-        typed = {who: initiative for who, initiative in typed.items() if who not in staying}
-        ledger.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
-        cast, sides = _cast(ledger, order, typed), dict.fromkeys(typed, chosen)
-        members, checks = _members(ledger, cast, typed, sides, hidden, Dealer(seed))
-        sided = order.changed(staying, side=chosen) if chosen else order
-        scene = turns.join(cast.scene(sided), members)
-        return _saved(ledger, cast, _reordered(ledger, order, scene, typed, seed), checks)
-
-
-def join_as_copies(session: Session, copies: Sequence[int], original: One) -> FightView:
-    """They take the side of their original, and are hidden if that is."""
-    with session.locked() as ledger:
-        who = ledger.thing(original).id
-        like = next((m for m in _under_way(ledger).fighters if m.id == who), Member(who, None))
-        return join_fight(session, copies, None, like.side or None, copies if like.hidden else ())
-
-
-def move_in_fight(
-    session: Session, one: One, before: One | None = None, after: One | None = None
-) -> FightView:
-    """Put a fighter just before or after another, at the same initiative, as to settle a tie."""
-    with session.changing("fight move") as ledger:
+    @change(StepKind("fight move", headline=_REORDERED), "POST /fight/move", guards=("fight",))
+    def move_in_fight(
+        self, one: Annotated[One, Param("who")], before: One | None = None, after: One | None = None
+    ) -> FightView:
+        """Put a fighter just before or after another, at the same initiative, to settle a tie."""
+        ledger = self.ledger
         order = _under_way(ledger)
         if (before is None) == (after is None):
             raise InputError("Name the fighter whom they go before, or the one they go after.")
@@ -110,42 +107,59 @@ def move_in_fight(
         cast, moved = _cast(ledger, order), order.moved_beside(who, other, after=before is None)
         return _saved(ledger, cast, _reordered(ledger, order, cast.scene(moved), [who], None))
 
+    @change(
+        StepKind("fight hide", did="was hidden from the players", headline=_REORDERED),
+        "POST /fight/hide",
+        guards=("fight",),
+    )
+    def hide_fighters(self, who: Who) -> FightView:
+        """The players see neither them nor what they do."""
+        return _hide(self.ledger, who, hidden=True)
 
-def hide_fighters(session: Session, who: Who, hidden: bool = True) -> FightView:
-    """Keep fighters from the players, or let the players see them."""
-    with session.changing("fight hide" if hidden else "fight reveal") as ledger:
-        order = _under_way(ledger)
-        ledger.tell(*map(Placed, fighters := _fighting(ledger, order, who)))
-        order = order.changed(set(fighters), hidden=hidden)
-        cast = _cast(ledger, order)
-        return _saved(ledger, cast, Played(cast.scene(order), []))
+    @change(
+        StepKind("fight reveal", did="was shown to the players", headline=_REORDERED),
+        "POST /fight/reveal",
+        guards=("fight",),
+    )
+    def reveal_fighters(self, who: Who) -> FightView:
+        """The players see them, but not what they did while hidden."""
+        return _hide(self.ledger, who, hidden=False)
 
-
-def reveal_fighters(session: Session, who: Who) -> FightView:
-    return hide_fighters(session, who, hidden=False)
-
-
-def allow_out_of_turn(session: Session, allowed: bool = True) -> FightView:
-    """Whether, for the rest of this fight, players may act on others in a turn not their own."""
-    with session.changing("fight allow", allowed=allowed) as ledger:
+    @change(
+        StepKind(
+            "fight allow", headline="Who may act out of turn was changed", records=("allowed",)
+        ),
+        "POST /fight/allow",
+        guards=("fight",),
+    )
+    def allow_out_of_turn(self, allowed: bool = True) -> FightView:
+        """Whether, for the rest of this fight, players may act on others out of turn."""
+        ledger = self.ledger
         order = structs.replace(_under_way(ledger), out_of_turn=allowed)
         cast = _cast(ledger, order)
         return _saved(ledger, cast, Played(cast.scene(order), []))
 
-
-def next_turn(session: Session, revision: int | None = None, seed: int | None = None) -> FightView:
-    """Those who are out of the fight are passed over. The round ends for members alone."""
-    with session.changing("fight next") as ledger:
+    @change(
+        StepKind("fight next", headline="The turn passed", cause="a turn passed"),
+        "POST /fight/next",
+        guards=("fight",),
+    )
+    def next_turn(self, revision: Revision = None, seed: Seed = None) -> FightView:
+        """Those who are out of the fight are passed over. The round ends for members alone."""
+        ledger = self.ledger
         order = _under_way(ledger)
-        if revision not in (None, _revision(ledger)):
-            raise ConflictError("The fight has moved on since you looked.")
+
         cast = _cast(ledger, order)
         return _saved(ledger, cast, turns.next_turn(cast.scene(order), Dealer(seed)))
 
-
-def leave_fight(session: Session, who: Who) -> FightView | None:
-    """The fight ends when its last member leaves."""
-    with session.changing("fight leave") as ledger:
+    @change(
+        StepKind("fight leave", did="left the fight", headline=_REORDERED),
+        "POST /fight/leave",
+        guards=("fight",),
+    )
+    def leave_fight(self, who: Who) -> FightView | None:
+        """The fight ends when its last member leaves."""
+        ledger = self.ledger
         order, leaving = _under_way(ledger), {thing.id for thing in ledger.things(who)}
         if leaving.isdisjoint(member.id for member in order.fighters):
             raise RefusedError("They are not in the fight.")
@@ -157,15 +171,47 @@ def leave_fight(session: Session, who: Who) -> FightView | None:
         _store(ledger, cast, played)
         return None
 
-
-def end_fight(session: Session) -> FightView:
-    """Returns the fight as it stood. Effects keep their rounds, but none waits for a turn."""
-    with session.changing("fight end") as ledger:
+    @change(StepKind("fight end", headline="The fight ended"), "POST /fight/end", guards=("fight",))
+    def end_fight(self) -> FightView:
+        """Returns the fight as it stood. Effects keep their rounds, but none waits for a turn."""
+        ledger = self.ledger
         order = _under_way(ledger)
         cast = _cast(ledger, order)
         view = _view(ledger, cast, order)
         reports = _store(ledger, cast, turns.leave(cast.scene(order), cast.saved, Dealer()))
         return structs.replace(view, reports=reports)
+
+
+def join(
+    ledger: Ledger, entrants: Entrants, seed: int | None, side: int | None, hidden: Who
+) -> FightView:
+    order, typed = _under_way(ledger), typed_initiatives(ledger, entrants)
+    chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
+    present = (each for each in order.fighters if each.id in typed)
+    staying = {each.id for each in present if typed[each.id] in (None, each.initiative)}
+    if not chosen and all(who in staying and typed[who] is None for who in typed):
+        raise ConflictError(f"{name_of(ledger.thing(min(staying)))} is already in the fight.")
+    typed = {who: initiative for who, initiative in typed.items() if who not in staying}
+    ledger.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
+    cast, sides = _cast(ledger, order, typed), dict.fromkeys(typed, chosen)
+    members, checks = _members(ledger, cast, typed, sides, hidden, Dealer(seed))
+    sided = order.changed(staying, side=chosen) if chosen else order
+    scene = turns.join(cast.scene(sided), members)
+    return _saved(ledger, cast, _reordered(ledger, order, scene, typed, seed), checks)
+
+
+def join_as_copies(ledger: Ledger, copies: Sequence[int], original: int) -> None:
+    """They take the side of their original, and are hidden if that is."""
+    like = next((m for m in _under_way(ledger).fighters if m.id == original), Member(0, None))
+    join(ledger, copies, None, like.side or None, copies if like.hidden else ())
+
+
+def _hide(ledger: Ledger, who: Who, *, hidden: bool) -> FightView:
+    order = _under_way(ledger)
+    ledger.tell(*map(Placed, fighters := _fighting(ledger, order, who)))
+    order = order.changed(set(fighters), hidden=hidden)
+    cast = _cast(ledger, order)
+    return _saved(ledger, cast, Played(cast.scene(order), []))
 
 
 def withdraw(ledger: Ledger, ids: set[int]) -> list[Report]:
@@ -208,7 +254,7 @@ def _cast(ledger: Ledger, order: Order, joining: Iterable[int] = ()) -> Cast:
 def typed_initiatives(ledger: Ledger, entrants: Entrants) -> dict[int, Any]:
     typed: dict[int, Any] = {}
     for entrant in [entrants] if isinstance(entrants, str) else entrants:
-        who, initiative = entrant if isinstance(entrant, tuple) else (entrant, None)
+        who, initiative = entrant if isinstance(entrant, tuple | list) else (entrant, None)
         for thing in ledger.things(who):
             asked = structs.replace(_INITIATIVE, key=f"initiative.{thing.id}")
             typed[thing.id] = typed.get(thing.id) if initiative is None else asked.read(initiative)

@@ -1,7 +1,7 @@
 """Follow up a character's last roll."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -13,31 +13,42 @@ from statwright.play.checks.result import Replay, Retake
 from statwright.play.events import Opposed
 from statwright.play.follow import following, paid_for
 from statwright.service.ledger import Ledger, One, Saved, Session
-from statwright.service.outcome import Outcome, describe, outcome
+from statwright.service.operation import PLAYERS, change
+from statwright.service.outcome import Outcome, outcome
+from statwright.service.parameters import (
+    Param,
+    Seed,
+    Typed,
+)
 from statwright.service.play.actions import take_again
 from statwright.service.scenes import Cast, read_order
 from statwright.storage import changes, patch
 from statwright.storage.author import current_author
 from statwright.storage.history import LoggedRoll, is_between, rolls
 from statwright.storage.transaction import Thing
+from statwright.views.history.step_kind import StepKind
 
 # How far back a roll is looked for.
 _MOST_ROLLS_SINCE = 200
 
 
-def follow(
-    session: Session,
-    one: One,
-    follow_up: str,
-    params: Mapping[str, Any] | None = None,
-    seed: int | None = None,
-) -> Outcome:
-    """Follow up their last check, as by pushing it, and pay whatever that costs.
+class FollowUps(Session):
+    @change(
+        StepKind("follow", "follow {follow_up} {params}"), "POST /follow", admits=PLAYERS, guards=()
+    )
+    def follow(
+        self,
+        one: Annotated[One, Param("who")],
+        follow_up: str,
+        params: Typed = None,
+        seed: Seed = None,
+    ) -> Outcome:
+        """Follow up their last check, as by pushing it, and pay whatever that costs.
 
-    If the check was part of an action, what the action did gives way to what it does now.
-    """
-    summary = describe(f"follow {follow_up}", params)
-    with session.changing("follow", summary, name=follow_up, params=params) as ledger:
+        If the check was part of an action, what the action did gives way to what it does now.
+        """
+
+        ledger = self.ledger
         saved = ledger.find(one)
         last, made, before = prepared(ledger, saved, follow_up, params or {})
         if is_between(ledger.tx, last.step):
@@ -90,14 +101,12 @@ def _before(ledger: Ledger, retake: Retake) -> dict[int, State]:
     for step in reversed(retake.steps):
         if changes.find(tx, "undone with", step):
             raise RefusedError("That roll was undone, so it cannot be followed up.")
-        for change in changes.find(tx, "step", step):
-            newest = changes.last_on(tx, change.id)
+        for each in changes.find(tx, "step", step):
+            newest = changes.last_on(tx, each.id)
             if newest and newest.step not in retake.steps:
                 raise RefusedError("It is too late to follow that roll up: play has moved on.")
-            if change.kind == "character":
-                thing = things[change.id] = things.get(change.id) or ledger.thing(change.id)
-                body = change.old_body or patch.applied(
-                    thing.body, change.patch or "[]", forward=False
-                )
-                things[change.id] = thing._replace(body=body)
+            if each.kind == "character":
+                thing = things[each.id] = things.get(each.id) or ledger.thing(each.id)
+                body = each.old_body or patch.applied(thing.body, each.patch or "[]", forward=False)
+                things[each.id] = thing._replace(body=body)
     return {who: ledger.open(thing).character.state for who, thing in things.items()}

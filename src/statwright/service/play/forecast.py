@@ -17,8 +17,12 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.play.order import Order
 from statwright.play.scene import prompts
-from statwright.service.ledger import Ledger, Session, name_of
-from statwright.service.play import fights as turn_order
+from statwright.service.ledger import Ledger, name_of
+from statwright.service.operation import change, query
+from statwright.service.parameters import (
+    Seed,
+)
+from statwright.service.play.fights import FIGHT_START, Fights
 from statwright.service.play.sides import Pick, Side, read_side
 from statwright.service.scenes import read_order
 from statwright.storage.history import events_after
@@ -28,48 +32,61 @@ if TYPE_CHECKING:
     from statwright.documents.files import FileName
 
 
-def forecast(
-    session: Session,
-    side: Side | None = None,
-    against: Side | None = None,
-    *,
-    fights: int | None = None,
-    seed: int | None = None,
-    focus: bool = False,
-    vary: str | None = None,
-    compare: Side | None = None,
-    variant: str | Game | None = None,
-    plot: "FileName | None" = None,
-    force: bool = False,
-    progress: Callable[[float], None] | None = None,
-) -> Forecast:
-    """Who wins, how fast, and who falls. With no sides, the odds of the present fight from here on.
+class Forecasts(Fights):
+    @query()
+    def forecast(
+        self,
+        side: Side | None = None,
+        against: Side | None = None,
+        *,
+        fights: int | None = None,
+        seed: Seed = None,
+        focus: bool = False,
+        vary: str | None = None,
+        compare: Side | None = None,
+        variant: str | Game | None = None,
+        plot: "FileName | None" = None,
+        force: bool = False,
+        progress: Callable[[float], None] | None = None,
+    ) -> Forecast:
+        """Who wins, how fast, and who falls. With no sides, the present fight from here on.
 
-    `vary` tries 1, 2, 3… of one fighter. `compare` is another first side, and `variant` is other
-    rules for the same fight. `progress` is told the share that is done, and may raise to stop.
-    """
-    from statwright.analysis.forecast.study import Question, study
-    from statwright.documents.charts import check_format
-    from statwright.documents.files import whole_file
+        `vary` tries 1, 2, 3… of one fighter. `compare` is another first side, and `variant` is
+        other rules for the same fight. `progress` is told the share that is done, and may raise to
+        stop.
+        """
+        from statwright.analysis.forecast.study import Question, study
+        from statwright.documents.charts import check_format
+        from statwright.documents.files import whole_file
 
-    with session.reading() as ledger:
-        first, second = read_sides(ledger, side, against)
-        other = None if compare is None else read_side(ledger, compare)
-        present = _present(ledger, [*first, *second])
-        if vary is not None and vary.startswith("@"):
-            vary = stem(name_of(read_side(ledger, vary)[0].thing))
-        games = ledger.with_games_as_they_are()
-    rules = games.game(variant) if isinstance(variant, str) else variant
-    sides = _opened(games, first), _opened(games, second)
-    rival = _opened(games, other) if other else None
-    question = Question(fights, seed, focus, vary, rival, rules)
-    if plot is None:
-        return study(sides, question, present, progress)
-    check_format(file_format := Path(plot).suffix.lower().removeprefix("."))
-    with whole_file(plot, campaign=session.path, force=force) as draft:
-        result = study(sides, question, present, progress)
-        draft.write_bytes(forecast_chart(result, file_format))
-    return result
+        with self.reading() as ledger:
+            first, second = read_sides(ledger, side, against)
+            other = None if compare is None else read_side(ledger, compare)
+            present = _present(ledger, [*first, *second])
+            if vary is not None and vary.startswith("@"):
+                vary = stem(name_of(read_side(ledger, vary)[0].thing))
+            games = ledger.with_games_as_they_are()
+        rules = games.game(variant) if isinstance(variant, str) else variant
+        sides = _opened(games, first), _opened(games, second)
+        rival = _opened(games, other) if other else None
+        question = Question(fights, seed, focus, vary, rival, rules)
+        if plot is None:
+            return study(sides, question, present, progress)
+        check_format(file_format := Path(plot).suffix.lower().removeprefix("."))
+        with whole_file(plot, campaign=self.path, force=force) as draft:
+            result = study(sides, question, present, progress)
+            draft.write_bytes(forecast_chart(result, file_format))
+        return result
+
+    @change(FIGHT_START, guards=("fight",), replays=False)
+    def stage_fight(self, side: Side, against: Side, seed: Seed = None) -> FightView:
+        """Start the fight between two sides. Its creatures and copies come into play too."""
+        ledger = self.ledger
+        sides, present = read_sides(ledger, side, against), set[int]()
+        first, second = (
+            [who for pick in picks for who in _brought(ledger, pick, present)] for picks in sides
+        )
+        return self.start_fight(first, seed, second)
 
 
 def forecast_chart(result: Forecast, file_format: str = "png") -> bytes:
@@ -77,16 +94,6 @@ def forecast_chart(result: Forecast, file_format: str = "png") -> bytes:
 
     foot, panels = charts.basis(result), charts.panels(result)
     return bar_chart(result.summary, foot, panels, share, file_format)
-
-
-def stage_fight(session: Session, side: Side, against: Side, seed: int | None = None) -> FightView:
-    """Start the fight between two sides. Its creatures and copies come into play in that step."""
-    with session.changing("fight start") as ledger:
-        sides, present = read_sides(ledger, side, against), set[int]()
-        first, second = (
-            [who for pick in picks for who in _brought(ledger, pick, present)] for picks in sides
-        )
-        return turn_order.start_fight(session, first, seed, second)
 
 
 def read_sides(

@@ -10,8 +10,7 @@ from typing import Any, Self
 
 from statwright.analysis.forecast.model import Forecast
 from statwright.errors import RefusedError, StatwrightError
-from statwright.service.ledger import Session
-from statwright.service.play.forecast import forecast
+from statwright.service.play.forecast import Forecasts
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -64,7 +63,7 @@ def _main() -> None:
             send(done)
 
     try:
-        send(forecast(Session(campaign), **asked, progress=report))
+        send(Forecasts(campaign).forecast(**asked, progress=report))
     except StatwrightError as error:
         send(error)
 

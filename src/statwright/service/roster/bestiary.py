@@ -1,66 +1,74 @@
 """Creatures, which are kept apart from the roster until copies are brought into play."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from statwright.character.unhurt import fresh
 from statwright.errors import ConflictError, Remedy, UnknownNameError
 from statwright.facade.character import Character
 from statwright.language.values import fold
 from statwright.service.ledger import ALL, Everyone, Ledger, One, Saved, Session, encode, name_of
+from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
+from statwright.service.parameters import (
+    LOCAL,
+    Offset,
+    Page,
+    Param,
+)
 from statwright.service.roster import characters
-from statwright.service.roster.characters import Roster
+from statwright.service.roster.characters import COPY, REMOVE, Characters, Roster
 from statwright.storage.transaction import Thing
+from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report
+from statwright.views.sheet_model import Sheet
 
 USUAL_PAGE = 50
 
 
-def bestiary(
-    session: Session,
-    search: str = "",
-    limit: int | None = USUAL_PAGE,
-    offset: int = 0,
-    details: bool = True,
-) -> Roster:
-    """The creatures with every word of `search` in their names, the closest first.
+class Bestiary(Characters):
+    @query("GET /bestiary")
+    def bestiary(
+        self,
+        search: Annotated[str, Param("q")] = "",
+        limit: Page = USUAL_PAGE,
+        offset: Offset = 0,
+        details: Annotated[bool, LOCAL] = True,
+    ) -> Roster:
+        """The creatures with every word of `search` in their names, the closest first.
 
-    Only the names are searched, so no creature is opened unless it is on the page.
-    """
-    wanted = fold(search)
-    with session.reading() as ledger:
-        found = ledger.tx.keys("creature")
-        for word in wanted.split():
-            found = {key: thing_id for key, thing_id in found.items() if word in key}
-        ranked = sorted(found, key=lambda key: (_distance(wanted, key), characters.natural(key)))
-        things = [_thing(ledger, found[key]) for key in ranked[offset:][:limit]]
-        games = ledger.with_games_as_they_are()
-    rows = [characters.row_of(games, thing, details=details) for thing in things]
-    return Roster(rows, len(found))
+        Only the names are searched, so no creature is opened unless it is on the page.
+        """
+        wanted = fold(search)
+        with self.reading() as ledger:
+            found = ledger.tx.keys("creature")
+            for word in wanted.split():
+                found = {key: thing_id for key, thing_id in found.items() if word in key}
+            ranked = sorted(
+                found, key=lambda key: (_distance(wanted, key), characters.natural(key))
+            )
+            things = [_thing(ledger, found[key]) for key in ranked[offset:][:limit]]
+            games = ledger.with_games_as_they_are()
+        rows = [characters.row_of(games, thing, details=details) for thing in things]
+        return Roster(rows, len(found))
 
+    @query("GET /bestiary/{one}")
+    def creature(self, one: One) -> Saved:
+        """Its values, as for a character."""
+        with self.reading() as ledger:
+            return ledger.open(_thing(ledger, one))
 
-def _distance(wanted: str, key: str) -> int:
-    """The name itself, then names that start with it, then those in which a word does."""
-    return [key == wanted, key.startswith(wanted), f" {wanted}" in key, True].index(True)
+    @query("GET /bestiary/{one}/sheet")
+    def creature_sheet(self, one: One) -> Sheet:
+        """Its sheet, laid out."""
+        return self.creature(one).character.sheet()
 
-
-def creature(session: Session, one: One) -> Saved:
-    with session.reading() as ledger:
-        return ledger.open(_thing(ledger, one))
-
-
-def creatures(session: Session, names: One | Sequence[One] | Everyone) -> list[Saved]:
-    with session.reading() as ledger:
-        things = list(ledger.tx.every("creature")) if names is ALL else _things(ledger, names)
-        games = ledger.with_games_as_they_are()
-    return list(map(games.open, things))
-
-
-def keep_creature(
-    session: Session, one: One, name: str | None = None, *, replace: bool = False
-) -> Outcome:
-    """Put an unhurt copy of a character in the bestiary, without their passing effects."""
-    with session.changing("copy", "copy to the bestiary", bestiary=True) as ledger:
+    @change(COPY._replace(typed="copy to the bestiary"), "POST /bestiary")
+    def keep_creature(
+        self, one: Annotated[One, Param("who")], name: str | None = None, *, replace: bool = False
+    ) -> Outcome:
+        """Put an unhurt copy of a character in the bestiary, without their passing effects."""
+        ledger = self.ledger
         original = ledger.find(one).character
         made = Character(original.game, fresh(original.state))
         made = made if name is None else made.renamed(name)
@@ -78,32 +86,63 @@ def keep_creature(
         said = "Replaced in the bestiary." if old else "Added to the bestiary."
         return outcome(ledger, [Report(name=made.name, id=thing.id, changed=True, said=[said])])
 
+    @change(
+        StepKind(
+            "spawn", records=("count",), did="was brought in from the bestiary", said_in_full=True
+        ),
+        "POST /bestiary/{one}/spawn",
+        guards=(),
+    )
+    def spawn(
+        self,
+        creature: Annotated[One, Param("one")],
+        count: int | None = None,
+        group: str | None = None,
+        name: str | None = None,
+        *,
+        join: bool = False,
+        side: int | None = None,
+        hidden: bool = False,
+    ) -> Outcome:
+        """Bring copies into play. One alone has the creature's name, or `name`, if that is free.
 
-def spawn(
-    session: Session,
-    creature: One,
-    count: int | None = None,
-    group: str | None = None,
-    name: str | None = None,
-) -> Outcome:
-    """Bring copies into play. One alone has the creature's name, or `name`, if that is free."""
-    with session.changing("spawn", count=count or 1) as ledger:
+        With `join`, they join the fight on that `side`, and may be `hidden` from the players.
+        """
+        ledger = self.ledger
         original = ledger.open(_thing(ledger, creature)).character
         stem = original.name if name is None else name
         if count is None and ledger.tx.find("character", fold(stem)):
             count = 1
-        return characters.add_copies(ledger, original, stem, count, group, "from the bestiary")
+        done = characters.add_copies(ledger, original, stem, count, group, "from the bestiary")
+        if join:
+            from statwright.service.play import fights
 
+            ids = [each.id for each in done.reports if each.id]
+            fights.join(ledger, ids, None, side, ids if hidden else ())
+        return done
 
-def remove_creatures(session: Session, names: One | Sequence[One]) -> Outcome:
-    """The copies that are in play stay."""
-    with session.changing("remove", "remove from the bestiary", bestiary=True) as ledger:
+    @change(REMOVE._replace(typed="remove from the bestiary"), "POST /bestiary/{one}/remove")
+    def remove_creatures(self, names: Annotated[One | Sequence[One], Param("one")]) -> Outcome:
+        """The copies that are in play stay."""
+        ledger = self.ledger
         reports = []
         for thing in _things(ledger, names):
             name, said = name_of(thing), ["Removed from the bestiary."]
             ledger.tx.delete(thing, name, "removed from the bestiary")
             reports.append(Report(name=name, id=thing.id, changed=True, said=said))
         return outcome(ledger, reports)
+
+
+def _distance(wanted: str, key: str) -> int:
+    """The name itself, then names that start with it, then those in which a word does."""
+    return [key == wanted, key.startswith(wanted), f" {wanted}" in key, True].index(True)
+
+
+def creatures(session: Session, names: One | Sequence[One] | Everyone) -> list[Saved]:
+    with session.reading() as ledger:
+        things = list(ledger.tx.every("creature")) if names is ALL else _things(ledger, names)
+        games = ledger.with_games_as_they_are()
+    return list(map(games.open, things))
 
 
 def _things(ledger: Ledger, names: One | Sequence[One]) -> list[Thing]:

@@ -22,7 +22,9 @@ from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.service.games import settings
 from statwright.service.ledger import Ledger, Saved, Session
+from statwright.service.operation import change, query
 from statwright.service.roster import purchases
+from statwright.service.roster.characters import NEW
 from statwright.service.roster.draft import Draft, ScoreLine, Unfit
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.roster.recipes import Recipe, steady_build
@@ -37,44 +39,50 @@ class _Followed(NamedTuple):
     unfit: list[Unfit]
 
 
-def preview(session: Session, recipe: Recipe, invitation: Link | None = None) -> Draft:
-    """Every problem with the recipe. Nothing is saved, and no other character is looked at."""
-    with session.reading() as ledger:
-        game = ledger.game(recipe.ruleset)
-        table = settings.read(ledger, game.id)
-        build, allowed, refused, unfit = _follow(ledger, game, recipe, invitation)
-        _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
-    options = game.ruleset.choose(chosen)
-    rules, state = game.ruleset.rules(options), build.state
-    method = find_method(rules, method_name)
-    return Draft(
-        game=game,
-        rules=rules,
-        table=table,
-        method=method,
-        options=list(options),
-        character=Character(game, state) if state else None,
-        problems=list(build.review.problems),
-        notices=build.review.notices,
-        budget=build.review.budget,
-        scores=[_line(state, each, build) for each in scores_of(state, method)] if state else [],
-        array=list(method.array(state.frame)) if state and method.array else [],
-        terms=permissions.terms_of(rules, [method]) | permissions.behind(rules, [method.array]),
-        moves=list(_moves(game, rules, options).values()),
-        moved=bool(recipe.moves),
-        refused=refused,
-        purses=purchases.purses_of(state) if state else [],
-        unfit=unfit,
-        own_effects=_own_effects(method, invitation),
-        allowed=allowed,
-        offered=permissions.open_options(game, table) if invitation else list(game.ruleset.options),
-        named=bool(recipe.name.strip()),
-    )
+class Builder(Session):
+    @query()
+    def preview_recipe(self, recipe: Recipe, invitation: Link | None = None) -> Draft:
+        """Every problem with the recipe. Nothing is saved, and no other character is looked at."""
+        with self.reading() as ledger:
+            game = ledger.game(recipe.ruleset)
+            table = settings.read(ledger, game.id)
+            build, allowed, refused, unfit = _follow(ledger, game, recipe, invitation)
+            _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
+        options = game.ruleset.choose(chosen)
+        rules, state = game.ruleset.rules(options), build.state
+        method = find_method(rules, method_name)
+        return Draft(
+            game=game,
+            rules=rules,
+            table=table,
+            method=method,
+            options=list(options),
+            character=Character(game, state) if state else None,
+            problems=list(build.review.problems),
+            notices=build.review.notices,
+            budget=build.review.budget,
+            scores=[_line(state, each, build) for each in scores_of(state, method)]
+            if state
+            else [],
+            array=list(method.array(state.frame)) if state and method.array else [],
+            terms=permissions.terms_of(rules, [method]) | permissions.behind(rules, [method.array]),
+            moves=list(_moves(game, rules, options).values()),
+            moved=bool(recipe.moves),
+            refused=refused,
+            purses=purchases.purses_of(state) if state else [],
+            unfit=unfit,
+            own_effects=_own_effects(method, invitation),
+            allowed=allowed,
+            offered=permissions.open_options(game, table)
+            if invitation
+            else list(game.ruleset.options),
+            named=bool(recipe.name.strip()),
+        )
 
-
-def create(session: Session, recipe: Recipe, invitation: Link | None = None) -> Saved:
-    """Save what the recipe comes to, and spend the invitation in the same step."""
-    with session.changing("new") as ledger:
+    @change(NEW, replays=False)
+    def build(self, recipe: Recipe, invitation: Link | None = None) -> Saved:
+        """Save what the recipe comes to, and spend the invitation in the same step."""
+        ledger = self.ledger
         game = ledger.game(recipe.ruleset)
         build = _follow(ledger, game, recipe, invitation).build
         character = game.accept(build, recipe.name)

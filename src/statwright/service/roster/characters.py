@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from msgspec import Struct
 
@@ -14,18 +14,33 @@ from statwright.character.unhurt import unhurt
 from statwright.errors import StatwrightError
 from statwright.facade.character import Character
 from statwright.facade.game import Game
+from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
 from statwright.play.durations import placed
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service.games import rulesets, settings
-from statwright.service.ledger import Ledger, One, Saved, Session, Who, decode, name_of
-from statwright.service.outcome import Outcome, change_each, describe, outcome
+from statwright.service.games.rulesets import Games
+from statwright.service.ledger import Ledger, One, Saved, Who, decode, name_of
+from statwright.service.operation import PLAYERS, change, query
+from statwright.service.outcome import Outcome, change_each, outcome
+from statwright.service.parameters import (
+    LOCAL,
+    Offset,
+    Page,
+    Param,
+    Revision,
+    Ruleset,
+    Seed,
+    Typed,
+)
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.roster import groups
 from statwright.storage.transaction import Thing
+from statwright.views.history.changes import copy_words, edit_words, rename_words
+from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
 from statwright.views.sheet import conditions_of, pools_of, subtitle_of
-from statwright.views.sheet_model import Condition, Pool
+from statwright.views.sheet_model import Condition, Pool, Sheet
 
 _COUNT = Input(key="count", label="The count", min=1, max=limits.COPIES)
 
@@ -49,17 +64,25 @@ class Roster(Struct):
     total: int
 
 
-def new(
-    session: Session,
-    ruleset: str | Game,
-    name: str,
-    values: Mapping[str, Any] | None = None,
-    method: str | None = None,
-    options: Iterable[str] = (),
-    seed: int | None = None,
-) -> Character:
-    """Create and save, under the table's settings. A game of one's own is stored with it."""
-    with session.changing("new") as ledger:
+NEW = StepKind("new", did="was created")
+COPY = StepKind("copy", did=copy_words, said_in_full=True)
+REMOVE = StepKind("remove", did="was removed", said_in_full=True)
+_FOR_THE_GM = Param(gm_only="change the method, the options or the game")
+
+
+class Characters(Games):
+    @change(NEW, replays=False)
+    def new(
+        self,
+        ruleset: Ruleset,
+        name: str,
+        values: Typed = None,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        seed: Seed = None,
+    ) -> Character:
+        """Create and save, under the table's settings. A game of one's own is stored with it."""
+        ledger = self.ledger
         game = rulesets.adopt(ledger, ruleset)
         build = _draft(ledger, game, name, values or {}, method, options, seed)
         character = game.accept(build, name)
@@ -69,19 +92,173 @@ def new(
             ledger.log(saved, roll, f"{saved.character.state.rules.definitions[key].label}: ")
         return saved.character
 
+    @query()
+    def draft(
+        self,
+        ruleset: str,
+        name: str,
+        values: Typed = None,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        seed: Seed = None,
+    ) -> Build:
+        """What `new` would make, with every problem, and nothing saved."""
+        with self.reading() as ledger:
+            return _draft(ledger, ledger.game(ruleset), name, values or {}, method, options, seed)
 
-def draft(
-    session: Session,
-    ruleset: str,
-    name: str,
-    values: Mapping[str, Any] | None = None,
-    method: str | None = None,
-    options: Iterable[str] = (),
-    seed: int | None = None,
-) -> Build:
-    """What `new` would make, with every problem, and nothing saved."""
-    with session.reading() as ledger:
-        return _draft(ledger, ledger.game(ruleset), name, values or {}, method, options, seed)
+    @change(NEW, replays=False)
+    def keep(self, *characters: Character) -> Outcome:
+        """Save characters that were made elsewhere, as one step."""
+        ledger = self.ledger
+        for game in {id(each.game): each.game for each in characters}.values():
+            rulesets.adopt(ledger, game)
+        added = [ledger.add(character) for character in characters]
+        return outcome(ledger, map(made, added))
+
+    @query()
+    def get(self, one: One) -> Character:
+        return self.lookup(one).character
+
+    __getitem__ = get
+
+    @query("GET /characters/{one}/sheet", admits=PLAYERS)
+    def sheet(self, one: One) -> Sheet:
+        """The `panels` and `lists`, as the game lays them out."""
+        return self.get(one).sheet()
+
+    @query("POST /calc", admits=PLAYERS)
+    def calc(
+        self, one: Annotated[One, Param("who")], calculator: str, params: Typed = None
+    ) -> dict[str, Value]:
+        """A calculator's outputs, by key."""
+        return self.get(one).calc(calculator, **params or {})
+
+    @query("GET /characters/{one}", admits=PLAYERS)
+    def lookup(self, one: One) -> Saved:
+        """The character with its permanent id and its revision."""
+        with self.reading() as ledger:
+            return ledger.find(one)
+
+    @query()
+    def select(self, who: Who) -> list[Saved]:
+        return list(self.snapshot(who))
+
+    @query("GET /characters")
+    def roster(
+        self,
+        search: str = "",
+        group: str | None = None,
+        limit: Page = None,
+        offset: Offset = 0,
+        details: Annotated[bool, LOCAL] = True,
+        but: Annotated[Container[int], LOCAL] = (),
+    ) -> Roster:
+        """By name, with numbers in their natural order. Only `details` works out any sheet.
+
+        `but` holds the ids of any to leave out.
+        """
+        with self.reading() as ledger:
+            members = set(ledger.group(group)[1].members) if group else None
+            wanted = fold(search)
+            matches = sorted(
+                (natural(key), thing_id)
+                for key, thing_id in ledger.tx.keys("character").items()
+                if wanted in key
+                and thing_id not in but
+                and (members is None or thing_id in members)
+            )
+            page = [thing_id for _, thing_id in matches[offset:][:limit]]
+            things, teams = list(map(ledger.thing, page)), ledger.groups()
+            games = ledger.with_games_as_they_are()
+        rows = {thing.id: row_of(games, thing, details=details) for thing in things}
+        for each in teams:
+            for member in rows.keys() & each.members:
+                rows[member].groups.append(each.name)
+        return Roster(list(rows.values()), len(matches))
+
+    @change(
+        StepKind("edit", "edit {values}", did=edit_words, cause="edited", sets_inputs=True),
+        "PATCH /characters/{one}",
+        admits=PLAYERS,
+        guards=("character",),
+    )
+    def edit(
+        self,
+        one: One,
+        values: Typed = None,
+        method: Annotated[str | None, _FOR_THE_GM] = None,
+        options: Annotated[Iterable[str] | None, _FOR_THE_GM] = None,
+        ruleset: Annotated[str | Game | None, _FOR_THE_GM] = None,
+        revision: Revision = None,
+    ) -> Outcome:
+        """Correct inputs. `options` replace the old ones; `ruleset` is a variant to move to."""
+        ledger = self.ledger
+        target = ledger.find(one)
+        game = rulesets.adopt(ledger, ruleset) if ruleset else None
+
+        def edited(before: Character) -> tuple[Character, Report]:
+            after = (before.moved_to(game) if game else before).edit(values, method, options)
+            check_typed_dice(after.state.rules.inputs, values, before.state.values)
+            report = compare(before.state, after.state)
+            earlier = before.notices
+            report.notices = [each for each in after.notices if each not in earlier]
+            return after, report
+
+        return outcome(ledger, change_each(ledger, [target], edited, remarks=True))
+
+    @change(StepKind("rename", did=rename_words), "POST /characters/{one}/rename")
+    def rename(self, one: One, name: str, revision: Revision = None) -> Outcome:
+        """For the GM alone, since a name that is taken would tell a player who else is here."""
+        ledger = self.ledger
+        target = ledger.find(one)
+        return outcome(ledger, change_each(ledger, [target], lambda each: each.renamed(name)))
+
+    @change(COPY, "POST /characters/{one}/copy", guards=())
+    def copy(
+        self,
+        one: One,
+        name: str | None = None,
+        count: int | None = None,
+        group: str | None = None,
+        *,
+        wounded: bool = False,
+        join: bool = False,
+    ) -> Outcome:
+        """One copy called `name`, or else numbered copies, which may be put in a group.
+
+        They are unhurt unless `wounded`. With `join`, they join the fight on the original's side.
+        """
+        ledger = self.ledger
+        found = ledger.find(one)
+        original = found.character
+        model = original if wounded else Character(original.game, unhurt(original.state))
+        if name is None:
+            name, count = re.sub(" [0-9]+$", "", original.name), 1 if count is None else count
+        done = add_copies(ledger, model, name, count, group, "copied")
+        for report in done.reports if model != original else ():
+            report.notices = [f"Unhurt, unlike {original.name}."]
+        if join:
+            from statwright.service.play.fights import join_as_copies
+
+            join_as_copies(ledger, [each.id for each in done.reports if each.id], found.id)
+        return done
+
+    @change(REMOVE, "POST /remove", guards=("character",))
+    def remove(self, who: Who) -> Outcome:
+        """They leave their groups and the fight in the same step."""
+        from statwright.service.play import fights
+
+        ledger = self.ledger
+        things = ledger.things(who)
+        gone = {thing.id for thing in things}
+        groups.discharge(ledger, ledger.groups(), gone)
+        reports = [
+            Report(name=name_of(t), id=t.id, changed=True, said=["Removed."]) for t in things
+        ]
+        others = fights.withdraw(ledger, gone)
+        for thing, report in zip(things, reports, strict=True):
+            ledger.tx.delete(thing, report.name, "removed")
+        return outcome(ledger, reports + others)
 
 
 def _draft(
@@ -97,62 +274,8 @@ def _draft(
     return game.draft(name, layers, method, options, Dealer(seed))
 
 
-def keep(session: Session, *characters: Character) -> Outcome:
-    """Save characters that were made elsewhere, as one step."""
-    with session.changing("new") as ledger:
-        for game in {id(each.game): each.game for each in characters}.values():
-            rulesets.adopt(ledger, game)
-        added = [ledger.add(character) for character in characters]
-        return outcome(ledger, map(made, added))
-
-
 def made(saved: Saved) -> Report:
     return Report(name=saved.character.name, id=saved.id, changed=True, said=["Created."])
-
-
-def get(session: Session, one: One) -> Character:
-    return lookup(session, one).character
-
-
-def lookup(session: Session, one: One) -> Saved:
-    """The character with its permanent id and its revision."""
-    with session.reading() as ledger:
-        return ledger.find(one)
-
-
-def select(session: Session, who: Who) -> list[Saved]:
-    return list(session.snapshot(who))
-
-
-def roster(
-    session: Session,
-    search: str = "",
-    group: str | None = None,
-    limit: int | None = None,
-    offset: int = 0,
-    details: bool = True,
-    but: Container[int] = (),
-) -> Roster:
-    """By name, with numbers in their natural order. Only `details` works out any sheet.
-
-    `but` holds the ids of any to leave out.
-    """
-    with session.reading() as ledger:
-        members = set(ledger.group(group)[1].members) if group else None
-        wanted = fold(search)
-        matches = sorted(
-            (natural(key), thing_id)
-            for key, thing_id in ledger.tx.keys("character").items()
-            if wanted in key and thing_id not in but and (members is None or thing_id in members)
-        )
-        page = [thing_id for _, thing_id in matches[offset:][:limit]]
-        things, teams = list(map(ledger.thing, page)), ledger.groups()
-        games = ledger.with_games_as_they_are()
-    rows = {thing.id: row_of(games, thing, details=details) for thing in things}
-    for each in teams:
-        for member in rows.keys() & each.members:
-            rows[member].groups.append(each.name)
-    return Roster(list(rows.values()), len(matches))
 
 
 def natural(key: str) -> str:
@@ -176,61 +299,6 @@ def row_of(ledger: Ledger, thing: Thing, *, details: bool) -> Row:
     return row
 
 
-def edit(
-    session: Session,
-    one: One,
-    values: Mapping[str, Any] | None = None,
-    method: str | None = None,
-    options: Iterable[str] | None = None,
-    ruleset: str | Game | None = None,
-    revision: int | None = None,
-) -> Outcome:
-    """Correct inputs. `options` replace the old ones; `ruleset` moves to a variant of the game."""
-    with session.changing("edit", describe("edit", values), values=values) as ledger:
-        target = ledger.find(one, revision)
-        game = rulesets.adopt(ledger, ruleset) if ruleset else None
-
-        def change(before: Character) -> tuple[Character, Report]:
-            after = (before.moved_to(game) if game else before).edit(values, method, options)
-            check_typed_dice(after.state.rules.inputs, values, before.state.values)
-            report = compare(before.state, after.state)
-            earlier = before.notices
-            report.notices = [each for each in after.notices if each not in earlier]
-            return after, report
-
-        return outcome(ledger, change_each(ledger, [target], change))
-
-
-def rename(session: Session, one: One, name: str, revision: int | None = None) -> Outcome:
-    with session.changing("rename") as ledger:
-        target = ledger.find(one, revision)
-        return outcome(ledger, change_each(ledger, [target], lambda each: each.renamed(name)))
-
-
-def copy(
-    session: Session,
-    one: One,
-    name: str | None = None,
-    count: int | None = None,
-    group: str | None = None,
-    *,
-    wounded: bool = False,
-) -> Outcome:
-    """One copy called `name`, or else numbered copies, which may be put in a group.
-
-    They are unhurt unless `wounded`.
-    """
-    with session.changing("copy") as ledger:
-        original = ledger.find(one).character
-        model = original if wounded else Character(original.game, unhurt(original.state))
-        if name is None:
-            name, count = re.sub(" [0-9]+$", "", original.name), 1 if count is None else count
-        done = add_copies(ledger, model, name, count, group, "copied")
-        for report in done.reports if model != original else ():
-            report.notices = [f"Unhurt, unlike {original.name}."]
-        return done
-
-
 def add_copies(
     ledger: Ledger, model: Character, name: str, count: int | None, group: str | None, note: str
 ) -> Outcome:
@@ -242,20 +310,3 @@ def add_copies(
     if group:
         groups.enlist(ledger, group, [saved.id for saved in copies])
     return outcome(ledger, map(made, copies))
-
-
-def remove(session: Session, who: Who) -> Outcome:
-    """They leave their groups and the fight in the same step."""
-    from statwright.service.play import fights
-
-    with session.changing("remove") as ledger:
-        things = ledger.things(who)
-        gone = {thing.id for thing in things}
-        groups.discharge(ledger, ledger.groups(), gone)
-        reports = [
-            Report(name=name_of(t), id=t.id, changed=True, said=["Removed."]) for t in things
-        ]
-        others = fights.withdraw(ledger, gone)
-        for thing, report in zip(things, reports, strict=True):
-            ledger.tx.delete(thing, report.name, "removed")
-        return outcome(ledger, reports + others)

@@ -8,6 +8,8 @@ from statwright.errors import InputError
 from statwright.language.values import fold
 from statwright.rules.model.inputs import read_name
 from statwright.service.ledger import Group, Ledger, Session, Who, decode, name_of
+from statwright.service.operation import change, query
+from statwright.views.history.step_kind import StepKind
 
 
 class Members(Struct):
@@ -15,28 +17,30 @@ class Members(Struct):
     members: list[str]
 
 
-def groups(session: Session) -> list[Members]:
-    with session.reading() as ledger:
-        return [_members(ledger, each) for each in ledger.groups()]
+class Groups(Session):
+    @query("GET /groups")
+    def groups(self) -> list[Members]:
+        """Each group's `name` and `members`."""
+        with self.reading() as ledger:
+            return [_members(ledger, each) for each in ledger.groups()]
 
-
-def group(session: Session, name: str, who: Who | None = None) -> Members:
-    """Add characters to a group, which is made if need be. With none, say who is in it."""
-    name = name.removeprefix("@")
-    with (
-        session.reading()
-        if who is None
-        else session.changing("group", f"group {name}", name=name) as ledger
-    ):
+    @change(StepKind("group", "group {name}", headline="The group {} was set"), "POST /group")
+    def group(self, name: str, who: Who | None = None) -> Members:
+        """Add characters to a group, which is made if need be. With none, say who is in it."""
+        name = name.removeprefix("@")
         if who is not None:
-            enlist(ledger, name, [thing.id for thing in ledger.things(who)])
-        return _members(ledger, ledger.group(name)[1])
+            enlist(self.ledger, name, [thing.id for thing in self.ledger.things(who)])
+        with self.reading() as ledger:
+            return _members(ledger, ledger.group(name)[1])
 
-
-def ungroup(session: Session, name: str, who: Who | None = None) -> Members:
-    """Take characters out of a group; with none, disband it. Returns who is left."""
-    name = name.removeprefix("@")
-    with session.changing("ungroup", f"ungroup {name}", name=name) as ledger:
+    @change(
+        StepKind("ungroup", "ungroup {name}", headline="The group {} was broken up"),
+        "POST /ungroup",
+    )
+    def ungroup(self, name: str, who: Who | None = None) -> Members:
+        """Take characters out of a group; with none, disband it. Returns who is left."""
+        name = name.removeprefix("@")
+        ledger = self.ledger
         found = ledger.group(name)[1]
         leaving = set(found.members) if who is None else {t.id for t in ledger.things(who)}
         if leaving.isdisjoint(found.members):

@@ -1,5 +1,7 @@
 """Characters who have been removed, or whose making was undone. Any of them can come back."""
 
+from typing import Annotated
+
 from msgspec import Struct, json, structs
 
 from statwright.character.record import Record
@@ -8,13 +10,19 @@ from statwright.language.values import fold
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.model.inputs import read_name
 from statwright.service.ledger import Ledger, One, Session, decode, encode
+from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
+from statwright.service.parameters import (
+    Limit,
+    Param,
+)
 from statwright.service.roster import groups
 from statwright.service.roster.free_names import FreeNames
 from statwright.storage import changes, patch
 from statwright.storage import history as journal
 from statwright.storage.history import Departed
 from statwright.storage.transaction import Thing, is_row_id
+from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report
 
 _MOST_SUGGESTED = 1_000
@@ -30,23 +38,29 @@ class Removed(Struct):
     at: str
 
 
-def removed(session: Session, limit: int = 50) -> list[Removed]:
-    """The last to go comes first."""
-    with session.reading() as ledger:
-        found = journal.departed(ledger.tx, "character", limit)
-    return [
-        Removed(each.id, each.name, record.ruleset if record else "", each.step, each.at)
-        for each, record in zip(found, map(_record, found), strict=True)
-    ]
+class Removals(Session):
+    @query("GET /removed")
+    def removed(self, limit: Limit = 50) -> list[Removed]:
+        """Those who have been removed, or whose making was undone. The last to go comes first."""
+        with self.reading() as ledger:
+            found = journal.departed(ledger.tx, "character", limit)
+        return [
+            Removed(each.id, each.name, record.ruleset if record else "", each.step, each.at)
+            for each, record in zip(found, map(_record, found), strict=True)
+        ]
 
+    @change(
+        StepKind("restore", did="was brought back", said_in_full=True),
+        "POST /restore",
+        replays=False,
+    )
+    def restore(self, one: Annotated[One, Param("who")], name: str | None = None) -> Outcome:
+        """Bring a character back as they last were, with their history, link, groups and game.
 
-def restore(session: Session, one: One, name: str | None = None) -> Outcome:
-    """Bring a character back as they last were, with their history, link, groups and game.
-
-    Of several who had a name, it means the last to go. If the name has since been taken, and no
-    other is given, they get a number after it.
-    """
-    with session.changing("restore") as ledger:
+        Of several who had a name, it means the last to go. If the name has since been taken, and no
+        other is given, they get a number after it.
+        """
+        ledger = self.ledger
         gone, tx = _find(ledger, one), ledger.tx
         name = _free_name(ledger, gone, name)
         record = _record(gone)
@@ -110,11 +124,11 @@ def _groups_left(ledger: Ledger, gone: Departed) -> list[str]:
     """Those that they left in the step that took them out."""
     tx, left = ledger.tx, []
     applied = changes.of_kind(tx, "applied", gone.step, "group")
-    for change in applied + changes.of_kind(tx, "undone", gone.step, "group"):
-        if change.patch:
-            members = [edit.path[-1] for edit in patch.edits(change.patch)]
+    for each in applied + changes.of_kind(tx, "undone", gone.step, "group"):
+        if each.patch:
+            members = [edit.path[-1] for edit in patch.edits(each.patch)]
         else:
-            members = json.decode(change.old_body or change.new_body or "")["members"]
+            members = json.decode(each.old_body or each.new_body or "")["members"]
         if str(gone.id) in map(str, members):
-            left.append(change.name)
+            left.append(each.name)
     return left

@@ -6,11 +6,14 @@ from statwright.authoring.example_steps import Done
 from statwright.authoring.examples import Example, read_file
 from statwright.play.checks.result import CheckResult
 from statwright.rules.load.layers import GAMES
-from statwright.service.ledger import Session
+from statwright.service.operation import change
 from statwright.service.outcome import Outcome
-from statwright.service.play import actions, fights
-from statwright.service.roster import characters, groups
+from statwright.service.play.actions import Actions
+from statwright.service.play.fights import Fights
+from statwright.service.roster.characters import Characters
+from statwright.service.roster.groups import Groups
 from statwright.service.scenes import read_order
+from statwright.views.history.step_kind import StepKind
 
 
 class _Sample(Example, kw_only=True):
@@ -51,10 +54,16 @@ class Samples(Struct):
     sides: list[str] = []
 
 
-def add_samples(session: Session) -> Samples:
-    """Add every party as one step, with the opening turns of a fight if none is under way."""
-    samples = Samples({}, [])
-    with session.changing("sample parties") as ledger:
+class SampleParties(Characters, Groups, Actions, Fights):
+    @change(
+        StepKind("sample parties", did="was created", said_in_full=True),
+        "POST /samples",
+        replays=False,
+    )
+    def add_samples(self) -> Samples:
+        """Add every party as one step, with the opening turns of a fight if none is under way."""
+        samples = Samples({}, [])
+        ledger = self.ledger
         for path in sorted(GAMES.glob("*/party.toml")):
             party, game = read_file(path, _Party), ledger.game(path.parent.name)
             names = samples.parties[game.id] = []
@@ -63,22 +72,22 @@ def add_samples(session: Session) -> Samples:
                 for step in sample.steps:
                     character = step.take(Done({"": character})).cast[""]
                 made = ledger.numbered_names(sample.name, sample.copies) or [sample.name]
-                characters.keep(session, *map(character.renamed, made))
+                self.keep(*map(character.renamed, made))
                 if sample.group:
-                    groups.group(session, sample.group, made)
+                    self.group(sample.group, made)
                 names += made
             samples.sides = samples.sides or party.forecast
             if party.fight and not read_order(ledger):
-                samples.exchanges = _open_fight(session, party)
-    return samples
+                samples.exchanges = _open_fight(self, party)
+        return samples
 
 
-def _open_fight(session: Session, party: _Party) -> list[Exchange]:
+def _open_fight(session: SampleParties, party: _Party) -> list[Exchange]:
     sides = [list(side.items()) for side in (party.fight, party.against)]
-    view, exchanges = fights.start_fight(session, sides[0], against=sides[1]), []
+    view, exchanges = session.start_fight(sides[0], against=sides[1]), []
     for turn in party.turn:
-        done = actions.attack(session, view.turn, turn.target, turn.using, {"roll": turn.roll})
+        done = session.attack(view.turn, turn.target, turn.using, {"roll": turn.roll})
         check = next(check for report in done.reports for check in report.checks)
         exchanges.append(Exchange(turn.target, check, done))
-        view = fights.next_turn(session)
+        view = session.next_turn()
     return exchanges

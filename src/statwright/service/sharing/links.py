@@ -13,6 +13,9 @@ from statwright.service.sharing import permissions
 from statwright.storage import links as stored
 from statwright.storage.author import Role
 from statwright.storage.links import Link
+from statwright.storage.transaction import Intent
+
+_LINK = Intent("link", {}, "link")
 
 
 def links(session: Session) -> list[Link]:
@@ -36,7 +39,7 @@ def resolve(session: Session, token: str) -> Link | None:
 
 def gm_link(session: Session) -> Link:
     """The same link each time, until it is revoked."""
-    with session.changing("link") as ledger:
+    with session.locked(_LINK) as ledger:
         return _only(ledger, "gm", None)
 
 
@@ -49,7 +52,7 @@ def keep_gm_link(session: Session, known: Link | None) -> Link | None:
     with session.reading() as ledger:
         if not (known and is_lost(ledger, known)):
             return _find(ledger, "gm", None)
-    with session.changing("link") as ledger:
+    with session.locked(_LINK) as ledger:
         if is_lost(ledger, known):
             # An old copy of the campaign may have one that has been revoked since.
             if older := _find(ledger, "gm", None):
@@ -64,13 +67,13 @@ def has_token(link: Link, token: str) -> bool:
 
 def screen_link(session: Session) -> Link:
     """For a shared screen, which only watches. The same link each time, until it is revoked."""
-    with session.changing("link") as ledger:
+    with session.locked(_LINK) as ledger:
         return _only(ledger, "screen", None)
 
 
 def player_link(session: Session, one: One) -> Link:
     """The same link each time, until it is revoked."""
-    with session.changing("link") as ledger:
+    with session.locked(_LINK) as ledger:
         return _labelled(ledger, _only(ledger, "player", ledger.thing(one).id))
 
 
@@ -79,7 +82,7 @@ def invite(session: Session, ruleset: str, label: str = "", *, single: bool = Fa
 
     The label reminds the GM who has it.
     """
-    with session.changing("link") as ledger:
+    with session.locked(_LINK) as ledger:
         label = read_name(label, "An invitation's label") if label.strip() else ""
         game, remaining = ledger.game(ruleset).id, 1 if single else None
         return stored.issue(ledger.tx, "invitation", ruleset=game, label=label, remaining=remaining)
@@ -90,7 +93,7 @@ def accept(session: Session, invitation: Link, held: str = "") -> Link:
 
     `held` is the token that they have now, which they keep if it came of this invitation.
     """
-    with session.changing("link") as ledger:
+    with session.locked(_LINK) as ledger:
         taken = [each for each in stored.every(ledger.tx) if each.invitation == invitation.id]
         if own := next((each for each in taken if has_token(each, held)), None):
             return own
@@ -103,7 +106,7 @@ def accept(session: Session, invitation: Link, held: str = "") -> Link:
 
 
 def revoke(session: Session, link_id: int) -> Link:
-    with session.changing("revoke link") as ledger:
+    with session.locked(Intent("revoke link", {}, "revoke link")) as ledger:
         link = by_id(session, link_id)
         stored.delete(ledger.tx, link)
         return link

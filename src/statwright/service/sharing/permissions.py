@@ -4,8 +4,7 @@ A change is judged by the stored inputs that it moved, not by what was typed, so
 spelling, group or notation gets around it.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Set
 
 from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import scores_of
@@ -20,17 +19,10 @@ from statwright.rules.rules import Rules
 from statwright.service.games import settings
 from statwright.service.games.settings import Settings
 from statwright.service.ledger import Ledger, Session
-from statwright.service.outcome import Outcome
 from statwright.service.past.undo import Reversal
 from statwright.service.past.undo_preview import Prospect, Prospects
-from statwright.service.roster import characters
+from statwright.storage import changes
 from statwright.storage import history as journal
-from statwright.views.history.changes import PASSAGES
-
-# Steps that set inputs directly. Any other step moves them by the rules, which a player may do too.
-_TYPED_STEPS = ("edit", "import")
-# Steps that make, remove or name a character. An import may only have changed one.
-_FOUNDING_STEPS = {*PASSAGES, "rename"} - {"import"}
 
 
 def open_in_play(ledger: Ledger, state: State) -> set[str]:
@@ -91,16 +83,6 @@ def _moved(before: State, after: State) -> set[str]:
     return {key for key in {**old, **new} if old.get(key) != new.get(key)}
 
 
-def edit_as_player(
-    session: Session, character: int, values: Mapping[str, Any], revision: int | None
-) -> Outcome:
-    with session.reading() as ledger:
-        saved = ledger.find(character, revision)
-        before = saved.character
-        keep_within(before.state, before.edit(values).state, open_in_play(ledger, before.state))
-    return characters.edit(session, character, values, revision=saved.revision)
-
-
 def reverse_as_player(
     session: Session, character: int, verb: str, reverse: Callable[[], Reversal]
 ) -> Reversal:
@@ -120,7 +102,7 @@ def reverse_as_player(
         parts = ("name", "ruleset", "method", "options")
         if any(getattr(before.record, part) != getattr(after.record, part) for part in parts):
             raise RefusedError(refusal)
-        if reversal.kind in _TYPED_STEPS and _moved(before, after) - allowed:
+        if ledger.tx.kind_of(reversal.kind).sets_inputs and _moved(before, after) - allowed:
             raise RefusedError(refusal)
         if reversal.others or any(report.id != character for report in reversal.reports):
             raise RefusedError(refusal)
@@ -134,7 +116,8 @@ def reaches_others(ledger: Ledger, step: journal.Step | Reversal) -> bool:
 
 def is_for_the_gm(ledger: Ledger, step: journal.Step) -> bool:
     """Whether a player's undo of it is sure to be refused, so that none should be offered."""
-    return step.kind in _FOUNDING_STEPS or reaches_others(ledger, step)
+    founding = changes.moves_a_key(ledger.tx, step.step)
+    return founding or reaches_others(ledger, step)
 
 
 def offered_to_player(ledger: Ledger, found: Prospects) -> Prospects:

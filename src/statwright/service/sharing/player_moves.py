@@ -1,7 +1,7 @@
 """What a player may do in a fight: act on those whom they can see, and end their own turn."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from statwright.character.dealer import Dealer
 from statwright.character.entries import handed_over
@@ -19,103 +19,128 @@ from statwright.play.follow import paid_for
 from statwright.play.moves import Move, may_be_taken
 from statwright.play.procedure import perform, require_able
 from statwright.play.scene import Role, Scene
-from statwright.service.ledger import Ledger, One, Saved, Session
+from statwright.service.campaign import Campaign
+from statwright.service.ledger import Ledger, Saved, Session
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.play import actions, belongings, fights, follow_ups
+from statwright.service.parameters import Typed
+from statwright.service.play import actions, follow_ups
 from statwright.service.scenes import read_order
-from statwright.service.sharing import players
-from statwright.storage.history import is_between
+from statwright.service.sharing import permissions, players
+from statwright.storage.history import LoggedRoll, is_between
+from statwright.storage.transaction import Intent
 from statwright.views.feed import Witness, lines_of
 from statwright.views.report import Report, compare
 
-Typed = Mapping[str, Any]
 _ASK_THE_GM = "The GM can see why."
 
 
-def act(session: Session, own: int, action: str, params: Typed, on: Sequence[One]) -> Outcome:
-    """Act on others. The one report is their own, and says what the table saw.
+class Player(NamedTuple):
+    """Each method stands in for the operation of its name, when a player asks for that."""
 
-    A refusal that may turn on the target's numbers would be a free way to test them. So it is a
-    step, which the table sees as it would a miss, and only the GM is told its cause.
-    """
-    with session.locked() as ledger:
-        saved, targets = ledger.find(own), [players.fellow(ledger, own, each) for each in on]
-        if set(targets) <= {own}:
-            return actions.do(session, own, action, params, on=targets or None)
-        require_turn(ledger, own)
-        move = _vetted(saved.character, action, params)
-        require_able(saved.character.state, [ledger.find(each).character.state for each in targets])
-        ledger.tx.actor, advice = own, []
-        try:
-            # As the speaker, so that no typed formula reads anyone else.
-            actions.do(session, own, action, params, speaker=own, on=targets)
-        except CampaignError:
-            raise
-        except StatwrightError as error:
-            _record_failure(session, saved, move.label, targets, error)
-            own_fault = _rehearse(saved.character, move, params)
-            advice = [str(own_fault or _ASK_THE_GM)]
-        return outcome(ledger, [_own_report(ledger, saved, advice)])
+    campaign: Campaign
+    own: int
 
+    def edit(self, values: Typed, revision: int | None) -> Outcome:
+        with self.campaign.locked() as ledger:
+            before = ledger.find(self.own).character
+            allowed = permissions.open_in_play(ledger, before.state)
+            permissions.keep_within(before.state, before.edit(values).state, allowed)
+            return self.campaign.edit(self.own, values, revision=revision)
 
-def follow(session: Session, own: int, follow_up: str, params: Typed) -> Outcome:
-    """Follow up their last check. If it was part of an action on others, this is as `act` is."""
-    with session.locked() as ledger:
-        saved, advice = ledger.find(own), []
-        last, made, _ = follow_ups.prepared(ledger, saved, follow_up, params)
-        retake = made.replay.retake if made.replay else None
-        others = (each for each in (retake and retake.on) or () if each != own)
-        targets = [players.fellow(ledger, own, each) for each in others]
-        if targets:
+    def log(self, limit: int) -> list[LoggedRoll]:
+        return players.own_log(self.campaign, self.own, limit)
+
+    def attack(self, target: Sequence[int], using: str | None, params: Typed) -> Outcome:
+        with self.campaign.locked() as ledger:
+            return self.do(*actions.attack_with(ledger, self.own, using, params), target)
+
+    def do(self, action: str, params: Typed, on: Sequence[int] | None) -> Outcome:
+        """Act on others. The one report is their own, and says what the table saw.
+
+        A refusal that may turn on the target's numbers would be a free way to test them. So it is a
+        step, which the table sees as it would a miss, and only the GM is told its cause.
+        """
+        campaign, own = self.campaign, self.own
+        with campaign.locked() as ledger:
+            saved, targets = ledger.find(own), list(on or ())
+            if set(targets) <= {own}:
+                return campaign.do(own, action, params, on=on)
             require_turn(ledger, own)
-            # A cost that they cannot pay is refused in plain words, since it tells of nobody else.
-            paid_for(Scene({own: saved.character.state}), own, made.roll(Dealer()), Dealer())
-        try:
-            done = follow_ups.follow(session, own, follow_up, params)
-        except StatwrightError as error:
-            if isinstance(error, CampaignError) or not targets:
+            move = _vetted(saved.character, action, params)
+            require_able(
+                saved.character.state, [ledger.find(each).character.state for each in targets]
+            )
+            ledger.tx.actor, advice = own, []
+            try:
+                # As the speaker, so that no typed formula reads anyone else.
+                campaign.do(own, action, params, speaker=own, on=targets)
+            except CampaignError:
                 raise
-            _record_failure(session, saved, made.label, targets, error)
-            advice = [_ASK_THE_GM]
-        else:
-            if not is_between(ledger.tx, last.step):
-                return done
-        return outcome(ledger, [_own_report(ledger, saved, advice)])
+            except StatwrightError as error:
+                _record_failure(campaign, saved, move.label, targets, error)
+                own_fault = _rehearse(saved.character, move, params)
+                advice = [str(own_fault or _ASK_THE_GM)]
+            return outcome(ledger, [_own_report(ledger, saved, advice)])
 
+    def follow(self, follow_up: str, params: Typed) -> Outcome:
+        """Follow up their last check. If it was part of an action on others, this is as `do` is."""
+        campaign, own = self.campaign, self.own
+        with campaign.locked() as ledger:
+            saved, advice = ledger.find(own), []
+            last, made, _ = follow_ups.prepared(ledger, saved, follow_up, params or {})
+            retake = made.replay.retake if made.replay else None
+            others = (each for each in (retake and retake.on) or () if each != own)
+            targets = [players.fellow(ledger, own, each) for each in others]
+            if targets:
+                require_turn(ledger, own)
+                # A cost that they cannot pay is refused plainly, since it tells of nobody else.
+                paid_for(Scene({own: saved.character.state}), own, made.roll(Dealer()), Dealer())
+            try:
+                done = campaign.follow(own, follow_up, params)
+            except StatwrightError as error:
+                if isinstance(error, CampaignError) or not targets:
+                    raise
+                _record_failure(campaign, saved, made.label, targets, error)
+                advice = [_ASK_THE_GM]
+            else:
+                if not is_between(ledger.tx, last.step):
+                    return done
+            return outcome(ledger, [_own_report(ledger, saved, advice)])
 
-def give(session: Session, own: int, receiver: One, entry: str, quantity: Any) -> Outcome:
-    """As with `act`, they are told nothing of the other's sheet, even by a refusal."""
-    with session.locked() as ledger:
-        saved, other = ledger.find(own), players.fellow(ledger, own, receiver)
-        if other == own:
-            return belongings.give(session, own, other, entry, quantity)
-        require_turn(ledger, own)
-        character, advice = saved.character, []
-        handed_over(character.state, character.without_entry(entry).state, entry, quantity)
-        try:
-            belongings.give(session, own, other, entry, quantity)
-        except CampaignError:
-            raise
-        except StatwrightError as error:
-            _record_failure(session, saved, entry, [other], error)
-            advice = [_ASK_THE_GM]
-        return outcome(ledger, [_own_report(ledger, saved, advice)])
+    def give(self, receiver: int, entry: str, quantity: Any) -> Outcome:
+        """As with `do`, they are told nothing of the other's sheet, even by a refusal."""
+        campaign, own = self.campaign, self.own
+        with campaign.locked() as ledger:
+            saved, other = ledger.find(own), receiver
+            if other == own:
+                return campaign.give(own, other, entry, quantity)
+            require_turn(ledger, own)
+            character, advice = saved.character, []
+            handed_over(character.state, character.without_entry(entry).state, entry, quantity)
+            try:
+                campaign.give(own, other, entry, quantity)
+            except CampaignError:
+                raise
+            except StatwrightError as error:
+                _record_failure(campaign, saved, entry, [other], error)
+                advice = [_ASK_THE_GM]
+            return outcome(ledger, [_own_report(ledger, saved, advice)])
 
+    def end_turn(self, round: int | None = None) -> Outcome:
 
-def end_turn(session: Session, own: int, round: int | None = None) -> Outcome:
-    """With a `round`, a request that is late cannot end their next turn."""
-    with session.locked() as ledger:
-        saved, order = ledger.find(own), read_order(ledger)
-        if not (order and order.acting.id == own and round in (None, order.round)):
-            raise ConflictError("It is not your turn.")
-        try:
-            fights.next_turn(session)
-        except CampaignError:
-            raise
-        except StatwrightError:
-            raise RefusedError("The turn cannot be passed. Tell the GM.") from None
-        report = _own_report(ledger, saved, [])
-        return outcome(ledger, [report] if report.is_news else [])
+        campaign, own = self.campaign, self.own
+        with campaign.locked() as ledger:
+            saved, order = ledger.find(own), read_order(ledger)
+            if not (order and order.acting.id == own and round in (None, order.round)):
+                raise ConflictError("It is not your turn.")
+            try:
+                campaign.next_turn()
+            except CampaignError:
+                raise
+            except StatwrightError:
+                raise RefusedError("The turn cannot be passed. Tell the GM.") from None
+            report = _own_report(ledger, saved, [])
+            return outcome(ledger, [report] if report.is_news else [])
 
 
 def require_turn(ledger: Ledger, own: int) -> None:
@@ -154,7 +179,7 @@ def _rehearse(character: Character, move: Move, params: Typed) -> StatwrightErro
 def _record_failure(
     session: Session, saved: Saved, label: str, targets: list[int], error: StatwrightError
 ) -> None:
-    with session.changing("refusal") as ledger:
+    with session.locked(Intent("refusal", {}, "refusal")) as ledger:
         ledger.tx.actor = saved.id
         order, name = read_order(ledger), saved.character.name
         assert order

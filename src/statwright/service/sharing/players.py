@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -11,6 +11,11 @@ from statwright.language.values import fold, plain
 from statwright.play.checks.result import CheckResult
 from statwright.play.order import Order
 from statwright.service.ledger import Ledger, One, Session, name_of
+from statwright.service.operation import PLAYERS, WATCHERS, change, query
+from statwright.service.outcome import Outcome
+from statwright.service.parameters import (
+    LOCAL,
+)
 from statwright.service.scenes import read_order
 from statwright.storage import history as journal
 from statwright.storage.history import LoggedRoll
@@ -22,19 +27,26 @@ FEED_STEPS = 30
 _NOT_IN_SIGHT = "You can name only those whom you can see in your fight."
 
 
-def seen_fight(session: Session, one: One | None = None) -> SeenFight | None:
-    """The fight as this character's player sees it, or with nobody as any of the players does.
+class Players(Session):
+    @query("GET /fight/seen", admits=WATCHERS)
+    def seen_fight(self, one: Annotated[One | None, LOCAL] = None) -> SeenFight | None:
+        """The fight as this character's player sees it, or with nobody as any of the players does.
 
-    None if there is no fight, or they are not in it.
-    """
-    with session.reading() as ledger:
-        order, reader = read_order(ledger), None if one is None else ledger.thing(one).id
-        if not (order and (ids := _in_sight(order, reader))):
-            return None
-        states = {who: ledger.find(who).character.state for who in ids}
-        names = {who: state.record.name for who, state in states.items()}
-        feed = list(islice(_news(ledger, names, reader), FEED_STEPS))
-        return see_fight(order, states, feed, reader)
+        None if there is no fight, or they are not in it.
+        """
+        with self.reading() as ledger:
+            order, reader = read_order(ledger), None if one is None else ledger.thing(one).id
+            if not (order and (ids := _in_sight(order, reader))):
+                return None
+            states = {who: ledger.find(who).character.state for who in ids}
+            names = {who: state.record.name for who, state in states.items()}
+            feed = list(islice(_news(ledger, names, reader), FEED_STEPS))
+            return see_fight(order, states, feed, reader)
+
+    @change(None, "POST /fight/done", admits=PLAYERS, replays=False)
+    def end_turn(self, round: int | None = None) -> Outcome:
+        """A player ends their own turn. With a `round`, it is refused in any other."""
+        raise ForbiddenError("The GM has no turn to end. Pass to the next turn instead.")
 
 
 def fellows(ledger: Ledger, own: int) -> dict[int, str]:

@@ -1,55 +1,41 @@
 """Word a change to one character from the stored fields that it moved: `took off Belt`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import title
 from statwright.views.history.clauses import joined
+from statwright.views.history.step_kind import Edit, Touched
 
 # The list that every game has, of things that are carried and worn.
 _CARRIED = "gear"
 _MOST_FIELDS = 4
 
-# What a character's coming or going is called, by the kind of step.
-PASSAGES = {
-    "new": "was created",
-    "sample parties": "was created",
-    "copy": "was copied in",
-    "generate": "was generated",
-    "optimize": "was built by the optimizer",
-    "convert": "was converted from another game",
-    "import": "was imported",
-    "spawn": "was brought in from the bestiary",
-    "remove": "was removed",
-    "restore": "was brought back",
-}
-# The kinds of step whose sentence leaves nothing for a note to add.
-SAID_IN_FULL = frozenset(["copy", "import", "remove", "restore", "sample parties", "spawn"])
+
+def copy_words(touched: Touched, _fields: Mapping[str, Any]) -> str:
+    return "was kept in the bestiary" if touched.kind == "creature" else "was copied in"
 
 
-class Edit(NamedTuple):
-    """One stored field, such as `("entries", "belt", "fields", "active")`. None is its default."""
-
-    path: tuple[str, ...]
-    old: Any
-    new: Any
+def rename_words(touched: Touched, _fields: Mapping[str, Any]) -> str | None:
+    return next((f"was renamed from {e.old}" for e in touched.edits if e.path == ("name",)), None)
 
 
-def change_words(kind: str, fields: Mapping[str, Any], edits: Sequence[Edit]) -> str | None:
-    """What the character did, or None if this kind of step has no words of its own."""
-    if kind == "copy" and fields.get("bestiary"):
-        return "was kept in the bestiary"
-    if kind in PASSAGES:
-        return PASSAGES[kind]
-    if kind == "rename":
-        return next((f"was renamed from {e.old}" for e in edits if e.path == ("name",)), None)
-    if kind == "edit":
-        notes = all(edit.path == ("inputs", "notes") for edit in edits)
-        return "had their notes changed" if notes else "was edited"
-    section, word = _SECTIONS.get(kind, ("", None))
-    own = [edit for edit in edits if edit.path[0] == section and len(edit.path) > 1]
-    if not (word and own):
+def edit_words(touched: Touched, _fields: Mapping[str, Any]) -> str:
+    notes = all(edit.path == ("inputs", "notes") for edit in touched.edits)
+    return "had their notes changed" if notes else "was edited"
+
+
+def _element(
+    section: str,
+    word: Callable[[str, Sequence[Edit], Mapping[str, Any]], str],
+    touched: Touched,
+    fields: Mapping[str, Any],
+) -> str | None:
+    """The words for the effect, entry or tracker that the step named."""
+    own = [edit for edit in touched.edits if edit.path[0] == section and len(edit.path) > 1]
+    if not own:
         return None
     # An entry may bring or take others with it.
     asked = fold(str(fields.get("name", "")))
@@ -102,8 +88,6 @@ def _tracker(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str
     return f"{'gained' if gain > 0 else 'lost'} {abs(gain)} {name}"
 
 
-_SECTIONS = {
-    **dict.fromkeys(("effect", "end effect"), ("effects", _effect)),
-    **dict.fromkeys(("add", "drop"), ("entries", _entry)),
-    **dict.fromkeys(("track", "untrack"), ("trackers", _tracker)),
-}
+effect_words = partial(_element, "effects", _effect)
+entry_words = partial(_element, "entries", _entry)
+tracker_words = partial(_element, "trackers", _tracker)

@@ -1,40 +1,16 @@
-"""The JSON API. Each route checks whom the visitor may name, and calls one service function."""
+"""The JSON API: a route for each operation, and those for files, streams and the builder."""
 
-from statwright.web.api import (
-    actions,
-    analysis,
-    bestiary,
-    characters,
-    entries,
-    fights,
-    files,
-    forecast,
-    games,
-    groups,
-    history,
-    imports,
-    links,
-    play,
-    rolls,
-)
+from functools import cache
 
-ROUTERS = tuple(
-    module.api.router
-    for module in (
-        characters,
-        actions,
-        play,
-        rolls,
-        entries,
-        groups,
-        fights,
-        history,
-        games,
-        bestiary,
-        imports,
-        files,
-        analysis,
-        forecast,
-        links,
-    )
-)
+from fastapi import APIRouter
+
+from statwright.web.api import adapters as adapters
+from statwright.web.api import builder, entries, files, forecast, games, imports, links, rolls
+from statwright.web.api.operations import routes_of
+
+_WRITTEN = (builder, entries, rolls, games, imports, files, forecast, links)
+
+
+@cache
+def routers(campaign: type) -> list[APIRouter]:
+    return [each.router for each in (*routes_of(campaign), *(module.api for module in _WRITTEN))]

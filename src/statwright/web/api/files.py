@@ -1,16 +1,18 @@
-"""Export and backup. Files travel as bytes, and no path on the server is ever named."""
+"""Exports, backups and live events. Files travel as bytes, so no path on the server is named."""
 
 import json
 import re
 from datetime import date
 
 from fastapi import Response
+from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from statwright.documents.export_formats import Document, Paper
+from statwright.web import live
 from statwright.web.api.routes import Api, Repeated, Several
 from statwright.web.responses import LongDownload, download
-from statwright.web.visit import GM, Seated
+from statwright.web.visit import GM, Linked, Seated
 
 # Clients refuse a header that is much longer.
 _MOST_NOTICES = 5
@@ -58,3 +60,13 @@ def _as_file(document: Document, stem: str) -> Response:
     notices = [each[:_LONGEST_NOTICE] for each in document.notices[:_MOST_NOTICES]]
     response.headers["statwright-notices"] = json.dumps(notices)
     return response
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+@api("GET /events", response_class=EventStream)
+def events(visit: Linked) -> EventStream:
+    """Server-sent events: a version, at once on a change and every few seconds otherwise."""
+    return EventStream(live.events(visit))

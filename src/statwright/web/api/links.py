@@ -3,10 +3,10 @@
 from msgspec import Struct, structs
 from pydantic import Field
 
+from statwright.service.request import ask
 from statwright.service.sharing import links
 from statwright.storage.links import Link
 from statwright.web.api.routes import Api, Body, InPath, Typed
-from statwright.web.forms.questions import ask
 from statwright.web.visit import GM, Visit
 
 api = Api("Sharing")
@@ -52,15 +52,15 @@ def invite(visit: GM, body: Invitation) -> AddressedLink:
         if body.settings:
             campaign.configure(visit.game(body.ruleset).id, body.settings)
         if unset := links.unset_budget(campaign, body.ruleset):
-            ask(visit, "budget", unset)
+            ask("budget", unset)
         return _addressed(visit, links.invite(campaign, body.ruleset, body.label))
 
 
 @api("DELETE /links/{link_id}", "revoked")
 def revoke(visit: GM, link_id: int) -> Revoked:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
-    with visit.campaign.changing("revoke link"):
-        ask(visit, "revoke", links.by_id(visit.campaign, link_id))
+    with visit.campaign.locked():
+        ask("revoke", links.by_id(visit.campaign, link_id))
         if links.revoke(visit.campaign, link_id).role != "gm":
             return Revoked()
         replacement = links.gm_link(visit.campaign)

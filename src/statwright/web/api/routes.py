@@ -10,14 +10,13 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
 
 from statwright.errors import InputError
+from statwright.service.idempotency import once
 from statwright.service.ledger import ALL, Who
-from statwright.service.requests import once
+from statwright.service.request import serving
 from statwright.storage.author import acting_as
 from statwright.web.faults import Fault
 from statwright.web.responses import as_json, render_result
 from statwright.web.visit import Visit
-
-_MOST_ROWS = 1_000
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
@@ -41,8 +40,8 @@ InAddress = Annotated[str, AfterValidator(_id_or_name)]
 InPath = Annotated[InAddress, Path(description="A character's id or name.")]
 Typed: TypeAlias = dict[str, bool | int | float | str | list[str] | None]
 Seed = Annotated[int | None, Field(description="Repeats the dice. For the GM alone.")]
-Revision = Annotated[int | None, Field(description="Refuse if there has been a change since.")]
-Limit = Annotated[int, Query(ge=0, le=_MOST_ROWS)]
+
+
 Repeated = Annotated[list[str] | None, Query()]
 Upload = Annotated[bytes, Depends(_body)]
 # For the description of a route that takes an `Upload`.
@@ -69,10 +68,6 @@ class Several(Body):
         return ALL if self.who is None else self.who
 
 
-class ByName(Several):
-    name: str
-
-
 class Api:
     """Routes under one heading. A browser gets the result as the `view` block of results.html."""
 
@@ -94,7 +89,7 @@ class Api:
             @wraps(handler)
             def endpoint(**arguments: Any) -> Response:
                 visit = arguments["visit"]
-                with acting_as(visit.author):
+                with acting_as(visit.author), serving(visit.request):
                     if method == "GET" or not visit.idempotency_key:
                         return respond(arguments)
                     asked = [route, *(each for each in arguments.values() if each is not visit)]

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from statwright.errors import UnknownNameError
 from statwright.rules.compile.lists import EntryList
-from statwright.service.roster import builder
+from statwright.service.play import replacing
 from statwright.views.sheet_model import EntryLine
-from statwright.web.api.characters import New
+from statwright.web.api.builder import New
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
-from statwright.web.forms import fields, replacing
+from statwright.web.forms import fields
 from statwright.web.forms.holder import Holder
 from statwright.web.responses import render
 from statwright.web.visit import Building, Seated, Visit
@@ -39,7 +39,7 @@ def entry(visit: Seated, wanted: Annotated[Wanted, Query()]) -> Response:
 
 @router.post("/entry")
 def draft_entry(visit: Building, wanted: Annotated[Wanted, Query()], draft: New) -> Response:
-    drafted = builder.preview(visit.campaign, draft.recipe(visit), visit.invitation)
+    drafted = visit.campaign.preview_recipe(draft.recipe(visit), visit.invitation)
     return _dialog(visit, Holder.drafted(drafted), wanted)
 
 

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Response
 from statwright.service.sharing import links
 from statwright.web.dialogs.chosen import MOST_SUGGESTIONS, Chosen, Ids
 from statwright.web.forms import fields
-from statwright.web.live import fingerprint
 from statwright.web.responses import render
 from statwright.web.visit import GM
 
@@ -45,7 +44,7 @@ def settings(visit: GM, ruleset: str) -> Response:
         rules=rules,
         table=table,
         inputs=inputs,
-        revision=fingerprint(table),
+        revision=table.revision,
     )
 
 

@@ -6,7 +6,6 @@ from urllib.parse import quote
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
-from statwright.service.roster import builder
 from statwright.service.roster.recipes import Recipe
 from statwright.service.scenes import read_order
 from statwright.web.forms import offers
@@ -51,7 +50,7 @@ def builder_page(visit: Anyone, ruleset: str) -> Context | Response:
         return RedirectResponse("/")
     seed = secrets.randbelow(2**31) if visit.is_gm else None
     recipe = Recipe(ruleset=visit.game(ruleset).id, seed=seed)
-    return {"recipe": recipe, "result": builder.preview(visit.campaign, recipe, visit.invitation)}
+    return {"recipe": recipe, "result": visit.campaign.preview_recipe(recipe, visit.invitation)}
 
 
 @pages("/characters/{one}", "sheet.html")

@@ -8,10 +8,10 @@ from statwright.analysis.forecast.words import stem
 from statwright.errors import StatwrightError
 from statwright.service.ledger import Ledger, name_of
 from statwright.service.play.sides import read_side
+from statwright.service.request import fingerprint
 from statwright.service.scenes import read_order
 from statwright.web.api.forecast import side_of
 from statwright.web.api.routes import Repeated
-from statwright.web.live import fingerprint
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.responses import address
 from statwright.web.visit import GM

@@ -1,6 +1,9 @@
 """Every change and roll."""
 
-from statwright.web.api.history import Before
+from typing import Annotated
+
+from fastapi import Query
+
 from statwright.web.pages.listing import PAGE_ROWS
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.visit import Seated
@@ -9,7 +12,9 @@ pages = Pages()
 
 
 @pages("/history", "history.html")
-def history(visit: Seated, who: int | None = None, before: Before = None) -> Context:
+def history(
+    visit: Seated, who: int | None = None, before: Annotated[int | None, Query(ge=1)] = None
+) -> Context:
     campaign, one = visit.campaign, visit.subject(who)
     steps = campaign.history(one, PAGE_ROWS, before)
     return {

@@ -1,6 +1,6 @@
-"""What a character has already, or has no longer, so that a browser can say so before it acts."""
+"""Ask before an entry, effect or tracker takes the place of one with the same name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from statwright.character.effects import find_effect
@@ -10,34 +10,29 @@ from statwright.errors import InputError, UnknownNameError
 from statwright.facade.character import Character
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import find_key, title
-from statwright.service.ledger import Who
-from statwright.web.forms.questions import ask
-from statwright.web.visit import Visit
+from statwright.service.ledger import Saved
+from statwright.service.request import ask, can_ask
 
 # A thing's own name, and a line about it.
 _Found = tuple[str, str] | None
 
 
-class Held(NamedTuple):
-    """Something that a character has already."""
-
+class Existing(NamedTuple):
     id: int
     holder: str
     name: str
     details: str
 
 
-def agreed_holders(visit: Visit, who: Who, find: Callable[[Character], _Found]) -> list[int]:
-    """Those for whom the person at a browser has agreed to replace what `find` finds."""
-    if not visit.wants_html:
-        return []
+def agreed_holders(holders: Iterable[Saved], find: Callable[[Character], _Found]) -> list[int]:
+    """Those for whom the person has agreed to replace what `find` finds."""
     held = [
-        Held(saved.id, saved.character.name, *found)
-        for saved in visit.campaign.select(who)
+        Existing(saved.id, saved.character.name, *found)
+        for saved in (holders if can_ask() else ())
         if (found := find(saved.character))
     ]
     if held:
-        ask(visit, "replace", held)
+        ask("replace", held)
     return [each.id for each in held]
 
 
@@ -71,9 +66,9 @@ def tracker(name: str, character: Character) -> _Found:
     return old.name, " of ".join(show_value(character[each]) for each in keys)
 
 
-def require_tracker(visit: Visit, who: Who, name: str, *, changing: bool) -> None:
+def require_tracker(holders: Iterable[Saved], name: str, *, changing: bool) -> None:
     """A form that sets no number starts no tracker. If it is `changing` one, it is stale."""
-    for saved in visit.campaign.select(who):
+    for saved in holders:
         if tracker(name, saved.character) is None:
             if changing:
                 raise gone(saved.character, title(name))

@@ -1,0 +1,112 @@
+"""The few operations whose request, or whose answer, is shaped otherwise than in the library."""
+
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, Literal
+
+from fastapi import Response
+from pydantic import Field
+
+from statwright.errors import ConflictError, InputError
+from statwright.service.analysis import Generated, balance_html
+from statwright.service.campaign import Campaign
+from statwright.service.operation import Operation
+from statwright.service.past.undo import Reversal
+from statwright.views.action_odds import Prospect
+from statwright.views.fight import FightView
+from statwright.web import undoing
+from statwright.web.api.operations import adapts
+from statwright.web.api.routes import Body, Named
+from statwright.web.forms.refusals import word
+from statwright.web.responses import LongDownload, download, render_result
+from statwright.web.visit import Visit
+
+if TYPE_CHECKING:
+    from statwright.analysis.balance.model import Balance
+    from statwright.analysis.optimize.optimum import Optimum
+
+MOST_CSV_ROWS = 1_000_000
+
+Given = dict[str, Any]
+
+
+class Entering(Body):
+    who: list[Named] = Field(description="Ids, names or `@group`.")
+    initiative: list[int | str | None] = Field([], description="As rolled at the table, in order.")
+
+    def entrants(self) -> list[tuple[Named, Any]]:
+        typed = {place: each for place, each in enumerate(self.initiative) if each != ""}
+        return [(one, typed.get(place)) for place, one in enumerate(self.who)]
+
+
+class Starting(Entering):
+    against: list[Named] = Field(
+        [], description="The second side. List one in `who` too, to give their initiative."
+    )
+
+
+class Generating(Body):
+    count: int = Field(1, ge=1, le=MOST_CSV_ROWS)
+    to: Literal["campaign", "csv"] = "campaign"
+
+
+class Reporting(Body):
+    format: Literal["json", "html"] = "json"
+
+
+@adapts(Campaign.start_fight, Starting)
+def start_fight(visit: Visit, body: Starting, start: Operation, given: Given) -> FightView:
+    select = visit.campaign.select
+    first = {each.id: typed for one, typed in body.entrants() for each in select(one)}
+    foes = select(body.against) if body.against else []
+    second = [(each.id, first.pop(each.id, None)) for each in foes]
+    if not first:
+        raise InputError("Somebody must be on the first side.")
+    return visit.campaign.start_fight(list(first.items()), against=second, **given)
+
+
+@adapts(Campaign.join_fight, Entering)
+def join_fight(visit: Visit, body: Entering, join: Operation, given: Given) -> FightView:
+    return visit.campaign.join_fight(body.entrants(), **given)
+
+
+@adapts(Campaign.action_odds)
+def action_odds(visit: Visit, body: Body, odds: Operation, given: Given) -> list[Prospect]:
+    """A form's preview is blank until a target is chosen."""
+    return [] if visit.wants_html and given["on"] == [] else list(visit.take(odds, given))
+
+
+@adapts(Campaign.undo)
+@adapts(Campaign.redo)
+def reverse(visit: Visit, body: Body, verb: Any, given: Given) -> Reversal:
+    return undoing.reverse(visit, verb.name, visit.subject(given["one"]), given["step"])
+
+
+@adapts(Campaign.generate, Generating)
+def generate(visit: Visit, body: Generating, _: Operation, given: Given) -> Generated | Response:
+    if body.to == "campaign":
+        return visit.campaign.generate(count=body.count, **given)
+    del given["group"]
+    pieces = visit.campaign.generate_csv(count=body.count, **given)
+    return LongDownload(pieces, "generated.csv", "text/csv")
+
+
+@adapts(Campaign.optimize)
+def optimize(visit: Visit, body: Body, _: Operation, given: Given) -> "Optimum | Response":
+    """If the name is taken, a browser keeps its builds on the page."""
+    try:
+        return visit.campaign.optimize(**given)
+    except ConflictError as taken:
+        if not visit.wants_html:
+            raise
+        del given["save"]
+        found = visit.campaign.optimize(**given)
+        return render_result("unsaved_optimum", visit, (word(taken), found), HTTPStatus.CONFLICT)
+
+
+@adapts(Campaign.balance, Reporting)
+def balance(visit: Visit, body: Reporting, _: Operation, given: Given) -> "Balance | Response":
+    report = visit.campaign.balance(**given)
+    if body.format == "json":
+        return report
+    name = f"{visit.game(given['ruleset']).id}-balance.html"
+    return download(balance_html(report).encode(), name, "text/html")

@@ -1,0 +1,72 @@
+"""The builder: what a recipe would make, and making it."""
+
+import msgspec
+from pydantic import Field
+
+from statwright.service.ledger import Saved
+from statwright.service.roster.draft import Draft
+from statwright.service.roster.recipes import Recipe
+from statwright.service.sharing import links
+from statwright.web.api.routes import Api, Body, Seed, Typed
+from statwright.web.visit import Building, Creating, Visit
+
+MOST_MOVES = MOST_ENTRIES = 200
+
+api = Api("Characters")
+
+
+class Move(Body):
+    action: str
+    params: Typed = Field(default={})
+
+
+class Pick(Body):
+    list: str
+    name: str
+    fields: Typed = Field(default={}, description="`effect.KEY` gives the entry an effect.")
+    item: str | None = Field(
+        default=None,
+        description="Its key in the catalogue. Unless given, its name decides. Empty for none.",
+    )
+
+
+class New(Body):
+    ruleset: str = Field(description="The id of a bundled or stored game.")
+    name: str = ""
+    values: Typed = Field(default={})
+    method: str | None = None
+    options: list[str] = Field(default=[])
+    seed: Seed = None
+    moves: list[Move] = Field(default=[], max_length=MOST_MOVES, description="An option's actions.")
+    entries: list[Pick] = Field(default=[], max_length=MOST_ENTRIES)
+
+    def recipe(self, visit: Visit) -> Recipe:
+        checked = {"ruleset": visit.game(self.ruleset).id, "seed": visit.seed(self.seed)}
+        return msgspec.convert(self.model_dump() | checked, Recipe)
+
+
+class Joined(msgspec.Struct):
+    """The character that an invitation made, and its player's link."""
+
+    id: int
+    name: str
+    link: str
+
+
+@api("POST /characters", "created")
+def new(visit: Creating, body: New) -> Saved | Joined:
+    """The new character. An invitation becomes its player's `link`."""
+    if not visit.invitation:
+        visit.require_gm("do that")
+    with visit.campaign.locked():
+        saved = visit.campaign.build(body.recipe(visit), visit.invitation)
+        if not visit.invitation:
+            return saved
+        link = links.player_link(visit.campaign, saved.id)
+    return Joined(saved.id, saved.character.name, visit.site.url(link))
+
+
+@api("POST /drafts", "draft")
+def draft(visit: Building, body: New) -> Draft:
+    """What would be made: its `values`, `scores`, `budget` and `problems`. Nothing is saved."""
+    return visit.campaign.preview_recipe(body.recipe(visit), visit.invitation)

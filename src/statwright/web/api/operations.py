@@ -1,0 +1,155 @@
+"""A route for each operation that declares one, worked out from its signature."""
+
+from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, Signature
+from types import UnionType
+from typing import Annotated, Any, NamedTuple, TypeAlias, Union, get_args, get_origin
+
+from fastapi import Path, Query
+from pydantic import BaseModel, Field, create_model
+
+from statwright.facade.game import Game
+from statwright.service.operation import Operation, operations_of
+from statwright.service.outcome import Outcome
+from statwright.service.parameters import Param
+from statwright.views.fight import FightView
+from statwright.web.api.routes import Api, Body, InAddress, Named, Several, Typed
+from statwright.web.visit import Visit, admitting
+
+_USUAL_ROWS = 100
+# The block of results.html that shows a browser each result: by operation, or else by type.
+_VIEWS: dict[Any, str] = {
+    Outcome: "outcome",
+    FightView: "fight",
+    "leave_fight": "fight",
+    "end_fight": "fight_over",
+    "action_odds": "prospects",
+    "attack_odds": "prospects",
+    "check": "checks",
+    "chance": "chances",
+    "follow": "followed",
+    "calc": "calculation",
+    "explain": "explanation",
+    "group": "group",
+    "ungroup": "group",
+    "undo": "undone",
+    "redo": "redone",
+    "configure": "settings",
+    "add_samples": "samples",
+    "generate": "generated",
+    "optimize": "optimum",
+    "convert": "converted",
+}
+
+# Given the visitor, the request's body, the operation, and the arguments that were read for it.
+Adapt: TypeAlias = Callable[[Visit, Any, Operation, dict[str, Any]], Any]
+
+
+class _Adapter(NamedTuple):
+    fields: type[BaseModel]
+    adapt: Adapt
+
+
+_adapters: dict[str, _Adapter] = {}
+
+
+def adapts(method: Callable[..., Any], fields: type[BaseModel] = Body) -> Callable[[Adapt], Adapt]:
+    """For a request or an answer that is not shaped as the method's is. It has these `fields`."""
+
+    def register(adapt: Adapt) -> Adapt:
+        _adapters[method.__name__] = _Adapter(fields, adapt)
+        return adapt
+
+    return register
+
+
+def routes_of(campaign: type) -> Iterable[Api]:
+    """Under a heading for each class that declares some."""
+    headings: dict[str, Api] = {}
+    for operation in operations_of(campaign).values():
+        if operation.route:
+            heading = operation.function.__qualname__.split(".")[-2]
+            api = headings.get(heading) or headings.setdefault(heading, Api(heading))
+            view = _VIEWS.get(operation.name) or _VIEWS.get(operation.signature.return_annotation)
+            api(operation.route, view or "")(_handler(operation))
+    return headings.values()
+
+
+def _handler(operation: Operation) -> Callable[..., Any]:
+    is_get, adapter = operation.route.startswith("GET "), _adapters.get(operation.name)
+    params = {name: each for name, each in operation.params.items() if not each.local}
+    in_path = {
+        name: each for name, each in params.items() if f"{{{each.called}}}" in operation.route
+    }
+    own = adapter.fields.model_fields if adapter else {}
+    params = {n: each for n, each in params.items() if n not in in_path and each.called not in own}
+    takes_all = any((each.called, each.names) == ("who", "characters") for each in params.values())
+    base = adapter.fields if adapter else BaseModel if is_get else Body
+    fields: dict[str, Any] = {
+        each.called: _field(operation.signature.parameters[name], each, is_get=is_get)
+        for name, each in params.items()
+        if not (takes_all and each.called == "who")
+    }
+    title = operation.name.title().replace("_", "")
+    model = create_model(title, __base__=(Several, base) if takes_all else base, **fields)
+
+    def handler(visit: Visit, body: Any = None, **path: Any) -> Any:
+        body = body or model()
+        arguments = {name: path[each.called] for name, each in in_path.items()}
+        arguments |= {name: _argument(body, each) for name, each in params.items()}
+        if adapter:
+            return adapter.adapt(visit, body, operation, arguments)
+        return visit.take(operation, arguments)
+
+    taken = {"visit": admitting(*operation.admits)}
+    for each in in_path.values():
+        kind = str if each.names == "game" else InAddress
+        taken[each.called] = Annotated[kind, Path(description=each.about or "An id or a name.")]
+    needed = any(each.is_required() for each in model.model_fields.values())
+    parameters = [Parameter(n, Parameter.KEYWORD_ONLY, annotation=a) for n, a in taken.items()]
+    if model.model_fields:
+        shape: Any = Annotated[model, Query()] if is_get else model if needed else model | None
+        default = Parameter.empty if needed or is_get else None
+        parameters += [Parameter("body", Parameter.KEYWORD_ONLY, annotation=shape, default=default)]
+    handler.__name__, handler.__doc__ = operation.name, operation.function.__doc__
+    answered = adapter.adapt if adapter else operation.function
+    vars(handler).update(__signature__=Signature(parameters), __wrapped__=answered)
+    handler.__annotations__ = {"return": answered.__annotations__["return"]}
+    return handler
+
+
+def _field(parameter: Parameter, param: Param, *, is_get: bool) -> tuple[Any, Any]:
+    default, kind = parameter.default, _as_json(parameter.annotation)
+    if param.names in ("character", "characters"):
+        kind = (
+            InAddress if is_get else Named | list[Named] if param.names == "characters" else Named
+        )
+        kind = kind | None if default is None else kind
+    if default is None and param.most:
+        default = _USUAL_ROWS
+    default = ... if default is Parameter.empty else [] if default == () else default
+    return kind, Field(default, description=param.about or None, ge=param.least, le=param.most)
+
+
+def _as_json(hint: Any) -> Any:
+    """What a request can give of what the library takes."""
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _as_json(parts[0])
+    if origin in (Union, UnionType):
+        return Union[tuple(_as_json(each) for each in parts if each is not Game)]  # noqa: UP007
+    if origin is Mapping:
+        return Typed
+    if isinstance(origin, type) and issubclass(list, origin):
+        return list[_as_json(parts[0])]  # type: ignore[misc]
+    return hint
+
+
+def _argument(body: BaseModel, param: Param) -> Any:
+    if isinstance(body, Several) and param.called == "who":
+        return body.named
+    value = getattr(body, param.called)
+    if param.names == "characters" and value is not None:
+        # A form sends its box for another name even when that is empty.
+        return [each for each in (value if isinstance(value, list) else [value]) if each != ""]
+    return value
