@@ -247,7 +247,8 @@ class Tree:
             key = (
                 tuple(None if s is before[k] else identity(s) for k, s in each.states.items()),
                 each.marks,
-                type(each.refusal),
+                each.refusal is None,
+                isinstance(each.refusal, InputError),
                 tuple(map(_token, (*each.given.values(), *each.params.values()))),
             )
             same = merged.get(key)

@@ -115,7 +115,8 @@ class _Inspection:
             for entry, owner, _ in state.entries()
             if entry.source in owner.catalogue and owner.catalogue.actions(entry.source)
         }
-        affecting = {each.name for each in (*state.contributions, *state.check_changes)}
+        affecting = {each.name for each in state.contributions}
+        affecting.update(each.name for each in state.check_changes)
         for entry, owner, fields in state.entries():
             if not (fields["active"] and fields.get("quantity", 1)):
                 continue
