@@ -41,6 +41,11 @@ def test_a_skill_stays_free_and_a_new_one_is_priced_only_before_any_award(inputs
     assert ada.with_entry("skills", "Chess", {"attribute": "logic", "rank": 1})["spent"] == spent
 
 
+@pytest.mark.parametrize(("method", "unbanked"), [("rolled", 2), ("points", 2), ("entered", 0)])
+def test_the_picks_of_earlier_levels_are_still_to_make(method, unbanked):
+    assert saved("bean-me", method, level=4, levels_played=1)["unbanked"] == unbanked
+
+
 def test_an_overlay_that_paid_for_powers_still_charges_in_full():
     body = '[inputs]\nmana = 5\n[lists.powers]\ncost = "rank // 4"\npaid_from = "mana"'
     ada = saved(overlay("bulletproof-blues", body), entries=(FLIGHT,))

@@ -35,7 +35,10 @@ def upgraded(ruleset: Ruleset, record: Record) -> State:
     before = restore(ruleset, record, patched)
     rules, inputs = ruleset.rules(options), before.record.inputs
     if action := before.rules.actions.get(_ACTION):
-        inputs = perform(Scene({0: before}), 0, action, {}, Dealer(0)).scene.states[0].record.inputs
+        # No formula can read how a character was made, so the action may ask.
+        given = {"method": before.record.method} if "method" in action.params else {}
+        played = perform(Scene({0: before}), 0, action, given, Dealer(0))
+        inputs = played.scene.states[0].record.inputs
     withdrawn = before.rules.inputs.keys() - rules.inputs.keys()
     record = structs.replace(
         before.record,
