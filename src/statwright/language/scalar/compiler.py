@@ -100,6 +100,9 @@ class SheetValue(Protocol):
     def label(self) -> str: ...
 
     @property
+    def is_effect(self) -> bool: ...
+
+    @property
     def node(self) -> Node: ...
 
     @property
@@ -137,7 +140,7 @@ def compile_sheet(ordered: Sequence[SheetValue]) -> Callable[[Frame], None]:
         except (KeyError, ZeroDivisionError, StatwrightError) as error:
             assert error.__traceback__ and error.__traceback__.tb_next
             failed = ordered[error.__traceback__.tb_next.tb_lineno - 1]
-            subject = f"The effect '{failed.label}'" if ":" in failed.key else f"'{failed.key}'"
+            subject = f"The effect '{failed.label}'" if failed.is_effect else f"'{failed.key}'"
             fault = _fault(subject, error)
             fault.failed_key = failed.key
             raise fault from None

@@ -44,7 +44,7 @@ class Definition(Struct, kw_only=True, gc=False):
     key: str
     label: str
     short: str
-    role: Literal["input", "value", "condition"]
+    role: Literal["input", "value", "condition", "effect"]
     # Its whole formula, effects included.
     node: Node
     present: Node | None = None
@@ -82,6 +82,11 @@ class Definition(Struct, kw_only=True, gc=False):
     # Whether effects are simply added at the end, rather than placed by a formula.
     adds_effects: bool = False
     effect_rule: Formula | None = None
+
+    @property
+    def is_effect(self) -> bool:
+        """Whether it is the amount of a formula effect, which has no name but the effect's."""
+        return self.role == "effect"
 
     @property
     def switchable(self) -> bool:

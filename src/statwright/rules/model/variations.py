@@ -80,9 +80,9 @@ class WithEffects(Program):
 
         def refuse(loop: list[str]) -> None:
             # Told from the value that the first effect in it changes.
-            start = next(n for n, key in enumerate(loop[1:]) if ":" in key)
+            start = next(n for n, key in enumerate(loop[1:]) if definitions[key].is_effect)
             keys = [*loop[start:-1], *loop[: start + 1]]
-            path = " → ".join(definitions[k].label if ":" in k else k for k in keys)
+            path = " → ".join(definitions[k].label if definitions[k].is_effect else k for k in keys)
             raise LoopError(f"That effect would depend on itself: {path}.")
 
         # Any new loop passes through an effect, so only what the effects read needs ordering.
@@ -159,7 +159,7 @@ def _effect_definition(program: Program, effect: FormulaEffect) -> Definition:
         at=target.at,
         label=effect.name,
         short=effect.name,
-        role="value",
+        role="effect",
         node=node,
         type=wanted,
         reads=keys_read(node),

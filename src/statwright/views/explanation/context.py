@@ -50,6 +50,10 @@ class Context(Struct, frozen=True):
     results: Mapping[str, Node] = {}
     ask: Asker | None = None
 
+    def is_effect(self, key: str) -> bool:
+        definition = self.state.program.definitions.get(key)
+        return bool(definition and definition.is_effect)
+
     def value(self, node: Node) -> Any:
         return Formula(node)(self.state.frame, self.params, self.ask)
 
@@ -153,7 +157,7 @@ class Subject(NamedTuple):
 
     @property
     def is_effect(self) -> bool:
-        return self.on_sheet and ":" in self.key
+        return self.on_sheet and self.context.is_effect(self.key)
 
     @property
     def public_key(self) -> str:

@@ -92,7 +92,7 @@ class Reading:
         match node:
             case resolved.Adjustment():
                 return not self._context.shares(node)
-            case Label(operand=Name(key=key)) if ":" in key:
+            case Label(operand=Name(key=key)) if self._context.is_effect(key):
                 # The sheet also holds a place for each condition that does not hold.
                 return not self._value(node) and node.text not in self._in_force
         return False
@@ -103,7 +103,7 @@ class Reading:
 
     def _named(self, node: Node) -> Node:
         match node:
-            case Label(operand=Name(key=key)) | Name(key=key) if ":" in key:
+            case Label(operand=Name(key=key)) | Name(key=key) if self._context.is_effect(key):
                 return Name(self._state.program.definitions[key].label.casefold())
             case resolved.Apply() if key := entry_read(node):
                 return Name(key)

@@ -24,7 +24,7 @@ def account(subjects: Sequence[Subject], beside: Sequence[Subject], past: Past |
     lines: list[Line] = []
     asked = {each.identity for each in subjects}
     pending = deque({each.identity: each for each in [*subjects, *beside]}.values())
-    seen = {each.identity for each in pending}
+    seen = {each.identity: each for each in pending}
     while pending and len(lines) < max(_MOST_LINES, len(subjects)):
         subject = pending.popleft()
         working = Reader(subject).read(subject.node)
@@ -33,9 +33,9 @@ def account(subjects: Sequence[Subject], beside: Sequence[Subject], past: Past |
         lines += _lines(subject, working, past, asked=subject.identity in asked)
         for each in _named(working):
             if each.identity not in seen:
-                seen.add(each.identity)
+                seen[each.identity] = each
                 pending.append(each)
-    return Account(lines, sorted(key for on_sheet, key in seen if on_sheet and ":" not in key))
+    return Account(lines, sorted(s.key for s in seen.values() if s.on_sheet and not s.is_effect))
 
 
 def _lines(subject: Subject, working: Working, past: Past | None, *, asked: bool) -> Iterator[Line]:

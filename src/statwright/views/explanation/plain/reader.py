@@ -53,7 +53,7 @@ class Reader:
                 return self._local(node.name)
             case resolved.Adjustment():
                 return added(("+", each) for each in self._shares(node))
-            case tree.Label(operand=Name(key=key)) if ":" in key:
+            case tree.Label(operand=Name(key=key)) if self._context.is_effect(key):
                 return self._effect(key)
             case tree.Label() | resolved.Apply(name=""):
                 return self.read(tree.children(node)[0])
