@@ -9,22 +9,19 @@ import msgspec
 from statwright.errors import UnknownNameError
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
-from statwright.rules.compile.catalogue import Catalogue, Context
+from statwright.rules.compile.catalogue import Catalogue
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.conversion import make_conversion
-from statwright.rules.compile.declarations import declare
-from statwright.rules.compile.definitions import define
-from statwright.rules.compile.effects import NO_CHECK_ADDS, carried_changes, takes_dice
-from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.effects import carried_changes
 from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
 from statwright.rules.compile.methods import make_limits, make_method
 from statwright.rules.compile.procedures.actions import make_actions
-from statwright.rules.compile.procedures.step_names import StepNames
 from statwright.rules.load.mistakes import Report, under
-from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import FightSpec, Place, RulesetSpec, RulingSpec
+from statwright.rules.load.spec import FightSpec, Place, RulingSpec
 from statwright.rules.model.inputs import Input
+from statwright.rules.model.names import look_up
 from statwright.rules.model.program import FormulaEffect, Program, TrackerShape
 from statwright.rules.model.variations import WithEffects, WithTrackers
 
@@ -43,7 +40,6 @@ class Ruling(msgspec.Struct):
 
 class Rules:
     def __init__(self, table: Table, removed: set[str], report: Report, family: str) -> None:
-        """`removed` names what overlays took away, which the layout and rulings may still list."""
         # A game that comes from a snapshot has no need of these.
         from statwright.rules.compile.procedures.checks import make_calculator, make_check
         from statwright.rules.compile.procedures.fight import make_effect, make_fight
@@ -51,60 +47,37 @@ class Rules:
         # The id of the game that these rules are, or are a variant of.
         self.family = family
         spent = report.spent
-        spec = self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
-        declared, self.names = declare(spec, report)
-        shop = Workshop(self.names, report)
-        definitions = self.definitions = define(declared, shop)
-        self.program = self._plain = Program(definitions, shop.types, self.names)
-        self.checks = {key: make_check(key, spec.checks, spec.actions, shop) for key in spec.checks}
-        self.calculators = {
-            key: make_calculator(key, each, shop) for key, each in spec.calculators.items()
+        shop = Context(table, removed, report)
+        self.spec, self.names, self.definitions = shop.spec, shop.names, shop.definitions
+        spec = self.spec
+        self.program = self._plain = Program(self.definitions, shop.types, self.names)
+        self.checks = shop.checks = {key: make_check(key, shop) for key in spec.checks}
+        self.calculators = shop.calculators = {
+            k: make_calculator(k, shop) for k in spec.calculators
         }
-        self.actions = make_actions(spec.actions, definitions, shop)
+        self.actions = make_actions(shop)
         catalogues: dict[str, Catalogue] = {}
-        shared, named = table.get("shared", {}), StepNames(spec, self.names, definitions)
-        named.check_game(report)
-        context = Context(shop, definitions, self.actions, self.checks, shared, catalogues, named)
-        catalogues |= {k: Catalogue(k, each.catalogue, context) for k, each in spec.lists.items()}
-        self.lists = {
-            key: make_list(key, each, definitions, self.checks, catalogues[key], shop)
-            for key, each in spec.lists.items()
-        }
+        catalogues |= {key: Catalogue(key, catalogues, shop) for key in spec.lists}
+        self.lists = {key: make_list(key, catalogues[key], shop) for key in spec.lists}
         # A game's own methods come before the one that every game has.
         self.methods = {
-            key: make_method(key, spec.methods[key], definitions, shop)
+            key: make_method(key, spec.methods[key], shop)
             for key in sorted(spec.methods, key=lambda key: key == "entered")
         }
         self.method = fold(spec.method) or next(iter(self.methods), "")
         with report.at(Place(spec.at.file, "method")):
-            if self.method not in self.methods:
-                raise UnknownNameError.among("method", self.method, self.methods)
-        self.limits = [
-            limit
-            for each in spec.limits.values()
-            for limit in make_limits(each, self.methods, shop)
-        ]
-        self.layout = make_layout(spec.layout, definitions, self.calculators, removed, shop)
+            look_up("method", self.method, self.methods)
+        self.limits = [limit for each in spec.limits.values() for limit in make_limits(each, shop)]
+        self.layout = make_layout(shop)
         self.subtitle = shop.text(spec.subtitle) if spec.subtitle else None
-        self.rulings = [
-            self._ruling(key, each, removed, shop) for key, each in spec.rulings.items()
-        ]
-        self.conversion = (
-            make_conversion(spec.conversion, definitions, removed, shop)
-            if spec.conversion
-            else None
-        )
-        self.effects = {
-            key: make_effect(key, each, self.actions, definitions, shop)
-            for key, each in spec.effects.items()
-        }
-        self.fight = make_fight(
-            spec.fight or FightSpec(), self.actions, definitions, self.layout, removed, shop
-        )
-        self.carried, self.carried_to_checks = carried_changes(declared, self._plain, shop)
-        self._check_changes(shop)
+        self.rulings = [self._ruling(key, each, shop) for key, each in spec.rulings.items()]
+        self.conversion = make_conversion(spec.conversion, shop) if spec.conversion else None
+        self.effects = {key: make_effect(key, each, shop) for key, each in spec.effects.items()}
+        self.fight = make_fight(spec.fight or FightSpec(), self.layout, shop)
+        self.carried, self.carried_to_checks = carried_changes(self._plain, shop)
+        self._carry(shop)
         # A measure of the work in one pass over the formulas.
-        self.terms = shop.resolver.terms + len(definitions)
+        self.terms = shop.resolver.terms + len(self.definitions)
         self.cost_to_load = report.spent - spent
         self._variations: dict[Any, Program] = {}
 
@@ -201,12 +174,12 @@ class Rules:
             self._variations[key] = program
         return program
 
-    def _ruling(self, key: str, spec: RulingSpec, removed: set[str], shop: Workshop) -> Ruling:
+    def _ruling(self, key: str, spec: RulingSpec, shop: Context) -> Ruling:
         affects: list[str] = []
         for name in map(fold, spec.affects):
             section, _, member = name.partition(".")
             with shop.report.at(under(spec.at, "affects")):
-                if name in removed or member in removed:
+                if name in shop.removed or member in shop.removed:
                     continue
                 if section not in _PROCEDURES or name in self.definitions:
                     affects += shop.members([name])
@@ -216,10 +189,7 @@ class Rules:
                     raise UnknownNameError.among(section[:-1], member, getattr(self, section))
         return Ruling(key, spec.text, spec.reason, frozenset(affects), spec.on_sheet)
 
-    def _check_changes(self, shop: Workshop) -> None:
-        for key, at in shop.dice_changes:
-            if not takes_dice(key, self.checks):
-                shop.report.add(at, NO_CHECK_ADDS.format(key))
+    def _carry(self, shop: Context) -> None:
         if not shop.report.clean:
             self.carried = []
         elif self.carried:

@@ -11,20 +11,19 @@ from statwright.errors import InputError, UnknownNameError, misspelt
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
-from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.effects import NO_CHECK_ADDS, read_changes, takes_dice
+from statwright.rules.compile.context import Context
+from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.compile.formulas.formula_builder import Workshop, quoting
 from statwright.rules.compile.procedures.actions import make_own_action
 from statwright.rules.compile.procedures.scope import entry_scope
-from statwright.rules.compile.procedures.step_names import StepNames
 from statwright.rules.load.items import read_item
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.overlay import inherit
-from statwright.rules.load.reader import Table, fields_of
+from statwright.rules.load.reader import fields_of
 from statwright.rules.load.spec import GrantSpec, ItemSpec, Shelved
 from statwright.rules.model.inputs import Input, find_key, title
-from statwright.rules.model.procedures import Action, Check, Requirement
+from statwright.rules.model.names import look_up
+from statwright.rules.model.procedures import Action, Requirement
 
 # What an item's own actions call the entry.
 THIS = "this"
@@ -48,28 +47,15 @@ class Item(Struct, kw_only=True):
     grants: list[Grant] = []
 
 
-class Context(Struct, frozen=True):
-    """The rest of the rules, against which an item is compiled."""
-
-    shop: Workshop
-    definitions: Mapping[str, Definition]
-    actions: Mapping[str, Action]
-    checks: Mapping[str, Check]
-    shared: Table
-    catalogues: Mapping[str, "Catalogue"]
-    step_names: StepNames
-
-
 def _run_together(name: str) -> str:
     return "".join(entry_key(name).replace("-", " ").split())
 
 
 class Catalogue:
-    def __init__(
-        self, owner: str, shelf: Mapping[str, Mapping[str, Shelved]], rest: Context
-    ) -> None:
-        """The shelf has each item as each file wrote it, lowest file first."""
-        self._owner, self._shelf, self._rest = owner, shelf, rest
+    def __init__(self, owner: str, catalogues: Mapping[str, "Catalogue"], shop: Context) -> None:
+        self._owner, self._catalogues, self._shop = owner, catalogues, shop
+        # Each item as each file wrote it, lowest file first.
+        self._shelf: Mapping[str, Mapping[str, Shelved]] = shop.spec.lists[owner].catalogue
         self._items: dict[str, Item] = {}
         self._actions: dict[str, dict[str, Action]] = {}
         self._untyped: dict[str, list[str]] = {}
@@ -150,7 +136,7 @@ class Catalogue:
         return {k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self._shelf.items()}
 
     def _item(self, key: str, spec: ItemSpec, report: Report) -> Item:
-        rest, shop = self._rest, self._rest.shop.reporting_to(report)
+        shop = self._shop.reporting_to(report)
         item = Item(key=key, label=spec.label or title(key), about=spec.about)
         fields, seen = shop.names.lists[self._owner].fields, entry_scope(self._owner, shop)
         for name, typed in spec.fields.items():
@@ -159,16 +145,8 @@ class Catalogue:
                     known = [*fields_of(ItemSpec), *fields]
                     raise UnknownNameError.among(f"field of {self._owner}", name, known)
                 item.fields[name] = fields[name].read(typed)
-        for each in spec.require:
-            that = shop.needed(each, "that", "true")
-            message = each.message or quoting("This needs", that)
-            item.requirements.append(
-                Requirement(seen.formula(that, types.FLAG), seen.text(message))
-            )
-        item.changes = read_changes(spec.changes, rest.definitions, shop, seen)
-        for target, at in shop.dice_changes:
-            if not takes_dice(target, rest.checks):
-                report.add(at, NO_CHECK_ADDS.format(target))
+        item.requirements = [seen.requirement(each) for each in spec.require]
+        item.changes = read_changes(spec.changes, seen)
         item.effect_type = fold(spec.effect_type)
         for grant in spec.grants:
             with report.at(grant.at):
@@ -178,40 +156,32 @@ class Catalogue:
         return item
 
     def _own_actions(self, key: str, spec: ItemSpec, report: Report) -> dict[str, Action]:
-        rest, shop = self._rest, self._rest.shop.reporting_to(report)
-        label = spec.label or title(key)
-        this = Input(key=THIS, label=label, type=types.ENTRY, lists={self._owner: None})
-        actions = {
-            name: make_own_action(name, each, {THIS: this}, rest.actions, rest.definitions, shop)
-            for name, each in spec.actions.items()
-        }
-        rest.step_names.check(spec.actions.values(), report)
-        return actions
+        shop, label = self._shop.reporting_to(report), spec.label or title(key)
+        given = {THIS: Input(key=THIS, label=label, type=types.ENTRY, lists={self._owner: None})}
+        return {k: make_own_action(k, each, given, shop) for k, each in spec.actions.items()}
 
     def _spec(self, key: str, report: Report) -> ItemSpec:
         table = read_item(self._shelf[key].values(), report)
         if written := table.get("actions"):
-            whole = inherit({"shared": self._rest.shared, "actions": written}, report)
+            whole = inherit({"shared": self._shop.shared, "actions": written}, report)
             table["actions"] = whole["actions"]
         return msgspec.convert(table, ItemSpec)
 
     def _granted(self, spec: GrantSpec) -> tuple[str, str]:
         owner, dot, name = fold(spec.entry).partition(".")
-        catalogues = self._rest.catalogues
         if not dot:
             raise InputError(f'Name the list too, as in "{self._owner}.{owner}".')
-        if owner not in catalogues:
-            raise UnknownNameError.among("list", owner, catalogues)
-        if (key := catalogues[owner].find(name)) is None:
-            raise UnknownNameError.among(f"item in {owner}", name, catalogues[owner])
-        if missing := catalogues[owner]._left_to_type(key):
+        catalogue = look_up("list", owner, self._catalogues)
+        if (key := catalogue.find(name)) is None:
+            raise UnknownNameError.among(f"item in {owner}", name, catalogue)
+        if missing := catalogue._left_to_type(key):
             raise InputError(f"Nobody types a granted entry, so '{key}' needs its '{missing[0]}'.")
         return owner, key
 
     def _left_to_type(self, key: str) -> list[str]:
         """The fields that the list needs and the item leaves out."""
         if key not in self._untyped:
-            wanted = self._rest.shop.names.lists[self._owner].fields.items()
+            wanted = self._shop.names.lists[self._owner].fields.items()
             given = self.spec(key).fields.keys() | {"name"}
             self._untyped[key] = [k for k, field in wanted if field.required and k not in given]
         return self._untyped[key]

@@ -1,14 +1,11 @@
 """How a game's attributes map to the traits that all games share."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 
 from statwright.errors import InputError
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
-from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ConversionSpec, Source, Trait
@@ -27,17 +24,15 @@ class Conversion(Struct, frozen=True):
     attributes: dict[str, Mapped]
 
 
-def make_conversion(
-    spec: ConversionSpec, definitions: Mapping[str, Definition], removed: set[str], shop: Workshop
-) -> Conversion:
+def make_conversion(spec: ConversionSpec, shop: Context) -> Conversion:
     if spec.peak <= spec.average:
         shop.report.add(spec.at, "The human 'peak' must be higher than the human 'average'.")
     attributes = {}
     for name, traits in spec.traits.items():
-        if name in removed:
+        if name in shop.removed:
             continue
         with shop.report.at(under(spec.at, f"traits.{name}")):
-            definition = definitions[shop.names.key(name)]
+            definition = shop.definitions[shop.names.key(name)]
             if not (definition.typed or definition.input):
                 raise InputError(f"'{name}' is not a score that a player types.")
             source = spec.score or Source("this", under(spec.at, f"traits.{name}"))

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import limits
-from statwright.errors import InputError, UnknownNameError
+from statwright.errors import InputError
 from statwright.language import types
 from statwright.language.syntax.tree import Value
 from statwright.language.types import Type
@@ -25,7 +25,7 @@ from statwright.rules.load.spec import (
     ValueSpec,
 )
 from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.names import EntryShape, LookupTable, Names
+from statwright.rules.model.names import EntryShape, LookupTable, Names, look_up
 from statwright.rules.model.procedures import OPPONENT, THEN
 from statwright.rules.model.symbols import FIRST_FACE
 
@@ -58,7 +58,6 @@ def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], 
         opposing = dict.fromkeys(["modifier", "roll", *theirs.rolls], False)
         opposing |= {key: bool(param.of) for key, param in theirs.params.items()}
         names.checks[name] |= {OPPONENT + key: picks for key, picks in opposing.items()}
-        names.grades[name] = tuple(check.grades)
     for each in _declarations(spec):
         if each.key in declared:
             other = declared[each.key].spec.at.key
@@ -242,8 +241,7 @@ def _add_choices(made: Input, spec: InputSpec, names: Names, report: Report) -> 
         report.spend(len(names.aliases) // 100)
         made.named = {alias: key for alias, key in names.aliases.items() if key in made.choices}
     elif spec.choices_from:
-        if (table := names.tables.get(fold(spec.choices_from))) is None:
-            raise UnknownNameError.among("table", spec.choices_from, names.tables)
+        table = look_up("table", spec.choices_from, names.tables)
         report.spend(len(table.cells) // 20)
         made.choices = {row[0]: row[0] for row in table.cells}
     else:

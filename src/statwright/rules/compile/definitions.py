@@ -302,10 +302,8 @@ def _add_display(
     definition.notations = tuple(
         make_notation(each, definition.stat, stored, shop) for each in spec.notation.values()
     )
-    if spec.shown:
-        definition.shown = shop.formula(spec.shown, None, scope)
-    if spec.shown_when:
-        definition.shown_when = shop.formula(spec.shown_when, types.FLAG, scope)
+    definition.shown = shop.optional(spec.shown, None, scope)
+    definition.shown_when = shop.optional(spec.shown_when, types.FLAG, scope)
     if spec.effect and definition.takes_effects:
         amount = types.WHOLE if definition.type.kind == "whole" else types.NUMBER
         rule_scope = Scope(locals=frozenset(["amount"]))
@@ -322,7 +320,7 @@ def _add_display(
         return found
 
     if isinstance(spec, KindSpec):
-        definition.written = shop.formula(spec.written, None, scope) if spec.written else None
+        definition.written = shop.optional(spec.written, None, scope)
         definition.typed = spec.typed and own_input(spec.typed, "typed")
         if definition.typed and not _source(spec):
             definition.adjusts = (definition.typed, 1)

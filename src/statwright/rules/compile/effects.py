@@ -9,10 +9,8 @@ from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Logic, Name, Node, Unary
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.declarations import Declaration
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formulas.formula_builder import Workshop
-from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.spec import ConditionSpec, EffectSpec, Source
 from statwright.rules.model.inputs import find_key, read_number
@@ -67,26 +65,21 @@ def change_target(
     return target.key, effect_type(target)
 
 
-def read_changes(
-    sources: Mapping[str, Source],
-    definitions: Mapping[str, Definition],
-    shop: Workshop,
-    seen: Locals | None = None,
-) -> dict[str, int | str]:
+def read_changes(sources: Mapping[str, Source], seen: Locals) -> dict[str, int | str]:
     """Each change as it is stored: a whole number, or a formula's text. A tag is its members."""
     changes: dict[str, int | str] = {}
-    seen = seen or Locals(shop, Scope())
+    shop = seen.shop
     for name, source in sources.items():
         with shop.report.at(source.at):
             for member in (not shop.names.find(name) and shop.names.tagged(name)) or [name]:
                 if (known := shop.names.find(member)) and known not in shop.types:
                     continue
-                key, wanted = change_target(member, definitions, shop.names)
+                key, wanted = change_target(member, shop.definitions, shop.names)
                 if wanted == types.FLAG and source.text != "true":
                     raise InputError("An effect can only switch a condition on. Write true.")
                 formula = seen.formula(source, wanted, rolls=True)
-                if formula.random and not key.startswith(CHECKS):
-                    shop.dice_changes.append((key, source.at))
+                if formula.random and not takes_dice(key, shop.checks):
+                    raise InputError(NO_CHECK_ADDS.format(key))
                 if formula.type:
                     number = 1 if wanted == types.FLAG else read_number(source.text)
                     changes[key] = number if isinstance(number, int) else source.text
@@ -94,18 +87,18 @@ def read_changes(
 
 
 def carried_changes(
-    declared: Mapping[str, Declaration], program: Program, shop: Workshop
+    program: Program, shop: Context
 ) -> tuple[list[FormulaEffect], list[CheckChange]]:
     """What conditions do to values and to checks, each suspended unless its condition holds."""
     to_values, to_checks = [], []
-    for key, each in declared.items():
+    for key, each in shop.declared.items():
         if not (isinstance(each.spec, ConditionSpec) and each.spec.changes and key in shop.types):
             continue
         holds: Node = Name(key)
         if key in shop.names.optional:
             holds = Logic("and", (Given(holds), holds))
         off, kind = Unary("not", holds), fold(each.spec.type)
-        for target, amount in read_changes(each.spec.changes, program.definitions, shop).items():
+        for target, amount in read_changes(each.spec.changes, Locals(shop)).items():
             formula = program.amount(target, str(amount), valued=False)
             if formula.random or target.startswith(CHECKS):
                 change = CheckChange(each.label, target, amount, formula, kind, None, Formula(off))

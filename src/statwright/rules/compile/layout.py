@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from statwright.errors import InputError, UnknownNameError
+from statwright.errors import InputError
 from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formulas.formula_builder import Workshop
 from statwright.rules.load.spec import SectionSpec
 from statwright.rules.model.inputs import title
-from statwright.rules.model.procedures import Calculator
+from statwright.rules.model.names import look_up
 
 
 class Section(Struct):
@@ -20,19 +20,13 @@ class Section(Struct):
     keys: list[str]
 
 
-def make_layout(
-    specs: Mapping[str, SectionSpec],
-    definitions: Mapping[str, Definition],
-    calculators: Mapping[str, Calculator],
-    removed: set[str],
-    shop: Workshop,
-) -> list[Section]:
+def make_layout(shop: Context) -> list[Section]:
     """The declared sections, then whatever they leave out, so that nothing is unseen."""
-    sections = []
-    for name, spec in specs.items():
+    sections, definitions = [], shop.definitions
+    for name, spec in shop.spec.layout.items():
         with shop.report.at(spec.at):
-            keys = shop.members(each for each in spec.show if fold(each) not in removed)
-            _check_style(spec, [definitions[key] for key in keys], calculators, shop)
+            keys = shop.members_left(spec.show)
+            _check_style(spec, [definitions[key] for key in keys], shop)
             sections.append(Section(spec, spec.label or title(name), keys))
     placed = {key for section in sections for key in section.keys}
     left = [key for key, each in definitions.items() if each.listed and key not in placed]
@@ -51,12 +45,7 @@ def _is_pool(value: Definition, definitions: Mapping[str, Definition]) -> bool:
     return bool(most and most.type.numeric and value.adjusts and value.adjusts[1] < 0)
 
 
-def _check_style(
-    spec: SectionSpec,
-    shown: list[Definition],
-    calculators: Mapping[str, Calculator],
-    shop: Workshop,
-) -> None:
+def _check_style(spec: SectionSpec, shown: list[Definition], shop: Context) -> None:
     shop.report.spend(len(shown) * len(spec.parts))
     for part in map(fold, spec.parts):
         if shown and not any(f"{each.key}.{part}" in shop.names.labels for each in shown):
@@ -74,8 +63,7 @@ def _check_style(
         if len(axes) < 2 or any(axis.min is None or axis.max is None for axis in axes):
             raise InputError("A graph shows two inputs first, each with a 'min' and a 'max'.")
     elif spec.style == "calculator":
-        if (calculator := calculators.get(fold(spec.calculator))) is None:
-            raise UnknownNameError.among("calculator", spec.calculator, calculators)
+        calculator = look_up("calculator", spec.calculator, shop.calculators)
         over = calculator.params.get(fold(spec.over))
         if not (over and over.choices):
             raise InputError("'over' must name a parameter of the calculator that has choices.")

@@ -1,24 +1,22 @@
 """Lists of entries that the player names: skills, powers, gear."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
-from statwright.errors import UnknownNameError
 from statwright.language import types
 from statwright.language.resolved import Part, keys_read
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
 from statwright.rules.compile.catalogue import Catalogue, Item
-from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.procedures.scope import Locals, entry_scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ListSpec
 from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.procedures import Check, passed_as_is
+from statwright.rules.model.names import look_up
+from statwright.rules.model.procedures import passed_as_is
 
 
 class EntryValue(Struct):
@@ -62,15 +60,8 @@ class EntryList(Struct, kw_only=True):
         return self.catalogue[source]
 
 
-def make_list(
-    key: str,
-    spec: ListSpec,
-    definitions: Mapping[str, Definition],
-    checks: Mapping[str, Check],
-    catalogue: Catalogue,
-    shop: Workshop,
-) -> EntryList:
-    fields = shop.names.lists[key].fields
+def make_list(key: str, catalogue: Catalogue, shop: Context) -> EntryList:
+    spec, fields = shop.spec.lists[key], shop.names.lists[key].fields
     made = EntryList(
         key=key,
         label=spec.label or title(key),
@@ -93,15 +84,13 @@ def make_list(
     made.bonus = seen.optional(spec.bonus, types.WHOLE)
     if spec.cost or spec.paid_from or spec.partial:
         made.cost = seen.formula(shop.needed(spec, "cost", "0"), types.WHOLE, reads_sheet=False)
-        made.paid_from = _purse(spec, definitions, seen)
+        made.paid_from = _purse(spec, seen)
     if (spec.with_ or spec.bonus) and not spec.check:
         shop.report.lacks(spec.at, "'with' and 'bonus' need a 'check' for the entries to roll.")
     if spec.check:
         with shop.report.at(under(spec.at, "check")):
             made.check = fold(spec.check)
-            if made.check not in checks:
-                raise UnknownNameError.among("check", spec.check, checks)
-            params = checks[made.check].params
+            params = look_up("check", spec.check, shop.checks).params
             made.arguments = seen.arguments(spec.with_, params, made.check)
             made.needed_to_roll = frozenset(
                 field
@@ -111,13 +100,11 @@ def make_list(
     return made
 
 
-def _purse(
-    spec: ListSpec, definitions: Mapping[str, Definition], seen: Locals
-) -> Name | Part | None:
+def _purse(spec: ListSpec, seen: Locals) -> Name | Part | None:
     source = seen.shop.needed(spec, "paid_from", "0")
     purse = seen.formula(source, types.NUMBER).node
     if isinstance(purse, Name | Part) and all(
-        definitions[key].adds_effects for key in keys_read(purse)
+        seen.shop.definitions[key].adds_effects for key in keys_read(purse)
     ):
         return purse
     if not isinstance(purse, Constant):

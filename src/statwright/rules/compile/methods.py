@@ -1,21 +1,22 @@
 """Ways to create a character, and the limits that a character must keep."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from msgspec import Struct
 
-from statwright.errors import InputError, UnknownNameError
+from statwright.errors import InputError
 from statwright.language import types
 from statwright.language.resolved import Stored
 from statwright.language.scalar.compiler import Formula
-from statwright.language.types import Type
 from statwright.language.values import fold
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formulas.formula_builder import Workshop, quoting
 from statwright.rules.compile.formulas.resolver import Scope
+from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.mistakes import under
-from statwright.rules.load.spec import LimitSpec, MethodSpec, Source, Typed
+from statwright.rules.load.spec import LimitSpec, MethodSpec, Typed
 from statwright.rules.model.inputs import title
+from statwright.rules.model.names import look_up
 
 
 class Score(Struct, kw_only=True):
@@ -56,14 +57,12 @@ class Limit(Struct, frozen=True):
     lenient: bool
 
 
-def make_method(
-    key: str, spec: MethodSpec, definitions: Mapping[str, Definition], shop: Workshop
-) -> Method:
+def make_method(key: str, spec: MethodSpec, shop: Context) -> Method:
     scores = []
     with shop.report.at(under(spec.at, "scores")):
         if not spec.scores and any([spec.min, spec.max, spec.roll, spec.cost, spec.array]):
             shop.report.lacks(spec.at, "This needs 'scores': the values that the method decides.")
-        scores = [_score(definitions[name], spec, shop) for name in shop.members(spec.scores)]
+        scores = [_score(shop.definitions[name], spec, shop) for name in shop.members(spec.scores)]
     if spec.exact or spec.extras:
         shop.needed(spec, "budget", "0")
     if spec.budget:
@@ -73,46 +72,35 @@ def make_method(
         label=spec.label or title(key),
         about=spec.about,
         scores=scores,
-        budget=shop.formula(spec.budget, types.NUMBER) if spec.budget else None,
-        extras=shop.formula(spec.extras, types.NUMBER) if spec.extras else None,
+        budget=shop.optional(spec.budget, types.NUMBER),
+        extras=shop.optional(spec.extras, types.NUMBER),
         exact=spec.exact,
         unspent=spec.unspent,
-        array=shop.formula(spec.array, types.list_of(types.WHOLE)) if spec.array else None,
+        array=shop.optional(spec.array, types.list_of(types.WHOLE)),
         play=spec.play,
         defaults=spec.defaults,
     )
 
 
-def _score(definition: Definition, spec: MethodSpec, shop: Workshop) -> Score:
+def _score(definition: Definition, spec: MethodSpec, shop: Context) -> Score:
     stored = definition.typed_key
     if not (definition.typed or definition.input) or shop.types[stored].kind != "whole":
         raise InputError(f"'{definition.key}' is not a whole number that a player types.")
     scope = Scope(stat=definition.key, substitutes={"score": Stored(stored, types.WHOLE)})
-
-    def formula(source: Source | None, wanted: Type, *, rolls: bool = False) -> Formula | None:
-        return shop.formula(source, wanted, scope, rolls=rolls) if source else None
-
     return Score(
         key=definition.key,
         input=stored,
-        min=formula(spec.min, types.WHOLE),
-        max=formula(spec.max, types.WHOLE),
-        roll=formula(spec.roll, types.WHOLE, rolls=True),
-        cost=formula(spec.cost, types.NUMBER),
+        min=shop.optional(spec.min, types.WHOLE, scope),
+        max=shop.optional(spec.max, types.WHOLE, scope),
+        roll=shop.optional(spec.roll, types.WHOLE, scope, rolls=True),
+        cost=shop.optional(spec.cost, types.NUMBER, scope),
     )
 
 
-def make_limits(spec: LimitSpec, methods: Mapping[str, Method], shop: Workshop) -> Iterator[Limit]:
-    that = shop.needed(spec, "that", "true")
-    message = spec.message or quoting("This must hold", that)
+def make_limits(spec: LimitSpec, shop: Context) -> Iterator[Limit]:
     with shop.report.at(spec.at):
-        under_methods = tuple(map(fold, spec.methods))
-        for name in under_methods:
-            if name not in methods:
-                raise UnknownNameError.among("method", name, methods)
+        for name in (methods := tuple(map(fold, spec.methods))):
+            look_up("method", name, shop.spec.methods)
         for key in shop.members(spec.each) if spec.each else [""]:
-            scope = Scope(stat=key)
-            holds = shop.formula(that, types.FLAG, scope)
-            yield Limit(
-                key, holds, shop.text(message, scope), under_methods, spec.notice, spec.lenient
-            )
+            rule = Locals(shop, Scope(stat=key)).requirement(spec, "This must hold")
+            yield Limit(key, rule.that, rule.message, methods, spec.notice, spec.lenient)

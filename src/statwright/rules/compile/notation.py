@@ -91,11 +91,7 @@ def make_notation(
                 raise InputError(f"Notation can only set an input, and '{name}' is not one.")
             wanted = shop.types[key]
             assignments[key] = shop.formula(source, wanted, scope, local_types, reads_sheet=False)
-    when = (
-        shop.formula(spec.when, types.FLAG, scope, local_types, reads_sheet=False)
-        if spec.when
-        else None
-    )
+    when = shop.optional(spec.when, types.FLAG, scope, local_types=local_types, reads_sheet=False)
     nodes = (node for each in [when, *assignments.values()] if each for node in walk(each.node))
     reads = {n.name: own[n.name] for n in nodes if isinstance(n, Local) and n.name not in holes}
     return Notation(spec.about or spec.pattern, re.compile(regex), holes, when, assignments, reads)

@@ -1,16 +1,27 @@
 """Every name that a ruleset declares, and the other spellings that each answers to."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from msgspec import Struct, field, structs
 
 from statwright.errors import UnknownNameError, hint
 from statwright.language.syntax.tree import Value
 from statwright.language.types import Type
+from statwright.language.values import fold
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.spec import ValueSpec
 from statwright.rules.model.inputs import Input, find_key
 from statwright.rules.model.symbols import SymbolDice
+
+_Named = TypeVar("_Named")
+
+
+def look_up(what: str, name: str, known: Mapping[str, _Named]) -> _Named:
+    """The thing of that name, or an error that says what was probably meant."""
+    if fold(name) not in known:
+        raise UnknownNameError.among(what, name, known)
+    return known[fold(name)]
 
 
 class LookupTable(Struct, frozen=True):
@@ -42,11 +53,6 @@ class Names(Struct, kw_only=True):
     lists: dict[str, EntryShape] = {}
     # Each check's parameters, and whether each picks a value rather than giving one.
     checks: dict[str, dict[str, bool]] = {}
-    grades: dict[str, tuple[str, ...]] = {}
-    # The type of each part of each check's result, once that check has been read.
-    parts: dict[str, dict[str, Type]] = {}
-    # What a player can type about each check's roll, when an action makes it.
-    at_the_table: dict[str, dict[str, Input]] = {}
     symbols: SymbolDice = field(default_factory=lambda: SymbolDice({}, {}))
 
     def needs_score(self, stat: str) -> bool:

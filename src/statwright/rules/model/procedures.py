@@ -179,6 +179,8 @@ class Check(Procedure, kw_only=True):
     parts: dict[str, Formula] = {}
     grades: dict[str, Grade] = {}
     follow_ups: dict[str, FollowUp] = {}
+    # What a player can type about its roll, when an action makes it.
+    at_the_table: dict[str, Input] = {}
 
     def asked_by(self, follow_up: FollowUp) -> dict[str, Input]:
         """The parameters that a follow-up reads and the first roll did not."""

@@ -10,6 +10,7 @@ from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions
 from statwright.rules.compile.formulas.aggregates import aggregate, is_of_dice
+from statwright.rules.model.names import look_up
 
 if TYPE_CHECKING:
     from statwright.rules.compile.formulas.resolver import Resolver, Scope
@@ -130,19 +131,15 @@ def _ask(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
         where = "an action, calculator or goal" if node.function == "chance" else "an action"
         raise ExpressionError(f"{node.function}(…) can only be used in {where}.", node.column)
     match node.arguments:
-        case [Name(key=check)] if check in resolver.names.checks:
-            params = resolver.names.checks[check] | {"modifier": False, "roll": False}
-            params = dict.fromkeys(ROLES_IN_CHECKS, False) | params
         case [Name(key=check)]:
-            raise UnknownNameError.among("check", check, resolver.names.checks)
+            params = look_up("check", check, resolver.names.checks)
+            params = dict.fromkeys(ROLES_IN_CHECKS, False) | params
+            params |= {"modifier": False, "roll": False}
         case _:
             example = f"{node.function}(check, difficulty=10)"
             raise ExpressionError(f"Name the check first, as in {example}.", node.column)
     keywords = []
     for name, argument in node.keywords:
-        if name not in params:
-            raise UnknownNameError.among(f"parameter of '{check}'", name, params)
-        keywords.append(
-            (name, (resolver.pick if params[name] else resolver.resolve)(argument, scope))
-        )
+        picks = look_up(f"parameter of '{check}'", name, params)
+        keywords.append((name, (resolver.pick if picks else resolver.resolve)(argument, scope)))
     return resolved.Ask(node.function, check, tuple(keywords), column=node.column)

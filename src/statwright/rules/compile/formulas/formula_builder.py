@@ -1,6 +1,8 @@
 """Make typed formulas from a ruleset's text, reporting mistakes where they were written."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any, Self
 
 from statwright.errors import ExpressionError
 from statwright.language import types
@@ -12,7 +14,7 @@ from statwright.language.syntax.tree import Constant
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
 from statwright.rules.load.mistakes import AlreadyReportedError, Report
-from statwright.rules.load.spec import Place, Source, Spec
+from statwright.rules.load.spec import Source, Spec
 from statwright.rules.model.names import Names
 
 SHEET = Scope()
@@ -34,13 +36,11 @@ class Workshop:
         self.names, self.report = names, report
         self.resolver = Resolver(names, report)
         self.types = KnownTypes()
-        # Each value to which an effect adds dice, and where that is written.
-        self.dice_changes: list[tuple[str, Place]] = []
 
-    def reporting_to(self, report: Report) -> "Workshop":
+    def reporting_to(self, report: Report) -> Self:
         """For what is compiled later than the rest."""
-        shop = Workshop(self.names, report)
-        shop.types = self.types
+        shop = copy(self)
+        shop.report, shop.resolver = report, Resolver(self.names, report)
         return shop
 
     def formula(
@@ -65,11 +65,18 @@ class Workshop:
             if not reads_sheet and (read := keys_read(node)):
                 raise ExpressionError(f"This cannot depend on the sheet's '{read[0]}'.")
             self.report.spend(4 + len(local_types or ()) // 20)
-            checker = Checker(self.types, KnownTypes(local_types or {}), rolls=rolls)
-            made = checker.formula(node, wanted, source.text)
+            made = self.checker(local_types or {}, rolls=rolls).formula(node, wanted, source.text)
             check_flat(made.type)
             return made
         return Formula(Constant(0))
+
+    def optional(
+        self, source: Source | None, wanted: Type | None, scope: Scope = SHEET, **how: Any
+    ) -> Formula | None:
+        return self.formula(source, wanted, scope, **how) if source else None
+
+    def checker(self, local_types: Mapping[str, Type], *, rolls: bool = False) -> Checker:
+        return Checker(self.types, KnownTypes(local_types), rolls=rolls)
 
     def text(
         self, source: Source, scope: Scope = SHEET, local_types: Mapping[str, Type] | None = None
@@ -85,11 +92,6 @@ class Workshop:
         if source is None:
             self.report.lacks(spec.at, f"This lacks its '{key}'. Add {key} = \"…\".")
         return source or Source(otherwise, spec.at)
-
-
-def quoting(lead: str, rule: Source) -> Source:
-    """A message that shows the rule itself, for a designer who wrote none."""
-    return Source(f"{lead}: {rule.text.translate(str.maketrans('{}', '()'))}", rule.at)
 
 
 def check_flat(found: Type | None) -> None:

@@ -16,6 +16,8 @@ from statwright.language.types import Type
 from statwright.rules.compile.formulas import entry_reads
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
 from statwright.rules.load.mistakes import AlreadyReportedError
+from statwright.rules.model.names import look_up
+from statwright.rules.model.procedures import Check
 
 _RESULT_TYPES = {
     "success": types.FLAG,
@@ -136,9 +138,8 @@ class TrackerParts:
     """Its `name`, its `value` and its `max`, which is 0 if it has none."""
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
-        if name not in _TRACKER_TYPES:
-            raise UnknownNameError.among("part of a tracker", name, _TRACKER_TYPES)
-        return _read(local, name, lambda tracker: tracker.fields[name], _TRACKER_TYPES[name])
+        found = look_up("part of a tracker", name, _TRACKER_TYPES)
+        return _read(local, name, lambda tracker: tracker.fields[name], found)
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         return Given(local)
@@ -147,18 +148,15 @@ class TrackerParts:
 class CheckParts(Struct, frozen=True):
     """`read` collects the parts that are used: the odds need tell no others apart."""
 
-    grades: tuple[str, ...]
-    parts: Mapping[str, Type]
+    check: Check
     read: set[str]
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
         own = name.removeprefix("opponent.")
-        known = {**_RESULT_TYPES, **self.parts}
-        if own not in known:
-            raise UnknownNameError.among("part of a check's result", own, known)
-        found = known[own]
+        parts = {key: each.type for key, each in self.check.parts.items() if each.type}
+        found = look_up("part of a check's result", own, _RESULT_TYPES | parts)
         if name == "grade":
-            found = Type("text", choices=frozenset([*self.grades, ""]))
+            found = Type("text", choices=frozenset([*self.check.grades, ""]))
         self.read.add(name)
         return _read(local, name, lambda result: result.part(name), found)
 

@@ -11,16 +11,17 @@ from statwright.language.resolved import Ask, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
-from statwright.rules.compile.definitions import Definition, dependency_order
-from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.context import Context
+from statwright.rules.compile.definitions import dependency_order
 from statwright.rules.compile.formulas.holders import CharacterParts
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.procedures.scope import Locals, keep_whole, read_procedure
-from statwright.rules.compile.procedures.steps import SELF, StepReader, read_hit
+from statwright.rules.compile.procedures.steps import SELF, read_hit, read_step
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ActionSpec, Source, StepSpec
 from statwright.rules.model.inputs import Input
+from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Action, Call
 
 # The engine itself does arithmetic with these parameters.
@@ -35,57 +36,46 @@ TABLE_ROLLS = Input(
 )
 
 
-def make_actions(
-    specs: Mapping[str, ActionSpec], definitions: Mapping[str, Definition], shop: Workshop
-) -> dict[str, Action]:
+def make_actions(shop: Context) -> dict[str, Action]:
+    specs, actions = shop.spec.actions, shop.actions
     scopes = {key: _scope(shop) for key in specs}
     # An action's steps may name any other, so all are declared before any step is read.
-    actions = {key: _declare(key, spec, scopes[key], {}) for key, spec in specs.items()}
+    actions |= {key: _declare(key, spec, scopes[key], {}) for key, spec in specs.items()}
     for key, spec in specs.items():
         keep_whole(_WHOLE_IN_ACTIONS.get(key, ()), spec, actions[key].params, shop)
-        _add_steps(actions[key], spec, StepReader(actions, definitions, scopes[key]))
+        _add_steps(actions[key], spec, scopes[key])
         for other in actions[key].refills - actions.keys():
             with shop.report.at(under(spec.at, "refills")):
                 raise UnknownNameError.among("action", other, actions)
-    for key in _in_order_of_use(actions, specs, shop):
-        _offer_table_rolls(actions[key], scopes[key], actions)
+    for key in _in_order_of_use(shop):
+        _offer_table_rolls(actions[key], scopes[key])
     return actions
 
 
 def make_own_action(
-    key: str,
-    spec: ActionSpec,
-    given: Mapping[str, Input],
-    actions: Mapping[str, Action],
-    definitions: Mapping[str, Definition],
-    shop: Workshop,
+    key: str, spec: ActionSpec, given: Mapping[str, Input], shop: Context
 ) -> Action:
     """One that is written inside an effect or an item, which gives it some parameters."""
     seen = _scope(shop)
     action = _declare(key, spec, seen, given)
-    _add_steps(action, spec, StepReader(actions, definitions, seen))
-    _offer_table_rolls(action, seen, actions)
+    _add_steps(action, spec, seen)
+    _offer_table_rolls(action, seen)
     return action
 
 
 def make_hook(
-    key: str,
-    spec: ActionSpec | None,
-    given: Mapping[str, Input],
-    actions: Mapping[str, Action],
-    definitions: Mapping[str, Definition],
-    shop: Workshop,
+    key: str, spec: ActionSpec | None, given: Mapping[str, Input], shop: Context
 ) -> Action | None:
     """An action that a turn sets off."""
     if spec is None:
         return None
-    hook = make_own_action(key, spec, given, actions, definitions, shop)
+    hook = make_own_action(key, spec, given, shop)
     if any(param.required for name, param in hook.params.items() if name not in given):
         shop.report.add(spec.at, "Nobody types this action, so each parameter needs a default.")
     return hook
 
 
-def _scope(shop: Workshop) -> Locals:
+def _scope(shop: Context) -> Locals:
     seen = Locals(shop, Scope(asks=("chance", "passes", "check")), rolls=True)
     if not (shop.names.find(SELF) or SELF in shop.names.lists or SELF in shop.names.tags):
         seen.add(SELF, types.CHARACTER, holder=CharacterParts(shop.types))
@@ -113,7 +103,7 @@ def _declare(key: str, spec: ActionSpec, seen: Locals, given: Mapping[str, Input
     return action
 
 
-def _told(told: Source, action: Action, shop: Workshop) -> tuple[str, ...]:
+def _told(told: Source, action: Action, shop: Context) -> tuple[str, ...]:
     # An overlay may take away a parameter that its bundled game's sentence rests on.
     bundled = told.at.file in bundled_ids()
     with suppress(StatwrightError) if bundled else shop.report.at(told.at):
@@ -125,8 +115,7 @@ def _sentence(told: str, action: Action) -> tuple[str, ...]:
     pieces = re.split(r"\{([^{}]*)\}", told.strip())
     pieces[1::2] = keys = list(map(fold, pieces[1::2]))
     for key in keys:
-        if (param := action.params.get(key)) is None:
-            raise UnknownNameError.among(f"parameter of '{action.key}'", key, action.params)
+        param = look_up(f"parameter of '{action.key}'", key, action.params)
         if param.optional and not (param.otherwise or param is action.target):
             raise InputError(f"'{key}' may be left out, so the sentence cannot rest on it.")
         if param.type == types.CHARACTER and param is not action.target:
@@ -156,20 +145,22 @@ def _count(source: Source | None, action: Action, seen: Locals) -> Formula | Non
     return formula
 
 
-def _add_steps(action: Action, spec: ActionSpec, reader: StepReader) -> None:
+def _add_steps(action: Action, spec: ActionSpec, seen: Locals) -> None:
     steps = list(spec.steps.values())
     if spec.set or spec.says:
         steps.append(StepSpec(at=spec.at, set=spec.set, says=spec.says))
     for step in steps:
-        with reader.shop.report.at(step.at):
-            action.steps.append(reader.step(step, action))
+        with seen.shop.report.at(step.at):
+            action.steps.append(read_step(step, action, seen))
             if step.told:
-                action.steps[-1].told = _told(step.told, action, reader.shop)
+                action.steps[-1].told = _told(step.told, action, seen.shop)
 
 
-def _offer_table_rolls(action: Action, seen: Locals, actions: Mapping[str, Action]) -> None:
+def _offer_table_rolls(action: Action, seen: Locals) -> None:
     """To one that rolls, or has another do so. A parameter of its own by that name comes first."""
-    others = (actions[step.deed.action] for step in action.steps if type(step.deed) is Call)
+    others = (
+        seen.shop.actions[step.deed.action] for step in action.steps if type(step.deed) is Call
+    )
     if any(map(_rolls, seen.formulas)) or any(ROLLED in each.params for each in others):
         action.params.setdefault(ROLLED, TABLE_ROLLS)
 
@@ -179,10 +170,9 @@ def _rolls(formula: Formula) -> bool:
     return bool(formula.random) or any(each.question != "chance" for each in asks)
 
 
-def _in_order_of_use(
-    actions: Mapping[str, Action], specs: Mapping[str, ActionSpec], shop: Workshop
-) -> list[str]:
+def _in_order_of_use(shop: Context) -> list[str]:
     """Each after those that it does. Loops, and chains that are too long, are reported."""
+    specs, actions = shop.spec.actions, shop.actions
 
     def report_loop(loop: list[str]) -> None:
         shop.report.add(specs[loop[0]].at, f"These do each other for ever: {' → '.join(loop)}.")

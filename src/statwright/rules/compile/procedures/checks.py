@@ -4,20 +4,21 @@ from collections.abc import Collection, Mapping, Set
 
 from msgspec import structs
 
-from statwright.errors import InputError, UnknownNameError, hint
+from statwright.errors import InputError, hint
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.printer import show_name
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.procedures.late import late_names, waits
 from statwright.rules.compile.procedures.readings import Readings
 from statwright.rules.compile.procedures.scope import Locals, keep_whole, read_procedure
 from statwright.rules.load.mistakes import under
-from statwright.rules.load.spec import ActionSpec, CalculatorSpec, CheckSpec, FollowUpSpec, Source
+from statwright.rules.load.spec import CheckSpec, FollowUpSpec, Source
 from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import OPPONENT, THEN, Calculator, Check, FollowUp, Grade
 
 _EVERY_CHECK = {
@@ -32,21 +33,16 @@ _WHOLE_IN_CHECKS = ("modifier", "roll")
 _PLAINLY = {"success": True, "failure": False}
 
 
-def make_calculator(key: str, spec: CalculatorSpec, shop: Workshop) -> Calculator:
-    seen = Locals(shop, Scope(asks=("chance",)))
+def make_calculator(key: str, shop: Context) -> Calculator:
+    spec, seen = shop.spec.calculators[key], Locals(shop, Scope(asks=("chance",)))
     shared = read_procedure(key, spec, seen)
     if not spec.gives:
         shop.report.lacks(spec.at, "A calculator needs 'gives': the results that it works out.")
     return Calculator(**shared, gives=dict(seen.lets(spec.gives)))
 
 
-def make_check(
-    key: str,
-    specs: Mapping[str, CheckSpec],
-    actions: Mapping[str, ActionSpec],
-    shop: Workshop,
-) -> Check:
-    spec, seen = specs[key], Locals(shop, Scope())
+def make_check(key: str, shop: Context) -> Check:
+    spec, seen = shop.spec.checks[key], Locals(shop)
     late = late_names(spec, shop.names)
     early = structs.replace(spec, let={k: each for k, each in spec.let.items() if k not in late})
     shared = read_procedure(key, early, seen, _EVERY_CHECK)
@@ -56,7 +52,7 @@ def make_check(
         shop.report.add(spec.against.at, "'against' needs a parameter called 'difficulty'.")
     if spec.defenseless and not spec.against:
         shop.report.add(spec.defenseless.at, "'defenseless' needs 'against'.")
-    theirs = _opposing(key, specs, shop)
+    theirs = _opposing(spec, shop)
     readings = Readings(seen, theirs.rolls, named=bool(spec.rolls))
     rolls = {name: readings.name_roll(name, source) for name, source in spec.rolls.items()}
     dice = readings.rolled(_total(spec, shop), types.WHOLE, named_only=bool(rolls))
@@ -74,7 +70,7 @@ def make_check(
         succeeds=_ahead(spec.succeeds, late, seen),
         fails=_ahead(spec.fails, late, seen),
         against=_seen_by_defender(shared["params"], shop).optional(spec.against, types.WHOLE),
-        defenseless=shop.formula(spec.defenseless, types.FLAG) if spec.defenseless else None,
+        defenseless=shop.optional(spec.defenseless, types.FLAG),
         opposed=fold(spec.opposed),
         adds_modifier=not any("modifier" in each.locals_read for each in formulas),
     )
@@ -84,12 +80,12 @@ def make_check(
     _judge(check, spec, theirs, late, seen, readings)
     for name, each in spec.follow_ups.items():
         with shop.report.at(each.at):
-            check.follow_ups[name] = _after(follow_ups[name], each, actions, readings)
+            check.follow_ups[name] = _after(follow_ups[name], each, readings, shop)
     check.readings = readings.made
     if len(rolls) > 1 and "roll" not in spec.params:
         # One list of faces could not say which roll each belongs to.
         del check.params["roll"]
-    shop.names.at_the_table[key] = _for_an_action(check, theirs)
+    check.at_the_table = _for_an_action(check, theirs)
     return check
 
 
@@ -111,9 +107,9 @@ def _for_an_action(check: Check, theirs: CheckSpec) -> dict[str, Input]:
     return passed | ({} if check.against else dice_of(theirs.rolls, OPPONENT))
 
 
-def _seen_by_defender(params: Mapping[str, Input], shop: Workshop) -> Locals:
+def _seen_by_defender(params: Mapping[str, Input], shop: Context) -> Locals:
     """The parameters that pick a value, which is then the defender's. Their sheet's names win."""
-    seen = Locals(shop, Scope())
+    seen = Locals(shop)
     for name, param in params.items():
         if param.picks and not param.count and not shop.names.find(name):
             seen.add(name, param.type, tuple(param.choices))
@@ -126,7 +122,7 @@ def _faces(key: str) -> Input:
 
 
 def _typed_at_the_table(
-    spec: CheckSpec, params: Mapping[str, Input], shop: Workshop
+    spec: CheckSpec, params: Mapping[str, Input], shop: Context
 ) -> dict[str, Input]:
     """A parameter for the faces of each named roll, and one for the follow-up."""
     added = {}
@@ -145,17 +141,15 @@ def _typed_at_the_table(
     return added
 
 
-def _opposing(key: str, specs: Mapping[str, CheckSpec], shop: Workshop) -> CheckSpec:
-    spec = specs[key]
+def _opposing(spec: CheckSpec, shop: Context) -> CheckSpec:
     with shop.report.at(under(spec.at, "opposed")):
         if spec.opposed and spec.against:
             raise InputError("With 'against' the opponent does not roll. Give one or the other.")
-        if spec.opposed and fold(spec.opposed) not in specs:
-            raise UnknownNameError.among("check", spec.opposed, specs)
-    return specs.get(fold(spec.opposed), spec)
+        return look_up("check", spec.opposed, shop.spec.checks) if spec.opposed else spec
+    return spec
 
 
-def _total(spec: CheckSpec, shop: Workshop) -> Source:
+def _total(spec: CheckSpec, shop: Context) -> Source:
     """Unless it says otherwise, a check adds up its named rolls."""
     if spec.dice or not spec.rolls or shop.names.symbols.dice:
         return shop.needed(spec, "dice", "0")
@@ -185,7 +179,6 @@ def _judge(
     for name, source in spec.parts.items():
         check.parts[name] = formula = dice.judged(source, None)
         seen.add(name, formula.type)
-    shop.names.parts[check.key] = {k: each.type for k, each in check.parts.items() if each.type}
     for name in theirs.parts:
         offer(OPPONENT + name, types.NUMBER)
     for verdict, rule in ((False, spec.fails), (True, spec.succeeds)):
@@ -202,7 +195,7 @@ def _judge(
 
 
 def _before(
-    name: str, spec: FollowUpSpec, dice: Readings, rolls: Mapping[str, Formula], shop: Workshop
+    name: str, spec: FollowUpSpec, dice: Readings, rolls: Mapping[str, Formula], shop: Context
 ) -> FollowUp:
     """What a follow-up rolls, which cannot depend on how the check was judged."""
     made = FollowUp(key=name, label=spec.label or title(name), repeats=spec.repeats)
@@ -215,20 +208,13 @@ def _before(
     return made
 
 
-def _after(
-    made: FollowUp, spec: FollowUpSpec, actions: Mapping[str, ActionSpec], dice: Readings
-) -> FollowUp:
+def _after(made: FollowUp, spec: FollowUpSpec, dice: Readings, shop: Context) -> FollowUp:
     made.when = dice.judged(spec.when, types.FLAG) if spec.when else None
     made.action = fold(spec.do)
     if spec.with_ and not spec.do:
         raise InputError("'with' goes with 'do'.")
-    if spec.do and made.action not in actions:
-        raise UnknownNameError.among("action", spec.do, actions)
+    params = look_up("action", spec.do, shop.spec.actions).params if spec.do else {}
     for name, source in spec.with_.items():
-        if name not in actions[made.action].params:
-            raise UnknownNameError.among(
-                f"parameter of '{spec.do}'", name, actions[made.action].params
-            )
-        picks = bool(actions[made.action].params[name].of)
+        picks = bool(look_up(f"parameter of '{spec.do}'", name, params).of)
         made.arguments[name] = dice.judged(source, None, picks=picks)
     return made

@@ -1,7 +1,6 @@
 """Read the rules that time and turns set off: ready-made effects, and the fight's own."""
 
 import re
-from collections.abc import Mapping
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
@@ -9,10 +8,9 @@ from statwright.language.resolved import Ask
 from statwright.language.syntax.printer import show_name
 from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
-from statwright.rules.compile.definitions import IMMUNE, Definition
+from statwright.rules.compile.context import Context
+from statwright.rules.compile.definitions import IMMUNE
 from statwright.rules.compile.effects import read_changes
-from statwright.rules.compile.formulas.formula_builder import Workshop
-from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.layout import Section
 from statwright.rules.compile.procedures.actions import make_hook
 from statwright.rules.compile.procedures.scope import Locals
@@ -24,13 +22,7 @@ from statwright.rules.model.procedures import Action
 from statwright.rules.model.program import VALUE
 
 
-def make_effect(
-    key: str,
-    spec: EffectSpec,
-    actions: Mapping[str, Action],
-    definitions: Mapping[str, Definition],
-    shop: Workshop,
-) -> ReadyEffect:
+def make_effect(key: str, spec: EffectSpec, shop: Context) -> ReadyEffect:
     if spec.rounds is not None and spec.rounds < 1:
         shop.report.add(under(spec.at, "rounds"), "An effect lasts at least 1 round.")
     if spec.value is not None and spec.value < 1:
@@ -41,14 +33,11 @@ def make_effect(
         shop.report.add(under(spec.at, "stacks"), "Only an effect with a 'value' can stack.")
     valued, label = spec.value is not None, spec.label or title(key)
     given = {VALUE: Input(key=VALUE, label="Value")} if valued else {}
-    seen = Locals(shop, Scope())
+    seen = Locals(shop)
     if valued:
         seen.add(VALUE, types.WHOLE)
-    changes = read_changes(spec.changes, definitions, shop, seen)
-    hooks = [
-        make_hook(label, each, given, actions, definitions, shop)
-        for each in (spec.start_turn, spec.end_turn)
-    ]
+    changes = read_changes(spec.changes, seen)
+    hooks = [make_hook(label, each, given, shop) for each in (spec.start_turn, spec.end_turn)]
     # A value that changes the sheet can be read from the sheet.
     on_sheet = any(re.search(rf"(?i)\b{VALUE}\b", str(each)) for each in changes.values())
     return ReadyEffect(
@@ -62,7 +51,7 @@ def make_effect(
         value=spec.value,
         falls=spec.falls,
         stacks=spec.stacks,
-        unless=shop.formula(spec.unless, types.FLAG) if spec.unless else None,
+        unless=shop.optional(spec.unless, types.FLAG),
         reason=spec.reason or IMMUNE,
         start_turn=hooks[0],
         end_turn=hooks[1],
@@ -85,14 +74,7 @@ def _rolls_against_value(hook: Action) -> bool:
     )
 
 
-def make_fight(
-    spec: FightSpec,
-    actions: Mapping[str, Action],
-    definitions: Mapping[str, Definition],
-    layout: list[Section],
-    removed: set[str],
-    shop: Workshop,
-) -> FightRules:
+def make_fight(spec: FightSpec, layout: list[Section], shop: Context) -> FightRules:
     pools = (key for section in layout if section.spec.style == "pools" for key in section.keys)
     fight = FightRules(pool=next(pools, ""))
     with shop.report.at(under(spec.at, "pool")):
@@ -101,18 +83,18 @@ def make_fight(
             if not shop.types[fight.pool].numeric:
                 raise InputError("This must be a number, such as the points that a hit takes.")
     out = spec.out
-    if out is None and fight.pool and any(action.target for action in actions.values()):
+    if out is None and fight.pool and any(action.target for action in shop.actions.values()):
         out = Source(f"{show_name(fight.pool)} <= 0", spec.at)
-    fight.out = shop.formula(out, types.FLAG) if out else None
-    fight.dead = shop.formula(spec.dead, types.FLAG) if spec.dead else None
+    fight.out = shop.optional(out, types.FLAG)
+    fight.dead = shop.optional(spec.dead, types.FLAG)
     with shop.report.at(under(spec.at, "shows")):
-        fight.shows = shop.members(each for each in spec.shows if fold(each) not in removed)
+        fight.shows = shop.members_left(spec.shows)
     for key, when in spec.prompts.items():
         with shop.report.at(when.at):
-            if key in actions or key in shop.names.checks:
+            if key in shop.actions or key in shop.checks:
                 fight.prompts[key] = shop.formula(when, types.FLAG)
-            elif key not in removed:
-                raise UnknownNameError.among("action or check", key, [*actions, *shop.names.checks])
-    fight.start_turn = make_hook("start_turn", spec.start_turn, {}, actions, definitions, shop)
-    fight.end_turn = make_hook("end_turn", spec.end_turn, {}, actions, definitions, shop)
+            elif key not in shop.removed:
+                raise UnknownNameError.among("action or check", key, [*shop.actions, *shop.checks])
+    fight.start_turn = make_hook("start_turn", spec.start_turn, {}, shop)
+    fight.end_turn = make_hook("end_turn", spec.end_turn, {}, shop)
     return fight

@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping
 
 from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import types
-from statwright.language.checker import Checker
 from statwright.language.resolved import Apply, Given, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.parser import parse
@@ -26,7 +25,7 @@ from statwright.language.syntax.tree import (
     walk,
 )
 from statwright.language.types import Type
-from statwright.rules.compile.formulas.formula_builder import KnownTypes, check_flat
+from statwright.rules.compile.formulas.formula_builder import check_flat
 from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.spec import Source
 from statwright.rules.model.procedures import NO_DICE, OPPONENT
@@ -73,9 +72,8 @@ class Readings:
         """A formula without dice, in which each reading is a local. It may pick a value by name."""
         with self._shop.report.at(source.at):
             node = self._split(self._resolved(source, picks=picks), source.text)
-            local_types = KnownTypes(self._seen.types)
-            local_types |= {key: each.type for key, each in self.made.items() if each.type}
-            formula = Checker(self._shop.types, local_types).formula(node, wanted, source.text)
+            read = {key: each.type for key, each in self.made.items() if each.type}
+            formula = self._shop.checker(self._seen.types | read).formula(node, wanted, source.text)
             check_flat(formula.type)
             return formula
         return Formula(Constant(0))
@@ -91,8 +89,7 @@ class Readings:
         self._shop.report.spend(4 + 10 * len(self._rolls))
         rolls = (*self._rolls.items(), *more)
         whole = Where(node, rolls) if rolls else node
-        checker = Checker(self._shop.types, KnownTypes(self._seen.types), rolls=True)
-        return checker.formula(whole, wanted, text)
+        return self._shop.checker(self._seen.types, rolls=True).formula(whole, wanted, text)
 
     def _split(self, node: Node, text: str) -> Node:
         nodes = list(walk(node))

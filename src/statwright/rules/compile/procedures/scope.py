@@ -5,15 +5,14 @@ from typing import Any
 
 from msgspec import structs
 
-from statwright.errors import UnknownNameError
 from statwright.language import types
-from statwright.language.checker import Checker
 from statwright.language.resolved import Ask, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.types import Type
 from statwright.language.values import fold
+from statwright.rules.compile.context import Context
 from statwright.rules.compile.declarations import make_input
-from statwright.rules.compile.formulas.formula_builder import KnownTypes, Workshop, quoting
+from statwright.rules.compile.formulas.formula_builder import SHEET
 from statwright.rules.compile.formulas.holders import (
     CharacterParts,
     CheckParts,
@@ -23,19 +22,16 @@ from statwright.rules.compile.formulas.holders import (
 )
 from statwright.rules.compile.formulas.resolver import Holder, Scope
 from statwright.rules.load.mistakes import under
-from statwright.rules.load.spec import (
-    ParamSpec,
-    ProcedureSpec,
-    Source,
-)
+from statwright.rules.load.spec import ParamSpec, ProcedureSpec, RequirementSpec, Source
 from statwright.rules.model.inputs import TRACKERS, Input, title
+from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import OPPONENT, Requirement
 
 
 class Locals:
     """The parameters and lets in sight, which grow as a procedure is read."""
 
-    def __init__(self, shop: Workshop, scope: Scope, *, rolls: bool = False) -> None:
+    def __init__(self, shop: Context, scope: Scope = SHEET, *, rolls: bool = False) -> None:
         self.shop, self.scope, self.rolls = shop, scope, rolls
         self.types: dict[str, Type] = {}
         # The parts of checks' results that any formula has read.
@@ -81,6 +77,12 @@ class Locals:
     def text(self, source: Source) -> Formula:
         return self.shop.text(source, self.scope, self.types)
 
+    def requirement(self, spec: RequirementSpec, lead: str = "This needs") -> Requirement:
+        """For a designer who wrote no message, it shows the rule itself."""
+        that = self.shop.needed(spec, "that", "true")
+        quoted = Source(f"{lead}: {that.text.replace('{', '(').replace('}', ')')}", that.at)
+        return Requirement(self.formula(that, types.FLAG), self.text(spec.message or quoted))
+
     def lets(self, sources: Mapping[str, Source]) -> list[tuple[str, Formula]]:
         self.scope = self.scope.within(later=frozenset(sources))
         made = []
@@ -88,10 +90,7 @@ class Locals:
             made.append((name, formula := self.formula(source)))
             node = formula.node
             if isinstance(node, Ask) and node.question == "check":
-                names = self.shop.names
-                parts = CheckParts(
-                    names.grades[node.check], names.parts[node.check], self.results_read
-                )
+                parts = CheckParts(self.shop.checks[node.check], self.results_read)
                 self.add(name, formula.type, holder=parts)
             else:
                 self.add(name, formula.type, holder=None if formula.type else Unread())
@@ -104,9 +103,7 @@ class Locals:
         made = {}
         for name, source in given.items():
             with self.shop.report.at(source.at):
-                if name not in params:
-                    raise UnknownNameError.among(f"parameter of '{callee}'", name, params)
-                param = params[name]
+                param = look_up(f"parameter of '{callee}'", name, params)
                 wanted = None if param.named else param.type
                 made[name] = self.formula(source, wanted, picks=param.picks and not param.count)
         return made
@@ -118,8 +115,7 @@ def read_procedure(
     shop, params = seen.shop, {}
     for name, param_spec in spec.params.items():
         param = params[name] = _make_param(name, param_spec, shop)
-        if param_spec.formula:
-            param.formula = shop.formula(param_spec.formula, param.type, picks=param.picks)
+        param.formula = shop.optional(param_spec.formula, param.type, picks=param.picks)
     params |= {name: param for name, param in (built_in or {}).items() if name not in params}
     for name, param in params.items():
         picks = tuple(param.choices) if param.picks and not param.count else None
@@ -137,11 +133,7 @@ def read_procedure(
             seen.add(name, param.type, picks)
     lets = seen.lets(spec.let)
     params |= _passed_to_its_check(lets, params, seen)
-    requirements = []
-    for each in spec.require.values():
-        that = shop.needed(each, "that", "true")
-        message = each.message or quoting("This needs", that)
-        requirements.append(Requirement(seen.formula(that, types.FLAG), seen.text(message)))
+    requirements = [seen.requirement(each) for each in spec.require.values()]
     described = {"key": key, "label": spec.label or title(key), "about": spec.about}
     return described | {"params": params, "lets": lets, "requirements": requirements}
 
@@ -160,25 +152,24 @@ def _passed_to_its_check(
         taken = {*params, *dict(lets), *dict(ask.keywords)}
         passed = {
             key: param
-            for key, param in seen.shop.names.at_the_table[ask.check].items()
+            for key, param in seen.shop.checks[ask.check].at_the_table.items()
             if key not in taken and ("against" in dict(ask.keywords) or OPPONENT not in key)
         }
         ask = structs.replace(ask, keywords=(*ask.keywords, *((k, Local(k)) for k in passed)))
-        known = KnownTypes(seen.types | {key: param.type for key, param in passed.items()})
-        checker = Checker(seen.shop.types, known, rolls=True)
-        lets[place] = name, checker.formula(ask, None, formula.text)
+        known = seen.types | {key: param.type for key, param in passed.items()}
+        lets[place] = name, seen.shop.checker(known, rolls=True).formula(ask, None, formula.text)
         return passed
     return {}
 
 
-def entry_scope(key: str, shop: Workshop) -> Locals:
+def entry_scope(key: str, shop: Context) -> Locals:
     """Where formulas read an entry's fields by their bare names."""
     seen = Locals(shop, Scope(entry=key))
     seen.types = {name: field.type for name, field in shop.names.lists[key].fields.items()}
     return seen
 
 
-def _make_param(name: str, spec: ParamSpec, shop: Workshop) -> Input:
+def _make_param(name: str, spec: ParamSpec, shop: Context) -> Input:
     if (spec.where or spec.otherwise) and not spec.entry:
         shop.report.add(spec.at, "'where' and 'otherwise' go with 'entry'.")
     if spec.several and spec.type != "character":
@@ -197,14 +188,13 @@ def _make_param(name: str, spec: ParamSpec, shop: Workshop) -> Input:
     )
     for key in map(fold, spec.entry):
         with shop.report.at(under(spec.at, "entry")):
-            if key not in shop.names.lists:
-                raise UnknownNameError.among("list", key, shop.names.lists)
+            look_up("list", key, shop.names.lists)
             param.lists[key] = entry_scope(key, shop).optional(spec.where, types.FLAG)
     return param
 
 
 def keep_whole(
-    names: tuple[str, ...], spec: ProcedureSpec, made: Mapping[str, Input], shop: Workshop
+    names: tuple[str, ...], spec: ProcedureSpec, made: Mapping[str, Input], shop: Context
 ) -> None:
     for name in names:
         if name in spec.let:

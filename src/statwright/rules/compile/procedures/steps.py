@@ -1,6 +1,6 @@
 """Read the steps of an action."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from statwright.errors import InputError, UnknownNameError
@@ -9,13 +9,14 @@ from statwright.language.resolved import Ask, Local, Part, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Name, walk
 from statwright.language.values import fold
-from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.effects import change_target
+from statwright.rules.compile.context import Context
+from statwright.rules.compile.effects import change_target, ready_key
 from statwright.rules.compile.formulas.holders import CharacterParts, EntryParts, TrackerParts
 from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import Source, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
+from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import (
     ATTACK,
     Action,
@@ -41,129 +42,146 @@ _GOES_WITH = {
 _VALUE = {"value": Input(key="value", label="Value")}
 
 
-class StepReader:
-    """Reads the steps of one action, whose parameters and lets are `outer`."""
+def read_step(spec: StepSpec, owner: Action, outer: Locals) -> ActionStep:
+    shop, seen, step = outer.shop, outer.nested(), ActionStep()
+    times = _read_each(spec, owner, step, seen) if spec.each else 0
+    step.first = spec.first
+    if spec.first and (step.each_target or not (step.each and spec.when)):
+        advice = "'first' needs a 'when', and an 'each' that does not go over characters."
+        shop.report.add(under(spec.at, "first"), advice)
+    terms_before = shop.resolver.terms
+    step.when = seen.optional(spec.when, types.FLAG)
+    step.lets = seen.lets(spec.let)
+    step.on = _role(spec.on, seen)
+    if not spec.on and step.each_target and step.each:
+        step.on = step.each[0]
+    step.hit = read_hit(spec.hit, seen, owner, step.on, step.lets)
+    if spec.hit and not step.on:
+        shop.report.add(spec.hit.at, "'hit' needs 'on': the character who is hit.")
+    step.says = seen.text(spec.says) if spec.says else None
+    step.deed = _deed(spec, seen)
+    for name, source in spec.set.items():
+        with shop.report.at(source.at):
+            step.assignments.append(_assignment(name, source, step.on, seen))
+    # The step is taken once for each item.
+    repeated = (shop.resolver.terms - terms_before) * times
+    shop.resolver.terms += repeated
+    shop.report.spend(repeated // 10)
+    return step
 
-    def __init__(
-        self, actions: Mapping[str, Action], definitions: Mapping[str, Definition], outer: Locals
-    ) -> None:
-        self.shop = outer.shop
-        self._actions, self._definitions, self._outer = actions, definitions, outer
 
-    def step(self, spec: StepSpec, owner: Action) -> ActionStep:
-        shop, seen, step = self.shop, self._outer.nested(), ActionStep()
-        times = self._read_each(spec, owner, step, seen) if spec.each else 0
-        step.first = spec.first
-        if spec.first and (step.each_target or not (step.each and spec.when)):
-            advice = "'first' needs a 'when', and an 'each' that does not go over characters."
-            shop.report.add(under(spec.at, "first"), advice)
-        terms_before = shop.resolver.terms
-        step.when = seen.optional(spec.when, types.FLAG)
-        step.lets = seen.lets(spec.let)
-        step.on = _role(spec.on, seen)
-        if not spec.on and step.each_target and step.each:
-            step.on = step.each[0]
-        step.hit = read_hit(spec.hit, seen, owner, step.on, step.lets)
-        if spec.hit and not step.on:
-            shop.report.add(spec.hit.at, "'hit' needs 'on': the character who is hit.")
-        step.says = seen.text(spec.says) if spec.says else None
-        step.deed = self._deed(spec, seen)
-        for name, source in spec.set.items():
-            with shop.report.at(source.at):
-                step.assignments.append(self._assignment(name, source, step.on, seen))
-        # The step is taken once for each item.
-        repeated = (shop.resolver.terms - terms_before) * times
-        shop.resolver.terms += repeated
-        shop.report.spend(repeated // 10)
-        return step
+def _read_each(spec: StepSpec, owner: Action, step: ActionStep, seen: Locals) -> int:
+    name, param = fold(spec.as_), owner.params.get(fold(spec.each))
+    if param and param.several:
+        step.each, step.each_target = (name, param.key), True
+        seen.add(name, types.CHARACTER, holder=CharacterParts(seen.shop.types))
+        return 1
+    if param and param.count:
+        choices = tuple(param.choices)
+        step.each = (name, param.key)
+    else:
+        choices = tuple(seen.shop.members([spec.each]))
+        step.each = (name, choices)
+    picks = choices if param is None or param.picks else None
+    seen.add(name, types.Type("text", choices=frozenset(choices)), picks)
+    return len(choices)
 
-    def _read_each(self, spec: StepSpec, owner: Action, step: ActionStep, seen: Locals) -> int:
-        name, param = fold(spec.as_), owner.params.get(fold(spec.each))
-        if param and param.several:
-            step.each, step.each_target = (name, param.key), True
-            seen.add(name, types.CHARACTER, holder=CharacterParts(self.shop.types))
-            return 1
-        if param and param.count:
-            choices = tuple(param.choices)
-            step.each = (name, param.key)
-        else:
-            choices = tuple(self.shop.members([spec.each]))
-            step.each = (name, choices)
-        picks = choices if param is None or param.picks else None
-        seen.add(name, types.Type("text", choices=frozenset(choices)), picks)
-        return len(choices)
 
-    def _assignment(self, name: str, source: Source, role: str, seen: Locals) -> Assignment:
-        head, _, rest = name.partition(".")
-        if rest and seen.types.get(head) == types.CHARACTER:
-            role, name = head, rest
-        target = self.shop.resolver.resolve(Name(name), seen.scope)
-        if not isinstance(target, Name | Part):
-            raise InputError(f"'{name}' is not on the sheet, so it cannot be set.")
-        keys = keys_read(target)
-        for key in keys:
-            if not self._definitions[key].is_settable:
-                advice = "Set an input that it reads, or say which one it 'adjusts'."
-                raise InputError(f"'{key}' is worked out from other values. {advice}")
-        stored = self._definitions[keys[0]].input
-        picks = bool(stored and stored.picks)
-        return Assignment(role, target, seen.formula(source, self.shop.types[keys[0]], picks=picks))
+def _assignment(name: str, source: Source, role: str, seen: Locals) -> Assignment:
+    head, _, rest = name.partition(".")
+    if rest and seen.types.get(head) == types.CHARACTER:
+        role, name = head, rest
+    target = seen.shop.resolver.resolve(Name(name), seen.scope)
+    if not isinstance(target, Name | Part):
+        raise InputError(f"'{name}' is not on the sheet, so it cannot be set.")
+    keys = keys_read(target)
+    for key in keys:
+        if not seen.shop.definitions[key].is_settable:
+            advice = "Set an input that it reads, or say which one it 'adjusts'."
+            raise InputError(f"'{key}' is worked out from other values. {advice}")
+    stored = seen.shop.definitions[keys[0]].input
+    picks = bool(stored and stored.picks)
+    return Assignment(role, target, seen.formula(source, seen.shop.types[keys[0]], picks=picks))
 
-    def _deed(self, spec: StepSpec, seen: Locals) -> Deed | None:
-        verbs: list[Any] = [verb for verb in _DEEDS if getattr(spec, verb)]
-        if len(verbs) > 1:
-            raise InputError(f"A step has '{verbs[0]}' or '{verbs[1]}'. Make it two steps.")
-        for field, wanted in _GOES_WITH.items():
-            if getattr(spec, field) and not set(verbs).intersection(wanted):
-                key, others = field.rstrip("_"), " or ".join(f"'{each}'" for each in wanted)
-                self.shop.report.add(under(spec.at, key), f"'{key}' goes with {others}.")
-        if spec.do:
-            return self._call(spec, seen)
-        if spec.effect:
-            return self._effect(spec, spec.effect, seen)
-        if spec.restore:
-            return Restore(frozenset(self.shop.members(spec.restore)))
-        if spec.elapse:
-            return Elapse(seen.formula(spec.elapse, types.WHOLE))
-        return self._edit(verbs[0], spec, seen) if verbs else None
 
-    def _call(self, spec: StepSpec, seen: Locals) -> Call:
-        key = fold(spec.do)
-        if key not in self._actions:
-            raise UnknownNameError.among("action", spec.do, self._actions)
-        params = self._actions[key].params
-        arguments = seen.arguments(spec.with_, params, key)
-        self.shop.report.spend(len(params) // 20)
-        if missing := [k for k, param in params.items() if param.required and k not in spec.with_]:
-            example = f'with.{missing[0]} = "…"'
-            self.shop.report.lacks(spec.at, f"'{key}' needs '{missing[0]}'. Add {example}.")
-        return Call(key, arguments)
+def _deed(spec: StepSpec, seen: Locals) -> Deed | None:
+    verbs: list[Any] = [verb for verb in _DEEDS if getattr(spec, verb)]
+    if len(verbs) > 1:
+        raise InputError(f"A step has '{verbs[0]}' or '{verbs[1]}'. Make it two steps.")
+    for field, wanted in _GOES_WITH.items():
+        if getattr(spec, field) and not set(verbs).intersection(wanted):
+            key, others = field.rstrip("_"), " or ".join(f"'{each}'" for each in wanted)
+            seen.shop.report.add(under(spec.at, key), f"'{key}' goes with {others}.")
+    if spec.do:
+        return _call(spec, seen)
+    if spec.effect:
+        return _effect(spec, spec.effect, seen)
+    if spec.restore:
+        return Restore(frozenset(seen.shop.members(spec.restore)))
+    if spec.elapse:
+        return Elapse(seen.formula(spec.elapse, types.WHOLE))
+    return _edit(verbs[0], spec, seen) if verbs else None
 
-    def _effect(self, spec: StepSpec, name: Source, seen: Locals) -> PutEffect:
-        if sum(map(bool, (spec.rounds, spec.until_start, spec.until_end))) > 1:
-            raise InputError("Give only one of 'rounds', 'until_start' and 'until_end'.")
-        changes = {}
-        for target, source in spec.changes.items():
-            with self.shop.report.at(source.at):
-                key, wanted = change_target(target, self._definitions, self.shop.names)
-                changes[key] = seen.formula(source, wanted)
-        until: Any = None
-        if whose := spec.until_start or spec.until_end:
-            until = ("start" if spec.until_start else "end", _role(whose, seen))
-        value = seen.arguments(spec.with_, _VALUE, "effect").get("value")
-        rounds = seen.optional(spec.rounds, types.WHOLE)
-        return PutEffect(seen.text(name), changes, value, rounds, until)
 
-    def _edit(self, verb: Any, spec: StepSpec, seen: Locals) -> Edit:
-        lists, owner = self.shop.names.lists, fold(spec.to)
-        if verb == "add" and owner not in lists:
-            if not owner:
-                raise InputError('Say which list to add it to, as in to = "gear".')
-            raise UnknownNameError.among("list", owner, lists)
-        shapes = [lists[owner]] if owner in lists else lists.values()
-        fields = {key: field for shape in shapes for key, field in shape.fields.items()}
-        arguments = seen.arguments(spec.with_, TRACKER_PARAMS if verb == "track" else fields, verb)
-        return Edit(verb, _name(getattr(spec, verb), verb, seen), arguments, owner)
+def _call(spec: StepSpec, seen: Locals) -> Call:
+    key, params = fold(spec.do), look_up("action", spec.do, seen.shop.actions).params
+    arguments = seen.arguments(spec.with_, params, key)
+    seen.shop.report.spend(len(params) // 20)
+    if missing := [k for k, param in params.items() if param.required and k not in spec.with_]:
+        example = f'with.{missing[0]} = "…"'
+        seen.shop.report.lacks(spec.at, f"'{key}' needs '{missing[0]}'. Add {example}.")
+    return Call(key, arguments)
+
+
+def _effect(spec: StepSpec, name: Source, seen: Locals) -> PutEffect:
+    if sum(map(bool, (spec.rounds, spec.until_start, spec.until_end))) > 1:
+        raise InputError("Give only one of 'rounds', 'until_start' and 'until_end'.")
+    if "{" not in name.text and not spec.changes:
+        with seen.shop.report.at(name.at):
+            _require_effect(name.text, spec, seen.shop)
+    changes = {}
+    for target, source in spec.changes.items():
+        with seen.shop.report.at(source.at):
+            key, wanted = change_target(target, seen.shop.definitions, seen.shop.names)
+            changes[key] = seen.formula(source, wanted)
+    until: Any = None
+    if whose := spec.until_start or spec.until_end:
+        until = ("start" if spec.until_start else "end", _role(whose, seen))
+    value = seen.arguments(spec.with_, _VALUE, "effect").get("value")
+    rounds = seen.optional(spec.rounds, types.WHOLE)
+    return PutEffect(seen.text(name), changes, value, rounds, until)
+
+
+def _require_effect(name: str, spec: StepSpec, shop: Context) -> None:
+    effects, definitions = shop.spec.effects, shop.definitions
+    if key := ready_key(effects, name):
+        if "value" in spec.with_ and effects[key].value is None:
+            raise InputError(f"The effect '{key}' has no value. Give it one, as in value = 1.")
+        return
+    condition = definitions.get(shop.names.find(name) or "")
+    if not (condition and condition.role == "condition"):
+        known = [*effects, *(key for key, each in definitions.items() if each.switchable)]
+        unknown = UnknownNameError.among("effect or condition", name, known)
+        raise UnknownNameError(f"{unknown} A new one needs 'changes', or a place in [effects].")
+    if not condition.switchable:
+        raise InputError(f"'{name}' lasts until an action ends it. Write set.{name} = true.")
+
+
+def _edit(verb: Any, spec: StepSpec, seen: Locals) -> Edit:
+    lists, owner = seen.shop.names.lists, fold(spec.to)
+    if verb == "add" and owner not in lists:
+        if not owner:
+            raise InputError('Say which list to add it to, as in to = "gear".')
+        raise UnknownNameError.among("list", owner, lists)
+    shapes = [lists[owner]] if owner in lists else lists.values()
+    fields = {key: field for shape in shapes for key, field in shape.fields.items()}
+    arguments = seen.arguments(spec.with_, TRACKER_PARAMS if verb == "track" else fields, verb)
+    for key, amount in spec.with_.items() if verb == "use" else ():
+        if any(key in each.fields and not each.fields[key].type.numeric for each in shapes):
+            seen.shop.report.add(
+                amount.at, f"Only a number can be used up, and '{key}' is not one."
+            )
+    return Edit(verb, _name(getattr(spec, verb), verb, seen), arguments, owner)
 
 
 def read_hit(

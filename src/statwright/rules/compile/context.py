@@ -1,0 +1,31 @@
+"""The sheet and all else that has been compiled so far, against which the rest is compiled."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from statwright.language.values import fold
+from statwright.rules.compile.declarations import declare
+from statwright.rules.compile.definitions import define
+from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.overlay import inherit
+from statwright.rules.load.reader import Table
+from statwright.rules.load.spec import RulesetSpec
+from statwright.rules.model.procedures import Action, Calculator, Check
+
+
+class Context(Workshop):
+    def __init__(self, table: Table, removed: set[str], report: Report) -> None:
+        """`removed` names what overlays took away, which the layout and the like may still list."""
+        self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
+        self.shared, self.removed = table.get("shared", {}), removed
+        self.declared, names = declare(self.spec, report)
+        super().__init__(names, report)
+        self.definitions = define(self.declared, self)
+        self.checks: dict[str, Check] = {}
+        self.calculators: dict[str, Calculator] = {}
+        self.actions: dict[str, Action] = {}
+
+    def members_left(self, names: Iterable[str]) -> list[str]:
+        return self.members(each for each in names if fold(each) not in self.removed)
