@@ -51,7 +51,7 @@ class StepLint:
 
     def _step(self, step: ActionStep, spec: StepSpec) -> None:
         match step.deed:
-            case None if not (step.assignments or step.says or step.hit or step.lets):
+            case None if not (step.assignments or step.says or step.told or step.hit or step.lets):
                 raise InputError("This step does nothing. Give it a 'set', a 'do' or a 'says'.")
             case Call(action=key, arguments=arguments):
                 self._arguments(arguments, self._rules.actions[key].params)
