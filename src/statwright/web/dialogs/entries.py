@@ -67,7 +67,9 @@ def _dialog(visit: Visit, holder: Holder, wanted: Wanted) -> Response:
     brought = item.fields if item else {}
     typed = {k: value for k, value in (line.typed if line else {}).items() if k not in brought}
     own = {
-        key: structs.replace(each, default=brought.get(key, each.default))
+        key: structs.replace(
+            each, default=brought.get(key, None if each.optional else each.default)
+        )
         for key, each in owner.fields.items()
         if key != "name"
     }
