@@ -17,9 +17,11 @@ Every game also has the method `entered` for a character from paper, the action 
 succeeds.
 
 In Bean Me! and Bulletproof Blues, a piece of gear or a power with `attack=melee` or `attack=ranged`
-can be named in an `attack`. Its `damage` is dice in the first and a rating in the second. The pages
-of VERS and Bonus-Based Stats have no attack; [an overlay](../examples/vers-wounds.toml) can add
-one. [examples/rulings](../examples/rulings) has an overlay that changes each ruling below.
+can be named in an `attack`. Its `damage` is dice in the first and a rating in the second. A Bean
+Me! weapon may name a Major Skill as its `skill`. In Bulletproof Blues a skill, power or weapon
+takes `expertise=true`, and a typed `cost` replaces a skill's, power's or advantage's usual price.
+The pages of VERS and Bonus-Based Stats have no attack; [an overlay](../examples/vers-wounds.toml)
+can add one. [examples/rulings](../examples/rulings) has an overlay that changes each ruling below.
 [The fifth edition](fifth-edition.md) has a page of its own."""
 
 

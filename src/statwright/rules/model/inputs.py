@@ -115,9 +115,8 @@ class Input(Struct, kw_only=True):
         items = typed if isinstance(typed, list | tuple) else str(typed).split(",")
         chosen = tuple(self._read_choice(self.named.get(fold(str(i)), i)) for i in items)
         if len(chosen) != self.count or len(set(chosen)) != self.count:
-            wanted = f"{self.count} different choices from {', '.join(self.choices.values())}"
             given = ", ".join(self.choices[each] for each in chosen) or "none"
-            raise InputError(f"{self.label} must be {wanted}, not {given}.")
+            raise InputError(f"{self.label} must be {self.count} different choices, not {given}.")
         return chosen
 
 
