@@ -1,18 +1,9 @@
 """Tell open pages when to look again. An event carries a version, and no other data."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from itertools import count
-
 from statwright.errors import StatwrightError
 from statwright.service.request import fingerprint
 from statwright.service.sharing import links
-from statwright.threads import in_thread
 from statwright.web.visit import Visit
-
-# Polling the file is what notices the command line, which is another process.
-_POLL_SECONDS = 0.15
-_POLLS_BETWEEN_HEARTBEATS = 20
 
 
 def version(visit: Visit) -> str:
@@ -51,14 +42,3 @@ class Watch:
         except StatwrightError:
             return None
         return self._version
-
-
-async def events(visit: Visit) -> AsyncIterator[str]:
-    """Until the server stops, or the link is revoked."""
-    watch, sent = Watch(visit), ""
-    for polls in count():
-        if visit.site.stopping.is_set() or (current := await in_thread(watch.look)) is None:
-            return
-        if current != sent or polls % _POLLS_BETWEEN_HEARTBEATS == 0:
-            yield f"data: {(sent := current)}\n\n"
-        await asyncio.sleep(_POLL_SECONDS)

@@ -5,12 +5,11 @@ import re
 from datetime import date
 
 from fastapi import Response
-from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from statwright.documents.export_formats import Document, Paper
-from statwright.web import live
 from statwright.web.api.routes import Api, Repeated, Several
+from statwright.web.events import EventStream
 from statwright.web.responses import LongDownload, download
 from statwright.web.visit import GM, Linked, Seated
 
@@ -62,11 +61,7 @@ def _as_file(document: Document, stem: str) -> Response:
     return response
 
 
-class EventStream(StreamingResponse):
-    media_type = "text/event-stream"
-
-
 @api("GET /events", response_class=EventStream)
 def events(visit: Linked) -> EventStream:
     """Server-sent events: a version, at once on a change and every few seconds otherwise."""
-    return EventStream(live.events(visit))
+    return EventStream(visit)

@@ -1,0 +1,37 @@
+"""Send each new version as a server-sent event. `static/events.js` is the other end.
+
+A build without a server replaces the two, and keeps `live.Watch`.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from itertools import count
+
+from fastapi.responses import StreamingResponse
+
+from statwright.threads import in_thread
+from statwright.web.live import Watch
+from statwright.web.visit import Visit
+
+# Polling the file is what notices the command line, which is another process.
+_POLL_SECONDS = 0.15
+_POLLS_BETWEEN_HEARTBEATS = 20
+
+
+class EventStream(StreamingResponse):
+    """It lasts until the server stops, or the link is revoked."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, visit: Visit, status_code: int = 200) -> None:
+        super().__init__(_events(visit), status_code)
+
+
+async def _events(visit: Visit) -> AsyncIterator[str]:
+    watch, sent = Watch(visit), ""
+    for polls in count():
+        if visit.site.stopping.is_set() or (current := await in_thread(watch.look)) is None:
+            return
+        if current != sent or polls % _POLLS_BETWEEN_HEARTBEATS == 0:
+            yield f"data: {(sent := current)}\n\n"
+        await asyncio.sleep(_POLL_SECONDS)
