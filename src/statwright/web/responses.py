@@ -1,7 +1,7 @@
 """Turn results into responses. Templates escape everything, so users' text stays text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import ExitStack
 from fractions import Fraction
 from functools import cache, partial
@@ -19,6 +19,7 @@ from statwright.dice import percent
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import span, title
+from statwright.threads import in_thread
 from statwright.web.forms import check_fields, fields, offers
 from statwright.web.forms.refusals import word
 from statwright.web.visit import Visit
@@ -61,7 +62,25 @@ def download(data: bytes, file_name: str, media_type: str) -> Response:
     return Response(data, media_type=media_type, headers=_attachment(file_name))
 
 
-class LongDownload(StreamingResponse):
+class Streamed(StreamingResponse):
+    """Sends pieces that may be slow to come, and calls `close` however that ends."""
+
+    def __init__(self, pieces: Iterator[bytes], close: Callable[[], None], **more: Any) -> None:
+        async def waited_for() -> AsyncIterator[bytes]:
+            while piece := await in_thread(lambda: next(pieces, b"")):
+                yield piece
+
+        super().__init__(waited_for(), **more)
+        self._close = close
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._close()
+
+
+class LongDownload(Streamed):
     """Written out first, so that a refusal near the end is a message and not half a file.
 
     The file that holds it has no name, and is closed however the download ends.
@@ -69,18 +88,13 @@ class LongDownload(StreamingResponse):
 
     def __init__(self, pieces: Iterable[bytes], file_name: str, media_type: str) -> None:
         with ExitStack() as on_failure:
-            self._file = on_failure.enter_context(TemporaryFile())
-            self._file.writelines(pieces)
+            file = on_failure.enter_context(TemporaryFile())
+            file.writelines(pieces)
             on_failure.pop_all()
-        headers = _attachment(file_name) | {"content-length": str(self._file.tell())}
-        self._file.seek(0)
-        super().__init__(
-            iter(partial(self._file.read, _PIECE_BYTES), b""), 200, headers, media_type
-        )
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._file:
-            await super().__call__(scope, receive, send)
+        headers = _attachment(file_name) | {"content-length": str(file.tell())}
+        file.seek(0)
+        written = iter(partial(file.read, _PIECE_BYTES), b"")
+        super().__init__(written, file.close, headers=headers, media_type=media_type)
 
 
 def _attachment(file_name: str) -> dict[str, str]:

@@ -3,14 +3,11 @@
 import json
 import re
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator
 from typing import Annotated, Any, Literal
 
 from fastapi import Query, Response
-from fastapi.responses import StreamingResponse
 from pydantic import Field
-from starlette.types import Receive, Scope, Send
 
 from statwright.analysis.forecast import charts
 from statwright.analysis.forecast.model import Forecast
@@ -18,11 +15,11 @@ from statwright.analysis.forecast.words import share
 from statwright.errors import ConflictError, StatwrightError
 from statwright.language.values import plain
 from statwright.service.play.forecast import forecast_chart, read_sides
-from statwright.service.play.forecast_process import ForecastProcess
+from statwright.service.play.forecast_process import forecast_in_child
 from statwright.service.play.sides import Side
 from statwright.views.fight import FightView
 from statwright.web.api.routes import Api, Body, Seed
-from statwright.web.responses import download, render_block
+from statwright.web.responses import Streamed, download, render_block
 from statwright.web.visit import GM, Visit
 
 MOST_FIGHTS = 10_000_000
@@ -73,8 +70,7 @@ def side_of(texts: list[str]) -> Side:
 @api("GET /forecast")
 def forecast(visit: GM, asked: Annotated[AsFile, Query()]) -> Forecast | Response:
     """Who wins, how fast, and who falls. With no sides, the present fight from here on."""
-    with ExitStack() as stack:
-        *_, result = _messages(visit, asked, stack)
+    *_, result = _messages(visit, asked)
     assert isinstance(result, Forecast)
     if asked.format == "json":
         return result
@@ -88,8 +84,7 @@ def forecast_with_progress(visit: GM, asked: Annotated[AsLines, Query()]) -> Res
 
     Closing the connection stops the work.
     """
-    stack = ExitStack()
-    messages = _messages(visit, asked, stack)
+    messages = _messages(visit, asked)
 
     def ending(result: Forecast) -> dict[str, Any]:
         if not asked.view:
@@ -106,7 +101,8 @@ def forecast_with_progress(visit: GM, asked: Annotated[AsLines, Query()]) -> Res
         except StatwrightError as error:
             yield {"error": str(error)}
 
-    return _Lines((f"{json.dumps(each)}\n" for each in lines()), stack)
+    pieces = (f"{json.dumps(each)}\n".encode() for each in lines())
+    return Streamed(pieces, messages.close, media_type="application/x-ndjson")
 
 
 @api("POST /forecast/start", "fight")
@@ -115,29 +111,18 @@ def stage_fight(visit: GM, body: Sides) -> FightView:
     return visit.campaign.stage_fight(side_of(body.side), side_of(body.against), body.seed)
 
 
-def _messages(visit: Visit, asked: Asked, stack: ExitStack) -> Iterator[float | Forecast]:
-    """A wrong name is refused at once. The work lasts no longer than the stack, or the server."""
+def _messages(visit: Visit, asked: Asked) -> Generator[float | Forecast, None, None]:
+    """A wrong name is refused at once. The work starts when the first message is asked for."""
     arguments = asked.arguments
     with visit.campaign.reading() as ledger:
         read_sides(ledger, arguments["side"], arguments["against"])
 
-    def messages() -> Iterator[float | Forecast]:
+    def messages() -> Generator[float | Forecast, None, None]:
         if not _running.acquire(blocking=False):
             raise ConflictError(f"{MOST_AT_ONCE} forecasts are running. Stop one, or wait.")
-        stack.callback(_running.release)
-        for each in stack.enter_context(ForecastProcess(visit.campaign.path, arguments)):
-            if visit.site.stopping.is_set():
-                raise ConflictError("The server is stopping.")
-            yield each
+        try:
+            yield from forecast_in_child(visit.campaign.path, **arguments)
+        finally:
+            _running.release()
 
     return messages()
-
-
-class _Lines(StreamingResponse):
-    def __init__(self, lines: Iterator[str], work: ExitStack) -> None:
-        super().__init__(lines, media_type="application/x-ndjson")
-        self._work = work
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._work:
-            await super().__call__(scope, receive, send)
