@@ -8,7 +8,9 @@ _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
 
 
-async def in_thread(work: Callable[_P, _Result], *args: _P.args, **keywords: _P.kwargs) -> _Result:
+async def in_thread(
+    work: Callable[_P, _Result], /, *args: _P.args, **keywords: _P.kwargs
+) -> _Result:
     """Do what may block, while the server answers others. It sees the caller's context variables.
 
     It never queues for a thread, since those ahead of it might all be waiting for a locked file.
@@ -18,7 +20,7 @@ async def in_thread(work: Callable[_P, _Result], *args: _P.args, **keywords: _P.
     return await to_thread.run_sync(partial(work, *args, **keywords), limiter=CapacityLimiter(1))
 
 
-def on_new_stack(work: Callable[_P, _Result], *args: _P.args, **keywords: _P.kwargs) -> _Result:
+def on_new_stack(work: Callable[_P, _Result], /, *args: _P.args, **keywords: _P.kwargs) -> _Result:
     """Call it with the whole of Python's recursion limit, which counts frames for each thread."""
     from concurrent.futures import ThreadPoolExecutor
 

@@ -32,12 +32,24 @@ def test_static_files_come_while_the_file_cannot_be_read(shared):
         lines.close()
 
 
+def test_pages_come_however_many_changes_are_waiting(shared):
+    shared.campaign.new("vers", "Ada")
+    roll = {"expression": "1d6", "who": "Ada"}
+    with ThreadPoolExecutor(50) as pool:
+        with locked(shared, "IMMEDIATE"):
+            waiting = [pool.submit(shared.gm.post, "/api/roll", json=roll) for _ in range(50)]
+            time.sleep(1)
+            assert shared.gm.get("/history", timeout=10).status_code == 200
+            assert not any(each.done() for each in waiting)
+        assert {each.result().status_code for each in waiting} == {200}
+
+
 @pytest.mark.parametrize(
     ("method", "path", "asked"),
     [
         ("GET", "/api/forecast", {"params": {"side": "A*40", "against": "B*60", "fights": 10**7}}),
         ("POST", "/api/export", {"json": {"all": True, "format": "pdf"}}),
-    ][1:],
+    ],
 )
 def test_a_child_process_stops_when_its_client_leaves(table, monkeypatch, method, path, asked):
     first, second = characters(FIGHTS["bulletproof-blues"]())

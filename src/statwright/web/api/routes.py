@@ -6,7 +6,7 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi import Depends, Path, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
 
 from statwright.errors import InputError
@@ -16,6 +16,7 @@ from statwright.service.request import serving
 from statwright.storage.author import acting_as
 from statwright.web.faults import Fault
 from statwright.web.responses import as_json, render_result
+from statwright.web.router import Router
 from statwright.web.visit import Visit
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
@@ -72,7 +73,7 @@ class Api:
     """Routes under one heading. A browser gets the result as the `view` block of results.html."""
 
     def __init__(self, tag: str) -> None:
-        self.router = APIRouter(prefix="/api", tags=[tag], responses={"4XX": {"model": Fault}})
+        self.router = Router(prefix="/api", tags=[tag], responses={"4XX": {"model": Fault}})
 
     def __call__(self, route: str, view: str = "", **more: Any) -> Callable[[_Handler], _Handler]:
         method, path = route.split()

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from msgspec import structs
 
 from statwright.character.record import Deed
@@ -13,9 +13,10 @@ from statwright.service.play.actions import REST
 from statwright.service.scenes import read_order
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.forms import fields
+from statwright.web.router import Router
 from statwright.web.visit import Seated, Visit
 
-router = APIRouter(prefix="/dialogs", include_in_schema=False)
+router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/effect")

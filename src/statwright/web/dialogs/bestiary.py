@@ -1,11 +1,12 @@
 """Keep a character as a creature."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from statwright.web.dialogs.chosen import Chosen, Ids
+from statwright.web.router import Router
 from statwright.web.visit import GM
 
-router = APIRouter(prefix="/dialogs", include_in_schema=False)
+router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/keep")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 from msgspec import structs
 from pydantic import BaseModel
 
@@ -15,9 +15,10 @@ from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.forms import fields
 from statwright.web.forms.holder import Holder
 from statwright.web.responses import render
+from statwright.web.router import Router
 from statwright.web.visit import Building, Seated, Visit
 
-router = APIRouter(prefix="/dialogs", include_in_schema=False)
+router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 class Wanted(BaseModel):

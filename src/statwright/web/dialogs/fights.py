@@ -2,7 +2,7 @@
 
 import re
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from statwright.character.held import hold
 from statwright.language import types
@@ -10,9 +10,10 @@ from statwright.service.ledger import Saved
 from statwright.service.sharing import links
 from statwright.web.dialogs.chosen import Chosen, Ids
 from statwright.web.forms import fields, offers
+from statwright.web.router import Router
 from statwright.web.visit import GM, Seated, Visit
 
-router = APIRouter(prefix="/dialogs", include_in_schema=False)
+router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/aim")

@@ -1,6 +1,6 @@
 """The Act menu, and the forms for actions, checks and calculators."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from statwright.character.dealer import NoDice
 from statwright.character.entries import find_entry
@@ -8,9 +8,10 @@ from statwright.service.play.actions import REST
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.forms import check_fields, fields
 from statwright.web.responses import render
+from statwright.web.router import Router
 from statwright.web.visit import GM, Seated
 
-router = APIRouter(prefix="/dialogs", include_in_schema=False)
+router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/menu")

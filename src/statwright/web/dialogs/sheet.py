@@ -1,13 +1,14 @@
 """Explain, correct and export one character."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from statwright.service.sharing import permissions
 from statwright.web.dialogs.chosen import Chosen, Ids, part_of
 from statwright.web.forms import fields
+from statwright.web.router import Router
 from statwright.web.visit import Seated
 
-router = APIRouter(prefix="/dialogs", include_in_schema=False)
+router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/explanation")

@@ -5,11 +5,12 @@ from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from statwright.storage.author import acting_as
 from statwright.web import live
 from statwright.web.responses import render
+from statwright.web.router import Router
 
 RECENT_STEPS = 8
 
@@ -21,7 +22,7 @@ class Pages:
     """Routes whose handlers return what their template needs, or else a redirection."""
 
     def __init__(self) -> None:
-        self.router = APIRouter(include_in_schema=False)
+        self.router = Router(include_in_schema=False)
 
     def __call__(self, path: str, template: str, *, slow: bool = False) -> Callable[[_Page], _Page]:
         """A `slow` page does not hold the campaign while it works, since writers would wait."""

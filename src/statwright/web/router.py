@@ -1,0 +1,18 @@
+"""Routes whose handlers run through `threads`, and not in FastAPI's own pool."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from fastapi import APIRouter
+
+from statwright.threads import in_thread
+
+
+class Router(APIRouter):
+    def add_api_route(self, path: str, endpoint: Callable[..., Any], **more: Any) -> None:
+        @wraps(endpoint)
+        async def waited_for(**arguments: Any) -> Any:
+            return await in_thread(endpoint, **arguments)
+
+        super().add_api_route(path, waited_for, **more)
