@@ -168,3 +168,12 @@ def test_progress_does_not_run_back_when_a_fight_outgrows_its_method(tmp_path, m
     ada, bo = own.new("Ada", {"hp.max": 40}), own.new("Bo", {"hp.max": 15})
     sw.forecast(ada, bo, fights=600, seed=1, progress=shares.append)
     assert shares == sorted(shares) and 0 < shares[-1] <= 1
+
+
+def test_a_power_that_is_no_attack_is_named_and_a_skill_is_not():
+    lists = {
+        "powers": {"Mind control": {"rank": 3}},
+        "skills": {"Cooking": {"attribute": "reason"}},
+    }
+    sides = new("bulletproof-blues", "Ada", **lists), new("bulletproof-blues", "Bo")
+    assert list(unplayed(*sides)) == [("Ada", "Mind control")]

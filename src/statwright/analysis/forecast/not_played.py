@@ -1,7 +1,6 @@
 """What fighters have that could matter in a fight, and that a forecast does not play."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 
 from statwright.analysis.forecast.fighter import Fighter, Lineup
 from statwright.analysis.forecast.formulas import checks_rolled, mentions_entry
@@ -14,9 +13,8 @@ from statwright.analysis.forecast.words import listing
 from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.errors import StatwrightError
-from statwright.play.branches import Oracle, branches
 from statwright.play.moves import Move, every_move, refusal
-from statwright.play.scene import Scene, is_dead, is_out, points, prompts
+from statwright.play.scene import is_dead, is_out, points, prompts
 
 _WORDS = "It is only words, which the rules do not read."
 
@@ -115,6 +113,7 @@ class _Inspection:
             for entry, owner, _ in state.entries()
             if entry.source in owner.catalogue and owner.catalogue.actions(entry.source)
         }
+        arms = {key for m in self._moves if m.action.tool for key in m.action.tool.lists}
         affecting = {each.name for each in state.contributions}
         affecting.update(each.name for each in state.check_changes)
         for entry, owner, fields in state.entries():
@@ -124,20 +123,27 @@ class _Inspection:
             is_played = entry.name in tools | affecting or bool(item and item.grants)
             if fields["notes"]:
                 yield entry.name, "Its notes are only words.", is_played
-            # Plain possessions and skills are not for fighting.
-            elif not (is_played or "quantity" in fields or owner.check):
+            # Plain possessions are not for fighting, nor are skills, unless some are weapons.
+            elif not (is_played or "quantity" in fields or (owner.check and owner.key not in arms)):
                 yield from self._of_trait(entry)
 
     def _of_trait(self, entry: Entry) -> Iterator[_Gap]:
         """An entry with nothing of its own may still be read by a formula, so try going without."""
-        state, foe = self._state, self._tactics.at_best(self._foes[0]).state
-        bare = state.replace(entries=tuple(e for e in state.record.entries if e is not entry))
-        attacks = list(self._attacks.values())
-        theirs = self._tactics.attacks(self._foes[0], self._fighter)
+        state, foe, tactics = self._state, self._foes[0], self._tactics
+        without = state.replace(entries=tuple(e for e in state.record.entries if e is not entry))
+        whole, bare = (self._fighter._replace(state=each) for each in (state, without))
+
+        def helps(option: Option, target: Fighter) -> bool:
+            return self._blow(option, whole, target) != self._blow(option, bare, target)
+
+        def guards(option: Option) -> bool:
+            return self._blow(option, foe, whole) != self._blow(option, foe, bare)
+
+        attacks = self._attacks.values()
         if (
-            points(bare) != points(state)
-            or any(_blow(each, state, foe) != _blow(each, bare, foe) for each in attacks)
-            or any(_blow(each, foe, state) != _blow(each, foe, bare) for each in theirs)
+            points(without) != points(state)
+            or any(helps(each, foe) for each in attacks)
+            or any(map(guards, tactics.attacks(foe, self._fighter)))
         ):
             return
         if not mentions_entry(state, entry.list, entry.name):
@@ -146,20 +152,16 @@ class _Inspection:
         for option in attacks:
             for key, param in option.action.params.items():
                 if param.type.kind == "flag" and param.default is not True:
-                    asked = option._replace(typed={**option.typed, key: True})
-                    if any(_blow(asked, state, x) != _blow(asked, bare, x) for x in (foe, state)):
+                    named = (option.key[0], f"{option.label} {key}")
+                    asked = option._replace(key=named, typed={**option.typed, key: True})
+                    if helps(asked, foe) or helps(asked, whole._replace(id=foe.id)):
                         yield entry.name, f"It needs '{key}', which keeps its default.", False
                         return
 
-
-def _blow(option: Option, actor: State, target: State) -> dict[tuple[int, bool], Fraction] | None:
-    """The chance of each way that it leaves the target. None if it cannot be worked out."""
-    found: dict[tuple[int, bool], Fraction] = {}
-    try:
-        scene = Scene({1: actor, 2: target})
-        for each in branches(scene, 1, option.action, option.typed, Oracle(), [2]):
-            left = points(each.states[2]), is_out(each.states[2])
-            found[left] = found.get(left, 0) + each.chance
-    except StatwrightError:
-        return None
-    return found
+    def _blow(self, option: Option, actor: Fighter, target: Fighter) -> tuple[float, float] | None:
+        """What it takes on average, and the chance that it puts them out. None if it fails."""
+        try:
+            worth = self._tactics.trial(option, actor, target)
+        except StatwrightError:
+            return None
+        return worth.loss, worth.out
