@@ -20,7 +20,7 @@ import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, times
 from statwright.cli.main import main as run_command
 from statwright.documents.export_formats import render
-from statwright.documents.roster.writer import csv_bytes, write_xlsx
+from statwright.documents.roster.writer import roster_bytes
 
 ROWS = 10_000
 MOST_RUNS = 3
@@ -84,9 +84,8 @@ def comparisons(game, folder):
     paths = (folder / f"{game.id}-{number}.campaign" for number in count())
 
     table = ["name", *keys.split()], [[name, *values.values()] for name, values in rows]
-    (folder / "scores.csv").write_bytes(csv_bytes(*table))
-    write_xlsx(folder / "scores.xlsx", *table)
     for kind in ("csv", "xlsx"):
+        (folder / f"scores.{kind}").write_bytes(roster_bytes(*table, kind))
         yield compare(f"scores only, {kind.upper()}", game, rows, folder / f"scores.{kind}", paths)
 
     characters = [game.new(name, values, method="entered") for name, values in rows]

@@ -2,12 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from jinja2 import Template
+from typing import Any, NamedTuple
 
 # A number, or a fraction as plain data has it.
 Figure = int | float | Fraction | str
@@ -32,7 +28,13 @@ class Chart(NamedTuple):
 
 
 def render(report: Mapping[str, Any]) -> str:
-    return _template().render(report, width=_CHART_WIDTH, height=_CHART_HEIGHT)
+    from statwright.documents.jinja import templates
+
+    templates.filters |= {"figure": figure, "percent": percent, "amount": amount}
+    templates.filters |= {"alike": _alike, "chart": _chart, "number": _float}
+    return templates.get_template("balance_report.html").render(
+        report, width=_CHART_WIDTH, height=_CHART_HEIGHT
+    )
 
 
 def figure(number: Figure, signed: bool = False) -> str:
@@ -114,13 +116,3 @@ def _step(bars: Sequence[Mapping[str, Any]]) -> Fraction:
 
 def _outcomes(bar: Mapping[str, Any]) -> str:
     return " to ".join(dict.fromkeys([figure(bar["low"]), figure(bar["high"])]))
-
-
-@cache
-def _template() -> "Template":
-    from statwright.documents.jinja import html_templates
-
-    environment = html_templates(".")
-    environment.filters |= {"figure": figure, "percent": percent, "amount": amount}
-    environment.filters |= {"alike": _alike, "chart": _chart, "number": _float}
-    return environment.get_template("balance_report.html")

@@ -1,7 +1,6 @@
 """Draw characters in any format. Each format's library is imported only when it is used."""
 
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple, get_args
 
@@ -9,6 +8,7 @@ from statwright.documents.archive import write_archive
 from statwright.documents.files import FileName
 from statwright.documents.intake import past_import_limits
 from statwright.documents.limits import PDF_CHARACTERS
+from statwright.documents.printing.markdown import draw_markdown
 from statwright.documents.printing.pages import Page, blank_page, make_page
 from statwright.documents.roster import writer
 from statwright.documents.roster.columns import headings, roster_columns
@@ -54,76 +54,60 @@ def render(
     characters: Sequence[Character], format: str, *, paper: str = "a4", cards: bool = False
 ) -> Document:
     """`paper` is for PDF, and so is `cards`, which prints several characters to a page."""
-    format = _known(format, f"There is no format called '{format}'.")
+    format = _known(format)
     if not characters:
         raise InputError("There are no characters to export.")
     if cards and format != "pdf":
         raise InputError("Cards are made only as PDF.")
     if format == "pdf" and len(characters) > PDF_CHARACTERS:
         raise LimitError(f"A PDF holds at most {PDF_CHARACTERS:,} characters. Name fewer.")
+    names = [character.name for character in characters]
     if format in _DRAWN:
         pages = [make_page(each.game, each.state) for each in characters]
-        data, notices = _draw(pages, format, paper, cards)
+        return _drawn(pages, format, names, paper, cards)
+    if format == "json":
+        data, notices = write_archive(characters), []
     else:
-        data, notices = _store(characters, format)
-    return Document(data, format, [character.name for character in characters], notices)
+        data = writer.roster_bytes(
+            *writer.roster(characters, sheet_numbers=format == "xlsx"), format
+        )
+        notices = writer.left_behind(characters)
+    return Document(data, format, names, notices + past_import_limits(len(data), len(names)))
 
 
 def render_blank(
     game: Game, format: str, *, options: Sequence[str] = (), paper: str = "a4"
 ) -> Document:
     """A sheet to fill in by hand, or a roster with only its header."""
-    format = _known(format, f"There is no format called '{format}'.")
+    format = _known(format)
     chosen = game.ruleset.choose(options)
     if format == "json":
         raise InputError("There is no blank JSON file. Ask for a sheet or a roster.")
     if format in _DRAWN:
-        data, notices = _draw([blank_page(game, chosen)], format, paper, cards=False)
-        return Document(data, format, [], notices)
+        return _drawn([blank_page(game, chosen)], format, [], paper, cards=False)
     keys = [each.key for each in roster_columns(game.ruleset.rules(chosen)) if each.is_typed]
-    return Document(_tabulate(headings(keys), [], format), format, [], [])
+    return Document(writer.roster_bytes(headings(keys), [], format), format, [], [])
 
 
-def _known(extension: str, otherwise: str) -> str:
+def _known(extension: str, otherwise: str = "") -> str:
     format = extension.lower().removeprefix(".")
     format = _OTHER_SPELLINGS.get(format, format)
     if format not in MEDIA_TYPES:
-        raise InputError(
-            f"{otherwise} Use one of: {', '.join(f'.{each}' for each in MEDIA_TYPES)}."
-        )
+        cause = otherwise or f"There is no format called '{extension}'."
+        raise InputError(f"{cause} Use one of: {', '.join(f'.{each}' for each in MEDIA_TYPES)}.")
     return format
 
 
-def _draw(pages: list[Page], format: str, paper: str, cards: bool) -> tuple[bytes, list[str]]:
+def _drawn(pages: list[Page], format: str, names: list[str], paper: str, cards: bool) -> Document:
     if paper.lower() not in PAPERS:
         raise UnknownNameError.among("paper", paper, PAPERS)
-    if format == "pdf":
-        from statwright.documents.printing.pdf import draw_pdf
-
-        return draw_pdf(pages, paper.lower(), cards=cards)
+    if format == "md":
+        return Document(draw_markdown(pages).encode(), format, names, [])
     if format == "html":
         from statwright.documents.printing.html import draw_html
 
-        return draw_html(pages), []
-    from statwright.documents.printing.markdown import draw_markdown
+        return Document(draw_html(pages), format, names, [])
+    from statwright.documents.printing.pdf import draw_pdf
 
-    return draw_markdown(pages).encode(), []
-
-
-def _store(characters: Sequence[Character], format: str) -> tuple[bytes, list[str]]:
-    if format == "json":
-        data, notices = write_archive(characters), []
-    else:
-        data, notices = (
-            _tabulate(*writer.roster(characters, sheet_numbers=format == "xlsx"), format),
-            writer.left_behind(characters),
-        )
-    return data, notices + past_import_limits(len(data), len(characters))
-
-
-def _tabulate(header: list[str], rows: Iterable[writer.Row], format: str) -> bytes:
-    if format != "xlsx":
-        return writer.csv_bytes(header, rows, "\t" if format == "tsv" else ",")
-    file = io.BytesIO()
-    writer.write_xlsx(file, header, rows)
-    return file.getvalue()
+    data, notices = draw_pdf(pages, paper.lower(), cards=cards)
+    return Document(data, format, names, notices)

@@ -160,28 +160,20 @@ def _featuring(blocks: list[Block]) -> list[Block]:
 
 
 def _block(panel: Panel) -> Block:
+    lines = list(map(_line, panel.cells))
+    block = Block(label=panel.label, style="values", lines=lines, part_labels=panel.columns)
     if panel.style == "calculator":
         rows = zip(panel.rows, panel.table, strict=True)
-        lines = [Line(label=name, short=name, text="", parts=[*row]) for name, row in rows]
-        return Block(label=panel.label, style="table", lines=lines, part_labels=panel.columns)
-    lines = list(map(_line, panel.cells))
-    if panel.style != "matrix":
-        return Block(
-            label=panel.label,
-            style="values",
-            lines=lines,
-            part_labels=panel.columns,
-            plot=_plot(panel),
-        )
-    by_part = zip(*(cell.parts for cell in panel.cells), strict=True)
-    return Block(
-        label=panel.label,
-        style="matrix",
-        lines=lines,
-        part_labels=[next((each.label for each in parts if each), "") for parts in by_part],
-        columns=panel.columns,
-        rows=panel.rows,
-    )
+        block.style = "table"
+        block.lines = [Line(label=name, short=name, text="", parts=[*row]) for name, row in rows]
+    elif panel.style == "matrix":
+        by_part = zip(*(cell.parts for cell in panel.cells), strict=True)
+        block.style, block.columns, block.rows = "matrix", panel.columns, panel.rows
+        block.part_labels = [next((each.label for each in parts if each), "") for parts in by_part]
+    elif panel.graph:
+        across, up = panel.point
+        block.plot = Plot(panel.graph.corners, (float(across), float(1 - up)))
+    return block
 
 
 def _line(cell: Cell) -> Line:
@@ -194,13 +186,6 @@ def _line(cell: Cell) -> Line:
         changed=cell.changed,
         parts=[part.text if part else None for part in cell.parts],
     )
-
-
-def _plot(panel: Panel) -> Plot | None:
-    if (graph := panel.graph) is None:
-        return None
-    across, up = panel.point
-    return Plot(graph.corners, (float(across), float(1 - up)))
 
 
 def _listing(panel: ListPanel) -> Listing:

@@ -10,6 +10,7 @@ from statwright.child_process import in_child
 from statwright.documents.printing.pages import Page, document_title
 from statwright.documents.printing.statblock import block_run, pool_text, stat_block
 from statwright.documents.printing.typesetter import typeset
+from statwright.documents.quotes import first_few
 from statwright.errors import FileError
 
 _TYPST_PAPERS = {"a4": "a4", "letter": "us-letter"}
@@ -33,7 +34,9 @@ def draw_pdf(pages: Sequence[Page], paper: str, *, cards: bool) -> tuple[bytes, 
     *_, result = in_child(job, FileError("The PDF could not be made."))
     assert isinstance(result, tuple)
     file, missing = result
-    return file, _glyph_notices(missing)
+    named = first_few([f"{each} (U+{ord(each):04X})" for each in missing], _MOST_GLYPHS_NAMED)
+    notice = f"No font here has {named}, so the PDF shows a box. Install one that does."
+    return file, [notice] if missing else []
 
 
 def _card(page: Page) -> dict[str, Any]:
@@ -48,12 +51,3 @@ def _card(page: Page) -> dict[str, Any]:
         "notes": page.notes,
         "small_print": page.small_print,
     }
-
-
-def _glyph_notices(missing: list[str]) -> list[str]:
-    if not missing:
-        return []
-    named = ", ".join(f"{each} (U+{ord(each):04X})" for each in missing[:_MOST_GLYPHS_NAMED])
-    if len(missing) > _MOST_GLYPHS_NAMED:
-        named += f" or {len(missing) - _MOST_GLYPHS_NAMED:,} more"
-    return [f"No font here has {named}, so the PDF shows a box. Install one that does."]

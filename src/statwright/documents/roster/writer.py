@@ -3,12 +3,13 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
-from typing import Any, TypeAlias
+from tempfile import TemporaryDirectory
+from traceback import clear_frames
+from typing import TypeAlias
 
 from statwright.documents.limits import XLSX_TEXT_LENGTH
+from statwright.documents.quotes import first_few
 from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guard, unguard
 from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
 from statwright.documents.roster.gaps import GAPS, write_gaps
@@ -40,17 +41,7 @@ def roster(
     lists = {id(each): list_cells(each.state) for each in characters}
 
     def cells(character: Character) -> dict[str, Value | None]:
-        state = character.state
-        values = _cells(character, layouts[state.rules]) | lists[id(character)]
-        if sheet_numbers:
-            values |= {
-                key + ON_SHEET: state.values[key]
-                for key in keys
-                if key in state.values
-                and values.get(key) is not None
-                and state.rules.definitions[key].type.numeric
-            }
-        return values | {GAPS: write_gaps(state)}
+        return _cells(character, layouts[character.state.rules]) | lists[id(character)]
 
     differing = {
         key
@@ -78,12 +69,14 @@ def _cells(character: Character, columns: Sequence[Definition]) -> dict[str, Val
     state, typed = character.state, character.typed()
     bare = state.unaffected().values
     equipped = (state.replace(effects=()) if state.record.effects else state).values
-    return {
-        each.key: typed.get(each.key, bare.get(each.typed_key) if each.key in bare else None)
-        if each.input or each.typed or each.notations
-        else equipped.get(each.key)
-        for each in columns
-    }
+    cells: dict[str, Value | None] = {GAPS: write_gaps(state)}
+    for each in columns:
+        if (key := each.key) in equipped:
+            is_input = each.input or each.typed or each.notations
+            cells[key] = typed.get(key, bare.get(each.typed_key)) if is_input else equipped[key]
+            if each.type.numeric and key in state.values:
+                cells[key + ON_SHEET] = state.values[key]
+    return cells
 
 
 def left_behind(characters: Sequence[Character]) -> list[str]:
@@ -92,25 +85,31 @@ def left_behind(characters: Sequence[Character]) -> list[str]:
         "effects": [each.name for each in characters if each.record.effects],
         "your own rules": sorted({c.game.name for c in characters if not c.game.ruleset.bundled}),
     }
-    notices = []
-    for words, names in owners.items():
-        if names:
-            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-            notices.append(f"A roster cannot carry {words} ({', '.join(names[:3])}{more}).")
+    notices = [
+        f"A roster cannot carry {words} ({first_few(names, 3)})."
+        for words, names in owners.items()
+        if names
+    ]
     return [*notices, "Export JSON to keep everything."] if notices else []
 
 
-def csv_bytes(header: Row, rows: Iterable[Row], delimiter: str = ",") -> bytes:
+def roster_bytes(header: Sequence[str], rows: Iterable[Row], format: str) -> bytes:
+    if format == "xlsx":
+        return _xlsx_bytes(header, rows)
     text = io.StringIO(newline="")
-    writer = csv.writer(text, delimiter=delimiter)
+    writer = csv.writer(text, delimiter="\t" if format == "tsv" else ",")
     writer.writerow(map(csv_cell, header))
     writer.writerows(map(csv_cell, row) for row in rows)
     return text.getvalue().encode(CSV_ENCODING)
 
 
-def write_xlsx(file: Path | io.BytesIO, header: Sequence[str], rows: Iterable[Row]) -> None:
+def _xlsx_bytes(header: Sequence[str], rows: Iterable[Row]) -> bytes:
     """Stream rows to one sheet, whose header and names stay in view."""
-    with _workbook(file) as book:
+    from xlsxwriter import Workbook, exceptions  # type: ignore[import-untyped]
+
+    zipped = io.BytesIO()
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = Workbook(zipped, {"constant_memory": True, "tmpdir": folder})
         sheet = book.add_worksheet("Roster")
         # Cells formatted as text stay text when someone edits them.
         as_text = book.add_format({"num_format": "@"})
@@ -137,29 +136,13 @@ def write_xlsx(file: Path | io.BytesIO, header: Sequence[str], rows: Iterable[Ro
             sheet.set_column(column, column, min(width + 2, 40))
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, number, len(header) - 1)
-
-
-@contextmanager
-def _workbook(file: Path | io.BytesIO) -> Iterator[Any]:
-    """A fault of the disk is an OSError, and leaves none of XlsxWriter's working files."""
-    from tempfile import TemporaryDirectory
-    from traceback import clear_frames
-
-    from xlsxwriter import Workbook, exceptions  # type: ignore[import-untyped]
-
-    # Zipped in memory, since a zip file that could not be written fails again as it is collected.
-    zipped = file if isinstance(file, io.BytesIO) else io.BytesIO()
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        book = Workbook(zipped, {"constant_memory": True, "tmpdir": folder})
-        yield book
         try:
             book.close()
         except exceptions.FileCreateError as error:
             # Its frames hold the unfinished zip, which must close before its buffer is collected.
             clear_frames(error.args[0].__traceback__)
             raise error.args[0] from None
-    if isinstance(file, Path):
-        file.write_bytes(zipped.getbuffer())
+    return zipped.getvalue()
 
 
 def _xlsx_text(text: str, name: Value | None, column: str) -> str:

@@ -12,7 +12,7 @@ from statwright.analysis.blueprint import Blueprint
 from statwright.analysis.generate.population import Population
 from statwright.documents.roster.cells import CSV_ENCODING, csv_cell
 from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
-from statwright.documents.roster.writer import Row, write_xlsx
+from statwright.documents.roster.writer import Row, roster_bytes
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import FAULT, Array, Column
 from statwright.language.columns.graph import Term
@@ -75,7 +75,7 @@ def write_workbook(
                 yield [next(names), blueprint.game.id, ",".join(blueprint.options), *values]
                 progress(1)
 
-    write_xlsx(file, headings(terms), rows())
+    file.write_bytes(roster_bytes(headings(terms), rows(), "xlsx"))
 
 
 def _values(batch: Population, term: Term) -> list[Value | None]:
