@@ -1,8 +1,13 @@
-"""Say in our own words why data does not have the shape that it should."""
+"""Read plain data as a struct, and say in our own words why it does not have that shape."""
 
 import re
+from typing import Any, TypeVar
 
-from msgspec import DecodeError, ValidationError
+from msgspec import DecodeError, Struct, ValidationError, convert
+
+from statwright.errors import InputError, hint
+
+_Shape = TypeVar("_Shape", bound=Struct)
 
 _TYPES = {
     "int": "a whole number",
@@ -13,6 +18,32 @@ _TYPES = {
     "object": "a group of fields",
     "null": "empty",
 }
+
+
+def converted(data: object, shape: type[_Shape]) -> _Shape:
+    """A field that the shape lacks is refused too, since it is a slip that would lose data."""
+    try:
+        made = convert(data, shape)
+    except ValidationError as error:
+        raise InputError(misfit(error)) from None
+    _check_fields(data, made)
+    return made
+
+
+def _check_fields(data: Any, made: object) -> None:
+    if isinstance(made, Struct):
+        known = dict(zip(made.__struct_encode_fields__, made.__struct_fields__, strict=True))
+        for name, value in data.items():
+            if name not in known:
+                raise InputError(f"There is no field called {name[:40]!r}.{hint(name, known)}")
+            _check_fields(value, getattr(made, known[name]))
+    elif isinstance(made, dict) and made is not data:
+        _check_fields(list(data.values()), list(made.values()))
+    elif isinstance(made, list | tuple):
+        for value, each in zip(data, made, strict=True):
+            # What is taken as it stands has no struct in it, and may be nested to any depth.
+            if each is not value:
+                _check_fields(value, each)
 
 
 def misfit(error: DecodeError) -> str:
@@ -28,8 +59,6 @@ def misfit(error: DecodeError) -> str:
         return f"{subject} must be {wanted}, but is {_TYPES.get(found[2], f'a {found[2]}')}."
     if found := re.fullmatch("Object missing required field `(.*)`", cause):
         return f"{subject} needs '{found[1]}'."
-    if found := re.fullmatch("Object contains unknown field `(.*)`", cause, re.DOTALL):
-        return f"{subject} cannot have a field called {found[1][:40]!r}."
     if found := re.fullmatch("Invalid enum value (.*)", cause, re.DOTALL):
         return f"{subject} cannot be {found[1][:40]}."
     return f"{subject} has a value that does not fit there."

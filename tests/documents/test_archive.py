@@ -86,7 +86,7 @@ def test_a_carried_ruleset_reads_no_file(campaign, tmp_path, monkeypatch):
         ({"efects": []}, "Did you mean 'effects'"),
         ({"inputs": {"virtue": 500}}, "Virtue must be from -100 to 100"),
         ({"inputs": {"level": "many"}}, "Level must be a whole number"),
-        ({"inputs": {"level": 1.5}}, "A value in 'inputs' must be .*, but is a decimal number"),
+        ({"inputs": {"level": 1.5}}, "Level must be a whole number"),
         ({"inputs": {"hp.multiplier": "1/0"}}, "must be a number"),
         ({"inputs": {"unknown": 10**40}}, "too large"),
         ({"inputs": {"die": "__import__('os')"}}, "must be dice"),

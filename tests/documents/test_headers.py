@@ -51,7 +51,7 @@ def test_the_header_can_be_chosen_and_rows_above_it_are_named(campaign):
     done = load(campaign, text, header_row=4)
     assert strengths(campaign) == {"Ogre": 19}
     assert (
-        "Not read, above the header in row 4: row 1 (Name, Str); row 2 (Orc, 16)." in done.notices
+        "Not read, above the header in row 4: row 1 (Name, Str), row 2 (Orc, 16)." in done.notices
     )
     with pytest.raises(sw.InputError, match="Row 3 is empty"):
         load(campaign, text, header_row=3)

@@ -185,7 +185,7 @@ def test_every_mistake_in_a_mapping_is_listed(campaign):
 @pytest.mark.parametrize(
     ("records", "mapping", "said"),
     [
-        ([LURKER], "valeus = {}", "cannot have a field called 'valeus'"),
+        ([LURKER], "valeus = {}", "no field called 'valeus'. Did you mean 'values'"),
         ([LURKER], 'values.ac = "armor_class"', r"Record 1 \(Bog Lurker\): ac: .*armor_class.type"),
         ([LURKER, 3], None, "Record 2: It is not a group of fields"),
         ([LURKER, LURKER | {"name": "B", "strength": "x"}], None, r"Record 2 \(B\): Strength"),

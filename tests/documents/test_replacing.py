@@ -104,7 +104,8 @@ def test_kept_entries_are_not_paid_for_twice(campaign):
 
 def test_a_change_made_while_the_file_is_read_is_not_lost(campaign, equipped):
     def meanwhile(*_):
-        campaign.do("Ada", "damage", {"amount": 2})
+        with sw.Campaign(campaign.path) as elsewhere:
+            elsewhere.do("Ada", "damage", {"amount": 2})
 
     with pytest.raises(sw.ConflictError, match="Ada changed while"):
         replace(campaign, "name,str\nAda,14\n", progress=meanwhile)

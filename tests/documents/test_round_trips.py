@@ -40,8 +40,8 @@ def carried(character):
     record = character.record
     entries = {entry.name: entry for entry in record.entries}
     state = character.state.replace(effects=())
-    # How one was built is not carried, nor so what was spent on it.
-    columns = {each.key for each in roster_columns(state.rules)} - {"spent"}
+    # How one was built is not carried, nor so what its method counts as spent or owed.
+    columns = {each.key for each in roster_columns(state.rules)} - {"spent", "unbanked"}
     values = {key: value for key, value in state.values.items() if key in columns}
     stored = record.name, record.ruleset, record.options, entries, record.trackers
     return stored, character.typed(), values

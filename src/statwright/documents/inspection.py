@@ -7,6 +7,7 @@ from msgspec import structs
 
 from statwright import limits
 from statwright.character.effects import read_changes
+from statwright.character.moved_trackers import tracker_key
 from statwright.character.parameters import read_deed
 from statwright.character.record import (
     Changes,
@@ -20,7 +21,6 @@ from statwright.character.record import (
     to_stored,
 )
 from statwright.character.state import State
-from statwright.character.trackers import tracker_key
 from statwright.errors import InputError, LimitError
 from statwright.facade.game import Game
 from statwright.language import types

@@ -1,7 +1,8 @@
 """What reading a file of characters yields, whatever its format."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from statwright.character.record import Record
 from statwright.documents.files import FileName, explained, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
 from statwright.documents.quotes import shortened
-from statwright.errors import FileError, InputError, LimitError, Problem, Remedy
+from statwright.errors import FileError, InputError, LimitError, Problem, Remedy, StatwrightError
 from statwright.facade.game import Game
 from statwright.limits import IMPORT_BYTES
 
@@ -31,14 +32,9 @@ class Arrival(NamedTuple):
     notices: list[str]
 
 
-class Intake(Struct, kw_only=True):
-    arrivals: list[Arrival] = []
-    # Why each of the others could not be made.
-    problems: list[Problem] = []
-    # What must be settled before any can be saved.
-    questions: list[Problem] = []
-    # The games that the arrivals play, by id.
-    games: dict[str, Game] = {}
+class Account(Struct, kw_only=True):
+    """How a file was read, and what of it was not."""
+
     # None for a workbook, which has no choice of encoding.
     encoding: str | None = None
     # Some text that shows whether the encoding was guessed right.
@@ -48,9 +44,32 @@ class Intake(Struct, kw_only=True):
     # The records' fields that it did not read, each with how many records had one.
     left_behind: dict[str, int] = {}
     unused_columns: list[str] = []
+    # The derived columns that were taken as printed.
     printed_columns: list[str] = []
     derived_columns: list[str] = []
     notices: list[str] = []
+
+
+class Intake(Account, kw_only=True):
+    arrivals: list[Arrival] = []
+    # Why each of the others could not be made.
+    problems: list[Problem] = []
+    # What must be settled before any can be saved.
+    questions: list[Problem] = []
+    # The games that the arrivals play, by id.
+    games: dict[str, Game] = {}
+
+    def notify(self, notice: str) -> None:
+        if notice and notice not in self.notices:
+            self.notices.append(notice)
+
+    @contextmanager
+    def noting(self, place: str) -> Iterator[None]:
+        """A fault in the block is one of the `problems`, and reading goes on after it."""
+        try:
+            yield
+        except StatwrightError as error:
+            self.problems += [each.under(place) for each in error.problems]
 
 
 def read_file(path: FileName) -> bytes:
@@ -64,11 +83,6 @@ def check_size(data: bytes, file_name: str) -> None:
         raise LimitError(f"{file_name} is past the limit of {IMPORT_BYTES >> 20} MB for an import.")
     if not data:
         raise FileError(f"{file_name} is empty.")
-
-
-def check_count(characters: int) -> None:
-    if characters > IMPORT_CHARACTERS:
-        raise LimitError(f"An import has at most {IMPORT_CHARACTERS:,} characters.")
 
 
 def past_import_limits(size: int, characters: int) -> list[str]:

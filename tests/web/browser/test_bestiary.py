@@ -67,13 +67,13 @@ def test_the_sheet_and_header_are_chosen_and_bad_rows_skipped(table, visit):
 
 
 def test_a_long_import_shows_how_far_it_is(table, visit, monkeypatch):
-    seen, read = threading.Event(), reader._Reader.read
+    seen, read = threading.Event(), reader.RosterReader._read
 
     def slowly(self, row):
         assert row.number == 2 or seen.wait(30)
         read(self, row)
 
-    monkeypatch.setattr(reader._Reader, "read", slowly)
+    monkeypatch.setattr(reader.RosterReader, "_read", slowly)
     page = visit(f"{table.address}/files")
     choose(page, b"name,str\nAda,9\nBo,8\n")
     press(page, "Import")

@@ -1,26 +1,21 @@
 """A mapping, checked against a game's rules: from one record to one character."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from statwright.character.build.printed import PREFIX
 from statwright.character.dealer import Dealer
 from statwright.character.entries import find_entry, with_entry
 from statwright.character.record import Record
+from statwright.documents.intake import Intake
 from statwright.documents.limits import MAPPING_ENTRIES
 from statwright.documents.mapping.paths import Found, Meter, Path, Trail
 from statwright.documents.mapping.sources import Source
 from statwright.documents.mapping.spec import EntriesSpec, MappingSpec, SourceSpec
 from statwright.documents.quotes import shortened
 from statwright.documents.replacement import Making
-from statwright.errors import (
-    BadImportError,
-    InputError,
-    Problem,
-    StatwrightError,
-    UnknownNameError,
-)
+from statwright.errors import BadImportError, InputError, StatwrightError, UnknownNameError
 from statwright.facade.character import Character
 from statwright.facade.game import Game
 from statwright.language.values import fold, show_value
@@ -70,11 +65,12 @@ class RecordMapping:
     def __init__(self, spec: MappingSpec, file: str, rules: Rules) -> None:
         """Raises with every mistake that shows without a record to read."""
         self._rules = rules
-        self._problems: list[Problem] = []
+        self._found = Intake()
         self.records = self._path(spec.records, "records")
         self.name = self._source(spec.name, "name")
         self._values = self._sources(spec.values, "values")
-        self._never_found = dict.fromkeys(self._values)
+        # The keys that no record so far has filled, which may be a misspelt path.
+        self.never_found = dict.fromkeys(self._values)
         self._repeats = [
             self._rule(each.each, each.key, each.values, f"repeat {n}")
             for n, each in enumerate(spec.repeat, 1)
@@ -86,9 +82,11 @@ class RecordMapping:
         self._entries = [
             (each, self._entry_rule(each, f"entries {n}")) for n, each in enumerate(spec.entries, 1)
         ]
-        self._check_keys(spec.values)
-        if self._problems:
-            raise BadImportError(f"There are mistakes in {file}:", self._problems)
+        for name in spec.values:
+            with self._checking(f"values.{name}"):
+                rules.names.members([rules.names.find(name) or name.removeprefix(PREFIX)])
+        if self._found.problems:
+            raise BadImportError(f"There are mistakes in {file}:", self._found.problems)
 
     def record(self, reading: Reading, game: Game, making: Making, dealer: Dealer) -> Record:
         name = reading.text(self.name, reading.root)
@@ -109,14 +107,10 @@ class RecordMapping:
                 )
         return making.finish(character.state)
 
-    def never_found(self) -> list[str]:
-        """The keys that no record so far has filled, which may be a misspelt path."""
-        return list(self._never_found)
-
     def _typed(self, reading: Reading) -> dict[str, Any]:
         typed = reading.values(self._values, reading.root)
         for key in typed:
-            self._never_found.pop(key, None)
+            self.never_found.pop(key, None)
         for rule in self._repeats:
             for key, found in reading.named(rule):
                 for name, value in reading.values(rule.values, found).items():
@@ -124,12 +118,6 @@ class RecordMapping:
         if lines := [line for rule in self._notes for line, _ in reading.named(rule)]:
             typed["notes"] = "\n".join(map(str, filter(None, [typed.get("notes"), *lines])))
         return typed
-
-    def _check_keys(self, names: Iterable[str]) -> None:
-        known = self._rules.names
-        for name in names:
-            with self._checking(f"values.{name}"):
-                known.members([known.find(name) or name.removeprefix(PREFIX)])
 
     def _entry_rule(self, spec: EntriesSpec, place: str) -> _Rule:
         with self._checking(place):
@@ -160,12 +148,8 @@ class RecordMapping:
             return Path(text)
         return Path("")
 
-    @contextmanager
-    def _checking(self, place: str) -> Iterator[None]:
-        try:
-            yield
-        except StatwrightError as error:
-            self._problems.append(error.problem.under(shortened(place, 80)))
+    def _checking(self, place: str) -> AbstractContextManager[None]:
+        return self._found.noting(shortened(place, 80))
 
 
 def _with_entry(

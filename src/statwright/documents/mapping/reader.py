@@ -7,7 +7,7 @@ from typing import Any
 
 from statwright.character.build.creation import find_method
 from statwright.character.dealer import Dealer
-from statwright.documents.intake import Arrival, Intake, Progress, check_count
+from statwright.documents.intake import Arrival, Intake
 from statwright.documents.mapping.leftovers import Leftovers
 from statwright.documents.mapping.mapping import Reading, RecordMapping
 from statwright.documents.mapping.paths import Found, Meter, Path
@@ -17,7 +17,7 @@ from statwright.documents.quotes import shortened
 from statwright.documents.replacement import STAYS, Making
 from statwright.documents.roster.grid import Row, Table, check_cells, check_width
 from statwright.documents.roster.instructions import Instructions
-from statwright.errors import FileError, Remedy, StatwrightError
+from statwright.errors import FileError, InputError, Remedy
 from statwright.facade.game import Game
 from statwright.rules.load.reader import flatten
 
@@ -53,42 +53,37 @@ def recognized(data: Any, game: Game) -> MappingFile | None:
     return None
 
 
-def read_records(
-    data: Any, file: MappingFile, game: Game, how: Instructions, progress: Progress
-) -> Intake:
+def read_records(data: Any, file: MappingFile, game: Game, how: Instructions) -> Intake:
+    if how.formulas or how.ignore:
+        raise InputError(
+            f"{how.file_name} is read through {file.name}, so it has no columns to map or ignore."
+        )
     spec, options = read_spec(file.text, file.name), game.ruleset.choose(how.options)
     rules = game.ruleset.rules(options)
     mapping, method = RecordMapping(spec, file.name, rules), find_method(rules, how.method)
-    records = _records(data, mapping.records)
     intake = Intake(games={game.id: game}, mapping=file.name)
     meter, seeds, leftovers = Meter(), Random(how.seed), Leftovers(spec.ignore)
-    for number, record in enumerate(records, 1):
-        place, reading = f"Record {number}", Reading(record, meter)
-        try:
+    for number, record in enumerate(how.counting(_records(data, mapping.records)), 1):
+        # Once the whole file's work is spent, no later record could be read either.
+        meter.spend()
+        place, reading, name = f"Record {number}", Reading(record, meter), ""
+        with intake.noting(place):
             if not isinstance(record, dict):
                 raise FileError("It is not a group of fields in { }.")
             if not (name := reading.text(mapping.name, reading.root)):
                 raise FileError(f"It has nothing where {file.name} looks for its 'name'.")
-            place += f" ({shortened(name)})"
-            dealer = Dealer(seeds.getrandbits(64))
-            making = Making(game, method, options, how.replaced(name))
-            made = mapping.record(reading, game, making, dealer)
-            notices = list(dict.fromkeys(reading.notices + making.notices))
-            intake.arrivals.append(Arrival(place, made, notices))
-            if making.old:
-                intake.notices = [STAYS]
-            leftovers.add(record, reading.used)
-        except StatwrightError as error:
-            # Once the whole file's work is spent, no later record could be read either.
-            meter.spend()
-            intake.problems += [each.under(place) for each in error.problems]
-        progress(number, len(records))
+        if name:
+            with intake.noting(place := f"{place} ({shortened(name)})"):
+                making = Making(game, method, options, how.replaced(name))
+                made = mapping.record(reading, game, making, Dealer(seeds.getrandbits(64)))
+                notices = list(dict.fromkeys(reading.notices + making.notices))
+                intake.arrivals.append(Arrival(place, made, notices))
+                intake.notify(STAYS if making.old else "")
+                leftovers.add(record, reading.used)
     intake.left_behind = leftovers.counted()
     # A shipped mapping has no misspelt paths, and a small file seldom has every field.
-    if not file.shipped and (unfilled := mapping.never_found()):
-        intake.notices.append(
-            f"The mapping found nothing in any record for: {', '.join(unfilled)}."
-        )
+    if not file.shipped and (unfilled := mapping.never_found):
+        intake.notify(f"The mapping found nothing in any record for: {', '.join(unfilled)}.")
     return intake
 
 
@@ -100,8 +95,7 @@ def as_table(data: Any, file_name: str) -> Table:
             f"{file_name} is not a list of records.",
             remedy=Remedy("mapping", purpose="say where they are"),
         )
-    flat = [flatten(record) for record in records]
-    cells = [{key: _cell(value) for key, value in each} for each in flat]
+    cells = [{key: _cell(value) for key, value in flatten(record)} for record in records]
     fields = list(dict.fromkeys(field for record in cells for field in record))
     check_width(len(fields))
     check_cells(len(fields) * len(records))
@@ -128,6 +122,4 @@ def _records(data: Any, path: Path) -> list[Any]:
     elif isinstance(data, dict) and "name" not in map(str.lower, data):
         lists = [each for each in data.values() if isinstance(each, list)]
         data = lists[0] if len(lists) == 1 else data
-    records = data if isinstance(data, list) else [data]
-    check_count(len(records))
-    return records
+    return data if isinstance(data, list) else [data]

@@ -2,16 +2,15 @@
 
 from typing import Any, Literal, TypeAlias
 
-import msgspec
 from msgspec import Struct, field
 
-from statwright.decoding import misfit
+from statwright.decoding import converted
 from statwright.documents.limits import MAPPING_BYTES
 from statwright.errors import InputError, LimitError
 from statwright.rules.load.toml import parse_toml
 
 
-class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
+class Recipe(Struct, kw_only=True):
     """How to get one value. Its parts apply in this order."""
 
     path: str = field(default="", name="from")
@@ -30,7 +29,7 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
 SourceSpec: TypeAlias = str | Recipe | list[str | Recipe]
 
 
-class RepeatSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+class RepeatSpec(Struct, kw_only=True):
     """Values whose keys the record names. `{key}` in a key stands for what `key` finds."""
 
     each: str
@@ -38,7 +37,7 @@ class RepeatSpec(Struct, forbid_unknown_fields=True, kw_only=True):
     values: dict[str, SourceSpec]
 
 
-class EntriesSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+class EntriesSpec(Struct, kw_only=True):
     list: str
     each: str
     name: SourceSpec
@@ -49,12 +48,12 @@ class EntriesSpec(Struct, forbid_unknown_fields=True, kw_only=True):
     amend: bool = False
 
 
-class NotesSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+class NotesSpec(Struct, kw_only=True):
     each: str = ""
     line: SourceSpec
 
 
-class MappingSpec(Struct, forbid_unknown_fields=True, kw_only=True):
+class MappingSpec(Struct, kw_only=True):
     format: Literal[1]
     about: str = ""
     credit: str = ""
@@ -74,10 +73,11 @@ class MappingSpec(Struct, forbid_unknown_fields=True, kw_only=True):
 def read_spec(text: str, name: str) -> MappingSpec:
     if len(text) > MAPPING_BYTES:
         raise LimitError(f"{name} is too large: a mapping has at most {MAPPING_BYTES >> 10} KB.")
+    table = _undotted(parse_toml(text, name))
     try:
-        return msgspec.convert(_undotted(parse_toml(text, name)), MappingSpec)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{name} is not a mapping. {misfit(error)}", key="mapping") from None
+        return converted(table, MappingSpec)
+    except InputError as error:
+        raise InputError(f"{name} is not a mapping. {error}", key="mapping") from None
 
 
 def _undotted(table: dict[str, Any]) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from statwright.character.build.inputs import Entering
 from statwright.character.build.printed import is_printable
 from statwright.documents.roster.formula_map import ColumnFormula
-from statwright.documents.roster.grid import Table, letters, spelling
-from statwright.errors import InputError, Remedy
+from statwright.documents.roster.grid import Table, spelling
+from statwright.errors import InputError
 from statwright.language.syntax.tree import Value
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.lists import EntryList
@@ -36,26 +36,8 @@ class Source(NamedTuple):
     read: Callable[[Sequence[str]], Value]
     # Such as `column C (Str)`.
     place: str
-    numeric: bool = False
     # None for a formula.
     column: int | None = None
-
-
-def column_source(key: str, table: Table, column: int, *, numeric: bool = False) -> Source:
-    return Source(key, itemgetter(column), table.place(column), numeric, column)
-
-
-def leave_out(table: Table, column: int) -> Remedy:
-    """By its letter, since its heading may be shared."""
-    name = f"column_{letters(column)}" if table.header.number else table.header.cells[column]
-    return Remedy("ignore", (name,), "leave that one out")
-
-
-def formula_source(
-    key: str, table: Table, formula: ColumnFormula, *, numeric: bool = False
-) -> Source:
-    places = ", ".join(map(table.place, formula.columns))
-    return Source(key, formula, f"{places or 'the formula'} for {formula.key}", numeric)
 
 
 class Match:
@@ -76,7 +58,7 @@ class Match:
         foreign: bool,
     ) -> None:
         self.rules, self.table = rules, table
-        self.formulas = {key: each for each in formulas if (key := self.find(each.key))}
+        self.formulas = {key: each for each in formulas if (key := key_of(rules, each.key))}
         # The key of each column that is read as it stands, and of each that is worked out.
         self.read: dict[int, str] = {}
         self.derived: dict[int, str] = {}
@@ -86,16 +68,14 @@ class Match:
             heading = table.header.cells[column]
             if not foreign and (owner := rules.lists.get(spelling(heading))):
                 self.lists[column] = owner
-            elif (key := self.find(heading)) and key not in self.formulas:
+            elif (key := key_of(rules, heading)) and key not in self.formulas:
                 fills = self._can_fill(key, printing=foreign and method.play)
                 (self.read if fills else self.derived)[column] = key
         self.used = set(self.read).union(
             self.lists, *(each.columns for each in self.formulas.values())
         )
-        self.sources = [*self._formula_sources(method), *self._column_sources()]
-
-    def find(self, heading: str) -> str | None:
-        return key_of(self.rules, heading)
+        self.sources = list(self._formula_sources(method))
+        self.sources += [Source(k, itemgetter(c), table.place(c), c) for c, k in self.read.items()]
 
     def definition(self, key: str) -> Definition:
         """For a group, that of its first member."""
@@ -118,10 +98,6 @@ class Match:
         definition = self.definition(key)
         return definition.is_typed or (printing and is_printable(definition))
 
-    def _column_sources(self) -> Iterator[Source]:
-        for column, key in self.read.items():
-            yield column_source(key, self.table, column, numeric=self.definition(key).type.numeric)
-
     def _formula_sources(self, method: Method) -> Iterator[Source]:
         # Another method decides an empty score itself, so there is no default to read.
         defaults = self._defaults() if self.formulas and method.play else {}
@@ -130,9 +106,7 @@ class Match:
                 raise InputError(
                     f"{formula.key} is worked out, so no column can fill it.", key="formulas"
                 )
-            numeric = self.definition(key).type.numeric
-            source = formula_source(key, self.table, formula, numeric=numeric)
-            yield source._replace(read=partial(formula, defaults=defaults))
+            yield Source(key, partial(formula, defaults=defaults), formula.place)
 
     def _defaults(self) -> dict[int, Value]:
         """What an empty cell stands for, in each column that sets an input."""

@@ -32,10 +32,8 @@ class ColumnFormula:
         except ExpressionError as error:
             located = ExpressionError(error.reason, error.column, text)
             raise InputError(f"The formula for {key}: {located}", key="formulas") from None
-
-    @property
-    def columns(self) -> list[int]:
-        return list(self._columns.values())
+        self.columns = list(self._columns.values())
+        self.place = f"{', '.join(map(table.place, self.columns)) or 'the formula'} for {key}"
 
     def __call__(self, cells: Sequence[str], defaults: Mapping[int, Value] = {}) -> Value:
         """An empty cell takes its column's default.
@@ -44,7 +42,7 @@ class ColumnFormula:
         """
         if self._formula is None:
             return cells[self._columns[self._text]]
-        if self._columns and not any(cells[column] for column in self._columns.values()):
+        if self.columns and not any(cells[column] for column in self.columns):
             return ""
         values = {
             name: self._value(cells[column]) if cells[column] else defaults.get(column, "")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-from statwright.documents.intake import check_count
 from statwright.documents.limits import (
     HEADER_SEARCH,
     IMPORT_CHARACTERS,
@@ -64,6 +63,11 @@ class Table(NamedTuple):
             n for n in range(len(cells)) if wanted == f"column_{letters(n).lower()}"
         ]
 
+    def leave_out(self, column: int) -> Remedy:
+        """By its letter, since its heading may be shared."""
+        name = f"column_{letters(column)}" if self.header.number else self.header.cells[column]
+        return Remedy("ignore", (name,), "leave that one out")
+
     def no_column(self, name: str) -> UnknownNameError:
         return UnknownNameError.among("column", name, filter(None, self.header.cells))
 
@@ -107,7 +111,6 @@ class HeaderSearch(NamedTuple):
         above = every[: every.index(header)]
         below = (row for row in chain(every[len(above) :], rows) if row.cells != header.cells)
         body = list(islice(below, IMPORT_CHARACTERS + 1))
-        check_count(len(body))
         check_cells(len(body) * len(header.cells))
         return Table(header, body, decimal_points, above)
 

@@ -1,17 +1,12 @@
 """A roster's header: the columns that every game shares, and an account of the rest."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from itertools import islice, product
+from operator import itemgetter
 
 from statwright.documents.intake import Intake
 from statwright.documents.quotes import shortened
-from statwright.documents.roster.column_match import (
-    Match,
-    Source,
-    column_source,
-    formula_source,
-    leave_out,
-)
+from statwright.documents.roster.column_match import Match, Source
 from statwright.documents.roster.columns import LEADING, ON_SHEET
 from statwright.documents.roster.formula_map import ColumnFormula
 from statwright.documents.roster.gaps import GAPS
@@ -44,16 +39,14 @@ class Header:
         # What each column holds, of those that mean the same in every game.
         self.taken: dict[int, str] = {}
         self._clashes: list[InputError] = []
-        # The sources of the name and, if there are any, of the game and the options.
-        self.leading = {key: source for key in LEADING if (source := self._take(key))}
-        self.gaps = self._take(GAPS)
-        self.trackers = None if self._foreign else self._take(TRACKERS)
+        keys = [*LEADING, GAPS, *([] if self._foreign else [TRACKERS])]
+        self.shared = {key: source for key in keys if (source := self._take(key))}
 
     def check(self) -> None:
         """Refuse a header under which no row could be read."""
         if self._clashes:
             raise self._clashes[0]
-        if "name" not in self.leading:
+        if "name" not in self.shared:
             header = self._table.header
             where = f"row {header.number}, the header" if header.number else "the records"
             raise InputError(
@@ -61,12 +54,15 @@ class Header:
                 kind="missing",
                 remedy=Remedy("formulas", ("name=HEADING",), "take the names from a column"),
             )
-        if not (self._game or "ruleset" in self.leading):
+        if not (self._game or "ruleset" in self.shared):
             raise InputError(
                 "Which game is this? There is no 'ruleset' column.",
                 kind="missing",
                 remedy=Remedy("ruleset", purpose="name it"),
             )
+
+    def place(self, row: str, key: str) -> str:
+        return f"{row}, {self.shared[key].place}" if key in self.shared else row
 
     def match(self, rules: Rules, method: Method) -> Match:
         return Match(rules, method, self._table, self._free, self._formulas, foreign=self._foreign)
@@ -97,7 +93,11 @@ class Header:
                 " Is it the right game?",
                 remedy=Remedy("formulas", purpose="say what they mean"),
             )
-        intake.notices += dict.fromkeys(self._near_misses(strangers, matches))
+        for match, column in islice(product(matches, strangers), _MOST_SUGGESTIONS):
+            if near := match.suggestion(table.header.cells[column]):
+                intake.notify(
+                    f"Nothing was read from {table.place(column)}. Did you mean '{near}'?"
+                )
 
     def _take(self, key: str) -> Source | None:
         free = {self._spellings[column] for column in self._free}
@@ -108,15 +108,17 @@ class Header:
             if spelling(formula.key) == key:
                 self._formulas.remove(formula)
                 self.taken |= dict.fromkeys(formula.columns, key)
-                return formula_source(key, self._table, formula)
+                return Source(key, formula, formula.place)
         if key == "name" and not columns:
             columns = self._row_labels()
         if len(columns) > 1:
             places = " and ".join(map(self._table.place, columns[:2]))
-            remedy = leave_out(self._table, columns[1])
+            remedy = self._table.leave_out(columns[1])
             self._clashes.append(InputError(f"Both {places} give the {key}.", remedy=remedy))
         self.taken |= dict.fromkeys(columns, key)
-        return column_source(key, self._table, columns[0]) if columns else None
+        return (
+            Source(key, itemgetter(columns[0]), self._table.place(columns[0])) if columns else None
+        )
 
     def _row_labels(self) -> list[int]:
         """A table whose top left cell is empty has its names below that, if they are words."""
@@ -131,9 +133,3 @@ class Header:
             if not any(formula in match.formulas.values() for match in matches):
                 known = matches[0].rules.definitions
                 raise UnknownNameError.among("key", formula.key, known, key="formulas")
-
-    def _near_misses(self, columns: list[int], matches: Sequence[Match]) -> Iterator[str]:
-        pairs = ((column, match) for match in matches for column in columns)
-        for column, match in islice(pairs, _MOST_SUGGESTIONS):
-            if near := match.suggestion(self._table.header.cells[column]):
-                yield f"Nothing was read from {self._table.place(column)}. Did you mean '{near}'?"

@@ -8,14 +8,14 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
+from statwright.character.moved_trackers import tracker_key
 from statwright.character.record import Entry, Tracker
 from statwright.character.state import State
-from statwright.character.trackers import tracker_key
-from statwright.decoding import misfit
+from statwright.decoding import converted
 from statwright.documents.quotes import shortened
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
@@ -25,8 +25,6 @@ from statwright.rules.rules import Rules
 # An empty cell says nothing about a list, so this says that it is empty.
 NONE = "none"
 TRACKERS = "trackers"
-
-_Shape = TypeVar("_Shape", Entry, Tracker)
 
 _NAME = re.compile(r'[\s;]*+(?:("(?:[^"\\]|\\.)*+")|([^;{"\n][^;{\n]*+))?[ \t]*+')
 
@@ -88,7 +86,7 @@ def read_entries(owner: EntryList, cell: str) -> Iterator[Entry]:
     for name, details in _parts(cell):
         stored = {key[1:]: value for key, value in details.items() if key.startswith(".")}
         stored["fields"] = {key: value for key, value in details.items() if key[:1] != "."}
-        entry = _converted(_implied(owner, name) | stored, Entry)
+        entry = converted(_implied(owner, name) | stored, Entry)
         if owner.closed and not entry.source:
             known = map(owner.catalogue.label, owner.catalogue)
             raise UnknownNameError.among(f"item in {owner.label}", shortened(name), known)
@@ -97,17 +95,7 @@ def read_entries(owner: EntryList, cell: str) -> Iterator[Entry]:
 
 def read_trackers(cell: str) -> dict[str, Tracker]:
     parts = _parts(cell)
-    return {tracker_key(name): _converted(more | {"name": name}, Tracker) for name, more in parts}
-
-
-def _converted(stored: dict[str, Any], shape: type[_Shape]) -> _Shape:
-    name, known = shortened(str(stored["name"])), shape.__struct_fields__
-    if unknown := min(stored.keys() - set(known), default=None):
-        raise UnknownNameError.among("field", shortened(unknown), known).under(name)
-    try:
-        return msgspec.convert(stored, shape)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{name}: {misfit(error)}") from None
+    return {tracker_key(name): converted(more | {"name": name}, Tracker) for name, more in parts}
 
 
 def _parts(cell: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -117,7 +105,7 @@ def _parts(cell: str) -> Iterator[tuple[str, dict[str, Any]]]:
     while (found := _NAME.match(cell, at)) and (any(found.groups()) or found.end() < len(cell)):
         try:
             name = found[2].strip() if found[2] else json.loads(found[1] or "")
-            details, at = {}, found.end()
+            details, at = dict[str, Any](), found.end()
             if cell.startswith("{", at):
                 details, at = decoder.raw_decode(cell, at)
         except (ValueError, RecursionError):

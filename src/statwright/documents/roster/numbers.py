@@ -18,15 +18,6 @@ _GLOSSED = re.compile(r"([+\-−]?[0-9]+) ?\([^()]*\)")
 _LONGEST = 100
 
 
-def number_in(text: str, decimal_points: bool, *, whole: bool = False) -> Number | str:
-    """The number in a cell, or else its text. One that could be two numbers is refused.
-
-    `decimal_points` says that `1.250` can only be one and a quarter, and `whole` that `1,250`
-    cannot be.
-    """
-    return text if len(text) > _LONGEST else _number_in(text, decimal_points, whole)
-
-
 def without_gloss(text: str) -> str:
     """The number before a remark in brackets, or else the text."""
     found = _GLOSSED.fullmatch(text) if text.endswith(")") else None
@@ -35,7 +26,14 @@ def without_gloss(text: str) -> str:
 
 # A roster repeats a few numbers many times.
 @lru_cache(maxsize=4096)
-def _number_in(text: str, decimal_points: bool, whole: bool) -> Number | str:
+def number_in(text: str, decimal_points: bool, whole: bool = False) -> Number | str:
+    """The number in a cell, or else its text. One that could be two numbers is refused.
+
+    `decimal_points` says that `1.250` can only be one and a quarter, and `whole` that `1,250`
+    cannot be.
+    """
+    if len(text) > _LONGEST:
+        return text
     digits = text
     if (grouped := _GROUPED.fullmatch(text)) and not (decimal_points and grouped[1] == "."):
         digits = text.replace(grouped[1], "")

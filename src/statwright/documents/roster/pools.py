@@ -1,6 +1,5 @@
 """A pool's column, which may hold its maximum or the points left."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from statwright.character.state import State
@@ -19,16 +18,15 @@ class PoolColumns:
         shown = {k for each in match.rules.layout if each.spec.style == "pools" for k in each.keys}
         self._places = {
             key: place
-            for key, _, place, *_ in match.sources
+            for key, _, place, _ in match.sources
             if f"{key}.max" in self._definitions
             and (key in shown or self._definitions[key].adjusts)
         }
         self._maximums = {key: column for column, key in match.derived.items()}
         headings = match.table.header.cells
         self._current = {k for c, k in match.read.items() if "current" in spelling(headings[c])}
-        # For each pool, the first row that could be read in two ways, and how many could.
-        self._first: dict[str, str] = {}
-        self._doubts: Counter[str] = Counter()
+        # For each pool, the rows that could be read in two ways.
+        self._doubts: dict[str, list[str]] = {}
 
     def take_full(self, typed: dict[str, Value], cells: Sequence[str]) -> list[str]:
         """A full pool stays full, though someone has since edited the score behind it."""
@@ -64,17 +62,16 @@ class PoolColumns:
         for key, value in lone.items():
             if read_number(value) != (most := state.values.get(f"{key}.max", 0)):
                 given = f"{state.record.name} has {show_value(value)}"
-                self._first.setdefault(key, f"{given} where the rules give {show_value(most)}")
-                self._doubts[key] += 1
+                doubt = f"{given} where the rules give {show_value(most)}"
+                self._doubts.setdefault(key, []).append(doubt)
 
     def questions(self) -> Iterator[Problem]:
         """One for each column, however many rows raise it."""
-        for key, count in self._doubts.items():
-            more = f", and {count - 1:,} more differ" if count > 1 else ""
-            place = self._places[key]
+        for key, (first, *others) in self._doubts.items():
+            more = f", and {len(others):,} more differ" if others else ""
+            place = self._places[key][0].upper() + self._places[key][1:]
             yield Problem(
-                f"{place[0].upper()}{place[1:]}: Is this the maximum, or what is left?"
-                f" {self._first[key]}{more}.",
+                f"{place}: Is this the maximum, or what is left? {first}{more}.",
                 "pools",
                 kind="missing",
                 remedy=Remedy("pools", ("max", "current")),

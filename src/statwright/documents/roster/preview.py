@@ -7,6 +7,7 @@ from msgspec import Struct
 from statwright.character.build.creation import find_method
 from statwright.character.build.printed import is_printable
 from statwright.documents.quotes import shortened
+from statwright.documents.roster.column_match import key_of
 from statwright.documents.roster.columns import heading, roster_columns
 from statwright.documents.roster.grid import Table, letters
 from statwright.documents.roster.header import Header
@@ -67,7 +68,7 @@ def preview(table: Table, sheets: Sequence[str], how: Instructions) -> Columns:
         same_as = firsts[key] if key and firsts[key] != letter else None
         if title or samples:
             shown.columns.append(
-                Column(letter, title, samples, key, near and match.find(near), same_as)
+                Column(letter, title, samples, key, near and key_of(rules, near), same_as)
             )
     shown.keys = {"name": "Name"} | {
         heading(each.key): each.label

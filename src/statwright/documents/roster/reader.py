@@ -1,130 +1,104 @@
 """Make a character of each row of a roster, in the game and with the options that it names."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 from random import Random
 
-from statwright.character.build.creation import find_method
 from statwright.character.dealer import Dealer
-from statwright.documents.intake import Arrival, Intake, Progress
+from statwright.character.record import Record
+from statwright.documents.intake import Intake
 from statwright.documents.limits import ROSTER_VARIANTS
-from statwright.documents.quotes import shortened
+from statwright.documents.quotes import first_few, shortened
 from statwright.documents.roster.columns import LEADING
 from statwright.documents.roster.grid import Row, Table
 from statwright.documents.roster.header import Header
 from statwright.documents.roster.instructions import Instructions
-from statwright.documents.roster.rows import Fault, RowMaker
-from statwright.errors import InputError, LimitError, Problem, Remedy, StatwrightError
+from statwright.documents.roster.rows import RowMaker
+from statwright.errors import InputError, LimitError, Remedy
 from statwright.facade.game import Game
 from statwright.language.values import fold
 
 _SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")
-_MOST_NAMED = 5
 
 
-def read_roster(table: Table, how: Instructions, progress: Progress) -> Intake:
-    reader = _Reader(table, how)
-    for done, row in enumerate(table.rows, 1):
-        reader.read(row)
-        progress(done, len(table.rows))
-    return reader.finish()
-
-
-class _Reader:
+class RosterReader:
     def __init__(self, table: Table, how: Instructions) -> None:
         self._table, self._how = table, how
         self._header, self._intake, self._seeds = Header(table, how), Intake(), Random(how.seed)
-        self._header.check()
         self._makers: dict[tuple[str, tuple[str, ...]], RowMaker] = {}
-        self._maker_for = cache(self._find_maker)
+        self._game = cache(self._find_game)
 
-    def read(self, row: Row) -> None:
-        width = len(self._table.header.cells)
-        row.cells.extend([""] * (width - len(row.cells)))
-        if any(row.cells[width:]):
-            advice = "Put quotation marks around a cell that holds the separator."
-            return self._refuse(
-                row, [("", Problem(f"It has more cells than the header. {advice}"))]
-            )
-        leading = dict.fromkeys(LEADING, "")
-        for key, source in self._header.leading.items():
-            try:
-                leading[key] = str(source.read(row.cells))
-            except StatwrightError as error:
-                return self._refuse(row, [(source.place, error.problem)])
-        name, ruleset, options = leading.values()
-        old = self._how.replaced(name)
-        kept = (old.ruleset, old.options) if old and not options else None
-        if not isinstance(maker := self._maker_for(ruleset, options, kept), RowMaker):
-            return self._refuse(row, [maker])
-        if not ruleset and (doubt := self._doubt(row, name, maker)):
-            return self._refuse(row, [("", Problem(doubt))])
-        try:
-            made = maker.make(name, row.cells, Dealer(self._seeds.getrandbits(64)), old)
-        except StatwrightError as error:
-            return self._refuse(row, [("", error.problem)])
-        if made.record:
-            self._intake.arrivals.append(
-                Arrival(self._table.row_place(row), made.record, made.notices)
-            )
-        return self._refuse(row, made.faults)
-
-    def finish(self) -> Intake:
-        intake, makers = self._intake, self._makers.values()
+    def read(self) -> Intake:
+        table, intake, makers = self._table, self._intake, self._makers.values()
+        self._header.check()
+        for row in self._how.counting(table.rows):
+            self._read(row)
         intake.games = {maker.game.id: maker.game for maker in makers}
-        intake.notices = list(dict.fromkeys(each for maker in makers for each in maker.notices))
         intake.questions = [each for maker in makers for each in maker.pools.questions()]
-        if above := self._table.above:
-            named = "; ".join(f"row {row.number} ({row.excerpt})" for row in above[:_MOST_NAMED])
-            more = f", and {len(above) - _MOST_NAMED:,} more" if above[_MOST_NAMED:] else ""
-            header = self._table.header.number
-            intake.notices.append(f"Not read, above the header in row {header}: {named}{more}.")
+        if table.above:
+            named = first_few([f"row {row.number} ({row.excerpt})" for row in table.above], 5)
+            intake.notify(f"Not read, above the header in row {table.header.number}: {named}.")
         if makers:
             lost = {column for maker in makers for column in maker.lost}
             self._header.account(intake, [maker.match for maker in makers], lost)
         return intake
 
-    def _doubt(self, row: Row, name: str, maker: RowMaker) -> str | None:
-        """Why this row, though it could be read, is probably no character."""
+    def _read(self, row: Row) -> None:
+        intake, place, width = (
+            self._intake,
+            self._table.row_place(row),
+            len(self._table.header.cells),
+        )
+        row.cells.extend([""] * (width - len(row.cells)))
+        known, cells = len(intake.problems), dict.fromkeys(LEADING, "")
+        with intake.noting(place):
+            if any(row.cells[width:]):
+                raise InputError(
+                    "It has more cells than the header."
+                    " Put quotation marks around a cell that holds the separator."
+                )
+        for key, source in self._header.shared.items():
+            with intake.noting(f"{place}, {source.place}"):
+                cells[key] = str(source.read(row.cells))
+        if intake.problems[known:] or not (maker := self._maker(place, cells)):
+            return
+        with intake.noting(place):
+            if not cells["ruleset"]:
+                self._check_is_character(row, cells["name"], maker)
+            maker.make(row, cells, Dealer(self._seeds.getrandbits(64)))
+
+    def _check_is_character(self, row: Row, name: str, maker: RowMaker) -> None:
         if row is self._table.rows[-1] and fold(name).rstrip(":") in _SUMMARY_NAMES:
-            return f"'{name}' looks like a summary of the others. Delete it."
+            raise InputError(f"'{name}' looks like a summary of the others. Delete it.")
         if name and len(maker.match.sources) > 1 and row.fullness == 1:
-            return (
+            raise InputError(
                 f"It has nothing but '{shortened(name)}'."
                 " Delete it if it is a heading or a note, or else fill in a value."
             )
-        return None
 
-    def _find_maker(
-        self, ruleset: str, options: str, kept: tuple[str, tuple[str, ...]] | None
-    ) -> RowMaker | Fault:
-        """The maker for a row with these two cells, or the fault in one of them.
-
-        `kept` is the game and the options of the one that it replaces.
-        """
-        at_fault = "ruleset"
-        try:
-            game = self._game(ruleset)
-            at_fault = "options"
-            chosen = game.ruleset.choose(filter(None, map(str.strip, re.split("[,;]", options))))
-        except StatwrightError as error:
-            return self._header.leading[at_fault].place, error.problem
-        if kept and kept[0] == game.id:
-            chosen = tuple(each for each in kept[1] if each in game.ruleset.options)
+    def _maker(self, place: str, cells: dict[str, str]) -> RowMaker | None:
+        """None if the row's game or options are at fault."""
+        game = chosen = None
+        with self._intake.noting(self._header.place(place, "ruleset")):
+            game = self._game(cells["ruleset"])
+        if game is None:
+            return None
+        with self._intake.noting(self._header.place(place, "options")):
+            chosen = _options(game, cells["options"], self._how.replaced(cells["name"]))
+        if chosen is None:
+            return None
         chosen = game.ruleset.choose([*chosen, *self._how.options])
         if (game.id, chosen) not in self._makers:
             if len(self._makers) == ROSTER_VARIANTS:
                 raise LimitError(
                     f"A roster mixes at most {ROSTER_VARIANTS} games and sets of options."
                 )
-            method = find_method(game.ruleset.rules(chosen), self._how.method)
             self._makers[game.id, chosen] = RowMaker(
-                game, chosen, method, self._header, self._how.pools
+                game, chosen, self._header, self._how, self._intake
             )
         return self._makers[game.id, chosen]
 
-    def _game(self, ruleset: str) -> Game:
+    def _find_game(self, ruleset: str) -> Game:
         given = self._how.game
         if given and fold(ruleset) in ("", given.id, fold(given.name)):
             return given
@@ -141,7 +115,9 @@ class _Reader:
             )
         return self._how.find_game(ruleset)
 
-    def _refuse(self, row: Row, faults: Iterable[Fault]) -> None:
-        for place, problem in faults:
-            where = ", ".join(filter(None, [self._table.row_place(row), place]))
-            self._intake.problems.append(problem.under(where))
+
+def _options(game: Game, cell: str, old: Record | None) -> tuple[str, ...]:
+    """With an empty cell, those of the one that it replaces."""
+    if old and old.ruleset == game.id and not cell:
+        return tuple(each for each in old.options if each in game.ruleset.options)
+    return game.ruleset.choose(filter(None, map(str.strip, re.split("[,;]", cell))))

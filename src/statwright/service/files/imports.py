@@ -1,15 +1,16 @@
 """Bring characters in from a file, as one step."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from msgspec import Struct, structs
 
 from statwright.character.record import Record
 from statwright.character.unhurt import fresh
 from statwright.documents.files import FileName, real_path
-from statwright.documents.intake import Arrival, Intake, Pools, Progress, read_file
+from statwright.documents.intake import Account, Arrival, Intake, Pools, Progress, read_file
 from statwright.errors import (
     BadImportError,
     CampaignError,
@@ -24,10 +25,19 @@ from statwright.language.values import fold
 from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets
 from statwright.service.ledger import Ledger, Session, decode, encode
+from statwright.service.operation import change, query
 from statwright.service.roster.free_names import FreeNames
 from statwright.storage.transaction import Kind, Thing
+from statwright.views.history.step_kind import StepKind
+
+if TYPE_CHECKING:
+    from statwright.documents.roster.instructions import Instructions
+    from statwright.documents.roster.preview import Columns
 
 Existing = Literal["refuse", "skip", "replace", "rename"]
+_IMPORT = StepKind(
+    "import", did="was imported", cause="imported", said_in_full=True, sets_inputs=True
+)
 
 
 class Newcomer(Struct):
@@ -40,30 +50,17 @@ class Newcomer(Struct):
     id: int | None = None
 
 
-class Imported(Struct, kw_only=True):
+class Imported(Account, kw_only=True):
     file: str
     dry_run: bool
     # None after a dry run, or if nothing changed.
     step: int | None = None
-    # None for a workbook.
-    encoding: str | None
     characters: list[Newcomer]
     # With `skip_bad`, the faults of the rows that were left out.
     bad_rows: list[Problem]
     # The ids of the rulesets that came with the characters, and are new to the campaign.
     rulesets: list[str]
-    # A name or word from the file, if another encoding would have read it differently.
-    sample: str | None
-    unused_columns: list[str]
-    derived_columns: list[str]
-    # The derived columns that were taken as printed.
-    printed_columns: list[str]
-    # The mapping through which JSON records were read.
-    mapping: str | None
-    # The fields that it did not read, each with how many records had one.
-    left_behind: dict[str, int]
     bestiary: bool
-    notices: list[str]
 
 
 class _Replaced:
@@ -82,114 +79,136 @@ class _Replaced:
         return None
 
 
-def import_file(
-    session: Session, path: FileName, *, mapping: FileName | None = None, **how: Any
-) -> Imported:
-    """Takes the keywords of `import_bytes`, except that `mapping` names a file."""
-    if mapping is not None:
-        how |= {"mapping": read_text(real_path(mapping)), "mapping_name": Path(mapping).name}
-    return import_bytes(session, read_file(path), Path(path).name, **how)
+class Imports(Session):
+    def import_file(
+        self, path: FileName, *, mapping: FileName | None = None, **how: Any
+    ) -> Imported:
+        """Takes the keywords of `import_bytes`, except that `mapping` names a file."""
+        if mapping is not None:
+            how |= {"mapping": read_text(real_path(mapping)), "mapping_name": Path(mapping).name}
+        return self.import_bytes(read_file(path), Path(path).name, **how)
 
+    @change(_IMPORT, replays=False)
+    def import_bytes(
+        self,
+        data: bytes,
+        file_name: str,
+        *,
+        ruleset: str | Game | None = None,
+        method: str | None = None,
+        options: Sequence[str] = (),
+        formulas: Mapping[str, str] | None = None,
+        ignore: Sequence[str] = (),
+        existing: Existing = "refuse",
+        encoding: str | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+        skip_bad: bool = False,
+        seed: int | None = None,
+        pools: Pools | None = None,
+        mapping: str | None = None,
+        mapping_name: str = "the mapping",
+        bestiary: bool = False,
+        dry_run: bool = False,
+        progress: Progress = lambda _done, _total: None,
+    ) -> Imported:
+        """The format follows `file_name`'s extension. Nothing in the data makes this read a file.
 
-def import_bytes(
-    session: Session,
-    data: bytes,
-    file_name: str,
-    *,
-    ruleset: str | Game | None = None,
-    method: str | None = None,
-    options: Sequence[str] = (),
-    formulas: Mapping[str, str] | None = None,
-    ignore: Sequence[str] = (),
-    existing: Existing = "refuse",
-    encoding: str | None = None,
-    sheet: str | None = None,
-    header_row: int | None = None,
-    skip_bad: bool = False,
-    seed: int | None = None,
-    pools: Pools | None = None,
-    mapping: str | None = None,
-    mapping_name: str = "the mapping",
-    bestiary: bool = False,
-    dry_run: bool = False,
-    progress: Progress = lambda _done, _total: None,
-) -> Imported:
-    """The format follows `file_name`'s extension. Nothing in the data can make this read a file.
+        `ruleset` is the game of a roster that names none, and `formulas` fill keys from columns.
+        `existing` says what to do with a name that is taken, and `pools` what a lone pool's column
+        holds. `mapping` is the TOML text of one for JSON records, in place of the game's own.
+        With `skip_bad`, the sound rows are taken and the others are listed.
+        """
+        from statwright.documents.import_formats import read_characters
+        from statwright.documents.mapping.shipped import MappingFile
 
-    `ruleset` is the game of a roster that names none, and `formulas` fill keys from its columns.
-    `existing` says what to do with a name that is taken, and `pools` what a lone pool's column
-    holds. `mapping` is the TOML text of one for JSON records, in place of the game's own.
-    With `skip_bad`, the sound rows are taken and the others are listed.
-    """
-    from statwright.documents.import_formats import open_file, read_characters
-    from statwright.documents.mapping.shipped import MappingFile
-    from statwright.documents.roster.instructions import Instructions
-
-    if existing not in get_args(Existing):
-        raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))
-    if pools not in (None, *get_args(Pools)):
-        raise UnknownNameError.among("meaning of a pool's column", str(pools), get_args(Pools))
-    if bestiary and pools == "current":
-        raise InputError("Creatures in the bestiary are unhurt, so a pool is their maximum.")
-    # The slow part is done before the campaign is locked, so that play can go on.
-    find_game = session.games_now().game
-    kind: Kind = "creature" if bestiary else "character"
-    with session.reading() as ledger:
-        old = _Replaced(ledger.tx.every(kind) if existing == "replace" else ())
-    how = Instructions(
-        find_game=find_game,
-        game=find_game(ruleset) if isinstance(ruleset, str) else ruleset,
-        method=method or "entered",
-        options=options,
-        formulas=formulas or {},
-        ignore=ignore,
-        pools="max" if bestiary else pools,
-        seed=seed,
-        header_row=header_row,
-        replaced=old.record,
-    )
-    own = None if mapping is None else MappingFile(mapping_name, mapping)
-    opened = open_file(data, file_name, how, encoding=encoding, sheet=sheet, mapping=own)
-    intake = read_characters(opened, file_name, how, progress)
-    if bestiary:
-        intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
-    summary = "import to the bestiary" if bestiary else "import"
-    only_look = dry_run or intake.questions or (intake.problems and not skip_bad)
-    with session.reading() if only_look else session.changing("import", summary) as ledger:
-        placed = _place(ledger, intake, existing, kind, old)
-        if intake.questions or (intake.problems and not (skip_bad and placed)):
-            read_as = f" (read as {intake.encoding})" if intake.sample else ""
-            some_sound = placed and not intake.questions
-            raise BadImportError(
-                f"Nothing was imported from {file_name}{read_as}:",
-                intake.questions + intake.problems,
-                remedy=Remedy("skip_bad", purpose=f"take the other {len(placed):,}")
-                if some_sound
-                else None,
-            )
-        wanted = [record for each, record in placed if each.status != "skipped"]
-        new_games = _new_games(ledger, intake, wanted)
-        if not dry_run:
-            for game in new_games:
-                rulesets.adopt(ledger, game)
-            _save(ledger, placed, kind)
-        return Imported(
-            file=file_name,
-            dry_run=dry_run,
-            step=None if dry_run else ledger.step,
-            encoding=intake.encoding,
-            characters=[each for each, _ in placed],
-            bad_rows=intake.problems,
-            rulesets=[game.id for game in new_games],
-            unused_columns=intake.unused_columns,
-            derived_columns=intake.derived_columns,
-            printed_columns=intake.printed_columns,
-            sample=None if encoding else intake.sample,
-            mapping=intake.mapping,
-            left_behind=intake.left_behind,
-            bestiary=bestiary,
-            notices=intake.notices,
+        if existing not in get_args(Existing):
+            raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))
+        if pools not in (None, *get_args(Pools)):
+            raise UnknownNameError.among("meaning of a pool's column", str(pools), get_args(Pools))
+        if bestiary and pools == "current":
+            raise InputError("Creatures in the bestiary are unhurt, so a pool is their maximum.")
+        kind: Kind = "creature" if bestiary else "character"
+        with self.reading() as ledger:
+            old = _Replaced(ledger.tx.every(kind) if existing == "replace" else ())
+        how = self._instructions(
+            file_name,
+            ruleset,
+            method=method or "entered",
+            options=options,
+            formulas=formulas or {},
+            ignore=ignore,
+            pools="max" if bestiary else pools,
+            seed=seed,
+            encoding=encoding,
+            sheet=sheet,
+            header_row=header_row,
+            mapping=None if mapping is None else MappingFile(mapping_name, mapping),
+            progress=progress,
+            replaced=old.record,
         )
+        # The slow part is done before the campaign is locked, so that play can go on.
+        intake = read_characters(data, how)
+        if bestiary:
+            intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
+        only_look = dry_run or intake.questions or (intake.problems and not skip_bad)
+        with self.reading() if only_look else nullcontext(self.ledger) as ledger:
+            placed = _place(ledger, intake, existing, kind, old)
+            if intake.questions or (intake.problems and not (skip_bad and placed)):
+                raise _refusal(intake, file_name, 0 if intake.questions else len(placed))
+            new_games = _new_games(
+                ledger, intake, [r for each, r in placed if each.status != "skipped"]
+            )
+            if not dry_run:
+                for game in new_games:
+                    rulesets.adopt(ledger, game)
+                _save(ledger, placed, kind)
+            intake.sample = None if encoding else intake.sample
+            return Imported(
+                **{name: getattr(intake, name) for name in Account.__struct_fields__},
+                file=file_name,
+                dry_run=dry_run,
+                step=None if dry_run else ledger.step,
+                characters=[each for each, _ in placed],
+                bad_rows=intake.problems,
+                rulesets=[game.id for game in new_games],
+                bestiary=bestiary,
+            )
+
+    @query()
+    def import_columns(
+        self,
+        data: bytes,
+        file_name: str,
+        ruleset: str | Game | None = None,
+        *,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+    ) -> "Columns":
+        """A roster's sheets, first rows and columns, with the key that each column would fill."""
+        from statwright.documents.import_formats import list_columns
+
+        opening = {"encoding": encoding, "sheet": sheet, "header_row": header_row}
+        return list_columns(data, self._instructions(file_name, ruleset, **opening))
+
+    def _instructions(
+        self, file_name: str, ruleset: str | Game | None, **how: Any
+    ) -> "Instructions":
+        from statwright.documents.roster.instructions import Instructions
+
+        find_game = self.games_now().game
+        game = find_game(ruleset) if isinstance(ruleset, str) else ruleset
+        return Instructions(file_name=file_name, find_game=find_game, game=game, **how)
+
+
+def _refusal(intake: Intake, file_name: str, sound: int) -> BadImportError:
+    read_as = f" (read as {intake.encoding})" if intake.sample else ""
+    return BadImportError(
+        f"Nothing was imported from {file_name}{read_as}:",
+        intake.questions + intake.problems,
+        remedy=Remedy("skip_bad", purpose=f"take the other {sound:,}") if sound else None,
+    )
 
 
 def _as_creature(intake: Intake, arrival: Arrival) -> Arrival:
@@ -237,24 +256,19 @@ def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Ga
     stored, new = ledger.tx.keys("ruleset"), []
     for key in dict.fromkeys(record.ruleset for record in records):
         game = intake.games[key]
-        if game.ruleset.bundled or (
-            key in stored and ledger.game(key).ruleset.text == game.ruleset.text
-        ):
+        if game.ruleset.bundled:
             continue
         if key not in stored:
             new.append(game)
-            continue
-        for record in (each for each in records if each.ruleset == key):
-            if (
-                not game.restore(record).values.items()
-                <= ledger.game(key).restore(record).values.items()
-            ):
-                raise ConflictError(
-                    f"The campaign has another version of {game.name}, which would change"
-                    f" {record.name}. To use the file's version, store that ruleset first.",
-                    remedy=Remedy("ruleset", (key,), "import under the campaign's"),
-                )
-        intake.notices.append(f"The campaign keeps its own version of {game.name}.")
+        elif (own := ledger.game(key)).ruleset.text != game.ruleset.text:
+            for record in (each for each in records if each.ruleset == key):
+                if not game.restore(record).values.items() <= own.restore(record).values.items():
+                    raise ConflictError(
+                        f"The campaign has another version of {game.name}, which would change"
+                        f" {record.name}. To use the file's version, store that ruleset first.",
+                        remedy=Remedy("ruleset", (key,), "import under the campaign's"),
+                    )
+            intake.notices.append(f"The campaign keeps its own version of {game.name}.")
     return new
 
 

@@ -123,6 +123,6 @@ def _each_once(pairs: list[tuple[str, str]]) -> dict[str, str]:
     formulas: dict[str, str] = {}
     for key, formula in pairs:
         if key in formulas:
-            raise InputError(f"Two columns are set to fill '{key}'. Leave one out.")
+            raise InputError(f"'{key}' is given twice. Fill it from one column.")
         formulas[key] = formula
     return formulas
