@@ -102,3 +102,40 @@ def test_the_game_keeps_every_released_name(game_id):
     for layer in layers_of(game_id):
         assert names.released(layer.id, 2) - names.declared(layer.table) == set()
         assert names.released(layer.id, 1)
+
+
+def test_an_item_of_its_own_is_not_merged_with_a_later_one():
+    body = "[lists.gear.catalogue.shield]\nquantity = 2"
+    ada = overlay("dnd-5e", body).new("Ada", {}, "entered")
+    assert ada.with_entry("gear", "Shield")["ac"] == ada["ac"]
+    assert ada.with_item("gear", "standard_shield")["ac"] == ada["ac"] + 2
+
+
+def test_a_later_rule_takes_the_action_that_it_replaced():
+    body = 'remove = "actions.damage"\n[actions.damage]\nparams.amount = 1\nset.endurance.lost = 1'
+    game = overlay("bulletproof-blues", body)
+    ada, bo = (game.new(name, {"brawn": 9}) for name in ("Ada", "Bo"))
+    assert ada.attack(bo, roll=12).target["endurance.lost"] == 1
+
+
+def test_a_later_rule_reads_the_number_that_it_made_a_text():
+    body = '[values]\nrun.text = "fast"'
+    own, usual = (
+        game.new("Ada", {"agility": 3})
+        for game in (overlay("bulletproof-blues", body, 2), sw.ruleset("bulletproof-blues"))
+    )
+    assert (own["run"], own["standard_run"]) == ("fast", usual["run"])
+    assert own.calc("move") == usual.calc("move")
+
+
+def test_a_list_keeps_the_check_that_it_was_given():
+    body = '[checks.luck]\ndice = "d4"\ntarget = 4\n[lists.abilities]\ncheck = "luck"'
+    ada = overlay("vers", body, 2).new("Ada", {}, "entered").with_entry("abilities", "Fly", rank=1)
+    assert ada.chance("Fly") == 0.25
+
+
+@pytest.mark.parametrize("path", ["stats.reason", "values.unarmed.damage"])
+def test_a_value_that_it_removed_is_out_of_sight(path):
+    game = overlay("bulletproof-blues", f'remove = "{path}"')
+    assert game.ruleset.base.definitions[path.partition(".")[2]].hidden
+    assert "attack" in game.ruleset.base.actions

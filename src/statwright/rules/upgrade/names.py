@@ -1,12 +1,14 @@
 """The names that a ruleset declares, and those that a bundled game had at each released format."""
 
 import tomllib
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, reduce
 from typing import NamedTuple
 
 from statwright.language.values import fold
-from statwright.rules.load.layers import GAMES
+from statwright.rules.load.layers import GAMES, Layer
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.overlay import apply_patch
 from statwright.rules.load.reader import Table
 
 # Values, stats, kinds, tags and lists, with their labels and abbreviations.
@@ -29,6 +31,8 @@ GROUPS = {
     **dict.fromkeys(["params", "let", "gives", "rolls", "parts"], LOCALS),
     **dict.fromkeys(["steps", "require", "follow_ups"], STEPS),
 }
+# The keys of a list that others go with.
+LIST_KEYS = {"check": ("with", "bonus"), "paid_from": ("partial",)}
 # Any other section is a namespace of its own. Dice are called as tables are.
 _NAMESPACES = dict.fromkeys(SHEET_SECTIONS, SHEET) | {"dice": "tables"}
 # These have no names of their own in them.
@@ -85,6 +89,7 @@ def declared(table: Table) -> set[Name]:
         head, *parts = key.split(".")
         names |= {Name(SHEET, head), *(Name(PARTS, each) for each in parts)}
         names |= {Name(f"{key} items", each) for each in item.get("catalogue", ())}
+        names |= {Name(f"lists with {lead}", key) for lead in LIST_KEYS if lead in item}
         spellings = [*item.get("tags", ()), *item.get("aliases", ())]
         if section not in ("kinds", "lists"):
             spellings += [item.get("label", ""), item.get("short", "")]
@@ -104,11 +109,8 @@ def settings(game_id: str) -> list[str]:
     return words.split()
 
 
-def clashing(game_id: str, table: Table) -> list[str]:
-    """The game's later keys that cannot stand beside what an older file gives."""
-    given = {f"{section}.{key}.{field}" for section, key, item in items(table) for field in item}
-    clashes: dict[str, str] = _released()["clashes"].get(game_id, {})
-    return [path for key in clashes if key in given for path in clashes[key].split()]
+def merged(layers: Iterable[Layer]) -> Table:
+    return reduce(lambda base, each: apply_patch(base, each.table, Report("")), layers, Table())
 
 
 @cache

@@ -10,9 +10,6 @@ from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import Name
 from statwright.rules.upgrade.renamer import Outline, Renamer
 
-# These pass over a name that has been removed.
-_TOLERANT = ("layout", "rulings", "conversion", "options")
-
 
 def sparing_what_is_read(table: Table, base: Table) -> Table:
     """The file, and each of its options, without the removals that would break a rule."""
@@ -24,10 +21,11 @@ def sparing_what_is_read(table: Table, base: Table) -> Table:
 
 
 def _sparing(patch: Table, base: Table) -> Table:
-    removals = list(patch.get("remove", ()))
+    removals = [*dict.fromkeys(path for path in patch.get("remove", ()) if _is_in(base, path))]
+    patch = _keeping_parameters(removals, patch, base)
     while removals:
-        left = apply_patch(base, patch, Report("")) | dict.fromkeys(_TOLERANT, Table())
-        gone = {path: _lost(path, patch, base) - names.declared(left) for path in removals}
+        left = _reading(apply_patch(base, patch, Report("")))
+        gone = {path: _lost(path, patch, base, left) for path in removals}
         read = _read_by(left, Outline(base)) if any(gone.values()) else set()
         if not (needed := [path for path in removals if gone[path] & read]):
             break
@@ -37,10 +35,43 @@ def _sparing(patch: Table, base: Table) -> Table:
     return patch
 
 
-def _lost(path: str, patch: Table, base: Table) -> set[Name]:
-    base = base | dict.fromkeys(_TOLERANT, Table())
-    without = apply_patch(base, {"at": patch["at"], "remove": [path]}, Report(""))
-    return names.declared(base) - names.declared(without)
+def _is_in(base: Table, path: str) -> bool:
+    section, _, key = fold(path).partition(".")
+    part = base.get(section)
+    return isinstance(part, dict) and (key in part or key.partition(".")[0] in part)
+
+
+def _keeping_parameters(removals: list[str], patch: Table, base: Table) -> Table:
+    """An action or a check that it replaces still takes, and ignores, what the game passes."""
+    for section, _, key in (fold(path).partition(".") for path in removals):
+        if section in ("actions", "checks") and key in patch.get(section, ()):
+            own = inherit(apply_patch(base, patch, Report("")), Report(""))[section][key]
+            taken = {name.word for name in names.members(section, own)}
+            params = inherit(base, Report(""))[section].get(key, {}).get("params", {})
+            spare = {
+                name: param | {"optional": True, "hidden": True}
+                for name, param in params.items()
+                if name not in taken
+                and not (param.get("entry") or param.get("type") == "character")
+            }
+            others = {k: part for k, part in base[section].items() if k != key}
+            if Name(section, key) in _read_by(_reading(base | {section: others}), Outline(base)):
+                patch = merge(patch, {section: {key: {"params": spare}}})
+    return patch
+
+
+def _reading(table: Table) -> Table:
+    """Without the sections that pass over a name that has been removed."""
+    return table | dict.fromkeys(("layout", "rulings", "conversion", "options"), Table())
+
+
+def _lost(path: str, patch: Table, base: Table, left: Table) -> set[Name]:
+    section, _, key = fold(path).partition(".")
+    if "." in key and key in base[section]:
+        kept = any(key in left.get(each, ()) for each in names.VALUE_SECTIONS)
+        return set() if kept else {Name(names.PARTS, key.rpartition(".")[2])}
+    without = apply_patch(_reading(base), {"at": patch["at"], "remove": [path]}, Report(""))
+    return names.declared(_reading(base)) - names.declared(without) - names.declared(left)
 
 
 def _read_by(table: Table, outline: Outline) -> set[Name]:
@@ -67,5 +98,5 @@ def _spared(path: str, patch: Table, base: Table) -> Table:
     if section == "conditions":
         unseen = item | {"when": Source("false", item["at"]), "changes": {}}
     else:
-        unseen = item | {"hidden": True, "tags": []} | ({"kind": ""} if section == "stats" else {})
+        unseen = {k: part for k, part in item.items() if k != "kind"} | {"hidden": True, "tags": []}
     return merge({section: {key: unseen}}, patch)

@@ -89,7 +89,7 @@ class Outline:
         written = {"shared": self._shared, "actions": dict(enumerate(procedures))}
         members, characters, lets = map(set[Any], Scope())
         for each in inherit(written, Report(""))["actions"].values():
-            members |= names.members("actions", each)
+            members |= names.members("actions", each | {"steps": {}})
             params, steps = each.get("params", {}), each.get("steps", {}).values()
             characters |= {key for key in params if params[key].get("type") == "character"}
             lets |= {key for scope in (each, *steps) for key in scope.get("let", ())}
@@ -107,9 +107,7 @@ class Renamer(NamedTuple):
         renamed = {}
         for section, part in patch.items():
             if isinstance(part, dict) and section not in names.UNNAMED:
-                pairs = (
-                    (self._key(section, k), self._item(section, k, v)) for k, v in part.items()
-                )
+                pairs = ((self.key(section, k), self._item(section, k, v)) for k, v in part.items())
                 renamed[section] = dict(pairs)
             elif section == "remove":
                 renamed[section] = [self._path(each) for each in part]
@@ -133,14 +131,14 @@ class Renamer(NamedTuple):
     def _word(self, space: str, word: str) -> str:
         return self.rename(Name(space, word))
 
-    def _key(self, section: str, key: str) -> str:
+    def key(self, section: str, key: str) -> str:
         if section in names.SHEET_SECTIONS:
             return self._dotted(key, Scope())
         return self._word(names.namespace(section), key)
 
     def _path(self, path: str) -> str:
         section, dot, key = path.partition(".")
-        return section + dot + self._key(section, key)
+        return section + dot + self.key(section, key)
 
     def _item(self, section: str, key: str, item: Table) -> Table:
         if section == "options":
@@ -154,8 +152,8 @@ class Renamer(NamedTuple):
         if section in (*names.VALUE_SECTIONS, "stats"):
             renamed |= {k: self._label(item[k]) for k in ("label", "short") if item.get(k)}
             renamed |= {k: [*map(self._label, item[k])] for k in ("aliases",) if k in item}
-        elif item.get("label") and self._key(section, key) != key:
-            renamed["label"] = title(self._key(section, key))
+        elif item.get("label") and self.key(section, key) != key:
+            renamed["label"] = title(self.key(section, key))
         return renamed
 
     def _label(self, label: str) -> str:
@@ -190,6 +188,8 @@ class Renamer(NamedTuple):
     def _table(self, table: Table, key: str, scope: Scope) -> Table:
         if key in ("named", "renamed"):
             return table
+        if key in ("let", "gives"):
+            return dict(self._in_order(table, scope))
         if key in (*names.VALUE_SECTIONS, "fields", *names.GROUPS):
             space = names.GROUPS.get(key, PARTS)
             inner = "step" if key == "steps" else ""
@@ -198,9 +198,18 @@ class Renamer(NamedTuple):
             return {self._target(k, key, scope): self._part(v, "", scope) for k, v in table.items()}
         if key in ("start_turn", "end_turn"):
             scope = self.outline.of_procedures([table])
+        if key == "step":
+            scope = scope.plus(Name(LOCALS, name) for name in table.get("let", ()))
         if key == "step" and table.get("each") in scope.characters:
             scope = scope._replace(characters=scope.characters | {table.get("as", "it")})
         return {name: self._setting(table, name, key == "step", scope) for name in table}
+
+    def _in_order(self, formulas: Table, scope: Scope) -> Iterable[tuple[str, Source]]:
+        """Each sees only those above it."""
+        scope = scope._replace(members=scope.members - {Name(LOCALS, key) for key in formulas})
+        for key, formula in formulas.items():
+            yield self._word(LOCALS, key), self._part(formula, "", scope)
+            scope = scope.plus([Name(LOCALS, key)])
 
     def _setting(self, table: Table, key: str, in_step: bool, scope: Scope) -> Any:
         """Some keys take their meaning from those beside them."""
@@ -208,6 +217,9 @@ class Renamer(NamedTuple):
         if key == "with" and "effect" not in table and "track" not in table:
             space = PARTS if in_step and "do" not in table else LOCALS
             return {self._word(space, k): self._part(v, "", scope) for k, v in part.items()}
+        if key == "formula" and any(each.space == LOCALS for each in scope.members):
+            # A parameter's default is worked out from the sheet alone.
+            scope = Scope()
         if key == "where":
             scope = Scope().plus(name for k in table["entry"] for name in self.outline.parts[k])
         if key == "default" and "of" in table and isinstance(part, str):

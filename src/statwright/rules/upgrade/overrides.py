@@ -1,0 +1,85 @@
+"""An older file may override part of its game in a way that a newer rule cannot work with."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+
+from statwright.errors import StatwrightError
+from statwright.language.syntax import tree
+from statwright.language.syntax.parser import parse
+from statwright.rules.load.layers import Layer
+from statwright.rules.load.mistakes import Report
+from statwright.rules.load.overlay import merge
+from statwright.rules.load.reader import Table
+from statwright.rules.load.spec import Source
+from statwright.rules.rules import Rules
+from statwright.rules.upgrade import names
+from statwright.rules.upgrade.names import SHEET, STANDARD, VALUE_SECTIONS, Name
+from statwright.rules.upgrade.renamer import Outline, Renamer
+
+# These show a value, and can show a text as well as a number.
+_SHOWING = ("layout", "rulings", "subtitle")
+
+
+def without_list_keys(game: Table, taken: Collection[Name]) -> Table:
+    """A list that the file gave a check or a price takes none of the game's later terms for it."""
+    lists = dict(game.get("lists", {}))
+    for key, item in lists.items():
+        for lead, following in names.LIST_KEYS.items():
+            if Name(f"lists with {lead}", key) in taken:
+                lists[key] = item = {k: part for k, part in item.items() if k not in following}
+    return game | {"lists": lists}
+
+
+def made_text(table: Table, games: Sequence[Layer]) -> set[str]:
+    """The game's numbers and conditions that are texts in the file."""
+    game = names.merged(games)
+    shared = {key for part in VALUE_SECTIONS for key in game.get(part, ())}
+    if not (texts := {key for key in shared if _is_text(table, key)}):
+        return texts
+    types = Rules(game, set(), Report(""), "").program.types
+    return {key for key in texts if key in types and types[key].kind in ("whole", "number", "flag")}
+
+
+def with_hidden_copies(game: Table, keys: Collection[str], outline: Outline) -> Table:
+    """The game's formulas read a copy of each of these values, which the file leaves alone."""
+    words = {key: key.rpartition(".") for key in keys}
+    moving = {Name(names.PARTS if dot else SHEET, word) for _, dot, word in words.values()}
+    renamer = Renamer(outline, lambda name: STANDARD * (name in moving) + name.word)
+    renamed = renamer.patch(game) | {part: game[part] for part in _SHOWING if part in game}
+    for part in VALUE_SECTIONS:
+        for key in game.get(part, {}).keys() & keys:
+            copy = renamer.key(part, key)
+            unseen = {"hidden": True, "tags": []} if part != "conditions" else {}
+            renamed[part] |= {copy: renamed[part][copy] | unseen, key: game[part][key]}
+    return renamed
+
+
+def feeding_settings(table: Table, new_words: Mapping[Name, str], games: Sequence[Layer]) -> Table:
+    """At format 2 a few inputs, such as armor, were the older file's own number. They still are."""
+    inputs = names.merged(games).get("inputs", {})
+    for key in (key for each in games for key in names.settings(each.id)):
+        is_text = isinstance(inputs[key]["default"], str)
+        if (new := new_words.get(Name(SHEET, key))) and _is_text(table, key) is is_text:
+            formula = Source(key if is_text else f"trunc({key})", table["at"])
+            value = {"at": table["at"], "formula": formula, "hidden": True}
+            table = merge({"values": {new: value}}, table)
+            table["remove"] = [f"inputs.{new}", *table.get("remove", ())]
+    return table
+
+
+def _is_text(table: Table, key: str) -> bool | None:
+    """None where the file has no such value or input, or does not say."""
+    item = table.get("values", {}).get(key) or table.get("inputs", {}).get(key, {})
+    if formula := item.get("formula"):
+        with suppress(StatwrightError):
+            return _gives_text(parse(formula.text))
+    return True if item.get("text") else {int: False, str: True}.get(type(item.get("default")))
+
+
+def _gives_text(node: tree.Node) -> bool:
+    match node:
+        case tree.If(otherwise=otherwise):
+            return _gives_text(otherwise)
+        case tree.Constant(str()) | tree.Call("text"):
+            return True
+    return False
