@@ -137,3 +137,10 @@ def test_a_tampered_character_is_refused(campaign, fields, said):
 def test_what_is_not_an_export(campaign, data, said):
     with pytest.raises(sw.FileError, match=said):
         campaign.import_bytes(data, "ada.json")
+
+
+def test_half_of_a_letter_in_a_carried_ruleset_is_replaced(campaign):
+    data = json.loads(archive(ruleset="x"))
+    data["rulesets"] = {"x": 'format = 1\nextends = "vers"\nname = "A\ud800"'}
+    campaign.import_bytes(json.dumps(data).encode(), "a.json")
+    assert campaign["Ada"].game.name == "A?"

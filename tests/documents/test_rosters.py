@@ -259,6 +259,7 @@ def test_skipping_bad_rows_settles_no_question(campaign):
     [
         ("challenge", "½", 0.5),
         ("challenge", "⅛", 0.125),
+        ("hp.max", "４４", 44),
         ("hp.max", "1,256", 1256),
         ("hp.max", "1.256", 1256),
         ("hp.max", "1\xa0000", 1000),

@@ -48,9 +48,9 @@ class Header:
             raise self._clashes[0]
         if "name" not in self.shared:
             header = self._table.header
-            where = f"row {header.number}, the header" if header.number else "the records"
+            where = f"row {header.number}" if header.number else "the records"
             raise InputError(
-                f"Nothing is called 'name' in {where}: {header.excerpt}",
+                f"Nothing is called 'name' in {where} ({header.excerpt}).",
                 kind="missing",
                 remedy=Remedy("formulas", ("name=HEADING",), "take the names from a column"),
             )

@@ -15,6 +15,7 @@ _DECIMAL_COMMA = re.compile(r"[+\-−]?[0-9]+,[0-9]+")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9](\.[0-9]{1,20})?[eE][+-]0?[0-9]")
 # As a stat block prints it: `68 (8d10 + 24)`.
 _GLOSSED = re.compile(r"([+\-−]?[0-9]+) ?\([^()]*\)")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９＋－．／", "0123456789+-./")
 _LONGEST = 100
 
 
@@ -34,7 +35,7 @@ def number_in(text: str, decimal_points: bool, whole: bool = False) -> Number | 
     """
     if len(text) > _LONGEST:
         return text
-    digits = text
+    digits = text = text.translate(_FULL_WIDTH)
     if (grouped := _GROUPED.fullmatch(text)) and not (decimal_points and grouped[1] == "."):
         digits = text.replace(grouped[1], "")
         small = read_number(text.replace(",", "."))
