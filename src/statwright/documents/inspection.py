@@ -63,15 +63,7 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
 
 
 def well_formed(game: Game, record: Record) -> Record:
-    """The record as it may be worked out."""
-    record = _tidied(record)
-    rules = game.ruleset.rules(record.options)
-    entries = tuple(_read_entry(rules, entry) for entry in record.entries)
-    return structs.replace(record, inputs=_read(record.inputs, rules.inputs), entries=entries)
-
-
-def _tidied(record: Record) -> Record:
-    """Check all that needs no rules, before any formula sees it."""
+    """The record as it may be worked out. No formula has seen it yet."""
     for what in ("options", "effects", "entries", "trackers"):
         check_count(len(getattr(record, what)), what)
     name = read_name(record.name, "A character's name")
@@ -94,7 +86,10 @@ def _tidied(record: Record) -> Record:
     for key, tracker in record.trackers.items():
         _check_tracker(key, tracker)
     effects = tuple(sorted(record.effects, key=lambda effect: fold(effect.name)))
-    return structs.replace(record, name=name, effects=effects)
+    rules = game.ruleset.rules(record.options)
+    entries = tuple(_read_entry(rules, entry) for entry in record.entries)
+    inputs = _read(record.inputs, rules.inputs)
+    return structs.replace(record, name=name, effects=effects, inputs=inputs, entries=entries)
 
 
 def _check_names(names: Iterable[str], what: str) -> None:

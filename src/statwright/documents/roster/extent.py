@@ -56,17 +56,19 @@ def measure(data: bytes, file_name: str) -> dict[str, list[Merge]] | None:
         raise FileError(f"{file_name} is damaged, or is not an XLSX or ODS workbook.") from None
 
 
-class _Area:
-    """The cells from A1 to each sheet's last filled row and column."""
+class _Measure:
+    """Counts the cells from A1 to each sheet's last filled row and column."""
 
-    def __init__(self) -> None:
-        self._earlier = self._height = self._width = 0
+    # Of the current cell, from 1. For a repeated one, the last that it covers.
+    _row = _column = 0
+    _earlier = _height = _width = 0
 
-    def next_sheet(self) -> None:
+    def _next_sheet(self) -> None:
         self._earlier += self._height * self._width
-        self._height = self._width = 0
+        self._height = self._width = self._row = 0
 
-    def fill(self, row: int, column: int) -> None:
+    def _fill(self) -> None:
+        row, column = self._row, self._column
         if row > self._height or column > self._width:
             self._height, self._width = max(row, self._height), max(column, self._width)
             if self._earlier + self._height * self._width > ROSTER_CELLS:
@@ -77,10 +79,8 @@ class _Area:
                 )
 
 
-class _Excel:
+class _Excel(_Measure):
     def __init__(self) -> None:
-        self._area = _Area()
-        self._row = self._column = 0
         self._kind = self._inside = ""
         self._awaits_result = False
         self._shared_sizes: list[int] = []
@@ -92,8 +92,7 @@ class _Excel:
             if part.filename.lower().endswith("sharedstrings.xml"):
                 _parse(xml, self._start_shared, self._shared_text)
             elif b"sheetData" in xml:
-                self._area.next_sheet()
-                self._row = 0
+                self._next_sheet()
                 _parse(xml, self._start, self._text)
                 self._check_result()
         sizes = self._shared_sizes
@@ -118,7 +117,7 @@ class _Excel:
             else:
                 self._column += 1
         elif tag in ("v", "is"):
-            self._area.fill(self._row, self._column)
+            self._fill()
         elif tag == "f":
             self._awaits_result = self._kind != "str"
         elif tag == "row":
@@ -140,11 +139,9 @@ class _Excel:
             )
 
 
-class _OpenDocument:
+class _OpenDocument(_Measure):
     def __init__(self) -> None:
-        self._area = _Area()
-        # The last row and column that the current cell covers, and how many of each.
-        self._row = self._column = 0
+        # How often the current cell is repeated.
         self._rows = self._columns = 1
         self._filled = False
         self._bytes = 0
@@ -161,7 +158,7 @@ class _OpenDocument:
             self._column += self._columns
             self._filled = any(name.startswith(("office:", "table:formula")) for name in attributes)
             if self._filled:
-                self._area.fill(self._row, self._column)
+                self._fill()
                 self._hold(sum(map(len, attributes.values())))
                 self._note_merge(attributes)
         elif tag == "table:table-row":
@@ -170,8 +167,8 @@ class _OpenDocument:
         elif tag == "text:s":
             self._hold(abs(int(attributes.get("text:c", 1))))
         elif tag == "table:table":
-            self._area.next_sheet()
-            self._row, self._sheet = 0, attributes.get("table:name", "")
+            self._next_sheet()
+            self._sheet = attributes.get("table:name", "")
 
     def _note_merge(self, attributes: dict[str, str]) -> None:
         rows = int(attributes.get("table:number-rows-spanned", 1))

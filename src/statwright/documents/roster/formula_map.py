@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from statwright.documents.formulas import FileFormula, MisfitError
 from statwright.documents.roster.grid import Table, letters, spelling
-from statwright.documents.roster.numbers import number_in, without_gloss
+from statwright.documents.roster.numbers import number_in
 from statwright.errors import ExpressionError, InputError, StatwrightError
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, Value, walk
@@ -44,8 +44,9 @@ class ColumnFormula:
             return cells[self._columns[self._text]]
         if self.columns and not any(cells[column] for column in self.columns):
             return ""
+        points = self._table.decimal_points
         values = {
-            name: self._value(cells[column]) if cells[column] else defaults.get(column, "")
+            name: number_in(cells[column], points) if cells[column] else defaults.get(column, "")
             for name, column in self._columns.items()
         }
         try:
@@ -54,9 +55,6 @@ class ColumnFormula:
             # If it would work with numbers in the empty cells, they are all that is wrong.
             self._formula.check({name: 1 if each == "" else each for name, each in values.items()})
             return ""
-
-    def _value(self, cell: str) -> Value:
-        return number_in(without_gloss(cell), self._table.decimal_points)
 
     def _column(self, name: str) -> int:
         columns = self._table.columns(name)

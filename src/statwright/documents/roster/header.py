@@ -69,7 +69,10 @@ class Header:
 
     def account(self, intake: Intake, matches: Sequence[Match], lost: set[int]) -> None:
         """Tell the intake what was not read. `lost` are filled columns that a row's game lacks."""
-        self._check_formulas(matches)
+        for formula in self._formulas:
+            if not any(formula in match.formulas.values() for match in matches):
+                known = matches[0].rules.definitions
+                raise UnknownNameError.among("key", formula.key, known, key="formulas")
         table = self._table
         used = set(self.taken).union(*(match.used for match in matches))
         derived = {column for match in matches for column in match.derived} - used
@@ -127,9 +130,3 @@ class Header:
             return []
         labels = (cell for row in self._table.rows for cell in row.cells[first : first + 1])
         return [first] if any(map(str.isalpha, "".join(labels))) else []
-
-    def _check_formulas(self, matches: Sequence[Match]) -> None:
-        for formula in self._formulas:
-            if not any(formula in match.formulas.values() for match in matches):
-                known = matches[0].rules.definitions
-                raise UnknownNameError.among("key", formula.key, known, key="formulas")

@@ -19,20 +19,18 @@ _FULL_WIDTH = str.maketrans("０１２３４５６７８９＋－．／", "01234
 _LONGEST = 100
 
 
-def without_gloss(text: str) -> str:
-    """The number before a remark in brackets, or else the text."""
-    found = _GLOSSED.fullmatch(text) if text.endswith(")") else None
-    return found[1] if found else text
-
-
 # A roster repeats a few numbers many times.
 @lru_cache(maxsize=4096)
-def number_in(text: str, decimal_points: bool, whole: bool = False) -> Number | str:
+def number_in(
+    text: str, decimal_points: bool, whole: bool = False, glossed: bool = True
+) -> Number | str:
     """The number in a cell, or else its text. One that could be two numbers is refused.
 
     `decimal_points` says that `1.250` can only be one and a quarter, and `whole` that `1,250`
-    cannot be.
+    cannot be. With `glossed`, a remark in brackets after it is left off.
     """
+    if glossed and (found := _GLOSSED.fullmatch(text)):
+        text = found[1]
     if len(text) > _LONGEST:
         return text
     digits = text = text.translate(_FULL_WIDTH)

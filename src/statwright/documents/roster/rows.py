@@ -23,7 +23,7 @@ from statwright.documents.roster.lists import (
     read_entries,
     read_trackers,
 )
-from statwright.documents.roster.numbers import number_in, without_gloss
+from statwright.documents.roster.numbers import number_in
 from statwright.documents.roster.pools import PoolColumns
 from statwright.errors import InputError, Remedy, StatwrightError
 from statwright.facade.game import Game
@@ -48,7 +48,12 @@ class RowMaker:
         self._options, self._method, self._header = options, method, header
         self.pools = PoolColumns(match, how.pools)
         self._definitions = keys = {each.key: match.definition(each.key) for each in match.sources}
-        self._play = [] if method.play else [key for key in keys if self._comes_from_play(key)]
+        in_play = set() if method.play else {k for k, each in rules.inputs.items() if each.play}
+        self._play = [
+            k
+            for k, each in keys.items()
+            if k == each.key and each.moved_key in in_play and not each.typed
+        ]
         scores = {
             score.key: rules.definitions[score.key].label
             for each in rules.methods.values()
@@ -160,8 +165,8 @@ class RowMaker:
                     continue
                 if (wanted := self._definitions[key]).type.numeric and isinstance(value, str):
                     # In a game's own notation, brackets may mean something.
-                    value = value if wanted.notations else without_gloss(value)
-                    value = number_in(value, table.decimal_points, wanted.type.kind == "whole")
+                    whole, glossed = wanted.type.kind == "whole", not wanted.notations
+                    value = number_in(value, table.decimal_points, whole, glossed)
                 if type(value) is Fraction:
                     value = show_value(value)
                 if typed.setdefault(key, value) != value:
@@ -174,13 +179,6 @@ class RowMaker:
             except StatwrightError as error:
                 self._intake.problems.append(error.problem.under(f"{row}, {place}"))
         return typed
-
-    def _comes_from_play(self, key: str) -> bool:
-        rules = self.match.rules
-        if (definition := rules.definitions.get(key)) is None:
-            return False
-        stored = rules.inputs.get(definition.moved_key)
-        return bool(stored and stored.play and not definition.typed)
 
 
 def _check_unplayed(state: State, key: str, value: Value) -> None:

@@ -1,16 +1,15 @@
 """Characters out to files. `imports` is the way in."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from statwright.documents.files import FileName, whole_file
-from statwright.service.ledger import ALL, Session, Who
+from statwright.service.ledger import ALL, Who
 from statwright.service.operation import query
-from statwright.service.parameters import (
-    Ruleset,
-)
+from statwright.service.parameters import Ruleset
 from statwright.service.roster.bestiary import Bestiary, creatures
 
 if TYPE_CHECKING:
@@ -38,12 +37,8 @@ class Exports(Bestiary):
         force: bool = False,
     ) -> Exported:
         """The format follows the extension. Only with `force` is a file replaced."""
-        return _write(
-            self,
-            path,
-            force,
-            lambda kind: self.export_bytes(kind, who, paper=paper, cards=cards, bestiary=bestiary),
-        )
+        draw = partial(self.export_bytes, who=who, paper=paper, cards=cards, bestiary=bestiary)
+        return self._export_to(path, force, draw)
 
     @query()
     def export_bytes(
@@ -73,12 +68,8 @@ class Exports(Bestiary):
         force: bool = False,
     ) -> Exported:
         """A sheet to fill in by hand, or a roster with only its header."""
-        return _write(
-            self,
-            path,
-            force,
-            lambda kind: self.export_blank_bytes(kind, ruleset, options=options, paper=paper),
-        )
+        draw = partial(self.export_blank_bytes, ruleset=ruleset, options=options, paper=paper)
+        return self._export_to(path, force, draw)
 
     @query()
     def export_blank_bytes(
@@ -91,16 +82,14 @@ class Exports(Bestiary):
     ) -> "Document":
         from statwright.documents.export_formats import render_blank
 
-        game = self.resolve(ruleset)
-        return render_blank(game, format, options=options, paper=paper)
+        return render_blank(self.resolve(ruleset), format, options=options, paper=paper)
 
+    def _export_to(
+        self, path: FileName, force: bool, draw: Callable[[str], "Document"]
+    ) -> Exported:
+        from statwright.documents.export_formats import format_of
 
-def _write(
-    session: Session, path: FileName, force: bool, draw: Callable[[str], "Document"]
-) -> Exported:
-    from statwright.documents.export_formats import format_of
-
-    with whole_file(path, campaign=session.path, force=force) as draft:
-        document = draw(format_of(path))
-        draft.write_bytes(document.data)
-    return Exported(str(path), document.format, document.names, document.notices)
+        with whole_file(path, campaign=self.path, force=force) as draft:
+            document = draw(format_of(path))
+            draft.write_bytes(document.data)
+        return Exported(str(path), document.format, document.names, document.notices)
