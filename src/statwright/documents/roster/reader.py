@@ -5,7 +5,6 @@ from functools import cache
 from random import Random
 
 from statwright.character.dealer import Dealer
-from statwright.character.record import Record
 from statwright.documents.intake import Intake
 from statwright.documents.limits import ROSTER_VARIANTS
 from statwright.documents.quotes import first_few, shortened
@@ -14,7 +13,7 @@ from statwright.documents.roster.grid import Row, Table
 from statwright.documents.roster.header import Header
 from statwright.documents.roster.instructions import Instructions
 from statwright.documents.roster.rows import RowMaker
-from statwright.errors import InputError, LimitError, Remedy
+from statwright.errors import InputError, LimitError, Remedy, StatwrightError
 from statwright.facade.game import Game
 from statwright.language.values import fold
 
@@ -26,7 +25,7 @@ class RosterReader:
         self._table, self._how = table, how
         self._header, self._intake, self._seeds = Header(table, how), Intake(), Random(how.seed)
         self._makers: dict[tuple[str, tuple[str, ...]], RowMaker] = {}
-        self._game = cache(self._find_game)
+        self._game, self._options = cache(self._find_game), cache(_choose)
 
     def read(self) -> Intake:
         table, intake, makers = self._table, self._intake, self._makers.values()
@@ -78,16 +77,17 @@ class RosterReader:
 
     def _maker(self, place: str, cells: dict[str, str]) -> RowMaker | None:
         """None if the row's game or options are at fault."""
-        game = chosen = None
-        with self._intake.noting(self._header.place(place, "ruleset")):
-            game = self._game(cells["ruleset"])
-        if game is None:
+        old, at_fault = self._how.replaced(cells["name"]), "ruleset"
+        try:
+            game, at_fault = self._game(cells["ruleset"]), "options"
+            # With an empty cell, the options are those of the one that it replaces.
+            kept = old.options if old and old.ruleset == game.id and not cells["options"] else ()
+            chosen = self._options(game, cells["options"], kept)
+        except StatwrightError as error:
+            self._intake.problems.append(error.problem.under(self._header.place(place, at_fault)))
             return None
-        with self._intake.noting(self._header.place(place, "options")):
-            chosen = _options(game, cells["options"], self._how.replaced(cells["name"]))
-        if chosen is None:
-            return None
-        chosen = game.ruleset.choose([*chosen, *self._how.options])
+        if self._how.options:
+            chosen = game.ruleset.choose([*chosen, *self._how.options])
         if (game.id, chosen) not in self._makers:
             if len(self._makers) == ROSTER_VARIANTS:
                 raise LimitError(
@@ -116,8 +116,6 @@ class RosterReader:
         return self._how.find_game(ruleset)
 
 
-def _options(game: Game, cell: str, old: Record | None) -> tuple[str, ...]:
-    """With an empty cell, those of the one that it replaces."""
-    if old and old.ruleset == game.id and not cell:
-        return tuple(each for each in old.options if each in game.ruleset.options)
-    return game.ruleset.choose(filter(None, map(str.strip, re.split("[,;]", cell))))
+def _choose(game: Game, cell: str, kept: tuple[str, ...]) -> tuple[str, ...]:
+    named = filter(None, map(str.strip, re.split("[,;]", cell)))
+    return game.ruleset.choose([*named, *filter(game.ruleset.options.__contains__, kept)])

@@ -81,8 +81,9 @@ class RowMaker:
         making = Making(self.game, self._method, self._options, self._replaced(shared["name"]))
         known, places = len(intake.problems), {"name": self._header.place(place, "name")}
         typed = self._gather(cells, place, places)
-        with intake.noting(self._header.place(place, GAPS)):
-            typed |= read_gaps(shared.get(GAPS, ""))
+        if shared.get(GAPS):
+            with intake.noting(self._header.place(place, GAPS)):
+                typed |= read_gaps(shared[GAPS])
         self._gather_lists(cells, place, typed, making)
         if shared.get(TRACKERS):
             with intake.noting(self._header.place(place, TRACKERS)):
