@@ -121,3 +121,23 @@ def test_a_taken_name_cannot_be_tried_for_free(shared):
     invited, recipe = shared.invited("vers"), {"ruleset": "vers", "name": "morgrath"}
     assert invited.post("/api/drafts", json=recipe).json()["problems"] == []
     assert invited.post("/api/characters", json=recipe).json()["name"] == "morgrath 2"
+
+
+def test_skills_count_against_the_budget(table):
+    law = {"list": "skills", "name": "Law", "fields": {"attribute": "logic", "rank": 3}}
+    recipe = {"ruleset": "vers", "name": "Vesna", "entries": [law]}
+    over = recipe | {"values": {"logic": 2, "budget": 4}}
+    assert "5 of the 4 points" in table.gm.post("/api/characters", json=over).text
+    draft = table.gm.post("/api/drafts", json=recipe | {"values": {"logic": 1, "budget": 4}}).json()
+    assert (draft["budget"], draft["problems"], draft["notices"]) == (
+        {"spent": 4, "total": 4},
+        [],
+        [],
+    )
+
+
+def test_experience_from_paper_is_what_the_powers_left(table):
+    flight = {"list": "powers", "name": "Flight", "fields": {"rank": 3}}
+    recipe = {"ruleset": "bulletproof-blues", "method": "entered", "values": {"xp": 5}}
+    draft = table.gm.post("/api/drafts", json=recipe | {"entries": [flight]}).json()
+    assert (draft["values"]["xp"], draft["values"]["spent"]) == (5, 10)
