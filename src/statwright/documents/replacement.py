@@ -37,6 +37,13 @@ class Making:
         self, name: str, typed: Mapping[str, Any], dealer: Dealer, full: Collection[str] = ()
     ) -> Build:
         """`full` are the pools that the file says are full."""
+        made = self._build(name, typed, dealer, full)
+        made.review.relent()
+        return made
+
+    def _build(
+        self, name: str, typed: Mapping[str, Any], dealer: Dealer, full: Collection[str]
+    ) -> Build:
         method, new = self._method, list(chain(*self.lists.values()))
         if (start := self.old) is None:
             made = self._game.draft(name, [typed], method.key, self._options, dealer)
