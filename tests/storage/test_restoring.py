@@ -146,7 +146,7 @@ DAMAGES = {
 def test_a_damaged_backup_is_called_damaged_and_changes_nothing(party, backup, damage):
     backup.write_bytes(DAMAGES[damage](backup.read_bytes()))
     before = {each: each.read_bytes() for each in backup.parent.glob("*.campaign*")}
-    with pytest.raises(sw.CampaignError, match=r"friday\.campaign is damaged"):
+    with pytest.raises(sw.FileError, match=r"friday\.campaign is damaged"):
         party.restore_backup(backup)
     assert {each: each.read_bytes() for each in backup.parent.glob("*.campaign*")} == before
 
@@ -155,7 +155,7 @@ def test_a_damaged_backup_is_called_damaged_and_changes_nothing(party, backup, d
     ("data", "message"), [(b"", "is empty"), (b"My notes" * 99, "not a Statwright campaign")]
 )
 def test_what_is_no_backup_is_refused(party, data, message):
-    with pytest.raises(sw.CampaignError, match=message):
+    with pytest.raises(sw.FileError, match=message):
         party.restore_backup_bytes(data)
     with pytest.raises(sw.ConflictError, match="the campaign itself"):
         party.restore_backup(party.path)

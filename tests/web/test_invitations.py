@@ -76,6 +76,15 @@ def test_a_single_invitation_makes_one_character_however_many_try_at_once(shared
     assert "been used" in shared.client().get(shared.server.site.url(invitation)).text
 
 
+def test_a_single_invitation_has_one_set_of_rolls_in_any_browser(shared):
+    url = shared.gm.post("/api/invitations", json={"ruleset": "bean-me", "single": True}).json()[
+        "url"
+    ]
+    first, second = shared.client(), shared.client()
+    assert [each.get(url).status_code for each in (first, second)] == [303, 303]
+    assert rolls(first) == rolls(second)
+
+
 def test_one_from_an_older_version_is_single_and_passes_on_no_character(tmp_path):
     path = shutil.copy(Path(__file__).parents[1] / "formats" / "2" / "table.campaign", tmp_path)
     with closing(sqlite3.connect(path)) as raw, raw:

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+import statwright as sw
 from statwright.service.sharing import links
 
 
@@ -25,6 +26,15 @@ def test_after_the_command_everyone_in_the_backup_plays_on(shared, backup):
     assert names(shared.gm) == ["Ada"]
     shared.campaign.new("vers", "Villain")
     assert [each.get("/api/history").status_code for each in (ada, bo)] == [200, 401]
+
+
+def test_an_upload_is_checked_and_then_restored(shared, backup):
+    data = backup.read_bytes()
+    refused = shared.gm.post("/api/backup/restore?name=a/cut", content=data[:9000])
+    assert (refused.status_code, names(shared.gm)) == (422, ["Ada", "Bo"])
+    assert refused.json()["error"] == "cut is damaged. Nothing was changed."
+    kept = shared.gm.post("/api/backup/restore", content=data).json()["kept"]
+    assert (names(shared.gm), sw.Campaign(kept).roster().total) == (["Ada"], 2)
 
 
 def test_after_a_move_by_hand_the_gms_link_still_works(shared, backup):

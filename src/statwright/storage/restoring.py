@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from statwright.errors import CampaignError
+from statwright.errors import CampaignError, FileError
 from statwright.storage import campaign_file
 
 # A character is the same one in two files if the same step made it, at the same time.
@@ -15,6 +15,14 @@ _ORIGIN = """SELECT step, at, new_key FROM changes JOIN steps ON steps.id = step
 
 def read_backup(path: Path, name: str) -> sqlite3.Connection:
     """A checked and upgraded copy in memory. The file is only read."""
+    try:
+        return _checked(path, name)
+    except CampaignError as error:
+        # Nothing is wrong with the campaign.
+        raise FileError(str(error)) from None
+
+
+def _checked(path: Path, name: str) -> sqlite3.Connection:
     if not path.stat().st_size:
         raise CampaignError(f"{name} is empty. Nothing was changed.")
     with campaign_file.explained(path, name), ExitStack() as on_failure:

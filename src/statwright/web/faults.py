@@ -57,4 +57,5 @@ async def answer(request: Request, error: Exception) -> Response:
     fault = word(error, message)
     if request.url.path.startswith(("/api/", "/dialogs/")) and not visit.navigating:
         return render_result("fault", visit, fault, status)
-    return render("fault.html", visit, status, fault=fault, version="")
+    restore = visit.is_gm and isinstance(error, errors.CampaignError)
+    return render("fault.html", visit, status, fault=fault, version="", offer_restore=restore)

@@ -1,6 +1,5 @@
 """The builder: a recipe for a character, what it comes to so far, and saving it."""
 
-import zlib
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -105,8 +104,7 @@ def _follow(ledger: Ledger, game: Game, recipe: Recipe, invitation: Link | None)
         offered = permissions.open_options(game, settings.read(ledger, game.id))
         if recipe.method or not all(find_key(each, offered) for each in recipe.options):
             raise RefusedError("The GM chooses the method and the options.")
-        # An invitation has one set of rolls, however often the page is loaded.
-        recipe = structs.replace(recipe, seed=zlib.crc32(invitation.token.encode()))
+        recipe = structs.replace(recipe, seed=links.seed(ledger, invitation))
     build, allowed = steady_build(ledger, recipe), None
     if invitation:
         untouched = structs.replace(recipe, name="Untouched", values={})

@@ -1,5 +1,6 @@
 """Hand out and revoke the links that let others into a shared campaign."""
 
+import zlib
 from hmac import compare_digest
 
 from msgspec import structs
@@ -110,6 +111,12 @@ def revoke(session: Session, link_id: int) -> Link:
         link = by_id(session, link_id)
         stored.delete(ledger.tx, link)
         return link
+
+
+def seed(ledger: Ledger, link: Link) -> int:
+    """A link has one set of rolls. So has an invitation for one person, in any browser."""
+    origin = _origin(ledger, link)
+    return zlib.crc32((link if origin.remaining is None else origin).token.encode())
 
 
 def spend(ledger: Ledger, link: Link, character: int) -> None:

@@ -8,7 +8,9 @@ from fastapi import Response
 from pydantic import Field
 
 from statwright.documents.export_formats import Document, Paper
-from statwright.web.api.routes import Api, Repeated, Several
+from statwright.service.files.backups import RestoredBackup
+from statwright.service.request import ask
+from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Several, Upload, bare_name
 from statwright.web.events import EventStream
 from statwright.web.responses import LongDownload, download
 from statwright.web.visit import GM, Linked, Seated
@@ -51,6 +53,14 @@ def backup(visit: GM) -> Response:
     """The whole campaign with its history, and without its links."""
     name = f"{visit.campaign.path.stem}-{date.today()}.campaign"
     return LongDownload(visit.campaign.backup_stream(), name, "application/vnd.sqlite3")
+
+
+# The campaign may be too damaged to look for an earlier answer in.
+@api("POST /backup/restore", "restored", remembered=False, openapi_extra=TAKES_A_FILE)
+def restore_backup(visit: GM, data: Upload, name: str = "the backup") -> RestoredBackup:
+    """Put a backup in place of the campaign, which is `kept` in a file beside it."""
+    ask("restore", name := bare_name(name))
+    return visit.campaign.restore_backup_bytes(data, name)
 
 
 def _as_file(document: Document, stem: str) -> Response:

@@ -15,6 +15,7 @@ api = Api("Sharing")
 class Invitation(Body):
     ruleset: str
     label: str = ""
+    single: bool = Field(default=False, description="For one character, from one set of rolls.")
     settings: Typed = Field(default={}, description="The table's, such as a budget, to set first.")
 
 
@@ -46,14 +47,15 @@ def screen_link(visit: GM) -> AddressedLink:
 
 @api("POST /invitations", "link")
 def invite(visit: GM, body: Invitation) -> AddressedLink:
-    """A link that lets a player build one character, under the table's settings."""
+    """A link that lets each player build a character, under the table's settings."""
     campaign = visit.campaign
     with campaign.locked():
         if body.settings:
             campaign.configure(visit.game(body.ruleset).id, body.settings)
         if unset := links.unset_budget(campaign, body.ruleset):
             ask("budget", unset)
-        return _addressed(visit, links.invite(campaign, body.ruleset, body.label))
+        link = links.invite(campaign, body.ruleset, body.label, single=body.single)
+        return _addressed(visit, link)
 
 
 @api("DELETE /links/{link_id}", "revoked")

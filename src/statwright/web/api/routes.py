@@ -75,7 +75,10 @@ class Api:
     def __init__(self, tag: str) -> None:
         self.router = Router(prefix="/api", tags=[tag], responses={"4XX": {"model": Fault}})
 
-    def __call__(self, route: str, view: str = "", **more: Any) -> Callable[[_Handler], _Handler]:
+    def __call__(
+        self, route: str, view: str = "", *, remembered: bool = True, **more: Any
+    ) -> Callable[[_Handler], _Handler]:
+        """The answer to a change is `remembered` in the campaign, in case it is sent again."""
         method, path = route.split()
 
         def register(handler: _Handler) -> _Handler:
@@ -91,7 +94,7 @@ class Api:
             def endpoint(**arguments: Any) -> Response:
                 visit = arguments["visit"]
                 with acting_as(visit.author), serving(visit.request):
-                    if method == "GET" or not visit.idempotency_key:
+                    if method == "GET" or not (remembered and visit.idempotency_key):
                         return respond(arguments)
                     asked = [route, *(each for each in arguments.values() if each is not visit)]
                     return _once(visit, repr(asked), lambda: respond(arguments))
