@@ -36,6 +36,7 @@ class Checker:
     """Types formulas over the given sheet values and locals.
 
     `rolls` allows dice. A roll's truths are 1 and 0, so there any number can be a condition.
+    A formula that may be `stored` is not refused for a slip that an earlier release let pass.
     """
 
     # Each name that `where` gives: its type, and whether it is a pool.
@@ -49,7 +50,9 @@ class Checker:
         local_types: Mapping[str, Type] | None = None,
         *,
         rolls: bool = False,
+        stored: bool = False,
     ) -> None:
+        self._stored = stored
         self._values, self._locals, self._rolls = values, local_types or {}, rolls
         # The ids of the nodes that are the roller's: dice, values that hold dice, pools, `where`
         # and its names.
@@ -184,7 +187,8 @@ class Checker:
             inner = self._within({tree.THIS: (WHOLE, False)}, _ONCE)
             if wanted == "each":
                 return inner._number(node)
-            check_is_a_test(node, inner.type)
+            if not self._stored:
+                check_is_a_test(node, inner.type)
             return inner._truth(node)
         inner = self._within({}, "A face is a number, not a roll.") if wanted == "face" else self
         found = inner.expect(node, WHOLE)

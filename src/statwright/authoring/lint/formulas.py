@@ -8,8 +8,12 @@ from msgspec import structs
 
 from statwright.dice.pool import fixed_pool
 from statwright.errors import ExpressionError, InputError, StatwrightError, UnknownNameError
+from statwright.language.checker import Checker
+from statwright.language.functions.signature import function_of
+from statwright.language.likely_slips import check_is_a_test
 from statwright.language.resolved import Apply, Ask, Each, Given, Local
 from statwright.language.syntax.tree import (
+    Call,
     Chain,
     Compare,
     Constant,
@@ -44,6 +48,12 @@ def lint_formula(tree: Node, rules: Rules) -> None:
         match node:
             case Dice():
                 _lint_dice(node)
+            case Call(arguments=arguments):
+                for each, wanted in zip(
+                    arguments, function_of(node).wants(len(arguments)), strict=True
+                ):
+                    if wanted == "test" and _is_written(each):
+                        check_is_a_test(each, Checker({}).type)
             case Chain(rest=rest):
                 for operator, term in rest:
                     if operator in ("/", "//", "%") and _is_written(term) and not term.value:

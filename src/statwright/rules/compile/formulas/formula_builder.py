@@ -76,7 +76,7 @@ class Workshop:
         return self.formula(source, wanted, scope, **how) if source else None
 
     def checker(self, local_types: Mapping[str, Type], *, rolls: bool = False) -> Checker:
-        return Checker(self.types, KnownTypes(local_types), rolls=rolls)
+        return Checker(self.types, KnownTypes(local_types), rolls=rolls, stored=True)
 
     def text(
         self, source: Source, scope: Scope = SHEET, local_types: Mapping[str, Type] | None = None
