@@ -91,9 +91,9 @@ def test_the_fifth_editions_own_mapping(campaign):
     assert list(map(thorn.get, keys)) == [4, "1", "piercing", None, "ranged", "20/60", 0]
     assert done.left_behind.keys() >= {"lair", "some of armor_class", "some of actions.damage"}
     assert "strength" not in done.left_behind
-    assert done.characters[0].notices == [
-        "Left behind, since it does not fit Thorn: multiattack '1d4'."
-    ]
+    unread, unfit = done.characters[0].notices
+    assert unread.startswith("Resistances: 'piercing, from afar' cannot be read.")
+    assert unfit == "Left behind, since it does not fit Thorn: multiattack '1d4'."
 
 
 OWN = """

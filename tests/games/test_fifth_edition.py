@@ -342,3 +342,27 @@ def test_the_table_is_told_what_is_true_of_the_damage(defense, told):
     played = perform(scene, 1, ada.action("attack"), brand, Dealer(0), [2])
     seen = Witness(Order((Member(1, None), Member(2, None)))).account(played.events, [])
     assert lines_of(seen, {1: "Ada", 2: "Imp"}, 1)[1] == f"Imp {told}."
+
+
+@pytest.mark.parametrize(
+    ("key", "phrase"),
+    [
+        ("resistances", "firee"),
+        ("immunities", "slashing from silvered weapons"),
+        ("immunities", "from nonmagical weapons"),
+        ("vulnerabilities", "radiant while in sunlight"),
+        ("condition_immunities", "exhausted"),
+    ],
+)
+def test_a_defense_that_cannot_be_read_is_refused_by_name(key, phrase):
+    sound = "prone" if key == "condition_immunities" else "Cold, fire and acid"
+    assert made(**{key: sound})[key] == sound
+    with pytest.raises(sw.StatwrightError, match=f"'{phrase}'"):
+        made(**{key: f"{sound}; {phrase}"})
+
+
+def test_an_import_names_a_defense_that_it_cannot_read(campaign, tmp_path):
+    (tmp_path / "foes.csv").write_text("Name,Resistances\nImp,cold; firee\n", "utf-8")
+    done = campaign.import_file(tmp_path / "foes.csv", ruleset="dnd-5e")
+    assert "'firee' cannot be read" in done.characters[0].notices[0]
+    assert campaign["Imp"]["resistances"] == "cold; firee"
