@@ -4,7 +4,7 @@ import pytest
 
 import statwright as sw
 from statwright.authoring.load import from_text
-from statwright.rules.load.layers import Stack, bundled_text
+from statwright.rules.load.layers import Stack, bundled_text, upgrade_layer
 from statwright.rules.load.mistakes import Report
 from statwright.rules.upgrade import names
 from tests.support import GAMES
@@ -139,3 +139,17 @@ def test_a_value_that_it_removed_is_out_of_sight(path):
     game = overlay("bulletproof-blues", f'remove = "{path}"')
     assert game.ruleset.base.definitions[path.partition(".")[2]].hidden
     assert "attack" in game.ruleset.base.actions
+
+
+def test_its_field_is_not_read_as_that_of_a_later_list():
+    ada = overlay("dnd-5e", '[lists.gear.inputs]\nmultiattack = "no"').new("Ada", {}, "entered")
+    assert ada.with_entry("gear", "Axe", multiattack="yes").record.entries[0].fields == {
+        "multiattack": "yes"
+    }
+
+
+@pytest.mark.parametrize("game_id", GAMES)
+def test_a_games_upgrade_fits_it(game_id):
+    ruleset = sw.ruleset(game_id).ruleset
+    for options in [(), *((each,) for each in ruleset.options)]:
+        assert bool(ruleset.upgrade_rules(options)) == bool(upgrade_layer(game_id))

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from statwright import limits
 from statwright.character.effects import read_changes
-from statwright.character.moved_trackers import tracker_key
+from statwright.character.moved_trackers import OWN, tracker_key
 from statwright.character.parameters import read_deed
 from statwright.character.record import (
     Changes,
@@ -144,7 +144,8 @@ def _check_deed(state: State, deed: Deed | None, *, complete: bool) -> None:
 
 
 def _check_tracker(key: str, tracker: Tracker) -> None:
-    if key != tracker_key(tracker.name) or not key.replace("_", "a").isalnum():
+    own = tracker_key(tracker.name)
+    if key not in (own, OWN + own) or not key.replace("_", "a").isalnum():
         raise InputError(f"{key[:40]!r} cannot be the key of a tracker called '{tracker.name}'.")
     storable(tracker.value)
     storable(tracker.max or 0)

@@ -123,8 +123,8 @@ class Ruleset:
         if len(layers) == len(self._stack.layers):
             return None
         rules = _assemble(_at_this_format(layers), options, report := Report(self.file)).rules
-        report.finish()
-        return rules
+        # An overlay may have done away with the very rules that the upgrade is for.
+        return rules if report.clean else None
 
     def _first_use(self, options: tuple[str, ...]) -> Rules:
         report = Report(f"{self.file} with {', '.join(options)}")

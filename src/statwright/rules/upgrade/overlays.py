@@ -72,7 +72,8 @@ def _claims(table: Table, own: set[Name], had: set[Name], game: Outline) -> Iter
     for section, key, item in names.items(table):
         words = set(_words({key: item}))
         shared = [("shared", word) for word in words]
-        in_sight = {name for word in words & game.parts.keys() for name in game.parts[word]}
+        owners = (words | game.alike.get(key, set())) & game.parts.keys()
+        in_sight = {name for owner in owners for name in game.parts[owner]}
         for procedure in game.procedures.keys() & {(section, key), *shared}:
             in_sight = in_sight.union(
                 *(names.members("actions", p) for p in game.procedures[procedure])

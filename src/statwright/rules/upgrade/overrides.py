@@ -57,7 +57,7 @@ def with_hidden_copies(game: Table, keys: Collection[str], outline: Outline) -> 
 def feeding_settings(table: Table, new_words: Mapping[Name, str], games: Sequence[Layer]) -> Table:
     """At format 2 a few inputs, such as armor, were the older file's own number. They still are."""
     inputs = names.merged(games).get("inputs", {})
-    for key in (key for each in games for key in names.settings(each.id)):
+    for key in dict.fromkeys(key for each in games for key in names.settings(each.id)):
         is_text = isinstance(inputs[key]["default"], str)
         if (new := new_words.get(Name(SHEET, key))) and _is_text(table, key) is is_text:
             formula = Source(key if is_text else f"trunc({key})", table["at"])

@@ -62,6 +62,8 @@ class Outline:
         self.tables = table.get("tables", {}).keys() - table.get("lists", {}).keys()
         # The parts of each stat, kind, tag and list.
         self.parts: dict[str, set[Name]] = defaultdict(set)
+        # For each list, those that a parameter takes too, and whose fields it reads alike.
+        self.alike: dict[str, set[str]] = defaultdict(set)
         # The procedures of each name. A shared part sees the locals of all that use it.
         self.procedures: dict[tuple[str, str], list[Table]] = defaultdict(list)
         for patch in (table, *table.get("options", {}).values()):
@@ -69,6 +71,9 @@ class Outline:
             whole = inherit(patch | parents | {"options": {}}, Report(""))
             for section, key, item in names.items(whole):
                 if section in names.PROCEDURES:
+                    for param in item.get("params", {}).values():
+                        for owner in param.get("entry", ()):
+                            self.alike[owner].update(param["entry"])
                     for each in [(section, key), *(("shared", k) for k in item.get("uses", ()))]:
                         self.procedures[each].append(item)
                 elif section in names.SHEET_SECTIONS:

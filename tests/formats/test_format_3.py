@@ -1,0 +1,19 @@
+"""Files as format 3 was first written. They are never edited: a later version must upgrade them."""
+
+import json
+from pathlib import Path
+
+import statwright as sw
+
+VERSION_3 = Path(__file__).parent / "3"
+VALUES = json.loads((VERSION_3 / "values.json").read_text("utf-8"))
+
+
+def test_exported_characters_import(campaign):
+    campaign.import_file(VERSION_3 / "characters.json")
+    assert {name: {k: campaign[name][k] for k in keys} for name, keys in VALUES.items()} == VALUES
+
+
+def test_an_overlay_changes_what_its_game_gained_at_this_format():
+    hero = sw.ruleset(VERSION_3 / "veterans.toml").new("Hero", {"brawn": 2})
+    assert (hero["jump"], "standard_jump" in hero) == (8, False)

@@ -1,0 +1,64 @@
+"""Characters that 0.2.0 saved, in games that have since gained names, prices and formulas."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import statwright as sw
+
+VERSION_2 = Path(__file__).parent / "2"
+VALUES = json.loads((VERSION_2 / "grown.values.json").read_text("utf-8"))
+
+
+def numbers(campaign):
+    return {name: {key: campaign[name][key] for key in keys} for name, keys in VALUES.items()}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    with sw.Campaign(shutil.copy(VERSION_2 / "grown.campaign", tmp_path)) as opened:
+        opened.restore("Vesna")
+        yield opened
+
+
+def test_a_campaign_keeps_its_numbers_when_it_is_saved_again_and_undone(saved):
+    assert numbers(saved) == VALUES
+    for name in VALUES:
+        saved.edit(name, {"notes": "Seen."})
+    assert numbers(saved) == VALUES
+    for _ in VALUES:
+        saved.undo()
+    assert numbers(saved) == VALUES
+
+
+def test_an_export_keeps_its_numbers_and_can_be_exported_again(campaign, tmp_path):
+    campaign.import_file(VERSION_2 / "grown.json")
+    campaign.export(tmp_path / "again.json")
+    with sw.Campaign(tmp_path / "other.campaign") as other:
+        other.import_file(tmp_path / "again.json")
+        assert numbers(campaign) == numbers(other) == VALUES
+
+
+def test_a_creature_keeps_its_printed_numbers(saved):
+    saved.spawn("Dragon", name="Smoke")
+    assert [saved["Smoke"][key] for key in ("proficiency", "stealth", "ac")] == [6, 6, 19]
+
+
+def test_only_what_is_bought_now_has_a_price(saved):
+    saved.add("Ace", "powers", "Armor", {"rank": 2})
+    assert saved["Ace"]["spent"] == VALUES["Ace"]["spent"] + 2
+
+
+def test_a_tracker_keeps_its_name_beside_the_games(saved):
+    saved.track("Ace", "XP", {"gain": 1})
+    saved.do("Ace", "award", {"amount": 4})
+    saved.effect("Ace", "Drained", {"xp": -2})
+    ace = saved["Ace"]
+    assert (ace["xp"], ace.explain("XP").key, ace.values["xp"]) == (14, "own_xp", 4)
+
+
+def test_an_overlay_keeps_its_names_beside_the_games(saved):
+    housed = saved["Housed"].do("award").do("standard_award", amount=4)
+    assert (housed["xp"], housed["standard_xp"], housed["standard_jump"]) == (27, 4, 6)
