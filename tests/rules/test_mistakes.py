@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
+from statwright.authoring.lint import lint
 from tests.support import inline_game
 
 FIXTURES = sorted((Path(__file__).parent / "mistakes").glob("*.toml"))
@@ -15,7 +16,7 @@ def test_one_mistake_gets_one_message(path):
     lines = path.read_text(encoding="utf-8").splitlines()
     wanted = "\n".join(line.removeprefix("#: ") for line in lines if line.startswith("#: "))
     with pytest.raises(sw.StatwrightError) as raised:
-        sw.ruleset(path).ruleset.vet_options()
+        lint(sw.ruleset(path))
     assert str(raised.value).removeprefix(f"{path.name} has 1 mistake:\n- ") == wanted
 
 

@@ -11,7 +11,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import CellType, CodeType, FunctionType
@@ -25,7 +25,6 @@ FOLDER = GAMES / "__pycache__"
 
 # All that goes into a compiled game. A change to any of it outdates every snapshot.
 _SOURCES = ("authoring", "dice", "games", "language", "rules")
-_Memo: Any = type(lru_cache(len))
 _Kept = TypeVar("_Kept")
 
 
@@ -86,8 +85,6 @@ class _Pickler(pickle.Pickler):
                 thing[key]
         if type(thing) is CodeType:
             return marshal.loads, (marshal.dumps(thing),)
-        if type(thing) is _Memo and "<" in thing.__qualname__:
-            return _memo, (thing.__wrapped__, thing.cache_parameters())
         if type(thing) is not FunctionType:
             return NotImplemented
         module = thing.__globals__.get("__name__")
@@ -110,8 +107,3 @@ def _function(
 @cache
 def _names_in(module: str) -> dict[str, Any]:
     return vars(import_module(module))
-
-
-def _memo(function: Callable[..., Any], settings: dict[str, Any]) -> Callable[..., Any]:
-    memo: Callable[..., Any] = lru_cache(**settings)(function)
-    return memo

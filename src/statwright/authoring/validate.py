@@ -10,13 +10,12 @@ from typing import Any
 
 from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import cost_at, if_known, score_range, scores_of
-from statwright.character.effects import Terms, with_effect
 from statwright.character.record import Record
 from statwright.character.state import State
-from statwright.errors import InputError, LoopError, StatwrightError
+from statwright.errors import InputError, StatwrightError
 from statwright.language.allowance import Allowance
-from statwright.language.resolved import Stored, keys_read
-from statwright.language.syntax.tree import Node, Number, walk
+from statwright.language.resolved import keys_read, keys_stored
+from statwright.language.syntax.tree import Number
 from statwright.language.types import Type
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.methods import Method, Score
@@ -24,6 +23,7 @@ from statwright.rules.load.layers import Finder
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import Place
 from statwright.rules.model.program import Program
+from statwright.rules.model.variations import upstream
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 
@@ -92,7 +92,6 @@ def _vet(
         rules = _without(rules, _doubtful(rules, report))
     own = ruleset.options[options[0]] if options else ruleset.base.spec
     inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
-    state = None
     for method in rules.methods.values():
         at = rules.spec.methods[method.key].at
         entering = Entering(rules, {}, play=True)
@@ -106,8 +105,6 @@ def _vet(
         if not report.blames(at):
             with report.at(at):
                 _vet_method(state, method, allowance)
-    if state and not options:
-        _vet_effects(state, report, allowance)
 
 
 def _doubtful(rules: Rules, report: Report) -> set[str]:
@@ -133,20 +130,12 @@ def _without(rules: Rules, keys: set[str]) -> Rules:
     kept: dict[str, Type] = {}
     for key, of_type in rules.program.types.items():
         each = rules.program.definitions[key]
-        stored = {
-            key,
-            *_stored_keys(each.node),
-            *(_stored_keys(each.present) if each.present else ()),
-        }
+        stored = {key, *keys_stored(each.node, each.present)}
         if stored.isdisjoint(keys) and all(read in kept for read in each.reads):
             kept[key] = of_type
     partial = copy(rules)
     partial.program = Program(rules.program.definitions, kept, rules.names)
     return partial
-
-
-def _stored_keys(node: Node) -> list[str]:
-    return [each.key for each in walk(node) if isinstance(each, Stored)]
 
 
 def _vet_defaults(
@@ -182,26 +171,6 @@ def _first_sheet(
     return None
 
 
-def _vet_effects(state: State, report: Report, allowance: _Allowance) -> None:
-    """Ready-made effects that would depend on themselves."""
-    rules = state.rules
-    for key, effect in rules.spec.effects.items():
-        if report.blames(effect.at) or len(rules.program.types) < len(rules.definitions):
-            continue
-        formulas = [source.text for source in effect.changes.values()]
-        if all(text.lstrip("+-").isdigit() for text in formulas):
-            continue
-        if not allowance.take(rules, _SHEETS_PER_COMPILE):
-            return
-        try:
-            with_effect(state, key, {}, Terms())
-        except LoopError as error:
-            report.add(effect.at, str(error))
-        except StatwrightError:
-            # Any other refusal may be down to this character, who has only the defaults.
-            continue
-
-
 def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:
     if not _is_sound(method, state.program.types):
         return
@@ -233,7 +202,7 @@ def _is_sound(method: Method, sound: Container[str]) -> bool:
     of_scores = (each for score in method.scores for each in (score.min, score.max, score.cost))
     return all(score.key in sound and score.input in sound for score in method.scores) and all(
         formula.type
-        and all(key in sound for key in [*keys_read(formula.node), *_stored_keys(formula.node)])
+        and all(key in sound for key in [*keys_read(formula.node), *keys_stored(formula.node)])
         for formula in filter(None, [method.budget, method.array, *of_scores])
     )
 
@@ -257,11 +226,8 @@ def _prices(state: State, score: Score, allowance: _Allowance) -> list[Number]:
 def _variants(state: State, keys: list[str]) -> Iterator[tuple[str, State]]:
     """The state, and one for each choice, such as a tier, that these values depend on."""
     yield "", state
-    seen = set(keys)
-    for key in keys:
+    for key in upstream(keys, state.program.definitions):
         definition = state.program.definitions[key]
-        keys += [each for each in definition.reads if each not in seen]
-        seen.update(definition.reads)
         if definition.input and not definition.input.count:
             for choice in definition.input.choices:
                 yield f" where {key} is {choice}", state.storing({key: choice})

@@ -111,3 +111,8 @@ def keys_read(node: Node) -> list[str]:
         elif type(each) is Part:
             keys.extend(each.keys.values())
     return list(dict.fromkeys(keys))
+
+
+def keys_stored(*nodes: Node | None) -> set[str]:
+    """Every input that the formulas may read as it is stored."""
+    return {each.key for node in nodes if node for each in walk(node) if type(each) is Stored}

@@ -11,7 +11,7 @@ from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.resolved import Ask, Given, Local
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Constant, Node, Where, walk
+from statwright.language.syntax.tree import Constant, Node, Where
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.calls import ROLES_IN_CHECKS
 from statwright.rules.compile.formulas.formula_builder import KnownTypes
@@ -56,7 +56,7 @@ class ProcedureLint:
             # A template keeps its text, and a formula of the engine's own has none in the file.
             with self._report.at(places.get(formula.text, spec.at)):
                 lint_formula(formula.node, self._rules)
-                for ask in (each for each in walk(formula.node) if type(each) is Ask):
+                for ask in formula.asks:
                     self._ask(ask, known)
                 for each in always_read(formula.node) if formula in needed else ():
                     if each.name in may_lack:

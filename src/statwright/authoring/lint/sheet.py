@@ -1,15 +1,16 @@
 """What would go wrong on a sheet: in its formulas, texts, effects and items."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from statwright.authoring.lint.formulas import lint_formula, results
 from statwright.character.entry_changes import changes_of, fields_of
-from statwright.character.record import Entry
+from statwright.character.record import Changes, Entry
 from statwright.character.state import State
-from statwright.errors import LoopError, StatwrightError
+from statwright.errors import StatwrightError
 from statwright.facade.game import Game
+from statwright.language.allowance import Allowance
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Constant, Dice, walk
@@ -23,6 +24,7 @@ from statwright.rules.model.program import FormulaEffect
 from statwright.rules.model.variations import WithEffects
 from statwright.rules.rules import Rules
 
+_MOST_VALUES_SEARCHED = 300_000
 _OF_THE_SHEET = ("tags", "aliases", "shown", "effect", "notation")
 _OF_A_STYLE = {
     "rows": "matrix",
@@ -42,16 +44,11 @@ def lint_sheet(
         blank = type(spec)()
         for key in (key for key in keys if getattr(spec, key) != getattr(blank, key)):
             report.add(under(spec.at, key), f"'{key}' does nothing here. {advice}")
-    for key, effect in rules.effects.items():
-        with report.at(rules.spec.effects[key].at):
-            _lint_dice_in(effect.changes, rules)
-    for change in rules.carried_to_checks:
-        with report.at(rules.definitions[change.condition].at):
-            _lint_dice_in({change.key: change.published}, rules)
-    for owner, key in items:
-        if owner.catalogue[key].changes:
-            with report.at(owner.catalogue.spec(key).at):
-                _lint_item(owner, key, rules)
+    # Looking for a loop takes a pass over the sheet, so a huge ruleset is searched only in part.
+    allowance = Allowance(_MOST_VALUES_SEARCHED)
+    for name, changes, at in _changers(rules, items):
+        with report.at(at):
+            _lint_changes(name, changes, rules, allowance)
     if state := _new_character(game, options):
         _lint_shown(state, report)
 
@@ -109,30 +106,32 @@ def _unread_keys(rules: Rules) -> Iterator[tuple[Spec, Collection[str], str]]:
                 yield section, [key], f'It goes with style = "{style}".'
 
 
-def _lint_dice_in(changes: Mapping[str, int | str], rules: Rules) -> None:
+def _changers(
+    rules: Rules, items: Iterable[tuple[EntryList, str]]
+) -> Iterator[tuple[str, Changes, Place]]:
+    for key, effect in rules.effects.items():
+        yield effect.label, effect.changes, rules.spec.effects[key].at
+    for each in rules.carried_to_checks:
+        yield each.name, {each.key: each.published}, rules.definitions[each.condition].at
+    for owner, key in items:
+        entry = Entry(owner.key, owner.catalogue.label(key), source=key)
+        if changes := changes_of(entry, owner, fields_of(entry, owner)):
+            yield entry.name, changes, owner.catalogue.spec(key).at
+
+
+def _lint_changes(name: str, changes: Changes, rules: Rules, allowance: Allowance) -> None:
+    effects = []
     for key, amount in changes.items():
         if any(type(node) is Dice for node in walk(parse(str(amount)))):
             require_place_for_dice(key, rules.checks)
-
-
-def _lint_item(owner: EntryList, key: str, rules: Rules) -> None:
-    entry = Entry(owner.key, owner.catalogue.label(key), source=key)
-    changes = changes_of(entry, owner, fields_of(entry, owner))
-    _lint_dice_in(changes, rules)
-    try:
-        effects = [
-            FormulaEffect(entry.name, target, amount, lasting=True)
-            for target, amount in changes.items()
-            if isinstance(amount, str) and target in rules.definitions
-            if not rules.program.amount(target, amount, valued=False).random
-        ]
-        if effects:
-            WithEffects(rules.program, effects)
-    except LoopError:
-        raise
-    except StatwrightError:
-        # It reads a field that is the player's to give.
-        return
+        elif isinstance(amount, str) and key in rules.definitions:
+            # It may read a field that is the player's to give.
+            with suppress(StatwrightError):
+                if not rules.program.amount(key, amount, valued=True).random:
+                    effects.append(FormulaEffect(name, key, amount, lasting=True, value=1))
+    if effects and allowance.covers(len(rules.definitions)):
+        # This refuses a loop.
+        WithEffects(rules.program, effects)
 
 
 def _new_character(game: Game, options: tuple[str, ...]) -> State | None:

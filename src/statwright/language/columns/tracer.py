@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, reduce
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -17,16 +17,8 @@ from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN,
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Frame, Params, SheetValue
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
-from statwright.language.types import FLAG, Type
+from statwright.language.types import FLAG
 from statwright.language.values import computed
-
-
-class Traceable(SheetValue, Protocol):
-    @property
-    def type(self) -> Type: ...
-
-    @property
-    def reads(self) -> Sequence[str]: ...
 
 
 class Tracer(Graph):
@@ -36,7 +28,7 @@ class Tracer(Graph):
     """
 
     def __init__(
-        self, definitions: Mapping[str, Traceable], frame: Frame, varying: Iterable[str]
+        self, definitions: Mapping[str, SheetValue], frame: Frame, varying: Iterable[str]
     ) -> None:
         super().__init__(varying)
         self._definitions, self._frame = definitions, frame
@@ -89,7 +81,7 @@ class Tracer(Graph):
                 self._traced[latest] = self._define(definition)
         return self._traced[key]
 
-    def _define(self, definition: Traceable) -> tuple[Term, Term]:
+    def _define(self, definition: SheetValue) -> tuple[Term, Term]:
         present = self._trace(definition.present, {}) if definition.present else True
         value = self._trace(definition.node, {})
         if definition.type == FLAG and len(reads(value)) == 1:

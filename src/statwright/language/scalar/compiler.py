@@ -4,14 +4,16 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 from statwright.errors import LimitError, RefusedError, StatwrightError
 from statwright.language import resolved
-from statwright.language.resolved import ON_THE_SHEET, Local, Stored
+from statwright.language.resolved import ON_THE_SHEET, Ask, Local, Stored
 from statwright.language.scalar.emitter import Emitter
 from statwright.language.syntax.tree import Node, Number, walk
-from statwright.language.types import Type
+from statwright.language.types import WHOLE, Type
 from statwright.language.values import SMALL, computed
 
 # The checker has proved each formula's type, which Python's annotations cannot follow.
@@ -82,6 +84,10 @@ class Formula:
         return frozenset(each.name for each in walk(self.node) if type(each) is Local)
 
     @cached_property
+    def asks(self) -> list[Ask]:
+        return [each for each in walk(self.node) if type(each) is Ask]
+
+    @cached_property
     def _function(self) -> Callable[..., Any]:
         emitter = Emitter()
         return emitter.function([ast.Return(emitter.emit(self.node), **emitter.at)])
@@ -91,26 +97,16 @@ def _restored(node: Node, result: Type | None, text: str, rolled: list[Node]) ->
     return Formula(node, result, text, frozenset(map(id, rolled)))
 
 
-class SheetValue(Protocol):
-    @property
-    def key(self) -> str:
-        """Only the amount of a formula effect has a colon in it."""
-
-    @property
-    def label(self) -> str: ...
-
-    @property
-    def is_effect(self) -> bool: ...
-
-    @property
-    def node(self) -> Node: ...
-
-    @property
-    def type(self) -> Type: ...
-
-    @property
-    def present(self) -> Node | None:
-        """The value exists only where this holds."""
+class SheetValue(Struct, kw_only=True, gc=False):
+    key: str
+    label: str
+    role: Literal["input", "value", "condition", "effect"]
+    # Its whole formula, effects included, and the values that this reads.
+    node: Node
+    reads: list[str] = []
+    # The value exists only where this holds.
+    present: Node | None = None
+    type: Type = WHOLE
 
 
 def compile_sheet(ordered: Sequence[SheetValue]) -> Callable[[Frame], None]:
@@ -140,7 +136,8 @@ def compile_sheet(ordered: Sequence[SheetValue]) -> Callable[[Frame], None]:
         except (KeyError, ZeroDivisionError, StatwrightError) as error:
             assert error.__traceback__ and error.__traceback__.tb_next
             failed = ordered[error.__traceback__.tb_next.tb_lineno - 1]
-            subject = f"The effect '{failed.label}'" if failed.is_effect else f"'{failed.key}'"
+            is_effect = failed.role == "effect"
+            subject = f"The effect '{failed.label}'" if is_effect else f"'{failed.key}'"
             fault = _fault(subject, error)
             fault.failed_key = failed.key
             raise fault from None

@@ -119,20 +119,14 @@ class Dice(Node, frozen=True):
 
 
 THIS: Final = "this"
-_BRANCHES = (Node, Modifier, Selector)
 
 
 def walk(node: Node) -> Iterator[Node]:
     """The node and everything under it."""
-    pending: list[Any] = [node]
+    pending = [node]
     while pending:
-        item = pending.pop()
-        if isinstance(item, Node):
-            yield item
-        if isinstance(item, _BRANCHES):
-            pending.extend(reversed(structs.astuple(item)))
-        elif type(item) is tuple:
-            pending.extend(reversed(item))
+        yield (latest := pending.pop())
+        pending += reversed(children(latest))
 
 
 @any_depth

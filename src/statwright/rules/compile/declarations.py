@@ -8,10 +8,10 @@ from msgspec import Struct
 from statwright import limits
 from statwright.errors import InputError
 from statwright.language import types
-from statwright.language.syntax.tree import Value
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.formulas.calls import RESERVED
+from statwright.rules.compile.formulas.entry_reads import BLANKS
 from statwright.rules.compile.tables import make_table
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import (
@@ -29,7 +29,6 @@ from statwright.rules.model.names import EntryShape, LookupTable, Names, look_up
 from statwright.rules.model.procedures import OPPONENT, THEN
 from statwright.rules.model.symbols import FIRST_FACE
 
-_BLANKS: dict[str, Value] = {"whole": 0, "number": 0, "flag": False, "text": "", "dice": "0"}
 _TYPES = {t.kind: t for t in (types.WHOLE, types.NUMBER, types.FLAG, types.TEXT, types.DICE)}
 _EVERY_ENTRY = {
     "name": Input(key="name", label="Name", type=types.TEXT),
@@ -218,13 +217,13 @@ def make_input(
     return made
 
 
-def _blank(made: Input) -> Value:
+def _blank(made: Input) -> object:
     if made.choices:
         choices = tuple(made.choices)
         return choices[: made.count] if made.count else choices[0]
     if made.max is not None and made.max < 0:
         return made.max
-    return made.min if made.min and made.min > 0 else _BLANKS[made.type.kind]
+    return made.min if made.min and made.min > 0 else BLANKS[made.type.kind]
 
 
 def _type_of(spec: InputSpec) -> Type:

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal
-
-from msgspec import Struct
 
 from statwright.errors import ExpressionError, InputError, hint
 from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.resolved import Adjustment, Given, Stored, keys_read
-from statwright.language.scalar.compiler import Formula
+from statwright.language.scalar.compiler import Formula, SheetValue
 from statwright.language.syntax.tree import Chain, Compare, Constant, Logic, Name, Node, Unary
 from statwright.language.types import Type
 from statwright.language.values import fold
@@ -38,18 +35,10 @@ _MOST_NOTATIONS = 10
 IMMUNE = "They are immune."
 
 
-class Definition(Struct, kw_only=True, gc=False):
+class Definition(SheetValue, kw_only=True):
     """One value on the sheet."""
 
-    key: str
-    label: str
     short: str
-    role: Literal["input", "value", "condition", "effect"]
-    # Its whole formula, effects included.
-    node: Node
-    present: Node | None = None
-    type: Type = types.WHOLE
-    reads: list[str] = []
     # Its formula as the ruleset wrote it.
     source: str = ""
     at: Place = Place()

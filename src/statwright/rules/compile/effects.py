@@ -15,7 +15,7 @@ from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.spec import ConditionSpec, EffectSpec, Source
 from statwright.rules.model.inputs import find_key, read_number
 from statwright.rules.model.names import Names
-from statwright.rules.model.procedures import Check
+from statwright.rules.model.procedures import Check, following_from
 from statwright.rules.model.program import (
     CHECKS,
     CheckChange,
@@ -35,13 +35,8 @@ def takes_dice(key: str, checks: Mapping[str, Check]) -> bool:
 
 def require_place_for_dice(key: str, checks: Mapping[str, Check]) -> None:
     """An effect's dice are added to the total, which is wrong where a modifier is not."""
-    if not key.startswith(CHECKS):
-        return
-    check, modified = checks[key.removeprefix(CHECKS)], {"modifier"}
-    for name, formula in check.lets:
-        if modified & formula.locals_read:
-            modified.add(name)
-    if modified & check.dice.locals_read:
+    check = checks[key.removeprefix(CHECKS)] if key.startswith(CHECKS) else None
+    if check and following_from("modifier", check.lets) & check.dice.locals_read:
         raise InputError(
             f"An effect on {check.label} changes what is rolled. Give a whole number, not dice."
         )

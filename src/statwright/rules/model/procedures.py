@@ -1,5 +1,6 @@
 """Actions, checks and calculators: formulas with parameters, ready to run."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -14,6 +15,15 @@ ATTACK = "attack"
 OPPONENT = "opponent."
 THEN = "then"
 NO_DICE = Dice(Constant(0), Constant(6))
+
+
+def following_from(name: str, lets: Iterable[tuple[str, Formula]]) -> set[str]:
+    """That name, and each let that reads it at any remove."""
+    names = {name}
+    for let, formula in lets:
+        if names & formula.locals_read:
+            names.add(let)
+    return names
 
 
 def passed_as_is(argument: Formula) -> str | None:

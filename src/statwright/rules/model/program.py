@@ -9,7 +9,7 @@ from msgspec import Struct
 from statwright.errors import ExpressionError
 from statwright.language import types
 from statwright.language.checker import Checker
-from statwright.language.resolved import Adjustment, Stored
+from statwright.language.resolved import Adjustment, keys_stored
 from statwright.language.scalar.compiler import Formula, Frame, compile_sheet
 from statwright.language.syntax.tree import (
     Node,
@@ -107,8 +107,7 @@ class Program:
     def _compile_update(self, inputs: frozenset[str]) -> Callable[[Frame], None]:
         stale: dict[str, Definition] = {}
         for each in self.ordered:
-            nodes = (*walk(each.node), *(walk(each.present) if each.present else ()))
-            stored = (node.key for node in nodes if type(node) is Stored)
+            stored = keys_stored(each.node, each.present)
             if not (stale.keys().isdisjoint(each.reads) and inputs.isdisjoint(stored)):
                 stale[each.key] = each
         compute = compile_sheet(list(stale.values()))

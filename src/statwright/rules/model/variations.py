@@ -86,8 +86,8 @@ class WithEffects(Program):
             raise LoopError(f"That effect would depend on itself: {path}.")
 
         # Any new loop passes through an effect, so only what the effects read needs ordering.
-        upstream = _upstream([each.value_key for each in effects], definitions)
-        self._first = [definitions[key] for key in dependency_order(upstream, refuse)]
+        graph = upstream([each.value_key for each in effects], definitions)
+        self._first = [definitions[key] for key in dependency_order(graph, refuse)]
         first = {each.key: each.type.guarded() for each in self._first}
         super().__init__(definitions, first | dict(beneath.types), beneath.names)
 
@@ -119,7 +119,7 @@ class WithEffects(Program):
         return compute
 
 
-def _upstream(keys: list[str], definitions: Mapping[str, Definition]) -> dict[str, list[str]]:
+def upstream(keys: list[str], definitions: Mapping[str, Definition]) -> dict[str, list[str]]:
     """What each of these values reads, and what those read in turn."""
     graph: dict[str, list[str]] = {}
     while keys:

@@ -6,6 +6,7 @@ from statwright.errors import ExpressionError
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
 from statwright.language.syntax import tree
+from statwright.language.syntax.sums import is_named_or_picked, is_of_each_die
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile.formulas import functions
 
@@ -40,20 +41,17 @@ def is_of_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
     if len(node.arguments) not in (1, 2):
         return False
     first, last = tree.unlabelled(node.arguments[0]), node.arguments[-1]
-    if type(first) is Call and first.function not in resolver.names.tables:
-        if first.function in FUNCTIONS and FUNCTIONS[first.function].gives == "pool":
-            return True
-    elif type(first) is tree.Bound and first.name != tree.THIS:
+    is_look_up = type(first) is Call and first.function in resolver.names.tables
+    if is_named_or_picked(first) and not is_look_up:
         return True
     is_count = node.function == "count" and type(first) is tree.Dice
     if is_count or len(node.arguments) == 1 or (type(last) is Constant and last.value is True):
         return type(first) is tree.Dice
-    reads_this = any(type(n) is tree.Bound and n.name == tree.THIS for n in tree.walk(last))
     # In a stat's own formula `this` is the stat, unless dice are plainly meant.
     may_be_dice = type(first) is tree.Dice or not (
         scope.stat or _is_several(resolver, first, scope)
     )
-    return reads_this and may_be_dice
+    return is_of_each_die(last) and may_be_dice
 
 
 def _reads_member(resolver: "Resolver", source: Node, body: Node) -> bool:

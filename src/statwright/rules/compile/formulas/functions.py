@@ -1,7 +1,7 @@
 """The functions that only make sense inside a ruleset: lists, dice ranges and text."""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -54,15 +54,12 @@ def over_list(function: str, arguments: Sequence[Node], column: int) -> Apply:
     return Apply(function, apply, typing, tuple(arguments), column=column)
 
 
-def _dice_bound(side: int, name: str) -> Callable[[str], Number]:
-    @lru_cache(maxsize=1024)
-    def bound(expression: str) -> Number:
-        found = dice.bounds(expression)[side]
-        if found is None or found.denominator != 1:
-            raise RefusedError(f"'{expression}' has no {name} whole-number roll.")
-        return computed(found)
-
-    return bound
+@lru_cache(maxsize=1024)
+def _dice_bound(side: int, name: str, expression: str) -> Number:
+    found = dice.bounds(expression)[side]
+    if found is None or found.denominator != 1:
+        raise RefusedError(f"'{expression}' has no {name} whole-number roll.")
+    return computed(found)
 
 
 @lru_cache(maxsize=1024)
@@ -111,8 +108,8 @@ def _typing(name: str, *given: Type) -> Type:
 _TYPES = {"text": types.TEXT, "dice": types.DICE, "size": types.WHOLE}
 # These read notation, which takes the parser and the bounds. Both are built on the main table.
 _OF_NOTATION = {
-    "lowest": Function(_dice_bound(0, "lowest"), ("dice",), "whole"),
-    "highest": Function(_dice_bound(1, "highest"), ("dice",), "whole"),
+    "lowest": Function(partial(_dice_bound, 0, "lowest"), ("dice",), "whole"),
+    "highest": Function(partial(_dice_bound, 1, "highest"), ("dice",), "whole"),
     "dice_only": Function(_dice_only, ("dice",), "dice"),
     "added_to": Function(_added_to, ("dice", "dice"), "dice"),
 }

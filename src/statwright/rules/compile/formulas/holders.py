@@ -56,15 +56,7 @@ class CharacterParts(Struct, frozen=True):
         )
         formula = Checker(self.sheet).formula(node, None, f"{local.name}.{name}")
         assert formula.type
-        if type(node) is not Name:
-            return _read(local, name, lambda who: formula(who.frame), formula.type)
-        key = node.key
-
-        def read(who: Any) -> Any:
-            values = who.frame.values
-            return values[key] if key in values else formula(who.frame)
-
-        return _read(local, name, read, formula.type)
+        return _read(local, name, lambda who: formula(who.frame), formula.type)
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         keys = keys_read(resolver.resolve(Name(name, column=local.column), Scope()))

@@ -7,15 +7,18 @@ from contextlib import suppress
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, StatwrightError, UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Ask, Local
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
 from statwright.rules.compile.context import Context
 from statwright.rules.compile.definitions import dependency_order
 from statwright.rules.compile.formulas.holders import CharacterParts
 from statwright.rules.compile.formulas.resolver import Scope
-from statwright.rules.compile.procedures.scope import Locals, keep_whole, read_procedure
+from statwright.rules.compile.procedures.scope import (
+    Locals,
+    first_own_check,
+    keep_whole,
+    read_procedure,
+)
 from statwright.rules.compile.procedures.steps import SELF, read_hit, read_step
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.mistakes import under
@@ -127,11 +130,8 @@ def _first_check(action: Action, spec: ActionSpec) -> Source | None:
     """Unless the ruleset says otherwise, the actor's first check decides whether they hit."""
     if action.target is None or action.target.several:
         return None
-    for name, formula in action.lets:
-        node = formula.node
-        if type(node) is Ask and node.question == "check" and "by" not in dict(node.keywords):
-            return Source(f"`{name}`.success", spec.at)
-    return None
+    name = first_own_check(action.lets)
+    return Source(f"`{name}`.success", spec.at) if name else None
 
 
 def _count(source: Source | None, action: Action, seen: Locals) -> Formula | None:
@@ -140,7 +140,7 @@ def _count(source: Source | None, action: Action, seen: Locals) -> Formula | Non
         return None
     formula = seen.formula(source, types.WHOLE, rolls=False)
     known = action.tool.key if action.tool else ""
-    if any(type(n) is Ask or (type(n) is Local and n.name != known) for n in walk(formula.node)):
+    if formula.asks or formula.locals_read - {known}:
         seen.shop.report.add(source.at, "This can read only the sheet and the action's entry.")
     return formula
 
@@ -166,8 +166,7 @@ def _offer_table_rolls(action: Action, seen: Locals) -> None:
 
 
 def _rolls(formula: Formula) -> bool:
-    asks = (each for each in walk(formula.node) if type(each) is Ask)
-    return bool(formula.random) or any(each.question != "chance" for each in asks)
+    return bool(formula.random) or any(each.question != "chance" for each in formula.asks)
 
 
 def _in_order_of_use(shop: Context) -> list[str]:

@@ -4,9 +4,7 @@ import re
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Ask
 from statwright.language.syntax.printer import show_name
-from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
 from statwright.rules.compile.context import Context
 from statwright.rules.compile.definitions import IMMUNE
@@ -18,7 +16,7 @@ from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import EffectSpec, FightSpec, Source
 from statwright.rules.model.fight import FightRules, ReadyEffect
 from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.procedures import Action
+from statwright.rules.model.procedures import Action, following_from
 from statwright.rules.model.program import VALUE
 
 
@@ -62,16 +60,10 @@ def make_effect(key: str, spec: EffectSpec, shop: Context) -> ReadyEffect:
 def _rolls_against_value(hook: Action) -> bool:
     """Whether it gives the effect's value to a check, directly or through a let."""
     lets = [*hook.lets, *(each for step in hook.steps for each in step.lets)]
-    carriers = {VALUE}
-    for name, formula in lets:
-        if formula.locals_read & carriers:
-            carriers.add(name)
+    carriers = following_from(VALUE, lets)
     formulas = [*dict(lets).values(), *(step.when for step in hook.steps if step.when)]
     formulas += [each.formula for step in hook.steps for each in step.assignments]
-    return any(
-        each.locals_read & carriers and any(type(node) is Ask for node in walk(each.node))
-        for each in formulas
-    )
+    return any(each.asks and each.locals_read & carriers for each in formulas)
 
 
 def make_fight(spec: FightSpec, layout: list[Section], shop: Context) -> FightRules:

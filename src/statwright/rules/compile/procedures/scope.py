@@ -145,21 +145,30 @@ def _passed_to_its_check(
 
     That check is rewritten in `lets` to pass them on. The action's other formulas do not see them.
     """
-    for place, (name, formula) in enumerate(lets):
-        ask = formula.node
-        if type(ask) is not Ask or ask.question != "check" or "by" in dict(ask.keywords):
-            continue
-        taken = {*params, *dict(lets), *dict(ask.keywords)}
-        passed = {
-            key: param
-            for key, param in seen.shop.checks[ask.check].at_the_table.items()
-            if key not in taken and ("against" in dict(ask.keywords) or OPPONENT not in key)
-        }
-        ask = structs.replace(ask, keywords=(*ask.keywords, *((k, Local(k)) for k in passed)))
-        known = seen.types | {key: param.type for key, param in passed.items()}
-        lets[place] = name, seen.shop.checker(known, rolls=True).formula(ask, None, formula.text)
-        return passed
-    return {}
+    if (name := first_own_check(lets)) is None:
+        return {}
+    formula = dict(lets)[name]
+    ask = formula.asks[0]
+    given = dict(ask.keywords)
+    passed = {
+        key: param
+        for key, param in seen.shop.checks[ask.check].at_the_table.items()
+        if key not in {*params, *dict(lets), *given} and ("against" in given or OPPONENT not in key)
+    }
+    ask = structs.replace(ask, keywords=(*ask.keywords, *((k, Local(k)) for k in passed)))
+    known = seen.types | {key: param.type for key, param in passed.items()}
+    passing = seen.shop.checker(known, rolls=True).formula(ask, None, formula.text)
+    lets[lets.index((name, formula))] = name, passing
+    return passed
+
+
+def first_own_check(lets: list[tuple[str, Formula]]) -> str | None:
+    """The name of the first let that is a check by the one who acts."""
+    for name, formula in lets:
+        node = formula.node
+        if type(node) is Ask and node.question == "check" and "by" not in dict(node.keywords):
+            return name
+    return None
 
 
 def entry_scope(key: str, shop: Context) -> Locals:

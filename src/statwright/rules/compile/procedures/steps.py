@@ -5,9 +5,9 @@ from typing import Any
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
-from statwright.language.resolved import Ask, Local, Part, keys_read
+from statwright.language.resolved import Local, Part, keys_read
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Name, walk
+from statwright.language.syntax.tree import Name
 from statwright.language.values import fold
 from statwright.rules.compile.context import Context
 from statwright.rules.compile.effects import change_target, ready_key
@@ -198,7 +198,7 @@ def read_hit(
     for name, each in reversed([*action.lets, *lets]):
         if any(name in later.locals_read for later in behind):
             behind.append(each)
-    asks = (node for each in behind for node in walk(each.node) if type(node) is Ask)
+    asks = (ask for each in behind for ask in each.asks)
     rollers = [dict(ask.keywords).get("by") for ask in asks if ask.question != "chance"]
     own_rolls = all(type(by) is Local and by.name == target for by in rollers)
     return Hit(formula, by_save=bool(rollers) and own_rolls and action.key != ATTACK)
