@@ -51,7 +51,8 @@ def upgraded(ruleset: Ruleset, record: Record) -> State:
 def _with_usual_keys(ruleset: Ruleset, record: Record) -> Record:
     """Format 2 had its own prefix for a game's name that an overlay or a tracker had taken."""
     keys = [*record.inputs, *record.printed]
-    keys += [key for each in (*record.effects, *record.entries) for key in each.changes]
+    keys += [key for effect in record.effects for key in effect.changes]
+    keys += [key for entry in record.entries for key in entry.changes]
     renames = {}
     for head in (key.partition(".")[0] for key in keys if key.startswith(_OLD_PREFIX)):
         word, known = head.removeprefix(_OLD_PREFIX), ruleset.rules(record.options).definitions

@@ -119,7 +119,9 @@ class Ruleset:
     def _with_upgrades(self, options: tuple[str, ...]) -> Rules | None:
         layers = []
         for layer in self._stack.layers:
-            layers += [layer, *filter(None, [layer.bundled and upgrade_layer(layer.id)])]
+            layers.append(layer)
+            if layer.bundled and (upgrade := upgrade_layer(layer.id)):
+                layers.append(upgrade)
         if len(layers) == len(self._stack.layers):
             return None
         rules = _assemble(_at_this_format(layers), options, report := Report(self.file)).rules

@@ -109,7 +109,7 @@ class Renamer(NamedTuple):
 
     def patch(self, patch: Table) -> Table:
         """A file or an option."""
-        renamed = {}
+        renamed: Table = {}
         for section, part in patch.items():
             if isinstance(part, dict) and section not in names.UNNAMED:
                 pairs = ((self.key(section, k), self._item(section, k, v)) for k, v in part.items())
