@@ -50,7 +50,6 @@ class Shortcut:
             all(map(_is_certain, formulas))
             and not any(each.each and each.when for each in action.steps)
             and action.key != END_ROUND
-            and not action.holders
         )
         steady = 0
         for _, formula in action.lets:
