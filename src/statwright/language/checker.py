@@ -52,8 +52,8 @@ class Checker:
         rolls: bool = False,
         stored: bool = False,
     ) -> None:
-        self._stored = stored
-        self._values, self._locals, self._rolls = values, local_types or {}, rolls
+        self._values, self._rolls, self._stored = values, rolls, stored
+        self._locals = {} if local_types is None else local_types
         # The ids of the nodes that are the roller's: dice, values that hold dice, pools, `where`
         # and its names.
         self.random: set[int] = set()

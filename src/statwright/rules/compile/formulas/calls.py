@@ -19,8 +19,9 @@ _SOURCES: dict[str, resolved.Source] = {
     "effects": "all",
     "lasting": "lasting",
     "passing": "passing",
+    "penalties": "penalties",
 }
-_SPECIAL = ("given", "stored", "chance", "passes", *_SOURCES)
+_SPECIAL = ("given", "stored", "chance", "passes", "effects", "lasting", "passing")
 # A table of one of these names could never be looked up.
 RESERVED = frozenset([*(name for name in FUNCTIONS if FUNCTIONS[name].reserved), *_SPECIAL])
 # Who makes a check, if not the one who acts, and who opposes it.
@@ -30,10 +31,8 @@ ROLES_IN_CHECKS = ("by", "against")
 def resolve_call(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     name, column = node.function, node.column
     own = name in resolver.names.tables
-    if name in ("chance", "passes") or (name == "check" and not own):
-        return _ask(resolver, node, scope)
-    if name in _GIVING_WAY and not own:
-        return _GIVING_WAY[name](resolver, node, scope)
+    if name in _FORMS and not (own and name not in _SPECIAL):
+        return _FORMS[name](resolver, node, scope)
     match node:
         case Call("given", [Name(key=key, column=start)]) if "." in key:
             head, _, part = key.partition(".")
@@ -57,8 +56,6 @@ def resolve_call(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
         return tables.lookup(name, resolver.names.tables[name], arguments, column)
     if len(arguments) != 1:
         raise ExpressionError(f"{name}(…) takes one value.", column)
-    if name in _SOURCES:
-        return _adjustment(resolver, node, arguments[0], scope)
     return _given(arguments[0]) if name == "given" else _stored(resolver, arguments[0])
 
 
@@ -86,21 +83,19 @@ def _names(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     raise ExpressionError("Name a list or a table, as in names(gear).", node.column)
 
 
-def _penalties(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
-    """It only reads them: the value's effects are still added wherever they would be."""
-    source: resolved.Source = "penalties"
-    match arguments := node.arguments:
-        case [Call("lasting", inner)]:
+def _adjustment(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+    source, arguments = _SOURCES[node.function], node.arguments
+    match node:
+        case Call("penalties", [Call("lasting", inner)]):
             source, arguments = "lasting_penalties", inner
     match [resolver.resolve(argument, scope) for argument in arguments]:
-        case [Name(key=key)] if scope.defines_value:
+        case [Name(key=key)] if scope.defines_value and not node.keywords:
+            # Penalties are only read, so the value's effects are still added where they would be.
+            if node.function != "penalties":
+                resolver.placed.add(key)
             return resolved.Adjustment(key, source, types.WHOLE, column=node.column)
-    reason = "penalties(…) goes in a value's formula, and takes a value's name."
+    reason = f"{node.function}(…) goes in a value's formula, and takes a value's name."
     raise ExpressionError(reason, node.column)
-
-
-# A ruleset's own table of one of these names comes first.
-_GIVING_WAY = {"has": _has, "names": _names, "penalties": _penalties}
 
 
 def _given(operand: Node) -> Node:
@@ -115,15 +110,6 @@ def _stored(resolver: "Resolver", operand: Node) -> Node:
     if not (isinstance(operand, Name) and operand.key in resolver.names.numbers):
         raise ExpressionError("stored(…) takes the name of a numeric input.", operand.column)
     return resolved.Stored(operand.key, resolver.names.numbers[operand.key], column=operand.column)
-
-
-def _adjustment(resolver: "Resolver", node: Call, target: Node, scope: "Scope") -> Node:
-    if not (scope.defines_value and isinstance(target, Name)):
-        reason = f"{node.function}(…) goes in a value's formula, and takes a value's name."
-        raise ExpressionError(reason, node.column)
-    resolver.placed.add(target.key)
-    source = _SOURCES[node.function]
-    return resolved.Adjustment(target.key, source, types.WHOLE, column=node.column)
 
 
 def _ask(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
@@ -143,3 +129,8 @@ def _ask(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
         picks = look_up(f"parameter of '{check}'", name, params)
         keywords.append((name, (resolver.pick if picks else resolver.resolve)(argument, scope)))
     return resolved.Ask(node.function, check, tuple(keywords), column=node.column)
+
+
+# A ruleset's own table of one of these names comes first, unless the name is reserved.
+_FORMS = {"has": _has, "names": _names} | dict.fromkeys(_SOURCES, _adjustment)
+_FORMS |= dict.fromkeys(["chance", "passes", "check"], _ask)

@@ -26,10 +26,6 @@ class KnownTypes(dict[str, Type]):
     def __missing__(self, key: str) -> Type:
         raise AlreadyReportedError
 
-    def __bool__(self) -> bool:
-        """Even when empty, it must not be swapped for a plain dict."""
-        return True
-
 
 class Workshop:
     def __init__(self, names: Names, report: Report) -> None:

@@ -1,6 +1,6 @@
 """Tell which of a check's formulas must wait for its dice."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Set
 
 from statwright.errors import StatwrightError
 from statwright.language.syntax.parser import parse
@@ -28,15 +28,12 @@ def waits(source: Source, late: Set[str]) -> bool:
 
 def _needed_early(spec: CheckSpec) -> set[str]:
     required = (each for rule in spec.require.values() for each in (rule.that, rule.message))
-    needed = _read_by_any([spec.dice, spec.bonus, spec.target, *spec.rolls.values(), *required])
+    sources = [spec.dice, spec.bonus, spec.target, *spec.rolls.values(), *required]
+    needed = {name for source in sources if source for name in _read(source)}
     for name, source in reversed(spec.let.items()):
         if name in needed:
             needed |= _read(source)
     return needed
-
-
-def _read_by_any(sources: Iterable[Source | None]) -> set[str]:
-    return {name for source in sources if source for name in _read(source)}
 
 
 def _read(source: Source) -> set[str]:
