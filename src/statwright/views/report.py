@@ -7,6 +7,7 @@ from itertools import chain
 from msgspec import Struct, structs
 
 from statwright import dice
+from statwright.character.build.legality import review
 from statwright.character.build.printed import as_printed, printed_name
 from statwright.character.entries import list_label
 from statwright.character.record import Effect, Entry
@@ -126,6 +127,9 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
             report.notices.append(f"{tracker.name} is overdrawn by {-new[key]}.")
 
     report.notices += _added_to_printed(before, after, moved)
+    if before.record.entries != after.record.entries and (notices := review(after).notices):
+        known = review(before).notices
+        report.notices += [each for each in notices if each not in known]
 
     had, has = conditions_of(before), conditions_of(after)
     report.conditions_gained = [each for each in has if not old.get(each.key)]
