@@ -153,3 +153,13 @@ def test_a_games_upgrade_fits_it(game_id):
     ruleset = sw.ruleset(game_id).ruleset
     for options in [(), *((each,) for each in ruleset.options)]:
         assert bool(ruleset.upgrade_rules(options)) == bool(upgrade_layer(game_id))
+
+
+def test_a_field_that_it_reads_keeps_its_default():
+    game = overlay("bulletproof-blues", '[lists.powers.values]\ntwice = "2 * cost"', 2)
+    assert game.new("Ada").with_entry("powers", "Blast", rank=3).evaluate("sum(powers.twice)") == 0
+
+
+def test_a_list_that_it_replaced_needs_only_its_own_fields():
+    game = overlay("vers", 'remove = "lists.abilities"\n[lists.abilities]\ninputs.size = 1', 2)
+    assert game.new("Ada").with_entry("abilities", "Fly").evaluate("sum(abilities.size)") == 1

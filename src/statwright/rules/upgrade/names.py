@@ -1,5 +1,6 @@
 """The names that a ruleset declares, and those that a bundled game had at each released format."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache, reduce
@@ -10,6 +11,7 @@ from statwright.rules.load.layers import GAMES, Layer
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.overlay import apply_patch
 from statwright.rules.load.reader import Table
+from statwright.rules.load.spec import Shelved, Source
 
 # Values, stats, kinds, tags and lists, with their labels and abbreviations.
 SHEET = "sheet"
@@ -97,6 +99,21 @@ def declared(table: Table) -> set[Name]:
     return names
 
 
+def words(part: object, *, keys: bool = True) -> Iterator[str]:
+    """Every word that could be a name: in formulas, in links and, if wanted, in keys."""
+    match part:
+        case Shelved(raw):
+            yield from words(raw, keys=keys)
+        case Source(text) | (str() as text):
+            yield from re.findall(r"\w+", fold(text))
+        case list():
+            for each in part:
+                yield from words(each, keys=keys)
+        case dict():
+            inner = [each for key, each in part.items() if key != "about"]
+            yield from words([*part, *inner] if keys else inner, keys=keys)
+
+
 def released(game_id: str, version: int) -> set[Name]:
     """Empty for a game that came after that format."""
     formats = (_released().get(game_id, {}).get(str(n), {}) for n in range(1, version + 1))
@@ -105,8 +122,14 @@ def released(game_id: str, version: int) -> set[Name]:
 
 def settings(game_id: str) -> list[str]:
     """The inputs of format 2 that stand for an older overlay's or tracker's number of that name."""
-    words: str = _released()["settings"].get(game_id, "")
-    return words.split()
+    listed: str = _released()["settings"].get(game_id, "")
+    return listed.split()
+
+
+def old_defaults(game_id: str) -> Table:
+    """For each list, the fields that have since lost their default, with that default."""
+    defaults: Table = _released()["defaults"].get(game_id, {})
+    return defaults
 
 
 def merged(layers: Iterable[Layer]) -> Table:

@@ -4,16 +4,13 @@ The file cannot have meant a name that the game did not have yet. So where both 
 the game's is renamed, and every rule of the game goes on. What comes out is an ordinary ruleset.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from msgspec import structs
 
-from statwright.language.values import fold
 from statwright.rules.load.layers import Layer
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import FORMAT, Shelved, Source
+from statwright.rules.load.spec import FORMAT
 from statwright.rules.upgrade import names, overrides
 from statwright.rules.upgrade.names import SHEET, STANDARD, Name
 from statwright.rules.upgrade.removals import sparing_what_is_read
@@ -49,6 +46,7 @@ def _upgraded(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[
         table = overrides.feeding_settings(table, new_words, games())
         change_newer(lambda each: overrides.without_list_keys(each, taken))
         change_newer(Renamer(outline, lambda name: new_words.get(name, name.word)).patch)
+    table = overrides.with_old_defaults(table, games())
     if retyped := overrides.made_text(table, games()):
         outline = Outline(names.merged(games()))
         change_newer(lambda each: overrides.with_hidden_copies(each, retyped, outline))
@@ -70,7 +68,7 @@ def _claims(table: Table, own: set[Name], had: set[Name], game: Outline) -> Iter
     yield from (name for name in own if name.space not in (names.PARTS, names.LOCALS, names.STEPS))
     meant = own | {name for name in had if name.space == SHEET}
     for section, key, item in names.items(table):
-        words = set(_words({key: item}))
+        words = set(names.words({key: item}))
         shared = [("shared", word) for word in words]
         owners = (words | game.alike.get(key, set())) & game.parts.keys()
         in_sight = {name for owner in owners for name in game.parts[owner]}
@@ -81,17 +79,3 @@ def _claims(table: Table, own: set[Name], had: set[Name], game: Outline) -> Iter
         for name in in_sight:
             if name.word in words and (name in meant or Name(SHEET, name.word) in meant):
                 yield name
-
-
-def _words(part: Any) -> Iterator[str]:
-    """Every word that could be a name, in keys, formulas and links."""
-    match part:
-        case Shelved(raw):
-            yield from _words(raw)
-        case Source(text) | (str() as text):
-            yield from re.findall(r"\w+", fold(text))
-        case list():
-            for each in part:
-                yield from _words(each)
-        case dict():
-            yield from _words([[key, each] for key, each in part.items() if key != "about"])

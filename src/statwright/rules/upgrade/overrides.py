@@ -67,6 +67,17 @@ def feeding_settings(table: Table, new_words: Mapping[Name, str], games: Sequenc
     return table
 
 
+def with_old_defaults(table: Table, games: Sequence[Layer]) -> Table:
+    """Its formulas never ask whether such a field is given, since it always was."""
+    for owner, fields in (each for game in games for each in names.old_defaults(game.id).items()):
+        uses = [part for _, key, part in names.items(table) if owner in (key, *names.words(part))]
+        read = fields.keys() & set(names.words(uses, keys=False))
+        if read and f"lists.{owner}" not in table.get("remove", ()):
+            inputs = {key: {"default": fields[key], "optional": False} for key in read}
+            table = merge({"lists": {owner: {"inputs": inputs}}}, table)
+    return table
+
+
 def _is_text(table: Table, key: str) -> bool | None:
     """None where the file has no such value or input, or does not say."""
     item = table.get("values", {}).get(key) or table.get("inputs", {}).get(key, {})

@@ -10,6 +10,8 @@ from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import Name
 from statwright.rules.upgrade.renamer import Outline, Renamer
 
+_ASKED_FOR = {"actions": "params", "checks": "params", "lists": "inputs"}
+
 
 def sparing_what_is_read(table: Table, base: Table) -> Table:
     """The file, and each of its options, without the removals that would break a rule."""
@@ -22,7 +24,8 @@ def sparing_what_is_read(table: Table, base: Table) -> Table:
 
 def _sparing(patch: Table, base: Table) -> Table:
     removals = [*dict.fromkeys(path for path in patch.get("remove", ()) if _is_in(base, path))]
-    patch = _keeping_parameters(removals, patch, base)
+    for path in removals:
+        patch = _with_spares(path, patch, base)
     while removals:
         left = _reading(apply_patch(base, patch, Report("")))
         gone = {path: _lost(path, patch, base, left) for path in removals}
@@ -41,23 +44,35 @@ def _is_in(base: Table, path: str) -> bool:
     return isinstance(part, dict) and (key in part or key.partition(".")[0] in part)
 
 
-def _keeping_parameters(removals: list[str], patch: Table, base: Table) -> Table:
-    """An action or a check that it replaces still takes, and ignores, what the game passes."""
-    for section, _, key in (fold(path).partition(".") for path in removals):
-        if section in ("actions", "checks") and key in patch.get(section, ()):
-            own = inherit(apply_patch(base, patch, Report("")), Report(""))[section][key]
-            taken = {name.word for name in names.members(section, own)}
-            params = inherit(base, Report(""))[section].get(key, {}).get("params", {})
-            spare = {
-                name: param | {"optional": True, "hidden": True}
-                for name, param in params.items()
-                if name not in taken
-                and not (param.get("entry") or param.get("type") == "character")
-            }
-            others = {k: part for k, part in base[section].items() if k != key}
-            if Name(section, key) in _read_by(_reading(base | {section: others}), Outline(base)):
-                patch = merge(patch, {section: {key: {"params": spare}}})
-    return patch
+def _with_spares(path: str, patch: Table, base: Table) -> Table:
+    """An action, a check or a list that it replaces still has, unseen, what the game asks of it."""
+    section, _, key = fold(path).partition(".")
+    if section not in _ASKED_FOR or key not in patch.get(section, ()) or key not in base[section]:
+        return patch
+    others = {name: item for name, item in base[section].items() if name != key}
+    read = _read_by(_reading(base | {section: others}), Outline(base))
+    if Name(names.namespace(section), key) not in read:
+        return patch
+    usual, own = (
+        inherit(each, Report(""))[section][key]
+        for each in (base, apply_patch(base, patch, Report("")))
+    )
+    lacking = (names.members(section, usual) - names.members(section, own)) & read
+    spares = {
+        name: _spare(each)
+        for name, each in usual.get(_ASKED_FOR[section], {}).items()
+        if name in {word for _, word in lacking}
+        and not (each.get("entry") or each.get("type") == "character")
+    }
+    return merge(patch, {section: {key: {_ASKED_FOR[section]: spares}}})
+
+
+def _spare(wanted: Table) -> Table:
+    """One that nobody need give."""
+    others = ("optional", "of", "choices", "choices_from", "formula")
+    if wanted.get("type", "whole") != "whole" or any(map(wanted.get, others)):
+        return wanted | {"hidden": True, "optional": True}
+    return {"default": wanted.get("min", 0)} | wanted | {"hidden": True}
 
 
 def _reading(table: Table) -> Table:
