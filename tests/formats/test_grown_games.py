@@ -62,3 +62,16 @@ def test_a_tracker_keeps_its_name_beside_the_games(saved):
 def test_an_overlay_keeps_its_names_beside_the_games(saved):
     housed = saved["Housed"].do("award").do("standard_award", amount=4)
     assert (housed["xp"], housed["standard_xp"], housed["standard_jump"]) == (27, 4, 6)
+
+
+def test_a_power_above_the_later_highest_rank_is_imported_and_stays_in_a_catalogue(
+    campaign, tmp_path
+):
+    power = {"list": "powers", "name": "Flight", "fields": {"rank": 16}}
+    ace = {"name": "Ace", "ruleset": "bulletproof-blues", "method": "entered", "entries": [power]}
+    (path := tmp_path / "ace.json").write_text(json.dumps({"format": 2, "characters": [ace]}))
+    campaign.import_file(path)
+    assert campaign["Ace"].evaluate("max(powers.rank)") == 16
+    text = 'format = 2\nextends = "bulletproof-blues"\nlists.powers.catalogue.nova.rank = 16'
+    (path := tmp_path / "cosmic.toml").write_text(text)
+    assert sw.ruleset(path).ruleset.base.lists["powers"].catalogue["nova"].fields == {"rank": 16}
