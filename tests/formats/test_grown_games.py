@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
+from statwright.authoring.load import from_text
+from statwright.character.record import Record, Tracker
 
 VERSION_2 = Path(__file__).parent / "2"
 VALUES = json.loads((VERSION_2 / "grown.values.json").read_text("utf-8"))
@@ -75,3 +77,14 @@ def test_a_power_above_the_later_highest_rank_is_imported_and_stays_in_a_catalog
     text = 'format = 2\nextends = "bulletproof-blues"\nlists.powers.catalogue.nova.rank = 16'
     (path := tmp_path / "cosmic.toml").write_text(text)
     assert sw.ruleset(path).ruleset.base.lists["powers"].catalogue["nova"].fields == {"rank": 16}
+
+
+def test_what_format_2_stored_under_its_own_prefix_is_kept():
+    house = from_text('format = 1\nextends = "dnd-5e"\ninputs.saves_made = 9', "house.toml")
+    inputs = {"built_in_saves_made": 2}
+    ada = house.restore(Record("Ada", "house", "entered", inputs=inputs))
+    assert (ada["saves_made"], ada["standard_saves_made"]) == (9, 2)
+    trackers = {"saves_made": Tracker("Saves made", 9)}
+    record = Record("Bo", "dnd-5e", "entered", inputs=inputs, trackers=trackers)
+    bo = sw.ruleset("dnd-5e").restore(record)
+    assert (bo["saves_made"], bo.values["saves_made"]) == (9, 2)

@@ -13,8 +13,9 @@ from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FORMAT
 from statwright.rules.upgrade import names, overrides
 from statwright.rules.upgrade.names import SHEET, STANDARD, Name
+from statwright.rules.upgrade.outline import Outline
 from statwright.rules.upgrade.removals import sparing_what_is_read
-from statwright.rules.upgrade.renamer import Outline, Renamer
+from statwright.rules.upgrade.renamer import Renamer
 
 
 def upgrade(layers: Sequence[Layer]) -> list[Layer]:

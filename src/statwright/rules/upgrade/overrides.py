@@ -14,7 +14,8 @@ from statwright.rules.load.spec import Source
 from statwright.rules.rules import Rules
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import SHEET, STANDARD, VALUE_SECTIONS, Name
-from statwright.rules.upgrade.renamer import Outline, Renamer
+from statwright.rules.upgrade.outline import Outline
+from statwright.rules.upgrade.renamer import Renamer
 
 # These show a value, and can show a text as well as a number.
 _SHOWING = ("layout", "rulings", "subtitle")

@@ -8,7 +8,8 @@ from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import Source
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import Name
-from statwright.rules.upgrade.renamer import Outline, Renamer
+from statwright.rules.upgrade.outline import Outline
+from statwright.rules.upgrade.renamer import Renamer
 
 _ASKED_FOR = {"actions": "params", "checks": "params", "lists": "inputs"}
 

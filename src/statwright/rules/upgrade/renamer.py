@@ -1,6 +1,5 @@
 """Rename names throughout a ruleset that has been read: where each is declared, and where used."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -13,13 +12,12 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
 from statwright.language.values import fold
 from statwright.rules.compile.formulas.resolver import HOLE
-from statwright.rules.load.mistakes import Report
-from statwright.rules.load.overlay import inherit
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import Source
 from statwright.rules.model.inputs import title
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, Name
+from statwright.rules.upgrade.outline import Outline, Scope
 
 # Keys that hold words with {formulas} in them.
 _TEXTS = ("text", "says", "message", "subtitle", "told", "add")
@@ -39,66 +37,6 @@ _LINKS: dict[str, str | None] = {
     "parts": PARTS,
     "over": LOCALS,
 }
-
-
-class Scope(NamedTuple):
-    """What hides the sheet's names from a formula."""
-
-    members: frozenset[Name] = frozenset()
-    # The locals that are another character, as in `foe.armor`, and those that are worked out.
-    characters: frozenset[str] = frozenset(["self", "opponent"])
-    lets: frozenset[str] = frozenset()
-
-    def plus(self, members: Iterable[Name]) -> "Scope":
-        return self._replace(members=self.members.union(members))
-
-
-class Outline:
-    """The scopes of a whole game, with its kinds and shared parts filled in."""
-
-    def __init__(self, table: Table) -> None:
-        self._shared = table.get("shared", {})
-        self.checks = table.get("checks", {}).keys()
-        self.tables = table.get("tables", {}).keys() - table.get("lists", {}).keys()
-        # The parts of each stat, kind, tag and list.
-        self.parts: dict[str, set[Name]] = defaultdict(set)
-        # For each list, those that a parameter takes too, and whose fields it reads alike.
-        self.alike: dict[str, set[str]] = defaultdict(set)
-        # The procedures of each name. A shared part sees the locals of all that use it.
-        self.procedures: dict[tuple[str, str], list[Table]] = defaultdict(list)
-        for patch in (table, *table.get("options", {}).values()):
-            parents = {key: table.get(key, {}) | patch.get(key, {}) for key in ("kinds", "shared")}
-            whole = inherit(patch | parents | {"options": {}}, Report(""))
-            for section, key, item in names.items(whole):
-                if section in names.PROCEDURES:
-                    for param in item.get("params", {}).values():
-                        for owner in param.get("entry", ()):
-                            self.alike[owner].update(param["entry"])
-                    for each in [(section, key), *(("shared", k) for k in item.get("uses", ()))]:
-                        self.procedures[each].append(item)
-                elif section in names.SHEET_SECTIONS:
-                    head, *parts = key.split(".")
-                    for owner in (head, *item.get("tags", ())):
-                        self.parts[owner] |= names.members(section, item)
-                    self.parts[head] |= {Name(PARTS, each) for each in parts}
-
-    def scope(self, section: str, key: str, item: Table) -> Scope:
-        if section in names.PROCEDURES:
-            return self.of_procedures([item, *self.procedures[section, key]])
-        owners = [key] if section in ("stats", "kinds", "lists") else []
-        if section in ("methods", "limits"):
-            owners = [*item.get("scores", ()), *item.get("each", ())]
-        return Scope().plus(name for owner in owners for name in self.parts[owner])
-
-    def of_procedures(self, procedures: Iterable[Table]) -> Scope:
-        written = {"shared": self._shared, "actions": dict(enumerate(procedures))}
-        members, characters, lets = map(set[Any], Scope())
-        for each in inherit(written, Report(""))["actions"].values():
-            members |= names.members("actions", each | {"steps": {}})
-            params, steps = each.get("params", {}), each.get("steps", {}).values()
-            characters |= {key for key in params if params[key].get("type") == "character"}
-            lets |= {key for scope in (each, *steps) for key in scope.get("let", ())}
-        return Scope(frozenset(members), frozenset(characters), frozenset(lets))
 
 
 class Renamer(NamedTuple):
