@@ -163,3 +163,11 @@ def test_a_field_that_it_reads_keeps_its_default():
 def test_a_list_that_it_replaced_needs_only_its_own_fields():
     game = overlay("vers", 'remove = "lists.abilities"\n[lists.abilities]\ninputs.size = 1', 2)
     assert game.new("Ada").with_entry("abilities", "Fly").evaluate("sum(abilities.size)") == 1
+
+
+def test_the_game_reads_its_typed_resistances_and_not_its_worked_out_ones():
+    typed, own = (
+        overlay("dnd-5e", body).new("Ada", {}, "entered")
+        for body in ('inputs.resistances = "fire"', 'values.resistances.text = "most things"')
+    )
+    assert (typed["standard_resistances"], own["standard_resistances"]) == ("fire", "")

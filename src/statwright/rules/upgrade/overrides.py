@@ -60,7 +60,9 @@ def feeding_settings(table: Table, new_words: Mapping[Name, str], games: Sequenc
     inputs = names.merged(games).get("inputs", {})
     for key in dict.fromkeys(key for each in games for key in names.settings(each.id)):
         is_text = isinstance(inputs[key]["default"], str)
-        if (new := new_words.get(Name(SHEET, key))) and _is_text(table, key) is is_text:
+        # The game may refuse a text that it cannot read, and only a typed one can be corrected.
+        fits = _is_text(table, key) is is_text and (not is_text or key in table.get("inputs", ()))
+        if fits and (new := new_words.get(Name(SHEET, key))):
             formula = Source(key if is_text else f"trunc({key})", table["at"])
             value = {"at": table["at"], "formula": formula, "hidden": True}
             table = merge({"values": {new: value}}, table)
