@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.service.sharing import player_moves
+from statwright.service.sharing.player_moves import Player
 
 KINDS = Path(__file__).parents[2] / "examples" / "kinds"
 
@@ -110,9 +110,9 @@ def test_a_player_who_follows_up_an_attack_hears_only_of_their_own(table):
     seat(table, "colored-pools")
     table.start_fight({"Ada": 2, "Bo": 1})
     own = table.lookup("Ada").id
-    (report,) = player_moves.act(table, own, "attack", {"base": "1,2,3"}, ["Bo"]).reports
+    (report,) = Player(table, own).do("attack", {"base": "1,2,3"}, [table.lookup("Bo").id]).reports
     assert (report.checks[0].follow_ups, report.checks[0].replay) == ({"push": "Push"}, None)
-    (report,) = player_moves.follow(table, own, "push", {"base": "6,2"}).reports
+    (report,) = Player(table, own).follow("push", {"base": "6,2"}).reports
     assert (report.name, report.checks[0].target, strengths(table)) == ("Ada", None, (2, 2))
 
 

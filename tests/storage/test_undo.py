@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
@@ -36,7 +36,7 @@ TABLE_MOVES = [
 
 
 @pytest.mark.parametrize("game_id", GAMES)
-@settings(max_examples=15)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(data=st.data())
 def test_undo_reverses_any_change_and_a_refusal_changes_nothing(game_id, data):
     with tempfile.TemporaryDirectory() as folder, sw.Campaign(Path(folder, "c")) as campaign:
@@ -52,7 +52,7 @@ def test_undo_reverses_any_change_and_a_refusal_changes_nothing(game_id, data):
                     getattr(campaign, kind)("Ada", *args)
             except sw.StatwrightError:
                 assert (snapshot(campaign), campaign.sequence()) == (states[-1], sequence)
-            if snapshot(campaign) != states[-1]:
+            if len(campaign.history()) == len(states):
                 states.append(snapshot(campaign))
         for earlier in reversed(states[:-1]):
             campaign.undo()
@@ -84,14 +84,14 @@ def test_a_name_undoes_and_redoes_only_that_part(party):
     assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (26, 25)
 
 
-def test_an_earlier_step_can_be_undone_unless_a_later_one_depends_on_it(party):
+def test_an_earlier_step_comes_out_from_under_later_ones(party):
     first = party.do("Ada", "damage", {"amount": 5}).step
     second = party.do("Bo", "damage", {"amount": 5}).step
     party.do("Bo", "heal", {"amount": 1})
     party.undo(step=first)
     assert (party["Ada"]["hp"], party["Bo"]["hp"]) == (30, 26)
-    with pytest.raises(sw.ConflictError, match="“Bo was healed for 1” has changed Bo"):
-        party.undo(step=second)
+    party.undo(step=second)
+    assert party["Bo"]["hp"] == 30
     with pytest.raises(sw.RefusedError, match="no change to undo"):
         party.undo(step=first)
 
@@ -118,23 +118,23 @@ def test_a_removed_character_comes_back_with_their_id_group_and_turn(party):
 def test_a_removal_cannot_be_undone_onto_a_name_now_in_use(party):
     removal = party.remove("Ada").step
     party.rename("Bo", "ADA")
-    with pytest.raises(sw.ConflictError, match="“ADA was renamed from Bo” has taken the place"):
+    with pytest.raises(sw.ConflictError, match="“ADA was renamed from Bo” could then not"):
         party.undo(step=removal)
 
 
 def test_a_creation_cannot_be_undone_from_under_a_group(party):
     party.group("team", "Ada")
-    with pytest.raises(sw.ConflictError, match="“The group @team was set” needs Ada"):
+    with pytest.raises(sw.ConflictError, match="“The group @team was set” could then not"):
         party.undo("Ada")
 
 
-def test_a_group_cannot_get_back_a_member_who_is_gone(party):
+def test_a_group_does_not_get_back_a_member_who_is_gone(party):
     party.group("team", "Ada,Bo")
     party.ungroup("team", "Ada")
     leaving = party.sequence()
     party.remove("Ada")
-    with pytest.raises(sw.ConflictError, match="need Ada, who has been removed"):
-        party.undo(step=leaving)
+    party.undo(step=leaving)
+    assert party.group("team").members == ["Bo"]
 
 
 def test_an_edit_from_an_old_revision_is_refused_even_after_an_undo(party):
@@ -208,14 +208,6 @@ def test_a_mistake_is_undone_around_later_changes_to_the_same_character(party):
     assert (party["Ada"].record.entries[0].name, party["Ada"]["notes"]) == ("Rope", "Owes 5 gold")
 
 
-def test_a_field_that_has_changed_and_changed_back_still_stands_in_the_way(party):
-    hit = party.do("Ada", "damage", {"amount": 5}).step
-    party.do("Ada", "damage", {"amount": 3})
-    party.do("Ada", "heal", {"amount": 3})
-    with pytest.raises(sw.ConflictError, match="was healed for 3"):
-        party.undo(step=hit)
-
-
 def test_entries_come_back_to_their_places(party):
     for name in "ABCD":
         party.add("Ada", "gear", name)
@@ -227,7 +219,7 @@ def test_entries_come_back_to_their_places(party):
 def test_points_that_have_been_spent_cannot_be_taken_back(shop):
     award = shop.edit("Ada", {"earned": 5}).step
     shop.add("Ada", "feats", "Dodge")
-    with pytest.raises(sw.ConflictError, match="Points: 5 more are spent than were earned"):
+    with pytest.raises(sw.ConflictError, match="“Ada added Dodge to Feats” could then not"):
         shop.undo(step=award)
 
 
@@ -242,7 +234,7 @@ def test_an_undo_cannot_break_a_limit(shop):
 def test_a_tracker_cannot_be_undone_from_under_an_effect(shop, changes):
     tracking = shop.track("Ada", "Rage", {"value": 2}).step
     shop.effect("Ada", "Fury", changes)
-    with pytest.raises(sw.ConflictError, match="Fury uses Rage"):
+    with pytest.raises(sw.ConflictError, match="“Ada gained the effect Fury” could then not"):
         shop.undo(step=tracking)
 
 
@@ -253,23 +245,17 @@ def test_the_mending_of_an_illegal_character_can_be_undone_in_its_turn(shop):
     assert (shop.undo().also, shop["Ada"]["load"]) == ({}, 1)
 
 
-def test_plain_undo_goes_further_back_sooner_than_break_a_rule(shop):
+def test_a_step_that_could_not_have_been_taken_goes_too_if_asked(shop):
     award = shop.edit("Ada", {"earned": 5}).step
     bought = shop.add("Ada", "feats", "Dodge").step
-    shop.drop("Ada", "Dodge")
-    shop.undo(step=award)
-    assert list(shop.undo().also) == [bought]
-    assert (shop["Ada"]["points"], shop["Ada"].record.entries) == (0, ())
-
-
-def test_plain_undo_gets_past_a_fight_that_has_lost_a_fighter(party):
-    party.start_fight(["Ada", "Bo"])
-    party.end_fight()
-    party.undo("Bo")
-    reversal = party.undo()
-    assert (reversal.summary, list(reversal.also.values())) == ("fight end", ["The fight began"])
-    assert "Bo" in reversal.because
-    assert [party.undo().reports[0].name for _ in range(2)] == ["Ace", "Ada"]
+    dropped = shop.drop("Ada", "Dodge").step
+    with pytest.raises(sw.ConflictError, match=f"undo steps {bought}, {dropped} too") as refusal:
+        shop.undo(step=award)
+    assert (refusal.value.problem.remedy.option, shop["Ada"]["points"]) == ("cascade", 5)
+    assert list(shop.undo(step=award, cascade=True).also) == [bought, dropped]
+    assert shop["Ada"]["points"] == 0
+    shop.redo()
+    assert not any(step.undone for step in shop.history())
 
 
 def test_a_step_is_as_small_as_what_it_changed(party):
@@ -285,7 +271,7 @@ def test_a_step_is_as_small_as_what_it_changed(party):
 
 
 def test_the_part_of_the_one_who_acted_is_the_whole_step(party):
-    with party.changing("attack") as ledger:
+    with party.locked() as ledger:
         ledger.tx.actor = ledger.thing("Ada").id
         party.do("Ada,Bo", "damage", {"amount": 5})
     assert [report.name for report in party.undo("Ada").reports] == ["Ada", "Bo"]

@@ -157,13 +157,13 @@ def test_every_bundled_sentence_fits_its_action(game_id):
         assert bool(spec.told) == bool(rules.actions[key].told), key
 
 
-def test_a_refusal_quotes_sentences_and_no_step_numbers(table):
-    step = table.do("Ada", "damage", {"amount": 15}).step
-    table.do("Ada", "heal", {"amount": 3})
+def test_a_refusal_quotes_sentences(table):
+    step = table.add("Ada", "gear", "Net").step
+    table.drop("Ada", "Net")
     with pytest.raises(sw.ConflictError) as refusal:
         table.undo(step=step)
-    assert str(refusal.value) == (
-        "“Ada took 15 damage” cannot be undone: “Ada was healed for 3” has changed Ada since."
+    assert str(refusal.value).startswith(
+        "“Ada added Net to Gear” cannot be undone alone. “Ada dropped Net” could then not have"
     )
 
 

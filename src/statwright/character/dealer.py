@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from fractions import Fraction
 from typing import Any, Protocol
 
 from statwright import dice, limits
 from statwright.character.state import State
+from statwright.character.tape import Tape
 from statwright.dice.table_rolls import TableRolls
 from statwright.errors import InputError
 from statwright.language.allowance import Allowance
@@ -32,15 +33,18 @@ class Rollable(Protocol):
 class Dealer:
     """The dice for one command, however many characters it reaches."""
 
-    def __init__(self, seed: int | None = None, speaker: State | None = None) -> None:
+    def __init__(
+        self, seed: int | None = None, speaker: State | None = None, tape: Tape | None = None
+    ) -> None:
         """A typed amount reads the `speaker`, if there is one, and otherwise its target."""
         self.rng = None if seed is None else random.Random(seed)
-        self._speaker, self._is_typed = speaker, True
+        self.tape, self._speaker, self._is_typed = tape, speaker, True
         self._dice = Allowance(limits.COMMAND_DICE, _TOO_MANY)
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The target's own values that typed amounts have read, for want of a speaker.
         self.own_values: list[str] = []
         self.table_rolls = TableRolls()
+        self._owner: object = "typed"
 
     @property
     def amounts(self) -> list[tuple[str, dice.Roll]]:
@@ -50,9 +54,17 @@ class Dealer:
     def roll(self, tree: Node) -> dice.Roll:
         if self.table_rolls.left:
             tree = self.table_rolls.put_in(tree)
-        roll = dice.roll(tree, rng=self.rng)
+        roll = dice.roll(tree, rng=self.rng, tape=self.tape.faces if self.tape else None)
         self._dice.spend(sum([len(entry[1]) for entry in roll.entries]))
         return roll
+
+    def begin(self, *purpose: object) -> None:
+        """Say what the next dice are for, so that they can be found again on the tape."""
+        if self.tape:
+            self.tape.begin(*purpose)
+
+    def for_opponent(self) -> AbstractContextManager[None]:
+        return self.tape.aside() if self.tape else nullcontext()
 
     def use_table_rolls(self, text: str) -> None:
         """The next dice that are wanted fall as they were typed."""
@@ -63,14 +75,14 @@ class Dealer:
         return attempt.roll(self)
 
     @contextmanager
-    def apart(self) -> Iterator[None]:
+    def apart(self, owner: object = "") -> Iterator[None]:
         """Amounts read in this block are stored ones: rolled afresh, and their target's own."""
-        kept = self._amounts, self._speaker, self._is_typed
-        self._amounts, self._speaker, self._is_typed = {}, None, False
+        kept = self._amounts, self._speaker, self._is_typed, self._owner
+        self._amounts, self._speaker, self._is_typed, self._owner = {}, None, False, owner
         try:
             yield
         finally:
-            self._amounts, self._speaker, self._is_typed = kept
+            self._amounts, self._speaker, self._is_typed, self._owner = kept
 
     def dice_text(self, text: str, target: State) -> str:
         """Typed dice with the values that they name written in."""
@@ -92,6 +104,7 @@ class Dealer:
         tree = bind(formula, frame, {})
         key = (name, tree)
         if key not in self._amounts:
+            self.begin(self._owner, name)
             self._amounts[key] = self.roll(tree)
         return self._amounts[key].total, True
 

@@ -45,7 +45,7 @@ def open_campaign(context: Context | None = None) -> "Campaign":
 def open_for(subject: type[_Subject], context: Context | None = None) -> _Subject:
     """The same with one subject's operations alone, which is quicker to start."""
     context = context or click.get_current_context()
-    campaign: _Subject = context.with_resource(subject(context.meta.get("campaign")))
+    context.with_resource(campaign := subject(context.meta.get("campaign")))
     context.meta.setdefault("opened", []).append(campaign)
     return campaign
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from statwright.dice.expression import Expression, located, not_one_result, read
@@ -19,12 +20,17 @@ if hasattr(os, "register_at_fork"):
 
 
 def roll(
-    expression: Expression, *, seed: int | None = None, rng: random.Random | None = None
+    expression: Expression,
+    *,
+    seed: int | None = None,
+    rng: random.Random | None = None,
+    tape: Callable[[Sequence[int], list[int]], list[int]] | None = None,
 ) -> Roll:
     """Roll with `rng` if given, or else repeatably from `seed`, or else at random."""
     if rng is None and seed is not None:
         rng = random.Random(seed)
     roller = Roller(_unseeded_bits if rng is None else rng.getrandbits, [])
+    roller.tape = tape
     try:
         tree, program = prepare(expression)
         return Roll(program(roller), tree, roller.entries, roller.named)

@@ -28,6 +28,8 @@ class Roller(Struct, gc=False):
     named: dict[str, NamedRoll] | None = None
     # Every face so far, once there are named rolls.
     drawn: list[int] | None = None
+    # Given a die's faces and those just drawn, it may put others in their place.
+    tape: Callable[[Sequence[int], list[int]], list[int]] | None = None
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
@@ -49,6 +51,8 @@ class Roller(Struct, gc=False):
             if (index := random_bits(width)) < sides:
                 drawn.append(faces[index])
                 count -= 1
+        if self.tape:
+            drawn = self.tape(faces, drawn)
         if self.drawn is not None:
             self.drawn += drawn
         return drawn

@@ -1,8 +1,6 @@
 """Follow up a roll. One that was made inside an action has that action taken again."""
 
-import random
-from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -10,6 +8,7 @@ from msgspec import structs
 from statwright.character.dealer import Dealer
 from statwright.character.parameters import by_key
 from statwright.character.state import State
+from statwright.character.tape import Tape
 from statwright.dice.table_rolls import TableRolls
 from statwright.errors import RefusedError, UnknownNameError
 from statwright.language.syntax.tree import Constant
@@ -67,21 +66,6 @@ def paid_for(scene: Scene, who: int, result: CheckResult, dealer: Dealer) -> Pla
     return Played(played.scene, [Checked(who, result), *played.events])
 
 
-class _Tape(random.Random):
-    """Random bits that are noted down. It first gives again those that were `kept`."""
-
-    def keep(self, bits: Iterable[tuple[int, int]]) -> None:
-        self.drawn: list[tuple[int, int]] = []
-        self.kept: defaultdict[int, deque[int]] = defaultdict(deque)
-        for width, value in bits:
-            self.kept[width].append(value)
-
-    def getrandbits(self, width: int, /) -> int:
-        value = self.kept[width].popleft() if self.kept[width] else super().getrandbits(width)
-        self.drawn.append((width, value))
-        return value
-
-
 class _Rolled(NamedTuple):
     result: CheckResult
     follow_ups: dict[str, str]
@@ -99,30 +83,34 @@ class Recorder(Dealer):
     """
 
     def __init__(
-        self, seed: int | None, speaker: State | None = None, again: Attempt | None = None
+        self,
+        seed: int | None,
+        speaker: State | None = None,
+        again: Attempt | None = None,
+        tape: Tape | None = None,
     ) -> None:
-        super().__init__(speaker=speaker)
-        self.rng = self._tape = _Tape(seed)
+        self._tape = tape or Tape()
+        super().__init__(seed, speaker, self._tape)
         self._again, self._checks = again, list[_Rolled]()
         self._earlier = again.replay.retake if again and again.replay else None
-        self._tape.keep(self._earlier.bits if self._earlier else ())
+        self._tape.prefer(self._earlier.dice if self._earlier else {})
 
     def check(self, attempt: Any, parts: Set[str]) -> CheckResult:
         tape, again, earlier = self._tape, self._again, self._earlier
-        start = len(tape.drawn)
+        start = len(tape.noted)
         if again and earlier and earlier.check == len(self._checks):
             if attempt.check.key != again.check.key:
                 raise RefusedError("Too much has changed to follow that roll up.")
-            kept, tape.kept = tape.kept, defaultdict(deque)
+
             if self.table_rolls.left:
                 # Its first dice may have been typed, and those are not for what comes after it.
                 attempt.roll(self)
             later, self.table_rolls = self.table_rolls, TableRolls()
-            result, tape.kept, self.table_rolls = again.roll(self), kept, later
+            result, self.table_rolls = again.roll(self), later
             result.owed = earlier.costs
         else:
             result = attempt.roll(self)
-        rolled = _Rolled(result, result.follow_ups, result.replay, start, len(tape.drawn))
+        rolled = _Rolled(result, result.follow_ups, result.replay, start, len(tape.noted))
         self._checks.append(rolled)
         return result
 
@@ -138,7 +126,8 @@ class Recorder(Dealer):
         place = self._earlier.check if self._earlier else places[-1]
         result, follow_ups, replay, start, stop = self._checks[place]
         assert replay
-        bits = self._tape.drawn[:start] + self._tape.drawn[stop:]
-        retake = structs.replace(retake, check=place, bits=bits, costs=result.costs)
+        noted = list(self._tape.noted.items())
+        dice = dict(noted[:start] + noted[stop:])
+        retake = structs.replace(retake, check=place, dice=dice, costs=result.costs)
         result.follow_ups, result.replay = follow_ups, structs.replace(replay, retake=retake)
         return result

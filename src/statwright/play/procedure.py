@@ -278,7 +278,7 @@ def set_off(stage: Stage, who: int, action: Action, typed: Params, cause: str = 
     """Take an action that nobody chose."""
     if action.key in stage.setting_off:
         return
-    with stage.running(action), excused(stage, who, cause or action.label), stage.dealer.apart():
+    with stage.running(action), excused(stage, who, cause or action.label), stage.dealer.apart(who):
         if cause:
             stage.events.append(Said(who, f"{cause} takes effect."))
         Performance(stage, who, action, by=who).run(typed)

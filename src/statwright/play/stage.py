@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Protocol
+from zlib import crc32
 
 from msgspec import msgpack
 
@@ -148,11 +149,18 @@ class Turn:
             return formula(frame, params, self._answer)
         tree, dealer = tidied(bind(formula, frame, params, self._answer)), self.stage.dealer
         typed = len(dealer.table_rolls.left)
+        self._begin(self.who, crc32(formula.text.encode()))
         roll = dealer.roll(tree)
         if roll.entries or len(dealer.table_rolls.left) < typed:
             self.stage.rolled += 1
             self.stage.events.append(Rolled(self.who, roll))
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
+
+    def _begin(self, who: int, rolled: object) -> None:
+        """Dice belong to their roller, to what is rolled, and to those whom the action is on."""
+        if tape := self.stage.dealer.tape:
+            others = (each.id for each in self.params.values() if type(each) is Role)
+            tape.begin(who, self.action.key, rolled, *others)
 
     def pay(self, who: int, cost: Cost) -> None:
         """Have them take the action that following up a roll costs."""
@@ -168,6 +176,7 @@ class Turn:
         if question == "chance":
             stage.odds_work.spend(STEPS_TO_ASK)
             return prepared.chance(stage.odds_work)
+        self._begin(who, check)
         result = stage.dealer.check(prepared, self.action.results_read)
         stage.rolled += 1
         stage.events.append(Checked(who, result))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from itertools import chain
 
 from statwright.character.dealer import Dealer
@@ -125,7 +126,7 @@ class _Fight(Stage):
                 self._start_turn()
             counting = True
             if not reached.acting.gone:
-                if self._stops_at(reached.acting.id):
+                if self._stops_as_before(reached):
                     self.events.append(TurnBegan(reached.acting.id))
                     return self.played()
                 self.events.append(PassedOver(reached.acting.id))
@@ -163,6 +164,11 @@ class _Fight(Stage):
     def _stands_for_them(self, member: Member) -> bool:
         """One who has moved has a turn elsewhere. For one who has left, the place stands in."""
         return not member.gone or member.id not in self._present
+
+    def _stops_as_before(self, at: Order) -> bool:
+        """Turns stay as they were passed, whoever would now be standing."""
+        stops, tape = partial(self._stops_at, at.acting.id), self.dealer.tape
+        return tape.as_before(f"turn {at.round} {at.acting.id}", stops) if tape else stops()
 
     def _stops_at(self, who: int) -> bool:
         """With nobody able to act, the turn still moves on by one, so that time can pass."""

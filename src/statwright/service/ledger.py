@@ -5,7 +5,6 @@ import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from enum import Enum
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
@@ -14,6 +13,7 @@ import msgspec
 from msgspec import Struct, json
 
 from statwright.authoring import load
+from statwright.character.dealer import Dealer
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, InputError, UnknownNameError
 from statwright.facade.character import Character, CharacterData
@@ -21,8 +21,12 @@ from statwright.facade.game import Game
 from statwright.language.values import fold, plain
 from statwright.rules.load.layers import bundled_ids
 from statwright.service.guard import refuse_unseen
-from statwright.service.operation import Operation, clipped, operations_of
+from statwright.service.operation import Operation, arguments_of, clipped, operations_of
+from statwright.service.parameters import ALL as ALL
+from statwright.service.parameters import Everyone as Everyone
 from statwright.service.parameters import Param
+from statwright.service.request import Request, serving
+from statwright.storage.recording import Recording
 from statwright.storage.store import Store
 from statwright.storage.transaction import Intent, Kind, Thing, Transaction
 from statwright.views.history.step_kind import StepKind
@@ -34,11 +38,6 @@ _Body = TypeVar("_Body")
 PLAYED: tuple[Kind, ...] = ("character", "creature")
 
 
-class Everyone(Enum):
-    ALL = "all"
-
-
-ALL = Everyone.ALL
 # One character: a name, or a permanent id.
 One: TypeAlias = Annotated[str | int, Param(names="character")]
 # Several: also `Ada,Bo`, `@group`, a list of any of these, or ALL.
@@ -95,6 +94,7 @@ class _Call:
             if self._outer:
                 self._outer.begin()
             self.ledger = self._exits.enter_context(self._session.locked(self._intent))
+            self.ledger.tx.in_operation = True
         return self.ledger
 
 
@@ -158,7 +158,17 @@ class Session:
             finally:
                 self._thread.call = outer
             if call.ledger:
-                refuse_unseen(call.ledger.tx, operation.guards, arguments.get("revision"))
+                tx = call.ledger.tx
+                refuse_unseen(tx, operation.guards, arguments.get("revision"))
+                if not outer:
+                    made, tx.in_operation = operation.call(arguments), False
+                    tx.calls = [*tx.calls, made] if made and tx.calls is not None else None
+
+    def replay(self, past: Transaction, recording: Recording) -> None:
+        """Take a step again, in the campaign as it stands at that point."""
+        with self.store.within(past), serving(Request()):
+            for call in recording.calls:
+                getattr(self, call.operation)(**arguments_of(call))
 
     def games_now(self) -> "Ledger":
         """For slow work, which must not hold the file: it can still use `game` and `open`."""
@@ -181,6 +191,9 @@ class Ledger:
     def step(self) -> int | None:
         """This step's number, unless nothing has happened in it."""
         return self.tx.step if self.tx.is_step else None
+
+    def dealer(self, seed: int | None = None) -> Dealer:
+        return Dealer(seed, tape=self.tx.tape)
 
     def game(self, ruleset_id: str) -> Game:
         """A stored or bundled game. An id never reads a file."""
@@ -208,7 +221,7 @@ class Ledger:
         return Saved(thing, self.game(record.ruleset).restore(record))
 
     def thing(self, one: One) -> Thing:
-        thing = self.tx.get(one) if isinstance(one, int) else self.tx.find("character", fold(one))
+        thing = self.tx.get(one) if isinstance(one, int) else self._called(one)
         if thing and thing.kind == "character":
             return thing
         if isinstance(one, int):
@@ -240,10 +253,19 @@ class Ledger:
     def several(self, who: Who) -> list[Saved]:
         return [self.open(thing) for thing in self.things(who)]
 
+    def _called(self, name: str) -> Thing | None:
+        """In a step that is taken again, a name means whom it meant the first time."""
+        tx, key = self.tx, fold(name)
+        if tx.horizon == tx.step and key in tx.names:
+            return tx.get(tx.names[key])
+        if thing := tx.find("character", key):
+            tx.names[key] = thing.id
+        return thing
+
     def _named(self, one: One) -> list[Thing]:
         if isinstance(one, int):
             return [self.thing(one)]
-        if whole := self.tx.find("character", fold(one)):
+        if whole := self._called(one):
             return [whole]
         if one.strip().startswith("@") and ("," not in one or self.tx.find("group", fold(one)[1:])):
             return [self.thing(member) for member in self.group(one.strip()[1:])[1].members]
@@ -287,7 +309,8 @@ class Ledger:
         """`Mook 1`, `Mook 2` and so on, going on from the highest number in use."""
         numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
         matches = map(numbered.fullmatch, self.tx.keys("character"))
-        last = max((int(match[1]) for match in matches if match), default=0)
+        highest = max((int(match[1]) for match in matches if match), default=0)
+        last = self.tx.tape.as_before(f"numbers {name}", lambda: highest)
         return [f"{name} {number}" for number in range(last + 1, last + count + 1)]
 
     def log(

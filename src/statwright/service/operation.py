@@ -10,20 +10,25 @@ its docstring. The step is saved, guarded against stale forms, worded and undone
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, wraps
 from inspect import Signature, signature
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
-from msgspec import structs
+from msgspec import Raw, json, structs
 
-from statwright.service.parameters import Param
+from statwright.service.parameters import ALL, Param
 from statwright.storage.author import Role
+from statwright.storage.recording import Call
 from statwright.storage.transaction import Intent, Kind, bindable
 from statwright.views.history.step_kind import StepKind
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _LONGEST_NOTE = 300
+# A longer request, such as pages of notes, is not kept twice: its patch has what it changed.
+_LONGEST_CALL = 10_000
 
 GM: tuple[Role, ...] = ("gm",)
 PLAYERS: tuple[Role, ...] = ("gm", "player")
@@ -70,6 +75,15 @@ class Operation:
         typed = (step.typed or step.name).format_map({k: as_typed(v) for k, v in fields.items()})
         return Intent(step.name, _noted(fields), clipped(" ".join(typed.split())))
 
+    def call(self, arguments: Mapping[str, Any]) -> Call | None:
+        """The request as a recording keeps it, if it can be made again."""
+
+        kept = {k: value for k, value in arguments.items() if k != "revision"}
+        with suppress(TypeError, ValueError):
+            if self.replays and len(text := _ENCODER.encode(kept)) <= _LONGEST_CALL:
+                return Call(self.name, Raw(text))
+        return None
+
 
 def query(route: str = "", *, admits: tuple[Role, ...] = GM) -> Callable[[_Method], _Method]:
     """An operation that only reads."""
@@ -108,6 +122,24 @@ def change(
 def operations_of(owner: type) -> dict[str, Operation]:
     members = (each for base in reversed(owner.__mro__) for each in vars(base).values())
     return {found.name: found for each in members if (found := getattr(each, "operation", None))}
+
+
+def arguments_of(call: Call) -> dict[str, Any]:
+    def revived(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(revived, value))
+        return ALL if value == ALL.value else value
+
+    return {name: revived(value) for name, value in json.decode(call.arguments).items()}
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, Fraction):
+        raise TypeError(value)
+    return str(value)
+
+
+_ENCODER = json.Encoder(enc_hook=_as_text)
 
 
 def clipped(text: str) -> str:

@@ -1,6 +1,7 @@
 """What an operation's parameters mean beyond their types, as `Annotated` metadata."""
 
 from collections.abc import Mapping
+from enum import Enum
 from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -27,6 +28,12 @@ class Param(Struct, frozen=True):
     most: int | None = None
 
 
+class Everyone(Enum):
+    # As a recording spells it, which no name can be.
+    ALL = "\0all"
+
+
+ALL = Everyone.ALL
 IN_SIGHT = Param(in_sight=True)
 LOCAL = Param(local=True)
 

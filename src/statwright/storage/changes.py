@@ -1,15 +1,9 @@
-"""A change is what one step did to one thing. Find them, and what stands in their way.
-
-On any one field, the changes in force form a stack in the order of their steps. Undo takes only
-from the top of it, and redo puts back only onto the same top, so a patch always finds what it left.
-"""
+"""A change is what one step did to one thing. Find them in the journal."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from statwright.storage.history import bounded
-from statwright.storage.patch import overlap
 from statwright.storage.transaction import Kind, Transaction
 
 _CHANGES = """SELECT step, thing, changes.kind, name, applied, undone,
@@ -44,12 +38,6 @@ class Change(NamedTuple):
     new_body: str | None
     patch: str | None
 
-    def overlaps(self, other: "Change") -> bool:
-        """The fight counts as one field, since its order, turn and round go together."""
-        if self.patch is None or other.patch is None or self.kind == "fight":
-            return True
-        return overlap(self.patch, other.patch)
-
 
 def last_applied(tx: Transaction, thing_id: int | None) -> int:
     """The newest step or redo that has something in force, or in force on a thing; else 0."""
@@ -76,45 +64,47 @@ def glimpse(tx: Transaction, how: How, number: int, thing_id: int | None) -> lis
     return own or _where(tx, f"{_WHERE[how]} LIMIT {_GLIMPSED}", number)
 
 
-def moves_a_key(tx: Transaction, number: int) -> bool:
-    """Whether in this step a character came, went or was renamed."""
-    where = "step = ? AND changes.kind = 'character' AND old_key IS NOT new_key"
+def of_step(tx: Transaction, number: int) -> list[Change]:
+    """In force or not."""
+    return _where(tx, "step = ?", number)
+
+
+def is_in_force(tx: Transaction, number: int) -> bool:
+    """A step that changed nothing has nothing to undo, and so always is."""
+    found = "SELECT count(*) = 0 OR count(undone) < count(*) FROM changes WHERE step = ?"
+    return bool(tx.sql.execute(found, [number]).fetchone()[0])
+
+
+def chain(tx: Transaction, thing_id: int, start: int) -> list[Change]:
+    """The changes in force to a thing from this step on, the oldest first."""
+    return _where(tx, "thing = ? AND step >= ? AND undone IS NULL", thing_id, start)[::-1]
+
+
+def last_on(tx: Transaction, thing_id: int, *, of_key: bool = False) -> Change | None:
+    """The newest change in force on a thing, or the newest that gave it its key."""
+    where = "thing = ? AND step < ? AND undone IS NULL" + " AND old_key IS NOT new_key" * of_key
+    return next(_on(tx, where, thing_id, tx.horizon), None)
+
+
+def rekeyed_since(tx: Transaction, kind: Kind, key: str | None, start: int) -> list[int]:
+    """The things that have come, gone or been renamed since, from or to this key or any."""
+    rows = tx.sql.execute(
+        """SELECT thing FROM changes WHERE old_key IS NOT new_key AND kind = ?1 AND step >= ?3
+           AND (?2 IS NULL OR ?2 IN (old_key, new_key))""",
+        [kind, key, start],
+    )
+    return [id for (id,) in rows]
+
+
+def reshapes(tx: Transaction, number: int) -> bool:
+    """Whether in this step the fight changed, or anything came, went or was renamed."""
+    where = "step = ? AND (changes.kind = 'fight' OR old_key IS NOT new_key)"
     return next(_on(tx, where, number), None) is not None
-
-
-def last_on(tx: Transaction, thing_id: int) -> Change | None:
-    """The newest change in force on a thing."""
-    return next(_on(tx, "thing = ? AND undone IS NULL", thing_id), None)
 
 
 def taken_since(tx: Transaction, number: int) -> Change | None:
     """A change in force from a step after this one."""
     return next(_on(tx, "step > ? AND undone IS NULL", number), None)
-
-
-def obstacle(tx: Transaction, change: Change) -> Change | None:
-    """The newest change to the same field that prevents this one's undoing, or its redoing."""
-    moment = change.undone or change.step
-    others = _on(tx, "thing = ? AND step > ? AND undone IS NULL", change.id, moment)
-    if change.undone:
-        others = chain(others, _where(tx, "thing = ? AND undone > ?", change.id, moment))
-    return next(filter(change.overlaps, others), None)
-
-
-def is_in_turn(tx: Transaction, change: Change) -> bool:
-    """Whether to reverse it brings the thing back to a state that it has really been in."""
-    moment = change.undone or change.applied
-    done_since = "undone IS NULL AND applied > :moment"
-    if change.undone:
-        # What was undone after it, and redone before it, is as it was.
-        done_since += " AND step > :moment"
-    undone_beneath = "undone > :moment AND (step < :step OR applied < :applied)"
-    (found,) = tx.sql.execute(
-        f"""SELECT EXISTS (SELECT 1 FROM changes WHERE thing = :id AND {done_since})
-            OR EXISTS (SELECT 1 FROM changes WHERE thing = :id AND {undone_beneath})""",
-        {"id": change.id, "step": change.step, "applied": change.applied, "moment": moment},
-    ).fetchone()
-    return not found
 
 
 def _newest(tx: Transaction, column: str, where: str, thing_id: int | None) -> int:

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 
 from statwright.storage.author import Author
 from statwright.storage.narration import MOST_TOUCHED, sentence
-from statwright.storage.transaction import Kind, Transaction, bindable
+from statwright.storage.transaction import LAST_STEP, Kind, Transaction, bindable
 
 _STEP = "id, at, summary, steps.kind, fields, events, actor, by_role, by_character, by_link, count"
 _ALL_UNDONE = "count AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND undone IS NULL)"
@@ -86,7 +86,7 @@ def steps(tx: Transaction, thing_id: int | None, limit: int, before: int | None)
     newest = "SELECT id FROM steps WHERE count AND id < :before ORDER BY id DESC"
     if thing_id is not None:
         newest = "SELECT step FROM changes WHERE thing = :id AND step < :before ORDER BY step DESC"
-    params = {"id": thing_id, "before": bounded(before or 2**62), "limit": bounded(limit)}
+    params = {"id": thing_id, "before": bounded(before or LAST_STEP), "limit": bounded(limit)}
     numbers = tx.sql.execute(f"{newest} LIMIT :limit", params).fetchall()
     return [step(tx, number, thing_id) for (number,) in numbers]
 
@@ -94,7 +94,7 @@ def steps(tx: Transaction, thing_id: int | None, limit: int, before: int | None)
 def seen_since(tx: Transaction, fight_id: int) -> Iterator[Witnessed]:
     """The steps of a fight in which the table saw something, newest first, read as needed.
 
-    One that changed nothing, as a miss does, is among them. One that is all undone is not.
+    One that is all undone is not among them.
     """
     rows = tx.sql.execute(
         f"""SELECT id, events, actor, by_character,
@@ -134,6 +134,13 @@ def is_between(tx: Transaction, number: int) -> bool:
         each["kind"] == "opposed" or (each["kind"] == "acted" and set(each["on"]) - {each["who"]})
         for each in json.decode(row[1] or "[]")
     )
+
+
+def took_part(tx: Transaction, number: int, thing_id: int) -> bool:
+    """Whether they acted in this step, or were changed by it."""
+    found = """SELECT actor IS ?2 OR EXISTS (SELECT 1 FROM changes WHERE step = ?1 AND thing = ?2)
+        FROM steps WHERE id = ?1"""
+    return bool(tx.sql.execute(found, [number, thing_id]).fetchone()[0])
 
 
 def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
@@ -196,9 +203,10 @@ def rolls(tx: Transaction, thing_id: int | None, limit: int, *, secrets: bool) -
     rows = tx.sql.execute(
         f"""SELECT step, at, thing, name, text, detail, secret
             FROM rolls JOIN steps ON steps.id = step
-            WHERE (:secrets OR NOT secret) {"" if thing_id is None else "AND thing = :id"}
+            WHERE step < :horizon AND (:secrets OR NOT secret)
+            {"" if thing_id is None else "AND thing = :id"}
             ORDER BY rolls.id DESC LIMIT :limit""",
-        {"id": thing_id, "limit": bounded(limit), "secrets": secrets},
+        {"id": thing_id, "limit": bounded(limit), "secrets": secrets, "horizon": tx.horizon},
     )
     return [
         LoggedRoll(step, at, thing, name, text, json.decode(detail), bool(secret))
@@ -226,15 +234,17 @@ def departed(
                       coalesce(old_body, new_body) AS body, max(coalesce(undone, applied)) AS gone
                FROM changes WHERE old_key IS NOT new_key AND kind = :kind
                AND iif(undone IS NULL, new_key, old_key) IS NULL
-               AND thing NOT IN (SELECT id FROM things) GROUP BY thing
+               AND step < :horizon AND (:past OR thing NOT IN (SELECT id FROM things))
+               GROUP BY thing
            ) JOIN steps ON id = gone
            WHERE key = coalesce(:key, key) AND thing = coalesce(:id, thing)
            ORDER BY gone DESC, thing LIMIT :limit""",
-        {"kind": kind, "key": key and bindable(key), "id": id, "limit": bounded(limit)},
+        {"kind": kind, "key": key and bindable(key), "id": id, "limit": bounded(limit)}
+        | {"horizon": tx.horizon, "past": tx.horizon < LAST_STEP},
     )
     return list(map(Departed._make, rows))
 
 
 def bounded(number: int) -> int:
     """SQLite refuses a number that is too large."""
-    return max(0, min(number, 2**62))
+    return max(0, min(number, LAST_STEP))

@@ -20,6 +20,8 @@ _Object: TypeAlias = dict[str, Any]
 # Of a text longer than this, only the stretch that changed is kept.
 _SHORT_TEXT = 200
 _SORTED_BY_NAME = ("effects",)
+# The patch between two bodies that are alike.
+NOTHING = "[]"
 
 
 class MismatchError(ValueError):

@@ -1,101 +1,191 @@
-"""Undo and redo: apply changes backwards or forwards, and keep track of what they moved."""
+"""Undo and redo: take changes out or put them back, and bring each later step into line.
 
-from collections.abc import Iterable
+A later step that read anything which now differs is taken again from its recording. One that has
+no recording has its patches applied as they are. Either way, its changes in the journal are
+rewritten, so the journal always tells of a game that could have been played.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
-from statwright.errors import CampaignError, ConflictError
-from statwright.storage import changes, patch
+from msgspec import json
+
+from statwright.character.tape import UnrecordedError
+from statwright.errors import CampaignError, RefusedError, StatwrightError
+from statwright.storage import changes
+from statwright.storage.author import Author, acting_as
 from statwright.storage.changes import Change
-from statwright.storage.narration import quoted
-from statwright.storage.transaction import Kind, Thing, Transaction
+from statwright.storage.recording import Recording
+from statwright.storage.timeline import Past, Timeline, across, same
+from statwright.storage.transaction import Kind, Pending, Thing, Transaction
+
+Replay = Callable[[Past, Recording], None]
+_RECORDING = json.Decoder(Recording)
 
 
 @dataclass(slots=True)
-class Move:
-    """One thing going from what it was before the reversal to what it is after."""
+class Difference:
+    """One thing, before the reversal and after it."""
 
     id: int
     kind: Kind
     name: str
     source: Thing | None
     target: Thing | None
-    # Whether the target is a mixture of fields that the thing has never had before.
+    # Whether the target is a mixture of fields that no step has ever judged.
     untried: bool = False
 
 
-class Rewind:
+class _Step(NamedTuple):
+    number: int
+    recording: Recording | None
+    by: Author
+
+
+class Rewrite:
     """One undo or redo. Raising inside the transaction is what takes it back."""
 
-    def __init__(self, tx: Transaction, *, forward: bool) -> None:
-        self.tx, self.forward = tx, forward
-        self.moves: dict[int, Move] = {}
-        # The number of each step reversed, in order.
-        self.steps: dict[int, None] = {}
+    def __init__(self, tx: Transaction, wanted: list[Change], replay: Replay) -> None:
+        self.tx, self.forward, self._replay = tx, wanted[0].undone is not None, replay
+        ordered = sorted(wanted, key=lambda each: each.step)
+        self.wanted = {step: list(own) for step, own in groupby(ordered, lambda each: each.step)}
+        self._timeline = Timeline(tx, ordered[0].step)
+        self.differences: dict[int, Difference] = {}
+        self._kinds: set[Kind] = set()
+        # The later steps that now tell of other events, and why any had to be undone as well.
+        self.retold: list[int] = []
+        self.blocked: dict[int, str] = {}
         # Those that cannot be stored, since something else has their key.
-        self.displaced: list[Move] = []
+        self.displaced: list[Difference] = []
 
-    def take(self, wanted: list[Change]) -> None:
-        """Reverse these, or refuse if another change to the same field stands in the way."""
-        for change in sorted(wanted, key=lambda each: each.step, reverse=not self.forward):
-            if other := changes.obstacle(self.tx, change):
-                undone = "the undoing of " if other.undone else ""
-                culprit = undone + quoted(self.tx, other.step)
-                raise self.refusal(change, f"{culprit} has changed {change.name} since.")
-            self._reverse(change)
-        self._store({change.id for change in wanted})
+    @property
+    def steps(self) -> list[int]:
+        return sorted({*self.wanted, *self.blocked})
 
-    def take_through(self, step: int) -> None:
-        """Undo a step, and before it each later one that stands in its way."""
-        waiting = [step]
-        while waiting:
-            wanted = changes.find(self.tx, "step", waiting[-1])
-            if other := next(filter(None, (changes.obstacle(self.tx, c) for c in wanted)), None):
-                waiting.append(other.step)
-            else:
-                self.take(wanted)
-                waiting.pop()
+    @property
+    def verb(self) -> str:
+        return "redo" if self.forward else "undo"
 
-    def refusal(self, change: Change, reason: str) -> ConflictError:
-        verb = "redone" if self.forward else "undone"
-        return ConflictError(f"{quoted(self.tx, change.step)} cannot be {verb}: {reason}")
+    @property
+    def moved(self) -> list[Difference]:
+        return [each for each in self.differences.values() if not same(each.source, each.target)]
 
-    def _reverse(self, change: Change) -> None:
-        tx = self.tx
-        if (move := self.moves.get(change.id)) is None:
-            now = tx.get(change.id)
-            move = self.moves[change.id] = Move(change.id, change.kind, change.name, now, now)
-        move.target = self._other_side(move.target, change)
-        move.untried = bool(change.patch) and (move.untried or not changes.is_in_turn(tx, change))
-        marking = "undone = NULL, applied = ?" if self.forward else "undone = ?"
-        tx.sql.execute(
-            f"UPDATE changes SET {marking} WHERE step = ? AND thing = ?",
-            [tx.step, change.step, change.id],
+    def run(self) -> None:
+        if not changes.taken_since(self.tx, last := max(self.wanted)):
+            # A repeat that came to nothing goes with the newest step, or it would take its place.
+            forget = "UPDATE steps SET recording = NULL WHERE id > ? AND NOT count"
+            self.tx.sql.execute(f"{forget} AND recording IS NOT NULL", [last])
+        for step in self._steps():
+            wanted = self.wanted.get(step.number, [])
+            is_stale = self._is_stale(step) or (self.forward and wanted)
+            self._turn(wanted, step.number)
+            if is_stale and changes.is_in_force(self.tx, step.number):
+                self._follow(step)
+        self._store()
+        self.tx.mark()
+
+    def _steps(self) -> Iterator[_Step]:
+        rows = self.tx.sql.execute(
+            """SELECT id, recording, by_role, by_character, by_link FROM steps
+               WHERE id >= ? AND (count OR recording IS NOT NULL) ORDER BY id""",
+            [min(self.wanted)],
         )
-        self.steps[change.step] = None
-        tx.mark()
+        for number, recording, *by in rows.fetchall():
+            yield _Step(number, recording and _RECORDING.decode(recording), Author(*by))
 
-    def _other_side(self, now: Thing | None, change: Change) -> Thing | None:
-        key = change.new_key if self.forward else change.old_key
-        body = change.new_body if self.forward else change.old_body
-        if change.patch:
-            try:
-                body = patch.applied(now.body if now else "", change.patch, forward=self.forward)
-            except ValueError:
-                raise CampaignError(
-                    f"{change.name} is not as step {change.step} left it, so the campaign is"
-                    " damaged. Go back to a backup."
-                ) from None
-            if now and change.old_key == change.new_key:
-                key = now.key
-        if key is None or body is None:
-            return None
-        return Thing(change.id, change.kind, key, self.tx.step, body)
+    def _is_stale(self, step: _Step) -> bool:
+        """Whether anything that it may have read now differs."""
+        revised = self._timeline.revised.keys()
+        if not (revised and step.recording):
+            return bool(revised)
+        reads = step.recording.reads
+        return not (revised.isdisjoint(reads) and self._kinds.isdisjoint(reads))
 
-    def _store(self, ids: Iterable[int]) -> None:
-        moves = {id: self.moves[id] for id in ids} | {move.id: move for move in self.displaced}
-        sql, self.displaced = self.tx.sql, []
-        sql.executemany("DELETE FROM things WHERE id = ?", ([id] for id in moves))
+    def _turn(self, wanted: list[Change], number: int) -> None:
+        """Mark changes as undone or redone. What is undone stays as it was before the step."""
+        for change in wanted:
+            self._timeline.revised[change.id] = self._note(change.id, change, number)
+        forward = any(each.undone for each in wanted)
+        marking = "undone = NULL, applied = ?" if forward else "undone = ?"
+        self.tx.sql.executemany(
+            f"UPDATE changes SET {marking} WHERE step = ? AND thing = ?",
+            ([self.tx.step, number, each.id] for each in wanted),
+        )
+
+    def _note(self, id: int, change: Change | Pending, number: int) -> Thing | None:
+        """Enter a thing among the differences. Returns what it is before the step."""
+        if id not in self.differences:
+            now = self.tx.get(id)
+            self._kinds.add(change.kind)
+            self.differences[id] = Difference(id, change.kind, change.name, now, now)
+        return self._timeline.before(id, number)
+
+    def _follow(self, step: _Step) -> None:
+        rows = changes.of_step(self.tx, step.number)
+        in_force = [each for each in rows if not each.undone]
+        try:
+            if step.recording:
+                self._take_again(step, step.recording, rows)
+            else:
+                self._carry_over(step.number, in_force)
+        except CampaignError:
+            raise
+        except (StatwrightError, UnrecordedError) as error:
+            # One that changed nothing then, and is refused now, has still changed nothing.
+            if in_force:
+                self.blocked[step.number] = str(error)
+                self._turn(in_force, step.number)
+
+    def _take_again(self, step: _Step, recording: Recording, rows: list[Change]) -> None:
+        number, old = step.number, {each.id: each for each in rows}
+        past = Past(self._timeline, number, recording, [c for c in rows if c.old_key is None])
+        with acting_as(step.by):
+            self._replay(past, recording)
+        applied, kept = max((each.applied for each in rows), default=number), []
+        for id, change in (old | past.pending).items():
+            before = self._note(id, change, number)
+            done = past.pending.get(id) or Pending(change.kind, change.name, "", before, before)
+            stamps = (old[id].applied, old[id].undone) if id in old else (applied, None)
+            if done.old or done.new:
+                kept.append((id, done, *stamps))
+            self._timeline.settle(id, number, before if stamps[1] else done.new)
+        sql, events = self.tx.sql, json.encode(past.events).decode() if past.events else None
+        sql.execute("DELETE FROM changes WHERE step = ?", [number])
+        self.tx.save_changes(number, kept)
+        retell = "UPDATE steps SET events = ?1 WHERE id = ?2 AND events IS NOT ?1"
+        self.retold += [number] * sql.execute(retell, [events, number]).rowcount
+        recording.reads |= past.what_was_read()
+        sql.execute(
+            "UPDATE steps SET count = ?, recording = ? WHERE id = ?",
+            [len(kept), json.encode(recording).decode(), number],
+        )
+
+    def _carry_over(self, number: int, in_force: list[Change]) -> None:
+        """Its patches must find the fields as they did. The fight's fields all go together."""
+        results = []
+        for change in (each for each in in_force if each.id in self._timeline.revised):
+            before = self._timeline.before(change.id, number)
+            untried = not same(before, self._timeline.original(change.id, number))
+            with suppress(ValueError):
+                whole = change.patch is None and same(before, across(None, change, forward=False))
+                if whole or (change.patch and not (untried and change.kind == "fight")):
+                    results.append((change.id, across(before, change, forward=True), untried))
+                    continue
+            raise RefusedError(f"It went by what {change.name} was then.")
+        for id, after, untried in results:
+            self.differences[id].untried |= untried
+            self._timeline.settle(id, number, after)
+
+    def _store(self) -> None:
+        sql, revised = self.tx.sql, self._timeline.revised
+        moved = [each for each in self.differences.values() if each.id in revised]
+        sql.executemany("DELETE FROM things WHERE id = ?", ([each.id] for each in moved))
         insert = "INSERT OR IGNORE INTO things VALUES (?, ?, ?, ?, ?)"
-        for move in moves.values():
-            if move.target and not sql.execute(insert, move.target).rowcount:
-                self.displaced.append(move)
+        for each in moved:
+            target = revised[each.id]
+            each.target = target and target._replace(revision=self.tx.step)
+            if each.target and not sql.execute(insert, each.target).rowcount:
+                self.displaced.append(each)

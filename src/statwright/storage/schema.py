@@ -107,6 +107,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "DELETE FROM links WHERE character NOT IN (SELECT id FROM things) AND role = 'player'",
         # The digests of the GM's old links, which tell one that was revoked from one that is lost.
         "CREATE TABLE revoked_links (digest BLOB PRIMARY KEY) WITHOUT ROWID",
+        # How to take the step again. Without it, undo goes by the fields that the step changed.
+        "ALTER TABLE steps ADD recording TEXT",
     ),
 )
 

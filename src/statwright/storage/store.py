@@ -76,6 +76,15 @@ class Store:
             finally:
                 self._thread.held = None
 
+    @contextmanager
+    def within(self, past: Transaction) -> Iterator[None]:
+        """Inside a step, have this thread read and write another view of the campaign."""
+        present, self._thread.transaction = self._thread.transaction, past
+        try:
+            yield
+        finally:
+            self._thread.transaction = present
+
     @property
     def open_step(self) -> Transaction | None:
         """The write that this thread is in the middle of."""
@@ -113,8 +122,7 @@ class Store:
             with self._transaction("BEGIN IMMEDIATE") as transaction:
                 transaction.begin_step()
                 yield transaction
-                transaction.end_step()
-                if transaction.is_step:
+                if transaction.end_step():
                     links.delete_orphans(transaction)
                     recovery.sign_commit(transaction.sql, self.path)
         finally:

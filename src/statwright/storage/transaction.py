@@ -2,19 +2,22 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from msgspec import json
 
+from statwright.character.tape import Tape
 from statwright.storage.author import current_author
-from statwright.storage.patch import difference
+from statwright.storage.patch import NOTHING, difference
+from statwright.storage.recording import MOST_READS, Call, Recording
 from statwright.views.history.step_kind import StepKind
 
 # A creature has a character's body, and lives in the bestiary.
 Kind: TypeAlias = Literal["character", "creature", "ruleset", "group", "settings", "fight"]
 
+LAST_STEP = 2**62
 _THING = "SELECT id, kind, key, revision, body FROM things"
 
 
@@ -64,6 +67,15 @@ class Transaction:
         self.kinds: Mapping[str, StepKind] = {}
         self.pending: dict[int, Pending] = {}
         self._marked = False
+        # For its recording. `calls` is None once it has done what cannot be done again.
+        self.calls: list[Call] | None = []
+        self.in_operation = False
+        self.names: dict[str, int] = {}
+        self.tape = Tape()
+        self._read: set[int] = set()
+        self._searched: set[Kind] = set()
+        # The journal is read only up to this step.
+        self.horizon = LAST_STEP
 
     @property
     def summary(self) -> str:
@@ -77,24 +89,22 @@ class Transaction:
         return int(self.sql.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0])
 
     def get(self, thing_id: int) -> Thing | None:
-        if not is_row_id(thing_id):
-            return None
-        row = self.sql.execute(f"{_THING} WHERE id = ?", [thing_id]).fetchone()
-        return Thing(*row) if row else None
+        self._read.add(thing_id)
+        return self._get(thing_id) if is_row_id(thing_id) else None
 
     def find(self, kind: Kind, key: str) -> Thing | None:
-        row = self.sql.execute(
-            f"{_THING} WHERE kind = ? AND key = ?", [kind, bindable(key)]
-        ).fetchone()
-        return Thing(*row) if row else None
+        thing = self._find(kind, bindable(key))
+        self._read.add(thing.id) if thing else self._searched.add(kind)
+        return thing
 
     def every(self, kind: Kind) -> Iterator[Thing]:
         """In the order in which they were made."""
-        rows = self.sql.execute(f"{_THING} WHERE kind = ? ORDER BY id", [kind]).fetchall()
-        return map(Thing._make, rows)
+        self._searched.add(kind)
+        return self._every(kind)
 
     def keys(self, kind: Kind) -> dict[str, int]:
         """Each key with its id, read from the index alone."""
+        self._searched.add(kind)
         return dict(self.sql.execute("SELECT key, id FROM things WHERE kind = ?", [kind]))
 
     def listings(self, kind: Kind = "character") -> list[Listing]:
@@ -110,27 +120,25 @@ class Transaction:
         self, kind: Kind, key: str, body: str, name: str, note: str = "", *, id: int | None = None
     ) -> Thing:
         """`id` is for something that comes back."""
-        cursor = self.sql.execute(
-            "INSERT INTO things VALUES (?, ?, ?, ?, ?)", [id, kind, key, self.step, body]
-        )
-        thing = Thing(cursor.lastrowid or 0, kind, key, self.step, body)
+        thing = Thing(id or 0, kind, key, self.step, body)
+        thing = thing._replace(id=self._put(thing))
         self._journal(thing.id, Pending(kind, name, note, None, thing))
         return thing
 
     def update(self, old: Thing, key: str, body: str, name: str, note: str = "") -> Thing:
-        if key == old.key and (body == old.body or difference(old.body, body) == "[]"):
+        if key == old.key and (body == old.body or difference(old.body, body) == NOTHING):
             return old
-        self.sql.execute(
-            "UPDATE things SET key = ?, revision = ?, body = ? WHERE id = ?",
-            [key, self.step, body, old.id],
-        )
-        new = Thing(old.id, old.kind, key, self.step, body)
+        self._put(new := Thing(old.id, old.kind, key, self.step, body))
         self._journal(old.id, Pending(old.kind, name, note, old, new))
         return new
 
     def delete(self, old: Thing, name: str, note: str = "") -> None:
-        self.sql.execute("DELETE FROM things WHERE id = ?", [old.id])
+        self._remove(old)
         self._journal(old.id, Pending(old.kind, name, note, old, None))
+
+    def touch(self, thing: Thing, name: str) -> None:
+        """Give it a part in the step with no change, so that a miss can be undone like a hit."""
+        self._journal(thing.id, Pending(thing.kind, name, "", thing, thing))
 
     def log_roll(
         self, thing_id: int | None, name: str, text: str, detail: str, *, secret: bool = False
@@ -162,27 +170,29 @@ class Transaction:
                 self.sql.execute("ROLLBACK TO part")
                 self.sql.execute("RELEASE part")
             self.intent, self.events, self.actor, self.pending, self._marked = before
+            self.calls = None
             raise
         self.sql.execute("RELEASE part")
 
     def begin_step(self) -> None:
         self.step = self.sequence() + 1
 
-    def end_step(self) -> None:
-        if not self.is_step:
-            return
+    def end_step(self) -> bool:
+        """Whether there is a step to save.
+
+        A request that came to nothing is saved out of sight, as it might have come to something
+        without an earlier step. A bare roll is never made again.
+        """
+        recording = None
+        if self.calls and (self.pending or not self._marked):
+            recording = Recording(self.calls, self.what_was_read(), self.names, self.tape.noted)
+        if not (self.is_step or (recording and self.intent)):
+            return False
         assert self.intent
-        changes = self.sql.executemany(
-            "INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?1, NULL, ?6, ?7, ?8, ?9, ?10)",
-            (
-                (self.step, thing_id, kind, name, note, *_sides(old, new))
-                for thing_id, (kind, name, note, old, new) in self.pending.items()
-                if old or new
-            ),
-        )
-        by = current_author()
+        by, changed = current_author(), {k: c for k, c in self.pending.items() if c.old or c.new}
+        self.save_changes(self.step, ((id, c, self.step, None) for id, c in changed.items()))
         self.sql.execute(
-            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 self.step,
                 time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
@@ -192,11 +202,53 @@ class Transaction:
                 json.encode(self.events).decode() if self.events else None,
                 self.actor,
                 *(by.role, by.character, by.link),
-                max(changes.rowcount, 0),
+                len(changed),
+                recording and json.encode(recording).decode(),
             ],
         )
+        return True
+
+    def save_changes(self, step: int, rows: Iterable[tuple[int, Pending, int, int | None]]) -> None:
+        """Each row is a thing's id, its change, and the steps that applied and undid that."""
+        self.sql.executemany(
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (step, id, kind, name, note, applied, undone, *_sides(old, new))
+                for id, (kind, name, note, old, new), applied, undone in rows
+            ),
+        )
+
+    def what_was_read(self) -> set[int | str]:
+        few = len(self._read) <= MOST_READS
+        return {*self._searched, *(self._read if few else get_args(Kind))}
+
+    def _get(self, thing_id: int) -> Thing | None:
+        row = self.sql.execute(f"{_THING} WHERE id = ?", [thing_id]).fetchone()
+        return Thing(*row) if row else None
+
+    def _find(self, kind: Kind, key: str) -> Thing | None:
+        row = self.sql.execute(f"{_THING} WHERE kind = ? AND key = ?", [kind, key]).fetchone()
+        return Thing(*row) if row else None
+
+    def _every(self, kind: Kind) -> Iterator[Thing]:
+        rows = self.sql.execute(f"{_THING} WHERE kind = ? ORDER BY id", [kind]).fetchall()
+        return map(Thing._make, rows)
+
+    def _put(self, thing: Thing) -> int:
+        """With an id of 0, it is given a new one."""
+        cursor = self.sql.execute(
+            """INSERT INTO things VALUES (nullif(?, 0), ?, ?, ?, ?) ON CONFLICT (id)
+               DO UPDATE SET (key, revision, body) = (?3, ?4, ?5)""",
+            thing,
+        )
+        return thing.id or cursor.lastrowid or 0
+
+    def _remove(self, thing: Thing) -> None:
+        self.sql.execute("DELETE FROM things WHERE id = ?", [thing.id])
 
     def _journal(self, thing_id: int, change: Pending) -> None:
+        if not self.in_operation:
+            self.calls = None
         if earlier := self.pending.get(thing_id):
             note = "; ".join(dict.fromkeys(filter(None, [earlier.note, change.note])))
             change = change._replace(old=earlier.old, note=note)

@@ -135,3 +135,18 @@ def test_a_heal_whose_reply_is_lost_is_not_repeated(table, sheet):
     expect(dialog).to_contain_text("The server did not answer")
     finish(dialog, "5")
     assert table.campaign.get("Ada")["hp"] == 22
+
+
+def test_a_pile_that_has_changed_is_not_dropped_and_a_typed_effect_outlasts_that(table, sheet):
+    table.campaign.add("Ada", "gear", "Gem", {"effect.dr": 1})
+    dialog = open_dialog(sheet, "Change Gem")
+    field(dialog, "Change by").fill("+2")
+    field(dialog, "Effect on Damage Reduction").fill("3")
+    table.campaign.add("Ada", "gear", "Gem", {"quantity": 10, "effect.con": 1})
+    press(dialog, "Drop it")
+    expect(dialog).to_contain_text("Ada has changed since you looked")
+    expect(field(dialog, "Quantity")).to_have_value("10")
+    expect(field(dialog, "Change by")).to_have_value("+2")
+    expect(field(dialog, "Effect on Damage Reduction")).to_have_value("3")
+    finish(dialog, "Drop it")
+    assert not table.campaign["Ada"].record.entries

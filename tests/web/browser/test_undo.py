@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from statwright.service.sharing import links
+from statwright.storage.author import Author, acting_as
 from tests.web.browser.steps import answer, follow, press, question, value
 
 
@@ -51,3 +52,21 @@ def test_one_share_of_a_hit_is_undone_from_its_row(table, visit):
     expect(page.locator("#history")).to_contain_text("undone for B")
     assert [table.campaign.get(name)["hp"] for name in "ABCD"] == [30, 37, 30, 30]
     expect(page.locator(".share")).to_have_count(3)
+
+
+def test_the_tracker_undoes_a_players_miss_and_offers_to_take_what_depends_on_a_step(table, visit):
+    campaign = table.campaign
+    for name in ("Ada", "Bo"):
+        campaign.new("dnd-5e", name, {"hp.max": 40, "ac": 12}, "entered")
+    campaign.add("Ada", "gear", "Longsword")
+    campaign.start_fight([("Ada", 2), ("Bo", 1)])
+    campaign.effect("Bo", "Warded", {"ac": 10})
+    with acting_as(Author("player", table.id("Ada"))):
+        campaign.attack("Ada", "Bo", "Longsword", {"roll": 15})
+    page = visit(f"{table.address}/tracker")
+    expect(page.locator("#undoes")).to_contain_text("missed")
+    page.goto(f"{table.address}/history")
+    press(page, "Undo: Bo gained the effect Warded")
+    expect(question(page)).to_contain_text("dice that were never rolled")
+    answer(page, "Undo them all")
+    expect(page.locator("li.undone")).to_have_count(2)

@@ -67,13 +67,14 @@ def _when(at: str) -> str:
 @command("undo", example="statwright undo\nstatwright undo Ada\nstatwright undo --step 12")
 @_name_argument
 @click.option("--step", type=int, metavar="N", help="An earlier step, as 'history' numbers it.")
-def undo_command(name: str | None, step: int | None) -> None:
+@click.option("--cascade", is_flag=True, help="Also undo any later step that depends on it.")
+def undo_command(name: str | None, step: int | None, cascade: bool) -> None:
     """Reverse the last change. With NAME, only that character's part of their last change.
 
-    An earlier step is refused if a later one changed the same field, or if the result would break
-    a rule. Rolls are passed over.
+    Undoing an earlier step gives what would have been without it, with later dice as they fell.
+    Rolls are passed over.
     """
-    _emit_reversal("Undid", open_campaign().undo(name, step))
+    _emit_reversal("Undid", open_campaign().undo(name, step, cascade))
 
 
 @command("redo", example="statwright redo\nstatwright redo --step 12")

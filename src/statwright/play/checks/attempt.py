@@ -72,7 +72,10 @@ class Attempt(NamedTuple):
     # Rolling
 
     def roll(self, dealer: Dealer) -> CheckResult:
-        other = self.opponent._thrown(dealer, ()) if self.opponent else None
+        other = None
+        if self.opponent:
+            with dealer.for_opponent():
+                other = self.opponent._thrown(dealer, ())
         mine = self._thrown(dealer, other.hand.facing().rolls if other else ())
         judged = self._result(mine, other)
         if not (then := self.then) or not self._follows(judged):

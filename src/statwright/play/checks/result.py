@@ -31,9 +31,9 @@ class Retake(Struct):
     speaker: int | None = None
     # In a campaign: each step in which it has been taken.
     steps: list[int] = []
-    # Which of its checks it is, the random bits behind every other die, and what has been paid.
+    # Which of its checks it is, every other die as it fell, and what has been paid.
     check: int = 0
-    bits: list[tuple[int, int]] = []
+    dice: dict[str, Any] = {}
     costs: list[Cost] = []
 
 

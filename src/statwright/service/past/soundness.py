@@ -1,62 +1,96 @@
 """Whether an undo or a redo has left the campaign in a state that play could have reached."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from msgspec import json, structs
+from msgspec import json
 
 from statwright.character.build.breaches import breaches
 from statwright.character.record import Record
-from statwright.errors import CampaignError, StatwrightError
+from statwright.errors import CampaignError, ConflictError, StatwrightError
 from statwright.service.ledger import PLAYED, Ledger, decode, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
+from statwright.storage.author import current_author
+from statwright.storage.changes import Change
 from statwright.storage.narration import quoted
-from statwright.storage.reversal import Move, Rewind
+from statwright.storage.reversal import Difference, Replay, Rewrite
 from statwright.storage.transaction import Thing
 
 
 class Flaw(NamedTuple):
-    # The thing that cannot stay as it is.
-    id: int
+    # The step that would have to be undone too, if any.
+    culprit: Change | None
     # The end of a sentence.
     reason: str
 
 
-def flaw(ledger: Ledger, rewind: Rewind, before: Ledger) -> Flaw | None:
-    """`before` has the games as they were before the reversal."""
-    ledger.forget_games()
-    moves = list(rewind.moves.values())
-
-    def every() -> Iterator[Flaw]:
-        yield from (_name_taken(ledger, move) for move in rewind.displaced)
-        yield from _missing_members(ledger, rewind.moves)
-        for move in moves:
-            if move.kind in PLAYED and move.target:
-                yield from _trackers_in_use(before, move)
-                yield from _unplayable(ledger, before, move)
-            elif move.kind == "ruleset":
-                yield from _stranded(ledger, before, move, rewind)
-
-    return next(every(), None)
+class _UnsoundError(Exception):
+    pass
 
 
-def _name_taken(ledger: Ledger, move: Move) -> Flaw:
-    assert move.target
-    holder = ledger.tx.find(move.kind, move.target.key)
-    assert holder
-    name = name_of(holder) if move.kind in PLAYED else move.name
-    return Flaw(move.id, f"{_culprit(ledger, holder.id)} has taken the place of {name}.")
+def sound_rewrite(
+    ledger: Ledger, before: Ledger, wanted: list[Change], replay: Replay
+) -> tuple[Rewrite, str]:
+    """Reverse these changes, with any step that would be left unsound, and say why if there is.
+
+    Only steps with no recording can leave a flaw. `before` has the games as they were.
+    """
+    tx, reason, tried = ledger.tx, "", {0}
+    while True:
+        with suppress(_UnsoundError), tx.part():
+            rewrite = Rewrite(tx, wanted, replay)
+            rewrite.run()
+            ledger.forget_games()
+            if not (flaw := next(_flaws(ledger, before, rewrite), None)):
+                return rewrite, reason
+            reason = reason or flaw.reason
+            culprit = flaw.culprit.step if flaw.culprit else 0
+            if rewrite.forward or culprit in tried:
+                raise _refusal(ledger, wanted[0], rewrite, flaw)
+            raise _UnsoundError
+        tried.add(culprit)
+        wanted = [*dict.fromkeys([*wanted, *changes.find(tx, "step", culprit)])]
 
 
-def _missing_members(ledger: Ledger, moves: dict[int, Move]) -> Iterator[Flaw]:
+def _refusal(ledger: Ledger, first: Change, rewrite: Rewrite, flaw: Flaw) -> StatwrightError:
+    if current_author().character:
+        # The reason may tell of someone else.
+        return ConflictError(f"Only the GM can {rewrite.verb} that step.")
+    verb = "redone" if rewrite.forward else "undone"
+    return ConflictError(f"{quoted(ledger.tx, first.step)} cannot be {verb}: {flaw.reason}")
+
+
+def _flaws(ledger: Ledger, before: Ledger, rewrite: Rewrite) -> Iterator[Flaw]:
+    for each in rewrite.displaced:
+        assert each.target
+        holder = ledger.tx.find(each.kind, each.target.key)
+        assert holder
+        name = name_of(holder) if each.kind in PLAYED else each.name
+        culprit = changes.last_on(ledger.tx, holder.id, of_key=True)
+        yield Flaw(culprit, f"{_named(ledger, culprit)} has taken the place of {name}.")
+    yield from _missing_members(ledger, rewrite.differences)
+    for each in rewrite.moved:
+        if each.kind in PLAYED and each.target:
+            yield from _unplayable(ledger, before, each)
+        elif each.kind == "ruleset":
+            yield from _stranded(ledger, before, each, rewrite)
+
+
+def _named(ledger: Ledger, culprit: Change | None) -> str:
+    return quoted(ledger.tx, culprit.step) if culprit else "an undo"
+
+
+def _missing_members(ledger: Ledger, moves: dict[int, Difference]) -> Iterator[Flaw]:
     if all(move.kind in PLAYED and move.target for move in moves.values()):
         return
     for holder in (*ledger.tx.every("group"), *ledger.tx.every("fight")):
         name = moves[holder.id].name if holder.id in moves else "it"
+        last = changes.last_on(ledger.tx, holder.id)
         members = json.decode(holder.body).get("members", [])
         if not members:
-            yield Flaw(holder.id, f"{name} would have no members.")
+            yield Flaw(last, f"{name} would have no members.")
         for member in members:
             if isinstance(member, dict) and member.get("gone"):
                 continue
@@ -64,29 +98,13 @@ def _missing_members(ledger: Ledger, moves: dict[int, Move]) -> Iterator[Flaw]:
             if ledger.tx.get(id):
                 continue
             if id in moves:
-                yield Flaw(holder.id, f"{_culprit(ledger, holder.id)} needs {moves[id].name}.")
+                yield Flaw(last, f"{_named(ledger, last)} needs {moves[id].name}.")
             else:
                 (gone,) = journal.departed(ledger.tx, "character", 1, id=id)
-                yield Flaw(holder.id, f"{name} would need {gone.name}, who has been removed.")
+                yield Flaw(last, f"{name} would need {gone.name}, who has been removed.")
 
 
-def _trackers_in_use(before: Ledger, move: Move) -> Iterator[Flaw]:
-    """Says more plainly what `_unplayable` would find."""
-    if not (move.untried and move.source and move.target):
-        return
-    record = decode(move.target, Record)
-    trackers = decode(move.source, Record).trackers
-    if lost := trackers.keys() - record.trackers.keys():
-        kept = structs.replace(record, trackers=trackers | record.trackers)
-        try:
-            character = before.game(record.ruleset).restore(kept)
-            for key in sorted(lost):
-                character = character.without_tracker(key)
-        except StatwrightError as error:
-            yield Flaw(move.id, f"{move.name} would break a rule. {error}")
-
-
-def _unplayable(ledger: Ledger, before: Ledger, move: Move) -> Iterator[Flaw]:
+def _unplayable(ledger: Ledger, before: Ledger, move: Difference) -> Iterator[Flaw]:
     assert move.target
     try:
         state = ledger.open(move.target).character.state
@@ -95,13 +113,15 @@ def _unplayable(ledger: Ledger, before: Ledger, move: Move) -> Iterator[Flaw]:
         # It was damaged before it was removed, and comes back as it was.
         return
     except StatwrightError as error:
-        yield Flaw(move.id, f"{move.name} could not be played. {error}")
+        yield Flaw(changes.last_on(ledger.tx, move.id), f"{move.name} could not be played. {error}")
         return
     # A rule that is broken already does not stand in the way.
     known = _breaches_of(before, move.source) if found else {}
     for rule, message in found.items():
         if rule not in known:
-            yield Flaw(move.id, f"{move.name} would break a rule. {message}")
+            yield Flaw(
+                changes.last_on(ledger.tx, move.id), f"{move.name} would break a rule. {message}"
+            )
 
 
 def _breaches_of(ledger: Ledger, thing: Thing | None) -> dict[object, str]:
@@ -111,21 +131,22 @@ def _breaches_of(ledger: Ledger, thing: Thing | None) -> dict[object, str]:
         return {}
 
 
-def _stranded(ledger: Ledger, before: Ledger, move: Move, rewind: Rewind) -> Iterator[Flaw]:
+def _stranded(ledger: Ledger, before: Ledger, move: Difference, rewrite: Rewrite) -> Iterator[Flaw]:
     """Those who play by a ruleset that has gone, or that has moved from under later changes."""
     version = move.source or move.target
     if version is None:
         return
+    moved = {each.id for each in rewrite.moved}
     for kind in PLAYED:
         for thing in ledger.tx.every(kind):
-            if thing.id in rewind.moves or _ruleset_of(thing) != version.key:
+            if thing.id in moved or _ruleset_of(thing) != version.key:
                 continue
             last = changes.last_on(ledger.tx, thing.id)
-            untried = bool(last and last.step > min(rewind.steps))
+            untried = bool(last and last.step > min(rewrite.steps))
             if move.target is None and not ledger.tx.find("ruleset", version.key):
                 using = f"has {name_of(thing)} using those rules."
-                yield Flaw(thing.id, f"{_culprit(ledger, thing.id)} {using}")
-            user = Move(thing.id, kind, name_of(thing), thing, thing, untried)
+                yield Flaw(last, f"{_named(ledger, last)} {using}")
+            user = Difference(thing.id, kind, name_of(thing), thing, thing, untried)
             yield from _unplayable(ledger, before, user)
 
 
@@ -134,8 +155,3 @@ def _ruleset_of(thing: Thing) -> str | None:
         return decode(thing, Record).ruleset
     except StatwrightError:
         return None
-
-
-def _culprit(ledger: Ledger, thing_id: int) -> str:
-    last = changes.last_on(ledger.tx, thing_id)
-    return quoted(ledger.tx, last.step) if last else "an undo"

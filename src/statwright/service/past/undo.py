@@ -1,27 +1,30 @@
-"""Undo and redo."""
+"""Undo and redo. The campaign becomes what it would have been without the step, or with it."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 
-from statwright.errors import RefusedError, StatwrightError
-from statwright.service.ledger import PLAYED, Ledger, One, Session
+from statwright.errors import ConflictError, RefusedError, Remedy, StatwrightError
+from statwright.service.ledger import PLAYED, Ledger, One, Session, name_of
 from statwright.service.operation import PLAYERS, change
-from statwright.service.parameters import (
-    Param,
-)
-from statwright.service.past import soundness
+from statwright.service.parameters import Param
+from statwright.service.past import player_undo, soundness
 from statwright.service.past.history import id_of
+from statwright.service.request import ask, can_ask, current_request
 from statwright.storage import changes
 from statwright.storage import history as journal
-from statwright.storage.author import current_author
+from statwright.storage.author import Author, current_author
 from statwright.storage.changes import Change
+from statwright.storage.history import Step
 from statwright.storage.narration import quoted, sentence
-from statwright.storage.reversal import Move, Rewind
+from statwright.storage.reversal import Difference, Rewrite
 from statwright.storage.transaction import Intent, Transaction
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
+
+Whose = Annotated[One | None, Param("who", "Only this character's part.")]
+_MOST_NAMED = 3
 
 
 class Reversal(Struct):
@@ -33,68 +36,122 @@ class Reversal(Struct):
     # What it touched besides characters, such as a group or the fight.
     others: list[str]
     kind: str
-    # Earlier steps that went with it, by number, and why they had to.
+    # Other steps that went with it, by number, and why they had to.
     also: dict[int, str] = {}
     because: str = ""
 
 
+class Doubt(NamedTuple):
+    """A reversal that the person may not mean."""
+
+    verb: str
+    step: Step
+    # Who took the step, or undid it, if that was someone else.
+    other_person: str
+    # The characters whom it takes out of the campaign.
+    removes: list[str]
+    also: list[str]
+    because: str
+
+
 class Undo(Session):
-    @change(StepKind("undo"), "POST /undo", admits=PLAYERS, guards=(), replays=False)
+    @change(StepKind("undo"), "POST /undo", admits=PLAYERS, replays=False)
     def undo(
-        self, one: Annotated[One | None, Param("who")] = None, step: int | None = None
+        self,
+        one: Whose = None,
+        step: int | None = None,
+        cascade: Annotated[bool, Param(gm_only="undo later steps with it")] = False,
     ) -> Reversal:
         """Reverse the newest step, or an earlier one; with a character, only their part.
 
-        It is refused if a later step changed the same field, or if the result would break a rule.
-        With neither argument it is never refused. Where an earlier undo has taken away what the
-        state before the step rested on, it goes further back, to one that can stand.
+        Later steps are taken again without it, with their dice as they fell. If one could not have
+        been, the undo is refused, unless `cascade` says to undo that too. With no character and no
+        step it is never refused.
         """
-        ledger = self.ledger
-        tx, thing_id = ledger.tx, id_of(ledger, one)
+        tx, thing_id = self.ledger.tx, id_of(self.ledger, one)
         if step is None:
-            found = changes.find(tx, "applied", changes.last_applied(tx, thing_id))
+            found = changes.find(tx, "applied", _as_seen(changes.last_applied(tx, thing_id)))
         else:
             found = changes.find(tx, "step", step)
         if not (wanted := _share(tx, found, thing_id)):
             raise _nothing_to("undo", step)
-        return _reverse(ledger, wanted, thing_id, insist=one is None and step is None)
+        return self._reverse(wanted, thing_id, cascade=cascade or (one is None and step is None))
 
-    @change(StepKind("redo"), "POST /redo", admits=PLAYERS, guards=(), replays=False)
-    def redo(
-        self, one: Annotated[One | None, Param("who")] = None, step: int | None = None
-    ) -> Reversal:
+    @change(StepKind("redo"), "POST /redo", admits=PLAYERS, replays=False)
+    def redo(self, one: Whose = None, step: int | None = None) -> Reversal:
         """Put back what the newest undo took away, unless anything has changed since.
 
-        With a character or a step, only a change to the same fields stands in the way.
+        With a character or a step, what has happened since is taken again after it.
         """
-        ledger = self.ledger
-        tx, thing_id = ledger.tx, id_of(ledger, one)
+        tx, thing_id = self.ledger.tx, id_of(self.ledger, one)
         if step is None:
-            found = changes.find(tx, "undone", changes.last_undone(tx, thing_id))
+            found = changes.find(tx, "undone", _as_seen(changes.last_undone(tx, thing_id)))
         else:
             found = changes.find(tx, "undone with", step)
         if not (wanted := _share(tx, found, thing_id)):
             raise _nothing_to("redo", step)
         plain = one is None and step is None
         if plain and (later := changes.taken_since(tx, wanted[0].undone or 0)):
-            reason = f"{quoted(tx, later.step)} has happened since it was undone."
-            raise Rewind(tx, forward=True).refusal(wanted[0], reason)
-        return _reverse(ledger, wanted, thing_id, insist=False)
+            raise ConflictError(
+                f"{quoted(tx, wanted[-1].step)} cannot be redone:"
+                f" {quoted(tx, later.step)} has happened since it was undone."
+            )
+        return self._reverse(wanted, thing_id, cascade=False)
+
+    def _reverse(self, wanted: list[Change], thing_id: int | None, *, cascade: bool) -> Reversal:
+        """It is carried out before it is judged or asked about, since raising takes it back."""
+        ledger, tx = self.ledger, self.ledger.tx
+        first = min(wanted, key=lambda each: each.step)
+        before, step = ledger.with_games_as_they_are(), journal.step(tx, first.step, thing_id)
+        named = quoted(tx, first.step)
+        rewrite, flaw = soundness.sound_rewrite(ledger, before, wanted, self.replay)
+        if own := current_author().character:
+            player_undo.check(ledger, before, rewrite, own, first.step)
+        because = f"Otherwise {flaw}" if flaw else ""
+        for number, reason in list(rewrite.blocked.items())[:1]:
+            because = f"{quoted(tx, number)} could then not have happened. {reason}"
+        others = [each for each in rewrite.steps if each != first.step]
+        done = Reversal(
+            first.step,
+            step.sentence,
+            step.summary,
+            _reports(ledger, before, rewrite, first.step),
+            [each.name for each in rewrite.moved if each.kind not in PLAYED],
+            step.kind,
+            {each: sentence(tx, each, own) for each in others},
+            because,
+        )
+        if because and rewrite.forward:
+            raise ConflictError(f"{named} cannot be redone. {because}")
+        if because and not (cascade or can_ask()):
+            raise _needs_more(named, done)
+        tx.intent = Intent(rewrite.verb, {"steps": rewrite.steps}, rewrite.verb)
+        by = journal.step(tx, first.undone).by if first.undone else step.by
+        removes = [each.name for each in rewrite.moved if each.kind in PLAYED and not each.target]
+        if (other_person := _someone_else(ledger, by)) or removes or because:
+            also = list(done.also.values())
+            ask("reverse", Doubt(rewrite.verb, step, other_person, removes, also, because))
+        return done
+
+
+def _as_seen(newest: int) -> int:
+    if (seen := current_request().seen) is not None and newest > seen:
+        raise ConflictError("Something has happened since you looked. Check, and try again.")
+    return newest
 
 
 def _share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Change]:
     """A character's part of these changes. Of a step that they took, that is all of it."""
     if thing_id is None or not found:
         return found
-    own = [change for change in found if change.id == thing_id]
-    steps = {(change.step, change.undone) for change in found}
+    own = [each for each in found if each.id == thing_id]
+    steps = {(each.step, each.undone) for each in found}
     if all(_goes_whole(tx, *each, thing_id, touched=bool(own)) for each in steps):
         return found
     passing = [c for c in found if c.kind == "character" and None in (c.old_key, c.new_key)]
     if own and passing == own:
         # The rest of the step followed from their coming or going, such as a place in the fight.
-        rest = [c for c in found if c.id != thing_id and c.kind != "ruleset"]
-        own += [change for change in rest if not changes.obstacle(tx, change)]
+        own += [each for each in found if each.id != thing_id and each.kind != "ruleset"]
     return own
 
 
@@ -105,9 +162,8 @@ def _goes_whole(
     if undone and current_author().character and journal.step(tx, undone).by.character != character:
         return False
     step = journal.step(tx, number)
-    return character in (step.actor, step.by.character) or (
-        touched and tx.kind_of(step.kind).exchange
-    )
+    is_exchange = touched and tx.kind_of(step.kind).exchange
+    return is_exchange or character in (step.actor, step.by.character)
 
 
 def _nothing_to(verb: str, step: int | None) -> RefusedError:
@@ -116,48 +172,44 @@ def _nothing_to(verb: str, step: int | None) -> RefusedError:
     return RefusedError(f"That step has no change to {verb}. See the history for those that do.")
 
 
-def _reverse(
-    ledger: Ledger, wanted: list[Change], thing_id: int | None, *, insist: bool
-) -> Reversal:
-    tx, first = ledger.tx, wanted[0]
-    before = ledger.with_games_as_they_are()
-    rewind, because = Rewind(tx, forward=first.undone is not None), ""
-    rewind.take(wanted)
-    while flaw := soundness.flaw(ledger, rewind, before):
-        if not (insist and (earlier := changes.last_on(tx, flaw.id))):
-            raise rewind.refusal(first, flaw.reason)
-        because = because or f"Otherwise {flaw.reason}"
-        rewind.take_through(earlier.step)
-    kind = "redo" if rewind.forward else "undo"
-    tx.intent = Intent(kind, {"steps": list(rewind.steps)}, kind)
-    moves = [move for move in rewind.moves.values() if move.source or move.target]
-    left = [] if rewind.forward else changes.find(tx, "step", first.step)
-    kept = [change.name for change in left if change.kind in ("group", "fight")]
-    step = journal.step(tx, first.step, thing_id)
-    return Reversal(
-        first.step,
-        step.sentence,
-        step.summary,
-        [_report(ledger, before, move, kept) for move in moves if move.kind in PLAYED],
-        [move.name for move in moves if move.kind not in PLAYED],
-        step.kind,
-        {each: sentence(tx, each) for each in rewind.steps if each != first.step},
-        because,
+def _needs_more(named: str, done: Reversal) -> ConflictError:
+
+    numbers = ", ".join(map(str, list(done.also)[:_MOST_NAMED]))
+    more = f" and {len(done.also) - _MOST_NAMED:,} more" * (len(done.also) > _MOST_NAMED)
+    purpose = f"undo step{'s' * (len(done.also) > 1)} {numbers}{more} too"
+    return ConflictError(
+        f"{named} cannot be undone alone. {done.because}", remedy=Remedy("cascade", purpose=purpose)
     )
 
 
-def _report(ledger: Ledger, before: Ledger, move: Move, kept: list[str]) -> Report:
+def _someone_else(ledger: Ledger, by: Author) -> str:
+    asker = current_author()
+    if by.same_person(asker):
+        return ""
+    if by.role == "gm":
+        return "The GM"
+    played = asker.role == "gm" and by.character and ledger.tx.get(by.character)
+    return f"{name_of(played)}'s player" if played else "A player"
+
+
+def _reports(ledger: Ledger, before: Ledger, rewrite: Rewrite, number: int) -> list[Report]:
+    left = [] if rewrite.forward else changes.find(ledger.tx, "step", number)
+    kept = [each.name for each in left if each.kind in ("group", "fight")]
+    return [_report(ledger, before, each, kept) for each in rewrite.moved if each.kind in PLAYED]
+
+
+def _report(ledger: Ledger, before: Ledger, moved: Difference, kept: list[str]) -> Report:
     """`kept` names the groups, or the fight, that an undo has left as the step made them."""
-    if move.target is None:
-        return Report(name=move.name, id=move.id, changed=True, said=["Removed."])
+    if moved.target is None:
+        return Report(name=moved.name, id=moved.id, changed=True, said=["Removed."])
     # One who cannot be opened has no numbers to compare.
     with suppress(StatwrightError):
-        if move.source:
-            old, new = before.open(move.source).character, ledger.open(move.target).character
+        if moved.source:
+            old, new = before.open(moved.source).character, ledger.open(moved.target).character
             report = compare(old.state, new.state)
-            report.id, report.changed = move.id, True
+            report.id, report.changed = moved.id, True
             return report
     said = ["Restored."]
     if kept:
         said.append(f"Not put back, as others are involved: {', '.join(kept)}.")
-    return Report(name=move.name, id=move.id, changed=True, said=said)
+    return Report(name=moved.name, id=moved.id, changed=True, said=said)

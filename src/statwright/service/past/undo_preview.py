@@ -1,15 +1,28 @@
 """What an undo or a redo would do now, so that a button can name it, and ask where it should."""
 
-from msgspec import Struct
+from collections.abc import Sequence
+
+from msgspec import Struct, json
 
 from statwright.service.ledger import Ledger, One, Session, name_of
 from statwright.service.operation import PLAYERS, query
 from statwright.service.past.history import id_of
+from statwright.service.past.player_undo import is_for_the_gm
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import Author, current_author
 from statwright.storage.changes import Change
 from statwright.storage.history import Step
+
+_SHARES = """SELECT thing, step FROM (
+        SELECT thing, max(step) AS step FROM changes WHERE undone IS NULL
+        AND thing IN (SELECT value FROM json_each(?1)) AND step >= (
+            SELECT min(id) FROM (SELECT id FROM steps WHERE count ORDER BY id DESC LIMIT ?2)
+        ) GROUP BY thing
+    ) JOIN steps ON id = step WHERE count > 1 AND step > (
+        SELECT coalesce(max(step), 0) FROM changes
+        WHERE old_key IS NOT new_key AND kind = 'fight' AND undone IS NULL
+    )"""
 
 
 class Prospect(Struct):
@@ -21,6 +34,8 @@ class Prospect(Struct):
     # The characters whom it would take out of the campaign, and bring back. Of very many, a few.
     removes: list[str]
     restores: list[str]
+    # The one character whose share it is, where that is not all of the step.
+    who: int | None = None
 
 
 class Prospects(Struct):
@@ -49,22 +64,47 @@ class UndoPreview(Session):
             undone = (
                 [] if own_step > last_undo else changes.glimpse(tx, "undone", last_undo, thing_id)
             )
-            blocked = any(changes.obstacle(tx, change) for change in undone)
-            return Prospects(
-                undo, own_undo, None if blocked else _prospect(ledger, undone, thing_id)
-            )
+            found = Prospects(undo, own_undo, _prospect(ledger, undone, thing_id))
+            return _for_a_player(ledger, found) if asker.character else found
+
+    @query()
+    def shares(self, ids: Sequence[int], recent: int) -> dict[int, Step]:
+        """Those whose last change was their share of one of the `recent` steps, each with that.
+
+        What came before the fight began, or ended, is not counted.
+        """
+        with self.reading() as ledger:
+            tx = ledger.tx
+            rows = tx.sql.execute(_SHARES, [json.encode(ids).decode(), recent]).fetchall()
+            steps = {number: journal.step(tx, number) for number in {step for _, step in rows}}
+            shared = {n for n, each in steps.items() if not tx.kind_of(each.kind).exchange}
+            shared -= {n for n in steps if changes.reshapes(tx, n)}
+            return {id: steps[n] for id, n in rows if n in shared and steps[n].actor != id}
+
+
+def _for_a_player(ledger: Ledger, found: Prospects) -> Prospects:
+    """Without those that are for the GM."""
+
+    def kept(each: Prospect | None) -> Prospect | None:
+        return None if not each or is_for_the_gm(ledger, each.step.step) else each
+
+    own = kept(found.own_undo)
+    return Prospects(kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo))
 
 
 def _prospect(ledger: Ledger, wanted: list[Change], thing_id: int | None) -> Prospect | None:
     if not wanted:
         return None
-    step = journal.step(ledger.tx, wanted[0].step, thing_id)
+    number = min(each.step for each in wanted)
+    step, who = journal.step(ledger.tx, number, thing_id), None
+    if thing_id is None and step.count > len(wanted) == 1 and wanted[0].kind == "character":
+        step = journal.step(ledger.tx, number, who := wanted[0].id)
     seen = [c for c in wanted if c.kind == "character" and thing_id in (None, c.id)]
     came = [change.name for change in seen if change.old_key is None]
     went = [change.name for change in seen if change.new_key is None]
     removes, restores = (came, went) if wanted[0].undone is None else (went, came)
     mine = step.by.same_person(current_author())
-    return Prospect(step, mine, _player(ledger, step.by, thing_id), removes, restores)
+    return Prospect(step, mine, _player(ledger, step.by, thing_id), removes, restores, who)
 
 
 def _player(ledger: Ledger, by: Author, thing_id: int | None) -> str:

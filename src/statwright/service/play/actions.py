@@ -171,7 +171,7 @@ def _take(
     if targets and not takers[1:]:
         ledger.tx.actor = takers[0].id
     follow_up, before, steps = again or (None, {}, [])
-    dealer = Recorder(seed, source.character.state if source else None, follow_up)
+    dealer = Recorder(seed, source.character.state if source else None, follow_up, ledger.tx.tape)
     order, events = read_order(ledger), []
     states = {**cast.scene(None).states, **before}
     for taker in takers:
@@ -192,6 +192,9 @@ def _take(
         dealer.offer(takers[0].character.name, retake)
     reports = cast.save(Played(Scene(states, order), events))
     amounts = logged_amounts(ledger, dealer, [source] if source else takers, action)
+    if not ledger.tx.pending and (targets or ledger.tx.is_step):
+        for taker in takers:
+            ledger.tx.touch(taker.thing, taker.character.name)
     return outcome(ledger, reports, amounts=amounts, passed_over=passed)
 
 

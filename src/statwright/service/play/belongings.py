@@ -4,7 +4,6 @@ import shlex
 from functools import partial
 from typing import Annotated, Any
 
-from statwright.character.dealer import Dealer
 from statwright.character.effects import Terms, find_effect, with_effect
 from statwright.character.entries import find_entry, find_list, handed_over, with_entry
 from statwright.character.record import Until
@@ -132,14 +131,13 @@ class Belongings(Session):
         ledger = self.ledger
         targets = ledger.several(who)
         # A form with a revision was opened on the entry. Any other means a whole new one.
-        if revision is None:
-            agreed = replacing.agreed_holders(targets, partial(replacing.entry, list_name, entry))
-            targets = [
-                ledger.save(each, each.character.without_entry(entry))
-                if each.id in agreed
-                else each
-                for each in targets
-            ]
+        old = partial(replacing.entry, list_name, entry)
+        asking = partial(replacing.agreed_holders, targets if revision is None else [], old)
+        agreed = ledger.tx.tape.as_before("replaced", asking)
+        targets = [
+            ledger.save(each, each.character.without_entry(entry)) if each.id in agreed else each
+            for each in targets
+        ]
         return outcome(ledger, change_each(ledger, targets, changed))
 
     @change(StepKind("drop", "drop {name}", did=entry_words), "POST /drop", admits=PLAYERS)
@@ -186,7 +184,7 @@ class Belongings(Session):
     ) -> Outcome:
         """Start or change a tracker. Takes `value`, `max`, `lose`, `gain` and `refill`."""
         ledger = self.ledger
-        dealer, given = Dealer(seed), {key.lower() for key in params or ()}
+        dealer, given = ledger.dealer(seed), {key.lower() for key in params or ()}
         starts = given & {"value", "max"}
         targets, passed = choose(
             ledger,

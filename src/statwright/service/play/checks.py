@@ -61,7 +61,7 @@ class Checks(Session):
         """
 
         ledger = self.ledger
-        dealer, opponent = Dealer(seed), None if against is None else ledger.find(against)
+        dealer, opponent = ledger.dealer(seed), None if against is None else ledger.find(against)
         results = []
         if opponent:
             ledger.tell(Opposed(opponent.id))
@@ -69,6 +69,7 @@ class Checks(Session):
             other = opponent.character if opponent else None
             made = saved.character.attempt(name, params or {}, dealer, other)
             check_typed_dice(made.check.params, params)
+            dealer.begin(saved.id)
             result = made.roll(dealer)
             _pay(ledger, saved, result, dealer)
             log_check(ledger, saved, result, opponent, secret=secret)

@@ -1,6 +1,7 @@
 """Start, join, advance and end the fight."""
 
 from collections.abc import Container, Iterable, Sequence
+from functools import partial
 from math import floor
 from typing import Annotated, Any
 
@@ -70,7 +71,7 @@ class Fights(Session):
         if both := first.keys() & second.keys():
             raise InputError(f"{name_of(ledger.thing(min(both)))} cannot be on both sides.")
         sides = dict.fromkeys(first, 1 if second else 0) | dict.fromkeys(second, 2)
-        cast, dealer = Cast(ledger, ledger.several(list(sides))), Dealer(seed)
+        cast, dealer = Cast(ledger, ledger.several(list(sides))), ledger.dealer(seed)
         members, checks = _members(ledger, cast, first | second, sides, hidden, dealer)
         return _saved(ledger, cast, turns.begin(cast.scene(None), members, dealer), checks)
 
@@ -150,7 +151,7 @@ class Fights(Session):
         order = _under_way(ledger)
 
         cast = _cast(ledger, order)
-        return _saved(ledger, cast, turns.next_turn(cast.scene(order), Dealer(seed)))
+        return _saved(ledger, cast, turns.next_turn(cast.scene(order), ledger.dealer(seed)))
 
     @change(
         StepKind("fight leave", did="left the fight", headline=_REORDERED),
@@ -165,7 +166,7 @@ class Fights(Session):
             raise RefusedError("They are not in the fight.")
         ledger.tell(*map(Placed, filter(order.has, sorted(leaving))))
         cast = _cast(ledger, order)
-        played = turns.leave(cast.scene(order), leaving, Dealer())
+        played = turns.leave(cast.scene(order), leaving, ledger.dealer())
         if played.scene.order:
             return _saved(ledger, cast, played)
         _store(ledger, cast, played)
@@ -178,7 +179,7 @@ class Fights(Session):
         order = _under_way(ledger)
         cast = _cast(ledger, order)
         view = _view(ledger, cast, order)
-        reports = _store(ledger, cast, turns.leave(cast.scene(order), cast.saved, Dealer()))
+        reports = _store(ledger, cast, turns.leave(cast.scene(order), cast.saved, ledger.dealer()))
         return structs.replace(view, reports=reports)
 
 
@@ -194,7 +195,7 @@ def join(
     typed = {who: initiative for who, initiative in typed.items() if who not in staying}
     ledger.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
     cast, sides = _cast(ledger, order, typed), dict.fromkeys(typed, chosen)
-    members, checks = _members(ledger, cast, typed, sides, hidden, Dealer(seed))
+    members, checks = _members(ledger, cast, typed, sides, hidden, ledger.dealer(seed))
     sided = order.changed(staying, side=chosen) if chosen else order
     scene = turns.join(cast.scene(sided), members)
     return _saved(ledger, cast, _reordered(ledger, order, scene, typed, seed), checks)
@@ -220,7 +221,7 @@ def withdraw(ledger: Ledger, ids: set[int]) -> list[Report]:
     if not order or ids.isdisjoint(member.id for member in order.fighters):
         return []
     cast = _cast(ledger, order.without(ids))
-    return _store(ledger, cast, turns.leave(cast.scene(order), ids, Dealer()))
+    return _store(ledger, cast, turns.leave(cast.scene(order), ids, ledger.dealer()))
 
 
 def _reordered(
@@ -229,9 +230,10 @@ def _reordered(
     """The one who is acting delays by moving down, unless they have already rolled."""
     acting = before.acting.id
     latest = rolls(ledger.tx, acting, 1, secrets=True)
-    if acting not in moved or (latest and latest[0].step > _revision(ledger)):
+    has_rolled = bool(latest and latest[0].step > _revision(ledger))
+    if acting not in moved or ledger.tx.tape.as_before("rolled", lambda: has_rolled):
         return Played(scene, [])
-    return turns.delay(scene, Dealer(seed))
+    return turns.delay(scene, ledger.dealer(seed))
 
 
 def _under_way(ledger: Ledger) -> Order:
@@ -272,21 +274,24 @@ def _members(
     dealer: Dealer,
 ) -> tuple[list[Member], list[CheckResult]]:
     unseen = {thing.id for thing in ledger.things(hidden)} if hidden else set()
-    members, checks = [], []
+    members, checks = [], list[CheckResult]()
     for who, initiative in typed.items():
-        if initiative is None and (result := _roll_initiative(ledger, cast.saved[who], dealer)):
-            initiative = floor(result.total)
-            checks.append(result)
+        if initiative is None:
+            roll = partial(_roll_initiative, ledger, cast.saved[who], dealer, checks)
+            initiative = ledger.tx.tape.as_before(f"initiative {who}", roll)
         members.append(Member(who, initiative, side=sides[who], hidden=who in unseen))
     return members, checks
 
 
-def _roll_initiative(ledger: Ledger, saved: Saved, dealer: Dealer) -> CheckResult | None:
+def _roll_initiative(
+    ledger: Ledger, saved: Saved, dealer: Dealer, checks: list[CheckResult]
+) -> int | None:
     if turns.INITIATIVE not in saved.character.state.rules.checks:
         return None
     result = saved.character.attempt(turns.INITIATIVE, {}, dealer).roll(dealer)
     ledger.log(saved, result)
-    return result
+    checks.append(result)
+    return floor(result.total)
 
 
 def _store(ledger: Ledger, cast: Cast, played: Played) -> list[Report]:

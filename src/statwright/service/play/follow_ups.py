@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import msgspec
 
-from statwright.character.dealer import Dealer
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
 from statwright.play.checks.attempt import Attempt
@@ -55,7 +54,7 @@ class FollowUps(Session):
             ledger.tell(Opposed(saved.id))
         if made.replay and made.replay.retake:
             return take_again(ledger, saved.id, made, before, seed)
-        dealer = Dealer(seed)
+        dealer = ledger.dealer(seed)
         cast = Cast(ledger, [saved], secret=last.secret)
         played = paid_for(cast.scene(read_order(ledger)), saved.id, made.roll(dealer), dealer)
         return outcome(ledger, cast.save(played))

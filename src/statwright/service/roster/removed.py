@@ -49,11 +49,7 @@ class Removals(Session):
             for each, record in zip(found, map(_record, found), strict=True)
         ]
 
-    @change(
-        StepKind("restore", did="was brought back", said_in_full=True),
-        "POST /restore",
-        replays=False,
-    )
+    @change(StepKind("restore", did="was brought back", said_in_full=True), "POST /restore")
     def restore(self, one: Annotated[One, Param("who")], name: str | None = None) -> Outcome:
         """Bring a character back as they last were, with their history, link, groups and game.
 
@@ -61,7 +57,10 @@ class Removals(Session):
         other is given, they get a number after it.
         """
         ledger = self.ledger
-        gone, tx = _find(ledger, one), ledger.tx
+        tx = ledger.tx
+        gone = _find(ledger, tx.tape.as_before("restored", lambda: _find(ledger, one).id))
+        if tx.get(gone.id):
+            raise ConflictError(f"{gone.name} is in the campaign already.")
         name = _free_name(ledger, gone, name)
         record = _record(gone)
         # They have left any fight, and so wait for no turn.

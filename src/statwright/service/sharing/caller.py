@@ -12,8 +12,8 @@ from statwright.service.campaign import Campaign
 from statwright.service.ledger import Everyone, One, Who
 from statwright.service.operation import Operation
 from statwright.service.parameters import Param
-from statwright.service.past.undo_preview import Prospects
-from statwright.service.sharing import permissions, players
+from statwright.service.past.player_undo import is_for_the_gm
+from statwright.service.sharing import players
 from statwright.service.sharing.player_moves import Player
 from statwright.storage.author import Author, Role
 from statwright.storage.history import LoggedRoll, Step
@@ -110,6 +110,14 @@ class Caller:
         """Where naming no one means everyone, for a player it means their own."""
         return self.character if named is None else self.one(named)
 
+    def revision(self) -> int:
+        """What a page that is drawn now has seen. For a player it moves only with their own."""
+        return (
+            self.campaign.lookup(self.character).revision
+            if self.character
+            else self.campaign.sequence()
+        )
+
     def fellows(self) -> list[str]:
         """The names of those whom a player can see, their own among them."""
         with self.campaign.reading() as ledger:
@@ -121,17 +129,11 @@ class Caller:
         )
         return found
 
-    def prospects(self, one: One | None) -> Prospects:
-        """What the Undo and Redo buttons offer."""
-        with self.campaign.reading() as ledger:
-            found, own = self.campaign.prospects(one), self.character
-            return permissions.offered_to_player(ledger, found) if own else found
-
     def undoable(self, steps: list[Step]) -> set[int]:
         """The steps that get a button to undo them."""
         own = self.character
         with self.campaign.reading() as ledger:
-            mine = (s for s in steps if not (own and permissions.is_for_the_gm(ledger, s)))
+            mine = (s for s in steps if not (own and is_for_the_gm(ledger, s.step)))
             return {each.step for each in mine if not each.undone}
 
     def seed(self, seed: int | None) -> int | None:

@@ -4,12 +4,12 @@ A change is judged by the stored inputs that it moved, not by what was typed, so
 spelling, group or notation gets around it.
 """
 
-from collections.abc import Callable, Collection, Iterable, Set
+from collections.abc import Collection, Iterable, Set
 
 from statwright.character.build.inputs import Entering
 from statwright.character.build.legality import scores_of
 from statwright.character.state import State
-from statwright.errors import ConflictError, RefusedError
+from statwright.errors import RefusedError
 from statwright.facade.game import Game
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
@@ -18,11 +18,7 @@ from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service.games import settings
 from statwright.service.games.settings import Settings
-from statwright.service.ledger import Ledger, Session
-from statwright.service.past.undo import Reversal
-from statwright.service.past.undo_preview import Prospect, Prospects
-from statwright.storage import changes
-from statwright.storage import history as journal
+from statwright.service.ledger import Ledger
 
 
 def open_in_play(ledger: Ledger, state: State) -> set[str]:
@@ -72,62 +68,15 @@ def open_options(game: Game, table: Settings) -> list[str]:
 
 def keep_within(before: State, after: State, allowed: Set[str]) -> None:
     definitions = after.rules.definitions
-    if moved := sorted(_moved(before, after) - allowed):
-        owners = (definitions[definitions[key].stat or key].label for key in moved)
+    if beyond := sorted(moved(before, after) - allowed):
+        owners = (definitions[definitions[key].stat or key].label for key in beyond)
         raise RefusedError(f"Only the GM can set {', '.join(dict.fromkeys(owners))} like that.")
 
 
-def _moved(before: State, after: State) -> set[str]:
+def moved(before: State, after: State) -> set[str]:
     """A printed number counts under its own key, which is no input, and so is never allowed."""
     old, new = ({**each.frame.stored, **each.record.printed} for each in (before, after))
     return {key for key in {**old, **new} if old.get(key) != new.get(key)}
-
-
-def reverse_as_player(
-    session: Session, character: int, verb: str, reverse: Callable[[], Reversal]
-) -> Reversal:
-    """An undo or redo that is dropped if it would do what only the GM can."""
-    refusal = f"Only the GM can {verb} that step."
-    with session.locked() as ledger:
-        before = ledger.find(character).character.state
-        allowed = open_in_play(ledger, before)
-        try:
-            reversal = reverse()
-        except ConflictError:
-            # Its reason may describe a step of someone else's.
-            raise ConflictError(refusal) from None
-        if ledger.tx.get(character) is None or reaches_others(ledger, reversal):
-            raise RefusedError(refusal)
-        after = ledger.find(character).character.state
-        parts = ("name", "ruleset", "method", "options")
-        if any(getattr(before.record, part) != getattr(after.record, part) for part in parts):
-            raise RefusedError(refusal)
-        if ledger.tx.kind_of(reversal.kind).sets_inputs and _moved(before, after) - allowed:
-            raise RefusedError(refusal)
-        if reversal.others or any(report.id != character for report in reversal.reports):
-            raise RefusedError(refusal)
-        return reversal
-
-
-def reaches_others(ledger: Ledger, step: journal.Step | Reversal) -> bool:
-    """Whether it was between characters, or moved the fight, so that no share is their own."""
-    return step.kind.startswith("fight ") or journal.is_between(ledger.tx, step.step)
-
-
-def is_for_the_gm(ledger: Ledger, step: journal.Step) -> bool:
-    """Whether a player's undo of it is sure to be refused, so that none should be offered."""
-    founding = changes.moves_a_key(ledger.tx, step.step)
-    return founding or reaches_others(ledger, step)
-
-
-def offered_to_player(ledger: Ledger, found: Prospects) -> Prospects:
-    """Without the undos and redos that are for the GM."""
-
-    def kept(each: Prospect | None) -> Prospect | None:
-        return None if not each or is_for_the_gm(ledger, each.step) else each
-
-    own = kept(found.own_undo)
-    return Prospects(kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo))
 
 
 def behind(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]:

@@ -181,6 +181,7 @@ def _record_failure(
 ) -> None:
     with session.locked(Intent("refusal", {}, "refusal")) as ledger:
         ledger.tx.actor = saved.id
+        ledger.tx.touch(saved.thing, saved.character.name)
         order, name = read_order(ledger), saved.character.name
         assert order
         ledger.tell(*Witness(order).failure(saved.id, label, targets))

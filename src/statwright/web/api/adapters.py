@@ -10,10 +10,8 @@ from statwright.errors import ConflictError, InputError
 from statwright.service.analysis import Generated, balance_html
 from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
-from statwright.service.past.undo import Reversal
 from statwright.views.action_odds import Prospect
 from statwright.views.fight import FightView
-from statwright.web import undoing
 from statwright.web.api.operations import adapts
 from statwright.web.api.routes import Body, Named
 from statwright.web.forms.refusals import word
@@ -73,12 +71,6 @@ def join_fight(visit: Visit, body: Entering, join: Operation, given: Given) -> F
 def action_odds(visit: Visit, body: Body, odds: Operation, given: Given) -> list[Prospect]:
     """A form's preview is blank until a target is chosen."""
     return [] if visit.wants_html and given["on"] == [] else list(visit.take(odds, given))
-
-
-@adapts(Campaign.undo)
-@adapts(Campaign.redo)
-def reverse(visit: Visit, body: Body, verb: Any, given: Given) -> Reversal:
-    return undoing.reverse(visit, verb.name, visit.subject(given["one"]), given["step"])
 
 
 @adapts(Campaign.generate, Generating)

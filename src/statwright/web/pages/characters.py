@@ -67,6 +67,6 @@ def sheet(visit: Seated, one: int) -> Context:
         "sheet": saved.character.sheet(),
         "rules": saved.character.state.rules,
         "steps": visit.campaign.history(saved.id, RECENT_STEPS),
-        "prospects": visit.prospects(saved.id),
+        "prospects": visit.campaign.prospects(saved.id),
         "rolls": visit.log(saved.id, RECENT_STEPS),
     }

@@ -23,7 +23,7 @@ def history(
         "steps": steps,
         "undoable": visit.undoable(steps),
         "older": steps[-1].step if len(steps) == PAGE_ROWS else None,
-        "prospects": visit.prospects(one),
+        "prospects": visit.campaign.prospects(one),
         "removed": campaign.removed(PAGE_ROWS) if one is None else [],
         "rolls": visit.log(one, PAGE_ROWS),
     }

@@ -32,10 +32,11 @@ class Pages:
             def endpoint(**arguments: Any) -> Response:
                 visit = arguments["visit"]
                 with acting_as(visit.author), nullcontext() if slow else visit.campaign.reading():
-                    version, context = live.version(visit), handler(**arguments)
+                    seen = {"version": live.version(visit), "revision": visit.revision()}
+                    context = handler(**arguments)
                 if isinstance(context, Response):
                     return context
-                return render(template, visit, version=version, **context)
+                return render(template, visit, **seen, **context)
 
             self.router.add_api_route(path, endpoint, response_model=None)
             return handler

@@ -35,6 +35,9 @@ def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Co
         "rules": {ruleset: campaign.game(ruleset).ruleset.base for ruleset in shown},
         "steps": campaign.history(limit=RECENT_STEPS),
         "prospects": campaign.prospects(),
+        "shares": campaign.shares(
+            [each.id for each in members] + [each.id for each in listing.roster.rows], RECENT_STEPS
+        ),
         "rolls": rolls,
     }
 

@@ -2,7 +2,7 @@
 
 import { collect } from "./controls.js";
 import { refresh } from "./live.js";
-import { catchUp, dialog, show, toast } from "./overlay.js";
+import { catchUp, dialog, seenBy, show, toast } from "./overlay.js";
 import { ask } from "./questions.js";
 import { clearRefusals, placeRefusal } from "./refusals.js";
 import { NO_ANSWER, request } from "./server.js";
@@ -45,8 +45,9 @@ async function negotiate(sender, route, body) {
   const earlier = unanswered.get(sender);
   const key = earlier?.intent === intent ? earlier.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
   const answers = [];
+  const headers = { "idempotency-key": key, "statwright-seen": seenBy(sender) };
   for (;;) {
-    const answer = await request(route, body, { "idempotency-key": key, "statwright-answers": answers.join(" ") });
+    const answer = await request(route, body, { ...headers, "statwright-answers": answers.join(" ") });
     unanswered.set(sender, answer.status === NO_ANSWER ? { intent, key } : null);
     if (!answer.content.querySelector("[data-question]")) return answer;
     const button = await ask(answer.content);
@@ -67,7 +68,7 @@ async function report(sender, form, { ok, status, content }, body) {
     output.replaceChildren(ok ? content : placeRefusal(form, content));
     const refusal = form.querySelector(".refusal");
     // A conflict over one field, such as a name in use, is no sign that the form is stale.
-    if (status === CONFLICT && dialog.contains(sender) && body.revision && !refusal) await catchUp(output);
+    if (status === CONFLICT && dialog.contains(sender) && !refusal) await catchUp(output);
     return refusal ? refusal.scrollIntoView({ block: "center" }) : output.scrollIntoView({ block: "nearest" });
   }
   dialog.close();

@@ -1,0 +1,59 @@
+"""The dice of one step as they fell, and what was settled in it, so that it can be played again."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+# By what they were for: which face each die of one size showed, or one thing that was settled.
+Noted: TypeAlias = dict[str, Any]
+_Settled = TypeVar("_Settled")
+
+
+class UnrecordedError(Exception):
+    """A step that is played again needs what it did not have. No rule may catch this."""
+
+
+class Tape:
+    """Each roll's dice are kept apart, so one that now needs fewer leaves the others theirs."""
+
+    def __init__(self, kept: Noted | None = None) -> None:
+        """With `kept`, it plays those back, and refuses to go beyond them."""
+        self.noted: Noted = {}
+        self._kept, self._plays_back = kept or {}, kept is not None
+        self._purpose, self._times = "", Counter[str]()
+
+    def prefer(self, kept: Noted) -> None:
+        """Use these dice where they serve, and new ones where they do not."""
+        self._kept = kept | self._kept
+
+    def begin(self, *purpose: object) -> None:
+        """The dice that follow are for this."""
+        name = " ".join(map(str, purpose))
+        self._times[name] += 1
+        self._purpose = f"{name} #{self._times[name]}"
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """The dice in this block are an opponent's, for the same purpose."""
+        own, self._purpose = self._purpose, f"{self._purpose} against"
+        yield
+        self._purpose = own
+
+    def faces(self, die: Sequence[int], fresh: list[int]) -> list[int]:
+        """The faces that count, given those that have just been rolled."""
+        noted = self.noted.setdefault(key := f"{self._purpose} d{len(die)}", [])
+        kept = self._kept.get(key, [])[len(noted) : len(noted) + len(fresh)]
+        if self._plays_back and len(kept) < len(fresh):
+            raise UnrecordedError("It would need dice that were never rolled.")
+        faces = [die[index] for index in kept] + fresh[len(kept) :]
+        noted += map(die.index, faces)
+        return faces
+
+    def as_before(self, name: str, settle: Callable[[], _Settled]) -> _Settled:
+        """Something that stays as it first came out, such as whose turn came next."""
+        if self._plays_back and name not in self._kept:
+            raise UnrecordedError("The turns would not have passed as they did.")
+        found: _Settled = self._kept[name] if self._plays_back else settle()
+        self.noted[name] = found
+        return found
