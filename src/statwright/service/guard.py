@@ -11,7 +11,8 @@ from statwright.storage.transaction import Kind, Thing, Transaction
 
 def refuse_unseen(tx: Transaction, guarded: Container[Kind], revision: int | None) -> None:
     """With a `revision`, any change since counts. Otherwise only one to the same fields does."""
-    seen = current_request().seen
+    # One who has answered a question has been shown what they replace.
+    seen = None if current_request().answers else current_request().seen
     # What one character does to another adds to whatever the other has.
     own = tx.actor or current_author().character
     for _, name, _, old, new in tx.pending.values() if tx.overwrites else ():
