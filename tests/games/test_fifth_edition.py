@@ -366,3 +366,16 @@ def test_an_import_names_a_defense_that_it_cannot_read(campaign, tmp_path):
     done = campaign.import_file(tmp_path / "foes.csv", ruleset="dnd-5e")
     assert "'firee' cannot be read" in done.characters[0].notices[0]
     assert campaign["Imp"]["resistances"] == "cold; firee"
+
+
+def test_one_who_is_immune_is_passed_with_the_reason(campaign):
+    caster = made(caster_level=1).with_entry("spells", "Ray of Sickness")
+    campaign.keep(
+        caster, made("Zed", condition_immunities="exhaustion; poisoned", **{"hp.max": 99})
+    )
+    for name in ("Poisoned", "Exhaustion"):
+        ada, zed = campaign.effect(["Ada", "Zed"], name).reports
+        assert (ada.changed, zed.changed) == (True, False)
+        assert zed.notices == [f"{name} has no effect. They are immune."]
+    cast = campaign.do("Ada", "Ray of Sickness", {"roll": 19}, on="Zed")
+    assert "Poisoned has no effect. They are immune." in cast.reports[1].said

@@ -4,7 +4,7 @@ import shlex
 from functools import partial
 from typing import Annotated, Any
 
-from statwright.character.effects import Terms, find_effect, with_effect
+from statwright.character.effects import Terms, find_effect, find_ready, put_on
 from statwright.character.entries import find_entry, find_list, handed_over, with_entry
 from statwright.character.record import Until
 from statwright.character.state import State
@@ -71,7 +71,10 @@ class Belongings(Session):
             lambda c: all(key in c or can_check(c.state, key) for key in changes or ()),
             lack,
         )
-        replacing.agreed_holders(targets, partial(replacing.effect, name))
+        # One that stacks adds to what they have, and so replaces nothing.
+        adding = not changes and value is None
+        at_risk = [each for each in targets if not (adding and _stacks(each.character, name))]
+        replacing.agreed_holders(at_risk, partial(replacing.effect, name))
         ids = {saved.character.name: saved.id for saved in targets}
 
         def changed(before: Character) -> tuple[Character, Report]:
@@ -79,10 +82,11 @@ class Belongings(Session):
                 raise RefusedError(f"{before.name} is not in the fight.", who=before.name)
             place = Scene({}, order).place_for(ids[before.name])
             terms = Terms(rounds, lasting, value, type, _as_typed(each_turn), until, place)
-            state = with_effect(before.state, name, changes or {}, terms)
+            state, barred = put_on(before.state, name, changes or {}, terms)
             after = Character(before.game, discreet(state, ids[before.name], order, {}))
             report, added = compare(before.state, after.state), find_effect(after.state, name)
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
+            report.notices += barred
             if added and not (added.changes or added.source):
                 report.notices += _only_a_label(after, added.name)
             return after, report
@@ -159,7 +163,7 @@ class Belongings(Session):
     ) -> Outcome:
         """Hand over an entry: all of it, unless a `quantity` is given.
 
-        A player's gift does nothing until it is switched on.
+        A gift does nothing until it is switched on.
         """
         ledger = self.ledger
         both, unasked = (ledger.find(giver), ledger.find(receiver)), current_author().role != "gm"
@@ -221,6 +225,11 @@ def _as_typed(action: str | ActionTaken | None) -> str:
     return shlex.join(
         [action["action"], *(f"{key}={as_typed(value)}" for key, value in params.items())]
     )
+
+
+def _stacks(character: Character, name: str) -> bool:
+    ready = find_ready(character.state.rules, name)
+    return bool(ready and ready.stacks)
 
 
 def _only_a_label(character: Character, name: str) -> list[str]:
