@@ -2,7 +2,7 @@
 
 from statwright.service.analysis import Analysis
 from statwright.service.files.backups import Backups
-from statwright.service.files.import_preview import Imports
+from statwright.service.files.imports import Imports
 from statwright.service.files.transfer import Exports
 from statwright.service.games.additions import Additions
 from statwright.service.games.catalogues import Catalogues

@@ -1,5 +1,0 @@
-"""The operations on files to import."""
-
-from statwright.service.files.imports import Imports
-
-__all__ = ["Imports"]
