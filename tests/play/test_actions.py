@@ -248,3 +248,11 @@ def test_the_odds_of_a_check_that_is_rolled_twice_say_so():
     game = inline_game(BRAWL.replace(", by=foe", ""))
     results = game.new("A").prospects("attack", game.new("B"))[0].results
     assert results["Brawl, at least once: success"] == Fraction(3, 4)
+
+
+def test_the_odds_of_an_attack_say_what_may_come_to_the_attacker(tmp_path):
+    game = inline_game(BRAWL)
+    with sw.Campaign(tmp_path / "brawl.campaign") as campaign:
+        campaign.keep(game.new("A"), game.new("B"))
+        found = campaign.attack_odds("A", "B")
+    assert [(each.name, each.down) for each in found] == [("B", 0), ("A", Fraction(1, 4))]

@@ -131,13 +131,16 @@ class Actions(Session):
         using: str | None = None,
         params: Typed = None,
     ) -> "list[Prospect]":
-        """For each target: the chances to `hit` and to be `down`, and what it `loses`."""
+        """For each target: the chances to `hit` and to be `down`, and what it `loses`.
+
+        The attacker comes last, if they may come to harm.
+        """
         with self.reading() as ledger:
             action, typed = attack_with(ledger, attacker, using, params)
             targets = {thing.id for thing in ledger.things(target)}
             notices = _bare_handed(ledger.several(attacker)[0], using, typed)
         found = self.action_odds(attacker, action, typed, on=target)
-        found = [each for each in found if each.id in targets]
+        found = [each for each in found if each.id in targets or each.is_at_stake]
         found[-1].notices += notices
         return found
 
