@@ -147,3 +147,16 @@ def test_schema(cli):
     cli("rules schema --out schema.json")
     assert json.loads(cli("rules schema")) == json.loads(Path("schema.json").read_text())
     assert cli.json("rules schema") == json_schema()
+
+
+def test_a_stored_game_is_renamed_and_removed(cli, changed):
+    assert cli.json("rules rename mine Ours")["name"] == "Ours"
+    assert "Ours is played by Ada" in cli.fails("rules remove mine")
+    cli("remove Ada")
+    assert cli.json("rules remove mine")["id"] == "mine"
+    assert "mine" not in [each["id"] for each in cli.json("rules list")]
+
+
+def test_the_check_finds_what_would_do_nothing(cli):
+    Path("slip.toml").write_text('format = 2\nactions.calm.steps.s.end = "blesing"')
+    assert "actions.calm.steps.s.end: There is no effect" in cli.fails("rules check slip.toml")

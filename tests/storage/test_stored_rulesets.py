@@ -1,6 +1,8 @@
 import pytest
 
 import statwright as sw
+from statwright.service.games import rulesets
+from statwright.storage.transaction import Intent
 
 GAME = 'format = 1\nid = "mine"\ninputs.might = 1\nvalues.guard = "10 + might"\n'
 
@@ -60,7 +62,7 @@ def test_a_version_that_a_character_cannot_fit_is_refused(mine):
 def test_a_version_that_later_steps_used_cannot_be_undone(mine):
     step = mine.add_game(upload(mine, GAME + "inputs.wits = 2")).step
     mine.edit("Ada", {"wits": 5})
-    with pytest.raises(sw.ConflictError, match="no place for 'wits'"):
+    with pytest.raises(sw.ConflictError, match="no value called 'wits'"):
         mine.undo(step=step)
 
 
@@ -206,3 +208,90 @@ def test_a_preview_gives_just_the_rule_that_differs_whatever_the_file_is_called(
     campaign.add_game(upload(campaign, ARMED))
     newer = campaign.upload_game(ARMED.replace(old, new).encode(), "another name.toml")
     assert [each.text for each in campaign.add_game(newer, dry_run=True).rules] == [told]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("1d8", "3d12", "Sword: Damage 1d8 → 3d12"),
+        ("2 * quantity", "3 * quantity", "Sword: Load 2 → 3"),
+        ('dare" = 1', 'dare" = 2', "Sword: Effects Dare +1 → Dare +2"),
+        ('"1d8",', '"1d8", grants = "gear.rope",', "Gear: Sword → Sword, Rope"),
+        ('= "10 + might"', '= { formula = "10 + might", shown = "this * 2" }', "Guard 11 → 22"),
+        ("fight.pool", 'subtitle = "Rank {might}"\nfight.pool', "Subtitle none → Rank 1"),
+    ],
+)
+def test_a_preview_shows_what_changes_on_a_sheet_besides_its_values(campaign, old, new, told):
+    campaign.new(upload(campaign, ARMED), "Ada")
+    campaign.add("Ada", "gear", "Sword")
+    [report] = campaign.add_game(upload(campaign, ARMED.replace(old, new)), dry_run=True).reports
+    assert report.lines() == [told]
+
+
+SLIP = GAME + 'actions.calm.steps.s.end = "blesing"\n'
+
+
+@pytest.mark.parametrize("use", [sw.Campaign.add_game, lambda table, game: table.new(game, "Bo")])
+def test_what_would_do_nothing_in_play_is_not_stored(campaign, use):
+    with pytest.raises(sw.RulesetError, match="no effect called 'blesing'"):
+        use(campaign, upload(campaign, SLIP))
+    assert campaign.sequence() == 0
+
+
+def test_what_was_stored_before_that_check_still_opens_and_travels(campaign, tmp_path):
+    with campaign.locked(Intent("rules add", {}, "rules add")) as ledger:
+        rulesets.store(ledger, upload(campaign, SLIP))
+    campaign.new("mine", "Ada")
+    campaign.do("Ada", "calm")
+    campaign.rename_game("mine", "Ours")
+    campaign.export(tmp_path / "ada.json")
+    with sw.Campaign(tmp_path / "other") as other:
+        other.import_file(tmp_path / "ada.json")
+        assert other["Ada"]["guard"] == 11
+
+
+def names(campaign):
+    return {each.id: each.name for each in campaign.games() if not each.bundled}
+
+
+def test_two_versions_side_by_side_have_names_of_their_own(mine):
+    for bonus in ("12", "14"):
+        addition = mine.add_game(upload(mine, GAME.replace("10", bonus)), store_as="mine-2")
+        assert names(mine) == {"mine": "Mine", "mine-2": addition.name}
+    named = upload(mine, f'name = "Mine"\n{GAME}')
+    assert mine.add_game(named, store_as="third").name == "Mine 3"
+
+
+def test_a_new_name_shows_on_sheets_outlasts_a_new_version_and_can_be_undone(mine):
+    step = mine.rename_game("mine", " Our  game ").step
+    mine.new(upload(mine, GAME), "Bo")
+    assert mine["Ada"].sheet().game == "Our game"
+    mine.undo(step=step)
+    assert names(mine) == {"mine": "Mine"}
+    mine.rename_game("mine", "Ours")
+    mine.add_game(upload(mine, GAME.replace("10", "12")))
+    assert names(mine) == {"mine": "Ours"}
+    with pytest.raises(sw.ConflictError, match="already a game called"):
+        mine.rename_game("mine", mine.game("vers").name.upper())
+
+
+def test_a_game_is_removed_once_nothing_uses_it_and_comes_back_with_its_settings(mine):
+    mine.add_game(upload(mine, GRIM))
+    mine.configure("mine", {"might": 2})
+    with pytest.raises(sw.RefusedError, match="Mine is played by Ada, and extended by Grim"):
+        mine.remove_game("mine")
+    with pytest.raises(sw.RefusedError, match="is bundled"):
+        mine.remove_game("vers")
+    mine.remove("Ada")
+    for each in ("grim", "mine"):
+        mine.remove_game(each)
+    assert names(mine) == {}
+    assert mine.undo().sentence == "The game Mine was removed"
+    assert mine.new("mine", "Bo")["guard"] == 12
+
+
+def test_a_character_who_is_restored_brings_back_their_removed_game(mine):
+    mine.remove("Ada")
+    mine.remove_game("mine")
+    mine.restore("Ada")
+    assert mine["Ada"]["guard"] == 13

@@ -96,6 +96,8 @@ REFUSED = {
         lambda c: c.configure("vers", reset=True),
     ),
     "add_game": (version(b"= 2"), version(b"= 3")),
+    "rename_game": (lambda c: c.rename_game("mine", "A"), lambda c: c.rename_game("mine", "B")),
+    "remove_game": (version(b"= 2"), lambda c: c.remove_game("mine")),
     "undo": (hit, lambda c: c.undo()),
     "redo": (undo_a_hit, lambda c: c.redo()),
 }

@@ -51,9 +51,14 @@ def bundled(ruleset_id: str) -> Game:
     return Game(snapshot(ruleset_id, lambda: _unvetted(_Bundled, text(), ruleset_id)))
 
 
-def stored(text: str, ruleset_id: str, parsed: str = "") -> Game:
-    """A ruleset that was vetted when it was stored, with what `parse_to_store` gave for it."""
-    return Game(_unvetted(Ruleset, text, ruleset_id, json.decode(parsed or "{}")))
+def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game:
+    """A ruleset that was vetted when it was stored, with what `parse_to_store` gave for it.
+
+    `name` is what its campaign calls it.
+    """
+    written = _unvetted(Ruleset, text, ruleset_id, json.decode(parsed or "{}"))
+    written.name = name or written.name
+    return Game(written)
 
 
 def parse_to_store(text: str, ruleset_id: str) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, json, structs
 
-from statwright.authoring.load import from_text
+from statwright.authoring.load import from_text, stored
 from statwright.character.record import FORMAT, Record
 from statwright.decoding import converted
 from statwright.documents.inspection import admit
@@ -76,7 +76,8 @@ def read_archive(data: dict[str, Any], how: Instructions) -> Intake:
     for key, source in envelope.rulesets.items():
         # JSON can hold half of a letter, which TOML cannot.
         game = from_text(source.encode(errors="replace").decode(), f"{key}.toml")
-        intake.games[game.id] = game
+        # As its campaign stored it, so that no check made since then keeps it out.
+        intake.games[game.id] = stored(game.ruleset.text, game.id)
     if given:
         intake.games[given.id] = given
     for number, raw in enumerate(how.counting(envelope.characters), 1):

@@ -337,7 +337,7 @@ class Ledger:
 @lru_cache(maxsize=32)
 def _stored_game(thing: Thing) -> Game:
     body = decode(thing, StoredRuleset)
-    return load.stored(body.text, thing.key, body.parsed)
+    return load.stored(body.text, thing.key, body.parsed, body.name)
 
 
 def encode(body: object) -> str:

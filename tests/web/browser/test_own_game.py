@@ -73,3 +73,20 @@ def test_an_invitation_chooses_within_the_sets_that_the_table_leaves_open(shared
     press(page, "Create")
     expect(page.get_by_role("heading", level=1)).to_have_text("Mara")
     assert campaign.get("Mara").record.options == ("pilot", "coastal")
+
+
+def test_it_is_renamed_and_removed_on_the_games_page(shared, campaign, visit):
+    campaign.new("moves", "Mara")
+    page = visit(shared.server.url)
+    page.goto(f"{shared.address}/games")
+    dialog = open_dialog(page, "Rename or remove Moves")
+    field(dialog, "Name").fill("Our moves")
+    finish(dialog, "Rename")
+    expect(page.locator("#toasts")).to_contain_text("The game is now called Our moves.")
+
+    dialog = open_dialog(page, "Rename or remove Our moves")
+    press(dialog, "Remove this game")
+    expect(page.get_by_text("Our moves is played by Mara")).to_be_visible()
+    campaign.remove("Mara")
+    finish(dialog, "Remove this game")
+    expect(page.get_by_role("link", name="Our moves")).to_have_count(0)

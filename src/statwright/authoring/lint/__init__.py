@@ -5,8 +5,15 @@ This is for checking a ruleset and for storing one. What is stored already opens
 
 from statwright.authoring.lint.procedures import ProcedureLint
 from statwright.authoring.lint.sheet import lint_sheet
+from statwright.authoring.validate import VettedRuleset
 from statwright.facade.game import Game
 from statwright.rules.load.mistakes import Report
+
+
+def lint_if_new(game: Game) -> None:
+    """One that comes from a campaign, or from its export, has been played as it is."""
+    if isinstance(game.ruleset, VettedRuleset):
+        lint(game)
 
 
 def lint(game: Game) -> None:

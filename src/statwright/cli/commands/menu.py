@@ -18,6 +18,8 @@ rules_command = Menu(
             Entry("check", "ruleset_files", "Find every mistake in a ruleset."),
             Entry("test", "games", "Run a file of worked examples."),
             Entry("add", "ruleset_files", "Store a ruleset in the campaign."),
+            Entry("rename", "ruleset_files", "Rename a stored game."),
+            Entry("remove", "ruleset_files", "Remove a stored game."),
             Entry("export", "ruleset_files", "Write a ruleset out as one file."),
             Entry("schema", "ruleset_files", "The ruleset format, for an editor."),
         ],

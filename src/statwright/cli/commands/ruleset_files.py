@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import click
 
+from statwright.authoring.lint import lint
 from statwright.cli.arguments import force_option, ruleset_argument
 from statwright.cli.command import FILE, command, open_campaign, wants_json
 from statwright.cli.output import complain, emit, say
@@ -50,7 +51,7 @@ def new_command(file: str, extends: str | None, force: bool) -> None:
 def check_command(file: str) -> None:
     """Find every mistake in a ruleset, each with its file, key and column."""
     game = open_campaign().load_game(file)
-    game.ruleset.vet_options()
+    lint(game)
     counts = _contents(game)
     has = ", ".join(plural(count, noun[:-1]) for noun, count in counts.items() if count)
     emit(
@@ -141,7 +142,27 @@ def _twin(addition: Addition) -> str:
 
 
 def _harmless(addition: Addition) -> str:
-    return "" if addition.reports else "No character's numbers change. "
+    """A changed check or action shows on no sheet, so this says who is affected all the same."""
+    if addition.reports or not addition.players:
+        return ""
+    return f"It applies to {plural(addition.players, 'character')}. No number on a sheet moves. "
+
+
+@command("rename", example='statwright rules rename my-game-2 "My Game, revised"')
+@ruleset_argument
+@click.argument("name")
+def rename_command(ruleset: str, name: str) -> None:
+    """Change what a stored game is called in this campaign. Its id stays the same."""
+    game = open_campaign().rename_game(ruleset, name)
+    emit(game, lambda: wrap(f"'{game.id}' is called {game.name}."))
+
+
+@command("remove", example="statwright rules remove my-game-2")
+@ruleset_argument
+def remove_command(ruleset: str) -> None:
+    """Remove a stored game, unless a character, a creature or another game uses it."""
+    game = open_campaign().remove_game(ruleset)
+    emit(game, lambda: wrap(f"Removed {game.name}. 'undo' brings it back."))
 
 
 @command("export", example="statwright rules export my-game --out for-a-friend.toml")

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from statwright.authoring import load
+from statwright.authoring.lint import lint
 from statwright.authoring.versions import RuleChange, differences, rebased, under_id
 from statwright.character.build.breaches import breaches
 from statwright.character.record import Record
@@ -17,8 +18,8 @@ from statwright.facade.game import Game
 from statwright.language.values import fold, show_value
 from statwright.rules.load.layers import bundled_ids
 from statwright.service.games import rulesets, settings
-from statwright.service.games.rulesets import Games
 from statwright.service.games.settings import Settings
+from statwright.service.games.stored_games import StoredGames
 from statwright.service.ledger import PLAYED, Ledger, decode
 from statwright.service.operation import change
 from statwright.service.parameters import (
@@ -28,6 +29,7 @@ from statwright.service.request import ask, can_ask
 from statwright.storage.transaction import Thing
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Change, Report, compare
+from statwright.views.sheet_changes import sheet_changes
 
 # What browsers and file managers add to the name of a second copy.
 _COPY_MARK = re.compile(r"(\s*\(\d+\)|[ _-]+(copy|\d+)(\s*\(?\d+\)?)?)$")
@@ -45,7 +47,7 @@ class Addition(Struct):
     name: str
     # `new`, `changed` or `unchanged`.
     status: str
-    # The characters whose numbers or conditions differ, or who break a rule that they kept.
+    # The characters whose sheets differ, or who break a rule that they kept.
     reports: list[Report] = []
     # None after a dry run, or if nothing changed.
     step: int | None = None
@@ -70,7 +72,7 @@ class _Stored(Struct):
     settings: dict[str, Settings]
 
 
-class Additions(Games):
+class Additions(StoredGames):
     @change(
         StepKind("rules add", "rules add {ruleset}", headline="The rules of {} were stored"),
         replays=False,
@@ -86,12 +88,12 @@ class Additions(Games):
 
         Stored games that extend this one follow it. `store_as` gives it another id than its own.
         """
+        lint(added)
         if can_ask() and not dry_run:
             store_as = _agreed_id(self.ledger, added, store_as)
         added = added if store_as is None else under_id(added, store_as)
         if added.ruleset.bundled:
             return Addition(added.id, added.name, "unchanged")
-        added.ruleset.vet_options()
         if dry_run:
             with self.reading() as ledger:
                 stored = _stored(ledger)
@@ -129,7 +131,8 @@ def _stored(ledger: Ledger) -> _Stored:
 
 def _plan(stored: _Stored, added: Game) -> tuple[Addition, list[Game]]:
     """What would follow, and the games to store."""
-    addition, versions = Addition(added.id, added.name, "unchanged"), {}
+    name = rulesets.name_for(added, [*map(stored.games.game, (*bundled_ids(), *stored.ids))])
+    addition, versions = Addition(added.id, name, "unchanged"), {}
     if added.id not in stored.ids:
         addition.status, addition.alternative = "new", _twin(stored, added)
         versions[added.id] = added
@@ -192,11 +195,13 @@ def _settings_lost(table: Settings, old: Game, new: Game) -> list[str]:
 def _report(games: Ledger, thing: Thing, after: Character) -> Report | None:
     try:
         before = games.open(thing).character
+        sheet = before.sheet()
     except StatwrightError:
         return Report(name=after.name, id=thing.id, changed=True, said=["Can be played again."])
     report = compare(before.state, after.state, everything=True)
     report.id, report.changed, report.said = thing.id, True, []
     report.changes = _as_renamed(report.changes, after.game.ruleset.base.spec.renamed)
+    report.changes += sheet_changes(before.state, sheet, after.state, after.sheet())
     known = breaches(before.state)
     report.notices = [text for rule, text in breaches(after.state).items() if rule not in known]
     lost = set(after.record.options) & set(before.game.ruleset.options)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, count
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated
 
@@ -82,6 +83,9 @@ def adopt(ledger: Ledger, wanted: str | Game) -> Game:
     if wanted.ruleset.bundled:
         return wanted
     if (thing := ledger.tx.find("ruleset", wanted.id)) is None:
+        from statwright.authoring.lint import lint_if_new
+
+        lint_if_new(wanted)
         store(ledger, wanted)
     elif decode(thing, StoredRuleset).text != wanted.ruleset.text:
         from statwright.authoring.versions import differences
@@ -98,10 +102,24 @@ def adopt(ledger: Ledger, wanted: str | Game) -> Game:
 
 def store(ledger: Ledger, added: Game) -> None:
     added.ruleset.vet_options()
-    text = added.ruleset.text
-    body = StoredRuleset(added.name, text, load.parse_to_store(text, added.id))
-    ledger.put("ruleset", added.id, body, added.name)
+    text, name = added.ruleset.text, name_for(added, every_game(ledger))
+    body = StoredRuleset(name, text, load.parse_to_store(text, added.id))
+    ledger.put("ruleset", added.id, body, name)
     ledger.forget_games()
+
+
+def every_game(ledger: Ledger) -> list[Game]:
+    return [*map(ledger.game, dict.fromkeys([*bundled_ids(), *ledger.tx.keys("ruleset")]))]
+
+
+def name_for(added: Game, games: Sequence[Game]) -> str:
+    """A name that no other game has. A new version keeps the old one's, unless it changes it."""
+    for old in (each for each in games if each.id == added.id):
+        if load.stored(old.ruleset.text, old.id).name == added.name:
+            return old.name
+    taken = {fold(each.name) for each in games if each.id != added.id}
+    names = chain([added.name], (f"{added.name} {number}" for number in count(2)))
+    return next(name for name in names if fold(name) not in taken)
 
 
 def _stored_texts(session: Session, *, as_files: bool = False) -> Finder:

@@ -35,6 +35,8 @@ _VIEWS: dict[Any, str] = {
     "undo": "undone",
     "redo": "redone",
     "configure": "settings",
+    "rename_game": "game_renamed",
+    "remove_game": "game_removed",
     "add_samples": "samples",
     "generate": "generated",
     "optimize": "optimum",

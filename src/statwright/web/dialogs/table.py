@@ -48,6 +48,11 @@ def settings(visit: GM, ruleset: str) -> Response:
     )
 
 
+@router.get("/game")
+def stored_game(visit: GM, ruleset: str) -> Response:
+    return render("dialogs/game.html", visit, game=visit.game(ruleset))
+
+
 @router.get("/link")
 def link(visit: GM, id: int) -> Response:
     found = links.by_id(visit.campaign, id)
