@@ -139,9 +139,6 @@ class Session:
             tx.kinds = self._kinds
             yield Ledger(tx)
 
-    def changing(self, kind: str, summary: str = "", /, **fields: Any) -> Any:
-        return self.locked(Intent(kind, fields, summary or kind))
-
     @property
     def ledger(self) -> "Ledger":
         """The step of the operation that is under way. Slow work goes before its first use."""
@@ -347,8 +344,8 @@ def encode(body: object) -> str:
 def decode(thing: Thing, shape: type[_Body]) -> _Body:
     try:
         body: _Body = json.decode(thing.body, type=shape)
-    except (msgspec.DecodeError, TypeError) as error:
-        damaged = f"The campaign's {thing.kind} '{thing.key}' is damaged ({error})."
+    except (msgspec.DecodeError, TypeError):
+        damaged = f"The campaign's {thing.kind} '{thing.key}' is damaged."
         raise CampaignError(f"{damaged} Go back to a backup.") from None
     return body
 
