@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
+import statwright as sw
+from statwright.web.app import routers
+from statwright.web.router import Router
+
 ALONE = """
 import asyncio, subprocess, sys, threading
 import httpx
@@ -40,6 +44,10 @@ async def main():
 
 asyncio.run(main())
 """
+
+
+def test_no_route_uses_fastapis_own_threads():
+    assert {type(each) for each in routers(sw.Campaign)} == {Router}
 
 
 def test_the_app_runs_on_one_thread_of_one_process(tmp_path):

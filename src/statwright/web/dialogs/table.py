@@ -2,15 +2,16 @@
 
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from statwright.service.sharing import links
 from statwright.web.dialogs.chosen import MOST_SUGGESTIONS, Chosen, Ids
 from statwright.web.forms import fields
 from statwright.web.responses import render
+from statwright.web.router import Router
 from statwright.web.visit import GM
 
-router = APIRouter(prefix="/dialogs", include_in_schema=False)
+router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/manage/{dialog}")
