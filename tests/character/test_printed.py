@@ -3,7 +3,7 @@
 import pytest
 
 import statwright as sw
-from statwright.service.sharing import permissions
+from statwright.service.sharing.player_moves import Player
 from tests.support import GAMES, inline_game
 
 OGRE = {"hp": 50, "hp.max": 59, "ac": 11, "con": 16, "dex": 8}
@@ -100,4 +100,4 @@ def test_a_gap_follows_a_renamed_key():
 def test_only_the_gm_prints(campaign, values):
     campaign.new("dnd-5e", "Ogre", OGRE, "entered")
     with pytest.raises(sw.RefusedError, match="Only the GM"):
-        permissions.edit_as_player(campaign, campaign.lookup("Ogre").id, values, None)
+        Player(campaign, campaign.lookup("Ogre").id).edit(values, None)
