@@ -192,3 +192,11 @@ def test_redo_asks_before_it_brings_back_what_someone_else_undid(table):
     with serving(Request(table.sequence(), ())), pytest.raises(QuestionError) as question:
         table.redo(step=step)
     assert question.value.found.other_person == "Ada's player"
+
+
+def test_a_form_from_before_a_restore_is_stale(table, tmp_path):
+    table.backup(tmp_path / "earlier.campaign")
+    more_gems(table)
+    restoring = meanwhile(table, lambda c: c.restore_backup(tmp_path / "earlier.campaign"))
+    with restoring, pytest.raises(sw.ConflictError):
+        table.drop("Ada", "Gem")

@@ -20,6 +20,9 @@ def refuse_unseen(tx: Transaction, guarded: Container[Kind], revision: int | Non
             continue
         if revision is not None:
             is_stale = old.revision != revision
+        elif seen is not None and seen >= tx.step:
+            # They saw a campaign that a backup has since replaced.
+            is_stale = True
         else:
             is_stale = seen is not None and old.revision > seen and _collides(tx, old, new, seen)
         if is_stale:
