@@ -26,10 +26,12 @@ from statwright.service.parameters import ALL as ALL
 from statwright.service.parameters import Everyone as Everyone
 from statwright.service.parameters import Param
 from statwright.service.request import Request, serving
+from statwright.storage.author import current_author
 from statwright.storage.recording import Recording
 from statwright.storage.store import Store
 from statwright.storage.transaction import Intent, Kind, Thing, Transaction
 from statwright.views.history.step_kind import StepKind
+from statwright.views.seen_fight import own_view
 
 _Body = TypeVar("_Body")
 
@@ -130,7 +132,7 @@ class Session:
     def reading(self) -> Iterator["Ledger"]:
         with self.store.read() as tx:
             tx.kinds = self._kinds
-            yield Ledger(tx)
+            yield Ledger(tx, for_player=current_author().role != "gm")
 
     @contextmanager
     def locked(self, intent: Intent | None = None) -> Iterator["Ledger"]:
@@ -180,8 +182,11 @@ class Session:
 
 
 class Ledger:
-    def __init__(self, tx: Transaction, rulesets: dict[str, Thing] | None = None) -> None:
-        self.tx, self._rulesets = tx, rulesets
+    def __init__(
+        self, tx: Transaction, rulesets: dict[str, Thing] | None = None, *, for_player: bool = False
+    ) -> None:
+        """`for_player` opens characters as their player may read them, so none may be saved."""
+        self.tx, self._rulesets, self._for_player = tx, rulesets, for_player
         self._games: dict[str, Game] = {}
 
     @property
@@ -208,14 +213,18 @@ class Ledger:
 
     def with_games_as_they_are(self) -> "Ledger":
         """One whose `game` and `open` no longer read the file, and so ignore later changes."""
-        return Ledger(self.tx, {thing.key: thing for thing in self.tx.every("ruleset")})
+        rulesets = {thing.key: thing for thing in self.tx.every("ruleset")}
+        return Ledger(self.tx, rulesets, for_player=self._for_player)
 
     def forget_games(self) -> None:
         self._games.clear()
 
     def open(self, thing: Thing) -> Saved:
         record = decode(thing, Record)
-        return Saved(thing, self.game(record.ruleset).restore(record))
+        character = self.game(record.ruleset).restore(record)
+        if self._for_player:
+            character = Character(character.game, own_view(character.state))
+        return Saved(thing, character)
 
     def thing(self, one: One) -> Thing:
         thing = self.tx.get(one) if isinstance(one, int) else self._called(one)

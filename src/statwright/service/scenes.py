@@ -8,18 +8,35 @@ from statwright.character.state import State
 from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
 from statwright.play.durations import naming
-from statwright.play.events import Acted, Checked, Event, Rolled
+from statwright.play.events import Acted, Checked, Event, Rolled, TurnBegan
 from statwright.play.order import Order
 from statwright.play.scene import Played, Scene
 from statwright.service.ledger import Ledger, Saved, decode
+from statwright.storage import history as journal
 from statwright.views.feed import Witness
-from statwright.views.history.actions import worded
 from statwright.views.report import Report, compare, reports_of
+from statwright.views.stored_events import Told, read_events, worded
+
+_MOST_ROLLS_IN_A_TURN = 50
 
 
 def read_order(ledger: Ledger) -> Order | None:
     thing = ledger.tx.find("fight", "")
     return decode(thing, Order).numbered() if thing else None
+
+
+def done_this_turn(ledger: Ledger, order: Order) -> set[str]:
+    """The keys of the actions and checks that the one who is acting has taken in this turn."""
+    tx, who = ledger.tx, order.acting.id
+    fight = tx.find("fight", "")
+    # A turn that this very step begins is not in the journal yet.
+    new = any(type(each) is TurnBegan for each in read_events(tx.events))
+    if new or not (began := fight and journal.turn_began(tx, fight.id)):
+        return set()
+    events = read_events(journal.events_after(tx, began))
+    rolls = journal.rolls(tx, who, _MOST_ROLLS_IN_A_TURN, secrets=True)
+    checks = {each.detail.get("check", "") for each in rolls if each.step > began}
+    return checks | {each.action for each in events if type(each) is Told and each.who == who}
 
 
 class Cast:
@@ -45,7 +62,7 @@ class Cast:
         for who, report in reports.items():
             report.id = who
         order = played.scene.order
-        if order and not self._secret:
+        if (order or ledger.tx.actor) and not self._secret:
             ledger.tell(*Witness(order).account(played.events, reports.values(), ledger.tx.actor))
         names = {who: state.record.name for who, state in states.items()}
         for who, saved in self.saved.items():

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, json
 
-from statwright.storage.author import Author
+from statwright.storage.author import Author, current_author
 from statwright.storage.narration import MOST_TOUCHED, sentence
 from statwright.storage.transaction import LAST_STEP, Kind, Transaction, bindable
 
@@ -117,6 +117,16 @@ def events_after(tx: Transaction, number: int) -> list[Any]:
     return [event for (events,) in rows for event in json.decode(events)]
 
 
+def turn_began(tx: Transaction, fight_id: int) -> int | None:
+    """The step in force that began the present turn, unless an earlier release took it."""
+    row = tx.sql.execute(
+        """SELECT step FROM changes JOIN steps ON id = step WHERE thing = ? AND undone IS NULL
+           AND instr(events, '"kind":"turnbegan"') ORDER BY step DESC LIMIT 1""",
+        [fight_id],
+    ).fetchone()
+    return int(row[0]) if row else None
+
+
 def note_on(tx: Transaction, number: int, thing_id: int) -> str:
     """What a step did to one thing that was there before it, if that is in force."""
     row = tx.sql.execute(
@@ -156,8 +166,8 @@ def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
     ).fetchone()
     words = sentence(tx, number, thing_id)
     if thing_id is not None:
-        if by[1] != thing_id and is_between(tx, number):
-            # What was typed may be the other's weapon and numbers.
+        if by[1] != thing_id and (current_author().role != "gm" or is_between(tx, number)):
+            # What someone else typed may have another's weapon, numbers or formula in it.
             summary, fields = words, "{}"
         actor, events, count = None, None, len(touched)
         undone = touched[0].undone if touched else undone

@@ -25,8 +25,7 @@ from statwright.play.events import (
 from statwright.play.order import Order
 from statwright.views.history.clauses import Words, is_passive, joined, spelled
 from statwright.views.report import Report
-from statwright.views.stored_events import Seen as Seen
-from statwright.views.stored_events import Told, worded
+from statwright.views.stored_events import Seen, Told, worded
 from statwright.views.wording import action_words, target_words
 
 
@@ -43,8 +42,9 @@ class News(Struct, kw_only=True):
 class Witness:
     """Sees only those who are in the fight, and no number but the amount that an action deals."""
 
-    def __init__(self, order: Order) -> None:
-        self._hidden = {each.id: each.hidden for each in order.fighters}
+    def __init__(self, order: Order | None) -> None:
+        """With no fight, it is a player acting on allies, all of whom they can see."""
+        self._order = order
 
     def account(
         self, events: Sequence[Event], reports: Iterable[Report], actor: int | None = None
@@ -60,12 +60,12 @@ class Witness:
         """Each fighter's together, in the order in which they first come up."""
         kept: dict[int, list[Seen]] = {}
         for who, words in clauses:
-            if who in self._hidden:
-                kept.setdefault(who, []).append(Seen(who, words, self._hidden[who]))
+            if not self._order or self._order.has(who):
+                kept.setdefault(who, []).append(Seen(who, words, not self._in_sight([who])))
         return [each for own in kept.values() for each in own]
 
     def _in_sight(self, ids: Iterable[int], own: int | None = None) -> list[int]:
-        return [each for each in ids if each == own or self._hidden.get(each) is False]
+        return [each for each in ids if each == own or not self._order or self._order.shows(each)]
 
     def _deeds(self, events: Sequence[Event], actor: int | None) -> Iterator[tuple[int, Words]]:
         first: dict[int, str] = {}

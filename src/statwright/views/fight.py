@@ -1,5 +1,6 @@
 """The one model of a fight, which the terminal and the browser draw."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -31,6 +32,8 @@ class Prompt(Struct):
     kind: str
     key: str
     label: str
+    # Whether they have rolled it in this turn.
+    done: bool = False
 
 
 class Badge(NamedTuple):
@@ -93,7 +96,8 @@ class FightView(Struct, kw_only=True):
         return f"Only side {self.winner} is left standing: {', '.join(standing[:6])}{more}."
 
 
-def view_fight(scene: Scene, revision: int) -> FightView:
+def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightView:
+    """`done` has the actions and checks that the one who is acting has taken in this turn."""
     order = scene.order
     assert order
     names = {who: state.record.name for who, state in scene.states.items()}
@@ -101,7 +105,7 @@ def view_fight(scene: Scene, revision: int) -> FightView:
         round=order.round,
         turn=scene.states[order.acting.id].record.name,
         members=[
-            _fighter(each, order, naming(scene.states[each.id], names.get))
+            _fighter(each, order, naming(scene.states[each.id], names.get), done)
             for each in order.fighters
         ],
         revision=revision,
@@ -110,7 +114,7 @@ def view_fight(scene: Scene, revision: int) -> FightView:
     )
 
 
-def _fighter(member: Member, order: Order, state: State) -> Fighter:
+def _fighter(member: Member, order: Order, state: State, done: Container[str]) -> Fighter:
     rules = state.rules
     return Fighter(
         id=member.id,
@@ -129,15 +133,15 @@ def _fighter(member: Member, order: Order, state: State) -> Fighter:
             for key in rules.fight.shows
             if key in state.values
         ],
-        prompts=prompts_of(state),
+        prompts=prompts_of(state, done if member.id == order.acting.id else ()),
     )
 
 
-def prompts_of(state: State) -> list[Prompt]:
+def prompts_of(state: State, done: Container[str]) -> list[Prompt]:
     rules = state.rules
     return [
-        Prompt("action", key, rules.actions[key].label)
+        Prompt("action", key, rules.actions[key].label, key in done)
         if key in rules.actions
-        else Prompt("check", key, rules.checks[key].label)
+        else Prompt("check", key, rules.checks[key].label, key in done)
         for key in prompts(state)
     ]

@@ -1,6 +1,6 @@
 """The fight as a player, or a shared screen, sees it. Every field here is public."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from msgspec import Struct, structs
@@ -40,7 +40,11 @@ class SeenFight(Struct, kw_only=True):
 
 
 def see_fight(
-    order: Order, states: Mapping[int, State], feed: list[News], reader: int | None
+    order: Order,
+    states: Mapping[int, State],
+    feed: list[News],
+    reader: int | None,
+    done: Container[str],
 ) -> SeenFight:
     """`states` has those whom the reader may see, in order."""
     acting, sides = order.acting.id, {each.id: each.side for each in order.fighters}
@@ -61,7 +65,7 @@ def see_fight(
         feed=feed,
         your_turn=reader == acting,
         may_act=reader is not None and (reader == acting or order.out_of_turn),
-        prompts=prompts_of(states[acting]) if reader == acting else [],
+        prompts=prompts_of(states[acting], done) if reader == acting else [],
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, get_args
 from msgspec import Struct, convert
 
 from statwright.language.values import show_value
-from statwright.play.events import Acted, Opposed, Placed, Struck
+from statwright.play.events import Acted, Opposed, Placed, Struck, TurnBegan
 from statwright.rules.model.inputs import Input
 from statwright.views.history.clauses import Words, joined
 
@@ -36,7 +36,7 @@ class Seen(Struct, tag_field="kind", tag="seen"):
     hidden: bool = False
 
 
-StoredEvent: TypeAlias = Told | Struck | Placed | Opposed | Seen
+StoredEvent: TypeAlias = Told | Struck | Placed | Opposed | TurnBegan | Seen
 _KINDS = {each.__struct_config__.tag for each in get_args(StoredEvent)}
 
 

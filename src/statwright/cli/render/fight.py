@@ -28,6 +28,7 @@ def _prompts(fighter: Fighter) -> list[str]:
         f"{fighter.name} must roll {each.label}: "
         f"{'do' if each.kind == 'action' else 'check'} {quote(fighter.name)} {quote(each.key)}"
         for each in fighter.prompts
+        if not each.done
     ]
 
 

@@ -32,6 +32,9 @@ def check(ledger: Ledger, before: Ledger, rewrite: Rewrite, own: int, number: in
     parts = ("ruleset", "method", "options")
     if any(getattr(old.record, part) != getattr(new.record, part) for part in parts):
         raise refusal
-    by_hand = tx.kind_of(journal.step(tx, number).kind).sets_inputs
+    step = journal.step(tx, number)
+    if step.by.character != own:
+        permissions.keep_restraints(old, new)
+    by_hand = tx.kind_of(step.kind).sets_inputs
     if by_hand and permissions.moved(old, new) - permissions.open_in_play(ledger, old):
         raise refusal

@@ -22,6 +22,7 @@ from statwright.storage.reversal import Difference, Rewrite
 from statwright.storage.transaction import Intent, Transaction
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
+from statwright.views.seen_fight import own_view
 
 Whose = Annotated[One | None, Param("who", "Only this character's part.")]
 _MOST_NAMED = 3
@@ -206,7 +207,8 @@ def _report(ledger: Ledger, before: Ledger, moved: Difference, kept: list[str]) 
     with suppress(StatwrightError):
         if moved.source:
             old, new = before.open(moved.source).character, ledger.open(moved.target).character
-            report = compare(old.state, new.state)
+            states = old.state, new.state
+            report = compare(*(map(own_view, states) if current_author().character else states))
             report.id, report.changed = moved.id, True
             return report
     said = ["Restored."]

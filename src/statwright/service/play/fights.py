@@ -22,7 +22,7 @@ from statwright.service.parameters import (
     Revision,
     Seed,
 )
-from statwright.service.scenes import Cast, read_order
+from statwright.service.scenes import Cast, done_this_turn, read_order
 from statwright.storage.history import rolls
 from statwright.views.fight import FightView, view_fight
 from statwright.views.history.step_kind import StepKind
@@ -317,7 +317,7 @@ def _saved(
 
 
 def _view(ledger: Ledger, cast: Cast, order: Order) -> FightView:
-    return view_fight(cast.scene(order), _revision(ledger))
+    return view_fight(cast.scene(order), _revision(ledger), done_this_turn(ledger, order))
 
 
 def _revision(ledger: Ledger) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from inspect import signature
 from typing import Any
 
 from statwright.errors import ForbiddenError, UnknownNameError
@@ -60,9 +59,8 @@ class Caller:
                 given[name] = self.subject(arguments.get(name))
             elif name in arguments:
                 given[name] = self._permitted(param, arguments[name])
-        own = self.character
-        if own and (variant := getattr(Player(self.campaign, own), operation.name, None)):
-            return variant(**{k: v for k, v in given.items() if k in signature(variant).parameters})
+        if self.character:
+            return Player(self.campaign, self.character).take(operation, given)
         return getattr(self.campaign, operation.name)(**given)
 
     def _permitted(self, param: Param, value: Any) -> Any:

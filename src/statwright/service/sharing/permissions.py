@@ -14,6 +14,7 @@ from statwright.facade.game import Game
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
+from statwright.play.restraints import restraints
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service.games import settings
@@ -96,3 +97,10 @@ def terms_of(rules: Rules, methods: Collection[Method]) -> set[str]:
     formulas = [method.budget for method in methods]
     formulas += [each for s in scores for each in (s.min, s.max, s.roll, s.cost)]
     return behind(rules, formulas) - {score.input for score in scores}
+
+
+def keep_restraints(before: State, after: State) -> None:
+    """One who is kept from acting cannot free themselves, by whatever means."""
+    for effect in restraints(before):
+        if effect not in after.record.effects:
+            raise RefusedError(f"Only the GM can end or change {effect.name}.")

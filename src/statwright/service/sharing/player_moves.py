@@ -1,26 +1,31 @@
 """What a player may do in a fight: act on those whom they can see, and end their own turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from inspect import signature
 from typing import Any, NamedTuple
 
 from statwright.character.dealer import Dealer
 from statwright.character.entries import handed_over
-from statwright.character.parameters import read_params
+from statwright.character.held import hold
 from statwright.errors import (
     CampaignError,
     ConflictError,
     ForbiddenError,
-    InputError,
     RefusedError,
     StatwrightError,
 )
 from statwright.facade.character import Character
+from statwright.play.events import Opposed
 from statwright.play.follow import paid_for
-from statwright.play.moves import Move, may_be_taken
-from statwright.play.procedure import perform, require_able
-from statwright.play.scene import Role, Scene
+from statwright.play.moves import Move
+from statwright.play.procedure import require_able
+from statwright.play.restraints import passes_time, restraints
+from statwright.play.scene import Scene
+from statwright.play.trial import check_own_part, refusal_by_double
 from statwright.service.campaign import Campaign
 from statwright.service.ledger import Ledger, Saved, Session
+from statwright.service.operation import Operation
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import Typed
 from statwright.service.play import actions, follow_ups
@@ -30,6 +35,8 @@ from statwright.storage.history import LoggedRoll, is_between
 from statwright.storage.transaction import Intent
 from statwright.views.feed import Witness, lines_of
 from statwright.views.report import Report, compare
+from statwright.views.seen_fight import own_view
+from statwright.views.stored_events import Told, read_events
 
 _ASK_THE_GM = "The GM can see why."
 
@@ -39,6 +46,25 @@ class Player(NamedTuple):
 
     campaign: Campaign
     own: int
+
+    def take(self, operation: Operation, given: Mapping[str, Any]) -> Any:
+        # What is not replayed only reads, ends their turn, or is an undo with a check of its own.
+        with self._still_restrained() if operation.replays else nullcontext():
+            if variant := getattr(self, operation.name, None):
+                wanted = signature(variant).parameters
+                return variant(**{key: each for key, each in given.items() if key in wanted})
+            return getattr(self.campaign, operation.name)(**given)
+
+    @contextmanager
+    def _still_restrained(self) -> Iterator[None]:
+        """An action may free them, if the rules have it do so. Waiting may not."""
+        with self.campaign.locked() as ledger:
+            before = ledger.find(self.own).character.state
+            yield
+            taken = {each.action for each in read_events(ledger.tx.events) if type(each) is Told}
+            waited = (passes_time(a) for key, a in before.rules.actions.items() if key in taken)
+            if before.record.effects and (any(waited) or not taken):
+                permissions.keep_restraints(before, ledger.find(self.own).character.state)
 
     def edit(self, values: Typed, revision: int | None) -> Outcome:
         with self.campaign.locked() as ledger:
@@ -64,7 +90,10 @@ class Player(NamedTuple):
         with campaign.locked() as ledger:
             saved, targets = ledger.find(own), list(on or ())
             if set(targets) <= {own}:
-                return campaign.do(own, action, params, on=on)
+                done = campaign.do(own, action, params, on=on)
+                if any(type(each) is Opposed for each in read_events(ledger.tx.events)):
+                    done.reports = [_own_report(ledger, saved, [])]
+                return done
             require_turn(ledger, own)
             move = _vetted(saved.character, action, params)
             require_able(
@@ -78,7 +107,8 @@ class Player(NamedTuple):
                 raise
             except StatwrightError as error:
                 _record_failure(campaign, saved, move.label, targets, error)
-                own_fault = _rehearse(saved.character, move, params)
+                typed = actions.typed_for(move, params)
+                own_fault = refusal_by_double(saved.character.state, move, typed)
                 advice = [str(own_fault or _ASK_THE_GM)]
             return outcome(ledger, [_own_report(ledger, saved, advice)])
 
@@ -145,8 +175,10 @@ class Player(NamedTuple):
 
 def require_turn(ledger: Ledger, own: int) -> None:
     order = read_order(ledger)
-    if not (order and order.has(own) and (order.acting.id == own or order.out_of_turn)):
+    if order and not (order.has(own) and (order.acting.id == own or order.out_of_turn)):
         raise ForbiddenError("Wait for your turn, or ask the GM to let you act out of turn.")
+    for effect in restraints(ledger.find(own).character.state):
+        raise RefusedError(f"{effect.name} keeps you from acting on others.")
 
 
 def _vetted(character: Character, action: str, params: Typed) -> Move:
@@ -154,26 +186,11 @@ def _vetted(character: Character, action: str, params: Typed) -> Move:
     move = character.move(action)
     if not (move.action.target or move.action.quick) or (move.held and not move.action.target):
         raise ForbiddenError(f"Only the GM can do that to someone else: {move.label}.")
-    typed = actions.typed_for(move, params)
-    if target := move.action.target:
-        typed[target.key] = Role(0, character.state)
-    given = read_params(character.state, move.action, typed, Dealer())
-    if not target:
-        return move
-    move = move._replace(held=given.get(move.action.tool.key) if move.action.tool else None)
-    if not may_be_taken(character.state, move):
-        raise _rehearse(character, move, params) or InputError(f"{move.label} cannot be used now.")
+    check_own_part(character.state, move, typed := actions.typed_for(move, params))
+    tool = move.action.tool
+    if tool and tool.key in typed:
+        return move._replace(held=hold(character.state, tool, str(typed[tool.key])))
     return move
-
-
-def _rehearse(character: Character, move: Move, params: Typed) -> StatwrightError | None:
-    """How it is refused against their own double, which can tell of nobody else."""
-    scene, on = Scene({0: character.state, 1: character.state}), [1] if move.action.target else []
-    try:
-        perform(scene, 0, move.action, actions.typed_for(move, params), Dealer(), on)
-    except StatwrightError as error:
-        return error
-    return None
 
 
 def _record_failure(
@@ -182,16 +199,15 @@ def _record_failure(
     with session.locked(Intent("refusal", {}, "refusal")) as ledger:
         ledger.tx.actor = saved.id
         ledger.tx.touch(saved.thing, saved.character.name)
-        order, name = read_order(ledger), saved.character.name
-        assert order
-        ledger.tell(*Witness(order).failure(saved.id, label, targets))
+        name = saved.character.name
+        ledger.tell(*Witness(read_order(ledger)).failure(saved.id, label, targets))
         ledger.tx.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
 
 
 def _own_report(ledger: Ledger, before: Saved, advice: list[str]) -> Report:
     """From their own sheet before and after, and from what the table saw."""
     own = before.id
-    report = compare(before.character.state, ledger.find(own).character.state)
+    report = compare(own_view(before.character.state), own_view(ledger.find(own).character.state))
     seen = lines_of(players.seen_in(ledger.tx.events), players.fellows(ledger, own), own)
     report.id, report.with_others = own, True
     report.checks, report.said = players.own_checks(ledger, own), [*seen, *advice, *report.said]

@@ -16,15 +16,17 @@ from statwright.service.outcome import Outcome
 from statwright.service.parameters import (
     LOCAL,
 )
-from statwright.service.scenes import read_order
+from statwright.service.scenes import done_this_turn, read_order
 from statwright.storage import history as journal
 from statwright.storage.history import LoggedRoll
-from statwright.views.feed import News, Seen, concerns, lines_of
+from statwright.views.feed import News, concerns, lines_of
 from statwright.views.seen_fight import SeenFight, own_half, see_fight
+from statwright.views.stored_events import Seen, read_events
 
 FEED_STEPS = 30
+_FIGHTS_REMEMBERED = 20
 # The same words for one who is hidden, one who is elsewhere, and nobody.
-_NOT_IN_SIGHT = "You can name only those whom you can see in your fight."
+_NOT_IN_SIGHT = "You can name only those whom you can see in your fight, or your allies after it."
 
 
 class Players(Session):
@@ -41,7 +43,7 @@ class Players(Session):
             states = {who: ledger.find(who).character.state for who in ids}
             names = {who: state.record.name for who, state in states.items()}
             feed = list(islice(_news(ledger, names, reader), FEED_STEPS))
-            return see_fight(order, states, feed, reader)
+            return see_fight(order, states, feed, reader, done_this_turn(ledger, order))
 
     @change(None, "POST /fight/done", admits=PLAYERS, replays=False)
     def end_turn(self, round: int | None = None) -> Outcome:
@@ -50,9 +52,9 @@ class Players(Session):
 
 
 def fellows(ledger: Ledger, own: int) -> dict[int, str]:
-    """The name of each whom a player can see, by id. Outside a fight, that is their own alone."""
+    """The name of each whom a player can see, by id. Between fights, those are their allies."""
     order = read_order(ledger)
-    ids = (order and _in_sight(order, own)) or [own]
+    ids = (_in_sight(order, own) if order else _allies(ledger, own)) or [own]
     return {who: name_of(ledger.thing(who)) for who in ids}
 
 
@@ -83,13 +85,23 @@ def own_checks(ledger: Ledger, own: int) -> list[CheckResult]:
 
 
 def seen_in(events: list[Any]) -> list[Seen]:
-    return msgspec.convert([each for each in events if each["kind"] == "seen"], list[Seen])
+    return [each for each in read_events(events) if type(each) is Seen]
 
 
 def _in_sight(order: Order, reader: int | None) -> list[int]:
     if reader is not None and not order.has(reader):
         return []
     return [each.id for each in order.fighters if each.id == reader or not each.hidden]
+
+
+def _allies(ledger: Ledger, own: int) -> list[int]:
+    """Those whom they saw on their side, when their last fight ended."""
+    for fight in journal.departed(ledger.tx, "fight", _FIGHTS_REMEMBERED):
+        if (order := msgspec.json.decode(fight.body, type=Order)).has(own):
+            sides = {each.id: each.side for each in order.fighters}
+            seen = _in_sight(order, own)
+            return [who for who in seen if sides[who] == sides[own] and ledger.tx.get(who)]
+    return []
 
 
 def _news(ledger: Ledger, names: Mapping[int, str], reader: int | None) -> Iterator[News]:

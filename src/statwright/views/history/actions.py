@@ -6,7 +6,6 @@ from typing import Any
 from statwright.play.events import Struck
 from statwright.views.history.clauses import Clause, Namer, spelled
 from statwright.views.stored_events import Told, read_events
-from statwright.views.stored_events import worded as worded
 from statwright.views.wording import action_words, target_words
 
 StoredEvent = Mapping[str, Any]

@@ -1,6 +1,7 @@
 """One sentence for a step of the history."""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from statwright.views.history.actions import StoredEvent, deeds, resistance, suffered
@@ -49,7 +50,9 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
         own += resistance(step.events) if reader is None else []
         told = sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
         return f"{told}, on following up a roll" if followed else told
-    return ": ".join(filter(None, [named(names, known, step.more), step.summary]))
+    # A player gets none of what was typed after the action's name.
+    typed = takewhile(lambda word: not (discreet and "=" in word), step.summary.split())
+    return ": ".join(filter(None, [named(names, known, step.more), " ".join(typed)]))
 
 
 def cause(step: Happening, who: int) -> str:

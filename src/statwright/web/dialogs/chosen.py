@@ -7,6 +7,7 @@ from fastapi import Query, Response
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.facade.character import Character
+from statwright.storage.author import acting_as
 from statwright.web.forms import fields
 from statwright.web.responses import render
 from statwright.web.visit import Visit
@@ -23,7 +24,8 @@ class Chosen:
     def __init__(self, visit: Visit, who: list[int] | None) -> None:
         if not who:
             raise InputError("Tick at least one character first.")
-        self._visit, self.everyone = visit, visit.campaign.select(visit.who(who))
+        with acting_as(visit.author):
+            self._visit, self.everyone = visit, visit.campaign.select(visit.who(who))
         self.first: Character = self.everyone[0].character
         self.rules = self.first.state.rules
 

@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 from statwright.facade.character import Character
 from statwright.play.moves import Move, on_others
+from statwright.play.restraints import restraints
 from statwright.play.scene import is_out
 from statwright.play.trial import is_hostile
 from statwright.rules.model.procedures import ATTACK
 from statwright.service.ledger import Saved
+from statwright.service.scenes import read_order
+from statwright.service.sharing.players import fellows
 from statwright.views.sheet_model import Pool
 from statwright.web.visit import Visit
 
@@ -42,12 +45,20 @@ def offers(visit: Visit, actors: Sequence[Saved]) -> list[Offer]:
     first, *others = (_offers(each.character) for each in actors)
     if not visit.character:
         return [offer for offer in first if all(offer in each for each in others)]
-    if not visit.fellows()[1:]:
-        return [each for each in first if each.action != ATTACK]
+    with visit.campaign.reading() as ledger:
+        if not ((order := read_order(ledger)) and order.has(visit.character)):
+            first = [each for each in first if each.action != ATTACK]
     # The GM has these on each row. A player deals them from their sheet, as in healing an ally.
     state = actors[0].character.state
-    quick = (a for a in state.rules.actions.values() if a.quick and not (a.target or is_out(state)))
+    if not visit.fellows()[1:] or is_out(state) or restraints(state):
+        return first
+    quick = (each for each in state.rules.actions.values() if each.quick and not each.target)
     return first + [Offer(f"{each.label} another", each.about, each.key) for each in quick]
+
+
+def fixed_effects(visit: Visit, saved: Saved) -> list[str]:
+    """The names of those that this visitor gets no button to end."""
+    return [] if visit.is_gm else [each.name for each in restraints(saved.character.state)]
 
 
 def _offers(character: Character) -> list[Offer]:
@@ -86,7 +97,8 @@ def _in_sight(visit: Visit, actor: Saved) -> list[Target]:
     if not visit.is_gm:
         if seen := campaign.seen_fight(actor.id):
             return [Target(m.id, m.name, m.side, m.out, m.conditions) for m in seen.members]
-        return [Target(actor.id, actor.character.name, 0, False, [])]
+        with campaign.reading() as ledger:
+            return [Target(*each, 0, False, []) for each in fellows(ledger, actor.id).items()]
     if (fight := campaign.fight()) and any(each.id == actor.id for each in fight.members):
         return [
             Target(m.id, m.name, m.side, m.out, [c.label for c in m.conditions], m.pools)
