@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, json
 
+from statwright.play.events import Opposed
 from statwright.storage.author import Author, current_author
 from statwright.storage.narration import MOST_TOUCHED, sentence
 from statwright.storage.transaction import LAST_STEP, Kind, Transaction, bindable
+from statwright.views.stored_events import Told, read_events
 
 _STEP = "id, at, summary, steps.kind, fields, events, actor, by_role, by_character, by_link, count"
 _ALL_UNDONE = "count AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND undone IS NULL)"
@@ -141,8 +143,8 @@ def is_between(tx: Transaction, number: int) -> bool:
     """Whether in this step one character acted on another, or opposed them."""
     row = tx.sql.execute("SELECT actor, events FROM steps WHERE id = ?", [number]).fetchone()
     return row[0] is not None or any(
-        each["kind"] == "opposed" or (each["kind"] == "acted" and set(each["on"]) - {each["who"]})
-        for each in json.decode(row[1] or "[]")
+        type(each) is Opposed or (type(each) is Told and set(each.on) - {each.who})
+        for each in read_events(json.decode(row[1] or "[]"))
     )
 
 

@@ -12,6 +12,7 @@ from statwright.storage.transaction import Transaction
 from statwright.views.explanation.plain.tally import Move
 from statwright.views.history.step_kind import Edit, Touched
 from statwright.views.history.steps import Happening, cause, tell
+from statwright.views.stored_events import read_events
 
 MOST_TOUCHED = 12
 _MOST_MOVES = 6
@@ -89,7 +90,7 @@ def _happening(tx: Transaction, number: int, thing_id: int | None) -> Happening:
             [number],
         ).fetchone()
         more = characters - sum(each.is_character for each in touched)
-    happened = json.decode(events or "[]")
+    happened = read_events(json.decode(events or "[]"))
     return Happening(tx.kind_of(kind), json.decode(fields), happened, touched, more, actor, summary)
 
 

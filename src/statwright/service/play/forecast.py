@@ -27,6 +27,7 @@ from statwright.service.play.sides import Pick, Side, read_side
 from statwright.service.scenes import read_order
 from statwright.storage.history import events_after
 from statwright.views.fight import FightView
+from statwright.views.stored_events import Told, read_events
 
 if TYPE_CHECKING:
     from statwright.documents.files import FileName
@@ -129,12 +130,10 @@ def _is_spent(ledger: Ledger, order: Order) -> bool:
     """Whether the one whose turn it is has acted on anyone in it, or done what it called for."""
     fight, who = ledger.tx.find("fight", ""), order.acting.id
     assert fight
-    events = events_after(ledger.tx, fight.revision)
-    acts = [e for e in events if e["kind"] == "acted" and (e["who"], e.get("by")) == (who, None)]
-    if not acts or any(each.get("on") for each in acts):
-        return bool(acts)
+    events = read_events(events_after(ledger.tx, fight.revision))
+    acts = [each for each in events if type(each) is Told and (each.who, each.by) == (who, None)]
     called_for = prompts(ledger.find(who).character.state)
-    return any(each["action"] in called_for for each in acts)
+    return any(each.on or each.action in called_for for each in acts)
 
 
 def _brought(ledger: Ledger, pick: Pick, present: set[int]) -> list[int]:

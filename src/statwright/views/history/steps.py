@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from statwright.views.history.actions import StoredEvent, deeds, resistance, suffered
-from statwright.views.history.clauses import Namer, named, sentence
+from statwright.play.events import Placed, Struck
+from statwright.views.history.clauses import Clause, Namer, named, sentence, spelled
 from statwright.views.history.step_kind import StepKind, Touched
+from statwright.views.stored_events import StoredEvent, Told
+from statwright.views.wording import action_words, target_words
 
 
 class Happening(NamedTuple):
@@ -33,7 +35,7 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
 
     kind = step.kind
     if kind.headline:
-        placed = [each["who"] for each in step.events if each["kind"] == "placed"]
+        placed = [each.who for each in step.events if type(each) is Placed]
         if placed and isinstance(kind.did, str) and kind.did and not reader:
             return sentence(((who, kind.did) for who in placed), known)
         return kind.headline.format(next((t.name for t in step.touched if not t.is_character), ""))
@@ -45,10 +47,8 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
         return sentence(worded, known, step.more)
     # After a follow-up, what was typed for the action is no longer what was rolled.
     followed = kind.name == "follow"
-    if done := deeds(step.events, known, discreet=discreet or followed):
-        own = [clause for clause in done if reader in (None, clause[0])]
-        own += resistance(step.events) if reader is None else []
-        told = sentence(own or [(reader or 0, suffered(step.events, reader or 0))], known)
+    if done := _actions(step.events, known, reader, brief=discreet or followed):
+        told = sentence(done, known)
         return f"{told}, on following up a roll" if followed else told
     # A player gets none of what was typed after the action's name.
     typed = takewhile(lambda word: not (discreet and "=" in word), step.summary.split())
@@ -57,8 +57,30 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
 
 def cause(step: Happening, who: int) -> str:
     """A word or two for what moved one of a character's numbers, which names nobody else."""
-    own = (each for each in step.events if each["kind"] == "acted" and each["who"] == who)
-    return next((each["label"] for each in own), step.kind.cause)
+    own = (each.label for each in step.events if type(each) is Told and each.who == who)
+    return next(own, step.kind.cause)
+
+
+def _actions(
+    events: Sequence[StoredEvent], known: Namer, reader: int | None, *, brief: bool
+) -> list[Clause]:
+    """What each did of their own accord or, for a reader who did nothing, what befell them.
+
+    If `brief`, an action on another has none of its details, such as a typed difficulty.
+    """
+    strikes = [each for each in events if type(each) is Struck]
+    acts = [each for each in events if type(each) is Told]
+    clauses = []
+    for act in (each for each in acts if each.by is None and reader in (None, each.who)):
+        words = spelled(action_words(act, strikes), known)
+        details = "" if brief and act.on else ", ".join(act.details)
+        clauses.append((act.who, f"{words} ({details})" if details else words))
+    if reader is None:
+        return clauses and clauses + [(s.on, target_words([s])) for s in strikes if s.resisted]
+    if clauses or all(each.by is not None for each in acts):
+        return clauses
+    undergone = (each for each in acts if each.who == reader and each.by != reader)
+    return [(reader, target_words([s for s in strikes if s.on == reader], undergone))]
 
 
 def _gift(step: Happening, giver: int, receivers: list[int], known: Namer) -> str:
