@@ -28,6 +28,7 @@ from statwright.language.values import fold, show_value
 from statwright.rules.compile.effects import change_target
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.inputs import Input, find_key, plain_signs, read_name, read_number
+from statwright.rules.model.reserved import QUANTITY
 from statwright.rules.rules import Rules
 
 _EFFECT = "effect."
@@ -78,7 +79,7 @@ def _counted_on(had: Params, typed: Mapping[str, Any]) -> Mapping[str, Any]:
     counted = dict(typed)
     for key, text in typed.items():
         signed = isinstance(text, str) and plain_signs(text).strip().startswith(("+", "-"))
-        if signed and fold(key) == "quantity" and "quantity" in had:
+        if signed and fold(key) == QUANTITY and QUANTITY in had:
             counted[key] = f"{had['quantity']} {plain_signs(text)}"
     return counted
 
@@ -142,16 +143,14 @@ def handed_over(
     entry, who = _had(giver, name), receiver.record.name
     fields = _fields(giver, entry)
     _refuse_if_granted(entry)
-    if "quantity" not in fields:
+    if QUANTITY not in fields:
         raise RefusedError(f"{entry.name} is in {list_label(giver, entry)}, and cannot be given.")
     if receiver.rules.family != giver.rules.family or entry.list not in receiver.rules.lists:
         raise RefusedError(f"{who} is from another game than {giver.record.name}.", who=who)
-    if not (has := fields["quantity"]):
+    if not (has := fields[QUANTITY]):
         raise RefusedError(f"{giver.record.name} has no {entry.name} left.", who=giver.record.name)
     count = (
-        has
-        if typed is None
-        else Input(key="quantity", label="Quantity", min=1, max=has).read(typed)
+        has if typed is None else Input(key=QUANTITY, label="Quantity", min=1, max=has).read(typed)
     )
     read_changes(receiver, {key: each for key, each in entry.changes.items() if each})
     stem = entry.name[: limits.NAME_LENGTH - 10]
@@ -162,18 +161,16 @@ def handed_over(
         if not unasked:
             raise ConflictError(f"{who} has a different {pile.name}. Rename or drop one.", who=who)
     if pile:
-        total = _fields(receiver, pile)["quantity"] + count
-        receiver = with_entry(receiver, pile.list, pile.name, {"quantity": total})
+        total = _fields(receiver, pile)[QUANTITY] + count
+        receiver = with_entry(receiver, pile.list, pile.name, {QUANTITY: total})
     else:
-        given = structs.replace(
-            entry, name=called, fields=entry.fields | {"quantity": count}, paid=0
-        )
+        given = structs.replace(entry, name=called, fields=entry.fields | {QUANTITY: count}, paid=0)
         if changes_of(entry, receiver.rules.lists[entry.list], fields):
             given.fields["active"] = False
         receiver = _having(receiver, [*receiver.record.entries, given])
     if count == has:
         return without_entry(giver, entry.name), receiver
-    return with_entry(giver, entry.list, entry.name, {"quantity": has - count}), receiver
+    return with_entry(giver, entry.list, entry.name, {QUANTITY: has - count}), receiver
 
 
 def _fields(state: State, entry: Entry) -> Params:
@@ -181,7 +178,7 @@ def _fields(state: State, entry: Entry) -> Params:
 
 
 def _are_alike(first: Entry, its: Params, second: Entry, theirs: Params) -> bool:
-    compared = {*its, *theirs} - {"name", "quantity", "active"}
+    compared = {*its, *theirs} - {"name", QUANTITY, "active"}
     return all(its.get(key) == theirs.get(key) for key in compared) and all(
         getattr(first, part) == getattr(second, part) for part in ("list", "changes", "source")
     )

@@ -8,6 +8,7 @@ from statwright.errors import RefusedError, hint
 from statwright.language.scalar.compiler import Frame, Params
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.inputs import TRACKERS, Input
+from statwright.rules.model.reserved import QUANTITY
 
 
 class Held(NamedTuple):
@@ -33,7 +34,7 @@ def usable(state: State, wanted: Input) -> Iterator[Held]:
     if TRACKERS in wanted.lists:
         yield from _trackers(state)
     for entry, owner, fields in state.entries():
-        if owner.key in wanted.lists and fields.get("quantity", 1):
+        if owner.key in wanted.lists and fields.get(QUANTITY, 1):
             test = wanted.lists[owner.key]
             if test is None or test(state.frame, fields):
                 yield Held(owner.key, entry.name, fields, state.frame)
@@ -58,7 +59,7 @@ def hold(state: State, wanted: Input, name: str) -> Held:
             test = wanted.lists.get(owner.key)
             if lacks := test and sorted(test.locals_read - fields.keys()):
                 message += f" It has no '{lacks[0]}'."
-            if not fields.get("quantity", 1):
+            if not fields.get(QUANTITY, 1):
                 message = f"{who} has no {entry.name} left."
     advice = hint(name, [each.name for each in fitting])
     raise RefusedError(message + advice, key=wanted.key, who=who)

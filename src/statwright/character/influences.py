@@ -25,6 +25,7 @@ from statwright.rules.model.program import (
     TrackerShape,
     counting,
 )
+from statwright.rules.model.reserved import QUANTITY
 from statwright.rules.rules import Rules
 
 
@@ -143,7 +144,7 @@ class Influences:
         if entry.source and any(k not in fields for k, f in owner.fields.items() if f.required):
             # The game has withdrawn or changed its item. It is kept, and plays no part.
             return
-        in_stock = fields.get("quantity", 1)
+        in_stock = fields.get(QUANTITY, 1)
         if item and item.grants and in_stock:
             self.granting.append((entry, item, fields))
         self.entries.append((entry, owner, fields))

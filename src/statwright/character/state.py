@@ -24,6 +24,7 @@ from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.program import CheckChange, FormulaEffect
+from statwright.rules.model.reserved import QUANTITY
 from statwright.rules.rules import Rules
 
 
@@ -179,7 +180,7 @@ class State:
     def _without_changes(self, entry: Entry, traits: bool) -> Entry:
         owner = self.rules.lists.get(entry.list)
         item = owner and owner.item_of(entry.source)
-        if traits and owner and item and "quantity" not in owner.fields:
+        if traits and owner and item and QUANTITY not in owner.fields:
             return entry
         return structs.replace(entry, changes=dict.fromkeys(item.changes if item else (), 0))
 

@@ -25,7 +25,8 @@ from statwright.play.moves import Move, own_names, with_entry
 from statwright.play.procedure import perform
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import find_key, read_name
-from statwright.rules.model.procedures import ATTACK, Action
+from statwright.rules.model.procedures import Action
+from statwright.rules.model.reserved import ATTACK
 from statwright.views.effects import own_effects
 from statwright.views.report import Report, reports_of
 from statwright.views.sheet import make_sheet

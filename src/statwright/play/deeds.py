@@ -20,6 +20,7 @@ from statwright.play.scene import Scene
 from statwright.play.stage import Job, Stage, Turn
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.procedures import Assignment, Edit, Elapse, PutEffect, Restore
+from statwright.rules.model.reserved import QUANTITY
 
 
 def assign(turn: Turn, assignments: Sequence[Assignment], cases: Sequence[Params]) -> None:
@@ -134,8 +135,8 @@ def _edited(state: State, deed: Editing, dealer: Dealer) -> State:
     had = (each for each in state.entries() if entry_key(each[0].name) == entry_key(name))
     entry, _, fields = next(had, (None, None, {}))
     if deed.verb == "add":
-        if entry and "quantity" in fields:
-            given = {**given, "quantity": fields["quantity"] + given.get("quantity", 1)}
+        if entry and QUANTITY in fields:
+            given = {**given, QUANTITY: fields[QUANTITY] + given.get(QUANTITY, 1)}
         return entries.with_entry(state, deed.to, entry.name if entry else name, given)
     holder = state.record.name
     if entry is None:
@@ -143,7 +144,7 @@ def _edited(state: State, deed: Editing, dealer: Dealer) -> State:
     if deed.verb == "drop":
         return entries.without_entry(state, entry.name)
     if deed.verb == "use":
-        given = {key: fields.get(key, 0) - n for key, n in (given or {"quantity": 1}).items()}
+        given = {key: fields.get(key, 0) - n for key, n in (given or {QUANTITY: 1}).items()}
         if min(given.values()) < 0:
             raise RefusedError(f"{holder} has not enough {entry.name} left.", who=holder)
     return entries.with_entry(state, entry.list, entry.name, given)

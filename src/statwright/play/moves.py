@@ -12,7 +12,8 @@ from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import walk
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.model.procedures import ATTACK, Action
+from statwright.rules.model.procedures import Action
+from statwright.rules.model.reserved import ATTACK, QUANTITY
 
 
 class Move(NamedTuple):
@@ -127,7 +128,7 @@ def _ways(state: State, action: Action) -> Iterator[Move]:
 
 def may_be_taken(state: State, move: Move) -> bool:
     """Only what needs no dice and nothing typed can rule an action out."""
-    return not (move.held and not move.held.fields.get("quantity", 1)) and not refusal(state, move)
+    return not (move.held and not move.held.fields.get(QUANTITY, 1)) and not refusal(state, move)
 
 
 def refusal(state: State, move: Move) -> str:

@@ -22,11 +22,8 @@ from statwright.play.events import Acted, Opposed, Said, Struck
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.procedures.actions import TABLE_ROLLS
-from statwright.rules.compile.procedures.steps import SELF
 from statwright.rules.model.procedures import Action, ActionStep, Call, Hit
-
-END_ROUND = "end_round"
-
+from statwright.rules.model.reserved import END_ROUND, SELF
 
 # One stretch of an action: what to call, with what, the target that it is about, and whether
 # nothing after it is about them. The odds merge equal outcomes between one part and the next.

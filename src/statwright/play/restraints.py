@@ -4,9 +4,9 @@ from statwright.character.record import Effect
 from statwright.character.state import State
 from statwright.character.unhurt import unhurt
 from statwright.play.moves import on_others
-from statwright.play.procedure import END_ROUND
 from statwright.play.scene import is_out
-from statwright.rules.model.procedures import ATTACK, Action, Elapse
+from statwright.rules.model.procedures import Action, Elapse
+from statwright.rules.model.reserved import ATTACK, END_ROUND
 
 
 def restraints(state: State) -> list[Effect]:

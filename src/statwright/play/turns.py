@@ -11,11 +11,10 @@ from statwright.character.state import State
 from statwright.play import durations
 from statwright.play.events import PassedOver, TurnBegan
 from statwright.play.order import Member, Order, opening
-from statwright.play.procedure import END_ROUND, Performance, excused, run_effects
+from statwright.play.procedure import Performance, excused, run_effects
 from statwright.play.scene import Played, Scene, is_dead, is_out, prompts
 from statwright.play.stage import Stage
-
-INITIATIVE = "initiative"
+from statwright.rules.model.reserved import END_ROUND
 
 
 def begin(scene: Scene, entrants: Iterable[Member], dealer: Dealer) -> Played:

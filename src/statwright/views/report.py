@@ -17,6 +17,7 @@ from statwright.language.values import fold, show_value
 from statwright.play.checks.result import CheckResult
 from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck, TurnBegan
 from statwright.play.scene import Played, Scene
+from statwright.rules.model.reserved import QUANTITY
 from statwright.views.effects import own_effects
 from statwright.views.sheet import conditions_of, shown
 from statwright.views.sheet_model import Condition, EffectLine
@@ -265,7 +266,7 @@ def _recounted(before: State, after: State, was: Entry, now: Entry) -> str:
     )
     match [key for key in was.fields | now.fields if old.get(key) != new.get(key)]:
         case [key] if type(old.get(key)) is int and type(new.get(key)) is int:
-            field = f": {after.rules.lists[now.list].fields[key].label}" * (key != "quantity")
+            field = f": {after.rules.lists[now.list].fields[key].label}" * (key != QUANTITY)
             return f"{now.name}{field} {old[key]} → {new[key]}."
     return ""
 

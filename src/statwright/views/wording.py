@@ -14,7 +14,7 @@ from statwright.play.events import (
     Struck,
     TurnBegan,
 )
-from statwright.rules.model.procedures import ATTACK
+from statwright.rules.model.reserved import ATTACK
 from statwright.views.history.clauses import Words, joined
 from statwright.views.stored_events import Told
 

@@ -19,6 +19,7 @@ from statwright.play.order import Member
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene, is_out, points
 from statwright.play.stage import Stage
+from statwright.rules.model.reserved import INITIATIVE
 
 # However long they take, so that there is an answer.
 _FEWEST_FIGHTS = 10
@@ -138,10 +139,10 @@ class _Fight:
         return self._tactics.rehearsal.atlas.of(self._scene.states[fighter.id])
 
     def _member(self, fighter: Fighter) -> Member:
-        if turns.INITIATIVE not in fighter.state.rules.checks:
+        if INITIATIVE not in fighter.state.rules.checks:
             return Member(fighter.id, None)
         dealer = self._dealer()
-        result = attempt(fighter.state, turns.INITIATIVE, {}, dealer).roll(dealer)
+        result = attempt(fighter.state, INITIATIVE, {}, dealer).roll(dealer)
         return Member(fighter.id, floor(result.total))
 
     def _dealer(self) -> Dealer:

@@ -18,7 +18,7 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.play import durations
 from statwright.play.moves import on_others
-from statwright.rules.model.procedures import ATTACK
+from statwright.rules.model.reserved import ATTACK
 
 Sides = tuple[Sequence[Character], Sequence[Character]]
 

@@ -20,8 +20,8 @@ from statwright.analysis.forecast.rehearsal.transitions import (
 from statwright.analysis.forecast.rehearsal.watched_state import roots_of
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
-from statwright.rules.compile.procedures.steps import SELF
-from statwright.rules.model.procedures import ATTACK, Action, Edit
+from statwright.rules.model.procedures import Action, Edit
+from statwright.rules.model.reserved import ATTACK, SELF
 from statwright.rules.rules import Rules
 
 # The attacks that are still to come in a turn. Each is an option's key, or a number that stands

@@ -10,8 +10,7 @@ from statwright.analysis.forecast.model import Count, NotPlayed
 from statwright.analysis.forecast.tally import DRAW, Tally
 from statwright.play.moves import on_others
 from statwright.play.scene import is_out
-from statwright.play.turns import INITIATIVE
-from statwright.rules.model.procedures import ATTACK
+from statwright.rules.model.reserved import ATTACK, INITIATIVE
 
 _MOST_NAMED, _MOST_MOVES = 3, 12
 

@@ -20,14 +20,8 @@ from statwright.rules.load.mistakes import AlreadyReportedError, Report
 from statwright.rules.load.spec import CheckSpec, ProcedureSpec, Source
 from statwright.rules.model.contents import found_in
 from statwright.rules.model.inputs import Input
-from statwright.rules.model.procedures import (
-    OPPONENT,
-    Action,
-    Calculator,
-    Check,
-    FollowUp,
-    Procedure,
-)
+from statwright.rules.model.procedures import Action, Calculator, Check, FollowUp, Procedure
+from statwright.rules.model.reserved import OPPONENT
 from statwright.rules.rules import Rules
 
 

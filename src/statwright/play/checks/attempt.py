@@ -16,7 +16,8 @@ from statwright.play.checks.hand import Hand, Named, Read
 from statwright.play.checks.judge import Judged, Side, cost_of, is_open, judge
 from statwright.play.checks.result import CheckResult, Replay
 from statwright.play.checks.thrown import Thrown
-from statwright.rules.model.procedures import OPPONENT, Check, FollowUp
+from statwright.rules.model.procedures import Check, FollowUp
+from statwright.rules.model.reserved import OPPONENT
 from statwright.rules.model.symbols import SymbolDice
 
 _MOST_RUNGS = 60

@@ -19,7 +19,8 @@ from statwright.language.syntax.tree import (
 )
 from statwright.rules.compile.procedures.readings import FIRST_ROLL
 from statwright.rules.model.inputs import title
-from statwright.rules.model.procedures import NO_DICE, OPPONENT
+from statwright.rules.model.procedures import NO_DICE
+from statwright.rules.model.reserved import OPPONENT
 
 Named = tuple[tuple[str, Node], ...]
 SHOWING = "showing"

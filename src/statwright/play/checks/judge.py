@@ -11,7 +11,8 @@ from statwright.language.scalar.compiler import Formula, Frame, Params
 from statwright.language.syntax.tree import Number
 from statwright.play.checks.hand import Read
 from statwright.play.checks.result import CheckResult, Cost
-from statwright.rules.model.procedures import OPPONENT, Check, FollowUp
+from statwright.rules.model.procedures import Check, FollowUp
+from statwright.rules.model.reserved import OPPONENT
 
 
 class Side(NamedTuple):

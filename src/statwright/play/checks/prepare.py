@@ -31,7 +31,8 @@ from statwright.play.checks.dealing import is_faces, make_hand, make_then
 from statwright.play.checks.judge import Side
 from statwright.play.checks.result import Replay
 from statwright.rules.model.inputs import find_key
-from statwright.rules.model.procedures import OPPONENT, THEN, Calculator, Check
+from statwright.rules.model.procedures import Calculator, Check
+from statwright.rules.model.reserved import OPPONENT, THEN
 
 STEPS_TO_ASK = 1_000
 

@@ -9,7 +9,7 @@ from statwright import dice
 from statwright.errors import RefusedError
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.values import show_signed, show_value
-from statwright.rules.model.procedures import OPPONENT
+from statwright.rules.model.reserved import OPPONENT
 
 
 class Cost(Struct):

@@ -26,7 +26,7 @@ from statwright.rules.load.spec import (
 )
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import EntryShape, LookupTable, Names, look_up
-from statwright.rules.model.procedures import OPPONENT, THEN
+from statwright.rules.model.reserved import OPPONENT, THEN
 from statwright.rules.model.symbols import FIRST_FACE
 
 _TYPES = {t.kind: t for t in (types.WHOLE, types.NUMBER, types.FLAG, types.TEXT, types.DICE)}

@@ -10,10 +10,6 @@ from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Constant, Dice, Name
 from statwright.rules.model.inputs import Input
 
-ATTACK = "attack"
-# How a check's formulas name what is the other side's, and the parameter that picks a follow-up.
-OPPONENT = "opponent."
-THEN = "then"
 NO_DICE = Dice(Constant(0), Constant(6))
 
 

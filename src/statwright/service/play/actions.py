@@ -17,7 +17,8 @@ from statwright.play.moves import Move, with_entry
 from statwright.play.procedure import perform, require_able
 from statwright.play.scene import Played, Role, Scene, is_dead
 from statwright.rules.model.inputs import find_key
-from statwright.rules.model.procedures import ATTACK, Action
+from statwright.rules.model.procedures import Action
+from statwright.rules.model.reserved import ATTACK, REST
 from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import Outcome, choose, logged_amounts, outcome
@@ -34,8 +35,6 @@ from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:
     from statwright.views.action_odds import Prospect
-
-REST = "rest"
 
 
 class _Intent(NamedTuple):

@@ -15,6 +15,7 @@ from statwright.play.events import PassedOver, Placed
 from statwright.play.order import Member, Order
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import Input
+from statwright.rules.model.reserved import INITIATIVE
 from statwright.service.ledger import Ledger, One, Saved, Session, Who, name_of
 from statwright.service.operation import change, query
 from statwright.service.parameters import (
@@ -286,9 +287,9 @@ def _members(
 def _roll_initiative(
     ledger: Ledger, saved: Saved, dealer: Dealer, checks: list[CheckResult]
 ) -> int | None:
-    if turns.INITIATIVE not in saved.character.state.rules.checks:
+    if INITIATIVE not in saved.character.state.rules.checks:
         return None
-    result = saved.character.attempt(turns.INITIATIVE, {}, dealer).roll(dealer)
+    result = saved.character.attempt(INITIATIVE, {}, dealer).roll(dealer)
     ledger.log(saved, result)
     checks.append(result)
     return floor(result.total)

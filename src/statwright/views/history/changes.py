@@ -6,11 +6,10 @@ from typing import Any
 
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import title
+from statwright.rules.model.reserved import GEAR
 from statwright.views.history.clauses import joined
 from statwright.views.history.step_kind import Edit, Touched
 
-# The list that every game has, of things that are carried and worn.
-_CARRIED = "gear"
 _MOST_FIELDS = 4
 
 
@@ -64,7 +63,7 @@ def _entry(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
     if len(path) == 2:
         return f"added {name} to {title(new['list']).title()}" if new else f"dropped {name}"
     if [edit.path[2:] for edit in edits] == [("fields", "active")]:
-        worn = str(fields.get("list", "")).lower() == _CARRIED
+        worn = str(fields.get("list", "")).lower() == GEAR
         off, on = ("took off", "put on") if worn else ("switched off", "switched on")
         return f"{off if new is False else on} {name}"
     moved = dict.fromkeys(map(_field, edits))

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from statwright.character.record import Deed
 from statwright.rules.model.inputs import TRACKER_PARAMS, title
+from statwright.rules.model.reserved import REST
 from statwright.rules.rules import Rules
 from statwright.service.play import replacing
-from statwright.service.play.actions import REST
 from statwright.service.scenes import read_order
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.forms import fields

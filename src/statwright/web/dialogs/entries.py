@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from statwright.errors import UnknownNameError
 from statwright.rules.compile.lists import EntryList
+from statwright.rules.model.reserved import QUANTITY
 from statwright.service.play import replacing
 from statwright.views.sheet_model import EntryLine
 from statwright.web.api.builder import New
@@ -52,7 +53,7 @@ def give(visit: Seated, name: str, who: Ids = None) -> Response:
         raise replacing.gone(chosen.first, name)
     others = other_names(visit) if visit.is_gm else visit.fellows()
     others = [each for each in others if each != chosen.first.name]
-    return chosen.render("give", name=name, most=held[0].get("quantity", 1), others=others)
+    return chosen.render("give", name=name, most=held[0].get(QUANTITY, 1), others=others)
 
 
 def _dialog(visit: Visit, holder: Holder, wanted: Wanted) -> Response:

@@ -4,7 +4,7 @@ from fastapi import Response
 
 from statwright.character.dealer import NoDice
 from statwright.character.entries import find_entry
-from statwright.service.play.actions import REST
+from statwright.rules.model.reserved import REST
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.forms import check_fields, fields
 from statwright.web.responses import render

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from statwright.rules.model.reserved import NOTES
 from statwright.service.sharing import permissions
 from statwright.web.dialogs.chosen import Chosen, Ids, part_of
 from statwright.web.forms import fields
@@ -37,7 +38,7 @@ def edit(visit: Seated, who: Ids = None) -> Response:
 @router.get("/notes")
 def notes(visit: Seated, who: Ids = None) -> Response:
     chosen = Chosen(visit, who)
-    return chosen.render("notes", notes=part_of("input", fields.NOTES, chosen.rules.inputs))
+    return chosen.render("notes", notes=part_of("input", NOTES, chosen.rules.inputs))
 
 
 @router.get("/export")

@@ -18,15 +18,13 @@ from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.program import CHECKS
+from statwright.rules.model.reserved import END_ROUND, GEAR
+from statwright.rules.model.reserved import NOTES as NOTES
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 from statwright.service.campaign import Campaign
 from statwright.service.sharing import permissions
 
-# The input, list and action that every game starts with.
-NOTES = "notes"
-GEAR = "gear"
-_END_ROUND = "end_round"
 _MOST_NAMED = 12
 _KINDS = {"text": types.TEXT, "whole": types.WHOLE, "flag": types.FLAG}
 
@@ -166,7 +164,7 @@ def actions_for(characters: Sequence[Character]) -> list[Action]:
     shared = [{action.key for action in each} for each in others]
     actions = [action for action in first if all(action.key in each for each in shared)]
     # It is declared before a game's own actions, and the Tracker does it by itself.
-    return sorted(actions, key=lambda action: action.key == _END_ROUND)
+    return sorted(actions, key=lambda action: action.key == END_ROUND)
 
 
 def entry_moves(character: Character) -> list[str]:

@@ -9,7 +9,7 @@ from statwright.play.moves import Move, on_others
 from statwright.play.restraints import restraints
 from statwright.play.scene import is_out
 from statwright.play.trial import is_hostile
-from statwright.rules.model.procedures import ATTACK
+from statwright.rules.model.reserved import ATTACK
 from statwright.service.ledger import Saved
 from statwright.service.scenes import read_order
 from statwright.service.sharing.players import fellows

@@ -20,8 +20,9 @@ from statwright.errors import StatwrightError
 from statwright.language.resolved import Ask, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import walk
-from statwright.play.procedure import END_ROUND, Calling
+from statwright.play.procedure import Calling
 from statwright.rules.model.procedures import Action, ActionStep, Assignment
+from statwright.rules.model.reserved import END_ROUND
 from statwright.rules.rules import Rules
 
 

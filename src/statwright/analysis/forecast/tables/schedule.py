@@ -17,7 +17,7 @@ from statwright.character.dealer import NoDice
 from statwright.character.state import State
 from statwright.play.checks.prepare import attempt
 from statwright.play.order import Member, Order
-from statwright.play.turns import INITIATIVE
+from statwright.rules.model.reserved import INITIATIVE
 
 # Places that are nobody's, for effects from before the fight and from the end of a round.
 FIRST, LAST = -1, -2

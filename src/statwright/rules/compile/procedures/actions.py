@@ -19,16 +19,17 @@ from statwright.rules.compile.procedures.scope import (
     keep_whole,
     read_procedure,
 )
-from statwright.rules.compile.procedures.steps import SELF, read_hit, read_step
+from statwright.rules.compile.procedures.steps import read_hit, read_step
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ActionSpec, Source, StepSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Action, Call
+from statwright.rules.model.reserved import END_ROUND, SELF
 
 # The engine itself does arithmetic with these parameters.
-_WHOLE_IN_ACTIONS = {"end_round": ("rounds",)}
+_WHOLE_IN_ACTIONS = {END_ROUND: ("rounds",)}
 _LONGEST_CHAIN = 20
 TABLE_ROLLS = Input(
     key=ROLLED,

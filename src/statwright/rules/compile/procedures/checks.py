@@ -19,7 +19,8 @@ from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import CheckSpec, FollowUpSpec, Source
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import look_up
-from statwright.rules.model.procedures import OPPONENT, THEN, Calculator, Check, FollowUp, Grade
+from statwright.rules.model.procedures import Calculator, Check, FollowUp, Grade
+from statwright.rules.model.reserved import OPPONENT, THEN
 
 _EVERY_CHECK = {
     "modifier": Input(key="modifier", label="Modifier", default=0, about="Added to the roll."),

@@ -28,7 +28,8 @@ from statwright.language.types import Type
 from statwright.rules.compile.formulas.formula_builder import check_flat
 from statwright.rules.compile.procedures.scope import Locals
 from statwright.rules.load.spec import Source
-from statwright.rules.model.procedures import NO_DICE, OPPONENT
+from statwright.rules.model.procedures import NO_DICE
+from statwright.rules.model.reserved import OPPONENT
 
 # What the dice came to before a follow-up, which its formulas call `roll`.
 FIRST_ROLL = ":roll"

@@ -25,7 +25,8 @@ from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ParamSpec, ProcedureSpec, RequirementSpec, Source
 from statwright.rules.model.inputs import TRACKERS, Input, title
 from statwright.rules.model.names import look_up
-from statwright.rules.model.procedures import OPPONENT, Requirement
+from statwright.rules.model.procedures import Requirement
+from statwright.rules.model.reserved import OPPONENT
 
 
 class Locals:

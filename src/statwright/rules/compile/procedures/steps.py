@@ -18,7 +18,6 @@ from statwright.rules.load.spec import Source, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import (
-    ATTACK,
     Action,
     ActionStep,
     Assignment,
@@ -30,9 +29,8 @@ from statwright.rules.model.procedures import (
     PutEffect,
     Restore,
 )
+from statwright.rules.model.reserved import ATTACK, SELF
 
-# The role of the one who acts.
-SELF = "self"
 _DEEDS = ("do", "effect", "end", "add", "change", "use", "drop", "track", "restore", "elapse")
 _GOES_WITH = {
     "with_": ("do", "effect", "add", "change", "use", "track"),
