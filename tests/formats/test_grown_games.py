@@ -53,8 +53,16 @@ def test_only_what_is_bought_now_has_a_price(saved):
     assert saved["Ace"]["spent"] == VALUES["Ace"]["spent"] + 2
 
 
+def test_an_entry_that_undo_brings_back_keeps_what_it_cost(saved):
+    dropped = next(each.step for each in saved.history("Ace") if each.kind == "drop")
+    saved.edit("Ace", {"notes": "Seen."})
+    saved.undo(step=dropped)
+    assert [each.name for each in saved["Ace"].record.entries] == ["Blast", "Flight"]
+    assert saved["Ace"]["spent"] == VALUES["Ace"]["spent"]
+
+
 def test_a_tracker_keeps_its_name_beside_the_games(saved):
-    saved.track("Ace", "XP", {"gain": 1})
+    saved.track(sw.ALL, "XP", {"gain": 1})
     saved.do("Ace", "award", {"amount": 4})
     saved.effect("Ace", "Drained", {"xp": -2})
     ace = saved["Ace"]

@@ -8,7 +8,7 @@ from statwright.character.effects import Terms, find_effect, find_ready, put_on
 from statwright.character.entries import find_entry, find_list, handed_over, with_entry
 from statwright.character.record import Until
 from statwright.character.state import State
-from statwright.character.trackers import tracker_key
+from statwright.character.trackers import key_for
 from statwright.errors import InputError, RefusedError, misspelt
 from statwright.facade.character import Character
 from statwright.play.checks.prepare import can_check
@@ -193,7 +193,9 @@ class Belongings(Session):
         targets, passed = choose(
             ledger,
             who,
-            lambda c: tracker_key(name) in c.record.trackers or bool(starts and name not in c),
+            lambda c: (
+                key_for(c.record, name) in c.record.trackers or bool(starts and name not in c)
+            ),
             f"the tracker '{name}'",
         )
         if starts and revision is None:
