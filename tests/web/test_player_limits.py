@@ -47,12 +47,14 @@ def test_the_dc_that_a_spell_leaves_is_kept_from_its_target(shared, pip, spell, 
         all_they_can_read(pip),
     ]
     assert effect in heard[-1] and "Saving throw" in heard[-1]
+    assert f"<b>{effect}</b>" in heard[-1]
     assert not re.findall(r".{0,60}\b73,?[01]\d\d\b", "\n".join(heard))
     assert f"{effect} {dc}" in shared.gm.get("/tracker").text
     assert f"against {dc}" in campaign.log("Pip")[0].text
     campaign.remove_effect("Pip", effect)
     back = post(pip, "undo").raise_for_status().text
     assert effect in back and str(dc) not in back
+    assert not re.search(r"\b73\d{3}\b", post(pip, "effect", name=effect).text)
 
 
 def test_a_player_reads_what_the_gm_did_and_not_what_was_typed(shared, pip):

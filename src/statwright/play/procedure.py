@@ -262,9 +262,8 @@ def run_effects(stage: Stage, who: int, edge: str) -> None:
         rules = stage.states[who].rules
         ready = rules.effects.get(effect.source)
         if ready and (hook := ready.start_turn if edge == "start" else ready.end_turn):
-            value = effect.value or ready.value
             stage.events += [Opposed(who)] * ready.secret
-            set_off(stage, who, hook, {"value": value} if "value" in hook.params else {})
+            set_off(stage, who, hook, {"value": effect.value} if "value" in hook.params else {})
         if edge == "start" and (deed := effect.each_turn) and deed.action in rules.actions:
             set_off(stage, who, rules.actions[deed.action], deed.params, effect.name)
     if edge == "end":

@@ -21,7 +21,7 @@ def own_effects(state: State) -> list[EffectLine]:
         return []
     found = effect_lines(state, lambda each: not (each.from_entry or each.condition))
     lines = {line.name: line for line in found}
-    return [lines.get(effect.name) or _line(effect) for effect in state.effects]
+    return [lines.get(effect.name) or _line(state, effect) for effect in state.effects]
 
 
 def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[EffectLine]:
@@ -34,7 +34,7 @@ def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[Effe
         if source not in lines and (each.from_entry or each.condition):
             lines[source] = EffectLine(each.name, [], lasting=each.from_entry, type=each.type)
         elif source not in lines:
-            lines[source] = _line(effects[each.name])
+            lines[source] = _line(state, effects[each.name])
         lines[source].changes.append(_change(state, each))
     return list(lines.values())
 
@@ -46,10 +46,14 @@ def switched_off(state: State, entry: Entry) -> list[str]:
     return [f"{_label(state, key)} {show_signed(each)}" for key, each in changes.items()]
 
 
-def _line(effect: Effect) -> EffectLine:
+def _line(state: State, effect: Effect) -> EffectLine:
     until, each_turn = (str(each or "") for each in (effect.until, effect.each_turn))
     rounds, lasting = effect.rounds, effect.lasting
-    return EffectLine(effect.name, [], rounds, lasting, effect.value, effect.type, until, each_turn)
+    ready, value = state.rules.effects.get(effect.source), effect.value
+    if ready and ready.secret:
+        # Where it has been withheld, the game's usual value would be a wrong one to show.
+        value = next(each.value for each in state.record.effects if each.name == effect.name)
+    return EffectLine(effect.name, [], rounds, lasting, value, effect.type, until, each_turn)
 
 
 def _change(state: State, each: Influence) -> EffectChange:

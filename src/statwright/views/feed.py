@@ -84,16 +84,10 @@ class Witness:
                         words = _undergone(event)
                         agent: Words = [" by " if is_passive(words) else " from ", doer]
                         yield who, [words, *agent * bool(doer and not by and who not in doer)]
-                case (
-                    Struck()
-                    | Checked()
-                    | Rolled()
-                    | Said()
-                    | Opposed()
-                    | TurnBegan()
-                    | PassedOver()
-                ):
-                    pass
+                case Checked() | Rolled() | Said():
+                    pass  # These may have anyone's numbers in them.
+                case Struck() | Opposed() | TurnBegan() | PassedOver():
+                    pass  # The action, or the order, tells of these.
                 case _:
                     assert_never(event)
 
