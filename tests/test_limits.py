@@ -54,11 +54,11 @@ def ada(campaign):
 
 def instructions(campaign, work):
     ticks = []
-    with campaign.store.read() as tx:
-        tx.sql.set_progress_handler(lambda: ticks.append(1), 1)
+    with campaign.store.read() as db:
+        db.sql.set_progress_handler(lambda: ticks.append(1), 1)
     with suppress(sw.UnknownNameError):
         work(campaign)
-    tx.sql.set_progress_handler(None, 1)
+    db.sql.set_progress_handler(None, 1)
     return len(ticks)
 
 

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from statwright.facade.game import Game as Game
     from statwright.language.values import plain as plain
     from statwright.service.campaign import Campaign as Campaign
-    from statwright.service.ledger import ALL as ALL
+    from statwright.service.transaction import ALL as ALL
 
 # Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
 _EXPORTS = {

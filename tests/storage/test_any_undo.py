@@ -88,8 +88,8 @@ def fields(campaign):
         elif held != []:
             yield path, held
 
-    with campaign.reading() as ledger:
-        rows = ledger.tx.sql.execute("SELECT id, kind, body FROM things").fetchall()
+    with campaign.reading() as tx:
+        rows = tx.db.sql.execute("SELECT id, kind, body FROM things").fetchall()
     found = {}
     for id, kind, body in rows:
         if kind == "fight":

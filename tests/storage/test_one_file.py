@@ -137,9 +137,9 @@ def test_a_backup_holds_no_secret_in_any_byte(party, tmp_path, monkeypatch):
 
 
 def test_every_sync_that_a_power_cut_needs_is_made(party):
-    with party.reading() as ledger:
+    with party.reading() as tx:
         pragmas = "SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_fullfsync"
-        assert ledger.tx.sql.execute(pragmas).fetchone() == ("delete", 3, 1)
+        assert tx.db.sql.execute(pragmas).fetchone() == ("delete", 3, 1)
 
 
 def test_an_export_lets_go_of_the_file_before_it_draws(party, monkeypatch):

@@ -42,10 +42,10 @@ def crash(path, work=COPYING):
 
 
 def contents(path):
-    with sw.Campaign(path) as campaign, campaign.reading() as ledger:
-        assert ledger.tx.sql.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    with sw.Campaign(path) as campaign, campaign.reading() as tx:
+        assert tx.db.sql.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         tables = ("things", "steps", "changes", "rolls")
-        return [ledger.tx.sql.execute(f"SELECT * FROM {each}").fetchall() for each in tables]
+        return [tx.db.sql.execute(f"SELECT * FROM {each}").fetchall() for each in tables]
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 import statwright as sw
 from statwright.service.games import rulesets
-from statwright.storage.transaction import Intent
+from statwright.storage.database import StepRequest
 
 GAME = 'format = 1\nid = "mine"\ninputs.might = 1\nvalues.guard = "10 + might"\n'
 
@@ -239,8 +239,8 @@ def test_what_would_do_nothing_in_play_is_not_stored(campaign, use):
 
 
 def test_what_was_stored_before_that_check_still_opens_and_travels(campaign, tmp_path):
-    with campaign.locked(Intent("rules add", {}, "rules add")) as ledger:
-        rulesets.store(ledger, upload(campaign, SLIP))
+    with campaign.locked(StepRequest("rules add", {}, "rules add")) as tx:
+        rulesets.store(tx, upload(campaign, SLIP))
     campaign.new("mine", "Ada")
     campaign.do("Ada", "calm")
     campaign.rename_game("mine", "Ours")

@@ -12,8 +12,8 @@ from tests.support import GAMES, characters, moves
 
 
 def snapshot(campaign):
-    with campaign.reading() as ledger:
-        rows = ledger.tx.sql.execute("SELECT id, kind, key, body FROM things ORDER BY id")
+    with campaign.reading() as tx:
+        rows = tx.db.sql.execute("SELECT id, kind, key, body FROM things ORDER BY id")
         return [(*row[:3], _filled(json.loads(row[3]))) for row in rows]
 
 
@@ -271,8 +271,8 @@ def test_a_step_is_as_small_as_what_it_changed(party):
 
 
 def test_the_part_of_the_one_who_acted_is_the_whole_step(party):
-    with party.locked() as ledger:
-        ledger.tx.actor = ledger.thing("Ada").id
+    with party.locked() as tx:
+        tx.db.actor = tx.thing("Ada").id
         party.do("Ada,Bo", "damage", {"amount": 5})
     assert [report.name for report in party.undo("Ada").reports] == ["Ada", "Bo"]
 

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 import pytest
 
 import statwright as sw
-from statwright.service.ledger import Who
 from statwright.service.operation import PLAYERS, change
 from statwright.service.outcome import Outcome, change_each, outcome
+from statwright.service.transaction import Who
 from statwright.views.history.step_kind import StepKind
 from tests.web.conftest import Table
 
@@ -16,9 +16,9 @@ class Blessings(sw.Campaign):
     @change(StepKind("bless", did="was blessed"), "POST /bless", admits=PLAYERS)
     def bless(self, who: Who, luck: int = 1) -> Outcome:
         """Give each some luck."""
-        blessed = self.ledger.several(who)
-        reports = change_each(self.ledger, blessed, lambda c: c.with_tracker("Luck", value=luck))
-        return outcome(self.ledger, reports)
+        blessed = self.tx.several(who)
+        reports = change_each(self.tx, blessed, lambda c: c.with_tracker("Luck", value=luck))
+        return outcome(self.tx, reports)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from statwright.errors import InputError
 
 if TYPE_CHECKING:
     from statwright.facade.game import Game
-    from statwright.service.ledger import Who
+    from statwright.service.transaction import Who
 
 
 def read_pairs(words: Iterable[str], listed_by: str = "") -> dict[str, str]:
@@ -33,7 +33,7 @@ def read_pairs(words: Iterable[str], listed_by: str = "") -> dict[str, str]:
 
 def read_who(words: Sequence[str], everyone: bool) -> "tuple[Who, Sequence[str]]":
     """The characters meant, and the words that follow. `--all` goes in place of the first word."""
-    from statwright.service.ledger import ALL
+    from statwright.service.transaction import ALL
 
     if everyone:
         return ALL, words

@@ -22,7 +22,6 @@ from statwright.limits import COPIES
 from statwright.rules.model.inputs import read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
-from statwright.service.ledger import One, Session
 from statwright.service.operation import change, query
 from statwright.service.parameters import (
     LOCAL,
@@ -32,6 +31,7 @@ from statwright.service.parameters import (
     Typed,
 )
 from statwright.service.roster import groups
+from statwright.service.transaction import One, Session
 from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:
@@ -103,12 +103,12 @@ class Analysis(Games):
         group = read_name((group or stem).removeprefix("@"), "A group's name")
         blueprint = Blueprint(_recipe(self, ruleset, values, method, options))
         made = list(populate(blueprint, count, listed(require), seed))
-        ledger = self.ledger
-        note = f"generated in {rulesets.adopt(ledger, ruleset).name}"
-        named = zip(made, ledger.numbered_names(stem, count), strict=True)
-        saved = [ledger.add(character.renamed(each), note) for character, each in named]
-        groups.enlist(ledger, group, [each.id for each in saved])
-        step = ledger.step
+        tx = self.tx
+        note = f"generated in {rulesets.store_if_new(tx, ruleset).name}"
+        named = zip(made, tx.numbered_names(stem, count), strict=True)
+        saved = [tx.add(character.renamed(each), note) for character, each in named]
+        groups.add_members(tx, group, [each.id for each in saved])
+        step = tx.step
         return Generated(
             ruleset=blueprint.game.id,
             count=count,
@@ -220,8 +220,8 @@ class Analysis(Games):
         from statwright.analysis.optimize.optimum import find_optimum
 
         # Before the search, which may be long.
-        with self.reading() as ledger, laid_at("save"):
-            ledger.check_free(save or "")
+        with self.reading() as tx, laid_at("save"):
+            tx.check_free(save or "")
         recipe = _recipe(self, ruleset, values, method, options)
         tables = recipe.rules.methods.get(recipe.method or "")
         if not (method or (tables and buys(tables))):
@@ -231,10 +231,10 @@ class Analysis(Games):
             chosen = characters[
                 limits.read_count(pick, len(characters), "The build to save", key="pick") - 1
             ]
-            ledger = self.ledger
-            note = f"optimized in {rulesets.adopt(ledger, ruleset).name}"
-            optimum.saved = ledger.add(chosen.renamed(save), note).character.name
-            optimum.step = ledger.step
+            tx = self.tx
+            note = f"optimized in {rulesets.store_if_new(tx, ruleset).name}"
+            optimum.saved = tx.add(chosen.renamed(save), note).character.name
+            optimum.step = tx.step
         return optimum
 
     @change(
@@ -255,14 +255,14 @@ class Analysis(Games):
         """Save the new version beside the original, which is left as it is."""
         from statwright.analysis.conversion import convert_character
 
-        with self.reading() as ledger:
-            original = ledger.find(one).character
+        with self.reading() as tx:
+            original = tx.find(one).character
         converted = convert_character(original, _recipe(self, ruleset, values, None, options), name)
         if not dry_run:
-            ledger = self.ledger
-            rulesets.adopt(ledger, ruleset)
-            ledger.add(converted.character, f"converted from {original.game.name}")
-            converted.step = ledger.step
+            tx = self.tx
+            rulesets.store_if_new(tx, ruleset)
+            tx.add(converted.character, f"converted from {original.game.name}")
+            converted.step = tx.step
         return converted
 
     @query("POST /balance")
@@ -326,9 +326,9 @@ def _recipe(
     method: str | None,
     options: Iterable[str],
 ) -> Recipe:
-    with session.reading() as ledger:
-        game = ledger.game(ruleset) if isinstance(ruleset, str) else ruleset
-        return Recipe(game, *settings.under(ledger, game, values or {}, method, options))
+    with session.reading() as tx:
+        game = tx.game(ruleset) if isinstance(ruleset, str) else ruleset
+        return Recipe(game, *settings.with_defaults(tx, game, values or {}, method, options))
 
 
 def _stem(name: str | None) -> str:

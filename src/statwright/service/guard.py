@@ -6,37 +6,37 @@ from statwright.errors import ConflictError
 from statwright.service.request import current_request
 from statwright.storage import patch
 from statwright.storage.author import current_author
-from statwright.storage.transaction import Kind, Thing, Transaction
+from statwright.storage.database import Database, Kind, Thing
 
 
-def refuse_unseen(tx: Transaction, guarded: Container[Kind], revision: int | None) -> None:
+def refuse_unseen(db: Database, guarded: Container[Kind], revision: int | None) -> None:
     """With a `revision`, any change since counts. Otherwise only one to the same fields does."""
     # One who has answered a question has been shown what they replace.
     seen = None if current_request().answers else current_request().seen
     # What one character does to another adds to whatever the other has.
-    own = tx.actor or current_author().character
-    for _, name, _, old, new in tx.pending.values() if tx.overwrites else ():
+    own = db.actor or current_author().character
+    for _, name, _, old, new in db.pending.values() if db.overwrites else ():
         if not old or old.kind not in guarded or own not in (None, old.id):
             continue
         if revision is not None:
             is_stale = old.revision != revision
-        elif seen is not None and seen >= tx.step:
+        elif seen is not None and seen >= db.step:
             # They saw a campaign that a backup has since replaced.
             is_stale = True
         else:
-            is_stale = seen is not None and old.revision > seen and _collides(tx, old, new, seen)
+            is_stale = seen is not None and old.revision > seen and _collides(db, old, new, seen)
         if is_stale:
             name = name if old.kind == "character" else name[0].upper() + name[1:]
             raise ConflictError(f"{name} has changed since you looked. Check, and try again.")
 
 
-def _collides(tx: Transaction, old: Thing, new: Thing | None, seen: int) -> bool:
+def _collides(db: Database, old: Thing, new: Thing | None, seen: int) -> bool:
     """An undo or a redo may have moved any field, since it takes later steps again."""
     mine = new and patch.difference(old.body, new.body)
-    unseen = tx.sql.execute(
+    unseen = db.sql.execute(
         "SELECT patch FROM changes WHERE thing = ? AND step > ?", [old.id, seen]
     ).fetchall()
-    (reversed_since,) = tx.sql.execute(
+    (reversed_since,) = db.sql.execute(
         "SELECT EXISTS (SELECT 1 FROM steps WHERE id > ? AND kind IN ('undo', 'redo'))", [seen]
     ).fetchone()
     return reversed_since or any(

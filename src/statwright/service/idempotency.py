@@ -4,7 +4,7 @@ from collections.abc import Callable
 from hashlib import sha256
 
 from statwright.errors import ConflictError, StatwrightError
-from statwright.service.ledger import Session
+from statwright.service.transaction import Session
 from statwright.storage import answers
 from statwright.storage.answers import Answer
 
@@ -20,8 +20,8 @@ def once(session: Session, key: str, request: bytes, work: Callable[[], bytes]) 
     key, digest = sha256(key.encode(errors="replace")).hexdigest(), sha256(request).digest()
 
     def earlier() -> bytes | None:
-        with session.reading() as ledger:
-            found = answers.find(ledger.tx, key)
+        with session.reading() as tx:
+            found = answers.find(tx.db, key)
         if found and found.request != digest:
             raise ConflictError("That Idempotency-Key has been used for another request.")
         return found.answer if found else None
@@ -31,10 +31,10 @@ def once(session: Session, key: str, request: bytes, work: Callable[[], bytes]) 
     try:
         with session.store.holding():
             answer = work()
-            if tx := session.store.open_step:
-                if answers.find(tx, key):
+            if db := session.store.open_step:
+                if answers.find(db, key):
                     raise ConflictError("This request has been carried out already.")
-                answers.keep(tx, key, Answer(digest, answer))
+                answers.keep(db, key, Answer(digest, answer))
             return answer
     except StatwrightError:
         # Its twin may have been under way at the same time, and finished first.

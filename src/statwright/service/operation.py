@@ -21,8 +21,8 @@ from msgspec import Raw, json, structs
 
 from statwright.service.parameters import ALL, Param
 from statwright.storage.author import Role
-from statwright.storage.recording import Call
-from statwright.storage.transaction import Intent, Kind, bindable
+from statwright.storage.database import Kind, StepRequest, valid_unicode
+from statwright.storage.recording import RecordedCall
 from statwright.views.history.step_kind import StepKind
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -64,7 +64,7 @@ class Operation:
         found = self.signature.parameters.items()
         return {name: _merged(name, each.annotation) for name, each in found}
 
-    def intent(self, arguments: Mapping[str, Any]) -> Intent | None:
+    def intent(self, arguments: Mapping[str, Any]) -> StepRequest | None:
         """What the history keeps of the request. It names no character, as players may read it."""
         if not (step := self.step):
             return None
@@ -73,15 +73,15 @@ class Operation:
         given |= {self.params[name].called: value for name, value in given.items()}
         fields = {key: given.get(key) for key in step.fields}
         typed = (step.typed or step.name).format_map({k: as_typed(v) for k, v in fields.items()})
-        return Intent(step.name, _noted(fields), clipped(" ".join(typed.split())))
+        return StepRequest(step.name, _noted(fields), clipped(" ".join(typed.split())))
 
-    def call(self, arguments: Mapping[str, Any]) -> Call | None:
+    def call(self, arguments: Mapping[str, Any]) -> RecordedCall | None:
         """The request as a recording keeps it, if it can be made again."""
 
         kept = {k: value for k, value in arguments.items() if k != "revision"}
         with suppress(TypeError, ValueError):
             if self.replays and len(text := _ENCODER.encode(kept)) <= _LONGEST_CALL:
-                return Call(self.name, Raw(text))
+                return RecordedCall(self.name, Raw(text))
         return None
 
 
@@ -103,7 +103,7 @@ def change(
     guards: tuple[Kind, ...] = get_args(Kind),
     replays: bool = True,
 ) -> Callable[[_Method], _Method]:
-    """An operation that is one step. Its body works through `self.ledger`."""
+    """An operation that is one step. Its body works through `self.tx`."""
 
     def declare(function: _Method) -> _Method:
         operation = Operation(function, route, admits, step, guards, replays)
@@ -124,7 +124,7 @@ def operations_of(owner: type) -> dict[str, Operation]:
     return {found.name: found for each in members if (found := getattr(each, "operation", None))}
 
 
-def arguments_of(call: Call) -> dict[str, Any]:
+def arguments_of(call: RecordedCall) -> dict[str, Any]:
     def revived(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(revived, value))
@@ -180,4 +180,4 @@ def _noted(data: Any) -> Any:
         return list(map(_noted, data))
     if data is None or (isinstance(data, int | float) and abs(data) < 2**63):
         return data
-    return bindable(clipped(as_typed(data)))
+    return valid_unicode(clipped(as_typed(data)))

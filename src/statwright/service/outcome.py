@@ -9,8 +9,8 @@ from statwright import dice
 from statwright.character.dealer import Dealer
 from statwright.errors import RefusedError, StatwrightError
 from statwright.facade.character import Character
-from statwright.service.ledger import ALL, Ledger, Saved, Who
 from statwright.service.scenes import read_order
+from statwright.service.transaction import ALL, Saved, Transaction, Who
 from statwright.views.feed import Witness
 from statwright.views.report import Report, compare
 
@@ -28,19 +28,19 @@ class Outcome(Struct, kw_only=True):
     passed_over: list[str] = []
 
 
-def outcome(ledger: Ledger, reports: Iterable[Report] = (), **more: Any) -> Outcome:
-    return Outcome(step=ledger.step, summary=ledger.tx.summary, reports=list(reports), **more)
+def outcome(tx: Transaction, reports: Iterable[Report] = (), **more: Any) -> Outcome:
+    return Outcome(step=tx.step, summary=tx.db.summary, reports=list(reports), **more)
 
 
-def choose(
-    ledger: Ledger,
+def able_characters(
+    tx: Transaction,
     who: Who,
     able: Callable[[Character], bool],
     lack: str,
     advice: Callable[[list[Character]], str] = lambda _: "",
 ) -> tuple[list[Saved], list[str]]:
     """The characters meant, and the names of those whom ALL passes over as unable."""
-    everyone = ledger.several(who)
+    everyone = tx.several(who)
     if who is not ALL:
         return everyone, []
     chosen, passed = [], []
@@ -53,7 +53,7 @@ def choose(
 
 
 def change_each(
-    ledger: Ledger, targets: list[Saved], change: Change, *, remarks: bool = False
+    tx: Transaction, targets: list[Saved], change: Change, *, remarks: bool = False
 ) -> list[Report]:
     """Apply the change to each and save it. If one is refused, the caller's step is too.
 
@@ -73,22 +73,22 @@ def change_each(
         after, report = result
         report.id = saved.id
         for rolled in (*report.checks, *report.rolls):
-            ledger.log(saved, rolled)
+            tx.log(saved, rolled)
 
-        ledger.save(saved, after, report.brief(remarks=remarks))
+        tx.save(saved, after, report.brief(remarks=remarks))
         reports.append(report)
     noticed = any(each.conditions_gained or each.conditions_lost for each in reports)
-    if noticed and (order := read_order(ledger)):
-        ledger.tell(*Witness(order).account([], reports))
+    if noticed and (order := read_order(tx)):
+        tx.tell(*Witness(order).account([], reports))
     return reports
 
 
 def logged_amounts(
-    ledger: Ledger, dealer: Dealer, rollers: list[Saved], purpose: str, *, secret: bool = False
+    tx: Transaction, dealer: Dealer, rollers: list[Saved], purpose: str, *, secret: bool = False
 ) -> list[dice.Roll]:
     """A roll that several share is logged to no one of them."""
     for param, rolled in dealer.amounts:
-        ledger.log(
+        tx.log(
             rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ", secret=secret
         )
     return [rolled for _, rolled in dealer.amounts]

@@ -4,7 +4,7 @@ import zlib
 from typing import NamedTuple
 
 from statwright import limits
-from statwright.storage.transaction import Transaction, bindable
+from statwright.storage.database import Database, valid_unicode
 
 
 class Answer(NamedTuple):
@@ -13,18 +13,18 @@ class Answer(NamedTuple):
     answer: bytes
 
 
-def find(tx: Transaction, key: str) -> Answer | None:
-    row = tx.sql.execute(
-        "SELECT request, answer FROM answers WHERE key = ?", [bindable(key)]
+def find(db: Database, key: str) -> Answer | None:
+    row = db.sql.execute(
+        "SELECT request, answer FROM answers WHERE key = ?", [valid_unicode(key)]
     ).fetchone()
     return Answer(row[0], zlib.decompress(row[1])) if row else None
 
 
-def keep(tx: Transaction, key: str, given: Answer) -> None:
+def keep(db: Database, key: str, given: Answer) -> None:
     """The oldest makes way."""
-    cursor = tx.sql.execute(
+    cursor = db.sql.execute(
         "INSERT INTO answers VALUES (NULL, ?, ?, ?)",
-        [bindable(key), given.request, zlib.compress(given.answer, 1)],
+        [valid_unicode(key), given.request, zlib.compress(given.answer, 1)],
     )
     oldest = (cursor.lastrowid or 0) - limits.REMEMBERED_ANSWERS
-    tx.sql.execute("DELETE FROM answers WHERE id <= ?", [oldest])
+    db.sql.execute("DELETE FROM answers WHERE id <= ?", [oldest])

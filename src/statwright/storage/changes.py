@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from statwright.storage.database import Database, Kind
 from statwright.storage.history import bounded
-from statwright.storage.transaction import Kind, Transaction
 
 _CHANGES = """SELECT step, thing, changes.kind, name, applied, undone,
               old_key, new_key, old_body, new_body, patch FROM changes JOIN steps ON id = step"""
@@ -22,7 +22,7 @@ _WHERE: dict[How, str] = {
 }
 
 
-class Change(NamedTuple):
+class JournalChange(NamedTuple):
     step: int
     id: int
     kind: Kind
@@ -39,56 +39,56 @@ class Change(NamedTuple):
     patch: str | None
 
 
-def last_applied(tx: Transaction, thing_id: int | None) -> int:
+def last_applied(db: Database, thing_id: int | None) -> int:
     """The newest step or redo that has something in force, or in force on a thing; else 0."""
-    return _newest(tx, "applied", "undone IS NULL", thing_id)
+    return _newest(db, "applied", "undone IS NULL", thing_id)
 
 
-def last_undone(tx: Transaction, thing_id: int | None) -> int:
+def last_undone(db: Database, thing_id: int | None) -> int:
     """The newest undo that has something still undone, or undone of a thing; else 0."""
-    return _newest(tx, "undone", "undone IS NOT NULL", thing_id)
+    return _newest(db, "undone", "undone IS NOT NULL", thing_id)
 
 
-def find(tx: Transaction, how: How, number: int) -> list[Change]:
-    return _where(tx, _WHERE[how], bounded(number))
+def find(db: Database, how: How, number: int) -> list[JournalChange]:
+    return _where(db, _WHERE[how], bounded(number))
 
 
-def of_kind(tx: Transaction, how: How, number: int, kind: str) -> list[Change]:
+def of_kind(db: Database, how: How, number: int, kind: str) -> list[JournalChange]:
     """Those that `find` gives, to things of this kind."""
-    return _where(tx, f"{_WHERE[how]} AND changes.kind = ?", number, kind)
+    return _where(db, f"{_WHERE[how]} AND changes.kind = ?", number, kind)
 
 
-def glimpse(tx: Transaction, how: How, number: int, thing_id: int | None) -> list[Change]:
+def first_few(db: Database, how: How, number: int, thing_id: int | None) -> list[JournalChange]:
     """The thing's own among those that `find` gives or else a few, at the same cost for any."""
-    own = _where(tx, f"{_WHERE[how]} AND thing = ?", number, thing_id) if thing_id else []
-    return own or _where(tx, f"{_WHERE[how]} LIMIT {_GLIMPSED}", number)
+    own = _where(db, f"{_WHERE[how]} AND thing = ?", number, thing_id) if thing_id else []
+    return own or _where(db, f"{_WHERE[how]} LIMIT {_GLIMPSED}", number)
 
 
-def of_step(tx: Transaction, number: int) -> list[Change]:
+def of_step(db: Database, number: int) -> list[JournalChange]:
     """In force or not."""
-    return _where(tx, "step = ?", number)
+    return _where(db, "step = ?", number)
 
 
-def is_in_force(tx: Transaction, number: int) -> bool:
+def is_in_force(db: Database, number: int) -> bool:
     """A step that changed nothing has nothing to undo, and so always is."""
     found = "SELECT count(*) = 0 OR count(undone) < count(*) FROM changes WHERE step = ?"
-    return bool(tx.sql.execute(found, [number]).fetchone()[0])
+    return bool(db.sql.execute(found, [number]).fetchone()[0])
 
 
-def chain(tx: Transaction, thing_id: int, start: int) -> list[Change]:
+def chain(db: Database, thing_id: int, start: int) -> list[JournalChange]:
     """The changes in force to a thing from this step on, the oldest first."""
-    return _where(tx, "thing = ? AND step >= ? AND undone IS NULL", thing_id, start)[::-1]
+    return _where(db, "thing = ? AND step >= ? AND undone IS NULL", thing_id, start)[::-1]
 
 
-def last_on(tx: Transaction, thing_id: int, *, of_key: bool = False) -> Change | None:
+def last_on(db: Database, thing_id: int, *, of_key: bool = False) -> JournalChange | None:
     """The newest change in force on a thing, or the newest that gave it its key."""
     where = "thing = ? AND step < ? AND undone IS NULL" + " AND old_key IS NOT new_key" * of_key
-    return next(_on(tx, where, thing_id, tx.horizon), None)
+    return next(_on(db, where, thing_id, db.horizon), None)
 
 
-def rekeyed_since(tx: Transaction, kind: Kind, key: str | None, start: int) -> list[int]:
+def rekeyed_since(db: Database, kind: Kind, key: str | None, start: int) -> list[int]:
     """The things that have come, gone or been renamed since, from or to this key or any."""
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         """SELECT thing FROM changes WHERE old_key IS NOT new_key AND kind = ?1 AND step >= ?3
            AND (?2 IS NULL OR ?2 IN (old_key, new_key))""",
         [kind, key, start],
@@ -96,33 +96,33 @@ def rekeyed_since(tx: Transaction, kind: Kind, key: str | None, start: int) -> l
     return [id for (id,) in rows]
 
 
-def reshapes(tx: Transaction, number: int) -> bool:
+def reshapes(db: Database, number: int) -> bool:
     """Whether in this step the fight changed, or anything came, went or was renamed."""
     where = "step = ? AND (changes.kind = 'fight' OR old_key IS NOT new_key)"
-    return next(_on(tx, where, number), None) is not None
+    return next(_on(db, where, number), None) is not None
 
 
-def taken_since(tx: Transaction, number: int) -> Change | None:
+def taken_since(db: Database, number: int) -> JournalChange | None:
     """A change in force from a step after this one."""
-    return next(_on(tx, "step > ? AND undone IS NULL", number), None)
+    return next(_on(db, "step > ? AND undone IS NULL", number), None)
 
 
-def _newest(tx: Transaction, column: str, where: str, thing_id: int | None) -> int:
+def _newest(db: Database, column: str, where: str, thing_id: int | None) -> int:
     mine = "" if thing_id is None else "AND thing = :id"
     newest = f"SELECT max({column}) FROM changes WHERE {where} {mine}"
-    return tx.sql.execute(newest, {"id": thing_id}).fetchone()[0] or 0
+    return db.sql.execute(newest, {"id": thing_id}).fetchone()[0] or 0
 
 
-def _where(tx: Transaction, where: str, *values: int | str) -> list[Change]:
+def _where(db: Database, where: str, *values: int | str) -> list[JournalChange]:
     """The newest step first, and in each the oldest thing."""
-    found = map(Change._make, tx.sql.execute(f"{_CHANGES} WHERE {where}", values))
+    found = map(JournalChange._make, db.sql.execute(f"{_CHANGES} WHERE {where}", values))
     return sorted(found, key=lambda change: (-change.step, change.id))
 
 
-def _on(tx: Transaction, where: str, *values: Any) -> Iterator[Change]:
+def _on(db: Database, where: str, *values: Any) -> Iterator[JournalChange]:
     """The newest first, read as far as they are wanted."""
-    rows = tx.sql.execute(f"{_CHANGES} WHERE {where} ORDER BY step DESC", values)
+    rows = db.sql.execute(f"{_CHANGES} WHERE {where} ORDER BY step DESC", values)
     try:
-        yield from map(Change._make, rows)
+        yield from map(JournalChange._make, rows)
     finally:
         rows.close()

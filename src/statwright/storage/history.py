@@ -8,8 +8,8 @@ from msgspec import Struct, json
 
 from statwright.play.events import Opposed
 from statwright.storage.author import Author, current_author
+from statwright.storage.database import LAST_STEP, Database, Kind, valid_unicode
 from statwright.storage.narration import MOST_TOUCHED, sentence
-from statwright.storage.transaction import LAST_STEP, Kind, Transaction, bindable
 from statwright.views.stored_events import Told, read_events
 
 _STEP = "id, at, summary, steps.kind, fields, events, actor, by_role, by_character, by_link, count"
@@ -61,7 +61,7 @@ class LoggedRoll(Struct):
     secret: bool
 
 
-class Witnessed(NamedTuple):
+class SeenStep(NamedTuple):
     step: int
     events: list[Any]
     # Who acted on the others, and whose player took the step.
@@ -71,7 +71,7 @@ class Witnessed(NamedTuple):
     undone_for: list[int]
 
 
-class Departed(NamedTuple):
+class RemovedThing(NamedTuple):
     """Something that has gone, as it last was."""
 
     id: int
@@ -83,22 +83,22 @@ class Departed(NamedTuple):
     at: str
 
 
-def steps(tx: Transaction, thing_id: int | None, limit: int, before: int | None) -> list[Step]:
+def steps(db: Database, thing_id: int | None, limit: int, before: int | None) -> list[Step]:
     """Those that changed something, newest first. With a thing, its own part and nothing else."""
     newest = "SELECT id FROM steps WHERE count AND id < :before ORDER BY id DESC"
     if thing_id is not None:
         newest = "SELECT step FROM changes WHERE thing = :id AND step < :before ORDER BY step DESC"
     params = {"id": thing_id, "before": bounded(before or LAST_STEP), "limit": bounded(limit)}
-    numbers = tx.sql.execute(f"{newest} LIMIT :limit", params).fetchall()
-    return [step(tx, number, thing_id) for (number,) in numbers]
+    numbers = db.sql.execute(f"{newest} LIMIT :limit", params).fetchall()
+    return [step(db, number, thing_id) for (number,) in numbers]
 
 
-def seen_since(tx: Transaction, fight_id: int) -> Iterator[Witnessed]:
+def seen_since(db: Database, fight_id: int) -> Iterator[SeenStep]:
     """The steps of a fight in which the table saw something, newest first, read as needed.
 
     One that is all undone is not among them.
     """
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         f"""SELECT id, events, actor, by_character,
                (SELECT json_group_array(thing) FROM changes WHERE step = id AND undone)
             FROM steps WHERE id >= (SELECT min(step) FROM changes WHERE thing = ?)
@@ -107,21 +107,21 @@ def seen_since(tx: Transaction, fight_id: int) -> Iterator[Witnessed]:
     )
     with closing(rows):
         for number, events, actor, player, undone in rows:
-            yield Witnessed(number, json.decode(events), actor, player, json.decode(undone))
+            yield SeenStep(number, json.decode(events), actor, player, json.decode(undone))
 
 
-def events_after(tx: Transaction, number: int) -> list[Any]:
+def events_after(db: Database, number: int) -> list[Any]:
     """What has happened in the later steps that are still in force."""
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         f"SELECT events FROM steps WHERE id > ? AND events IS NOT NULL AND NOT ({_ALL_UNDONE})",
         [number],
     )
     return [event for (events,) in rows for event in json.decode(events)]
 
 
-def turn_began(tx: Transaction, fight_id: int) -> int | None:
+def turn_began(db: Database, fight_id: int) -> int | None:
     """The step in force that began the present turn, unless an earlier release took it."""
-    row = tx.sql.execute(
+    row = db.sql.execute(
         """SELECT step FROM changes JOIN steps ON id = step WHERE thing = ? AND undone IS NULL
            AND instr(events, '"kind":"turnbegan"') ORDER BY step DESC LIMIT 1""",
         [fight_id],
@@ -129,9 +129,9 @@ def turn_began(tx: Transaction, fight_id: int) -> int | None:
     return int(row[0]) if row else None
 
 
-def note_on(tx: Transaction, number: int, thing_id: int) -> str:
+def note_on(db: Database, number: int, thing_id: int) -> str:
     """What a step did to one thing that was there before it, if that is in force."""
-    row = tx.sql.execute(
+    row = db.sql.execute(
         "SELECT note FROM changes WHERE step = ? AND thing = ? AND undone IS NULL"
         " AND old_key IS NOT NULL",
         [number, thing_id],
@@ -139,36 +139,36 @@ def note_on(tx: Transaction, number: int, thing_id: int) -> str:
     return row[0] if row else ""
 
 
-def is_between(tx: Transaction, number: int) -> bool:
+def is_between(db: Database, number: int) -> bool:
     """Whether in this step one character acted on another, or opposed them."""
-    row = tx.sql.execute("SELECT actor, events FROM steps WHERE id = ?", [number]).fetchone()
+    row = db.sql.execute("SELECT actor, events FROM steps WHERE id = ?", [number]).fetchone()
     return row[0] is not None or any(
         type(each) is Opposed or (type(each) is Told and set(each.on) - {each.who})
         for each in read_events(json.decode(row[1] or "[]"))
     )
 
 
-def took_part(tx: Transaction, number: int, thing_id: int) -> bool:
+def took_part(db: Database, number: int, thing_id: int) -> bool:
     """Whether they acted in this step, or were changed by it."""
     found = """SELECT actor IS ?2 OR EXISTS (SELECT 1 FROM changes WHERE step = ?1 AND thing = ?2)
         FROM steps WHERE id = ?1"""
-    return bool(tx.sql.execute(found, [number, thing_id]).fetchone()[0])
+    return bool(db.sql.execute(found, [number, thing_id]).fetchone()[0])
 
 
-def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
+def step(db: Database, number: int, thing_id: int | None = None) -> Step:
     """One that exists. With a thing, its own part and nothing else."""
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         f"""SELECT thing, kind, name, note, undone FROM changes WHERE step = :step
             {"" if thing_id is None else "AND thing = :id"} ORDER BY thing LIMIT {MOST_TOUCHED}""",
         {"step": number, "id": thing_id},
     )
     touched = [Touch(row[0], row[1], row[2], row[3], row[4] is not None) for row in rows]
-    _, at, summary, kind, fields, events, actor, *by, count, undone = tx.sql.execute(
+    _, at, summary, kind, fields, events, actor, *by, count, undone = db.sql.execute(
         f"SELECT {_STEP}, {_ALL_UNDONE} FROM steps WHERE id = ?", [number]
     ).fetchone()
-    words = sentence(tx, number, thing_id)
+    words = sentence(db, number, thing_id)
     if thing_id is not None:
-        if by[1] != thing_id and (current_author().role != "gm" or is_between(tx, number)):
+        if by[1] != thing_id and (current_author().role != "gm" or is_between(db, number)):
             # What someone else typed may have another's weapon, numbers or formula in it.
             summary, fields = words, "{}"
         actor, events, count = None, None, len(touched)
@@ -176,7 +176,7 @@ def step(tx: Transaction, number: int, thing_id: int | None = None) -> Step:
     asked = kind, json.decode(fields), Author(*by)
     happened = json.decode(events or "[]")
     found = Step(number, at, words, summary, bool(undone), touched, count, *asked, actor, happened)
-    found.notes = [] if tx.kind_of(kind).said_in_full else _notes(found)
+    found.notes = [] if db.kind_of(kind).said_in_full else _notes(found)
     return found
 
 
@@ -195,7 +195,7 @@ def _notes(step: Step) -> list[str]:
     return lines + [f"…and {more:,} more"] * bool(more)
 
 
-def newest_by(tx: Transaction, by: Author, thing_id: int | None) -> int:
+def newest_by(db: Database, by: Author, thing_id: int | None) -> int:
     """The last step of this person's that is still in force, or 0.
 
     With a thing, the GM's must have touched it. A player's own all count, such as an attack.
@@ -206,19 +206,19 @@ def newest_by(tx: Transaction, by: Author, thing_id: int | None) -> int:
         newest = """SELECT step FROM changes JOIN steps ON id = step
             WHERE thing = :id AND undone IS NULL AND by_role = :role ORDER BY step DESC"""
     params = {"role": by.role, "character": by.character, "id": thing_id}
-    row = tx.sql.execute(f"{newest} LIMIT 1", params).fetchone()
+    row = db.sql.execute(f"{newest} LIMIT 1", params).fetchone()
     return int(row[0]) if row else 0
 
 
-def rolls(tx: Transaction, thing_id: int | None, limit: int, *, secrets: bool) -> list[LoggedRoll]:
+def rolls(db: Database, thing_id: int | None, limit: int, *, secrets: bool) -> list[LoggedRoll]:
     """Newest first."""
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         f"""SELECT step, at, thing, name, text, detail, secret
             FROM rolls JOIN steps ON steps.id = step
             WHERE step < :horizon AND (:secrets OR NOT secret)
             {"" if thing_id is None else "AND thing = :id"}
             ORDER BY rolls.id DESC LIMIT :limit""",
-        {"id": thing_id, "limit": bounded(limit), "secrets": secrets, "horizon": tx.horizon},
+        {"id": thing_id, "limit": bounded(limit), "secrets": secrets, "horizon": db.horizon},
     )
     return [
         LoggedRoll(step, at, thing, name, text, json.decode(detail), bool(secret))
@@ -226,21 +226,21 @@ def rolls(tx: Transaction, thing_id: int | None, limit: int, *, secrets: bool) -
     ]
 
 
-def last_known_as(tx: Transaction, kind: Kind, key: str) -> int | None:
+def last_known_as(db: Database, kind: Kind, key: str) -> int | None:
     """The id of the thing that most recently had this key, though it may be gone."""
-    row = tx.sql.execute(
+    row = db.sql.execute(
         """SELECT thing FROM changes WHERE old_key IS NOT new_key
            AND kind = ? AND ? IN (old_key, new_key) ORDER BY step DESC LIMIT 1""",
-        [kind, bindable(key)],
+        [kind, valid_unicode(key)],
     ).fetchone()
     return int(row[0]) if row else None
 
 
-def departed(
-    tx: Transaction, kind: Kind, limit: int, *, key: str | None = None, id: int | None = None
-) -> list[Departed]:
+def removed_things(
+    db: Database, kind: Kind, limit: int, *, key: str | None = None, id: int | None = None
+) -> list[RemovedThing]:
     """The last to go comes first. It was removed, or else its coming was undone."""
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         """SELECT thing, key, name, body, gone, at FROM (
                SELECT thing, coalesce(old_key, new_key) AS key, name,
                       coalesce(old_body, new_body) AS body, max(coalesce(undone, applied)) AS gone
@@ -251,10 +251,10 @@ def departed(
            ) JOIN steps ON id = gone
            WHERE key = coalesce(:key, key) AND thing = coalesce(:id, thing)
            ORDER BY gone DESC, thing LIMIT :limit""",
-        {"kind": kind, "key": key and bindable(key), "id": id, "limit": bounded(limit)}
-        | {"horizon": tx.horizon, "past": tx.horizon < LAST_STEP},
+        {"kind": kind, "key": key and valid_unicode(key), "id": id, "limit": bounded(limit)}
+        | {"horizon": db.horizon, "past": db.horizon < LAST_STEP},
     )
-    return list(map(Departed._make, rows))
+    return list(map(RemovedThing._make, rows))
 
 
 def bounded(number: int) -> int:

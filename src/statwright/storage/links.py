@@ -6,7 +6,7 @@ from hashlib import sha256
 from msgspec import Struct
 
 from statwright.storage.author import Author, Role
-from statwright.storage.transaction import Transaction
+from statwright.storage.database import Database
 
 _TOKEN_BYTES = 18
 _LINKS = "SELECT id, token, role, character, ruleset, label, invitation, remaining FROM links"
@@ -36,22 +36,22 @@ class Link(Struct, frozen=True):
         return Author(self.role, self.character, self.id)
 
 
-def every(tx: Transaction) -> list[Link]:
-    return [Link(*row) for row in tx.sql.execute(f"{_LINKS} ORDER BY id")]
+def every(db: Database) -> list[Link]:
+    return [Link(*row) for row in db.sql.execute(f"{_LINKS} ORDER BY id")]
 
 
-def find(tx: Transaction, token: str) -> Link | None:
-    row = tx.sql.execute(f"{_LINKS} WHERE token = ?", [token]).fetchone()
+def find(db: Database, token: str) -> Link | None:
+    row = db.sql.execute(f"{_LINKS} WHERE token = ?", [token]).fetchone()
     return Link(*row) if row else None
 
 
-def get(tx: Transaction, link_id: int) -> Link | None:
-    row = tx.sql.execute(f"{_LINKS} WHERE id = ?", [link_id]).fetchone()
+def get(db: Database, link_id: int) -> Link | None:
+    row = db.sql.execute(f"{_LINKS} WHERE id = ?", [link_id]).fetchone()
     return Link(*row) if row else None
 
 
 def issue(
-    tx: Transaction,
+    db: Database,
     role: Role,
     character: int | None = None,
     ruleset: str = "",
@@ -64,39 +64,39 @@ def issue(
     """`token` is for a link that comes back."""
     token = token or secrets.token_urlsafe(_TOKEN_BYTES)
     row = token, role, character, ruleset, label, invitation, remaining
-    cursor = tx.sql.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
-    tx.mark()
+    cursor = db.sql.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+    db.mark()
     return Link(cursor.lastrowid or 0, *row)
 
 
-def assign(tx: Transaction, link: Link, character: int) -> None:
+def assign(db: Database, link: Link, character: int) -> None:
     """Make it a player's link, with the same token, and count that against its invitation."""
-    tx.sql.execute(
+    db.sql.execute(
         "UPDATE links SET role = 'player', character = ?, ruleset = '', label = '' WHERE id = ?",
         [character, link.id],
     )
-    tx.sql.execute("UPDATE links SET remaining = remaining - 1 WHERE id = ?", [link.invitation])
-    tx.mark()
+    db.sql.execute("UPDATE links SET remaining = remaining - 1 WHERE id = ?", [link.invitation])
+    db.mark()
 
 
-def delete(tx: Transaction, link: Link) -> None:
+def delete(db: Database, link: Link) -> None:
     """With an invitation go the links of those who opened it, and have yet to make a character."""
-    tx.sql.execute(
+    db.sql.execute(
         "DELETE FROM links WHERE id = ?1 OR (invitation = ?1 AND role = 'invitation')", [link.id]
     )
     if link.role == "gm":
-        tx.sql.execute("REPLACE INTO revoked_links VALUES (?)", [_digest(link.token)])
-    tx.mark()
+        db.sql.execute("REPLACE INTO revoked_links VALUES (?)", [_digest(link.token)])
+    db.mark()
 
 
-def was_revoked(tx: Transaction, gm_token: str) -> bool:
-    found = tx.sql.execute("SELECT 1 FROM revoked_links WHERE digest = ?", [_digest(gm_token)])
+def was_revoked(db: Database, gm_token: str) -> bool:
+    found = db.sql.execute("SELECT 1 FROM revoked_links WHERE digest = ?", [_digest(gm_token)])
     return bool(found.fetchone())
 
 
-def delete_orphans(tx: Transaction) -> None:
+def delete_orphans(db: Database) -> None:
     """A link ends when its character leaves the campaign, by whatever kind of step."""
-    tx.sql.execute(
+    db.sql.execute(
         "DELETE FROM links WHERE role = 'player' AND character NOT IN (SELECT id FROM things)"
     )
 

@@ -8,7 +8,7 @@ from msgspec import UNSET, json
 
 from statwright.storage import patch
 from statwright.storage.author import current_author
-from statwright.storage.transaction import Transaction
+from statwright.storage.database import Database
 from statwright.views.explanation.plain.tally import Move
 from statwright.views.history.step_kind import Edit, Touched
 from statwright.views.history.steps import Happening, cause, tell
@@ -18,43 +18,43 @@ MOST_TOUCHED = 12
 _MOST_MOVES = 6
 
 
-def sentence(tx: Transaction, number: int, reader: int | None = None) -> str:
+def sentence(db: Database, number: int, reader: int | None = None) -> str:
     """A step in words. With a `reader`, their own part, in which only the GM is told of others."""
     discreet = reader is not None and current_author().role != "gm"
-    step = _happening(tx, number, reader)
+    step = _happening(db, number, reader)
     if step.kind.exchange and reader is not None and not discreet:
         # Only the receiver's own change says who they were.
-        step = _happening(tx, number, None)
-    return tell(step, partial(_name, tx, number), reader, discreet=discreet)
+        step = _happening(db, number, None)
+    return tell(step, partial(_name, db, number), reader, discreet=discreet)
 
 
-def quoted(tx: Transaction, number: int) -> str:
+def quoted(db: Database, number: int) -> str:
     """A step as a message refers to it."""
-    return f"“{sentence(tx, number)}”"
+    return f"“{sentence(db, number)}”"
 
 
-def moves(tx: Transaction, thing_id: int, path: tuple[str, ...]) -> list[Move]:
+def moves(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Move]:
     """The newest changes in force to one field of a character."""
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         """SELECT step, patch FROM changes WHERE thing = ? AND undone IS NULL AND instr(patch, ?)
            ORDER BY step DESC LIMIT ?""",
         [thing_id, json.encode(path[:2]).decode().rstrip("]"), _MOST_MOVES],
     ).fetchall()
     return [
         Move(
-            cause(_happening(tx, step, thing_id), thing_id),
+            cause(_happening(db, step, thing_id), thing_id),
             old,
             new,
-            partial(_inputs_before, tx, thing_id, step),
+            partial(_inputs_before, db, thing_id, step),
         )
         for step, text in rows
         for old, new in _sides(_edits(text), path)
     ]
 
 
-def _inputs_before(tx: Transaction, thing_id: int, number: int) -> dict[str, Any]:
+def _inputs_before(db: Database, thing_id: int, number: int) -> dict[str, Any]:
     """Each input that has moved since just before a step, as it was then."""
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         "SELECT patch FROM changes WHERE thing = ? AND step >= ? AND undone IS NULL"
         " ORDER BY step DESC",
         [thing_id, number],
@@ -72,11 +72,11 @@ def _sides(edits: Iterable[Edit], path: tuple[str, ...]) -> Iterable[list[Any]]:
             yield [side and side.get(path[2]) for side in (edit.old, edit.new)]
 
 
-def _happening(tx: Transaction, number: int, thing_id: int | None) -> Happening:
-    kind, fields, events, actor, summary, count = tx.sql.execute(
+def _happening(db: Database, number: int, thing_id: int | None) -> Happening:
+    kind, fields, events, actor, summary, count = db.sql.execute(
         "SELECT kind, fields, events, actor, summary, count FROM steps WHERE id = ?", [number]
     ).fetchone()
-    rows = tx.sql.execute(
+    rows = db.sql.execute(
         f"""SELECT thing, name, kind, patch FROM changes
             WHERE step = :step {"" if thing_id is None else "AND thing = :id"}
             ORDER BY thing LIMIT {MOST_TOUCHED}""",
@@ -85,13 +85,13 @@ def _happening(tx: Transaction, number: int, thing_id: int | None) -> Happening:
     touched = [Touched(id, name, what, _edits(text)) for id, name, what, text in rows]
     more = 0
     if thing_id is None and count > len(touched):
-        (characters,) = tx.sql.execute(
+        (characters,) = db.sql.execute(
             "SELECT count(*) FROM changes WHERE step = ? AND kind IN ('character', 'creature')",
             [number],
         ).fetchone()
         more = characters - sum(each.is_character for each in touched)
     happened = read_events(json.decode(events or "[]"))
-    return Happening(tx.kind_of(kind), json.decode(fields), happened, touched, more, actor, summary)
+    return Happening(db.kind_of(kind), json.decode(fields), happened, touched, more, actor, summary)
 
 
 def _edits(text: str | None) -> list[Edit]:
@@ -102,9 +102,9 @@ def _edits(text: str | None) -> list[Edit]:
     ]
 
 
-def _name(tx: Transaction, number: int, thing_id: int) -> str | None:
+def _name(db: Database, number: int, thing_id: int) -> str | None:
     """As it was at that step."""
-    row = tx.sql.execute(
+    row = db.sql.execute(
         "SELECT name FROM changes WHERE thing = ? AND step <= ? ORDER BY step DESC LIMIT 1",
         [thing_id, number],
     ).fetchone()

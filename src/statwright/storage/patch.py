@@ -29,7 +29,7 @@ class MismatchError(ValueError):
         return "The body does not hold what the patch expects to find."
 
 
-class Edit(Struct, omit_defaults=True, tag_field="is"):
+class PatchEdit(Struct, omit_defaults=True, tag_field="is"):
     """A side that is unset is one on which nothing is at the path."""
 
     path: Path
@@ -37,17 +37,17 @@ class Edit(Struct, omit_defaults=True, tag_field="is"):
     new: Any = UNSET
 
 
-class Value(Edit, tag="value"):
+class Value(PatchEdit, tag="value"):
     """A field or an element, replaced whole."""
 
 
-class Splice(Edit, tag="splice"):
+class Splice(PatchEdit, tag="splice"):
     """A stretch of a long text."""
 
     start: int = 0
 
 
-class Element(Edit, tag="element"):
+class Element(PatchEdit, tag="element"):
     """One that came or went. It follows `after` or, if that has gone too, stands at `index`."""
 
     after: str | None = None
@@ -55,7 +55,7 @@ class Element(Edit, tag="element"):
     in_list: bool = False
 
 
-class Order(Edit, tag="order"):
+class Order(PatchEdit, tag="order"):
     """The keys of the elements that changed places. It stands in the way of nothing."""
 
 
@@ -71,7 +71,7 @@ def difference(old: str, new: str) -> str | None:
     return json.encode(list(_field_edits((), *sides))).decode()
 
 
-def edits(patch: str) -> Sequence[Edit]:
+def edits(patch: str) -> Sequence[PatchEdit]:
     return _EDITS.decode(patch)
 
 
@@ -121,7 +121,7 @@ def _key(field: str, element: Any) -> str | None:
     return fold(element["name"]) if isinstance(element.get("name"), str) else None
 
 
-def _field_edits(path: Path, old: _Object, new: _Object) -> Iterator[Edit]:
+def _field_edits(path: Path, old: _Object, new: _Object) -> Iterator[PatchEdit]:
     for field in old | new:
         was, now = old.get(field, UNSET), new.get(field, UNSET)
         if was == now:
@@ -134,7 +134,7 @@ def _field_edits(path: Path, old: _Object, new: _Object) -> Iterator[Edit]:
             yield from _element_edits((*path, field), before, after, in_list=list in shapes)
 
 
-def _element_edits(path: Path, old: _Object, new: _Object, *, in_list: bool) -> Iterator[Edit]:
+def _element_edits(path: Path, old: _Object, new: _Object, *, in_list: bool) -> Iterator[PatchEdit]:
     for side, other in ((old, new), (new, old)):
         after = None
         for index, key in enumerate(side):
@@ -154,7 +154,7 @@ def _element_edits(path: Path, old: _Object, new: _Object, *, in_list: bool) -> 
         yield Order(path, *_differing(kept, reordered)[:2])
 
 
-def _replacement(path: Path, old: Any, new: Any) -> Edit:
+def _replacement(path: Path, old: Any, new: Any) -> PatchEdit:
     if isinstance(old, str) and isinstance(new, str) and len(old) > _SHORT_TEXT:
         return Splice(path, *_differing(old, new))
     return Value(path, old, new)
@@ -172,15 +172,15 @@ def _shared(one: Sequence[str], other: Sequence[str]) -> int:
     return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
 
 
-def _by_key(wanted: Iterable[Edit], depth: int) -> dict[str, list[Edit]]:
-    grouped: dict[str, list[Edit]] = {}
+def _by_key(wanted: Iterable[PatchEdit], depth: int) -> dict[str, list[PatchEdit]]:
+    grouped: dict[str, list[PatchEdit]] = {}
     for edit in wanted:
         if len(edit.path) > depth:
             grouped.setdefault(edit.path[depth], []).append(edit)
     return grouped
 
 
-def _with_fields(fields: Any, wanted: Sequence[Edit], depth: int) -> _Object:
+def _with_fields(fields: Any, wanted: Sequence[PatchEdit], depth: int) -> _Object:
     if not isinstance(fields, dict):
         raise MismatchError
     for field, own in _by_key(wanted, depth).items():
@@ -192,7 +192,7 @@ def _with_fields(fields: Any, wanted: Sequence[Edit], depth: int) -> _Object:
     return {field: held for field, held in fields.items() if held is not UNSET}
 
 
-def _with_elements(field: str, held: Any, wanted: list[Edit], depth: int) -> Any:
+def _with_elements(field: str, held: Any, wanted: list[PatchEdit], depth: int) -> Any:
     if (elements := _elements(field, held)) is None:
         raise MismatchError
     arrivals = []
@@ -233,7 +233,7 @@ def _joined(keys: list[str], arrivals: list[Element]) -> list[str]:
     return joined
 
 
-def _replaced(held: Any, edit: Edit) -> Any:
+def _replaced(held: Any, edit: PatchEdit) -> Any:
     if isinstance(edit, Splice):
         if not (isinstance(held, str) and held.startswith(edit.old, edit.start)):
             raise MismatchError

@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 MOST_READS = 50
 
 
-class Call(Struct, array_like=True):
+class RecordedCall(Struct, array_like=True):
     """One operation, as it was asked for."""
 
     operation: str
@@ -16,7 +16,7 @@ class Call(Struct, array_like=True):
 
 
 class Recording(Struct, omit_defaults=True):
-    calls: list[Call]
+    calls: list[RecordedCall]
     # The ids of the things that it read, and the kinds whose keys it looked through.
     reads: set[int | str]
     # The id that each character's name stood for.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from statwright.errors import CampaignError
 from statwright.storage import campaign_file, links, recovery
-from statwright.storage.transaction import Intent, Transaction
+from statwright.storage.database import Database, StepRequest
 
 
 class _Stamp(NamedTuple):
@@ -21,7 +21,7 @@ class _Stamp(NamedTuple):
 
 
 class _ThisThread(threading.local):
-    transaction: Transaction | None = None
+    db: Database | None = None
     # Inside `holding`, what keeps the step open.
     held: ExitStack | None = None
 
@@ -40,32 +40,32 @@ class Store:
         self._writing = threading.Lock()
 
     @contextmanager
-    def read(self) -> Iterator[Transaction]:
+    def read(self) -> Iterator[Database]:
         """A consistent view. Writers wait for it to end, so take what is needed and let go."""
-        if self._thread.transaction:
-            yield self._thread.transaction
+        if self._thread.db:
+            yield self._thread.db
         elif self._stamp():
-            with self._transaction("BEGIN") as transaction:
-                yield transaction
+            with self._begun("BEGIN") as db:
+                yield db
         else:
             with closing(campaign_file.blank()) as blank:
-                yield Transaction(blank)
+                yield Database(blank)
 
     @contextmanager
-    def write(self, intent: Intent | None) -> Iterator[Transaction]:
+    def write(self, intent: StepRequest | None) -> Iterator[Database]:
         """One step: read, change and save, all or nothing. A write inside another joins it."""
         thread = self._thread
-        if thread.held and not thread.transaction:
+        if thread.held and not thread.db:
             thread.held.enter_context(self._step())
-        if transaction := thread.transaction:
-            assert transaction.step, "A write cannot join a read."
-            with transaction.part():
-                transaction.intent = transaction.intent or intent
-                yield transaction
+        if db := thread.db:
+            assert db.step, "A write cannot join a read."
+            with db.part():
+                db.intent = db.intent or intent
+                yield db
         else:
-            with self._step() as transaction:
-                transaction.intent = intent
-                yield transaction
+            with self._step() as db:
+                db.intent = intent
+                yield db
 
     @contextmanager
     def holding(self) -> Iterator[None]:
@@ -77,19 +77,19 @@ class Store:
                 self._thread.held = None
 
     @contextmanager
-    def within(self, past: Transaction) -> Iterator[None]:
+    def within(self, past: Database) -> Iterator[None]:
         """Inside a step, have this thread read and write another view of the campaign."""
-        present, self._thread.transaction = self._thread.transaction, past
+        present, self._thread.db = self._thread.db, past
         try:
             yield
         finally:
-            self._thread.transaction = present
+            self._thread.db = present
 
     @property
-    def open_step(self) -> Transaction | None:
+    def open_step(self) -> Database | None:
         """The write that this thread is in the middle of."""
-        transaction = self._thread.transaction
-        return transaction if transaction and transaction.step else None
+        db = self._thread.db
+        return db if db and db.step else None
 
     def copy_to(self, path: Path) -> None:
         if not self._stamp():
@@ -115,40 +115,40 @@ class Store:
         return None
 
     @contextmanager
-    def _step(self) -> Iterator[Transaction]:
+    def _step(self) -> Iterator[Database]:
         if not self._writing.acquire(timeout=campaign_file.WAIT_SECONDS):
             raise campaign_file.busy(self.path)
         try:
-            with self._transaction("BEGIN IMMEDIATE") as transaction:
-                transaction.begin_step()
-                yield transaction
-                if transaction.end_step():
-                    links.delete_orphans(transaction)
-                    recovery.sign_commit(transaction.sql, self.path)
+            with self._begun("BEGIN IMMEDIATE") as db:
+                db.begin_step()
+                yield db
+                if db.end_step():
+                    links.delete_orphans(db)
+                    recovery.sign_commit(db.sql, self.path)
         finally:
             self._writing.release()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Transaction]:
+    def _begun(self, begin: str) -> Iterator[Database]:
         with self._connection() as connection:
             connection.execute(begin)
             try:
-                self._thread.transaction = transaction = Transaction(connection)
-                yield transaction
-                self._commit(transaction)
+                self._thread.db = db = Database(connection)
+                yield db
+                self._commit(db)
             finally:
-                self._thread.transaction = None
+                self._thread.db = None
                 connection.rollback()
 
-    def _commit(self, transaction: Transaction) -> None:
+    def _commit(self, db: Database) -> None:
         earlier = self.last_saved
         try:
             # Noted first, since Ctrl-C during a commit is raised as soon as that has succeeded.
-            if transaction.is_step:
-                self.last_saved = transaction.step, transaction.summary
-            transaction.sql.commit()
+            if db.is_step:
+                self.last_saved = db.step, db.summary
+            db.sql.commit()
         except BaseException as error:
-            if isinstance(error, sqlite3.Error) or transaction.sql.in_transaction:
+            if isinstance(error, sqlite3.Error) or db.sql.in_transaction:
                 self.last_saved = earlier
             raise
 
@@ -156,7 +156,7 @@ class Store:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         with campaign_file.explained(self.path):
             stamp = self._stamp()
-            connection = self._unspoiled(stamp) or campaign_file.connect(self.path)
+            connection = self._reusable(stamp) or campaign_file.connect(self.path)
             self._has_existed, writes = True, connection.total_changes
             try:
                 yield connection
@@ -166,7 +166,7 @@ class Store:
             finally:
                 self._idle.append((connection, stamp))
 
-    def _unspoiled(self, stamp: _Stamp | None) -> sqlite3.Connection | None:
+    def _reusable(self, stamp: _Stamp | None) -> sqlite3.Connection | None:
         """An idle connection that last saw the file as it is now.
 
         Any other may be open on a file that has been replaced, or hold pages of one in its cache.

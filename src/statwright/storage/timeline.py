@@ -10,19 +10,19 @@ from collections.abc import Iterator
 from statwright.character.tape import Tape
 from statwright.errors import CampaignError
 from statwright.storage import changes, patch
-from statwright.storage.changes import Change
+from statwright.storage.changes import JournalChange
+from statwright.storage.database import Database, Kind, Thing
 from statwright.storage.recording import Recording
-from statwright.storage.transaction import Kind, Thing, Transaction
 
 
 class Timeline:
     """It is read forwards: no step may be asked about after a later one."""
 
-    def __init__(self, tx: Transaction, start: int) -> None:
-        self.tx, self._start = tx, start
+    def __init__(self, db: Database, start: int) -> None:
+        self.db, self._start = db, start
         # Each thing that now differs from what it was at the step in hand. None is one not there.
         self.revised: dict[int, Thing | None] = {}
-        self._chains: dict[int, tuple[Thing | None, deque[Change]]] = {}
+        self._chains: dict[int, tuple[Thing | None, deque[JournalChange]]] = {}
 
     def original(self, thing_id: int, step: int) -> Thing | None:
         """As it was just before the step. Ask once before any of its changes is rewritten."""
@@ -47,11 +47,11 @@ class Timeline:
     def strays(self, kind: Kind, key: str | None) -> set[int]:
         """Those that may have had this key, or any, though they do not have it now."""
         revised = (each for each in self.revised.values() if each and each.kind == kind)
-        found = changes.rekeyed_since(self.tx, kind, key, self._start)
+        found = changes.rekeyed_since(self.db, kind, key, self._start)
         return {*found, *(each.id for each in revised if key in (None, each.key))}
 
-    def _rewound(self, thing_id: int) -> tuple[Thing | None, deque[Change]]:
-        thing, chain = self.tx.get(thing_id), changes.chain(self.tx, thing_id, self._start)
+    def _rewound(self, thing_id: int) -> tuple[Thing | None, deque[JournalChange]]:
+        thing, chain = self.db.get(thing_id), changes.chain(self.db, thing_id, self._start)
         for change in reversed(chain):
             try:
                 thing = across(thing, change, forward=False)
@@ -63,7 +63,7 @@ class Timeline:
         return thing, deque(chain)
 
 
-def across(thing: Thing | None, change: Change, *, forward: bool) -> Thing | None:
+def across(thing: Thing | None, change: JournalChange, *, forward: bool) -> Thing | None:
     """The thing on the other side of a change. Raises ValueError if a patch does not fit it."""
     key = change.new_key if forward else change.old_key
     body = change.new_body if forward else change.old_body
@@ -81,15 +81,15 @@ def same(one: Thing | None, other: Thing | None) -> bool:
     )
 
 
-class Past(Transaction):
+class Past(Database):
     """A step that is being taken again. It reads the timeline, and writes only to `pending`."""
 
     def __init__(
-        self, timeline: Timeline, step: int, recording: Recording, made: list[Change]
+        self, timeline: Timeline, step: int, recording: Recording, made: list[JournalChange]
     ) -> None:
         """What it makes takes the ids of what it `made` the first time."""
-        super().__init__(timeline.tx.sql)
-        self.step, self.horizon, self.kinds = step, step, timeline.tx.kinds
+        super().__init__(timeline.db.sql)
+        self.step, self.horizon, self.kinds = step, step, timeline.db.kinds
         self.names, self.tape = dict(recording.names), Tape(recording.tape)
         self._timeline, self._made = timeline, made
 

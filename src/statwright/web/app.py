@@ -11,7 +11,7 @@ from statwright.errors import StatwrightError
 from statwright.web import api, dialogs, faults, openapi, pages
 from statwright.web.assets import Assets
 from statwright.web.gate import Gate
-from statwright.web.visit import Site
+from statwright.web.web_user import Site
 
 
 def routers(campaign: type) -> list[APIRouter]:

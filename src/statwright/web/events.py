@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from statwright.threads import in_thread
 from statwright.web.live import Watch
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 # Polling the file is what notices the command line, which is another process.
 _POLL_SECONDS = 0.15
@@ -23,14 +23,14 @@ class EventStream(StreamingResponse):
 
     media_type = "text/event-stream"
 
-    def __init__(self, visit: Visit, status_code: int = 200) -> None:
-        super().__init__(_events(visit), status_code)
+    def __init__(self, user: WebUser, status_code: int = 200) -> None:
+        super().__init__(_events(user), status_code)
 
 
-async def _events(visit: Visit) -> AsyncIterator[str]:
-    watch, sent = Watch(visit), ""
+async def _events(user: WebUser) -> AsyncIterator[str]:
+    watch, sent = Watch(user), ""
     for polls in count():
-        if visit.site.stopping.is_set() or (current := await in_thread(watch.look)) is None:
+        if user.site.stopping.is_set() or (current := await in_thread(watch.look)) is None:
             return
         if current != sent or polls % _POLLS_BETWEEN_HEARTBEATS == 0:
             yield f"data: {(sent := current)}\n\n"

@@ -12,7 +12,7 @@ from statwright.errors import Problem
 from statwright.service.request import QuestionError
 from statwright.web.forms.refusals import word
 from statwright.web.responses import as_json, render, render_block, render_result
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 _STATUSES: dict[type[Exception], int] = {
     errors.ForbiddenError: 403,
@@ -32,11 +32,11 @@ class Fault(BaseModel):
 
 
 async def answer(request: Request, error: Exception) -> Response:
-    visit: Visit = request.scope["visit"]
+    user: WebUser = request.scope["user"]
     if isinstance(error, QuestionError):
         shown = {"about": error.found, "token": error.token}
         return render_block(
-            "questions.html", error.topic, visit, _STATUSES[errors.ConflictError], **shown
+            "questions.html", error.topic, user, _STATUSES[errors.ConflictError], **shown
         )
     status, kind = _STATUSES.get(type(error), _REFUSED), type(error).__name__
     message, problems = str(error), list[Problem]()
@@ -49,13 +49,13 @@ async def answer(request: Request, error: Exception) -> Response:
     elif isinstance(error, HTTPException):
         status, kind = error.status_code, "RequestError"
         message = "There is nothing at this address." if status == 404 else f"{error.detail}."
-    elif isinstance(error, errors.CampaignError) and not visit.is_gm:
+    elif isinstance(error, errors.CampaignError) and not user.is_gm:
         # The cause names a path on the GM's machine, or another character.
         message = "The campaign cannot be read or saved. Tell the GM."
-    if not visit.wants_html:
+    if not user.wants_html:
         return as_json({"error": message, "kind": kind, "problems": problems}, status)
     fault = word(error, message)
-    if request.url.path.startswith(("/api/", "/dialogs/")) and not visit.navigating:
-        return render_result("fault", visit, fault, status)
-    restore = visit.is_gm and isinstance(error, errors.CampaignError)
-    return render("fault.html", visit, status, fault=fault, version="", offer_restore=restore)
+    if request.url.path.startswith(("/api/", "/dialogs/")) and not user.navigating:
+        return render_result("fault", user, fault, status)
+    restore = user.is_gm and isinstance(error, errors.CampaignError)
+    return render("fault.html", user, status, fault=fault, version="", offer_restore=restore)

@@ -18,7 +18,7 @@ from statwright.service.request import Request
 from statwright.threads import in_thread
 from statwright.web.admission import Admission
 from statwright.web.responses import render
-from statwright.web.visit import Site, Visit
+from statwright.web.web_user import Site, WebUser
 
 REQUEST_BYTES = 1024 * 1024
 
@@ -56,19 +56,19 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        visit = scope["visit"] = _arriving(self._site, headers)
+        user = scope["user"] = _arriving(self._site, headers)
 
         async def stamped(message: Message) -> None:
             if message["type"] == "http.response.start":
-                if self._admission and visit.handed and visit.handed.role == "gm":
-                    self._admission.gm = visit.handed
-                message["headers"] = [*message["headers"], *self._headers(scope["path"], visit)]
+                if self._admission and user.handed and user.handed.role == "gm":
+                    self._admission.gm = user.handed
+                message["headers"] = [*message["headers"], *self._headers(scope["path"], user)]
             await send(message)
 
         answer = self._foreign(headers)
         if not (answer or scope["path"].startswith(_STATIC)):
-            answer = await self._identify(scope["path"], headers, visit)
-        if answer := answer or _oversized(scope["path"], headers, visit):
+            answer = await self._identify(scope["path"], headers, user)
+        if answer := answer or _oversized(scope["path"], headers, user):
             return await answer(scope, receive, stamped)
         # A child process that works for this request stops when the client or the server does.
         messages: asyncio.Queue[Message] = asyncio.Queue(1)
@@ -93,36 +93,36 @@ class Gate:
             return PlainTextResponse("Statwright does not answer other sites.", 403)
         return None
 
-    async def _identify(self, path: str, headers: Headers, visit: Visit) -> Response | None:
+    async def _identify(self, path: str, headers: Headers, user: WebUser) -> Response | None:
         joining = path.startswith(_JOIN)
         if admission := self._admission:
             cookie = cookie_parser(headers.get("cookie", "")).get(self._cookie, "")
             scheme, _, token = headers.get("authorization", "").partition(" ")
             try:
                 if scheme.lower() == "bearer" and not joining:
-                    visit.link = await in_thread(admission.of_program, token.strip())
+                    user.link = await in_thread(admission.of_program, token.strip())
                 else:
                     token = path.removeprefix(_JOIN) if joining else cookie
-                    visit.link = await in_thread(admission.of_browser, token, cookie)
-                    if visit.link and (joining or visit.link.token != cookie):
-                        visit.handed = visit.link
+                    user.link = await in_thread(admission.of_browser, token, cookie)
+                    if user.link and (joining or user.link.token != cookie):
+                        user.handed = user.link
             except CampaignError:
                 message = "The campaign cannot be read. Tell the GM."
-                return _shut_out(visit, 503, "The table is closed", message)
+                return _shut_out(user, 503, "The table is closed", message)
             except (RefusedError, LimitError) as error:
-                return _shut_out(visit, 401, "You need another invitation", str(error))
-            if visit.link is None:
+                return _shut_out(user, 401, "You need another invitation", str(error))
+            if user.link is None:
                 message = "This table needs a link that is still in use. Ask the GM for one."
                 heading = "Your link does not work any more" if token else "You need a link"
-                return _shut_out(visit, 401, heading, message)
+                return _shut_out(user, 401, heading, message)
         # The secret moves to a cookie, so that no address on screen or in a bookmark holds it.
         return RedirectResponse("/", 303) if joining else None
 
-    def _headers(self, path: str, visit: Visit) -> list[tuple[bytes, bytes]]:
+    def _headers(self, path: str, user: WebUser) -> list[tuple[bytes, bytes]]:
         added = [(b"cache-control", b"no-cache" if path.startswith(_STATIC) else b"no-store")]
-        if visit.handed:
+        if user.handed:
             terms = f"Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax"
-            added.append((b"set-cookie", f"{self._cookie}={visit.handed.token}; {terms}".encode()))
+            added.append((b"set-cookie", f"{self._cookie}={user.handed.token}; {terms}".encode()))
         return _HEADERS + added
 
 
@@ -134,11 +134,11 @@ async def _relay(receive: Receive, messages: asyncio.Queue[Message], left: async
         await messages.put(message)
 
 
-def _arriving(site: Site, headers: Headers) -> Visit:
+def _arriving(site: Site, headers: Headers) -> WebUser:
     # A browser lists many types when it follows a link. The scripts ask for HTML alone.
     accepted = headers.get("accept", "")
     seen, answers = headers.get("statwright-seen", ""), headers.get("statwright-answers", "")
-    return Visit(
+    return WebUser(
         site.campaign,
         link=None,
         site=site,
@@ -152,9 +152,9 @@ def _arriving(site: Site, headers: Headers) -> Visit:
     )
 
 
-def _shut_out(visit: Visit, status: int, heading: str, message: str) -> Response:
-    if visit.navigating:
-        response = render("shut.html", visit, status, heading=heading, message=message)
+def _shut_out(user: WebUser, status: int, heading: str, message: str) -> Response:
+    if user.navigating:
+        response = render("shut.html", user, status, heading=heading, message=message)
     else:
         response = PlainTextResponse(message, status)
     if status == HTTPStatus.UNAUTHORIZED:
@@ -162,10 +162,10 @@ def _shut_out(visit: Visit, status: int, heading: str, message: str) -> Response
     return response
 
 
-def _oversized(path: str, headers: Headers, visit: Visit) -> Response | None:
+def _oversized(path: str, headers: Headers, user: WebUser) -> Response | None:
     if "transfer-encoding" in headers:
         return PlainTextResponse("Send the request with a Content-Length.", 411)
-    most = _UPLOADS.get(path, REQUEST_BYTES) if visit.is_gm else REQUEST_BYTES
+    most = _UPLOADS.get(path, REQUEST_BYTES) if user.is_gm else REQUEST_BYTES
     if int(headers.get("content-length", 0)) > most:
         return PlainTextResponse(f"That is past the limit of {most // 2**20} MB.", 413)
     return None

@@ -3,20 +3,20 @@
 from statwright.errors import StatwrightError
 from statwright.service.request import fingerprint
 from statwright.service.sharing import links
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 
-def version(visit: Visit) -> str:
+def version(user: WebUser) -> str:
     """Moves when what this visitor can see does, and so tells them of nothing else."""
-    campaign = visit.campaign
-    if visit.is_gm:
+    campaign = user.campaign
+    if user.is_gm:
         return str(campaign.sequence())
-    if visit.role == "screen":
+    if user.role == "screen":
         return str(fingerprint(campaign.seen_fight()))
-    ruleset = visit.own_ruleset()
+    ruleset = user.own_ruleset()
     seen: list[object] = [campaign.game(ruleset).ruleset.text, campaign.settings(ruleset)]
-    if own := visit.character:
-        rolled = [each.step for each in visit.log(own, 1)]
+    if own := user.character:
+        rolled = [each.step for each in user.log(own, 1)]
         seen += [campaign.lookup(own).revision, rolled, campaign.seen_fight(own)]
     return str(fingerprint(seen))
 
@@ -24,21 +24,21 @@ def version(visit: Visit) -> str:
 class Watch:
     """Follows one visitor's version, and works it out again only after a commit."""
 
-    def __init__(self, visit: Visit) -> None:
-        self._visit, self._sequence, self._version = visit, -1, ""
+    def __init__(self, user: WebUser) -> None:
+        self._visit, self._sequence, self._version = user, -1, ""
 
     def look(self) -> str | None:
         """None once the link is revoked or the file cannot be read. The page then asks why."""
-        visit = self._visit
+        user = self._visit
         try:
-            with visit.campaign.reading():
-                if (sequence := visit.campaign.sequence()) != self._sequence:
-                    if visit.link:
+            with user.campaign.reading():
+                if (sequence := user.campaign.sequence()) != self._sequence:
+                    if user.link:
                         # An invitation that is used becomes a player's link.
-                        if not (link := links.resolve(visit.campaign, visit.link.token)):
+                        if not (link := links.resolve(user.campaign, user.link.token)):
                             return None
-                        visit.link = link
-                    self._sequence, self._version = sequence, version(visit)
+                        user.link = link
+                    self._sequence, self._version = sequence, version(user)
         except StatwrightError:
             return None
         return self._version

@@ -22,7 +22,7 @@ from statwright.rules.model.inputs import span, title
 from statwright.threads import in_thread
 from statwright.web.forms import check_fields, fields, offers
 from statwright.web.forms.refusals import word
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 _PIECE_BYTES = 1 << 20
 # Each file of macros can use those before it.
@@ -40,17 +40,17 @@ _MACROS = (
 )
 
 
-def render(template: str, visit: Visit, status: int = 200, /, **context: Any) -> Response:
-    return _html(_templates().get_template(template).render(context, visit=visit), status)
+def render(template: str, user: WebUser, status: int = 200, /, **context: Any) -> Response:
+    return _html(_templates().get_template(template).render(context, user=user), status)
 
 
-def render_result(block: str, visit: Visit, result: Any, status: int = 200) -> Response:
-    return render_block("results.html", block, visit, status, result=result)
+def render_result(block: str, user: WebUser, result: Any, status: int = 200) -> Response:
+    return render_block("results.html", block, user, status, result=result)
 
 
-def render_block(name: str, block: str, visit: Visit, status: int, /, **context: Any) -> Response:
+def render_block(name: str, block: str, user: WebUser, status: int, /, **context: Any) -> Response:
     template = _templates().get_template(name)
-    parts = template.blocks[block](template.new_context({"visit": visit, **context}))
+    parts = template.blocks[block](template.new_context({"user": user, **context}))
     return _html("".join(parts), status)
 
 

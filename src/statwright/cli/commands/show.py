@@ -9,9 +9,9 @@ from statwright.cli.output import emit
 from statwright.cli.render.panels import status
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, dim, table, wrap
-from statwright.service.ledger import Saved
 from statwright.service.roster.bestiary import Bestiary
-from statwright.service.roster.characters import Characters, Row
+from statwright.service.roster.characters import Characters, RosterRow
+from statwright.service.transaction import Saved
 
 # A longer roster is listed without working out any sheet.
 _MOST_DETAILED = 200
@@ -37,7 +37,7 @@ def list_command(search: str, details: bool) -> None:
     emit(data, lambda: _roster_lines(rows) if rows else [nobody])
 
 
-def _roster_lines(rows: list[Row]) -> list[str]:
+def _roster_lines(rows: list[RosterRow]) -> list[str]:
     cells = [
         [
             bold(row.name),

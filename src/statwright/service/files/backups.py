@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from statwright.documents.files import FileName, explained, real_path, whole_file
 from statwright.errors import ConflictError
-from statwright.service.ledger import Session
+from statwright.service.transaction import Session
 from statwright.storage import restoring
 from statwright.storage.campaign_file import SIDE_FILES
 
@@ -84,8 +84,8 @@ def _restore(session: Session, path: Path, name: str) -> RestoredBackup:
     kept = _free_name(real_path(session.path))
     with closing(checked), explained("write", kept):
         links_ended = restoring.replace(session.path, checked, kept)
-    with session.reading() as ledger:
-        characters = len(ledger.tx.keys("character"))
+    with session.reading() as tx:
+        characters = len(tx.db.keys("character"))
     return RestoredBackup(name, characters, str(kept) if kept.exists() else None, links_ended)
 
 

@@ -24,10 +24,10 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets
-from statwright.service.ledger import Ledger, Session, decode, encode
 from statwright.service.operation import change, query
 from statwright.service.roster.free_names import FreeNames
-from statwright.storage.transaction import Kind, Thing
+from statwright.service.transaction import Session, Transaction, decode, encode
+from statwright.storage.database import Kind, Thing
 from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:
@@ -129,8 +129,8 @@ class Imports(Session):
         if bestiary and pools == "current":
             raise InputError("Creatures in the bestiary are unhurt, so a pool is their maximum.")
         kind: Kind = "creature" if bestiary else "character"
-        with self.reading() as ledger:
-            old = _Replaced(ledger.tx.every(kind) if existing == "replace" else ())
+        with self.reading() as tx:
+            old = _Replaced(tx.db.every(kind) if existing == "replace" else ())
         how = self._instructions(
             file_name,
             ruleset,
@@ -152,23 +152,23 @@ class Imports(Session):
         if bestiary:
             intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
         only_look = dry_run or intake.questions or (intake.problems and not skip_bad)
-        with self.reading() if only_look else nullcontext(self.ledger) as ledger:
-            placed = _place(ledger, intake, existing, kind, old)
+        with self.reading() if only_look else nullcontext(self.tx) as tx:
+            placed = _place(tx, intake, existing, kind, old)
             if intake.questions or (intake.problems and not (skip_bad and placed)):
                 raise _refusal(intake, file_name, 0 if intake.questions else len(placed))
             new_games = _new_games(
-                ledger, intake, [r for each, r in placed if each.status != "skipped"]
+                tx, intake, [r for each, r in placed if each.status != "skipped"]
             )
             if not dry_run:
                 for game in new_games:
-                    rulesets.adopt(ledger, game)
-                _save(ledger, placed, kind)
+                    rulesets.store_if_new(tx, game)
+                _save(tx, placed, kind)
             intake.sample = None if encoding else intake.sample
             return Imported(
                 **{name: getattr(intake, name) for name in Account.__struct_fields__},
                 file=file_name,
                 dry_run=dry_run,
-                step=None if dry_run else ledger.step,
+                step=None if dry_run else tx.step,
                 characters=[each for each, _ in placed],
                 bad_rows=intake.problems,
                 rulesets=[game.id for game in new_games],
@@ -197,7 +197,7 @@ class Imports(Session):
     ) -> "Instructions":
         from statwright.documents.roster.instructions import Instructions
 
-        find_game = self.games_now().game
+        find_game = self.detached().game
         game = find_game(ruleset) if isinstance(ruleset, str) else ruleset
         return Instructions(file_name=file_name, find_game=find_game, game=game, **how)
 
@@ -217,10 +217,10 @@ def _as_creature(intake: Intake, arrival: Arrival) -> Arrival:
 
 
 def _place(
-    ledger: Ledger, intake: Intake, existing: Existing, kind: Kind, old: _Replaced
+    tx: Transaction, intake: Intake, existing: Existing, kind: Kind, old: _Replaced
 ) -> list[tuple[Newcomer, Record]]:
     """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
-    taken = ledger.tx.keys(kind)
+    taken = tx.db.keys(kind)
     names = FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
     places: dict[str, str] = {}
     placed = []
@@ -238,7 +238,7 @@ def _place(
             continue
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"
-        if status == "replaced" and ledger.tx.get(taken[key]) != old.things.get(key):
+        if status == "replaced" and tx.db.get(taken[key]) != old.things.get(key):
             raise ConflictError(f"{record.name} changed while the file was read. Import it again.")
         if key in old.damaged:
             notices = [*notices, "The one that it replaces was damaged, so nothing is kept."]
@@ -251,16 +251,16 @@ def _clash(message: str, *ways_out: Existing) -> Problem:
     return Problem(message, "name", kind="conflict", remedy=Remedy("existing", ways_out))
 
 
-def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Game]:
+def _new_games(tx: Transaction, intake: Intake, records: list[Record]) -> list[Game]:
     """The rulesets to store. An import never replaces the campaign's version."""
-    stored, new = ledger.tx.keys("ruleset"), []
+    stored, new = tx.db.keys("ruleset"), []
     for key in dict.fromkeys(record.ruleset for record in records):
         game = intake.games[key]
         if game.ruleset.bundled:
             continue
         if key not in stored:
             new.append(game)
-        elif (own := ledger.game(key)).ruleset.text != game.ruleset.text:
+        elif (own := tx.game(key)).ruleset.text != game.ruleset.text:
             for record in (each for each in records if each.ruleset == key):
                 if not game.restore(record).values.items() <= own.restore(record).values.items():
                     raise ConflictError(
@@ -272,12 +272,12 @@ def _new_games(ledger: Ledger, intake: Intake, records: list[Record]) -> list[Ga
     return new
 
 
-def _save(ledger: Ledger, placed: list[tuple[Newcomer, Record]], kind: Kind) -> None:
+def _save(tx: Transaction, placed: list[tuple[Newcomer, Record]], kind: Kind) -> None:
     """Only records were kept, since 100,000 worked-out characters would fill the memory."""
     note = "added to the bestiary" if kind == "creature" else "imported"
     for each, record in placed:
         stored = fold(each.name), encode(record), each.name
-        if each.status == "replaced" and (old := ledger.tx.find(kind, fold(each.name))):
-            each.id = ledger.tx.update(old, *stored, "replaced by an import").id
+        if each.status == "replaced" and (old := tx.db.find(kind, fold(each.name))):
+            each.id = tx.db.update(old, *stored, "replaced by an import").id
         elif each.status != "skipped":
-            each.id = ledger.tx.insert(kind, *stored, note).id
+            each.id = tx.db.insert(kind, *stored, note).id

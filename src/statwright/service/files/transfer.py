@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from statwright.documents.files import FileName, whole_file
-from statwright.service.ledger import ALL, Who
 from statwright.service.operation import query
 from statwright.service.parameters import Ruleset
 from statwright.service.roster.bestiary import Bestiary, creatures
+from statwright.service.transaction import ALL, Who
 
 if TYPE_CHECKING:
     from statwright.documents.export_formats import Document

@@ -20,13 +20,13 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.service.games import rulesets, settings
 from statwright.service.games.settings import Settings
 from statwright.service.games.stored_games import StoredGames
-from statwright.service.ledger import PLAYED, Ledger, decode
 from statwright.service.operation import change
 from statwright.service.parameters import (
     Param,
 )
 from statwright.service.request import ask, can_ask
-from statwright.storage.transaction import Thing
+from statwright.service.transaction import PLAYED, Transaction, decode
+from statwright.storage.database import Thing
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Change, Report, compare
 from statwright.views.sheet_changes import sheet_changes
@@ -66,7 +66,7 @@ class Addition(Struct):
 class _Stored(Struct):
     """All that an addition bears on, so that a preview need not hold the file."""
 
-    games: Ledger
+    games: Transaction
     ids: list[str]
     things: list[Thing]
     settings: dict[str, Settings]
@@ -90,27 +90,27 @@ class Additions(StoredGames):
         """
         lint(added)
         if can_ask() and not dry_run:
-            store_as = _agreed_id(self.ledger, added, store_as)
+            store_as = _agreed_id(self.tx, added, store_as)
         added = added if store_as is None else under_id(added, store_as)
         if added.ruleset.bundled:
             return Addition(added.id, added.name, "unchanged")
         if dry_run:
-            with self.reading() as ledger:
-                stored = _stored(ledger)
+            with self.reading() as tx:
+                stored = _stored(tx)
             return _plan(stored, added)[0]
-        ledger = self.ledger
-        addition, versions = _plan(_stored(ledger), added)
+        tx = self.tx
+        addition, versions = _plan(_stored(tx), added)
         for game in versions:
-            rulesets.store(ledger, game)
-        addition.step = ledger.step
+            rulesets.store(tx, game)
+        addition.step = tx.step
         return addition
 
 
-def _agreed_id(ledger: Ledger, game: Game, store_as: str | None) -> str | None:
+def _agreed_id(tx: Transaction, game: Game, store_as: str | None) -> str | None:
     """Ask whether a lookalike is a new version, and show what a new version would change."""
 
     def preview(key: str | None) -> Addition:
-        return _plan(_stored(ledger), game if key is None else under_id(game, key))[0]
+        return _plan(_stored(tx), game if key is None else under_id(game, key))[0]
 
     found = preview(store_as)
     if found.status == "new" and found.alternative and ask("twin", found) == "version":
@@ -119,13 +119,13 @@ def _agreed_id(ledger: Ledger, game: Game, store_as: str | None) -> str | None:
     return found.alternative if replaces and ask("version", found) == "beside" else store_as
 
 
-def _stored(ledger: Ledger) -> _Stored:
-    tx = ledger.tx
+def _stored(tx: Transaction) -> _Stored:
+    db = tx.db
     return _Stored(
-        ledger.with_games_as_they_are(),
-        list(tx.keys("ruleset")),
-        [thing for kind in PLAYED for thing in tx.every(kind)],
-        {thing.key: decode(thing, Settings) for thing in tx.every("settings")},
+        tx.with_games_fixed(),
+        list(db.keys("ruleset")),
+        [thing for kind in PLAYED for thing in db.every(kind)],
+        {thing.key: decode(thing, Settings) for thing in db.every("settings")},
     )
 
 
@@ -187,12 +187,12 @@ def _following(overlay: Game, base: Game, addition: Addition) -> dict[str, Game]
 
 
 def _settings_lost(table: Settings, old: Game, new: Game) -> list[str]:
-    had = settings.conformed(table, old)[1]
-    lost = [each for each in settings.conformed(table, new)[1] if each not in had]
+    had = settings.fitted_to(table, old)[1]
+    lost = [each for each in settings.fitted_to(table, new)[1] if each not in had]
     return [f"The table's settings for {new.name} lose {each}." for each in lost]
 
 
-def _report(games: Ledger, thing: Thing, after: Character) -> Report | None:
+def _report(games: Transaction, thing: Thing, after: Character) -> Report | None:
     try:
         before = games.open(thing).character
         sheet = before.sheet()

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from statwright.service.games.rulesets import Games
-from statwright.service.ledger import One
 from statwright.service.operation import BUILDERS, query
 from statwright.service.parameters import (
     Offset,
@@ -11,6 +10,7 @@ from statwright.service.parameters import (
     Param,
     Ruleset,
 )
+from statwright.service.transaction import One
 from statwright.views.catalogue import Offers, offers
 
 
@@ -38,6 +38,6 @@ class Catalogues(Games):
         limit: int | None = None,
     ) -> Offers:
         """Their game's catalogue, with what each item would change for them or why it cannot."""
-        with self.reading() as ledger:
-            state = ledger.find(one).character.state
+        with self.reading() as tx:
+            state = tx.find(one).character.state
         return offers(state.rules, list_name, text, state, limit)

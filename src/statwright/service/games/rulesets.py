@@ -14,12 +14,12 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.toml import decode_text
-from statwright.service.ledger import Ledger, Session, StoredRuleset, decode
 from statwright.service.operation import BUILDERS, query
 from statwright.service.parameters import (
     Param,
     Ruleset,
 )
+from statwright.service.transaction import Session, StoredRuleset, Transaction, decode
 
 if TYPE_CHECKING:
     from statwright.views.overview import Overview
@@ -37,10 +37,10 @@ class Games(Session):
     @query("GET /games")
     def games(self) -> list[GameRow]:
         """Every bundled and stored game."""
-        with self.reading() as ledger:
-            counts = Counter(each.ruleset for each in ledger.tx.listings())
-            ids = dict.fromkeys([*bundled_ids(), *ledger.tx.keys("ruleset")])
-            found = map(ledger.with_games_as_they_are().game, ids)
+        with self.reading() as tx:
+            counts = Counter(each.ruleset for each in tx.db.listings())
+            ids = dict.fromkeys([*bundled_ids(), *tx.db.keys("ruleset")])
+            found = map(tx.with_games_fixed().game, ids)
         return [
             GameRow(g.id, g.name, g.ruleset.base.spec.about, g.ruleset.bundled, counts[g.id])
             for g in found
@@ -49,8 +49,8 @@ class Games(Session):
     @query()
     def game(self, ruleset_id: str) -> Game:
         """A bundled or stored game. This never reads a file, so any id is safe to pass."""
-        with self.reading() as ledger:
-            return ledger.game(ruleset_id)
+        with self.reading() as tx:
+            return tx.game(ruleset_id)
 
     def resolve(self, ruleset: str | Game) -> Game:
         return self.game(ruleset) if isinstance(ruleset, str) else ruleset
@@ -76,21 +76,21 @@ class Games(Session):
         return load.from_text(text, file_name, _stored_texts(self, as_files=True))
 
 
-def adopt(ledger: Ledger, wanted: str | Game) -> Game:
+def store_if_new(tx: Transaction, wanted: str | Game) -> Game:
     """The game to make a character in, stored if it is new. Stored rules are never replaced."""
     if isinstance(wanted, str):
-        return ledger.game(wanted)
+        return tx.game(wanted)
     if wanted.ruleset.bundled:
         return wanted
-    if (thing := ledger.tx.find("ruleset", wanted.id)) is None:
+    if (thing := tx.db.find("ruleset", wanted.id)) is None:
         from statwright.authoring.lint import lint_if_new
 
         lint_if_new(wanted)
-        store(ledger, wanted)
+        store(tx, wanted)
     elif decode(thing, StoredRuleset).text != wanted.ruleset.text:
         from statwright.authoring.versions import differences
 
-        if found := differences(ledger.game(wanted.id).ruleset, wanted.ruleset):
+        if found := differences(tx.game(wanted.id).ruleset, wanted.ruleset):
             more = f" and {len(found) - 3} more" if len(found) > 3 else ""
             raise ConflictError(
                 f"The campaign has another version of {wanted.name}, which differs in"
@@ -100,16 +100,16 @@ def adopt(ledger: Ledger, wanted: str | Game) -> Game:
     return wanted
 
 
-def store(ledger: Ledger, added: Game) -> None:
+def store(tx: Transaction, added: Game) -> None:
     added.ruleset.vet_options()
-    text, name = added.ruleset.text, name_for(added, every_game(ledger))
+    text, name = added.ruleset.text, name_for(added, every_game(tx))
     body = StoredRuleset(name, text, load.parse_to_store(text, added.id))
-    ledger.put("ruleset", added.id, body, name)
-    ledger.forget_games()
+    tx.put("ruleset", added.id, body, name)
+    tx.forget_games()
 
 
-def every_game(ledger: Ledger) -> list[Game]:
-    return [*map(ledger.game, dict.fromkeys([*bundled_ids(), *ledger.tx.keys("ruleset")]))]
+def every_game(tx: Transaction) -> list[Game]:
+    return [*map(tx.game, dict.fromkeys([*bundled_ids(), *tx.db.keys("ruleset")]))]
 
 
 def name_for(added: Game, games: Sequence[Game]) -> str:
@@ -127,8 +127,8 @@ def _stored_texts(session: Session, *, as_files: bool = False) -> Finder:
 
     def find(name: str) -> str | None:
         key = fold(name).removesuffix(".toml") if as_files else fold(name)
-        with session.reading() as ledger:
-            thing = ledger.tx.find("ruleset", key)
+        with session.reading() as tx:
+            thing = tx.db.find("ruleset", key)
         return decode(thing, StoredRuleset).text if thing else None
 
     return find

@@ -14,13 +14,13 @@ from statwright.language.values import fold, plain
 from statwright.rules.rules import Rules
 from statwright.service.games import rulesets
 from statwright.service.games.rulesets import Games
-from statwright.service.ledger import Ledger, decode
 from statwright.service.operation import BUILDERS, change, query
 from statwright.service.parameters import (
     Revision,
     Ruleset,
     Typed,
 )
+from statwright.service.transaction import Transaction, decode
 from statwright.views.history.step_kind import StepKind
 
 
@@ -41,10 +41,10 @@ class TableSettings(Games):
     @query("GET /games/{ruleset}/settings", admits=BUILDERS)
     def settings(self, ruleset: Ruleset) -> CurrentSettings:
         """The table's `method`, `options` and `values` for new characters, and their `revision`."""
-        with self.reading() as ledger:
+        with self.reading() as tx:
             key = self.resolve(ruleset).id
-            thing = ledger.tx.find("settings", key)
-            table = structs.asdict(read(ledger, key))
+            thing = tx.db.find("settings", key)
+            table = structs.asdict(read(tx, key))
             return CurrentSettings(**table, revision=thing.revision if thing else 0)
 
     @change(
@@ -62,9 +62,9 @@ class TableSettings(Games):
         revision: Revision = None,
     ) -> Settings:
         """Change what is given. An empty value is forgotten, and `reset` first forgets all."""
-        ledger = self.ledger
-        game = rulesets.adopt(ledger, ruleset)
-        old = Settings(game.id) if reset else read(ledger, game.id)
+        tx = self.tx
+        game = rulesets.store_if_new(tx, ruleset)
+        old = Settings(game.id) if reset else read(tx, game.id)
         chosen = old.options if options is None else game.ruleset.choose(options)
         rules = game.ruleset.rules(chosen)
         method = find_method(rules, method).key if method else old.method
@@ -75,33 +75,33 @@ class TableSettings(Games):
         if problems := _problems(rules, method, merged):
             raise BuildError("These cannot be the table's settings:", problems)
         new = Settings(game.id, method, chosen, merged)
-        ledger.put(
+        tx.put(
             "settings", game.id, None if new == Settings(game.id) else new, f"{game.id} settings"
         )
         return new
 
 
-def under(
-    ledger: Ledger,
+def with_defaults(
+    tx: Transaction,
     game: Game,
     values: Mapping[str, Any],
     method: str | None,
     options: Iterable[str],
 ) -> tuple[list[Mapping[str, Any]], str | None, list[str]]:
     """The layers of values, the method and the options, with the table's settings beneath."""
-    table = read(ledger, game.id)
+    table = read(tx, game.id)
     chosen = [*table.options, *game.ruleset.choose(options)]
     return [table.values, values], method or table.method, chosen
 
 
-def read(ledger: Ledger, ruleset_id: str) -> Settings:
-    thing = ledger.tx.find("settings", ruleset_id)
+def read(tx: Transaction, ruleset_id: str) -> Settings:
+    thing = tx.db.find("settings", ruleset_id)
     if thing is None:
         return Settings(ruleset_id)
-    return conformed(decode(thing, Settings), ledger.game(ruleset_id))[0]
+    return fitted_to(decode(thing, Settings), tx.game(ruleset_id))[0]
 
 
-def conformed(table: Settings, game: Game) -> tuple[Settings, list[str]]:
+def fitted_to(table: Settings, game: Game) -> tuple[Settings, list[str]]:
     """The settings under the game as it now is, and in words each that it has no place for."""
     ruleset, renames = game.ruleset, game.ruleset.base.spec.renamed
     lost: list[str] = []

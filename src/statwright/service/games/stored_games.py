@@ -7,10 +7,10 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.rules.model.inputs import read_name
 from statwright.service.games.rulesets import Games, every_game
-from statwright.service.ledger import PLAYED, Ledger, StoredRuleset, decode
 from statwright.service.operation import change
 from statwright.service.parameters import Ruleset
-from statwright.storage.transaction import Thing
+from statwright.service.transaction import PLAYED, StoredRuleset, Transaction, decode
+from statwright.storage.database import Thing
 from statwright.views.history.step_kind import StepKind
 
 _MOST_NAMED = 12
@@ -30,14 +30,14 @@ class StoredGames(Games):
     )
     def rename_game(self, ruleset: Ruleset, name: str) -> ChangedGame:
         """Change what a stored game is called here. Its id and its rules stay as they are."""
-        ledger, name = self.ledger, read_name(name, "A game's name")
-        game, thing = _stored(ledger, ruleset)
-        if any(fold(each.name) == fold(name) for each in every_game(ledger) if each.id != game.id):
+        tx, name = self.tx, read_name(name, "A game's name")
+        game, thing = _stored(tx, ruleset)
+        if any(fold(each.name) == fold(name) for each in every_game(tx) if each.id != game.id):
             raise ConflictError(f"There is already a game called {name}.", key="name")
         if name != game.name:
             body = structs.replace(decode(thing, StoredRuleset), name=name)
-            ledger.put("ruleset", game.id, body, name)
-        return ChangedGame(game.id, name, ledger.step)
+            tx.put("ruleset", game.id, body, name)
+        return ChangedGame(game.id, name, tx.step)
 
     @change(
         StepKind("rules remove", "rules remove {ruleset}", headline="The game {} was removed"),
@@ -45,23 +45,23 @@ class StoredGames(Games):
     )
     def remove_game(self, ruleset: Ruleset) -> ChangedGame:
         """Remove a stored game that nothing uses, with the table's settings for it."""
-        ledger = self.ledger
-        game, _ = _stored(ledger, ruleset)
-        listings = (each for kind in PLAYED for each in ledger.tx.listings(kind))
+        tx = self.tx
+        game, _ = _stored(tx, ruleset)
+        listings = (each for kind in PLAYED for each in tx.db.listings(kind))
         players = [each.name for each in listings if each.ruleset == game.id]
-        overlays = [g.name for g in every_game(ledger) if game.id in g.ruleset.lineage[:-1]]
+        overlays = [g.name for g in every_game(tx) if game.id in g.ruleset.lineage[:-1]]
         uses = {"played by": players, "extended by": overlays}
         if told := [f"{how} {_listed(names)}" for how, names in uses.items() if names]:
             raise RefusedError(f"{game.name} is {', and '.join(told)}. Remove those first.")
-        ledger.put("ruleset", game.id, None, game.name)
-        ledger.put("settings", game.id, None, game.name)
-        ledger.forget_games()
-        return ChangedGame(game.id, game.name, ledger.step)
+        tx.put("ruleset", game.id, None, game.name)
+        tx.put("settings", game.id, None, game.name)
+        tx.forget_games()
+        return ChangedGame(game.id, game.name, tx.step)
 
 
-def _stored(ledger: Ledger, ruleset: str | Game) -> tuple[Game, Thing]:
-    game = ledger.game(ruleset if isinstance(ruleset, str) else ruleset.id)
-    if (thing := ledger.tx.find("ruleset", game.id)) is None:
+def _stored(tx: Transaction, ruleset: str | Game) -> tuple[Game, Thing]:
+    game = tx.game(ruleset if isinstance(ruleset, str) else ruleset.id)
+    if (thing := tx.db.find("ruleset", game.id)) is None:
         raise RefusedError(f"{game.name} is bundled, so it cannot be renamed or removed.")
     return game, thing
 

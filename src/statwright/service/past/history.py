@@ -4,17 +4,17 @@ from functools import partial
 from typing import Annotated
 
 from statwright.language.values import fold
-from statwright.service.ledger import Ledger, One, Session
 from statwright.service.operation import PLAYERS, query
 from statwright.service.parameters import (
     LOCAL,
     Limit,
     Param,
 )
+from statwright.service.transaction import One, Session, Transaction
 from statwright.storage import history as journal
 from statwright.storage import narration
+from statwright.storage.database import is_row_id
 from statwright.storage.history import LoggedRoll, Step
-from statwright.storage.transaction import is_row_id
 from statwright.views.explanation import explainer
 from statwright.views.explanation.model import Explanation
 
@@ -23,8 +23,8 @@ class History(Session):
     @query()
     def sequence(self) -> int:
         """A number that every commit advances, by whatever process."""
-        with self.reading() as ledger:
-            return ledger.tx.sequence()
+        with self.reading() as tx:
+            return tx.db.sequence()
 
     @query("GET /history", admits=PLAYERS)
     def history(
@@ -36,8 +36,8 @@ class History(Session):
         ] = None,
     ) -> list[Step]:
         """Changes, newest first; with a character, only their part of each."""
-        with self.reading() as ledger:
-            return journal.steps(ledger.tx, id_of(ledger, one), limit, before)
+        with self.reading() as tx:
+            return journal.steps(tx.db, id_of(tx, one), limit, before)
 
     @query("GET /log", admits=PLAYERS)
     def log(
@@ -48,27 +48,27 @@ class History(Session):
         secrets: Annotated[bool, LOCAL] = True,
     ) -> list[LoggedRoll]:
         """Checks and rolls, newest first. Without `secrets`, only those that players may see."""
-        with self.reading() as ledger:
-            return journal.rolls(ledger.tx, id_of(ledger, one), limit, secrets=secrets)
+        with self.reading() as tx:
+            return journal.rolls(tx.db, id_of(tx, one), limit, secrets=secrets)
 
     @query("GET /characters/{one}/explanation", admits=PLAYERS)
     def explain(self, one: One, name: Annotated[str, Param("key")]) -> Explanation:
         """How a number came about. A running total, such as damage, is added up from history."""
-        with self.reading() as ledger:
-            saved = ledger.find(one)
-            past = partial(narration.moves, ledger.tx, saved.id)
+        with self.reading() as tx:
+            saved = tx.find(one)
+            past = partial(narration.moves, tx.db, saved.id)
             return explainer.explain(saved.character.state, str(name), past)
 
 
-def id_of(ledger: Ledger, one: One | None) -> int | None:
+def id_of(tx: Transaction, one: One | None) -> int | None:
     """A character who has been removed still has a history."""
     if one is None:
         return None
     if isinstance(one, int):
         known = one if is_row_id(one) else None
-    elif thing := ledger.tx.find("character", fold(one)):
+    elif thing := tx.db.find("character", fold(one)):
         known = thing.id
     else:
-        known = journal.last_known_as(ledger.tx, "character", fold(one))
+        known = journal.last_known_as(tx.db, "character", fold(one))
     # With no such character, past or present, looking it up raises the usual error.
-    return known or ledger.thing(one).id
+    return known or tx.thing(one).id

@@ -9,19 +9,19 @@ from msgspec import json
 from statwright.character.build.breaches import breaches
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, StatwrightError
-from statwright.service.ledger import PLAYED, Ledger, decode, name_of
+from statwright.service.transaction import PLAYED, Transaction, decode, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import current_author
-from statwright.storage.changes import Change
+from statwright.storage.changes import JournalChange
+from statwright.storage.database import Thing
 from statwright.storage.narration import quoted
-from statwright.storage.reversal import Difference, Replay, Rewrite
-from statwright.storage.transaction import Thing
+from statwright.storage.reversal import Replay, Revised, Rewrite
 
 
 class Flaw(NamedTuple):
     # The step that would have to be undone too, if any.
-    culprit: Change | None
+    culprit: JournalChange | None
     # The end of a sentence.
     reason: str
 
@@ -31,63 +31,65 @@ class _UnsoundError(Exception):
 
 
 def sound_rewrite(
-    ledger: Ledger, before: Ledger, wanted: list[Change], replay: Replay
+    tx: Transaction, before: Transaction, wanted: list[JournalChange], replay: Replay
 ) -> tuple[Rewrite, str]:
     """Reverse these changes, with any step that would be left unsound, and say why if there is.
 
     Only steps with no recording can leave a flaw. `before` has the games as they were.
     """
-    tx, reason, tried = ledger.tx, "", {0}
+    db, reason, tried = tx.db, "", {0}
     while True:
-        with suppress(_UnsoundError), tx.part():
-            rewrite = Rewrite(tx, wanted, replay)
+        with suppress(_UnsoundError), db.part():
+            rewrite = Rewrite(db, wanted, replay)
             rewrite.run()
-            ledger.forget_games()
-            if not (flaw := next(_flaws(ledger, before, rewrite), None)):
+            tx.forget_games()
+            if not (flaw := next(_flaws(tx, before, rewrite), None)):
                 return rewrite, reason
             reason = reason or flaw.reason
             culprit = flaw.culprit.step if flaw.culprit else 0
             if rewrite.forward or culprit in tried:
-                raise _refusal(ledger, wanted[0], rewrite, flaw)
+                raise _refusal(tx, wanted[0], rewrite, flaw)
             raise _UnsoundError
         tried.add(culprit)
-        wanted = [*dict.fromkeys([*wanted, *changes.find(tx, "step", culprit)])]
+        wanted = [*dict.fromkeys([*wanted, *changes.find(db, "step", culprit)])]
 
 
-def _refusal(ledger: Ledger, first: Change, rewrite: Rewrite, flaw: Flaw) -> StatwrightError:
+def _refusal(
+    tx: Transaction, first: JournalChange, rewrite: Rewrite, flaw: Flaw
+) -> StatwrightError:
     if current_author().character:
         # The reason may tell of someone else.
         return ConflictError(f"Only the GM can {rewrite.verb} that step.")
     verb = "redone" if rewrite.forward else "undone"
-    return ConflictError(f"{quoted(ledger.tx, first.step)} cannot be {verb}: {flaw.reason}")
+    return ConflictError(f"{quoted(tx.db, first.step)} cannot be {verb}: {flaw.reason}")
 
 
-def _flaws(ledger: Ledger, before: Ledger, rewrite: Rewrite) -> Iterator[Flaw]:
+def _flaws(tx: Transaction, before: Transaction, rewrite: Rewrite) -> Iterator[Flaw]:
     for each in rewrite.displaced:
         assert each.target
-        holder = ledger.tx.find(each.kind, each.target.key)
+        holder = tx.db.find(each.kind, each.target.key)
         assert holder
         name = name_of(holder) if each.kind in PLAYED else each.name
-        culprit = changes.last_on(ledger.tx, holder.id, of_key=True)
-        yield Flaw(culprit, f"{_named(ledger, culprit)} has taken the place of {name}.")
-    yield from _missing_members(ledger, rewrite.differences)
+        culprit = changes.last_on(tx.db, holder.id, of_key=True)
+        yield Flaw(culprit, f"{_named(tx, culprit)} has taken the place of {name}.")
+    yield from _missing_members(tx, rewrite.differences)
     for each in rewrite.moved:
         if each.kind in PLAYED and each.target:
-            yield from _unplayable(ledger, before, each)
+            yield from _unplayable(tx, before, each)
         elif each.kind == "ruleset":
-            yield from _stranded(ledger, before, each, rewrite)
+            yield from _stranded(tx, before, each, rewrite)
 
 
-def _named(ledger: Ledger, culprit: Change | None) -> str:
-    return quoted(ledger.tx, culprit.step) if culprit else "an undo"
+def _named(tx: Transaction, culprit: JournalChange | None) -> str:
+    return quoted(tx.db, culprit.step) if culprit else "an undo"
 
 
-def _missing_members(ledger: Ledger, moves: dict[int, Difference]) -> Iterator[Flaw]:
+def _missing_members(tx: Transaction, moves: dict[int, Revised]) -> Iterator[Flaw]:
     if all(move.kind in PLAYED and move.target for move in moves.values()):
         return
-    for holder in (*ledger.tx.every("group"), *ledger.tx.every("fight")):
+    for holder in (*tx.db.every("group"), *tx.db.every("fight")):
         name = moves[holder.id].name if holder.id in moves else "it"
-        last = changes.last_on(ledger.tx, holder.id)
+        last = changes.last_on(tx.db, holder.id)
         members = json.decode(holder.body).get("members", [])
         if not members:
             yield Flaw(last, f"{name} would have no members.")
@@ -95,59 +97,61 @@ def _missing_members(ledger: Ledger, moves: dict[int, Difference]) -> Iterator[F
             if isinstance(member, dict) and member.get("gone"):
                 continue
             id = member["id"] if isinstance(member, dict) else member
-            if ledger.tx.get(id):
+            if tx.db.get(id):
                 continue
             if id in moves:
-                yield Flaw(last, f"{_named(ledger, last)} needs {moves[id].name}.")
+                yield Flaw(last, f"{_named(tx, last)} needs {moves[id].name}.")
             else:
-                (gone,) = journal.departed(ledger.tx, "character", 1, id=id)
+                (gone,) = journal.removed_things(tx.db, "character", 1, id=id)
                 yield Flaw(last, f"{name} would need {gone.name}, who has been removed.")
 
 
-def _unplayable(ledger: Ledger, before: Ledger, move: Difference) -> Iterator[Flaw]:
+def _unplayable(tx: Transaction, before: Transaction, move: Revised) -> Iterator[Flaw]:
     assert move.target
     try:
-        state = ledger.open(move.target).character.state
+        state = tx.open(move.target).character.state
         found = breaches(state) if move.untried else {}
     except CampaignError:
         # It was damaged before it was removed, and comes back as it was.
         return
     except StatwrightError as error:
-        yield Flaw(changes.last_on(ledger.tx, move.id), f"{move.name} could not be played. {error}")
+        yield Flaw(changes.last_on(tx.db, move.id), f"{move.name} could not be played. {error}")
         return
     # A rule that is broken already does not stand in the way.
     known = _breaches_of(before, move.source) if found else {}
     for rule, message in found.items():
         if rule not in known:
             yield Flaw(
-                changes.last_on(ledger.tx, move.id), f"{move.name} would break a rule. {message}"
+                changes.last_on(tx.db, move.id), f"{move.name} would break a rule. {message}"
             )
 
 
-def _breaches_of(ledger: Ledger, thing: Thing | None) -> dict[object, str]:
+def _breaches_of(tx: Transaction, thing: Thing | None) -> dict[object, str]:
     try:
-        return breaches(ledger.open(thing).character.state) if thing else {}
+        return breaches(tx.open(thing).character.state) if thing else {}
     except StatwrightError:
         return {}
 
 
-def _stranded(ledger: Ledger, before: Ledger, move: Difference, rewrite: Rewrite) -> Iterator[Flaw]:
+def _stranded(
+    tx: Transaction, before: Transaction, move: Revised, rewrite: Rewrite
+) -> Iterator[Flaw]:
     """Those who play by a ruleset that has gone, or that has moved from under later changes."""
     version = move.source or move.target
     if version is None:
         return
     moved = {each.id for each in rewrite.moved}
     for kind in PLAYED:
-        for thing in ledger.tx.every(kind):
+        for thing in tx.db.every(kind):
             if thing.id in moved or _ruleset_of(thing) != version.key:
                 continue
-            last = changes.last_on(ledger.tx, thing.id)
+            last = changes.last_on(tx.db, thing.id)
             untried = bool(last and last.step > min(rewrite.steps))
-            if move.target is None and not ledger.tx.find("ruleset", version.key):
+            if move.target is None and not tx.db.find("ruleset", version.key):
                 using = f"has {name_of(thing)} using those rules."
-                yield Flaw(last, f"{_named(ledger, last)} {using}")
-            user = Difference(thing.id, kind, name_of(thing), thing, thing, untried)
-            yield from _unplayable(ledger, before, user)
+                yield Flaw(last, f"{_named(tx, last)} {using}")
+            user = Revised(thing.id, kind, name_of(thing), thing, thing, untried)
+            yield from _unplayable(tx, before, user)
 
 
 def _ruleset_of(thing: Thing) -> str | None:

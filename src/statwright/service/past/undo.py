@@ -6,20 +6,20 @@ from typing import Annotated, NamedTuple
 from msgspec import Struct
 
 from statwright.errors import ConflictError, RefusedError, Remedy, StatwrightError
-from statwright.service.ledger import PLAYED, Ledger, One, Session, name_of
 from statwright.service.operation import PLAYERS, change
 from statwright.service.parameters import Param
 from statwright.service.past import player_undo, soundness
 from statwright.service.past.history import id_of
 from statwright.service.request import ask, can_ask, current_request
+from statwright.service.transaction import PLAYED, One, Session, Transaction, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import Author, current_author
-from statwright.storage.changes import Change
+from statwright.storage.changes import JournalChange
+from statwright.storage.database import Database, StepRequest
 from statwright.storage.history import Step
 from statwright.storage.narration import quoted, sentence
-from statwright.storage.reversal import Difference, Rewrite
-from statwright.storage.transaction import Intent, Transaction
+from statwright.storage.reversal import Revised, Rewrite
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
 from statwright.views.seen_fight import own_view
@@ -42,7 +42,7 @@ class Reversal(Struct):
     because: str = ""
 
 
-class Doubt(NamedTuple):
+class UndoQuestion(NamedTuple):
     """A reversal that the person may not mean."""
 
     verb: str
@@ -69,12 +69,12 @@ class Undo(Session):
         been, the undo is refused, unless `cascade` says to undo that too. With no character and no
         step it is never refused.
         """
-        tx, thing_id = self.ledger.tx, id_of(self.ledger, one)
+        db, thing_id = self.tx.db, id_of(self.tx, one)
         if step is None:
-            found = changes.find(tx, "applied", _as_seen(changes.last_applied(tx, thing_id)))
+            found = changes.find(db, "applied", _as_seen(changes.last_applied(db, thing_id)))
         else:
-            found = changes.find(tx, "step", step)
-        if not (wanted := _share(tx, found, thing_id)):
+            found = changes.find(db, "step", step)
+        if not (wanted := _share(db, found, thing_id)):
             raise _nothing_to("undo", step)
         return self._reverse(wanted, thing_id, cascade=cascade or (one is None and step is None))
 
@@ -84,54 +84,56 @@ class Undo(Session):
 
         With a character or a step, what has happened since is taken again after it.
         """
-        tx, thing_id = self.ledger.tx, id_of(self.ledger, one)
+        db, thing_id = self.tx.db, id_of(self.tx, one)
         if step is None:
-            found = changes.find(tx, "undone", _as_seen(changes.last_undone(tx, thing_id)))
+            found = changes.find(db, "undone", _as_seen(changes.last_undone(db, thing_id)))
         else:
-            found = changes.find(tx, "undone with", step)
-        if not (wanted := _share(tx, found, thing_id)):
+            found = changes.find(db, "undone with", step)
+        if not (wanted := _share(db, found, thing_id)):
             raise _nothing_to("redo", step)
         plain = one is None and step is None
-        if plain and (later := changes.taken_since(tx, wanted[0].undone or 0)):
+        if plain and (later := changes.taken_since(db, wanted[0].undone or 0)):
             raise ConflictError(
-                f"{quoted(tx, wanted[-1].step)} cannot be redone:"
-                f" {quoted(tx, later.step)} has happened since it was undone."
+                f"{quoted(db, wanted[-1].step)} cannot be redone:"
+                f" {quoted(db, later.step)} has happened since it was undone."
             )
         return self._reverse(wanted, thing_id, cascade=False)
 
-    def _reverse(self, wanted: list[Change], thing_id: int | None, *, cascade: bool) -> Reversal:
+    def _reverse(
+        self, wanted: list[JournalChange], thing_id: int | None, *, cascade: bool
+    ) -> Reversal:
         """It is carried out before it is judged or asked about, since raising takes it back."""
-        ledger, tx = self.ledger, self.ledger.tx
+        tx, db = self.tx, self.tx.db
         first = min(wanted, key=lambda each: each.step)
-        before, step = ledger.with_games_as_they_are(), journal.step(tx, first.step, thing_id)
-        named = quoted(tx, first.step)
-        rewrite, flaw = soundness.sound_rewrite(ledger, before, wanted, self.replay)
+        before, step = tx.with_games_fixed(), journal.step(db, first.step, thing_id)
+        named = quoted(db, first.step)
+        rewrite, flaw = soundness.sound_rewrite(tx, before, wanted, self.replay)
         if own := current_author().character:
-            player_undo.check(ledger, before, rewrite, own, first.step)
+            player_undo.check(tx, before, rewrite, own, first.step)
         because = f"Otherwise {flaw}" if flaw else ""
         for number, reason in list(rewrite.blocked.items())[:1]:
-            because = f"{quoted(tx, number)} could then not have happened. {reason}"
+            because = f"{quoted(db, number)} could then not have happened. {reason}"
         others = [each for each in rewrite.steps if each != first.step]
         done = Reversal(
             first.step,
             step.sentence,
             step.summary,
-            _reports(ledger, before, rewrite, first.step),
+            _reports(tx, before, rewrite, first.step),
             [each.name for each in rewrite.moved if each.kind not in PLAYED],
             step.kind,
-            {each: sentence(tx, each, own) for each in others},
+            {each: sentence(db, each, own) for each in others},
             because,
         )
         if because and rewrite.forward:
             raise ConflictError(f"{named} cannot be redone. {because}")
         if because and not (cascade or can_ask()):
             raise _needs_more(named, done)
-        tx.intent = Intent(rewrite.verb, {"steps": rewrite.steps}, rewrite.verb)
-        by = journal.step(tx, first.undone).by if first.undone else step.by
+        db.intent = StepRequest(rewrite.verb, {"steps": rewrite.steps}, rewrite.verb)
+        by = journal.step(db, first.undone).by if first.undone else step.by
         removes = [each.name for each in rewrite.moved if each.kind in PLAYED and not each.target]
-        if (other_person := _someone_else(ledger, by)) or removes or because:
+        if (other_person := _someone_else(tx, by)) or removes or because:
             also = list(done.also.values())
-            ask("reverse", Doubt(rewrite.verb, step, other_person, removes, also, because))
+            ask("reverse", UndoQuestion(rewrite.verb, step, other_person, removes, also, because))
         return done
 
 
@@ -141,13 +143,13 @@ def _as_seen(newest: int) -> int:
     return newest
 
 
-def _share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[Change]:
+def _share(db: Database, found: list[JournalChange], thing_id: int | None) -> list[JournalChange]:
     """A character's part of these changes. Of a step that they took, that is all of it."""
     if thing_id is None or not found:
         return found
     own = [each for each in found if each.id == thing_id]
     steps = {(each.step, each.undone) for each in found}
-    if all(_goes_whole(tx, *each, thing_id, touched=bool(own)) for each in steps):
+    if all(_goes_whole(db, *each, thing_id, touched=bool(own)) for each in steps):
         return found
     passing = [c for c in found if c.kind == "character" and None in (c.old_key, c.new_key)]
     if own and passing == own:
@@ -157,13 +159,13 @@ def _share(tx: Transaction, found: list[Change], thing_id: int | None) -> list[C
 
 
 def _goes_whole(
-    tx: Transaction, number: int, undone: int | None, character: int, *, touched: bool
+    db: Database, number: int, undone: int | None, character: int, *, touched: bool
 ) -> bool:
     # A player cannot bring back what someone else has undone to others.
-    if undone and current_author().character and journal.step(tx, undone).by.character != character:
+    if undone and current_author().character and journal.step(db, undone).by.character != character:
         return False
-    step = journal.step(tx, number)
-    is_exchange = touched and tx.kind_of(step.kind).exchange
+    step = journal.step(db, number)
+    is_exchange = touched and db.kind_of(step.kind).exchange
     return is_exchange or character in (step.actor, step.by.character)
 
 
@@ -183,30 +185,30 @@ def _needs_more(named: str, done: Reversal) -> ConflictError:
     )
 
 
-def _someone_else(ledger: Ledger, by: Author) -> str:
+def _someone_else(tx: Transaction, by: Author) -> str:
     asker = current_author()
     if by.same_person(asker):
         return ""
     if by.role == "gm":
         return "The GM"
-    played = asker.role == "gm" and by.character and ledger.tx.get(by.character)
+    played = asker.role == "gm" and by.character and tx.db.get(by.character)
     return f"{name_of(played)}'s player" if played else "A player"
 
 
-def _reports(ledger: Ledger, before: Ledger, rewrite: Rewrite, number: int) -> list[Report]:
-    left = [] if rewrite.forward else changes.find(ledger.tx, "step", number)
+def _reports(tx: Transaction, before: Transaction, rewrite: Rewrite, number: int) -> list[Report]:
+    left = [] if rewrite.forward else changes.find(tx.db, "step", number)
     kept = [each.name for each in left if each.kind in ("group", "fight")]
-    return [_report(ledger, before, each, kept) for each in rewrite.moved if each.kind in PLAYED]
+    return [_report(tx, before, each, kept) for each in rewrite.moved if each.kind in PLAYED]
 
 
-def _report(ledger: Ledger, before: Ledger, moved: Difference, kept: list[str]) -> Report:
+def _report(tx: Transaction, before: Transaction, moved: Revised, kept: list[str]) -> Report:
     """`kept` names the groups, or the fight, that an undo has left as the step made them."""
     if moved.target is None:
         return Report(name=moved.name, id=moved.id, changed=True, said=["Removed."])
     # One who cannot be opened has no numbers to compare.
     with suppress(StatwrightError):
         if moved.source:
-            old, new = before.open(moved.source).character, ledger.open(moved.target).character
+            old, new = before.open(moved.source).character, tx.open(moved.target).character
             states = old.state, new.state
             report = compare(*(map(own_view, states) if current_author().character else states))
             report.id, report.changed = moved.id, True

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct, json
 
-from statwright.service.ledger import Ledger, One, Session, name_of
 from statwright.service.operation import PLAYERS, query
 from statwright.service.past.history import id_of
 from statwright.service.past.player_undo import is_for_the_gm
+from statwright.service.transaction import One, Session, Transaction, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import Author, current_author
-from statwright.storage.changes import Change
+from statwright.storage.changes import JournalChange
 from statwright.storage.history import Step
 
 _SHARES = """SELECT thing, step FROM (
@@ -25,7 +25,7 @@ _SHARES = """SELECT thing, step FROM (
     )"""
 
 
-class Prospect(Struct):
+class UndoOffer(Struct):
     step: Step
     # Whether whoever is asking took the step.
     mine: bool
@@ -38,34 +38,34 @@ class Prospect(Struct):
     who: int | None = None
 
 
-class Prospects(Struct):
+class UndoOffers(Struct):
     # The newest step in force, whoever took it.
-    undo: Prospect | None
+    undo: UndoOffer | None
     # The newest that whoever is asking took, which may be the same one.
-    own_undo: Prospect | None
+    own_undo: UndoOffer | None
     # What was last undone. A new change by whoever is asking ends this offer.
-    redo: Prospect | None
+    redo: UndoOffer | None
 
 
 class UndoPreview(Session):
     @query(admits=PLAYERS)
-    def prospects(self, one: One | None = None) -> Prospects:
+    def prospects(self, one: One | None = None) -> UndoOffers:
         """With a character, as `undo` and `redo` would go for their part of a step."""
-        with self.reading() as ledger:
-            tx, thing_id, asker = ledger.tx, id_of(ledger, one), current_author()
-            own_step = journal.newest_by(tx, asker, thing_id)
-            newest = changes.glimpse(tx, "applied", changes.last_applied(tx, thing_id), thing_id)
-            undo = own_undo = _prospect(ledger, newest, thing_id)
+        with self.reading() as tx:
+            db, thing_id, asker = tx.db, id_of(tx, one), current_author()
+            own_step = journal.newest_by(db, asker, thing_id)
+            newest = changes.first_few(db, "applied", changes.last_applied(db, thing_id), thing_id)
+            undo = own_undo = _prospect(tx, newest, thing_id)
             if not (undo and undo.mine):
                 own_undo = _prospect(
-                    ledger, changes.glimpse(tx, "step", own_step, thing_id), thing_id
+                    tx, changes.first_few(db, "step", own_step, thing_id), thing_id
                 )
-            last_undo = changes.last_undone(tx, thing_id)
+            last_undo = changes.last_undone(db, thing_id)
             undone = (
-                [] if own_step > last_undo else changes.glimpse(tx, "undone", last_undo, thing_id)
+                [] if own_step > last_undo else changes.first_few(db, "undone", last_undo, thing_id)
             )
-            found = Prospects(undo, own_undo, _prospect(ledger, undone, thing_id))
-            return _for_a_player(ledger, found) if asker.character else found
+            found = UndoOffers(undo, own_undo, _prospect(tx, undone, thing_id))
+            return _for_a_player(tx, found) if asker.character else found
 
     @query()
     def shares(self, ids: Sequence[int], recent: int) -> dict[int, Step]:
@@ -73,42 +73,46 @@ class UndoPreview(Session):
 
         What came before the fight began, or ended, is not counted.
         """
-        with self.reading() as ledger:
-            tx = ledger.tx
-            rows = tx.sql.execute(_SHARES, [json.encode(ids).decode(), recent]).fetchall()
-            steps = {number: journal.step(tx, number) for number in {step for _, step in rows}}
-            shared = {n for n, each in steps.items() if not tx.kind_of(each.kind).exchange}
-            shared -= {n for n in steps if changes.reshapes(tx, n)}
+        with self.reading() as tx:
+            db = tx.db
+            rows = db.sql.execute(_SHARES, [json.encode(ids).decode(), recent]).fetchall()
+            steps = {number: journal.step(db, number) for number in {step for _, step in rows}}
+            shared = {n for n, each in steps.items() if not db.kind_of(each.kind).exchange}
+            shared -= {n for n in steps if changes.reshapes(db, n)}
             return {id: steps[n] for id, n in rows if n in shared and steps[n].actor != id}
 
 
-def _for_a_player(ledger: Ledger, found: Prospects) -> Prospects:
+def _for_a_player(tx: Transaction, found: UndoOffers) -> UndoOffers:
     """Without those that are for the GM."""
 
-    def kept(each: Prospect | None) -> Prospect | None:
-        return None if not each or is_for_the_gm(ledger, each.step.step) else each
+    def kept(each: UndoOffer | None) -> UndoOffer | None:
+        return None if not each or is_for_the_gm(tx, each.step.step) else each
 
     own = kept(found.own_undo)
-    return Prospects(kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo))
+    return UndoOffers(
+        kept(found.undo) if own or not found.own_undo else None, own, kept(found.redo)
+    )
 
 
-def _prospect(ledger: Ledger, wanted: list[Change], thing_id: int | None) -> Prospect | None:
+def _prospect(
+    tx: Transaction, wanted: list[JournalChange], thing_id: int | None
+) -> UndoOffer | None:
     if not wanted:
         return None
     number = min(each.step for each in wanted)
-    step, who = journal.step(ledger.tx, number, thing_id), None
+    step, who = journal.step(tx.db, number, thing_id), None
     if thing_id is None and step.count > len(wanted) == 1 and wanted[0].kind == "character":
-        step = journal.step(ledger.tx, number, who := wanted[0].id)
+        step = journal.step(tx.db, number, who := wanted[0].id)
     seen = [c for c in wanted if c.kind == "character" and thing_id in (None, c.id)]
     came = [change.name for change in seen if change.old_key is None]
     went = [change.name for change in seen if change.new_key is None]
     removes, restores = (came, went) if wanted[0].undone is None else (went, came)
     mine = step.by.same_person(current_author())
-    return Prospect(step, mine, _player(ledger, step.by, thing_id), removes, restores, who)
+    return UndoOffer(step, mine, _player(tx, step.by, thing_id), removes, restores, who)
 
 
-def _player(ledger: Ledger, by: Author, thing_id: int | None) -> str:
+def _player(tx: Transaction, by: Author, thing_id: int | None) -> str:
     if by.character is None:
         return ""
-    thing = ledger.tx.get(by.character) if thing_id in (None, by.character) else None
+    thing = tx.db.get(by.character) if thing_id in (None, by.character) else None
     return name_of(thing) if thing else "another character"

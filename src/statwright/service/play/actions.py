@@ -19,9 +19,8 @@ from statwright.play.scene import Played, Role, Scene, is_dead
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK, REST
-from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.operation import PLAYERS, change, query
-from statwright.service.outcome import Outcome, choose, logged_amounts, outcome
+from statwright.service.outcome import Outcome, able_characters, logged_amounts, outcome
 from statwright.service.parameters import (
     IN_SIGHT,
     Param,
@@ -29,7 +28,8 @@ from statwright.service.parameters import (
     Typed,
 )
 from statwright.service.play.typed_dice import check_typed_dice
-from statwright.service.scenes import Cast, read_order
+from statwright.service.scenes import SceneCharacters, read_order
+from statwright.service.transaction import One, Saved, Session, Transaction, Who
 from statwright.storage.author import current_author
 from statwright.views.history.step_kind import StepKind
 
@@ -37,10 +37,10 @@ if TYPE_CHECKING:
     from statwright.views.action_odds import Prospect
 
 
-class _Intent(NamedTuple):
+class _Participants(NamedTuple):
     """Who takes which action. One with no target of its own, done to others, is theirs to take."""
 
-    cast: Cast
+    cast: SceneCharacters
     takers: list[Saved]
     on: list[int]
     speaker: Saved | None
@@ -72,8 +72,8 @@ class Actions(Session):
 
         `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
         """
-        ledger = self.ledger
-        return _take(ledger, _intent(ledger, who, action, speaker, on), action, params, seed)
+        tx = self.tx
+        return _take(tx, _participants(tx, who, action, speaker, on), action, params, seed)
 
     @change(None, "POST /attack", admits=PLAYERS, guards=())
     def attack(
@@ -85,9 +85,9 @@ class Actions(Session):
         seed: Seed = None,
     ) -> Outcome:
         """The game's `attack`, `using` a weapon, power or spell if one is named."""
-        ledger = self.ledger
-        action, typed = attack_with(ledger, attacker, using, params)
-        notices = {each.id: _bare_handed(each, using, typed) for each in ledger.several(attacker)}
+        tx = self.tx
+        action, typed = attack_with(tx, attacker, using, params)
+        notices = {each.id: _bare_handed(each, using, typed) for each in tx.several(attacker)}
         done = self.do(attacker, action, typed, seed=seed, on=target)
         for report in done.reports:
             report.notices += notices.get(report.id or 0, [])
@@ -110,12 +110,12 @@ class Actions(Session):
         """The exact odds of what `do` would do. Nothing is rolled or changed."""
         from statwright.views.action_odds import prospects
 
-        with self.reading() as ledger:
-            cast, takers, targets, source, _ = _intent(ledger, who, action, speaker, on)
+        with self.reading() as tx:
+            cast, takers, targets, source, _ = _participants(tx, who, action, speaker, on)
             if targets and takers[1:]:
                 raise InputError("The odds are of one character's action. Name one.")
-            order, states = read_order(ledger), dict(cast.scene(None).states)
-            plans = [(t.id, *_chosen(ledger, cast, states, t, action, params)) for t in takers]
+            order, states = read_order(tx), dict(cast.scene(None).states)
+            plans = [(t.id, *_chosen(tx, cast, states, t, action, params)) for t in takers]
         voice, found = source.character.state if source else None, []
         for taker, chosen, typed, others in plans:
             scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
@@ -134,10 +134,10 @@ class Actions(Session):
 
         The attacker comes last, if they may come to harm.
         """
-        with self.reading() as ledger:
-            action, typed = attack_with(ledger, attacker, using, params)
-            targets = {thing.id for thing in ledger.things(target)}
-            notices = _bare_handed(ledger.several(attacker)[0], using, typed)
+        with self.reading() as tx:
+            action, typed = attack_with(tx, attacker, using, params)
+            targets = {thing.id for thing in tx.things(target)}
+            notices = _bare_handed(tx.several(attacker)[0], using, typed)
         found = self.action_odds(attacker, action, typed, on=target)
         found = [each for each in found if each.id in targets or each.is_at_stake]
         found[-1].notices += notices
@@ -145,25 +145,25 @@ class Actions(Session):
 
 
 def take_again(
-    ledger: Ledger, who: int, again: Attempt, before: Mapping[int, State], seed: int | None
+    tx: Transaction, who: int, again: Attempt, before: Mapping[int, State], seed: int | None
 ) -> Outcome:
     """The action that a check was part of, from how things stood `before` it."""
     assert again.replay and again.replay.retake
     retake = again.replay.retake
     targets = retake.on or []
-    cast = Cast(ledger, map(ledger.find, dict.fromkeys([*targets, who, *before])))
+    cast = SceneCharacters(tx, map(tx.find, dict.fromkeys([*targets, who, *before])))
     now = cast.saved[who]
     taker = Saved(now.thing, Character(now.character.game, before.get(who, now.character.state)))
-    source = None if retake.speaker is None else ledger.find(retake.speaker)
-    intent = _Intent(cast, [taker], targets, source, [])
+    source = None if retake.speaker is None else tx.find(retake.speaker)
+    intent = _Participants(cast, [taker], targets, source, [])
     return _take(
-        ledger, intent, retake.action, retake.params, seed, _Again(again, before, retake.steps)
+        tx, intent, retake.action, retake.params, seed, _Again(again, before, retake.steps)
     )
 
 
 def _take(
-    ledger: Ledger,
-    intent: _Intent,
+    tx: Transaction,
+    intent: _Participants,
     action: str,
     params: Typed,
     seed: int | None,
@@ -171,14 +171,14 @@ def _take(
 ) -> Outcome:
     cast, takers, targets, source, passed = intent
     if targets and not takers[1:]:
-        ledger.tx.actor = takers[0].id
+        tx.db.actor = takers[0].id
     follow_up, before, steps = again or (None, {}, [])
-    dealer = Recorder(seed, source.character.state if source else None, follow_up, ledger.tx.tape)
-    order, events = read_order(ledger), []
+    dealer = Recorder(seed, source.character.state if source else None, follow_up, tx.db.tape)
+    order, events = read_order(tx), []
     states = {**cast.scene(None).states, **before}
     for taker in takers:
         try:
-            chosen, typed, others = _chosen(ledger, cast, states, taker, action, params)
+            chosen, typed, others = _chosen(tx, cast, states, taker, action, params)
             scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
             played = perform(scene, taker.id, chosen, typed, dealer, targets)
         except StatwrightError as error:
@@ -190,14 +190,14 @@ def _take(
         events += played.events
     if not takers[1:] and dealer.has_follow_ups:
         speaker, typed = source.id if source else None, plain(dict(params or {}))
-        retake = Retake(action, typed, targets or None, speaker, [*steps, ledger.tx.step])
+        retake = Retake(action, typed, targets or None, speaker, [*steps, tx.db.step])
         dealer.offer(takers[0].character.name, retake)
     reports = cast.save(Played(Scene(states, order), events))
-    amounts = logged_amounts(ledger, dealer, [source] if source else takers, action)
-    if not ledger.tx.pending and (targets or ledger.tx.is_step):
+    amounts = logged_amounts(tx, dealer, [source] if source else takers, action)
+    if not tx.db.pending and (targets or tx.db.is_step):
         for taker in takers:
-            ledger.tx.touch(taker.thing, taker.character.name)
-    return outcome(ledger, reports, amounts=amounts, passed_over=passed)
+            tx.db.touch(taker.thing, taker.character.name)
+    return outcome(tx, reports, amounts=amounts, passed_over=passed)
 
 
 def _bare_handed(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
@@ -211,9 +211,9 @@ def _bare_handed(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
     return [f"Nothing was named, so this is {tool.otherwise}. They have: {names}."] * bool(names)
 
 
-def attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
+def attack_with(tx: Transaction, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
     """The attack as an action for `do`, with what to give it."""
-    attacker = ledger.open(ledger.things(who)[0]).character
+    attacker = tx.open(tx.things(who)[0]).character
     action, typed = attacker.attack_with(using)
     if using and action is not attacker.state.rules.actions.get(action.key):
         # An item's own action goes by the item's name.
@@ -221,12 +221,14 @@ def attack_with(ledger: Ledger, who: Who, using: str | None, params: Typed) -> t
     return action.key, {**typed, **(params or {})}
 
 
-def _intent(ledger: Ledger, who: Who, action: str, speaker: One | None, on: Who | None) -> _Intent:
+def _participants(
+    tx: Transaction, who: Who, action: str, speaker: One | None, on: Who | None
+) -> _Participants:
     def keys(everyone: list[Character]) -> Iterator[str]:
         return (key for each in everyone for key in each.state.rules.actions)
 
-    takers, passed = choose(
-        ledger,
+    takers, passed = able_characters(
+        tx,
         who,
         lambda c: bool(find_key(action, c.state.rules.actions) or with_entry(c.state, action)),
         f"the action '{action}'",
@@ -236,28 +238,33 @@ def _intent(ledger: Ledger, who: Who, action: str, speaker: One | None, on: Who 
         dead = {each.id: each.character.name for each in takers if is_dead(each.character.state)}
         if len(dead) < len(takers):
             takers, passed = [t for t in takers if t.id not in dead], [*passed, *dead.values()]
-    source = None if speaker is None else ledger.find(speaker)
+    source = None if speaker is None else tx.find(speaker)
     if on in ([], ()):
         raise InputError("Choose a target.", key="on")
-    targets = [] if on is None else ledger.several(on)
-    cast = Cast(ledger, [*targets, *takers])
+    targets = [] if on is None else tx.several(on)
+    cast = SceneCharacters(tx, [*targets, *takers])
     if not targets or takers[0].character.move(action).action.target:
-        return _Intent(cast, takers, [each.id for each in targets], source, passed)
+        return _Participants(cast, takers, [each.id for each in targets], source, passed)
     if takers[1:] or takers[0].character.move(action).held:
         raise InputError(f"{takers[0].character.move(action).label} has no target.")
     require_able(takers[0].character.state, [each.character.state for each in targets])
-    return _Intent(cast, targets, [], source or takers[0], passed)
+    return _Participants(cast, targets, [], source or takers[0], passed)
 
 
 def _chosen(
-    ledger: Ledger, cast: Cast, states: dict[int, State], taker: Saved, name: str, params: Typed
+    tx: Transaction,
+    cast: SceneCharacters,
+    states: dict[int, State],
+    taker: Saved,
+    name: str,
+    params: Typed,
 ) -> tuple[Action, dict[str, Any], list[int]]:
     """The action, what to give it, and anyone whom a parameter names, who joins the `states`."""
     move, others = taker.character.move(name), []
     typed = typed_for(move, params)
     for key, param in move.action.params.items():
         if param.type == types.CHARACTER and key in typed:
-            named = ledger.find(typed[key])
+            named = tx.find(typed[key])
             cast.saved.setdefault(named.id, named)
             typed[key] = Role(named.id, states.setdefault(named.id, named.character.state))
             others.append(named.id)

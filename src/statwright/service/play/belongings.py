@@ -14,12 +14,11 @@ from statwright.facade.character import Character
 from statwright.play.checks.prepare import can_check
 from statwright.play.order import Order
 from statwright.play.scene import Played, Scene
-from statwright.service.ledger import Ledger, One, Session, Who, name_of
 from statwright.service.operation import PLAYERS, as_typed, change
 from statwright.service.outcome import (
     Outcome,
+    able_characters,
     change_each,
-    choose,
     logged_amounts,
     outcome,
 )
@@ -27,7 +26,8 @@ from statwright.service.parameters import IN_SIGHT, Param, Revision, Seed, Typed
 from statwright.service.play import replacing
 from statwright.service.play.typed_dice import check_typed_fields
 from statwright.service.request import can_ask
-from statwright.service.scenes import Cast, discreet, read_order
+from statwright.service.scenes import SceneCharacters, read_order, without_hidden_names
+from statwright.service.transaction import One, Session, Transaction, Who, name_of
 from statwright.storage.author import current_author
 from statwright.views.history.changes import effect_words, entry_words, tracker_words
 from statwright.views.history.step_kind import StepKind
@@ -61,12 +61,12 @@ class Belongings(Session):
 
         `until_start` and `until_end` name the fighter whose next turn ends it.
         """
-        ledger = self.ledger
-        order = read_order(ledger)
-        until = _until(ledger, order, until_start, until_end)
+        tx = self.tx
+        order = read_order(tx)
+        until = _until(tx, order, until_start, until_end)
         lack = f"all of {', '.join(changes or ())}"
-        targets, passed = choose(
-            ledger,
+        targets, passed = able_characters(
+            tx,
             who,
             lambda c: all(key in c or can_check(c.state, key) for key in changes or ()),
             lack,
@@ -83,7 +83,7 @@ class Belongings(Session):
             place = Scene({}, order).place_for(ids[before.name])
             terms = Terms(rounds, lasting, value, type, _as_typed(each_turn), until, place)
             state, barred = put_on(before.state, name, changes or {}, terms)
-            after = Character(before.game, discreet(state, ids[before.name], order, {}))
+            after = Character(before.game, without_hidden_names(state, ids[before.name], order, {}))
             report, added = compare(before.state, after.state), find_effect(after.state, name)
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
             report.notices += barred
@@ -91,7 +91,7 @@ class Belongings(Session):
                 report.notices += _only_a_label(after, added.name)
             return after, report
 
-        return outcome(ledger, change_each(ledger, targets, changed), passed_over=passed)
+        return outcome(tx, change_each(tx, targets, changed), passed_over=passed)
 
     @change(
         StepKind("end effect", "end effect {name}", did=effect_words),
@@ -100,11 +100,11 @@ class Belongings(Session):
     )
     def remove_effect(self, who: Who, name: str) -> Outcome:
         """End an effect."""
-        ledger = self.ledger
+        tx = self.tx
         lack = f"the effect '{name}'"
-        targets, passed = choose(ledger, who, lambda c: bool(find_effect(c.state, name)), lack)
-        reports = change_each(ledger, targets, lambda c: c.without_effect(name))
-        return outcome(ledger, reports, passed_over=passed)
+        targets, passed = able_characters(tx, who, lambda c: bool(find_effect(c.state, name)), lack)
+        reports = change_each(tx, targets, lambda c: c.without_effect(name))
+        return outcome(tx, reports, passed_over=passed)
 
     @change(
         StepKind("add", "add {list} {name} {fields}", did=entry_words), "POST /add", admits=PLAYERS
@@ -132,24 +132,24 @@ class Belongings(Session):
                 report.notices += _not_as_meant(before.state, after, list_name, entry)
             return Character(before.game, after), report
 
-        ledger = self.ledger
-        targets = ledger.several(who)
+        tx = self.tx
+        targets = tx.several(who)
         # A form with a revision was opened on the entry. Any other means a whole new one.
         old = partial(replacing.entry, list_name, entry)
         asking = partial(replacing.agreed_holders, targets if revision is None else [], old)
-        agreed = ledger.tx.tape.as_before("replaced", asking)
+        agreed = tx.db.tape.as_before("replaced", asking)
         targets = [
-            ledger.save(each, each.character.without_entry(entry)) if each.id in agreed else each
+            tx.save(each, each.character.without_entry(entry)) if each.id in agreed else each
             for each in targets
         ]
-        return outcome(ledger, change_each(ledger, targets, changed))
+        return outcome(tx, change_each(tx, targets, changed))
 
     @change(StepKind("drop", "drop {name}", did=entry_words), "POST /drop", admits=PLAYERS)
     def drop(self, who: Who, entry: Annotated[str, Param("name")]) -> Outcome:
         """Drop an entry from its list."""
-        ledger = self.ledger
-        reports = change_each(ledger, ledger.several(who), lambda c: c.without_entry(entry))
-        return outcome(ledger, reports)
+        tx = self.tx
+        reports = change_each(tx, tx.several(who), lambda c: c.without_entry(entry))
+        return outcome(tx, reports)
 
     @change(
         StepKind("give", "give {name}", ("quantity",), exchange=True), "POST /give", admits=PLAYERS
@@ -165,15 +165,15 @@ class Belongings(Session):
 
         A gift does nothing until it is switched on.
         """
-        ledger = self.ledger
-        both, unasked = (ledger.find(giver), ledger.find(receiver)), current_author().role != "gm"
+        tx = self.tx
+        both, unasked = (tx.find(giver), tx.find(receiver)), current_author().role != "gm"
         if both[0].id == both[1].id:
             raise InputError("Name someone else to give it to.", key="to")
-        cast, ledger.tx.actor = Cast(ledger, both), both[0].id
+        cast, tx.db.actor = SceneCharacters(tx, both), both[0].id
         mine, theirs = (each.character.state for each in both)
         states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
         scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
-        return outcome(ledger, cast.save(Played(scene, [])))
+        return outcome(tx, cast.save(Played(scene, [])))
 
     @change(
         StepKind("track", "track {name} {params}", did=tracker_words), "POST /track", admits=PLAYERS
@@ -187,11 +187,11 @@ class Belongings(Session):
         revision: Revision = None,
     ) -> Outcome:
         """Start or change a tracker. Takes `value`, `max`, `lose`, `gain` and `refill`."""
-        ledger = self.ledger
-        dealer, given = ledger.dealer(seed), {key.lower() for key in params or ()}
+        tx = self.tx
+        dealer, given = tx.dealer(seed), {key.lower() for key in params or ()}
         starts = given & {"value", "max"}
-        targets, passed = choose(
-            ledger,
+        targets, passed = able_characters(
+            tx,
             who,
             lambda c: (
                 key_for(c.record, name) in c.record.trackers or bool(starts and name not in c)
@@ -203,19 +203,19 @@ class Belongings(Session):
         elif not starts and can_ask():
             replacing.require_tracker(targets, name, changing=bool(given))
         # Losses and gains add up in any order.
-        ledger.tx.overwrites = not given <= {"lose", "gain"}
-        reports = change_each(ledger, targets, lambda c: c.track(name, params or {}, dealer))
-        amounts = logged_amounts(ledger, dealer, targets, name)
-        return outcome(ledger, reports, amounts=amounts, passed_over=passed)
+        tx.db.overwrites = not given <= {"lose", "gain"}
+        reports = change_each(tx, targets, lambda c: c.track(name, params or {}, dealer))
+        amounts = logged_amounts(tx, dealer, targets, name)
+        return outcome(tx, reports, amounts=amounts, passed_over=passed)
 
     @change(
         StepKind("untrack", "untrack {name}", did=tracker_words), "POST /untrack", admits=PLAYERS
     )
     def untrack(self, who: Who, name: str) -> Outcome:
         """Remove a tracker."""
-        ledger = self.ledger
-        reports = change_each(ledger, ledger.several(who), lambda c: c.without_tracker(name))
-        return outcome(ledger, reports)
+        tx = self.tx
+        reports = change_each(tx, tx.several(who), lambda c: c.without_tracker(name))
+        return outcome(tx, reports)
 
 
 def _as_typed(action: str | ActionTaken | None) -> str:
@@ -243,14 +243,16 @@ def _only_a_label(character: Character, name: str) -> list[str]:
     return [f"That is only a label. Did you mean '{meant}'?"] if meant else []
 
 
-def _until(ledger: Ledger, order: Order | None, start: One | None, end: One | None) -> Until | None:
+def _until(
+    tx: Transaction, order: Order | None, start: One | None, end: One | None
+) -> Until | None:
     if start is not None and end is not None:
         raise InputError(
             "An effect lasts until the start of a turn or its end, not both.", key="until_end"
         )
     if (whose := end if start is None else start) is None:
         return None
-    thing = ledger.thing(whose)
+    thing = tx.thing(whose)
     if not (order and order.has(thing.id)):
         raise RefusedError(f"{name_of(thing)} is not in a fight, so has no next turn to wait for.")
     return Until("end" if start is None else "start", thing.id, name_of(thing))

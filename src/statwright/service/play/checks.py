@@ -14,12 +14,12 @@ from statwright.play.checks.prepare import can_check
 from statwright.play.checks.result import CheckResult
 from statwright.play.events import Opposed
 from statwright.play.procedure import perform
-from statwright.service.ledger import Ledger, One, Saved, Session, Who
 from statwright.service.operation import PLAYERS, change, query
-from statwright.service.outcome import choose, logged_amounts
+from statwright.service.outcome import able_characters, logged_amounts
 from statwright.service.parameters import Param, Seed, Typed
 from statwright.service.play.typed_dice import check_typed_dice
-from statwright.service.scenes import Cast, log_check, read_order
+from statwright.service.scenes import SceneCharacters, log_check, read_order
+from statwright.service.transaction import One, Saved, Session, Transaction, Who
 from statwright.views.history.step_kind import StepKind
 
 
@@ -60,21 +60,21 @@ class Checks(Session):
         A `secret` roll is kept from the players.
         """
 
-        ledger = self.ledger
-        dealer, opponent = ledger.dealer(seed), None if against is None else ledger.find(against)
+        tx = self.tx
+        dealer, opponent = tx.dealer(seed), None if against is None else tx.find(against)
         results = []
         if opponent:
-            ledger.tell(Opposed(opponent.id))
-        for saved in (checkers := _checkers(ledger, who, name)):
+            tx.tell(Opposed(opponent.id))
+        for saved in (checkers := _checkers(tx, who, name)):
             other = opponent.character if opponent else None
             made = saved.character.attempt(name, params or {}, dealer, other)
             check_typed_dice(made.check.params, params)
             dealer.begin(saved.id)
             result = made.roll(dealer)
-            _pay(ledger, saved, result, dealer)
-            log_check(ledger, saved, result, opponent, secret=secret)
+            _pay(tx, saved, result, dealer)
+            log_check(tx, saved, result, opponent, secret=secret)
             results.append(result)
-        logged_amounts(ledger, dealer, checkers, name, secret=secret)
+        logged_amounts(tx, dealer, checkers, name, secret=secret)
         return results
 
     @query("POST /chance", admits=PLAYERS)
@@ -82,9 +82,9 @@ class Checks(Session):
         self, who: Who, name: CheckName, params: Typed = None, against: One | None = None
     ) -> list[Chance]:
         """Each one's exact `chance`, or else a `ladder`, with that of any `grades` and `parts`."""
-        with self.reading() as ledger:
-            opponent = None if against is None else ledger.find(against).character
-            checkers = _checkers(ledger, who, name)
+        with self.reading() as tx:
+            opponent = None if against is None else tx.find(against).character
+            checkers = _checkers(tx, who, name)
         chances = []
         for saved in checkers:
             made = saved.character.attempt(name, params or {}, NoDice(), opponent)
@@ -100,27 +100,25 @@ class Checks(Session):
     @change(StepKind("roll"), admits=PLAYERS, guards=(), replays=False)
     def roll(self, one: One, expression: str, seed: Seed = None) -> dice.Roll:
         """Roll as a character: the expression may use their values, and the log records it."""
-        ledger = self.ledger
-        saved = ledger.find(one)
+        tx = self.tx
+        saved = tx.find(one)
         rolled = saved.character.roll(expression, seed)
-        ledger.log(saved, rolled)
+        tx.log(saved, rolled)
         return rolled
 
 
-def _pay(ledger: Ledger, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
+def _pay(tx: Transaction, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
     if result.cost:
-        cast, action = Cast(ledger, [saved]), saved.character.action(result.cost.action)
-        played = perform(
-            cast.scene(read_order(ledger)), saved.id, action, result.cost.params, dealer
-        )
+        cast, action = SceneCharacters(tx, [saved]), saved.character.action(result.cost.action)
+        played = perform(cast.scene(read_order(tx)), saved.id, action, result.cost.params, dealer)
         result.cost.lines = [
             line for each in cast.save(played) if each.is_news for line in each.lines()
         ]
 
 
-def _checkers(ledger: Ledger, who: Who, name: str) -> list[Saved]:
-    return choose(
-        ledger,
+def _checkers(tx: Transaction, who: Who, name: str) -> list[Saved]:
+    return able_characters(
+        tx,
         who,
         lambda c: can_check(c.state, name),
         f"the check '{name}'",

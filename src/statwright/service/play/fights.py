@@ -16,14 +16,14 @@ from statwright.play.order import Member, Order
 from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.reserved import INITIATIVE
-from statwright.service.ledger import Ledger, One, Saved, Session, Who, name_of
 from statwright.service.operation import change, query
 from statwright.service.parameters import (
     Param,
     Revision,
     Seed,
 )
-from statwright.service.scenes import Cast, done_this_turn, read_order
+from statwright.service.scenes import SceneCharacters, done_this_turn, read_order
+from statwright.service.transaction import One, Saved, Session, Transaction, Who, name_of
 from statwright.storage.history import rolls
 from statwright.views.fight import FightView, view_fight
 from statwright.views.history.step_kind import StepKind
@@ -45,9 +45,9 @@ class Fights(Session):
     @query("GET /fight")
     def fight(self) -> FightView | None:
         """The `round`, whose `turn` it is, and the `members` in order, if there is a fight."""
-        with self.reading() as ledger:
-            order = read_order(ledger)
-            return _view(ledger, _cast(ledger, order), order) if order else None
+        with self.reading() as tx:
+            order = read_order(tx)
+            return _view(tx, _cast(tx, order), order) if order else None
 
     @change(FIGHT_START, "POST /fight/start", guards=("fight",))
     def start_fight(
@@ -62,19 +62,19 @@ class Fights(Session):
         Those who are `against` the entrants make a second side. The players never see any of them
         who are `hidden`.
         """
-        ledger = self.ledger
-        if read_order(ledger):
+        tx = self.tx
+        if read_order(tx):
             raise ConflictError("A fight is under way. End it first, or join it.")
         first, second = (
-            typed_initiatives(ledger, entrants),
-            typed_initiatives(ledger, against) if against else {},
+            typed_initiatives(tx, entrants),
+            typed_initiatives(tx, against) if against else {},
         )
         if both := first.keys() & second.keys():
-            raise InputError(f"{name_of(ledger.thing(min(both)))} cannot be on both sides.")
+            raise InputError(f"{name_of(tx.thing(min(both)))} cannot be on both sides.")
         sides = dict.fromkeys(first, 1 if second else 0) | dict.fromkeys(second, 2)
-        cast, dealer = Cast(ledger, ledger.several(list(sides))), ledger.dealer(seed)
-        members, checks = _members(ledger, cast, first | second, sides, hidden, dealer)
-        return _saved(ledger, cast, turns.begin(cast.scene(None), members, dealer), checks)
+        cast, dealer = SceneCharacters(tx, tx.several(list(sides))), tx.dealer(seed)
+        members, checks = _members(tx, cast, first | second, sides, hidden, dealer)
+        return _saved(tx, cast, turns.begin(cast.scene(None), members, dealer), checks)
 
     @change(
         StepKind("fight join", did="joined the fight", headline=_REORDERED),
@@ -92,22 +92,22 @@ class Fights(Session):
 
         Those of the newcomers who are `hidden` are kept from the players.
         """
-        return join(self.ledger, entrants, seed, side, hidden)
+        return join(self.tx, entrants, seed, side, hidden)
 
     @change(StepKind("fight move", headline=_REORDERED), "POST /fight/move", guards=("fight",))
     def move_in_fight(
         self, one: Annotated[One, Param("who")], before: One | None = None, after: One | None = None
     ) -> FightView:
         """Put a fighter just before or after another, at the same initiative, to settle a tie."""
-        ledger = self.ledger
-        order = _under_way(ledger)
+        tx = self.tx
+        order = _under_way(tx)
         if (before is None) == (after is None):
             raise InputError("Name the fighter whom they go before, or the one they go after.")
-        who, other = (_fighting(ledger, order, each)[0] for each in (one, before or after or ""))
+        who, other = (_fighting(tx, order, each)[0] for each in (one, before or after or ""))
         if who == other:
             raise InputError("Name two different fighters.")
-        cast, moved = _cast(ledger, order), order.moved_beside(who, other, after=before is None)
-        return _saved(ledger, cast, _reordered(ledger, order, cast.scene(moved), [who], None))
+        cast, moved = _cast(tx, order), order.moved_beside(who, other, after=before is None)
+        return _saved(tx, cast, _reordered(tx, order, cast.scene(moved), [who], None))
 
     @change(
         StepKind("fight hide", did="was hidden from the players", headline=_REORDERED),
@@ -116,7 +116,7 @@ class Fights(Session):
     )
     def hide_fighters(self, who: Who) -> FightView:
         """The players see neither them nor what they do."""
-        return _hide(self.ledger, who, hidden=True)
+        return _hide(self.tx, who, hidden=True)
 
     @change(
         StepKind("fight reveal", did="was shown to the players", headline=_REORDERED),
@@ -125,7 +125,7 @@ class Fights(Session):
     )
     def reveal_fighters(self, who: Who) -> FightView:
         """The players see them, but not what they did while hidden."""
-        return _hide(self.ledger, who, hidden=False)
+        return _hide(self.tx, who, hidden=False)
 
     @change(
         StepKind(
@@ -136,10 +136,10 @@ class Fights(Session):
     )
     def allow_out_of_turn(self, allowed: bool = True) -> FightView:
         """Whether, for the rest of this fight, players may act on others out of turn."""
-        ledger = self.ledger
-        order = structs.replace(_under_way(ledger), out_of_turn=allowed)
-        cast = _cast(ledger, order)
-        return _saved(ledger, cast, Played(cast.scene(order), []))
+        tx = self.tx
+        order = structs.replace(_under_way(tx), out_of_turn=allowed)
+        cast = _cast(tx, order)
+        return _saved(tx, cast, Played(cast.scene(order), []))
 
     @change(
         StepKind("fight next", headline="The turn passed", cause="a turn passed"),
@@ -148,11 +148,11 @@ class Fights(Session):
     )
     def next_turn(self, revision: Revision = None, seed: Seed = None) -> FightView:
         """Those who are out of the fight are passed over. The round ends for members alone."""
-        ledger = self.ledger
-        order = _under_way(ledger)
+        tx = self.tx
+        order = _under_way(tx)
 
-        cast = _cast(ledger, order)
-        return _saved(ledger, cast, turns.next_turn(cast.scene(order), ledger.dealer(seed)))
+        cast = _cast(tx, order)
+        return _saved(tx, cast, turns.next_turn(cast.scene(order), tx.dealer(seed)))
 
     @change(
         StepKind("fight leave", did="left the fight", headline=_REORDERED),
@@ -161,104 +161,104 @@ class Fights(Session):
     )
     def leave_fight(self, who: Who) -> FightView | None:
         """The fight ends when its last member leaves."""
-        ledger = self.ledger
-        order, leaving = _under_way(ledger), {thing.id for thing in ledger.things(who)}
+        tx = self.tx
+        order, leaving = _under_way(tx), {thing.id for thing in tx.things(who)}
         if leaving.isdisjoint(member.id for member in order.fighters):
             raise RefusedError("They are not in the fight.")
-        ledger.tell(*map(Placed, filter(order.has, sorted(leaving))))
-        cast = _cast(ledger, order)
-        played = turns.leave(cast.scene(order), leaving, ledger.dealer())
+        tx.tell(*map(Placed, filter(order.has, sorted(leaving))))
+        cast = _cast(tx, order)
+        played = turns.leave(cast.scene(order), leaving, tx.dealer())
         if played.scene.order:
-            return _saved(ledger, cast, played)
-        _store(ledger, cast, played)
+            return _saved(tx, cast, played)
+        _store(tx, cast, played)
         return None
 
     @change(StepKind("fight end", headline="The fight ended"), "POST /fight/end", guards=("fight",))
     def end_fight(self) -> FightView:
         """Returns the fight as it stood. Effects keep their rounds, but none waits for a turn."""
-        ledger = self.ledger
-        order = _under_way(ledger)
-        cast = _cast(ledger, order)
-        view = _view(ledger, cast, order)
-        reports = _store(ledger, cast, turns.leave(cast.scene(order), cast.saved, ledger.dealer()))
+        tx = self.tx
+        order = _under_way(tx)
+        cast = _cast(tx, order)
+        view = _view(tx, cast, order)
+        reports = _store(tx, cast, turns.leave(cast.scene(order), cast.saved, tx.dealer()))
         return structs.replace(view, reports=reports)
 
 
 def join(
-    ledger: Ledger, entrants: Entrants, seed: int | None, side: int | None, hidden: Who
+    tx: Transaction, entrants: Entrants, seed: int | None, side: int | None, hidden: Who
 ) -> FightView:
-    order, typed = _under_way(ledger), typed_initiatives(ledger, entrants)
+    order, typed = _under_way(tx), typed_initiatives(tx, entrants)
     chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
     present = (each for each in order.fighters if each.id in typed)
     staying = {each.id for each in present if typed[each.id] in (None, each.initiative)}
     if not chosen and all(who in staying and typed[who] is None for who in typed):
-        raise ConflictError(f"{name_of(ledger.thing(min(staying)))} is already in the fight.")
+        raise ConflictError(f"{name_of(tx.thing(min(staying)))} is already in the fight.")
     typed = {who: initiative for who, initiative in typed.items() if who not in staying}
-    ledger.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
-    cast, sides = _cast(ledger, order, typed), dict.fromkeys(typed, chosen)
-    members, checks = _members(ledger, cast, typed, sides, hidden, ledger.dealer(seed))
+    tx.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
+    cast, sides = _cast(tx, order, typed), dict.fromkeys(typed, chosen)
+    members, checks = _members(tx, cast, typed, sides, hidden, tx.dealer(seed))
     sided = order.changed(staying, side=chosen) if chosen else order
     scene = turns.join(cast.scene(sided), members)
-    return _saved(ledger, cast, _reordered(ledger, order, scene, typed, seed), checks)
+    return _saved(tx, cast, _reordered(tx, order, scene, typed, seed), checks)
 
 
-def join_as_copies(ledger: Ledger, copies: Sequence[int], original: int) -> None:
+def join_as_copies(tx: Transaction, copies: Sequence[int], original: int) -> None:
     """They take the side of their original, and are hidden if that is."""
-    like = next((m for m in _under_way(ledger).fighters if m.id == original), Member(0, None))
-    join(ledger, copies, None, like.side or None, copies if like.hidden else ())
+    like = next((m for m in _under_way(tx).fighters if m.id == original), Member(0, None))
+    join(tx, copies, None, like.side or None, copies if like.hidden else ())
 
 
-def _hide(ledger: Ledger, who: Who, *, hidden: bool) -> FightView:
-    order = _under_way(ledger)
-    ledger.tell(*map(Placed, fighters := _fighting(ledger, order, who)))
+def _hide(tx: Transaction, who: Who, *, hidden: bool) -> FightView:
+    order = _under_way(tx)
+    tx.tell(*map(Placed, fighters := _fighting(tx, order, who)))
     order = order.changed(set(fighters), hidden=hidden)
-    cast = _cast(ledger, order)
-    return _saved(ledger, cast, Played(cast.scene(order), []))
+    cast = _cast(tx, order)
+    return _saved(tx, cast, Played(cast.scene(order), []))
 
 
-def withdraw(ledger: Ledger, ids: set[int]) -> list[Report]:
+def withdraw(tx: Transaction, ids: set[int]) -> list[Report]:
     """Take characters who are about to be removed out of any fight. They need not even open."""
-    order = read_order(ledger)
+    order = read_order(tx)
     if not order or ids.isdisjoint(member.id for member in order.fighters):
         return []
-    cast = _cast(ledger, order.without(ids))
-    return _store(ledger, cast, turns.leave(cast.scene(order), ids, ledger.dealer()))
+    cast = _cast(tx, order.without(ids))
+    return _store(tx, cast, turns.leave(cast.scene(order), ids, tx.dealer()))
 
 
 def _reordered(
-    ledger: Ledger, before: Order, scene: Scene, moved: Container[int], seed: int | None
+    tx: Transaction, before: Order, scene: Scene, moved: Container[int], seed: int | None
 ) -> Played:
     """The one who is acting delays by moving down, unless they have already rolled."""
     acting = before.acting.id
-    latest = rolls(ledger.tx, acting, 1, secrets=True)
-    has_rolled = bool(latest and latest[0].step > _revision(ledger))
-    if acting not in moved or ledger.tx.tape.as_before("rolled", lambda: has_rolled):
+    latest = rolls(tx.db, acting, 1, secrets=True)
+    has_rolled = bool(latest and latest[0].step > _revision(tx))
+    if acting not in moved or tx.db.tape.as_before("rolled", lambda: has_rolled):
         return Played(scene, [])
-    return turns.delay(scene, ledger.dealer(seed))
+    return turns.delay(scene, tx.dealer(seed))
 
 
-def _under_way(ledger: Ledger) -> Order:
-    if (order := read_order(ledger)) is None:
+def _under_way(tx: Transaction) -> Order:
+    if (order := read_order(tx)) is None:
         raise RefusedError("There is no fight under way. Start one first.")
     return order
 
 
-def _fighting(ledger: Ledger, order: Order, who: Who) -> list[int]:
-    present, things = {member.id for member in order.fighters}, ledger.things(who)
+def _fighting(tx: Transaction, order: Order, who: Who) -> list[int]:
+    present, things = {member.id for member in order.fighters}, tx.things(who)
     if outsider := next((thing for thing in things if thing.id not in present), None):
         raise RefusedError(f"{name_of(outsider)} is not in the fight.", who=name_of(outsider))
     return [thing.id for thing in things]
 
 
-def _cast(ledger: Ledger, order: Order, joining: Iterable[int] = ()) -> Cast:
-    return Cast(ledger, map(ledger.find, {*(member.id for member in order.fighters), *joining}))
+def _cast(tx: Transaction, order: Order, joining: Iterable[int] = ()) -> SceneCharacters:
+    return SceneCharacters(tx, map(tx.find, {*(member.id for member in order.fighters), *joining}))
 
 
-def typed_initiatives(ledger: Ledger, entrants: Entrants) -> dict[int, Any]:
+def typed_initiatives(tx: Transaction, entrants: Entrants) -> dict[int, Any]:
     typed: dict[int, Any] = {}
     for entrant in [entrants] if isinstance(entrants, str) else entrants:
         who, initiative = entrant if isinstance(entrant, tuple | list) else (entrant, None)
-        for thing in ledger.things(who):
+        for thing in tx.things(who):
             asked = structs.replace(_INITIATIVE, key=f"initiative.{thing.id}")
             typed[thing.id] = typed.get(thing.id) if initiative is None else asked.read(initiative)
     if not typed:
@@ -267,60 +267,60 @@ def typed_initiatives(ledger: Ledger, entrants: Entrants) -> dict[int, Any]:
 
 
 def _members(
-    ledger: Ledger,
-    cast: Cast,
+    tx: Transaction,
+    cast: SceneCharacters,
     typed: dict[int, Any],
     sides: dict[int, int],
     hidden: Who,
     dealer: Dealer,
 ) -> tuple[list[Member], list[CheckResult]]:
-    unseen = {thing.id for thing in ledger.things(hidden)} if hidden else set()
+    unseen = {thing.id for thing in tx.things(hidden)} if hidden else set()
     members, checks = [], list[CheckResult]()
     for who, initiative in typed.items():
         if initiative is None:
-            roll = partial(_roll_initiative, ledger, cast.saved[who], dealer, checks)
-            initiative = ledger.tx.tape.as_before(f"initiative {who}", roll)
+            roll = partial(_roll_initiative, tx, cast.saved[who], dealer, checks)
+            initiative = tx.db.tape.as_before(f"initiative {who}", roll)
         members.append(Member(who, initiative, side=sides[who], hidden=who in unseen))
     return members, checks
 
 
 def _roll_initiative(
-    ledger: Ledger, saved: Saved, dealer: Dealer, checks: list[CheckResult]
+    tx: Transaction, saved: Saved, dealer: Dealer, checks: list[CheckResult]
 ) -> int | None:
     if INITIATIVE not in saved.character.state.rules.checks:
         return None
     result = saved.character.attempt(INITIATIVE, {}, dealer).roll(dealer)
-    ledger.log(saved, result)
+    tx.log(saved, result)
     checks.append(result)
     return floor(result.total)
 
 
-def _store(ledger: Ledger, cast: Cast, played: Played) -> list[Report]:
+def _store(tx: Transaction, cast: SceneCharacters, played: Played) -> list[Report]:
     """Returns the reports that say more than that a duration counted down."""
     reports, note = cast.save(played), "ended"
     if order := played.scene.order:
         note = f"round {order.round}, {cast.saved[order.acting.id].character.name} to act"
-    elif ended := read_order(ledger):
+    elif ended := read_order(tx):
         note = f"ended in round {ended.round}"
-    ledger.put("fight", "", order, "the fight", note)
+    tx.put("fight", "", order, "the fight", note)
     return [each for each in reports if each.is_news]
 
 
 def _saved(
-    ledger: Ledger, cast: Cast, played: Played, checks: Sequence[CheckResult] = ()
+    tx: Transaction, cast: SceneCharacters, played: Played, checks: Sequence[CheckResult] = ()
 ) -> FightView:
-    reports = _store(ledger, cast, played)
+    reports = _store(tx, cast, played)
     assert played.scene.order
-    view = _view(ledger, cast, played.scene.order)
+    view = _view(tx, cast, played.scene.order)
     passed = (cast.saved[e.who].character.name for e in played.events if type(e) is PassedOver)
     view.checks, view.reports, view.passed_over = list(checks), reports, list(passed)
     return view
 
 
-def _view(ledger: Ledger, cast: Cast, order: Order) -> FightView:
-    return view_fight(cast.scene(order), _revision(ledger), done_this_turn(ledger, order))
+def _view(tx: Transaction, cast: SceneCharacters, order: Order) -> FightView:
+    return view_fight(cast.scene(order), _revision(tx), done_this_turn(tx, order))
 
 
-def _revision(ledger: Ledger) -> int:
-    thing = ledger.tx.find("fight", "")
+def _revision(tx: Transaction) -> int:
+    thing = tx.db.find("fight", "")
     return thing.revision if thing else 0

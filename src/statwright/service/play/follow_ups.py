@@ -11,7 +11,6 @@ from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.result import Replay, Retake
 from statwright.play.events import Opposed
 from statwright.play.follow import following, paid_for
-from statwright.service.ledger import Ledger, One, Saved, Session
 from statwright.service.operation import PLAYERS, change
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import (
@@ -20,11 +19,12 @@ from statwright.service.parameters import (
     Typed,
 )
 from statwright.service.play.actions import take_again
-from statwright.service.scenes import Cast, read_order
+from statwright.service.scenes import SceneCharacters, read_order
+from statwright.service.transaction import One, Saved, Session, Transaction
 from statwright.storage import changes, patch
 from statwright.storage.author import current_author
+from statwright.storage.database import Thing
 from statwright.storage.history import LoggedRoll, is_between, rolls
-from statwright.storage.transaction import Thing
 from statwright.views.history.step_kind import StepKind
 
 # How far back a roll is looked for.
@@ -47,39 +47,39 @@ class FollowUps(Session):
         If the check was part of an action, what the action did gives way to what it does now.
         """
 
-        ledger = self.ledger
-        saved = ledger.find(one)
-        last, made, before = prepared(ledger, saved, follow_up, params or {})
-        if is_between(ledger.tx, last.step):
-            ledger.tell(Opposed(saved.id))
+        tx = self.tx
+        saved = tx.find(one)
+        last, made, before = prepared(tx, saved, follow_up, params or {})
+        if is_between(tx.db, last.step):
+            tx.tell(Opposed(saved.id))
         if made.replay and made.replay.retake:
-            return take_again(ledger, saved.id, made, before, seed)
-        dealer = ledger.dealer(seed)
-        cast = Cast(ledger, [saved], secret=last.secret)
-        played = paid_for(cast.scene(read_order(ledger)), saved.id, made.roll(dealer), dealer)
-        return outcome(ledger, cast.save(played))
+            return take_again(tx, saved.id, made, before, seed)
+        dealer = tx.dealer(seed)
+        cast = SceneCharacters(tx, [saved], secret=last.secret)
+        played = paid_for(cast.scene(read_order(tx)), saved.id, made.roll(dealer), dealer)
+        return outcome(tx, cast.save(played))
 
 
 def prepared(
-    ledger: Ledger, saved: Saved, follow_up: str, params: Mapping[str, Any]
+    tx: Transaction, saved: Saved, follow_up: str, params: Mapping[str, Any]
 ) -> tuple[LoggedRoll, Attempt, dict[int, State]]:
     """Their last check, its follow-up ready to roll, and those whom it changed as they were."""
-    last = _last_check(ledger, saved)
+    last = _last_check(tx, saved)
     replay = msgspec.convert(last.detail["replay"], Replay)
-    before = _before(ledger, replay.retake) if replay.retake else {}
+    before = _before(tx, replay.retake) if replay.retake else {}
 
     def state_of(who: int) -> State:
-        return before.get(who) or ledger.find(who).character.state
+        return before.get(who) or tx.find(who).character.state
 
     opponent = None
     if replay.opponent:
-        opponent = state_of(replay.opponent[0]), _theirs(ledger, *replay.opponent)
+        opponent = state_of(replay.opponent[0]), _theirs(tx, *replay.opponent)
     return last, following(state_of(saved.id), replay, follow_up, params, opponent), before
 
 
-def _last_check(ledger: Ledger, saved: Saved) -> LoggedRoll:
+def _last_check(tx: Transaction, saved: Saved) -> LoggedRoll:
     """Among their newest step's rolls, since damage is rolled after the check that hit."""
-    recent = rolls(ledger.tx, saved.id, _MOST_ROLLS_SINCE, secrets=current_author().role == "gm")
+    recent = rolls(tx.db, saved.id, _MOST_ROLLS_SINCE, secrets=current_author().role == "gm")
     for each in recent:
         if each.step == recent[0].step and each.detail.get("follow_ups"):
             return each
@@ -87,25 +87,25 @@ def _last_check(ledger: Ledger, saved: Saved) -> LoggedRoll:
     raise RefusedError(f"{name}'s last roll is not one that can be followed up.", who=name)
 
 
-def _theirs(ledger: Ledger, who: int, step: int) -> Replay:
-    for each in rolls(ledger.tx, who, _MOST_ROLLS_SINCE, secrets=True):
+def _theirs(tx: Transaction, who: int, step: int) -> Replay:
+    for each in rolls(tx.db, who, _MOST_ROLLS_SINCE, secrets=True):
         if each.step == step and each.detail.get("replay"):
             return msgspec.convert(each.detail["replay"], Replay)
     raise InputError("That roll was made too long ago to follow up.")
 
 
-def _before(ledger: Ledger, retake: Retake) -> dict[int, State]:
+def _before(tx: Transaction, retake: Retake) -> dict[int, State]:
     """Everyone whom the action changed, as they were before it."""
-    tx, things = ledger.tx, dict[int, Thing]()
+    db, things = tx.db, dict[int, Thing]()
     for step in reversed(retake.steps):
-        if changes.find(tx, "undone with", step):
+        if changes.find(db, "undone with", step):
             raise RefusedError("That roll was undone, so it cannot be followed up.")
-        for each in changes.find(tx, "step", step):
-            newest = changes.last_on(tx, each.id)
+        for each in changes.find(db, "step", step):
+            newest = changes.last_on(db, each.id)
             if newest and newest.step not in retake.steps:
                 raise RefusedError("It is too late to follow that roll up: play has moved on.")
             if each.kind == "character":
-                thing = things[each.id] = things.get(each.id) or ledger.thing(each.id)
+                thing = things[each.id] = things.get(each.id) or tx.thing(each.id)
                 body = each.old_body or patch.applied(thing.body, each.patch or "[]", forward=False)
                 things[each.id] = thing._replace(body=body)
-    return {who: ledger.open(thing).character.state for who, thing in things.items()}
+    return {who: tx.open(thing).character.state for who, thing in things.items()}

@@ -17,14 +17,14 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.play.order import Order
 from statwright.play.scene import prompts
-from statwright.service.ledger import Ledger, name_of
 from statwright.service.operation import change, query
 from statwright.service.parameters import (
     Seed,
 )
 from statwright.service.play.fights import FIGHT_START, Fights
-from statwright.service.play.sides import Pick, Side, read_side
+from statwright.service.play.sides import Fighters, Side, read_side
 from statwright.service.scenes import read_order
+from statwright.service.transaction import Transaction, name_of
 from statwright.storage.history import events_after
 from statwright.views.fight import FightView
 from statwright.views.stored_events import Told, read_events
@@ -60,13 +60,13 @@ class Forecasts(Fights):
         from statwright.documents.charts import check_format
         from statwright.documents.files import whole_file
 
-        with self.reading() as ledger:
-            first, second = read_sides(ledger, side, against)
-            other = None if compare is None else read_side(ledger, compare)
-            present = _present(ledger, [*first, *second])
+        with self.reading() as tx:
+            first, second = read_sides(tx, side, against)
+            other = None if compare is None else read_side(tx, compare)
+            present = _present(tx, [*first, *second])
             if vary is not None and vary.startswith("@"):
-                vary = stem(name_of(read_side(ledger, vary)[0].thing))
-            games = ledger.with_games_as_they_are()
+                vary = stem(name_of(read_side(tx, vary)[0].thing))
+            games = tx.with_games_fixed()
         rules = games.game(variant) if isinstance(variant, str) else variant
         sides = _opened(games, first), _opened(games, second)
         rival = _opened(games, other) if other else None
@@ -82,10 +82,10 @@ class Forecasts(Fights):
     @change(FIGHT_START, guards=("fight",), replays=False)
     def stage_fight(self, side: Side, against: Side, seed: Seed = None) -> FightView:
         """Start the fight between two sides. Its creatures and copies come into play too."""
-        ledger = self.ledger
-        sides, present = read_sides(ledger, side, against), set[int]()
+        tx = self.tx
+        sides, present = read_sides(tx, side, against), set[int]()
         first, second = (
-            [who for pick in picks for who in _brought(ledger, pick, present)] for picks in sides
+            [who for pick in picks for who in _brought(tx, pick, present)] for picks in sides
         )
         return self.start_fight(first, seed, second)
 
@@ -98,52 +98,52 @@ def forecast_chart(result: Forecast, file_format: str = "png") -> bytes:
 
 
 def read_sides(
-    ledger: Ledger, side: Side | None, against: Side | None
-) -> tuple[list[Pick], list[Pick]]:
+    tx: Transaction, side: Side | None, against: Side | None
+) -> tuple[list[Fighters], list[Fighters]]:
     if side is not None and against is not None:
-        return read_side(ledger, side), read_side(ledger, against)
+        return read_side(tx, side), read_side(tx, against)
     if side is not None or against is not None:
         raise InputError("Name both sides, or neither for the fight that is under way.")
-    if (order := read_order(ledger)) is None:
+    if (order := read_order(tx)) is None:
         raise RefusedError("There is no fight under way. Name two sides to forecast one.")
     first, second = ([m.id for m in order.fighters if m.side == number] for number in (1, 2))
     if not (first and second):
         raise RefusedError("This fight does not have two sides. Name them to forecast it.")
-    return read_side(ledger, first), read_side(ledger, second)
+    return read_side(tx, first), read_side(tx, second)
 
 
-def _opened(games: Ledger, picks: Sequence[Pick]) -> list[Character]:
+def _opened(games: Transaction, picks: Sequence[Fighters]) -> list[Character]:
     return [each for thing, count in picks for each in [games.open(thing).character] * count]
 
 
-def _present(ledger: Ledger, picks: Sequence[Pick]) -> Present | None:
+def _present(tx: Transaction, picks: Sequence[Fighters]) -> Present | None:
     """The fight that is under way, if they are all in it, each just once."""
-    order, ids = read_order(ledger), [each.thing.id for each in picks]
+    order, ids = read_order(tx), [each.thing.id for each in picks]
     if order is None or not all(map(order.has, ids)):
         return None
     if sum(each.number for each in picks) > len(set(ids)):
         return None
-    return Present(order, ids, _is_spent(ledger, order))
+    return Present(order, ids, _is_spent(tx, order))
 
 
-def _is_spent(ledger: Ledger, order: Order) -> bool:
+def _is_spent(tx: Transaction, order: Order) -> bool:
     """Whether the one whose turn it is has acted on anyone in it, or done what it called for."""
-    fight, who = ledger.tx.find("fight", ""), order.acting.id
+    fight, who = tx.db.find("fight", ""), order.acting.id
     assert fight
-    events = read_events(events_after(ledger.tx, fight.revision))
+    events = read_events(events_after(tx.db, fight.revision))
     acts = [each for each in events if type(each) is Told and (each.who, each.by) == (who, None)]
-    called_for = prompts(ledger.find(who).character.state)
+    called_for = prompts(tx.find(who).character.state)
     return any(each.on or each.action in called_for for each in acts)
 
 
-def _brought(ledger: Ledger, pick: Pick, present: set[int]) -> list[int]:
+def _brought(tx: Transaction, pick: Fighters, present: set[int]) -> list[int]:
     """One on the roster fights in person, once. All the others are new."""
     thing, count = pick
     own = [thing.id] if thing.kind == "character" and thing.id not in present else []
     present.update(own)
-    model = ledger.open(thing).character
-    names = ledger.numbered_names(stem(model.name), count - len(own))
-    if count == 1 and not own and not ledger.tx.find("character", fold(model.name)):
+    model = tx.open(thing).character
+    names = tx.numbered_names(stem(model.name), count - len(own))
+    if count == 1 and not own and not tx.db.find("character", fold(model.name)):
         names = [model.name]
     note = "from the bestiary" if thing.kind == "creature" else f"copied from {model.name}"
-    return own + [ledger.add(model.renamed(name), note).id for name in names]
+    return own + [tx.add(model.renamed(name), note).id for name in names]

@@ -10,8 +10,8 @@ from statwright.errors import InputError, UnknownNameError
 from statwright.facade.character import Character
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import find_key, title
-from statwright.service.ledger import Saved
 from statwright.service.request import ask, can_ask
+from statwright.service.transaction import Saved
 
 # A thing's own name, and a line about it.
 _Found = tuple[str, str] | None

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 from statwright.analysis import limits
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
-from statwright.service.ledger import Ledger, One
-from statwright.storage.transaction import Kind, Thing
+from statwright.service.transaction import One, Transaction
+from statwright.storage.database import Kind, Thing
 
 # Text such as `Villain,Mook*6`, or a list of names, ids, and pairs of either with a count.
 Side: TypeAlias = One | Sequence[One | tuple[One, int]]
@@ -19,18 +19,18 @@ _KINDS: tuple[Kind, ...] = ("character", "creature")
 _MOST_COMMAS = 3
 
 
-class Pick(NamedTuple):
+class Fighters(NamedTuple):
     """So many of one character or creature."""
 
     thing: Thing
     number: int = 1
 
 
-def read_side(ledger: Ledger, side: Side) -> list[Pick]:
+def read_side(tx: Transaction, side: Side) -> list[Fighters]:
     """Someone who is named twice, or is in two of the groups, counts once."""
-    picks: dict[int, Pick] = {}
+    picks: dict[int, Fighters] = {}
     for item in [side] if isinstance(side, str | int) else side:
-        for pick in _counted(ledger, *item) if isinstance(item, tuple) else _listed(ledger, item):
+        for pick in _counted(tx, *item) if isinstance(item, tuple) else _listed(tx, item):
             earlier = picks.get(pick.thing.id, pick)
             picks[pick.thing.id] = max(earlier, pick, key=lambda each: each.number)
     if not picks:
@@ -38,59 +38,59 @@ def read_side(ledger: Ledger, side: Side) -> list[Pick]:
     return list(picks.values())
 
 
-def _listed(ledger: Ledger, text: One) -> Iterator[Pick]:
+def _listed(tx: Transaction, text: One) -> Iterator[Fighters]:
     if isinstance(text, int):
-        yield from _counted(ledger, text, 1)
+        yield from _counted(tx, text, 1)
         return
     pieces = text.split(",")
     while pieces:
         # The longest run of pieces that is a name, as `Werewolf, Wolf Form` is.
         for size in range(min(len(pieces), _MOST_COMMAS + 1), 0, -1):
-            name, count = _split(ledger, ",".join(pieces[:size]).strip())
-            if size == 1 or _find(ledger, name):
+            name, count = _split(tx, ",".join(pieces[:size]).strip())
+            if size == 1 or _find(tx, name):
                 break
         del pieces[:size]
         if name:
-            yield from _counted(ledger, name, count)
+            yield from _counted(tx, name, count)
 
 
-def _split(ledger: Ledger, text: str) -> tuple[str, str | int]:
+def _split(tx: Transaction, text: str) -> tuple[str, str | int]:
     times = _TIMES.fullmatch(text)
-    return (times[1], times[2]) if times and not _find(ledger, text) else (text, 1)
+    return (times[1], times[2]) if times and not _find(tx, text) else (text, 1)
 
 
-def _counted(ledger: Ledger, one: One, typed: str | int) -> list[Pick]:
+def _counted(tx: Transaction, one: One, typed: str | int) -> list[Fighters]:
     count = limits.read_count(typed, limits.FIGHTERS, "The number of one fighter")
     if isinstance(one, int):
-        if (thing := ledger.tx.get(one)) is None or thing.kind not in _KINDS:
+        if (thing := tx.db.get(one)) is None or thing.kind not in _KINDS:
             raise UnknownNameError("That fighter is no longer in the campaign.")
-        return [Pick(thing, count)]
-    things = _find(ledger, one)
+        return [Fighters(thing, count)]
+    things = _find(tx, one)
     if not things and one.startswith("@"):
-        raise InputError(f"Nobody is in the group @{ledger.group(one[1:])[1].name}.")
-    if not things and typed != 1 and (first := _first_numbered(ledger, one)):
+        raise InputError(f"Nobody is in the group @{tx.group(one[1:])[1].name}.")
+    if not things and typed != 1 and (first := _first_numbered(tx, one)):
         things = [first]
     if not things:
-        known = (each.name for kind in _KINDS for each in ledger.tx.listings(kind))
+        known = (each.name for kind in _KINDS for each in tx.db.listings(kind))
         raise UnknownNameError.among("character or creature", one, known)
-    return [Pick(thing, count) for thing in things]
+    return [Fighters(thing, count) for thing in things]
 
 
-def _find(ledger: Ledger, name: str) -> list[Thing]:
+def _find(tx: Transaction, name: str) -> list[Thing]:
     """One on the roster comes before a creature of the same name."""
-    tx, key = ledger.tx, fold(name)
-    if thing := tx.find("character", key) or tx.find("creature", key):
+    db, key = tx.db, fold(name)
+    if thing := db.find("character", key) or db.find("creature", key):
         return [thing]
-    return ledger.things(name) if _has_members(ledger, name) else []
+    return tx.things(name) if _has_members(tx, name) else []
 
 
-def _has_members(ledger: Ledger, name: str) -> bool:
-    is_group = name.startswith("@") and ledger.tx.find("group", fold(name[1:]))
-    return bool(is_group and ledger.group(name[1:])[1].members)
+def _has_members(tx: Transaction, name: str) -> bool:
+    is_group = name.startswith("@") and tx.db.find("group", fold(name[1:]))
+    return bool(is_group and tx.group(name[1:])[1].members)
 
 
-def _first_numbered(ledger: Ledger, name: str) -> Thing | None:
+def _first_numbered(tx: Transaction, name: str) -> Thing | None:
     """`Mook*6` is six of `Mook 1`, where nobody is called just `Mook`."""
     numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
-    found = {int(m[1]): m[0] for m in map(numbered.fullmatch, ledger.tx.keys("character")) if m}
-    return ledger.tx.find("character", found[min(found)]) if found else None
+    found = {int(m[1]): m[0] for m in map(numbered.fullmatch, tx.db.keys("character")) if m}
+    return tx.db.find("character", found[min(found)]) if found else None

@@ -7,7 +7,6 @@ from statwright.character.unhurt import fresh
 from statwright.errors import ConflictError, Remedy, UnknownNameError
 from statwright.facade.character import Character
 from statwright.language.values import fold
-from statwright.service.ledger import ALL, Everyone, Ledger, One, Saved, Session, encode, name_of
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import (
@@ -18,7 +17,17 @@ from statwright.service.parameters import (
 )
 from statwright.service.roster import characters
 from statwright.service.roster.characters import COPY, REMOVE, Characters, Roster
-from statwright.storage.transaction import Thing
+from statwright.service.transaction import (
+    ALL,
+    Everyone,
+    One,
+    Saved,
+    Session,
+    Transaction,
+    encode,
+    name_of,
+)
+from statwright.storage.database import Thing
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report
 from statwright.views.sheet_model import Sheet
@@ -40,23 +49,23 @@ class Bestiary(Characters):
         Only the names are searched, so no creature is opened unless it is on the page.
         """
         wanted = fold(search)
-        with self.reading() as ledger:
-            found = ledger.tx.keys("creature")
+        with self.reading() as tx:
+            found = tx.db.keys("creature")
             for word in wanted.split():
                 found = {key: thing_id for key, thing_id in found.items() if word in key}
             ranked = sorted(
                 found, key=lambda key: (_distance(wanted, key), characters.natural(key))
             )
-            things = [_thing(ledger, found[key]) for key in ranked[offset:][:limit]]
-            games = ledger.with_games_as_they_are()
+            things = [_thing(tx, found[key]) for key in ranked[offset:][:limit]]
+            games = tx.with_games_fixed()
         rows = [characters.row_of(games, thing, details=details) for thing in things]
         return Roster(rows, len(found))
 
     @query("GET /bestiary/{one}")
     def creature(self, one: One) -> Saved:
         """Its values, as for a character."""
-        with self.reading() as ledger:
-            return ledger.open(_thing(ledger, one))
+        with self.reading() as tx:
+            return tx.open(_thing(tx, one))
 
     @query("GET /bestiary/{one}/sheet")
     def creature_sheet(self, one: One) -> Sheet:
@@ -68,15 +77,15 @@ class Bestiary(Characters):
         self, one: Annotated[One, Param("who")], name: str | None = None, *, replace: bool = False
     ) -> Outcome:
         """Put an unhurt copy of a character in the bestiary, without their passing effects."""
-        ledger = self.ledger
-        original = ledger.find(one).character
+        tx = self.tx
+        original = tx.find(one).character
         made = Character(original.game, fresh(original.state))
         made = made if name is None else made.renamed(name)
         stored = fold(made.name), encode(made.record), made.name
-        if (old := ledger.tx.find("creature", fold(made.name))) is None:
-            thing = ledger.tx.insert("creature", *stored, "added to the bestiary")
+        if (old := tx.db.find("creature", fold(made.name))) is None:
+            thing = tx.db.insert("creature", *stored, "added to the bestiary")
         elif replace:
-            thing = ledger.tx.update(old, *stored, "replaced in the bestiary")
+            thing = tx.db.update(old, *stored, "replaced in the bestiary")
         else:
             raise ConflictError(
                 f"The bestiary already has {name_of(old)}.",
@@ -84,7 +93,7 @@ class Bestiary(Characters):
                 remedy=Remedy("replace", purpose="put this one in its place"),
             )
         said = "Replaced in the bestiary." if old else "Added to the bestiary."
-        return outcome(ledger, [Report(name=made.name, id=thing.id, changed=True, said=[said])])
+        return outcome(tx, [Report(name=made.name, id=thing.id, changed=True, said=[said])])
 
     @change(
         StepKind(
@@ -108,29 +117,29 @@ class Bestiary(Characters):
 
         With `join`, they join the fight on that `side`, and may be `hidden` from the players.
         """
-        ledger = self.ledger
-        original = ledger.open(_thing(ledger, creature)).character
+        tx = self.tx
+        original = tx.open(_thing(tx, creature)).character
         stem = original.name if name is None else name
-        if count is None and ledger.tx.find("character", fold(stem)):
+        if count is None and tx.db.find("character", fold(stem)):
             count = 1
-        done = characters.add_copies(ledger, original, stem, count, group, "from the bestiary")
+        done = characters.add_copies(tx, original, stem, count, group, "from the bestiary")
         if join:
             from statwright.service.play import fights
 
             ids = [each.id for each in done.reports if each.id]
-            fights.join(ledger, ids, None, side, ids if hidden else ())
+            fights.join(tx, ids, None, side, ids if hidden else ())
         return done
 
     @change(REMOVE._replace(typed="remove from the bestiary"), "POST /bestiary/{one}/remove")
     def remove_creatures(self, names: Annotated[One | Sequence[One], Param("one")]) -> Outcome:
         """The copies that are in play stay."""
-        ledger = self.ledger
+        tx = self.tx
         reports = []
-        for thing in _things(ledger, names):
+        for thing in _things(tx, names):
             name, said = name_of(thing), ["Removed from the bestiary."]
-            ledger.tx.delete(thing, name, "removed from the bestiary")
+            tx.db.delete(thing, name, "removed from the bestiary")
             reports.append(Report(name=name, id=thing.id, changed=True, said=said))
-        return outcome(ledger, reports)
+        return outcome(tx, reports)
 
 
 def _distance(wanted: str, key: str) -> int:
@@ -139,22 +148,22 @@ def _distance(wanted: str, key: str) -> int:
 
 
 def creatures(session: Session, names: One | Sequence[One] | Everyone) -> list[Saved]:
-    with session.reading() as ledger:
-        things = list(ledger.tx.every("creature")) if names is ALL else _things(ledger, names)
-        games = ledger.with_games_as_they_are()
+    with session.reading() as tx:
+        things = list(tx.db.every("creature")) if names is ALL else _things(tx, names)
+        games = tx.with_games_fixed()
     return list(map(games.open, things))
 
 
-def _things(ledger: Ledger, names: One | Sequence[One]) -> list[Thing]:
+def _things(tx: Transaction, names: One | Sequence[One]) -> list[Thing]:
     named = [names] if isinstance(names, str | int) else names
-    return list(dict.fromkeys(_thing(ledger, each) for each in named))
+    return list(dict.fromkeys(_thing(tx, each) for each in named))
 
 
-def _thing(ledger: Ledger, one: One) -> Thing:
-    thing = ledger.tx.get(one) if isinstance(one, int) else ledger.tx.find("creature", fold(one))
+def _thing(tx: Transaction, one: One) -> Thing:
+    thing = tx.db.get(one) if isinstance(one, int) else tx.db.find("creature", fold(one))
     if thing and thing.kind == "creature":
         return thing
     if isinstance(one, int):
         raise UnknownNameError("That creature is no longer in the bestiary.")
-    known = (each.name for each in ledger.tx.listings("creature"))
+    known = (each.name for each in tx.db.listings("creature"))
     raise UnknownNameError.among("creature in the bestiary", one, known)

@@ -20,14 +20,14 @@ from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.service.games import settings
-from statwright.service.ledger import Ledger, Saved, Session
 from statwright.service.operation import change, query
 from statwright.service.roster import purchases
 from statwright.service.roster.characters import NEW
 from statwright.service.roster.draft import Draft, ScoreLine, Unfit
 from statwright.service.roster.free_names import FreeNames
-from statwright.service.roster.recipes import Recipe, steady_build
+from statwright.service.roster.recipes import Recipe, build_keeping_rolls
 from statwright.service.sharing import links, permissions
+from statwright.service.transaction import Saved, Session, Transaction
 from statwright.storage.links import Link
 
 
@@ -42,11 +42,13 @@ class Builder(Session):
     @query()
     def preview_recipe(self, recipe: Recipe, invitation: Link | None = None) -> Draft:
         """Every problem with the recipe. Nothing is saved, and no other character is looked at."""
-        with self.reading() as ledger:
-            game = ledger.game(recipe.ruleset)
-            table = settings.read(ledger, game.id)
-            build, allowed, refused, unfit = _follow(ledger, game, recipe, invitation)
-            _, method_name, chosen = settings.under(ledger, game, {}, recipe.method, recipe.options)
+        with self.reading() as tx:
+            game = tx.game(recipe.ruleset)
+            table = settings.read(tx, game.id)
+            build, allowed, refused, unfit = _follow(tx, game, recipe, invitation)
+            _, method_name, chosen = settings.with_defaults(
+                tx, game, {}, recipe.method, recipe.options
+            )
         options = game.ruleset.choose(chosen)
         rules, state = game.ruleset.rules(options), build.state
         method = find_method(rules, method_name)
@@ -64,7 +66,8 @@ class Builder(Session):
             if state
             else [],
             array=list(method.array(state.frame)) if state and method.array else [],
-            terms=permissions.terms_of(rules, [method]) | permissions.behind(rules, [method.array]),
+            terms=permissions.terms_of(rules, [method])
+            | permissions.values_read_by(rules, [method.array]),
             moves=list(_moves(game, rules, options).values()),
             moved=bool(recipe.moves),
             refused=refused,
@@ -81,37 +84,37 @@ class Builder(Session):
     @change(NEW, replays=False)
     def build(self, recipe: Recipe, invitation: Link | None = None) -> Saved:
         """Save what the recipe comes to, and spend the invitation in the same step."""
-        ledger = self.ledger
-        game = ledger.game(recipe.ruleset)
-        build = _follow(ledger, game, recipe, invitation).build
+        tx = self.tx
+        game = tx.game(recipe.ruleset)
+        build = _follow(tx, game, recipe, invitation).build
         character = game.accept(build, recipe.name)
         if invitation:
             # A refusal would let a player try names until they had learned who else is here.
-            names = FreeNames(ledger.tx.keys("character"))
+            names = FreeNames(tx.db.keys("character"))
             character = character.renamed(names.like(character.name))
         moves = Counter(fold(move.action) for move in recipe.moves)
         made = "".join(f", {action} ({times})" for action, times in moves.items())
-        saved = ledger.add(character, f"created in {game.name}{made}")
+        saved = tx.add(character, f"created in {game.name}{made}")
         if invitation:
-            links.spend(ledger, invitation, saved.id)
+            links.spend(tx, invitation, saved.id)
         for key, roll in build.rolls.items():
-            ledger.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
+            tx.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
         return saved
 
 
-def _follow(ledger: Ledger, game: Game, recipe: Recipe, invitation: Link | None) -> _Followed:
+def _follow(tx: Transaction, game: Game, recipe: Recipe, invitation: Link | None) -> _Followed:
     if invitation:
-        offered = permissions.open_options(game, settings.read(ledger, game.id))
+        offered = permissions.open_options(game, settings.read(tx, game.id))
         if recipe.method or not all(find_key(each, offered) for each in recipe.options):
             raise RefusedError("The GM chooses the method and the options.")
-        recipe = structs.replace(recipe, seed=links.seed(ledger, invitation))
-    build, allowed = steady_build(ledger, recipe), None
+        recipe = structs.replace(recipe, seed=links.seed(tx, invitation))
+    build, allowed = build_keeping_rolls(tx, recipe), None
     if invitation:
         untouched = structs.replace(recipe, name="Untouched", values={})
-        start = steady_build(ledger, untouched).state
+        start = build_keeping_rolls(tx, untouched).state
         if start is None:
             raise RefusedError("The table's settings make no character. Tell the GM.")
-        allowed = permissions.open_at_creation(ledger, start)
+        allowed = permissions.open_at_creation(tx, start)
         if build.state:
             rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
             permissions.keep_within(start, build.state, allowed | rolled)

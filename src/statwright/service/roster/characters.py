@@ -20,7 +20,6 @@ from statwright.play.durations import placed
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
-from statwright.service.ledger import Ledger, One, Saved, Who, decode, name_of
 from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import Outcome, change_each, outcome
 from statwright.service.parameters import (
@@ -35,7 +34,8 @@ from statwright.service.parameters import (
 )
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.roster import groups
-from statwright.storage.transaction import Thing
+from statwright.service.transaction import One, Saved, Transaction, Who, decode, name_of
+from statwright.storage.database import Thing
 from statwright.views.history.changes import copy_words, edit_words, rename_words
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
@@ -45,7 +45,7 @@ from statwright.views.sheet_model import Condition, Pool, Sheet
 _COUNT = Input(key="count", label="The count", min=1, max=limits.COPIES)
 
 
-class Row(Struct, kw_only=True):
+class RosterRow(Struct, kw_only=True):
     """A character at a glance."""
 
     id: int
@@ -59,7 +59,7 @@ class Row(Struct, kw_only=True):
 
 
 class Roster(Struct):
-    rows: list[Row]
+    rows: list[RosterRow]
     # How many match, of which `rows` may be one page.
     total: int
 
@@ -82,14 +82,14 @@ class Characters(Games):
         seed: Seed = None,
     ) -> Character:
         """Create and save, under the table's settings. A game of one's own is stored with it."""
-        ledger = self.ledger
-        game = rulesets.adopt(ledger, ruleset)
-        build = _draft(ledger, game, name, values or {}, method, options, seed)
+        tx = self.tx
+        game = rulesets.store_if_new(tx, ruleset)
+        build = _draft(tx, game, name, values or {}, method, options, seed)
         character = game.accept(build, name)
         check_typed_dice(character.state.rules.inputs, values)
-        saved = ledger.add(character, f"created in {game.name}")
+        saved = tx.add(character, f"created in {game.name}")
         for key, roll in build.rolls.items():
-            ledger.log(saved, roll, f"{saved.character.state.rules.definitions[key].label}: ")
+            tx.log(saved, roll, f"{saved.character.state.rules.definitions[key].label}: ")
         return saved.character
 
     @query()
@@ -103,17 +103,17 @@ class Characters(Games):
         seed: Seed = None,
     ) -> Build:
         """What `new` would make, with every problem, and nothing saved."""
-        with self.reading() as ledger:
-            return _draft(ledger, ledger.game(ruleset), name, values or {}, method, options, seed)
+        with self.reading() as tx:
+            return _draft(tx, tx.game(ruleset), name, values or {}, method, options, seed)
 
     @change(NEW, replays=False)
     def keep(self, *characters: Character) -> Outcome:
         """Save characters that were made elsewhere, as one step."""
-        ledger = self.ledger
+        tx = self.tx
         for game in {id(each.game): each.game for each in characters}.values():
-            rulesets.adopt(ledger, game)
-        added = [ledger.add(character) for character in characters]
-        return outcome(ledger, map(made, added))
+            rulesets.store_if_new(tx, game)
+        added = [tx.add(character) for character in characters]
+        return outcome(tx, map(created_report, added))
 
     @query()
     def get(self, one: One) -> Character:
@@ -136,8 +136,8 @@ class Characters(Games):
     @query("GET /characters/{one}", admits=PLAYERS)
     def lookup(self, one: One) -> Saved:
         """The character with its permanent id and its revision."""
-        with self.reading() as ledger:
-            return ledger.find(one)
+        with self.reading() as tx:
+            return tx.find(one)
 
     @query()
     def select(self, who: Who) -> list[Saved]:
@@ -157,19 +157,19 @@ class Characters(Games):
 
         `but` holds the ids of any to leave out.
         """
-        with self.reading() as ledger:
-            members = set(ledger.group(group)[1].members) if group else None
+        with self.reading() as tx:
+            members = set(tx.group(group)[1].members) if group else None
             wanted = fold(search)
             matches = sorted(
                 (natural(key), thing_id)
-                for key, thing_id in ledger.tx.keys("character").items()
+                for key, thing_id in tx.db.keys("character").items()
                 if wanted in key
                 and thing_id not in but
                 and (members is None or thing_id in members)
             )
             page = [thing_id for _, thing_id in matches[offset:][:limit]]
-            things, teams = list(map(ledger.thing, page)), ledger.groups()
-            games = ledger.with_games_as_they_are()
+            things, teams = list(map(tx.thing, page)), tx.groups()
+            games = tx.with_games_fixed()
         rows = {thing.id: row_of(games, thing, details=details) for thing in things}
         for each in teams:
             for member in rows.keys() & each.members:
@@ -192,9 +192,9 @@ class Characters(Games):
         revision: Revision = None,
     ) -> Outcome:
         """Correct inputs. `options` replace the old ones; `ruleset` is a variant to move to."""
-        ledger = self.ledger
-        target = ledger.find(one)
-        game = rulesets.adopt(ledger, ruleset) if ruleset else None
+        tx = self.tx
+        target = tx.find(one)
+        game = rulesets.store_if_new(tx, ruleset) if ruleset else None
 
         def edited(before: Character) -> tuple[Character, Report]:
             after = (before.moved_to(game) if game else before).edit(values, method, options)
@@ -204,14 +204,14 @@ class Characters(Games):
             report.notices = [each for each in after.notices if each not in earlier]
             return after, report
 
-        return outcome(ledger, change_each(ledger, [target], edited, remarks=True))
+        return outcome(tx, change_each(tx, [target], edited, remarks=True))
 
     @change(StepKind("rename", did=rename_words), "POST /characters/{one}/rename")
     def rename(self, one: One, name: str, revision: Revision = None) -> Outcome:
         """For the GM alone, since a name that is taken would tell a player who else is here."""
-        ledger = self.ledger
-        target = ledger.find(one)
-        return outcome(ledger, change_each(ledger, [target], lambda each: each.renamed(name)))
+        tx = self.tx
+        target = tx.find(one)
+        return outcome(tx, change_each(tx, [target], lambda each: each.renamed(name)))
 
     @change(COPY, "POST /characters/{one}/copy", guards=())
     def copy(
@@ -228,19 +228,19 @@ class Characters(Games):
 
         They are unhurt unless `wounded`. With `join`, they join the fight on the original's side.
         """
-        ledger = self.ledger
-        found = ledger.find(one)
+        tx = self.tx
+        found = tx.find(one)
         original = found.character
         model = original if wounded else Character(original.game, unhurt(original.state))
         if name is None:
             name, count = re.sub(" [0-9]+$", "", original.name), 1 if count is None else count
-        done = add_copies(ledger, model, name, count, group, "copied")
+        done = add_copies(tx, model, name, count, group, "copied")
         for report in done.reports if model != original else ():
             report.notices = [f"Unhurt, unlike {original.name}."]
         if join:
             from statwright.service.play.fights import join_as_copies
 
-            join_as_copies(ledger, [each.id for each in done.reports if each.id], found.id)
+            join_as_copies(tx, [each.id for each in done.reports if each.id], found.id)
         return done
 
     @change(REMOVE, "POST /remove", guards=("character",))
@@ -248,21 +248,21 @@ class Characters(Games):
         """They leave their groups and the fight in the same step."""
         from statwright.service.play import fights
 
-        ledger = self.ledger
-        things = ledger.things(who)
+        tx = self.tx
+        things = tx.things(who)
         gone = {thing.id for thing in things}
-        groups.discharge(ledger, ledger.groups(), gone)
+        groups.remove_members(tx, tx.groups(), gone)
         reports = [
             Report(name=name_of(t), id=t.id, changed=True, said=["Removed."]) for t in things
         ]
-        others = fights.withdraw(ledger, gone)
+        others = fights.withdraw(tx, gone)
         for thing, report in zip(things, reports, strict=True):
-            ledger.tx.delete(thing, report.name, "removed")
-        return outcome(ledger, reports + others)
+            tx.db.delete(thing, report.name, "removed")
+        return outcome(tx, reports + others)
 
 
 def _draft(
-    ledger: Ledger,
+    tx: Transaction,
     game: Game,
     name: str,
     values: Mapping[str, Any],
@@ -270,11 +270,11 @@ def _draft(
     options: Iterable[str],
     seed: int | None,
 ) -> Build:
-    layers, method, options = settings.under(ledger, game, values, method, options)
+    layers, method, options = settings.with_defaults(tx, game, values, method, options)
     return game.draft(name, layers, method, options, Dealer(seed))
 
 
-def made(saved: Saved) -> Report:
+def created_report(saved: Saved) -> Report:
     return Report(name=saved.character.name, id=saved.id, changed=True, said=["Created."])
 
 
@@ -283,13 +283,13 @@ def natural(key: str) -> str:
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), key)
 
 
-def row_of(ledger: Ledger, thing: Thing, *, details: bool) -> Row:
-    row = Row(id=thing.id, name=thing.key, ruleset="")
+def row_of(tx: Transaction, thing: Thing, *, details: bool) -> RosterRow:
+    row = RosterRow(id=thing.id, name=thing.key, ruleset="")
     try:
         record = decode(thing, Record)
         row.name, row.ruleset = record.name, record.ruleset
         if details:
-            game = ledger.game(record.ruleset)
+            game = tx.game(record.ruleset)
             state = game.restore(record).state
             row.game, row.subtitle = game.name, subtitle_of(state)
             row.pools, row.conditions = pools_of(state), conditions_of(state)
@@ -300,13 +300,13 @@ def row_of(ledger: Ledger, thing: Thing, *, details: bool) -> Row:
 
 
 def add_copies(
-    ledger: Ledger, model: Character, name: str, count: int | None, group: str | None, note: str
+    tx: Transaction, model: Character, name: str, count: int | None, group: str | None, note: str
 ) -> Outcome:
     """With a `count`, their names are numbered. They are in no fight, so they wait for no turn."""
     model = Character(model.game, placed(model.state, 0))
     name = read_name(name, "A character's name")
-    names = [name] if count is None else ledger.numbered_names(name, int(_COUNT.bounded(count)))
-    copies = [ledger.add(model.renamed(each), note) for each in names]
+    names = [name] if count is None else tx.numbered_names(name, int(_COUNT.bounded(count)))
+    copies = [tx.add(model.renamed(each), note) for each in names]
     if group:
-        groups.enlist(ledger, group, [saved.id for saved in copies])
-    return outcome(ledger, map(made, copies))
+        groups.add_members(tx, group, [saved.id for saved in copies])
+    return outcome(tx, map(created_report, copies))

@@ -16,7 +16,7 @@ from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.service.games.settings import Settings
 from statwright.service.roster.purchases import Purse
-from statwright.service.roster.recipes import Pick
+from statwright.service.roster.recipes import PickedEntry
 
 
 class ScoreLine(Struct, kw_only=True):
@@ -50,7 +50,7 @@ class Unfit(NamedTuple):
     """An entry of the recipe that cannot be taken."""
 
     place: int
-    pick: Pick
+    pick: PickedEntry
     error: StatwrightError
 
 

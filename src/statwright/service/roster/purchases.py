@@ -14,7 +14,7 @@ from statwright.language.resolved import keys_read
 from statwright.language.syntax.tree import Number
 from statwright.language.values import fold
 from statwright.service.play.typed_dice import check_typed_fields
-from statwright.service.roster.recipes import Pick
+from statwright.service.roster.recipes import PickedEntry
 
 
 class Purse(Struct):
@@ -29,7 +29,7 @@ class Purse(Struct):
 
 
 def with_picks(
-    state: State, picks: Sequence[Pick], *, own_effects: bool
+    state: State, picks: Sequence[PickedEntry], *, own_effects: bool
 ) -> tuple[State, dict[int, StatwrightError]]:
     """The state with all that can be taken, and by its place, why each of the rest cannot."""
     refused: dict[int, StatwrightError] = {}
@@ -44,7 +44,7 @@ def with_picks(
     return state, refused
 
 
-def with_pick(state: State, pick: Pick, *, own_effects: bool) -> State:
+def with_pick(state: State, pick: PickedEntry, *, own_effects: bool) -> State:
     """Without `own_effects`, it may change only what the catalogue says that it does."""
     after = with_entry(state, pick.list, pick.name, pick.fields, pick.item)
     check_typed_fields(state, pick.list, pick.name, pick.fields)

@@ -11,17 +11,17 @@ from statwright.character.build.creation import Build
 from statwright.character.dealer import Dealer
 from statwright.language.syntax.tree import Node
 from statwright.service.games import settings
-from statwright.service.ledger import Ledger
+from statwright.service.transaction import Transaction
 
 
-class Move(Struct):
+class OptionAction(Struct):
     """An action that an option brings, such as swapping two scores."""
 
     action: str
     params: dict[str, Any] = {}
 
 
-class Pick(Struct):
+class PickedEntry(Struct):
     """A skill, power or item, as it would be added to a list."""
 
     list: str
@@ -40,16 +40,16 @@ class Recipe(Struct, kw_only=True):
     method: str | None = None
     options: list[str] = []
     seed: int | None = None
-    moves: list[Move] = []
-    entries: list[Pick] = []
+    moves: list[OptionAction] = []
+    entries: list[PickedEntry] = []
 
 
-def steady_build(ledger: Ledger, recipe: Recipe) -> Build:
+def build_keeping_rolls(tx: Transaction, recipe: Recipe) -> Build:
     """Typing one score, or changing its dice, leaves every other score's roll alone."""
-    game = ledger.game(recipe.ruleset)
+    game = tx.game(recipe.ruleset)
 
     def build(values: Mapping[str, Any], options: list[str], dealer: Dealer) -> Build:
-        layers, method, options = settings.under(ledger, game, values, recipe.method, options)
+        layers, method, options = settings.with_defaults(tx, game, values, recipe.method, options)
         return game.draft(recipe.name, layers, method, options, dealer)
 
     first = build(recipe.values, recipe.options, Dealer(recipe.seed))

@@ -9,7 +9,6 @@ from statwright.errors import ConflictError, StatwrightError, UnknownNameError
 from statwright.language.values import fold
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.model.inputs import read_name
-from statwright.service.ledger import Ledger, One, Session, decode, encode
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import (
@@ -18,10 +17,11 @@ from statwright.service.parameters import (
 )
 from statwright.service.roster import groups
 from statwright.service.roster.free_names import FreeNames
+from statwright.service.transaction import One, Session, Transaction, decode, encode
 from statwright.storage import changes, patch
 from statwright.storage import history as journal
-from statwright.storage.history import Departed
-from statwright.storage.transaction import Thing, is_row_id
+from statwright.storage.database import Thing, is_row_id
+from statwright.storage.history import RemovedThing
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report
 
@@ -42,8 +42,8 @@ class Removals(Session):
     @query("GET /removed")
     def removed(self, limit: Limit = 50) -> list[Removed]:
         """Those who have been removed, or whose making was undone. The last to go comes first."""
-        with self.reading() as ledger:
-            found = journal.departed(ledger.tx, "character", limit)
+        with self.reading() as tx:
+            found = journal.removed_things(tx.db, "character", limit)
         return [
             Removed(each.id, each.name, record.ruleset if record else "", each.step, each.at)
             for each, record in zip(found, map(_record, found), strict=True)
@@ -56,74 +56,74 @@ class Removals(Session):
         Of several who had a name, it means the last to go. If the name has since been taken, and no
         other is given, they get a number after it.
         """
-        ledger = self.ledger
-        tx = ledger.tx
-        gone = _find(ledger, tx.tape.as_before("restored", lambda: _find(ledger, one).id))
-        if tx.get(gone.id):
+        tx = self.tx
+        db = tx.db
+        gone = _find(tx, db.tape.as_before("restored", lambda: _find(tx, one).id))
+        if db.get(gone.id):
             raise ConflictError(f"{gone.name} is in the campaign already.")
-        name = _free_name(ledger, gone, name)
+        name = _free_name(tx, gone, name)
         record = _record(gone)
         # They have left any fight, and so wait for no turn.
         effects = tuple(each for each in record.effects if not each.until) if record else ()
         body = encode(structs.replace(record, name=name, effects=effects)) if record else gone.body
-        thing = tx.insert("character", fold(name), body, name, "restored", id=gone.id)
+        thing = db.insert("character", fold(name), body, name, "restored", id=gone.id)
         report = Report(name=name, id=gone.id, changed=True, said=["Restored."])
         if name != gone.name:
             report.said.append(f"{gone.name} is now {name}.")
         if record:
-            _restore_game(ledger, record.ruleset)
-        for group in _groups_left(ledger, gone):
-            groups.enlist(ledger, group, [gone.id])
+            _restore_game(tx, record.ruleset)
+        for group in _groups_left(tx, gone):
+            groups.add_members(tx, group, [gone.id])
             report.said.append(f"Back in {group}.")
         try:
-            ledger.open(thing)
+            tx.open(thing)
         except StatwrightError as error:
             report.notices.append(str(error))
-        return outcome(ledger, [report])
+        return outcome(tx, [report])
 
 
-def _find(ledger: Ledger, one: One) -> Departed:
-    tx = ledger.tx
+def _find(tx: Transaction, one: One) -> RemovedThing:
+    db = tx.db
     if isinstance(one, str):
-        found = journal.departed(tx, "character", 1, key=fold(one))
+        found = journal.removed_things(db, "character", 1, key=fold(one))
     else:
-        found = journal.departed(tx, "character", 1, id=one) if is_row_id(one) else []
+        found = journal.removed_things(db, "character", 1, id=one) if is_row_id(one) else []
     if found:
         return found[0]
     if isinstance(one, int):
         raise UnknownNameError("No character with that id has been removed.")
-    if tx.find("character", fold(one)):
-        raise ConflictError(f"{ledger.find(one).character.name} is in the campaign already.")
-    known = (each.name for each in journal.departed(tx, "character", _MOST_SUGGESTED))
+    if db.find("character", fold(one)):
+        raise ConflictError(f"{tx.find(one).character.name} is in the campaign already.")
+    known = (each.name for each in journal.removed_things(db, "character", _MOST_SUGGESTED))
     raise UnknownNameError.among("removed character", one, known)
 
 
-def _free_name(ledger: Ledger, gone: Departed, wanted: str | None) -> str:
+def _free_name(tx: Transaction, gone: RemovedThing, wanted: str | None) -> str:
     if wanted is not None:
-        ledger.check_free(name := read_name(wanted, "A character's name"))
+        tx.check_free(name := read_name(wanted, "A character's name"))
         return name
-    return FreeNames(ledger.tx.keys("character")).like(gone.name)
+    return FreeNames(tx.db.keys("character")).like(gone.name)
 
 
-def _record(gone: Departed) -> Record | None:
+def _record(gone: RemovedThing) -> Record | None:
     try:
         return decode(Thing(gone.id, "character", gone.key, gone.step, gone.body), Record)
     except StatwrightError:
         return None
 
 
-def _restore_game(ledger: Ledger, ruleset_id: str) -> None:
+def _restore_game(tx: Transaction, ruleset_id: str) -> None:
     """An undo may have taken the game away with its last character."""
-    if ruleset_id not in bundled_ids() and ledger.tx.find("ruleset", ruleset_id) is None:
-        for game in journal.departed(ledger.tx, "ruleset", 1, key=ruleset_id):
-            ledger.tx.insert("ruleset", game.key, game.body, game.name, "restored", id=game.id)
+    if ruleset_id not in bundled_ids() and tx.db.find("ruleset", ruleset_id) is None:
+        for game in journal.removed_things(tx.db, "ruleset", 1, key=ruleset_id):
+            tx.db.insert("ruleset", game.key, game.body, game.name, "restored", id=game.id)
 
 
-def _groups_left(ledger: Ledger, gone: Departed) -> list[str]:
+def _groups_left(tx: Transaction, gone: RemovedThing) -> list[str]:
     """Those that they left in the step that took them out."""
-    tx, left = ledger.tx, []
-    applied = changes.of_kind(tx, "applied", gone.step, "group")
-    for each in applied + changes.of_kind(tx, "undone", gone.step, "group"):
+    db, left = tx.db, []
+    applied = changes.of_kind(db, "applied", gone.step, "group")
+    for each in applied + changes.of_kind(db, "undone", gone.step, "group"):
         if each.patch:
             members = [edit.path[-1] for edit in patch.edits(each.patch)]
         else:

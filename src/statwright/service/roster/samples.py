@@ -22,7 +22,7 @@ class _Sample(Example, kw_only=True):
     group: str = ""
 
 
-class _Turn(Struct, forbid_unknown_fields=True, kw_only=True):
+class _SampleAttack(Struct, forbid_unknown_fields=True, kw_only=True):
     """An attack by the one whose turn it is."""
 
     target: str
@@ -35,7 +35,7 @@ class _Party(Struct, forbid_unknown_fields=True):
     # Each side's names or groups, with their initiative.
     fight: dict[str, int] = {}
     against: dict[str, int] = {}
-    turn: list[_Turn] = []
+    turn: list[_SampleAttack] = []
     # Two sides that make a forecast worth seeing.
     forecast: list[str] = []
 
@@ -63,21 +63,21 @@ class SampleParties(Characters, Groups, Actions, Fights):
     def add_samples(self) -> Samples:
         """Add every party as one step, with the opening turns of a fight if none is under way."""
         samples = Samples({}, [])
-        ledger = self.ledger
+        tx = self.tx
         for path in sorted(GAMES.glob("*/party.toml")):
-            party, game = read_file(path, _Party), ledger.game(path.parent.name)
+            party, game = read_file(path, _Party), tx.game(path.parent.name)
             names = samples.parties[game.id] = []
             for sample in party.character:
                 character = sample.create(game, sample.name)
                 for step in sample.steps:
                     character = step.take(Done({"": character})).cast[""]
-                made = ledger.numbered_names(sample.name, sample.copies) or [sample.name]
+                made = tx.numbered_names(sample.name, sample.copies) or [sample.name]
                 self.keep(*map(character.renamed, made))
                 if sample.group:
                     self.group(sample.group, made)
                 names += made
             samples.sides = samples.sides or party.forecast
-            if party.fight and not read_order(ledger):
+            if party.fight and not read_order(tx):
                 samples.exchanges = _open_fight(self, party)
         return samples
 

@@ -8,22 +8,22 @@ from msgspec import structs
 from statwright import limits
 from statwright.errors import LimitError, RefusedError, UnknownNameError
 from statwright.rules.model.inputs import Input, read_name
-from statwright.service.ledger import Ledger, One, Session, name_of
-from statwright.service.roster.recipes import Recipe, steady_build
+from statwright.service.roster.recipes import Recipe, build_keeping_rolls
 from statwright.service.sharing import permissions
+from statwright.service.transaction import One, Session, Transaction, name_of
 from statwright.storage import links as stored
 from statwright.storage.author import Role
+from statwright.storage.database import StepRequest
 from statwright.storage.links import Link
-from statwright.storage.transaction import Intent
 
-_LINK = Intent("link", {}, "link")
+_LINK = StepRequest("link", {}, "link")
 
 
 def links(session: Session) -> list[Link]:
     """Every link that the GM has handed out. A player's has their character's name as its label."""
-    with session.reading() as ledger:
-        handed = (x for x in stored.every(ledger.tx) if x.role == "player" or not x.invitation)
-        return [_labelled(ledger, link) for link in handed]
+    with session.reading() as tx:
+        handed = (x for x in stored.every(tx.db) if x.role == "player" or not x.invitation)
+        return [_labelled(tx, link) for link in handed]
 
 
 def by_id(session: Session, link_id: int) -> Link:
@@ -34,32 +34,32 @@ def by_id(session: Session, link_id: int) -> Link:
 
 
 def resolve(session: Session, token: str) -> Link | None:
-    with session.reading() as ledger:
-        return stored.find(ledger.tx, token) if token.isascii() else None
+    with session.reading() as tx:
+        return stored.find(tx.db, token) if token.isascii() else None
 
 
 def gm_link(session: Session) -> Link:
     """The same link each time, until it is revoked."""
-    with session.locked(_LINK) as ledger:
-        return _only(ledger, "gm", None)
+    with session.locked(_LINK) as tx:
+        return _only(tx, "gm", None)
 
 
 def keep_gm_link(session: Session, known: Link | None) -> Link | None:
     """The GM's link. One that was in use, and is gone though never revoked, is put back."""
 
-    def is_lost(ledger: Ledger, link: Link) -> bool:
-        return not (stored.find(ledger.tx, link.token) or stored.was_revoked(ledger.tx, link.token))
+    def is_lost(tx: Transaction, link: Link) -> bool:
+        return not (stored.find(tx.db, link.token) or stored.was_revoked(tx.db, link.token))
 
-    with session.reading() as ledger:
-        if not (known and is_lost(ledger, known)):
-            return _find(ledger, "gm", None)
-    with session.locked(_LINK) as ledger:
-        if is_lost(ledger, known):
+    with session.reading() as tx:
+        if not (known and is_lost(tx, known)):
+            return _find(tx, "gm", None)
+    with session.locked(_LINK) as tx:
+        if is_lost(tx, known):
             # An old copy of the campaign may have one that has been revoked since.
-            if older := _find(ledger, "gm", None):
-                stored.delete(ledger.tx, older)
-            stored.issue(ledger.tx, "gm", token=known.token)
-        return _find(ledger, "gm", None)
+            if older := _find(tx, "gm", None):
+                stored.delete(tx.db, older)
+            stored.issue(tx.db, "gm", token=known.token)
+        return _find(tx, "gm", None)
 
 
 def has_token(link: Link, token: str) -> bool:
@@ -68,14 +68,14 @@ def has_token(link: Link, token: str) -> bool:
 
 def screen_link(session: Session) -> Link:
     """For a shared screen, which only watches. The same link each time, until it is revoked."""
-    with session.locked(_LINK) as ledger:
-        return _only(ledger, "screen", None)
+    with session.locked(_LINK) as tx:
+        return _only(tx, "screen", None)
 
 
 def player_link(session: Session, one: One) -> Link:
     """The same link each time, until it is revoked."""
-    with session.locked(_LINK) as ledger:
-        return _labelled(ledger, _only(ledger, "player", ledger.thing(one).id))
+    with session.locked(_LINK) as tx:
+        return _labelled(tx, _only(tx, "player", tx.thing(one).id))
 
 
 def invite(session: Session, ruleset: str, label: str = "", *, single: bool = False) -> Link:
@@ -83,10 +83,10 @@ def invite(session: Session, ruleset: str, label: str = "", *, single: bool = Fa
 
     The label reminds the GM who has it.
     """
-    with session.locked(_LINK) as ledger:
+    with session.locked(_LINK) as tx:
         label = read_name(label, "An invitation's label") if label.strip() else ""
-        game, remaining = ledger.game(ruleset).id, 1 if single else None
-        return stored.issue(ledger.tx, "invitation", ruleset=game, label=label, remaining=remaining)
+        game, remaining = tx.game(ruleset).id, 1 if single else None
+        return stored.issue(tx.db, "invitation", ruleset=game, label=label, remaining=remaining)
 
 
 def accept(session: Session, invitation: Link, held: str = "") -> Link:
@@ -94,77 +94,77 @@ def accept(session: Session, invitation: Link, held: str = "") -> Link:
 
     `held` is the token that they have now, which they keep if it came of this invitation.
     """
-    with session.locked(_LINK) as ledger:
-        taken = [each for each in stored.every(ledger.tx) if each.invitation == invitation.id]
+    with session.locked(_LINK) as tx:
+        taken = [each for each in stored.every(tx.db) if each.invitation == invitation.id]
         if own := next((each for each in taken if has_token(each, held)), None):
             return own
-        _check_unused(ledger, invitation)
+        _check_unused(tx, invitation)
         if sum(each.role == "invitation" for each in taken) >= limits.INVITED_AT_ONCE:
             raise LimitError("Too many have opened this invitation. Ask the GM for another.")
         return stored.issue(
-            ledger.tx, "invitation", ruleset=invitation.ruleset, invitation=invitation.id
+            tx.db, "invitation", ruleset=invitation.ruleset, invitation=invitation.id
         )
 
 
 def revoke(session: Session, link_id: int) -> Link:
-    with session.locked(Intent("revoke link", {}, "revoke link")) as ledger:
+    with session.locked(StepRequest("revoke link", {}, "revoke link")) as tx:
         link = by_id(session, link_id)
-        stored.delete(ledger.tx, link)
+        stored.delete(tx.db, link)
         return link
 
 
-def seed(ledger: Ledger, link: Link) -> int:
+def seed(tx: Transaction, link: Link) -> int:
     """A link has one set of rolls. So has an invitation for one person, in any browser."""
-    origin = _origin(ledger, link)
+    origin = _origin(tx, link)
     return zlib.crc32((link if origin.remaining is None else origin).token.encode())
 
 
-def spend(ledger: Ledger, link: Link, character: int) -> None:
+def spend(tx: Transaction, link: Link, character: int) -> None:
     """A person's own link becomes the character's, so they are never without a way in.
 
     The invitation itself never does, as others hold it too. Call in the step that makes the
     character, so that two at once cannot both take the last place.
     """
-    _check_unused(ledger, link)
+    _check_unused(tx, link)
     if link.is_open_invitation:
-        link = stored.issue(ledger.tx, "invitation", invitation=link.id)
-    stored.assign(ledger.tx, link, character)
+        link = stored.issue(tx.db, "invitation", invitation=link.id)
+    stored.assign(tx.db, link, character)
 
 
 def unset_budget(session: Session, ruleset: str) -> list[Input]:
     """The inputs that the table has yet to set, if its method has a budget that needs them."""
-    with session.reading() as ledger:
-        build = steady_build(ledger, Recipe(ruleset=ruleset, name="Anyone"))
+    with session.reading() as tx:
+        build = build_keeping_rolls(tx, Recipe(ruleset=ruleset, name="Anyone"))
     state, budget = build.state, build.review.budget
     if state is None or budget is None or budget.total is not None:
         return []
     rules = state.rules
-    needed = permissions.behind(rules, [rules.methods[state.record.method].budget])
+    needed = permissions.values_read_by(rules, [rules.methods[state.record.method].budget])
     return [each for key, each in rules.inputs.items() if key in needed - state.values.keys()]
 
 
-def _check_unused(ledger: Ledger, link: Link) -> None:
-    if not (now := stored.find(ledger.tx, link.token)):
+def _check_unused(tx: Transaction, link: Link) -> None:
+    if not (now := stored.find(tx.db, link.token)):
         raise RefusedError("This invitation has been revoked. Ask the GM for another.")
-    if now.role != "invitation" or _origin(ledger, now).remaining == 0:
+    if now.role != "invitation" or _origin(tx, now).remaining == 0:
         raise RefusedError("This invitation has been used. Ask the GM for another.")
 
 
-def _origin(ledger: Ledger, link: Link) -> Link:
+def _origin(tx: Transaction, link: Link) -> Link:
     """The invitation that the GM handed out."""
-    return (stored.get(ledger.tx, link.invitation) if link.invitation else None) or link
+    return (stored.get(tx.db, link.invitation) if link.invitation else None) or link
 
 
-def _find(ledger: Ledger, role: Role, character: int | None) -> Link | None:
-    found = (x for x in stored.every(ledger.tx) if (x.role, x.character) == (role, character))
+def _find(tx: Transaction, role: Role, character: int | None) -> Link | None:
+    found = (x for x in stored.every(tx.db) if (x.role, x.character) == (role, character))
     return next(found, None)
 
 
-def _only(ledger: Ledger, role: Role, character: int | None) -> Link:
-    return _find(ledger, role, character) or stored.issue(ledger.tx, role, character)
+def _only(tx: Transaction, role: Role, character: int | None) -> Link:
+    return _find(tx, role, character) or stored.issue(tx.db, role, character)
 
 
-def _labelled(ledger: Ledger, link: Link) -> Link:
+def _labelled(tx: Transaction, link: Link) -> Link:
     if link.character is None:
         return link
-    return structs.replace(link, label=name_of(ledger.thing(link.character)))
+    return structs.replace(link, label=name_of(tx.thing(link.character)))

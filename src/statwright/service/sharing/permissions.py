@@ -19,14 +19,14 @@ from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service.games import settings
 from statwright.service.games.settings import Settings
-from statwright.service.ledger import Ledger
+from statwright.service.transaction import Transaction
 
 
-def open_in_play(ledger: Ledger, state: State) -> set[str]:
+def open_in_play(tx: Transaction, state: State) -> set[str]:
     """The inputs that a player may correct: all but the table's, and what the method rests on."""
     rules = state.rules
     table = Entering(rules, {}, play=True)
-    table.enter(settings.read(ledger, state.record.ruleset).values)
+    table.enter(settings.read(tx, state.record.ruleset).values)
     method = rules.methods.get(state.record.method)
     allowed = {key for key, each in rules.inputs.items() if each.type.kind != "dice"}
     allowed -= terms_of(rules, rules.methods.values())
@@ -42,9 +42,9 @@ def open_in_play(ledger: Ledger, state: State) -> set[str]:
     return allowed - table.inputs.keys()
 
 
-def open_at_creation(ledger: Ledger, state: State) -> set[str]:
+def open_at_creation(tx: Transaction, state: State) -> set[str]:
     """Under a method, only words, choices, and the numbers that the method keeps in check."""
-    rules, allowed = state.rules, open_in_play(ledger, state)
+    rules, allowed = state.rules, open_in_play(tx, state)
     method = rules.methods[state.record.method]
     if method.play:
         return allowed
@@ -80,7 +80,7 @@ def moved(before: State, after: State) -> set[str]:
     return {key for key in {**old, **new} if old.get(key) != new.get(key)}
 
 
-def behind(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]:
+def values_read_by(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]:
     """Every value that these formulas read, directly or not."""
     pending = [key for formula in formulas if formula for key in keys_read(formula.node)]
     found: set[str] = set()
@@ -96,7 +96,7 @@ def terms_of(rules: Rules, methods: Collection[Method]) -> set[str]:
     scores = [score for method in methods for score in method.scores]
     formulas = [method.budget for method in methods]
     formulas += [each for s in scores for each in (s.min, s.max, s.roll, s.cost)]
-    return behind(rules, formulas) - {score.input for score in scores}
+    return values_read_by(rules, formulas) - {score.input for score in scores}
 
 
 def keep_restraints(before: State, after: State) -> None:

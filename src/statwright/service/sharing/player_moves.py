@@ -24,15 +24,15 @@ from statwright.play.restraints import passes_time, restraints
 from statwright.play.scene import Scene
 from statwright.play.trial import check_own_part, refusal_by_double
 from statwright.service.campaign import Campaign
-from statwright.service.ledger import Ledger, Saved, Session
 from statwright.service.operation import Operation
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import Typed
 from statwright.service.play import actions, follow_ups
 from statwright.service.scenes import read_order
 from statwright.service.sharing import permissions, players
+from statwright.service.transaction import Saved, Session, Transaction
+from statwright.storage.database import StepRequest
 from statwright.storage.history import LoggedRoll, is_between
-from statwright.storage.transaction import Intent
 from statwright.views.feed import Witness, lines_of
 from statwright.views.report import Report, compare
 from statwright.views.seen_fight import own_view
@@ -58,18 +58,18 @@ class Player(NamedTuple):
     @contextmanager
     def _still_restrained(self) -> Iterator[None]:
         """An action may free them, if the rules have it do so. Waiting may not."""
-        with self.campaign.locked() as ledger:
-            before = ledger.find(self.own).character.state
+        with self.campaign.locked() as tx:
+            before = tx.find(self.own).character.state
             yield
-            taken = {each.action for each in read_events(ledger.tx.events) if type(each) is Told}
+            taken = {each.action for each in read_events(tx.db.events) if type(each) is Told}
             waited = (passes_time(a) for key, a in before.rules.actions.items() if key in taken)
             if before.record.effects and (any(waited) or not taken):
-                permissions.keep_restraints(before, ledger.find(self.own).character.state)
+                permissions.keep_restraints(before, tx.find(self.own).character.state)
 
     def edit(self, values: Typed, revision: int | None) -> Outcome:
-        with self.campaign.locked() as ledger:
-            before = ledger.find(self.own).character
-            allowed = permissions.open_in_play(ledger, before.state)
+        with self.campaign.locked() as tx:
+            before = tx.find(self.own).character
+            allowed = permissions.open_in_play(tx, before.state)
             permissions.keep_within(before.state, before.edit(values).state, allowed)
             return self.campaign.edit(self.own, values, revision=revision)
 
@@ -77,8 +77,8 @@ class Player(NamedTuple):
         return players.own_log(self.campaign, self.own, limit)
 
     def attack(self, target: Sequence[int], using: str | None, params: Typed) -> Outcome:
-        with self.campaign.locked() as ledger:
-            return self.do(*actions.attack_with(ledger, self.own, using, params), target)
+        with self.campaign.locked() as tx:
+            return self.do(*actions.attack_with(tx, self.own, using, params), target)
 
     def do(self, action: str, params: Typed, on: Sequence[int] | None) -> Outcome:
         """Act on others. The one report is their own, and says what the table saw.
@@ -87,19 +87,17 @@ class Player(NamedTuple):
         step, which the table sees as it would a miss, and only the GM is told its cause.
         """
         campaign, own = self.campaign, self.own
-        with campaign.locked() as ledger:
-            saved, targets = ledger.find(own), list(on or ())
+        with campaign.locked() as tx:
+            saved, targets = tx.find(own), list(on or ())
             if set(targets) <= {own}:
                 done = campaign.do(own, action, params, on=on)
-                if any(type(each) is Opposed for each in read_events(ledger.tx.events)):
-                    done.reports = [_own_report(ledger, saved, [])]
+                if any(type(each) is Opposed for each in read_events(tx.db.events)):
+                    done.reports = [_own_report(tx, saved, [])]
                 return done
-            require_turn(ledger, own)
+            require_turn(tx, own)
             move = _vetted(saved.character, action, params)
-            require_able(
-                saved.character.state, [ledger.find(each).character.state for each in targets]
-            )
-            ledger.tx.actor, advice = own, []
+            require_able(saved.character.state, [tx.find(each).character.state for each in targets])
+            tx.db.actor, advice = own, []
             try:
                 # As the speaker, so that no typed formula reads anyone else.
                 campaign.do(own, action, params, speaker=own, on=targets)
@@ -110,19 +108,19 @@ class Player(NamedTuple):
                 typed = actions.typed_for(move, params)
                 own_fault = refusal_by_double(saved.character.state, move, typed)
                 advice = [str(own_fault or _ASK_THE_GM)]
-            return outcome(ledger, [_own_report(ledger, saved, advice)])
+            return outcome(tx, [_own_report(tx, saved, advice)])
 
     def follow(self, follow_up: str, params: Typed) -> Outcome:
         """Follow up their last check. If it was part of an action on others, this is as `do` is."""
         campaign, own = self.campaign, self.own
-        with campaign.locked() as ledger:
-            saved, advice = ledger.find(own), []
-            last, made, _ = follow_ups.prepared(ledger, saved, follow_up, params or {})
+        with campaign.locked() as tx:
+            saved, advice = tx.find(own), []
+            last, made, _ = follow_ups.prepared(tx, saved, follow_up, params or {})
             retake = made.replay.retake if made.replay else None
             others = (each for each in (retake and retake.on) or () if each != own)
-            targets = [players.fellow(ledger, own, each) for each in others]
+            targets = [players.visible_id(tx, own, each) for each in others]
             if targets:
-                require_turn(ledger, own)
+                require_turn(tx, own)
                 # A cost that they cannot pay is refused plainly, since it tells of nobody else.
                 paid_for(Scene({own: saved.character.state}), own, made.roll(Dealer()), Dealer())
             try:
@@ -133,18 +131,18 @@ class Player(NamedTuple):
                 _record_failure(campaign, saved, made.label, targets, error)
                 advice = [_ASK_THE_GM]
             else:
-                if not is_between(ledger.tx, last.step):
+                if not is_between(tx.db, last.step):
                     return done
-            return outcome(ledger, [_own_report(ledger, saved, advice)])
+            return outcome(tx, [_own_report(tx, saved, advice)])
 
     def give(self, receiver: int, entry: str, quantity: Any) -> Outcome:
         """As with `do`, they are told nothing of the other's sheet, even by a refusal."""
         campaign, own = self.campaign, self.own
-        with campaign.locked() as ledger:
-            saved, other = ledger.find(own), receiver
+        with campaign.locked() as tx:
+            saved, other = tx.find(own), receiver
             if other == own:
                 return campaign.give(own, other, entry, quantity)
-            require_turn(ledger, own)
+            require_turn(tx, own)
             character, advice = saved.character, []
             handed_over(character.state, character.without_entry(entry).state, entry, quantity)
             try:
@@ -154,13 +152,13 @@ class Player(NamedTuple):
             except StatwrightError as error:
                 _record_failure(campaign, saved, entry, [other], error)
                 advice = [_ASK_THE_GM]
-            return outcome(ledger, [_own_report(ledger, saved, advice)])
+            return outcome(tx, [_own_report(tx, saved, advice)])
 
     def end_turn(self, round: int | None = None) -> Outcome:
 
         campaign, own = self.campaign, self.own
-        with campaign.locked() as ledger:
-            saved, order = ledger.find(own), read_order(ledger)
+        with campaign.locked() as tx:
+            saved, order = tx.find(own), read_order(tx)
             if not (order and order.acting.id == own and round in (None, order.round)):
                 raise ConflictError("It is not your turn.")
             try:
@@ -169,15 +167,15 @@ class Player(NamedTuple):
                 raise
             except StatwrightError:
                 raise RefusedError("The turn cannot be passed. Tell the GM.") from None
-            report = _own_report(ledger, saved, [])
-            return outcome(ledger, [report] if report.is_news else [])
+            report = _own_report(tx, saved, [])
+            return outcome(tx, [report] if report.is_news else [])
 
 
-def require_turn(ledger: Ledger, own: int) -> None:
-    order = read_order(ledger)
+def require_turn(tx: Transaction, own: int) -> None:
+    order = read_order(tx)
     if order and not (order.has(own) and (order.acting.id == own or order.out_of_turn)):
         raise ForbiddenError("Wait for your turn, or ask the GM to let you act out of turn.")
-    for effect in restraints(ledger.find(own).character.state):
+    for effect in restraints(tx.find(own).character.state):
         raise RefusedError(f"{effect.name} keeps you from acting on others.")
 
 
@@ -196,19 +194,19 @@ def _vetted(character: Character, action: str, params: Typed) -> Move:
 def _record_failure(
     session: Session, saved: Saved, label: str, targets: list[int], error: StatwrightError
 ) -> None:
-    with session.locked(Intent("refusal", {}, "refusal")) as ledger:
-        ledger.tx.actor = saved.id
-        ledger.tx.touch(saved.thing, saved.character.name)
+    with session.locked(StepRequest("refusal", {}, "refusal")) as tx:
+        tx.db.actor = saved.id
+        tx.db.touch(saved.thing, saved.character.name)
         name = saved.character.name
-        ledger.tell(*Witness(read_order(ledger)).failure(saved.id, label, targets))
-        ledger.tx.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
+        tx.tell(*Witness(read_order(tx)).failure(saved.id, label, targets))
+        tx.db.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
 
 
-def _own_report(ledger: Ledger, before: Saved, advice: list[str]) -> Report:
+def _own_report(tx: Transaction, before: Saved, advice: list[str]) -> Report:
     """From their own sheet before and after, and from what the table saw."""
     own = before.id
-    report = compare(own_view(before.character.state), own_view(ledger.find(own).character.state))
-    seen = lines_of(players.seen_in(ledger.tx.events), players.fellows(ledger, own), own)
+    report = compare(own_view(before.character.state), own_view(tx.find(own).character.state))
+    seen = lines_of(players.seen_in(tx.db.events), players.visible_names(tx, own), own)
     report.id, report.with_others = own, True
-    report.checks, report.said = players.own_checks(ledger, own), [*seen, *advice, *report.said]
+    report.checks, report.said = players.own_checks(tx, own), [*seen, *advice, *report.said]
     return report

@@ -10,13 +10,13 @@ from statwright.errors import ForbiddenError
 from statwright.language.values import fold, plain
 from statwright.play.checks.result import CheckResult
 from statwright.play.order import Order
-from statwright.service.ledger import Ledger, One, Session, name_of
 from statwright.service.operation import PLAYERS, WATCHERS, change, query
 from statwright.service.outcome import Outcome
 from statwright.service.parameters import (
     LOCAL,
 )
 from statwright.service.scenes import done_this_turn, read_order
+from statwright.service.transaction import One, Session, Transaction, name_of
 from statwright.storage import history as journal
 from statwright.storage.history import LoggedRoll
 from statwright.views.feed import News, concerns, lines_of
@@ -36,14 +36,14 @@ class Players(Session):
 
         None if there is no fight, or they are not in it.
         """
-        with self.reading() as ledger:
-            order, reader = read_order(ledger), None if one is None else ledger.thing(one).id
+        with self.reading() as tx:
+            order, reader = read_order(tx), None if one is None else tx.thing(one).id
             if not (order and (ids := _in_sight(order, reader))):
                 return None
-            states = {who: ledger.find(who).character.state for who in ids}
+            states = {who: tx.find(who).character.state for who in ids}
             names = {who: state.record.name for who, state in states.items()}
-            feed = list(islice(_news(ledger, names, reader), FEED_STEPS))
-            return see_fight(order, states, feed, reader, done_this_turn(ledger, order))
+            feed = list(islice(_news(tx, names, reader), FEED_STEPS))
+            return see_fight(order, states, feed, reader, done_this_turn(tx, order))
 
     @change(None, "POST /fight/done", admits=PLAYERS, replays=False)
     def end_turn(self, round: int | None = None) -> Outcome:
@@ -51,16 +51,16 @@ class Players(Session):
         raise ForbiddenError("The GM has no turn to end. Pass to the next turn instead.")
 
 
-def fellows(ledger: Ledger, own: int) -> dict[int, str]:
+def visible_names(tx: Transaction, own: int) -> dict[int, str]:
     """The name of each whom a player can see, by id. Between fights, those are their allies."""
-    order = read_order(ledger)
-    ids = (_in_sight(order, own) if order else _allies(ledger, own)) or [own]
-    return {who: name_of(ledger.thing(who)) for who in ids}
+    order = read_order(tx)
+    ids = (_in_sight(order, own) if order else _allies(tx, own)) or [own]
+    return {who: name_of(tx.thing(who)) for who in ids}
 
 
-def fellow(ledger: Ledger, own: int, named: One) -> int:
+def visible_id(tx: Transaction, own: int, named: One) -> int:
     """It looks among those in sight alone, so no hint can come of anyone else."""
-    for who, name in fellows(ledger, own).items():
+    for who, name in visible_names(tx, own).items():
         if named == who or (isinstance(named, str) and fold(named) == fold(name)):
             return who
     raise ForbiddenError(_NOT_IN_SIGHT)
@@ -68,9 +68,9 @@ def fellow(ledger: Ledger, own: int, named: One) -> int:
 
 def own_log(session: Session, own: int, limit: int) -> list[LoggedRoll]:
     """Their rolls, but for secret ones. Of a step between characters, their own half of a check."""
-    with session.reading() as ledger:
-        rolls = journal.rolls(ledger.tx, own, limit, secrets=False)
-        shared = {step for step in {r.step for r in rolls} if journal.is_between(ledger.tx, step)}
+    with session.reading() as tx:
+        rolls = journal.rolls(tx.db, own, limit, secrets=False)
+        shared = {step for step in {r.step for r in rolls} if journal.is_between(tx.db, step)}
     return [
         _halved(roll) if roll.step in shared else roll
         for roll in rolls
@@ -78,9 +78,9 @@ def own_log(session: Session, own: int, limit: int) -> list[LoggedRoll]:
     ]
 
 
-def own_checks(ledger: Ledger, own: int) -> list[CheckResult]:
+def own_checks(tx: Transaction, own: int) -> list[CheckResult]:
     """Their half of each check in the step that is under way."""
-    events = (each for each in ledger.tx.events if each["kind"] == "checked")
+    events = (each for each in tx.db.events if each["kind"] == "checked")
     return [own_half(each["result"]) for each in events if each["who"] == own]
 
 
@@ -94,26 +94,26 @@ def _in_sight(order: Order, reader: int | None) -> list[int]:
     return [each.id for each in order.fighters if each.id == reader or not each.hidden]
 
 
-def _allies(ledger: Ledger, own: int) -> list[int]:
+def _allies(tx: Transaction, own: int) -> list[int]:
     """Those whom they saw on their side, when their last fight ended."""
-    for fight in journal.departed(ledger.tx, "fight", _FIGHTS_REMEMBERED):
+    for fight in journal.removed_things(tx.db, "fight", _FIGHTS_REMEMBERED):
         if (order := msgspec.json.decode(fight.body, type=Order)).has(own):
             sides = {each.id: each.side for each in order.fighters}
             seen = _in_sight(order, own)
-            return [who for who in seen if sides[who] == sides[own] and ledger.tx.get(who)]
+            return [who for who in seen if sides[who] == sides[own] and tx.db.get(who)]
     return []
 
 
-def _news(ledger: Ledger, names: Mapping[int, str], reader: int | None) -> Iterator[News]:
-    fight = ledger.tx.find("fight", "")
+def _news(tx: Transaction, names: Mapping[int, str], reader: int | None) -> Iterator[News]:
+    fight = tx.db.find("fight", "")
     assert fight
-    for step in journal.seen_since(ledger.tx, fight.id):
+    for step in journal.seen_since(tx.db, fight.id):
         seen = [each for each in seen_in(step.events) if each.who not in step.undone_for]
         if lines := lines_of(seen, names, reader):
             news = News(step=step.step, lines=lines)
             if reader and concerns(seen, reader):
                 news.befell_you = reader not in (step.actor, step.player)
-                news.yours = journal.note_on(ledger.tx, step.step, reader)
+                news.yours = journal.note_on(tx.db, step.step, reader)
             yield news
 
 

@@ -16,7 +16,7 @@ from statwright.web.api.operations import adapts
 from statwright.web.api.routes import Body, Named
 from statwright.web.forms.refusals import word
 from statwright.web.responses import LongDownload, download, render_result
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance
@@ -52,53 +52,53 @@ class Reporting(Body):
 
 
 @adapts(Campaign.start_fight, Starting)
-def start_fight(visit: Visit, body: Starting, start: Operation, given: Given) -> FightView:
-    select = visit.campaign.select
+def start_fight(user: WebUser, body: Starting, start: Operation, given: Given) -> FightView:
+    select = user.campaign.select
     first = {each.id: typed for one, typed in body.entrants() for each in select(one)}
     foes = select(body.against) if body.against else []
     second = [(each.id, first.pop(each.id, None)) for each in foes]
     if not first:
         raise InputError("Somebody must be on the first side.")
-    return visit.campaign.start_fight(list(first.items()), against=second, **given)
+    return user.campaign.start_fight(list(first.items()), against=second, **given)
 
 
 @adapts(Campaign.join_fight, Entering)
-def join_fight(visit: Visit, body: Entering, join: Operation, given: Given) -> FightView:
-    return visit.campaign.join_fight(body.entrants(), **given)
+def join_fight(user: WebUser, body: Entering, join: Operation, given: Given) -> FightView:
+    return user.campaign.join_fight(body.entrants(), **given)
 
 
 @adapts(Campaign.action_odds)
-def action_odds(visit: Visit, body: Body, odds: Operation, given: Given) -> list[Prospect]:
+def action_odds(user: WebUser, body: Body, odds: Operation, given: Given) -> list[Prospect]:
     """A form's preview is blank until a target is chosen."""
-    return [] if visit.wants_html and given["on"] == [] else list(visit.take(odds, given))
+    return [] if user.wants_html and given["on"] == [] else list(user.take(odds, given))
 
 
 @adapts(Campaign.generate, Generating)
-def generate(visit: Visit, body: Generating, _: Operation, given: Given) -> Generated | Response:
+def generate(user: WebUser, body: Generating, _: Operation, given: Given) -> Generated | Response:
     if body.to == "campaign":
-        return visit.campaign.generate(count=body.count, **given)
+        return user.campaign.generate(count=body.count, **given)
     del given["group"]
-    pieces = visit.campaign.generate_csv(count=body.count, **given)
+    pieces = user.campaign.generate_csv(count=body.count, **given)
     return LongDownload(pieces, "generated.csv", "text/csv")
 
 
 @adapts(Campaign.optimize)
-def optimize(visit: Visit, body: Body, _: Operation, given: Given) -> "Optimum | Response":
+def optimize(user: WebUser, body: Body, _: Operation, given: Given) -> "Optimum | Response":
     """If the name is taken, a browser keeps its builds on the page."""
     try:
-        return visit.campaign.optimize(**given)
+        return user.campaign.optimize(**given)
     except ConflictError as taken:
-        if not visit.wants_html:
+        if not user.wants_html:
             raise
         del given["save"]
-        found = visit.campaign.optimize(**given)
-        return render_result("unsaved_optimum", visit, (word(taken), found), HTTPStatus.CONFLICT)
+        found = user.campaign.optimize(**given)
+        return render_result("unsaved_optimum", user, (word(taken), found), HTTPStatus.CONFLICT)
 
 
 @adapts(Campaign.balance, Reporting)
-def balance(visit: Visit, body: Reporting, _: Operation, given: Given) -> "Balance | Response":
-    report = visit.campaign.balance(**given)
+def balance(user: WebUser, body: Reporting, _: Operation, given: Given) -> "Balance | Response":
+    report = user.campaign.balance(**given)
     if body.format == "json":
         return report
-    name = f"{visit.game(given['ruleset']).id}-balance.html"
+    name = f"{user.game(given['ruleset']).id}-balance.html"
     return download(balance_html(report).encode(), name, "text/html")

@@ -3,24 +3,24 @@
 import msgspec
 from pydantic import Field
 
-from statwright.service.ledger import Saved
 from statwright.service.roster.draft import Draft
 from statwright.service.roster.recipes import Recipe
 from statwright.service.sharing import links
+from statwright.service.transaction import Saved
 from statwright.web.api.routes import Api, Body, Seed, Typed
-from statwright.web.visit import Building, Creating, Visit
+from statwright.web.web_user import Building, Creating, WebUser
 
 MOST_MOVES = MOST_ENTRIES = 200
 
 api = Api("Characters")
 
 
-class Move(Body):
+class OptionActionBody(Body):
     action: str
     params: Typed = Field(default={})
 
 
-class Pick(Body):
+class EntryBody(Body):
     list: str
     name: str
     fields: Typed = Field(default={}, description="`effect.KEY` gives the entry an effect.")
@@ -37,11 +37,13 @@ class New(Body):
     method: str | None = None
     options: list[str] = Field(default=[])
     seed: Seed = None
-    moves: list[Move] = Field(default=[], max_length=MOST_MOVES, description="An option's actions.")
-    entries: list[Pick] = Field(default=[], max_length=MOST_ENTRIES)
+    moves: list[OptionActionBody] = Field(
+        default=[], max_length=MOST_MOVES, description="An option's actions."
+    )
+    entries: list[EntryBody] = Field(default=[], max_length=MOST_ENTRIES)
 
-    def recipe(self, visit: Visit) -> Recipe:
-        checked = {"ruleset": visit.game(self.ruleset).id, "seed": visit.seed(self.seed)}
+    def recipe(self, user: WebUser) -> Recipe:
+        checked = {"ruleset": user.game(self.ruleset).id, "seed": user.seed(self.seed)}
         return msgspec.convert(self.model_dump() | checked, Recipe)
 
 
@@ -54,19 +56,19 @@ class Joined(msgspec.Struct):
 
 
 @api("POST /characters", "created")
-def new(visit: Creating, body: New) -> Saved | Joined:
+def new(user: Creating, body: New) -> Saved | Joined:
     """The new character. An invitation becomes its player's `link`."""
-    if not visit.invitation:
-        visit.require_gm("do that")
-    with visit.campaign.locked():
-        saved = visit.campaign.build(body.recipe(visit), visit.invitation)
-        if not visit.invitation:
+    if not user.invitation:
+        user.require_gm("do that")
+    with user.campaign.locked():
+        saved = user.campaign.build(body.recipe(user), user.invitation)
+        if not user.invitation:
             return saved
-        link = links.player_link(visit.campaign, saved.id)
-    return Joined(saved.id, saved.character.name, visit.site.url(link))
+        link = links.player_link(user.campaign, saved.id)
+    return Joined(saved.id, saved.character.name, user.site.url(link))
 
 
 @api("POST /drafts", "draft")
-def draft(visit: Building, body: New) -> Draft:
+def draft(user: Building, body: New) -> Draft:
     """What would be made: its `values`, `scores`, `budget` and `problems`. Nothing is saved."""
-    return visit.campaign.preview_recipe(body.recipe(visit), visit.invitation)
+    return user.campaign.preview_recipe(body.recipe(user), user.invitation)

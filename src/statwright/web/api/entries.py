@@ -9,11 +9,11 @@ from statwright.errors import InputError
 from statwright.service.play import replacing
 from statwright.service.roster import purchases, recipes
 from statwright.views.catalogue import Offers, consequences, offers
-from statwright.web.api.builder import New, Pick
+from statwright.web.api.builder import EntryBody, New
 from statwright.web.api.routes import Api, Body, Named
 from statwright.web.forms.holder import Holder
 from statwright.web.responses import render
-from statwright.web.visit import Anyone, Visit
+from statwright.web.web_user import Anyone, WebUser
 
 SHOWN_OFFERS = 25
 _MOST_TRIED = 200
@@ -25,15 +25,15 @@ class ForSomeone(Body):
     who: Named | None = None
     draft: New | None = Field(default=None, description="One in the builder, in place of `who`.")
 
-    def holder(self, visit: Visit) -> Holder:
+    def holder(self, user: WebUser) -> Holder:
         if self.who is not None and self.draft is None:
-            return Holder.saved(visit, self.who)
+            return Holder.saved(user, self.who)
         if self.who is not None or self.draft is None:
             raise InputError("Give either 'who' or 'draft'.")
-        if not visit.invitation:
-            visit.require_gm("do that")
-        recipe = self.draft.recipe(visit)
-        return Holder.drafted(visit.campaign.preview_recipe(recipe, visit.invitation))
+        if not user.invitation:
+            user.require_gm("do that")
+        recipe = self.draft.recipe(user)
+        return Holder.drafted(user.campaign.preview_recipe(recipe, user.invitation))
 
 
 class Search(ForSomeone):
@@ -43,28 +43,28 @@ class Search(ForSomeone):
     limit: int = Field(default=SHOWN_OFFERS, ge=0, le=_MOST_TRIED)
 
 
-class Trial(ForSomeone, Pick):
+class Trial(ForSomeone, EntryBody):
     pass
 
 
 @api("POST /offers")
-def offered(visit: Anyone, body: Search) -> Offers | Response:
+def offered(user: Anyone, body: Search) -> Offers | Response:
     """The catalogue for one character: each item's `changes`, or the `refusal` of it."""
-    holder = body.holder(visit)
+    holder = body.holder(user)
     state, link = holder.character.state, body.link
     if link and not find_entry(state, link):
         raise replacing.gone(holder.character, link)
     found = offers(state.rules, body.list, body.search, state, body.limit, link=link)
-    if visit.wants_html:
-        return render("offers.html", visit, found=found, holder=holder, link=link)
+    if user.wants_html:
+        return render("offers.html", user, found=found, holder=holder, link=link)
     return found
 
 
 @api("POST /offers/try", "consequences")
-def try_entry(visit: Anyone, body: Trial) -> list[str]:
+def try_entry(user: Anyone, body: Trial) -> list[str]:
     """What a new entry would change, in place of any of its name. Nothing is saved."""
-    holder = body.holder(visit)
-    pick, before = msgspec.convert(body.model_dump(), recipes.Pick), holder.character.state
+    holder = body.holder(user)
+    pick, before = msgspec.convert(body.model_dump(), recipes.PickedEntry), holder.character.state
     old = None if holder.is_draft else find_entry(before, pick.name)
     cleared = without_entry(before, old.name) if old and old.list == pick.list else before
     return consequences(before, purchases.with_pick(cleared, pick, own_effects=holder.own_effects))

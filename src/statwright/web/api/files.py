@@ -13,7 +13,7 @@ from statwright.service.request import ask
 from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Several, Upload, bare_name
 from statwright.web.events import EventStream
 from statwright.web.responses import LongDownload, download
-from statwright.web.visit import GM, Linked, Seated
+from statwright.web.web_user import GM, Linked, Playing
 
 # Clients refuse a header that is much longer.
 _MOST_NOTICES = 5
@@ -30,37 +30,37 @@ class Export(Several):
 
 
 @api("POST /export")
-def export(visit: Seated, body: Export) -> Response:
+def export(user: Playing, body: Export) -> Response:
     """The file. Its `Statwright-Notices` header is a JSON list of what it could not carry."""
-    document = visit.campaign.export_bytes(
-        body.format, visit.who(body.named), paper=body.paper, cards=body.cards
+    document = user.campaign.export_bytes(
+        body.format, user.who(body.named), paper=body.paper, cards=body.cards
     )
     return _as_file(document, document.names[0] if len(document.names) == 1 else "characters")
 
 
 @api("GET /games/{ruleset}/blank")
 def blank(
-    visit: GM, ruleset: str, format: str = "pdf", paper: Paper = "a4", option: Repeated = None
+    user: GM, ruleset: str, format: str = "pdf", paper: Paper = "a4", option: Repeated = None
 ) -> Response:
     """A sheet to fill in by hand, or a roster with only its header."""
-    game = visit.game(ruleset)
-    document = visit.campaign.export_blank_bytes(format, game, options=option or (), paper=paper)
+    game = user.game(ruleset)
+    document = user.campaign.export_blank_bytes(format, game, options=option or (), paper=paper)
     return _as_file(document, f"{game.id}-blank")
 
 
 @api("GET /backup")
-def backup(visit: GM) -> Response:
+def backup(user: GM) -> Response:
     """The whole campaign with its history, and without its links."""
-    name = f"{visit.campaign.path.stem}-{date.today()}.campaign"
-    return LongDownload(visit.campaign.backup_stream(), name, "application/vnd.sqlite3")
+    name = f"{user.campaign.path.stem}-{date.today()}.campaign"
+    return LongDownload(user.campaign.backup_stream(), name, "application/vnd.sqlite3")
 
 
 # The campaign may be too damaged to look for an earlier answer in.
 @api("POST /backup/restore", "restored", remembered=False, openapi_extra=TAKES_A_FILE)
-def restore_backup(visit: GM, data: Upload, name: str = "the backup") -> RestoredBackup:
+def restore_backup(user: GM, data: Upload, name: str = "the backup") -> RestoredBackup:
     """Put a backup in place of the campaign, which is `kept` in a file beside it."""
     ask("restore", name := bare_name(name))
-    return visit.campaign.restore_backup_bytes(data, name)
+    return user.campaign.restore_backup_bytes(data, name)
 
 
 def _as_file(document: Document, stem: str) -> Response:
@@ -72,6 +72,6 @@ def _as_file(document: Document, stem: str) -> Response:
 
 
 @api("GET /events", response_class=EventStream)
-def events(visit: Linked) -> EventStream:
+def events(user: Linked) -> EventStream:
     """Server-sent events: a version, at once on a change and every few seconds otherwise."""
-    return EventStream(visit)
+    return EventStream(user)

@@ -20,7 +20,7 @@ from statwright.service.play.sides import Side
 from statwright.views.fight import FightView
 from statwright.web.api.routes import Api, Body, Seed
 from statwright.web.responses import Streamed, download, render_block
-from statwright.web.visit import GM, Visit
+from statwright.web.web_user import GM, WebUser
 
 MOST_FIGHTS = 10_000_000
 MOST_AT_ONCE = 6
@@ -68,9 +68,9 @@ def side_of(texts: list[str]) -> Side:
 
 
 @api("GET /forecast")
-def forecast(visit: GM, asked: Annotated[AsFile, Query()]) -> Forecast | Response:
+def forecast(user: GM, asked: Annotated[AsFile, Query()]) -> Forecast | Response:
     """Who wins, how fast, and who falls. With no sides, the present fight from here on."""
-    *_, result = _messages(visit, asked)
+    *_, result = _messages(user, asked)
     assert isinstance(result, Forecast)
     if asked.format == "json":
         return result
@@ -79,19 +79,19 @@ def forecast(visit: GM, asked: Annotated[AsFile, Query()]) -> Forecast | Respons
 
 
 @api("GET /forecast/progress")
-def forecast_with_progress(visit: GM, asked: Annotated[AsLines, Query()]) -> Response:
+def forecast_with_progress(user: GM, asked: Annotated[AsLines, Query()]) -> Response:
     """The same, as lines of JSON: `done` from 0 to 1, and last `forecast` or `error`.
 
     Closing the connection stops the work.
     """
-    messages = _messages(visit, asked)
+    messages = _messages(user, asked)
 
     def ending(result: Forecast) -> dict[str, Any]:
         if not asked.view:
             return {"forecast": plain(result)}
         query = asked.model_dump(exclude={"view"}) | {"seed": result.seed}
         shown = {"forecast": result, "charts": charts, "chance": share, "query": query}
-        page = render_block("forecasts.html", asked.view, visit, 200, **shown)
+        page = render_block("forecasts.html", asked.view, user, 200, **shown)
         return {"html": bytes(page.body).decode()}
 
     def lines() -> Iterator[dict[str, Any]]:
@@ -106,22 +106,22 @@ def forecast_with_progress(visit: GM, asked: Annotated[AsLines, Query()]) -> Res
 
 
 @api("POST /forecast/start", "fight")
-def stage_fight(visit: GM, body: Sides) -> FightView:
+def stage_fight(user: GM, body: Sides) -> FightView:
     """Start the fight between two sides, bringing its creatures and copies into play."""
-    return visit.campaign.stage_fight(side_of(body.side), side_of(body.against), body.seed)
+    return user.campaign.stage_fight(side_of(body.side), side_of(body.against), body.seed)
 
 
-def _messages(visit: Visit, asked: Asked) -> Generator[float | Forecast, None, None]:
+def _messages(user: WebUser, asked: Asked) -> Generator[float | Forecast, None, None]:
     """A wrong name is refused at once. The work starts when the first message is asked for."""
     arguments = asked.arguments
-    with visit.campaign.reading() as ledger:
-        read_sides(ledger, arguments["side"], arguments["against"])
+    with user.campaign.reading() as tx:
+        read_sides(tx, arguments["side"], arguments["against"])
 
     def messages() -> Generator[float | Forecast, None, None]:
         if not _running.acquire(blocking=False):
             raise ConflictError(f"{MOST_AT_ONCE} forecasts are running. Stop one, or wait.")
         try:
-            yield from forecast_in_child(visit.campaign.path, **arguments)
+            yield from forecast_in_child(user.campaign.path, **arguments)
         finally:
             _running.release()
 

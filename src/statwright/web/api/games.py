@@ -12,14 +12,14 @@ from statwright.web.api.routes import (
     bare_name,
 )
 from statwright.web.responses import download
-from statwright.web.visit import GM
+from statwright.web.web_user import GM
 
 api = Api("Games")
 
 
 @api("POST /games", "addition", openapi_extra=TAKES_A_FILE)
 def add_game(
-    visit: GM,
+    user: GM,
     data: Upload,
     name: str = "upload.toml",
     dry_run: bool = False,
@@ -29,13 +29,13 @@ def add_game(
 
     The file's `name` gives the id if the ruleset has none. No file on the server is read.
     """
-    campaign = visit.campaign
+    campaign = user.campaign
     game = campaign.upload_game(data, bare_name(name))
     return campaign.add_game(game, dry_run, store_as=store_as)
 
 
 @api("GET /games/{ruleset}/file")
-def export_game(visit: GM, ruleset: str) -> Response:
+def export_game(user: GM, ruleset: str) -> Response:
     """The ruleset as one TOML file."""
-    game = visit.game(ruleset)
+    game = user.game(ruleset)
     return download(game.ruleset.text.encode(), f"{game.id}.toml", "application/toml")

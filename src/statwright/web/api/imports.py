@@ -12,7 +12,7 @@ from statwright.documents.roster.preview import Columns
 from statwright.errors import InputError
 from statwright.service.files.imports import Existing, Imported
 from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Upload, bare_name
-from statwright.web.visit import GM
+from statwright.web.web_user import GM
 
 FileName = Annotated[str, Query(description="The file's name, whose extension gives the format.")]
 
@@ -32,7 +32,7 @@ _under_way: dict[str, Advance] = {}
 
 @api("POST /import", "imported", openapi_extra=TAKES_A_FILE)
 def import_characters(
-    visit: GM,
+    user: GM,
     data: Upload,
     name: FileName,
     ruleset: str | None = None,
@@ -60,7 +60,7 @@ def import_characters(
     matched = [_pair(each) for each in column or [] if each]
     formulas = [*(_pair(each) for each in map or []), *(pair for pair in matched if pair[0])]
     with _watched(ticket) as progress:
-        return visit.campaign.import_bytes(
+        return user.campaign.import_bytes(
             data,
             bare_name(name),
             ruleset=ruleset,
@@ -84,7 +84,7 @@ def import_characters(
 
 @api("POST /import/columns", "columns", openapi_extra=TAKES_A_FILE)
 def import_columns(
-    visit: GM,
+    user: GM,
     data: Upload,
     name: FileName,
     ruleset: str | None = None,
@@ -93,13 +93,13 @@ def import_columns(
     header_row: int | None = None,
 ) -> Columns:
     """A roster's `columns`, each with the key that it would fill. Nothing is changed."""
-    return visit.campaign.import_columns(
+    return user.campaign.import_columns(
         data, bare_name(name), ruleset, encoding=encoding, sheet=sheet, header_row=header_row
     )
 
 
 @api("GET /import/progress", "advance")
-def import_progress(visit: GM, ticket: str) -> Advance:
+def import_progress(user: GM, ticket: str) -> Advance:
     """How many characters the import with this `ticket` has read."""
     return _under_way.get(ticket, Advance())
 

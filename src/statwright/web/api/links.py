@@ -7,7 +7,7 @@ from statwright.service.request import ask
 from statwright.service.sharing import links
 from statwright.storage.links import Link
 from statwright.web.api.routes import Api, Body, InPath, Typed
-from statwright.web.visit import GM, Visit
+from statwright.web.web_user import GM, WebUser
 
 api = Api("Sharing")
 
@@ -28,47 +28,47 @@ class Revoked(Struct):
 
 
 @api("GET /links")
-def list_links(visit: GM) -> list[AddressedLink]:
+def list_links(user: GM) -> list[AddressedLink]:
     """Every link in use. They work only while the campaign is shared."""
-    return [_addressed(visit, link) for link in links.links(visit.campaign)]
+    return [_addressed(user, link) for link in links.links(user.campaign)]
 
 
 @api("POST /characters/{one}/link", "link")
-def player_link(visit: GM, one: InPath) -> AddressedLink:
+def player_link(user: GM, one: InPath) -> AddressedLink:
     """The link that lets a player play this character, and see any fight that it is in."""
-    return _addressed(visit, links.player_link(visit.campaign, one))
+    return _addressed(user, links.player_link(user.campaign, one))
 
 
 @api("POST /screen/link", "link")
-def screen_link(visit: GM) -> AddressedLink:
+def screen_link(user: GM) -> AddressedLink:
     """The link for a shared screen, which shows the fight as players see it and changes nothing."""
-    return _addressed(visit, links.screen_link(visit.campaign))
+    return _addressed(user, links.screen_link(user.campaign))
 
 
 @api("POST /invitations", "link")
-def invite(visit: GM, body: Invitation) -> AddressedLink:
+def invite(user: GM, body: Invitation) -> AddressedLink:
     """A link that lets each player build a character, under the table's settings."""
-    campaign = visit.campaign
+    campaign = user.campaign
     with campaign.locked():
         if body.settings:
-            campaign.configure(visit.game(body.ruleset).id, body.settings)
+            campaign.configure(user.game(body.ruleset).id, body.settings)
         if unset := links.unset_budget(campaign, body.ruleset):
             ask("budget", unset)
         link = links.invite(campaign, body.ruleset, body.label, single=body.single)
-        return _addressed(visit, link)
+        return _addressed(user, link)
 
 
 @api("DELETE /links/{link_id}", "revoked")
-def revoke(visit: GM, link_id: int) -> Revoked:
+def revoke(user: GM, link_id: int) -> Revoked:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
-    with visit.campaign.locked():
-        ask("revoke", links.by_id(visit.campaign, link_id))
-        if links.revoke(visit.campaign, link_id).role != "gm":
+    with user.campaign.locked():
+        ask("revoke", links.by_id(user.campaign, link_id))
+        if links.revoke(user.campaign, link_id).role != "gm":
             return Revoked()
-        replacement = links.gm_link(visit.campaign)
-    visit.handed = replacement
-    return Revoked(_addressed(visit, replacement))
+        replacement = links.gm_link(user.campaign)
+    user.handed = replacement
+    return Revoked(_addressed(user, replacement))
 
 
-def _addressed(visit: Visit, link: Link) -> AddressedLink:
-    return AddressedLink(**structs.asdict(link), url=visit.site.url(link))
+def _addressed(user: WebUser, link: Link) -> AddressedLink:
+    return AddressedLink(**structs.asdict(link), url=user.site.url(link))

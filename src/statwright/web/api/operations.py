@@ -14,7 +14,7 @@ from statwright.service.outcome import Outcome
 from statwright.service.parameters import Param
 from statwright.views.fight import FightView
 from statwright.web.api.routes import Api, Body, InAddress, Named, Several, Typed
-from statwright.web.visit import Visit, admitting
+from statwright.web.web_user import WebUser, admitting
 
 _USUAL_ROWS = 100
 # The block of results.html that shows a browser each result: by operation, or else by type.
@@ -44,7 +44,7 @@ _VIEWS: dict[Any, str] = {
 }
 
 # Given the visitor, the request's body, the operation, and the arguments that were read for it.
-Adapt: TypeAlias = Callable[[Visit, Any, Operation, dict[str, Any]], Any]
+Adapt: TypeAlias = Callable[[WebUser, Any, Operation, dict[str, Any]], Any]
 
 
 class _Adapter(NamedTuple):
@@ -95,15 +95,15 @@ def _handler(operation: Operation) -> Callable[..., Any]:
     title = operation.name.title().replace("_", "")
     model = create_model(title, __base__=(Several, base) if takes_all else base, **fields)
 
-    def handler(visit: Visit, body: Any = None, **path: Any) -> Any:
+    def handler(user: WebUser, body: Any = None, **path: Any) -> Any:
         body = body or model()
         arguments = {name: path[each.called] for name, each in in_path.items()}
         arguments |= {name: _argument(body, each) for name, each in params.items()}
         if adapter:
-            return adapter.adapt(visit, body, operation, arguments)
-        return visit.take(operation, arguments)
+            return adapter.adapt(user, body, operation, arguments)
+        return user.take(operation, arguments)
 
-    taken = {"visit": admitting(*operation.admits)}
+    taken = {"user": admitting(*operation.admits)}
     for each in in_path.values():
         kind = str if each.names == "game" else InAddress
         taken[each.called] = Annotated[kind, Path(description=each.about or "An id or a name.")]

@@ -8,7 +8,7 @@ from pydantic import Field
 from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
-from statwright.service.ledger import One
+from statwright.service.transaction import One
 from statwright.web.api.routes import (
     Api,
     Body,
@@ -17,7 +17,7 @@ from statwright.web.api.routes import (
     Seed,
 )
 from statwright.web.responses import download
-from statwright.web.visit import Seated, Visit
+from statwright.web.web_user import Playing, WebUser
 
 api = Api("Rolls")
 
@@ -31,27 +31,27 @@ class Roll(Body):
 
 
 @api("POST /roll", "roll")
-def roll(visit: Seated, body: Roll) -> dice.Roll:
+def roll(user: Playing, body: Roll) -> dice.Roll:
     """The `total`, with every die in `throws`."""
     if body.who is None:
         return dice.roll(body.expression, seed=body.seed)
-    return visit.campaign.roll(visit.one(body.who), body.expression, visit.seed(body.seed))
+    return user.campaign.roll(user.one(body.who), body.expression, user.seed(body.seed))
 
 
 @api("GET /odds")
 def odds(
-    visit: Seated,
+    user: Playing,
     e: Annotated[list[str], Query(description="An expression. Repeat it to compare several.")],
     depth: int = DEFAULT_DEPTH,
     who: InAddress | None = None,
 ) -> list[dice.Odds]:
     """For each expression, exact `weights` over a `denominator`."""
-    return list(named_odds(visit, e, depth, who).values())
+    return list(named_odds(user, e, depth, who).values())
 
 
 @api("GET /odds/chart")
 def chart(
-    visit: Seated,
+    user: Playing,
     e: Annotated[list[str], Query()],
     depth: int = DEFAULT_DEPTH,
     who: InAddress | None = None,
@@ -59,12 +59,12 @@ def chart(
     format: Literal["png", "svg"] = "png",
 ) -> Response:
     """The same odds as a picture."""
-    picture = odds_chart(named_odds(visit, e, depth, who), format, view)
+    picture = odds_chart(named_odds(user, e, depth, who), format, view)
     return download(picture, f"odds.{format}", "image/png" if format == "png" else "image/svg+xml")
 
 
 def named_odds(
-    visit: Visit, expressions: list[str], depth: int, who: One | None
+    user: WebUser, expressions: list[str], depth: int, who: One | None
 ) -> dict[str, dice.Odds]:
-    solve = dice.odds if who is None else visit.campaign.get(visit.one(who)).odds
+    solve = dice.odds if who is None else user.campaign.get(user.one(who)).odds
     return dice.odds_of_each(expressions, depth, solve)

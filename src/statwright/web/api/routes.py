@@ -11,13 +11,13 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
 
 from statwright.errors import InputError
 from statwright.service.idempotency import once
-from statwright.service.ledger import ALL, Who
 from statwright.service.request import serving
+from statwright.service.transaction import ALL, Who
 from statwright.storage.author import acting_as
 from statwright.web.faults import Fault
 from statwright.web.responses import as_json, render_result
 from statwright.web.router import Router
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
@@ -83,21 +83,21 @@ class Api:
 
         def register(handler: _Handler) -> _Handler:
             def respond(arguments: dict[str, Any]) -> Response:
-                result, visit = handler(**arguments), arguments["visit"]
+                result, user = handler(**arguments), arguments["user"]
                 if isinstance(result, Response):
                     return result
-                if view and visit.wants_html:
-                    return render_result(view, visit, result)
+                if view and user.wants_html:
+                    return render_result(view, user, result)
                 return as_json(result)
 
             @wraps(handler)
             def endpoint(**arguments: Any) -> Response:
-                visit = arguments["visit"]
-                with acting_as(visit.author), serving(visit.request):
-                    if method == "GET" or not (remembered and visit.idempotency_key):
+                user = arguments["user"]
+                with acting_as(user.author), serving(user.request):
+                    if method == "GET" or not (remembered and user.idempotency_key):
                         return respond(arguments)
-                    asked = [route, *(each for each in arguments.values() if each is not visit)]
-                    return _once(visit, repr(asked), lambda: respond(arguments))
+                    asked = [route, *(each for each in arguments.values() if each is not user)]
+                    return _once(user, repr(asked), lambda: respond(arguments))
 
             self.router.add_api_route(
                 path,
@@ -112,7 +112,7 @@ class Api:
         return register
 
 
-def _once(visit: Visit, request: str, respond: Callable[[], Response]) -> Response:
+def _once(user: WebUser, request: str, respond: Callable[[], Response]) -> Response:
     """A change that is sent again gets its first answer. A download or refusal changes nothing."""
     unkept: list[Response] = []
 
@@ -123,7 +123,7 @@ def _once(visit: Visit, request: str, respond: Callable[[], Response]) -> Respon
             return b""
         return f"{response.media_type}\n".encode() + response.body
 
-    key = f"{visit.link.token if visit.link else ''} {visit.idempotency_key}"
-    answer = once(visit.campaign, key, request.encode(errors="replace"), packed)
+    key = f"{user.link.token if user.link else ''} {user.idempotency_key}"
+    answer = once(user.campaign, key, request.encode(errors="replace"), packed)
     media_type, _, body = answer.partition(b"\n")
     return unkept[0] if unkept else Response(body, media_type=media_type.decode())

@@ -14,15 +14,15 @@ from statwright.service.scenes import read_order
 from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.forms import fields
 from statwright.web.router import Router
-from statwright.web.visit import Seated, Visit
+from statwright.web.web_user import Playing, WebUser
 
 router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/effect")
-def effect(visit: Seated, who: Ids = None, ready: str = "") -> Response:
+def effect(user: Playing, who: Ids = None, ready: str = "") -> Response:
     """With `ready`, the form for one of the game's effects that has a value to give."""
-    chosen = Chosen(visit, who)
+    chosen = Chosen(user, who)
     rules = chosen.rules
     conditions = (rules.definitions[key] for key in rules.conditions)
     return chosen.render(
@@ -36,17 +36,17 @@ def effect(visit: Seated, who: Ids = None, ready: str = "") -> Response:
             for action in rules.actions.values()
             if fields.takes_a_pad(action) and not action.target
         ],
-        fighters=_fighters(visit, chosen),
+        fighters=_fighters(user, chosen),
     )
 
 
-def _fighters(visit: Visit, chosen: Chosen) -> list[str]:
+def _fighters(user: WebUser, chosen: Chosen) -> list[str]:
     """Those whose turn can end an effect on the chosen, who must all be in the fight."""
-    with visit.campaign.reading() as ledger:
-        order = read_order(ledger)
+    with user.campaign.reading() as tx:
+        order = read_order(tx)
     if not (order and all(order.has(each.id) for each in chosen.everyone)):
         return []
-    return other_names(visit) if visit.is_gm else visit.fellows()
+    return other_names(user) if user.is_gm else user.fellows()
 
 
 def _refills(rules: Rules) -> dict[str, str]:
@@ -63,9 +63,9 @@ def _refills(rules: Rules) -> dict[str, str]:
 
 @router.get("/tracker")
 def tracker(
-    visit: Seated, who: Ids = None, key: str = "", change: Literal["lose", "gain"] | None = None
+    user: Playing, who: Ids = None, key: str = "", change: Literal["lose", "gain"] | None = None
 ) -> Response:
-    chosen = Chosen(visit, who)
+    chosen = Chosen(user, who)
     character = chosen.first
     found = character.record.trackers.get(key)
     if key and not found:

@@ -10,7 +10,7 @@ from statwright.facade.character import Character
 from statwright.storage.author import acting_as
 from statwright.web.forms import fields
 from statwright.web.responses import render
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 MOST_SUGGESTIONS = 100
 
@@ -21,11 +21,11 @@ _Part = TypeVar("_Part")
 class Chosen:
     """The characters that a dialog is about. Its form is drawn from the first one's game."""
 
-    def __init__(self, visit: Visit, who: list[int] | None) -> None:
+    def __init__(self, user: WebUser, who: list[int] | None) -> None:
         if not who:
             raise InputError("Tick at least one character first.")
-        with acting_as(visit.author):
-            self._visit, self.everyone = visit, visit.campaign.select(visit.who(who))
+        with acting_as(user.author):
+            self._visit, self.everyone = user, user.campaign.select(user.who(who))
         self.first: Character = self.everyone[0].character
         self.rules = self.first.state.rules
 
@@ -47,10 +47,10 @@ def part_of(what: str, key: str, parts: Mapping[str, _Part]) -> _Part:
     return parts[key]
 
 
-def other_names(visit: Visit) -> list[str]:
+def other_names(user: WebUser) -> list[str]:
     """Names to suggest for an opponent or a source: the fight's, or else the roster's first."""
-    if not visit.is_gm:
+    if not user.is_gm:
         return []
-    if fight := visit.campaign.fight():
+    if fight := user.campaign.fight():
         return [each.name for each in fight.members[:MOST_SUGGESTIONS]]
-    return [row.name for row in visit.campaign.roster(limit=MOST_SUGGESTIONS, details=False).rows]
+    return [row.name for row in user.campaign.roster(limit=MOST_SUGGESTIONS, details=False).rows]

@@ -17,7 +17,7 @@ from statwright.web.forms import fields
 from statwright.web.forms.holder import Holder
 from statwright.web.responses import render
 from statwright.web.router import Router
-from statwright.web.visit import Building, Seated, Visit
+from statwright.web.web_user import Building, Playing, WebUser
 
 router = Router(prefix="/dialogs", include_in_schema=False)
 
@@ -35,33 +35,33 @@ class Wanted(BaseModel):
 
 
 @router.get("/entry")
-def entry(visit: Seated, wanted: Annotated[Wanted, Query()]) -> Response:
-    return _dialog(visit, Holder.saved(visit, wanted.who), wanted)
+def entry(user: Playing, wanted: Annotated[Wanted, Query()]) -> Response:
+    return _dialog(user, Holder.saved(user, wanted.who), wanted)
 
 
 @router.post("/entry")
-def draft_entry(visit: Building, wanted: Annotated[Wanted, Query()], draft: New) -> Response:
-    drafted = visit.campaign.preview_recipe(draft.recipe(visit), visit.invitation)
-    return _dialog(visit, Holder.drafted(drafted), wanted)
+def draft_entry(user: Building, wanted: Annotated[Wanted, Query()], draft: New) -> Response:
+    drafted = user.campaign.preview_recipe(draft.recipe(user), user.invitation)
+    return _dialog(user, Holder.drafted(drafted), wanted)
 
 
 @router.get("/give")
-def give(visit: Seated, name: str, who: Ids = None) -> Response:
-    chosen = Chosen(visit, who)
+def give(user: Playing, name: str, who: Ids = None) -> Response:
+    chosen = Chosen(user, who)
     held = [its for entry, _, its in chosen.first.state.entries() if entry.name == name]
     if not held:
         raise replacing.gone(chosen.first, name)
-    others = other_names(visit) if visit.is_gm else visit.fellows()
+    others = other_names(user) if user.is_gm else user.fellows()
     others = [each for each in others if each != chosen.first.name]
     return chosen.render("give", name=name, most=held[0].get(QUANTITY, 1), others=others)
 
 
-def _dialog(visit: Visit, holder: Holder, wanted: Wanted) -> Response:
+def _dialog(user: WebUser, holder: Holder, wanted: Wanted) -> Response:
     character = holder.character
     owner = part_of("list", wanted.key, character.state.rules.lists)
     shown: dict[str, Any] = {"holder": holder, "owner": owner, "names": character.name}
     if owner.catalogue and not wanted.name and wanted.item is None:
-        return render("dialogs/picker.html", visit, link=wanted.link, **shown)
+        return render("dialogs/picker.html", user, link=wanted.link, **shown)
     if wanted.item and wanted.item not in owner.catalogue:
         raise UnknownNameError.among(f"item in {owner.label}", wanted.item, owner.catalogue)
     line = _line(holder, owner, wanted.name) if wanted.name else None
@@ -77,7 +77,7 @@ def _dialog(visit: Visit, holder: Holder, wanted: Wanted) -> Response:
     }
     return render(
         "dialogs/entry.html",
-        visit,
+        user,
         line=line,
         item=item,
         params=fields.parameters(own, character, typed),

@@ -6,21 +6,21 @@ from fastapi import Response
 
 from statwright.character.held import hold
 from statwright.language import types
-from statwright.service.ledger import Saved
 from statwright.service.sharing import links
+from statwright.service.transaction import Saved
 from statwright.web.dialogs.chosen import Chosen, Ids
 from statwright.web.forms import fields, offers
 from statwright.web.router import Router
-from statwright.web.visit import GM, Seated, Visit
+from statwright.web.web_user import GM, Playing, WebUser
 
 router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/aim")
 def aim(
-    visit: Seated, key: str, who: Ids = None, using: str = "", several: bool = False
+    user: Playing, key: str, who: Ids = None, using: str = "", several: bool = False
 ) -> Response:
-    chosen = Chosen(visit, who)
+    chosen = Chosen(user, who)
     move = chosen.first.move(key)
     if using and move.action.tool:
         move = move._replace(held=hold(chosen.first.state, move.action.tool, using))
@@ -28,7 +28,7 @@ def aim(
     asked = {
         name: each
         for name, each in action.params.items()
-        if each is not action.tool and (each.type != types.CHARACTER or visit.is_gm)
+        if each is not action.tool and (each.type != types.CHARACTER or user.is_gm)
         if each is not action.target
     }
     return chosen.render(
@@ -37,32 +37,32 @@ def aim(
         using=using,
         move=move,
         several=several or bool(action.target and action.target.several),
-        targets=offers.targets(visit, chosen.everyone, move),
+        targets=offers.targets(user, chosen.everyone, move),
         params=fields.parameters(asked, chosen.first),
     )
 
 
 @router.get("/fight")
-def enter(visit: GM, who: Ids = None) -> Response:
-    chosen, fight = Chosen(visit, who), visit.campaign.fight()
+def enter(user: GM, who: Ids = None) -> Response:
+    chosen, fight = Chosen(user, who), user.campaign.fight()
     return chosen.render(
         "fight",
         everyone=chosen.everyone,
         fight=fight,
         fighting={each.id: each for each in fight.members} if fight else {},
-        foes=_likely_foes(visit, chosen.everyone),
+        foes=_likely_foes(user, chosen.everyone),
     )
 
 
-def _likely_foes(visit: Visit, everyone: list[Saved]) -> set[int]:
+def _likely_foes(user: WebUser, everyone: list[Saved]) -> set[int]:
     """Those who are numbered or from the bestiary, and their groups, less the players' groups."""
-    played = {link.character for link in links.links(visit.campaign)}
-    with visit.campaign.reading() as ledger:
-        groups = [set(each.members) for each in ledger.groups()]
+    played = {link.character for link in links.links(user.campaign)}
+    with user.campaign.reading() as tx:
+        groups = [set(each.members) for each in tx.groups()]
         foes = {
             each.id
             for each in everyone
-            if re.search(" [0-9]+$", each.thing.key) or ledger.tx.find("creature", each.thing.key)
+            if re.search(" [0-9]+$", each.thing.key) or tx.db.find("creature", each.thing.key)
         }
     foes -= played.union(*(each for each in groups if each & played))
     return foes.union(*(each for each in groups if each & foes and not each & played))

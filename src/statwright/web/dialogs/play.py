@@ -9,14 +9,14 @@ from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
 from statwright.web.forms import check_fields, fields
 from statwright.web.responses import render
 from statwright.web.router import Router
-from statwright.web.visit import GM, Seated
+from statwright.web.web_user import GM, Playing
 
 router = Router(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/menu")
-def menu(visit: Seated, who: Ids = None) -> Response:
-    chosen = Chosen(visit, who)
+def menu(user: Playing, who: Ids = None) -> Response:
+    chosen = Chosen(user, who)
     games = {saved.character.state.rules for saved in chosen.everyone}
     checks = chosen.rules.checks
     effects = [{each.name for each in s.character.record.effects} for s in chosen.everyone]
@@ -30,8 +30,8 @@ def menu(visit: Seated, who: Ids = None) -> Response:
 
 
 @router.get("/action")
-def action(visit: Seated, key: str, who: Ids = None, pool: str = "") -> Response:
-    chosen = Chosen(visit, who)
+def action(user: Playing, key: str, who: Ids = None, pool: str = "") -> Response:
+    chosen = Chosen(user, who)
     move = chosen.first.move(key)
     found = move.action
     wanted = {k: each for k, each in found.params.items() if k not in move.typed}
@@ -41,14 +41,14 @@ def action(visit: Seated, key: str, who: Ids = None, pool: str = "") -> Response
         label=move.label if move.held else found.label,
         action=found,
         params=fields.parameters(wanted, chosen.first, fields.aimed_at(found, pool)),
-        others=other_names(visit),
+        others=other_names(user),
     )
 
 
 @router.get("/rest")
-def rest(visit: GM, group: str) -> Response:
+def rest(user: GM, group: str) -> Response:
     """It asks only for what everyone's rest takes."""
-    members = {each.id: each.character for each in visit.campaign.select(f"@{group}")}
+    members = {each.id: each.character for each in user.campaign.select(f"@{group}")}
     able = {who: each for who, each in members.items() if REST in each.state.rules.actions}
     rests, params = [each.action(REST) for each in able.values()], []
     if rests:
@@ -56,7 +56,7 @@ def rest(visit: GM, group: str) -> Response:
         params = fields.parameters(shared, next(iter(able.values())))
     return render(
         "dialogs/rest.html",
-        visit,
+        user,
         who=list(able),
         names=fields.names_of(able.values()),
         abouts={each.about for each in rests},
@@ -66,8 +66,8 @@ def rest(visit: GM, group: str) -> Response:
 
 
 @router.get("/check")
-def check(visit: Seated, key: str, who: Ids = None) -> Response:
-    chosen = Chosen(visit, who)
+def check(user: Playing, key: str, who: Ids = None) -> Response:
+    chosen = Chosen(user, who)
     rules, entry = chosen.rules, find_entry(chosen.first.state, key)
     if key in rules.checks or not entry:
         found = part_of("check", key, rules.checks)
@@ -85,25 +85,25 @@ def check(visit: Seated, key: str, who: Ids = None) -> Response:
         check=found,
         params=fields.parameters({k: p for k, p in params.items() if k not in typed}, chosen.first),
         faces=check_fields.typed_faces(rules, found),
-        others=other_names(visit),
+        others=other_names(user),
     )
 
 
 @router.get("/follow")
-def follow(visit: Seated, key: str, check: str = "", who: Ids = None) -> Response:
-    chosen = Chosen(visit, who)
+def follow(user: Playing, key: str, check: str = "", who: Ids = None) -> Response:
+    chosen = Chosen(user, who)
     found = part_of("follow-up", key, part_of("check", check, chosen.rules.checks).follow_ups)
     return chosen.render(
         "follow",
         follow_up=found,
         params=check_fields.follow_up_params(chosen.first, check, key),
-        last=next(iter(visit.log(chosen.everyone[0].id, 1)), None),
+        last=next(iter(user.log(chosen.everyone[0].id, 1)), None),
     )
 
 
 @router.get("/calculator")
-def calculator(visit: Seated, key: str, who: Ids = None) -> Response:
-    chosen = Chosen(visit, who)
+def calculator(user: Playing, key: str, who: Ids = None) -> Response:
+    chosen = Chosen(user, who)
     found = part_of("calculator", key, chosen.rules.calculators)
     params = fields.parameters(found.params, chosen.first)
     return chosen.render("calculator", calculator=found, params=params)

@@ -125,7 +125,9 @@ def effect_targets(character: Character) -> dict[str, dict[str, str]]:
     """
     rules, definitions = character.state.rules, character.state.program.definitions
     methods = rules.methods.values()
-    counted = permissions.behind(rules, [each.budget for each in methods]) & rules.inputs.keys()
+    counted = (
+        permissions.values_read_by(rules, [each.budget for each in methods]) & rules.inputs.keys()
+    )
     counted |= rules.purses
     groups: dict[str, dict[str, str]] = {}
     for panel in sorted(character.sheet().panels, key=lambda each: bool(each.pools)):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from statwright.errors import RefusedError
 from statwright.facade.character import Character
-from statwright.service.ledger import One
 from statwright.service.roster.draft import Draft
-from statwright.web.visit import Visit
+from statwright.service.transaction import One
+from statwright.web.web_user import WebUser
 
 
 class Holder(NamedTuple):
@@ -18,8 +18,8 @@ class Holder(NamedTuple):
     own_effects: bool = True
 
     @classmethod
-    def saved(cls, visit: Visit, one: One) -> "Holder":
-        found = visit.campaign.lookup(visit.one(one))
+    def saved(cls, user: WebUser, one: One) -> "Holder":
+        found = user.campaign.lookup(user.one(one))
         return cls(found.character, found.id, found.revision)
 
     @classmethod

@@ -10,11 +10,11 @@ from statwright.play.restraints import restraints
 from statwright.play.scene import is_out
 from statwright.play.trial import is_hostile
 from statwright.rules.model.reserved import ATTACK
-from statwright.service.ledger import Saved
 from statwright.service.scenes import read_order
-from statwright.service.sharing.players import fellows
+from statwright.service.sharing.players import visible_names
+from statwright.service.transaction import Saved
 from statwright.views.sheet_model import Pool
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 _MOST_TARGETS = 200
 _MOST_BYSTANDERS = 48
@@ -40,25 +40,25 @@ class Target(NamedTuple):
     pools: Sequence[Pool] = ()
 
 
-def offers(visit: Visit, actors: Sequence[Saved]) -> list[Offer]:
+def offers(user: WebUser, actors: Sequence[Saved]) -> list[Offer]:
     """What every one of them can do to another now, attacks first."""
     first, *others = (_offers(each.character) for each in actors)
-    if not visit.character:
+    if not user.character:
         return [offer for offer in first if all(offer in each for each in others)]
-    with visit.campaign.reading() as ledger:
-        if not ((order := read_order(ledger)) and order.has(visit.character)):
+    with user.campaign.reading() as tx:
+        if not ((order := read_order(tx)) and order.has(user.character)):
             first = [each for each in first if each.action != ATTACK]
     # The GM has these on each row. A player deals them from their sheet, as in healing an ally.
     state = actors[0].character.state
-    if not visit.fellows()[1:] or is_out(state) or restraints(state):
+    if not user.fellows()[1:] or is_out(state) or restraints(state):
         return first
     quick = (each for each in state.rules.actions.values() if each.quick and not each.target)
     return first + [Offer(f"{each.label} another", each.about, each.key) for each in quick]
 
 
-def fixed_effects(visit: Visit, saved: Saved) -> list[str]:
+def fixed_effects(user: WebUser, saved: Saved) -> list[str]:
     """The names of those that this visitor gets no button to end."""
-    return [] if visit.is_gm else [each.name for each in restraints(saved.character.state)]
+    return [] if user.is_gm else [each.name for each in restraints(saved.character.state)]
 
 
 def _offers(character: Character) -> list[Offer]:
@@ -77,10 +77,10 @@ def _offers(character: Character) -> list[Offer]:
     return list(map(offer, moves))
 
 
-def targets(visit: Visit, actors: Sequence[Saved], move: Move) -> dict[str, list[Target]]:
+def targets(user: WebUser, actors: Sequence[Saved], move: Move) -> dict[str, list[Target]]:
     """Under headings. For an attack, foes come first, and those who are out of the fight last."""
     own = {each.id for each in actors}
-    everyone = _in_sight(visit, actors[0])
+    everyone = _in_sight(user, actors[0])
     side = next((each.side for each in everyone if each.id in own), 0)
     hostile = move.action.key == ATTACK or is_hostile(actors[0].character.state, move)
     headings = ("Foes", "Allies", "Others") if hostile else ("Allies", "Others", "Foes")
@@ -92,13 +92,13 @@ def targets(visit: Visit, actors: Sequence[Saved], move: Move) -> dict[str, list
     return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}
 
 
-def _in_sight(visit: Visit, actor: Saved) -> list[Target]:
-    campaign = visit.campaign
-    if not visit.is_gm:
+def _in_sight(user: WebUser, actor: Saved) -> list[Target]:
+    campaign = user.campaign
+    if not user.is_gm:
         if seen := campaign.seen_fight(actor.id):
             return [Target(m.id, m.name, m.side, m.out, m.conditions) for m in seen.members]
-        with campaign.reading() as ledger:
-            return [Target(*each, 0, False, []) for each in fellows(ledger, actor.id).items()]
+        with campaign.reading() as tx:
+            return [Target(*each, 0, False, []) for each in visible_names(tx, actor.id).items()]
     if (fight := campaign.fight()) and any(each.id == actor.id for each in fight.members):
         return [
             Target(m.id, m.name, m.side, m.out, [c.label for c in m.conditions], m.pools)

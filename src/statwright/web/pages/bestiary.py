@@ -2,7 +2,7 @@
 
 from statwright.web.pages.listing import PAGE_ROWS, Listing, PageNumber
 from statwright.web.pages.routes import Context, Pages
-from statwright.web.visit import GM, Visit
+from statwright.web.web_user import GM, WebUser
 
 _FOES = 2
 
@@ -10,21 +10,21 @@ pages = Pages()
 
 
 @pages("/bestiary", "bestiary.html")
-def bestiary(visit: GM, q: str = "", page: PageNumber = 1) -> Context:
-    found = visit.campaign.bestiary(q, PAGE_ROWS, (page - 1) * PAGE_ROWS)
+def bestiary(user: GM, q: str = "", page: PageNumber = 1) -> Context:
+    found = user.campaign.bestiary(q, PAGE_ROWS, (page - 1) * PAGE_ROWS)
     listing = Listing(found, q, "", {}, page, -(-found.total // PAGE_ROWS))
-    return {"listing": listing, "joining": _joining(visit)}
+    return {"listing": listing, "joining": _joining(user)}
 
 
 @pages("/bestiary/{one}", "creature.html")
-def creature(visit: GM, one: int) -> Context:
-    saved = visit.campaign.creature(one)
-    return {"id": saved.id, "sheet": saved.character.sheet(), "joining": _joining(visit)}
+def creature(user: GM, one: int) -> Context:
+    saved = user.campaign.creature(one)
+    return {"id": saved.id, "sheet": saved.character.sheet(), "joining": _joining(user)}
 
 
-def _joining(visit: Visit) -> Context:
+def _joining(user: WebUser) -> Context:
     """What brings a copy into the fight, if there is one: on the foes' side, if it has sides."""
-    if not (fight := visit.campaign.fight()):
+    if not (fight := user.campaign.fight()):
         return {}
     has_sides = any(member.side for member in fight.members)
     return {"join": True, "side": _FOES} if has_sides else {"join": True}

@@ -11,7 +11,7 @@ from statwright.service.scenes import read_order
 from statwright.web.forms import offers
 from statwright.web.pages.listing import PAGE_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
-from statwright.web.visit import Anyone, Building, Linked, Seated
+from statwright.web.web_user import Anyone, Building, Linked, Playing
 
 _PARTY = 12
 _FIRST_STEPS = 30
@@ -20,12 +20,12 @@ pages = Pages()
 
 
 @pages("/", "roster.html")
-def roster(visit: Linked, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
-    if visit.role == "screen":
+def roster(user: Linked, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
+    if user.role == "screen":
         return RedirectResponse("/screen")
-    if not visit.is_gm:
-        return RedirectResponse(f"/characters/{visit.character}" if visit.character else "/new")
-    listing, campaign = listing_of(visit, q, group, page, PAGE_ROWS), visit.campaign
+    if not user.is_gm:
+        return RedirectResponse(f"/characters/{user.character}" if user.character else "/new")
+    listing, campaign = listing_of(user, q, group, page, PAGE_ROWS), user.campaign
     few = not (q or group) and 0 < len(listing.roster.rows) == listing.roster.total <= _PARTY
     # While the campaign is new, the page shows the way to a first fight.
     untried = few and len(campaign.history(limit=_FIRST_STEPS)) < _FIRST_STEPS
@@ -37,36 +37,36 @@ def roster(visit: Linked, q: str = "", group: str = "", page: PageNumber = 1) ->
 
 
 @pages("/new", "games.html")
-def choose_game(visit: Building) -> Context | Response:
-    if visit.invitation:
-        return RedirectResponse(f"/new/{quote(visit.invitation.ruleset)}")
-    return {"games": visit.campaign.games(), "choosing": True}
+def choose_game(user: Building) -> Context | Response:
+    if user.invitation:
+        return RedirectResponse(f"/new/{quote(user.invitation.ruleset)}")
+    return {"games": user.campaign.games(), "choosing": True}
 
 
 @pages("/new/{ruleset}", "builder.html")
-def builder_page(visit: Anyone, ruleset: str) -> Context | Response:
-    if visit.character:
+def builder_page(user: Anyone, ruleset: str) -> Context | Response:
+    if user.character:
         # Going back after an invitation is spent leads to the character that it made.
         return RedirectResponse("/")
-    seed = secrets.randbelow(2**31) if visit.is_gm else None
-    recipe = Recipe(ruleset=visit.game(ruleset).id, seed=seed)
-    return {"recipe": recipe, "result": visit.campaign.preview_recipe(recipe, visit.invitation)}
+    seed = secrets.randbelow(2**31) if user.is_gm else None
+    recipe = Recipe(ruleset=user.game(ruleset).id, seed=seed)
+    return {"recipe": recipe, "result": user.campaign.preview_recipe(recipe, user.invitation)}
 
 
 @pages("/characters/{one}", "sheet.html")
-def sheet(visit: Seated, one: int) -> Context:
-    saved = visit.campaign.lookup(visit.one(one))
-    with visit.campaign.reading() as ledger:
-        order = read_order(ledger)
-    seen = visit.campaign.seen_fight(saved.id) if visit.character else None
+def sheet(user: Playing, one: int) -> Context:
+    saved = user.campaign.lookup(user.one(one))
+    with user.campaign.reading() as tx:
+        order = read_order(tx)
+    seen = user.campaign.seen_fight(saved.id) if user.character else None
     return {
         "saved": saved,
-        "acting": visit.is_gm and order is not None and order.acting.id == saved.id,
+        "acting": user.is_gm and order is not None and order.acting.id == saved.id,
         "seen": seen,
-        "moves": offers.offers(visit, [saved]),
+        "moves": offers.offers(user, [saved]),
         "sheet": saved.character.sheet(),
         "rules": saved.character.state.rules,
-        "steps": visit.campaign.history(saved.id, RECENT_STEPS),
-        "prospects": visit.campaign.prospects(saved.id),
-        "rolls": visit.log(saved.id, RECENT_STEPS),
+        "steps": user.campaign.history(saved.id, RECENT_STEPS),
+        "prospects": user.campaign.prospects(saved.id),
+        "rolls": user.log(saved.id, RECENT_STEPS),
     }

@@ -2,11 +2,11 @@
 
 from statwright.web.forms import fields
 from statwright.web.pages.routes import Context, Pages
-from statwright.web.visit import GM
+from statwright.web.web_user import GM
 
 pages = Pages()
 
 
 @pages("/files", "files.html")
-def files(visit: GM, bestiary: bool = False) -> Context:
-    return {"games": fields.game_names(visit.campaign), "bestiary": bestiary}
+def files(user: GM, bestiary: bool = False) -> Context:
+    return {"games": fields.game_names(user.campaign), "bestiary": bestiary}

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 from statwright.analysis import limits
 from statwright.analysis.forecast.words import stem
 from statwright.errors import StatwrightError
-from statwright.service.ledger import Ledger, name_of
 from statwright.service.play.sides import read_side
 from statwright.service.request import fingerprint
 from statwright.service.scenes import read_order
+from statwright.service.transaction import Transaction, name_of
 from statwright.web.api.forecast import side_of
 from statwright.web.api.routes import Repeated
 from statwright.web.pages.routes import Context, Pages
 from statwright.web.responses import address
-from statwright.web.visit import GM
+from statwright.web.web_user import GM
 
 _OFFERED = 12
 _FIGHTS = ("10000", "1000000", "10000000")
@@ -44,7 +44,7 @@ class Picked(NamedTuple):
 
 @pages("/forecast", "forecast.html")
 def forecast(
-    visit: GM,
+    user: GM,
     side: Repeated = None,
     against: Repeated = None,
     compare: Repeated = None,
@@ -57,16 +57,16 @@ def forecast(
     count: int | None = None,
 ) -> Context:
     """With a `count`, there are that many of the one who is varied."""
-    campaign, slips = visit.campaign, list[str]()
-    with campaign.reading() as ledger:
-        order = read_order(ledger)
+    campaign, slips = user.campaign, list[str]()
+    with campaign.reading() as tx:
+        order = read_order(tx)
         typed = {"side": side, "against": against, "compare": compare if comparing else None}
         if order and not any(typed.values()) and not q:
             for number, key in enumerate(("side", "against"), start=1):
                 typed[key] = [str(each.id) for each in order.fighters if each.side == number]
-        lists = {key: _counts(ledger, texts or [], slips) for key, texts in typed.items()}
-        things = {who: thing for c in lists.values() for who in c if (thing := ledger.tx.get(who))}
-        fight, groups = ledger.tx.find("fight", ""), ledger.groups()
+        lists = {key: _counts(tx, texts or [], slips) for key, texts in typed.items()}
+        things = {who: thing for c in lists.values() for who in c if (thing := tx.db.get(who))}
+        fight, groups = tx.db.find("fight", ""), tx.groups()
     names = {who: name_of(thing) for who, thing in things.items()}
     if count:
         _recount(lists, [who for who, name in names.items() if stem(name) == vary], count)
@@ -109,12 +109,12 @@ def _recount(lists: Mapping[str, dict[int, int]], alike: list[int], count: int) 
             return
 
 
-def _counts(ledger: Ledger, texts: list[str], slips: list[str]) -> dict[int, int]:
+def _counts(tx: Transaction, texts: list[str], slips: list[str]) -> dict[int, int]:
     """Anyone who has since been removed is left out, with a word."""
     counts: dict[int, int] = {}
     for text in texts:
         try:
-            counts |= {thing.id: count for thing, count in read_side(ledger, side_of([text]))}
+            counts |= {thing.id: count for thing, count in read_side(tx, side_of([text]))}
         except StatwrightError as error:
             slips.append(str(error))
     return counts

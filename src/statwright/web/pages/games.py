@@ -11,7 +11,7 @@ from statwright.service.sharing import permissions
 from statwright.web.forms import fields
 from statwright.web.pages.listing import PageNumber
 from statwright.web.pages.routes import Context, Pages
-from statwright.web.visit import GM, Anyone
+from statwright.web.web_user import GM, Anyone
 
 _ITEMS = 50
 
@@ -19,28 +19,28 @@ pages = Pages()
 
 
 @pages("/games", "games.html")
-def games(visit: Anyone) -> Context | Response:
-    if not visit.is_gm:
-        return RedirectResponse(f"/games/{quote(visit.own_ruleset())}")
-    return {"games": visit.campaign.games(), "choosing": False}
+def games(user: Anyone) -> Context | Response:
+    if not user.is_gm:
+        return RedirectResponse(f"/games/{quote(user.own_ruleset())}")
+    return {"games": user.campaign.games(), "choosing": False}
 
 
 @pages("/games/{ruleset}", "game.html")
-def game(visit: Anyone, ruleset: str) -> Context:
-    found = visit.game(ruleset)
-    settings = visit.campaign.settings(found.id)
+def game(user: Anyone, ruleset: str) -> Context:
+    found = user.game(ruleset)
+    settings = user.campaign.settings(found.id)
     return {
         "game": found.overview(settings.options),
         "settings": settings,
-        "offered": visit.campaign.catalogue(found, limit=0).total,
+        "offered": user.campaign.catalogue(found, limit=0).total,
     }
 
 
 @pages("/games/{ruleset}/catalogue", "catalogue.html")
 def catalogue(
-    visit: Anyone, ruleset: str, q: str = "", list: str = "", page: PageNumber = 1
+    user: Anyone, ruleset: str, q: str = "", list: str = "", page: PageNumber = 1
 ) -> Context:
-    found, campaign = visit.game(ruleset), visit.campaign
+    found, campaign = user.game(ruleset), user.campaign
     offers = campaign.catalogue(found, list or None, q, _ITEMS, (page - 1) * _ITEMS)
     return {
         "game": found,
@@ -54,8 +54,8 @@ def catalogue(
 
 
 @pages("/games/{ruleset}/{tool}", "tool.html")
-def tool(visit: GM, ruleset: str, tool: Literal["generate", "optimize", "balance"]) -> Context:
-    found, table = visit.game(ruleset), visit.campaign.settings(ruleset)
+def tool(user: GM, ruleset: str, tool: Literal["generate", "optimize", "balance"]) -> Context:
+    found, table = user.game(ruleset), user.campaign.settings(ruleset)
     rules = found.ruleset.rules(table.options)
     return {
         "tool": tool,
@@ -64,5 +64,5 @@ def tool(visit: GM, ruleset: str, tool: Literal["generate", "optimize", "balance
         "table": table,
         "inputs": fields.character_inputs(rules, None, None, play=False),
         "terms": permissions.terms_of(rules, rules.methods.values()),
-        "others": fields.game_names(visit.campaign, but=found.id),
+        "others": fields.game_names(user.campaign, but=found.id),
     }

@@ -6,24 +6,24 @@ from fastapi import Query
 
 from statwright.web.pages.listing import PAGE_ROWS
 from statwright.web.pages.routes import Context, Pages
-from statwright.web.visit import Seated
+from statwright.web.web_user import Playing
 
 pages = Pages()
 
 
 @pages("/history", "history.html")
 def history(
-    visit: Seated, who: int | None = None, before: Annotated[int | None, Query(ge=1)] = None
+    user: Playing, who: int | None = None, before: Annotated[int | None, Query(ge=1)] = None
 ) -> Context:
-    campaign, one = visit.campaign, visit.subject(who)
+    campaign, one = user.campaign, user.subject(who)
     steps = campaign.history(one, PAGE_ROWS, before)
     return {
         "one": one,
         "name": "" if one is None else campaign.get(one).name,
         "steps": steps,
-        "undoable": visit.undoable(steps),
+        "undoable": user.undoable(steps),
         "older": steps[-1].step if len(steps) == PAGE_ROWS else None,
-        "prospects": visit.campaign.prospects(one),
+        "prospects": user.campaign.prospects(one),
         "removed": campaign.removed(PAGE_ROWS) if one is None else [],
-        "rolls": visit.log(one, PAGE_ROWS),
+        "rolls": user.log(one, PAGE_ROWS),
     }

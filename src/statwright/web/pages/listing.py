@@ -7,7 +7,7 @@ from fastapi import Query
 
 from statwright.language.values import fold
 from statwright.service.roster.characters import Roster
-from statwright.web.visit import Visit
+from statwright.web.web_user import WebUser
 
 PAGE_ROWS = 48
 BENCH_ROWS = 24
@@ -29,13 +29,13 @@ class Listing(NamedTuple):
 
 
 def listing_of(
-    visit: Visit, search: str, group: str, page: int, rows: int, but: Container[int] = ()
+    user: WebUser, search: str, group: str, page: int, rows: int, but: Container[int] = ()
 ) -> Listing:
-    with visit.campaign.reading() as ledger:
-        groups = {each.name: len(each.members) for each in ledger.groups()}
+    with user.campaign.reading() as tx:
+        groups = {each.name: len(each.members) for each in tx.groups()}
     # A group that is disbanded while its page is open gives way to everyone.
     group = next((name for name in groups if fold(name) == fold(group)), "")
-    found = visit.campaign.roster(search, group, rows, (page - 1) * rows, but=but)
+    found = user.campaign.roster(search, group, rows, (page - 1) * rows, but=but)
     shown = dict(sorted(groups.items(), key=lambda item: item[0] != group)[:_MOST_GROUPS])
     in_order = {name: shown[name] for name in sorted(shown, key=fold)}
     return Listing(found, search, group, in_order, page, -(-found.total // rows))

@@ -15,7 +15,7 @@ from statwright.web.api.routes import Repeated
 from statwright.web.chart import make_chart
 from statwright.web.forms.fields import Field
 from statwright.web.pages.routes import Context, Pages
-from statwright.web.visit import Seated
+from statwright.web.web_user import Playing
 
 _ODDS_ROWS = 64
 # These arrive as they were typed, so that a slip in one is shown beside it.
@@ -27,7 +27,7 @@ pages = Pages()
 
 @pages("/odds", "odds.html", slow=True)
 def odds(
-    visit: Seated,
+    user: Playing,
     e: Repeated = None,
     view: View = "exactly",
     depth: str = "",
@@ -45,10 +45,10 @@ def odds(
         "total": Field(_TOTAL, total),
         "slips": slips,
         "who": who,
-        "name": "" if who is None else visit.campaign.get(visit.one(who)).name,
+        "name": "" if who is None else user.campaign.get(user.one(who)).name,
     }
     try:
-        named = named_odds(visit, expressions, most, who)
+        named = named_odds(user, expressions, most, who)
         table = dice.odds_table(named, _ODDS_ROWS) if named else None
     except StatwrightError as error:
         return context | {"table": None, "error": str(error)}

@@ -30,13 +30,13 @@ class Pages:
         def register(handler: _Page) -> _Page:
             @wraps(handler)
             def endpoint(**arguments: Any) -> Response:
-                visit = arguments["visit"]
-                with acting_as(visit.author), nullcontext() if slow else visit.campaign.reading():
-                    seen = {"version": live.version(visit), "revision": visit.revision()}
+                user = arguments["user"]
+                with acting_as(user.author), nullcontext() if slow else user.campaign.reading():
+                    seen = {"version": live.version(user), "revision": user.revision()}
                     context = handler(**arguments)
                 if isinstance(context, Response):
                     return context
-                return render(template, visit, **seen, **context)
+                return render(template, user, **seen, **context)
 
             self.router.add_api_route(path, endpoint, response_model=None)
             return handler

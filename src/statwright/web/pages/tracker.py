@@ -3,7 +3,7 @@
 from statwright.web.forms import offers
 from statwright.web.pages.listing import BENCH_ROWS, PageNumber, listing_of
 from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
-from statwright.web.visit import GM, Showing
+from statwright.web.web_user import GM, Showing
 
 _MOST_FIGHTERS = 200
 _FEED = 30
@@ -12,10 +12,10 @@ pages = Pages()
 
 
 @pages("/tracker", "tracker.html")
-def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Context:
-    campaign, fight = visit.campaign, visit.campaign.fight()
+def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Context:
+    campaign, fight = user.campaign, user.campaign.fight()
     members = fight.members if fight else []
-    listing = listing_of(visit, q, group, page, BENCH_ROWS, but={each.id for each in members})
+    listing = listing_of(user, q, group, page, BENCH_ROWS, but={each.id for each in members})
     shown = {each.ruleset for each in listing.roster.rows if each.pools}
     shown |= {each.ruleset for each in members}
     turn = next((place for place, each in enumerate(members) if each.acting), 0)
@@ -26,7 +26,7 @@ def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Co
         "members": members[turn - turn % _MOST_FIGHTERS :][:_MOST_FIGHTERS],
         "acting": members[turn] if fight else None,
         "actor": actor,
-        "moves": offers.offers(visit, [actor]) if actor else [],
+        "moves": offers.offers(user, [actor]) if actor else [],
         # In this turn.
         "rolled": [
             r for r in rolls if fight and r.id == members[turn].id and r.step > fight.revision
@@ -43,5 +43,5 @@ def tracker(visit: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Co
 
 
 @pages("/screen", "screen.html")
-def screen(visit: Showing) -> Context:
-    return {"seen": visit.campaign.seen_fight()}
+def screen(user: Showing) -> Context:
+    return {"seen": user.campaign.seen_fight()}

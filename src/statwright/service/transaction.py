@@ -27,9 +27,9 @@ from statwright.service.parameters import Everyone as Everyone
 from statwright.service.parameters import Param
 from statwright.service.request import Request, serving
 from statwright.storage.author import current_author
+from statwright.storage.database import Database, Kind, StepRequest, Thing
 from statwright.storage.recording import Recording
 from statwright.storage.store import Store
-from statwright.storage.transaction import Intent, Kind, Thing, Transaction
 from statwright.views.history.step_kind import StepKind
 from statwright.views.seen_fight import own_view
 
@@ -82,26 +82,30 @@ class Saved(NamedTuple):
         return {**self.character.plain(), "id": self.id, "revision": self.revision}
 
 
-class _Call:
+class _Running:
     """An operation that is under way. Its step begins when it first needs the file."""
 
     def __init__(
-        self, session: "Session", intent: Intent | None, exits: ExitStack, outer: "_Call | None"
+        self,
+        session: "Session",
+        intent: StepRequest | None,
+        exits: ExitStack,
+        outer: "_Running | None",
     ) -> None:
         self._session, self._intent, self._exits, self._outer = session, intent, exits, outer
-        self.ledger: Ledger | None = None
+        self.tx: Transaction | None = None
 
-    def begin(self) -> "Ledger":
-        if self.ledger is None:
+    def begin(self) -> "Transaction":
+        if self.tx is None:
             if self._outer:
                 self._outer.begin()
-            self.ledger = self._exits.enter_context(self._session.locked(self._intent))
-            self.ledger.tx.in_operation = True
-        return self.ledger
+            self.tx = self._exits.enter_context(self._session.locked(self._intent))
+            self.tx.db.in_operation = True
+        return self.tx
 
 
 class _ThisThread(threading.local):
-    call: _Call | None = None
+    call: _Running | None = None
 
 
 class Session:
@@ -129,20 +133,20 @@ class Session:
         return {each.step.name: each.step for each in self.operations.values() if each.step}
 
     @contextmanager
-    def reading(self) -> Iterator["Ledger"]:
-        with self.store.read() as tx:
-            tx.kinds = self._kinds
-            yield Ledger(tx, for_player=current_author().role != "gm")
+    def reading(self) -> Iterator["Transaction"]:
+        with self.store.read() as db:
+            db.kinds = self._kinds
+            yield Transaction(db, for_player=current_author().role != "gm")
 
     @contextmanager
-    def locked(self, intent: Intent | None = None) -> Iterator["Ledger"]:
+    def locked(self, intent: StepRequest | None = None) -> Iterator["Transaction"]:
         """One step, in which to look and then decide. The first operation inside it names it."""
-        with self.store.write(intent) as tx:
-            tx.kinds = self._kinds
-            yield Ledger(tx)
+        with self.store.write(intent) as db:
+            db.kinds = self._kinds
+            yield Transaction(db)
 
     @property
-    def ledger(self) -> "Ledger":
+    def tx(self) -> "Transaction":
         """The step of the operation that is under way. Slow work goes before its first use."""
         assert self._thread.call, "Only an operation that is declared as a change has a step."
         return self._thread.call.begin()
@@ -151,70 +155,70 @@ class Session:
     def taking(self, operation: Operation, arguments: Mapping[str, Any]) -> Iterator[None]:
         outer = self._thread.call
         with ExitStack() as exits:
-            call = self._thread.call = _Call(self, operation.intent(arguments), exits, outer)
+            call = self._thread.call = _Running(self, operation.intent(arguments), exits, outer)
             try:
                 yield
             finally:
                 self._thread.call = outer
-            if call.ledger:
-                tx = call.ledger.tx
-                refuse_unseen(tx, operation.guards, arguments.get("revision"))
+            if call.tx:
+                db = call.tx.db
+                refuse_unseen(db, operation.guards, arguments.get("revision"))
                 if not outer:
-                    made, tx.in_operation = operation.call(arguments), False
-                    tx.calls = [*tx.calls, made] if made and tx.calls is not None else None
+                    made, db.in_operation = operation.call(arguments), False
+                    db.calls = [*db.calls, made] if made and db.calls is not None else None
 
-    def replay(self, past: Transaction, recording: Recording) -> None:
+    def replay(self, past: Database, recording: Recording) -> None:
         """Take a step again, in the campaign as it stands at that point."""
         with self.store.within(past), serving(Request()):
             for call in recording.calls:
                 getattr(self, call.operation)(**arguments_of(call))
 
-    def games_now(self) -> "Ledger":
+    def detached(self) -> "Transaction":
         """For slow work, which must not hold the file: it can still use `game` and `open`."""
-        with self.reading() as ledger:
-            return ledger.with_games_as_they_are()
+        with self.reading() as tx:
+            return tx.with_games_fixed()
 
     def snapshot(self, who: Who) -> Iterator[Saved]:
         """These characters at one moment. They are worked out after the file is let go."""
-        with self.reading() as ledger:
-            things, detached = ledger.things(who), ledger.with_games_as_they_are()
+        with self.reading() as tx:
+            things, detached = tx.things(who), tx.with_games_fixed()
         return map(detached.open, things)
 
 
-class Ledger:
+class Transaction:
     def __init__(
-        self, tx: Transaction, rulesets: dict[str, Thing] | None = None, *, for_player: bool = False
+        self, db: Database, rulesets: dict[str, Thing] | None = None, *, for_player: bool = False
     ) -> None:
         """`for_player` opens characters as their player may read them, so none may be saved."""
-        self.tx, self._rulesets, self._for_player = tx, rulesets, for_player
+        self.db, self._rulesets, self._for_player = db, rulesets, for_player
         self._games: dict[str, Game] = {}
 
     @property
     def step(self) -> int | None:
         """This step's number, unless nothing has happened in it."""
-        return self.tx.step if self.tx.is_step else None
+        return self.db.step if self.db.is_step else None
 
     def dealer(self, seed: int | None = None) -> Dealer:
-        return Dealer(seed, tape=self.tx.tape)
+        return Dealer(seed, tape=self.db.tape)
 
     def game(self, ruleset_id: str) -> Game:
         """A stored or bundled game. An id never reads a file."""
         key = fold(ruleset_id)
         if key not in self._games:
             fixed = self._rulesets
-            if thing := self.tx.find("ruleset", key) if fixed is None else fixed.get(key):
+            if thing := self.db.find("ruleset", key) if fixed is None else fixed.get(key):
                 self._games[key] = _stored_game(thing)
             elif key in bundled_ids():
                 self._games[key] = load.bundled(key)
             else:
-                known = [*bundled_ids(), *(self.tx.keys("ruleset") if fixed is None else fixed)]
+                known = [*bundled_ids(), *(self.db.keys("ruleset") if fixed is None else fixed)]
                 raise UnknownNameError.among("game", ruleset_id, known)
         return self._games[key]
 
-    def with_games_as_they_are(self) -> "Ledger":
+    def with_games_fixed(self) -> "Transaction":
         """One whose `game` and `open` no longer read the file, and so ignore later changes."""
-        rulesets = {thing.key: thing for thing in self.tx.every("ruleset")}
-        return Ledger(self.tx, rulesets, for_player=self._for_player)
+        rulesets = {thing.key: thing for thing in self.db.every("ruleset")}
+        return Transaction(self.db, rulesets, for_player=self._for_player)
 
     def forget_games(self) -> None:
         self._games.clear()
@@ -227,18 +231,18 @@ class Ledger:
         return Saved(thing, character)
 
     def thing(self, one: One) -> Thing:
-        thing = self.tx.get(one) if isinstance(one, int) else self._called(one)
+        thing = self.db.get(one) if isinstance(one, int) else self._called(one)
         if thing and thing.kind == "character":
             return thing
         if isinstance(one, int):
             raise UnknownNameError("That character is no longer in the campaign.")
-        if self.tx.find("group", group := fold(one).removeprefix("@")):
+        if self.db.find("group", group := fold(one).removeprefix("@")):
             raise UnknownNameError(
                 f"{one} is a group. Name one character here."
                 if group != fold(one)
                 else f"There is no character called '{one}'. The group is written '@{group}'."
             )
-        raise UnknownNameError.among("character", one, (each.name for each in self.tx.listings()))
+        raise UnknownNameError.among("character", one, (each.name for each in self.db.listings()))
 
     def find(self, one: One) -> Saved:
         return self.open(self.thing(one))
@@ -246,7 +250,7 @@ class Ledger:
     def things(self, who: Who) -> list[Thing]:
         """The characters meant, in the order given and each once."""
         if who is ALL:
-            return list(self.tx.every("character"))
+            return list(self.db.every("character"))
         found = [
             thing
             for one in ([who] if isinstance(who, str | int) else who)
@@ -261,11 +265,11 @@ class Ledger:
 
     def _called(self, name: str) -> Thing | None:
         """In a step that is taken again, a name means whom it meant the first time."""
-        tx, key = self.tx, fold(name)
-        if tx.horizon == tx.step and key in tx.names:
-            return tx.get(tx.names[key])
-        if thing := tx.find("character", key):
-            tx.names[key] = thing.id
+        db, key = self.db, fold(name)
+        if db.horizon == db.step and key in db.names:
+            return db.get(db.names[key])
+        if thing := db.find("character", key):
+            db.names[key] = thing.id
         return thing
 
     def _named(self, one: One) -> list[Thing]:
@@ -273,24 +277,24 @@ class Ledger:
             return [self.thing(one)]
         if whole := self._called(one):
             return [whole]
-        if one.strip().startswith("@") and ("," not in one or self.tx.find("group", fold(one)[1:])):
+        if one.strip().startswith("@") and ("," not in one or self.db.find("group", fold(one)[1:])):
             return [self.thing(member) for member in self.group(one.strip()[1:])[1].members]
         if "," in one:
             return [thing for name in one.split(",") if name.strip() for thing in self._named(name)]
         return [self.thing(one)]
 
     def group(self, name: str) -> tuple[Thing, Group]:
-        if thing := self.tx.find("group", fold(name)):
+        if thing := self.db.find("group", fold(name)):
             return thing, decode(thing, Group)
-        raise UnknownNameError.among("group", name, self.tx.keys("group"))
+        raise UnknownNameError.among("group", name, self.db.keys("group"))
 
     def groups(self) -> list[Group]:
-        return [decode(thing, Group) for thing in self.tx.every("group")]
+        return [decode(thing, Group) for thing in self.db.every("group")]
 
     def add(self, character: Character, note: str = "created") -> Saved:
         self.check_free(character.name)
         name, body = character.name, encode(character.record)
-        return Saved(self.tx.insert("character", fold(name), body, name, note), character)
+        return Saved(self.db.insert("character", fold(name), body, name, note), character)
 
     def save(self, saved: Saved, character: Character, note: str = "") -> Saved:
         if character == saved.character:
@@ -298,25 +302,25 @@ class Ledger:
         name, body = character.name, encode(character.record)
         if fold(name) != saved.thing.key:
             self.check_free(name)
-        return Saved(self.tx.update(saved.thing, fold(name), body, name, clipped(note)), character)
+        return Saved(self.db.update(saved.thing, fold(name), body, name, clipped(note)), character)
 
     def put(self, kind: Kind, key: str, body: Struct | None, name: str, note: str = "") -> None:
         """Make, replace or, with no body, delete anything other than a character."""
-        old = self.tx.find(kind, key)
+        old = self.db.find(kind, key)
         if body is None:
             if old:
-                self.tx.delete(old, name, note)
+                self.db.delete(old, name, note)
         elif old:
-            self.tx.update(old, key, encode(body), name, note)
+            self.db.update(old, key, encode(body), name, note)
         else:
-            self.tx.insert(kind, key, encode(body), name, note)
+            self.db.insert(kind, key, encode(body), name, note)
 
     def numbered_names(self, name: str, count: int) -> list[str]:
         """`Mook 1`, `Mook 2` and so on, going on from the highest number in use."""
         numbered = re.compile(re.escape(fold(name)) + " ([0-9]{1,9})")
-        matches = map(numbered.fullmatch, self.tx.keys("character"))
+        matches = map(numbered.fullmatch, self.db.keys("character"))
         highest = max((int(match[1]) for match in matches if match), default=0)
-        last = self.tx.tape.as_before(f"numbers {name}", lambda: highest)
+        last = self.db.tape.as_before(f"numbers {name}", lambda: highest)
         return [f"{name} {number}" for number in range(last + 1, last + count + 1)]
 
     def log(
@@ -324,17 +328,17 @@ class Ledger:
     ) -> None:
         """Record a roll or a check, which undo passes over. A secret one is kept from players."""
         thing_id, name = (saved.id, saved.character.name) if saved else (None, "")
-        self.tx.log_roll(thing_id, name, f"{prefix}{rolled}", encode(plain(rolled)), secret=secret)
+        self.db.log_roll(thing_id, name, f"{prefix}{rolled}", encode(plain(rolled)), secret=secret)
 
     def tell(self, *events: Struct) -> None:
         """Add to the step's account of what happened. Events alone do not make it a step."""
         for event in events:
             config = event.__struct_config__
             tag = {config.tag_field: config.tag} if config.tag_field else {}
-            self.tx.events.append(tag | plain(event))
+            self.db.events.append(tag | plain(event))
 
     def check_free(self, name: str) -> None:
-        if holder := self.tx.find("character", fold(name)):
+        if holder := self.db.find("character", fold(name)):
             raise ConflictError(
                 f"There is already a character called {name_of(holder)}.", key="name"
             )

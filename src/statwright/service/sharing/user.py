@@ -8,12 +8,12 @@ from statwright.errors import ForbiddenError, UnknownNameError
 from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.service.campaign import Campaign
-from statwright.service.ledger import Everyone, One, Who
 from statwright.service.operation import Operation
 from statwright.service.parameters import Param
 from statwright.service.past.player_undo import is_for_the_gm
 from statwright.service.sharing import players
 from statwright.service.sharing.player_moves import Player
+from statwright.service.transaction import Everyone, One, Who
 from statwright.storage.author import Author, Role
 from statwright.storage.history import LoggedRoll, Step
 from statwright.storage.links import Link
@@ -23,7 +23,7 @@ _NOT_YOURS = "Your link is for one character alone."
 
 
 @dataclass
-class Caller:
+class User:
     campaign: Campaign
     # None where the campaign is not shared, and so whoever reaches it is the GM.
     link: Link | None
@@ -50,7 +50,7 @@ class Caller:
         return self.link if self.role == "invitation" else None
 
     def take(self, operation: Operation, arguments: Mapping[str, Any]) -> Any:
-        """Carry out an operation, as far as its declaration lets this caller."""
+        """Carry out an operation, as far as its declaration lets this user."""
         if self.role not in operation.admits:
             self.require_gm("do that")
         given = {}
@@ -80,8 +80,8 @@ class Caller:
     def _id(self, named: One, field: str) -> int:
         """A name that is not known is laid at its field."""
         try:
-            with self.campaign.reading() as ledger:
-                return ledger.thing(named).id
+            with self.campaign.reading() as tx:
+                return tx.thing(named).id
         except UnknownNameError as error:
             raise error.about(field) from None
 
@@ -90,8 +90,8 @@ class Caller:
             return named
         own = self.character
         if own and in_sight:
-            with self.campaign.reading() as ledger:
-                return players.fellow(ledger, own, named)
+            with self.campaign.reading() as tx:
+                return players.visible_id(tx, own, named)
         if own is None or (named != own and fold(str(named)) != fold(self.campaign.get(own).name)):
             raise ForbiddenError(_NOT_YOURS)
         return own
@@ -118,8 +118,10 @@ class Caller:
 
     def fellows(self) -> list[str]:
         """The names of those whom a player can see, their own among them."""
-        with self.campaign.reading() as ledger:
-            return list(players.fellows(ledger, self.character).values()) if self.character else []
+        with self.campaign.reading() as tx:
+            return (
+                list(players.visible_names(tx, self.character).values()) if self.character else []
+            )
 
     def log(self, named: One | None, limit: int) -> list[LoggedRoll]:
         found: list[LoggedRoll] = self.take(
@@ -130,8 +132,8 @@ class Caller:
     def undoable(self, steps: list[Step]) -> set[int]:
         """The steps that get a button to undo them."""
         own = self.character
-        with self.campaign.reading() as ledger:
-            mine = (s for s in steps if not (own and is_for_the_gm(ledger, s.step)))
+        with self.campaign.reading() as tx:
+            mine = (s for s in steps if not (own and is_for_the_gm(tx, s.step)))
             return {each.step for each in mine if not each.undone}
 
     def seed(self, seed: int | None) -> int | None:

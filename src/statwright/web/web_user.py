@@ -1,4 +1,4 @@
-"""A caller who came by HTTP. Every route takes one of the types at the end, such as `GM`."""
+"""A user who came by HTTP. Every route takes one of the types at the end, such as `GM`."""
 
 import threading
 from collections.abc import Awaitable, Callable
@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 
 from statwright.service.campaign import Campaign
 from statwright.service.request import Request
-from statwright.service.sharing.caller import Caller
+from statwright.service.sharing.user import User
 from statwright.storage.author import Role
 from statwright.storage.links import Link
 
@@ -28,7 +28,7 @@ class Site:
 
 
 @dataclass
-class Visit(Caller):
+class WebUser(User):
     site: Site
     wants_html: bool
     # Whether the answer will fill the window, rather than be placed in a page by a script.
@@ -42,26 +42,26 @@ class Visit(Caller):
 
 def _admitting(
     *roles: Role, repeating: Role | None = None
-) -> Callable[[HTTPConnection], Awaitable[Visit]]:
-    async def admit(connection: HTTPConnection) -> Visit:
-        visit: Visit = connection.scope["visit"]
-        if visit.role not in roles and not (visit.role == repeating and visit.idempotency_key):
-            visit.require_gm("do that")
-        return visit
+) -> Callable[[HTTPConnection], Awaitable[WebUser]]:
+    async def admit(connection: HTTPConnection) -> WebUser:
+        user: WebUser = connection.scope["user"]
+        if user.role not in roles and not (user.role == repeating and user.idempotency_key):
+            user.require_gm("do that")
+        return user
 
     return admit
 
 
 def admitting(*roles: Role) -> Any:
-    return Annotated[Visit, Depends(_admitting(*roles))]
+    return Annotated[WebUser, Depends(_admitting(*roles))]
 
 
-GM = Annotated[Visit, Depends(_admitting("gm"))]
-Seated = Annotated[Visit, Depends(_admitting("gm", "player"))]
-Building = Annotated[Visit, Depends(_admitting("gm", "invitation"))]
+GM = Annotated[WebUser, Depends(_admitting("gm"))]
+Playing = Annotated[WebUser, Depends(_admitting("gm", "player"))]
+Building = Annotated[WebUser, Depends(_admitting("gm", "invitation"))]
 # Using an invitation makes its holder a player, who may yet send that request again.
-Creating = Annotated[Visit, Depends(_admitting("gm", "invitation", repeating="player"))]
-Anyone = Annotated[Visit, Depends(_admitting("gm", "player", "invitation"))]
-Watching = Annotated[Visit, Depends(_admitting("gm", "player", "screen"))]
-Showing = Annotated[Visit, Depends(_admitting("gm", "screen"))]
-Linked = Annotated[Visit, Depends(_admitting("gm", "player", "invitation", "screen"))]
+Creating = Annotated[WebUser, Depends(_admitting("gm", "invitation", repeating="player"))]
+Anyone = Annotated[WebUser, Depends(_admitting("gm", "player", "invitation"))]
+Watching = Annotated[WebUser, Depends(_admitting("gm", "player", "screen"))]
+Showing = Annotated[WebUser, Depends(_admitting("gm", "screen"))]
+Linked = Annotated[WebUser, Depends(_admitting("gm", "player", "invitation", "screen"))]

@@ -11,7 +11,7 @@ from msgspec import json
 from statwright.character.tape import Tape
 from statwright.storage.author import current_author
 from statwright.storage.patch import NOTHING, difference
-from statwright.storage.recording import MOST_READS, Call, Recording
+from statwright.storage.recording import MOST_READS, RecordedCall, Recording
 from statwright.views.history.step_kind import StepKind
 
 # A creature has a character's body, and lives in the bestiary.
@@ -29,13 +29,13 @@ class Thing(NamedTuple):
     body: str
 
 
-class Listing(NamedTuple):
+class NamedThing(NamedTuple):
     id: int
     name: str
     ruleset: str
 
 
-class Intent(NamedTuple):
+class StepRequest(NamedTuple):
     """What was asked for: as plain data for programs, and as a summary for people."""
 
     kind: str
@@ -43,7 +43,7 @@ class Intent(NamedTuple):
     summary: str
 
 
-class Pending(NamedTuple):
+class PendingChange(NamedTuple):
     kind: Kind
     name: str
     note: str
@@ -51,12 +51,12 @@ class Pending(NamedTuple):
     new: Thing | None
 
 
-class Transaction:
+class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.sql = connection
         # The number that this step will have, if it changes or rolls anything.
         self.step = 0
-        self.intent: Intent | None = None
+        self.intent: StepRequest | None = None
         # What happened, as plain data. Events alone do not make a step.
         self.events: list[Any] = []
         # The character who acts on the others. To undo their part is to undo the whole step.
@@ -65,10 +65,10 @@ class Transaction:
         self.overwrites = True
         # How to word each kind of step.
         self.kinds: Mapping[str, StepKind] = {}
-        self.pending: dict[int, Pending] = {}
+        self.pending: dict[int, PendingChange] = {}
         self._marked = False
         # For its recording. `calls` is None once it has done what cannot be done again.
-        self.calls: list[Call] | None = []
+        self.calls: list[RecordedCall] | None = []
         self.in_operation = False
         self.names: dict[str, int] = {}
         self.tape = Tape()
@@ -93,7 +93,7 @@ class Transaction:
         return self._get(thing_id) if is_row_id(thing_id) else None
 
     def find(self, kind: Kind, key: str) -> Thing | None:
-        thing = self._find(kind, bindable(key))
+        thing = self._find(kind, valid_unicode(key))
         self._read.add(thing.id) if thing else self._searched.add(kind)
         return thing
 
@@ -107,14 +107,14 @@ class Transaction:
         self._searched.add(kind)
         return dict(self.sql.execute("SELECT key, id FROM things WHERE kind = ?", [kind]))
 
-    def listings(self, kind: Kind = "character") -> list[Listing]:
+    def listings(self, kind: Kind = "character") -> list[NamedThing]:
         """Every character, or every creature, without decoding any."""
         rows = self.sql.execute(
             "SELECT id, json_extract(body, '$.name'), json_extract(body, '$.ruleset')"
             " FROM things WHERE kind = ? AND json_valid(body) ORDER BY id",
             [kind],
         )
-        return list(map(Listing._make, rows))
+        return list(map(NamedThing._make, rows))
 
     def insert(
         self, kind: Kind, key: str, body: str, name: str, note: str = "", *, id: int | None = None
@@ -122,23 +122,23 @@ class Transaction:
         """`id` is for something that comes back."""
         thing = Thing(id or 0, kind, key, self.step, body)
         thing = thing._replace(id=self._put(thing))
-        self._journal(thing.id, Pending(kind, name, note, None, thing))
+        self._journal(thing.id, PendingChange(kind, name, note, None, thing))
         return thing
 
     def update(self, old: Thing, key: str, body: str, name: str, note: str = "") -> Thing:
         if key == old.key and (body == old.body or difference(old.body, body) == NOTHING):
             return old
         self._put(new := Thing(old.id, old.kind, key, self.step, body))
-        self._journal(old.id, Pending(old.kind, name, note, old, new))
+        self._journal(old.id, PendingChange(old.kind, name, note, old, new))
         return new
 
     def delete(self, old: Thing, name: str, note: str = "") -> None:
         self._remove(old)
-        self._journal(old.id, Pending(old.kind, name, note, old, None))
+        self._journal(old.id, PendingChange(old.kind, name, note, old, None))
 
     def touch(self, thing: Thing, name: str) -> None:
         """Give it a part in the step with no change, so that a miss can be undone like a hit."""
-        self._journal(thing.id, Pending(thing.kind, name, "", thing, thing))
+        self._journal(thing.id, PendingChange(thing.kind, name, "", thing, thing))
 
     def log_roll(
         self, thing_id: int | None, name: str, text: str, detail: str, *, secret: bool = False
@@ -196,8 +196,8 @@ class Transaction:
             [
                 self.step,
                 time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-                bindable(self.intent.summary),
-                bindable(self.intent.kind),
+                valid_unicode(self.intent.summary),
+                valid_unicode(self.intent.kind),
                 json.encode(self.intent.fields).decode(),
                 json.encode(self.events).decode() if self.events else None,
                 self.actor,
@@ -208,7 +208,9 @@ class Transaction:
         )
         return True
 
-    def save_changes(self, step: int, rows: Iterable[tuple[int, Pending, int, int | None]]) -> None:
+    def save_changes(
+        self, step: int, rows: Iterable[tuple[int, PendingChange, int, int | None]]
+    ) -> None:
         """Each row is a thing's id, its change, and the steps that applied and undid that."""
         self.sql.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -246,7 +248,7 @@ class Transaction:
     def _remove(self, thing: Thing) -> None:
         self.sql.execute("DELETE FROM things WHERE id = ?", [thing.id])
 
-    def _journal(self, thing_id: int, change: Pending) -> None:
+    def _journal(self, thing_id: int, change: PendingChange) -> None:
         if not self.in_operation:
             self.calls = None
         if earlier := self.pending.get(thing_id):
@@ -268,6 +270,6 @@ def is_row_id(number: int) -> bool:
     return 0 < number < 2**63
 
 
-def bindable(text: str) -> str:
+def valid_unicode(text: str) -> str:
     """SQLite refuses text that is not valid Unicode, which a command line can pass on."""
     return text.encode(errors="replace").decode()
