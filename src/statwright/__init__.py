@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from statwright.facade.game import Game as Game
     from statwright.language.values import plain as plain
     from statwright.service.campaign import Campaign as Campaign
-    from statwright.service.transaction import ALL as ALL
+    from statwright.service.parameters import ALL as ALL
 
 # Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
 _EXPORTS = {
@@ -48,7 +48,7 @@ _EXPORTS = {
     " InputError LimitError RefusedError RulesetError StatwrightError UnknownNameError",
     "language.values": "plain",
     "service.campaign": "Campaign",
-    "service.ledger": "ALL",
+    "service.parameters": "ALL",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -7,7 +7,7 @@ import pytest
 import statwright as sw
 from statwright.service.operation import PLAYERS, change
 from statwright.service.outcome import Outcome, change_each, outcome
-from statwright.service.transaction import Who
+from statwright.service.parameters import Who
 from statwright.views.history.step_kind import StepKind
 from tests.web.conftest import Table
 

@@ -10,7 +10,7 @@ from statwright.errors import InputError
 
 if TYPE_CHECKING:
     from statwright.facade.game import Game
-    from statwright.service.transaction import Who
+    from statwright.service.parameters import Who
 
 
 def read_pairs(words: Iterable[str], listed_by: str = "") -> dict[str, str]:
@@ -33,7 +33,7 @@ def read_pairs(words: Iterable[str], listed_by: str = "") -> dict[str, str]:
 
 def read_who(words: Sequence[str], everyone: bool) -> "tuple[Who, Sequence[str]]":
     """The characters meant, and the words that follow. `--all` goes in place of the first word."""
-    from statwright.service.transaction import ALL
+    from statwright.service.parameters import ALL
 
     if everyone:
         return ALL, words

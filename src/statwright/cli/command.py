@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
     from statwright.service.campaign import Campaign
-    from statwright.service.transaction import Session
+    from statwright.service.session import Session
 
 _Subject = TypeVar("_Subject", bound="Session")
 

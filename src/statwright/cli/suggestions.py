@@ -42,7 +42,7 @@ def _after_name(sequel: Sequel) -> Completer:
     """For a command's `words`, which start with a name unless it has `who` or `--all`."""
 
     def source(context: Context, typed: str) -> Iterable[str]:
-        from statwright.service.transaction import ALL
+        from statwright.service.parameters import ALL
 
         words = list(context.params.get("words") or ())
         who = ALL if context.params.get("everyone") else context.params.get("who")

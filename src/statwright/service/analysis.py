@@ -23,15 +23,9 @@ from statwright.rules.model.inputs import read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import change, query
-from statwright.service.parameters import (
-    LOCAL,
-    Param,
-    Ruleset,
-    Seed,
-    Typed,
-)
+from statwright.service.parameters import LOCAL, One, Param, Ruleset, Seed, Typed
 from statwright.service.roster import groups
-from statwright.service.transaction import One, Session
+from statwright.service.session import Session
 from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from hashlib import sha256
 
 from statwright.errors import ConflictError, StatwrightError
-from statwright.service.transaction import Session
+from statwright.service.session import Session
 from statwright.storage import answers
 from statwright.storage.answers import Answer
 

@@ -9,8 +9,9 @@ from statwright import dice
 from statwright.character.dealer import Dealer
 from statwright.errors import RefusedError, StatwrightError
 from statwright.facade.character import Character
+from statwright.service.parameters import ALL, Who
 from statwright.service.scenes import read_order
-from statwright.service.transaction import ALL, Saved, Transaction, Who
+from statwright.service.transaction import Saved, Transaction
 from statwright.views.feed import Witness
 from statwright.views.report import Report, compare
 

@@ -1,6 +1,6 @@
 """What an operation's parameters mean beyond their types, as `Annotated` metadata."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -37,6 +37,10 @@ ALL = Everyone.ALL
 IN_SIGHT = Param(in_sight=True)
 LOCAL = Param(local=True)
 
+# One character: a name, or a permanent id.
+One: TypeAlias = Annotated[str | int, Param(names="character")]
+# Several: also `Ada,Bo`, `@group`, a list of any of these, or ALL.
+Who: TypeAlias = Annotated[One | Sequence[One] | Everyone, Param(names="characters")]
 Typed: TypeAlias = Mapping[str, Any] | None
 Seed = Annotated[int | None, Param(about="Repeats the dice.", gm_only="choose a seed")]
 Revision = Annotated[int | None, Param(about="Refuse if there has been a change since.")]

@@ -1,13 +1,8 @@
 """A transaction in the game's own terms: characters, games, groups and the fight."""
 
-import os
 import re
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct, json
@@ -20,17 +15,9 @@ from statwright.facade.character import Character, CharacterData
 from statwright.facade.game import Game
 from statwright.language.values import fold, plain
 from statwright.rules.load.layers import bundled_ids
-from statwright.service.guard import refuse_unseen
-from statwright.service.operation import Operation, arguments_of, clipped, operations_of
-from statwright.service.parameters import ALL as ALL
-from statwright.service.parameters import Everyone as Everyone
-from statwright.service.parameters import Param
-from statwright.service.request import Request, serving
-from statwright.storage.author import current_author
-from statwright.storage.database import Database, Kind, StepRequest, Thing
-from statwright.storage.recording import Recording
-from statwright.storage.store import Store
-from statwright.views.history.step_kind import StepKind
+from statwright.service.operation import clipped
+from statwright.service.parameters import ALL, One, Who
+from statwright.storage.database import Database, Kind, Thing
 from statwright.views.seen_fight import own_view
 
 _Body = TypeVar("_Body")
@@ -38,12 +25,6 @@ _Body = TypeVar("_Body")
 
 # The things whose body is a character's record.
 PLAYED: tuple[Kind, ...] = ("character", "creature")
-
-
-# One character: a name, or a permanent id.
-One: TypeAlias = Annotated[str | int, Param(names="character")]
-# Several: also `Ada,Bo`, `@group`, a list of any of these, or ALL.
-Who: TypeAlias = Annotated[One | Sequence[One] | Everyone, Param(names="characters")]
 
 
 class Group(Struct, frozen=True):
@@ -80,109 +61,6 @@ class Saved(NamedTuple):
 
     def plain(self) -> SavedData:
         return {**self.character.plain(), "id": self.id, "revision": self.revision}
-
-
-class _Running:
-    """An operation that is under way. Its step begins when it first needs the file."""
-
-    def __init__(
-        self,
-        session: "Session",
-        intent: StepRequest | None,
-        exits: ExitStack,
-        outer: "_Running | None",
-    ) -> None:
-        self._session, self._intent, self._exits, self._outer = session, intent, exits, outer
-        self.tx: Transaction | None = None
-
-    def begin(self) -> "Transaction":
-        if self.tx is None:
-            if self._outer:
-                self._outer.begin()
-            self.tx = self._exits.enter_context(self._session.locked(self._intent))
-            self.tx.db.in_operation = True
-        return self.tx
-
-
-class _ThisThread(threading.local):
-    call: _Running | None = None
-
-
-class Session:
-    """An open campaign file. Each subject's operations are a subclass, and `Campaign` has all."""
-
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = _expanded(path) if path else default_path()
-        self.store, self._thread = Store(self.path), _ThisThread()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.store.close()
-
-    @cached_property
-    def operations(self) -> dict[str, Operation]:
-        return operations_of(type(self))
-
-    @cached_property
-    def _kinds(self) -> dict[str, StepKind]:
-        return {each.step.name: each.step for each in self.operations.values() if each.step}
-
-    @contextmanager
-    def reading(self) -> Iterator["Transaction"]:
-        with self.store.read() as db:
-            db.kinds = self._kinds
-            yield Transaction(db, for_player=current_author().role != "gm")
-
-    @contextmanager
-    def locked(self, intent: StepRequest | None = None) -> Iterator["Transaction"]:
-        """One step, in which to look and then decide. The first operation inside it names it."""
-        with self.store.write(intent) as db:
-            db.kinds = self._kinds
-            yield Transaction(db)
-
-    @property
-    def tx(self) -> "Transaction":
-        """The step of the operation that is under way. Slow work goes before its first use."""
-        assert self._thread.call, "Only an operation that is declared as a change has a step."
-        return self._thread.call.begin()
-
-    @contextmanager
-    def taking(self, operation: Operation, arguments: Mapping[str, Any]) -> Iterator[None]:
-        outer = self._thread.call
-        with ExitStack() as exits:
-            call = self._thread.call = _Running(self, operation.intent(arguments), exits, outer)
-            try:
-                yield
-            finally:
-                self._thread.call = outer
-            if call.tx:
-                db = call.tx.db
-                refuse_unseen(db, operation.guards, arguments.get("revision"))
-                if not outer:
-                    made, db.in_operation = operation.call(arguments), False
-                    db.calls = [*db.calls, made] if made and db.calls is not None else None
-
-    def replay(self, past: Database, recording: Recording) -> None:
-        """Take a step again, in the campaign as it stands at that point."""
-        with self.store.within(past), serving(Request()):
-            for call in recording.calls:
-                getattr(self, call.operation)(**arguments_of(call))
-
-    def detached(self) -> "Transaction":
-        """For slow work, which must not hold the file: it can still use `game` and `open`."""
-        with self.reading() as tx:
-            return tx.with_games_fixed()
-
-    def snapshot(self, who: Who) -> Iterator[Saved]:
-        """These characters at one moment. They are worked out after the file is let go."""
-        with self.reading() as tx:
-            things, detached = tx.things(who), tx.with_games_fixed()
-        return map(detached.open, things)
 
 
 class Transaction:
@@ -369,16 +247,3 @@ def name_of(thing: Thing) -> str:
         return decode(thing, Record).name
     except CampaignError:
         return thing.key
-
-
-def default_path() -> Path:
-    if named := os.environ.get("STATWRIGHT_CAMPAIGN"):
-        return _expanded(named)
-    from platformdirs import user_data_path
-
-    return user_data_path("statwright", appauthor=False) / "default.campaign"
-
-
-def _expanded(path: str | os.PathLike[str]) -> Path:
-    # `Path.expanduser` raises for a name such as `~draft`, which is only a file's name.
-    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -10,8 +10,8 @@ from statwright.cli.command import Command, Entry, Menu, command, open_for
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import report_lines
+from statwright.service.parameters import ALL
 from statwright.service.play.fights import Entrant, Fights
-from statwright.service.transaction import ALL
 from statwright.views.fight import FightView
 
 _AGAINST = "--against"

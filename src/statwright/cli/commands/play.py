@@ -15,7 +15,7 @@ from statwright.service.play.actions import Actions
 from statwright.service.play.belongings import Belongings
 
 if TYPE_CHECKING:
-    from statwright.service.transaction import Who
+    from statwright.service.parameters import Who
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _odds_option = click.option("--odds", is_flag=True, help="Give the exact odds, and roll nothing.")

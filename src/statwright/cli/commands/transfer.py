@@ -27,7 +27,7 @@ from statwright.documents.intake import Pools, read_file
 from statwright.documents.roster.preview import Columns
 from statwright.service.files import imports
 from statwright.service.files.transfer import Exported
-from statwright.service.transaction import ALL
+from statwright.service.parameters import ALL
 from statwright.shell import quote
 
 

@@ -9,7 +9,7 @@ from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
 from statwright.facade.character import Character
 from statwright.play.moves import on_others, with_own_entries
-from statwright.service.transaction import Who
+from statwright.service.parameters import Who
 from statwright.views.overview import Item, Overview, procedure_items
 
 SECTIONS = {

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from statwright.documents.files import FileName, explained, real_path, whole_file
 from statwright.errors import ConflictError
-from statwright.service.transaction import Session
+from statwright.service.session import Session
 from statwright.storage import restoring
 from statwright.storage.campaign_file import SIDE_FILES
 

@@ -26,7 +26,8 @@ from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets
 from statwright.service.operation import change, query
 from statwright.service.roster.free_names import FreeNames
-from statwright.service.transaction import Session, Transaction, decode, encode
+from statwright.service.session import Session
+from statwright.service.transaction import Transaction, decode, encode
 from statwright.storage.database import Kind, Thing
 from statwright.views.history.step_kind import StepKind
 

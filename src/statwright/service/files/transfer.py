@@ -8,9 +8,8 @@ from msgspec import Struct
 
 from statwright.documents.files import FileName, whole_file
 from statwright.service.operation import query
-from statwright.service.parameters import Ruleset
+from statwright.service.parameters import ALL, Ruleset, Who
 from statwright.service.roster.bestiary import Bestiary, creatures
-from statwright.service.transaction import ALL, Who
 
 if TYPE_CHECKING:
     from statwright.documents.export_formats import Document

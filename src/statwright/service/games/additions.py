@@ -21,9 +21,7 @@ from statwright.service.games import rulesets, settings
 from statwright.service.games.settings import Settings
 from statwright.service.games.stored_games import StoredGames
 from statwright.service.operation import change
-from statwright.service.parameters import (
-    Param,
-)
+from statwright.service.parameters import Param
 from statwright.service.request import ask, can_ask
 from statwright.service.transaction import PLAYED, Transaction, decode
 from statwright.storage.database import Thing

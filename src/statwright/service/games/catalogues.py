@@ -4,13 +4,7 @@ from typing import Annotated
 
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import BUILDERS, query
-from statwright.service.parameters import (
-    Offset,
-    Page,
-    Param,
-    Ruleset,
-)
-from statwright.service.transaction import One
+from statwright.service.parameters import Offset, One, Page, Param, Ruleset
 from statwright.views.catalogue import Offers, offers
 
 

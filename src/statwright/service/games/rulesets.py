@@ -15,11 +15,9 @@ from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.toml import decode_text
 from statwright.service.operation import BUILDERS, query
-from statwright.service.parameters import (
-    Param,
-    Ruleset,
-)
-from statwright.service.transaction import Session, StoredRuleset, Transaction, decode
+from statwright.service.parameters import Param, Ruleset
+from statwright.service.session import Session
+from statwright.service.transaction import StoredRuleset, Transaction, decode
 
 if TYPE_CHECKING:
     from statwright.views.overview import Overview

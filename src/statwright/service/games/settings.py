@@ -15,11 +15,7 @@ from statwright.rules.rules import Rules
 from statwright.service.games import rulesets
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import BUILDERS, change, query
-from statwright.service.parameters import (
-    Revision,
-    Ruleset,
-    Typed,
-)
+from statwright.service.parameters import Revision, Ruleset, Typed
 from statwright.service.transaction import Transaction, decode
 from statwright.views.history.step_kind import StepKind
 

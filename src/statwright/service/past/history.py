@@ -5,12 +5,9 @@ from typing import Annotated
 
 from statwright.language.values import fold
 from statwright.service.operation import PLAYERS, query
-from statwright.service.parameters import (
-    LOCAL,
-    Limit,
-    Param,
-)
-from statwright.service.transaction import One, Session, Transaction
+from statwright.service.parameters import LOCAL, Limit, One, Param
+from statwright.service.session import Session
+from statwright.service.transaction import Transaction
 from statwright.storage import history as journal
 from statwright.storage import narration
 from statwright.storage.database import is_row_id

@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from statwright.errors import ConflictError, RefusedError, Remedy, StatwrightError
 from statwright.service.operation import PLAYERS, change
-from statwright.service.parameters import Param
+from statwright.service.parameters import One, Param
 from statwright.service.past import player_undo, soundness
 from statwright.service.past.history import id_of
 from statwright.service.request import ask, can_ask, current_request
-from statwright.service.transaction import PLAYED, One, Session, Transaction, name_of
+from statwright.service.session import Session
+from statwright.service.transaction import PLAYED, Transaction, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import Author, current_author

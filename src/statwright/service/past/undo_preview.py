@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from msgspec import Struct, json
 
 from statwright.service.operation import PLAYERS, query
+from statwright.service.parameters import One
 from statwright.service.past.history import id_of
 from statwright.service.past.player_undo import is_for_the_gm
-from statwright.service.transaction import One, Session, Transaction, name_of
+from statwright.service.session import Session
+from statwright.service.transaction import Transaction, name_of
 from statwright.storage import changes
 from statwright.storage import history as journal
 from statwright.storage.author import Author, current_author

@@ -21,15 +21,11 @@ from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK, REST
 from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import Outcome, able_characters, logged_amounts, outcome
-from statwright.service.parameters import (
-    IN_SIGHT,
-    Param,
-    Seed,
-    Typed,
-)
+from statwright.service.parameters import IN_SIGHT, One, Param, Seed, Typed, Who
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.scenes import SceneCharacters, read_order
-from statwright.service.transaction import One, Saved, Session, Transaction, Who
+from statwright.service.session import Session
+from statwright.service.transaction import Saved, Transaction
 from statwright.storage.author import current_author
 from statwright.views.history.step_kind import StepKind
 

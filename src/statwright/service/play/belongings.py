@@ -22,12 +22,13 @@ from statwright.service.outcome import (
     logged_amounts,
     outcome,
 )
-from statwright.service.parameters import IN_SIGHT, Param, Revision, Seed, Typed
+from statwright.service.parameters import IN_SIGHT, One, Param, Revision, Seed, Typed, Who
 from statwright.service.play import replacing
 from statwright.service.play.typed_dice import check_typed_fields
 from statwright.service.request import can_ask
 from statwright.service.scenes import SceneCharacters, read_order, without_hidden_names
-from statwright.service.transaction import One, Session, Transaction, Who, name_of
+from statwright.service.session import Session
+from statwright.service.transaction import Transaction, name_of
 from statwright.storage.author import current_author
 from statwright.views.history.changes import effect_words, entry_words, tracker_words
 from statwright.views.history.step_kind import StepKind

@@ -16,10 +16,11 @@ from statwright.play.events import Opposed
 from statwright.play.procedure import perform
 from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import able_characters, logged_amounts
-from statwright.service.parameters import Param, Seed, Typed
+from statwright.service.parameters import One, Param, Seed, Typed, Who
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.scenes import SceneCharacters, log_check, read_order
-from statwright.service.transaction import One, Saved, Session, Transaction, Who
+from statwright.service.session import Session
+from statwright.service.transaction import Saved, Transaction
 from statwright.views.history.step_kind import StepKind
 
 

@@ -17,13 +17,10 @@ from statwright.play.scene import Played, Scene
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.reserved import INITIATIVE
 from statwright.service.operation import change, query
-from statwright.service.parameters import (
-    Param,
-    Revision,
-    Seed,
-)
+from statwright.service.parameters import One, Param, Revision, Seed, Who
 from statwright.service.scenes import SceneCharacters, done_this_turn, read_order
-from statwright.service.transaction import One, Saved, Session, Transaction, Who, name_of
+from statwright.service.session import Session
+from statwright.service.transaction import Saved, Transaction, name_of
 from statwright.storage.history import rolls
 from statwright.views.fight import FightView, view_fight
 from statwright.views.history.step_kind import StepKind

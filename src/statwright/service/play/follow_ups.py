@@ -13,14 +13,11 @@ from statwright.play.events import Opposed
 from statwright.play.follow import following, paid_for
 from statwright.service.operation import PLAYERS, change
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import (
-    Param,
-    Seed,
-    Typed,
-)
+from statwright.service.parameters import One, Param, Seed, Typed
 from statwright.service.play.actions import take_again
 from statwright.service.scenes import SceneCharacters, read_order
-from statwright.service.transaction import One, Saved, Session, Transaction
+from statwright.service.session import Session
+from statwright.service.transaction import Saved, Transaction
 from statwright.storage import changes, patch
 from statwright.storage.author import current_author
 from statwright.storage.database import Thing

@@ -18,9 +18,7 @@ from statwright.language.values import fold
 from statwright.play.order import Order
 from statwright.play.scene import prompts
 from statwright.service.operation import change, query
-from statwright.service.parameters import (
-    Seed,
-)
+from statwright.service.parameters import Seed
 from statwright.service.play.fights import FIGHT_START, Fights
 from statwright.service.play.sides import Fighters, Side, read_side
 from statwright.service.scenes import read_order

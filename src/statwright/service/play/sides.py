@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 from statwright.analysis import limits
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
-from statwright.service.transaction import One, Transaction
+from statwright.service.parameters import One
+from statwright.service.transaction import Transaction
 from statwright.storage.database import Kind, Thing
 
 # Text such as `Villain,Mook*6`, or a list of names, ids, and pairs of either with a count.

@@ -9,24 +9,11 @@ from statwright.facade.character import Character
 from statwright.language.values import fold
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import (
-    LOCAL,
-    Offset,
-    Page,
-    Param,
-)
+from statwright.service.parameters import ALL, LOCAL, Everyone, Offset, One, Page, Param
 from statwright.service.roster import characters
 from statwright.service.roster.characters import COPY, REMOVE, Characters, Roster
-from statwright.service.transaction import (
-    ALL,
-    Everyone,
-    One,
-    Saved,
-    Session,
-    Transaction,
-    encode,
-    name_of,
-)
+from statwright.service.session import Session
+from statwright.service.transaction import Saved, Transaction, encode, name_of
 from statwright.storage.database import Thing
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report

@@ -26,8 +26,9 @@ from statwright.service.roster.characters import NEW
 from statwright.service.roster.draft import Draft, ScoreLine, Unfit
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.roster.recipes import Recipe, build_keeping_rolls
+from statwright.service.session import Session
 from statwright.service.sharing import links, permissions
-from statwright.service.transaction import Saved, Session, Transaction
+from statwright.service.transaction import Saved, Transaction
 from statwright.storage.links import Link
 
 

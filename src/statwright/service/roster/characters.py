@@ -25,16 +25,18 @@ from statwright.service.outcome import Outcome, change_each, outcome
 from statwright.service.parameters import (
     LOCAL,
     Offset,
+    One,
     Page,
     Param,
     Revision,
     Ruleset,
     Seed,
     Typed,
+    Who,
 )
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.roster import groups
-from statwright.service.transaction import One, Saved, Transaction, Who, decode, name_of
+from statwright.service.transaction import Saved, Transaction, decode, name_of
 from statwright.storage.database import Thing
 from statwright.views.history.changes import copy_words, edit_words, rename_words
 from statwright.views.history.step_kind import StepKind

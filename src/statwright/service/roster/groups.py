@@ -8,7 +8,9 @@ from statwright.errors import InputError
 from statwright.language.values import fold
 from statwright.rules.model.inputs import read_name
 from statwright.service.operation import change, query
-from statwright.service.transaction import Group, Session, Transaction, Who, decode, name_of
+from statwright.service.parameters import Who
+from statwright.service.session import Session
+from statwright.service.transaction import Group, Transaction, decode, name_of
 from statwright.views.history.step_kind import StepKind
 
 

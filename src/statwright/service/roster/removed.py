@@ -11,13 +11,11 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.rules.model.inputs import read_name
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import (
-    Limit,
-    Param,
-)
+from statwright.service.parameters import Limit, One, Param
 from statwright.service.roster import groups
 from statwright.service.roster.free_names import FreeNames
-from statwright.service.transaction import One, Session, Transaction, decode, encode
+from statwright.service.session import Session
+from statwright.service.transaction import Transaction, decode, encode
 from statwright.storage import changes, patch
 from statwright.storage import history as journal
 from statwright.storage.database import Thing, is_row_id

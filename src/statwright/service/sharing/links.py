@@ -8,9 +8,11 @@ from msgspec import structs
 from statwright import limits
 from statwright.errors import LimitError, RefusedError, UnknownNameError
 from statwright.rules.model.inputs import Input, read_name
+from statwright.service.parameters import One
 from statwright.service.roster.recipes import Recipe, build_keeping_rolls
+from statwright.service.session import Session
 from statwright.service.sharing import permissions
-from statwright.service.transaction import One, Session, Transaction, name_of
+from statwright.service.transaction import Transaction, name_of
 from statwright.storage import links as stored
 from statwright.storage.author import Role
 from statwright.storage.database import StepRequest

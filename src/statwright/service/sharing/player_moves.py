@@ -29,8 +29,9 @@ from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import Typed
 from statwright.service.play import actions, follow_ups
 from statwright.service.scenes import read_order
+from statwright.service.session import Session
 from statwright.service.sharing import permissions, players
-from statwright.service.transaction import Saved, Session, Transaction
+from statwright.service.transaction import Saved, Transaction
 from statwright.storage.database import StepRequest
 from statwright.storage.history import LoggedRoll, is_between
 from statwright.views.feed import Witness, lines_of

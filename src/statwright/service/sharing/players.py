@@ -12,11 +12,10 @@ from statwright.play.checks.result import CheckResult
 from statwright.play.order import Order
 from statwright.service.operation import PLAYERS, WATCHERS, change, query
 from statwright.service.outcome import Outcome
-from statwright.service.parameters import (
-    LOCAL,
-)
+from statwright.service.parameters import LOCAL, One
 from statwright.service.scenes import done_this_turn, read_order
-from statwright.service.transaction import One, Session, Transaction, name_of
+from statwright.service.session import Session
+from statwright.service.transaction import Transaction, name_of
 from statwright.storage import history as journal
 from statwright.storage.history import LoggedRoll
 from statwright.views.feed import News, concerns, lines_of

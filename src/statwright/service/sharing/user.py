@@ -9,11 +9,10 @@ from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
-from statwright.service.parameters import Param
+from statwright.service.parameters import Everyone, One, Param, Who
 from statwright.service.past.player_undo import is_for_the_gm
 from statwright.service.sharing import players
 from statwright.service.sharing.player_moves import Player
-from statwright.service.transaction import Everyone, One, Who
 from statwright.storage.author import Author, Role
 from statwright.storage.history import LoggedRoll, Step
 from statwright.storage.links import Link

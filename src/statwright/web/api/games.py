@@ -5,12 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from statwright.service.games.additions import Addition
-from statwright.web.api.routes import (
-    TAKES_A_FILE,
-    Api,
-    Upload,
-    bare_name,
-)
+from statwright.web.api.routes import TAKES_A_FILE, Api, Upload, bare_name
 from statwright.web.responses import download
 from statwright.web.web_user import GM
 

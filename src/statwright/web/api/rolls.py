@@ -8,14 +8,8 @@ from pydantic import Field
 from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
-from statwright.service.transaction import One
-from statwright.web.api.routes import (
-    Api,
-    Body,
-    InAddress,
-    Named,
-    Seed,
-)
+from statwright.service.parameters import One
+from statwright.web.api.routes import Api, Body, InAddress, Named, Seed
 from statwright.web.responses import download
 from statwright.web.web_user import Playing, WebUser
 

@@ -11,8 +11,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
 
 from statwright.errors import InputError
 from statwright.service.idempotency import once
+from statwright.service.parameters import ALL, Who
 from statwright.service.request import serving
-from statwright.service.transaction import ALL, Who
 from statwright.storage.author import acting_as
 from statwright.web.faults import Fault
 from statwright.web.responses import as_json, render_result

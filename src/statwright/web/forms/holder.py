@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from statwright.errors import RefusedError
 from statwright.facade.character import Character
+from statwright.service.parameters import One
 from statwright.service.roster.draft import Draft
-from statwright.service.transaction import One
 from statwright.web.web_user import WebUser
 
 
