@@ -16,7 +16,7 @@ import httpx
 import pytest
 
 import statwright as sw
-from statwright.service.idempotency import once
+from statwright.service.idempotency import run_once
 from statwright.service.sharing import links
 from statwright.storage import campaign_file
 
@@ -128,7 +128,7 @@ def test_a_backup_holds_no_secret_in_any_byte(party, tmp_path, monkeypatch):
     issued = [links.gm_link(party), *(links.invite(party, "vers") for _ in range(90))]
     for link in issued[1:80]:
         links.revoke(party, link.id)
-    once(party, "key", b"", lambda: links.player_link(party, "Ada").token.encode())
+    run_once(party, "key", b"", lambda: links.player_link(party, "Ada").token.encode())
     party.backup(path := tmp_path / "backup.campaign")
     data = path.read_bytes()
     assert not [link for link in [*issued, *links.links(party)] if link.token.encode() in data]

@@ -4,7 +4,7 @@ from threading import Barrier
 import pytest
 
 import statwright as sw
-from statwright.service.idempotency import once
+from statwright.service.idempotency import run_once
 
 
 def hit(campaign):
@@ -12,11 +12,11 @@ def hit(campaign):
 
 
 def test_a_request_sent_again_gets_its_first_answer_even_after_a_restart(party):
-    assert once(party, "key", b"hit", lambda: hit(party)) == b"4"
+    assert run_once(party, "key", b"hit", lambda: hit(party)) == b"4"
     with sw.Campaign(party.path) as reopened:
-        assert once(reopened, "key", b"hit", lambda: hit(reopened)) == b"4"
+        assert run_once(reopened, "key", b"hit", lambda: hit(reopened)) == b"4"
         with pytest.raises(sw.ConflictError, match="another request"):
-            once(reopened, "key", b"heal", lambda: hit(reopened))
+            run_once(reopened, "key", b"heal", lambda: hit(reopened))
     assert party["Ada"]["hp"] == 29
 
 
@@ -29,19 +29,19 @@ def test_twins_that_are_under_way_at_once_are_one_change(party, change):
         return change(party)
 
     with ThreadPoolExecutor(4) as pool:
-        answers = set(pool.map(lambda _: once(party, "key", b"", work), range(4)))
+        answers = set(pool.map(lambda _: run_once(party, "key", b"", work), range(4)))
     assert (len(answers), party.sequence()) == (1, 4)
 
 
 def test_a_change_is_not_saved_without_its_answer(party):
     with pytest.raises(ZeroDivisionError):
-        once(party, "key", b"", lambda: hit(party) * (1 // 0))
-    assert once(party, "key", b"", lambda: hit(party)) == b"4"
+        run_once(party, "key", b"", lambda: hit(party) * (1 // 0))
+    assert run_once(party, "key", b"", lambda: hit(party)) == b"4"
 
 
 def test_only_the_newest_answers_are_kept(party, monkeypatch):
     monkeypatch.setattr("statwright.limits.REMEMBERED_ANSWERS", 2)
-    steps = [once(party, key, b"", lambda: hit(party)) for key in "abcba"]
+    steps = [run_once(party, key, b"", lambda: hit(party)) for key in "abcba"]
     assert steps == [b"4", b"5", b"6", b"5", b"7"]
 
 

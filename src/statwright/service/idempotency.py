@@ -9,7 +9,7 @@ from statwright.storage import answers
 from statwright.storage.answers import Answer
 
 
-def once(session: Session, key: str, request: bytes, work: Callable[[], bytes]) -> bytes:
+def run_once(session: Session, key: str, request: bytes, work: Callable[[], bytes]) -> bytes:
     """The answer that `work` gave the first time that this key came.
 
     The answer is saved with the changes that `work` makes, as one step, on this thread. Work that

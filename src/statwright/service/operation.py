@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, wraps
 from inspect import Signature, signature
-from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
+from typing import Annotated, Any, TypeVar, characters, get_args, get_origin
 
 from msgspec import Raw, json, structs
 
@@ -62,7 +62,7 @@ class Operation:
     @cached_property
     def params(self) -> dict[str, Param]:
         found = self.signature.parameters.items()
-        return {name: _merged(name, each.annotation) for name, each in found}
+        return {name: _merged_param(name, each.annotation) for name, each in found}
 
     def intent(self, arguments: Mapping[str, Any]) -> StepRequest | None:
         """What the history keeps of the request. It names no character, as players may read it."""
@@ -73,7 +73,7 @@ class Operation:
         given |= {self.params[name].called: value for name, value in given.items()}
         fields = {key: given.get(key) for key in step.fields}
         typed = (step.typed or step.name).format_map({k: as_typed(v) for k, v in fields.items()})
-        return StepRequest(step.name, _noted(fields), clipped(" ".join(typed.split())))
+        return StepRequest(step.name, _json_safe(fields), truncated(" ".join(typed.split())))
 
     def call(self, arguments: Mapping[str, Any]) -> RecordedCall | None:
         """The request as a recording keeps it, if it can be made again."""
@@ -114,7 +114,7 @@ def change(
                 return function(self, *args, **kwargs)
 
         vars(method)["operation"] = operation
-        return cast(_Method, method)
+        return characters(_Method, method)
 
     return declare
 
@@ -133,20 +133,20 @@ def arguments_of(call: RecordedCall) -> dict[str, Any]:
     return {name: revived(value) for name, value in json.decode(call.arguments).items()}
 
 
-def _as_text(value: object) -> str:
+def _encode_fraction(value: object) -> str:
     if not isinstance(value, Fraction):
         raise TypeError(value)
     return str(value)
 
 
-_ENCODER = json.Encoder(enc_hook=_as_text)
+_ENCODER = json.Encoder(enc_hook=_encode_fraction)
 
 
-def clipped(text: str) -> str:
+def truncated(text: str) -> str:
     return text if len(text) <= _LONGEST_NOTE else text[: _LONGEST_NOTE - 1] + "…"
 
 
-def _merged(name: str, annotation: Any) -> Param:
+def _merged_param(name: str, annotation: Any) -> Param:
     merged = Param(name)
     for each in _metadata(annotation):
         given = structs.asdict(each).items() - structs.asdict(Param()).items()
@@ -172,12 +172,12 @@ def as_typed(value: Any) -> str:
     return "" if value is None else str(getattr(value, "id", value))
 
 
-def _noted(data: Any) -> Any:
+def _json_safe(data: Any) -> Any:
     """Whatever was typed, as JSON can hold it. A long text is in the step's changes already."""
     if isinstance(data, Mapping):
-        return {_noted(str(key)): _noted(value) for key, value in data.items()}
+        return {_json_safe(str(key)): _json_safe(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
-        return list(map(_noted, data))
+        return list(map(_json_safe, data))
     if data is None or (isinstance(data, int | float) and abs(data) < 2**63):
         return data
-    return valid_unicode(clipped(as_typed(data)))
+    return valid_unicode(truncated(as_typed(data)))

@@ -36,7 +36,7 @@ def outcome(tx: Transaction, reports: Iterable[Report] = (), **more: Any) -> Out
 def able_characters(
     tx: Transaction,
     who: Who,
-    able: Callable[[Character], bool],
+    is_able: Callable[[Character], bool],
     lack: str,
     advice: Callable[[list[Character]], str] = lambda _: "",
 ) -> tuple[list[Saved], list[str]]:
@@ -46,7 +46,7 @@ def able_characters(
         return everyone, []
     chosen, passed = [], []
     for saved in everyone:
-        chosen.append(saved) if able(saved.character) else passed.append(saved.character.name)
+        chosen.append(saved) if is_able(saved.character) else passed.append(saved.character.name)
     if not chosen:
         nearest = advice([saved.character for saved in everyone])
         raise RefusedError(f"Nobody in the campaign has {lack}.{nearest}")
@@ -84,7 +84,7 @@ def change_each(
     return reports
 
 
-def logged_amounts(
+def log_rolled_amounts(
     tx: Transaction, dealer: Dealer, rollers: list[Saved], purpose: str, *, secret: bool = False
 ) -> list[dice.Roll]:
     """A roll that several share is logged to no one of them."""

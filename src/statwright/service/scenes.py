@@ -68,7 +68,7 @@ class SceneCharacters:
         for who, saved in self.saved.items():
             state = without_hidden_names(states[who], who, order, names) if who in states else None
             if state and (who in reports or state is not states[who]):
-                note = _note(saved.character.state, state, reports.get(who))
+                note = _history_note(saved.character.state, state, reports.get(who))
                 self.saved[who] = tx.save(saved, Character(saved.character.game, state), note)
         return list(reports.values())
 
@@ -102,7 +102,7 @@ def without_hidden_names(
     return naming(state, lambda k: names.get(k) if k == who or order.shows(k) else "someone")
 
 
-def _note(before: State, after: State, report: Report | None) -> str:
+def _history_note(before: State, after: State, report: Report | None) -> str:
     """For their own history. What is said between characters may tell of the other."""
     if report and report.with_others:
         return report.brief(remarks=False) or compare(before, after).brief()

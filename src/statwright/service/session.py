@@ -20,7 +20,7 @@ from statwright.storage.store import Store
 from statwright.views.history.step_kind import StepKind
 
 
-class _Running:
+class _RunningOperation:
     """An operation that is under way. Its step begins when it first needs the file."""
 
     def __init__(
@@ -28,7 +28,7 @@ class _Running:
         session: "Session",
         intent: StepRequest | None,
         exits: ExitStack,
-        outer: "_Running | None",
+        outer: "_RunningOperation | None",
     ) -> None:
         self._session, self._intent, self._exits, self._outer = session, intent, exits, outer
         self.tx: Transaction | None = None
@@ -43,14 +43,14 @@ class _Running:
 
 
 class _ThisThread(threading.local):
-    call: _Running | None = None
+    call: _RunningOperation | None = None
 
 
 class Session:
     """An open campaign file. Each subject's operations are a subclass, and `Campaign` has all."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = _expanded(path) if path else default_path()
+        self.path = _expand_home(path) if path else default_path()
         self.store, self._thread = Store(self.path), _ThisThread()
 
     def __enter__(self) -> Self:
@@ -93,7 +93,9 @@ class Session:
     def taking(self, operation: Operation, arguments: Mapping[str, Any]) -> Iterator[None]:
         outer = self._thread.call
         with ExitStack() as exits:
-            call = self._thread.call = _Running(self, operation.intent(arguments), exits, outer)
+            call = self._thread.call = _RunningOperation(
+                self, operation.intent(arguments), exits, outer
+            )
             try:
                 yield
             finally:
@@ -125,12 +127,12 @@ class Session:
 
 def default_path() -> Path:
     if named := os.environ.get("STATWRIGHT_CAMPAIGN"):
-        return _expanded(named)
+        return _expand_home(named)
     from platformdirs import user_data_path
 
     return user_data_path("statwright", appauthor=False) / "default.campaign"
 
 
-def _expanded(path: str | os.PathLike[str]) -> Path:
+def _expand_home(path: str | os.PathLike[str]) -> Path:
     # `Path.expanduser` raises for a name such as `~draft`, which is only a file's name.
     return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -15,7 +15,7 @@ from statwright.facade.character import Character, CharacterData
 from statwright.facade.game import Game
 from statwright.language.values import fold, plain
 from statwright.rules.load.layers import bundled_ids
-from statwright.service.operation import clipped
+from statwright.service.operation import truncated
 from statwright.service.parameters import ALL, One, Who
 from statwright.storage.database import Database, Kind, Thing
 from statwright.views.seen_fight import own_view
@@ -109,7 +109,7 @@ class Transaction:
         return Saved(thing, character)
 
     def thing(self, one: One) -> Thing:
-        thing = self.db.get(one) if isinstance(one, int) else self._called(one)
+        thing = self.db.get(one) if isinstance(one, int) else self._find_by_name(one)
         if thing and thing.kind == "character":
             return thing
         if isinstance(one, int):
@@ -132,7 +132,7 @@ class Transaction:
         found = [
             thing
             for one in ([who] if isinstance(who, str | int) else who)
-            for thing in self._named(one)
+            for thing in self._expand_name(one)
         ]
         if not found:
             raise InputError("Name at least one character.")
@@ -141,7 +141,7 @@ class Transaction:
     def several(self, who: Who) -> list[Saved]:
         return [self.open(thing) for thing in self.things(who)]
 
-    def _called(self, name: str) -> Thing | None:
+    def _find_by_name(self, name: str) -> Thing | None:
         """In a step that is taken again, a name means whom it meant the first time."""
         db, key = self.db, fold(name)
         if db.horizon == db.step and key in db.names:
@@ -150,15 +150,20 @@ class Transaction:
             db.names[key] = thing.id
         return thing
 
-    def _named(self, one: One) -> list[Thing]:
+    def _expand_name(self, one: One) -> list[Thing]:
         if isinstance(one, int):
             return [self.thing(one)]
-        if whole := self._called(one):
+        if whole := self._find_by_name(one):
             return [whole]
         if one.strip().startswith("@") and ("," not in one or self.db.find("group", fold(one)[1:])):
             return [self.thing(member) for member in self.group(one.strip()[1:])[1].members]
         if "," in one:
-            return [thing for name in one.split(",") if name.strip() for thing in self._named(name)]
+            return [
+                thing
+                for name in one.split(",")
+                if name.strip()
+                for thing in self._expand_name(name)
+            ]
         return [self.thing(one)]
 
     def group(self, name: str) -> tuple[Thing, Group]:
@@ -180,7 +185,9 @@ class Transaction:
         name, body = character.name, encode(character.record)
         if fold(name) != saved.thing.key:
             self.check_free(name)
-        return Saved(self.db.update(saved.thing, fold(name), body, name, clipped(note)), character)
+        return Saved(
+            self.db.update(saved.thing, fold(name), body, name, truncated(note)), character
+        )
 
     def put(self, kind: Kind, key: str, body: Struct | None, name: str, note: str = "") -> None:
         """Make, replace or, with no body, delete anything other than a character."""

@@ -36,7 +36,7 @@ _REASONS = {
 
 
 @contextmanager
-def explained(path: Path, name: str = "") -> Iterator[None]:
+def translating_errors(path: Path, name: str = "") -> Iterator[None]:
     """With a `name`, the file is a backup."""
     try:
         yield
@@ -99,7 +99,7 @@ def connect(path: Path) -> sqlite3.Connection:
     except OSError as error:
         raise CampaignError(f"Cannot make {path.parent}: {error.strerror}.") from None
     try:
-        return _patiently(path)
+        return _retry_while_busy(path)
     except sqlite3.OperationalError as error:
         if fault(error) not in ("READONLY", "CANTOPEN") or not path.is_file():
             raise
@@ -122,19 +122,19 @@ def _open(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, check_same_thread=False)
 
 
-def _patiently(path: Path) -> sqlite3.Connection:
+def _retry_while_busy(path: Path) -> sqlite3.Connection:
     """Leaving format 1's write-ahead log needs the file to itself, and SQLite does not wait."""
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         try:
-            return _up_to_date(path, path)
+            return _open_upgraded(path, path)
         except sqlite3.OperationalError as error:
             if fault(error) != "BUSY" or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
 
 
-def _up_to_date(path: Path, name: Path | str) -> sqlite3.Connection:
+def _open_upgraded(path: Path, name: Path | str) -> sqlite3.Connection:
     try:
         recovery.set_strays_aside(path)
     except OSError as error:
@@ -177,7 +177,7 @@ def in_memory(path: Path, name: Path | str) -> sqlite3.Connection:
         for ending in SIDE_FILES:
             with suppress(FileNotFoundError):
                 copyfile(f"{path.resolve()}{ending}", f"{copied}{ending}")
-        with closing(_up_to_date(copied, name)) as upgraded:
+        with closing(_open_upgraded(copied, name)) as upgraded:
             upgraded.backup(connection := _open(":memory:"))
     return connection
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from statwright.storage.database import Database, Kind
-from statwright.storage.history import bounded
+from statwright.storage.history import clamp_for_sqlite
 
 _CHANGES = """SELECT step, thing, changes.kind, name, applied, undone,
               old_key, new_key, old_body, new_body, patch FROM changes JOIN steps ON id = step"""
@@ -50,7 +50,7 @@ def last_undone(db: Database, thing_id: int | None) -> int:
 
 
 def find(db: Database, how: How, number: int) -> list[JournalChange]:
-    return _where(db, _WHERE[how], bounded(number))
+    return _where(db, _WHERE[how], clamp_for_sqlite(number))
 
 
 def of_kind(db: Database, how: How, number: int, kind: str) -> list[JournalChange]:
@@ -83,7 +83,7 @@ def chain(db: Database, thing_id: int, start: int) -> list[JournalChange]:
 def last_on(db: Database, thing_id: int, *, of_key: bool = False) -> JournalChange | None:
     """The newest change in force on a thing, or the newest that gave it its key."""
     where = "thing = ? AND step < ? AND undone IS NULL" + " AND old_key IS NOT new_key" * of_key
-    return next(_on(db, where, thing_id, db.horizon), None)
+    return next(_iterate_where(db, where, thing_id, db.horizon), None)
 
 
 def rekeyed_since(db: Database, kind: Kind, key: str | None, start: int) -> list[int]:
@@ -96,15 +96,15 @@ def rekeyed_since(db: Database, kind: Kind, key: str | None, start: int) -> list
     return [id for (id,) in rows]
 
 
-def reshapes(db: Database, number: int) -> bool:
+def changes_fight_or_names(db: Database, number: int) -> bool:
     """Whether in this step the fight changed, or anything came, went or was renamed."""
     where = "step = ? AND (changes.kind = 'fight' OR old_key IS NOT new_key)"
-    return next(_on(db, where, number), None) is not None
+    return next(_iterate_where(db, where, number), None) is not None
 
 
 def taken_since(db: Database, number: int) -> JournalChange | None:
     """A change in force from a step after this one."""
-    return next(_on(db, "step > ? AND undone IS NULL", number), None)
+    return next(_iterate_where(db, "step > ? AND undone IS NULL", number), None)
 
 
 def _newest(db: Database, column: str, where: str, thing_id: int | None) -> int:
@@ -119,7 +119,7 @@ def _where(db: Database, where: str, *values: int | str) -> list[JournalChange]:
     return sorted(found, key=lambda change: (-change.step, change.id))
 
 
-def _on(db: Database, where: str, *values: Any) -> Iterator[JournalChange]:
+def _iterate_where(db: Database, where: str, *values: Any) -> Iterator[JournalChange]:
     """The newest first, read as far as they are wanted."""
     rows = db.sql.execute(f"{_CHANGES} WHERE {where} ORDER BY step DESC", values)
     try:

@@ -215,7 +215,7 @@ class Database:
         self.sql.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                (step, id, kind, name, note, applied, undone, *_sides(old, new))
+                (step, id, kind, name, note, applied, undone, *_journal_columns(old, new))
                 for id, (kind, name, note, old, new), applied, undone in rows
             ),
         )
@@ -257,7 +257,7 @@ class Database:
         self.pending[thing_id] = change
 
 
-def _sides(old: Thing | None, new: Thing | None) -> tuple[str | None, ...]:
+def _journal_columns(old: Thing | None, new: Thing | None) -> tuple[str | None, ...]:
     """The old and new keys, and then the old and new bodies or else the patch between them."""
     if old and new and (patch := difference(old.body, new.body)):
         return old.key, new.key, None, None, patch

@@ -88,7 +88,11 @@ def steps(db: Database, thing_id: int | None, limit: int, before: int | None) ->
     newest = "SELECT id FROM steps WHERE count AND id < :before ORDER BY id DESC"
     if thing_id is not None:
         newest = "SELECT step FROM changes WHERE thing = :id AND step < :before ORDER BY step DESC"
-    params = {"id": thing_id, "before": bounded(before or LAST_STEP), "limit": bounded(limit)}
+    params = {
+        "id": thing_id,
+        "before": clamp_for_sqlite(before or LAST_STEP),
+        "limit": clamp_for_sqlite(limit),
+    }
     numbers = db.sql.execute(f"{newest} LIMIT :limit", params).fetchall()
     return [step(db, number, thing_id) for (number,) in numbers]
 
@@ -139,7 +143,7 @@ def note_on(db: Database, number: int, thing_id: int) -> str:
     return row[0] if row else ""
 
 
-def is_between(db: Database, number: int) -> bool:
+def is_between_characters(db: Database, number: int) -> bool:
     """Whether in this step one character acted on another, or opposed them."""
     row = db.sql.execute("SELECT actor, events FROM steps WHERE id = ?", [number]).fetchone()
     return row[0] is not None or any(
@@ -168,7 +172,9 @@ def step(db: Database, number: int, thing_id: int | None = None) -> Step:
     ).fetchone()
     words = sentence(db, number, thing_id)
     if thing_id is not None:
-        if by[1] != thing_id and (current_author().role != "gm" or is_between(db, number)):
+        if by[1] != thing_id and (
+            current_author().role != "gm" or is_between_characters(db, number)
+        ):
             # What someone else typed may have another's weapon, numbers or formula in it.
             summary, fields = words, "{}"
         actor, events, count = None, None, len(touched)
@@ -218,7 +224,12 @@ def rolls(db: Database, thing_id: int | None, limit: int, *, secrets: bool) -> l
             WHERE step < :horizon AND (:secrets OR NOT secret)
             {"" if thing_id is None else "AND thing = :id"}
             ORDER BY rolls.id DESC LIMIT :limit""",
-        {"id": thing_id, "limit": bounded(limit), "secrets": secrets, "horizon": db.horizon},
+        {
+            "id": thing_id,
+            "limit": clamp_for_sqlite(limit),
+            "secrets": secrets,
+            "horizon": db.horizon,
+        },
     )
     return [
         LoggedRoll(step, at, thing, name, text, json.decode(detail), bool(secret))
@@ -251,12 +262,17 @@ def removed_things(
            ) JOIN steps ON id = gone
            WHERE key = coalesce(:key, key) AND thing = coalesce(:id, thing)
            ORDER BY gone DESC, thing LIMIT :limit""",
-        {"kind": kind, "key": key and valid_unicode(key), "id": id, "limit": bounded(limit)}
+        {
+            "kind": kind,
+            "key": key and valid_unicode(key),
+            "id": id,
+            "limit": clamp_for_sqlite(limit),
+        }
         | {"horizon": db.horizon, "past": db.horizon < LAST_STEP},
     )
     return list(map(RemovedThing._make, rows))
 
 
-def bounded(number: int) -> int:
+def clamp_for_sqlite(number: int) -> int:
     """SQLite refuses a number that is too large."""
     return max(0, min(number, LAST_STEP))

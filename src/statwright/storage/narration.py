@@ -21,10 +21,10 @@ _MOST_MOVES = 6
 def sentence(db: Database, number: int, reader: int | None = None) -> str:
     """A step in words. With a `reader`, their own part, in which only the GM is told of others."""
     discreet = reader is not None and current_author().role != "gm"
-    step = _happening(db, number, reader)
+    step = _read_step(db, number, reader)
     if step.kind.exchange and reader is not None and not discreet:
         # Only the receiver's own change says who they were.
-        step = _happening(db, number, None)
+        step = _read_step(db, number, None)
     return tell(step, partial(_name, db, number), reader, discreet=discreet)
 
 
@@ -33,7 +33,7 @@ def quoted(db: Database, number: int) -> str:
     return f"“{sentence(db, number)}”"
 
 
-def moves(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Move]:
+def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Move]:
     """The newest changes in force to one field of a character."""
     rows = db.sql.execute(
         """SELECT step, patch FROM changes WHERE thing = ? AND undone IS NULL AND instr(patch, ?)
@@ -42,13 +42,13 @@ def moves(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Move]:
     ).fetchall()
     return [
         Move(
-            cause(_happening(db, step, thing_id), thing_id),
+            cause(_read_step(db, step, thing_id), thing_id),
             old,
             new,
             partial(_inputs_before, db, thing_id, step),
         )
         for step, text in rows
-        for old, new in _sides(_edits(text), path)
+        for old, new in _old_and_new(_edits(text), path)
     ]
 
 
@@ -63,7 +63,7 @@ def _inputs_before(db: Database, thing_id: int, number: int) -> dict[str, Any]:
     return {edit.path[-1]: edit.old for edit in edits if edit.path[:-1] == ("inputs",)}
 
 
-def _sides(edits: Iterable[Edit], path: tuple[str, ...]) -> Iterable[list[Any]]:
+def _old_and_new(edits: Iterable[Edit], path: tuple[str, ...]) -> Iterable[list[Any]]:
     """The field may have come or gone with the element that holds it."""
     for edit in edits:
         if edit.path == path:
@@ -72,7 +72,7 @@ def _sides(edits: Iterable[Edit], path: tuple[str, ...]) -> Iterable[list[Any]]:
             yield [side and side.get(path[2]) for side in (edit.old, edit.new)]
 
 
-def _happening(db: Database, number: int, thing_id: int | None) -> Happening:
+def _read_step(db: Database, number: int, thing_id: int | None) -> Happening:
     kind, fields, events, actor, summary, count = db.sql.execute(
         "SELECT kind, fields, events, actor, summary, count FROM steps WHERE id = ?", [number]
     ).fetchone()

@@ -151,23 +151,23 @@ def _element_edits(path: Path, old: _Object, new: _Object, *, in_list: bool) -> 
         else:
             yield _replacement((*path, key), old[key], new[key])
     if kept != (reordered := [key for key in new if key in old]):
-        yield Order(path, *_differing(kept, reordered)[:2])
+        yield Order(path, *_trim_common_ends(kept, reordered)[:2])
 
 
 def _replacement(path: Path, old: Any, new: Any) -> PatchEdit:
     if isinstance(old, str) and isinstance(new, str) and len(old) > _SHORT_TEXT:
-        return Splice(path, *_differing(old, new))
+        return Splice(path, *_trim_common_ends(old, new))
     return Value(path, old, new)
 
 
-def _differing(old: Any, new: Any) -> tuple[Any, Any, int]:
+def _trim_common_ends(old: Any, new: Any) -> tuple[Any, Any, int]:
     """Two sequences without the ends that they share, and where what is left starts."""
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start = _common_prefix_length(old, new)
+    end = _common_prefix_length(old[start:][::-1], new[start:][::-1])
     return old[start : len(old) - end], new[start : len(new) - end], start
 
 
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+def _common_prefix_length(one: Sequence[str], other: Sequence[str]) -> int:
     """The length of the start that they have in common."""
     return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
 
@@ -211,13 +211,13 @@ def _with_elements(field: str, held: Any, wanted: list[PatchEdit], depth: int) -
             moved, ranked = set(edit.new), (key for key in edit.new if key in elements)
             keys = [next(ranked) if key in moved else key for key in keys]
     elements |= {each.path[-1]: each.new for each in arrivals}
-    keys = sorted(elements) if field in _SORTED_BY_NAME else _joined(keys, arrivals)
+    keys = sorted(elements) if field in _SORTED_BY_NAME else _insert_new_keys(keys, arrivals)
     if isinstance(held, list) or any(each.in_list for each in arrivals):
         return [elements[key] for key in keys]
     return {key: elements[key] for key in keys}
 
 
-def _joined(keys: list[str], arrivals: list[Element]) -> list[str]:
+def _insert_new_keys(keys: list[str], arrivals: list[Element]) -> list[str]:
     """`arrivals` come in the order in which they stood."""
     followers = {each.after: each.path[-1] for each in arrivals}
 
@@ -238,12 +238,12 @@ def _replaced(held: Any, edit: PatchEdit) -> Any:
         if not (isinstance(held, str) and held.startswith(edit.old, edit.start)):
             raise MismatchError
         return held[: edit.start] + edit.new + held[edit.start + len(edit.old) :]
-    if _filled(held) != _filled(edit.old):
+    if _without_empty_fields(held) != _without_empty_fields(edit.old):
         raise MismatchError
     return edit.new
 
 
-def _filled(held: Any) -> Any:
+def _without_empty_fields(held: Any) -> Any:
     if not isinstance(held, dict):
         return held
     return {field: value for field, value in held.items() if value not in ([], {})}

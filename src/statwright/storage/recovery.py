@@ -29,7 +29,7 @@ _JOURNAL_MODE, _ROLLBACK = slice(18, 19), b"\x01"
 def sign_commit(connection: sqlite3.Connection, path: Path) -> None:
     """Call last in a transaction that has written."""
     # On a disk that writes atomically, SQLite makes no journal.
-    with suppress(FileNotFoundError), _beside(path, "-journal").open("rb") as journal:
+    with suppress(FileNotFoundError), _side_file(path, "-journal").open("rb") as journal:
         _sign(connection, journal.read(_NUMBER.stop)[_NUMBER])
 
 
@@ -40,7 +40,7 @@ def sign_copy(connection: sqlite3.Connection) -> None:
 
 def set_strays_aside(path: Path) -> None:
     """Call before opening. A stray is kept, since the file that it belongs to may need it."""
-    journal, log = _beside(path, "-journal"), _beside(path, "-wal")
+    journal, log = _side_file(path, "-journal"), _side_file(path, "-wal")
     # Another process may deal with either at any moment.
     with suppress(FileNotFoundError):
         if journal.exists() and _has_crashed(path) and not _belongs(journal.read_bytes(), path):
@@ -53,7 +53,7 @@ def _sign(connection: sqlite3.Connection, number: bytes) -> None:
     connection.execute("REPLACE INTO last_commit VALUES (1, ?)", [_LABEL + number])
 
 
-def _beside(path: Path, ending: str) -> Path:
+def _side_file(path: Path, ending: str) -> Path:
     return Path(os.path.realpath(path) + ending)
 
 
@@ -72,7 +72,7 @@ def _belongs(journal: bytes, path: Path) -> bool:
     saved = _saved_pages(journal)
     if 1 not in saved:
         return True
-    if not _follows(saved[1], _header(path)):
+    if not _is_next_header(saved[1], _header(path)):
         return False
     with path.open("rb") as file:
         held = _signatures(iter(partial(file.read, len(saved[1])), b""))
@@ -93,7 +93,7 @@ def _header(path: Path) -> bytes:
         return file.read(_FILE_HEADER.size).ljust(_FILE_HEADER.size, b"\0")
 
 
-def _follows(before: bytes, now: bytes) -> bool:
+def _is_next_header(before: bytes, now: bytes) -> bool:
     """Whether this header is the saved one, or could come of it by one commit."""
     old, new = _FILE_HEADER.unpack_from(before), _FILE_HEADER.unpack_from(now)
     return new == old or (new[0] == old[0] + 1 and new[1] >= old[1] and new[2] >= old[2])

@@ -25,7 +25,7 @@ def read_backup(path: Path, name: str) -> sqlite3.Connection:
 def _checked(path: Path, name: str) -> sqlite3.Connection:
     if not path.stat().st_size:
         raise CampaignError(f"{name} is empty. Nothing was changed.")
-    with campaign_file.explained(path, name), ExitStack() as on_failure:
+    with campaign_file.translating_errors(path, name), ExitStack() as on_failure:
         backup = on_failure.enter_context(closing(campaign_file.in_memory(path, name)))
         campaign_file.check(backup)
         if bad := backup.execute("SELECT key FROM things WHERE NOT json_valid(body)").fetchone():
@@ -54,13 +54,13 @@ def replace(path: Path, backup: sqlite3.Connection, kept: Path) -> int:
 
 def _overwrite(path: Path, backup: sqlite3.Connection, kept: Path | None) -> int:
     existed = path.exists()
-    with campaign_file.explained(path), closing(campaign_file.connect(path)) as campaign:
+    with campaign_file.translating_errors(path), closing(campaign_file.connect(path)) as campaign:
         # The lock lasts until it is closed, so no change falls between keeping and replacing.
         campaign.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT")
         campaign_file.check(campaign)
         if kept and existed:
             _keep(campaign, kept)
-        dropped = _carry_over(campaign, backup)
+        dropped = _carry_links_over(campaign, backup)
         backup.backup(campaign)
         return dropped
 
@@ -76,7 +76,7 @@ def _keep(campaign: sqlite3.Connection, kept: Path) -> None:
         raise
 
 
-def _carry_over(campaign: sqlite3.Connection, backup: sqlite3.Connection) -> int:
+def _carry_links_over(campaign: sqlite3.Connection, backup: sqlite3.Connection) -> int:
     """The links in use stay in use, but for those of characters whom the backup does not have."""
     # With the campaign's signature, a crash in this commit is recovered like any other.
     for table in ("last_commit", "revoked_links", "links"):

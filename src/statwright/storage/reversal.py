@@ -20,9 +20,9 @@ from statwright.storage.author import Author, acting_as
 from statwright.storage.changes import JournalChange
 from statwright.storage.database import Database, Kind, PendingChange, Thing
 from statwright.storage.recording import Recording
-from statwright.storage.timeline import Past, Timeline, across, same
+from statwright.storage.timeline import ReplayDatabase, Timeline, apply_change, same
 
-Replay = Callable[[Past, Recording], None]
+Replay = Callable[[ReplayDatabase, Recording], None]
 _RECORDING = json.Decoder(Recording)
 
 
@@ -81,9 +81,9 @@ class Rewrite:
         for step in self._steps():
             wanted = self.wanted.get(step.number, [])
             is_stale = self._is_stale(step) or (self.forward and wanted)
-            self._turn(wanted, step.number)
+            self._mark_reversed(wanted, step.number)
             if is_stale and changes.is_in_force(self.db, step.number):
-                self._follow(step)
+                self._update_step(step)
         self._store()
         self.db.mark()
 
@@ -104,10 +104,10 @@ class Rewrite:
         reads = step.recording.reads
         return not (revised.isdisjoint(reads) and self._kinds.isdisjoint(reads))
 
-    def _turn(self, wanted: list[JournalChange], number: int) -> None:
+    def _mark_reversed(self, wanted: list[JournalChange], number: int) -> None:
         """Mark changes as undone or redone. What is undone stays as it was before the step."""
         for change in wanted:
-            self._timeline.revised[change.id] = self._note(change.id, change, number)
+            self._timeline.revised[change.id] = self._track(change.id, change, number)
         forward = any(each.undone for each in wanted)
         marking = "undone = NULL, applied = ?" if forward else "undone = ?"
         self.db.sql.executemany(
@@ -115,7 +115,7 @@ class Rewrite:
             ([self.db.step, number, each.id] for each in wanted),
         )
 
-    def _note(self, id: int, change: JournalChange | PendingChange, number: int) -> Thing | None:
+    def _track(self, id: int, change: JournalChange | PendingChange, number: int) -> Thing | None:
         """Enter a thing among the differences. Returns what it is before the step."""
         if id not in self.differences:
             now = self.db.get(id)
@@ -123,32 +123,34 @@ class Rewrite:
             self.differences[id] = Revised(id, change.kind, change.name, now, now)
         return self._timeline.before(id, number)
 
-    def _follow(self, step: _LaterStep) -> None:
+    def _update_step(self, step: _LaterStep) -> None:
         rows = changes.of_step(self.db, step.number)
         in_force = [each for each in rows if not each.undone]
         try:
             if step.recording:
                 self._take_again(step, step.recording, rows)
             else:
-                self._carry_over(step.number, in_force)
+                self._reapply_patches(step.number, in_force)
         except CampaignError:
             raise
         except (StatwrightError, UnrecordedError) as error:
             # One that changed nothing then, and is refused now, has still changed nothing.
             if in_force:
                 self.blocked[step.number] = str(error)
-                self._turn(in_force, step.number)
+                self._mark_reversed(in_force, step.number)
 
     def _take_again(
         self, step: _LaterStep, recording: Recording, rows: list[JournalChange]
     ) -> None:
         number, old = step.number, {each.id: each for each in rows}
-        past = Past(self._timeline, number, recording, [c for c in rows if c.old_key is None])
+        past = ReplayDatabase(
+            self._timeline, number, recording, [c for c in rows if c.old_key is None]
+        )
         with acting_as(step.by):
             self._replay(past, recording)
         applied, kept = max((each.applied for each in rows), default=number), []
         for id, change in (old | past.pending).items():
-            before = self._note(id, change, number)
+            before = self._track(id, change, number)
             done = past.pending.get(id) or PendingChange(
                 change.kind, change.name, "", before, before
             )
@@ -167,16 +169,18 @@ class Rewrite:
             [len(kept), json.encode(recording).decode(), number],
         )
 
-    def _carry_over(self, number: int, in_force: list[JournalChange]) -> None:
+    def _reapply_patches(self, number: int, in_force: list[JournalChange]) -> None:
         """Its patches must find the fields as they did. The fight's fields all go together."""
         results = []
         for change in (each for each in in_force if each.id in self._timeline.revised):
             before = self._timeline.before(change.id, number)
             untried = not same(before, self._timeline.original(change.id, number))
             with suppress(ValueError):
-                whole = change.patch is None and same(before, across(None, change, forward=False))
+                whole = change.patch is None and same(
+                    before, apply_change(None, change, forward=False)
+                )
                 if whole or (change.patch and not (untried and change.kind == "fight")):
-                    results.append((change.id, across(before, change, forward=True), untried))
+                    results.append((change.id, apply_change(before, change, forward=True), untried))
                     continue
             raise RefusedError(f"It went by what {change.name} was then.")
         for id, after, untried in results:

@@ -12,7 +12,7 @@ from statwright.storage import campaign_file, links, recovery
 from statwright.storage.database import Database, StepRequest
 
 
-class _Stamp(NamedTuple):
+class _FileStamp(NamedTuple):
     """Differs once anything has written to the file, or put another in its place."""
 
     inode: int
@@ -34,7 +34,7 @@ class Store:
         # The number and summary of the last step saved here, true even after a Ctrl-C.
         self.last_saved: tuple[int, str] | None = None
         self._thread = _ThisThread()
-        self._idle: list[tuple[sqlite3.Connection, _Stamp | None]] = []
+        self._idle: list[tuple[sqlite3.Connection, _FileStamp | None]] = []
         self._has_existed = False
         # Threads queue here, since SQLite's own waiting is a slow poll.
         self._writing = threading.Lock()
@@ -45,7 +45,7 @@ class Store:
         if self._thread.db:
             yield self._thread.db
         elif self._stamp():
-            with self._begun("BEGIN") as db:
+            with self._sql_transaction("BEGIN") as db:
                 yield db
         else:
             with closing(campaign_file.blank()) as blank:
@@ -103,7 +103,7 @@ class Store:
         while self._idle:
             self._idle.pop()[0].close()
 
-    def _stamp(self) -> _Stamp | None:
+    def _stamp(self) -> _FileStamp | None:
         """None where there is no campaign yet."""
         if stamp := _stamp_of(self.path):
             return stamp
@@ -119,7 +119,7 @@ class Store:
         if not self._writing.acquire(timeout=campaign_file.WAIT_SECONDS):
             raise campaign_file.busy(self.path)
         try:
-            with self._begun("BEGIN IMMEDIATE") as db:
+            with self._sql_transaction("BEGIN IMMEDIATE") as db:
                 db.begin_step()
                 yield db
                 if db.end_step():
@@ -129,7 +129,7 @@ class Store:
             self._writing.release()
 
     @contextmanager
-    def _begun(self, begin: str) -> Iterator[Database]:
+    def _sql_transaction(self, begin: str) -> Iterator[Database]:
         with self._connection() as connection:
             connection.execute(begin)
             try:
@@ -154,7 +154,7 @@ class Store:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        with campaign_file.explained(self.path):
+        with campaign_file.translating_errors(self.path):
             stamp = self._stamp()
             connection = self._reusable(stamp) or campaign_file.connect(self.path)
             self._has_existed, writes = True, connection.total_changes
@@ -166,7 +166,7 @@ class Store:
             finally:
                 self._idle.append((connection, stamp))
 
-    def _reusable(self, stamp: _Stamp | None) -> sqlite3.Connection | None:
+    def _reusable(self, stamp: _FileStamp | None) -> sqlite3.Connection | None:
         """An idle connection that last saw the file as it is now.
 
         Any other may be open on a file that has been replaced, or hold pages of one in its cache.
@@ -181,7 +181,7 @@ class Store:
             connection.close()
 
 
-def _stamp_of(path: Path) -> _Stamp | None:
+def _stamp_of(path: Path) -> _FileStamp | None:
     try:
         found = path.stat()
     except (FileNotFoundError, NotADirectoryError):
@@ -190,4 +190,4 @@ def _stamp_of(path: Path) -> _Stamp | None:
         raise CampaignError(f"{path} cannot be opened: {error.strerror}.") from None
     if not found.st_size and path.is_file():
         return None
-    return _Stamp(found.st_ino, found.st_size, max(found.st_mtime_ns, found.st_ctime_ns))
+    return _FileStamp(found.st_ino, found.st_size, max(found.st_mtime_ns, found.st_ctime_ns))

@@ -28,7 +28,7 @@ class Timeline:
         """As it was just before the step. Ask once before any of its changes is rewritten."""
         thing, ahead = self._chains.get(thing_id) or self._rewound(thing_id)
         while ahead and ahead[0].step < step:
-            thing = across(thing, ahead.popleft(), forward=True)
+            thing = apply_change(thing, ahead.popleft(), forward=True)
         self._chains[thing_id] = thing, ahead
         return thing
 
@@ -44,7 +44,7 @@ class Timeline:
         else:
             self.revised[thing_id] = after
 
-    def strays(self, kind: Kind, key: str | None) -> set[int]:
+    def ids_that_had_key(self, kind: Kind, key: str | None) -> set[int]:
         """Those that may have had this key, or any, though they do not have it now."""
         revised = (each for each in self.revised.values() if each and each.kind == kind)
         found = changes.rekeyed_since(self.db, kind, key, self._start)
@@ -54,7 +54,7 @@ class Timeline:
         thing, chain = self.db.get(thing_id), changes.chain(self.db, thing_id, self._start)
         for change in reversed(chain):
             try:
-                thing = across(thing, change, forward=False)
+                thing = apply_change(thing, change, forward=False)
             except ValueError:
                 raise CampaignError(
                     f"{change.name} is not as step {change.step} left it, so the campaign is"
@@ -63,7 +63,7 @@ class Timeline:
         return thing, deque(chain)
 
 
-def across(thing: Thing | None, change: JournalChange, *, forward: bool) -> Thing | None:
+def apply_change(thing: Thing | None, change: JournalChange, *, forward: bool) -> Thing | None:
     """The thing on the other side of a change. Raises ValueError if a patch does not fit it."""
     key = change.new_key if forward else change.old_key
     body = change.new_body if forward else change.old_body
@@ -81,7 +81,7 @@ def same(one: Thing | None, other: Thing | None) -> bool:
     )
 
 
-class Past(Database):
+class ReplayDatabase(Database):
     """A step that is being taken again. It reads the timeline, and writes only to `pending`."""
 
     def __init__(
@@ -108,7 +108,9 @@ class Past(Database):
         return {each.key: each.id for each in self.every(kind)}
 
     def _among(self, kind: Kind, key: str | None, ids: list[int]) -> Iterator[Thing]:
-        things = map(self._get, sorted({*ids, *self.pending, *self._timeline.strays(kind, key)}))
+        things = map(
+            self._get, sorted({*ids, *self.pending, *self._timeline.ids_that_had_key(kind, key)})
+        )
         return (each for each in things if each and each.kind == kind)
 
     def _put(self, thing: Thing) -> int:

@@ -41,7 +41,7 @@ _IMPORT = StepKind(
 )
 
 
-class Newcomer(Struct):
+class ImportedCharacter(Struct):
     name: str
     ruleset: str
     # `added`, `replaced`, `renamed` or `skipped`.
@@ -56,7 +56,7 @@ class Imported(Account, kw_only=True):
     dry_run: bool
     # None after a dry run, or if nothing changed.
     step: int | None = None
-    characters: list[Newcomer]
+    characters: list[ImportedCharacter]
     # With `skip_bad`, the faults of the rows that were left out.
     bad_rows: list[Problem]
     # The ids of the rulesets that came with the characters, and are new to the campaign.
@@ -154,7 +154,7 @@ class Imports(Session):
             intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
         only_look = dry_run or intake.questions or (intake.problems and not skip_bad)
         with self.reading() if only_look else nullcontext(self.tx) as tx:
-            placed = _place(tx, intake, existing, kind, old)
+            placed = _plan_names(tx, intake, existing, kind, old)
             if intake.questions or (intake.problems and not (skip_bad and placed)):
                 raise _refusal(intake, file_name, 0 if intake.questions else len(placed))
             new_games = _new_games(
@@ -217,9 +217,9 @@ def _as_creature(intake: Intake, arrival: Arrival) -> Arrival:
     return arrival._replace(record=fresh(state).record)
 
 
-def _place(
+def _plan_names(
     tx: Transaction, intake: Intake, existing: Existing, kind: Kind, old: _Replaced
-) -> list[tuple[Newcomer, Record]]:
+) -> list[tuple[ImportedCharacter, Record]]:
     """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
     taken = tx.db.keys(kind)
     names = FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
@@ -231,11 +231,11 @@ def _place(
             record, status = structs.replace(record, name=names.after(record.name)), "renamed"
         elif key in places:
             twice = f"{record.name} is also in {places[key].lower()}."
-            intake.problems.append(_clash(twice, "rename").under(place))
+            intake.problems.append(_name_in_use(twice, "rename").under(place))
             continue
         elif key in taken and existing == "refuse":
             in_use = f"The name {record.name} is in use."
-            intake.problems.append(_clash(in_use, "skip", "replace", "rename").under(place))
+            intake.problems.append(_name_in_use(in_use, "skip", "replace", "rename").under(place))
             continue
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"
@@ -244,11 +244,11 @@ def _place(
         if key in old.damaged:
             notices = [*notices, "The one that it replaces was damaged, so nothing is kept."]
         places.setdefault(key, place)
-        placed.append((Newcomer(record.name, record.ruleset, status, notices), record))
+        placed.append((ImportedCharacter(record.name, record.ruleset, status, notices), record))
     return placed
 
 
-def _clash(message: str, *ways_out: Existing) -> Problem:
+def _name_in_use(message: str, *ways_out: Existing) -> Problem:
     return Problem(message, "name", kind="conflict", remedy=Remedy("existing", ways_out))
 
 
@@ -273,7 +273,7 @@ def _new_games(tx: Transaction, intake: Intake, records: list[Record]) -> list[G
     return new
 
 
-def _save(tx: Transaction, placed: list[tuple[Newcomer, Record]], kind: Kind) -> None:
+def _save(tx: Transaction, placed: list[tuple[ImportedCharacter, Record]], kind: Kind) -> None:
     """Only records were kept, since 100,000 worked-out characters would fill the memory."""
     note = "added to the bestiary" if kind == "creature" else "imported"
     for each, record in placed:

@@ -61,7 +61,7 @@ class Addition(Struct):
     alternative: str | None = None
 
 
-class _Stored(Struct):
+class _StoredGames(Struct):
     """All that an addition bears on, so that a preview need not hold the file."""
 
     games: Transaction
@@ -88,27 +88,27 @@ class Additions(StoredGames):
         """
         lint(added)
         if can_ask() and not dry_run:
-            store_as = _agreed_id(self.tx, added, store_as)
+            store_as = _ask_which_id(self.tx, added, store_as)
         added = added if store_as is None else under_id(added, store_as)
         if added.ruleset.bundled:
             return Addition(added.id, added.name, "unchanged")
         if dry_run:
             with self.reading() as tx:
-                stored = _stored(tx)
+                stored = _read_stored_games(tx)
             return _plan(stored, added)[0]
         tx = self.tx
-        addition, versions = _plan(_stored(tx), added)
+        addition, versions = _plan(_read_stored_games(tx), added)
         for game in versions:
             rulesets.store(tx, game)
         addition.step = tx.step
         return addition
 
 
-def _agreed_id(tx: Transaction, game: Game, store_as: str | None) -> str | None:
+def _ask_which_id(tx: Transaction, game: Game, store_as: str | None) -> str | None:
     """Ask whether a lookalike is a new version, and show what a new version would change."""
 
     def preview(key: str | None) -> Addition:
-        return _plan(_stored(tx), game if key is None else under_id(game, key))[0]
+        return _plan(_read_stored_games(tx), game if key is None else under_id(game, key))[0]
 
     found = preview(store_as)
     if found.status == "new" and found.alternative and ask("twin", found) == "version":
@@ -117,9 +117,9 @@ def _agreed_id(tx: Transaction, game: Game, store_as: str | None) -> str | None:
     return found.alternative if replaces and ask("version", found) == "beside" else store_as
 
 
-def _stored(tx: Transaction) -> _Stored:
+def _read_stored_games(tx: Transaction) -> _StoredGames:
     db = tx.db
-    return _Stored(
+    return _StoredGames(
         tx.with_games_fixed(),
         list(db.keys("ruleset")),
         [thing for kind in PLAYED for thing in db.every(kind)],
@@ -127,12 +127,12 @@ def _stored(tx: Transaction) -> _Stored:
     )
 
 
-def _plan(stored: _Stored, added: Game) -> tuple[Addition, list[Game]]:
+def _plan(stored: _StoredGames, added: Game) -> tuple[Addition, list[Game]]:
     """What would follow, and the games to store."""
     name = rulesets.name_for(added, [*map(stored.games.game, (*bundled_ids(), *stored.ids))])
     addition, versions = Addition(added.id, name, "unchanged"), {}
     if added.id not in stored.ids:
-        addition.status, addition.alternative = "new", _twin(stored, added)
+        addition.status, addition.alternative = "new", _lookalike_id(stored, added)
         versions[added.id] = added
     elif (old := stored.games.game(added.id)).ruleset.text != added.ruleset.text:
         addition.status, addition.alternative = "changed", _free_id(stored, added.id)
@@ -140,7 +140,7 @@ def _plan(stored: _Stored, added: Game) -> tuple[Addition, list[Game]]:
         versions[added.id] = added
     for overlay in map(stored.games.game, stored.ids):
         if added.id in overlay.ruleset.lineage[:-1] and overlay.id not in added.ruleset.lineage:
-            versions |= _following(overlay, added, addition)
+            versions |= _rebased_overlay(overlay, added, addition)
     if addition.overlays and addition.status == "unchanged":
         addition.status = "changed"
     replaced = [key for key in versions if key in stored.ids]
@@ -156,19 +156,19 @@ def _plan(stored: _Stored, added: Game) -> tuple[Addition, list[Game]]:
     return addition, list(versions.values())
 
 
-def _twin(stored: _Stored, added: Game) -> str | None:
+def _lookalike_id(stored: _StoredGames, added: Game) -> str | None:
     stem = _COPY_MARK.sub("", added.id)
     others = [key for key in stored.ids if key not in added.ruleset.lineage]
     namesakes = (key for key in others if fold(stored.games.game(key).name) == fold(added.name))
     return stem if stem in others else next(namesakes, None)
 
 
-def _free_id(stored: _Stored, taken: str) -> str:
+def _free_id(stored: _StoredGames, taken: str) -> str:
     ids = (f"{taken}-{number}" for number in count(2))
     return next(each for each in ids if each not in (*stored.ids, *bundled_ids()))
 
 
-def _following(overlay: Game, base: Game, addition: Addition) -> dict[str, Game]:
+def _rebased_overlay(overlay: Game, base: Game, addition: Addition) -> dict[str, Game]:
     """The overlay on its new base, unless that makes no difference to it or it no longer fits."""
     try:
         moved = load.from_text(rebased(overlay.ruleset.text, base), f"{overlay.id}.toml")

@@ -15,7 +15,7 @@ from statwright.service.games.rulesets import Games
 from statwright.service.operation import query
 
 
-class Written(Struct):
+class WrittenRuleset(Struct):
     id: str
     name: str
     # The ruleset's file, then that of its examples if one was written.
@@ -26,16 +26,16 @@ class RulesetFiles(Games):
     @query()
     def start_game(
         self, file: FileName, extends: str | None = None, force: bool = False
-    ) -> Written:
+    ) -> WrittenRuleset:
         """Write a small game, or an overlay of `extends`, with its examples beside it."""
         path = _ruleset_path(file)
         if extends:
             kind, base = "overlay", self.load_game(extends)
             name = _path_from(path, extends) if load.is_file_name(extends) else base.id
-            text = _filled("overlay.toml", extends=name)
+            text = _fill_template("overlay.toml", extends=name)
             game = load.from_text(text, path.name, {name: base.ruleset.text}.get)
         else:
-            kind, text = "game", _filled("game.toml")
+            kind, text = "game", _fill_template("game.toml")
             game = load.from_text(text, path.name)
         examples, campaign = examples_beside(path), self.store.path
         with (
@@ -43,18 +43,20 @@ class RulesetFiles(Games):
             whole_file(examples, campaign=campaign, force=force) as examples_draft,
         ):
             rules_draft.write_bytes(text.encode())
-            examples_draft.write_bytes(_filled(f"{kind}.examples.toml", ruleset=path.name).encode())
-        return Written(game.id, game.name, [str(path), str(examples)])
+            examples_draft.write_bytes(
+                _fill_template(f"{kind}.examples.toml", ruleset=path.name).encode()
+            )
+        return WrittenRuleset(game.id, game.name, [str(path), str(examples)])
 
     @query()
-    def export_game(self, source: FileName, file: FileName, force: bool = False) -> Written:
+    def export_game(self, source: FileName, file: FileName, force: bool = False) -> WrittenRuleset:
         """Write a game as one file, with every unbundled file that it extends inside it."""
         path, game = _ruleset_path(file), self.load_game(source)
         game.ruleset.vet_options()
         # It must open for a friend who has no other file, under the name that it is given.
         load.from_text(game.ruleset.text, path.name)
         write_bytes(path, game.ruleset.text.encode(), campaign=self.store.path, force=force)
-        return Written(game.id, game.name, [str(path)])
+        return WrittenRuleset(game.id, game.name, [str(path)])
 
 
 def _ruleset_path(file: FileName) -> Path:
@@ -71,6 +73,6 @@ def _path_from(overlay: Path, base: str) -> str:
     return found.relative_to(folder).as_posix()
 
 
-def _filled(template: str, **texts: str) -> str:
+def _fill_template(template: str, **texts: str) -> str:
     text = (GAMES / "templates" / template).read_text(encoding="utf-8")
     return Template(text).substitute({key: quoted(value) for key, value in texts.items()})

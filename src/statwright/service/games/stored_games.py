@@ -31,7 +31,7 @@ class StoredGames(Games):
     def rename_game(self, ruleset: Ruleset, name: str) -> ChangedGame:
         """Change what a stored game is called here. Its id and its rules stay as they are."""
         tx, name = self.tx, read_name(name, "A game's name")
-        game, thing = _stored(tx, ruleset)
+        game, thing = _find_stored_game(tx, ruleset)
         if any(fold(each.name) == fold(name) for each in every_game(tx) if each.id != game.id):
             raise ConflictError(f"There is already a game called {name}.", key="name")
         if name != game.name:
@@ -46,12 +46,12 @@ class StoredGames(Games):
     def remove_game(self, ruleset: Ruleset) -> ChangedGame:
         """Remove a stored game that nothing uses, with the table's settings for it."""
         tx = self.tx
-        game, _ = _stored(tx, ruleset)
+        game, _ = _find_stored_game(tx, ruleset)
         listings = (each for kind in PLAYED for each in tx.db.listings(kind))
         players = [each.name for each in listings if each.ruleset == game.id]
         overlays = [g.name for g in every_game(tx) if game.id in g.ruleset.lineage[:-1]]
         uses = {"played by": players, "extended by": overlays}
-        if told := [f"{how} {_listed(names)}" for how, names in uses.items() if names]:
+        if told := [f"{how} {_list_names(names)}" for how, names in uses.items() if names]:
             raise RefusedError(f"{game.name} is {', and '.join(told)}. Remove those first.")
         tx.put("ruleset", game.id, None, game.name)
         tx.put("settings", game.id, None, game.name)
@@ -59,13 +59,13 @@ class StoredGames(Games):
         return ChangedGame(game.id, game.name, tx.step)
 
 
-def _stored(tx: Transaction, ruleset: str | Game) -> tuple[Game, Thing]:
+def _find_stored_game(tx: Transaction, ruleset: str | Game) -> tuple[Game, Thing]:
     game = tx.game(ruleset if isinstance(ruleset, str) else ruleset.id)
     if (thing := tx.db.find("ruleset", game.id)) is None:
         raise RefusedError(f"{game.name} is bundled, so it cannot be renamed or removed.")
     return game, thing
 
 
-def _listed(names: list[str]) -> str:
+def _list_names(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -53,7 +53,7 @@ class History(Session):
         """How a number came about. A running total, such as damage, is added up from history."""
         with self.reading() as tx:
             saved = tx.find(one)
-            past = partial(narration.moves, tx.db, saved.id)
+            past = partial(narration.field_changes, tx.db, saved.id)
             return explainer.explain(saved.character.state, str(name), past)
 
 

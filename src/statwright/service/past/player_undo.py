@@ -11,10 +11,14 @@ from statwright.storage.reversal import Rewrite
 
 def is_for_the_gm(tx: Transaction, number: int) -> bool:
     """Whether it was between characters, moved the fight, or made, removed or named anyone."""
-    return journal.is_between(tx.db, number) or changes.reshapes(tx.db, number)
+    return journal.is_between_characters(tx.db, number) or changes.changes_fight_or_names(
+        tx.db, number
+    )
 
 
-def check(tx: Transaction, before: Transaction, rewrite: Rewrite, own: int, number: int) -> None:
+def check_permitted(
+    tx: Transaction, before: Transaction, rewrite: Rewrite, own: int, number: int
+) -> None:
     """Refuse a reversal that has done what only the GM can."""
     db, mine, verb = tx.db, rewrite.differences.get(own), rewrite.verb
     refusal = RefusedError(f"Only the GM can {verb} that step.")
@@ -23,7 +27,10 @@ def check(tx: Transaction, before: Transaction, rewrite: Rewrite, own: int, numb
     ):
         raise refusal
     # Whether an attack would have gone another way depends on numbers that they may not know.
-    later = [*rewrite.blocked, *(each for each in rewrite.retold if journal.is_between(db, each))]
+    later = [
+        *rewrite.blocked,
+        *(each for each in rewrite.retold if journal.is_between_characters(db, each)),
+    ]
     if later or any(each.id != own for each in rewrite.moved):
         seen = [n for n in later if journal.took_part(db, n, own)]
         cause = f"“{sentence(db, seen[0], own)}”" if seen else "Something that has happened since"
@@ -34,7 +41,9 @@ def check(tx: Transaction, before: Transaction, rewrite: Rewrite, own: int, numb
         raise refusal
     step = journal.step(db, number)
     if step.by.character != own:
-        permissions.keep_restraints(old, new)
+        permissions.require_restraints_kept(old, new)
     by_hand = db.kind_of(step.kind).sets_inputs
-    if by_hand and permissions.moved(old, new) - permissions.open_in_play(tx, old):
+    if by_hand and permissions.changed_inputs(old, new) - permissions.inputs_editable_in_play(
+        tx, old
+    ):
         raise refusal

@@ -71,16 +71,16 @@ def _flaws(tx: Transaction, before: Transaction, rewrite: Rewrite) -> Iterator[F
         assert holder
         name = name_of(holder) if each.kind in PLAYED else each.name
         culprit = changes.last_on(tx.db, holder.id, of_key=True)
-        yield Flaw(culprit, f"{_named(tx, culprit)} has taken the place of {name}.")
+        yield Flaw(culprit, f"{_quote_step(tx, culprit)} has taken the place of {name}.")
     yield from _missing_members(tx, rewrite.differences)
     for each in rewrite.moved:
         if each.kind in PLAYED and each.target:
-            yield from _unplayable(tx, before, each)
+            yield from _flaws_in_character(tx, before, each)
         elif each.kind == "ruleset":
-            yield from _stranded(tx, before, each, rewrite)
+            yield from _flaws_from_ruleset(tx, before, each, rewrite)
 
 
-def _named(tx: Transaction, culprit: JournalChange | None) -> str:
+def _quote_step(tx: Transaction, culprit: JournalChange | None) -> str:
     return quoted(tx.db, culprit.step) if culprit else "an undo"
 
 
@@ -100,13 +100,13 @@ def _missing_members(tx: Transaction, moves: dict[int, Revised]) -> Iterator[Fla
             if tx.db.get(id):
                 continue
             if id in moves:
-                yield Flaw(last, f"{_named(tx, last)} needs {moves[id].name}.")
+                yield Flaw(last, f"{_quote_step(tx, last)} needs {moves[id].name}.")
             else:
                 (gone,) = journal.removed_things(tx.db, "character", 1, id=id)
                 yield Flaw(last, f"{name} would need {gone.name}, who has been removed.")
 
 
-def _unplayable(tx: Transaction, before: Transaction, move: Revised) -> Iterator[Flaw]:
+def _flaws_in_character(tx: Transaction, before: Transaction, move: Revised) -> Iterator[Flaw]:
     assert move.target
     try:
         state = tx.open(move.target).character.state
@@ -133,7 +133,7 @@ def _breaches_of(tx: Transaction, thing: Thing | None) -> dict[object, str]:
         return {}
 
 
-def _stranded(
+def _flaws_from_ruleset(
     tx: Transaction, before: Transaction, move: Revised, rewrite: Rewrite
 ) -> Iterator[Flaw]:
     """Those who play by a ruleset that has gone, or that has moved from under later changes."""
@@ -149,9 +149,9 @@ def _stranded(
             untried = bool(last and last.step > min(rewrite.steps))
             if move.target is None and not tx.db.find("ruleset", version.key):
                 using = f"has {name_of(thing)} using those rules."
-                yield Flaw(last, f"{_named(tx, last)} {using}")
+                yield Flaw(last, f"{_quote_step(tx, last)} {using}")
             user = Revised(thing.id, kind, name_of(thing), thing, thing, untried)
-            yield from _unplayable(tx, before, user)
+            yield from _flaws_in_character(tx, before, user)
 
 
 def _ruleset_of(thing: Thing) -> str | None:

@@ -72,11 +72,11 @@ class Undo(Session):
         """
         db, thing_id = self.tx.db, id_of(self.tx, one)
         if step is None:
-            found = changes.find(db, "applied", _as_seen(changes.last_applied(db, thing_id)))
+            found = changes.find(db, "applied", _require_seen(changes.last_applied(db, thing_id)))
         else:
             found = changes.find(db, "step", step)
-        if not (wanted := _share(db, found, thing_id)):
-            raise _nothing_to("undo", step)
+        if not (wanted := _changes_for_character(db, found, thing_id)):
+            raise _nothing_to_reverse("undo", step)
         return self._reverse(wanted, thing_id, cascade=cascade or (one is None and step is None))
 
     @change(StepKind("redo"), "POST /redo", admits=PLAYERS, replays=False)
@@ -87,11 +87,11 @@ class Undo(Session):
         """
         db, thing_id = self.tx.db, id_of(self.tx, one)
         if step is None:
-            found = changes.find(db, "undone", _as_seen(changes.last_undone(db, thing_id)))
+            found = changes.find(db, "undone", _require_seen(changes.last_undone(db, thing_id)))
         else:
             found = changes.find(db, "undone with", step)
-        if not (wanted := _share(db, found, thing_id)):
-            raise _nothing_to("redo", step)
+        if not (wanted := _changes_for_character(db, found, thing_id)):
+            raise _nothing_to_reverse("redo", step)
         plain = one is None and step is None
         if plain and (later := changes.taken_since(db, wanted[0].undone or 0)):
             raise ConflictError(
@@ -110,7 +110,7 @@ class Undo(Session):
         named = quoted(db, first.step)
         rewrite, flaw = soundness.sound_rewrite(tx, before, wanted, self.replay)
         if own := current_author().character:
-            player_undo.check(tx, before, rewrite, own, first.step)
+            player_undo.check_permitted(tx, before, rewrite, own, first.step)
         because = f"Otherwise {flaw}" if flaw else ""
         for number, reason in list(rewrite.blocked.items())[:1]:
             because = f"{quoted(db, number)} could then not have happened. {reason}"
@@ -128,29 +128,31 @@ class Undo(Session):
         if because and rewrite.forward:
             raise ConflictError(f"{named} cannot be redone. {because}")
         if because and not (cascade or can_ask()):
-            raise _needs_more(named, done)
+            raise _cascade_error(named, done)
         db.intent = StepRequest(rewrite.verb, {"steps": rewrite.steps}, rewrite.verb)
         by = journal.step(db, first.undone).by if first.undone else step.by
         removes = [each.name for each in rewrite.moved if each.kind in PLAYED and not each.target]
-        if (other_person := _someone_else(tx, by)) or removes or because:
+        if (other_person := _name_other_author(tx, by)) or removes or because:
             also = list(done.also.values())
             ask("reverse", UndoQuestion(rewrite.verb, step, other_person, removes, also, because))
         return done
 
 
-def _as_seen(newest: int) -> int:
+def _require_seen(newest: int) -> int:
     if (seen := current_request().seen) is not None and newest > seen:
         raise ConflictError("Something has happened since you looked. Check, and try again.")
     return newest
 
 
-def _share(db: Database, found: list[JournalChange], thing_id: int | None) -> list[JournalChange]:
+def _changes_for_character(
+    db: Database, found: list[JournalChange], thing_id: int | None
+) -> list[JournalChange]:
     """A character's part of these changes. Of a step that they took, that is all of it."""
     if thing_id is None or not found:
         return found
     own = [each for each in found if each.id == thing_id]
     steps = {(each.step, each.undone) for each in found}
-    if all(_goes_whole(db, *each, thing_id, touched=bool(own)) for each in steps):
+    if all(_reverses_whole_step(db, *each, thing_id, touched=bool(own)) for each in steps):
         return found
     passing = [c for c in found if c.kind == "character" and None in (c.old_key, c.new_key)]
     if own and passing == own:
@@ -159,7 +161,7 @@ def _share(db: Database, found: list[JournalChange], thing_id: int | None) -> li
     return own
 
 
-def _goes_whole(
+def _reverses_whole_step(
     db: Database, number: int, undone: int | None, character: int, *, touched: bool
 ) -> bool:
     # A player cannot bring back what someone else has undone to others.
@@ -170,13 +172,13 @@ def _goes_whole(
     return is_exchange or character in (step.actor, step.by.character)
 
 
-def _nothing_to(verb: str, step: int | None) -> RefusedError:
+def _nothing_to_reverse(verb: str, step: int | None) -> RefusedError:
     if step is None:
         return RefusedError(f"There is nothing to {verb}.")
     return RefusedError(f"That step has no change to {verb}. See the history for those that do.")
 
 
-def _needs_more(named: str, done: Reversal) -> ConflictError:
+def _cascade_error(named: str, done: Reversal) -> ConflictError:
 
     numbers = ", ".join(map(str, list(done.also)[:_MOST_NAMED]))
     more = f" and {len(done.also) - _MOST_NAMED:,} more" * (len(done.also) > _MOST_NAMED)
@@ -186,7 +188,7 @@ def _needs_more(named: str, done: Reversal) -> ConflictError:
     )
 
 
-def _someone_else(tx: Transaction, by: Author) -> str:
+def _name_other_author(tx: Transaction, by: Author) -> str:
     asker = current_author()
     if by.same_person(asker):
         return ""

@@ -57,16 +57,16 @@ class UndoPreview(Session):
             db, thing_id, asker = tx.db, id_of(tx, one), current_author()
             own_step = journal.newest_by(db, asker, thing_id)
             newest = changes.first_few(db, "applied", changes.last_applied(db, thing_id), thing_id)
-            undo = own_undo = _prospect(tx, newest, thing_id)
+            undo = own_undo = _undo_offer(tx, newest, thing_id)
             if not (undo and undo.mine):
-                own_undo = _prospect(
+                own_undo = _undo_offer(
                     tx, changes.first_few(db, "step", own_step, thing_id), thing_id
                 )
             last_undo = changes.last_undone(db, thing_id)
             undone = (
                 [] if own_step > last_undo else changes.first_few(db, "undone", last_undo, thing_id)
             )
-            found = UndoOffers(undo, own_undo, _prospect(tx, undone, thing_id))
+            found = UndoOffers(undo, own_undo, _undo_offer(tx, undone, thing_id))
             return _for_a_player(tx, found) if asker.character else found
 
     @query()
@@ -80,7 +80,7 @@ class UndoPreview(Session):
             rows = db.sql.execute(_SHARES, [json.encode(ids).decode(), recent]).fetchall()
             steps = {number: journal.step(db, number) for number in {step for _, step in rows}}
             shared = {n for n, each in steps.items() if not db.kind_of(each.kind).exchange}
-            shared -= {n for n in steps if changes.reshapes(db, n)}
+            shared -= {n for n in steps if changes.changes_fight_or_names(db, n)}
             return {id: steps[n] for id, n in rows if n in shared and steps[n].actor != id}
 
 
@@ -96,7 +96,7 @@ def _for_a_player(tx: Transaction, found: UndoOffers) -> UndoOffers:
     )
 
 
-def _prospect(
+def _undo_offer(
     tx: Transaction, wanted: list[JournalChange], thing_id: int | None
 ) -> UndoOffer | None:
     if not wanted:
@@ -110,10 +110,10 @@ def _prospect(
     went = [change.name for change in seen if change.new_key is None]
     removes, restores = (came, went) if wanted[0].undone is None else (went, came)
     mine = step.by.same_person(current_author())
-    return UndoOffer(step, mine, _player(tx, step.by, thing_id), removes, restores, who)
+    return UndoOffer(step, mine, _player_name(tx, step.by, thing_id), removes, restores, who)
 
 
-def _player(tx: Transaction, by: Author, thing_id: int | None) -> str:
+def _player_name(tx: Transaction, by: Author, thing_id: int | None) -> str:
     if by.character is None:
         return ""
     thing = tx.db.get(by.character) if thing_id in (None, by.character) else None

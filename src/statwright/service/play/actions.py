@@ -20,7 +20,7 @@ from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK, REST
 from statwright.service.operation import PLAYERS, change, query
-from statwright.service.outcome import Outcome, able_characters, logged_amounts, outcome
+from statwright.service.outcome import Outcome, able_characters, log_rolled_amounts, outcome
 from statwright.service.parameters import IN_SIGHT, One, Param, Seed, Typed, Who
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.scenes import SceneCharacters, read_order
@@ -36,14 +36,14 @@ if TYPE_CHECKING:
 class _Participants(NamedTuple):
     """Who takes which action. One with no target of its own, done to others, is theirs to take."""
 
-    cast: SceneCharacters
+    characters: SceneCharacters
     takers: list[Saved]
     on: list[int]
     speaker: Saved | None
     passed_over: list[str]
 
 
-class _Again(NamedTuple):
+class _Retaking(NamedTuple):
     follow_up: Attempt
     before: Mapping[int, State]
     # Those in which the action has been taken so far.
@@ -69,7 +69,7 @@ class Actions(Session):
         `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
         """
         tx = self.tx
-        return _take(tx, _participants(tx, who, action, speaker, on), action, params, seed)
+        return _take_action(tx, _participants(tx, who, action, speaker, on), action, params, seed)
 
     @change(None, "POST /attack", admits=PLAYERS, guards=())
     def attack(
@@ -82,8 +82,8 @@ class Actions(Session):
     ) -> Outcome:
         """The game's `attack`, `using` a weapon, power or spell if one is named."""
         tx = self.tx
-        action, typed = attack_with(tx, attacker, using, params)
-        notices = {each.id: _bare_handed(each, using, typed) for each in tx.several(attacker)}
+        action, typed = resolve_attack(tx, attacker, using, params)
+        notices = {each.id: _unarmed_notices(each, using, typed) for each in tx.several(attacker)}
         done = self.do(attacker, action, typed, seed=seed, on=target)
         for report in done.reports:
             report.notices += notices.get(report.id or 0, [])
@@ -107,11 +107,13 @@ class Actions(Session):
         from statwright.views.action_odds import prospects
 
         with self.reading() as tx:
-            cast, takers, targets, source, _ = _participants(tx, who, action, speaker, on)
+            characters, takers, targets, source, _ = _participants(tx, who, action, speaker, on)
             if targets and takers[1:]:
                 raise InputError("The odds are of one character's action. Name one.")
-            order, states = read_order(tx), dict(cast.scene(None).states)
-            plans = [(t.id, *_chosen(tx, cast, states, t, action, params)) for t in takers]
+            order, states = read_order(tx), dict(characters.scene(None).states)
+            plans = [
+                (t.id, *_resolve_action(tx, characters, states, t, action, params)) for t in takers
+            ]
         voice, found = source.character.state if source else None, []
         for taker, chosen, typed, others in plans:
             scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
@@ -131,9 +133,9 @@ class Actions(Session):
         The attacker comes last, if they may come to harm.
         """
         with self.reading() as tx:
-            action, typed = attack_with(tx, attacker, using, params)
+            action, typed = resolve_attack(tx, attacker, using, params)
             targets = {thing.id for thing in tx.things(target)}
-            notices = _bare_handed(tx.several(attacker)[0], using, typed)
+            notices = _unarmed_notices(tx.several(attacker)[0], using, typed)
         found = self.action_odds(attacker, action, typed, on=target)
         found = [each for each in found if each.id in targets or each.is_at_stake]
         found[-1].notices += notices
@@ -147,34 +149,34 @@ def take_again(
     assert again.replay and again.replay.retake
     retake = again.replay.retake
     targets = retake.on or []
-    cast = SceneCharacters(tx, map(tx.find, dict.fromkeys([*targets, who, *before])))
-    now = cast.saved[who]
+    characters = SceneCharacters(tx, map(tx.find, dict.fromkeys([*targets, who, *before])))
+    now = characters.saved[who]
     taker = Saved(now.thing, Character(now.character.game, before.get(who, now.character.state)))
     source = None if retake.speaker is None else tx.find(retake.speaker)
-    intent = _Participants(cast, [taker], targets, source, [])
-    return _take(
-        tx, intent, retake.action, retake.params, seed, _Again(again, before, retake.steps)
+    intent = _Participants(characters, [taker], targets, source, [])
+    return _take_action(
+        tx, intent, retake.action, retake.params, seed, _Retaking(again, before, retake.steps)
     )
 
 
-def _take(
+def _take_action(
     tx: Transaction,
     intent: _Participants,
     action: str,
     params: Typed,
     seed: int | None,
-    again: _Again | None = None,
+    again: _Retaking | None = None,
 ) -> Outcome:
-    cast, takers, targets, source, passed = intent
+    characters, takers, targets, source, passed = intent
     if targets and not takers[1:]:
         tx.db.actor = takers[0].id
     follow_up, before, steps = again or (None, {}, [])
     dealer = Recorder(seed, source.character.state if source else None, follow_up, tx.db.tape)
     order, events = read_order(tx), []
-    states = {**cast.scene(None).states, **before}
+    states = {**characters.scene(None).states, **before}
     for taker in takers:
         try:
-            chosen, typed, others = _chosen(tx, cast, states, taker, action, params)
+            chosen, typed, others = _resolve_action(tx, characters, states, taker, action, params)
             scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
             played = perform(scene, taker.id, chosen, typed, dealer, targets)
         except StatwrightError as error:
@@ -188,15 +190,15 @@ def _take(
         speaker, typed = source.id if source else None, plain(dict(params or {}))
         retake = Retake(action, typed, targets or None, speaker, [*steps, tx.db.step])
         dealer.offer(takers[0].character.name, retake)
-    reports = cast.save(Played(Scene(states, order), events))
-    amounts = logged_amounts(tx, dealer, [source] if source else takers, action)
+    reports = characters.save(Played(Scene(states, order), events))
+    amounts = log_rolled_amounts(tx, dealer, [source] if source else takers, action)
     if not tx.db.pending and (targets or tx.db.is_step):
         for taker in takers:
             tx.db.touch(taker.thing, taker.character.name)
     return outcome(tx, reports, amounts=amounts, passed_over=passed)
 
 
-def _bare_handed(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
+def _unarmed_notices(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
     """A notice for one who has a weapon, and may only have forgotten to name it."""
     state = attacker.character.state
     action = state.rules.actions.get(ATTACK)
@@ -207,7 +209,9 @@ def _bare_handed(attacker: Saved, using: str | None, typed: Typed) -> list[str]:
     return [f"Nothing was named, so this is {tool.otherwise}. They have: {names}."] * bool(names)
 
 
-def attack_with(tx: Transaction, who: Who, using: str | None, params: Typed) -> tuple[str, Typed]:
+def resolve_attack(
+    tx: Transaction, who: Who, using: str | None, params: Typed
+) -> tuple[str, Typed]:
     """The attack as an action for `do`, with what to give it."""
     attacker = tx.open(tx.things(who)[0]).character
     action, typed = attacker.attack_with(using)
@@ -238,18 +242,18 @@ def _participants(
     if on in ([], ()):
         raise InputError("Choose a target.", key="on")
     targets = [] if on is None else tx.several(on)
-    cast = SceneCharacters(tx, [*targets, *takers])
+    characters = SceneCharacters(tx, [*targets, *takers])
     if not targets or takers[0].character.move(action).action.target:
-        return _Participants(cast, takers, [each.id for each in targets], source, passed)
+        return _Participants(characters, takers, [each.id for each in targets], source, passed)
     if takers[1:] or takers[0].character.move(action).held:
         raise InputError(f"{takers[0].character.move(action).label} has no target.")
     require_able(takers[0].character.state, [each.character.state for each in targets])
-    return _Participants(cast, targets, [], source or takers[0], passed)
+    return _Participants(characters, targets, [], source or takers[0], passed)
 
 
-def _chosen(
+def _resolve_action(
     tx: Transaction,
-    cast: SceneCharacters,
+    characters: SceneCharacters,
     states: dict[int, State],
     taker: Saved,
     name: str,
@@ -257,17 +261,17 @@ def _chosen(
 ) -> tuple[Action, dict[str, Any], list[int]]:
     """The action, what to give it, and anyone whom a parameter names, who joins the `states`."""
     move, others = taker.character.move(name), []
-    typed = typed_for(move, params)
+    typed = action_arguments(move, params)
     for key, param in move.action.params.items():
         if param.type == types.CHARACTER and key in typed:
             named = tx.find(typed[key])
-            cast.saved.setdefault(named.id, named)
+            characters.saved.setdefault(named.id, named)
             typed[key] = Role(named.id, states.setdefault(named.id, named.character.state))
             others.append(named.id)
     return move.action, typed, others
 
 
-def typed_for(move: Move, params: Typed) -> dict[str, Any]:
+def action_arguments(move: Move, params: Typed) -> dict[str, Any]:
     """All that the action is given, by key. A player names characters as targets alone."""
     known = move.action.params
     check_typed_dice(known, params)

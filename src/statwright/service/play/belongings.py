@@ -19,7 +19,7 @@ from statwright.service.outcome import (
     Outcome,
     able_characters,
     change_each,
-    logged_amounts,
+    log_rolled_amounts,
     outcome,
 )
 from statwright.service.parameters import IN_SIGHT, One, Param, Revision, Seed, Typed, Who
@@ -64,7 +64,7 @@ class Belongings(Session):
         """
         tx = self.tx
         order = read_order(tx)
-        until = _until(tx, order, until_start, until_end)
+        until = _read_until(tx, order, until_start, until_end)
         lack = f"all of {', '.join(changes or ())}"
         targets, passed = able_characters(
             tx,
@@ -75,7 +75,7 @@ class Belongings(Session):
         # One that stacks adds to what they have, and so replaces nothing.
         adding = not changes and value is None
         at_risk = [each for each in targets if not (adding and _stacks(each.character, name))]
-        replacing.agreed_holders(at_risk, partial(replacing.effect, name))
+        replacing.confirm_replacing(at_risk, partial(replacing.describe_effect, name))
         ids = {saved.character.name: saved.id for saved in targets}
 
         def changed(before: Character) -> tuple[Character, Report]:
@@ -89,7 +89,7 @@ class Belongings(Session):
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
             report.notices += barred
             if added and not (added.changes or added.source):
-                report.notices += _only_a_label(after, added.name)
+                report.notices += _label_only_notices(after, added.name)
             return after, report
 
         return outcome(tx, change_each(tx, targets, changed), passed_over=passed)
@@ -130,14 +130,14 @@ class Belongings(Session):
             check_typed_fields(before.state, list_name, entry, fields)
             report = compare(before.state, after)
             if not fields and item is None:
-                report.notices += _not_as_meant(before.state, after, list_name, entry)
+                report.notices += _bare_name_notices(before.state, after, list_name, entry)
             return Character(before.game, after), report
 
         tx = self.tx
         targets = tx.several(who)
         # A form with a revision was opened on the entry. Any other means a whole new one.
-        old = partial(replacing.entry, list_name, entry)
-        asking = partial(replacing.agreed_holders, targets if revision is None else [], old)
+        old = partial(replacing.describe_entry, list_name, entry)
+        asking = partial(replacing.confirm_replacing, targets if revision is None else [], old)
         agreed = tx.db.tape.as_before("replaced", asking)
         targets = [
             tx.save(each, each.character.without_entry(entry)) if each.id in agreed else each
@@ -170,11 +170,11 @@ class Belongings(Session):
         both, unasked = (tx.find(giver), tx.find(receiver)), current_author().role != "gm"
         if both[0].id == both[1].id:
             raise InputError("Name someone else to give it to.", key="to")
-        cast, tx.db.actor = SceneCharacters(tx, both), both[0].id
+        characters, tx.db.actor = SceneCharacters(tx, both), both[0].id
         mine, theirs = (each.character.state for each in both)
         states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
         scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
-        return outcome(tx, cast.save(Played(scene, [])))
+        return outcome(tx, characters.save(Played(scene, [])))
 
     @change(
         StepKind("track", "track {name} {params}", did=tracker_words), "POST /track", admits=PLAYERS
@@ -200,13 +200,13 @@ class Belongings(Session):
             f"the tracker '{name}'",
         )
         if starts and revision is None:
-            replacing.agreed_holders(targets, partial(replacing.tracker, name))
+            replacing.confirm_replacing(targets, partial(replacing.describe_tracker, name))
         elif not starts and can_ask():
             replacing.require_tracker(targets, name, changing=bool(given))
         # Losses and gains add up in any order.
         tx.db.overwrites = not given <= {"lose", "gain"}
         reports = change_each(tx, targets, lambda c: c.track(name, params or {}, dealer))
-        amounts = logged_amounts(tx, dealer, targets, name)
+        amounts = log_rolled_amounts(tx, dealer, targets, name)
         return outcome(tx, reports, amounts=amounts, passed_over=passed)
 
     @change(
@@ -235,7 +235,7 @@ def _stacks(character: Character, name: str) -> bool:
     return bool(ready and ready.stacks)
 
 
-def _only_a_label(character: Character, name: str) -> list[str]:
+def _label_only_notices(character: Character, name: str) -> list[str]:
     rules = character.state.rules
     if rules.names.find(name) in rules.lasting_conditions:
         return [f"That is only a label. The rules decide who is {name}, and no effect can."]
@@ -244,7 +244,7 @@ def _only_a_label(character: Character, name: str) -> list[str]:
     return [f"That is only a label. Did you mean '{meant}'?"] if meant else []
 
 
-def _until(
+def _read_until(
     tx: Transaction, order: Order | None, start: One | None, end: One | None
 ) -> Until | None:
     if start is not None and end is not None:
@@ -259,7 +259,7 @@ def _until(
     return Until("end" if start is None else "start", thing.id, name_of(thing))
 
 
-def _not_as_meant(before: State, after: State, list_name: str, name: str) -> list[str]:
+def _bare_name_notices(before: State, after: State, list_name: str, name: str) -> list[str]:
     """A name alone does nothing if they have it already, or if it just misses an item's."""
     owner, added = find_list(after.rules, list_name), find_entry(after, name)
     if before.record == after.record:

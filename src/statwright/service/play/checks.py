@@ -15,7 +15,7 @@ from statwright.play.checks.result import CheckResult
 from statwright.play.events import Opposed
 from statwright.play.procedure import perform
 from statwright.service.operation import PLAYERS, change, query
-from statwright.service.outcome import able_characters, logged_amounts
+from statwright.service.outcome import able_characters, log_rolled_amounts
 from statwright.service.parameters import One, Param, Seed, Typed, Who
 from statwright.service.play.typed_dice import check_typed_dice
 from statwright.service.scenes import SceneCharacters, log_check, read_order
@@ -72,10 +72,10 @@ class Checks(Session):
             check_typed_dice(made.check.params, params)
             dealer.begin(saved.id)
             result = made.roll(dealer)
-            _pay(tx, saved, result, dealer)
+            _pay_follow_up_cost(tx, saved, result, dealer)
             log_check(tx, saved, result, opponent, secret=secret)
             results.append(result)
-        logged_amounts(tx, dealer, checkers, name, secret=secret)
+        log_rolled_amounts(tx, dealer, checkers, name, secret=secret)
         return results
 
     @query("POST /chance", admits=PLAYERS)
@@ -108,12 +108,17 @@ class Checks(Session):
         return rolled
 
 
-def _pay(tx: Transaction, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
+def _pay_follow_up_cost(tx: Transaction, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
     if result.cost:
-        cast, action = SceneCharacters(tx, [saved]), saved.character.action(result.cost.action)
-        played = perform(cast.scene(read_order(tx)), saved.id, action, result.cost.params, dealer)
+        characters, action = (
+            SceneCharacters(tx, [saved]),
+            saved.character.action(result.cost.action),
+        )
+        played = perform(
+            characters.scene(read_order(tx)), saved.id, action, result.cost.params, dealer
+        )
         result.cost.lines = [
-            line for each in cast.save(played) if each.is_news for line in each.lines()
+            line for each in characters.save(played) if each.is_news for line in each.lines()
         ]
 
 

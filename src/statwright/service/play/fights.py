@@ -44,7 +44,7 @@ class Fights(Session):
         """The `round`, whose `turn` it is, and the `members` in order, if there is a fight."""
         with self.reading() as tx:
             order = read_order(tx)
-            return _view(tx, _cast(tx, order), order) if order else None
+            return _view(tx, _load_fighters(tx, order), order) if order else None
 
     @change(FIGHT_START, "POST /fight/start", guards=("fight",))
     def start_fight(
@@ -69,9 +69,11 @@ class Fights(Session):
         if both := first.keys() & second.keys():
             raise InputError(f"{name_of(tx.thing(min(both)))} cannot be on both sides.")
         sides = dict.fromkeys(first, 1 if second else 0) | dict.fromkeys(second, 2)
-        cast, dealer = SceneCharacters(tx, tx.several(list(sides))), tx.dealer(seed)
-        members, checks = _members(tx, cast, first | second, sides, hidden, dealer)
-        return _saved(tx, cast, turns.begin(cast.scene(None), members, dealer), checks)
+        characters, dealer = SceneCharacters(tx, tx.several(list(sides))), tx.dealer(seed)
+        members, checks = _new_members(tx, characters, first | second, sides, hidden, dealer)
+        return _save_and_view(
+            tx, characters, turns.begin(characters.scene(None), members, dealer), checks
+        )
 
     @change(
         StepKind("fight join", did="joined the fight", headline=_REORDERED),
@@ -97,14 +99,19 @@ class Fights(Session):
     ) -> FightView:
         """Put a fighter just before or after another, at the same initiative, to settle a tie."""
         tx = self.tx
-        order = _under_way(tx)
+        order = _require_fight(tx)
         if (before is None) == (after is None):
             raise InputError("Name the fighter whom they go before, or the one they go after.")
-        who, other = (_fighting(tx, order, each)[0] for each in (one, before or after or ""))
+        who, other = (_fighter_ids(tx, order, each)[0] for each in (one, before or after or ""))
         if who == other:
             raise InputError("Name two different fighters.")
-        cast, moved = _cast(tx, order), order.moved_beside(who, other, after=before is None)
-        return _saved(tx, cast, _reordered(tx, order, cast.scene(moved), [who], None))
+        characters, moved = (
+            _load_fighters(tx, order),
+            order.moved_beside(who, other, after=before is None),
+        )
+        return _save_and_view(
+            tx, characters, _delay_if_moved(tx, order, characters.scene(moved), [who], None)
+        )
 
     @change(
         StepKind("fight hide", did="was hidden from the players", headline=_REORDERED),
@@ -134,9 +141,9 @@ class Fights(Session):
     def allow_out_of_turn(self, allowed: bool = True) -> FightView:
         """Whether, for the rest of this fight, players may act on others out of turn."""
         tx = self.tx
-        order = structs.replace(_under_way(tx), out_of_turn=allowed)
-        cast = _cast(tx, order)
-        return _saved(tx, cast, Played(cast.scene(order), []))
+        order = structs.replace(_require_fight(tx), out_of_turn=allowed)
+        characters = _load_fighters(tx, order)
+        return _save_and_view(tx, characters, Played(characters.scene(order), []))
 
     @change(
         StepKind("fight next", headline="The turn passed", cause="a turn passed"),
@@ -146,10 +153,12 @@ class Fights(Session):
     def next_turn(self, revision: Revision = None, seed: Seed = None) -> FightView:
         """Those who are out of the fight are passed over. The round ends for members alone."""
         tx = self.tx
-        order = _under_way(tx)
+        order = _require_fight(tx)
 
-        cast = _cast(tx, order)
-        return _saved(tx, cast, turns.next_turn(cast.scene(order), tx.dealer(seed)))
+        characters = _load_fighters(tx, order)
+        return _save_and_view(
+            tx, characters, turns.next_turn(characters.scene(order), tx.dealer(seed))
+        )
 
     @change(
         StepKind("fight leave", did="left the fight", headline=_REORDERED),
@@ -159,32 +168,34 @@ class Fights(Session):
     def leave_fight(self, who: Who) -> FightView | None:
         """The fight ends when its last member leaves."""
         tx = self.tx
-        order, leaving = _under_way(tx), {thing.id for thing in tx.things(who)}
+        order, leaving = _require_fight(tx), {thing.id for thing in tx.things(who)}
         if leaving.isdisjoint(member.id for member in order.fighters):
             raise RefusedError("They are not in the fight.")
         tx.tell(*map(Placed, filter(order.has, sorted(leaving))))
-        cast = _cast(tx, order)
-        played = turns.leave(cast.scene(order), leaving, tx.dealer())
+        characters = _load_fighters(tx, order)
+        played = turns.leave(characters.scene(order), leaving, tx.dealer())
         if played.scene.order:
-            return _saved(tx, cast, played)
-        _store(tx, cast, played)
+            return _save_and_view(tx, characters, played)
+        _save_fight(tx, characters, played)
         return None
 
     @change(StepKind("fight end", headline="The fight ended"), "POST /fight/end", guards=("fight",))
     def end_fight(self) -> FightView:
         """Returns the fight as it stood. Effects keep their rounds, but none waits for a turn."""
         tx = self.tx
-        order = _under_way(tx)
-        cast = _cast(tx, order)
-        view = _view(tx, cast, order)
-        reports = _store(tx, cast, turns.leave(cast.scene(order), cast.saved, tx.dealer()))
+        order = _require_fight(tx)
+        characters = _load_fighters(tx, order)
+        view = _view(tx, characters, order)
+        reports = _save_fight(
+            tx, characters, turns.leave(characters.scene(order), characters.saved, tx.dealer())
+        )
         return structs.replace(view, reports=reports)
 
 
 def join(
     tx: Transaction, entrants: Entrants, seed: int | None, side: int | None, hidden: Who
 ) -> FightView:
-    order, typed = _under_way(tx), typed_initiatives(tx, entrants)
+    order, typed = _require_fight(tx), typed_initiatives(tx, entrants)
     chosen = 0 if side is None else int(_SIDE.read(side))  # type: ignore[arg-type]
     present = (each for each in order.fighters if each.id in typed)
     staying = {each.id for each in present if typed[each.id] in (None, each.initiative)}
@@ -192,37 +203,37 @@ def join(
         raise ConflictError(f"{name_of(tx.thing(min(staying)))} is already in the fight.")
     typed = {who: initiative for who, initiative in typed.items() if who not in staying}
     tx.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
-    cast, sides = _cast(tx, order, typed), dict.fromkeys(typed, chosen)
-    members, checks = _members(tx, cast, typed, sides, hidden, tx.dealer(seed))
+    characters, sides = _load_fighters(tx, order, typed), dict.fromkeys(typed, chosen)
+    members, checks = _new_members(tx, characters, typed, sides, hidden, tx.dealer(seed))
     sided = order.changed(staying, side=chosen) if chosen else order
-    scene = turns.join(cast.scene(sided), members)
-    return _saved(tx, cast, _reordered(tx, order, scene, typed, seed), checks)
+    scene = turns.join(characters.scene(sided), members)
+    return _save_and_view(tx, characters, _delay_if_moved(tx, order, scene, typed, seed), checks)
 
 
 def join_as_copies(tx: Transaction, copies: Sequence[int], original: int) -> None:
     """They take the side of their original, and are hidden if that is."""
-    like = next((m for m in _under_way(tx).fighters if m.id == original), Member(0, None))
+    like = next((m for m in _require_fight(tx).fighters if m.id == original), Member(0, None))
     join(tx, copies, None, like.side or None, copies if like.hidden else ())
 
 
 def _hide(tx: Transaction, who: Who, *, hidden: bool) -> FightView:
-    order = _under_way(tx)
-    tx.tell(*map(Placed, fighters := _fighting(tx, order, who)))
+    order = _require_fight(tx)
+    tx.tell(*map(Placed, fighters := _fighter_ids(tx, order, who)))
     order = order.changed(set(fighters), hidden=hidden)
-    cast = _cast(tx, order)
-    return _saved(tx, cast, Played(cast.scene(order), []))
+    characters = _load_fighters(tx, order)
+    return _save_and_view(tx, characters, Played(characters.scene(order), []))
 
 
-def withdraw(tx: Transaction, ids: set[int]) -> list[Report]:
+def remove_from_fight(tx: Transaction, ids: set[int]) -> list[Report]:
     """Take characters who are about to be removed out of any fight. They need not even open."""
     order = read_order(tx)
     if not order or ids.isdisjoint(member.id for member in order.fighters):
         return []
-    cast = _cast(tx, order.without(ids))
-    return _store(tx, cast, turns.leave(cast.scene(order), ids, tx.dealer()))
+    characters = _load_fighters(tx, order.without(ids))
+    return _save_fight(tx, characters, turns.leave(characters.scene(order), ids, tx.dealer()))
 
 
-def _reordered(
+def _delay_if_moved(
     tx: Transaction, before: Order, scene: Scene, moved: Container[int], seed: int | None
 ) -> Played:
     """The one who is acting delays by moving down, unless they have already rolled."""
@@ -234,20 +245,20 @@ def _reordered(
     return turns.delay(scene, tx.dealer(seed))
 
 
-def _under_way(tx: Transaction) -> Order:
+def _require_fight(tx: Transaction) -> Order:
     if (order := read_order(tx)) is None:
         raise RefusedError("There is no fight under way. Start one first.")
     return order
 
 
-def _fighting(tx: Transaction, order: Order, who: Who) -> list[int]:
+def _fighter_ids(tx: Transaction, order: Order, who: Who) -> list[int]:
     present, things = {member.id for member in order.fighters}, tx.things(who)
     if outsider := next((thing for thing in things if thing.id not in present), None):
         raise RefusedError(f"{name_of(outsider)} is not in the fight.", who=name_of(outsider))
     return [thing.id for thing in things]
 
 
-def _cast(tx: Transaction, order: Order, joining: Iterable[int] = ()) -> SceneCharacters:
+def _load_fighters(tx: Transaction, order: Order, joining: Iterable[int] = ()) -> SceneCharacters:
     return SceneCharacters(tx, map(tx.find, {*(member.id for member in order.fighters), *joining}))
 
 
@@ -263,9 +274,9 @@ def typed_initiatives(tx: Transaction, entrants: Entrants) -> dict[int, Any]:
     return typed
 
 
-def _members(
+def _new_members(
     tx: Transaction,
-    cast: SceneCharacters,
+    characters: SceneCharacters,
     typed: dict[int, Any],
     sides: dict[int, int],
     hidden: Who,
@@ -275,7 +286,7 @@ def _members(
     members, checks = [], list[CheckResult]()
     for who, initiative in typed.items():
         if initiative is None:
-            roll = partial(_roll_initiative, tx, cast.saved[who], dealer, checks)
+            roll = partial(_roll_initiative, tx, characters.saved[who], dealer, checks)
             initiative = tx.db.tape.as_before(f"initiative {who}", roll)
         members.append(Member(who, initiative, side=sides[who], hidden=who in unseen))
     return members, checks
@@ -292,30 +303,32 @@ def _roll_initiative(
     return floor(result.total)
 
 
-def _store(tx: Transaction, cast: SceneCharacters, played: Played) -> list[Report]:
+def _save_fight(tx: Transaction, characters: SceneCharacters, played: Played) -> list[Report]:
     """Returns the reports that say more than that a duration counted down."""
-    reports, note = cast.save(played), "ended"
+    reports, note = characters.save(played), "ended"
     if order := played.scene.order:
-        note = f"round {order.round}, {cast.saved[order.acting.id].character.name} to act"
+        note = f"round {order.round}, {characters.saved[order.acting.id].character.name} to act"
     elif ended := read_order(tx):
         note = f"ended in round {ended.round}"
     tx.put("fight", "", order, "the fight", note)
     return [each for each in reports if each.is_news]
 
 
-def _saved(
-    tx: Transaction, cast: SceneCharacters, played: Played, checks: Sequence[CheckResult] = ()
+def _save_and_view(
+    tx: Transaction, characters: SceneCharacters, played: Played, checks: Sequence[CheckResult] = ()
 ) -> FightView:
-    reports = _store(tx, cast, played)
+    reports = _save_fight(tx, characters, played)
     assert played.scene.order
-    view = _view(tx, cast, played.scene.order)
-    passed = (cast.saved[e.who].character.name for e in played.events if type(e) is PassedOver)
+    view = _view(tx, characters, played.scene.order)
+    passed = (
+        characters.saved[e.who].character.name for e in played.events if type(e) is PassedOver
+    )
     view.checks, view.reports, view.passed_over = list(checks), reports, list(passed)
     return view
 
 
-def _view(tx: Transaction, cast: SceneCharacters, order: Order) -> FightView:
-    return view_fight(cast.scene(order), _revision(tx), done_this_turn(tx, order))
+def _view(tx: Transaction, characters: SceneCharacters, order: Order) -> FightView:
+    return view_fight(characters.scene(order), _revision(tx), done_this_turn(tx, order))
 
 
 def _revision(tx: Transaction) -> int:

@@ -21,7 +21,7 @@ from statwright.service.transaction import Saved, Transaction
 from statwright.storage import changes, patch
 from statwright.storage.author import current_author
 from statwright.storage.database import Thing
-from statwright.storage.history import LoggedRoll, is_between, rolls
+from statwright.storage.history import LoggedRoll, is_between_characters, rolls
 from statwright.views.history.step_kind import StepKind
 
 # How far back a roll is looked for.
@@ -46,31 +46,31 @@ class FollowUps(Session):
 
         tx = self.tx
         saved = tx.find(one)
-        last, made, before = prepared(tx, saved, follow_up, params or {})
-        if is_between(tx.db, last.step):
+        last, made, before = prepare_follow_up(tx, saved, follow_up, params or {})
+        if is_between_characters(tx.db, last.step):
             tx.tell(Opposed(saved.id))
         if made.replay and made.replay.retake:
             return take_again(tx, saved.id, made, before, seed)
         dealer = tx.dealer(seed)
-        cast = SceneCharacters(tx, [saved], secret=last.secret)
-        played = paid_for(cast.scene(read_order(tx)), saved.id, made.roll(dealer), dealer)
-        return outcome(tx, cast.save(played))
+        characters = SceneCharacters(tx, [saved], secret=last.secret)
+        played = paid_for(characters.scene(read_order(tx)), saved.id, made.roll(dealer), dealer)
+        return outcome(tx, characters.save(played))
 
 
-def prepared(
+def prepare_follow_up(
     tx: Transaction, saved: Saved, follow_up: str, params: Mapping[str, Any]
 ) -> tuple[LoggedRoll, Attempt, dict[int, State]]:
     """Their last check, its follow-up ready to roll, and those whom it changed as they were."""
     last = _last_check(tx, saved)
     replay = msgspec.convert(last.detail["replay"], Replay)
-    before = _before(tx, replay.retake) if replay.retake else {}
+    before = _states_before_action(tx, replay.retake) if replay.retake else {}
 
     def state_of(who: int) -> State:
         return before.get(who) or tx.find(who).character.state
 
     opponent = None
     if replay.opponent:
-        opponent = state_of(replay.opponent[0]), _theirs(tx, *replay.opponent)
+        opponent = state_of(replay.opponent[0]), _opponents_roll(tx, *replay.opponent)
     return last, following(state_of(saved.id), replay, follow_up, params, opponent), before
 
 
@@ -84,14 +84,14 @@ def _last_check(tx: Transaction, saved: Saved) -> LoggedRoll:
     raise RefusedError(f"{name}'s last roll is not one that can be followed up.", who=name)
 
 
-def _theirs(tx: Transaction, who: int, step: int) -> Replay:
+def _opponents_roll(tx: Transaction, who: int, step: int) -> Replay:
     for each in rolls(tx.db, who, _MOST_ROLLS_SINCE, secrets=True):
         if each.step == step and each.detail.get("replay"):
             return msgspec.convert(each.detail["replay"], Replay)
     raise InputError("That roll was made too long ago to follow up.")
 
 
-def _before(tx: Transaction, retake: Retake) -> dict[int, State]:
+def _states_before_action(tx: Transaction, retake: Retake) -> dict[int, State]:
     """Everyone whom the action changed, as they were before it."""
     db, things = tx.db, dict[int, Thing]()
     for step in reversed(retake.steps):

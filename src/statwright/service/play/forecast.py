@@ -61,13 +61,13 @@ class Forecasts(Fights):
         with self.reading() as tx:
             first, second = read_sides(tx, side, against)
             other = None if compare is None else read_side(tx, compare)
-            present = _present(tx, [*first, *second])
+            present = _current_fight(tx, [*first, *second])
             if vary is not None and vary.startswith("@"):
                 vary = stem(name_of(read_side(tx, vary)[0].thing))
             games = tx.with_games_fixed()
         rules = games.game(variant) if isinstance(variant, str) else variant
-        sides = _opened(games, first), _opened(games, second)
-        rival = _opened(games, other) if other else None
+        sides = _open_characters(games, first), _open_characters(games, second)
+        rival = _open_characters(games, other) if other else None
         question = Question(fights, seed, focus, vary, rival, rules)
         if plot is None:
             return study(sides, question, present, progress)
@@ -83,7 +83,8 @@ class Forecasts(Fights):
         tx = self.tx
         sides, present = read_sides(tx, side, against), set[int]()
         first, second = (
-            [who for pick in picks for who in _brought(tx, pick, present)] for picks in sides
+            [who for pick in picks for who in _bring_into_play(tx, pick, present)]
+            for picks in sides
         )
         return self.start_fight(first, seed, second)
 
@@ -110,21 +111,21 @@ def read_sides(
     return read_side(tx, first), read_side(tx, second)
 
 
-def _opened(games: Transaction, picks: Sequence[Fighters]) -> list[Character]:
+def _open_characters(games: Transaction, picks: Sequence[Fighters]) -> list[Character]:
     return [each for thing, count in picks for each in [games.open(thing).character] * count]
 
 
-def _present(tx: Transaction, picks: Sequence[Fighters]) -> Present | None:
+def _current_fight(tx: Transaction, picks: Sequence[Fighters]) -> Present | None:
     """The fight that is under way, if they are all in it, each just once."""
     order, ids = read_order(tx), [each.thing.id for each in picks]
     if order is None or not all(map(order.has, ids)):
         return None
     if sum(each.number for each in picks) > len(set(ids)):
         return None
-    return Present(order, ids, _is_spent(tx, order))
+    return Present(order, ids, _has_acted_this_turn(tx, order))
 
 
-def _is_spent(tx: Transaction, order: Order) -> bool:
+def _has_acted_this_turn(tx: Transaction, order: Order) -> bool:
     """Whether the one whose turn it is has acted on anyone in it, or done what it called for."""
     fight, who = tx.db.find("fight", ""), order.acting.id
     assert fight
@@ -134,7 +135,7 @@ def _is_spent(tx: Transaction, order: Order) -> bool:
     return any(each.on or each.action in called_for for each in acts)
 
 
-def _brought(tx: Transaction, pick: Fighters, present: set[int]) -> list[int]:
+def _bring_into_play(tx: Transaction, pick: Fighters, present: set[int]) -> list[int]:
     """One on the roster fights in person, once. All the others are new."""
     thing, count = pick
     own = [thing.id] if thing.kind == "character" and thing.id not in present else []

@@ -24,7 +24,7 @@ class Existing(NamedTuple):
     details: str
 
 
-def agreed_holders(holders: Iterable[Saved], find: Callable[[Character], _Found]) -> list[int]:
+def confirm_replacing(holders: Iterable[Saved], find: Callable[[Character], _Found]) -> list[int]:
     """Those for whom the person has agreed to replace what `find` finds."""
     held = [
         Existing(saved.id, saved.character.name, *found)
@@ -36,7 +36,7 @@ def agreed_holders(holders: Iterable[Saved], find: Callable[[Character], _Found]
     return [each.id for each in held]
 
 
-def entry(list_name: str, name: str, character: Character) -> _Found:
+def describe_entry(list_name: str, name: str, character: Character) -> _Found:
     old = find_entry(character.state, name)
     # One in another list is not replaced: the addition is refused.
     if old is None or old.list != find_key(list_name, character.state.rules.lists):
@@ -49,7 +49,7 @@ def entry(list_name: str, name: str, character: Character) -> _Found:
     return old.name, " · ".join(filter(None, [*cells, line.effects, line.notes]))
 
 
-def effect(name: str, character: Character) -> _Found:
+def describe_effect(name: str, character: Character) -> _Found:
     state = character.state
     if key := find_key(name, ready := state.rules.spec.effects):
         name = ready[key].label or title(key)
@@ -58,7 +58,7 @@ def effect(name: str, character: Character) -> _Found:
     return next(((each.name, each.details) for each in lines), None)
 
 
-def tracker(name: str, character: Character) -> _Found:
+def describe_tracker(name: str, character: Character) -> _Found:
     key = key_for(character.record, name)
     if (old := character.record.trackers.get(key)) is None:
         return None
@@ -69,11 +69,11 @@ def tracker(name: str, character: Character) -> _Found:
 def require_tracker(holders: Iterable[Saved], name: str, *, changing: bool) -> None:
     """A form that sets no number starts no tracker. If it is `changing` one, it is stale."""
     for saved in holders:
-        if tracker(name, saved.character) is None:
+        if describe_tracker(name, saved.character) is None:
             if changing:
-                raise gone(saved.character, title(name))
+                raise no_longer_has(saved.character, title(name))
             raise InputError("Give it a value, or a maximum.", key="value")
 
 
-def gone(character: Character, name: str) -> UnknownNameError:
+def no_longer_has(character: Character, name: str) -> UnknownNameError:
     return UnknownNameError(f"{character.name} no longer has {name}.")

@@ -31,7 +31,9 @@ def read_side(tx: Transaction, side: Side) -> list[Fighters]:
     """Someone who is named twice, or is in two of the groups, counts once."""
     picks: dict[int, Fighters] = {}
     for item in [side] if isinstance(side, str | int) else side:
-        for pick in _counted(tx, *item) if isinstance(item, tuple) else _listed(tx, item):
+        for pick in (
+            _find_with_count(tx, *item) if isinstance(item, tuple) else _read_list(tx, item)
+        ):
             earlier = picks.get(pick.thing.id, pick)
             picks[pick.thing.id] = max(earlier, pick, key=lambda each: each.number)
     if not picks:
@@ -39,28 +41,28 @@ def read_side(tx: Transaction, side: Side) -> list[Fighters]:
     return list(picks.values())
 
 
-def _listed(tx: Transaction, text: One) -> Iterator[Fighters]:
+def _read_list(tx: Transaction, text: One) -> Iterator[Fighters]:
     if isinstance(text, int):
-        yield from _counted(tx, text, 1)
+        yield from _find_with_count(tx, text, 1)
         return
     pieces = text.split(",")
     while pieces:
         # The longest run of pieces that is a name, as `Werewolf, Wolf Form` is.
         for size in range(min(len(pieces), _MOST_COMMAS + 1), 0, -1):
-            name, count = _split(tx, ",".join(pieces[:size]).strip())
+            name, count = _split_count(tx, ",".join(pieces[:size]).strip())
             if size == 1 or _find(tx, name):
                 break
         del pieces[:size]
         if name:
-            yield from _counted(tx, name, count)
+            yield from _find_with_count(tx, name, count)
 
 
-def _split(tx: Transaction, text: str) -> tuple[str, str | int]:
+def _split_count(tx: Transaction, text: str) -> tuple[str, str | int]:
     times = _TIMES.fullmatch(text)
     return (times[1], times[2]) if times and not _find(tx, text) else (text, 1)
 
 
-def _counted(tx: Transaction, one: One, typed: str | int) -> list[Fighters]:
+def _find_with_count(tx: Transaction, one: One, typed: str | int) -> list[Fighters]:
     count = limits.read_count(typed, limits.FIGHTERS, "The number of one fighter")
     if isinstance(one, int):
         if (thing := tx.db.get(one)) is None or thing.kind not in _KINDS:

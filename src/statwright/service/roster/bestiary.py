@@ -41,9 +41,9 @@ class Bestiary(Characters):
             for word in wanted.split():
                 found = {key: thing_id for key, thing_id in found.items() if word in key}
             ranked = sorted(
-                found, key=lambda key: (_distance(wanted, key), characters.natural(key))
+                found, key=lambda key: (_match_rank(wanted, key), characters.natural_sort_key(key))
             )
-            things = [_thing(tx, found[key]) for key in ranked[offset:][:limit]]
+            things = [_find_creature(tx, found[key]) for key in ranked[offset:][:limit]]
             games = tx.with_games_fixed()
         rows = [characters.row_of(games, thing, details=details) for thing in things]
         return Roster(rows, len(found))
@@ -52,7 +52,7 @@ class Bestiary(Characters):
     def creature(self, one: One) -> Saved:
         """Its values, as for a character."""
         with self.reading() as tx:
-            return tx.open(_thing(tx, one))
+            return tx.open(_find_creature(tx, one))
 
     @query("GET /bestiary/{one}/sheet")
     def creature_sheet(self, one: One) -> Sheet:
@@ -105,7 +105,7 @@ class Bestiary(Characters):
         With `join`, they join the fight on that `side`, and may be `hidden` from the players.
         """
         tx = self.tx
-        original = tx.open(_thing(tx, creature)).character
+        original = tx.open(_find_creature(tx, creature)).character
         stem = original.name if name is None else name
         if count is None and tx.db.find("character", fold(stem)):
             count = 1
@@ -122,31 +122,31 @@ class Bestiary(Characters):
         """The copies that are in play stay."""
         tx = self.tx
         reports = []
-        for thing in _things(tx, names):
+        for thing in _find_creatures(tx, names):
             name, said = name_of(thing), ["Removed from the bestiary."]
             tx.db.delete(thing, name, "removed from the bestiary")
             reports.append(Report(name=name, id=thing.id, changed=True, said=said))
         return outcome(tx, reports)
 
 
-def _distance(wanted: str, key: str) -> int:
+def _match_rank(wanted: str, key: str) -> int:
     """The name itself, then names that start with it, then those in which a word does."""
     return [key == wanted, key.startswith(wanted), f" {wanted}" in key, True].index(True)
 
 
 def creatures(session: Session, names: One | Sequence[One] | Everyone) -> list[Saved]:
     with session.reading() as tx:
-        things = list(tx.db.every("creature")) if names is ALL else _things(tx, names)
+        things = list(tx.db.every("creature")) if names is ALL else _find_creatures(tx, names)
         games = tx.with_games_fixed()
     return list(map(games.open, things))
 
 
-def _things(tx: Transaction, names: One | Sequence[One]) -> list[Thing]:
+def _find_creatures(tx: Transaction, names: One | Sequence[One]) -> list[Thing]:
     named = [names] if isinstance(names, str | int) else names
-    return list(dict.fromkeys(_thing(tx, each) for each in named))
+    return list(dict.fromkeys(_find_creature(tx, each) for each in named))
 
 
-def _thing(tx: Transaction, one: One) -> Thing:
+def _find_creature(tx: Transaction, one: One) -> Thing:
     thing = tx.db.get(one) if isinstance(one, int) else tx.db.find("creature", fold(one))
     if thing and thing.kind == "creature":
         return thing

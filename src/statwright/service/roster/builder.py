@@ -23,7 +23,7 @@ from statwright.service.games import settings
 from statwright.service.operation import change, query
 from statwright.service.roster import purchases
 from statwright.service.roster.characters import NEW
-from statwright.service.roster.draft import Draft, ScoreLine, Unfit
+from statwright.service.roster.draft import Draft, RefusedEntry, ScoreLine
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.roster.recipes import Recipe, build_keeping_rolls
 from statwright.service.session import Session
@@ -32,11 +32,11 @@ from statwright.service.transaction import Saved, Transaction
 from statwright.storage.links import Link
 
 
-class _Followed(NamedTuple):
+class _RecipeResult(NamedTuple):
     build: Build
     allowed: set[str] | None
     refused: StatwrightError | None
-    unfit: list[Unfit]
+    unfit: list[RefusedEntry]
 
 
 class Builder(Session):
@@ -46,7 +46,7 @@ class Builder(Session):
         with self.reading() as tx:
             game = tx.game(recipe.ruleset)
             table = settings.read(tx, game.id)
-            build, allowed, refused, unfit = _follow(tx, game, recipe, invitation)
+            build, allowed, refused, unfit = _apply_recipe(tx, game, recipe, invitation)
             _, method_name, chosen = settings.with_defaults(
                 tx, game, {}, recipe.method, recipe.options
             )
@@ -63,20 +63,20 @@ class Builder(Session):
             problems=list(build.review.problems),
             notices=build.review.notices,
             budget=build.review.budget,
-            scores=[_line(state, each, build) for each in scores_of(state, method)]
+            scores=[_score_line(state, each, build) for each in scores_of(state, method)]
             if state
             else [],
             array=list(method.array(state.frame)) if state and method.array else [],
-            terms=permissions.terms_of(rules, [method])
+            terms=permissions.values_behind_methods(rules, [method])
             | permissions.values_read_by(rules, [method.array]),
-            moves=list(_moves(game, rules, options).values()),
+            moves=list(_option_actions(game, rules, options).values()),
             moved=bool(recipe.moves),
             refused=refused,
-            purses=purchases.purses_of(state) if state else [],
+            purses=purchases.points_to_spend(state) if state else [],
             unfit=unfit,
-            own_effects=_own_effects(method, invitation),
+            own_effects=_allows_own_effects(method, invitation),
             allowed=allowed,
-            offered=permissions.open_options(game, table)
+            offered=permissions.selectable_options(game, table)
             if invitation
             else list(game.ruleset.options),
             named=bool(recipe.name.strip()),
@@ -87,7 +87,7 @@ class Builder(Session):
         """Save what the recipe comes to, and spend the invitation in the same step."""
         tx = self.tx
         game = tx.game(recipe.ruleset)
-        build = _follow(tx, game, recipe, invitation).build
+        build = _apply_recipe(tx, game, recipe, invitation).build
         character = game.accept(build, recipe.name)
         if invitation:
             # A refusal would let a player try names until they had learned who else is here.
@@ -103,9 +103,11 @@ class Builder(Session):
         return saved
 
 
-def _follow(tx: Transaction, game: Game, recipe: Recipe, invitation: Link | None) -> _Followed:
+def _apply_recipe(
+    tx: Transaction, game: Game, recipe: Recipe, invitation: Link | None
+) -> _RecipeResult:
     if invitation:
-        offered = permissions.open_options(game, settings.read(tx, game.id))
+        offered = permissions.selectable_options(game, settings.read(tx, game.id))
         if recipe.method or not all(find_key(each, offered) for each in recipe.options):
             raise RefusedError("The GM chooses the method and the options.")
         recipe = structs.replace(recipe, seed=links.seed(tx, invitation))
@@ -115,23 +117,23 @@ def _follow(tx: Transaction, game: Game, recipe: Recipe, invitation: Link | None
         start = build_keeping_rolls(tx, untouched).state
         if start is None:
             raise RefusedError("The table's settings make no character. Tell the GM.")
-        allowed = permissions.open_at_creation(tx, start)
+        allowed = permissions.inputs_editable_at_creation(tx, start)
         if build.state:
             rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
-            permissions.keep_within(start, build.state, allowed | rolled)
+            permissions.require_only_allowed_changes(start, build.state, allowed | rolled)
     if build.state and not recipe.name.strip():
         # For refusals to name. The lack of a name is still a problem, so this is never saved.
         build = build._replace(state=build.state.replace(name="This character"))
-    build, refused = _moved(game, build, recipe)
-    build, unfit = _equipped(game, build, recipe, invitation, allowed)
-    return _Followed(build, allowed, refused, unfit)
+    build, refused = _apply_moves(game, build, recipe)
+    build, unfit = _add_entries(game, build, recipe, invitation, allowed)
+    return _RecipeResult(build, allowed, refused, unfit)
 
 
-def _moved(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightError | None]:
+def _apply_moves(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightError | None]:
     if build.state is None or not recipe.moves:
         return build, None
     character, dealer = Character(game, build.state), Dealer(recipe.seed)
-    offered, refused = _moves(game, build.state.rules, build.state.record.options), []
+    offered, refused = _option_actions(game, build.state.rules, build.state.record.options), []
     for move in recipe.moves:
         if not find_key(move.action, offered):
             raise UnknownNameError.among("move in the builder", move.action, offered)
@@ -143,21 +145,21 @@ def _moved(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightE
     return _reviewed_again(build, character.state, refused), last
 
 
-def _equipped(
+def _add_entries(
     game: Game, build: Build, recipe: Recipe, invitation: Link | None, allowed: set[str] | None
-) -> tuple[Build, list[Unfit]]:
+) -> tuple[Build, list[RefusedEntry]]:
     if build.state is None or not recipe.entries:
         return build, []
     method = _method(build.state)
-    own_effects = _own_effects(method, invitation)
+    own_effects = _allows_own_effects(method, invitation)
     state, refused = purchases.with_picks(build.state, recipe.entries, own_effects=own_effects)
-    unfit = [Unfit(place, recipe.entries[place], error) for place, error in refused.items()]
+    unfit = [RefusedEntry(place, recipe.entries[place], error) for place, error in refused.items()]
     problems = [each.error.about("entries").under(each.pick.name[:40]).problem for each in unfit]
-    if method.play and (late := purchases.resting_on_entries(state, recipe.values)):
+    if method.play and (late := purchases.printed_values_that_read_entries(state, recipe.values)):
         # A printed Armor Class counts the armor already, so it is set again now that that is worn.
         again = revise(game.ruleset, state, late, None, None)
         if again.state and allowed is not None:
-            permissions.keep_within(state, again.state, allowed)
+            permissions.require_only_allowed_changes(state, again.state, allowed)
         state, keys = again.state or state, {key.removeprefix(PREFIX) for key in late}
         build.review.problems = [each for each in build.review.problems if each.key not in keys]
         problems += [each for each in again.review.problems if each.key in keys]
@@ -172,7 +174,7 @@ def _equipped(
     return build, unfit
 
 
-def _own_effects(method: Method, invitation: Link | None) -> bool:
+def _allows_own_effects(method: Method, invitation: Link | None) -> bool:
     return method.play or not invitation
 
 
@@ -184,7 +186,7 @@ def _reviewed_again(build: Build, state: State, more: list[Problem]) -> Build:
     return Build(state, found, build.rolls)
 
 
-def _moves(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:
+def _option_actions(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:
     """The actions that options bring. Those of a `one_of` option, such as a race, are for play."""
     ruleset = game.ruleset
     usual = ruleset.rules(tuple(key for key in chosen if ruleset.options[key].one_of)).actions
@@ -195,7 +197,7 @@ def _method(state: State) -> Method:
     return state.rules.methods[state.record.method]
 
 
-def _line(state: State, score: Score, build: Build) -> ScoreLine:
+def _score_line(state: State, score: Score, build: Build) -> ScoreLine:
     value = state.frame.stored[score.input]
     low, high = score_range(state, score)
     try:

@@ -163,7 +163,7 @@ class Characters(Games):
             members = set(tx.group(group)[1].members) if group else None
             wanted = fold(search)
             matches = sorted(
-                (natural(key), thing_id)
+                (natural_sort_key(key), thing_id)
                 for key, thing_id in tx.db.keys("character").items()
                 if wanted in key
                 and thing_id not in but
@@ -257,7 +257,7 @@ class Characters(Games):
         reports = [
             Report(name=name_of(t), id=t.id, changed=True, said=["Removed."]) for t in things
         ]
-        others = fights.withdraw(tx, gone)
+        others = fights.remove_from_fight(tx, gone)
         for thing, report in zip(things, reports, strict=True):
             tx.db.delete(thing, report.name, "removed")
         return outcome(tx, reports + others)
@@ -280,7 +280,7 @@ def created_report(saved: Saved) -> Report:
     return Report(name=saved.character.name, id=saved.id, changed=True, said=["Created."])
 
 
-def natural(key: str) -> str:
+def natural_sort_key(key: str) -> str:
     """A form that sorts `orc 9` before `orc 10`."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), key)
 

@@ -15,7 +15,7 @@ from statwright.rules.compile.methods import Method
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 from statwright.service.games.settings import Settings
-from statwright.service.roster.purchases import Purse
+from statwright.service.roster.purchases import PointsToSpend
 from statwright.service.roster.recipes import PickedEntry
 
 
@@ -43,10 +43,10 @@ class DraftData(TypedDict):
     scores: list[ScoreLine]
     array: list[int]
     entries: list[Entry]
-    purses: list[Purse]
+    purses: list[PointsToSpend]
 
 
-class Unfit(NamedTuple):
+class RefusedEntry(NamedTuple):
     """An entry of the recipe that cannot be taken."""
 
     place: int
@@ -75,8 +75,8 @@ class Draft(Struct, kw_only=True):
     moved: bool
     # Why the last move could not be made, if it could not.
     refused: StatwrightError | None
-    purses: list[Purse]
-    unfit: list[Unfit]
+    purses: list[PointsToSpend]
+    unfit: list[RefusedEntry]
     # Whether an entry may be given effects that the catalogue does not give it.
     own_effects: bool
     # The inputs that an invited player may set; None for the GM.

@@ -17,7 +17,7 @@ from statwright.service.play.typed_dice import check_typed_fields
 from statwright.service.roster.recipes import PickedEntry
 
 
-class Purse(Struct):
+class PointsToSpend(Struct):
     """Points that entries are paid from."""
 
     key: str
@@ -57,7 +57,7 @@ def with_pick(state: State, pick: PickedEntry, *, own_effects: bool) -> State:
     return after
 
 
-def resting_on_entries(state: State, typed: Mapping[str, Any]) -> dict[str, Any]:
+def printed_values_that_read_entries(state: State, typed: Mapping[str, Any]) -> dict[str, Any]:
     """By key, what was typed for the finished sheet: printed numbers, and a pool's points left."""
     found, lists = {}, state.rules.lists.values()
     # What they come with was paid for before these points were left over.
@@ -80,12 +80,12 @@ def whole_budget(state: State, scores: Budget | None) -> Budget | None:
     return Budget(scores.spent + extras, scores.total) if scores and extras else scores
 
 
-def purses_of(state: State) -> list[Purse]:
+def points_to_spend(state: State) -> list[PointsToSpend]:
     """Those that hold points, or did."""
     lists, found = state.rules.lists.values(), []
     for key, definition in state.rules.definitions.items():
         if key in state.rules.purses and key in state.values:
             spent = sum(each.cost for each in state.purchases if each.key == key)
             pays = [e.key for e in lists if e.paid_from and key in keys_read(e.paid_from)]
-            found.append(Purse(key, definition.label, spent, state.values[key], pays))
+            found.append(PointsToSpend(key, definition.label, spent, state.values[key], pays))
     return [each for each in found if each.spent or each.left]

@@ -56,10 +56,12 @@ def build_keeping_rolls(tx: Transaction, recipe: Recipe) -> Build:
     if recipe.seed is None or not first.rolls or not (recipe.values or recipe.options):
         return first
     untouched = build({}, [], Dealer(recipe.seed)).rolls
-    return build(recipe.values, recipe.options, _Repeater(recipe.seed, first.rolls, untouched))
+    return build(
+        recipe.values, recipe.options, _RepeatingDealer(recipe.seed, first.rolls, untouched)
+    )
 
 
-class _Repeater(Dealer):
+class _RepeatingDealer(Dealer):
     """Deals to `scores` in turn: the earlier roll if the dice are the same, or else its own."""
 
     def __init__(self, seed: int, scores: Iterable[str], earlier: Mapping[str, dice.Roll]) -> None:

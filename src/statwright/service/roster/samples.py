@@ -70,7 +70,7 @@ class SampleParties(Characters, Groups, Actions, Fights):
             for sample in party.character:
                 character = sample.create(game, sample.name)
                 for step in sample.steps:
-                    character = step.take(Done({"": character})).cast[""]
+                    character = step.take(Done({"": character})).characters[""]
                 made = tx.numbered_names(sample.name, sample.copies) or [sample.name]
                 self.keep(*map(character.renamed, made))
                 if sample.group:
@@ -78,11 +78,11 @@ class SampleParties(Characters, Groups, Actions, Fights):
                 names += made
             samples.sides = samples.sides or party.forecast
             if party.fight and not read_order(tx):
-                samples.exchanges = _open_fight(self, party)
+                samples.exchanges = _play_opening_turns(self, party)
         return samples
 
 
-def _open_fight(session: SampleParties, party: _Party) -> list[Exchange]:
+def _play_opening_turns(session: SampleParties, party: _Party) -> list[Exchange]:
     sides = [list(side.items()) for side in (party.fight, party.against)]
     view, exchanges = session.start_fight(sides[0], against=sides[1]), []
     for turn in party.turn:

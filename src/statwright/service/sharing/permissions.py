@@ -22,14 +22,14 @@ from statwright.service.games.settings import Settings
 from statwright.service.transaction import Transaction
 
 
-def open_in_play(tx: Transaction, state: State) -> set[str]:
+def inputs_editable_in_play(tx: Transaction, state: State) -> set[str]:
     """The inputs that a player may correct: all but the table's, and what the method rests on."""
     rules = state.rules
     table = Entering(rules, {}, play=True)
     table.enter(settings.read(tx, state.record.ruleset).values)
     method = rules.methods.get(state.record.method)
     allowed = {key for key, each in rules.inputs.items() if each.type.kind != "dice"}
-    allowed -= terms_of(rules, rules.methods.values())
+    allowed -= values_behind_methods(rules, rules.methods.values())
     if method and not method.play:
         # What a notation sets, such as a multiplier on a score, is hidden. So is an optional stat.
         allowed -= {
@@ -42,9 +42,9 @@ def open_in_play(tx: Transaction, state: State) -> set[str]:
     return allowed - table.inputs.keys()
 
 
-def open_at_creation(tx: Transaction, state: State) -> set[str]:
+def inputs_editable_at_creation(tx: Transaction, state: State) -> set[str]:
     """Under a method, only words, choices, and the numbers that the method keeps in check."""
-    rules, allowed = state.rules, open_in_play(tx, state)
+    rules, allowed = state.rules, inputs_editable_in_play(tx, state)
     method = rules.methods[state.record.method]
     if method.play:
         return allowed
@@ -60,21 +60,21 @@ def open_at_creation(tx: Transaction, state: State) -> set[str]:
     return allowed & (chosen | axes | limited | {score.input for score in method.scores})
 
 
-def open_options(game: Game, table: Settings) -> list[str]:
+def selectable_options(game: Game, table: Settings) -> list[str]:
     """What an invited player may choose among: each `one_of` set that the table leaves open."""
     options = game.ruleset.options
     settled = {"", *(fold(options[key].one_of) for key in table.options if key in options)}
     return [key for key, each in options.items() if fold(each.one_of) not in settled]
 
 
-def keep_within(before: State, after: State, allowed: Set[str]) -> None:
+def require_only_allowed_changes(before: State, after: State, allowed: Set[str]) -> None:
     definitions = after.rules.definitions
-    if beyond := sorted(moved(before, after) - allowed):
+    if beyond := sorted(changed_inputs(before, after) - allowed):
         owners = (definitions[definitions[key].stat or key].label for key in beyond)
         raise RefusedError(f"Only the GM can set {', '.join(dict.fromkeys(owners))} like that.")
 
 
-def moved(before: State, after: State) -> set[str]:
+def changed_inputs(before: State, after: State) -> set[str]:
     """A printed number counts under its own key, which is no input, and so is never allowed."""
     old, new = ({**each.frame.stored, **each.record.printed} for each in (before, after))
     return {key for key in {**old, **new} if old.get(key) != new.get(key)}
@@ -91,7 +91,7 @@ def values_read_by(rules: Rules, formulas: Iterable[Formula | None]) -> set[str]
     return found
 
 
-def terms_of(rules: Rules, methods: Collection[Method]) -> set[str]:
+def values_behind_methods(rules: Rules, methods: Collection[Method]) -> set[str]:
     """The values behind budgets, ranges, dice and prices, the scores themselves apart."""
     scores = [score for method in methods for score in method.scores]
     formulas = [method.budget for method in methods]
@@ -99,7 +99,7 @@ def terms_of(rules: Rules, methods: Collection[Method]) -> set[str]:
     return values_read_by(rules, formulas) - {score.input for score in scores}
 
 
-def keep_restraints(before: State, after: State) -> None:
+def require_restraints_kept(before: State, after: State) -> None:
     """One who is kept from acting cannot free themselves, by whatever means."""
     for effect in restraints(before):
         if effect not in after.record.effects:

@@ -33,7 +33,7 @@ from statwright.service.session import Session
 from statwright.service.sharing import permissions, players
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.database import StepRequest
-from statwright.storage.history import LoggedRoll, is_between
+from statwright.storage.history import LoggedRoll, is_between_characters
 from statwright.views.feed import Witness, lines_of
 from statwright.views.report import Report, compare
 from statwright.views.seen_fight import own_view
@@ -65,13 +65,15 @@ class Player(NamedTuple):
             taken = {each.action for each in read_events(tx.db.events) if type(each) is Told}
             waited = (passes_time(a) for key, a in before.rules.actions.items() if key in taken)
             if before.record.effects and (any(waited) or not taken):
-                permissions.keep_restraints(before, tx.find(self.own).character.state)
+                permissions.require_restraints_kept(before, tx.find(self.own).character.state)
 
     def edit(self, values: Typed, revision: int | None) -> Outcome:
         with self.campaign.locked() as tx:
             before = tx.find(self.own).character
-            allowed = permissions.open_in_play(tx, before.state)
-            permissions.keep_within(before.state, before.edit(values).state, allowed)
+            allowed = permissions.inputs_editable_in_play(tx, before.state)
+            permissions.require_only_allowed_changes(
+                before.state, before.edit(values).state, allowed
+            )
             return self.campaign.edit(self.own, values, revision=revision)
 
     def log(self, limit: int) -> list[LoggedRoll]:
@@ -79,7 +81,7 @@ class Player(NamedTuple):
 
     def attack(self, target: Sequence[int], using: str | None, params: Typed) -> Outcome:
         with self.campaign.locked() as tx:
-            return self.do(*actions.attack_with(tx, self.own, using, params), target)
+            return self.do(*actions.resolve_attack(tx, self.own, using, params), target)
 
     def do(self, action: str, params: Typed, on: Sequence[int] | None) -> Outcome:
         """Act on others. The one report is their own, and says what the table saw.
@@ -96,7 +98,7 @@ class Player(NamedTuple):
                     done.reports = [_own_report(tx, saved, [])]
                 return done
             require_turn(tx, own)
-            move = _vetted(saved.character, action, params)
+            move = _validate_move(saved.character, action, params)
             require_able(saved.character.state, [tx.find(each).character.state for each in targets])
             tx.db.actor, advice = own, []
             try:
@@ -106,7 +108,7 @@ class Player(NamedTuple):
                 raise
             except StatwrightError as error:
                 _record_failure(campaign, saved, move.label, targets, error)
-                typed = actions.typed_for(move, params)
+                typed = actions.action_arguments(move, params)
                 own_fault = refusal_by_double(saved.character.state, move, typed)
                 advice = [str(own_fault or _ASK_THE_GM)]
             return outcome(tx, [_own_report(tx, saved, advice)])
@@ -116,7 +118,7 @@ class Player(NamedTuple):
         campaign, own = self.campaign, self.own
         with campaign.locked() as tx:
             saved, advice = tx.find(own), []
-            last, made, _ = follow_ups.prepared(tx, saved, follow_up, params or {})
+            last, made, _ = follow_ups.prepare_follow_up(tx, saved, follow_up, params or {})
             retake = made.replay.retake if made.replay else None
             others = (each for each in (retake and retake.on) or () if each != own)
             targets = [players.visible_id(tx, own, each) for each in others]
@@ -132,7 +134,7 @@ class Player(NamedTuple):
                 _record_failure(campaign, saved, made.label, targets, error)
                 advice = [_ASK_THE_GM]
             else:
-                if not is_between(tx.db, last.step):
+                if not is_between_characters(tx.db, last.step):
                     return done
             return outcome(tx, [_own_report(tx, saved, advice)])
 
@@ -180,12 +182,12 @@ def require_turn(tx: Transaction, own: int) -> None:
         raise RefusedError(f"{effect.name} keeps you from acting on others.")
 
 
-def _vetted(character: Character, action: str, params: Typed) -> Move:
+def _validate_move(character: Character, action: str, params: Typed) -> Move:
     """Raises whatever is wrong that has nothing to do with a target."""
     move = character.move(action)
     if not (move.action.target or move.action.quick) or (move.held and not move.action.target):
         raise ForbiddenError(f"Only the GM can do that to someone else: {move.label}.")
-    check_own_part(character.state, move, typed := actions.typed_for(move, params))
+    check_own_part(character.state, move, typed := actions.action_arguments(move, params))
     tool = move.action.tool
     if tool and tool.key in typed:
         return move._replace(held=hold(character.state, tool, str(typed[tool.key])))
@@ -207,7 +209,7 @@ def _own_report(tx: Transaction, before: Saved, advice: list[str]) -> Report:
     """From their own sheet before and after, and from what the table saw."""
     own = before.id
     report = compare(own_view(before.character.state), own_view(tx.find(own).character.state))
-    seen = lines_of(players.seen_in(tx.db.events), players.visible_names(tx, own), own)
+    seen = lines_of(players.seen_events(tx.db.events), players.visible_names(tx, own), own)
     report.id, report.with_others = own, True
     report.checks, report.said = players.own_checks(tx, own), [*seen, *advice, *report.said]
     return report

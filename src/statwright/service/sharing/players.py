@@ -41,7 +41,7 @@ class Players(Session):
                 return None
             states = {who: tx.find(who).character.state for who in ids}
             names = {who: state.record.name for who, state in states.items()}
-            feed = list(islice(_news(tx, names, reader), FEED_STEPS))
+            feed = list(islice(_feed_items(tx, names, reader), FEED_STEPS))
             return see_fight(order, states, feed, reader, done_this_turn(tx, order))
 
     @change(None, "POST /fight/done", admits=PLAYERS, replays=False)
@@ -69,9 +69,11 @@ def own_log(session: Session, own: int, limit: int) -> list[LoggedRoll]:
     """Their rolls, but for secret ones. Of a step between characters, their own half of a check."""
     with session.reading() as tx:
         rolls = journal.rolls(tx.db, own, limit, secrets=False)
-        shared = {step for step in {r.step for r in rolls} if journal.is_between(tx.db, step)}
+        shared = {
+            step for step in {r.step for r in rolls} if journal.is_between_characters(tx.db, step)
+        }
     return [
-        _halved(roll) if roll.step in shared else roll
+        _own_half_of_roll(roll) if roll.step in shared else roll
         for roll in rolls
         if roll.step not in shared or "check" in roll.detail
     ]
@@ -83,7 +85,7 @@ def own_checks(tx: Transaction, own: int) -> list[CheckResult]:
     return [own_half(each["result"]) for each in events if each["who"] == own]
 
 
-def seen_in(events: list[Any]) -> list[Seen]:
+def seen_events(events: list[Any]) -> list[Seen]:
     return [each for each in read_events(events) if type(each) is Seen]
 
 
@@ -103,11 +105,11 @@ def _allies(tx: Transaction, own: int) -> list[int]:
     return []
 
 
-def _news(tx: Transaction, names: Mapping[int, str], reader: int | None) -> Iterator[News]:
+def _feed_items(tx: Transaction, names: Mapping[int, str], reader: int | None) -> Iterator[News]:
     fight = tx.db.find("fight", "")
     assert fight
     for step in journal.seen_since(tx.db, fight.id):
-        seen = [each for each in seen_in(step.events) if each.who not in step.undone_for]
+        seen = [each for each in seen_events(step.events) if each.who not in step.undone_for]
         if lines := lines_of(seen, names, reader):
             news = News(step=step.step, lines=lines)
             if reader and concerns(seen, reader):
@@ -116,6 +118,6 @@ def _news(tx: Transaction, names: Mapping[int, str], reader: int | None) -> Iter
             yield news
 
 
-def _halved(roll: LoggedRoll) -> LoggedRoll:
+def _own_half_of_roll(roll: LoggedRoll) -> LoggedRoll:
     result = own_half(roll.detail)
     return LoggedRoll(roll.step, roll.at, roll.id, roll.name, str(result), plain(result), False)

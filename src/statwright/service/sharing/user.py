@@ -115,7 +115,7 @@ class User:
             else self.campaign.sequence()
         )
 
-    def fellows(self) -> list[str]:
+    def visible_names(self) -> list[str]:
         """The names of those whom a player can see, their own among them."""
         with self.campaign.reading() as tx:
             return (

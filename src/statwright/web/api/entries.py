@@ -53,7 +53,7 @@ def offered(user: Anyone, body: Search) -> Offers | Response:
     holder = body.holder(user)
     state, link = holder.character.state, body.link
     if link and not find_entry(state, link):
-        raise replacing.gone(holder.character, link)
+        raise replacing.no_longer_has(holder.character, link)
     found = offers(state.rules, body.list, body.search, state, body.limit, link=link)
     if user.wants_html:
         return render("offers.html", user, found=found, holder=holder, link=link)

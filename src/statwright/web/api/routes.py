@@ -10,7 +10,7 @@ from fastapi import Depends, Path, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt
 
 from statwright.errors import InputError
-from statwright.service.idempotency import once
+from statwright.service.idempotency import run_once
 from statwright.service.parameters import ALL, Who
 from statwright.service.request import serving
 from statwright.storage.author import acting_as
@@ -124,6 +124,6 @@ def _once(user: WebUser, request: str, respond: Callable[[], Response]) -> Respo
         return f"{response.media_type}\n".encode() + response.body
 
     key = f"{user.link.token if user.link else ''} {user.idempotency_key}"
-    answer = once(user.campaign, key, request.encode(errors="replace"), packed)
+    answer = run_once(user.campaign, key, request.encode(errors="replace"), packed)
     media_type, _, body = answer.partition(b"\n")
     return unkept[0] if unkept else Response(body, media_type=media_type.decode())

@@ -46,7 +46,7 @@ def _fighters(user: WebUser, chosen: Chosen) -> list[str]:
         order = read_order(tx)
     if not (order and all(order.has(each.id) for each in chosen.everyone)):
         return []
-    return other_names(user) if user.is_gm else user.fellows()
+    return other_names(user) if user.is_gm else user.visible_names()
 
 
 def _refills(rules: Rules) -> dict[str, str]:
@@ -69,7 +69,7 @@ def tracker(
     character = chosen.first
     found = character.record.trackers.get(key)
     if key and not found:
-        raise replacing.gone(character, title(key))
+        raise replacing.no_longer_has(character, title(key))
     about = "It becomes full again. This needs a maximum."
     refill = structs.replace(TRACKER_PARAMS["refill"], about=about, choices=_refills(chosen.rules))
     return chosen.render(

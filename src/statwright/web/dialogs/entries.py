@@ -50,8 +50,8 @@ def give(user: Playing, name: str, who: Ids = None) -> Response:
     chosen = Chosen(user, who)
     held = [its for entry, _, its in chosen.first.state.entries() if entry.name == name]
     if not held:
-        raise replacing.gone(chosen.first, name)
-    others = other_names(user) if user.is_gm else user.fellows()
+        raise replacing.no_longer_has(chosen.first, name)
+    others = other_names(user) if user.is_gm else user.visible_names()
     others = [each for each in others if each != chosen.first.name]
     return chosen.render("give", name=name, most=held[0].get(QUANTITY, 1), others=others)
 
@@ -92,4 +92,4 @@ def _line(holder: Holder, owner: EntryList, name: str) -> EntryLine:
     [panel] = [each for each in holder.character.sheet().lists if each.key == owner.key]
     if line := next((each for each in panel.entries if each.name == name), None):
         return line
-    raise replacing.gone(holder.character, name)
+    raise replacing.no_longer_has(holder.character, name)

@@ -28,7 +28,7 @@ def edit(user: Playing, who: Ids = None) -> Response:
         variants = {each.id: each.name for each in games if each.ruleset.lineage[0] == root}
     else:
         with user.campaign.reading() as tx:
-            allowed = permissions.open_in_play(tx, character.state)
+            allowed = permissions.inputs_editable_in_play(tx, character.state)
     inputs = fields.character_inputs(chosen.rules, character, allowed, play=True)
     return chosen.render("edit", inputs=inputs, variants=variants)
 

@@ -50,7 +50,7 @@ def offers(user: WebUser, actors: Sequence[Saved]) -> list[Offer]:
             first = [each for each in first if each.action != ATTACK]
     # The GM has these on each row. A player deals them from their sheet, as in healing an ally.
     state = actors[0].character.state
-    if not user.fellows()[1:] or is_out(state) or restraints(state):
+    if not user.visible_names()[1:] or is_out(state) or restraints(state):
         return first
     quick = (each for each in state.rules.actions.values() if each.quick and not each.target)
     return first + [Offer(f"{each.label} another", each.about, each.key) for each in quick]

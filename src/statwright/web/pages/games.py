@@ -63,6 +63,6 @@ def tool(user: GM, ruleset: str, tool: Literal["generate", "optimize", "balance"
         "rules": rules,
         "table": table,
         "inputs": fields.character_inputs(rules, None, None, play=False),
-        "terms": permissions.terms_of(rules, rules.methods.values()),
+        "terms": permissions.values_behind_methods(rules, rules.methods.values()),
         "others": fields.game_names(user.campaign, but=found.id),
     }
