@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, wraps
 from inspect import Signature, signature
-from typing import Annotated, Any, TypeVar, characters, get_args, get_origin
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
 from msgspec import Raw, json, structs
 
@@ -114,7 +114,7 @@ def change(
                 return function(self, *args, **kwargs)
 
         vars(method)["operation"] = operation
-        return characters(_Method, method)
+        return cast(_Method, method)
 
     return declare
 
