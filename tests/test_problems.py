@@ -9,7 +9,7 @@ import pytest
 
 import statwright as sw
 from statwright.authoring.examples import run_examples
-from statwright.cli.advice import in_flags
+from statwright.cli.advice import flag_advice
 from statwright.errors import Remedy
 
 SOURCE = Path(sw.__file__).parent
@@ -54,7 +54,7 @@ def test_no_code_searches_the_wording_of_a_message():
 def test_each_interface_words_a_remedy_for_itself():
     error = sw.ConflictError("Ada is here.", remedy=Remedy("existing", ("skip", "keep", "rename")))
     assert str(error) == "Ada is here. Set 'existing' to skip, keep or rename."
-    assert error.worded(in_flags) == "Ada is here. Use --existing skip, keep or rename."
+    assert error.worded(flag_advice) == "Ada is here. Use --existing skip, keep or rename."
 
 
 def test_a_fault_keeps_its_fields_when_it_is_passed_on():

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from msgspec import DecodeError, Struct, ValidationError, convert
 
-from statwright.errors import InputError, hint
+from statwright.errors import InputError, did_you_mean
 
 _Shape = TypeVar("_Shape", bound=Struct)
 
@@ -35,7 +35,9 @@ def _check_fields(data: Any, made: object) -> None:
         known = dict(zip(made.__struct_encode_fields__, made.__struct_fields__, strict=True))
         for name, value in data.items():
             if name not in known:
-                raise InputError(f"There is no field called {name[:40]!r}.{hint(name, known)}")
+                raise InputError(
+                    f"There is no field called {name[:40]!r}.{did_you_mean(name, known)}"
+                )
             _check_fields(value, getattr(made, known[name]))
     elif isinstance(made, dict) and made is not data:
         _check_fields(list(data.values()), list(made.values()))

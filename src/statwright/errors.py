@@ -13,12 +13,12 @@ from typing import ClassVar, Literal, Self, TypedDict, Unpack
 
 from msgspec import Struct, structs
 
-_COMPARED = 40
-_CLOSELY_COMPARED = 50
+_MOST_LETTERS_COMPARED = 40
+_MOST_NAMES_COMPARED = 50
 # How alike two names are, from 0 to 1.
-_NEAR, _MISSPELT = 0.6, 0.85
+_SUGGESTION_CUTOFF, _TYPO_CUTOFF = 0.6, 0.85
 
-Kind = Literal[
+ProblemKind = Literal[
     "invalid",  # It is not what its key takes.
     "missing",  # Something that is needed was not given.
     "unknown",  # Nothing answers to a name.
@@ -58,7 +58,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     key: str = ""
     file: str = ""
     column: int = 0
-    kind: Kind = "invalid"
+    kind: ProblemKind = "invalid"
     # The character whom the message names.
     who: str = ""
     # The keys that were needed and not given.
@@ -71,7 +71,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
         """The same fault, introduced by where or to whom it happened."""
         return structs.replace(self, message=f"{place}: {self.message}")
 
-    def worded(self, advise: "Advise") -> str:
+    def worded(self, advise: "AdviceFormatter") -> str:
         said = f"{self.message} {advise(self)}".rstrip()
         if not self.file:
             return said
@@ -83,7 +83,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
 
 
 # What an interface tells its reader to do about a problem, if anything.
-Advise = Callable[[Problem], str]
+AdviceFormatter = Callable[[Problem], str]
 
 
 def plain_advice(problem: Problem) -> str:
@@ -92,9 +92,9 @@ def plain_advice(problem: Problem) -> str:
     return remedy.sentence(f"set '{remedy.option}'" + (remedy.choices and f" to {remedy.choices}"))
 
 
-class _Fields(TypedDict, total=False):
+class _ProblemFields(TypedDict, total=False):
     key: str
-    kind: Kind
+    kind: ProblemKind
     who: str
     missing: tuple[str, ...]
     suggestion: str
@@ -104,13 +104,13 @@ class _Fields(TypedDict, total=False):
 class StatwrightError(Exception):
     """Something that the user asked for cannot be done. Nothing was changed."""
 
-    usual_kind: ClassVar[Kind] = "invalid"
+    default_kind: ClassVar[ProblemKind] = "invalid"
     # The value whose formula failed, where that is the cause.
     failed_key = ""
 
-    def __init__(self, cause: str | Problem, **fields: Unpack[_Fields]) -> None:
+    def __init__(self, cause: str | Problem, **fields: Unpack[_ProblemFields]) -> None:
         """Given another error's `problem`, this one keeps its fields."""
-        problem = Problem(cause, kind=self.usual_kind) if isinstance(cause, str) else cause
+        problem = Problem(cause, kind=self.default_kind) if isinstance(cause, str) else cause
         super().__init__(problem.message)
         self.problem = structs.replace(problem, **fields)
 
@@ -131,7 +131,7 @@ class StatwrightError(Exception):
     def problems(self) -> tuple[Problem, ...]:
         return (self.problem,)
 
-    def worded(self, advise: Advise) -> str:
+    def worded(self, advise: AdviceFormatter) -> str:
         return self.problem.worded(advise)
 
     def __str__(self) -> str:
@@ -139,7 +139,7 @@ class StatwrightError(Exception):
 
 
 @contextmanager
-def laid_at(key: str) -> Iterator[None]:
+def blame_field(key: str) -> Iterator[None]:
     """Whatever is refused in the block is about this field."""
     try:
         yield
@@ -154,7 +154,7 @@ class InputError(StatwrightError):
 class RefusedError(StatwrightError):
     """The game's rules, or the state of play, do not allow it."""
 
-    usual_kind = "refused"
+    default_kind = "refused"
 
 
 class ForbiddenError(StatwrightError):
@@ -168,34 +168,36 @@ class LoopError(RefusedError):
 class LimitError(StatwrightError):
     """The work is past one of the stated limits."""
 
-    usual_kind = "limit"
+    default_kind = "limit"
 
 
 class CampaignError(StatwrightError):
     """The campaign file cannot be read or written."""
 
-    usual_kind = "file"
+    default_kind = "file"
 
 
 class FileError(StatwrightError):
     """A file cannot be read or written."""
 
-    usual_kind = "file"
+    default_kind = "file"
 
 
 class ConflictError(StatwrightError):
     """A name is taken, or a newer change stands in the way."""
 
-    usual_kind = "conflict"
+    default_kind = "conflict"
 
 
 class UnknownNameError(StatwrightError):
     """Nothing answers to a name."""
 
-    usual_kind = "unknown"
+    default_kind = "unknown"
 
     @classmethod
-    def among(cls, what: str, name: str, known: Iterable[str], **fields: Unpack[_Fields]) -> Self:
+    def among(
+        cls, what: str, name: str, known: Iterable[str], **fields: Unpack[_ProblemFields]
+    ) -> Self:
         fields["suggestion"], advice = _suggest(name, known)
         return cls(f"There is no {what} called '{name}'.{advice}", **fields)
 
@@ -204,7 +206,11 @@ class ExpressionError(StatwrightError):
     """A fault in dice or a formula. With `text`, the message points at the 1-based column."""
 
     def __init__(
-        self, reason: str | Problem, column: int = 0, text: str = "", **fields: Unpack[_Fields]
+        self,
+        reason: str | Problem,
+        column: int = 0,
+        text: str = "",
+        **fields: Unpack[_ProblemFields],
     ) -> None:
         super().__init__(reason, **fields)
         self.column, self.text = column, text
@@ -213,7 +219,7 @@ class ExpressionError(StatwrightError):
     def reason(self) -> str:
         return self.problem.message
 
-    def worded(self, advise: Advise) -> str:
+    def worded(self, advise: AdviceFormatter) -> str:
         reason = super().worded(advise)
         if not (self.text and self.column):
             return reason
@@ -227,7 +233,7 @@ class ProblemsError(StatwrightError):
     """Several faults at once."""
 
     def __init__(
-        self, heading: str, problems: Sequence[Problem] = (), **fields: Unpack[_Fields]
+        self, heading: str, problems: Sequence[Problem] = (), **fields: Unpack[_ProblemFields]
     ) -> None:
         super().__init__(heading, **fields)
         self._problems = tuple(dict.fromkeys(problems))
@@ -240,7 +246,7 @@ class ProblemsError(StatwrightError):
     def problems(self) -> tuple[Problem, ...]:
         return self._problems
 
-    def worded(self, advise: Advise) -> str:
+    def worded(self, advise: AdviceFormatter) -> str:
         lines = [self.heading, *(f"- {each.worded(advise)}" for each in self.problems)]
         return "\n".join(filter(None, [*lines, advise(self.problem)]))
 
@@ -257,25 +263,27 @@ class BadImportError(ProblemsError):
     """A file of characters has faults, so none of it was imported."""
 
 
-def hint(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence to append: the nearest known name, or all of them if they are few."""
     return _suggest(name, known)[1]
 
 
-def misspelt(name: str, known: Iterable[str]) -> str:
+def find_likely_typo(name: str, known: Iterable[str]) -> str:
     """The known name that this is very likely a slip for, where any other name would also do."""
-    return _suggest(name, known, _MISSPELT)[0]
+    return _suggest(name, known, _TYPO_CUTOFF)[0]
 
 
-def _suggest(name: str, known: Iterable[str], likeness: float = _NEAR) -> tuple[str, str]:
+def _suggest(
+    name: str, known: Iterable[str], likeness: float = _SUGGESTION_CUTOFF
+) -> tuple[str, str]:
     from difflib import get_close_matches
 
-    typed = name.casefold()[:_COMPARED]
-    spellings = {candidate.casefold()[:_COMPARED]: candidate for candidate in known}
+    typed = name.casefold()[:_MOST_LETTERS_COMPARED]
+    spellings = {candidate.casefold()[:_MOST_LETTERS_COMPARED]: candidate for candidate in known}
     # Close comparison is slow, so among very many only those with most letters in common get it.
     letters = set(pairwise(f" {typed} "))
     likely = nlargest(
-        _CLOSELY_COMPARED, spellings, lambda s: len(letters.intersection(pairwise(f" {s} ")))
+        _MOST_NAMES_COMPARED, spellings, lambda s: len(letters.intersection(pairwise(f" {s} ")))
     )
     if close := get_close_matches(typed, likely, n=1, cutoff=likeness):
         return spellings[close[0]], f" Did you mean '{spellings[close[0]]}'?"

@@ -17,7 +17,7 @@ def quote(word: str) -> str:
     return word if _BARE_ON_WINDOWS.fullmatch(word) else '"' + word.replace('"', '""') + '"'
 
 
-def setting(variable: str, value: str) -> dict[str, str]:
+def set_variable_commands(variable: str, value: str) -> dict[str, str]:
     """The line that sets an environment variable, by shell where the user may have either."""
     if not _on_windows():
         return {"": f"export {variable}={shlex.quote(value)}"}

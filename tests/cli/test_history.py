@@ -44,7 +44,7 @@ def windows(monkeypatch):
 def test_hints_are_written_for_the_shells_of_windows(cli):
     assert 'rules check "my game.toml"' in cli("rules new 'my game.toml'")
     assert shell.quote(r"C:\games\a.toml") == r"C:\games\a.toml"
-    assert shell.setting("A", r"C:\Zoë's") == {
+    assert shell.set_variable_commands("A", r"C:\Zoë's") == {
         "PowerShell": r"$env:A = 'C:\Zoë''s'",
         "Command Prompt": r'set "A=C:\Zoë' + "'s\"",
     }

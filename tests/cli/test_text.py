@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from statwright.cli.render.text import bold, table, unbroken, width, wrap
+from statwright.cli.render.text import bold, non_breaking, table, width, wrap
 
 texts = st.text("ab 龍é|,", max_size=120)
 
@@ -27,7 +27,7 @@ def test_long_choices_break_between_choices():
 
 
 def test_unbroken_text_moves_to_the_next_line_whole():
-    assert wrap(f"Ada {unbroken('HP 3')}", 7) == ["Ada", unbroken("HP 3")]
+    assert wrap(f"Ada {non_breaking('HP 3')}", 7) == ["Ada", non_breaking("HP 3")]
 
 
 def test_wide_characters_line_up():

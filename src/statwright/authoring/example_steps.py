@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec import field
 
 from statwright.character.dealer import Dealer, NoDice
-from statwright.errors import RefusedError, StatwrightError, UnknownNameError, hint
+from statwright.errors import RefusedError, StatwrightError, UnknownNameError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language.values import show_value
 from statwright.play.checks import prepare
@@ -209,7 +209,7 @@ def mismatches(expected: Mapping[str, Any], outputs: Mapping[str, Any]) -> list[
     found = []
     for name, wanted in expected.items():
         if (key := find_key(name, outputs)) is None:
-            found.append(f"It gives no '{name}'.{hint(name, outputs)}")
+            found.append(f"It gives no '{name}'.{did_you_mean(name, outputs)}")
         else:
             found += _differences(name, outputs[key], wanted)
     return found

@@ -10,7 +10,7 @@ from statwright.character.moved_trackers import meant
 from statwright.character.parameters import read_deed
 from statwright.character.record import Changes, Effect, Until, check_count
 from statwright.character.state import State
-from statwright.errors import InputError, StatwrightError, UnknownNameError, laid_at
+from statwright.errors import InputError, StatwrightError, UnknownNameError, blame_field
 from statwright.language import types
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Dice, walk
@@ -84,7 +84,7 @@ def _new_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms)
         )
     if rounds is not None and terms.until:
         raise InputError("An effect lasts for some rounds or until a turn, not both.", key="rounds")
-    with laid_at("each_turn"):
+    with blame_field("each_turn"):
         deed = read_deed(state, terms.each_turn, complete=True) if terms.each_turn else None
     return Effect(
         name,
@@ -152,7 +152,7 @@ def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False
         name = _meant(state, meant(state.record, given), amount)
         tagged = [] if names.find(name) else names.tagged(name) or []
         for member in [key for key in tagged if key in state.values] or [name]:
-            with laid_at(given):
+            with blame_field(given):
                 label = state.definition(member).label if names.find(member) else f"'{member}'"
                 key, wanted = change_target(member, definitions, names)
                 if key in changes:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from statwright.character.state import State
-from statwright.errors import RefusedError, hint
+from statwright.errors import RefusedError, did_you_mean
 from statwright.language.scalar.compiler import Frame, Params
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.inputs import TRACKERS, Input
@@ -61,5 +61,5 @@ def hold(state: State, wanted: Input, name: str) -> Held:
                 message += f" It has no '{lacks[0]}'."
             if not fields.get(QUANTITY, 1):
                 message = f"{who} has no {entry.name} left."
-    advice = hint(name, [each.name for each in fitting])
+    advice = did_you_mean(name, [each.name for each in fitting])
     raise RefusedError(message + advice, key=wanted.key, who=who)

@@ -11,7 +11,7 @@ from statwright.character.moved_trackers import meant, tracker_key
 from statwright.character.parameters import by_key, read_deed, read_value
 from statwright.character.record import Deed, Effect, Entry, Record, Tracker, check_count
 from statwright.character.state import State
-from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError, laid_at
+from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError, blame_field
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, walk
 from statwright.language.values import show_value, storable
@@ -25,7 +25,7 @@ def key_for(record: Record, name: str) -> str:
 
 
 def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Dealer) -> State:
-    with laid_at("name"):
+    with blame_field("name"):
         name = read_name(name, "A tracker's name")
     key = key_for(state.record, name)
     given: dict[str, Any] = {

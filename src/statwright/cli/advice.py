@@ -10,7 +10,7 @@ _FOR_MISSING: dict[tuple[str, ...], str] = {
 }
 
 
-def in_flags(problem: Problem) -> str:
+def flag_advice(problem: Problem) -> str:
     if remedy := problem.remedy:
         flag = _FLAGS.get(remedy.option, remedy.option).replace("_", "-")
         return remedy.sentence(f"use --{flag} {remedy.choices}".rstrip())

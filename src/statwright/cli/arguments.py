@@ -42,14 +42,14 @@ def read_who(words: Sequence[str], everyone: bool) -> "tuple[Who, Sequence[str]]
     return words[0], words[1:]
 
 
-def changed_options(
-    game: "Game", had: Sequence[str], added: Sequence[str], dropped: Sequence[str]
+def merge_options(
+    game: "Game", current: Sequence[str], added: Sequence[str], dropped: Sequence[str]
 ) -> list[str]:
     """The options that are left after `--option` and `--no-option`."""
     from statwright.rules.model.inputs import find_key
 
-    gone = [find_key(name, had) or game.ruleset.choose([name])[0] for name in dropped]
-    return [option for option in [*had, *game.ruleset.choose(added)] if option not in gone]
+    gone = [find_key(name, current) or game.ruleset.choose([name])[0] for name in dropped]
+    return [option for option in [*current, *game.ruleset.choose(added)] if option not in gone]
 
 
 # Passes `ruleset: str`, for `Campaign.load_game`.
@@ -57,7 +57,7 @@ ruleset_argument = click.argument("ruleset", shell_complete=suggestions.games)
 # Passes `name: str`.
 name_argument = click.argument("name", shell_complete=suggestions.characters)
 # Passes `who: str`: one name, several with commas, or a group.
-who_argument = click.argument("who", metavar="NAME", shell_complete=suggestions.several)
+who_argument = click.argument("who", metavar="NAME", shell_complete=suggestions.names_and_groups)
 # Passes `values: dict[str, str]`.
 values_argument = click.argument(
     "values",

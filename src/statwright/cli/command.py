@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import click
 from click import Context, HelpFormatter, Parameter
 
-from statwright.errors import hint
+from statwright.errors import did_you_mean
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from statwright.service.campaign import Campaign
     from statwright.service.session import Session
 
-_Subject = TypeVar("_Subject", bound="Session")
+_Service = TypeVar("_Subject", bound="Session")
 
 # Tab completes it as a path. Whatever opens the file says what is wrong with it.
 FILE = click.Path(readable=False)
@@ -39,10 +39,10 @@ def open_campaign(context: Context | None = None) -> "Campaign":
     """The campaign of `--campaign`, STATWRIGHT_CAMPAIGN or the default. It closes by itself."""
     from statwright.service.campaign import Campaign
 
-    return open_for(Campaign, context)
+    return open_service(Campaign, context)
 
 
-def open_for(subject: type[_Subject], context: Context | None = None) -> _Subject:
+def open_service(subject: type[_Service], context: Context | None = None) -> _Service:
     """The same with one subject's operations alone, which is quicker to start."""
     context = context or click.get_current_context()
     context.with_resource(campaign := subject(context.meta.get("campaign")))
@@ -63,8 +63,8 @@ class Command(click.Command):
         super().__init__(*args, **settings)
         self.example = example
         self.params += [
-            _shared("--json", "Print plain data.", is_flag=True),
-            _shared(
+            _global_option("--json", "Print plain data.", is_flag=True),
+            _global_option(
                 "--campaign",
                 "The campaign file, in place of STATWRIGHT_CAMPAIGN or the default.",
                 type=FILE,
@@ -104,7 +104,7 @@ class Command(click.Command):
         known = [name for p in self.get_params(ctx) for name in (*p.opts, *p.secondary_opts)]
         for name in (arg.partition("=")[0] for arg in args if re.match("--[a-zA-Z]", arg)):
             if name not in known:
-                advice = hint(name, (each for each in known if each.startswith("--")))
+                advice = did_you_mean(name, (each for each in known if each.startswith("--")))
                 ctx.fail(f"There is no option called '{name}'.{advice}")
 
     def _refuse_repeated_names(self, ctx: Context, args: list[str]) -> None:
@@ -117,7 +117,7 @@ class Command(click.Command):
                 ctx.fail(f"'{each.opts[0]}' is given twice. {advice}")
 
 
-class Entry(NamedTuple):
+class MenuEntry(NamedTuple):
     """A command, which is `<name>_command` in the named module of this package."""
 
     name: str
@@ -125,10 +125,10 @@ class Entry(NamedTuple):
     summary: str
 
 
-class Menu(Command, click.Group):
+class LazyGroup(Command, click.Group):
     """Commands in sections. Only the one that runs is imported.
 
-    With no command it calls `alone`, or else prints its help.
+    With no command it calls `default_action`, or else prints its help.
     """
 
     ignore_unknown_options = False
@@ -139,12 +139,12 @@ class Menu(Command, click.Group):
         *,
         about: str,
         example: str,
-        sections: Mapping[str, Sequence[Entry]],
-        alone: Callable[[], None] | None = None,
+        sections: Mapping[str, Sequence[MenuEntry]],
+        default_action: Callable[[], None] | None = None,
     ) -> None:
         super().__init__(name, help=about, example=example, invoke_without_command=True)
-        self.callback = self._run_if_alone
-        self._sections, self._alone = sections, alone or _print_help
+        self.callback = self._run_without_subcommand
+        self._sections, self._default_action = sections, default_action or _print_help
         self._entries = {entry.name: entry for each in sections.values() for entry in each}
 
     def list_commands(self, ctx: Context) -> list[str]:
@@ -156,7 +156,9 @@ class Menu(Command, click.Group):
             found: click.Command = getattr(module, f"{entry.name}_command")
             return found
         if not ctx.resilient_parsing:
-            ctx.fail(f"There is no command called '{cmd_name}'.{hint(cmd_name, self._entries)}")
+            ctx.fail(
+                f"There is no command called '{cmd_name}'.{did_you_mean(cmd_name, self._entries)}"
+            )
         return None
 
     def format_commands(self, ctx: Context, formatter: HelpFormatter) -> None:
@@ -172,21 +174,23 @@ class Menu(Command, click.Group):
         commands = [CompletionItem(each.name, help=each.summary) for each in entries]
         return commands + click.Command.shell_complete(self, ctx, incomplete)
 
-    def _run_if_alone(self) -> None:
+    def _run_without_subcommand(self) -> None:
         if not click.get_current_context().invoked_subcommand:
-            self._alone()
+            self._default_action()
 
 
 def _print_help() -> None:
     click.echo(click.get_current_context().get_help())
 
 
-def _shared(name: str, about: str, **settings: Any) -> click.Option:
+def _global_option(name: str, about: str, **settings: Any) -> click.Option:
     """An option that may come before or after the command."""
-    return click.Option([name], help=about, expose_value=False, callback=_remember, **settings)
+    return click.Option(
+        [name], help=about, expose_value=False, callback=_store_in_context, **settings
+    )
 
 
-def _remember(context: Context, option: Parameter, value: Any) -> None:
+def _store_in_context(context: Context, option: Parameter, value: Any) -> None:
     if value == "":
         # An unset shell variable must not send a change to the default campaign.
         raise click.BadParameter("it is empty.")

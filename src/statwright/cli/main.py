@@ -17,7 +17,7 @@ def main(args: Sequence[str] | None = None) -> int:
     ended: list[int] = []
     if args is None:
         # Registered first, so that it runs after whatever the command's libraries register.
-        atexit.register(_leave, ended)
+        atexit.register(_exit_without_cleanup, ended)
     try:
         ended.append(_run(args))
     except KeyboardInterrupt:
@@ -25,7 +25,7 @@ def main(args: Sequence[str] | None = None) -> int:
     return ended[0]
 
 
-def _leave(ended: list[int]) -> None:
+def _exit_without_cleanup(ended: list[int]) -> None:
     """Freeing every object, as Python would next, adds a tenth to a short command."""
     for status in ended:
         _discard_unwritten_output()
@@ -36,34 +36,34 @@ def _run(args: Sequence[str] | None) -> int:
     # Imported here, so that Ctrl-C is caught from the first moment.
     import click
 
-    from statwright.cli.advice import in_flags
+    from statwright.cli.advice import flag_advice
     from statwright.cli.commands.menu import root
-    from statwright.cli.output import OutputError, complain, spare_narrow_encodings
+    from statwright.cli.output import OutputError, enable_ascii_fallback, print_error
     from statwright.errors import StatwrightError
 
-    spare_narrow_encodings()
+    enable_ascii_fallback()
     try:
         return root.main(args, "statwright", standalone_mode=False, windows_expand_args=False) or 0
     except click.Abort as abort:
-        complain(f"Interrupted. {abort}".strip())
+        print_error(f"Interrupted. {abort}".strip())
         return _INTERRUPTED
     except click.UsageError as error:
         advice = f"\nTry '{error.ctx.command_path} --help'." if error.ctx else ""
-        complain(error.format_message() + advice)
+        print_error(error.format_message() + advice)
         return error.exit_code
     except click.ClickException as error:
-        complain(error.format_message())
+        print_error(error.format_message())
     except StatwrightError as error:
-        complain(error.worded(in_flags))
+        print_error(error.worded(flag_advice))
     except MemoryError:
-        complain("There is not enough memory for that.")
+        print_error("There is not enough memory for that.")
     except (OutputError, OSError) as error:
-        complain(_in_words(error) if isinstance(error, OSError) else str(error))
+        print_error(_describe_os_error(error) if isinstance(error, OSError) else str(error))
         _discard_unwritten_output()
     return 1
 
 
-def _in_words(error: OSError) -> str:
+def _describe_os_error(error: OSError) -> str:
     place = f"{error.filename}: " if error.filename else ""
     return f"{place}{error.strerror or error}."
 

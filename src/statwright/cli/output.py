@@ -17,8 +17,8 @@ from statwright.language.values import plain
 _CONTROLS = {code: "�" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
 _WITHOUT_COLOR = _CONTROLS | UNSTYLED
 _WITH_COLOR = _WITHOUT_COLOR | {ord(mark): f"\x1b[{code}m" for mark, code in STYLE_CODES.items()}
-_STAND_INS = dict(zip("─│┼█▌░═●▲▼▶·–−×↑↓", "-|+#|.=*^v>---x^v", strict=True))
-_STAND_INS |= {"→": "->", "…": "..."}
+_ASCII_FALLBACKS = dict(zip("─│┼█▌░═●▲▼▶·–−×↑↓", "-|+#|.=*^v>---x^v", strict=True))
+_ASCII_FALLBACKS |= {"→": "->", "…": "..."}
 
 
 class OutputError(Exception):
@@ -30,12 +30,12 @@ def emit(data: object, lines: Callable[[], Iterable[str]]) -> None:
     if wants_json():
         import json
 
-        say(json.dumps(plain(data), indent=2))
+        print_lines(json.dumps(plain(data), indent=2))
     else:
-        say(*lines())
+        print_lines(*lines())
 
 
-def say(*lines: str) -> None:
+def print_lines(*lines: str) -> None:
     """Print lines as they are."""
     try:
         _write(lines, sys.stdout)
@@ -46,7 +46,7 @@ def say(*lines: str) -> None:
         raise OutputError(f"{done}: {error.strerror}.") from None
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     """Print to standard error. Lines are wrapped only for a terminal, so that logs can be read."""
     if sys.stderr is None:
         return
@@ -64,22 +64,22 @@ def _write(lines: Iterable[str], stream: TextIO) -> None:
     click.echo(text.translate(_WITH_COLOR if colored else _WITHOUT_COLOR), stream, nl=False)
 
 
-def spare_narrow_encodings() -> None:
+def enable_ascii_fallback() -> None:
     """Where a stream cannot encode a character, it gets the nearest in ASCII."""
-    codecs.register_error("stand-in", _stand_in)
+    codecs.register_error("stand-in", _ascii_fallback)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="stand-in")
 
 
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
+def _ascii_fallback(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     letters = error.object[error.start : error.end]
-    return "".join(_STAND_INS.get(letter, "?") for letter in letters), error.end
+    return "".join(_ASCII_FALLBACKS.get(letter, "?") for letter in letters), error.end
 
 
 @contextmanager
-def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """A bar on standard error, if that is a terminal. Call the result with the amount just done."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield lambda _amount: None

@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 
 Completer = Callable[[Context, Parameter, str], list[str]]
 # Candidates for the word being typed, whether or not they start with it.
-Source = Callable[[Context, str], Iterable[str]]
+Candidates = Callable[[Context, str], Iterable[str]]
 # The same for what follows a name, given the character and the words since.
-Sequel = Callable[["Character", Sequence[str], str], Iterable[str]]
+CharacterCandidates = Callable[["Character", Sequence[str], str], Iterable[str]]
 
 
-def _completer(source: Source) -> Completer:
+def _completer(source: Candidates) -> Completer:
     def complete(context: Context, _: Parameter, typed: str) -> list[str]:
         start = typed.casefold()
         try:
@@ -38,7 +38,7 @@ def _completer(source: Source) -> Completer:
     return complete
 
 
-def _after_name(sequel: Sequel) -> Completer:
+def _character_completer(candidates: CharacterCandidates) -> Completer:
     """For a command's `words`, which start with a name unless it has `who` or `--all`."""
 
     def source(context: Context, typed: str) -> Iterable[str]:
@@ -47,19 +47,19 @@ def _after_name(sequel: Sequel) -> Completer:
         words = list(context.params.get("words") or ())
         who = ALL if context.params.get("everyone") else context.params.get("who")
         if not (who or words):
-            return _several(context, typed)
+            return _names_and_groups(context, typed)
         chosen = open_campaign(context).select(who or words.pop(0))
-        return [each for saved in chosen for each in sequel(saved.character, words, typed)]
+        return [each for saved in chosen for each in candidates(saved.character, words, typed)]
 
     return _completer(source)
 
 
-def _entries_of_first(context: Context, _typed: str) -> list[str]:
+def _first_character_entries(context: Context, _typed: str) -> list[str]:
     name = context.params.get("attacker") or context.params.get("giver") or ""
     return [entry.name for entry in open_campaign(context).get(name).record.entries]
 
 
-def _names(context: Context, _typed: str = "") -> list[str]:
+def _character_names(context: Context, _typed: str = "") -> list[str]:
     return [row.name for row in open_campaign(context).roster(details=False).rows]
 
 
@@ -72,17 +72,17 @@ def _groups(context: Context, typed: str) -> list[str]:
     return [mark + group.name for group in open_campaign(context).groups()]
 
 
-def _several(context: Context, typed: str) -> list[str]:
-    return _after_commas(typed, [*_names(context), *_groups(context, "@")])
+def _names_and_groups(context: Context, typed: str) -> list[str]:
+    return _complete_comma_list(typed, [*_character_names(context), *_groups(context, "@")])
 
 
-def _after_commas(typed: str, choices: Iterable[str]) -> list[str]:
+def _complete_comma_list(typed: str, choices: Iterable[str]) -> list[str]:
     earlier, comma, _ = typed.rpartition(",")
     taken = set(map(fold, earlier.split(",")))
     return [earlier + comma + choice for choice in choices if fold(choice) not in taken]
 
 
-def _game(context: Context) -> "tuple[Game, Rules]":
+def _game_and_rules(context: Context) -> "tuple[Game, Rules]":
     """The game that the command names, or else that of its character."""
     campaign, given = open_campaign(context), context.params
     options = list(given.get("options") or ())
@@ -95,7 +95,9 @@ def _game(context: Context) -> "tuple[Game, Rules]":
     return game, game.ruleset.rules(game.ruleset.choose(options))
 
 
-def _pairs(wanted: "Mapping[str, Input | None]", given: Iterable[str], typed: str) -> Iterator[str]:
+def _key_value_candidates(
+    wanted: "Mapping[str, Input | None]", given: Iterable[str], typed: str
+) -> Iterator[str]:
     """`key=` for each key not yet given and, after the sign, its choices."""
     key, equals, value = typed.partition("=")
     if not equals:
@@ -104,84 +106,92 @@ def _pairs(wanted: "Mapping[str, Input | None]", given: Iterable[str], typed: st
     elif field := wanted.get(fold(key)):
         flags = ["true", "false"] if field.type.kind == "flag" else []
         choices = list(field.choices or field.named or flags)
-        listed = _after_commas(value, choices) if field.count else choices
+        listed = _complete_comma_list(value, choices) if field.count else choices
         yield from (f"{key}={choice}" for choice in listed)
 
 
 def _inputs(context: Context, typed: str) -> Iterable[str]:
-    definitions = _game(context)[1].definitions.values()
+    definitions = _game_and_rules(context)[1].definitions.values()
     wanted = {
         each.key: each.input
         for each in definitions
         if not each.hidden and each.role != "condition" and each.is_typed
     }
-    return _pairs(wanted, context.params.get("values") or (), typed)
+    return _key_value_candidates(wanted, context.params.get("values") or (), typed)
 
 
-def _procedure(known: "Mapping[str, Procedure]", words: Sequence[str], typed: str) -> Iterable[str]:
+def _procedure_candidates(
+    known: "Mapping[str, Procedure]", words: Sequence[str], typed: str
+) -> Iterable[str]:
     from statwright.rules.model.inputs import find_key
 
     if not words:
         return known
     key = find_key(words[0], known)
-    return _pairs(known[key].params, words[1:], typed) if key else []
+    return _key_value_candidates(known[key].params, words[1:], typed) if key else []
 
 
-def _check(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+def _check_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     known: dict[str, Procedure] = dict(character.state.rules.checks)
     entries = character.state.entries()
     rollable = {e.name: known[each.check] for e, each, fields in entries if each.rolls(fields)}
     if not words:
         return [*known, *rollable]
-    return _procedure({fold(name): each for name, each in rollable.items()} | known, words, typed)
+    return _procedure_candidates(
+        {fold(name): each for name, each in rollable.items()} | known, words, typed
+    )
 
 
-def _changeable(character: "Character", prefix: str = "") -> dict[str, None]:
+def _effect_target_keys(character: "Character", prefix: str = "") -> dict[str, None]:
     definitions = character.state.program.definitions
     return {prefix + key: None for key in character.values if definitions[key].takes_effects}
 
 
-def _effect(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+def _effect_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     if not words:
         return [*(each.name for each in character.effects), *character.state.rules.spec.effects]
-    return _pairs(_changeable(character), words[1:], typed)
+    return _key_value_candidates(_effect_target_keys(character), words[1:], typed)
 
 
-def _addition(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+def _add_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     lists = character.state.rules.lists
     if not words or not (owner := lists.get(fold(words[0]))):
         return [] if words else lists
     if len(words) == 1:
         return [entry.name for entry, each, _ in character.state.entries() if each is owner]
     fields = {key: field for key, field in owner.fields.items() if key != "name"}
-    effects = _changeable(character, "effect.") if typed.startswith("e") else {}
-    return _pairs({**fields, **effects}, words[2:], typed)
+    effects = _effect_target_keys(character, "effect.") if typed.startswith("e") else {}
+    return _key_value_candidates({**fields, **effects}, words[2:], typed)
 
 
-def _tracker(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+def _tracker_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     keys = dict.fromkeys(["value", "max", "lose", "gain"])
-    return _pairs(keys, words[1:], typed) if words else character.record.trackers
+    return _key_value_candidates(keys, words[1:], typed) if words else character.record.trackers
 
 
-def _entries(character: "Character") -> list[str]:
+def _entry_names(character: "Character") -> list[str]:
     return [entry.name for entry, _, _ in character.state.entries()]
 
 
 games = _completer(lambda context, _: [game.id for game in open_campaign(context).games()])
-characters = _completer(_names)
+characters = _completer(_character_names)
 groups = _completer(_groups)
 creatures = _completer(_creatures)
-several = _completer(_several)
+names_and_groups = _completer(_names_and_groups)
 inputs = _completer(_inputs)
-methods = _completer(lambda context, _: _game(context)[1].methods)
-options = _completer(lambda context, _: _game(context)[0].ruleset.options)
+methods = _completer(lambda context, _: _game_and_rules(context)[1].methods)
+options = _completer(lambda context, _: _game_and_rules(context)[0].ruleset.options)
 
-actions = _after_name(lambda each, *typed: _procedure(each.state.rules.actions, *typed))
-calculators = _after_name(lambda each, *typed: _procedure(each.state.rules.calculators, *typed))
-checks = _after_name(_check)
-effects = _after_name(_effect)
-additions = _after_name(_addition)
-trackers = _after_name(_tracker)
-entries = _after_name(lambda each, *_: _entries(each))
-values = _after_name(lambda each, *_: [*each.values, *_entries(each)])
-weapons = _completer(_entries_of_first)
+actions = _character_completer(
+    lambda each, *typed: _procedure_candidates(each.state.rules.actions, *typed)
+)
+calculators = _character_completer(
+    lambda each, *typed: _procedure_candidates(each.state.rules.calculators, *typed)
+)
+checks = _character_completer(_check_candidates)
+effects = _character_completer(_effect_candidates)
+additions = _character_completer(_add_candidates)
+trackers = _character_completer(_tracker_candidates)
+entries = _character_completer(lambda each, *_: _entry_names(each))
+values = _character_completer(lambda each, *_: [*each.values, *_entry_names(each)])
+weapons = _completer(_first_character_entries)

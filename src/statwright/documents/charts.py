@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from statwright.dice import Odds, OddsTable, Row, odds_table, percent
 from statwright.documents.quotes import shortened
-from statwright.errors import InputError, hint
+from statwright.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +64,7 @@ def check_format(file_format: str) -> None:
 
 def _check_choice(what: str, choice: str, known: Sequence[str]) -> None:
     if choice not in known:
-        raise InputError(f"A chart has no '{choice}' {what}.{hint(choice, known)}")
+        raise InputError(f"A chart has no '{choice}' {what}.{did_you_mean(choice, known)}")
 
 
 def picture_of(draw: Callable[["Figure"], None], inches_high: float, file_format: str) -> bytes:

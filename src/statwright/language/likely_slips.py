@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from statwright.errors import ExpressionError, hint
+from statwright.errors import ExpressionError, did_you_mean
 from statwright.language import resolved
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
@@ -37,5 +37,5 @@ def check_spelling(written: Node, other: Type) -> None:
     for item in written.items if isinstance(written, tree.Items) else (written,):
         if isinstance(item, tree.Constant) and item.column and item.value not in other.choices:
             text = str(item.value)
-            reason = f"This is never '{text}'.{hint(text, sorted(other.choices))}"
+            reason = f"This is never '{text}'.{did_you_mean(text, sorted(other.choices))}"
             raise ExpressionError(reason, item.column)

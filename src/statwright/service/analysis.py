@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from statwright.analysis import limits
 from statwright.analysis.recipe import Recipe, buys, listed
-from statwright.errors import InputError, LimitError, laid_at
+from statwright.errors import InputError, LimitError, blame_field
 from statwright.facade.game import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import plain
@@ -214,7 +214,7 @@ class Analysis(Games):
         from statwright.analysis.optimize.optimum import find_optimum
 
         # Before the search, which may be long.
-        with self.reading() as tx, laid_at("save"):
+        with self.reading() as tx, blame_field("save"):
             tx.check_free(save or "")
         recipe = _recipe(self, ruleset, values, method, options)
         tables = recipe.rules.methods.get(recipe.method or "")

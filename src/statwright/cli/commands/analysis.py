@@ -21,7 +21,7 @@ from statwright.cli.arguments import (
     values_argument,
 )
 from statwright.cli.command import FILE, command, open_campaign
-from statwright.cli.output import emit, progress
+from statwright.cli.output import emit, progress_bar
 from statwright.cli.render.text import (
     bold,
     dim,
@@ -75,8 +75,10 @@ def generate_command(
     if out is None:
         made = campaign.generate(game, count, group=group, **how)
     else:
-        with progress("Generating", count) as advance:
-            made = campaign.generate_file(out, game, count, force=force, progress=advance, **how)
+        with progress_bar("Generating", count) as advance:
+            made = campaign.generate_file(
+                out, game, count, force=force, progress_bar=advance, **how
+            )
     emit(made, lambda: _generated_lines(made))
 
 
@@ -85,12 +87,14 @@ def _generated_lines(made: analysis.Generated) -> list[str]:
     if made.file:
         return wrap(" ".join([f"Wrote {what} to {made.file}.", *made.notices, seed]))
     shown = made.characters[:_MOST_LISTED]
-    rows = _scores([[each.name] for each in shown], [""], [e.scores for e in shown], made.labels)
+    rows = _score_tables(
+        [[each.name] for each in shown], [""], [e.scores for e in shown], made.labels
+    )
     more = [dim(f"and {made.count - len(shown):,} more")] if made.count > len(shown) else []
     return paragraphs(rows + more, wrap(f"Saved {what} in the group @{made.group}. {seed}"))
 
 
-def _scores(
+def _score_tables(
     leads: Sequence[Sequence[str]],
     headings: Sequence[str],
     builds: Sequence[Mapping[str, Value]],
@@ -142,7 +146,7 @@ def optimize_command(ruleset: str, pick: int | None, **how: Any) -> None:
         raise click.UsageError("--pick says which build to save, so it needs --save NAME.")
     campaign = open_campaign()
     game = campaign.load_game(ruleset)
-    with progress("Searching"):
+    with progress_bar("Searching"):
         optimum = campaign.optimize(game, pick=1 if pick is None else pick, **how)
     emit(optimum, lambda: _optimum_lines(optimum))
 
@@ -156,7 +160,7 @@ def _optimum_lines(optimum: "Optimum") -> list[str]:
             " Raise it with --effort."
         )
     )
-    leads = [[str(n), _number(result)] for n, result in enumerate(optimum.results, start=1)]
+    leads = [[str(n), _format_number(result)] for n, result in enumerate(optimum.results, start=1)]
     notes = []
     if filled := [label for key, label in optimum.labels.items() if key in optimum.filled]:
         notes += wrap(dim(f"Filled in with the points left over: {', '.join(filled)}."))
@@ -166,14 +170,14 @@ def _optimum_lines(optimum: "Optimum") -> list[str]:
     if optimum.saved:
         notes += wrap(f"Saved as {bold(optimum.saved)}.")
     return paragraphs(
-        wrap(f"{optimum.goal} = {bold(_number(optimum.best))}")
+        wrap(f"{optimum.goal} = {bold(_format_number(optimum.best))}")
         + wrap(f"{verdict} {held_note(optimum.held)}".strip()),
-        _scores(leads, ["", "Goal"], optimum.builds, optimum.labels),
+        _score_tables(leads, ["", "Goal"], optimum.builds, optimum.labels),
         notes,
     )
 
 
-def _number(number: Number) -> str:
+def _format_number(number: Number) -> str:
     """A fraction that has no short decimal gets a rounded one too."""
     text = show_value(number)
     return f"{text} ({float(number):.4g})" if "/" in text else text
@@ -198,7 +202,9 @@ def convert_command(
 
 def _converted_lines(converted: "Converted", dry_run: bool) -> list[str]:
     source, target, name = converted.source, converted.target, bold(converted.character.name)
-    rows = [[o.label, show_value(o.value), "; ".join(_reasons(o))] for o in converted.origins]
+    rows = [
+        [o.label, show_value(o.value), "; ".join(_conversion_notes(o))] for o in converted.origins
+    ]
     scales = (
         f"The human average and peak are {source.average} and {source.peak} in {source.game},"
         f" and {target.average} and {target.peak} in {target.game}."
@@ -212,7 +218,7 @@ def _converted_lines(converted: "Converted", dry_run: bool) -> list[str]:
     )
 
 
-def _reasons(origin: "Origin") -> Iterator[str]:
+def _conversion_notes(origin: "Origin") -> Iterator[str]:
     if origin.scaled is not None:
         sources = " and ".join(f"{each.label} {show_value(each.score)}" for each in origin.sources)
         yield f"{sources} → {show_value(round(origin.scaled, 2))}"
@@ -257,13 +263,13 @@ def balance_command(
     games = [campaign.load_game(each) for each in names]
     variant = games[1] if games[1:] else None
     if out is None:
-        out = _unused_name("-".join(each.id for each in games))
-    with progress("Studying"):
+        out = _unused_report_name("-".join(each.id for each in games))
+    with progress_bar("Studying"):
         report = campaign.balance(games[0], variant, values, seed=seed or 0, out=out, **how)
     emit(plain(report) | {"file": out}, lambda: balance_lines(report, out))
 
 
-def _unused_name(stem: str) -> str:
+def _unused_report_name(stem: str) -> str:
     """A designer runs this again and again, and an earlier report is never replaced unasked."""
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     names = (f"{stem}-balance{ending}.html" for ending in endings)

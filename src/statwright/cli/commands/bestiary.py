@@ -3,10 +3,10 @@
 import click
 
 from statwright.cli import suggestions
-from statwright.cli.command import command, open_for, wants_json
+from statwright.cli.command import command, open_service, wants_json
 from statwright.cli.commands.characters import count_option, emit_copies, group_option
 from statwright.cli.output import emit
-from statwright.cli.render.text import bold, dim, table, unbroken, wrap
+from statwright.cli.render.text import bold, dim, non_breaking, table, wrap
 from statwright.service.roster.bestiary import USUAL_PAGE, Bestiary
 from statwright.service.roster.characters import Roster
 
@@ -20,11 +20,11 @@ def bestiary_command(words: tuple[str, ...], everything: bool) -> None:
     'import', 'copy', 'show', 'export' and 'remove' work on the bestiary when given --bestiary.
     """
     search, limit = " ".join(words), None if everything or wants_json() else USUAL_PAGE
-    found = open_for(Bestiary).bestiary(search, limit)
-    emit(found.rows, lambda: _lines(found, search))
+    found = open_service(Bestiary).bestiary(search, limit)
+    emit(found.rows, lambda: _bestiary_lines(found, search))
 
 
-def _lines(found: Roster, search: str) -> list[str]:
+def _bestiary_lines(found: Roster, search: str) -> list[str]:
     if not found.rows and search:
         return wrap(f"No creature's name has '{search}' in it.")
     if not found.rows:
@@ -34,7 +34,7 @@ def _lines(found: Roster, search: str) -> list[str]:
         [
             bold(row.name),
             *[row.ruleset] * several_games,
-            "".join(unbroken(f"{pool.short} {pool.max}") for pool in row.pools[:1]),
+            "".join(non_breaking(f"{pool.short} {pool.max}") for pool in row.pools[:1]),
             dim(row.subtitle),
         ]
         for row in found.rows
@@ -50,4 +50,4 @@ def _lines(found: Roster, search: str) -> list[str]:
 @click.option("--name", metavar="NAME", help="Call the copies this instead.")
 def spawn_command(creature: str, count: int | None, group: str | None, name: str | None) -> None:
     """Bring unhurt copies of a creature from the bestiary into play."""
-    emit_copies(open_for(Bestiary).spawn(creature, count, group, name), group)
+    emit_copies(open_service(Bestiary).spawn(creature, count, group, name), group)

@@ -39,16 +39,16 @@ def catalogue_command(ruleset: str, words: tuple[str, ...], taker: str | None, l
     owner = words and (find_key(words[0], rules.lists) or find_key(f"{words[0]}s", rules.lists))
     text = " ".join(words[bool(owner) :])
     found = offers(rules, owner or None, text, state, limit)
-    emit(found, lambda: _lines(found, rules, game.name, text))
+    emit(found, lambda: _catalogue_lines(found, rules, game.name, text))
 
 
-def _lines(found: Offers, rules: Rules, game: str, text: str) -> list[str]:
+def _catalogue_lines(found: Offers, rules: Rules, game: str, text: str) -> list[str]:
     if not found.lists:
         return wrap(f"{game} has no catalogue for that. Players name their own entries.")
     if not found.rows:
         return wrap(f"Nothing matches '{text}'.")
     sections = [
-        heading(rules.lists[key].label) + [line for each in rows for line in _offer(each)]
+        heading(rules.lists[key].label) + [line for each in rows for line in _item_lines(each)]
         for key in found.lists
         if (rows := [each for each in found.rows if each.list_name == key])
     ]
@@ -58,7 +58,7 @@ def _lines(found: Offers, rules: Rules, game: str, text: str) -> list[str]:
     return paragraphs(*sections, more)
 
 
-def _offer(offer: Offer) -> list[str]:
+def _item_lines(offer: Offer) -> list[str]:
     parts = [
         ", ".join(f"{label} {text}" for label, text in offer.fields.items()),
         f"costs {offer.cost}" if offer.cost and "Cost" not in offer.fields else "",

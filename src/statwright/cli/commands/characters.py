@@ -4,7 +4,7 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import (
-    changed_options,
+    merge_options,
     method_option,
     name_argument,
     no_option_option,
@@ -13,10 +13,10 @@ from statwright.cli.arguments import (
     seed_option,
     values_argument,
 )
-from statwright.cli.command import command, open_for
+from statwright.cli.command import command, open_service
 from statwright.cli.commands.show import emit_sheet
 from statwright.cli.output import emit
-from statwright.cli.render.reports import emit_outcome, report_lines, some_names
+from statwright.cli.render.reports import abbreviate_names, emit_outcome, report_lines
 from statwright.cli.render.text import wrap
 from statwright.service.outcome import Outcome
 from statwright.service.roster.bestiary import Bestiary
@@ -48,7 +48,7 @@ def new_command(
     methods and options. Whatever is left out takes the campaign's setting or the game's default.
     With --method entered, a number that the rules work out can be given as it is printed.
     """
-    campaign = open_for(Characters)
+    campaign = open_service(Characters)
     made = campaign.new(campaign.load_game(ruleset), name, values, method, options, seed)
     emit_sheet(campaign.lookup(made.name))
 
@@ -80,13 +80,13 @@ def edit_command(
     """
     if not (values or method or options or dropped or ruleset):
         raise click.UsageError("Say what to change: key=value, --method, --option or --ruleset.")
-    campaign = open_for(Characters)
+    campaign = open_service(Characters)
     game = campaign.load_game(ruleset) if ruleset else None
     chosen, revision = None, None
     if options or dropped:
         saved = campaign.lookup(name)
-        had, revision = saved.character.record.options, saved.revision
-        chosen = changed_options(game or saved.character.game, had, options, dropped)
+        current, revision = saved.character.record.options, saved.revision
+        chosen = merge_options(game or saved.character.game, current, options, dropped)
     emit_outcome(campaign.edit(name, values, method, chosen, game, revision))
 
 
@@ -95,7 +95,7 @@ def edit_command(
 @click.argument("new")
 def rename_command(name: str, new: str) -> None:
     """Rename a character, who keeps their history, groups and place in the fight."""
-    emit_outcome(open_for(Characters).rename(name, new))
+    emit_outcome(open_service(Characters).rename(name, new))
 
 
 count_option = click.option(
@@ -133,24 +133,24 @@ def copy_command(
     if replace and not bestiary:
         raise click.UsageError("--replace goes with --bestiary.")
     if bestiary:
-        emit_outcome(open_for(Bestiary).keep_creature(name, new, replace=replace))
+        emit_outcome(open_service(Bestiary).keep_creature(name, new, replace=replace))
     else:
-        emit_copies(open_for(Characters).copy(name, new, count, group, wounded=wounded), group)
+        emit_copies(open_service(Characters).copy(name, new, count, group, wounded=wounded), group)
 
 
 def emit_copies(outcome: Outcome, group: str | None) -> None:
-    names = some_names([report.name for report in outcome.reports])
+    names = abbreviate_names([report.name for report in outcome.reports])
     place = f" in @{group.removeprefix('@')}" if group else ""
     emit(outcome, lambda: wrap(" ".join([f"Made {names}{place}.", *outcome.reports[0].notices])))
 
 
 @command("remove", example="statwright remove Bo\nstatwright remove @mooks")
 @click.argument(
-    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.several
+    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.names_and_groups
 )
 @click.option("--bestiary", is_flag=True, help="Remove creatures from the bestiary.")
 def remove_command(names: tuple[str, ...], bestiary: bool) -> None:
     """Remove characters from the campaign, their groups and the fight. This can be undone."""
-    campaign = open_for(Bestiary)
+    campaign = open_service(Bestiary)
     outcome = campaign.remove_creatures(names) if bestiary else campaign.remove(names)
     emit(outcome, lambda: [*report_lines(outcome.reports), "'undo' brings them back."])

@@ -4,12 +4,20 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, name_argument, read_pairs, read_who, seed_option
-from statwright.cli.command import command, open_for
+from statwright.cli.command import command, open_service
 from statwright.cli.output import emit
-from statwright.cli.render.chances import chance_text
+from statwright.cli.render.dice_odds import chance_text
 from statwright.cli.render.reference import emit_choices
-from statwright.cli.render.reports import check_lines, emit_outcome, named_lines
-from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, unbroken, wrap
+from statwright.cli.render.reports import check_lines, emit_outcome, lines_by_name
+from statwright.cli.render.text import (
+    bar,
+    bold,
+    non_breaking,
+    paragraphs,
+    screen_width,
+    table,
+    wrap,
+)
 from statwright.dice import percent
 from statwright.language.values import show_value
 from statwright.rules.model.inputs import title
@@ -53,7 +61,7 @@ def check_command(
     who, rest = read_who(words, everyone)
     if not rest:
         return emit_choices(who, "checks")
-    campaign, name, params = open_for(Checks), rest[0], read_pairs(rest[1:], "check NAME")
+    campaign, name, params = open_service(Checks), rest[0], read_pairs(rest[1:], "check NAME")
     if odds:
         chances = campaign.chance(who, name, params, against)
         return emit(chances, lambda: _chance_lines(chances))
@@ -71,27 +79,31 @@ def follow_command(name: str, words: tuple[str, ...], seed: int | None) -> None:
     If the check was part of an attack or another action, that is taken again with the new result.
     To do so only if a check fails, or to have the odds include it, give the check then=FOLLOW-UP.
     """
-    emit_outcome(open_for(FollowUps).follow(name, words[0], read_pairs(words[1:]), seed))
+    emit_outcome(open_service(FollowUps).follow(name, words[0], read_pairs(words[1:]), seed))
 
 
 def _chance_lines(chances: list[Chance]) -> list[str]:
-    known = [(each.name, lines) for each in chances if (lines := _chances_of(each))]
-    return paragraphs(named_lines(known), *(_ladder(each) for each in chances if each.ladder))
+    known = [(each.name, lines) for each in chances if (lines := _chance_sentences(each))]
+    return paragraphs(
+        lines_by_name(known), *(_difficulty_table(each) for each in chances if each.ladder)
+    )
 
 
-def _chances_of(found: Chance) -> list[str]:
+def _chance_sentences(found: Chance) -> list[str]:
     own = [] if found.chance is None else [f"{found.label}: {chance_text(found.chance)}"]
     # A grade may have the check's own name, so each is set apart under it.
     grades = [f"{'– ' * bool(own)}{label}: {chance_text(p)}" for label, p in found.grades.items()]
     parts = [
         f"{title(part)}: "
-        + ", ".join(unbroken(f"{show_value(value)} ({percent(p)})") for value, p in chances.items())
+        + ", ".join(
+            non_breaking(f"{show_value(value)} ({percent(p)})") for value, p in chances.items()
+        )
         for part, chances in found.parts.items()
     ]
     return own + grades + parts
 
 
-def _ladder(chance: Chance) -> list[str]:
+def _difficulty_table(chance: Chance) -> list[str]:
     length = screen_width() // 3
     rows = [
         [show_value(rung.difficulty), rung.name, percent(rung.chance), bar(rung.chance, length)]
@@ -110,6 +122,6 @@ def calc_command(who: str, words: tuple[str, ...]) -> None:
     """Work something out with one of the game's calculators. With no CALCULATOR, list them."""
     if not words:
         return emit_choices(who, "calculators")
-    results = open_for(Characters).get(who).calc(words[0], **read_pairs(words[1:], "calc NAME"))
+    results = open_service(Characters).get(who).calc(words[0], **read_pairs(words[1:], "calc NAME"))
     rows = [[title(key), bold(show_value(value))] for key, value in results.items()]
     return emit(results, lambda: table(rows))

@@ -11,7 +11,7 @@ from click.shell_completion import ShellComplete
 
 from statwright.cli.command import command
 from statwright.cli.commands.menu import root
-from statwright.cli.output import emit, say
+from statwright.cli.output import emit, print_lines
 
 # Asked about a line, the program prints the candidates, or fails if a file's name belongs there.
 _SCRIPTS = {
@@ -59,7 +59,7 @@ def completion_command(shell: str, line: str | None, word: str | None) -> None:
     if line is None:
         emit({"shell": shell, "script": _SCRIPTS[shell]}, _SCRIPTS[shell].splitlines)
         return
-    (*earlier, typed), quote = _split(line)
+    (*earlier, typed), quote = _split_command_line(line)
     found = ShellComplete(root, {}, "statwright", "").get_completions(earlier[1:], typed)
     # A slash or a leading dot starts a path wherever it is typed, such as a ruleset's.
     if any(each.type != "plain" for each in found) or re.match(r"[.~]|[^=]*/", typed):
@@ -68,12 +68,12 @@ def completion_command(shell: str, line: str | None, word: str | None) -> None:
     candidates = [option + each.value for each in found]
     if word is not None:
         # Bash replaces only what follows the last `=` or quote, and inserts it as it stands.
-        kept = len(typed) - len(_split(quote + word)[0][-1])
-        candidates = [_escaped(each[kept:], quote) for each in candidates]
-    say(*candidates)
+        kept = len(typed) - len(_split_command_line(quote + word)[0][-1])
+        candidates = [_escape_for_bash(each[kept:], quote) for each in candidates]
+    print_lines(*candidates)
 
 
-def _split(line: str) -> tuple[list[str], str]:
+def _split_command_line(line: str) -> tuple[list[str], str]:
     """The words, ending with the one being typed, and the quote that is still open."""
     for quote in ("", '"', "'"):
         try:
@@ -84,7 +84,7 @@ def _split(line: str) -> tuple[list[str], str]:
     raise AssertionError("One of the quotes closes any line.")
 
 
-def _escaped(text: str, quote: str) -> str:
+def _escape_for_bash(text: str, quote: str) -> str:
     if quote == "'":
         return text.replace("'", r"'\''")
     return re.sub(r'["$`\\]' if quote else r"[^\w@=,./+-]", r"\\\g<0>", text)

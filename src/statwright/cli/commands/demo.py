@@ -13,7 +13,7 @@ from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, heading, paragraphs, table, wrap
 from statwright.service.campaign import Campaign
 from statwright.service.roster.samples import Samples
-from statwright.shell import quote, setting
+from statwright.shell import quote, set_variable_commands
 from statwright.views.fight import FightView
 
 
@@ -29,11 +29,11 @@ def demo_command() -> None:
         forecast = campaign.forecast(*samples.sides, seed=1)
         emit(
             data | {"fight": campaign.fight(), "forecast": forecast},
-            lambda: _tour(campaign, samples, forecast),
+            lambda: _demo_lines(campaign, samples, forecast),
         )
 
 
-def _tour(campaign: Campaign, samples: Samples, forecast: Forecast) -> list[str]:
+def _demo_lines(campaign: Campaign, samples: Samples, forecast: Forecast) -> list[str]:
     firsts = [names[0] for names in samples.parties.values()]
     sheets = ([*sheet_lines(campaign.get(name).sheet()), ""] for name in firsts)
     fight = campaign.fight()
@@ -44,22 +44,22 @@ def _tour(campaign: Campaign, samples: Samples, forecast: Forecast) -> list[str]
         fight_lines(fight) if fight else [],
         heading("A forecast of their next"),
         brief_lines(forecast),
-        _invitation(campaign.path, quote(firsts[0]), fight),
+        _next_steps_lines(campaign.path, quote(firsts[0]), fight),
     )
 
 
-def _attack_ideas(fight: FightView) -> list[list[str]]:
+def _suggested_attacks(fight: FightView) -> list[list[str]]:
     acting = next(each for each in fight.members if each.acting)
     foe = next(each for each in fight.members if each.side != acting.side and not each.out)
     attack = f"statwright attack {quote(acting.name)} {quote(foe.name)}"
     return [[f"{attack} --odds", "the exact odds"], [attack, "roll it"]]
 
 
-def _invitation(path: Path, name: str, fight: FightView | None) -> list[str]:
+def _next_steps_lines(path: Path, name: str, fight: FightView | None) -> list[str]:
     ideas = [
         ["statwright list", "everyone in it"],
         [f"statwright do {name}", f"what {name} can do"],
-        *(_attack_ideas(fight) if fight else []),
+        *(_suggested_attacks(fight) if fight else []),
         ["statwright fight next", "pass the turn"],
         ["statwright forecast", "who wins this fight, and who falls"],
         ["statwright undo", "take that back"],
@@ -71,7 +71,7 @@ def _invitation(path: Path, name: str, fight: FightView | None) -> list[str]:
         "",
         *(
             line
-            for shell, typed in setting("STATWRIGHT_CAMPAIGN", str(path)).items()
+            for shell, typed in set_variable_commands("STATWRIGHT_CAMPAIGN", str(path)).items()
             for line in [f"In {shell}:"] * bool(shell) + [bold(f"  {typed}")]
         ),
         "",

@@ -4,7 +4,7 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import read_pairs, seed_option, who_argument
-from statwright.cli.command import command, open_for
+from statwright.cli.command import command, open_service
 from statwright.cli.render.reference import emit_choices
 from statwright.cli.render.reports import emit_outcome
 from statwright.service.play.belongings import Belongings
@@ -37,7 +37,7 @@ def add_command(who: str, words: tuple[str, ...], item: str | None, link: bool, 
     if bool(item) + link + own > 1:
         raise click.UsageError("Give only one of --from, --link and --own.")
     item = words[1] if link else "" if own else item
-    return emit_outcome(open_for(Belongings).add(who, words[0], words[1], fields, item=item))
+    return emit_outcome(open_service(Belongings).add(who, words[0], words[1], fields, item=item))
 
 
 @command("drop", example="statwright drop Ada Torch")
@@ -47,7 +47,7 @@ def add_command(who: str, words: tuple[str, ...], item: str | None, link: bool, 
 )
 def drop_command(who: str, words: tuple[str, ...]) -> None:
     """Drop a skill, power or item. What it cost is refunded."""
-    emit_outcome(open_for(Belongings).drop(who, " ".join(words)))
+    emit_outcome(open_service(Belongings).drop(who, " ".join(words)))
 
 
 @command(
@@ -74,5 +74,5 @@ def track_command(who: str, words: tuple[str, ...], remove: bool, seed: int | No
     key, values = words[0], read_pairs(words[1:])
     if bool(values) == remove:
         raise click.UsageError("Give value=, max=, lose= or gain=, or else --remove.")
-    campaign = open_for(Belongings)
+    campaign = open_service(Belongings)
     emit_outcome(campaign.untrack(who, key) if remove else campaign.track(who, key, values, seed))

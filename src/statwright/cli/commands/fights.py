@@ -6,7 +6,7 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, name_argument, seed_option
-from statwright.cli.command import Command, Entry, Menu, command, open_for
+from statwright.cli.command import Command, LazyGroup, MenuEntry, command, open_service
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import report_lines
@@ -16,46 +16,48 @@ from statwright.views.fight import FightView
 
 _AGAINST = "--against"
 _fighters_argument = click.argument(
-    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.several
+    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.names_and_groups
 )
 _hidden_option = click.option(
     "--hidden",
     metavar="NAMES",
     default="",
     help="Those of them to keep from the players.",
-    shell_complete=suggestions.several,
+    shell_complete=suggestions.names_and_groups,
 )
 _entrants_argument = click.argument(
-    "names", nargs=-1, metavar="NAME[=INITIATIVE]...", shell_complete=suggestions.several
+    "names", nargs=-1, metavar="NAME[=INITIATIVE]...", shell_complete=suggestions.names_and_groups
 )
 
 
-def _show() -> None:
-    _emit_fight(open_for(Fights).fight(), "There is no fight under way. Try 'fight start --help'.")
+def _show_fight() -> None:
+    _emit_fight(
+        open_service(Fights).fight(), "There is no fight under way. Try 'fight start --help'."
+    )
 
 
-fight_command = Menu(
+fight_command = LazyGroup(
     "fight",
     about="Keep the turn order and the round. With no command, show the fight.",
     example="statwright fight start Ace=14 @mooks=9 Bo\nstatwright fight next",
-    alone=_show,
+    default_action=_show_fight,
     sections={
         "Commands": [
-            Entry("start", "fights", "Begin a fight."),
-            Entry("next", "fights", "Pass the turn."),
-            Entry("join", "fights", "Bring characters in, or change their initiative."),
-            Entry("move", "fights", "Put one fighter before or after another."),
-            Entry("hide", "fights", "Keep fighters from the players."),
-            Entry("reveal", "fights", "Let the players see them."),
-            Entry("allow", "fights", "Let players act on others out of turn."),
-            Entry("leave", "fights", "Take characters out."),
-            Entry("end", "fights", "End the fight."),
+            MenuEntry("start", "fights", "Begin a fight."),
+            MenuEntry("next", "fights", "Pass the turn."),
+            MenuEntry("join", "fights", "Bring characters in, or change their initiative."),
+            MenuEntry("move", "fights", "Put one fighter before or after another."),
+            MenuEntry("hide", "fights", "Keep fighters from the players."),
+            MenuEntry("reveal", "fights", "Let the players see them."),
+            MenuEntry("allow", "fights", "Let players act on others out of turn."),
+            MenuEntry("leave", "fights", "Take characters out."),
+            MenuEntry("end", "fights", "End the fight."),
         ]
     },
 )
 
 
-class _Sides(Command):
+class _StartFightCommand(Command):
     """Every name after `--against` belongs to it, where click would give it only the first."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -70,7 +72,7 @@ class _Sides(Command):
 
 @click.command(
     "start",
-    cls=_Sides,
+    cls=_StartFightCommand,
     example="statwright fight start Ace=14 @mooks=9 Bo\n"
     "statwright fight start @heroes --against Villain @mooks",
 )
@@ -80,7 +82,7 @@ class _Sides(Command):
     metavar="NAME...",
     multiple=True,
     help="The second side.",
-    shell_complete=suggestions.several,
+    shell_complete=suggestions.names_and_groups,
 )
 @_hidden_option
 @all_option
@@ -93,8 +95,10 @@ def start_command(
     Anyone without a typed number rolls the game's initiative check. If the game has none, they
     act last, in the order given.
     """
-    foes = _entrants(against) if against else []
-    _emit_fight(open_for(Fights).start_fight(_entrants(names, everyone), seed, foes, hidden))
+    foes = _parse_entrants(against) if against else []
+    _emit_fight(
+        open_service(Fights).start_fight(_parse_entrants(names, everyone), seed, foes, hidden)
+    )
 
 
 @command("join", example="statwright fight join Cy=11\nstatwright fight join @wolves --side 2")
@@ -107,7 +111,7 @@ def join_command(names: tuple[str, ...], side: int | None, hidden: str, seed: in
 
     Nobody acts twice in a round. A newcomer whose place has gone by waits for the next.
     """
-    _emit_fight(open_for(Fights).join_fight(_entrants(names), seed, side, hidden))
+    _emit_fight(open_service(Fights).join_fight(_parse_entrants(names), seed, side, hidden))
 
 
 @command("move", example="statwright fight move Bo --before Ace")
@@ -116,52 +120,52 @@ def join_command(names: tuple[str, ...], side: int | None, hidden: str, seed: in
 @click.option("--after", metavar="OTHER", shell_complete=suggestions.characters, help="Go second.")
 def move_command(name: str, before: str | None, after: str | None) -> None:
     """Put a fighter just before or after another, at the same initiative, as to settle a tie."""
-    _emit_fight(open_for(Fights).move_in_fight(name, before, after))
+    _emit_fight(open_service(Fights).move_in_fight(name, before, after))
 
 
 @command("hide", example="statwright fight hide Assassin")
 @_fighters_argument
 def hide_command(names: tuple[str, ...]) -> None:
     """Keep fighters from the players, who see neither them nor what they do."""
-    _emit_fight(open_for(Fights).hide_fighters(names))
+    _emit_fight(open_service(Fights).hide_fighters(names))
 
 
 @command("reveal", example="statwright fight reveal Assassin")
 @_fighters_argument
 def reveal_command(names: tuple[str, ...]) -> None:
     """Let the players see hidden fighters."""
-    _emit_fight(open_for(Fights).reveal_fighters(names))
+    _emit_fight(open_service(Fights).reveal_fighters(names))
 
 
 @command("allow", example="statwright fight allow\nstatwright fight allow --off")
 @click.option("--off", is_flag=True, help="Have them wait for their turns again.")
 def allow_command(off: bool) -> None:
     """For the rest of this fight, let players act on others out of turn, as for a reaction."""
-    _emit_fight(open_for(Fights).allow_out_of_turn(not off))
+    _emit_fight(open_service(Fights).allow_out_of_turn(not off))
 
 
 @command("next", example="statwright fight next")
 @seed_option
 def next_command(seed: int | None) -> None:
     """Pass the turn, over anyone who is out of the fight. Effects act and end as turns go by."""
-    _emit_fight(open_for(Fights).next_turn(seed=seed))
+    _emit_fight(open_service(Fights).next_turn(seed=seed))
 
 
 @command("leave", example='statwright fight leave "Mook 3"')
 @_fighters_argument
 def leave_command(names: tuple[str, ...]) -> None:
     """Take characters out of the fight. They stay in the campaign."""
-    _emit_fight(open_for(Fights).leave_fight(names), "Nobody is left, so the fight is over.")
+    _emit_fight(open_service(Fights).leave_fight(names), "Nobody is left, so the fight is over.")
 
 
 @command("end", example="statwright fight end")
 def end_command() -> None:
     """End the fight. Wounds stay, and so do effects that wait for no turn."""
-    ended = open_for(Fights).end_fight()
+    ended = open_service(Fights).end_fight()
     emit(ended, lambda: [*report_lines(ended.reports), f"The fight ended in round {ended.round}."])
 
 
-def _entrants(words: Sequence[str], everyone: bool = False) -> list[Entrant]:
+def _parse_entrants(words: Sequence[str], everyone: bool = False) -> list[Entrant]:
     if not (words or everyone):
         raise click.UsageError("Name who is fighting.")
     entrants: list[Entrant] = [(ALL, None)] if everyone else []

@@ -7,7 +7,7 @@ import click
 from statwright.cli import suggestions
 from statwright.cli.arguments import force_option, seed_option
 from statwright.cli.command import FILE, command, open_campaign
-from statwright.cli.output import emit, progress
+from statwright.cli.output import emit, progress_bar
 from statwright.cli.render.forecast import forecast_lines
 from statwright.cli.render.text import paragraphs, wrap
 
@@ -20,7 +20,9 @@ _STEPS = 1_000
     "statwright forecast @heroes Mook --vary Mook\n"
     "statwright forecast Ace Villain --compare Nightjar",
 )
-@click.argument("sides", nargs=-1, metavar="[SIDE SIDE]", shell_complete=suggestions.several)
+@click.argument(
+    "sides", nargs=-1, metavar="[SIDE SIDE]", shell_complete=suggestions.names_and_groups
+)
 # `fight start` takes this between its sides, so it may be typed here from habit.
 @click.option("--against", is_flag=True, hidden=True, expose_value=False)
 @click.option("--fights", type=int, metavar="N", help="Play this many, even if it could be solved.")
@@ -31,7 +33,7 @@ _STEPS = 1_000
     "--compare",
     metavar="SIDE",
     help="Another first side, to try against the same foes.",
-    shell_complete=suggestions.several,
+    shell_complete=suggestions.names_and_groups,
 )
 @click.option(
     "--variant",
@@ -53,7 +55,7 @@ def forecast_command(
         raise click.UsageError("Give two sides, with commas between each one's names: Ada,Bo @foes")
     campaign = open_campaign()
     rules = None if variant is None else campaign.load_game(variant)
-    with progress("Forecasting", _STEPS) as advance:
+    with progress_bar("Forecasting", _STEPS) as advance:
         shown = 0
 
         def report(done: float) -> None:
@@ -61,5 +63,5 @@ def forecast_command(
             advance(round(done * _STEPS) - shown)
             shown = round(done * _STEPS)
 
-        result = campaign.forecast(*sides, **asked, variant=rules, plot=plot, progress=report)
+        result = campaign.forecast(*sides, **asked, variant=rules, plot=plot, progress_bar=report)
     emit(result, lambda: paragraphs(forecast_lines(result), wrap(f"Wrote {plot}.") if plot else []))

@@ -4,7 +4,7 @@ import click
 
 from statwright.authoring.examples import Verdict, run_examples
 from statwright.cli.arguments import options_option, ruleset_argument
-from statwright.cli.command import FILE, command, open_for
+from statwright.cli.command import FILE, command, open_service
 from statwright.cli.output import emit
 from statwright.cli.render.reference import SECTIONS, overview_lines
 from statwright.cli.render.text import bold, green, plural, red, table, wrap
@@ -14,7 +14,7 @@ from statwright.service.games.rulesets import Games
 @command("list", example="statwright rules list")
 def list_command() -> None:
     """List the games that this campaign can play: the bundled ones, and any that it stores."""
-    games = open_for(Games).games()
+    games = open_service(Games).games()
     rows = []
     for game in games:
         origin = "" if game.bundled else "Stored in this campaign."
@@ -39,7 +39,7 @@ def show_command(ruleset: str, section: str | None, options: tuple[str, ...]) ->
     SECTION is one of methods, options, stats, inputs, values, conditions, actions, checks,
     calculators, lists, effects and rulings.
     """
-    overview = open_for(Games).load_game(ruleset).overview(options)
+    overview = open_service(Games).load_game(ruleset).overview(options)
     data = getattr(overview, section) if section else overview
     emit(data, lambda: overview_lines(overview, section))
 
@@ -51,7 +51,7 @@ def test_command(file: str) -> None:
 
     FILE is an examples file, a ruleset file that has one beside it, or a bundled game's id.
     """
-    verdicts = run_examples(file, open_for(Games).load_game)
+    verdicts = run_examples(file, open_service(Games).load_game)
     failed = [verdict for verdict in verdicts if verdict.failures]
     passed = len(verdicts) - len(failed)
     summary = {"passed": passed, "failed": len(failed), "examples": verdicts}

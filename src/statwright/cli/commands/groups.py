@@ -6,7 +6,7 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import (
-    changed_options,
+    merge_options,
     method_option,
     no_option_option,
     options_option,
@@ -15,7 +15,7 @@ from statwright.cli.arguments import (
 )
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.reports import named_lines
+from statwright.cli.render.reports import lines_by_name
 from statwright.cli.render.text import bold, table, wrap
 from statwright.errors import UnknownNameError
 from statwright.service.games.settings import Settings
@@ -29,7 +29,7 @@ from statwright.service.roster.groups import Members
     "statwright do @heroes end_round",
 )
 @click.argument("group", required=False, shell_complete=suggestions.groups)
-@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.several)
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.names_and_groups)
 @click.option("--remove", is_flag=True, help="Take them out; with no names, disband the group.")
 def group_command(group: str | None, names: tuple[str, ...], remove: bool) -> None:
     """Put characters in a group, so that @GROUP stands for all of them.
@@ -48,7 +48,7 @@ def group_command(group: str | None, names: tuple[str, ...], remove: bool) -> No
 
 
 def _group_lines(groups: list[Members]) -> list[str]:
-    return named_lines((f"@{g.name}", [", ".join(g.members) or "Disbanded."]) for g in groups)
+    return lines_by_name((f"@{g.name}", [", ".join(g.members) or "Disbanded."]) for g in groups)
 
 
 @command("settings", example="statwright settings GAME KEY=20 --method METHOD --option OPTION")
@@ -77,7 +77,7 @@ def settings_command(
     with suppress(UnknownNameError):
         settings = campaign.settings(game.id)
     if values or method or options or dropped or reset:
-        chosen = changed_options(game, () if reset else settings.options, options, dropped)
+        chosen = merge_options(game, () if reset else settings.options, options, dropped)
         settings = campaign.configure(game, values, method, chosen, reset)
     emit(settings, lambda: _settings_lines(game.name, settings))
 

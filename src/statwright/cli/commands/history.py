@@ -29,12 +29,15 @@ _limit_option = click.option(
 def history_command(name: str | None, limit: int) -> None:
     """List the changes, the newest last. With NAME, only that character's part of each."""
     steps = open_campaign().history(name, limit + 1)
-    rows = [[str(step.step), dim(_when(step.at)), _story(step)] for step in steps[:limit][::-1]]
-    lines = _more(len(steps) > limit) + table(rows, align=">>")
+    rows = [
+        [str(step.step), dim(_format_time(step.at)), _step_text(step)]
+        for step in steps[:limit][::-1]
+    ]
+    lines = _truncation_note(len(steps) > limit) + table(rows, align=">>")
     emit(steps[:limit], lambda: lines or ["Nothing has changed yet."])
 
 
-def _story(step: Step) -> str:
+def _step_text(step: Step) -> str:
     """What happened, and then what it did."""
     notes = step.notes
     if not step.undone and (spared := [each.name for each in step.touched if each.undone]):
@@ -50,16 +53,18 @@ def _story(step: Step) -> str:
 def log_command(name: str | None, limit: int) -> None:
     """List the checks, and the rolls made as a character, with their dice. The newest is last."""
     rolls = open_campaign().log(name, limit + 1)
-    rows = [[dim(_when(roll.at)), bold(roll.name), roll.text] for roll in rolls[:limit][::-1]]
-    lines = _more(len(rolls) > limit) + table(rows, align=">")
+    rows = [
+        [dim(_format_time(roll.at)), bold(roll.name), roll.text] for roll in rolls[:limit][::-1]
+    ]
+    lines = _truncation_note(len(rolls) > limit) + table(rows, align=">")
     emit(rolls[:limit], lambda: lines or ["Nothing has been rolled yet."])
 
 
-def _more(cut_short: bool) -> list[str]:
+def _truncation_note(cut_short: bool) -> list[str]:
     return [dim("A higher --limit shows earlier ones.")] if cut_short else []
 
 
-def _when(at: str) -> str:
+def _format_time(at: str) -> str:
     moment = datetime.fromisoformat(at).astimezone()
     return f"{moment:%H:%M}" if moment.date() == date.today() else f"{moment:%Y-%m-%d %H:%M}"
 
@@ -115,8 +120,8 @@ def restore_command(name: str | None, new_name: str | None, id: int | None, limi
     else:
         gone = campaign.removed(limit + 1)
         rows = [
-            [dim(_when(each.at)), bold(each.name), each.ruleset, dim(f"id {each.id}")]
+            [dim(_format_time(each.at)), bold(each.name), each.ruleset, dim(f"id {each.id}")]
             for each in gone[:limit][::-1]
         ]
-        lines = _more(len(gone) > limit) + table(rows, align=">")
+        lines = _truncation_note(len(gone) > limit) + table(rows, align=">")
         emit(gone[:limit], lambda: lines or ["Nobody has been removed."])

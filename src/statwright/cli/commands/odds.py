@@ -8,7 +8,7 @@ from statwright import dice
 from statwright.cli.arguments import as_option
 from statwright.cli.command import FILE, command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.chances import odds_lines
+from statwright.cli.render.dice_odds import odds_lines
 from statwright.cli.render.text import paragraphs, wrap
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import VIEWS, odds_chart

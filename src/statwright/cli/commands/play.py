@@ -7,7 +7,7 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import all_option, as_option, read_pairs, read_who, seed_option
-from statwright.cli.command import command, open_for
+from statwright.cli.command import command, open_service
 from statwright.cli.render.reports import emit_outcome
 from statwright.language.types import CHARACTER
 from statwright.rules.model.inputs import find_key
@@ -39,7 +39,7 @@ def _fighter_option(
     "words", nargs=-1, metavar="NAME [ACTION [KEY=VALUE]...]", shell_complete=suggestions.actions
 )
 @all_option
-@_fighter_option("--on", "Whom it is done to. May be several.", suggestions.several)
+@_fighter_option("--on", "Whom it is done to. May be several.", suggestions.names_and_groups)
 @as_option
 @_odds_option
 @seed_option
@@ -62,16 +62,18 @@ def do_command(
         from statwright.cli.render.reference import emit_choices
 
         return emit_choices(who, "actions")
-    campaign = open_for(Actions)
-    params = read_pairs(_keyed(campaign, who, rest[0], rest[1:]), "do NAME")
+    campaign = open_service(Actions)
+    params = read_pairs(_add_implied_key(campaign, who, rest[0], rest[1:]), "do NAME")
     if odds:
-        from statwright.cli.render.prospects import emit_prospects
+        from statwright.cli.render.action_odds import emit_action_odds
 
-        return emit_prospects(campaign.action_odds(who, rest[0], params, speaker, on))
+        return emit_action_odds(campaign.action_odds(who, rest[0], params, speaker, on))
     return emit_outcome(campaign.do(who, rest[0], params, speaker, seed, on))
 
 
-def _keyed(campaign: Actions, who: "Who", name: str, words: Sequence[str]) -> Sequence[str]:
+def _add_implied_key(
+    campaign: Actions, who: "Who", name: str, words: Sequence[str]
+) -> Sequence[str]:
     """`damage 5` is `damage amount=5`, where the action needs just one thing."""
     if not words or "=" in words[0]:
         return words
@@ -96,7 +98,7 @@ def _keyed(campaign: Actions, who: "Who", name: str, words: Sequence[str]) -> Se
     "statwright attack Ada Bo Sword roll=14",
 )
 @click.argument("attacker", metavar="NAME", shell_complete=suggestions.characters)
-@click.argument("target", shell_complete=suggestions.several)
+@click.argument("target", shell_complete=suggestions.names_and_groups)
 @click.argument(
     "words", nargs=-1, metavar="[WITH] [KEY=VALUE]...", shell_complete=suggestions.weapons
 )
@@ -110,17 +112,17 @@ def attack_command(
     WITH is a weapon, power or spell. TARGET may be several. roll=N is the die rolled at the table.
     """
     using = words[0] if words and "=" not in words[0] else None
-    campaign, params = open_for(Actions), read_pairs(words[using is not None :], "do NAME")
+    campaign, params = open_service(Actions), read_pairs(words[using is not None :], "do NAME")
     if odds:
-        from statwright.cli.render.prospects import emit_prospects
+        from statwright.cli.render.action_odds import emit_action_odds
 
-        return emit_prospects(campaign.attack_odds(attacker, target, using, params))
+        return emit_action_odds(campaign.attack_odds(attacker, target, using, params))
     return emit_outcome(campaign.attack(attacker, target, using, params, seed))
 
 
 @command("rest", example="statwright rest @heroes\nstatwright rest --all length=short")
 @click.argument(
-    "words", nargs=-1, metavar="NAME [KEY=VALUE]...", shell_complete=suggestions.several
+    "words", nargs=-1, metavar="NAME [KEY=VALUE]...", shell_complete=suggestions.names_and_groups
 )
 @all_option
 @seed_option
@@ -129,7 +131,7 @@ def rest_command(words: tuple[str, ...], everyone: bool, seed: int | None) -> No
     names = [word for word in words if "=" not in word]
     who = names if names and not everyone else read_who((), everyone)[0]
     params = read_pairs(word for word in words if "=" in word)
-    emit_outcome(open_for(Actions).rest(who, params, seed))
+    emit_outcome(open_service(Actions).rest(who, params, seed))
 
 
 @command("give", example="statwright give Ada Bo Rope\nstatwright give Ada Bo Arrows quantity=5")
@@ -142,7 +144,7 @@ def give_command(giver: str, receiver: str, entry: str, words: tuple[str, ...]) 
     pairs = {key.lower(): value for key, value in read_pairs(words).items()}
     if pairs.keys() - {"quantity"}:
         raise click.UsageError("All that can be given here is quantity=N.")
-    emit_outcome(open_for(Belongings).give(giver, receiver, entry, pairs.get("quantity")))
+    emit_outcome(open_service(Belongings).give(giver, receiver, entry, pairs.get("quantity")))
 
 
 @command(
@@ -176,7 +178,7 @@ def effect_command(words: tuple[str, ...], everyone: bool, remove: bool, **terms
     who, rest = read_who(words, everyone)
     if not rest or "=" in rest[0]:
         raise click.UsageError("Give the effect a label before its changes, such as Blessing.")
-    label, changes, campaign = rest[0], read_pairs(rest[1:]), open_for(Belongings)
+    label, changes, campaign = rest[0], read_pairs(rest[1:]), open_service(Belongings)
     given = {key: value for key, value in terms.items() if value is not None and value is not False}
     if not remove:
         emit_outcome(campaign.effect(who, label, changes, **given))

@@ -6,7 +6,7 @@ from statwright import dice
 from statwright.cli.arguments import as_option, seed_option
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.text import bold, unbroken, wrap
+from statwright.cli.render.text import bold, non_breaking, wrap
 
 
 @command(
@@ -34,6 +34,6 @@ def roll_command(
     else:
         rolled = open_campaign().roll(speaker, expression, seed)
     reading = {"reading": dice.describe(rolled.tree)} if explain else {}
-    result = f"{rolled.working} {unbroken('= ' + bold(rolled.result))}"
+    result = f"{rolled.working} {non_breaking('= ' + bold(rolled.result))}"
     lines = [line for text in [*reading.values(), result] for line in wrap(text, rest="  ")]
     emit(rolled.plain() | reading, lambda: lines)

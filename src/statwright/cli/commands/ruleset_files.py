@@ -9,8 +9,8 @@ import click
 from statwright.authoring.lint import lint
 from statwright.cli.arguments import force_option, ruleset_argument
 from statwright.cli.command import FILE, command, open_campaign, wants_json
-from statwright.cli.output import complain, emit, say
-from statwright.cli.render.reports import named_lines
+from statwright.cli.output import emit, print_error, print_lines
+from statwright.cli.render.reports import lines_by_name
 from statwright.cli.render.text import dim, plural, wrap
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
@@ -52,7 +52,7 @@ def check_command(file: str) -> None:
     """Find every mistake in a ruleset, each with its file, key and column."""
     game = open_campaign().load_game(file)
     lint(game)
-    counts = _contents(game)
+    counts = _count_rules(game)
     has = ", ".join(plural(count, noun[:-1]) for noun, count in counts.items() if count)
     emit(
         {"id": game.id, "name": game.name, **counts},
@@ -63,7 +63,7 @@ def check_command(file: str) -> None:
     )
 
 
-def _contents(game: Game) -> dict[str, int]:
+def _count_rules(game: Game) -> dict[str, int]:
     rules = game.ruleset.base
     sections = ("methods", "actions", "checks", "calculators", "lists")
     counts = {section: len(getattr(rules, section)) for section in sections}
@@ -86,19 +86,19 @@ def add_command(file: str, store_as: str | None, dry_run: bool, yes: bool) -> No
     game = campaign.load_game(file)
     preview = campaign.add_game(game, dry_run=True, store_as=store_as)
     if dry_run:
-        emit(preview, lambda: [*_changes(preview), *wrap(_forecast(preview))])
+        emit(preview, lambda: [*_change_lines(preview), *wrap(_dry_run_message(preview))])
         return
-    show = complain if wants_json() else say
+    show = print_error if wants_json() else print_lines
     asks = bool(preview.reports) and not yes and sys.stdin is not None and sys.stdin.isatty()
-    if (changes := list(_changes(preview))) and (asks or not wants_json()):
+    if (changes := list(_change_lines(preview))) and (asks or not wants_json()):
         show("\n".join(changes))
     if asks and not click.confirm("Store this version?", err=True):
         raise RefusedError("Nothing was stored.")
     addition = campaign.add_game(game, store_as=store_as)
-    emit(addition, lambda: wrap(_confirmation(addition)))
+    emit(addition, lambda: wrap(_stored_message(addition)))
 
 
-def _changes(addition: Addition) -> Iterator[str]:
+def _change_lines(addition: Addition) -> Iterator[str]:
     if addition.rules:
         yield f"This version changes {plural(len(addition.rules), 'rule')}:"
     for change in addition.rules:
@@ -112,36 +112,36 @@ def _changes(addition: Addition) -> Iterator[str]:
     alike: dict[tuple[str, ...], list[str]] = {}
     for report in addition.reports:
         alike.setdefault(tuple(report.lines()), []).append(report.name)
-    yield from named_lines((", ".join(names), list(lines)) for lines, names in alike.items())
+    yield from lines_by_name((", ".join(names), list(lines)) for lines, names in alike.items())
 
 
-def _forecast(addition: Addition) -> str:
+def _dry_run_message(addition: Addition) -> str:
     if addition.status == "unchanged":
-        return _confirmation(addition)
+        return _stored_message(addition)
     if addition.status == "new":
-        where = f"'{addition.id}'{_twin(addition)}"
+        where = f"'{addition.id}'{_duplicate_game_note(addition)}"
         return f"{addition.name} would be stored as {where} Nothing was stored."
     other = addition.alternative
     beside = f" To keep both versions, add --id {quote(other)}." if other else ""
-    return f"{_harmless(addition)}Nothing was stored.{beside}"
+    return f"{_no_sheet_changes_note(addition)}Nothing was stored.{beside}"
 
 
-def _confirmation(addition: Addition) -> str:
+def _stored_message(addition: Addition) -> str:
     if addition.status == "unchanged":
         return f"The campaign already has this version of {addition.name}."
     if addition.status == "new":
-        return f"Stored {addition.name} as '{addition.id}'{_twin(addition)}"
-    return f"{_harmless(addition)}Stored this version of {addition.name}. 'undo' reverses it."
+        return f"Stored {addition.name} as '{addition.id}'{_duplicate_game_note(addition)}"
+    return f"{_no_sheet_changes_note(addition)}Stored this version of {addition.name}. 'undo' reverses it."
 
 
-def _twin(addition: Addition) -> str:
+def _duplicate_game_note(addition: Addition) -> str:
     if (twin := addition.alternative) is None:
         return "."
     how = f"{'' if addition.step is None else 'undo this and '}add --id {quote(twin)}"
     return f", a second game beside '{twin}'. To replace that one instead, {how}."
 
 
-def _harmless(addition: Addition) -> str:
+def _no_sheet_changes_note(addition: Addition) -> str:
     """A changed check or action shows on no sheet, so this says who is affected all the same."""
     if addition.reports or not addition.players:
         return ""
@@ -184,7 +184,7 @@ def schema_command(out: str | None, force: bool) -> None:
 
     text = json.dumps(json_schema(), indent=2)
     if out is None:
-        say(text)
+        print_lines(text)
         return
     write_bytes(out, f"{text}\n".encode(), campaign=open_campaign().path, force=force)
     emit({"files": [out]}, lambda: wrap(f"Wrote {out}."))

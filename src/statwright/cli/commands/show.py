@@ -4,9 +4,9 @@ import click
 
 from statwright.cli import suggestions
 from statwright.cli.arguments import name_argument
-from statwright.cli.command import command, open_campaign, open_for, wants_json
+from statwright.cli.command import command, open_campaign, open_service, wants_json
 from statwright.cli.output import emit
-from statwright.cli.render.panels import status
+from statwright.cli.render.panels import status_text
 from statwright.cli.render.sheet import sheet_lines
 from statwright.cli.render.text import bold, dim, table, wrap
 from statwright.service.roster.bestiary import Bestiary
@@ -19,11 +19,13 @@ _BRIEF = ("id", "name", "ruleset", "groups")
 
 
 @command("list", example="statwright list\nstatwright list @mooks")
-@click.argument("search", default="", metavar="[TEXT|@GROUP]", shell_complete=suggestions.several)
+@click.argument(
+    "search", default="", metavar="[TEXT|@GROUP]", shell_complete=suggestions.names_and_groups
+)
 @click.option("--details", is_flag=True, help="Add pools and conditions to a long list or to JSON.")
 def list_command(search: str, details: bool) -> None:
     """List the characters: all of them, a group, or those with TEXT in their name."""
-    campaign = open_for(Characters)
+    campaign = open_service(Characters)
     text, group = ("", search[1:]) if search[:1] == "@" and search[1:] else (search, None)
     rows = campaign.roster(text, group, details=details).rows
     if not (details or wants_json()) and len(rows) <= _MOST_DETAILED:
@@ -43,7 +45,7 @@ def _roster_lines(rows: list[RosterRow]) -> list[str]:
             bold(row.name),
             row.ruleset,
             " ".join(f"@{group}" for group in row.groups),
-            status(row.pools, row.conditions) or dim(row.subtitle),
+            status_text(row.pools, row.conditions) or dim(row.subtitle),
         ]
         for row in rows
     ]
@@ -55,7 +57,7 @@ def _roster_lines(rows: list[RosterRow]) -> list[str]:
 @click.option("--bestiary", is_flag=True, help="Show a creature from the bestiary.")
 def show_command(name: str, bestiary: bool) -> None:
     """Show a character's sheet."""
-    campaign = open_for(Bestiary)
+    campaign = open_service(Bestiary)
     emit_sheet(campaign.creature(name) if bestiary else campaign.lookup(name))
 
 

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import click
 
 from statwright.cli import suggestions
-from statwright.cli.advice import in_flags
+from statwright.cli.advice import flag_advice
 from statwright.cli.arguments import (
     force_option,
     method_option,
@@ -17,8 +17,8 @@ from statwright.cli.arguments import (
     seed_option,
 )
 from statwright.cli.command import FILE, command, open_campaign
-from statwright.cli.output import emit, progress
-from statwright.cli.render.reports import some_names
+from statwright.cli.output import emit, progress_bar
+from statwright.cli.render.reports import abbreviate_names
 from statwright.cli.render.text import dim, wrap, yellow
 from statwright.documents.archive import write_schema
 from statwright.documents.export_formats import PAPERS
@@ -38,7 +38,7 @@ from statwright.shell import quote
     "statwright export --out everyone.xlsx\n"
     "statwright export --blank RULESET --out blank.pdf",
 )
-@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.several)
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.names_and_groups)
 @click.option("--out", required=True, type=FILE, metavar="FILE", help="The file to write.")
 @click.option(
     "--paper", type=click.Choice(PAPERS, case_sensitive=False), default="a4", help="For a PDF."
@@ -86,8 +86,8 @@ def export_command(
         done = campaign.export(
             out, names or ALL, paper=paper, cards=cards, bestiary=bestiary, force=force
         )
-        what = some_names(done.names)
-    emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warnings(done.notices)])
+        what = abbreviate_names(done.names)
+    emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warning_lines(done.notices)])
 
 
 @command(
@@ -150,15 +150,15 @@ def import_command(file: str, ruleset: str | None, columns: bool, **how: Any) ->
         found = campaign.import_columns(read_file(file), file, game, **opening)
         emit(found, lambda: _column_lines(found))
         return
-    with _progress_bar() as report:
-        done = campaign.import_file(file, ruleset=game, progress=report, **how)
+    with _import_progress() as report:
+        done = campaign.import_file(file, ruleset=game, progress_bar=report, **how)
     emit(done, lambda: _import_lines(done))
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+def _import_progress() -> Iterator[Callable[[int, int], None]]:
     """In hundredths, since the number of characters is known only once the file is open."""
-    with progress("Importing", 100) as advance:
+    with progress_bar("Importing", 100) as advance:
         yield lambda done, total: advance(100 * done // total - 100 * (done - 1) // total)
 
 
@@ -189,22 +189,24 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
     place = "Bestiary: " if done.bestiary else ""
     for status, verb in verbs.items():
         if names := [each.name for each in done.characters if each.status == status]:
-            yield from wrap(f"{place}{verb[done.dry_run]} {some_names(names)}.")
+            yield from wrap(f"{place}{verb[done.dry_run]} {abbreviate_names(names)}.")
     if done.bad_rows:
         yield yellow("Would leave out:" if done.dry_run else "Left out:")
-        yield from _warnings([f"- {each.worded(in_flags)}" for each in done.bad_rows])
+        yield from _warning_lines([f"- {each.worded(flag_advice)}" for each in done.bad_rows])
     if done.rulesets:
         stored = "Would store" if done.dry_run else "Stored"
-        yield from wrap(f"{stored} the rules of {some_names(done.rulesets)}.")
+        yield from wrap(f"{stored} the rules of {abbreviate_names(done.rulesets)}.")
     if done.sample or done.mapping:
         through = f" through {done.mapping}" if done.mapping else ""
         sample = f", which gives '{done.sample}'" if done.sample else ""
         yield from wrap(dim(f"Read{through} as {done.encoding}{sample}."))
     if done.printed_columns:
-        yield from wrap(dim(f"Taken as printed: {some_names(done.printed_columns)}."))
+        yield from wrap(dim(f"Taken as printed: {abbreviate_names(done.printed_columns)}."))
     if done.derived_columns:
         yield from wrap(
-            dim(f"Not read, since the rules work them out: {some_names(done.derived_columns)}.")
+            dim(
+                f"Not read, since the rules work them out: {abbreviate_names(done.derived_columns)}."
+            )
         )
     unused = [f"Columns not used: {', '.join(done.unused_columns)}."] if done.unused_columns else []
     if done.left_behind:
@@ -214,8 +216,8 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
     for each in done.characters:
         for notice in each.notices:
             about[notice].append(each.name)
-    personal = [f"{some_names(names)}: {notice}" for notice, names in about.items()]
-    yield from _warnings([*unused, *done.notices, *personal])
+    personal = [f"{abbreviate_names(names)}: {notice}" for notice, names in about.items()]
+    yield from _warning_lines([*unused, *done.notices, *personal])
     if done.dry_run:
         yield "Nothing was changed."
 
@@ -241,6 +243,6 @@ def backup_command(file: str, restore: bool, force: bool) -> None:
         emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {quote(file)}"))
 
 
-def _warnings(notices: Sequence[str]) -> Iterator[str]:
+def _warning_lines(notices: Sequence[str]) -> Iterator[str]:
     for notice in notices:
         yield from wrap(yellow(notice))

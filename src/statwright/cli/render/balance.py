@@ -12,7 +12,7 @@ from statwright.analysis.balance.model import (
     Study,
     Worth,
 )
-from statwright.cli.render.reports import some_names
+from statwright.cli.render.reports import abbreviate_names
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
 from statwright.documents.balance_report import amount, figure, percent
 
@@ -25,19 +25,19 @@ _SAMPLED = "*"
 def balance_lines(report: Balance, file: str) -> list[str]:
     studies = report.studies
     title = wrap(bold(" against ".join(each.name for each in studies)))
-    body = _changes(report.changes) if report.changes else _study(studies[0])
+    body = _change_blocks(report.changes) if report.changes else _study_blocks(studies[0])
     basis = (
         f"Figures are exact, but {_SAMPLED} marks those sampled from {report.sample:,} characters."
     )
     return paragraphs(title, *body, wrap(dim(basis)) + wrap(f"The whole report is in {file}."))
 
 
-def _study(study: Study) -> Iterator[list[str]]:
-    yield from map(_method, study.methods)
+def _study_blocks(study: Study) -> Iterator[list[str]]:
+    yield from map(_method_lines, study.methods)
     alike = defaultdict(list)
     for check in study.checks:
         if not check.note:
-            alike[*_chances(check),].append(check)
+            alike[*_chance_table(check),].append(check)
     for place, (chances, checks) in enumerate(alike.items()):
         names = wrap("; ".join(map(_check_name, checks)))
         yield ([] if place else heading("Chances")) + names + list(chances)
@@ -46,7 +46,9 @@ def _study(study: Study) -> Iterator[list[str]]:
         gains = sorted(worth.gains, key=lambda gain: not gain.chance)
         bought = [f"{gain.label} {amount(gain.average, gain.chance)}" for gain in gains]
         more = [f"{len(gains) - _MOST_GAINS} more"] if gains[_MOST_GAINS:] else []
-        rows.append([worth.label, ", ".join(bought[:_MOST_GAINS] + more) or dim(_otherwise(worth))])
+        rows.append(
+            [worth.label, ", ".join(bought[:_MOST_GAINS] + more) or dim(_no_gain_note(worth))]
+        )
     yield heading("What one more point buys, on average") + table(rows)
     unused = [each.label for each in study.idle if not each.checks]
     lines = wrap(f"{', '.join(unused)}." if unused else "There are none.")
@@ -55,45 +57,45 @@ def _study(study: Study) -> Iterator[list[str]]:
     yield heading("Attributes that affect nothing") + lines
 
 
-def _otherwise(worth: Worth) -> str:
+def _no_gain_note(worth: Worth) -> str:
     return f"only used by {', '.join(worth.used_by)}" if worth.used_by else "nothing"
 
 
-def _method(method: MethodStudy) -> list[str]:
-    rows = [[spread.label, *_figures(spread)] for spread in method.spreads]
-    lines = _merged(rows, ["", "Mean", "Deviation", "90% in", "All in", ""], "<>>>>")
+def _method_lines(method: MethodStudy) -> list[str]:
+    rows = [[spread.label, *_spread_cells(spread)] for spread in method.spreads]
+    lines = _merged_rows_table(rows, ["", "Mean", "Deviation", "90% in", "All in", ""], "<>>>>")
     return heading(f"Method: {method.label}") + (wrap(method.note) if method.note else []) + lines
 
 
-def _figures(spread: Spread) -> tuple[str, ...]:
+def _spread_cells(spread: Spread) -> tuple[str, ...]:
     basis = "" if spread.exact else _SAMPLED
     if spread.flag:
-        return _mean(spread), "", "", "", basis
+        return _format_mean(spread), "", "", "", basis
     ranges = ((spread.low, spread.high), (spread.lowest, spread.highest))
     spans = (f"{figure(low)} to {figure(high)}" for low, high in ranges)
-    return _mean(spread), figure(spread.deviation), *spans, basis
+    return _format_mean(spread), figure(spread.deviation), *spans, basis
 
 
-def _mean(spread: Spread | None) -> str:
+def _format_mean(spread: Spread | None) -> str:
     return amount(spread.mean, spread.flag, signed=False) if spread else "none"
 
 
-def _merged(rows: list[list[str]], headings: list[str], align: str) -> list[str]:
+def _merged_rows_table(rows: list[list[str]], headings: list[str], align: str) -> list[str]:
     """A short table, in which rows with the same figures are one."""
     alike = defaultdict(list)
     for label, *figures in rows:
         alike[*figures,].append(label)
-    merged = [[some_names(labels), *figures] for figures, labels in alike.items()]
+    merged = [[abbreviate_names(labels), *figures] for figures, labels in alike.items()]
     more = [dim(f"and {len(merged) - _MOST_ROWS} more")] if merged[_MOST_ROWS:] else []
     return table(merged[:_MOST_ROWS], headings, align) + more if rows else []
 
 
 def _check_name(check: CheckTable) -> str:
-    about = some_names(check.picks or check.attributes)
+    about = abbreviate_names(check.picks or check.attributes)
     return f"{bold(check.label)} ({about})" if about else bold(check.label)
 
 
-def _chances(check: CheckTable) -> list[str]:
+def _chance_table(check: CheckTable) -> list[str]:
     last = len(check.ranks) - 1
     shown = sorted({round(n * last / (_RANKS_SHOWN - 1)) for n in range(_RANKS_SHOWN)})
     ranks = ["Anyone" if check.ranks[n] is None else f"Score {check.ranks[n]}" for n in shown]
@@ -109,28 +111,30 @@ def _chances(check: CheckTable) -> list[str]:
     return table(rows, [check.parameter.capitalize(), *ranks], "<" + ">" * len(shown))
 
 
-def _changes(changes: Changes) -> Iterator[list[str]]:
+def _change_blocks(changes: Changes) -> Iterator[list[str]]:
     if not (changes.notes or changes.spreads or changes.checks or changes.gains):
         yield ["Nothing that the report measures changes."]
     yield [line for note in changes.notes for line in wrap(note)]
     by_method = defaultdict(list)
     for change in changes.spreads:
         both = (change.before, change.after)
-        means = " → ".join(map(_mean, both))
+        means = " → ".join(map(_format_mean, both))
         deviations = " → ".join(figure(each.deviation) for each in both if each and not each.flag)
         basis = "" if change.exact else _SAMPLED
         by_method[change.method].append([change.label, means, deviations, basis])
     for method, rows in by_method.items():
-        yield heading(f"Method: {method}") + _merged(rows, ["", "Mean", "Deviation", ""], "<>>")
+        yield heading(f"Method: {method}") + _merged_rows_table(
+            rows, ["", "Mean", "Deviation", ""], "<>>"
+        )
     if rows := [
         [_check_name(each.table), f"by up to {percent(each.largest, signed=True)}"]
         if each.table and each.largest
         else [each.label, each.status]
         for each in changes.checks
     ]:
-        yield heading("Chances") + _merged(rows, [], "")
+        yield heading("Chances") + _merged_rows_table(rows, [], "")
     if rows := [
         [f"{g.attribute}: {g.label}", " → ".join(amount(n, g.chance) for n in (g.before, g.after))]
         for g in changes.gains
     ]:
-        yield heading("What one more point buys, on average") + _merged(rows, [], "<>")
+        yield heading("What one more point buys, on average") + _merged_rows_table(rows, [], "<>")

@@ -1,8 +1,17 @@
 """The fight, as lines for the terminal."""
 
-from statwright.cli.render.panels import pool_bar, status
-from statwright.cli.render.reports import check_lines, report_lines, some_names
-from statwright.cli.render.text import bold, dim, heading, paragraphs, red, table, unbroken, wrap
+from statwright.cli.render.panels import pool_bar, status_text
+from statwright.cli.render.reports import abbreviate_names, check_lines, report_lines
+from statwright.cli.render.text import (
+    bold,
+    dim,
+    heading,
+    non_breaking,
+    paragraphs,
+    red,
+    table,
+    wrap,
+)
 from statwright.shell import quote
 from statwright.views.fight import Badge, Fighter, FightView
 
@@ -10,10 +19,10 @@ _BAR_COLUMNS = 10
 
 
 def fight_lines(fight: FightView) -> list[str]:
-    passed = [f"Passed over, as out of the fight: {some_names(fight.passed_over)}."]
-    order = table(map(_row, fight.members), align="<>")
+    passed = [f"Passed over, as out of the fight: {abbreviate_names(fight.passed_over)}."]
+    order = table(map(_fighter_row, fight.members), align="<>")
     acting = next(each for each in fight.members if each.acting)
-    notes = [*_prompts(acting), *filter(None, [fight.verdict])]
+    notes = [*_pending_roll_notes(acting), *filter(None, [fight.verdict])]
     notes += ["Players may act on others out of turn."] * fight.out_of_turn
     return paragraphs(
         check_lines(fight.checks),
@@ -23,7 +32,7 @@ def fight_lines(fight: FightView) -> list[str]:
     )
 
 
-def _prompts(fighter: Fighter) -> list[str]:
+def _pending_roll_notes(fighter: Fighter) -> list[str]:
     return [
         f"{fighter.name} must roll {each.label}: "
         f"{'do' if each.kind == 'action' else 'check'} {quote(fighter.name)} {quote(each.key)}"
@@ -32,17 +41,17 @@ def _prompts(fighter: Fighter) -> list[str]:
     ]
 
 
-def _badge(badge: Badge) -> str:
-    text = unbroken(f"{badge.label} ({badge.rounds})" if badge.rounds else badge.label)
+def _badge_text(badge: Badge) -> str:
+    text = non_breaking(f"{badge.label} ({badge.rounds})" if badge.rounds else badge.label)
     return red(text) if badge.condition else text
 
 
-def _row(fighter: Fighter) -> list[str]:
-    conditions = [_badge(each) for each in fighter.badges if each.condition]
-    effects = [_badge(each) for each in fighter.badges if not each.condition]
+def _fighter_row(fighter: Fighter) -> list[str]:
+    conditions = [_badge_text(each) for each in fighter.badges if each.condition]
+    effects = [_badge_text(each) for each in fighter.badges if not each.condition]
     shown = fighter.figures if fighter.prompts or not fighter.out else []
-    figures = [unbroken(f"{each.label} {each.text}") for each in shown]
-    notes = [status(fighter.pools, []), *conditions, *map(dim, figures), *effects]
+    figures = [non_breaking(f"{each.label} {each.text}") for each in shown]
+    notes = [status_text(fighter.pools, []), *conditions, *map(dim, figures), *effects]
     name = (
         bold(fighter.name) if fighter.acting else dim(fighter.name) if fighter.out else fighter.name
     )

@@ -28,11 +28,11 @@ def forecast_lines(forecast: Forecast) -> list[str]:
     varied = [forecast.varied.summary] if forecast.varied else []
     return paragraphs(
         brief_lines(forecast),
-        _panel(charts.comparison(forecast), [each.summary for each in forecast.compared]),
-        _panel(charts.counts(forecast), varied),
-        _panel(charts.lengths(forecast)),
-        _fighters(forecast),
-        *(_notes(title, notes) for title, notes in charts.explained(forecast).items()),
+        _chart_lines(charts.comparison(forecast), [each.summary for each in forecast.compared]),
+        _chart_lines(charts.counts(forecast), varied),
+        _chart_lines(charts.lengths(forecast)),
+        _fighter_table(forecast),
+        *(_note_lines(title, notes) for title, notes in charts.explained(forecast).items()),
     )
 
 
@@ -45,7 +45,7 @@ def brief_lines(forecast: Forecast) -> list[str]:
     )
 
 
-def _panel(panel: Panel | None, sentences: Sequence[str] = ()) -> list[str]:
+def _chart_lines(panel: Panel | None, sentences: Sequence[str] = ()) -> list[str]:
     if panel is None:
         return []
     return [*heading(panel.title), *(line for s in sentences for line in wrap(s)), *_bars(panel)]
@@ -64,7 +64,7 @@ def _bars(panel: Panel) -> list[str]:
     return table(rows, align="<><")
 
 
-def _fighters(forecast: Forecast) -> list[str]:
+def _fighter_table(forecast: Forecast) -> list[str]:
     fighters = charts.fighters(forecast)
     can_die, has_points = any(f.dead for f in fighters), any(f.points for f in fighters)
     rows = [
@@ -81,6 +81,6 @@ def _fighters(forecast: Forecast) -> list[str]:
     return [*heading("Who falls"), *table(rows, headings, "<>>><")]
 
 
-def _notes(title: str, notes: Iterable[str]) -> list[str]:
+def _note_lines(title: str, notes: Iterable[str]) -> list[str]:
     lines = [line for note in notes for line in wrap(note, first="- ")]
     return [*heading(title), *lines] if lines else []

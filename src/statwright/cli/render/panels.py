@@ -2,7 +2,17 @@
 
 from fractions import Fraction
 
-from statwright.cli.render.text import bold, dim, green, pad, red, table, unbroken, width, yellow
+from statwright.cli.render.text import (
+    bold,
+    dim,
+    green,
+    non_breaking,
+    pad,
+    red,
+    table,
+    width,
+    yellow,
+)
 from statwright.language.values import show_value
 from statwright.views.sheet_model import Cell, Condition, Graph, ListPanel, Panel, Pool
 
@@ -14,14 +24,14 @@ _GRAPH_COLUMNS, _GRAPH_ROWS = 29, 7
 
 def panel_lines(panel: Panel, columns: int) -> list[str]:
     if panel.style == "pools":
-        return _pools(panel.pools, columns)
+        return _pool_lines(panel.pools, columns)
     if panel.style == "matrix":
-        return _matrix(panel, columns)
+        return _matrix_lines(panel, columns)
     if panel.style == "calculator":
         rows = [[label, *row] for label, row in zip(panel.rows, panel.table, strict=True)]
-        return _figures(rows, panel.columns, columns)
-    graph = _graph(panel.graph, *panel.point) if panel.graph else []
-    return graph + _values(panel, columns)
+        return _aligned_table(rows, panel.columns, columns)
+    graph = _graph_lines(panel.graph, *panel.point) if panel.graph else []
+    return graph + _value_lines(panel, columns)
 
 
 def list_lines(panel: ListPanel, columns: int) -> list[str]:
@@ -33,12 +43,14 @@ def list_lines(panel: ListPanel, columns: int) -> list[str]:
         ]
         for entry in panel.entries
     ]
-    return _figures(rows, panel.columns, columns)
+    return _aligned_table(rows, panel.columns, columns)
 
 
-def pool_figures(pool: Pool) -> str:
+def pool_text(pool: Pool) -> str:
     temporary = f" +{show_value(pool.temp)} temp" if pool.temp else ""
-    return f"{show_value(pool.current)}/{show_value(pool.max)}{_mark(pool.changed)}{temporary}"
+    return (
+        f"{show_value(pool.current)}/{show_value(pool.max)}{_change_arrow(pool.changed)}{temporary}"
+    )
 
 
 def pool_bar(pool: Pool, columns: int) -> str:
@@ -51,20 +63,20 @@ def pool_bar(pool: Pool, columns: int) -> str:
     return color("█" * filled) + dim("░" * (columns - filled))
 
 
-def _pools(pools: list[Pool], columns: int) -> list[str]:
+def _pool_lines(pools: list[Pool], columns: int) -> list[str]:
     length = min(_BAR_COLUMNS, columns // 3)
-    rows = [[pool.label, pool_bar(pool, length), bold(pool_figures(pool))] for pool in pools]
+    rows = [[pool.label, pool_bar(pool, length), bold(pool_text(pool))] for pool in pools]
     return table(rows, columns=columns)
 
 
-def _values(panel: Panel, columns: int) -> list[str]:
+def _value_lines(panel: Panel, columns: int) -> list[str]:
     """Text that was left blank takes no room."""
     filled = (cell for cell in panel.cells if cell.text)
-    rows = [[cell.label, bold(_text(cell)), *map(_text, cell.parts)] for cell in filled]
-    return _figures(rows, ["", *panel.columns], columns)
+    rows = [[cell.label, bold(_cell_text(cell)), *map(_cell_text, cell.parts)] for cell in filled]
+    return _aligned_table(rows, ["", *panel.columns], columns)
 
 
-def _figures(rows: list[list[str]], headings: list[str], columns: int) -> list[str]:
+def _aligned_table(rows: list[list[str]], headings: list[str], columns: int) -> list[str]:
     """A table with labels down the left. A column of numbers lines up on the right."""
     align = "<"
     for place in range(1, max(map(len, rows), default=0)):
@@ -72,36 +84,36 @@ def _figures(rows: list[list[str]], headings: list[str], columns: int) -> list[s
         short = all(width(cell) <= _LONGEST_FIGURE for cell in cells)
         numeric = short and place <= len(headings) and any(map(str.isdigit, "".join(cells)))
         align += ">" if numeric else "<"
-        if numeric and any(map(_is_marked, cells)):
+        if numeric and any(map(_has_change_arrow, cells)):
             for row in rows:
-                row[place] += "" if _is_marked(row[place]) else " "
+                row[place] += "" if _has_change_arrow(row[place]) else " "
     return table(rows, ["", *headings], align, columns=columns) if rows else []
 
 
-def _matrix(panel: Panel, columns: int) -> list[str]:
+def _matrix_lines(panel: Panel, columns: int) -> list[str]:
     across = len(panel.columns)
     cells = [[""] * across for _ in panel.rows]
     for place in range(across):
         down = panel.cells[place::across]
-        rows = [[cell.label, bold(_text(cell)), dim(_parts(cell))] for cell in down]
+        rows = [[cell.label, bold(_cell_text(cell)), dim(_parts_text(cell))] for cell in down]
         # As wide as it needs, so that each cell stays one line until the whole matrix is fitted.
-        for row, line in zip(cells, _figures(rows, [""], columns=1000), strict=False):
+        for row, line in zip(cells, _aligned_table(rows, [""], columns=1000), strict=False):
             row[place] = line
     rows = [[dim(label), *row] for label, row in zip(panel.rows, cells, strict=True)]
     return table(rows, ["", *panel.columns], columns=columns)
 
 
-def _parts(cell: Cell) -> str:
-    return " ".join(f"{part.label} {_text(part)}" for part in cell.parts if part)
+def _parts_text(cell: Cell) -> str:
+    return " ".join(f"{part.label} {_cell_text(part)}" for part in cell.parts if part)
 
 
-def _graph(graph: Graph, across: Fraction, up: Fraction) -> list[str]:
+def _graph_lines(graph: Graph, across: Fraction, up: Fraction) -> list[str]:
     grid = [[" "] * _GRAPH_COLUMNS for _ in range(_GRAPH_ROWS)]
     for row in grid:
         row[_GRAPH_COLUMNS // 2] = dim("│")
     grid[_GRAPH_ROWS // 2] = [dim("─")] * _GRAPH_COLUMNS
     grid[_GRAPH_ROWS // 2][_GRAPH_COLUMNS // 2] = dim("┼")
-    x, y = _place(across, _GRAPH_COLUMNS), _place(up, _GRAPH_ROWS)
+    x, y = _grid_position(across, _GRAPH_COLUMNS), _grid_position(up, _GRAPH_ROWS)
     grid[-1 - y][x] = bold("●")
     corners = [*graph.corners, "", "", "", ""]
     top, bottom = (
@@ -111,26 +123,26 @@ def _graph(graph: Graph, across: Fraction, up: Fraction) -> list[str]:
     return [top, *("".join(row).rstrip() for row in grid), bottom]
 
 
-def _place(share: Fraction, places: int) -> int:
+def _grid_position(share: Fraction, places: int) -> int:
     """Only the very middle of the span is drawn on the axis."""
     offset, middle = 2 * share - 1, places // 2
     steps = min(max(1, round(abs(offset) * middle)), middle) if offset else 0
     return middle + (steps if offset > 0 else -steps)
 
 
-def _text(cell: Cell | None) -> str:
-    return cell.text + _mark(cell.changed) if cell else ""
+def _cell_text(cell: Cell | None) -> str:
+    return cell.text + _change_arrow(cell.changed) if cell else ""
 
 
-def _mark(changed: int) -> str:
+def _change_arrow(changed: int) -> str:
     return green(RAISED) if changed > 0 else red(LOWERED) if changed else ""
 
 
-def _is_marked(text: str) -> bool:
+def _has_change_arrow(text: str) -> bool:
     return RAISED in text or LOWERED in text
 
 
-def status(pools: list[Pool], conditions: list[Condition]) -> str:
+def status_text(pools: list[Pool], conditions: list[Condition]) -> str:
     """How a character is doing, in a line."""
-    figures = [unbroken(f"{pool.short} {pool_figures(pool)}") for pool in pools]
-    return "  ".join([*figures, *(red(unbroken(each.label)) for each in conditions)])
+    figures = [non_breaking(f"{pool.short} {pool_text(pool)}") for pool in pools]
+    return "  ".join([*figures, *(red(non_breaking(each.label)) for each in conditions)])

@@ -27,14 +27,19 @@ SECTIONS = {
     "rulings": "Rulings",
 }
 _PROCEDURES = ("actions", "checks", "calculators", "lists")
-_DETAIL_LEADS = {"stats": "Parts: ", "inputs": "Default: ", "values": "= ", "conditions": "When "}
+_DETAIL_PREFIXES = {
+    "stats": "Parts: ",
+    "inputs": "Default: ",
+    "values": "= ",
+    "conditions": "When ",
+}
 
 
 def overview_lines(overview: Overview, only: str | None = None) -> list[str]:
     sections = (
         heading(title) + lines
         for key, title in SECTIONS.items()
-        if only in (None, key) and (lines := _section(overview, key))
+        if only in (None, key) and (lines := _section_lines(overview, key))
     )
     if only:
         return paragraphs(*sections) or [f"{overview.name} has no {only}."]
@@ -48,7 +53,7 @@ def overview_lines(overview: Overview, only: str | None = None) -> list[str]:
     return paragraphs((line for text in opening if text for line in wrap(text)), *sections)
 
 
-def _section(overview: Overview, key: str) -> list[str]:
+def _section_lines(overview: Overview, key: str) -> list[str]:
     if key == "rulings":
         rulings = (f"{each.text} {dim(each.reason)}".strip() for each in overview.rulings)
         return [line for ruling in rulings for line in wrap(ruling, first="- ")]
@@ -58,13 +63,13 @@ def _section(overview: Overview, key: str) -> list[str]:
     rows = []
     for item in items:
         usual = "The usual one." if key == "methods" and item.key == overview.method else ""
-        about = " ".join(filter(None, [_name(item), item.about, usual]))
-        detail = item.detail and dim(_DETAIL_LEADS.get(key, "") + " ".join(item.detail.split()))
+        about = " ".join(filter(None, [_label_unless_redundant(item), item.about, usual]))
+        detail = item.detail and dim(_DETAIL_PREFIXES.get(key, "") + " ".join(item.detail.split()))
         rows.append([bold(item.key), "\n".join(filter(None, [about, detail]))])
     return table(rows)
 
 
-def _name(item: Item) -> str:
+def _label_unless_redundant(item: Item) -> str:
     """Its label, unless the key already says as much."""
     letters = [list(filter(str.isalnum, text.casefold())) for text in (item.key, item.label)]
     return "" if letters[0] == letters[1] else f"{item.label}."
@@ -91,7 +96,7 @@ def emit_choices(who: Who, kind: Literal["actions", "checks", "calculators", "li
     for character in {(c.game.id, c.record.options): c for c in characters}.values():
         overview = character.game.overview(character.record.options)
         games.setdefault(overview.name, {}).update({i.key: i for i in getattr(overview, kind)})
-    if own := {"checks": _rollable, "actions": _brought}.get(kind):
+    if own := {"checks": _entry_checks, "actions": _entry_actions}.get(kind):
         for character in characters:
             games[character.game.name].update({item.key: item for item in own(character)})
     blocks = (
@@ -104,7 +109,7 @@ def emit_choices(who: Who, kind: Literal["actions", "checks", "calculators", "li
     emit(found, lambda: paragraphs(*blocks) or ["There is nobody in the campaign."])
 
 
-def _brought(character: Character) -> list[Item]:
+def _entry_actions(character: Character) -> list[Item]:
     """The actions that their entries bring, such as spells, each under the name to type."""
     state, found = character.state, []
     for move in (*on_others(state), *with_own_entries(state)):
@@ -118,7 +123,7 @@ def _brought(character: Character) -> list[Item]:
     return found
 
 
-def _rollable(character: Character) -> list[Item]:
+def _entry_checks(character: Character) -> list[Item]:
     return [
         Item(entry.name, entry.name, f"From {owner.label}, rolled as '{owner.check}'.")
         for entry, owner, fields in character.state.entries()

@@ -20,7 +20,7 @@ def outcome_lines(outcome: Outcome) -> list[str]:
     lines = [line for roll in outcome.amounts for line in wrap(f"Rolled {roll}", rest="  ")]
     lines += report_lines(outcome.reports)
     if outcome.passed_over:
-        lines += wrap(dim(f"Passed over: {some_names(outcome.passed_over)}."))
+        lines += wrap(dim(f"Passed over: {abbreviate_names(outcome.passed_over)}."))
     return lines
 
 
@@ -31,20 +31,20 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
         lines = report.shown()
         lines += [dim(line) for result in report.checks for line in result.offer]
         alike.setdefault(tuple(lines), []).append(report.name)
-    return named_lines((some_names(names), list(lines)) for lines, names in alike.items())
+    return lines_by_name((abbreviate_names(names), list(lines)) for lines, names in alike.items())
 
 
 def check_lines(results: Iterable[CheckResult]) -> list[str]:
     """An opponent's roll comes first, since it sets the target."""
     rolls = (each for result in results for each in (result.opponent, result) if each)
-    return named_lines((each.character, _told(each)) for each in rolls)
+    return lines_by_name((each.character, _check_sentences(each)) for each in rolls)
 
 
-def _told(result: CheckResult) -> list[str]:
+def _check_sentences(result: CheckResult) -> list[str]:
     return [str(result), *(result.cost.lines if result.cost else ()), *map(dim, result.offer)]
 
 
-def named_lines(named: Iterable[tuple[str, list[str]]]) -> list[str]:
+def lines_by_name(named: Iterable[tuple[str, list[str]]]) -> list[str]:
     """Sentences beside the names that they are about. A long name gets a line of its own."""
     blocks = list(named)
     margin = max((width(n) for n, _ in blocks if width(n) <= _WIDEST_MARGIN), default=2) + 2
@@ -60,6 +60,6 @@ def named_lines(named: Iterable[tuple[str, list[str]]]) -> list[str]:
     return lines
 
 
-def some_names(names: list[str]) -> str:
+def abbreviate_names(names: list[str]) -> str:
     more = len(names) - _MOST_NAMES
     return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")

@@ -23,7 +23,7 @@ _GUTTER = 4
 _OVERHANG = 3
 
 
-class _Block(NamedTuple):
+class _TitledPanel(NamedTuple):
     title: str
     body: list[str]
     about: str = ""
@@ -39,11 +39,13 @@ class _Block(NamedTuple):
 
 def sheet_lines(sheet: Sheet) -> list[str]:
     columns = screen_width()
-    blocks = [_Block(each.label, panel_lines(each, columns), each.about) for each in sheet.panels]
-    blocks += [
-        _Block(each.label, list_lines(each, columns)) for each in sheet.lists if each.entries
+    blocks = [
+        _TitledPanel(each.label, panel_lines(each, columns), each.about) for each in sheet.panels
     ]
-    panels = paragraphs(*_arranged([block for block in blocks if block.body], columns))
+    blocks += [
+        _TitledPanel(each.label, list_lines(each, columns)) for each in sheet.lists if each.entries
+    ]
+    panels = paragraphs(*_arrange_in_columns([block for block in blocks if block.body], columns))
     marked = any(mark in line for line in panels for mark in (RAISED, LOWERED))
     legend = f"{RAISED} above and {LOWERED} below its usual value. 'explain' says why."
     return paragraphs(
@@ -71,17 +73,19 @@ def _section(title: str, items: Iterable[str], hanging: str = "  ") -> list[str]
     return lines and heading(title) + lines
 
 
-def _arranged(blocks: Sequence[_Block], columns: int) -> Iterator[list[str]]:
+def _arrange_in_columns(blocks: Sequence[_TitledPanel], columns: int) -> Iterator[list[str]]:
     """Rows of panels in the game's order, in two stacks wherever they fit."""
     half = (columns - _GUTTER) // 2
     while blocks:
-        if narrow := _leading(blocks, half):
+        if narrow := _panels_that_fit(blocks, half):
             split = _evenest_split(narrow, half)
             left, right, left_columns = narrow[:split], narrow[split:], half
         else:
             left, left_columns = blocks[:1], blocks[0].width
             room = columns - _GUTTER - left_columns
-            right = _leading(blocks[1:], room, len(blocks[0].lines(left_columns)) + _OVERHANG)
+            right = _panels_that_fit(
+                blocks[1:], room, len(blocks[0].lines(left_columns)) + _OVERHANG
+            )
         if right:
             stacks = _stack(left, left_columns), _stack(right, columns - _GUTTER - left_columns)
             pairs = zip_longest(*stacks, fillvalue="")
@@ -91,7 +95,9 @@ def _arranged(blocks: Sequence[_Block], columns: int) -> Iterator[list[str]]:
         blocks = blocks[len(left) + len(right) :]
 
 
-def _leading(blocks: Sequence[_Block], columns: int, height: int | None = None) -> Sequence[_Block]:
+def _panels_that_fit(
+    blocks: Sequence[_TitledPanel], columns: int, height: int | None = None
+) -> Sequence[_TitledPanel]:
     """The first blocks, for as long as they stack within the columns and the height."""
     used = -1
     for count, block in enumerate(blocks):
@@ -103,11 +109,11 @@ def _leading(blocks: Sequence[_Block], columns: int, height: int | None = None) 
     return blocks
 
 
-def _evenest_split(blocks: Sequence[_Block], columns: int) -> int:
+def _evenest_split(blocks: Sequence[_TitledPanel], columns: int) -> int:
     heights = [len(block.lines(columns)) + 1 for block in blocks]
     total = sum(heights)
     return min(range(len(blocks), 0, -1), key=lambda count: abs(2 * sum(heights[:count]) - total))
 
 
-def _stack(blocks: Sequence[_Block], columns: int) -> list[str]:
+def _stack(blocks: Sequence[_TitledPanel], columns: int) -> list[str]:
     return paragraphs(*(block.lines(columns) for block in blocks))

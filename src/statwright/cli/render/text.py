@@ -13,8 +13,8 @@ from itertools import zip_longest
 _PLAIN, _BOLD, _DIM, _RED, _GREEN, _YELLOW = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"
 STYLE_CODES = {_PLAIN: 0, _BOLD: 1, _DIM: 2, _RED: 31, _GREEN: 32, _YELLOW: 33}
 # A space at which no line is broken.
-_TIE = "\ufdd6"
-UNSTYLED = dict.fromkeys(map(ord, STYLE_CODES)) | {ord(_TIE): " "}
+_NO_BREAK_SPACE = "\ufdd6"
+UNSTYLED = dict.fromkeys(map(ord, STYLE_CODES)) | {ord(_NO_BREAK_SPACE): " "}
 # Our own symbols, which are measured without loading a table of all of Unicode.
 _ONE_CELL = dict.fromkeys(map(ord, "─│┼█▌░═●▲▼▶·–—−×↑↓→…°’"))
 _GAP = "  "
@@ -45,8 +45,8 @@ def _styled(style: str, text: str) -> str:
     return text and f"{style}{text}{_PLAIN}"
 
 
-def unbroken(text: str) -> str:
-    return text.replace(" ", _TIE)
+def non_breaking(text: str) -> str:
+    return text.replace(" ", _NO_BREAK_SPACE)
 
 
 def screen_width() -> int:
@@ -94,19 +94,22 @@ def wrap(text: str, columns: int = 0, first: str = "", rest: str | None = None) 
     columns = columns or screen_width()
     room = max(columns - width(rest), 2)
     opening, *others = text.expandtabs(4).split("\n")
-    lines = [*_filled(opening, room, width(first) - width(rest))]
-    lines += [line for paragraph in others for line in _filled(paragraph, room, 0)]
-    return [(rest if number else first) + line for number, line in enumerate(_restyled(lines))]
+    lines = [*_wrap_paragraph(opening, room, width(first) - width(rest))]
+    lines += [line for paragraph in others for line in _wrap_paragraph(paragraph, room, 0)]
+    return [
+        (rest if number else first) + line
+        for number, line in enumerate(_carry_styles_over_lines(lines))
+    ]
 
 
-def _filled(paragraph: str, room: int, used: int) -> Iterator[str]:
+def _wrap_paragraph(paragraph: str, room: int, used: int) -> Iterator[str]:
     """`used` is how much less room the first line has than the others."""
     if used + width(paragraph) <= room:
         yield paragraph
         return
     line = ""
     for space, word in re.findall("( *)([^ ]+)", paragraph.rstrip(" ")):
-        for piece in _pieces(word, room - max(used, 0) * (not line)):
+        for piece in _split_long_word(word, room - max(used, 0) * (not line)):
             if used + len(space) + width(piece) > room:
                 if line:
                     yield line
@@ -116,7 +119,7 @@ def _filled(paragraph: str, room: int, used: int) -> Iterator[str]:
     yield line
 
 
-def _pieces(word: str, room: int) -> Iterable[str]:
+def _split_long_word(word: str, room: int) -> Iterable[str]:
     """A word that is too long for a line breaks after a `|` or a comma, or else anywhere."""
     if width(word) <= room:
         return [word]
@@ -124,7 +127,7 @@ def _pieces(word: str, room: int) -> Iterable[str]:
     return [piece for part in parts for piece in ([part] if width(part) <= room else part)]
 
 
-def _restyled(lines: list[str]) -> Iterator[str]:
+def _carry_styles_over_lines(lines: list[str]) -> Iterator[str]:
     """Close a style at the end of each line and open it on the next, so that lines stand alone."""
     style = ""
     for line in lines:
@@ -145,7 +148,7 @@ def table(
     widths = [max(map(_widest_line, cells)) for cells in zip_longest(*body, fillvalue="")]
     gaps = len(_GAP) * (sum(map(bool, widths)) - 1)
     sides = align.ljust(len(widths), "<")
-    widths = _narrowed(widths, sides, (columns or screen_width()) - len(indent) - gaps)
+    widths = _shrink_columns(widths, sides, (columns or screen_width()) - len(indent) - gaps)
     lines = []
     for row in body:
         wrapped = [_cell_lines(cell, room) for cell, room in zip(row, widths, strict=False)]
@@ -163,7 +166,7 @@ def _cell_lines(cell: str, room: int) -> list[str]:
     return [cell] if "\n" not in cell and width(cell) <= room else wrap(cell, room)
 
 
-def _narrowed(widths: list[int], sides: str, room: int) -> list[int]:
+def _shrink_columns(widths: list[int], sides: str, room: int) -> list[int]:
     """The widest columns of text give way first."""
     for cap in range(max(room, _NARROWEST_COLUMN), _NARROWEST_COLUMN - 1, -1):
         capped = [w if s == ">" else min(w, cap) for w, s in zip(widths, sides, strict=False)]

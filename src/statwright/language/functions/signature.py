@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from statwright.errors import ExpressionError, hint
+from statwright.errors import ExpressionError, did_you_mean
 from statwright.language import types
 from statwright.language.functions import FUNCTIONS, Function
 from statwright.language.syntax.tree import Call, Dice, Node, unlabelled
@@ -18,7 +18,7 @@ def function_of(call: Call) -> Function:
     """The table's entry for a call, if the call has the arguments for it."""
     name, column = call.function, call.column
     if name not in FUNCTIONS:
-        reason = f"Dice have no function called '{name}'.{hint(name, FUNCTIONS)}"
+        reason = f"Dice have no function called '{name}'.{did_you_mean(name, FUNCTIONS)}"
         raise ExpressionError(reason, column)
     if call.keywords:
         raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)

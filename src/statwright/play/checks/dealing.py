@@ -3,7 +3,7 @@
 from typing import Any
 
 from statwright import dice
-from statwright.errors import InputError, laid_at
+from statwright.errors import InputError, blame_field
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
@@ -48,7 +48,7 @@ def make_hand(side: Side, extra: Node | None, faces: Any, symbols: SymbolDice) -
     drawn = {}
     for name, tree in rolls:
         if name in typed:
-            with laid_at(name):
+            with blame_field(name):
                 drawn[name] = typed_faces(typed[name], tree, symbols, title(name))
     readings = tuple((name, _body(formula, side)) for name, formula in check.readings.items())
     hand = Hand(_body(check.dice, side), extra, rolls, readings).showing(drawn)

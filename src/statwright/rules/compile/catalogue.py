@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from statwright.errors import InputError, UnknownNameError, misspelt
+from statwright.errors import InputError, UnknownNameError, find_likely_typo
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
@@ -103,7 +103,7 @@ class Catalogue:
         """The key of an item whose name has all of these words, or is spelt almost alike."""
         words, labels = set(entry_key(name).split()), {self.label(key): key for key in self._shelf}
         having = (label for label in labels if words <= set(entry_key(label).split()))
-        return labels.get(min(having, key=len, default=None) or misspelt(name, labels))
+        return labels.get(min(having, key=len, default=None) or find_likely_typo(name, labels))
 
     def label(self, key: str) -> str:
         return self._written(key, "label") or title(key)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from statwright.errors import ExpressionError, InputError, hint
+from statwright.errors import ExpressionError, InputError, did_you_mean
 from statwright.language import types
 from statwright.language.checker import Checker
 from statwright.language.resolved import Adjustment, Given, Stored, keys_read
@@ -304,7 +304,7 @@ def _add_display(
         prefix = f"{definition.stat}."
         candidates = [prefix + fold(name), *([] if key == "typed" else [fold(name)])]
         if not (found := next((each for each in candidates if each in stored), "")):
-            advice = hint(name, sorted(each.removeprefix(prefix) for each in stored))
+            advice = did_you_mean(name, sorted(each.removeprefix(prefix) for each in stored))
             shop.report.add(under(spec.at, key), f"There is no input called '{name}'.{advice}")
         return found
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Any
 
-from statwright.errors import ExpressionError, InputError, RefusedError, hint
+from statwright.errors import ExpressionError, InputError, RefusedError, did_you_mean
 from statwright.language import types
 from statwright.language.resolved import Apply
 from statwright.language.syntax.patterns import regex
@@ -93,7 +93,7 @@ def lookup(name: str, table: LookupTable, arguments: Sequence[Node], column: int
 def _column_type(name: str, table: LookupTable, last: Node) -> Type:
     if type(last) is Constant and (found := table.columns.get(fold(str(last.value)))):
         return found
-    advice = hint(str(last.value) if type(last) is Constant else "", table.columns)
+    advice = did_you_mean(str(last.value) if type(last) is Constant else "", table.columns)
     reason = f"The columns of '{name}' differ in type, so write out which one is meant.{advice}"
     raise ExpressionError(reason, last.column)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from statwright import limits
-from statwright.errors import InputError, LimitError, hint
+from statwright.errors import InputError, LimitError, did_you_mean
 from statwright.language.values import fold
 from statwright.rules.load.mistakes import Report
 from statwright.rules.load.reader import Table, read_table
@@ -188,7 +188,7 @@ def _not_found(name: str) -> str:
     if _is_file(name):
         advice = "If this one was uploaded, make it one file first with 'rules export'."
         return f"There is no file called '{name}' in this ruleset's folder. {advice}"
-    advice = f"{hint(name, bundled_ids())} A file's name ends in .toml."
+    advice = f"{did_you_mean(name, bundled_ids())} A file's name ends in .toml."
     return f"There is no ruleset called '{name}'.{advice}"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from statwright import limits
-from statwright.errors import hint
+from statwright.errors import did_you_mean
 from statwright.language.values import fold
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.reader import Table
@@ -49,7 +49,7 @@ def _without(table: Table, path: str, report: Report, walked: str = "") -> Table
     homes = (key for key, value in written.items() if isinstance(value, dict) and path in value)
     if home := next(homes, None):
         raise LookupError(f" Did you mean '{walked}{home}.{path}'?")
-    raise LookupError(hint(path.partition(".")[0], written))
+    raise LookupError(did_you_mean(path.partition(".")[0], written))
 
 
 def _weight(part: object) -> int:
@@ -82,7 +82,7 @@ def _inheritor(
         for name in map(fold, [linked] if isinstance(linked, str) else linked):
             at = under(item["at"], link)
             if name not in parents:
-                report.add(at, f"There is no {noun} called '{name}'.{hint(name, parents)}")
+                report.add(at, f"There is no {noun} called '{name}'.{did_you_mean(name, parents)}")
             elif name in trail:
                 loop = [*trail[trail.index(name) :], name]
                 report.add(at, f"These build on each other: {' → '.join(loop)}.")

@@ -12,7 +12,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from statwright import limits
-from statwright.errors import hint
+from statwright.errors import did_you_mean
 from statwright.language.values import fold
 from statwright.rules.load.mistakes import Report, under
 from statwright.rules.load.spec import Cell, IncludedSpec, Place, Shelf, Shelved, Source, Spec
@@ -85,7 +85,9 @@ def _read(raw: Any, shape: Any, at: Place, report: Report) -> Any:
         if isinstance(raw, str) and fold(raw) in get_args(shape):
             return fold(raw)
         written = raw if isinstance(raw, str) else ""
-        report.add(at, f"This cannot be '{written or '…'}'.{hint(written, get_args(shape))}")
+        report.add(
+            at, f"This cannot be '{written or '…'}'.{did_you_mean(written, get_args(shape))}"
+        )
         return None
     elif isinstance(raw, dict):
         return _read_named(raw, get_args(shape)[1], at, report)

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from statwright import dice, limits
-from statwright.errors import ExpressionError, InputError, hint
+from statwright.errors import ExpressionError, InputError, did_you_mean
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.patterns import regex
@@ -98,7 +98,7 @@ class Input(Struct, kw_only=True):
     def _read_number(self, typed: Any) -> Number:
         number = read_number(typed)
         if number is None or (self.type.kind == "whole" and number.denominator != 1):
-            words = hint(str(typed), self.named) if self.named else ""
+            words = did_you_mean(str(typed), self.named) if self.named else ""
             raise InputError(f"{self.label} must be {self.type}, not '{typed}'.{words}")
         return number
 
@@ -109,7 +109,7 @@ class Input(Struct, kw_only=True):
         for choice in self.choices:
             if fold(choice).replace("_", "-") == re.sub("[_ ]", "-", text) or fold(choice) == text:
                 return choice
-        raise InputError(f"{self.label} cannot be '{typed}'.{hint(text, self.choices)}")
+        raise InputError(f"{self.label} cannot be '{typed}'.{did_you_mean(text, self.choices)}")
 
     def _read_several(self, typed: Any) -> tuple[str, ...]:
         items = typed if isinstance(typed, list | tuple) else str(typed).split(",")

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec import Struct, field, structs
 
-from statwright.errors import UnknownNameError, hint
+from statwright.errors import UnknownNameError, did_you_mean
 from statwright.language.syntax.tree import Value
 from statwright.language.types import Type
 from statwright.language.values import fold
@@ -77,7 +77,7 @@ class Names(Struct, kw_only=True):
         head, _, part = name.partition(".")
         if part and (owner := self.find(head)):
             parts = [key for key in self.labels if key.startswith(f"{owner}.")]
-            advice = hint(f"{owner}.{part}", parts)
+            advice = did_you_mean(f"{owner}.{part}", parts)
             raise UnknownNameError(f"{self.labels[owner]} has no part called '{part}'.{advice}")
         raise UnknownNameError.among("value", name, [*also, *self.labels, *self.aliases])
 

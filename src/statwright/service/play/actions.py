@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from statwright.character.held import usable
 from statwright.character.parameters import by_key
 from statwright.character.state import State
-from statwright.errors import ForbiddenError, InputError, StatwrightError, hint
+from statwright.errors import ForbiddenError, InputError, StatwrightError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import plain
@@ -232,7 +232,7 @@ def _participants(
         who,
         lambda c: bool(find_key(action, c.state.rules.actions) or with_entry(c.state, action)),
         f"the action '{action}'",
-        lambda everyone: hint(action, keys(everyone)),
+        lambda everyone: did_you_mean(action, keys(everyone)),
     )
     if find_key(action, [REST]):
         dead = {each.id: each.character.name for each in takers if is_dead(each.character.state)}

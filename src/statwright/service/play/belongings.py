@@ -9,7 +9,7 @@ from statwright.character.entries import find_entry, find_list, handed_over, wit
 from statwright.character.record import Until
 from statwright.character.state import State
 from statwright.character.trackers import key_for
-from statwright.errors import InputError, RefusedError, misspelt
+from statwright.errors import InputError, RefusedError, find_likely_typo
 from statwright.facade.character import Character
 from statwright.play.checks.prepare import can_check
 from statwright.play.order import Order
@@ -240,7 +240,7 @@ def _label_only_notices(character: Character, name: str) -> list[str]:
     if rules.names.find(name) in rules.lasting_conditions:
         return [f"That is only a label. The rules decide who is {name}, and no effect can."]
     switches = (key for key in rules.conditions if rules.definitions[key].switchable)
-    meant = misspelt(name, [*rules.spec.effects, *switches])
+    meant = find_likely_typo(name, [*rules.spec.effects, *switches])
     return [f"That is only a label. Did you mean '{meant}'?"] if meant else []
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from statwright import dice
 from statwright.character.dealer import Dealer, NoDice
-from statwright.errors import hint
+from statwright.errors import did_you_mean
 from statwright.language.syntax.tree import Value
 from statwright.play.checks.attempt import Rung
 from statwright.play.checks.prepare import can_check
@@ -128,5 +128,7 @@ def _checkers(tx: Transaction, who: Who, name: str) -> list[Saved]:
         who,
         lambda c: can_check(c.state, name),
         f"the check '{name}'",
-        lambda everyone: hint(name, (key for c in everyone for key in c.state.rules.checks)),
+        lambda everyone: did_you_mean(
+            name, (key for c in everyone for key in c.state.rules.checks)
+        ),
     )[0]

@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec import Struct, structs
 
 from statwright import limits
-from statwright.errors import ExpressionError, UnknownNameError, hint
+from statwright.errors import ExpressionError, UnknownNameError, did_you_mean
 from statwright.language import resolved
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
@@ -238,7 +238,9 @@ class Resolver:
             return pick if part == "key" else functions.label_of(pick, labels)
         owners = set(choices)
         parts = [key.partition(".")[2] for key in labels if key.partition(".")[0] in owners]
-        reason = f"None of these has a part called '{part}'.{hint(part, filter(None, parts))}"
+        reason = (
+            f"None of these has a part called '{part}'.{did_you_mean(part, filter(None, parts))}"
+        )
         raise ExpressionError(reason, pick.column)
 
 

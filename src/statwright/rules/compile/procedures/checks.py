@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Set
 
 from msgspec import structs
 
-from statwright.errors import InputError, hint
+from statwright.errors import InputError, did_you_mean
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.printer import show_name
@@ -204,7 +204,7 @@ def _before(
     made.rolls = {key: dice.after_the_roll(source, None) for key, source in spec.rolls.items()}
     for key in spec.rolls.keys() - rolls.keys():
         shop.report.add(
-            spec.rolls[key].at, f"The check has no roll called '{key}'.{hint(key, rolls)}"
+            spec.rolls[key].at, f"The check has no roll called '{key}'.{did_you_mean(key, rolls)}"
         )
     return made
 

@@ -18,12 +18,14 @@ _MOST_ROWS = 12
 _MOST_CHARTS = 2
 
 
-def emit_prospects(prospects: "list[Prospect]") -> None:
+def emit_action_odds(prospects: "list[Prospect]") -> None:
     charts = len(prospects) <= _MOST_CHARTS
-    emit(prospects, lambda: paragraphs(*(_lines(each, charts) for each in prospects)))
+    emit(
+        prospects, lambda: paragraphs(*(_character_odds_lines(each, charts) for each in prospects))
+    )
 
 
-def _lines(each: "Prospect", chart: bool) -> list[str]:
+def _character_odds_lines(each: "Prospect", chart: bool) -> list[str]:
     parts = [] if each.hit is None else [f"hit {percent(each.hit)}"]
     if any(each.loses):
         verb = "loses" if each.mean >= 0 else "regains"
@@ -35,34 +37,34 @@ def _lines(each: "Prospect", chart: bool) -> list[str]:
     summary = ", ".join(parts) or ("" if each.is_affected else "nothing changes")
     lines = wrap(f"{bold(each.name)}  {summary}".rstrip(), rest="  ")
     notes = [
-        *_results(each.results),
-        _chances("Gains ", each.gains),
-        _chances("No longer ", each.ends),
-        *(_chances(f"{label} ends at ", spread) for label, spread in each.values.items()),
+        *_check_result_notes(each.results),
+        _list_chances("Gains ", each.gains),
+        _list_chances("No longer ", each.ends),
+        *(_list_chances(f"{label} ends at ", spread) for label, spread in each.values.items()),
         *each.notices,
     ]
     lines += [line for note in notes if note for line in wrap(note, first="  ", rest="    ")]
     if chart and len(each.loses) > 1:
-        lines += _chart(each.loses, "Loses" if each.mean >= 0 else "Regains")
+        lines += _loss_chart(each.loses, "Loses" if each.mean >= 0 else "Regains")
     return lines
 
 
-def _results(results: Mapping[str, Fraction]) -> list[str]:
+def _check_result_notes(results: Mapping[str, Fraction]) -> list[str]:
     """One line for each check. Each result is its label, a colon and its verdict."""
     by_check: defaultdict[str, dict[str, Fraction]] = defaultdict(dict)
     for text, chance in results.items():
         label, _, verdict = text.rpartition(": ")
         by_check[label][verdict] = chance
-    return [_chances(f"{label}: ", chances) for label, chances in by_check.items()]
+    return [_list_chances(f"{label}: ", chances) for label, chances in by_check.items()]
 
 
-def _chances(lead: str, chances: Mapping[Any, Fraction]) -> str:
+def _list_chances(lead: str, chances: Mapping[Any, Fraction]) -> str:
     shown = [f"{show_value(name)} ({percent(chance)})" for name, chance in chances.items()]
     more = ["…"] * (len(shown) > _MOST_ROWS)
     return lead + ", ".join(shown[:_MOST_ROWS] + more) if shown else ""
 
 
-def _chart(loses: Mapping[int, Fraction], heading: str) -> list[str]:
+def _loss_chart(loses: Mapping[int, Fraction], heading: str) -> list[str]:
     """Nothing at all has a row of its own, and the other amounts share the rest."""
     sign = 1 if heading == "Loses" else -1
     amounts = sorted(sign * each for each in loses if each)

@@ -36,32 +36,32 @@ def odds_lines(named: Mapping[str, Odds], view: str) -> list[str]:
     questions = [[name, chance_text(o.chance)] for name, o in named.items() if o.is_comparison]
     others = {name: odds for name, odds in named.items() if not odds.is_comparison}
     model = odds_table(others) if others else OddsTable((), ())
-    draw = _one if len(model.columns) == 1 else _side_by_side
+    draw = _single_chart if len(model.columns) == 1 else _side_by_side_charts
     cutoffs = (
         dim(
             f"{name}: exploding dice are cut off after {plural(odds.depth, 'extra roll')},"
-            f" which happens with a chance of {_small(odds.cutoff)}. --depth changes that."
+            f" which happens with a chance of {_format_small_chance(odds.cutoff)}. --depth changes that."
         )
         for name, odds in named.items()
         if odds.cutoff
     )
     return paragraphs(
         table(questions),
-        *(_texts(name, chances) for name, chances in model.texts.items()),
+        *(_text_outcome_lines(name, chances) for name, chances in model.texts.items()),
         draw(model, view) if model.columns else [],
         (line for cutoff in cutoffs for line in wrap(cutoff)),
     )
 
 
-def _texts(name: str, chances: Mapping[str, Fraction]) -> list[str]:
+def _text_outcome_lines(name: str, chances: Mapping[str, Fraction]) -> list[str]:
     return [*wrap(bold(name)), *table([[text, chance_text(c)] for text, c in chances.items()])]
 
 
-def _one(odds: OddsTable, view: str) -> list[str]:
+def _single_chart(odds: OddsTable, view: str) -> list[str]:
     [column] = odds.columns
-    mean, spread, span, *percentiles = _summary(column)
+    mean, spread, span, *percentiles = _summary_cells(column)
     points = zip(column.percentiles, percentiles, strict=True)
-    length = min(_LONGEST_BAR, _room(odds, "exactly") - 3 * _FIGURE_COLUMNS - 3)
+    length = min(_LONGEST_BAR, _chart_width(odds, "exactly") - 3 * _FIGURE_COLUMNS - 3)
     rows = [
         [row.label, percent(c.exactly), percent(c.at_least), percent(c.at_most), drawn]
         for row, drawn in zip(odds.rows, _bars(odds, 0, view, length), strict=True)
@@ -76,9 +76,9 @@ def _one(odds: OddsTable, view: str) -> list[str]:
     ]
 
 
-def _side_by_side(odds: OddsTable, view: str) -> list[str]:
+def _side_by_side_charts(odds: OddsTable, view: str) -> list[str]:
     names = [column.name for column in odds.columns]
-    room = _room(odds, view)
+    room = _chart_width(odds, view)
     across = max(1, min(len(names), room // _FIGURE_COLUMNS))
     share = room // across
     key = []
@@ -88,12 +88,15 @@ def _side_by_side(odds: OddsTable, view: str) -> list[str]:
         )
         names = list(ascii_uppercase[: len(names)])
     summary = table(
-        [[bold(name), *_summary(each)] for name, each in zip(names, odds.columns, strict=True)],
+        [
+            [bold(name), *_summary_cells(each)]
+            for name, each in zip(names, odds.columns, strict=True)
+        ],
         ["", "Mean", "Spread", "Range", *(f"{point}th" for point in odds.columns[0].percentiles)],
         align="<" + ">" * 10,
     )
     length = min(_LONGEST_BAR, share - _FIGURE_COLUMNS - 1)
-    figures = [_figures(odds, place, view, length) for place in range(len(names))]
+    figures = [_chart_cells(odds, place, view, length) for place in range(len(names))]
     labels = [row.label_for(view) for row in odds.rows]
     charts = (
         table(
@@ -106,7 +109,7 @@ def _side_by_side(odds: OddsTable, view: str) -> list[str]:
     return paragraphs(key, summary, *charts)
 
 
-def _figures(odds: OddsTable, place: int, view: str, length: int) -> list[str]:
+def _chart_cells(odds: OddsTable, place: int, view: str, length: int) -> list[str]:
     chances = (getattr(row.cells[place], view) for row in odds.rows)
     bars = _bars(odds, place, view, length)
     return [
@@ -120,18 +123,18 @@ def _bars(odds: OddsTable, place: int, view: str, length: int) -> list[str]:
     return [bar(getattr(row.cells[place], view) / peak, max(length, 0)) for row in odds.rows]
 
 
-def _room(odds: OddsTable, view: str) -> int:
+def _chart_width(odds: OddsTable, view: str) -> int:
     """The columns that are left beside the rows' labels."""
     return screen_width() - max(len("At least"), *(len(row.label_for(view)) for row in odds.rows))
 
 
-def _summary(column: Column) -> list[str]:
+def _summary_cells(column: Column) -> list[str]:
     span = f"{show_value(column.lowest)} to {show_value(column.highest)}"
     mean = show_value(round(column.mean, 2))
     return [mean, f"{column.spread:.2f}", span, *map(show_value, column.percentiles.values())]
 
 
-def _small(chance: Fraction) -> str:
+def _format_small_chance(chance: Fraction) -> str:
     if chance >= Fraction(1, 1000):
         return percent(chance)
     once_in = round(1 / chance)
