@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import statwright as sw
 from statwright.analysis.api import generate
-from statwright.analysis.column_checks import Sheets
+from statwright.analysis.sheet_tracer import SheetTracer
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Run
 from tests.analysis import formulas
@@ -32,7 +32,7 @@ def attempted(work, *args):
 
 def over(state, rows):
     """The sheets of these rows of stored inputs, and a way to list a term's values."""
-    sheets = Sheets(state, list(rows[0]))
+    sheets = SheetTracer(state, list(rows[0]))
     given = {
         step: arrays.wholes(np.array([row[key] for row in rows], object))
         for key, step in sheets.inputs.items()

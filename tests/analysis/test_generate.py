@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import statwright as sw
 from statwright.analysis import limits
 from statwright.analysis.api import generate
-from statwright.analysis.generate.exact_random import Weights
+from statwright.analysis.generate.exact_random import WeightedRows
 from tests.analysis.games import SCORES, SMALL, legal_builds, scores_of, small
 from tests.support import GAMES, inline_game
 
@@ -107,7 +107,7 @@ def test_a_draw_on_a_boundary_is_settled_by_the_bits_beyond():
         def integers(self, _bound, size):
             return np.zeros(size, int)
 
-    chances = Weights(lambda row: [[5, 5], [1, 2**42 - 1]][row], rows=2)
+    chances = WeightedRows(lambda row: [[5, 5], [1, 2**42 - 1]][row], rows=2)
     assert_follows(chances.sample(OnTheBoundary(), np.ones(2000, int)).tolist(), {0: 1, 1: 3})
 
 

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import statwright as sw
 from statwright.analysis import limits
 from statwright.analysis.api import optimize
-from statwright.analysis.budget_graph import Spending
+from statwright.analysis.budget_graph import BudgetGraph
 from statwright.analysis.optimize import intervals, search
-from statwright.analysis.optimize.intervals import around
+from statwright.analysis.optimize.intervals import interval_around
 from statwright.language.columns.arrays import FAULT
 from statwright.language.columns.kernels import Operation, choose
 from statwright.language.functions import FUNCTIONS
@@ -94,7 +94,7 @@ def test_dropping_hopeless_builds_loses_none_of_the_best(name, goal):
         )
 
 
-@pytest.mark.parametrize("function", [*filter(intervals.has_rule, NUMERIC)])
+@pytest.mark.parametrize("function", [*filter(intervals.has_interval_rule, NUMERIC)])
 @settings(max_examples=25)
 @given(st.data())
 def test_an_interval_holds_the_exact_result(function, data):
@@ -102,8 +102,10 @@ def test_an_interval_holds_the_exact_result(function, data):
     operation = Operation(function)
     arity = {choose: 3}.get(function, 2 if function in BINARY else 1)
     ends = [sorted(data.draw(st.tuples(number, number, number))) for _ in range(arity)]
-    spans = [intervals.Interval(around(a).low, around(c).high) for a, _, c in ends]
-    low, high = map(float, intervals.through(function, *spans))
+    spans = [
+        intervals.Interval(interval_around(a).low, interval_around(c).high) for a, _, c in ends
+    ]
+    low, high = map(float, intervals.apply_to_intervals(function, *spans))
     for values in product(*ends):
         exact = operation.once(*values)
         assert exact is FAULT or not (exact < low or exact > high)
@@ -165,7 +167,7 @@ def test_a_long_product_is_searched_by_factor_unless_it_could_grow_too_large():
 )
 def test_spending_counts_every_build_whether_or_not_prices_have_gaps(prices, budget, exact, unit):
     costs = [np.array([unit * n for n in each], object if unit > 1 else int) for each in prices]
-    spending = Spending(costs, unit * budget, exact=exact)
+    spending = BudgetGraph(costs, unit * budget, exact=exact)
     totals = [n for n in map(sum, product(*prices)) if (n == budget if exact else n <= budget)]
     assert spending.totals[-1].tolist() == sorted({unit * total for total in totals})
     assert spending.ways[0][0] == len(totals)

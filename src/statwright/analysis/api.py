@@ -8,7 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from statwright.analysis import limits
-from statwright.analysis.recipe import Recipe, listed
+from statwright.analysis.build_request import BuildRequest, as_list
 from statwright.authoring.load import ruleset
 from statwright.errors import InputError
 from statwright.facade.character import Character
@@ -38,10 +38,12 @@ def generate(
 ) -> "Population":
     """Random legal characters that keep the given values and meet every requirement."""
     from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generate.population import populate
+    from statwright.analysis.generate.population import generate_population
 
     count = limits.read_count(count, limits.GENERATED_IN_MEMORY)
-    return populate(Blueprint(_recipe(game, values, method, options)), count, listed(require), seed)
+    return generate_population(
+        Blueprint(_build_request(game, values, method, options)), count, as_list(require), seed
+    )
 
 
 def optimize(
@@ -52,14 +54,14 @@ def optimize(
     require: Iterable[str] = (),
     method: str | None = None,
     options: Iterable[str] = (),
-    top: int = limits.USUAL_BUILDS,
+    top: int = limits.DEFAULT_BUILDS,
     effort: float = 1,
 ) -> "Optimum":
     """The legal point buys that make `goal` greatest. `effort` multiplies the work limit."""
     from statwright.analysis.optimize.optimum import find_optimum
 
-    recipe = _recipe(game, values, method, options)
-    return find_optimum(recipe, goal, listed(require), top, effort)[0]
+    request = _build_request(game, values, method, options)
+    return find_optimum(request, goal, as_list(require), top, effort)[0]
 
 
 def balance(
@@ -68,15 +70,15 @@ def balance(
     values: _Values = None,
     *,
     options: Iterable[str] = (),
-    sample: int = limits.USUAL_SAMPLE,
+    sample: int = limits.DEFAULT_SAMPLE,
     seed: int = 0,
 ) -> "Balance":
     """A designer's report and, with a `variant`, what that changes."""
     from statwright.analysis.balance.study import make_balance
 
-    options = listed(options)
-    recipes = [_recipe(each, values, None, options) for each in (game, variant) if each]
-    return make_balance(recipes, sample, seed)
+    options = as_list(options)
+    requests = [_build_request(each, values, None, options) for each in (game, variant) if each]
+    return make_balance(requests, sample, seed)
 
 
 def convert(
@@ -90,7 +92,7 @@ def convert(
     """An approximate version in another game, and where each of its numbers came from."""
     from statwright.analysis.conversion import convert_character
 
-    return convert_character(character, _recipe(game, values, None, options), name)
+    return convert_character(character, _build_request(game, values, None, options), name)
 
 
 def forecast(
@@ -117,13 +119,13 @@ def forecast(
         seed,
         focus,
         vary.name if isinstance(vary, Character) else vary,
-        None if compare is None else _side(compare),
-        None if variant is None else _game(variant),
+        None if compare is None else _as_side(compare),
+        None if variant is None else _load_game(variant),
     )
-    return study((_side(side), _side(against)), question, progress=progress)
+    return study((_as_side(side), _as_side(against)), question, progress=progress)
 
 
-def _side(given: _Side) -> list[Character]:
+def _as_side(given: _Side) -> list[Character]:
     side = (
         list(given) if isinstance(given, Iterable) and not isinstance(given, Character) else [given]
     )
@@ -132,9 +134,11 @@ def _side(given: _Side) -> list[Character]:
     return side
 
 
-def _game(game: _Game) -> Game:
+def _load_game(game: _Game) -> Game:
     return game if isinstance(game, Game) else ruleset(game)
 
 
-def _recipe(game: _Game, values: _Values, method: str | None, options: Iterable[str]) -> Recipe:
-    return Recipe(_game(game), [values or {}], method, listed(options))
+def _build_request(
+    game: _Game, values: _Values, method: str | None, options: Iterable[str]
+) -> BuildRequest:
+    return BuildRequest(_load_game(game), [values or {}], method, as_list(options))

@@ -6,9 +6,9 @@ from functools import cached_property, partial, reduce
 from typing import Any, TypeAlias
 
 from statwright.analysis import limits
-from statwright.analysis.column_checks import Sheets
-from statwright.analysis.generate.exact_random import exact_array
-from statwright.analysis.recipe import Recipe, buys, decides
+from statwright.analysis.build_request import BuildRequest, is_point_buy, leaves_scores_open
+from statwright.analysis.generate.exact_random import integer_array
+from statwright.analysis.sheet_tracer import SheetTracer
 from statwright.character.build.creation import Build, begin, find_method
 from statwright.character.build.inputs import Entering, typed_values
 from statwright.character.build.legality import laid_out, limits_under, ranges_of, scores_of
@@ -30,53 +30,58 @@ from statwright.rules.model.inputs import Input
 # Open scores, by the key of the input that each sets.
 Scores: TypeAlias = dict[str, int]
 
-_ANYONE = "This character"
+_PLACEHOLDER_NAME = "This character"
 _SHORT_RANGE = 100
 _BUDGET = Input(key="budget", label="The budget", type=types.NUMBER)
 
 
 class Blueprint:
-    def __init__(self, recipe: Recipe) -> None:
-        self.game, ruleset = recipe.game, recipe.game.ruleset
-        self.layers, self._own_budget = _without_own_budget(recipe)
+    def __init__(self, request: BuildRequest) -> None:
+        self.game, ruleset = request.game, request.game.ruleset
+        self.layers, self._typed_budget = _extract_typed_budget(request)
         self.options, self.method, entering = begin(
-            ruleset, self.layers, recipe.method, recipe.options
+            ruleset, self.layers, request.method, request.options
         )
-        _refuse_problems(entering)
+        _raise_problems(entering)
         self.rules, self.given = entering.rules, entering.given
         record = Record(
-            _ANYONE, ruleset.id, self.method.key, self.options, entering.inputs, format=FORMAT
+            _PLACEHOLDER_NAME,
+            ruleset.id,
+            self.method.key,
+            self.options,
+            entering.inputs,
+            format=FORMAT,
         )
         self.state = State(self.rules, record)
         self.scores = scores_of(self.state, self.method)
         undecided = [score for score in self.scores if score.input not in self.given]
         # The open scores, by the key of the input that each sets.
-        self.open = {score.input: score for score in undecided if decides(self.method)}
-        self.sheets = Sheets(self.state, list(self.open))
-        self._settle(entering)
-        self._asked: list[Formula] = []
+        self.open = {score.input: score for score in undecided if leaves_scores_open(self.method)}
+        self.sheets = SheetTracer(self.state, list(self.open))
+        self._apply_adjustments(entering)
+        self._user_formulas: list[Formula] = []
 
-    def _settle(self, entering: Entering) -> None:
+    def _apply_adjustments(self, entering: Entering) -> None:
         """Take in typed values, such as a pool's points left, that are stored as a difference."""
         for name in (name for layer in self.layers for name in layer):
             typed = self.rules.definitions.get(self.rules.names.find(name) or "")
             if typed and typed.adjusts and not typed.typed and reads(self.sheets.value(typed.key)):
                 raise InputError(f"{typed.label} depends on the scores, so it cannot be fixed.")
         if (finished := entering.finish(self.state)) is not self.state:
-            self.state, self.sheets = finished, Sheets(finished, list(self.open))
-        _refuse_problems(entering)
+            self.state, self.sheets = finished, SheetTracer(finished, list(self.open))
+        _raise_problems(entering)
 
     def run(self, scores: Mapping[str, Column], meter: Meter = unmetered) -> Run:
         return Run({self.sheets.inputs[key]: column for key, column in scores.items()}, meter)
 
-    def run_over(self, builds: Sequence[Scores]) -> Run:
-        return self.run({key: wholes(exact_array([b[key] for b in builds])) for key in self.open})
+    def run_builds(self, builds: Sequence[Scores]) -> Run:
+        return self.run({key: wholes(integer_array([b[key] for b in builds])) for key in self.open})
 
-    def draft(self, scores: Mapping[str, int], name: str = _ANYONE) -> Build:
+    def draft(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> Build:
         layers = [*self.layers, scores]
         return self.game.draft(name, layers, self.method.key, self.options, Dealer(0))
 
-    def character(self, scores: Mapping[str, int], name: str = _ANYONE) -> Character:
+    def character(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> Character:
         """Made, or refused, exactly as `new` would."""
         return self.game.accept(self.draft(scores, name), name)
 
@@ -98,17 +103,17 @@ class Blueprint:
 
     def term(self, text: str, wanted: types.Type | None = None) -> Term:
         """A user's formula. One that nobody could work out is refused with the reason."""
-        return self._traced(self.state.program.formula(text, wanted))
+        return self._trace_formula(self.state.program.formula(text, wanted))
 
     def goal(self, text: str) -> Term:
         """A formula that gives a number or a flag."""
         formula = self.state.program.formula(text)
         if formula.type and (formula.type.numeric or formula.type == types.FLAG):
-            return self._traced(formula)
+            return self._trace_formula(formula)
         return self.term(text, types.NUMBER)
 
-    def _traced(self, formula: Formula) -> Term:
-        self._asked.append(formula)
+    def _trace_formula(self, formula: Formula) -> Term:
+        self._user_formulas.append(formula)
         if (term := self.sheets.formula(formula.node)) is FAULT:
             Character(self.game, self.state).evaluate(formula.text)
         return term
@@ -120,7 +125,7 @@ class Blueprint:
         stats = {score.key for score in self.scores}
         return {
             key: stored[key]
-            for key in self.sheets.inputs_behind(self._asked)
+            for key in self.sheets.inputs_behind(self._user_formulas)
             if key in stored and key not in self.given and key not in self.open
             if not (self.rules.inputs[key].play or definitions[key].hidden)
             if definitions[key].stat not in stats
@@ -129,14 +134,16 @@ class Blueprint:
     def requirements(self, texts: Sequence[str]) -> list[Term]:
         if len(texts) > limits.REQUIREMENTS:
             raise LimitError(f"There can be at most {limits.REQUIREMENTS} requirements.")
-        return _split(self.term(text, types.FLAG) for text in texts)
+        return _split_conditions(self.term(text, types.FLAG) for text in texts)
 
     @cached_property
     def bounds(self) -> dict[str, tuple[list[Term], list[Term]]]:
         """Everything that each open score must be at least, and at most. A fault is no bound."""
 
         def side(own: int | None, formula: Formula | None) -> list[Term]:
-            return [each for each in (own, self._optional(formula)) if each not in (None, FAULT)]
+            return [
+                each for each in (own, self._optional_term(formula)) if each not in (None, FAULT)
+            ]
 
         inputs = self.rules.inputs
         return {
@@ -144,7 +151,7 @@ class Blueprint:
             for key, score in self.open.items()
         }
 
-    def keep_in_range(self) -> None:
+    def assume_scores_in_range(self) -> None:
         """From here on, terms need be right only for scores within the method's bounds."""
         ranges = {}
         for key, sides in self.bounds.items():
@@ -158,26 +165,28 @@ class Blueprint:
         return [self.sheets.formula(score.cost.node) for score in self.scores if score.cost]
 
     @cached_property
-    def excess(self) -> Term:
+    def overspend(self) -> Term:
         """The cost of the scores less the budget, or None if there is no budget."""
-        budget = self._optional(self.method.budget) if self.method.budget else self._own_budget
+        budget = (
+            self._optional_term(self.method.budget) if self.method.budget else self._typed_budget
+        )
         if budget in (None, FAULT):
             return None
         allowed = self.sheets.call(operator.mul, budget, -1)
         return reduce(partial(self.sheets.call, operator.add), self._costs, allowed)
 
     @property
-    def budget_wanted(self) -> list[str]:
+    def missing_budget_keys(self) -> list[str]:
         """What must still be given before there is a budget to spend."""
-        if not (self.open and buys(self.method) and self.excess is None):
+        if not (self.open and is_point_buy(self.method) and self.overspend is None):
             return []
         read = keys_read(self.method.budget.node) if self.method.budget else []
         return [key for key in read if key not in self.state.values] or [_BUDGET.key]
 
-    def need_budget(self) -> None:
-        if wanted := " ".join(f"{key}=N" for key in self.budget_wanted):
+    def require_budget(self) -> None:
+        if wanted := " ".join(f"{key}=N" for key in self.missing_budget_keys):
             method = f"The method '{self.method.key}' of {self.game.name}"
-            missing = tuple(self.budget_wanted)
+            missing = tuple(self.missing_budget_keys)
             raise InputError(
                 f"{method} has no budget of its own. Give one, as {wanted}.",
                 kind="missing",
@@ -185,7 +194,7 @@ class Blueprint:
                 missing=missing,
             )
 
-    def within_limits(self, in_range: Container[str] = ()) -> list[Term]:
+    def limit_conditions(self, in_range: Container[str] = ()) -> list[Term]:
         """The method's ranges and price list and the game's limits, but not the budget.
 
         The caller answers for the ranges of the scores `in_range`.
@@ -196,42 +205,44 @@ class Blueprint:
         arrays = laid_out(self.method, self.scores)
         rules = [each for each in arrays if reads(sheets.formula(each.formula.node))]
         rules += limits_under(self.rules, self.method.key)
-        return _split([*ranges, *map(sheets.known, self._costs), *map(sheets.meets, rules)])
+        return _split_conditions(
+            [*ranges, *map(sheets.known, self._costs), *map(sheets.meets, rules)]
+        )
 
     @cached_property
     def sound(self) -> list[Term]:
         """The conditions under which the whole sheet can be worked out."""
-        return _split(map(self.sheets.sound, self.state.program.types))
+        return _split_conditions(map(self.sheets.sound, self.state.program.types))
 
     @property
     def legal(self) -> list[Term]:
         """Everything that `new` asks of the open scores."""
         compare = operator.eq if self.method.exact else operator.le
-        affordable = self.excess is None or self.sheets.call(compare, self.excess, 0)
-        return _split([*self.within_limits(), affordable, *self.sound])
+        affordable = self.overspend is None or self.sheets.call(compare, self.overspend, 0)
+        return _split_conditions([*self.limit_conditions(), affordable, *self.sound])
 
-    def _optional(self, formula: Formula | None) -> Term:
+    def _optional_term(self, formula: Formula | None) -> Term:
         return formula and self.sheets.formula(formula.node)
 
 
-def _refuse_problems(entering: Entering) -> None:
+def _raise_problems(entering: Entering) -> None:
     if entering.problems:
         raise BuildError("These values cannot be used:", entering.problems)
 
 
-def _split(terms: Iterable[Term]) -> list[Term]:
+def _split_conditions(terms: Iterable[Term]) -> list[Term]:
     parts = (part for term in terms for part in conjuncts(term))
     return list(dict.fromkeys(part if type(part) is Varying else False for part in parts))
 
 
-def _without_own_budget(recipe: Recipe) -> tuple[list[Mapping[str, Any]], Any]:
+def _extract_typed_budget(request: BuildRequest) -> tuple[list[Mapping[str, Any]], Any]:
     """A point buy that declares no budget at all still takes one here."""
-    rules, layers = recipe.rules, list(recipe.layers)
+    rules, layers = request.rules, list(request.layers)
     typed = [v for layer in layers for k, v in layer.items() if fold(k) == _BUDGET.key]
-    unbudgeted = [each for each in rules.methods.values() if buys(each) and not each.budget]
+    unbudgeted = [each for each in rules.methods.values() if is_point_buy(each) and not each.budget]
     if not (typed and unbudgeted):
         return layers, None
     if not rules.names.find(_BUDGET.key):
         layers = [{k: v for k, v in each.items() if fold(k) != _BUDGET.key} for each in layers]
-    applies = find_method(rules, recipe.method) in unbudgeted
+    applies = find_method(rules, request.method) in unbudgeted
     return layers, _BUDGET.read(typed[-1]) if applies else None

@@ -7,38 +7,38 @@ from itertools import pairwise
 import numpy as np
 
 from statwright.analysis import limits
-from statwright.analysis.generate.exact_random import Weights
+from statwright.analysis.generate.exact_random import WeightedRows
 from statwright.errors import LimitError
 from statwright.language.columns.arrays import Array
 
 DEAD_END = -1
 
 
-class Spending:
+class BudgetGraph:
     """A state is a place in `totals[n]`, which lists what the first n scores can cost."""
 
     def __init__(self, costs: Sequence[Array], budget: int, *, exact: bool) -> None:
         self._costs, self._budget, self._exact = costs, budget, exact
         self.totals: list[Array] = [np.zeros(1, costs[0].dtype if costs else int)]
         # For each score, the state that each of its values leads to from each state.
-        self.onward: list[Array] = []
+        self.next_state: list[Array] = []
         price_lists = [sorted(each.tolist()) for each in costs]
         least, most = (sum(prices[end] for prices in price_lists) for end in (0, -1))
         for each, prices in zip(costs, price_lists, strict=True):
             least, most = least - prices[0], most - prices[-1]
-            self._buy(each, prices, budget - most if exact else None, budget - least)
+            self._add_score(each, prices, budget - most if exact else None, budget - least)
         # For each state, the last state, and so the greatest total, that it can lead to.
         # Last comes one for a dead end.
-        self._fullest = [np.arange(len(self.totals[-1]) + 1)]
-        self._fullest[0][-1] = DEAD_END
-        for onward in self.onward[::-1]:
-            ends = self._fullest[0].take(onward)
-            onward[ends == DEAD_END] = DEAD_END
-            self._fullest.insert(0, np.concatenate([ends.max(axis=0), [DEAD_END]]))
+        self._best_final_state = [np.arange(len(self.totals[-1]) + 1)]
+        self._best_final_state[0][-1] = DEAD_END
+        for next_state in self.next_state[::-1]:
+            ends = self._best_final_state[0].take(next_state)
+            next_state[ends == DEAD_END] = DEAD_END
+            self._best_final_state.insert(0, np.concatenate([ends.max(axis=0), [DEAD_END]]))
         nothing_will_do = budget == 0 if exact else budget >= 0
         self.possible = len(self.totals[-1]) > 0 if costs else nothing_will_do
 
-    def _buy(self, costs: Array, prices: list[int], floor: int | None, ceiling: int) -> None:
+    def _add_score(self, costs: Array, prices: list[int], floor: int | None, ceiling: int) -> None:
         """Add a score, keeping the totals from `floor` to `ceiling`. `prices` are in order."""
         before = self.totals[-1]
         if len(costs) * len(before) > limits.PRICE_STEPS:
@@ -52,38 +52,40 @@ class Spending:
             low, high = int(before[0]) + prices[0], int(before[-1]) + prices[-1]
             low = low if floor is None else max(low, floor)
             totals = np.arange(low, min(high, ceiling) + 1)
-            onward = reached - low
+            next_state = reached - low
         else:
             totals = np.unique(reached[~hopeless])
-            onward = totals.searchsorted(reached)
-        onward[hopeless] = DEAD_END
+            next_state = totals.searchsorted(reached)
+        next_state[hopeless] = DEAD_END
         self.totals.append(totals)
-        self.onward.append(onward)
+        self.next_state.append(next_state)
 
     @cached_property
-    def ways(self) -> list[Array]:
+    def completions(self) -> list[Array]:
         """For each state, how many builds finish it. Last comes a 0, for a dead end."""
-        ways = [np.array([1] * len(self.totals[-1]) + [0], object)]
-        for onward in self.onward[::-1]:
-            ways.insert(0, np.append(ways[0][onward].sum(axis=0), 0))
-        return ways
+        completions = [np.array([1] * len(self.totals[-1]) + [0], object)]
+        for next_state in self.next_state[::-1]:
+            completions.insert(0, np.append(completions[0][next_state].sum(axis=0), 0))
+        return completions
 
     def sample(self, rng: np.random.Generator, count: int) -> list[Array]:
         """Builds drawn evenly, as a place among each score's values."""
         state, places = np.zeros(count, np.int64), []
-        for onward, chances in zip(self.onward, self._chances, strict=True):
+        for next_state, chances in zip(self.next_state, self._value_weights, strict=True):
             places.append(chances.sample(rng, state))
-            state = onward[places[-1], state]
+            state = next_state[places[-1], state]
         return places
 
     @cached_property
-    def _chances(self) -> list[Weights]:
+    def _value_weights(self) -> list[WeightedRows]:
         """A value is as likely as the number of builds that it leaves open."""
 
         def row(index: int, state: int) -> list[int]:
-            return list(self.ways[index + 1][self.onward[index][:, state]])
+            return list(self.completions[index + 1][self.next_state[index][:, state]])
 
-        return [Weights(partial(row, n), len(self.totals[n])) for n in range(len(self.onward))]
+        return [
+            WeightedRows(partial(row, n), len(self.totals[n])) for n in range(len(self.next_state))
+        ]
 
     def affordable(self, done: int, index: int) -> Array:
         """For each value of a later score, whether each state after `done` scores might buy it."""
@@ -98,14 +100,14 @@ class Spending:
 
     def fill(self, first: int, state: int) -> list[int]:
         """Values for the scores from `first` on, spending as much as can be, as evenly."""
-        end, places = self._fullest[first][state], []
-        for index in range(first, len(self.onward)):
+        end, places = self._best_final_state[first][state], []
+        for index in range(first, len(self.next_state)):
             left = int(self.totals[-1][end] - self.totals[index][state])
-            onward, sharing = self.onward[index][:, state], len(self.onward) - index
-            open_ = np.flatnonzero(self._fullest[index + 1][onward] == end)
+            next_state, sharing = self.next_state[index][:, state], len(self.next_state) - index
+            open_ = np.flatnonzero(self._best_final_state[index + 1][next_state] == end)
             unevenness = abs(self._costs[index][open_[::-1]] * sharing - left)
             places.append(int(open_[::-1][unevenness.argmin()]))
-            state = onward[places[-1]]
+            state = next_state[places[-1]]
         return places
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.recipe import Recipe
-from statwright.analysis.score_scale import Ruler
+from statwright.analysis.build_request import BuildRequest
+from statwright.analysis.score_fitter import ScoreFitter
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
 from statwright.facade.character import Character
@@ -22,13 +22,13 @@ from statwright.rules.compile.conversion import Conversion
 from statwright.rules.rules import Rules
 
 
-class Source(Struct):
+class SourceScore(Struct):
     key: str
     label: str
     score: Number
 
 
-class Origin(Struct, kw_only=True):
+class ScoreOrigin(Struct, kw_only=True):
     """Where one of the new character's numbers came from."""
 
     key: str
@@ -36,7 +36,7 @@ class Origin(Struct, kw_only=True):
     value: Value
     traits: list[str] = []
     # Empty where the original had no counterpart.
-    sources: list[Source] = []
+    sources: list[SourceScore] = []
     # 0 is the human average and 1 the human peak.
     standing: Number | None = None
     # What the sources come to on the new game's scale, before rounding down.
@@ -44,7 +44,7 @@ class Origin(Struct, kw_only=True):
     note: str = ""
 
 
-class Scale(Struct):
+class GameScale(Struct):
     ruleset: str
     game: str
     average: int
@@ -54,9 +54,9 @@ class Scale(Struct):
 class Converted(Struct, kw_only=True):
     original: str
     character: Character
-    source: Scale
-    target: Scale
-    origins: list[Origin]
+    source: GameScale
+    target: GameScale
+    origins: list[ScoreOrigin]
     # What the original has and the new character does not.
     left_behind: list[str]
     caveat: str = "This is an approximation: only attributes carry over, scaled and rounded down."
@@ -64,33 +64,42 @@ class Converted(Struct, kw_only=True):
     step: int | None = None
 
 
-def convert_character(original: Character, recipe: Recipe, name: str | None = None) -> Converted:
+def convert_character(
+    original: Character, request: BuildRequest, name: str | None = None
+) -> Converted:
     """From permanent scores: wounds and effects play no part. The recipe's values are kept."""
-    game, before = recipe.game, original.state.unaffected(rested=True)
+    game, before = request.game, original.state.unaffected(rested=True)
     if game.id == original.game.id:
         raise InputError(f"{original.name} is already in {game.name}.")
-    unruled = next((key for key, each in recipe.rules.methods.items() if each.play), None)
-    blueprint = Blueprint(recipe._replace(method=unruled))
-    old, new = _conversion(original.game, before.rules), _conversion(game, blueprint.rules)
+    unruled = next((key for key, each in request.rules.methods.items() if each.play), None)
+    blueprint = Blueprint(request._replace(method=unruled))
+    old, new = (
+        _conversion_rules(original.game, before.rules),
+        _conversion_rules(game, blueprint.rules),
+    )
     definitions = blueprint.rules.definitions
-    by_trait: dict[str, list[Source]] = {}
+    by_trait: dict[str, list[SourceScore]] = {}
     for key, mapped in old.attributes.items():
         for trait in mapped.traits if key in before.values else ():
             label = before.rules.definitions[key].label
-            by_trait.setdefault(trait, []).append(Source(key, label, mapped.score(before.frame)))
+            by_trait.setdefault(trait, []).append(
+                SourceScore(key, label, mapped.score(before.frame))
+            )
 
     scores: dict[str, int] = {}
     origins = {
-        key: Origin(key=key, label=definitions[key].label, value=0)
-        for key in _attributes(blueprint.state)
+        key: ScoreOrigin(key=key, label=definitions[key].label, value=0)
+        for key in _attribute_keys(blueprint.state)
     }
     for key, origin in origins.items():
         stored = definitions[key].typed_key
         if stored in blueprint.given:
             origin.note = "given"
-        elif peer := _on_the_scale(blueprint.rules, key, new):
-            _trace(origin, new.attributes[key].traits if peer == key else (), by_trait, old, new)
-            scores[stored], note = Ruler(blueprint.state, peer, new).fit(origin.scaled)
+        elif peer := _mapped_peer(blueprint.rules, key, new):
+            _scale_from_traits(
+                origin, new.attributes[key].traits if peer == key else (), by_trait, old, new
+            )
+            scores[stored], note = ScoreFitter(blueprint.state, peer, new).fit(origin.scaled)
             origin.note = origin.note or note
         else:
             origin.note = "no counterpart, so the game's default"
@@ -102,14 +111,14 @@ def convert_character(original: Character, recipe: Recipe, name: str | None = No
     return Converted(
         original=original.name,
         character=made,
-        source=Scale(original.game.id, original.game.name, old.average, old.peak),
-        target=Scale(game.id, game.name, new.average, new.peak),
+        source=GameScale(original.game.id, original.game.name, old.average, old.peak),
+        target=GameScale(game.id, game.name, new.average, new.peak),
         origins=list(origins.values()),
-        left_behind=list(_left_behind(original, before, used)),
+        left_behind=list(_list_left_behind(original, before, used)),
     )
 
 
-def _conversion(game: Game, rules: Rules) -> Conversion:
+def _conversion_rules(game: Game, rules: Rules) -> Conversion:
     if rules.conversion is None:
         raise RefusedError(
             f"{game.name} does not say how it compares with other games."
@@ -118,14 +127,14 @@ def _conversion(game: Game, rules: Rules) -> Conversion:
     return rules.conversion
 
 
-def _attributes(state: State) -> list[str]:
+def _attribute_keys(state: State) -> list[str]:
     rules = state.rules
     scores = {score.key for method in rules.methods.values() for score in method.scores}
     scores.update(rules.conversion.attributes if rules.conversion else ())
     return [key for key in rules.definitions if key in scores and key in state.values]
 
 
-def _on_the_scale(rules: Rules, key: str, conversion: Conversion) -> str | None:
+def _mapped_peer(rules: Rules, key: str, conversion: Conversion) -> str | None:
     """The attribute itself if it is mapped, or else a mapped one that is typed just as it is."""
 
     def shape(key: str) -> tuple[object, ...]:
@@ -137,10 +146,10 @@ def _on_the_scale(rules: Rules, key: str, conversion: Conversion) -> str | None:
     return next((each for each in conversion.attributes if shape(each) == shape(key)), None)
 
 
-def _trace(
-    origin: Origin,
+def _scale_from_traits(
+    origin: ScoreOrigin,
     traits: Sequence[str],
-    by_trait: Mapping[str, list[Source]],
+    by_trait: Mapping[str, list[SourceScore]],
     old: Conversion,
     new: Conversion,
 ) -> None:
@@ -160,10 +169,12 @@ def _mean(numbers: Sequence[Number]) -> Number:
     return divide(sum(numbers), len(numbers))
 
 
-def _left_behind(original: Character, state: State, used: set[str]) -> Iterator[str]:
+def _list_left_behind(original: Character, state: State, used: set[str]) -> Iterator[str]:
     definitions = state.rules.definitions
-    blank = Blueprint(Recipe(original.game, (), state.record.method, state.record.options)).state
-    attributes, unchanged = _attributes(state), Character(original.game, blank).typed()
+    blank = Blueprint(
+        BuildRequest(original.game, (), state.record.method, state.record.options)
+    ).state
+    attributes, unchanged = _attribute_keys(state), Character(original.game, blank).typed()
     for key, value in Character(original.game, state).typed().items():
         if key in used or key not in definitions:
             continue

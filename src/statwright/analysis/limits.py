@@ -7,7 +7,7 @@ from statwright.rules.model.inputs import Input
 GENERATED_IN_MEMORY = 10_000_000
 GENERATED_TO_FILE = 1_000_000_000
 # Requirements that none of this many characters meet are taken never to be met.
-FRUITLESS_DRAWS = 3_000_000
+DRAWS_BEFORE_GIVING_UP = 3_000_000
 # Characters drawn and thrown away for one run, beyond ten for each one asked for.
 WASTED_DRAWS = 200_000_000
 REQUIREMENTS = 100
@@ -16,7 +16,7 @@ REQUIREMENTS = 100
 SCORE_VALUES = 10_000
 PRICE_STEPS = 4_000_000
 
-USUAL_BUILDS = 5
+DEFAULT_BUILDS = 5
 BUILDS = 100
 SEARCHED_SCORES = 100
 # In the units of `language.columns.kernels.Meter`.
@@ -28,7 +28,7 @@ SEEDING_WORK = 5_000_000_000
 CLIMBING_SHARE = 0.25
 EFFORT = 1_000
 
-USUAL_SAMPLE = 100_000
+DEFAULT_SAMPLE = 100_000
 BALANCE_SAMPLE = 1_000_000
 BALANCE_SCORES = 100
 # Each choice of attribute or skill for a check counts as one.

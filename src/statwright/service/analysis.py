@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Struct
 
 from statwright.analysis import limits
-from statwright.analysis.recipe import Recipe, buys, listed
+from statwright.analysis.build_request import BuildRequest, as_list, is_point_buy
 from statwright.errors import InputError, LimitError, blame_field
 from statwright.facade.game import Game
 from statwright.language.syntax.tree import Value
@@ -38,10 +38,10 @@ if TYPE_CHECKING:
 
 _MOST_EFFORT_BY_API = 5
 
-_USUAL_NAME = "Character"
+_DEFAULT_NAME = "Character"
 
 
-class Member(Struct):
+class GeneratedCharacter(Struct):
     id: int
     name: str
     # The method's scores, as they would be typed.
@@ -57,7 +57,7 @@ class Generated(Struct, kw_only=True):
     file: str | None = None
     group: str | None = None
     step: int | None = None
-    characters: list[Member] = []
+    characters: list[GeneratedCharacter] = []
     # Each score's short name.
     labels: dict[str, str] = {}
     notices: list[str] = []
@@ -85,21 +85,21 @@ class Analysis(Games):
     ) -> Generated:
         """Save `name 1`, `name 2` and so on as one step, in a group that is by default `name`."""
         from statwright.analysis.blueprint import Blueprint
-        from statwright.analysis.generate.population import populate
+        from statwright.analysis.generate.population import generate_population
 
-        count, stem, seed = (
+        count, name_prefix, seed = (
             limits.read_count(count, limits.GENERATED_TO_FILE),
-            _stem(name),
-            _seed(seed),
+            _name_prefix(name),
+            _seed_or_random(seed),
         )
         if count > COPIES:
             raise LimitError(f"At most {COPIES:,} can be saved at once. Write more to a CSV file.")
-        group = read_name((group or stem).removeprefix("@"), "A group's name")
-        blueprint = Blueprint(_recipe(self, ruleset, values, method, options))
-        made = list(populate(blueprint, count, listed(require), seed))
+        group = read_name((group or name_prefix).removeprefix("@"), "A group's name")
+        blueprint = Blueprint(_build_request(self, ruleset, values, method, options))
+        made = list(generate_population(blueprint, count, as_list(require), seed))
         tx = self.tx
         note = f"generated in {rulesets.store_if_new(tx, ruleset).name}"
-        named = zip(made, tx.numbered_names(stem, count), strict=True)
+        named = zip(made, tx.numbered_names(name_prefix, count), strict=True)
         saved = [tx.add(character.renamed(each), note) for character, each in named]
         groups.add_members(tx, group, [each.id for each in saved])
         step = tx.step
@@ -110,7 +110,9 @@ class Analysis(Games):
             group=group,
             step=step,
             characters=[
-                Member(each.id, each.character.name, blueprint.scores_of(each.character))
+                GeneratedCharacter(
+                    each.id, each.character.name, blueprint.scores_of(each.character)
+                )
                 for each in saved
             ],
             labels=blueprint.labels,
@@ -135,11 +137,13 @@ class Analysis(Games):
         The first rows are made before this returns, so that bad input raises here and not
         mid-stream.
         """
-        from statwright.service.files.generated_rosters import roster_pieces
+        from statwright.service.files.generated_rosters import csv_chunks
 
         count = limits.read_count(count, limits.GENERATED_TO_FILE)
-        drawn = _drawn(_recipe(self, ruleset, values, method, options), count, require, seed)
-        return roster_pieces(*drawn, _stem(name), progress)
+        drawn = _start_batches(
+            _build_request(self, ruleset, values, method, options), count, require, seed
+        )
+        return csv_chunks(*drawn, _name_prefix(name), progress)
 
     @query()
     def generate_file(
@@ -161,35 +165,35 @@ class Analysis(Games):
         from statwright.documents.files import whole_file
         from statwright.documents.intake import past_import_limits
         from statwright.documents.limits import XLSX_ROWS
-        from statwright.service.files.generated_rosters import roster_pieces, write_workbook
+        from statwright.service.files.generated_rosters import csv_chunks, write_workbook
 
         if (kind := Path(path).suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
             raise InputError(
                 f"Generated characters are written as a roster, so {path} must end in .csv, .tsv or"
                 " .xlsx. For another format, generate into the campaign and export from there."
             )
-        count, stem, seed = (
+        count, name_prefix, seed = (
             limits.read_count(count, limits.GENERATED_TO_FILE),
-            _stem(name),
-            _seed(seed),
+            _name_prefix(name),
+            _seed_or_random(seed),
         )
         if kind == ".xlsx" and count > XLSX_ROWS:
             raise LimitError(
                 f"A workbook holds at most {XLSX_ROWS:,} characters. Write a CSV file."
             )
-        recipe = _recipe(self, ruleset, values, method, options)
+        request = _build_request(self, ruleset, values, method, options)
         with whole_file(path, campaign=self.path, force=force) as draft:
-            drawn = _drawn(recipe, count, require, seed)
+            drawn = _start_batches(request, count, require, seed)
             if kind == ".xlsx":
-                write_workbook(draft, *drawn, stem, progress)
+                write_workbook(draft, *drawn, name_prefix, progress)
             else:
                 with draft.open("wb") as file:
                     file.writelines(
-                        roster_pieces(*drawn, stem, progress, "\t" if kind == ".tsv" else ",")
+                        csv_chunks(*drawn, name_prefix, progress, "\t" if kind == ".tsv" else ",")
                     )
             notices = past_import_limits(draft.stat().st_size, count)
         return Generated(
-            ruleset=recipe.game.id, count=count, seed=seed, file=str(path), notices=notices
+            ruleset=request.game.id, count=count, seed=seed, file=str(path), notices=notices
         )
 
     @change(StepKind("optimize", did="was built by the optimizer"), "POST /optimize", replays=False)
@@ -202,7 +206,7 @@ class Analysis(Games):
         require: Iterable[str] = (),
         method: str | None = None,
         options: Iterable[str] = (),
-        top: int = limits.USUAL_BUILDS,
+        top: int = limits.DEFAULT_BUILDS,
         effort: Annotated[float, Param(most=_MOST_EFFORT_BY_API)] = 1,
         save: str | None = None,
         pick: int = 1,
@@ -216,11 +220,11 @@ class Analysis(Games):
         # Before the search, which may be long.
         with self.reading() as tx, blame_field("save"):
             tx.check_free(save or "")
-        recipe = _recipe(self, ruleset, values, method, options)
-        tables = recipe.rules.methods.get(recipe.method or "")
-        if not (method or (tables and buys(tables))):
-            recipe = recipe._replace(method=None)
-        optimum, characters = find_optimum(recipe, goal, listed(require), top, effort)
+        request = _build_request(self, ruleset, values, method, options)
+        tables = request.rules.methods.get(request.method or "")
+        if not (method or (tables and is_point_buy(tables))):
+            request = request._replace(method=None)
+        optimum, characters = find_optimum(request, goal, as_list(require), top, effort)
         if save is not None:
             chosen = characters[
                 limits.read_count(pick, len(characters), "The build to save", key="pick") - 1
@@ -251,7 +255,9 @@ class Analysis(Games):
 
         with self.reading() as tx:
             original = tx.find(one).character
-        converted = convert_character(original, _recipe(self, ruleset, values, None, options), name)
+        converted = convert_character(
+            original, _build_request(self, ruleset, values, None, options), name
+        )
         if not dry_run:
             tx = self.tx
             rulesets.store_if_new(tx, ruleset)
@@ -267,7 +273,7 @@ class Analysis(Games):
         values: Typed = None,
         *,
         options: Iterable[str] = (),
-        sample: int = limits.USUAL_SAMPLE,
+        sample: int = limits.DEFAULT_SAMPLE,
         seed: int = 0,
         out: Annotated[str | PathLike[str] | None, LOCAL] = None,
         force: Annotated[bool, LOCAL] = False,
@@ -279,30 +285,30 @@ class Analysis(Games):
         from statwright.analysis.balance.study import make_balance
         from statwright.documents.files import whole_file
 
-        recipes = [_recipe(self, ruleset, values, None, options)]
+        requests = [_build_request(self, ruleset, values, None, options)]
         if variant:
-            other = _recipe(self, variant, None, None, ()).game
-            kept = recipes[0].method if recipes[0].method in other.ruleset.base.methods else None
-            recipes.append(recipes[0]._replace(game=other, method=kept))
+            other = _build_request(self, variant, None, None, ()).game
+            kept = requests[0].method if requests[0].method in other.ruleset.base.methods else None
+            requests.append(requests[0]._replace(game=other, method=kept))
         if out is None:
-            return make_balance(recipes, sample, seed)
+            return make_balance(requests, sample, seed)
         if Path(out).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"The report is a web page, so {out} must end in .html.")
         with whole_file(out, campaign=self.path, force=force) as draft:
-            report = make_balance(recipes, sample, seed)
+            report = make_balance(requests, sample, seed)
             draft.write_text(balance_html(report), encoding="utf-8")
         return report
 
 
-def _drawn(
-    recipe: Recipe, count: int, require: Iterable[str], seed: int | None
+def _start_batches(
+    request: BuildRequest, count: int, require: Iterable[str], seed: int | None
 ) -> "tuple[Blueprint, Iterator[Population]]":
     """The first batch is drawn at once, so that bad input raises before anything is written."""
     from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generate.population import batches
+    from statwright.analysis.generate.population import generate_batches
 
-    blueprint = Blueprint(recipe)
-    found = batches(blueprint, count, listed(require), seed)
+    blueprint = Blueprint(request)
+    found = generate_batches(blueprint, count, as_list(require), seed)
     return blueprint, chain([next(found)], found)
 
 
@@ -313,21 +319,21 @@ def balance_html(report: "Balance") -> str:
     return render(plain(report))
 
 
-def _recipe(
+def _build_request(
     session: Session,
     ruleset: str | Game,
     values: Typed,
     method: str | None,
     options: Iterable[str],
-) -> Recipe:
+) -> BuildRequest:
     with session.reading() as tx:
         game = tx.game(ruleset) if isinstance(ruleset, str) else ruleset
-        return Recipe(game, *settings.with_defaults(tx, game, values or {}, method, options))
+        return BuildRequest(game, *settings.with_defaults(tx, game, values or {}, method, options))
 
 
-def _stem(name: str | None) -> str:
-    return read_name(_USUAL_NAME if name is None else name, "A character's name")
+def _name_prefix(name: str | None) -> str:
+    return read_name(_DEFAULT_NAME if name is None else name, "A character's name")
 
 
-def _seed(seed: int | None) -> int:
+def _seed_or_random(seed: int | None) -> int:
     return random.SystemRandom().randrange(10**9) if seed is None else seed

@@ -11,8 +11,8 @@ from msgspec import structs
 from statwright import dice
 from statwright.analysis import limits
 from statwright.analysis.balance.model import CheckTable
-from statwright.analysis.balance.typical import Attribute, Typical
-from statwright.analysis.column_checks import Sheets
+from statwright.analysis.balance.typical_character import Attribute, TypicalCharacter
+from statwright.analysis.sheet_tracer import SheetTracer
 from statwright.character.dealer import NoDice
 from statwright.character.state import State
 from statwright.errors import LimitError, StatwrightError
@@ -30,7 +30,7 @@ _MOST_DIFFICULTIES = 8
 _UNLIKELY = Fraction(1, 100)
 
 
-class Trial(NamedTuple):
+class CheckCase(NamedTuple):
     """A check with its choice made, such as which attribute to roll."""
 
     check: Check
@@ -43,7 +43,7 @@ class Trial(NamedTuple):
     work: dice.Work
 
     @property
-    def aim(self) -> str:
+    def success_grade(self) -> str:
         """The grade that stands for success, in a check that has grades and no target."""
         return "" if self.check.target else next((g.label for g in self.check.grades.values()), "")
 
@@ -60,8 +60,8 @@ class Trial(NamedTuple):
             return {}
 
     def chance(self, state: State | None, difficulty: Number | None) -> Fraction | None:
-        if self.aim:
-            return self.grades(state, difficulty).get(self.aim)
+        if self.success_grade:
+            return self.grades(state, difficulty).get(self.success_grade)
         try:
             return self.attempt(state, difficulty).chance(self.work) if state else None
         except StatwrightError:
@@ -69,39 +69,41 @@ class Trial(NamedTuple):
 
 
 # A trial, and the difficulty at which its chance is compared.
-Yardstick = tuple[Trial, Number | None]
+ReferenceCheck = tuple[CheckCase, Number | None]
 
 
 def study_checks(
-    typical: Typical, like: Sequence[CheckTable]
-) -> tuple[list[CheckTable], list[Yardstick]]:
+    typical: TypicalCharacter, like: Sequence[CheckTable]
+) -> tuple[list[CheckTable], list[ReferenceCheck]]:
     """A check that is among `like` keeps its difficulties, so that the two can be compared."""
-    sheets = Sheets(typical.state, [each.input for each in typical.attributes])
+    sheets = SheetTracer(typical.state, [each.input for each in typical.attributes])
     tables: list[CheckTable] = []
-    yardsticks: list[Yardstick] = []
+    reference_checks: list[ReferenceCheck] = []
     for check in typical.state.rules.checks.values():
         try:
-            trials = list(_trials(check, typical, sheets))
-            levels = _difficulties(trials, typical, like)
+            cases = list(_check_cases(check, typical, sheets))
+            levels = _choose_difficulties(cases, typical, like)
         except StatwrightError as error:
             tables.append(CheckTable(key=check.key, label=check.label, note=str(error)))
             continue
         middle = levels[(len(levels) - 1) // 2]
-        yardsticks += [(trial, middle) for trial in trials]
-        if len(yardsticks) > limits.BALANCE_CHECKS:
+        reference_checks += [(case, middle) for case in cases]
+        if len(reference_checks) > limits.BALANCE_CHECKS:
             limit = f"{limits.BALANCE_CHECKS} checks, counting each choice of what to roll"
             raise LimitError(f"A balance report covers at most {limit}.")
         if check.target:
-            tables += _merged([_table(trial, typical, levels) for trial in trials])
+            tables += _merge_equal_tables([_chance_table(case, typical, levels) for case in cases])
         if check.grades:
-            tables += _merged([_grade_table(trial, typical, middle) for trial in trials])
+            tables += _merge_equal_tables([_grade_table(case, typical, middle) for case in cases])
         elif not check.target:
             note = "It is rolled against nothing."
             tables.append(CheckTable(key=check.key, label=check.label, note=note))
-    return tables, yardsticks
+    return tables, reference_checks
 
 
-def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
+def _check_cases(
+    check: Check, typical: TypicalCharacter, sheets: SheetTracer
+) -> Iterator[CheckCase]:
     """One for each choice of the first thing that must be chosen."""
 
     def read_by(rolled: Check, params: dict[str, Any]) -> list[Attribute]:
@@ -110,14 +112,14 @@ def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
 
     required = [each for each in check.params.values() if each.required and not each.count]
     chosen = [each for each in required if each.choices]
-    difficulty = _difficulty(check)
-    numbers = {each.key: _any_level(each) for each in required if each.type.numeric}
+    difficulty = _difficulty_input(check)
+    numbers = {each.key: _any_allowed_value(each) for each in required if each.type.numeric}
     numbers.pop(difficulty.key if difficulty else "", None)
     assumed = f"With {', '.join(f'{k}={n}' for k, n in numbers.items())}." if numbers else ""
     rolled = check
     if difficulty and difficulty.key not in check.params:
         assumed = "The check works out its own difficulty. Automatic results are left out."
-        rolled = _dice_and_bonus(check)
+        rolled = _without_automatic_results(check)
     params = numbers | {each.key: next(iter(each.choices)) for each in chosen}
     choices = chosen[0].choices if chosen else {"": ""}
     for choice, label in choices.items():
@@ -127,16 +129,16 @@ def _trials(check: Check, typical: Typical, sheets: Sheets) -> Iterator[Trial]:
         # What only decides it outright, as by knocking them out, is not what the roll depends on.
         unaided = structs.replace(rolled, succeeds=None, fails=None)
         attributes = read_by(unaided, picked) or read_by(rolled, picked)
-        yield Trial(check, label, picked, attributes, difficulty, assumed, dice.Work())
+        yield CheckCase(check, label, picked, attributes, difficulty, assumed, dice.Work())
 
 
-def _locals(owner: Any) -> list[str]:
+def _local_names(owner: Any) -> list[str]:
     return [node.name for node in nodes_of(owner) if isinstance(node, Local)]
 
 
-def _difficulty(check: Check) -> Input | None:
+def _difficulty_input(check: Check) -> Input | None:
     """The parameter that sets the target, or the target itself where it takes several to say."""
-    params = (check.params[name] for name in _locals(check.target) if name in check.params)
+    params = (check.params[name] for name in _local_names(check.target) if name in check.params)
     if found := next((each for each in params if each.type.numeric), None):
         return found
     situational = any(each.required and each.type.numeric for each in check.params.values())
@@ -145,24 +147,24 @@ def _difficulty(check: Check) -> Input | None:
     return None
 
 
-def _dice_and_bonus(check: Check) -> Check:
-    plain = set(_locals([check.dice, check.bonus])) <= check.params.keys()
+def _without_automatic_results(check: Check) -> Check:
+    plain = set(_local_names([check.dice, check.bonus])) <= check.params.keys()
     lets = [] if plain else check.lets
     return structs.replace(check, lets=lets, requirements=[], succeeds=None, fails=None)
 
 
-def _ranks(trial: Trial) -> list[int | None]:
-    return [*trial.attributes[0].ranks] if trial.attributes else [None]
+def _case_ranks(case: CheckCase) -> list[int | None]:
+    return [*case.attributes[0].ranks] if case.attributes else [None]
 
 
-def _difficulties(
-    trials: Sequence[Trial], typical: Typical, like: Sequence[CheckTable]
+def _choose_difficulties(
+    cases: Sequence[CheckCase], typical: TypicalCharacter, like: Sequence[CheckTable]
 ) -> list[Number | None]:
     """The game's own, or else round numbers across the totals that are at all likely."""
-    if not (trials and trials[0].check.target):
+    if not (cases and cases[0].check.target):
         return [None]
-    first, wanted = trials[0], trials[0].difficulty
-    some = _any_level(wanted) if wanted else None
+    first, wanted = cases[0], cases[0].difficulty
+    some = _any_allowed_value(wanted) if wanted else None
     # Whatever stops the check from being made is the reason for having no table.
     first.attempt(typical.state, some).chance()
     if wanted is None:
@@ -170,10 +172,13 @@ def _difficulties(
     for table in like:
         if (table.key, table.parameter) == (first.check.key, wanted.key):
             return table.difficulties
-    if words := _words(wanted):
+    if words := _difficulty_names(wanted):
         return [*sorted(words)]
-    ranks = _ranks(first)
-    states = [typical.state, *(typical.at(first.attributes, ranks[end]) for end in (0, -1))]
+    ranks = _case_ranks(first)
+    states = [
+        typical.state,
+        *(typical.state_at_rank(first.attributes, ranks[end]) for end in (0, -1)),
+    ]
     totals = [
         rung.difficulty
         for state in states
@@ -187,44 +192,51 @@ def _difficulties(
     return [*range(low + -low % step, high + 1, step)]
 
 
-def _any_level(difficulty: Input) -> int:
+def _any_allowed_value(difficulty: Input) -> int:
     return next(each for each in (difficulty.min, difficulty.max, 0) if each is not None)
 
 
-def _words(difficulty: Input | None) -> Mapping[Any, str]:
+def _difficulty_names(difficulty: Input | None) -> Mapping[Any, str]:
     named = difficulty.named if difficulty else {}
     return {number: word for word, number in reversed(named.items()) if type(number) is int}
 
 
-def _table(trial: Trial, typical: Typical, difficulties: list[Number | None]) -> CheckTable:
-    ranks, words = _ranks(trial), _words(trial.difficulty)
-    states = [typical.at(trial.attributes, rank) for rank in ranks]
-    labels = [each.label for each in trial.attributes]
+def _chance_table(
+    case: CheckCase, typical: TypicalCharacter, difficulties: list[Number | None]
+) -> CheckTable:
+    ranks, words = _case_ranks(case), _difficulty_names(case.difficulty)
+    states = [typical.state_at_rank(case.attributes, rank) for rank in ranks]
+    labels = [each.label for each in case.attributes]
     return CheckTable(
-        key=trial.check.key,
-        label=trial.check.label,
-        picks=[trial.pick] if trial.pick else [],
-        attributes=[] if trial.pick and len(labels) == 1 else labels,
-        assumed=trial.assumed,
+        key=case.check.key,
+        label=case.check.label,
+        picks=[case.pick] if case.pick else [],
+        attributes=[] if case.pick and len(labels) == 1 else labels,
+        assumed=case.assumed,
         ranks=ranks,
-        parameter=trial.difficulty.key if trial.difficulty else "",
+        parameter=case.difficulty.key if case.difficulty else "",
         difficulties=difficulties,
         words=[words.get(each, "") for each in difficulties],
-        chances=[[trial.chance(state, each) for state in states] for each in difficulties],
+        chances=[[case.chance(state, each) for state in states] for each in difficulties],
     )
 
 
-def _grade_table(trial: Trial, typical: Typical, difficulty: Number | None) -> CheckTable:
+def _grade_table(
+    case: CheckCase, typical: TypicalCharacter, difficulty: Number | None
+) -> CheckTable:
     table, grades = (
-        _table(trial, typical, []),
-        [grade.label for grade in trial.check.grades.values()],
+        _chance_table(case, typical, []),
+        [grade.label for grade in case.check.grades.values()],
     )
-    found = [trial.grades(typical.at(trial.attributes, rank), difficulty) for rank in table.ranks]
-    at = "" if difficulty is None else f" at {show_value(difficulty)}"
+    found = [
+        case.grades(typical.state_at_rank(case.attributes, rank), difficulty)
+        for rank in table.ranks
+    ]
+    state_at_rank = "" if difficulty is None else f" at {show_value(difficulty)}"
     return structs.replace(
         table,
         key=f"{table.key}.grades",
-        label=f"{table.label}{at}, by grade",
+        label=f"{table.label}{state_at_rank}, by grade",
         parameter="grade",
         difficulties=[None] * len(grades),
         words=grades,
@@ -232,7 +244,7 @@ def _grade_table(trial: Trial, typical: Typical, difficulty: Number | None) -> C
     )
 
 
-def _merged(tables: Sequence[CheckTable]) -> list[CheckTable]:
+def _merge_equal_tables(tables: Sequence[CheckTable]) -> list[CheckTable]:
     merged: dict[Any, CheckTable] = {}
     for table in tables:
         figures = (*table.attributes, *table.ranks, *map(tuple, table.chances))

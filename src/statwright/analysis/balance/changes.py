@@ -9,29 +9,29 @@ from msgspec import structs
 
 from statwright.analysis.balance.model import (
     Changes,
-    CheckChange,
     CheckTable,
+    CheckTableChange,
     GainChange,
+    GameStudy,
     Spread,
     SpreadChange,
-    Study,
 )
 
 _Item = TypeVar("_Item")
 # A sampled figure has changed if it is this many standard errors away.
-_SIGNIFICANT = 4
+_STANDARD_ERRORS = 4
 
 
-def compare(before: Study, after: Study, sample: int) -> Changes:
+def compare_studies(before: GameStudy, after: GameStudy, sample: int) -> Changes:
     return Changes(
-        spreads=list(_spreads(before, after, sample)),
-        checks=_checks(before, after),
-        gains=list(_gains(before, after)),
-        notes=list(_notes(before, after)),
+        spreads=list(_spread_changes(before, after, sample)),
+        checks=_check_changes(before, after),
+        gains=list(_gain_changes(before, after)),
+        notes=list(_change_notes(before, after)),
     )
 
 
-def _paired(
+def _pair_by_key(
     old: Mapping[Any, _Item], new: Mapping[Any, _Item]
 ) -> Iterator[tuple[_Item | None, _Item | None]]:
     return ((old.get(key), new.get(key)) for key in {**old, **new})
@@ -41,13 +41,13 @@ def _by_key(items: list[Any]) -> dict[str, Any]:
     return {item.key: item for item in items}
 
 
-def _spreads(before: Study, after: Study, sample: int) -> Iterator[SpreadChange]:
-    for first, second in _paired(_by_key(before.methods), _by_key(after.methods)):
+def _spread_changes(before: GameStudy, after: GameStudy, sample: int) -> Iterator[SpreadChange]:
+    for first, second in _pair_by_key(_by_key(before.methods), _by_key(after.methods)):
         if first and second and first.spreads and second.spreads:
             both = (_by_key(each.spreads + each.fixed) for each in (first, second))
-            for old, new in _paired(*both):
+            for old, new in _pair_by_key(*both):
                 present = [each for each in (old, new) if each]
-                if not (old and new) or _differ(old, new, sample):
+                if not (old and new) or _spreads_differ(old, new, sample):
                     yield SpreadChange(
                         method=second.label,
                         label=present[-1].label,
@@ -57,29 +57,29 @@ def _spreads(before: Study, after: Study, sample: int) -> Iterator[SpreadChange]
                     )
 
 
-def _differ(old: Spread, new: Spread, sample: int) -> bool:
+def _spreads_differ(old: Spread, new: Spread, sample: int) -> bool:
     if old.exact and new.exact:
         return (old.bars, old.mean) != (new.bars, new.mean)
-    noise = _SIGNIFICANT * hypot(old.deviation, new.deviation) / sqrt(sample)
+    noise = _STANDARD_ERRORS * hypot(old.deviation, new.deviation) / sqrt(sample)
     return max(abs(new.mean - old.mean), abs(new.deviation - old.deviation)) > noise
 
 
-def _checks(before: Study, after: Study) -> list[CheckChange]:
+def _check_changes(before: GameStudy, after: GameStudy) -> list[CheckTableChange]:
     """Choices whose chances change alike are reported together."""
-    changes: dict[Any, CheckChange] = {}
-    for old, new in _paired(_by_pick(before), _by_pick(after)):
+    changes: dict[Any, CheckTableChange] = {}
+    for old, new in _pair_by_key(_tables_by_pick(before), _tables_by_pick(after)):
         either = new or old
         assert either
         if not (old and new):
             label = ", ".join([either.label, *either.picks])
-            changes[label] = CheckChange(label=label, status="added" if new else "removed")
+            changes[label] = CheckTableChange(label=label, status="added" if new else "removed")
         elif (old.ranks, old.chances) != (new.ranks, new.chances):
-            table = _difference(old, new)
+            table = _subtract_tables(old, new)
             moved = [each for row in table.chances for each in row if each is not None]
             if any(moved) or not moved:
                 figures = (table.key, *table.ranks, *map(tuple, table.chances))
                 largest = max(moved, key=abs, default=None)
-                change = CheckChange(
+                change = CheckTableChange(
                     label=new.label, status="changed", table=table, largest=largest
                 )
                 if (first := changes.setdefault(figures, change).table) and first is not table:
@@ -87,7 +87,7 @@ def _checks(before: Study, after: Study) -> list[CheckChange]:
     return list(changes.values())
 
 
-def _by_pick(study: Study) -> dict[tuple[str, str], CheckTable]:
+def _tables_by_pick(study: GameStudy) -> dict[tuple[str, str], CheckTable]:
     return {
         (table.key, pick): structs.replace(table, picks=[pick] if pick else [])
         for table in study.checks
@@ -95,7 +95,7 @@ def _by_pick(study: Study) -> dict[tuple[str, str], CheckTable]:
     }
 
 
-def _difference(old: CheckTable, new: CheckTable) -> CheckTable:
+def _subtract_tables(old: CheckTable, new: CheckTable) -> CheckTable:
     def cells(table: CheckTable) -> dict[Any, Fraction]:
         return {
             (name, rank): chance
@@ -111,10 +111,10 @@ def _difference(old: CheckTable, new: CheckTable) -> CheckTable:
     return structs.replace(new, ranks=ranks, chances=chances)
 
 
-def _gains(before: Study, after: Study) -> Iterator[GainChange]:
-    for first, second in _paired(_by_key(before.worth), _by_key(after.worth)):
+def _gain_changes(before: GameStudy, after: GameStudy) -> Iterator[GainChange]:
+    for first, second in _pair_by_key(_by_key(before.worth), _by_key(after.worth)):
         if first and second:
-            for old, new in _paired(_by_key(first.gains), _by_key(second.gains)):
+            for old, new in _pair_by_key(_by_key(first.gains), _by_key(second.gains)):
                 was, now = (each.average if each else 0 for each in (old, new))
                 if was != now and (gain := new or old):
                     yield GainChange(
@@ -126,7 +126,7 @@ def _gains(before: Study, after: Study) -> Iterator[GainChange]:
                     )
 
 
-def _notes(before: Study, after: Study) -> Iterator[str]:
+def _change_notes(before: GameStudy, after: GameStudy) -> Iterator[str]:
     for old, new, verb in ((before, after, "gone"), (after, before, "new")):
         for what, mine, theirs in (
             ("method", _by_key(old.methods), _by_key(new.methods)),
@@ -136,7 +136,7 @@ def _notes(before: Study, after: Study) -> Iterator[str]:
     for old, new, when in ((before, after, "now"), (after, before, "no longer")):
         named = _by_key(new.worth).keys() - _by_key(new.idle)
         yield from (f"A rule {when} names {each.label}." for each in old.idle if each.key in named)
-    for first, second in _paired(_by_key(before.methods), _by_key(after.methods)):
+    for first, second in _pair_by_key(_by_key(before.methods), _by_key(after.methods)):
         if first and second and first.note != second.note:
             for study, method in ((before, first), (after, second)):
                 if method.note:

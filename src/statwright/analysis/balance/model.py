@@ -8,7 +8,7 @@ from msgspec import Struct
 from statwright.language.syntax.tree import Number
 
 
-class Bar(Struct):
+class HistogramBar(Struct):
     low: Number
     high: Number
     share: float
@@ -30,7 +30,7 @@ class Spread(Struct, kw_only=True):
     median: Number
     high: Number
     highest: Number
-    bars: list[Bar]
+    bars: list[HistogramBar]
 
 
 class MethodStudy(Struct, kw_only=True):
@@ -70,7 +70,7 @@ class CheckTable(Struct, kw_only=True):
         return [w if d is None else d for d, w in zip(self.difficulties, self.words, strict=True)]
 
 
-class Gain(Struct, kw_only=True):
+class GainPerPoint(Struct, kw_only=True):
     key: str
     label: str
     # Whether it is a check's chance, rather than a value on the sheet.
@@ -80,7 +80,7 @@ class Gain(Struct, kw_only=True):
     average: Number
 
 
-class Worth(Struct, kw_only=True):
+class AttributeWorth(Struct, kw_only=True):
     """What one more point buys in an attribute, exactly, while the others stay typical."""
 
     key: str
@@ -90,12 +90,12 @@ class Worth(Struct, kw_only=True):
     highest: int
     # What that point costs in the game's point buy.
     price: Number | None
-    gains: list[Gain]
+    gains: list[GainPerPoint]
     # The calculators, actions and lists that name it, whose results are not measured here.
     used_by: list[str]
 
 
-class Idle(Struct, kw_only=True):
+class UnusedAttribute(Struct, kw_only=True):
     """An attribute that no formula names."""
 
     key: str
@@ -106,13 +106,13 @@ class Idle(Struct, kw_only=True):
     quoted_in: list[str]
 
 
-class Study(Struct, kw_only=True):
+class GameStudy(Struct, kw_only=True):
     ruleset: str
     name: str
     methods: list[MethodStudy]
     checks: list[CheckTable]
-    worth: list[Worth]
-    idle: list[Idle]
+    worth: list[AttributeWorth]
+    idle: list[UnusedAttribute]
 
 
 class SpreadChange(Struct, kw_only=True):
@@ -123,7 +123,7 @@ class SpreadChange(Struct, kw_only=True):
     after: Spread | None
 
 
-class CheckChange(Struct, kw_only=True):
+class CheckTableChange(Struct, kw_only=True):
     label: str
     status: Literal["changed", "added", "removed"]
     # The new chances less the old, where both games have one.
@@ -141,7 +141,7 @@ class GainChange(Struct, kw_only=True):
 
 class Changes(Struct, kw_only=True):
     spreads: list[SpreadChange]
-    checks: list[CheckChange]
+    checks: list[CheckTableChange]
     gains: list[GainChange]
     # Methods that came or went, and attributes that began or ceased to matter.
     notes: list[str]
@@ -149,7 +149,7 @@ class Changes(Struct, kw_only=True):
 
 class Balance(Struct, kw_only=True):
     # One game, or a game and its variant.
-    studies: list[Study]
+    studies: list[GameStudy]
     changes: Changes | None
     # What was typed for every character, and the options that each has.
     given: dict[str, str]

@@ -13,11 +13,11 @@ import numpy as np
 from msgspec import structs
 
 from statwright.analysis import limits
-from statwright.analysis.balance.model import Bar, Spread
+from statwright.analysis.balance.model import HistogramBar, Spread
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.generate.population import Population, draw_for, populate
-from statwright.analysis.optimize.point_buy import grid
-from statwright.analysis.optimize.solver import unproved
+from statwright.analysis.generate.population import Population, generate_population, make_sampler
+from statwright.analysis.optimize.point_buy import combination_grid
+from statwright.analysis.optimize.solver import unproved_conditions
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import FAULT, Array, Column
@@ -25,90 +25,94 @@ from statwright.language.columns.graph import Run, Term, reads
 from statwright.language.syntax.tree import Number
 from statwright.rules.compile.definitions import Definition
 
-Tally = dict[Number, int]
+OutcomeWeights = dict[Number, int]
 
 _MOST_BARS = 32
 
 
-class Census:
+class MethodDistribution:
     """The characters that a method makes."""
 
     def __init__(self, blueprint: Blueprint, sample: int, seed: int) -> None:
         self.blueprint, self._size, self._seed = blueprint, sample, seed
         # A method that can make nobody says why here.
-        self._draw = draw_for(blueprint)
-        populate(blueprint, 1, [], seed, self._draw)
+        self._sampler = make_sampler(blueprint)
+        generate_population(blueprint, 1, [], seed, self._sampler)
         ranges = [
             blueprint.sheets.call(compare, blueprint.sheets.inputs[key], int(end))
-            for key, values in self._draw.values.items()
+            for key, values in self._sampler.values.items()
             for compare, end in ((ge, values.min()), (le, values.max()))
         ]
         # What throws some draws away changes the chances of the rest.
-        self._filters = unproved(blueprint, self._draw.unchecked, ranges)
-        self._room = limits.BALANCE_CELLS // (len(blueprint.sheets) + 1)
+        self._filters = unproved_conditions(blueprint, self._sampler.remaining_conditions, ranges)
+        self._most_rows = limits.BALANCE_CELLS // (len(blueprint.sheets) + 1)
         self._grids: dict[frozenset[str], tuple[Run, Array]] = {}
-        self._tallies: dict[Term, tuple[Tally, bool]] = {}
+        self._tallies: dict[Term, tuple[OutcomeWeights, bool]] = {}
 
     def spreads(self) -> list[Spread]:
         """A part that falls just as its owner does, as a full pool's maximum, is left out."""
         found: dict[str, Spread] = {}
         for key, definition in self.blueprint.rules.definitions.items():
-            if _reported(definition) and (spread := self._spread(definition)):
+            if _is_reported(definition) and (spread := self._spread(definition)):
                 owner = found.get(definition.stat)
                 if not owner or structs.replace(owner, key=key, label=spread.label) != spread:
                     found[key] = spread
         return list(found.values())
 
-    def tally(self, term: Term) -> tuple[Tally, bool]:
+    def tally(self, term: Term) -> tuple[OutcomeWeights, bool]:
         """The weight of each outcome in rising order, and whether the weights are exact."""
         if not reads(term):
             return ({} if term is FAULT else {term: 1}), True
         if term not in self._tallies:
             keys = reads(term).union(*map(reads, self._filters))
-            if exact := self._is_small(keys):
+            if exact := self._can_enumerate(keys):
                 run, weights = self._grid(keys)
-                self._tallies[term] = _totals(run(term), weights), exact
+                self._tallies[term] = _sum_weights(run(term), weights), exact
             else:
                 everyone = np.ones(self._size, np.int64)
-                self._tallies[term] = _totals(self._sample.column(term), everyone), exact
+                self._tallies[term] = _sum_weights(self._sample.column(term), everyone), exact
         return self._tallies[term]
 
     @cached_property
     def _sample(self) -> Population:
-        if self._size > self._room:
-            raise LimitError(f"For a game this large, the sample is limited to {self._room:,}.")
-        return populate(self.blueprint, self._size, [], self._seed, self._draw)
+        if self._size > self._most_rows:
+            raise LimitError(
+                f"For a game this large, the sample is limited to {self._most_rows:,}."
+            )
+        return generate_population(self.blueprint, self._size, [], self._seed, self._sampler)
 
     def _spread(self, definition: Definition) -> Spread | None:
         tally, exact = self.tally(self.blueprint.sheets.value(definition.key))
-        return _summary(definition, tally, exact=exact) if tally else None
+        return _summarize(definition, tally, exact=exact) if tally else None
 
-    def _is_small(self, keys: frozenset[str]) -> bool:
-        values = self._draw.values
+    def _can_enumerate(self, keys: frozenset[str]) -> bool:
+        values = self._sampler.values
         known = keys <= values.keys()
-        most = min(limits.EXACT_COMBINATIONS, self._room)
+        most = min(limits.EXACT_COMBINATIONS, self._most_rows)
         return known and prod(len(values[key]) for key in keys) <= most
 
     def _grid(self, keys: frozenset[str]) -> tuple[Run, Array]:
         if keys not in self._grids:
-            run = self.blueprint.run(grid({key: self._draw.values[key] for key in sorted(keys)}))
-            weights = self._draw.weights(sorted(keys))
+            run = self.blueprint.run(
+                combination_grid({key: self._sampler.values[key] for key in sorted(keys)})
+            )
+            weights = self._sampler.weights(sorted(keys))
             weights = np.where(run.meeting(self._filters, weights.shape), weights, 0)
             # Values come grouped by what they read, so one large grid at a time is enough.
             self._grids = {keys: (run, weights)}
         return self._grids[keys]
 
 
-def _reported(definition: Definition) -> bool:
+def _is_reported(definition: Definition) -> bool:
     of_play = definition.input and definition.input.play
     counted = definition.role == "condition" or (definition.type.numeric and not of_play)
     return counted and not definition.hidden
 
 
-def _totals(column: Column, weights: Array) -> Tally:
+def _sum_weights(column: Column, weights: Array) -> OutcomeWeights:
     places, outcomes = arrays.distinct([column])
     totals = np.zeros(len(outcomes), weights.dtype)
-    np.add.at(totals, np.broadcast_to(places, weights.shape), weights)
+    np.add.state_at_rank(totals, np.broadcast_to(places, weights.shape), weights)
     pairs = zip((outcome for (outcome,) in outcomes), totals.tolist(), strict=True)
     return dict(sorted(pair for pair in pairs if pair[1] and pair[0] is not FAULT))
 
@@ -118,7 +122,7 @@ def percentile(tally: Mapping[Number, int], percent: int) -> Number:
     return list(tally)[bisect_left(running, Fraction(percent * running[-1], 100))] + 0
 
 
-def _summary(definition: Definition, tally: Tally, *, exact: bool) -> Spread:
+def _summarize(definition: Definition, tally: OutcomeWeights, *, exact: bool) -> Spread:
     total = sum(tally.values())
     shares = {outcome + 0: weight / total for outcome, weight in tally.items()}
     mean = fsum(float(outcome) * share for outcome, share in shares.items())
@@ -134,13 +138,13 @@ def _summary(definition: Definition, tally: Tally, *, exact: bool) -> Spread:
         median=percentile(tally, 50),
         high=percentile(tally, 95),
         highest=max(shares),
-        bars=_bars(shares),
+        bars=_histogram(shares),
     )
 
 
-def _bars(shares: Mapping[Number, float]) -> list[Bar]:
+def _histogram(shares: Mapping[Number, float]) -> list[HistogramBar]:
     if len(shares) <= _MOST_BARS:
-        return [Bar(outcome, outcome, share) for outcome, share in shares.items()]
+        return [HistogramBar(outcome, outcome, share) for outcome, share in shares.items()]
     lowest, span = min(shares), max(shares) - min(shares)
     whole = all(type(outcome) is int for outcome in shares)
     # Each bar covers equally many of the possible outcomes, or the chart would look combed.
@@ -150,6 +154,6 @@ def _bars(shares: Mapping[Number, float]) -> list[Bar]:
     for outcome, share in shares.items():
         totals[min((outcome - lowest) // width, _MOST_BARS - 1)] += share
     return [
-        Bar(lowest + place * width, lowest + (place + 1) * width - step, share)
+        HistogramBar(lowest + place * width, lowest + (place + 1) * width - step, share)
         for place, share in totals.items()
     ]

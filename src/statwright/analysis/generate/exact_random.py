@@ -14,7 +14,7 @@ _BITS = 40
 _TABLE_SIZE = 1 << 16
 
 
-def generator(seed: int | None) -> np.random.Generator:
+def numpy_generator(seed: int | None) -> np.random.Generator:
     """NumPy takes no negative seed, and every other command does."""
     return np.random.default_rng(random.Random(seed).getrandbits(128))
 
@@ -23,16 +23,16 @@ def python_generator(rng: np.random.Generator) -> random.Random:
     return random.Random(rng.bytes(16))
 
 
-def exact_type(numbers: Sequence[int], headroom: int = 2) -> type:
+def integer_dtype(numbers: Sequence[int], headroom: int = 2) -> type:
     """Machine integers if `headroom` times the largest would fit, and otherwise Python's."""
     return np.int64 if max(map(abs, numbers), default=0) * headroom <= WIDEST else object
 
 
-def exact_array(numbers: Sequence[int], headroom: int = 2) -> Array:
-    return np.array(numbers, exact_type(numbers, headroom))
+def integer_array(numbers: Sequence[int], headroom: int = 2) -> Array:
+    return np.array(numbers, integer_dtype(numbers, headroom))
 
 
-class Weights:
+class WeightedRows:
     """Several rows of whole-number weights, all of one length, from which places are drawn."""
 
     def __init__(self, row: Callable[[int], Sequence[int]], rows: int = 1) -> None:
@@ -59,10 +59,12 @@ class Weights:
         return np.array([(index << _BITS) + (end << _BITS) // (ends[-1] or 1) for end in ends])
 
 
-def weighted(values: Array, weights: Sequence[int]) -> Callable[[np.random.Generator, int], Array]:
+def weighted_sampler(
+    values: Array, weights: Sequence[int]
+) -> Callable[[np.random.Generator, int], Array]:
     """A way to draw many of these values."""
     if (total := sum(weights)) <= _TABLE_SIZE:
         table = np.repeat(values, weights)
         return lambda rng, count: table.take(rng.integers(total, size=count, dtype=np.uint16))
-    chances = Weights(lambda _: weights)
+    chances = WeightedRows(lambda _: weights)
     return lambda rng, count: values.take(chances.sample(rng, np.zeros(count, np.int64)))

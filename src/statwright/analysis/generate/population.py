@@ -7,11 +7,15 @@ import numpy as np
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.generate.draws import Draw, make_draw
-from statwright.analysis.generate.exact_random import generator
-from statwright.analysis.optimize.optimum import explain_failure, refuse, unmet
+from statwright.analysis.build_request import is_point_buy
+from statwright.analysis.generate.exact_random import numpy_generator
+from statwright.analysis.generate.samplers import ScoreSampler, choose_sampler
+from statwright.analysis.optimize.optimum import (
+    raise_failure_cause,
+    raise_with_assumptions,
+    unmet_message,
+)
 from statwright.analysis.optimize.point_buy import ImpossibleError
-from statwright.analysis.recipe import buys
 from statwright.errors import LimitError
 from statwright.facade.character import Character
 from statwright.language.columns import arrays
@@ -47,7 +51,7 @@ class Population:
         key = self.blueprint.rules.names.key(str(name))
         if self.blueprint.sheets.present(key) is False:
             self.blueprint.state.definition(key)
-        return self._array(self.blueprint.sheets.value(key))
+        return self._evaluate_term(self.blueprint.sheets.value(key))
 
     def __iter__(self) -> Iterator[Character]:
         """Each as a character, made by `new`."""
@@ -65,7 +69,7 @@ class Population:
 
     def evaluate(self, formula: str) -> Array:
         """Any formula without dice, with None wherever it cannot be worked out."""
-        return self._array(self.blueprint.term(formula))
+        return self._evaluate_term(self.blueprint.term(formula))
 
     def plain(self) -> dict[str, list[Value]]:
         return {key: plain(self[key].tolist()) for key in self.keys()}
@@ -73,59 +77,62 @@ class Population:
     def column(self, term: Term) -> Column:
         return self._run(term)
 
-    def _array(self, term: Term) -> Array:
+    def _evaluate_term(self, term: Term) -> Array:
         return arrays.unpacked(self.column(term), (len(self),))
 
 
-def populate(
+def generate_population(
     blueprint: Blueprint,
     count: int,
     require: Sequence[str],
     seed: int | None,
-    draw: Draw | None = None,
+    sampler: ScoreSampler | None = None,
 ) -> Population:
-    """Everyone in `batches`, together."""
-    found = [(each.scores, len(each)) for each in batches(blueprint, count, require, seed, draw)]
+    """Everyone in `generate_batches`, together."""
+    found = [
+        (each.scores, len(each))
+        for each in generate_batches(blueprint, count, require, seed, sampler)
+    ]
     scores = {
         key: arrays.stacked([(each[key], size) for each, size in found]) for key in blueprint.open
     }
     return Population(blueprint, scores, count)
 
 
-def batches(
+def generate_batches(
     blueprint: Blueprint,
     count: int,
     require: Sequence[str],
     seed: int | None,
-    draw: Draw | None = None,
+    sampler: ScoreSampler | None = None,
 ) -> Iterator[Population]:
     """`count` characters, in constant memory. The same arguments and seed give the same ones."""
-    draw = draw or draw_for(blueprint, require)
-    rng, made, drawn = generator(seed), 0, 0
+    sampler = sampler or make_sampler(blueprint, require)
+    rng, made, drawn = numpy_generator(seed), 0, 0
     largest = max(_FIRST_BATCH, min(_BATCH, _BATCH_CELLS // (len(blueprint.sheets) + 1)))
     while made < count:
         size = min(max(count - made, 4 * (drawn - made), _FIRST_BATCH), largest)
-        size = max(_FIRST_BATCH, size // draw.effort)
-        scores = draw.sample(rng, size)
-        met = blueprint.run(scores).meeting(draw.unchecked, size)
+        size = max(_FIRST_BATCH, size // sampler.effort)
+        scores = sampler.sample(rng, size)
+        met = blueprint.run(scores).meeting(sampler.remaining_conditions, size)
         drawn += size
         if found := min(count - made, int(np.count_nonzero(met))):
             kept = slice(found) if met.all() else np.flatnonzero(met)[:found]
             made += found
-            yield Population(blueprint, _only(scores, kept), found)
-        if drawn * draw.effort >= limits.FRUITLESS_DRAWS:
-            _check_progress(blueprint, require, count, made, drawn, draw.effort)
+            yield Population(blueprint, _select_rows(scores, kept), found)
+        if drawn * sampler.effort >= limits.DRAWS_BEFORE_GIVING_UP:
+            _check_progress(blueprint, require, count, made, drawn, sampler.effort)
 
 
-def draw_for(blueprint: Blueprint, require: Sequence[str] = ()) -> Draw:
+def make_sampler(blueprint: Blueprint, require: Sequence[str] = ()) -> ScoreSampler:
     """How to draw the open scores. It is costly to make, so it can be made once and passed in."""
     try:
-        return make_draw(blueprint, blueprint.requirements(require))
+        return choose_sampler(blueprint, blueprint.requirements(require))
     except ImpossibleError:
-        _give_up(blueprint, require, unmet(require))
+        _raise_unsatisfiable(blueprint, require, unmet_message(require))
 
 
-def _only(scores: Mapping[str, Column], rows: Any) -> dict[str, Column]:
+def _select_rows(scores: Mapping[str, Column], rows: Any) -> dict[str, Column]:
     return {key: arrays.rearranged(each, lambda a: a[rows]) for key, each in scores.items()}
 
 
@@ -134,7 +141,7 @@ def _check_progress(
 ) -> None:
     what = " and ".join(f"`{text}`" for text in require) or "the game's limits"
     if not made:
-        _give_up(blueprint, require, f"None of {drawn:,} random characters met {what}.")
+        _raise_unsatisfiable(blueprint, require, f"None of {drawn:,} random characters met {what}.")
     if (drawn / made - 10) * count * effort > limits.WASTED_DRAWS and made < count:
         raise LimitError(
             f"Only about 1 in {drawn // made:,} random characters meets {what}. Finding {count:,}"
@@ -142,11 +149,13 @@ def _check_progress(
         )
 
 
-def _give_up(blueprint: Blueprint, require: Sequence[str], message: str) -> NoReturn:
+def _raise_unsatisfiable(blueprint: Blueprint, require: Sequence[str], message: str) -> NoReturn:
     """Given values that `new` would refuse, and formulas that fail, say so themselves."""
-    if buys(blueprint.method):
-        explain_failure(blueprint, require, message)
-    character = next(iter(populate(blueprint, 1, [], 0))) if require else blueprint.character({})
+    if is_point_buy(blueprint.method):
+        raise_failure_cause(blueprint, require, message)
+    character = (
+        next(iter(generate_population(blueprint, 1, [], 0))) if require else blueprint.character({})
+    )
     for text in require:
         character.evaluate(text)
-    refuse(blueprint, message)
+    raise_with_assumptions(blueprint, message)

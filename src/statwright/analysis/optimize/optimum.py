@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
+from statwright.analysis.build_request import BuildRequest, assumed_defaults_note, is_point_buy
 from statwright.analysis.optimize.solver import solve
-from statwright.analysis.recipe import Recipe, buys, held_note
 from statwright.character.build.creation import find_method
 from statwright.character.build.legality import Budget, score_range
 from statwright.errors import InputError, LimitError, RefusedError
@@ -47,11 +47,11 @@ class Optimum(Struct, kw_only=True):
 
 
 def find_optimum(
-    recipe: Recipe, goal: str, require: Sequence[str], top: int, effort: Any
+    request: BuildRequest, goal: str, require: Sequence[str], top: int, effort: Any
 ) -> tuple[Optimum, list[Character]]:
-    blueprint = Blueprint(recipe._replace(method=point_buy(recipe)))
-    blueprint.need_budget()
-    blueprint.keep_in_range()
+    blueprint = Blueprint(request._replace(method=choose_point_buy(request)))
+    blueprint.require_budget()
+    blueprint.assume_scores_in_range()
     aim = blueprint.goal(goal)
     keep = limits.read_count(top, limits.BUILDS, "The number of builds", key="top")
     effort = _EFFORT.read(f"{effort:.12f}" if isinstance(effort, float) else effort)
@@ -62,7 +62,7 @@ def find_optimum(
             " requirement. Fix some scores, or allow more effort."
         )
     if not solution.scores:
-        explain_failure(blueprint, [goal, *require], unmet(require))
+        raise_failure_cause(blueprint, [goal, *require], unmet_message(require))
     characters = [blueprint.game.accept(draft, "") for draft in solution.drafts]
     results = [computed(blueprint.run(scores)(aim) + 0) for scores in solution.scores]
     optimum = Optimum(
@@ -83,40 +83,40 @@ def find_optimum(
     return optimum, characters
 
 
-def point_buy(recipe: Recipe) -> str:
+def choose_point_buy(request: BuildRequest) -> str:
     """The method asked for, or else the game's point buy."""
-    rules = recipe.rules
-    method = find_method(rules, recipe.method)
-    others = [key for key, each in rules.methods.items() if buys(each)]
+    rules = request.rules
+    method = find_method(rules, request.method)
+    others = [key for key, each in rules.methods.items() if is_point_buy(each)]
     if not others:
-        raise InputError(f"{recipe.game.name} has no point buy to optimize.")
-    if buys(method):
+        raise InputError(f"{request.game.name} has no point buy to optimize.")
+    if is_point_buy(method):
         return method.key
-    if recipe.method:
+    if request.method:
         raise InputError(f"The method '{method.key}' is not a point buy. Use '{others[0]}'.")
     return others[0]
 
 
-def unmet(require: Sequence[str]) -> str:
+def unmet_message(require: Sequence[str]) -> str:
     if not require:
         return "No legal build has a value for that goal."
     return f"No legal character meets {' and '.join(f'`{text}`' for text in require)}."
 
 
-def explain_failure(blueprint: Blueprint, formulas: Sequence[str], otherwise: str) -> NoReturn:
+def raise_failure_cause(blueprint: Blueprint, formulas: Sequence[str], otherwise: str) -> NoReturn:
     """Blame the given values if no build is legal, then a formula that fails, then `otherwise`."""
     legal = solve(blueprint, 0, [], 1).scores
-    anyone = blueprint.character(legal[0] if legal else _nearest(blueprint))
+    anyone = blueprint.character(legal[0] if legal else _nearest_to_legal(blueprint))
     for text in formulas:
         anyone.evaluate(text)
-    refuse(blueprint, otherwise)
+    raise_with_assumptions(blueprint, otherwise)
 
 
-def refuse(blueprint: Blueprint, message: str) -> NoReturn:
-    raise RefusedError(f"{message} {held_note(blueprint.held)}".strip())
+def raise_with_assumptions(blueprint: Blueprint, message: str) -> NoReturn:
+    raise RefusedError(f"{message} {assumed_defaults_note(blueprint.held)}".strip())
 
 
-def _nearest(blueprint: Blueprint) -> dict[str, int]:
+def _nearest_to_legal(blueprint: Blueprint) -> dict[str, int]:
     """Each open score at the end of its range that best shows what is wrong."""
     state = blueprint.state
     ranges = {key: score_range(state, score) for key, score in blueprint.open.items()}

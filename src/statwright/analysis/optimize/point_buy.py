@@ -9,8 +9,8 @@ import numpy as np
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.budget_graph import Spending
-from statwright.analysis.generate.exact_random import exact_type
+from statwright.analysis.budget_graph import BudgetGraph
+from statwright.analysis.generate.exact_random import integer_dtype
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column, wholes
@@ -26,7 +26,7 @@ class ImpossibleError(Exception):
     """No character meets the conditions. Whoever set them says which is to blame."""
 
 
-def grid(values: Mapping[str, Array]) -> dict[str, Column]:
+def combination_grid(values: Mapping[str, Array]) -> dict[str, Column]:
     """Columns that between them take every combination, with one axis for each score."""
     return {
         key: wholes(each.reshape([-1] + [1] * (len(values) - 1 - axis)))
@@ -34,99 +34,107 @@ def grid(values: Mapping[str, Array]) -> dict[str, Column]:
     }
 
 
-def allowed(blueprint: Blueprint, key: str, values: Array, conditions: Iterable[Term]) -> Array:
+def allowed_mask(
+    blueprint: Blueprint, key: str, values: Array, conditions: Iterable[Term]
+) -> Array:
     """Which of a score's values meet those conditions that read no other score."""
     own = [each for each in conditions if reads(each) <= {key}]
-    kept = blueprint.run(grid({key: values})).meeting(own, len(values))
+    kept = blueprint.run(combination_grid({key: values})).meeting(own, len(values))
     if not kept.any():
         raise ImpossibleError
     return kept
 
 
-class Market:
-    """Every legal build is in it. Those in it are legal if they also meet `joint`."""
+class PointBuy:
+    """Every legal build is in it. Those in it are legal if they also meet `joint_conditions`."""
 
     def __init__(
-        self, blueprint: Blueprint, conditions: Sequence[Term], excess: Number | None = None
+        self, blueprint: Blueprint, conditions: Sequence[Term], overspend: Number | None = None
     ) -> None:
-        """With `excess`, builds cost exactly that much more than the budget."""
+        """With `overspend`, builds cost exactly that much more than the budget."""
         self._blueprint = blueprint
         # A score whose bounds are all plain numbers is only ever offered values within them.
         plain = [
             k for k, (low, high) in blueprint.bounds.items() if not any(map(reads, low + high))
         ]
-        conditions = [*blueprint.within_limits(in_range=plain), *conditions]
+        conditions = [*blueprint.limit_conditions(in_range=plain), *conditions]
         if False in conditions:
             raise ImpossibleError
-        self.joint = [each for each in conditions if len(reads(each)) > 1]
-        self.exact = blueprint.excess is not None and (blueprint.method.exact or excess is not None)
+        self.joint_conditions = [each for each in conditions if len(reads(each)) > 1]
+        self.exact = blueprint.overspend is not None and (
+            blueprint.method.exact or overspend is not None
+        )
         # Where costs cannot be priced score by score, the budget is one more condition.
-        self.unpriced: list[Term] = []
+        self.budget_conditions: list[Term] = []
         self.values: dict[str, Array] = {}
         # The ends of each range that only the limit on its length has set.
-        self._cut: dict[str, list[int]] = {}
-        self._alone: dict[str, Run] = {}
-        prices, fixed = self._prices(excess)
+        self._truncated_ends: dict[str, list[int]] = {}
+        self._single_score_runs: dict[str, Run] = {}
+        prices, fixed = self._cost_terms(overspend)
         conditions += filter(reads, map(blueprint.sheets.known, prices.values()))
         for key in blueprint.open:
-            values = self.values[key] = self._candidates(key)
+            values = self.values[key] = self._candidate_values(key)
             if own := [each for each in conditions if reads(each) == {key}]:
-                self.values[key] = values[allowed(blueprint, key, values, own)]
-        self._price(prices, fixed)
-        self._narrow()
+                self.values[key] = values[allowed_mask(blueprint, key, values, own)]
+        self._tabulate_costs(prices, fixed)
+        self._narrow_ranges()
 
-    def spending(self, order: Sequence[str]) -> Spending:
-        spending = Spending([self.costs[key] for key in order], self.budget, exact=self.exact)
-        if not spending.possible:
+    def budget_graph(self, order: Sequence[str]) -> BudgetGraph:
+        budget_graph = BudgetGraph(
+            [self.costs[key] for key in order], self.budget, exact=self.exact
+        )
+        if not budget_graph.possible:
             raise ImpossibleError
-        return spending
+        return budget_graph
 
-    def fullest_excess(self) -> Number:
-        """How near to the budget a build can come, `joint` aside."""
+    def closest_to_budget(self) -> Number:
+        """How near to the budget a build can come, `joint_conditions` aside."""
         return divide(
-            int(self.spending(list(self.values)).totals[-1][-1]) - self.budget, self._scale
+            int(self.budget_graph(list(self.values)).totals[-1][-1]) - self.budget, self._scale
         )
 
-    def pinned(self, scores: Mapping[str, int]) -> "Market":
+    def with_fixed_scores(self, scores: Mapping[str, int]) -> "PointBuy":
         narrower = copy(self)
         narrower.values, narrower.costs = dict(self.values), dict(self.costs)
-        narrower._alone = dict(self._alone)
+        narrower._single_score_runs = dict(self._single_score_runs)
         for key, value in scores.items():
-            narrower._keep(key, self.values[key] == value)
+            narrower._keep_values(key, self.values[key] == value)
         return narrower
 
-    def alone(self, key: str) -> Run:
+    def single_score_run(self, key: str) -> Run:
         """Works out terms that read only this score, with a row for each of its values."""
-        if key not in self._alone:
-            self._alone[key] = self._blueprint.run({key: wholes(self.values[key][:, None])})
-        return self._alone[key]
+        if key not in self._single_score_runs:
+            self._single_score_runs[key] = self._blueprint.run(
+                {key: wholes(self.values[key][:, None])}
+            )
+        return self._single_score_runs[key]
 
-    def over_all(self, term: Term, meter: Meter = unmetered) -> Column | None:
+    def evaluate_everywhere(self, term: Term, meter: Meter = unmetered) -> Column | None:
         """The term for every combination of the scores that it reads, if those are few enough."""
         if len(reads(term)) == 1:
-            return self.alone(*reads(term))(term)
+            return self.single_score_run(*reads(term))(term)
         values = {key: self.values[key] for key in reads(term)}
         if prod(map(len, values.values())) > _LARGEST_GRID:
             return None
-        return self._blueprint.run(grid(values), meter)(term)
+        return self._blueprint.run(combination_grid(values), meter)(term)
 
-    def _prices(self, excess: Number | None) -> tuple[dict[str, Term], Number]:
+    def _cost_terms(self, overspend: Number | None) -> tuple[dict[str, Term], Number]:
         """The excess over the budget, as a term for each score and a constant."""
         blueprint, sheets = self._blueprint, self._blueprint.sheets
-        parts = [] if blueprint.excess is None else flattened(operator.add, blueprint.excess)
+        parts = [] if blueprint.overspend is None else flattened(operator.add, blueprint.overspend)
         if any(len(reads(part)) > 1 for part in parts):
             compare = operator.eq if self.exact else operator.le
-            self.unpriced = [sheets.call(compare, blueprint.excess, excess or 0)]
-            self.joint += self.unpriced
-            parts, excess = [], 0
-        prices, fixed = dict.fromkeys(blueprint.open, 0), -(excess or 0)
+            self.budget_conditions = [sheets.call(compare, blueprint.overspend, overspend or 0)]
+            self.joint_conditions += self.budget_conditions
+            parts, overspend = [], 0
+        prices, fixed = dict.fromkeys(blueprint.open, 0), -(overspend or 0)
         for part in parts:
             for key in reads(part):
                 prices[key] = sheets.call(operator.add, prices[key], part)
             fixed += 0 if reads(part) else part
         return prices, fixed
 
-    def _candidates(self, key: str) -> Array:
+    def _candidate_values(self, key: str) -> Array:
         lows, highs = (
             [bound for bound in side if type(bound) is not Varying]
             for side in self._blueprint.bounds[key]
@@ -137,31 +145,31 @@ class Market:
         high = min([*highs, low + reach])
         if low > high:
             raise ImpossibleError
-        self._cut[key] = [low] * (not lows) + [high] * (high not in highs)
-        return np.arange(low, high + 1, dtype=exact_type([low, high]))
+        self._truncated_ends[key] = [low] * (not lows) + [high] * (high not in highs)
+        return np.arange(low, high + 1, dtype=integer_dtype([low, high]))
 
-    def _price(self, prices: Mapping[str, Term], fixed: Number) -> None:
+    def _tabulate_costs(self, prices: Mapping[str, Term], fixed: Number) -> None:
         """Costs and the budget as whole numbers, in the smallest part of a point that any has."""
         costs: dict[str, list[Number]] = {
-            key: arrays.listed(self.over_all(price), len(self.values[key]))
+            key: arrays.listed(self.evaluate_everywhere(price), len(self.values[key]))
             for key, price in prices.items()
         }
         everything = {fixed}.union(*costs.values())
         scale = self._scale = lcm(*(cost.denominator for cost in everything))
         self.budget = int(-fixed * scale)
         largest = int(max(max(everything), -min(everything)) * scale)
-        width = exact_type([largest], 2 * len(costs) + 2)
+        width = integer_dtype([largest], 2 * len(costs) + 2)
         self.costs: dict[str, Array] = {
             key: np.array(each if scale == 1 else [int(cost * scale) for cost in each], width)
             for key, each in costs.items()
         }
 
-    def _narrow(self) -> None:
+    def _narrow_ranges(self) -> None:
         """Drop what the budget or the other scores rule out, until each range has real ends."""
         while True:
             before = sum(map(len, self.values.values()))
             self._narrow_by_budget()
-            endless = [key for key in self.values if self._is_cut(key)]
+            endless = [key for key in self.values if self._is_truncated(key)]
             if not endless:
                 return
             for key in endless:
@@ -181,25 +189,30 @@ class Market:
         spare, short = self.budget - sum(cheapest.values()), sum(dearest.values()) - self.budget
         for key, costs in list(self.costs.items()):
             if dearest[key] - cheapest[key] > spare:
-                self._keep(key, costs <= cheapest[key] + spare)
+                self._keep_values(key, costs <= cheapest[key] + spare)
             if self.exact and dearest[key] - cheapest[key] > short:
-                self._keep(key, self.costs[key] >= dearest[key] - short)
+                self._keep_values(key, self.costs[key] >= dearest[key] - short)
 
     def _narrow_by_others(self, key: str) -> None:
         lows, highs = self._blueprint.bounds[key]
         for bounds, end, within in ((lows, min, operator.ge), (highs, max, operator.le)):
             for bound in bounds:
-                if any(map(self._is_cut, reads(bound))) or (found := self.over_all(bound)) is None:
+                if (
+                    any(map(self._is_truncated, reads(bound)))
+                    or (found := self.evaluate_everywhere(bound)) is None
+                ):
                     continue
                 possible = arrays.values_in(found)
                 if arrays.FAULT not in possible:
-                    self._keep(key, within(self.values[key], end(possible)))
+                    self._keep_values(key, within(self.values[key], end(possible)))
 
-    def _is_cut(self, key: str) -> bool:
-        return any(end in (self.values[key][0], self.values[key][-1]) for end in self._cut[key])
+    def _is_truncated(self, key: str) -> bool:
+        return any(
+            end in (self.values[key][0], self.values[key][-1]) for end in self._truncated_ends[key]
+        )
 
-    def _keep(self, key: str, kept: Array) -> None:
+    def _keep_values(self, key: str, kept: Array) -> None:
         if not kept.any():
             raise ImpossibleError
         self.values[key], self.costs[key] = self.values[key][kept], self.costs[key][kept]
-        self._alone.pop(key, None)
+        self._single_score_runs.pop(key, None)

@@ -7,27 +7,27 @@ from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from statwright.analysis import limits
-from statwright.analysis.optimize.point_buy import Market
+from statwright.analysis.optimize.point_buy import PointBuy
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Graph, Term, Varying, flattened, reads, schedule
 from statwright.language.columns.kernels import Operation
 from statwright.language.values import computed
 
-_IN_ANY_ORDER = (operator.add, operator.mul, min, max)
+_COMMUTATIVE = (operator.add, operator.mul, min, max)
 
 
-class Stage(NamedTuple):
+class SearchStage(NamedTuple):
     key: str
     # What this score settles: conditions to meet, and a part of the goal unless that is None.
     conditions: list[Term]
     gain: Term
     # All that later stages need to know about the scores so far.
-    remembered: list[Varying]
+    carried_terms: list[Varying]
 
 
-class Plan(NamedTuple):
-    stages: list[Stage]
+class SearchPlan(NamedTuple):
+    stages: list[SearchStage]
     # Joins the gains into the goal, and never gives less for a greater gain so far.
     join: Callable[[Any, Any], Any]
 
@@ -37,14 +37,16 @@ class Plan(NamedTuple):
         return reduce(partial(graph.call, self.join), gains) if gains else None
 
 
-def make_plan(graph: Graph, market: Market, goal: Term, conditions: Sequence[Term]) -> Plan:
-    join, parts = _goal_parts(goal, market)
+def make_plan(
+    graph: Graph, point_buy: PointBuy, goal: Term, conditions: Sequence[Term]
+) -> SearchPlan:
+    join, parts = _goal_parts(goal, point_buy)
     order = _in_order_of_mention([*conditions, *parts])
     if len(order) > limits.SEARCHED_SCORES:
         raise LimitError(f"A search covers at most {limits.SEARCHED_SCORES} scores.")
-    regrouping = _Regrouping(graph, order)
-    gains = regrouping.by_stage(join, regrouping.of(parts))
-    conditions = [*regrouping.of(conditions), *map(graph.known, gains.values())]
+    regrouping = _TermRegrouper(graph, order)
+    gains = regrouping.by_stage(join, regrouping.regroup(parts))
+    conditions = [*regrouping.regroup(conditions), *map(graph.known, gains.values())]
     # A build whose goal cannot be worked out is dropped, so any number may stand in.
     gains = {place: graph.choose(graph.known(each), each, 0) for place, each in gains.items()}
 
@@ -55,7 +57,7 @@ def make_plan(graph: Graph, market: Market, goal: Term, conditions: Sequence[Ter
             if type(operand) is Varying:
                 last_read[operand] = max(last_read.get(operand, 0), stage_of(step))
     stages = [
-        Stage(
+        SearchStage(
             key,
             [each for each in conditions if stage_of(each) == place],
             gains.get(place),
@@ -63,27 +65,27 @@ def make_plan(graph: Graph, market: Market, goal: Term, conditions: Sequence[Ter
         )
         for place, key in enumerate(order)
     ]
-    return Plan(stages, join)
+    return SearchPlan(stages, join)
 
 
-def _goal_parts(goal: Term, market: Market) -> tuple[Callable[..., Any], list[Term]]:
+def _goal_parts(goal: Term, point_buy: PointBuy) -> tuple[Callable[..., Any], list[Term]]:
     """The operation at the top of the goal, and its varying operands."""
     while type(goal) is Varying and goal.does(computed):
         goal = goal.operands[0]
     join: Callable[..., Any] = operator.add
-    if type(goal) is Varying and goal.operation and goal.operation.function in _IN_ANY_ORDER:
+    if type(goal) is Varying and goal.operation and goal.operation.function in _COMMUTATIVE:
         join = goal.operation.function
     parts = flattened(join, goal, through=computed if join is operator.mul else None)
-    if join is operator.mul and not _multiply_freely(parts, market):
+    if join is operator.mul and not _can_reorder_factors(parts, point_buy):
         join, parts = operator.add, [goal]
     return join, [part for part in parts if type(part) is Varying]
 
 
-def _multiply_freely(factors: Sequence[Term], market: Market) -> bool:
+def _can_reorder_factors(factors: Sequence[Term], point_buy: PointBuy) -> bool:
     """Whether none is ever negative, and no product of them is too large for a formula."""
     largest = 1
     for factor in factors:
-        if (found := market.over_all(factor)) is None:
+        if (found := point_buy.evaluate_everywhere(factor)) is None:
             return False
         numbers = [each for each in arrays.values_in(found) if each is not arrays.FAULT]
         largest *= max([1, *(max(each.numerator, each.denominator) for each in numbers)])
@@ -106,7 +108,7 @@ def _in_order_of_mention(terms: Sequence[Term]) -> list[str]:
     return order
 
 
-class _Regrouping:
+class _TermRegrouper:
     """Rewrites sums, products, minimums and maximums to take the scores in the search's order.
 
     Only a running total then has to be remembered, and not each of its terms.
@@ -124,13 +126,13 @@ class _Regrouping:
 
     def by_stage(self, function: Callable[..., Any], parts: Iterable[Term]) -> dict[int, Term]:
         groups = defaultdict(list)
-        parts = self._factored(parts) if function is operator.add else parts
+        parts = self._factor_products(parts) if function is operator.add else parts
         for part in sorted(parts, key=lambda part: (self.stage_of(part), len(reads(part)))):
             groups[self.stage_of(part)].append(part)
         join = partial(self._graph.call, function)
         return {place: reduce(join, group) for place, group in groups.items()}
 
-    def _factored(self, terms: Iterable[Term]) -> list[Term]:
+    def _factor_products(self, terms: Iterable[Term]) -> list[Term]:
         """`a*z + b*z` as `(a + b) * z`, where z is settled last. Its ceiling is then far lower."""
         rest, multiples = [], defaultdict(list)
         for term in terms:
@@ -145,21 +147,21 @@ class _Regrouping:
             for last, each in multiples.items()
         ]
 
-    def of(self, terms: Sequence[Term]) -> list[Term]:
+    def regroup(self, terms: Sequence[Term]) -> list[Term]:
         operands: dict[Varying, Sequence[Term]] = {}
         pending = list(terms)
         while pending:
             step = pending.pop()
             if len(reads(step)) > 1 and step not in operands:
                 function = step.operation.function
-                free = function in _IN_ANY_ORDER
+                free = function in _COMMUTATIVE
                 operands[step] = flattened(function, step) if free else step.operands
                 pending += operands[step]
         made: dict[Any, Term] = {}
         for step in sorted(operands, key=operator.attrgetter("number")):
             assert step.operation
             parts = [made.get(each, each) for each in operands[step]]
-            if (function := step.operation.function) in _IN_ANY_ORDER:
+            if (function := step.operation.function) in _COMMUTATIVE:
                 groups = self.by_stage(function, parts).values()
                 made[step] = reduce(partial(self._graph.call, function), groups)
             else:

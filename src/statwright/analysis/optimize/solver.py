@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint, Scores
-from statwright.analysis.optimize.hill_climb import Climber
-from statwright.analysis.optimize.point_buy import ImpossibleError, Market
-from statwright.analysis.optimize.search import Search
+from statwright.analysis.optimize.hill_climb import HillClimber
+from statwright.analysis.optimize.point_buy import ImpossibleError, PointBuy
+from statwright.analysis.optimize.search import BuildSearch
 from statwright.analysis.optimize.search_plan import make_plan
 from statwright.character.build.creation import Build
 from statwright.errors import LimitError
@@ -17,7 +17,7 @@ from statwright.language.allowance import Allowance, OutOfWorkError
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Term, reads
 
-_BEAM = 128
+_BEAM_WIDTH = 128
 
 
 class Solution(NamedTuple):
@@ -36,30 +36,40 @@ def solve(
     allowance = Allowance(work)
     while True:
         try:
-            market = Market(blueprint, [*conditions, blueprint.sheets.known(goal)])
-            joint = [each for each in conditions if len(reads(each)) > 1] + market.unpriced
-            plan = make_plan(blueprint.sheets, market, goal, joint)
-            found, proved = _best(Search(blueprint.sheets, market, plan, keep), allowance)
+            point_buy = PointBuy(blueprint, [*conditions, blueprint.sheets.known(goal)])
+            joint_conditions = [
+                each for each in conditions if len(reads(each)) > 1
+            ] + point_buy.budget_conditions
+            plan = make_plan(blueprint.sheets, point_buy, goal, joint_conditions)
+            found, proved = _run_search(
+                BuildSearch(blueprint.sheets, point_buy, plan, keep), allowance
+            )
         except ImpossibleError:
             return Solution([], [], True, [])
         if not proved:
-            climber = Climber(blueprint, market, plan, goal, keep, work * limits.CLIMBING_SHARE)
-            found = climber.improved(found)
+            climber = HillClimber(
+                blueprint, point_buy, plan, goal, keep, work * limits.CLIMBING_SHARE
+            )
+            found = climber.improve(found)
         drafts = [blueprint.draft(scores) for scores in found]
         refused = [each for each, d in zip(found, drafts, strict=True) if d.review.problems]
-        if not (broken := [each for each in _broken(blueprint, refused) if each not in conditions]):
+        if not (
+            broken := [
+                each for each in _broken_conditions(blueprint, refused) if each not in conditions
+            ]
+        ):
             return Solution(found, drafts, proved, [stage.key for stage in plan.stages])
         # Out of work, there is one more try, with every rule in it.
         conditions += broken if proved else blueprint.legal
 
 
-def _best(search: Search, allowance: Allowance) -> tuple[list[Scores], bool]:
+def _run_search(search: BuildSearch, allowance: Allowance) -> tuple[list[Scores], bool]:
     """Most searches end at once. One that does not starts again, with good builds to beat."""
     with suppress(OutOfWorkError):
         search.run(allowance.part(limits.QUICK_WORK).spend)
         return search.builds(), True
     with suppress(OutOfWorkError):
-        search.run(allowance.part(limits.SEEDING_WORK).spend, beam=_BEAM)
+        search.run(allowance.part(limits.SEEDING_WORK).spend, beam=_BEAM_WIDTH)
     good = search.builds()
     with suppress(OutOfWorkError):
         search.run(allowance.spend, bounded=True)
@@ -67,24 +77,24 @@ def _best(search: Search, allowance: Allowance) -> tuple[list[Scores], bool]:
     return good + search.builds(), False
 
 
-def unproved(
+def unproved_conditions(
     blueprint: Blueprint, conditions: Sequence[Term], within: Sequence[Term]
 ) -> list[Term]:
     """Those conditions that are not shown to hold for every build `within` these bounds."""
     sheets, allowance = blueprint.sheets, Allowance(limits.PROVING_WORK)
     proved = []
     with suppress(LimitError):
-        market = Market(blueprint, within)
+        point_buy = PointBuy(blueprint, within)
         for condition in conditions:
             broken = sheets.choose(sheets.known(condition), sheets.call(not_, condition), True)
-            search = Search(sheets, market, make_plan(sheets, market, 0, [broken]), 1)
+            search = BuildSearch(sheets, point_buy, make_plan(sheets, point_buy, 0, [broken]), 1)
             search.run(allowance.spend)
             proved += [] if search.builds() else [condition]
     return [each for each in conditions if each not in proved]
 
 
-def _broken(blueprint: Blueprint, builds: Sequence[Scores]) -> list[Term]:
+def _broken_conditions(blueprint: Blueprint, builds: Sequence[Scores]) -> list[Term]:
     if not builds:
         return []
-    run = blueprint.run_over(builds)
+    run = blueprint.run_builds(builds)
     return [each for each in blueprint.legal if not arrays.holds(run(each)).all()]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from statwright.analysis import limits
-from statwright.analysis.recipe import held_note
+from statwright.analysis.build_request import assumed_defaults_note
 from statwright.cli import suggestions
 from statwright.cli.arguments import (
     force_option,
@@ -38,7 +38,7 @@ from statwright.language.values import plain, show_value
 from statwright.service import analysis
 
 if TYPE_CHECKING:
-    from statwright.analysis.conversion import Converted, Origin
+    from statwright.analysis.conversion import Converted, ScoreOrigin
     from statwright.analysis.optimize.optimum import Optimum
 
 _MOST_LISTED = 20
@@ -135,7 +135,7 @@ def _score_tables(
 @method_option
 @options_option
 @click.option(
-    "--top", type=int, default=limits.USUAL_BUILDS, metavar="N", help="How many builds to show."
+    "--top", type=int, default=limits.DEFAULT_BUILDS, metavar="N", help="How many builds to show."
 )
 @click.option("--save", metavar="NAME", help="Save the best build as a character.")
 @click.option("--pick", type=int, metavar="N", help="Save build N instead of the best.")
@@ -171,7 +171,7 @@ def _optimum_lines(optimum: "Optimum") -> list[str]:
         notes += wrap(f"Saved as {bold(optimum.saved)}.")
     return paragraphs(
         wrap(f"{optimum.goal} = {bold(_format_number(optimum.best))}")
-        + wrap(f"{verdict} {held_note(optimum.held)}".strip()),
+        + wrap(f"{verdict} {assumed_defaults_note(optimum.held)}".strip()),
         _score_tables(leads, ["", "Goal"], optimum.builds, optimum.labels),
         notes,
     )
@@ -218,7 +218,7 @@ def _converted_lines(converted: "Converted", dry_run: bool) -> list[str]:
     )
 
 
-def _conversion_notes(origin: "Origin") -> Iterator[str]:
+def _conversion_notes(origin: "ScoreOrigin") -> Iterator[str]:
     if origin.scaled is not None:
         sources = " and ".join(f"{each.label} {show_value(each.score)}" for each in origin.sources)
         yield f"{sources} → {show_value(round(origin.scaled, 2))}"
@@ -243,7 +243,7 @@ def _conversion_notes(origin: "Origin") -> Iterator[str]:
 @click.option(
     "--sample",
     type=int,
-    default=limits.USUAL_SAMPLE,
+    default=limits.DEFAULT_SAMPLE,
     metavar="N",
     help="How many characters to draw for figures that cannot be exact.",
 )

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from statwright.analysis.balance.model import (
+    AttributeWorth,
     Balance,
     Changes,
     CheckTable,
+    GameStudy,
     MethodStudy,
     Spread,
-    Study,
-    Worth,
 )
 from statwright.cli.render.reports import abbreviate_names
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
@@ -32,7 +32,7 @@ def balance_lines(report: Balance, file: str) -> list[str]:
     return paragraphs(title, *body, wrap(dim(basis)) + wrap(f"The whole report is in {file}."))
 
 
-def _study_blocks(study: Study) -> Iterator[list[str]]:
+def _study_blocks(study: GameStudy) -> Iterator[list[str]]:
     yield from map(_method_lines, study.methods)
     alike = defaultdict(list)
     for check in study.checks:
@@ -57,7 +57,7 @@ def _study_blocks(study: Study) -> Iterator[list[str]]:
     yield heading("Attributes that affect nothing") + lines
 
 
-def _no_gain_note(worth: Worth) -> str:
+def _no_gain_note(worth: AttributeWorth) -> str:
     return f"only used by {', '.join(worth.used_by)}" if worth.used_by else "nothing"
 
 

@@ -20,29 +20,33 @@ from statwright.language.syntax.tree import Value
 from statwright.rules.compile.definitions import Definition
 
 # How many cells are turned into text at once.
-_PIECE_CELLS = 1 << 18
+_CHUNK_CELLS = 1 << 18
 _LINE_END = csv.excel.lineterminator
 
 
-def roster_pieces(
+def csv_chunks(
     blueprint: Blueprint,
     batches: Iterable[Population],
-    stem: str,
+    name_prefix: str,
     progress: Callable[[int], None],
     delimiter: str = ",",
 ) -> Iterator[bytes]:
-    """The same bytes as an export of these characters, named `stem 1`, `stem 2` and so on."""
+    """The same bytes as an export of these characters, named `name_prefix 1`, `name_prefix 2` and so on."""
     definitions = roster_columns(blueprint.rules)
     terms = [blueprint.game.id, ",".join(blueprint.options)]
-    terms += [_term(blueprint, each) for each in definitions]
-    header = delimiter.join(_cell(each, delimiter) for each in headings(d.key for d in definitions))
+    terms += [_exported_term(blueprint, each) for each in definitions]
+    header = delimiter.join(
+        _quoted_cell(each, delimiter) for each in headings(d.key for d in definitions)
+    )
     yield (header + _LINE_END).encode(CSV_ENCODING)
-    rows, written = max(1, _PIECE_CELLS // len(terms)), 0
+    rows, written = max(1, _CHUNK_CELLS // len(terms)), 0
     for batch in batches:
-        fields = _fields([batch.column(term) for term in terms], delimiter)
+        fields = _text_columns([batch.column(term) for term in terms], delimiter)
         for start in range(0, len(batch), rows):
             end = min(start + rows, len(batch))
-            names = _names(stem, range(written + start + 1, written + end + 1), delimiter)
+            names = _name_cells(
+                name_prefix, range(written + start + 1, written + end + 1), delimiter
+            )
             texts = [
                 repeat(each) if isinstance(each, str) else each[1][each[0][start:end]].tolist()
                 for each in fields
@@ -57,60 +61,64 @@ def write_workbook(
     file: Path,
     blueprint: Blueprint,
     batches: Iterator[Population],
-    stem: str,
+    name_prefix: str,
     progress: Callable[[int], None],
 ) -> None:
     """As an export would, though the first batch decides which columns differ from the sheet."""
     first, terms = next(batches), {}
     for each in roster_columns(blueprint.rules):
-        terms[each.key] = typed = _term(blueprint, each)
+        terms[each.key] = typed = _exported_term(blueprint, each)
         on_sheet = blueprint.sheets.value(each.key)
-        if each.type.numeric and _values(first, typed) != _values(first, on_sheet):
+        if each.type.numeric and _column_values(first, typed) != _column_values(first, on_sheet):
             terms[each.key + ON_SHEET] = on_sheet
 
     def rows() -> Iterator[Row]:
-        names = (f"{stem} {number}" for number in count(1))
+        names = (f"{name_prefix} {number}" for number in count(1))
         for batch in chain([first], batches):
-            for values in zip(*(_values(batch, term) for term in terms.values()), strict=True):
+            for values in zip(
+                *(_column_values(batch, term) for term in terms.values()), strict=True
+            ):
                 yield [next(names), blueprint.game.id, ",".join(blueprint.options), *values]
                 progress(1)
 
     file.write_bytes(roster_bytes(headings(terms), rows(), "xlsx"))
 
 
-def _values(batch: Population, term: Term) -> list[Value | None]:
+def _column_values(batch: Population, term: Term) -> list[Value | None]:
     return list(arrays.unpacked(batch.column(term), (len(batch),)).tolist())
 
 
-def _term(blueprint: Blueprint, definition: Definition) -> Term:
+def _exported_term(blueprint: Blueprint, definition: Definition) -> Term:
     sheets, written = blueprint.sheets, definition.written
     term = sheets.formula(written.node) if written else sheets.value(definition.typed_key)
     return sheets.choose(sheets.present(definition.key), term, FAULT)
 
 
-def _fields(found: Sequence[Column], delimiter: str) -> list[str | tuple[Array, Array]]:
+def _text_columns(found: Sequence[Column], delimiter: str) -> list[str | tuple[Array, Array]]:
     """Each column as places in a table of texts. Neighbors that never vary become one text."""
     fields: list[str | tuple[Array, Array]] = []
     for varying, neighbors in groupby(found, arrays.varies):
         if not varying:
-            fields.append(delimiter.join(_cell(each, delimiter) for each in neighbors))
+            fields.append(delimiter.join(_quoted_cell(each, delimiter) for each in neighbors))
             continue
         for column in neighbors:
             places, values = arrays.distinct([column])
-            table = np.array([_cell(value, delimiter) for (value,) in values], object)
+            table = np.array([_quoted_cell(value, delimiter) for (value,) in values], object)
             fields.append((places.astype(arrays.narrowest(len(table))), table))
     return fields
 
 
-def _names(stem: str, numbers: range, delimiter: str) -> list[str]:
+def _name_cells(name_prefix: str, numbers: range, delimiter: str) -> list[str]:
     # Whether a name needs guarding or quoting can depend on how long its number is.
-    first, last = (_cell(f"{stem} {number}", delimiter) for number in (numbers[0], numbers[-1]))
-    if (first, last) == (f"{stem} {numbers[0]}", f"{stem} {numbers[-1]}"):
-        return [f"{stem} {number}" for number in numbers]
-    return [_cell(f"{stem} {number}", delimiter) for number in numbers]
+    first, last = (
+        _quoted_cell(f"{name_prefix} {number}", delimiter) for number in (numbers[0], numbers[-1])
+    )
+    if (first, last) == (f"{name_prefix} {numbers[0]}", f"{name_prefix} {numbers[-1]}"):
+        return [f"{name_prefix} {number}" for number in numbers]
+    return [_quoted_cell(f"{name_prefix} {number}", delimiter) for number in numbers]
 
 
-def _cell(value: Column, delimiter: str) -> str:
+def _quoted_cell(value: Column, delimiter: str) -> str:
     text, quoted = csv_cell(None if value is FAULT else value), StringIO()
     csv.writer(quoted, delimiter=delimiter).writerow([text])
     return text and quoted.getvalue().removesuffix(_LINE_END)

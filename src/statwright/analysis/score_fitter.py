@@ -10,10 +10,10 @@ from statwright.language.syntax.tree import Number
 from statwright.rules.compile.conversion import Conversion
 
 # How far from its default a score with no bound of its own is looked for.
-_REACH = 10**18
+_SEARCH_RADIUS = 10**18
 
 
-class Ruler:
+class ScoreFitter:
     """The place is taken never to fall as the typed number rises."""
 
     def __init__(self, state: State, key: str, conversion: Conversion) -> None:
@@ -23,49 +23,54 @@ class Ruler:
         self._default = floor(state.frame.stored[self._input.key])
         low, high = self._input.min, self._input.max
         self._range = range(
-            self._default - _REACH if low is None else low,
-            (self._default + _REACH if high is None else high) + 1,
+            self._default - _SEARCH_RADIUS if low is None else low,
+            (self._default + _SEARCH_RADIUS if high is None else high) + 1,
         )
 
     def fit(self, wanted: Number | None) -> tuple[int, str]:
         """The number, and why if it is not simply rounded down. None asks for the average."""
-        average = self._typed(self._average)
+        average = self._input_for(self._average)
         if wanted is None:
             return average, ""
-        typed = self._typed(wanted)
+        typed = self._input_for(wanted)
         # Being weak in one game must not mean being dead or helpless in another.
-        usual = self._conditions(average)
+        usual = self._conditions_at(average)
         if steps := bisect_left(
-            range(typed, average), True, key=lambda each: self._conditions(each) <= usual
+            range(typed, average), True, key=lambda each: self._conditions_at(each) <= usual
         ):
             return typed + steps, "raised to the lowest that sets off no condition"
-        if self._place(typed) > wanted:
+        if self._scale_position(typed) > wanted:
             return typed, "the game's lowest"
-        highest = typed == self._range[-1] or self._place(typed + 1) in (self._place(typed), inf)
-        return typed, "the game's highest" if highest and self._place(typed) + 1 <= wanted else ""
+        highest = typed == self._range[-1] or self._scale_position(typed + 1) in (
+            self._scale_position(typed),
+            inf,
+        )
+        return typed, "the game's highest" if highest and self._scale_position(
+            typed
+        ) + 1 <= wanted else ""
 
-    def _typed(self, wanted: Number) -> int:
+    def _input_for(self, wanted: Number) -> int:
         """The number nearest the default that reaches the highest place not above that wanted."""
-        lowest = bisect_right(self._range, -inf, key=self._place)
-        last = max(lowest, bisect_right(self._range, wanted, key=self._place) - 1)
-        place = self._place(self._range[last])
-        first = bisect_left(self._range, place, key=self._place)
+        lowest = bisect_right(self._range, -inf, key=self._scale_position)
+        last = max(lowest, bisect_right(self._range, wanted, key=self._scale_position) - 1)
+        place = self._scale_position(self._range[last])
+        first = bisect_left(self._range, place, key=self._scale_position)
         if place > wanted:
-            last = bisect_right(self._range, place, key=self._place) - 1
+            last = bisect_right(self._range, place, key=self._scale_position) - 1
         return min(max(self._default, self._range[first]), self._range[last])
 
-    def _with(self, typed: int) -> State | None:
+    def _state_with(self, typed: int) -> State | None:
         try:
             return self._state.storing({self._input.key: typed})
         except StatwrightError:
             return None
 
-    def _place(self, typed: int) -> Any:
+    def _scale_position(self, typed: int) -> Any:
         """A number that the sheet cannot work with lies off that end of the scale."""
-        if (state := self._with(typed)) is None:
+        if (state := self._state_with(typed)) is None:
             return inf if typed > self._default else -inf
         return self._score(state.frame)
 
-    def _conditions(self, typed: int) -> set[str]:
-        state = self._with(typed)
+    def _conditions_at(self, typed: int) -> set[str]:
+        state = self._state_with(typed)
         return {key for key in self._state.rules.conditions if not state or state.values.get(key)}

@@ -10,8 +10,12 @@ import numpy as np
 
 from statwright import dice
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.generate.exact_random import exact_array, python_generator, weighted
-from statwright.analysis.optimize.point_buy import ImpossibleError, Market, allowed
+from statwright.analysis.generate.exact_random import (
+    integer_array,
+    python_generator,
+    weighted_sampler,
+)
+from statwright.analysis.optimize.point_buy import ImpossibleError, PointBuy, allowed_mask
 from statwright.analysis.optimize.solver import solve
 from statwright.character.build.creation import array_left
 from statwright.character.build.legality import score_range
@@ -25,18 +29,18 @@ from statwright.language.syntax.tree import Node, Number
 from statwright.rules.compile.methods import Score
 
 # Exploding dice are followed until the chance of going further is no more than this.
-_NEGLIGIBLE = Fraction(1, 2**64)
-_DEPTHS = (10, 30, 70, 250, 1000)
+_NEGLIGIBLE_CHANCE = Fraction(1, 2**64)
+_EXPLOSION_DEPTHS = (10, 30, 70, 250, 1000)
 _ROLLING_EFFORT = 100
 # The share of the search's work limit that goes on finding how much can be spent.
 _SOLVING_EFFORT = 0.1
 
 
-class Draw(ABC):
+class ScoreSampler(ABC):
     # What each open score can be, where that is known.
     values: dict[str, Array]
     # The conditions that a drawn character must still meet.
-    unchecked: list[Term]
+    remaining_conditions: list[Term]
     # How much slower than usual it is to draw one.
     effort = 1
 
@@ -48,20 +52,20 @@ class Draw(ABC):
         """How often each combination of these scores' `values` is drawn, with an axis for each."""
 
 
-def make_draw(blueprint: Blueprint, required: Sequence[Term] = ()) -> Draw:
+def choose_sampler(blueprint: Blueprint, required: Sequence[Term] = ()) -> ScoreSampler:
     """Raises `ImpossibleError` where it is plain that nobody qualifies."""
-    blueprint.need_budget()
+    blueprint.require_budget()
     conditions = [*blueprint.legal, *required]
     if False in conditions:
         raise ImpossibleError
     if blueprint.method.array:
-        return _Arranged(blueprint, conditions)
+        return _ArraySampler(blueprint, conditions)
     if any(score.roll for score in blueprint.scores):
-        return _Rolled(blueprint, conditions)
-    return _Bought(blueprint, required)
+        return _DiceSampler(blueprint, conditions)
+    return _PointBuySampler(blueprint, required)
 
 
-class _Rolled(Draw):
+class _DiceSampler(ScoreSampler):
     """A condition on one score is met by rolling only the totals that meet it."""
 
     def __init__(self, blueprint: Blueprint, conditions: Sequence[Term]) -> None:
@@ -72,16 +76,18 @@ class _Rolled(Draw):
         for key, score in blueprint.open.items():
             assert score.roll
             tree = bind(score.roll, blueprint.state.frame, {})
-            if odds := _odds(tree):
-                totals = gathered(self._in_range(score, [*odds.weights]), odds.weights.values())
-                values = exact_array(list(totals))
-                self.values[key] = values[allowed(blueprint, key, values, conditions)]
+            if odds := _exact_odds(tree):
+                totals = gathered(self._clamp_totals(score, [*odds.weights]), odds.weights.values())
+                values = integer_array(list(totals))
+                self.values[key] = values[allowed_mask(blueprint, key, values, conditions)]
                 self._weights[key] = [totals[value] for value in self.values[key].tolist()]
             else:
                 self._trees[key], self.effort = tree, _ROLLING_EFFORT
         self._columns = {key: arrays.wholes(each) for key, each in self.values.items()}
-        self._samplers = {k: weighted(c.array, self._weights[k]) for k, c in self._columns.items()}
-        self.unchecked = [
+        self._samplers = {
+            k: weighted_sampler(c.array, self._weights[k]) for k, c in self._columns.items()
+        }
+        self.remaining_conditions = [
             each for each in conditions if len(reads(each)) > 1 or reads(each) & self._trees.keys()
         ]
 
@@ -96,72 +102,81 @@ class _Rolled(Draw):
         if key in self._trees:
             source = python_generator(rng)
             totals = [dice.roll(self._trees[key], rng=source).total for _ in range(count)]
-            return arrays.wholes(exact_array(self._in_range(self._blueprint.open[key], totals)))
+            return arrays.wholes(
+                integer_array(self._clamp_totals(self._blueprint.open[key], totals))
+            )
         return arrays.rearranged(self._columns[key], lambda _: self._samplers[key](rng, count))
 
-    def _in_range(self, score: Score, totals: Sequence[Number]) -> list[int]:
+    def _clamp_totals(self, score: Score, totals: Sequence[Number]) -> list[int]:
         low, high = score_range(self._blueprint.state, score)
         raised = (int(total if low is None else max(low, total)) for total in totals)
         return [total if high is None else min(high, total) for total in raised]
 
 
-def _odds(tree: Node) -> dice.Odds | None:
+def _exact_odds(tree: Node) -> dice.Odds | None:
     with suppress(LimitError):
-        for depth in _DEPTHS:
-            if (odds := dice.odds(tree, depth)).cutoff <= _NEGLIGIBLE:
+        for depth in _EXPLOSION_DEPTHS:
+            if (odds := dice.odds(tree, depth)).cutoff <= _NEGLIGIBLE_CHANCE:
                 return odds
     return None
 
 
-class _Bought(Draw):
+class _PointBuySampler(ScoreSampler):
     """Evenly from those legal, qualifying builds that leave the least of the budget unspent."""
 
     def __init__(self, blueprint: Blueprint, required: Sequence[Term]) -> None:
-        excess = None if blueprint.method.exact else _fullest_excess(blueprint, required)
-        self._market = Market(blueprint, [*blueprint.sound, *required], excess)
-        self.values, self.unchecked = self._market.values, self._market.joint
-        self._spending = self._market.spending(list(self.values))
+        overspend = None if blueprint.method.exact else _closest_to_budget(blueprint, required)
+        self._point_buy = PointBuy(blueprint, [*blueprint.sound, *required], overspend)
+        self.values, self.remaining_conditions = (
+            self._point_buy.values,
+            self._point_buy.joint_conditions,
+        )
+        self._budget_graph = self._point_buy.budget_graph(list(self.values))
 
     def sample(self, rng: np.random.Generator, count: int) -> dict[str, Column]:
-        places = self._spending.sample(rng, count)
+        places = self._budget_graph.sample(rng, count)
         return {
             key: arrays.wholes(values.take(at))
             for (key, values), at in zip(self.values.items(), places, strict=True)
         }
 
     def weights(self, keys: Sequence[str]) -> Array:
-        spending = self._market.spending([*keys, *(key for key in self.values if key not in keys)])
+        budget_graph = self._point_buy.budget_graph(
+            [*keys, *(key for key in self.values if key not in keys)]
+        )
         state = np.array(0)
-        for onward in spending.onward[: len(keys)]:
-            state = np.vstack([onward.T, np.full(len(onward), -1)])[state]
-        weights: Array = spending.ways[len(keys)][state, ...]
+        for next_state in budget_graph.next_state[: len(keys)]:
+            state = np.vstack([next_state.T, np.full(len(next_state), -1)])[state]
+        weights: Array = budget_graph.completions[len(keys)][state, ...]
         return weights
 
 
-def _fullest_excess(blueprint: Blueprint, required: Sequence[Term]) -> Number | None:
-    if blueprint.excess is None:
+def _closest_to_budget(blueprint: Blueprint, required: Sequence[Term]) -> Number | None:
+    if blueprint.overspend is None:
         return None
-    market = Market(blueprint, [*blueprint.sound, *required])
+    point_buy = PointBuy(blueprint, [*blueprint.sound, *required])
     best = (
-        solve(blueprint, blueprint.excess, required, 1, _SOLVING_EFFORT) if market.joint else None
+        solve(blueprint, blueprint.overspend, required, 1, _SOLVING_EFFORT)
+        if point_buy.joint_conditions
+        else None
     )
     if not (best and best.proved):
-        return market.fullest_excess()
+        return point_buy.closest_to_budget()
     if not best.scores:
         raise ImpossibleError
-    excess: Number = blueprint.run(best.scores[0])(blueprint.excess)
-    return excess
+    overspend: Number = blueprint.run(best.scores[0])(blueprint.overspend)
+    return overspend
 
 
-class _Arranged(Draw):
+class _ArraySampler(ScoreSampler):
     def __init__(self, blueprint: Blueprint, conditions: Sequence[Term]) -> None:
         left = array_left(blueprint.state, blueprint.method, blueprint.given)
         if len(left) != len(blueprint.open):
             raise ImpossibleError
-        self._left = exact_array(left)
+        self._left = integer_array(left)
         self._distinct, self._copies = np.unique(self._left, return_counts=True)
         self.values = dict.fromkeys(blueprint.open, self._distinct)
-        self.unchecked = list(conditions)
+        self.remaining_conditions = list(conditions)
 
     def sample(self, rng: np.random.Generator, count: int) -> dict[str, Column]:
         places = np.tile(np.arange(len(self._left))[:, None], count)

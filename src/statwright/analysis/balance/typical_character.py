@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from statwright.analysis import limits
-from statwright.analysis.balance.spreads import Census, percentile
+from statwright.analysis.balance.spreads import MethodDistribution, percentile
 from statwright.character.state import State
 from statwright.errors import LimitError, StatwrightError
 from statwright.rules.model.inputs import Input
 
 _MOST_RANKS = 16
 # How far from its default an attribute is followed, where no method and no bound says.
-_REACH = 5
+_DEFAULT_RADIUS = 5
 
 
 class Attribute(NamedTuple):
@@ -28,28 +28,32 @@ class Attribute(NamedTuple):
         return list(range(self.lowest, self.highest + 1, step))
 
 
-class Typical:
+class TypicalCharacter:
     """Each attribute is at its median under the first method that decides it."""
 
-    def __init__(self, state: State, censuses: Sequence[Census], given: set[str]) -> None:
+    def __init__(
+        self, state: State, distributions: Sequence[MethodDistribution], given: set[str]
+    ) -> None:
         inputs = _attribute_inputs(state)
         if len(inputs) > limits.BALANCE_SCORES:
             raise LimitError(f"A balance report covers at most {limits.BALANCE_SCORES} attributes.")
-        self.attributes = [_attribute(state, key, each, censuses) for key, each in inputs.items()]
+        self.attributes = [
+            _describe_attribute(state, key, each, distributions) for key, each in inputs.items()
+        ]
         self._states: dict[tuple[tuple[str, int], ...], State | None] = {}
         self.state = state
         medians = {each.input: each.typical for each in self.attributes if each.input not in given}
-        self.state = self._storing(medians) or state
+        self.state = self._state_with(medians) or state
         self.attributes = [
             each._replace(typical=self.state.frame.stored[each.input]) for each in self.attributes
         ]
         self._states.clear()
 
-    def at(self, attributes: Iterable[Attribute], rank: int | None) -> State | None:
+    def state_at_rank(self, attributes: Iterable[Attribute], rank: int | None) -> State | None:
         """None where the game does not allow that rank, or cannot work its sheet out."""
-        return self._storing({each.input: rank for each in attributes if rank is not None})
+        return self._state_with({each.input: rank for each in attributes if rank is not None})
 
-    def _storing(self, scores: dict[str, int]) -> State | None:
+    def _state_with(self, scores: dict[str, int]) -> State | None:
         place = tuple(scores.items())
         if place not in self._states:
             try:
@@ -75,15 +79,17 @@ def _attribute_inputs(state: State) -> dict[str, Input]:
     }
 
 
-def _attribute(state: State, key: str, stored: Input, censuses: Sequence[Census]) -> Attribute:
+def _describe_attribute(
+    state: State, key: str, stored: Input, distributions: Sequence[MethodDistribution]
+) -> Attribute:
     label, default = state.rules.definitions[key].label, state.frame.stored[stored.key]
     tallies = [
-        census.tally(census.blueprint.sheets.stored(stored.key))[0]
-        for census in censuses
-        if stored.key in census.blueprint.open
+        distribution.tally(distribution.blueprint.sheets.stored(stored.key))[0]
+        for distribution in distributions
+        if stored.key in distribution.blueprint.open
     ]
     if not tallies:
-        low, high = stored.usual or (default - _REACH, default + _REACH)
+        low, high = stored.usual or (default - _DEFAULT_RADIUS, default + _DEFAULT_RADIUS)
         low = low if stored.min is None else max(low, stored.min)
         high = high if stored.max is None else min(high, stored.max)
         return Attribute(key, label, stored.key, default, low, high)

@@ -11,7 +11,7 @@ from statwright.rules.rules import Rules
 from statwright.shell import quote
 
 
-class Recipe(NamedTuple):
+class BuildRequest(NamedTuple):
     """What `new` would be given. Later layers of typed values win."""
 
     game: Game
@@ -24,23 +24,23 @@ class Recipe(NamedTuple):
         return self.game.ruleset.rules(self.game.ruleset.choose(self.options))
 
 
-def buys(method: Method) -> bool:
+def is_point_buy(method: Method) -> bool:
     return not method.array and any(score.cost and not score.roll for score in method.scores)
 
 
-def decides(method: Method) -> bool:
+def leaves_scores_open(method: Method) -> bool:
     """Whether it leaves anything to chance or to choice."""
     return any(
         method.array or each.roll or each.cost or (each.min and each.max) for each in method.scores
     )
 
 
-def held_note(held: Mapping[str, Value]) -> str:
+def assumed_defaults_note(held: Mapping[str, Value]) -> str:
     """What a verdict takes for granted. It is empty if nothing was held."""
     pairs = " ".join(f"{key}={quote(show_value(value))}" for key, value in held.items())
     return pairs and f"That assumes {pairs}. To change a default, give it as key=value."
 
 
-def listed(texts: Iterable[str]) -> list[str]:
+def as_list(texts: Iterable[str]) -> list[str]:
     """One text may stand for a list of one."""
     return [texts] if isinstance(texts, str) else list(texts)

@@ -24,18 +24,18 @@ from statwright.rules.model.procedures import Procedure
 from statwright.rules.model.program import Program
 
 _CHANCE_WORK = 75 * CALL_WORK
-_REMEMBERED, _GAMES_REMEMBERED = 1 << 16, 8
+_CACHED_CHANCES, _CACHED_GAMES = 1 << 16, 8
 # What is only said, or is read from an opponent.
-NOT_ITS_WORK = (*SPOKEN, "against", "defenseless")
+UNEVALUATED_FIELDS = (*SPOKEN, "against", "defenseless")
 
 
-class Sheets(Tracer):
+class SheetTracer(Tracer):
     """The sheets of every character that differs from `state` only in these stored inputs."""
 
     def __init__(self, state: State, varying: Sequence[str]) -> None:
         super().__init__(state.program.definitions, state.frame, varying)
         self._state = state
-        self._bits, self._sources = _sources(state.program)
+        self._bits, self._sources = _input_dependencies(state.program)
         self._varying = sum(self._bits.get(key, 0) for key in self.inputs)
 
     def may_vary(self, key: str) -> bool:
@@ -45,13 +45,15 @@ class Sheets(Tracer):
         """The stored inputs that these may read, directly or through any value or check."""
         nodes = [node for each in formulas for node in walk(each.node)]
         for key in {node.check for node in nodes if type(node) is Ask}:
-            nodes += nodes_of(self._state.rules.checks[key], NOT_ITS_WORK)
+            nodes += nodes_of(self._state.rules.checks[key], UNEVALUATED_FIELDS)
         found = 0
         for node in nodes:
             if type(node) is Stored:
                 found |= self._bits.get(node.key, 0)
             elif type(node) in (Name, Part):
-                found = reduce(or_, map(self._sources.__getitem__, _keys(node, {})), found)
+                found = reduce(
+                    or_, map(self._sources.__getitem__, _value_keys_read(node, {})), found
+                )
         return [key for key, bit in self._bits.items() if bit & found]
 
     def meets(self, condition: Condition) -> Term:
@@ -76,9 +78,9 @@ class Sheets(Tracer):
         names = tuple(name for name, _ in node.keywords)
         check = self._state.rules.checks[node.check]
         varying = self.read_by(check, dict(zip(names, arguments, strict=True)))
-        state = _scratch(self._state)
+        state = _writable_copy(self._state)
 
-        @lru_cache(_REMEMBERED)
+        @lru_cache(_CACHED_CHANCES)
         def chance(*values: Any) -> Fraction:
             given, read = values[: len(names)], values[len(names) :]
             if FAULT in given:
@@ -98,16 +100,16 @@ class Sheets(Tracer):
         """What varies among the things that it reads, each by its part of the frame and its key."""
         picks = {
             key: given.get(key, param.default) for key, param in procedure.params.items()
-        } | self._spelled_out(procedure, given)
+        } | self._resolve_picks(procedure, given)
         found = {}
-        for node in self._nodes(procedure, given):
+        for node in self._formula_nodes(procedure, given):
             if type(node) is Stored:
                 found["stored", node.key] = self.stored(node.key)
-            for key in _keys(node, picks):
+            for key in _value_keys_read(node, picks):
                 found["values", key] = self.value(key)
         return {place: term for place, term in found.items() if reads(term)}
 
-    def _spelled_out(self, procedure: Procedure, given: Mapping[str, Term]) -> dict[str, Any]:
+    def _resolve_picks(self, procedure: Procedure, given: Mapping[str, Term]) -> dict[str, Any]:
         """A pick may be typed by any of its names."""
         picks = {}
         for key, typed in given.items():
@@ -116,8 +118,8 @@ class Sheets(Tracer):
                     picks[key] = procedure.params[key].read(typed)
         return picks
 
-    def _nodes(self, procedure: Procedure, given: Mapping[str, Term]) -> Iterator[Node]:
-        yield from nodes_of(procedure, NOT_ITS_WORK)
+    def _formula_nodes(self, procedure: Procedure, given: Mapping[str, Term]) -> Iterator[Node]:
+        yield from nodes_of(procedure, UNEVALUATED_FIELDS)
         for key, typed in given.items():
             # A number may be typed as a formula of its own.
             if isinstance(typed, str) and procedure.params[key].type.numeric:
@@ -125,8 +127,8 @@ class Sheets(Tracer):
                     yield from walk(self._state.program.formula(typed, asks=False).node)
 
 
-@lru_cache(_GAMES_REMEMBERED)
-def _sources(program: Program) -> tuple[dict[str, int], dict[str, int]]:
+@lru_cache(_CACHED_GAMES)
+def _input_dependencies(program: Program) -> tuple[dict[str, int], dict[str, int]]:
     """A bit for each stored input, and for each value the bits of all that it depends on."""
     bits: dict[str, int] = {}
     sources: dict[str, int] = {}
@@ -137,7 +139,7 @@ def _sources(program: Program) -> tuple[dict[str, int], dict[str, int]]:
     return bits, sources
 
 
-def _keys(node: Node, picks: Mapping[str, Any]) -> list[str]:
+def _value_keys_read(node: Node, picks: Mapping[str, Any]) -> list[str]:
     match node:
         case Name():
             return [node.key]
@@ -148,7 +150,7 @@ def _keys(node: Node, picks: Mapping[str, Any]) -> list[str]:
     return []
 
 
-def _scratch(state: State) -> State:
+def _writable_copy(state: State) -> State:
     """A copy whose values and stored inputs may be written over."""
     scratch = copy(state)
     scratch.values = dict(state.values)
