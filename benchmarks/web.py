@@ -24,7 +24,7 @@ import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, times
 from statwright.service.sharing import links
 from statwright.storage.campaign_file import DURABILITY
-from statwright.web.server import LOOPBACK, Server, listen, serving
+from statwright.web.server import LOOPBACK, Server, listen, serve_in_thread
 
 ROUNDS = 750
 CLIENTS, ACTIONS = 20, 2_000
@@ -52,7 +52,7 @@ def run_bare(path: Path, ports) -> None:
         return {"step": cursor.lastrowid}
 
     listener = listen(LOOPBACK, 0)
-    with serving(app, listener):
+    with serve_in_thread(app, listener):
         ports.put(listener.getsockname()[1])
         threading.Event().wait()
 

@@ -8,7 +8,7 @@ from statwright import Campaign
 from statwright.web import api, openapi
 
 ROUTES = [route for router in api.routers(Campaign) for route in router.routes]
-document = cache(lambda: openapi.describe(Campaign))
+document = cache(lambda: openapi.openapi_document(Campaign))
 
 
 def matches_its_schema(response):

@@ -7,8 +7,8 @@ import pytest
 import statwright as sw
 from statwright.service.sharing import links
 from statwright.web.app import routers
-from statwright.web.gate import REQUEST_BYTES
-from statwright.web.server import LOOPBACK, Server, likeliest
+from statwright.web.middleware import REQUEST_BYTES
+from statwright.web.server import LOOPBACK, Server, pick_lan_address
 
 
 def test_it_listens_on_loopback_unless_shared(table):
@@ -23,9 +23,9 @@ def test_a_port_in_use_is_a_clear_fault(table):
 
 
 def test_the_address_to_share_is_the_home_networks():
-    assert likeliest(["127.0.0.1", "172.17.0.1", "10.8.0.2", "192.168.1.7"]) == "192.168.1.7"
+    assert pick_lan_address(["127.0.0.1", "172.17.0.1", "10.8.0.2", "192.168.1.7"]) == "192.168.1.7"
     with pytest.raises(sw.InputError, match="not on a network"):
-        likeliest(["127.0.0.1"])
+        pick_lan_address(["127.0.0.1"])
 
 
 def test_a_foreign_host_or_origin_is_refused(table):

@@ -5,7 +5,7 @@ import sys
 
 import statwright as sw
 from statwright.web.app import routers
-from statwright.web.router import Router
+from statwright.web.router import ThreadedRouter
 
 ALONE = """
 import asyncio, subprocess, sys, threading
@@ -47,7 +47,7 @@ asyncio.run(main())
 
 
 def test_no_route_uses_fastapis_own_threads():
-    assert {type(each) for each in routers(sw.Campaign)} == {Router}
+    assert {type(each) for each in routers(sw.Campaign)} == {ThreadedRouter}
 
 
 def test_the_app_runs_on_one_thread_of_one_process(tmp_path):

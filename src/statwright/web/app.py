@@ -9,8 +9,8 @@ from starlette.types import ASGIApp
 
 from statwright.errors import StatwrightError
 from statwright.web import api, dialogs, faults, openapi, pages
-from statwright.web.assets import Assets
-from statwright.web.gate import Gate
+from statwright.web.assets import StaticFiles
+from statwright.web.middleware import SecurityMiddleware
 from statwright.web.web_user import Site
 
 
@@ -21,10 +21,10 @@ def routers(campaign: type) -> list[APIRouter]:
 def make_app(site: Site) -> ASGIApp:
     # FastAPI's own documentation pages would load their scripts from elsewhere.
     app = FastAPI(docs_url=None, redoc_url=None)
-    app.openapi = cache(partial(openapi.describe, type(site.campaign)))  # type: ignore[method-assign]
+    app.openapi = cache(partial(openapi.openapi_document, type(site.campaign)))  # type: ignore[method-assign]
     for router in routers(type(site.campaign)):
         app.include_router(router)
-    app.mount("/static", Assets())
+    app.mount("/static", StaticFiles())
     for kind in (StatwrightError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, faults.answer)
-    return Gate(app, site)
+    return SecurityMiddleware(app, site)

@@ -15,14 +15,14 @@ _TYPES = {
 }
 
 
-class Assets:
+class StaticFiles:
     """They are small, so they are kept in memory and need no thread."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, name = Request(scope), scope["path"].removeprefix("/static/")
-        if request.method not in ("GET", "HEAD") or name not in _files():
+        if request.method not in ("GET", "HEAD") or name not in _static_files():
             raise HTTPException(404)
-        data = _files()[name]
+        data = _static_files()[name]
         headers = {"etag": f'"{zlib.crc32(data)}"'}
         if request.headers.get("if-none-match") == headers["etag"]:
             response = Response(None, 304, headers)
@@ -32,6 +32,6 @@ class Assets:
 
 
 @cache
-def _files() -> dict[str, bytes]:
+def _static_files() -> dict[str, bytes]:
     found = (Path(__file__).parent / "static").iterdir()
     return {each.name: each.read_bytes() for each in found if each.suffix in _TYPES}

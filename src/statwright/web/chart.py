@@ -19,7 +19,7 @@ class Point(NamedTuple):
     label: str
 
 
-class Chart(NamedTuple):
+class ChartLayout(NamedTuple):
     # One for each expression.
     series: list[list[Point]]
     grid: list[Point]
@@ -27,7 +27,7 @@ class Chart(NamedTuple):
     bar_width: float
 
 
-def make_chart(table: OddsTable, view: str) -> Chart:
+def make_chart(table: OddsTable, view: str) -> ChartLayout:
     view = table.view_for(view)
     rows = [row for row in table.rows if not row.is_tail]
     middles = [Fraction(row.low + row.high) / 2 for row in rows]
@@ -53,4 +53,4 @@ def make_chart(table: OddsTable, view: str) -> Chart:
     for x, row in placed:
         if not ticks or x - ticks[-1].x >= 100 / _MOST_TICKS:
             ticks.append(Point(x, 100, str(row.low) if table.bin_width else row.label))
-    return Chart(series, grid, ticks, max(0.3, round(80 * float(gap / width), 2)))
+    return ChartLayout(series, grid, ticks, max(0.3, round(80 * float(gap / width), 2)))

@@ -1,6 +1,6 @@
 """Send each new version as a server-sent event. `static/events.js` is the other end.
 
-A build without a server replaces the two, and keeps `live.Watch`.
+A build without a server replaces the two, and keeps `live.VersionWatcher`.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ from itertools import count
 from fastapi.responses import StreamingResponse
 
 from statwright.threads import in_thread
-from statwright.web.live import Watch
+from statwright.web.live import VersionWatcher
 from statwright.web.web_user import WebUser
 
 # Polling the file is what notices the command line, which is another process.
@@ -24,13 +24,13 @@ class EventStream(StreamingResponse):
     media_type = "text/event-stream"
 
     def __init__(self, user: WebUser, status_code: int = 200) -> None:
-        super().__init__(_events(user), status_code)
+        super().__init__(_version_events(user), status_code)
 
 
-async def _events(user: WebUser) -> AsyncIterator[str]:
-    watch, sent = Watch(user), ""
+async def _version_events(user: WebUser) -> AsyncIterator[str]:
+    watch, sent = VersionWatcher(user), ""
     for polls in count():
-        if user.site.stopping.is_set() or (current := await in_thread(watch.look)) is None:
+        if user.site.stopping.is_set() or (current := await in_thread(watch.poll)) is None:
             return
         if current != sent or polls % _POLLS_BETWEEN_HEARTBEATS == 0:
             yield f"data: {(sent := current)}\n\n"

@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException
 from statwright import errors
 from statwright.errors import Problem
 from statwright.service.request import QuestionError
-from statwright.web.forms.refusals import word
-from statwright.web.responses import as_json, render, render_block, render_result
+from statwright.web.forms.refusals import word_refusal
+from statwright.web.responses import json_response, render, render_block, render_result
 from statwright.web.web_user import WebUser
 
 _STATUSES: dict[type[Exception], int] = {
@@ -31,7 +31,7 @@ class Fault(BaseModel):
     problems: list[dict[str, Any]]
 
 
-async def answer(request: Request, error: Exception) -> Response:
+async def error_response(request: Request, error: Exception) -> Response:
     user: WebUser = request.scope["user"]
     if isinstance(error, QuestionError):
         shown = {"about": error.found, "token": error.token}
@@ -53,8 +53,8 @@ async def answer(request: Request, error: Exception) -> Response:
         # The cause names a path on the GM's machine, or another character.
         message = "The campaign cannot be read or saved. Tell the GM."
     if not user.wants_html:
-        return as_json({"error": message, "kind": kind, "problems": problems}, status)
-    fault = word(error, message)
+        return json_response({"error": message, "kind": kind, "problems": problems}, status)
+    fault = word_refusal(error, message)
     if request.url.path.startswith(("/api/", "/dialogs/")) and not user.navigating:
         return render_result("fault", user, fault, status)
     restore = user.is_gm and isinstance(error, errors.CampaignError)

@@ -6,7 +6,7 @@ from statwright.service.sharing import links
 from statwright.web.web_user import WebUser
 
 
-def version(user: WebUser) -> str:
+def visible_version(user: WebUser) -> str:
     """Moves when what this visitor can see does, and so tells them of nothing else."""
     campaign = user.campaign
     if user.is_gm:
@@ -21,15 +21,15 @@ def version(user: WebUser) -> str:
     return str(fingerprint(seen))
 
 
-class Watch:
+class VersionWatcher:
     """Follows one visitor's version, and works it out again only after a commit."""
 
     def __init__(self, user: WebUser) -> None:
-        self._visit, self._sequence, self._version = user, -1, ""
+        self._user, self._sequence, self._version = user, -1, ""
 
-    def look(self) -> str | None:
+    def poll(self) -> str | None:
         """None once the link is revoked or the file cannot be read. The page then asks why."""
-        user = self._visit
+        user = self._user
         try:
             with user.campaign.reading():
                 if (sequence := user.campaign.sequence()) != self._sequence:
@@ -38,7 +38,7 @@ class Watch:
                         if not (link := links.resolve(user.campaign, user.link.token)):
                             return None
                         user.link = link
-                    self._sequence, self._version = sequence, version(user)
+                    self._sequence, self._version = sequence, visible_version(user)
         except StatwrightError:
             return None
         return self._version

@@ -10,7 +10,7 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 
 from statwright.web import api
-from statwright.web.schemas import Schema, Schemas
+from statwright.web.schemas import Schema, SchemaBuilder
 
 _ABOUT = """What the command line does, through the same code.
 
@@ -20,22 +20,22 @@ such as `"5/8"`. A refusal changes nothing, and answers `{"error", "kind", "prob
 When the campaign is shared, send the last part of a link as `Authorization: Bearer TOKEN`."""
 
 
-def describe(campaign: type) -> dict[str, Any]:
+def openapi_document(campaign: type) -> dict[str, Any]:
     routers = api.routers(campaign)
     routes = [each for router in routers for each in router.routes if isinstance(each, APIRoute)]
     document = get_openapi(
         title="Statwright", version=version("statwright"), description=_ABOUT, routes=routes
     )
-    schemas = Schemas(document["components"]["schemas"])
+    schemas = SchemaBuilder(document["components"]["schemas"])
     for route in routes:
         for operation in document["paths"][route.path].values():
             answer = operation["responses"]["200"]
             if operation["operationId"] == route.name and "application/json" in answer["content"]:
-                answer["content"] = _content(_returned(route.endpoint), schemas)
+                answer["content"] = _response_content(_return_type(route.endpoint), schemas)
     return document
 
 
-def _returned(handler: Callable[..., Any]) -> Any:
+def _return_type(handler: Callable[..., Any]) -> Any:
     # The routes name these without importing them, since they load NumPy.
     from statwright.analysis.balance.model import Balance
     from statwright.analysis.conversion import Converted
@@ -49,12 +49,12 @@ def _returned(handler: Callable[..., Any]) -> Any:
     return get_type_hints(handler, localns=late)["return"]
 
 
-def _content(returned: Any, schemas: Schemas) -> dict[str, dict[str, Schema]]:
+def _response_content(returned: Any, schemas: SchemaBuilder) -> dict[str, dict[str, Schema]]:
     """A route that returns a `Response` of its own sends a file."""
     kinds = get_args(returned) if get_origin(returned) in (Union, UnionType) else (returned,)
     content = {}
     if data := tuple(kind for kind in kinds if kind is not Response):
-        content["application/json"] = {"schema": schemas.of(Union[data])}  # noqa: UP007
+        content["application/json"] = {"schema": schemas.schema_for(Union[data])}  # noqa: UP007
     if Response in kinds:
         content["*/*"] = {"schema": {"type": "string", "format": "binary"}}
     return content

@@ -21,7 +21,7 @@ from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import span, title
 from statwright.threads import in_thread
 from statwright.web.forms import check_fields, fields, offers
-from statwright.web.forms.refusals import word
+from statwright.web.forms.refusals import word_refusal
 from statwright.web.web_user import WebUser
 
 _PIECE_BYTES = 1 << 20
@@ -41,7 +41,9 @@ _MACROS = (
 
 
 def render(template: str, user: WebUser, status: int = 200, /, **context: Any) -> Response:
-    return _html(_templates().get_template(template).render(context, user=user), status)
+    return _html_response(
+        _jinja_environment().get_template(template).render(context, user=user), status
+    )
 
 
 def render_result(block: str, user: WebUser, result: Any, status: int = 200) -> Response:
@@ -49,28 +51,28 @@ def render_result(block: str, user: WebUser, result: Any, status: int = 200) -> 
 
 
 def render_block(name: str, block: str, user: WebUser, status: int, /, **context: Any) -> Response:
-    template = _templates().get_template(name)
+    template = _jinja_environment().get_template(name)
     parts = template.blocks[block](template.new_context({"user": user, **context}))
-    return _html("".join(parts), status)
+    return _html_response("".join(parts), status)
 
 
-def as_json(result: Any, status: int = 200) -> Response:
+def json_response(result: Any, status: int = 200) -> Response:
     return Response(json.dumps(plain(result)), status, media_type="application/json")
 
 
 def download(data: bytes, file_name: str, media_type: str) -> Response:
-    return Response(data, media_type=media_type, headers=_attachment(file_name))
+    return Response(data, media_type=media_type, headers=_attachment_headers(file_name))
 
 
-class Streamed(StreamingResponse):
+class ClosingStream(StreamingResponse):
     """Sends pieces that may be slow to come, and calls `close` however that ends."""
 
     def __init__(self, pieces: Iterator[bytes], close: Callable[[], None], **more: Any) -> None:
-        async def waited_for() -> AsyncIterator[bytes]:
+        async def run_in_thread() -> AsyncIterator[bytes]:
             while piece := await in_thread(lambda: next(pieces, b"")):
                 yield piece
 
-        super().__init__(waited_for(), **more)
+        super().__init__(run_in_thread(), **more)
         self._close = close
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -80,7 +82,7 @@ class Streamed(StreamingResponse):
             self._close()
 
 
-class LongDownload(Streamed):
+class SpooledDownload(ClosingStream):
     """Written out first, so that a refusal near the end is a message and not half a file.
 
     The file that holds it has no name, and is closed however the download ends.
@@ -91,13 +93,13 @@ class LongDownload(Streamed):
             file = on_failure.enter_context(TemporaryFile())
             file.writelines(pieces)
             on_failure.pop_all()
-        headers = _attachment(file_name) | {"content-length": str(file.tell())}
+        headers = _attachment_headers(file_name) | {"content-length": str(file.tell())}
         file.seek(0)
         written = iter(partial(file.read, _PIECE_BYTES), b"")
         super().__init__(written, file.close, headers=headers, media_type=media_type)
 
 
-def _attachment(file_name: str) -> dict[str, str]:
+def _attachment_headers(file_name: str) -> dict[str, str]:
     return {"content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
 
 
@@ -106,11 +108,11 @@ def address(path: str, **query: Any) -> str:
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 
-def _html(text: str, status: int) -> Response:
+def _html_response(text: str, status: int) -> Response:
     return Response(text.encode(errors="replace"), status, media_type="text/html")
 
 
-def _share(part: Number, whole: Number) -> float:
+def _percent_of(part: Number, whole: Number) -> float:
     """As a percentage from 0 to 100, for the length of a bar or the place of a point."""
     return round(100 * float(Fraction(min(whole, max(0, part))) / whole), 2) if whole > 0 else 0
 
@@ -119,7 +121,7 @@ def _brief_percent(chance: Fraction) -> str:
     return percent(chance).replace(".00%", "%")
 
 
-def _decimal(number: Number | float) -> str:
+def _two_decimals(number: Number | float) -> str:
     return f"{float(number):,.2f}"
 
 
@@ -130,7 +132,7 @@ def _qr_code(url: str) -> Markup:
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def _jinja_environment() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("statwright.web"),
         autoescape=True,
@@ -144,14 +146,14 @@ def _templates() -> jinja2.Environment:
         "signed": show_signed,
         "percent": percent,
         "brief_percent": _brief_percent,
-        "decimal": _decimal,
+        "decimal": _two_decimals,
         "tenths": lambda number: f"{float(number):,.1f}".removesuffix(".0"),
         "label": title,
         "qr_code": _qr_code,
         "plain": plain,
-        "refusal": word,
+        "refusal": word_refusal,
     }
-    templates.globals |= {"address": address, "share": _share, "span": span}
+    templates.globals |= {"address": address, "share": _percent_of, "span": span}
     templates.globals |= {"fields": fields, "check_fields": check_fields, "offers": offers}
     for macros in _MACROS:
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module

@@ -9,10 +9,10 @@ from fastapi import APIRouter
 from statwright.threads import in_thread
 
 
-class Router(APIRouter):
+class ThreadedRouter(APIRouter):
     def add_api_route(self, path: str, endpoint: Callable[..., Any], **more: Any) -> None:
         @wraps(endpoint)
-        async def waited_for(**arguments: Any) -> Any:
+        async def run_in_thread(**arguments: Any) -> Any:
             return await in_thread(endpoint, **arguments)
 
-        super().add_api_route(path, waited_for, **more)
+        super().add_api_route(path, run_in_thread, **more)

@@ -31,14 +31,14 @@ _SCALARS: dict[Any, Schema] = {
 }
 
 
-class Schemas:
+class SchemaBuilder:
     """Each class is described once, in `components`, and is referred to from then on."""
 
     def __init__(self, components: dict[str, Schema]) -> None:
         self._components = components
         self._names: dict[type, str] = {}
 
-    def of(self, hint: Any) -> Schema:
+    def schema_for(self, hint: Any) -> Schema:
         kind, parts = get_origin(hint) or hint, get_args(hint)
         if kind in _SCALARS:
             return _SCALARS[kind]
@@ -46,26 +46,31 @@ class Schemas:
             # What is left of an alias that contains itself.
             return {}
         if kind in (Union, UnionType):
-            return {"anyOf": [self.of(part) for part in parts]}
+            return {"anyOf": [self.schema_for(part) for part in parts]}
         if kind is Literal:
             return {"enum": list(parts)}
         if kind is NotRequired:
-            return self.of(parts[0])
+            return self.schema_for(parts[0])
         if hasattr(kind, "plain"):
-            return self.of(get_type_hints(kind.plain)["return"])
+            return self.schema_for(get_type_hints(kind.plain)["return"])
         if is_typeddict(kind) or issubclass(kind, Struct):
-            return {"$ref": f"#/components/schemas/{self._names.get(kind) or self._define(kind)}"}
+            return {
+                "$ref": f"#/components/schemas/{self._names.get(kind) or self._define_component(kind)}"
+            }
         if issubclass(kind, Mapping):
-            return {"type": "object", "additionalProperties": self.of(parts[1] if parts else Any)}
+            return {
+                "type": "object",
+                "additionalProperties": self.schema_for(parts[1] if parts else Any),
+            }
         if issubclass(kind, tuple) and ... not in parts:
             # A named tuple has fields in place of arguments.
-            items = [self.of(part) for part in parts or get_type_hints(kind).values()]
+            items = [self.schema_for(part) for part in parts or get_type_hints(kind).values()]
             return {"type": "array", "prefixItems": items} if items else {"type": "array"}
         if issubclass(kind, Iterable):
-            return {"type": "array", "items": self.of(parts[0] if parts else Any)}
+            return {"type": "array", "items": self.schema_for(parts[0] if parts else Any)}
         raise TypeError(f"{hint} has no plain form.")
 
-    def _define(self, kind: Any) -> str:
+    def _define_component(self, kind: Any) -> str:
         name: str = kind.__name__
         if name in self._components:
             name = f"{kind.__module__.removeprefix('statwright.')}.{name}"
@@ -76,6 +81,6 @@ class Schemas:
         optional = getattr(kind, "__optional_keys__", ())
         if kind.__doc__:
             schema["description"] = inspect.cleandoc(kind.__doc__)
-        schema["properties"] = {field: self.of(hint) for field, hint in fields.items()}
+        schema["properties"] = {field: self.schema_for(hint) for field, hint in fields.items()}
         schema["required"] = [field for field in fields if field not in optional]
         return name

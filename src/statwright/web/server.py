@@ -50,7 +50,7 @@ class Server:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        with serving(make_app(self.site), self._socket):
+        with serve_in_thread(make_app(self.site), self._socket):
             try:
                 yield
             finally:
@@ -72,7 +72,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+def serve_in_thread(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
     """Answer requests on another thread until the block ends."""
     # No access log: it would print the links.
     config = uvicorn.Config(
@@ -99,10 +99,10 @@ def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
 def network_address() -> str:
     """The address that others on the network most likely reach, read from the adapters."""
     found = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips]
-    return likeliest([each for each in found if isinstance(each, str)])
+    return pick_lan_address([each for each in found if isinstance(each, str)])
 
 
-def likeliest(addresses: list[str]) -> str:
+def pick_lan_address(addresses: list[str]) -> str:
     """Home routers hand out 192.168.x.x; containers and VPNs tend to take the other ranges."""
     usable = [each for each in addresses if not each.startswith(("127.", "169.254."))]
     if not usable:

@@ -37,10 +37,10 @@ class WebUser(User):
     # The same for a request and its repeats.
     idempotency_key: str = ""
     # A link for the browser to keep from now on.
-    handed: Link | None = None
+    new_cookie_link: Link | None = None
 
 
-def _admitting(
+def _role_check(
     *roles: Role, repeating: Role | None = None
 ) -> Callable[[HTTPConnection], Awaitable[WebUser]]:
     async def admit(connection: HTTPConnection) -> WebUser:
@@ -52,16 +52,18 @@ def _admitting(
     return admit
 
 
-def admitting(*roles: Role) -> Any:
-    return Annotated[WebUser, Depends(_admitting(*roles))]
+def user_with_role(*roles: Role) -> Any:
+    return Annotated[WebUser, Depends(_role_check(*roles))]
 
 
-GM = Annotated[WebUser, Depends(_admitting("gm"))]
-Playing = Annotated[WebUser, Depends(_admitting("gm", "player"))]
-Building = Annotated[WebUser, Depends(_admitting("gm", "invitation"))]
+GM = Annotated[WebUser, Depends(_role_check("gm"))]
+GMOrPlayer = Annotated[WebUser, Depends(_role_check("gm", "player"))]
+GMOrInvited = Annotated[WebUser, Depends(_role_check("gm", "invitation"))]
 # Using an invitation makes its holder a player, who may yet send that request again.
-Creating = Annotated[WebUser, Depends(_admitting("gm", "invitation", repeating="player"))]
-Anyone = Annotated[WebUser, Depends(_admitting("gm", "player", "invitation"))]
-Watching = Annotated[WebUser, Depends(_admitting("gm", "player", "screen"))]
-Showing = Annotated[WebUser, Depends(_admitting("gm", "screen"))]
-Linked = Annotated[WebUser, Depends(_admitting("gm", "player", "invitation", "screen"))]
+GMOrInvitedRetrying = Annotated[
+    WebUser, Depends(_role_check("gm", "invitation", repeating="player"))
+]
+AnyPerson = Annotated[WebUser, Depends(_role_check("gm", "player", "invitation"))]
+Watching = Annotated[WebUser, Depends(_role_check("gm", "player", "screen"))]
+GMOrScreen = Annotated[WebUser, Depends(_role_check("gm", "screen"))]
+AnyRole = Annotated[WebUser, Depends(_role_check("gm", "player", "invitation", "screen"))]

@@ -97,7 +97,7 @@ class Builder(Session):
         made = "".join(f", {action} ({times})" for action, times in moves.items())
         saved = tx.add(character, f"created in {game.name}{made}")
         if invitation:
-            links.spend(tx, invitation, saved.id)
+            links.use_invitation(tx, invitation, saved.id)
         for key, roll in build.rolls.items():
             tx.log(saved, roll, f"{character.state.rules.definitions[key].label}: ")
         return saved
@@ -110,7 +110,7 @@ def _apply_recipe(
         offered = permissions.selectable_options(game, settings.read(tx, game.id))
         if recipe.method or not all(find_key(each, offered) for each in recipe.options):
             raise RefusedError("The GM chooses the method and the options.")
-        recipe = structs.replace(recipe, seed=links.seed(tx, invitation))
+        recipe = structs.replace(recipe, seed=links.invitation_seed(tx, invitation))
     build, allowed = build_keeping_rolls(tx, recipe), None
     if invitation:
         untouched = structs.replace(recipe, name="Untouched", values={})

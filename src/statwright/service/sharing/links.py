@@ -25,7 +25,7 @@ def links(session: Session) -> list[Link]:
     """Every link that the GM has handed out. A player's has their character's name as its label."""
     with session.reading() as tx:
         handed = (x for x in stored.every(tx.db) if x.role == "player" or not x.invitation)
-        return [_labelled(tx, link) for link in handed]
+        return [_with_character_name(tx, link) for link in handed]
 
 
 def by_id(session: Session, link_id: int) -> Link:
@@ -43,10 +43,10 @@ def resolve(session: Session, token: str) -> Link | None:
 def gm_link(session: Session) -> Link:
     """The same link each time, until it is revoked."""
     with session.locked(_LINK) as tx:
-        return _only(tx, "gm", None)
+        return _find_or_issue(tx, "gm", None)
 
 
-def keep_gm_link(session: Session, known: Link | None) -> Link | None:
+def restore_gm_link(session: Session, known: Link | None) -> Link | None:
     """The GM's link. One that was in use, and is gone though never revoked, is put back."""
 
     def is_lost(tx: Transaction, link: Link) -> bool:
@@ -71,13 +71,13 @@ def has_token(link: Link, token: str) -> bool:
 def screen_link(session: Session) -> Link:
     """For a shared screen, which only watches. The same link each time, until it is revoked."""
     with session.locked(_LINK) as tx:
-        return _only(tx, "screen", None)
+        return _find_or_issue(tx, "screen", None)
 
 
 def player_link(session: Session, one: One) -> Link:
     """The same link each time, until it is revoked."""
     with session.locked(_LINK) as tx:
-        return _labelled(tx, _only(tx, "player", tx.thing(one).id))
+        return _with_character_name(tx, _find_or_issue(tx, "player", tx.thing(one).id))
 
 
 def invite(session: Session, ruleset: str, label: str = "", *, single: bool = False) -> Link:
@@ -115,13 +115,13 @@ def revoke(session: Session, link_id: int) -> Link:
         return link
 
 
-def seed(tx: Transaction, link: Link) -> int:
+def invitation_seed(tx: Transaction, link: Link) -> int:
     """A link has one set of rolls. So has an invitation for one person, in any browser."""
-    origin = _origin(tx, link)
+    origin = _parent_invitation(tx, link)
     return zlib.crc32((link if origin.remaining is None else origin).token.encode())
 
 
-def spend(tx: Transaction, link: Link, character: int) -> None:
+def use_invitation(tx: Transaction, link: Link, character: int) -> None:
     """A person's own link becomes the character's, so they are never without a way in.
 
     The invitation itself never does, as others hold it too. Call in the step that makes the
@@ -133,7 +133,7 @@ def spend(tx: Transaction, link: Link, character: int) -> None:
     stored.assign(tx.db, link, character)
 
 
-def unset_budget(session: Session, ruleset: str) -> list[Input]:
+def missing_budget_inputs(session: Session, ruleset: str) -> list[Input]:
     """The inputs that the table has yet to set, if its method has a budget that needs them."""
     with session.reading() as tx:
         build = build_keeping_rolls(tx, Recipe(ruleset=ruleset, name="Anyone"))
@@ -148,11 +148,11 @@ def unset_budget(session: Session, ruleset: str) -> list[Input]:
 def _check_unused(tx: Transaction, link: Link) -> None:
     if not (now := stored.find(tx.db, link.token)):
         raise RefusedError("This invitation has been revoked. Ask the GM for another.")
-    if now.role != "invitation" or _origin(tx, now).remaining == 0:
+    if now.role != "invitation" or _parent_invitation(tx, now).remaining == 0:
         raise RefusedError("This invitation has been used. Ask the GM for another.")
 
 
-def _origin(tx: Transaction, link: Link) -> Link:
+def _parent_invitation(tx: Transaction, link: Link) -> Link:
     """The invitation that the GM handed out."""
     return (stored.get(tx.db, link.invitation) if link.invitation else None) or link
 
@@ -162,11 +162,11 @@ def _find(tx: Transaction, role: Role, character: int | None) -> Link | None:
     return next(found, None)
 
 
-def _only(tx: Transaction, role: Role, character: int | None) -> Link:
+def _find_or_issue(tx: Transaction, role: Role, character: int | None) -> Link:
     return _find(tx, role, character) or stored.issue(tx.db, role, character)
 
 
-def _labelled(tx: Transaction, link: Link) -> Link:
+def _with_character_name(tx: Transaction, link: Link) -> Link:
     if link.character is None:
         return link
     return structs.replace(link, label=name_of(tx.thing(link.character)))

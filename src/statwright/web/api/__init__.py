@@ -6,11 +6,13 @@ from fastapi import APIRouter
 
 from statwright.web.api import adapters as adapters
 from statwright.web.api import builder, entries, files, forecast, games, imports, links, rolls
-from statwright.web.api.operations import routes_of
+from statwright.web.api.operations import operation_routes
 
 _WRITTEN = (builder, entries, rolls, games, imports, files, forecast, links)
 
 
 @cache
 def routers(campaign: type) -> list[APIRouter]:
-    return [each.router for each in (*routes_of(campaign), *(module.api for module in _WRITTEN))]
+    return [
+        each.router for each in (*operation_routes(campaign), *(module.api for module in _WRITTEN))
+    ]

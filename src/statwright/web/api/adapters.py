@@ -13,9 +13,9 @@ from statwright.service.operation import Operation
 from statwright.views.action_odds import Prospect
 from statwright.views.fight import FightView
 from statwright.web.api.operations import adapts
-from statwright.web.api.routes import Body, Named
-from statwright.web.forms.refusals import word
-from statwright.web.responses import LongDownload, download, render_result
+from statwright.web.api.routes import IdOrName, RequestBody
+from statwright.web.forms.refusals import word_refusal
+from statwright.web.responses import SpooledDownload, download, render_result
 from statwright.web.web_user import WebUser
 
 if TYPE_CHECKING:
@@ -27,32 +27,32 @@ MOST_CSV_ROWS = 1_000_000
 Given = dict[str, Any]
 
 
-class Entering(Body):
-    who: list[Named] = Field(description="Ids, names or `@group`.")
+class JoinFightBody(RequestBody):
+    who: list[IdOrName] = Field(description="Ids, names or `@group`.")
     initiative: list[int | str | None] = Field([], description="As rolled at the table, in order.")
 
-    def entrants(self) -> list[tuple[Named, Any]]:
+    def entrants(self) -> list[tuple[IdOrName, Any]]:
         typed = {place: each for place, each in enumerate(self.initiative) if each != ""}
         return [(one, typed.get(place)) for place, one in enumerate(self.who)]
 
 
-class Starting(Entering):
-    against: list[Named] = Field(
+class StartFightBody(JoinFightBody):
+    against: list[IdOrName] = Field(
         [], description="The second side. List one in `who` too, to give their initiative."
     )
 
 
-class Generating(Body):
+class GenerateBody(RequestBody):
     count: int = Field(1, ge=1, le=MOST_CSV_ROWS)
     to: Literal["campaign", "csv"] = "campaign"
 
 
-class Reporting(Body):
+class BalanceBody(RequestBody):
     format: Literal["json", "html"] = "json"
 
 
-@adapts(Campaign.start_fight, Starting)
-def start_fight(user: WebUser, body: Starting, start: Operation, given: Given) -> FightView:
+@adapts(Campaign.start_fight, StartFightBody)
+def start_fight(user: WebUser, body: StartFightBody, start: Operation, given: Given) -> FightView:
     select = user.campaign.select
     first = {each.id: typed for one, typed in body.entrants() for each in select(one)}
     foes = select(body.against) if body.against else []
@@ -62,28 +62,28 @@ def start_fight(user: WebUser, body: Starting, start: Operation, given: Given) -
     return user.campaign.start_fight(list(first.items()), against=second, **given)
 
 
-@adapts(Campaign.join_fight, Entering)
-def join_fight(user: WebUser, body: Entering, join: Operation, given: Given) -> FightView:
+@adapts(Campaign.join_fight, JoinFightBody)
+def join_fight(user: WebUser, body: JoinFightBody, join: Operation, given: Given) -> FightView:
     return user.campaign.join_fight(body.entrants(), **given)
 
 
 @adapts(Campaign.action_odds)
-def action_odds(user: WebUser, body: Body, odds: Operation, given: Given) -> list[Prospect]:
+def action_odds(user: WebUser, body: RequestBody, odds: Operation, given: Given) -> list[Prospect]:
     """A form's preview is blank until a target is chosen."""
     return [] if user.wants_html and given["on"] == [] else list(user.take(odds, given))
 
 
-@adapts(Campaign.generate, Generating)
-def generate(user: WebUser, body: Generating, _: Operation, given: Given) -> Generated | Response:
+@adapts(Campaign.generate, GenerateBody)
+def generate(user: WebUser, body: GenerateBody, _: Operation, given: Given) -> Generated | Response:
     if body.to == "campaign":
         return user.campaign.generate(count=body.count, **given)
     del given["group"]
     pieces = user.campaign.generate_csv(count=body.count, **given)
-    return LongDownload(pieces, "generated.csv", "text/csv")
+    return SpooledDownload(pieces, "generated.csv", "text/csv")
 
 
 @adapts(Campaign.optimize)
-def optimize(user: WebUser, body: Body, _: Operation, given: Given) -> "Optimum | Response":
+def optimize(user: WebUser, body: RequestBody, _: Operation, given: Given) -> "Optimum | Response":
     """If the name is taken, a browser keeps its builds on the page."""
     try:
         return user.campaign.optimize(**given)
@@ -92,11 +92,13 @@ def optimize(user: WebUser, body: Body, _: Operation, given: Given) -> "Optimum 
             raise
         del given["save"]
         found = user.campaign.optimize(**given)
-        return render_result("unsaved_optimum", user, (word(taken), found), HTTPStatus.CONFLICT)
+        return render_result(
+            "unsaved_optimum", user, (word_refusal(taken), found), HTTPStatus.CONFLICT
+        )
 
 
-@adapts(Campaign.balance, Reporting)
-def balance(user: WebUser, body: Reporting, _: Operation, given: Given) -> "Balance | Response":
+@adapts(Campaign.balance, BalanceBody)
+def balance(user: WebUser, body: BalanceBody, _: Operation, given: Given) -> "Balance | Response":
     report = user.campaign.balance(**given)
     if body.format == "json":
         return report

@@ -7,33 +7,33 @@ from statwright.service.roster.draft import Draft
 from statwright.service.roster.recipes import Recipe
 from statwright.service.sharing import links
 from statwright.service.transaction import Saved
-from statwright.web.api.routes import Api, Body, Seed, Typed
-from statwright.web.web_user import Building, Creating, WebUser
+from statwright.web.api.routes import Api, RequestBody, Seed, TypedValues
+from statwright.web.web_user import GMOrInvited, GMOrInvitedRetrying, WebUser
 
 MOST_MOVES = MOST_ENTRIES = 200
 
 api = Api("Characters")
 
 
-class OptionActionBody(Body):
+class OptionActionBody(RequestBody):
     action: str
-    params: Typed = Field(default={})
+    params: TypedValues = Field(default={})
 
 
-class EntryBody(Body):
+class EntryBody(RequestBody):
     list: str
     name: str
-    fields: Typed = Field(default={}, description="`effect.KEY` gives the entry an effect.")
+    fields: TypedValues = Field(default={}, description="`effect.KEY` gives the entry an effect.")
     item: str | None = Field(
         default=None,
         description="Its key in the catalogue. Unless given, its name decides. Empty for none.",
     )
 
 
-class New(Body):
+class RecipeBody(RequestBody):
     ruleset: str = Field(description="The id of a bundled or stored game.")
     name: str = ""
-    values: Typed = Field(default={})
+    values: TypedValues = Field(default={})
     method: str | None = None
     options: list[str] = Field(default=[])
     seed: Seed = None
@@ -47,7 +47,7 @@ class New(Body):
         return msgspec.convert(self.model_dump() | checked, Recipe)
 
 
-class Joined(msgspec.Struct):
+class InvitedCharacter(msgspec.Struct):
     """The character that an invitation made, and its player's link."""
 
     id: int
@@ -56,7 +56,7 @@ class Joined(msgspec.Struct):
 
 
 @api("POST /characters", "created")
-def new(user: Creating, body: New) -> Saved | Joined:
+def new(user: GMOrInvitedRetrying, body: RecipeBody) -> Saved | InvitedCharacter:
     """The new character. An invitation becomes its player's `link`."""
     if not user.invitation:
         user.require_gm("do that")
@@ -65,10 +65,10 @@ def new(user: Creating, body: New) -> Saved | Joined:
         if not user.invitation:
             return saved
         link = links.player_link(user.campaign, saved.id)
-    return Joined(saved.id, saved.character.name, user.site.url(link))
+    return InvitedCharacter(saved.id, saved.character.name, user.site.url(link))
 
 
 @api("POST /drafts", "draft")
-def draft(user: Building, body: New) -> Draft:
+def draft(user: GMOrInvited, body: RecipeBody) -> Draft:
     """What would be made: its `values`, `scores`, `budget` and `problems`. Nothing is saved."""
     return user.campaign.preview_recipe(body.recipe(user), user.invitation)

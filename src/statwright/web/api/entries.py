@@ -9,11 +9,11 @@ from statwright.errors import InputError
 from statwright.service.play import replacing
 from statwright.service.roster import purchases, recipes
 from statwright.views.catalogue import Offers, consequences, offers
-from statwright.web.api.builder import EntryBody, New
-from statwright.web.api.routes import Api, Body, Named
-from statwright.web.forms.holder import Holder
+from statwright.web.api.builder import EntryBody, RecipeBody
+from statwright.web.api.routes import Api, IdOrName, RequestBody
+from statwright.web.forms.holder import EntryHolder
 from statwright.web.responses import render
-from statwright.web.web_user import Anyone, WebUser
+from statwright.web.web_user import AnyPerson, WebUser
 
 SHOWN_OFFERS = 25
 _MOST_TRIED = 200
@@ -21,34 +21,36 @@ _MOST_TRIED = 200
 api = Api("Catalogues")
 
 
-class ForSomeone(Body):
-    who: Named | None = None
-    draft: New | None = Field(default=None, description="One in the builder, in place of `who`.")
+class HolderBody(RequestBody):
+    who: IdOrName | None = None
+    draft: RecipeBody | None = Field(
+        default=None, description="One in the builder, in place of `who`."
+    )
 
-    def holder(self, user: WebUser) -> Holder:
+    def holder(self, user: WebUser) -> EntryHolder:
         if self.who is not None and self.draft is None:
-            return Holder.saved(user, self.who)
+            return EntryHolder.saved(user, self.who)
         if self.who is not None or self.draft is None:
             raise InputError("Give either 'who' or 'draft'.")
         if not user.invitation:
             user.require_gm("do that")
         recipe = self.draft.recipe(user)
-        return Holder.drafted(user.campaign.preview_recipe(recipe, user.invitation))
+        return EntryHolder.drafted(user.campaign.preview_recipe(recipe, user.invitation))
 
 
-class Search(ForSomeone):
+class OffersBody(HolderBody):
     list: str | None = None
     search: str = ""
     link: str = Field(default="", description="Try each item as what this entry would become.")
     limit: int = Field(default=SHOWN_OFFERS, ge=0, le=_MOST_TRIED)
 
 
-class Trial(ForSomeone, EntryBody):
+class TryEntryBody(HolderBody, EntryBody):
     pass
 
 
 @api("POST /offers")
-def offered(user: Anyone, body: Search) -> Offers | Response:
+def offered(user: AnyPerson, body: OffersBody) -> Offers | Response:
     """The catalogue for one character: each item's `changes`, or the `refusal` of it."""
     holder = body.holder(user)
     state, link = holder.character.state, body.link
@@ -61,7 +63,7 @@ def offered(user: Anyone, body: Search) -> Offers | Response:
 
 
 @api("POST /offers/try", "consequences")
-def try_entry(user: Anyone, body: Trial) -> list[str]:
+def try_entry(user: AnyPerson, body: TryEntryBody) -> list[str]:
     """What a new entry would change, in place of any of its name. Nothing is saved."""
     holder = body.holder(user)
     pick, before = msgspec.convert(body.model_dump(), recipes.PickedEntry), holder.character.state

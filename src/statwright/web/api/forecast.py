@@ -18,8 +18,8 @@ from statwright.service.play.forecast import forecast_chart, read_sides
 from statwright.service.play.forecast_process import forecast_in_child
 from statwright.service.play.sides import Side
 from statwright.views.fight import FightView
-from statwright.web.api.routes import Api, Body, Seed
-from statwright.web.responses import Streamed, download, render_block
+from statwright.web.api.routes import Api, RequestBody, Seed
+from statwright.web.responses import ClosingStream, download, render_block
 from statwright.web.web_user import GM, WebUser
 
 MOST_FIGHTS = 10_000_000
@@ -32,7 +32,7 @@ _running = threading.BoundedSemaphore(MOST_AT_ONCE)
 api = Api("Forecasts")
 
 
-class Asked(Body):
+class ForecastQuery(RequestBody):
     side: list[str] = Field(default=[], description=_A_SIDE)
     against: list[str] = Field(default=[], description=_A_SIDE)
     fights: int | None = Field(default=None, ge=1, le=MOST_FIGHTS)
@@ -44,33 +44,35 @@ class Asked(Body):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        sides = {key: side_of(getattr(self, key)) or None for key in ("side", "against", "compare")}
-        return self.model_dump(include=set(Asked.model_fields)) | sides
+        sides = {
+            key: parse_side(getattr(self, key)) or None for key in ("side", "against", "compare")
+        }
+        return self.model_dump(include=set(ForecastQuery.model_fields)) | sides
 
 
-class AsFile(Asked):
+class ForecastFileQuery(ForecastQuery):
     format: Literal["json", "png", "svg"] = "json"
 
 
-class AsLines(Asked):
+class ForecastStreamQuery(ForecastQuery):
     view: Literal["", "whole", "brief"] = Field(default="", description="For `html` at the end.")
 
 
-class Sides(Body):
+class SidesBody(RequestBody):
     side: list[str] = Field(description=_A_SIDE)
     against: list[str] = Field(description=_A_SIDE)
     seed: Seed = None
 
 
-def side_of(texts: list[str]) -> Side:
+def parse_side(texts: list[str]) -> Side:
     """An address has only text, so there digits are an id."""
     return [(int(m[1]), int(m[2] or 1)) if (m := _BY_ID.fullmatch(x)) else x for x in texts]
 
 
 @api("GET /forecast")
-def forecast(user: GM, asked: Annotated[AsFile, Query()]) -> Forecast | Response:
+def forecast(user: GM, asked: Annotated[ForecastFileQuery, Query()]) -> Forecast | Response:
     """Who wins, how fast, and who falls. With no sides, the present fight from here on."""
-    *_, result = _messages(user, asked)
+    *_, result = _run_forecast(user, asked)
     assert isinstance(result, Forecast)
     if asked.format == "json":
         return result
@@ -79,12 +81,12 @@ def forecast(user: GM, asked: Annotated[AsFile, Query()]) -> Forecast | Response
 
 
 @api("GET /forecast/progress")
-def forecast_with_progress(user: GM, asked: Annotated[AsLines, Query()]) -> Response:
+def forecast_with_progress(user: GM, asked: Annotated[ForecastStreamQuery, Query()]) -> Response:
     """The same, as lines of JSON: `done` from 0 to 1, and last `forecast` or `error`.
 
     Closing the connection stops the work.
     """
-    messages = _messages(user, asked)
+    messages = _run_forecast(user, asked)
 
     def ending(result: Forecast) -> dict[str, Any]:
         if not asked.view:
@@ -102,16 +104,16 @@ def forecast_with_progress(user: GM, asked: Annotated[AsLines, Query()]) -> Resp
             yield {"error": str(error)}
 
     pieces = (f"{json.dumps(each)}\n".encode() for each in lines())
-    return Streamed(pieces, messages.close, media_type="application/x-ndjson")
+    return ClosingStream(pieces, messages.close, media_type="application/x-ndjson")
 
 
 @api("POST /forecast/start", "fight")
-def stage_fight(user: GM, body: Sides) -> FightView:
+def stage_fight(user: GM, body: SidesBody) -> FightView:
     """Start the fight between two sides, bringing its creatures and copies into play."""
-    return user.campaign.stage_fight(side_of(body.side), side_of(body.against), body.seed)
+    return user.campaign.stage_fight(parse_side(body.side), parse_side(body.against), body.seed)
 
 
-def _messages(user: WebUser, asked: Asked) -> Generator[float | Forecast, None, None]:
+def _run_forecast(user: WebUser, asked: ForecastQuery) -> Generator[float | Forecast, None, None]:
     """A wrong name is refused at once. The work starts when the first message is asked for."""
     arguments = asked.arguments
     with user.campaign.reading() as tx:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from statwright.service.games.additions import Addition
-from statwright.web.api.routes import TAKES_A_FILE, Api, Upload, bare_name
+from statwright.web.api.routes import TAKES_A_FILE, Api, Upload, file_name_only
 from statwright.web.responses import download
 from statwright.web.web_user import GM
 
@@ -25,7 +25,7 @@ def add_game(
     The file's `name` gives the id if the ruleset has none. No file on the server is read.
     """
     campaign = user.campaign
-    game = campaign.upload_game(data, bare_name(name))
+    game = campaign.upload_game(data, file_name_only(name))
     return campaign.add_game(game, dry_run, store_as=store_as)
 
 

@@ -11,7 +11,7 @@ from statwright.documents.intake import Pools, Progress
 from statwright.documents.roster.preview import Columns
 from statwright.errors import InputError
 from statwright.service.files.imports import Existing, Imported
-from statwright.web.api.routes import TAKES_A_FILE, Api, Repeated, Upload, bare_name
+from statwright.web.api.routes import TAKES_A_FILE, Api, QueryList, Upload, file_name_only
 from statwright.web.web_user import GM
 
 FileName = Annotated[str, Query(description="The file's name, whose extension gives the format.")]
@@ -19,7 +19,7 @@ FileName = Annotated[str, Query(description="The file's name, whose extension gi
 api = Api("Files")
 
 
-class Advance(Struct):
+class ImportProgress(Struct):
     """Both are 0 until the file has been opened, and once the import is over."""
 
     done: int = 0
@@ -27,7 +27,7 @@ class Advance(Struct):
 
 
 # The imports that are under way, by ticket.
-_under_way: dict[str, Advance] = {}
+_under_way: dict[str, ImportProgress] = {}
 
 
 @api("POST /import", "imported", openapi_extra=TAKES_A_FILE)
@@ -37,9 +37,9 @@ def import_characters(
     name: FileName,
     ruleset: str | None = None,
     method: str | None = None,
-    option: Repeated = None,
+    option: QueryList = None,
     map: Annotated[list[str] | None, Query(description="KEY=FORMULA, over the columns.")] = None,
-    ignore: Repeated = None,
+    ignore: QueryList = None,
     column: Annotated[
         list[str] | None,
         Query(description="KEY=HEADING reads it as that alone; =HEADING skips it."),
@@ -57,16 +57,19 @@ def import_characters(
     ticket: Annotated[str, Query(description="Any text, by which to ask for progress.")] = "",
 ) -> Imported:
     """The file's `characters`, as one step. A bad row stops it, unless `skip_bad` is given."""
-    matched = [_pair(each) for each in column or [] if each]
-    formulas = [*(_pair(each) for each in map or []), *(pair for pair in matched if pair[0])]
-    with _watched(ticket) as progress:
+    matched = [_split_assignment(each) for each in column or [] if each]
+    formulas = [
+        *(_split_assignment(each) for each in map or []),
+        *(pair for pair in matched if pair[0]),
+    ]
+    with _track_progress(ticket) as progress:
         return user.campaign.import_bytes(
             data,
-            bare_name(name),
+            file_name_only(name),
             ruleset=ruleset,
             method=method,
             options=option or (),
-            formulas=_each_once(formulas),
+            formulas=_refuse_repeated_keys(formulas),
             ignore=[*(ignore or ()), *(heading for _, heading in matched)],
             existing=existing,
             pools=pools,
@@ -94,32 +97,32 @@ def import_columns(
 ) -> Columns:
     """A roster's `columns`, each with the key that it would fill. Nothing is changed."""
     return user.campaign.import_columns(
-        data, bare_name(name), ruleset, encoding=encoding, sheet=sheet, header_row=header_row
+        data, file_name_only(name), ruleset, encoding=encoding, sheet=sheet, header_row=header_row
     )
 
 
 @api("GET /import/progress", "advance")
-def import_progress(user: GM, ticket: str) -> Advance:
+def import_progress(user: GM, ticket: str) -> ImportProgress:
     """How many characters the import with this `ticket` has read."""
-    return _under_way.get(ticket, Advance())
+    return _under_way.get(ticket, ImportProgress())
 
 
 @contextmanager
-def _watched(ticket: str) -> Iterator[Progress]:
+def _track_progress(ticket: str) -> Iterator[Progress]:
     try:
-        yield lambda done, total: _under_way.update({ticket: Advance(done, total)})
+        yield lambda done, total: _under_way.update({ticket: ImportProgress(done, total)})
     finally:
         _under_way.pop(ticket, None)
 
 
-def _pair(typed: str) -> tuple[str, str]:
+def _split_assignment(typed: str) -> tuple[str, str]:
     key, equals, formula = typed.partition("=")
     if not equals:
         raise InputError(f"'{typed}' is not KEY=FORMULA.")
     return key.strip(), formula
 
 
-def _each_once(pairs: list[tuple[str, str]]) -> dict[str, str]:
+def _refuse_repeated_keys(pairs: list[tuple[str, str]]) -> dict[str, str]:
     formulas: dict[str, str] = {}
     for key, formula in pairs:
         if key in formulas:

@@ -6,69 +6,71 @@ from pydantic import Field
 from statwright.service.request import ask
 from statwright.service.sharing import links
 from statwright.storage.links import Link
-from statwright.web.api.routes import Api, Body, InPath, Typed
+from statwright.web.api.routes import Api, InPath, RequestBody, TypedValues
 from statwright.web.web_user import GM, WebUser
 
 api = Api("Sharing")
 
 
-class Invitation(Body):
+class InvitationBody(RequestBody):
     ruleset: str
     label: str = ""
     single: bool = Field(default=False, description="For one character, from one set of rolls.")
-    settings: Typed = Field(default={}, description="The table's, such as a budget, to set first.")
+    settings: TypedValues = Field(
+        default={}, description="The table's, such as a budget, to set first."
+    )
 
 
-class AddressedLink(Link, frozen=True):
+class LinkWithUrl(Link, frozen=True):
     url: str
 
 
-class Revoked(Struct):
-    replacement: AddressedLink | None = None
+class RevokeResult(Struct):
+    replacement: LinkWithUrl | None = None
 
 
 @api("GET /links")
-def list_links(user: GM) -> list[AddressedLink]:
+def list_links(user: GM) -> list[LinkWithUrl]:
     """Every link in use. They work only while the campaign is shared."""
-    return [_addressed(user, link) for link in links.links(user.campaign)]
+    return [_with_url(user, link) for link in links.links(user.campaign)]
 
 
 @api("POST /characters/{one}/link", "link")
-def player_link(user: GM, one: InPath) -> AddressedLink:
+def player_link(user: GM, one: InPath) -> LinkWithUrl:
     """The link that lets a player play this character, and see any fight that it is in."""
-    return _addressed(user, links.player_link(user.campaign, one))
+    return _with_url(user, links.player_link(user.campaign, one))
 
 
 @api("POST /screen/link", "link")
-def screen_link(user: GM) -> AddressedLink:
+def screen_link(user: GM) -> LinkWithUrl:
     """The link for a shared screen, which shows the fight as players see it and changes nothing."""
-    return _addressed(user, links.screen_link(user.campaign))
+    return _with_url(user, links.screen_link(user.campaign))
 
 
 @api("POST /invitations", "link")
-def invite(user: GM, body: Invitation) -> AddressedLink:
+def invite(user: GM, body: InvitationBody) -> LinkWithUrl:
     """A link that lets each player build a character, under the table's settings."""
     campaign = user.campaign
     with campaign.locked():
         if body.settings:
             campaign.configure(user.game(body.ruleset).id, body.settings)
-        if unset := links.unset_budget(campaign, body.ruleset):
+        if unset := links.missing_budget_inputs(campaign, body.ruleset):
             ask("budget", unset)
         link = links.invite(campaign, body.ruleset, body.label, single=body.single)
-        return _addressed(user, link)
+        return _with_url(user, link)
 
 
 @api("DELETE /links/{link_id}", "revoked")
-def revoke(user: GM, link_id: int) -> Revoked:
+def revoke(user: GM, link_id: int) -> RevokeResult:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
     with user.campaign.locked():
         ask("revoke", links.by_id(user.campaign, link_id))
         if links.revoke(user.campaign, link_id).role != "gm":
-            return Revoked()
+            return RevokeResult()
         replacement = links.gm_link(user.campaign)
-    user.handed = replacement
-    return Revoked(_addressed(user, replacement))
+    user.new_cookie_link = replacement
+    return RevokeResult(_with_url(user, replacement))
 
 
-def _addressed(user: WebUser, link: Link) -> AddressedLink:
-    return AddressedLink(**structs.asdict(link), url=user.site.url(link))
+def _with_url(user: WebUser, link: Link) -> LinkWithUrl:
+    return LinkWithUrl(**structs.asdict(link), url=user.site.url(link))

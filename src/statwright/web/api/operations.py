@@ -13,8 +13,15 @@ from statwright.service.operation import Operation, operations_of
 from statwright.service.outcome import Outcome
 from statwright.service.parameters import Param
 from statwright.views.fight import FightView
-from statwright.web.api.routes import Api, Body, InAddress, Named, Several, Typed
-from statwright.web.web_user import WebUser, admitting
+from statwright.web.api.routes import (
+    Api,
+    IdOrName,
+    RequestBody,
+    SelectionBody,
+    TypedValues,
+    UrlIdOrName,
+)
+from statwright.web.web_user import WebUser, user_with_role
 
 _USUAL_ROWS = 100
 # The block of results.html that shows a browser each result: by operation, or else by type.
@@ -55,7 +62,9 @@ class _Adapter(NamedTuple):
 _adapters: dict[str, _Adapter] = {}
 
 
-def adapts(method: Callable[..., Any], fields: type[BaseModel] = Body) -> Callable[[Adapt], Adapt]:
+def adapts(
+    method: Callable[..., Any], fields: type[BaseModel] = RequestBody
+) -> Callable[[Adapt], Adapt]:
     """For a request or an answer that is not shaped as the method's is. It has these `fields`."""
 
     def register(adapt: Adapt) -> Adapt:
@@ -65,7 +74,7 @@ def adapts(method: Callable[..., Any], fields: type[BaseModel] = Body) -> Callab
     return register
 
 
-def routes_of(campaign: type) -> Iterable[Api]:
+def operation_routes(campaign: type) -> Iterable[Api]:
     """Under a heading for each class that declares some."""
     headings: dict[str, Api] = {}
     for operation in operations_of(campaign).values():
@@ -73,11 +82,11 @@ def routes_of(campaign: type) -> Iterable[Api]:
             heading = operation.function.__qualname__.split(".")[-2]
             api = headings.get(heading) or headings.setdefault(heading, Api(heading))
             view = _VIEWS.get(operation.name) or _VIEWS.get(operation.signature.return_annotation)
-            api(operation.route, view or "")(_handler(operation))
+            api(operation.route, view or "")(_make_handler(operation))
     return headings.values()
 
 
-def _handler(operation: Operation) -> Callable[..., Any]:
+def _make_handler(operation: Operation) -> Callable[..., Any]:
     is_get, adapter = operation.route.startswith("GET "), _adapters.get(operation.name)
     params = {name: each for name, each in operation.params.items() if not each.local}
     in_path = {
@@ -86,26 +95,26 @@ def _handler(operation: Operation) -> Callable[..., Any]:
     own = adapter.fields.model_fields if adapter else {}
     params = {n: each for n, each in params.items() if n not in in_path and each.called not in own}
     takes_all = any((each.called, each.names) == ("who", "characters") for each in params.values())
-    base = adapter.fields if adapter else BaseModel if is_get else Body
+    base = adapter.fields if adapter else BaseModel if is_get else RequestBody
     fields: dict[str, Any] = {
-        each.called: _field(operation.signature.parameters[name], each, is_get=is_get)
+        each.called: _request_field(operation.signature.parameters[name], each, is_get=is_get)
         for name, each in params.items()
         if not (takes_all and each.called == "who")
     }
     title = operation.name.title().replace("_", "")
-    model = create_model(title, __base__=(Several, base) if takes_all else base, **fields)
+    model = create_model(title, __base__=(SelectionBody, base) if takes_all else base, **fields)
 
     def handler(user: WebUser, body: Any = None, **path: Any) -> Any:
         body = body or model()
         arguments = {name: path[each.called] for name, each in in_path.items()}
-        arguments |= {name: _argument(body, each) for name, each in params.items()}
+        arguments |= {name: _read_argument(body, each) for name, each in params.items()}
         if adapter:
             return adapter.adapt(user, body, operation, arguments)
         return user.take(operation, arguments)
 
-    taken = {"user": admitting(*operation.admits)}
+    taken = {"user": user_with_role(*operation.admits)}
     for each in in_path.values():
-        kind = str if each.names == "game" else InAddress
+        kind = str if each.names == "game" else UrlIdOrName
         taken[each.called] = Annotated[kind, Path(description=each.about or "An id or a name.")]
     needed = any(each.is_required() for each in model.model_fields.values())
     parameters = [Parameter(n, Parameter.KEYWORD_ONLY, annotation=a) for n, a in taken.items()]
@@ -120,11 +129,15 @@ def _handler(operation: Operation) -> Callable[..., Any]:
     return handler
 
 
-def _field(parameter: Parameter, param: Param, *, is_get: bool) -> tuple[Any, Any]:
-    default, kind = parameter.default, _as_json(parameter.annotation)
+def _request_field(parameter: Parameter, param: Param, *, is_get: bool) -> tuple[Any, Any]:
+    default, kind = parameter.default, _request_type(parameter.annotation)
     if param.names in ("character", "characters"):
         kind = (
-            InAddress if is_get else Named | list[Named] if param.names == "characters" else Named
+            UrlIdOrName
+            if is_get
+            else IdOrName | list[IdOrName]
+            if param.names == "characters"
+            else IdOrName
         )
         kind = kind | None if default is None else kind
     if default is None and param.most:
@@ -133,22 +146,22 @@ def _field(parameter: Parameter, param: Param, *, is_get: bool) -> tuple[Any, An
     return kind, Field(default, description=param.about or None, ge=param.least, le=param.most)
 
 
-def _as_json(hint: Any) -> Any:
+def _request_type(hint: Any) -> Any:
     """What a request can give of what the library takes."""
     origin, parts = get_origin(hint), get_args(hint)
     if origin is Annotated:
-        return _as_json(parts[0])
+        return _request_type(parts[0])
     if origin in (Union, UnionType):
-        return Union[tuple(_as_json(each) for each in parts if each is not Game)]  # noqa: UP007
+        return Union[tuple(_request_type(each) for each in parts if each is not Game)]  # noqa: UP007
     if origin is Mapping:
-        return Typed
+        return TypedValues
     if isinstance(origin, type) and issubclass(list, origin):
-        return list[_as_json(parts[0])]  # type: ignore[misc]
+        return list[_request_type(parts[0])]  # type: ignore[misc]
     return hint
 
 
-def _argument(body: BaseModel, param: Param) -> Any:
-    if isinstance(body, Several) and param.called == "who":
+def _read_argument(body: BaseModel, param: Param) -> Any:
+    if isinstance(body, SelectionBody) and param.called == "who":
         return body.named
     value = getattr(body, param.called)
     if param.names == "characters" and value is not None:

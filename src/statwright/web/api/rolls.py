@@ -9,23 +9,23 @@ from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
 from statwright.service.parameters import One
-from statwright.web.api.routes import Api, Body, InAddress, Named, Seed
+from statwright.web.api.routes import Api, IdOrName, RequestBody, Seed, UrlIdOrName
 from statwright.web.responses import download
-from statwright.web.web_user import Playing, WebUser
+from statwright.web.web_user import GMOrPlayer, WebUser
 
 api = Api("Rolls")
 
 
-class Roll(Body):
+class RollBody(RequestBody):
     expression: str
-    who: Named | None = Field(
+    who: IdOrName | None = Field(
         default=None, description="Use this character's values, and log the roll."
     )
     seed: Seed = None
 
 
 @api("POST /roll", "roll")
-def roll(user: Playing, body: Roll) -> dice.Roll:
+def roll(user: GMOrPlayer, body: RollBody) -> dice.Roll:
     """The `total`, with every die in `throws`."""
     if body.who is None:
         return dice.roll(body.expression, seed=body.seed)
@@ -34,10 +34,10 @@ def roll(user: Playing, body: Roll) -> dice.Roll:
 
 @api("GET /odds")
 def odds(
-    user: Playing,
+    user: GMOrPlayer,
     e: Annotated[list[str], Query(description="An expression. Repeat it to compare several.")],
     depth: int = DEFAULT_DEPTH,
-    who: InAddress | None = None,
+    who: UrlIdOrName | None = None,
 ) -> list[dice.Odds]:
     """For each expression, exact `weights` over a `denominator`."""
     return list(named_odds(user, e, depth, who).values())
@@ -45,10 +45,10 @@ def odds(
 
 @api("GET /odds/chart")
 def chart(
-    user: Playing,
+    user: GMOrPlayer,
     e: Annotated[list[str], Query()],
     depth: int = DEFAULT_DEPTH,
-    who: InAddress | None = None,
+    who: UrlIdOrName | None = None,
     view: View = "exactly",
     format: Literal["png", "svg"] = "png",
 ) -> Response:

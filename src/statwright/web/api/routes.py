@@ -15,14 +15,14 @@ from statwright.service.parameters import ALL, Who
 from statwright.service.request import serving
 from statwright.storage.author import acting_as
 from statwright.web.faults import Fault
-from statwright.web.responses import as_json, render_result
-from statwright.web.router import Router
+from statwright.web.responses import json_response, render_result
+from statwright.web.router import ThreadedRouter
 from statwright.web.web_user import WebUser
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
 
-def bare_name(uploaded: str) -> str:
+def file_name_only(uploaded: str) -> str:
     """An uploaded file's name is only a label, so any folder in it is dropped."""
     return re.split(r"[/\\]", uploaded)[-1]
 
@@ -35,15 +35,15 @@ async def _body(request: Request) -> bytes:
     return await request.body()
 
 
-Named: TypeAlias = StrictInt | str
+IdOrName: TypeAlias = StrictInt | str
 # An address has only text, so there digits are an id.
-InAddress = Annotated[str, AfterValidator(_id_or_name)]
-InPath = Annotated[InAddress, Path(description="A character's id or name.")]
-Typed: TypeAlias = dict[str, bool | int | float | str | list[str] | None]
+UrlIdOrName = Annotated[str, AfterValidator(_id_or_name)]
+InPath = Annotated[UrlIdOrName, Path(description="A character's id or name.")]
+TypedValues: TypeAlias = dict[str, bool | int | float | str | list[str] | None]
 Seed = Annotated[int | None, Field(description="Repeats the dice. For the GM alone.")]
 
 
-Repeated = Annotated[list[str] | None, Query()]
+QueryList = Annotated[list[str] | None, Query()]
 Upload = Annotated[bytes, Depends(_body)]
 # For the description of a route that takes an `Upload`.
 TAKES_A_FILE: dict[str, Any] = {
@@ -54,12 +54,14 @@ TAKES_A_FILE: dict[str, Any] = {
 }
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Several(Body):
-    who: Named | list[Named] | None = Field(default=None, description="Ids, names or `@group`.")
+class SelectionBody(RequestBody):
+    who: IdOrName | list[IdOrName] | None = Field(
+        default=None, description="Ids, names or `@group`."
+    )
     all: bool = Field(default=False, description="Everyone who can, in place of `who`.")
 
     @property
@@ -73,7 +75,7 @@ class Api:
     """Routes under one heading. A browser gets the result as the `view` block of results.html."""
 
     def __init__(self, tag: str) -> None:
-        self.router = Router(prefix="/api", tags=[tag], responses={"4XX": {"model": Fault}})
+        self.router = ThreadedRouter(prefix="/api", tags=[tag], responses={"4XX": {"model": Fault}})
 
     def __call__(
         self, route: str, view: str = "", *, remembered: bool = True, **more: Any
@@ -88,7 +90,7 @@ class Api:
                     return result
                 if view and user.wants_html:
                     return render_result(view, user, result)
-                return as_json(result)
+                return json_response(result)
 
             @wraps(handler)
             def endpoint(**arguments: Any) -> Response:
@@ -97,7 +99,7 @@ class Api:
                     if method == "GET" or not (remembered and user.idempotency_key):
                         return respond(arguments)
                     asked = [route, *(each for each in arguments.values() if each is not user)]
-                    return _once(user, repr(asked), lambda: respond(arguments))
+                    return _respond_once(user, repr(asked), lambda: respond(arguments))
 
             self.router.add_api_route(
                 path,
@@ -112,7 +114,7 @@ class Api:
         return register
 
 
-def _once(user: WebUser, request: str, respond: Callable[[], Response]) -> Response:
+def _respond_once(user: WebUser, request: str, respond: Callable[[], Response]) -> Response:
     """A change that is sent again gets its first answer. A download or refusal changes nothing."""
     unkept: list[Response] = []
 

@@ -2,13 +2,13 @@
 
 from fastapi import Response
 
-from statwright.web.dialogs.chosen import Chosen, Ids
-from statwright.web.router import Router
+from statwright.web.dialogs.selection import Ids, Selection
+from statwright.web.router import ThreadedRouter
 from statwright.web.web_user import GM
 
-router = Router(prefix="/dialogs", include_in_schema=False)
+router = ThreadedRouter(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/keep")
 def keep(user: GM, who: Ids = None) -> Response:
-    return Chosen(user, who).render("keep")
+    return Selection(user, who).render("keep")

@@ -11,18 +11,18 @@ from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.reserved import QUANTITY
 from statwright.service.play import replacing
 from statwright.views.sheet_model import EntryLine
-from statwright.web.api.builder import New
-from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
+from statwright.web.api.builder import RecipeBody
+from statwright.web.dialogs.selection import Ids, Selection, find_by_key, suggested_names
 from statwright.web.forms import fields
-from statwright.web.forms.holder import Holder
+from statwright.web.forms.holder import EntryHolder
 from statwright.web.responses import render
-from statwright.web.router import Router
-from statwright.web.web_user import Building, Playing, WebUser
+from statwright.web.router import ThreadedRouter
+from statwright.web.web_user import GMOrInvited, GMOrPlayer, WebUser
 
-router = Router(prefix="/dialogs", include_in_schema=False)
+router = ThreadedRouter(prefix="/dialogs", include_in_schema=False)
 
 
-class Wanted(BaseModel):
+class EntryQuery(BaseModel):
     """With only a list's `key`: its picker, or an empty form if it has no catalogue."""
 
     key: str
@@ -35,36 +35,38 @@ class Wanted(BaseModel):
 
 
 @router.get("/entry")
-def entry(user: Playing, wanted: Annotated[Wanted, Query()]) -> Response:
-    return _dialog(user, Holder.saved(user, wanted.who), wanted)
+def entry(user: GMOrPlayer, wanted: Annotated[EntryQuery, Query()]) -> Response:
+    return _entry_dialog(user, EntryHolder.saved(user, wanted.who), wanted)
 
 
 @router.post("/entry")
-def draft_entry(user: Building, wanted: Annotated[Wanted, Query()], draft: New) -> Response:
+def draft_entry(
+    user: GMOrInvited, wanted: Annotated[EntryQuery, Query()], draft: RecipeBody
+) -> Response:
     drafted = user.campaign.preview_recipe(draft.recipe(user), user.invitation)
-    return _dialog(user, Holder.drafted(drafted), wanted)
+    return _entry_dialog(user, EntryHolder.drafted(drafted), wanted)
 
 
 @router.get("/give")
-def give(user: Playing, name: str, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
+def give(user: GMOrPlayer, name: str, who: Ids = None) -> Response:
+    chosen = Selection(user, who)
     held = [its for entry, _, its in chosen.first.state.entries() if entry.name == name]
     if not held:
         raise replacing.no_longer_has(chosen.first, name)
-    others = other_names(user) if user.is_gm else user.visible_names()
+    others = suggested_names(user) if user.is_gm else user.visible_names()
     others = [each for each in others if each != chosen.first.name]
     return chosen.render("give", name=name, most=held[0].get(QUANTITY, 1), others=others)
 
 
-def _dialog(user: WebUser, holder: Holder, wanted: Wanted) -> Response:
+def _entry_dialog(user: WebUser, holder: EntryHolder, wanted: EntryQuery) -> Response:
     character = holder.character
-    owner = part_of("list", wanted.key, character.state.rules.lists)
+    owner = find_by_key("list", wanted.key, character.state.rules.lists)
     shown: dict[str, Any] = {"holder": holder, "owner": owner, "names": character.name}
     if owner.catalogue and not wanted.name and wanted.item is None:
         return render("dialogs/picker.html", user, link=wanted.link, **shown)
     if wanted.item and wanted.item not in owner.catalogue:
         raise UnknownNameError.among(f"item in {owner.label}", wanted.item, owner.catalogue)
-    line = _line(holder, owner, wanted.name) if wanted.name else None
+    line = _find_entry_line(holder, owner, wanted.name) if wanted.name else None
     item = owner.item_of(wanted.item or "")
     brought = item.fields if item else {}
     typed = {k: value for k, value in (line.typed if line else {}).items() if k not in brought}
@@ -81,14 +83,14 @@ def _dialog(user: WebUser, holder: Holder, wanted: Wanted) -> Response:
         line=line,
         item=item,
         params=fields.parameters(own, character, typed),
-        known=fields.changeable(character),
+        known=fields.effect_target_labels(character),
         effects={k: amount for k, amount in typed.items() if k not in own},
         targets=fields.effect_targets(character),
         **shown,
     )
 
 
-def _line(holder: Holder, owner: EntryList, name: str) -> EntryLine:
+def _find_entry_line(holder: EntryHolder, owner: EntryList, name: str) -> EntryLine:
     [panel] = [each for each in holder.character.sheet().lists if each.key == owner.key]
     if line := next((each for each in panel.entries if each.name == name), None):
         return line

@@ -8,19 +8,19 @@ from statwright.character.held import hold
 from statwright.language import types
 from statwright.service.sharing import links
 from statwright.service.transaction import Saved
-from statwright.web.dialogs.chosen import Chosen, Ids
+from statwright.web.dialogs.selection import Ids, Selection
 from statwright.web.forms import fields, offers
-from statwright.web.router import Router
-from statwright.web.web_user import GM, Playing, WebUser
+from statwright.web.router import ThreadedRouter
+from statwright.web.web_user import GM, GMOrPlayer, WebUser
 
-router = Router(prefix="/dialogs", include_in_schema=False)
+router = ThreadedRouter(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/aim")
-def aim(
-    user: Playing, key: str, who: Ids = None, using: str = "", several: bool = False
+def choose_target(
+    user: GMOrPlayer, key: str, who: Ids = None, using: str = "", several: bool = False
 ) -> Response:
-    chosen = Chosen(user, who)
+    chosen = Selection(user, who)
     move = chosen.first.move(key)
     if using and move.action.tool:
         move = move._replace(held=hold(chosen.first.state, move.action.tool, using))
@@ -43,8 +43,8 @@ def aim(
 
 
 @router.get("/fight")
-def enter(user: GM, who: Ids = None) -> Response:
-    chosen, fight = Chosen(user, who), user.campaign.fight()
+def enter_fight(user: GM, who: Ids = None) -> Response:
+    chosen, fight = Selection(user, who), user.campaign.fight()
     return chosen.render(
         "fight",
         everyone=chosen.everyone,

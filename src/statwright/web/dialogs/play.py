@@ -5,18 +5,18 @@ from fastapi import Response
 from statwright.character.dealer import NoDice
 from statwright.character.entries import find_entry
 from statwright.rules.model.reserved import REST
-from statwright.web.dialogs.chosen import Chosen, Ids, other_names, part_of
+from statwright.web.dialogs.selection import Ids, Selection, find_by_key, suggested_names
 from statwright.web.forms import check_fields, fields
 from statwright.web.responses import render
-from statwright.web.router import Router
-from statwright.web.web_user import GM, Playing
+from statwright.web.router import ThreadedRouter
+from statwright.web.web_user import GM, GMOrPlayer
 
-router = Router(prefix="/dialogs", include_in_schema=False)
+router = ThreadedRouter(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/menu")
-def menu(user: Playing, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
+def menu(user: GMOrPlayer, who: Ids = None) -> Response:
+    chosen = Selection(user, who)
     games = {saved.character.state.rules for saved in chosen.everyone}
     checks = chosen.rules.checks
     effects = [{each.name for each in s.character.record.effects} for s in chosen.everyone]
@@ -30,8 +30,8 @@ def menu(user: Playing, who: Ids = None) -> Response:
 
 
 @router.get("/action")
-def action(user: Playing, key: str, who: Ids = None, pool: str = "") -> Response:
-    chosen = Chosen(user, who)
+def action(user: GMOrPlayer, key: str, who: Ids = None, pool: str = "") -> Response:
+    chosen = Selection(user, who)
     move = chosen.first.move(key)
     found = move.action
     wanted = {k: each for k, each in found.params.items() if k not in move.typed}
@@ -40,8 +40,8 @@ def action(user: Playing, key: str, who: Ids = None, pool: str = "") -> Response
         key=key,
         label=move.label if move.held else found.label,
         action=found,
-        params=fields.parameters(wanted, chosen.first, fields.aimed_at(found, pool)),
-        others=other_names(user),
+        params=fields.parameters(wanted, chosen.first, fields.pool_argument(found, pool)),
+        others=suggested_names(user),
     )
 
 
@@ -66,11 +66,11 @@ def rest(user: GM, group: str) -> Response:
 
 
 @router.get("/check")
-def check(user: Playing, key: str, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
+def check(user: GMOrPlayer, key: str, who: Ids = None) -> Response:
+    chosen = Selection(user, who)
     rules, entry = chosen.rules, find_entry(chosen.first.state, key)
     if key in rules.checks or not entry:
-        found = part_of("check", key, rules.checks)
+        found = find_by_key("check", key, rules.checks)
         label, params = found.label, found.params
     else:
         found = chosen.first.attempt(key, {}, NoDice()).check
@@ -84,15 +84,17 @@ def check(user: Playing, key: str, who: Ids = None) -> Response:
         label=label,
         check=found,
         params=fields.parameters({k: p for k, p in params.items() if k not in typed}, chosen.first),
-        faces=check_fields.typed_faces(rules, found),
-        others=other_names(user),
+        faces=check_fields.face_fields(rules, found),
+        others=suggested_names(user),
     )
 
 
 @router.get("/follow")
-def follow(user: Playing, key: str, check: str = "", who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
-    found = part_of("follow-up", key, part_of("check", check, chosen.rules.checks).follow_ups)
+def follow(user: GMOrPlayer, key: str, check: str = "", who: Ids = None) -> Response:
+    chosen = Selection(user, who)
+    found = find_by_key(
+        "follow-up", key, find_by_key("check", check, chosen.rules.checks).follow_ups
+    )
     return chosen.render(
         "follow",
         follow_up=found,
@@ -102,8 +104,8 @@ def follow(user: Playing, key: str, check: str = "", who: Ids = None) -> Respons
 
 
 @router.get("/calculator")
-def calculator(user: Playing, key: str, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
-    found = part_of("calculator", key, chosen.rules.calculators)
+def calculator(user: GMOrPlayer, key: str, who: Ids = None) -> Response:
+    chosen = Selection(user, who)
+    found = find_by_key("calculator", key, chosen.rules.calculators)
     params = fields.parameters(found.params, chosen.first)
     return chosen.render("calculator", calculator=found, params=params)

@@ -4,23 +4,23 @@ from fastapi import Response
 
 from statwright.rules.model.reserved import NOTES
 from statwright.service.sharing import permissions
-from statwright.web.dialogs.chosen import Chosen, Ids, part_of
+from statwright.web.dialogs.selection import Ids, Selection, find_by_key
 from statwright.web.forms import fields
-from statwright.web.router import Router
-from statwright.web.web_user import Playing
+from statwright.web.router import ThreadedRouter
+from statwright.web.web_user import GMOrPlayer
 
-router = Router(prefix="/dialogs", include_in_schema=False)
+router = ThreadedRouter(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/explanation")
-def explanation(user: Playing, key: str, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
+def explanation(user: GMOrPlayer, key: str, who: Ids = None) -> Response:
+    chosen = Selection(user, who)
     return chosen.render("explanation", explained=user.campaign.explain(chosen.everyone[0].id, key))
 
 
 @router.get("/edit")
-def edit(user: Playing, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
+def edit(user: GMOrPlayer, who: Ids = None) -> Response:
+    chosen = Selection(user, who)
     character, allowed, variants = chosen.first, None, {}
     if user.is_gm:
         games = (user.campaign.game(each.id) for each in user.campaign.games())
@@ -34,11 +34,11 @@ def edit(user: Playing, who: Ids = None) -> Response:
 
 
 @router.get("/notes")
-def notes(user: Playing, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
-    return chosen.render("notes", notes=part_of("input", NOTES, chosen.rules.inputs))
+def notes(user: GMOrPlayer, who: Ids = None) -> Response:
+    chosen = Selection(user, who)
+    return chosen.render("notes", notes=find_by_key("input", NOTES, chosen.rules.inputs))
 
 
 @router.get("/export")
-def export(user: Playing, who: Ids = None) -> Response:
-    return Chosen(user, who).render("export")
+def export(user: GMOrPlayer, who: Ids = None) -> Response:
+    return Selection(user, who).render("export")

@@ -5,13 +5,13 @@ from typing import Literal
 from fastapi import Response
 
 from statwright.service.sharing import links
-from statwright.web.dialogs.chosen import MOST_SUGGESTIONS, Chosen, Ids
+from statwright.web.dialogs.selection import MOST_SUGGESTIONS, Ids, Selection
 from statwright.web.forms import fields
 from statwright.web.responses import render
-from statwright.web.router import Router
+from statwright.web.router import ThreadedRouter
 from statwright.web.web_user import GM
 
-router = Router(prefix="/dialogs", include_in_schema=False)
+router = ThreadedRouter(prefix="/dialogs", include_in_schema=False)
 
 
 @router.get("/manage/{dialog}")
@@ -20,7 +20,7 @@ def manage(
     dialog: Literal["more", "rename", "copy", "group", "remove"],
     who: Ids = None,
 ) -> Response:
-    chosen = Chosen(user, who)
+    chosen = Selection(user, who)
     with user.campaign.reading() as tx:
         groups = [each.name for each in tx.groups()][:MOST_SUGGESTIONS]
     fight = user.campaign.fight()
@@ -29,7 +29,7 @@ def manage(
 
 @router.get("/convert")
 def convert(user: GM, who: Ids = None) -> Response:
-    chosen = Chosen(user, who)
+    chosen = Selection(user, who)
     return chosen.render("convert", games=fields.game_names(user.campaign, chosen.first.game.id))
 
 

@@ -6,17 +6,17 @@ from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
 from statwright.rules.model.procedures import Check
 from statwright.rules.rules import Rules
-from statwright.web.forms.fields import Field, parameters
+from statwright.web.forms.fields import FormField, parameters
 
 
-def typed_faces(rules: Rules, check: Check) -> list[Field]:
+def face_fields(rules: Rules, check: Check) -> list[FormField]:
     """One for each named roll. In a game with symbols, it says how a face is spelled."""
     symbols, asked = rules.names.symbols, [check.params[name] for name in check.rolls]
     if symbols.dice:
         faces = dict.fromkeys(map(symbols.words, symbols.faces))
         about = f"Each die in turn, with commas between. The faces are {', '.join(faces)}."
         asked = [structs.replace(each, about=about) for each in asked]
-    return list(map(Field, asked))
+    return list(map(FormField, asked))
 
 
 def shown_faces(character: Character, result: CheckResult) -> dict[str, list[str]]:
@@ -31,7 +31,7 @@ def shown_faces(character: Character, result: CheckResult) -> dict[str, list[str
     }
 
 
-def follow_up_params(character: Character, check: str, key: str) -> list[Field]:
+def follow_up_params(character: Character, check: str, key: str) -> list[FormField]:
     found = character.state.rules.checks.get(check)
     if not (found and (after := found.follow_ups.get(key))):
         return []

@@ -29,19 +29,19 @@ _MOST_NAMED = 12
 _KINDS = {"text": types.TEXT, "whole": types.WHOLE, "flag": types.FLAG}
 
 
-class Field(NamedTuple):
+class FormField(NamedTuple):
     input: Input
     value: Any = None
 
 
-class Inputs(NamedTuple):
+class InputSections(NamedTuple):
     """A character's inputs, sorted by how often they are wanted."""
 
-    stats: list[Field]
-    details: list[Field]
+    stats: list[FormField]
+    details: list[FormField]
     # The dotted parts of stats, such as their dice.
-    parts: list[Field]
-    play: list[Field]
+    parts: list[FormField]
+    play: list[FormField]
 
 
 def ask(label: str, kind: str = "text", *, optional: bool = True, **more: Any) -> Input:
@@ -58,7 +58,7 @@ def text(value: Any) -> str:
 
 def parameters(
     inputs: Mapping[str, Input], character: Character, given: Mapping[str, Any] | None = None
-) -> list[Field]:
+) -> list[FormField]:
     """Required ones first. A pick offers only what this character has."""
     found = []
     for key, each in sorted(inputs.items(), key=lambda item: not item[1].required):
@@ -67,18 +67,18 @@ def parameters(
             each = structs.replace(each, choices=choices)
         elif each.lists:
             held = (one.name for one in usable(character.state, each))
-            each = structs.replace(each, choices=each_as("{}", held))
-        found.append(Field(each, (given or {}).get(key)))
+            each = structs.replace(each, choices=names_as_choices("{}", held))
+        found.append(FormField(each, (given or {}).get(key)))
     return found
 
 
 def character_inputs(
     rules: Rules, character: Character | None, allowed: Set[str] | None, *, play: bool
-) -> Inputs:
+) -> InputSections:
     """Scores are as they were at creation, which is what an edit corrects."""
     typed = (character.typed() | character.typed(play=False)) if character else {}
-    found = Inputs([], [], [], [])
-    for definition, stored in _typeable(rules):
+    found = InputSections([], [], [], [])
+    for definition, stored in _editable_values(rules):
         key, is_part = definition.key, definition.stat not in ("", definition.key)
         absent = is_part and rules.names.needs_score(definition.stat) and key not in typed
         if absent or (stored.play and not play) or not (allowed is None or stored.key in allowed):
@@ -89,15 +89,15 @@ def character_inputs(
         wanted = structs.replace(wanted, key=key, label=definition.label, about=definition.about)
         wanted.optional |= key in rules.names.optional
         section = found.parts if is_part else found.stats if definition.stat else found.details
-        (found.play if stored.play else section).append(Field(wanted, typed.get(key)))
+        (found.play if stored.play else section).append(FormField(wanted, typed.get(key)))
     return found._replace(details=notes_last(found.details))
 
 
-def notes_last(asked: Iterable[Field]) -> list[Field]:
+def notes_last(asked: Iterable[FormField]) -> list[FormField]:
     return sorted(asked, key=lambda each: each.input.key == NOTES)
 
 
-def printed_numbers(character: Character) -> list[Field]:
+def printed_numbers(character: Character) -> list[FormField]:
     """Each derived number on the sheet. One that is not printed is empty."""
     bare, found = as_printed(character.state), []
     for definition in roster_columns(bare.rules):
@@ -106,7 +106,7 @@ def printed_numbers(character: Character) -> list[Field]:
             about = "Empty it to follow the rules." if is_set else f"The rules give {text(value)}."
             wanted = ask(definition.label, about=about)
             named = structs.replace(wanted, key=printed_name(definition))
-            found.append(Field(named, value if is_set else None))
+            found.append(FormField(named, value if is_set else None))
     return found
 
 
@@ -141,14 +141,14 @@ def effect_targets(character: Character) -> dict[str, dict[str, str]]:
     return groups | ({"Checks": checks} if checks else {})
 
 
-def changeable(character: Character) -> dict[str, str]:
+def effect_target_labels(character: Character) -> dict[str, str]:
     """The label of everything that an effect may name, checks included."""
     state = character.state
     values = {key: each.label for key, each in state.program.definitions.items()}
     return values | {CHECKS + key: each.label for key, each in state.rules.checks.items()}
 
 
-def is_only_noted(rules: Rules, key: str) -> bool:
+def lacks_roll(rules: Rules, key: str) -> bool:
     """Whether a player might expect to roll this list's entries, and the game has no way to."""
     owner = rules.lists[key]
     used = any(each.tool and key in each.tool.lists for each in rules.actions.values())
@@ -178,13 +178,13 @@ def quick_actions(rules: Rules) -> list[Action]:
     return [action for action in rules.actions.values() if action.quick]
 
 
-def takes_a_pad(action: Action) -> bool:
+def takes_number_pad(action: Action) -> bool:
     """Whether it is quick and needs one number alone, which a pad of buttons can give."""
     needed = [each for each in action.params.values() if each.required]
     return action.quick and len(needed) == 1 and needed[0].type.numeric
 
 
-def aimed_at(action: Action, pool: str) -> dict[str, str]:
+def pool_argument(action: Action, pool: str) -> dict[str, str]:
     """The parameter, if any, that points the action at this pool."""
     picks = (p for p in action.params.values() if p.picks and not p.count and pool in p.choices)
     return next(({each.key: pool} for each in picks), {})
@@ -194,7 +194,7 @@ def labels(methods: Mapping[str, Method]) -> dict[str, str]:
     return {key: method.label for key, method in methods.items()}
 
 
-def each_as(wording: str, names: Iterable[str]) -> dict[str, str]:
+def names_as_choices(wording: str, names: Iterable[str]) -> dict[str, str]:
     """Names as the choices of a drop-down."""
     return {name: wording.format(name) for name in names}
 
@@ -203,7 +203,7 @@ def game_names(campaign: Campaign, but: str = "") -> dict[str, str]:
     return {each.id: each.name for each in campaign.games() if each.id != but}
 
 
-def by_key(problems: Iterable[Problem]) -> dict[str, str]:
+def messages_by_key(problems: Iterable[Problem]) -> dict[str, str]:
     return {problem.key: problem.message for problem in problems}
 
 
@@ -214,7 +214,7 @@ def names_of(characters: Iterable[Character]) -> str:
     return f"{names[0]} and {len(names) - 1:,} others"
 
 
-def _typeable(rules: Rules) -> Iterator[tuple[Definition, Input]]:
+def _editable_values(rules: Rules) -> Iterator[tuple[Definition, Input]]:
     """Each value that can be typed, with the input that typing it moves."""
     behind = {each.typed for each in rules.definitions.values()}
     for key, each in rules.definitions.items():

@@ -9,7 +9,7 @@ from statwright.service.roster.draft import Draft
 from statwright.web.web_user import WebUser
 
 
-class Holder(NamedTuple):
+class EntryHolder(NamedTuple):
     character: Character
     # Both None for a character who is still in the builder.
     id: int | None = None
@@ -18,12 +18,12 @@ class Holder(NamedTuple):
     own_effects: bool = True
 
     @classmethod
-    def saved(cls, user: WebUser, one: One) -> "Holder":
+    def saved(cls, user: WebUser, one: One) -> "EntryHolder":
         found = user.campaign.lookup(user.one(one))
         return cls(found.character, found.id, found.revision)
 
     @classmethod
-    def drafted(cls, draft: Draft) -> "Holder":
+    def drafted(cls, draft: Draft) -> "EntryHolder":
         if draft.character is None:
             raise RefusedError("The character cannot be worked out yet. Fix that first.")
         return cls(draft.character, own_effects=draft.own_effects)

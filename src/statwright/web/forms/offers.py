@@ -20,7 +20,7 @@ _MOST_TARGETS = 200
 _MOST_BYSTANDERS = 48
 
 
-class Offer(NamedTuple):
+class MoveButton(NamedTuple):
     """A move, as a button names it and as a request does."""
 
     label: str
@@ -40,9 +40,9 @@ class Target(NamedTuple):
     pools: Sequence[Pool] = ()
 
 
-def offers(user: WebUser, actors: Sequence[Saved]) -> list[Offer]:
+def offers(user: WebUser, actors: Sequence[Saved]) -> list[MoveButton]:
     """What every one of them can do to another now, attacks first."""
-    first, *others = (_offers(each.character) for each in actors)
+    first, *others = (_buttons_for(each.character) for each in actors)
     if not user.character:
         return [offer for offer in first if all(offer in each for each in others)]
     with user.campaign.reading() as tx:
@@ -53,7 +53,7 @@ def offers(user: WebUser, actors: Sequence[Saved]) -> list[Offer]:
     if not user.visible_names()[1:] or is_out(state) or restraints(state):
         return first
     quick = (each for each in state.rules.actions.values() if each.quick and not each.target)
-    return first + [Offer(f"{each.label} another", each.about, each.key) for each in quick]
+    return first + [MoveButton(f"{each.label} another", each.about, each.key) for each in quick]
 
 
 def fixed_effects(user: WebUser, saved: Saved) -> list[str]:
@@ -61,18 +61,18 @@ def fixed_effects(user: WebUser, saved: Saved) -> list[str]:
     return [] if user.is_gm else [each.name for each in restraints(saved.character.state)]
 
 
-def _offers(character: Character) -> list[Offer]:
+def _buttons_for(character: Character) -> list[MoveButton]:
     state = character.state
     moves = [] if is_out(state) else on_others(state)
     labels = Counter(move.label for move in moves)
 
-    def offer(move: Move) -> Offer:
+    def offer(move: Move) -> MoveButton:
         action, label = move.action, move.label
         if state.rules.actions.get(action.key) is not action:
-            return Offer(label, action.about, label)
+            return MoveButton(label, action.about, label)
         if labels[label] > 1 and action.key != ATTACK:
             label = f"{action.label}: {label}"
-        return Offer(label, action.about, action.key, move.held.name if move.held else "")
+        return MoveButton(label, action.about, action.key, move.held.name if move.held else "")
 
     return list(map(offer, moves))
 
@@ -80,7 +80,7 @@ def _offers(character: Character) -> list[Offer]:
 def targets(user: WebUser, actors: Sequence[Saved], move: Move) -> dict[str, list[Target]]:
     """Under headings. For an attack, foes come first, and those who are out of the fight last."""
     own = {each.id for each in actors}
-    everyone = _in_sight(user, actors[0])
+    everyone = _visible_targets(user, actors[0])
     side = next((each.side for each in everyone if each.id in own), 0)
     hostile = move.action.key == ATTACK or is_hostile(actors[0].character.state, move)
     headings = ("Foes", "Allies", "Others") if hostile else ("Allies", "Others", "Foes")
@@ -92,7 +92,7 @@ def targets(user: WebUser, actors: Sequence[Saved], move: Move) -> dict[str, lis
     return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}
 
 
-def _in_sight(user: WebUser, actor: Saved) -> list[Target]:
+def _visible_targets(user: WebUser, actor: Saved) -> list[Target]:
     campaign = user.campaign
     if not user.is_gm:
         if seen := campaign.seen_fight(actor.id):

@@ -12,7 +12,7 @@ _MOST_PARTS = 200
 # The fields that are not labelled as the library's options are named.
 _LABELS = {"formulas": "Map", "existing": "Existing names"}
 # By the kind of fault that pydantic found.
-_MISFITS = {
+_VALIDATION_WORDING = {
     "missing": "is needed",
     "int_parsing": "must be a whole number",
     "int_parsing_size": "is too large",
@@ -26,7 +26,7 @@ _MISFITS = {
 }
 
 
-class Part(NamedTuple):
+class RefusalPart(NamedTuple):
     text: str
     # The field that it is about.
     key: str = ""
@@ -38,31 +38,34 @@ class Part(NamedTuple):
 
 class Refusal(NamedTuple):
     heading: str
-    parts: list[Part]
+    parts: list[RefusalPart]
     left_out: int = 0
 
 
-def word(error: Exception, message: str = "") -> Refusal:
+def word_refusal(error: Exception, message: str = "") -> Refusal:
     """`message` is what a tool would be told, which for a list of problems is its heading."""
     if isinstance(error, RequestValidationError):
-        return Refusal("", list({part.key: part for part in _misfits(error)}.values()))
+        return Refusal("", list({part.key: part for part in _validation_parts(error)}.values()))
     if not isinstance(error, StatwrightError) or isinstance(error, CampaignError):
         return Refusal(message, [])
     if isinstance(error, ProblemsError):
-        parts = [part for problem in error.problems for part in _parts(problem)]
-        advice = [Part(_advice(error.problem))] if error.problem.remedy else []
+        parts = [part for problem in error.problems for part in _problem_parts(problem)]
+        advice = [RefusalPart(_advice(error.problem))] if error.problem.remedy else []
         return Refusal(message, advice + parts[:_MOST_PARTS], max(0, len(parts) - _MOST_PARTS))
-    return Refusal("", _parts(error.problem, error.worded(_advice)))
+    return Refusal("", _problem_parts(error.problem, error.worded(_advice)))
 
 
-def _parts(problem: Problem, text: str = "") -> list[Part]:
+def _problem_parts(problem: Problem, text: str = "") -> list[RefusalPart]:
     if problem.file:
         # Its key is a place in that file.
-        return [Part(problem.worded(_advice))]
+        return [RefusalPart(problem.worded(_advice))]
     if problem.key in problem.missing:
-        return [Part(_MISFITS["missing"], key, after_label=True) for key in problem.missing]
+        return [
+            RefusalPart(_VALIDATION_WORDING["missing"], key, after_label=True)
+            for key in problem.missing
+        ]
     brief = problem.worded(_advice)
-    return [Part(text or brief, problem.key, brief=brief if text not in ("", brief) else "")]
+    return [RefusalPart(text or brief, problem.key, brief=brief if text not in ("", brief) else "")]
 
 
 def _advice(problem: Problem) -> str:
@@ -76,9 +79,9 @@ def _advice(problem: Problem) -> str:
     )
 
 
-def _misfits(error: RequestValidationError) -> Iterator[Part]:
+def _validation_parts(error: RequestValidationError) -> Iterator[RefusalPart]:
     for each in error.errors():
-        wording = _MISFITS.get(each["type"], "is not what this takes")
+        wording = _VALIDATION_WORDING.get(each["type"], "is not what this takes")
         # A place is the body or the query, then a field, then any part of that.
         field = str(each["loc"][:2][-1])
-        yield Part(wording.format_map(each.get("ctx", {})), field, after_label=True)
+        yield RefusalPart(wording.format_map(each.get("ctx", {})), field, after_label=True)

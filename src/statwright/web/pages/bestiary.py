@@ -1,7 +1,7 @@
 """The bestiary, and one creature's stat block."""
 
-from statwright.web.pages.listing import PAGE_ROWS, Listing, PageNumber
-from statwright.web.pages.routes import Context, Pages
+from statwright.web.pages.listing import PAGE_ROWS, PageNumber, RosterPage
+from statwright.web.pages.routes import Pages, TemplateContext
 from statwright.web.web_user import GM, WebUser
 
 _FOES = 2
@@ -10,19 +10,19 @@ pages = Pages()
 
 
 @pages("/bestiary", "bestiary.html")
-def bestiary(user: GM, q: str = "", page: PageNumber = 1) -> Context:
+def bestiary(user: GM, q: str = "", page: PageNumber = 1) -> TemplateContext:
     found = user.campaign.bestiary(q, PAGE_ROWS, (page - 1) * PAGE_ROWS)
-    listing = Listing(found, q, "", {}, page, -(-found.total // PAGE_ROWS))
-    return {"listing": listing, "joining": _joining(user)}
+    listing = RosterPage(found, q, "", {}, page, -(-found.total // PAGE_ROWS))
+    return {"listing": listing, "joining": _join_arguments(user)}
 
 
 @pages("/bestiary/{one}", "creature.html")
-def creature(user: GM, one: int) -> Context:
+def creature(user: GM, one: int) -> TemplateContext:
     saved = user.campaign.creature(one)
-    return {"id": saved.id, "sheet": saved.character.sheet(), "joining": _joining(user)}
+    return {"id": saved.id, "sheet": saved.character.sheet(), "joining": _join_arguments(user)}
 
 
-def _joining(user: WebUser) -> Context:
+def _join_arguments(user: WebUser) -> TemplateContext:
     """What brings a copy into the fight, if there is one: on the foes' side, if it has sides."""
     if not (fight := user.campaign.fight()):
         return {}

@@ -9,9 +9,9 @@ from fastapi.responses import RedirectResponse
 from statwright.service.roster.recipes import Recipe
 from statwright.service.scenes import read_order
 from statwright.web.forms import offers
-from statwright.web.pages.listing import PAGE_ROWS, PageNumber, listing_of
-from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
-from statwright.web.web_user import Anyone, Building, Linked, Playing
+from statwright.web.pages.listing import PAGE_ROWS, PageNumber, roster_page
+from statwright.web.pages.routes import RECENT_STEPS, Pages, TemplateContext
+from statwright.web.web_user import AnyPerson, AnyRole, GMOrInvited, GMOrPlayer
 
 _PARTY = 12
 _FIRST_STEPS = 30
@@ -20,12 +20,14 @@ pages = Pages()
 
 
 @pages("/", "roster.html")
-def roster(user: Linked, q: str = "", group: str = "", page: PageNumber = 1) -> Context | Response:
+def roster(
+    user: AnyRole, q: str = "", group: str = "", page: PageNumber = 1
+) -> TemplateContext | Response:
     if user.role == "screen":
         return RedirectResponse("/screen")
     if not user.is_gm:
         return RedirectResponse(f"/characters/{user.character}" if user.character else "/new")
-    listing, campaign = listing_of(user, q, group, page, PAGE_ROWS), user.campaign
+    listing, campaign = roster_page(user, q, group, page, PAGE_ROWS), user.campaign
     few = not (q or group) and 0 < len(listing.roster.rows) == listing.roster.total <= _PARTY
     # While the campaign is new, the page shows the way to a first fight.
     untried = few and len(campaign.history(limit=_FIRST_STEPS)) < _FIRST_STEPS
@@ -37,14 +39,14 @@ def roster(user: Linked, q: str = "", group: str = "", page: PageNumber = 1) -> 
 
 
 @pages("/new", "games.html")
-def choose_game(user: Building) -> Context | Response:
+def choose_game(user: GMOrInvited) -> TemplateContext | Response:
     if user.invitation:
         return RedirectResponse(f"/new/{quote(user.invitation.ruleset)}")
     return {"games": user.campaign.games(), "choosing": True}
 
 
 @pages("/new/{ruleset}", "builder.html")
-def builder_page(user: Anyone, ruleset: str) -> Context | Response:
+def builder_page(user: AnyPerson, ruleset: str) -> TemplateContext | Response:
     if user.character:
         # Going back after an invitation is spent leads to the character that it made.
         return RedirectResponse("/")
@@ -54,7 +56,7 @@ def builder_page(user: Anyone, ruleset: str) -> Context | Response:
 
 
 @pages("/characters/{one}", "sheet.html")
-def sheet(user: Playing, one: int) -> Context:
+def sheet(user: GMOrPlayer, one: int) -> TemplateContext:
     saved = user.campaign.lookup(user.one(one))
     with user.campaign.reading() as tx:
         order = read_order(tx)

@@ -1,12 +1,12 @@
 """Import, export and backup."""
 
 from statwright.web.forms import fields
-from statwright.web.pages.routes import Context, Pages
+from statwright.web.pages.routes import Pages, TemplateContext
 from statwright.web.web_user import GM
 
 pages = Pages()
 
 
 @pages("/files", "files.html")
-def files(user: GM, bestiary: bool = False) -> Context:
+def files(user: GM, bestiary: bool = False) -> TemplateContext:
     return {"games": fields.game_names(user.campaign), "bestiary": bestiary}

@@ -10,9 +10,9 @@ from statwright.service.play.sides import read_side
 from statwright.service.request import fingerprint
 from statwright.service.scenes import read_order
 from statwright.service.transaction import Transaction, name_of
-from statwright.web.api.forecast import side_of
-from statwright.web.api.routes import Repeated
-from statwright.web.pages.routes import Context, Pages
+from statwright.web.api.forecast import parse_side
+from statwright.web.api.routes import QueryList
+from statwright.web.pages.routes import Pages, TemplateContext
 from statwright.web.responses import address
 from statwright.web.web_user import GM
 
@@ -22,7 +22,7 @@ _FIGHTS = ("10000", "1000000", "10000000")
 pages = Pages()
 
 
-class Picked(NamedTuple):
+class PickedSides(NamedTuple):
     """Each list holds how many there are of each character or creature, by id."""
 
     lists: Mapping[str, Mapping[int, int]]
@@ -35,19 +35,21 @@ class Picked(NamedTuple):
             for key, counts in self.lists.items()
         }
 
-    def having(self, key: str, ids: Iterable[int], change: int) -> str:
+    def url_with_count(self, key: str, ids: Iterable[int], change: int) -> str:
         """The address with so many more of each of these in one list."""
         counts = dict(self.lists[key])
         counts |= {who: min(counts.get(who, 0) + change, limits.FIGHTERS) for who in ids}
-        return address("/forecast", **Picked({**self.lists, key: counts}, {}).sides, **self.options)
+        return address(
+            "/forecast", **PickedSides({**self.lists, key: counts}, {}).sides, **self.options
+        )
 
 
 @pages("/forecast", "forecast.html")
 def forecast(
     user: GM,
-    side: Repeated = None,
-    against: Repeated = None,
-    compare: Repeated = None,
+    side: QueryList = None,
+    against: QueryList = None,
+    compare: QueryList = None,
     q: str = "",
     focus: str = "",
     vary: str = "",
@@ -55,7 +57,7 @@ def forecast(
     fights: str = "",
     comparing: str = "",
     count: int | None = None,
-) -> Context:
+) -> TemplateContext:
     """With a `count`, there are that many of the one who is varied."""
     campaign, slips = user.campaign, list[str]()
     with campaign.reading() as tx:
@@ -64,12 +66,12 @@ def forecast(
         if order and not any(typed.values()) and not q:
             for number, key in enumerate(("side", "against"), start=1):
                 typed[key] = [str(each.id) for each in order.fighters if each.side == number]
-        lists = {key: _counts(tx, texts or [], slips) for key, texts in typed.items()}
+        lists = {key: _count_fighters(tx, texts or [], slips) for key, texts in typed.items()}
         things = {who: thing for c in lists.values() for who in c if (thing := tx.db.get(who))}
         fight, groups = tx.db.find("fight", ""), tx.groups()
     names = {who: name_of(thing) for who, thing in things.items()}
     if count:
-        _recount(lists, [who for who, name in names.items() if stem(name) == vary], count)
+        _set_varied_count(lists, [who for who, name in names.items() if stem(name) == vary], count)
     stems = list({stem(names[who]): None for key in ("against", "side") for who in lists[key]})
     variants = [each for each in campaign.games() if not each.bundled]
     options = {
@@ -78,7 +80,7 @@ def forecast(
         "variant": variant if any(each.id == variant for each in variants) else "",
         "fights": fights if fights in _FIGHTS else "",
     }
-    picked = Picked(lists, options | {"q": q, "comparing": comparing})
+    picked = PickedSides(lists, options | {"q": q, "comparing": comparing})
     is_present = bool(order and all(map(order.has, things)))
     return {
         "picked": picked,
@@ -99,7 +101,7 @@ def forecast(
     }
 
 
-def _recount(lists: Mapping[str, dict[int, int]], alike: list[int], count: int) -> None:
+def _set_varied_count(lists: Mapping[str, dict[int, int]], alike: list[int], count: int) -> None:
     """The first stands for them all, on the second side or else the first, as in the forecast."""
     for counts in (lists["against"], lists["side"]):
         if found := [who for who in counts if who in alike]:
@@ -109,12 +111,12 @@ def _recount(lists: Mapping[str, dict[int, int]], alike: list[int], count: int) 
             return
 
 
-def _counts(tx: Transaction, texts: list[str], slips: list[str]) -> dict[int, int]:
+def _count_fighters(tx: Transaction, texts: list[str], slips: list[str]) -> dict[int, int]:
     """Anyone who has since been removed is left out, with a word."""
     counts: dict[int, int] = {}
     for text in texts:
         try:
-            counts |= {thing.id: count for thing, count in read_side(tx, side_of([text]))}
+            counts |= {thing.id: count for thing, count in read_side(tx, parse_side([text]))}
         except StatwrightError as error:
             slips.append(str(error))
     return counts

@@ -10,8 +10,8 @@ from fastapi.responses import RedirectResponse
 from statwright.service.sharing import permissions
 from statwright.web.forms import fields
 from statwright.web.pages.listing import PageNumber
-from statwright.web.pages.routes import Context, Pages
-from statwright.web.web_user import GM, Anyone
+from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.web_user import GM, AnyPerson
 
 _ITEMS = 50
 
@@ -19,14 +19,14 @@ pages = Pages()
 
 
 @pages("/games", "games.html")
-def games(user: Anyone) -> Context | Response:
+def games(user: AnyPerson) -> TemplateContext | Response:
     if not user.is_gm:
         return RedirectResponse(f"/games/{quote(user.own_ruleset())}")
     return {"games": user.campaign.games(), "choosing": False}
 
 
 @pages("/games/{ruleset}", "game.html")
-def game(user: Anyone, ruleset: str) -> Context:
+def game(user: AnyPerson, ruleset: str) -> TemplateContext:
     found = user.game(ruleset)
     settings = user.campaign.settings(found.id)
     return {
@@ -38,8 +38,8 @@ def game(user: Anyone, ruleset: str) -> Context:
 
 @pages("/games/{ruleset}/catalogue", "catalogue.html")
 def catalogue(
-    user: Anyone, ruleset: str, q: str = "", list: str = "", page: PageNumber = 1
-) -> Context:
+    user: AnyPerson, ruleset: str, q: str = "", list: str = "", page: PageNumber = 1
+) -> TemplateContext:
     found, campaign = user.game(ruleset), user.campaign
     offers = campaign.catalogue(found, list or None, q, _ITEMS, (page - 1) * _ITEMS)
     return {
@@ -54,7 +54,9 @@ def catalogue(
 
 
 @pages("/games/{ruleset}/{tool}", "tool.html")
-def tool(user: GM, ruleset: str, tool: Literal["generate", "optimize", "balance"]) -> Context:
+def tool(
+    user: GM, ruleset: str, tool: Literal["generate", "optimize", "balance"]
+) -> TemplateContext:
     found, table = user.game(ruleset), user.campaign.settings(ruleset)
     rules = found.ruleset.rules(table.options)
     return {

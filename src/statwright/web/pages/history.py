@@ -5,16 +5,16 @@ from typing import Annotated
 from fastapi import Query
 
 from statwright.web.pages.listing import PAGE_ROWS
-from statwright.web.pages.routes import Context, Pages
-from statwright.web.web_user import Playing
+from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.web_user import GMOrPlayer
 
 pages = Pages()
 
 
 @pages("/history", "history.html")
 def history(
-    user: Playing, who: int | None = None, before: Annotated[int | None, Query(ge=1)] = None
-) -> Context:
+    user: GMOrPlayer, who: int | None = None, before: Annotated[int | None, Query(ge=1)] = None
+) -> TemplateContext:
     campaign, one = user.campaign, user.subject(who)
     steps = campaign.history(one, PAGE_ROWS, before)
     return {

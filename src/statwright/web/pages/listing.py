@@ -16,7 +16,7 @@ _MOST_GROUPS = 60
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 
-class Listing(NamedTuple):
+class RosterPage(NamedTuple):
     """A page of the roster, with what chose it."""
 
     roster: Roster
@@ -28,9 +28,9 @@ class Listing(NamedTuple):
     pages: int
 
 
-def listing_of(
+def roster_page(
     user: WebUser, search: str, group: str, page: int, rows: int, but: Container[int] = ()
-) -> Listing:
+) -> RosterPage:
     with user.campaign.reading() as tx:
         groups = {each.name: len(each.members) for each in tx.groups()}
     # A group that is disbanded while its page is open gives way to everyone.
@@ -38,4 +38,4 @@ def listing_of(
     found = user.campaign.roster(search, group, rows, (page - 1) * rows, but=but)
     shown = dict(sorted(groups.items(), key=lambda item: item[0] != group)[:_MOST_GROUPS])
     in_order = {name: shown[name] for name in sorted(shown, key=fold)}
-    return Listing(found, search, group, in_order, page, -(-found.total // rows))
+    return RosterPage(found, search, group, in_order, page, -(-found.total // rows))

@@ -11,11 +11,11 @@ from statwright.language import types
 from statwright.language.syntax.tree import Number
 from statwright.rules.model.inputs import Input
 from statwright.web.api.rolls import named_odds
-from statwright.web.api.routes import Repeated
+from statwright.web.api.routes import QueryList
 from statwright.web.chart import make_chart
-from statwright.web.forms.fields import Field
-from statwright.web.pages.routes import Context, Pages
-from statwright.web.web_user import Playing
+from statwright.web.forms.fields import FormField
+from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.web_user import GMOrPlayer
 
 _ODDS_ROWS = 64
 # These arrive as they were typed, so that a slip in one is shown beside it.
@@ -27,22 +27,22 @@ pages = Pages()
 
 @pages("/odds", "odds.html", slow=True)
 def odds(
-    user: Playing,
-    e: Repeated = None,
+    user: GMOrPlayer,
+    e: QueryList = None,
     view: View = "exactly",
     depth: str = "",
     total: str = "",
     who: int | None = None,
-) -> Context:
+) -> TemplateContext:
     """Each `e` may hold several expressions, one to a line, as the page's own box does."""
     expressions = [line.strip() for text in e or () for line in text.splitlines() if line.strip()]
     slips: dict[str, str] = {}
-    most, wanted = _read(_DEPTH, depth, slips), _read(_TOTAL, total, slips)
+    most, wanted = _read_field(_DEPTH, depth, slips), _read_field(_TOTAL, total, slips)
     context = {
         "expressions": expressions,
         "view": view,
-        "depth": Field(_DEPTH, depth or None),
-        "total": Field(_TOTAL, total),
+        "depth": FormField(_DEPTH, depth or None),
+        "total": FormField(_TOTAL, total),
         "slips": slips,
         "who": who,
         "name": "" if who is None else user.campaign.get(user.one(who)).name,
@@ -70,7 +70,7 @@ def _chance(odds: dice.Odds, total: Number, view: View) -> Fraction:
     return {"exactly": at_least + at_most - 1, "at_least": at_least, "at_most": at_most}[view]
 
 
-def _read(asked: Input, typed: str, slips: dict[str, str]) -> Any:
+def _read_field(asked: Input, typed: str, slips: dict[str, str]) -> Any:
     try:
         return asked.read(typed) if typed.strip() else asked.default
     except StatwrightError as error:

@@ -10,19 +10,19 @@ from fastapi import Response
 from statwright.storage.author import acting_as
 from statwright.web import live
 from statwright.web.responses import render
-from statwright.web.router import Router
+from statwright.web.router import ThreadedRouter
 
 RECENT_STEPS = 8
 
-Context = dict[str, Any]
-_Page = Callable[..., Context | Response]
+TemplateContext = dict[str, Any]
+_Page = Callable[..., TemplateContext | Response]
 
 
 class Pages:
     """Routes whose handlers return what their template needs, or else a redirection."""
 
     def __init__(self) -> None:
-        self.router = Router(include_in_schema=False)
+        self.router = ThreadedRouter(include_in_schema=False)
 
     def __call__(self, path: str, template: str, *, slow: bool = False) -> Callable[[_Page], _Page]:
         """A `slow` page does not hold the campaign while it works, since writers would wait."""
@@ -32,7 +32,7 @@ class Pages:
             def endpoint(**arguments: Any) -> Response:
                 user = arguments["user"]
                 with acting_as(user.author), nullcontext() if slow else user.campaign.reading():
-                    seen = {"version": live.version(user), "revision": user.revision()}
+                    seen = {"version": live.visible_version(user), "revision": user.revision()}
                     context = handler(**arguments)
                 if isinstance(context, Response):
                     return context

@@ -1,9 +1,9 @@
 """The fight: as the GM runs it, and as a shared screen shows it."""
 
 from statwright.web.forms import offers
-from statwright.web.pages.listing import BENCH_ROWS, PageNumber, listing_of
-from statwright.web.pages.routes import RECENT_STEPS, Context, Pages
-from statwright.web.web_user import GM, Showing
+from statwright.web.pages.listing import BENCH_ROWS, PageNumber, roster_page
+from statwright.web.pages.routes import RECENT_STEPS, Pages, TemplateContext
+from statwright.web.web_user import GM, GMOrScreen
 
 _MOST_FIGHTERS = 200
 _FEED = 30
@@ -12,10 +12,10 @@ pages = Pages()
 
 
 @pages("/tracker", "tracker.html")
-def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Context:
+def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> TemplateContext:
     campaign, fight = user.campaign, user.campaign.fight()
     members = fight.members if fight else []
-    listing = listing_of(user, q, group, page, BENCH_ROWS, but={each.id for each in members})
+    listing = roster_page(user, q, group, page, BENCH_ROWS, but={each.id for each in members})
     shown = {each.ruleset for each in listing.roster.rows if each.pools}
     shown |= {each.ruleset for each in members}
     turn = next((place for place, each in enumerate(members) if each.acting), 0)
@@ -43,5 +43,5 @@ def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Con
 
 
 @pages("/screen", "screen.html")
-def screen(user: Showing) -> Context:
+def screen(user: GMOrScreen) -> TemplateContext:
     return {"seen": user.campaign.seen_fight()}

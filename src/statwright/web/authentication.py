@@ -6,16 +6,16 @@ from statwright.service.sharing import links
 from statwright.storage.links import Link
 
 
-class Admission:
+class Authenticator:
     """It remembers the GM's link, since a backup that is moved over the campaign has none."""
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
         self.gm: Link | None = links.gm_link(campaign)
 
-    def of_program(self, token: str) -> Link | None:
+    def link_for_bearer_token(self, token: str) -> Link | None:
         try:
-            self.gm = links.keep_gm_link(self._campaign, self.gm)
+            self.gm = links.restore_gm_link(self._campaign, self.gm)
             return links.resolve(self._campaign, token)
         except CampaignError:
             # The GM is told the cause, and can restore a backup.
@@ -23,9 +23,9 @@ class Admission:
                 return self.gm
             raise
 
-    def of_browser(self, token: str, cookie: str) -> Link | None:
+    def link_for_browser(self, token: str, cookie: str) -> Link | None:
         """An invitation gives each browser a link of its own, and the same one each time."""
-        link = self.of_program(token)
+        link = self.link_for_bearer_token(token)
         if link and link.is_open_invitation:
             return links.accept(self._campaign, link, held=cookie)
         return link

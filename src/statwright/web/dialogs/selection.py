@@ -18,21 +18,21 @@ Ids = Annotated[list[int] | None, Query()]
 _Part = TypeVar("_Part")
 
 
-class Chosen:
+class Selection:
     """The characters that a dialog is about. Its form is drawn from the first one's game."""
 
     def __init__(self, user: WebUser, who: list[int] | None) -> None:
         if not who:
             raise InputError("Tick at least one character first.")
         with acting_as(user.author):
-            self._visit, self.everyone = user, user.campaign.select(user.who(who))
+            self._user, self.everyone = user, user.campaign.select(user.who(who))
         self.first: Character = self.everyone[0].character
         self.rules = self.first.state.rules
 
     def render(self, dialog: str, **context: Any) -> Response:
         return render(
             f"dialogs/{dialog}.html",
-            self._visit,
+            self._user,
             who=[saved.id for saved in self.everyone],
             names=fields.names_of(saved.character for saved in self.everyone),
             saved=self.everyone[0],
@@ -41,13 +41,13 @@ class Chosen:
         )
 
 
-def part_of(what: str, key: str, parts: Mapping[str, _Part]) -> _Part:
+def find_by_key(what: str, key: str, parts: Mapping[str, _Part]) -> _Part:
     if key not in parts:
         raise UnknownNameError.among(what, key, parts)
     return parts[key]
 
 
-def other_names(user: WebUser) -> list[str]:
+def suggested_names(user: WebUser) -> list[str]:
     """Names to suggest for an opponent or a source: the fight's, or else the roster's first."""
     if not user.is_gm:
         return []

@@ -16,7 +16,7 @@ from statwright.child_process import is_wanted
 from statwright.errors import CampaignError, LimitError, RefusedError
 from statwright.service.request import Request
 from statwright.threads import in_thread
-from statwright.web.admission import Admission
+from statwright.web.authentication import Authenticator
 from statwright.web.responses import render
 from statwright.web.web_user import Site, WebUser
 
@@ -45,42 +45,49 @@ _HEADERS = [
 ]
 
 
-class Gate:
+class SecurityMiddleware:
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app, self._site = app, site
         address, machine = urlsplit(site.address), socket.gethostname().lower()
         self._names = {address.hostname, machine, f"{machine}.local"}
         # Browsers share cookies between ports, and two campaigns may be served at once.
         self._cookie = f"statwright-{address.port}"
-        self._admission = Admission(site.campaign) if site.shared else None
+        self._authenticator = Authenticator(site.campaign) if site.shared else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        user = scope["user"] = _arriving(self._site, headers)
+        user = scope["user"] = _user_from_headers(self._site, headers)
 
-        async def stamped(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                if self._admission and user.handed and user.handed.role == "gm":
-                    self._admission.gm = user.handed
-                message["headers"] = [*message["headers"], *self._headers(scope["path"], user)]
+                if (
+                    self._authenticator
+                    and user.new_cookie_link
+                    and user.new_cookie_link.role == "gm"
+                ):
+                    self._authenticator.gm = user.new_cookie_link
+                message["headers"] = [
+                    *message["headers"],
+                    *self._response_headers(scope["path"], user),
+                ]
             await send(message)
 
-        answer = self._foreign(headers)
+        answer = self._refuse_other_sites(headers)
         if not (answer or scope["path"].startswith(_STATIC)):
-            answer = await self._identify(scope["path"], headers, user)
-        if answer := answer or _oversized(scope["path"], headers, user):
-            return await answer(scope, receive, stamped)
+            answer = await self._authenticate(scope["path"], headers, user)
+        if answer := answer or _refuse_oversized(scope["path"], headers, user):
+            return await answer(scope, receive, send_with_headers)
         # A child process that works for this request stops when the client or the server does.
         messages: asyncio.Queue[Message] = asyncio.Queue(1)
         left, stopping = asyncio.Event(), self._site.stopping
         is_wanted.set(lambda: not (left.is_set() or stopping.is_set()))
-        listening = asyncio.create_task(_relay(receive, messages, left))
+        listening = asyncio.create_task(_watch_for_disconnect(receive, messages, left))
         try:
-            await self._app(scope, messages.get, stamped)
+            await self._app(scope, messages.get, send_with_headers)
         finally:
             listening.cancel()
 
-    def _foreign(self, headers: Headers) -> Response | None:
+    def _refuse_other_sites(self, headers: Headers) -> Response | None:
         host = headers.get("host", "").lower()
         name = match[1] if (match := _HOST.fullmatch(host)) else ""
         # Another site can point its own name at this machine, but cannot be an address.
@@ -93,40 +100,44 @@ class Gate:
             return PlainTextResponse("Statwright does not answer other sites.", 403)
         return None
 
-    async def _identify(self, path: str, headers: Headers, user: WebUser) -> Response | None:
+    async def _authenticate(self, path: str, headers: Headers, user: WebUser) -> Response | None:
         joining = path.startswith(_JOIN)
-        if admission := self._admission:
+        if authenticator := self._authenticator:
             cookie = cookie_parser(headers.get("cookie", "")).get(self._cookie, "")
             scheme, _, token = headers.get("authorization", "").partition(" ")
             try:
                 if scheme.lower() == "bearer" and not joining:
-                    user.link = await in_thread(admission.of_program, token.strip())
+                    user.link = await in_thread(authenticator.link_for_bearer_token, token.strip())
                 else:
                     token = path.removeprefix(_JOIN) if joining else cookie
-                    user.link = await in_thread(admission.of_browser, token, cookie)
+                    user.link = await in_thread(authenticator.link_for_browser, token, cookie)
                     if user.link and (joining or user.link.token != cookie):
-                        user.handed = user.link
+                        user.new_cookie_link = user.link
             except CampaignError:
                 message = "The campaign cannot be read. Tell the GM."
-                return _shut_out(user, 503, "The table is closed", message)
+                return _access_denied(user, 503, "The table is closed", message)
             except (RefusedError, LimitError) as error:
-                return _shut_out(user, 401, "You need another invitation", str(error))
+                return _access_denied(user, 401, "You need another invitation", str(error))
             if user.link is None:
                 message = "This table needs a link that is still in use. Ask the GM for one."
                 heading = "Your link does not work any more" if token else "You need a link"
-                return _shut_out(user, 401, heading, message)
+                return _access_denied(user, 401, heading, message)
         # The secret moves to a cookie, so that no address on screen or in a bookmark holds it.
         return RedirectResponse("/", 303) if joining else None
 
-    def _headers(self, path: str, user: WebUser) -> list[tuple[bytes, bytes]]:
+    def _response_headers(self, path: str, user: WebUser) -> list[tuple[bytes, bytes]]:
         added = [(b"cache-control", b"no-cache" if path.startswith(_STATIC) else b"no-store")]
-        if user.handed:
+        if user.new_cookie_link:
             terms = f"Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax"
-            added.append((b"set-cookie", f"{self._cookie}={user.handed.token}; {terms}".encode()))
+            added.append(
+                (b"set-cookie", f"{self._cookie}={user.new_cookie_link.token}; {terms}".encode())
+            )
         return _HEADERS + added
 
 
-async def _relay(receive: Receive, messages: asyncio.Queue[Message], left: asyncio.Event) -> None:
+async def _watch_for_disconnect(
+    receive: Receive, messages: asyncio.Queue[Message], left: asyncio.Event
+) -> None:
     """Go on listening after the app has stopped, so as to hear the client hang up."""
     while True:
         if (message := await receive())["type"] == "http.disconnect":
@@ -134,7 +145,7 @@ async def _relay(receive: Receive, messages: asyncio.Queue[Message], left: async
         await messages.put(message)
 
 
-def _arriving(site: Site, headers: Headers) -> WebUser:
+def _user_from_headers(site: Site, headers: Headers) -> WebUser:
     # A browser lists many types when it follows a link. The scripts ask for HTML alone.
     accepted = headers.get("accept", "")
     seen, answers = headers.get("statwright-seen", ""), headers.get("statwright-answers", "")
@@ -152,7 +163,7 @@ def _arriving(site: Site, headers: Headers) -> WebUser:
     )
 
 
-def _shut_out(user: WebUser, status: int, heading: str, message: str) -> Response:
+def _access_denied(user: WebUser, status: int, heading: str, message: str) -> Response:
     if user.navigating:
         response = render("shut.html", user, status, heading=heading, message=message)
     else:
@@ -162,7 +173,7 @@ def _shut_out(user: WebUser, status: int, heading: str, message: str) -> Respons
     return response
 
 
-def _oversized(path: str, headers: Headers, user: WebUser) -> Response | None:
+def _refuse_oversized(path: str, headers: Headers, user: WebUser) -> Response | None:
     if "transfer-encoding" in headers:
         return PlainTextResponse("Send the request with a Content-Length.", 411)
     most = _UPLOADS.get(path, REQUEST_BYTES) if user.is_gm else REQUEST_BYTES
