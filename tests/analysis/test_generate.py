@@ -169,6 +169,6 @@ def test_a_method_with_no_budget_at_all_takes_one():
     ],
 )
 def test_what_cannot_be_generated_ends_with_the_reason(game, how, message, monkeypatch):
-    monkeypatch.setattr(limits, "FRUITLESS_DRAWS", 200_000)
+    monkeypatch.setattr(limits, "DRAWS_BEFORE_GIVING_UP", 200_000)
     with pytest.raises(sw.StatwrightError, match=message):
         generate(game, seed=1, **how)

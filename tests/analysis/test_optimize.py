@@ -77,9 +77,9 @@ def test_optima_of_random_goals_equal_brute_force(name, goal, require):
 
 @pytest.mark.parametrize(("block", "width"), [(7, 4), (40, 30), (20, 1000)])
 def test_a_search_too_wide_to_hold_at_once_finds_the_same(block, width, monkeypatch):
-    monkeypatch.setattr(search, "_BLOCK", block)
-    monkeypatch.setattr(search, "_WIDTH", width)
-    monkeypatch.setattr(search, "_FEW", 0)
+    monkeypatch.setattr(search, "_BLOCK_SIZE", block)
+    monkeypatch.setattr(search, "_MOST_HELD", width)
+    monkeypatch.setattr(search, "_SMALL_BATCH", 0)
     for goal in GOALS:
         check_against_brute_force("steep", goal)
         check_against_brute_force("limits", goal, ["hoard / (grace + 1) > luck"])
@@ -88,7 +88,7 @@ def test_a_search_too_wide_to_hold_at_once_finds_the_same(block, width, monkeypa
 @settings(max_examples=60)
 @given(st.sampled_from(SMALL), NUMBERS | st.sampled_from(GOALS))
 def test_dropping_hopeless_builds_loses_none_of_the_best(name, goal):
-    with patch.object(limits, "QUICK_WORK", 0), patch.object(search, "_FEW", 0):
+    with patch.object(limits, "QUICK_WORK", 0), patch.object(search, "_SMALL_BATCH", 0):
         check_against_brute_force(
             name, f"{goal} + might * luck - wits * grace" if "==" not in goal else goal
         )
@@ -170,7 +170,7 @@ def test_spending_counts_every_build_whether_or_not_prices_have_gaps(prices, bud
     spending = BudgetGraph(costs, unit * budget, exact=exact)
     totals = [n for n in map(sum, product(*prices)) if (n == budget if exact else n <= budget)]
     assert spending.totals[-1].tolist() == sorted({unit * total for total in totals})
-    assert spending.ways[0][0] == len(totals)
+    assert spending.completions[0][0] == len(totals)
 
 
 def test_a_goal_may_be_a_chance():
