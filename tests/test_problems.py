@@ -54,11 +54,15 @@ def test_no_code_searches_the_wording_of_a_message():
 def test_each_interface_words_a_remedy_for_itself():
     error = sw.ConflictError("Ada is here.", remedy=Remedy("existing", ("skip", "keep", "rename")))
     assert str(error) == "Ada is here. Set 'existing' to skip, keep or rename."
-    assert error.worded(flag_advice) == "Ada is here. Use --existing skip, keep or rename."
+    assert error.describe(flag_advice) == "Ada is here. Use --existing skip, keep or rename."
 
 
 def test_a_fault_keeps_its_fields_when_it_is_passed_on():
-    error = sw.UnknownNameError.among("value", "strenth", ["strength"]).under("Bo").about("amount")
+    error = (
+        sw.UnknownNameError.among("value", "strenth", ["strength"])
+        .with_prefix("Bo")
+        .with_key("amount")
+    )
     error = pickle.loads(pickle.dumps(error))
     assert type(error) is sw.UnknownNameError
     assert str(error).startswith("Bo: There is no value")

@@ -67,11 +67,11 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     suggestion: str = ""
     remedy: Remedy | None = None
 
-    def under(self, place: str) -> "Problem":
+    def with_prefix(self, place: str) -> "Problem":
         """The same fault, introduced by where or to whom it happened."""
         return structs.replace(self, message=f"{place}: {self.message}")
 
-    def worded(self, advise: "AdviceFormatter") -> str:
+    def describe(self, advise: "AdviceFormatter") -> str:
         said = f"{self.message} {advise(self)}".rstrip()
         if not self.file:
             return said
@@ -79,7 +79,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
         return f"{', '.join(filter(None, place))}: {said}"
 
     def __str__(self) -> str:
-        return self.worded(plain_advice)
+        return self.describe(plain_advice)
 
 
 # What an interface tells its reader to do about a problem, if anything.
@@ -114,11 +114,11 @@ class StatwrightError(Exception):
         super().__init__(problem.message)
         self.problem = structs.replace(problem, **fields)
 
-    def under(self, place: str) -> Self:
+    def with_prefix(self, place: str) -> Self:
         """The same error, introduced by where or to whom it happened."""
-        return self._with(self.problem.under(place))
+        return self._with(self.problem.with_prefix(place))
 
-    def about(self, key: str) -> Self:
+    def with_key(self, key: str) -> Self:
         """The same error, laid at the field that was being read."""
         return self._with(structs.replace(self.problem, key=key))
 
@@ -131,11 +131,11 @@ class StatwrightError(Exception):
     def problems(self) -> tuple[Problem, ...]:
         return (self.problem,)
 
-    def worded(self, advise: AdviceFormatter) -> str:
-        return self.problem.worded(advise)
+    def describe(self, advise: AdviceFormatter) -> str:
+        return self.problem.describe(advise)
 
     def __str__(self) -> str:
-        return self.worded(plain_advice)
+        return self.describe(plain_advice)
 
 
 @contextmanager
@@ -144,7 +144,7 @@ def blame_field(key: str) -> Iterator[None]:
     try:
         yield
     except StatwrightError as error:
-        raise error.about(key) from None
+        raise error.with_key(key) from None
 
 
 class InputError(StatwrightError):
@@ -219,8 +219,8 @@ class ExpressionError(StatwrightError):
     def reason(self) -> str:
         return self.problem.message
 
-    def worded(self, advise: AdviceFormatter) -> str:
-        reason = super().worded(advise)
+    def describe(self, advise: AdviceFormatter) -> str:
+        reason = super().describe(advise)
         if not (self.text and self.column):
             return reason
         start = max(0, self.column - 50)
@@ -246,8 +246,8 @@ class ProblemsError(StatwrightError):
     def problems(self) -> tuple[Problem, ...]:
         return self._problems
 
-    def worded(self, advise: AdviceFormatter) -> str:
-        lines = [self.heading, *(f"- {each.worded(advise)}" for each in self.problems)]
+    def describe(self, advise: AdviceFormatter) -> str:
+        lines = [self.heading, *(f"- {each.describe(advise)}" for each in self.problems)]
         return "\n".join(filter(None, [*lines, advise(self.problem)]))
 
 

@@ -48,7 +48,7 @@ def read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value
     try:
         return _read_value(state, wanted, typed, dealer)
     except StatwrightError as error:
-        raise error.about(wanted.key) from None
+        raise error.with_key(wanted.key) from None
 
 
 def _read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value:

@@ -54,7 +54,7 @@ def _run(args: Sequence[str] | None) -> int:
     except click.ClickException as error:
         print_error(error.format_message())
     except StatwrightError as error:
-        print_error(error.worded(flag_advice))
+        print_error(error.describe(flag_advice))
     except MemoryError:
         print_error("There is not enough memory for that.")
     except (OutputError, OSError) as error:

@@ -69,7 +69,7 @@ class Intake(Account, kw_only=True):
         try:
             yield
         except StatwrightError as error:
-            self.problems += [each.under(place) for each in error.problems]
+            self.problems += [each.with_prefix(place) for each in error.problems]
 
 
 def read_file(path: FileName) -> bytes:

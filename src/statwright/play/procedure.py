@@ -73,7 +73,7 @@ class Calling(NamedTuple):
         except StatwrightError as error:
             if who == by or error.problem.who:
                 raise
-            raise error.under(state.record.name) from None
+            raise error.with_prefix(state.record.name) from None
 
 
 class Performance(Turn):

@@ -68,7 +68,7 @@ def change_each(
             name = saved.character.name
             if len(targets) == 1 or error.problem.who == name:
                 raise
-            raise error.under(name) from None
+            raise error.with_prefix(name) from None
         if isinstance(result, Character):
             result = result, compare(saved.character.state, result.state)
         after, report = result

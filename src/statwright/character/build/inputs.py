@@ -90,7 +90,7 @@ class Entering:
         try:
             yield
         except StatwrightError as error:
-            self.problems.append(error.about(key).problem)
+            self.problems.append(error.with_key(key).problem)
 
     def _enter(self, definition: Definition, typed: Any) -> None:
         key, rules = definition.key, self.rules

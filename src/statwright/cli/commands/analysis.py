@@ -76,9 +76,7 @@ def generate_command(
         made = campaign.generate(game, count, group=group, **how)
     else:
         with progress_bar("Generating", count) as advance:
-            made = campaign.generate_file(
-                out, game, count, force=force, progress_bar=advance, **how
-            )
+            made = campaign.generate_file(out, game, count, force=force, progress=advance, **how)
     emit(made, lambda: _generated_lines(made))
 
 

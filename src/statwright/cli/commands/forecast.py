@@ -63,5 +63,5 @@ def forecast_command(
             advance(round(done * _STEPS) - shown)
             shown = round(done * _STEPS)
 
-        result = campaign.forecast(*sides, **asked, variant=rules, plot=plot, progress_bar=report)
+        result = campaign.forecast(*sides, **asked, variant=rules, plot=plot, progress=report)
     emit(result, lambda: paragraphs(forecast_lines(result), wrap(f"Wrote {plot}.") if plot else []))

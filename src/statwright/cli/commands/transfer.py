@@ -151,7 +151,7 @@ def import_command(file: str, ruleset: str | None, columns: bool, **how: Any) ->
         emit(found, lambda: _column_lines(found))
         return
     with _import_progress() as report:
-        done = campaign.import_file(file, ruleset=game, progress_bar=report, **how)
+        done = campaign.import_file(file, ruleset=game, progress=report, **how)
     emit(done, lambda: _import_lines(done))
 
 
@@ -192,7 +192,7 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
             yield from wrap(f"{place}{verb[done.dry_run]} {abbreviate_names(names)}.")
     if done.bad_rows:
         yield yellow("Would leave out:" if done.dry_run else "Left out:")
-        yield from _warning_lines([f"- {each.worded(flag_advice)}" for each in done.bad_rows])
+        yield from _warning_lines([f"- {each.describe(flag_advice)}" for each in done.bad_rows])
     if done.rulesets:
         stored = "Would store" if done.dry_run else "Stored"
         yield from wrap(f"{stored} the rules of {abbreviate_names(done.rulesets)}.")
@@ -202,12 +202,8 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
         yield from wrap(dim(f"Read{through} as {done.encoding}{sample}."))
     if done.printed_columns:
         yield from wrap(dim(f"Taken as printed: {abbreviate_names(done.printed_columns)}."))
-    if done.derived_columns:
-        yield from wrap(
-            dim(
-                f"Not read, since the rules work them out: {abbreviate_names(done.derived_columns)}."
-            )
-        )
+    if derived := abbreviate_names(done.derived_columns):
+        yield from wrap(dim(f"Not read, since the rules work them out: {derived}."))
     unused = [f"Columns not used: {', '.join(done.unused_columns)}."] if done.unused_columns else []
     if done.left_behind:
         fields = (f"{name} ({count:,})" for name, count in done.left_behind.items())

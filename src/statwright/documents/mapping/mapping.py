@@ -52,7 +52,7 @@ class Reading:
                 if (value := source.read(start, self.meter, self.used)) is not None:
                     found[key] = value
             except InputError as error:
-                raise error.under(key) from None
+                raise error.with_prefix(key) from None
         return found
 
     def named(self, rule: _Rule) -> Iterator[tuple[str, Found]]:
@@ -167,7 +167,7 @@ def _with_entry(
         reading.notices.append(f"Left behind: a second entry called {shortened(name)}.")
     except StatwrightError as error:
         if not spec.amend:
-            raise error.under(shortened(name)) from None
+            raise error.with_prefix(shortened(name)) from None
         unfit = ", ".join(f"{key} '{shortened(show_value(each))}'" for key, each in fields.items())
         reading.notices.append(f"Left behind, since it does not fit {shortened(name)}: {unfit}.")
     return character

@@ -84,7 +84,9 @@ class RosterReader:
             kept = old.options if old and old.ruleset == game.id and not cells["options"] else ()
             chosen = self._options(game, cells["options"], kept)
         except StatwrightError as error:
-            self._intake.problems.append(error.problem.under(self._header.place(place, at_fault)))
+            self._intake.problems.append(
+                error.problem.with_prefix(self._header.place(place, at_fault))
+            )
             return None
         if self._how.options:
             chosen = game.ruleset.choose([*chosen, *self._how.options])

@@ -107,7 +107,7 @@ class RowMaker:
             problems = [each for each in problems if each.key not in self._adjusted]
         # A maximum may have come from its pool's column.
         intake.problems += [
-            p.under(places.get(p.key) or places.get(p.key.removesuffix(".max"), place))
+            p.with_prefix(places.get(p.key) or places.get(p.key.removesuffix(".max"), place))
             for p in problems
         ]
         if build.state and not intake.problems[known:]:
@@ -178,7 +178,7 @@ class RowMaker:
                     )
                 places[key] = f"{row}, {place}"
             except StatwrightError as error:
-                self._intake.problems.append(error.problem.under(f"{row}, {place}"))
+                self._intake.problems.append(error.problem.with_prefix(f"{row}, {place}"))
         return typed
 
 

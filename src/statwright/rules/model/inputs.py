@@ -69,7 +69,7 @@ class Input(Struct, kw_only=True):
         try:
             return self._read(typed)
         except InputError as error:
-            raise error.about(self.key) from None
+            raise error.with_key(self.key) from None
 
     def _read(self, typed: Any) -> Value:
         if type(typed) is int and self.type.numeric:

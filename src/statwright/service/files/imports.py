@@ -231,11 +231,13 @@ def _plan_names(
             record, status = structs.replace(record, name=names.after(record.name)), "renamed"
         elif key in places:
             twice = f"{record.name} is also in {places[key].lower()}."
-            intake.problems.append(_name_in_use(twice, "rename").under(place))
+            intake.problems.append(_name_in_use(twice, "rename").with_prefix(place))
             continue
         elif key in taken and existing == "refuse":
             in_use = f"The name {record.name} is in use."
-            intake.problems.append(_name_in_use(in_use, "skip", "replace", "rename").under(place))
+            intake.problems.append(
+                _name_in_use(in_use, "skip", "replace", "rename").with_prefix(place)
+            )
             continue
         elif key in taken:
             status = "skipped" if existing == "skip" else "replaced"

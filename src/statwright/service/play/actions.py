@@ -182,7 +182,7 @@ def _take_action(
         except StatwrightError as error:
             name = taker.character.name
             raise (
-                error.under(name) if takers[1:] and error.problem.who != name else error
+                error.with_prefix(name) if takers[1:] and error.problem.who != name else error
             ) from None
         states |= played.scene.states
         events += played.events

@@ -141,7 +141,7 @@ def _apply_moves(game: Game, build: Build, recipe: Recipe) -> tuple[Build, Statw
             character, last = character.perform(move.action, move.params, dealer)[0], None
         except StatwrightError as error:
             last = error
-            refused.append(error.about("moves").problem)
+            refused.append(error.with_key("moves").problem)
     return _reviewed_again(build, character.state, refused), last
 
 
@@ -154,7 +154,9 @@ def _add_entries(
     own_effects = _allows_own_effects(method, invitation)
     state, refused = purchases.with_picks(build.state, recipe.entries, own_effects=own_effects)
     unfit = [RefusedEntry(place, recipe.entries[place], error) for place, error in refused.items()]
-    problems = [each.error.about("entries").under(each.pick.name[:40]).problem for each in unfit]
+    problems = [
+        each.error.with_key("entries").with_prefix(each.pick.name[:40]).problem for each in unfit
+    ]
     if method.play and (late := purchases.printed_values_that_read_entries(state, recipe.values)):
         # A printed Armor Class counts the armor already, so it is set again now that that is worn.
         again = revise(game.ruleset, state, late, None, None)

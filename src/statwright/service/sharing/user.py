@@ -82,7 +82,7 @@ class User:
             with self.campaign.reading() as tx:
                 return tx.thing(named).id
         except UnknownNameError as error:
-            raise error.about(field) from None
+            raise error.with_key(field) from None
 
     def one(self, named: One, *, in_sight: bool = False) -> One:
         if self.is_gm:

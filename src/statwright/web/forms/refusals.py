@@ -52,19 +52,19 @@ def word_refusal(error: Exception, message: str = "") -> Refusal:
         parts = [part for problem in error.problems for part in _problem_parts(problem)]
         advice = [RefusalPart(_advice(error.problem))] if error.problem.remedy else []
         return Refusal(message, advice + parts[:_MOST_PARTS], max(0, len(parts) - _MOST_PARTS))
-    return Refusal("", _problem_parts(error.problem, error.worded(_advice)))
+    return Refusal("", _problem_parts(error.problem, error.describe(_advice)))
 
 
 def _problem_parts(problem: Problem, text: str = "") -> list[RefusalPart]:
     if problem.file:
         # Its key is a place in that file.
-        return [RefusalPart(problem.worded(_advice))]
+        return [RefusalPart(problem.describe(_advice))]
     if problem.key in problem.missing:
         return [
             RefusalPart(_VALIDATION_WORDING["missing"], key, after_label=True)
             for key in problem.missing
         ]
-    brief = problem.worded(_advice)
+    brief = problem.describe(_advice)
     return [RefusalPart(text or brief, problem.key, brief=brief if text not in ("", brief) else "")]
 
 

@@ -102,7 +102,7 @@ class Rehearsal:
             except EntangledError:
                 script = rehearse(False)
         except StatwrightError as error:
-            raise error.under(f"{actor.name}'s {option.label}") from None
+            raise error.with_prefix(f"{actor.name}'s {option.label}") from None
         personal = any(map(_is_personal, (x for both in script.outcomes for c in both for x in c)))
         if memo.keep(pair if personal else None, states, script):
             self.actors.take_in(memo.lenses[0].reads)
