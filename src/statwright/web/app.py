@@ -26,5 +26,5 @@ def make_app(site: Site) -> ASGIApp:
         app.include_router(router)
     app.mount("/static", StaticFiles())
     for kind in (StatwrightError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, faults.answer)
+        app.add_exception_handler(kind, faults.error_response)
     return SecurityMiddleware(app, site)
