@@ -5,14 +5,14 @@ import threading
 import pytest
 
 import statwright as sw
-from statwright.documents.files import whole_file
+from statwright.documents.files import atomic_write
 
 
 def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path):
     (path := tmp_path / "old.csv").write_text("old")
     with (
         pytest.raises(sw.FileError, match="no space left"),
-        whole_file(path, campaign=None, force=True) as draft,
+        atomic_write(path, campaign=None, force=True) as draft,
     ):
         draft.write_text("half")
         raise OSError(28, "No space left on device")
@@ -32,7 +32,7 @@ def test_a_file_is_replaced_only_by_force_and_keeps_its_permissions(party, tmp_p
 
 def test_a_file_that_appears_meanwhile_is_not_replaced(tmp_path):
     path = tmp_path / "new.csv"
-    with pytest.raises(sw.ConflictError), whole_file(path, campaign=None):
+    with pytest.raises(sw.ConflictError), atomic_write(path, campaign=None):
         path.write_text("theirs")
     assert path.read_text() == "theirs"
 

@@ -134,6 +134,6 @@ def test_generate_writes_what_export_would(campaign, tmp_path, monkeypatch, kind
         assert cells(path.read_bytes()) == cells(exported)
     else:
         assert path.read_bytes() == exported
-    monkeypatch.setattr("statwright.documents.intake.IMPORT_CHARACTERS", 4)
+    monkeypatch.setattr("statwright.documents.parsed_file.IMPORT_CHARACTERS", 4)
     [notice] = campaign.generate_file(path, "dnd-5e", 5, force=True).notices
     assert "too large to import" in notice

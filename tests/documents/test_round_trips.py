@@ -13,7 +13,7 @@ from msgspec import structs
 
 import statwright as sw
 from statwright.documents.export_formats import render
-from statwright.documents.roster.cells import guard, unguard
+from statwright.documents.roster.cells import escape_cell, unescape_cell
 from statwright.documents.roster.columns import roster_columns
 from tests.support import GAMES, characters, inline_game
 
@@ -148,7 +148,7 @@ def test_no_text_is_a_formula():
 
 @given(TEXTS)
 def test_the_guard_is_undone(text):
-    assert unguard(guard(text)) == text
+    assert unescape_cell(escape_cell(text)) == text
 
 
 def test_text_too_long_for_excel_is_refused_rather_than_cut():

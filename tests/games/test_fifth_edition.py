@@ -13,7 +13,7 @@ from statwright.play.moves import on_others
 from statwright.play.order import Member, Order
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene
-from statwright.views.feed import Witness, lines_of
+from statwright.views.feed import FeedWriter, feed_lines
 
 ROOT = Path(__file__).parents[2]
 SAVED = ROOT / "tests" / "formats" / "1" / "fifth-edition.json"
@@ -340,8 +340,8 @@ def test_the_table_is_told_what_is_true_of_the_damage(defense, told):
     brand = {"weapon": "Brand", "roll": 15}
     scene = Scene({1: ada.state, 2: imp.state})
     played = perform(scene, 1, ada.action("attack"), brand, Dealer(0), [2])
-    seen = Witness(Order((Member(1, None), Member(2, None)))).account(played.events, [])
-    assert lines_of(seen, {1: "Ada", 2: "Imp"}, 1)[1] == f"Imp {told}."
+    seen = FeedWriter(Order((Member(1, None), Member(2, None)))).account(played.events, [])
+    assert feed_lines(seen, {1: "Ada", 2: "Imp"}, 1)[1] == f"Imp {told}."
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from statwright.character.dealer import Dealer
 from statwright.play.events import Struck
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene, is_out, points
-from statwright.views.action_odds import prospects
+from statwright.views.action_odds import action_prospects
 from tests.play.conftest import SKIRMISH
 
 
@@ -93,7 +93,7 @@ def test_odds_equal_the_enumeration_of_play(steps, opposed, blessed, targets):
     plays = list(every_play(play))
     refused = sum(chance for chance, played in plays if played is None)
     try:
-        found = prospects(scene, 0, action, {}, on)
+        found = action_prospects(scene, 0, action, {}, on)
     except sw.RefusedError:
         assert refused == 1
         return

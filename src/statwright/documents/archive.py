@@ -8,9 +8,9 @@ from msgspec import Meta, Struct, json, structs
 from statwright.authoring.load import from_text, stored
 from statwright.character.record import FORMAT, Record
 from statwright.decoding import converted
-from statwright.documents.inspection import admit
-from statwright.documents.intake import Arrival, Intake
-from statwright.documents.roster.instructions import Instructions
+from statwright.documents.import_options import ImportOptions
+from statwright.documents.parsed_file import ParsedCharacter, ParsedFile
+from statwright.documents.validation import validate_record
 from statwright.errors import FileError, InputError
 from statwright.facade.character import Character
 
@@ -26,7 +26,7 @@ class Archive(Struct, forbid_unknown_fields=True):
     ] = {}
 
 
-class _Envelope(Struct):
+class _UnparsedArchive(Struct):
     """An archive whose characters are still to be read, so that each can fail by itself."""
 
     format: int
@@ -37,16 +37,16 @@ class _Envelope(Struct):
 def write_schema() -> bytes:
     """The format as a JSON Schema."""
     dialect = "https://json-schema.org/draft/2020-12/schema"
-    return _indented({"$schema": dialect, **json.schema(Archive)})
+    return _indented_json({"$schema": dialect, **json.schema(Archive)})
 
 
 def write_archive(characters: Sequence[Character]) -> bytes:
     own = {c.game.id: c.game.ruleset.text for c in characters if not c.game.ruleset.bundled}
     archive = Archive(3, [character.record for character in characters], own)
-    return _indented(archive)
+    return _indented_json(archive)
 
 
-def _indented(data: object) -> bytes:
+def _indented_json(data: object) -> bytes:
     return json.format(json.encode(data)) + b"\n"
 
 
@@ -55,7 +55,7 @@ def is_archive(data: object) -> bool:
     return isinstance(data, dict) and type(data.get("format")) is int
 
 
-def read_archive(data: dict[str, Any], how: Instructions) -> Intake:
+def read_archive(data: dict[str, Any], how: ImportOptions) -> ParsedFile:
     """The campaign supplies the games that the file does not carry, unless one was given."""
     if how.method != "entered" or how.options or how.formulas or how.ignore:
         raise InputError(
@@ -69,19 +69,19 @@ def read_archive(data: dict[str, Any], how: Instructions) -> Intake:
             + advice
         )
     try:
-        envelope, given = converted(data, _Envelope), how.game
+        envelope, given = converted(data, _UnparsedArchive), how.game
     except InputError as error:
         raise FileError(f"{how.file_name} is not a Statwright export. {error}") from None
-    intake = Intake()
+    parsed = ParsedFile()
     for key, source in envelope.rulesets.items():
         # JSON can hold half of a letter, which TOML cannot.
         game = from_text(source.encode(errors="replace").decode(), f"{key}.toml")
         # As its campaign stored it, so that no check made since then keeps it out.
-        intake.games[game.id] = stored(game.ruleset.text, game.id)
+        parsed.games[game.id] = stored(game.ruleset.text, game.id)
     if given:
-        intake.games[given.id] = given
-    for number, raw in enumerate(how.counting(envelope.characters), 1):
-        with intake.noting(place := f"Character {number}"):
+        parsed.games[given.id] = given
+    for number, raw in enumerate(how.with_progress(envelope.characters), 1):
+        with parsed.collect_problems(place := f"Character {number}"):
             record = converted(raw, Record)
             if envelope.format == FORMAT:
                 record = structs.replace(record, format=FORMAT)
@@ -89,7 +89,7 @@ def read_archive(data: dict[str, Any], how: Instructions) -> Intake:
                 raise InputError(
                     f"It does not play {given.name}, the game asked for.", key="ruleset"
                 )
-            game = intake.games.get(record.ruleset) or how.find_game(record.ruleset)
-            intake.games[game.id] = game
-            intake.arrivals.append(Arrival(place, *admit(game, record)))
-    return intake
+            game = parsed.games.get(record.ruleset) or how.find_game(record.ruleset)
+            parsed.games[game.id] = game
+            parsed.characters.append(ParsedCharacter(place, *validate_record(game, record)))
+    return parsed

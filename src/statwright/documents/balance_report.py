@@ -6,23 +6,23 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 # A number, or a fraction as plain data has it.
-Figure = int | float | Fraction | str
+PlainNumber = int | float | Fraction | str
 
 _CHART_WIDTH, _CHART_HEIGHT = 200, 56
 _LARGE = 10**9
 
 
-class Box(NamedTuple):
+class HistogramBar(NamedTuple):
     x: float
     width: float
     height: float
     title: str
 
 
-class Chart(NamedTuple):
+class Histogram(NamedTuple):
     """Histograms over one axis."""
 
-    series: list[list[Box]]
+    series: list[list[HistogramBar]]
     lowest: str
     highest: str
 
@@ -31,15 +31,15 @@ def render(report: Mapping[str, Any]) -> str:
     from statwright.documents.jinja import templates
 
     templates.filters |= {"figure": figure, "percent": percent, "amount": amount}
-    templates.filters |= {"alike": _alike, "chart": _chart, "number": _float}
+    templates.filters |= {"alike": _group_identical, "chart": _histogram, "number": _to_float}
     return templates.get_template("balance_report.html").render(
         report, width=_CHART_WIDTH, height=_CHART_HEIGHT
     )
 
 
-def figure(number: Figure, signed: bool = False) -> str:
+def figure(number: PlainNumber, signed: bool = False) -> str:
     """To two places at most, and in powers of ten where that would be long or would read as 0."""
-    size = _float(number)
+    size = _to_float(number)
     if size and not 0.005 <= abs(size) < _LARGE:
         text = f"{size:.3g}"
     else:
@@ -47,7 +47,7 @@ def figure(number: Figure, signed: bool = False) -> str:
     return f"+{text}" if signed and size > 0 else text
 
 
-def percent(share: Figure, signed: bool = False, places: int = 1) -> str:
+def percent(share: PlainNumber, signed: bool = False, places: int = 1) -> str:
     """Never 0% or 100% for what is only nearly so."""
     exact, least = Fraction(share), Fraction(1, 10 ** (places + 2))
     sign = "-" if exact < 0 else "+" if signed and exact else ""
@@ -58,15 +58,17 @@ def percent(share: Figure, signed: bool = False, places: int = 1) -> str:
     return f"{sign}{figure((abs(exact) / least + Fraction(1, 2)) // 1 * least * 100)}%"
 
 
-def amount(number: Figure, is_chance: bool, signed: bool = True) -> str:
+def amount(number: PlainNumber, is_chance: bool, signed: bool = True) -> str:
     return percent(number, signed) if is_chance else figure(number, signed)
 
 
-def _float(number: Figure) -> float:
+def _to_float(number: PlainNumber) -> float:
     return float(Fraction(number))
 
 
-def _alike(items: Sequence[Mapping[str, Any]]) -> list[tuple[list[str], Mapping[str, Any]]]:
+def _group_identical(
+    items: Sequence[Mapping[str, Any]],
+) -> list[tuple[list[str], Mapping[str, Any]]]:
     """Each distinct set of figures once, with the labels of all that have it."""
 
     def figures(item: Any) -> Any:
@@ -80,12 +82,12 @@ def _alike(items: Sequence[Mapping[str, Any]]) -> list[tuple[list[str], Mapping[
     return list(groups.values())
 
 
-def _chart(spreads: Sequence[Mapping[str, Any]]) -> Chart:
+def _histogram(spreads: Sequence[Mapping[str, Any]]) -> Histogram:
     bars = [bar for spread in spreads for bar in spread["bars"]]
     starts = sorted({Fraction(bar["low"]) for bar in bars})
     lowest, end = starts[0], max(Fraction(bar["high"]) for bar in bars)
     # A bar for a single outcome is as wide as the nearest two are apart.
-    steps = [_step(spread["bars"]) for spread in spreads]
+    steps = [_bar_spacing(spread["bars"]) for spread in spreads]
     least = min(filter(None, steps), default=0) or (end - lowest) / 8 or 1
     scale = _CHART_WIDTH / (max(end, starts[-1] + max(least, *steps)) - lowest)
     # A wider bar holds more outcomes, so it is its area that shows its share.
@@ -95,24 +97,24 @@ def _chart(spreads: Sequence[Mapping[str, Any]]) -> Chart:
     )
     series = [
         [
-            Box(
+            HistogramBar(
                 round(float((Fraction(bar["low"]) - lowest) * scale), 2),
                 round(max(0.86 * float((step or least) * scale), 0.8), 2),
                 round(max(_CHART_HEIGHT * bar["share"] * by / tallest, 0.5), 2),
-                f"{_outcomes(bar)}: {percent(bar['share'], places=2)}",
+                f"{_bar_label(bar)}: {percent(bar['share'], places=2)}",
             )
             for bar in spread["bars"]
         ]
         for spread, step, by in zip(spreads, steps, thinning, strict=True)
     ]
     ends = [Fraction(spread[side]) for spread in spreads for side in ("lowest", "highest")]
-    return Chart(series, figure(min(ends)), figure(max(ends)))
+    return Histogram(series, figure(min(ends)), figure(max(ends)))
 
 
-def _step(bars: Sequence[Mapping[str, Any]]) -> Fraction:
+def _bar_spacing(bars: Sequence[Mapping[str, Any]]) -> Fraction:
     starts = [Fraction(bar["low"]) for bar in bars]
     return min((b - a for a, b in pairwise(starts)), default=Fraction(0))
 
 
-def _outcomes(bar: Mapping[str, Any]) -> str:
+def _bar_label(bar: Mapping[str, Any]) -> str:
     return " to ".join(dict.fromkeys([figure(bar["low"]), figure(bar["high"])]))

@@ -4,23 +4,27 @@ import textwrap
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from statwright.documents.charts import COLORS, picture_of
-from statwright.documents.quotes import shortened
+from statwright.documents.charts import COLORS, render_figure
+from statwright.documents.quotes import shorten
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # A label, a chance, the number of its series or 0 for none, and a note.
-Bar: TypeAlias = tuple[str, float, int, str]
+BarData: TypeAlias = tuple[str, float, int, str]
 # A title, its bars, and the chance that fills the width.
-Panel: TypeAlias = tuple[str, Sequence[Bar], float]
+BarPanel: TypeAlias = tuple[str, Sequence[BarData], float]
 
 _MOST_BARS, _LONGEST_LABEL, _TITLE_WIDTH, _MOST_TITLE_LINES = 40, 36, 84, 60
 _INCHES_A_BAR = 0.24
 
 
 def bar_chart(
-    title: str, foot: str, panels: Sequence[Panel], shown: Callable[[float], str], file_format: str
+    title: str,
+    foot: str,
+    panels: Sequence[BarPanel],
+    shown: Callable[[float], str],
+    file_format: str,
 ) -> bytes:
     """`shown` writes a chance at the end of its bar."""
     lines = textwrap.wrap(title, _TITLE_WIDTH, max_lines=_MOST_TITLE_LINES, placeholder="…")
@@ -38,11 +42,11 @@ def bar_chart(
                 f"{shown(chance)}  {note}" for chance, note in zip(chances, notes, strict=True)
             ]
             axes.bar_label(drawn, texts, padding=4)
-            axes.set_yticks(range(len(labels)), [shortened(x, _LONGEST_LABEL) for x in labels])
+            axes.set_yticks(range(len(labels)), [shorten(x, _LONGEST_LABEL) for x in labels])
             axes.set(xlim=(0, 1.2 * full), ylim=(len(labels) - 0.5, -0.5), xticks=[])
-            axes.set_title(shortened(heading, 60), loc="left", size="medium", weight="bold")
+            axes.set_title(shorten(heading, 60), loc="left", size="medium", weight="bold")
             axes.spines["bottom"].set_visible(False)
             axes.tick_params(length=0)
 
     rows = len(lines) + sum(heights) + 2 * len(panels)
-    return picture_of(draw, 0.75 + _INCHES_A_BAR * rows, file_format)
+    return render_figure(draw, 0.75 + _INCHES_A_BAR * rows, file_format)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from statwright.dice import Odds, OddsTable, Row, odds_table, percent
-from statwright.documents.quotes import shortened
+from statwright.documents.quotes import shorten
 from statwright.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
 }
 # matplotlib's settings are global, and the web app draws on several threads.
-_DRAWING = threading.Lock()
+_DRAWING_LOCK = threading.Lock()
 
 
 def odds_chart(named: Mapping[str, Odds], file_format: str = "png", view: str = "exactly") -> bytes:
@@ -55,7 +55,7 @@ def odds_chart(named: Mapping[str, Odds], file_format: str = "png", view: str = 
         else:
             _draw_chances(figure.subplots(), table)
 
-    return picture_of(draw, 4.5, file_format)
+    return render_figure(draw, 4.5, file_format)
 
 
 def check_format(file_format: str) -> None:
@@ -67,11 +67,11 @@ def _check_choice(what: str, choice: str, known: Sequence[str]) -> None:
         raise InputError(f"A chart has no '{choice}' {what}.{did_you_mean(choice, known)}")
 
 
-def picture_of(draw: Callable[["Figure"], None], inches_high: float, file_format: str) -> bytes:
+def render_figure(draw: Callable[["Figure"], None], inches_high: float, file_format: str) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
-    with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with _DRAWING_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure(figsize=(8, inches_high), dpi=150, layout="constrained")
         draw(figure)
@@ -85,13 +85,13 @@ def _draw_chances(axes: "Axes", table: OddsTable) -> None:
     """One bar for each comparison, and for each text."""
     named = [(column.name, column.chance or Fraction(0)) for column in table.columns]
     for name, texts in table.texts.items():
-        lead = f"{shortened(name, _LONGEST_NAME // 2)}: " * (len(table.texts) > 1)
+        lead = f"{shorten(name, _LONGEST_NAME // 2)}: " * (len(table.texts) > 1)
         named += [(lead + text, chance) for text, chance in texts.items()]
     names, chances = zip(*named[:_MOST_POINTS], strict=True)
     places = range(len(chances))
     bars = axes.barh(places, [100 * float(each) for each in chances], 0.6, color=COLORS[0])
     axes.bar_label(bars, [percent(each) for each in chances], padding=4)
-    axes.set_yticks(places, [shortened(name, _LONGEST_NAME) for name in names])
+    axes.set_yticks(places, [shorten(name, _LONGEST_NAME) for name in names])
     axes.set(xlim=(0, 100), ylim=(len(chances), -1), xlabel="Chance")
     axes.xaxis.set_major_formatter("{x:g}%")
     axes.grid(axis="x", color="#e5e5e5")
@@ -102,9 +102,9 @@ def _draw_totals(axes: "Axes", table: OddsTable, view: str) -> None:
     from matplotlib.ticker import MaxNLocator
 
     rows = [row for row in table.rows if not row.is_tail]
-    places = [_place(row, view) for row in rows]
+    places = [_x_position(row, view) for row in rows]
     names = [
-        f"{shortened(column.name, _LONGEST_NAME)}  (mean {float(column.mean):,.2f})"
+        f"{shorten(column.name, _LONGEST_NAME)}  (mean {float(column.mean):,.2f})"
         for column in table.columns
     ]
     if len(names) == 1:
@@ -129,7 +129,7 @@ def _draw_totals(axes: "Axes", table: OddsTable, view: str) -> None:
 def _draw_line(axes: "Axes", rows: list[Row], index: int, view: str) -> Any:
     possible = [row for row in rows if row.cells[index].exactly]
     [line] = axes.plot(
-        [_place(row, view) for row in possible],
+        [_x_position(row, view) for row in possible],
         [100 * float(getattr(row.cells[index], view)) for row in possible],
         color=COLORS[index % len(COLORS)],
         marker=_MARKERS[index % len(_MARKERS)] if len(possible) <= _MOST_MARKERS else "",
@@ -138,7 +138,7 @@ def _draw_line(axes: "Axes", rows: list[Row], index: int, view: str) -> Any:
     return line
 
 
-def _place(row: Row, view: str) -> float:
+def _x_position(row: Row, view: str) -> float:
     """The total at which the row's chance is true."""
     if view == "exactly":
         return float(row.low + row.high) / 2

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, get_args
 
 from statwright.documents.archive import write_archive
 from statwright.documents.files import FileName
-from statwright.documents.intake import past_import_limits
 from statwright.documents.limits import PDF_CHARACTERS
+from statwright.documents.parsed_file import import_limit_notices
 from statwright.documents.printing.markdown import draw_markdown
 from statwright.documents.printing.pages import Page, blank_page, make_page
 from statwright.documents.roster import writer
@@ -29,7 +29,7 @@ Paper = Literal["a4", "letter"]
 PAPERS: tuple[Paper, ...] = get_args(Paper)
 
 _OTHER_SPELLINGS = {"htm": "html", "markdown": "md"}
-_DRAWN = ("pdf", "html", "md")
+_PAGE_FORMATS = ("pdf", "html", "md")
 
 
 class Document(NamedTuple):
@@ -46,15 +46,15 @@ class Document(NamedTuple):
         return MEDIA_TYPES[self.format]
 
 
-def format_of(path: FileName) -> str:
-    return _known(PurePath(path).suffix, f"Cannot tell what to write to {path}.")
+def format_of_path(path: FileName) -> str:
+    return _check_format(PurePath(path).suffix, f"Cannot tell what to write to {path}.")
 
 
 def render(
     characters: Sequence[Character], format: str, *, paper: str = "a4", cards: bool = False
 ) -> Document:
     """`paper` is for PDF, and so is `cards`, which prints several characters to a page."""
-    format = _known(format)
+    format = _check_format(format)
     if not characters:
         raise InputError("There are no characters to export.")
     if cards and format != "pdf":
@@ -62,34 +62,34 @@ def render(
     if format == "pdf" and len(characters) > PDF_CHARACTERS:
         raise LimitError(f"A PDF holds at most {PDF_CHARACTERS:,} characters. Name fewer.")
     names = [character.name for character in characters]
-    if format in _DRAWN:
+    if format in _PAGE_FORMATS:
         pages = [make_page(each.game, each.state) for each in characters]
-        return _drawn(pages, format, names, paper, cards)
+        return _render_pages(pages, format, names, paper, cards)
     if format == "json":
         data, notices = write_archive(characters), []
     else:
         data = writer.roster_bytes(
             *writer.roster(characters, sheet_numbers=format == "xlsx"), format
         )
-        notices = writer.left_behind(characters)
-    return Document(data, format, names, notices + past_import_limits(len(data), len(names)))
+        notices = writer.omission_notices(characters)
+    return Document(data, format, names, notices + import_limit_notices(len(data), len(names)))
 
 
 def render_blank(
     game: Game, format: str, *, options: Sequence[str] = (), paper: str = "a4"
 ) -> Document:
     """A sheet to fill in by hand, or a roster with only its header."""
-    format = _known(format)
+    format = _check_format(format)
     chosen = game.ruleset.choose(options)
     if format == "json":
         raise InputError("There is no blank JSON file. Ask for a sheet or a roster.")
-    if format in _DRAWN:
-        return _drawn([blank_page(game, chosen)], format, [], paper, cards=False)
+    if format in _PAGE_FORMATS:
+        return _render_pages([blank_page(game, chosen)], format, [], paper, cards=False)
     keys = [each.key for each in roster_columns(game.ruleset.rules(chosen)) if each.is_typed]
     return Document(writer.roster_bytes(headings(keys), [], format), format, [], [])
 
 
-def _known(extension: str, otherwise: str = "") -> str:
+def _check_format(extension: str, otherwise: str = "") -> str:
     format = extension.lower().removeprefix(".")
     format = _OTHER_SPELLINGS.get(format, format)
     if format not in MEDIA_TYPES:
@@ -98,7 +98,9 @@ def _known(extension: str, otherwise: str = "") -> str:
     return format
 
 
-def _drawn(pages: list[Page], format: str, names: list[str], paper: str, cards: bool) -> Document:
+def _render_pages(
+    pages: list[Page], format: str, names: list[str], paper: str, cards: bool
+) -> Document:
     if paper.lower() not in PAPERS:
         raise UnknownNameError.among("paper", paper, PAPERS)
     if format == "md":

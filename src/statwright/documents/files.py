@@ -15,12 +15,12 @@ _CAMPAIGN_ENDINGS = ("", "-wal", "-shm", "-journal")
 
 
 @contextmanager
-def whole_file(path: FileName, *, campaign: Path | None, force: bool = False) -> Iterator[Path]:
+def atomic_write(path: FileName, *, campaign: Path | None, force: bool = False) -> Iterator[Path]:
     """An empty file to fill, which becomes `path` only if the block ends without an error.
 
     `path` is checked before the block runs, so do slow work inside it. A link is written through.
     """
-    with explained("write", path):
+    with explain_os_errors("write", path):
         target = real_path(path)
         _check_replaceable(target, path, campaign, force)
         draft = target.with_name(f".statwright-{os.urandom(8).hex()}.part")
@@ -43,12 +43,12 @@ def real_path(path: FileName) -> Path:
 
 
 def write_bytes(path: FileName, data: bytes, *, campaign: Path | None, force: bool = False) -> None:
-    with whole_file(path, campaign=campaign, force=force) as draft:
+    with atomic_write(path, campaign=campaign, force=force) as draft:
         draft.write_bytes(data)
 
 
 @contextmanager
-def explained(verb: str, path: FileName) -> Iterator[None]:
+def explain_os_errors(verb: str, path: FileName) -> Iterator[None]:
     """Turn the system's refusal to `verb` a file into a message for the user."""
     try:
         yield
@@ -59,7 +59,7 @@ def explained(verb: str, path: FileName) -> Iterator[None]:
 
 
 def _check_replaceable(target: Path, typed: FileName, campaign: Path | None, force: bool) -> None:
-    if campaign and _is_part_of(campaign, target):
+    if campaign and _is_campaign_file(campaign, target):
         raise ConflictError(f"{typed} is the campaign itself, which is never replaced.")
     if not target.exists():
         return
@@ -72,7 +72,7 @@ def _check_replaceable(target: Path, typed: FileName, campaign: Path | None, for
         )
 
 
-def _is_part_of(campaign: Path, target: Path) -> bool:
+def _is_campaign_file(campaign: Path, target: Path) -> bool:
     parts = (Path(os.path.realpath(campaign) + ending) for ending in _CAMPAIGN_ENDINGS)
     return any(
         part == target or (part.exists() and target.exists() and part.samefile(target))

@@ -14,7 +14,7 @@ from statwright.rules.model.names import Names
 _TYPES = {int: types.WHOLE, str: types.TEXT}
 
 
-class MisfitError(InputError):
+class FormulaTypeError(InputError):
     """The formula makes no sense for values of these types."""
 
 
@@ -34,7 +34,7 @@ class FileFormula:
         return result
 
     def check(self, values: Mapping[str, Value]) -> Formula:
-        """The formula for values of these types, or a `MisfitError`."""
+        """The formula for values of these types, or a `FormulaTypeError`."""
         shape = tuple(map(type, values.values()))
         if shape not in self._compiled:
             self._compiled[shape] = self._compile(values)
@@ -47,6 +47,6 @@ class FileFormula:
         except ExpressionError as error:
             words = [f"{name} is {v[:40]!r}" for name, v in values.items() if isinstance(v, str)]
             given = f", since {' and '.join(words)}" if words else ""
-            raise MisfitError(
+            raise FormulaTypeError(
                 f"'{self._text}' cannot be worked out{given}. {error.reason}"
             ) from None

@@ -8,11 +8,16 @@ from typing import NamedTuple
 from msgspec import structs
 
 from statwright.documents.archive import is_archive, read_archive
-from statwright.documents.intake import Intake, check_size, decode, sample_of
-from statwright.documents.mapping.reader import as_table, parse_json, read_records, recognized
+from statwright.documents.import_options import NAME_HEADINGS, ImportOptions
+from statwright.documents.mapping.reader import (
+    detect_mapping,
+    parse_json,
+    read_records,
+    records_as_table,
+)
+from statwright.documents.parsed_file import ParsedFile, check_size, decode, encoding_sample
 from statwright.documents.roster.delimited import read_delimited
 from statwright.documents.roster.grid import Table
-from statwright.documents.roster.instructions import NAME_HEADINGS, Instructions
 from statwright.documents.roster.preview import Columns, preview
 from statwright.documents.roster.reader import RosterReader
 from statwright.errors import BadImportError, FileError, InputError, Remedy, StatwrightError
@@ -22,9 +27,9 @@ _WORKBOOKS = ("xlsx", "xlsm", "ods")
 IMPORT_FORMATS = ("json", *_DELIMITED, *_WORKBOOKS)
 
 
-class _Opened(NamedTuple):
+class _OpenedFile(NamedTuple):
     # A roster, or what reads one of our own exports or records that have a mapping.
-    content: Table | Callable[[], Intake]
+    content: Table | Callable[[], ParsedFile]
     text: str = ""
     # None for a workbook.
     encoding: str | None = None
@@ -33,7 +38,7 @@ class _Opened(NamedTuple):
     rosters: Sequence[str] = ()
 
 
-def _open(data: bytes, how: Instructions) -> _Opened:
+def _open_file(data: bytes, how: ImportOptions) -> _OpenedFile:
     """What the file holds, before any character is made of it."""
     file_name = how.file_name
     extension = PurePath(file_name).suffix.lower().removeprefix(".")
@@ -48,45 +53,47 @@ def _open(data: bytes, how: Instructions) -> _Opened:
     if extension == "json" and how.header_row is not None:
         raise InputError(f"{file_name} is JSON, so it has no header row.", key="header_row")
     if extension in _WORKBOOKS:
-        return _workbook(data, how)
+        return _open_workbook(data, how)
     text, encoding = decode(data, file_name, how.encoding)
-    content = _json(text, how) if extension == "json" else read_delimited(text, how.header_search())
+    content = (
+        _open_json(text, how) if extension == "json" else read_delimited(text, how.header_search())
+    )
     if content is None:
-        raise _has_nobody(how)
-    return _Opened(content, text, encoding)
+        raise _no_characters_error(how)
+    return _OpenedFile(content, text, encoding)
 
 
-def list_columns(data: bytes, how: Instructions) -> Columns:
-    content = (opened := _open(data, how)).content
+def list_columns(data: bytes, how: ImportOptions) -> Columns:
+    content = (opened := _open_file(data, how)).content
     return preview(content, opened.sheets, how) if isinstance(content, Table) else Columns()
 
 
-def read_characters(data: bytes, how: Instructions) -> Intake:
+def read_characters(data: bytes, how: ImportOptions) -> ParsedFile:
     """A fault of the whole file is raised. Those of single characters are in the intake."""
-    content = (opened := _open(data, how)).content
+    content = (opened := _open_file(data, how)).content
     if len(opened.rosters) > 1:
         raise InputError(
             f"{how.file_name} has several rosters: {', '.join(opened.rosters)}.",
             remedy=Remedy("sheet", purpose="choose one"),
         )
     if isinstance(content, Table):
-        intake = _read_nested(content, how) if content.nested else RosterReader(content, how).read()
+        parsed = _read_nested(content, how) if content.nested else RosterReader(content, how).read()
         if others := [each for each in opened.sheets if each != content.sheet]:
-            intake.notices.append(f"Sheets not read: {', '.join(others)}.")
+            parsed.notices.append(f"Sheets not read: {', '.join(others)}.")
     else:
-        intake = content()
-    if not (intake.arrivals or intake.problems):
-        raise _has_nobody(how)
-    intake.encoding = opened.encoding
-    intake.sample = sample_of(opened.text, (each.record.name for each in intake.arrivals))
-    return intake
+        parsed = content()
+    if not (parsed.characters or parsed.problems):
+        raise _no_characters_error(how)
+    parsed.encoding = opened.encoding
+    parsed.sample = encoding_sample(opened.text, (each.record.name for each in parsed.characters))
+    return parsed
 
 
-def _has_nobody(how: Instructions) -> FileError:
+def _no_characters_error(how: ImportOptions) -> FileError:
     return FileError(f"{how.file_name} has no characters in it.")
 
 
-def _json(text: str, how: Instructions) -> Table | Callable[[], Intake]:
+def _open_json(text: str, how: ImportOptions) -> Table | Callable[[], ParsedFile]:
     data = parse_json(text, how.file_name)
     if is_archive(data) and not how.mapping:
         return partial(read_archive, data, how)
@@ -95,37 +102,39 @@ def _json(text: str, how: Instructions) -> Table | Callable[[], Intake]:
             f"{how.file_name} is not a Statwright export.",
             remedy=Remedy("ruleset", purpose="read its records as a game's characters"),
         )
-    if mapping := how.mapping or recognized(data, how.game):
+    if mapping := how.mapping or detect_mapping(data, how.game):
         return partial(read_records, data, mapping, how.game, how)
-    return as_table(data, how.file_name)
+    return records_as_table(data, how.file_name)
 
 
-def _workbook(data: bytes, how: Instructions) -> _Opened:
+def _open_workbook(data: bytes, how: ImportOptions) -> _OpenedFile:
     from statwright.documents.roster.workbooks import read_workbook
 
-    def promise(table: Table) -> tuple[bool, int]:
+    def roster_likelihood(table: Table) -> tuple[bool, int]:
         has_names = any(map(table.columns, NAME_HEADINGS))
         return bool(table.rows), 3 if has_names else min(2, search.known(table.header))
 
     search = how.header_search()
     tables, sheets = read_workbook(data, how.file_name, search, how.sheet)
     if not tables:
-        raise _has_nobody(how)
-    best = max(tables, key=promise)
-    rosters = [str(each.sheet) for each in tables if promise(each) == promise(best)]
-    return _Opened(best, sheets=sheets, rosters=rosters)
+        raise _no_characters_error(how)
+    best = max(tables, key=roster_likelihood)
+    rosters = [
+        str(each.sheet) for each in tables if roster_likelihood(each) == roster_likelihood(best)
+    ]
+    return _OpenedFile(best, sheets=sheets, rosters=rosters)
 
 
-def _read_nested(table: Table, how: Instructions) -> Intake:
+def _read_nested(table: Table, how: ImportOptions) -> ParsedFile:
     """What goes wrong with fields within fields is often more than a column can settle."""
     remedy = Remedy("mapping", purpose="read fields within fields")
     try:
-        intake = RosterReader(table, how).read()
+        parsed = RosterReader(table, how).read()
     except StatwrightError as error:
         raise BadImportError(
             "These records cannot be read:", error.problems, remedy=remedy
         ) from None
-    intake.problems = [structs.replace(p, remedy=p.remedy or remedy) for p in intake.problems]
-    if intake.unused_columns:
-        intake.notices.append("A mapping can read fields within fields, and lists of them.")
-    return intake
+    parsed.problems = [structs.replace(p, remedy=p.remedy or remedy) for p in parsed.problems]
+    if parsed.unused_columns:
+        parsed.notices.append("A mapping can read fields within fields, and lists of them.")
+    return parsed

@@ -15,10 +15,10 @@ from statwright.language.values import fold, show_value
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import read_name
 
-STAYS = "In those that are replaced, what the file does not mention stays as it was."
+KEPT_NOTICE = "In those that are replaced, what the file does not mention stays as it was."
 
 
-class Making:
+class CharacterImporter:
     """One character of a file: new, or over an `old` one of the same game."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Making:
                 return made
         record, reset = start.record, {start.rules.definitions[key].moved_key for key in full}
         if self.old and method.play:
-            typed, increases = _changes(start, typed)
+            typed, increases = _changed_inputs(start, typed)
             reset |= increases
         names = {fold(entry.name) for entry in new}
         kept = (e for e in record.entries if e.list not in self.lists and fold(e.name) not in names)
@@ -74,7 +74,7 @@ class Making:
         state = state.replace(effects=old.record.effects, gains=old.record.gains)
         if not self._method.play:
             return state.record
-        if _contents(state) == _contents(old):
+        if _comparable_contents(state) == _comparable_contents(old):
             return old.record
         built = state.replace(method=old.record.method)
         if old.record.method in state.rules.methods and not review(built).problems:
@@ -85,7 +85,7 @@ class Making:
         return state.record
 
 
-def _changes(old: State, typed: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
+def _changed_inputs(old: State, typed: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
     """What is typed, less the inputs that are as they were; and the increases that it replaces.
 
     A score is written with its increases in it.
@@ -108,7 +108,7 @@ def _changes(old: State, typed: Mapping[str, Any]) -> tuple[dict[str, Any], set[
     return changed, increases
 
 
-def _contents(state: State) -> object:
+def _comparable_contents(state: State) -> object:
     record = state.record
     entries = {fold(entry.name): entry for entry in record.entries}
     return record.name, record.options, state.frame.stored, record.printed, record.trackers, entries

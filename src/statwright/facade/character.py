@@ -301,12 +301,14 @@ class Character:
     ) -> Fraction:
         return self.attempt(check, params, NoDice(), against).chance()
 
-    def prospects(self, action: str, on: "Targets" = (), /, **params: Any) -> "list[Prospect]":
+    def action_prospects(
+        self, action: str, on: "Targets" = (), /, **params: Any
+    ) -> "list[Prospect]":
         """The exact odds of an action: for each target, then for anyone else whom it affects."""
-        from statwright.views.action_odds import prospects
+        from statwright.views.action_odds import action_prospects
 
         move, (scene, _, ids) = self.move(action), self._scene(on)
-        return prospects(scene, 0, move.action, move.typed | params, ids)
+        return action_prospects(scene, 0, move.action, move.typed | params, ids)
 
     def ladder(self, check: str, /, **params: Any) -> list[Rung]:
         """The chance against every difficulty."""

@@ -162,9 +162,9 @@ class Analysis(Games):
         progress: Callable[[int], None] = lambda _: None,
     ) -> Generated:
         """Write a roster in the format that the extension names: whole or not at all."""
-        from statwright.documents.files import whole_file
-        from statwright.documents.intake import past_import_limits
+        from statwright.documents.files import atomic_write
         from statwright.documents.limits import XLSX_ROWS
+        from statwright.documents.parsed_file import import_limit_notices
         from statwright.service.files.generated_rosters import csv_chunks, write_workbook
 
         if (kind := Path(path).suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
@@ -182,7 +182,7 @@ class Analysis(Games):
                 f"A workbook holds at most {XLSX_ROWS:,} characters. Write a CSV file."
             )
         request = _build_request(self, ruleset, values, method, options)
-        with whole_file(path, campaign=self.path, force=force) as draft:
+        with atomic_write(path, campaign=self.path, force=force) as draft:
             drawn = _start_batches(request, count, require, seed)
             if kind == ".xlsx":
                 write_workbook(draft, *drawn, name_prefix, progress)
@@ -191,7 +191,7 @@ class Analysis(Games):
                     file.writelines(
                         csv_chunks(*drawn, name_prefix, progress, "\t" if kind == ".tsv" else ",")
                     )
-            notices = past_import_limits(draft.stat().st_size, count)
+            notices = import_limit_notices(draft.stat().st_size, count)
         return Generated(
             ruleset=request.game.id, count=count, seed=seed, file=str(path), notices=notices
         )
@@ -283,7 +283,7 @@ class Analysis(Games):
         A variant is studied under the first game's settings, so that only the rules differ.
         """
         from statwright.analysis.balance.study import make_balance
-        from statwright.documents.files import whole_file
+        from statwright.documents.files import atomic_write
 
         requests = [_build_request(self, ruleset, values, None, options)]
         if variant:
@@ -294,7 +294,7 @@ class Analysis(Games):
             return make_balance(requests, sample, seed)
         if Path(out).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"The report is a web page, so {out} must end in .html.")
-        with whole_file(out, campaign=self.path, force=force) as draft:
+        with atomic_write(out, campaign=self.path, force=force) as draft:
             report = make_balance(requests, sample, seed)
             draft.write_text(balance_html(report), encoding="utf-8")
         return report

@@ -12,7 +12,7 @@ from statwright.facade.character import Character
 from statwright.service.parameters import ALL, Who
 from statwright.service.scenes import read_order
 from statwright.service.transaction import Saved, Transaction
-from statwright.views.feed import Witness
+from statwright.views.feed import FeedWriter
 from statwright.views.report import Report, compare
 
 Change = Callable[[Character], Character | tuple[Character, Report]]
@@ -80,7 +80,7 @@ def change_each(
         reports.append(report)
     noticed = any(each.conditions_gained or each.conditions_lost for each in reports)
     if noticed and (order := read_order(tx)):
-        tx.tell(*Witness(order).account([], reports))
+        tx.tell(*FeedWriter(order).account([], reports))
     return reports
 
 

@@ -13,9 +13,9 @@ from statwright.play.order import Order
 from statwright.play.scene import Played, Scene
 from statwright.service.transaction import Saved, Transaction, decode
 from statwright.storage import history as journal
-from statwright.views.feed import Witness
+from statwright.views.feed import FeedWriter
 from statwright.views.report import Report, compare, reports_of
-from statwright.views.stored_events import Told, read_events, worded
+from statwright.views.stored_events import Told, read_events, store_action
 
 _MOST_ROLLS_IN_A_TURN = 50
 
@@ -58,12 +58,12 @@ class SceneCharacters:
             self._log(event)
         unsaid = (Rolled, Checked) if self._secret else (Rolled,)
         kept = [each for each in played.events if type(each) not in unsaid]
-        tx.tell(*(worded(each) if type(each) is Acted else each for each in kept))
+        tx.tell(*(store_action(each) if type(each) is Acted else each for each in kept))
         for who, report in reports.items():
             report.id = who
         order = played.scene.order
         if (order or tx.db.actor) and not self._secret:
-            tx.tell(*Witness(order).account(played.events, reports.values(), tx.db.actor))
+            tx.tell(*FeedWriter(order).account(played.events, reports.values(), tx.db.actor))
         names = {who: state.record.name for who, state in states.items()}
         for who, saved in self.saved.items():
             state = without_hidden_names(states[who], who, order, names) if who in states else None

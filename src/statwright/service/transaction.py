@@ -18,7 +18,7 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.service.operation import truncated
 from statwright.service.parameters import ALL, One, Who
 from statwright.storage.database import Database, Kind, Thing
-from statwright.views.seen_fight import own_view
+from statwright.views.seen_fight import without_secret_values
 
 _Body = TypeVar("_Body")
 
@@ -105,7 +105,7 @@ class Transaction:
         record = decode(thing, Record)
         character = self.game(record.ruleset).restore(record)
         if self._for_player:
-            character = Character(character.game, own_view(character.state))
+            character = Character(character.game, without_secret_values(character.state))
         return Saved(thing, character)
 
     def thing(self, one: One) -> Thing:

@@ -9,9 +9,9 @@ from msgspec import UNSET, json
 from statwright.storage import patch
 from statwright.storage.author import current_author
 from statwright.storage.database import Database
-from statwright.views.explanation.plain.tally import Move
-from statwright.views.history.step_kind import Edit, Touched
-from statwright.views.history.steps import Happening, cause, tell
+from statwright.views.explanation.plain.running_total import ValueChange
+from statwright.views.history.step_kind import ChangedRecord, FieldEdit
+from statwright.views.history.steps import StoredStep, cause, describe_step
 from statwright.views.stored_events import read_events
 
 MOST_TOUCHED = 12
@@ -25,7 +25,7 @@ def sentence(db: Database, number: int, reader: int | None = None) -> str:
     if step.kind.exchange and reader is not None and not discreet:
         # Only the receiver's own change says who they were.
         step = _read_step(db, number, None)
-    return tell(step, partial(_name, db, number), reader, discreet=discreet)
+    return describe_step(step, partial(_name, db, number), reader, discreet=discreet)
 
 
 def quoted(db: Database, number: int) -> str:
@@ -33,7 +33,7 @@ def quoted(db: Database, number: int) -> str:
     return f"“{sentence(db, number)}”"
 
 
-def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Move]:
+def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[ValueChange]:
     """The newest changes in force to one field of a character."""
     rows = db.sql.execute(
         """SELECT step, patch FROM changes WHERE thing = ? AND undone IS NULL AND instr(patch, ?)
@@ -41,7 +41,7 @@ def field_changes(db: Database, thing_id: int, path: tuple[str, ...]) -> list[Mo
         [thing_id, json.encode(path[:2]).decode().rstrip("]"), _MOST_MOVES],
     ).fetchall()
     return [
-        Move(
+        ValueChange(
             cause(_read_step(db, step, thing_id), thing_id),
             old,
             new,
@@ -63,7 +63,7 @@ def _inputs_before(db: Database, thing_id: int, number: int) -> dict[str, Any]:
     return {edit.path[-1]: edit.old for edit in edits if edit.path[:-1] == ("inputs",)}
 
 
-def _old_and_new(edits: Iterable[Edit], path: tuple[str, ...]) -> Iterable[list[Any]]:
+def _old_and_new(edits: Iterable[FieldEdit], path: tuple[str, ...]) -> Iterable[list[Any]]:
     """The field may have come or gone with the element that holds it."""
     for edit in edits:
         if edit.path == path:
@@ -72,7 +72,7 @@ def _old_and_new(edits: Iterable[Edit], path: tuple[str, ...]) -> Iterable[list[
             yield [side and side.get(path[2]) for side in (edit.old, edit.new)]
 
 
-def _read_step(db: Database, number: int, thing_id: int | None) -> Happening:
+def _read_step(db: Database, number: int, thing_id: int | None) -> StoredStep:
     kind, fields, events, actor, summary, count = db.sql.execute(
         "SELECT kind, fields, events, actor, summary, count FROM steps WHERE id = ?", [number]
     ).fetchone()
@@ -82,7 +82,7 @@ def _read_step(db: Database, number: int, thing_id: int | None) -> Happening:
             ORDER BY thing LIMIT {MOST_TOUCHED}""",
         {"step": number, "id": thing_id},
     )
-    touched = [Touched(id, name, what, _edits(text)) for id, name, what, text in rows]
+    touched = [ChangedRecord(id, name, what, _edits(text)) for id, name, what, text in rows]
     more = 0
     if thing_id is None and count > len(touched):
         (characters,) = db.sql.execute(
@@ -91,12 +91,14 @@ def _read_step(db: Database, number: int, thing_id: int | None) -> Happening:
         ).fetchone()
         more = characters - sum(each.is_character for each in touched)
     happened = read_events(json.decode(events or "[]"))
-    return Happening(db.kind_of(kind), json.decode(fields), happened, touched, more, actor, summary)
+    return StoredStep(
+        db.kind_of(kind), json.decode(fields), happened, touched, more, actor, summary
+    )
 
 
-def _edits(text: str | None) -> list[Edit]:
+def _edits(text: str | None) -> list[FieldEdit]:
     return [
-        Edit(each.path, *(None if side is UNSET else side for side in (each.old, each.new)))
+        FieldEdit(each.path, *(None if side is UNSET else side for side in (each.old, each.new)))
         for each in patch.edits(text or "[]")
         if not isinstance(each, patch.Order)
     ]

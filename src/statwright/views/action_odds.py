@@ -48,7 +48,10 @@ class Prospect(Struct, kw_only=True):
         """Whether the dice have a say in it."""
         spreads: list[Mapping[Any, Fraction]] = [self.loses, self.results, self.said, self.gains]
         spreads += [self.ends, *self.values.values()]
-        chances = (self.refused, *(each for spread in spreads for each in spread.values()))
+        chances = (
+            self.refused,
+            *(each for distribution in spreads for each in distribution.values()),
+        )
         return any(0 < each < 1 for each in chances)
 
     @property
@@ -61,7 +64,7 @@ class Prospect(Struct, kw_only=True):
         return bool(self.results or self.gains or self.ends or self.values or any(self.loses))
 
 
-def prospects(
+def action_prospects(
     scene: Scene,
     who: int,
     action: Action,
@@ -73,11 +76,11 @@ def prospects(
     found, refusals = fates(scene, who, action, typed, Oracle(speaker), on)
     named = list(on) or [who]
     everyone = dict.fromkeys([*named, *scene.states])
-    each = {k: _prospect(k, scene, found[k], refusals) for k in everyone}
+    each = {k: _odds_for_character(k, scene, found[k], refusals) for k in everyone}
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
 
 
-def _results(scene: Scene, found: list[Fate]) -> dict[Mark, str]:
+def _result_labels(scene: Scene, found: list[Fate]) -> dict[Mark, str]:
     """Words for each result, which tell apart the rolls of a check that is made again."""
     rollers = defaultdict[str, set[int]](set)
     repeated, marks = set[tuple[str, int]](), set[Mark]()
@@ -96,10 +99,10 @@ def _results(scene: Scene, found: list[Fate]) -> dict[Mark, str]:
     return {mark: words(mark) for mark in marks}
 
 
-def _prospect(
+def _odds_for_character(
     who: int, scene: Scene, found: list[Fate], refusals: Mapping[str, Fraction]
 ) -> Prospect:
-    before, results = scene.states[who], _results(scene, found)
+    before, results = scene.states[who], _result_labels(scene, found)
 
     def chances(of: Callable[[Fate], Iterable[_T]]) -> dict[_T, Fraction]:
         totals: dict[_T, Fraction] = defaultdict(Fraction)
@@ -108,7 +111,7 @@ def _prospect(
                 totals[each] += fate.chance
         return dict(totals)
 
-    def marked(kind: str) -> dict[str, Fraction]:
+    def chances_of_kind(kind: str) -> dict[str, Fraction]:
         return dict(sorted(chances(lambda f: (m.text for m in f.marks if m.kind == kind)).items()))
 
     reports = {id(fate.state): compare(before, fate.state) for fate in found}
@@ -124,7 +127,7 @@ def _prospect(
         report = reports[id(fate.state)]
         return [*(each.label for each in report.conditions_lost), *report.effects_ended]
 
-    def spread(key: str) -> dict[Value, Fraction]:
+    def distribution(key: str) -> dict[Value, Fraction]:
         ends = chances(lambda fate: [fate.state.values[key]] if key in fate.state.values else [])
         return dict(sorted(ends.items()))
 
@@ -137,7 +140,7 @@ def _prospect(
         for change in reports[id(fate.state)].changes
         if change.pool or is_out(before) or not is_out(fate.state)
     }
-    hit, miss = marked("hit"), marked("miss")
+    hit, miss = chances_of_kind("hit"), chances_of_kind("miss")
     return Prospect(
         name=before.record.name,
         id=who,
@@ -146,11 +149,11 @@ def _prospect(
         mean=sum((lost * chance for lost, chance in loses.items()), Fraction(0)),
         loses=loses,
         results=dict(sorted(chances(lambda f: filter(None, map(results.get, f.marks))).items())),
-        said=marked("said"),
+        said=chances_of_kind("said"),
         gains=chances(gained),
         ends=chances(ended),
         values={
-            label: spread(key)
+            label: distribution(key)
             for key, label in changed.items()
             if key not in (pool, f"{pool}.temp")
         },

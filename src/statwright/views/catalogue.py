@@ -62,14 +62,17 @@ def offers(
     owners = [find_list(rules, list_name)] if list_name else rules.lists.values()
     found = {each.key: each.catalogue.search(text) for each in owners if each.catalogue}
     matches = [(rules.lists[owner], key) for owner, keys in found.items() for key in keys]
-    rows = [_offer(rules, owner, owner.catalogue[key]) for owner, key in matches[offset:][:limit]]
+    rows = [
+        _describe_item(rules, owner, owner.catalogue[key])
+        for owner, key in matches[offset:][:limit]
+    ]
     if state:
         for offer in rows:
-            _try_on(offer, state, link or offer.name)
+            _preview_for_character(offer, state, link or offer.name)
     return Offers(rows, len(matches), {owner: len(keys) for owner, keys in found.items()})
 
 
-def _offer(rules: Rules, owner: EntryList, item: Item) -> Offer:
+def _describe_item(rules: Rules, owner: EntryList, item: Item) -> Offer:
     fields = {**owner.defaults, **item.fields, "name": item.label}
     priced = owner.cost and owner.cost.locals_read <= fields.keys()
     return Offer(
@@ -83,7 +86,7 @@ def _offer(rules: Rules, owner: EntryList, item: Item) -> Offer:
         cost=owner.cost(NO_FRAME, fields) if owner.cost and priced else None,
         requires=[each.that.text for each in item.requirements],
         effects=[
-            _effect(rules, key, amount)
+            _effect_text(rules, key, amount)
             for key, amount in item.changes.items()
             # A description says in words what a formula would.
             if not (item.about and isinstance(amount, str))
@@ -98,7 +101,7 @@ def _offer(rules: Rules, owner: EntryList, item: Item) -> Offer:
     )
 
 
-def _try_on(offer: Offer, state: State, name: str) -> None:
+def _preview_for_character(offer: Offer, state: State, name: str) -> None:
     offer.has = any(
         (e.list, e.source) == (offer.list_name, offer.key) for e in state.record.entries
     )
@@ -110,19 +113,21 @@ def _try_on(offer: Offer, state: State, name: str) -> None:
     if offer.asks:
         return
     try:
-        offer.changes = consequences(state, with_entry(state, offer.list_name, name, {}, offer.key))
+        offer.changes = describe_changes(
+            state, with_entry(state, offer.list_name, name, {}, offer.key)
+        )
     except StatwrightError as error:
         offer.refusal = str(error)
 
 
-def consequences(before: State, after: State) -> list[str]:
+def describe_changes(before: State, after: State) -> list[str]:
     """What taking an entry does to the sheet."""
     report = compare(before, after)
     gained = (f"Now {each.label}" for each in report.conditions_gained)
     return [*(change.text for change in report.changes), *gained]
 
 
-def _effect(rules: Rules, key: str, amount: int | str) -> str:
+def _effect_text(rules: Rules, key: str, amount: int | str) -> str:
     if key not in rules.definitions:
         return f"{rules.checks[key.removeprefix(CHECKS)].label} {show_signed(amount)}"
     target = rules.definitions[key]

@@ -21,7 +21,7 @@ def own_effects(state: State) -> list[EffectLine]:
         return []
     found = effect_lines(state, lambda each: not (each.from_entry or each.condition))
     lines = {line.name: line for line in found}
-    return [lines.get(effect.name) or _line(state, effect) for effect in state.effects]
+    return [lines.get(effect.name) or _effect_line(state, effect) for effect in state.effects]
 
 
 def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[EffectLine]:
@@ -34,19 +34,19 @@ def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[Effe
         if source not in lines and (each.from_entry or each.condition):
             lines[source] = EffectLine(each.name, [], lasting=each.from_entry, type=each.type)
         elif source not in lines:
-            lines[source] = _line(state, effects[each.name])
-        lines[source].changes.append(_change(state, each))
+            lines[source] = _effect_line(state, effects[each.name])
+        lines[source].changes.append(_effect_change(state, each))
     return list(lines.values())
 
 
-def switched_off(state: State, entry: Entry) -> list[str]:
+def inactive_effect_texts(state: State, entry: Entry) -> list[str]:
     """An inactive entry's effects, as they were typed."""
     owner = state.rules.lists[entry.list]
     changes = changes_of(entry, owner, fields_of(entry, owner))
-    return [f"{_label(state, key)} {show_signed(each)}" for key, each in changes.items()]
+    return [f"{_target_label(state, key)} {show_signed(each)}" for key, each in changes.items()]
 
 
-def _line(state: State, effect: Effect) -> EffectLine:
+def _effect_line(state: State, effect: Effect) -> EffectLine:
     until, each_turn = (str(each or "") for each in (effect.until, effect.each_turn))
     rounds, lasting = effect.rounds, effect.lasting
     ready, value = state.rules.effects.get(effect.source), effect.value
@@ -56,8 +56,8 @@ def _line(state: State, effect: Effect) -> EffectLine:
     return EffectLine(effect.name, [], rounds, lasting, value, effect.type, until, each_turn)
 
 
-def _change(state: State, each: Influence) -> EffectChange:
-    change = EffectChange(each.key, _label(state, each.key), each.published, 0)
+def _effect_change(state: State, each: Influence) -> EffectChange:
+    change = EffectChange(each.key, _target_label(state, each.key), each.published, 0)
     change.ready_made = isinstance(each.published, str) and _is_ready_made(state, each)
     if isinstance(each, Contribution):
         change.applied = state.offered(each)
@@ -78,7 +78,7 @@ def _is_ready_made(state: State, each: Influence) -> bool:
     return not any(own.name == each.name and each.key in own.changes for own in holders)
 
 
-def _label(state: State, key: str) -> str:
+def _target_label(state: State, key: str) -> str:
     if definition := state.program.definitions.get(key):
         return definition.short
     check = state.rules.checks.get(key.removeprefix(CHECKS))

@@ -23,9 +23,9 @@ from statwright.play.events import (
     TurnBegan,
 )
 from statwright.play.order import Order
-from statwright.views.history.clauses import Words, is_passive, joined, spelled
+from statwright.views.history.clauses import Words, fill_in_names, is_passive, join_words
 from statwright.views.report import Report
-from statwright.views.stored_events import Seen, Told, worded
+from statwright.views.stored_events import Seen, Told, store_action
 from statwright.views.wording import action_words, target_words
 
 
@@ -39,7 +39,7 @@ class News(Struct, kw_only=True):
     yours: str = ""
 
 
-class Witness:
+class FeedWriter:
     """Sees only those who are in the fight, and no number but the amount that an action deals."""
 
     def __init__(self, order: Order | None) -> None:
@@ -50,38 +50,42 @@ class Witness:
         self, events: Sequence[Event], reports: Iterable[Report], actor: int | None = None
     ) -> list[Seen]:
         """`actor` is whoever had the others take an action, as when they heal them."""
-        return self._kept([*self._deeds(events, actor), *_conditions(reports)])
+        return self._group_by_fighter(
+            [*self._action_clauses(events, actor), *_condition_clauses(reports)]
+        )
 
     def failure(self, who: int, label: str, on: Sequence[int]) -> list[Seen]:
-        words: Words = [f"tried {label} on ", self._in_sight(on, who), ", to no effect"]
-        return self._kept([(who, words)])
+        words: Words = [f"tried {label} on ", self._visible_ids(on, who), ", to no effect"]
+        return self._group_by_fighter([(who, words)])
 
-    def _kept(self, clauses: Iterable[tuple[int, Words]]) -> list[Seen]:
+    def _group_by_fighter(self, clauses: Iterable[tuple[int, Words]]) -> list[Seen]:
         """Each fighter's together, in the order in which they first come up."""
         kept: dict[int, list[Seen]] = {}
         for who, words in clauses:
             if not self._order or self._order.has(who):
-                kept.setdefault(who, []).append(Seen(who, words, not self._in_sight([who])))
+                kept.setdefault(who, []).append(Seen(who, words, not self._visible_ids([who])))
         return [each for own in kept.values() for each in own]
 
-    def _in_sight(self, ids: Iterable[int], own: int | None = None) -> list[int]:
+    def _visible_ids(self, ids: Iterable[int], own: int | None = None) -> list[int]:
         return [each for each in ids if each == own or not self._order or self._order.shows(each)]
 
-    def _deeds(self, events: Sequence[Event], actor: int | None) -> Iterator[tuple[int, Words]]:
+    def _action_clauses(
+        self, events: Sequence[Event], actor: int | None
+    ) -> Iterator[tuple[int, Words]]:
         first: dict[int, str] = {}
-        doer = self._in_sight([actor] if actor else [])
+        doer = self._visible_ids([actor] if actor else [])
         for event in events:
             match event:
                 case Acted(on=[_, *_], by=None):
                     strikes = [e for e in events if type(e) is Struck and e.who == event.who]
-                    yield from self._aimed(event, strikes)
+                    yield from self._targeted_action_clauses(event, strikes)
                 case Acted(who=who, by=by) if by not in (None, who):
                     first.setdefault(who, event.action)
-                    yield who, [_undergone(event)]
+                    yield who, [_received_words(event)]
                 case Acted(who=who, action=key, by=by):
                     # What a blow sets off in its turn may carry the amount that got through.
                     if event.taken.quick and first.setdefault(who, key) == key:
-                        words = _undergone(event)
+                        words = _received_words(event)
                         agent: Words = [" by " if is_passive(words) else " from ", doer]
                         yield who, [words, *agent * bool(doer and not by and who not in doer)]
                 case Checked() | Rolled() | Said():
@@ -91,48 +95,50 @@ class Witness:
                 case _:
                     assert_never(event)
 
-    def _aimed(self, event: Acted, strikes: Sequence[Struck]) -> Iterator[tuple[int, Words]]:
+    def _targeted_action_clauses(
+        self, event: Acted, strikes: Sequence[Struck]
+    ) -> Iterator[tuple[int, Words]]:
         """Of the action they get its name, what it was done with, and the targets in sight."""
-        action, who, on = event.taken, event.who, self._in_sight(event.on, event.who)
-        seen = [each for each in strikes if self._in_sight([each.on], who) and not each.resisted]
+        action, who, on = event.taken, event.who, self._visible_ids(event.on, event.who)
+        seen = [each for each in strikes if self._visible_ids([each.on], who) and not each.resisted]
         tool = event.params.get(action.tool.key, action.tool.otherwise) if action.tool else ""
         if on or seen:
             tool = tool or action.label * (not seen)
             public = Told(who, action.key, {}, tuple(on), None, action.label, tool=tool)
             yield who, action_words(public, seen)
         for each in strikes:
-            if each.resisted or (each.hit and len(self._in_sight([who, each.on])) < 2):
+            if each.resisted or (each.hit and len(self._visible_ids([who, each.on])) < 2):
                 yield each.on, [target_words([each])]
 
 
-def _undergone(event: Acted) -> str:
+def _received_words(event: Acted) -> str:
     """The game's own words, unless they would give a number besides the amount."""
     action = event.taken
     numbers = [key for key, each in action.params.items() if each.type.numeric]
     amount = next((key for key in numbers if action.params[key].required), None)
     if action.told and not (set(action.told[1::2]) & set(numbers)) - {amount}:
-        return target_words(undergone=[worded(event)])
+        return target_words(undergone=[store_action(event)])
     return f"received {action.label}" + (f" {show_value(event.params[amount])}" if amount else "")
 
 
-def _conditions(reports: Iterable[Report]) -> Iterator[tuple[int, Words]]:
+def _condition_clauses(reports: Iterable[Report]) -> Iterator[tuple[int, Words]]:
     for report in reports:
         changed = {"now": report.conditions_gained, "no longer": report.conditions_lost}
         for verb, conditions in changed.items():
             if conditions and report.id:
-                yield report.id, [f"is {verb} {joined([each.label for each in conditions])}"]
+                yield report.id, [f"is {verb} {join_words([each.label for each in conditions])}"]
 
 
-def lines_of(seen: Iterable[Seen], names: Mapping[int, str], reader: int | None) -> list[str]:
+def feed_lines(seen: Iterable[Seen], names: Mapping[int, str], reader: int | None) -> list[str]:
     """A sentence for each fighter whom the reader can see now. `names` has those alone."""
     visible = (s for s in seen if s.who in names and (s.who == reader or not s.hidden))
     return [
-        f"{names[who]} {joined([spelled(each.words, names.get, who) for each in own])}."
+        f"{names[who]} {join_words([fill_in_names(each.words, names.get, who) for each in own])}."
         for who, own in groupby(visible, key=lambda each: each.who)
     ]
 
 
-def concerns(seen: Iterable[Seen], who: int) -> bool:
+def mentions_character(seen: Iterable[Seen], who: int) -> bool:
     return any(
         each.who == who or any(who in part for part in each.words if isinstance(part, list))
         for each in seen

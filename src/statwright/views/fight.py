@@ -105,7 +105,7 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
         round=order.round,
         turn=scene.states[order.acting.id].record.name,
         members=[
-            _fighter(each, order, naming(scene.states[each.id], names.get), done)
+            _view_fighter(each, order, naming(scene.states[each.id], names.get), done)
             for each in order.fighters
         ],
         revision=revision,
@@ -114,7 +114,7 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
     )
 
 
-def _fighter(member: Member, order: Order, state: State, done: Container[str]) -> Fighter:
+def _view_fighter(member: Member, order: Order, state: State, done: Container[str]) -> Fighter:
     rules = state.rules
     return Fighter(
         id=member.id,

@@ -82,19 +82,27 @@ def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
         method=rules.method,
         methods=[Item(key, each.label, each.about) for key, each in rules.methods.items()],
         options=[Item(key, o.label or title(key), o.about) for key, o in ruleset.options.items()],
-        stats=[_item(d, " ".join(parts.get(d.key, ()))) for d in visible if d.stat == d.key],
-        inputs=[_item(d, _default(d.input)) for d in plain if d.input and d.role == "input"],
-        values=[_item(each, each.source) for each in plain if each.role == "value"],
-        conditions=[_item(each, each.source) for each in visible if each.role == "condition"],
-        actions=_ruled(rules, "actions", procedure_items(rules.actions.values())),
-        checks=_ruled(rules, "checks", _checks(rules)),
+        stats=[
+            _definition_item(d, " ".join(parts.get(d.key, ()))) for d in visible if d.stat == d.key
+        ],
+        inputs=[
+            _definition_item(d, _default_text(d.input))
+            for d in plain
+            if d.input and d.role == "input"
+        ],
+        values=[_definition_item(each, each.source) for each in plain if each.role == "value"],
+        conditions=[
+            _definition_item(each, each.source) for each in visible if each.role == "condition"
+        ],
+        actions=_with_rulings(rules, "actions", procedure_items(rules.actions.values())),
+        checks=_with_rulings(rules, "checks", _check_items(rules)),
         calculators=procedure_items(rules.calculators.values()),
         lists=[
             Item(key, each.label, each.about, params=_params(each.fields, without="name"))
             for key, each in rules.lists.items()
         ],
         effects=[
-            Item(key, each.label or title(key), each.about, _changes(each.changes.items()))
+            Item(key, each.label or title(key), each.about, _changes_text(each.changes.items()))
             for key, each in rules.spec.effects.items()
         ],
         rulings=rules.rulings,
@@ -105,7 +113,7 @@ def procedure_items(procedures: Iterable[Procedure]) -> list[Item]:
     return [Item(p.key, p.label, p.about, params=_params(p.params)) for p in procedures]
 
 
-def _ruled(rules: Rules, section: str, items: list[Item]) -> list[Item]:
+def _with_rulings(rules: Rules, section: str, items: list[Item]) -> list[Item]:
     named = {f"{section}.{item.key}": item for item in items}
     for ruling in rules.rulings:
         for name in ruling.affects & named.keys():
@@ -113,7 +121,7 @@ def _ruled(rules: Rules, section: str, items: list[Item]) -> list[Item]:
     return items
 
 
-def _checks(rules: Rules) -> list[Item]:
+def _check_items(rules: Rules) -> list[Item]:
     items = procedure_items(rules.checks.values())
     for item in items:
         check = rules.checks[item.key]
@@ -125,23 +133,25 @@ def _checks(rules: Rules) -> list[Item]:
     return items
 
 
-def _item(definition: Definition, detail: str) -> Item:
+def _definition_item(definition: Definition, detail: str) -> Item:
     return Item(definition.key, definition.label, definition.about or definition.text, detail)
 
 
 def _params(inputs: Mapping[str, Input], without: str = "") -> list[Parameter]:
     return [
-        Parameter(key, each.label, each.about, placeholder(each), _default(each), each.required)
+        Parameter(
+            key, each.label, each.about, placeholder(each), _default_text(each), each.required
+        )
         for key, each in inputs.items()
         if key != without
     ]
 
 
-def _default(wanted: Input) -> str:
+def _default_text(wanted: Input) -> str:
     if wanted.formula:
         return wanted.formula.text
     return "" if wanted.default is None else show_value(wanted.default)
 
 
-def _changes(changes: Iterable[tuple[str, Source]]) -> str:
+def _changes_text(changes: Iterable[tuple[str, Source]]) -> str:
     return " ".join(f"{key}={amount.text}" for key, amount in changes)

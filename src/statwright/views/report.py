@@ -110,13 +110,13 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
     if before is after:
         return report
     old, new = before.values, after.values
-    report.said = list(_remarks(before, after))
+    report.said = list(_record_remarks(before, after))
     # A tracker that comes or goes has a remark instead.
     remarked = before.record.trackers.keys() ^ after.record.trackers.keys()
     moved = [key for key, was in old.items() if key not in new or new[key] != was]
     moved += [key for key in new if key not in old]
     moved = [key for key in moved if key.partition(".")[0] not in remarked]
-    changes = {each.key: each for each in _changes(before, after, moved)}
+    changes = {each.key: each for each in _value_changes(before, after, moved)}
     tracked = (key + part for key in after.record.trackers for part in ("", ".max"))
     on_sheet = [key for key in (*after.rules.laid_out, *tracked) if key in changes]
     report.changes = [changes[key] for key in dict.fromkeys(on_sheet)]
@@ -127,7 +127,7 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
         if tracker.max is not None and old.get(key, 0) > new[key] < 0:
             report.notices.append(f"{tracker.name} is overdrawn by {-new[key]}.")
 
-    report.notices += _added_to_printed(before, after, moved)
+    report.notices += _printed_number_notices(before, after, moved)
     if before.record.entries != after.record.entries and (notices := review(after).notices):
         known = review(before).notices
         report.notices += [each for each in notices if each not in known]
@@ -139,11 +139,11 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
         earlier = {fold(effect.name): effect for effect in before.record.effects}
         for effect, line in zip(after.record.effects, own_effects(after), strict=True):
             was = earlier.pop(fold(effect.name), None)
-            if not (was and _has_only_aged(was, effect)):
+            if not (was and _only_counted_down(was, effect)):
                 report.effects_added.append(line)
         report.effects_ended = [effect.name for effect in earlier.values()]
     if report.changed and not (report.changes or report.lines()):
-        report.minor = list(_minor(before, after, moved)) or ["Saved. No number changes."]
+        report.minor = list(_minor_changes(before, after, moved)) or ["Saved. No number changes."]
     return report
 
 
@@ -161,13 +161,13 @@ def reports_of(before: Scene, played: Played) -> dict[int, Report]:
     for who in dict.fromkeys([*events, *changed]):
         report = compare(before.states[who], after[who])
         report.with_others = who in between
-        _tell(report, events[who], after)
+        _add_events(report, events[who], after)
         if who in asked or report.changed or report.is_news:
             reports[who] = report
     return reports
 
 
-def _tell(report: Report, events: list[Event], states: Mapping[int, State]) -> None:
+def _add_events(report: Report, events: list[Event], states: Mapping[int, State]) -> None:
     """What was said in play comes before any remark on what it changed."""
     remarks, report.said, story, aimed = report.said, [], [list[str]()], False
     for event in events:
@@ -190,7 +190,7 @@ def _tell(report: Report, events: list[Event], states: Mapping[int, State]) -> N
         report.story = story if story[0] else []
 
 
-def _added_to_printed(before: State, after: State, moved: list[str]) -> Iterator[str]:
+def _printed_number_notices(before: State, after: State, moved: list[str]) -> Iterator[str]:
     """A stat block's number often includes the gear that is now being listed."""
     keys = [key for key in moved if key in before.record.printed and key in after.values]
     had = {(each.name, each.source) for each in before.record.entries}
@@ -205,7 +205,7 @@ def _added_to_printed(before: State, after: State, moved: list[str]) -> Iterator
             )
 
 
-def _has_only_aged(was: Effect, now: Effect) -> bool:
+def _only_counted_down(was: Effect, now: Effect) -> bool:
     if was.rounds and now.rounds and now.rounds <= was.rounds:
         was = structs.replace(was, rounds=now.rounds, place=now.place)
     if was.until and now.until:
@@ -214,7 +214,7 @@ def _has_only_aged(was: Effect, now: Effect) -> bool:
     return was == now
 
 
-def _remarks(before: State, after: State) -> Iterator[str]:
+def _record_remarks(before: State, after: State) -> Iterator[str]:
     """What changed besides values."""
     old, new = before.record, after.record
     if old.name != new.name:
@@ -229,7 +229,7 @@ def _remarks(before: State, after: State) -> Iterator[str]:
         earlier = {entry.name: entry for entry in old.entries}
         for entry in new.entries:
             was = earlier.pop(entry.name, None)
-            if was and (count := _recounted(before, after, was, entry)):
+            if was and (count := _count_change_text(before, after, was, entry)):
                 yield count
             elif was != entry:
                 verb = "changed in" if was else "added to"
@@ -245,7 +245,7 @@ def _remarks(before: State, after: State) -> Iterator[str]:
             yield f"{tracker.name} is now tracked: {'/'.join(map(str, numbers))}."
 
 
-def _minor(before: State, after: State, moved: list[str]) -> Iterator[str]:
+def _minor_changes(before: State, after: State, moved: list[str]) -> Iterator[str]:
     effects = zip(after.record.effects, own_effects(after), strict=True)
     aged = (line for effect, line in effects if effect not in before.record.effects)
     yield from (f"{line.name}: {line.details}" for line in aged)
@@ -253,10 +253,10 @@ def _minor(before: State, after: State, moved: list[str]) -> Iterator[str]:
         if tracker.refill != before.record.trackers[key].refill:
             yield f"{tracker.name} is refilled by {tracker.refill or 'nothing'}."
     for key in (key for key in moved if key in after.rules.inputs):
-        yield f"{after.rules.definitions[key].label} {_brief(before, key)} → {_brief(after, key)}"
+        yield f"{after.rules.definitions[key].label} {_short_value(before, key)} → {_short_value(after, key)}"
 
 
-def _recounted(before: State, after: State, was: Entry, now: Entry) -> str:
+def _count_change_text(before: State, after: State, was: Entry, now: Entry) -> str:
     """`Arrows 20 → 19` or `Pipe: Bonus 2 → 1`, if one whole number is all that changed."""
     if was == now or was != structs.replace(now, fields=was.fields):
         return ""
@@ -271,17 +271,17 @@ def _recounted(before: State, after: State, was: Entry, now: Entry) -> str:
     return ""
 
 
-def _changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:
+def _value_changes(before: State, after: State, keys: list[str]) -> Iterator[Change]:
     for key in keys:
         definition = after.program.definitions.get(key) or before.program.definitions[key]
         if not definition.hidden and definition.role != "condition":
-            old, new = (_brief(state, key) for state in (before, after))
+            old, new = (_short_value(state, key) for state in (before, after))
             text = f"{definition.short} {old} → {new}"
             is_pool = f"{key.removesuffix('.temp')}.max" in after.values
             was, now = before.values.get(key), after.values.get(key)
             yield Change(key, definition.short, was, now, text, is_pool)
 
 
-def _brief(state: State, key: str) -> str:
+def _short_value(state: State, key: str) -> str:
     text = " ".join(shown(state, key).split()) if key in state.values else ""
     return text[:39] + "…" if len(text) > 40 else text or "none"

@@ -39,7 +39,7 @@ class SeenFight(Struct, kw_only=True):
     prompts: list[Prompt] = []
 
 
-def see_fight(
+def view_fight_as_player(
     order: Order,
     states: Mapping[int, State],
     feed: list[News],
@@ -69,7 +69,7 @@ def see_fight(
     )
 
 
-def own_view(state: State) -> State:
+def without_secret_values(state: State) -> State:
     """A character as their player may read them: without the number that a save has to beat."""
     ready = state.rules.effects
     effects = tuple(
@@ -79,7 +79,7 @@ def own_view(state: State) -> State:
     return state if effects == state.record.effects else state.replace(effects=effects)
 
 
-def own_half(check: Mapping[str, Any]) -> CheckResult:
+def check_without_opponent(check: Mapping[str, Any]) -> CheckResult:
     """A stored check that another had a part in, with only what its roller knows by rolling it.
 
     Even the dice stay behind, since their expression may have the other's numbers written in.

@@ -16,7 +16,7 @@ from statwright.play.checks.prepare import calculate
 from statwright.rules.compile.layout import Section
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.ruleset import Ruleset
-from statwright.views.effects import effect_lines, own_effects, switched_off
+from statwright.views.effects import effect_lines, inactive_effect_texts, own_effects
 from statwright.views.sheet_model import (
     Cell,
     Condition,
@@ -32,7 +32,7 @@ from statwright.views.sheet_model import (
 
 def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
     rules, record = state.rules, state.record
-    drawing = _Drawing(state)
+    drawing = _PanelBuilder(state)
     panels = [drawing.panel(section) for section in rules.layout]
     worn = {line.name: line for line in effect_lines(state, lambda each: each.from_entry)}
     return Sheet(
@@ -109,12 +109,12 @@ def _pool(state: State, key: str) -> Pool:
     )
 
 
-class _Drawing:
+class _PanelBuilder:
     def __init__(self, state: State) -> None:
         self._state, self._work = state, dice.Work()
 
     @cached_property
-    def _usual(self) -> dict[str, Any]:
+    def _unaffected_values(self) -> dict[str, Any]:
         return self._state.unaffected(rested=True, traits=True).values
 
     def panel(self, section: Section) -> Panel:
@@ -128,7 +128,7 @@ class _Drawing:
         if spec.style == "pools":
             panel.pools = [self._pool(key) for key in keys if f"{key}.max" in state.values]
         elif spec.style == "calculator":
-            self._tabulate(panel, fold(spec.calculator), fold(spec.over))
+            self._fill_calculator_table(panel, fold(spec.calculator), fold(spec.over))
         else:
             panel.cells = [self._cell(key, parts) for key in keys]
             panel.columns = spec.columns or [self._heading(section.keys, part) for part in parts]
@@ -158,18 +158,18 @@ class _Drawing:
             about=definition.about,
             value=state.values[key],
             text=shown(state, key),
-            changed=self._changed(key),
+            changed=self._change_direction(key),
             parts=[self._cell(k, as_part=True) if k in state.values else None for k in part_keys],
         )
 
     def _pool(self, key: str) -> Pool:
         pool = _pool(self._state, key)
-        pool.changed = self._changed(f"{key}.max")
+        pool.changed = self._change_direction(f"{key}.max")
         return pool
 
-    def _changed(self, key: str) -> int:
+    def _change_direction(self, key: str) -> int:
         now = self._state.values[key]
-        usual = self._usual.get(key, now)
+        usual = self._unaffected_values.get(key, now)
         return (now > usual) - (now < usual) if self._state.program.types[key].numeric else 0
 
     def _heading(self, keys: list[str], part: str) -> str:
@@ -178,7 +178,7 @@ class _Drawing:
         label = next((each.part_label for each in found if each), part)
         return label[:1].upper() + label[1:]
 
-    def _tabulate(self, panel: Panel, name: str, over: str) -> None:
+    def _fill_calculator_table(self, panel: Panel, name: str, over: str) -> None:
         calculator = self._state.rules.calculators[name]
         panel.columns = [title(output) for output in calculator.gives]
         for choice, label in calculator.params[over].choices.items():
@@ -192,7 +192,7 @@ class _Drawing:
             panel.keys.append([table_key(name, choice, output) for output in calculator.gives])
 
 
-def _worth_saying(line: EffectLine, columns: list[str]) -> list[str]:
+def _entry_effect_texts(line: EffectLine, columns: list[str]) -> list[str]:
     """An item's own formula is left unsaid if it comes to nothing, or if a column gives it."""
     return [
         str(each)
@@ -217,7 +217,9 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
                 (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
             )
         line = applied.get(entry.name)
-        effects = _worth_saying(line, columns) if line else switched_off(state, entry)
+        effects = (
+            _entry_effect_texts(line, columns) if line else inactive_effect_texts(state, entry)
+        )
         typed = {k: v for k, v in stated.items() if k != "name"}
         lines.append(
             EntryLine(

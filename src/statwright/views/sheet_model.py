@@ -68,11 +68,11 @@ class Panel(Struct, kw_only=True):
     def point(self) -> tuple[Fraction, Fraction]:
         """How far across and how far up its graph the point lies, each from 0 to 1."""
         assert self.graph
-        across, up = map(_share, self.cells, (self.graph.x_range, self.graph.y_range))
+        across, up = map(_axis_position, self.cells, (self.graph.x_range, self.graph.y_range))
         return across, up
 
 
-def _share(cell: Cell, ends: tuple[int, int]) -> Fraction:
+def _axis_position(cell: Cell, ends: tuple[int, int]) -> Fraction:
     assert isinstance(cell.value, int | Fraction)
     low, high = ends
     return (

@@ -8,7 +8,7 @@ from msgspec import Struct, convert
 from statwright.language.values import show_value
 from statwright.play.events import Acted, Opposed, Placed, Struck, TurnBegan
 from statwright.rules.model.inputs import Input
-from statwright.views.history.clauses import Words, joined
+from statwright.views.history.clauses import Words, join_words
 
 
 class Told(Struct, tag_field="kind", tag="acted"):
@@ -45,10 +45,10 @@ def read_events(stored: Iterable[Mapping[str, Any]]) -> list[StoredEvent]:
     return convert([each for each in stored if each["kind"] in _KINDS], list[StoredEvent])
 
 
-def worded(event: Acted) -> Told:
+def store_action(event: Acted) -> Told:
     action = event.taken
     texts = {
-        key: _shown(param, event.params[key]) if key in event.params else param.otherwise
+        key: _param_text(param, event.params[key]) if key in event.params else param.otherwise
         for key, param in action.params.items()
     }
     told, mentioned = [""] * bool(action.told), set(action.told[1::2])
@@ -68,7 +68,7 @@ def worded(event: Acted) -> Told:
     return Told(*done, action.label, told, tool, details)
 
 
-def _shown(param: Input, value: Any) -> str:
+def _param_text(param: Input, value: Any) -> str:
     if isinstance(value, tuple):
-        return joined([_shown(param, each) for each in value])
+        return join_words([_param_text(param, each) for each in value])
     return param.choices.get(value, value) if isinstance(value, str) else show_value(value)

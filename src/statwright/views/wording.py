@@ -15,7 +15,7 @@ from statwright.play.events import (
     TurnBegan,
 )
 from statwright.rules.model.reserved import ATTACK
-from statwright.views.history.clauses import Words, joined
+from statwright.views.history.clauses import Words, join_words
 from statwright.views.stored_events import Told
 
 
@@ -29,7 +29,7 @@ def report_lines(event: Event, name_of: Callable[[int], str]) -> list[str]:
         case Said(text=text):
             return [text]
         case Struck(on=on, hit=hit, tool=tool, aimed=aimed):
-            return [f"{'Hits' if hit else 'Misses'} {name_of(on)}{_with(tool)}."] * aimed
+            return [f"{'Hits' if hit else 'Misses'} {name_of(on)}{_with_tool(tool)}."] * aimed
         case Acted() | Opposed() | TurnBegan() | PassedOver():
             return []
         case _:
@@ -50,9 +50,9 @@ def action_words(act: Told, strikes: Iterable[Struck] = ()) -> Words:
         if len({each.hit for each in own}) == 1 and len(own) >= len(act.on):
             # All of them fared alike, and have just been named.
             del outcomes[1:]
-        return [*words, _with(act.tool), *[", and "] * bool(outcomes), *outcomes]
+        return [*words, _with_tool(act.tool), *[", and "] * bool(outcomes), *outcomes]
     if outcomes:
-        return [*outcomes, _with(act.tool or act.label * (act.action != ATTACK))]
+        return [*outcomes, _with_tool(act.tool or act.label * (act.action != ATTACK))]
     words = [f"used {act.tool}" if act.tool else f"took the {act.label} action"]
     return [*words, " on ", list(act.on)] if act.on else words
 
@@ -64,8 +64,8 @@ def target_words(strikes: Sequence[Struck] = (), undergone: Iterable[Told] = ())
         parts.insert(0, "was hit")
     elif strikes:
         parts.insert(0, "resisted" if any(each.resisted for each in strikes) else "was missed")
-    return joined(parts) or "was the target of an action"
+    return join_words(parts) or "was the target of an action"
 
 
-def _with(tool: str) -> str:
+def _with_tool(tool: str) -> str:
     return tool and f" with {tool}"

@@ -23,7 +23,7 @@ from statwright.cli.render.text import dim, wrap, yellow
 from statwright.documents.archive import write_schema
 from statwright.documents.export_formats import PAPERS
 from statwright.documents.files import write_bytes
-from statwright.documents.intake import Pools, read_file
+from statwright.documents.parsed_file import PoolMeaning, read_file
 from statwright.documents.roster.preview import Columns
 from statwright.service.files import imports
 from statwright.service.files.transfer import Exported
@@ -124,7 +124,7 @@ def export_command(
 )
 @click.option(
     "--pools",
-    type=click.Choice(get_args(Pools), case_sensitive=False),
+    type=click.Choice(get_args(PoolMeaning), case_sensitive=False),
     help="What a pool's column holds, if it has no maximum beside it.",
 )
 @click.option("--bestiary", is_flag=True, help="Keep them in the bestiary, unhurt.")

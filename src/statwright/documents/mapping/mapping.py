@@ -8,13 +8,13 @@ from statwright.character.build.printed import PREFIX
 from statwright.character.dealer import Dealer
 from statwright.character.entries import find_entry, with_entry
 from statwright.character.record import Record
-from statwright.documents.intake import Intake
 from statwright.documents.limits import MAPPING_ENTRIES
-from statwright.documents.mapping.paths import Found, Meter, Path, Trail
-from statwright.documents.mapping.sources import Source
+from statwright.documents.mapping.paths import JsonNode, Location, Path, StepBudget
+from statwright.documents.mapping.sources import ValueSource
 from statwright.documents.mapping.spec import EntriesSpec, MappingSpec, SourceSpec
-from statwright.documents.quotes import shortened
-from statwright.documents.replacement import Making
+from statwright.documents.parsed_file import ParsedFile
+from statwright.documents.quotes import shorten
+from statwright.documents.replacement import CharacterImporter
 from statwright.errors import BadImportError, InputError, StatwrightError, UnknownNameError
 from statwright.facade.character import Character
 from statwright.facade.game import Game
@@ -25,38 +25,38 @@ from statwright.rules.rules import Rules
 _KEY = "{key}"
 
 
-class _Rule(NamedTuple):
+class _ItemRule(NamedTuple):
     """What to read from each thing that a path leads to."""
 
     each: Path
-    name: Source
-    values: dict[str, Source]
+    name: ValueSource
+    values: dict[str, ValueSource]
 
 
-class Reading:
+class RecordReader:
     """One record being read."""
 
-    def __init__(self, record: Any, meter: Meter) -> None:
-        self.root, self.meter = Found(record), meter
-        self.used: set[Trail] = set()
+    def __init__(self, record: Any, budget: StepBudget) -> None:
+        self.root, self.budget = JsonNode(record), budget
+        self.used: set[Location] = set()
         self.notices: list[str] = []
 
-    def text(self, source: Source, start: Found) -> str:
-        value = source.read(start, self.meter, self.used)
+    def text(self, source: ValueSource, start: JsonNode) -> str:
+        value = source.read(start, self.budget, self.used)
         return "" if value is None else show_value(value)
 
-    def values(self, sources: Mapping[str, Source], start: Found) -> dict[str, Any]:
+    def values(self, sources: Mapping[str, ValueSource], start: JsonNode) -> dict[str, Any]:
         found = {}
         for key, source in sources.items():
             try:
-                if (value := source.read(start, self.meter, self.used)) is not None:
+                if (value := source.read(start, self.budget, self.used)) is not None:
                     found[key] = value
             except InputError as error:
                 raise error.with_prefix(key) from None
         return found
 
-    def named(self, rule: _Rule) -> Iterator[tuple[str, Found]]:
-        for found in rule.each.follow(self.root, self.meter):
+    def named(self, rule: _ItemRule) -> Iterator[tuple[str, JsonNode]]:
+        for found in rule.each.follow(self.root, self.budget):
             if name := self.text(rule.name, found):
                 yield name, found
 
@@ -65,34 +65,39 @@ class RecordMapping:
     def __init__(self, spec: MappingSpec, file: str, rules: Rules) -> None:
         """Raises with every mistake that shows without a record to read."""
         self._rules = rules
-        self._found = Intake()
-        self.records = self._path(spec.records, "records")
-        self.name = self._source(spec.name, "name")
-        self._values = self._sources(spec.values, "values")
+        self._errors = ParsedFile()
+        self.records = self._compile_path(spec.records, "records")
+        self.name = self._compile_source(spec.name, "name")
+        self._values = self._compile_sources(spec.values, "values")
         # The keys that no record so far has filled, which may be a misspelt path.
         self.never_found = dict.fromkeys(self._values)
         self._repeats = [
-            self._rule(each.each, each.key, each.values, f"repeat {n}")
+            self._compile_rule(each.each, each.key, each.values, f"repeat {n}")
             for n, each in enumerate(spec.repeat, 1)
         ]
         self._notes = [
-            self._rule(each.each, each.line, {}, f"notes {n}")
+            self._compile_rule(each.each, each.line, {}, f"notes {n}")
             for n, each in enumerate(spec.notes, 1)
         ]
         self._entries = [
-            (each, self._entry_rule(each, f"entries {n}")) for n, each in enumerate(spec.entries, 1)
+            (each, self._compile_entry_rule(each, f"entries {n}"))
+            for n, each in enumerate(spec.entries, 1)
         ]
         for name in spec.values:
-            with self._checking(f"values.{name}"):
+            with self._collect_errors(f"values.{name}"):
                 rules.names.members([rules.names.find(name) or name.removeprefix(PREFIX)])
-        if self._found.problems:
-            raise BadImportError(f"There are mistakes in {file}:", self._found.problems)
+        if self._errors.problems:
+            raise BadImportError(f"There are mistakes in {file}:", self._errors.problems)
 
-    def record(self, reading: Reading, game: Game, making: Making, dealer: Dealer) -> Record:
+    def record(
+        self, reading: RecordReader, game: Game, importer: CharacterImporter, dealer: Dealer
+    ) -> Record:
         name = reading.text(self.name, reading.root)
         named = [(spec, rule, list(reading.named(rule))) for spec, rule in self._entries]
-        making.lists = {fold(spec.list): () for spec, _, found in named if found and not spec.amend}
-        draft = making.draft(name, self._typed(reading), dealer)
+        importer.lists = {
+            fold(spec.list): () for spec, _, found in named if found and not spec.amend
+        }
+        draft = importer.draft(name, self._read_values(reading), dealer)
         character = game.accept(draft, name)
         reading.notices += draft.review.notices
         had = len(character.record.entries)
@@ -105,9 +110,9 @@ class RecordMapping:
                 character = _with_entry(
                     character, spec, name, reading.values(rule.values, found), reading
                 )
-        return making.finish(character.state)
+        return importer.finish(character.state)
 
-    def _typed(self, reading: Reading) -> dict[str, Any]:
+    def _read_values(self, reading: RecordReader) -> dict[str, Any]:
         typed = reading.values(self._values, reading.root)
         for key in typed:
             self.never_found.pop(key, None)
@@ -119,41 +124,49 @@ class RecordMapping:
             typed["notes"] = "\n".join(map(str, filter(None, [typed.get("notes"), *lines])))
         return typed
 
-    def _entry_rule(self, spec: EntriesSpec, place: str) -> _Rule:
-        with self._checking(place):
+    def _compile_entry_rule(self, spec: EntriesSpec, place: str) -> _ItemRule:
+        with self._collect_errors(place):
             if (owner := self._rules.lists.get(fold(spec.list))) is None:
                 raise UnknownNameError.among("list", spec.list, self._rules.lists)
             for name in spec.fields:
                 if not (find_key(name, owner.fields) or name.startswith("effect.")):
                     raise UnknownNameError.among(f"field of {owner.key}", name, owner.fields)
-        return self._rule(spec.each, spec.name, spec.fields, place)
+        return self._compile_rule(spec.each, spec.name, spec.fields, place)
 
-    def _rule(
+    def _compile_rule(
         self, each: str, name: SourceSpec, values: Mapping[str, SourceSpec], place: str
-    ) -> _Rule:
-        return _Rule(
-            self._path(each, place), self._source(name, place), self._sources(values, place)
+    ) -> _ItemRule:
+        return _ItemRule(
+            self._compile_path(each, place),
+            self._compile_source(name, place),
+            self._compile_sources(values, place),
         )
 
-    def _sources(self, specs: Mapping[str, SourceSpec], place: str) -> dict[str, Source]:
-        return {key: self._source(spec, f"{place}.{key}") for key, spec in specs.items()}
+    def _compile_sources(
+        self, specs: Mapping[str, SourceSpec], place: str
+    ) -> dict[str, ValueSource]:
+        return {key: self._compile_source(spec, f"{place}.{key}") for key, spec in specs.items()}
 
-    def _source(self, spec: SourceSpec, place: str) -> Source:
-        with self._checking(place):
-            return Source(spec)
-        return Source([])
+    def _compile_source(self, spec: SourceSpec, place: str) -> ValueSource:
+        with self._collect_errors(place):
+            return ValueSource(spec)
+        return ValueSource([])
 
-    def _path(self, text: str, place: str) -> Path:
-        with self._checking(place):
+    def _compile_path(self, text: str, place: str) -> Path:
+        with self._collect_errors(place):
             return Path(text)
         return Path("")
 
-    def _checking(self, place: str) -> AbstractContextManager[None]:
-        return self._found.noting(shortened(place, 80))
+    def _collect_errors(self, place: str) -> AbstractContextManager[None]:
+        return self._errors.collect_problems(shorten(place, 80))
 
 
 def _with_entry(
-    character: Character, spec: EntriesSpec, name: str, fields: dict[str, Any], reading: Reading
+    character: Character,
+    spec: EntriesSpec,
+    name: str,
+    fields: dict[str, Any],
+    reading: RecordReader,
 ) -> Character:
     there = find_entry(character.state, name)
     try:
@@ -164,10 +177,10 @@ def _with_entry(
             return Character(
                 character.game, with_entry(character.state, spec.list, name, fields, item)
             )
-        reading.notices.append(f"Left behind: a second entry called {shortened(name)}.")
+        reading.notices.append(f"Left behind: a second entry called {shorten(name)}.")
     except StatwrightError as error:
         if not spec.amend:
-            raise error.with_prefix(shortened(name)) from None
-        unfit = ", ".join(f"{key} '{shortened(show_value(each))}'" for key, each in fields.items())
-        reading.notices.append(f"Left behind, since it does not fit {shortened(name)}: {unfit}.")
+            raise error.with_prefix(shorten(name)) from None
+        unfit = ", ".join(f"{key} '{shorten(show_value(each))}'" for key, each in fields.items())
+        reading.notices.append(f"Left behind, since it does not fit {shorten(name)}: {unfit}.")
     return character

@@ -8,26 +8,26 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from statwright.documents.limits import MAPPING_STEPS
-from statwright.documents.quotes import shortened
+from statwright.documents.quotes import shorten
 from statwright.errors import InputError
 from statwright.language.allowance import Allowance
 from statwright.language.values import fold
 from statwright.limits import EXPRESSION_LENGTH
 
 # The fields and list positions that lead from a record to something in it.
-Trail: TypeAlias = tuple[str | int, ...]
+Location: TypeAlias = tuple[str | int, ...]
 
 _STEP = re.compile(r"\[([^\[\]]+)\]|(?:^|\.)([^.\[\]]+)")
-_TEST = re.compile(r"(!?)([^=~]+)(?:([=~])(.*))?", re.DOTALL)
+_FILTER = re.compile(r"(!?)([^=~]+)(?:([=~])(.*))?", re.DOTALL)
 _LETTERS_A_STEP = 50
 
 
-class Found(NamedTuple):
+class JsonNode(NamedTuple):
     value: Any
-    trail: Trail = ()
+    location: Location = ()
 
 
-class Meter:
+class StepBudget:
     """The work of reading one file through a mapping."""
 
     def __init__(self) -> None:
@@ -46,58 +46,62 @@ class Path:
         steps = list(_STEP.finditer(text[:EXPRESSION_LENGTH]))
         if "".join(step[0] for step in steps) != text:
             raise InputError(
-                f"'{shortened(text)}' is not a path. Write one such as speed.walk, armor[0].value"
+                f"'{shorten(text)}' is not a path. Write one such as speed.walk, armor[0].value"
                 " or skills[name = Stealth].bonus."
             )
-        self._steps = [step[2].strip() if step[2] else _selector(step[1].strip()) for step in steps]
+        self._steps = [
+            step[2].strip() if step[2] else _parse_selector(step[1].strip()) for step in steps
+        ]
 
-    def follow(self, start: Found, meter: Meter) -> list[Found]:
+    def follow(self, start: JsonNode, budget: StepBudget) -> list[JsonNode]:
         """All that it leads to. A list stands for each of its items, and null for nothing."""
         found = [start]
         for step in self._steps:
-            meter.spend(len(found))
+            budget.spend(len(found))
             if isinstance(step, str):
                 found = [each for parent in found for each in _children(parent, step)]
             elif isinstance(step, int):
                 found = found[step : step + 1]
             else:
-                found = [each for each in found if step.passes(each, meter)]
-        meter.spend(len(found) + 1)
+                found = [each for each in found if step.passes(each, budget)]
+        budget.spend(len(found) + 1)
         return found
 
 
-class _Test(NamedTuple):
+class _Filter(NamedTuple):
     path: Path
     negated: bool
     # `=`, `~` for "contains", or None if the path need only lead somewhere.
     relation: str | None
     text: str
 
-    def passes(self, item: Found, meter: Meter) -> bool:
-        found = self.path.follow(item, meter)
-        return any(self._fits(each.value, meter) for each in found) != self.negated
+    def passes(self, item: JsonNode, budget: StepBudget) -> bool:
+        found = self.path.follow(item, budget)
+        return any(self._matches(each.value, budget) for each in found) != self.negated
 
-    def _fits(self, value: Any, meter: Meter) -> bool:
+    def _matches(self, value: Any, budget: StepBudget) -> bool:
         if not self.relation:
             return True
         if isinstance(value, dict | list):
             return False
-        meter.spend(text=(text := str(value)))
+        budget.spend(text=(text := str(value)))
         return fold(text) == self.text if self.relation == "=" else self.text in fold(text)
 
 
-def _selector(text: str) -> int | _Test:
+def _parse_selector(text: str) -> int | _Filter:
     if re.fullmatch("[0-9]{1,9}", text):
         return int(text)
-    if not (test := _TEST.fullmatch(text)):
-        raise InputError(f"[{shortened(text)}] needs a number, or the name of a field to test.")
-    return _Test(Path(test[2]), bool(test[1]), test[3], fold(test[4] or ""))
+    if not (test := _FILTER.fullmatch(text)):
+        raise InputError(f"[{shorten(text)}] needs a number, or the name of a field to test.")
+    return _Filter(Path(test[2]), bool(test[1]), test[3], fold(test[4] or ""))
 
 
-def _children(parent: Found, field: str) -> Iterator[Found]:
+def _children(parent: JsonNode, field: str) -> Iterator[JsonNode]:
     value = parent.value.get(field) if isinstance(parent.value, dict) else None
-    trail = (*parent.trail, field)
+    location = (*parent.location, field)
     if isinstance(value, list):
-        yield from (Found(each, (*trail, n)) for n, each in enumerate(value) if each is not None)
+        yield from (
+            JsonNode(each, (*location, n)) for n, each in enumerate(value) if each is not None
+        )
     elif value is not None:
-        yield Found(value, trail)
+        yield JsonNode(value, location)

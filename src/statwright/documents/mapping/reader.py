@@ -7,16 +7,16 @@ from typing import Any
 
 from statwright.character.build.creation import find_method
 from statwright.character.dealer import Dealer
-from statwright.documents.intake import Arrival, Intake
-from statwright.documents.mapping.leftovers import Leftovers
-from statwright.documents.mapping.mapping import Reading, RecordMapping
-from statwright.documents.mapping.paths import Found, Meter, Path
-from statwright.documents.mapping.shipped import MappingFile, shipped_with
+from statwright.documents.import_options import ImportOptions
+from statwright.documents.mapping.mapping import RecordMapping, RecordReader
+from statwright.documents.mapping.paths import JsonNode, Path, StepBudget
+from statwright.documents.mapping.shipped import MappingFile, shipped_mappings
 from statwright.documents.mapping.spec import read_spec
-from statwright.documents.quotes import shortened
-from statwright.documents.replacement import STAYS, Making
+from statwright.documents.mapping.unread_fields import UnreadFields
+from statwright.documents.parsed_file import ParsedCharacter, ParsedFile
+from statwright.documents.quotes import shorten
+from statwright.documents.replacement import KEPT_NOTICE, CharacterImporter
 from statwright.documents.roster.grid import Row, Table, check_cells, check_width
-from statwright.documents.roster.instructions import Instructions
 from statwright.errors import FileError, InputError, Remedy
 from statwright.facade.game import Game
 from statwright.rules.load.reader import flatten
@@ -25,9 +25,9 @@ from statwright.rules.load.reader import flatten
 def parse_json(text: str, file_name: str) -> Any:
     """Decimals stay as text, so that 0.1 is exactly a tenth."""
     try:
-        return json.loads(text, parse_float=_decimal, parse_constant=str)
+        return json.loads(text, parse_float=_decimal_text, parse_constant=str)
     except json.JSONDecodeError as error:
-        rest = shortened(text[error.pos : error.pos + 50].strip(), 20)
+        rest = shorten(text[error.pos : error.pos + 50].strip(), 20)
         place = f"line {error.lineno}, column {error.colno}"
         cause = f"There is a mistake at {place}, before '{rest}'" if rest else "It ends too soon"
     except RecursionError:
@@ -37,23 +37,23 @@ def parse_json(text: str, file_name: str) -> Any:
     raise FileError(f"{file_name} cannot be read as JSON. {cause}.")
 
 
-def _decimal(text: str) -> str:
+def _decimal_text(text: str) -> str:
     """Without its exponent, unless that is past any number that could be stored."""
     exponent = text.lower().partition("e")[2].lstrip("+-0")
     return f"{Decimal(text):f}" if len(exponent) <= 2 else text
 
 
-def recognized(data: Any, game: Game) -> MappingFile | None:
+def detect_mapping(data: Any, game: Game) -> MappingFile | None:
     """The first of the game's own mappings whose telltale fields the first record has."""
-    for file in shipped_with(game.ruleset):
+    for file in shipped_mappings(game.ruleset):
         spec = read_spec(file.text, file.name)
-        first = next(iter(_records(data, Path(spec.records))), None)
+        first = next(iter(_find_records(data, Path(spec.records))), None)
         if spec.recognize and isinstance(first, dict) and first.keys() >= set(spec.recognize):
             return file
     return None
 
 
-def read_records(data: Any, file: MappingFile, game: Game, how: Instructions) -> Intake:
+def read_records(data: Any, file: MappingFile, game: Game, how: ImportOptions) -> ParsedFile:
     if how.formulas or how.ignore:
         raise InputError(
             f"{how.file_name} is read through {file.name}, so it has no columns to map or ignore."
@@ -61,64 +61,64 @@ def read_records(data: Any, file: MappingFile, game: Game, how: Instructions) ->
     spec, options = read_spec(file.text, file.name), game.ruleset.choose(how.options)
     rules = game.ruleset.rules(options)
     mapping, method = RecordMapping(spec, file.name, rules), find_method(rules, how.method)
-    intake = Intake(games={game.id: game}, mapping=file.name)
-    meter, seeds, leftovers = Meter(), Random(how.seed), Leftovers(spec.ignore)
-    for number, record in enumerate(how.counting(_records(data, mapping.records)), 1):
+    parsed = ParsedFile(games={game.id: game}, mapping=file.name)
+    budget, seeds, leftovers = StepBudget(), Random(how.seed), UnreadFields(spec.ignore)
+    for number, record in enumerate(how.with_progress(_find_records(data, mapping.records)), 1):
         # Once the whole file's work is spent, no later record could be read either.
-        meter.spend()
-        place, reading, name = f"Record {number}", Reading(record, meter), ""
-        with intake.noting(place):
+        budget.spend()
+        place, reading, name = f"Record {number}", RecordReader(record, budget), ""
+        with parsed.collect_problems(place):
             if not isinstance(record, dict):
                 raise FileError("It is not a group of fields in { }.")
             if not (name := reading.text(mapping.name, reading.root)):
                 raise FileError(f"It has nothing where {file.name} looks for its 'name'.")
         if name:
-            with intake.noting(place := f"{place} ({shortened(name)})"):
-                making = Making(game, method, options, how.replaced(name))
-                made = mapping.record(reading, game, making, Dealer(seeds.getrandbits(64)))
-                notices = list(dict.fromkeys(reading.notices + making.notices))
-                intake.arrivals.append(Arrival(place, made, notices))
-                intake.notify(STAYS if making.old else "")
+            with parsed.collect_problems(place := f"{place} ({shorten(name)})"):
+                importer = CharacterImporter(game, method, options, how.replaced(name))
+                made = mapping.record(reading, game, importer, Dealer(seeds.getrandbits(64)))
+                notices = list(dict.fromkeys(reading.notices + importer.notices))
+                parsed.characters.append(ParsedCharacter(place, made, notices))
+                parsed.add_notice(KEPT_NOTICE if importer.old else "")
                 leftovers.add(record, reading.used)
-    intake.left_behind = leftovers.counted()
+    parsed.left_behind = leftovers.counts()
     # A shipped mapping has no misspelt paths, and a small file seldom has every field.
     if not file.shipped and (unfilled := mapping.never_found):
-        intake.notify(f"The mapping found nothing in any record for: {', '.join(unfilled)}.")
-    return intake
+        parsed.add_notice(f"The mapping found nothing in any record for: {', '.join(unfilled)}.")
+    return parsed
 
 
-def as_table(data: Any, file_name: str) -> Table:
+def records_as_table(data: Any, file_name: str) -> Table:
     """Records with no mapping, as a roster whose columns are their fields, such as `AC.Value`."""
-    records = _records(data, Path(""))
+    records = _find_records(data, Path(""))
     if not all(isinstance(record, dict) for record in records):
         raise FileError(
             f"{file_name} is not a list of records.",
             remedy=Remedy("mapping", purpose="say where they are"),
         )
-    cells = [{key: _cell(value) for key, value in flatten(record)} for record in records]
+    cells = [{key: _cell_text(value) for key, value in flatten(record)} for record in records]
     fields = list(dict.fromkeys(field for record in cells for field in record))
     check_width(len(fields))
     check_cells(len(fields) * len(records))
     rows = [Row(n, [each.get(f, "") for f in fields]) for n, each in enumerate(cells, 1)]
     values = (value for record in records for value in record.values())
-    nested = any(isinstance(value, dict | list) and not _is_words(value) for value in values)
-    return Table(Row(0, [shortened(each, 200) for each in fields]), rows, nested=nested)
+    nested = any(isinstance(value, dict | list) and not _is_string_list(value) for value in values)
+    return Table(Row(0, [shorten(each, 200) for each in fields]), rows, nested=nested)
 
 
-def _is_words(value: Any) -> bool:
+def _is_string_list(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
-def _cell(value: Any) -> str:
-    if _is_words(value):
+def _cell_text(value: Any) -> str:
+    if _is_string_list(value):
         return ", ".join(value)
     return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
 
 
-def _records(data: Any, path: Path) -> list[Any]:
+def _find_records(data: Any, path: Path) -> list[Any]:
     """With no path: the file's list, its one list of records, or its one record."""
     if path.text:
-        data = [each.value for each in path.follow(Found(data), Meter())]
+        data = [each.value for each in path.follow(JsonNode(data), StepBudget())]
     elif isinstance(data, dict) and "name" not in map(str.lower, data):
         lists = [each for each in data.values() if isinstance(each, list)]
         data = lists[0] if len(lists) == 1 else data

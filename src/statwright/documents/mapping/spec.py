@@ -10,7 +10,7 @@ from statwright.errors import InputError, LimitError
 from statwright.rules.load.toml import parse_toml
 
 
-class Recipe(Struct, kw_only=True):
+class RecipeSpec(Struct, kw_only=True):
     """How to get one value. Its parts apply in this order."""
 
     path: str = field(default="", name="from")
@@ -26,7 +26,7 @@ class Recipe(Struct, kw_only=True):
 
 
 # A path, a recipe, or several, of which the first to find anything counts.
-SourceSpec: TypeAlias = str | Recipe | list[str | Recipe]
+SourceSpec: TypeAlias = str | RecipeSpec | list[str | RecipeSpec]
 
 
 class RepeatSpec(Struct, kw_only=True):
@@ -73,28 +73,30 @@ class MappingSpec(Struct, kw_only=True):
 def read_spec(text: str, name: str) -> MappingSpec:
     if len(text) > MAPPING_BYTES:
         raise LimitError(f"{name} is too large: a mapping has at most {MAPPING_BYTES >> 10} KB.")
-    table = _undotted(parse_toml(text, name))
+    table = _restore_dotted_keys(parse_toml(text, name))
     try:
         return converted(table, MappingSpec)
     except InputError as error:
         raise InputError(f"{name} is not a mapping. {error}", key="mapping") from None
 
 
-def _undotted(table: dict[str, Any]) -> dict[str, Any]:
+def _restore_dotted_keys(table: dict[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted `hp.max` as a table called `hp`."""
     for key, value in table.items():
         if key in ("values", "fields") and isinstance(value, dict):
-            table[key] = _flat(value, "")
+            table[key] = _flatten_keys(value, "")
         elif key in ("repeat", "entries") and isinstance(value, list):
-            table[key] = [_undotted(each) if isinstance(each, dict) else each for each in value]
+            table[key] = [
+                _restore_dotted_keys(each) if isinstance(each, dict) else each for each in value
+            ]
     return table
 
 
-def _flat(table: dict[str, Any], prefix: str) -> dict[str, Any]:
+def _flatten_keys(table: dict[str, Any], prefix: str) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        if isinstance(value, dict) and value.keys().isdisjoint(Recipe.__struct_encode_fields__):
-            flat |= _flat(value, f"{prefix}{key}.")
+        if isinstance(value, dict) and value.keys().isdisjoint(RecipeSpec.__struct_encode_fields__):
+            flat |= _flatten_keys(value, f"{prefix}{key}.")
         else:
             flat[prefix + key] = value
     return flat

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from statwright.documents.jinja import templates
 from statwright.documents.printing.pages import Page, document_title
-from statwright.documents.printing.statblock import MARKS
+from statwright.documents.printing.statblock import CHANGE_ARROWS
 
 
 def draw_html(pages: Sequence[Page]) -> bytes:
     """Written as it is drawn, since all of its pieces together take many times the file's size."""
     file = io.BytesIO()
     template = templates.get_template("printing/templates/sheets.html")
-    template.stream(pages=pages, title=document_title(pages), marks=MARKS).dump(file, "utf-8")
+    template.stream(pages=pages, title=document_title(pages), marks=CHANGE_ARROWS).dump(
+        file, "utf-8"
+    )
     return file.getvalue()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from statwright.documents.printing.pages import Page
-from statwright.documents.printing.statblock import Piece, Run, pool_text, stat_block
+from statwright.documents.printing.statblock import StatItem, StatLine, pool_text, stat_block
 
 # What is markup in CommonMark or in the usual wikis and chats: anywhere, and at a line's start.
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@]")
@@ -16,32 +16,37 @@ def draw_markdown(pages: Sequence[Page]) -> str:
 
 
 def _paragraphs(page: Page) -> Iterator[str]:
-    yield f"## {_inline(page.name or page.game)}"
+    yield f"## {_escape_inline(page.name or page.game)}"
     if page.name:
-        yield f"*{_inline(' · '.join(filter(None, [page.subtitle, page.game])))}*"
+        yield f"*{_escape_inline(' · '.join(filter(None, [page.subtitle, page.game])))}*"
     if page.pools:
-        yield " · ".join(f"**{_inline(pool.label)}** {pool_text(pool)}" for pool in page.pools)
-    runs = stat_block(page) if page.name else _empty_runs(page)
+        yield " · ".join(
+            f"**{_escape_inline(pool.label)}** {pool_text(pool)}" for pool in page.pools
+        )
+    runs = stat_block(page) if page.name else _blank_lines(page)
     yield "\n".join(map(_bullet, runs))
     if page.notes:
-        lines = (_LINE_MARKUP.sub(r"\1\\\2", _inline(line)) for line in page.notes.split("\n"))
+        lines = (
+            _LINE_MARKUP.sub(r"\1\\\2", _escape_inline(line)) for line in page.notes.split("\n")
+        )
         yield "  \n".join(f"> {line}".rstrip() for line in lines)
-    yield from (f"**Notice:** {_inline(notice)}" for notice in page.notices)
+    yield from (f"**Notice:** {_escape_inline(notice)}" for notice in page.notices)
     if page.small_print:
-        yield f"*{_inline(' '.join(page.small_print))}*"
+        yield f"*{_escape_inline(' '.join(page.small_print))}*"
 
 
-def _empty_runs(page: Page) -> list[Run]:
+def _blank_lines(page: Page) -> list[StatLine]:
     values = [
-        Run(each.label, [Piece(line.short, "…") for line in each.lines]) for each in page.blocks
+        StatLine(each.label, [StatItem(line.short, "…") for line in each.lines])
+        for each in page.blocks
     ]
-    return values + [Run(each.label, []) for each in page.lists]
+    return values + [StatLine(each.label, []) for each in page.lists]
 
 
-def _bullet(run: Run) -> str:
-    pieces = " · ".join(_inline(str(piece)) for piece in run.pieces)
-    return f"- **{_inline(run.label)}:** {pieces}".rstrip()
+def _bullet(run: StatLine) -> str:
+    pieces = " · ".join(_escape_inline(str(piece)) for piece in run.pieces)
+    return f"- **{_escape_inline(run.label)}:** {pieces}".rstrip()
 
 
-def _inline(text: str) -> str:
+def _escape_inline(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

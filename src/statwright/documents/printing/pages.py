@@ -18,7 +18,7 @@ _MOST_TILES = 8
 _MOST_COLUMNS, _LONGEST_IN_A_COLUMN = 3, 10
 
 
-class Line(Struct, kw_only=True):
+class ValueRow(Struct, kw_only=True):
     label: str
     short: str
     text: str
@@ -36,12 +36,12 @@ class Plot(Struct):
     point: tuple[float, float] | None
 
 
-class Block(Struct, kw_only=True):
+class PageSection(Struct, kw_only=True):
     """By `style`: `values` in a column, `tiles` in a row, a `matrix`, or a `table` of parts."""
 
     label: str
     style: str
-    lines: list[Line]
+    lines: list[ValueRow]
     part_labels: list[str]
     # The headings of a matrix, whose lines come row by row.
     columns: list[str] = []
@@ -49,7 +49,7 @@ class Block(Struct, kw_only=True):
     plot: Plot | None = None
 
 
-class Gauge(Struct):
+class PoolBox(Struct):
     label: str
     short: str
     current: str
@@ -59,16 +59,16 @@ class Gauge(Struct):
     changed: int = 0
 
 
-class Item(Struct):
+class ListRow(Struct):
     name: str
     cells: list[str]
     remarks: str
 
 
-class Listing(Struct):
+class ListTable(Struct):
     label: str
     columns: list[str]
-    items: list[Item]
+    items: list[ListRow]
 
 
 class Page(Struct, kw_only=True):
@@ -76,11 +76,11 @@ class Page(Struct, kw_only=True):
     name: str
     subtitle: str
     game: str
-    pools: list[Gauge]
-    blocks: list[Block]
-    conditions: list[Item] = []
+    pools: list[PoolBox]
+    blocks: list[PageSection]
+    conditions: list[ListRow] = []
     # The game's lists, then the effects.
-    lists: list[Listing]
+    lists: list[ListTable]
     notes: str = ""
     notices: list[str] = []
     # House rules, then the credit.
@@ -89,17 +89,19 @@ class Page(Struct, kw_only=True):
 
 def make_page(game: Game, state: State) -> Page:
     sheet = make_sheet(game.ruleset, state)
-    effects = [Item(effect.title, [], effect.details) for effect in sheet.effects]
+    effects = [ListRow(effect.title, [], effect.details) for effect in sheet.effects]
     return Page(
         name=sheet.name,
         subtitle=sheet.subtitle,
         game=f"{sheet.game} ({', '.join(map(title, sheet.options))})"
         if sheet.options
         else sheet.game,
-        pools=[_gauge(pool, state) for panel in sheet.panels for pool in panel.pools],
-        blocks=_featuring([_block(panel) for panel in sheet.panels if not panel.pools]),
-        conditions=[Item(each.label, [], each.text) for each in sheet.conditions],
-        lists=[*map(_listing, sheet.lists), Listing("Effects", [], effects)],
+        pools=[_pool_box(pool, state) for panel in sheet.panels for pool in panel.pools],
+        blocks=_mark_score_tiles(
+            [_page_section(panel) for panel in sheet.panels if not panel.pools]
+        ),
+        conditions=[ListRow(each.label, [], each.text) for each in sheet.conditions],
+        lists=[*map(_list_table, sheet.lists), ListTable("Effects", [], effects)],
         notes=sheet.notes,
         notices=sheet.notices,
         small_print=list(filter(None, [*sheet.house_rules, sheet.credit])),
@@ -119,8 +121,8 @@ def blank_page(game: Game, options: tuple[str, ...]) -> Page:
     return structs.replace(
         page,
         subtitle="",
-        pools=[Gauge(pool.label, pool.short, "", "", pool.temp and "") for pool in page.pools],
-        blocks=list(map(_rubbed_out, page.blocks)),
+        pools=[PoolBox(pool.label, pool.short, "", "", pool.temp and "") for pool in page.pools],
+        blocks=list(map(_without_values, page.blocks)),
         conditions=[],
         notes="",
         notices=[],
@@ -131,7 +133,7 @@ def document_title(pages: Sequence[Page]) -> str:
     return pages[0].name or pages[0].game if len(pages) == 1 else f"{len(pages):,} characters"
 
 
-def _rubbed_out(block: Block) -> Block:
+def _without_values(block: PageSection) -> PageSection:
     lines = [
         structs.replace(line, text="", parts=[part and "" for part in line.parts])
         for line in block.lines
@@ -139,14 +141,14 @@ def _rubbed_out(block: Block) -> Block:
     return structs.replace(block, lines=lines, plot=block.plot and Plot(block.plot.corners, None))
 
 
-def _gauge(pool: Pool, state: State) -> Gauge:
+def _pool_box(pool: Pool, state: State) -> PoolBox:
     numbers = show_value(pool.current), show_value(pool.max)
     temp = show_value(pool.temp) if pool.temp else ""
     has_temp = f"{pool.key}.temp" in state.values
-    return Gauge(pool.label, pool.short, *numbers, temp if has_temp else None, pool.changed)
+    return PoolBox(pool.label, pool.short, *numbers, temp if has_temp else None, pool.changed)
 
 
-def _featuring(blocks: list[Block]) -> list[Block]:
+def _mark_score_tiles(blocks: list[PageSection]) -> list[PageSection]:
     """A sheet opens with its scores. They become tiles, if they are numbers and fit in one row."""
     room = _MOST_TILES
     for block in blocks:
@@ -159,13 +161,15 @@ def _featuring(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def _block(panel: Panel) -> Block:
-    lines = list(map(_line, panel.cells))
-    block = Block(label=panel.label, style="values", lines=lines, part_labels=panel.columns)
+def _page_section(panel: Panel) -> PageSection:
+    lines = list(map(_value_row, panel.cells))
+    block = PageSection(label=panel.label, style="values", lines=lines, part_labels=panel.columns)
     if panel.style == "calculator":
         rows = zip(panel.rows, panel.table, strict=True)
         block.style = "table"
-        block.lines = [Line(label=name, short=name, text="", parts=[*row]) for name, row in rows]
+        block.lines = [
+            ValueRow(label=name, short=name, text="", parts=[*row]) for name, row in rows
+        ]
     elif panel.style == "matrix":
         by_part = zip(*(cell.parts for cell in panel.cells), strict=True)
         block.style, block.columns, block.rows = "matrix", panel.columns, panel.rows
@@ -176,9 +180,9 @@ def _block(panel: Panel) -> Block:
     return block
 
 
-def _line(cell: Cell) -> Line:
+def _value_row(cell: Cell) -> ValueRow:
     is_number = isinstance(cell.value, int | Fraction) and len(cell.text) <= _LONGEST_IN_A_BOX
-    return Line(
+    return ValueRow(
         label=cell.label,
         short=cell.short,
         text=cell.text,
@@ -188,7 +192,7 @@ def _line(cell: Cell) -> Line:
     )
 
 
-def _listing(panel: ListPanel) -> Listing:
+def _list_table(panel: ListPanel) -> ListTable:
     """A list has half of a page's width. What its columns cannot hold goes after each name."""
     narrow = [
         index
@@ -196,16 +200,16 @@ def _listing(panel: ListPanel) -> Listing:
         if all(len(entry.cells[index]) <= _LONGEST_IN_A_COLUMN for entry in panel.entries)
     ][:_MOST_COLUMNS]
 
-    def item(entry: EntryLine) -> Item:
+    def item(entry: EntryLine) -> ListRow:
         cells = enumerate(zip(panel.columns, entry.cells, strict=True))
         spilt = [
             f"{label} {text}" for index, (label, text) in cells if text and index not in narrow
         ]
         remarks = [", ".join(spilt), entry.effects, "not active" * (not entry.active), entry.notes]
-        return Item(
+        return ListRow(
             entry.name, [entry.cells[at] for at in narrow], "; ".join(filter(None, remarks))
         )
 
-    return Listing(
+    return ListTable(
         panel.label, [panel.columns[at] for at in narrow], list(map(item, panel.entries))
     )

@@ -8,9 +8,9 @@ from msgspec import json, structs
 
 from statwright.child_process import in_child
 from statwright.documents.printing.pages import Page, document_title
-from statwright.documents.printing.statblock import block_run, pool_text, stat_block
+from statwright.documents.printing.statblock import pool_text, section_line, stat_block
 from statwright.documents.printing.typesetter import typeset
-from statwright.documents.quotes import first_few
+from statwright.documents.quotes import list_first_few
 from statwright.errors import FileError
 
 _TYPST_PAPERS = {"a4": "a4", "letter": "us-letter"}
@@ -34,7 +34,7 @@ def draw_pdf(pages: Sequence[Page], paper: str, *, cards: bool) -> tuple[bytes, 
     *_, result = in_child(job, FileError("The PDF could not be made."))
     assert isinstance(result, tuple)
     file, missing = result
-    named = first_few([f"{each} (U+{ord(each):04X})" for each in missing], _MOST_GLYPHS_NAMED)
+    named = list_first_few([f"{each} (U+{ord(each):04X})" for each in missing], _MOST_GLYPHS_NAMED)
     notice = f"No font here has {named}, so the PDF shows a box. Install one that does."
     return file, [notice] if missing else []
 
@@ -46,7 +46,7 @@ def _card(page: Page) -> dict[str, Any]:
         "subtitle": page.subtitle,
         "game": page.game,
         "pools": [(pool.short, pool_text(pool)) for pool in page.pools],
-        "tiles": [piece for block in tiled for piece in block_run(block).pieces],
+        "tiles": [piece for block in tiled for piece in section_line(block).pieces],
         "runs": stat_block(structs.replace(page, blocks=page.blocks[len(tiled) :])),
         "notes": page.notes,
         "small_print": page.small_print,

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from statwright.documents.printing.pages import Block, Gauge, Item, Line, Page
+from statwright.documents.printing.pages import ListRow, Page, PageSection, PoolBox, ValueRow
 
-MARKS = {1: "↑", 0: "", -1: "↓"}
+CHANGE_ARROWS = {1: "↑", 0: "", -1: "↓"}
 
 
-class Piece(NamedTuple):
+class StatItem(NamedTuple):
     name: str
     value: str = ""
     details: str = ""
@@ -17,41 +17,46 @@ class Piece(NamedTuple):
         return " ".join(filter(None, [self.name, self.value, self.details and f"({self.details})"]))
 
 
-class Run(NamedTuple):
+class StatLine(NamedTuple):
     label: str
-    pieces: list[Piece]
+    pieces: list[StatItem]
 
 
-def stat_block(page: Page) -> list[Run]:
+def stat_block(page: Page) -> list[StatLine]:
     """Everything but the pools and notes. Whatever is empty is left out."""
     runs = [
-        Run("Conditions", [_item(each, []) for each in page.conditions]),
-        *map(block_run, page.blocks),
-        *(Run(each.label, [_item(i, each.columns) for i in each.items]) for each in page.lists),
+        StatLine("Conditions", [_list_item(each, []) for each in page.conditions]),
+        *map(section_line, page.blocks),
+        *(
+            StatLine(each.label, [_list_item(i, each.columns) for i in each.items])
+            for each in page.lists
+        ),
     ]
     return [run for run in runs if run.pieces]
 
 
-def pool_text(pool: Gauge) -> str:
+def pool_text(pool: PoolBox) -> str:
     temp = f" +{pool.temp} temp" if pool.temp else ""
-    return f"{pool.current}/{pool.max}{MARKS[pool.changed]}{temp}"
+    return f"{pool.current}/{pool.max}{CHANGE_ARROWS[pool.changed]}{temp}"
 
 
-def block_run(block: Block) -> Run:
+def section_line(block: PageSection) -> StatLine:
     if block.style == "table" and block.part_labels:
-        firsts = [Piece(line.short, line.parts[0] or "") for line in block.lines]
-        return Run(f"{block.label} ({block.part_labels[0]})", firsts)
-    return Run(block.label, [_line(line, block.part_labels) for line in block.lines if line.text])
+        firsts = [StatItem(line.short, line.parts[0] or "") for line in block.lines]
+        return StatLine(f"{block.label} ({block.part_labels[0]})", firsts)
+    return StatLine(
+        block.label, [_value_item(line, block.part_labels) for line in block.lines if line.text]
+    )
 
 
-def _line(line: Line, part_labels: list[str]) -> Piece:
+def _value_item(line: ValueRow, part_labels: list[str]) -> StatItem:
     details = _details(part_labels, line.parts)
-    return Piece(line.short, line.text + MARKS[line.changed], ", ".join(details))
+    return StatItem(line.short, line.text + CHANGE_ARROWS[line.changed], ", ".join(details))
 
 
-def _item(item: Item, columns: list[str]) -> Piece:
+def _list_item(item: ListRow, columns: list[str]) -> StatItem:
     details = [*_details(columns, item.cells), item.remarks]
-    return Piece(item.name, details=", ".join(filter(None, details)))
+    return StatItem(item.name, details=", ".join(filter(None, details)))
 
 
 def _details(labels: list[str], cells: Sequence[str | None]) -> list[str]:

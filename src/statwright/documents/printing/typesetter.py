@@ -32,10 +32,10 @@ def typeset(
     for batch in batches:
         files.append(_compile(template, {"pages": batch, **settings}, fonts))
         progress(len(files) / len(batches))
-    return _joined(files, settings["title"]), _missing_glyphs("".join(batches), fonts)
+    return _merge_pdfs(files, settings["title"]), _missing_glyphs("".join(batches), fonts)
 
 
-def _joined(files: list[bytes], title: str) -> bytes:
+def _merge_pdfs(files: list[bytes], title: str) -> bytes:
     if len(files) == 1:
         return files[0]
     from pypdf import PdfWriter

@@ -7,9 +7,9 @@ from statwright.rules.compile.definitions import Definition
 from statwright.rules.rules import Rules
 
 # The columns that come before a game's own: the name, the game's id, and its options with commas.
-LEADING = ("name", "ruleset", "options")
+LEADING_COLUMNS = ("name", "ruleset", "options")
 # Ends the heading of a workbook's column that is only there to be looked at.
-ON_SHEET = " (sheet)"
+SHEET_SUFFIX = " (sheet)"
 
 
 def roster_columns(rules: Rules) -> list[Definition]:
@@ -23,7 +23,7 @@ def roster_columns(rules: Rules) -> list[Definition]:
     typed = [key for key, each in definitions.items() if each.is_typed]
     states = [key for key in rules.conditions if not definitions[key].stat]
     set_by_scores = {definitions[key].typed for key in scores}
-    keys = dict.fromkeys([*scores, *_on_sheet(rules), *states, *typed])
+    keys = dict.fromkeys([*scores, *_keys_on_sheet(rules), *states, *typed])
     return [
         definitions[key]
         for key in keys
@@ -33,15 +33,15 @@ def roster_columns(rules: Rules) -> list[Definition]:
 
 def heading(key: str) -> str:
     """A game may have a value of its own called `name`, say. Its column is then `.name`."""
-    return f".{key}" if key in LEADING else key
+    return f".{key}" if key in LEADING_COLUMNS else key
 
 
 def headings(keys: Iterable[str]) -> list[str]:
     """The header row, for a roster with these keys."""
-    return [*LEADING, *map(heading, keys)]
+    return [*LEADING_COLUMNS, *map(heading, keys)]
 
 
-def _on_sheet(rules: Rules) -> Iterator[str]:
+def _keys_on_sheet(rules: Rules) -> Iterator[str]:
     sections = rules.layout
     for section in sections:
         for key in section.keys:

@@ -18,22 +18,22 @@ _SAMPLE_LENGTH = 500_000
 
 def read_delimited(text: str, search: HeaderSearch) -> Table | None:
     sample = text[:_SAMPLE_LENGTH]
-    delimiter = max(_DELIMITERS, key=lambda each: _fit(sample, each, search))
+    delimiter = max(_DELIMITERS, key=lambda each: _score_delimiter(sample, each, search))
     check_cells(text.count(delimiter) + text.count("\n"))
     _check_quotes(text, delimiter)
-    return search.table(filled_rows(_split(text, delimiter)), decimal_points=delimiter == ",")
+    return search.table(filled_rows(_parse_rows(text, delimiter)), decimal_points=delimiter == ",")
 
 
-def _split(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+def _parse_rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
     lines = io.StringIO(text, newline=None)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _fit(sample: str, delimiter: str, search: HeaderSearch) -> tuple[int, int]:
+def _score_delimiter(sample: str, delimiter: str, search: HeaderSearch) -> tuple[int, int]:
     """How many headings this delimiter makes known, and then how many rows it divides."""
     # The wrong delimiter can run many rows into one cell that is too long.
     with suppress(csv.Error):
-        if rows := list(islice(filled_rows(_split(sample, delimiter)), HEADER_SEARCH)):
+        if rows := list(islice(filled_rows(_parse_rows(sample, delimiter)), HEADER_SEARCH)):
             header = search.best(rows)
             divided = sum(len(row.cells) > 1 for row in rows) if len(header.cells) > 1 else 0
             return search.known(header), divided
@@ -44,7 +44,7 @@ def _check_quotes(text: str, delimiter: str) -> None:
     """A stray quote would swallow the rows after it. Spaces after a closing one do no harm."""
     rows_read = 0
     try:
-        for _ in _split(re.sub('" +', '"', text), delimiter, strict=True):
+        for _ in _parse_rows(re.sub('" +', '"', text), delimiter, strict=True):
             rows_read += 1
     except csv.Error:
         fault = 'a quotation mark (") that does not enclose a whole cell'

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from statwright.documents.formulas import FileFormula, MisfitError
-from statwright.documents.roster.grid import Table, letters, spelling
-from statwright.documents.roster.numbers import number_in
+from statwright.documents.formulas import FileFormula, FormulaTypeError
+from statwright.documents.roster.grid import Table, column_letters, normalize_heading
+from statwright.documents.roster.numbers import parse_cell_number
 from statwright.errors import ExpressionError, InputError, StatwrightError
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Name, Value, walk
@@ -16,7 +16,7 @@ def columns_named(text: str) -> set[str]:
         names = [node.key for node in walk(parse(text)) if isinstance(node, Name)]
     except StatwrightError:
         names = []
-    return set(map(spelling, [text, *names]))
+    return set(map(normalize_heading, [text, *names]))
 
 
 class ColumnFormula:
@@ -46,12 +46,14 @@ class ColumnFormula:
             return ""
         points = self._table.decimal_points
         values = {
-            name: number_in(cells[column], points) if cells[column] else defaults.get(column, "")
+            name: parse_cell_number(cells[column], points)
+            if cells[column]
+            else defaults.get(column, "")
             for name, column in self._columns.items()
         }
         try:
             return self._formula(values)
-        except MisfitError:
+        except FormulaTypeError:
             # If it would work with numbers in the empty cells, they are all that is wrong.
             self._formula.check({name: 1 if each == "" else each for name, each in values.items()})
             return ""
@@ -59,10 +61,10 @@ class ColumnFormula:
     def _column(self, name: str) -> int:
         columns = self._table.columns(name)
         if len(columns) > 1:
-            apart = " or ".join(f"column_{letters(each)}" for each in columns[:3])
+            apart = " or ".join(f"column_{column_letters(each)}" for each in columns[:3])
             raise ExpressionError(
                 f"There are {len(columns)} columns called '{name}'. Write {apart}."
             )
         if not columns:
-            raise ExpressionError(self._table.no_column(name).problem)
+            raise ExpressionError(self._table.unknown_column_error(name).problem)
         return columns[0]

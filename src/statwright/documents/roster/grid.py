@@ -11,8 +11,8 @@ from statwright.documents.limits import (
     ROSTER_CELLS,
     ROSTER_COLUMNS,
 )
-from statwright.documents.quotes import shortened
-from statwright.documents.roster.cells import unguard
+from statwright.documents.quotes import shorten
+from statwright.documents.roster.cells import unescape_cell
 from statwright.errors import InputError, LimitError, Remedy, UnknownNameError
 from statwright.language.values import fold
 
@@ -26,12 +26,12 @@ class Row(NamedTuple):
     cells: list[str]
 
     @property
-    def fullness(self) -> int:
+    def filled_count(self) -> int:
         return sum(map(bool, self.cells))
 
     @property
     def excerpt(self) -> str:
-        return shortened(", ".join(filter(None, self.cells)))
+        return shorten(", ".join(filter(None, self.cells)))
 
 
 class Table(NamedTuple):
@@ -48,27 +48,29 @@ class Table(NamedTuple):
 
     def place(self, column: int) -> str:
         """Such as `column C (Str)`."""
-        title = shortened(self.header.cells[column])
+        title = shorten(self.header.cells[column])
         if not self.header.number:
             return f"field {title}"
-        return f"column {letters(column)}" + (f" ({title})" if title else "")
+        return f"column {column_letters(column)}" + (f" ({title})" if title else "")
 
     def row_place(self, row: Row) -> str:
         return f"{'Row' if self.header.number else 'Record'} {row.number}"
 
     def columns(self, name: str) -> list[int]:
         """Those with this heading, or else the one that a name such as `column C` means."""
-        wanted, cells = spelling(name), self.header.cells
-        return [n for n, each in enumerate(cells) if each and spelling(each) == wanted] or [
-            n for n in range(len(cells)) if wanted == f"column_{letters(n).lower()}"
-        ]
+        wanted, cells = normalize_heading(name), self.header.cells
+        return [
+            n for n, each in enumerate(cells) if each and normalize_heading(each) == wanted
+        ] or [n for n in range(len(cells)) if wanted == f"column_{column_letters(n).lower()}"]
 
-    def leave_out(self, column: int) -> Remedy:
+    def ignore_remedy(self, column: int) -> Remedy:
         """By its letter, since its heading may be shared."""
-        name = f"column_{letters(column)}" if self.header.number else self.header.cells[column]
+        name = (
+            f"column_{column_letters(column)}" if self.header.number else self.header.cells[column]
+        )
         return Remedy("ignore", (name,), "leave that one out")
 
-    def no_column(self, name: str) -> UnknownNameError:
+    def unknown_column_error(self, name: str) -> UnknownNameError:
         return UnknownNameError.among("column", name, filter(None, self.header.cells))
 
 
@@ -76,22 +78,22 @@ class HeaderSearch(NamedTuple):
     """How to tell the header from titles above it and characters below it."""
 
     # Whether a heading with this spelling would be read.
-    knows: Callable[[str], bool]
+    is_known: Callable[[str], bool]
     # The number of the row, if the user has chosen it.
     chosen: int | None = None
 
     def known(self, row: Row) -> int:
-        return sum(map(self.knows, set(map(spelling, filter(None, row.cells)))))
+        return sum(map(self.is_known, set(map(normalize_heading, filter(None, row.cells)))))
 
     def best(self, rows: Sequence[Row]) -> Row:
         """The first that has headings which mean something, or else the first wide row of words."""
-        widest = max(row.fullness for row in rows)
+        widest = max(row.filled_count for row in rows)
 
-        def likeness(row: Row) -> tuple[bool, bool, bool]:
+        def header_score(row: Row) -> tuple[bool, bool, bool]:
             known, words = self.known(row), not any(map(_STARTS_AS_NUMBER.match, row.cells))
-            return known > 1, words and 2 * row.fullness > widest, known > 0
+            return known > 1, words and 2 * row.filled_count > widest, known > 0
 
-        first = max(rows, key=likeness)
+        first = max(rows, key=header_score)
         # Headings for groups of columns may stand above the header itself.
         next_ones = takewhile(lambda row: self.known(row) > 1, rows[rows.index(first) + 1 :])
         return max([first, *next_ones], key=self.known)
@@ -119,7 +121,7 @@ def filled_rows(rows: Iterable[Sequence[str]]) -> Iterator[Row]:
     for number, cells in enumerate(rows, 1):
         check_width(len(cells))
         if any(cells):
-            stripped = [unguard(t) if "'" in t else t for t in map(str.strip, cells)]
+            stripped = [unescape_cell(t) if "'" in t else t for t in map(str.strip, cells)]
             if any(stripped):
                 yield Row(number, stripped)
 
@@ -134,11 +136,11 @@ def check_cells(count: int) -> None:
         raise LimitError(f"A roster has at most {ROSTER_CELLS:,} cells, empty ones included.")
 
 
-def spelling(heading: str) -> str:
+def normalize_heading(heading: str) -> str:
     """The form in which headings are compared: `Hit points:` is `hit_points`."""
     return re.sub("[ -]", "_", fold(_INVISIBLE.sub("", heading)).rstrip(".:* "))
 
 
-def letters(column: int) -> str:
+def column_letters(column: int) -> str:
     higher, last = divmod(column, 26)
-    return (letters(higher - 1) if higher else "") + chr(ord("A") + last)
+    return (column_letters(higher - 1) if higher else "") + chr(ord("A") + last)

@@ -14,22 +14,22 @@ _DECIMAL_COMMA = re.compile(r"[+\-−]?[0-9]+,[0-9]+")
 # A larger exponent is how Excel shows a number whose last digits it has dropped.
 _SCIENTIFIC = re.compile(r"[+-]?[0-9](\.[0-9]{1,20})?[eE][+-]0?[0-9]")
 # As a stat block prints it: `68 (8d10 + 24)`.
-_GLOSSED = re.compile(r"([+\-−]?[0-9]+) ?\([^()]*\)")
+_WITH_REMARK = re.compile(r"([+\-−]?[0-9]+) ?\([^()]*\)")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９＋－．／", "0123456789+-./")
 _LONGEST = 100
 
 
 # A roster repeats a few numbers many times.
 @lru_cache(maxsize=4096)
-def number_in(
-    text: str, decimal_points: bool, whole: bool = False, glossed: bool = True
+def parse_cell_number(
+    text: str, decimal_points: bool, whole: bool = False, drop_remark: bool = True
 ) -> Number | str:
     """The number in a cell, or else its text. One that could be two numbers is refused.
 
     `decimal_points` says that `1.250` can only be one and a quarter, and `whole` that `1,250`
-    cannot be. With `glossed`, a remark in brackets after it is left off.
+    cannot be. With `drop_remark`, a remark in brackets after it is left off.
     """
-    if glossed and (found := _GLOSSED.fullmatch(text)):
+    if drop_remark and (found := _WITH_REMARK.fullmatch(text)):
         text = found[1]
     if len(text) > _LONGEST:
         return text

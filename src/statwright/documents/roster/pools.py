@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from statwright.character.state import State
-from statwright.documents.intake import Pools
-from statwright.documents.roster.column_match import Match
-from statwright.documents.roster.grid import spelling
+from statwright.documents.parsed_file import PoolMeaning
+from statwright.documents.roster.column_match import ColumnMatch
+from statwright.documents.roster.grid import normalize_heading
 from statwright.errors import Problem, Remedy
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
@@ -13,7 +13,7 @@ from statwright.rules.model.inputs import read_number
 
 
 class PoolColumns:
-    def __init__(self, match: Match, meaning: Pools | None) -> None:
+    def __init__(self, match: ColumnMatch, meaning: PoolMeaning | None) -> None:
         self._meaning, self._definitions = meaning, match.rules.definitions
         shown = {k for each in match.rules.layout if each.spec.style == "pools" for k in each.keys}
         self._places = {
@@ -24,29 +24,34 @@ class PoolColumns:
         }
         self._maximums = {key: column for column, key in match.derived.items()}
         headings = match.table.header.cells
-        self._current = {k for c, k in match.read.items() if "current" in spelling(headings[c])}
+        self._current_keys = {
+            k for c, k in match.read.items() if "current" in normalize_heading(headings[c])
+        }
         # For each pool, the rows that could be read in two ways.
-        self._doubts: dict[str, list[str]] = {}
+        self._ambiguous_rows: dict[str, list[str]] = {}
 
-    def take_full(self, typed: dict[str, Value], cells: Sequence[str]) -> list[str]:
+    def remove_full_pools(self, typed: dict[str, Value], cells: Sequence[str]) -> list[str]:
         """A full pool stays full, though someone has since edited the score behind it."""
         full = [
             key
             for key in self._places.keys() & typed.keys()
-            if self._definitions[key].adjusts and show_value(typed[key]) == self._most(key, cells)
+            if self._definitions[key].adjusts
+            and show_value(typed[key]) == self._maximum_cell(key, cells)
         ]
         for key in full:
             del typed[key]
         return full
 
-    def settle(self, typed: dict[str, Value], cells: Sequence[str]) -> dict[str, Value]:
+    def resolve_lone_pools(self, typed: dict[str, Value], cells: Sequence[str]) -> dict[str, Value]:
         """Give each lone pool its meaning in `typed`. Returns those whose meaning is not known."""
         lone = {
             key: typed[key]
             for key in self._places
             if key in typed
             and read_number(typed[key]) is not None
-            and not (f"{key}.max" in typed or self._most(key, cells) or key in self._current)
+            and not (
+                f"{key}.max" in typed or self._maximum_cell(key, cells) or key in self._current_keys
+            )
         }
         if self._meaning == "current":
             return {}
@@ -57,17 +62,17 @@ class PoolColumns:
                 typed[f"{key}.max"] = value
         return {} if self._meaning else lone
 
-    def compare(self, lone: dict[str, Value], state: State) -> None:
+    def note_ambiguous(self, lone: dict[str, Value], state: State) -> None:
         """A number that the rules give anyway means the same either way."""
         for key, value in lone.items():
             if read_number(value) != (most := state.values.get(f"{key}.max", 0)):
                 given = f"{state.record.name} has {show_value(value)}"
                 doubt = f"{given} where the rules give {show_value(most)}"
-                self._doubts.setdefault(key, []).append(doubt)
+                self._ambiguous_rows.setdefault(key, []).append(doubt)
 
     def questions(self) -> Iterator[Problem]:
         """One for each column, however many rows raise it."""
-        for key, (first, *others) in self._doubts.items():
+        for key, (first, *others) in self._ambiguous_rows.items():
             more = f", and {len(others):,} more differ" if others else ""
             place = self._places[key][0].upper() + self._places[key][1:]
             yield Problem(
@@ -77,6 +82,6 @@ class PoolColumns:
                 remedy=Remedy("pools", ("max", "current")),
             )
 
-    def _most(self, key: str, cells: Sequence[str]) -> str:
+    def _maximum_cell(self, key: str, cells: Sequence[str]) -> str:
         column = self._maximums.get(f"{key}.max")
         return "" if column is None else cells[column]

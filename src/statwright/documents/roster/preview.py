@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from statwright.character.build.creation import find_method
 from statwright.character.build.printed import is_printable
-from statwright.documents.quotes import shortened
-from statwright.documents.roster.column_match import key_of
+from statwright.documents.import_options import ImportOptions
+from statwright.documents.quotes import shorten
+from statwright.documents.roster.column_match import key_for_heading
 from statwright.documents.roster.columns import heading, roster_columns
-from statwright.documents.roster.grid import Table, letters
+from statwright.documents.roster.grid import Table, column_letters
 from statwright.documents.roster.header import Header
-from statwright.documents.roster.instructions import Instructions
 
 _MOST_COLUMNS = 200
 _SAMPLES = 3
@@ -19,7 +19,7 @@ _ROWS_SAMPLED = 50
 _ROWS_OFFERED = 20
 
 
-class Column(Struct):
+class ColumnPreview(Struct):
     # As a spreadsheet has it. `column_C` names a column whose heading is empty or shared.
     letter: str
     heading: str
@@ -35,7 +35,7 @@ class Column(Struct):
 class Columns(Struct):
     """All are empty for a file that has no columns to match, and the first two without a game."""
 
-    columns: list[Column] = []
+    columns: list[ColumnPreview] = []
     # The label of each key that a column can fill.
     keys: dict[str, str] = {}
     header_row: int | None = None
@@ -45,7 +45,7 @@ class Columns(Struct):
     sheets: list[str] = []
 
 
-def preview(table: Table, sheets: Sequence[str], how: Instructions) -> Columns:
+def preview(table: Table, sheets: Sequence[str], how: ImportOptions) -> Columns:
     shown = Columns(sheet=table.sheet, sheets=list(sheets))
     if table.header.number:
         early = [*table.above[:_ROWS_OFFERED], table.header, *table.rows[:_SAMPLES]]
@@ -57,18 +57,20 @@ def preview(table: Table, sheets: Sequence[str], how: Instructions) -> Columns:
     match = header.match(
         rules, find_method(rules, "entered" if "entered" in rules.methods else None)
     )
-    keys = header.taken | {column: heading(key) for column, key in match.read.items()}
+    keys = header.shared_keys | {column: heading(key) for column, key in match.read.items()}
     keys |= {column: owner.key for column, owner in match.lists.items()}
-    firsts = {key: letters(column) for column, key in reversed(keys.items())}
+    firsts = {key: column_letters(column) for column, key in reversed(keys.items())}
     for column, title in enumerate(table.header.cells[:_MOST_COLUMNS]):
         cells = (c for row in table.rows[:_ROWS_SAMPLED] for c in row.cells[column : column + 1])
-        samples = [shortened(cell, 24) for cell in cells if cell][:_SAMPLES]
-        key, letter = keys.get(column), letters(column)
+        samples = [shorten(cell, 24) for cell in cells if cell][:_SAMPLES]
+        key, letter = keys.get(column), column_letters(column)
         near = None if key or column in match.derived else match.suggestion(title)
         same_as = firsts[key] if key and firsts[key] != letter else None
         if title or samples:
             shown.columns.append(
-                Column(letter, title, samples, key, near and key_of(rules, near), same_as)
+                ColumnPreview(
+                    letter, title, samples, key, near and key_for_heading(rules, near), same_as
+                )
             )
     shown.keys = {"name": "Name"} | {
         heading(each.key): each.label

@@ -5,14 +5,14 @@ from functools import cache
 from random import Random
 
 from statwright.character.dealer import Dealer
-from statwright.documents.intake import Intake
+from statwright.documents.import_options import ImportOptions
 from statwright.documents.limits import ROSTER_VARIANTS
-from statwright.documents.quotes import first_few, shortened
-from statwright.documents.roster.columns import LEADING
+from statwright.documents.parsed_file import ParsedFile
+from statwright.documents.quotes import list_first_few, shorten
+from statwright.documents.roster.columns import LEADING_COLUMNS
 from statwright.documents.roster.grid import Row, Table
 from statwright.documents.roster.header import Header
-from statwright.documents.roster.instructions import Instructions
-from statwright.documents.roster.rows import RowMaker
+from statwright.documents.roster.rows import RowReader
 from statwright.errors import InputError, LimitError, Remedy, StatwrightError
 from statwright.facade.game import Game
 from statwright.language.values import fold
@@ -21,61 +21,63 @@ _SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")
 
 
 class RosterReader:
-    def __init__(self, table: Table, how: Instructions) -> None:
+    def __init__(self, table: Table, how: ImportOptions) -> None:
         self._table, self._how = table, how
-        self._header, self._intake, self._seeds = Header(table, how), Intake(), Random(how.seed)
-        self._makers: dict[tuple[str, tuple[str, ...]], RowMaker] = {}
-        self._game, self._options = cache(self._find_game), cache(_choose)
+        self._header, self._intake, self._seeds = Header(table, how), ParsedFile(), Random(how.seed)
+        self._row_readers: dict[tuple[str, tuple[str, ...]], RowReader] = {}
+        self._game, self._options = cache(self._find_game), cache(_choose_options)
 
-    def read(self) -> Intake:
-        table, intake, makers = self._table, self._intake, self._makers.values()
+    def read(self) -> ParsedFile:
+        table, parsed, readers = self._table, self._intake, self._row_readers.values()
         self._header.check()
-        for row in self._how.counting(table.rows):
+        for row in self._how.with_progress(table.rows):
             self._read(row)
-        intake.games = {maker.game.id: maker.game for maker in makers}
-        intake.questions = [each for maker in makers for each in maker.pools.questions()]
+        parsed.games = {reader.game.id: reader.game for reader in readers}
+        parsed.questions = [each for reader in readers for each in reader.pools.questions()]
         if table.above:
-            named = first_few([f"row {row.number} ({row.excerpt})" for row in table.above], 5)
-            intake.notify(f"Not read, above the header in row {table.header.number}: {named}.")
-        if makers:
-            lost = {column for maker in makers for column in maker.lost}
-            self._header.account(intake, [maker.match for maker in makers], lost)
-        return intake
+            named = list_first_few([f"row {row.number} ({row.excerpt})" for row in table.above], 5)
+            parsed.add_notice(f"Not read, above the header in row {table.header.number}: {named}.")
+        if readers:
+            dropped_columns = {column for reader in readers for column in reader.dropped_columns}
+            self._header.report_unread(
+                parsed, [reader.match for reader in readers], dropped_columns
+            )
+        return parsed
 
     def _read(self, row: Row) -> None:
-        intake, place, width = (
+        parsed, place, width = (
             self._intake,
             self._table.row_place(row),
             len(self._table.header.cells),
         )
         row.cells.extend([""] * (width - len(row.cells)))
-        known, cells = len(intake.problems), dict.fromkeys(LEADING, "")
-        with intake.noting(place):
+        known, cells = len(parsed.problems), dict.fromkeys(LEADING_COLUMNS, "")
+        with parsed.collect_problems(place):
             if any(row.cells[width:]):
                 raise InputError(
                     "It has more cells than the header."
                     " Put quotation marks around a cell that holds the separator."
                 )
         for key, source in self._header.shared.items():
-            with intake.noting(f"{place}, {source.place}"):
+            with parsed.collect_problems(f"{place}, {source.place}"):
                 cells[key] = str(source.read(row.cells))
-        if intake.problems[known:] or not (maker := self._maker(place, cells)):
+        if parsed.problems[known:] or not (reader := self._row_reader(place, cells)):
             return
-        with intake.noting(place):
+        with parsed.collect_problems(place):
             if not cells["ruleset"]:
-                self._check_is_character(row, cells["name"], maker)
-            maker.make(row, cells, Dealer(self._seeds.getrandbits(64)))
+                self._check_is_character(row, cells["name"], reader)
+            reader.make(row, cells, Dealer(self._seeds.getrandbits(64)))
 
-    def _check_is_character(self, row: Row, name: str, maker: RowMaker) -> None:
+    def _check_is_character(self, row: Row, name: str, reader: RowReader) -> None:
         if row is self._table.rows[-1] and fold(name).rstrip(":") in _SUMMARY_NAMES:
             raise InputError(f"'{name}' looks like a summary of the others. Delete it.")
-        if name and len(maker.match.sources) > 1 and row.fullness == 1:
+        if name and len(reader.match.sources) > 1 and row.filled_count == 1:
             raise InputError(
-                f"It has nothing but '{shortened(name)}'."
+                f"It has nothing but '{shorten(name)}'."
                 " Delete it if it is a heading or a note, or else fill in a value."
             )
 
-    def _maker(self, place: str, cells: dict[str, str]) -> RowMaker | None:
+    def _row_reader(self, place: str, cells: dict[str, str]) -> RowReader | None:
         """None if the row's game or options are at fault."""
         old, at_fault = self._how.replaced(cells["name"]), "ruleset"
         try:
@@ -90,15 +92,15 @@ class RosterReader:
             return None
         if self._how.options:
             chosen = game.ruleset.choose([*chosen, *self._how.options])
-        if (game.id, chosen) not in self._makers:
-            if len(self._makers) == ROSTER_VARIANTS:
+        if (game.id, chosen) not in self._row_readers:
+            if len(self._row_readers) == ROSTER_VARIANTS:
                 raise LimitError(
                     f"A roster mixes at most {ROSTER_VARIANTS} games and sets of options."
                 )
-            self._makers[game.id, chosen] = RowMaker(
+            self._row_readers[game.id, chosen] = RowReader(
                 game, chosen, self._header, self._how, self._intake
             )
-        return self._makers[game.id, chosen]
+        return self._row_readers[game.id, chosen]
 
     def _find_game(self, ruleset: str) -> Game:
         given = self._how.game
@@ -106,7 +108,7 @@ class RosterReader:
             return given
         if given:
             raise InputError(
-                f"This says '{shortened(ruleset)}', but the game asked for is {given.id}.",
+                f"This says '{shorten(ruleset)}', but the game asked for is {given.id}.",
                 remedy=Remedy("ignore", ("ruleset",), "overrule the column"),
             )
         if not ruleset:
@@ -118,6 +120,6 @@ class RosterReader:
         return self._how.find_game(ruleset)
 
 
-def _choose(game: Game, cell: str, kept: tuple[str, ...]) -> tuple[str, ...]:
+def _choose_options(game: Game, cell: str, kept: tuple[str, ...]) -> tuple[str, ...]:
     named = filter(None, map(str.strip, re.split("[,;]", cell)))
     return game.ruleset.choose([*named, *filter(game.ruleset.options.__contains__, kept)])

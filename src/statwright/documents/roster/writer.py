@@ -9,17 +9,23 @@ from traceback import clear_frames
 from typing import TypeAlias
 
 from statwright.documents.limits import XLSX_TEXT_LENGTH
-from statwright.documents.quotes import first_few
-from statwright.documents.roster.cells import CSV_ENCODING, cell, csv_cell, guard, unguard
-from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
-from statwright.documents.roster.gaps import GAPS, write_gaps
-from statwright.documents.roster.lists import TRACKERS, list_cells
+from statwright.documents.quotes import list_first_few
+from statwright.documents.roster.cells import (
+    CSV_ENCODING,
+    cell,
+    csv_cell,
+    escape_cell,
+    unescape_cell,
+)
+from statwright.documents.roster.columns import SHEET_SUFFIX, headings, roster_columns
+from statwright.documents.roster.lists import TRACKERS_COLUMN, list_cells
+from statwright.documents.roster.printed_gaps import GAPS_COLUMN, write_gaps
 from statwright.errors import LimitError
 from statwright.facade.character import Character
 from statwright.language.syntax.tree import Value
 from statwright.rules.compile.definitions import Definition
 
-Row: TypeAlias = Sequence[Value | None]
+RowValues: TypeAlias = Sequence[Value | None]
 
 _ABOUT_SHEET_NUMBERS = (
     "The number on the character's sheet, with all that adds to it. An import reads the"
@@ -29,7 +35,7 @@ _ABOUT_SHEET_NUMBERS = (
 
 def roster(
     characters: Sequence[Character], *, sheet_numbers: bool = False
-) -> tuple[list[str], Iterator[Row]]:
+) -> tuple[list[str], Iterator[RowValues]]:
     """The header and the rows. Each game's columns follow those of the game before.
 
     With `sheet_numbers`, a column that differs from anyone's sheet has the sheet's beside it.
@@ -47,17 +53,17 @@ def roster(
         key
         for values in map(cells, characters if sheet_numbers else ())
         for key in keys
-        if values.get(key + ON_SHEET, own := values.get(key)) != own
+        if values.get(key + SHEET_SUFFIX, own := values.get(key)) != own
     }
-    columns = [each for k in keys for each in ([k, k + ON_SHEET] if k in differing else [k])]
+    columns = [each for k in keys for each in ([k, k + SHEET_SUFFIX] if k in differing else [k])]
     filled = {key for each in lists.values() for key in each}
     columns += filter(
-        filled.__contains__, dict.fromkeys([*chain(*(r.lists for r in layouts)), TRACKERS])
+        filled.__contains__, dict.fromkeys([*chain(*(r.lists for r in layouts)), TRACKERS_COLUMN])
     )
     if any(character.record.printed for character in characters):
-        columns.append(GAPS)
+        columns.append(GAPS_COLUMN)
 
-    def row(character: Character) -> Row:
+    def row(character: Character) -> RowValues:
         leading = [character.name, character.game.id, ",".join(character.record.options)]
         return [*leading, *map(cells(character).get, columns)]
 
@@ -69,31 +75,31 @@ def _cells(character: Character, columns: Sequence[Definition]) -> dict[str, Val
     state, typed = character.state, character.typed()
     bare = state.unaffected().values
     equipped = (state.replace(effects=()) if state.record.effects else state).values
-    cells: dict[str, Value | None] = {GAPS: write_gaps(state)}
+    cells: dict[str, Value | None] = {GAPS_COLUMN: write_gaps(state)}
     for each in columns:
         if (key := each.key) in equipped:
             is_input = each.input or each.typed or each.notations
             cells[key] = typed.get(key, bare.get(each.typed_key)) if is_input else equipped[key]
             if each.type.numeric and key in state.values:
-                cells[key + ON_SHEET] = state.values[key]
+                cells[key + SHEET_SUFFIX] = state.values[key]
     return cells
 
 
-def left_behind(characters: Sequence[Character]) -> list[str]:
+def omission_notices(characters: Sequence[Character]) -> list[str]:
     """A notice for each kind of thing that these characters have, and a roster cannot carry."""
     owners = {
         "effects": [each.name for each in characters if each.record.effects],
         "your own rules": sorted({c.game.name for c in characters if not c.game.ruleset.bundled}),
     }
     notices = [
-        f"A roster cannot carry {words} ({first_few(names, 3)})."
+        f"A roster cannot carry {words} ({list_first_few(names, 3)})."
         for words, names in owners.items()
         if names
     ]
     return [*notices, "Export JSON to keep everything."] if notices else []
 
 
-def roster_bytes(header: Sequence[str], rows: Iterable[Row], format: str) -> bytes:
+def roster_bytes(header: Sequence[str], rows: Iterable[RowValues], format: str) -> bytes:
     if format == "xlsx":
         return _xlsx_bytes(header, rows)
     text = io.StringIO(newline="")
@@ -103,7 +109,7 @@ def roster_bytes(header: Sequence[str], rows: Iterable[Row], format: str) -> byt
     return text.getvalue().encode(CSV_ENCODING)
 
 
-def _xlsx_bytes(header: Sequence[str], rows: Iterable[Row]) -> bytes:
+def _xlsx_bytes(header: Sequence[str], rows: Iterable[RowValues]) -> bytes:
     """Stream rows to one sheet, whose header and names stay in view."""
     from xlsxwriter import Workbook, exceptions  # type: ignore[import-untyped]
 
@@ -117,7 +123,7 @@ def _xlsx_bytes(header: Sequence[str], rows: Iterable[Row]) -> bytes:
         widths = [len(each) + 2 for each in header]
         for column, title in enumerate(header):
             sheet.write_string(0, column, title, bold)
-            if title.endswith(ON_SHEET):
+            if title.endswith(SHEET_SUFFIX):
                 sheet.write_comment(0, column, _ABOUT_SHEET_NUMBERS)
         number = 0
         for number, row in enumerate(rows, 1):
@@ -152,4 +158,4 @@ def _xlsx_text(text: str, name: Value | None, column: str) -> str:
             f"{name}'s {column} does not fit Excel's {XLSX_TEXT_LENGTH:,} characters to a cell."
             " Export CSV or JSON."
         )
-    return guard(text) if unguard(text) != text else text
+    return escape_cell(text) if unescape_cell(text) != text else text

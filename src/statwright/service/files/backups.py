@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 
-from statwright.documents.files import FileName, explained, real_path, whole_file
+from statwright.documents.files import FileName, atomic_write, explain_os_errors, real_path
 from statwright.errors import ConflictError
 from statwright.service.session import Session
 from statwright.storage import restoring
@@ -43,7 +43,7 @@ class RestoredBackup(Struct):
 class Backups(Session):
     def backup(self, path: FileName, *, force: bool = False) -> Backup:
         """A campaign file of its own, history and all. Others may go on playing meanwhile."""
-        with whole_file(path, campaign=self.path, force=force) as draft:
+        with atomic_write(path, campaign=self.path, force=force) as draft:
             # SQLite would lay a side file over the new one, and so damage it.
             if any(Path(f"{real_path(path)}{ending}").exists() for ending in SIDE_FILES):
                 raise ConflictError(
@@ -71,18 +71,18 @@ class Backups(Session):
 
     def restore_backup_bytes(self, data: bytes, name: str = "The file") -> RestoredBackup:
         """As `restore_backup`. The `name` is only for messages."""
-        with explained("read", name), TemporaryDirectory() as folder:
+        with explain_os_errors("read", name), TemporaryDirectory() as folder:
             (path := Path(folder, "backup.campaign")).write_bytes(data)
             return _restore(self, path, name)
 
 
 def _restore(session: Session, path: Path, name: str) -> RestoredBackup:
-    with explained("read", name):
+    with explain_os_errors("read", name):
         if session.path.exists() and path.samefile(session.path):
             raise ConflictError(f"{name} is the campaign itself. Name a backup of it.")
         checked = restoring.read_backup(path, name)
     kept = _free_name(real_path(session.path))
-    with closing(checked), explained("write", kept):
+    with closing(checked), explain_os_errors("write", kept):
         links_ended = restoring.replace(session.path, checked, kept)
     with session.reading() as tx:
         characters = len(tx.db.keys("character"))

@@ -11,8 +11,8 @@ import numpy as np
 from statwright.analysis.blueprint import Blueprint
 from statwright.analysis.generate.population import Population
 from statwright.documents.roster.cells import CSV_ENCODING, csv_cell
-from statwright.documents.roster.columns import ON_SHEET, headings, roster_columns
-from statwright.documents.roster.writer import Row, roster_bytes
+from statwright.documents.roster.columns import SHEET_SUFFIX, headings, roster_columns
+from statwright.documents.roster.writer import RowValues, roster_bytes
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import FAULT, Array, Column
 from statwright.language.columns.graph import Term
@@ -70,9 +70,9 @@ def write_workbook(
         terms[each.key] = typed = _exported_term(blueprint, each)
         on_sheet = blueprint.sheets.value(each.key)
         if each.type.numeric and _column_values(first, typed) != _column_values(first, on_sheet):
-            terms[each.key + ON_SHEET] = on_sheet
+            terms[each.key + SHEET_SUFFIX] = on_sheet
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[RowValues]:
         names = (f"{name_prefix} {number}" for number in count(1))
         for batch in chain([first], batches):
             for values in zip(

@@ -10,7 +10,14 @@ from msgspec import Struct, structs
 from statwright.character.record import Record
 from statwright.character.unhurt import fresh
 from statwright.documents.files import FileName, real_path
-from statwright.documents.intake import Account, Arrival, Intake, Pools, Progress, read_file
+from statwright.documents.parsed_file import (
+    ParsedCharacter,
+    ParsedFile,
+    PoolMeaning,
+    Progress,
+    ReadReport,
+    read_file,
+)
 from statwright.errors import (
     BadImportError,
     CampaignError,
@@ -32,7 +39,7 @@ from statwright.storage.database import Kind, Thing
 from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:
-    from statwright.documents.roster.instructions import Instructions
+    from statwright.documents.import_options import ImportOptions
     from statwright.documents.roster.preview import Columns
 
 Existing = Literal["refuse", "skip", "replace", "rename"]
@@ -51,7 +58,7 @@ class ImportedCharacter(Struct):
     id: int | None = None
 
 
-class Imported(Account, kw_only=True):
+class Imported(ReadReport, kw_only=True):
     file: str
     dry_run: bool
     # None after a dry run, or if nothing changed.
@@ -106,7 +113,7 @@ class Imports(Session):
         header_row: int | None = None,
         skip_bad: bool = False,
         seed: int | None = None,
-        pools: Pools | None = None,
+        pools: PoolMeaning | None = None,
         mapping: str | None = None,
         mapping_name: str = "the mapping",
         bestiary: bool = False,
@@ -125,8 +132,10 @@ class Imports(Session):
 
         if existing not in get_args(Existing):
             raise UnknownNameError.among("way to treat a name in use", existing, get_args(Existing))
-        if pools not in (None, *get_args(Pools)):
-            raise UnknownNameError.among("meaning of a pool's column", str(pools), get_args(Pools))
+        if pools not in (None, *get_args(PoolMeaning)):
+            raise UnknownNameError.among(
+                "meaning of a pool's column", str(pools), get_args(PoolMeaning)
+            )
         if bestiary and pools == "current":
             raise InputError("Creatures in the bestiary are unhurt, so a pool is their maximum.")
         kind: Kind = "creature" if bestiary else "character"
@@ -149,29 +158,29 @@ class Imports(Session):
             replaced=old.record,
         )
         # The slow part is done before the campaign is locked, so that play can go on.
-        intake = read_characters(data, how)
+        parsed = read_characters(data, how)
         if bestiary:
-            intake.arrivals = [_as_creature(intake, each) for each in intake.arrivals]
-        only_look = dry_run or intake.questions or (intake.problems and not skip_bad)
+            parsed.characters = [_as_creature(parsed, each) for each in parsed.characters]
+        only_look = dry_run or parsed.questions or (parsed.problems and not skip_bad)
         with self.reading() if only_look else nullcontext(self.tx) as tx:
-            placed = _plan_names(tx, intake, existing, kind, old)
-            if intake.questions or (intake.problems and not (skip_bad and placed)):
-                raise _refusal(intake, file_name, 0 if intake.questions else len(placed))
+            placed = _plan_names(tx, parsed, existing, kind, old)
+            if parsed.questions or (parsed.problems and not (skip_bad and placed)):
+                raise _refusal(parsed, file_name, 0 if parsed.questions else len(placed))
             new_games = _new_games(
-                tx, intake, [r for each, r in placed if each.status != "skipped"]
+                tx, parsed, [r for each, r in placed if each.status != "skipped"]
             )
             if not dry_run:
                 for game in new_games:
                     rulesets.store_if_new(tx, game)
                 _save(tx, placed, kind)
-            intake.sample = None if encoding else intake.sample
+            parsed.sample = None if encoding else parsed.sample
             return Imported(
-                **{name: getattr(intake, name) for name in Account.__struct_fields__},
+                **{name: getattr(parsed, name) for name in ReadReport.__struct_fields__},
                 file=file_name,
                 dry_run=dry_run,
                 step=None if dry_run else tx.step,
                 characters=[each for each, _ in placed],
-                bad_rows=intake.problems,
+                bad_rows=parsed.problems,
                 rulesets=[game.id for game in new_games],
                 bestiary=bestiary,
             )
@@ -195,47 +204,47 @@ class Imports(Session):
 
     def _instructions(
         self, file_name: str, ruleset: str | Game | None, **how: Any
-    ) -> "Instructions":
-        from statwright.documents.roster.instructions import Instructions
+    ) -> "ImportOptions":
+        from statwright.documents.import_options import ImportOptions
 
         find_game = self.detached().game
         game = find_game(ruleset) if isinstance(ruleset, str) else ruleset
-        return Instructions(file_name=file_name, find_game=find_game, game=game, **how)
+        return ImportOptions(file_name=file_name, find_game=find_game, game=game, **how)
 
 
-def _refusal(intake: Intake, file_name: str, sound: int) -> BadImportError:
-    read_as = f" (read as {intake.encoding})" if intake.sample else ""
+def _refusal(parsed: ParsedFile, file_name: str, sound: int) -> BadImportError:
+    read_as = f" (read as {parsed.encoding})" if parsed.sample else ""
     return BadImportError(
         f"Nothing was imported from {file_name}{read_as}:",
-        intake.questions + intake.problems,
+        parsed.questions + parsed.problems,
         remedy=Remedy("skip_bad", purpose=f"take the other {sound:,}") if sound else None,
     )
 
 
-def _as_creature(intake: Intake, arrival: Arrival) -> Arrival:
-    state = intake.games[arrival.record.ruleset].restore(arrival.record).state
+def _as_creature(parsed: ParsedFile, arrival: ParsedCharacter) -> ParsedCharacter:
+    state = parsed.games[arrival.record.ruleset].restore(arrival.record).state
     return arrival._replace(record=fresh(state).record)
 
 
 def _plan_names(
-    tx: Transaction, intake: Intake, existing: Existing, kind: Kind, old: _Replaced
+    tx: Transaction, parsed: ParsedFile, existing: Existing, kind: Kind, old: _Replaced
 ) -> list[tuple[ImportedCharacter, Record]]:
     """What becomes of each arrival. A clash that `existing` does not settle is a problem."""
     taken = tx.db.keys(kind)
-    names = FreeNames({*taken, *(fold(each.record.name) for each in intake.arrivals)})
+    names = FreeNames({*taken, *(fold(each.record.name) for each in parsed.characters)})
     places: dict[str, str] = {}
     placed = []
-    for place, record, notices in intake.arrivals:
+    for place, record, notices in parsed.characters:
         key, status = fold(record.name), "added"
         if existing == "rename" and (key in places or key in taken):
             record, status = structs.replace(record, name=names.after(record.name)), "renamed"
         elif key in places:
             twice = f"{record.name} is also in {places[key].lower()}."
-            intake.problems.append(_name_in_use(twice, "rename").with_prefix(place))
+            parsed.problems.append(_name_in_use(twice, "rename").with_prefix(place))
             continue
         elif key in taken and existing == "refuse":
             in_use = f"The name {record.name} is in use."
-            intake.problems.append(
+            parsed.problems.append(
                 _name_in_use(in_use, "skip", "replace", "rename").with_prefix(place)
             )
             continue
@@ -254,11 +263,11 @@ def _name_in_use(message: str, *ways_out: Existing) -> Problem:
     return Problem(message, "name", kind="conflict", remedy=Remedy("existing", ways_out))
 
 
-def _new_games(tx: Transaction, intake: Intake, records: list[Record]) -> list[Game]:
+def _new_games(tx: Transaction, parsed: ParsedFile, records: list[Record]) -> list[Game]:
     """The rulesets to store. An import never replaces the campaign's version."""
     stored, new = tx.db.keys("ruleset"), []
     for key in dict.fromkeys(record.ruleset for record in records):
-        game = intake.games[key]
+        game = parsed.games[key]
         if game.ruleset.bundled:
             continue
         if key not in stored:
@@ -271,7 +280,7 @@ def _new_games(tx: Transaction, intake: Intake, records: list[Record]) -> list[G
                         f" {record.name}. To use the file's version, store that ruleset first.",
                         remedy=Remedy("ruleset", (key,), "import under the campaign's"),
                     )
-            intake.notices.append(f"The campaign keeps its own version of {game.name}.")
+            parsed.notices.append(f"The campaign keeps its own version of {game.name}.")
     return new
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from statwright.documents.files import FileName, whole_file
+from statwright.documents.files import FileName, atomic_write
 from statwright.service.operation import query
 from statwright.service.parameters import ALL, Ruleset, Who
 from statwright.service.roster.bestiary import Bestiary, creatures
@@ -86,9 +86,9 @@ class Exports(Bestiary):
     def _export_to(
         self, path: FileName, force: bool, draw: Callable[[str], "Document"]
     ) -> Exported:
-        from statwright.documents.export_formats import format_of
+        from statwright.documents.export_formats import format_of_path
 
-        with whole_file(path, campaign=self.path, force=force) as draft:
-            document = draw(format_of(path))
+        with atomic_write(path, campaign=self.path, force=force) as draft:
+            document = draw(format_of_path(path))
             draft.write_bytes(document.data)
         return Exported(str(path), document.format, document.names, document.notices)

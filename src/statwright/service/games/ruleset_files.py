@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from statwright.authoring import load
 from statwright.authoring.examples import examples_beside
-from statwright.documents.files import FileName, whole_file, write_bytes
+from statwright.documents.files import FileName, atomic_write, write_bytes
 from statwright.errors import InputError
 from statwright.rules.load.layers import GAMES, quoted
 from statwright.service.games.rulesets import Games
@@ -39,8 +39,8 @@ class RulesetFiles(Games):
             game = load.from_text(text, path.name)
         examples, campaign = examples_beside(path), self.store.path
         with (
-            whole_file(path, campaign=campaign, force=force) as rules_draft,
-            whole_file(examples, campaign=campaign, force=force) as examples_draft,
+            atomic_write(path, campaign=campaign, force=force) as rules_draft,
+            atomic_write(examples, campaign=campaign, force=force) as examples_draft,
         ):
             rules_draft.write_bytes(text.encode())
             examples_draft.write_bytes(

@@ -23,7 +23,7 @@ from statwright.storage.narration import quoted, sentence
 from statwright.storage.reversal import Revised, Rewrite
 from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
-from statwright.views.seen_fight import own_view
+from statwright.views.seen_fight import without_secret_values
 
 Whose = Annotated[One | None, Param("who", "Only this character's part.")]
 _MOST_NAMED = 3
@@ -213,7 +213,9 @@ def _report(tx: Transaction, before: Transaction, moved: Revised, kept: list[str
         if moved.source:
             old, new = before.open(moved.source).character, tx.open(moved.target).character
             states = old.state, new.state
-            report = compare(*(map(own_view, states) if current_author().character else states))
+            report = compare(
+                *(map(without_secret_values, states) if current_author().character else states)
+            )
             report.id, report.changed = moved.id, True
             return report
     said = ["Restored."]

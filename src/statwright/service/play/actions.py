@@ -104,7 +104,7 @@ class Actions(Session):
         on: Who | None = None,
     ) -> "list[Prospect]":
         """The exact odds of what `do` would do. Nothing is rolled or changed."""
-        from statwright.views.action_odds import prospects
+        from statwright.views.action_odds import action_prospects
 
         with self.reading() as tx:
             characters, takers, targets, source, _ = _participants(tx, who, action, speaker, on)
@@ -117,7 +117,7 @@ class Actions(Session):
         voice, found = source.character.state if source else None, []
         for taker, chosen, typed, others in plans:
             scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
-            found += prospects(scene, taker, chosen, typed, targets, voice)
+            found += action_prospects(scene, taker, chosen, typed, targets, voice)
         return found
 
     @query("POST /attack/odds")

@@ -56,7 +56,7 @@ class Forecasts(Fights):
         """
         from statwright.analysis.forecast.study import Question, study
         from statwright.documents.charts import check_format
-        from statwright.documents.files import whole_file
+        from statwright.documents.files import atomic_write
 
         with self.reading() as tx:
             first, second = read_sides(tx, side, against)
@@ -72,7 +72,7 @@ class Forecasts(Fights):
         if plot is None:
             return study(sides, question, present, progress)
         check_format(file_format := Path(plot).suffix.lower().removeprefix("."))
-        with whole_file(plot, campaign=self.path, force=force) as draft:
+        with atomic_write(plot, campaign=self.path, force=force) as draft:
             result = study(sides, question, present, progress)
             draft.write_bytes(forecast_chart(result, file_format))
         return result

@@ -34,9 +34,9 @@ from statwright.service.sharing import permissions, players
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.database import StepRequest
 from statwright.storage.history import LoggedRoll, is_between_characters
-from statwright.views.feed import Witness, lines_of
+from statwright.views.feed import FeedWriter, feed_lines
 from statwright.views.report import Report, compare
-from statwright.views.seen_fight import own_view
+from statwright.views.seen_fight import without_secret_values
 from statwright.views.stored_events import Told, read_events
 
 _ASK_THE_GM = "The GM can see why."
@@ -201,15 +201,18 @@ def _record_failure(
         tx.db.actor = saved.id
         tx.db.touch(saved.thing, saved.character.name)
         name = saved.character.name
-        tx.tell(*Witness(read_order(tx)).failure(saved.id, label, targets))
+        tx.tell(*FeedWriter(read_order(tx)).failure(saved.id, label, targets))
         tx.db.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
 
 
 def _own_report(tx: Transaction, before: Saved, advice: list[str]) -> Report:
     """From their own sheet before and after, and from what the table saw."""
     own = before.id
-    report = compare(own_view(before.character.state), own_view(tx.find(own).character.state))
-    seen = lines_of(players.seen_events(tx.db.events), players.visible_names(tx, own), own)
+    report = compare(
+        without_secret_values(before.character.state),
+        without_secret_values(tx.find(own).character.state),
+    )
+    seen = feed_lines(players.seen_events(tx.db.events), players.visible_names(tx, own), own)
     report.id, report.with_others = own, True
     report.checks, report.said = players.own_checks(tx, own), [*seen, *advice, *report.said]
     return report

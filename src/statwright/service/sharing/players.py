@@ -18,8 +18,8 @@ from statwright.service.session import Session
 from statwright.service.transaction import Transaction, name_of
 from statwright.storage import history as journal
 from statwright.storage.history import LoggedRoll
-from statwright.views.feed import News, concerns, lines_of
-from statwright.views.seen_fight import SeenFight, own_half, see_fight
+from statwright.views.feed import News, feed_lines, mentions_character
+from statwright.views.seen_fight import SeenFight, check_without_opponent, view_fight_as_player
 from statwright.views.stored_events import Seen, read_events
 
 FEED_STEPS = 30
@@ -42,7 +42,7 @@ class Players(Session):
             states = {who: tx.find(who).character.state for who in ids}
             names = {who: state.record.name for who, state in states.items()}
             feed = list(islice(_feed_items(tx, names, reader), FEED_STEPS))
-            return see_fight(order, states, feed, reader, done_this_turn(tx, order))
+            return view_fight_as_player(order, states, feed, reader, done_this_turn(tx, order))
 
     @change(None, "POST /fight/done", admits=PLAYERS, replays=False)
     def end_turn(self, round: int | None = None) -> Outcome:
@@ -82,7 +82,7 @@ def own_log(session: Session, own: int, limit: int) -> list[LoggedRoll]:
 def own_checks(tx: Transaction, own: int) -> list[CheckResult]:
     """Their half of each check in the step that is under way."""
     events = (each for each in tx.db.events if each["kind"] == "checked")
-    return [own_half(each["result"]) for each in events if each["who"] == own]
+    return [check_without_opponent(each["result"]) for each in events if each["who"] == own]
 
 
 def seen_events(events: list[Any]) -> list[Seen]:
@@ -110,14 +110,14 @@ def _feed_items(tx: Transaction, names: Mapping[int, str], reader: int | None) -
     assert fight
     for step in journal.seen_since(tx.db, fight.id):
         seen = [each for each in seen_events(step.events) if each.who not in step.undone_for]
-        if lines := lines_of(seen, names, reader):
+        if lines := feed_lines(seen, names, reader):
             news = News(step=step.step, lines=lines)
-            if reader and concerns(seen, reader):
+            if reader and mentions_character(seen, reader):
                 news.befell_you = reader not in (step.actor, step.player)
                 news.yours = journal.note_on(tx.db, step.step, reader)
             yield news
 
 
 def _own_half_of_roll(roll: LoggedRoll) -> LoggedRoll:
-    result = own_half(roll.detail)
+    result = check_without_opponent(roll.detail)
     return LoggedRoll(roll.step, roll.at, roll.id, roll.name, str(result), plain(result), False)

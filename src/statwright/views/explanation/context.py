@@ -23,7 +23,7 @@ from statwright.language.syntax.tree import Chain, Compare, Constant, If, Node, 
 from statwright.rules.model.program import FormulaEffect
 
 
-class Share(NamedTuple):
+class AdjustmentPart(NamedTuple):
     """One part of the total that an `Adjustment` reads."""
 
     name: str
@@ -32,14 +32,14 @@ class Share(NamedTuple):
     printed: bool = False
 
 
-class Branch(NamedTuple):
+class TakenBranch(NamedTuple):
     passed_over: list[Node]
     # The condition that held, unless none did.
     held: Node | None
     result: Node
 
 
-class Context(Struct, frozen=True):
+class FormulaContext(Struct, frozen=True):
     """A character and, for an entry's or a calculator's formula, its fields or parameters."""
 
     state: State
@@ -57,7 +57,7 @@ class Context(Struct, frozen=True):
     def value(self, node: Node) -> Any:
         return Formula(node)(self.state.frame, self.params, self.ask)
 
-    def branch(self, node: If) -> Branch:
+    def branch(self, node: If) -> TakenBranch:
         """The branch that is taken, and the conditions that were tried on the way to it."""
         tried: list[tuple[Node, bool]] = []
 
@@ -67,62 +67,71 @@ class Context(Struct, frozen=True):
 
         result = decided(node, holds)
         held = tried.pop()[0] if tried[-1][1] else None
-        return Branch([condition for condition, _ in tried], held, result)
+        return TakenBranch([condition for condition, _ in tried], held, result)
 
-    def is_switch(self, node: Node) -> bool:
+    def is_effect_switch(self, node: Node) -> bool:
         """Whether it is the test by which an effect switches a condition on."""
         match node:
             case Compare(left=Adjustment(key=key) | Chain(first=Adjustment(key=key))):
                 return self.state.program.definitions[key].switchable
         return False
 
-    def shares(self, node: Adjustment) -> list[Share]:
+    def adjustment_parts(self, node: Adjustment) -> list[AdjustmentPart]:
         """A formula effect is not among them: the sheet adds it as a term of its own."""
         state, key = self.state, node.key
-        shares = [
-            Share(each.name, each.applied)
+        adjustment_parts = [
+            AdjustmentPart(each.name, each.applied)
             for each in state.contributions
             if each.key == key and not isinstance(each.applied, FormulaEffect)
             if node.source in totals_of(lasting=each.lasting)
             or (each.applied < 0 and node.source in penalty_totals_of(lasting=each.lasting))
         ]
         if state.record.printed.get(key) and node.source in totals_of(lasting=True):
-            shares.insert(
-                0, Share("to match the printed number", revived(state.record.printed[key]), True)
+            adjustment_parts.insert(
+                0,
+                AdjustmentPart(
+                    "to match the printed number", revived(state.record.printed[key]), True
+                ),
             )
         if node.source == "net":
-            shares += [Share(p.name, -p.cost) for p in state.purchases if p.key == key and p.cost]
-        return shares
+            adjustment_parts += [
+                AdjustmentPart(p.name, -p.cost) for p in state.purchases if p.key == key and p.cost
+            ]
+        return adjustment_parts
 
-    def read_by(self, node: Node) -> "list[Subject]":
+    def values_read_by(self, node: Node) -> "list[ExplainedValue]":
         """All that the formula names and that has a working."""
         names = [each.name for each in walk(node) if isinstance(each, Local)]
         keys = [key for key in keys_read(node) if key in self.state.values]
         return [*filter(None, map(self.local, names)), *map(self.subject, keys)]
 
-    def subject(self, key: str) -> "Subject":
+    def subject(self, key: str) -> "ExplainedValue":
         """A value on the sheet. An effect that counts as the best of its type is its own offer."""
         state, definition = self.state, self.state.program.definitions[key]
         match definition.node:
             case Apply(name="if_best", arguments=[Constant(value=int(place)), *_]):
                 if state.values[key]:
                     return self.subject(definition.reads[place])
-        return Subject(key, definition.label, state.values[key], definition.node, Context(state))
+        return ExplainedValue(
+            key, definition.label, state.values[key], definition.node, FormulaContext(state)
+        )
 
-    def local(self, name: str) -> "Subject | None":
+    def local(self, name: str) -> "ExplainedValue | None":
         """A parameter that has a formula of its own."""
         node = self.lets.get(name) or self.results.get(name)
-        return Subject(name, self.labels[name], self.params[name], node, self) if node else None
+        return (
+            ExplainedValue(name, self.labels[name], self.params[name], node, self) if node else None
+        )
 
 
-class Subject(NamedTuple):
+class ExplainedValue(NamedTuple):
     """Something that has a working."""
 
     key: str
     label: str
     value: Any
     node: Node
-    context: Context
+    context: FormulaContext
 
     @property
     def on_sheet(self) -> bool:
@@ -165,12 +174,12 @@ class Subject(NamedTuple):
         return self.label if self.is_effect else self.key
 
 
-def entry_context(state: State, list_key: str, fields: Params) -> Context:
+def entry_context(state: State, list_key: str, fields: Params) -> FormulaContext:
     labels = {key: field.label for key, field in state.rules.lists[list_key].fields.items()}
-    return Context(state, fields, labels)
+    return FormulaContext(state, fields, labels)
 
 
-def entry_read(node: Node) -> str:
+def entry_reference(node: Node) -> str:
     """For a formula's read of one entry by name, such as `powers.blast.rank`: that name."""
     match node:
         case Apply(name=name, arguments=[Each(), Each(body=body)]) if "." in name:

@@ -5,30 +5,30 @@ from collections import deque
 from statwright.character.state import State
 from statwright.language.values import show_value
 from statwright.views.effects import Influence, effect_lines
-from statwright.views.explanation.context import Subject
-from statwright.views.explanation.derivation import FormulaStep, Reading
+from statwright.views.explanation.context import ExplainedValue
+from statwright.views.explanation.formula_steps import FormulaStep, StepBuilder
 from statwright.views.explanation.model import Explanation
-from statwright.views.explanation.plain.account import account
-from statwright.views.explanation.plain.tally import Past
+from statwright.views.explanation.plain.explain import explain_plainly
+from statwright.views.explanation.plain.running_total import ValueHistory
 from statwright.views.explanation.topics import find_topic
 
 _MOST_STEPS = 40
 
 
-def explain(state: State, name: str, past: Past | None = None) -> Explanation:
+def explain(state: State, name: str, past: ValueHistory | None = None) -> Explanation:
     """`name` is a value, an entry, a cell of a calculator's table, or an action or a check.
 
     With the character's `past`, a running total is added up from it.
     """
     topic = find_topic(state, name)
-    steps, seen = _steps(topic.subjects)
+    steps, seen = _formula_steps(topic.subjects)
     keys = {key for on_sheet, key in seen if on_sheet}
-    plain = account(topic.subjects, topic.beside, past)
+    plain = explain_plainly(topic.subjects, topic.beside, past)
     stats = (state.program.definitions[key].stat for key in plain.keys)
     rulings = state.rules.rulings_on(*topic.sections, *keys)
     near = [each for each in topic.sections if state.rules.rulings_on(each)]
 
-    def bears_on_it(each: Influence) -> bool:
+    def is_relevant(each: Influence) -> bool:
         return each.key in keys or each.name == topic.entry
 
     return Explanation(
@@ -40,24 +40,26 @@ def explain(state: State, name: str, past: Past | None = None) -> Explanation:
         lines=topic.given + plain.lines,
         named=list(filter(None, dict.fromkeys([topic.entry, *near, *plain.keys, *stats]))),
         steps=steps[: len(topic.subjects)] + topic.fields + steps[len(topic.subjects) :],
-        effects=effect_lines(state, bears_on_it),
+        effects=effect_lines(state, is_relevant),
         rulings=rulings,
         steps_left_out=len(seen) - len(steps),
     )
 
 
-def _steps(subjects: list[Subject]) -> tuple[list[FormulaStep], set[tuple[bool, str]]]:
+def _formula_steps(
+    subjects: list[ExplainedValue],
+) -> tuple[list[FormulaStep], set[tuple[bool, str]]]:
     """The nearest steps, and all that the subjects read, however far off."""
     steps: list[FormulaStep] = []
     seen, pending = {each.identity for each in subjects}, deque(subjects)
     while pending:
         subject = pending.popleft()
         if len(steps) < _MOST_STEPS:
-            reading = Reading(subject.context)
+            reading = StepBuilder(subject.context)
             steps.append(reading.step(subject))
             reads = reading.reads
         else:
-            reads = subject.context.read_by(subject.node)
+            reads = subject.context.values_read_by(subject.node)
         for each in reads:
             if each.identity not in seen:
                 seen.add(each.identity)

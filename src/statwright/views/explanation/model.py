@@ -5,7 +5,7 @@ from msgspec import Struct
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
 from statwright.rules.rules import Ruling
-from statwright.views.explanation.derivation import FormulaStep
+from statwright.views.explanation.formula_steps import FormulaStep
 from statwright.views.explanation.plain.lines import Line
 from statwright.views.sheet_model import EffectLine
 
@@ -43,7 +43,9 @@ class Explanation(Struct, kw_only=True):
         """In plain words."""
         own = [line.text for line in self.lines[:1] if line.label == self.label]
         beneath = [f"{'  ' * len(own)}{each.label}: {each.text}" for each in self.lines[len(own) :]]
-        return self._framing(["", *own, *beneath] if self.lines else [], *self.remarks(near=True))
+        return self._with_heading_and_remarks(
+            ["", *own, *beneath] if self.lines else [], *self.remarks(near=True)
+        )
 
     def in_full(self) -> str:
         """Every formula as the ruleset has it, with every value that it reads."""
@@ -60,9 +62,11 @@ class Explanation(Struct, kw_only=True):
             lines += ["", "Stored: " + ", ".join(f"{s.key} {show_value(s.value)}" for s in given)]
         if self.steps_left_out:
             lines.append(f"…and {self.steps_left_out} more. Explain any of the above to go on.")
-        return self._framing(lines, self.effects, self.rulings)
+        return self._with_heading_and_remarks(lines, self.effects, self.rulings)
 
-    def _framing(self, working: list[str], effects: list[EffectLine], rulings: list[Ruling]) -> str:
+    def _with_heading_and_remarks(
+        self, working: list[str], effects: list[EffectLine], rulings: list[Ruling]
+    ) -> str:
         remarks = [f"Effect: {effect}" for effect in effects]
         remarks += [f"Ruling: {ruling.text} {ruling.reason}".strip() for ruling in rulings]
         heading = [f"{self.label} = {self.text}", *filter(None, [self.about])]

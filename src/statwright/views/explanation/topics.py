@@ -17,10 +17,10 @@ from statwright.play.checks.prepare import answer_chance, work_out
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.model.procedures import Calculator
 from statwright.rules.rules import Rules
-from statwright.views.effects import switched_off
-from statwright.views.explanation.context import Context, Subject, entry_context
-from statwright.views.explanation.derivation import FormulaStep
-from statwright.views.explanation.plain.lines import Line, given_line
+from statwright.views.effects import inactive_effect_texts
+from statwright.views.explanation.context import ExplainedValue, FormulaContext, entry_context
+from statwright.views.explanation.formula_steps import FormulaStep
+from statwright.views.explanation.plain.lines import Line, field_line
 from statwright.views.sheet import field_text, shown, table_key
 
 _PROCEDURES = {
@@ -38,9 +38,9 @@ class Topic(Struct, kw_only=True):
     value: Value
     # As the sheet prints it, if that is more than the value.
     text: str | None = None
-    subjects: list[Subject]
+    subjects: list[ExplainedValue]
     # What the sheet prints with the value, such as the 10 of `3(10)`.
-    beside: list[Subject] = []
+    beside: list[ExplainedValue] = []
     # For an entry: its name, and its stored fields in full and as the sheet prints them.
     entry: str = ""
     fields: list[FormulaStep] = []
@@ -57,20 +57,24 @@ def find_topic(state: State, name: str) -> Topic:
         if entry := find_entry(state, name) or (
             head in state.rules.lists and find_entry(state, rest)
         ):
-            return _entry(state, entry)
-        if cell := _cell(state, name):
+            return _entry_topic(state, entry)
+        if cell := _table_cell_topic(state, name):
             return cell
-        if procedure := _procedure(state.rules, name):
+        if procedure := _procedure_topic(state.rules, name):
             return procedure
-    definition, context = state.definition(name), Context(state)
+    definition, context = state.definition(name), FormulaContext(state)
     subject, text = context.subject(definition.key), shown(state, definition.key)
     beside = []
     if definition.shown and text and subject.value == "":
         # Nothing was typed, so what the sheet shows in its place is what needs explaining.
-        subject = Subject(definition.key, definition.label, text, definition.shown.node, context)
+        subject = ExplainedValue(
+            definition.key, definition.label, text, definition.shown.node, context
+        )
     elif definition.shown and text != show_value(subject.value):
         known = state.program.definitions
-        beside = [s for s in context.read_by(definition.shown.node) if not known[s.key].input]
+        beside = [
+            s for s in context.values_read_by(definition.shown.node) if not known[s.key].input
+        ]
     return Topic(
         key=definition.key,
         label=definition.label,
@@ -83,7 +87,7 @@ def find_topic(state: State, name: str) -> Topic:
     )
 
 
-def _procedure(rules: Rules, name: str) -> Topic | None:
+def _procedure_topic(rules: Rules, name: str) -> Topic | None:
     """Something that is done or rolled has no working, but it has its rulings."""
     found = {
         section: known[key]
@@ -103,7 +107,7 @@ def _procedure(rules: Rules, name: str) -> Topic | None:
     )
 
 
-def _entry(state: State, entry: Entry) -> Topic:
+def _entry_topic(state: State, entry: Entry) -> Topic:
     topic = Topic(
         key=entry.name,
         label=entry.name,
@@ -117,21 +121,23 @@ def _entry(state: State, entry: Entry) -> Topic:
         if each is not entry:
             continue
         topic.about, context = owner.about, entry_context(state, owner.key, fields)
-        if not fields["active"] and switched_off(state, entry):
-            topic.about = f"Switched off. When active: {', '.join(switched_off(state, entry))}."
+        if not fields["active"] and inactive_effect_texts(state, entry):
+            topic.about = (
+                f"Switched off. When active: {', '.join(inactive_effect_texts(state, entry))}."
+            )
         formulas = [
             *((key, value.label, value.formula) for key, value in owner.values.items()),
             ("cost", "Cost", owner.cost),
             ("bonus", "Bonus", owner.bonus),
         ]
         topic.subjects = [
-            Subject(key, label, context.value(formula.node), formula.node, context)
+            ExplainedValue(key, label, context.value(formula.node), formula.node, context)
             for key, label, formula in formulas
             if formula and key not in owner.fields and context.value(formula.node) != ""
         ]
         stated = stated_fields(entry, owner)
         topic.given = [
-            given_line(key, field.label, fields[key], field_text(field, fields[key]))
+            field_line(key, field.label, fields[key], field_text(field, fields[key]))
             for key, field in owner.fields.items()
             if key not in ("name", "active", "notes") and stated.get(key, "") != ""
         ]
@@ -145,9 +151,9 @@ def _entry(state: State, entry: Entry) -> Topic:
     return topic
 
 
-def _cell(state: State, name: str) -> Topic | None:
+def _table_cell_topic(state: State, name: str) -> Topic | None:
     """By its key, such as `move.run.feet`, or by its row and column, such as `run feet`."""
-    for calculator, over, choice, row in _rows(state):
+    for calculator, over, choice, row in _calculator_rows(state):
         labels = {
             key: f"{row[:1].upper()}{row[1:]} {title(key).lower()}" for key in calculator.gives
         }
@@ -167,7 +173,7 @@ def _cell(state: State, name: str) -> Topic | None:
     return None
 
 
-def _rows(state: State) -> Iterator[tuple[Calculator, str, str, str]]:
+def _calculator_rows(state: State) -> Iterator[tuple[Calculator, str, str, str]]:
     for section in state.rules.layout:
         if section.spec.style == "calculator":
             calculator = state.rules.calculators[fold(section.spec.calculator)]
@@ -178,10 +184,10 @@ def _rows(state: State) -> Iterator[tuple[Calculator, str, str, str]]:
 
 def _table_context(
     state: State, calculator: Calculator, typed: dict[str, str], results: dict[str, str]
-) -> Context:
+) -> FormulaContext:
     labels = {key: param.label for key, param in calculator.params.items()}
     lets = {name: formula.node for name, formula in calculator.lets}
-    return Context(
+    return FormulaContext(
         state,
         work_out(state, calculator, typed, dice.Work()),
         labels | {name: title(name) for name in lets} | results,

@@ -7,29 +7,29 @@ from typing import Any
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import title
 from statwright.rules.model.reserved import GEAR
-from statwright.views.history.clauses import joined
-from statwright.views.history.step_kind import Edit, Touched
+from statwright.views.history.clauses import join_words
+from statwright.views.history.step_kind import ChangedRecord, FieldEdit
 
 _MOST_FIELDS = 4
 
 
-def copy_words(touched: Touched, _fields: Mapping[str, Any]) -> str:
+def copy_words(touched: ChangedRecord, _fields: Mapping[str, Any]) -> str:
     return "was kept in the bestiary" if touched.kind == "creature" else "was copied in"
 
 
-def rename_words(touched: Touched, _fields: Mapping[str, Any]) -> str | None:
+def rename_words(touched: ChangedRecord, _fields: Mapping[str, Any]) -> str | None:
     return next((f"was renamed from {e.old}" for e in touched.edits if e.path == ("name",)), None)
 
 
-def edit_words(touched: Touched, _fields: Mapping[str, Any]) -> str:
+def edit_words(touched: ChangedRecord, _fields: Mapping[str, Any]) -> str:
     notes = all(edit.path == ("inputs", "notes") for edit in touched.edits)
     return "had their notes changed" if notes else "was edited"
 
 
-def _element(
+def _word_list_change(
     section: str,
-    word: Callable[[str, Sequence[Edit], Mapping[str, Any]], str],
-    touched: Touched,
+    word: Callable[[str, Sequence[FieldEdit], Mapping[str, Any]], str],
+    touched: ChangedRecord,
     fields: Mapping[str, Any],
 ) -> str | None:
     """The words for the effect, entry or tracker that the step named."""
@@ -47,7 +47,7 @@ def _element(
     return word(name, own, fields)
 
 
-def _effect(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
+def _word_effect(name: str, edits: Sequence[FieldEdit], fields: Mapping[str, Any]) -> str:
     path, _, new = edits[0]
     if len(path) > 2:
         return f"had the effect {name} changed"
@@ -58,7 +58,7 @@ def _effect(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
     return f"{words} for {rounds} round{'s' * (rounds != 1)}" if rounds else words
 
 
-def _entry(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
+def _word_entry(name: str, edits: Sequence[FieldEdit], fields: Mapping[str, Any]) -> str:
     path, _, new = edits[0]
     if len(path) == 2:
         return f"added {name} to {title(new['list']).title()}" if new else f"dropped {name}"
@@ -66,18 +66,18 @@ def _entry(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
         worn = str(fields.get("list", "")).lower() == GEAR
         off, on = ("took off", "put on") if worn else ("switched off", "switched on")
         return f"{off if new is False else on} {name}"
-    moved = dict.fromkeys(map(_field, edits))
-    return f"changed {name} ({joined(list(moved)[:_MOST_FIELDS])})"
+    moved = dict.fromkeys(map(_word_field, edits))
+    return f"changed {name} ({join_words(list(moved)[:_MOST_FIELDS])})"
 
 
-def _field(edit: Edit) -> str:
+def _word_field(edit: FieldEdit) -> str:
     if edit.path[2] != "fields":
         return "effects" if edit.path[2] == "changes" else edit.path[2]
     label = title(edit.path[-1]).lower()
     return f"{label} {show_value(edit.new)}" if isinstance(edit.new, int) else label
 
 
-def _tracker(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str:
+def _word_tracker(name: str, edits: Sequence[FieldEdit], fields: Mapping[str, Any]) -> str:
     path, old, new = edits[0]
     if len(path) == 2:
         return f"{'stopped' if new is None else 'began'} tracking {name}"
@@ -87,6 +87,6 @@ def _tracker(name: str, edits: Sequence[Edit], fields: Mapping[str, Any]) -> str
     return f"{'gained' if gain > 0 else 'lost'} {abs(gain)} {name}"
 
 
-effect_words = partial(_element, "effects", _effect)
-entry_words = partial(_element, "entries", _entry)
-tracker_words = partial(_element, "trackers", _tracker)
+effect_words = partial(_word_list_change, "effects", _word_effect)
+entry_words = partial(_word_list_change, "entries", _word_entry)
+tracker_words = partial(_word_list_change, "trackers", _word_tracker)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 # A character's name by id, or None for one whom the reader may not know of.
-Namer: TypeAlias = Callable[[int], str | None]
+NameLookup: TypeAlias = Callable[[int], str | None]
 # A character's id, and what they did, without its subject.
 Clause: TypeAlias = tuple[int, str]
 # Text, and between it the ids of those who are to be named.
@@ -13,22 +13,22 @@ Words: TypeAlias = list[str | list[int]]
 _MOST_NAMED, _MOST_CLAUSES = 4, 3
 
 
-def joined(words: Sequence[str]) -> str:
+def join_words(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def named(ids: Iterable[int], name_of: Namer, more: int = 0) -> str:
+def named(ids: Iterable[int], name_of: NameLookup, more: int = 0) -> str:
     """Those whom the reader may not know of are `someone`, however many they are."""
     ids = list(dict.fromkeys(ids))
     shown = ids if len(ids) + more <= _MOST_NAMED else ids[: _MOST_NAMED - 1]
     names = list(filter(None, map(name_of, shown)))
     if len(names) < len(shown):
-        return joined([*names, "someone"])
+        return join_words([*names, "someone"])
     others = len(ids) + more - len(shown)
-    return joined([*names, *[f"{others:,} more"] * bool(others)])
+    return join_words([*names, *[f"{others:,} more"] * bool(others)])
 
 
-def spelled(words: Words, name_of: Namer, subject: int | None = None) -> str:
+def fill_in_names(words: Words, name_of: NameLookup, subject: int | None = None) -> str:
     return "".join(
         part
         if isinstance(part, str)
@@ -44,7 +44,7 @@ def is_passive(did: str) -> bool:
     return did.startswith("was ")
 
 
-def sentence(clauses: Iterable[Clause], name_of: Namer, more: int = 0) -> str:
+def sentence(clauses: Iterable[Clause], name_of: NameLookup, more: int = 0) -> str:
     """Those who did alike share a clause. `more` is how many besides these had a part."""
     doers: dict[str, list[int]] = {}
     for who, did in clauses:

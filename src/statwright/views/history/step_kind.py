@@ -5,7 +5,7 @@ from string import Formatter
 from typing import Any, NamedTuple, TypeAlias
 
 
-class Edit(NamedTuple):
+class FieldEdit(NamedTuple):
     """One stored field, such as `("entries", "belt", "fields", "active")`. None is its default."""
 
     path: tuple[str, ...]
@@ -13,13 +13,13 @@ class Edit(NamedTuple):
     new: Any
 
 
-class Touched(NamedTuple):
+class ChangedRecord(NamedTuple):
     """What a step did to one thing."""
 
     id: int
     name: str
     kind: str
-    edits: Sequence[Edit]
+    edits: Sequence[FieldEdit]
 
     @property
     def is_character(self) -> bool:
@@ -27,7 +27,7 @@ class Touched(NamedTuple):
 
 
 # What a character did, from their change and the step's fields, if there are words for it.
-Wording: TypeAlias = Callable[[Touched, Mapping[str, Any]], str | None]
+Wording: TypeAlias = Callable[[ChangedRecord, Mapping[str, Any]], str | None]
 
 
 class StepKind(NamedTuple):

@@ -5,27 +5,29 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from statwright.play.events import Placed, Struck
-from statwright.views.history.clauses import Clause, Namer, named, sentence, spelled
-from statwright.views.history.step_kind import StepKind, Touched
+from statwright.views.history.clauses import Clause, NameLookup, fill_in_names, named, sentence
+from statwright.views.history.step_kind import ChangedRecord, StepKind
 from statwright.views.stored_events import StoredEvent, Told
 from statwright.views.wording import action_words, target_words
 
 
-class Happening(NamedTuple):
+class StoredStep(NamedTuple):
     """A step, as it was stored."""
 
     kind: StepKind
     fields: Mapping[str, Any]
     events: Sequence[StoredEvent]
     # The first few of the things that it changed, and how many more characters it did.
-    touched: Sequence[Touched]
+    touched: Sequence[ChangedRecord]
     more: int
     actor: int | None
     # As it was typed. It is all that there is of an action from a format 1 campaign.
     summary: str
 
 
-def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool) -> str:
+def describe_step(
+    step: StoredStep, name_of: NameLookup, reader: int | None, *, discreet: bool
+) -> str:
     """With a `reader`, it is that character's own part. If `discreet`, it names nobody else."""
     characters = [each for each in step.touched if each.is_character]
     names = {each.id: each.name for each in characters}
@@ -40,14 +42,14 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
             return sentence(((who, kind.did) for who in placed), known)
         return kind.headline.format(next((t.name for t in step.touched if not t.is_character), ""))
     if kind.exchange and step.actor:
-        return _gift(step, step.actor, [who for who in names if who != step.actor], known)
+        return _describe_gift(step, step.actor, [who for who in names if who != step.actor], known)
     did = kind.did
     clauses = [(t.id, did if isinstance(did, str) else did(t, step.fields)) for t in characters]
     if worded := [(who, words) for who, words in clauses if words]:
         return sentence(worded, known, step.more)
     # After a follow-up, what was typed for the action is no longer what was rolled.
     followed = kind.name == "follow"
-    if done := _actions(step.events, known, reader, brief=discreet or followed):
+    if done := _action_clauses(step.events, known, reader, brief=discreet or followed):
         told = sentence(done, known)
         return f"{told}, on following up a roll" if followed else told
     # A player gets none of what was typed after the action's name.
@@ -55,14 +57,14 @@ def tell(step: Happening, name_of: Namer, reader: int | None, *, discreet: bool)
     return ": ".join(filter(None, [named(names, known, step.more), " ".join(typed)]))
 
 
-def cause(step: Happening, who: int) -> str:
+def cause(step: StoredStep, who: int) -> str:
     """A word or two for what moved one of a character's numbers, which names nobody else."""
     own = (each.label for each in step.events if type(each) is Told and each.who == who)
     return next(own, step.kind.cause)
 
 
-def _actions(
-    events: Sequence[StoredEvent], known: Namer, reader: int | None, *, brief: bool
+def _action_clauses(
+    events: Sequence[StoredEvent], known: NameLookup, reader: int | None, *, brief: bool
 ) -> list[Clause]:
     """What each did of their own accord or, for a reader who did nothing, what befell them.
 
@@ -72,7 +74,7 @@ def _actions(
     acts = [each for each in events if type(each) is Told]
     clauses = []
     for act in (each for each in acts if each.by is None and reader in (None, each.who)):
-        words = spelled(action_words(act, strikes), known)
+        words = fill_in_names(action_words(act, strikes), known)
         details = "" if brief and act.on else ", ".join(act.details)
         clauses.append((act.who, f"{words} ({details})" if details else words))
     if reader is None:
@@ -83,7 +85,7 @@ def _actions(
     return [(reader, target_words([s for s in strikes if s.on == reader], undergone))]
 
 
-def _gift(step: Happening, giver: int, receivers: list[int], known: Namer) -> str:
+def _describe_gift(step: StoredStep, giver: int, receivers: list[int], known: NameLookup) -> str:
     gift = " ".join(str(step.fields[key]) for key in ("quantity", "name") if step.fields.get(key))
     if known(giver) is None:
         return sentence([(who, f"was given {gift}") for who in receivers], known)

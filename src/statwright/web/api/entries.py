@@ -8,7 +8,7 @@ from statwright.character.entries import find_entry, without_entry
 from statwright.errors import InputError
 from statwright.service.play import replacing
 from statwright.service.roster import purchases, recipes
-from statwright.views.catalogue import Offers, consequences, offers
+from statwright.views.catalogue import Offers, describe_changes, offers
 from statwright.web.api.builder import EntryBody, RecipeBody
 from statwright.web.api.routes import Api, IdOrName, RequestBody
 from statwright.web.forms.holder import EntryHolder
@@ -69,4 +69,6 @@ def try_entry(user: AnyPerson, body: TryEntryBody) -> list[str]:
     pick, before = msgspec.convert(body.model_dump(), recipes.PickedEntry), holder.character.state
     old = None if holder.is_draft else find_entry(before, pick.name)
     cleared = without_entry(before, old.name) if old and old.list == pick.list else before
-    return consequences(before, purchases.with_pick(cleared, pick, own_effects=holder.own_effects))
+    return describe_changes(
+        before, purchases.with_pick(cleared, pick, own_effects=holder.own_effects)
+    )

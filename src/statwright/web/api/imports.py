@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Query
 from msgspec import Struct
 
-from statwright.documents.intake import Pools, Progress
+from statwright.documents.parsed_file import PoolMeaning, Progress
 from statwright.documents.roster.preview import Columns
 from statwright.errors import InputError
 from statwright.service.files.imports import Existing, Imported
@@ -45,7 +45,7 @@ def import_characters(
         Query(description="KEY=HEADING reads it as that alone; =HEADING skips it."),
     ] = None,
     existing: Existing = "refuse",
-    pools: Pools | None = None,
+    pools: PoolMeaning | None = None,
     bestiary: bool = False,
     mapping: Annotated[str | None, Query(description="A mapping's TOML, for JSON records.")] = None,
     encoding: str | None = None,

@@ -7,17 +7,17 @@ from msgspec import Struct
 
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
-from statwright.views.explanation.context import Subject
+from statwright.views.explanation.context import ExplainedValue
 from statwright.views.explanation.plain.working import (
-    Binding,
     Parts,
     Phrase,
+    Precedence,
     Sum,
     Term,
     Working,
-    bound,
-    is_bare,
-    within,
+    bracketed,
+    is_constant,
+    walk_working,
 )
 
 
@@ -39,85 +39,90 @@ class Line(Struct):
     pieces: list[Piece]
 
 
-def write_line(subject: Subject, working: Working, origin: str = "") -> Line:
+def write_line(subject: ExplainedValue, working: Working, origin: str = "") -> Line:
     """`origin` stands in for the working of a value that has none."""
     if origin:
-        pieces = [Piece("value", _shown(working.value) or "Blank"), Piece("note", f", {origin}")]
+        pieces = [
+            Piece("value", _value_text(working.value) or "Blank"),
+            Piece("note", f", {origin}"),
+        ]
     else:
-        pieces = list(_Writer(subject.stat).pieces(working, alone=True))
+        pieces = list(_LineWriter(subject.stat).pieces(working, alone=True))
     if not isinstance(working, Term):
-        pieces += [Piece("words", " = "), Piece("value", _shown(working.value))]
-    if said := _said([reason for each in within(working) for reason in each.because]):
+        pieces += [Piece("words", " = "), Piece("value", _value_text(working.value))]
+    if said := _reason_texts([reason for each in walk_working(working) for reason in each.because]):
         last = said.pop()
         pieces.append(Piece("note", f", because {', '.join(said)}{' and ' * bool(said)}{last}"))
     text = "".join(piece.text for piece in pieces)
     return Line(subject.public_key, subject.label, subject.value, text, pieces)
 
 
-def given_line(key: str, label: str, value: Value, text: str) -> Line:
+def field_line(key: str, label: str, value: Value, text: str) -> Line:
     return Line(key, label, value, text, [Piece("value", text)])
 
 
-def _said(reasons: list[Working]) -> list[str]:
+def _reason_texts(reasons: list[Working]) -> list[str]:
     """Of `below 14`, `below 5` and `below 2`, as a ladder of branches tests them, only the last."""
     said = {}
     for reason in reasons:
-        claim = text = _Writer().text((reason,))
+        claim = text = _LineWriter().text((reason,))
         match reason:
-            case Phrase(parts=[*start, Term() as end]) if is_bare(end) and " is not " not in start:
-                claim = _Writer().text(tuple(start))
+            case Phrase(parts=[*start, Term() as end]) if (
+                is_constant(end) and " is not " not in start
+            ):
+                claim = _LineWriter().text(tuple(start))
         said[claim] = text
     return list(said.values())
 
 
-def _shown(value: Any) -> str:
+def _value_text(value: Any) -> str:
     text = show_value(value)
     return text if isinstance(value, str) else text.replace("-", "−")
 
 
-class _Writer:
+class _LineWriter:
     """A part goes by its short label, such as `Mod`, straight after a mention of its stat."""
 
     def __init__(self, stat: str = "") -> None:
         self._last_stat = stat
 
     def text(self, parts: Parts) -> str:
-        return "".join(piece.text for piece in self._parts(parts))
+        return "".join(piece.text for piece in self._write_parts(parts))
 
     def pieces(self, working: Working, *, alone: bool = False) -> Iterator[Piece]:
         match working:
             case Term():
-                yield from self._term(working, working.value, alone)
+                yield from self._write_term(working, working.value, alone)
             case Phrase():
-                yield from self._parts(working.parts)
+                yield from self._write_parts(working.parts)
             case Sum():
                 for index, (sign, term) in enumerate(working.terms):
-                    yield from self._signed(sign == "-", term, first=not index)
+                    yield from self._write_addend(sign == "-", term, first=not index)
 
-    def _parts(self, parts: Parts) -> Iterator[Piece]:
+    def _write_parts(self, parts: Parts) -> Iterator[Piece]:
         before = " "
         for part in parts:
             if isinstance(part, str):
                 yield Piece("words", before := part)
             else:
                 # After a word there is no sign that a minus or a stroke could be taken with.
-                after_word = before[-2:-1].isalpha() and is_bare(part)
+                after_word = before[-2:-1].isalpha() and is_constant(part)
                 yield from self.pieces(part, alone=after_word)
 
-    def _signed(self, minus: bool, term: Working, *, first: bool) -> Iterator[Piece]:
-        lends = isinstance(term, Term) and (term.amount or is_bare(term)) and term.value < 0
+    def _write_addend(self, minus: bool, term: Working, *, first: bool) -> Iterator[Piece]:
+        lends = isinstance(term, Term) and (term.amount or is_constant(term)) and term.value < 0
         if minus != lends:
             yield Piece("words", "minus " if first else " − ")
         elif not first:
             yield Piece("words", " + ")
         if isinstance(term, Term):
-            yield from self._term(term, -term.value if lends else term.value, False)
+            yield from self._write_term(term, -term.value if lends else term.value, False)
         else:
-            yield from self._parts(bound(term, Binding.PRODUCT))
+            yield from self._write_parts(bracketed(term, Precedence.PRODUCT))
 
-    def _term(self, term: Term, value: Any, alone: bool) -> Iterator[Piece]:
+    def _write_term(self, term: Term, value: Any, alone: bool) -> Iterator[Piece]:
         label = term.part if term.part and term.stat == self._last_stat else term.label
-        text = _shown(value) or "blank"
+        text = _value_text(value) or "blank"
         if label:
             self._last_stat = term.stat
             yield Piece("label", f"{label[:1].upper()}{label[1:]} ")
@@ -126,4 +131,4 @@ class _Writer:
             text = f"({text})"
         yield Piece("value", text)
         if term.note:
-            yield Piece("note", f" ({_Writer().text(term.note)})")
+            yield Piece("note", f" ({_LineWriter().text(term.note)})")

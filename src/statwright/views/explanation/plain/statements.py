@@ -6,14 +6,14 @@ from msgspec import structs
 
 from statwright.rules.compile.definitions import Definition
 from statwright.views.explanation.plain.working import (
-    Binding,
     Parts,
     Phrase,
+    Precedence,
     Term,
     Working,
-    bound,
-    is_bare,
-    listed,
+    bracketed,
+    is_constant,
+    join_with_and,
 )
 
 # Each comparison's words where it holds, and where it does not.
@@ -28,47 +28,47 @@ _RELATIONS = {
 }
 
 
-def verdict(value: bool, reasons: Iterable[Working]) -> Working:
+def with_reasons(value: bool, reasons: Iterable[Working]) -> Working:
     return Term(value=value, because=tuple(reasons))
 
 
-def stated(value: bool, words: str) -> Working:
-    return verdict(value, [Phrase(value=True, parts=(words,))])
+def with_reason_text(value: bool, words: str) -> Working:
+    return with_reasons(value, [Phrase(value=True, parts=(words,))])
 
 
-def compared(left: Working, operator: str, right: Working, holds: bool) -> Working:
-    if is_bare(left) and is_bare(right):
-        return verdict(holds, [*left.because, *right.because])
+def comparison(left: Working, operator: str, right: Working, holds: bool) -> Working:
+    if is_constant(left) and is_constant(right):
+        return with_reasons(holds, [*left.because, *right.because])
     relation = _RELATIONS[operator][not holds]
-    parts: Parts = (*bound(left, Binding.SUM), relation, *bound(right, Binding.SUM))
+    parts: Parts = (*bracketed(left, Precedence.SUM), relation, *bracketed(right, Precedence.SUM))
     # `Direction is sideways` says more than `Direction sideways is not forward`.
-    just_name_it = is_bare(right) and (relation == " is " or isinstance(left.value, str))
+    just_name_it = is_constant(right) and (relation == " is " or isinstance(left.value, str))
     if just_name_it and isinstance(left, Term) and left.label:
         parts = (left.label, " is ", Term(value=left.value, subject=left.subject))
-    return verdict(holds, [Phrase(value=True, parts=parts)])
+    return with_reasons(holds, [Phrase(value=True, parts=parts)])
 
 
 def items(each: Sequence[Working]) -> Working:
     values = tuple(item.value for item in each)
-    return Phrase(value=values, parts=listed(each), binds=Binding.SUM)
+    return Phrase(value=values, parts=join_with_and(each), binds=Precedence.SUM)
 
 
 def flag(definition: Definition, value: bool, name: str, stat_label: str) -> Working:
     """A condition is said of the character or of its stat. Any other flag has only its label."""
     verb = "is" if value else "is not"
     if definition.role == "condition" and not definition.stat:
-        return stated(value, f"{name} {verb} {_lowered(definition.label)}")
+        return with_reason_text(value, f"{name} {verb} {_lower_first(definition.label)}")
     if definition.part_label and (definition.role == "condition" or definition.hidden):
-        return stated(value, f"{stat_label} {verb} {definition.part_label}")
+        return with_reason_text(value, f"{stat_label} {verb} {definition.part_label}")
     return switch(definition.label, value)
 
 
 def switch(label: str, value: bool) -> Working:
-    return stated(value, f"“{label}” is {'on' if value else 'off'}")
+    return with_reason_text(value, f"“{label}” is {'on' if value else 'off'}")
 
 
 def noted(value: bool, note: Parts) -> Working:
-    return verdict(value, [Phrase(value=True, parts=(*note, " is ", Term(value=value)))])
+    return with_reasons(value, [Phrase(value=True, parts=(*note, " is ", Term(value=value)))])
 
 
 def as_number(working: Working) -> Working:
@@ -78,5 +78,5 @@ def as_number(working: Working) -> Working:
     return working
 
 
-def _lowered(label: str) -> str:
+def _lower_first(label: str) -> str:
     return label[:1].lower() + label[1:] if label[1:].islower() else label

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple, TypeAlias
 from msgspec import Struct
 
 from statwright.character.record import Record
-from statwright.documents.files import FileName, explained, real_path
+from statwright.documents.files import FileName, explain_os_errors, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
-from statwright.documents.quotes import shortened
+from statwright.documents.quotes import shorten
 from statwright.errors import FileError, InputError, LimitError, Problem, Remedy, StatwrightError
 from statwright.facade.game import Game
 from statwright.limits import IMPORT_BYTES
@@ -18,21 +18,21 @@ from statwright.limits import IMPORT_BYTES
 # Called with how many characters are done, and how many there are.
 Progress: TypeAlias = Callable[[int, int], object]
 # What a pool's column holds, where there is no maximum beside it.
-Pools = Literal["max", "current"]
+PoolMeaning = Literal["max", "current"]
 
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 # Each further one would be mistaken for some of the others.
 _LIKELY_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp1253", "cp932", "gb18030"]
 
 
-class Arrival(NamedTuple):
+class ParsedCharacter(NamedTuple):
     # Where it stands in the file, such as `Row 4`.
     place: str
     record: Record
     notices: list[str]
 
 
-class Account(Struct, kw_only=True):
+class ReadReport(Struct, kw_only=True):
     """How a file was read, and what of it was not."""
 
     # None for a workbook, which has no choice of encoding.
@@ -50,8 +50,8 @@ class Account(Struct, kw_only=True):
     notices: list[str] = []
 
 
-class Intake(Account, kw_only=True):
-    arrivals: list[Arrival] = []
+class ParsedFile(ReadReport, kw_only=True):
+    characters: list[ParsedCharacter] = []
     # Why each of the others could not be made.
     problems: list[Problem] = []
     # What must be settled before any can be saved.
@@ -59,12 +59,12 @@ class Intake(Account, kw_only=True):
     # The games that the arrivals play, by id.
     games: dict[str, Game] = {}
 
-    def notify(self, notice: str) -> None:
+    def add_notice(self, notice: str) -> None:
         if notice and notice not in self.notices:
             self.notices.append(notice)
 
     @contextmanager
-    def noting(self, place: str) -> Iterator[None]:
+    def collect_problems(self, place: str) -> Iterator[None]:
         """A fault in the block is one of the `problems`, and reading goes on after it."""
         try:
             yield
@@ -74,7 +74,7 @@ class Intake(Account, kw_only=True):
 
 def read_file(path: FileName) -> bytes:
     """No more is read than it takes to tell that a file is too large."""
-    with explained("read", path), real_path(path).open("rb") as file:
+    with explain_os_errors("read", path), real_path(path).open("rb") as file:
         return file.read(IMPORT_BYTES + 1)
 
 
@@ -85,7 +85,7 @@ def check_size(data: bytes, file_name: str) -> None:
         raise FileError(f"{file_name} is empty.")
 
 
-def past_import_limits(size: int, characters: int) -> list[str]:
+def import_limit_notices(size: int, characters: int) -> list[str]:
     """A notice, if a file that has been written could not be read back."""
     if size <= IMPORT_BYTES and characters <= IMPORT_CHARACTERS:
         return []
@@ -95,15 +95,15 @@ def past_import_limits(size: int, characters: int) -> list[str]:
     ]
 
 
-def sample_of(text: str, names: Iterable[str]) -> str | None:
+def encoding_sample(text: str, names: Iterable[str]) -> str | None:
     """A name that another encoding would read differently, or else any such word."""
     if text.isascii():
         return None
     if name := next((each for each in names if not each.isascii()), None):
-        return shortened(name)
+        return shorten(name)
     first = next(place for place, letter in enumerate(text) if not letter.isascii())
     around = text[max(0, first - 20) : first + 20]
-    return next(shortened(w) for w in re.split('[ ,;|"\t\r\n]', around) if not w.isascii())
+    return next(shorten(w) for w in re.split('[ ,;|"\t\r\n]', around) if not w.isascii())
 
 
 def decode(data: bytes, file_name: str, encoding: str | None) -> tuple[str, str]:

@@ -35,26 +35,26 @@ _VALUE = Input(key="value", label="An effect's value", min=1)
 _LOST = Input(key="lost", label="A tracker's points lost", min=0)
 
 
-def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
+def validate_record(game: Game, record: Record) -> tuple[Record, list[str]]:
     """The record as it may be saved, and its notices. The first fault is raised.
 
     What the rules do not know is kept, as the campaign keeps it, and is named in a notice.
     """
-    character = game.restore(well_formed(game, record))
+    character = game.restore(check_structure(game, record))
     state = character.state
     for effect in state.record.effects:
         _check_changes(state, effect.changes, valued=effect.value is not None)
-        _check_deed(state, effect.each_turn, complete=True)
+        _check_stored_action(state, effect.each_turn, complete=True)
     for entry in state.record.entries:
         # On an item from a catalogue, 0 cancels one of its changes.
         _check_changes(state, {k: each for k, each in entry.changes.items() if each}, valued=False)
     for tracker in state.record.trackers.values():
-        _check_deed(state, tracker.refill, complete=False)
+        _check_stored_action(state, tracker.refill, complete=False)
     if record.entries:
         # An entry's own formulas run only when a sheet is drawn.
         character.sheet()
     notices = character.notices
-    if unknown := ", ".join(dict.fromkeys(_unknown(game, state))):
+    if unknown := ", ".join(dict.fromkeys(_unknown_names(game, state))):
         notices.append(f"Kept, though {game.name} has no such thing: {unknown}.")
     if ended := ", ".join(each.name for each in record.effects if each.until):
         notices.append(f"Ended, since it waited for a turn in a fight: {ended}.")
@@ -62,7 +62,7 @@ def admit(game: Game, record: Record) -> tuple[Record, list[str]]:
     return placed(state, 0).record, notices
 
 
-def well_formed(game: Game, record: Record) -> Record:
+def check_structure(game: Game, record: Record) -> Record:
     """The record as it may be worked out. No formula has seen it yet."""
     for what in ("options", "effects", "entries", "trackers"):
         check_count(len(getattr(record, what)), what)
@@ -75,7 +75,7 @@ def well_formed(game: Game, record: Record) -> Record:
     _check_names({entry.granted for entry in record.entries} - {""}, "An entry's giver")
     _check_names({entry.list for entry in record.entries}, "A list")
     tables: list[Mapping[str, StoredValue]] = [record.inputs, record.gains, record.printed]
-    tables += _all_changes(record)
+    tables += _all_effect_changes(record)
     for table in tables + [entry.fields for entry in record.entries]:
         _check_table(table)
     for effect in record.effects:
@@ -88,7 +88,7 @@ def well_formed(game: Game, record: Record) -> Record:
     effects = tuple(sorted(record.effects, key=lambda effect: fold(effect.name)))
     rules = game.ruleset.rules(record.options)
     entries = tuple(_read_entry(rules, entry) for entry in record.entries)
-    inputs = _read(record.inputs, rules.inputs)
+    inputs = _read_inputs(record.inputs, rules.inputs)
     return structs.replace(record, name=name, effects=effects, inputs=inputs, entries=entries)
 
 
@@ -133,7 +133,7 @@ def _is_check(state: State, key: str) -> bool:
     return key.startswith(CHECKS) and key.removeprefix(CHECKS) in state.rules.checks
 
 
-def _check_deed(state: State, deed: Deed | None, *, complete: bool) -> None:
+def _check_stored_action(state: State, deed: Deed | None, *, complete: bool) -> None:
     if deed is None:
         return
     _check_names([deed.action], "An action")
@@ -154,7 +154,9 @@ def _check_tracker(key: str, tracker: Tracker) -> None:
         raise InputError(f"Only a pool refills, and {tracker.name} has no maximum.")
 
 
-def _read(stored: Mapping[str, StoredValue], known: Mapping[str, Input]) -> dict[str, StoredValue]:
+def _read_inputs(
+    stored: Mapping[str, StoredValue], known: Mapping[str, Input]
+) -> dict[str, StoredValue]:
     return {
         k: to_stored(known[k].read(value)) if k in known else value for k, value in stored.items()
     }
@@ -169,14 +171,14 @@ def _read_entry(rules: Rules, entry: Entry) -> Entry:
         # An item that has left the catalogue took its fields with it, and gets a notice.
         if field.required and key not in given and (item or not entry.source):
             raise InputError(f"{entry.name}, in {entry.list}, needs '{key}'.")
-    return structs.replace(entry, fields=_read(entry.fields, owner.fields))
+    return structs.replace(entry, fields=_read_inputs(entry.fields, owner.fields))
 
 
-def _all_changes(record: Record) -> list[Changes]:
+def _all_effect_changes(record: Record) -> list[Changes]:
     return [effect.changes for effect in record.effects] + [e.changes for e in record.entries]
 
 
-def _unknown(game: Game, state: State) -> Iterator[str]:
+def _unknown_names(game: Game, state: State) -> Iterator[str]:
     record, rules = state.record, state.rules
     if record.method not in rules.methods:
         yield f"method {record.method}"
@@ -190,7 +192,7 @@ def _unknown(game: Game, state: State) -> Iterator[str]:
                 yield f"item {entry.source} in {entry.list}"
         else:
             yield f"list {entry.list}"
-    for changes in _all_changes(record):
+    for changes in _all_effect_changes(record):
         for key in changes:
             if not (key in state.program.definitions or _is_check(state, key)):
                 yield f"effect on {key}"

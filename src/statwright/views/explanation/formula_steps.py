@@ -13,7 +13,7 @@ from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Chain, Constant, Label, Name, Node, Value
-from statwright.views.explanation.context import Context, Subject, entry_read
+from statwright.views.explanation.context import ExplainedValue, FormulaContext, entry_reference
 
 
 class FormulaStep(Struct, kw_only=True):
@@ -28,87 +28,90 @@ class FormulaStep(Struct, kw_only=True):
     because: list[str] = []
 
 
-class Reading:
+class StepBuilder:
     """Rewrites one resolved formula as two plain ones: with names, and with values."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: FormulaContext) -> None:
         self._context, self._state, self._value = context, context.state, context.value
         self._because: list[str] = []
-        self._read: list[Node] = []
+        self._nodes_read: list[Node] = []
 
-    def step(self, subject: Subject) -> FormulaStep:
-        taken = self._taken(subject.node)
-        self._read.insert(0, taken)
+    def step(self, subject: ExplainedValue) -> FormulaStep:
+        taken = self._prune(subject.node)
+        self._nodes_read.insert(0, taken)
         step = FormulaStep(key=subject.public_key, label=subject.label, value=subject.value)
         if not (isinstance(taken, resolved.Stored) and taken.key == subject.key):
-            step.formula, step.working = show(self._named(taken)), show(self._valued(taken))
+            step.formula, step.working = (
+                show(self._with_names(taken)),
+                show(self._with_values(taken)),
+            )
             step.because = self._because
         return step
 
     @property
-    def reads(self) -> list[Subject]:
+    def reads(self) -> list[ExplainedValue]:
         """What the step's branch and the conditions on the way to it have read."""
-        return self._context.read_by(tree.Items(tuple(self._read)))
+        return self._context.values_read_by(tree.Items(tuple(self._nodes_read)))
 
     @any_depth
-    def _taken(self, node: Node) -> Node:
+    def _prune(self, node: Node) -> Node:
         """The formula without the branches not taken, or the effects that there are none of."""
         match node:
             case tree.If():
                 passed_over, held, result = self._context.branch(node)
                 for condition in [*passed_over, *filter(None, [held])]:
-                    self._read.append(condition)
+                    self._nodes_read.append(condition)
                     holds = str(condition is held).lower()
-                    self._because.append(f"{show(self._named(condition))} is {holds}")
-                return self._taken(result)
-            case tree.Logic(operands=[own, last]) if self._context.is_switch(last):
+                    self._because.append(f"{show(self._with_names(condition))} is {holds}")
+                return self._prune(result)
+            case tree.Logic(operands=[own, last]) if self._context.is_effect_switch(last):
                 if not self._value(last):
-                    return self._taken(own)
+                    return self._prune(own)
             case tree.Logic():
                 for count, operand in enumerate(node.operands, start=1):
                     if self._value(operand) == (node.operator == "or"):
                         node = tree.Logic(node.operator, node.operands[:count])
                         break
             case Chain():
-                terms = [(sign, self._taken(term)) for sign, term in [("", node.first), *node.rest]]
-                return self._tidied(terms)
+                terms = [(sign, self._prune(term)) for sign, term in [("", node.first), *node.rest]]
+                return self._drop_absent_effects(terms)
             case resolved.Part():
                 return Name(node.keys[self._value(node.selector)])
             case resolved.Each() | resolved.Given() | tree.Where():
                 return node
             case tree.Call() if FUNCTIONS[node.function].reads_dice:
                 return node
-        return tree.map_children(node, self._taken)
+        return tree.map_children(node, self._prune)
 
-    def _tidied(self, terms: list[tuple[str, Node]]) -> Node:
+    def _drop_absent_effects(self, terms: list[tuple[str, Node]]) -> Node:
         """The chain without the effects that there are none of."""
         if terms[1][0] in SUMS:
             terms[0] = ("+", terms[0][1])
-            kept = [(sign, term) for sign, term in terms if not self._empty(term)]
+            kept = [(sign, term) for sign, term in terms if not self._is_absent_effect(term)]
             terms = kept if kept and kept[0][0] == "+" else terms[:1] + kept
-        return _chain(terms)
+        return _flat_chain(terms)
 
-    def _empty(self, node: Node) -> bool:
+    def _is_absent_effect(self, node: Node) -> bool:
         match node:
             case resolved.Adjustment():
-                return not self._context.shares(node)
+                return not self._context.adjustment_parts(node)
             case Label(operand=Name(key=key)) if self._context.is_effect(key):
                 # The sheet also holds a place for each condition that does not hold.
-                return not self._value(node) and node.text not in self._in_force
+                return not self._value(node) and node.text not in self._active_effects
         return False
 
     @cached_property
-    def _in_force(self) -> set[str]:
+    def _active_effects(self) -> set[str]:
         return {each.name for each in self._state.contributions}
 
-    def _named(self, node: Node) -> Node:
+    def _with_names(self, node: Node) -> Node:
         match node:
             case Label(operand=Name(key=key)) | Name(key=key) if self._context.is_effect(key):
                 return Name(self._state.program.definitions[key].label.casefold())
-            case resolved.Apply() if key := entry_read(node):
+            case resolved.Apply() if key := entry_reference(node):
                 return Name(key)
             case resolved.Apply(name="has", arguments=[resolved.Each(list=owner), name]):
-                return tree.Call("has", (Name(owner), self._named(name)))
+                return tree.Call("has", (Name(owner), self._with_names(name)))
             case resolved.Stored():
                 return tree.Call("stored", (Name(node.key),))
             case resolved.Adjustment():
@@ -123,36 +126,42 @@ class Reading:
             case resolved.Part(selector=resolved.Local(name=name) | resolved.Field(name=name)):
                 return Name(f"{name}.{node.part}".rstrip("."))
             case resolved.Ask():
-                given = tuple((name, self._named(each)) for name, each in node.keywords)
+                given = tuple((name, self._with_names(each)) for name, each in node.keywords)
                 return tree.Call(node.question, (Name(node.check),), given)
             case resolved.Given():
-                return tree.Call("given", (self._named(node.operand),))
+                return tree.Call("given", (self._with_names(node.operand),))
             case resolved.Apply(name=""):
-                return self._named(node.arguments[0])
+                return self._with_names(node.arguments[0])
             case resolved.Apply():
-                return tree.Call(node.name, _spread(node.arguments, self._named))
-        return tree.map_children(node, self._named)
+                return tree.Call(node.name, _expand_arguments(node.arguments, self._with_names))
+        return tree.map_children(node, self._with_names)
 
-    def _valued(self, node: Node) -> Node:
+    def _with_values(self, node: Node) -> Node:
         match node:
             case resolved.Adjustment():
-                return _sum([(each.name, each.amount) for each in self._context.shares(node)])
+                return _labelled_sum(
+                    [(each.name, each.amount) for each in self._context.adjustment_parts(node)]
+                )
             case resolved.Apply(name="sum", arguments=[resolved.Each() as each]):
                 names = [fields["name"] for fields in self._state.frame.lists[each.list]]
-                return _sum([t for t in zip(names, self._value(each), strict=True) if t[1]])
+                return _labelled_sum(
+                    [t for t in zip(names, self._value(each), strict=True) if t[1]]
+                )
             case Name() | resolved.Stored() | resolved.Local() | resolved.Given():
                 return Constant(self._value(node))
             case resolved.Apply() if any(type(each) is tree.Bound for each in tree.walk(node)):
-                return tree.map_children(node, self._valued)
+                return tree.map_children(node, self._with_values)
             case resolved.Apply() | resolved.Ask() | resolved.Part():
                 return Constant(self._value(node))
             case Chain():
                 terms = [("+", node.first), *node.rest]
-                return _chain([(sign, self._valued(term)) for sign, term in terms])
-        return tree.map_children(node, self._valued)
+                return _flat_chain([(sign, self._with_values(term)) for sign, term in terms])
+        return tree.map_children(node, self._with_values)
 
 
-def _spread(arguments: tuple[Node, ...], change: Callable[[Node], Node]) -> tuple[Node, ...]:
+def _expand_arguments(
+    arguments: tuple[Node, ...], change: Callable[[Node], Node]
+) -> tuple[Node, ...]:
     spread: list[Node] = []
     for each in arguments:
         if isinstance(each, resolved.Each):
@@ -162,12 +171,12 @@ def _spread(arguments: tuple[Node, ...], change: Callable[[Node], Node]) -> tupl
     return tuple(spread)
 
 
-def _sum(terms: list[tuple[str, Any]]) -> Node:
+def _labelled_sum(terms: list[tuple[str, Any]]) -> Node:
     labelled: list[tuple[str, Node]] = [("+", Label(Constant(n), name)) for name, n in terms]
-    return _chain(labelled) if terms else Constant(0)
+    return _flat_chain(labelled) if terms else Constant(0)
 
 
-def _chain(terms: list[tuple[str, Node]]) -> Node:
+def _flat_chain(terms: list[tuple[str, Node]]) -> Node:
     """As it would be written by hand: `a + (b + -2 [Curse])` becomes `a + b - 2 [Curse]`."""
     rest: list[tuple[str, Node]] = []
     for sign, term in terms[1:]:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from statwright.character.state import State
 from statwright.errors import StatwrightError
-from statwright.views.explanation.plain.working import Term, Working, added
+from statwright.views.explanation.plain.working import Term, Working, make_sum
 
 
-class Move(NamedTuple):
+class ValueChange(NamedTuple):
     """One change to a stored number. None is its default."""
 
     cause: str
@@ -20,10 +20,10 @@ class Move(NamedTuple):
 
 
 # The last few moves of the stored field at a path, newest first.
-Past: TypeAlias = Callable[[tuple[str, ...]], Sequence[Move]]
+ValueHistory: TypeAlias = Callable[[tuple[str, ...]], Sequence[ValueChange]]
 
 
-def tally(state: State, key: str, past: Past) -> Working | None:
+def total_from_history(state: State, key: str, past: ValueHistory) -> Working | None:
     """The moves since it was last 0, or None where there are none to tell of."""
     owner, _, part = key.partition(".")
     tracked = owner in state.trackers
@@ -33,7 +33,7 @@ def tally(state: State, key: str, past: Past) -> Working | None:
     for cause, old, new, earlier in past(path) if total else ():
         before = default if old is None else old
         if before is None:
-            before = _unbanked(state, earlier(), key, total)
+            before = _value_before_set(state, earlier(), key, total)
         if total != (default if new is None else new) or type(before) is not int:
             break
         terms.append(Term(value=total - before, note=(cause,) if cause else (), amount=True))
@@ -41,10 +41,10 @@ def tally(state: State, key: str, past: Past) -> Working | None:
             break
     if not terms:
         return None
-    return added(("+", term) for term in [Term(value=total, note=("before",)), *reversed(terms)])
+    return make_sum(("+", term) for term in [Term(value=total, note=("before",)), *reversed(terms)])
 
 
-def _unbanked(state: State, earlier: dict[str, Any], key: str, first: int) -> Any:
+def _value_before_set(state: State, earlier: dict[str, Any], key: str, first: int) -> Any:
     """What an optional input stood for before it was set: the value that adjusts it says."""
     inputs = {k: v for k, v in (state.record.inputs | earlier).items() if v is not None}
     adjusted = (d for d in state.rules.definitions.values() if d.adjusts and d.adjusts[0] == key)

@@ -4,22 +4,24 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from statwright.views.explanation.context import Subject
+from statwright.views.explanation.context import ExplainedValue
+from statwright.views.explanation.plain.builder import RUNNING_TOTAL, WorkingBuilder
 from statwright.views.explanation.plain.lines import Line, write_line
-from statwright.views.explanation.plain.reader import RUNNING_TOTAL, Reader
-from statwright.views.explanation.plain.tally import Past, tally
-from statwright.views.explanation.plain.working import Term, Working, is_bare, within
+from statwright.views.explanation.plain.running_total import ValueHistory, total_from_history
+from statwright.views.explanation.plain.working import Term, Working, is_constant, walk_working
 
 _MOST_LINES = 12
 
 
-class Account(NamedTuple):
+class PlainExplanation(NamedTuple):
     lines: list[Line]
     # The values on the sheet that the lines name.
     keys: list[str]
 
 
-def account(subjects: Sequence[Subject], beside: Sequence[Subject], past: Past | None) -> Account:
+def explain_plainly(
+    subjects: Sequence[ExplainedValue], beside: Sequence[ExplainedValue], past: ValueHistory | None
+) -> PlainExplanation:
     """A line for each subject, then for whatever they name that is more than a given number."""
     lines: list[Line] = []
     asked = {each.identity for each in subjects}
@@ -27,21 +29,25 @@ def account(subjects: Sequence[Subject], beside: Sequence[Subject], past: Past |
     seen = {each.identity: each for each in pending}
     while pending and len(lines) < max(_MOST_LINES, len(subjects)):
         subject = pending.popleft()
-        working = Reader(subject).read(subject.node)
-        if subject.is_effect and is_bare(working):
+        working = WorkingBuilder(subject).read(subject.node)
+        if subject.is_effect and is_constant(working):
             continue
-        lines += _lines(subject, working, past, asked=subject.identity in asked)
-        for each in _named(working):
+        lines += _lines_for(subject, working, past, asked=subject.identity in asked)
+        for each in _values_named(working):
             if each.identity not in seen:
                 seen[each.identity] = each
                 pending.append(each)
-    return Account(lines, sorted(s.key for s in seen.values() if s.on_sheet and not s.is_effect))
+    return PlainExplanation(
+        lines, sorted(s.key for s in seen.values() if s.on_sheet and not s.is_effect)
+    )
 
 
-def _lines(subject: Subject, working: Working, past: Past | None, *, asked: bool) -> Iterator[Line]:
-    origin, history = _origin(working), None
+def _lines_for(
+    subject: ExplainedValue, working: Working, past: ValueHistory | None, *, asked: bool
+) -> Iterator[Line]:
+    origin, history = _origin_text(working), None
     if past and (subject.is_running_total or (asked and subject.is_set_by_actions)):
-        history = tally(subject.context.state, subject.key, past)
+        history = total_from_history(subject.context.state, subject.key, past)
     elif origin and subject.is_set_by_actions and not past:
         origin += " or gained in play"
     if not origin or (asked and not history):
@@ -51,16 +57,16 @@ def _lines(subject: Subject, working: Working, past: Past | None, *, asked: bool
         yield write_line(subject if origin else total, history)
 
 
-def _origin(working: Working) -> str:
+def _origin_text(working: Working) -> str:
     """Where a value came from, if it was not worked out from anything."""
     if not isinstance(working, Term) or working.because or working.note:
         return ""
-    if working.origin or not is_bare(working):
+    if working.origin or not is_constant(working):
         return working.origin
     return "as nothing has brought it on" if working.value is False else "set by the rules"
 
 
-def _named(working: Working) -> Iterator[Subject]:
+def _values_named(working: Working) -> Iterator[ExplainedValue]:
     """Where there is no arithmetic, the reasons are the working."""
-    for shown in working.because if is_bare(working) else [working]:
-        yield from (t.subject for t in within(shown) if isinstance(t, Term) and t.subject)
+    for shown in working.because if is_constant(working) else [working]:
+        yield from (t.subject for t in walk_working(shown) if isinstance(t, Term) and t.subject)

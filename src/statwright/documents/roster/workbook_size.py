@@ -18,12 +18,12 @@ from statwright.documents.limits import ROSTER_CELLS, UNPACKED_BYTES
 from statwright.errors import FileError, LimitError
 
 # The first and the last cell, each as a row and a column from 0.
-Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+MergedRange: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 
 _DIGITS = "0123456789"
 # How the old Excel format begins, as does a workbook with a password.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_DAMAGE = (
+_DAMAGED_FILE_ERRORS = (
     BadZipFile,
     zlib.error,
     expat.ExpatError,
@@ -34,7 +34,7 @@ _DAMAGE = (
 )
 
 
-def measure(data: bytes, file_name: str) -> dict[str, list[Merge]] | None:
+def measure(data: bytes, file_name: str) -> dict[str, list[MergedRange]] | None:
     """Refuse what is too large. For an ODS file, gives the merged cells of each sheet."""
     if data.startswith(_COMPOUND_FILE):
         raise FileError(
@@ -42,36 +42,36 @@ def measure(data: bytes, file_name: str) -> dict[str, list[Merge]] | None:
         )
     try:
         with ZipFile(io.BytesIO(data)) as archive:
-            check_bytes(sum(part.file_size for part in archive.infolist()))
+            check_unpacked_size(sum(part.file_size for part in archive.infolist()))
             names = set(archive.namelist())
             merges = None
             if "content.xml" in names:
-                merges = _OpenDocument().measure(archive.read("content.xml"))
+                merges = _OdsScanner().measure(archive.read("content.xml"))
             if "xl/workbook.xml" in names:
-                _Excel().measure(archive)
+                _XlsxScanner().measure(archive)
             elif merges is None or "xl/workbook.bin" in names:
                 raise BadZipFile
             return merges
-    except _DAMAGE:
+    except _DAMAGED_FILE_ERRORS:
         raise FileError(f"{file_name} is damaged, or is not an XLSX or ODS workbook.") from None
 
 
-class _Measure:
+class _CellCounter:
     """Counts the cells from A1 to each sheet's last filled row and column."""
 
     # Of the current cell, from 1. For a repeated one, the last that it covers.
     _row = _column = 0
-    _earlier = _height = _width = 0
+    _earlier_cells = _height = _width = 0
 
     def _next_sheet(self) -> None:
-        self._earlier += self._height * self._width
+        self._earlier_cells += self._height * self._width
         self._height = self._width = self._row = 0
 
-    def _fill(self) -> None:
+    def _count_cell(self) -> None:
         row, column = self._row, self._column
         if row > self._height or column > self._width:
             self._height, self._width = max(row, self._height), max(column, self._width)
-            if self._earlier + self._height * self._width > ROSTER_CELLS:
+            if self._earlier_cells + self._height * self._width > ROSTER_CELLS:
                 raise LimitError(
                     f"A workbook has at most {ROSTER_CELLS:,} cells, empty ones included, and this"
                     f" one reaches row {self._height:,}, column {self._width:,}."
@@ -79,9 +79,9 @@ class _Measure:
                 )
 
 
-class _Excel(_Measure):
+class _XlsxScanner(_CellCounter):
     def __init__(self) -> None:
-        self._kind = self._inside = ""
+        self._cell_type = self._current_tag = ""
         self._awaits_result = False
         self._shared_sizes: list[int] = []
         self._shared_uses: Counter[int] = Counter()
@@ -93,10 +93,10 @@ class _Excel(_Measure):
                 _parse(xml, self._start_shared, self._shared_text)
             elif b"sheetData" in xml:
                 self._next_sheet()
-                _parse(xml, self._start, self._text)
+                _parse(xml, self._start_element, self._element_text)
                 self._check_result()
         sizes = self._shared_sizes
-        check_bytes(sum(sizes[index] * uses for index, uses in self._shared_uses.items()))
+        check_unpacked_size(sum(sizes[index] * uses for index, uses in self._shared_uses.items()))
 
     def _start_shared(self, tag: str, _: dict[str, str]) -> None:
         if tag.rpartition(":")[2] == "si":
@@ -106,28 +106,28 @@ class _Excel(_Measure):
         if self._shared_sizes:
             self._shared_sizes[-1] += len(text)
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = self._inside = tag.rpartition(":")[2]
+    def _start_element(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = self._current_tag = tag.rpartition(":")[2]
         if tag == "c":
             self._check_result()
-            self._kind = attributes.get("t", "")
+            self._cell_type = attributes.get("t", "")
             if reference := attributes.get("r"):
                 letters = reference.rstrip(_DIGITS)
                 self._row, self._column = int(reference[len(letters) :]), _column_number(letters)
             else:
                 self._column += 1
         elif tag in ("v", "is"):
-            self._fill()
+            self._count_cell()
         elif tag == "f":
-            self._awaits_result = self._kind != "str"
+            self._awaits_result = self._cell_type != "str"
         elif tag == "row":
             self._check_result()
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
 
-    def _text(self, text: str) -> None:
-        if self._inside == "v":
+    def _element_text(self, text: str) -> None:
+        if self._current_tag == "v":
             self._awaits_result = False
-            if self._kind == "s" and not text.isspace():
+            if self._cell_type == "s" and not text.isspace():
                 self._shared_uses[int(text)] += 1
 
     def _check_result(self) -> None:
@@ -139,33 +139,33 @@ class _Excel(_Measure):
             )
 
 
-class _OpenDocument(_Measure):
+class _OdsScanner(_CellCounter):
     def __init__(self) -> None:
         # How often the current cell is repeated.
         self._rows = self._columns = 1
         self._filled = False
         self._bytes = 0
         self._sheet = ""
-        self._merges: dict[str, list[Merge]] = {}
+        self._merges: dict[str, list[MergedRange]] = {}
 
-    def measure(self, xml: bytes) -> dict[str, list[Merge]]:
-        _parse(xml, self._start, lambda text: self._hold(len(text)))
+    def measure(self, xml: bytes) -> dict[str, list[MergedRange]]:
+        _parse(xml, self._start_element, lambda text: self._count_bytes(len(text)))
         return self._merges
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+    def _start_element(self, tag: str, attributes: dict[str, str]) -> None:
         if tag in ("table:table-cell", "table:covered-table-cell"):
             self._columns = abs(int(attributes.get("table:number-columns-repeated", 1)))
             self._column += self._columns
             self._filled = any(name.startswith(("office:", "table:formula")) for name in attributes)
             if self._filled:
-                self._fill()
-                self._hold(sum(map(len, attributes.values())))
+                self._count_cell()
+                self._count_bytes(sum(map(len, attributes.values())))
                 self._note_merge(attributes)
         elif tag == "table:table-row":
             self._rows = abs(int(attributes.get("table:number-rows-repeated", 1)))
             self._row, self._column, self._columns = self._row + self._rows, 0, 1
         elif tag == "text:s":
-            self._hold(abs(int(attributes.get("text:c", 1))))
+            self._count_bytes(abs(int(attributes.get("text:c", 1))))
         elif tag == "table:table":
             self._next_sheet()
             self._sheet = attributes.get("table:name", "")
@@ -178,10 +178,10 @@ class _OpenDocument(_Measure):
             last = self._row + rows - 2, self._column + columns - 2
             self._merges.setdefault(self._sheet, []).append(((top, left), last))
 
-    def _hold(self, length: int) -> None:
+    def _count_bytes(self, length: int) -> None:
         if self._filled:
             self._bytes += length * self._rows * self._columns
-            check_bytes(self._bytes)
+            check_unpacked_size(self._bytes)
 
 
 def _parse(
@@ -193,7 +193,7 @@ def _parse(
     parser.Parse(xml, True)
 
 
-def check_bytes(size: int) -> None:
+def check_unpacked_size(size: int) -> None:
     if size > UNPACKED_BYTES:
         raise LimitError(f"A workbook unpacks to at most {UNPACKED_BYTES >> 20} MB.")
 

@@ -12,31 +12,31 @@ from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Constant, Name, Node
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.model.inputs import title
-from statwright.views.explanation.context import Context, Subject
+from statwright.views.explanation.context import ExplainedValue, FormulaContext
 from statwright.views.explanation.plain import statements
 from statwright.views.explanation.plain.calls import noted, read_call
-from statwright.views.explanation.plain.statements import as_number, stated, verdict
+from statwright.views.explanation.plain.statements import as_number, with_reason_text, with_reasons
 from statwright.views.explanation.plain.working import (
     Term,
     Working,
-    added,
-    is_bare,
-    multiplied,
-    negated,
-    within,
+    is_constant,
+    make_negation,
+    make_product,
+    make_sum,
+    walk_working,
 )
 
 RUNNING_TOTAL, _GIVEN = "Running total", "as given"
 # A hidden value or a let is written out where it is used. Past these, it gets a line of its own.
-_MOST_WRITTEN_OUT, _DEEPEST_WRITTEN_OUT, _LARGEST_WRITTEN_OUT = 30, 4, 60
+_MOST_INLINED, _DEEPEST_INLINED, _LARGEST_INLINED = 30, 4, 60
 
 
-class Reader:
-    def __init__(self, subject: Subject) -> None:
+class WorkingBuilder:
+    def __init__(self, subject: ExplainedValue) -> None:
         self._context = subject.context
         self._definitions = subject.context.state.program.definitions
         self._subject = subject.key if subject.on_sheet else ""
-        self._written_out = self._depth = 0
+        self._inlined = self._depth = 0
 
     @any_depth
     def read(self, node: Node) -> Working:
@@ -44,66 +44,68 @@ class Reader:
             case Constant():
                 return Term(value=node.value)
             case Name():
-                return self._named(node.key)
+                return self._read_name(node.key)
             case resolved.Part():
-                return self._named(node.keys[self._context.value(node.selector)])
+                return self._read_name(node.keys[self._context.value(node.selector)])
             case resolved.Stored():
-                return self._stored(self._definitions[node.key])
+                return self._read_stored(self._definitions[node.key])
             case resolved.Local():
-                return self._local(node.name)
+                return self._read_local(node.name)
             case resolved.Adjustment():
-                return added(("+", each) for each in self._shares(node))
+                return make_sum(("+", each) for each in self._adjustment_terms(node))
             case tree.Label(operand=Name(key=key)) if self._context.is_effect(key):
-                return self._effect(key)
+                return self._read_effect(key)
             case tree.Label() | resolved.Apply(name=""):
                 return self.read(tree.children(node)[0])
             case tree.Chain():
-                return self._chain(node)
+                return self._read_chain(node)
             case tree.Unary(operator="-"):
-                return negated(self._number(node.operand))
+                return make_negation(self._read_number(node.operand))
             case tree.Unary():
                 operand = self.read(node.operand)
-                return verdict(not operand.value, operand.because)
+                return with_reasons(not operand.value, operand.because)
             case tree.Compare():
-                return self._compare(node)
+                return self._read_comparison(node)
             case tree.Items():
                 return statements.items([self.read(each) for each in node.items])
-            case tree.Logic("and", [switch, _]) if self._context.is_switch(switch):
+            case tree.Logic("and", [switch, _]) if self._context.is_effect_switch(switch):
                 # A condition's `unless` is worth a mention only where it has kept an effect off.
                 cause = self.read(switch)
                 barred = cause.value and not self._context.value(node)
-                return stated(False, "no effect can bring it on") if barred else cause
+                return with_reason_text(False, "no effect can bring it on") if barred else cause
             case tree.Logic():
-                return self._logic(node)
+                return self._read_logic(node)
             case tree.If():
-                return self._branch(node)
+                return self._read_if(node)
             case resolved.Given():
                 there = self._context.value(node)
-                return stated(there, f"{self._label(node.operand)} is {'' if there else 'not '}set")
+                return with_reason_text(
+                    there, f"{self._label(node.operand)} is {'' if there else 'not '}set"
+                )
             case tree.Call() if FUNCTIONS[node.function].reads_dice:
-                return self._whole(node, f"{node.function} of ")
+                return self._value_with_sources(node, f"{node.function} of ")
             case tree.Call() | resolved.Apply():
                 return read_call(node, self._context, self.read)
             case resolved.Ask():
                 note = (f"the chance of {title(node.check)}",)
                 return Term(value=self._context.value(node), note=note)
-        return self._whole(node, "from ")
+        return self._value_with_sources(node, "from ")
 
-    def _whole(self, node: Node, words: str) -> Working:
+    def _value_with_sources(self, node: Node, words: str) -> Working:
         """What has no words of its own gives its value, and a note of what it read."""
         keys = [key for key in resolved.keys_read(node) if key in self._context.state.values]
-        return noted(self._context.value(node), words, list(map(self._named, keys)))
+        return noted(self._context.value(node), words, list(map(self._read_name, keys)))
 
-    def _number(self, node: Node) -> Working:
+    def _read_number(self, node: Node) -> Working:
         return as_number(self.read(node))
 
-    def _named(self, key: str) -> Working:
+    def _read_name(self, key: str) -> Working:
         definition, value = self._definitions[key], self._context.state.values[key]
-        if definition.hidden and not definition.input and self._may_write_out(definition.node):
-            return self._write_out(Context(self._context.state), definition.node)
-        return self._term(definition, value)
+        if definition.hidden and not definition.input and self._can_inline(definition.node):
+            return self._inline(FormulaContext(self._context.state), definition.node)
+        return self._named_term(definition, value)
 
-    def _term(self, definition: Definition, value: Any) -> Working:
+    def _named_term(self, definition: Definition, value: Any) -> Working:
         state, label = self._context.state, definition.label
         stat = self._definitions.get(definition.stat, definition)
         if isinstance(value, bool):
@@ -122,12 +124,12 @@ class Reader:
             setting=definition.input is not None and not is_score,
         )
 
-    def _stored(self, definition: Definition) -> Working:
+    def _read_stored(self, definition: Definition) -> Working:
         state = self._context.state
         value = state.frame.stored[definition.key]
         if definition.role == "condition":
             if value or isinstance(definition.node, resolved.Stored):
-                return stated(
+                return with_reason_text(
                     value, "it set in earlier, and lasts" if value else "nothing has set it"
                 )
             return Term(value=False)
@@ -139,80 +141,86 @@ class Reader:
             return statements.switch(definition.label, value)
         if value != state.values[definition.key]:
             return Term(value=value, label=f"{definition.label} before effects")
-        return self._term(definition, value)
+        return self._named_term(definition, value)
 
-    def _local(self, name: str) -> Working:
+    def _read_local(self, name: str) -> Working:
         context = self._context
         value = context.params[name]
-        if name in context.lets and self._may_write_out(context.lets[name]):
-            return self._write_out(context, context.lets[name])
+        if name in context.lets and self._can_inline(context.lets[name]):
+            return self._inline(context, context.lets[name])
         label = context.labels.get(name) or title(name)
         if isinstance(value, bool):
             return statements.switch(label, value)
         subject = context.local(name)
         return Term(value=value, label=label, subject=subject, setting=not subject)
 
-    def _may_write_out(self, node: Node) -> bool:
-        if self._written_out >= _MOST_WRITTEN_OUT or self._depth >= _DEEPEST_WRITTEN_OUT:
+    def _can_inline(self, node: Node) -> bool:
+        if self._inlined >= _MOST_INLINED or self._depth >= _DEEPEST_INLINED:
             return False
-        return sum(1 for _ in tree.walk(node)) <= _LARGEST_WRITTEN_OUT
+        return sum(1 for _ in tree.walk(node)) <= _LARGEST_INLINED
 
-    def _write_out(self, context: Context, node: Node) -> Working:
+    def _inline(self, context: FormulaContext, node: Node) -> Working:
         outer, self._context = self._context, context
-        self._written_out += 1
+        self._inlined += 1
         self._depth += 1
         working = self.read(node)
         self._depth -= 1
         self._context = outer
         return working
 
-    def _shares(self, node: resolved.Adjustment) -> Iterator[Term]:
-        for share in filter(attrgetter("amount"), self._context.shares(node)):
+    def _adjustment_terms(self, node: resolved.Adjustment) -> Iterator[Term]:
+        for share in filter(attrgetter("amount"), self._context.adjustment_parts(node)):
             if share.printed:
                 yield Term(value=share.amount, note=(share.name,), amount=True)
             else:
                 yield Term(value=share.amount, label=share.name, amount=True)
 
-    def _chain(self, node: tree.Chain) -> Working:
-        first = self._number(node.first)
+    def _read_chain(self, node: tree.Chain) -> Working:
+        first = self._read_number(node.first)
         if node.rest and node.rest[0][0] in SUMS:
-            return added([("+", first), *((sign, self._number(each)) for sign, each in node.rest)])
+            return make_sum(
+                [("+", first), *((sign, self._read_number(each)) for sign, each in node.rest)]
+            )
         for operator, operand in node.rest:
-            first = multiplied(first, operator, self._number(operand))
+            first = make_product(first, operator, self._read_number(operand))
         return first
 
-    def _logic(self, node: tree.Logic) -> Working:
+    def _read_logic(self, node: tree.Logic) -> Working:
         """Its reasons are the one operand that settles it, or else all of them."""
         settles = node.operator == "or"
         reasons: list[Working] = []
         for operand in map(self.read, node.operands):
             if operand.value == settles:
-                return verdict(settles, operand.because)
+                return with_reasons(settles, operand.because)
             reasons += operand.because
-        return verdict(not settles, reasons)
+        return with_reasons(not settles, reasons)
 
-    def _branch(self, node: tree.If) -> Working:
+    def _read_if(self, node: tree.If) -> Working:
         """The usual case needs no reason, unless a reason is all that there is to say."""
         passed_over, held, taken = self._context.branch(node)
         result = self.read(taken)
-        if held is not None and (is_bare(result) or not isinstance(held, resolved.Given)):
+        if held is not None and (is_constant(result) or not isinstance(held, resolved.Given)):
             return result.given(self.read(held).because)
-        if held is None and is_bare(result):
+        if held is None and is_constant(result):
             return result.given(why for each in passed_over for why in self.read(each).because)
         return result
 
-    def _effect(self, key: str) -> Working:
+    def _read_effect(self, key: str) -> Working:
         effect = self._context.subject(key)
         if not effect.value:
             return Term(value=0)
         return Term(value=effect.value, label=effect.label, subject=effect, amount=True)
 
-    def _compare(self, node: tree.Compare) -> Working:
+    def _read_comparison(self, node: tree.Compare) -> Working:
         holds, left = self._context.value(node), self.read(node.left)
-        if self._context.is_switch(node):
-            causes = [each.label for each in within(left) if isinstance(each, Term) and each.value]
-            return stated(True, f"of {' and '.join(causes)}") if holds else Term(value=False)
-        return statements.compared(left, node.operator, self.read(node.right), holds)
+        if self._context.is_effect_switch(node):
+            causes = [
+                each.label for each in walk_working(left) if isinstance(each, Term) and each.value
+            ]
+            return (
+                with_reason_text(True, f"of {' and '.join(causes)}") if holds else Term(value=False)
+            )
+        return statements.comparison(left, node.operator, self.read(node.right), holds)
 
     def _label(self, node: Node) -> str:
         match node:

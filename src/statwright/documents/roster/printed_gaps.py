@@ -5,12 +5,12 @@ import re
 from statwright.character.build.printed import PREFIX, Gap, is_printable
 from statwright.character.record import revived
 from statwright.character.state import State
-from statwright.documents.quotes import shortened
+from statwright.documents.quotes import shorten
 from statwright.errors import InputError
 from statwright.language.values import show_signed
 from statwright.rules.model.inputs import plain_signs, read_number
 
-GAPS = "printed_gaps"
+GAPS_COLUMN = "printed_gaps"
 
 _GAP = re.compile(r"(\S.{0,200}?) ?([+-][0-9./]{1,62})")
 
@@ -29,6 +29,6 @@ def read_gaps(cell: str) -> dict[str, Gap]:
     gaps = {}
     for part in filter(None, map(str.strip, re.split("[,;]", plain_signs(cell)))):
         if not (found := _GAP.fullmatch(part)) or (size := read_number(found[2])) is None:
-            raise InputError(f"'{shortened(part)}' is not a key and its gap, such as 'speed +5'.")
+            raise InputError(f"'{shorten(part)}' is not a key and its gap, such as 'speed +5'.")
         gaps[PREFIX + found[1]] = Gap(size)
     return gaps

@@ -6,11 +6,11 @@ from typing import TypeVar
 from msgspec import Struct
 
 from statwright.character.record import Record
-from statwright.documents.intake import Pools, Progress
 from statwright.documents.limits import IMPORT_CHARACTERS
 from statwright.documents.mapping.shipped import MappingFile
-from statwright.documents.roster.column_match import key_of
-from statwright.documents.roster.columns import LEADING
+from statwright.documents.parsed_file import PoolMeaning, Progress
+from statwright.documents.roster.column_match import key_for_heading
+from statwright.documents.roster.columns import LEADING_COLUMNS
 from statwright.documents.roster.formula_map import columns_named
 from statwright.documents.roster.grid import HeaderSearch
 from statwright.errors import LimitError
@@ -22,7 +22,7 @@ NAME_HEADINGS = ("name", "character_name", "character")
 _T = TypeVar("_T")
 
 
-class Instructions(Struct, kw_only=True):
+class ImportOptions(Struct, kw_only=True):
     file_name: str
     find_game: Callable[[str], Game]
     # For the rows that name none.
@@ -32,7 +32,7 @@ class Instructions(Struct, kw_only=True):
     # A formula over the columns, by the key that it fills.
     formulas: Mapping[str, str] = {}
     ignore: Sequence[str] = ()
-    pools: Pools | None = None
+    pools: PoolMeaning | None = None
     seed: int | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -42,7 +42,7 @@ class Instructions(Struct, kw_only=True):
     # The character that one of this name would replace.
     replaced: Callable[[str], Record | None] = lambda _name: None
 
-    def counting(self, characters: Sequence[_T]) -> Iterator[_T]:
+    def with_progress(self, characters: Sequence[_T]) -> Iterator[_T]:
         """Each of the file's rows or records, with progress told after it."""
         if len(characters) > IMPORT_CHARACTERS:
             raise LimitError(f"An import has at most {IMPORT_CHARACTERS:,} characters.")
@@ -52,9 +52,11 @@ class Instructions(Struct, kw_only=True):
 
     def header_search(self) -> HeaderSearch:
         """A heading is known if any roster may have it, a formula reads it, or the game has it."""
-        named = {*LEADING, *NAME_HEADINGS}.union(*map(columns_named, self.formulas.values()))
+        named = {*LEADING_COLUMNS, *NAME_HEADINGS}.union(
+            *map(columns_named, self.formulas.values())
+        )
         rules = self.game.ruleset.base if self.game else None
         return HeaderSearch(
-            lambda heading: heading in named or bool(rules and key_of(rules, heading)),
+            lambda heading: heading in named or bool(rules and key_for_heading(rules, heading)),
             self.header_row,
         )
