@@ -112,7 +112,7 @@ def _is_reported(definition: Definition) -> bool:
 def _sum_weights(column: Column, weights: Array) -> OutcomeWeights:
     places, outcomes = arrays.distinct([column])
     totals = np.zeros(len(outcomes), weights.dtype)
-    np.add.state_at_rank(totals, np.broadcast_to(places, weights.shape), weights)
+    np.add.at(totals, np.broadcast_to(places, weights.shape), weights)
     pairs = zip((outcome for (outcome,) in outcomes), totals.tolist(), strict=True)
     return dict(sorted(pair for pair in pairs if pair[1] and pair[0] is not FAULT))
 
