@@ -8,7 +8,7 @@ import pytest
 import statwright.web
 from statwright.rules.load.layers import bundled_ids
 from statwright.web.forms.fields import effect_targets
-from statwright.web.pages.listing import PAGE_ROWS
+from statwright.web.pages.roster_page import PAGE_ROWS
 from tests.web.crawl import HTML, Page, crawl
 
 MARKUP = """<marquee id="x" onstart='1'>&amp;"""

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from statwright.errors import StatwrightError
-from statwright.web import api, dialogs, faults, openapi, pages
+from statwright.web import api, dialogs, error_responses, openapi, pages
 from statwright.web.assets import StaticFiles
 from statwright.web.middleware import SecurityMiddleware
 from statwright.web.web_user import Site
@@ -26,5 +26,5 @@ def make_app(site: Site) -> ASGIApp:
         app.include_router(router)
     app.mount("/static", StaticFiles())
     for kind in (StatwrightError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, faults.error_response)
+        app.add_exception_handler(kind, error_responses.error_response)
     return SecurityMiddleware(app, site)

@@ -12,7 +12,7 @@ from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
 from statwright.views.action_odds import Prospect
 from statwright.views.fight import FightView
-from statwright.web.api.operations import adapts
+from statwright.web.api.operations import adapter_for
 from statwright.web.api.routes import IdOrName, RequestBody
 from statwright.web.forms.refusals import word_refusal
 from statwright.web.responses import SpooledDownload, download, render_result
@@ -51,7 +51,7 @@ class BalanceBody(RequestBody):
     format: Literal["json", "html"] = "json"
 
 
-@adapts(Campaign.start_fight, StartFightBody)
+@adapter_for(Campaign.start_fight, StartFightBody)
 def start_fight(user: WebUser, body: StartFightBody, start: Operation, given: Given) -> FightView:
     select = user.campaign.select
     first = {each.id: typed for one, typed in body.entrants() for each in select(one)}
@@ -62,18 +62,18 @@ def start_fight(user: WebUser, body: StartFightBody, start: Operation, given: Gi
     return user.campaign.start_fight(list(first.items()), against=second, **given)
 
 
-@adapts(Campaign.join_fight, JoinFightBody)
+@adapter_for(Campaign.join_fight, JoinFightBody)
 def join_fight(user: WebUser, body: JoinFightBody, join: Operation, given: Given) -> FightView:
     return user.campaign.join_fight(body.entrants(), **given)
 
 
-@adapts(Campaign.action_odds)
+@adapter_for(Campaign.action_odds)
 def action_odds(user: WebUser, body: RequestBody, odds: Operation, given: Given) -> list[Prospect]:
     """A form's preview is blank until a target is chosen."""
     return [] if user.wants_html and given["on"] == [] else list(user.take(odds, given))
 
 
-@adapts(Campaign.generate, GenerateBody)
+@adapter_for(Campaign.generate, GenerateBody)
 def generate(user: WebUser, body: GenerateBody, _: Operation, given: Given) -> Generated | Response:
     if body.to == "campaign":
         return user.campaign.generate(count=body.count, **given)
@@ -82,7 +82,7 @@ def generate(user: WebUser, body: GenerateBody, _: Operation, given: Given) -> G
     return SpooledDownload(pieces, "generated.csv", "text/csv")
 
 
-@adapts(Campaign.optimize)
+@adapter_for(Campaign.optimize)
 def optimize(user: WebUser, body: RequestBody, _: Operation, given: Given) -> "Optimum | Response":
     """If the name is taken, a browser keeps its builds on the page."""
     try:
@@ -97,7 +97,7 @@ def optimize(user: WebUser, body: RequestBody, _: Operation, given: Given) -> "O
         )
 
 
-@adapts(Campaign.balance, BalanceBody)
+@adapter_for(Campaign.balance, BalanceBody)
 def balance(user: WebUser, body: BalanceBody, _: Operation, given: Given) -> "Balance | Response":
     report = user.campaign.balance(**given)
     if body.format == "json":

@@ -7,12 +7,12 @@ from statwright.service.roster.draft import Draft
 from statwright.service.roster.recipes import Recipe
 from statwright.service.sharing import links
 from statwright.service.transaction import Saved
-from statwright.web.api.routes import Api, RequestBody, Seed, TypedValues
+from statwright.web.api.routes import ApiRoutes, RequestBody, Seed, TypedValues
 from statwright.web.web_user import GMOrInvited, GMOrInvitedRetrying, WebUser
 
 MOST_MOVES = MOST_ENTRIES = 200
 
-api = Api("Characters")
+api = ApiRoutes("Characters")
 
 
 class OptionActionBody(RequestBody):

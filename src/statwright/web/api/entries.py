@@ -10,7 +10,7 @@ from statwright.service.play import replacing
 from statwright.service.roster import purchases, recipes
 from statwright.views.catalogue import Offers, describe_changes, offers
 from statwright.web.api.builder import EntryBody, RecipeBody
-from statwright.web.api.routes import Api, IdOrName, RequestBody
+from statwright.web.api.routes import ApiRoutes, IdOrName, RequestBody
 from statwright.web.forms.holder import EntryHolder
 from statwright.web.responses import render
 from statwright.web.web_user import AnyPerson, WebUser
@@ -18,7 +18,7 @@ from statwright.web.web_user import AnyPerson, WebUser
 SHOWN_OFFERS = 25
 _MOST_TRIED = 200
 
-api = Api("Catalogues")
+api = ApiRoutes("Catalogues")
 
 
 class HolderBody(RequestBody):

@@ -12,7 +12,7 @@ from statwright.service.files.backups import RestoredBackup
 from statwright.service.request import ask
 from statwright.web.api.routes import (
     TAKES_A_FILE,
-    Api,
+    ApiRoutes,
     QueryList,
     SelectionBody,
     Upload,
@@ -27,7 +27,7 @@ _MOST_NOTICES = 5
 _LONGEST_NOTICE = 300
 
 
-api = Api("Files")
+api = ApiRoutes("Files")
 
 
 class ExportBody(SelectionBody):
@@ -40,7 +40,7 @@ class ExportBody(SelectionBody):
 def export(user: GMOrPlayer, body: ExportBody) -> Response:
     """The file. Its `Statwright-Notices` header is a JSON list of what it could not carry."""
     document = user.campaign.export_bytes(
-        body.format, user.who(body.named), paper=body.paper, cards=body.cards
+        body.format, user.who(body.selected), paper=body.paper, cards=body.cards
     )
     return _document_download(
         document, document.names[0] if len(document.names) == 1 else "characters"

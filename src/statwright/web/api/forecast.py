@@ -18,7 +18,7 @@ from statwright.service.play.forecast import forecast_chart, read_sides
 from statwright.service.play.forecast_process import forecast_in_child
 from statwright.service.play.sides import Side
 from statwright.views.fight import FightView
-from statwright.web.api.routes import Api, RequestBody, Seed
+from statwright.web.api.routes import ApiRoutes, RequestBody, Seed
 from statwright.web.responses import ClosingStream, download, render_block
 from statwright.web.web_user import GM, WebUser
 
@@ -29,7 +29,7 @@ _A_SIDE = "Names, ids, `@group` and `NAME*N`. May be repeated."
 _BY_ID = re.compile(r"([0-9]{1,18})(?:\*([0-9]{1,9}))?")
 _running = threading.BoundedSemaphore(MOST_AT_ONCE)
 
-api = Api("Forecasts")
+api = ApiRoutes("Forecasts")
 
 
 class ForecastQuery(RequestBody):

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from statwright.service.games.additions import Addition
-from statwright.web.api.routes import TAKES_A_FILE, Api, Upload, file_name_only
+from statwright.web.api.routes import TAKES_A_FILE, ApiRoutes, Upload, file_name_only
 from statwright.web.responses import download
 from statwright.web.web_user import GM
 
-api = Api("Games")
+api = ApiRoutes("Games")
 
 
 @api("POST /games", "addition", openapi_extra=TAKES_A_FILE)

@@ -11,12 +11,12 @@ from statwright.documents.parsed_file import PoolMeaning, Progress
 from statwright.documents.roster.preview import Columns
 from statwright.errors import InputError
 from statwright.service.files.imports import Existing, Imported
-from statwright.web.api.routes import TAKES_A_FILE, Api, QueryList, Upload, file_name_only
+from statwright.web.api.routes import TAKES_A_FILE, ApiRoutes, QueryList, Upload, file_name_only
 from statwright.web.web_user import GM
 
 FileName = Annotated[str, Query(description="The file's name, whose extension gives the format.")]
 
-api = Api("Files")
+api = ApiRoutes("Files")
 
 
 class ImportProgress(Struct):

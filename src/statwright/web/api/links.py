@@ -6,10 +6,10 @@ from pydantic import Field
 from statwright.service.request import ask
 from statwright.service.sharing import links
 from statwright.storage.links import Link
-from statwright.web.api.routes import Api, InPath, RequestBody, TypedValues
+from statwright.web.api.routes import ApiRoutes, CharacterInPath, RequestBody, TypedValues
 from statwright.web.web_user import GM, WebUser
 
-api = Api("Sharing")
+api = ApiRoutes("Sharing")
 
 
 class InvitationBody(RequestBody):
@@ -36,7 +36,7 @@ def list_links(user: GM) -> list[LinkWithUrl]:
 
 
 @api("POST /characters/{one}/link", "link")
-def player_link(user: GM, one: InPath) -> LinkWithUrl:
+def player_link(user: GM, one: CharacterInPath) -> LinkWithUrl:
     """The link that lets a player play this character, and see any fight that it is in."""
     return _with_url(user, links.player_link(user.campaign, one))
 

@@ -14,7 +14,7 @@ from statwright.service.outcome import Outcome
 from statwright.service.parameters import Param
 from statwright.views.fight import FightView
 from statwright.web.api.routes import (
-    Api,
+    ApiRoutes,
     IdOrName,
     RequestBody,
     SelectionBody,
@@ -62,7 +62,7 @@ class _Adapter(NamedTuple):
 _adapters: dict[str, _Adapter] = {}
 
 
-def adapts(
+def adapter_for(
     method: Callable[..., Any], fields: type[BaseModel] = RequestBody
 ) -> Callable[[Adapt], Adapt]:
     """For a request or an answer that is not shaped as the method's is. It has these `fields`."""
@@ -74,13 +74,13 @@ def adapts(
     return register
 
 
-def operation_routes(campaign: type) -> Iterable[Api]:
+def operation_routes(campaign: type) -> Iterable[ApiRoutes]:
     """Under a heading for each class that declares some."""
-    headings: dict[str, Api] = {}
+    headings: dict[str, ApiRoutes] = {}
     for operation in operations_of(campaign).values():
         if operation.route:
             heading = operation.function.__qualname__.split(".")[-2]
-            api = headings.get(heading) or headings.setdefault(heading, Api(heading))
+            api = headings.get(heading) or headings.setdefault(heading, ApiRoutes(heading))
             view = _VIEWS.get(operation.name) or _VIEWS.get(operation.signature.return_annotation)
             api(operation.route, view or "")(_make_handler(operation))
     return headings.values()
@@ -162,7 +162,7 @@ def _request_type(hint: Any) -> Any:
 
 def _read_argument(body: BaseModel, param: Param) -> Any:
     if isinstance(body, SelectionBody) and param.called == "who":
-        return body.named
+        return body.selected
     value = getattr(body, param.called)
     if param.names == "characters" and value is not None:
         # A form sends its box for another name even when that is empty.

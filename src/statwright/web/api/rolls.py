@@ -9,11 +9,11 @@ from statwright import dice
 from statwright.dice.chances import DEFAULT_DEPTH
 from statwright.documents.charts import View, odds_chart
 from statwright.service.parameters import One
-from statwright.web.api.routes import Api, IdOrName, RequestBody, Seed, UrlIdOrName
+from statwright.web.api.routes import ApiRoutes, IdOrName, RequestBody, Seed, UrlIdOrName
 from statwright.web.responses import download
 from statwright.web.web_user import GMOrPlayer, WebUser
 
-api = Api("Rolls")
+api = ApiRoutes("Rolls")
 
 
 class RollBody(RequestBody):

@@ -14,7 +14,7 @@ from statwright.service.idempotency import run_once
 from statwright.service.parameters import ALL, Who
 from statwright.service.request import serving
 from statwright.storage.author import acting_as
-from statwright.web.faults import Fault
+from statwright.web.error_responses import ErrorBody
 from statwright.web.responses import json_response, render_result
 from statwright.web.router import ThreadedRouter
 from statwright.web.web_user import WebUser
@@ -38,7 +38,7 @@ async def _body(request: Request) -> bytes:
 IdOrName: TypeAlias = StrictInt | str
 # An address has only text, so there digits are an id.
 UrlIdOrName = Annotated[str, AfterValidator(_id_or_name)]
-InPath = Annotated[UrlIdOrName, Path(description="A character's id or name.")]
+CharacterInPath = Annotated[UrlIdOrName, Path(description="A character's id or name.")]
 TypedValues: TypeAlias = dict[str, bool | int | float | str | list[str] | None]
 Seed = Annotated[int | None, Field(description="Repeats the dice. For the GM alone.")]
 
@@ -65,17 +65,19 @@ class SelectionBody(RequestBody):
     all: bool = Field(default=False, description="Everyone who can, in place of `who`.")
 
     @property
-    def named(self) -> Who:
+    def selected(self) -> Who:
         if self.all == (self.who is not None):
             raise InputError("Give either 'who' or 'all'.")
         return ALL if self.who is None else self.who
 
 
-class Api:
+class ApiRoutes:
     """Routes under one heading. A browser gets the result as the `view` block of results.html."""
 
     def __init__(self, tag: str) -> None:
-        self.router = ThreadedRouter(prefix="/api", tags=[tag], responses={"4XX": {"model": Fault}})
+        self.router = ThreadedRouter(
+            prefix="/api", tags=[tag], responses={"4XX": {"model": ErrorBody}}
+        )
 
     def __call__(
         self, route: str, view: str = "", *, remembered: bool = True, **more: Any

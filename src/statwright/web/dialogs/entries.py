@@ -82,7 +82,7 @@ def _entry_dialog(user: WebUser, holder: EntryHolder, wanted: EntryQuery) -> Res
         user,
         line=line,
         item=item,
-        params=fields.parameters(own, character, typed),
+        params=fields.parameter_fields(own, character, typed),
         known=fields.effect_target_labels(character),
         effects={k: amount for k, amount in typed.items() if k not in own},
         targets=fields.effect_targets(character),

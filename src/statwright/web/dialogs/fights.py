@@ -37,8 +37,8 @@ def choose_target(
         using=using,
         move=move,
         several=several or bool(action.target and action.target.several),
-        targets=offers.targets(user, chosen.everyone, move),
-        params=fields.parameters(asked, chosen.first),
+        targets=offers.grouped_targets(user, chosen.everyone, move),
+        params=fields.parameter_fields(asked, chosen.first),
     )
 
 

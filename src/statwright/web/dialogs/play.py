@@ -40,7 +40,7 @@ def action(user: GMOrPlayer, key: str, who: Ids = None, pool: str = "") -> Respo
         key=key,
         label=move.label if move.held else found.label,
         action=found,
-        params=fields.parameters(wanted, chosen.first, fields.pool_argument(found, pool)),
+        params=fields.parameter_fields(wanted, chosen.first, fields.pool_argument(found, pool)),
         others=suggested_names(user),
     )
 
@@ -53,7 +53,7 @@ def rest(user: GM, group: str) -> Response:
     rests, params = [each.action(REST) for each in able.values()], []
     if rests:
         shared = {k: p for k, p in rests[0].params.items() if all(k in r.params for r in rests)}
-        params = fields.parameters(shared, next(iter(able.values())))
+        params = fields.parameter_fields(shared, next(iter(able.values())))
     return render(
         "dialogs/rest.html",
         user,
@@ -83,7 +83,9 @@ def check(user: GMOrPlayer, key: str, who: Ids = None) -> Response:
         key=key,
         label=label,
         check=found,
-        params=fields.parameters({k: p for k, p in params.items() if k not in typed}, chosen.first),
+        params=fields.parameter_fields(
+            {k: p for k, p in params.items() if k not in typed}, chosen.first
+        ),
         faces=check_fields.face_fields(rules, found),
         others=suggested_names(user),
     )
@@ -107,5 +109,5 @@ def follow(user: GMOrPlayer, key: str, check: str = "", who: Ids = None) -> Resp
 def calculator(user: GMOrPlayer, key: str, who: Ids = None) -> Response:
     chosen = Selection(user, who)
     found = find_by_key("calculator", key, chosen.rules.calculators)
-    params = fields.parameters(found.params, chosen.first)
+    params = fields.parameter_fields(found.params, chosen.first)
     return chosen.render("calculator", calculator=found, params=params)

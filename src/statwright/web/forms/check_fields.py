@@ -6,7 +6,7 @@ from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
 from statwright.rules.model.procedures import Check
 from statwright.rules.rules import Rules
-from statwright.web.forms.fields import FormField, parameters
+from statwright.web.forms.fields import FormField, parameter_fields
 
 
 def face_fields(rules: Rules, check: Check) -> list[FormField]:
@@ -35,4 +35,4 @@ def follow_up_params(character: Character, check: str, key: str) -> list[FormFie
     found = character.state.rules.checks.get(check)
     if not (found and (after := found.follow_ups.get(key))):
         return []
-    return parameters(found.asked_by(after), character)
+    return parameter_fields(found.asked_by(after), character)

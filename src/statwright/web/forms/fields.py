@@ -56,7 +56,7 @@ def text(value: Any) -> str:
     return "" if value is None else show_value(value)
 
 
-def parameters(
+def parameter_fields(
     inputs: Mapping[str, Input], character: Character, given: Mapping[str, Any] | None = None
 ) -> list[FormField]:
     """Required ones first. A pick offers only what this character has."""
@@ -155,7 +155,7 @@ def lacks_roll(rules: Rules, key: str) -> bool:
     return not (key == GEAR or owner.check or owner.catalogue or used)
 
 
-def numbers(rules: Rules) -> list[str]:
+def formula_suggestions(rules: Rules) -> list[str]:
     """The keys to suggest for a formula."""
     return [key for key, each in rules.definitions.items() if each.takes_effects]
 

@@ -30,7 +30,7 @@ class MoveButton(NamedTuple):
     using: str = ""
 
 
-class Target(NamedTuple):
+class TargetChoice(NamedTuple):
     id: int
     name: str
     side: int
@@ -77,14 +77,16 @@ def _buttons_for(character: Character) -> list[MoveButton]:
     return list(map(offer, moves))
 
 
-def targets(user: WebUser, actors: Sequence[Saved], move: Move) -> dict[str, list[Target]]:
+def grouped_targets(
+    user: WebUser, actors: Sequence[Saved], move: Move
+) -> dict[str, list[TargetChoice]]:
     """Under headings. For an attack, foes come first, and those who are out of the fight last."""
     own = {each.id for each in actors}
     everyone = _visible_targets(user, actors[0])
     side = next((each.side for each in everyone if each.id in own), 0)
     hostile = move.action.key == ATTACK or is_hostile(actors[0].character.state, move)
     headings = ("Foes", "Allies", "Others") if hostile else ("Allies", "Others", "Foes")
-    groups: dict[str, list[Target]] = {each: [] for each in headings}
+    groups: dict[str, list[TargetChoice]] = {each: [] for each in headings}
     for each in sorted(everyone, key=lambda each: (each.out and hostile, each.id in own)):
         if not (move.action.key == ATTACK and each.id in own):
             sided = "Allies" if each.side == side else "Foes"
@@ -92,20 +94,22 @@ def targets(user: WebUser, actors: Sequence[Saved], move: Move) -> dict[str, lis
     return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}
 
 
-def _visible_targets(user: WebUser, actor: Saved) -> list[Target]:
+def _visible_targets(user: WebUser, actor: Saved) -> list[TargetChoice]:
     campaign = user.campaign
     if not user.is_gm:
         if seen := campaign.seen_fight(actor.id):
-            return [Target(m.id, m.name, m.side, m.out, m.conditions) for m in seen.members]
+            return [TargetChoice(m.id, m.name, m.side, m.out, m.conditions) for m in seen.members]
         with campaign.reading() as tx:
-            return [Target(*each, 0, False, []) for each in visible_names(tx, actor.id).items()]
+            return [
+                TargetChoice(*each, 0, False, []) for each in visible_names(tx, actor.id).items()
+            ]
     if (fight := campaign.fight()) and any(each.id == actor.id for each in fight.members):
         return [
-            Target(m.id, m.name, m.side, m.out, [c.label for c in m.conditions], m.pools)
+            TargetChoice(m.id, m.name, m.side, m.out, [c.label for c in m.conditions], m.pools)
             for m in fight.members
         ]
     return [
-        Target(row.id, row.name, 0, False, [c.label for c in row.conditions], row.pools)
+        TargetChoice(row.id, row.name, 0, False, [c.label for c in row.conditions], row.pools)
         for row in campaign.roster(limit=_MOST_BYSTANDERS).rows
         if row.ruleset == actor.character.game.id
     ]

@@ -1,12 +1,12 @@
 """The bestiary, and one creature's stat block."""
 
-from statwright.web.pages.listing import PAGE_ROWS, PageNumber, RosterPage
-from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.pages.roster_page import PAGE_ROWS, PageNumber, RosterPage
+from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GM, WebUser
 
 _FOES = 2
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/bestiary", "bestiary.html")

@@ -9,14 +9,14 @@ from fastapi.responses import RedirectResponse
 from statwright.service.roster.recipes import Recipe
 from statwright.service.scenes import read_order
 from statwright.web.forms import offers
-from statwright.web.pages.listing import PAGE_ROWS, PageNumber, roster_page
-from statwright.web.pages.routes import RECENT_STEPS, Pages, TemplateContext
+from statwright.web.pages.roster_page import PAGE_ROWS, PageNumber, roster_page
+from statwright.web.pages.routes import RECENT_STEPS, PageRoutes, TemplateContext
 from statwright.web.web_user import AnyPerson, AnyRole, GMOrInvited, GMOrPlayer
 
 _PARTY = 12
 _FIRST_STEPS = 30
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/", "roster.html")

@@ -1,10 +1,10 @@
 """Import, export and backup."""
 
 from statwright.web.forms import fields
-from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GM
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/files", "files.html")

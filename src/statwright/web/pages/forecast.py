@@ -12,14 +12,14 @@ from statwright.service.scenes import read_order
 from statwright.service.transaction import Transaction, name_of
 from statwright.web.api.forecast import parse_side
 from statwright.web.api.routes import QueryList
-from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.responses import address
 from statwright.web.web_user import GM
 
 _OFFERED = 12
 _FIGHTS = ("10000", "1000000", "10000000")
 
-pages = Pages()
+pages = PageRoutes()
 
 
 class PickedSides(NamedTuple):

@@ -9,13 +9,13 @@ from fastapi.responses import RedirectResponse
 
 from statwright.service.sharing import permissions
 from statwright.web.forms import fields
-from statwright.web.pages.listing import PageNumber
-from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.pages.roster_page import PageNumber
+from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GM, AnyPerson
 
 _ITEMS = 50
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/games", "games.html")

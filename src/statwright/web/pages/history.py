@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import Query
 
-from statwright.web.pages.listing import PAGE_ROWS
-from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.pages.roster_page import PAGE_ROWS
+from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GMOrPlayer
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/history", "history.html")

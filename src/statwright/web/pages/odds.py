@@ -14,7 +14,7 @@ from statwright.web.api.rolls import named_odds
 from statwright.web.api.routes import QueryList
 from statwright.web.chart import make_chart
 from statwright.web.forms.fields import FormField
-from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GMOrPlayer
 
 _ODDS_ROWS = 64
@@ -22,7 +22,7 @@ _ODDS_ROWS = 64
 _DEPTH = Input(key="depth", label="Most extra rolls for one die", min=0, default=DEFAULT_DEPTH)
 _TOTAL = Input(key="total", label="Look up a total", type=types.NUMBER, optional=True)
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/odds", "odds.html", slow=True)

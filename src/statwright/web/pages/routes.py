@@ -18,7 +18,7 @@ TemplateContext = dict[str, Any]
 _Page = Callable[..., TemplateContext | Response]
 
 
-class Pages:
+class PageRoutes:
     """Routes whose handlers return what their template needs, or else a redirection."""
 
     def __init__(self) -> None:

@@ -2,11 +2,11 @@
 
 from statwright.service.sharing import links
 from statwright.web.forms import fields
-from statwright.web.pages.listing import BENCH_ROWS, PageNumber, roster_page
-from statwright.web.pages.routes import Pages, TemplateContext
+from statwright.web.pages.roster_page import BENCH_ROWS, PageNumber, roster_page
+from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GM
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/sharing", "sharing.html")

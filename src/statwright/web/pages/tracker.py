@@ -1,14 +1,14 @@
 """The fight: as the GM runs it, and as a shared screen shows it."""
 
 from statwright.web.forms import offers
-from statwright.web.pages.listing import BENCH_ROWS, PageNumber, roster_page
-from statwright.web.pages.routes import RECENT_STEPS, Pages, TemplateContext
+from statwright.web.pages.roster_page import BENCH_ROWS, PageNumber, roster_page
+from statwright.web.pages.routes import RECENT_STEPS, PageRoutes, TemplateContext
 from statwright.web.web_user import GM, GMOrScreen
 
 _MOST_FIGHTERS = 200
 _FEED = 30
 
-pages = Pages()
+pages = PageRoutes()
 
 
 @pages("/tracker", "tracker.html")

@@ -23,7 +23,7 @@ _STATUSES: dict[type[Exception], int] = {
 _REFUSED = 422
 
 
-class Fault(BaseModel):
+class ErrorBody(BaseModel):
     """The request was refused, and nothing was changed."""
 
     error: str
