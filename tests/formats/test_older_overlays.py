@@ -4,8 +4,8 @@ import pytest
 
 import statwright as sw
 from statwright.authoring.load import from_text
-from statwright.rules.load.layers import Stack, bundled_text, upgrade_layer
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.layers import LayerStack, bundled_text, upgrade_layer
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.upgrade import names
 from tests.support import GAMES
 
@@ -15,7 +15,9 @@ def overlay(game_id, body, version=1):
 
 
 def layers_of(game_id):
-    return Stack(bundled_text(game_id), game_id, lambda _: None, Report(game_id), {}).layers
+    return LayerStack(
+        bundled_text(game_id), game_id, lambda _: None, MistakeLog(game_id), {}
+    ).layers
 
 
 def test_it_still_follows_corrections_and_gains_what_is_new():

@@ -12,7 +12,7 @@ from statwright.rules.compile.formulas.calls import RESERVED
 from statwright.rules.compile.formulas.functions import RULESET_FUNCTIONS
 from statwright.rules.load import spec
 from statwright.rules.load.reader import fields_of
-from statwright.rules.load.schema import meaning
+from statwright.rules.load.schema import describe_key
 from tests.cli.conftest import Terminal
 from tests.rules.exercise import exercise
 
@@ -72,7 +72,7 @@ def test_the_reference_has_every_key():
     for shape in vars(spec).values():
         if hasattr(shape, "shorthand"):
             for key in fields_of(shape):
-                assert f"| `{key}` | {meaning(shape, key)} |" in REFERENCE
+                assert f"| `{key}` | {describe_key(shape, key)} |" in REFERENCE
     section = REFERENCE.partition("## Examples files")[2]
     for key in fields_of(example_steps.ExampleStep) | fields_of(examples.Example):
         assert f"`{key}`" in section

@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft7Validator
 
 from statwright.rules.load.layers import GAMES
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import read_table
 from statwright.rules.load.schema import json_schema
 from statwright.rules.load.spec import RulesetSpec
@@ -63,6 +63,6 @@ def test_every_shipped_ruleset_is_valid(path):
     ],
 )
 def test_the_schema_and_the_reader_agree(line, valid):
-    raw, report = tomllib.loads(f"format = 1\n{line}"), Report("test.toml")
+    raw, report = tomllib.loads(f"format = 1\n{line}"), MistakeLog("test.toml")
     read_table(raw, RulesetSpec, "test.toml", report)
     assert (VALIDATOR.is_valid(raw), report.clean) == (valid, valid)

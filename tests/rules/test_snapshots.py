@@ -41,10 +41,10 @@ def test_a_change_to_the_package_outdates_it(monkeypatch):
 
 def test_an_edit_that_keeps_the_size_and_time_of_a_file_outdates_it(tmp_path):
     (rules := tmp_path / "rules.toml").write_text("speed = 25")
-    stamp, was = set(snapshot._stamps(tmp_path)), rules.stat()
+    stamp, was = set(snapshot._checksums(tmp_path)), rules.stat()
     rules.write_text("speed = 30")
     os.utime(rules, ns=(was.st_atime_ns, was.st_mtime_ns))
-    assert set(snapshot._stamps(tmp_path)) != stamp
+    assert set(snapshot._checksums(tmp_path)) != stamp
 
 
 def test_a_damaged_one_is_made_again(folder):

@@ -19,14 +19,14 @@ from statwright.language.resolved import Ask, Local, Part, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Name, Node, walk
 from statwright.play.checks.prepare import answer_chance
-from statwright.rules.model.contents import SPOKEN, nodes_of
+from statwright.rules.model.contents import MESSAGE_FIELDS, formula_nodes
 from statwright.rules.model.procedures import Procedure
 from statwright.rules.model.program import Program
 
 _CHANCE_WORK = 75 * CALL_WORK
 _CACHED_CHANCES, _CACHED_GAMES = 1 << 16, 8
 # What is only said, or is read from an opponent.
-UNEVALUATED_FIELDS = (*SPOKEN, "against", "defenseless")
+UNEVALUATED_FIELDS = (*MESSAGE_FIELDS, "against", "defenseless")
 
 
 class SheetTracer(Tracer):
@@ -45,7 +45,7 @@ class SheetTracer(Tracer):
         """The stored inputs that these may read, directly or through any value or check."""
         nodes = [node for each in formulas for node in walk(each.node)]
         for key in {node.check for node in nodes if type(node) is Ask}:
-            nodes += nodes_of(self._state.rules.checks[key], UNEVALUATED_FIELDS)
+            nodes += formula_nodes(self._state.rules.checks[key], UNEVALUATED_FIELDS)
         found = 0
         for node in nodes:
             if type(node) is Stored:
@@ -119,7 +119,7 @@ class SheetTracer(Tracer):
         return picks
 
     def _formula_nodes(self, procedure: Procedure, given: Mapping[str, Term]) -> Iterator[Node]:
-        yield from nodes_of(procedure, UNEVALUATED_FIELDS)
+        yield from formula_nodes(procedure, UNEVALUATED_FIELDS)
         for key, typed in given.items():
             # A number may be typed as a formula of its own.
             if isinstance(typed, str) and procedure.params[key].type.numeric:

@@ -17,13 +17,13 @@ from statwright.play.checks import prepare
 from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.result import CheckResult, Retake
 from statwright.play.follow import Recorder, following
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import flatten
-from statwright.rules.load.spec import Spec, Typed
+from statwright.rules.load.spec import PlainValue, Spec
 from statwright.rules.model.inputs import find_key, read_number
 
 # The example's own character is under the empty name.
-Cast = dict[str, Character]
+Characters = dict[str, Character]
 
 _VERBS = ("do", "effect", "remove", "calc", "check", "follow", "add", "drop", "track", "edit")
 _GOES_WITH = {
@@ -41,13 +41,13 @@ _GOES_WITH = {
 _OF_A_RESULT = ("success", "automatic", "grade", "roll", "total", "margin")
 
 
-class Done(NamedTuple):
+class StepResult(NamedTuple):
     """Everyone after a step, and each way that its answers differ from those expected."""
 
-    cast: Cast
+    cast: Characters
     faults: Sequence[str] = ()
     # A roll that the next step may follow up, the step that made it, and everyone to do so from.
-    roll: "tuple[CheckResult, ExampleStep, Cast] | None" = None
+    roll: "tuple[CheckResult, ExampleStep, Characters] | None" = None
 
 
 class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
@@ -73,43 +73,45 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
     value: int | None = None
     expect: dict[str, Any] = {}
     gives: dict[str, Any] = {}
-    chance: Typed = None
+    chance: PlainValue = None
     odds: dict[str, Any] = {}
     says: list[str] = []
     refused: bool = False
 
-    def vet(self, report: Report) -> None:
+    def validate(self, report: MistakeLog) -> None:
         if sum(bool(getattr(self, verb)) for verb in _VERBS) != 1:
-            report.lacks(self.at, f"A step has exactly one of {', '.join(_VERBS)}.")
+            report.add_missing(self.at, f"A step has exactly one of {', '.join(_VERBS)}.")
         for key, verbs in _GOES_WITH.items():
             written = getattr(self, key) != getattr(ExampleStep(), key)
             if written and not any(getattr(self, verb) for verb in verbs):
-                report.lacks(self.at, f"'{key}' goes with {' or '.join(map(repr, verbs))}.")
+                report.add_missing(self.at, f"'{key}' goes with {' or '.join(map(repr, verbs))}.")
         if self.refused and (self.gives or self.chance is not None or self.odds or self.says):
-            report.lacks(
+            report.add_missing(
                 self.at, "A step that is refused has no 'gives', 'chance', 'odds' or 'says'."
             )
         if self.do and self.odds and self.says:
-            report.lacks(self.at, "With 'odds' the action is not taken, so it 'says' nothing.")
+            report.add_missing(
+                self.at, "With 'odds' the action is not taken, so it 'says' nothing."
+            )
 
-    def take(self, last: Done) -> Done:
+    def take(self, last: StepResult) -> StepResult:
         """Dice are seeded."""
         cast = last.cast
-        by, given = _member(cast, self.by), dict(flatten(self.with_))
+        by, given = _character_key(cast, self.by), dict(flatten(self.with_))
         actor = cast[by]
         if self.do:
-            return self._weigh(cast, by, given) if self.odds else self._act(cast)
+            return self._check_action_odds(cast, by, given) if self.odds else self._act(cast)
         if self.check:
             return self._check(cast, by, given)
         if self.follow:
             return self._follow(last, given)
         if self.calc:
-            return Done(
+            return StepResult(
                 cast, mismatches(self.gives, prepare.calculate(actor.state, self.calc, given))
             )
-        return Done(cast | {by: self._changed(actor, given)})
+        return StepResult(cast | {by: self._change_character(actor, given)})
 
-    def _changed(self, actor: Character, given: dict[str, Any]) -> Character:
+    def _change_character(self, actor: Character, given: dict[str, Any]) -> Character:
         if self.effect:
             return actor.with_effect(
                 self.effect, given, self.rounds, self.lasting, value=self.value
@@ -122,26 +124,28 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             return actor.without_entry(self.drop)
         return actor.track(self.track, given, Dealer(0)) if self.track else actor.edit(given)
 
-    def _weigh(self, cast: Cast, by: str, given: dict[str, Any]) -> Done:
-        first = cast[by].prospects(self.do, [cast[_member(cast, n)] for n in self.on], **given)[0]
+    def _check_action_odds(self, cast: Characters, by: str, given: dict[str, Any]) -> StepResult:
+        first = cast[by].prospects(
+            self.do, [cast[_character_key(cast, n)] for n in self.on], **given
+        )[0]
         known = {"hit": first.hit, "down": first.down, "mean": first.mean}
         known |= {f"loses.{lost}": chance for lost, chance in first.loses.items()}
         known |= {f"gains.{name.casefold()}": chance for name, chance in first.gains.items()}
-        return Done(cast, mismatches(self.odds, known))
+        return StepResult(cast, mismatches(self.odds, known))
 
-    def _act(self, cast: Cast, again: Attempt | None = None) -> Done:
-        by, names = _member(cast, self.by), [_member(cast, name) for name in self.on]
+    def _act(self, cast: Characters, again: Attempt | None = None) -> StepResult:
+        by, names = _character_key(cast, self.by), [_character_key(cast, name) for name in self.on]
         given, dealer = dict(flatten(self.with_)), Recorder(0, again=again)
         done = cast[by].exchange(self.do, [cast[name] for name in names], given, dealer)
         result, said = dealer.offer(done.actor.name, Retake(self.do, given)), str(done)
-        return Done(
+        return StepResult(
             cast | {by: done.actor} | dict(zip(names, done.targets, strict=True)),
             [f"it does not say '{each}', but: {said}" for each in self.says if each not in said],
             (result, self, cast) if result else None,
         )
 
-    def _check(self, cast: Cast, by: str, given: dict[str, Any]) -> Done:
-        actor, other = cast[by], cast[_member(cast, self.against)] if self.against else None
+    def _check(self, cast: Characters, by: str, given: dict[str, Any]) -> StepResult:
+        actor, other = cast[by], cast[_character_key(cast, self.against)] if self.against else None
         found = []
         if self.chance is not None or self.odds:
             made = actor.attempt(self.check, given, NoDice(), other)
@@ -154,18 +158,18 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
                     known |= {f"{part}.{_literal(value)}": p for value, p in chances.items()}
                 found += mismatches(self.odds, known)
             if not self.gives:
-                return Done(cast, found)
+                return StepResult(cast, found)
         dealer = Dealer(0)
         done = self._roll(cast, actor.attempt(self.check, given, dealer, other), dealer)
-        return done._replace(faults=found + self._misread(done))
+        return done._replace(faults=found + self._result_mismatches(done))
 
-    def _roll(self, cast: Cast, made: Attempt, dealer: Dealer) -> Done:
-        by, result = _member(cast, self.by), made.roll(dealer)
+    def _roll(self, cast: Characters, made: Attempt, dealer: Dealer) -> StepResult:
+        by, result = _character_key(cast, self.by), made.roll(dealer)
         if cost := result.cost:
             cast = cast | {by: cast[by].perform(cost.action, cost.params, dealer)[0]}
-        return Done(cast, (), (result, self, cast))
+        return StepResult(cast, (), (result, self, cast))
 
-    def _follow(self, last: Done, given: dict[str, Any]) -> Done:
+    def _follow(self, last: StepResult, given: dict[str, Any]) -> StepResult:
         if not (last.roll and (replay := last.roll[0].replay)):
             raise RefusedError("The step before made no roll that can be followed up.")
         result, step, cast = last.roll
@@ -173,22 +177,22 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         opponent = (states[theirs.character], theirs.replay) if theirs and theirs.replay else None
         made = following(states[result.character], replay, self.follow, given, opponent)
         done = step._act(cast, made) if step.do else step._roll(cast, made, Dealer(0))
-        return done._replace(faults=self._misread(done))
+        return done._replace(faults=self._result_mismatches(done))
 
-    def _misread(self, done: Done) -> list[str]:
+    def _result_mismatches(self, done: StepResult) -> list[str]:
         assert done.roll
         result = done.roll[0]
         parts = {name: result.part(name) for name in (*_OF_A_RESULT, *result.parts)}
         return mismatches(self.gives, parts)
 
 
-def _member(cast: Cast, name: str) -> str:
+def _character_key(cast: Characters, name: str) -> str:
     if (key := "" if name in ("", "self") else find_key(name, cast)) is None:
         raise UnknownNameError.among("one of the example's others", name, filter(None, cast))
     return key
 
 
-def unexpected(expected: Mapping[str, Any], cast: Cast) -> list[str]:
+def sheet_mismatches(expected: Mapping[str, Any], cast: Characters) -> list[str]:
     """`foe.hp` is a value of the other who is called `foe`."""
     found = []
     for key, wanted in expected.items():

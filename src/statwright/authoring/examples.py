@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from statwright.authoring.example_steps import Done, ExampleStep, unexpected
+from statwright.authoring.example_steps import ExampleStep, StepResult, sheet_mismatches
 from statwright.authoring.lint import lint
 from statwright.authoring.load import is_file_name, ruleset
 from statwright.errors import InputError, StatwrightError
@@ -19,7 +19,7 @@ from statwright.facade.character import Character
 from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.rules.load.layers import GAMES, bundled_ids
-from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.mistakes import MistakeLog, under
 from statwright.rules.load.reader import flatten, read_table
 from statwright.rules.load.spec import Spec
 from statwright.rules.load.toml import parse_toml, read_text
@@ -44,13 +44,13 @@ class Example(Spec, forbid_unknown_fields=True, kw_only=True):
 
 
 class _Examples(Spec, kw_only=True):
-    misplaced = "An example starts with the line [[example]]."
+    unknown_key_advice = "An example starts with the line [[example]]."
     ruleset: str = ""
     method: str | None = None
     example: list[Example] = []
 
 
-class Verdict(Struct):
+class ExampleResult(Struct):
     name: str
     # Empty if the example passed.
     failures: list[str]
@@ -69,7 +69,7 @@ def examples_beside(rules_file: Path) -> Path:
 
 def run_examples(
     source: str | PathLike[str], load: Callable[[str | Path], Game] = ruleset
-) -> list[Verdict]:
+) -> list[ExampleResult]:
     """Run an examples file, the one beside a ruleset file, or that of a bundled game's id."""
     path, game = Path(source), None
     if isinstance(source, str) and fold(source) in bundled_ids():
@@ -82,7 +82,7 @@ def run_examples(
     game = game or load(path.parent / file.ruleset if is_file_name(file.ruleset) else file.ruleset)
     lint(game)
     return [
-        Verdict(each.name or f"Example {number}", _run(each, game, file.method))
+        ExampleResult(each.name or f"Example {number}", _run(each, game, file.method))
         for number, each in enumerate(file.example, start=1)
     ]
 
@@ -93,19 +93,19 @@ def _is_ruleset(path: Path) -> bool:
 
 
 def _read_examples(path: Path, *, needs_ruleset: bool) -> _Examples:
-    report = Report(path.name)
+    report = MistakeLog(path.name)
     raw = parse_toml(read_text(path), path.name)
     file = msgspec.convert(read_table(raw, _Examples, path.name, report), _Examples)
     if not file.example:
-        report.lacks(under(file.at, "example"), "There is no [[example]] to run.")
+        report.add_missing(under(file.at, "example"), "There is no [[example]] to run.")
     if needs_ruleset and not file.ruleset:
         advice = 'Name the game at the top, as in ruleset = "my-game.toml".'
-        report.lacks(under(file.at, "ruleset"), advice)
+        report.add_missing(under(file.at, "ruleset"), advice)
     for example in file.example:
         if example.refused and (example.steps or example.expect):
             report.add(example.at, "A character that is refused has no 'steps' or 'expect'.")
         for step in example.steps:
-            step.vet(report)
+            step.validate(report)
     report.finish()
     return file
 
@@ -114,7 +114,7 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
     try:
         cast = {"": example.create(game, "Example", method)}
     except StatwrightError as error:
-        return _judge_refusal(error, example.refused, "creation")
+        return _refusal_failures(error, example.refused, "creation")
     if example.refused:
         return ["creation: should have been refused"]
     for name, values in example.others.items():
@@ -122,26 +122,26 @@ def _run(example: Example, game: Game, method: str | None) -> list[str]:
             cast[name] = game.new(title(name), dict(flatten(values)), "entered", example.options, 0)
         except StatwrightError as error:
             return [f"creation: {error}"]
-    failures = [f"creation: {each}" for each in unexpected(example.expect, cast)]
-    done = Done(cast)
+    failures = [f"creation: {each}" for each in sheet_mismatches(example.expect, cast)]
+    done = StepResult(cast)
     for number, step in enumerate(example.steps, start=1):
         where = f"step {number}"
         try:
             after = step.take(done)
         except StatwrightError as error:
-            if faults := _judge_refusal(error, step.refused, where):
+            if faults := _refusal_failures(error, step.refused, where):
                 return failures + faults
             done = done._replace(faults=())
         else:
             if step.refused:
                 return [*failures, f"{where}: should have been refused"]
             done = after
-        found = [*done.faults, *unexpected(step.expect, done.cast)]
+        found = [*done.faults, *sheet_mismatches(step.expect, done.cast)]
         failures += [f"{where}: {each}" for each in found]
     return failures
 
 
-def _judge_refusal(error: StatwrightError, expected: bool, where: str) -> list[str]:
+def _refusal_failures(error: StatwrightError, expected: bool, where: str) -> list[str]:
     """A misspelt name is a fault in the example, and does not count as the refusal it expects."""
     misspelt = any(each.kind == "unknown" for each in error.problems)
     return [] if expected and not misspelt else [f"{where}: {error}"]

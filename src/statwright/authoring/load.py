@@ -13,8 +13,8 @@ from statwright.authoring.snapshot import snapshot
 from statwright.errors import UnknownNameError
 from statwright.facade.game import Game
 from statwright.language.values import fold
-from statwright.rules.load.layers import Finder, bundled_ids, bundled_text, files_in
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.layers import Finder, bundled_ids, bundled_text, folder_finder
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import Place
 from statwright.rules.load.toml import read_text
 from statwright.rules.rules import Rules
@@ -34,7 +34,7 @@ def ruleset(source: str | PathLike[str], find: Finder | None = None) -> Game:
     # Unlike `Path.is_file`, this takes a name of any length.
     if not (is_file_name(source) or os.path.isfile(path)):  # noqa: PTH113
         raise UnknownNameError.among("game", str(source), bundled_ids())
-    beside = files_in(path.parent)
+    beside = folder_finder(path.parent)
     return from_text(
         read_text(path), path.name, lambda n: beside(n) or (find(n) if find else None), lazy=True
     )
@@ -48,7 +48,9 @@ def is_file_name(source: str | PathLike[str]) -> bool:
 def bundled(ruleset_id: str) -> Game:
     """The tests vet each of these, so start-up need not."""
     text = partial(bundled_text, ruleset_id)
-    return Game(snapshot(ruleset_id, lambda: _unvetted(_Bundled, text(), ruleset_id)))
+    return Game(
+        snapshot(ruleset_id, lambda: _load_unvalidated(_BundledRuleset, text(), ruleset_id))
+    )
 
 
 def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game:
@@ -56,7 +58,7 @@ def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game
 
     `name` is what its campaign calls it.
     """
-    written = _unvetted(Ruleset, text, ruleset_id, json.decode(parsed or "{}"))
+    written = _load_unvalidated(Ruleset, text, ruleset_id, json.decode(parsed or "{}"))
     written.name = name or written.name
     return Game(written)
 
@@ -64,35 +66,35 @@ def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game
 def parse_to_store(text: str, ruleset_id: str) -> str:
     """Its TOML as JSON, which reads a hundred times faster. This proves that it opens alone."""
     parsed: dict[str, Any] = {}
-    _unvetted(Ruleset, text, ruleset_id, parsed)
+    _load_unvalidated(Ruleset, text, ruleset_id, parsed)
     return json.encode(parsed).decode()
 
 
 def from_text(text: str, file: str, find: Finder | None = None, *, lazy: bool = False) -> Game:
     """Vet a ruleset, and raise all of its mistakes at once. Without `find` it reads no file.
 
-    With `lazy`, the options of a sound base wait until they are chosen, or for `vet_options`.
+    With `lazy`, the options of a sound base wait until they are chosen, or for `validate_options`.
     """
-    from statwright.authoring.validate import VettedRuleset
+    from statwright.authoring.validate import ValidatedRuleset
 
-    report = Report(file)
-    written = VettedRuleset(text, file, find or _nothing, report)
+    report = MistakeLog(file)
+    written = ValidatedRuleset(text, file, find or _find_nothing, report)
     if written.id in bundled_ids() and not written.bundled:
         advice = f'Rename the file, or add the line id = "my-{written.id}" at its top.'
         report.add(Place(file, "id"), f"'{written.id}' is a bundled game's id. {advice}")
     if not (lazy and report.clean):
-        written.vet_options(report)
+        written.validate_options(report)
     return Game(written)
 
 
-class _Bundled(Ruleset):
-    def _first_use(self, options: tuple[str, ...]) -> Rules:
-        return self._kept(self.id, options, super()._first_use)
+class _BundledRuleset(Ruleset):
+    def _compile_options(self, options: tuple[str, ...]) -> Rules:
+        return self._from_snapshot(self.id, options, super()._compile_options)
 
     def _with_upgrades(self, options: tuple[str, ...]) -> Rules | None:
-        return self._kept(f"{self.id}.upgrade", options, super()._with_upgrades)
+        return self._from_snapshot(f"{self.id}.upgrade", options, super()._with_upgrades)
 
-    def _kept(
+    def _from_snapshot(
         self, name: str, options: tuple[str, ...], make: Callable[[tuple[str, ...]], _Made]
     ) -> _Made:
         # A snapshot of every combination could fill a disk.
@@ -102,14 +104,14 @@ class _Bundled(Ruleset):
         return snapshot(".".join([name, *places]), partial(make, options))
 
 
-def _unvetted(
+def _load_unvalidated(
     kind: type[Ruleset], text: str, ruleset_id: str, parsed: dict[str, Any] | None = None
 ) -> Ruleset:
-    report = Report(file := f"{ruleset_id}.toml")
-    written = kind(text, file, _nothing, report, parsed)
+    report = MistakeLog(file := f"{ruleset_id}.toml")
+    written = kind(text, file, _find_nothing, report, parsed)
     report.finish()
     return written
 
 
-def _nothing(_name: str) -> None:
+def _find_nothing(_name: str) -> None:
     return None

@@ -28,17 +28,17 @@ _SOURCES = ("authoring", "dice", "games", "language", "rules")
 _Kept = TypeVar("_Kept")
 
 
-def _stamps(folder: str | Path) -> Iterator[tuple[str, int]]:
+def _checksums(folder: str | Path) -> Iterator[tuple[str, int]]:
     """By content, since an edit can keep a file's size and time."""
     for each in os.scandir(folder):
         if each.is_file():
             yield each.name, zlib.crc32(Path(each).read_bytes())
         elif each.name != "__pycache__" and (folder != GAMES.parent or each.name in _SOURCES):
-            yield from _stamps(each.path)
+            yield from _checksums(each.path)
 
 
 # Taken on import, so that a process which outlives an upgrade cannot pass off old code as new.
-STAMP = set(_stamps(GAMES.parent))
+STAMP = set(_checksums(GAMES.parent))
 
 
 def snapshot(name: str, make: Callable[[], _Kept]) -> _Kept:
@@ -98,12 +98,12 @@ class _Pickler(pickle.Pickler):
 def _function(
     code: CodeType, home: str | dict[str, Any], held: list[Any], defaults: Any, keywords: Any
 ) -> FunctionType:
-    names = _names_in(home) if isinstance(home, str) else home
+    names = _module_globals(home) if isinstance(home, str) else home
     made = FunctionType(code, names, None, defaults, tuple(map(CellType, held)))
     made.__kwdefaults__ = keywords
     return made
 
 
 @cache
-def _names_in(module: str) -> dict[str, Any]:
+def _module_globals(module: str) -> dict[str, Any]:
     return vars(import_module(module))

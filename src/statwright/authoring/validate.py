@@ -20,10 +20,10 @@ from statwright.language.types import Type
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.methods import Method, Score
 from statwright.rules.load.layers import Finder
-from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.mistakes import MistakeLog, under
 from statwright.rules.load.spec import Place
 from statwright.rules.model.program import Program
-from statwright.rules.model.variations import upstream
+from statwright.rules.model.variations import dependency_graph
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 
@@ -42,90 +42,94 @@ class _Allowance(Allowance):
         return self.covers(sheets * max(rules.terms // 10, 100))
 
 
-class VettedRuleset(Ruleset):
+class ValidatedRuleset(Ruleset):
     """A user's ruleset. An option costs as much as the base, so each is vetted when chosen."""
 
-    def __init__(self, text: str, file: str, find: Finder, report: Report) -> None:
+    def __init__(self, text: str, file: str, find: Finder, report: MistakeLog) -> None:
         super().__init__(text, file, find, report)
-        report.foresee(self.base.cost_to_load * len(self.options))
-        _vet(self, (), self.base, report, _Allowance())
-        self.check_renames(chain([self.base], self._vetted(self.options, report)), report)
+        report.require_budget(self.base.cost_to_load * len(self.options))
+        _validate(self, (), self.base, report, _Allowance())
+        self.check_renames(chain([self.base], self._validate_each(self.options, report)), report)
         self._spent = report.spent
 
-    def vet_options(self, report: Report | None = None) -> None:
+    def validate_options(self, report: MistakeLog | None = None) -> None:
         """Raise every mistake in every option, together with any that `report` holds."""
         report = report or self._fresh_report()
-        for _ in self._vetted(self.options, report):
+        for _ in self._validate_each(self.options, report):
             pass
         report.finish()
 
-    def _first_use(self, options: tuple[str, ...]) -> Rules:
+    def _compile_options(self, options: tuple[str, ...]) -> Rules:
         report = self._fresh_report()
-        singly = list(self._vetted(filter(self.options.__contains__, options), report))
+        singly = list(self._validate_each(filter(self.options.__contains__, options), report))
         report.finish()
-        return singly[0] if len(singly) == len(options) == 1 else super()._first_use(options)
+        return singly[0] if len(singly) == len(options) == 1 else super()._compile_options(options)
 
-    def _fresh_report(self) -> Report:
-        report = Report(self.file)
+    def _fresh_report(self) -> MistakeLog:
+        report = MistakeLog(self.file)
         report.spend(self._spent)
         return report
 
-    def _vetted(self, names: Iterable[str], report: Report) -> Iterator[Rules]:
+    def _validate_each(self, names: Iterable[str], report: MistakeLog) -> Iterator[Rules]:
         allowance = _Allowance()
         for name in names:
             if (rules := self._combinations.get((name,))) is None:
                 rules = self._combine((name,), report)
-                _vet(self, (name,), rules, report, allowance)
+                _validate(self, (name,), rules, report, allowance)
                 if report.clean:
                     self._combinations[name,] = rules
             yield rules
 
 
-def _vet(
-    ruleset: Ruleset, options: tuple[str, ...], rules: Rules, report: Report, allowance: _Allowance
+def _validate(
+    ruleset: Ruleset,
+    options: tuple[str, ...],
+    rules: Rules,
+    report: MistakeLog,
+    allowance: _Allowance,
 ) -> None:
     for key, owner in rules.lists.items():
         written = (ruleset.options[options[0]] if options else rules.spec).lists.get(key)
         for name in written.catalogue if written else ():
-            owner.catalogue.vet(name, report)
+            owner.catalogue.validate(name, report)
     if not report.clean:
-        rules = _without(rules, _doubtful(rules, report))
+        rules = _without_values(rules, _keys_with_mistakes(rules, report))
     own = ruleset.options[options[0]] if options else ruleset.base.spec
     inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
     for method in rules.methods.values():
         at = rules.spec.methods[method.key].at
         entering = Entering(rules, {}, play=True)
-        _vet_defaults(entering, inherited, ruleset.base.spec.at, report)
-        _vet_defaults(entering, own.defaults, own.at, report)
-        _vet_defaults(entering, method.defaults, at, report)
+        _validate_defaults(entering, inherited, ruleset.base.spec.at, report)
+        _validate_defaults(entering, own.defaults, own.at, report)
+        _validate_defaults(entering, method.defaults, at, report)
         record = Record("A new character", ruleset.id, method.key, options, entering.inputs)
         if not (state := _first_sheet(rules, record, report, allowance)):
             return
         rules = state.rules
-        if not report.blames(at):
+        if not report.has_mistake_at(at):
             with report.at(at):
-                _vet_method(state, method, allowance)
+                _validate_method(state, method, allowance)
 
 
-def _doubtful(rules: Rules, report: Report) -> set[str]:
+def _keys_with_mistakes(rules: Rules, report: MistakeLog) -> set[str]:
     """The values that may not be what the designer meant. A stat's parts stand or fall together."""
-    kinds = {name for name, kind in rules.spec.kinds.items() if report.blames(kind.at)}
+    kinds = {name for name, kind in rules.spec.kinds.items() if report.has_mistake_at(kind.at)}
     stats = {
         name
         for name, stat in rules.spec.stats.items()
-        if report.blames(stat.at) or not kinds.isdisjoint(map(fold, stat.tags))
+        if report.has_mistake_at(stat.at) or not kinds.isdisjoint(map(fold, stat.tags))
     }
     return {
         key
         for key, each in rules.definitions.items()
         if each.stat in stats
-        or any(report.blames(Place(key=f"{section}.{key}")) for section in _SHEET_SECTIONS)
-        or report.blames(each.at)
+        or any(report.has_mistake_at(Place(key=f"{section}.{key}")) for section in _SHEET_SECTIONS)
+        or report.has_mistake_at(each.at)
         or (each.input and each.input.required)
     }
 
 
-def _without(rules: Rules, keys: set[str]) -> Rules:
+def _without_values(rules: Rules, keys: set[str]) -> Rules:
     """Rules whose sheet leaves out these values, and all that read them."""
     kept: dict[str, Type] = {}
     for key, of_type in rules.program.types.items():
@@ -138,8 +142,8 @@ def _without(rules: Rules, keys: set[str]) -> Rules:
     return partial
 
 
-def _vet_defaults(
-    entering: Entering, defaults: Mapping[str, Any], owner: Place, report: Report
+def _validate_defaults(
+    entering: Entering, defaults: Mapping[str, Any], owner: Place, report: MistakeLog
 ) -> None:
     rules, usable = entering.rules, {}
     for name, value in defaults.items():
@@ -155,7 +159,7 @@ def _vet_defaults(
 
 
 def _first_sheet(
-    rules: Rules, record: Record, report: Report, allowance: _Allowance
+    rules: Rules, record: Record, report: MistakeLog, allowance: _Allowance
 ) -> State | None:
     """The sheet without whatever cannot be worked out, or None once the allowance is spent."""
     sheets = 1
@@ -167,11 +171,11 @@ def _first_sheet(
             report.add(
                 rules.program.definitions[key].at, f"With every input at its default, {error}"
             )
-            rules, sheets = _without(rules, {key}), _SHEETS_PER_COMPILE
+            rules, sheets = _without_values(rules, {key}), _SHEETS_PER_COMPILE
     return None
 
 
-def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:
+def _validate_method(state: State, method: Method, allowance: _Allowance) -> None:
     if not _is_sound(method, state.program.types):
         return
     scores = scores_of(state, method)
@@ -194,7 +198,7 @@ def _vet_method(state: State, method: Method, allowance: _Allowance) -> None:
         is_what = f"The budget is {show_value(budget)}{setting}"
         if budget < cheapest:
             raise InputError(f"{is_what}, but the cheapest build costs {show_value(cheapest)}.")
-        if method.exact and budget > dearest and all(_has_top(variant, s) for s in scores):
+        if method.exact and budget > dearest and all(_has_maximum(variant, s) for s in scores):
             raise InputError(f"{is_what}, but the dearest build costs only {show_value(dearest)}.")
 
 
@@ -207,7 +211,7 @@ def _is_sound(method: Method, sound: Container[str]) -> bool:
     )
 
 
-def _has_top(state: State, score: Score) -> bool:
+def _has_maximum(state: State, score: Score) -> bool:
     return score_range(state, score)[1] is not None
 
 
@@ -226,7 +230,7 @@ def _prices(state: State, score: Score, allowance: _Allowance) -> list[Number]:
 def _variants(state: State, keys: list[str]) -> Iterator[tuple[str, State]]:
     """The state, and one for each choice, such as a tier, that these values depend on."""
     yield "", state
-    for key in upstream(keys, state.program.definitions):
+    for key in dependency_graph(keys, state.program.definitions):
         definition = state.program.definitions[key]
         if definition.input and not definition.input.count:
             for choice in definition.input.choices:

@@ -12,9 +12,9 @@ from statwright.errors import InputError
 from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.rules.load.items import read_item
-from statwright.rules.load.layers import quoted
-from statwright.rules.load.mistakes import Report
-from statwright.rules.load.spec import Place, Shelved, Source
+from statwright.rules.load.layers import toml_string
+from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.spec import Place, RawItem, SourceText
 from statwright.rules.load.toml import Table, parse_toml
 from statwright.rules.ruleset import Ruleset
 
@@ -40,10 +40,14 @@ def differences(old: Ruleset, new: Ruleset) -> list[RuleChange]:
 
 
 def _differences(path: str, old: Any, new: Any, renames: Mapping[str, str]) -> Iterator[RuleChange]:
-    old, new = _unshelved(old), _unshelved(new)
+    old, new = _read_if_raw_item(old), _read_if_raw_item(new)
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        if (exactly := [_written(each, exact=True) for each in (old, new)])[0] != exactly[1]:
-            was, now = exactly if _written(old) == _written(new) else map(_written, (old, new))
+        if (exactly := [_show_setting(each, exact=True) for each in (old, new)])[0] != exactly[1]:
+            was, now = (
+                exactly
+                if _show_setting(old) == _show_setting(new)
+                else map(_show_setting, (old, new))
+            )
             yield RuleChange(path, f"{path}: {was} → {now}")
         return
     # A table with a place holds the format's own keys. Any other holds the designer's names.
@@ -69,44 +73,46 @@ def _differences(path: str, old: Any, new: Any, renames: Mapping[str, str]) -> I
         yield RuleChange(path, f"{path} is in another order.")
 
 
-def _unshelved(part: Any) -> Any:
+def _read_if_raw_item(part: Any) -> Any:
     """An item of a catalogue as its files add up, whatever they are called."""
-    if isinstance(part, dict) and isinstance(next(iter(part.values()), None), Shelved):
-        return read_item(part.values(), Report(""))
+    if isinstance(part, dict) and isinstance(next(iter(part.values()), None), RawItem):
+        return read_item(part.values(), MistakeLog(""))
     return part
 
 
-def _written(part: Any, *, exact: bool = False) -> str:
+def _show_setting(part: Any, *, exact: bool = False) -> str:
     """With `exact`, a text is in quotes, which tells "1" from 1."""
     if isinstance(part, list):
-        return ", ".join(_written(each, exact=exact) for each in part) or "none"
+        return ", ".join(_show_setting(each, exact=exact) for each in part) or "none"
     if isinstance(part, dict):
-        pairs = (f"{k} = {_written(each, exact=exact)}" for k, each in part.items() if k != "at")
+        pairs = (
+            f"{k} = {_show_setting(each, exact=exact)}" for k, each in part.items() if k != "at"
+        )
         return f"{{{', '.join(pairs)}}}"
     if isinstance(part, bool):
         return str(part).lower()
-    text = part.text if isinstance(part, Source) else part
+    text = part.text if isinstance(part, SourceText) else part
     if text in (None, ""):
         return "none"
-    return quoted(text) if exact and isinstance(text, str) else str(text)
+    return toml_string(text) if exact and isinstance(text, str) else str(text)
 
 
-def rebased(text: str, base: Game) -> str:
+def with_new_base(text: str, base: Game) -> str:
     """A one-file ruleset, with this version in place of each copy of it that the file carries."""
     for name, item in parse_toml(text, base.id).get("included", {}).items():
         carried = item["text"]
         own_id = parse_toml(carried, name).get("id") or posixpath.basename(name)
         is_base = fold(own_id).removesuffix(".toml") == base.id
-        newer = base.ruleset.text if is_base else rebased(carried, base)
-        text = text.replace(f"text = {quoted(carried)}", f"text = {quoted(newer)}")
+        newer = base.ruleset.text if is_base else with_new_base(carried, base)
+        text = text.replace(f"text = {toml_string(carried)}", f"text = {toml_string(newer)}")
     return text
 
 
-def under_id(game: Game, ruleset_id: str) -> Game:
+def with_id(game: Game, ruleset_id: str) -> Game:
     """The same rules as a game with another id."""
     if (wanted := fold(ruleset_id)) == game.id:
         return game
-    line = f"id = {quoted(wanted)}"
+    line = f"id = {toml_string(wanted)}"
     text, found = _ID_LINE.subn(lambda _: line, game.ruleset.text, count=1)
     moved = load.from_text(text if found else f"{line}\n{text}", game.ruleset.file)
     if moved.id != wanted:

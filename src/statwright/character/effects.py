@@ -19,7 +19,7 @@ from statwright.language.values import fold
 from statwright.rules.compile.effects import (
     NO_CHECK_ADDS,
     change_target,
-    ready_key,
+    find_effect_key,
     require_place_for_dice,
     takes_dice,
 )
@@ -140,7 +140,7 @@ def find_effect(state: State, name: str) -> Effect | None:
 
 
 def find_ready(rules: Rules, name: str) -> ReadyEffect | None:
-    key = ready_key(rules.spec.effects, name)
+    key = find_effect_key(rules.spec.effects, name)
     return rules.effects[key] if key else None
 
 

@@ -15,15 +15,15 @@ from statwright.language.scalar.emitter import part_key
 from statwright.language.specialize import with_params
 from statwright.language.syntax.tree import Constant, Name, Node, Number
 from statwright.language.values import storable
-from statwright.rules.compile.catalogue import Item
+from statwright.rules.compile.catalogue import CatalogueItem
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.program import (
     CHECKS,
     VALUE,
-    CheckChange,
+    CheckModifier,
     FormulaEffect,
     TrackerShape,
-    counting,
+    amount_if_best,
 )
 from statwright.rules.model.reserved import QUANTITY
 from statwright.rules.rules import Rules
@@ -76,9 +76,9 @@ class Influences:
         self.effects: list[Effect] = []
         self.entries: list[tuple[Entry, EntryList, Params]] = []
         self.lists: dict[str, list[Params]] = {key: [] for key in rules.names.lists}
-        self.granting: list[tuple[Entry, Item, Params]] = []
+        self.granting: list[tuple[Entry, CatalogueItem, Params]] = []
         self.contributions: list[Contribution] = []
-        self.check_changes: list[CheckChange] = []
+        self.check_changes: list[CheckModifier] = []
         self.purchases: list[Purchase] = []
         self.adjustments: dict[str, Number] = {}
         # One whose key an overlay has since taken is kept in the record, and plays no part.
@@ -173,7 +173,7 @@ class Influences:
                 formula = self.program.amount(key, str(published), valued=value is not None)
             if formula and (formula.random or not target):
                 off = Formula(suspended) if suspended else None
-                change = CheckChange(name, key, published, formula, kind, value, off, from_entry)
+                change = CheckModifier(name, key, published, formula, kind, value, off, from_entry)
                 self.check_changes.append(change)
                 continue
             assert target
@@ -205,7 +205,7 @@ class Influences:
                 each = self.contributions[place]
                 if on_sheet:
                     self.contributions[place] = each._replace(applied=_as_formula(each))
-                elif not counting(rank, *amounts):
+                elif not amount_if_best(rank, *amounts):
                     self.contributions[place] = each._replace(applied=0, outranked=amounts[rank])
 
 

@@ -22,7 +22,7 @@ from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import TRACKERS, Input, find_key, read_number, title
-from statwright.rules.model.procedures import Procedure, passed_as_is
+from statwright.rules.model.procedures import Procedure, forwarded_name
 
 Evaluate = Callable[[Formula, Params], Any]
 _NUMBERS = re.compile(r"[\d,\s]+")
@@ -169,6 +169,6 @@ def pass_along(arguments: Mapping[str, Formula], params: Params, evaluate: Evalu
     """Arguments for another procedure. An optional parameter that was left out stays out."""
     passed = {}
     for name, formula in arguments.items():
-        if (read := passed_as_is(formula)) is None or read in params:
+        if (read := forwarded_name(formula)) is None or read in params:
             passed[name] = evaluate(formula, params)
     return passed

@@ -23,7 +23,7 @@ from statwright.language.syntax.tree import Number, Value
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.inputs import Input
-from statwright.rules.model.program import CheckChange, FormulaEffect
+from statwright.rules.model.program import CheckModifier, FormulaEffect
 from statwright.rules.model.reserved import QUANTITY
 from statwright.rules.rules import Rules
 
@@ -51,7 +51,7 @@ class State:
         return [*self.influences.contributions, *map(Contribution.of_condition, holding)]
 
     @property
-    def check_changes(self) -> list[CheckChange]:
+    def check_changes(self) -> list[CheckModifier]:
         """What is added to its checks at present."""
         changes = (*self.influences.check_changes, *self.rules.carried_to_checks)
         return [each for each in changes if not (each.suspended and each.suspended(self.frame))]

@@ -19,7 +19,13 @@ from statwright.play import durations
 from statwright.play.scene import Scene
 from statwright.play.stage import Job, Stage, Turn
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.model.procedures import Assignment, Edit, Elapse, PutEffect, Restore
+from statwright.rules.model.procedures import (
+    Assignment,
+    EditByName,
+    ElapseRounds,
+    PutEffect,
+    RestoreValues,
+)
 from statwright.rules.model.reserved import QUANTITY
 
 
@@ -83,18 +89,21 @@ class Aging(NamedTuple):
 
 
 def carry_out(
-    turn: Turn, deed: PutEffect | Edit | Restore | Elapse, who: int, params: Params
+    turn: Turn,
+    deed: PutEffect | EditByName | RestoreValues | ElapseRounds,
+    who: int,
+    params: Params,
 ) -> None:
     turn.stage.spend(turn.stage.states[who])
     job: Job | None
     match deed:
         case PutEffect():
             job = _putting(turn, deed, who, params)
-        case Restore():
+        case RestoreValues():
             job = Restoring(deed.keys)
-        case Elapse():
+        case ElapseRounds():
             job = Aging(max(0, turn.evaluate(deed.rounds, params)))
-        case Edit():
+        case EditByName():
             name = turn.evaluate(deed.name, params)
             if type(name) is Held:
                 who, name = turn.who if name.holder is None else name.holder, name.name

@@ -39,7 +39,7 @@ def following(
     of_the_dice = {
         each: check.params[each] for each in ("roll", *check.rolls) if each in check.params
     }
-    given = by_key(typed, check.asked_by(check.follow_ups[key]) | of_the_dice, key)
+    given = by_key(typed, check.params_for_follow_up(check.follow_ups[key]) | of_the_dice, key)
     faces = {each: given.pop(each) for each in of_the_dice if each in given}
     made = _replayed(state, replay, given)
     then = typed_then(made.side, check.follow_ups[key], faces, made.symbols)

@@ -22,7 +22,7 @@ from statwright.play.events import Acted, Opposed, Said, Struck
 from statwright.play.scene import Played, Role, Scene, is_out
 from statwright.play.stage import Stage, Turn
 from statwright.rules.compile.procedures.actions import TABLE_ROLLS
-from statwright.rules.model.procedures import Action, ActionStep, Call, Hit
+from statwright.rules.model.procedures import Action, ActionCall, ActionStep, HitRule
 from statwright.rules.model.reserved import END_ROUND, SELF
 
 # One stretch of an action: what to call, with what, the target that it is about, and whether
@@ -179,7 +179,7 @@ class Performance(Turn):
         for case in cases:
             if step.assignments or step.each:
                 self.refresh(case)
-            if isinstance(step.deed, Call):
+            if isinstance(step.deed, ActionCall):
                 self._call(step.deed, self.whom(step.on, case), case)
             else:
                 deeds.carry_out(self, step.deed, self.whom(step.on, case), case)
@@ -204,7 +204,7 @@ class Performance(Turn):
             return [{**params, name: item} for item in params.get(source, ())]
         return [{**params, name: key} for key in source if key in self.state.values]
 
-    def _call(self, call: Call, who: int, params: Params) -> None:
+    def _call(self, call: ActionCall, who: int, params: Params) -> None:
         arguments = pass_along(call.arguments, params, self.evaluate)
         self.stage.hand(Calling(call.action, tuple(arguments.items())), who, self.who)
 
@@ -217,7 +217,7 @@ class Performance(Turn):
         with self.stage.running(action):
             Performance(self.stage, who, action, by=who).run(cost.params)
 
-    def _strike(self, target: int, rule: Hit, params: Params) -> None:
+    def _strike(self, target: int, rule: HitRule, params: Params) -> None:
         hit, tool = bool(self.evaluate(rule.formula, params)), self.action.tool
         held = self.given.get(tool.key) if tool else None
         name = held.name if held else ""

@@ -5,7 +5,7 @@ from statwright.character.state import State
 from statwright.character.unhurt import unhurt
 from statwright.play.moves import on_others
 from statwright.play.scene import is_out
-from statwright.rules.model.procedures import Action, Elapse
+from statwright.rules.model.procedures import Action, ElapseRounds
 from statwright.rules.model.reserved import ATTACK, END_ROUND
 
 
@@ -27,4 +27,4 @@ def _can_attack(state: State) -> bool:
 
 def passes_time(action: Action) -> bool:
     """Such an action wears effects out, where any other ends one only if the rules say so."""
-    return action.key == END_ROUND or any(type(step.deed) is Elapse for step in action.steps)
+    return action.key == END_ROUND or any(type(step.deed) is ElapseRounds for step in action.steps)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from statwright import limits
 from statwright.language.values import fold
 from statwright.rules.load.layers import Layer
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_patch
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import Place
 from statwright.rules.rules import Rules
 
 
-class Assembled(NamedTuple):
+class AssembledRules(NamedTuple):
     rules: Rules
     # What was compiled: every file and option merged.
     table: Table
@@ -21,13 +21,13 @@ class Assembled(NamedTuple):
     removed: set[str]
 
 
-def assemble(layers: Sequence[Layer], options: Sequence[str], report: Report) -> Assembled:
-    table, removed = _merged([each.table for each in layers], options, report)
-    return Assembled(Rules(table, removed, report, layers[1].id), table, removed)
+def assemble(layers: Sequence[Layer], options: Sequence[str], report: MistakeLog) -> AssembledRules:
+    table, removed = _merge_layers([each.table for each in layers], options, report)
+    return AssembledRules(Rules(table, removed, report, layers[1].id), table, removed)
 
 
-def _merged(
-    tables: Sequence[Table], options: Sequence[str], report: Report
+def _merge_layers(
+    tables: Sequence[Table], options: Sequence[str], report: MistakeLog
 ) -> tuple[Table, set[str]]:
     table: Table = {}
     for patch in tables:

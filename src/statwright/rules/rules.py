@@ -10,20 +10,20 @@ from statwright.errors import UnknownNameError
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
 from statwright.rules.compile.catalogue import Catalogue
-from statwright.rules.compile.context import Context
+from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.conversion import make_conversion
-from statwright.rules.compile.effects import carried_changes
+from statwright.rules.compile.effects import condition_changes
 from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
 from statwright.rules.compile.methods import make_limits, make_method
 from statwright.rules.compile.procedures.actions import make_actions
-from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.mistakes import MistakeLog, under
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FightSpec, Place, RulingSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import look_up
 from statwright.rules.model.program import FormulaEffect, Program, TrackerShape
-from statwright.rules.model.variations import WithEffects, WithTrackers
+from statwright.rules.model.variations import ProgramWithEffects, ProgramWithTrackers
 
 _MOST_VARIATIONS = 256
 _PROCEDURES = ("actions", "checks", "calculators", "methods", "lists")
@@ -39,7 +39,7 @@ class Ruling(msgspec.Struct):
 
 
 class Rules:
-    def __init__(self, table: Table, removed: set[str], report: Report, family: str) -> None:
+    def __init__(self, table: Table, removed: set[str], report: MistakeLog, family: str) -> None:
         # A game that comes from a snapshot has no need of these.
         from statwright.rules.compile.procedures.checks import make_calculator, make_check
         from statwright.rules.compile.procedures.fight import make_effect, make_fight
@@ -47,37 +47,39 @@ class Rules:
         # The id of the game that these rules are, or are a variant of.
         self.family = family
         spent = report.spent
-        shop = Context(table, removed, report)
-        self.spec, self.names, self.definitions = shop.spec, shop.names, shop.definitions
+        context = CompileContext(table, removed, report)
+        self.spec, self.names, self.definitions = context.spec, context.names, context.definitions
         spec = self.spec
-        self.program = self._plain = Program(self.definitions, shop.types, self.names)
-        self.checks = shop.checks = {key: make_check(key, shop) for key in spec.checks}
-        self.calculators = shop.calculators = {
-            k: make_calculator(k, shop) for k in spec.calculators
+        self.program = self._plain = Program(self.definitions, context.types, self.names)
+        self.checks = context.checks = {key: make_check(key, context) for key in spec.checks}
+        self.calculators = context.calculators = {
+            k: make_calculator(k, context) for k in spec.calculators
         }
-        self.actions = make_actions(shop)
+        self.actions = make_actions(context)
         catalogues: dict[str, Catalogue] = {}
-        catalogues |= {key: Catalogue(key, catalogues, shop) for key in spec.lists}
-        self.lists = {key: make_list(key, catalogues[key], shop) for key in spec.lists}
+        catalogues |= {key: Catalogue(key, catalogues, context) for key in spec.lists}
+        self.lists = {key: make_list(key, catalogues[key], context) for key in spec.lists}
         # A game's own methods come before the one that every game has.
         self.methods = {
-            key: make_method(key, spec.methods[key], shop)
+            key: make_method(key, spec.methods[key], context)
             for key in sorted(spec.methods, key=lambda key: key == "entered")
         }
         self.method = fold(spec.method) or next(iter(self.methods), "")
         with report.at(Place(spec.at.file, "method")):
             look_up("method", self.method, self.methods)
-        self.limits = [limit for each in spec.limits.values() for limit in make_limits(each, shop)]
-        self.layout = make_layout(shop)
-        self.subtitle = shop.text(spec.subtitle) if spec.subtitle else None
-        self.rulings = [self._ruling(key, each, shop) for key, each in spec.rulings.items()]
-        self.conversion = make_conversion(spec.conversion, shop) if spec.conversion else None
-        self.effects = {key: make_effect(key, each, shop) for key, each in spec.effects.items()}
-        self.fight = make_fight(spec.fight or FightSpec(), self.layout, shop)
-        self.carried, self.carried_to_checks = carried_changes(self._plain, shop)
-        self._carry(shop)
+        self.limits = [
+            limit for each in spec.limits.values() for limit in make_limits(each, context)
+        ]
+        self.layout = make_layout(context)
+        self.subtitle = context.text(spec.subtitle) if spec.subtitle else None
+        self.rulings = [self._make_ruling(key, each, context) for key, each in spec.rulings.items()]
+        self.conversion = make_conversion(spec.conversion, context) if spec.conversion else None
+        self.effects = {key: make_effect(key, each, context) for key, each in spec.effects.items()}
+        self.fight = make_fight(spec.fight or FightSpec(), self.layout, context)
+        self.carried, self.carried_to_checks = condition_changes(self._plain, context)
+        self._compile_condition_changes(context)
         # A measure of the work in one pass over the formulas.
-        self.terms = shop.resolver.terms + len(self.definitions)
+        self.terms = context.resolver.terms + len(self.definitions)
         self.cost_to_load = report.spent - spent
         self._variations: dict[Any, Program] = {}
 
@@ -109,7 +111,7 @@ class Rules:
         return frozenset(key for key, each in self.inputs.items() if each.type.kind == "number")
 
     @cached_property
-    def with_usual_range(self) -> list[Input]:
+    def inputs_with_usual_range(self) -> list[Input]:
         return [each for each in self.inputs.values() if each.usual and each.type.numeric]
 
     @cached_property
@@ -167,33 +169,33 @@ class Rules:
             if any((each.key, each.type) in ranked for each in self.carried):
                 # Only the best of a type counts, so rivals must be worked out together.
                 program, effects = self._plain, [*self.carried, *effects]
-            program = WithTrackers(program, trackers) if trackers else program
-            program = WithEffects(program, effects) if effects else program
+            program = ProgramWithTrackers(program, trackers) if trackers else program
+            program = ProgramWithEffects(program, effects) if effects else program
             if len(self._variations) >= _MOST_VARIATIONS:
                 self._variations.clear()
             self._variations[key] = program
         return program
 
-    def _ruling(self, key: str, spec: RulingSpec, shop: Context) -> Ruling:
+    def _make_ruling(self, key: str, spec: RulingSpec, context: CompileContext) -> Ruling:
         affects: list[str] = []
         for name in map(fold, spec.affects):
             section, _, member = name.partition(".")
-            with shop.report.at(under(spec.at, "affects")):
-                if name in shop.removed or member in shop.removed:
+            with context.report.at(under(spec.at, "affects")):
+                if name in context.removed or member in context.removed:
                     continue
                 if section not in _PROCEDURES or name in self.definitions:
-                    affects += shop.members([name])
+                    affects += context.members([name])
                 elif member in getattr(self, section):
                     affects.append(name)
                 else:
                     raise UnknownNameError.among(section[:-1], member, getattr(self, section))
         return Ruling(key, spec.text, spec.reason, frozenset(affects), spec.on_sheet)
 
-    def _carry(self, shop: Context) -> None:
-        if not shop.report.clean:
+    def _compile_condition_changes(self, context: CompileContext) -> None:
+        if not context.report.clean:
             self.carried = []
         elif self.carried:
-            with shop.report.at(self.definitions[self.carried[0].condition].at):
+            with context.report.at(self.definitions[self.carried[0].condition].at):
                 # Everyone has these, so they are compiled into the sheet itself.
-                carrying = WithEffects(self._plain, self.carried)
+                carrying = ProgramWithEffects(self._plain, self.carried)
                 self.program = Program(carrying.definitions, carrying.types, self.names)

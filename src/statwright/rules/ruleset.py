@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
-from statwright.rules.load.layers import Finder, Layer, Stack, bundled_text, upgrade_layer
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.layers import Finder, Layer, LayerStack, bundled_text, upgrade_layer
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import FORMAT, Place
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.rules import Rules
 
 if TYPE_CHECKING:
-    from statwright.rules.assembly import Assembled
+    from statwright.rules.assembly import AssembledRules
 
 _MOST_COMBINATIONS = 256
 
@@ -26,12 +26,12 @@ class Ruleset:
         text: str,
         file: str,
         find: Finder,
-        report: Report,
+        report: MistakeLog,
         parsed: dict[str, Any] | None = None,
     ) -> None:
         self.file = file
-        self._stack = Stack(text, file, find, report, {} if parsed is None else parsed)
-        layers = self._layers = _at_this_format(self._stack.layers)
+        self._stack = LayerStack(text, file, find, report, {} if parsed is None else parsed)
+        layers = self._layers = _upgrade_layers(self._stack.layers)
         self.id = layers[-1].id
         # The ids of the rulesets that it is built from, its own last.
         self.lineage = tuple(layer.id for layer in layers[1:])
@@ -40,9 +40,9 @@ class Ruleset:
         self.base, self.table, self._removed = _assemble(layers, (), report)
         self.options = self.base.spec.options
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
-        self._upgrading: dict[tuple[str, ...], Rules | None] = {}
+        self._upgrade_cache: dict[tuple[str, ...], Rules | None] = {}
 
-    def check_renames(self, variants: Iterable[Rules], report: Report) -> None:
+    def check_renames(self, variants: Iterable[Rules], report: MistakeLog) -> None:
         """A misspelt new name would leave every saved character without its data.
 
         `variants` are the rules that may hold a new name. No more are drawn than it takes.
@@ -61,7 +61,7 @@ class Ruleset:
                 if fold(new) not in known:
                     raise UnknownNameError.among("key", new, sorted(known))
 
-    def vet_options(self) -> None:
+    def validate_options(self) -> None:
         """Raise the mistakes in any options whose vetting was put off. Here there are none."""
 
     @cached_property
@@ -105,16 +105,16 @@ class Ruleset:
     def rules(self, options: tuple[str, ...] = ()) -> Rules:
         """The rules under these options. One that the ruleset no longer has is passed over."""
         if (rules := self._combinations.get(options)) is None:
-            rules = self._first_use(options)
+            rules = self._compile_options(options)
             if len(self._combinations) < _MOST_COMBINATIONS:
                 self._combinations[options] = rules
         return rules
 
     def upgrade_rules(self, options: tuple[str, ...]) -> Rules | None:
         """The rules with each bundled game's `upgrade.toml` laid over it, if any has one."""
-        if options not in self._upgrading:
-            self._upgrading[options] = self._with_upgrades(options)
-        return self._upgrading[options]
+        if options not in self._upgrade_cache:
+            self._upgrade_cache[options] = self._with_upgrades(options)
+        return self._upgrade_cache[options]
 
     def _with_upgrades(self, options: tuple[str, ...]) -> Rules | None:
         layers = []
@@ -124,29 +124,31 @@ class Ruleset:
                 layers.append(upgrade)
         if len(layers) == len(self._stack.layers):
             return None
-        rules = _assemble(_at_this_format(layers), options, report := Report(self.file)).rules
+        rules = _assemble(_upgrade_layers(layers), options, report := MistakeLog(self.file)).rules
         # An overlay may have done away with the very rules that the upgrade is for.
         return rules if report.clean else None
 
-    def _first_use(self, options: tuple[str, ...]) -> Rules:
-        report = Report(f"{self.file} with {', '.join(options)}")
+    def _compile_options(self, options: tuple[str, ...]) -> Rules:
+        report = MistakeLog(f"{self.file} with {', '.join(options)}")
         rules = self._combine(options, report)
         report.finish()
         return rules
 
-    def _combine(self, options: tuple[str, ...], report: Report) -> Rules:
+    def _combine(self, options: tuple[str, ...], report: MistakeLog) -> Rules:
         report.spend(self._stack.size // 50)
         return _assemble(self._layers, options, report).rules
 
 
-def _assemble(layers: Sequence[Layer], options: tuple[str, ...], report: Report) -> "Assembled":
+def _assemble(
+    layers: Sequence[Layer], options: tuple[str, ...], report: MistakeLog
+) -> "AssembledRules":
     # A game that comes from a snapshot has no need of it.
     from statwright.rules.assembly import assemble
 
     return assemble(layers, options, report)
 
 
-def _at_this_format(layers: Sequence[Layer]) -> Sequence[Layer]:
+def _upgrade_layers(layers: Sequence[Layer]) -> Sequence[Layer]:
     if all(each.bundled or each.format >= FORMAT for each in layers):
         return layers
     from statwright.rules.upgrade.overlays import upgrade

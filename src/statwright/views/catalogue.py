@@ -7,7 +7,7 @@ from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.scalar.compiler import NO_FRAME
 from statwright.language.values import show_signed
-from statwright.rules.compile.catalogue import Item
+from statwright.rules.compile.catalogue import CatalogueItem
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.program import CHECKS
 from statwright.rules.rules import Rules
@@ -72,7 +72,7 @@ def offers(
     return Offers(rows, len(matches), {owner: len(keys) for owner, keys in found.items()})
 
 
-def _describe_item(rules: Rules, owner: EntryList, item: Item) -> Offer:
+def _describe_item(rules: Rules, owner: EntryList, item: CatalogueItem) -> Offer:
     fields = {**owner.defaults, **item.fields, "name": item.label}
     priced = owner.cost and owner.cost.locals_read <= fields.keys()
     return Offer(

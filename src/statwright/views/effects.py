@@ -9,10 +9,10 @@ from statwright.character.state import State
 from statwright.language.syntax.printer import show
 from statwright.language.values import show_signed
 from statwright.play.checks.changes import amount, that_count
-from statwright.rules.model.program import CHECKS, CheckChange
+from statwright.rules.model.program import CHECKS, CheckModifier
 from statwright.views.sheet_model import EffectChange, EffectLine
 
-Influence = Contribution | CheckChange
+Influence = Contribution | CheckModifier
 
 
 def own_effects(state: State) -> list[EffectLine]:

@@ -8,7 +8,7 @@ from statwright.character.parameters import placeholder
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import show_value
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.load.spec import Source
+from statwright.rules.load.spec import SourceText
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.procedures import Procedure
 from statwright.rules.rules import Rules, Ruling
@@ -153,5 +153,5 @@ def _default_text(wanted: Input) -> str:
     return "" if wanted.default is None else show_value(wanted.default)
 
 
-def _changes_text(changes: Iterable[tuple[str, Source]]) -> str:
+def _changes_text(changes: Iterable[tuple[str, SourceText]]) -> str:
     return " ".join(f"{key}={amount.text}" for key, amount in changes)

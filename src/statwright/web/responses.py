@@ -18,7 +18,7 @@ from starlette.types import Receive, Scope, Send
 from statwright.dice import percent
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
-from statwright.rules.model.inputs import span, title
+from statwright.rules.model.inputs import describe_range, title
 from statwright.threads import in_thread
 from statwright.web.forms import check_fields, fields, offers
 from statwright.web.forms.refusals import word_refusal
@@ -153,7 +153,7 @@ def _jinja_environment() -> jinja2.Environment:
         "plain": plain,
         "refusal": word_refusal,
     }
-    templates.globals |= {"address": address, "share": _percent_of, "span": span}
+    templates.globals |= {"address": address, "share": _percent_of, "span": describe_range}
     templates.globals |= {"fields": fields, "check_fields": check_fields, "offers": offers}
     for macros in _MACROS:
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module

@@ -22,7 +22,7 @@ from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
 from statwright.play.checks.attempt import Attempt
 from statwright.play.checks.prepare import attempt
-from statwright.rules.model.contents import nodes_of
+from statwright.rules.model.contents import formula_nodes
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Check
 
@@ -133,7 +133,7 @@ def _check_cases(
 
 
 def _local_names(owner: Any) -> list[str]:
-    return [node.name for node in nodes_of(owner) if isinstance(node, Local)]
+    return [node.name for node in formula_nodes(owner) if isinstance(node, Local)]
 
 
 def _difficulty_input(check: Check) -> Input | None:

@@ -19,7 +19,7 @@ from statwright.language.syntax.tree import Name, Node, Number, walk
 from statwright.language.values import show_value
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Score
-from statwright.rules.model.contents import nodes_of
+from statwright.rules.model.contents import formula_nodes
 
 Measure = Callable[[State], Number | None]
 
@@ -39,8 +39,8 @@ def study_worth(
         *rules.actions.values(),
         *rules.lists.values(),
     ]
-    named = [(each.label, set(map(_key_read, nodes_of(each)))) for each in unmeasured]
-    checked = set(map(_key_read, nodes_of(rules.checks, UNEVALUATED_FIELDS)))
+    named = [(each.label, set(map(_key_read, formula_nodes(each)))) for each in unmeasured]
+    checked = set(map(_key_read, formula_nodes(rules.checks, UNEVALUATED_FIELDS)))
     worth, idle = [], []
     for each in typical.attributes:
         reached = _dependent_keys(typical, each, tallies)

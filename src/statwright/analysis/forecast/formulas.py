@@ -8,7 +8,7 @@ from statwright.character.state import State
 from statwright.language.resolved import Apply, Ask
 from statwright.language.syntax.tree import Constant, Node, walk
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.model.contents import nodes_of
+from statwright.rules.model.contents import formula_nodes
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
 
@@ -36,7 +36,9 @@ def mentions_entry(state: State, owner: str, name: str) -> bool:
 
 
 def checks_rolled(action: Action) -> list[str]:
-    asks = (node for node in nodes_of(action) if type(node) is Ask and node.question != "chance")
+    asks = (
+        node for node in formula_nodes(action) if type(node) is Ask and node.question != "chance"
+    )
     return list(dict.fromkeys(each.check for each in asks))
 
 
@@ -44,10 +46,10 @@ def _in_play(state: State) -> Iterator[Node]:
     yield from _in_procedures(state.rules)
     for entry, owner, _ in state.entries():
         if entry.source in owner.catalogue:
-            yield from nodes_of(owner.catalogue.actions(entry.source))
+            yield from formula_nodes(owner.catalogue.actions(entry.source))
 
 
 @lru_cache(maxsize=8)
 def _in_procedures(rules: Rules) -> list[Node]:
-    nodes = nodes_of([rules.actions, rules.checks, rules.effects, rules.fight])
+    nodes = formula_nodes([rules.actions, rules.checks, rules.effects, rules.fight])
     return [node for node in nodes if type(node) in (Apply, Constant)]

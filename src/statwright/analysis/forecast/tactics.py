@@ -20,7 +20,7 @@ from statwright.analysis.forecast.rehearsal.transitions import (
 from statwright.analysis.forecast.rehearsal.watched_state import roots_of
 from statwright.character.unhurt import unhurt
 from statwright.errors import LimitError
-from statwright.rules.model.procedures import Action, Edit
+from statwright.rules.model.procedures import Action, EditByName
 from statwright.rules.model.reserved import ATTACK, SELF
 from statwright.rules.rules import Rules
 
@@ -266,7 +266,7 @@ def _may_cost(action: Action) -> bool:
     for step in action.steps:
         if any(each.role in own for each in step.assignments):
             return True
-        if step.deed and (step.on in own or type(step.deed) is Edit):
+        if step.deed and (step.on in own or type(step.deed) is EditByName):
             return True
     return False
 

@@ -5,14 +5,14 @@ This is for checking a ruleset and for storing one. What is stored already opens
 
 from statwright.authoring.lint.procedures import ProcedureLint
 from statwright.authoring.lint.sheet import lint_sheet
-from statwright.authoring.validate import VettedRuleset
+from statwright.authoring.validate import ValidatedRuleset
 from statwright.facade.game import Game
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 
 
 def lint_if_new(game: Game) -> None:
     """One that comes from a campaign, or from its export, has been played as it is."""
-    if isinstance(game.ruleset, VettedRuleset):
+    if isinstance(game.ruleset, ValidatedRuleset):
         lint(game)
 
 
@@ -21,8 +21,8 @@ def lint(game: Game) -> None:
     ruleset = game.ruleset
     if ruleset.bundled:
         return
-    ruleset.vet_options()
-    report = Report(ruleset.file)
+    ruleset.validate_options()
+    report = MistakeLog(ruleset.file)
     patches = {(): ruleset.base.spec} | {(key,): each for key, each in ruleset.options.items()}
     for options, patch in patches.items():
         rules = ruleset.rules(options)

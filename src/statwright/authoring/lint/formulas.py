@@ -28,7 +28,7 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.entry_reads import entry_key
-from statwright.rules.model.contents import found_in
+from statwright.rules.model.contents import find_instances
 from statwright.rules.model.inputs import Input
 from statwright.rules.rules import Rules
 
@@ -52,29 +52,29 @@ def lint_formula(tree: Node, rules: Rules) -> None:
                 for each, wanted in zip(
                     arguments, function_of(node).wants(len(arguments)), strict=True
                 ):
-                    if wanted == "test" and _is_written(each):
+                    if wanted == "test" and _is_literal(each):
                         check_is_a_test(each, Checker({}).type)
             case Chain(rest=rest):
                 for operator, term in rest:
-                    if operator in ("/", "//", "%") and _is_written(term) and not term.value:
+                    if operator in ("/", "//", "%") and _is_literal(term) and not term.value:
                         raise ExpressionError("This divides by zero.", term.column)
             case Apply(name=name, arguments=[Each(list=owner), other]):
                 if name == "has" and type(other) is Constant:
-                    require_offered(rules, owner, str(other.value))
+                    require_catalogue_item(rules, owner, str(other.value))
                 elif name.startswith(f"{owner}."):
-                    require_offered(rules, owner, name.removeprefix(f"{owner}."))
-            case Apply(arguments=arguments) if arguments and all(map(_is_written, arguments)):
-                node.function(*(each.value for each in found_in(arguments, Constant)))
+                    require_catalogue_item(rules, owner, name.removeprefix(f"{owner}."))
+            case Apply(arguments=arguments) if arguments and all(map(_is_literal, arguments)):
+                node.function(*(each.value for each in find_instances(arguments, Constant)))
             case Compare(left=Constant(value=str(own), column=0), right=right):
                 # The left is the key or the label of a value.
                 labels = rules.names.labels
                 known = [*(labels if own in labels else labels.values())]
                 for each in right.items if type(right) is Items else [right]:
-                    if _is_written(each) and each.value not in known:
+                    if _is_literal(each) and each.value not in known:
                         raise UnknownNameError.among("value", str(each.value), known)
 
 
-def _is_written(node: Node) -> TypeGuard[Constant]:
+def _is_literal(node: Node) -> TypeGuard[Constant]:
     return type(node) is Constant and node.column > 0
 
 
@@ -88,7 +88,7 @@ def _lint_dice(dice: Dice) -> None:
         raise ExpressionError(reason, dice.modifiers[0].column)
 
 
-def require_offered(rules: Rules, owner: str, name: str) -> None:
+def require_catalogue_item(rules: Rules, owner: str, name: str) -> None:
     """An entry of a closed list has the name of its item."""
     catalogue = rules.lists[owner].catalogue
     labels = [*map(catalogue.label, catalogue)] if rules.lists[owner].closed else [name]
@@ -96,18 +96,18 @@ def require_offered(rules: Rules, owner: str, name: str) -> None:
         raise UnknownNameError.among(f"item in {owner}", name, labels)
 
 
-def results(node: Node) -> list[Node]:
+def branch_results(node: Node) -> list[Node]:
     """What it can come to, by each branch of an `if`."""
     if type(node) is not If:
         return [node]
     ends = [*(result for _, result in node.branches), node.otherwise]
-    return [each for end in ends for each in results(end)]
+    return [each for end in ends for each in branch_results(end)]
 
 
 def lint_argument(param: Input, node: Node, found: Type | None, rules: Rules) -> None:
     """Refuse a formula whose result the parameter, field or input could not take."""
-    wanted, written = param.type.kind, [*filter(_is_written, results(node))]
-    if wanted in _TAKES and len(written) == len(results(node)):
+    wanted, written = param.type.kind, [*filter(_is_literal, branch_results(node))]
+    if wanted in _TAKES and len(written) == len(branch_results(node)):
         # Each is tried below, which tells more than its type does.
         found = None
     kinds = ("text", wanted) if param.choices else _TAKES.get(wanted, (wanted,))

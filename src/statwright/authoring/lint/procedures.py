@@ -16,9 +16,9 @@ from statwright.language.types import Type
 from statwright.rules.compile.formulas.calls import ROLES_IN_CHECKS
 from statwright.rules.compile.formulas.formula_builder import KnownTypes
 from statwright.rules.compile.lists import EntryList
-from statwright.rules.load.mistakes import AlreadyReportedError, Report
-from statwright.rules.load.spec import CheckSpec, ProcedureSpec, Source
-from statwright.rules.model.contents import found_in
+from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
+from statwright.rules.load.spec import CheckSpec, ProcedureSpec, SourceText
+from statwright.rules.model.contents import find_instances
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Action, Calculator, Check, FollowUp, Procedure
 from statwright.rules.model.reserved import OPPONENT
@@ -26,7 +26,7 @@ from statwright.rules.rules import Rules
 
 
 class ProcedureLint:
-    def __init__(self, rules: Rules, report: Report) -> None:
+    def __init__(self, rules: Rules, report: MistakeLog) -> None:
         self._rules, self._report, self._steps = rules, report, StepLint(rules, report)
 
     def game(self, items: Iterable[tuple[EntryList, str]]) -> None:
@@ -41,12 +41,12 @@ class ProcedureLint:
             self._steps.lint(action, written)
 
     def _procedure(self, made: Procedure, spec: ProcedureSpec) -> None:
-        places = {source.text: source.at for source in found_in(spec, Source)}
+        places = {source.text: source.at for source in find_instances(spec, SourceText)}
         known = KnownTypes({key: param.type for key, param in made.params.items()})
         step_lets = (each for step in getattr(made, "steps", ()) for each in step.lets)
         known |= {name: each.type for name, each in (*made.lets, *step_lets) if each.type}
         needed, may_lack = _always_worked_out(made), _may_be_left_out(made)
-        for formula in found_in(made, Formula):
+        for formula in find_instances(made, Formula):
             # A template keeps its text, and a formula of the engine's own has none in the file.
             with self._report.at(places.get(formula.text, spec.at)):
                 lint_formula(formula.node, self._rules)
@@ -128,8 +128,8 @@ def _is_optional(param: Input) -> bool:
 
 
 def _may_be_left_out(made: Procedure) -> set[str]:
-    required = found_in([each.that.node for each in made.requirements], Given)
-    asked = {each.name for each in found_in([*required], Local)}
+    required = find_instances([each.that.node for each in made.requirements], Given)
+    asked = {each.name for each in find_instances([*required], Local)}
     # An opponent stands in for a difficulty.
     asked |= {"difficulty"} if isinstance(made, Check) and made.against else set()
     # A let or a step's member hides a parameter of its name.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from statwright.authoring.lint.formulas import lint_formula, results
+from statwright.authoring.lint.formulas import branch_results, lint_formula
 from statwright.character.entry_changes import changes_of, fields_of
 from statwright.character.record import Changes, Entry
 from statwright.character.state import State
@@ -16,12 +16,12 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Constant, Dice, walk
 from statwright.rules.compile.effects import require_place_for_dice
 from statwright.rules.compile.lists import EntryList
-from statwright.rules.load.mistakes import Report, under
-from statwright.rules.load.spec import Place, Source, Spec
-from statwright.rules.model.contents import found_in
+from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.spec import Place, SourceText, Spec
+from statwright.rules.model.contents import find_instances
 from statwright.rules.model.inputs import read_dice
 from statwright.rules.model.program import FormulaEffect
-from statwright.rules.model.variations import WithEffects
+from statwright.rules.model.variations import ProgramWithEffects
 from statwright.rules.rules import Rules
 
 _MOST_VALUES_SEARCHED = 300_000
@@ -35,7 +35,7 @@ _OF_A_STYLE = {
 
 
 def lint_sheet(
-    game: Game, options: tuple[str, ...], items: Iterable[tuple[EntryList, str]], report: Report
+    game: Game, options: tuple[str, ...], items: Iterable[tuple[EntryList, str]], report: MistakeLog
 ) -> None:
     rules = game.ruleset.rules(options)
     _lint_formulas(rules, report)
@@ -46,43 +46,43 @@ def lint_sheet(
             report.add(under(spec.at, key), f"'{key}' does nothing here. {advice}")
     # Looking for a loop takes a pass over the sheet, so a huge ruleset is searched only in part.
     allowance = Allowance(_MOST_VALUES_SEARCHED)
-    for name, changes, at in _changers(rules, items):
+    for name, changes, at in _all_changes(rules, items):
         with report.at(at):
             _lint_changes(name, changes, rules, allowance)
     if state := _new_character(game, options):
         _lint_shown(state, report)
 
 
-def _lint_formulas(rules: Rules, report: Report) -> None:
+def _lint_formulas(rules: Rules, report: MistakeLog) -> None:
     for each in rules.definitions.values():
         with report.at(each.at):
             lint_formula(each.node, rules)
-            for end in results(each.node) if each.type.kind == "dice" else ():
+            for end in branch_results(each.node) if each.type.kind == "dice" else ():
                 if type(end) is Constant:
                     read_dice(str(end.value), each.label)
     spec = rules.spec
     written = (spec.lists, spec.methods, spec.limits, spec.fight and spec.fight.prompts)
-    places = {source.text: source.at for source in found_in(written, Source)}
+    places = {source.text: source.at for source in find_instances(written, SourceText)}
     made = (rules.lists, rules.methods, rules.limits, rules.fight.prompts)
-    for formula in found_in(made, Formula):
+    for formula in find_instances(made, Formula):
         with report.at(places.get(formula.text, Place())):
             lint_formula(formula.node, rules)
 
 
-def _lint_braces(rules: Rules, report: Report) -> None:
+def _lint_braces(rules: Rules, report: MistakeLog) -> None:
     for name, table in rules.names.tables.items():
         for row, cell in table.cells.items():
-            if hole := next(filter(None, map(_hole_in, found_in(cell, str))), ""):
+            if hole := next(filter(None, map(_first_placeholder, find_instances(cell, str))), ""):
                 advice = "A table holds plain text. Put the formula in the text that reads the row."
                 at = Place(key=".".join(["tables", name, *row]))
                 report.add(at, f"{hole} would be printed as it is. {advice}")
     for each in rules.definitions.values():
-        if not each.told and (hole := _hole_in(each.text)):
+        if not each.told and (hole := _first_placeholder(each.text)):
             advice = "A condition's text can read the sheet, and cannot roll."
             report.add(each.at, f"In its text, {hole} would be printed as it is. {advice}")
 
 
-def _hole_in(text: str) -> str:
+def _first_placeholder(text: str) -> str:
     """The first braces that hold a formula. Those of a die's faces do not."""
     for found in re.finditer(r"(?<![dD])\{([^{}]*)\}", text):
         with suppress(StatwrightError):
@@ -106,7 +106,7 @@ def _unread_keys(rules: Rules) -> Iterator[tuple[Spec, Collection[str], str]]:
                 yield section, [key], f'It goes with style = "{style}".'
 
 
-def _changers(
+def _all_changes(
     rules: Rules, items: Iterable[tuple[EntryList, str]]
 ) -> Iterator[tuple[str, Changes, Place]]:
     for key, effect in rules.effects.items():
@@ -131,7 +131,7 @@ def _lint_changes(name: str, changes: Changes, rules: Rules, allowance: Allowanc
                     effects.append(FormulaEffect(name, key, amount, lasting=True, value=1))
     if effects and allowance.covers(len(rules.definitions)):
         # This refuses a loop.
-        WithEffects(rules.program, effects)
+        ProgramWithEffects(rules.program, effects)
 
 
 def _new_character(game: Game, options: tuple[str, ...]) -> State | None:
@@ -141,7 +141,7 @@ def _new_character(game: Game, options: tuple[str, ...]) -> State | None:
     return None
 
 
-def _lint_shown(state: State, report: Report) -> None:
+def _lint_shown(state: State, report: MistakeLog) -> None:
     """The formulas that are worked out for everyone, though they are not values."""
     rules = state.rules
     fight = rules.spec.fight.at if rules.spec.fight else Place()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from statwright.authoring.lint.formulas import lint_argument, require_offered, results
+from statwright.authoring.lint.formulas import branch_results, lint_argument, require_catalogue_item
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Constant, Name
@@ -11,15 +11,15 @@ from statwright.language.types import ENTRY
 from statwright.language.values import fold
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.load.layers import bundled_ids
-from statwright.rules.load.mistakes import Report
-from statwright.rules.load.spec import ActionSpec, Source, StepSpec
+from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.spec import ActionSpec, SourceText, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
-from statwright.rules.model.procedures import Action, ActionStep, Call, Edit, PutEffect
+from statwright.rules.model.procedures import Action, ActionCall, ActionStep, EditByName, PutEffect
 from statwright.rules.rules import Rules
 
 
 class StepLint:
-    def __init__(self, rules: Rules, report: Report) -> None:
+    def __init__(self, rules: Rules, report: MistakeLog) -> None:
         self._rules, self._report = rules, report
 
     def actions(
@@ -53,22 +53,22 @@ class StepLint:
         match step.deed:
             case None if not (step.assignments or step.says or step.told or step.hit or step.lets):
                 raise InputError("This step does nothing. Give it a 'set', a 'do' or a 'says'.")
-            case Call(action=key, arguments=arguments):
+            case ActionCall(action=key, arguments=arguments):
                 self._arguments(arguments, self._rules.actions[key].params)
             case PutEffect(changes=changes):
                 for key, formula in changes.items():
-                    ends = results(formula.node)
+                    ends = branch_results(formula.node)
                     if any(type(each) is Constant and each.value is False for each in ends):
                         raise InputError(f"An effect can switch '{key}' on, but not off.")
-            case Edit() as edit:
+            case EditByName() as edit:
                 self._edit(edit, spec)
 
     def _arguments(self, arguments: Mapping[str, Formula], params: Mapping[str, Input]) -> None:
         for key, formula in arguments.items():
             lint_argument(params[key], formula.node, formula.type, self._rules)
 
-    def _edit(self, edit: Edit, spec: StepSpec) -> None:
-        name: Source = getattr(spec, edit.verb)
+    def _edit(self, edit: EditByName, spec: StepSpec) -> None:
+        name: SourceText = getattr(spec, edit.verb)
         is_plain = "{" not in name.text
         if edit.verb in ("change", "track") and not edit.arguments:
             raise InputError(f"'{edit.verb}' does nothing without 'with'.")
@@ -88,7 +88,7 @@ class StepLint:
 
     def _require_addable(self, owner: EntryList, name: str, given: Iterable[str]) -> None:
         if (item := owner.catalogue.find(name)) is None:
-            require_offered(self._rules, owner.key, name)
+            require_catalogue_item(self._rules, owner.key, name)
         known = {"name", *given, *(owner.catalogue[item].fields if item else ())}
         for key, field in owner.fields.items():
             if field.required and key not in known:
@@ -102,7 +102,7 @@ class StepLint:
             return
         if (key := rules.names.find(name)) in rules.lasting_conditions:
             raise InputError(f"'{name}' is not an effect. To end it, write set.{key} = false.")
-        for made in map(fold, self._named_by_steps):
+        for made in map(fold, self._effects_made_by_steps):
             # Where a name has {formulas}, only its two ends are known.
             start, brace, _ = made.partition("{")
             end = made.rpartition("}")[2]
@@ -110,11 +110,11 @@ class StepLint:
                 brace and any(each.startswith(start) and each.endswith(end) for each in spellings)
             ):
                 return
-        unknown = UnknownNameError.among("effect", name, [*known, *self._named_by_steps])
+        unknown = UnknownNameError.among("effect", name, [*known, *self._effects_made_by_steps])
         raise UnknownNameError(f"{unknown} One that players put on needs a place in [effects].")
 
     @cached_property
-    def _named_by_steps(self) -> list[str]:
+    def _effects_made_by_steps(self) -> list[str]:
         items = [(owner, key) for owner in self._rules.lists.values() for key in owner.catalogue]
         steps = (step for _, spec in self.actions(items) for step in spec.steps.values())
         return [step.effect.text for step in steps if step.effect and step.changes]

@@ -222,7 +222,7 @@ def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
         state = state.replace(
             inputs={k: v for k, v in inputs.items() if not (k in known and known[k].play)}
         )
-    typed, brought = {}, state.rules.names.by_when & state.values.keys()
+    typed, brought = {}, state.rules.names.present_by_formula & state.values.keys()
     if brought:
         # The pools that only an entry brings go with the entries.
         brought -= state.replace(entries=()).values.keys()

@@ -18,7 +18,7 @@ from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
 from statwright.rules.compile.methods import Limit, Method, Score
-from statwright.rules.model.inputs import span
+from statwright.rules.model.inputs import describe_range
 from statwright.rules.rules import Rules
 
 
@@ -199,7 +199,7 @@ def _review_budget(budget: Budget, method: Method, found: Review, *, priced: boo
 
 
 def _unusual(state: State) -> Iterator[str]:
-    for each in state.rules.with_usual_range:
+    for each in state.rules.inputs_with_usual_range:
         value = state.frame.stored.get(each.key)
         if value is not None and not each.usual[0] <= value <= each.usual[1]:
             usual = f"outside the usual {each.usual[0]} to {each.usual[1]}"
@@ -212,7 +212,10 @@ def _is_in_any_order(*scores_then_array: Any) -> bool:
 
 
 def _out_of_range(score: Score, state: State) -> str:
-    label, allowed = state.rules.definitions[score.key].label, span(*score_range(state, score))
+    label, allowed = (
+        state.rules.definitions[score.key].label,
+        describe_range(*score_range(state, score)),
+    )
     return f"{label} must be {allowed}, not {state.frame.stored[score.input]}."
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from statwright.authoring.examples import Verdict, run_examples
+from statwright.authoring.examples import ExampleResult, run_examples
 from statwright.cli.arguments import options_option, ruleset_argument
 from statwright.cli.command import FILE, command, open_service
 from statwright.cli.output import emit
@@ -61,7 +61,7 @@ def test_command(file: str) -> None:
         raise click.ClickException(f"{plural(len(failed), 'example')} failed in {file}.")
 
 
-def _failure_lines(failed: list[Verdict]) -> list[str]:
+def _failure_lines(failed: list[ExampleResult]) -> list[str]:
     lines = []
     for verdict in failed:
         lines += wrap(f"{red('Failed')}: {bold(verdict.name)}", rest="  ")

@@ -10,7 +10,7 @@ from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Chain, Label, Name, Node, walk
 from statwright.play.checks.effect_dice import change_in, scaled
 from statwright.rules.model.procedures import Check
-from statwright.rules.model.program import CHECKS, VALUE, CheckChange, counting
+from statwright.rules.model.program import CHECKS, VALUE, CheckModifier, amount_if_best
 
 
 def number_added(state: State, check: Check) -> int:
@@ -35,11 +35,11 @@ def _total(terms: list[Node]) -> Node:
     return Chain(terms[0], tuple(("+", each) for each in terms[1:])) if terms[1:] else terms[0]
 
 
-def _counted(state: State, keys: set[str]) -> list[CheckChange]:
+def _counted(state: State, keys: set[str]) -> list[CheckModifier]:
     return that_count(state, [each for each in state.check_changes if each.key in keys])
 
 
-def amount(state: State, change: CheckChange) -> Any:
+def amount(state: State, change: CheckModifier) -> Any:
     """A number, or dice with the character's values written in."""
     params = {VALUE: change.value}
     if change.amount.random:
@@ -47,17 +47,19 @@ def amount(state: State, change: CheckChange) -> Any:
     return change.amount(state.frame, params)
 
 
-def that_count(state: State, changes: list[CheckChange]) -> list[CheckChange]:
+def that_count(state: State, changes: list[CheckModifier]) -> list[CheckModifier]:
     """Of those of one type, the best bonus and the worst penalty. Dice rank by their mean."""
     counted = []
     for change in changes:
         rivals = [each for each in changes if each.type == change.type] if change.type else []
-        if len(rivals) < 2 or counting(rivals.index(change), *(_mean(state, r) for r in rivals)):
+        if len(rivals) < 2 or amount_if_best(
+            rivals.index(change), *(_mean(state, r) for r in rivals)
+        ):
             counted.append(change)
     return counted
 
 
-def _mean(state: State, change: CheckChange) -> Any:
+def _mean(state: State, change: CheckModifier) -> Any:
     found = amount(state, change)
     return dice.odds(found).mean if change.amount.random else found
 

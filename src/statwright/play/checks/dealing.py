@@ -12,7 +12,7 @@ from statwright.play.checks.attempt import Then
 from statwright.play.checks.faces import typed_faces
 from statwright.play.checks.hand import Hand, known
 from statwright.play.checks.judge import Side
-from statwright.rules.model.inputs import span, title
+from statwright.rules.model.inputs import describe_range, title
 from statwright.rules.model.procedures import Check, FollowUp
 from statwright.rules.model.symbols import SymbolDice
 
@@ -95,4 +95,4 @@ def _body(formula: Formula, side: Side) -> Node:
 def _check_possible(rolled: int, tree: Node) -> None:
     low, high = dice.bounds(tree)
     if (low is not None and rolled < low) or (high is not None and rolled > high):
-        raise InputError(f"{show(tree)} cannot roll {rolled}: it is {span(low, high)}.")
+        raise InputError(f"{show(tree)} cannot roll {rolled}: it is {describe_range(low, high)}.")

@@ -11,16 +11,16 @@ from statwright.errors import InputError, UnknownNameError, find_likely_typo
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
-from statwright.rules.compile.context import Context
+from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.compile.procedures.actions import make_own_action
 from statwright.rules.compile.procedures.scope import entry_scope
 from statwright.rules.load.items import read_item
-from statwright.rules.load.mistakes import Report, under
-from statwright.rules.load.overlay import inherit
+from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.overlay import apply_inheritance
 from statwright.rules.load.reader import fields_of
-from statwright.rules.load.spec import GrantSpec, ItemSpec, Shelved
+from statwright.rules.load.spec import GrantSpec, ItemSpec, RawItem
 from statwright.rules.model.inputs import Input, find_key, title
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Action, Requirement
@@ -35,7 +35,7 @@ class Grant(NamedTuple):
     when: Formula | None
 
 
-class Item(Struct, kw_only=True):
+class CatalogueItem(Struct, kw_only=True):
     key: str
     label: str
     about: str
@@ -47,32 +47,34 @@ class Item(Struct, kw_only=True):
     grants: list[Grant] = []
 
 
-def _run_together(name: str) -> str:
+def _without_spaces(name: str) -> str:
     return "".join(entry_key(name).replace("-", " ").split())
 
 
 class Catalogue:
-    def __init__(self, owner: str, catalogues: Mapping[str, "Catalogue"], shop: Context) -> None:
-        self._owner, self._catalogues, self._shop = owner, catalogues, shop
+    def __init__(
+        self, owner: str, catalogues: Mapping[str, "Catalogue"], context: CompileContext
+    ) -> None:
+        self._owner, self._catalogues, self._context = owner, catalogues, context
         # Each item as each file wrote it, lowest file first.
-        self._shelf: Mapping[str, Mapping[str, Shelved]] = shop.spec.lists[owner].catalogue
-        self._items: dict[str, Item] = {}
+        self._raw_items: Mapping[str, Mapping[str, RawItem]] = context.spec.lists[owner].catalogue
+        self._items: dict[str, CatalogueItem] = {}
         self._actions: dict[str, dict[str, Action]] = {}
-        self._untyped: dict[str, list[str]] = {}
+        self._missing_by_item: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
-        return len(self._shelf)
+        return len(self._raw_items)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._shelf)
+        return iter(self._raw_items)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._shelf
+        return key in self._raw_items
 
-    def __getitem__(self, key: str) -> Item:
+    def __getitem__(self, key: str) -> CatalogueItem:
         if key not in self._items:
-            report = Report(key)
-            item = self._item(key, self._spec(key, report), report)
+            report = MistakeLog(key)
+            item = self._compile_item(key, self._spec(key, report), report)
             report.finish()
             self._items[key] = item
         return self._items[key]
@@ -80,108 +82,115 @@ class Catalogue:
     def actions(self, key: str) -> Mapping[str, Action]:
         """What the item lets its holder do, which a sheet has no need of."""
         if key not in self._actions:
-            report = Report(key)
-            actions = self._own_actions(key, self._spec(key, report), report)
+            report = MistakeLog(key)
+            actions = self._compile_actions(key, self._spec(key, report), report)
             report.finish()
             self._actions[key] = actions
         return self._actions[key]
 
     def spec(self, key: str) -> ItemSpec:
         """The item as it was written, with the shared parts that its actions use."""
-        return self._spec(key, Report(key))
+        return self._spec(key, MistakeLog(key))
 
-    def vet(self, key: str, report: Report) -> None:
+    def validate(self, key: str, report: MistakeLog) -> None:
         spec = self._spec(key, report)
-        self._item(key, spec, report)
-        self._own_actions(key, spec, report)
+        self._compile_item(key, spec, report)
+        self._compile_actions(key, spec, report)
 
     def find(self, name: str) -> str | None:
         """The key of the item that a typed name means, however its words are joined."""
-        return find_key(name, self._shelf) or self._by_label.get(_run_together(name))
+        return find_key(name, self._raw_items) or self._by_label.get(_without_spaces(name))
 
     def nearest(self, name: str) -> str | None:
         """The key of an item whose name has all of these words, or is spelt almost alike."""
-        words, labels = set(entry_key(name).split()), {self.label(key): key for key in self._shelf}
+        words, labels = (
+            set(entry_key(name).split()),
+            {self.label(key): key for key in self._raw_items},
+        )
         having = (label for label in labels if words <= set(entry_key(label).split()))
         return labels.get(min(having, key=len, default=None) or find_likely_typo(name, labels))
 
     def label(self, key: str) -> str:
-        return self._written(key, "label") or title(key)
+        return self._raw_text(key, "label") or title(key)
 
     def search(self, text: str) -> list[str]:
         """The keys of those with every word somewhere in them. A match in the name comes first."""
         words = entry_key(text).split()
         found = [
             (not all(word in name for word in words), name, key)
-            for key, (name, rest) in self._words.items()
+            for key, (name, rest) in self._search_index.items()
             if all(word in name or word in rest for word in words)
         ]
         return [key for *_, key in sorted(found)]
 
-    def _written(self, key: str, part: str) -> str:
-        versions = (each.raw for each in reversed(list(self._shelf[key].values())))
+    def _raw_text(self, key: str, part: str) -> str:
+        versions = (each.raw for each in reversed(list(self._raw_items[key].values())))
         texts = (raw.get(part) for raw in versions if isinstance(raw, dict))
         return next((text for text in texts if isinstance(text, str)), "")
 
     @cached_property
     def _by_label(self) -> dict[str, str]:
-        return {_run_together(self.label(key)): key for key in self._shelf}
+        return {_without_spaces(self.label(key)): key for key in self._raw_items}
 
     @cached_property
-    def _words(self) -> dict[str, tuple[str, str]]:
-        def texts(versions: Mapping[str, Shelved]) -> str:
+    def _search_index(self) -> dict[str, tuple[str, str]]:
+        def texts(versions: Mapping[str, RawItem]) -> str:
             tables = (each.raw for each in versions.values() if isinstance(each.raw, dict))
             return " ".join(part for raw in tables for part in raw.values() if type(part) is str)
 
-        return {k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self._shelf.items()}
+        return {
+            k: (entry_key(self.label(k)), entry_key(texts(v))) for k, v in self._raw_items.items()
+        }
 
-    def _item(self, key: str, spec: ItemSpec, report: Report) -> Item:
-        shop = self._shop.reporting_to(report)
-        item = Item(key=key, label=spec.label or title(key), about=spec.about)
-        fields, seen = shop.names.lists[self._owner].fields, entry_scope(self._owner, shop)
+    def _compile_item(self, key: str, spec: ItemSpec, report: MistakeLog) -> CatalogueItem:
+        context = self._context.reporting_to(report)
+        item = CatalogueItem(key=key, label=spec.label or title(key), about=spec.about)
+        fields, env = context.names.lists[self._owner].fields, entry_scope(self._owner, context)
         for name, typed in spec.fields.items():
             with report.at(under(spec.at, name)):
                 if name not in fields or name == "name":
                     known = [*fields_of(ItemSpec), *fields]
                     raise UnknownNameError.among(f"field of {self._owner}", name, known)
                 item.fields[name] = fields[name].read(typed)
-        item.requirements = [seen.requirement(each) for each in spec.require]
-        item.changes = read_changes(spec.changes, seen)
+        item.requirements = [env.requirement(each) for each in spec.require]
+        item.changes = read_changes(spec.changes, env)
         item.effect_type = fold(spec.effect_type)
         for grant in spec.grants:
             with report.at(grant.at):
                 item.grants.append(
-                    Grant(*self._granted(grant), seen.optional(grant.when, types.FLAG))
+                    Grant(*self._resolve_grant(grant), env.optional(grant.when, types.FLAG))
                 )
         return item
 
-    def _own_actions(self, key: str, spec: ItemSpec, report: Report) -> dict[str, Action]:
-        shop, label = self._shop.reporting_to(report), spec.label or title(key)
+    def _compile_actions(self, key: str, spec: ItemSpec, report: MistakeLog) -> dict[str, Action]:
+        context, label = self._context.reporting_to(report), spec.label or title(key)
         given = {THIS: Input(key=THIS, label=label, type=types.ENTRY, lists={self._owner: None})}
-        return {k: make_own_action(k, each, given, shop) for k, each in spec.actions.items()}
+        return {k: make_own_action(k, each, given, context) for k, each in spec.actions.items()}
 
-    def _spec(self, key: str, report: Report) -> ItemSpec:
-        table = read_item(self._shelf[key].values(), report)
+    def _spec(self, key: str, report: MistakeLog) -> ItemSpec:
+        table = read_item(self._raw_items[key].values(), report)
         if written := table.get("actions"):
-            whole = inherit({"shared": self._shop.shared, "actions": written}, report)
+            whole = apply_inheritance({"shared": self._context.shared, "actions": written}, report)
             table["actions"] = whole["actions"]
         return msgspec.convert(table, ItemSpec)
 
-    def _granted(self, spec: GrantSpec) -> tuple[str, str]:
+    def _resolve_grant(self, spec: GrantSpec) -> tuple[str, str]:
         owner, dot, name = fold(spec.entry).partition(".")
         if not dot:
             raise InputError(f'Name the list too, as in "{self._owner}.{owner}".')
         catalogue = look_up("list", owner, self._catalogues)
         if (key := catalogue.find(name)) is None:
             raise UnknownNameError.among(f"item in {owner}", name, catalogue)
-        if missing := catalogue._left_to_type(key):
+        if missing := catalogue._missing_fields(key):
             raise InputError(f"Nobody types a granted entry, so '{key}' needs its '{missing[0]}'.")
         return owner, key
 
-    def _left_to_type(self, key: str) -> list[str]:
+    def _missing_fields(self, key: str) -> list[str]:
         """The fields that the list needs and the item leaves out."""
-        if key not in self._untyped:
-            wanted = self._shop.names.lists[self._owner].fields.items()
+        if key not in self._missing_by_item:
+            wanted = self._context.names.lists[self._owner].fields.items()
             given = self.spec(key).fields.keys() | {"name"}
-            self._untyped[key] = [k for k, field in wanted if field.required and k not in given]
-        return self._untyped[key]
+            self._missing_by_item[key] = [
+                k for k, field in wanted if field.required and k not in given
+            ]
+        return self._missing_by_item[key]

@@ -7,18 +7,18 @@ import msgspec
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import declare
 from statwright.rules.compile.definitions import define
-from statwright.rules.compile.formulas.formula_builder import Workshop
-from statwright.rules.load.mistakes import Report
-from statwright.rules.load.overlay import inherit
+from statwright.rules.compile.formulas.formula_builder import FormulaBuilder
+from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.overlay import apply_inheritance
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import RulesetSpec
 from statwright.rules.model.procedures import Action, Calculator, Check
 
 
-class Context(Workshop):
-    def __init__(self, table: Table, removed: set[str], report: Report) -> None:
+class CompileContext(FormulaBuilder):
+    def __init__(self, table: Table, removed: set[str], report: MistakeLog) -> None:
         """`removed` names what overlays took away, which the layout and the like may still list."""
-        self.spec = msgspec.convert(inherit(table, report), RulesetSpec)
+        self.spec = msgspec.convert(apply_inheritance(table, report), RulesetSpec)
         self.shared, self.removed = table.get("shared", {}), removed
         self.declared, names = declare(self.spec, report)
         super().__init__(names, report)
@@ -27,5 +27,5 @@ class Context(Workshop):
         self.calculators: dict[str, Calculator] = {}
         self.actions: dict[str, Action] = {}
 
-    def members_left(self, names: Iterable[str]) -> list[str]:
+    def members_not_removed(self, names: Iterable[str]) -> list[str]:
         return self.members(each for each in names if fold(each) not in self.removed)

@@ -5,13 +5,13 @@ from msgspec import Struct
 from statwright.errors import InputError
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
-from statwright.rules.compile.context import Context
+from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.load.mistakes import under
-from statwright.rules.load.spec import ConversionSpec, Source, Trait
+from statwright.rules.load.spec import ConversionSpec, SourceText, Trait
 
 
-class Mapped(Struct, frozen=True):
+class MappedAttribute(Struct, frozen=True):
     traits: tuple[Trait, ...]
     # The attribute's number on the game's scale.
     score: Formula
@@ -21,21 +21,21 @@ class Conversion(Struct, frozen=True):
     # An ordinary human's score, and the best that a human reaches.
     average: int
     peak: int
-    attributes: dict[str, Mapped]
+    attributes: dict[str, MappedAttribute]
 
 
-def make_conversion(spec: ConversionSpec, shop: Context) -> Conversion:
+def make_conversion(spec: ConversionSpec, context: CompileContext) -> Conversion:
     if spec.peak <= spec.average:
-        shop.report.add(spec.at, "The human 'peak' must be higher than the human 'average'.")
+        context.report.add(spec.at, "The human 'peak' must be higher than the human 'average'.")
     attributes = {}
     for name, traits in spec.traits.items():
-        if name in shop.removed:
+        if name in context.removed:
             continue
-        with shop.report.at(under(spec.at, f"traits.{name}")):
-            definition = shop.definitions[shop.names.key(name)]
+        with context.report.at(under(spec.at, f"traits.{name}")):
+            definition = context.definitions[context.names.key(name)]
             if not (definition.typed or definition.input):
                 raise InputError(f"'{name}' is not a score that a player types.")
-            source = spec.score or Source("this", under(spec.at, f"traits.{name}"))
-            score = shop.formula(source, types.NUMBER, Scope(stat=definition.key))
-            attributes[definition.key] = Mapped(tuple(traits), score)
+            source = spec.score or SourceText("this", under(spec.at, f"traits.{name}"))
+            score = context.formula(source, types.NUMBER, Scope(stat=definition.key))
+            attributes[definition.key] = MappedAttribute(tuple(traits), score)
     return Conversion(spec.average, spec.peak, attributes)

@@ -13,7 +13,7 @@ from statwright.language.values import fold
 from statwright.rules.compile.formulas.calls import RESERVED
 from statwright.rules.compile.formulas.entry_reads import BLANKS
 from statwright.rules.compile.tables import make_table
-from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.mistakes import MistakeLog, under
 from statwright.rules.load.spec import (
     ConditionSpec,
     DieSpec,
@@ -47,7 +47,7 @@ class Declaration(Struct, frozen=True):
     part_label: str = ""
 
 
-def declare(spec: RulesetSpec, report: Report) -> tuple[dict[str, Declaration], Names]:
+def declare(spec: RulesetSpec, report: MistakeLog) -> tuple[dict[str, Declaration], Names]:
     declared: dict[str, Declaration] = {}
     names = Names()
     for name, check in spec.checks.items():
@@ -127,13 +127,13 @@ def _register(each: Declaration, names: Names) -> None:
         names.numbers[each.key] = kind
     optional = getattr(each.spec, "optional", False)
     is_stored = isinstance(each.spec, InputSpec)
-    if each.stat in names.optional and not (is_stored and each.stat in names.by_when):
+    if each.stat in names.optional and not (is_stored and each.stat in names.present_by_formula):
         optional = True
     if optional or (isinstance(each.spec, ValueSpec) and each.spec.when):
         names.optional.add(each.key)
         inputs = getattr(each.spec, "inputs", {}).values()
         if inputs and not optional and all(part.play or part.temporary for part in inputs):
-            names.by_when.add(each.key)
+            names.present_by_formula.add(each.key)
 
 
 def _add_die(name: str, spec: DieSpec, names: Names) -> None:
@@ -159,7 +159,7 @@ def _symbols_on(face: Any) -> dict[str, int]:
     return {fold(symbol): count for symbol, count in counts.items()}
 
 
-def _entry_shape(spec: ListSpec, names: Names, report: Report) -> EntryShape:
+def _entry_shape(spec: ListSpec, names: Names, report: MistakeLog) -> EntryShape:
     fields = {}
     for key, field in spec.inputs.items():
         if key in _EVERY_ENTRY:
@@ -174,7 +174,7 @@ def make_input(
     key: str,
     spec: InputSpec,
     names: Names,
-    report: Report,
+    report: MistakeLog,
     label: str = "",
     *,
     stored: bool = False,
@@ -213,11 +213,11 @@ def make_input(
         if spec.default is not None:
             made.default = made.read(spec.default)
         elif stored and not spec.optional:
-            made.default = made.read(_blank(made))
+            made.default = made.read(_implicit_default(made))
     return made
 
 
-def _blank(made: Input) -> object:
+def _implicit_default(made: Input) -> object:
     if made.choices:
         choices = tuple(made.choices)
         return choices[: made.count] if made.count else choices[0]
@@ -233,7 +233,7 @@ def _type_of(spec: InputSpec) -> Type:
     return _TYPES[spec.type or kinds.get(type(spec.default), "whole")]
 
 
-def _add_choices(made: Input, spec: InputSpec, names: Names, report: Report) -> None:
+def _add_choices(made: Input, spec: InputSpec, names: Names, report: MistakeLog) -> None:
     if spec.of:
         made.picks = True
         made.choices = {key: names.labels[key] for key in names.members(spec.of, report)}

@@ -12,17 +12,17 @@ from statwright.language.syntax.tree import Chain, Compare, Constant, Logic, Nam
 from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import Declaration, make_input
-from statwright.rules.compile.formulas.formula_builder import Workshop, check_flat
+from statwright.rules.compile.formulas.formula_builder import FormulaBuilder, check_flat
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.notation import Notation, make_notation
-from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.mistakes import MistakeLog, under
 from statwright.rules.load.spec import (
     ConditionSpec,
-    Displayed,
+    DisplayedSpec,
     InputSpec,
     KindSpec,
     Place,
-    Source,
+    SourceText,
     ValueSpec,
 )
 from statwright.rules.model.inputs import Input
@@ -103,28 +103,28 @@ class Definition(SheetValue, kw_only=True):
         return self.key if self.input else self.typed or (self.adjusts[0] if self.adjusts else "")
 
 
-def define(declared: Mapping[str, Declaration], shop: Workshop) -> dict[str, Definition]:
-    """Every definition, in the order declared. `shop.types` ends up in dependency order."""
-    definitions = {key: _start(each, shop) for key, each in declared.items()}
-    resolved = [key for key, each in declared.items() if _resolve(each, definitions, shop)]
+def define(declared: Mapping[str, Declaration], context: FormulaBuilder) -> dict[str, Definition]:
+    """Every definition, in the order declared. `context.types` ends up in dependency order."""
+    definitions = {key: _new_definition(each, context) for key, each in declared.items()}
+    resolved = [key for key, each in declared.items() if _resolve(each, definitions, context)]
 
     def report_loop(loop: list[str]) -> None:
         advice = "Work one of them out from something else, or make it an input."
-        shop.report.add(
-            definitions[loop[0]].at, f"These depend on each other: {_path(loop)}. {advice}"
+        context.report.add(
+            definitions[loop[0]].at, f"These depend on each other: {_describe_loop(loop)}. {advice}"
         )
 
     graph = {key: definitions[key].reads for key in resolved}
     for key in dependency_order(graph, report_loop):
-        _assign_type(definitions[key], declared[key], shop)
+        _assign_type(definitions[key], declared[key], context)
     stored = {key: each.input for key, each in definitions.items() if each.input}
     for key, each in declared.items():
-        if isinstance(each.spec, Displayed):
-            _add_display(definitions[key], each.spec, stored, shop)
+        if isinstance(each.spec, DisplayedSpec):
+            _add_display(definitions[key], each.spec, stored, context)
         elif "{" in each.spec.text:
             # Braces that hold no formula are only braces.
-            trial = shop.reporting_to(Report(key))
-            told = trial.text(Source(each.spec.text), Scope(stat=each.stat))
+            trial = context.reporting_to(MistakeLog(key))
+            told = trial.text(SourceText(each.spec.text), Scope(stat=each.stat))
             definitions[key].told = told if trial.report.clean else None
     return definitions
 
@@ -149,11 +149,11 @@ def with_effects(node: Node, key: str, result: Type) -> Node:
     return Chain(node, (("+", total),))
 
 
-def _path(loop: list[str]) -> str:
+def _describe_loop(loop: list[str]) -> str:
     return " → ".join(loop if len(loop) < 30 else [*loop[:14], "…", *loop[-14:]])
 
 
-def _start(each: Declaration, shop: Workshop) -> Definition:
+def _new_definition(each: Declaration, context: FormulaBuilder) -> Definition:
     key, spec = each.key, each.spec
     definition = Definition(
         key=key,
@@ -168,9 +168,13 @@ def _start(each: Declaration, shop: Workshop) -> Definition:
     )
     if isinstance(spec, InputSpec):
         definition.role = "input"
-        definition.input = make_input(key, spec, shop.names, shop.report, each.label, stored=True)
+        definition.input = make_input(
+            key, spec, context.names, context.report, each.label, stored=True
+        )
         if spec.formula:
-            shop.report.add(spec.formula.at, "An input has a 'default'. Formulas go in [values].")
+            context.report.add(
+                spec.formula.at, "An input has a 'default'. Formulas go in [values]."
+            )
     elif isinstance(spec, ConditionSpec):
         definition.role, definition.text = "condition", spec.text
         definition.reason = spec.reason or IMMUNE
@@ -182,64 +186,70 @@ def _start(each: Declaration, shop: Workshop) -> Definition:
     return definition
 
 
-def _source(spec: InputSpec | ValueSpec | ConditionSpec) -> Source | None:
+def _source(spec: InputSpec | ValueSpec | ConditionSpec) -> SourceText | None:
     if isinstance(spec, ValueSpec):
         return spec.formula or spec.text
     return spec.when if isinstance(spec, ConditionSpec) else None
 
 
-def _resolve(each: Declaration, definitions: Mapping[str, Definition], shop: Workshop) -> bool:
+def _resolve(
+    each: Declaration, definitions: Mapping[str, Definition], context: FormulaBuilder
+) -> bool:
     spec, definition = each.spec, definitions[each.key]
     source = _source(spec)
     # Outside a stat, a value that is really called `this` outranks the word's usual meaning.
     itself = "" if "this" in definitions else each.key
     scope = Scope(stat=each.stat or itself, defines_value=True)
     guards: list[Node] = []
-    if definition.input and each.key in shop.names.optional:
+    if definition.input and each.key in context.names.optional:
         guards.append(Given(definition.node))
-    elif shop.names.needs_score(each.stat) and each.stat in shop.names.stat_inputs:
-        guards.append(Given(definitions[shop.names.stat_inputs[each.stat][0]].node))
-    elif not definition.input and each.stat in shop.names.by_when and each.key != each.stat:
+    elif context.names.needs_score(each.stat) and each.stat in context.names.stat_inputs:
+        guards.append(Given(definitions[context.names.stat_inputs[each.stat][0]].node))
+    elif (
+        not definition.input
+        and each.stat in context.names.present_by_formula
+        and each.key != each.stat
+    ):
         # Its stat's own formula reads it, so it shares the stat's condition, not its presence.
         guards += filter(None, [definitions[each.stat].present])
     if isinstance(spec, ValueSpec) and spec.when:
-        with shop.report.at(spec.when.at):
-            guards.append(shop.resolver.formula(spec.when.text, scope))
+        with context.report.at(spec.when.at):
+            guards.append(context.resolver.formula(spec.when.text, scope))
     if guards:
         definition.present = guards[0] if len(guards) == 1 else Logic("and", tuple(guards))
     if isinstance(spec, ConditionSpec) and spec.unless:
-        with shop.report.at(spec.unless.at):
+        with context.report.at(spec.unless.at):
             if spec.lasting:
                 raise InputError("No effect can switch a lasting condition on. Leave this out.")
-            definition.unless = Formula(shop.resolver.formula(spec.unless.text, scope))
+            definition.unless = Formula(context.resolver.formula(spec.unless.text, scope))
             guards = [*guards, definition.unless.node]
 
-    with shop.report.at(definition.at):
+    with context.report.at(definition.at):
         if source:
             definition.source = " ".join(source.text.split())
             is_text = isinstance(spec, ValueSpec) and not spec.formula
             node = (
-                shop.resolver.template(source.text, scope)
+                context.resolver.template(source.text, scope)
                 if is_text
-                else _formula(source, scope, shop)
+                else _formula(source, scope, context)
             )
             definition.node = Logic("or", (definition.node, node)) if definition.input else node
         elif isinstance(spec, KindSpec) and spec.typed:
             definition.node = Name(f"{each.key}.{fold(spec.typed)}")
         elif not definition.input:
             if isinstance(spec, ConditionSpec):
-                shop.report.lacks(spec.at, _LACKS_WHEN)
+                context.report.add_missing(spec.at, _LACKS_WHEN)
             else:
-                shop.needed(spec, "formula", "")
+                context.needed(spec, "formula", "")
             return False
         definition.reads = keys_read(Logic("and", (*guards, definition.node)))
         return True
     return False
 
 
-def _formula(source: Source, scope: Scope, shop: Workshop) -> Node:
+def _formula(source: SourceText, scope: Scope, context: FormulaBuilder) -> Node:
     try:
-        return shop.resolver.formula(source.text, scope)
+        return context.resolver.formula(source.text, scope)
     except ExpressionError as error:
         if error.problem.suggestion or not source.text.replace(" ", "").isalpha():
             raise
@@ -247,12 +257,12 @@ def _formula(source: Source, scope: Scope, shop: Workshop) -> Node:
         raise ExpressionError(f"{error.reason} {advice}", error.column) from None
 
 
-def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> None:
-    spec, checker = each.spec, Checker(shop.types)
+def _assign_type(definition: Definition, each: Declaration, context: FormulaBuilder) -> None:
+    spec, checker = each.spec, Checker(context.types)
     if isinstance(spec, ValueSpec) and spec.when and definition.present:
-        with shop.report.at(spec.when.at):
+        with context.report.at(spec.when.at):
             checker.expect(definition.present, types.FLAG)
-    with shop.report.at(definition.at):
+    with context.report.at(definition.at):
         if isinstance(spec, ValueSpec) and spec.type:
             checker.expect(definition.node, types.DICE)
             found = types.DICE
@@ -270,33 +280,36 @@ def _assign_type(definition: Definition, each: Declaration, shop: Workshop) -> N
                     switched = Logic("and", (switched, Unary("not", unless.node)))
                 definition.node = Logic("or", (definition.node, switched))
         elif found.numeric:
-            placed = each.key in shop.resolver.placed
+            placed = each.key in context.resolver.placed
             refuses = spec.hidden or bool(spec.effect and spec.effect.text == "false")
             definition.takes_effects = placed or not refuses
             definition.adds_effects = not (placed or refuses)
             if definition.adds_effects:
                 definition.node = with_effects(definition.node, each.key, found)
                 found = Type(found.kind, max(found.bits, types.STORED_BITS) + 1)
-        definition.type, shop.types[each.key] = found, found.guarded()
+        definition.type, context.types[each.key] = found, found.guarded()
 
 
 def _add_display(
-    definition: Definition, spec: Displayed, stored: Mapping[str, Input], shop: Workshop
+    definition: Definition,
+    spec: DisplayedSpec,
+    stored: Mapping[str, Input],
+    context: FormulaBuilder,
 ) -> None:
     definition.unit, definition.hidden, definition.signed = spec.unit, spec.hidden, spec.signed
     definition.listed = spec.listed and not spec.hidden and definition.stat in ("", definition.key)
     scope = Scope(stat=definition.stat or definition.key)
     if len(spec.notation) > _MOST_NOTATIONS:
-        shop.report.add(spec.at, f"A value has at most {_MOST_NOTATIONS} notations.")
+        context.report.add(spec.at, f"A value has at most {_MOST_NOTATIONS} notations.")
     definition.notations = tuple(
-        make_notation(each, definition.stat, stored, shop) for each in spec.notation.values()
+        make_notation(each, definition.stat, stored, context) for each in spec.notation.values()
     )
-    definition.shown = shop.optional(spec.shown, None, scope)
-    definition.shown_when = shop.optional(spec.shown_when, types.FLAG, scope)
+    definition.shown = context.optional(spec.shown, None, scope)
+    definition.shown_when = context.optional(spec.shown_when, types.FLAG, scope)
     if spec.effect and definition.takes_effects:
         amount = types.WHOLE if definition.type.kind == "whole" else types.NUMBER
         rule_scope = Scope(locals=frozenset(["amount"]))
-        definition.effect_rule = shop.formula(
+        definition.effect_rule = context.formula(
             spec.effect, amount, rule_scope, {"amount": amount}, reads_sheet=False
         )
 
@@ -305,17 +318,17 @@ def _add_display(
         candidates = [prefix + fold(name), *([] if key == "typed" else [fold(name)])]
         if not (found := next((each for each in candidates if each in stored), "")):
             advice = did_you_mean(name, sorted(each.removeprefix(prefix) for each in stored))
-            shop.report.add(under(spec.at, key), f"There is no input called '{name}'.{advice}")
+            context.report.add(under(spec.at, key), f"There is no input called '{name}'.{advice}")
         return found
 
     if isinstance(spec, KindSpec):
-        definition.written = shop.optional(spec.written, None, scope)
+        definition.written = context.optional(spec.written, None, scope)
         definition.typed = spec.typed and own_input(spec.typed, "typed")
         if definition.typed and not _source(spec):
             definition.adjusts = (definition.typed, 1)
     if isinstance(spec, ValueSpec) and spec.adjusts:
         direction = -1 if spec.adjusts.startswith("-") else 1
         definition.adjusts = (own_input(spec.adjusts.lstrip("-"), "adjusts"), direction)
-        moved = shop.types.get(definition.adjusts[0], types.WHOLE)
+        moved = context.types.get(definition.adjusts[0], types.WHOLE)
         if not (definition.type.numeric and moved.numeric):
-            shop.report.add(under(spec.at, "adjusts"), "Only a number can adjust another.")
+            context.report.add(under(spec.at, "adjusts"), "Only a number can adjust another.")

@@ -9,16 +9,16 @@ from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Logic, Name, Node, Unary
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.context import Context
+from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.procedures.scope import Locals
-from statwright.rules.load.spec import ConditionSpec, EffectSpec, Source
+from statwright.rules.compile.procedures.scope import Environment
+from statwright.rules.load.spec import ConditionSpec, EffectSpec, SourceText
 from statwright.rules.model.inputs import find_key, read_number
 from statwright.rules.model.names import Names
-from statwright.rules.model.procedures import Check, following_from
+from statwright.rules.model.procedures import Check, dependent_lets
 from statwright.rules.model.program import (
     CHECKS,
-    CheckChange,
+    CheckModifier,
     FormulaEffect,
     Program,
     effect_type,
@@ -36,7 +36,7 @@ def takes_dice(key: str, checks: Mapping[str, Check]) -> bool:
 def require_place_for_dice(key: str, checks: Mapping[str, Check]) -> None:
     """An effect's dice are added to the total, which is wrong where a modifier is not."""
     check = checks[key.removeprefix(CHECKS)] if key.startswith(CHECKS) else None
-    if check and following_from("modifier", check.lets) & check.dice.locals_read:
+    if check and dependent_lets("modifier", check.lets) & check.dice.locals_read:
         raise InputError(
             f"An effect on {check.label} changes what is rolled. Give a whole number, not dice."
         )
@@ -60,20 +60,20 @@ def change_target(
     return target.key, effect_type(target)
 
 
-def read_changes(sources: Mapping[str, Source], seen: Locals) -> dict[str, int | str]:
+def read_changes(sources: Mapping[str, SourceText], env: Environment) -> dict[str, int | str]:
     """Each change as it is stored: a whole number, or a formula's text. A tag is its members."""
     changes: dict[str, int | str] = {}
-    shop = seen.shop
+    context = env.context
     for name, source in sources.items():
-        with shop.report.at(source.at):
-            for member in (not shop.names.find(name) and shop.names.tagged(name)) or [name]:
-                if (known := shop.names.find(member)) and known not in shop.types:
+        with context.report.at(source.at):
+            for member in (not context.names.find(name) and context.names.tagged(name)) or [name]:
+                if (known := context.names.find(member)) and known not in context.types:
                     continue
-                key, wanted = change_target(member, shop.definitions, shop.names)
+                key, wanted = change_target(member, context.definitions, context.names)
                 if wanted == types.FLAG and source.text != "true":
                     raise InputError("An effect can only switch a condition on. Write true.")
-                formula = seen.formula(source, wanted, rolls=True)
-                if formula.random and not takes_dice(key, shop.checks):
+                formula = env.formula(source, wanted, rolls=True)
+                if formula.random and not takes_dice(key, context.checks):
                     raise InputError(NO_CHECK_ADDS.format(key))
                 if formula.type:
                     number = 1 if wanted == types.FLAG else read_number(source.text)
@@ -81,22 +81,26 @@ def read_changes(sources: Mapping[str, Source], seen: Locals) -> dict[str, int |
     return dict(sorted(changes.items()))
 
 
-def carried_changes(
-    program: Program, shop: Context
-) -> tuple[list[FormulaEffect], list[CheckChange]]:
+def condition_changes(
+    program: Program, context: CompileContext
+) -> tuple[list[FormulaEffect], list[CheckModifier]]:
     """What conditions do to values and to checks, each suspended unless its condition holds."""
     to_values, to_checks = [], []
-    for key, each in shop.declared.items():
-        if not (isinstance(each.spec, ConditionSpec) and each.spec.changes and key in shop.types):
+    for key, each in context.declared.items():
+        if not (
+            isinstance(each.spec, ConditionSpec) and each.spec.changes and key in context.types
+        ):
             continue
         holds: Node = Name(key)
-        if key in shop.names.optional:
+        if key in context.names.optional:
             holds = Logic("and", (Given(holds), holds))
         off, kind = Unary("not", holds), fold(each.spec.type)
-        for target, amount in read_changes(each.spec.changes, Locals(shop)).items():
+        for target, amount in read_changes(each.spec.changes, Environment(context)).items():
             formula = program.amount(target, str(amount), valued=False)
             if formula.random or target.startswith(CHECKS):
-                change = CheckChange(each.label, target, amount, formula, kind, None, Formula(off))
+                change = CheckModifier(
+                    each.label, target, amount, formula, kind, None, Formula(off)
+                )
                 to_checks.append(change._replace(condition=key))
             else:
                 effect = FormulaEffect(each.label, target, str(amount), False, off, type=kind)
@@ -104,7 +108,7 @@ def carried_changes(
     return to_values, to_checks
 
 
-def ready_key(effects: Mapping[str, EffectSpec], name: str) -> str | None:
+def find_effect_key(effects: Mapping[str, EffectSpec], name: str) -> str | None:
     """The ready-made effect that a key or a label means."""
     labelled = (key for key, each in effects.items() if fold(each.label) == fold(name))
     return find_key(name, effects) or next(labelled, None)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from statwright.errors import InputError
 from statwright.language.syntax.tree import walk
 from statwright.language.values import fold
-from statwright.rules.compile.context import Context
+from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.load.spec import SectionSpec
 from statwright.rules.model.inputs import title
@@ -20,13 +20,13 @@ class Section(Struct):
     keys: list[str]
 
 
-def make_layout(shop: Context) -> list[Section]:
+def make_layout(context: CompileContext) -> list[Section]:
     """The declared sections, then whatever they leave out, so that nothing is unseen."""
-    sections, definitions = [], shop.definitions
-    for name, spec in shop.spec.layout.items():
-        with shop.report.at(spec.at):
-            keys = shop.members_left(spec.show)
-            _check_style(spec, [definitions[key] for key in keys], shop)
+    sections, definitions = [], context.definitions
+    for name, spec in context.spec.layout.items():
+        with context.report.at(spec.at):
+            keys = context.members_not_removed(spec.show)
+            _check_style(spec, [definitions[key] for key in keys], context)
             sections.append(Section(spec, spec.label or title(name), keys))
     placed = {key for section in sections for key in section.keys}
     left = [key for key, each in definitions.items() if each.listed and key not in placed]
@@ -45,16 +45,16 @@ def _is_pool(value: Definition, definitions: Mapping[str, Definition]) -> bool:
     return bool(most and most.type.numeric and value.adjusts and value.adjusts[1] < 0)
 
 
-def _check_style(spec: SectionSpec, shown: list[Definition], shop: Context) -> None:
-    shop.report.spend(len(shown) * len(spec.parts))
+def _check_style(spec: SectionSpec, shown: list[Definition], context: CompileContext) -> None:
+    context.report.spend(len(shown) * len(spec.parts))
     for part in map(fold, spec.parts):
-        if shown and not any(f"{each.key}.{part}" in shop.names.labels for each in shown):
-            shop.names.key(f"{shown[0].key}.{part}")
+        if shown and not any(f"{each.key}.{part}" in context.names.labels for each in shown):
+            context.names.key(f"{shown[0].key}.{part}")
     if spec.style == "pools":
         for each in shown:
-            if (most := f"{each.key}.max") not in shop.names.labels:
+            if (most := f"{each.key}.max") not in context.names.labels:
                 raise InputError(f'A pool needs a maximum. Add "{most}" = … under [values].')
-            if not (each.type.numeric and shop.types[most].numeric):
+            if not (each.type.numeric and context.types[most].numeric):
                 raise InputError(f"'{each.key}' and its 'max' must be numbers to show as a pool.")
     elif spec.style == "matrix" and not spec.columns:
         raise InputError("A matrix needs 'columns': a heading for each.")
@@ -63,7 +63,7 @@ def _check_style(spec: SectionSpec, shown: list[Definition], shop: Context) -> N
         if len(axes) < 2 or any(axis.min is None or axis.max is None for axis in axes):
             raise InputError("A graph shows two inputs first, each with a 'min' and a 'max'.")
     elif spec.style == "calculator":
-        calculator = look_up("calculator", spec.calculator, shop.calculators)
+        calculator = look_up("calculator", spec.calculator, context.calculators)
         over = calculator.params.get(fold(spec.over))
         if not (over and over.choices):
             raise InputError("'over' must name a parameter of the calculator that has choices.")
@@ -71,4 +71,4 @@ def _check_style(spec: SectionSpec, shown: list[Definition], shop: Context) -> N
             raise InputError("The calculator's other parameters need defaults.")
         formulas = [*calculator.gives.values(), *(formula for _, formula in calculator.lets)]
         terms = sum(1 for formula in formulas for _ in walk(formula.node))
-        shop.report.spend(len(over.choices) * (terms + len(calculator.params)))
+        context.report.spend(len(over.choices) * (terms + len(calculator.params)))

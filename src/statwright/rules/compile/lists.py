@@ -9,14 +9,14 @@ from statwright.language.resolved import Part, keys_read
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
-from statwright.rules.compile.catalogue import Catalogue, Item
-from statwright.rules.compile.context import Context
-from statwright.rules.compile.procedures.scope import Locals, entry_scope
+from statwright.rules.compile.catalogue import Catalogue, CatalogueItem
+from statwright.rules.compile.context import CompileContext
+from statwright.rules.compile.procedures.scope import Environment, entry_scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ListSpec
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import look_up
-from statwright.rules.model.procedures import passed_as_is
+from statwright.rules.model.procedures import forwarded_name
 
 
 class EntryValue(Struct):
@@ -54,14 +54,14 @@ class EntryList(Struct, kw_only=True):
     def rolls(self, fields: Params) -> bool:
         return bool(self.check) and self.needed_to_roll <= fields.keys()
 
-    def item_of(self, source: str) -> Item | None:
+    def item_of(self, source: str) -> CatalogueItem | None:
         if source not in self.catalogue:
             return None
         return self.catalogue[source]
 
 
-def make_list(key: str, catalogue: Catalogue, shop: Context) -> EntryList:
-    spec, fields = shop.spec.lists[key], shop.names.lists[key].fields
+def make_list(key: str, catalogue: Catalogue, context: CompileContext) -> EntryList:
+    spec, fields = context.spec.lists[key], context.names.lists[key].fields
     made = EntryList(
         key=key,
         label=spec.label or title(key),
@@ -74,39 +74,41 @@ def make_list(key: str, catalogue: Catalogue, shop: Context) -> EntryList:
     )
     made.defaults = {k: field.default for k, field in fields.items() if field.default is not None}
     made.formulas = {k: each.formula.text for k, each in spec.values.items() if each.formula}
-    seen = entry_scope(key, shop)
+    env = entry_scope(key, context)
     for name, value in spec.values.items():
-        source = value.text or shop.needed(value, "formula", "0")
-        formula = seen.formula(source, template=source is value.text)
+        source = value.text or context.needed(value, "formula", "0")
+        formula = env.formula(source, template=source is value.text)
         if not value.hidden:
             made.values[name] = EntryValue(value.label or title(name), formula, value.signed)
-    made.suspended = seen.optional(spec.suspended, types.FLAG)
-    made.bonus = seen.optional(spec.bonus, types.WHOLE)
+    made.suspended = env.optional(spec.suspended, types.FLAG)
+    made.bonus = env.optional(spec.bonus, types.WHOLE)
     if spec.cost or spec.paid_from or spec.partial:
-        made.cost = seen.formula(shop.needed(spec, "cost", "0"), types.WHOLE, reads_sheet=False)
-        made.paid_from = _purse(spec, seen)
+        made.cost = env.formula(context.needed(spec, "cost", "0"), types.WHOLE, reads_sheet=False)
+        made.paid_from = _payment_source(spec, env)
     if (spec.with_ or spec.bonus) and not spec.check:
-        shop.report.lacks(spec.at, "'with' and 'bonus' need a 'check' for the entries to roll.")
+        context.report.add_missing(
+            spec.at, "'with' and 'bonus' need a 'check' for the entries to roll."
+        )
     if spec.check:
-        with shop.report.at(under(spec.at, "check")):
+        with context.report.at(under(spec.at, "check")):
             made.check = fold(spec.check)
-            params = look_up("check", spec.check, shop.checks).params
-            made.arguments = seen.arguments(spec.with_, params, made.check)
+            params = look_up("check", spec.check, context.checks).params
+            made.arguments = env.arguments(spec.with_, params, made.check)
             made.needed_to_roll = frozenset(
                 field
                 for name, argument in made.arguments.items()
-                if params[name].required and (field := passed_as_is(argument))
+                if params[name].required and (field := forwarded_name(argument))
             )
     return made
 
 
-def _purse(spec: ListSpec, seen: Locals) -> Name | Part | None:
-    source = seen.shop.needed(spec, "paid_from", "0")
-    purse = seen.formula(source, types.NUMBER).node
+def _payment_source(spec: ListSpec, env: Environment) -> Name | Part | None:
+    source = env.context.needed(spec, "paid_from", "0")
+    purse = env.formula(source, types.NUMBER).node
     if isinstance(purse, Name | Part) and all(
-        seen.shop.definitions[key].adds_effects for key in keys_read(purse)
+        env.context.definitions[key].adds_effects for key in keys_read(purse)
     ):
         return purse
     if not isinstance(purse, Constant):
-        seen.shop.report.add(source.at, "This must name a plain number on the sheet.")
+        env.context.report.add(source.at, "This must name a plain number on the sheet.")
     return None

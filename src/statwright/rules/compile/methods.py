@@ -9,12 +9,12 @@ from statwright.language import types
 from statwright.language.resolved import Stored
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
-from statwright.rules.compile.context import Context
+from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formulas.resolver import Scope
-from statwright.rules.compile.procedures.scope import Locals
+from statwright.rules.compile.procedures.scope import Environment
 from statwright.rules.load.mistakes import under
-from statwright.rules.load.spec import LimitSpec, MethodSpec, Typed
+from statwright.rules.load.spec import LimitSpec, MethodSpec, PlainValue
 from statwright.rules.model.inputs import title
 from statwright.rules.model.names import look_up
 
@@ -44,7 +44,7 @@ class Method(Struct, kw_only=True):
     array: Formula | None
     # Whether the state of play, such as wounds and banked points, may be typed in.
     play: bool
-    defaults: dict[str, Typed]
+    defaults: dict[str, PlainValue]
 
 
 class Limit(Struct, frozen=True):
@@ -57,50 +57,55 @@ class Limit(Struct, frozen=True):
     lenient: bool
 
 
-def make_method(key: str, spec: MethodSpec, shop: Context) -> Method:
+def make_method(key: str, spec: MethodSpec, context: CompileContext) -> Method:
     scores = []
-    with shop.report.at(under(spec.at, "scores")):
+    with context.report.at(under(spec.at, "scores")):
         if not spec.scores and any([spec.min, spec.max, spec.roll, spec.cost, spec.array]):
-            shop.report.lacks(spec.at, "This needs 'scores': the values that the method decides.")
-        scores = [_score(shop.definitions[name], spec, shop) for name in shop.members(spec.scores)]
+            context.report.add_missing(
+                spec.at, "This needs 'scores': the values that the method decides."
+            )
+        scores = [
+            _score(context.definitions[name], spec, context)
+            for name in context.members(spec.scores)
+        ]
     if spec.exact or spec.extras:
-        shop.needed(spec, "budget", "0")
+        context.needed(spec, "budget", "0")
     if spec.budget:
-        shop.needed(spec, "cost", "0")
+        context.needed(spec, "cost", "0")
     return Method(
         key=key,
         label=spec.label or title(key),
         about=spec.about,
         scores=scores,
-        budget=shop.optional(spec.budget, types.NUMBER),
-        extras=shop.optional(spec.extras, types.NUMBER),
+        budget=context.optional(spec.budget, types.NUMBER),
+        extras=context.optional(spec.extras, types.NUMBER),
         exact=spec.exact,
         unspent=spec.unspent,
-        array=shop.optional(spec.array, types.list_of(types.WHOLE)),
+        array=context.optional(spec.array, types.list_of(types.WHOLE)),
         play=spec.play,
         defaults=spec.defaults,
     )
 
 
-def _score(definition: Definition, spec: MethodSpec, shop: Context) -> Score:
+def _score(definition: Definition, spec: MethodSpec, context: CompileContext) -> Score:
     stored = definition.typed_key
-    if not (definition.typed or definition.input) or shop.types[stored].kind != "whole":
+    if not (definition.typed or definition.input) or context.types[stored].kind != "whole":
         raise InputError(f"'{definition.key}' is not a whole number that a player types.")
     scope = Scope(stat=definition.key, substitutes={"score": Stored(stored, types.WHOLE)})
     return Score(
         key=definition.key,
         input=stored,
-        min=shop.optional(spec.min, types.WHOLE, scope),
-        max=shop.optional(spec.max, types.WHOLE, scope),
-        roll=shop.optional(spec.roll, types.WHOLE, scope, rolls=True),
-        cost=shop.optional(spec.cost, types.NUMBER, scope),
+        min=context.optional(spec.min, types.WHOLE, scope),
+        max=context.optional(spec.max, types.WHOLE, scope),
+        roll=context.optional(spec.roll, types.WHOLE, scope, rolls=True),
+        cost=context.optional(spec.cost, types.NUMBER, scope),
     )
 
 
-def make_limits(spec: LimitSpec, shop: Context) -> Iterator[Limit]:
-    with shop.report.at(spec.at):
+def make_limits(spec: LimitSpec, context: CompileContext) -> Iterator[Limit]:
+    with context.report.at(spec.at):
         for name in (methods := tuple(map(fold, spec.methods))):
-            look_up("method", name, shop.spec.methods)
-        for key in shop.members(spec.each) if spec.each else [""]:
-            rule = Locals(shop, Scope(stat=key)).requirement(spec, "This must hold")
+            look_up("method", name, context.spec.methods)
+        for key in context.members(spec.each) if spec.each else [""]:
+            rule = Environment(context, Scope(stat=key)).requirement(spec, "This must hold")
             yield Limit(key, rule.that, rule.message, methods, spec.notice, spec.lenient)

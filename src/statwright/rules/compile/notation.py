@@ -12,7 +12,7 @@ from statwright.language.resolved import Local
 from statwright.language.scalar.compiler import NO_FRAME, Formula
 from statwright.language.syntax import patterns
 from statwright.language.syntax.tree import Value, walk
-from statwright.rules.compile.formulas.formula_builder import Workshop
+from statwright.rules.compile.formulas.formula_builder import FormulaBuilder
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.load.spec import NotationSpec
 from statwright.rules.model.inputs import Input, plain_signs, read_dice
@@ -58,19 +58,19 @@ class Notation(Struct, frozen=True):
 
 
 def make_notation(
-    spec: NotationSpec, stat: str, stored: Mapping[str, Input], shop: Workshop
+    spec: NotationSpec, stat: str, stored: Mapping[str, Input], context: FormulaBuilder
 ) -> Notation:
     holes: dict[str, bool] = {}
     pieces = _HOLE.split(_compact(spec.pattern))
     too_many = len(pieces[1::3]) > _MOST_HOLES or pieces[2::3].count(":dice") > _MOST_DICE_HOLES
     if too_many or not spec.pattern:
         most = f"{_MOST_HOLES} {{holes}}, {_MOST_DICE_HOLES} of them for dice"
-        shop.report.lacks(spec.at, f"This needs a 'pattern' with up to {most}.")
+        context.report.add_missing(spec.at, f"This needs a 'pattern' with up to {most}.")
         return Notation(spec.about, re.compile("(?!)"), {}, None, {}, {})
     own = {
-        key.removeprefix(f"{stat}."): stored[key] for key in shop.names.stat_inputs.get(stat, ())
+        key.removeprefix(f"{stat}."): stored[key] for key in context.names.stat_inputs.get(stat, ())
     }
-    shop.report.spend(20 + len(own))
+    context.report.spend(20 + len(own))
     regex = re.escape(pieces[0])
     for name, is_dice, literal in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         if name in holes:
@@ -86,12 +86,16 @@ def make_notation(
     assignments = {}
     for name, source in spec.set.items():
         key = f"{stat}.{name}" if f"{stat}.{name}" in stored else name
-        with shop.report.at(source.at):
+        with context.report.at(source.at):
             if key not in stored:
                 raise InputError(f"Notation can only set an input, and '{name}' is not one.")
-            wanted = shop.types[key]
-            assignments[key] = shop.formula(source, wanted, scope, local_types, reads_sheet=False)
-    when = shop.optional(spec.when, types.FLAG, scope, local_types=local_types, reads_sheet=False)
+            wanted = context.types[key]
+            assignments[key] = context.formula(
+                source, wanted, scope, local_types, reads_sheet=False
+            )
+    when = context.optional(
+        spec.when, types.FLAG, scope, local_types=local_types, reads_sheet=False
+    )
     nodes = (node for each in [when, *assignments.values()] if each for node in walk(each.node))
     reads = {n.name: own[n.name] for n in nodes if isinstance(n, Local) and n.name not in holes}
     return Notation(spec.about or spec.pattern, re.compile(regex), holes, when, assignments, reads)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from statwright.language.values import fold
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import merge
 from statwright.rules.load.reader import Table, fields_of, read_table
-from statwright.rules.load.spec import ItemSpec, Shelved
+from statwright.rules.load.spec import ItemSpec, RawItem
 
 
-def read_item(versions: Iterable[Shelved], report: Report) -> Table:
+def read_item(versions: Iterable[RawItem], report: MistakeLog) -> Table:
     """The item as its files add up, lowest file first."""
     table: Table = {}
     for raw, at, rewrites in versions:

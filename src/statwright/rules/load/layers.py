@@ -11,7 +11,7 @@ from msgspec import Struct, json
 from statwright import limits
 from statwright.errors import InputError, LimitError, did_you_mean
 from statwright.language.values import fold
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import Table, read_table
 from statwright.rules.load.spec import FORMAT, Place, RulesetSpec
 from statwright.rules.load.toml import check_size, parse_toml, read_text
@@ -52,13 +52,13 @@ def upgrade_layer(game_id: str) -> Layer | None:
     """The patch under which a bundled game reads a character of format 2 as it used to."""
     if not (path := GAMES / game_id / "upgrade.toml").exists():
         return None
-    report = Report(name := f"{game_id}/{path.name}")
+    report = MistakeLog(name := f"{game_id}/{path.name}")
     table = read_table(parse_toml(read_text(path), name), RulesetSpec, name, report)
     report.finish()
     return Layer(game_id, table, bundled=True)
 
 
-def files_in(folder: Path) -> Finder:
+def folder_finder(folder: Path) -> Finder:
     """Finds files in the folder or below it, and nowhere else."""
 
     def find(name: str) -> str | None:
@@ -73,11 +73,11 @@ def files_in(folder: Path) -> Finder:
     return find
 
 
-class Stack:
+class LayerStack:
     """A file and all that it extends. `found` has the texts that came from outside it."""
 
     def __init__(
-        self, text: str, name: str, find: Finder, report: Report, parsed: dict[str, Table]
+        self, text: str, name: str, find: Finder, report: MistakeLog, parsed: dict[str, Table]
     ) -> None:
         """`parsed` has the TOML of each unbundled file by name, and gains any that it lacks."""
         self._parsed = parsed
@@ -97,9 +97,9 @@ class Stack:
     def as_one_file(self) -> str:
         """The top file with everything that it needs inside it, comments and all."""
         top = self.layers[-1]
-        parts = [self._text] if "id" in top.table else [f"id = {quoted(top.id)}\n", self._text]
+        parts = [self._text] if "id" in top.table else [f"id = {toml_string(top.id)}\n", self._text]
         for name, text in self.found.items():
-            parts.append(f"\n[included.{quoted(name)}]\ntext = {quoted(text)}\n")
+            parts.append(f"\n[included.{toml_string(name)}]\ntext = {toml_string(text)}\n")
         return "".join(parts)
 
     def _add(
@@ -120,7 +120,7 @@ class Stack:
         self._check_format(table, name)
         carried = dict(carried)
         for key, item in table.pop("included", {}).items():
-            carried[fold(_beside(name, key))] = item.get("text", "")
+            carried[fold(_relative_name(name, key))] = item.get("text", "")
         if len(table.get("extends", ())) > limits.OVERLAY_DEPTH:
             raise self._too_many(name)
         for parent in table.get("extends", ()):
@@ -143,7 +143,7 @@ class Stack:
     ) -> None:
         if len(trail) > limits.OVERLAY_DEPTH:
             raise self._too_many(child)
-        name = _beside(child, parent)
+        name = _relative_name(child, parent)
         if name in trail:
             message = f"These extend each other: {' → '.join([*trail, name])}."
             raise self._report.stop(Place(child, "extends"), message)
@@ -177,7 +177,7 @@ def _is_file(name: str) -> bool:
     return name.lower().endswith(".toml")
 
 
-def _beside(file: str, name: str) -> str:
+def _relative_name(file: str, name: str) -> str:
     """What `file` means by this name. A file's name starts from the top file's folder."""
     if not _is_file(name):
         return name
@@ -192,7 +192,7 @@ def _not_found(name: str) -> str:
     return f"There is no ruleset called '{name}'.{advice}"
 
 
-def quoted(text: str) -> str:
+def toml_string(text: str) -> str:
     if "\n" in text and "'''" not in text and not text.endswith("'"):
         return f"'''\n{text}'''"
     return json.encode(text).decode()

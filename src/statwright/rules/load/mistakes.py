@@ -16,12 +16,12 @@ class AlreadyReportedError(Exception):
     """The work depends on something whose own mistake has been recorded."""
 
 
-class Report:
+class MistakeLog:
     def __init__(self, name: str) -> None:
         self._name = name
         self._problems: dict[Problem, None] = {}
         # The keys with a mistake at or inside them.
-        self._blamed: set[str] = set()
+        self._keys_with_mistakes: set[str] = set()
         # Measured in terms of formula.
         self._work = Allowance(limits.RULESET_TERMS)
         # A suggestion searches every name, so in a large ruleset even a mistake is costly.
@@ -35,11 +35,11 @@ class Report:
     def clean(self) -> bool:
         return not self._problems
 
-    def add(self, at: Place, message: str, column: int = 0, *, mended: bool = False) -> None:
-        """`mended` says that what was meant is plain, and has been used in its place."""
-        key = "" if mended else _printable(at.key).casefold()
+    def add(self, at: Place, message: str, column: int = 0, *, corrected: bool = False) -> None:
+        """`corrected` says that what was meant is plain, and has been used in its place."""
+        key = "" if corrected else _printable(at.key).casefold()
         while key:
-            self._blamed.add(key)
+            self._keys_with_mistakes.add(key)
             key = key.rpartition(".")[0]
         file = _printable(at.file or self._name)
         self._problems[Problem(_printable(message), _printable(at.key), file, column)] = None
@@ -47,21 +47,25 @@ class Report:
             heading = f"{self._name} has these mistakes, and perhaps more:"
             raise RulesetError(heading, list(self._problems))
 
-    def lacks(self, at: Place, message: str) -> None:
+    def add_missing(self, at: Place, message: str) -> None:
         """Report that something is missing, unless it was written wrongly and so left out."""
-        if not self.blames(at):
+        if not self.has_mistake_at(at):
             self.add(at, message)
 
-    def blames(self, at: Place) -> bool:
+    def has_mistake_at(self, at: Place) -> bool:
         """Whether a mistake has been found at this key, or inside it."""
-        return at.key.casefold() in self._blamed if at.key else bool(self._blamed)
+        return (
+            at.key.casefold() in self._keys_with_mistakes
+            if at.key
+            else bool(self._keys_with_mistakes)
+        )
 
     def spend(self, terms: int) -> None:
         """Count work that is about to be done. A few lines can stand for a vast amount."""
         if not self._work.covers(terms):
             raise self._too_large()
 
-    def foresee(self, terms: int) -> None:
+    def require_budget(self, terms: int) -> None:
         """Refuse now if this much work, which will be counted as it is done, is too much."""
         if terms > self._work.left:
             raise self._too_large()

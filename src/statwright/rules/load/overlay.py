@@ -5,13 +5,13 @@ from collections.abc import Callable
 from statwright import limits
 from statwright.errors import did_you_mean
 from statwright.language.values import fold
-from statwright.rules.load.mistakes import Report, under
+from statwright.rules.load.mistakes import MistakeLog, under
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import Source
+from statwright.rules.load.spec import SourceText
 
 _PROCEDURES = ("actions", "checks", "calculators")
 # What a file can have written, unlike the marks and blanks that the reader adds.
-_WRITTEN = (dict, list, str, int, float, Source)
+_WRITTEN = (dict, list, str, int, float, SourceText)
 
 
 def merge(base: Table, patch: Table) -> Table:
@@ -23,17 +23,17 @@ def merge(base: Table, patch: Table) -> Table:
     return merged
 
 
-def apply_patch(base: Table, patch: Table, report: Report) -> Table:
+def apply_patch(base: Table, patch: Table, report: MistakeLog) -> Table:
     """Take away what the patch removes, then merge the rest."""
     for path in patch.get("remove", ()):
         try:
-            base = _without(base, fold(path), report)
+            base = _remove_path(base, fold(path), report)
         except LookupError as error:
             report.add(under(patch["at"], "remove"), f"There is no '{path}' to remove.{error}")
     return merge(base, {key: value for key, value in patch.items() if key != "remove"})
 
 
-def _without(table: Table, path: str, report: Report, walked: str = "") -> Table:
+def _remove_path(table: Table, path: str, report: MistakeLog, walked: str = "") -> Table:
     report.spend(len(table) // 40)
     if isinstance(table.get(path), _WRITTEN):
         rest = dict(table)
@@ -43,7 +43,7 @@ def _without(table: Table, path: str, report: Report, walked: str = "") -> Table
     key = path
     while key := key.rpartition(".")[0]:
         if isinstance(table.get(key), dict):
-            inner = _without(table[key], path[len(key) + 1 :], report, f"{walked}{key}.")
+            inner = _remove_path(table[key], path[len(key) + 1 :], report, f"{walked}{key}.")
             return table | {key: inner}
     written = {key: value for key, value in table.items() if isinstance(value, _WRITTEN)}
     homes = (key for key, value in written.items() if isinstance(value, dict) and path in value)
@@ -52,15 +52,15 @@ def _without(table: Table, path: str, report: Report, walked: str = "") -> Table
     raise LookupError(did_you_mean(path.partition(".")[0], written))
 
 
-def _weight(part: object) -> int:
+def _cost_in_terms(part: object) -> int:
     """The work of reading this part once more, in terms."""
     if isinstance(part, dict | list):
-        return 1 + sum(map(_weight, part.values() if isinstance(part, dict) else part))
-    text = part.text if isinstance(part, Source) else part
+        return 1 + sum(map(_cost_in_terms, part.values() if isinstance(part, dict) else part))
+    text = part.text if isinstance(part, SourceText) else part
     return 1 + len(text) // 100 if isinstance(text, str) else 0
 
 
-def inherit(table: Table, report: Report) -> Table:
+def apply_inheritance(table: Table, report: MistakeLog) -> Table:
     """Give each stat its kind's parts, and each procedure the shared parts that it uses."""
     with_kind = _inheritor(table.get("kinds", {}), "kind", "kind", report)
     with_shared = _inheritor(table.get("shared", {}), "uses", "shared part", report)
@@ -72,7 +72,7 @@ def inherit(table: Table, report: Report) -> Table:
 
 
 def _inheritor(
-    parents: Table, link: str, noun: str, report: Report
+    parents: Table, link: str, noun: str, report: MistakeLog
 ) -> Callable[[Table, tuple[str, ...]], Table]:
     completed: dict[str, tuple[Table, int]] = {}
 
@@ -91,7 +91,7 @@ def _inheritor(
             else:
                 if name not in completed:
                     parent = complete(parents[name], (*trail, name))
-                    completed[name] = parent, _weight(parent)
+                    completed[name] = parent, _cost_in_terms(parent)
                 parent, weight = completed[name]
                 report.spend(weight // 2 + len(base))
                 base = merge(base, parent)

@@ -14,8 +14,16 @@ from typing import Any, Literal, Union, get_args, get_origin
 from statwright import limits
 from statwright.errors import did_you_mean
 from statwright.language.values import fold
-from statwright.rules.load.mistakes import Report, under
-from statwright.rules.load.spec import Cell, IncludedSpec, Place, Shelf, Shelved, Source, Spec
+from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.spec import (
+    IncludedSpec,
+    Place,
+    RawItem,
+    RawItems,
+    SourceText,
+    Spec,
+    TableCell,
+)
 from statwright.rules.load.toml import Table as Table
 
 NOT_IN_NAMES = ":=,`"
@@ -27,7 +35,7 @@ _MOST_NESTING = 8
 _LARGEST = 10**limits.STORED_DIGITS
 
 
-def read_table(raw: Any, shape: type[Spec], at: str | Place, report: Report) -> Table:
+def read_table(raw: Any, shape: type[Spec], at: str | Place, report: MistakeLog) -> Table:
     """`at` is the file's name, or a place inside it."""
     table: Table = _read(raw, shape, Place(at) if isinstance(at, str) else at, report)
     return table
@@ -40,42 +48,42 @@ def fields_of(shape: type[Spec]) -> dict[str, Any]:
     for base in reversed(shape.__mro__):
         hints |= vars(base).get("__annotations__", None) or getattr(base, "__annotations__", {})
     names = zip(shape.__struct_encode_fields__, shape.__struct_fields__, strict=True)
-    return {written: _required(hints[name]) for written, name in names if name != "at"}
+    return {written: _without_none(hints[name]) for written, name in names if name != "at"}
 
 
 def takes_dotted_names(item: Any) -> bool:
     """Where an item cannot be a table, `hp.max = …` means the same as `"hp.max" = …`."""
-    return item in (Source, str, Any)
+    return item in (SourceText, str, Any)
 
 
-def _required(annotation: Any) -> Any:
+def _without_none(annotation: Any) -> Any:
     if get_origin(annotation) in (UnionType, Union):
         return next(each for each in get_args(annotation) if each is not NoneType)
     return annotation
 
 
-def _read(raw: Any, shape: Any, at: Place, report: Report) -> Any:
+def _read(raw: Any, shape: Any, at: Place, report: MistakeLog) -> Any:
     """The value in the given shape, or None if it cannot be."""
-    if fault := _unfit(raw):
+    if fault := _why_invalid(raw):
         report.add(at, fault)
         return None
-    if shape is Source:
+    if shape is SourceText:
         if isinstance(raw, str | int | float):
-            return Source(str(raw).lower() if isinstance(raw, bool) else str(raw), at)
+            return SourceText(str(raw).lower() if isinstance(raw, bool) else str(raw), at)
         if isinstance(raw, list) and raw and all(type(item) is int for item in raw):
-            return Source(f"({', '.join(map(str, raw))},)", at)
+            return SourceText(f"({', '.join(map(str, raw))},)", at)
         wanted = 'a formula in quotes, such as "level + 1"'
     elif shape in _SCALARS:
         if type(raw) is shape:
             return raw
         wanted = _SCALARS[shape] + (", without quotes" if isinstance(raw, str) else "")
-    elif shape is Any or shape is Cell:
-        if _is_plain(raw, _MOST_NESTING if shape is Cell else 0):
+    elif shape is Any or shape is TableCell:
+        if _is_plain(raw, _MOST_NESTING if shape is TableCell else 0):
             return raw
         wanted = "a number, text, true or false, or a list of those"
-    elif shape is Shelf:
+    elif shape is RawItems:
         if isinstance(raw, dict):
-            return _shelve(raw, at, report)
+            return _read_raw_items(raw, at, report)
         wanted = "a table of items, each under a heading of its own"
     elif (origin := get_origin(shape)) is None:
         return _read_spec(raw, shape, at, report)
@@ -97,7 +105,7 @@ def _read(raw: Any, shape: Any, at: Place, report: Report) -> Any:
     return None
 
 
-def _read_list(raw: Any, shape: Any, at: Place, report: Report) -> list[Any] | None:
+def _read_list(raw: Any, shape: Any, at: Place, report: MistakeLog) -> list[Any] | None:
     items = raw if isinstance(raw, list) else [raw]
     read = [
         _read(item, shape, under(at, str(number)) if isinstance(item, dict) else at, report)
@@ -106,7 +114,7 @@ def _read_list(raw: Any, shape: Any, at: Place, report: Report) -> list[Any] | N
     return None if None in read else read
 
 
-def _read_spec(raw: Any, shape: type[Spec], at: Place, report: Report) -> Table | None:
+def _read_spec(raw: Any, shape: type[Spec], at: Place, report: MistakeLog) -> Table | None:
     fields = fields_of(shape)
     table: Table = {"at": at}
     if isinstance(raw, dict):
@@ -118,7 +126,7 @@ def _read_spec(raw: Any, shape: type[Spec], at: Place, report: Report) -> Table 
         return None
     for key, value, place in written:
         if key not in fields:
-            key = _misspelt(key, isinstance(value, dict), shape, place, report)
+            key = _report_unknown_key(key, isinstance(value, dict), shape, place, report)
             if not key or key in raw:
                 continue
         if key in table:
@@ -129,8 +137,8 @@ def _read_spec(raw: Any, shape: type[Spec], at: Place, report: Report) -> Table 
             table[key] = value
         elif (read := _read(value, fields[key], place, report)) is not None:
             table[key] = read
-    for rivals in shape.rivals:
-        _keep_one(rivals, table, shape, report)
+    for exclusive_keys in shape.exclusive_keys:
+        _blank_exclusive_keys(exclusive_keys, table, shape, report)
     return table
 
 
@@ -138,7 +146,9 @@ def _is_section(shape: Any) -> bool:
     return isinstance(shape, type) and issubclass(shape, Spec) and not shape.shorthand
 
 
-def _misspelt(key: str, is_table: bool, shape: type[Spec], at: Place, report: Report) -> str:
+def _report_unknown_key(
+    key: str, is_table: bool, shape: type[Spec], at: Place, report: MistakeLog
+) -> str:
     """Report an unknown key. Reading goes on with the key meant, so one slip is one mistake."""
     from difflib import get_close_matches
 
@@ -148,21 +158,23 @@ def _misspelt(key: str, is_table: bool, shape: type[Spec], at: Place, report: Re
     if meant:
         advice = f"Did you mean '{meant[0]}'?"
     else:
-        advice = shape.misplaced or f"Choose from: {', '.join(fields_of(shape))}."
-    report.add(at, f"'{key}' is not a key that goes here. {advice}", mended=bool(meant))
+        advice = shape.unknown_key_advice or f"Choose from: {', '.join(fields_of(shape))}."
+    report.add(at, f"'{key}' is not a key that goes here. {advice}", corrected=bool(meant))
     return meant[0] if meant else ""
 
 
-def _keep_one(rivals: tuple[str, ...], table: Table, shape: type[Spec], report: Report) -> None:
+def _blank_exclusive_keys(
+    exclusive_keys: tuple[str, ...], table: Table, shape: type[Spec], report: MistakeLog
+) -> None:
     """Writing one of these keys blanks the others, in whatever the table is laid over."""
-    if written := [key for key in rivals if key in table]:
+    if written := [key for key in exclusive_keys if key in table]:
         if len(written) > 1:
             report.add(table["at"], f"Give '{written[0]}' or '{written[1]}', not both.")
         blank = shape()
-        table |= {key: getattr(blank, key) for key in rivals if key != written[0]}
+        table |= {key: getattr(blank, key) for key in exclusive_keys if key != written[0]}
 
 
-def _read_named(raw: Table, shape: Any, at: Place, report: Report) -> Table:
+def _read_named(raw: Table, shape: Any, at: Place, report: MistakeLog) -> Table:
     table: Table = {}
     for name, value in flatten(raw) if takes_dotted_names(shape) else raw.items():
         key = fold(name)
@@ -173,20 +185,20 @@ def _read_named(raw: Table, shape: Any, at: Place, report: Report) -> Table:
     return table
 
 
-def _shelve(raw: Table, at: Place, report: Report) -> Table:
+def _read_raw_items(raw: Table, at: Place, report: MistakeLog) -> Table:
     """Under the place where it was written, so that merging keeps each file's version."""
-    shelf: Table = {}
+    items: Table = {}
     origin = f"{at.file}:{at.key}"
     for name, item in raw.items():
         key = name if name.isidentifier() and name.isascii() and name.islower() else fold(name)
-        if key in shelf or not _is_name(key):
-            _report_name(name, at, report, twice=key in shelf)
+        if key in items or not _is_name(key):
+            _report_name(name, at, report, twice=key in items)
         else:
-            shelf[key] = {origin: Shelved(item, Place(at.file, f"{at.key}.{name}"))}
-    return shelf
+            items[key] = {origin: RawItem(item, Place(at.file, f"{at.key}.{name}"))}
+    return items
 
 
-def _report_name(name: str, at: Place, report: Report, *, twice: bool) -> None:
+def _report_name(name: str, at: Place, report: MistakeLog, *, twice: bool) -> None:
     if twice:
         report.add(under(at, name), "This name is used twice; letter case does not count.")
     else:
@@ -195,7 +207,7 @@ def _report_name(name: str, at: Place, report: Report, *, twice: bool) -> None:
 
 
 def _is_name(key: str) -> bool:
-    plain = set(key).isdisjoint(NOT_IN_NAMES) and not _unfit(key)
+    plain = set(key).isdisjoint(NOT_IN_NAMES) and not _why_invalid(key)
     return plain and 0 < len(key) <= limits.NAME_LENGTH
 
 
@@ -208,7 +220,7 @@ def flatten(raw: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, value
 
 
-def _unfit(raw: Any) -> str:
+def _why_invalid(raw: Any) -> str:
     """Why this text or number can go nowhere in a ruleset."""
     if type(raw) is str:
         if len(raw) > limits.RULE_TEXT_LENGTH:
@@ -223,6 +235,8 @@ def _unfit(raw: Any) -> str:
 def _is_plain(raw: Any, depth: int) -> bool:
     """Whether it is a scalar, a list of scalars, or tables of those down to this depth."""
     if isinstance(raw, dict):
-        return depth > 0 and all(not _unfit(k) and _is_plain(v, depth - 1) for k, v in raw.items())
+        return depth > 0 and all(
+            not _why_invalid(k) and _is_plain(v, depth - 1) for k, v in raw.items()
+        )
     items = raw if isinstance(raw, list) else [raw]
-    return all(isinstance(item, str | int | float) and not _unfit(item) for item in items)
+    return all(isinstance(item, str | int | float) and not _why_invalid(item) for item in items)

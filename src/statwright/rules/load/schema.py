@@ -10,12 +10,12 @@ from statwright.rules.load.reader import NOT_IN_NAMES, fields_of, takes_dotted_n
 from statwright.rules.load.spec import (
     FORMAT,
     ActionSpec,
-    Cell,
     ItemSpec,
+    RawItems,
     RulesetSpec,
-    Shelf,
-    Source,
+    SourceText,
     Spec,
+    TableCell,
 )
 from statwright.rules.load.toml import Table
 
@@ -39,15 +39,15 @@ def json_schema() -> Table:
     }
 
 
-def meaning(shape: type[Spec], key: str) -> str:
+def describe_key(shape: type[Spec], key: str) -> str:
     """What a key is for, in the words of the nearest class that explains it."""
     # A shared part also has some of an action's keys.
-    explained = (_meanings().get(_title(base), {}) for base in (*shape.__mro__, ActionSpec))
+    explained = (_key_descriptions().get(_title(base), {}) for base in (*shape.__mro__, ActionSpec))
     return next(each[key] for each in explained if key in each)
 
 
 @cache
-def _meanings() -> dict[str, dict[str, str]]:
+def _key_descriptions() -> dict[str, dict[str, str]]:
     return tomllib.loads(Path(__file__).with_name("meanings.toml").read_text(encoding="utf-8"))
 
 
@@ -62,24 +62,24 @@ class _Schema:
     def table(self, shape: type[Spec]) -> Table:
         # Draft 7 ignores whatever stands beside a reference, so each is wrapped.
         properties = {
-            key: {"description": meaning(shape, key)}
+            key: {"description": describe_key(shape, key)}
             | ({"allOf": [found]} if "$ref" in (found := self.of(field)) else found)
             for key, field in fields_of(shape).items()
         }
         return {"type": "object", "properties": properties, "additionalProperties": False}
 
     def of(self, shape: Any) -> Table:
-        if shape is Source:
+        if shape is SourceText:
             return _FORMULA
         if shape in _SCALARS:
             return {"type": _SCALARS[shape]}
         if shape is Any:
             return {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}
-        if shape is Shelf:
+        if shape is RawItems:
             item = self.of(ItemSpec)
             self.definitions["item"]["additionalProperties"] = self.of(Any)
             return _named(item)
-        if shape is Cell:
+        if shape is TableCell:
             return self._nesting("row", self.of(Any))
         if (origin := get_origin(shape)) is None:
             return self._spec(shape)

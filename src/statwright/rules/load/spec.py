@@ -8,13 +8,13 @@ from msgspec import Struct, field
 FORMAT = 3
 
 # A value as a player would type it: a number, true or false, text, or a list of those.
-Typed: TypeAlias = Any
+PlainValue: TypeAlias = Any
 
 # A row of a table: such a value, or a further table of rows.
-Cell: TypeAlias = Annotated[Any, "cell"]
+TableCell: TypeAlias = Annotated[Any, "cell"]
 
 # A catalogue's items, each as every file wrote it. They are read when they are wanted.
-Shelf: TypeAlias = Annotated[dict[str, Any], "shelf"]
+RawItems: TypeAlias = Annotated[dict[str, Any], "shelf"]
 Trait: TypeAlias = Literal[
     "strength", "stamina", "agility", "precision", "intellect", "awareness", "will", "charm"
 ]
@@ -25,14 +25,14 @@ class Place(Struct, frozen=True):
     key: str = ""
 
 
-class Source(Struct, frozen=True):
+class SourceText(Struct, frozen=True):
     """A formula, or a text with {formulas} in it."""
 
     text: str
     at: Place = Place()
 
 
-class Shelved(NamedTuple):
+class RawItem(NamedTuple):
     raw: Any
     at: Place
     # What to do to it once it has been read, where names that it may use have moved.
@@ -43,26 +43,26 @@ class Spec(Struct, kw_only=True):
     # The key that a bare value stands for, as in `level = 1` for `level = { default = 1 }`.
     shorthand: ClassVar[str] = ""
     # Groups of keys of which only one can be given.
-    rivals: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    exclusive_keys: ClassVar[tuple[tuple[str, ...], ...]] = ()
     # What someone who writes an unknown key here has most likely misunderstood.
-    misplaced: ClassVar[str] = ""
+    unknown_key_advice: ClassVar[str] = ""
     at: Place = Place()
 
 
-class Described(Spec, kw_only=True):
+class DescribedSpec(Spec, kw_only=True):
     label: str = ""
     about: str = ""
 
 
-class NotationSpec(Described, kw_only=True):
+class NotationSpec(DescribedSpec, kw_only=True):
     """A way to type a value, such as `{a}({b})`, and the inputs that it sets."""
 
     pattern: str = ""
-    when: Source | None = None
-    set: dict[str, Source] = {}
+    when: SourceText | None = None
+    set: dict[str, SourceText] = {}
 
 
-class Displayed(Described, kw_only=True):
+class DisplayedSpec(DescribedSpec, kw_only=True):
     short: str = ""
     aliases: list[str] = []
     unit: str = ""
@@ -70,19 +70,19 @@ class Displayed(Described, kw_only=True):
     listed: bool = True
     signed: bool = False
     tags: list[str] = []
-    shown: Source | None = None
-    shown_when: Source | None = None
-    effect: Source | None = None
+    shown: SourceText | None = None
+    shown_when: SourceText | None = None
+    effect: SourceText | None = None
     notation: dict[str, NotationSpec] = {}
 
 
-class InputSpec(Displayed, kw_only=True):
+class InputSpec(DisplayedSpec, kw_only=True):
     """A stored value, a parameter, or a field of a list's entries."""
 
     shorthand = "default"
-    rivals = (("default", "formula"), ("choices", "choices_from", "of"))
-    default: Typed = None
-    formula: Source | None = None
+    exclusive_keys = (("default", "formula"), ("choices", "choices_from", "of"))
+    default: PlainValue = None
+    formula: SourceText | None = None
     type: Literal["whole", "number", "flag", "text", "dice"] | None = None
     optional: bool = False
     min: int | None = None
@@ -91,7 +91,7 @@ class InputSpec(Displayed, kw_only=True):
     unusual: str = ""
     choices: list[str] = []
     choices_from: str = ""
-    named: dict[str, Typed] = {}
+    named: dict[str, PlainValue] = {}
     of: list[str] = []
     count: int = 0
     play: bool = False
@@ -104,33 +104,33 @@ class ParamSpec(InputSpec, kw_only=True):
     type: Literal["whole", "number", "flag", "text", "dice", "character", "tracker"] | None = None  # type: ignore[assignment]
     several: bool = False
     entry: list[str] = []
-    where: Source | None = None
+    where: SourceText | None = None
     otherwise: str = ""
 
 
-class ValueSpec(Displayed, kw_only=True):
+class ValueSpec(DisplayedSpec, kw_only=True):
     """A value worked out from others."""
 
     shorthand = "formula"
-    rivals = (("formula", "text"),)
-    misplaced = 'What a player types goes in [inputs], and a name with a dot in "quotes".'
-    formula: Source | None = None
-    text: Source | None = None
+    exclusive_keys = (("formula", "text"),)
+    unknown_key_advice = 'What a player types goes in [inputs], and a name with a dot in "quotes".'
+    formula: SourceText | None = None
+    text: SourceText | None = None
     type: Literal["dice"] | None = None
-    when: Source | None = None
+    when: SourceText | None = None
     adjusts: str = ""
 
 
-class ConditionSpec(Described, kw_only=True):
+class ConditionSpec(DescribedSpec, kw_only=True):
     """A state that holds while its formula does or, if lasting, until an action clears it."""
 
     shorthand = "when"
-    when: Source | None = None
+    when: SourceText | None = None
     text: str = ""
     lasting: bool = False
-    changes: dict[str, Source] = {}
+    changes: dict[str, SourceText] = {}
     type: str = ""
-    unless: Source | None = None
+    unless: SourceText | None = None
     reason: str = ""
 
 
@@ -138,11 +138,13 @@ class KindSpec(ValueSpec, kw_only=True):
     """A value with parts of its own. `kind` names another whose parts it starts from."""
 
     shorthand = "kind"
-    misplaced = "A part goes under 'inputs', 'values' or 'conditions', as in values.mod = …"
+    unknown_key_advice = (
+        "A part goes under 'inputs', 'values' or 'conditions', as in values.mod = …"
+    )
     kind: str = ""
     optional: bool = False
     typed: str = ""
-    written: Source | None = None
+    written: SourceText | None = None
     inputs: dict[str, InputSpec] = {}
     values: dict[str, ValueSpec] = {}
     conditions: dict[str, ConditionSpec] = {}
@@ -152,8 +154,8 @@ class RequirementSpec(Spec, kw_only=True):
     """What must be true, and what to say if it is not."""
 
     shorthand = "that"
-    that: Source | None = None
-    message: Source | None = None
+    that: SourceText | None = None
+    message: SourceText | None = None
 
 
 class LimitSpec(RequirementSpec, kw_only=True):
@@ -165,57 +167,57 @@ class LimitSpec(RequirementSpec, kw_only=True):
     lenient: bool = False
 
 
-class ProcedureSpec(Described, kw_only=True):
+class ProcedureSpec(DescribedSpec, kw_only=True):
     """Parameters, working values and requirements, which `uses` can share."""
 
     uses: list[str] = []
     params: dict[str, ParamSpec] = {}
-    let: dict[str, Source] = {}
+    let: dict[str, SourceText] = {}
     require: dict[str, RequirementSpec] = {}
 
 
 class StepSpec(Spec, kw_only=True):
     """Part of an action. It sees what the steps before it did."""
 
-    when: Source | None = None
+    when: SourceText | None = None
     each: str = ""
     as_: str = field(default="it", name="as")
     first: bool = False
-    let: dict[str, Source] = {}
-    hit: Source | None = None
+    let: dict[str, SourceText] = {}
+    hit: SourceText | None = None
     on: str = ""
     do: str = ""
-    effect: Source | None = None
-    changes: dict[str, Source] = {}
-    rounds: Source | None = None
+    effect: SourceText | None = None
+    changes: dict[str, SourceText] = {}
+    rounds: SourceText | None = None
     until_start: str = ""
     until_end: str = ""
-    end: Source | None = None
-    add: Source | None = None
+    end: SourceText | None = None
+    add: SourceText | None = None
     to: str = ""
-    change: Source | None = None
-    use: Source | None = None
-    drop: Source | None = None
-    track: Source | None = None
+    change: SourceText | None = None
+    use: SourceText | None = None
+    drop: SourceText | None = None
+    track: SourceText | None = None
     restore: list[str] = []
-    elapse: Source | None = None
-    with_: dict[str, Source] = field(default={}, name="with")
-    set: dict[str, Source] = {}
-    says: Source | None = None
-    told: Source | None = None
+    elapse: SourceText | None = None
+    with_: dict[str, SourceText] = field(default={}, name="with")
+    set: dict[str, SourceText] = {}
+    says: SourceText | None = None
+    told: SourceText | None = None
 
 
 class ActionSpec(ProcedureSpec, kw_only=True):
     """Something that changes a character, or several."""
 
-    set: dict[str, Source] = {}
-    says: Source | None = None
+    set: dict[str, SourceText] = {}
+    says: SourceText | None = None
     steps: dict[str, StepSpec] = {}
     quick: bool = False
-    told: Source | None = None
-    hit: Source | None = None
-    per_turn: Source | None = None
-    routine: Source | None = None
+    told: SourceText | None = None
+    hit: SourceText | None = None
+    per_turn: SourceText | None = None
+    routine: SourceText | None = None
     refills: list[str] = []
 
 
@@ -224,7 +226,7 @@ class GradeSpec(Spec, kw_only=True):
 
     shorthand = "when"
     label: str = ""
-    when: Source | None = None
+    when: SourceText | None = None
     success: bool | None = None
 
 
@@ -232,35 +234,35 @@ class FollowUpSpec(Spec, kw_only=True):
     """What can be done about a roll once it has been seen."""
 
     label: str = ""
-    when: Source | None = None
-    rolls: dict[str, Source] = {}
-    bonus: Source | None = None
+    when: SourceText | None = None
+    rolls: dict[str, SourceText] = {}
+    bonus: SourceText | None = None
     repeats: bool = False
     do: str = ""
-    with_: dict[str, Source] = field(default={}, name="with")
+    with_: dict[str, SourceText] = field(default={}, name="with")
 
 
 class DieSpec(Spec, kw_only=True):
     """A die whose faces hold symbols."""
 
     shorthand = "faces"
-    faces: list[Cell] = []
+    faces: list[TableCell] = []
 
 
 class CheckSpec(ProcedureSpec, kw_only=True):
     """Dice plus a bonus against a target."""
 
-    dice: Source | None = None
-    bonus: Source | None = None
-    target: Source | None = None
+    dice: SourceText | None = None
+    bonus: SourceText | None = None
+    target: SourceText | None = None
     under: bool = False
-    succeeds: Source | None = None
-    fails: Source | None = None
-    against: Source | None = None
-    defenseless: Source | None = None
+    succeeds: SourceText | None = None
+    fails: SourceText | None = None
+    against: SourceText | None = None
+    defenseless: SourceText | None = None
     opposed: str = ""
-    rolls: dict[str, Source] = {}
-    parts: dict[str, Source] = {}
+    rolls: dict[str, SourceText] = {}
+    parts: dict[str, SourceText] = {}
     grades: dict[str, GradeSpec] = {}
     follow_ups: dict[str, FollowUpSpec] = {}
 
@@ -269,13 +271,13 @@ class SharedSpec(CheckSpec, kw_only=True):
     """What several procedures have in common. A check's keys reach checks, and steps actions."""
 
     steps: dict[str, StepSpec] = {}
-    told: Source | None = None
+    told: SourceText | None = None
 
 
 class CalculatorSpec(ProcedureSpec, kw_only=True):
     """Formulas with parameters."""
 
-    gives: dict[str, Source] = {}
+    gives: dict[str, SourceText] = {}
 
 
 class GrantSpec(Spec, kw_only=True):
@@ -283,65 +285,65 @@ class GrantSpec(Spec, kw_only=True):
 
     shorthand = "entry"
     entry: str = ""
-    when: Source | None = None
+    when: SourceText | None = None
 
 
-class ItemSpec(Described, kw_only=True):
+class ItemSpec(DescribedSpec, kw_only=True):
     """Something in a catalogue. Any other key is one of its list's fields."""
 
-    fields: dict[str, Typed] = {}
+    fields: dict[str, PlainValue] = {}
     require: list[RequirementSpec] = []
-    changes: dict[str, Source] = {}
+    changes: dict[str, SourceText] = {}
     effect_type: str = ""
     actions: dict[str, ActionSpec] = {}
     grants: list[GrantSpec] = []
 
 
-class ListSpec(Described, kw_only=True):
+class ListSpec(DescribedSpec, kw_only=True):
     """Entries that the player names, such as skills or gear."""
 
     inputs: dict[str, InputSpec] = {}
     values: dict[str, ValueSpec] = {}
-    cost: Source | None = None
-    paid_from: Source | None = None
+    cost: SourceText | None = None
+    paid_from: SourceText | None = None
     partial: bool = False
-    suspended: Source | None = None
+    suspended: SourceText | None = None
     check: str = ""
-    with_: dict[str, Source] = field(default={}, name="with")
-    bonus: Source | None = None
-    catalogue: Shelf = {}
+    with_: dict[str, SourceText] = field(default={}, name="with")
+    bonus: SourceText | None = None
+    catalogue: RawItems = {}
     closed: bool = False
     in_printed: bool = False
 
 
-class MethodSpec(Described, kw_only=True):
+class MethodSpec(DescribedSpec, kw_only=True):
     """A way to create a character."""
 
     scores: list[str] = []
-    min: Source | None = None
-    max: Source | None = None
-    roll: Source | None = None
-    cost: Source | None = None
-    budget: Source | None = None
-    extras: Source | None = None
+    min: SourceText | None = None
+    max: SourceText | None = None
+    roll: SourceText | None = None
+    cost: SourceText | None = None
+    budget: SourceText | None = None
+    extras: SourceText | None = None
     exact: bool = False
     unspent: bool = True
-    array: Source | None = None
+    array: SourceText | None = None
     play: bool = False
-    defaults: dict[str, Typed] = {}
+    defaults: dict[str, PlainValue] = {}
 
 
-class EffectSpec(Described, kw_only=True):
+class EffectSpec(DescribedSpec, kw_only=True):
     """A ready-made effect, such as a spell or an item."""
 
-    changes: dict[str, Source] = {}
+    changes: dict[str, SourceText] = {}
     rounds: int | None = None
     lasting: bool = False
     type: str = ""
     value: int | None = None
     falls: int = 0
     stacks: bool = False
-    unless: Source | None = None
+    unless: SourceText | None = None
     reason: str = ""
     start_turn: ActionSpec | None = None
     end_turn: ActionSpec | None = None
@@ -351,15 +353,15 @@ class FightSpec(Spec, kw_only=True):
     """What a fight needs to know about a fighter."""
 
     pool: str = ""
-    out: Source | None = None
-    dead: Source | None = None
+    out: SourceText | None = None
+    dead: SourceText | None = None
     shows: list[str] = []
-    prompts: dict[str, Source] = {}
+    prompts: dict[str, SourceText] = {}
     start_turn: ActionSpec | None = None
     end_turn: ActionSpec | None = None
 
 
-class SectionSpec(Described, kw_only=True):
+class SectionSpec(DescribedSpec, kw_only=True):
     """A part of the sheet."""
 
     shorthand = "show"
@@ -388,20 +390,20 @@ class ConversionSpec(Spec, kw_only=True):
 
     average: int = 0
     peak: int = 0
-    score: Source | None = None
+    score: SourceText | None = None
     traits: dict[str, list[Trait]] = {}
 
 
 class PatchSpec(Spec, kw_only=True):
     remove: list[str] = []
     method: str = ""
-    defaults: dict[str, Typed] = {}
+    defaults: dict[str, PlainValue] = {}
     inputs: dict[str, InputSpec] = {}
     values: dict[str, ValueSpec] = {}
     conditions: dict[str, ConditionSpec] = {}
     kinds: dict[str, KindSpec] = {}
     stats: dict[str, KindSpec] = {}
-    tables: dict[str, dict[str, Cell]] = {}
+    tables: dict[str, dict[str, TableCell]] = {}
     dice: dict[str, DieSpec] = {}
     shared: dict[str, SharedSpec] = {}
     actions: dict[str, ActionSpec] = {}
@@ -433,14 +435,14 @@ class IncludedSpec(Spec, kw_only=True):
 class RulesetSpec(PatchSpec, kw_only=True):
     """A game, or an overlay that extends one."""
 
-    misplaced = "The game's own numbers go under a heading such as [inputs] or [values]."
+    unknown_key_advice = "The game's own numbers go under a heading such as [inputs] or [values]."
     format: int = 0
     id: str = ""
     name: str = ""
     about: str = ""
     credit: str = ""
     extends: list[str] = []
-    subtitle: Source | None = None
+    subtitle: SourceText | None = None
     conversion: ConversionSpec | None = None
     renamed: dict[str, str] = {}
     options: dict[str, OptionSpec] = {}

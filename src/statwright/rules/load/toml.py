@@ -74,14 +74,16 @@ def parse_toml(text: str, name: str) -> Table:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name} is not valid TOML{_pointed_out(str(error), text)}") from None
+        raise InputError(
+            f"{name} is not valid TOML{_explain_syntax_error(str(error), text)}"
+        ) from None
     except RecursionError:
         raise LimitError(f"{name} is nested too deeply: it has too many open brackets.") from None
     except ValueError:
         raise LimitError(f"{name} has a number of over {limits.STORED_DIGITS} digits.") from None
 
 
-def _pointed_out(reason: str, text: str) -> str:
+def _explain_syntax_error(reason: str, text: str) -> str:
     lines = text.split("\n")
     if found := re.search(r" \(at line (\d+), column (\d+)\)$", reason):
         number, column = int(found[1]), int(found[2])

@@ -10,22 +10,24 @@ from statwright.language.syntax.tree import Node, walk
 
 _Found = TypeVar("_Found")
 # Fields whose formulas are only spoken.
-SPOKEN = ("says", "message")
+MESSAGE_FIELDS = ("says", "message")
 
 
-def found_in(thing: object, kind: type[_Found], but: Container[str] = ()) -> Iterator[_Found]:
-    """Everything of that kind inside it, at any depth, `but` for what is in those fields."""
+def find_instances(
+    thing: object, kind: type[_Found], skip: Container[str] = ()
+) -> Iterator[_Found]:
+    """Everything of that kind inside it, at any depth, `skip` for what is in those fields."""
     if isinstance(thing, kind):
         yield thing
     elif isinstance(thing, Struct):
         for field in thing.__struct_fields__:
-            if field not in but:
-                yield from found_in(getattr(thing, field), kind, but)
+            if field not in skip:
+                yield from find_instances(getattr(thing, field), kind, skip)
     elif isinstance(thing, dict | list | tuple):
         for part in thing.values() if isinstance(thing, dict) else thing:
-            yield from found_in(part, kind, but)
+            yield from find_instances(part, kind, skip)
 
 
-def nodes_of(thing: object, but: Container[str] = SPOKEN) -> Iterator[Node]:
+def formula_nodes(thing: object, skip: Container[str] = MESSAGE_FIELDS) -> Iterator[Node]:
     """Every node of every formula in it."""
-    return (node for formula in found_in(thing, Formula, but) for node in walk(formula.node))
+    return (node for formula in find_instances(thing, Formula, skip) for node in walk(formula.node))

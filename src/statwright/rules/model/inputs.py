@@ -92,7 +92,9 @@ class Input(Struct, kw_only=True):
     def bounded(self, number: Number) -> Number:
         low, high = self.min, self.max
         if (low is not None and number < low) or (high is not None and number > high):
-            raise InputError(f"{self.label} must be {span(low, high)}, not {show_value(number)}.")
+            raise InputError(
+                f"{self.label} must be {describe_range(low, high)}, not {show_value(number)}."
+            )
         return storable(number)
 
     def _read_number(self, typed: Any) -> Number:
@@ -167,7 +169,7 @@ def read_dice(text: str, label: str) -> str:
     return text
 
 
-def span(low: Number | None, high: Number | None) -> str:
+def describe_range(low: Number | None, high: Number | None) -> str:
     if low is None:
         return f"at most {high}"
     return f"at least {low}" if high is None else f"from {low} to {high}"

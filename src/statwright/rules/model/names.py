@@ -9,7 +9,7 @@ from statwright.errors import UnknownNameError, did_you_mean
 from statwright.language.syntax.tree import Value
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import ValueSpec
 from statwright.rules.model.inputs import Input, find_key
 from statwright.rules.model.symbols import SymbolDice
@@ -44,7 +44,7 @@ class Names(Struct, kw_only=True):
     tags: dict[str, list[str]] = {}
     optional: set[str] = set()
     # The optional stats that have no score to type, so that their `when` alone decides.
-    by_when: set[str] = set()
+    present_by_formula: set[str] = set()
     # The keys of each stat's inputs.
     stat_inputs: dict[str, list[str]] = {}
     # The inputs that hold a number, with its type.
@@ -57,7 +57,7 @@ class Names(Struct, kw_only=True):
 
     def needs_score(self, stat: str) -> bool:
         """Whether a character has the stat only once it is given a score."""
-        return stat in self.optional and stat not in self.by_when
+        return stat in self.optional and stat not in self.present_by_formula
 
     def find(self, name: str) -> str | None:
         """The key for an id, a full name or an abbreviation, with or without a dotted part."""
@@ -89,7 +89,7 @@ class Names(Struct, kw_only=True):
         found = (find_key(member + dot + part, self.labels) for member in self.tags[tag])
         return [key for key in found if key] or None
 
-    def members(self, names: Iterable[str], report: Report | None = None) -> list[str]:
+    def members(self, names: Iterable[str], report: MistakeLog | None = None) -> list[str]:
         """The keys that a list of keys and tags stands for, in order."""
         keys: list[str] = []
         for name in names:

@@ -13,7 +13,7 @@ from statwright.rules.model.inputs import Input
 NO_DICE = Dice(Constant(0), Constant(6))
 
 
-def following_from(name: str, lets: Iterable[tuple[str, Formula]]) -> set[str]:
+def dependent_lets(name: str, lets: Iterable[tuple[str, Formula]]) -> set[str]:
     """That name, and each let that reads it at any remove."""
     names = {name}
     for let, formula in lets:
@@ -22,7 +22,7 @@ def following_from(name: str, lets: Iterable[tuple[str, Formula]]) -> set[str]:
     return names
 
 
-def passed_as_is(argument: Formula) -> str | None:
+def forwarded_name(argument: Formula) -> str | None:
     """The parameter or field that an argument only passes on. If that is left out, so is it."""
     read = argument.node.selector if type(argument.node) is Part else argument.node
     return read.name if isinstance(read, Local) else None
@@ -49,7 +49,7 @@ class Assignment(NamedTuple):
     formula: Formula
 
 
-class Call(Struct):
+class ActionCall(Struct):
     action: str
     arguments: dict[str, Formula]
 
@@ -63,7 +63,7 @@ class PutEffect(Struct):
     until: tuple[Literal["start", "end"], str] | None
 
 
-class Edit(Struct):
+class EditByName(Struct):
     """Something done to an effect, entry or tracker of that `name`."""
 
     verb: Literal["end", "add", "change", "use", "drop", "track"]
@@ -74,22 +74,22 @@ class Edit(Struct):
     to: str = ""
 
 
-class Restore(Struct):
+class RestoreValues(Struct):
     """Passing effects stop lowering these values."""
 
     keys: frozenset[str]
 
 
-class Elapse(Struct):
+class ElapseRounds(Struct):
     """Timed effects grow older, with no turns in which to act."""
 
     rounds: Formula
 
 
-Deed: TypeAlias = Call | PutEffect | Edit | Restore | Elapse
+Deed: TypeAlias = ActionCall | PutEffect | EditByName | RestoreValues | ElapseRounds
 
 
-class Hit(Struct):
+class HitRule(Struct):
     """Whether a target is hit."""
 
     formula: Formula
@@ -106,7 +106,7 @@ class ActionStep(Struct, kw_only=True):
     # Whether it stops at the first item that passes `when`.
     first: bool = False
     lets: list[tuple[str, Formula]] = []
-    hit: Hit | None = None
+    hit: HitRule | None = None
     # The role that it is done to. Empty for the one who acts.
     on: str = ""
     assignments: list[Assignment] = []
@@ -122,7 +122,7 @@ class Action(Procedure, kw_only=True):
     # The parameter that takes whom it is done to, and the one that takes what it is done with.
     target: Input | None = None
     tool: Input | None = None
-    hit: Hit | None = None
+    hit: HitRule | None = None
     per_turn: Formula | None = None
     routine: Formula | None = None
     # Other actions whose trackers it refills, whatever parameters they wait for.
@@ -186,9 +186,9 @@ class Check(Procedure, kw_only=True):
     grades: dict[str, Grade] = {}
     follow_ups: dict[str, FollowUp] = {}
     # What a player can type about its roll, when an action makes it.
-    at_the_table: dict[str, Input] = {}
+    table_roll_params: dict[str, Input] = {}
 
-    def asked_by(self, follow_up: FollowUp) -> dict[str, Input]:
+    def params_for_follow_up(self, follow_up: FollowUp) -> dict[str, Input]:
         """The parameters that a follow-up reads and the first roll did not."""
 
         def read_by(*formulas: Formula | None) -> set[str]:

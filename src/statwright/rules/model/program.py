@@ -26,7 +26,7 @@ CHECKS = "checks."
 # What an effect's formulas call the number that it carries.
 VALUE = "value"
 _MOST_FORMULAS = 256
-_CHANGES_TO_REPAY = 30
+_CHANGES_BEFORE_COMPILING = 30
 
 
 class TrackerShape(Struct, frozen=True):
@@ -61,7 +61,7 @@ class FormulaEffect(NamedTuple):
         return f"{self.value_key}:{self.type}" if self.type else self.value_key
 
 
-class CheckChange(NamedTuple):
+class CheckModifier(NamedTuple):
     """Something added to a check: the one that `key` names, or any whose bonus reads `key`."""
 
     name: str
@@ -98,7 +98,7 @@ class Program:
         found = self._updates.get(inputs, 0)
         if not isinstance(found, int):
             return found
-        if found == _CHANGES_TO_REPAY:
+        if found == _CHANGES_BEFORE_COMPILING:
             self._updates[inputs] = self._compile_update(inputs)
         elif found or len(self._updates) < _MOST_FORMULAS:
             self._updates[inputs] = found + 1
@@ -133,14 +133,14 @@ class Program:
         self, text: str, wanted: Type | None = None, *, rolls: bool = False, asks: bool = True
     ) -> Formula:
         """A user's own expression over this sheet. `asks` lets it use a check's `chance`."""
-        return self._typed(text, wanted, rolls, asks, valued=False)
+        return self._compile_formula(text, wanted, rolls, asks, valued=False)
 
     def amount(self, key: str, text: str, *, valued: bool) -> Formula:
         """What an effect adds to a value or a check. With `valued`, it may read `value`."""
         wanted = effect_type(self.definitions[key]) if key in self.definitions else types.WHOLE
-        return self._typed(text, wanted, rolls=True, asks=False, valued=valued)
+        return self._compile_formula(text, wanted, rolls=True, asks=False, valued=valued)
 
-    def _typed(
+    def _compile_formula(
         self, text: str, wanted: Type | None, rolls: bool, asks: bool, valued: bool
     ) -> Formula:
         if formula := self._formulas.get(key := (text, wanted, rolls, asks, valued)):
@@ -162,7 +162,7 @@ def effect_type(target: Definition) -> Type:
     return types.NUMBER if target.type.kind == "number" and target.adds_effects else types.WHOLE
 
 
-def counting(place: int, *amounts: Number) -> Number:
+def amount_if_best(place: int, *amounts: Number) -> Number:
     """One of several amounts of a type: only the best bonus and the worst penalty count."""
     amount = amounts[place]
     return amount if place == amounts.index(max(amounts) if amount > 0 else min(amounts)) else 0

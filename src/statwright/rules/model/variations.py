@@ -41,28 +41,28 @@ from statwright.rules.model.program import (
     FormulaEffect,
     Program,
     TrackerShape,
-    counting,
+    amount_if_best,
     effect_type,
 )
 
 
-class WithTrackers(Program):
-    def __init__(self, beneath: Program, trackers: Sequence[TrackerShape]) -> None:
+class ProgramWithTrackers(Program):
+    def __init__(self, base: Program, trackers: Sequence[TrackerShape]) -> None:
         added = {each.key: each for tracker in trackers for each in _tracker_definitions(tracker)}
-        self._beneath, self._added = beneath, list(added.values())
+        self._base, self._added = base, list(added.values())
         super().__init__(
-            beneath.definitions | added,
-            {**beneath.types, **dict.fromkeys(added, types.WHOLE)},
-            beneath.names.extended({key: each.label for key, each in added.items()}),
+            base.definitions | added,
+            {**base.types, **dict.fromkeys(added, types.WHOLE)},
+            base.names.extended({key: each.label for key, each in added.items()}),
         )
 
     @cached_property
     def placements(self) -> dict[str, list[str]]:
-        return self._beneath.placements | {each.key: [each.key] for each in self._added}
+        return self._base.placements | {each.key: [each.key] for each in self._added}
 
     @cached_property
     def compute(self) -> Callable[[Frame], None]:
-        sheet, trackers = self._beneath.compute, compile_sheet(self._added)
+        sheet, trackers = self._base.compute, compile_sheet(self._added)
 
         def compute(frame: Frame) -> None:
             sheet(frame)
@@ -71,12 +71,12 @@ class WithTrackers(Program):
         return compute
 
 
-class WithEffects(Program):
+class ProgramWithEffects(Program):
     """Each effect becomes a hidden value, which its target's formula then reads."""
 
-    def __init__(self, beneath: Program, effects: Sequence[FormulaEffect]) -> None:
-        self._beneath, self._effects = beneath, effects
-        definitions = beneath.definitions | _definitions_with(beneath, effects)
+    def __init__(self, base: Program, effects: Sequence[FormulaEffect]) -> None:
+        self._base, self._effects = base, effects
+        definitions = base.definitions | _definitions_with(base, effects)
 
         def refuse(loop: list[str]) -> None:
             # Told from the value that the first effect in it changes.
@@ -86,15 +86,15 @@ class WithEffects(Program):
             raise LoopError(f"That effect would depend on itself: {path}.")
 
         # Any new loop passes through an effect, so only what the effects read needs ordering.
-        graph = upstream([each.value_key for each in effects], definitions)
+        graph = dependency_graph([each.value_key for each in effects], definitions)
         self._first = [definitions[key] for key in dependency_order(graph, refuse)]
         first = {each.key: each.type.guarded() for each in self._first}
-        super().__init__(definitions, first | dict(beneath.types), beneath.names)
+        super().__init__(definitions, first | dict(base.types), base.names)
 
     @cached_property
     def compute(self) -> Callable[[Frame], None]:
         """Work out the amounts, then hand them to the sheet beneath as if they were numbers."""
-        amounts, sheet = compile_sheet(self._first), self._beneath.compute
+        amounts, sheet = compile_sheet(self._first), self._base.compute
         totals = [
             (slot(source, each.key), each.value_key)
             for each in self._effects
@@ -119,7 +119,9 @@ class WithEffects(Program):
         return compute
 
 
-def upstream(keys: list[str], definitions: Mapping[str, Definition]) -> dict[str, list[str]]:
+def dependency_graph(
+    keys: list[str], definitions: Mapping[str, Definition]
+) -> dict[str, list[str]]:
     """What each of these values reads, and what those read in turn."""
     graph: dict[str, list[str]] = {}
     while keys:
@@ -134,13 +136,13 @@ def _definitions_with(program: Program, effects: Sequence[FormulaEffect]) -> dic
     made = {}
     for key in {key: None for each in effects for key in program.placements.get(each.key, ())}:
         definition = program.definitions[key]
-        node = _reading_effects(definition.node, effects)
+        node = _add_effect_terms(definition.node, effects)
         reads = [*definition.reads, *keys_read(node)]
         made[key] = structs.replace(definition, node=node, reads=reads)
     made |= {effect.offer_key: _effect_definition(program, effect) for effect in effects}
     for effect in (each for each in effects if each.type):
         rivals = [each for each in effects if (each.key, each.type) == (effect.key, effect.type)]
-        made[effect.value_key] = _if_best(made[effect.offer_key], effect, rivals)
+        made[effect.value_key] = _best_of_type_definition(made[effect.offer_key], effect, rivals)
     return made
 
 
@@ -149,9 +151,9 @@ def _effect_definition(program: Program, effect: FormulaEffect) -> Definition:
     wanted = effect_type(target)
     node = program.amount(effect.key, effect.formula, valued=effect.value is not None).node
     node = _with_amount(node, Constant(effect.value or 0))
-    node = _kept_small(node, wanted)
+    node = _bounded(node, wanted)
     if target.effect_rule:
-        node = _kept_small(_with_amount(target.effect_rule.node, node), wanted)
+        node = _bounded(_with_amount(target.effect_rule.node, node), wanted)
     if effect.suspended:
         node = If(((effect.suspended, Constant(0)),), node)
     return Definition(
@@ -167,14 +169,16 @@ def _effect_definition(program: Program, effect: FormulaEffect) -> Definition:
     )
 
 
-def _if_best(offer: Definition, effect: FormulaEffect, rivals: list[FormulaEffect]) -> Definition:
+def _best_of_type_definition(
+    offer: Definition, effect: FormulaEffect, rivals: list[FormulaEffect]
+) -> Definition:
     offers = [each.offer_key for each in rivals]
     arguments = (Constant(rivals.index(effect)), *map(Name, offers))
-    node = Apply("if_best", counting, lambda *_: offer.type, arguments)
+    node = Apply("if_best", amount_if_best, lambda *_: offer.type, arguments)
     return structs.replace(offer, key=effect.value_key, node=node, reads=offers)
 
 
-def _kept_small(node: Node, result: Type) -> Node:
+def _bounded(node: Node, result: Type) -> Node:
     """Other formulas were typed on the promise that an effect is no larger than an input."""
     return Apply("", storable, lambda _: result, (node,))
 
@@ -185,18 +189,18 @@ def _with_amount(node: Node, amount: Node) -> Node:
     return map_children(node, lambda child: _with_amount(child, amount))
 
 
-def _reading_effects(node: Node, effects: Sequence[FormulaEffect]) -> Node:
+def _add_effect_terms(node: Node, effects: Sequence[FormulaEffect]) -> Node:
     if not isinstance(node, Adjustment):
-        return map_children(node, lambda child: _reading_effects(child, effects))
+        return map_children(node, lambda child: _add_effect_terms(child, effects))
     terms = tuple(
         ("+", Label(share, effect.name))
         for effect in effects
-        if effect.key == node.key and (share := _share(effect, node.source))
+        if effect.key == node.key and (share := _effect_term(effect, node.source))
     )
     return Chain(node, terms) if terms else node
 
 
-def _share(effect: FormulaEffect, source: Source) -> Node | None:
+def _effect_term(effect: FormulaEffect, source: Source) -> Node | None:
     amount = Name(effect.value_key)
     if source in penalty_totals_of(lasting=effect.lasting):
         return Call("min", (Constant(0), amount))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from statwright.language.values import fold
 from statwright.rules.load.layers import GAMES, Layer
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_patch
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import Shelved, Source
+from statwright.rules.load.spec import RawItem, SourceText
 
 # Values, stats, kinds, tags and lists, with their labels and abbreviations.
 SHEET = "sheet"
@@ -41,16 +41,16 @@ _NAMESPACES = dict.fromkeys(SHEET_SECTIONS, SHEET) | {"dice": "tables"}
 UNNAMED = ("defaults", "fight", "conversion", "renamed")
 
 
-class Name(NamedTuple):
+class NameKey(NamedTuple):
     space: str
     word: str
 
 
 # What every check, entry and stat has had from the start, though no file declares it.
 IMPLICIT = {
-    *(Name(LOCALS, word) for word in ("modifier", "roll", "then", "by", "against")),
-    *(Name(LOCALS, word) for word in ("success", "automatic", "grade", "total", "margin")),
-    *(Name(PARTS, word) for word in ("name", "active", "notes", "list", "key", "label")),
+    *(NameKey(LOCALS, word) for word in ("modifier", "roll", "then", "by", "against")),
+    *(NameKey(LOCALS, word) for word in ("success", "automatic", "grade", "total", "margin")),
+    *(NameKey(PARTS, word) for word in ("name", "active", "notes", "list", "key", "label")),
 }
 
 
@@ -63,7 +63,7 @@ def as_word(label: str) -> str:
     return fold(label).replace(" ", "_").replace("-", "_")
 
 
-def items(table: Table) -> Iterator[tuple[str, str, Table]]:
+def named_items(table: Table) -> Iterator[tuple[str, str, Table]]:
     """Each named thing with its section and its key, those of options included."""
     for patch in (table, *table.get("options", {}).values()):
         for section, part in patch.items():
@@ -71,40 +71,40 @@ def items(table: Table) -> Iterator[tuple[str, str, Table]]:
                 yield from ((section, key, item) for key, item in part.items())
 
 
-def members(section: str, item: Table) -> set[Name]:
+def members(section: str, item: Table) -> set[NameKey]:
     """The names that a stat, a list or a procedure declares inside itself."""
     if section in SHEET_SECTIONS:
-        return {Name(PARTS, key) for group in VALUE_SECTIONS for key in item.get(group, ())}
+        return {NameKey(PARTS, key) for group in VALUE_SECTIONS for key in item.get(group, ())}
     if section not in PROCEDURES:
         return set()
     scopes = [item, *item.get("steps", {}).values()]
-    return {Name(GROUPS[g], key) for each in scopes for g in GROUPS for key in each.get(g, ())}
+    return {NameKey(GROUPS[g], key) for each in scopes for g in GROUPS for key in each.get(g, ())}
 
 
-def declared(table: Table) -> set[Name]:
-    names: set[Name] = set()
-    for section, key, item in items(table):
+def declared(table: Table) -> set[NameKey]:
+    names: set[NameKey] = set()
+    for section, key, item in named_items(table):
         names |= members(section, item)
         if section not in SHEET_SECTIONS:
-            names.add(Name(namespace(section), key))
+            names.add(NameKey(namespace(section), key))
             continue
         head, *parts = key.split(".")
-        names |= {Name(SHEET, head), *(Name(PARTS, each) for each in parts)}
-        names |= {Name(f"{key} items", each) for each in item.get("catalogue", ())}
-        names |= {Name(f"lists with {lead}", key) for lead in LIST_KEYS if lead in item}
+        names |= {NameKey(SHEET, head), *(NameKey(PARTS, each) for each in parts)}
+        names |= {NameKey(f"{key} items", each) for each in item.get("catalogue", ())}
+        names |= {NameKey(f"lists with {lead}", key) for lead in LIST_KEYS if lead in item}
         spellings = [*item.get("tags", ()), *item.get("aliases", ())]
         if section not in ("kinds", "lists"):
             spellings += [item.get("label", ""), item.get("short", "")]
-        names |= {Name(SHEET, as_word(each)) for each in spellings if each}
+        names |= {NameKey(SHEET, as_word(each)) for each in spellings if each}
     return names
 
 
 def words(part: object, *, keys: bool = True) -> Iterator[str]:
     """Every word that could be a name: in formulas, in links and, if wanted, in keys."""
     match part:
-        case Shelved(raw):
+        case RawItem(raw):
             yield from words(raw, keys=keys)
-        case Source(text) | (str() as text):
+        case SourceText(text) | (str() as text):
             yield from re.findall(r"\w+", fold(text))
         case list():
             for each in part:
@@ -114,10 +114,10 @@ def words(part: object, *, keys: bool = True) -> Iterator[str]:
             yield from words([*part, *inner] if keys else inner, keys=keys)
 
 
-def released(game_id: str, version: int) -> set[Name]:
+def released(game_id: str, version: int) -> set[NameKey]:
     """Empty for a game that came after that format."""
     formats = (_released().get(game_id, {}).get(str(n), {}) for n in range(1, version + 1))
-    return {Name(space, w) for each in formats for space in each for w in each[space].split()}
+    return {NameKey(space, w) for each in formats for space in each for w in each[space].split()}
 
 
 def settings(game_id: str) -> list[str]:
@@ -132,8 +132,8 @@ def old_defaults(game_id: str) -> Table:
     return defaults
 
 
-def merged(layers: Iterable[Layer]) -> Table:
-    return reduce(lambda base, each: apply_patch(base, each.table, Report("")), layers, Table())
+def merge_layers(layers: Iterable[Layer]) -> Table:
+    return reduce(lambda base, each: apply_patch(base, each.table, MistakeLog("")), layers, Table())
 
 
 @cache

@@ -4,26 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from statwright.rules.load.mistakes import Report
-from statwright.rules.load.overlay import inherit
+from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.overlay import apply_inheritance
 from statwright.rules.load.reader import Table
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.names import PARTS, Name
+from statwright.rules.upgrade.names import PARTS, NameKey
 
 
-class Scope(NamedTuple):
+class VisibleNames(NamedTuple):
     """What hides the sheet's names from a formula."""
 
-    members: frozenset[Name] = frozenset()
+    members: frozenset[NameKey] = frozenset()
     # The locals that are another character, as in `foe.armor`, and those that are worked out.
     characters: frozenset[str] = frozenset(["self", "opponent"])
     lets: frozenset[str] = frozenset()
 
-    def plus(self, members: Iterable[Name]) -> "Scope":
+    def plus(self, members: Iterable[NameKey]) -> "VisibleNames":
         return self._replace(members=self.members.union(members))
 
 
-class Outline:
+class ScopeIndex:
     """The scopes of a whole game, with its kinds and shared parts filled in."""
 
     def __init__(self, table: Table) -> None:
@@ -31,41 +31,41 @@ class Outline:
         self.checks = table.get("checks", {}).keys()
         self.tables = table.get("tables", {}).keys() - table.get("lists", {}).keys()
         # The parts of each stat, kind, tag and list.
-        self.parts: dict[str, set[Name]] = defaultdict(set)
+        self.parts: dict[str, set[NameKey]] = defaultdict(set)
         # For each list, those that a parameter takes too, and whose fields it reads alike.
-        self.alike: dict[str, set[str]] = defaultdict(set)
+        self.sibling_lists: dict[str, set[str]] = defaultdict(set)
         # The procedures of each name. A shared part sees the locals of all that use it.
         self.procedures: dict[tuple[str, str], list[Table]] = defaultdict(list)
         for patch in (table, *table.get("options", {}).values()):
             parents = {key: table.get(key, {}) | patch.get(key, {}) for key in ("kinds", "shared")}
-            whole = inherit(patch | parents | {"options": {}}, Report(""))
-            for section, key, item in names.items(whole):
+            whole = apply_inheritance(patch | parents | {"options": {}}, MistakeLog(""))
+            for section, key, item in names.named_items(whole):
                 if section in names.PROCEDURES:
                     for param in item.get("params", {}).values():
                         for owner in param.get("entry", ()):
-                            self.alike[owner].update(param["entry"])
+                            self.sibling_lists[owner].update(param["entry"])
                     for each in [(section, key), *(("shared", k) for k in item.get("uses", ()))]:
                         self.procedures[each].append(item)
                 elif section in names.SHEET_SECTIONS:
                     head, *parts = key.split(".")
                     for owner in (head, *item.get("tags", ())):
                         self.parts[owner] |= names.members(section, item)
-                    self.parts[head] |= {Name(PARTS, each) for each in parts}
+                    self.parts[head] |= {NameKey(PARTS, each) for each in parts}
 
-    def scope(self, section: str, key: str, item: Table) -> Scope:
+    def scope(self, section: str, key: str, item: Table) -> VisibleNames:
         if section in names.PROCEDURES:
             return self.of_procedures([item, *self.procedures[section, key]])
         owners = [key] if section in ("stats", "kinds", "lists") else []
         if section in ("methods", "limits"):
             owners = [*item.get("scores", ()), *item.get("each", ())]
-        return Scope().plus(name for owner in owners for name in self.parts[owner])
+        return VisibleNames().plus(name for owner in owners for name in self.parts[owner])
 
-    def of_procedures(self, procedures: Iterable[Table]) -> Scope:
+    def of_procedures(self, procedures: Iterable[Table]) -> VisibleNames:
         written = {"shared": self._shared, "actions": dict(enumerate(procedures))}
-        members, characters, lets = map(set[Any], Scope())
-        for each in inherit(written, Report(""))["actions"].values():
+        members, characters, lets = map(set[Any], VisibleNames())
+        for each in apply_inheritance(written, MistakeLog(""))["actions"].values():
             members |= names.members("actions", each | {"steps": {}})
             params, steps = each.get("params", {}), each.get("steps", {}).values()
             characters |= {key for key in params if params[key].get("type") == "character"}
             lets |= {key for scope in (each, *steps) for key in scope.get("let", ())}
-        return Scope(frozenset(members), frozenset(characters), frozenset(lets))
+        return VisibleNames(frozenset(members), frozenset(characters), frozenset(lets))

@@ -12,9 +12,9 @@ from statwright.rules.load.layers import Layer
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FORMAT
 from statwright.rules.upgrade import names, overrides
-from statwright.rules.upgrade.names import SHEET, STANDARD, Name
-from statwright.rules.upgrade.outline import Outline
-from statwright.rules.upgrade.removals import sparing_what_is_read
+from statwright.rules.upgrade.names import SHEET, STANDARD, NameKey
+from statwright.rules.upgrade.outline import ScopeIndex
+from statwright.rules.upgrade.removals import keep_what_is_read
 from statwright.rules.upgrade.renamer import Renamer
 
 
@@ -23,11 +23,11 @@ def upgrade(layers: Sequence[Layer]) -> list[Layer]:
     upgraded = list(layers)
     for place, layer in enumerate(layers):
         if not layer.bundled and layer.format < FORMAT:
-            upgraded[: place + 1] = _upgraded(upgraded[:place], layer, layers[:place])
+            upgraded[: place + 1] = _upgrade_layer(upgraded[:place], layer, layers[:place])
     return upgraded
 
 
-def _upgraded(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[Layer]:
+def _upgrade_layer(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[Layer]:
     def games() -> list[Layer]:
         return [each for each in below if each.bundled]
 
@@ -39,44 +39,46 @@ def _upgraded(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[
     had = names.IMPLICIT | {n for each in games() for n in names.released(each.id, old.format)}
     # What an earlier file has taken is no longer the game's to give up.
     gained = (_declared(games()) & _declared([each for each in as_read if each.bundled])) - had
-    own = names.declared(old.table) | {Name(SHEET, key) for key in old.table.get("renamed", ())}
-    table, outline = old.table, Outline(names.merged(games()))
-    if taken := gained & set(_claims(table, own, had, outline)):
+    own = names.declared(old.table) | {NameKey(SHEET, key) for key in old.table.get("renamed", ())}
+    table, scopes = old.table, ScopeIndex(names.merge_layers(games()))
+    if taken := gained & set(_claimed_names(table, own, had, scopes)):
         used = own | _declared(below)
         new_words = {name: _free_word(name, used) for name in taken}
-        table = overrides.feeding_settings(table, new_words, games())
+        table = overrides.link_settings(table, new_words, games())
         change_newer(lambda each: overrides.without_list_keys(each, taken))
-        change_newer(Renamer(outline, lambda name: new_words.get(name, name.word)).patch)
+        change_newer(Renamer(scopes, lambda name: new_words.get(name, name.word)).patch)
     table = overrides.with_old_defaults(table, games())
-    if retyped := overrides.made_text(table, games()):
-        outline = Outline(names.merged(games()))
-        change_newer(lambda each: overrides.with_hidden_copies(each, retyped, outline))
-    table = sparing_what_is_read(table, names.merged(games()))
+    if retyped := overrides.retyped_as_text(table, games()):
+        scopes = ScopeIndex(names.merge_layers(games()))
+        change_newer(lambda each: overrides.with_hidden_copies(each, retyped, scopes))
+    table = keep_what_is_read(table, names.merge_layers(games()))
     return [*below, structs.replace(old, table=table | {"format": FORMAT})]
 
 
-def _declared(layers: Sequence[Layer]) -> set[Name]:
+def _declared(layers: Sequence[Layer]) -> set[NameKey]:
     return {name for each in layers for name in names.declared(each.table)}
 
 
-def _free_word(name: Name, used: set[Name]) -> str:
+def _free_word(name: NameKey, used: set[NameKey]) -> str:
     word = STANDARD + name.word
-    return _free_word(moved, used) if (moved := Name(name.space, word)) in used else word
+    return _free_word(moved, used) if (moved := NameKey(name.space, word)) in used else word
 
 
-def _claims(table: Table, own: set[Name], had: set[Name], game: Outline) -> Iterator[Name]:
+def _claimed_names(
+    table: Table, own: set[NameKey], had: set[NameKey], game: ScopeIndex
+) -> Iterator[NameKey]:
     """Its own names. A part or a parameter counts only where the game's would be in sight too."""
     yield from (name for name in own if name.space not in (names.PARTS, names.LOCALS, names.STEPS))
     meant = own | {name for name in had if name.space == SHEET}
-    for section, key, item in names.items(table):
+    for section, key, item in names.named_items(table):
         words = set(names.words({key: item}))
         shared = [("shared", word) for word in words]
-        owners = (words | game.alike.get(key, set())) & game.parts.keys()
+        owners = (words | game.sibling_lists.get(key, set())) & game.parts.keys()
         in_sight = {name for owner in owners for name in game.parts[owner]}
         for procedure in game.procedures.keys() & {(section, key), *shared}:
             in_sight = in_sight.union(
                 *(names.members("actions", p) for p in game.procedures[procedure])
             )
         for name in in_sight:
-            if name.word in words and (name in meant or Name(SHEET, name.word) in meant):
+            if name.word in words and (name in meant or NameKey(SHEET, name.word) in meant):
                 yield name

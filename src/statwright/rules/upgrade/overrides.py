@@ -7,45 +7,45 @@ from statwright.errors import StatwrightError
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
 from statwright.rules.load.layers import Layer
-from statwright.rules.load.mistakes import Report
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import merge
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import Source
+from statwright.rules.load.spec import SourceText
 from statwright.rules.rules import Rules
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.names import SHEET, STANDARD, VALUE_SECTIONS, Name
-from statwright.rules.upgrade.outline import Outline
+from statwright.rules.upgrade.names import SHEET, STANDARD, VALUE_SECTIONS, NameKey
+from statwright.rules.upgrade.outline import ScopeIndex
 from statwright.rules.upgrade.renamer import Renamer
 
 # These show a value, and can show a text as well as a number.
 _SHOWING = ("layout", "rulings", "subtitle")
 
 
-def without_list_keys(game: Table, taken: Collection[Name]) -> Table:
+def without_list_keys(game: Table, taken: Collection[NameKey]) -> Table:
     """A list that the file gave a check or a price takes none of the game's later terms for it."""
     lists = dict(game.get("lists", {}))
     for key, item in lists.items():
         for lead, following in names.LIST_KEYS.items():
-            if Name(f"lists with {lead}", key) in taken:
+            if NameKey(f"lists with {lead}", key) in taken:
                 lists[key] = item = {k: part for k, part in item.items() if k not in following}
     return game | {"lists": lists}
 
 
-def made_text(table: Table, games: Sequence[Layer]) -> set[str]:
+def retyped_as_text(table: Table, games: Sequence[Layer]) -> set[str]:
     """The game's numbers and conditions that are texts in the file."""
-    game = names.merged(games)
+    game = names.merge_layers(games)
     shared = {key for part in VALUE_SECTIONS for key in game.get(part, ())}
     if not (texts := {key for key in shared if _is_text(table, key)}):
         return texts
-    types = Rules(game, set(), Report(""), "").program.types
+    types = Rules(game, set(), MistakeLog(""), "").program.types
     return {key for key in texts if key in types and types[key].kind in ("whole", "number", "flag")}
 
 
-def with_hidden_copies(game: Table, keys: Collection[str], outline: Outline) -> Table:
+def with_hidden_copies(game: Table, keys: Collection[str], scopes: ScopeIndex) -> Table:
     """The game's formulas read a copy of each of these values, which the file leaves alone."""
     words = {key: key.rpartition(".") for key in keys}
-    moving = {Name(names.PARTS if dot else SHEET, word) for _, dot, word in words.values()}
-    renamer = Renamer(outline, lambda name: STANDARD * (name in moving) + name.word)
+    moving = {NameKey(names.PARTS if dot else SHEET, word) for _, dot, word in words.values()}
+    renamer = Renamer(scopes, lambda name: STANDARD * (name in moving) + name.word)
     renamed = renamer.patch(game) | {part: game[part] for part in _SHOWING if part in game}
     for part in VALUE_SECTIONS:
         for key in game.get(part, {}).keys() & keys:
@@ -55,15 +55,15 @@ def with_hidden_copies(game: Table, keys: Collection[str], outline: Outline) -> 
     return renamed
 
 
-def feeding_settings(table: Table, new_words: Mapping[Name, str], games: Sequence[Layer]) -> Table:
+def link_settings(table: Table, new_words: Mapping[NameKey, str], games: Sequence[Layer]) -> Table:
     """At format 2 a few inputs, such as armor, were the older file's own number. They still are."""
-    inputs = names.merged(games).get("inputs", {})
+    inputs = names.merge_layers(games).get("inputs", {})
     for key in dict.fromkeys(key for each in games for key in names.settings(each.id)):
         is_text = isinstance(inputs[key]["default"], str)
         # The game may refuse a text that it cannot read, and only a typed one can be corrected.
         fits = _is_text(table, key) is is_text and (not is_text or key in table.get("inputs", ()))
-        if fits and (new := new_words.get(Name(SHEET, key))):
-            formula = Source(key if is_text else f"trunc({key})", table["at"])
+        if fits and (new := new_words.get(NameKey(SHEET, key))):
+            formula = SourceText(key if is_text else f"trunc({key})", table["at"])
             value = {"at": table["at"], "formula": formula, "hidden": True}
             table = merge({"values": {new: value}}, table)
             table["remove"] = [f"inputs.{new}", *table.get("remove", ())]
@@ -73,7 +73,9 @@ def feeding_settings(table: Table, new_words: Mapping[Name, str], games: Sequenc
 def with_old_defaults(table: Table, games: Sequence[Layer]) -> Table:
     """Its formulas never ask whether such a field is given, since it always was."""
     for owner, fields in (each for game in games for each in names.old_defaults(game.id).items()):
-        uses = [part for _, key, part in names.items(table) if owner in (key, *names.words(part))]
+        uses = [
+            part for _, key, part in names.named_items(table) if owner in (key, *names.words(part))
+        ]
         read = fields.keys() & set(names.words(uses, keys=False))
         if read and f"lists.{owner}" not in table.get("remove", ()):
             inputs = {key: {"default": fields[key], "optional": False} for key in read}

@@ -2,40 +2,44 @@
 
 from statwright.language.values import fold
 from statwright.rules.load.items import read_item
-from statwright.rules.load.mistakes import Report
-from statwright.rules.load.overlay import apply_patch, inherit, merge
+from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.overlay import apply_inheritance, apply_patch, merge
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import Source
+from statwright.rules.load.spec import SourceText
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.names import Name
-from statwright.rules.upgrade.outline import Outline
+from statwright.rules.upgrade.names import NameKey
+from statwright.rules.upgrade.outline import ScopeIndex
 from statwright.rules.upgrade.renamer import Renamer
 
 _ASKED_FOR = {"actions": "params", "checks": "params", "lists": "inputs"}
 
 
-def sparing_what_is_read(table: Table, base: Table) -> Table:
+def keep_what_is_read(table: Table, base: Table) -> Table:
     """The file, and each of its options, without the removals that would break a rule."""
-    table = _sparing(table, base)
+    table = _without_breaking_removals(table, base)
     if not any("remove" in each for each in table.get("options", {}).values()):
         return table
-    whole = apply_patch(base, table, Report(""))
-    return table | {"options": {k: _sparing(each, whole) for k, each in table["options"].items()}}
+    whole = apply_patch(base, table, MistakeLog(""))
+    return table | {
+        "options": {
+            k: _without_breaking_removals(each, whole) for k, each in table["options"].items()
+        }
+    }
 
 
-def _sparing(patch: Table, base: Table) -> Table:
+def _without_breaking_removals(patch: Table, base: Table) -> Table:
     removals = [*dict.fromkeys(path for path in patch.get("remove", ()) if _is_in(base, path))]
     for path in removals:
-        patch = _with_spares(path, patch, base)
+        patch = _with_hidden_params(path, patch, base)
     while removals:
-        left = _reading(apply_patch(base, patch, Report("")))
-        gone = {path: _lost(path, patch, base, left) for path in removals}
-        read = _read_by(left, Outline(base)) if any(gone.values()) else set()
+        left = _strict_sections(apply_patch(base, patch, MistakeLog("")))
+        gone = {path: _names_removed(path, patch, base, left) for path in removals}
+        read = _names_read(left, ScopeIndex(base)) if any(gone.values()) else set()
         if not (needed := [path for path in removals if gone[path] & read]):
             break
         for path in needed:
             removals.remove(path)
-            patch = _spared(path, patch, base)
+            patch = _hide_instead_of_remove(path, patch, base)
     return patch
 
 
@@ -45,22 +49,22 @@ def _is_in(base: Table, path: str) -> bool:
     return isinstance(part, dict) and (key in part or key.partition(".")[0] in part)
 
 
-def _with_spares(path: str, patch: Table, base: Table) -> Table:
+def _with_hidden_params(path: str, patch: Table, base: Table) -> Table:
     """An action, a check or a list that it replaces still has, unseen, what the game asks of it."""
     section, _, key = fold(path).partition(".")
     if section not in _ASKED_FOR or key not in patch.get(section, ()) or key not in base[section]:
         return patch
     others = {name: item for name, item in base[section].items() if name != key}
-    read = _read_by(_reading(base | {section: others}), Outline(base))
-    if Name(names.namespace(section), key) not in read:
+    read = _names_read(_strict_sections(base | {section: others}), ScopeIndex(base))
+    if NameKey(names.namespace(section), key) not in read:
         return patch
     usual, own = (
-        inherit(each, Report(""))[section][key]
-        for each in (base, apply_patch(base, patch, Report("")))
+        apply_inheritance(each, MistakeLog(""))[section][key]
+        for each in (base, apply_patch(base, patch, MistakeLog("")))
     )
     lacking = (names.members(section, usual) - names.members(section, own)) & read
     spares = {
-        name: _spare(each)
+        name: _hidden_param(each)
         for name, each in usual.get(_ASKED_FOR[section], {}).items()
         if name in {word for _, word in lacking}
         and not (each.get("entry") or each.get("type") == "character")
@@ -68,7 +72,7 @@ def _with_spares(path: str, patch: Table, base: Table) -> Table:
     return merge(patch, {section: {key: {_ASKED_FOR[section]: spares}}})
 
 
-def _spare(wanted: Table) -> Table:
+def _hidden_param(wanted: Table) -> Table:
     """One that nobody need give."""
     others = ("optional", "of", "choices", "choices_from", "formula")
     if wanted.get("type", "whole") != "whole" or any(map(wanted.get, others)):
@@ -76,43 +80,45 @@ def _spare(wanted: Table) -> Table:
     return {"default": wanted.get("min", 0)} | wanted | {"hidden": True}
 
 
-def _reading(table: Table) -> Table:
+def _strict_sections(table: Table) -> Table:
     """Without the sections that pass over a name that has been removed."""
     return table | dict.fromkeys(("layout", "rulings", "conversion", "options"), Table())
 
 
-def _lost(path: str, patch: Table, base: Table, left: Table) -> set[Name]:
+def _names_removed(path: str, patch: Table, base: Table, left: Table) -> set[NameKey]:
     section, _, key = fold(path).partition(".")
     if "." in key and key in base[section]:
         kept = any(key in left.get(each, ()) for each in names.VALUE_SECTIONS)
-        return set() if kept else {Name(names.PARTS, key.rpartition(".")[2])}
-    without = apply_patch(_reading(base), {"at": patch["at"], "remove": [path]}, Report(""))
-    return names.declared(_reading(base)) - names.declared(without) - names.declared(left)
+        return set() if kept else {NameKey(names.PARTS, key.rpartition(".")[2])}
+    without = apply_patch(
+        _strict_sections(base), {"at": patch["at"], "remove": [path]}, MistakeLog("")
+    )
+    return names.declared(_strict_sections(base)) - names.declared(without) - names.declared(left)
 
 
-def _read_by(table: Table, outline: Outline) -> set[Name]:
-    read: set[Name] = set()
+def _names_read(table: Table, scopes: ScopeIndex) -> set[NameKey]:
+    read: set[NameKey] = set()
 
-    def note(name: Name) -> str:
+    def note(name: NameKey) -> str:
         read.add(name)
         return name.word
 
-    renamer = Renamer(outline, note)
+    renamer = Renamer(scopes, note)
     renamer.patch(table | {"fight": table.get("fight", {}) | {"shows": []}})
     for key, owner in table.get("lists", {}).items():
         for versions in owner.get("catalogue", {}).values():
-            renamer.catalogue_item(key, read_item(versions.values(), Report("")))
+            renamer.catalogue_item(key, read_item(versions.values(), MistakeLog("")))
     return read
 
 
-def _spared(path: str, patch: Table, base: Table) -> Table:
+def _hide_instead_of_remove(path: str, patch: Table, base: Table) -> Table:
     """A value stays out of sight and out of its tags, and a condition never holds."""
     section, _, key = fold(path).partition(".")
-    item = inherit(base, Report("")).get(section, {}).get(key)
+    item = apply_inheritance(base, MistakeLog("")).get(section, {}).get(key)
     if item is None or section not in (*names.VALUE_SECTIONS, "stats"):
         return patch | {"remove": [each for each in patch["remove"] if each != path]}
     if section == "conditions":
-        unseen = item | {"when": Source("false", item["at"]), "changes": {}}
+        unseen = item | {"when": SourceText("false", item["at"]), "changes": {}}
     else:
         unseen = {k: part for k, part in item.items() if k != "kind"} | {"hidden": True, "tags": []}
     return merge({section: {key: unseen}}, patch)

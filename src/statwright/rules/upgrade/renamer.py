@@ -11,13 +11,13 @@ from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
 from statwright.language.values import fold
-from statwright.rules.compile.formulas.resolver import HOLE
+from statwright.rules.compile.formulas.resolver import PLACEHOLDER
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import Source
+from statwright.rules.load.spec import SourceText
 from statwright.rules.model.inputs import title
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, Name
-from statwright.rules.upgrade.outline import Outline, Scope
+from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, NameKey
+from statwright.rules.upgrade.outline import ScopeIndex, VisibleNames
 
 # Keys that hold words with {formulas} in them.
 _TEXTS = ("text", "says", "message", "subtitle", "told", "add")
@@ -42,8 +42,8 @@ _LINKS: dict[str, str | None] = {
 class Renamer(NamedTuple):
     """Passes each name through `rename`, which gives its new word. Nothing is changed in place."""
 
-    outline: Outline
-    rename: Callable[[Name], str]
+    scopes: ScopeIndex
+    rename: Callable[[NameKey], str]
 
     def patch(self, patch: Table) -> Table:
         """A file or an option."""
@@ -55,16 +55,16 @@ class Renamer(NamedTuple):
             elif section == "remove":
                 renamed[section] = [self._path(each) for each in part]
             else:
-                renamed[section] = self._part(part, section, Scope())
+                renamed[section] = self._part(part, section, VisibleNames())
         return renamed
 
     def catalogue_item(self, owner: str, item: Table) -> Table:
-        scope = Scope().plus(self.outline.parts[owner])
+        scope = VisibleNames().plus(self.scopes.parts[owner])
         rest = {key: part for key, part in item.items() if key not in ("actions", "grants")}
         renamed: Table = self._part(rest, "", scope)
         for key, action in item.get("actions", {}).items():
             actions = renamed.setdefault("actions", {})
-            actions[key] = self._part(action, "", self.outline.of_procedures([action]))
+            actions[key] = self._part(action, "", self.scopes.of_procedures([action]))
         for grant in item.get("grants", ()):
             home, _, key = fold(grant["entry"]).partition(".")
             entry = f"{self._word(SHEET, home)}.{self._word(f'{home} items', key)}"
@@ -72,11 +72,11 @@ class Renamer(NamedTuple):
         return renamed
 
     def _word(self, space: str, word: str) -> str:
-        return self.rename(Name(space, word))
+        return self.rename(NameKey(space, word))
 
     def key(self, section: str, key: str) -> str:
         if section in names.SHEET_SECTIONS:
-            return self._dotted(key, Scope())
+            return self._dotted(key, VisibleNames())
         return self._word(names.namespace(section), key)
 
     def _path(self, path: str) -> str:
@@ -89,7 +89,7 @@ class Renamer(NamedTuple):
         if section in ("tables", "dice"):
             return item
         rest = {name: part for name, part in item.items() if name != "catalogue"}
-        renamed: Table = self._part(rest, "", self.outline.scope(section, key, item))
+        renamed: Table = self._part(rest, "", self.scopes.scope(section, key, item))
         if "catalogue" in item:
             renamed["catalogue"] = dict(self._catalogue(key, item["catalogue"]))
         if section in (*names.VALUE_SECTIONS, "stats"):
@@ -104,31 +104,31 @@ class Renamer(NamedTuple):
         new = self._word(SHEET, word)
         return label if new == word else title(new.removesuffix(word)) + label
 
-    def _catalogue(self, owner: str, shelf: Table) -> Iterable[tuple[str, Table]]:
+    def _catalogue(self, owner: str, raw_items: Table) -> Iterable[tuple[str, Table]]:
         """Items are read only when they are wanted, so each is left a note of what to do then."""
-        for key, versions in shelf.items():
-            new, shelved = self._word(f"{owner} items", key), {}
+        for key, versions in raw_items.items():
+            new, renamed = self._word(f"{owner} items", key), {}
             for origin, each in versions.items():
                 # Formulas know an entry by its label, so that stays.
                 raw = each.raw if new == key else {"label": title(key)} | each.raw
                 rewrites = (*each.rewrites, lambda item: self.catalogue_item(owner, item))
-                shelved[origin] = each._replace(raw=raw, rewrites=rewrites)
-            yield new, shelved
+                renamed[origin] = each._replace(raw=raw, rewrites=rewrites)
+            yield new, renamed
 
-    def _part(self, part: Any, key: str, scope: Scope) -> Any:
+    def _part(self, part: Any, key: str, scope: VisibleNames) -> Any:
         """What is written under this key, anywhere inside a named thing."""
         if isinstance(part, list):
             return [self._part(each, key, scope) for each in part]
         if isinstance(part, dict):
             return self._table(part, key, scope)
-        if isinstance(part, Source):
+        if isinstance(part, SourceText):
             rewrite = self._text if key in _TEXTS else self._formula
             return structs.replace(part, text=rewrite(part.text, scope))
         if isinstance(part, str) and key in _LINKS and part:
             return self._link(fold(part), _LINKS[key], scope)
         return self._text(part, scope) if part and key == "text" else part
 
-    def _table(self, table: Table, key: str, scope: Scope) -> Table:
+    def _table(self, table: Table, key: str, scope: VisibleNames) -> Table:
         if key in ("named", "renamed"):
             return table
         if key in ("let", "gives"):
@@ -140,21 +140,21 @@ class Renamer(NamedTuple):
         if key in ("set", "changes", "defaults", "traits", "prompts"):
             return {self._target(k, key, scope): self._part(v, "", scope) for k, v in table.items()}
         if key in ("start_turn", "end_turn"):
-            scope = self.outline.of_procedures([table])
+            scope = self.scopes.of_procedures([table])
         if key == "step":
-            scope = scope.plus(Name(LOCALS, name) for name in table.get("let", ()))
+            scope = scope.plus(NameKey(LOCALS, name) for name in table.get("let", ()))
         if key == "step" and table.get("each") in scope.characters:
             scope = scope._replace(characters=scope.characters | {table.get("as", "it")})
         return {name: self._setting(table, name, key == "step", scope) for name in table}
 
-    def _in_order(self, formulas: Table, scope: Scope) -> Iterable[tuple[str, Source]]:
+    def _in_order(self, formulas: Table, scope: VisibleNames) -> Iterable[tuple[str, SourceText]]:
         """Each sees only those above it."""
-        scope = scope._replace(members=scope.members - {Name(LOCALS, key) for key in formulas})
+        scope = scope._replace(members=scope.members - {NameKey(LOCALS, key) for key in formulas})
         for key, formula in formulas.items():
             yield self._word(LOCALS, key), self._part(formula, "", scope)
-            scope = scope.plus([Name(LOCALS, key)])
+            scope = scope.plus([NameKey(LOCALS, key)])
 
-    def _setting(self, table: Table, key: str, in_step: bool, scope: Scope) -> Any:
+    def _setting(self, table: Table, key: str, in_step: bool, scope: VisibleNames) -> Any:
         """Some keys take their meaning from those beside them."""
         part = table[key]
         if key == "with" and "effect" not in table and "track" not in table:
@@ -162,52 +162,54 @@ class Renamer(NamedTuple):
             return {self._word(space, k): self._part(v, "", scope) for k, v in part.items()}
         if key == "formula" and any(each.space == LOCALS for each in scope.members):
             # A parameter's default is worked out from the sheet alone.
-            scope = Scope()
+            scope = VisibleNames()
         if key == "where":
-            scope = Scope().plus(name for k in table["entry"] for name in self.outline.parts[k])
+            scope = VisibleNames().plus(
+                name for k in table["entry"] for name in self.scopes.parts[k]
+            )
         if key == "default" and "of" in table and isinstance(part, str):
-            return self._dotted(part, Scope())
+            return self._dotted(part, VisibleNames())
         if in_step and key in _TEXT_OR_NAME:
             return structs.replace(part, text=self._step_name(part.text, key, scope))
         return self._part(part, key, scope)
 
-    def _step_name(self, text: str, key: str, scope: Scope) -> str:
+    def _step_name(self, text: str, key: str, scope: VisibleNames) -> str:
         word = names.as_word(text)
         if key in ("effect", "end"):
             new = {self._word("effects", word), self._word(SHEET, word)} - {word}
             return new.pop() if new else self._text(text, scope)
-        is_local = Name(LOCALS, word) in scope.members
+        is_local = NameKey(LOCALS, word) in scope.members
         return self._word(LOCALS, word) if is_local else self._text(text, scope)
 
-    def _target(self, name: str, key: str, scope: Scope) -> str:
+    def _target(self, name: str, key: str, scope: VisibleNames) -> str:
         if key == "prompts":
-            return self._word("checks" if name in self.outline.checks else "actions", name)
+            return self._word("checks" if name in self.scopes.checks else "actions", name)
         if key == "changes":
-            if name in self.outline.checks and name not in self.outline.parts:
+            if name in self.scopes.checks and name not in self.scopes.parts:
                 return self._word("checks", name)
             return self._link(name, SHEET, scope)
-        return self._dotted(name, scope if key == "set" else Scope())
+        return self._dotted(name, scope if key == "set" else VisibleNames())
 
-    def _link(self, text: str, space: str | None, scope: Scope) -> str:
+    def _link(self, text: str, space: str | None, scope: VisibleNames) -> str:
         name = text.lstrip("-")
         if space is None:
             return text.removesuffix(name) + self._dotted(name, scope)
         if space != SHEET:
             return self._word(space, name)
         is_path = name.partition(".")[0] in (*names.PROCEDURES, "methods", "lists") and "." in name
-        return self._path(name) if is_path else self._dotted(name, Scope())
+        return self._path(name) if is_path else self._dotted(name, VisibleNames())
 
-    def _text(self, text: str, scope: Scope) -> str:
-        return HOLE.sub(lambda hole: f"{{{self._formula(hole[1], scope)}}}", text)
+    def _text(self, text: str, scope: VisibleNames) -> str:
+        return PLACEHOLDER.sub(lambda hole: f"{{{self._formula(hole[1], scope)}}}", text)
 
-    def _formula(self, text: str, scope: Scope) -> str:
+    def _formula(self, text: str, scope: VisibleNames) -> str:
         # A mistake is for the compiler to report.
         with suppress(StatwrightError):
             if (renamed := self._node(node := parse(text), scope)) != node:
                 return show(renamed)
         return text
 
-    def _node(self, node: tree.Node, scope: Scope) -> tree.Node:
+    def _node(self, node: tree.Node, scope: VisibleNames) -> tree.Node:
         match node:
             case tree.Name(key):
                 return structs.replace(node, key=self._dotted(key, scope))
@@ -216,9 +218,9 @@ class Renamer(NamedTuple):
                 given = ((self._keyword(k), self._node(v, scope)) for k, v in keywords)
                 return structs.replace(node, arguments=(check,), keywords=tuple(given))
             case tree.Call("sum" | "count" | "min" | "max", [tree.Name(key) as several, body]):
-                inner = self._node(body, scope.plus(self.outline.parts[key]))
+                inner = self._node(body, scope.plus(self.scopes.parts[key]))
                 return structs.replace(node, arguments=(self._node(several, scope), inner))
-            case tree.Call("names", [tree.Name(key) as table]) if key in self.outline.tables:
+            case tree.Call("names", [tree.Name(key) as table]) if key in self.scopes.tables:
                 table = structs.replace(table, key=self._word("tables", key))
                 return structs.replace(node, arguments=(table,))
             case tree.Compare(_, tree.Name(key), right) if key.endswith((".list", ".key")):
@@ -237,11 +239,11 @@ class Renamer(NamedTuple):
         owner, dot, word = name.rpartition(".")
         return owner + dot + self._word(LOCALS, word)
 
-    def _dotted(self, name: str, scope: Scope) -> str:
+    def _dotted(self, name: str, scope: VisibleNames) -> str:
         head, dot, rest = name.partition(".")
-        spaces = (each for each in (PARTS, LOCALS) if Name(each, head) in scope.members)
+        spaces = (each for each in (PARTS, LOCALS) if NameKey(each, head) in scope.members)
         first = self._word(next(spaces, SHEET), head)
         if rest and head in scope.characters:
-            return f"{first}.{self._dotted(rest, Scope())}"
+            return f"{first}.{self._dotted(rest, VisibleNames())}"
         space = LOCALS if head in scope.lets else PARTS
         return first + dot + ".".join(self._word(space, each) for each in rest.split("."))

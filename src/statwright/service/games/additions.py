@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from statwright.authoring import load
 from statwright.authoring.lint import lint
-from statwright.authoring.versions import RuleChange, differences, rebased, under_id
+from statwright.authoring.versions import RuleChange, differences, with_id, with_new_base
 from statwright.character.build.breaches import breaches
 from statwright.character.record import Record
 from statwright.character.restore import new_name
@@ -89,7 +89,7 @@ class Additions(StoredGames):
         lint(added)
         if can_ask() and not dry_run:
             store_as = _ask_which_id(self.tx, added, store_as)
-        added = added if store_as is None else under_id(added, store_as)
+        added = added if store_as is None else with_id(added, store_as)
         if added.ruleset.bundled:
             return Addition(added.id, added.name, "unchanged")
         if dry_run:
@@ -108,7 +108,7 @@ def _ask_which_id(tx: Transaction, game: Game, store_as: str | None) -> str | No
     """Ask whether a lookalike is a new version, and show what a new version would change."""
 
     def preview(key: str | None) -> Addition:
-        return _plan(_read_stored_games(tx), game if key is None else under_id(game, key))[0]
+        return _plan(_read_stored_games(tx), game if key is None else with_id(game, key))[0]
 
     found = preview(store_as)
     if found.status == "new" and found.alternative and ask("twin", found) == "version":
@@ -171,7 +171,7 @@ def _free_id(stored: _StoredGames, taken: str) -> str:
 def _rebased_overlay(overlay: Game, base: Game, addition: Addition) -> dict[str, Game]:
     """The overlay on its new base, unless that makes no difference to it or it no longer fits."""
     try:
-        moved = load.from_text(rebased(overlay.ruleset.text, base), f"{overlay.id}.toml")
+        moved = load.from_text(with_new_base(overlay.ruleset.text, base), f"{overlay.id}.toml")
     except StatwrightError as error:
         why = " ".join(str(problem) for problem in error.problems[:3])
         addition.notices.append(

@@ -10,7 +10,7 @@ from statwright.authoring import load
 from statwright.authoring.examples import examples_beside
 from statwright.documents.files import FileName, atomic_write, write_bytes
 from statwright.errors import InputError
-from statwright.rules.load.layers import GAMES, quoted
+from statwright.rules.load.layers import GAMES, toml_string
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import query
 
@@ -52,7 +52,7 @@ class RulesetFiles(Games):
     def export_game(self, source: FileName, file: FileName, force: bool = False) -> WrittenRuleset:
         """Write a game as one file, with every unbundled file that it extends inside it."""
         path, game = _ruleset_path(file), self.load_game(source)
-        game.ruleset.vet_options()
+        game.ruleset.validate_options()
         # It must open for a friend who has no other file, under the name that it is given.
         load.from_text(game.ruleset.text, path.name)
         write_bytes(path, game.ruleset.text.encode(), campaign=self.store.path, force=force)
@@ -75,4 +75,4 @@ def _path_from(overlay: Path, base: str) -> str:
 
 def _fill_template(template: str, **texts: str) -> str:
     text = (GAMES / "templates" / template).read_text(encoding="utf-8")
-    return Template(text).substitute({key: quoted(value) for key, value in texts.items()})
+    return Template(text).substitute({key: toml_string(value) for key, value in texts.items()})

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from statwright.authoring.example_steps import Done
+from statwright.authoring.example_steps import StepResult
 from statwright.authoring.examples import Example, read_file
 from statwright.play.checks.result import CheckResult
 from statwright.rules.load.layers import GAMES
@@ -70,7 +70,7 @@ class SampleParties(Characters, Groups, Actions, Fights):
             for sample in party.character:
                 character = sample.create(game, sample.name)
                 for step in sample.steps:
-                    character = step.take(Done({"": character})).characters[""]
+                    character = step.take(StepResult({"": character})).characters[""]
                 made = tx.numbered_names(sample.name, sample.copies) or [sample.name]
                 self.keep(*map(character.renamed, made))
                 if sample.group:

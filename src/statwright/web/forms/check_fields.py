@@ -35,4 +35,4 @@ def follow_up_params(character: Character, check: str, key: str) -> list[FormFie
     found = character.state.rules.checks.get(check)
     if not (found and (after := found.follow_ups.get(key))):
         return []
-    return parameter_fields(found.asked_by(after), character)
+    return parameter_fields(found.params_for_follow_up(after), character)

@@ -9,7 +9,7 @@ from statwright.play import durations, turns
 from statwright.play.procedure import set_off
 from statwright.play.scene import prompts
 from statwright.play.stage import Stage
-from statwright.rules.model.procedures import Call, PutEffect
+from statwright.rules.model.procedures import ActionCall, PutEffect
 from statwright.rules.rules import Rules
 
 
@@ -68,7 +68,11 @@ def keeps_time(key: str, rules: Rules) -> bool:
     pending, seen = [rules.actions[key]] if key in rules.actions else [], {key}
     for action in pending:
         for deed in (step.deed for step in action.steps):
-            if type(deed) is Call and deed.action not in seen and deed.action in rules.actions:
+            if (
+                type(deed) is ActionCall
+                and deed.action not in seen
+                and deed.action in rules.actions
+            ):
                 seen.add(deed.action)
                 pending.append(rules.actions[deed.action])
             elif type(deed) is PutEffect and _is_timed(deed, rules):

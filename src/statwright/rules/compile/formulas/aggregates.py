@@ -18,17 +18,17 @@ def aggregate(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     name, column, arguments = node.function, node.column, node.arguments
     items = None
     if len(arguments) == 2 and (name in ("sum", "count") or _reads_member(resolver, *arguments)):
-        items = _several(resolver, arguments[0], arguments[1], name, scope)
+        items = _expand_collection(resolver, arguments[0], arguments[1], name, scope)
     if items is None:
         items = []
         for argument in arguments:
-            items += _several(resolver, argument, None, name, scope) or [
+            items += _expand_collection(resolver, argument, None, name, scope) or [
                 resolver.resolve(argument, scope)
             ]
     if not items:
         raise ExpressionError(f"{name}(…) needs something to work on.", column)
     if len(items) == 1 or any(isinstance(item, resolved.Each) for item in items):
-        return functions.over_list(name, items, column)
+        return functions.aggregate_at_run_time(name, items, column)
     if FUNCTIONS[name].prefers:
         return Call(name, tuple(items), column=column)
     if name == "count":
@@ -36,7 +36,7 @@ def aggregate(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     return tree.Chain(items[0], tuple(("+", item) for item in items[1:]), column=column)
 
 
-def is_of_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
+def aggregates_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
     """Tells `count(3d6, this > 4)` from a count over a list or tag, and from `sum(1d6, 2)`."""
     if len(node.arguments) not in (1, 2):
         return False
@@ -49,7 +49,7 @@ def is_of_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
         return type(first) is tree.Dice
     # In a stat's own formula `this` is the stat, unless dice are plainly meant.
     may_be_dice = type(first) is tree.Dice or not (
-        scope.stat or _is_several(resolver, first, scope)
+        scope.stat or _is_collection(resolver, first, scope)
     )
     return is_of_each_die(last) and may_be_dice
 
@@ -64,7 +64,7 @@ def _reads_member(resolver: "Resolver", source: Node, body: Node) -> bool:
     return source.key in resolver.names.tags and "this" in read - resolver.names.labels.keys()
 
 
-def _is_several(resolver: "Resolver", source: Node, scope: "Scope") -> bool:
+def _is_collection(resolver: "Resolver", source: Node, scope: "Scope") -> bool:
     if not isinstance(source, Name) or source.key in resolver.names.labels:
         return False
     head = source.key.partition(".")[0]
@@ -73,11 +73,11 @@ def _is_several(resolver: "Resolver", source: Node, scope: "Scope") -> bool:
     return head in resolver.names.lists or head in resolver.names.tags
 
 
-def _several(
+def _expand_collection(
     resolver: "Resolver", source: Node, body: Node | None, function: str, scope: "Scope"
 ) -> list[Node] | None:
     """The items of a list or tag that `source` names, or None if it names neither."""
-    if not (isinstance(source, Name) and _is_several(resolver, source, scope)):
+    if not (isinstance(source, Name) and _is_collection(resolver, source, scope)):
         return None
     head, _, part = source.key.partition(".")
     if part:

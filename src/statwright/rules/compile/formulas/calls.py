@@ -9,7 +9,7 @@ from statwright.language.functions.function import PER_DIE
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions
-from statwright.rules.compile.formulas.aggregates import aggregate, is_of_dice
+from statwright.rules.compile.formulas.aggregates import aggregate, aggregates_dice
 from statwright.rules.model.names import look_up
 
 if TYPE_CHECKING:
@@ -44,13 +44,13 @@ def resolve_call(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     if node.keywords:
         raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
     if name in ("min", "max") or (
-        name in ("sum", "count") and not is_of_dice(resolver, node, scope)
+        name in ("sum", "count") and not aggregates_dice(resolver, node, scope)
     ):
         return aggregate(resolver, node, scope)
     if not own and name not in _SPECIAL:
         wanted = functions.RULESET_FUNCTIONS[name].wants(len(node.arguments))
         scopes = [scope.within(inside_pool=True) if k in PER_DIE else scope for k in wanted]
-        return functions.applied(name, [*map(resolver.resolve, node.arguments, scopes)], column)
+        return functions.make_call(name, [*map(resolver.resolve, node.arguments, scopes)], column)
     arguments = tuple([resolver.resolve(argument, scope) for argument in node.arguments])
     if name not in _SPECIAL:
         return tables.lookup(name, resolver.names.tables[name], arguments, column)

@@ -13,8 +13,8 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Constant
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
-from statwright.rules.load.mistakes import AlreadyReportedError, Report
-from statwright.rules.load.spec import Source, Spec
+from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
+from statwright.rules.load.spec import SourceText, Spec
 from statwright.rules.model.names import Names
 
 SHEET = Scope()
@@ -27,21 +27,21 @@ class KnownTypes(dict[str, Type]):
         raise AlreadyReportedError
 
 
-class Workshop:
-    def __init__(self, names: Names, report: Report) -> None:
+class FormulaBuilder:
+    def __init__(self, names: Names, report: MistakeLog) -> None:
         self.names, self.report = names, report
         self.resolver = Resolver(names, report)
         self.types = KnownTypes()
 
-    def reporting_to(self, report: Report) -> Self:
+    def reporting_to(self, report: MistakeLog) -> Self:
         """For what is compiled later than the rest."""
-        shop = copy(self)
-        shop.report, shop.resolver = report, Resolver(self.names, report)
-        return shop
+        context = copy(self)
+        context.report, context.resolver = report, Resolver(self.names, report)
+        return context
 
     def formula(
         self,
-        source: Source,
+        source: SourceText,
         wanted: Type | None = None,
         scope: Scope = SHEET,
         local_types: Mapping[str, Type] | None = None,
@@ -67,7 +67,7 @@ class Workshop:
         return Formula(Constant(0))
 
     def optional(
-        self, source: Source | None, wanted: Type | None, scope: Scope = SHEET, **how: Any
+        self, source: SourceText | None, wanted: Type | None, scope: Scope = SHEET, **how: Any
     ) -> Formula | None:
         return self.formula(source, wanted, scope, **how) if source else None
 
@@ -75,19 +75,22 @@ class Workshop:
         return Checker(self.types, KnownTypes(local_types), rolls=rolls, stored=True)
 
     def text(
-        self, source: Source, scope: Scope = SHEET, local_types: Mapping[str, Type] | None = None
+        self,
+        source: SourceText,
+        scope: Scope = SHEET,
+        local_types: Mapping[str, Type] | None = None,
     ) -> Formula:
         return self.formula(source, types.TEXT, scope, local_types, template=True)
 
     def members(self, names: Iterable[str]) -> list[str]:
         return self.names.members(names, self.report)
 
-    def needed(self, spec: Spec, key: str, otherwise: str) -> Source:
+    def needed(self, spec: Spec, key: str, otherwise: str) -> SourceText:
         """A formula that must be written. `otherwise` lets the checking go on without it."""
-        source: Source | None = getattr(spec, key)
+        source: SourceText | None = getattr(spec, key)
         if source is None:
-            self.report.lacks(spec.at, f"This lacks its '{key}'. Add {key} = \"…\".")
-        return source or Source(otherwise, spec.at)
+            self.report.add_missing(spec.at, f"This lacks its '{key}'. Add {key} = \"…\".")
+        return source or SourceText(otherwise, spec.at)
 
 
 def check_flat(found: Type | None) -> None:

@@ -32,7 +32,7 @@ def label_of(pick: Node, labels: Mapping[str, str]) -> Apply:
     return Apply("label", labels.__getitem__, lambda _: types.TEXT, (pick,), column=pick.column)
 
 
-def over_list(function: str, arguments: Sequence[Node], column: int) -> Apply:
+def aggregate_at_run_time(function: str, arguments: Sequence[Node], column: int) -> Apply:
     """`sum`, `count`, `min` or `max` where the items are only known at run time."""
 
     def apply(*given: Any) -> Any:
@@ -88,7 +88,7 @@ def _added_to(usual: str, written: str) -> str:
     return meanings.text(usual, written) if written.startswith(("+", "-")) else written
 
 
-def applied(name: str, arguments: Sequence[Node], column: int) -> Node:
+def make_call(name: str, arguments: Sequence[Node], column: int) -> Node:
     """A call of a function. One that deals in text is its own kind of node, like a look-up."""
     function = RULESET_FUNCTIONS[name]
     check_count(name, function, len(arguments), column)

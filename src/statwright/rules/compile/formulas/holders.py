@@ -32,7 +32,7 @@ _RESULT_TYPES = {
 _TRACKER_TYPES = {"name": types.TEXT, "value": types.WHOLE, "max": types.WHOLE}
 
 
-class Unread:
+class BrokenLet:
     """A `let` that has a mistake, so that nothing is known of its parts."""
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
@@ -83,7 +83,7 @@ class EntryParts(Struct, frozen=True):
     def _reader(
         self, local: Local, name: str, resolver: Resolver
     ) -> tuple[Callable[[Any], Any], Type]:
-        if name == "list" and not self._having(name, resolver):
+        if name == "list" and not self._lists_with_field(name, resolver):
             return attrgetter("list"), Type("text", choices=frozenset(self.lists))
         formulas = self._formulas(local, name, resolver)
         found = types.common_type(each.type for each in formulas.values())
@@ -108,7 +108,7 @@ class EntryParts(Struct, frozen=True):
 
         return Logic("and", (Given(local), _read(local, name, given, types.FLAG)))
 
-    def _having(self, name: str, resolver: Resolver) -> list[str]:
+    def _lists_with_field(self, name: str, resolver: Resolver) -> list[str]:
         shapes, field = resolver.names.lists, name.partition(".")[0]
         return [k for k in self.lists if field in shapes[k].fields or name in shapes[k].values]
 
@@ -116,7 +116,7 @@ class EntryParts(Struct, frozen=True):
         shapes, formulas = resolver.names.lists, {}
         if not self.lists:
             raise AlreadyReportedError
-        for key in self._having(name, resolver):
+        for key in self._lists_with_field(name, resolver):
             node = resolver.resolve(Name(name, column=local.column), Scope(entry=key))
             fields = {each: field.type for each, field in shapes[key].fields.items()}
             formulas[key] = Checker(self.sheet, fields).formula(node, None, f"{local.name}.{name}")

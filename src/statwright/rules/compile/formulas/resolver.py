@@ -15,10 +15,10 @@ from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions
 from statwright.rules.compile.formulas.calls import resolve_call
-from statwright.rules.load.mistakes import AlreadyReportedError, Report
+from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
 from statwright.rules.model.names import Names
 
-HOLE = regex(r"\{([^{}]*)\}")
+PLACEHOLDER = regex(r"\{([^{}]*)\}")
 _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
 # An entry's values are written into the formulas that read them, which deepens those.
 _MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
@@ -60,9 +60,9 @@ class Scope(Struct, frozen=True, kw_only=True):
 
 
 class Resolver:
-    def __init__(self, names: Names, report: Report | None = None) -> None:
+    def __init__(self, names: Names, report: MistakeLog | None = None) -> None:
         self.names = names
-        self._spend = (report or Report("This formula")).spend
+        self._spend = (report or MistakeLog("This formula")).spend
         # Values whose effects some formula places itself, with effects(…) or the like.
         self.placed: set[str] = set()
         self.terms = 0
@@ -77,24 +77,24 @@ class Resolver:
         pieces: list[Node] = []
         end = 0
         self._spend(len(text) // 100)
-        for hole in HOLE.finditer(text):
+        for hole in PLACEHOLDER.finditer(text):
             # Padded, so that columns count from the start of the whole text.
             padding = " " * min(hole.start(1), limits.EXPRESSION_LENGTH // 2)
             pieces += [Constant(text[end : hole.start()]), parse(padding + hole[1])]
             end = hole.end()
         pieces.append(Constant(text[end:]))
         arguments = tuple([self.resolve(piece, scope) for piece in pieces])
-        return functions.applied("text", arguments, 0)
+        return functions.make_call("text", arguments, 0)
 
     def pick(self, node: Node, scope: Scope) -> Node:
         """Resolve a formula that says which value is meant, not what it is."""
-        return self._picked(node, scope) or self.resolve(node, scope)
+        return self._picked_key(node, scope) or self.resolve(node, scope)
 
-    def _picked(self, node: Node, scope: Scope) -> Node | None:
+    def _picked_key(self, node: Node, scope: Scope) -> Node | None:
         """The key that a name stands for, or that each branch of an `if` does."""
         if type(node) is tree.If:
             tests, results = zip(*node.branches, strict=True)
-            picks = [self._picked(each, scope) for each in (*results, node.otherwise)]
+            picks = [self._picked_key(each, scope) for each in (*results, node.otherwise)]
             if None not in picks:
                 *firsts, last = filter(None, picks)
                 branches = zip((self.resolve(each, scope) for each in tests), firsts, strict=True)
@@ -142,7 +142,7 @@ class Resolver:
         head, _, part = name.partition(".")
         if name in scope.substitutes:
             return scope.substitutes[name]
-        if scope.entry and (own := self._of_entry(node, scope)):
+        if scope.entry and (own := self._entry_field(node, scope)):
             return own
         if scope.outer and head == "outer" and name not in self.names.labels:
             outer = scope.within(entry=scope.outer, inside_each=False, outer="")
@@ -162,16 +162,16 @@ class Resolver:
             return Constant(head if part == "key" else labels[head])
         if name in labels:
             return Name(name, column=column)
-        if head in self.names.lists and (field := self._of_named_entry(node, scope)):
+        if head in self.names.lists and (field := self._named_entry_field(node, scope)):
             return field
         if head in self.names.lists or self.names.tagged(name):
             raise ExpressionError(f"'{name}' is several values. Use sum({name}).", column)
         key = self.names.find(name)
         if not key and name in scope.later:
             raise ExpressionError(f"'{name}' is not worked out yet. Put it above this.", column)
-        return Name(key or self.names.key(name, self._nearby(scope)), column=column)
+        return Name(key or self.names.key(name, self._names_in_scope(scope)), column=column)
 
-    def _of_named_entry(self, node: Name, scope: Scope) -> Node | None:
+    def _named_entry_field(self, node: Name, scope: Scope) -> Node | None:
         """`powers.blast.rank`: one field of the entry that has that name."""
         owner, _, rest = node.key.partition(".")
         entry, _, field = rest.partition(".")
@@ -181,7 +181,7 @@ class Resolver:
         if scope.inside_each:
             raise ExpressionError("One list cannot be read inside another.", node.column)
         inner = scope.within(entry=owner, inside_each=True)
-        if (body := self._of_entry(Name(field, column=node.column), inner)) is None:
+        if (body := self._entry_field(Name(field, column=node.column), inner)) is None:
             raise UnknownNameError.among(f"field of {owner}", field, [*shape.fields, *shape.values])
         return entry_reads.field_of(owner, entry, body, node.column)
 
@@ -198,13 +198,13 @@ class Resolver:
             return None
         return tables.item_of(self.resolve(items, scope), place, node.column)
 
-    def _nearby(self, scope: Scope) -> list[str]:
+    def _names_in_scope(self, scope: Scope) -> list[str]:
         prefix = f"{scope.stat}."
         parts = [key.removeprefix(prefix) for key in self.names.labels if key.startswith(prefix)]
         shape = self.names.lists.get(scope.entry)
         return [*scope.locals, *parts, *(shape.fields.keys() | shape.values if shape else ())]
 
-    def _of_entry(self, node: Name, scope: Scope) -> Node | None:
+    def _entry_field(self, node: Name, scope: Scope) -> Node | None:
         shape = self.names.lists[scope.entry]
         head, _, part = node.key.partition(".")
         if field := shape.fields.get(head):

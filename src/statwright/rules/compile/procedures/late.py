@@ -5,7 +5,7 @@ from collections.abc import Set
 from statwright.errors import StatwrightError
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call, Name, walk
-from statwright.rules.load.spec import CheckSpec, Source
+from statwright.rules.load.spec import CheckSpec, SourceText
 from statwright.rules.model.names import Names
 
 _OF_THE_RESULT = ("roll", "total", "margin", "opposed", "opponent")
@@ -17,26 +17,26 @@ def late_names(spec: CheckSpec, names: Names) -> set[str]:
     late = {*spec.rolls, *(n for n in _OF_THE_RESULT if n not in own and not names.find(n))}
     needed = _needed_early(spec)
     for name, source in spec.let.items():
-        if name not in needed and waits(source, late):
+        if name not in needed and reads_late_names(source, late):
             late.add(name)
     return late
 
 
-def waits(source: Source, late: Set[str]) -> bool:
-    return not late.isdisjoint(_read(source))
+def reads_late_names(source: SourceText, late: Set[str]) -> bool:
+    return not late.isdisjoint(_names_read(source))
 
 
 def _needed_early(spec: CheckSpec) -> set[str]:
     required = (each for rule in spec.require.values() for each in (rule.that, rule.message))
     sources = [spec.dice, spec.bonus, spec.target, *spec.rolls.values(), *required]
-    needed = {name for source in sources if source for name in _read(source)}
+    needed = {name for source in sources if source for name in _names_read(source)}
     for name, source in reversed(spec.let.items()):
         if name in needed:
-            needed |= _read(source)
+            needed |= _names_read(source)
     return needed
 
 
-def _read(source: Source) -> set[str]:
+def _names_read(source: SourceText) -> set[str]:
     """With `given(roll)`, a formula is about the roll that was typed, which is known early."""
     try:
         nodes = list(walk(parse(source.text)))

@@ -26,8 +26,8 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.formula_builder import check_flat
-from statwright.rules.compile.procedures.scope import Locals
-from statwright.rules.load.spec import Source
+from statwright.rules.compile.procedures.scope import Environment
+from statwright.rules.load.spec import SourceText
 from statwright.rules.model.procedures import NO_DICE
 from statwright.rules.model.reserved import OPPONENT
 
@@ -38,59 +38,65 @@ FIRST_ROLL = ":roll"
 class Readings:
     """The named rolls of one check, and all that its formulas read of them."""
 
-    def __init__(self, seen: Locals, theirs: Collection[str], *, named: bool) -> None:
-        self._seen, self._shop = seen, seen.shop
+    def __init__(self, env: Environment, theirs: Collection[str], *, named: bool) -> None:
+        self._seen, self._context = env, env.context
         self._rolls: dict[str, Node] = {OPPONENT + name: NO_DICE for name in theirs}
         if named:
             # Even the first roll is then inside a `Where`, and its own is not taken for that.
             self._rolls[":"] = NO_DICE
-        self._known_early = frozenset(seen.types) - {"roll", "difficulty"}
+        self._known_early = frozenset(env.types) - {"roll", "difficulty"}
         # By the name of the local that holds each.
         self.made: dict[str, Formula] = {}
 
-    def name_roll(self, name: str, source: Source) -> Formula:
-        formula = self.rolled(source, None)
+    def name_roll(self, name: str, source: SourceText) -> Formula:
+        formula = self.dice_formula(source, None)
         self._rolls[name] = formula.node.body if type(formula.node) is Where else NO_DICE
         return formula
 
-    def rolled(self, source: Source, wanted: Type | None, *, named_only: bool = False) -> Formula:
+    def dice_formula(
+        self, source: SourceText, wanted: Type | None, *, named_only: bool = False
+    ) -> Formula:
         """A formula that the dice layer works out whole, inside a `Where` of the rolls so far."""
-        with self._shop.report.at(source.at):
+        with self._context.report.at(source.at):
             node = self._resolved(source)
             if named_only and any(type(each) is Dice for each in walk(node)):
                 raise ExpressionError("This check names its rolls, so put these dice in 'rolls'.")
             return self._over_rolls(node, wanted, source.text)
         return Formula(Constant(0))
 
-    def after_the_roll(self, source: Source, wanted: Type | None) -> Formula:
+    def follow_up_formula(self, source: SourceText, wanted: Type | None) -> Formula:
         """Likewise for a follow-up, which can read what the dice came to. Always a `Where`."""
-        with self._shop.report.at(source.at):
+        with self._context.report.at(source.at):
             node = _reading_first_roll(self._resolved(source))
             return self._over_rolls(node, wanted, source.text, (FIRST_ROLL, Constant(0)))
         return Formula(Constant(0))
 
-    def judged(self, source: Source, wanted: Type | None, *, picks: bool = False) -> Formula:
+    def result_formula(
+        self, source: SourceText, wanted: Type | None, *, picks: bool = False
+    ) -> Formula:
         """A formula without dice, in which each reading is a local. It may pick a value by name."""
-        with self._shop.report.at(source.at):
+        with self._context.report.at(source.at):
             node = self._split(self._resolved(source, picks=picks), source.text)
             read = {key: each.type for key, each in self.made.items() if each.type}
-            formula = self._shop.checker(self._seen.types | read).formula(node, wanted, source.text)
+            formula = self._context.checker(self._seen.types | read).formula(
+                node, wanted, source.text
+            )
             check_flat(formula.type)
             return formula
         return Formula(Constant(0))
 
-    def _resolved(self, source: Source, *, picks: bool = False) -> Node:
+    def _resolved(self, source: SourceText, *, picks: bool = False) -> Node:
         node = bind_names(self._with_symbols(parse(source.text)), self._rolls)
-        resolver = self._shop.resolver
+        resolver = self._context.resolver
         return (resolver.pick if picks else resolver.resolve)(node, self._seen.scope)
 
     def _over_rolls(
         self, node: Node, wanted: Type | None, text: str, *more: tuple[str, Node]
     ) -> Formula:
-        self._shop.report.spend(4 + 10 * len(self._rolls))
+        self._context.report.spend(4 + 10 * len(self._rolls))
         rolls = (*self._rolls.items(), *more)
         whole = Where(node, rolls) if rolls else node
-        return self._shop.checker(self._seen.types, rolls=True).formula(whole, wanted, text)
+        return self._context.checker(self._seen.types, rolls=True).formula(whole, wanted, text)
 
     def _split(self, node: Node, text: str) -> Node:
         nodes = list(walk(node))
@@ -113,7 +119,7 @@ class Readings:
 
     def _with_symbols(self, node: Node) -> Node:
         """`ability(2)` is two such dice, and `pool.success` is how many a roll shows."""
-        symbols = self._shop.names.symbols
+        symbols = self._context.names.symbols
         if not symbols.dice:
             return node
         if type(node) is Call and node.function in symbols.dice:

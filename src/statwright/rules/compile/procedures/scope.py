@@ -10,42 +10,44 @@ from statwright.language.resolved import Ask, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.types import Type
 from statwright.language.values import fold
-from statwright.rules.compile.context import Context
+from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.declarations import make_input
 from statwright.rules.compile.formulas.formula_builder import SHEET
 from statwright.rules.compile.formulas.holders import (
+    BrokenLet,
     CharacterParts,
     CheckParts,
     EntryParts,
     TrackerParts,
-    Unread,
 )
 from statwright.rules.compile.formulas.resolver import Holder, Scope
 from statwright.rules.load.mistakes import under
-from statwright.rules.load.spec import ParamSpec, ProcedureSpec, RequirementSpec, Source
+from statwright.rules.load.spec import ParamSpec, ProcedureSpec, RequirementSpec, SourceText
 from statwright.rules.model.inputs import TRACKERS, Input, title
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Requirement
 from statwright.rules.model.reserved import OPPONENT
 
 
-class Locals:
+class Environment:
     """The parameters and lets in sight, which grow as a procedure is read."""
 
-    def __init__(self, shop: Context, scope: Scope = SHEET, *, rolls: bool = False) -> None:
-        self.shop, self.scope, self.rolls = shop, scope, rolls
+    def __init__(
+        self, context: CompileContext, scope: Scope = SHEET, *, rolls: bool = False
+    ) -> None:
+        self.context, self.scope, self.rolls = context, scope, rolls
         self.types: dict[str, Type] = {}
         # The parts of checks' results that any formula has read.
         self.results_read: set[str] = set()
         # Every formula that has been read here, or in a scope inside this one.
         self.formulas: list[Formula] = []
 
-    def nested(self) -> "Locals":
+    def nested(self) -> "Environment":
         """A scope that starts with these, and whose own names do not outlive it."""
-        inner = Locals(self.shop, self.scope, rolls=self.rolls)
+        inner = Environment(self.context, self.scope, rolls=self.rolls)
         inner.types, inner.results_read = dict(self.types), self.results_read
         inner.formulas = self.formulas
-        self.shop.report.spend(1 + len(self.types) // 20)
+        self.context.report.spend(1 + len(self.types) // 20)
         return inner
 
     def add(
@@ -55,7 +57,7 @@ class Locals:
         picks: tuple[str, ...] | None = None,
         holder: Holder | None = None,
     ) -> None:
-        self.shop.report.spend(1 + len(self.scope.locals) // 20)
+        self.context.report.spend(1 + len(self.scope.locals) // 20)
         others = {key: choices for key, choices in self.scope.picks.items() if key != name}
         holders = {key: each for key, each in self.scope.holders.items() if key != name}
         self.scope = self.scope.within(
@@ -67,43 +69,43 @@ class Locals:
         if of_type:
             self.types[name] = of_type.guarded()
 
-    def formula(self, source: Source, wanted: Type | None = None, **how: bool) -> Formula:
+    def formula(self, source: SourceText, wanted: Type | None = None, **how: bool) -> Formula:
         how.setdefault("rolls", self.rolls)
-        self.formulas.append(self.shop.formula(source, wanted, self.scope, self.types, **how))
+        self.formulas.append(self.context.formula(source, wanted, self.scope, self.types, **how))
         return self.formulas[-1]
 
-    def optional(self, source: Source | None, wanted: Type | None) -> Formula | None:
+    def optional(self, source: SourceText | None, wanted: Type | None) -> Formula | None:
         return self.formula(source, wanted) if source else None
 
-    def text(self, source: Source) -> Formula:
-        return self.shop.text(source, self.scope, self.types)
+    def text(self, source: SourceText) -> Formula:
+        return self.context.text(source, self.scope, self.types)
 
     def requirement(self, spec: RequirementSpec, lead: str = "This needs") -> Requirement:
         """For a designer who wrote no message, it shows the rule itself."""
-        that = self.shop.needed(spec, "that", "true")
-        quoted = Source(f"{lead}: {that.text.replace('{', '(').replace('}', ')')}", that.at)
+        that = self.context.needed(spec, "that", "true")
+        quoted = SourceText(f"{lead}: {that.text.replace('{', '(').replace('}', ')')}", that.at)
         return Requirement(self.formula(that, types.FLAG), self.text(spec.message or quoted))
 
-    def lets(self, sources: Mapping[str, Source]) -> list[tuple[str, Formula]]:
+    def lets(self, sources: Mapping[str, SourceText]) -> list[tuple[str, Formula]]:
         self.scope = self.scope.within(later=frozenset(sources))
         made = []
         for name, source in sources.items():
             made.append((name, formula := self.formula(source)))
             node = formula.node
             if isinstance(node, Ask) and node.question == "check":
-                parts = CheckParts(self.shop.checks[node.check], self.results_read)
+                parts = CheckParts(self.context.checks[node.check], self.results_read)
                 self.add(name, formula.type, holder=parts)
             else:
-                self.add(name, formula.type, holder=None if formula.type else Unread())
+                self.add(name, formula.type, holder=None if formula.type else BrokenLet())
         return made
 
     def arguments(
-        self, given: Mapping[str, Source], params: Mapping[str, Input], callee: str
+        self, given: Mapping[str, SourceText], params: Mapping[str, Input], callee: str
     ) -> dict[str, Formula]:
         """Formulas for the parameters of another procedure."""
         made = {}
         for name, source in given.items():
-            with self.shop.report.at(source.at):
+            with self.context.report.at(source.at):
                 param = look_up(f"parameter of '{callee}'", name, params)
                 wanted = None if param.named else param.type
                 made[name] = self.formula(source, wanted, picks=param.picks and not param.count)
@@ -111,36 +113,36 @@ class Locals:
 
 
 def read_procedure(
-    key: str, spec: ProcedureSpec, seen: Locals, built_in: Mapping[str, Input] | None = None
+    key: str, spec: ProcedureSpec, env: Environment, built_in: Mapping[str, Input] | None = None
 ) -> dict[str, Any]:
-    shop, params = seen.shop, {}
+    context, params = env.context, {}
     for name, param_spec in spec.params.items():
-        param = params[name] = _make_param(name, param_spec, shop)
-        param.formula = shop.optional(param_spec.formula, param.type, picks=param.picks)
+        param = params[name] = _make_param(name, param_spec, context)
+        param.formula = context.optional(param_spec.formula, param.type, picks=param.picks)
     params |= {name: param for name, param in (built_in or {}).items() if name not in params}
     for name, param in params.items():
         picks = tuple(param.choices) if param.picks and not param.count else None
         if param.type == types.CHARACTER:
-            if not seen.rolls:
-                shop.report.add(spec.params[name].at, "Only an action can take a character.")
+            if not env.rolls:
+                context.report.add(spec.params[name].at, "Only an action can take a character.")
             elif not param.several:
-                seen.add(name, param.type, holder=CharacterParts(shop.types))
+                env.add(name, param.type, holder=CharacterParts(context.types))
         elif TRACKERS in param.lists:
-            seen.add(name, param.type, holder=TrackerParts())
+            env.add(name, param.type, holder=TrackerParts())
         elif param.type == types.ENTRY:
-            parts = EntryParts(tuple(param.lists), shop.types, param.otherwise)
-            seen.add(name, param.type, holder=parts)
+            parts = EntryParts(tuple(param.lists), context.types, param.otherwise)
+            env.add(name, param.type, holder=parts)
         else:
-            seen.add(name, param.type, picks)
-    lets = seen.lets(spec.let)
-    params |= _passed_to_its_check(lets, params, seen)
-    requirements = [seen.requirement(each) for each in spec.require.values()]
+            env.add(name, param.type, picks)
+    lets = env.lets(spec.let)
+    params |= _forward_roll_params(lets, params, env)
+    requirements = [env.requirement(each) for each in spec.require.values()]
     described = {"key": key, "label": spec.label or title(key), "about": spec.about}
     return described | {"params": params, "lets": lets, "requirements": requirements}
 
 
-def _passed_to_its_check(
-    lets: list[tuple[str, Formula]], params: Mapping[str, Input], seen: Locals
+def _forward_roll_params(
+    lets: list[tuple[str, Formula]], params: Mapping[str, Input], env: Environment
 ) -> dict[str, Input]:
     """The parameters by which an action's first check of its own takes dice rolled at the table.
 
@@ -153,12 +155,12 @@ def _passed_to_its_check(
     given = dict(ask.keywords)
     passed = {
         key: param
-        for key, param in seen.shop.checks[ask.check].at_the_table.items()
+        for key, param in env.context.checks[ask.check].table_roll_params.items()
         if key not in {*params, *dict(lets), *given} and ("against" in given or OPPONENT not in key)
     }
     ask = structs.replace(ask, keywords=(*ask.keywords, *((k, Local(k)) for k in passed)))
-    known = seen.types | {key: param.type for key, param in passed.items()}
-    passing = seen.shop.checker(known, rolls=True).formula(ask, None, formula.text)
+    known = env.types | {key: param.type for key, param in passed.items()}
+    passing = env.context.checker(known, rolls=True).formula(ask, None, formula.text)
     lets[lets.index((name, formula))] = name, passing
     return passed
 
@@ -172,20 +174,20 @@ def first_own_check(lets: list[tuple[str, Formula]]) -> str | None:
     return None
 
 
-def entry_scope(key: str, shop: Context) -> Locals:
+def entry_scope(key: str, context: CompileContext) -> Environment:
     """Where formulas read an entry's fields by their bare names."""
-    seen = Locals(shop, Scope(entry=key))
-    seen.types = {name: field.type for name, field in shop.names.lists[key].fields.items()}
-    return seen
+    env = Environment(context, Scope(entry=key))
+    env.types = {name: field.type for name, field in context.names.lists[key].fields.items()}
+    return env
 
 
-def _make_param(name: str, spec: ParamSpec, shop: Context) -> Input:
+def _make_param(name: str, spec: ParamSpec, context: CompileContext) -> Input:
     if (spec.where or spec.otherwise) and not spec.entry:
-        shop.report.add(spec.at, "'where' and 'otherwise' go with 'entry'.")
+        context.report.add(spec.at, "'where' and 'otherwise' go with 'entry'.")
     if spec.several and spec.type != "character":
-        shop.report.add(spec.at, "The key 'several' goes with type = \"character\".")
+        context.report.add(spec.at, "The key 'several' goes with type = \"character\".")
     if spec.type not in ("character", "tracker") and not spec.entry:
-        return make_input(name, spec, shop.names, shop.report)
+        return make_input(name, spec, context.names, context.report)
     param = Input(
         key=name,
         label=spec.label or title(name),
@@ -197,17 +199,19 @@ def _make_param(name: str, spec: ParamSpec, shop: Context) -> Input:
         otherwise=spec.otherwise,
     )
     for key in map(fold, spec.entry):
-        with shop.report.at(under(spec.at, "entry")):
-            look_up("list", key, shop.names.lists)
-            param.lists[key] = entry_scope(key, shop).optional(spec.where, types.FLAG)
+        with context.report.at(under(spec.at, "entry")):
+            look_up("list", key, context.names.lists)
+            param.lists[key] = entry_scope(key, context).optional(spec.where, types.FLAG)
     return param
 
 
-def keep_whole(
-    names: tuple[str, ...], spec: ProcedureSpec, made: Mapping[str, Input], shop: Context
+def require_whole_params(
+    names: tuple[str, ...], spec: ProcedureSpec, made: Mapping[str, Input], context: CompileContext
 ) -> None:
     for name in names:
         if name in spec.let:
-            shop.report.add(spec.let[name].at, f"'{name}' is a parameter here. Use another name.")
+            context.report.add(
+                spec.let[name].at, f"'{name}' is a parameter here. Use another name."
+            )
         elif name in spec.params and made[name].type.kind != "whole":
-            shop.report.add(spec.params[name].at, f"Here '{name}' must be a whole number.")
+            context.report.add(spec.params[name].at, f"Here '{name}' must be a whole number.")
