@@ -70,7 +70,7 @@ class SampleParties(Characters, Groups, Actions, Fights):
             for sample in party.character:
                 character = sample.create(game, sample.name)
                 for step in sample.steps:
-                    character = step.take(StepResult({"": character})).characters[""]
+                    character = step.take(StepResult({"": character})).cast[""]
                 made = tx.numbered_names(sample.name, sample.copies) or [sample.name]
                 self.keep(*map(character.renamed, made))
                 if sample.group:
