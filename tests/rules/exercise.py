@@ -96,7 +96,7 @@ def _meets(ada, most):
 
 
 def _act(ada, move, targets):
-    name = move.label if move.held else move.action.key
+    name = move.label if move.entry_used else move.action.key
     unknown = (move.action.target, move.action.tool)
     typed = _typed({key: p for key, p in move.action.params.items() if p not in unknown})
     done = ada.act(name, targets, seed=1, **typed)

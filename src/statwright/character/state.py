@@ -31,7 +31,7 @@ from statwright.rules.rules import Rules
 class State:
     """Immutable once made. Unknown keys in the record are kept there, and play no part."""
 
-    __slots__ = ("frame", "influences", "program", "record", "rules", "values")
+    __slots__ = ("frame", "modifiers", "program", "record", "rules", "values")
 
     def __init__(self, rules: Rules, record: Record, influences: Influences | None = None) -> None:
         """`influences` spares gathering them again, where only the inputs have changed."""

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 # By what they were for: which face each die of one size showed, or one thing that was settled.
 Noted: TypeAlias = dict[str, Any]
-_Settled = TypeVar("_Settled")
+_Settled = TypeVar("_Decision")
 
 
 class UnrecordedError(Exception):

@@ -68,7 +68,7 @@ class Hand(NamedTuple):
             rolls, extra = (*rolls, (":extra", extra)), Bound(":extra")
         return Hand(total, extra, rolls, self.readings)
 
-    def followed(self, again: Named, bonus: Node | None) -> tuple["Hand", "Hand"]:
+    def followed(self, again: Named, bonus: Node | None) -> tuple["CheckDice", "CheckDice"]:
         """This hand and the one after some of it is rolled again, over the rolls of both."""
         earlier = {name: f"{name}:{len(self.rolls)}" for name, _ in again}
         before = self._renamed(earlier)

@@ -100,13 +100,13 @@ class Atlas:
         """Like `State.gaining` and then `settled`, with no sheet worked out twice."""
         rules = known.state.rules
         if not rules.plain_scores.isdisjoint(inputs):
-            return self.of(known.state.gaining(inputs).settled())
+            return self.of(known.state.gaining(inputs).with_consequences())
         stored = dict(known.state.record.inputs)
         for key, value in inputs.items():
             store(stored, rules.inputs[key], value)
         after = self._with_inputs(known.kit, stored)
         if after.settled is None:
-            state = after.state.settled()
+            state = after.state.with_consequences()
             after.settled = after if state is after.state else self.of(state)
         return after.settled
 
