@@ -3,7 +3,7 @@
 from functools import cache
 from itertools import product
 
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from tests.support import inline_game
 
 SCORES = ("might", "wits", "grace", "luck")
@@ -61,7 +61,7 @@ def legal_builds(name):
     """Each with the points that it leaves unspent."""
     game, builds = small(name), []
     for scores in product(range(-1, 6), repeat=len(SCORES)):
-        draft = game.draft("A", [dict(zip(SCORES, scores, strict=True))], None, (), Dealer(0))
+        draft = game.draft("A", [dict(zip(SCORES, scores, strict=True))], None, (), DiceSource(0))
         if not draft.review.problems:
             budget = draft.review.budget
             builds.append((game.accept(draft, "A"), budget.total - budget.spent))

@@ -78,7 +78,7 @@ def test_every_value_of_every_game_agrees(game_id, data):
     varying = data.draw(st.lists(st.sampled_from(keys), min_size=1, max_size=12, unique=True))
     rows = data.draw(rows_of(varying, st.integers(-3, 20) | NUMBERS))
     sheets, listed = over(state, rows)
-    singles = [attempted(state.storing, row) for row in rows]
+    singles = [attempted(state.with_inputs, row) for row in rows]
     everything = list(state.program.types)
     sound = np.array([listed(sheets.sound(key)) for key in everything], object)
     assert [all(row) for row in sound.T] == [each is not None for each in singles]

@@ -6,7 +6,7 @@ import pytest
 
 import statwright as sw
 from statwright.authoring.load import from_text
-from statwright.character.dealer import NoDice
+from statwright.character.dice_source import NoDice
 from tests.support import inline_game
 
 MOVES = """

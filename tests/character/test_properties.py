@@ -129,7 +129,7 @@ def test_a_sheet_updated_in_part_equals_one_worked_out_whole(game_id, data):
     while not state.program.update(frozenset(keys)):
         assume(len(state.program._updates) < 256)
     try:
-        updated = state.storing(change)
+        updated = state.with_inputs(change)
     except sw.StatwrightError:
         return
     assert updated.values == State(state.rules, updated.record).values

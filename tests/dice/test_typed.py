@@ -4,7 +4,7 @@ import pytest
 from msgspec import structs
 
 import statwright as sw
-from statwright.character.record import Deed
+from statwright.character.record import StoredAction
 from statwright.errors import ExpressionError, InputError
 from tests.support import inline_game
 
@@ -59,7 +59,7 @@ def test_a_stored_effect_still_rolls_its_amount(table):
         table.effect("A", "Itch", each_turn="mark amount=1d6cs>=1+5")
     table.effect("A", "Itch", each_turn="mark amount=1")
     [effect] = (state := table["A"].state).record.effects
-    stored = structs.replace(effect, each_turn=Deed("mark", {"amount": "1d6cs>=1+5"}))
+    stored = structs.replace(effect, each_turn=StoredAction("mark", {"amount": "1d6cs>=1+5"}))
     table.remove("A")
     table.keep(sw.Character(inline_game(RULES), state.replace(effects=(stored,))))
     table.start_fight("A")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.record import Entry, Record
-from statwright.play.moves import on_others
+from statwright.play.moves import targeted_moves
 from statwright.play.order import Member, Order
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene
@@ -54,7 +54,7 @@ def test_each_class_at_level_five(name, die, saves, attacks, at_five):
     ada = made(level=5).with_entry("classes", name)
     trained = [key for key in ("str", "dex", "con", "int", "wis", "cha") if ada[f"{key}.save"]]
     assert (ada["hit_die"], trained, slots(ada)) == (die, saves.split(), at_five)
-    assert on_others(ada.state)[0].per_turn(ada.state) == attacks
+    assert targeted_moves(ada.state)[0].per_turn(ada.state) == attacks
 
 
 @pytest.mark.parametrize(
@@ -103,11 +103,11 @@ def test_every_spell_can_be_cast(campaign):
 
 def test_extra_attack_loading_and_multiattack():
     ada = made(level=5).with_entry("classes", "Fighter").with_entry("gear", "Heavy crossbow")
-    turns = {move.label: move.per_turn(ada.state) for move in on_others(ada.state)}
+    turns = {move.label: move.per_turn(ada.state) for move in targeted_moves(ada.state)}
     assert (turns["Heavy crossbow"], turns["Unarmed strike"]) == (1, 2)
     bear = made().with_entry("attacks", "Claw", damage="1d6", multiattack=2)
     bear = bear.with_entry("attacks", "Bite", damage="1d8", multiattack=1)
-    routine = {move.label: move.in_routine(bear.state) for move in on_others(bear.state)}
+    routine = {move.label: move.in_routine(bear.state) for move in targeted_moves(bear.state)}
     assert routine == {"Claw": 2, "Bite": 1, "Stabilize": 0}
 
 
@@ -205,9 +205,9 @@ def test_a_higher_slot_is_offered_and_a_spell_with_none_is_not(campaign):
     campaign.keep(ada.with_entry("spells", "Fire bolt"), made("Bo"))
     with pytest.raises(sw.RefusedError, match=r"no level 1 slot left. Cast it with slot=2"):
         campaign.do("Ada", "Cure wounds", on="Bo")
-    assert "Cure wounds" in [move.label for move in on_others(campaign["Ada"].state)]
+    assert "Cure wounds" in [move.label for move in targeted_moves(campaign["Ada"].state)]
     campaign.do("Ada", "Cure wounds", {"slot": 2}, on="Bo")
-    labels = [move.label for move in on_others(campaign["Ada"].state)]
+    labels = [move.label for move in targeted_moves(campaign["Ada"].state)]
     assert ("Cure wounds" in labels, "Fire bolt" in labels) == (False, True)
 
 
@@ -302,7 +302,9 @@ def test_a_creatures_sheet_has_its_multiattack_and_no_level():
     wyrm = wyrm.with_entry("attacks", "Claw", damage="2d6", multiattack=2)
     assert ("level" in cells(wyrm), cells(wyrm)["attacks_per_turn"]) == (False, "3")
     assert cells(made())["level"] == "1"
-    club = next(m for m in on_others(wyrm.with_entry("gear", "Club").state) if m.label == "Club")
+    club = next(
+        m for m in targeted_moves(wyrm.with_entry("gear", "Club").state) if m.label == "Club"
+    )
     assert club.per_turn(wyrm.state) == 1
 
 
@@ -339,7 +341,7 @@ def test_the_table_is_told_what_is_true_of_the_damage(defense, told):
     imp = made("Imp", **{defense: "fire", "hp.max": 99})
     brand = {"weapon": "Brand", "roll": 15}
     scene = Scene({1: ada.state, 2: imp.state})
-    played = perform(scene, 1, ada.action("attack"), brand, Dealer(0), [2])
+    played = perform(scene, 1, ada.action("attack"), brand, DiceSource(0), [2])
     seen = FeedWriter(Order((Member(1, None), Member(2, None)))).account(played.events, [])
     assert feed_lines(seen, {1: "Ada", 2: "Imp"}, 1)[1] == f"Imp {told}."
 

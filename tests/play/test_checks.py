@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 import statwright as sw
-from statwright.character.dealer import NoDice
+from statwright.character.dice_source import NoDice
 from tests.play.test_odds_against_play import every_play
 from tests.support import inline_game
 
@@ -154,7 +154,7 @@ def test_a_bonus_afterwards_stands_against_the_same_opposing_roll(table):
 
 def test_an_action_pays_for_a_follow_up_and_its_odds_do_too(ada):
     played = Counter()
-    for chance, (after, _) in every_play(lambda dealer: ada.perform("march", {}, dealer)):
+    for chance, (after, _) in every_play(lambda dice_source: ada.perform("march", {}, dice_source)):
         played[after["strain"]] += chance
     assert ada.prospects("march")[0].values["Strain"] == played
     assert len(played) == 3

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import statwright as sw
 from statwright.authoring.load import from_text
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.play.events import Struck
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene, is_out, points
@@ -33,10 +33,10 @@ class Faces:
 
 
 def every_play(play, drawn=(), chance=Fraction(1)):
-    dealer = Dealer()
-    dealer.rng = Faces(drawn)
+    dice_source = DiceSource()
+    dice_source.rng = Faces(drawn)
     try:
-        yield chance, play(dealer)
+        yield chance, play(dice_source)
     except OutOfFacesError as short:
         ways = 2 ** short.args[0]
         for face in range(ways):
@@ -74,7 +74,10 @@ def test_odds_equal_the_enumeration_of_play(steps, opposed, blessed, targets):
         "" if opposed else AGAINST_A_DEFENSE,
         '[actions.trial]\nparams.foe.type = "character"',
         'let = { shared = "d2", blow = "check(jab, against=foe)" }',
-        *(f'steps.s{n} = {{ when = "{when}", {deed} }}' for n, (when, deed) in enumerate(steps)),
+        *(
+            f'steps.s{n} = {{ when = "{when}", {instruction} }}'
+            for n, (when, instruction) in enumerate(steps)
+        ),
     ]
     game = from_text("\n".join(lines), "trial.toml", lambda _: SKIRMISH.read_text())
     actor = game.new("A").with_entry("gear", "Arrows", quantity=2)
@@ -84,9 +87,9 @@ def test_odds_equal_the_enumeration_of_play(steps, opposed, blessed, targets):
     scene = Scene({0: actor.state, **{n: game.new(f"T{n}").state for n in on}})
     action = actor.action("trial")
 
-    def play(dealer):
+    def play(dice_source):
         try:
-            return perform(scene, 0, action, {}, dealer, on)
+            return perform(scene, 0, action, {}, dice_source, on)
         except sw.RefusedError:
             return None
 

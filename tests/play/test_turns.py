@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.character.dealer import Dealer
-from statwright.character.effects import Terms, with_effect
+from statwright.character.dice_source import DiceSource
+from statwright.character.effects import EffectSettings, with_effect
 from statwright.character.record import Until
 from statwright.play import durations, turns
 from statwright.play.order import Member
@@ -180,9 +180,9 @@ CHANGES = st.tuples(
 @settings(max_examples=150, deadline=None)
 @given(changes=st.lists(CHANGES, max_size=30))
 def test_whatever_is_done_to_the_order(game, changes):
-    fresh, dealer = game.new("X"), Dealer(0)
+    fresh, dice_source = game.new("X"), DiceSource(0)
     states = dict.fromkeys(range(1, 7), fresh.state)
-    scene = turns.begin(Scene(states), [Member(n, n) for n in (1, 2, 3)], dealer).scene
+    scene = turns.begin(Scene(states), [Member(n, n) for n in (1, 2, 3)], dice_source).scene
     acted, owed = [3], {1, 2, 3}
 
     def arrive(after):
@@ -201,39 +201,39 @@ def test_whatever_is_done_to_the_order(game, changes):
     for number, (kind, who, other) in enumerate(changes):
         order, state = scene.order, scene.states[who]
         if kind == "next":
-            scene = arrive(turns.next_turn(scene, dealer).scene)
+            scene = arrive(turns.next_turn(scene, dice_source).scene)
         elif kind == "join":
             scene = turns.join(scene, [Member(who, other)])
         elif kind == "leave" and order.has(who) and order.fighters[1:]:
             owed.discard(who)
-            after = turns.leave(scene, [who], dealer).scene
+            after = turns.leave(scene, [who], dice_source).scene
             scene = arrive(after) if who == order.acting.id else after
         elif kind == "fell":
-            scene = changed(who, state.storing({"hp.lost": 11}))
+            scene = changed(who, state.with_inputs({"hp.lost": 11}))
         elif kind == "timed" and order.has(who):
-            terms = Terms(rounds=1 + other % 3, place=order.place)
+            terms = EffectSettings(rounds=1 + other % 3, place=order.place)
             scene = changed(who, with_effect(state, f"E{number}", {}, terms))
         elif kind == "until" and order.has(who) and order.has(other):
-            terms = Terms(until=Until("end", other, "X"))
+            terms = EffectSettings(until=Until("end", other, "X"))
             scene = changed(who, with_effect(state, f"E{number}", {}, terms))
 
     last = scene.order.round + 4
     while scene.order.round < last:
-        scene = arrive(turns.next_turn(scene, dealer).scene)
+        scene = arrive(turns.next_turn(scene, dice_source).scene)
     assert not any(scene.states[each.id].record.effects for each in scene.order.fighters)
     assert len(scene.order.members) == len(scene.order.fighters)
 
 
 @given(size=st.integers(2, 5), begins=st.integers(0, 7), rounds=st.integers(1, 3))
 def test_n_rounds_cover_n_turns_of_everyone_else(game, size, begins, rounds):
-    dealer, states = Dealer(0), dict.fromkeys(range(size), game.new("X").state)
-    scene = turns.begin(Scene(states), [Member(n, n) for n in states], dealer).scene
+    dice_source, states = DiceSource(0), dict.fromkeys(range(size), game.new("X").state)
+    scene = turns.begin(Scene(states), [Member(n, n) for n in states], dice_source).scene
     for _ in range(begins):
-        scene = turns.next_turn(scene, dealer).scene
-    caster, terms = scene.order.acting.id, Terms(rounds=rounds, place=scene.place_for(0))
+        scene = turns.next_turn(scene, dice_source).scene
+    caster, terms = scene.order.acting.id, EffectSettings(rounds=rounds, place=scene.place_for(0))
     scene = scene._replace(states=states | {0: with_effect(states[0], "Bane", {}, terms)})
     covered = []
-    while (scene := turns.next_turn(scene, dealer).scene).states[0].record.effects:
+    while (scene := turns.next_turn(scene, dice_source).scene).states[0].record.effects:
         covered.append(scene.order.acting.id)
     assert [covered.count(n) for n in states if n != caster] == [rounds] * (size - 1)
     assert scene.order.acting.id == caster
@@ -242,10 +242,10 @@ def test_n_rounds_cover_n_turns_of_everyone_else(game, size, begins, rounds):
 def test_passing_over_the_fallen_costs_no_more_than_their_number(game, monkeypatch):
     fallen = game.new("Mook").do("damage", amount=15).with_effect("blessed").state
     scene = Scene({0: game.new("Hero").state} | dict.fromkeys(range(1, 101), fallen))
-    begun = turns.begin(scene, [Member(who, None) for who in scene.states], Dealer(1)).scene
-    looks, look = [], durations._each
+    begun = turns.begin(scene, [Member(who, None) for who in scene.states], DiceSource(1)).scene
+    looks, look = [], durations._map_effects
     monkeypatch.setattr(durations, "_each", lambda *given: looks.append(1) or look(*given))
-    after = turns.next_turn(begun, Dealer(1)).scene
+    after = turns.next_turn(begun, DiceSource(1)).scene
     assert (after.order.acting.id, after.states[100].record.effects[0].rounds) == (0, 2)
     assert len(looks) < 500
 

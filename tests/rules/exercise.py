@@ -7,9 +7,9 @@ from itertools import islice
 
 import statwright as sw
 from statwright.authoring.load import stored
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.play import turns
-from statwright.play.moves import on_others, with_own_entries
+from statwright.play.moves import targeted_moves, untargeted_entry_moves
 from statwright.play.order import Member
 from statwright.play.scene import Scene
 from statwright.views.fight import view_fight
@@ -58,7 +58,7 @@ def _uses(ada, most):
     for key in keys[:: len(keys) // 4 + 1]:
         yield lambda key=key: ada.with_effect("Boon", {key: 2}).sheet()
     for key, each in islice(rules.actions.items(), most):
-        yield partial(ada.perform, key, _typed(each.params), Dealer(1))
+        yield partial(ada.perform, key, _typed(each.params), DiceSource(1))
     for key, each in islice(rules.checks.items(), most):
         yield partial(ada.check, key, seed=1, **_typed(each.params))
         yield partial(ada.chance, key, against=ada, **_typed(each.params))
@@ -86,7 +86,7 @@ def _meets(ada, most):
             yield lambda item=item: str(laden[-1].explain(item))
     ada, foes = laden[-1], [ada.renamed("Bo"), laden[-1].renamed("Cy")]
     moves = []
-    yield lambda: moves.extend([*on_others(ada.state), *with_own_entries(ada.state)])
+    yield lambda: moves.extend([*targeted_moves(ada.state), *untargeted_entry_moves(ada.state)])
     for move in moves[: most or _MOST_ITEMS]:
         yield partial(_act, ada, move, foes if move.action.target else [])
     for key in islice(rules.spec.effects, most or _MOST_ITEMS):
@@ -106,10 +106,10 @@ def _act(ada, move, targets):
 def _fight(fighters):
     scene = Scene({who: each.state for who, each in enumerate(fighters)})
     played = turns.begin(
-        scene, [Member(who, None, side=1 + who % 2) for who in scene.states], Dealer(1)
+        scene, [Member(who, None, side=1 + who % 2) for who in scene.states], DiceSource(1)
     )
     for seed in range(2 * len(fighters)):
-        played = turns.next_turn(played.scene, Dealer(seed))
+        played = turns.next_turn(played.scene, DiceSource(seed))
     return view_fight(played.scene, 0), list(reports_of(scene, played).values())
 
 

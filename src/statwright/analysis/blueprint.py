@@ -9,10 +9,15 @@ from statwright.analysis import limits
 from statwright.analysis.build_request import BuildRequest, is_point_buy, leaves_scores_open
 from statwright.analysis.generate.exact_random import integer_array
 from statwright.analysis.sheet_tracer import SheetTracer
-from statwright.character.build.creation import Build, begin, find_method
-from statwright.character.build.inputs import Entering, typed_values
-from statwright.character.build.legality import laid_out, limits_under, ranges_of, scores_of
-from statwright.character.dealer import Dealer
+from statwright.character.build.creation import BuildResult, find_method, start_build
+from statwright.character.build.inputs import InputReader, typed_values
+from statwright.character.build.legality import (
+    array_constraints,
+    limit_constraints,
+    range_constraints,
+    scores_of,
+)
+from statwright.character.dice_source import DiceSource
 from statwright.character.record import FORMAT, Record
 from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
@@ -39,17 +44,17 @@ class Blueprint:
     def __init__(self, request: BuildRequest) -> None:
         self.game, ruleset = request.game, request.game.ruleset
         self.layers, self._typed_budget = _extract_typed_budget(request)
-        self.options, self.method, entering = begin(
+        self.options, self.method, reader = start_build(
             ruleset, self.layers, request.method, request.options
         )
-        _raise_problems(entering)
-        self.rules, self.given = entering.rules, entering.given
+        _raise_problems(reader)
+        self.rules, self.given = reader.rules, reader.given
         record = Record(
             _PLACEHOLDER_NAME,
             ruleset.id,
             self.method.key,
             self.options,
-            entering.inputs,
+            reader.inputs,
             format=FORMAT,
         )
         self.state = State(self.rules, record)
@@ -58,18 +63,18 @@ class Blueprint:
         # The open scores, by the key of the input that each sets.
         self.open = {score.input: score for score in undecided if leaves_scores_open(self.method)}
         self.sheets = SheetTracer(self.state, list(self.open))
-        self._apply_adjustments(entering)
+        self._apply_adjustments(reader)
         self._user_formulas: list[Formula] = []
 
-    def _apply_adjustments(self, entering: Entering) -> None:
+    def _apply_adjustments(self, reader: InputReader) -> None:
         """Take in typed values, such as a pool's points left, that are stored as a difference."""
         for name in (name for layer in self.layers for name in layer):
             typed = self.rules.definitions.get(self.rules.names.find(name) or "")
             if typed and typed.adjusts and not typed.typed and reads(self.sheets.value(typed.key)):
                 raise InputError(f"{typed.label} depends on the scores, so it cannot be fixed.")
-        if (finished := entering.finish(self.state)) is not self.state:
+        if (finished := reader.finish(self.state)) is not self.state:
             self.state, self.sheets = finished, SheetTracer(finished, list(self.open))
-        _raise_problems(entering)
+        _raise_problems(reader)
 
     def run(self, scores: Mapping[str, Column], meter: Meter = unmetered) -> Run:
         return Run({self.sheets.inputs[key]: column for key, column in scores.items()}, meter)
@@ -77,9 +82,9 @@ class Blueprint:
     def run_builds(self, builds: Sequence[Scores]) -> Run:
         return self.run({key: wholes(integer_array([b[key] for b in builds])) for key in self.open})
 
-    def draft(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> Build:
+    def draft(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> BuildResult:
         layers = [*self.layers, scores]
-        return self.game.draft(name, layers, self.method.key, self.options, Dealer(0))
+        return self.game.draft(name, layers, self.method.key, self.options, DiceSource(0))
 
     def character(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> Character:
         """Made, or refused, exactly as `new` would."""
@@ -200,11 +205,11 @@ class Blueprint:
         The caller answers for the ranges of the scores `in_range`.
         """
         sheets, unchecked = self.sheets, [s for s in self.scores if s.input not in in_range]
-        ranges = map(sheets.meets, ranges_of(unchecked))
+        ranges = map(sheets.meets, range_constraints(unchecked))
         # An array that is the same for everyone is kept by shuffling it.
-        arrays = laid_out(self.method, self.scores)
+        arrays = array_constraints(self.method, self.scores)
         rules = [each for each in arrays if reads(sheets.formula(each.formula.node))]
-        rules += limits_under(self.rules, self.method.key)
+        rules += limit_constraints(self.rules, self.method.key)
         return _split_conditions(
             [*ranges, *map(sheets.known, self._costs), *map(sheets.meets, rules)]
         )
@@ -225,9 +230,9 @@ class Blueprint:
         return formula and self.sheets.formula(formula.node)
 
 
-def _raise_problems(entering: Entering) -> None:
-    if entering.problems:
-        raise BuildError("These values cannot be used:", entering.problems)
+def _raise_problems(reader: InputReader) -> None:
+    if reader.problems:
+        raise BuildError("These values cannot be used:", reader.problems)
 
 
 def _split_conditions(terms: Iterable[Term]) -> list[Term]:

@@ -68,7 +68,7 @@ def convert_character(
     original: Character, request: BuildRequest, name: str | None = None
 ) -> Converted:
     """From permanent scores: wounds and effects play no part. The recipe's values are kept."""
-    game, before = request.game, original.state.unaffected(rested=True)
+    game, before = request.game, original.state.without_effects(rested=True)
     if game.id == original.game.id:
         raise InputError(f"{original.name} is already in {game.name}.")
     unruled = next((key for key, each in request.rules.methods.items() if each.play), None)

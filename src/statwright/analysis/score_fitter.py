@@ -61,7 +61,7 @@ class ScoreFitter:
 
     def _state_with(self, typed: int) -> State | None:
         try:
-            return self._state.storing({self._input.key: typed})
+            return self._state.with_inputs({self._input.key: typed})
         except StatwrightError:
             return None
 

@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import Any
 
-from statwright.character.build.legality import Condition
+from statwright.character.build.legality import Constraint
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.columns.arrays import FAULT
@@ -56,7 +56,7 @@ class SheetTracer(Tracer):
                 )
         return [key for key, bit in self._bits.items() if bit & found]
 
-    def meets(self, condition: Condition) -> Term:
+    def meets(self, condition: Constraint) -> Term:
         """The opposite of `condition.is_broken`, for everyone at once."""
         if not (applies := not condition.key or self.present(condition.key)):
             return True

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from msgspec import field
 
-from statwright.character.dealer import Dealer, NoDice
+from statwright.character.dice_source import DiceSource, NoDice
 from statwright.errors import RefusedError, StatwrightError, UnknownNameError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language.values import show_value
 from statwright.play.checks import prepare
-from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.result import CheckResult, Retake
-from statwright.play.follow import Recorder, following
+from statwright.play.follow_ups import RecordingDiceSource, replay_for_follow_up
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import flatten
 from statwright.rules.load.spec import PlainValue, Spec
@@ -122,7 +122,7 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             return actor.with_entry(self.add, self.entry, given)
         if self.drop:
             return actor.without_entry(self.drop)
-        return actor.track(self.track, given, Dealer(0)) if self.track else actor.edit(given)
+        return actor.track(self.track, given, DiceSource(0)) if self.track else actor.edit(given)
 
     def _check_action_odds(self, cast: Characters, by: str, given: dict[str, Any]) -> StepResult:
         first = cast[by].prospects(
@@ -133,11 +133,14 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         known |= {f"gains.{name.casefold()}": chance for name, chance in first.gains.items()}
         return StepResult(cast, mismatches(self.odds, known))
 
-    def _act(self, cast: Characters, again: Attempt | None = None) -> StepResult:
+    def _act(self, cast: Characters, again: PreparedCheck | None = None) -> StepResult:
         by, names = _character_key(cast, self.by), [_character_key(cast, name) for name in self.on]
-        given, dealer = dict(flatten(self.with_)), Recorder(0, again=again)
-        done = cast[by].exchange(self.do, [cast[name] for name in names], given, dealer)
-        result, said = dealer.offer(done.actor.name, Retake(self.do, given)), str(done)
+        given, dice_source = dict(flatten(self.with_)), RecordingDiceSource(0, again=again)
+        done = cast[by].exchange(self.do, [cast[name] for name in names], given, dice_source)
+        result, said = (
+            dice_source.offer_follow_ups(done.actor.name, Retake(self.do, given)),
+            str(done),
+        )
         return StepResult(
             cast | {by: done.actor} | dict(zip(names, done.targets, strict=True)),
             [f"it does not say '{each}', but: {said}" for each in self.says if each not in said],
@@ -159,14 +162,14 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
                 found += mismatches(self.odds, known)
             if not self.gives:
                 return StepResult(cast, found)
-        dealer = Dealer(0)
-        done = self._roll(cast, actor.attempt(self.check, given, dealer, other), dealer)
+        dice_source = DiceSource(0)
+        done = self._roll(cast, actor.attempt(self.check, given, dice_source, other), dice_source)
         return done._replace(faults=found + self._result_mismatches(done))
 
-    def _roll(self, cast: Characters, made: Attempt, dealer: Dealer) -> StepResult:
-        by, result = _character_key(cast, self.by), made.roll(dealer)
+    def _roll(self, cast: Characters, made: PreparedCheck, dice_source: DiceSource) -> StepResult:
+        by, result = _character_key(cast, self.by), made.roll(dice_source)
         if cost := result.cost:
-            cast = cast | {by: cast[by].perform(cost.action, cost.params, dealer)[0]}
+            cast = cast | {by: cast[by].perform(cost.action, cost.params, dice_source)[0]}
         return StepResult(cast, (), (result, self, cast))
 
     def _follow(self, last: StepResult, given: dict[str, Any]) -> StepResult:
@@ -175,8 +178,8 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         result, step, cast = last.roll
         states, theirs = {each.name: each.state for each in cast.values()}, result.opponent
         opponent = (states[theirs.character], theirs.replay) if theirs and theirs.replay else None
-        made = following(states[result.character], replay, self.follow, given, opponent)
-        done = step._act(cast, made) if step.do else step._roll(cast, made, Dealer(0))
+        made = replay_for_follow_up(states[result.character], replay, self.follow, given, opponent)
+        done = step._act(cast, made) if step.do else step._roll(cast, made, DiceSource(0))
         return done._replace(faults=self._result_mismatches(done))
 
     def _result_mismatches(self, done: StepResult) -> list[str]:

@@ -8,8 +8,8 @@ from copy import copy
 from itertools import chain
 from typing import Any
 
-from statwright.character.build.inputs import Entering
-from statwright.character.build.legality import cost_at, if_known, score_range, scores_of
+from statwright.character.build.inputs import InputReader
+from statwright.character.build.legality import cost_at, evaluate_if_known, score_range, scores_of
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError
@@ -98,11 +98,11 @@ def _validate(
     inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
     for method in rules.methods.values():
         at = rules.spec.methods[method.key].at
-        entering = Entering(rules, {}, play=True)
-        _validate_defaults(entering, inherited, ruleset.base.spec.at, report)
-        _validate_defaults(entering, own.defaults, own.at, report)
-        _validate_defaults(entering, method.defaults, at, report)
-        record = Record("A new character", ruleset.id, method.key, options, entering.inputs)
+        reader = InputReader(rules, {}, play=True)
+        _validate_defaults(reader, inherited, ruleset.base.spec.at, report)
+        _validate_defaults(reader, own.defaults, own.at, report)
+        _validate_defaults(reader, method.defaults, at, report)
+        record = Record("A new character", ruleset.id, method.key, options, reader.inputs)
         if not (state := _first_sheet(rules, record, report, allowance)):
             return
         rules = state.rules
@@ -143,19 +143,19 @@ def _without_values(rules: Rules, keys: set[str]) -> Rules:
 
 
 def _validate_defaults(
-    entering: Entering, defaults: Mapping[str, Any], owner: Place, report: MistakeLog
+    reader: InputReader, defaults: Mapping[str, Any], owner: Place, report: MistakeLog
 ) -> None:
-    rules, usable = entering.rules, {}
+    rules, usable = reader.rules, {}
     for name, value in defaults.items():
         with report.at(under(owner, f"defaults.{name}")):
             keys = rules.names.members([name], report)
             report.spend(5 * len(keys))
             if all(key in rules.program.types for key in keys):
                 usable[name] = value
-    entering.enter(usable)
-    for problem in entering.problems:
+    reader.enter(usable)
+    for problem in reader.problems:
         report.add(under(owner, f"defaults.{problem.key}"), problem.message)
-    entering.problems.clear()
+    reader.problems.clear()
 
 
 def _first_sheet(
@@ -190,7 +190,7 @@ def _validate_method(state: State, method: Method, allowance: _Allowance) -> Non
     for setting, variant in _variants(state, keys_read(method.budget.node)):
         if not allowance.take(state.rules):
             return
-        budget = if_known(method.budget, variant)
+        budget = evaluate_if_known(method.budget, variant)
         prices = [_prices(variant, score, allowance) for score in scores]
         if budget is None or not all(prices):
             continue
@@ -234,4 +234,4 @@ def _variants(state: State, keys: list[str]) -> Iterator[tuple[str, State]]:
         definition = state.program.definitions[key]
         if definition.input and not definition.input.count:
             for choice in definition.input.choices:
-                yield f" where {key} is {choice}", state.storing({key: choice})
+                yield f" where {key} is {choice}", state.with_inputs({key: choice})

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from statwright.character.moved_trackers import meant
-from statwright.character.parameters import read_deed
+from statwright.character.moved_trackers import resolve_tracker_name
+from statwright.character.parameters import read_stored_action
 from statwright.character.record import Changes, Effect, Until, check_count
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError, UnknownNameError, blame_field
@@ -33,7 +33,7 @@ _VALUE = Input(key="value", label="Value", min=1)
 _ON = Input(key="", label="A condition", type=types.FLAG)
 
 
-class Terms(NamedTuple):
+class EffectSettings(NamedTuple):
     """Everything about an effect but its name and changes, as it was typed."""
 
     rounds: Any = None
@@ -45,33 +45,37 @@ class Terms(NamedTuple):
     place: int = 0
 
 
-def with_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms) -> State:
+def with_effect(
+    state: State, name: str, typed: Mapping[str, Any], settings: EffectSettings
+) -> State:
     """With no changes given, the name may be a ready-made effect's, or a condition's."""
-    return put_on(state, name, typed, terms)[0]
+    return apply_effect(state, name, typed, settings)[0]
 
 
-def put_on(
-    state: State, name: str, typed: Mapping[str, Any], terms: Terms
+def apply_effect(
+    state: State, name: str, typed: Mapping[str, Any], settings: EffectSettings
 ) -> tuple[State, list[str]]:
     """Like `with_effect`, and with a sentence for each part of it that they are immune to."""
-    effect = _new_effect(state, name, typed, terms)
+    effect = _new_effect(state, name, typed, settings)
     others = [each for each in state.record.effects if fold(each.name) != fold(effect.name)]
     ready, known = state.rules.effects.get(effect.source), state.rules.definitions
     whole = structs.replace(effect, changes=ready.changes) if ready else effect
-    return having_effects(state, [*others, effect]), [
+    return with_effects(state, [*others, effect]), [
         f"{known[key].label if key else effect.name} has no effect. {reason}"
-        for key, reason in state.bars(whole).items()
+        for key, reason in state.immunity_reasons(whole).items()
     ]
 
 
-def _new_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms) -> Effect:
+def _new_effect(
+    state: State, name: str, typed: Mapping[str, Any], settings: EffectSettings
+) -> Effect:
     name = read_name(name, "An effect's name")
-    rounds, lasting, value, source = terms.rounds, terms.lasting, terms.value, ""
-    ready = None if typed else find_ready(state.rules, name)
+    rounds, lasting, value, source = settings.rounds, settings.lasting, settings.value, ""
+    ready = None if typed else find_ready_made(state.rules, name)
     # All that some do is act each turn, so one that is given its own action is the player's own.
-    if ready and (ready.changes or not terms.each_turn):
+    if ready and (ready.changes or not settings.each_turn):
         name, source, lasting = ready.label, ready.key, lasting or ready.lasting
-        rounds = ready.rounds if rounds is None and not terms.until else rounds
+        rounds = ready.rounds if rounds is None and not settings.until else rounds
         if value is not None and ready.value is None:
             raise InputError(f"{name} has no value.", key="value")
         if value is None and ready.value is not None:
@@ -82,25 +86,29 @@ def _new_effect(state: State, name: str, typed: Mapping[str, Any], terms: Terms)
         name, typed = (
             (condition.label, {condition.key: True}) if condition.switchable else (name, {})
         )
-    if rounds is not None and terms.until:
+    if rounds is not None and settings.until:
         raise InputError("An effect lasts for some rounds or until a turn, not both.", key="rounds")
     with blame_field("each_turn"):
-        deed = read_deed(state, terms.each_turn, complete=True) if terms.each_turn else None
+        stored_action = (
+            read_stored_action(state, settings.each_turn, complete=True)
+            if settings.each_turn
+            else None
+        )
     return Effect(
         name,
         read_changes(state, typed, valued=value is not None),
-        rounds=_whole(_ROUNDS, rounds),
+        rounds=_read_optional(_ROUNDS, rounds),
         lasting=bool(lasting),
         source=source,
-        type=terms.type and fold(read_name(terms.type, "An effect's type")),
-        value=_whole(_VALUE, value),
-        each_turn=deed,
-        place=terms.place if rounds else 0,
-        until=terms.until,
+        type=settings.type and fold(read_name(settings.type, "An effect's type")),
+        value=_read_optional(_VALUE, value),
+        each_turn=stored_action,
+        place=settings.place if rounds else 0,
+        until=settings.until,
     )
 
 
-def _whole(wanted: Input, typed: Any) -> Any:
+def _read_optional(wanted: Input, typed: Any) -> Any:
     return None if typed is None else wanted.read(typed)
 
 
@@ -111,15 +119,15 @@ def without_effect(state: State, name: str) -> State:
         raise UnknownNameError.among(
             f"effect on {state.record.name}", name, known, who=state.record.name
         )
-    return having_effects(state, [each for each in effects if each is not effect])
+    return with_effects(state, [each for each in effects if each is not effect])
 
 
-def restored(state: State, keys: Set[str]) -> State:
+def without_penalties(state: State, keys: Set[str]) -> State:
     """With no passing effect lowering these values. One that then changes nothing ends."""
     lowering = {
         (each.name, each.key)
-        for each in state.influences.contributions
-        if each.key in keys and not each.lasting and state.offered(each) < 0
+        for each in state.modifiers.contributions
+        if each.key in keys and not each.lasting and state.amount_before_stacking(each) < 0
     }
     kept = []
     for stored, whole in zip(state.record.effects, state.effects, strict=True):
@@ -129,7 +137,7 @@ def restored(state: State, keys: Set[str]) -> State:
         elif rest:
             # It is no longer the ready-made effect, whose changes would come back.
             kept.append(structs.replace(whole, changes=rest, source=""))
-    return having_effects(state, kept) if lowering else state
+    return with_effects(state, kept) if lowering else state
 
 
 def find_effect(state: State, name: str) -> Effect | None:
@@ -139,7 +147,7 @@ def find_effect(state: State, name: str) -> Effect | None:
     return next((each for each in effects.values() if each.source == fold(name)), None)
 
 
-def find_ready(rules: Rules, name: str) -> ReadyEffect | None:
+def find_ready_made(rules: Rules, name: str) -> ReadyEffect | None:
     key = find_effect_key(rules.spec.effects, name)
     return rules.effects[key] if key else None
 
@@ -149,7 +157,7 @@ def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False
     changes: Changes = {}
     names, definitions = state.program.names, state.program.definitions
     for given, amount in typed.items():
-        name = _meant(state, meant(state.record, given), amount)
+        name = _check_or_value_key(state, resolve_tracker_name(state.record, given), amount)
         tagged = [] if names.find(name) else names.tagged(name) or []
         for member in [key for key in tagged if key in state.values] or [name]:
             with blame_field(given):
@@ -161,7 +169,7 @@ def read_changes(state: State, typed: Mapping[str, Any], *, valued: bool = False
     return dict(sorted(changes.items()))
 
 
-def _meant(state: State, name: str, amount: Any) -> str:
+def _check_or_value_key(state: State, name: str, amount: Any) -> str:
     """A name that is both a value's and a check's means the check for dice."""
     check = find_key(name, state.rules.checks)
     if check and isinstance(amount, str) and read_number(amount) is None:
@@ -192,7 +200,7 @@ def _read_amount(
     return text
 
 
-def having_effects(state: State, effects: Iterable[Effect]) -> State:
+def with_effects(state: State, effects: Iterable[Effect]) -> State:
     ordered = tuple(sorted(effects, key=lambda effect: fold(effect.name)))
     check_count(len(ordered), "effects")
-    return state.replace(effects=ordered).settled()
+    return state.replace(effects=ordered).with_consequences()

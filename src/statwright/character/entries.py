@@ -13,13 +13,13 @@ from typing import Any
 from msgspec import structs
 
 from statwright import limits
-from statwright.character.build.legality import keeping_limits
-from statwright.character.build.printed import remeasured
-from statwright.character.dealer import NoDice
+from statwright.character.build.legality import enforce_limits
+from statwright.character.build.printed import keep_printed_numbers
+from statwright.character.dice_source import NoDice
 from statwright.character.effects import read_changes
 from statwright.character.entry_changes import changes_of, fields_of
-from statwright.character.influences import key_of
-from statwright.character.parameters import by_key, lacking, read_value
+from statwright.character.modifiers import target_key
+from statwright.character.parameters import missing_params_error, read_value, resolve_param_names
 from statwright.character.record import Entry, check_count, to_stored
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, UnknownNameError
@@ -50,18 +50,20 @@ def with_entry(
             f"{state.record.name} already has {old.name}, in {list_label(state, old)}.",
             who=state.record.name,
         )
-    start = _linked(owner, old, name, item) if item or not old else old
+    start = _link_to_catalogue(owner, old, name, item) if item or not old else old
     if not old and (twin := find_entry(state, start.name)):
         return with_entry(state, list_name, twin.name, typed, item)
-    new = _revised(state, owner, start, _counted_on(_fields(state, old), typed) if old else typed)
+    new = _apply_typed_fields(
+        state, owner, start, _with_relative_quantity(_fields(state, old), typed) if old else typed
+    )
     if not old and owner.rolls(fields_of(new, owner)) and find_key(name, state.rules.checks):
         raise ConflictError(f"'{name}' is one of the game's own checks. Choose another name.")
     if owner.partial:
         new = structs.replace(new, paid=_payment(state, owner, new, old))
     if new.source and (new.source != (old and old.source) or new.fields != (old and old.fields)):
-        _require(state, owner, new, old)
+        _check_prerequisites(state, owner, new, old)
     entries = [new if each is old else each for each in state.record.entries]
-    return _having(state, entries if old else [*entries, new])
+    return _with_entries(state, entries if old else [*entries, new])
 
 
 def _payment(state: State, owner: EntryList, new: Entry, old: Entry | None) -> int:
@@ -70,12 +72,12 @@ def _payment(state: State, owner: EntryList, new: Entry, old: Entry | None) -> i
     fields = fields_of(new, owner)
     cost, had = owner.cost(NO_FRAME, fields), _fields(state, old) if old else {}
     rise = cost - (owner.cost(NO_FRAME, had) if had else 0)
-    points = floor(state.values.get(key_of(owner.paid_from, fields), 0))
+    points = floor(state.values.get(target_key(owner.paid_from, fields), 0))
     paid: int = min(cost, (old.paid if old else 0) + max(0, min(rise, points)))
     return max(0, paid)
 
 
-def _counted_on(had: Params, typed: Mapping[str, Any]) -> Mapping[str, Any]:
+def _with_relative_quantity(had: Params, typed: Mapping[str, Any]) -> Mapping[str, Any]:
     counted = dict(typed)
     for key, text in typed.items():
         signed = isinstance(text, str) and plain_signs(text).strip().startswith(("+", "-"))
@@ -91,7 +93,7 @@ def find_list(rules: Rules, name: str) -> EntryList:
     return rules.lists[key]
 
 
-def _linked(owner: EntryList, old: Entry | None, name: str, item: str | None) -> Entry:
+def _link_to_catalogue(owner: EntryList, old: Entry | None, name: str, item: str | None) -> Entry:
     """One that is linked later takes the item's fields and changes in place of its own."""
     catalogue = owner.catalogue
     key = catalogue.find(item or name) if item != "" else None
@@ -110,7 +112,7 @@ def _linked(owner: EntryList, old: Entry | None, name: str, item: str | None) ->
     return Entry(owner.key, old.name, kept, {} if catalogue[key].changes else old.changes, key)
 
 
-def _require(state: State, owner: EntryList, entry: Entry, old: Entry | None) -> None:
+def _check_prerequisites(state: State, owner: EntryList, entry: Entry, old: Entry | None) -> None:
     """Prerequisites are judged without passing effects. What was already unmet blocks nothing."""
 
     def unmet(each: Entry) -> list[str]:
@@ -127,12 +129,12 @@ def _require(state: State, owner: EntryList, entry: Entry, old: Entry | None) ->
 
 
 def without_entry(state: State, name: str) -> State:
-    entry = _had(state, name)
+    entry = _get_entry(state, name)
     _refuse_if_granted(entry)
-    return _having(state, [each for each in state.record.entries if each is not entry])
+    return _with_entries(state, [each for each in state.record.entries if each is not entry])
 
 
-def handed_over(
+def transfer_entry(
     giver: State, receiver: State, name: str, typed: Any, *, unasked: bool = False
 ) -> tuple[State, State]:
     """Both, after the one has given an entry to the other. Like things join one pile.
@@ -140,7 +142,7 @@ def handed_over(
     It arrives with its effects off. If it is `unasked` and the receiver has something else of its
     name, it gets a number, since a refusal would tell the giver what they have.
     """
-    entry, who = _had(giver, name), receiver.record.name
+    entry, who = _get_entry(giver, name), receiver.record.name
     fields = _fields(giver, entry)
     _refuse_if_granted(entry)
     if QUANTITY not in fields:
@@ -167,7 +169,7 @@ def handed_over(
         given = structs.replace(entry, name=called, fields=entry.fields | {QUANTITY: count}, paid=0)
         if changes_of(entry, receiver.rules.lists[entry.list], fields):
             given.fields["active"] = False
-        receiver = _having(receiver, [*receiver.record.entries, given])
+        receiver = _with_entries(receiver, [*receiver.record.entries, given])
     if count == has:
         return without_entry(giver, entry.name), receiver
     return with_entry(giver, entry.list, entry.name, {QUANTITY: has - count}), receiver
@@ -189,7 +191,7 @@ def _refuse_if_granted(entry: Entry) -> None:
         raise RefusedError(f"{entry.name} comes with {entry.granted}, and goes only with that.")
 
 
-def _had(state: State, name: str) -> Entry:
+def _get_entry(state: State, name: str) -> Entry:
     if (entry := find_entry(state, name)) is None:
         who, known = state.record.name, [each.name for each in state.record.entries]
         raise UnknownNameError.among(f"entry of {who}'s", name, known, who=who)
@@ -206,13 +208,15 @@ def list_label(state: State, entry: Entry) -> str:
     return owner.label if owner else entry.list
 
 
-def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, Any]) -> Entry:
+def _apply_typed_fields(
+    state: State, owner: EntryList, entry: Entry, typed: Mapping[str, Any]
+) -> Entry:
     effects = {k[len(_EFFECT) :]: v for k, v in typed.items() if k.lower().startswith(_EFFECT)}
     plain = {key: value for key, value in typed.items() if not key.lower().startswith(_EFFECT)}
     wanted = {key: field for key, field in owner.fields.items() if key != "name"}
     fields, item = dict(entry.fields), owner.item_of(entry.source)
     brought = item.fields if item else {}
-    for key, value in by_key(plain, wanted, owner.key).items():
+    for key, value in resolve_param_names(plain, wanted, owner.key).items():
         if value == "" and wanted[key].optional:
             fields.pop(key, None)
         else:
@@ -222,7 +226,7 @@ def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, A
     if missing := [
         key for key, field in wanted.items() if field.required and key not in fields | brought
     ]:
-        raise lacking(f"An entry in {owner.key}", wanted, missing)
+        raise missing_params_error(f"An entry in {owner.key}", wanted, missing)
 
     dropped = [
         key for key, value in effects.items() if value in ("", None) or read_number(value) == 0
@@ -243,7 +247,7 @@ def _revised(state: State, owner: EntryList, entry: Entry, typed: Mapping[str, A
     return structs.replace(entry, fields=fields, changes=changes)
 
 
-def _having(before: State, entries: list[Entry]) -> State:
+def _with_entries(before: State, entries: list[Entry]) -> State:
     check_count(len(entries), "entries")
     after = before.replace(entries=tuple(entries))
     extra: Counter[str] = Counter()
@@ -258,10 +262,10 @@ def _having(before: State, entries: list[Entry]) -> State:
                 key=key,
                 who=before.record.name,
             )
-    if before.record.printed and _in_printed(after) != _in_printed(before):
-        after = remeasured(after.with_grants(), before)
-    return keeping_limits(before, after.settled())
+    if before.record.printed and _entries_in_printed(after) != _entries_in_printed(before):
+        after = keep_printed_numbers(after.with_grants(), before)
+    return enforce_limits(before, after.with_consequences())
 
 
-def _in_printed(state: State) -> list[Entry]:
+def _entries_in_printed(state: State) -> list[Entry]:
     return [entry for entry, owner, _ in state.entries() if owner.in_printed]

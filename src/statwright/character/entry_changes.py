@@ -1,6 +1,6 @@
 """An entry in full: what is stored for it, laid over its item in the catalogue."""
 
-from statwright.character.record import Changes, Entry, revived
+from statwright.character.record import Changes, Entry, number_from_stored
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
@@ -13,7 +13,7 @@ def fields_of(entry: Entry, owner: EntryList) -> Params:
     fields = {**owner.defaults, **(item.fields if item else {}), "name": entry.name}
     for key, value in entry.fields.items():
         if field := owner.fields.get(key):
-            fields[key] = revived(value) if field.type.kind == "number" else value
+            fields[key] = number_from_stored(value) if field.type.kind == "number" else value
     return fields
 
 
@@ -30,11 +30,11 @@ def changes_of(entry: Entry, owner: EntryList, fields: Params) -> Changes:
     """Its item's changes with its fields written in, and its own over those. 0 takes one away."""
     if not ((item := owner.item_of(entry.source)) and item.changes):
         return entry.changes
-    known = {key: _written_in(each, owner, fields) for key, each in item.changes.items()}
+    known = {key: _substitute_fields(each, owner, fields) for key, each in item.changes.items()}
     return {key: each for key, each in (known | entry.changes).items() if each != 0}
 
 
-def _written_in(amount: int | str, owner: EntryList, fields: Params) -> int | str:
+def _substitute_fields(amount: int | str, owner: EntryList, fields: Params) -> int | str:
     """A formula of an entry's fields and values, as one of the sheet alone."""
 
     def plain(node: Node) -> Node:

@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from statwright.character.state import State
 
 
-def entries_due(state: "State") -> tuple[Entry, ...]:
+def entries_with_grants(state: "State") -> tuple[Entry, ...]:
     """Its entries, with those that others now grant and without those that none does."""
     due: dict[tuple[str, str], str] = {}
-    granting = {(each[0].list, each[0].source): each for each in state.influences.granting}
+    granting = {(each[0].list, each[0].source): each for each in state.modifiers.granting}
     # From those that were chosen, so that two which grant each other do not keep each other.
-    pending = [each for each in state.influences.granting if not each[0].granted]
+    pending = [each for each in state.modifiers.granting if not each[0].granted]
     for entry, item, fields in pending:
         for owner, key, when in item.grants:
             if (owner, key) not in due and (when is None or when(state.frame, fields)):

@@ -12,18 +12,18 @@ from statwright.language.values import fold
 from statwright.rules.ruleset import Ruleset
 
 # How the key of such a tracker starts.
-OWN = "own_"
+MOVED_PREFIX = "own_"
 
 
 def tracker_key(name: str) -> str:
     return re.sub("[ -]", "_", fold(name))
 
 
-def meant(record: Record, name: str) -> str:
+def resolve_tracker_name(record: Record, name: str) -> str:
     """A typed name, or the key of the moved tracker that has that name."""
     if record.trackers:
         head, dot, part = name.partition(".")
-        tracker = record.trackers.get(key := OWN + tracker_key(head))
+        tracker = record.trackers.get(key := MOVED_PREFIX + tracker_key(head))
         if tracker and tracker_key(tracker.name) != key:
             return key + dot + part
     return name
@@ -37,7 +37,7 @@ def with_trackers_moved(ruleset: Ruleset, record: Record) -> Record:
         return record
 
     def key(name: str) -> str:
-        return OWN + name if name.partition(".")[0] in taken else name
+        return MOVED_PREFIX + name if name.partition(".")[0] in taken else name
 
     def reading(node: Node) -> Node:
         return Name(key(node.key)) if type(node) is Name else map_children(node, reading)

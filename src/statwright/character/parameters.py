@@ -7,9 +7,9 @@ from contextlib import nullcontext
 from math import floor
 from typing import Any
 
-from statwright.character.dealer import Dealer
-from statwright.character.held import Held, hold
-from statwright.character.record import Deed
+from statwright.character.dice_source import DiceSource
+from statwright.character.entry_arguments import EntryArgument, find_usable_entry
+from statwright.character.record import StoredAction
 from statwright.character.state import State
 from statwright.errors import (
     ExpressionError,
@@ -28,7 +28,9 @@ Evaluate = Callable[[Formula, Params], Any]
 _NUMBERS = re.compile(r"[\d,\s]+")
 
 
-def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> dict[str, Any]:
+def resolve_param_names(
+    typed: Mapping[str, Any], known: Mapping[str, Input], owner: str
+) -> dict[str, Any]:
     """Typed values under their proper keys. None counts as not given."""
     found = {}
     for name, value in typed.items():
@@ -43,18 +45,18 @@ def by_key(typed: Mapping[str, Any], known: Mapping[str, Input], owner: str) -> 
     return found
 
 
-def read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value:
+def read_value(state: State, wanted: Input, typed: Any, dice_source: DiceSource) -> Value:
     """Like `Input.read`, but a number may be a formula or dice, and a pick must be present."""
     try:
-        return _read_value(state, wanted, typed, dealer)
+        return _read_value(state, wanted, typed, dice_source)
     except StatwrightError as error:
         raise error.with_key(wanted.key) from None
 
 
-def _read_value(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Value:
+def _read_value(state: State, wanted: Input, typed: Any, dice_source: DiceSource) -> Value:
     if type(typed) is str and wanted.type.numeric and _is_formula(typed, wanted):
         try:
-            number, rolled = dealer.amount(wanted.key, typed, state)
+            number, rolled = dice_source.evaluate_amount(wanted.key, typed, state)
         except ExpressionError:
             if wanted.named or _NUMBERS.fullmatch(typed):
                 # A slip in one of its own words, or a list, is likelier than a formula.
@@ -76,24 +78,28 @@ def _is_formula(text: str, wanted: Input) -> bool:
     return not is_named and bool(text.strip()) and read_number(text) is None
 
 
-def _read_param(state: State, wanted: Input, typed: Any, dealer: Dealer) -> Any:
+def _read_param(state: State, wanted: Input, typed: Any, dice_source: DiceSource) -> Any:
     kind = wanted.type.kind
     if kind == "entry":
-        return typed if type(typed) is Held else hold(state, wanted, str(typed))
+        return (
+            typed if type(typed) is EntryArgument else find_usable_entry(state, wanted, str(typed))
+        )
     if kind == "character":
         if isinstance(typed, str | int):
             raise InputError(f"{wanted.label} must be a character.", key=wanted.key)
         return typed
     try:
-        return read_value(state, wanted, typed, dealer)
+        return read_value(state, wanted, typed, dice_source)
     except InputError as error:
         if kind != "dice" or error.problem.kind != "missing":
             raise
-    return read_value(state, wanted, dealer.dice_text(typed, state), dealer)
+    return read_value(state, wanted, dice_source.bind_typed_dice(typed, state), dice_source)
 
 
-def read_deed(state: State, text: str, *, complete: bool, stored: bool = False) -> Deed:
-    """`damage amount=1d6`. Unless `complete`, it describes an action and is never taken."""
+def read_stored_action(
+    state: State, text: str, *, complete: bool, stored: bool = False
+) -> StoredAction:
+    """`damage evaluate_amount=1d6`. Unless `complete`, it describes an action and is never taken."""
     try:
         name, *pairs = shlex.split(text) or [""]
     except ValueError:
@@ -103,25 +109,27 @@ def read_deed(state: State, text: str, *, complete: bool, stored: bool = False) 
     if lone := next((pair for pair in pairs if "=" not in pair), None):
         raise InputError(f"Expected key=value after '{name}', not '{lone}'.")
     action = state.rules.actions[key]
-    typed = by_key(dict(pair.split("=", 1) for pair in pairs), action.params, key)
+    typed = resolve_param_names(dict(pair.split("=", 1) for pair in pairs), action.params, key)
     if not complete:
-        return Deed(key, {k: show_value(action.params[k].read(each)) for k, each in typed.items()})
+        return StoredAction(
+            key, {k: show_value(action.params[k].read(each)) for k, each in typed.items()}
+        )
     if action.target:
         raise InputError(f"{action.label} needs a target, so it cannot be taken by itself.")
-    dealer = Dealer(0)
-    with dealer.apart() if stored else nullcontext():
-        read_params(state, action, typed, dealer)
-    return Deed(key, typed)
+    dice_source = DiceSource(0)
+    with dice_source.stored_amounts() if stored else nullcontext():
+        read_params(state, action, typed, dice_source)
+    return StoredAction(key, typed)
 
 
 def read_params(
-    state: State, procedure: Procedure, typed: Mapping[str, Any], dealer: Dealer
+    state: State, procedure: Procedure, typed: Mapping[str, Any], dice_source: DiceSource
 ) -> dict[str, Any]:
-    given = by_key(typed, procedure.params, procedure.key)
+    given = resolve_param_names(typed, procedure.params, procedure.key)
     params: dict[str, Any] = {}
     for key, wanted in procedure.params.items():
         if key in given:
-            params[key] = _read_param(state, wanted, given[key], dealer)
+            params[key] = _read_param(state, wanted, given[key], dice_source)
         elif wanted.formula:
             params[key] = wanted.formula(state.frame)
         elif wanted.default is not None:
@@ -130,11 +138,11 @@ def read_params(
             missing = [
                 k for k, each in procedure.params.items() if each.required and k not in given
             ]
-            raise lacking(title(procedure.key), procedure.params, missing)
+            raise missing_params_error(title(procedure.key), procedure.params, missing)
     return params
 
 
-def lacking(owner: str, known: Mapping[str, Input], missing: list[str]) -> InputError:
+def missing_params_error(owner: str, known: Mapping[str, Input], missing: list[str]) -> InputError:
     example = " ".join(f"{key}={placeholder(known[key])}" for key in missing)
     return InputError(
         f"{owner} needs {example}.", kind="missing", key=missing[0], missing=tuple(missing)
@@ -156,7 +164,7 @@ def placeholder(wanted: Input) -> str:
     return words.get(wanted.type.kind, "TEXT")
 
 
-def admit(procedure: Procedure, params: dict[str, Any], evaluate: Evaluate) -> None:
+def check_requirements(procedure: Procedure, params: dict[str, Any], evaluate: Evaluate) -> None:
     """Add the procedure's lets to `params`, and refuse with every requirement that fails."""
     for name, formula in procedure.lets:
         params[name] = evaluate(formula, params)
@@ -165,7 +173,9 @@ def admit(procedure: Procedure, params: dict[str, Any], evaluate: Evaluate) -> N
         raise RefusedError(" ".join(evaluate(each.message, params) for each in failed))
 
 
-def pass_along(arguments: Mapping[str, Formula], params: Params, evaluate: Evaluate) -> Params:
+def evaluate_arguments(
+    arguments: Mapping[str, Formula], params: Params, evaluate: Evaluate
+) -> Params:
     """Arguments for another procedure. An optional parameter that was left out stays out."""
     passed = {}
     for name, formula in arguments.items():

@@ -19,7 +19,7 @@ StoredValue: TypeAlias = int | bool | str | tuple[str, ...]
 Changes: TypeAlias = dict[str, int | str]
 
 
-class Deed(Struct, frozen=True, omit_defaults=True):
+class StoredAction(Struct, frozen=True, omit_defaults=True):
     """An action with what was typed for it."""
 
     action: str
@@ -52,7 +52,7 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     type: str = ""
     # A number that its formulas read, and that counts down.
     value: int | None = None
-    each_turn: Deed | None = None
+    each_turn: StoredAction | None = None
     # In a fight: the place in the order at which its rounds count down.
     place: int = 0
     until: Until | None = None
@@ -79,7 +79,7 @@ class Tracker(Struct, frozen=True, omit_defaults=True):
     max: int | None = None
     lost: int = 0
     # The action that refills a pool.
-    refill: Deed | None = None
+    refill: StoredAction | None = None
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
@@ -106,7 +106,7 @@ def to_stored(value: Value) -> StoredValue:
     return tuple(map(str, value)) if isinstance(value, tuple) else value
 
 
-def revived(value: Any) -> Any:
+def number_from_stored(value: Any) -> Any:
     """A stored number, which is text if it is a fraction."""
     return simplest(Fraction(value)) if isinstance(value, str) else value
 

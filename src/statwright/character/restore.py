@@ -21,17 +21,20 @@ _PYTHON_TYPES = {"whole": int, "number": int, "flag": bool, "text": str, "dice":
 def restore(ruleset: Ruleset, record: Record, rules: Rules | None = None) -> State:
     """`rules` stand in for those of the record's options."""
     if renames := ruleset.base.spec.renamed:
-        record = renamed(record, renames)
+        record = with_renamed_keys(record, renames)
     rules = rules or ruleset.rules(record.options)
     try:
         record = with_trackers_moved(ruleset, record)
         entries = tuple(
-            structs.replace(entry, fields=_conformed(entry.fields, rules.lists[entry.list].fields))
+            structs.replace(
+                entry,
+                fields=_converted_to_input_types(entry.fields, rules.lists[entry.list].fields),
+            )
             if entry.list in rules.lists
             else entry
             for entry in record.entries
         )
-        inputs = _conformed(record.inputs, rules.inputs)
+        inputs = _converted_to_input_types(record.inputs, rules.inputs)
         record = structs.replace(record, ruleset=ruleset.id, inputs=inputs, entries=entries)
         return State(rules, record).with_grants()
     except StatwrightError as error:
@@ -40,7 +43,7 @@ def restore(ruleset: Ruleset, record: Record, rules: Rules | None = None) -> Sta
         ) from None
 
 
-def _conformed(
+def _converted_to_input_types(
     stored: dict[str, StoredValue], known: Mapping[str, Input]
 ) -> dict[str, StoredValue]:
     """Values of another type than their input now has are read again, as if typed."""
@@ -55,7 +58,7 @@ def _conformed(
     return conformed
 
 
-def new_name(key: str, renames: Mapping[str, str]) -> str:
+def renamed_key(key: str, renames: Mapping[str, str]) -> str:
     """What a key is called now. A part follows its stat."""
     head, dot, part = key.partition(".")
     if key in renames:
@@ -63,9 +66,9 @@ def new_name(key: str, renames: Mapping[str, str]) -> str:
     return fold(renames[head]) + dot + part if head in renames else key
 
 
-def renamed(record: Record, renames: Mapping[str, str]) -> Record:
+def with_renamed_keys(record: Record, renames: Mapping[str, str]) -> Record:
     def name(key: str) -> str:
-        return new_name(key, renames)
+        return renamed_key(key, renames)
 
     def keys(table: dict[str, _T], prefix: str = "") -> dict[str, _T]:
         moved = {}

@@ -6,15 +6,15 @@ from typing import Any
 from msgspec import structs
 
 from statwright import limits
-from statwright.character.grants import entries_due
-from statwright.character.influences import Contribution, Influences, Purchase
+from statwright.character.grants import entries_with_grants
+from statwright.character.modifiers import Contribution, Purchase, SheetModifiers
 from statwright.character.record import (
     Effect,
     Entry,
     Record,
     StoredValue,
     Tracker,
-    revived,
+    number_from_stored,
     to_stored,
 )
 from statwright.errors import LimitError, UnknownNameError
@@ -33,13 +33,15 @@ class State:
 
     __slots__ = ("frame", "modifiers", "program", "record", "rules", "values")
 
-    def __init__(self, rules: Rules, record: Record, influences: Influences | None = None) -> None:
-        """`influences` spares gathering them again, where only the inputs have changed."""
+    def __init__(
+        self, rules: Rules, record: Record, modifiers: SheetModifiers | None = None
+    ) -> None:
+        """`modifiers` spares gathering them again, where only the inputs have changed."""
         self.rules, self.record = rules, record
-        self.influences = found = influences or Influences(rules, record)
+        self.modifiers = found = modifiers or SheetModifiers(rules, record)
         self.program = found.program
-        stored = _stored(rules, record)
-        stored |= found.tracked
+        stored = _input_values(rules, record)
+        stored |= found.tracker_values
         self.values = dict(stored)
         self.frame = Frame(self.values, stored, found.adjustments, found.lists)
         self.program.compute(self.frame)
@@ -48,50 +50,50 @@ class State:
     def contributions(self) -> list[Contribution]:
         """What its effects and entries do to its values, and what its present conditions do."""
         holding = (each for each in self.rules.carried if self.values.get(each.condition))
-        return [*self.influences.contributions, *map(Contribution.of_condition, holding)]
+        return [*self.modifiers.contributions, *map(Contribution.of_condition, holding)]
 
     @property
     def check_changes(self) -> list[CheckModifier]:
         """What is added to its checks at present."""
-        changes = (*self.influences.check_changes, *self.rules.carried_to_checks)
+        changes = (*self.modifiers.check_changes, *self.rules.carried_to_checks)
         return [each for each in changes if not (each.suspended and each.suspended(self.frame))]
 
     @property
     def purchases(self) -> list[Purchase]:
-        return self.influences.purchases
+        return self.modifiers.purchases
 
     @property
     def effects(self) -> list[Effect]:
         """Its effects, with the changes and type of each ready-made one filled in."""
-        return self.influences.effects
+        return self.modifiers.effects
 
     def replace(self, **changes: Any) -> "State":
         return State(self.rules, structs.replace(self.record, **changes))
 
-    def storing(self, inputs: Mapping[str, Value]) -> "State":
+    def with_inputs(self, inputs: Mapping[str, Value]) -> "State":
         """The state with these inputs changed."""
         old, stored, changed = self.frame.stored, dict(self.record.inputs), {}
         for key, value in inputs.items():
             if value != old.get(key):
                 changed[key] = value
-                store(stored, self.rules.inputs[key], value)
+                store_input(stored, self.rules.inputs[key], value)
         if not changed:
             return self
         record = structs.replace(self.record, inputs=stored)
         update = changed.keys() <= old.keys() and self.program.update(frozenset(changed))
         if not update:
-            return State(self.rules, record, self.influences)
+            return State(self.rules, record, self.modifiers)
         state = State.__new__(State)
         state.rules, state.record = self.rules, record
-        state.influences, state.program = self.influences, self.program
+        state.modifiers, state.program = self.modifiers, self.program
         state.values = self.values | changed
         state.frame = Frame(state.values, {**old, **changed}, *self.frame[2:])
         update(state.frame)
         return state
 
-    def gaining(self, inputs: Mapping[str, Any]) -> "State":
-        """Like `storing`, for changes made in play, which creation's limits do not cover."""
-        state = self.storing(inputs)
+    def with_inputs_from_play(self, inputs: Mapping[str, Any]) -> "State":
+        """Like `with_inputs`, for changes made in play, which creation's limits do not cover."""
+        state = self.with_inputs(inputs)
         if self.rules.plain_scores.isdisjoint(inputs):
             return state
         gains = dict(self.record.gains)
@@ -100,7 +102,7 @@ class State:
         gains = {key: gain for key, gain in gains.items() if gain}
         return state if gains == self.record.gains else state.replace(gains=gains)
 
-    def ungained(self) -> "State":
+    def as_created(self) -> "State":
         """The state with its plain scores as they were at creation."""
         stored, gains = self.frame.stored, self.record.gains
         created = {
@@ -108,22 +110,22 @@ class State:
         }
         return self.replace(inputs=self.record.inputs | created, gains={}) if created else self
 
-    def settled(self) -> "State":
+    def with_consequences(self) -> "State":
         """The state with all that its entries grant, and each lasting condition set for good.
 
         An effect that can do nothing to them ends.
         """
-        state = self.with_grants() if self.influences.has_grants else self
-        state = state._without_barred_effects() if self.rules.has_immunities else state
+        state = self.with_grants() if self.modifiers.has_grants else self
+        state = state._without_immune_effects() if self.rules.has_immunities else state
         return state._with_lasting_conditions() if self.rules.lasting_conditions else state
 
     def with_grants(self) -> "State":
         state = self
-        if not self.influences.has_grants:
+        if not self.modifiers.has_grants:
             return state
         for _ in range(limits.GRANT_DEPTH + 1):
             before = state.record.entries
-            if (entries := entries_due(state)) == before:
+            if (entries := entries_with_grants(state)) == before:
                 return state
             state = state.replace(entries=entries)
         last = next(each for each in (*entries, *before) if (each in entries) != (each in before))
@@ -132,7 +134,7 @@ class State:
             "later than that, or its coming takes it away again."
         )
 
-    def bars(self, effect: Effect) -> dict[str, str]:
+    def immunity_reasons(self, effect: Effect) -> dict[str, str]:
         """Why each of its conditions is kept off. With an empty key, why all of the effect is."""
         ready, known = self.rules.effects.get(effect.source), self.rules.definitions
         if ready and ready.unless and ready.unless(self.frame):
@@ -142,18 +144,20 @@ class State:
             each.key: each.reason for each in changed if each.unless and each.unless(self.frame)
         }
 
-    def _without_barred_effects(self) -> "State":
+    def _without_immune_effects(self) -> "State":
         kept = tuple(
             stored
             for stored, whole in zip(self.record.effects, self.effects, strict=True)
-            if not self._is_barred(whole)
+            if not self._is_immune_to(whole)
         )
         return self.replace(effects=kept) if len(kept) < len(self.record.effects) else self
 
-    def _is_barred(self, effect: Effect) -> bool:
-        bars = self.bars(effect)
-        return "" in bars or (
-            bool(bars) and len(bars) == len(effect.changes) and not effect.each_turn
+    def _is_immune_to(self, effect: Effect) -> bool:
+        immunity_reasons = self.immunity_reasons(effect)
+        return "" in immunity_reasons or (
+            bool(immunity_reasons)
+            and len(immunity_reasons) == len(effect.changes)
+            and not effect.each_turn
         )
 
     def _with_lasting_conditions(self) -> "State":
@@ -161,9 +165,9 @@ class State:
         fresh = [
             key for key in self.rules.lasting_conditions if values.get(key) and not stored[key]
         ]
-        return self.storing(dict.fromkeys(fresh, True)) if fresh else self
+        return self.with_inputs(dict.fromkeys(fresh, True)) if fresh else self
 
-    def unaffected(self, *, rested: bool = False, traits: bool = False) -> "State":
+    def without_effects(self, *, rested: bool = False, traits: bool = False) -> "State":
         """The state without effects and, if `rested`, without wounds and the like.
 
         With `traits`, catalogue items that are not possessions, such as a class, keep theirs.
@@ -172,7 +176,7 @@ class State:
         inputs = record.inputs
         if rested:
             inputs = {k: v for k, v in inputs.items() if not (k in known and known[k].temporary)}
-        if not self.influences.contributions and len(inputs) == len(record.inputs):
+        if not self.modifiers.contributions and len(inputs) == len(record.inputs):
             return self
         entries = tuple(self._without_changes(each, traits) for each in record.entries)
         return self.replace(inputs=inputs, effects=(), entries=entries)
@@ -199,7 +203,7 @@ class State:
         applied = contribution.applied
         return self.values[applied.value_key] if isinstance(applied, FormulaEffect) else applied
 
-    def offered(self, contribution: Contribution) -> Number:
+    def amount_before_stacking(self, contribution: Contribution) -> Number:
         """Its amount had no other of its type outranked it."""
         applied = contribution.applied
         if isinstance(applied, FormulaEffect):
@@ -210,14 +214,14 @@ class State:
     @property
     def trackers(self) -> dict[str, Tracker]:
         """Those in use. One whose key the rules have since taken is kept, and plays no part."""
-        return self.influences.trackers
+        return self.modifiers.trackers
 
     def entries(self) -> list[tuple[Entry, EntryList, Params]]:
         """Each entry that the rules know, with its list and all of its fields."""
-        return self.influences.entries
+        return self.modifiers.entries
 
 
-def store(inputs: dict[str, StoredValue], wanted: Input, value: Value) -> None:
+def store_input(inputs: dict[str, StoredValue], wanted: Input, value: Value) -> None:
     """Play that is back at its default is forgotten, so that a healed wound leaves no trace."""
     if wanted.play and value == wanted.default:
         inputs.pop(wanted.key, None)
@@ -225,7 +229,7 @@ def store(inputs: dict[str, StoredValue], wanted: Input, value: Value) -> None:
         inputs[wanted.key] = to_stored(value)
 
 
-def _stored(rules: Rules, record: Record) -> dict[str, Any]:
+def _input_values(rules: Rules, record: Record) -> dict[str, Any]:
     given = record.inputs
     if not given.keys() <= rules.inputs.keys():
         given = {key: value for key, value in given.items() if key in rules.inputs}
@@ -234,5 +238,5 @@ def _stored(rules: Rules, record: Record) -> dict[str, Any]:
         stored |= rules.optional_stats[key]
     stored |= given
     for key in rules.fractional.intersection(given):
-        stored[key] = revived(given[key])
+        stored[key] = number_from_stored(given[key])
     return stored

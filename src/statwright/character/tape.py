@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 # By what they were for: which face each die of one size showed, or one thing that was settled.
-Noted: TypeAlias = dict[str, Any]
-_Settled = TypeVar("_Decision")
+TapeNotes: TypeAlias = dict[str, Any]
+_Decision = TypeVar("_Decision")
 
 
 class UnrecordedError(Exception):
@@ -17,24 +17,24 @@ class UnrecordedError(Exception):
 class Tape:
     """Each roll's dice are kept apart, so one that now needs fewer leaves the others theirs."""
 
-    def __init__(self, kept: Noted | None = None) -> None:
+    def __init__(self, kept: TapeNotes | None = None) -> None:
         """With `kept`, it plays those back, and refuses to go beyond them."""
-        self.noted: Noted = {}
+        self.noted: TapeNotes = {}
         self._kept, self._plays_back = kept or {}, kept is not None
         self._purpose, self._times = "", Counter[str]()
 
-    def prefer(self, kept: Noted) -> None:
+    def reuse_dice(self, kept: TapeNotes) -> None:
         """Use these dice where they serve, and new ones where they do not."""
         self._kept = kept | self._kept
 
-    def begin(self, *purpose: object) -> None:
+    def set_purpose(self, *purpose: object) -> None:
         """The dice that follow are for this."""
         name = " ".join(map(str, purpose))
         self._times[name] += 1
         self._purpose = f"{name} #{self._times[name]}"
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
+    def for_opponent(self) -> Iterator[None]:
         """The dice in this block are an opponent's, for the same purpose."""
         own, self._purpose = self._purpose, f"{self._purpose} against"
         yield
@@ -50,10 +50,10 @@ class Tape:
         noted += map(die.index, faces)
         return faces
 
-    def as_before(self, name: str, settle: Callable[[], _Settled]) -> _Settled:
+    def as_before(self, name: str, decide: Callable[[], _Decision]) -> _Decision:
         """Something that stays as it first came out, such as whose turn came next."""
         if self._plays_back and name not in self._kept:
             raise UnrecordedError("The turns would not have passed as they did.")
-        found: _Settled = self._kept[name] if self._plays_back else settle()
+        found: _Decision = self._kept[name] if self._plays_back else decide()
         self.noted[name] = found
         return found

@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import structs
 
-from statwright.character.dealer import Dealer
-from statwright.character.moved_trackers import meant, tracker_key
-from statwright.character.parameters import by_key, read_deed, read_value
-from statwright.character.record import Deed, Effect, Entry, Record, Tracker, check_count
+from statwright.character.dice_source import DiceSource
+from statwright.character.moved_trackers import resolve_tracker_name, tracker_key
+from statwright.character.parameters import read_stored_action, read_value, resolve_param_names
+from statwright.character.record import Effect, Entry, Record, StoredAction, Tracker, check_count
 from statwright.character.state import State
 from statwright.errors import ConflictError, InputError, RefusedError, UnknownNameError, blame_field
 from statwright.language.syntax.parser import parse
@@ -19,25 +19,29 @@ from statwright.rules.model.inputs import TRACKER_PARAMS, read_name
 from statwright.rules.model.procedures import Action
 
 
-def key_for(record: Record, name: str) -> str:
+def tracker_key_for(record: Record, name: str) -> str:
     """The key that a tracker of this name has, or would have."""
-    return tracker_key(meant(record, name))
+    return tracker_key(resolve_tracker_name(record, name))
 
 
-def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Dealer) -> State:
+def with_tracker(
+    state: State, name: str, typed: Mapping[str, Any], dice_source: DiceSource
+) -> State:
     with blame_field("name"):
         name = read_name(name, "A tracker's name")
-    key = key_for(state.record, name)
+    key = tracker_key_for(state.record, name)
     given: dict[str, Any] = {
-        param: read_value(state, TRACKER_PARAMS[param], value, dealer)
-        for param, value in by_key(typed, TRACKER_PARAMS, "a tracker").items()
+        param: read_value(state, TRACKER_PARAMS[param], value, dice_source)
+        for param, value in resolve_param_names(typed, TRACKER_PARAMS, "a tracker").items()
     }
     tracker = state.record.trackers.get(key) or _new_tracker(state, name, given)
     most = given.get("max", tracker.max)
     change = given.get("gain", 0) - given.get("lose", 0)
     refill = tracker.refill
     if "refill" in given:
-        refill = read_deed(state, given["refill"], complete=False) if given["refill"] else None
+        refill = (
+            read_stored_action(state, given["refill"], complete=False) if given["refill"] else None
+        )
     if most is None:
         if refill:
             raise InputError(f"Only a pool refills. Give {tracker.name} a max.", key="refill")
@@ -53,13 +57,13 @@ def with_tracker(state: State, name: str, typed: Mapping[str, Any], dealer: Deal
                 raise InputError(f"{tracker.name} is at most {most + bonus}, not {given['value']}.")
         lost = int(storable(max(0, lost - change)))
         tracker = Tracker(tracker.name, max=most, lost=lost, refill=refill)
-    return state.replace(trackers=state.record.trackers | {key: tracker}).settled()
+    return state.replace(trackers=state.record.trackers | {key: tracker}).with_consequences()
 
 
-def refilled(state: State, action: Action, params: Mapping[str, Any]) -> State:
+def refill_trackers(state: State, action: Action, params: Mapping[str, Any]) -> State:
     """With every pool full that waits for this action, or for one that it stands in for."""
 
-    def due(refill: Deed) -> bool:
+    def due(refill: StoredAction) -> bool:
         as_waited_for = (show_value(params.get(k, "")) == v for k, v in refill.params.items())
         return refill.action in action.refills or (
             refill.action == action.key and all(as_waited_for)
@@ -70,14 +74,16 @@ def refilled(state: State, action: Action, params: Mapping[str, Any]) -> State:
         for key, each in state.record.trackers.items()
         if each.lost and each.refill and due(each.refill)
     }
-    return state.replace(trackers=state.record.trackers | full).settled() if full else state
+    return (
+        state.replace(trackers=state.record.trackers | full).with_consequences() if full else state
+    )
 
 
 def without_tracker(state: State, name: str) -> State:
     trackers = dict(state.record.trackers)
-    key = key_for(state.record, name)
+    key = tracker_key_for(state.record, name)
     if key not in trackers:
-        raise _unknown(state, name)
+        raise _unknown_tracker_error(state, name)
     own = {key, f"{key}.max"}
     sources: list[Effect | Entry] = [*state.record.effects, *state.record.entries]
     for source in sources:
@@ -86,7 +92,7 @@ def without_tracker(state: State, name: str) -> State:
         if own.intersection([*source.changes, *map(state.program.names.find, names)]):
             raise RefusedError(f"{source.name} uses {trackers[key].name}. Remove that first.")
     del trackers[key]
-    return state.replace(trackers=trackers).settled()
+    return state.replace(trackers=trackers).with_consequences()
 
 
 def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
@@ -97,7 +103,7 @@ def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
         )
     if "value" not in given and "max" not in given:
         raise UnknownNameError(
-            f"{_unknown(state, name)} Start one with value=N or max=N.",
+            f"{_unknown_tracker_error(state, name)} Start one with value=N or max=N.",
             who=state.record.name,
         )
     if not re.fullmatch(r"[^\W\d]\w*", tracker_key(name)):
@@ -108,7 +114,7 @@ def _new_tracker(state: State, name: str, given: Mapping[str, Any]) -> Tracker:
     return Tracker(name)
 
 
-def _unknown(state: State, name: str) -> UnknownNameError:
+def _unknown_tracker_error(state: State, name: str) -> UnknownNameError:
     return UnknownNameError.among(
         f"tracker on {state.record.name}", name, state.record.trackers, who=state.record.name
     )

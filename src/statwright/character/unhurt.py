@@ -14,10 +14,10 @@ def unhurt(state: State) -> State:
     trackers = {key: structs.replace(each, lost=0) for key, each in record.trackers.items()}
     if (inputs, trackers) == (record.inputs, record.trackers):
         return state
-    return state.replace(inputs=inputs, trackers=trackers).settled()
+    return state.replace(inputs=inputs, trackers=trackers).with_consequences()
 
 
-def fresh(state: State) -> State:
+def fully_recovered(state: State) -> State:
     """Unhurt, and with only the effects that last."""
     lasting = tuple(effect for effect in state.record.effects if effect.lasting)
     return unhurt(state if lasting == state.record.effects else state.replace(effects=lasting))

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from statwright.character.build.creation import Build, revise
+from statwright.character.build.creation import BuildResult, revise
 from statwright.character.build.inputs import typed_values
 from statwright.character.build.legality import review
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.record import Entry, Record, Tracker
 from statwright.character.state import State
 from statwright.facade.game import Game
@@ -34,19 +34,23 @@ class CharacterImporter:
             self.notices.append("The one that it replaces plays another game, so nothing is kept.")
 
     def draft(
-        self, name: str, typed: Mapping[str, Any], dealer: Dealer, full: Collection[str] = ()
-    ) -> Build:
+        self,
+        name: str,
+        typed: Mapping[str, Any],
+        dice_source: DiceSource,
+        full: Collection[str] = (),
+    ) -> BuildResult:
         """`full` are the pools that the file says are full."""
-        made = self._build(name, typed, dealer, full)
-        made.review.relent()
+        made = self._build(name, typed, dice_source, full)
+        made.review.downgrade_lenient_problems()
         return made
 
     def _build(
-        self, name: str, typed: Mapping[str, Any], dealer: Dealer, full: Collection[str]
-    ) -> Build:
+        self, name: str, typed: Mapping[str, Any], dice_source: DiceSource, full: Collection[str]
+    ) -> BuildResult:
         method, new = self._method, list(chain(*self.lists.values()))
         if (start := self.old) is None:
-            made = self._game.draft(name, [typed], method.key, self._options, dealer)
+            made = self._game.draft(name, [typed], method.key, self._options, dice_source)
             if (start := made.state) is None or not (new or self.trackers):
                 return made
         record, reset = start.record, {start.rules.definitions[key].moved_key for key in full}

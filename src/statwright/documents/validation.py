@@ -7,14 +7,14 @@ from msgspec import structs
 
 from statwright import limits
 from statwright.character.effects import read_changes
-from statwright.character.moved_trackers import OWN, tracker_key
-from statwright.character.parameters import read_deed
+from statwright.character.moved_trackers import MOVED_PREFIX, tracker_key
+from statwright.character.parameters import read_stored_action
 from statwright.character.record import (
     Changes,
-    Deed,
     Effect,
     Entry,
     Record,
+    StoredAction,
     StoredValue,
     Tracker,
     check_count,
@@ -25,7 +25,7 @@ from statwright.errors import InputError, LimitError
 from statwright.facade.game import Game
 from statwright.language import types
 from statwright.language.values import fold, storable
-from statwright.play.durations import placed
+from statwright.play.durations import count_from_place
 from statwright.rules.model.inputs import Input, read_name, read_text
 from statwright.rules.model.program import CHECKS
 from statwright.rules.rules import Rules
@@ -59,7 +59,7 @@ def validate_record(game: Game, record: Record) -> tuple[Record, list[str]]:
     if ended := ", ".join(each.name for each in record.effects if each.until):
         notices.append(f"Ended, since it waited for a turn in a fight: {ended}.")
     # Places in a turn order, and fighters' ids, belong to the campaign that they came from.
-    return placed(state, 0).record, notices
+    return count_from_place(state, 0).record, notices
 
 
 def check_structure(game: Game, record: Record) -> Record:
@@ -133,19 +133,24 @@ def _is_check(state: State, key: str) -> bool:
     return key.startswith(CHECKS) and key.removeprefix(CHECKS) in state.rules.checks
 
 
-def _check_stored_action(state: State, deed: Deed | None, *, complete: bool) -> None:
-    if deed is None:
+def _check_stored_action(
+    state: State, stored_action: StoredAction | None, *, complete: bool
+) -> None:
+    if stored_action is None:
         return
-    _check_names([deed.action], "An action")
-    _check_table(deed.params)
-    if deed.action in state.rules.actions:
-        words = [deed.action, *(f"{key}={value}" for key, value in deed.params.items())]
-        read_deed(state, shlex.join(words), complete=complete, stored=True)
+    _check_names([stored_action.action], "An action")
+    _check_table(stored_action.params)
+    if stored_action.action in state.rules.actions:
+        words = [
+            stored_action.action,
+            *(f"{key}={value}" for key, value in stored_action.params.items()),
+        ]
+        read_stored_action(state, shlex.join(words), complete=complete, stored=True)
 
 
 def _check_tracker(key: str, tracker: Tracker) -> None:
     own = tracker_key(tracker.name)
-    if key not in (own, OWN + own) or not key.replace("_", "a").isalnum():
+    if key not in (own, MOVED_PREFIX + own) or not key.replace("_", "a").isalnum():
         raise InputError(f"{key[:40]!r} cannot be the key of a tracker called '{tracker.name}'.")
     storable(tracker.value)
     storable(tracker.max or 0)
@@ -199,5 +204,7 @@ def _unknown_names(game: Game, state: State) -> Iterator[str]:
     yield from (
         f"effect {e.source}" for e in record.effects if e.source not in ("", *rules.effects)
     )
-    deeds = [e.each_turn for e in record.effects] + [t.refill for t in record.trackers.values()]
-    yield from (f"action {d.action}" for d in deeds if d and d.action not in rules.actions)
+    stored_actions = [e.each_turn for e in record.effects] + [
+        t.refill for t in record.trackers.values()
+    ]
+    yield from (f"action {d.action}" for d in stored_actions if d and d.action not in rules.actions)

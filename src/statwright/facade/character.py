@@ -9,8 +9,8 @@ from statwright import dice
 from statwright.character import effects, entries, trackers
 from statwright.character.build.inputs import typed_values
 from statwright.character.build.legality import review
-from statwright.character.dealer import Dealer, NoDice
-from statwright.character.moved_trackers import meant
+from statwright.character.dice_source import DiceSource, NoDice
+from statwright.character.moved_trackers import resolve_tracker_name
 from statwright.character.record import Effect, Entry, Record
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
@@ -19,11 +19,11 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Node, Value
 from statwright.language.values import plain
 from statwright.play.checks import prepare
-from statwright.play.checks.attempt import Attempt, Rung
+from statwright.play.checks.attempt import PreparedCheck, Rung
 from statwright.play.checks.result import CheckResult
-from statwright.play.moves import Move, own_names, with_entry
+from statwright.play.moves import Move, entry_action_names, with_entry
 from statwright.play.procedure import perform
-from statwright.play.scene import Played, Scene
+from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK
@@ -85,7 +85,7 @@ class Character:
         return review(self.state).remarks
 
     def __getitem__(self, name: str) -> Any:
-        values, name = self.state.values, meant(self.record, str(name))
+        values, name = self.state.values, resolve_tracker_name(self.record, str(name))
         return values[name] if name in values else values[self.state.definition(name).key]
 
     def __contains__(self, name: str) -> bool:
@@ -130,32 +130,34 @@ class Character:
 
     def do(self, action: str, /, *, seed: int | None = None, **params: Any) -> "Character":
         move = self.move(action)
-        played = perform(Scene({0: self.state}), 0, move.action, move.typed | params, Dealer(seed))
-        return self._becomes(played.scene.states[0])
+        played = perform(
+            Scene({0: self.state}), 0, move.action, move.typed | params, DiceSource(seed)
+        )
+        return self._with_state(played.scene.states[0])
 
     def perform(
-        self, action: str, params: Mapping[str, Any], dealer: Dealer
+        self, action: str, params: Mapping[str, Any], dice_source: DiceSource
     ) -> tuple["Character", Report]:
         """Like `do`, with a report of what was rolled, said and changed."""
-        done = self.exchange(action, (), params, dealer)
+        done = self.exchange(action, (), params, dice_source)
         return done.actor, done.reports[0]
 
     def act(
         self, action: str, on: "Targets", /, *, seed: int | None = None, **params: Any
     ) -> "Exchange":
         """Take an action that has a target. `action` may be an entry's name, such as a spell's."""
-        return self.exchange(action, on, params, Dealer(seed))
+        return self.exchange(action, on, params, DiceSource(seed))
 
     def exchange(
-        self, action: str, on: "Targets", params: Mapping[str, Any], dealer: Dealer
+        self, action: str, on: "Targets", params: Mapping[str, Any], dice_source: DiceSource
     ) -> "Exchange":
-        return self._exchange(self.move(action), on, params, dealer)
+        return self._exchange(self.move(action), on, params, dice_source)
 
     def attack(
         self, on: "Targets", using: str | None = None, /, *, seed: int | None = None, **params: Any
     ) -> "Exchange":
         action, typed = self.attack_with(using)
-        return self._exchange(Move(action), on, typed | params, Dealer(seed))
+        return self._exchange(Move(action), on, typed | params, DiceSource(seed))
 
     def attack_with(self, using: str | None) -> tuple[Action, dict[str, Any]]:
         """The action that attacks with this weapon, power or spell, and what to give it."""
@@ -183,13 +185,13 @@ class Character:
         return Scene(states), targets, ids
 
     def _exchange(
-        self, move: Move, on: "Targets", params: Mapping[str, Any], dealer: Dealer
+        self, move: Move, on: "Targets", params: Mapping[str, Any], dice_source: DiceSource
     ) -> "Exchange":
         scene, targets, ids = self._scene(on)
-        played = perform(scene, 0, move.action, {**move.typed, **params}, dealer, ids)
+        played = perform(scene, 0, move.action, {**move.typed, **params}, dice_source, ids)
         states = played.scene.states
-        after = [each._becomes(states[k]) for k, each in zip(ids, targets, strict=True)]
-        return Exchange(self._becomes(states[0]), after, scene, played)
+        after = [each._with_state(states[k]) for k, each in zip(ids, targets, strict=True)]
+        return Exchange(self._with_state(states[0]), after, scene, played)
 
     def action(self, name: str) -> Action:
         actions, name = self.state.rules.actions, str(name)
@@ -201,7 +203,7 @@ class Character:
                     f"{self.name} needs the option '{option}' to {name}.", who=self.name
                 )
         raise UnknownNameError.among(
-            f"action in {self.game.name}", name, [*actions, *own_names(self.state)]
+            f"action in {self.game.name}", name, [*actions, *entry_action_names(self.state)]
         )
 
     def with_effect(
@@ -216,17 +218,17 @@ class Character:
         each_turn: str = "",
     ) -> "Character":
         """Each change is a number, a formula or dice. The same name again replaces the effect."""
-        terms = effects.Terms(rounds, lasting, value, type, each_turn)
-        return self._becomes(effects.with_effect(self.state, name, dict(changes or {}), terms))
+        terms = effects.EffectSettings(rounds, lasting, value, type, each_turn)
+        return self._with_state(effects.with_effect(self.state, name, dict(changes or {}), terms))
 
     def without_effect(self, name: str) -> "Character":
-        return self._becomes(effects.without_effect(self.state, name))
+        return self._with_state(effects.without_effect(self.state, name))
 
     def with_entry(
         self, list_name: str, name: str, fields: Mapping[str, Any] | None = None, /, **more: Any
     ) -> "Character":
         """Add a skill, item or the like, or change the fields given. `effect.KEY` is an effect."""
-        return self._becomes(
+        return self._with_state(
             entries.with_entry(self.state, list_name, name, {**(fields or {}), **more})
         )
 
@@ -234,20 +236,22 @@ class Character:
         self, list_name: str, item: str, name: str | None = None, /, **fields: Any
     ) -> "Character":
         """An item from the catalogue under any `name`. An entry of that name is linked to it."""
-        return self._becomes(entries.with_entry(self.state, list_name, name or item, fields, item))
+        return self._with_state(
+            entries.with_entry(self.state, list_name, name or item, fields, item)
+        )
 
     def without_entry(self, name: str) -> "Character":
-        return self._becomes(entries.without_entry(self.state, name))
+        return self._with_state(entries.without_entry(self.state, name))
 
     def with_tracker(self, name: str, /, *, seed: int | None = None, **params: Any) -> "Character":
         """Takes `value`, `max`, `lose` and `gain`. With a `max` it is a pool."""
-        return self.track(name, params, Dealer(seed))
+        return self.track(name, params, DiceSource(seed))
 
-    def track(self, name: str, params: Mapping[str, Any], dealer: Dealer) -> "Character":
-        return self._becomes(trackers.with_tracker(self.state, name, params, dealer))
+    def track(self, name: str, params: Mapping[str, Any], dice_source: DiceSource) -> "Character":
+        return self._with_state(trackers.with_tracker(self.state, name, params, dice_source))
 
     def without_tracker(self, name: str) -> "Character":
-        return self._becomes(trackers.without_tracker(self.state, name))
+        return self._with_state(trackers.without_tracker(self.state, name))
 
     def edit(
         self,
@@ -259,8 +263,8 @@ class Character:
         from statwright.character.build.creation import revise
 
         revised = revise(self.game.ruleset, self.state, values or {}, method, options)
-        return self._becomes(
-            revised.accepted(f"{self.name} cannot be changed like that:", self.name)
+        return self._with_state(
+            revised.legal_state(f"{self.name} cannot be changed like that:", self.name)
         )
 
     def moved_to(self, game: "Game") -> "Character":
@@ -274,9 +278,9 @@ class Character:
         return moved.edit(defaults, options=moved.record.options)
 
     def renamed(self, name: str) -> "Character":
-        return self._becomes(self.state.replace(name=read_name(name, "A character's name")))
+        return self._with_state(self.state.replace(name=read_name(name, "A character's name")))
 
-    def _becomes(self, state: State) -> "Character":
+    def _with_state(self, state: State) -> "Character":
         return self if state is self.state else Character(self.game, state)
 
     # Questions
@@ -293,8 +297,8 @@ class Character:
         seed: int | None = None,
         **params: Any,
     ) -> CheckResult:
-        dealer = Dealer(seed)
-        return self.attempt(check, params, dealer, against).roll(dealer)
+        dice_source = DiceSource(seed)
+        return self.attempt(check, params, dice_source, against).roll(dice_source)
 
     def chance(
         self, check: str, /, *, against: "Character | None" = None, **params: Any
@@ -318,13 +322,13 @@ class Character:
         self,
         check: str,
         params: Mapping[str, Any],
-        dealer: Dealer,
+        dice_source: DiceSource,
         against: "Character | None" = None,
-    ) -> Attempt:
+    ) -> PreparedCheck:
         if not isinstance(against, Character | None):
             raise InputError("An opponent must be a character. A campaign can find one by name.")
         return prepare.attempt(
-            self.state, check, params, dealer, against.state if against else None
+            self.state, check, params, dice_source, against.state if against else None
         )
 
     def evaluate(self, formula: str) -> Any:
@@ -354,7 +358,7 @@ class Exchange:
     __slots__ = ("_before", "_played", "actor", "targets")
 
     def __init__(
-        self, actor: Character, targets: list[Character], before: Scene, played: Played
+        self, actor: Character, targets: list[Character], before: Scene, played: PlayResult
     ) -> None:
         self.actor, self.targets, self._before, self._played = actor, targets, before, played
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.record import FORMAT, Record
 from statwright.character.restore import restore
 from statwright.facade.character import Character
 from statwright.rules.ruleset import Ruleset
 
 if TYPE_CHECKING:
-    from statwright.character.build.creation import Build
+    from statwright.character.build.creation import BuildResult
     from statwright.views.overview import Overview
 
 
@@ -30,7 +30,9 @@ class Game:
         seed: int | None = None,
     ) -> Character:
         """A legal character, or a `BuildError` that lists every problem."""
-        return self.accept(self.draft(name, [values or {}], method, options, Dealer(seed)), name)
+        return self.accept(
+            self.draft(name, [values or {}], method, options, DiceSource(seed)), name
+        )
 
     def draft(
         self,
@@ -38,16 +40,16 @@ class Game:
         layers: Iterable[Mapping[str, Any]],
         method: str | None,
         options: Iterable[str],
-        dealer: Dealer,
-    ) -> "Build":
+        dice_source: DiceSource,
+    ) -> "BuildResult":
         """A character in the making, with its problems. Later layers of values win."""
         from statwright.character.build.creation import build
 
-        return build(self.ruleset, name, layers, method, options, dealer)
+        return build(self.ruleset, name, layers, method, options, dice_source)
 
-    def accept(self, draft: "Build", name: str) -> Character:
+    def accept(self, draft: "BuildResult", name: str) -> Character:
         return Character(
-            self, draft.accepted(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
+            self, draft.legal_state(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
         )
 
     def overview(self, options: Iterable[str] = ()) -> "Overview":

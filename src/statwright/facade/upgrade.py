@@ -6,12 +6,12 @@ such a character as it used to. The upgrade happens in memory, and is saved with
 
 from msgspec import structs
 
-from statwright.character.build.printed import remeasured
-from statwright.character.dealer import Dealer
+from statwright.character.build.printed import keep_printed_numbers
+from statwright.character.dice_source import DiceSource
 from statwright.character.entry_changes import fields_of
 from statwright.character.moved_trackers import with_trackers_moved
 from statwright.character.record import FORMAT, Entry, Record, to_stored
-from statwright.character.restore import new_name, renamed, restore
+from statwright.character.restore import renamed_key, restore, with_renamed_keys
 from statwright.character.state import State
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene
@@ -29,7 +29,7 @@ def upgraded(ruleset: Ruleset, record: Record) -> State:
         _with_settings(ruleset, _with_usual_keys(ruleset, record)), format=FORMAT
     )
     renames = ruleset.base.spec.renamed
-    options = tuple(new_name(each, renames) for each in record.options)
+    options = tuple(renamed_key(each, renames) for each in record.options)
     if (patched := ruleset.upgrade_rules(options)) is None:
         return restore(ruleset, record)
     before = restore(ruleset, record, patched)
@@ -37,15 +37,15 @@ def upgraded(ruleset: Ruleset, record: Record) -> State:
     if action := before.rules.actions.get(_ACTION):
         # No formula can read how a character was made, so the action may ask.
         given = {"method": before.record.method} if "method" in action.params else {}
-        played = perform(Scene({0: before}), 0, action, given, Dealer(0))
+        played = perform(Scene({0: before}), 0, action, given, DiceSource(0))
         inputs = played.scene.states[0].record.inputs
     withdrawn = before.rules.inputs.keys() - rules.inputs.keys()
     record = structs.replace(
         before.record,
         inputs={key: value for key, value in inputs.items() if key not in withdrawn},
-        entries=tuple(_filled(entry, before, rules) for entry in before.record.entries),
+        entries=tuple(_fill_new_fields(entry, before, rules) for entry in before.record.entries),
     )
-    return remeasured(restore(ruleset, record), before)
+    return keep_printed_numbers(restore(ruleset, record), before)
 
 
 def _with_usual_keys(ruleset: Ruleset, record: Record) -> Record:
@@ -58,7 +58,7 @@ def _with_usual_keys(ruleset: Ruleset, record: Record) -> Record:
         word, known = head.removeprefix(_OLD_PREFIX), ruleset.rules(record.options).definitions
         if head not in known:
             renames[head] = STANDARD + word if STANDARD + word in known else word
-    return renamed(with_trackers_moved(ruleset, record), renames) if renames else record
+    return with_renamed_keys(with_trackers_moved(ruleset, record), renames) if renames else record
 
 
 def _with_settings(ruleset: Ruleset, record: Record) -> Record:
@@ -73,7 +73,7 @@ def _with_settings(ruleset: Ruleset, record: Record) -> Record:
     return record
 
 
-def _filled(entry: Entry, before: State, rules: Rules) -> Entry:
+def _fill_new_fields(entry: Entry, before: State, rules: Rules) -> Entry:
     """A value of the patch that is named like a field fills that field, unless it was typed."""
     if entry.granted or (owner := before.rules.lists.get(entry.list)) is None:
         return entry

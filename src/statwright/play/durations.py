@@ -11,7 +11,7 @@ from statwright.character.state import State
 _BETWEEN_ROUNDS = -1
 
 
-def aged(
+def count_down_rounds(
     state: State, rounds: int, places: Container[int] | None = None, but: Container[Effect] = ()
 ) -> State:
     """With its timed effects older: all of them, or those that count down at these places.
@@ -27,10 +27,10 @@ def aged(
         left = effect.rounds - rounds
         return structs.replace(effect, rounds=left) if left > 0 else None
 
-    return _each(state, older)
+    return _map_effects(state, older)
 
 
-def acting_at_start(state: State) -> list[Effect]:
+def start_of_turn_effects(state: State) -> list[Effect]:
     """The effects that do something as their holder's turn starts."""
     ready = state.rules.effects
     return [
@@ -40,7 +40,7 @@ def acting_at_start(state: State) -> list[Effect]:
     ]
 
 
-def fallen(state: State) -> State:
+def count_down_values(state: State) -> State:
     """With the value of each effect lower, as it is after its holder's turn."""
 
     def lower(effect: Effect) -> Effect | None:
@@ -50,27 +50,27 @@ def fallen(state: State) -> State:
         left = effect.value - (ready.falls if ready else 1)
         return structs.replace(effect, value=left) if left > 0 else None
 
-    return _each(state, lower)
+    return _map_effects(state, lower)
 
 
-def at_start_of(state: State, fighter: int) -> State:
+def expire_at_turn_start(state: State, fighter: int) -> State:
     def change(effect: Effect) -> Effect | None:
         if effect.until and _awaits(effect, "end", fighter):
             return structs.replace(effect, until=structs.replace(effect.until, edge="now"))
         return None if _awaits(effect, "start", fighter) else effect
 
-    return _each(state, change)
+    return _map_effects(state, change)
 
 
-def at_end_of(state: State, fighter: int) -> State:
-    return _each(state, lambda effect: None if _awaits(effect, "now", fighter) else effect)
+def expire_at_turn_end(state: State, fighter: int) -> State:
+    return _map_effects(state, lambda effect: None if _awaits(effect, "now", fighter) else effect)
 
 
-def after_turn_of(state: State, fighter: int) -> State:
-    return at_end_of(at_start_of(state, fighter), fighter)
+def expire_after_turn(state: State, fighter: int) -> State:
+    return expire_at_turn_end(expire_at_turn_start(state, fighter), fighter)
 
 
-def placed(state: State, place: int, but: Container[Effect] = ()) -> State:
+def count_from_place(state: State, place: int, but: Container[Effect] = ()) -> State:
     """On entering or leaving a fight: rounds count from this place, and no turn is waited for.
 
     Those in `but` count down between rounds.
@@ -83,10 +83,10 @@ def placed(state: State, place: int, but: Container[Effect] = ()) -> State:
             None if effect.until else structs.replace(effect, place=place if effect.rounds else 0)
         )
 
-    return _each(state, change)
+    return _map_effects(state, change)
 
 
-def naming(state: State, name_of: Callable[[int], str | None]) -> State:
+def rename_awaited_fighters(state: State, name_of: Callable[[int], str | None]) -> State:
     """With another name, where one is given, for each fighter whose turn an effect waits for."""
 
     def change(effect: Effect) -> Effect:
@@ -94,16 +94,16 @@ def naming(state: State, name_of: Callable[[int], str | None]) -> State:
             return structs.replace(effect, until=structs.replace(effect.until, name=name))
         return effect
 
-    return _each(state, change)
+    return _map_effects(state, change)
 
 
 def _awaits(effect: Effect, edge: str, fighter: int) -> bool:
     return bool(effect.until and (effect.until.edge, effect.until.fighter) == (edge, fighter))
 
 
-def _each(state: State, change: Callable[[Effect], Effect | None]) -> State:
+def _map_effects(state: State, change: Callable[[Effect], Effect | None]) -> State:
     before = state.record.effects
     if not before:
         return state
     after = tuple(filter(None, map(change, before)))
-    return state if after == before else state.replace(effects=after).settled()
+    return state if after == before else state.replace(effects=after).with_consequences()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
-from statwright.character.held import Held, usable
+from statwright.character.entry_arguments import EntryArgument, usable_entries
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.resolved import Ask
@@ -20,25 +20,31 @@ class Move(NamedTuple):
     """An action, with the entry that it is taken with if it takes one."""
 
     action: Action
-    held: Held | None = None
+    entry_used: EntryArgument | None = None
     # Set where the entry alone does not say which action is meant.
     name: str = ""
 
     @property
     def label(self) -> str:
         tool = self.action.tool
-        if self.held:
-            return self.name or self.held.name
+        if self.entry_used:
+            return self.name or self.entry_used.name
         return (tool and tool.otherwise) or self.action.label
 
     @property
     def typed(self) -> dict[str, Any]:
         """What to give the action, to take it this way."""
-        return {self.action.tool.key: self.held.name} if self.action.tool and self.held else {}
+        return (
+            {self.action.tool.key: self.entry_used.name}
+            if self.action.tool and self.entry_used
+            else {}
+        )
 
     @property
     def params(self) -> Params:
-        return {self.action.tool.key: self.held} if self.action.tool and self.held else {}
+        return (
+            {self.action.tool.key: self.entry_used} if self.action.tool and self.entry_used else {}
+        )
 
     def per_turn(self, state: State) -> int:
         """How many times one turn allows it."""
@@ -49,24 +55,24 @@ class Move(NamedTuple):
         return _count(self.action.routine, state, self.params, 0)
 
 
-def available(state: State) -> list[Action]:
+def available_actions(state: State) -> list[Action]:
     """The actions that are not sure to be refused, the quick ones first."""
     able = [
         action
         for action in state.rules.actions.values()
-        if any(may_be_taken(state, move) for move in _ways(state, action))
+        if any(may_be_taken(state, move) for move in _moves_of(state, action))
     ]
     return sorted(able, key=lambda action: not action.quick)
 
 
-def on_others(state: State) -> list[Move]:
+def targeted_moves(state: State) -> list[Move]:
     """Each way to act on another character that is not sure to be refused, attacks first."""
     return [each for each in every_move(state) if each.action.target and may_be_taken(state, each)]
 
 
-def with_own_entries(state: State) -> list[Move]:
+def untargeted_entry_moves(state: State) -> list[Move]:
     """What their entries let them do to no one else, that is not sure to be refused."""
-    moves = (each for each in every_move(state) if each.held and not each.action.target)
+    moves = (each for each in every_move(state) if each.entry_used and not each.action.target)
     return [each for each in moves if may_be_taken(state, each)]
 
 
@@ -75,13 +81,13 @@ def with_entry(state: State, name: str) -> Move | None:
     wanted = entry_key(name)
     near = [each for each in every_move(state, wanted) if each.action.tool]
     by_label = ((each.label, each) for each in near)
-    by_entry = ((each.held.name, each) for each in near if each.held)
+    by_entry = ((each.entry_used.name, each) for each in near if each.entry_used)
     by_action = ((each.action.key, each) for each in every_move(state) if each.action.tool)
     named = chain(by_label, by_entry, by_action)
     return next((move for known, move in named if entry_key(known) == wanted), None)
 
 
-def own_names(state: State) -> list[str]:
+def entry_action_names(state: State) -> list[str]:
     """The names by which the actions that their entries bring are taken."""
     common = state.rules.actions
     return [
@@ -96,7 +102,7 @@ def every_move(state: State, label: str | None = None) -> Iterator[Move]:
     """
     actions = state.rules.actions
     if ATTACK in actions:
-        yield from _ways(state, actions[ATTACK])
+        yield from _moves_of(state, actions[ATTACK])
     for entry, owner, fields in state.entries():
         if entry.source not in owner.catalogue:
             continue
@@ -105,33 +111,39 @@ def every_move(state: State, label: str | None = None) -> Iterator[Move]:
         own = owner.catalogue.actions(entry.source)
         for action in own.values():
             several = len(own) > 1 or _is_weapon(state, fields)
-            held = Held(owner.key, entry.name, fields, state.frame)
-            yield Move(action, held, f"{entry.name} {action.label.lower()}" if several else "")
+            entry_used = EntryArgument(owner.key, entry.name, fields, state.frame)
+            yield Move(
+                action, entry_used, f"{entry.name} {action.label.lower()}" if several else ""
+            )
     for key, action in actions.items():
         if key != ATTACK:
-            yield from _ways(state, action)
+            yield from _moves_of(state, action)
 
 
 def _is_weapon(state: State, fields: Params) -> bool:
     attack = state.rules.actions.get(ATTACK)
     return bool(
-        attack and attack.tool and any(each.fields is fields for each in usable(state, attack.tool))
+        attack
+        and attack.tool
+        and any(each.fields is fields for each in usable_entries(state, attack.tool))
     )
 
 
-def _ways(state: State, action: Action) -> Iterator[Move]:
+def _moves_of(state: State, action: Action) -> Iterator[Move]:
     if action.tool:
-        yield from (Move(action, held) for held in usable(state, action.tool))
+        yield from (Move(action, entry_used) for entry_used in usable_entries(state, action.tool))
     if not action.tool or action.tool.optional:
         yield Move(action)
 
 
 def may_be_taken(state: State, move: Move) -> bool:
     """Only what needs no dice and nothing typed can rule an action out."""
-    return not (move.held and not move.held.fields.get(QUANTITY, 1)) and not refusal(state, move)
+    return not (
+        move.entry_used and not move.entry_used.fields.get(QUANTITY, 1)
+    ) and not refusal_reason(state, move)
 
 
-def refusal(state: State, move: Move) -> str:
+def refusal_reason(state: State, move: Move) -> str:
     """Why its requirements are sure to refuse it, or nothing."""
     action, params = move.action, dict(move.params)
     known = {action.tool.key} if action.tool else set()

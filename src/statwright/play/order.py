@@ -99,7 +99,7 @@ class Order(Struct, frozen=True, dict=True):
                 passed = now is not None and (_rank(each) < _rank(now) or each.id in acted)
                 each = structs.replace(each, taken=self.round - (not passed))
             members.append(structs.replace(each, place=place))
-        return self._arranged(sorted(members, key=_rank))
+        return self._with_members(sorted(members, key=_rank))
 
     def delayed(self) -> "Order | None":
         """With the rest of the present turn put off, if someone ahead of it is still waiting."""
@@ -116,7 +116,7 @@ class Order(Struct, frozen=True, dict=True):
         moved = next(each for each in order.fighters if each.id == who)
         members = [each for each in order.members if each is not moved]
         members.insert(members.index(mark) + after, moved)
-        return order._arranged(members)
+        return order._with_members(members)
 
     def without(self, leaving: Container[int]) -> "Order":
         members = tuple(
@@ -131,14 +131,14 @@ class Order(Struct, frozen=True, dict=True):
         members = (structs.replace(m, **fields) if m.id in who else m for m in self.members)
         return structs.replace(self, members=tuple(members))
 
-    def _arranged(self, members: list[Member]) -> "Order":
+    def _with_members(self, members: list[Member]) -> "Order":
         """The same moment, with the members in another order."""
         acting = self.acting.id if self.members else members[0].id
         turn = next(i for i, each in enumerate(members) if each.id == acting and not each.gone)
         return structs.replace(self, members=tuple(members), turn=turn)
 
 
-def opening(entrants: Iterable[Member]) -> Order:
+def initial_order(entrants: Iterable[Member]) -> Order:
     """Highest initiative first, and otherwise as given. No place has been reached yet."""
     ranked = enumerate(sorted(entrants, key=_rank))
     return Order(tuple(structs.replace(each, place=place) for place, each in ranked))

@@ -19,12 +19,12 @@ class Scene(NamedTuple):
         return self.order.place if self.order and self.order.has(who) else 0
 
 
-class Played(NamedTuple):
+class PlayResult(NamedTuple):
     scene: Scene
     events: list[Event]
 
 
-class Role(NamedTuple):
+class CharacterArgument(NamedTuple):
     """A character as a parameter, as they are at one moment."""
 
     id: int

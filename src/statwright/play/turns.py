@@ -5,32 +5,38 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from itertools import chain
 
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.parameters import read_params
 from statwright.character.state import State
 from statwright.play import durations
+from statwright.play.context import PlayContext
 from statwright.play.events import PassedOver, TurnBegan
-from statwright.play.order import Member, Order, opening
-from statwright.play.procedure import Performance, excused, run_effects
-from statwright.play.scene import Played, Scene, is_dead, is_out, prompts
-from statwright.play.stage import Stage
+from statwright.play.order import Member, Order, initial_order
+from statwright.play.procedure import ActionRun, run_turn_hooks, skip_if_refused
+from statwright.play.scene import PlayResult, Scene, is_dead, is_out, prompts
 from statwright.rules.model.reserved import END_ROUND
 
 
-def begin(scene: Scene, entrants: Iterable[Member], dealer: Dealer) -> Played:
+def begin(scene: Scene, entrants: Iterable[Member], dice_source: DiceSource) -> PlayResult:
     """The first turn. Effects from before the fight count from it."""
-    order = opening(entrants)
-    states = {each.id: durations.placed(scene.states[each.id], 0) for each in order.members}
+    order = initial_order(entrants)
+    states = {
+        each.id: durations.count_from_place(scene.states[each.id], 0) for each in order.members
+    }
     # At the first fighter's own place, what acts on this turn would act once too often.
     first = states[order.acting.id]
-    states[order.acting.id] = durations.placed(first, 0, but=durations.acting_at_start(first))
-    return _Fight(Scene({**scene.states, **states}), order, dealer).advance(counting=False)
+    states[order.acting.id] = durations.count_from_place(
+        first, 0, but=durations.start_of_turn_effects(first)
+    )
+    return _TurnRunner(Scene({**scene.states, **states}), order, dice_source).advance(
+        counting=False
+    )
 
 
-def next_turn(scene: Scene, dealer: Dealer) -> Played:
+def next_turn(scene: Scene, dice_source: DiceSource) -> PlayResult:
     """The next turn of someone who can act, or who has something to roll."""
     assert scene.order
-    fight = _Fight(scene, scene.order, dealer)
+    fight = _TurnRunner(scene, scene.order, dice_source)
     fight.end_turn()
     return fight.advance()
 
@@ -40,31 +46,31 @@ def join(scene: Scene, entrants: Collection[Member]) -> Scene:
     assert order
     present = {each.id for each in order.fighters}
     newcomers = (each.id for each in entrants if each.id not in present)
-    states = {who: durations.placed(scene.states[who], order.place) for who in newcomers}
+    states = {who: durations.count_from_place(scene.states[who], order.place) for who in newcomers}
     return Scene({**scene.states, **states}, order.joined(entrants))
 
 
-def delay(scene: Scene, dealer: Dealer) -> Played:
+def delay(scene: Scene, dice_source: DiceSource) -> PlayResult:
     """One who is acting, and has moved down the order, lets those now ahead go first."""
     assert scene.order
     order = scene.order.delayed()
-    return _Fight(scene, order, dealer).advance() if order else Played(scene, [])
+    return _TurnRunner(scene, order, dice_source).advance() if order else PlayResult(scene, [])
 
 
-def leave(scene: Scene, leaving: Collection[int], dealer: Dealer) -> Played:
+def leave(scene: Scene, leaving: Collection[int], dice_source: DiceSource) -> PlayResult:
     """If it was one of their turns, it passes. The fight ends when nobody is left."""
     assert scene.order
     order = scene.order.without(leaving)
     states = {
-        who: durations.placed(state, 0) if who in leaving else state
+        who: durations.count_from_place(state, 0) if who in leaving else state
         for who, state in scene.states.items()
     }
     if order.fighters and order.acting.gone:
-        return next_turn(Scene(states, order), dealer)
-    return Played(Scene(states, order if order.fighters else None), [])
+        return next_turn(Scene(states, order), dice_source)
+    return PlayResult(Scene(states, order if order.fighters else None), [])
 
 
-def side_left(scene: Scene) -> int | None:
+def winning_side(scene: Scene) -> int | None:
     """In a fight with sides: the one that alone is still standing, or 0 if neither is.
 
     It is undecided while anyone who is on no side stands, since they may be on either.
@@ -76,42 +82,42 @@ def side_left(scene: Scene) -> int | None:
     return None if len(standing) > 1 or 0 in standing else next(iter(standing), 0)
 
 
-def turn_edge(stage: Stage, who: int, edge: str) -> None:
+def start_or_end_turn(context: PlayContext, who: int, edge: str) -> None:
     """What the `start` or the `end` of their own turn sets off."""
-    stage.rest()
-    if is_dead(stage.states[who]):
+    context.reset_budget()
+    if is_dead(context.states[who]):
         if edge == "end":
-            stage.states[who] = durations.fallen(stage.states[who])
+            context.states[who] = durations.count_down_values(context.states[who])
         return
-    run_effects(stage, who, edge)
+    run_turn_hooks(context, who, edge)
 
 
-def end_round(stage: Stage, who: int) -> None:
+def end_round(context: PlayContext, who: int) -> None:
     """What the end of a round sets off for one fighter. Their effects count down elsewhere."""
-    stage.rest()
-    state = stage.states[who]
+    context.reset_budget()
+    state = context.states[who]
     if (action := state.rules.actions.get(END_ROUND)) and action.steps:
-        with excused(stage, who, action.label):
-            given = read_params(state, action, {}, stage.dealer) | {"rounds": 1}
-            Performance(stage, who, action, by=who).once(given)
+        with skip_if_refused(context, who, action.label):
+            given = read_params(state, action, {}, context.dice_source) | {"rounds": 1}
+            ActionRun(context, who, action, by=who).run_steps(given)
 
 
-class _Fight(Stage):
+class _TurnRunner(PlayContext):
     order: Order
 
-    def __init__(self, scene: Scene, order: Order, dealer: Dealer) -> None:
-        super().__init__(Scene(scene.states, order), dealer)
+    def __init__(self, scene: Scene, order: Order, dice_source: DiceSource) -> None:
+        super().__init__(Scene(scene.states, order), dice_source)
         self._present = dict.fromkeys(each.id for each in order.fighters)
         # Who may have an effect that counts down at a place, or that waits for a fighter's turn.
         # Passing over many who have fallen then costs no more than their number.
         self._counting: dict[int, set[int]] = defaultdict(set)
         self._waiting: dict[int, set[int]] = defaultdict(set)
         for who in self._present:
-            self._note_effects(who)
+            self._index_effects(who)
         # The last who was found to have a turn, and so the first to ask again.
         self._able = next(iter(self._present))
 
-    def advance(self, *, counting: bool = True) -> Played:
+    def advance(self, *, counting: bool = True) -> PlayResult:
         start = 0
         while True:
             if (reached := self.order.next_place(start)) is None:
@@ -127,38 +133,40 @@ class _Fight(Stage):
             if not reached.acting.gone:
                 if self._stops_as_before(reached):
                     self.events.append(TurnBegan(reached.acting.id))
-                    return self.played()
+                    return self.result()
                 self.events.append(PassedOver(reached.acting.id))
             self.end_turn()
 
     def end_turn(self) -> None:
         member = self.order.acting
         if not member.gone:
-            turn_edge(self, member.id, "end")
-            self._note_effects(member.id)
+            start_or_end_turn(self, member.id, "end")
+            self._index_effects(member.id)
         if self._stands_for_them(member):
-            self._end_waits(durations.at_end_of, member.id)
+            self._end_waits(durations.expire_at_turn_end, member.id)
 
     def _reach_place(self) -> None:
         """An effect that began in its holder's own turn acts in this one before it counts down."""
         member, place = self.order.acting, self.order.place
-        late = [] if member.gone else durations.acting_at_start(self.states[member.id])
+        late = [] if member.gone else durations.start_of_turn_effects(self.states[member.id])
         for who in self._counting.get(place, ()):
             waiting = late if who == member.id else []
-            self.states[who] = durations.aged(self.states[who], 1, [place], but=waiting)
+            self.states[who] = durations.count_down_rounds(
+                self.states[who], 1, [place], but=waiting
+            )
         if member.acted != self.order.round or member.gone:
             self._start_turn()
         if late:
             state = self.states[member.id]
             counted = [each for each in state.record.effects if each not in late]
-            self.states[member.id] = durations.aged(state, 1, [place], but=counted)
+            self.states[member.id] = durations.count_down_rounds(state, 1, [place], but=counted)
 
     def _start_turn(self) -> None:
         member = self.order.acting
         if self._stands_for_them(member):
-            self._end_waits(durations.at_start_of, member.id)
+            self._end_waits(durations.expire_at_turn_start, member.id)
         if not member.gone:
-            turn_edge(self, member.id, "start")
+            start_or_end_turn(self, member.id, "start")
 
     def _stands_for_them(self, member: Member) -> bool:
         """One who has moved has a turn elsewhere. For one who has left, the place stands in."""
@@ -166,7 +174,7 @@ class _Fight(Stage):
 
     def _stops_as_before(self, at: Order) -> bool:
         """Turns stay as they were passed, whoever would now be standing."""
-        stops, tape = partial(self._stops_at, at.acting.id), self.dealer.tape
+        stops, tape = partial(self._stops_at, at.acting.id), self.dice_source.tape
         return tape.as_before(f"turn {at.round} {at.acting.id}", stops) if tape else stops()
 
     def _stops_at(self, who: int) -> bool:
@@ -178,7 +186,7 @@ class _Fight(Stage):
                 return each == who
         return True
 
-    def _note_effects(self, who: int) -> None:
+    def _index_effects(self, who: int) -> None:
         for effect in self.states[who].record.effects:
             if effect.rounds:
                 self._counting[effect.place].add(who)
@@ -192,7 +200,7 @@ class _Fight(Stage):
     def _end_round(self) -> None:
         for who in self._present:
             end_round(self, who)
-            self._note_effects(who)
+            self._index_effects(who)
         effects = [each for who in self._present for each in self.states[who].record.effects]
         needed = {each.place for each in effects if each.rounds}
         awaited = {each.until.fighter for each in effects if each.until} - self._present.keys()
@@ -200,9 +208,9 @@ class _Fight(Stage):
         # A place may be nobody's, as when an undo brings back an effect after it was given up.
         for lost in needed - {each.place for each in members}:
             for who in self._counting[lost]:
-                self.states[who] = durations.aged(self.states[who], 1, [lost])
+                self.states[who] = durations.count_down_rounds(self.states[who], 1, [lost])
         for stranger in awaited - {each.id for each in members}:
-            self._end_waits(durations.after_turn_of, stranger)
+            self._end_waits(durations.expire_after_turn, stranger)
         needed |= {each.place for each in members if each.id in awaited}
         # A side that has left the field is still remembered to have fought.
         sides = {each.side for each in self.order.fighters}

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import dice
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.errors import RefusedError, StatwrightError
 from statwright.facade.character import Character
 from statwright.service.parameters import ALL, Who
@@ -85,11 +85,16 @@ def change_each(
 
 
 def log_rolled_amounts(
-    tx: Transaction, dealer: Dealer, rollers: list[Saved], purpose: str, *, secret: bool = False
+    tx: Transaction,
+    dice_source: DiceSource,
+    rollers: list[Saved],
+    purpose: str,
+    *,
+    secret: bool = False,
 ) -> list[dice.Roll]:
     """A roll that several share is logged to no one of them."""
-    for param, rolled in dealer.amounts:
+    for param, rolled in dice_source.amounts:
         tx.log(
             rollers[0] if len(rollers) == 1 else None, rolled, f"{purpose} {param}: ", secret=secret
         )
-    return [rolled for _, rolled in dealer.amounts]
+    return [rolled for _, rolled in dice_source.amounts]

@@ -7,10 +7,10 @@ from msgspec import structs
 from statwright.character.state import State
 from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
-from statwright.play.durations import naming
+from statwright.play.durations import rename_awaited_fighters
 from statwright.play.events import Acted, Checked, Event, Rolled, TurnBegan
 from statwright.play.order import Order
-from statwright.play.scene import Played, Scene
+from statwright.play.scene import PlayResult, Scene
 from statwright.service.transaction import Saved, Transaction, decode
 from statwright.storage import history as journal
 from statwright.views.feed import FeedWriter
@@ -50,7 +50,7 @@ class SceneCharacters:
     def scene(self, order: Order | None) -> Scene:
         return Scene({who: each.character.state for who, each in self.saved.items()}, order)
 
-    def save(self, played: Played) -> list[Report]:
+    def save(self, played: PlayResult) -> list[Report]:
         """Store and log it all. There is a report for each whom anything happened to."""
         tx, states = self._ledger, played.scene.states
         reports = reports_of(self.scene(None), played)
@@ -99,7 +99,9 @@ def without_hidden_names(
     """A player can read all that their character holds, so no effect names one out of sight."""
     if not (order and any(each.until for each in state.record.effects)):
         return state
-    return naming(state, lambda k: names.get(k) if k == who or order.shows(k) else "someone")
+    return rename_awaited_fighters(
+        state, lambda k: names.get(k) if k == who or order.shows(k) else "someone"
+    )
 
 
 def _history_note(before: State, after: State, report: Report | None) -> str:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, json
 
 from statwright.authoring import load
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, InputError, UnknownNameError
 from statwright.facade.character import Character, CharacterData
@@ -76,8 +76,8 @@ class Transaction:
         """This step's number, unless nothing has happened in it."""
         return self.db.step if self.db.is_step else None
 
-    def dealer(self, seed: int | None = None) -> Dealer:
-        return Dealer(seed, tape=self.db.tape)
+    def dice_source(self, seed: int | None = None) -> DiceSource:
+        return DiceSource(seed, tape=self.db.tape)
 
     def game(self, ruleset_id: str) -> Game:
         """A stored or bundled game. An id never reads a file."""

@@ -10,7 +10,12 @@ from msgspec import Struct
 
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
-from statwright.play.branches import Fate, Mark, Oracle, fates
+from statwright.play.outcome_tree import (
+    CharacterOutcome,
+    DiceEnumerator,
+    OutcomeTag,
+    outcomes_by_character,
+)
 from statwright.play.scene import Scene, is_out, points
 from statwright.rules.model.procedures import Action
 from statwright.views.report import compare
@@ -73,38 +78,38 @@ def action_prospects(
     speaker: State | None = None,
 ) -> list[Prospect]:
     """Each target's, then those of anyone else whom it may affect."""
-    found, refusals = fates(scene, who, action, typed, Oracle(speaker), on)
+    found, refusals = outcomes_by_character(scene, who, action, typed, DiceEnumerator(speaker), on)
     named = list(on) or [who]
     everyone = dict.fromkeys([*named, *scene.states])
     each = {k: _odds_for_character(k, scene, found[k], refusals) for k in everyone}
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
 
 
-def _result_labels(scene: Scene, found: list[Fate]) -> dict[Mark, str]:
+def _result_labels(scene: Scene, found: list[CharacterOutcome]) -> dict[OutcomeTag, str]:
     """Words for each result, which tell apart the rolls of a check that is made again."""
     rollers = defaultdict[str, set[int]](set)
-    repeated, marks = set[tuple[str, int]](), set[Mark]()
+    repeated, tags = set[tuple[str, int]](), set[OutcomeTag]()
     for fate in found:
-        marks.update(own := [each for each in fate.marks if each.kind == "result"])
+        tags.update(own := [each for each in fate.tags if each.kind == "result"])
         rolls = Counter((each.check, each.roller) for each in own)
         repeated.update(roll for roll, verdicts in rolls.items() if verdicts > 1)
         for check, roller in rolls:
             rollers[check].add(roller)
 
-    def words(mark: Mark) -> str:
+    def words(mark: OutcomeTag) -> str:
         whose = f"{scene.states[mark.roller].record.name}'s " * (len(rollers[mark.check]) > 1)
         often = ", at least once" * ((mark.check, mark.roller) in repeated)
         return f"{whose}{mark.check}{often}: {mark.text}"
 
-    return {mark: words(mark) for mark in marks}
+    return {mark: words(mark) for mark in tags}
 
 
 def _odds_for_character(
-    who: int, scene: Scene, found: list[Fate], refusals: Mapping[str, Fraction]
+    who: int, scene: Scene, found: list[CharacterOutcome], refusals: Mapping[str, Fraction]
 ) -> Prospect:
     before, results = scene.states[who], _result_labels(scene, found)
 
-    def chances(of: Callable[[Fate], Iterable[_T]]) -> dict[_T, Fraction]:
+    def chances(of: Callable[[CharacterOutcome], Iterable[_T]]) -> dict[_T, Fraction]:
         totals: dict[_T, Fraction] = defaultdict(Fraction)
         for fate in found:
             for each in dict.fromkeys(of(fate)):
@@ -112,18 +117,18 @@ def _odds_for_character(
         return dict(totals)
 
     def chances_of_kind(kind: str) -> dict[str, Fraction]:
-        return dict(sorted(chances(lambda f: (m.text for m in f.marks if m.kind == kind)).items()))
+        return dict(sorted(chances(lambda f: (m.text for m in f.tags if m.kind == kind)).items()))
 
     reports = {id(fate.state): compare(before, fate.state) for fate in found}
 
-    def gained(fate: Fate) -> list[str]:
+    def gained(fate: CharacterOutcome) -> list[str]:
         report = reports[id(fate.state)]
         return [
             *(c.label for c in report.conditions_gained),
             *(e.name for e in report.effects_added),
         ]
 
-    def ended(fate: Fate) -> list[str]:
+    def ended(fate: CharacterOutcome) -> list[str]:
         report = reports[id(fate.state)]
         return [*(each.label for each in report.conditions_lost), *report.effects_ended]
 
@@ -148,7 +153,7 @@ def _odds_for_character(
         down=sum((fate.chance for fate in found if is_out(fate.state)), Fraction(0)),
         mean=sum((lost * chance for lost, chance in loses.items()), Fraction(0)),
         loses=loses,
-        results=dict(sorted(chances(lambda f: filter(None, map(results.get, f.marks))).items())),
+        results=dict(sorted(chances(lambda f: filter(None, map(results.get, f.tags))).items())),
         said=chances_of_kind("said"),
         gains=chances(gained),
         ends=chances(ended),

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from statwright.character.entry_changes import changes_of, fields_of
-from statwright.character.influences import Contribution
+from statwright.character.modifiers import Contribution
 from statwright.character.record import Effect, Entry
 from statwright.character.state import State
 from statwright.language.syntax.printer import show
 from statwright.language.values import show_signed
-from statwright.play.checks.changes import amount, that_count
+from statwright.play.checks.changes import change_amount, stacking_changes
 from statwright.rules.model.program import CHECKS, CheckModifier
 from statwright.views.sheet_model import EffectChange, EffectLine
 
@@ -28,8 +28,8 @@ def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[Effe
     """One line for each effect, entry or condition that has a change which is wanted."""
     effects = {effect.name: effect for effect in state.effects}
     lines: dict[tuple[str, bool, str], EffectLine] = {}
-    influences: list[Influence] = [*state.contributions, *state.check_changes]
-    for each in filter(wanted, influences):
+    modifiers: list[Influence] = [*state.contributions, *state.check_changes]
+    for each in filter(wanted, modifiers):
         source = (each.name, each.from_entry, each.condition)
         if source not in lines and (each.from_entry or each.condition):
             lines[source] = EffectLine(each.name, [], lasting=each.from_entry, type=each.type)
@@ -60,16 +60,16 @@ def _effect_change(state: State, each: Influence) -> EffectChange:
     change = EffectChange(each.key, _target_label(state, each.key), each.published, 0)
     change.ready_made = isinstance(each.published, str) and _is_ready_made(state, each)
     if isinstance(each, Contribution):
-        change.applied = state.offered(each)
+        change.applied = state.amount_before_stacking(each)
         change.outranked = change.applied != state.amount(each)
         change.switches = state.program.definitions[each.key].switchable
         return change
     rivals = [other for other in state.check_changes if other.key == each.key]
-    change.outranked = each not in that_count(state, rivals)
+    change.outranked = each not in stacking_changes(state, rivals)
     if each.amount.random:
-        change.dice = show(amount(state, each))
+        change.dice = show(change_amount(state, each))
     else:
-        change.applied = amount(state, each)
+        change.applied = change_amount(state, each)
     return change
 
 

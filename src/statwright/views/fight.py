@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from statwright.character.state import State
 from statwright.play.checks.result import CheckResult
-from statwright.play.durations import naming
+from statwright.play.durations import rename_awaited_fighters
 from statwright.play.order import Member, Order
 from statwright.play.scene import Scene, is_out, prompts
-from statwright.play.turns import side_left
+from statwright.play.turns import winning_side
 from statwright.views.effects import own_effects
 from statwright.views.report import Report
 from statwright.views.sheet import conditions_of, pools_of, shown
@@ -105,11 +105,13 @@ def view_fight(scene: Scene, revision: int, done: Container[str] = ()) -> FightV
         round=order.round,
         turn=scene.states[order.acting.id].record.name,
         members=[
-            _view_fighter(each, order, naming(scene.states[each.id], names.get), done)
+            _view_fighter(
+                each, order, rename_awaited_fighters(scene.states[each.id], names.get), done
+            )
             for each in order.fighters
         ],
         revision=revision,
-        winner=side_left(scene),
+        winner=winning_side(scene),
         out_of_turn=order.out_of_turn,
     )
 

@@ -16,7 +16,7 @@ from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.play.checks.result import CheckResult
 from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck, TurnBegan
-from statwright.play.scene import Played, Scene
+from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.reserved import QUANTITY
 from statwright.views.effects import own_effects
 from statwright.views.sheet import conditions_of, shown
@@ -147,7 +147,7 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
     return report
 
 
-def reports_of(before: Scene, played: Played) -> dict[int, Report]:
+def reports_of(before: Scene, played: PlayResult) -> dict[int, Report]:
     """For each character whom anything happened to, in the order in which it first did."""
     after, events = played.scene.states, defaultdict(list)
     for event in played.events:

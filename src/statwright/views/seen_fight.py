@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from statwright.character.record import revived
+from statwright.character.record import number_from_stored
 from statwright.character.state import State
 from statwright.play.checks.result import CheckResult
 from statwright.play.order import Order
@@ -89,9 +89,9 @@ def check_without_opponent(check: Mapping[str, Any]) -> CheckResult:
         check=check["check"],
         label=check["label"],
         roll=None,
-        rolled=revived(check["rolled"]),
-        bonus=revived(check["bonus"]),
-        total=revived(check["total"]),
+        rolled=number_from_stored(check["rolled"]),
+        bonus=number_from_stored(check["bonus"]),
+        total=number_from_stored(check["total"]),
         target=None,
         success=check["success"],
         automatic=False,

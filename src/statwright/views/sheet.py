@@ -6,7 +6,7 @@ from itertools import compress
 from typing import Any
 
 from statwright import dice
-from statwright.character.build.legality import if_known, review
+from statwright.character.build.legality import evaluate_if_known, review
 from statwright.character.entry_changes import changes_of, stated_fields
 from statwright.character.state import State
 from statwright.errors import StatwrightError
@@ -62,7 +62,8 @@ def conditions_of(state: State) -> list[Condition]:
         state.rules.definitions[key] for key in state.rules.conditions if state.values.get(key)
     )
     return [
-        Condition(each.key, each.label, if_known(each.told, state) or each.text) for each in holding
+        Condition(each.key, each.label, evaluate_if_known(each.told, state) or each.text)
+        for each in holding
     ]
 
 
@@ -115,7 +116,7 @@ class _PanelBuilder:
 
     @cached_property
     def _unaffected_values(self) -> dict[str, Any]:
-        return self._state.unaffected(rested=True, traits=True).values
+        return self._state.without_effects(rested=True, traits=True).values
 
     def panel(self, section: Section) -> Panel:
         spec, state = section.spec, self._state

@@ -13,14 +13,14 @@ from statwright.analysis import limits
 from statwright.analysis.balance.model import CheckTable
 from statwright.analysis.balance.typical_character import Attribute, TypicalCharacter
 from statwright.analysis.sheet_tracer import SheetTracer
-from statwright.character.dealer import NoDice
+from statwright.character.dice_source import NoDice
 from statwright.character.state import State
 from statwright.errors import LimitError, StatwrightError
 from statwright.language.columns.graph import reads
 from statwright.language.resolved import Local
 from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
-from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.prepare import attempt
 from statwright.rules.model.contents import formula_nodes
 from statwright.rules.model.inputs import Input
@@ -47,11 +47,13 @@ class CheckCase(NamedTuple):
         """The grade that stands for success, in a check that has grades and no target."""
         return "" if self.check.target else next((g.label for g in self.check.grades.values()), "")
 
-    def attempt(self, state: State, difficulty: Number | None) -> Attempt:
+    def attempt(self, state: State, difficulty: Number | None) -> PreparedCheck:
         key = self.difficulty.key if self.difficulty else ""
         level = {key: difficulty} if key in self.check.params else {}
         made = attempt(state, self.check.key, self.params | level, NoDice())
-        return made.by_the_dice().aimed_at(difficulty) if key and not level else made
+        return (
+            made.without_automatic_result().with_target(difficulty) if key and not level else made
+        )
 
     def grades(self, state: State | None, difficulty: Number | None) -> dict[str, Fraction]:
         try:
@@ -183,7 +185,7 @@ def _choose_difficulties(
         rung.difficulty
         for state in states
         if state and first.chance(state, some) is not None
-        for rung in first.attempt(state, some).by_the_dice().ladder()
+        for rung in first.attempt(state, some).without_automatic_result().ladder()
         if _UNLIKELY <= rung.chance <= 1 - _UNLIKELY
     ] or [some or 0]
     low, high = ceil(min(totals)), max(ceil(min(totals)), floor(max(totals)))

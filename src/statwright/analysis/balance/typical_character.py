@@ -59,7 +59,7 @@ class TypicalCharacter:
             try:
                 inputs = self.state.rules.inputs
                 bounded = {key: inputs[key].bounded(score) for key, score in scores.items()}
-                self._states[place] = self.state.storing(bounded)
+                self._states[place] = self.state.with_inputs(bounded)
             except StatwrightError:
                 self._states[place] = None
         return self._states[place]

@@ -11,14 +11,14 @@ from statwright.analysis.forecast.rehearsal.known_states import Known
 from statwright.analysis.forecast.rehearsal.tasks import take_prompts
 from statwright.analysis.forecast.tactics import Choice, Rest, Tactics
 from statwright.analysis.forecast.tally import DRAW, Tally
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.errors import RefusedError
 from statwright.play import turns
 from statwright.play.checks.prepare import attempt
+from statwright.play.context import PlayContext
 from statwright.play.order import Member
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene, is_out, points
-from statwright.play.stage import Stage
 from statwright.rules.model.reserved import INITIATIVE
 
 # However long they take, so that there is an answer.
@@ -52,7 +52,7 @@ class _Fight:
             self._enter(Scene(scene.states, order.without(absent)))
         else:
             entrants = rng.sample(lineup.fighters, len(lineup.fighters))
-            self._enter(turns.begin(scene, map(self._member, entrants), self._dealer()).scene)
+            self._enter(turns.begin(scene, map(self._member, entrants), self._dice_source()).scene)
 
     def play(self, tally: Tally) -> int:
         """Returns how many turns it took."""
@@ -65,7 +65,7 @@ class _Fight:
                 self._take_turn(actor)
             taken += 1
             if self._goes_on():
-                after = turns.next_turn(self._scene, self._dealer()).scene
+                after = turns.next_turn(self._scene, self._dice_source()).scene
                 assert after.order
                 if after.order.round >= first + MOST_ROUNDS:
                     break
@@ -79,9 +79,9 @@ class _Fight:
         return taken
 
     def _take_turn(self, actor: Fighter) -> None:
-        stage = Stage(self._scene, self._dealer())
-        take_prompts(stage, actor.id)
-        self._enter(stage.played().scene)
+        context = PlayContext(self._scene, self._dice_source())
+        take_prompts(context, actor.id)
+        self._enter(context.result().scene)
         if not self._may_act(actor) or self._cure(actor):
             return
         rest: Rest = ()
@@ -110,7 +110,7 @@ class _Fight:
     def _make(self, choice: Choice, actor: Fighter, target: Fighter) -> None:
         if option := choice.option:
             with suppress(RefusedError):
-                move = (actor.id, option.action, option.typed, self._dealer(), [target.id])
+                move = (actor.id, option.action, option.typed, self._dice_source(), [target.id])
                 self._enter(perform(self._scene, *move).scene)
 
     def _count(self, tally: Tally, rounds: int) -> None:
@@ -141,12 +141,12 @@ class _Fight:
     def _member(self, fighter: Fighter) -> Member:
         if INITIATIVE not in fighter.state.rules.checks:
             return Member(fighter.id, None)
-        dealer = self._dealer()
-        result = attempt(fighter.state, INITIATIVE, {}, dealer).roll(dealer)
+        dice_source = self._dice_source()
+        result = attempt(fighter.state, INITIATIVE, {}, dice_source).roll(dice_source)
         return Member(fighter.id, floor(result.total))
 
-    def _dealer(self) -> Dealer:
+    def _dice_source(self) -> DiceSource:
         """Each has its own allowance of dice, as each command at the table does."""
-        dealer = Dealer()
-        dealer.rng = self._rng
-        return dealer
+        dice_source = DiceSource()
+        dice_source.rng = self._rng
+        return dice_source

@@ -13,7 +13,7 @@ from statwright.analysis.forecast.words import listing
 from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.errors import StatwrightError
-from statwright.play.moves import Move, every_move, refusal
+from statwright.play.moves import Move, every_move, refusal_reason
 from statwright.play.scene import is_dead, is_out, points, prompts
 
 _WORDS = "It is only words, which the rules do not read."
@@ -81,10 +81,12 @@ class _Inspection:
         """A move that the game gives to everyone counts only if it does something to a foe."""
         state, target, label = self._state, move.action.target, move.label
         is_own = move.action is not state.rules.actions.get(move.action.key)
-        if not (target or is_own) or (move.held and not move.held.fields.get("quantity", 1)):
+        if not (target or is_own) or (
+            move.entry_used and not move.entry_used.fields.get("quantity", 1)
+        ):
             return
-        if why := refusal(state, move):
-            if move.held:
+        if why := refusal_reason(state, move):
+            if move.entry_used:
                 yield label, why, False
         elif not target:
             yield label, "Nothing is done to oneself.", False
@@ -102,13 +104,13 @@ class _Inspection:
                 return
             if worth.change or any(tactics.trial(option, fighter, f).change for f in self._foes):
                 yield label, "Only attacks that take points, and cures, are played.", False
-            elif move.held:
+            elif move.entry_used:
                 reason = "A cure is used only to raise a fallen ally, and only if it is limited."
                 yield label, reason, label in tactics.used[fighter.id]
 
     def _of_entries(self) -> Iterator[_Gap]:
         state = self._state
-        tools = {m.held.name for m in self._moves if m.held and m.action.target} | {
+        tools = {m.entry_used.name for m in self._moves if m.entry_used and m.action.target} | {
             entry.name
             for entry, owner, _ in state.entries()
             if entry.source in owner.catalogue and owner.catalogue.actions(entry.source)

@@ -17,7 +17,7 @@ from statwright.facade.character import Character
 from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.play import durations
-from statwright.play.moves import on_others
+from statwright.play.moves import targeted_moves
 from statwright.rules.model.reserved import ATTACK
 
 Sides = tuple[Sequence[Character], Sequence[Character]]
@@ -162,7 +162,7 @@ def _lineup(sides: Sides, focus: bool, present: Present | None = None) -> Lineup
         for (side, each), name, who in zip(everyone, names, present.ids, strict=True):
             fighters.append(Fighter(name, side, each.state, who, places[who]))
         return Lineup(fighters, present.order, present.spent, focus)
-    states = {each.state: durations.placed(each.state, FIRST) for _, each in everyone}
+    states = {each.state: durations.count_from_place(each.state, FIRST) for _, each in everyone}
     for number, ((side, each), name) in enumerate(zip(everyone, names, strict=True), start=1):
         fighters.append(Fighter(name, side, states[each.state], number, number))
     return Lineup(fighters, focus=focus)
@@ -182,7 +182,7 @@ def _require_a_fight(sides: Sides) -> None:
                 who=each.name,
             )
     states = {each.state for each in everyone}
-    if not any(ATTACK in each.rules.actions or on_others(each) for each in states):
+    if not any(ATTACK in each.rules.actions or targeted_moves(each) for each in states):
         raise RefusedError(
             f"{first.game.name} has no attack, so there is no fight to forecast."
             " An overlay can add one."

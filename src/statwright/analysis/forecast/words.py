@@ -8,7 +8,7 @@ from itertools import accumulate
 from statwright.analysis.forecast.fighter import MOST_ROUNDS, Fighter, Lineup
 from statwright.analysis.forecast.model import Count, NotPlayed
 from statwright.analysis.forecast.tally import DRAW, Tally
-from statwright.play.moves import on_others
+from statwright.play.moves import targeted_moves
 from statwright.play.scene import is_out
 from statwright.rules.model.reserved import ATTACK, INITIATIVE
 
@@ -165,11 +165,11 @@ def passed_over(
         made = {label for each in fighters for label in used.get(each.id, ())}
         unplayed = {e.name for e in missing if stem(e.fighter) == kind and not e.in_part}
         starts = {each.state: None for each in fighters}
-        moves = [m for state in starts for m in on_others(state) if m.label not in unplayed]
-        unused = [m for m in moves if m.label not in made_by_any or m.held]
+        moves = [m for state in starts for m in targeted_moves(state) if m.label not in unplayed]
+        unused = [m for m in moves if m.label not in made_by_any or m.entry_used]
         # Nobody needs telling that a swordsman did not use his fists.
-        common |= {m.label: None for m in unused if not m.held and m.action.key != ATTACK}
-        idle = [*{m.label: None for m in unused if m.held and m.label not in made}]
+        common |= {m.label: None for m in unused if not m.entry_used and m.action.key != ATTACK}
+        idle = [*{m.label: None for m in unused if m.entry_used and m.label not in made}]
         if len(idle) > _MOST_MOVES:
             idle[_MOST_MOVES - 1 :] = [f"{len(idle) - _MOST_MOVES + 1} more"]
         if idle:

@@ -17,7 +17,7 @@ from statwright.analysis.generate.exact_random import (
 )
 from statwright.analysis.optimize.point_buy import ImpossibleError, PointBuy, allowed_mask
 from statwright.analysis.optimize.solver import solve
-from statwright.character.build.creation import array_left
+from statwright.character.build.creation import unassigned_array_scores
 from statwright.character.build.legality import score_range
 from statwright.dice.exact.distribution import gathered
 from statwright.errors import LimitError
@@ -170,7 +170,7 @@ def _closest_to_budget(blueprint: Blueprint, required: Sequence[Term]) -> Number
 
 class _ArraySampler(ScoreSampler):
     def __init__(self, blueprint: Blueprint, conditions: Sequence[Term]) -> None:
-        left = array_left(blueprint.state, blueprint.method, blueprint.given)
+        left = unassigned_array_scores(blueprint.state, blueprint.method, blueprint.given)
         if len(left) != len(blueprint.open):
             raise ImpossibleError
         self._left = integer_array(left)

@@ -11,7 +11,7 @@ from statwright.analysis.optimize.hill_climb import HillClimber
 from statwright.analysis.optimize.point_buy import ImpossibleError, PointBuy
 from statwright.analysis.optimize.search import BuildSearch
 from statwright.analysis.optimize.search_plan import make_plan
-from statwright.character.build.creation import Build
+from statwright.character.build.creation import BuildResult
 from statwright.errors import LimitError
 from statwright.language.allowance import Allowance, OutOfWorkError
 from statwright.language.columns import arrays
@@ -23,7 +23,7 @@ _BEAM_WIDTH = 128
 class Solution(NamedTuple):
     # Best first. With none, `proved` says whether there can be none.
     scores: list[Scores]
-    drafts: list[Build]
+    drafts: list[BuildResult]
     proved: bool
     searched: list[str]
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from statwright.character.build.printed import (
     PREFIX,
-    Gap,
+    PrintedOffset,
     is_printable,
     printed_name,
     with_printed,
 )
 from statwright.character.record import StoredValue
-from statwright.character.state import State, store
+from statwright.character.state import State, store_input
 from statwright.errors import InputError, Problem, Remedy, StatwrightError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
@@ -21,20 +21,30 @@ from statwright.rules.model.inputs import Input, read_number, read_text
 from statwright.rules.rules import Rules
 
 
-class Entering:
+class InputReader:
     """Inputs being typed in. Each fault is added to `problems`, and the rest carries on.
 
-    `printing` lets derived numbers be given too, which makes sense for one character only.
+    `allow_printed` lets derived numbers be given too, which makes sense for one character only.
     """
 
     def __init__(
-        self, rules: Rules, inputs: Mapping[str, StoredValue], *, play: bool, printing: bool = False
+        self,
+        rules: Rules,
+        inputs: Mapping[str, StoredValue],
+        *,
+        play: bool,
+        allow_printed: bool = False,
     ) -> None:
-        self.rules, self.inputs, self.play, self.printing = rules, dict(inputs), play, printing
+        self.rules, self.inputs, self.play, self.allow_printed = (
+            rules,
+            dict(inputs),
+            play,
+            allow_printed,
+        )
         self.problems: list[Problem] = []
         # The inputs that were typed, or tried.
         self.given: set[str] = set()
-        self._in_use: dict[str, Any] = {}
+        self._current_values: dict[str, Any] = {}
         self._adjusted: set[str] = set()
         self._printed: dict[str, Any] = {}
 
@@ -43,7 +53,7 @@ class Entering:
         queue: list[tuple[int, Definition, Any]] = []
         named: set[str] = set()
         for name, value in typed.items():
-            with self.noting(name := str(name)):
+            with self.collect_errors(name := str(name)):
                 if not self.rules.names.find(name) and (group := self.rules.names.tagged(name)):
                     # A group never brings in an optional stat.
                     keys = [key for key in group if key not in self.rules.names.optional]
@@ -51,7 +61,7 @@ class Entering:
                     continue
                 if fold(name).startswith(PREFIX) and not self.rules.names.find(name):
                     key = self.rules.names.key(fold(name).removeprefix(PREFIX))
-                    self._print(self.rules.definitions[key], value)
+                    self._enter_printed(self.rules.definitions[key], value)
                     continue
                 definition = self.rules.definitions[self.rules.names.key(name)]
                 if definition.key in named:
@@ -59,7 +69,7 @@ class Entering:
                 named.add(definition.key)
                 queue.append((1 if definition.input else 2, definition, value))
         for _, definition, value in sorted(queue, key=lambda item: item[0]):
-            with self.noting(definition.key):
+            with self.collect_errors(definition.key):
                 self._enter(definition, value)
         optional = self.rules.optional_stats.keys() & self.inputs.keys()
         for stat in sorted({self.rules.definitions[key].stat for key in optional}):
@@ -72,13 +82,15 @@ class Entering:
 
     def finish(self, state: State) -> State:
         """Set what depends on the rest of the sheet: printed numbers, and a pool's points left."""
-        if not (waiting := self._in_use.keys() | self._printed.keys()):
+        if not (waiting := self._current_values.keys() | self._printed.keys()):
             return state
         # Each after those that it reads, since a printed maximum moves the points left.
         for key in [key for key in state.program.types if key in waiting]:
-            with self.noting(key):
-                if key in self._in_use:
-                    state = _with_in_use(state, state.definition(key), self._in_use[key])
+            with self.collect_errors(key):
+                if key in self._current_values:
+                    state = _with_current_value(
+                        state, state.definition(key), self._current_values[key]
+                    )
                 else:
                     state = with_printed(
                         state, key, self._printed[key], self.given | self._adjusted
@@ -86,7 +98,7 @@ class Entering:
         return state
 
     @contextmanager
-    def noting(self, key: str) -> Iterator[None]:
+    def collect_errors(self, key: str) -> Iterator[None]:
         try:
             yield
         except StatwrightError as error:
@@ -95,8 +107,8 @@ class Entering:
     def _enter(self, definition: Definition, typed: Any) -> None:
         key, rules = definition.key, self.rules
         target = definition.input or rules.inputs.get(definition.typed)
-        if not definition.is_typed or (self.printing and _takes_only_words(rules, key, typed)):
-            self._print(definition, typed)
+        if not definition.is_typed or (self.allow_printed and _takes_only_words(rules, key, typed)):
+            self._enter_printed(definition, typed)
             return
         moved = target or rules.inputs.get(definition.moved_key)
         if moved and moved.play and not self.play:
@@ -116,22 +128,22 @@ class Entering:
         elif target:
             self._store({target.key: typed})
             if key in rules.purses:
-                self._in_use[key] = typed
+                self._current_values[key] = typed
         else:
-            self._in_use[key] = typed
+            self._current_values[key] = typed
 
-    def _print(self, definition: Definition, typed: Any) -> None:
+    def _enter_printed(self, definition: Definition, typed: Any) -> None:
         label = definition.label
         if definition.is_typed and not is_printable(definition):
             raise InputError(f"{label} is not worked out, so type it by its own name.")
-        if not (self.printing and is_printable(definition)):
+        if not (self.allow_printed and is_printable(definition)):
             raise InputError(f"{label} is worked out from other values; it is not typed.")
         if not (self.play or _is_blank(typed)):
             raise InputError(
                 f"{label} is worked out from other values.",
                 remedy=Remedy("method", ("entered",), "give it as printed"),
             )
-        self._printed[definition.key] = Gap(None) if _is_blank(typed) else typed
+        self._printed[definition.key] = PrintedOffset(None) if _is_blank(typed) else typed
 
     def _by_notation(
         self, definition: Definition, typed: Any, target: Input | None
@@ -154,7 +166,7 @@ class Entering:
     def _store(self, typed: Mapping[str, Any]) -> None:
         read = {key: self.rules.inputs[key].read(value) for key, value in typed.items()}
         for key, value in read.items():
-            store(self.inputs, self.rules.inputs[key], value)
+            store_input(self.inputs, self.rules.inputs[key], value)
 
 
 def _takes_only_words(rules: Rules, key: str, typed: Any) -> bool:
@@ -171,14 +183,14 @@ def _is_blank(typed: Any) -> bool:
     return typed is None or (isinstance(typed, str) and fold(typed) in ("", "none"))
 
 
-def _with_in_use(state: State, definition: Definition, typed: Any) -> State:
+def _with_current_value(state: State, definition: Definition, typed: Any) -> State:
     key = definition.key
     if not definition.input:
         number = Input(key=key, label=definition.label, type=definition.type).read(typed)
-        return state.storing(dict([input_change(state, definition, number)]))
+        return state.with_inputs(dict([input_change(state, definition, number)]))
     # The number typed is what is left after purchases, and before any effect.
     paid = sum(each.cost for each in state.purchases if each.key == key)
-    return state.storing({key: state.frame.stored[key] + paid}) if paid else state
+    return state.with_inputs({key: state.frame.stored[key] + paid}) if paid else state
 
 
 def input_change(state: State, definition: Definition, value: Any) -> tuple[str, Value]:
@@ -197,7 +209,7 @@ def input_change(state: State, definition: Definition, value: Any) -> tuple[str,
         return moved, state.rules.inputs[moved].read(value)
     if moved not in stored:
         # The value may work differently once this optional input is there.
-        state = state.storing({moved: 0})
+        state = state.with_inputs({moved: 0})
     try:
         return moved, state.rules.inputs[moved].read(
             stored.get(moved, 0) + direction * (value - state.values[key])
@@ -215,9 +227,9 @@ def typed_values(state: State, *, play: bool = True) -> dict[str, Value]:
     for the method `entered`. Without, scores are as they were at creation, which `edit` corrects.
     """
     known = state.rules.inputs
-    state = state.unaffected()
+    state = state.without_effects()
     if not play:
-        state = state.ungained()
+        state = state.as_created()
         inputs = state.record.inputs
         state = state.replace(
             inputs={k: v for k, v in inputs.items() if not (k in known and known[k].play)}

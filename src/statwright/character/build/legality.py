@@ -1,6 +1,6 @@
 """Judge a character by its method and its game's limits.
 
-Each rule is stated once, as a `Condition`. `review` asks them of one character, and `analysis`
+Each rule is stated once, as a `Constraint`. `review` asks them of one character, and `analysis`
 asks the same ones of columns of many.
 """
 
@@ -22,7 +22,7 @@ from statwright.rules.model.inputs import describe_range
 from statwright.rules.rules import Rules
 
 
-class Condition(Struct, frozen=True):
+class Constraint(Struct, frozen=True):
     """It is waived where its value is absent, or its formula reads something not given."""
 
     # The value that it is about, if it is about one.
@@ -42,35 +42,35 @@ class Condition(Struct, frozen=True):
     def is_broken(self, state: State) -> bool:
         if self.key and self.key not in state.values:
             return False
-        if (value := if_known(self.formula, state)) is None:
+        if (value := evaluate_if_known(self.formula, state)) is None:
             return False
         stored = state.frame.stored
         return not (self.test(*map(stored.get, self.inputs), value) if self.test else value)
 
 
-def ranges_of(scores: Sequence[Score]) -> Iterator[Condition]:
+def range_constraints(scores: Sequence[Score]) -> Iterator[Constraint]:
     for score in scores:
         for bound, test in ((score.min, operator.ge), (score.max, operator.le)):
             if bound:
-                complaint = partial(_out_of_range, score)
-                yield Condition(score.key, bound, complaint, test, (score.input,))
+                complaint = partial(_range_message, score)
+                yield Constraint(score.key, bound, complaint, test, (score.input,))
 
 
-def laid_out(method: Method, scores: Sequence[Score]) -> Iterator[Condition]:
+def array_constraints(method: Method, scores: Sequence[Score]) -> Iterator[Constraint]:
     if method.array and scores:
         inputs = tuple(score.input for score in scores)
-        complaint = partial(_not_the_array, method.array, inputs)
-        yield Condition("", method.array, complaint, _is_in_any_order, inputs)
+        complaint = partial(_array_message, method.array, inputs)
+        yield Constraint("", method.array, complaint, _is_in_any_order, inputs)
 
 
-def limits_under(rules: Rules, method_key: str | None) -> Iterator[Condition]:
+def limit_constraints(rules: Rules, method_key: str | None) -> Iterator[Constraint]:
     """The game's limits under this method. With none, only those that always hold."""
     for limit in rules.limits:
         if not limit.methods or method_key in limit.methods:
-            yield Condition(
+            yield Constraint(
                 limit.key,
                 limit.that,
-                partial(_past_limit, limit),
+                partial(_limit_message, limit),
                 at_creation=bool(limit.methods),
                 notice=limit.notice,
                 lenient=limit.lenient,
@@ -80,12 +80,12 @@ def limits_under(rules: Rules, method_key: str | None) -> Iterator[Condition]:
 def score_range(state: State, score: Score) -> tuple[int | None, int | None]:
     """What the method allows, within what the input itself does."""
     stored = state.rules.inputs[score.input]
-    lows = [each for each in (stored.min, if_known(score.min, state)) if each is not None]
-    highs = [each for each in (stored.max, if_known(score.max, state)) if each is not None]
+    lows = [each for each in (stored.min, evaluate_if_known(score.min, state)) if each is not None]
+    highs = [each for each in (stored.max, evaluate_if_known(score.max, state)) if each is not None]
     return max(lows, default=None), min(highs, default=None)
 
 
-def if_known(formula: Formula | None, state: State) -> Any:
+def evaluate_if_known(formula: Formula | None, state: State) -> Any:
     """The formula's value, or None if there is no formula or it reads something not given."""
     if formula is None:
         return None
@@ -110,7 +110,7 @@ class Review(Struct):
     # Those of the problems that an import only remarks on.
     lenient: list[Problem] = []
 
-    def relent(self) -> None:
+    def downgrade_lenient_problems(self) -> None:
         """For an import, where a refusal would lose all of a character over one field."""
         self.problems = [each for each in self.problems if each not in self.lenient]
         self.notices += [each.message for each in self.lenient]
@@ -122,17 +122,21 @@ class Review(Struct):
 
 def review(state: State) -> Review:
     """Effects play no part, and a method judges the scores as they were created."""
-    state, found = state.unaffected(), Review()
+    state, found = state.without_effects(), Review()
     method = state.rules.methods.get(state.record.method)
-    created = state.ungained()
+    created = state.as_created()
     if method and (scores := scores_of(created, method)):
-        _judge([*ranges_of(scores), *laid_out(method, scores)], state, created, found)
+        _check_constraints(
+            [*range_constraints(scores), *array_constraints(method, scores)], state, created, found
+        )
         if scores[0].cost:
             costs = [_cost(created, score, in_range=not found.problems) for score in scores]
-            found.budget = Budget(sum(filter(None, costs)), if_known(method.budget, created))
+            found.budget = Budget(
+                sum(filter(None, costs)), evaluate_if_known(method.budget, created)
+            )
             _review_budget(found.budget, method, found, priced=None not in costs)
-    _judge(limits_under(state.rules, state.record.method), state, created, found)
-    found.notices += _unusual(state)
+    _check_constraints(limit_constraints(state.rules, state.record.method), state, created, found)
+    found.notices += _unusual_value_notices(state)
     for key in sorted(state.rules.purses):
         if (left := state.values.get(key, 0)) < 0:
             label = state.rules.definitions[key].label
@@ -140,9 +144,9 @@ def review(state: State) -> Review:
     return found
 
 
-def keeping_limits(before: State, after: State) -> State:
+def enforce_limits(before: State, after: State) -> State:
     """Refuse a change that breaks a limit that always holds, unless it was broken already."""
-    for each in limits_under(after.rules, None):
+    for each in limit_constraints(after.rules, None):
         if not each.notice and each.is_broken(after):
             complaint = each.complaint(after)
             if not (each.is_broken(before) and each.complaint(before) == complaint):
@@ -160,12 +164,14 @@ def cost_at(state: State, score: Score, value: int) -> Number | None:
     if not score.cost or (low is not None and value < low) or (high is not None and value > high):
         return None
     if value != state.frame.stored[score.input]:
-        state = state.storing({score.input: value})
+        state = state.with_inputs({score.input: value})
     cost: Number = score.cost(state.frame)
     return cost
 
 
-def _judge(conditions: Iterable[Condition], now: State, created: State, found: Review) -> None:
+def _check_constraints(
+    conditions: Iterable[Constraint], now: State, created: State, found: Review
+) -> None:
     for each in conditions:
         if each.is_broken(state := created if each.at_creation else now):
             if each.notice:
@@ -198,7 +204,7 @@ def _review_budget(budget: Budget, method: Method, found: Review, *, priced: boo
         found.notices.append(f"{tally}, which leaves {show_value(left)} unspent.")
 
 
-def _unusual(state: State) -> Iterator[str]:
+def _unusual_value_notices(state: State) -> Iterator[str]:
     for each in state.rules.inputs_with_usual_range:
         value = state.frame.stored.get(each.key)
         if value is not None and not each.usual[0] <= value <= each.usual[1]:
@@ -211,7 +217,7 @@ def _is_in_any_order(*scores_then_array: Any) -> bool:
     return sorted(scores) == sorted(array)
 
 
-def _out_of_range(score: Score, state: State) -> str:
+def _range_message(score: Score, state: State) -> str:
     label, allowed = (
         state.rules.definitions[score.key].label,
         describe_range(*score_range(state, score)),
@@ -219,10 +225,10 @@ def _out_of_range(score: Score, state: State) -> str:
     return f"{label} must be {allowed}, not {state.frame.stored[score.input]}."
 
 
-def _not_the_array(array: Formula, inputs: Sequence[str], state: State) -> str:
+def _array_message(array: Formula, inputs: Sequence[str], state: State) -> str:
     wanted, given = array(state.frame), tuple(state.frame.stored[key] for key in inputs)
     return f"The scores must be {show_value(wanted)} in any order, not {show_value(given)}."
 
 
-def _past_limit(limit: Limit, state: State) -> str:
+def _limit_message(limit: Limit, state: State) -> str:
     return str(limit.message(state.frame))

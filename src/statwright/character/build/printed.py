@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from statwright.character.record import revived
+from statwright.character.record import number_from_stored
 from statwright.character.state import State
 from statwright.errors import InputError
 from statwright.language import types
@@ -22,7 +22,7 @@ PREFIX = "printed."
 _MOST_TRIES = 12
 
 
-class Gap(Struct, frozen=True):
+class PrintedOffset(Struct, frozen=True):
     """Given in place of a printed number, by a file that holds the gap itself."""
 
     # None hands the number back to the rules.
@@ -42,7 +42,7 @@ def printed_name(definition: Definition) -> str:
 def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> State:
     """The state in which this value is the number typed. No effect or wound is baked in."""
     kind = effect_type(state.rules.definitions[key])
-    if isinstance(typed, Gap):
+    if isinstance(typed, PrintedOffset):
         if typed.size is None:
             return state.replace(
                 printed={k: n for k, n in state.record.printed.items() if k != key}
@@ -51,13 +51,15 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
         return state.replace(printed=_with_gap(state.record.printed, key, size))
     definition, bare = state.definition(key), as_printed(state, given)
     wanted: Any = Input(key=key, label=definition.label, type=definition.type).read(typed)
-    gaps = _with_gap(state.record.printed, key, revived(state.record.printed.get(key, 0)))
+    gaps = _with_gap(
+        state.record.printed, key, number_from_stored(state.record.printed.get(key, 0))
+    )
     for _ in range(_MOST_TRIES):
         if not (short := wanted - bare.values[key]):
             return state if gaps == state.record.printed else state.replace(printed=gaps)
         if short.denominator != 1 and kind == types.WHOLE:
             break
-        gaps = _with_gap(gaps, key, revived(gaps.get(key, 0)) + short)
+        gaps = _with_gap(gaps, key, number_from_stored(gaps.get(key, 0)) + short)
         bare = bare.replace(printed=gaps)
     nearest = show_value(bare.values[key])
     raise InputError(
@@ -66,7 +68,7 @@ def with_printed(state: State, key: str, typed: Any, given: Collection[str]) -> 
     )
 
 
-def remeasured(state: State, before: State) -> State:
+def keep_printed_numbers(state: State, before: State) -> State:
     """With each printed number as it was `before`. Those that others read are measured first."""
     if not before.record.printed:
         return state

@@ -8,7 +8,7 @@ from statwright.cli.command import open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
 from statwright.facade.character import Character
-from statwright.play.moves import on_others, with_own_entries
+from statwright.play.moves import targeted_moves, untargeted_entry_moves
 from statwright.service.parameters import Who
 from statwright.views.overview import Item, Overview, procedure_items
 
@@ -112,10 +112,10 @@ def emit_choices(who: Who, kind: Literal["actions", "checks", "calculators", "li
 def _entry_actions(character: Character) -> list[Item]:
     """The actions that their entries bring, such as spells, each under the name to type."""
     state, found = character.state, []
-    for move in (*on_others(state), *with_own_entries(state)):
-        if move.held and move.action is not state.rules.actions.get(move.action.key):
+    for move in (*targeted_moves(state), *untargeted_entry_moves(state)):
+        if move.entry_used and move.action is not state.rules.actions.get(move.action.key):
             [item] = procedure_items([move.action])
-            entry = find_entry(state, move.held.name)
+            entry = find_entry(state, move.entry_used.name)
             source = entry and state.rules.lists[entry.list].item_of(entry.source)
             about = item.about or (source.about if source else "")
             params = [each for each in item.params if each.key not in move.typed]

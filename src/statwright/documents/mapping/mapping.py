@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from statwright.character.build.printed import PREFIX
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.entries import find_entry, with_entry
 from statwright.character.record import Record
 from statwright.documents.limits import MAPPING_ENTRIES
@@ -90,14 +90,18 @@ class RecordMapping:
             raise BadImportError(f"There are mistakes in {file}:", self._errors.problems)
 
     def record(
-        self, reading: RecordReader, game: Game, importer: CharacterImporter, dealer: Dealer
+        self,
+        reading: RecordReader,
+        game: Game,
+        importer: CharacterImporter,
+        dice_source: DiceSource,
     ) -> Record:
         name = reading.text(self.name, reading.root)
         named = [(spec, rule, list(reading.named(rule))) for spec, rule in self._entries]
         importer.lists = {
             fold(spec.list): () for spec, _, found in named if found and not spec.amend
         }
-        draft = importer.draft(name, self._read_values(reading), dealer)
+        draft = importer.draft(name, self._read_values(reading), dice_source)
         character = game.accept(draft, name)
         reading.notices += draft.review.notices
         had = len(character.record.entries)

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from statwright.character.build.creation import find_method
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.documents.import_options import ImportOptions
 from statwright.documents.mapping.mapping import RecordMapping, RecordReader
 from statwright.documents.mapping.paths import JsonNode, Path, StepBudget
@@ -75,7 +75,7 @@ def read_records(data: Any, file: MappingFile, game: Game, how: ImportOptions) -
         if name:
             with parsed.collect_problems(place := f"{place} ({shorten(name)})"):
                 importer = CharacterImporter(game, method, options, how.replaced(name))
-                made = mapping.record(reading, game, importer, Dealer(seeds.getrandbits(64)))
+                made = mapping.record(reading, game, importer, DiceSource(seeds.getrandbits(64)))
                 notices = list(dict.fromkeys(reading.notices + importer.notices))
                 parsed.characters.append(ParsedCharacter(place, made, notices))
                 parsed.add_notice(KEPT_NOTICE if importer.old else "")

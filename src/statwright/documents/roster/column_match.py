@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from operator import itemgetter
 from typing import NamedTuple
 
-from statwright.character.build.inputs import Entering
+from statwright.character.build.inputs import InputReader
 from statwright.character.build.printed import is_printable
 from statwright.documents.roster.formula_map import ColumnFormula
 from statwright.documents.roster.grid import Table, normalize_heading
@@ -71,7 +71,7 @@ class ColumnMatch:
             if not foreign and (owner := rules.lists.get(normalize_heading(heading))):
                 self.lists[column] = owner
             elif (key := key_for_heading(rules, heading)) and key not in self.formulas:
-                fills = self._can_fill(key, printing=foreign and method.play)
+                fills = self._can_fill(key, allow_printed=foreign and method.play)
                 (self.read if fills else self.derived)[column] = key
         self.used = set(self.read).union(
             self.lists, *(each.columns for each in self.formulas.values())
@@ -91,22 +91,22 @@ class ColumnMatch:
         unfilled = [
             each
             for each, key in _keys_by_heading(self.rules).items()
-            if key not in filled and self._can_fill(key, printing=True)
+            if key not in filled and self._can_fill(key, allow_printed=True)
         ]
         alike = [each for words in _SYNONYMS if name in words for each in words if each in unfilled]
         # As in `AC.Value`, from JSON that has fields within fields.
         alike += [part for part in name.split(".") if part in unfilled]
         return next(iter(alike or get_close_matches(name, unfilled, 1, _SIMILARITY_CUTOFF)), None)
 
-    def _can_fill(self, key: str, *, printing: bool) -> bool:
+    def _can_fill(self, key: str, *, allow_printed: bool) -> bool:
         definition = self.definition(key)
-        return definition.is_typed or (printing and is_printable(definition))
+        return definition.is_typed or (allow_printed and is_printable(definition))
 
     def _formula_sources(self, method: Method) -> Iterator[ColumnSource]:
         # Another method decides an empty score itself, so there is no default to read.
         defaults = self._defaults() if self.formulas and method.play else {}
         for key, formula in self.formulas.items():
-            if not self._can_fill(key, printing=True):
+            if not self._can_fill(key, allow_printed=True):
                 raise InputError(
                     f"{formula.key} is worked out, so no column can fill it.", key="formulas"
                 )
@@ -114,7 +114,7 @@ class ColumnMatch:
 
     def _defaults(self) -> dict[int, Value]:
         """What an empty cell stands for, in each column that sets an input."""
-        blank = Entering(self.rules, {}, play=True)
+        blank = InputReader(self.rules, {}, play=True)
         blank.enter(self.rules.spec.defaults)
         stored = {**self.rules.defaults, **blank.inputs}
         keys = {column: self.definition(key).typed_key for column, key in self.read.items()}

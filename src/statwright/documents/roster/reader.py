@@ -4,7 +4,7 @@ import re
 from functools import cache
 from random import Random
 
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.documents.import_options import ImportOptions
 from statwright.documents.limits import ROSTER_VARIANTS
 from statwright.documents.parsed_file import ParsedFile
@@ -66,7 +66,7 @@ class RosterReader:
         with parsed.collect_problems(place):
             if not cells["ruleset"]:
                 self._check_is_character(row, cells["name"], reader)
-            reader.make(row, cells, Dealer(self._seeds.getrandbits(64)))
+            reader.make(row, cells, DiceSource(self._seeds.getrandbits(64)))
 
     def _check_is_character(self, row: Row, name: str, reader: RowReader) -> None:
         if row is self._table.rows[-1] and fold(name).rstrip(":") in _SUMMARY_NAMES:

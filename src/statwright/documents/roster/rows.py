@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from statwright.character.build.creation import find_method
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.documents.import_options import ImportOptions
@@ -79,7 +79,7 @@ class RowReader:
         # The columns that this game has no use for, though one of its rows fills them.
         self.dropped_columns: set[int] = set()
 
-    def make(self, row: Row, shared: dict[str, str], dealer: Dealer) -> None:
+    def make(self, row: Row, shared: dict[str, str], dice_source: DiceSource) -> None:
         """Add it to the intake, or else its faults. `shared` has the cells that any game reads."""
         parsed, cells, place = self._intake, row.cells, self.match.table.row_place(row)
         importer = CharacterImporter(
@@ -100,7 +100,7 @@ class RowReader:
         full = self.pools.remove_full_pools(typed, cells)
         lone = self.pools.resolve_lone_pools(typed, cells) if self._method.play else {}
         play = {key: typed.pop(key) for key in self._play_keys if key in typed}
-        build = importer.draft(shared["name"], typed, dealer, full)
+        build = importer.draft(shared["name"], typed, dice_source, full)
         # Another program may print a number that here exists only for some characters.
         lacking = [
             p for p in build.review.problems if p.kind == "absent" and p.key in self._printed

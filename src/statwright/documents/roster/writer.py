@@ -73,7 +73,7 @@ def roster(
 def _cells(character: Character, columns: Sequence[Definition]) -> dict[str, Value | None]:
     """An input is as it is stored. What follows from the inputs has the entries in it."""
     state, typed = character.state, character.typed()
-    bare = state.unaffected().values
+    bare = state.without_effects().values
     equipped = (state.replace(effects=()) if state.record.effects else state).values
     cells: dict[str, Value | None] = {GAPS_COLUMN: write_gaps(state)}
     for each in columns:

@@ -8,22 +8,22 @@ from typing import Any, NamedTuple
 from msgspec import Struct, structs
 
 from statwright import dice
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.errors import InputError, RefusedError
 from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
-from statwright.play.checks import hand as hands
-from statwright.play.checks.hand import Hand, Named, Read
-from statwright.play.checks.judge import Judged, Side, cost_of, is_open, judge
+from statwright.play.checks import check_dice as hands
+from statwright.play.checks.check_dice import CheckDice, DiceTotals, NamedRolls
+from statwright.play.checks.judge import CheckSide, Judgement, cost_of, is_follow_up_open, judge
 from statwright.play.checks.result import CheckResult, Replay
-from statwright.play.checks.thrown import Thrown
+from statwright.play.checks.rolled_dice import RolledDice
 from statwright.rules.model.procedures import Check, FollowUp
 from statwright.rules.model.reserved import OPPONENT
 from statwright.rules.model.symbols import SymbolDice
 
 _MOST_RUNGS = 60
 _STEPS_TO_JUDGE = 100
-_MOST_REMEMBERED = 64
-_remembered: dict[Node, dice.Odds] = {}
+_ODDS_CACHE_SIZE = 64
+_odds_cache: dict[Node, dice.Odds] = {}
 
 Outcomes = list[tuple[CheckResult, Fraction]]
 
@@ -35,25 +35,25 @@ class Rung(Struct):
     name: str = ""
 
 
-class Then(NamedTuple):
-    """A follow-up that is ready to roll. Unless `insisted` on, it is taken only after a failure."""
+class PreparedFollowUp(NamedTuple):
+    """A follow-up that is ready to roll. Unless `requested` on, it is taken only after a failure."""
 
     follow_up: FollowUp
-    rolls: Named
+    rolls: NamedRolls
     bonus: Node | None
-    insisted: bool = False
+    requested: bool = False
 
 
-class Attempt(NamedTuple):
+class PreparedCheck(NamedTuple):
     """A check with everything known but the dice."""
 
-    side: Side
-    hand: Hand
+    side: CheckSide
+    hand: CheckDice
     symbols: SymbolDice
     # Whether the total of its dice was typed.
     typed: bool = False
-    opponent: "Attempt | None" = None
-    then: Then | None = None
+    opponent: "PreparedCheck | None" = None
+    then: PreparedFollowUp | None = None
     replay: Replay | None = None
 
     @property
@@ -72,14 +72,14 @@ class Attempt(NamedTuple):
 
     # Rolling
 
-    def roll(self, dealer: Dealer) -> CheckResult:
+    def roll(self, dice_source: DiceSource) -> CheckResult:
         other = None
         if self.opponent:
-            with dealer.for_opponent():
-                other = self.opponent._thrown(dealer, ())
-        mine = self._thrown(dealer, other.hand.facing().rolls if other else ())
+            with dice_source.for_opponent():
+                other = self.opponent._roll_dice(dice_source, ())
+        mine = self._roll_dice(dice_source, other.hand.as_opponent().rolls if other else ())
         judged = self._result(mine, other)
-        if not (then := self.then) or not self._follows(judged):
+        if not (then := self.then) or not self._takes_follow_up(judged):
             return judged.result
         _, after = mine.hand.followed(then.rolls, then.bonus)
         replay = self.replay and structs.replace(
@@ -87,59 +87,63 @@ class Attempt(NamedTuple):
         )
         again = self._replace(hand=after, typed=not after.rolls, replay=replay)
         final = again._result(
-            again._thrown(dealer, other.hand.facing().rolls if other else ()), other
+            again._roll_dice(dice_source, other.hand.as_opponent().rolls if other else ()), other
         )
-        return self._followed(judged, final)
+        return self._follow_up_result(judged, final)
 
-    def _thrown(self, dealer: Dealer, theirs: Named) -> Thrown:
+    def _roll_dice(self, dice_source: DiceSource, theirs: NamedRolls) -> RolledDice:
         hand, roll, extra = self.hand, None, None
         rolled = hand.total.value if self.typed and type(hand.total) is Constant else None
         if rolled is None:
-            roll = dealer.roll(
-                hands.over((*theirs, *hand.rolls), hand.total)
+            roll = dice_source.roll(
+                hands.with_named_rolls((*theirs, *hand.rolls), hand.total)
                 if self.check.names_rolls
                 else hand.total
             )
             rolled = roll.total
         if roll and hand.rolls:
-            hand = hand.showing({name: roll.named[name].drawn for name, _ in hand.rolls})
+            hand = hand.with_faces({name: roll.named[name].drawn for name, _ in hand.rolls})
         elif self.then or self.opponent or theirs or hand.readings:
             hand = hand._replace(total=Constant(rolled))
         if hand.extra:
-            extra = dealer.roll(hands.over(hand.rolls, hand.extra) if hand.rolls else hand.extra)
+            extra = dice_source.roll(
+                hands.with_named_rolls(hand.rolls, hand.extra) if hand.rolls else hand.extra
+            )
             hand = hand._replace(extra=Constant(extra.total))
-        read = Read(rolled, extra.total if extra else 0, {})
-        return Thrown(self.side, self.symbols, self.replay, hand, read, roll, extra)
+        read = DiceTotals(rolled, extra.total if extra else 0, {})
+        return RolledDice(self.side, self.symbols, self.replay, hand, read, roll, extra)
 
-    def _result(self, mine: Thrown, other: Thrown | None) -> Judged:
+    def _result(self, mine: RolledDice, other: RolledDice | None) -> Judgement:
         reads = [mine.read, *([other.read] if other else [])]
-        both = [mine.hand, *([other.hand.facing()] if other and other.hand.rolls else [])]
+        both = [mine.hand, *([other.hand.as_opponent()] if other and other.hand.rolls else [])]
         if any(each.rolls or each.readings for each in both):
             reads[: len(both)] = hands.read(
                 both, tuple(r for each in both[::-1] for r in each.rolls)
             )
         judged = judge(self.side, reads[0], other.side if other else None, reads[-1])
-        mine.describe(judged.result)
+        mine.fill_in_result(judged.result)
         if other and judged.result.opponent:
-            other.describe(judged.result.opponent)
+            other.fill_in_result(judged.result.opponent)
         done = self.replay.followed if self.replay else []
         for key, each in self.check.follow_ups.items():
-            if (each.repeats or key not in done) and is_open(each, self.side, judged):
+            if (each.repeats or key not in done) and is_follow_up_open(each, self.side, judged):
                 judged.result.follow_ups[key] = each.label
         return judged
 
-    def _follows(self, judged: Judged) -> bool:
+    def _takes_follow_up(self, judged: Judgement) -> bool:
         assert self.then
-        follow_up, insisted = self.then.follow_up, self.then.insisted
-        if insisted and follow_up.key not in judged.result.follow_ups:
+        follow_up, requested = self.then.follow_up, self.then.requested
+        if requested and follow_up.key not in judged.result.follow_ups:
             raise RefusedError(f"That roll of {self.label} is not open to {follow_up.label}.")
-        return insisted or (not judged.result.success and is_open(follow_up, self.side, judged))
+        return requested or (
+            not judged.result.success and is_follow_up_open(follow_up, self.side, judged)
+        )
 
-    def _followed(self, first: Judged, final: Judged) -> CheckResult:
+    def _follow_up_result(self, first: Judgement, final: Judgement) -> CheckResult:
         assert self.then
         result, follow_up = final.result, self.then.follow_up
         result.follow_up, result.cost = follow_up.label, cost_of(follow_up, self.side, final)
-        if not self.then.insisted:
+        if not self.then.requested:
             result.earlier = structs.replace(first.result, opponent=None, replay=None)
         return result
 
@@ -148,7 +152,7 @@ class Attempt(NamedTuple):
     def outcomes(self, parts: Set[str], work: dice.Work | None) -> Outcomes:
         """Each result with its chance. Those alike in verdict, cost and these parts are one."""
         work = work or dice.Work()
-        then, theirs = self.then, self.opponent and self.opponent.hand.facing()
+        then, theirs = self.then, self.opponent and self.opponent.hand.as_opponent()
         moments = self.hand.named().followed(then.rolls, then.bonus) if then else (self.hand,)
         rolls = moments[-1].rolls
         read = [each for each in parts if self.opponent or not each.startswith(OPPONENT)]
@@ -164,12 +168,12 @@ class Attempt(NamedTuple):
             alike[key] = first, so_far + chance
         return list(alike.values())
 
-    def _judged(self, reads: list[Read]) -> CheckResult:
+    def _judged(self, reads: list[DiceTotals]) -> CheckResult:
         other = self.opponent.side if self.opponent else None
         first = judge(self.side, reads[0], other, reads[-1])
-        if not (self.then and self._follows(first)):
+        if not (self.then and self._takes_follow_up(first)):
             return first.result
-        return self._followed(first, judge(self.side, reads[1], other, reads[-1]))
+        return self._follow_up_result(first, judge(self.side, reads[1], other, reads[-1]))
 
     def chance(self, work: dice.Work | None = None) -> Fraction:
         if (verdict := self._verdict()) is not None:
@@ -184,7 +188,7 @@ class Attempt(NamedTuple):
             return reaches(self._needed(0))
         other, side = self.opponent._odds(work), self.opponent.side
         wins = sum(
-            weight * reaches(self._needed(side.standing(Read(rolled, 0, {}))))
+            weight * reaches(self._needed(side.standing(DiceTotals(rolled, 0, {}))))
             for rolled, weight in other.weights.items()
         )
         return Fraction(wins, other.denominator)
@@ -216,13 +220,13 @@ class Attempt(NamedTuple):
             n: w for w, n in (difficulty.named if difficulty else {}).items() if type(n) is int
         }
         rungs = {*totals[:: len(totals) // _MOST_RUNGS + 1], *words}
-        return [Rung(r, self.aimed_at(r).chance(), words.get(r, "")) for r in sorted(rungs)]
+        return [Rung(r, self.with_target(r).chance(), words.get(r, "")) for r in sorted(rungs)]
 
-    def by_the_dice(self) -> "Attempt":
+    def without_automatic_result(self) -> "PreparedCheck":
         """The same attempt, even if the rules would decide it without them."""
         return self._replace(side=self.side._replace(verdict=None))
 
-    def aimed_at(self, target: Number | None) -> "Attempt":
+    def with_target(self, target: Number | None) -> "PreparedCheck":
         params = {"difficulty": target, **self.side.params}
         return self._replace(side=self.side._replace(target=target, params=params))
 
@@ -241,10 +245,12 @@ class Attempt(NamedTuple):
         tree, extra = self.hand.total, self.hand.extra
         if extra:
             tree = Chain(tree, (("-" if self.check.under else "+", extra),))
-        if (found := _remembered.get(tree := hands.over(self.hand.rolls, tree))) is None:
-            if len(_remembered) >= _MOST_REMEMBERED:
-                _remembered.clear()
-            found = _remembered[tree] = dice.odds(tree, work=work)
+        if (
+            found := _odds_cache.get(tree := hands.with_named_rolls(self.hand.rolls, tree))
+        ) is None:
+            if len(_odds_cache) >= _ODDS_CACHE_SIZE:
+                _odds_cache.clear()
+            found = _odds_cache[tree] = dice.odds(tree, work=work)
         return found
 
     def _needed(self, margin: Number) -> Number:

@@ -15,18 +15,18 @@ from statwright.rules.model.program import CHECKS, VALUE, CheckModifier, amount_
 
 def number_added(state: State, check: Check) -> int:
     """It goes where the check's `modifier` goes, which may be the size of a pool."""
-    counted = _counted(state, {CHECKS + check.key})
-    return sum(amount(state, each) for each in counted if not each.amount.random)
+    counted = _changes_to(state, {CHECKS + check.key})
+    return sum(change_amount(state, each) for each in counted if not each.amount.random)
 
 
 def dice_added(state: State, check: Check, params: Params) -> Node | None:
     if not state.check_changes:
         return None
-    counted = _counted(state, {CHECKS + check.key, *_read_by_bonus(check, params)})
+    counted = _changes_to(state, {CHECKS + check.key, *_read_by_bonus(check, params)})
     rolled: dict[str, list[Node]] = {}
     for each in counted:
         if each.amount.random:
-            rolled.setdefault(each.key, []).append(Label(amount(state, each), each.name))
+            rolled.setdefault(each.key, []).append(Label(change_amount(state, each), each.name))
     changes = [change_in(state, key, _total(terms)) for key, terms in rolled.items()]
     return _total(changes) if changes else None
 
@@ -35,11 +35,11 @@ def _total(terms: list[Node]) -> Node:
     return Chain(terms[0], tuple(("+", each) for each in terms[1:])) if terms[1:] else terms[0]
 
 
-def _counted(state: State, keys: set[str]) -> list[CheckModifier]:
-    return that_count(state, [each for each in state.check_changes if each.key in keys])
+def _changes_to(state: State, keys: set[str]) -> list[CheckModifier]:
+    return stacking_changes(state, [each for each in state.check_changes if each.key in keys])
 
 
-def amount(state: State, change: CheckModifier) -> Any:
+def change_amount(state: State, change: CheckModifier) -> Any:
     """A number, or dice with the character's values written in."""
     params = {VALUE: change.value}
     if change.amount.random:
@@ -47,7 +47,7 @@ def amount(state: State, change: CheckModifier) -> Any:
     return change.amount(state.frame, params)
 
 
-def that_count(state: State, changes: list[CheckModifier]) -> list[CheckModifier]:
+def stacking_changes(state: State, changes: list[CheckModifier]) -> list[CheckModifier]:
     """Of those of one type, the best bonus and the worst penalty. Dice rank by their mean."""
     counted = []
     for change in changes:
@@ -60,7 +60,7 @@ def that_count(state: State, changes: list[CheckModifier]) -> list[CheckModifier
 
 
 def _mean(state: State, change: CheckModifier) -> Any:
-    found = amount(state, change)
+    found = change_amount(state, change)
     return dice.odds(found).mean if change.amount.random else found
 
 

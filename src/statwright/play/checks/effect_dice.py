@@ -25,12 +25,12 @@ def scaled(state: State, key: str, rolled: Node) -> Node:
         return rolled
     once = sum(type(each) is Local for each in walk(rule.node)) == 1
 
-    def written_in(node: Node) -> Node:
+    def substitute(node: Node) -> Node:
         if type(node) is Local:
             return rolled if once else Bound(_AMOUNT)
-        return map_children(node, written_in)
+        return map_children(node, substitute)
 
-    return written_in(rule.node) if once else Where(written_in(rule.node), ((_AMOUNT, rolled),))
+    return substitute(rule.node) if once else Where(substitute(rule.node), ((_AMOUNT, rolled),))
 
 
 def change_in(state: State, key: str, rolled: Node) -> Node:
@@ -55,16 +55,16 @@ def change_in(state: State, key: str, rolled: Node) -> Node:
             adds_total(term) for sign, term in (("+", node.first), *node.rest) if sign == "+"
         )
 
-    def written_in(node: Node) -> Node:
+    def substitute(node: Node) -> Node:
         if not reaches_total(node):
             return Constant(Formula(node)(state.frame))
         if adds_total(node):
             return Chain(Constant(Formula(node)(state.frame)), (("+", rolled),))
-        return map_children(node, written_in)
+        return map_children(node, substitute)
 
     if reaches_total(target.node) != 1:
         return rolled
     now = state.values[key]
-    moved = Chain(written_in(target.node), (("-" if now >= 0 else "+", Constant(abs(now))),))
+    moved = Chain(substitute(target.node), (("-" if now >= 0 else "+", Constant(abs(now))),))
     # Where no fall of the dice meets the floor, the report shows the dice alone.
     return rolled if dice.bounds(moved) == dice.bounds(rolled) else moved

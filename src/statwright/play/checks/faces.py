@@ -17,7 +17,7 @@ from statwright.language.syntax.tree import (
     map_children,
     walk,
 )
-from statwright.play.checks.hand import SHOWING
+from statwright.play.checks.check_dice import SHOWING
 from statwright.rules.model.inputs import plain_signs, read_number
 from statwright.rules.model.symbols import FIRST_FACE, SymbolDice
 
@@ -51,11 +51,11 @@ def _count(term: Dice) -> int:
 
 def faces_of(roll: dice.Roll, names: Sequence[str], symbols: SymbolDice) -> dict[str, str]:
     """Each named roll that has any dice, in the order thrown and with their marks."""
-    shown = {name: _shown(name, as_thrown(roll), symbols) for name in names}
+    shown = {name: _faces_text(name, for_display(roll), symbols) for name in names}
     return {name: text for name, text in shown.items() if text}
 
 
-def _shown(name: str, roll: dice.Roll, symbols: SymbolDice) -> str:
+def _faces_text(name: str, roll: dice.Roll, symbols: SymbolDice) -> str:
     assert type(roll.tree) is Where
     tree = dict(roll.tree.rolls)[name]
     terms = set(map(id, walk(tree)))
@@ -73,20 +73,20 @@ def _shown(name: str, roll: dice.Roll, symbols: SymbolDice) -> str:
     if not thrown:
         return ""
     if any(die.value >= FIRST_FACE for die in thrown):
-        return f"({', '.join(_worded(die, symbols) for die in thrown)})"
+        return f"({', '.join(_symbol_text(die, symbols) for die in thrown)})"
     if is_pooled:
         return f"({', '.join(map(str, thrown))})"
     return dice.Roll(0, tree, entries).working
 
 
-def _worded(die: Die, symbols: SymbolDice) -> str:
+def _symbol_text(die: Die, symbols: SymbolDice) -> str:
     """A symbol says for itself whether it counted."""
     faces = (*(change.before for change in die.changes), die.value)
     words = "→".join(map(symbols.words, faces))
     return f"~{words}~" if die.dropped else words
 
 
-def as_thrown(roll: dice.Roll) -> dice.Roll:
+def for_display(roll: dice.Roll) -> dice.Roll:
     """For a player: dice whose faces were known read like any others, and names are plain."""
     copies: dict[int, Node] = {}
 

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from statwright.character.held import Held
-from statwright.character.parameters import pass_along
+from statwright.character.entry_arguments import EntryArgument
+from statwright.character.parameters import evaluate_arguments
 from statwright.language.scalar.compiler import Formula, Frame, Params
 from statwright.language.syntax.tree import Number
-from statwright.play.checks.hand import Read
+from statwright.play.checks.check_dice import DiceTotals
 from statwright.play.checks.result import CheckResult, Cost
 from statwright.rules.model.procedures import Check, FollowUp
 from statwright.rules.model.reserved import OPPONENT
 
 
-class Side(NamedTuple):
+class CheckSide(NamedTuple):
     """All that is known of one side of a check before the dice."""
 
     character: str
@@ -28,26 +28,31 @@ class Side(NamedTuple):
     # Where the rules decide it whatever the dice.
     verdict: bool | None
 
-    def standing(self, read: Read) -> Number:
+    def standing(self, read: DiceTotals) -> Number:
         """Its margin over its own target, which is what an opposed roll compares."""
         helped: Number = self.bonus + read.extra
         gap: Number = (self.target or 0) - read.rolled
         return helped + gap if self.check.under else helped - gap
 
 
-class Judged(Struct, frozen=True):
+class Judgement(Struct, frozen=True):
     result: CheckResult
     # What a follow-up's formulas can read.
     known: Params
 
 
-def judge(side: Side, read: Read, other: Side | None = None, theirs: Read | None = None) -> Judged:
+def judge(
+    side: CheckSide,
+    read: DiceTotals,
+    other: CheckSide | None = None,
+    theirs: DiceTotals | None = None,
+) -> Judgement:
     if other is None or theirs is None:
-        return _judged(side, read, None, None)
+        return _judge_side(side, read, None, None)
     # Each side's parts need only the other's dice, and its grades may read the other's parts.
-    first = _judged(other, theirs, None, None, graded=False).result
-    mine = _judged(side, read, other.standing(theirs), first, other.verdict)
-    opposing = _judged(other, theirs, side.standing(read), mine.result, side.verdict).result
+    first = _judge_side(other, theirs, None, None, graded=False).result
+    mine = _judge_side(side, read, other.standing(theirs), first, other.verdict)
+    opposing = _judge_side(other, theirs, side.standing(read), mine.result, side.verdict).result
     if other.target is not None:
         opposing.standing = other.standing(theirs)
     opposing.target = opposing.success = opposing.margin = None
@@ -58,15 +63,15 @@ def judge(side: Side, read: Read, other: Side | None = None, theirs: Read | None
     return mine
 
 
-def _judged(
-    side: Side,
-    read: Read,
+def _judge_side(
+    side: CheckSide,
+    read: DiceTotals,
     to_beat: Number | None,
     other: CheckResult | None,
     their_verdict: bool | None = None,
     *,
     graded: bool = True,
-) -> Judged:
+) -> Judgement:
     check, verdict = side.check, side.verdict
     if verdict is None and their_verdict is not None:
         verdict = not their_verdict
@@ -90,20 +95,20 @@ def _judged(
         under=check.under,
     )
     if not (check.grades or check.parts or check.follow_ups or check.late_verdicts):
-        return Judged(result, side.params)
-    known = _known(side, read, result, other)
+        return Judgement(result, side.params)
+    known = _result_locals(side, read, result, other)
     for name, formula in (check.late_lets | check.parts).items():
         known[name] = formula(side.frame, known)
     result.parts = {name: known[name] for name in check.parts}
     if graded and verdict is None:
         _grade(side, result, known)
-        _overrule(side, result, known)
-    known |= _offered(check, {"success": bool(result.success), "grade": result.grade_key})
-    return Judged(result, known)
+        _apply_automatic_result(side, result, known)
+    known |= _readable_locals(check, {"success": bool(result.success), "grade": result.grade_key})
+    return Judgement(result, known)
 
 
-def _known(
-    side: Side, read: Read, result: CheckResult, other: CheckResult | None
+def _result_locals(
+    side: CheckSide, read: DiceTotals, result: CheckResult, other: CheckResult | None
 ) -> dict[str, Any]:
     check = side.check
     known = {**side.params, "total": result.total, "roll": read.rolled}
@@ -119,14 +124,14 @@ def _known(
     if other:
         offers[OPPONENT + "roll"] = other.rolled
         offers |= {OPPONENT + name: value for name, value in other.parts.items()}
-    return known | _offered(check, offers)
+    return known | _readable_locals(check, offers)
 
 
-def _offered(check: Check, values: Mapping[str, Any]) -> dict[str, Any]:
+def _readable_locals(check: Check, values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name in check.offered}
 
 
-def _grade(side: Side, result: CheckResult, known: Params) -> None:
+def _grade(side: CheckSide, result: CheckResult, known: Params) -> None:
     """With its difficulty left out, a check passes over the grades that would need it."""
     check = side.check
     aimless = result.target is None and check.target is not None
@@ -142,7 +147,7 @@ def _grade(side: Side, result: CheckResult, known: Params) -> None:
         result.success = False
 
 
-def _overrule(side: Side, result: CheckResult, known: Params) -> None:
+def _apply_automatic_result(side: CheckSide, result: CheckResult, known: Params) -> None:
     """Where the dice decide outright, as a natural 20 may, that outranks a grade."""
     for success, rule in side.check.late_verdicts.items():
         if rule(side.frame, known):
@@ -152,17 +157,19 @@ def _overrule(side: Side, result: CheckResult, known: Params) -> None:
             return
 
 
-def is_open(follow_up: FollowUp, side: Side, judged: Judged) -> bool:
+def is_follow_up_open(follow_up: FollowUp, side: CheckSide, judged: Judgement) -> bool:
     if judged.result.automatic:
         return False
     return follow_up.when is None or bool(follow_up.when(side.frame, judged.known))
 
 
-def cost_of(follow_up: FollowUp, side: Side, judged: Judged) -> Cost | None:
+def cost_of(follow_up: FollowUp, side: CheckSide, judged: Judgement) -> Cost | None:
     def value(formula: Formula, known: Params) -> Any:
         found = formula(side.frame, known)
-        return found.name if type(found) is Held else found
+        return found.name if type(found) is EntryArgument else found
 
     if not follow_up.action:
         return None
-    return Cost(follow_up.action, dict(pass_along(follow_up.arguments, judged.known, value)))
+    return Cost(
+        follow_up.action, dict(evaluate_arguments(follow_up.arguments, judged.known, value))
+    )

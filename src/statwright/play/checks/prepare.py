@@ -8,16 +8,16 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import dice
-from statwright.character.dealer import Dealer, NoDice
+from statwright.character.dice_source import DiceSource, NoDice
 from statwright.character.entries import find_entry, list_label
-from statwright.character.held import Held
+from statwright.character.entry_arguments import EntryArgument
 from statwright.character.parameters import (
-    admit,
-    by_key,
-    lacking,
-    pass_along,
+    check_requirements,
+    evaluate_arguments,
+    missing_params_error,
     read_params,
     read_value,
+    resolve_param_names,
 )
 from statwright.character.record import Entry
 from statwright.character.state import State
@@ -25,10 +25,10 @@ from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, plain
-from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.changes import dice_added, number_added
-from statwright.play.checks.dealing import is_faces, make_hand, make_then
-from statwright.play.checks.judge import Side
+from statwright.play.checks.judge import CheckSide
+from statwright.play.checks.prepare_dice import is_faces, make_check_dice, make_follow_up
 from statwright.play.checks.result import Replay
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Calculator, Check
@@ -37,7 +37,7 @@ from statwright.rules.model.reserved import OPPONENT, THEN
 STEPS_TO_ASK = 1_000
 
 
-class _Meant(Struct, frozen=True):
+class _NamedCheck(Struct, frozen=True):
     """The check that a name stands for, with what the name already says about it."""
 
     check: Check
@@ -50,24 +50,24 @@ def attempt(
     state: State,
     name: str,
     typed: Mapping[str, Any],
-    dealer: Dealer,
+    dice_source: DiceSource,
     against: State | None = None,
     *,
     replayable: bool = False,
-) -> Attempt:
+) -> PreparedCheck:
     """`name` is a check, an entry that can be rolled, or an attribute that a check takes."""
 
     def evaluate(formula: Formula | None, params: Params) -> Any:
         return formula(state.frame, params) if formula else None
 
-    if (meant := _find(state, name)) is None:
+    if (named := _find(state, name)) is None:
         if entry := find_entry(state, name):
             raise RefusedError(_why_not_rolled(state, entry))
         if key := find_key(name, state.rules.actions):
             raise UnknownNameError(f"'{key}' is an action to do, and not a check.")
         rollable = [each.name for each, owner, fields in state.entries() if owner.rolls(fields)]
         raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
-    check = meant.check
+    check = named.check
     theirs = {k[len(OPPONENT) :]: v for k, v in typed.items() if k.lower().startswith(OPPONENT)}
     if theirs:
         typed = {k: v for k, v in typed.items() if not k.lower().startswith(OPPONENT)}
@@ -75,7 +75,7 @@ def attempt(
     if theirs and (check.against or not against):
         key = OPPONENT + next(iter(theirs))
         raise InputError(f"Nobody rolls against {check.label} here, so '{key}' cannot be given.")
-    given = {**meant.given, **by_key(typed, check.params, check.key)}
+    given = {**named.given, **resolve_param_names(typed, check.params, check.key)}
     faces = given.pop("roll") if is_faces(given.get("roll"), check) else None
     opponent, defenseless = None, False
     if against and check.against:
@@ -84,11 +84,11 @@ def attempt(
     elif against and "difficulty" in given:
         raise InputError("Give a difficulty or an opponent, not both.")
     elif against:
-        opponent = _opposing(against, meant, given, theirs, dealer)
-    params = read_params(state, check, given, dealer)
+        opponent = _prepare_opponent(against, named, given, theirs, dice_source)
+    params = read_params(state, check, given, dice_source)
     replay = _replay(name, check, params, given) if replayable or check.follow_ups else None
-    params["modifier"] = params.get("modifier", 0) + meant.modifier + number_added(state, check)
-    admit(check, params, evaluate)
+    params["modifier"] = params.get("modifier", 0) + named.modifier + number_added(state, check)
+    check_requirements(check, params, evaluate)
 
     picked = [
         p.choices[params[k]]
@@ -96,10 +96,10 @@ def attempt(
         if p.picks and p.required and not p.count
     ]
     modifier = params["modifier"] * check.adds_modifier
-    side = Side(
+    side = CheckSide(
         state.record.name,
         check,
-        meant.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
+        named.entry or (f"{check.label} ({', '.join(picked)})" if picked else check.label),
         state.frame,
         params,
         bonus=(evaluate(check.bonus, params) or 0) + modifier,
@@ -109,39 +109,43 @@ def attempt(
         else defenseless or evaluate(check.succeeds, params) or None,
     )
     symbols = state.rules.names.symbols
-    hand = make_hand(side, dice_added(state, check, params), faces, symbols)
+    hand = make_check_dice(side, dice_added(state, check, params), faces, symbols)
     then = (
-        make_then(side, check.follow_ups[params[THEN]])
+        make_follow_up(side, check.follow_ups[params[THEN]])
         if check.follow_ups and THEN in params
         else None
     )
-    return Attempt(side, hand, symbols, "roll" in params, opponent, then, replay)
+    return PreparedCheck(side, hand, symbols, "roll" in params, opponent, then, replay)
 
 
 def _replay(name: str, check: Check, params: Params, given: Params) -> Replay:
     of_the_dice = {"roll", THEN, *check.rolls}
     kept = {key: params[key] for key in given.keys() - of_the_dice}
-    return Replay(name, {k: v.name if type(v) is Held else plain(v) for k, v in kept.items()})
+    return Replay(
+        name, {k: v.name if type(v) is EntryArgument else plain(v) for k, v in kept.items()}
+    )
 
 
 def can_check(state: State, name: str) -> bool:
     return _find(state, name) is not None
 
 
-def _find(state: State, name: str) -> _Meant | None:
+def _find(state: State, name: str) -> _NamedCheck | None:
     checks = state.rules.checks
     if key := find_key(name, checks):
-        return _Meant(checks[key], {})
+        return _NamedCheck(checks[key], {})
     for entry, owner, fields in state.entries():
         if owner.rolls(fields) and fold(entry.name) == fold(name):
-            given = pass_along(owner.arguments, fields, lambda f, params: f(state.frame, params))
+            given = evaluate_arguments(
+                owner.arguments, fields, lambda f, params: f(state.frame, params)
+            )
             modifier = owner.bonus(state.frame, fields) if owner.bonus else 0
-            return _Meant(checks[owner.check], given, entry.name, modifier)
+            return _NamedCheck(checks[owner.check], given, entry.name, modifier)
     value = state.rules.names.find(name)
     for check in checks.values():
         match [param for param in check.params.values() if param.required]:
             case [param] if param.picks and value in param.choices:
-                return _Meant(check, {param.key: value})
+                return _NamedCheck(check, {param.key: value})
     return None
 
 
@@ -165,27 +169,29 @@ def _defense(defender: State, check: Check, given: Params) -> tuple[Any, bool]:
     for key in sorted(theirs.against.locals_read):
         wanted = theirs.params[key]
         if (typed := given.get(key, wanted.default)) is None:
-            raise lacking(f"Against {defender.record.name}, {check.label}", theirs.params, [key])
+            raise missing_params_error(
+                f"Against {defender.record.name}, {check.label}", theirs.params, [key]
+            )
         picks[key] = read_value(defender, wanted, typed, NoDice())
     return theirs.against(frame, picks), defenseless
 
 
-def _opposing(
-    opponent: State, meant: _Meant, given: Params, typed: Params, dealer: Dealer
-) -> Attempt:
+def _prepare_opponent(
+    opponent: State, named: _NamedCheck, given: Params, typed: Params, dice_source: DiceSource
+) -> PreparedCheck:
     """They roll their own entry of that name, or else the bare check, without the roller's edge.
 
     `typed` is what was given for their side, such as another skill.
     """
-    check, replayable = meant.check, bool(meant.check.follow_ups)
-    theirs = _find(opponent, meant.entry) if meant.entry and not check.opposed else None
+    check, replayable = named.check, bool(named.check.follow_ups)
+    theirs = _find(opponent, named.entry) if named.entry and not check.opposed else None
     if theirs and theirs.entry:
-        return attempt(opponent, meant.entry, typed, dealer, replayable=replayable)
+        return attempt(opponent, named.entry, typed, dice_source, replayable=replayable)
     name = check.opposed or check.key
     wanted = opponent.rules.checks.get(name, check).params
     needed = {key: value for key, value in given.items() if key in wanted and wanted[key].required}
-    needed |= by_key(typed, wanted, name)
-    return attempt(opponent, name, needed, dealer, replayable=replayable)
+    needed |= resolve_param_names(typed, wanted, name)
+    return attempt(opponent, name, needed, dice_source, replayable=replayable)
 
 
 def _has_target(check: Check, params: Params) -> bool:
@@ -213,11 +219,11 @@ def calculate(
     calculators = state.rules.calculators
     if (key := find_key(name, calculators)) is None:
         raise UnknownNameError.among("calculator", name, calculators)
-    worked = work_out(state, calculators[key], typed, work or dice.Work())
+    worked = run_calculator(state, calculators[key], typed, work or dice.Work())
     return {output: worked[output] for output in calculators[key].gives}
 
 
-def work_out(
+def run_calculator(
     state: State, calculator: Calculator, typed: Mapping[str, Any], work: dice.Work
 ) -> dict[str, Value]:
     """Its parameters, lets and results."""
@@ -226,7 +232,7 @@ def work_out(
         return formula(state.frame, params, partial(answer_chance, state, work=work))
 
     params = read_params(state, calculator, typed, NoDice())
-    admit(calculator, params, evaluate)
+    check_requirements(calculator, params, evaluate)
     for output, formula in calculator.gives.items():
         params[output] = evaluate(formula, params)
     return params

@@ -131,10 +131,10 @@ class CheckResult(Struct, kw_only=True):
 
     def __str__(self) -> str:
         if self.earlier:
-            return f"{self.earlier}. {self.follow_up}: {self._account()}"
-        return f"{self.label}{self.follow_up and f', {self.follow_up}'}: {self._account()}"
+            return f"{self.earlier}. {self.follow_up}: {self._roll_text()}"
+        return f"{self.label}{self.follow_up and f', {self.follow_up}'}: {self._roll_text()}"
 
-    def _account(self) -> str:
+    def _roll_text(self) -> str:
         text = str(self.roll) if self.roll else f"rolled {self.rolled}"
         if self.faces:
             shown = (f"{name} {faces}" for name, faces in self.faces.items())

@@ -86,7 +86,7 @@ class ElapseRounds(Struct):
     rounds: Formula
 
 
-Deed: TypeAlias = ActionCall | PutEffect | EditByName | RestoreValues | ElapseRounds
+Instruction: TypeAlias = ActionCall | PutEffect | EditByName | RestoreValues | ElapseRounds
 
 
 class HitRule(Struct):
@@ -110,7 +110,7 @@ class ActionStep(Struct, kw_only=True):
     # The role that it is done to. Empty for the one who acts.
     on: str = ""
     assignments: list[Assignment] = []
-    deed: Deed | None = None
+    stored_action: Instruction | None = None
     says: Formula | None = None
     # The action's sentence in the history, if this step is taken.
     told: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 from msgspec import Struct, structs
 
 from statwright.character.record import Record
-from statwright.character.unhurt import fresh
+from statwright.character.unhurt import fully_recovered
 from statwright.documents.files import FileName, real_path
 from statwright.documents.parsed_file import (
     ParsedCharacter,
@@ -223,7 +223,7 @@ def _refusal(parsed: ParsedFile, file_name: str, sound: int) -> BadImportError:
 
 def _as_creature(parsed: ParsedFile, arrival: ParsedCharacter) -> ParsedCharacter:
     state = parsed.games[arrival.record.ruleset].restore(arrival.record).state
-    return arrival._replace(record=fresh(state).record)
+    return arrival._replace(record=fully_recovered(state).record)
 
 
 def _plan_names(

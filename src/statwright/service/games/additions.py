@@ -9,9 +9,9 @@ from msgspec import Struct
 from statwright.authoring import load
 from statwright.authoring.lint import lint
 from statwright.authoring.versions import RuleChange, differences, with_id, with_new_base
-from statwright.character.build.breaches import breaches
+from statwright.character.build.violations import rule_violations
 from statwright.character.record import Record
-from statwright.character.restore import new_name
+from statwright.character.restore import renamed_key
 from statwright.errors import StatwrightError
 from statwright.facade.character import Character
 from statwright.facade.game import Game
@@ -200,8 +200,10 @@ def _report(games: Transaction, thing: Thing, after: Character) -> Report | None
     report.id, report.changed, report.said = thing.id, True, []
     report.changes = _as_renamed(report.changes, after.game.ruleset.base.spec.renamed)
     report.changes += sheet_changes(before.state, sheet, after.state, after.sheet())
-    known = breaches(before.state)
-    report.notices = [text for rule, text in breaches(after.state).items() if rule not in known]
+    known = rule_violations(before.state)
+    report.notices = [
+        text for rule, text in rule_violations(after.state).items() if rule not in known
+    ]
     lost = set(after.record.options) & set(before.game.ruleset.options)
     report.notices += [
         f"The option '{option}' is gone."
@@ -217,7 +219,7 @@ def _as_renamed(changes: list[Change], renames: dict[str, str]) -> list[Change]:
     for each in changes:
         if each.before is None:
             continue
-        successor = arrivals.get(new_name(each.key, renames)) if each.after is None else None
+        successor = arrivals.get(renamed_key(each.key, renames)) if each.after is None else None
         if successor is None or successor.after is None:
             told.append(each)
         elif successor.after != each.before:

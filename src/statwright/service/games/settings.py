@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import Struct, structs
 
 from statwright.character.build.creation import find_method
-from statwright.character.build.inputs import Entering
-from statwright.character.restore import new_name
+from statwright.character.build.inputs import InputReader
+from statwright.character.restore import renamed_key
 from statwright.errors import BuildError, Problem, StatwrightError
 from statwright.facade.game import Game
 from statwright.language.values import fold, plain
@@ -104,15 +104,15 @@ def fitted_to(table: Settings, game: Game) -> tuple[Settings, list[str]]:
     options: tuple[str, ...] = ()
     for option in table.options:
         try:
-            options = ruleset.choose([*options, new_name(option, renames)])
+            options = ruleset.choose([*options, renamed_key(option, renames)])
         except StatwrightError:
             lost.append(f"the option '{option}'")
     rules = ruleset.rules(options)
-    method = table.method and new_name(table.method, renames)
+    method = table.method and renamed_key(table.method, renames)
     if method and method not in rules.methods:
         lost.append(f"the method '{table.method}'")
         method = None
-    values = {new_name(key, renames): value for key, value in table.values.items()}
+    values = {renamed_key(key, renames): value for key, value in table.values.items()}
     if _problems(rules, method, values):
         unfit = [key for key, value in values.items() if _problems(rules, method, {key: value})]
         lost += [f"{key} = {values.pop(key)}" for key in unfit]
@@ -120,6 +120,6 @@ def fitted_to(table: Settings, game: Game) -> tuple[Settings, list[str]]:
 
 
 def _problems(rules: Rules, method: str | None, values: Mapping[str, Any]) -> list[Problem]:
-    trial = Entering(rules, {}, play=find_method(rules, method).play)
+    trial = InputReader(rules, {}, play=find_method(rules, method).play)
     trial.enter(values)
     return trial.problems

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from statwright.character.build.breaches import breaches
+from statwright.character.build.violations import rule_violations
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, StatwrightError
 from statwright.service.transaction import PLAYED, Transaction, decode, name_of
@@ -110,7 +110,7 @@ def _flaws_in_character(tx: Transaction, before: Transaction, move: Revised) -> 
     assert move.target
     try:
         state = tx.open(move.target).character.state
-        found = breaches(state) if move.untried else {}
+        found = rule_violations(state) if move.untried else {}
     except CampaignError:
         # It was damaged before it was removed, and comes back as it was.
         return
@@ -128,7 +128,7 @@ def _flaws_in_character(tx: Transaction, before: Transaction, move: Revised) -> 
 
 def _breaches_of(tx: Transaction, thing: Thing | None) -> dict[object, str]:
     try:
-        return breaches(tx.open(thing).character.state) if thing else {}
+        return rule_violations(tx.open(thing).character.state) if thing else {}
     except StatwrightError:
         return {}
 

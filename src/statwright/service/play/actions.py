@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from statwright.character.held import usable
-from statwright.character.parameters import by_key
+from statwright.character.entry_arguments import usable_entries
+from statwright.character.parameters import resolve_param_names
 from statwright.character.state import State
 from statwright.errors import ForbiddenError, InputError, StatwrightError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import plain
-from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.result import Retake
-from statwright.play.follow import Recorder
+from statwright.play.follow_ups import RecordingDiceSource
 from statwright.play.moves import Move, with_entry
-from statwright.play.procedure import perform, require_able
-from statwright.play.scene import Played, Role, Scene, is_dead
+from statwright.play.procedure import perform, require_can_act
+from statwright.play.scene import CharacterArgument, PlayResult, Scene, is_dead
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK, REST
@@ -44,7 +44,7 @@ class _Participants(NamedTuple):
 
 
 class _Retaking(NamedTuple):
-    follow_up: Attempt
+    follow_up: PreparedCheck
     before: Mapping[int, State]
     # Those in which the action has been taken so far.
     steps: list[int]
@@ -143,7 +143,7 @@ class Actions(Session):
 
 
 def take_again(
-    tx: Transaction, who: int, again: Attempt, before: Mapping[int, State], seed: int | None
+    tx: Transaction, who: int, again: PreparedCheck, before: Mapping[int, State], seed: int | None
 ) -> Outcome:
     """The action that a check was part of, from how things stood `before` it."""
     assert again.replay and again.replay.retake
@@ -171,14 +171,16 @@ def _take_action(
     if targets and not takers[1:]:
         tx.db.actor = takers[0].id
     follow_up, before, steps = again or (None, {}, [])
-    dealer = Recorder(seed, source.character.state if source else None, follow_up, tx.db.tape)
+    dice_source = RecordingDiceSource(
+        seed, source.character.state if source else None, follow_up, tx.db.tape
+    )
     order, events = read_order(tx), []
     states = {**characters.scene(None).states, **before}
     for taker in takers:
         try:
             chosen, typed, others = _resolve_action(tx, characters, states, taker, action, params)
             scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
-            played = perform(scene, taker.id, chosen, typed, dealer, targets)
+            played = perform(scene, taker.id, chosen, typed, dice_source, targets)
         except StatwrightError as error:
             name = taker.character.name
             raise (
@@ -186,12 +188,12 @@ def _take_action(
             ) from None
         states |= played.scene.states
         events += played.events
-    if not takers[1:] and dealer.has_follow_ups:
+    if not takers[1:] and dice_source.has_follow_ups:
         speaker, typed = source.id if source else None, plain(dict(params or {}))
         retake = Retake(action, typed, targets or None, speaker, [*steps, tx.db.step])
-        dealer.offer(takers[0].character.name, retake)
-    reports = characters.save(Played(Scene(states, order), events))
-    amounts = log_rolled_amounts(tx, dealer, [source] if source else takers, action)
+        dice_source.offer_follow_ups(takers[0].character.name, retake)
+    reports = characters.save(PlayResult(Scene(states, order), events))
+    amounts = log_rolled_amounts(tx, dice_source, [source] if source else takers, action)
     if not tx.db.pending and (targets or tx.db.is_step):
         for taker in takers:
             tx.db.touch(taker.thing, taker.character.name)
@@ -205,7 +207,7 @@ def _unarmed_notices(attacker: Saved, using: str | None, typed: Typed) -> list[s
     tool = action.tool if action and using is None else None
     if not (tool and tool.otherwise) or any(find_key(key, [tool.key]) for key in typed or ()):
         return []
-    names = ", ".join(each.name for each in usable(state, tool))
+    names = ", ".join(each.name for each in usable_entries(state, tool))
     return [f"Nothing was named, so this is {tool.otherwise}. They have: {names}."] * bool(names)
 
 
@@ -245,9 +247,9 @@ def _participants(
     characters = SceneCharacters(tx, [*targets, *takers])
     if not targets or takers[0].character.move(action).action.target:
         return _Participants(characters, takers, [each.id for each in targets], source, passed)
-    if takers[1:] or takers[0].character.move(action).held:
+    if takers[1:] or takers[0].character.move(action).entry_used:
         raise InputError(f"{takers[0].character.move(action).label} has no target.")
-    require_able(takers[0].character.state, [each.character.state for each in targets])
+    require_can_act(takers[0].character.state, [each.character.state for each in targets])
     return _Participants(characters, targets, [], source or takers[0], passed)
 
 
@@ -266,7 +268,9 @@ def _resolve_action(
         if param.type == types.CHARACTER and key in typed:
             named = tx.find(typed[key])
             characters.saved.setdefault(named.id, named)
-            typed[key] = Role(named.id, states.setdefault(named.id, named.character.state))
+            typed[key] = CharacterArgument(
+                named.id, states.setdefault(named.id, named.character.state)
+            )
             others.append(named.id)
     return move.action, typed, others
 
@@ -275,7 +279,7 @@ def action_arguments(move: Move, params: Typed) -> dict[str, Any]:
     """All that the action is given, by key. A player names characters as targets alone."""
     known = move.action.params
     check_typed_dice(known, params)
-    typed = move.typed | by_key(params or {}, known, move.action.key)
+    typed = move.typed | resolve_param_names(params or {}, known, move.action.key)
     if current_author().role != "gm":
         for key in (key for key in typed if known[key].type == types.CHARACTER):
             raise ForbiddenError(f"Only the GM can name a character as {known[key].label}.")

@@ -4,16 +4,16 @@ import shlex
 from functools import partial
 from typing import Annotated, Any
 
-from statwright.character.effects import Terms, find_effect, find_ready, put_on
-from statwright.character.entries import find_entry, find_list, handed_over, with_entry
+from statwright.character.effects import EffectSettings, apply_effect, find_effect, find_ready_made
+from statwright.character.entries import find_entry, find_list, transfer_entry, with_entry
 from statwright.character.record import Until
 from statwright.character.state import State
-from statwright.character.trackers import key_for
+from statwright.character.trackers import tracker_key_for
 from statwright.errors import InputError, RefusedError, find_likely_typo
 from statwright.facade.character import Character
 from statwright.play.checks.prepare import can_check
 from statwright.play.order import Order
-from statwright.play.scene import Played, Scene
+from statwright.play.scene import PlayResult, Scene
 from statwright.service.operation import PLAYERS, as_typed, change
 from statwright.service.outcome import (
     Outcome,
@@ -82,8 +82,8 @@ class Belongings(Session):
             if until and not (order and order.has(ids[before.name])):
                 raise RefusedError(f"{before.name} is not in the fight.", who=before.name)
             place = Scene({}, order).place_for(ids[before.name])
-            terms = Terms(rounds, lasting, value, type, _as_typed(each_turn), until, place)
-            state, barred = put_on(before.state, name, changes or {}, terms)
+            terms = EffectSettings(rounds, lasting, value, type, _as_typed(each_turn), until, place)
+            state, barred = apply_effect(before.state, name, changes or {}, terms)
             after = Character(before.game, without_hidden_names(state, ids[before.name], order, {}))
             report, added = compare(before.state, after.state), find_effect(after.state, name)
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
@@ -172,9 +172,9 @@ class Belongings(Session):
             raise InputError("Name someone else to give it to.", key="to")
         characters, tx.db.actor = SceneCharacters(tx, both), both[0].id
         mine, theirs = (each.character.state for each in both)
-        states = handed_over(mine, theirs, entry, quantity, unasked=unasked)
+        states = transfer_entry(mine, theirs, entry, quantity, unasked=unasked)
         scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
-        return outcome(tx, characters.save(Played(scene, [])))
+        return outcome(tx, characters.save(PlayResult(scene, [])))
 
     @change(
         StepKind("track", "track {name} {params}", did=tracker_words), "POST /track", admits=PLAYERS
@@ -189,13 +189,14 @@ class Belongings(Session):
     ) -> Outcome:
         """Start or change a tracker. Takes `value`, `max`, `lose`, `gain` and `refill`."""
         tx = self.tx
-        dealer, given = tx.dealer(seed), {key.lower() for key in params or ()}
+        dice_source, given = tx.dice_source(seed), {key.lower() for key in params or ()}
         starts = given & {"value", "max"}
         targets, passed = able_characters(
             tx,
             who,
             lambda c: (
-                key_for(c.record, name) in c.record.trackers or bool(starts and name not in c)
+                tracker_key_for(c.record, name) in c.record.trackers
+                or bool(starts and name not in c)
             ),
             f"the tracker '{name}'",
         )
@@ -205,8 +206,8 @@ class Belongings(Session):
             replacing.require_tracker(targets, name, changing=bool(given))
         # Losses and gains add up in any order.
         tx.db.overwrites = not given <= {"lose", "gain"}
-        reports = change_each(tx, targets, lambda c: c.track(name, params or {}, dealer))
-        amounts = log_rolled_amounts(tx, dealer, targets, name)
+        reports = change_each(tx, targets, lambda c: c.track(name, params or {}, dice_source))
+        amounts = log_rolled_amounts(tx, dice_source, targets, name)
         return outcome(tx, reports, amounts=amounts, passed_over=passed)
 
     @change(
@@ -231,7 +232,7 @@ def _as_typed(action: str | ActionTaken | None) -> str:
 
 
 def _stacks(character: Character, name: str) -> bool:
-    ready = find_ready(character.state.rules, name)
+    ready = find_ready_made(character.state.rules, name)
     return bool(ready and ready.stacks)
 
 

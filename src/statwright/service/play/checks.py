@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from statwright import dice
-from statwright.character.dealer import Dealer, NoDice
+from statwright.character.dice_source import DiceSource, NoDice
 from statwright.errors import did_you_mean
 from statwright.language.syntax.tree import Value
 from statwright.play.checks.attempt import Rung
@@ -62,20 +62,20 @@ class Checks(Session):
         """
 
         tx = self.tx
-        dealer, opponent = tx.dealer(seed), None if against is None else tx.find(against)
+        dice_source, opponent = tx.dice_source(seed), None if against is None else tx.find(against)
         results = []
         if opponent:
             tx.tell(Opposed(opponent.id))
         for saved in (checkers := _checkers(tx, who, name)):
             other = opponent.character if opponent else None
-            made = saved.character.attempt(name, params or {}, dealer, other)
+            made = saved.character.attempt(name, params or {}, dice_source, other)
             check_typed_dice(made.check.params, params)
-            dealer.begin(saved.id)
-            result = made.roll(dealer)
-            _pay_follow_up_cost(tx, saved, result, dealer)
+            dice_source.set_purpose(saved.id)
+            result = made.roll(dice_source)
+            _pay_follow_up_cost(tx, saved, result, dice_source)
             log_check(tx, saved, result, opponent, secret=secret)
             results.append(result)
-        log_rolled_amounts(tx, dealer, checkers, name, secret=secret)
+        log_rolled_amounts(tx, dice_source, checkers, name, secret=secret)
         return results
 
     @query("POST /chance", admits=PLAYERS)
@@ -108,14 +108,16 @@ class Checks(Session):
         return rolled
 
 
-def _pay_follow_up_cost(tx: Transaction, saved: Saved, result: CheckResult, dealer: Dealer) -> None:
+def _pay_follow_up_cost(
+    tx: Transaction, saved: Saved, result: CheckResult, dice_source: DiceSource
+) -> None:
     if result.cost:
         characters, action = (
             SceneCharacters(tx, [saved]),
             saved.character.action(result.cost.action),
         )
         played = perform(
-            characters.scene(read_order(tx)), saved.id, action, result.cost.params, dealer
+            characters.scene(read_order(tx)), saved.id, action, result.cost.params, dice_source
         )
         result.cost.lines = [
             line for each in characters.save(played) if each.is_news for line in each.lines()

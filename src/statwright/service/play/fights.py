@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from msgspec import structs
 
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.errors import ConflictError, InputError, RefusedError
 from statwright.play import turns
 from statwright.play.checks.result import CheckResult
 from statwright.play.events import PassedOver, Placed
 from statwright.play.order import Member, Order
-from statwright.play.scene import Played, Scene
+from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.reserved import INITIATIVE
 from statwright.service.operation import change, query
@@ -69,10 +69,10 @@ class Fights(Session):
         if both := first.keys() & second.keys():
             raise InputError(f"{name_of(tx.thing(min(both)))} cannot be on both sides.")
         sides = dict.fromkeys(first, 1 if second else 0) | dict.fromkeys(second, 2)
-        characters, dealer = SceneCharacters(tx, tx.several(list(sides))), tx.dealer(seed)
-        members, checks = _new_members(tx, characters, first | second, sides, hidden, dealer)
+        characters, dice_source = SceneCharacters(tx, tx.several(list(sides))), tx.dice_source(seed)
+        members, checks = _new_members(tx, characters, first | second, sides, hidden, dice_source)
         return _save_and_view(
-            tx, characters, turns.begin(characters.scene(None), members, dealer), checks
+            tx, characters, turns.begin(characters.scene(None), members, dice_source), checks
         )
 
     @change(
@@ -143,7 +143,7 @@ class Fights(Session):
         tx = self.tx
         order = structs.replace(_require_fight(tx), out_of_turn=allowed)
         characters = _load_fighters(tx, order)
-        return _save_and_view(tx, characters, Played(characters.scene(order), []))
+        return _save_and_view(tx, characters, PlayResult(characters.scene(order), []))
 
     @change(
         StepKind("fight next", headline="The turn passed", cause="a turn passed"),
@@ -157,7 +157,7 @@ class Fights(Session):
 
         characters = _load_fighters(tx, order)
         return _save_and_view(
-            tx, characters, turns.next_turn(characters.scene(order), tx.dealer(seed))
+            tx, characters, turns.next_turn(characters.scene(order), tx.dice_source(seed))
         )
 
     @change(
@@ -173,7 +173,7 @@ class Fights(Session):
             raise RefusedError("They are not in the fight.")
         tx.tell(*map(Placed, filter(order.has, sorted(leaving))))
         characters = _load_fighters(tx, order)
-        played = turns.leave(characters.scene(order), leaving, tx.dealer())
+        played = turns.leave(characters.scene(order), leaving, tx.dice_source())
         if played.scene.order:
             return _save_and_view(tx, characters, played)
         _save_fight(tx, characters, played)
@@ -187,7 +187,7 @@ class Fights(Session):
         characters = _load_fighters(tx, order)
         view = _view(tx, characters, order)
         reports = _save_fight(
-            tx, characters, turns.leave(characters.scene(order), characters.saved, tx.dealer())
+            tx, characters, turns.leave(characters.scene(order), characters.saved, tx.dice_source())
         )
         return structs.replace(view, reports=reports)
 
@@ -204,7 +204,7 @@ def join(
     typed = {who: initiative for who, initiative in typed.items() if who not in staying}
     tx.tell(*map(Placed, filter(lambda who: not order.has(who), typed)))
     characters, sides = _load_fighters(tx, order, typed), dict.fromkeys(typed, chosen)
-    members, checks = _new_members(tx, characters, typed, sides, hidden, tx.dealer(seed))
+    members, checks = _new_members(tx, characters, typed, sides, hidden, tx.dice_source(seed))
     sided = order.changed(staying, side=chosen) if chosen else order
     scene = turns.join(characters.scene(sided), members)
     return _save_and_view(tx, characters, _delay_if_moved(tx, order, scene, typed, seed), checks)
@@ -221,7 +221,7 @@ def _hide(tx: Transaction, who: Who, *, hidden: bool) -> FightView:
     tx.tell(*map(Placed, fighters := _fighter_ids(tx, order, who)))
     order = order.changed(set(fighters), hidden=hidden)
     characters = _load_fighters(tx, order)
-    return _save_and_view(tx, characters, Played(characters.scene(order), []))
+    return _save_and_view(tx, characters, PlayResult(characters.scene(order), []))
 
 
 def remove_from_fight(tx: Transaction, ids: set[int]) -> list[Report]:
@@ -230,19 +230,19 @@ def remove_from_fight(tx: Transaction, ids: set[int]) -> list[Report]:
     if not order or ids.isdisjoint(member.id for member in order.fighters):
         return []
     characters = _load_fighters(tx, order.without(ids))
-    return _save_fight(tx, characters, turns.leave(characters.scene(order), ids, tx.dealer()))
+    return _save_fight(tx, characters, turns.leave(characters.scene(order), ids, tx.dice_source()))
 
 
 def _delay_if_moved(
     tx: Transaction, before: Order, scene: Scene, moved: Container[int], seed: int | None
-) -> Played:
+) -> PlayResult:
     """The one who is acting delays by moving down, unless they have already rolled."""
     acting = before.acting.id
     latest = rolls(tx.db, acting, 1, secrets=True)
     has_rolled = bool(latest and latest[0].step > _revision(tx))
     if acting not in moved or tx.db.tape.as_before("rolled", lambda: has_rolled):
-        return Played(scene, [])
-    return turns.delay(scene, tx.dealer(seed))
+        return PlayResult(scene, [])
+    return turns.delay(scene, tx.dice_source(seed))
 
 
 def _require_fight(tx: Transaction) -> Order:
@@ -280,30 +280,30 @@ def _new_members(
     typed: dict[int, Any],
     sides: dict[int, int],
     hidden: Who,
-    dealer: Dealer,
+    dice_source: DiceSource,
 ) -> tuple[list[Member], list[CheckResult]]:
     unseen = {thing.id for thing in tx.things(hidden)} if hidden else set()
     members, checks = [], list[CheckResult]()
     for who, initiative in typed.items():
         if initiative is None:
-            roll = partial(_roll_initiative, tx, characters.saved[who], dealer, checks)
+            roll = partial(_roll_initiative, tx, characters.saved[who], dice_source, checks)
             initiative = tx.db.tape.as_before(f"initiative {who}", roll)
         members.append(Member(who, initiative, side=sides[who], hidden=who in unseen))
     return members, checks
 
 
 def _roll_initiative(
-    tx: Transaction, saved: Saved, dealer: Dealer, checks: list[CheckResult]
+    tx: Transaction, saved: Saved, dice_source: DiceSource, checks: list[CheckResult]
 ) -> int | None:
     if INITIATIVE not in saved.character.state.rules.checks:
         return None
-    result = saved.character.attempt(INITIATIVE, {}, dealer).roll(dealer)
+    result = saved.character.attempt(INITIATIVE, {}, dice_source).roll(dice_source)
     tx.log(saved, result)
     checks.append(result)
     return floor(result.total)
 
 
-def _save_fight(tx: Transaction, characters: SceneCharacters, played: Played) -> list[Report]:
+def _save_fight(tx: Transaction, characters: SceneCharacters, played: PlayResult) -> list[Report]:
     """Returns the reports that say more than that a duration counted down."""
     reports, note = characters.save(played), "ended"
     if order := played.scene.order:
@@ -315,7 +315,10 @@ def _save_fight(tx: Transaction, characters: SceneCharacters, played: Played) ->
 
 
 def _save_and_view(
-    tx: Transaction, characters: SceneCharacters, played: Played, checks: Sequence[CheckResult] = ()
+    tx: Transaction,
+    characters: SceneCharacters,
+    played: PlayResult,
+    checks: Sequence[CheckResult] = (),
 ) -> FightView:
     reports = _save_fight(tx, characters, played)
     assert played.scene.order

@@ -7,10 +7,10 @@ import msgspec
 
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
-from statwright.play.checks.attempt import Attempt
+from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.result import Replay, Retake
 from statwright.play.events import Opposed
-from statwright.play.follow import following, paid_for
+from statwright.play.follow_ups import pay_follow_up_cost, replay_for_follow_up
 from statwright.service.operation import PLAYERS, change
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import One, Param, Seed, Typed
@@ -51,15 +51,17 @@ class FollowUps(Session):
             tx.tell(Opposed(saved.id))
         if made.replay and made.replay.retake:
             return take_again(tx, saved.id, made, before, seed)
-        dealer = tx.dealer(seed)
+        dice_source = tx.dice_source(seed)
         characters = SceneCharacters(tx, [saved], secret=last.secret)
-        played = paid_for(characters.scene(read_order(tx)), saved.id, made.roll(dealer), dealer)
+        played = pay_follow_up_cost(
+            characters.scene(read_order(tx)), saved.id, made.roll(dice_source), dice_source
+        )
         return outcome(tx, characters.save(played))
 
 
 def prepare_follow_up(
     tx: Transaction, saved: Saved, follow_up: str, params: Mapping[str, Any]
-) -> tuple[LoggedRoll, Attempt, dict[int, State]]:
+) -> tuple[LoggedRoll, PreparedCheck, dict[int, State]]:
     """Their last check, its follow-up ready to roll, and those whom it changed as they were."""
     last = _last_check(tx, saved)
     replay = msgspec.convert(last.detail["replay"], Replay)
@@ -71,7 +73,11 @@ def prepare_follow_up(
     opponent = None
     if replay.opponent:
         opponent = state_of(replay.opponent[0]), _opponents_roll(tx, *replay.opponent)
-    return last, following(state_of(saved.id), replay, follow_up, params, opponent), before
+    return (
+        last,
+        replay_for_follow_up(state_of(saved.id), replay, follow_up, params, opponent),
+        before,
+    )
 
 
 def _last_check(tx: Transaction, saved: Saved) -> LoggedRoll:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from statwright.character.effects import find_effect
 from statwright.character.entries import find_entry
-from statwright.character.trackers import key_for
+from statwright.character.trackers import tracker_key_for
 from statwright.errors import InputError, UnknownNameError
 from statwright.facade.character import Character
 from statwright.language.values import fold, show_value
@@ -59,7 +59,7 @@ def describe_effect(name: str, character: Character) -> _Found:
 
 
 def describe_tracker(name: str, character: Character) -> _Found:
-    key = key_for(character.record, name)
+    key = tracker_key_for(character.record, name)
     if (old := character.record.trackers.get(key)) is None:
         return None
     keys = [key] if old.max is None else [key, f"{key}.max"]

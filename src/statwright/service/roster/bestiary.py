@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from statwright.character.unhurt import fresh
+from statwright.character.unhurt import fully_recovered
 from statwright.errors import ConflictError, Remedy, UnknownNameError
 from statwright.facade.character import Character
 from statwright.language.values import fold
@@ -66,7 +66,7 @@ class Bestiary(Characters):
         """Put an unhurt copy of a character in the bestiary, without their passing effects."""
         tx = self.tx
         original = tx.find(one).character
-        made = Character(original.game, fresh(original.state))
+        made = Character(original.game, fully_recovered(original.state))
         made = made if name is None else made.renamed(name)
         stored = fold(made.name), encode(made.record), made.name
         if (old := tx.db.find("creature", fold(made.name))) is None:

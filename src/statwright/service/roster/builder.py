@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from statwright.character.build.creation import Build, find_method, revise
+from statwright.character.build.creation import BuildResult, find_method, revise
 from statwright.character.build.legality import cost_at, review, score_range, scores_of
 from statwright.character.build.printed import PREFIX
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.errors import Problem, RefusedError, StatwrightError, UnknownNameError
 from statwright.facade.character import Character
@@ -33,7 +33,7 @@ from statwright.storage.links import Link
 
 
 class _RecipeResult(NamedTuple):
-    build: Build
+    build: BuildResult
     allowed: set[str] | None
     refused: StatwrightError | None
     unfit: list[RefusedEntry]
@@ -129,16 +129,18 @@ def _apply_recipe(
     return _RecipeResult(build, allowed, refused, unfit)
 
 
-def _apply_moves(game: Game, build: Build, recipe: Recipe) -> tuple[Build, StatwrightError | None]:
+def _apply_moves(
+    game: Game, build: BuildResult, recipe: Recipe
+) -> tuple[BuildResult, StatwrightError | None]:
     if build.state is None or not recipe.moves:
         return build, None
-    character, dealer = Character(game, build.state), Dealer(recipe.seed)
+    character, dice_source = Character(game, build.state), DiceSource(recipe.seed)
     offered, refused = _option_actions(game, build.state.rules, build.state.record.options), []
     for move in recipe.moves:
         if not find_key(move.action, offered):
             raise UnknownNameError.among("move in the builder", move.action, offered)
         try:
-            character, last = character.perform(move.action, move.params, dealer)[0], None
+            character, last = character.perform(move.action, move.params, dice_source)[0], None
         except StatwrightError as error:
             last = error
             refused.append(error.with_key("moves").problem)
@@ -146,8 +148,12 @@ def _apply_moves(game: Game, build: Build, recipe: Recipe) -> tuple[Build, Statw
 
 
 def _add_entries(
-    game: Game, build: Build, recipe: Recipe, invitation: Link | None, allowed: set[str] | None
-) -> tuple[Build, list[RefusedEntry]]:
+    game: Game,
+    build: BuildResult,
+    recipe: Recipe,
+    invitation: Link | None,
+    allowed: set[str] | None,
+) -> tuple[BuildResult, list[RefusedEntry]]:
     if build.state is None or not recipe.entries:
         return build, []
     method = _method(build.state)
@@ -180,12 +186,12 @@ def _allows_own_effects(method: Method, invitation: Link | None) -> bool:
     return method.play or not invitation
 
 
-def _reviewed_again(build: Build, state: State, more: list[Problem]) -> Build:
+def _reviewed_again(build: BuildResult, state: State, more: list[Problem]) -> BuildResult:
     """What could not be read is still a problem; what the review found may no longer be."""
     earlier, found = review(build.state or state).problems, review(state)
     unread = [each for each in build.review.problems if each not in earlier]
     found.problems = unread + found.problems + more
-    return Build(state, found, build.rolls)
+    return BuildResult(state, found, build.rolls)
 
 
 def _option_actions(game: Game, rules: Rules, chosen: Iterable[str]) -> dict[str, Action]:
@@ -199,7 +205,7 @@ def _method(state: State) -> Method:
     return state.rules.methods[state.record.method]
 
 
-def _score_line(state: State, score: Score, build: Build) -> ScoreLine:
+def _score_line(state: State, score: Score, build: BuildResult) -> ScoreLine:
     value = state.frame.stored[score.input]
     low, high = score_range(state, score)
     try:

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from statwright import limits
-from statwright.character.build.creation import Build
-from statwright.character.dealer import Dealer
+from statwright.character.build.creation import BuildResult
+from statwright.character.dice_source import DiceSource
 from statwright.character.record import Record
 from statwright.character.unhurt import unhurt
 from statwright.errors import StatwrightError
@@ -16,7 +16,7 @@ from statwright.facade.character import Character
 from statwright.facade.game import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
-from statwright.play.durations import placed
+from statwright.play.durations import count_from_place
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
@@ -103,7 +103,7 @@ class Characters(Games):
         method: str | None = None,
         options: Iterable[str] = (),
         seed: Seed = None,
-    ) -> Build:
+    ) -> BuildResult:
         """What `new` would make, with every problem, and nothing saved."""
         with self.reading() as tx:
             return _draft(tx, tx.game(ruleset), name, values or {}, method, options, seed)
@@ -271,9 +271,9 @@ def _draft(
     method: str | None,
     options: Iterable[str],
     seed: int | None,
-) -> Build:
+) -> BuildResult:
     layers, method, options = settings.with_defaults(tx, game, values, method, options)
-    return game.draft(name, layers, method, options, Dealer(seed))
+    return game.draft(name, layers, method, options, DiceSource(seed))
 
 
 def created_report(saved: Saved) -> Report:
@@ -305,7 +305,7 @@ def add_copies(
     tx: Transaction, model: Character, name: str, count: int | None, group: str | None, note: str
 ) -> Outcome:
     """With a `count`, their names are numbered. They are in no fight, so they wait for no turn."""
-    model = Character(model.game, placed(model.state, 0))
+    model = Character(model.game, count_from_place(model.state, 0))
     name = read_name(name, "A character's name")
     names = [name] if count is None else tx.numbered_names(name, int(_COUNT.bounded(count)))
     copies = [tx.add(model.renamed(each), note) for each in names]

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from statwright.character.build.legality import Budget, if_known
+from statwright.character.build.legality import Budget, evaluate_if_known
 from statwright.character.build.printed import PREFIX
 from statwright.character.entries import find_entry, with_entry
 from statwright.character.state import State
@@ -76,7 +76,7 @@ def printed_values_that_read_entries(state: State, typed: Mapping[str, Any]) -> 
 
 def whole_budget(state: State, scores: Budget | None) -> Budget | None:
     """What the scores cost, with whatever else the method pays for from the same points."""
-    extras = if_known(state.rules.methods[state.record.method].extras, state)
+    extras = evaluate_if_known(state.rules.methods[state.record.method].extras, state)
     return Budget(scores.spent + extras, scores.total) if scores and extras else scores
 
 

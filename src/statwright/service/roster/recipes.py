@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import dice
-from statwright.character.build.creation import Build
-from statwright.character.dealer import Dealer
+from statwright.character.build.creation import BuildResult
+from statwright.character.dice_source import DiceSource
 from statwright.language.syntax.tree import Node
 from statwright.service.games import settings
 from statwright.service.transaction import Transaction
@@ -44,24 +44,26 @@ class Recipe(Struct, kw_only=True):
     entries: list[PickedEntry] = []
 
 
-def build_keeping_rolls(tx: Transaction, recipe: Recipe) -> Build:
+def build_keeping_rolls(tx: Transaction, recipe: Recipe) -> BuildResult:
     """Typing one score, or changing its dice, leaves every other score's roll alone."""
     game = tx.game(recipe.ruleset)
 
-    def build(values: Mapping[str, Any], options: list[str], dealer: Dealer) -> Build:
+    def build(
+        values: Mapping[str, Any], options: list[str], dice_source: DiceSource
+    ) -> BuildResult:
         layers, method, options = settings.with_defaults(tx, game, values, recipe.method, options)
-        return game.draft(recipe.name, layers, method, options, dealer)
+        return game.draft(recipe.name, layers, method, options, dice_source)
 
-    first = build(recipe.values, recipe.options, Dealer(recipe.seed))
+    first = build(recipe.values, recipe.options, DiceSource(recipe.seed))
     if recipe.seed is None or not first.rolls or not (recipe.values or recipe.options):
         return first
-    untouched = build({}, [], Dealer(recipe.seed)).rolls
+    untouched = build({}, [], DiceSource(recipe.seed)).rolls
     return build(
         recipe.values, recipe.options, _RepeatingDealer(recipe.seed, first.rolls, untouched)
     )
 
 
-class _RepeatingDealer(Dealer):
+class _RepeatingDealer(DiceSource):
     """Deals to `scores` in turn: the earlier roll if the dice are the same, or else its own."""
 
     def __init__(self, seed: int, scores: Iterable[str], earlier: Mapping[str, dice.Roll]) -> None:

@@ -6,7 +6,7 @@ spelling, group or notation gets around it.
 
 from collections.abc import Collection, Iterable, Set
 
-from statwright.character.build.inputs import Entering
+from statwright.character.build.inputs import InputReader
 from statwright.character.build.legality import scores_of
 from statwright.character.state import State
 from statwright.errors import RefusedError
@@ -14,7 +14,7 @@ from statwright.facade.game import Game
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
-from statwright.play.restraints import restraints
+from statwright.play.disabling_effects import disabling_effects
 from statwright.rules.compile.methods import Method
 from statwright.rules.rules import Rules
 from statwright.service.games import settings
@@ -25,7 +25,7 @@ from statwright.service.transaction import Transaction
 def inputs_editable_in_play(tx: Transaction, state: State) -> set[str]:
     """The inputs that a player may correct: all but the table's, and what the method rests on."""
     rules = state.rules
-    table = Entering(rules, {}, play=True)
+    table = InputReader(rules, {}, play=True)
     table.enter(settings.read(tx, state.record.ruleset).values)
     method = rules.methods.get(state.record.method)
     allowed = {key for key, each in rules.inputs.items() if each.type.kind != "dice"}
@@ -101,6 +101,6 @@ def values_behind_methods(rules: Rules, methods: Collection[Method]) -> set[str]
 
 def require_restraints_kept(before: State, after: State) -> None:
     """One who is kept from acting cannot free themselves, by whatever means."""
-    for effect in restraints(before):
+    for effect in disabling_effects(before):
         if effect not in after.record.effects:
             raise RefusedError(f"Only the GM can end or change {effect.name}.")

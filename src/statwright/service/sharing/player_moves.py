@@ -5,9 +5,9 @@ from contextlib import contextmanager, nullcontext
 from inspect import signature
 from typing import Any, NamedTuple
 
-from statwright.character.dealer import Dealer
-from statwright.character.entries import handed_over
-from statwright.character.held import hold
+from statwright.character.dice_source import DiceSource
+from statwright.character.entries import transfer_entry
+from statwright.character.entry_arguments import find_usable_entry
 from statwright.errors import (
     CampaignError,
     ConflictError,
@@ -16,13 +16,13 @@ from statwright.errors import (
     StatwrightError,
 )
 from statwright.facade.character import Character
+from statwright.play.disabling_effects import disabling_effects, passes_time
+from statwright.play.dry_run import check_actor_requirements, dry_run_error
 from statwright.play.events import Opposed
-from statwright.play.follow import paid_for
+from statwright.play.follow_ups import pay_follow_up_cost
 from statwright.play.moves import Move
-from statwright.play.procedure import require_able
-from statwright.play.restraints import passes_time, restraints
+from statwright.play.procedure import require_can_act
 from statwright.play.scene import Scene
-from statwright.play.trial import check_own_part, refusal_by_double
 from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
 from statwright.service.outcome import Outcome, outcome
@@ -99,7 +99,9 @@ class Player(NamedTuple):
                 return done
             require_turn(tx, own)
             move = _validate_move(saved.character, action, params)
-            require_able(saved.character.state, [tx.find(each).character.state for each in targets])
+            require_can_act(
+                saved.character.state, [tx.find(each).character.state for each in targets]
+            )
             tx.db.actor, advice = own, []
             try:
                 # As the speaker, so that no typed formula reads anyone else.
@@ -109,7 +111,7 @@ class Player(NamedTuple):
             except StatwrightError as error:
                 _record_failure(campaign, saved, move.label, targets, error)
                 typed = actions.action_arguments(move, params)
-                own_fault = refusal_by_double(saved.character.state, move, typed)
+                own_fault = dry_run_error(saved.character.state, move, typed)
                 advice = [str(own_fault or _ASK_THE_GM)]
             return outcome(tx, [_own_report(tx, saved, advice)])
 
@@ -125,7 +127,9 @@ class Player(NamedTuple):
             if targets:
                 require_turn(tx, own)
                 # A cost that they cannot pay is refused plainly, since it tells of nobody else.
-                paid_for(Scene({own: saved.character.state}), own, made.roll(Dealer()), Dealer())
+                pay_follow_up_cost(
+                    Scene({own: saved.character.state}), own, made.roll(DiceSource()), DiceSource()
+                )
             try:
                 done = campaign.follow(own, follow_up, params)
             except StatwrightError as error:
@@ -147,7 +151,7 @@ class Player(NamedTuple):
                 return campaign.give(own, other, entry, quantity)
             require_turn(tx, own)
             character, advice = saved.character, []
-            handed_over(character.state, character.without_entry(entry).state, entry, quantity)
+            transfer_entry(character.state, character.without_entry(entry).state, entry, quantity)
             try:
                 campaign.give(own, other, entry, quantity)
             except CampaignError:
@@ -178,19 +182,23 @@ def require_turn(tx: Transaction, own: int) -> None:
     order = read_order(tx)
     if order and not (order.has(own) and (order.acting.id == own or order.out_of_turn)):
         raise ForbiddenError("Wait for your turn, or ask the GM to let you act out of turn.")
-    for effect in restraints(tx.find(own).character.state):
+    for effect in disabling_effects(tx.find(own).character.state):
         raise RefusedError(f"{effect.name} keeps you from acting on others.")
 
 
 def _validate_move(character: Character, action: str, params: Typed) -> Move:
     """Raises whatever is wrong that has nothing to do with a target."""
     move = character.move(action)
-    if not (move.action.target or move.action.quick) or (move.held and not move.action.target):
+    if not (move.action.target or move.action.quick) or (
+        move.entry_used and not move.action.target
+    ):
         raise ForbiddenError(f"Only the GM can do that to someone else: {move.label}.")
-    check_own_part(character.state, move, typed := actions.action_arguments(move, params))
+    check_actor_requirements(character.state, move, typed := actions.action_arguments(move, params))
     tool = move.action.tool
     if tool and tool.key in typed:
-        return move._replace(held=hold(character.state, tool, str(typed[tool.key])))
+        return move._replace(
+            entry_used=find_usable_entry(character.state, tool, str(typed[tool.key]))
+        )
     return move
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from statwright.character.record import revived
+from statwright.character.record import number_from_stored
 from statwright.character.state import State
 from statwright.language.resolved import (
     Adjustment,
@@ -90,7 +90,9 @@ class FormulaContext(Struct, frozen=True):
             adjustment_parts.insert(
                 0,
                 AdjustmentPart(
-                    "to match the printed number", revived(state.record.printed[key]), True
+                    "to match the printed number",
+                    number_from_stored(state.record.printed[key]),
+                    True,
                 ),
             )
         if node.source == "net":

@@ -8,12 +8,12 @@ from msgspec import Struct
 from statwright import dice
 from statwright.character.entries import find_entry, list_label
 from statwright.character.entry_changes import stated_fields
-from statwright.character.moved_trackers import meant
+from statwright.character.moved_trackers import resolve_tracker_name
 from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
-from statwright.play.checks.prepare import answer_chance, work_out
+from statwright.play.checks.prepare import answer_chance, run_calculator
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.model.procedures import Calculator
 from statwright.rules.rules import Rules
@@ -50,7 +50,7 @@ class Topic(Struct, kw_only=True):
 
 
 def find_topic(state: State, name: str) -> Topic:
-    name = meant(state.record, name)
+    name = resolve_tracker_name(state.record, name)
     if not state.program.names.find(name):
         # After its list's key, an entry can be told from a value of the same name.
         head, _, rest = name.partition(".")
@@ -189,7 +189,7 @@ def _table_context(
     lets = {name: formula.node for name, formula in calculator.lets}
     return FormulaContext(
         state,
-        work_out(state, calculator, typed, dice.Work()),
+        run_calculator(state, calculator, typed, dice.Work()),
         labels | {name: title(name) for name in lets} | results,
         lets,
         {name: formula.node for name, formula in calculator.gives.items()},

@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import Response
 from msgspec import structs
 
-from statwright.character.record import Deed
+from statwright.character.record import StoredAction
 from statwright.rules.model.inputs import TRACKER_PARAMS, title
 from statwright.rules.model.reserved import REST
 from statwright.rules.rules import Rules
@@ -57,7 +57,7 @@ def _refill_choices(rules: Rules) -> dict[str, str]:
             found[action.key] = action.label
         for param in action.params.values() if action.key == REST else ():
             for choice, label in () if param.picks else param.choices.items():
-                found[str(Deed(REST, {param.key: choice}))] = f"{action.label}: {label}"
+                found[str(StoredAction(REST, {param.key: choice}))] = f"{action.label}: {label}"
     return found
 
 

@@ -4,7 +4,7 @@ import re
 
 from fastapi import Response
 
-from statwright.character.held import hold
+from statwright.character.entry_arguments import find_usable_entry
 from statwright.language import types
 from statwright.service.sharing import links
 from statwright.service.transaction import Saved
@@ -23,7 +23,9 @@ def choose_target(
     chosen = Selection(user, who)
     move = chosen.first.move(key)
     if using and move.action.tool:
-        move = move._replace(held=hold(chosen.first.state, move.action.tool, using))
+        move = move._replace(
+            entry_used=find_usable_entry(chosen.first.state, move.action.tool, using)
+        )
     action = move.action
     asked = {
         name: each

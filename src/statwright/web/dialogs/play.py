@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from statwright.character.dealer import NoDice
+from statwright.character.dice_source import NoDice
 from statwright.character.entries import find_entry
 from statwright.rules.model.reserved import REST
 from statwright.web.dialogs.selection import Ids, Selection, find_by_key, suggested_names
@@ -38,7 +38,7 @@ def action(user: GMOrPlayer, key: str, who: Ids = None, pool: str = "") -> Respo
     return chosen.render(
         "action",
         key=key,
-        label=move.label if move.held else found.label,
+        label=move.label if move.entry_used else found.label,
         action=found,
         params=fields.parameter_fields(wanted, chosen.first, fields.pool_argument(found, pool)),
         others=suggested_names(user),

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from statwright.character.build.printed import as_printed, is_printable, printed_name
-from statwright.character.held import usable
+from statwright.character.entry_arguments import usable_entries
 from statwright.documents.roster.columns import roster_columns
 from statwright.errors import Problem
 from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import fold, show_value
-from statwright.play.moves import available, with_own_entries
+from statwright.play.moves import available_actions, untargeted_entry_moves
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import Input
@@ -66,7 +66,7 @@ def parameter_fields(
             choices = {k: label for k, label in each.choices.items() if k in character}
             each = structs.replace(each, choices=choices)
         elif each.lists:
-            held = (one.name for one in usable(character.state, each))
+            held = (one.name for one in usable_entries(character.state, each))
             each = structs.replace(each, choices=names_as_choices("{}", held))
         found.append(FormField(each, (given or {}).get(key)))
     return found
@@ -162,7 +162,7 @@ def formula_suggestions(rules: Rules) -> list[str]:
 
 def actions_for(characters: Sequence[Character]) -> list[Action]:
     """What every one of them may be able to do now, to no one else, the commonest first."""
-    first, *others = ([a for a in available(c.state) if not a.target] for c in characters)
+    first, *others = ([a for a in available_actions(c.state) if not a.target] for c in characters)
     shared = [{action.key for action in each} for each in others]
     actions = [action for action in first if all(action.key in each for each in shared)]
     # It is declared before a game's own actions, and the Tracker does it by itself.
@@ -171,7 +171,7 @@ def actions_for(characters: Sequence[Character]) -> list[Action]:
 
 def entry_moves(character: Character) -> list[str]:
     """The names by which their entries' own actions are taken."""
-    return list(dict.fromkeys(each.label for each in with_own_entries(character.state)))
+    return list(dict.fromkeys(each.label for each in untargeted_entry_moves(character.state)))
 
 
 def quick_actions(rules: Rules) -> list[Action]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from statwright.facade.character import Character
-from statwright.play.moves import Move, on_others
-from statwright.play.restraints import restraints
+from statwright.play.disabling_effects import disabling_effects
+from statwright.play.dry_run import is_hostile
+from statwright.play.moves import Move, targeted_moves
 from statwright.play.scene import is_out
-from statwright.play.trial import is_hostile
 from statwright.rules.model.reserved import ATTACK
 from statwright.service.scenes import read_order
 from statwright.service.sharing.players import visible_names
@@ -50,7 +50,7 @@ def offers(user: WebUser, actors: Sequence[Saved]) -> list[MoveButton]:
             first = [each for each in first if each.action != ATTACK]
     # The GM has these on each row. A player deals them from their sheet, as in healing an ally.
     state = actors[0].character.state
-    if not user.visible_names()[1:] or is_out(state) or restraints(state):
+    if not user.visible_names()[1:] or is_out(state) or disabling_effects(state):
         return first
     quick = (each for each in state.rules.actions.values() if each.quick and not each.target)
     return first + [MoveButton(f"{each.label} another", each.about, each.key) for each in quick]
@@ -58,12 +58,12 @@ def offers(user: WebUser, actors: Sequence[Saved]) -> list[MoveButton]:
 
 def fixed_effects(user: WebUser, saved: Saved) -> list[str]:
     """The names of those that this visitor gets no button to end."""
-    return [] if user.is_gm else [each.name for each in restraints(saved.character.state)]
+    return [] if user.is_gm else [each.name for each in disabling_effects(saved.character.state)]
 
 
 def _buttons_for(character: Character) -> list[MoveButton]:
     state = character.state
-    moves = [] if is_out(state) else on_others(state)
+    moves = [] if is_out(state) else targeted_moves(state)
     labels = Counter(move.label for move in moves)
 
     def offer(move: Move) -> MoveButton:
@@ -72,7 +72,9 @@ def _buttons_for(character: Character) -> list[MoveButton]:
             return MoveButton(label, action.about, label)
         if labels[label] > 1 and action.key != ATTACK:
             label = f"{action.label}: {label}"
-        return MoveButton(label, action.about, action.key, move.held.name if move.held else "")
+        return MoveButton(
+            label, action.about, action.key, move.entry_used.name if move.entry_used else ""
+        )
 
     return list(map(offer, moves))
 

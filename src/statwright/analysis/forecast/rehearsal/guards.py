@@ -11,8 +11,8 @@ from msgspec import structs
 from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import NO_FRAME, Asker, Formula, Frame, Params
 from statwright.language.syntax.tree import Logic, walk
-from statwright.play.scene import Role
-from statwright.play.stage import Job, Stage
+from statwright.play.context import PlayContext, ResolvedStep
+from statwright.play.scene import CharacterArgument
 from statwright.rules.model.procedures import Action, ActionStep
 
 
@@ -23,12 +23,12 @@ class Guard(NamedTuple):
 
 class Guarded(NamedTuple):
     guard: Guard
-    job: Job
+    job: ResolvedStep
 
-    def run(self, stage: Stage, who: int, by: int) -> None:
-        params = {self.guard.role: Role(who, stage.states[who])}
+    def run(self, context: PlayContext, who: int, by: int) -> None:
+        params = {self.guard.role: CharacterArgument(who, context.states[who])}
         if all(test(NO_FRAME, params) for test in self.guard.tests):
-            self.job.run(stage, who, by)
+            self.job.run(context, who, by)
 
 
 def with_guards(action: Action, raised: list[Guard]) -> Action:
@@ -38,7 +38,7 @@ def with_guards(action: Action, raised: list[Guard]) -> Action:
 
 def _guarded(step: ActionStep, raised: list[Guard]) -> ActionStep:
     when = step.when
-    if not (when and step.on and step.deed) or step.assignments or when.random:
+    if not (when and step.on and step.stored_action) or step.assignments or when.random:
         return step
     node = when.node
     operands = node.operands if isinstance(node, Logic) and node.operator == "and" else (node,)

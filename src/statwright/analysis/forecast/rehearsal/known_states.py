@@ -6,10 +6,10 @@ from typing import Any
 from msgspec import structs
 
 from statwright.character.record import Record
-from statwright.character.state import State, store
+from statwright.character.state import State, store_input
 from statwright.language.syntax.tree import Value
+from statwright.play.context import encode_sorted
 from statwright.play.scene import is_dead, is_out, points
-from statwright.play.stage import encoded
 
 # The fields of a record that make up a kit.
 KIT_FIELDS = tuple(each for each in Record.__struct_fields__ if each not in ("name", "inputs"))
@@ -25,10 +25,10 @@ class Kit:
         self.patched: dict[Patch, Kit] = {}
         # A hashable form of each part that a procedure may read.
         self.facets: dict[str, Hashable] = {
-            each: encoded(getattr(state.record, each)) for each in KIT_FIELDS
+            each: encode_sorted(getattr(state.record, each)) for each in KIT_FIELDS
         }
-        found = state.influences
-        self.facets["granting"] = encoded([entry for entry, _, _ in found.granting])
+        found = state.modifiers
+        self.facets["granting"] = encode_sorted([entry for entry, _, _ in found.granting])
         self.facets["check_changes"] = tuple(
             (c.name, c.key, c.published, c.type, c.value, repr(c.suspended and c.suspended.node))
             for c in found.check_changes
@@ -96,14 +96,14 @@ class Atlas:
             after = known.patched[patch] = self._with_inputs(kit, inputs)
         return after
 
-    def gaining(self, known: Known, inputs: Mapping[str, Value]) -> Known:
-        """Like `State.gaining` and then `settled`, with no sheet worked out twice."""
+    def with_inputs_from_play(self, known: Known, inputs: Mapping[str, Value]) -> Known:
+        """Like `State.with_inputs_from_play` and then `settled`, with no sheet worked out twice."""
         rules = known.state.rules
         if not rules.plain_scores.isdisjoint(inputs):
-            return self.of(known.state.gaining(inputs).with_consequences())
+            return self.of(known.state.with_inputs_from_play(inputs).with_consequences())
         stored = dict(known.state.record.inputs)
         for key, value in inputs.items():
-            store(stored, rules.inputs[key], value)
+            store_input(stored, rules.inputs[key], value)
         after = self._with_inputs(known.kit, stored)
         if after.settled is None:
             state = after.state.with_consequences()
@@ -114,7 +114,7 @@ class Atlas:
         if known := self._known.get((kit, frozenset(inputs.items()))):
             return known
         record = structs.replace(kit.state.record, inputs=inputs)
-        return self.of(State(kit.state.rules, record, kit.state.influences), kit)
+        return self.of(State(kit.state.rules, record, kit.state.modifiers), kit)
 
     def _patched_kit(self, kit: Kit, patch: Patch) -> Kit:
         if patch not in kit.patched:
@@ -123,7 +123,7 @@ class Atlas:
 
     def _kit_of(self, state: State) -> Kit:
         name = state.record.name if self.by_name else ""
-        key = (state.rules, encoded(structs.replace(state.record, name=name, inputs={})))
+        key = (state.rules, encode_sorted(structs.replace(state.record, name=name, inputs={})))
         if key not in self._kits:
             self._kits[key] = Kit(state, name)
         return self._kits[key]

@@ -12,15 +12,15 @@ from statwright.analysis.forecast.rehearsal.known_states import Atlas, Known
 from statwright.analysis.forecast.rehearsal.reads import Memo
 from statwright.analysis.forecast.rehearsal.watched_state import Watched, roots_of
 from statwright.character.build.inputs import input_change
-from statwright.character.build.legality import limits_under
-from statwright.character.dealer import NoDice
-from statwright.character.influences import key_of
+from statwright.character.build.legality import limit_constraints
+from statwright.character.dice_source import NoDice
+from statwright.character.modifiers import target_key
 from statwright.character.parameters import read_params
 from statwright.errors import StatwrightError
 from statwright.language.resolved import Ask, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import walk
-from statwright.play.procedure import Calling
+from statwright.play.procedure import CallStep
 from statwright.rules.model.procedures import Action, ActionStep, Assignment
 from statwright.rules.model.reserved import END_ROUND
 from statwright.rules.rules import Rules
@@ -67,7 +67,7 @@ class Shortcut:
         self._cases: dict[Hashable, _Case] = {}
         self._lawful: dict[Known, bool] = {}
 
-    def after(self, call: Calling, known: Known) -> Known | None:
+    def after(self, call: CallStep, known: Known) -> Known | None:
         """None where it takes the engine to say."""
         try:
             case = self._calls.find(call, known) or self._case_of(call, known)
@@ -93,23 +93,25 @@ class Shortcut:
                 return None
             inputs = {}
             for _, target, formula in assignments:
-                key, value = key_of(target, params), formula(state.frame, params)
+                key, value = target_key(target, params), formula(state.frame, params)
                 if value != state.values.get(key):
                     definition = state.rules.definitions.get(key) or state.definition(key)
                     key, value = input_change(state, definition, value)
                     inputs[key] = value
             if inputs:
-                known = self._atlas.gaining(known, inputs)
+                known = self._atlas.with_inputs_from_play(known, inputs)
                 state = known.state
         return known if self._keeps_limits(known) else None
 
     def _keeps_limits(self, known: Known) -> bool:
         if (kept := self._lawful.get(known)) is None:
-            limits = (each for each in limits_under(known.state.rules, None) if not each.notice)
+            limits = (
+                each for each in limit_constraints(known.state.rules, None) if not each.notice
+            )
             kept = self._lawful[known] = not any(each.is_broken(known.state) for each in limits)
         return kept
 
-    def _case_of(self, call: Calling, known: Known) -> _Case:
+    def _case_of(self, call: CallStep, known: Known) -> _Case:
         state = Watched(known, self._atlas, self._calls.lenses[0].reads)
         params = read_params(state, self._action, dict(call.arguments), NoDice())
         for name, formula in self._steady:
@@ -121,11 +123,11 @@ class Shortcut:
 
 
 def _does_anything(step: ActionStep) -> bool:
-    return bool(step.assignments or step.deed)
+    return bool(step.assignments or step.stored_action)
 
 
 def _assignments(step: ActionStep) -> list[Assignment] | None:
-    if step.deed or step.each or step.lets or step.on:
+    if step.stored_action or step.each or step.lets or step.on:
         return None
     plain = all(not role and _is_certain(formula) for role, _, formula in step.assignments)
     return step.assignments if plain else None

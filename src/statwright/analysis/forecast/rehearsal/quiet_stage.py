@@ -7,23 +7,27 @@ from statwright import limits
 from statwright.analysis.forecast.rehearsal.guards import Guard, Guarded
 from statwright.analysis.forecast.rehearsal.tasks import Task, keeps_time
 from statwright.analysis.forecast.rehearsal.watched_state import EntangledError, Watched
-from statwright.character.dealer import Dealer
-from statwright.character.held import Held
+from statwright.character.dice_source import DiceSource
+from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
-from statwright.play.deeds import Putting
-from statwright.play.procedure import Calling
-from statwright.play.scene import Role, Scene
-from statwright.play.stage import Job, Stage
+from statwright.play.context import PlayContext, ResolvedStep
+from statwright.play.procedure import CallStep
+from statwright.play.scene import CharacterArgument, Scene
+from statwright.play.steps import AddEffectStep
 
 
-class QuietStage(Stage):
+class QuietStage(PlayContext):
     quiet = True
 
     def __init__(
-        self, scene: Scene, dealer: Dealer, count: Callable[[], None], patient: int | None = None
+        self,
+        scene: Scene,
+        dice_source: DiceSource,
+        count: Callable[[], None],
+        patient: int | None = None,
     ) -> None:
         """What is handed to the `patient` is put off. `count` is called at each run."""
-        super().__init__(scene, dealer)
+        super().__init__(scene, dice_source)
         self._count, self._patient = count, patient
         # The guard that a step has raised for its deed.
         self.guards: list[Guard] = []
@@ -33,24 +37,26 @@ class QuietStage(Stage):
         assert isinstance(state, Watched)
         return state
 
-    def hand(self, job: Job, who: int, by: int) -> None:
+    def apply_step(self, job: ResolvedStep, who: int, by: int) -> None:
         guard = self.guards.pop() if self.guards else None
         if who != self._patient:
             if guard:
                 raise EntangledError
             job.run(self, who, by)
             return
-        state, is_timed = self.watched(who), type(job) is Putting
-        if type(job) is Calling:
-            if any(type(value) in (Role, Held) for _, value in job.arguments):
+        state, is_timed = self.watched(who), type(job) is AddEffectStep
+        if type(job) is CallStep:
+            if any(type(value) in (CharacterArgument, EntryArgument) for _, value in job.arguments):
                 raise EntangledError
             is_timed = keeps_time(job.action, state.rules)
         job = Guarded(guard, job) if guard else job
         task = Task(job, who, self.order.place) if is_timed and self.order else Task(job)
         self.states[who] = state.awaiting(task)
 
-    def keep_limits(self, before: Mapping[int, State], after: Mapping[int, Any]) -> None:
-        super().keep_limits(before, {who: each for who, each in after.items() if not each.waiting})
+    def enforce_limits(self, before: Mapping[int, State], after: Mapping[int, Any]) -> None:
+        super().enforce_limits(
+            before, {who: each for who, each in after.items() if not each.waiting}
+        )
 
     def identity(self, state: Any) -> Hashable:
         return state.known, state.waiting
@@ -58,7 +64,7 @@ class QuietStage(Stage):
     def spend(self, state: State, steps: int = 1) -> None:
         self._work.spend(steps * state.rules.terms)
 
-    def rest(self) -> None:
+    def reset_budget(self) -> None:
         self._work.left = limits.ACTION_TERMS
         self.guards.clear()
         self._count()

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from statwright.character.effects import find_ready
+from statwright.character.effects import find_ready_made
 from statwright.language.scalar.compiler import NO_FRAME
 from statwright.play import durations, turns
-from statwright.play.procedure import set_off
+from statwright.play.context import PlayContext
+from statwright.play.procedure import trigger_action
 from statwright.play.scene import prompts
-from statwright.play.stage import Stage
 from statwright.rules.model.procedures import ActionCall, PutEffect
 from statwright.rules.rules import Rules
 
@@ -25,14 +25,14 @@ class OwnTurn(NamedTuple):
 
     edge: str
 
-    def run(self, stage: Stage, who: int, by: int) -> None:
+    def run(self, context: PlayContext, who: int, by: int) -> None:
         if self.edge == "round":
-            turns.end_round(stage, who)
+            turns.end_round(context, who)
             return
         if self.edge != "prompts":
-            turns.turn_edge(stage, who, self.edge)
+            turns.start_or_end_turn(context, who, self.edge)
         if self.edge != "end":
-            take_prompts(stage, who)
+            take_prompts(context, who)
 
 
 class Clock(NamedTuple):
@@ -43,23 +43,23 @@ class Clock(NamedTuple):
     starting: int | None = None
     ending: int | None = None
 
-    def run(self, stage: Stage, who: int, by: int) -> None:
-        state = stage.states[who]
+    def run(self, context: PlayContext, who: int, by: int) -> None:
+        state = context.states[who]
         if self.reached is not None:
-            state = durations.aged(state, 1, [self.reached])
+            state = durations.count_down_rounds(state, 1, [self.reached])
         if self.starting is not None:
-            state = durations.at_start_of(state, self.starting)
+            state = durations.expire_at_turn_start(state, self.starting)
         if self.ending is not None:
-            state = durations.at_end_of(state, self.ending)
-        stage.states[who] = state
+            state = durations.expire_at_turn_end(state, self.ending)
+        context.states[who] = state
 
 
-def take_prompts(stage: Stage, who: int) -> None:
+def take_prompts(context: PlayContext, who: int) -> None:
     """A check that is called for changes nothing by itself, so only actions are taken."""
-    state = stage.states[who]
+    state = context.states[who]
     for key in prompts(state):
         if action := state.rules.actions.get(key):
-            set_off(stage, who, action, {})
+            trigger_action(context, who, action, {})
 
 
 @lru_cache(maxsize=64)
@@ -67,21 +67,26 @@ def keeps_time(key: str, rules: Rules) -> bool:
     """Whether this action may start an effect that ends by someone's turn."""
     pending, seen = [rules.actions[key]] if key in rules.actions else [], {key}
     for action in pending:
-        for deed in (step.deed for step in action.steps):
+        for stored_action in (step.stored_action for step in action.steps):
             if (
-                type(deed) is ActionCall
-                and deed.action not in seen
-                and deed.action in rules.actions
+                type(stored_action) is ActionCall
+                and stored_action.action not in seen
+                and stored_action.action in rules.actions
             ):
-                seen.add(deed.action)
-                pending.append(rules.actions[deed.action])
-            elif type(deed) is PutEffect and _is_timed(deed, rules):
+                seen.add(stored_action.action)
+                pending.append(rules.actions[stored_action.action])
+            elif type(stored_action) is PutEffect and _is_timed(stored_action, rules):
                 return True
     return False
 
 
-def _is_timed(deed: PutEffect, rules: Rules) -> bool:
-    if deed.rounds or deed.until or deed.name.reads_sheet or deed.name.locals_read:
+def _is_timed(stored_action: PutEffect, rules: Rules) -> bool:
+    if (
+        stored_action.rounds
+        or stored_action.until
+        or stored_action.name.reads_sheet
+        or stored_action.name.locals_read
+    ):
         return True
-    ready = find_ready(rules, deed.name(NO_FRAME))
+    ready = find_ready_made(rules, stored_action.name(NO_FRAME))
     return bool(ready and ready.rounds)

@@ -17,13 +17,13 @@ from statwright.analysis.forecast.rehearsal.quiet_stage import QuietStage
 from statwright.analysis.forecast.rehearsal.reads import Lens, Memo
 from statwright.analysis.forecast.rehearsal.tasks import Clock, OwnTurn, Task
 from statwright.analysis.forecast.rehearsal.watched_state import EntangledError, Watched
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.errors import LimitError, RefusedError, StatwrightError
-from statwright.play.branches import Oracle, Tree
-from statwright.play.moves import Move, on_others
+from statwright.play.moves import Move, targeted_moves
 from statwright.play.order import Member, Order
-from statwright.play.procedure import Calling, Performance
+from statwright.play.outcome_tree import DiceEnumerator, OutcomeTree
+from statwright.play.procedure import ActionRun, CallStep
 from statwright.play.scene import Scene
 from statwright.rules.model.procedures import Action
 from statwright.rules.rules import Rules
@@ -75,7 +75,7 @@ class Rehearsal:
         self.work = 0
         # False once the outcomes of some task have had to be sampled.
         self.exact = True
-        self._oracle = Oracle()
+        self._enumerator = DiceEnumerator()
         self._shortcuts: dict[tuple[Rules, str], Shortcut | None] = {}
         self._heeded: dict[Hashable, int] = {}
         self._options: Memo[list[Option]] = Memo(1)
@@ -86,7 +86,7 @@ class Rehearsal:
         memo = self._options
         if (found := memo.find(None, known)) is None:
             state = Watched(known, self.atlas, memo.lenses[0].reads)
-            found = [Option.of(move, state) for move in on_others(state) if not unfilled(move)]
+            found = [Option.of(move, state) for move in targeted_moves(state) if not unfilled(move)]
             if memo.keep(None, [known], found):
                 self.actors.take_in(memo.lenses[0].reads)
         return found
@@ -133,7 +133,7 @@ class Rehearsal:
     def _after(self, step: Patch | Task, known: Known) -> dict[Known, float]:
         if isinstance(step, Patch):
             return {self.atlas.patched(known, step): 1.0}
-        if type(step.job) is Calling and (after := self._by_shortcut(step.job, known)):
+        if type(step.job) is CallStep and (after := self._by_shortcut(step.job, known)):
             return {after: 1.0}
         spread: dict[Known, float] = {}
         for patch, chance in self._patches(step, known).items():
@@ -143,7 +143,7 @@ class Rehearsal:
             spread[after] = spread.get(after, 0.0) + chance
         return spread
 
-    def _by_shortcut(self, call: Calling, known: Known) -> Known | None:
+    def _by_shortcut(self, call: CallStep, known: Known) -> Known | None:
         key = rules, name = known.state.rules, call.action
         if key not in self._shortcuts:
             made = (
@@ -163,19 +163,19 @@ class Rehearsal:
             return found
         scene = Scene({who: Watched(known, self.atlas, memo.lenses[0].reads)}, _order(place, who))
 
-        def run(dealer: Dealer) -> Patch | None:
-            stage = QuietStage(scene, dealer, self._count)
+        def run(dice_source: DiceSource) -> Patch | None:
+            context = QuietStage(scene, dice_source, self._count)
             try:
-                job.run(stage, who, who)
-                stage.keep_limits(scene.states, stage.states)
+                job.run(context, who, who)
+                context.enforce_limits(scene.states, context.states)
             except RefusedError:
                 return None
-            return self.atlas.difference(known, stage.watched(who).known)
+            return self.atlas.difference(known, context.watched(who).known)
 
         self._count()
-        self._oracle.renew()
+        self._enumerator.reset_budgets()
         try:
-            found = _merged(self._oracle.each(partial(run, self._oracle)))
+            found = _merged(self._enumerator.each(partial(run, self._enumerator)))
         except LimitError:
             found, self.exact = _sampled(run), False
         memo.keep(tag, [known], found)
@@ -194,28 +194,30 @@ class Rehearsal:
         states = {who: Watched(known, self.atlas, lens.reads) for who, known, lens in roles}
         scene, on = Scene(states, _order(actor.place, *states)), [target.id]
 
-        def stage_for(dealer: Dealer) -> QuietStage:
-            return QuietStage(scene, dealer, self._count, target.id if putting_off else None)
+        def stage_for(dice_source: DiceSource) -> QuietStage:
+            return QuietStage(scene, dice_source, self._count, target.id if putting_off else None)
 
         def changes(after: Mapping[int, Any]) -> tuple[Change, Change]:
             own, theirs = (self._change(each.known, after[who]) for who, each in states.items())
             return own, theirs
 
-        def play(dealer: Dealer) -> tuple[Change, Change]:
-            stage = stage_for(dealer)
+        def play(dice_source: DiceSource) -> tuple[Change, Change]:
+            context = stage_for(dice_source)
             try:
-                Performance(stage, actor.id, option.action, on, actor.id).run(option.typed)
-                stage.keep_limits(states, stage.states)
+                ActionRun(context, actor.id, option.action, on, actor.id).run(option.typed)
+                context.enforce_limits(states, context.states)
             except RefusedError:
                 return (), ()
-            return changes(stage.states)
+            return changes(context.states)
 
-        self._oracle.renew()
-        stage = stage_for(self._oracle)
+        self._enumerator.reset_budgets()
+        context = stage_for(self._enumerator)
         # As if set off, since asking whether the actor is able would read their wounds.
-        tree = Tree(stage, actor.id, with_guards(option.action, stage.guards), on, by=actor.id)
+        tree = OutcomeTree(
+            context, actor.id, with_guards(option.action, context.guards), on, by=actor.id
+        )
         try:
-            found = tree.grow(option.typed)
+            found = tree.expand(option.typed)
             for error in (each.refusal for each in found):
                 if error and not isinstance(error, RefusedError):
                     raise error
@@ -259,5 +261,5 @@ def _merged(outcomes: Iterable[tuple[Any, _T]]) -> dict[_T, float]:
     return merged
 
 
-def _sampled(play: Callable[[Dealer], _T]) -> dict[_T, float]:
-    return _merged((1 / _TRIALS, play(Dealer(seed))) for seed in range(_TRIALS))
+def _sampled(play: Callable[[DiceSource], _T]) -> dict[_T, float]:
+    return _merged((1 / _TRIALS, play(DiceSource(seed))) for seed in range(_TRIALS))

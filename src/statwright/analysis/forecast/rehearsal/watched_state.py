@@ -58,7 +58,7 @@ class Watched(State):
             _Spy(lists, lambda _: note(_ENTRIES), reads),
         )
         self.record = _Proxy(state.record, reads)  # type: ignore[assignment]
-        self.influences = _Proxy(state.influences, reads)  # type: ignore[assignment]
+        self.modifiers = _Proxy(state.modifiers, reads)  # type: ignore[assignment]
 
     def awaiting(self, task: Any) -> "Watched":
         """With one more thing to be done to them. Until it is, they cannot be read."""
@@ -70,10 +70,10 @@ class Watched(State):
     def __getattr__(self, name: str) -> NoReturn:
         raise EntangledError if self.waiting else AttributeError(name)
 
-    def storing(self, inputs: Mapping[str, Value]) -> State:
+    def with_inputs(self, inputs: Mapping[str, Value]) -> State:
         self._reads.stored.update(inputs)
         before = self.known.state
-        if (after := before.storing(inputs)) is before:
+        if (after := before.with_inputs(inputs)) is before:
             return self
         written = [("stored", key) for key in inputs]
         if len(after.frame.stored) != len(before.frame.stored):
@@ -92,7 +92,7 @@ class Watched(State):
     def with_grants(self) -> State:
         """What is granted is left unread, unless something that decides it has been written."""
         state = self.known.state
-        whens = (each.when for _, item, _ in state.influences.granting for each in item.grants)
+        whens = (each.when for _, item, _ in state.modifiers.granting for each in item.grants)
         keys = (key for when in whens if when for key in keys_read(when.node))
         if _ENTRIES in self._written or any(map(self._is_stale, keys)):
             return super().with_grants()

@@ -13,7 +13,7 @@ from statwright.analysis.forecast.rehearsal.tasks import Clock
 from statwright.analysis.forecast.tables.chance import Sampler
 from statwright.analysis.forecast.tables.field import Field
 from statwright.analysis.forecast.tables.lookup import Lotteries, Numbers
-from statwright.character.dealer import NoDice
+from statwright.character.dice_source import NoDice
 from statwright.character.state import State
 from statwright.play.checks.prepare import attempt
 from statwright.play.order import Member, Order

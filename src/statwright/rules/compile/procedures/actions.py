@@ -160,9 +160,9 @@ def _add_steps(action: Action, spec: ActionSpec, env: Environment) -> None:
 def _offer_table_rolls(action: Action, env: Environment) -> None:
     """To one that rolls, or has another do so. A parameter of its own by that name comes first."""
     others = (
-        env.context.actions[step.deed.action]
+        env.context.actions[step.stored_action.action]
         for step in action.steps
-        if type(step.deed) is ActionCall
+        if type(step.stored_action) is ActionCall
     )
     if any(map(_rolls, env.formulas)) or any(ROLLED in each.params for each in others):
         action.params.setdefault(ROLLED, TABLE_ROLLS)
@@ -180,7 +180,11 @@ def _call_order(context: CompileContext) -> list[str]:
         context.report.add(specs[loop[0]].at, f"These do each other for ever: {' → '.join(loop)}.")
 
     calls = {
-        key: [step.deed.action for step in action.steps if type(step.deed) is ActionCall]
+        key: [
+            step.stored_action.action
+            for step in action.steps
+            if type(step.stored_action) is ActionCall
+        ]
         for key, action in actions.items()
     }
     lengths: dict[str, int] = {}

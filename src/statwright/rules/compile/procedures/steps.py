@@ -22,10 +22,10 @@ from statwright.rules.model.procedures import (
     ActionCall,
     ActionStep,
     Assignment,
-    Deed,
     EditByName,
     ElapseRounds,
     HitRule,
+    Instruction,
     PutEffect,
     RestoreValues,
 )
@@ -57,7 +57,7 @@ def read_step(spec: StepSpec, owner: Action, outer: Environment) -> ActionStep:
     if spec.hit and not step.on:
         context.report.add(spec.hit.at, "'hit' needs 'on': the character who is hit.")
     step.says = env.text(spec.says) if spec.says else None
-    step.deed = _deed(spec, env)
+    step.stored_action = _deed(spec, env)
     for name, source in spec.set.items():
         with context.report.at(source.at):
             step.assignments.append(_assignment(name, source, step.on, env))
@@ -102,7 +102,7 @@ def _assignment(name: str, source: SourceText, role: str, env: Environment) -> A
     return Assignment(role, target, env.formula(source, env.context.types[keys[0]], picks=picks))
 
 
-def _deed(spec: StepSpec, env: Environment) -> Deed | None:
+def _deed(spec: StepSpec, env: Environment) -> Instruction | None:
     verbs: list[Any] = [verb for verb in _DEEDS if getattr(spec, verb)]
     if len(verbs) > 1:
         raise InputError(f"A step has '{verbs[0]}' or '{verbs[1]}'. Make it two steps.")

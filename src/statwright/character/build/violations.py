@@ -1,25 +1,25 @@
 """Every rule that a character breaks, in a form that can be compared between two states."""
 
 from statwright import limits
-from statwright.character.build.legality import limits_under, review
+from statwright.character.build.legality import limit_constraints, review
 from statwright.character.record import Effect, Entry
 from statwright.character.state import State
 from statwright.language.values import show_value
 
 
-def breaches(state: State) -> dict[object, str]:
+def rule_violations(state: State) -> dict[object, str]:
     """A message under a key for each rule, since the numbers in a message may move."""
-    rules, record, unaffected = state.rules, state.record, state.unaffected()
+    rules, record, without_effects = state.rules, state.record, state.without_effects()
     found: dict[object, str] = {}
-    for number, limit in enumerate(limits_under(rules, None)):
-        for judged in (state, unaffected):
+    for number, limit in enumerate(limit_constraints(rules, None)):
+        for judged in (state, without_effects):
             if not limit.notice and limit.is_broken(judged):
                 found["limit", limit.key or number] = limit.complaint(judged)
     for problem in review(state).problems:
         if problem.message not in found.values():
             found["build", problem.key or problem.message] = problem.message
     for key in sorted(rules.purses):
-        if (left := unaffected.values.get(key, 0)) < 0:
+        if (left := without_effects.values.get(key, 0)) < 0:
             spent = f"{show_value(-left)} more are spent than were earned"
             found["purse", key] = f"{rules.definitions[key].label}: {spent}."
     for key in sorted(record.inputs.keys() - rules.inputs.keys()):

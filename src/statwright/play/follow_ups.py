@@ -5,30 +5,30 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from statwright.character.dealer import Dealer
-from statwright.character.parameters import by_key
+from statwright.character.dice_source import DiceSource
+from statwright.character.parameters import resolve_param_names
 from statwright.character.state import State
 from statwright.character.tape import Tape
 from statwright.dice.table_rolls import TableRolls
 from statwright.errors import RefusedError, UnknownNameError
 from statwright.language.syntax.tree import Constant
-from statwright.play.checks.attempt import Attempt
-from statwright.play.checks.dealing import make_then, typed_then
+from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.prepare import attempt
+from statwright.play.checks.prepare_dice import make_follow_up, make_requested_follow_up
 from statwright.play.checks.result import CheckResult, Replay, Retake
 from statwright.play.events import Checked
 from statwright.play.procedure import perform
-from statwright.play.scene import Played, Scene
+from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.inputs import find_key
 
 
-def following(
+def replay_for_follow_up(
     state: State,
     replay: Replay,
     name: str,
     typed: Mapping[str, Any],
     opponent: tuple[State, Replay] | None = None,
-) -> Attempt:
+) -> PreparedCheck:
     """The roll as it fell, ready for the follow-up of that name.
 
     `typed` has what the follow-up needs, and the faces of any new dice rolled at the table.
@@ -39,34 +39,38 @@ def following(
     of_the_dice = {
         each: check.params[each] for each in ("roll", *check.rolls) if each in check.params
     }
-    given = by_key(typed, check.params_for_follow_up(check.follow_ups[key]) | of_the_dice, key)
+    given = resolve_param_names(
+        typed, check.params_for_follow_up(check.follow_ups[key]) | of_the_dice, key
+    )
     faces = {each: given.pop(each) for each in of_the_dice if each in given}
     made = _replayed(state, replay, given)
-    then = typed_then(made.side, check.follow_ups[key], faces, made.symbols)
-    made.hand.followed(then.rolls, then.bonus)[1].vet(faces)
+    then = make_requested_follow_up(made.side, check.follow_ups[key], faces, made.symbols)
+    made.hand.followed(then.rolls, then.bonus)[1].check_typed_faces(faces)
     return made._replace(opponent=_replayed(*opponent, {}) if opponent else None, then=then)
 
 
-def _replayed(state: State, replay: Replay, typed: Mapping[str, Any]) -> Attempt:
-    made = attempt(state, replay.check, {**replay.params, **typed}, Dealer(), replayable=True)
+def _replayed(state: State, replay: Replay, typed: Mapping[str, Any]) -> PreparedCheck:
+    made = attempt(state, replay.check, {**replay.params, **typed}, DiceSource(), replayable=True)
     hand = made.hand
     for key in replay.followed:
-        hand = hand.followed(*make_then(made.side, made.check.follow_ups[key])[1:3])[1]
+        hand = hand.followed(*make_follow_up(made.side, made.check.follow_ups[key])[1:3])[1]
     total = hand.total if hand.rolls else Constant(replay.rolled)
-    hand = hand.showing(replay.drawn)._replace(total=total, extra=Constant(replay.extra))
+    hand = hand.with_faces(replay.drawn)._replace(total=total, extra=Constant(replay.extra))
     return made._replace(hand=hand, typed=not hand.rolls, replay=replay)
 
 
-def paid_for(scene: Scene, who: int, result: CheckResult, dealer: Dealer) -> Played:
+def pay_follow_up_cost(
+    scene: Scene, who: int, result: CheckResult, dice_source: DiceSource
+) -> PlayResult:
     """A check that was rolled by itself, and whatever following it up costs."""
-    played = Played(scene, [])
+    played = PlayResult(scene, [])
     if cost := result.cost:
         action = scene.states[who].rules.actions[cost.action]
-        played = perform(scene, who, action, cost.params, dealer)
-    return Played(played.scene, [Checked(who, result), *played.events])
+        played = perform(scene, who, action, cost.params, dice_source)
+    return PlayResult(played.scene, [Checked(who, result), *played.events])
 
 
-class _Rolled(NamedTuple):
+class _RecordedCheck(NamedTuple):
     result: CheckResult
     follow_ups: dict[str, str]
     replay: Replay | None
@@ -75,7 +79,7 @@ class _Rolled(NamedTuple):
     stop: int
 
 
-class Recorder(Dealer):
+class RecordingDiceSource(DiceSource):
     """Deals one action so that it can be taken again, with its check followed up.
 
     Given that follow-up as `again`, it deals every other die as it fell before. So a hit that
@@ -86,14 +90,14 @@ class Recorder(Dealer):
         self,
         seed: int | None,
         speaker: State | None = None,
-        again: Attempt | None = None,
+        again: PreparedCheck | None = None,
         tape: Tape | None = None,
     ) -> None:
         self._tape = tape or Tape()
         super().__init__(seed, speaker, self._tape)
-        self._again, self._checks = again, list[_Rolled]()
+        self._again, self._checks = again, list[_RecordedCheck]()
         self._earlier = again.replay.retake if again and again.replay else None
-        self._tape.prefer(self._earlier.dice if self._earlier else {})
+        self._tape.reuse_dice(self._earlier.dice if self._earlier else {})
 
     def check(self, attempt: Any, parts: Set[str]) -> CheckResult:
         tape, again, earlier = self._tape, self._again, self._earlier
@@ -110,7 +114,7 @@ class Recorder(Dealer):
             result.owed = earlier.costs
         else:
             result = attempt.roll(self)
-        rolled = _Rolled(result, result.follow_ups, result.replay, start, len(tape.noted))
+        rolled = _RecordedCheck(result, result.follow_ups, result.replay, start, len(tape.noted))
         self._checks.append(rolled)
         return result
 
@@ -118,7 +122,7 @@ class Recorder(Dealer):
     def has_follow_ups(self) -> bool:
         return any(each.replay for each in self._checks)
 
-    def offer(self, actor: str, retake: Retake) -> CheckResult | None:
+    def offer_follow_ups(self, actor: str, retake: Retake) -> CheckResult | None:
         """Once the action is over, open the actor's last check in it to its follow-ups."""
         places = [n for n, c in enumerate(self._checks) if c.replay and c.result.character == actor]
         if not places:

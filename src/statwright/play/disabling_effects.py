@@ -3,13 +3,13 @@
 from statwright.character.record import Effect
 from statwright.character.state import State
 from statwright.character.unhurt import unhurt
-from statwright.play.moves import on_others
+from statwright.play.moves import targeted_moves
 from statwright.play.scene import is_out
 from statwright.rules.model.procedures import Action, ElapseRounds
 from statwright.rules.model.reserved import ATTACK, END_ROUND
 
 
-def restraints(state: State) -> list[Effect]:
+def disabling_effects(state: State) -> list[Effect]:
     """Each that by itself puts them out of the fight, or has the game refuse them any attack."""
     if not state.record.effects or _can_attack(state):
         return []
@@ -21,10 +21,12 @@ def restraints(state: State) -> list[Effect]:
 
 
 def _can_attack(state: State) -> bool:
-    attacks = (move.action.key == ATTACK for move in on_others(state))
+    attacks = (move.action.key == ATTACK for move in targeted_moves(state))
     return not is_out(state) and (ATTACK not in state.rules.actions or any(attacks))
 
 
 def passes_time(action: Action) -> bool:
     """Such an action wears effects out, where any other ends one only if the rules say so."""
-    return action.key == END_ROUND or any(type(step.deed) is ElapseRounds for step in action.steps)
+    return action.key == END_ROUND or any(
+        type(step.stored_action) is ElapseRounds for step in action.steps
+    )

@@ -4,28 +4,28 @@ from msgspec import Struct, structs
 
 from statwright import dice
 from statwright.language.syntax.tree import Items
-from statwright.play.checks.faces import as_thrown, faces_of, without_names
-from statwright.play.checks.hand import Hand, Read, over
-from statwright.play.checks.judge import Side
+from statwright.play.checks.check_dice import CheckDice, DiceTotals, with_named_rolls
+from statwright.play.checks.faces import faces_of, for_display, without_names
+from statwright.play.checks.judge import CheckSide
 from statwright.play.checks.result import CheckResult, Replay
 from statwright.rules.model.symbols import SymbolDice
 
 
-class Thrown(Struct, frozen=True):
-    side: Side
+class RolledDice(Struct, frozen=True):
+    side: CheckSide
     symbols: SymbolDice
     replay: Replay | None
     # With all of its dice known.
-    hand: Hand
-    read: Read
+    hand: CheckDice
+    read: DiceTotals
     roll: dice.Roll | None
     extra: dice.Roll | None
 
-    def describe(self, result: CheckResult) -> None:
+    def fill_in_result(self, result: CheckResult) -> None:
         """Give the result its dice, and what it takes to follow it up."""
         roll, names = self.roll, list(self.side.check.rolls)
-        result.roll = roll and as_thrown(roll)
-        result.extra = self.extra and as_thrown(without_names(self.extra))
+        result.roll = roll and for_display(roll)
+        result.extra = self.extra and for_display(without_names(self.extra))
         if roll and names:
             # Against an opponent, a grade may read dice that are not in this hand.
             marked = None if result.opponent else self._marked_for(result.grade_key)
@@ -39,4 +39,4 @@ class Thrown(Struct, frozen=True):
         """The same dice, marked too where they made the grade, as two sixes may."""
         hand, earned = self.hand, self.side.check.grades.get(grade)
         read = [tree for name, tree in hand.readings if earned and name in earned.when.locals_read]
-        return dice.roll(over(hand.rolls, Items((hand.total, *read)))) if read else None
+        return dice.roll(with_named_rolls(hand.rolls, Items((hand.total, *read)))) if read else None

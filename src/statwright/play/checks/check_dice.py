@@ -22,12 +22,12 @@ from statwright.rules.model.inputs import title
 from statwright.rules.model.procedures import NO_DICE
 from statwright.rules.model.reserved import OPPONENT
 
-Named = tuple[tuple[str, Node], ...]
+NamedRolls = tuple[tuple[str, Node], ...]
 SHOWING = "showing"
 _NOTHING = Constant(0)
 
 
-class Read(NamedTuple):
+class DiceTotals(NamedTuple):
     """What one side's dice came to."""
 
     rolled: Any
@@ -35,40 +35,45 @@ class Read(NamedTuple):
     readings: Mapping[str, Any]
 
 
-class Hand(NamedTuple):
+class CheckDice(NamedTuple):
     total: Node
     # Dice that are added to the bonus.
     extra: Node | None = None
-    rolls: Named = ()
-    readings: Named = ()
+    rolls: NamedRolls = ()
+    readings: NamedRolls = ()
 
-    def showing(self, drawn: Mapping[str, Sequence[int]]) -> "Hand":
+    def with_faces(self, drawn: Mapping[str, Sequence[int]]) -> "CheckDice":
         """With the faces of these named rolls known."""
         rolls = tuple(
-            (name, known(tree, drawn[name]) if name in drawn and not _is_known(tree) else tree)
+            (
+                name,
+                with_known_faces(tree, drawn[name])
+                if name in drawn and not _is_known(tree)
+                else tree,
+            )
             for name, tree in self.rolls
         )
         return self._replace(rolls=rolls)
 
-    def vet(self, typed: Container[str]) -> None:
+    def check_typed_faces(self, typed: Container[str]) -> None:
         """Refuse faces that were typed for one of these rolls, if its dice cannot show them."""
         for place, (name, _) in enumerate(self.rolls, start=1):
             try:
                 if name in typed:
-                    dice.roll(over(self.rolls[:place], _NOTHING), seed=0)
+                    dice.roll(with_named_rolls(self.rolls[:place], _NOTHING), seed=0)
             except ExpressionError as error:
                 raise InputError(f"{title(name)}: {error.reason}", key=name) from None
 
-    def named(self) -> "Hand":
+    def named(self) -> "CheckDice":
         """With all of its dice in named rolls, so that they stand through a follow-up."""
         rolls, total, extra = self.rolls, self.total, self.extra
         if not rolls:
             rolls, total = ((":total", total),), Bound(":total")
         if extra:
             rolls, extra = (*rolls, (":extra", extra)), Bound(":extra")
-        return Hand(total, extra, rolls, self.readings)
+        return CheckDice(total, extra, rolls, self.readings)
 
-    def followed(self, again: Named, bonus: Node | None) -> tuple["CheckDice", "CheckDice"]:
+    def followed(self, again: NamedRolls, bonus: Node | None) -> tuple["CheckDice", "CheckDice"]:
         """This hand and the one after some of it is rolled again, over the rolls of both."""
         earlier = {name: f"{name}:{len(self.rolls)}" for name, _ in again}
         before = self._renamed(earlier)
@@ -79,18 +84,18 @@ class Hand(NamedTuple):
             return map_children(tree, reading_before)
 
         rolls = (*before.rolls, *((name, reading_before(tree)) for name, tree in again))
-        extra = added(self.extra, bonus and reading_before(bonus))
+        extra = sum_of(self.extra, bonus and reading_before(bonus))
         return before._replace(rolls=rolls), self._replace(rolls=rolls, extra=extra)
 
-    def _renamed(self, names: Mapping[str, str]) -> "Hand":
-        return Hand(
+    def _renamed(self, names: Mapping[str, str]) -> "CheckDice":
+        return CheckDice(
             renamed(self.total, names),
             self.extra and renamed(self.extra, names),
             tuple((names.get(name, name), renamed(tree, names)) for name, tree in self.rolls),
             tuple((name, renamed(tree, names)) for name, tree in self.readings),
         )
 
-    def facing(self) -> "Hand":
+    def as_opponent(self) -> "CheckDice":
         """As the other side names it, for whom its rolls are the opponent's."""
         trees = (self.total, *(tree for _, tree in (*self.rolls, *self.readings)))
         mentioned = {each.name for tree in trees for each in walk(tree) if type(each) is Bound}
@@ -102,7 +107,7 @@ class Hand(NamedTuple):
         return (self.total, self.extra or _NOTHING, *(tree for _, tree in self.readings))
 
 
-def over(rolls: Named, body: Node) -> Node:
+def with_named_rolls(rolls: NamedRolls, body: Node) -> Node:
     """The body with these rolls in sight. Any other that it mentions has no dice."""
     trees = (body, *(tree for _, tree in rolls))
     mentioned = {each.name for tree in trees for each in walk(tree) if type(each) is Bound}
@@ -114,27 +119,27 @@ def over(rolls: Named, body: Node) -> Node:
 
 
 def chances(
-    hands: Sequence[Hand], rolls: Named, work: dice.Work | None
-) -> Iterator[tuple[list[Read], Fraction]]:
+    hands: Sequence[CheckDice], rolls: NamedRolls, work: dice.Work | None
+) -> Iterator[tuple[list[DiceTotals], Fraction]]:
     """Each way that these hands can read together, with its chance."""
-    weights, denominator = dice.joint_odds(over(rolls, _together(hands)), work=work)
+    weights, denominator = dice.joint_odds(with_named_rolls(rolls, _as_one_tree(hands)), work=work)
     for values, weight in weights.items():
-        yield _apart(hands, values), Fraction(weight, denominator)
+        yield _split_totals(hands, values), Fraction(weight, denominator)
 
 
-def read(hands: Sequence[Hand], rolls: Named) -> list[Read]:
+def read(hands: Sequence[CheckDice], rolls: NamedRolls) -> list[DiceTotals]:
     """Hands whose dice are all known."""
-    return _apart(hands, dice.roll(over(rolls, _together(hands))).total)
+    return _split_totals(hands, dice.roll(with_named_rolls(rolls, _as_one_tree(hands))).total)
 
 
-def _together(hands: Sequence[Hand]) -> Node:
+def _as_one_tree(hands: Sequence[CheckDice]) -> Node:
     return Items(tuple(item for hand in hands for item in hand.items))
 
 
-def _apart(hands: Sequence[Hand], values: Sequence[Any]) -> list[Read]:
+def _split_totals(hands: Sequence[CheckDice], values: Sequence[Any]) -> list[DiceTotals]:
     rest = iter(values)
     return [
-        Read(next(rest), next(rest), {name: next(rest) for name, _ in hand.readings})
+        DiceTotals(next(rest), next(rest), {name: next(rest) for name, _ in hand.readings})
         for hand in hands
     ]
 
@@ -145,11 +150,11 @@ def renamed(tree: Node, names: Mapping[str, str]) -> Node:
     return map_children(tree, lambda child: renamed(child, names))
 
 
-def added(first: Node | None, second: Node | None) -> Node | None:
+def sum_of(first: Node | None, second: Node | None) -> Node | None:
     return Chain(first, (("+", second),)) if first and second else first or second
 
 
-def known(tree: Node, faces: Sequence[int]) -> Node:
+def with_known_faces(tree: Node, faces: Sequence[int]) -> Node:
     return Call(SHOWING, (tree, *map(Constant, faces))) if faces else tree
 
 

@@ -9,8 +9,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from statwright import dice, limits
-from statwright.character.dealer import Dealer, Rollable
-from statwright.character.held import Held
+from statwright.character.dice_source import DiceSource, RollableCheck
+from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
@@ -18,10 +18,10 @@ from statwright.language.allowance import Allowance
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Node
 from statwright.play.checks.result import CheckResult
+from statwright.play.context import PlayContext
 from statwright.play.events import Checked, Event, Said, Struck
-from statwright.play.procedure import Part, Performance
-from statwright.play.scene import Role, Scene
-from statwright.play.stage import Stage
+from statwright.play.procedure import ActionPhase, ActionRun
+from statwright.play.scene import CharacterArgument, Scene
 from statwright.rules.model.procedures import Action
 
 _T = TypeVar("_T")
@@ -32,19 +32,19 @@ _TOO_MANY = "That can go in too many ways to work out its odds."
 _VALUES_PER_RUN = 250
 
 
-class Oracle(Dealer):
+class DiceEnumerator(DiceSource):
     """A dealer that, over repeated runs, deals every outcome once."""
 
     def __init__(self, speaker: State | None = None) -> None:
         super().__init__(speaker=speaker)
-        self.renew()
+        self.reset_budgets()
         self._totals: dict[Node, _Options] = {}
         # The choices of the present run: the options of each, and which is taken.
         self._options: list[_Options] = []
         self._taken: list[int] = []
         self._depth = 0
 
-    def renew(self) -> None:
+    def reset_budgets(self) -> None:
         """What follows has allowances of its own. The odds of each roll are remembered."""
         self._runs = Allowance(limits.ACTION_BRANCHES, _TOO_MANY)
         self._terms = Allowance(limits.ACTION_ODDS_TERMS, _TOO_MANY)
@@ -61,8 +61,8 @@ class Oracle(Dealer):
     def use_table_rolls(self, text: str) -> None:
         raise InputError("Odds are of dice that are still to be rolled.", key=ROLLED)
 
-    def check(self, attempt: Rollable, parts: Set[str]) -> Any:
-        return self._choose(lambda: attempt.outcomes(parts, self._work))
+    def check(self, attempt: RollableCheck, phases: Set[str]) -> Any:
+        return self._choose(lambda: attempt.outcomes(phases, self._work))
 
     def each(self, run: Callable[[], _T]) -> Iterator[tuple[Fraction, _T]]:
         """What `run` gives, and with what chance, for each way that its dice can fall."""
@@ -98,7 +98,7 @@ class Oracle(Dealer):
         return self._totals[tree]
 
 
-class Mark(NamedTuple):
+class OutcomeTag(NamedTuple):
     """Something that happened on a branch: a `hit`, a check's `result`, or words `said`."""
 
     # The target that it bears on, or else whoever it happened to.
@@ -110,20 +110,20 @@ class Mark(NamedTuple):
     roller: int = 0
 
 
-class Branch(NamedTuple):
+class OutcomeBranch(NamedTuple):
     chance: Fraction
     states: Mapping[int, State]
-    marks: frozenset[Mark] = frozenset()
+    tags: frozenset[OutcomeTag] = frozenset()
     # Set where the action turns out to be refused, and so changes nothing.
     refusal: StatwrightError | None = None
     given: Params = _NOTHING
     params: Params = _NOTHING
 
 
-class Fate(NamedTuple):
+class CharacterOutcome(NamedTuple):
     chance: Fraction
     state: State
-    marks: frozenset[Mark]
+    tags: frozenset[OutcomeTag]
 
 
 def branches(
@@ -131,159 +131,163 @@ def branches(
     who: int,
     action: Action,
     typed: Mapping[str, Any],
-    oracle: Oracle,
+    enumerator: DiceEnumerator,
     on: Sequence[int] = (),
-) -> list[Branch]:
+) -> list[OutcomeBranch]:
     """Each different scene that the action can leave. If it is sure to be refused, that raises."""
-    return Tree(Stage(scene, oracle), who, action, on).grow(typed)
+    return OutcomeTree(PlayContext(scene, enumerator), who, action, on).expand(typed)
 
 
-def fates(
+def outcomes_by_character(
     scene: Scene,
     who: int,
     action: Action,
     typed: Mapping[str, Any],
-    oracle: Oracle,
+    enumerator: DiceEnumerator,
     on: Sequence[int] = (),
-) -> tuple[dict[int, list[Fate]], dict[str, Fraction]]:
+) -> tuple[dict[int, list[CharacterOutcome]], dict[str, Fraction]]:
     """How it can go for each character by themselves, and the chance of each refusal.
 
     A target is set aside once the action is done with them, so six cost six times what one does.
     """
-    tree = Tree(Stage(scene, oracle), who, action, on, set_aside={*on} - {who})
-    found = tree.grow(typed)
+    tree = OutcomeTree(PlayContext(scene, enumerator), who, action, on, set_aside={*on} - {who})
+    found = tree.expand(typed)
     if tree.aside and any(each.refusal for each in found):
         # A late refusal takes back what was done to those who have been set aside.
-        tree = Tree(Stage(scene, oracle), who, action, on)
-        found = tree.grow(typed)
-    rest = {each: _fates_of(each, found) for each in scene.states if each not in tree.aside}
+        tree = OutcomeTree(PlayContext(scene, enumerator), who, action, on)
+        found = tree.expand(typed)
+    reset_budget = {
+        each: _outcomes_of(each, found) for each in scene.states if each not in tree.aside
+    }
     refusals: dict[str, Fraction] = {}
     for each in (each for each in found if each.refusal):
         refusals[str(each.refusal)] = refusals.get(str(each.refusal), 0) + each.chance
-    return tree.aside | rest, refusals
+    return tree.aside | reset_budget, refusals
 
 
-class Tree:
-    """One action, grown part by part on a stage whose dealer is an `Oracle`."""
+class OutcomeTree:
+    """One action, grown part by part on a stage whose dealer is an `DiceEnumerator`."""
 
     def __init__(
         self,
-        stage: Stage,
+        context: PlayContext,
         who: int,
         action: Action,
         on: Sequence[int],
         set_aside: Set[int] = frozenset(),
         by: int | None = None,
     ) -> None:
-        assert isinstance(stage.dealer, Oracle)
-        self._stage, self._oracle, self._set_aside = stage, stage.dealer, set_aside
-        self._scene = Scene(dict(stage.states), stage.order)
-        self._performance = Performance(stage, who, action, on, by)
-        self._values = max(len(each.rules.definitions) for each in stage.states.values())
-        self.aside: dict[int, list[Fate]] = {}
+        assert isinstance(context.dice_source, DiceEnumerator)
+        self._context, self._enumerator, self._set_aside = context, context.dice_source, set_aside
+        self._scene = Scene(dict(context.states), context.order)
+        self._action_run = ActionRun(context, who, action, on, by)
+        self._values = max(len(each.rules.definitions) for each in context.states.values())
+        self.aside: dict[int, list[CharacterOutcome]] = {}
 
-    def grow(self, typed: Mapping[str, Any]) -> list[Branch]:
-        found = [Branch(Fraction(1), self._scene.states)]
-        for part in self._performance.parts(typed):
+    def expand(self, typed: Mapping[str, Any]) -> list[OutcomeBranch]:
+        found = [OutcomeBranch(Fraction(1), self._scene.states)]
+        for part in self._action_run.phases(typed):
             found = self._merged(after for each in found for after in self._after(each, part))
             _, _, target, last = part
             _raise_if_sure(found)
             if last and target is not None and target in self._set_aside:
-                found = self._limited(found, target)
-                self.aside[target] = _fates_of(target, found)
+                found = self._enforce_limits(found, target)
+                self.aside[target] = _outcomes_of(target, found)
                 found = self._merged(self._without(target, each) for each in found)
-        found = self._limited(found, *self._scene.states)
+        found = self._enforce_limits(found, *self._scene.states)
         _raise_if_sure(found)
         return self._merged(each._replace(given={}, params={}) for each in found)
 
-    def _after(self, branch: Branch, part: Part) -> Iterator[Branch]:
-        stage, performance = self._stage, self._performance
+    def _after(self, branch: OutcomeBranch, part: ActionPhase) -> Iterator[OutcomeBranch]:
+        context, action_run = self._context, self._action_run
         call, arguments, target, _ = part
 
-        def run() -> Branch:
-            stage.states, stage.events = dict(branch.states), []
-            stage.rest()
-            performance.given, performance.params = branch.given, dict(branch.params)
+        def run() -> OutcomeBranch:
+            context.states, context.events = dict(branch.states), []
+            context.reset_budget()
+            action_run.given, action_run.params = branch.given, dict(branch.params)
             try:
                 call(*arguments)
             except (RefusedError, InputError) as error:
-                return Branch(branch.chance, self._scene.states, refusal=error)
+                return OutcomeBranch(branch.chance, self._scene.states, refusal=error)
             finally:
-                self._oracle.charge(stage.worked, self._values)
-            marks = branch.marks.union(_marks(stage.events, target))
-            return Branch(
-                branch.chance, stage.states, marks, None, performance.given, performance.params
+                self._enumerator.charge(context.work_spent, self._values)
+            tags = branch.tags.union(_tags_of(context.events, target))
+            return OutcomeBranch(
+                branch.chance, context.states, tags, None, action_run.given, action_run.params
             )
 
         if branch.refusal:
             yield branch
             return
-        for chance, after in self._oracle.each(run):
+        for chance, after in self._enumerator.each(run):
             yield after._replace(chance=branch.chance * chance)
 
-    def _limited(self, found: list[Branch], *whom: int) -> list[Branch]:
+    def _enforce_limits(self, found: list[OutcomeBranch], *id_of_role: int) -> list[OutcomeBranch]:
         before, kept = self._scene.states, []
         for each in found:
             try:
-                self._stage.keep_limits(before, {who: each.states[who] for who in whom})
+                self._context.enforce_limits(before, {who: each.states[who] for who in id_of_role})
             except RefusedError as error:
-                each = Branch(each.chance, before, refusal=error)
+                each = OutcomeBranch(each.chance, before, refusal=error)
             kept.append(each)
         return kept
 
-    def _without(self, who: int, branch: Branch) -> Branch:
-        target = self._performance.action.target
+    def _without(self, who: int, branch: OutcomeBranch) -> OutcomeBranch:
+        target = self._action_run.action.target
         return branch._replace(
             states={**branch.states, who: self._scene.states[who]},
-            marks=frozenset(each for each in branch.marks if each.about != who),
+            tags=frozenset(each for each in branch.tags if each.about != who),
             # An action that is taken for each in turn works everything out afresh for the next.
             params=branch.params if target and target.several else {},
         )
 
-    def _merged(self, found: Iterator[Branch]) -> list[Branch]:
-        before, identity = self._scene.states, self._stage.identity
-        merged: dict[Hashable, Branch] = {}
+    def _merged(self, found: Iterator[OutcomeBranch]) -> list[OutcomeBranch]:
+        before, identity = self._scene.states, self._context.identity
+        merged: dict[Hashable, OutcomeBranch] = {}
         for each in found:
             key = (
                 tuple(None if s is before[k] else identity(s) for k, s in each.states.items()),
-                each.marks,
+                each.tags,
                 each.refusal is None,
                 isinstance(each.refusal, InputError),
-                tuple(map(_token, (*each.given.values(), *each.params.values()))),
+                tuple(map(_merge_key, (*each.given.values(), *each.params.values()))),
             )
             same = merged.get(key)
             merged[key] = same._replace(chance=same.chance + each.chance) if same else each
         return list(merged.values())
 
 
-def _raise_if_sure(found: list[Branch]) -> None:
+def _raise_if_sure(found: list[OutcomeBranch]) -> None:
     """If every branch is refused. An error comes before what the rules refuse."""
     if len(refusals := [each.refusal for each in found if each.refusal]) == len(found):
         raise min(refusals, key=lambda each: isinstance(each, RefusedError))
 
 
-def _token(value: Any) -> Hashable:
+def _merge_key(value: Any) -> Hashable:
     """Characters and entries are read from the scene, so only who or what they are counts."""
-    if type(value) is Role:
+    if type(value) is CharacterArgument:
         return value.id
-    if type(value) is Held:
+    if type(value) is EntryArgument:
         return value.name
     return value.outcome if type(value) is CheckResult else value
 
 
-def _marks(events: list[Event], target: int | None) -> Iterator[Mark]:
+def _tags_of(events: list[Event], target: int | None) -> Iterator[OutcomeTag]:
     for event in events:
         about = event.who if target is None else target
         if type(event) is Struck:
-            yield Mark(event.on, "hit" if event.hit else "miss")
+            yield OutcomeTag(event.on, "hit" if event.hit else "miss")
         elif type(event) is Checked and event.result.verdict:
-            yield Mark(about, "result", event.result.verdict, event.result.label, event.who)
+            yield OutcomeTag(about, "result", event.result.verdict, event.result.label, event.who)
         elif type(event) is Said:
-            yield Mark(about, "said", event.text)
+            yield OutcomeTag(about, "said", event.text)
 
 
-def _fates_of(who: int, found: list[Branch]) -> list[Fate]:
+def _outcomes_of(who: int, found: list[OutcomeBranch]) -> list[CharacterOutcome]:
     return [
-        Fate(each.chance, each.states[who], frozenset(m for m in each.marks if m.about == who))
+        CharacterOutcome(
+            each.chance, each.states[who], frozenset(m for m in each.tags if m.about == who)
+        )
         for each in found
     ]

@@ -11,7 +11,7 @@ from statwright.rules.model.inputs import TRACKERS, Input
 from statwright.rules.model.reserved import QUANTITY
 
 
-class Held(NamedTuple):
+class EntryArgument(NamedTuple):
     """An entry as it is at one moment, with its holder's sheet."""
 
     list: str
@@ -21,15 +21,15 @@ class Held(NamedTuple):
     # Its holder's id, once it is in a scene.
     holder: int | None = None
 
-    def now(self, state: State, holder: int) -> "Held":
+    def refreshed(self, state: State, holder: int) -> "EntryArgument":
         """One that has been dropped keeps the fields that it had."""
         found = (fields for entry, _, fields in state.entries() if entry.name == self.name)
         if self.list == TRACKERS:
             found = (each.fields for each in _trackers(state) if each.name == self.name)
-        return Held(self.list, self.name, next(found, self.fields), state.frame, holder)
+        return EntryArgument(self.list, self.name, next(found, self.fields), state.frame, holder)
 
 
-def usable(state: State, wanted: Input) -> Iterator[Held]:
+def usable_entries(state: State, wanted: Input) -> Iterator[EntryArgument]:
     """The character's entries that can fill this parameter."""
     if TRACKERS in wanted.lists:
         yield from _trackers(state)
@@ -37,17 +37,17 @@ def usable(state: State, wanted: Input) -> Iterator[Held]:
         if owner.key in wanted.lists and fields.get(QUANTITY, 1):
             test = wanted.lists[owner.key]
             if test is None or test(state.frame, fields):
-                yield Held(owner.key, entry.name, fields, state.frame)
+                yield EntryArgument(owner.key, entry.name, fields, state.frame)
 
 
-def _trackers(state: State) -> Iterator[Held]:
+def _trackers(state: State) -> Iterator[EntryArgument]:
     for key, tracker in state.trackers.items():
         numbers = {"value": state.values[key], "max": state.values.get(f"{key}.max", 0)}
-        yield Held(TRACKERS, tracker.name, {"name": tracker.name, **numbers}, state.frame)
+        yield EntryArgument(TRACKERS, tracker.name, {"name": tracker.name, **numbers}, state.frame)
 
 
-def hold(state: State, wanted: Input, name: str) -> Held:
-    fitting, key = list(usable(state, wanted)), None
+def find_usable_entry(state: State, wanted: Input, name: str) -> EntryArgument:
+    fitting, key = list(usable_entries(state, wanted)), None
     for each in fitting:
         if each.name == name or entry_key(each.name) == (key := key or entry_key(name)):
             return each

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from statwright.character.entry_changes import changes_of, fields_of
-from statwright.character.record import Changes, Effect, Entry, Record, revived
+from statwright.character.record import Changes, Effect, Entry, Record, number_from_stored
 from statwright.language.resolved import Local, Part, Source, penalty_totals_of, slot, totals_of
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
 from statwright.language.scalar.emitter import part_key
@@ -60,7 +60,7 @@ class Purchase(NamedTuple):
     cost: int
 
 
-class _Source(NamedTuple):
+class _ChangeSource(NamedTuple):
     name: str
     changes: Changes
     lasting: bool
@@ -70,7 +70,7 @@ class _Source(NamedTuple):
     suspended: Node | None = None
 
 
-class Influences:
+class SheetModifiers:
     def __init__(self, rules: Rules, record: Record) -> None:
         self.program = rules.program
         self.effects: list[Effect] = []
@@ -86,12 +86,12 @@ class Influences:
             key: tracker for key, tracker in record.trackers.items() if key not in rules.definitions
         }
         self.has_grants = False
-        self.tracked: dict[str, Any] = {}
+        self.tracker_values: dict[str, Any] = {}
         if record.effects or record.entries or record.trackers or record.printed:
             self._gather(rules, record)
 
     def _gather(self, rules: Rules, record: Record) -> None:
-        shapes = self._track()
+        shapes = self._add_trackers()
         self.program = rules.variation(shapes)
         for effect in record.effects:
             self._add_effect(rules, effect)
@@ -99,7 +99,7 @@ class Influences:
             if owner := rules.lists.get(entry.list):
                 self._add_entry(entry, owner)
         self.has_grants = bool(self.granting) or any(each.granted for each in record.entries)
-        self._rank(rules)
+        self._apply_stacking(rules)
         formulas = []
         for each in self.contributions:
             if isinstance(each.applied, FormulaEffect):
@@ -109,7 +109,7 @@ class Influences:
                 if each.applied < 0:
                     self._adjust(each.key, each.applied, penalty_totals_of(lasting=each.lasting))
         for key, gap in record.printed.items():
-            self._adjust(key, revived(gap), totals_of(lasting=True))
+            self._adjust(key, number_from_stored(gap), totals_of(lasting=True))
         for _, key, cost in self.purchases:
             self._adjust(key, -cost, ("net",))
         self.program = rules.variation(shapes, formulas)
@@ -119,12 +119,12 @@ class Influences:
             place = slot(source, key)
             self.adjustments[place] = self.adjustments.get(place, 0) + amount
 
-    def _track(self) -> tuple[TrackerShape, ...]:
+    def _add_trackers(self) -> tuple[TrackerShape, ...]:
         for key, tracker in self.trackers.items():
             if tracker.max is None:
-                self.tracked[key] = tracker.value
+                self.tracker_values[key] = tracker.value
             else:
-                self.tracked |= {f"{key}.max": tracker.max, f"{key}.lost": tracker.lost}
+                self.tracker_values |= {f"{key}.max": tracker.max, f"{key}.lost": tracker.lost}
         return tuple(TrackerShape(k, v.name, v.max is not None) for k, v in self.trackers.items())
 
     def _add_effect(self, rules: Rules, effect: Effect) -> None:
@@ -137,7 +137,9 @@ class Influences:
             )
         self.effects.append(effect)
         name, changes = effect.name, effect.changes
-        self._contribute(_Source(name, changes, effect.lasting, False, effect.type, effect.value))
+        self._add_changes(
+            _ChangeSource(name, changes, effect.lasting, False, effect.type, effect.value)
+        )
 
     def _add_entry(self, entry: Entry, owner: EntryList) -> None:
         item, fields = owner.item_of(entry.source), fields_of(entry, owner)
@@ -152,15 +154,15 @@ class Influences:
         if owner.cost and owner.paid_from and not entry.granted:
             cost = owner.cost(NO_FRAME, fields)
             cost = max(0, min(cost, entry.paid)) if owner.partial else cost
-            self.purchases.append(Purchase(entry.name, key_of(owner.paid_from, fields), cost))
+            self.purchases.append(Purchase(entry.name, target_key(owner.paid_from, fields), cost))
         if (changes := changes_of(entry, owner, fields)) and fields["active"] and in_stock:
             guard = with_params(owner.suspended, fields) if owner.suspended else None
             if isinstance(guard, Constant) and not guard.value:
                 guard = None
             kind = item.effect_type if item else ""
-            self._contribute(_Source(entry.name, changes, True, True, kind, suspended=guard))
+            self._add_changes(_ChangeSource(entry.name, changes, True, True, kind, suspended=guard))
 
-    def _contribute(self, source: _Source) -> None:
+    def _add_changes(self, source: _ChangeSource) -> None:
         name, changes, lasting, from_entry, kind, value, suspended = source
         for key, published in changes.items():
             target = self.program.definitions.get(key)
@@ -190,7 +192,7 @@ class Influences:
             made = Contribution(name, key, published, lasting, from_entry, applied, kind, value)
             self.contributions.append(made)
 
-    def _rank(self, rules: Rules) -> None:
+    def _apply_stacking(self, rules: Rules) -> None:
         """Of a type, only the best counts. Where one is a formula, the sheet must decide."""
         rivals: dict[tuple[str, str], list[int]] = {}
         for place, each in enumerate(self.contributions):
@@ -218,7 +220,7 @@ def _as_formula(each: Contribution) -> FormulaEffect:
     )
 
 
-def key_of(target: Name | Part, params: Params) -> str:
+def target_key(target: Name | Part, params: Params) -> str:
     """The key that an assignment or a purchase names."""
     if isinstance(target, Name):
         return target.key

@@ -8,9 +8,9 @@ from zlib import crc32
 from msgspec import msgpack
 
 from statwright import dice, limits
-from statwright.character.build.legality import keeping_limits
-from statwright.character.dealer import Dealer
-from statwright.character.held import Held
+from statwright.character.build.legality import enforce_limits
+from statwright.character.dice_source import DiceSource
+from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
 from statwright.dice.tidying import tidied
 from statwright.errors import RefusedError
@@ -20,7 +20,7 @@ from statwright.language.specialize import bind
 from statwright.play.checks.prepare import STEPS_TO_ASK, attempt
 from statwright.play.checks.result import Cost
 from statwright.play.events import Checked, Event, Rolled, Said
-from statwright.play.scene import Played, Role, Scene
+from statwright.play.scene import CharacterArgument, PlayResult, Scene
 from statwright.rules.model.procedures import Action
 
 # Work is counted in terms of formula. These are the costs of what is not a formula.
@@ -29,33 +29,33 @@ _TOO_MUCH = "That is too much work for one action. Do it in smaller parts."
 # A line that was just said is not said again.
 _MOST_REPEATS = 20
 
-encoded = msgpack.Encoder(order="sorted").encode
+encode_sorted = msgpack.Encoder(order="sorted").encode
 
 
-class Job(Protocol):
+class ResolvedStep(Protocol):
     """What a step does to one character, with every formula of the step worked out."""
 
-    def run(self, stage: "Stage", who: int, by: int) -> None: ...
+    def run(self, context: "PlayContext", who: int, by: int) -> None: ...
 
 
-class Stage:
-    """The working copy of a scene. Nothing outside sees it until it is `played`."""
+class PlayContext:
+    """The working copy of a scene. Nothing outside sees it until it is `result`."""
 
     # Whether nobody is listening, so that a step's words need not be worked out.
     quiet = False
 
-    def __init__(self, scene: Scene, dealer: Dealer) -> None:
-        self.states, self.order, self.dealer = dict(scene.states), scene.order, dealer
+    def __init__(self, scene: Scene, dice_source: DiceSource) -> None:
+        self.states, self.order, self.dice_source = dict(scene.states), scene.order, dice_source
         self.events: list[Event] = []
         # How many rolls and checks there have been.
         self.rolled = 0
         # The actions that a turn has set off and that are still running.
-        self.setting_off: set[str] = set()
+        self.triggered_actions: set[str] = set()
         self.odds_work = dice.Work()
         self._work = Allowance(limits.ACTION_TERMS, _TOO_MUCH)
 
-    def played(self) -> Played:
-        return Played(Scene(self.states, self.order), self.events)
+    def result(self) -> PlayResult:
+        return PlayResult(Scene(self.states, self.order), self.events)
 
     def update(self, who: int, state: State) -> None:
         if state.program is not self.states[who].program:
@@ -63,36 +63,36 @@ class Stage:
             self.spend(state, _STEPS_TO_COMPILE)
         self.states[who] = state
 
-    def hand(self, job: Job, who: int, by: int) -> None:
-        job.run(self, who, by)
+    def apply_step(self, resolved: ResolvedStep, who: int, by: int) -> None:
+        resolved.run(self, who, by)
 
     @contextmanager
-    def running(self, action: Action) -> Iterator[None]:
+    def running_triggered(self, action: Action) -> Iterator[None]:
         """Around an action that nobody chose."""
-        if len(self.setting_off) >= limits.SET_OFF_DEPTH:
+        if len(self.triggered_actions) >= limits.SET_OFF_DEPTH:
             most = limits.SET_OFF_DEPTH
             raise OutOfWorkError(f"Actions may set one another off at most {most} deep.")
-        self.setting_off.add(action.key)
+        self.triggered_actions.add(action.key)
         try:
             yield
         finally:
-            self.setting_off.discard(action.key)
+            self.triggered_actions.discard(action.key)
 
-    def keep_limits(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
+    def enforce_limits(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
         for who, state in after.items():
             if state is not before[who] and state.rules.has_limits_in_play:
-                keeping_limits(before[who], state)
+                enforce_limits(before[who], state)
 
     def identity(self, state: State) -> Hashable:
         """Equal for states that are stored alike."""
-        return encoded(state.record)
+        return encode_sorted(state.record)
 
     def say(self, who: int, text: str) -> None:
         if (said := Said(who, text)) not in self.events[-_MOST_REPEATS:]:
             self.events.append(said)
 
     def log_amounts(self, who: int) -> None:
-        for _, roll in self.dealer.amounts:
+        for _, roll in self.dice_source.amounts:
             self.rolled += 1
             self.events.append(Rolled(who, roll))
 
@@ -102,28 +102,28 @@ class Stage:
         self._work.spend(steps * max(state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP))
 
     @property
-    def worked(self) -> float:
-        """The terms spent since the last `rest`."""
+    def work_spent(self) -> float:
+        """The terms spent since the last `reset_budget`."""
         return limits.ACTION_TERMS - self._work.left
 
-    def rest(self) -> None:
+    def reset_budget(self) -> None:
         """What follows is another action, with an allowance of its own."""
         self._work.left = limits.ACTION_TERMS
 
 
-class Turn:
+class ActionEvaluator:
     """One character's action in progress. Its formulas read their sheet, and they roll its dice."""
 
-    def __init__(self, stage: Stage, who: int, action: Action) -> None:
-        self.stage, self.who, self.action = stage, who, action
+    def __init__(self, context: PlayContext, who: int, action: Action) -> None:
+        self.context, self.who, self.action = context, who, action
         # What was typed, with all that has been worked out so far.
         self.params: dict[str, Any] = {}
 
     @property
     def state(self) -> State:
-        return self.stage.states[self.who]
+        return self.context.states[self.who]
 
-    def whom(self, role: str, params: Params) -> int:
+    def id_of_role(self, role: str, params: Params) -> int:
         if not role:
             return self.who
         if role not in params:
@@ -133,53 +133,56 @@ class Turn:
 
     def refresh(self, params: dict[str, Any]) -> None:
         """Bring the characters and entries among the parameters up to date."""
-        states = self.stage.states
+        states = self.context.states
         for key in self.action.holders if params is self.params else params:
-            if type(value := params.get(key)) is Role:
+            if type(value := params.get(key)) is CharacterArgument:
                 if value.state is not states[value.id]:
-                    params[key] = Role(value.id, states[value.id])
-            elif type(value) is Held:
+                    params[key] = CharacterArgument(value.id, states[value.id])
+            elif type(value) is EntryArgument:
                 holder = self.who if value.holder is None else value.holder
                 if value.holder is None or value.frame is not states[holder].frame:
-                    params[key] = value.now(states[holder], holder)
+                    params[key] = value.refreshed(states[holder], holder)
 
     def evaluate(self, formula: Formula, params: Params) -> Any:
-        frame = self.stage.states[self.who].frame
+        frame = self.context.states[self.who].frame
         if not formula.random:
             return formula(frame, params, self._answer)
-        tree, dealer = tidied(bind(formula, frame, params, self._answer)), self.stage.dealer
-        typed = len(dealer.table_rolls.left)
-        self._begin(self.who, crc32(formula.text.encode()))
-        roll = dealer.roll(tree)
-        if roll.entries or len(dealer.table_rolls.left) < typed:
-            self.stage.rolled += 1
-            self.stage.events.append(Rolled(self.who, roll))
+        tree, dice_source = (
+            tidied(bind(formula, frame, params, self._answer)),
+            self.context.dice_source,
+        )
+        typed = len(dice_source.table_rolls.left)
+        self._set_dice_purpose(self.who, crc32(formula.text.encode()))
+        roll = dice_source.roll(tree)
+        if roll.entries or len(dice_source.table_rolls.left) < typed:
+            self.context.rolled += 1
+            self.context.events.append(Rolled(self.who, roll))
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
 
-    def _begin(self, who: int, rolled: object) -> None:
+    def _set_dice_purpose(self, who: int, rolled: object) -> None:
         """Dice belong to their roller, to what is rolled, and to those whom the action is on."""
-        if tape := self.stage.dealer.tape:
-            others = (each.id for each in self.params.values() if type(each) is Role)
-            tape.begin(who, self.action.key, rolled, *others)
+        if tape := self.context.dice_source.tape:
+            others = (each.id for each in self.params.values() if type(each) is CharacterArgument)
+            tape.set_purpose(who, self.action.key, rolled, *others)
 
     def pay(self, who: int, cost: Cost) -> None:
         """Have them take the action that following up a roll costs."""
         raise NotImplementedError
 
     def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
-        stage, typed = self.stage, dict(zip(names, given, strict=True))
-        stage.spend(self.state)
-        by, against = (_role(typed, key) for key in ("by", "against"))
+        context, typed = self.context, dict(zip(names, given, strict=True))
+        context.spend(self.state)
+        by, against = (_pop_character(typed, key) for key in ("by", "against"))
         who = by.id if by else self.who
-        opponent = stage.states[against.id] if against else None
-        prepared = attempt(stage.states[who], check, typed, stage.dealer, opponent)
+        opponent = context.states[against.id] if against else None
+        prepared = attempt(context.states[who], check, typed, context.dice_source, opponent)
         if question == "chance":
-            stage.odds_work.spend(STEPS_TO_ASK)
-            return prepared.chance(stage.odds_work)
-        self._begin(who, check)
-        result = stage.dealer.check(prepared, self.action.results_read)
-        stage.rolled += 1
-        stage.events.append(Checked(who, result))
+            context.odds_work.spend(STEPS_TO_ASK)
+            return prepared.chance(context.odds_work)
+        self._set_dice_purpose(who, check)
+        result = context.dice_source.check(prepared, self.action.results_read)
+        context.rolled += 1
+        context.events.append(Checked(who, result))
         if result.replay:
             # The action goes on from this result, so only one who can take it again may reopen it.
             result.follow_ups, result.replay = {}, None
@@ -188,6 +191,10 @@ class Turn:
         return result if question == "check" else bool(result.success)
 
 
-def _role(typed: dict[str, Any], key: str) -> Role | None:
+def _pop_character(typed: dict[str, Any], key: str) -> CharacterArgument | None:
     """Takes out `by` or `against`, unless it is a parameter of the check's own."""
-    return typed.pop(key) if key in typed and type(typed[key]) in (Role, type(None)) else None
+    return (
+        typed.pop(key)
+        if key in typed and type(typed[key]) in (CharacterArgument, type(None))
+        else None
+    )

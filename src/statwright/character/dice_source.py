@@ -24,13 +24,13 @@ from statwright.language.types import NUMBER
 _TOO_MANY = f"One command rolls at most {limits.COMMAND_DICE:,} dice in all."
 
 
-class Rollable(Protocol):
-    def roll(self, dealer: "Dealer") -> Any: ...
+class RollableCheck(Protocol):
+    def roll(self, dice_source: "DiceSource") -> Any: ...
 
     def outcomes(self, parts: Set[str], work: dice.Work) -> list[tuple[Any, Fraction]]: ...
 
 
-class Dealer:
+class DiceSource:
     """The dice for one command, however many characters it reaches."""
 
     def __init__(
@@ -42,7 +42,7 @@ class Dealer:
         self._dice = Allowance(limits.COMMAND_DICE, _TOO_MANY)
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The target's own values that typed amounts have read, for want of a speaker.
-        self.own_values: list[str] = []
+        self.target_keys_read: list[str] = []
         self.table_rolls = TableRolls()
         self._owner: object = "typed"
 
@@ -58,24 +58,24 @@ class Dealer:
         self._dice.spend(sum([len(entry[1]) for entry in roll.entries]))
         return roll
 
-    def begin(self, *purpose: object) -> None:
+    def set_purpose(self, *purpose: object) -> None:
         """Say what the next dice are for, so that they can be found again on the tape."""
         if self.tape:
-            self.tape.begin(*purpose)
+            self.tape.set_purpose(*purpose)
 
     def for_opponent(self) -> AbstractContextManager[None]:
-        return self.tape.aside() if self.tape else nullcontext()
+        return self.tape.for_opponent() if self.tape else nullcontext()
 
     def use_table_rolls(self, text: str) -> None:
         """The next dice that are wanted fall as they were typed."""
         self.table_rolls = TableRolls(text)
 
-    def check(self, attempt: Rollable, parts: Set[str]) -> Any:
+    def check(self, attempt: RollableCheck, parts: Set[str]) -> Any:
         """A check's result, of which only these parts will be read."""
         return attempt.roll(self)
 
     @contextmanager
-    def apart(self, owner: object = "") -> Iterator[None]:
+    def stored_amounts(self, owner: object = "") -> Iterator[None]:
         """Amounts read in this block are stored ones: rolled afresh, and their target's own."""
         kept = self._amounts, self._speaker, self._is_typed, self._owner
         self._amounts, self._speaker, self._is_typed, self._owner = {}, None, False, owner
@@ -84,7 +84,7 @@ class Dealer:
         finally:
             self._amounts, self._speaker, self._is_typed, self._owner = kept
 
-    def dice_text(self, text: str, target: State) -> str:
+    def bind_typed_dice(self, text: str, target: State) -> str:
         """Typed dice with the values that they name written in."""
         return show(bind(*self._formula(text, target), {}))
 
@@ -93,10 +93,10 @@ class Dealer:
         parse(text, self._is_typed)
         formula = state.program.formula(text, NUMBER, rolls=True, asks=False)
         if not self._speaker:
-            self.own_values += formula.keys_read
+            self.target_keys_read += formula.keys_read
         return formula, state.frame
 
-    def amount(self, name: str, text: str, target: State) -> tuple[Any, bool]:
+    def evaluate_amount(self, name: str, text: str, target: State) -> tuple[Any, bool]:
         """A typed formula's value, and whether it was rolled. The same dice are rolled once."""
         formula, frame = self._formula(text, target)
         if not formula.random:
@@ -104,12 +104,12 @@ class Dealer:
         tree = bind(formula, frame, {})
         key = (name, tree)
         if key not in self._amounts:
-            self.begin(self._owner, name)
+            self.set_purpose(self._owner, name)
             self._amounts[key] = self.roll(tree)
         return self._amounts[key].total, True
 
 
-class NoDice(Dealer):
+class NoDice(DiceSource):
     """For an exact answer, which a rolled amount would spoil."""
 
     def roll(self, tree: Node) -> dice.Roll:

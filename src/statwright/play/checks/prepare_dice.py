@@ -8,10 +8,10 @@ from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Constant, Node, Where
-from statwright.play.checks.attempt import Then
+from statwright.play.checks.attempt import PreparedFollowUp
+from statwright.play.checks.check_dice import CheckDice, with_known_faces
 from statwright.play.checks.faces import typed_faces
-from statwright.play.checks.hand import Hand, known
-from statwright.play.checks.judge import Side
+from statwright.play.checks.judge import CheckSide
 from statwright.rules.model.inputs import describe_range, title
 from statwright.rules.model.procedures import Check, FollowUp
 from statwright.rules.model.symbols import SymbolDice
@@ -26,16 +26,18 @@ def is_faces(typed: Any, check: Check) -> bool:
     )
 
 
-def make_hand(side: Side, extra: Node | None, faces: Any, symbols: SymbolDice) -> Hand:
+def make_check_dice(
+    side: CheckSide, extra: Node | None, faces: Any, symbols: SymbolDice
+) -> CheckDice:
     check, params = side.check, side.params
     if not (check.rolls or check.readings):
         total = _body(check.dice, side)
         if faces is not None:
-            total = known(total, typed_faces(_listed(faces), total, symbols, "Roll"))
+            total = with_known_faces(total, typed_faces(_listed(faces), total, symbols, "Roll"))
         elif "roll" in params:
             _check_possible(params["roll"], total)
             total = Constant(params["roll"])
-        return Hand(total, extra)
+        return CheckDice(total, extra)
     rolls = tuple((name, _body(formula, side)) for name, formula in check.rolls.items())
     typed = {name: params[name] for name in check.rolls if name in params}
     if faces is not None:
@@ -51,8 +53,8 @@ def make_hand(side: Side, extra: Node | None, faces: Any, symbols: SymbolDice) -
             with blame_field(name):
                 drawn[name] = typed_faces(typed[name], tree, symbols, title(name))
     readings = tuple((name, _body(formula, side)) for name, formula in check.readings.items())
-    hand = Hand(_body(check.dice, side), extra, rolls, readings).showing(drawn)
-    hand.vet(drawn)
+    hand = CheckDice(_body(check.dice, side), extra, rolls, readings).with_faces(drawn)
+    hand.check_typed_faces(drawn)
     return hand
 
 
@@ -60,19 +62,21 @@ def _listed(faces: Any) -> str:
     return ",".join(map(str, faces)) if isinstance(faces, list | tuple) else str(faces)
 
 
-def make_then(side: Side, follow_up: FollowUp) -> Then:
+def make_follow_up(side: CheckSide, follow_up: FollowUp) -> PreparedFollowUp:
     def body(formula: Formula) -> Node:
         tree = bind(formula, side.frame, side.params)
         assert type(tree) is Where
         return tree.body
 
     rolls = tuple((name, body(formula)) for name, formula in follow_up.rolls.items())
-    return Then(follow_up, rolls, body(follow_up.bonus) if follow_up.bonus else None)
+    return PreparedFollowUp(follow_up, rolls, body(follow_up.bonus) if follow_up.bonus else None)
 
 
-def typed_then(side: Side, follow_up: FollowUp, faces: Params, symbols: SymbolDice) -> Then:
+def make_requested_follow_up(
+    side: CheckSide, follow_up: FollowUp, faces: Params, symbols: SymbolDice
+) -> PreparedFollowUp:
     """A follow-up that was asked for, with the faces of any new dice rolled at the table."""
-    then = make_then(side, follow_up)
+    then = make_follow_up(side, follow_up)
     dice_of = dict(then.rolls) | ({"roll": then.bonus} if then.bonus else {})
     for name, typed in faces.items():
         key = next(iter(dice_of)) if name == "roll" and len(dice_of) == 1 else name
@@ -82,12 +86,14 @@ def typed_then(side: Side, follow_up: FollowUp, faces: Params, symbols: SymbolDi
                 f"{follow_up.label} takes the faces of its new dice: {names}", key=name
             )
         tree = dice_of[key]
-        dice_of[key] = known(tree, typed_faces(_listed(typed), tree, symbols, title(key)))
+        dice_of[key] = with_known_faces(
+            tree, typed_faces(_listed(typed), tree, symbols, title(key))
+        )
     bonus = dice_of.pop("roll", None)
-    return Then(follow_up, tuple(dice_of.items()), bonus, insisted=True)
+    return PreparedFollowUp(follow_up, tuple(dice_of.items()), bonus, requested=True)
 
 
-def _body(formula: Formula, side: Side) -> Node:
+def _body(formula: Formula, side: CheckSide) -> Node:
     tree = bind(formula, side.frame, side.params)
     return tree.body if side.check.names_rolls and type(tree) is Where else tree
 

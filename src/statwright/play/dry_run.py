@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import structs
 
-from statwright.character.dealer import Dealer
+from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
-from statwright.character.unhurt import fresh
+from statwright.character.unhurt import fully_recovered
 from statwright.errors import InputError, StatwrightError
 from statwright.language.resolved import Ask
 from statwright.language.syntax.tree import walk
@@ -15,30 +15,30 @@ from statwright.play.moves import Move
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene, points
 
-_ACTOR, _DOUBLE = 0, 1
+_ACTOR, _COPY = 0, 1
 # An amount that gets past any armor.
 _PLENTY = 1000
 
 
-def _on_double(state: State, double: State, move: Move, typed: Mapping[str, Any]) -> State:
+def _run_on_copy(state: State, copy: State, move: Move, typed: Mapping[str, Any]) -> State:
     """The double afterwards. An action with no target is theirs to take."""
-    who, on = (_ACTOR, [_DOUBLE]) if move.action.target else (_DOUBLE, [])
-    scene, given = Scene({_ACTOR: state, _DOUBLE: double}), {**move.typed, **typed}
-    return perform(scene, who, move.action, given, Dealer(0, state), on).scene.states[_DOUBLE]
+    who, on = (_ACTOR, [_COPY]) if move.action.target else (_COPY, [])
+    scene, given = Scene({_ACTOR: state, _COPY: copy}), {**move.typed, **typed}
+    return perform(scene, who, move.action, given, DiceSource(0, state), on).scene.states[_COPY]
 
 
-def refusal_by_double(state: State, move: Move, typed: Mapping[str, Any]) -> StatwrightError | None:
+def dry_run_error(state: State, move: Move, typed: Mapping[str, Any]) -> StatwrightError | None:
     try:
-        _on_double(state, state, move, typed)
+        _run_on_copy(state, state, move, typed)
     except StatwrightError as error:
         return error
     return None
 
 
-def check_own_part(state: State, move: Move, typed: Mapping[str, Any]) -> None:
+def check_actor_requirements(state: State, move: Move, typed: Mapping[str, Any]) -> None:
     """Raise what would be wrong whoever the target was, such as a roll that no die can show."""
     action = move.action
-    if isinstance(slip := refusal_by_double(state, move, typed), InputError):
+    if isinstance(slip := dry_run_error(state, move, typed), InputError):
         raise slip
     if not action.target:
         return
@@ -60,17 +60,19 @@ def check_own_part(state: State, move: Move, typed: Mapping[str, Any]) -> None:
         steps=[],
         hit=None,
     )
-    _on_double(state, state, move._replace(action=own), typed)
+    _run_on_copy(state, state, move._replace(action=own), typed)
 
 
 def is_hostile(state: State, move: Move) -> bool:
     """Whether it is for foes: it hits or misses, takes points away or brings on a condition."""
-    action, before = move.action, fresh(state)
+    action, before = move.action, fully_recovered(state)
     if action.hit or any(step.hit for step in action.steps):
         return True
     amounts = (each for each in action.params.values() if each.required and each.type.numeric)
     try:
-        after = _on_double(state, before, move, {each.key: each.max or _PLENTY for each in amounts})
+        after = _run_on_copy(
+            state, before, move, {each.key: each.max or _PLENTY for each in amounts}
+        )
     except StatwrightError:
         # As first aid is, for one who is unhurt.
         return False
