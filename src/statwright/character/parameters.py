@@ -99,7 +99,7 @@ def _read_param(state: State, wanted: Input, typed: Any, dice_source: DiceSource
 def read_stored_action(
     state: State, text: str, *, complete: bool, stored: bool = False
 ) -> StoredAction:
-    """`damage evaluate_amount=1d6`. Unless `complete`, it describes an action and is never taken."""
+    """`damage amount=1d6`. Unless `complete`, it describes an action and is never taken."""
     try:
         name, *pairs = shlex.split(text) or [""]
     except ValueError:

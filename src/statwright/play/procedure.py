@@ -16,7 +16,7 @@ from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
 from statwright.language.allowance import OutOfWorkError
 from statwright.language.scalar.compiler import Params
-from statwright.play import durations, stored_actions
+from statwright.play import durations, steps
 from statwright.play.checks.result import Cost
 from statwright.play.context import ActionEvaluator, PlayContext
 from statwright.play.events import Acted, Opposed, Said, Struck
@@ -181,17 +181,17 @@ class ActionRun(ActionEvaluator):
         if step.told and cases:
             self._set_history_sentence(step.told)
         if step.assignments and cases:
-            stored_actions.assign(self, step.assignments, cases)
-        if step.stored_action is None:
+            steps.assign(self, step.assignments, cases)
+        if step.instruction is None:
             return
         for case in cases:
             if step.assignments or step.each:
                 self.refresh(case)
-            if isinstance(step.stored_action, ActionCall):
-                self._call(step.stored_action, self.id_of_role(step.on, case), case)
+            if isinstance(step.instruction, ActionCall):
+                self._call(step.instruction, self.id_of_role(step.on, case), case)
             else:
-                stored_actions.carry_out(
-                    self, step.stored_action, self.id_of_role(step.on, case), case
+                steps.run_instruction(
+                    self, step.instruction, self.id_of_role(step.on, case), case
                 )
 
     def _set_history_sentence(self, told: tuple[str, ...]) -> None:
