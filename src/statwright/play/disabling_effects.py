@@ -28,5 +28,5 @@ def _can_attack(state: State) -> bool:
 def passes_time(action: Action) -> bool:
     """Such an action wears effects out, where any other ends one only if the rules say so."""
     return action.key == END_ROUND or any(
-        type(step.stored_action) is ElapseRounds for step in action.steps
+        type(step.instruction) is ElapseRounds for step in action.steps
     )

@@ -94,27 +94,27 @@ class ElapseStep(NamedTuple):
 
 def run_instruction(
     evaluator: ActionEvaluator,
-    stored_action: PutEffect | EditByName | RestoreValues | ElapseRounds,
+    instruction: PutEffect | EditByName | RestoreValues | ElapseRounds,
     who: int,
     params: Params,
 ) -> None:
     evaluator.context.spend(evaluator.context.states[who])
     resolved: ResolvedStep | None
-    match stored_action:
+    match instruction:
         case PutEffect():
-            resolved = _resolve_effect(evaluator, stored_action, who, params)
+            resolved = _resolve_effect(evaluator, instruction, who, params)
         case RestoreValues():
-            resolved = RestoreStep(stored_action.keys)
+            resolved = RestoreStep(instruction.keys)
         case ElapseRounds():
-            resolved = ElapseStep(max(0, evaluator.evaluate(stored_action.rounds, params)))
+            resolved = ElapseStep(max(0, evaluator.evaluate(instruction.rounds, params)))
         case EditByName():
-            name = evaluator.evaluate(stored_action.name, params)
+            name = evaluator.evaluate(instruction.name, params)
             if type(name) is EntryArgument:
                 who, name = evaluator.who if name.holder is None else name.holder, name.name
-            given = evaluate_arguments(stored_action.arguments, params, evaluator.evaluate)
-            resolved = EditStep(stored_action.verb, name, stored_action.to, tuple(given.items()))
+            given = evaluate_arguments(instruction.arguments, params, evaluator.evaluate)
+            resolved = EditStep(instruction.verb, name, instruction.to, tuple(given.items()))
         case _:
-            assert_never(stored_action)
+            assert_never(instruction)
     if resolved:
         evaluator.context.apply_step(resolved, who, evaluator.who)
 
@@ -129,47 +129,47 @@ def with_turn_timing(scene: Scene, who: int, settings: EffectSettings) -> Effect
 
 
 def _resolve_effect(
-    evaluator: ActionEvaluator, stored_action: PutEffect, who: int, params: Params
+    evaluator: ActionEvaluator, instruction: PutEffect, who: int, params: Params
 ) -> AddEffectStep | None:
     value, rounds = (
         evaluator.evaluate(f, params) if f else None
-        for f in (stored_action.value, stored_action.rounds)
+        for f in (instruction.value, instruction.rounds)
     )
     if any(each is not None and each < 1 for each in (value, rounds)):
         return None
     until = None
-    if stored_action.until:
-        edge, whose = stored_action.until[0], evaluator.id_of_role(stored_action.until[1], params)
+    if instruction.until:
+        edge, whose = instruction.until[0], evaluator.id_of_role(instruction.until[1], params)
         until = Until(edge, whose, evaluator.context.states[whose].record.name)
     settings = with_turn_timing(
         Scene({}, evaluator.context.order), who, EffectSettings(rounds, value=value, until=until)
     )
     changes = {
-        key: evaluator.evaluate(formula, params) for key, formula in stored_action.changes.items()
+        key: evaluator.evaluate(formula, params) for key, formula in instruction.changes.items()
     }
     return AddEffectStep(
-        evaluator.evaluate(stored_action.name, params), tuple(changes.items()), settings
+        evaluator.evaluate(instruction.name, params), tuple(changes.items()), settings
     )
 
 
-def _apply_edit(state: State, stored_action: EditStep, dice_source: DiceSource) -> State:
-    name, given = stored_action.name, dict(stored_action.given)
-    if stored_action.verb == "end":
+def _apply_edit(state: State, instruction: EditStep, dice_source: DiceSource) -> State:
+    name, given = instruction.name, dict(instruction.given)
+    if instruction.verb == "end":
         return effects.without_effect(state, name) if effects.find_effect(state, name) else state
-    if stored_action.verb == "track":
+    if instruction.verb == "track":
         return trackers.with_tracker(state, name, given, dice_source)
     had = (each for each in state.entries() if entry_key(each[0].name) == entry_key(name))
     entry, _, fields = next(had, (None, None, {}))
-    if stored_action.verb == "add":
+    if instruction.verb == "add":
         if entry and QUANTITY in fields:
             given = {**given, QUANTITY: fields[QUANTITY] + given.get(QUANTITY, 1)}
-        return entries.with_entry(state, stored_action.to, entry.name if entry else name, given)
+        return entries.with_entry(state, instruction.to, entry.name if entry else name, given)
     holder = state.record.name
     if entry is None:
         raise RefusedError(f"{holder} has no {name}.", who=holder)
-    if stored_action.verb == "drop":
+    if instruction.verb == "drop":
         return entries.without_entry(state, entry.name)
-    if stored_action.verb == "use":
+    if instruction.verb == "use":
         given = {key: fields.get(key, 0) - n for key, n in (given or {QUANTITY: 1}).items()}
         if min(given.values()) < 0:
             raise RefusedError(f"{holder} has not enough {entry.name} left.", who=holder)

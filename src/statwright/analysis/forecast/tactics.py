@@ -266,7 +266,7 @@ def _may_cost(action: Action) -> bool:
     for step in action.steps:
         if any(each.role in own for each in step.assignments):
             return True
-        if step.stored_action and (step.on in own or type(step.stored_action) is EditByName):
+        if step.instruction and (step.on in own or type(step.instruction) is EditByName):
             return True
     return False
 

@@ -50,7 +50,7 @@ class StepLint:
                     self._step(step, written)
 
     def _step(self, step: ActionStep, spec: StepSpec) -> None:
-        match step.stored_action:
+        match step.instruction:
             case None if not (step.assignments or step.says or step.told or step.hit or step.lets):
                 raise InputError("This step does nothing. Give it a 'set', a 'do' or a 'says'.")
             case ActionCall(action=key, arguments=arguments):

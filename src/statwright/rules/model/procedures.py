@@ -110,7 +110,7 @@ class ActionStep(Struct, kw_only=True):
     # The role that it is done to. Empty for the one who acts.
     on: str = ""
     assignments: list[Assignment] = []
-    stored_action: Instruction | None = None
+    instruction: Instruction | None = None
     says: Formula | None = None
     # The action's sentence in the history, if this step is taken.
     told: tuple[str, ...] = ()

@@ -38,7 +38,7 @@ def with_guards(action: Action, raised: list[Guard]) -> Action:
 
 def _guarded(step: ActionStep, raised: list[Guard]) -> ActionStep:
     when = step.when
-    if not (when and step.on and step.stored_action) or step.assignments or when.random:
+    if not (when and step.on and step.instruction) or step.assignments or when.random:
         return step
     node = when.node
     operands = node.operands if isinstance(node, Logic) and node.operator == "and" else (node,)

@@ -123,11 +123,11 @@ class Shortcut:
 
 
 def _does_anything(step: ActionStep) -> bool:
-    return bool(step.assignments or step.stored_action)
+    return bool(step.assignments or step.instruction)
 
 
 def _assignments(step: ActionStep) -> list[Assignment] | None:
-    if step.stored_action or step.each or step.lets or step.on:
+    if step.instruction or step.each or step.lets or step.on:
         return None
     plain = all(not role and _is_certain(formula) for role, _, formula in step.assignments)
     return step.assignments if plain else None

@@ -67,26 +67,26 @@ def keeps_time(key: str, rules: Rules) -> bool:
     """Whether this action may start an effect that ends by someone's turn."""
     pending, seen = [rules.actions[key]] if key in rules.actions else [], {key}
     for action in pending:
-        for stored_action in (step.stored_action for step in action.steps):
+        for instruction in (step.instruction for step in action.steps):
             if (
-                type(stored_action) is ActionCall
-                and stored_action.action not in seen
-                and stored_action.action in rules.actions
+                type(instruction) is ActionCall
+                and instruction.action not in seen
+                and instruction.action in rules.actions
             ):
-                seen.add(stored_action.action)
-                pending.append(rules.actions[stored_action.action])
-            elif type(stored_action) is PutEffect and _is_timed(stored_action, rules):
+                seen.add(instruction.action)
+                pending.append(rules.actions[instruction.action])
+            elif type(instruction) is PutEffect and _is_timed(instruction, rules):
                 return True
     return False
 
 
-def _is_timed(stored_action: PutEffect, rules: Rules) -> bool:
+def _is_timed(instruction: PutEffect, rules: Rules) -> bool:
     if (
-        stored_action.rounds
-        or stored_action.until
-        or stored_action.name.reads_sheet
-        or stored_action.name.locals_read
+        instruction.rounds
+        or instruction.until
+        or instruction.name.reads_sheet
+        or instruction.name.locals_read
     ):
         return True
-    ready = find_ready_made(rules, stored_action.name(NO_FRAME))
+    ready = find_ready_made(rules, instruction.name(NO_FRAME))
     return bool(ready and ready.rounds)

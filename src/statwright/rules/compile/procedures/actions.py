@@ -160,9 +160,9 @@ def _add_steps(action: Action, spec: ActionSpec, env: Environment) -> None:
 def _offer_table_rolls(action: Action, env: Environment) -> None:
     """To one that rolls, or has another do so. A parameter of its own by that name comes first."""
     others = (
-        env.context.actions[step.stored_action.action]
+        env.context.actions[step.instruction.action]
         for step in action.steps
-        if type(step.stored_action) is ActionCall
+        if type(step.instruction) is ActionCall
     )
     if any(map(_rolls, env.formulas)) or any(ROLLED in each.params for each in others):
         action.params.setdefault(ROLLED, TABLE_ROLLS)
@@ -181,9 +181,7 @@ def _call_order(context: CompileContext) -> list[str]:
 
     calls = {
         key: [
-            step.stored_action.action
-            for step in action.steps
-            if type(step.stored_action) is ActionCall
+            step.instruction.action for step in action.steps if type(step.instruction) is ActionCall
         ]
         for key, action in actions.items()
     }

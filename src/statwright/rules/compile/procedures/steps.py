@@ -31,7 +31,18 @@ from statwright.rules.model.procedures import (
 )
 from statwright.rules.model.reserved import ATTACK, SELF
 
-_DEEDS = ("do", "effect", "end", "add", "change", "use", "drop", "track", "restore", "elapse")
+_INSTRUCTIONS = (
+    "do",
+    "effect",
+    "end",
+    "add",
+    "change",
+    "use",
+    "drop",
+    "track",
+    "restore",
+    "elapse",
+)
 _GOES_WITH = {
     "with_": ("do", "effect", "add", "change", "use", "track"),
     "to": ("add",),
@@ -57,7 +68,7 @@ def read_step(spec: StepSpec, owner: Action, outer: Environment) -> ActionStep:
     if spec.hit and not step.on:
         context.report.add(spec.hit.at, "'hit' needs 'on': the character who is hit.")
     step.says = env.text(spec.says) if spec.says else None
-    step.stored_action = _deed(spec, env)
+    step.instruction = _instruction(spec, env)
     for name, source in spec.set.items():
         with context.report.at(source.at):
             step.assignments.append(_assignment(name, source, step.on, env))
@@ -102,8 +113,8 @@ def _assignment(name: str, source: SourceText, role: str, env: Environment) -> A
     return Assignment(role, target, env.formula(source, env.context.types[keys[0]], picks=picks))
 
 
-def _deed(spec: StepSpec, env: Environment) -> Instruction | None:
-    verbs: list[Any] = [verb for verb in _DEEDS if getattr(spec, verb)]
+def _instruction(spec: StepSpec, env: Environment) -> Instruction | None:
+    verbs: list[Any] = [verb for verb in _INSTRUCTIONS if getattr(spec, verb)]
     if len(verbs) > 1:
         raise InputError(f"A step has '{verbs[0]}' or '{verbs[1]}'. Make it two steps.")
     for field, wanted in _GOES_WITH.items():
