@@ -77,7 +77,7 @@ def main() -> None:
         stocked = f"With {ITEMS:,} items and {CREATURES:,} creatures"
         print(
             markdown_table(
-                ["Work", "Without", stocked, "Ratio", "At most"], large_rows(Path(folder))
+                ["OddsBudget", "Without", stocked, "Ratio", "At most"], large_rows(Path(folder))
             )
         )
     print(f"\n{setting()}")

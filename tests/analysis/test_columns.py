@@ -11,7 +11,7 @@ import statwright as sw
 from statwright.analysis.api import generate
 from statwright.analysis.sheet_tracer import SheetTracer
 from statwright.language.columns import arrays
-from statwright.language.columns.graph import Run
+from statwright.language.columns.graph import GraphEvaluator
 from tests.analysis import formulas
 from tests.analysis.games import SMALL, small
 from tests.support import GAMES, characters, inline_game
@@ -34,11 +34,11 @@ def over(state, rows):
     """The sheets of these rows of stored inputs, and a way to list a term's values."""
     sheets = SheetTracer(state, list(rows[0]))
     given = {
-        step: arrays.wholes(np.array([row[key] for row in rows], object))
+        step: arrays.integer_column(np.array([row[key] for row in rows], object))
         for key, step in sheets.inputs.items()
     }
-    run = Run(given)
-    return sheets, lambda term: arrays.unpacked(run(term), (len(rows),)).tolist()
+    run = GraphEvaluator(given)
+    return sheets, lambda term: arrays.to_array(run(term), (len(rows),)).tolist()
 
 
 def rows_of(keys, numbers):

@@ -16,7 +16,7 @@ from statwright.analysis.budget_graph import BudgetGraph
 from statwright.analysis.optimize import intervals, search
 from statwright.analysis.optimize.intervals import interval_around
 from statwright.language.columns.arrays import FAULT
-from statwright.language.columns.kernels import Operation, choose
+from statwright.language.columns.kernels import ColumnOperation, choose
 from statwright.language.functions import FUNCTIONS
 from statwright.language.operators import ARITHMETIC
 from tests.analysis import formulas
@@ -99,7 +99,7 @@ def test_dropping_hopeless_builds_loses_none_of_the_best(name, goal):
 @given(st.data())
 def test_an_interval_holds_the_exact_result(function, data):
     number = st.fractions(-9, 9, max_denominator=7) | st.integers(-(10**25), 10**25)
-    operation = Operation(function)
+    operation = ColumnOperation(function)
     arity = {choose: 3}.get(function, 2 if function in BINARY else 1)
     ends = [sorted(data.draw(st.tuples(number, number, number))) for _ in range(arity)]
     spans = [

@@ -3,7 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 
-from statwright.dice.roller import prepare
+from statwright.dice.roller import compile_roll
 from statwright.dice.thrower import Roller
 
 
@@ -35,7 +35,7 @@ class ScriptedRoller(Roller):
 
 def enumerate_rolls(expression, depth, most=3_000):
     """The chance of each total, and the chance that an explosion is cut off."""
-    _, program = prepare(expression)
+    _, program = compile_roll(expression)
     chances, cut, script = Counter(), Fraction(0), []
     for _ in range(most):
         roller = ScriptedRoller(None, [], depth, script=script)

@@ -10,7 +10,7 @@ import pytest
 import statwright as sw
 from statwright.dice import bounds, describe, odds, roll
 from statwright.language.columns import arrays
-from statwright.language.columns.graph import Run
+from statwright.language.columns.graph import GraphEvaluator
 from statwright.language.columns.tracer import Tracer
 from statwright.language.functions import FUNCTIONS, Function
 
@@ -91,8 +91,8 @@ def test_sheets_and_columns(game, formula, meaning):
     assert ada["it"] == meaning(2)
     assert str(ada.explain("it"))
     tracer = Tracer(ada.state.program.definitions, ada.state.frame, ["near"])
-    run = Run({tracer.inputs["near"]: arrays.wholes(np.arange(6))})
-    assert arrays.listed(run(tracer.value("it")), 6) == [*map(meaning, range(6))]
+    run = GraphEvaluator({tracer.inputs["near"]: arrays.integer_column(np.arange(6))})
+    assert arrays.to_list(run(tracer.value("it")), 6) == [*map(meaning, range(6))]
 
 
 def test_a_rulesets_own_names_win_over_newer_ones(game):

@@ -4,7 +4,7 @@ import pytest
 
 import statwright as sw
 from statwright import dice
-from statwright.dice.tidying import tidied
+from statwright.dice.simplify import simplify_roll
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
 
@@ -114,5 +114,5 @@ def test_odds_take_no_typed_dice(table):
     ],
 )
 def test_idle_arithmetic_is_left_out_of_a_roll(written, shown):
-    assert show(tidied(parse(written))) == show(parse(shown))
+    assert show(simplify_roll(parse(written))) == show(parse(shown))
     assert dice.odds(written).weights == dice.odds(shown).weights

@@ -23,8 +23,8 @@ from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
 from statwright.facade.character import Character
 from statwright.language import types
-from statwright.language.columns.arrays import FAULT, Column, wholes
-from statwright.language.columns.graph import Run, Term, Varying, conjuncts, reads
+from statwright.language.columns.arrays import FAULT, Column, integer_column
+from statwright.language.columns.graph import GraphEvaluator, GraphNode, Term, conjuncts, reads
 from statwright.language.columns.kernels import Meter, unmetered
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
@@ -76,11 +76,15 @@ class Blueprint:
             self.state, self.sheets = finished, SheetTracer(finished, list(self.open))
         _raise_problems(reader)
 
-    def run(self, scores: Mapping[str, Column], meter: Meter = unmetered) -> Run:
-        return Run({self.sheets.inputs[key]: column for key, column in scores.items()}, meter)
+    def run(self, scores: Mapping[str, Column], meter: Meter = unmetered) -> GraphEvaluator:
+        return GraphEvaluator(
+            {self.sheets.inputs[key]: column for key, column in scores.items()}, meter
+        )
 
-    def run_builds(self, builds: Sequence[Scores]) -> Run:
-        return self.run({key: wholes(integer_array([b[key] for b in builds])) for key in self.open})
+    def run_builds(self, builds: Sequence[Scores]) -> GraphEvaluator:
+        return self.run(
+            {key: integer_column(integer_array([b[key] for b in builds])) for key in self.open}
+        )
 
     def draft(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> BuildResult:
         layers = [*self.layers, scores]
@@ -237,7 +241,7 @@ def _raise_problems(reader: InputReader) -> None:
 
 def _split_conditions(terms: Iterable[Term]) -> list[Term]:
     parts = (part for term in terms for part in conjuncts(term))
-    return list(dict.fromkeys(part if type(part) is Varying else False for part in parts))
+    return list(dict.fromkeys(part if type(part) is GraphNode else False for part in parts))
 
 
 def _extract_typed_budget(request: BuildRequest) -> tuple[list[Mapping[str, Any]], Any]:

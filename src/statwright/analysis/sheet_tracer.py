@@ -13,7 +13,7 @@ from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.columns.arrays import FAULT
 from statwright.language.columns.graph import Term, fallible, reads
-from statwright.language.columns.kernels import CALL_WORK, Operation
+from statwright.language.columns.kernels import CALL_WORK, ColumnOperation
 from statwright.language.columns.tracer import Tracer
 from statwright.language.resolved import Ask, Local, Part, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
@@ -92,7 +92,9 @@ class SheetTracer(Tracer):
                     getattr(state.frame, part)[key] = value
             return answer_chance(state, node.question, node.check, names, *given)
 
-        return self.apply(Operation(chance, True, _CHANCE_WORK), *arguments, *varying.values())
+        return self.apply(
+            ColumnOperation(chance, True, _CHANCE_WORK), *arguments, *varying.values()
+        )
 
     def read_by(
         self, procedure: Procedure, given: Mapping[str, Term]

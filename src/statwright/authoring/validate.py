@@ -13,7 +13,7 @@ from statwright.character.build.legality import cost_at, evaluate_if_known, scor
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError
-from statwright.language.allowance import Allowance
+from statwright.language.budget import WorkBudget
 from statwright.language.resolved import keys_read, keys_stored
 from statwright.language.syntax.tree import Number
 from statwright.language.types import Type
@@ -35,11 +35,11 @@ _SHEET_SECTIONS = ("inputs", "values", "conditions")
 _SHEETS_PER_COMPILE = 200
 
 
-class _Allowance(Allowance):
+class _Allowance(WorkBudget):
     left: float = _ALLOWED_TERMS
 
     def take(self, rules: Rules, sheets: int = 1) -> bool:
-        return self.covers(sheets * max(rules.terms // 10, 100))
+        return self.try_spend(sheets * max(rules.terms // 10, 100))
 
 
 class ValidatedRuleset(Ruleset):

@@ -11,7 +11,7 @@ from statwright.character.state import State
 from statwright.character.tape import Tape
 from statwright.dice.table_rolls import TableRolls
 from statwright.errors import InputError
-from statwright.language.allowance import Allowance
+from statwright.language.budget import WorkBudget
 from statwright.language.scalar.compiler import Formula, Frame
 from statwright.language.specialize import bind
 from statwright.language.syntax.parser import parse
@@ -27,7 +27,7 @@ _TOO_MANY = f"One command rolls at most {limits.COMMAND_DICE:,} dice in all."
 class RollableCheck(Protocol):
     def roll(self, dice_source: "DiceSource") -> Any: ...
 
-    def outcomes(self, parts: Set[str], work: dice.Work) -> list[tuple[Any, Fraction]]: ...
+    def outcomes(self, parts: Set[str], work: dice.OddsBudget) -> list[tuple[Any, Fraction]]: ...
 
 
 class DiceSource:
@@ -39,7 +39,7 @@ class DiceSource:
         """A typed amount reads the `speaker`, if there is one, and otherwise its target."""
         self.rng = None if seed is None else random.Random(seed)
         self.tape, self._speaker, self._is_typed = tape, speaker, True
-        self._dice = Allowance(limits.COMMAND_DICE, _TOO_MANY)
+        self._dice = WorkBudget(limits.COMMAND_DICE, _TOO_MANY)
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The target's own values that typed amounts have read, for want of a speaker.
         self.target_keys_read: list[str] = []

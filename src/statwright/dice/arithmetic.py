@@ -12,17 +12,17 @@ TOO_LARGE: int = 10**limits.COMPUTED_DIGITS
 DIVISIONS = ("/", "//", "%")
 
 
-def checked(number: Number) -> Number:
+def check_number(number: Number) -> Number:
     """The number in its simplest form, if it is within the limit."""
     if abs(number.numerator) >= TOO_LARGE or number.denominator >= TOO_LARGE:
         raise LimitError(f"A result is past the limit of {limits.COMPUTED_DIGITS} digits.")
     return simplest(number)
 
 
-def outcome(result: Any) -> Any:
+def check_result(result: Any) -> Any:
     """A value as an outcome."""
-    return checked(result) if isinstance(result, (int, Fraction)) else result
+    return check_number(result) if isinstance(result, (int, Fraction)) else result
 
 
-def division_by_zero(divisor: Node) -> ExpressionError:
+def division_by_zero_error(divisor: Node) -> ExpressionError:
     return ExpressionError("This can be 0, and nothing can be divided by 0.", divisor.column)

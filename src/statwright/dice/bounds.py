@@ -5,13 +5,19 @@ from functools import cached_property, partial
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from statwright.dice.arithmetic import DIVISIONS, checked, outcome
+from statwright.dice.arithmetic import DIVISIONS, check_number, check_result
 from statwright.dice.chances import DEFAULT_DEPTH, solver_class
-from statwright.dice.expression import Expression, explodes, located, read, unshared
-from statwright.dice.pool import KEEPS, Pool, fixed_pool, ranks_left
+from statwright.dice.expression import (
+    Expression,
+    copy_tree,
+    explodes,
+    parse_and_check,
+    with_source_text,
+)
+from statwright.dice.pool import KEEPS, Pool, fixed_pool, kept_rank_range
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.operators import ARITHMETIC, COMPARISONS
 from statwright.language.syntax.tree import (
     Call,
@@ -37,17 +43,17 @@ _Span: TypeAlias = tuple[Any, Any]
 def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
     """The lowest and highest totals. An end that exploding dice leave open is None."""
     try:
-        tree, result = read(expression)
+        tree, result = parse_and_check(expression)
         if not result.numeric and result.kind != "flag":
             raise ExpressionError(f"This gives {result}, where a number is needed.", tree.column)
-        tree = unshared(tree) if tree is expression else tree
-        low, high = _Extremes(explodes(tree)).of(tree)
+        tree = copy_tree(tree) if tree is expression else tree
+        low, high = _BoundsFinder(explodes(tree)).span_of(tree)
     except ExpressionError as error:
-        raise located(error, expression) from None
+        raise with_source_text(error, expression) from None
     return None if low == -inf else low, None if high == inf else high
 
 
-class _Extremes:
+class _BoundsFinder:
     """No two terms share a die, so an operator that keeps order has its extremes at theirs."""
 
     def __init__(self, can_explode: bool) -> None:
@@ -57,55 +63,57 @@ class _Extremes:
     def solver(self) -> "Solver":
         return solver_class()(DEFAULT_DEPTH)
 
-    @any_depth
-    def of(self, node: Node) -> _Span:
+    @stack_safe
+    def span_of(self, node: Node) -> _Span:
         span: _Span | None = None
         match node := unlabelled(node):
             case Constant(value):
-                span = outcome(value), outcome(value)
+                span = check_result(value), check_result(value)
             case Dice():
                 pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.pools(node)
-                span = _hull([*map(self._pool, pools)])
+                span = _covering_span([*map(self._pool_bounds, pools)])
             case Chain():
-                span = self._chain(node)
+                span = self._chain_bounds(node)
             case Unary("-", operand):
-                low, high = self.of(operand)
+                low, high = self.span_of(operand)
                 span = -high, -low
             case Unary("not", operand):
-                span = _ends([int(not truth) for truth in self._truths(operand)])
+                span = _min_and_max([int(not truth) for truth in self._possible_truths(operand)])
             case Compare("<" | "<=" | ">" | ">=" as sign, left, right):
                 holds = COMPARISONS[sign].apply
-                span = _corners(lambda a, b: int(holds(a, b)), self.of(left), self.of(right))
+                span = _corner_bounds(
+                    lambda a, b: int(holds(a, b)), self.span_of(left), self.span_of(right)
+                )
             case Compare() if explodes(node):
                 span = 0, 1  # The total that decides it may lie past any cut-off.
             case Logic(word, operands):
-                span = self._logic(word == "or", operands)
+                span = self._logic_bounds(word == "or", operands)
             case If():
-                span = self._choice(node)
+                span = self._if_bounds(node)
             case Call(function, arguments) if FUNCTIONS[function].keeps_order:
-                span = _in_order(FUNCTIONS[function].apply, [*map(self.of, arguments)])
+                span = _monotonic_bounds(FUNCTIONS[function].apply, [*map(self.span_of, arguments)])
             case Call("abs", [operand]):
-                low, high = self.of(operand)
-                span = None if low < 0 < high else _ends([abs(low), abs(high)])
-        return span or self._from_odds(lambda: self.solver.solve(node).weights)
+                low, high = self.span_of(operand)
+                span = None if low < 0 < high else _min_and_max([abs(low), abs(high)])
+        return span or self._span_from_odds(lambda: self.solver.solve(node).weights)
 
-    def _from_odds(self, outcomes: Callable[[], Any]) -> _Span:
+    def _span_from_odds(self, outcomes: Callable[[], Any]) -> _Span:
         """An end that one more explosion moves is taken to be open."""
         self.solver.work.spend(300)
-        low, high = _ends(outcomes())
+        low, high = _min_and_max(outcomes())
         if not self.can_explode:
             return low, high
         self.solver.depth += 1
-        deeper = _ends(outcomes())
+        deeper = _min_and_max(outcomes())
         self.solver.depth -= 1
         return -inf if deeper[0] < low else low, inf if deeper[1] > high else high
 
-    def _pool(self, pool: Pool) -> _Span:
+    def _pool_bounds(self, pool: Pool) -> _Span:
         kinds = {step.kind for step in pool.steps}
         if "!" in kinds and not kinds.isdisjoint(KEEPS):
-            return self._from_odds(lambda: self.solver.total(pool).weights)
+            return self._span_from_odds(lambda: self.solver.total(pool).weights)
         # The extremes come when all the dice fall alike, and then it is no matter which are kept.
-        start, stop = ranks_left(pool.steps, pool.count)
+        start, stop = kept_rank_range(pool.steps, pool.count)
         steps = [step for step in pool.steps if step.kind not in KEEPS]
         clamps = []
         while steps and steps[-1].kind in ("min", "max"):
@@ -114,58 +122,63 @@ class _Extremes:
             low, high = pool.faces[0], pool.faces[-1]
         else:
             die = Pool(1, pool.faces, steps)
-            low, high = self._from_odds(lambda: self.solver.total(die).weights)
+            low, high = self._span_from_odds(lambda: self.solver.total(die).weights)
         for step in reversed(clamps):
             low, high = step.adjust(low), step.adjust(high)
-        return _apply("*", stop - start, low), _apply("*", stop - start, high)
+        return _apply_with_infinity("*", stop - start, low), _apply_with_infinity(
+            "*", stop - start, high
+        )
 
-    def _chain(self, chain: Chain) -> _Span | None:
-        span = self.of(chain.first)
+    def _chain_bounds(self, chain: Chain) -> _Span | None:
+        span = self.span_of(chain.first)
         for sign, operand in chain.rest:
-            low, high = self.of(operand)
+            low, high = self.span_of(operand)
             safe_divisor = 0 < low <= high < inf or -inf < low <= high < 0
             if sign == "%" or (sign in DIVISIONS and not safe_divisor):
                 return None
             if sign == "-":
                 sign, low, high = "+", -high, -low
             if sign == "+":
-                span = _apply("+", span[0], low), _apply("+", span[1], high)
+                span = (
+                    _apply_with_infinity("+", span[0], low),
+                    _apply_with_infinity("+", span[1], high),
+                )
             else:
-                span = _corners(partial(_apply, sign), span, (low, high))
+                span = _corner_bounds(partial(_apply_with_infinity, sign), span, (low, high))
         return span
 
-    def _truths(self, node: Node) -> set[bool]:
+    def _possible_truths(self, node: Node) -> set[bool]:
         """Which of true and false the node can be."""
-        low, high = self.of(node)
+        low, high = self.span_of(node)
         if not low < 0 < high:
             return {bool(low), bool(high)}
         return {True, False} if explodes(node) else {*map(bool, self.solver.solve(node).weights)}
 
-    def _logic(self, decisive: bool, operands: tuple[Node, ...]) -> _Span:
+    def _logic_bounds(self, decisive: bool, operands: tuple[Node, ...]) -> _Span:
         results = []
         for operand in operands:
-            truths = self._truths(operand)
+            truths = self._possible_truths(operand)
             results += [int(decisive)] * (decisive in truths)
             if truths == {decisive}:
-                return _ends(results)
-        return _ends([*results, int(not decisive)])
+                return _min_and_max(results)
+        return _min_and_max([*results, int(not decisive)])
 
-    def _choice(self, choice: If) -> _Span:
+    def _if_bounds(self, choice: If) -> _Span:
         spans = []
         for condition, result in choice.branches:
-            truths = self._truths(condition)
+            truths = self._possible_truths(condition)
             if True in truths:
-                spans.append(self.of(result))
+                spans.append(self.span_of(result))
             if False not in truths:
-                return _hull(spans)
-        return _hull([*spans, self.of(choice.otherwise)])
+                return _covering_span(spans)
+        return _covering_span([*spans, self.span_of(choice.otherwise)])
 
 
-def _apply(sign: str, left: Any, right: Any) -> Any:
+def _apply_with_infinity(sign: str, left: Any, right: Any) -> Any:
     """Arithmetic in which an infinity never meets a number, which may not fit in a float."""
     open_ends = [end for end in (left, right) if isinstance(end, float)]
     if not open_ends:
-        return checked(ARITHMETIC[sign].apply(left, right))
+        return check_number(ARITHMETIC[sign].apply(left, right))
     if sign == "+":
         return open_ends[0]
     if not (left and right):
@@ -173,7 +186,7 @@ def _apply(sign: str, left: Any, right: Any) -> Any:
     return inf if (left > 0) == (right > 0) else -inf
 
 
-def _in_order(apply: Callable[..., Any], spans: list[_Span]) -> _Span:
+def _monotonic_bounds(apply: Callable[..., Any], spans: list[_Span]) -> _Span:
     """For a function that never falls as an argument rises."""
     low, high = (
         ends[0] if len(ends) == 1 and isinstance(ends[0], float) else apply(*ends)
@@ -182,13 +195,13 @@ def _in_order(apply: Callable[..., Any], spans: list[_Span]) -> _Span:
     return low, high
 
 
-def _corners(apply: Callable[[Any, Any], Any], left: _Span, right: _Span) -> _Span:
-    return _ends([apply(a, b) for a in left for b in right])
+def _corner_bounds(apply: Callable[[Any, Any], Any], left: _Span, right: _Span) -> _Span:
+    return _min_and_max([apply(a, b) for a in left for b in right])
 
 
-def _hull(spans: list[_Span]) -> _Span:
-    return _ends([end for span in spans for end in span])
+def _covering_span(spans: list[_Span]) -> _Span:
+    return _min_and_max([end for span in spans for end in span])
 
 
-def _ends(values: Any) -> _Span:
+def _min_and_max(values: Any) -> _Span:
     return min(values), max(values)

@@ -11,15 +11,15 @@ from statwright import limits
 from statwright.dice.describe import is_comparison
 from statwright.dice.expression import (
     Expression,
+    copy_tree,
     explodes,
-    located,
-    not_one_result,
-    read,
+    list_result_error,
+    parse_and_check,
     tree_of,
-    unshared,
+    with_source_text,
 )
+from statwright.dice.odds_budget import OddsBudget
 from statwright.dice.pool import fixed_pool
-from statwright.dice.work import Work
 from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.printer import show
@@ -34,31 +34,33 @@ DEFAULT_DEPTH = 10
 PERCENTILES = (5, 25, 50, 75, 95)
 
 
-def odds(expression: Expression, depth: int = DEFAULT_DEPTH, work: Work | None = None) -> "Odds":
+def odds(
+    expression: Expression, depth: int = DEFAULT_DEPTH, work: OddsBudget | None = None
+) -> "Odds":
     """Exact, except that an exploding die gets at most `depth` extra rolls.
 
     Calls that are given the same `work` share one limit.
     """
     try:
-        solver, tree = _solver(depth, work), tree_of(expression, True)
+        solver, tree = _make_solver(depth, work), tree_of(expression, True)
         # One term whose numbers are written out has nothing to check.
         if type(tree) is Dice and (pool := fixed_pool(tree)):
             found = solver.total(pool)
         else:
-            tree, result = _checked(tree, expression)
+            tree, result = _type_checked(tree, expression)
             if result.kind == "list":
-                raise not_one_result(tree)
+                raise list_result_error(tree)
             found = solver.solve(tree)
             if result.kind in ("text", "dice"):
-                return Odds(tree, depth, _as_written(tree, found.weights), found.denominator)
+                return Odds(tree, depth, _in_written_order(tree, found.weights), found.denominator)
     except ExpressionError as error:
-        raise located(error, expression) from None
+        raise with_source_text(error, expression) from None
     weights = found.weights if found.in_order else solver.ordered(found)
     return Odds(tree, depth, weights, found.denominator)
 
 
 def joint_odds(
-    expression: Expression, depth: int = DEFAULT_DEPTH, work: Work | None = None
+    expression: Expression, depth: int = DEFAULT_DEPTH, work: OddsBudget | None = None
 ) -> tuple[dict[Any, int], int]:
     """The weight of each outcome, in no order, and their denominator.
 
@@ -66,27 +68,27 @@ def joint_odds(
     a tuple.
     """
     try:
-        tree, _ = _checked(tree_of(expression, True), expression)
-        found = _solver(depth, work).solve(tree)
+        tree, _ = _type_checked(tree_of(expression, True), expression)
+        found = _make_solver(depth, work).solve(tree)
     except ExpressionError as error:
-        raise located(error, expression) from None
+        raise with_source_text(error, expression) from None
     return found.weights, found.denominator
 
 
-def _solver(depth: int, work: Work | None) -> "Solver":
+def _make_solver(depth: int, work: OddsBudget | None) -> "Solver":
     if not isinstance(depth, int) or depth < 0:
         raise InputError(f"The depth must be a whole number from 0 up, not {depth!r}.")
     if depth > limits.ODDS_DEPTH:
         raise LimitError(f"The depth is past the limit of {limits.ODDS_DEPTH:,} extra rolls.")
-    return solver_class()(depth, False, work or Work())
+    return solver_class()(depth, False, work or OddsBudget())
 
 
-def _checked(tree: Node, expression: Expression) -> tuple[Node, Type]:
-    _, result = read(tree)
-    return unshared(tree) if tree is expression else tree, result
+def _type_checked(tree: Node, expression: Expression) -> tuple[Node, Type]:
+    _, result = parse_and_check(tree)
+    return copy_tree(tree) if tree is expression else tree, result
 
 
-def _as_written(tree: Node, weights: dict[Any, int]) -> dict[Any, int]:
+def _in_written_order(tree: Node, weights: dict[Any, int]) -> dict[Any, int]:
     """Texts in the order of their first mention, and then any others from A to Z."""
     written = [each.value for each in walk(tree) if isinstance(each, Constant)]
     return {text: weights[text] for text in [*written, *sorted(weights)] if text in weights}
@@ -163,17 +165,19 @@ class Odds:
         return Fraction(self.denominator - self.weight_below(total), self.denominator)
 
     def at_most(self, total: Number) -> Fraction:
-        return Fraction(self._running[bisect_right(self._outcomes, total)], self.denominator)
+        return Fraction(
+            self._cumulative_weights[bisect_right(self._outcomes, total)], self.denominator
+        )
 
     def weight_below(self, total: Number) -> int:
-        return self._running[bisect_left(self._outcomes, total)]
+        return self._cumulative_weights[bisect_left(self._outcomes, total)]
 
     def percentile(self, percent: float | Fraction) -> Number:
         """The lowest total that at least that percentage of rolls do not exceed."""
         if not 0 <= percent <= 100:
             raise InputError(f"A percentile is from 0 to 100, not {percent}.")
         needed = Fraction(str(percent)) * self.denominator / 100
-        return self._outcomes[bisect_left(self._running, needed, lo=1) - 1]
+        return self._outcomes[bisect_left(self._cumulative_weights, needed, lo=1) - 1]
 
     @property
     def median(self) -> Number:
@@ -206,7 +210,7 @@ class Odds:
             )
         data: OddsData = {
             "expression": self.expression,
-            **({} if self.is_text else self._figures()),  # type: ignore[typeddict-item]
+            **({} if self.is_text else self._statistics()),  # type: ignore[typeddict-item]
             "depth": self.depth,
             "cutoff": plain(simplest(self.cutoff)),
             "denominator": self.denominator,
@@ -216,7 +220,7 @@ class Odds:
             data["chance"] = str(self.chance)
         return data
 
-    def _figures(self) -> dict[str, Any]:
+    def _statistics(self) -> dict[str, Any]:
         return {
             "mean": plain(simplest(self.mean)),
             "spread": self.spread,
@@ -240,7 +244,7 @@ class Odds:
         return list(self._totals)
 
     @cached_property
-    def _running(self) -> list[int]:
+    def _cumulative_weights(self) -> list[int]:
         """The weight of the first n outcomes, from n = 0."""
         return list(accumulate(self.weights.values(), initial=0))
 

@@ -1,9 +1,9 @@
 """Says how an expression is read, in words."""
 
-from statwright.dice.expression import Expression, located, read
+from statwright.dice.expression import Expression, parse_and_check, with_source_text
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.resolved import Apply
 from statwright.language.syntax.dice_notation import FUDGE_FACES
 from statwright.language.syntax.printer import show
@@ -59,10 +59,10 @@ _SELECTORS = {"==": "{}", "<=": "{} or less", ">=": "{} or more"}
 def describe(expression: Expression) -> str:
     """For `4d6kh3`: "4 dice of 6 sides, keeping the highest 3"."""
     try:
-        tree, _ = read(expression)
+        tree, _ = parse_and_check(expression)
     except ExpressionError as error:
-        raise located(error, expression) from None
-    return "whether " * is_comparison(tree) + _words(tree, whole=True)
+        raise with_source_text(error, expression) from None
+    return "whether " * is_comparison(tree) + _describe_node(tree, whole=True)
 
 
 def is_comparison(node: Node) -> bool:
@@ -79,40 +79,43 @@ def is_comparison(node: Node) -> bool:
     return False
 
 
-@any_depth
-def _words(node: Node, whole: bool = False) -> str:
+@stack_safe
+def _describe_node(node: Node, whole: bool = False) -> str:
     """A part of a larger expression is bracketed, unless it is too simple to be misread."""
     match node:
         case Label(operand, label):
-            return f"{_words(operand)} [{label}]"
+            return f"{_describe_node(operand)} [{label}]"
         case Items(items):
-            return f"({', '.join(map(_words, items))})"
+            return f"({', '.join(map(_describe_node, items))})"
         case Dice(modifiers=()):
-            return _dice(node)
+            return _describe_dice(node)
         case Dice(modifiers=modifiers):
-            text = f"{_dice(node)}, {', then '.join(map(_modifier, modifiers))}"
+            text = f"{_describe_dice(node)}, {', then '.join(map(_describe_modifier, modifiers))}"
         case Chain(first, rest):
-            text = _words(first)
+            text = _describe_node(first)
             for operator, operand in rest:
-                text = _OPERATORS[operator].format(text, _words(operand))
+                text = _OPERATORS[operator].format(text, _describe_node(operand))
         case Compare(operator, left, right):
-            text = _OPERATORS[operator].format(_words(left), _words(right))
+            text = _OPERATORS[operator].format(_describe_node(left), _describe_node(right))
         case Unary(operator, operand):
-            text = f"{'minus' if operator == '-' else 'not'} {_words(operand)}"
+            text = f"{'minus' if operator == '-' else 'not'} {_describe_node(operand)}"
         case Logic(operator, operands):
-            text = f" {operator} ".join(map(_words, operands))
+            text = f" {operator} ".join(map(_describe_node, operands))
         case If(branches, otherwise):
-            cases = [f"{_words(result)} if {_words(test, True)}" for test, result in branches]
-            text = ", otherwise ".join([*cases, _words(otherwise)])
+            cases = [
+                f"{_describe_node(result)} if {_describe_node(test, True)}"
+                for test, result in branches
+            ]
+            text = ", otherwise ".join([*cases, _describe_node(otherwise)])
         case Call(function, arguments):
             wanted = FUNCTIONS[function].wants(len(arguments))
-            parts = [*map(_words, arguments, [kind == "test" for kind in wanted])]
-            text = FUNCTIONS[function].worded(function, parts)
+            parts = [*map(_describe_node, arguments, [kind == "test" for kind in wanted])]
+            text = FUNCTIONS[function].describe_call(function, parts)
         case Apply(name=name, arguments=arguments):
-            text = f"{name} of {' and '.join(map(_words, arguments))}"
+            text = f"{name} of {' and '.join(map(_describe_node, arguments))}"
         case Where(body, rolls):
-            named = [f"{name} is one roll of {_words(roll, True)}" for name, roll in rolls]
-            text = f"{_words(body, True)}, where {', and '.join(named)}"
+            named = [f"{name} is one roll of {_describe_node(roll, True)}" for name, roll in rolls]
+            text = f"{_describe_node(body, True)}, where {', and '.join(named)}"
         case Bound(name) if name == THIS:
             return "the die"
         case _:
@@ -120,21 +123,21 @@ def _words(node: Node, whole: bool = False) -> str:
     return text if whole else f"({text})"
 
 
-def _dice(dice: Dice) -> str:
-    count = _words(dice.count)
+def _describe_dice(dice: Dice) -> str:
+    count = _describe_node(dice.count)
     noun = "die" if count == "1" else "dice"
     if isinstance(dice.count, Dice) and not dice.count.modifiers:
         count = f"({count})"
     if isinstance(dice.sides, Node):
-        return f"{count} {noun} of {_words(dice.sides)} sides"
+        return f"{count} {noun} of {_describe_node(dice.sides)} sides"
     if dice.sides == FUDGE_FACES:
         return f"{count} Fudge {noun}"
     return f"{count} {noun} with the faces {{{', '.join(map(str, dice.sides))}}}"
 
 
-def _modifier(modifier: Modifier) -> str:
+def _describe_modifier(modifier: Modifier) -> str:
     if selector := modifier.selector:
-        detail = _SELECTORS[selector.operator].format(_words(selector.face))
+        detail = _SELECTORS[selector.operator].format(_describe_node(selector.face))
     else:
-        detail = _words(modifier.amount) if modifier.amount else "the highest face"
+        detail = _describe_node(modifier.amount) if modifier.amount else "the highest face"
     return _MODIFIERS[modifier.kind].format(detail)

@@ -4,7 +4,7 @@ import re
 from typing import NoReturn, TypeAlias
 
 from statwright.errors import ExpressionError
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import THIS, Dice, Name, Node, map_children, walk
 from statwright.language.types import Type
@@ -23,13 +23,13 @@ _RESPELLINGS = (
 )
 
 
-class _WithoutSheet(Checker):
+class _NoNamesChecker(TypeChecker):
     def _name(self, node: Name) -> NoReturn:
         if node.key == THIS:
             reason = "'this' stands for each die in turn, as in count(5d10, this >= 7)."
             raise ExpressionError(reason, node.column)
         raise ExpressionError(
-            _about_name(node.key), node.column, kind="missing", missing=("character",)
+            _unknown_name_message(node.key), node.column, kind="missing", missing=("character",)
         )
 
 
@@ -41,23 +41,23 @@ def tree_of(expression: Expression, is_typed: bool = False) -> Node:
     return expression
 
 
-def read(expression: Expression, is_typed: bool = False) -> tuple[Node, Type]:
+def parse_and_check(expression: Expression, is_typed: bool = False) -> tuple[Node, Type]:
     """The tree, which has no names but those that it gives itself, and the type of its result."""
     tree = tree_of(expression, is_typed)
-    return tree, _WithoutSheet({}, rolls=True).type(tree)
+    return tree, _NoNamesChecker({}, rolls=True).type(tree)
 
 
-def unshared(node: Node) -> Node:
+def copy_tree(node: Node) -> Node:
     """A copy with no node in two places. The odds know a node by its identity."""
-    return map_children(node, unshared)
+    return map_children(node, copy_tree)
 
 
-def not_one_result(tree: Node) -> ExpressionError:
+def list_result_error(tree: Node) -> ExpressionError:
     reason = "This is a list, where one result is needed. For several dice, write pool(1d8, 1d6)."
     return ExpressionError(reason, tree.column)
 
 
-def located(error: ExpressionError, expression: Expression) -> ExpressionError:
+def with_source_text(error: ExpressionError, expression: Expression) -> ExpressionError:
     """The error, now able to point into the text that it is about."""
     if isinstance(expression, str):
         error.text = expression
@@ -69,7 +69,7 @@ def explodes(tree: Node) -> bool:
     return any(modifier.kind in ("!", "!!") for term in terms for modifier in term.modifiers)
 
 
-def _about_name(key: str) -> str:
+def _unknown_name_message(key: str) -> str:
     reason = f"'{key}' is not dice. A name needs a character to take its value from."
     for pattern, dice in _RESPELLINGS:
         if found := re.fullmatch(pattern, key):

@@ -6,7 +6,7 @@ from typing import Any
 
 from statwright.dice.record import Change, Die
 from statwright.dice.thrower import Roller
-from statwright.language.functions.meanings import Hand
+from statwright.language.functions.implementations import Hand
 from statwright.language.syntax.tree import Node
 
 _serials = count()
@@ -21,27 +21,27 @@ class Face(int):
     serial: int
 
 
-def face(value: int, faces: Sequence[int], record: Die | None = None) -> Face:
+def make_face(value: int, faces: Sequence[int], record: Die | None = None) -> Face:
     made = Face(value)
     made.faces, made.record, made.serial = faces, record, next(_serials)
     return made
 
 
 def hand_of(dice: Iterable[Die], faces: Sequence[int]) -> Hand:
-    return tuple(sorted([face(die.value, faces, die) for die in dice if not die.dropped]))
+    return tuple(sorted([make_face(die.value, faces, die) for die in dice if not die.dropped]))
 
 
 def dice_of(hand: Hand) -> list[Die]:
     """In the order thrown. A plain number is a die that shows it."""
-    numbers = sorted((each for each in hand if isinstance(each, int)), key=_serial)
+    numbers = sorted((each for each in hand if isinstance(each, int)), key=_throw_order)
     return [getattr(each, "record", None) or Die(int(each)) for each in numbers]
 
 
-def _serial(die: Any) -> int:
+def _throw_order(die: Any) -> int:
     return die.serial if type(die) is Face else -1
 
 
-def mark(read: Iterable[Any], counted: Iterable[Any]) -> None:
+def mark_counted_dice(read: Iterable[Any], counted: Iterable[Any]) -> None:
     """A die that counted for one reading stays marked, whatever the others make of it."""
     for die in read:
         if type(die) is Face and die.record and die.record.success is None:
@@ -51,14 +51,14 @@ def mark(read: Iterable[Any], counted: Iterable[Any]) -> None:
             die.record.success = True
 
 
-def rerolled(roller: Roller, term: Node, dice: Hand, again: Sequence[Any]) -> Hand:
+def reroll_hand(roller: Roller, term: Node, dice: Hand, again: Sequence[Any]) -> Hand:
     """A new pool, so that the first roll can still be read. A plain number stays as it is."""
     chosen, after, records = set(map(id, again)), {}, []
-    for place, die in sorted(enumerate(dice), key=lambda each: _serial(each[1])):
+    for place, die in sorted(enumerate(dice), key=lambda each: _throw_order(each[1])):
         records.append(record := Die(int(die)))
         if type(die) is Face and id(die) in chosen:
             [record.value] = roller.draw(die.faces)
             record.changes = (Change("rerolled", int(die), record.value),)
-        after[place] = face(record.value, die.faces, record) if type(die) is Face else die
+        after[place] = make_face(record.value, die.faces, record) if type(die) is Face else die
     roller.entries.append((term, records, sum(after.values())))
     return tuple(sorted([after[place] for place in range(len(dice))]))

@@ -61,7 +61,7 @@ class Pool(Struct, frozen=True):
     steps: Sequence[FixedModifier] = ()
 
 
-def ranks_left(steps: Sequence[FixedModifier], count: int) -> tuple[int, int]:
+def kept_rank_range(steps: Sequence[FixedModifier], count: int) -> tuple[int, int]:
     """Any run of keeps and drops leaves one slice of the sorted dice."""
     start, stop = 0, count
     for step in steps:
@@ -86,12 +86,12 @@ def fixed_pool(dice: Dice) -> Pool | None:
 def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:
     """The pool, given a value for each of the term's `parameters`."""
     remaining = iter(values)
-    count = _whole(next(remaining), "The number of dice", dice.count, least=0)
+    count = _require_whole(next(remaining), "The number of dice", dice.count, least=0)
     faces: Sequence[int]
     if isinstance(dice.sides, tuple):
         faces = tuple(sorted(dice.sides))
     else:
-        sides = _whole(next(remaining), "The number of sides", dice.sides, least=1)
+        sides = _require_whole(next(remaining), "The number of sides", dice.sides, least=1)
         if sides > limits.DIE_SIDES:
             raise LimitError(f"A die is past the limit of {limits.DIE_SIDES:,} sides.")
         faces = range(1, sides + 1)
@@ -102,18 +102,18 @@ def make_pool(dice: Dice, values: Sequence[Number]) -> Pool:
     steps = []
     for modifier in dice.modifiers:
         takes_value = modifier.amount or modifier.selector
-        steps.append(_step(modifier, next(remaining) if takes_value else faces[-1], faces))
+        steps.append(_fix_modifier(modifier, next(remaining) if takes_value else faces[-1], faces))
     return Pool(count, faces, steps)
 
 
-def _step(modifier: Modifier, value: Number, faces: Sequence[int]) -> FixedModifier:
+def _fix_modifier(modifier: Modifier, value: Number, faces: Sequence[int]) -> FixedModifier:
     kind, selector = modifier.kind, modifier.selector
     if modifier.amount:
         least = 0 if kind in KEEPS else None
         return FixedModifier(
-            kind, _whole(value, f"The number after '{kind}'", modifier.amount, least)
+            kind, _require_whole(value, f"The number after '{kind}'", modifier.amount, least)
         )
-    face = _whole(value, "A face", selector.face) if selector else faces[-1]
+    face = _require_whole(value, "A face", selector.face) if selector else faces[-1]
     sign = selector.operator if selector else "=="
     step = FixedModifier(kind, 0, -inf if sign == "<=" else face, inf if sign == ">=" else face)
     if kind in ("rr", "!", "!!") and step.selects(faces[0]) and step.selects(faces[-1]):
@@ -124,7 +124,7 @@ def _step(modifier: Modifier, value: Number, faces: Sequence[int]) -> FixedModif
     return step
 
 
-def _whole(value: Number, what: str, node: Node, least: int | None = None) -> int:
+def _require_whole(value: Number, what: str, node: Node, least: int | None = None) -> int:
     if not isinstance(value, int):
         reason = f"{what} must be whole, not {value}. Round it with floor, ceil or round."
     elif least is not None and value < least:

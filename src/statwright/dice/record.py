@@ -103,7 +103,7 @@ class Roll(Struct, frozen=True, gc=False):
     @property
     def throws(self) -> tuple[Throw, ...]:
         """Each dice term that was rolled, in order."""
-        return tuple(Throw(show(term), _dice(dice), total) for term, dice, total in self.entries)
+        return tuple(Throw(show(term), _as_dice(dice), total) for term, dice, total in self.entries)
 
     @property
     def working(self) -> str:
@@ -133,5 +133,5 @@ class Roll(Struct, frozen=True, gc=False):
         return f"<Roll {self}>"
 
 
-def _dice(recorded: Sequence[Die] | Sequence[int]) -> tuple[Die, ...]:
+def _as_dice(recorded: Sequence[Die] | Sequence[int]) -> tuple[Die, ...]:
     return tuple(Die(die) if isinstance(die, int) else die for die in recorded)

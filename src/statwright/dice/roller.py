@@ -5,9 +5,14 @@ import random
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from statwright.dice.expression import Expression, located, not_one_result, read
-from statwright.dice.programs import Program, ProgramMaker
+from statwright.dice.expression import (
+    Expression,
+    list_result_error,
+    parse_and_check,
+    with_source_text,
+)
 from statwright.dice.record import Roll
+from statwright.dice.roll_compiler import Program, RollCompiler
 from statwright.dice.thrower import Roller
 from statwright.errors import ExpressionError
 from statwright.language.syntax.tree import Node, Where
@@ -32,15 +37,15 @@ def roll(
     roller = Roller(_unseeded_bits if rng is None else rng.getrandbits, [])
     roller.tape = tape
     try:
-        tree, program = prepare(expression)
+        tree, program = compile_roll(expression)
         return Roll(program(roller), tree, roller.entries, roller.named)
     except ExpressionError as error:
-        raise located(error, expression) from None
+        raise with_source_text(error, expression) from None
 
 
 @lru_cache(maxsize=1024)
-def prepare(expression: Expression) -> tuple[Node, Program]:
-    tree, result = read(expression, is_typed=True)
+def compile_roll(expression: Expression) -> tuple[Node, Program]:
+    tree, result = parse_and_check(expression, is_typed=True)
     if result.kind == "list" and type(tree) is not Where:
-        raise not_one_result(tree)
-    return tree, ProgramMaker().value(tree)
+        raise list_result_error(tree)
+    return tree, RollCompiler().value(tree)

@@ -7,8 +7,8 @@ from statwright.dice.bounds import bounds
 from statwright.dice.roller import roll
 from statwright.errors import ExpressionError, InputError
 from statwright.language.functions import FUNCTIONS
-from statwright.language.nesting import any_depth
-from statwright.language.specialize import decided
+from statwright.language.nesting import stack_safe
+from statwright.language.specialize import prune_branches
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import (
     Call,
@@ -41,30 +41,30 @@ class TableRolls:
     def put_in(self, tree: Node) -> Node:
         """The tree with its next dice as they were typed, which uses those up."""
         try:
-            return self._put_in(tree, in_pool=False)
+            return self._substitute(tree, in_pool=False)
         except ExpressionError as error:
             raise InputError(error.reason, key=ROLLED) from None
 
-    @any_depth
-    def _put_in(self, node: Node, in_pool: bool) -> Node:
+    @stack_safe
+    def _substitute(self, node: Node, in_pool: bool) -> Node:
         if not self.left or (type(node) is Call and node.function == "showing"):
             return node
         if isinstance(node, If | Logic) and not in_pool:
             # A branch that is not taken must not use up a roll.
-            taken = decided(node, lambda test: roll(self._put_in(test, in_pool)).total)
-            return self._put_in(taken, in_pool)
+            taken = prune_branches(node, lambda test: roll(self._substitute(test, in_pool)).total)
+            return self._substitute(taken, in_pool)
         if type(node) is Where:
-            rolls = tuple((name, self._put_in(each, True)) for name, each in node.rolls)
-            return Where(self._put_in(node.body, True), rolls)
+            rolls = tuple((name, self._substitute(each, True)) for name, each in node.rolls)
+            return Where(self._substitute(node.body, True), rolls)
         inside = in_pool or (type(node) is Call and FUNCTIONS[node.function].reads_dice)
-        node = map_children(node, lambda child: self._put_in(child, inside))
+        node = map_children(node, lambda child: self._substitute(child, inside))
         if type(node) is not Dice or not self.left or bounds(node.count) == (0, 0):
             return node
         typed = self.left.popleft()
-        return node if typed == "?" else _as_typed(node, typed, in_pool)
+        return node if typed == "?" else _substitute_term(node, typed, in_pool)
 
 
-def _as_typed(term: Dice, typed: str, in_pool: bool) -> Node:
+def _substitute_term(term: Dice, typed: str, in_pool: bool) -> Node:
     total, *more = numbers = list(map(int, typed.split("+")))
     if more or in_pool:
         faces = Call("showing", (term, *map(Constant, numbers)))

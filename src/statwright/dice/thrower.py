@@ -12,7 +12,7 @@ from statwright.dice.record import Change, Die, Entry, NamedRoll
 from statwright.errors import ExpressionError, LimitError
 
 # After this many rerolls a die is drawn from the clear faces: the same odds, in bounded time.
-_PATIENCE = 20
+_MOST_REROLLS = 20
 _value = attrgetter("value")
 
 
@@ -109,13 +109,13 @@ class Roller(Struct, gc=False):
     def _rerolls(self, step: FixedModifier, pool: Pool) -> list[int]:
         faces = self.draw(pool.faces)
         while step.kind == "rr" and step.selects(faces[-1]):
-            if len(faces) < self.depth and len(faces) < _PATIENCE:
+            if len(faces) < self.depth and len(faces) < _MOST_REROLLS:
                 faces += self.draw(pool.faces)
             else:
-                faces.append(self._clear_face(step, pool.faces))
+                faces.append(self._draw_unselected_face(step, pool.faces))
         return faces
 
-    def _clear_face(self, step: FixedModifier, faces: Sequence[int]) -> int:
+    def _draw_unselected_face(self, step: FixedModifier, faces: Sequence[int]) -> int:
         selected = step.selected(faces)
         [index] = self.draw(range(len(faces) - len(selected)))
         face = faces[index if index < selected.start else index + len(selected)]
@@ -124,7 +124,7 @@ class Roller(Struct, gc=False):
         return face
 
 
-class Reader(Roller, kw_only=True):
+class GivenFacesRoller(Roller, kw_only=True):
     """Throws nothing: its dice show the faces that it was given, in order."""
 
     given: list[int]
@@ -138,7 +138,7 @@ class Reader(Roller, kw_only=True):
             raise self.miscount()
         for face in drawn:
             if face not in faces:
-                shown = f"{faces[0]} to {faces[-1]}" if type(faces) is range else _listed(faces)
+                shown = f"{faces[0]} to {faces[-1]}" if type(faces) is range else _list_faces(faces)
                 reason = f"This die cannot show {face}. Its faces are {shown}."
                 raise ExpressionError(reason, self.column)
         if self.drawn is not None:
@@ -150,11 +150,11 @@ class Reader(Roller, kw_only=True):
         needs = f"{'at least ' * (self.used > given)}{self.used} face{'s' * (self.used != 1)}"
         return ExpressionError(f"These dice need {needs}, not {given}.", self.column)
 
-    def _clear_face(self, step: FixedModifier, faces: Sequence[int]) -> int:
+    def _draw_unselected_face(self, step: FixedModifier, faces: Sequence[int]) -> int:
         return self.draw(faces)[0]
 
 
-def _listed(faces: Sequence[int]) -> str:
+def _list_faces(faces: Sequence[int]) -> str:
     return ", ".join(map(str, dict.fromkeys(faces)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from statwright.errors import ExpressionError, InputError
 from statwright.language import types
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.scalar.compiler import NO_FRAME, Formula
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Dice, Name, Value, walk
@@ -43,7 +43,7 @@ class FileFormula:
     def _compile(self, values: Mapping[str, Value]) -> Formula:
         known = {name: _TYPES.get(type(value), types.NUMBER) for name, value in values.items()}
         try:
-            return Checker(known).formula(self._node, None, self._text)
+            return TypeChecker(known).formula(self._node, None, self._text)
         except ExpressionError as error:
             words = [f"{name} is {v[:40]!r}" for name, v in values.items() if isinstance(v, str)]
             given = f", since {' and '.join(words)}" if words else ""

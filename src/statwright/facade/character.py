@@ -349,7 +349,7 @@ class Character:
 
     @property
     def _ask(self) -> Any:
-        return partial(prepare.answer_chance, self.state, work=dice.Work())
+        return partial(prepare.answer_chance, self.state, work=dice.OddsBudget())
 
 
 class Exchange:

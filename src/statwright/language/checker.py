@@ -7,9 +7,9 @@ from statwright.errors import ExpressionError
 from statwright.language import resolved, type_rules
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import Takes
-from statwright.language.functions.signature import function_of, not_a_pool, result_type
-from statwright.language.likely_slips import check_is_a_test, check_not_picking
-from statwright.language.nesting import any_depth
+from statwright.language.functions.signature import function_of, not_a_pool_error, result_type
+from statwright.language.likely_mistakes import check_compares_choice_by_key, check_is_a_test
+from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
 from statwright.language.types import (
@@ -32,7 +32,7 @@ _NO_DICE = "Dice cannot be rolled here. Roll them in a check or an action."
 _ONCE = "This part cannot roll. Name the roll, as in count(p, this > a) where p = 3d6, a = 1d6."
 
 
-class Checker:
+class TypeChecker:
     """Types formulas over the given sheet values and locals.
 
     `rolls` allows dice. A roll's truths are 1 and 0, so there any number can be a condition.
@@ -42,7 +42,7 @@ class Checker:
     # Each name that `where` gives: its type, and whether it is a pool.
     _named: Mapping[str, tuple[Type, bool]] = {}
     # Why nothing may be rolled in the part at hand, though the formula rolls.
-    _barred = ""
+    _no_roll_reason = ""
 
     def __init__(
         self,
@@ -66,29 +66,29 @@ class Checker:
 
     def expect(self, node: Node, wanted: Type | None) -> Type:
         if wanted and wanted.kind in ("dice", "text"):
-            found = self._unrolled(node)
+            found = self._type_without_rolling(node)
         else:
             found = self.type(node)
         if wanted is None or wanted.accepts(found):
             return found
-        raise type_rules.misfit(node, found, wanted, self._rolls)
+        raise type_rules.mismatch_error(node, found, wanted, self._rolls)
 
     def type(self, node: Node) -> Type:
         # The commonest kinds come first, and with no pattern: a short roll is mostly this.
         if type(node) is tree.Dice:
-            return self._dice(node)
+            return self._check_dice(node)
         if type(node) is tree.Constant:
             if type(node.value) is int:
                 return Type("whole", node.value.bit_length())
             return type_of(node.value) or self._mixed_list(node)
         if type(node) is tree.Chain:
-            return type_rules.arithmetic(node, self._number)
+            return type_rules.arithmetic_type(node, self._check_number)
         if type(node) is tree.Bound:
-            return self._bound(node)
+            return self._named_roll_type(node)
         if type(node) is tree.Compare:
-            return self._compare(node)
-        found = self._call(node) if type(node) is tree.Call else self._type(node)
-        if found.kind == "dice" and self._rolls and not self._barred:
+            return self._check_comparison(node)
+        found = self._check_call(node) if type(node) is tree.Call else self._type(node)
+        if found.kind == "dice" and self._rolls and not self._no_roll_reason:
             self.random.add(id(node))
             return Type("whole", found.bits)
         return found
@@ -96,7 +96,7 @@ class Checker:
     def _name(self, node: tree.Name) -> Type:
         return self._values[node.key]
 
-    @any_depth
+    @stack_safe
     def _type(self, node: Node) -> Type:
         match node:
             case tree.Name():
@@ -106,38 +106,40 @@ class Checker:
             case resolved.Stored() | resolved.Adjustment() | resolved.Field():
                 return node.type
             case tree.If():
-                return self._if(node)
+                return self._check_if(node)
             case tree.Unary(operator="-"):
-                return self._number(node.operand)
+                return self._check_number(node.operand)
             case tree.Unary():
-                return self._truth(node.operand)
+                return self._check_condition(node.operand)
             case tree.Logic():
                 for operand in node.operands:
-                    self._truth(operand)
+                    self._check_condition(operand)
                 return FLAG
             case resolved.Given():
                 return FLAG
             case resolved.Part():
                 parts = (self._values[key] for key in node.keys.values())
-                return type_rules.alike(parts, node, "The values that this can stand for")
+                return type_rules.require_common_type(
+                    parts, node, "The values that this can stand for"
+                )
             case resolved.Apply():
-                return self._apply(node)
+                return self._check_apply(node)
             case resolved.Each():
-                return list_of(Checker(self._values, self._locals).type(node.body))
+                return list_of(TypeChecker(self._values, self._locals).type(node.body))
             case tree.Items():
-                item = type_rules.covering([*map(self.type, node.items)], self._rolls)
+                item = type_rules.unify_types([*map(self.type, node.items)], self._rolls)
                 return list_of(item) if item else self._mixed_list(node)
             case tree.Label():
                 return self.type(node.operand)
             case tree.Where():
-                return self._inside(node).type(node.body)
+                return self._enter_where(node).type(node.body)
             case resolved.Ask():
                 for _, argument in node.keywords:
-                    Checker(self._values, self._locals).type(argument)
+                    TypeChecker(self._values, self._locals).type(argument)
                 return {"passes": FLAG, "chance": NUMBER, "check": RESULT}[node.question]
         raise AssertionError(node)
 
-    def _number(self, node: Node) -> Type:
+    def _check_number(self, node: Node) -> Type:
         found = self.type(node)
         if found.kind == "whole":
             return found
@@ -146,54 +148,66 @@ class Checker:
         if not found.numeric:
             is_value = self._rolls and found.kind == "text" and found.choices is None
             advice = type_rules.DICE_ADVICE if is_value and self._values else ""
-            advice = f" {self._barred}" if self._barred and found.kind == "dice" else advice
+            advice = (
+                f" {self._no_roll_reason}"
+                if self._no_roll_reason and found.kind == "dice"
+                else advice
+            )
             raise ExpressionError(
                 f"This is {found}, where a number is needed.{advice}", node.column
             )
         return found
 
-    def _truth(self, node: Node) -> Type:
+    def _check_condition(self, node: Node) -> Type:
         if self._rolls:
-            self._number(node)
+            self._check_number(node)
         else:
             self.expect(node, FLAG)
         return FLAG
 
     def _mixed_list(self, node: Node) -> Type:
         """Only a roll can have one: its readings may be numbers and texts."""
-        return Type("list") if self._rolls else type_rules.alike([], node, "The items of a list")
+        return (
+            Type("list")
+            if self._rolls
+            else type_rules.require_common_type([], node, "The items of a list")
+        )
 
-    @any_depth
-    def _call(self, node: tree.Call) -> Type:
+    @stack_safe
+    def _check_call(self, node: tree.Call) -> Type:
         function = function_of(node)
         if function.throws:
             self._check_may_roll(node)
-        if function.reads_dice and self._barred and not self._rolls:
+        if function.reads_dice and self._no_roll_reason and not self._rolls:
             # Outside a roll nothing counts the work, which would multiply with each level.
             raise ExpressionError("One pool cannot be read inside another here.", node.column)
         if function.gives == "pool":
-            self._mark(node)
+            self._mark_random(node)
         wanted = function.wants(len(node.arguments))
-        return result_type(function, [*map(self._argument, node.arguments, wanted)])
+        return result_type(function, [*map(self._check_argument, node.arguments, wanted)])
 
-    def _argument(self, node: Node, wanted: Takes) -> Type:
+    def _check_argument(self, node: Node, wanted: Takes) -> Type:
         if wanted == "number":
-            return self._number(node)
+            return self._check_number(node)
         if wanted in ("text", "dice"):
             return self.expect(node, TEXT)
         if wanted == "any":
-            return self._unrolled(node)
+            return self._type_without_rolling(node)
         if wanted in ("test", "each"):
-            inner = self._within({tree.THIS: (WHOLE, False)}, _ONCE)
+            inner = self._nested_checker({tree.THIS: (WHOLE, False)}, _ONCE)
             if wanted == "each":
-                return inner._number(node)
+                return inner._check_number(node)
             if not self._stored:
                 check_is_a_test(node, inner.type)
-            return inner._truth(node)
-        inner = self._within({}, "A face is a number, not a roll.") if wanted == "face" else self
+            return inner._check_condition(node)
+        inner = (
+            self._nested_checker({}, "A face is a number, not a roll.")
+            if wanted == "face"
+            else self
+        )
         found = inner.expect(node, WHOLE)
         if wanted == "pool" and not self._is_pool(node):
-            raise not_a_pool(node)
+            raise not_a_pool_error(node)
         return found
 
     def _is_pool(self, node: Node) -> bool:
@@ -208,63 +222,65 @@ class Checker:
             case tree.If(branches, otherwise):
                 return all(map(self._is_pool, [otherwise, *(then for _, then in branches)]))
             case tree.Where(body, rolls):
-                inner = self._within({})
+                inner = self._nested_checker({})
                 for name, roll in rolls:
-                    inner = inner._within({name: (WHOLE, inner._is_pool(roll))})
+                    inner = inner._nested_checker({name: (WHOLE, inner._is_pool(roll))})
                 return inner._is_pool(body)
         return id(node) in self.random
 
-    def _inside(self, node: tree.Where) -> Self:
-        self._mark(node)
+    def _enter_where(self, node: tree.Where) -> Self:
+        self._mark_random(node)
         inner = self
         for name, roll in node.rolls:
             if (found := inner.type(roll)).kind == "list":
                 reason = "A list cannot be named. For several dice, write pool(1d8, 1d6)."
                 raise ExpressionError(reason, roll.column)
-            inner = inner._within({name: (found.guarded(), inner._is_pool(roll))})
+            inner = inner._nested_checker({name: (found.guarded(), inner._is_pool(roll))})
         return inner
 
-    def _bound(self, node: tree.Bound) -> Type:
+    def _named_roll_type(self, node: tree.Bound) -> Type:
         if node.name not in self._named:
             raise ExpressionError(f"The roll '{node.name}' cannot be read here.", node.column)
-        self._mark(node)
+        self._mark_random(node)
         return self._named[node.name][0]
 
-    def _mark(self, node: Node) -> None:
+    def _mark_random(self, node: Node) -> None:
         if self._rolls:
             self.random.add(id(node))
 
-    def _within(self, named: Mapping[str, tuple[Type, bool]], barred: str = "") -> Self:
+    def _nested_checker(self, named: Mapping[str, tuple[Type, bool]], barred: str = "") -> Self:
         inner = object.__new__(type(self))
         vars(inner).update(vars(self), _named={**self._named, **named})
-        inner._barred = barred or self._barred
+        inner._no_roll_reason = barred or self._no_roll_reason
         return inner
 
-    def _unrolled(self, node: Node) -> Type:
+    def _type_without_rolling(self, node: Node) -> Type:
         """Here a value that holds dice is their notation. Dice that are written out still roll."""
         if self._rolls and any(map(_is_rolled, tree.walk(node))):
             return self.type(node)
-        inner = self._within({})
+        inner = self._nested_checker({})
         inner._rolls = False
         return inner.type(node)
 
-    def _compare(self, node: tree.Compare) -> Type:
+    def _check_comparison(self, node: tree.Compare) -> Type:
         if node.operator not in ("==", "!=", "in"):
-            self._number(node.left)
-            self._number(node.right)
+            self._check_number(node.left)
+            self._check_number(node.right)
             return FLAG
-        check_not_picking(node)
-        return type_rules.equality(node, self.type(node.left), self.type(node.right), self._rolls)
+        check_compares_choice_by_key(node)
+        return type_rules.equality_type(
+            node, self.type(node.left), self.type(node.right), self._rolls
+        )
 
-    def _if(self, node: tree.If) -> Type:
+    def _check_if(self, node: tree.If) -> Type:
         for condition, _ in node.branches:
-            self._truth(condition)
+            self._check_condition(condition)
         results = [self.type(result) for _, result in node.branches] + [self.type(node.otherwise)]
-        found = type_rules.covering(results, self._rolls)
-        return type_rules.alike([found], node, "The results of an 'if'")
+        found = type_rules.unify_types(results, self._rolls)
+        return type_rules.require_common_type([found], node, "The results of an 'if'")
 
-    def _apply(self, node: resolved.Apply) -> Type:
-        arguments = [self._unrolled(argument) for argument in node.arguments]
+    def _check_apply(self, node: resolved.Apply) -> Type:
+        arguments = [self._type_without_rolling(argument) for argument in node.arguments]
         try:
             found = node.typing(*arguments)
         except ExpressionError as error:
@@ -274,17 +290,17 @@ class Checker:
             raise ExpressionError(reason, node.column)
         return found
 
-    def _dice(self, node: tree.Dice) -> Type:
+    def _check_dice(self, node: tree.Dice) -> Type:
         self._check_may_roll(node)
         for operand in tree.parameters(node):
             if type(operand) is not tree.Constant or type(operand.value) is not int:
-                self._number(operand)
+                self._check_number(operand)
         self.random.add(id(node))
         return _ROLLED
 
     def _check_may_roll(self, node: Node) -> None:
-        if self._barred or not self._rolls:
-            raise ExpressionError(self._barred if self._rolls else _NO_DICE, node.column)
+        if self._no_roll_reason or not self._rolls:
+            raise ExpressionError(self._no_roll_reason if self._rolls else _NO_DICE, node.column)
 
 
 def _is_rolled(node: Node) -> bool:

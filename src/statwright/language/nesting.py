@@ -18,24 +18,24 @@ _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
 
 
-class _Here(local):
+class _ThreadDepth(local):
     levels = 0
 
 
-_here = _Here()
+_depth = _ThreadDepth()
 
 
-def any_depth(step: Callable[_P, _Result]) -> Callable[_P, _Result]:
+def stack_safe(step: Callable[_P, _Result]) -> Callable[_P, _Result]:
     """Marks the function through which a recursive walk passes. It must not be a generator."""
 
     @wraps(step)
     def marked(*args: _P.args, **keywords: _P.kwargs) -> _Result:
-        if (levels := _here.levels) == LEVELS:
+        if (levels := _depth.levels) == LEVELS:
             return on_new_stack(step, *args, **keywords)
-        _here.levels = levels + 1
+        _depth.levels = levels + 1
         try:
             return step(*args, **keywords)
         finally:
-            _here.levels = levels
+            _depth.levels = levels
 
     return marked

@@ -29,21 +29,21 @@ Value = Callable[[Node], Any]
 # Whether a node's value is not to be known yet.
 Open = Callable[[Node], bool]
 
-_MOST_REMEMBERED = 4_096
+_CACHE_SIZE = 4_096
 _MAY_HOLD_DICE = (Name, Part, Stored, Local, Field, Apply)
 
 
 def bind(formula: Formula, frame: Frame, params: Params, ask: Asker | None = None) -> Node:
     """The formula as plain dice and numbers, for the roller or the odds."""
-    return _remembering(formula, _bound, frame, params, ask)
+    return _memoized(formula, _bind_values, frame, params, ask)
 
 
 def with_params(formula: Formula, params: Params) -> Node:
     """The formula with its parameters written in, so that it reads only what it then needs."""
-    return _remembering(formula, _on_the_sheet, NO_FRAME, params, None)
+    return _memoized(formula, _inline_params, NO_FRAME, params, None)
 
 
-def decided(node: If | Logic, value: Value, is_open: Open = lambda _: False) -> Node:
+def prune_branches(node: If | Logic, value: Value, is_open: Open = lambda _: False) -> Node:
     """Without the branches and operands that what is known rules out."""
     if isinstance(node, Logic):
         for place, operand in enumerate(node.operands):
@@ -61,7 +61,7 @@ def decided(node: If | Logic, value: Value, is_open: Open = lambda _: False) -> 
     return node.otherwise
 
 
-def _remembering(
+def _memoized(
     formula: Formula,
     work: Callable[[Formula, Value], Node],
     frame: Frame,
@@ -77,7 +77,7 @@ def _remembering(
         seen += (found(frame, params, ask),)  # type: ignore[assignment]
     if isinstance(found, Node):
         return found
-    if len(memory) > _MOST_REMEMBERED:
+    if len(memory) > _CACHE_SIZE:
         memory.clear()
     # A part may roll a check, so none is worked out twice.
     read: list[Any] = []
@@ -92,7 +92,7 @@ def _remembering(
     return tree
 
 
-def _bound(formula: Formula, value: Value) -> Node:
+def _bind_values(formula: Formula, value: Value) -> Node:
     def is_open(node: Node) -> bool:
         return any(id(each) in formula.random for each in walk(node))
 
@@ -108,7 +108,7 @@ def _bound(formula: Formula, value: Value) -> Node:
             return Label(known, node.key) if labelled and isinstance(node, Name) else known
         if id(node) in formula.random and isinstance(node, _MAY_HOLD_DICE):
             return parse(value(node))
-        if isinstance(node, If) and (rest := decided(node, value, is_open)) is not node:
+        if isinstance(node, If) and (rest := prune_branches(node, value, is_open)) is not node:
             return bound(rest, labelled)
         inside = labelled and not isinstance(node, Dice)
         return map_children(node, lambda child: bound(child, inside))
@@ -116,7 +116,7 @@ def _bound(formula: Formula, value: Value) -> Node:
     return bound(formula.node, True)
 
 
-def _on_the_sheet(formula: Formula, value: Value) -> Node:
+def _inline_params(formula: Formula, value: Value) -> Node:
     def is_open(node: Node) -> bool:
         return any(isinstance(each, ON_THE_SHEET) for each in walk(node))
 
@@ -129,7 +129,10 @@ def _on_the_sheet(formula: Formula, value: Value) -> Node:
             pick = value(node.selector)
             if pick in node.keys:
                 return Name(node.keys[pick])
-        if isinstance(node, If | Logic) and (rest := decided(node, value, is_open)) is not node:
+        if (
+            isinstance(node, If | Logic)
+            and (rest := prune_branches(node, value, is_open)) is not node
+        ):
             return kept(rest)
         return map_children(node, kept)
 

@@ -6,7 +6,7 @@ Where a formula `rolls`, its truths are 1 and 0, and mix with numbers.
 from collections.abc import Callable, Iterable
 
 from statwright.errors import ExpressionError
-from statwright.language.likely_slips import check_spelling
+from statwright.language.likely_mistakes import check_spelling
 from statwright.language.operators import INLINE_CHAIN
 from statwright.language.syntax.tree import Chain, Compare, Node
 from statwright.language.types import COMPUTED_BITS, FLAG, Type, common_type
@@ -15,7 +15,7 @@ DICE_ADVICE = ' If it holds dice, the ruleset must give it type = "dice".'
 _MOST_BITS = 64 * COMPUTED_BITS
 
 
-def misfit(node: Node, found: Type, wanted: Type, rolls: bool) -> ExpressionError:
+def mismatch_error(node: Node, found: Type, wanted: Type, rolls: bool) -> ExpressionError:
     advice = ""
     if (wanted.kind, found.kind) == ("whole", "number"):
         advice = " Say how it rounds, with floor(…), ceil(…) or round(…), or divide with //."
@@ -27,7 +27,7 @@ def misfit(node: Node, found: Type, wanted: Type, rolls: bool) -> ExpressionErro
     return ExpressionError(f"This {gives}, where {wanted} is needed.{advice}", node.column)
 
 
-def arithmetic(node: Chain, type_of: Callable[[Node], Type]) -> Type:
+def arithmetic_type(node: Chain, type_of: Callable[[Node], Type]) -> Type:
     total = type_of(node.first)
     whole, bits = total.kind == "whole", total.bits
     for operator, operand in node.rest:
@@ -45,7 +45,7 @@ def arithmetic(node: Chain, type_of: Callable[[Node], Type]) -> Type:
     return Type("whole" if whole else "number", bits)
 
 
-def equality(node: Compare, left: Type, right: Type, rolls: bool) -> Type:
+def equality_type(node: Compare, left: Type, right: Type, rolls: bool) -> Type:
     """For `==`, `!=` and `in`."""
     if node.operator == "in":
         if right.kind != "list":
@@ -60,13 +60,13 @@ def equality(node: Compare, left: Type, right: Type, rolls: bool) -> Type:
     return FLAG
 
 
-def covering(types: list[Type], rolls: bool) -> Type | None:
+def unify_types(types: list[Type], rolls: bool) -> Type | None:
     if rolls and any(each.numeric for each in types):
         types = [Type("whole", 1) if each == FLAG else each for each in types]
     return common_type(types)
 
 
-def alike(types: Iterable[Type | None], node: Node, what: str) -> Type:
+def require_common_type(types: Iterable[Type | None], node: Node, what: str) -> Type:
     if found := common_type(types):
         return found
     raise ExpressionError(f"{what} must be all numbers, all text or all true/false.", node.column)

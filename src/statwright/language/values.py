@@ -63,16 +63,16 @@ def plain(data: Any) -> Any:
 
 def computed(number: Number) -> Number:
     """The number in its simplest form, unless it has outgrown what a formula may give."""
-    return _bounded(number, _COMPUTED_BOUND, limits.COMPUTED_DIGITS, "a formula's result")
+    return _check_digits(number, _COMPUTED_BOUND, limits.COMPUTED_DIGITS, "a formula's result")
 
 
 def storable(number: Number) -> Number:
     if type(number) is int and -SMALL < number < SMALL:
         return number
-    return _bounded(number, _STORED_BOUND, limits.STORED_DIGITS, "a stored number")
+    return _check_digits(number, _STORED_BOUND, limits.STORED_DIGITS, "a stored number")
 
 
-def _bounded(number: Number, bound: int, digits: int, what: str) -> Number:
+def _check_digits(number: Number, bound: int, digits: int, what: str) -> Number:
     if -bound < number.numerator < bound and number.denominator < bound:
         return simplest(number)
     raise LimitError(f"That number is too large: {what} has at most {digits} digits.")

@@ -12,9 +12,9 @@ from statwright.character.build.legality import enforce_limits
 from statwright.character.dice_source import DiceSource
 from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
-from statwright.dice.tidying import tidied
+from statwright.dice.simplify import simplify_roll
 from statwright.errors import RefusedError
-from statwright.language.allowance import Allowance, OutOfWorkError
+from statwright.language.budget import BudgetSpentError, WorkBudget
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
 from statwright.play.checks.prepare import STEPS_TO_ASK, attempt
@@ -51,8 +51,8 @@ class PlayContext:
         self.rolled = 0
         # The actions that a turn has set off and that are still running.
         self.triggered_actions: set[str] = set()
-        self.odds_work = dice.Work()
-        self._work = Allowance(limits.ACTION_TERMS, _TOO_MUCH)
+        self.odds_work = dice.OddsBudget()
+        self._work = WorkBudget(limits.ACTION_TERMS, _TOO_MUCH)
 
     def result(self) -> PlayResult:
         return PlayResult(Scene(self.states, self.order), self.events)
@@ -71,7 +71,7 @@ class PlayContext:
         """Around an action that nobody chose."""
         if len(self.triggered_actions) >= limits.SET_OFF_DEPTH:
             most = limits.SET_OFF_DEPTH
-            raise OutOfWorkError(f"Actions may set one another off at most {most} deep.")
+            raise BudgetSpentError(f"Actions may set one another off at most {most} deep.")
         self.triggered_actions.add(action.key)
         try:
             yield
@@ -148,7 +148,7 @@ class ActionEvaluator:
         if not formula.random:
             return formula(frame, params, self._answer)
         tree, dice_source = (
-            tidied(bind(formula, frame, params, self._answer)),
+            simplify_roll(bind(formula, frame, params, self._answer)),
             self.context.dice_source,
         )
         typed = len(dice_source.table_rolls.left)

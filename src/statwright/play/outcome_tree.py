@@ -14,7 +14,7 @@ from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
-from statwright.language.allowance import Allowance
+from statwright.language.budget import WorkBudget
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Node
 from statwright.play.checks.result import CheckResult
@@ -46,9 +46,9 @@ class DiceEnumerator(DiceSource):
 
     def reset_budgets(self) -> None:
         """What follows has allowances of its own. The odds of each roll are remembered."""
-        self._runs = Allowance(limits.ACTION_BRANCHES, _TOO_MANY)
-        self._terms = Allowance(limits.ACTION_ODDS_TERMS, _TOO_MANY)
-        self._work = dice.Work()
+        self._runs = WorkBudget(limits.ACTION_BRANCHES, _TOO_MANY)
+        self._terms = WorkBudget(limits.ACTION_ODDS_TERMS, _TOO_MANY)
+        self._work = dice.OddsBudget()
 
     def charge(self, terms: float, values: int) -> None:
         """For a run that worked through these terms, and leaves sheets of this size to be kept."""

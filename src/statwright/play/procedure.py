@@ -14,7 +14,7 @@ from statwright.character.state import State
 from statwright.character.trackers import refill_trackers
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
-from statwright.language.allowance import OutOfWorkError
+from statwright.language.budget import BudgetSpentError
 from statwright.language.scalar.compiler import Params
 from statwright.play import durations, steps
 from statwright.play.checks.result import Cost
@@ -190,9 +190,7 @@ class ActionRun(ActionEvaluator):
             if isinstance(step.instruction, ActionCall):
                 self._call(step.instruction, self.id_of_role(step.on, case), case)
             else:
-                steps.run_instruction(
-                    self, step.instruction, self.id_of_role(step.on, case), case
-                )
+                steps.run_instruction(self, step.instruction, self.id_of_role(step.on, case), case)
 
     def _set_history_sentence(self, told: tuple[str, ...]) -> None:
         events = self.context.events
@@ -312,7 +310,7 @@ def skip_if_refused(context: PlayContext, who: int, cause: str) -> Iterator[None
     try:
         yield
         context.enforce_limits({who: before}, {who: context.states[who]})
-    except OutOfWorkError:
+    except BudgetSpentError:
         raise
     except StatwrightError as error:
         context.states[who] = before

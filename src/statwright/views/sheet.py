@@ -112,7 +112,7 @@ def _pool(state: State, key: str) -> Pool:
 
 class _PanelBuilder:
     def __init__(self, state: State) -> None:
-        self._state, self._work = state, dice.Work()
+        self._state, self._work = state, dice.OddsBudget()
 
     @cached_property
     def _unaffected_values(self) -> dict[str, Any]:

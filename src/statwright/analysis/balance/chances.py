@@ -40,7 +40,7 @@ class CheckCase(NamedTuple):
     difficulty: Input | None
     assumed: str
     # All of its chances share one limit on the work of their odds.
-    work: dice.Work
+    work: dice.OddsBudget
 
     @property
     def success_grade(self) -> str:
@@ -131,7 +131,7 @@ def _check_cases(
         # What only decides it outright, as by knocking them out, is not what the roll depends on.
         unaided = structs.replace(rolled, succeeds=None, fails=None)
         attributes = read_by(unaided, picked) or read_by(rolled, picked)
-        yield CheckCase(check, label, picked, attributes, difficulty, assumed, dice.Work())
+        yield CheckCase(check, label, picked, attributes, difficulty, assumed, dice.OddsBudget())
 
 
 def _local_names(owner: Any) -> list[str]:

@@ -21,7 +21,7 @@ from statwright.analysis.optimize.solver import unproved_conditions
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import FAULT, Array, Column
-from statwright.language.columns.graph import Run, Term, reads
+from statwright.language.columns.graph import GraphEvaluator, Term, reads
 from statwright.language.syntax.tree import Number
 from statwright.rules.compile.definitions import Definition
 
@@ -46,7 +46,7 @@ class MethodDistribution:
         # What throws some draws away changes the chances of the rest.
         self._filters = unproved_conditions(blueprint, self._sampler.remaining_conditions, ranges)
         self._most_rows = limits.BALANCE_CELLS // (len(blueprint.sheets) + 1)
-        self._grids: dict[frozenset[str], tuple[Run, Array]] = {}
+        self._grids: dict[frozenset[str], tuple[GraphEvaluator, Array]] = {}
         self._tallies: dict[Term, tuple[OutcomeWeights, bool]] = {}
 
     def spreads(self) -> list[Spread]:
@@ -91,7 +91,7 @@ class MethodDistribution:
         most = min(limits.EXACT_COMBINATIONS, self._most_rows)
         return known and prod(len(values[key]) for key in keys) <= most
 
-    def _grid(self, keys: frozenset[str]) -> tuple[Run, Array]:
+    def _grid(self, keys: frozenset[str]) -> tuple[GraphEvaluator, Array]:
         if keys not in self._grids:
             run = self.blueprint.run(
                 combination_grid({key: self._sampler.values[key] for key in sorted(keys)})
@@ -110,7 +110,7 @@ def _is_reported(definition: Definition) -> bool:
 
 
 def _sum_weights(column: Column, weights: Array) -> OutcomeWeights:
-    places, outcomes = arrays.distinct([column])
+    places, outcomes = arrays.distinct_rows([column])
     totals = np.zeros(len(outcomes), weights.dtype)
     np.add.at(totals, np.broadcast_to(places, weights.shape), weights)
     pairs = zip((outcome for (outcome,) in outcomes), totals.tolist(), strict=True)

@@ -55,7 +55,7 @@ class Population:
 
     def __iter__(self) -> Iterator[Character]:
         """Each as a character, made by `new`."""
-        scores = {key: arrays.unpacked(each, (len(self),)) for key, each in self.scores.items()}
+        scores = {key: arrays.to_array(each, (len(self),)) for key, each in self.scores.items()}
         for row in range(len(self)):
             own = {key: int(each[row]) for key, each in scores.items()}
             yield self.blueprint.character(own, f"Character {row + 1}")
@@ -78,7 +78,7 @@ class Population:
         return self._run(term)
 
     def _evaluate_term(self, term: Term) -> Array:
-        return arrays.unpacked(self.column(term), (len(self),))
+        return arrays.to_array(self.column(term), (len(self),))
 
 
 def generate_population(
@@ -94,7 +94,8 @@ def generate_population(
         for each in generate_batches(blueprint, count, require, seed, sampler)
     ]
     scores = {
-        key: arrays.stacked([(each[key], size) for each, size in found]) for key in blueprint.open
+        key: arrays.concatenate([(each[key], size) for each, size in found])
+        for key in blueprint.open
     }
     return Population(blueprint, scores, count)
 
@@ -133,7 +134,7 @@ def make_sampler(blueprint: Blueprint, require: Sequence[str] = ()) -> ScoreSamp
 
 
 def _select_rows(scores: Mapping[str, Column], rows: Any) -> dict[str, Column]:
-    return {key: arrays.rearranged(each, lambda a: a[rows]) for key, each in scores.items()}
+    return {key: arrays.map_array(each, lambda a: a[rows]) for key, each in scores.items()}
 
 
 def _check_progress(

@@ -19,7 +19,7 @@ from statwright.analysis.optimize.point_buy import ImpossibleError, PointBuy, al
 from statwright.analysis.optimize.solver import solve
 from statwright.character.build.creation import unassigned_array_scores
 from statwright.character.build.legality import score_range
-from statwright.dice.exact.distribution import gathered
+from statwright.dice.exact.distribution import sum_weights
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column
@@ -77,13 +77,15 @@ class _DiceSampler(ScoreSampler):
             assert score.roll
             tree = bind(score.roll, blueprint.state.frame, {})
             if odds := _exact_odds(tree):
-                totals = gathered(self._clamp_totals(score, [*odds.weights]), odds.weights.values())
+                totals = sum_weights(
+                    self._clamp_totals(score, [*odds.weights]), odds.weights.values()
+                )
                 values = integer_array(list(totals))
                 self.values[key] = values[allowed_mask(blueprint, key, values, conditions)]
                 self._weights[key] = [totals[value] for value in self.values[key].tolist()]
             else:
                 self._trees[key], self.effort = tree, _ROLLING_EFFORT
-        self._columns = {key: arrays.wholes(each) for key, each in self.values.items()}
+        self._columns = {key: arrays.integer_column(each) for key, each in self.values.items()}
         self._samplers = {
             k: weighted_sampler(c.array, self._weights[k]) for k, c in self._columns.items()
         }
@@ -102,10 +104,10 @@ class _DiceSampler(ScoreSampler):
         if key in self._trees:
             source = python_generator(rng)
             totals = [dice.roll(self._trees[key], rng=source).total for _ in range(count)]
-            return arrays.wholes(
+            return arrays.integer_column(
                 integer_array(self._clamp_totals(self._blueprint.open[key], totals))
             )
-        return arrays.rearranged(self._columns[key], lambda _: self._samplers[key](rng, count))
+        return arrays.map_array(self._columns[key], lambda _: self._samplers[key](rng, count))
 
     def _clamp_totals(self, score: Score, totals: Sequence[Number]) -> list[int]:
         low, high = score_range(self._blueprint.state, score)
@@ -136,7 +138,7 @@ class _PointBuySampler(ScoreSampler):
     def sample(self, rng: np.random.Generator, count: int) -> dict[str, Column]:
         places = self._budget_graph.sample(rng, count)
         return {
-            key: arrays.wholes(values.take(at))
+            key: arrays.integer_column(values.take(at))
             for (key, values), at in zip(self.values.items(), places, strict=True)
         }
 
@@ -182,7 +184,7 @@ class _ArraySampler(ScoreSampler):
         places = np.tile(np.arange(len(self._left))[:, None], count)
         shuffled = rng.permuted(places, axis=0)
         return {
-            key: arrays.wholes(self._left.take(row))
+            key: arrays.integer_column(self._left.take(row))
             for key, row in zip(self.values, shuffled, strict=True)
         }
 

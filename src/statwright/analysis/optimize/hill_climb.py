@@ -11,7 +11,7 @@ from statwright.analysis.generate.exact_random import numpy_generator
 from statwright.analysis.optimize.point_buy import PointBuy
 from statwright.analysis.optimize.search import BuildSearch
 from statwright.analysis.optimize.search_plan import SearchPlan
-from statwright.language.allowance import Allowance, OutOfWorkError
+from statwright.language.budget import BudgetSpentError, WorkBudget
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Term
 
@@ -35,13 +35,13 @@ class HillClimber:
         work: float,
     ) -> None:
         self._blueprint, self._point_buy, self._plan = blueprint, point_buy, plan
-        self._goal, self._keep, self._spend = goal, keep, Allowance(work).spend
+        self._goal, self._keep, self._spend = goal, keep, WorkBudget(work).spend
         self._keys = [stage.key for stage in plan.stages]
         self._best: list[Scores] = []
 
     def improve(self, found: list[Scores]) -> list[Scores]:
         self._best = self._rank_builds(found)[: self._keep]
-        with suppress(OutOfWorkError):
+        with suppress(BudgetSpentError):
             for start in self._rank_builds(self._best[:1] + self._random_starts()):
                 self._climb(start)
         return self._best
@@ -53,7 +53,7 @@ class HillClimber:
         self._spend(_COUNTING_WORK * sum(each.size for each in budget_graph.next_state))
         places = budget_graph.sample(numpy_generator(0), _RANDOM_BUILDS)
         scores = {key: values[key].take(at) for key, at in zip(values, places, strict=True)}
-        wholes = {key: arrays.wholes(each) for key, each in scores.items()}
+        wholes = {key: arrays.integer_column(each) for key, each in scores.items()}
         run = self._blueprint.run(wholes, self._spend)
         conditions = [each for stage in self._plan.stages for each in stage.conditions]
         rows = np.flatnonzero(run.meeting(conditions, _RANDOM_BUILDS))

@@ -38,9 +38,9 @@ _BOOLEAN_FUNCTIONS: set[Callable[..., Any]] = {
 
 def interval_around(column: Column) -> Interval:
     near: Any
-    if type(column) is arrays.Numbers:
+    if type(column) is arrays.NumberColumn:
         near = column.array / float(column.denominator)
-    elif type(column) is arrays.Coded:
+    elif type(column) is arrays.CodedColumn:
         near = np.array(list(map(_to_float, column.table))).take(column.array)
     else:
         near = _to_float(column)

@@ -13,8 +13,14 @@ from statwright.analysis.budget_graph import BudgetGraph
 from statwright.analysis.generate.exact_random import integer_dtype
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
-from statwright.language.columns.arrays import Array, Column, wholes
-from statwright.language.columns.graph import Run, Term, Varying, flattened, reads
+from statwright.language.columns.arrays import Array, Column, integer_column
+from statwright.language.columns.graph import (
+    GraphEvaluator,
+    GraphNode,
+    Term,
+    flatten_operands,
+    reads,
+)
 from statwright.language.columns.kernels import Meter, unmetered
 from statwright.language.operators import divide
 from statwright.language.syntax.tree import Number
@@ -29,7 +35,7 @@ class ImpossibleError(Exception):
 def combination_grid(values: Mapping[str, Array]) -> dict[str, Column]:
     """Columns that between them take every combination, with one axis for each score."""
     return {
-        key: wholes(each.reshape([-1] + [1] * (len(values) - 1 - axis)))
+        key: integer_column(each.reshape([-1] + [1] * (len(values) - 1 - axis)))
         for axis, (key, each) in enumerate(values.items())
     }
 
@@ -69,7 +75,7 @@ class PointBuy:
         self.values: dict[str, Array] = {}
         # The ends of each range that only the limit on its length has set.
         self._truncated_ends: dict[str, list[int]] = {}
-        self._single_score_runs: dict[str, Run] = {}
+        self._single_score_runs: dict[str, GraphEvaluator] = {}
         prices, fixed = self._cost_terms(overspend)
         conditions += filter(reads, map(blueprint.sheets.known, prices.values()))
         for key in blueprint.open:
@@ -101,11 +107,11 @@ class PointBuy:
             narrower._keep_values(key, self.values[key] == value)
         return narrower
 
-    def single_score_run(self, key: str) -> Run:
+    def single_score_run(self, key: str) -> GraphEvaluator:
         """Works out terms that read only this score, with a row for each of its values."""
         if key not in self._single_score_runs:
             self._single_score_runs[key] = self._blueprint.run(
-                {key: wholes(self.values[key][:, None])}
+                {key: integer_column(self.values[key][:, None])}
             )
         return self._single_score_runs[key]
 
@@ -121,7 +127,11 @@ class PointBuy:
     def _cost_terms(self, overspend: Number | None) -> tuple[dict[str, Term], Number]:
         """The excess over the budget, as a term for each score and a constant."""
         blueprint, sheets = self._blueprint, self._blueprint.sheets
-        parts = [] if blueprint.overspend is None else flattened(operator.add, blueprint.overspend)
+        parts = (
+            []
+            if blueprint.overspend is None
+            else flatten_operands(operator.add, blueprint.overspend)
+        )
         if any(len(reads(part)) > 1 for part in parts):
             compare = operator.eq if self.exact else operator.le
             self.budget_conditions = [sheets.call(compare, blueprint.overspend, overspend or 0)]
@@ -136,7 +146,7 @@ class PointBuy:
 
     def _candidate_values(self, key: str) -> Array:
         lows, highs = (
-            [bound for bound in side if type(bound) is not Varying]
+            [bound for bound in side if type(bound) is not GraphNode]
             for side in self._blueprint.bounds[key]
         )
         reach = limits.SCORE_VALUES - 1
@@ -151,7 +161,7 @@ class PointBuy:
     def _tabulate_costs(self, prices: Mapping[str, Term], fixed: Number) -> None:
         """Costs and the budget as whole numbers, in the smallest part of a point that any has."""
         costs: dict[str, list[Number]] = {
-            key: arrays.listed(self.evaluate_everywhere(price), len(self.values[key]))
+            key: arrays.to_list(self.evaluate_everywhere(price), len(self.values[key]))
             for key, price in prices.items()
         }
         everything = {fixed}.union(*costs.values())
@@ -202,7 +212,7 @@ class PointBuy:
                     or (found := self.evaluate_everywhere(bound)) is None
                 ):
                     continue
-                possible = arrays.values_in(found)
+                possible = arrays.unique_values(found)
                 if arrays.FAULT not in possible:
                     self._keep_values(key, within(self.values[key], end(possible)))
 

@@ -17,8 +17,8 @@ from statwright.analysis.optimize.search_plan import SearchPlan
 from statwright.analysis.optimize.upper_bounds import UpperBounds
 from statwright.language.columns import arrays, kernels
 from statwright.language.columns.arrays import Array, Column
-from statwright.language.columns.graph import Graph
-from statwright.language.columns.kernels import Meter, Operation
+from statwright.language.columns.graph import OperationGraph
+from statwright.language.columns.kernels import ColumnOperation, Meter
 from statwright.language.syntax.tree import Number
 
 # Builds tried in one go, and partial builds held for one score. These bound the memory.
@@ -30,7 +30,7 @@ _CELL_WORK, _ROW_WORK, _MERGE_WORK = 20, 500, 1_500
 _POOR_MERGE_SHARE = 0.9
 # So few builds cost less to carry on than to merge or to bound.
 _SMALL_BATCH = 32
-_EXCEEDS = Operation(operator.gt)
+_EXCEEDS = ColumnOperation(operator.gt)
 
 
 class PartialBuilds(NamedTuple):
@@ -52,16 +52,18 @@ class PartialBuilds(NamedTuple):
 
     def select(self, rows: Array | slice) -> "PartialBuilds":
         def pick(column: Column) -> Column:
-            return arrays.rearranged(column, lambda array: array[rows])
+            return arrays.map_array(column, lambda array: array[rows])
 
         carried_terms = list(map(pick, self.carried_terms))
         return PartialBuilds(self.places[rows], self.state[rows], pick(self.gained), carried_terms)
 
 
 class BuildSearch:
-    def __init__(self, graph: Graph, point_buy: PointBuy, plan: SearchPlan, keep: int) -> None:
+    def __init__(
+        self, graph: OperationGraph, point_buy: PointBuy, plan: SearchPlan, keep: int
+    ) -> None:
         self._point_buy, self._keep = point_buy, keep
-        self._stages, self._join = plan.stages, Operation(plan.join)
+        self._stages, self._join = plan.stages, ColumnOperation(plan.join)
         searched = [stage.key for stage in plan.stages]
         # Those with the least choice are filled first, so that the rest can still share evenly.
         filled = (key for key in point_buy.values if key not in searched)
@@ -149,14 +151,14 @@ class BuildSearch:
         return PartialBuilds(
             np.concatenate([batch.places.take(row, axis=0), value[:, None]], 1, dtype=np.int16),
             next_state[value, batch.state.take(row)],
-            arrays.rearranged(gained, pick),
-            [arrays.rearranged(run(step), pick) for step in stage.carried_terms],
+            arrays.map_array(gained, pick),
+            [arrays.map_array(run(step), pick) for step in stage.carried_terms],
         )
 
     def _keep_contenders(self, kept: Array, gained: Column) -> None:
         """Leave in `kept` only finished builds that could be among the best."""
         if self._best.size == self._keep:
-            kept &= gained is not None and arrays.holds(
+            kept &= gained is not None and arrays.true_mask(
                 self._apply(_EXCEEDS, gained, self._worst_kept_gain)
             )
         if np.count_nonzero(kept) > self._keep:
@@ -166,7 +168,7 @@ class BuildSearch:
     @property
     def _worst_kept_gain(self) -> Any:
         """The gain of the worst of the best."""
-        return arrays.listed(self._best.gained, self._best.size)[-1]
+        return arrays.to_list(self._best.gained, self._best.size)[-1]
 
     def _prune_by_bound(
         self, index: int, batches: Iterable[PartialBuilds]
@@ -215,9 +217,9 @@ class BuildSearch:
         if batch.size <= max(self._keep, _SMALL_BATCH):
             return batch
         self._meter(batch.size * _MERGE_WORK)
-        parts = [arrays.numbered(each)[:2] for each in batch.carried_terms]
-        future, _ = arrays.joined([*parts, (batch.state, int(batch.state.max()) + 1)])
-        future = future.astype(arrays.narrowest(int(future.max())), copy=False)
+        parts = [arrays.factorize(each)[:2] for each in batch.carried_terms]
+        future, _ = arrays.combine_codes([*parts, (batch.state, int(batch.state.max()) + 1)])
+        future = future.astype(arrays.narrowest_dtype(int(future.max())), copy=False)
         gains = arrays.ranks(batch.gained, batch.size)
         order = np.lexsort((-gains, future))
         future = future[order]
@@ -225,13 +227,13 @@ class BuildSearch:
         kept[self._keep :] = future[self._keep :] != future[: -self._keep]
         return batch.select(order[kept])
 
-    def _apply(self, operation: Operation, *operands: Column) -> Column:
+    def _apply(self, operation: ColumnOperation, *operands: Column) -> Column:
         return kernels.apply(operation, operands, self._meter)
 
 
 def _concatenate(batches: Sequence[PartialBuilds]) -> PartialBuilds:
     def stack(parts: Iterable[Column]) -> Column:
-        return arrays.stacked([(p, each.size) for p, each in zip(parts, batches, strict=True)])
+        return arrays.concatenate([(p, each.size) for p, each in zip(parts, batches, strict=True)])
 
     places, states, gains, carried_terms = zip(*batches, strict=True)
     return PartialBuilds(

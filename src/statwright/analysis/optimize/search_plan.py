@@ -10,8 +10,15 @@ from statwright.analysis import limits
 from statwright.analysis.optimize.point_buy import PointBuy
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
-from statwright.language.columns.graph import Graph, Term, Varying, flattened, reads, schedule
-from statwright.language.columns.kernels import Operation
+from statwright.language.columns.graph import (
+    GraphNode,
+    OperationGraph,
+    Term,
+    flatten_operands,
+    reads,
+    schedule,
+)
+from statwright.language.columns.kernels import ColumnOperation
 from statwright.language.values import computed
 
 _COMMUTATIVE = (operator.add, operator.mul, min, max)
@@ -23,7 +30,7 @@ class SearchStage(NamedTuple):
     conditions: list[Term]
     gain: Term
     # All that later stages need to know about the scores so far.
-    carried_terms: list[Varying]
+    carried_terms: list[GraphNode]
 
 
 class SearchPlan(NamedTuple):
@@ -31,14 +38,14 @@ class SearchPlan(NamedTuple):
     # Joins the gains into the goal, and never gives less for a greater gain so far.
     join: Callable[[Any, Any], Any]
 
-    def gains_from(self, graph: Graph, first: int) -> Term:
+    def gains_from(self, graph: OperationGraph, first: int) -> Term:
         """The gains of that stage and those after it together, or None if they have none."""
         gains = [stage.gain for stage in self.stages[first:] if stage.gain is not None]
         return reduce(partial(graph.call, self.join), gains) if gains else None
 
 
 def make_plan(
-    graph: Graph, point_buy: PointBuy, goal: Term, conditions: Sequence[Term]
+    graph: OperationGraph, point_buy: PointBuy, goal: Term, conditions: Sequence[Term]
 ) -> SearchPlan:
     join, parts = _goal_parts(goal, point_buy)
     order = _in_order_of_mention([*conditions, *parts])
@@ -51,10 +58,10 @@ def make_plan(
     gains = {place: graph.choose(graph.known(each), each, 0) for place, each in gains.items()}
 
     stage_of = regrouping.stage_of
-    last_read: dict[Varying, int] = {}
+    last_read: dict[GraphNode, int] = {}
     for step in schedule([*conditions, *gains.values()]):
         for operand in step.operands:
-            if type(operand) is Varying:
+            if type(operand) is GraphNode:
                 last_read[operand] = max(last_read.get(operand, 0), stage_of(step))
     stages = [
         SearchStage(
@@ -70,15 +77,15 @@ def make_plan(
 
 def _goal_parts(goal: Term, point_buy: PointBuy) -> tuple[Callable[..., Any], list[Term]]:
     """The operation at the top of the goal, and its varying operands."""
-    while type(goal) is Varying and goal.does(computed):
+    while type(goal) is GraphNode and goal.does(computed):
         goal = goal.operands[0]
     join: Callable[..., Any] = operator.add
-    if type(goal) is Varying and goal.operation and goal.operation.function in _COMMUTATIVE:
+    if type(goal) is GraphNode and goal.operation and goal.operation.function in _COMMUTATIVE:
         join = goal.operation.function
-    parts = flattened(join, goal, through=computed if join is operator.mul else None)
+    parts = flatten_operands(join, goal, through=computed if join is operator.mul else None)
     if join is operator.mul and not _can_reorder_factors(parts, point_buy):
         join, parts = operator.add, [goal]
-    return join, [part for part in parts if type(part) is Varying]
+    return join, [part for part in parts if type(part) is GraphNode]
 
 
 def _can_reorder_factors(factors: Sequence[Term], point_buy: PointBuy) -> bool:
@@ -87,9 +94,9 @@ def _can_reorder_factors(factors: Sequence[Term], point_buy: PointBuy) -> bool:
     for factor in factors:
         if (found := point_buy.evaluate_everywhere(factor)) is None:
             return False
-        numbers = [each for each in arrays.values_in(found) if each is not arrays.FAULT]
+        numbers = [each for each in arrays.unique_values(found) if each is not arrays.FAULT]
         largest *= max([1, *(max(each.numerator, each.denominator) for each in numbers)])
-        if min(numbers, default=0) < 0 or Operation(computed).once(largest) is arrays.FAULT:
+        if min(numbers, default=0) < 0 or ColumnOperation(computed).once(largest) is arrays.FAULT:
             return False
     return True
 
@@ -100,7 +107,7 @@ def _in_order_of_mention(terms: Sequence[Term]) -> list[str]:
     pending, seen = list(terms[::-1]), set()
     while pending:
         term = pending.pop()
-        if type(term) is Varying and term not in seen:
+        if type(term) is GraphNode and term not in seen:
             seen.add(term)
             pending += term.operands[::-1]
             if term.operation is None:
@@ -114,7 +121,7 @@ class _TermRegrouper:
     Only a running total then has to be remembered, and not each of its terms.
     """
 
-    def __init__(self, graph: Graph, order: Sequence[str]) -> None:
+    def __init__(self, graph: OperationGraph, order: Sequence[str]) -> None:
         self._graph = graph
         self._places = {key: place for place, key in enumerate(order)}
         self._stages: dict[frozenset[str], int] = {frozenset(): -1}
@@ -136,7 +143,7 @@ class _TermRegrouper:
         """`a*z + b*z` as `(a + b) * z`, where z is settled last. Its ceiling is then far lower."""
         rest, multiples = [], defaultdict(list)
         for term in terms:
-            if type(term) is Varying and term.does(operator.mul):
+            if type(term) is GraphNode and term.does(operator.mul):
                 earlier, last = sorted(term.operands, key=self.stage_of)
                 multiples[last].append(earlier)
             else:
@@ -148,14 +155,14 @@ class _TermRegrouper:
         ]
 
     def regroup(self, terms: Sequence[Term]) -> list[Term]:
-        operands: dict[Varying, Sequence[Term]] = {}
+        operands: dict[GraphNode, Sequence[Term]] = {}
         pending = list(terms)
         while pending:
             step = pending.pop()
             if len(reads(step)) > 1 and step not in operands:
                 function = step.operation.function
                 free = function in _COMMUTATIVE
-                operands[step] = flattened(function, step) if free else step.operands
+                operands[step] = flatten_operands(function, step) if free else step.operands
                 pending += operands[step]
         made: dict[Any, Term] = {}
         for step in sorted(operands, key=operator.attrgetter("number")):

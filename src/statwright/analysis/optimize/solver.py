@@ -13,7 +13,7 @@ from statwright.analysis.optimize.search import BuildSearch
 from statwright.analysis.optimize.search_plan import make_plan
 from statwright.character.build.creation import BuildResult
 from statwright.errors import LimitError
-from statwright.language.allowance import Allowance, OutOfWorkError
+from statwright.language.budget import BudgetSpentError, WorkBudget
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Term, reads
 
@@ -33,7 +33,7 @@ def solve(
 ) -> Solution:
     """A rule that ties several scores together joins the search only once a result breaks it."""
     conditions, work = list(required), effort * limits.SEARCH_WORK
-    allowance = Allowance(work)
+    allowance = WorkBudget(work)
     while True:
         try:
             point_buy = PointBuy(blueprint, [*conditions, blueprint.sheets.known(goal)])
@@ -63,15 +63,15 @@ def solve(
         conditions += broken if proved else blueprint.legal
 
 
-def _run_search(search: BuildSearch, allowance: Allowance) -> tuple[list[Scores], bool]:
+def _run_search(search: BuildSearch, allowance: WorkBudget) -> tuple[list[Scores], bool]:
     """Most searches end at once. One that does not starts again, with good builds to beat."""
-    with suppress(OutOfWorkError):
+    with suppress(BudgetSpentError):
         search.run(allowance.part(limits.QUICK_WORK).spend)
         return search.builds(), True
-    with suppress(OutOfWorkError):
+    with suppress(BudgetSpentError):
         search.run(allowance.part(limits.SEEDING_WORK).spend, beam=_BEAM_WIDTH)
     good = search.builds()
-    with suppress(OutOfWorkError):
+    with suppress(BudgetSpentError):
         search.run(allowance.spend, bounded=True)
         return search.builds(), True
     return good + search.builds(), False
@@ -81,7 +81,7 @@ def unproved_conditions(
     blueprint: Blueprint, conditions: Sequence[Term], within: Sequence[Term]
 ) -> list[Term]:
     """Those conditions that are not shown to hold for every build `within` these bounds."""
-    sheets, allowance = blueprint.sheets, Allowance(limits.PROVING_WORK)
+    sheets, allowance = blueprint.sheets, WorkBudget(limits.PROVING_WORK)
     proved = []
     with suppress(LimitError):
         point_buy = PointBuy(blueprint, within)
@@ -97,4 +97,4 @@ def _broken_conditions(blueprint: Blueprint, builds: Sequence[Scores]) -> list[T
     if not builds:
         return []
     run = blueprint.run_builds(builds)
-    return [each for each in blueprint.legal if not arrays.holds(run(each)).all()]
+    return [each for each in blueprint.legal if not arrays.true_mask(run(each)).all()]

@@ -17,7 +17,7 @@ from statwright.analysis.optimize.point_buy import PointBuy
 from statwright.analysis.optimize.search_plan import SearchPlan
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import Array, Column
-from statwright.language.columns.graph import Graph, Term, Varying, schedule
+from statwright.language.columns.graph import GraphNode, OperationGraph, Term, schedule
 from statwright.language.columns.kernels import Meter
 
 _STEP_WORK, _ROW_WORK = 400_000, 60
@@ -25,12 +25,16 @@ _STEP_WORK, _ROW_WORK = 400_000, 60
 
 class UpperBounds:
     def __init__(
-        self, graph: Graph, point_buy: PointBuy, plan: SearchPlan, budget_graph: BudgetGraph
+        self,
+        graph: OperationGraph,
+        point_buy: PointBuy,
+        plan: SearchPlan,
+        budget_graph: BudgetGraph,
     ) -> None:
         self._graph, self._point_buy, self._plan = graph, point_buy, plan
         self._budget_graph = budget_graph
-        self._overall_intervals: dict[Varying, Interval] = {}
-        self._affordable_cache: dict[int, dict[Varying, Array]] = {}
+        self._overall_intervals: dict[GraphNode, Interval] = {}
+        self._affordable_cache: dict[int, dict[GraphNode, Array]] = {}
 
     def after_stage(
         self,
@@ -56,7 +60,7 @@ class UpperBounds:
         return np.broadcast_to(total.high, len(state))
 
     def _term_interval(
-        self, term: Term, known: Mapping[Varying, Interval], rows: int, meter: Meter
+        self, term: Term, known: Mapping[GraphNode, Interval], rows: int, meter: Meter
     ) -> Interval:
         found = dict(known)
         for step in schedule([term], known):
@@ -64,14 +68,14 @@ class UpperBounds:
             meter(_STEP_WORK + rows * _ROW_WORK)
             if has_interval_rule(step.operation.function):
                 operands = (
-                    found[x] if type(x) is Varying else interval_around(x) for x in step.operands
+                    found[x] if type(x) is GraphNode else interval_around(x) for x in step.operands
                 )
                 found[step] = apply_to_intervals(step.operation.function, *operands)
             else:
                 found[step] = self._overall_interval(step, meter)
-        return found[term] if type(term) is Varying else interval_around(term)
+        return found[term] if type(term) is GraphNode else interval_around(term)
 
-    def _overall_interval(self, step: Varying, meter: Meter) -> Interval:
+    def _overall_interval(self, step: GraphNode, meter: Meter) -> Interval:
         """Its least and greatest over all builds."""
         if step not in self._overall_intervals:
             everywhere = self._point_buy.evaluate_everywhere(step, meter)
@@ -79,13 +83,13 @@ class UpperBounds:
             self._overall_intervals[step] = Interval(np.min(low), np.max(high))
         return self._overall_intervals[step]
 
-    def _affordable_ranges(self, done: int, meter: Meter) -> dict[Varying, Array]:
+    def _affordable_ranges(self, done: int, meter: Meter) -> dict[GraphNode, Array]:
         """For each score still to be searched, the least and most that each state can afford."""
         if done not in self._affordable_cache:
             reach = {}
             for index, stage in enumerate(self._plan.stages[done:], done):
                 low, high = interval_around(
-                    arrays.wholes(self._point_buy.values[stage.key][:, None])
+                    arrays.integer_column(self._point_buy.values[stage.key][:, None])
                 )
                 can = self._budget_graph.affordable(done, index)
                 meter(can.size * _ROW_WORK)

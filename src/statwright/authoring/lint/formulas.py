@@ -8,9 +8,9 @@ from msgspec import structs
 
 from statwright.dice.pool import fixed_pool
 from statwright.errors import ExpressionError, InputError, StatwrightError, UnknownNameError
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.functions.signature import function_of
-from statwright.language.likely_slips import check_is_a_test
+from statwright.language.likely_mistakes import check_is_a_test
 from statwright.language.resolved import Apply, Ask, Each, Given, Local
 from statwright.language.syntax.tree import (
     Call,
@@ -53,7 +53,7 @@ def lint_formula(tree: Node, rules: Rules) -> None:
                     arguments, function_of(node).wants(len(arguments)), strict=True
                 ):
                     if wanted == "test" and _is_literal(each):
-                        check_is_a_test(each, Checker({}).type)
+                        check_is_a_test(each, TypeChecker({}).type)
             case Chain(rest=rest):
                 for operator, term in rest:
                     if operator in ("/", "//", "%") and _is_literal(term) and not term.value:

@@ -8,7 +8,7 @@ from statwright.authoring.lint.formulas import always_read, lint_argument, lint_
 from statwright.authoring.lint.steps import StepLint
 from statwright.errors import ExpressionError, InputError
 from statwright.language import types
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.resolved import Ask, Given, Local
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Constant, Node, Where
@@ -83,7 +83,7 @@ class ProcedureLint:
     def _type_of(self, node: Node, known: Mapping[str, Type]) -> Type | None:
         """None where it reads the member that a step has reached."""
         with suppress(AlreadyReportedError):
-            return Checker(self._rules.program.types, known).type(node)
+            return TypeChecker(self._rules.program.types, known).type(node)
         return None
 
     def _check(self, check: Check, spec: CheckSpec) -> None:
@@ -118,7 +118,7 @@ class ProcedureLint:
             known = KnownTypes({key: param.type for key, param in check.params.items()})
             known |= {key: each.type for key, each in check.lets if each.type}
             try:
-                Checker(self._rules.program.types, known, rolls=True).type(tree)
+                TypeChecker(self._rules.program.types, known, rolls=True).type(tree)
             except ExpressionError as error:
                 raise InputError(f"The check cannot read '{name}' then. {error.reason}") from None
 

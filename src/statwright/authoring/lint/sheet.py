@@ -10,7 +10,7 @@ from statwright.character.record import Changes, Entry
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.facade.game import Game
-from statwright.language.allowance import Allowance
+from statwright.language.budget import WorkBudget
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Constant, Dice, walk
@@ -45,7 +45,7 @@ def lint_sheet(
         for key in (key for key in keys if getattr(spec, key) != getattr(blank, key)):
             report.add(under(spec.at, key), f"'{key}' does nothing here. {advice}")
     # Looking for a loop takes a pass over the sheet, so a huge ruleset is searched only in part.
-    allowance = Allowance(_MOST_VALUES_SEARCHED)
+    allowance = WorkBudget(_MOST_VALUES_SEARCHED)
     for name, changes, at in _all_changes(rules, items):
         with report.at(at):
             _lint_changes(name, changes, rules, allowance)
@@ -119,7 +119,7 @@ def _all_changes(
             yield entry.name, changes, owner.catalogue.spec(key).at
 
 
-def _lint_changes(name: str, changes: Changes, rules: Rules, allowance: Allowance) -> None:
+def _lint_changes(name: str, changes: Changes, rules: Rules, allowance: WorkBudget) -> None:
     effects = []
     for key, amount in changes.items():
         if any(type(node) is Dice for node in walk(parse(str(amount)))):
@@ -129,7 +129,7 @@ def _lint_changes(name: str, changes: Changes, rules: Rules, allowance: Allowanc
             with suppress(StatwrightError):
                 if not rules.program.amount(key, amount, valued=True).random:
                     effects.append(FormulaEffect(name, key, amount, lasting=True, value=1))
-    if effects and allowance.covers(len(rules.definitions)):
+    if effects and allowance.try_spend(len(rules.definitions)):
         # This refuses a loop.
         ProgramWithEffects(rules.program, effects)
 

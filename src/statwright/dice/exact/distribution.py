@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from statwright import limits
-from statwright.dice.work import Work, check_size, checked_outcome
+from statwright.dice.odds_budget import OddsBudget, check_size, checked_outcome
 
 _FRACTION_STEPS = 40
 # Past this, the result tends to outgrow the processor's cache.
@@ -19,7 +19,7 @@ class Distribution(Struct, frozen=True, gc=False):
     """Each outcome's chance is its weight, never 0, over the denominator.
 
     The chances may add up to less than 1. That is how one case of several is held, such as
-    "the die exploded", until `either` puts the cases together.
+    "the die exploded", until `merge_cases` puts the cases together.
 
     `in_order` promises whole outcomes in rising order, which saves looking.
     """
@@ -52,7 +52,7 @@ class Distribution(Struct, frozen=True, gc=False):
     @property
     def outcome_steps(self) -> int:
         """What it costs to calculate with an outcome and hash it, beyond an integer."""
-        return 0 if self.is_whole else max(map(_outcome_steps, self.weights))
+        return 0 if self.is_whole else max(map(_outcome_cost, self.weights))
 
     def checked(self) -> "Distribution":
         """The distribution, if its whole outcomes are within the limit."""
@@ -75,7 +75,7 @@ def certain(outcome: Any) -> Distribution:
     return Distribution({outcome: 1}, in_order=type(outcome) is int)
 
 
-def gathered(outcomes: Iterable[Any], ways: Iterable[int]) -> dict[Any, int]:
+def sum_weights(outcomes: Iterable[Any], ways: Iterable[int]) -> dict[Any, int]:
     """The whole weight of each outcome that has any."""
     weights: dict[Any, int] = {}
     for outcome, weight in zip(outcomes, ways, strict=True):
@@ -86,7 +86,7 @@ def gathered(outcomes: Iterable[Any], ways: Iterable[int]) -> dict[Any, int]:
 
 
 def transform(
-    work: Work, source: Distribution, change: Callable[[Any], Any], steps_each: int = 5
+    work: OddsBudget, source: Distribution, change: Callable[[Any], Any], steps_each: int = 5
 ) -> Distribution:
     work.spend_on_weights(len(source.weights), source.bits, steps_each)
     weights: dict[Any, int] = {}
@@ -97,7 +97,7 @@ def transform(
 
 
 def combine(
-    work: Work,
+    work: OddsBudget,
     left: Distribution,
     right: Distribution,
     join: Callable[[Any, Any], Any],
@@ -118,14 +118,16 @@ def combine(
     return Distribution(weights, left.denominator * right.denominator)
 
 
-def given(work: Work, weight: int, denominator: int, result: Distribution) -> Distribution:
+def scale_by_chance(
+    work: OddsBudget, weight: int, denominator: int, result: Distribution
+) -> Distribution:
     """The result, as a case that comes about with that chance."""
     work.spend_on_products(len(result.weights), denominator.bit_length(), result.bits, 1)
     weights = {outcome: each * weight for outcome, each in result.weights.items()} if weight else {}
     return Distribution(weights, result.denominator * denominator)
 
 
-def either(work: Work, cases: Sequence[Distribution]) -> Distribution:
+def merge_cases(work: OddsBudget, cases: Sequence[Distribution]) -> Distribution:
     """Cases that exclude each other, as one distribution."""
     denominator = 1
     for case in cases:
@@ -144,17 +146,19 @@ def either(work: Work, cases: Sequence[Distribution]) -> Distribution:
     return Distribution(weights, denominator)
 
 
-def follow(work: Work, source: Distribution, then: Callable[[Any], Distribution]) -> Distribution:
+def flat_map(
+    work: OddsBudget, source: Distribution, then: Callable[[Any], Distribution]
+) -> Distribution:
     """Where each outcome leads to a distribution of its own."""
     work.spend(100 * len(source.weights))
     cases = [
-        given(work, weight, source.denominator, then(outcome))
+        scale_by_chance(work, weight, source.denominator, then(outcome))
         for outcome, weight in source.weights.items()
     ]
-    return either(work, cases)
+    return merge_cases(work, cases)
 
 
-def _outcome_steps(outcome: Any) -> int:
+def _outcome_cost(outcome: Any) -> int:
     if isinstance(outcome, tuple):
-        return 2 + len(outcome) + sum(map(_outcome_steps, outcome))
+        return 2 + len(outcome) + sum(map(_outcome_cost, outcome))
     return _FRACTION_STEPS if isinstance(outcome, Fraction) else 0

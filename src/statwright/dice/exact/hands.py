@@ -4,59 +4,59 @@ from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from itertools import takewhile
 
-from statwright.dice.exact.distribution import Distribution, certain, combine, follow, transform
-from statwright.dice.exact.each_die import EachDie, Join
-from statwright.dice.exact.sums import repeat
+from statwright.dice.exact.die_modifiers import DieModifiers, Join
+from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, transform
+from statwright.dice.exact.sums import join_copies
+from statwright.dice.odds_budget import OddsBudget, check_size, power_bits
 from statwright.dice.pool import KEEPS, FixedModifier
-from statwright.dice.work import Work, check_size, power_bits
 
 
-def hands_after(dice: EachDie, count: int, steps: Sequence[FixedModifier]) -> Distribution:
+def hands_after(dice: DieModifiers, count: int, steps: Sequence[FixedModifier]) -> Distribution:
     work = dice.work
     check_size(0, power_bits(dice.fresh.denominator, count))
     before = [*takewhile(lambda step: step.kind not in KEEPS, steps)]
     choosing = steps[len(before) :]
     # A die that is outside the best few already can never get back in.
     trims = choosing and choosing[0].kind in ("kh", "kl")
-    merge = _merger(work, _keeper(choosing[0]) if trims else tuple)
-    hands = repeat(dice.hand(dice.fresh, before, merge), count, merge)
+    merge = _make_hand_merger(work, _make_keep_filter(choosing[0]) if trims else tuple)
+    hands = join_copies(dice.hand(dice.fresh, before, merge), count, merge)
     for step in choosing:
         if step.kind in KEEPS:
-            hands = transform(work, hands, _keeper(step), 10 + _longest(hands) // 4)
+            hands = transform(work, hands, _make_keep_filter(step), 10 + _longest_hand(hands) // 4)
         else:
             hands = _apply_to_each(dice, hands, step)
     return hands
 
 
-def total_by_hands(dice: EachDie, count: int, steps: Sequence[FixedModifier]) -> Distribution:
+def total_by_hands(dice: DieModifiers, count: int, steps: Sequence[FixedModifier]) -> Distribution:
     """Hands are needed only up to the last keep or drop."""
     work = dice.work
     last = max(index for index, step in enumerate(steps) if step.kind in KEEPS)
     hands, after = hands_after(dice, count, steps[: last + 1]), steps[last + 1 :]
     if not after:
-        return transform(work, hands, sum, 5 + _longest(hands) // 4)
+        return transform(work, hands, sum, 5 + _longest_hand(hands) // 4)
     worth = cache(lambda value: dice.worth(certain(value), after))
-    return follow(work, hands, lambda hand: reduce(dice.add, map(worth, hand), certain(0)))
+    return flat_map(work, hands, lambda hand: reduce(dice.add, map(worth, hand), certain(0)))
 
 
-def _apply_to_each(dice: EachDie, hands: Distribution, step: FixedModifier) -> Distribution:
-    merge = _merger(dice.work, tuple)
+def _apply_to_each(dice: DieModifiers, hands: Distribution, step: FixedModifier) -> Distribution:
+    merge = _make_hand_merger(dice.work, tuple)
     becomes = cache(lambda value: dice.hand(certain(value), [step], merge))
-    return follow(dice.work, hands, lambda hand: reduce(merge, map(becomes, hand), certain(())))
+    return flat_map(dice.work, hands, lambda hand: reduce(merge, map(becomes, hand), certain(())))
 
 
-def _merger(work: Work, trim: Callable[[list[int]], tuple[int, ...]]) -> Join:
+def _make_hand_merger(work: OddsBudget, trim: Callable[[list[int]], tuple[int, ...]]) -> Join:
     def merge(left: Distribution, right: Distribution) -> Distribution:
         work.spend(40)
-        steps = 10 + (_longest(left) + _longest(right)) // 2
+        steps = 10 + (_longest_hand(left) + _longest_hand(right)) // 2
         return combine(work, left, right, lambda some, more: trim(sorted(some + more)), steps)
 
     return merge
 
 
-def _keeper(step: FixedModifier) -> Callable[[Sequence[int]], tuple[int, ...]]:
+def _make_keep_filter(step: FixedModifier) -> Callable[[Sequence[int]], tuple[int, ...]]:
     return lambda hand: tuple(hand[slice(*step.kept_ranks(len(hand)))])
 
 
-def _longest(hands: Distribution) -> int:
+def _longest_hand(hands: Distribution) -> int:
     return max(map(len, hands.weights), default=0)

@@ -9,8 +9,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from statwright.dice.exact.distribution import Distribution
-from statwright.dice.exact.packed_weights import slot_bits, spaced, spacing, unpack
-from statwright.dice.work import BITS_PER_STEP, Work, power_bits
+from statwright.dice.exact.packed_weights import (
+    common_stride,
+    slot_bits,
+    unpack,
+    weights_by_outcome,
+)
+from statwright.dice.odds_budget import BITS_PER_STEP, OddsBudget, power_bits
 
 # Past this many bits FLINT's integers outrun Python's, even counting the conversions.
 _LONG = 30_000
@@ -25,8 +30,8 @@ def is_packable(die: Distribution) -> bool:
     return high - low <= _MOST_SLOTS_PER_FACE * len(die.weights)
 
 
-def keep_sum(
-    work: Work, die: Distribution, count: int, ranks: tuple[int, int], worths: dict[int, int]
+def sum_of_kept(
+    work: OddsBudget, die: Distribution, count: int, ranks: tuple[int, int], worths: dict[int, int]
 ) -> Distribution:
     """The total worth of a slice of the sorted dice."""
     start, stop = ranks
@@ -34,7 +39,7 @@ def keep_sum(
     skipped = count - stop if falling else start
     low, high = min(worths.values()), max(worths.values())
     origin = high if falling else low
-    stride = spacing(worths.values(), origin) * (-1 if falling else 1)
+    stride = common_stride(worths.values(), origin) * (-1 if falling else 1)
 
     needed, bits = skipped + kept, power_bits(die.denominator, count)
     short_bits = needed * (count * die.denominator).bit_length()
@@ -46,7 +51,7 @@ def keep_sum(
     work.spend_on_weights(slots, bits, 5)
     _spend_on_placing(work, len(faces), needed, slots * width, bits, die.bits)
 
-    terms = _place(moves, count, skipped, needed, _one(slots * width))
+    terms = _place_dice(moves, count, skipped, needed, _fastest_integer_one(slots * width))
     if is_short:
         work.spend(len(faces) * slots * (3 + bits // 2_000))
         # A slot may be negative, so each is lifted by half of its range to be unpacked.
@@ -58,11 +63,11 @@ def keep_sum(
                     ways[slot] += (lifted - half) * power
     else:
         ways = unpack(int(sum(sums * power for sums, power in terms)), width)
-    weights = spaced(ways, origin * kept, stride)
+    weights = weights_by_outcome(ways, origin * kept, stride)
     return Distribution(weights, die.denominator**count, in_order=True)
 
 
-def _place(
+def _place_dice(
     moves: list[tuple[int, int]], count: int, skipped: int, needed: int, one: Any
 ) -> Iterator[tuple[Any, int]]:
     """For each face, some packed sums and a power. Their products add up to the packed weights.
@@ -72,7 +77,7 @@ def _place(
     """
     sums_by_placed, later, after = [one] + [0] * (needed - 1), sum([w for w, _ in moves]), 0
     for weight, shift in moves:
-        before = _completed(sums_by_placed, later, shift, skipped)
+        before = _completed_sums(sums_by_placed, later, shift, skipped)
         yield before - after, later ** (count - needed + 1)
         if not (later := later - weight):
             return
@@ -83,10 +88,10 @@ def _place(
                     ways = ways * (weight * (count + 1 - now)) // (now - placed)
                     gain = (now - counted_from) * shift if now > skipped else 0
                     sums_by_placed[now] += sums * ways << gain
-        after = _completed(sums_by_placed, later, shift, skipped)
+        after = _completed_sums(sums_by_placed, later, shift, skipped)
 
 
-def _completed(sums_by_placed: list[Any], weight: int, shift: int, skipped: int) -> Any:
+def _completed_sums(sums_by_placed: list[Any], weight: int, shift: int, skipped: int) -> Any:
     """The packed sums, if each die that is still needed has that weight and that worth."""
     total = 0
     for placed, sums in enumerate(sums_by_placed):
@@ -94,7 +99,7 @@ def _completed(sums_by_placed: list[Any], weight: int, shift: int, skipped: int)
     return total
 
 
-def _one(packed_bits: int) -> Any:
+def _fastest_integer_one(packed_bits: int) -> Any:
     if packed_bits < _LONG:
         return 1
     import flint
@@ -103,7 +108,7 @@ def _one(packed_bits: int) -> Any:
 
 
 def _spend_on_placing(
-    work: Work, faces: int, needed: int, packed_bits: int, bits: int, die_bits: int
+    work: OddsBudget, faces: int, needed: int, packed_bits: int, bits: int, die_bits: int
 ) -> None:
     moves, move_bits = faces * needed * (needed + 1) // 2, min(bits, needed * die_bits)
     work.spend_on_products(moves + 3 * faces, bits // 2, move_bits // 2, 10)

@@ -3,27 +3,29 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from statwright.dice.exact.distribution import Distribution, gathered
-from statwright.dice.work import Work
+from statwright.dice.exact.distribution import Distribution, sum_weights
+from statwright.dice.odds_budget import OddsBudget
 
 
 def compare(
-    work: Work, left: Distribution, right: Distribution, holds: Callable[[Any, Any], Any]
+    work: OddsBudget, left: Distribution, right: Distribution, holds: Callable[[Any, Any], Any]
 ) -> Distribution:
     """1 where the comparison holds, and 0 where it does not."""
     more = equal = 0
-    for _, weight, other, _, other_before in _side_by_side(work, left, right):
+    for _, weight, other, _, other_before in _cumulative_weights(work, left, right):
         more += weight * other_before
         equal += weight * other
     less = left.mass * right.mass - more - equal
-    weights = gathered([int(holds(each, 0)) for each in (-1, 0, 1)], (less, equal, more))
+    weights = sum_weights([int(holds(each, 0)) for each in (-1, 0, 1)], (less, equal, more))
     return Distribution(weights, left.denominator * right.denominator)
 
 
-def extreme(work: Work, left: Distribution, right: Distribution, highest: bool) -> Distribution:
+def max_or_min(
+    work: OddsBudget, left: Distribution, right: Distribution, highest: bool
+) -> Distribution:
     """The higher of the two, or else the lower."""
     weights = {}
-    for outcome, weight, other, before, other_before in _side_by_side(
+    for outcome, weight, other, before, other_before in _cumulative_weights(
         work, left, right, falling=not highest
     ):
         if wins := weight * (other_before + other) + other * before:
@@ -32,8 +34,8 @@ def extreme(work: Work, left: Distribution, right: Distribution, highest: bool) 
     return Distribution(weights, left.denominator * right.denominator, in_order)
 
 
-def _side_by_side(
-    work: Work, left: Distribution, right: Distribution, falling: bool = False
+def _cumulative_weights(
+    work: OddsBudget, left: Distribution, right: Distribution, falling: bool = False
 ) -> Iterator[tuple[Any, int, int, int, int]]:
     """Each outcome in order, its weight on each side, and each side's weight before it."""
     count, sorting = (

@@ -26,7 +26,7 @@ def unpack(packed: int, width: int) -> list[int]:
     return [int.from_bytes(raw[at : at + step], "little") for at in range(0, len(raw), step)]
 
 
-def spacing(outcomes: Iterable[int], origin: int) -> int:
+def common_stride(outcomes: Iterable[int], origin: int) -> int:
     """The longest stride that reaches every outcome from the origin."""
     stride = 0
     for outcome in outcomes:
@@ -35,7 +35,7 @@ def spacing(outcomes: Iterable[int], origin: int) -> int:
     return stride or 1
 
 
-def spaced(weights: list[int], first: int, stride: int) -> dict[int, int]:
+def weights_by_outcome(weights: list[int], first: int, stride: int) -> dict[int, int]:
     """Weights by outcome, lowest first, where the outcomes are evenly spaced."""
     if stride < 0:
         weights, first, stride = weights[::-1], first + stride * (len(weights) - 1), -stride

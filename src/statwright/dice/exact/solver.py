@@ -10,27 +10,27 @@ from typing import Any
 from msgspec import Struct, field
 
 from statwright import limits
-from statwright.dice.arithmetic import DIVISIONS, division_by_zero, outcome
+from statwright.dice.arithmetic import DIVISIONS, check_result, division_by_zero_error
 from statwright.dice.exact.distribution import (
     Distribution,
     certain,
     combine,
-    either,
-    follow,
-    given,
+    flat_map,
+    merge_cases,
+    scale_by_chance,
     transform,
 )
-from statwright.dice.exact.order import compare, extreme
-from statwright.dice.exact.pools.readings import solve_named
+from statwright.dice.exact.order import compare, max_or_min
+from statwright.dice.exact.pools.readings import solve_pools
 from statwright.dice.exact.sums import add, multiply
 from statwright.dice.exact.totals import pool_total
+from statwright.dice.odds_budget import OddsBudget, check_size, checked_outcome, checked_outcomes
 from statwright.dice.pool import Pool, fixed_pool, make_pool
-from statwright.dice.programs import ProgramMaker, meaning
+from statwright.dice.roll_compiler import RollCompiler, function_called
 from statwright.dice.thrower import Roller
-from statwright.dice.work import Work, check_size, checked_outcome, checked_outcomes
 from statwright.language.functions import FUNCTIONS, Function
-from statwright.language.functions.meanings import as_one
-from statwright.language.nesting import any_depth
+from statwright.language.functions.implementations import hand_value
+from statwright.language.nesting import stack_safe
 from statwright.language.operators import ARITHMETIC, COMPARISONS, SUMS
 from statwright.language.resolved import Apply
 from statwright.language.syntax.tree import (
@@ -54,10 +54,10 @@ from statwright.language.syntax.tree import (
 _TRUE, _FALSE = Constant(1), Constant(0)
 
 
-class _Evaluator(Roller, kw_only=True):
+class _BudgetedRoller(Roller, kw_only=True):
     """Works out the parts that throw no dice, and pays for them as the odds do."""
 
-    work: Work
+    work: OddsBudget
 
     def spend(self, steps: int) -> None:
         self.work.spend(10 * steps)
@@ -68,7 +68,7 @@ class Solver(Struct, gc=False):
 
     depth: int
     discard_cut: bool = False
-    work: Work = field(default_factory=Work)
+    work: OddsBudget = field(default_factory=OddsBudget)
     # What is taken as known: a named roll's pool by its name, and a node's value by its id.
     scope: dict[Any, Any] | None = None
 
@@ -76,21 +76,21 @@ class Solver(Struct, gc=False):
     def cutoff(cls, tree: Node, depth: int) -> Fraction:
         """Solve again without the rolls that are cut off, and see how much is missing."""
         # The full odds were within the limit, but leaving rolls out can change the methods used.
-        whole = cls(depth, True, Work(2 * limits.ODDS_STEPS)).solve(tree)
+        whole = cls(depth, True, OddsBudget(2 * limits.ODDS_STEPS)).solve(tree)
         return 1 - Fraction(whole.mass, whole.denominator)
 
-    def knowing(self, more: dict[Any, Any]) -> "Solver":
+    def with_known(self, more: dict[Any, Any]) -> "Solver":
         self.work.spend(200)
         return Solver(self.depth, self.discard_cut, self.work, (self.scope or {}) | more)
 
     def roller(self) -> Roller:
-        return _Evaluator(int, [], scope=self.scope, work=self.work)
+        return _BudgetedRoller(int, [], scope=self.scope, work=self.work)
 
     def gains(self, function: Function, formula: Node) -> Callable[..., list[Any]]:
         """For a count or a sum: what each of some faces adds, given some more of the scope."""
-        scope, each_die = {**(self.scope or {})}, function.each_die
-        assert each_die
-        maker, roller = ProgramMaker(scope), _Evaluator(int, [], scope=scope, work=self.work)
+        scope, die_gain = {**(self.scope or {})}, function.die_gain
+        assert die_gain
+        maker, roller = RollCompiler(scope), _BudgetedRoller(int, [], scope=scope, work=self.work)
         program = maker.value(formula)
 
         def at(face: int) -> Any:
@@ -100,7 +100,7 @@ class Solver(Struct, gc=False):
         def of(faces: Collection[int], known: dict[str, Any]) -> list[Any]:
             self.work.spend(50 + len(faces) * (5 + 3 * maker.size))
             scope.update(known)
-            return [each_die(face, at) for face in faces]
+            return [die_gain(face, at) for face in faces]
 
         return of
 
@@ -119,35 +119,35 @@ class Solver(Struct, gc=False):
                 return certain(self.scope[id(node)])
         if type(node) is Dice and (pool := fixed_pool(node)):
             return pool_total(self.work, pool, self.depth, self.discard_cut)
-        return self._from_parts(node)
+        return self._solve_compound(node)
 
-    @any_depth
-    def _from_parts(self, node: Node) -> Distribution:
+    @stack_safe
+    def _solve_compound(self, node: Node) -> Distribution:
         if type(node) is Chain:
             if len(node.rest) > 2 and all(sign in SUMS for sign, _ in node.rest):
                 return self._long_sum([("+", node.first), *node.rest])
             result = self.solve(node.first)
             for sign, operand in node.rest:
-                result = self._calculate(result, sign, self.solve(operand), operand)
+                result = self._apply_operator(result, sign, self.solve(operand), operand)
             return result
         match node:
             case Label(operand):
                 return self.solve(operand)
             case Dice():
                 parts = self._parameters(node)
-                return follow(self.work, parts, partial(self._one_of_many, node))
+                return flat_map(self.work, parts, partial(self._total_with_parameters, node))
             case Constant(value):
                 return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
             case Compare(sign, left, right):
                 return self._compare(self.solve(left), sign, self.solve(right))
             case Call(function, arguments):
                 if FUNCTIONS[function].reads_dice:
-                    return solve_named(self, {}, node)
+                    return solve_pools(self, {}, node)
                 return self._call(node, [*map(self.solve, arguments)])
             case Where(body, rolls):
-                return solve_named(self, dict(rolls), body) if rolls else self.solve(body)
+                return solve_pools(self, dict(rolls), body) if rolls else self.solve(body)
             case Bound(name):
-                return certain(as_one((self.scope or {})[name]))
+                return certain(hand_value((self.scope or {})[name]))
             case Apply(arguments=arguments):
                 return self._call(node, [*map(self.solve, arguments)])
             case Unary(sign, operand):
@@ -172,7 +172,7 @@ class Solver(Struct, gc=False):
     def total(self, pool: Pool) -> Distribution:
         return pool_total(self.work, pool, self.depth, self.discard_cut)
 
-    def _one_of_many(self, dice: Dice, values: Sequence[Any]) -> Distribution:
+    def _total_with_parameters(self, dice: Dice, values: Sequence[Any]) -> Distribution:
         listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
         self.work.spend(100 * (1 + len(dice.modifiers)) + 2 * listed)
         return self.total(make_pool(dice, values))
@@ -191,11 +191,11 @@ class Solver(Struct, gc=False):
     def _map(self, source: Distribution, change: Callable[[Any], Any]) -> Distribution:
         return transform(self.work, source, change, 5 + 2 * source.outcome_steps)
 
-    def _calculate(
+    def _apply_operator(
         self, left: Distribution, sign: str, right: Distribution, operand: Node
     ) -> Distribution:
         if sign in DIVISIONS and 0 in right.weights:
-            raise division_by_zero(operand)
+            raise division_by_zero_error(operand)
         apply = ARITHMETIC[sign].apply
         if sign == "/" or not (left.is_whole and right.is_whole):
             steps = 50 + left.outcome_steps + right.outcome_steps
@@ -217,7 +217,9 @@ class Solver(Struct, gc=False):
             [(sign, node)] = terms
             return self.solve(node) if sign == "+" else self._map(self.solve(node), operator.neg)
         first, second = terms[: len(terms) // 2], terms[len(terms) // 2 :]
-        return self._calculate(self._long_sum(first), "+", self._long_sum(second), second[0][1])
+        return self._apply_operator(
+            self._long_sum(first), "+", self._long_sum(second), second[0][1]
+        )
 
     def _compare(self, left: Distribution, sign: str, right: Distribution) -> Distribution:
         holds = COMPARISONS[sign].apply
@@ -229,13 +231,17 @@ class Solver(Struct, gc=False):
     def _call(self, call: Call | Apply, arguments: list[Distribution]) -> Distribution:
         function, apply = (
             FUNCTIONS[call.function] if isinstance(call, Call) else None,
-            meaning(call),
+            function_called(call),
         )
         if function and function.prefers:
-            return reduce(partial(extreme, self.work, highest=function.prefers == ">="), arguments)
+            return reduce(
+                partial(max_or_min, self.work, highest=function.prefers == ">="), arguments
+            )
         if function and function.safe and len(arguments) == 1:
             return self._map(arguments[0], apply)
-        result = transform(self.work, self.together(arguments), lambda a: outcome(apply(*a)), 40)
+        result = transform(
+            self.work, self.together(arguments), lambda a: check_result(apply(*a)), 40
+        )
         checked_outcomes(result.weights)
         return result
 
@@ -256,11 +262,13 @@ class Solver(Struct, gc=False):
             denominator *= tested.denominator
             check_size(0, denominator.bit_length())
             if taken.weights:
-                cases.append(given(self.work, reached * taken.mass, denominator, solve(result)))
+                cases.append(
+                    scale_by_chance(self.work, reached * taken.mass, denominator, solve(result))
+                )
             if not (reached := reached * passed.mass):
-                return either(self.work, cases)
-        cases.append(given(self.work, reached, denominator, solve(otherwise)))
-        return either(self.work, cases)
+                return merge_cases(self.work, cases)
+        cases.append(scale_by_chance(self.work, reached, denominator, solve(otherwise)))
+        return merge_cases(self.work, cases)
 
     def _pay_for_fractions(self, result: Distribution) -> None:
         """Sorting them is slow, and their mean is over the denominator that they have in common."""

@@ -11,9 +11,14 @@ from math import comb, gcd
 from typing import Any
 
 from statwright import limits
-from statwright.dice.exact.distribution import Distribution, certain, combine, gathered
-from statwright.dice.exact.packed_weights import slot_bits, spaced, spacing, unpack
-from statwright.dice.work import Work, power_bits
+from statwright.dice.exact.distribution import Distribution, certain, combine, sum_weights
+from statwright.dice.exact.packed_weights import (
+    common_stride,
+    slot_bits,
+    unpack,
+    weights_by_outcome,
+)
+from statwright.dice.odds_budget import OddsBudget, power_bits
 
 # Below these sizes Python is about as quick as FLINT, which then need not be loaded at all.
 _FEW_PAIRS = 200
@@ -23,7 +28,7 @@ _FEW_FACES = 8
 _PLACES_PER_PAIR = 4
 
 
-def add(work: Work, left: Distribution, right: Distribution) -> Distribution:
+def add(work: OddsBudget, left: Distribution, right: Distribution) -> Distribution:
     if right.denominator == 1 == len(right.weights) and 1 in right.weights.values():
         [shift] = right.weights
         work.spend_on_weights(len(left.weights), left.bits, 2)
@@ -32,17 +37,17 @@ def add(work: Work, left: Distribution, right: Distribution) -> Distribution:
     pairs = len(left.weights) * len(right.weights)
     if pairs > _FEW_PAIRS and len(left.weights) > 2 < len(right.weights):
         (low, high), (other_low, other_high) = left.ends, right.ends
-        stride = gcd(spacing(left.weights, low), spacing(right.weights, other_low))
+        stride = gcd(common_stride(left.weights, low), common_stride(right.weights, other_low))
         length = (high - low + other_high - other_low) // stride + 1
         if 2 * length < pairs:
             _spend_on_polynomial(work, length, left.bits + right.bits)
             product = _polynomial(left, stride) * _polynomial(right, stride)
-            weights = spaced([*map(int, product.coeffs())], low + other_low, stride)
+            weights = weights_by_outcome([*map(int, product.coeffs())], low + other_low, stride)
             return Distribution(weights, left.denominator * right.denominator, in_order=True)
     return combine(work, left, right, operator.add, 1)
 
 
-def multiply(work: Work, left: Distribution, right: Distribution) -> Distribution:
+def multiply(work: OddsBudget, left: Distribution, right: Distribution) -> Distribution:
     """Products that lie close together are added up in a list, which leaves them in order."""
     (low, high), (other_low, other_high) = left.ends, right.ends
     pairs, length = len(left.weights) * len(right.weights), high * other_high + 1
@@ -58,10 +63,12 @@ def multiply(work: Work, left: Distribution, right: Distribution) -> Distributio
         if is_square:
             ways[outcome * outcome] += weight * weight
             others.append((outcome, 2 * weight))
-    return Distribution(spaced(ways, 0, 1), left.denominator * right.denominator, in_order=True)
+    return Distribution(
+        weights_by_outcome(ways, 0, 1), left.denominator * right.denominator, in_order=True
+    )
 
 
-def add_alike(work: Work, die: Distribution, count: int) -> Distribution:
+def add_copies(work: OddsBudget, die: Distribution, count: int) -> Distribution:
     """The sum of `count` independent copies."""
     if count < 2:
         return die if count else certain(0)
@@ -71,7 +78,7 @@ def add_alike(work: Work, die: Distribution, count: int) -> Distribution:
     if faces < 2:
         return Distribution({n * count: w**count for n, w in die.weights.items()}, denominator)
     low, high = die.ends
-    stride = spacing(die.weights, low)
+    stride = common_stride(die.weights, low)
     span = (high - low) // stride
     length, width = span * count + 1, slot_bits(bits)
     if length * width < _FEW_BITS:
@@ -83,17 +90,19 @@ def add_alike(work: Work, die: Distribution, count: int) -> Distribution:
     elif 2 < faces <= _FEW_FACES and (splits := comb(count + faces - 1, count)) <= length:
         work.spend_on_weights(splits, bits, 6)
         work.spend_on_products(splits, bits // 2, bits // 2)
-        return Distribution(_by_splits(die.weights, count), denominator)
+        return Distribution(_multinomial_sum(die.weights, count), denominator)
     elif span >= faces ** min(count, 4):
         # With faces this far apart, most coefficients would be 0.
-        return repeat(die, count, partial(add, work))
+        return join_copies(die, count, partial(add, work))
     else:
         _spend_on_polynomial(work, length, bits)
         weights = [*map(int, (_polynomial(die, stride) ** count).coeffs())]
-    return Distribution(spaced(weights, low * count, stride), denominator, in_order=True)
+    return Distribution(
+        weights_by_outcome(weights, low * count, stride), denominator, in_order=True
+    )
 
 
-def _by_splits(die: dict[int, int], count: int) -> dict[int, int]:
+def _multinomial_sum(die: dict[int, int], count: int) -> dict[int, int]:
     """Go through each way to split the dice among the faces, where few of those share a sum."""
     *others, (last, last_weight) = die.items()
     # The sum so far, with the dice that are left taken to show the last face.
@@ -105,10 +114,12 @@ def _by_splits(die: dict[int, int], count: int) -> dict[int, int]:
                 splits.append((total + placed * step, ways, left - placed))
                 ways = ways * (weight * (left - placed)) // (placed + 1)
     powers = [last_weight**left for left in range(count + 1)]
-    return gathered([each[0] for each in splits], [ways * powers[left] for _, ways, left in splits])
+    return sum_weights(
+        [each[0] for each in splits], [ways * powers[left] for _, ways, left in splits]
+    )
 
 
-def add_fair(work: Work, count: int, sides: int, lowest: int) -> Distribution:
+def add_fair(work: OddsBudget, count: int, sides: int, lowest: int) -> Distribution:
     """The sum of fair dice whose faces run up from `lowest` without a gap.
 
     Differentiating ((1 - x^s) / (1 - x))^n gives each coefficient from three earlier ones,
@@ -131,7 +142,7 @@ def add_fair(work: Work, count: int, sides: int, lowest: int) -> Distribution:
     return Distribution(dict(enumerate(weights, lowest * count)), sides**count, in_order=True)
 
 
-def count_hits(work: Work, count: int, hits: int, sides: int) -> Distribution:
+def count_hits(work: OddsBudget, count: int, hits: int, sides: int) -> Distribution:
     """How many dice hit, when `hits` of their sides do: each binomial term from the last."""
     misses = sides - hits
     if not (hits and misses):
@@ -143,7 +154,7 @@ def count_hits(work: Work, count: int, hits: int, sides: int) -> Distribution:
     return Distribution(weights, sides**count, in_order=True)
 
 
-def repeat(
+def join_copies(
     die: Distribution, count: int, join: Callable[[Distribution, Distribution], Distribution]
 ) -> Distribution:
     """One or more copies, joined one at a time: doubling would pair two large distributions."""
@@ -160,6 +171,6 @@ def _polynomial(source: Distribution, stride: int) -> Any:
     return flint.fmpz_poly([weight(outcome, 0) for outcome in range(low, high + 1, stride)])
 
 
-def _spend_on_polynomial(work: Work, length: int, bits: int) -> None:
+def _spend_on_polynomial(work: OddsBudget, length: int, bits: int) -> None:
     work.spend_on_weights(length, bits, 8)
     work.spend(length * bits // 14)

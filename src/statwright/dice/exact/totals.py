@@ -7,22 +7,28 @@ from functools import cache, partial
 from itertools import dropwhile
 from math import comb
 
-from statwright.dice.exact.distribution import Distribution, certain, either, given, transform
-from statwright.dice.exact.each_die import EachDie, fresh_die
+from statwright.dice.exact.die_modifiers import DieModifiers, fresh_die
+from statwright.dice.exact.distribution import (
+    Distribution,
+    certain,
+    merge_cases,
+    scale_by_chance,
+    transform,
+)
 from statwright.dice.exact.hands import total_by_hands
-from statwright.dice.exact.kept_dice import is_packable, keep_sum
-from statwright.dice.exact.sums import add_alike, add_fair, count_hits
-from statwright.dice.pool import ADJUSTMENTS, KEEPS, FixedModifier, Pool, ranks_left
-from statwright.dice.work import (
+from statwright.dice.exact.kept_dice import is_packable, sum_of_kept
+from statwright.dice.exact.sums import add_copies, add_fair, count_hits
+from statwright.dice.odds_budget import (
     OUTCOME_TOO_LARGE,
-    Work,
+    OddsBudget,
     check_size,
     checked_outcome,
     power_bits,
 )
+from statwright.dice.pool import ADJUSTMENTS, KEEPS, FixedModifier, Pool, kept_rank_range
 
 
-def pool_total(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Distribution:
+def pool_total(work: OddsBudget, pool: Pool, depth: int, discard_cut: bool) -> Distribution:
     count, faces, steps = pool.count, pool.faces, pool.steps
     if not count:
         return certain(0)
@@ -33,16 +39,19 @@ def pool_total(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Distrib
     if steps and steps[0].kind == "cs":
         return count_hits(work, count, len(steps[0].selected(faces)), len(faces))
 
-    dice = EachDie(work, fresh_die(work, pool), depth, discard_cut)
+    dice = DieModifiers(work, fresh_die(work, pool), depth, discard_cut)
     for index, step in enumerate(steps):
         if step.kind in KEEPS:
-            kept = _kept(dice, count, steps[:index], steps[index:])
+            kept = _kept_total(dice, count, steps[:index], steps[index:])
             return (kept or total_by_hands(dice, count, steps)).checked()
-    return add_alike(work, dice.worth(dice.fresh, steps).checked(), count).checked()
+    return add_copies(work, dice.worth(dice.fresh, steps).checked(), count).checked()
 
 
-def _kept(
-    dice: EachDie, count: int, before: Sequence[FixedModifier], choosing: Sequence[FixedModifier]
+def _kept_total(
+    dice: DieModifiers,
+    count: int,
+    before: Sequence[FixedModifier],
+    choosing: Sequence[FixedModifier],
 ) -> Distribution | None:
     """The fast methods, which need every die to be dropped before a kept one is rolled again."""
     later = [*dropwhile(lambda step: step.kind in KEEPS or step.kind in ADJUSTMENTS, choosing)]
@@ -51,15 +60,15 @@ def _kept(
     if not any(step.kind == "!" for step in before):
         die = dice.worth(dice.fresh, before)
         if is_packable(die):
-            method = _slice_rolled_again if later else _slice_sum
-            return method(dice, die, count, ranks_left(choosing, count), choosing)
+            method = _slice_sum_with_rerolls if later else _slice_sum
+            return method(dice, die, count, kept_rank_range(choosing, count), choosing)
     elif len(before) == 1 and not later and is_packable(dice.fresh):
         return _kept_after_exploding(dice, count, before[0], choosing)
     return None
 
 
 def _kept_after_exploding(
-    dice: EachDie, count: int, explosion: FixedModifier, choosing: Sequence[FixedModifier]
+    dice: DieModifiers, count: int, explosion: FixedModifier, choosing: Sequence[FixedModifier]
 ) -> Distribution | None:
     """Given how many dice exploded and how many stayed, each group is a pool of dice alike.
 
@@ -86,17 +95,17 @@ def _kept_after_exploding(
         for in_runs, ways in runs.weights.items():
             exploded = in_runs + cut * (depth + 1)
             below, above = (stayed, exploded) if on_top else (exploded, stayed)
-            start, stop = ranks_left(choosing, below + above)
+            start, stop = kept_rank_range(choosing, below + above)
             total = dice.add(
                 part(False, below, min(start, below), min(stop, below)),
                 part(True, above, max(start - below, 0), max(stop - below, 0)),
             )
-            cases.append(given(work, comb(count, cut) * ways, 1, total))
-    return either(work, cases)
+            cases.append(scale_by_chance(work, comb(count, cut) * ways, 1, total))
+    return merge_cases(work, cases)
 
 
 def _slice_sum(
-    dice: EachDie,
+    dice: DieModifiers,
     die: Distribution,
     count: int,
     ranks: tuple[int, int],
@@ -106,19 +115,19 @@ def _slice_sum(
     adjustments, kept = [step for step in steps if step.kind in ADJUSTMENTS], ranks[1] - ranks[0]
     dice.work.spend(200 + 5 * len(die.weights) * len(adjustments))
     if kept == count:
-        return add_alike(dice.work, dice.worth(die, adjustments), count)
+        return add_copies(dice.work, dice.worth(die, adjustments), count)
     worths = {face: face for face in die.weights}
     for step in adjustments:
         worths = {face: step.adjust(worth) for face, worth in worths.items()}
     if not kept or len(worths) < 2:
         total = kept * sum(worths.values())
-        rolled = add_alike(dice.work, transform(dice.work, die, lambda _: 0), count)
+        rolled = add_copies(dice.work, transform(dice.work, die, lambda _: 0), count)
         return transform(dice.work, rolled, lambda _: total)
-    return keep_sum(dice.work, die, count, ranks, worths)
+    return sum_of_kept(dice.work, die, count, ranks, worths)
 
 
-def _slice_rolled_again(
-    dice: EachDie,
+def _slice_sum_with_rerolls(
+    dice: DieModifiers,
     die: Distribution,
     count: int,
     ranks: tuple[int, int],
@@ -142,12 +151,12 @@ def _slice_rolled_again(
     floor = min(lowest.values())
     digit = kept * (max(lowest.values()) - floor) + 1
     worths = {face: low - floor + digit * (face in more) for face, low in lowest.items()}
-    sums = keep_sum(work, die, count, ranks, worths)
+    sums = sum_of_kept(work, die, count, ranks, worths)
     by_number: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for packed, weight in sums.weights.items():
         by_number[packed // digit][packed % digit + kept * floor] = weight
     cases = [
-        dice.add(Distribution(weights, sums.denominator), add_alike(work, extra, number))
+        dice.add(Distribution(weights, sums.denominator), add_copies(work, extra, number))
         for number, weights in by_number.items()
     ]
-    return either(work, cases)
+    return merge_cases(work, cases)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from statwright.documents.limits import MAPPING_STEPS
 from statwright.documents.quotes import shorten
 from statwright.errors import InputError
-from statwright.language.allowance import Allowance
+from statwright.language.budget import WorkBudget
 from statwright.language.values import fold
 from statwright.limits import EXPRESSION_LENGTH
 
@@ -32,7 +32,7 @@ class StepBudget:
 
     def __init__(self) -> None:
         refusal = f"A mapping takes at most {MAPPING_STEPS:,} steps over one file. Split the file."
-        self._work = Allowance(MAPPING_STEPS, refusal)
+        self._work = WorkBudget(MAPPING_STEPS, refusal)
 
     def spend(self, steps: int = 0, text: str = "") -> None:
         self._work.spend(steps + len(text) // _LETTERS_A_STEP)

@@ -18,12 +18,12 @@ from statwright.errors import StatwrightError
 from statwright.language.columns import arrays
 from statwright.language.columns.arrays import (
     FAULT,
-    Coded,
+    CodedColumn,
     Column,
-    Numbers,
-    TooWideError,
-    flags,
-    narrowest,
+    IntegerOverflowError,
+    NumberColumn,
+    flag_column,
+    narrowest_dtype,
 )
 from statwright.language.functions import FUNCTIONS
 from statwright.language.operators import ARITHMETIC, COMPARISONS, simplest
@@ -37,10 +37,10 @@ _KERNEL_WORK = 100_000
 _MAPPED_CELL_WORK = 150
 # With this few possible combinations, trying all beats finding out which occur.
 _FEW = 512
-_MACHINE = {Numbers, int, bool, Fraction}
+_MACHINE = {NumberColumn, int, bool, Fraction}
 
 
-class Operation(NamedTuple):
+class ColumnOperation(NamedTuple):
     function: Callable[..., Any]
     # Whether it is handed faults to deal with. Otherwise a fault in is a fault out.
     lenient: bool = False
@@ -68,156 +68,168 @@ def is_known(value: Any) -> bool:
     return value is not FAULT
 
 
-def apply(operation: Operation, operands: Sequence[Column], meter: Meter) -> Column:
+def apply(operation: ColumnOperation, operands: Sequence[Column], meter: Meter) -> Column:
     kinds = set(map(type, operands))
-    if Numbers not in kinds and Coded not in kinds:
+    if NumberColumn not in kinds and CodedColumn not in kinds:
         return operation.once(*operands)
     if operation.function is choose and not arrays.varies(operands[0]):
         return choose(*operands)
     if kinds <= _MACHINE and (kernel := _KERNELS.get(operation.function)):
         try:
             result = kernel(*map(_as_numbers, operands))
-        except TooWideError:
-            return _mapped(operation, operands, meter)
+        except IntegerOverflowError:
+            return _apply_to_distinct_values(operation, operands, meter)
         meter(_KERNEL_WORK + (result.array.nbytes if arrays.varies(result) else 0))
         return result
-    return _mapped(operation, operands, meter)
+    return _apply_to_distinct_values(operation, operands, meter)
 
 
-def _mapped(operation: Operation, operands: Sequence[Column], meter: Meter) -> Column:
-    cells = arrays.cells(operands)
+def _apply_to_distinct_values(
+    operation: ColumnOperation, operands: Sequence[Column], meter: Meter
+) -> Column:
+    cells = arrays.cell_count(operands)
     meter(_KERNEL_WORK + min(_FEW, cells) * CALL_WORK + cells * _MAPPED_CELL_WORK)
-    coded = [arrays.numbered(each) for each in operands]
+    coded = [arrays.factorize(each) for each in operands]
     possible = prod(count for _, count, _ in coded)
     if possible <= min(_FEW, cells) and operation.work <= CALL_WORK:
         every = product(*(map(meaning, range(count)) for _, count, meaning in coded))
         table = [operation.once(*values) for values in every]
         # A fault that no cell has would send all later work down this slow road.
         if FAULT not in table:
-            places, _ = arrays.joined([(codes, count) for codes, count, _ in coded])
-            return arrays.tabulated(places, table)
-    places, combinations = arrays.distinct(operands)
+            places, _ = arrays.combine_codes([(codes, count) for codes, count, _ in coded])
+            return arrays.from_table(places, table)
+    places, combinations = arrays.distinct_rows(operands)
     meter(len(combinations) * operation.work)
-    return arrays.tabulated(places, [operation.once(*values) for values in combinations])
+    return arrays.from_table(places, [operation.once(*values) for values in combinations])
 
 
-def _as_numbers(value: Column) -> Numbers:
-    if type(value) is Numbers:
+def _as_numbers(value: Column) -> NumberColumn:
+    if type(value) is NumberColumn:
         return value
     top = value.numerator
     array = np.array(
-        value if type(value) is bool else top, None if top in (0, 1) else narrowest(top)
+        value if type(value) is bool else top, None if top in (0, 1) else narrowest_dtype(top)
     )
-    return Numbers(array, top, top, value.denominator)
+    return NumberColumn(array, top, top, value.denominator)
 
 
-def _within(
+def _apply_in_range(
     function: Callable[..., Any],
-    left: Numbers,
-    right: Numbers,
+    left: NumberColumn,
+    right: NumberColumn,
     ends: Sequence[int],
     denominator: int,
-) -> Numbers:
+) -> NumberColumn:
     """The function of the numerators, whose result is known to lie between these ends."""
     if denominator > arrays.WIDEST:
-        raise TooWideError
-    width = narrowest(*ends, left.low, left.high, right.low, right.high)
+        raise IntegerOverflowError
+    width = narrowest_dtype(*ends, left.low, left.high, right.low, right.high)
     array = function(left.array.astype(width, copy=False), right.array.astype(width, copy=False))
-    return Numbers(array, min(ends), max(ends), denominator)
+    return NumberColumn(array, min(ends), max(ends), denominator)
 
 
-def _corners(function: Callable[[int, int], int], left: Numbers, right: Numbers) -> list[int]:
+def _corners(
+    function: Callable[[int, int], int], left: NumberColumn, right: NumberColumn
+) -> list[int]:
     return [function(a, b) for a in (left.low, left.high) for b in (right.low, right.high)]
 
 
-def _times(left: Numbers, right: Numbers) -> Numbers:
+def _multiply(left: NumberColumn, right: NumberColumn) -> NumberColumn:
     ends = _corners(operator.mul, left, right)
-    return _within(operator.mul, left, right, ends, left.denominator * right.denominator)
+    return _apply_in_range(operator.mul, left, right, ends, left.denominator * right.denominator)
 
 
-def _aligned(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
+def _to_common_denominator(
+    left: NumberColumn, right: NumberColumn
+) -> tuple[NumberColumn, NumberColumn]:
     """The same numbers over one denominator."""
     if left.denominator == right.denominator:
         return left, right
     common = lcm(left.denominator, right.denominator)
 
-    def widened(each: Numbers) -> Numbers:
+    def widened(each: NumberColumn) -> NumberColumn:
         by = common // each.denominator
-        return _times(each, Numbers(np.array(by, narrowest(by)), by, by, by)) if by > 1 else each
+        return (
+            _multiply(each, NumberColumn(np.array(by, narrowest_dtype(by)), by, by, by))
+            if by > 1
+            else each
+        )
 
     return widened(left), widened(right)
 
 
-def _monotone(scalar: Any, vector: Any, left: Numbers, right: Numbers) -> Numbers:
+def _monotone(scalar: Any, vector: Any, left: NumberColumn, right: NumberColumn) -> NumberColumn:
     """For a function that only rises, or only falls, with each operand."""
-    left, right = _aligned(left, right)
-    return _within(vector, left, right, _corners(scalar, left, right), left.denominator)
+    left, right = _to_common_denominator(left, right)
+    return _apply_in_range(vector, left, right, _corners(scalar, left, right), left.denominator)
 
 
-def _nonzero(divisor: Numbers) -> None:
+def _require_nonzero(divisor: NumberColumn) -> None:
     if divisor.low <= 0 <= divisor.high:
-        raise TooWideError
+        raise IntegerOverflowError
 
 
-def _over(left: Numbers, right: Numbers) -> Numbers:
-    _nonzero(right)
+def _divide(left: NumberColumn, right: NumberColumn) -> NumberColumn:
+    _require_nonzero(right)
     if right.low != right.high:
-        raise TooWideError
+        raise IntegerOverflowError
     common = gcd(right.low, right.denominator)
     top = right.denominator // common * (1 if right.low > 0 else -1)
-    array = np.full(right.array.shape, top, narrowest(top))
-    return _times(left, Numbers(array, top, top, abs(right.low) // common))
+    array = np.full(right.array.shape, top, narrowest_dtype(top))
+    return _multiply(left, NumberColumn(array, top, top, abs(right.low) // common))
 
 
-def _quotient(left: Numbers, right: Numbers) -> Numbers:
-    _nonzero(right)
-    left, right = _aligned(left, right)
-    return _within(operator.floordiv, left, right, _corners(operator.floordiv, left, right), 1)
+def _floor_divide(left: NumberColumn, right: NumberColumn) -> NumberColumn:
+    _require_nonzero(right)
+    left, right = _to_common_denominator(left, right)
+    return _apply_in_range(
+        operator.floordiv, left, right, _corners(operator.floordiv, left, right), 1
+    )
 
 
-def _remainder(left: Numbers, right: Numbers) -> Numbers:
-    _nonzero(right)
-    left, right = _aligned(left, right)
+def _remainder(left: NumberColumn, right: NumberColumn) -> NumberColumn:
+    _require_nonzero(right)
+    left, right = _to_common_denominator(left, right)
     ends = (0, right.high - 1) if right.low > 0 else (right.low + 1, 0)
-    return _within(operator.mod, left, right, ends, left.denominator)
+    return _apply_in_range(operator.mod, left, right, ends, left.denominator)
 
 
-def _compared(function: Any, left: Numbers, right: Numbers) -> Numbers:
-    left, right = _aligned(left, right)
-    return flags(function(left.array, right.array))
+def _compare(function: Any, left: NumberColumn, right: NumberColumn) -> NumberColumn:
+    left, right = _to_common_denominator(left, right)
+    return flag_column(function(left.array, right.array))
 
 
-def _size(number: Numbers) -> Numbers:
+def _absolute(number: NumberColumn) -> NumberColumn:
     ends = (max(0, number.low, -number.high), max(number.high, -number.low))
-    return Numbers(abs(number.array), *ends, number.denominator)
+    return NumberColumn(abs(number.array), *ends, number.denominator)
 
 
-def _chosen(condition: Numbers, then: Numbers, otherwise: Numbers) -> Numbers:
+def _select(condition: NumberColumn, then: NumberColumn, otherwise: NumberColumn) -> NumberColumn:
     test = condition.array
     if then.array.dtype == otherwise.array.dtype == bool:
-        return flags((test & then.array) | (~test & otherwise.array))
-    then, otherwise = _aligned(then, otherwise)
+        return flag_column((test & then.array) | (~test & otherwise.array))
+    then, otherwise = _to_common_denominator(then, otherwise)
     ends = (then.low, then.high, otherwise.low, otherwise.high)
-    return _within(partial(np.where, test), then, otherwise, ends, then.denominator)
+    return _apply_in_range(partial(np.where, test), then, otherwise, ends, then.denominator)
 
 
 _KERNELS: dict[Callable[..., Any], Callable[..., Column]] = {
     ARITHMETIC["+"].apply: partial(_monotone, operator.add, operator.add),
     ARITHMETIC["-"].apply: partial(_monotone, operator.sub, operator.sub),
-    ARITHMETIC["*"].apply: _times,
-    ARITHMETIC["/"].apply: _over,
-    ARITHMETIC["//"].apply: _quotient,
+    ARITHMETIC["*"].apply: _multiply,
+    ARITHMETIC["/"].apply: _divide,
+    ARITHMETIC["//"].apply: _floor_divide,
     ARITHMETIC["%"].apply: _remainder,
     FUNCTIONS["min"].apply: partial(_monotone, min, np.minimum),
     FUNCTIONS["max"].apply: partial(_monotone, max, np.maximum),
-    FUNCTIONS["abs"].apply: _size,
-    FUNCTIONS["floor"].apply: lambda number: _quotient(number, _as_numbers(1)),
-    operator.not_: lambda flag: flags(~flag.array),
-    choose: _chosen,
+    FUNCTIONS["abs"].apply: _absolute,
+    FUNCTIONS["floor"].apply: lambda number: _floor_divide(number, _as_numbers(1)),
+    operator.not_: lambda flag: flag_column(~flag.array),
+    choose: _select,
     is_known: lambda _: True,
     computed: lambda number: number,
     **{
-        each.apply: partial(_compared, each.apply)
+        each.apply: partial(_compare, each.apply)
         for symbol, each in COMPARISONS.items()
         if symbol != "in"
     },

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from statwright.language import resolved
-from statwright.language.columns.arrays import FAULT, listed, wholes
-from statwright.language.columns.graph import Graph, Run, Term, Varying, reads
-from statwright.language.columns.kernels import Operation
+from statwright.language.columns.arrays import FAULT, integer_column, to_list
+from statwright.language.columns.graph import GraphEvaluator, GraphNode, OperationGraph, Term, reads
+from statwright.language.columns.kernels import ColumnOperation
 from statwright.language.functions import FUNCTIONS
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN, PRODUCTS
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Frame, Params, SheetValue
 from statwright.language.syntax import tree
@@ -21,7 +21,7 @@ from statwright.language.types import FLAG
 from statwright.language.values import computed
 
 
-class Tracer(Graph):
+class Tracer(OperationGraph):
     """A sheet on which some stored inputs vary, and all else is as in `frame`.
 
     A value is traced when it is first read, so the cost follows the question and not the game.
@@ -39,15 +39,15 @@ class Tracer(Graph):
 
     def value(self, key: str) -> Term:
         """A fault wherever the character lacks it."""
-        present, value = self._entry(key)
+        present, value = self._trace_key(key)
         return value if present is True else self.choose(present, value, FAULT)
 
     def present(self, key: str) -> Term:
-        return self._entry(key)[0]
+        return self._trace_key(key)[0]
 
     def sound(self, key: str) -> Term:
         """Whether working out this value leaves the sheet standing."""
-        present, value = self._entry(key)
+        present, value = self._trace_key(key)
         return self.choose(present, self.known(value), True)
 
     def stored(self, key: str) -> Term:
@@ -55,7 +55,7 @@ class Tracer(Graph):
 
     def formula(self, node: Node) -> Term:
         for key in resolved.keys_read(node):
-            self._entry(key)
+            self._trace_key(key)
         return self._trace(node, {})
 
     def ask(self, node: resolved.Ask, arguments: Sequence[Term]) -> Term:
@@ -66,7 +66,7 @@ class Tracer(Graph):
         """A subclass that knows a value to be the same for everyone spares it being traced."""
         return True
 
-    def _entry(self, key: str) -> tuple[Term, Term]:
+    def _trace_key(self, key: str) -> tuple[Term, Term]:
         # A chain of values may be far longer than Python's stack is deep.
         pending, values = [key], self._frame.values
         while key not in self._traced:
@@ -78,25 +78,25 @@ class Tracer(Graph):
             elif waiting := [each for each in definition.reads if each not in self._traced]:
                 pending += [latest, *waiting]
             else:
-                self._traced[latest] = self._define(definition)
+                self._traced[latest] = self._trace_definition(definition)
         return self._traced[key]
 
-    def _define(self, definition: SheetValue) -> tuple[Term, Term]:
+    def _trace_definition(self, definition: SheetValue) -> tuple[Term, Term]:
         present = self._trace(definition.present, {}) if definition.present else True
         value = self._trace(definition.node, {})
         if definition.type == FLAG and len(reads(value)) == 1:
-            value = self._settled(value, *reads(value))
+            value = self._fold_constant_flag(value, *reads(value))
         return present, self.call(computed, value) if definition.type.needs_guard else value
 
-    def _settled(self, flag: Term, key: str) -> Term:
+    def _fold_constant_flag(self, flag: Term, key: str) -> Term:
         """Whether one is dead, say, need not tie a goal to a score that can never be so low."""
         if not (span := self.ranges.get(key)):
             return flag
-        run = Run({self.inputs[key]: wholes(np.array(span))})
-        seen = set(listed(run(flag), len(span)))
+        run = GraphEvaluator({self.inputs[key]: integer_column(np.array(span))})
+        seen = set(to_list(run(flag), len(span)))
         return seen.pop() if len(seen) == 1 else flag
 
-    @any_depth
+    @stack_safe
     def _trace(self, node: Node, entry: Params) -> Term:
         match node:
             case tree.Name():
@@ -104,28 +104,28 @@ class Tracer(Graph):
             case tree.Constant():
                 return node.value
             case tree.Chain():
-                return self._chain(node, entry)
+                return self._trace_chain(node, entry)
             case resolved.Stored():
                 return self.stored(node.key)
             case resolved.Adjustment():
                 return self._frame.adjustments.get(resolved.slot(node.source, node.key), 0)
             case tree.If():
-                return self._branches(node.branches, node.otherwise, entry)
+                return self._trace_if(node.branches, node.otherwise, entry)
             case tree.Call() if FUNCTIONS[node.function].safe:
                 function = partial(self.call, FUNCTIONS[node.function].apply)
-                arguments = self._all(node.arguments, entry)
+                arguments = self._trace_all(node.arguments, entry)
                 picks = FUNCTIONS[node.function].prefers
                 return reduce(function, arguments) if picks else function(*arguments)
             case tree.Call() | tree.Where():
-                return self._compiled(node, entry)
+                return self._trace_as_one_step(node, entry)
             case tree.Compare():
-                sides = self._all((node.left, node.right), entry)
+                sides = self._trace_all((node.left, node.right), entry)
                 return self.call(COMPARISONS[node.operator].apply, *sides)
             case tree.Logic(operator="and"):
-                operands = self._all(node.operands, entry)
+                operands = self._trace_all(node.operands, entry)
                 return reduce(lambda left, right: self.choose(left, right, False), operands)
             case tree.Logic():
-                operands = self._all(node.operands, entry)
+                operands = self._trace_all(node.operands, entry)
                 return reduce(lambda left, right: self.choose(left, True, right), operands)
             case tree.Unary(operator="-"):
                 return self.call(operator.mul, self._trace(node.operand, entry), -1)
@@ -134,26 +134,26 @@ class Tracer(Graph):
             case tree.Label():
                 return self._trace(node.operand, entry)
             case tree.Items():
-                return self.call(_together, *self._all(node.items, entry))
+                return self.call(_make_tuple, *self._trace_all(node.items, entry))
             case resolved.Apply():
-                return self.call(node.function, *self._all(node.arguments, entry))
+                return self.call(node.function, *self._trace_all(node.arguments, entry))
             case resolved.Each():
                 items = [self._trace(node.body, each) for each in self._frame.lists[node.list]]
-                return self.call(_together, *items)
+                return self.call(_make_tuple, *items)
             case resolved.Field():
                 return entry.get(node.name, FAULT)
             case resolved.Part():
-                return self._picked(node, entry, self.value, FAULT)
+                return self._trace_part(node, entry, self.value, FAULT)
             case resolved.Given():
-                return self._given(node.operand, entry)
+                return self._trace_given(node.operand, entry)
             case resolved.Ask():
-                return self.ask(node, self._all([each for _, each in node.keywords], entry))
+                return self.ask(node, self._trace_all([each for _, each in node.keywords], entry))
         raise AssertionError(node)
 
-    def _all(self, nodes: Iterable[Node], entry: Params) -> list[Term]:
+    def _trace_all(self, nodes: Iterable[Node], entry: Params) -> list[Term]:
         return [self._trace(node, entry) for node in nodes]
 
-    def _compiled(self, node: Node, entry: Params) -> Term:
+    def _trace_as_one_step(self, node: Node, entry: Params) -> Term:
         """One step, which runs the formula as one character would, on what it reads."""
         terms: dict[str, Term] = {}
 
@@ -170,9 +170,9 @@ class Tracer(Graph):
             known = zip(terms, values, strict=True)
             return formula(NO_FRAME, {name: value for name, value in known if value is not FAULT})
 
-        return self.apply(Operation(run, lenient=True), *terms.values())
+        return self.apply(ColumnOperation(run, lenient=True), *terms.values())
 
-    def _chain(self, node: tree.Chain, entry: Params) -> Term:
+    def _trace_chain(self, node: tree.Chain, entry: Params) -> Term:
         total = self._trace(node.first, entry)
         for symbol, operand in node.rest:
             term = self._trace(operand, entry)
@@ -185,13 +185,13 @@ class Tracer(Graph):
                 total = self.call(computed, total)
         return total
 
-    def _branches(
+    def _trace_if(
         self, branches: Sequence[tuple[Node, Node]], otherwise: Node, entry: Params
     ) -> Term:
         undecided = []
         for condition, result in branches:
             test = self._trace(condition, entry)
-            if type(test) is Varying or test is FAULT:
+            if type(test) is GraphNode or test is FAULT:
                 undecided.append((test, self._trace(result, entry)))
             elif test:
                 otherwise = result
@@ -201,7 +201,7 @@ class Tracer(Graph):
             chosen = self.choose(test, then, chosen)
         return chosen
 
-    def _given(self, operand: Node, entry: Params) -> Term:
+    def _trace_given(self, operand: Node, entry: Params) -> Term:
         match operand:
             case tree.Name():
                 return self.present(operand.key)
@@ -210,10 +210,10 @@ class Tracer(Graph):
             case resolved.Field():
                 return operand.name in entry
             case resolved.Part():
-                return self._picked(operand, entry, self.present, False)
+                return self._trace_part(operand, entry, self.present, False)
         raise AssertionError(operand)
 
-    def _picked(
+    def _trace_part(
         self, node: resolved.Part, entry: Params, read: Callable[[str], Term], lacking: Term
     ) -> Term:
         """Only a list entry's field picks a value here, so the pick never varies."""
@@ -230,5 +230,5 @@ def _is_pool(node: Node) -> bool:
     return type(node) is tree.Bound
 
 
-def _together(*items: Any) -> tuple[Any, ...]:
+def _make_tuple(*items: Any) -> tuple[Any, ...]:
     return items

@@ -2,7 +2,7 @@
 
 import math
 
-from statwright.language.functions import fair_dice, folds, meanings
+from statwright.language.functions import fair_dice, folds, implementations
 from statwright.language.functions.function import Function
 from statwright.language.values import show_signed
 
@@ -24,32 +24,34 @@ FUNCTIONS: dict[str, Function] = {
     "ceil": _ROUNDING._replace(apply=math.ceil, words="{0} rounded up"),
     "trunc": _ROUNDING._replace(apply=math.trunc, words="{0} rounded toward zero"),
     "round": _ROUNDING._replace(
-        apply=meanings.round_half_away, words="{0} rounded to the nearest whole number"
+        apply=implementations.round_half_away, words="{0} rounded to the nearest whole number"
     ),
-    "text": Function(meanings.text, ("any",), "text", "{all} as text", fewest=0, repeats=True),
+    "text": Function(
+        implementations.text, ("any",), "text", "{all} as text", fewest=0, repeats=True
+    ),
     "signed": Function(show_signed, ("number",), "text", "{0} with its sign"),
     "count": Function(
-        meanings.count,
+        implementations.count,
         ("pool", "test"),
         "whole",
         ("the number of dice in {0}", "the number of dice in {0} for which {1}"),
         "count(5d10, this >= 7)",
         fewest=1,
         reserved=True,
-        each_die=meanings.passes,
+        die_gain=implementations.passes,
     ),
     "sum": Function(
-        meanings.total,
+        implementations.total,
         ("pool", "each"),
         "alike",
         ("the total of {0}", "the total, over {0}, of {1}"),
         "sum(3d6, this * 2)",
         fewest=1,
         reserved=True,
-        each_die=meanings.worth,
+        die_gain=implementations.die_value,
     ),
     "pool": Function(
-        meanings.together,
+        implementations.together,
         ("part",),
         "pool",
         "{all} together",
@@ -58,30 +60,30 @@ FUNCTIONS: dict[str, Function] = {
         fold=folds.together,
     ),
     "best": Function(
-        meanings.best,
+        implementations.best,
         ("pool", "size"),
         "pool",
         ("the highest die of {0}", "the highest {1} of {0}"),
         "best(4d6, 3)",
         fewest=1,
         fold=folds.best,
-        fair=fair_dice.best,
-        by_rank=True,
+        closed_form=fair_dice.best,
+        picks_by_rank=True,
     ),
     "worst": Function(
-        meanings.worst,
+        implementations.worst,
         ("pool", "size"),
         "pool",
         ("the lowest die of {0}", "the lowest {1} of {0}"),
         "worst(4d6, 3)",
         fewest=1,
         fold=folds.worst,
-        fair=fair_dice.worst,
-        by_rank=True,
+        closed_form=fair_dice.worst,
+        picks_by_rank=True,
         starts_low=True,
     ),
     "without": Function(
-        meanings.without,
+        implementations.without,
         ("pool", "pool"),
         "pool",
         "{0}, less one equal die for each of {1}",
@@ -89,37 +91,37 @@ FUNCTIONS: dict[str, Function] = {
         fold=folds.without,
     ),
     "matches": Function(
-        lambda dice: len(meanings.largest_set(dice)),
+        lambda dice: len(implementations.largest_set(dice)),
         ("pool",),
         "whole",
         "the size of the largest set of equal dice in {0}",
         "matches(5d6)",
-        counted=meanings.largest_set,
+        counted=implementations.largest_set,
         fold=folds.matches,
-        fair=fair_dice.matches,
+        closed_form=fair_dice.matches,
     ),
     "straight": Function(
-        lambda dice: len(meanings.longest_run(dice)),
+        lambda dice: len(implementations.longest_run(dice)),
         ("pool",),
         "whole",
         "the length of the longest run in {0}",
         "straight(5d6)",
-        counted=meanings.longest_run,
+        counted=implementations.longest_run,
         fold=folds.straight,
-        fair=fair_dice.straight,
+        closed_form=fair_dice.straight,
     ),
     "beats": Function(
-        lambda dice, others: len(meanings.winners(dice, others)),
+        lambda dice, others: len(implementations.winning_dice(dice, others)),
         ("pool", "pool"),
         "whole",
         "the number of pairs, from the highest down, that {0} wins against {1}",
         "beats(3d6, 2d6)",
-        counted=meanings.winners,
+        counted=implementations.winning_dice,
         fold=folds.beats,
-        fair=fair_dice.beats,
+        closed_form=fair_dice.beats,
     ),
     "reroll": Function(
-        meanings.passing,
+        implementations.filter_dice,
         ("pool", "test"),
         "pool",
         "{0}, rolling again each die for which {1}",

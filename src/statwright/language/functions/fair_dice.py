@@ -25,7 +25,7 @@ def matches(spend: Spend, dice: Terms) -> Weights | None:
     spend(count**3 * (1 + count * sides.bit_length() // 600) // 8)
     weights, so_far = {}, 0
     for most in range(-(-count // sides), count // 2):
-        weights[most] = (within := _with_sets_of_at_most(most, count, sides)) - so_far
+        weights[most] = (within := _count_rolls_with_small_sets(most, count, sides)) - so_far
         so_far = within
     # Only one face can have more than half of the dice.
     half = count // 2
@@ -36,7 +36,7 @@ def matches(spend: Spend, dice: Terms) -> Weights | None:
     return weights | {half: sides**count - so_far - sum(larger.values())} | larger
 
 
-def _with_sets_of_at_most(most: int, count: int, sides: int) -> int:
+def _count_rolls_with_small_sets(most: int, count: int, sides: int) -> int:
     """Raises 1 + x + … + x^most/most! to a power, getting each coefficient from earlier ones."""
     ways: list[int] = [sides**dice for dice in range(most + 1)]
     for dice in range(most + 1, count + 1):
@@ -75,7 +75,7 @@ def best(spend: Spend, dice: Terms, kept: int = 1) -> Weights | None:
 
     Those are the rolls with fewer than `kept` dice over t, less those with as few over t - 1.
     """
-    top, width = max([sides for _, sides in dice]), _rolls(dice).bit_length()
+    top, width = max([sides for _, sides in dice]), _count_rolls(dice).bit_length()
     kept = min(kept, sum([count for count, _ in dice]))
     products = top * kept * (len(dice) * kept if len(dice) > 1 else 2)
     steps = products * (10 + (kept * top * width) ** 2 // 1_000_000)
@@ -84,14 +84,14 @@ def best(spend: Spend, dice: Terms, kept: int = 1) -> Weights | None:
     spend(steps)
     packed, before = 0, [0]
     for lowest in range(1, top + 1):
-        now = _by_dice_over(lowest, dice, kept, width)
+        now = _sums_above_face(lowest, dice, kept, width)
         too_few = sum([sums >> over * width for over, sums in enumerate(before)])
         packed += sum(now) - too_few << kept * lowest * width
         before = now
     return _unpacked(packed, width)
 
 
-def _by_dice_over(face: int, dice: Terms, fewer_than: int, width: int) -> list[int]:
+def _sums_above_face(face: int, dice: Terms, fewer_than: int, width: int) -> list[int]:
     """For each number of dice that are over the face: the packed sums of how far they are over."""
     found, under = [1], 1
     for count, sides in dice:
@@ -121,7 +121,7 @@ def beats(spend: Spend, dice: Terms, others: Terms) -> Weights | None:
     if len(dice) > 1 or len(others) > 1:
         return None
     [(count, sides)], [(other_count, other_sides)] = dice, others
-    pairs, width = min(count, other_count), _rolls([*dice, *others]).bit_length()
+    pairs, width = min(count, other_count), _count_rolls([*dice, *others]).bit_length()
     moves = max(sides, other_sides) * (count + 1) * (other_count + 1) * (count + other_count + 8)
     spend(moves * (1 + pairs * width // 1_500))
     # The packed wins, by how many of our dice are placed and then by how many of theirs.
@@ -143,7 +143,7 @@ def beats(spend: Spend, dice: Terms, others: Terms) -> Weights | None:
     return _unpacked(wins[count][other_count], width)
 
 
-def _rolls(dice: Terms) -> int:
+def _count_rolls(dice: Terms) -> int:
     return prod([sides**count for count, sides in dice])
 
 

@@ -45,15 +45,15 @@ class Function(NamedTuple):
     # It picks one argument: the comparison that the winner of two satisfies.
     prefers: str | None = None
     # It adds up something of each die: this gives what one die adds, given the other arguments.
-    each_die: Callable[..., Any] | None = None
+    die_gain: Callable[..., Any] | None = None
     # Makes a `Fold` from the direction, the sizes of its pools and its other arguments.
     fold: Callable[..., Fold | None] | None = None
     # It gives a slice of its one pool, which depends only on the number of dice.
-    by_rank: bool = False
+    picks_by_rank: bool = False
     # Its fold is done soonest if the lowest faces come first.
     starts_low: bool = False
     # A closed form for its odds on ordinary dice, as `fair_dice` describes.
-    fair: Callable[..., dict[int, int] | None] | None = None
+    closed_form: Callable[..., dict[int, int] | None] | None = None
 
     @property
     def least(self) -> int:
@@ -67,7 +67,7 @@ class Function(NamedTuple):
         """What each of that many arguments must be."""
         return self.takes[:count] + self.takes[-1:] * (count - len(self.takes))
 
-    def worded(self, name: str, parts: list[str]) -> str:
+    def describe_call(self, name: str, parts: list[str]) -> str:
         words = self.words if isinstance(self.words, str) else self.words[len(parts) - self.least]
         every, rest = " and ".join(parts), ", ".join(parts[1:])
         return words.format(*parts, all=every, rest=rest) if words else f"{name} of {every}"

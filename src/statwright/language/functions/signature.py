@@ -22,23 +22,23 @@ def function_of(call: Call) -> Function:
         raise ExpressionError(reason, column)
     if call.keywords:
         raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
-    check_count(name, FUNCTIONS[name], len(call.arguments), column)
+    check_argument_count(name, FUNCTIONS[name], len(call.arguments), column)
     return FUNCTIONS[name]
 
 
-def not_a_pool(node: Node) -> ExpressionError:
+def not_a_pool_error(node: Node) -> ExpressionError:
     advice = "To put several terms together, write pool(1d8, 2d6)."
     if type(unlabelled(node)) is Dice:
         advice = "'cs' turns dice into a count. Leave it out, and write count(5d10, this >= 7)."
     return ExpressionError(f"This is one number, where dice are needed. {advice}", node.column)
 
 
-def check_count(name: str, function: Function, given: int, column: int) -> None:
+def check_argument_count(name: str, function: Function, given: int, column: int) -> None:
     least, most = function.least, len(function.takes)
     if given >= least and (given <= most or function.repeats):
         return
-    wanted = _values(most) if least == most else f"{least} to {most} values"
-    wanted = f"{_values(least)} or more" if function.repeats else wanted
+    wanted = _count_in_words(most) if least == most else f"{least} to {most} values"
+    wanted = f"{_count_in_words(least)} or more" if function.repeats else wanted
     example = f", as in {function.example}" if function.example else ""
     reason = f"{name}(…) takes {wanted}{example}."
     if function.prefers and given == 1:
@@ -47,7 +47,7 @@ def check_count(name: str, function: Function, given: int, column: int) -> None:
     raise ExpressionError(reason, column)
 
 
-def _values(count: int) -> str:
+def _count_in_words(count: int) -> str:
     return f"{_NUMBERS[count] if count < len(_NUMBERS) else count} value{'s' * (count != 1)}"
 
 

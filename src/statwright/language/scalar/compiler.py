@@ -55,7 +55,7 @@ class Formula:
         try:
             value = self._function(values, stored, adjustments, lists, params or {}, ask)
         except (KeyError, ZeroDivisionError) as error:
-            raise _fault(f"'{self.text}'" if self.text else "A formula", error) from None
+            raise _evaluation_error(f"'{self.text}'" if self.text else "A formula", error) from None
         kind = type(value)
         if kind is Fraction or (kind is int and not -SMALL < value < SMALL):
             return computed(value)
@@ -69,7 +69,7 @@ class Formula:
 
     def __reduce__(self) -> tuple[Any, ...]:
         rolled = [each for each in walk(self.node) if id(each) in self.random]
-        return _restored, (self.node, self.type, self.text, rolled)
+        return _unpickle_formula, (self.node, self.type, self.text, rolled)
 
     @cached_property
     def reads_sheet(self) -> bool:
@@ -93,7 +93,7 @@ class Formula:
         return emitter.function([ast.Return(emitter.emit(self.node), **emitter.at)])
 
 
-def _restored(node: Node, result: Type | None, text: str, rolled: list[Node]) -> Formula:
+def _unpickle_formula(node: Node, result: Type | None, text: str, rolled: list[Node]) -> Formula:
     return Formula(node, result, text, frozenset(map(id, rolled)))
 
 
@@ -138,14 +138,14 @@ def compile_sheet(ordered: Sequence[SheetValue]) -> Callable[[Frame], None]:
             failed = ordered[error.__traceback__.tb_next.tb_lineno - 1]
             is_effect = failed.role == "effect"
             subject = f"The effect '{failed.label}'" if is_effect else f"'{failed.key}'"
-            fault = _fault(subject, error)
+            fault = _evaluation_error(subject, error)
             fault.failed_key = failed.key
             raise fault from None
 
     return compute
 
 
-def _fault(subject: str, error: Exception) -> StatwrightError:
+def _evaluation_error(subject: str, error: Exception) -> StatwrightError:
     if isinstance(error, ZeroDivisionError):
         return RefusedError(f"{subject} cannot be worked out: it divides by zero.")
     if isinstance(error, KeyError):

@@ -14,8 +14,8 @@ from statwright.errors import LimitError, RefusedError
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
-from statwright.language.functions.meanings import as_one
-from statwright.language.nesting import any_depth
+from statwright.language.functions.implementations import hand_value
+from statwright.language.nesting import stack_safe
 from statwright.language.operators import ARITHMETIC, COMPARISONS, INLINE_CHAIN
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node, Number
@@ -57,7 +57,7 @@ class Emitter:
         function: Callable[..., Any] = self.namespace.pop("formula")
         return function
 
-    @any_depth
+    @stack_safe
     def emit(self, node: Node) -> ast.expr:
         at = self.at
         match node:
@@ -67,10 +67,10 @@ class Emitter:
             case tree.Constant():
                 return self.constant(node.value)
             case tree.Chain():
-                return self._chain(node)
+                return self._emit_chain(node)
             case resolved.Adjustment():
                 slot = resolved.slot(node.source, node.key)
-                there = self._compare("in", self.constant(slot), self.name("adjustments"))
+                there = self._emit_comparison("in", self.constant(slot), self.name("adjustments"))
                 return ast.IfExp(there, self.item("adjustments", slot), self.constant(0), **at)
             case resolved.Stored():
                 return self.item("stored", node.key)
@@ -83,16 +83,18 @@ class Emitter:
             case tree.Bound(tree.THIS):
                 return self.name(tree.THIS)
             case tree.Call() | tree.Bound():
-                return self.call(as_one, [self._pool(node)])
+                return self.call(hand_value, [self._emit_pool(node)])
             case tree.Where():
-                return self._where(node.rolls, node.body, self.emit)
+                return self._emit_where(node.rolls, node.body, self.emit)
             case tree.Compare():
-                return self._compare(node.operator, self.emit(node.left), self.emit(node.right))
+                return self._emit_comparison(
+                    node.operator, self.emit(node.left), self.emit(node.right)
+                )
             case tree.If():
-                return self._choice(node, self.emit)
+                return self._emit_if(node, self.emit)
             case tree.Logic():
                 joint = ast.And() if node.operator == "and" else ast.Or()
-                test = ast.BoolOp(joint, self._all(node.operands), **at)
+                test = ast.BoolOp(joint, self._emit_all(node.operands), **at)
                 return ast.IfExp(test, self.constant(True), self.constant(False), **at)
             case tree.Unary():
                 sign = ast.USub() if node.operator == "-" else ast.Not()
@@ -100,9 +102,9 @@ class Emitter:
             case tree.Label():
                 return self.emit(node.operand)
             case tree.Items():
-                return ast.Tuple(self._all(node.items), _LOAD, **at)
+                return ast.Tuple(self._emit_all(node.items), _LOAD, **at)
             case resolved.Apply():
-                return self.call(node.function, self._all(node.arguments))
+                return self.call(node.function, self._emit_all(node.arguments))
             case resolved.Part():
                 return ast.Subscript(self.name("values"), self._key_of(node), _LOAD, **at)
             case resolved.Given(operand=resolved.Part() as part):
@@ -141,39 +143,39 @@ class Emitter:
     def call(self, function: Callable[..., Any], arguments: list[ast.expr]) -> ast.expr:
         return ast.Call(self.constant(function), arguments, [], **self.at)
 
-    def _all(self, nodes: Sequence[Node]) -> list[ast.expr]:
+    def _emit_all(self, nodes: Sequence[Node]) -> list[ast.expr]:
         return [self.emit(node) for node in nodes]
 
-    def _compare(self, symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
+    def _emit_comparison(self, symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
         operator = getattr(ast, str(COMPARISONS[symbol].syntax))()
         return ast.Compare(left, [operator], [right], **self.at)
 
-    def _choice(self, node: tree.If, emit: _Emit) -> ast.expr:
+    def _emit_if(self, node: tree.If, emit: _Emit) -> ast.expr:
         result = emit(node.otherwise)
         for condition, then in reversed(node.branches):
             result = ast.IfExp(self.emit(condition), emit(then), result, **self.at)
         return result
 
-    def _pool(self, node: Node) -> ast.expr:
+    def _emit_pool(self, node: Node) -> ast.expr:
         match node := tree.unlabelled(node):
             case tree.Bound(name) if name != tree.THIS:
                 return self.name(self._named[name])
             case tree.Call() if FUNCTIONS[node.function].gives == "pool":
                 return self._function_call(node)
             case tree.If():
-                return self._choice(node, self._pool)
+                return self._emit_if(node, self._emit_pool)
             case tree.Where():
-                return self._where(node.rolls, node.body, self._pool)
+                return self._emit_where(node.rolls, node.body, self._emit_pool)
         return ast.Tuple([self.emit(node)], _LOAD, **self.at)
 
-    def _where(self, rolls: Sequence[tuple[str, Node]], body: Node, emit: _Emit) -> ast.expr:
+    def _emit_where(self, rolls: Sequence[tuple[str, Node]], body: Node, emit: _Emit) -> ast.expr:
         if not rolls:
             return emit(body)
         (name, roll), outside = rolls[0], self._named
-        value = self.call(_guarded, [self._pool(roll)])
+        value = self.call(_check_pool_limits, [self._emit_pool(roll)])
         self._temporaries += 1
         self._named = outside | {name: (variable := f"t{self._temporaries}")}
-        function = self._lambda(variable, self._where(rolls[1:], body, emit))
+        function = self._lambda(variable, self._emit_where(rolls[1:], body, emit))
         self._named = outside
         return ast.Call(function, [value], [], **self.at)
 
@@ -181,26 +183,26 @@ class Emitter:
         takes = ast.arguments([], [ast.arg(variable, **self.at)], None, [], [], None, [])
         return ast.Lambda(takes, body, **self.at)
 
-    def _argument(self, node: Node, wanted: str) -> ast.expr:
+    def _emit_argument(self, node: Node, wanted: str) -> ast.expr:
         if wanted in PER_DIE:
             return self._lambda(tree.THIS, self.emit(node))
-        return self._pool(node) if wanted in POOLS else self.emit(node)
+        return self._emit_pool(node) if wanted in POOLS else self.emit(node)
 
     def _function_call(self, node: tree.Call) -> ast.expr:
         function = FUNCTIONS[node.function]
-        arguments = [*map(self._argument, node.arguments, function.wants(len(node.arguments)))]
+        arguments = [*map(self._emit_argument, node.arguments, function.wants(len(node.arguments)))]
         if function.gives == "pool":
-            return self.call(_guarded, [self.call(function.apply, arguments)])
+            return self.call(_check_pool_limits, [self.call(function.apply, arguments)])
         if not function.safe and function.gives in ("number", "whole", "alike"):
             return self.call(computed, [self.call(function.apply, arguments)])
         if not (function.prefers and len(arguments) == 2):
             return self.call(function.apply, arguments)
         # Sheets are full of max(0, …), which as a call takes a quarter of their time.
-        (first, first_again), (second, second_again) = map(self._once, arguments)
-        test = self._compare(function.prefers, first, second)
+        (first, first_again), (second, second_again) = map(self._evaluate_once, arguments)
+        test = self._emit_comparison(function.prefers, first, second)
         return ast.IfExp(test, first_again, second_again, **self.at)
 
-    def _once(self, expression: ast.expr) -> tuple[ast.expr, ast.expr]:
+    def _evaluate_once(self, expression: ast.expr) -> tuple[ast.expr, ast.expr]:
         """The expression, and a way to read its value again without working it out."""
         if isinstance(expression, ast.Constant | ast.Name):
             return expression, expression
@@ -219,12 +221,12 @@ class Emitter:
         arguments = [self.constant(node.keys), self.emit(node.selector), self.constant(node.part)]
         return self.call(part_key, arguments)
 
-    def _chain(self, node: tree.Chain) -> ast.expr:
+    def _emit_chain(self, node: tree.Chain) -> ast.expr:
         result = self.emit(node.first)
         if len(node.rest) > INLINE_CHAIN:
             operators = tuple(ARITHMETIC[symbol].apply for symbol, _ in node.rest)
             operands = ast.Tuple([self.emit(each) for _, each in node.rest], _LOAD, **self.at)
-            return self.call(_fold, [result, self.constant(operators), operands])
+            return self.call(_apply_chain, [result, self.constant(operators), operands])
         for symbol, operand in node.rest:
             apply, syntax = ARITHMETIC[symbol]
             if syntax:
@@ -240,14 +242,14 @@ def part_key(keys: Mapping[str, str], pick: str, part: str) -> str:
     return keys[pick]
 
 
-def _guarded(hand: tuple[Any, ...]) -> tuple[Any, ...]:
+def _check_pool_limits(hand: tuple[Any, ...]) -> tuple[Any, ...]:
     """A name can be squared or doubled by the next, and that by the next."""
     if len(hand) > limits.UNROLLED_POOL:
         raise LimitError(f"A pool that is not rolled has at most {limits.UNROLLED_POOL} numbers.")
     return tuple(computed(each) if type(each) in (int, Fraction) else each for each in hand)
 
 
-def _fold(
+def _apply_chain(
     total: Number, operators: Sequence[Callable[..., int | Fraction]], operands: Sequence[Number]
 ) -> Number:
     for apply, operand in zip(operators, operands, strict=True):

@@ -29,7 +29,7 @@ _TIMES = regex(r"x[0-9]*", re.IGNORECASE)
 _MODIFIER = regex(r"(k[hl]?|d[hl]|p[hl]|r[or]|min?|max?|cs|e)[0-9]+|k[hl]|d[hl]|cs|r[or]")
 
 
-def missing_operand(scanner: Scanner) -> str:
+def missing_operand_message(scanner: Scanner) -> str:
     if scanner.token in _BY_TOKEN:
         return _BY_TOKEN[scanner.token]
     if scanner.kind != "end":
@@ -39,7 +39,7 @@ def missing_operand(scanner: Scanner) -> str:
     return "The expression is empty."
 
 
-def unexpected(scanner: Scanner, wanted: str = "") -> str:
+def unexpected_token_message(scanner: Scanner, wanted: str = "") -> str:
     """For a token after a whole operand, where `wanted` or else the end should be."""
     token, kind = scanner.token, scanner.kind
     if token in _BY_TOKEN:

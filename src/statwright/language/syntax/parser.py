@@ -8,13 +8,13 @@ from statwright import limits
 from statwright.errors import LimitError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
-from statwright.language.syntax.dice_notation import DiceReader, plain_term
+from statwright.language.syntax.dice_notation import DiceParser, parse_simple_dice
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
-from statwright.language.syntax.sums import as_additions
+from statwright.language.syntax.sums import rewrite_sums
 from statwright.language.syntax.tree import (
     THIS,
     Bound,
@@ -58,7 +58,7 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
 
     What has just been typed is held to more, since its author can be asked what was meant.
     """
-    if " " not in text and (term := plain_term(text, 0)) and term[1] == len(text):
+    if " " not in text and (term := parse_simple_dice(text, 0)) and term[1] == len(text):
         return term[0]
     if len(text) > limits.EXPRESSION_LENGTH:
         raise LimitError(
@@ -70,8 +70,8 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
     if parser.kind != "end" and parser.at_where():
         tree = parser.where(tree)
     if parser.kind != "end":
-        raise parser.fault(advice.unexpected(parser))
-    return as_additions(tree) if "sum" in text.lower() else tree
+        raise parser.fault(advice.unexpected_token_message(parser))
+    return rewrite_sums(tree) if "sum" in text.lower() else tree
 
 
 parse = lru_cache(maxsize=4096)(parse_uncached)
@@ -113,19 +113,19 @@ class _Parser(Scanner):
             if loosest > (IF if self.kind == "if" else NOT):
                 raise self.fault(f"Put brackets around this '{self.kind}' and what it governs.")
             if self.kind == "if":
-                return self._choice()
+                return self._parse_if()
             self.advance()
-            left: Node = Unary("not", self._nested(NOT, "not"), column=column)
+            left: Node = Unary("not", self._parse_nested(NOT, "not"), column=column)
         elif self.kind in SUMS:
-            left = self._signed()
+            left = self._parse_signed()
         else:
-            left = self._atom()
+            left = self._parse_atom()
             if self.kind == "label":
-                left = self._labelled(left, column)
+                left = self._parse_labels(left, column)
 
         while (level := INFIX.get(self.kind)) and level >= loosest:
             if level is COMPARE:
-                left = self._comparison(left, column)
+                left = self._parse_comparison(left, column)
                 continue
             tighter, rest = _TIGHTER[level], []
             while INFIX.get(operator := self.kind) is level:
@@ -138,7 +138,7 @@ class _Parser(Scanner):
                 left = Logic("or" if level is OR else "and", operands, column=column)
         return left
 
-    def _nested(self, loosest: Precedence, *deepening: str) -> Node:
+    def _parse_nested(self, loosest: Precedence, *deepening: str) -> Node:
         """An expression that counts as a level down if it starts with one of those tokens."""
         if self.kind not in deepening:
             return self.expression(loosest)
@@ -158,23 +158,23 @@ class _Parser(Scanner):
 
     def _expect(self, kind: str) -> None:
         if self.kind != kind:
-            raise self.fault(advice.unexpected(self, f"'{kind}'"))
+            raise self.fault(advice.unexpected_token_message(self, f"'{kind}'"))
 
-    def _choice(self) -> If:
+    def _parse_if(self) -> If:
         column, branches = self.start + 1, []
         while self.kind == "if" and self._operand_follows():
             self.advance()
-            condition = self._nested(IF, "if")
+            condition = self._parse_nested(IF, "if")
             if self.kind != "then" and isinstance(condition, Items):
                 raise self.fault("Write a choice as: if A then B else C.", column - 1)
             self._expect("then")
             self.advance()
-            branches.append((condition, self._nested(IF, "if")))
+            branches.append((condition, self._parse_nested(IF, "if")))
             self._expect("else")
             self.advance()
         return If(tuple(branches), self.expression(), column=column)
 
-    def _comparison(self, left: Node, column: int) -> Node:
+    def _parse_comparison(self, left: Node, column: int) -> Node:
         negated = self.kind == "not"
         if negated:
             self.advance()
@@ -191,10 +191,10 @@ class _Parser(Scanner):
             )
         return Unary("not", comparison, column=column) if negated else comparison
 
-    def _signed(self) -> Node:
+    def _parse_signed(self) -> Node:
         sign, column = self.kind, self.start + 1
         self.advance()
-        operand = self._nested(SIGN, *SUMS)
+        operand = self._parse_nested(SIGN, *SUMS)
         if sign == "+":
             return operand
         match operand:
@@ -202,7 +202,7 @@ class _Parser(Scanner):
                 return Constant(-number, column=column)
         return Unary("-", operand, column=column)
 
-    def _labelled(self, operand: Node, column: int) -> Node:
+    def _parse_labels(self, operand: Node, column: int) -> Node:
         depth = self.depth
         while self.kind == "label":
             if isinstance(operand, Label):
@@ -212,37 +212,39 @@ class _Parser(Scanner):
         self.depth = depth
         return operand
 
-    def _atom(self) -> Node:
+    def _parse_atom(self) -> Node:
         kind, token, start = self.kind, self.token, self.start
         column = start + 1
         if kind in _NAMES:
             key = self.name_key()
             self.advance()
             if self.kind == "(":
-                return self._call(key, column)
+                return self._parse_call(key, column)
             return (Bound if key == THIS and self.reads_a_die else Name)(key, column=column)
-        if kind in ("number", "dice") and (term := plain_term(self.text, start)):
+        if kind in ("number", "dice") and (term := parse_simple_dice(self.text, start)):
             self.resume(term[1])
             return term[0]
         if kind == "dice":
-            return DiceReader(self, start, self._bracketed).read(Constant(1, column=column), start)
+            return DiceParser(self, start, self._parse_brackets).read(
+                Constant(1, column=column), start
+            )
         if kind == "number":
             atom: Node = Constant(read_number(token), column=column)
         elif kind == "(":
-            atom = self._bracketed()
+            atom = self._parse_brackets()
         elif kind == "text":
             atom = Constant(token[1:-1].replace(token[0] * 2, token[0]), column=column)
         elif kind in ("true", "false"):
             atom = Constant(kind == "true", column=column)
         else:
-            raise self.fault(advice.missing_operand(self))
+            raise self.fault(advice.missing_operand_message(self))
         if kind in ("number", "(") and self.text.startswith(("d", "D"), self.end):
-            return DiceReader(self, start, self._bracketed).read(atom, self.end)
+            return DiceParser(self, start, self._parse_brackets).read(atom, self.end)
         self.advance()
         return atom
 
-    @any_depth
-    def _bracketed(self) -> Node:
+    @stack_safe
+    def _parse_brackets(self) -> Node:
         """Stops on the `)`, since dice notation may go on right after it."""
         column, items, is_list = self.start + 1, [], False
         self.descend()
@@ -251,12 +253,12 @@ class _Parser(Scanner):
             items.append(self.expression())
             if not is_list and self.at_where():
                 items = [self.where(items[0])]
-            is_list |= self._comma()
+            is_list |= self._skip_comma()
         self.depth -= 1
         return Items(tuple(items), column=column) if is_list or not items else items[0]
 
-    @any_depth
-    def _call(self, function: str, column: int) -> Call:
+    @stack_safe
+    def _parse_call(self, function: str, column: int) -> Call:
         arguments: list[Node] = []
         keywords: dict[str, Node] = {}
         self.descend()
@@ -276,12 +278,12 @@ class _Parser(Scanner):
                 self.reads_a_die = outside
             else:
                 arguments.append(self.expression())
-            self._comma()
+            self._skip_comma()
         self.depth -= 1
         self.advance()
         return Call(function, tuple(arguments), tuple(keywords.items()), column=column)
 
-    def _comma(self) -> bool:
+    def _skip_comma(self) -> bool:
         """Passes the comma after an item in brackets, unless the item is the last."""
         if self.kind != ",":
             self._expect(")")

@@ -4,7 +4,7 @@ import re
 from typing import Any, cast
 
 
-class _Later:
+class _LazyPattern:
     def __init__(self, pattern: str, flags: int) -> None:
         self.pattern, self._flags = pattern, flags
 
@@ -15,4 +15,4 @@ class _Later:
 
 
 def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    return cast("re.Pattern[str]", _Later(pattern, flags))
+    return cast("re.Pattern[str]", _LazyPattern(pattern, flags))

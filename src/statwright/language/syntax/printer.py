@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from statwright import limits
 from statwright.errors import StatwrightError
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.resolved import Apply
 from statwright.language.syntax.dice_notation import FUDGE_FACES
 from statwright.language.syntax.parser import (
@@ -66,17 +66,17 @@ class _Printer:
     def __init__(self, after_dice: Callable[[Node], str] | None) -> None:
         self.after_dice = after_dice
 
-    @any_depth
+    @stack_safe
     def text(self, node: Node, loosest: int = IF) -> str:
         """Bracketed if it binds more loosely than `loosest`."""
         level: int = ATOM
         match node:
             case Constant(value):
-                text, level = _constant(value)
+                text, level = _show_constant(value)
             case Name(key) | Bound(key):
                 text = show_name(key)
             case Dice():
-                text = self._dice(node) + (self.after_dice(node) if self.after_dice else "")
+                text = self._show_dice(node) + (self.after_dice(node) if self.after_dice else "")
             case Chain(first, rest):
                 level = INFIX[rest[0][0]] if rest else ATOM
                 text = self.text(first, level)
@@ -114,49 +114,49 @@ class _Printer:
                 named = ", ".join([f"{show_name(name)} = {self.text(it)}" for name, it in rolls])
                 text, level = f"{self.text(body)} where {named}", _WHERE
             case Items(items):
-                text = _listed([self.text(each) for each in items])
+                text = _show_tuple([self.text(each) for each in items])
             case _:
                 raise TypeError(f"{type(node).__name__} has no written form")
         return f"({text})" if level < loosest else text
 
-    def _dice(self, dice: Dice) -> str:
-        text = self._amount(dice.count) + "d"
+    def _show_dice(self, dice: Dice) -> str:
+        text = self._show_amount(dice.count) + "d"
         if isinstance(dice.sides, Node):
-            text += self._amount(dice.sides)
+            text += self._show_amount(dice.sides)
         else:
             text += "F" if dice.sides == FUDGE_FACES else f"{{{','.join(map(str, dice.sides))}}}"
         previous = ""
         for modifier in dice.modifiers:
-            written = self._modifier(modifier)
+            written = self._show_modifier(modifier)
             if previous == "!" and written.startswith("!"):
                 text = text[:-1] + "x"  # Two in a row would be read as `!!`.
             text, previous = text + written, written
         return text
 
-    def _modifier(self, modifier: Modifier) -> str:
+    def _show_modifier(self, modifier: Modifier) -> str:
         if selector := modifier.selector:
             sign = "" if selector.operator == "==" else selector.operator
-            return modifier.kind + sign + self._amount(selector.face)
-        return modifier.kind + (self._amount(modifier.amount) if modifier.amount else "")
+            return modifier.kind + sign + self._show_amount(selector.face)
+        return modifier.kind + (self._show_amount(modifier.amount) if modifier.amount else "")
 
-    def _amount(self, node: Node) -> str:
+    def _show_amount(self, node: Node) -> str:
         text = self.text(node, _WHERE)
         return text if _DIGITS.fullmatch(text) else f"({text})"
 
 
-def _constant(value: Value) -> tuple[str, Precedence]:
+def _show_constant(value: Value) -> tuple[str, Precedence]:
     if isinstance(value, bool):
         return str(value).lower(), ATOM
     if isinstance(value, str):
         quote = '"' if "'" in value else "'"
         return quote + value.replace(quote, quote * 2) + quote, ATOM
     if isinstance(value, tuple):
-        return _listed([_constant(each)[0] for each in value]), ATOM
-    text = str(value) if value.denominator == 1 else _decimal(Fraction(value))
+        return _show_tuple([_show_constant(each)[0] for each in value]), ATOM
+    text = str(value) if value.denominator == 1 else _show_decimal(Fraction(value))
     return (text, SIGN if value < 0 else ATOM) if text else (str(value), PRODUCT)
 
 
-def _decimal(number: Fraction) -> str:
+def _show_decimal(number: Fraction) -> str:
     """The exact decimal, if there is one short enough to be read back."""
     whole, part = divmod(abs(number), 1)
     places = limits.STORED_DIGITS - len(str(whole))
@@ -165,5 +165,5 @@ def _decimal(number: Fraction) -> str:
     return f"{'-' * (number < 0)}{whole}.{int(digits):0{places}}".rstrip("0")
 
 
-def _listed(items: list[str]) -> str:
+def _show_tuple(items: list[str]) -> str:
     return f"({', '.join(items)}{',' * (len(items) == 1)})"

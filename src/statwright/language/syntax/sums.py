@@ -15,21 +15,21 @@ from statwright.language.syntax.tree import (
 )
 
 
-def as_additions(node: Node) -> Node:
+def rewrite_sums(node: Node) -> Node:
     """With each `sum` that plainly adds written with `+`, so that every reader agrees on it."""
-    node = map_children(node, as_additions)
+    node = map_children(node, rewrite_sums)
     if not (type(node) is Call and node.function == "sum" and node.arguments[1:]):
         return node
     first, *rest = node.arguments
     # A name may be a tag or a list, which only a ruleset can tell.
     if node.keywords or Name in (type(unlabelled(each)) for each in node.arguments):
         return node
-    if len(rest) == 1 and (is_named_or_picked(first) or is_of_each_die(rest[0])):
+    if len(rest) == 1 and (is_pool_reference(first) or is_per_die_formula(rest[0])):
         return node
     return Chain(first, tuple(("+", each) for each in rest), column=node.column)
 
 
-def is_named_or_picked(node: Node) -> bool:
+def is_pool_reference(node: Node) -> bool:
     """Whether it is a named roll, or a pool that a function gives."""
     match unlabelled(node):
         case Call(function):
@@ -39,7 +39,7 @@ def is_named_or_picked(node: Node) -> bool:
     return False
 
 
-def is_of_each_die(node: Node) -> bool:
+def is_per_die_formula(node: Node) -> bool:
     if type(node) is Constant:
         return node.value is True
     return any(type(each) is Bound and each.name == THIS for each in walk(node))

@@ -6,7 +6,7 @@ from typing import Any, Final, Literal, TypeAlias
 
 from msgspec import Struct, structs
 
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 
 Number: TypeAlias = int | Fraction
 Value: TypeAlias = int | Fraction | bool | str | tuple["Value", ...]
@@ -129,21 +129,21 @@ def walk(node: Node) -> Iterator[Node]:
         pending += reversed(children(latest))
 
 
-@any_depth
+@stack_safe
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     """A copy of the node with each direct child changed."""
     *fields, column = structs.astuple(node)
-    return type(node)(*_changed(fields, change), column=column)
+    return type(node)(*_map_fields(fields, change), column=column)
 
 
-def _changed(items: Iterable[Any], change: Callable[[Node], Node]) -> list[Any]:
+def _map_fields(items: Iterable[Any], change: Callable[[Node], Node]) -> list[Any]:
     changed: list[Any] = []
     for item in items:
         kind = type(item)
         if kind is tuple:
-            changed.append(tuple(_changed(item, change)) if item else item)
+            changed.append(tuple(_map_fields(item, change)) if item else item)
         elif kind is Modifier or kind is Selector:
-            changed.append(kind(*_changed(structs.astuple(item), change)))
+            changed.append(kind(*_map_fields(structs.astuple(item), change)))
         else:
             changed.append(change(item) if isinstance(item, Node) else item)
     return changed
@@ -180,15 +180,15 @@ def counts_successes(dice: Dice) -> bool:
 
 
 def children(node: Node) -> list[Node]:
-    return _nodes_among(structs.astuple(node), [])
+    return _collect_nodes(structs.astuple(node), [])
 
 
-def _nodes_among(items: tuple[Any, ...], found: list[Node]) -> list[Node]:
+def _collect_nodes(items: tuple[Any, ...], found: list[Node]) -> list[Node]:
     for item in items:
         if isinstance(item, Node):
             found.append(item)
         elif type(item) is tuple:
-            _nodes_among(item, found)
+            _collect_nodes(item, found)
         elif type(item) is Modifier or type(item) is Selector:
-            _nodes_among(structs.astuple(item), found)
+            _collect_nodes(structs.astuple(item), found)
     return found

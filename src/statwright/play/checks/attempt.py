@@ -149,9 +149,9 @@ class PreparedCheck(NamedTuple):
 
     # Odds
 
-    def outcomes(self, parts: Set[str], work: dice.Work | None) -> Outcomes:
+    def outcomes(self, parts: Set[str], work: dice.OddsBudget | None) -> Outcomes:
         """Each result with its chance. Those alike in verdict, cost and these parts are one."""
-        work = work or dice.Work()
+        work = work or dice.OddsBudget()
         then, theirs = self.then, self.opponent and self.opponent.hand.as_opponent()
         moments = self.hand.named().followed(then.rolls, then.bonus) if then else (self.hand,)
         rolls = moments[-1].rolls
@@ -175,7 +175,7 @@ class PreparedCheck(NamedTuple):
             return first.result
         return self._follow_up_result(first, judge(self.side, reads[1], other, reads[-1]))
 
-    def chance(self, work: dice.Work | None = None) -> Fraction:
+    def chance(self, work: dice.OddsBudget | None = None) -> Fraction:
         if (verdict := self._verdict()) is not None:
             return Fraction(verdict)
         if not self.has_target:
@@ -240,7 +240,7 @@ class PreparedCheck(NamedTuple):
             or any(g.success is not None for g in check.grades.values())
         )
 
-    def _odds(self, work: dice.Work | None = None) -> dice.Odds:
+    def _odds(self, work: dice.OddsBudget | None = None) -> dice.Odds:
         """Of its dice, with those that effects add."""
         tree, extra = self.hand.total, self.hand.extra
         if extra:

@@ -119,7 +119,7 @@ def with_named_rolls(rolls: NamedRolls, body: Node) -> Node:
 
 
 def chances(
-    hands: Sequence[CheckDice], rolls: NamedRolls, work: dice.Work | None
+    hands: Sequence[CheckDice], rolls: NamedRolls, work: dice.OddsBudget | None
 ) -> Iterator[tuple[list[DiceTotals], Fraction]]:
     """Each way that these hands can read together, with its chance."""
     weights, denominator = dice.joint_odds(with_named_rolls(rolls, _as_one_tree(hands)), work=work)

@@ -205,7 +205,7 @@ def answer_chance(
     check: str,
     names: tuple[str, ...],
     *given: Any,
-    work: dice.Work | None = None,
+    work: dice.OddsBudget | None = None,
 ) -> Fraction:
     """Answers `chance(…)` in a formula. Questions that share `work` share one limit."""
     if work:
@@ -214,17 +214,17 @@ def answer_chance(
 
 
 def calculate(
-    state: State, name: str, typed: Mapping[str, Any], work: dice.Work | None = None
+    state: State, name: str, typed: Mapping[str, Any], work: dice.OddsBudget | None = None
 ) -> dict[str, Value]:
     calculators = state.rules.calculators
     if (key := find_key(name, calculators)) is None:
         raise UnknownNameError.among("calculator", name, calculators)
-    worked = run_calculator(state, calculators[key], typed, work or dice.Work())
+    worked = run_calculator(state, calculators[key], typed, work or dice.OddsBudget())
     return {output: worked[output] for output in calculators[key].gives}
 
 
 def run_calculator(
-    state: State, calculator: Calculator, typed: Mapping[str, Any], work: dice.Work
+    state: State, calculator: Calculator, typed: Mapping[str, Any], work: dice.OddsBudget
 ) -> dict[str, Value]:
     """Its parameters, lets and results."""
 

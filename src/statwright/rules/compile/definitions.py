@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from statwright.errors import ExpressionError, InputError, did_you_mean
 from statwright.language import types
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.resolved import Adjustment, Given, Stored, keys_read
 from statwright.language.scalar.compiler import Formula, SheetValue
 from statwright.language.syntax.tree import Chain, Compare, Constant, Logic, Name, Node, Unary
@@ -258,7 +258,7 @@ def _formula(source: SourceText, scope: Scope, context: FormulaBuilder) -> Node:
 
 
 def _assign_type(definition: Definition, each: Declaration, context: FormulaBuilder) -> None:
-    spec, checker = each.spec, Checker(context.types)
+    spec, checker = each.spec, TypeChecker(context.types)
     if isinstance(spec, ValueSpec) and spec.when and definition.present:
         with context.report.at(spec.when.at):
             checker.expect(definition.present, types.FLAG)

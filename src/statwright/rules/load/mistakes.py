@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from statwright import limits
 from statwright.errors import ExpressionError, Problem, RulesetError, StatwrightError
-from statwright.language.allowance import Allowance
+from statwright.language.budget import WorkBudget
 from statwright.rules.load.spec import Place
 
 _MOST_PROBLEMS = 100
@@ -23,7 +23,7 @@ class MistakeLog:
         # The keys with a mistake at or inside them.
         self._keys_with_mistakes: set[str] = set()
         # Measured in terms of formula.
-        self._work = Allowance(limits.RULESET_TERMS)
+        self._work = WorkBudget(limits.RULESET_TERMS)
         # A suggestion searches every name, so in a large ruleset even a mistake is costly.
         self.cost_of_mistake = 0
 
@@ -43,7 +43,7 @@ class MistakeLog:
             key = key.rpartition(".")[0]
         file = _printable(at.file or self._name)
         self._problems[Problem(_printable(message), _printable(at.key), file, column)] = None
-        if not self._work.covers(self.cost_of_mistake) or len(self._problems) >= _MOST_PROBLEMS:
+        if not self._work.try_spend(self.cost_of_mistake) or len(self._problems) >= _MOST_PROBLEMS:
             heading = f"{self._name} has these mistakes, and perhaps more:"
             raise RulesetError(heading, list(self._problems))
 
@@ -62,7 +62,7 @@ class MistakeLog:
 
     def spend(self, terms: int) -> None:
         """Count work that is about to be done. A few lines can stand for a vast amount."""
-        if not self._work.covers(terms):
+        if not self._work.try_spend(terms):
             raise self._too_large()
 
     def require_budget(self, terms: int) -> None:

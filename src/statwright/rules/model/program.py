@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from statwright.errors import ExpressionError
 from statwright.language import types
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.resolved import Adjustment, keys_stored
 from statwright.language.scalar.compiler import Formula, Frame, compile_sheet
 from statwright.language.syntax.tree import (
@@ -149,7 +149,7 @@ class Program:
         scope = Scope(locals=frozenset(known), asks=("chance",) if asks else ())
         try:
             node = Resolver(self.names).formula(text, scope)
-            formula = Checker(self.types, known, rolls=rolls).formula(node, wanted, text)
+            formula = TypeChecker(self.types, known, rolls=rolls).formula(node, wanted, text)
         except ExpressionError as error:
             raise ExpressionError(error.problem, error.column, text) from None
         if len(self._formulas) >= _MOST_FORMULAS:

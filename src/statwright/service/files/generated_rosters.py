@@ -85,7 +85,7 @@ def write_workbook(
 
 
 def _column_values(batch: Population, term: Term) -> list[Value | None]:
-    return list(arrays.unpacked(batch.column(term), (len(batch),)).tolist())
+    return list(arrays.to_array(batch.column(term), (len(batch),)).tolist())
 
 
 def _exported_term(blueprint: Blueprint, definition: Definition) -> Term:
@@ -102,9 +102,9 @@ def _text_columns(found: Sequence[Column], delimiter: str) -> list[str | tuple[A
             fields.append(delimiter.join(_quoted_cell(each, delimiter) for each in neighbors))
             continue
         for column in neighbors:
-            places, values = arrays.distinct([column])
+            places, values = arrays.distinct_rows([column])
             table = np.array([_quoted_cell(value, delimiter) for (value,) in values], object)
-            fields.append((places.astype(arrays.narrowest(len(table))), table))
+            fields.append((places.astype(arrays.narrowest_dtype(len(table))), table))
     return fields
 
 

@@ -18,7 +18,7 @@ from statwright.language.resolved import (
     totals_of,
 )
 from statwright.language.scalar.compiler import Asker, Formula, Params
-from statwright.language.specialize import decided
+from statwright.language.specialize import prune_branches
 from statwright.language.syntax.tree import Chain, Compare, Constant, If, Node, Number, walk
 from statwright.rules.model.program import FormulaEffect
 
@@ -65,7 +65,7 @@ class FormulaContext(Struct, frozen=True):
             tried.append((condition, self.value(condition)))
             return tried[-1][1]
 
-        result = decided(node, holds)
+        result = prune_branches(node, holds)
         held = tried.pop()[0] if tried[-1][1] else None
         return TakenBranch([condition for condition, _ in tried], held, result)
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.printer import show
@@ -53,7 +53,7 @@ class StepBuilder:
         """What the step's branch and the conditions on the way to it have read."""
         return self._context.values_read_by(tree.Items(tuple(self._nodes_read)))
 
-    @any_depth
+    @stack_safe
     def _prune(self, node: Node) -> Node:
         """The formula without the branches not taken, or the effects that there are none of."""
         match node:

@@ -189,9 +189,9 @@ def _table_context(
     lets = {name: formula.node for name, formula in calculator.lets}
     return FormulaContext(
         state,
-        run_calculator(state, calculator, typed, dice.Work()),
+        run_calculator(state, calculator, typed, dice.OddsBudget()),
         labels | {name: title(name) for name in lets} | results,
         lets,
         {name: formula.node for name, formula in calculator.gives.items()},
-        partial(answer_chance, state, work=dice.Work()),
+        partial(answer_chance, state, work=dice.OddsBudget()),
     )

@@ -127,6 +127,8 @@ def _totals(state: State) -> dict[int, float]:
     if INITIATIVE not in state.rules.checks:
         return {0: 1.0}
     totals: dict[int, float] = {}
-    for result, chance in attempt(state, INITIATIVE, {}, NoDice()).outcomes({"total"}, dice.Work()):
+    for result, chance in attempt(state, INITIATIVE, {}, NoDice()).outcomes(
+        {"total"}, dice.OddsBudget()
+    ):
         totals[floor(result.total)] = totals.get(floor(result.total), 0) + float(chance)
     return totals

@@ -4,24 +4,24 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from statwright.language.functions import FUNCTIONS
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.syntax.tree import Call, Chain, Constant, Node, unlabelled
 
 # Larger numbers are left to the general method, which keeps each step within the limits.
 _MOST_FACTOR = 1_000
 
 
-class Linear(NamedTuple):
+class LinearForm(NamedTuple):
     """So many times each reading, plus `offset`, and all of that over `divisor`, rounded down."""
 
     parts: list[tuple[int, Node]]
     offset: int = 0
     divisor: int = 1
 
-    def times(self, factor: int) -> "Linear":
+    def times(self, factor: int) -> "LinearForm":
         """Only the numerator is multiplied."""
         parts = [(factor * each, node) for each, node in self.parts]
-        return Linear(parts, factor * self.offset, self.divisor)
+        return LinearForm(parts, factor * self.offset, self.divisor)
 
     @property
     def is_whole(self) -> bool:
@@ -29,22 +29,22 @@ class Linear(NamedTuple):
         return all(FUNCTIONS[each.function].gives in ("whole", "pool") for each in calls)
 
 
-@any_depth
-def linear(node: Node, is_reading: Callable[[Node], bool | None]) -> Linear | None:
+@stack_safe
+def as_linear_form(node: Node, is_reading: Callable[[Node], bool | None]) -> LinearForm | None:
     """None if it has no such form. `is_reading` gives None for a node that may not be opened."""
     node = unlabelled(node)
     if type(node) is Constant:
-        return Linear([], node.value) if type(node.value) is int else None
+        return LinearForm([], node.value) if type(node.value) is int else None
     if (verdict := is_reading(node)) or verdict is None or type(node) is not Chain:
-        return Linear([(1, node)]) if verdict else None
-    total = linear(node.first, is_reading)
+        return LinearForm([(1, node)]) if verdict else None
+    total = as_linear_form(node.first, is_reading)
     for sign, operand in node.rest:
-        other = total and linear(operand, is_reading)
-        total = total and other and _joined(total, sign, other)
+        other = total and as_linear_form(operand, is_reading)
+        total = total and other and _apply_operator(total, sign, other)
     return total
 
 
-def _joined(left: Linear, sign: str, right: Linear) -> Linear | None:
+def _apply_operator(left: LinearForm, sign: str, right: LinearForm) -> LinearForm | None:
     if sign == "-":
         if right.divisor > 1 and not right.is_whole:
             return None
@@ -57,7 +57,7 @@ def _joined(left: Linear, sign: str, right: Linear) -> Linear | None:
         # For a whole x, x + y // k is (k * x + y) // k.
         plain = plain.times(other.divisor) if other.divisor > 1 else plain
         parts = plain.parts + other.parts
-        return Linear(parts, plain.offset + other.offset, other.divisor)
+        return LinearForm(parts, plain.offset + other.offset, other.divisor)
     if sign == "*" and not left.parts:
         left, right = right, left
     if right.parts or right.divisor > 1 or abs(right.offset) > _MOST_FACTOR:

@@ -5,12 +5,12 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
+from statwright.dice.exact.die_modifiers import DieModifiers
 from statwright.dice.exact.distribution import Distribution
-from statwright.dice.exact.each_die import EachDie
 from statwright.dice.pool import FixedModifier
 
 
-class Alike(Struct, frozen=True):
+class IdenticalDice(Struct, frozen=True):
     """Independent dice with the same odds. A plain number has no `faces` to be rerolled on.
 
     If they explode into further dice, `die` is a fresh roll, and `steps` are still to be applied.
@@ -20,45 +20,45 @@ class Alike(Struct, frozen=True):
     count: int
     faces: Sequence[int] | None = None
     steps: Sequence[FixedModifier] = ()
-    rules: EachDie | None = None
+    rules: DieModifiers | None = None
 
 
-class Source(Struct, eq=False):
+class SourcePool(Struct, eq=False):
     """Dice that are independent of all others. Only a `named` source can be read twice."""
 
-    groups: list[Alike]
+    groups: list[IdenticalDice]
     # The values that a die may have, and the most dice that there can be.
     values: set[int]
     most: int
     named: bool = False
 
 
-class Picked(Struct, eq=False):
+class DerivedPool(Struct, eq=False):
     """A function of pools that gives a pool."""
 
     function: str
-    pools: tuple["Dice", ...]
+    pools: tuple["PoolNode", ...]
     numbers: tuple[Any, ...]
     values: set[int]
     most: int
 
 
-class Rerolled(Struct, eq=False):
+class RerolledPool(Struct, eq=False):
     """Its one pool, after each die that shows one of the values in `again` is rolled again."""
 
-    pools: tuple["Dice"]
+    pools: tuple["PoolNode"]
     again: set[int]
     values: set[int]
     most: int
 
 
-Dice: TypeAlias = Source | Picked | Rerolled
+PoolNode: TypeAlias = SourcePool | DerivedPool | RerolledPool
 
 
-class Term(Struct, eq=False):
+class PoolTerm(Struct, eq=False):
     """A number read from pools: the sum of each die's `gains`, or else a function's result."""
 
-    pools: tuple[Dice, ...]
+    pools: tuple[PoolNode, ...]
     gains: dict[int, int] | None
     function: str
     numbers: tuple[Any, ...]
@@ -66,27 +66,27 @@ class Term(Struct, eq=False):
     into: list[tuple[int, int]]
 
 
-def under(pools: Sequence[Dice]) -> list[Dice]:
+def with_dependencies(pools: Sequence[PoolNode]) -> list[PoolNode]:
     """Those pools and all that they are made of, each once and after its parts."""
-    found: dict[Dice, None] = {}
+    found: dict[PoolNode, None] = {}
     pending = [*reversed(pools)]
     while pending:
         pool = pending[-1]
-        if isinstance(pool, Source) or not (new := [p for p in pool.pools if p not in found]):
+        if isinstance(pool, SourcePool) or not (new := [p for p in pool.pools if p not in found]):
             found[pending.pop()] = None
         else:
             pending += reversed(new)
     return [*found]
 
 
-class TangledError(Exception):
+class NoFastMethodError(Exception):
     """No fast method applies, so every hand of a named roll, or of a call's pools, is needed."""
 
     # The name to go through, where that is known.
     name: str | None = None
 
 
-class UnsettledError(Exception):
+class VaryingValueError(Exception):
     """A plan needs a value that varies, so there must be one plan for each.
 
     `key` is a name or a node's id. `odds` is None for a reading of a named pool, which may not

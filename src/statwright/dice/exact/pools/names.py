@@ -2,10 +2,10 @@
 
 from collections.abc import Container
 
-from statwright.dice.work import Work
+from statwright.dice.odds_budget import OddsBudget
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
 
@@ -13,13 +13,13 @@ from statwright.language.syntax.tree import Node
 STEPS_PER_NODE = 20
 
 
-def is_reading(node: Node) -> bool:
+def is_pool_call(node: Node) -> bool:
     return type(node) is tree.Call and FUNCTIONS[node.function].reads_dice
 
 
-@any_depth
-def has_reading(node: Node) -> bool:
-    return is_reading(node) or any(map(has_reading, tree.children(node)))
+@stack_safe
+def has_pool_call(node: Node) -> bool:
+    return is_pool_call(node) or any(map(has_pool_call, tree.children(node)))
 
 
 def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bool:
@@ -39,7 +39,7 @@ def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bo
     return False
 
 
-def names_in(work: Work, node: Node, but: Node | None = None) -> set[str]:
+def names_in(work: OddsBudget, node: Node, but: Node | None = None) -> set[str]:
     """The names that it takes from outside, `this` among them, `but` for those in that part."""
     found: set[str] = set()
     # Each part, and the names that are given between it and the top.

@@ -5,25 +5,25 @@ from math import lcm
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from statwright.dice.exact.pools import sources
-from statwright.dice.exact.pools.linear import Linear, linear
+from statwright.dice.exact.pools.linear import LinearForm, as_linear_form
 from statwright.dice.exact.pools.model import (
-    Alike,
-    Dice,
-    Source,
-    TangledError,
-    Term,
-    UnsettledError,
-    under,
+    IdenticalDice,
+    NoFastMethodError,
+    PoolNode,
+    PoolTerm,
+    SourcePool,
+    VaryingValueError,
+    with_dependencies,
 )
-from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, is_reading, names_in
+from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, is_pool_call, names_in
 from statwright.dice.expression import explodes
+from statwright.dice.odds_budget import checked_outcome
 from statwright.dice.pool import make_pool
-from statwright.dice.programs import ProgramMaker
-from statwright.dice.work import checked_outcome
+from statwright.dice.roll_compiler import RollCompiler
 from statwright.errors import StatwrightError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Bound, Call, Constant, Node, unlabelled
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from statwright.dice.exact.solver import Solver
 
 
-class Reading(NamedTuple):
+class PlannedValue(NamedTuple):
     """A node's value is one of the plan's totals, over `scale`, plus `offset`, `// divisor`."""
 
     key: int
@@ -41,7 +41,7 @@ class Reading(NamedTuple):
     divisor: int
 
 
-class Plan:
+class PoolPlan:
     """`rolls` are the names that are still to be rolled. The rest are in the solver's scope."""
 
     def __init__(self, solver: "Solver", rolls: Mapping[str, Node]) -> None:
@@ -52,28 +52,28 @@ class Plan:
         for name, roll in rolls.items():
             if is_pool(roll, rolls, self.pool_names):
                 self.pool_names.add(name)
-        self.readings: list[Reading] = []
-        self.terms: dict[Any, Term] = {}
+        self.readings: list[PlannedValue] = []
+        self.terms: dict[Any, PoolTerm] = {}
         self.totals: dict[Any, int] = {}
-        self.pools: dict[Any, Dice] = {}
+        self.pools: dict[Any, PoolNode] = {}
         # Whether there are still dice to roll once the readings are known.
         self.rolls_more = False
 
-    @any_depth
+    @stack_safe
     def find_readings(self, node: Node, may_be_skipped: bool = False) -> None:
         self.work.spend(STEPS_PER_NODE)
         kind = type(node)
         if kind is Constant or id(node) in self.scope:
             return
-        if (form := linear(node, self._is_open_reading)) and form.parts:
+        if (form := as_linear_form(node, self._is_unsolved_reading)) and form.parts:
             # Such dice are cut off only if they are rolled.
             if may_be_skipped and self.solver.discard_cut and explodes(node):
-                raise self._tangled(node)
+                raise self._no_fast_method(node)
             self.read(node, form)
             return
         if kind is tree.Where:
             if not self.pool_names.isdisjoint(names_in(self.work, node)):
-                raise self._tangled(node)
+                raise self._no_fast_method(node)
             self.rolls_more = True
             return
         if kind is tree.Dice or (type(node) is Call and FUNCTIONS[node.function].throws):
@@ -81,34 +81,34 @@ class Plan:
         for child in tree.children(node):
             self.find_readings(child, may_be_skipped or kind is tree.If or kind is tree.Logic)
 
-    def read(self, node: Node, form: Linear | None = None) -> None:
+    def read(self, node: Node, form: LinearForm | None = None) -> None:
         """Make the node one of the readings."""
-        terms, (parts, offset, divisor) = [], form or Linear([(1, unlabelled(node))])
+        terms, (parts, offset, divisor) = [], form or LinearForm([(1, unlabelled(node))])
         for times, part in parts:
             try:
                 terms.append((times, *self._term(part)))
-            except (TangledError, StatwrightError) as error:
-                raise self._tangled(part, error) from None
+            except (NoFastMethodError, StatwrightError) as error:
+                raise self._no_fast_method(part, error) from None
         scale = lcm(*[each for _, _, each in terms])
         key = tuple([(term, times * scale // each) for times, term, each in terms])
         if key not in self.totals:
             place = self.totals[key] = len(self.totals)
             for term, times in key:
                 term.into.append((place, times))
-        self.readings.append(Reading(id(node), self.totals[key], scale, offset, divisor))
+        self.readings.append(PlannedValue(id(node), self.totals[key], scale, offset, divisor))
 
-    def cover_unread(self) -> None:
+    def add_unread_rolls(self) -> None:
         """A roll that nothing reads is still made, so it can still fail or be cut off."""
         for name in self.pool_names.difference(self.pools):
             try:
-                pool = self._named(name)
-            except (TangledError, StatwrightError) as error:
-                raise self._tangled(Bound(name), error) from None
-            self.terms[name] = Term((pool,), dict.fromkeys(pool.values, 0), "", (), [])
+                pool = self._named_pool(name)
+            except (NoFastMethodError, StatwrightError) as error:
+                raise self._no_fast_method(Bound(name), error) from None
+            self.terms[name] = PoolTerm((pool,), dict.fromkeys(pool.values, 0), "", (), [])
 
-    def _tangled(self, node: Node, cause: Exception | None = None) -> TangledError:
+    def _no_fast_method(self, node: Node, cause: Exception | None = None) -> NoFastMethodError:
         """A fault may lie where no roll goes, which only going through the hands can tell."""
-        tangled = cause if isinstance(cause, TangledError) else TangledError(cause)
+        tangled = cause if isinstance(cause, NoFastMethodError) else NoFastMethodError(cause)
         mentioned = names_in(self.work, node)
         tangled.name = tangled.name or next((n for n in self.rolls if n in mentioned), None)
         return tangled
@@ -116,18 +116,18 @@ class Plan:
     def _reads_a_name(self, node: Node) -> bool:
         if type(node) is Bound:
             return node.name in self.pool_names
-        if type(node) is not Call or not is_reading(node):
+        if type(node) is not Call or not is_pool_call(node):
             return False
         first = node.arguments[0]
         if type(first) is Bound and first.name in self.pool_names:
             return True
         return not self.pool_names.isdisjoint(names_in(self.work, node))
 
-    def _is_open_reading(self, node: Node) -> bool | None:
+    def _is_unsolved_reading(self, node: Node) -> bool | None:
         self.work.spend(STEPS_PER_NODE)
         return None if id(node) in self.scope else self._reads_a_name(node)
 
-    def _term(self, node: Node) -> tuple[Term, int]:
+    def _term(self, node: Node) -> tuple[PoolTerm, int]:
         """The term, and what its gains were multiplied by to make them whole."""
         function = FUNCTIONS[node.function] if type(node) is Call else None
         gains: dict[int, Any] | None = None
@@ -137,25 +137,25 @@ class Plan:
             gains = {value: value for value in pools[0].values}
         else:
             assert type(node) is Call
-            if not (function.each_die or function.fold):
-                raise TangledError
-            if function.each_die and node.arguments[1:]:
+            if not (function.die_gain or function.fold):
+                raise NoFastMethodError
+            if function.die_gain and node.arguments[1:]:
                 pools, numbers = (self.pool(node.arguments[0]),), ()
-                self._settle(formula := node.arguments[1])
+                self._require_independent(formula := node.arguments[1])
                 worths = self.solver.gains(function, formula)(pools[0].values, {})
                 scale = lcm(*[worth.denominator for worth in worths])
                 gains = {v: int(w * scale) for v, w in zip(pools[0].values, worths, strict=True)}
             else:
                 pools, numbers = self._arguments(node)
-                if function.each_die:
-                    gains = {value: function.each_die(value) for value in pools[0].values}
+                if function.die_gain:
+                    gains = {value: function.die_gain(value) for value in pools[0].values}
                 else:
                     name = node.function
         self.work.spend(100 + 10 * len(gains or ()))
         key = (pools, name, numbers, tuple((gains or {}).items()))
         if key not in self.terms:
             checked_outcome(max(map(abs, gains.values())) if gains else 0)
-            self.terms[key] = Term(pools, gains, name, numbers, [])
+            self.terms[key] = PoolTerm(pools, gains, name, numbers, [])
         return self.terms[key], scale
 
     def _arguments(self, call: Call) -> tuple[Any, Any]:
@@ -166,77 +166,82 @@ class Plan:
             if kind in POOLS:
                 pools.append(self.pool(node))
             elif kind in PER_DIE:
-                self._settle(node)
-                others.append(ProgramMaker(self.scope).per_die(node)(self.solver.roller()))
+                self._require_independent(node)
+                others.append(RollCompiler(self.scope).per_die(node)(self.solver.roller()))
             else:
-                others.append(self._known(node))
+                others.append(self._constant_value(node))
         return tuple(pools), tuple(others)
 
-    def pool(self, node: Node) -> Dice:
+    def pool(self, node: Node) -> PoolNode:
         solver, node = self.solver, unlabelled(node)
         if type(node) is Bound and node.name in self.pool_names:
-            return self._named(node.name)
+            return self._named_pool(node.name)
         if type(node) is Bound and node.name in self.scope:
-            return sources.of_hand(self.scope[node.name])
+            return sources.from_hand(self.scope[node.name])
         if not is_pool(node, self.rolls, self.pool_names):
-            self._settle(node)
-            return sources.source([Alike(solver.solve(node), 1)])
+            self._require_independent(node)
+            return sources.from_groups([IdenticalDice(solver.solve(node), 1)])
         match node:
             case tree.Dice():
-                pool = make_pool(node, [*map(self._known, tree.parameters(node))])
-                return sources.of_term(self.work, pool, solver.depth, solver.discard_cut)
+                pool = make_pool(node, [*map(self._constant_value, tree.parameters(node))])
+                return sources.from_dice_term(self.work, pool, solver.depth, solver.discard_cut)
             case tree.If(branches, otherwise):
                 return self.pool(
-                    next((it for test, it in branches if self._known(test)), otherwise)
+                    next((it for test, it in branches if self._constant_value(test)), otherwise)
                 )
             case Call("showing") if names_in(self.work, node).isdisjoint(self.rolls):
-                return sources.of_hand(ProgramMaker().pool(node)(solver.roller()))
+                return sources.from_hand(RollCompiler().pool(node)(solver.roller()))
             case Call("reroll"):
                 [dice], [test] = self._arguments(node)
-                groups = [g for each in under([dice]) if type(each) is Source for g in each.groups]
-                return sources.rerolled(self.work, dice, {*filter(test, dice.values)}, groups)
+                groups = [
+                    g
+                    for each in with_dependencies([dice])
+                    if type(each) is SourcePool
+                    for g in each.groups
+                ]
+                return sources.reroll_pool(self.work, dice, {*filter(test, dice.values)}, groups)
             case Call(function) if FUNCTIONS[function].fold:
                 key = (function, *self._arguments(node))
                 if key not in self.pools:
-                    self.pools[key] = sources.picked(*key)
+                    self.pools[key] = sources.derive_pool(*key)
                 return self.pools[key]
-        raise TangledError
+        raise NoFastMethodError
 
-    def _named(self, name: str) -> Dice:
+    def _named_pool(self, name: str) -> PoolNode:
         if name not in self.pools:
             try:
                 dice = self.pools[name] = self.pool(self.rolls[name])
-            except TangledError as tangled:
+            except NoFastMethodError as tangled:
                 tangled.name = tangled.name or name
                 raise
-            if type(dice) is Source:
+            if type(dice) is SourcePool:
                 dice.named = True
         return self.pools[name]
 
-    def _known(self, node: Node) -> Any:
+    def _constant_value(self, node: Node) -> Any:
         if type(node) is Constant:
             return node.value
-        self._settle(node)
+        self._require_independent(node)
         odds = self.solver.solve(node)
         if [*odds.weights.values()] != [odds.denominator]:
-            raise UnsettledError(id(node), node, odds)
+            raise VaryingValueError(id(node), node, odds)
         return next(iter(odds.weights))
 
-    def _settle(self, node: Node) -> None:
+    def _require_independent(self, node: Node) -> None:
         """Passes only if the node no longer depends on a name that is still to be rolled."""
         if not self.rolls or type(node) is Constant or id(node) in self.scope:
             return
         self.work.spend(STEPS_PER_NODE)
         if self._reads_a_name(node):
             if tree.THIS in names_in(self.work, node):
-                raise TangledError
-            raise UnsettledError(id(node), node, None)
+                raise NoFastMethodError
+            raise VaryingValueError(id(node), node, None)
         if type(node) is Bound:
             if node.name not in self.rolls:
                 return
-            self._settle(roll := self.rolls[node.name])
-            raise UnsettledError(node.name, roll, self.solver.solve(roll))
+            self._require_independent(roll := self.rolls[node.name])
+            raise VaryingValueError(node.name, roll, self.solver.solve(roll))
         if type(node) is tree.Where and not names_in(self.work, node).isdisjoint(self.rolls):
-            raise TangledError
+            raise NoFastMethodError
         for child in () if type(node) is tree.Where else tree.children(node):
-            self._settle(child)
+            self._require_independent(child)

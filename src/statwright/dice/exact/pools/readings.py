@@ -8,31 +8,31 @@ from collections.abc import Mapping, Sequence
 from operator import add
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from statwright.dice.exact.distribution import Distribution, certain, combine, either, follow
+from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, merge_cases
 from statwright.dice.exact.pools import every_hand
-from statwright.dice.exact.pools.lone import lone_reading
+from statwright.dice.exact.pools.additive import is_additive, solve_additive
 from statwright.dice.exact.pools.model import (
-    Dice,
-    Rerolled,
-    TangledError,
-    Term,
-    UnsettledError,
-    under,
+    NoFastMethodError,
+    PoolNode,
+    PoolTerm,
+    RerolledPool,
+    VaryingValueError,
+    with_dependencies,
 )
 from statwright.dice.exact.pools.names import names_in
-from statwright.dice.exact.pools.plan import Plan
-from statwright.dice.exact.pools.remainder import readings_in, rows, worked_out
-from statwright.dice.exact.pools.sweep import sweep
-from statwright.dice.exact.pools.tally import is_additive, tally
+from statwright.dice.exact.pools.plan import PoolPlan
+from statwright.dice.exact.pools.remainder import evaluate_rows, reading_columns, row_weights
+from statwright.dice.exact.pools.single_call import solve_single_call
+from statwright.dice.exact.pools.sweep import sweep_faces
 from statwright.errors import LimitError
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.syntax.tree import Call, Node, Where
 
 if TYPE_CHECKING:
     from statwright.dice.exact.solver import Solver
 
 
-class _Question(NamedTuple):
+class _Problem(NamedTuple):
     rolls: Mapping[str, Node]
     body: Node
     # Only the rolls count in which each of these readings has the value that the scope gives it.
@@ -40,29 +40,29 @@ class _Question(NamedTuple):
     is_reading: bool
 
 
-def solve_named(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution:
+def solve_pools(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution:
     """With no rolls, the body must be a call that reads pools."""
     if solver.scope and not solver.scope.keys().isdisjoint(rolls):
         # A name means one roll before its own definition, and another after.
-        return every_hand.of_name(solver, rolls, next(iter(rolls)), body)
-    if lone := lone_reading(solver, rolls, body):
+        return every_hand.enumerate_named_roll(solver, rolls, next(iter(rolls)), body)
+    if lone := solve_single_call(solver, rolls, body):
         return lone
     try:
-        return _solve(solver, _Question(rolls, body, (), is_reading=not rolls))
-    except TangledError as error:
+        return _solve(solver, _Problem(rolls, body, (), is_reading=not rolls))
+    except NoFastMethodError as error:
         name, cause = error.name, error.args[0] if error.args else None
     try:
         if isinstance(body, Call) and not rolls:
-            return every_hand.of_call(solver, body)
-        return every_hand.of_name(solver, rolls, name or next(iter(rolls)), body)
+            return every_hand.enumerate_call(solver, body)
+        return every_hand.enumerate_named_roll(solver, rolls, name or next(iter(rolls)), body)
     except LimitError as error:
         raise cause or error from None
 
 
-@any_depth
-def _solve(solver: "Solver", question: _Question) -> Distribution:
+@stack_safe
+def _solve(solver: "Solver", question: _Problem) -> Distribution:
     rolls, body, guessed, is_reading = question
-    plan = Plan(solver, rolls)
+    plan = PoolPlan(solver, rolls)
     numbers = {name: roll for name, roll in rolls.items() if name not in plan.pool_names}
     alone = [
         name for name, roll in numbers.items() if names_in(solver.work, roll).isdisjoint(rolls)
@@ -77,27 +77,29 @@ def _solve(solver: "Solver", question: _Question) -> Distribution:
             plan.read(body)
         else:
             plan.find_readings(body)
-        plan.cover_unread()
-    except UnsettledError as unsettled:
+        plan.add_unread_rolls()
+    except VaryingValueError as unsettled:
         return _for_each_value(solver, question, unsettled)
 
-    joint = _totals(plan)
+    joint = _joint_totals(plan)
     for name in alone:
         joint = combine(solver.work, joint, solver.solve(rolls[name]), lambda a, b: (*a, (b,)), 6)
-    columns, ways = readings_in(plan, joint, alone, len(guessed))
+    columns, ways = reading_columns(plan, joint, alone, len(guessed))
     if not plan.rolls_more:
         rest = Where(body, tuple(later.items())) if later else body
-        return Distribution(worked_out(plan, rest, columns, ways), joint.denominator)
+        return Distribution(evaluate_rows(plan, rest, columns, ways), joint.denominator)
 
     def rolled(row: tuple[Any, ...]) -> Distribution:
-        known = solver.knowing(dict(zip(columns, row, strict=True)))
-        return solve_named(known, later, body) if later else known.solve(body)
+        known = solver.with_known(dict(zip(columns, row, strict=True)))
+        return solve_pools(known, later, body) if later else known.solve(body)
 
-    return follow(solver.work, Distribution(rows(columns, ways), joint.denominator), rolled)
+    return flat_map(
+        solver.work, Distribution(row_weights(columns, ways), joint.denominator), rolled
+    )
 
 
 def _for_each_value(
-    solver: "Solver", question: _Question, unsettled: UnsettledError
+    solver: "Solver", question: _Problem, unsettled: VaryingValueError
 ) -> Distribution:
     rolls, body, guessed, _ = question
     key, node, odds = unsettled.key, unsettled.node, unsettled.odds
@@ -108,27 +110,27 @@ def _for_each_value(
             needed |= names_in(solver.work, roll) if name in needed else set()
         own = {name: roll for name, roll in rolls.items() if name in needed}
         others = {name: roll for name, roll in rolls.items() if name not in own}
-        odds = _solve(solver, _Question(own, node, (), is_reading=True))
+        odds = _solve(solver, _Problem(own, node, (), is_reading=True))
         elsewhere = (names_in(solver.work, each, but=node) for each in [body, *others.values()])
         if guessed or not all(map(own.keys().isdisjoint, elsewhere)):
             guessing = question._replace(guessed=[*guessed, node])
-            cases = [_solve(solver.knowing({key: value}), guessing) for value in odds.weights]
-            return either(solver.work, cases)
+            cases = [_solve(solver.with_known({key: value}), guessing) for value in odds.weights]
+            return merge_cases(solver.work, cases)
 
     def given(value: Any) -> Distribution:
-        settled = solver.knowing({key: (value,) if key in rolls else value})
-        lone = None if guessed else lone_reading(settled, others, body)
+        settled = solver.with_known({key: (value,) if key in rolls else value})
+        lone = None if guessed else solve_single_call(settled, others, body)
         return lone or _solve(settled, question._replace(rolls=others))
 
-    return follow(solver.work, odds, given)
+    return flat_map(solver.work, odds, given)
 
 
-def _totals(plan: Plan) -> Distribution:
+def _joint_totals(plan: PoolPlan) -> Distribution:
     """Terms that share no dice are worked out apart."""
     work, count = plan.solver.work, len(plan.totals)
-    groups: list[tuple[list[Term], dict[Dice, None], bool]] = []
+    groups: list[tuple[list[PoolTerm], dict[PoolNode, None], bool]] = []
     for term in plan.terms.values():
-        terms, pools = [term], dict.fromkeys(under(term.pools))
+        terms, pools = [term], dict.fromkeys(with_dependencies(term.pools))
         additive = is_additive(term, [*pools])
         work.spend(100 + 10 * len(groups) * len(pools))
         for group in [each for each in groups if not each[1].keys().isdisjoint(pools)]:
@@ -139,13 +141,15 @@ def _totals(plan: Plan) -> Distribution:
     parts = []
     for terms, pools, additive in groups:
         try:
-            parts += [] if additive else [sweep(work, terms, [*pools], count)]
-        except TangledError as tangled:
-            firsts = under([each for each in pools if type(each) is Rerolled]) or pools
+            parts += [] if additive else [sweep_faces(work, terms, [*pools], count)]
+        except NoFastMethodError as tangled:
+            firsts = (
+                with_dependencies([each for each in pools if type(each) is RerolledPool]) or pools
+            )
             tangled.name = next((n for n in plan.rolls if plan.pools.get(n) in firsts), None)
             raise
     if terms := [term for each, _, additive in groups if additive for term in each]:
-        parts.append(tally(work, terms, count))
+        parts.append(solve_additive(work, terms, count))
     joint = parts.pop() if parts else certain(())
     for part in parts:
         joint = combine(work, joint, part, lambda a, b: tuple(map(add, a, b)), 6 + count)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from statwright.dice.exact.distribution import Distribution, gathered
-from statwright.dice.exact.pools.plan import Plan
-from statwright.dice.programs import ProgramMaker
-from statwright.dice.work import checked_outcome, checked_outcomes
+from statwright.dice.exact.distribution import Distribution, sum_weights
+from statwright.dice.exact.pools.plan import PoolPlan
+from statwright.dice.odds_budget import checked_outcome, checked_outcomes
+from statwright.dice.roll_compiler import RollCompiler
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Items, Node
 
@@ -15,8 +15,8 @@ from statwright.language.syntax.tree import Items, Node
 Columns: TypeAlias = dict[Any, Sequence[Any]]
 
 
-def readings_in(
-    plan: Plan, joint: Distribution, alone: Sequence[str], guesses: int
+def reading_columns(
+    plan: PoolPlan, joint: Distribution, alone: Sequence[str], guesses: int
 ) -> tuple[Columns, list[int]]:
     """The columns and their weights, which are 0 where one of the first readings was misguessed.
 
@@ -40,24 +40,26 @@ def readings_in(
     return columns, ways
 
 
-def rows(columns: Columns, ways: Sequence[int]) -> dict[Any, int]:
+def row_weights(columns: Columns, ways: Sequence[int]) -> dict[Any, int]:
     """The weight of each row that can come up."""
-    return gathered(zip(*columns.values(), strict=True) if columns else [()] * len(ways), ways)
+    return sum_weights(zip(*columns.values(), strict=True) if columns else [()] * len(ways), ways)
 
 
-def worked_out(plan: Plan, rest: Node, columns: Columns, ways: Sequence[int]) -> dict[Any, int]:
+def evaluate_rows(
+    plan: PoolPlan, rest: Node, columns: Columns, ways: Sequence[int]
+) -> dict[Any, int]:
     """The weights of an expression that has no more dice to roll."""
     if id(rest) in columns:
-        return gathered(columns[id(rest)], ways)
+        return sum_weights(columns[id(rest)], ways)
     if type(rest) is Items and rest.items and columns.keys() >= {*map(id, rest.items)}:
-        return gathered(zip(*[columns[id(each)] for each in rest.items], strict=True), ways)
-    possible, scope, roller = rows(columns, ways), plan.scope | columns, plan.solver.roller()
-    maker, results = ProgramMaker(scope), []
+        return sum_weights(zip(*[columns[id(each)] for each in rest.items], strict=True), ways)
+    possible, scope, roller = row_weights(columns, ways), plan.scope | columns, plan.solver.roller()
+    maker, results = RollCompiler(scope), []
     program, roller.scope = maker.value(rest), scope
     plan.solver.work.spend(len(possible) * (15 + 4 * maker.size))
     for row in possible:
         scope.update(zip(columns, row, strict=False))
         results.append(program(roller))
-    weights = gathered(results, possible.values())
+    weights = sum_weights(results, possible.values())
     checked_outcomes(weights)
     return weights

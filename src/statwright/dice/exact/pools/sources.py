@@ -4,80 +4,95 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from statwright.dice.exact.distribution import certain, either, given
-from statwright.dice.exact.each_die import EachDie, fresh_die
-from statwright.dice.exact.pools.model import Alike, Dice, Picked, Rerolled, Source, TangledError
+from statwright.dice.exact.die_modifiers import DieModifiers, fresh_die
+from statwright.dice.exact.distribution import certain, merge_cases, scale_by_chance
+from statwright.dice.exact.pools.model import (
+    DerivedPool,
+    IdenticalDice,
+    NoFastMethodError,
+    PoolNode,
+    RerolledPool,
+    SourcePool,
+)
+from statwright.dice.odds_budget import OddsBudget, checked_outcome
 from statwright.dice.pool import KEEPS, Pool
-from statwright.dice.work import Work, checked_outcome
-from statwright.language.functions.meanings import Hand
+from statwright.language.functions.implementations import Hand
 
 
-def of_term(work: Work, pool: Pool, depth: int, discard_cut: bool) -> Dice:
+def from_dice_term(work: OddsBudget, pool: Pool, depth: int, discard_cut: bool) -> PoolNode:
     count, faces, steps = pool.count, pool.faces, pool.steps
     if not count:
-        return source([])
+        return from_groups([])
     checked_outcome(count)
     die = fresh_die(work, pool)
     if not steps:
-        return Source([Alike(die, count, faces)], {*die.weights}, count)
-    rules = EachDie(work, die, depth, discard_cut)
+        return SourcePool([IdenticalDice(die, count, faces)], {*die.weights}, count)
+    rules = DieModifiers(work, die, depth, discard_cut)
     keeps = [step for step in steps if step.kind in KEEPS]
     others = [step for step in steps if step.kind not in KEEPS]
     after = steps[steps.index(keeps[0]) :] if keeps else ()
     # A floor or a cap leaves the dice in order, so it can as well come before they are chosen.
     if any(step.kind not in (*KEEPS, "min", "max") for step in after):
-        raise TangledError
+        raise NoFastMethodError
     explosions = sum(step.kind == "!" for step in others)
-    dice: Dice
+    dice: PoolNode
     if explosions:
         values = rules.values(others)
         most = count * (depth + 1) ** explosions
-        dice = Source([Alike(die, count, faces, others, rules)], values, most)
+        dice = SourcePool([IdenticalDice(die, count, faces, others, rules)], values, most)
     else:
-        dice = source([Alike(rules.worth(die, others), count, faces)])
+        dice = from_groups([IdenticalDice(rules.worth(die, others), count, faces)])
     for step in keeps:
         if explosions and step.kind in ("dh", "dl"):
             # How many dice stay is not known, but how many go is.
-            dropped = picked("best" if step.kind == "dh" else "worst", (dice,), (step.amount,))
-            dice = Picked("without", (dice, dropped), (), dice.values, dice.most)
+            dropped = derive_pool("best" if step.kind == "dh" else "worst", (dice,), (step.amount,))
+            dice = DerivedPool("without", (dice, dropped), (), dice.values, dice.most)
             continue
         start, stop = step.kept_ranks(dice.most)
         function = "best" if step.kind in ("kh", "dl") else "worst"
-        dice = Picked(function, (dice,), (stop - start,), dice.values, stop - start)
+        dice = DerivedPool(function, (dice,), (stop - start,), dice.values, stop - start)
     return dice
 
 
-def of_hand(hand: Hand) -> Source:
+def from_hand(hand: Hand) -> SourcePool:
     alike = Counter((int(die), getattr(die, "faces", None)) for die in hand)
-    return source([Alike(certain(value), count, faces) for (value, faces), count in alike.items()])
+    return from_groups(
+        [IdenticalDice(certain(value), count, faces) for (value, faces), count in alike.items()]
+    )
 
 
-def source(groups: list[Alike]) -> Source:
+def from_groups(groups: list[IdenticalDice]) -> SourcePool:
     values = {value for group in groups for value in group.die.weights}
-    return Source(groups, values, sum(group.count for group in groups))
+    return SourcePool(groups, values, sum(group.count for group in groups))
 
 
-def picked(function: str, pools: tuple[Dice, ...], numbers: tuple[Any, ...]) -> Dice:
+def derive_pool(function: str, pools: tuple[PoolNode, ...], numbers: tuple[Any, ...]) -> PoolNode:
     values = set[int]().union(*[each.values for each in pools])
     most = sum([each.most for each in pools])
-    free = [each for each in pools if isinstance(each, Source) and not each.named]
+    free = [each for each in pools if isinstance(each, SourcePool) and not each.named]
     if function == "pool" and len(free) == len(pools):
-        return Source([group for each in free for group in each.groups], values, most)
-    return Picked(function, pools, numbers, values, most)
+        return SourcePool([group for each in free for group in each.groups], values, most)
+    return DerivedPool(function, pools, numbers, values, most)
 
 
-def rerolled(work: Work, dice: Dice, again: set[int], groups: Sequence[Alike]) -> Dice:
+def reroll_pool(
+    work: OddsBudget, dice: PoolNode, again: set[int], groups: Sequence[IdenticalDice]
+) -> PoolNode:
     """`groups` are all those that the dice come from."""
-    if isinstance(dice, Source) and not dice.named and not any(each.steps for each in groups):
-        return source([_rerolled(work, group, again.__contains__) for group in groups])
+    if isinstance(dice, SourcePool) and not dice.named and not any(each.steps for each in groups):
+        return from_groups([_reroll_group(work, group, again.__contains__) for group in groups])
     work.spend(sum(len(group.faces or ()) for group in groups))
     values = dice.values.union(*[group.faces or () for group in groups])
-    return Rerolled((dice,), again, values, dice.most)
+    return RerolledPool((dice,), again, values, dice.most)
 
 
-def _rerolled(work: Work, group: Alike, is_rerolled: Callable[[int], bool]) -> Alike:
+def _reroll_group(
+    work: OddsBudget, group: IdenticalDice, is_rerolled: Callable[[int], bool]
+) -> IdenticalDice:
     again, stays = group.die.split(is_rerolled)
     if group.faces is None or not again.weights:
         return group
-    new = given(work, again.mass, again.denominator, fresh_die(work, Pool(1, group.faces)))
-    return Alike(either(work, [stays, new]), group.count, group.faces)
+    new = scale_by_chance(
+        work, again.mass, again.denominator, fresh_die(work, Pool(1, group.faces))
+    )
+    return IdenticalDice(merge_cases(work, [stays, new]), group.count, group.faces)

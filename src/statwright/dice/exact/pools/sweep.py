@@ -8,21 +8,23 @@ from collections.abc import Sequence
 
 from statwright.dice.exact.distribution import Distribution
 from statwright.dice.exact.packed_weights import slot_bits, unpack
-from statwright.dice.exact.pools.dealing import Dealing
-from statwright.dice.exact.pools.model import Dice, TangledError, Term
-from statwright.dice.exact.pools.summary import States, Summary
-from statwright.dice.exact.pools.unplaced import Unplaced
-from statwright.dice.work import BITS_PER_STEP, Work, check_size
+from statwright.dice.exact.pools.model import NoFastMethodError, PoolNode, PoolTerm
+from statwright.dice.exact.pools.sweep_folds import States, SweepFolds
+from statwright.dice.exact.pools.sweep_layout import SweepLayout
+from statwright.dice.exact.pools.unplaced import UnplacedDice
+from statwright.dice.odds_budget import BITS_PER_STEP, OddsBudget, check_size
 
 
-def sweep(work: Work, terms: Sequence[Term], pools: Sequence[Dice], count: int) -> Distribution:
+def sweep_faces(
+    work: OddsBudget, terms: Sequence[PoolTerm], pools: Sequence[PoolNode], count: int
+) -> Distribution:
     """The odds of that many totals, as a tuple. `pools` has each pool after its parts."""
-    dealing = Dealing(work, terms, pools)
+    dealing = SweepLayout(work, terms, pools)
     falling = not dealing.starts_low()
     try:
-        summary = Summary(terms, dealing.sizes, dealing.picked, falling)
-    except TangledError:
-        summary = Summary(terms, dealing.sizes, dealing.picked, falling := not falling)
+        summary = SweepFolds(terms, dealing.sizes, dealing.picked, falling)
+    except NoFastMethodError:
+        summary = SweepFolds(terms, dealing.sizes, dealing.picked, falling := not falling)
     faces = sorted(set[int]().union(*[each.values for each in dealing.sizes]), reverse=falling)
     groups, dice = dealing.deal(faces, falling)
     start = groups.start
@@ -30,7 +32,7 @@ def sweep(work: Work, terms: Sequence[Term], pools: Sequence[Dice], count: int) 
     work.spend_on_weights(summary.slots, width)
 
     weights: dict[tuple[int, ...], int] = {}
-    for states, packed in _place(summary, start, dice, faces, width).items():
+    for states, packed in _place_dice(summary, start, dice, faces, width).items():
         ways = unpack(packed, width)
         slots = [slot for slot, each in enumerate(ways) if each]
         work.spend(30 + len(ways) + len(slots) * (4 + 3 * len(terms)))
@@ -45,8 +47,8 @@ def sweep(work: Work, terms: Sequence[Term], pools: Sequence[Dice], count: int) 
     return Distribution(weights, start.denominator)
 
 
-def _place(
-    summary: Summary, start: Distribution, dice: Unplaced, faces: Sequence[int], width: int
+def _place_dice(
+    summary: SweepFolds, start: Distribution, dice: UnplacedDice, faces: Sequence[int], width: int
 ) -> dict[States, int]:
     """The packed weights of each summary, once every die is placed."""
     # The packed weights, by summary and then by the dice that are left.
@@ -61,7 +63,7 @@ def _place(
         by_left = current.pop(states)
         longest = max(map(int.bit_length, by_left.values()), default=0)
         work.spend(20 + len(by_left) * (10 + (longest + width) * width // (80 * BITS_PER_STEP)))
-        packed = sum([weight * dice.anyhow(left) for left, weight in by_left.items()])
+        packed = sum([weight * dice.remaining_weight(left) for left, weight in by_left.items()])
         finished[states] = finished.get(states, 0) + packed
 
     for face in faces:

@@ -6,7 +6,7 @@ from statwright.errors import ExpressionError
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
 from statwright.language.syntax import tree
-from statwright.language.syntax.sums import is_named_or_picked, is_of_each_die
+from statwright.language.syntax.sums import is_per_die_formula, is_pool_reference
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile.formulas import functions
 
@@ -42,7 +42,7 @@ def aggregates_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
         return False
     first, last = tree.unlabelled(node.arguments[0]), node.arguments[-1]
     is_look_up = type(first) is Call and first.function in resolver.names.tables
-    if is_named_or_picked(first) and not is_look_up:
+    if is_pool_reference(first) and not is_look_up:
         return True
     is_count = node.function == "count" and type(first) is tree.Dice
     if is_count or len(node.arguments) == 1 or (type(last) is Constant and last.value is True):
@@ -51,7 +51,7 @@ def aggregates_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
     may_be_dice = type(first) is tree.Dice or not (
         scope.stat or _is_collection(resolver, first, scope)
     )
-    return is_of_each_die(last) and may_be_dice
+    return is_per_die_formula(last) and may_be_dice
 
 
 def _reads_member(resolver: "Resolver", source: Node, body: Node) -> bool:

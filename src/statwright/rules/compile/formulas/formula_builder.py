@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from statwright.errors import ExpressionError
 from statwright.language import types
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.parser import parse
@@ -71,8 +71,8 @@ class FormulaBuilder:
     ) -> Formula | None:
         return self.formula(source, wanted, scope, **how) if source else None
 
-    def checker(self, local_types: Mapping[str, Type], *, rolls: bool = False) -> Checker:
-        return Checker(self.types, KnownTypes(local_types), rolls=rolls, stored=True)
+    def checker(self, local_types: Mapping[str, Type], *, rolls: bool = False) -> TypeChecker:
+        return TypeChecker(self.types, KnownTypes(local_types), rolls=rolls, stored=True)
 
     def text(
         self,

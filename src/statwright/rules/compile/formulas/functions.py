@@ -8,8 +8,8 @@ from typing import Any
 from statwright import dice
 from statwright.errors import ExpressionError, RefusedError
 from statwright.language import types
-from statwright.language.functions import FUNCTIONS, Function, meanings
-from statwright.language.functions.signature import check_count, result_type
+from statwright.language.functions import FUNCTIONS, Function, implementations
+from statwright.language.functions.signature import check_argument_count, result_type
 from statwright.language.resolved import Apply
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
@@ -85,13 +85,13 @@ def _rolled_terms(node: Node, sign: int) -> Iterator[str]:
 
 @lru_cache(maxsize=1024)
 def _added_to(usual: str, written: str) -> str:
-    return meanings.text(usual, written) if written.startswith(("+", "-")) else written
+    return implementations.text(usual, written) if written.startswith(("+", "-")) else written
 
 
 def make_call(name: str, arguments: Sequence[Node], column: int) -> Node:
     """A call of a function. One that deals in text is its own kind of node, like a look-up."""
     function = RULESET_FUNCTIONS[name]
-    check_count(name, function, len(arguments), column)
+    check_argument_count(name, function, len(arguments), column)
     if name in FUNCTIONS and function.gives not in ("text", "dice"):
         return Call(name, tuple(arguments), column=column)
     return Apply(name, function.apply, partial(_typing, name), tuple(arguments), column=column)

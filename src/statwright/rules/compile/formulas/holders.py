@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from statwright.errors import ExpressionError, RefusedError, UnknownNameError
 from statwright.language import types
-from statwright.language.checker import Checker
+from statwright.language.checker import TypeChecker
 from statwright.language.resolved import Apply, Given, Local, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import If, Logic, Name, Node
@@ -54,7 +54,7 @@ class CharacterParts(Struct, frozen=True):
             if name in resolver.names.lists
             else resolver.resolve(Name(name, column=local.column), Scope())
         )
-        formula = Checker(self.sheet).formula(node, None, f"{local.name}.{name}")
+        formula = TypeChecker(self.sheet).formula(node, None, f"{local.name}.{name}")
         assert formula.type
         return _read(local, name, lambda who: formula(who.frame), formula.type)
 
@@ -119,7 +119,9 @@ class EntryParts(Struct, frozen=True):
         for key in self._lists_with_field(name, resolver):
             node = resolver.resolve(Name(name, column=local.column), Scope(entry=key))
             fields = {each: field.type for each, field in shapes[key].fields.items()}
-            formulas[key] = Checker(self.sheet, fields).formula(node, None, f"{local.name}.{name}")
+            formulas[key] = TypeChecker(self.sheet, fields).formula(
+                node, None, f"{local.name}.{name}"
+            )
         if not formulas:
             known = (each for k in self.lists for each in (*shapes[k].fields, *shapes[k].values))
             raise UnknownNameError.among(f"field of {local.name}", name, known)

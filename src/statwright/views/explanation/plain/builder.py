@@ -6,7 +6,7 @@ from typing import Any
 
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Constant, Name, Node
@@ -38,7 +38,7 @@ class WorkingBuilder:
         self._subject = subject.key if subject.on_sheet else ""
         self._inlined = self._depth = 0
 
-    @any_depth
+    @stack_safe
     def read(self, node: Node) -> Working:
         match node:
             case Constant():

@@ -7,23 +7,30 @@ and many dice are its sum, which `sums` does quickly.
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from statwright.dice.exact.distribution import Distribution, certain, follow, transform
-from statwright.dice.exact.each_die import fresh_die
-from statwright.dice.exact.pools.model import Alike, Dice, Picked, Rerolled, Source, Term
-from statwright.dice.exact.sums import add, add_alike
+from statwright.dice.exact.die_modifiers import fresh_die
+from statwright.dice.exact.distribution import Distribution, certain, flat_map, transform
+from statwright.dice.exact.pools.model import (
+    DerivedPool,
+    IdenticalDice,
+    PoolNode,
+    PoolTerm,
+    RerolledPool,
+    SourcePool,
+)
+from statwright.dice.exact.sums import add, add_copies
+from statwright.dice.odds_budget import OddsBudget
 from statwright.dice.pool import Pool
-from statwright.dice.work import Work
-from statwright.language.nesting import any_depth
+from statwright.language.nesting import stack_safe
 
 
-def is_additive(term: Term, pools: Sequence[Dice]) -> bool:
+def is_additive(term: PoolTerm, pools: Sequence[PoolNode]) -> bool:
     """`pools` are all those under the term."""
     return term.gains is not None and not any(
-        type(each) is Picked and each.function != "pool" for each in pools
+        type(each) is DerivedPool and each.function != "pool" for each in pools
     )
 
 
-def tally(work: Work, terms: Sequence[Term], count: int) -> Distribution:
+def solve_additive(work: OddsBudget, terms: Sequence[PoolTerm], count: int) -> Distribution:
     """The odds of that many totals, as a tuple."""
     lows, highs = [0] * count, [0] * count
     for term in terms:
@@ -41,7 +48,7 @@ def tally(work: Work, terms: Sequence[Term], count: int) -> Distribution:
         origin += low * stride
         stride *= high - low + 1
 
-    dice = _Dice(work)
+    dice = _GainsByPool(work)
     for term in terms:
         worth = sum([strides[place] * times for place, times in term.into])
         dice.count(term.pools[0], {face: gain * worth for face, gain in (term.gains or {}).items()})
@@ -59,24 +66,26 @@ def tally(work: Work, terms: Sequence[Term], count: int) -> Distribution:
     )
 
 
-class _Dice:
+class _GainsByPool:
     """Follows each die from its first roll through every reroll."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: OddsBudget) -> None:
         self.work = work
-        self.gains: dict[Dice, dict[int, int]] = {}
-        self.rerolls: dict[Dice, list[Rerolled]] = {}
-        self._new_rolls: dict[tuple[Rerolled, Sequence[int]], Distribution] = {}
+        self.gains: dict[PoolNode, dict[int, int]] = {}
+        self.rerolls: dict[PoolNode, list[RerolledPool]] = {}
+        self._new_rolls: dict[tuple[RerolledPool, Sequence[int]], Distribution] = {}
 
-    def count(self, pool: Dice, gains: dict[int, int], then: Rerolled | None = None) -> None:
+    def count(
+        self, pool: PoolNode, gains: dict[int, int], then: RerolledPool | None = None
+    ) -> None:
         self.work.spend(20 + len(gains))
-        if isinstance(pool, Picked):
+        if isinstance(pool, DerivedPool):
             for part in pool.pools:
                 self.count(part, gains, then)
             return
         if pool not in self.gains:
             self.gains[pool], self.rerolls[pool] = dict.fromkeys(pool.values, 0), []
-            if isinstance(pool, Rerolled):
+            if isinstance(pool, RerolledPool):
                 self.count(pool.pools[0], {}, pool)
         so_far = self.gains[pool]
         for face in so_far if gains else ():
@@ -85,20 +94,22 @@ class _Dice:
 
     def total(self) -> Distribution:
         parts = [
-            add_alike(self.work, self._one_die(pool, group), group.count)
+            add_copies(self.work, self._one_die(pool, group), group.count)
             for pool in self.gains
-            if isinstance(pool, Source)
+            if isinstance(pool, SourcePool)
             for group in pool.groups
         ]
         return reduce(partial(add, self.work), parts) if parts else certain(0)
 
-    def _one_die(self, source: Source, group: Alike) -> Distribution:
+    def _one_die(self, source: SourcePool, group: IdenticalDice) -> Distribution:
         if group.rules is None:
-            return self._worth(source, group.faces, group.die)
-        return group.rules.summed(group.steps, partial(self._worth, source, group.faces))
+            return self._gain_odds(source, group.faces, group.die)
+        return group.rules.summed(group.steps, partial(self._gain_odds, source, group.faces))
 
-    @any_depth
-    def _worth(self, pool: Dice, faces: Sequence[int] | None, die: Distribution) -> Distribution:
+    @stack_safe
+    def _gain_odds(
+        self, pool: PoolNode, faces: Sequence[int] | None, die: Distribution
+    ) -> Distribution:
         gains, rerolls = self.gains[pool], self.rerolls[pool]
         if not rerolls:
             return transform(self.work, die, gains.__getitem__, 2)
@@ -109,14 +120,14 @@ class _Dice:
                 if faces is not None and face in each.again:
                     later = self._new_roll(each, faces)
                 else:
-                    later = self._worth(each, faces, certain(face))
+                    later = self._gain_odds(each, faces, certain(face))
                 result = add(self.work, result, later)
             return result
 
-        return follow(self.work, die, from_face)
+        return flat_map(self.work, die, from_face)
 
-    def _new_roll(self, pool: Rerolled, faces: Sequence[int]) -> Distribution:
+    def _new_roll(self, pool: RerolledPool, faces: Sequence[int]) -> Distribution:
         if (pool, faces) not in self._new_rolls:
             fresh = fresh_die(self.work, Pool(1, faces))
-            self._new_rolls[pool, faces] = self._worth(pool, faces, fresh)
+            self._new_rolls[pool, faces] = self._gain_odds(pool, faces, fresh)
         return self._new_rolls[pool, faces]

@@ -104,11 +104,11 @@ def odds_table(named: Mapping[str, Odds], most_rows: int = 40) -> OddsTable:
         if odds.is_text
     }
     totals = {name: odds for name, odds in named.items() if name not in texts}
-    table = _of_totals(totals, most_rows) if totals else OddsTable((), ())
+    table = _table_of_totals(totals, most_rows) if totals else OddsTable((), ())
     return structs.replace(table, texts=texts)
 
 
-def _of_totals(named: Mapping[str, Odds], most_rows: int) -> OddsTable:
+def _table_of_totals(named: Mapping[str, Odds], most_rows: int) -> OddsTable:
     everyone, most_rows = list(named.values()), max(most_rows, _FEWEST_ROWS)
     columns = tuple(_column(name, odds) for name, odds in named.items())
     totals = sorted(dict.fromkeys(total for odds in everyone for total in odds.weights))
@@ -116,7 +116,7 @@ def _of_totals(named: Mapping[str, Odds], most_rows: int) -> OddsTable:
     def row(group: Sequence[Number], label: str = "", is_tail: bool = False) -> Row:
         low, high = group[0], group[-1]
         cells = tuple(_cell(odds, low, high) for odds in everyone)
-        return Row(label or _span(low, high), low, high, cells, is_tail)
+        return Row(label or _range_label(low, high), low, high, cells, is_tail)
 
     if all(odds.is_comparison for odds in everyone):
         return OddsTable(columns, tuple(row([n], "yes" if n else "no") for n in totals))
@@ -138,7 +138,7 @@ def _of_totals(named: Mapping[str, Odds], most_rows: int) -> OddsTable:
         edges = [bisect_left(totals, origin + place * width) for place in range(first, last + 2)]
         start, stop = edges[0], edges[-1]
         rows = [
-            row(totals[begin:end], "" if whole else _interval(place, width))
+            row(totals[begin:end], "" if whole else _bin_label(place, width))
             for place, (begin, end) in enumerate(pairwise(edges), first)
             if begin < end
         ]
@@ -176,12 +176,12 @@ def _fit_bins(
     """The narrowest round width that fits, and the numbers of the first and last bins."""
     fits = (
         (width, (totals[0] - origin) // width, (totals[-1] - origin) // width)
-        for width in _widths(totals, whole)
+        for width in _bin_widths(totals, whole)
     )
     return next((width, first, last) for width, first, last in fits if last - first < most)
 
 
-def _widths(totals: Sequence[Number], whole: bool) -> Iterator[Number]:
+def _bin_widths(totals: Sequence[Number], whole: bool) -> Iterator[Number]:
     """Round widths, rising. Totals that go up in steps get the same number in every bin."""
     if whole:
         unit: Number = gcd(*[int(total - totals[0]) for total in totals])
@@ -192,9 +192,9 @@ def _widths(totals: Sequence[Number], whole: bool) -> Iterator[Number]:
             yield simplest(unit * size * 10**power)
 
 
-def _span(low: Number, high: Number) -> str:
+def _range_label(low: Number, high: Number) -> str:
     return str(low) if low == high else f"{low} to {high}"
 
 
-def _interval(place: int, width: Number) -> str:
+def _bin_label(place: int, width: Number) -> str:
     return f"{show(Constant(place * width))} to under {show(Constant((place + 1) * width))}"

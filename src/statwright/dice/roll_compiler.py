@@ -7,16 +7,16 @@ from typing import Any, TypeAlias
 
 from msgspec import structs
 
-from statwright.dice.arithmetic import TOO_LARGE, checked, division_by_zero, outcome
-from statwright.dice.hand import hand_of, mark, rerolled
+from statwright.dice.arithmetic import TOO_LARGE, check_number, check_result, division_by_zero_error
+from statwright.dice.hand import hand_of, mark_counted_dice, reroll_hand
 from statwright.dice.pool import Pool, fixed_pool, make_pool
 from statwright.dice.record import NamedRoll
-from statwright.dice.thrower import Reader, Roller
+from statwright.dice.thrower import GivenFacesRoller, Roller
 from statwright.errors import StatwrightError
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE, POOLS
-from statwright.language.functions.meanings import Hand, as_one
-from statwright.language.nesting import LEVELS, any_depth
+from statwright.language.functions.implementations import Hand, hand_value
+from statwright.language.nesting import LEVELS, stack_safe
 from statwright.language.operators import ARITHMETIC, COMPARISONS
 from statwright.language.resolved import Apply
 from statwright.language.syntax import tree
@@ -25,7 +25,7 @@ from statwright.language.syntax.tree import THIS, Call, Chain, Dice, If, Node, N
 Program: TypeAlias = Callable[[Any], Any]
 
 
-class ProgramMaker:
+class RollCompiler:
     """A node whose id is among the `settled` is not worked out, but read from the scope."""
 
     def __init__(self, settled: Container[Any] = ()) -> None:
@@ -35,21 +35,21 @@ class ProgramMaker:
         # Of the parts made so far for the node at hand, the height of the tallest.
         self._height = 0
 
-    @any_depth
+    @stack_safe
     def value(self, node: Node) -> Program:
         beside, self._height = self._height, 0
-        program, height = self._value(node), self._height + 1
+        program, height = self._compile_node(node), self._height + 1
         self._height = max(beside, height)
         # Only the top of a deep roll checks its stack, since the bottom may run very many times.
-        return any_depth(program) if height > LEVELS else program
+        return stack_safe(program) if height > LEVELS else program
 
-    def _value(self, node: Node) -> Program:
+    def _compile_node(self, node: Node) -> Program:
         self.size += 1
         if (key := id(node)) in self.settled:
             return lambda roller: roller.scope[key]
         match node:
             case tree.Constant(value):
-                fixed = outcome(value)
+                fixed = check_result(value)
                 return lambda _: fixed
             case tree.Bound(tree.THIS):
                 return lambda roller: roller.scope[THIS]
@@ -57,13 +57,13 @@ class ProgramMaker:
                 holds, first, second = COMPARISONS[sign].apply, self.value(left), self.value(right)
                 return lambda roller: 1 if holds(first(roller), second(roller)) else 0
             case Chain():
-                return self._chain(node)
+                return self._compile_chain(node)
             case Dice():
-                return self._dice(node, _total)
+                return self._compile_dice(node, _compile_total)
             case tree.Label(operand):
                 return self.value(operand)
             case tree.Bound(name):
-                return lambda roller: as_one(roller.scope[name])
+                return lambda roller: hand_value(roller.scope[name])
             case tree.Unary(sign, operand):
                 inner = self.value(operand)
                 return (lambda r: -inner(r)) if sign == "-" else (lambda r: int(not inner(r)))
@@ -71,37 +71,37 @@ class ProgramMaker:
                 decide, parts = all if word == "and" else any, [*map(self.value, operands)]
                 return lambda roller: int(decide(part(roller) for part in parts))
             case If():
-                return self._choice(node, self.value)
+                return self._compile_if(node, self.value)
             case Call(function) if FUNCTIONS[function].reads_dice:
-                return self._reading(node)
+                return self._compile_value_call(node)
             case Call(function, arguments) if FUNCTIONS[function].safe:
                 apply, parts = FUNCTIONS[function].apply, [*map(self.value, arguments)]
                 return lambda roller: apply(*[part(roller) for part in parts])
             case Call(arguments=arguments) | Apply(arguments=arguments):
-                apply, parts = meaning(node), [*map(self.value, arguments)]
-                return lambda roller: outcome(apply(*[part(roller) for part in parts]))
+                apply, parts = function_called(node), [*map(self.value, arguments)]
+                return lambda roller: check_result(apply(*[part(roller) for part in parts]))
             case tree.Items(items):
                 parts = [*map(self.value, items)]
                 return lambda roller: tuple([part(roller) for part in parts])
             case Where():
-                return self._where(node, self.value)
+                return self._compile_where(node, self.value)
         raise AssertionError("`read` lets no other node through")
 
     def pool(self, node: Node) -> Program:
         """Anything that is not dice gives a pool of one."""
         match inner := tree.unlabelled(node):
             case Dice() if not tree.counts_successes(inner):
-                return self._dice(inner, _hand)
+                return self._compile_dice(inner, _compile_hand)
             case tree.Bound(name) if name != THIS:
                 return lambda roller: roller.scope[name]
             case Call("showing"):
-                return self._showing(inner, self.pool)
+                return self._compile_showing(inner, self.pool)
             case Call(function) if FUNCTIONS[function].gives == "pool":
-                return self._picking(inner)
+                return self._compile_pool_call(inner)
             case If():
-                return self._choice(inner, self.pool)
+                return self._compile_if(inner, self.pool)
             case Where():
-                return self._where(inner, self.pool)
+                return self._compile_where(inner, self.pool)
         one = self.value(node)
         return lambda roller: (one(roller),)
 
@@ -125,7 +125,7 @@ class ProgramMaker:
 
         return bind
 
-    def _arguments(self, call: Call) -> Program:
+    def _compile_arguments(self, call: Call) -> Program:
         wanted = FUNCTIONS[call.function].wants(len(call.arguments))
         parts = [
             (self.pool if kind in POOLS else self.per_die if kind in PER_DIE else self.value)(node)
@@ -140,47 +140,49 @@ class ProgramMaker:
 
         return arguments
 
-    def _picking(self, call: Call) -> Program:
-        function, arguments = FUNCTIONS[call.function], self._arguments(call)
+    def _compile_pool_call(self, call: Call) -> Program:
+        function, arguments = FUNCTIONS[call.function], self._compile_arguments(call)
 
         def pick(roller: Roller) -> Hand:
             values, _ = arguments(roller)
             picked: Hand = function.apply(*values)
-            return rerolled(roller, call, values[0], picked) if function.throws else picked
+            return reroll_hand(roller, call, values[0], picked) if function.throws else picked
 
         return pick
 
-    def _reading(self, call: Call) -> Program:
+    def _compile_value_call(self, call: Call) -> Program:
         """The result as one value. The dice that made it are marked."""
         function = FUNCTIONS[call.function]
         if call.function == "showing":
-            return self._showing(call, self.value)
+            return self._compile_showing(call, self.value)
         if function.throws:
             pool = self.pool(call)
             return lambda roller: sum(pool(roller))
-        arguments, each_die = self._arguments(call), function.each_die
+        arguments, die_gain = self._compile_arguments(call), function.die_gain
 
         def read(roller: Roller) -> Any:
             values, dice = arguments(roller)
             result = function.apply(*values)
             if function.gives == "pool":
                 if len(result) < len(dice):
-                    mark(dice, result)
-                return checked(sum(result))
+                    mark_counted_dice(dice, result)
+                return check_number(sum(result))
             if function.counted:
-                mark(dice, function.counted(*values))
-            elif each_die and values[1:]:
-                mark(dice, [die for die in dice if each_die(die, *values[1:])])
-            return outcome(result)
+                mark_counted_dice(dice, function.counted(*values))
+            elif die_gain and values[1:]:
+                mark_counted_dice(dice, [die for die in dice if die_gain(die, *values[1:])])
+            return check_result(result)
 
         return read
 
-    def _showing(self, call: Call, make: Callable[[Node], Program]) -> Program:
+    def _compile_showing(self, call: Call, make: Callable[[Node], Program]) -> Program:
         dice, faces = make(call.arguments[0]), [*map(self.value, call.arguments[1:])]
 
         def show(roller: Roller) -> Any:
             state = structs.astuple(roller)[: len(Roller.__struct_fields__)]
-            reader = Reader(*state, given=[face(roller) for face in faces], column=call.column)
+            reader = GivenFacesRoller(
+                *state, given=[face(roller) for face in faces], column=call.column
+            )
             result = dice(reader)
             if reader.used < len(faces):
                 raise reader.miscount()
@@ -189,7 +191,7 @@ class ProgramMaker:
 
         return show
 
-    def _where(self, node: Where, make: Callable[[Node], Program]) -> Program:
+    def _compile_where(self, node: Where, make: Callable[[Node], Program]) -> Program:
         rolls, body = [(name, self.pool(roll)) for name, roll in node.rolls], make(node.body)
         self.size += 8 * len(rolls)
 
@@ -201,14 +203,14 @@ class ProgramMaker:
                 before = len(drawn)
                 scope[name] = hand = roll(roller)
                 faces = tuple([int(die) for die in hand if isinstance(die, int)])
-                named[name] = NamedRoll(as_one(hand), faces, tuple(drawn[before:]), hand)
+                named[name] = NamedRoll(hand_value(hand), faces, tuple(drawn[before:]), hand)
             result = body(roller)
             roller.scope, roller.named = outside, named
             return result
 
         return run
 
-    def _chain(self, chain: Chain) -> Program:
+    def _compile_chain(self, chain: Chain) -> Program:
         first = self.value(chain.first)
         rest = [(ARITHMETIC[sign].apply, self.value(node), node) for sign, node in chain.rest]
         too_small = -TOO_LARGE
@@ -219,14 +221,14 @@ class ProgramMaker:
                 try:
                     total = apply(total, operand(roller))
                 except ZeroDivisionError:
-                    raise division_by_zero(node) from None
+                    raise division_by_zero_error(node) from None
                 if type(total) is not int or not too_small < total < TOO_LARGE:
-                    total = checked(total)
+                    total = check_number(total)
             return total
 
         return calculate
 
-    def _choice(self, choice: If, make: Callable[[Node], Program]) -> Program:
+    def _compile_if(self, choice: If, make: Callable[[Node], Program]) -> Program:
         branches = [(self.value(test), make(result)) for test, result in choice.branches]
         otherwise = make(choice.otherwise)
 
@@ -238,7 +240,7 @@ class ProgramMaker:
 
         return choose
 
-    def _dice(self, term: Dice, throw: Callable[[Dice, Pool], Program]) -> Program:
+    def _compile_dice(self, term: Dice, throw: Callable[[Dice, Pool], Program]) -> Program:
         # A faulty pool is only an error once it is rolled, as its branch may not be taken.
         with suppress(StatwrightError):
             if pool := fixed_pool(term):
@@ -247,11 +249,11 @@ class ProgramMaker:
         return lambda roller: throw(term, make_pool(term, [part(roller) for part in parts]))(roller)
 
 
-def meaning(call: Call | Apply) -> Callable[..., Any]:
+def function_called(call: Call | Apply) -> Callable[..., Any]:
     return FUNCTIONS[call.function].apply if isinstance(call, Call) else call.function
 
 
-def _total(term: Dice, pool: Pool) -> Program:
+def _compile_total(term: Dice, pool: Pool) -> Program:
     faces, count = pool.faces, pool.count
 
     def plain(roller: Roller) -> int:
@@ -268,7 +270,7 @@ def _total(term: Dice, pool: Pool) -> Program:
     return modified if pool.steps else plain
 
 
-def _hand(term: Dice, pool: Pool) -> Program:
+def _compile_hand(term: Dice, pool: Pool) -> Program:
     def throw(roller: Roller) -> Hand:
         dice, total = roller.throw(pool)
         roller.entries.append((term, dice, total))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from statwright.dice.exact.pools.model import Dice, Picked, TangledError, Term
+from statwright.dice.exact.pools.model import DerivedPool, NoFastMethodError, PoolNode, PoolTerm
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.folds import Fold
 
@@ -26,14 +26,14 @@ class _Digit(NamedTuple):
         return [origin + sign * (slot // stride % span) for slot in slots]
 
 
-class Summary:
+class SweepFolds:
     """Amounts that only add up are not part of the state. They choose a slot of packed weights."""
 
     def __init__(
         self,
-        terms: Sequence[Term],
-        dealt: Mapping[Dice, int | None],
-        picked: Sequence[Picked],
+        terms: Sequence[PoolTerm],
+        dealt: Mapping[PoolNode, int | None],
+        picked: Sequence[DerivedPool],
         falling: bool,
     ) -> None:
         """`dealt` has the size of each pool that is dealt, and `picked` each after its parts."""
@@ -55,7 +55,7 @@ class Summary:
             if term.gains is None:
                 fold = self._fold(term, sizes)
             else:
-                fold, digit = _adding(term.gains, digit, size, falling)
+                fold, digit = _make_sum_fold(term.gains, digit, size, falling)
             folds.append(fold)
             self._results.append(fold.finish or digit)
             inputs = [places[each] for each in term.pools]
@@ -64,11 +64,11 @@ class Summary:
         self.start: States = tuple([fold.start for fold in folds])
         self._final: dict[tuple[bool, ...], bool] = {}
 
-    def _fold(self, of: Picked | Term, sizes: dict[Dice, int | None]) -> Fold:
+    def _fold(self, of: DerivedPool | PoolTerm, sizes: dict[PoolNode, int | None]) -> Fold:
         make = FUNCTIONS[of.function].fold
         if fold := make and make(self.falling, [sizes[each] for each in of.pools], *of.numbers):
             return fold
-        raise TangledError
+        raise NoFastMethodError
 
     def __len__(self) -> int:
         return len(self._steps)
@@ -111,7 +111,7 @@ class Summary:
         ]
 
 
-def _adding(
+def _make_sum_fold(
     gains: dict[int, int], dice: _Digit, size: int | None, falling: bool
 ) -> tuple[Fold, _Digit]:
     """`dice` is the digit that would count the pool's dice."""

@@ -3,42 +3,56 @@
 from collections.abc import Sequence
 from math import inf
 
-from statwright.dice.exact.pools.groups import Groups
-from statwright.dice.exact.pools.model import Dice, Picked, Rerolled, Source, Term
-from statwright.dice.exact.pools.unplaced import Kept, Unplaced
-from statwright.dice.work import Work
+from statwright.dice.exact.pools.groups import DiceGroups
+from statwright.dice.exact.pools.model import (
+    DerivedPool,
+    PoolNode,
+    PoolTerm,
+    RerolledPool,
+    SourcePool,
+)
+from statwright.dice.exact.pools.unplaced import KeptRange, UnplacedDice
+from statwright.dice.odds_budget import OddsBudget
 from statwright.language.functions import FUNCTIONS
 
 
-class Dealing:
+class SweepLayout:
     """`sizes` has each pool that is dealt, in the order of its digit, and `picked` the others."""
 
-    def __init__(self, work: Work, terms: Sequence[Term], pools: Sequence[Dice]) -> None:
+    def __init__(
+        self, work: OddsBudget, terms: Sequence[PoolTerm], pools: Sequence[PoolNode]
+    ) -> None:
         """`pools` has each pool after its parts."""
         self.work = work
-        self.sizes: dict[Dice, int | None] = {}
-        self.picked: list[Picked] = []
+        self.sizes: dict[PoolNode, int | None] = {}
+        self.picked: list[DerivedPool] = []
         # A pool's source and its ranks there, where nothing reads the source's other dice.
-        self._slices: dict[Dice, tuple[Source, range]] = {}
-        self._readers: dict[Dice, list[Term | Picked | Rerolled]] = {pool: [] for pool in pools}
+        self._slices: dict[PoolNode, tuple[SourcePool, range]] = {}
+        self._readers: dict[PoolNode, list[PoolTerm | DerivedPool | RerolledPool]] = {
+            pool: [] for pool in pools
+        }
         for reader in [*terms, *pools]:
-            if not isinstance(reader, Source):
+            if not isinstance(reader, SourcePool):
                 for part in reader.pools:
                     self._readers[part].append(reader)
         for pool in pools:
-            if isinstance(pool, Source):
+            if isinstance(pool, SourcePool):
                 self.sizes[pool] = None if any(each.steps for each in pool.groups) else pool.most
-            elif isinstance(pool, Rerolled):
+            elif isinstance(pool, RerolledPool):
                 self.sizes[pool] = self.sizes.get(pool.pools[0])
-            elif len(self._readers[pool.pools[0]]) > 1 or not self._slice(pool):
+            elif len(self._readers[pool.pools[0]]) > 1 or not self._try_as_slice(pool):
                 self.picked.append(pool)
 
-    def _slice(self, pool: Picked) -> bool:
+    def _try_as_slice(self, pool: DerivedPool) -> bool:
         function, whole = FUNCTIONS[pool.function], pool.pools[0]
-        if not function.by_rank or not self.sizes.get(whole) or isinstance(whole, Rerolled):
+        if (
+            not function.picks_by_rank
+            or not self.sizes.get(whole)
+            or isinstance(whole, RerolledPool)
+        ):
             return False
         source, ranks = self._slices.pop(whole, (whole, range(whole.most)))
-        assert isinstance(source, Source)
+        assert isinstance(source, SourcePool)
         ranks = function.apply(ranks, *pool.numbers)
         del self.sizes[whole]
         self.sizes[pool], self._slices[pool] = len(ranks), (source, ranks)
@@ -51,42 +65,44 @@ class Dealing:
             low.append(ranks.stop < source.most - ranks.start and len(source.groups) == 1)
         return bool(low) and all(low)
 
-    def deal(self, faces: Sequence[int], falling: bool) -> tuple[Groups, Unplaced]:
+    def deal(self, faces: Sequence[int], falling: bool) -> tuple[DiceGroups, UnplacedDice]:
         sources = [self._slices[each][0] if each in self._slices else each for each in self.sizes]
         base = 2 + max([each.most for each in sources])
         digits = {pool: base**place for place, pool in enumerate(self.sizes)}
-        groups = Groups(
+        groups = DiceGroups(
             self.work, base, lambda pool, face: digits[pool] * self._is_read(pool, face)
         )
         for pool in sources:
-            if isinstance(pool, Rerolled):
+            if isinstance(pool, RerolledPool):
                 groups.follow(pool)
         for pool, digit in zip(sources, digits.values(), strict=True):
-            if isinstance(pool, Source):
+            if isinstance(pool, SourcePool):
                 groups.add(pool, digit)
         kept = {}
         for pool, (source, ranks) in self._slices.items():
             start = source.most - ranks.stop if falling else ranks.start
-            kept[digits[pool]] = Kept(start, start + len(ranks), source.most)
-        depths = [(digit, self._depth(pool, falling)) for pool, digit in digits.items()]
+            kept[digits[pool]] = KeptRange(start, start + len(ranks), source.most)
+        depths = [(digit, self._dice_that_matter(pool, falling)) for pool, digit in digits.items()]
         for shown in {group.shown for group in groups.groups}.difference(kept):
             if (depth := max([each for digit, each in depths if shown // digit % base])) < base:
-                kept[shown] = Kept(0, int(depth))
-        return groups, Unplaced(self.work, groups.groups, base, kept, faces)
+                kept[shown] = KeptRange(0, int(depth))
+        return groups, UnplacedDice(self.work, groups.groups, base, kept, faces)
 
-    def _is_read(self, pool: Dice, face: int) -> bool:
+    def _is_read(self, pool: PoolNode, face: int) -> bool:
         for each in self._readers[pool]:
-            if type(each) is Picked or (type(each) is Term and (each.gains or {}).get(face, 1)):
+            if type(each) is DerivedPool or (
+                type(each) is PoolTerm and (each.gains or {}).get(face, 1)
+            ):
                 return True
         return False
 
-    def _depth(self, pool: Dice, falling: bool) -> float:
+    def _dice_that_matter(self, pool: PoolNode, falling: bool) -> float:
         """How many of the pool's dice, in the order placed, can matter to what reads it."""
         depth = 0
         for each in self._readers[pool]:
-            if isinstance(each, Picked) and FUNCTIONS[each.function].by_rank:
+            if isinstance(each, DerivedPool) and FUNCTIONS[each.function].picks_by_rank:
                 ranks = FUNCTIONS[each.function].apply(range(pool.most), *each.numbers)
                 depth = max(depth, pool.most - ranks.start if falling else ranks.stop)
-            elif not isinstance(each, Rerolled):
+            elif not isinstance(each, RerolledPool):
                 return inf
         return depth

@@ -8,11 +8,11 @@ from msgspec import Struct
 from statwright.errors import LimitError
 
 
-class OutOfWorkError(LimitError):
+class BudgetSpentError(LimitError):
     """An allowance is spent."""
 
 
-class Allowance(Struct, gc=False):
+class WorkBudget(Struct, gc=False):
     """So much work, in whatever unit its owner counts."""
 
     left: float
@@ -22,13 +22,13 @@ class Allowance(Struct, gc=False):
     def spend(self, work: float) -> None:
         self.left -= work
         if self.left < 0:
-            raise OutOfWorkError(self.refusal)
+            raise BudgetSpentError(self.refusal)
 
-    def covers(self, work: float) -> bool:
+    def try_spend(self, work: float) -> bool:
         """Spend, for an owner who would rather stop quietly."""
         self.left -= work
         return self.left >= 0
 
-    def part(self, work: float) -> "Allowance":
+    def part(self, work: float) -> "WorkBudget":
         """A separate, smaller allowance for one attempt."""
-        return Allowance(min(work, self.left), self.refusal)
+        return WorkBudget(min(work, self.left), self.refusal)

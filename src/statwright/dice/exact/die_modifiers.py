@@ -7,33 +7,33 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from statwright.dice.exact.distribution import Distribution, either, transform
+from statwright.dice.exact.distribution import Distribution, merge_cases, transform
 from statwright.dice.exact.sums import add
+from statwright.dice.odds_budget import OddsBudget, checked_outcome
 from statwright.dice.pool import ADJUSTMENTS, FixedModifier, Pool
-from statwright.dice.work import Work, checked_outcome
 
 Join: TypeAlias = Callable[[Distribution, Distribution], Distribution]
 _Finish: TypeAlias = Callable[[Distribution], Distribution]
 
 
-class EachDie(Struct, gc=False):
+class DieModifiers(Struct, gc=False):
     """Dice of one shape. `fresh` is a new roll, which no earlier modifier touches.
 
     With `discard_cut`, rolls in which an explosion is cut off are left out of the weights.
     """
 
-    work: Work
+    work: OddsBudget
     fresh: Distribution
     depth: int
     discard_cut: bool
 
     def worth(self, showing: Distribution, steps: Sequence[FixedModifier]) -> Distribution:
         """What one die adds to the total, along with the dice that it explodes into."""
-        return self._apply(steps, _as_it_is, self.add, showing)
+        return self._apply_modifiers(steps, _unchanged, self.add, showing)
 
     def summed(self, steps: Sequence[FixedModifier], worth: _Finish) -> Distribution:
         """The `worth` of a fresh die, and of each that it explodes into, added up."""
-        return self._apply(steps, worth, self.add, self.fresh)
+        return self._apply_modifiers(steps, worth, self.add, self.fresh)
 
     def values(self, steps: Sequence[FixedModifier]) -> set[int]:
         """Every value that a die can end with."""
@@ -54,7 +54,7 @@ class EachDie(Struct, gc=False):
         def alone(die: Distribution) -> Distribution:
             return transform(self.work, die, lambda value: (value,))
 
-        return self._apply(steps, alone, merge, showing)
+        return self._apply_modifiers(steps, alone, merge, showing)
 
     def add(self, left: Distribution, right: Distribution) -> Distribution:
         return add(self.work, left, right)
@@ -64,7 +64,7 @@ class EachDie(Struct, gc=False):
         self.work.spend(40 + 3 * len(die.weights))
         return die.split(step.selects)
 
-    def _apply(
+    def _apply_modifiers(
         self, steps: Sequence[FixedModifier], finish: _Finish, join: Join, showing: Distribution
     ) -> Distribution:
         """`finish` follows the last step, and `join` puts finished dice together."""
@@ -72,9 +72,9 @@ class EachDie(Struct, gc=False):
             if step.kind in ADJUSTMENTS:
                 showing = transform(self.work, showing, step.adjust)
             elif step.kind == "!!":
-                showing = self._explode(showing, step, _as_it_is, self.add)
+                showing = self._explode(showing, step, _unchanged, self.add)
             elif step.kind == "!":
-                later_steps = partial(self._apply, steps[index + 1 :], finish, join)
+                later_steps = partial(self._apply_modifiers, steps[index + 1 :], finish, join)
                 return self._explode(showing, step, later_steps, join)
             else:
                 showing = self._reroll(showing, step)
@@ -112,11 +112,11 @@ class EachDie(Struct, gc=False):
         for _ in range(self.depth):
             runs.append(join(runs[-1], explodes))
         cut = runs.pop()
-        cases = [finish(first_stays), join(either(self.work, runs), stays)]
-        return either(self.work, cases if self.discard_cut else [*cases, cut])
+        cases = [finish(first_stays), join(merge_cases(self.work, runs), stays)]
+        return merge_cases(self.work, cases if self.discard_cut else [*cases, cut])
 
 
-def fresh_die(work: Work, pool: Pool) -> Distribution:
+def fresh_die(work: OddsBudget, pool: Pool) -> Distribution:
     """One of the pool's dice, before any modifier."""
     faces = pool.faces
     checked_outcome(max(-faces[0], faces[-1], *[abs(step.amount) for step in pool.steps]))
@@ -125,5 +125,5 @@ def fresh_die(work: Work, pool: Pool) -> Distribution:
     return Distribution(weights, len(faces), in_order=True)
 
 
-def _as_it_is(die: Distribution) -> Distribution:
+def _unchanged(die: Distribution) -> Distribution:
     return die

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from statwright.dice.exact.distribution import Distribution, follow, gathered
-from statwright.dice.exact.pools.names import has_reading, names_in
-from statwright.dice.exact.sums import add_alike, count_hits
+from statwright.dice.exact.distribution import Distribution, flat_map, sum_weights
+from statwright.dice.exact.pools.names import has_pool_call, names_in
+from statwright.dice.exact.sums import add_copies, count_hits
+from statwright.dice.odds_budget import check_size, power_bits
 from statwright.dice.pool import FixedModifier, Pool, fixed_pool
-from statwright.dice.work import check_size, power_bits
 from statwright.language.functions import FUNCTIONS
 from statwright.language.syntax.tree import Bound, Call, Constant, Dice, Node, unlabelled
 
@@ -21,17 +21,21 @@ _MOST_GAIN = 1_000_000
 _KEEPS = {"best": "kh", "worst": "kl"}
 
 
-def lone_reading(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution | None:
+def solve_single_call(
+    solver: "Solver", rolls: Mapping[str, Node], body: Node
+) -> Distribution | None:
     """The odds, if the body is such a call. It may also read one named number."""
     if type(body) is not Call:
         return None
     function = FUNCTIONS[body.function]
-    if not (function.fair or function.each_die):
+    if not (function.closed_form or function.die_gain):
         return None
-    return _of_plain_dice(solver, rolls, body) or (None if rolls else _kept(solver, body))
+    return _solve_plain_dice(solver, rolls, body) or (
+        None if rolls else _solve_as_keep(solver, body)
+    )
 
 
-def _kept(solver: "Solver", call: Call) -> Distribution | None:
+def _solve_as_keep(solver: "Solver", call: Call) -> Distribution | None:
     """The total of the highest or lowest of one term is that of one more modifier."""
     dice, *size = map(unlabelled, call.arguments)
     if call.function not in _KEEPS or type(dice) is not Dice or not (pool := fixed_pool(dice)):
@@ -43,33 +47,39 @@ def _kept(solver: "Solver", call: Call) -> Distribution | None:
     return None
 
 
-def _of_plain_dice(solver: "Solver", rolls: Mapping[str, Node], body: Call) -> Distribution | None:
+def _solve_plain_dice(
+    solver: "Solver", rolls: Mapping[str, Node], body: Call
+) -> Distribution | None:
     function, unread = FUNCTIONS[body.function], dict(rolls)
     pools, others, bits = [], [], 0
     for node, kind in zip(body.arguments, function.takes, strict=False):
         if kind != "pool":
             others.append(node)
-        elif terms := _plain(unread.pop(node.name, node) if type(node) is Bound else node):
+        elif terms := _plain_terms(unread.pop(node.name, node) if type(node) is Bound else node):
             pools.append(terms)
             bits += sum([power_bits(sides, count) for count, sides in terms])
         else:
             return None
     check_size(0, bits)
-    if function.each_die:
-        return _added(solver, rolls, unread, body, pools[0]) if len(pools[0]) == 1 else None
+    if function.die_gain:
+        return (
+            _solve_count_or_sum(solver, rolls, unread, body, pools[0])
+            if len(pools[0]) == 1
+            else None
+        )
     numbers = [node.value for node in map(unlabelled, others) if type(node) is Constant]
-    if unread or len(numbers) < len(others) or not function.fair:
+    if unread or len(numbers) < len(others) or not function.closed_form:
         return None
-    if not (weights := function.fair(solver.work.spend, *pools, *numbers)):
+    if not (weights := function.closed_form(solver.work.spend, *pools, *numbers)):
         return None
     denominator = prod([sides**count for terms in pools for count, sides in terms])
     return Distribution({result: ways for result, ways in weights.items() if ways}, denominator)
 
 
-def _plain(node: Node) -> list[tuple[int, int]] | None:
+def _plain_terms(node: Node) -> list[tuple[int, int]] | None:
     """The count and sides of each term, if all are known and there are no modifiers."""
     if type(node) is Call and node.function == "pool":
-        parts = [*map(_plain, node.arguments)]
+        parts = [*map(_plain_terms, node.arguments)]
         return [term for part in parts for term in part or ()] if all(parts) else None
     if type(node) is not Dice or node.modifiers:
         return None
@@ -81,7 +91,7 @@ def _plain(node: Node) -> list[tuple[int, int]] | None:
     return None
 
 
-def _added(
+def _solve_count_or_sum(
     solver: "Solver",
     rolls: Mapping[str, Node],
     unread: Mapping[str, Node],
@@ -103,14 +113,14 @@ def _added(
             return count_hits(work, count, gains.count(1), sides)
         if not all(type(gain) is int and abs(gain) <= _MOST_GAIN for gain in gains):
             return None
-        return add_alike(work, Distribution(gathered(gains, [1] * sides), sides), count)
+        return add_copies(work, Distribution(sum_weights(gains, [1] * sides), sides), count)
 
     if not unread:
         return given({})
     [(name, roll)] = unread.items()
     values = solver.solve(roll)
     cases = {value: case for value in values.weights if (case := given({name: (value,)}))}
-    return follow(work, values, cases.__getitem__) if len(cases) == len(values.weights) else None
+    return flat_map(work, values, cases.__getitem__) if len(cases) == len(values.weights) else None
 
 
 def _reads_only_totals(
@@ -120,4 +130,4 @@ def _reads_only_totals(
     alone = all(names_in(solver.work, roll).isdisjoint(rolls) for roll in unread.values())
     if not (alone and names_in(solver.work, formula) & rolls.keys() <= unread.keys()):
         return False
-    return not (unread and has_reading(formula))
+    return not (unread and has_pool_call(formula))

@@ -11,7 +11,7 @@ from typing import Any
 
 from statwright import limits
 from statwright.errors import LimitError
-from statwright.language.allowance import Allowance
+from statwright.language.budget import WorkBudget
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Number
 
@@ -21,7 +21,7 @@ OUTCOME_TOO_LARGE: int = 10**limits.ODDS_OUTCOME_DIGITS
 BITS_PER_STEP = 1_000
 
 
-class Work(Allowance, gc=False):
+class OddsBudget(WorkBudget, gc=False):
     left: float = limits.ODDS_STEPS
     refusal: str = (
         f"The odds are past the limit of {limits.ODDS_STEPS:,} steps of work. "

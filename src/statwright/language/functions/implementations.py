@@ -33,7 +33,7 @@ def text(*pieces: Value) -> str:
     return joined
 
 
-def as_one(hand: Hand) -> Any:
+def hand_value(hand: Hand) -> Any:
     """A pool where a number is wanted. Anything else is held as a pool of one."""
     return hand[0] if len(hand) == 1 and not isinstance(hand[0], int) else sum(hand)
 
@@ -42,12 +42,12 @@ def passes(die: int, test: PerDie | None = None) -> int:
     return 1 if test is None or test(die) else 0
 
 
-def worth(die: int, formula: PerDie | None = None) -> Any:
+def die_value(die: int, formula: PerDie | None = None) -> Any:
     return formula(die) if formula else die
 
 
 def count(dice: Sequence[Any], test: PerDie | None = None) -> int:
-    return len(passing(dice, test)) if test else len(dice)
+    return len(filter_dice(dice, test)) if test else len(dice)
 
 
 def total(dice: Sequence[Any], formula: PerDie | None = None) -> Number:
@@ -57,7 +57,7 @@ def total(dice: Sequence[Any], formula: PerDie | None = None) -> Number:
     return computed(result)
 
 
-def passing(dice: Sequence[Any], test: PerDie) -> Hand:
+def filter_dice(dice: Sequence[Any], test: PerDie) -> Hand:
     return tuple(filter(test, dice))
 
 
@@ -95,6 +95,6 @@ def longest_run(dice: Hand) -> Hand:
     return max(runs, key=len, default=())
 
 
-def winners(dice: Hand, others: Hand) -> Hand:
+def winning_dice(dice: Hand, others: Hand) -> Hand:
     pairs = zip(reversed(dice), reversed(others), strict=False)
     return tuple(die for die, other in pairs if die > other)

@@ -15,7 +15,7 @@ def strict_selector(dice: str, sign: str, face: str) -> str:
     beyond = int(face.replace("−", "-")) + step if is_plain else f"({face}{step:+})"
     return (
         f"Dice rollers disagree on whether '{sign}' includes {face}. Write "
-        f"{dice}{sign}={_amount(face)} to include it, or {dice}{sign}={beyond} to leave it out."
+        f"{dice}{sign}={_bracket_amount(face)} to include it, or {dice}{sign}={beyond} to leave it out."
     )
 
 
@@ -26,45 +26,48 @@ def strict_at_the_end(dice: str, sign: str, face: str) -> str:
     )
 
 
-def reroll(dice: str, sign: str, face: str) -> str:
-    faces = _inclusive(sign) + _amount(face)
+def ambiguous_reroll(dice: str, sign: str, face: str) -> str:
+    faces = _inclusive_sign(sign) + _bracket_amount(face)
     return (
         f"Dice rollers disagree on 'r'. Write {dice}ro{faces} to reroll once, "
         f"or {dice}rr{faces} to reroll until clear."
     )
 
 
-def unequal(dice: str, marks: str, face: str, is_a_face: bool) -> str:
+def ambiguous_not_equal(dice: str, marks: str, face: str, is_a_face: bool) -> str:
     if not is_a_face:
         return f"No face is {face}. Write {dice}{marks[1:]} != {face} to compare the total."
     return (
-        f"'!=' has two readings here. Write {dice}{marks}{_unsigned(face)} to explode on {face}, "
+        f"'!=' has two readings here. Write {dice}{marks}{_bracket_negative(face)} to explode on {face}, "
         f"or {dice}{marks[1:]} != {face} to compare the total."
     )
 
 
-def times(dice: str, amount: str, is_a_face: bool) -> str:
+def ambiguous_x(dice: str, amount: str, is_a_face: bool) -> str:
     if not is_a_face:
         return f"'x' explodes dice, and no face is {amount}. Write {dice}*{amount} to multiply."
     return (
         f"'x' has two readings here. Write {dice}*{amount} to multiply, "
-        f"or {dice}!{_unsigned(amount)} to explode on {amount}."
+        f"or {dice}!{_bracket_negative(amount)} to explode on {amount}."
     )
 
 
 def touching_comparison(dice: str, sign: str, target: str) -> str:
     return (
         f"A comparison that touches several dice has two readings. Write "
-        f"{dice}cs{_inclusive(sign)}{_amount(target)} to count successes, "
+        f"{dice}cs{_inclusive_sign(sign)}{_bracket_amount(target)} to count successes, "
         f"or {dice} {sign} {target} to compare the total."
     )
 
 
-def failures(dice: str, sign: str, target: str, following: str) -> str | None:
+def unsupported_failures(dice: str, sign: str, target: str, following: str) -> str | None:
     """For Roll20's `3d6>3f1`, if the text that follows the target is such a failure."""
     if not (failure := _FAILURES.match(following)):
         return None
-    hit, miss = f"this {_test(sign)} {target}", f"this {_test(failure[1])} {failure[2]}"
+    hit, miss = (
+        f"this {_comparison_operator(sign)} {target}",
+        f"this {_comparison_operator(failure[1])} {failure[2]}",
+    )
     return (
         f"'{failure[0]}' is not a dice modifier. "
         f"Write sum({dice}, ({hit}) - ({miss})) to count successes less failures."
@@ -88,7 +91,7 @@ def critical_range(die: str, selector: str, rest: str) -> str:
 def never_explodes(dice: str, sign: str, face: str) -> str:
     return (
         f"No face is {face} or {'more' if sign[0] == '>' else 'less'}, so no die would explode. "
-        f"Write {dice}cs{_inclusive(sign)}{face} to count successes, "
+        f"Write {dice}cs{_inclusive_sign(sign)}{face} to count successes, "
         f"or {dice} {sign} {face} to compare the total."
     )
 
@@ -100,17 +103,17 @@ def no_such_face(dice: str, face: str) -> str:
     )
 
 
-def _amount(text: str) -> str:
+def _bracket_amount(text: str) -> str:
     return text if SIGNED.fullmatch(text) or text.startswith("(") else f"({text})"
 
 
-def _unsigned(text: str) -> str:
-    return f"({text})" if text.startswith(("-", "−")) else _amount(text)
+def _bracket_negative(text: str) -> str:
+    return f"({text})" if text.startswith(("-", "−")) else _bracket_amount(text)
 
 
-def _inclusive(sign: str) -> str:
+def _inclusive_sign(sign: str) -> str:
     return sign + "=" if sign in ("<", ">") else sign
 
 
-def _test(sign: str) -> str:
-    return "==" if sign in ("", "=") else _inclusive(sign)
+def _comparison_operator(sign: str) -> str:
+    return "==" if sign in ("", "=") else _inclusive_sign(sign)

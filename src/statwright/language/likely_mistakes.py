@@ -9,7 +9,7 @@ from statwright.language.syntax.tree import Node
 from statwright.language.types import Type
 
 
-def check_not_picking(node: tree.Compare) -> None:
+def check_compares_choice_by_key(node: tree.Compare) -> None:
     """`stat == cool` would compare two scores, where it surely asks which stat was picked."""
     match node.left, node.right:
         case resolved.Part(resolved.Local(name), "", keys), tree.Name(key) if key in keys:
