@@ -244,7 +244,7 @@ def test_passing_over_the_fallen_costs_no_more_than_their_number(game, monkeypat
     scene = Scene({0: game.new("Hero").state} | dict.fromkeys(range(1, 101), fallen))
     begun = turns.begin(scene, [Member(who, None) for who in scene.states], DiceSource(1)).scene
     looks, look = [], durations._map_effects
-    monkeypatch.setattr(durations, "_each", lambda *given: looks.append(1) or look(*given))
+    monkeypatch.setattr(durations, "_map_effects", lambda *given: looks.append(1) or look(*given))
     after = turns.next_turn(begun, DiceSource(1)).scene
     assert (after.order.acting.id, after.states[100].record.effects[0].rounds) == (0, 2)
     assert len(looks) < 500

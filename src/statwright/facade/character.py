@@ -305,9 +305,7 @@ class Character:
     ) -> Fraction:
         return self.attempt(check, params, NoDice(), against).chance()
 
-    def action_prospects(
-        self, action: str, on: "Targets" = (), /, **params: Any
-    ) -> "list[Prospect]":
+    def prospects(self, action: str, on: "Targets" = (), /, **params: Any) -> "list[Prospect]":
         """The exact odds of an action: for each target, then for anyone else whom it affects."""
         from statwright.views.action_odds import action_prospects
 
