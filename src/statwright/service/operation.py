@@ -64,14 +64,18 @@ class Operation:
         found = self.signature.parameters.items()
         return {name: _merged_param(name, each.annotation) for name, each in found}
 
+    @cached_property
+    def _recorded(self) -> list[tuple[str, str, Any]]:
+        """For each field of its step: the key, the parameter that gives it, and its default."""
+        names = {each.called: name for name, each in self.params.items()}
+        known, keys = self.signature.parameters, self.step.fields if self.step else []
+        return [(key, names.get(key, key), known[names.get(key, key)].default) for key in keys]
+
     def intent(self, arguments: Mapping[str, Any]) -> StepRequest | None:
         """What the history keeps of the request. It names no character, as players may read it."""
         if not (step := self.step):
             return None
-        defaults = {name: each.default for name, each in self.signature.parameters.items()}
-        given = {**defaults, **arguments}
-        given |= {self.params[name].called: value for name, value in given.items()}
-        fields = {key: given.get(key) for key in step.fields}
+        fields = {key: arguments.get(name, usual) for key, name, usual in self._recorded}
         typed = (step.typed or step.name).format_map({k: as_typed(v) for k, v in fields.items()})
         return StepRequest(step.name, _json_safe(fields), truncated(" ".join(typed.split())))
 

@@ -1,7 +1,8 @@
 """What a player may do in a fight: act on those whom they can see, and end their own turn."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from inspect import signature
 from typing import Any, NamedTuple
 
@@ -29,7 +30,6 @@ from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import Typed
 from statwright.service.play import actions, follow_ups
 from statwright.service.scenes import read_order
-from statwright.service.session import Session
 from statwright.service.sharing import permissions, players
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.database import StepRequest
@@ -84,11 +84,7 @@ class Player(NamedTuple):
             return self.do(*actions.resolve_attack(tx, self.own, using, params), target)
 
     def do(self, action: str, params: Typed, on: Sequence[int] | None) -> Outcome:
-        """Act on others. The one report is their own, and says what the table saw.
-
-        A refusal that may turn on the target's numbers would be a free way to test them. So it is a
-        step, which the table sees as it would a miss, and only the GM is told its cause.
-        """
+        """Act on others. The one report is their own, and says what the table saw."""
         campaign, own = self.campaign, self.own
         with campaign.locked() as tx:
             saved, targets = tx.find(own), list(on or ())
@@ -102,24 +98,17 @@ class Player(NamedTuple):
             require_can_act(
                 saved.character.state, [tx.find(each).character.state for each in targets]
             )
-            tx.db.actor, advice = own, []
-            try:
-                # As the speaker, so that no typed formula reads anyone else.
-                campaign.do(own, action, params, speaker=own, on=targets)
-            except CampaignError:
-                raise
-            except StatwrightError as error:
-                _record_failure(campaign, saved, move.label, targets, error)
-                typed = actions.action_arguments(move, params)
-                own_fault = dry_run_error(saved.character.state, move, typed)
-                advice = [str(own_fault or _ASK_THE_GM)]
-            return outcome(tx, [_own_report(tx, saved, advice)])
+            # As the speaker, so that no typed formula reads anyone else.
+            acting = partial(campaign.do, own, action, params, speaker=own, on=targets)
+            tx.db.actor, typed = own, actions.action_arguments(move, params)
+            own_fault = partial(dry_run_error, saved.character.state, move, typed)
+            return self._on_others(tx, acting, move.label, targets, own_fault)
 
     def follow(self, follow_up: str, params: Typed) -> Outcome:
         """Follow up their last check. If it was part of an action on others, this is as `do` is."""
         campaign, own = self.campaign, self.own
         with campaign.locked() as tx:
-            saved, advice = tx.find(own), []
+            saved = tx.find(own)
             last, made, _ = follow_ups.prepare_follow_up(tx, saved, follow_up, params or {})
             retake = made.replay.retake if made.replay else None
             others = (each for each in (retake and retake.on) or () if each != own)
@@ -130,39 +119,52 @@ class Player(NamedTuple):
                 pay_follow_up_cost(
                     Scene({own: saved.character.state}), own, made.roll(DiceSource()), DiceSource()
                 )
-            try:
-                done = campaign.follow(own, follow_up, params)
-            except StatwrightError as error:
-                if isinstance(error, CampaignError) or not targets:
-                    raise
-                _record_failure(campaign, saved, made.label, targets, error)
-                advice = [_ASK_THE_GM]
-            else:
-                if not is_between_characters(tx.db, last.step):
-                    return done
-            return outcome(tx, [_own_report(tx, saved, advice)])
+            following = partial(campaign.follow, own, follow_up, params)
+            if targets:
+                return self._on_others(tx, following, made.label, targets)
+            done = following()
+            if is_between_characters(tx.db, last.step):
+                done = outcome(tx, [_own_report(tx, saved, [])])
+            return done
 
     def give(self, receiver: int, entry: str, quantity: Any) -> Outcome:
         """As with `do`, they are told nothing of the other's sheet, even by a refusal."""
         campaign, own = self.campaign, self.own
         with campaign.locked() as tx:
-            saved, other = tx.find(own), receiver
-            if other == own:
-                return campaign.give(own, other, entry, quantity)
+            giving = partial(campaign.give, own, receiver, entry, quantity)
+            if receiver == own:
+                return giving()
             require_turn(tx, own)
-            character, advice = saved.character, []
+            character = tx.find(own).character
             transfer_entry(character.state, character.without_entry(entry).state, entry, quantity)
-            try:
-                campaign.give(own, other, entry, quantity)
-            except CampaignError:
-                raise
-            except StatwrightError as error:
-                _record_failure(campaign, saved, entry, [other], error)
-                advice = [_ASK_THE_GM]
-            return outcome(tx, [_own_report(tx, saved, advice)])
+            return self._on_others(tx, giving, entry, [receiver])
+
+    def _on_others(
+        self,
+        tx: Transaction,
+        take: Callable[[], Outcome],
+        label: str,
+        targets: list[int],
+        own_fault: Callable[[], StatwrightError | None] = lambda: None,
+    ) -> Outcome:
+        """A refusal that may turn on the target's numbers would be a free way to test them.
+
+        So it is a step, which the table sees as it would a miss, and only the GM is told its cause.
+        """
+        saved, advice = tx.find(self.own), []
+        try:
+            take()
+        except CampaignError:
+            raise
+        except StatwrightError as error:
+            tx.db.intent, tx.db.actor = StepRequest("refusal", {}, "refusal"), saved.id
+            tx.db.touch(saved.thing, name := saved.character.name)
+            tx.tell(*FeedWriter(read_order(tx)).failure(saved.id, label, targets))
+            tx.db.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
+            advice = [str(own_fault() or _ASK_THE_GM)]
+        return outcome(tx, [_own_report(tx, saved, advice)])
 
     def end_turn(self, round: int | None = None) -> Outcome:
-
         campaign, own = self.campaign, self.own
         with campaign.locked() as tx:
             saved, order = tx.find(own), read_order(tx)
@@ -200,17 +202,6 @@ def _validate_move(character: Character, action: str, params: Typed) -> Move:
             entry_used=find_usable_entry(character.state, tool, str(typed[tool.key]))
         )
     return move
-
-
-def _record_failure(
-    session: Session, saved: Saved, label: str, targets: list[int], error: StatwrightError
-) -> None:
-    with session.locked(StepRequest("refusal", {}, "refusal")) as tx:
-        tx.db.actor = saved.id
-        tx.db.touch(saved.thing, saved.character.name)
-        name = saved.character.name
-        tx.tell(*FeedWriter(read_order(tx)).failure(saved.id, label, targets))
-        tx.db.log_roll(saved.id, name, f"{label} was refused: {error}", "{}", secret=True)
 
 
 def _own_report(tx: Transaction, before: Saved, advice: list[str]) -> Report:
