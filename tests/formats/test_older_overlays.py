@@ -3,6 +3,7 @@
 import pytest
 
 import statwright as sw
+from statwright.authoring.lint import lint
 from statwright.authoring.load import from_text
 from statwright.rules.load.layers import LayerStack, bundled_text, upgrade_layer
 from statwright.rules.load.mistakes import MistakeLog
@@ -173,3 +174,24 @@ def test_the_game_reads_its_typed_resistances_and_not_its_worked_out_ones():
         for body in ('inputs.resistances = "fire"', 'values.resistances.text = "most things"')
     )
     assert (typed["standard_resistances"], own["standard_resistances"]) == ("fire", "")
+
+
+@pytest.mark.parametrize(
+    ("version", "skill"), [(1, "athletics"), (1, "acrobatics"), (2, "stealth"), (3, "athletics")]
+)
+def test_it_may_remove_a_name_that_the_game_compares_with(version, skill):
+    lint(game := overlay("dnd-5e", f'remove = "stats.{skill}"', version))
+    ada = game.new("Ada", {"dex": 14}, "entered")
+    assert ada.chance("skill", skill="sleight_of_hand", difficulty=13) == 0.5
+    assert skill not in game.ruleset.base.checks["skill"].params["skill"].choices
+
+
+def test_it_may_narrow_a_choice_that_the_game_compares_with():
+    body = '[actions.heal.params.pool]\nof = ["wp", "nld"]\ndefault = "wp"'
+    lint(game := overlay("bean-me", body, 2))
+    assert game.new("Ada", {"wp": 1}, "entered").do("heal", amount=3)["wp"] == 4
+
+
+def test_its_own_comparison_is_still_checked_for_spelling():
+    with pytest.raises(sw.RulesetError, match="never 'athletic'"):
+        overlay("dnd-5e", "checks.skill.let.fit = \"skill.key == 'athletic'\"")

@@ -8,7 +8,9 @@ from statwright.language.checker import TypeChecker
 from statwright.language.scalar.compiler import NO_FRAME, Formula
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Dice, Name, Value, walk
-from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.calls import CallResolver
+from statwright.rules.compile.formulas.resolver import Scope
+from statwright.rules.load.spec import SourceText
 from statwright.rules.model.names import Names
 
 _TYPES = {int: types.WHOLE, str: types.TEXT}
@@ -24,8 +26,8 @@ class FileFormula:
         if any(isinstance(node, Dice) for node in nodes):
             raise ExpressionError("Dice cannot be rolled here.")
         self.names = [node.key for node in nodes if isinstance(node, Name)]
-        resolver = Resolver(Names(labels={name: name for name in self.names}))
-        self._text, self._node = text, resolver.formula(text, Scope())
+        resolver = CallResolver(Names(labels={name: name for name in self.names}))
+        self._text, self._node = text, resolver.read(SourceText(text), Scope())
         self._compiled: dict[tuple[type, ...], Formula] = {}
 
     def __call__(self, values: dict[str, Value]) -> Value:

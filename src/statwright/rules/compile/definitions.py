@@ -214,14 +214,14 @@ def _resolve(
         guards += filter(None, [definitions[each.stat].present])
     if isinstance(spec, ValueSpec) and spec.when:
         with context.report.at(spec.when.at):
-            guards.append(context.resolver.formula(spec.when.text, scope))
+            guards.append(context.resolver.read(spec.when, scope))
     if guards:
         definition.present = guards[0] if len(guards) == 1 else Logic("and", tuple(guards))
     if isinstance(spec, ConditionSpec) and spec.unless:
         with context.report.at(spec.unless.at):
             if spec.lasting:
                 raise InputError("No effect can switch a lasting condition on. Leave this out.")
-            definition.unless = Formula(context.resolver.formula(spec.unless.text, scope))
+            definition.unless = Formula(context.resolver.read(spec.unless, scope))
             guards = [*guards, definition.unless.node]
 
     with context.report.at(definition.at):
@@ -229,7 +229,7 @@ def _resolve(
             definition.source = " ".join(source.text.split())
             is_text = isinstance(spec, ValueSpec) and not spec.formula
             node = (
-                context.resolver.template(source.text, scope)
+                context.resolver.read(source, scope, template=True)
                 if is_text
                 else _formula(source, scope, context)
             )
@@ -249,7 +249,7 @@ def _resolve(
 
 def _formula(source: SourceText, scope: Scope, context: FormulaBuilder) -> Node:
     try:
-        return context.resolver.formula(source.text, scope)
+        return context.resolver.read(source, scope)
     except ExpressionError as error:
         if error.problem.suggestion or not source.text.replace(" ", "").isalpha():
             raise

@@ -18,7 +18,9 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.types import Type
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.calls import CallResolver
+from statwright.rules.compile.formulas.resolver import Scope
+from statwright.rules.load.spec import SourceText
 from statwright.rules.model.names import Names
 
 # How the key of a change to a check starts.
@@ -148,7 +150,7 @@ class Program:
         known = {VALUE: types.WHOLE} if valued else {}
         scope = Scope(locals=frozenset(known), asks=("chance",) if asks else ())
         try:
-            node = Resolver(self.names).formula(text, scope)
+            node = CallResolver(self.names).read(SourceText(text), scope)
             formula = TypeChecker(self.types, known, rolls=rolls).formula(node, wanted, text)
         except ExpressionError as error:
             raise ExpressionError(error.problem, error.column, text) from None

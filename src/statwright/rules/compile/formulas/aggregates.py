@@ -1,7 +1,5 @@
 """Resolve `sum`, `count`, `min` and `max`, which may go over a tag or a list."""
 
-from typing import TYPE_CHECKING
-
 from statwright.errors import ExpressionError
 from statwright.language import resolved
 from statwright.language.functions import FUNCTIONS
@@ -9,12 +7,10 @@ from statwright.language.syntax import tree
 from statwright.language.syntax.sums import is_per_die_formula, is_pool_reference
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile.formulas import functions
-
-if TYPE_CHECKING:
-    from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.resolver import Resolver, Scope
 
 
-def aggregate(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+def aggregate(resolver: Resolver, node: Call, scope: Scope) -> Node:
     name, column, arguments = node.function, node.column, node.arguments
     items = None
     if len(arguments) == 2 and (name in ("sum", "count") or _reads_member(resolver, *arguments)):
@@ -36,7 +32,7 @@ def aggregate(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     return tree.Chain(items[0], tuple(("+", item) for item in items[1:]), column=column)
 
 
-def aggregates_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
+def aggregates_dice(resolver: Resolver, node: Call, scope: Scope) -> bool:
     """Tells `count(3d6, this > 4)` from a count over a list or tag, and from `sum(1d6, 2)`."""
     if len(node.arguments) not in (1, 2):
         return False
@@ -54,7 +50,7 @@ def aggregates_dice(resolver: "Resolver", node: Call, scope: "Scope") -> bool:
     return is_per_die_formula(last) and may_be_dice
 
 
-def _reads_member(resolver: "Resolver", source: Node, body: Node) -> bool:
+def _reads_member(resolver: Resolver, source: Node, body: Node) -> bool:
     """Tells `max(attribute, this * 2)` from the larger of a tag's members and a number."""
     if not isinstance(source, Name):
         return False
@@ -64,7 +60,7 @@ def _reads_member(resolver: "Resolver", source: Node, body: Node) -> bool:
     return source.key in resolver.names.tags and "this" in read - resolver.names.labels.keys()
 
 
-def _is_collection(resolver: "Resolver", source: Node, scope: "Scope") -> bool:
+def _is_collection(resolver: Resolver, source: Node, scope: Scope) -> bool:
     if not isinstance(source, Name) or source.key in resolver.names.labels:
         return False
     head = source.key.partition(".")[0]
@@ -74,7 +70,7 @@ def _is_collection(resolver: "Resolver", source: Node, scope: "Scope") -> bool:
 
 
 def _expand_collection(
-    resolver: "Resolver", source: Node, body: Node | None, function: str, scope: "Scope"
+    resolver: Resolver, source: Node, body: Node | None, function: str, scope: Scope
 ) -> list[Node] | None:
     """The items of a list or tag that `source` names, or None if it names neither."""
     if not (isinstance(source, Name) and _is_collection(resolver, source, scope)):

@@ -1,7 +1,5 @@
 """Resolve a call: of a function, of a table, or of a form that only a ruleset has."""
 
-from typing import TYPE_CHECKING
-
 from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import resolved, types
 from statwright.language.functions import FUNCTIONS
@@ -10,10 +8,8 @@ from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions
 from statwright.rules.compile.formulas.aggregates import aggregate, aggregates_dice
+from statwright.rules.compile.formulas.resolver import Resolver, Scope
 from statwright.rules.model.names import look_up
-
-if TYPE_CHECKING:
-    from statwright.rules.compile.formulas.resolver import Resolver, Scope
 
 _SOURCES: dict[str, resolved.Source] = {
     "effects": "all",
@@ -28,38 +24,39 @@ RESERVED = frozenset([*(name for name in FUNCTIONS if FUNCTIONS[name].reserved),
 ROLES_IN_CHECKS = ("by", "against")
 
 
-def resolve_call(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
-    name, column = node.function, node.column
-    own = name in resolver.names.tables
-    if name in _FORMS and not (own and name not in _SPECIAL):
-        return _FORMS[name](resolver, node, scope)
-    match node:
-        case Call("given", [Name(key=key, column=start)]) if "." in key:
-            head, _, part = key.partition(".")
-            if head in scope.holders:
-                return scope.holders[head].has(resolved.Local(head, column=start), part, resolver)
-    if not (own or name in _SPECIAL or name in functions.RULESET_FUNCTIONS):
-        known = [*functions.RULESET_FUNCTIONS, *_SPECIAL, *resolver.names.tables]
-        raise UnknownNameError.among("function or table", name, known)
-    if node.keywords:
-        raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
-    if name in ("min", "max") or (
-        name in ("sum", "count") and not aggregates_dice(resolver, node, scope)
-    ):
-        return aggregate(resolver, node, scope)
-    if not own and name not in _SPECIAL:
-        wanted = functions.RULESET_FUNCTIONS[name].wants(len(node.arguments))
-        scopes = [scope.within(inside_pool=True) if k in PER_DIE else scope for k in wanted]
-        return functions.make_call(name, [*map(resolver.resolve, node.arguments, scopes)], column)
-    arguments = tuple([resolver.resolve(argument, scope) for argument in node.arguments])
-    if name not in _SPECIAL:
-        return tables.lookup(name, resolver.names.tables[name], arguments, column)
-    if len(arguments) != 1:
-        raise ExpressionError(f"{name}(…) takes one value.", column)
-    return _given(arguments[0]) if name == "given" else _stored(resolver, arguments[0])
+class CallResolver(Resolver):
+    def resolve_call(self, node: Call, scope: Scope) -> Node:
+        name, column = node.function, node.column
+        own = name in self.names.tables
+        if name in _FORMS and not (own and name not in _SPECIAL):
+            return _FORMS[name](self, node, scope)
+        match node:
+            case Call("given", [Name(key=key, column=start)]) if "." in key:
+                head, _, part = key.partition(".")
+                if head in scope.holders:
+                    return scope.holders[head].has(resolved.Local(head, column=start), part, self)
+        if not (own or name in _SPECIAL or name in functions.RULESET_FUNCTIONS):
+            known = [*functions.RULESET_FUNCTIONS, *_SPECIAL, *self.names.tables]
+            raise UnknownNameError.among("function or table", name, known)
+        if node.keywords:
+            raise ExpressionError(f"{name}(…) takes no named values. To compare, use ==.", column)
+        if name in ("min", "max") or (
+            name in ("sum", "count") and not aggregates_dice(self, node, scope)
+        ):
+            return aggregate(self, node, scope)
+        if not own and name not in _SPECIAL:
+            wanted = functions.RULESET_FUNCTIONS[name].wants(len(node.arguments))
+            scopes = [scope.within(inside_pool=True) if k in PER_DIE else scope for k in wanted]
+            return functions.make_call(name, [*map(self.resolve, node.arguments, scopes)], column)
+        arguments = tuple([self.resolve(argument, scope) for argument in node.arguments])
+        if name not in _SPECIAL:
+            return tables.lookup(name, self.names.tables[name], arguments, column)
+        if len(arguments) != 1:
+            raise ExpressionError(f"{name}(…) takes one value.", column)
+        return _given(arguments[0]) if name == "given" else _stored(self, arguments[0])
 
 
-def _has(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+def _has(resolver: Resolver, node: Call, scope: Scope) -> Node:
     match node.arguments:
         case [Name(key=key) as where, name]:
             role, _, owner = key.partition(".")
@@ -73,7 +70,7 @@ def _has(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     raise ExpressionError("Name a list and an entry, as in has(gear, 'Rope').", node.column)
 
 
-def _names(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+def _names(resolver: Resolver, node: Call, scope: Scope) -> Node:
     match node.arguments:
         case [Name(key=key)] if key in resolver.names.lists:
             return entry_reads.joined_names(key, node.column)
@@ -83,7 +80,7 @@ def _names(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
     raise ExpressionError("Name a list or a table, as in names(gear).", node.column)
 
 
-def _adjustment(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+def _adjustment(resolver: Resolver, node: Call, scope: Scope) -> Node:
     source, arguments = _SOURCES[node.function], node.arguments
     match node:
         case Call("penalties", [Call("lasting", inner)]):
@@ -106,13 +103,13 @@ def _given(operand: Node) -> Node:
     return resolved.Given(operand, column=operand.column)
 
 
-def _stored(resolver: "Resolver", operand: Node) -> Node:
+def _stored(resolver: Resolver, operand: Node) -> Node:
     if not (isinstance(operand, Name) and operand.key in resolver.names.numbers):
         raise ExpressionError("stored(…) takes the name of a numeric input.", operand.column)
     return resolved.Stored(operand.key, resolver.names.numbers[operand.key], column=operand.column)
 
 
-def _ask(resolver: "Resolver", node: Call, scope: "Scope") -> Node:
+def _ask(resolver: Resolver, node: Call, scope: Scope) -> Node:
     if node.function not in scope.asks:
         where = "an action, calculator or goal" if node.function == "chance" else "an action"
         raise ExpressionError(f"{node.function}(…) can only be used in {where}.", node.column)

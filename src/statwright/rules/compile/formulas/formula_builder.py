@@ -9,10 +9,10 @@ from statwright.language import types
 from statwright.language.checker import TypeChecker
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Constant
 from statwright.language.types import Type
-from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.calls import CallResolver
+from statwright.rules.compile.formulas.resolver import Scope, parse_from
 from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
 from statwright.rules.load.spec import SourceText, Spec
 from statwright.rules.model.names import Names
@@ -30,13 +30,13 @@ class KnownTypes(dict[str, Type]):
 class FormulaBuilder:
     def __init__(self, names: Names, report: MistakeLog) -> None:
         self.names, self.report = names, report
-        self.resolver = Resolver(names, report)
+        self.resolver = CallResolver(names, report)
         self.types = KnownTypes()
 
     def reporting_to(self, report: MistakeLog) -> Self:
         """For what is compiled later than the rest."""
         context = copy(self)
-        context.report, context.resolver = report, Resolver(self.names, report)
+        context.report, context.resolver = report, CallResolver(self.names, report)
         return context
 
     def formula(
@@ -53,11 +53,10 @@ class FormulaBuilder:
     ) -> Formula:
         """The formula; after a mistake, an untyped stand-in, since the ruleset will be refused."""
         with self.report.at(source.at):
-            if template:
-                node = self.resolver.template(source.text, scope)
+            if picks:
+                node = self.resolver.pick(parse_from(source.at.file, source.text), scope)
             else:
-                resolve = self.resolver.pick if picks else self.resolver.resolve
-                node = resolve(parse(source.text), scope)
+                node = self.resolver.read(source, scope, template=template)
             if not reads_sheet and (read := keys_read(node)):
                 raise ExpressionError(f"This cannot depend on the sheet's '{read[0]}'.")
             self.report.spend(4 + len(local_types or ()) // 20)

@@ -1,5 +1,6 @@
 """Resolve the names in a formula: to full keys, parameters and fields."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -14,8 +15,9 @@ from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions
-from statwright.rules.compile.formulas.calls import resolve_call
+from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
+from statwright.rules.load.spec import SourceText
 from statwright.rules.model.names import Names
 
 PLACEHOLDER = regex(r"\{([^{}]*)\}")
@@ -24,7 +26,7 @@ _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
 _MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
 
 
-class Holder(Protocol):
+class PartReader(Protocol):
     def part(self, local: resolved.Local, name: str, resolver: "Resolver") -> Node:
         """The node for `local.name`."""
 
@@ -50,7 +52,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     # Locals that hold a key, with the keys that each may hold.
     picks: Mapping[str, tuple[str, ...]] = {}
     # Locals that hold a character, an entry or a check's result, and how to read their parts.
-    holders: Mapping[str, "Holder"] = {}
+    holders: Mapping[str, PartReader] = {}
     substitutes: Mapping[str, Node] = {}
     defines_value: bool = False
     asks: tuple[str, ...] = ()
@@ -59,7 +61,9 @@ class Scope(Struct, frozen=True, kw_only=True):
         return structs.replace(self, **changes)
 
 
-class Resolver:
+class Resolver(ABC):
+    """All but calls, which `CallResolver` adds."""
+
     def __init__(self, names: Names, report: MistakeLog | None = None) -> None:
         self.names = names
         self._spend = (report or MistakeLog("This formula")).spend
@@ -69,18 +73,21 @@ class Resolver:
         self._depth = 0
         self._inlining: list[str] = []
 
-    def formula(self, text: str, scope: Scope) -> Node:
-        return self.resolve(parse(text), scope)
+    @abstractmethod
+    def resolve_call(self, node: Call, scope: Scope) -> Node: ...
 
-    def template(self, text: str, scope: Scope) -> Node:
-        """A text in which each {formula} is replaced by its value."""
+    def read(self, source: SourceText, scope: Scope, *, template: bool = False) -> Node:
+        """A formula or, with `template`, a text in which each {formula} stands for its value."""
+        text, file = source.text, source.at.file
+        if not template:
+            return self.resolve(parse_from(file, text), scope)
         pieces: list[Node] = []
         end = 0
         self._spend(len(text) // 100)
         for hole in PLACEHOLDER.finditer(text):
             # Padded, so that columns count from the start of the whole text.
             padding = " " * min(hole.start(1), limits.EXPRESSION_LENGTH // 2)
-            pieces += [Constant(text[end : hole.start()]), parse(padding + hole[1])]
+            pieces += [Constant(text[end : hole.start()]), parse_from(file, padding + hole[1])]
             end = hole.end()
         pieces.append(Constant(text[end:]))
         arguments = tuple([self.resolve(piece, scope) for piece in pieces])
@@ -125,7 +132,7 @@ class Resolver:
             if type(node) is tree.Bound and node.name == tree.THIS and not scope.inside_pool:
                 return self._name(Name(tree.THIS, column=node.column), scope)
             if type(node) is Call:
-                return resolve_call(self, node, scope)
+                return self.resolve_call(node, scope)
             if type(node) is tree.Label and (item := self._item(node, scope)):
                 return item
             whole = tree.map_children(node, lambda child: self.resolve(child, scope))
@@ -221,7 +228,7 @@ class Resolver:
             self._spend(10)
             self._inlining.append(node.key)
             try:
-                return (self.formula if value.formula else self.template)(source.text, scope)
+                return self.read(source, scope, template=not value.formula)
             finally:
                 self._inlining.pop()
         return None
@@ -242,6 +249,20 @@ class Resolver:
             f"None of these has a part called '{part}'.{did_you_mean(part, filter(None, parts))}"
         )
         raise ExpressionError(reason, pick.column)
+
+
+def parse_from(file: str, text: str) -> Node:
+    """An overlay may take away a choice that its bundled game compares with, which is no typo."""
+    node = parse(text)
+    return _skip_spelling(node) if "'" in text and file in bundled_ids() else node
+
+
+def _skip_spelling(node: Node, *, compared: bool = False) -> Node:
+    """Only a text that has a column is checked for its spelling."""
+    if compared and type(node) is Constant and isinstance(node.value, str):
+        return Constant(node.value)
+    compared = type(node) is tree.Compare or (compared and type(node) is tree.Items)
+    return tree.map_children(node, lambda child: _skip_spelling(child, compared=compared))
 
 
 def _compares_names(node: Node, scope: Scope) -> bool:

@@ -10,7 +10,6 @@ from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import types
 from statwright.language.resolved import Apply, Given, Local
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import (
     THIS,
     Bound,
@@ -26,6 +25,7 @@ from statwright.language.syntax.tree import (
 )
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.formula_builder import check_flat
+from statwright.rules.compile.formulas.resolver import parse_from
 from statwright.rules.compile.procedures.scope import Environment
 from statwright.rules.load.spec import SourceText
 from statwright.rules.model.procedures import NO_DICE
@@ -86,7 +86,7 @@ class Readings:
         return Formula(Constant(0))
 
     def _resolved(self, source: SourceText, *, picks: bool = False) -> Node:
-        node = bind_names(self._with_symbols(parse(source.text)), self._rolls)
+        node = bind_names(self._with_symbols(parse_from(source.at.file, source.text)), self._rolls)
         resolver = self._context.resolver
         return (resolver.pick if picks else resolver.resolve)(node, self._seen.scope)
 

@@ -20,7 +20,7 @@ from statwright.rules.compile.formulas.holders import (
     EntryParts,
     TrackerParts,
 )
-from statwright.rules.compile.formulas.resolver import Holder, Scope
+from statwright.rules.compile.formulas.resolver import PartReader, Scope
 from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ParamSpec, ProcedureSpec, RequirementSpec, SourceText
 from statwright.rules.model.inputs import TRACKERS, Input, title
@@ -55,7 +55,7 @@ class Environment:
         name: str,
         of_type: Type | None,
         picks: tuple[str, ...] | None = None,
-        holder: Holder | None = None,
+        holder: PartReader | None = None,
     ) -> None:
         self.context.report.spend(1 + len(self.scope.locals) // 20)
         others = {key: choices for key, choices in self.scope.picks.items() if key != name}
