@@ -91,6 +91,39 @@ def test_a_fight_under_way_counts_effects_down_where_they_began(tmp_path, monkey
         assert_alike(tabled, table.forecast(fights=400, seed=1))
 
 
+@pytest.mark.parametrize("spare", [0, 1])
+@pytest.mark.parametrize("rounds", [1, 2])
+@pytest.mark.parametrize("initiative", [1, 9])
+@pytest.mark.parametrize("when", ["own turn", "end of round"])
+def test_an_effect_acts_as_often_as_in_play(tmp_path, when, initiative, rounds, spare):
+    """Nobody can hit, so A falls only if each round of the effect takes its point."""
+    (path := tmp_path / "burning.toml").write_text(
+        f"""{COINS}
+        [effects.burning]
+        start_turn.set.hp = "hp - 1"
+        [actions.end_round]
+        steps.ignite = {{ when = "skill == 0", effect = "burning", rounds = {rounds} }}
+        steps.once.set.skill = -1
+        """
+    )
+    game = sw.ruleset(path)
+    a = game.new("A", {"hp.max": rounds + spare, "skill": -1 if when == "own turn" else 0})
+    with sw.Campaign(tmp_path / "table.campaign") as table:
+        table.keep(a, game.new("B", {"skill": -1}))
+        forecasts = [] if when == "own turn" else [table.forecast("A", "B")]
+        table.start_fight([("A", initiative)], against=[("B", 5)])
+        if when == "own turn":
+            if table.fight().turn != "A":
+                table.next_turn()
+            table.effect("A", "burning", rounds=rounds)
+        forecasts += [table.forecast(), table.forecast(fights=10, seed=1)]
+        for _ in range(2 * rounds + 4):
+            table.next_turn()
+        assert table["A"]["hp"] == spare
+    for each in forecasts:
+        assert each.wins == pytest.approx((0, 1 - spare))
+
+
 def test_the_fight_is_staged_in_one_step(table):
     view = table.stage_fight("@heroes", "Mook*2,Wolf, Dire,A")
     foes = [each.name for each in view.members if each.side == 2]

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from statwright.character.effects import find_ready_made
 from statwright.language.scalar.compiler import NO_FRAME
 from statwright.play import durations, turns
@@ -29,8 +31,14 @@ class OwnTurn(NamedTuple):
         if self.edge == "round":
             turns.end_round(context, who)
             return
+        late = durations.start_of_turn_effects(context.states[who]) if self.edge == "start" else []
         if self.edge != "prompts":
             turns.start_or_end_turn(context, who, self.edge)
+        if late:
+            assert context.order
+            state, place = context.states[who], context.order.place
+            others = [each for each in state.record.effects if each not in late]
+            context.states[who] = durations.count_down_rounds(state, 1, [place], but=others)
         if self.edge != "end":
             take_prompts(context, who)
 
@@ -46,7 +54,16 @@ class Clock(NamedTuple):
     def run(self, context: PlayContext, who: int, by: int) -> None:
         state = context.states[who]
         if self.reached is not None:
-            state = durations.count_down_rounds(state, 1, [self.reached])
+            # What acts as this turn starts counts down after that, at its holder's own place.
+            late = durations.start_of_turn_effects(state) if who == self.starting else []
+            state = durations.count_down_rounds(state, 1, [self.reached], but=late)
+            if moving := [each for each in late if each.place == self.reached]:
+                assert context.order
+                effects = tuple(
+                    structs.replace(each, place=context.order.place) if each in moving else each
+                    for each in state.record.effects
+                )
+                state = state.replace(effects=effects)
         if self.starting is not None:
             state = durations.expire_at_turn_start(state, self.starting)
         if self.ending is not None:

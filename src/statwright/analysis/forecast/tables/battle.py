@@ -12,7 +12,7 @@ from statwright.analysis.forecast.rehearsal.tasks import Clock, Task
 from statwright.analysis.forecast.tables.chance import Chance
 from statwright.analysis.forecast.tables.field import Field
 from statwright.analysis.forecast.tables.lookup import Numbers
-from statwright.analysis.forecast.tables.schedule import Beat, Turn
+from statwright.analysis.forecast.tables.schedule import LAST, Beat, Turn
 from statwright.analysis.forecast.tables.state_tables import (
     END,
     NO_CURE,
@@ -43,6 +43,8 @@ class Battle:
 
     def _turn(self, field: Field, turn: Turn) -> None:
         position, tables = turn.position, self._tables
+        if turn.is_last and LAST in tables.places_awaited:
+            self._tick_for(field, position, (Clock(LAST, f.id) for f in self._fighters))
         if tables.timed_columns and turn.counts_down:
             clocks = (Clock(f.place, f.id if turn.starts else None) for f in self._fighters)
             self._tick_for(field, position, clocks)

@@ -30,6 +30,8 @@ class Turn(NamedTuple):
     counts_down: bool = True
     starts: bool = True
     acts: bool = True
+    # Whether the place `LAST` is reached too.
+    is_last: bool = False
 
 
 class RoundEnd(NamedTuple):
@@ -52,7 +54,7 @@ def schedule_of(lineup: Lineup) -> Schedule:
     if lineup.order:
         return _under_way(lineup, lineup.order)
     *early, last = map(Turn, range(len(lineup.fighters)))
-    return Schedule([], [*early, Clock(LAST), last, RoundEnd(), Clock(FIRST)], [], LAST)
+    return Schedule([], [*early, last._replace(is_last=True), RoundEnd(), Clock(FIRST)], [], LAST)
 
 
 def _under_way(lineup: Lineup, order: Order) -> Schedule:

@@ -10,7 +10,7 @@ from statwright.analysis import limits
 from statwright.analysis.forecast.fighter import Lineup
 from statwright.analysis.forecast.rehearsal.known_states import Known
 from statwright.analysis.forecast.rehearsal.reads import Lens
-from statwright.analysis.forecast.rehearsal.tasks import OwnTurn, Task
+from statwright.analysis.forecast.rehearsal.tasks import Clock, OwnTurn, Task
 from statwright.analysis.forecast.rehearsal.transitions import Change, Script
 from statwright.analysis.forecast.tables.lookup import (
     Growing,
@@ -164,9 +164,12 @@ class Tables:
         return -self.fates.add(spread.values())
 
     def _change(self, change: Change | int, column: int) -> Change:
+        fighter = self._fighters[column]
+        match change:
+            case (Task(Clock() as clock),) if clock.starting == fighter.id:
+                return (Task(clock, fighter.id, fighter.place),)
         if not isinstance(change, int):
             return change
-        fighter = self._fighters[column]
         place = self._round_place if change == ROUND else fighter.place
         return (Task(_MOMENTS[change], fighter.id, place),)
 
