@@ -62,7 +62,14 @@ class Operation:
     @cached_property
     def params(self) -> dict[str, Param]:
         found = self.signature.parameters.items()
-        return {name: _merged_param(name, each.annotation) for name, each in found}
+        params = {name: _merged_param(name, each.annotation) for name, each in found}
+        # The API has one name for whomever an operation is about, and another in a path.
+        for name, first in list(params.items())[:1]:
+            if "{one}" in self.route or first.names in ("character", "characters"):
+                params[name] = structs.replace(
+                    first, called="one" if "{one}" in self.route else "who"
+                )
+        return params
 
     @cached_property
     def _recorded(self) -> list[tuple[str, str, Any]]:

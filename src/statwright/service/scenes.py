@@ -44,7 +44,7 @@ class SceneCharacters:
 
     def __init__(self, tx: Transaction, members: Iterable[Saved], *, secret: bool = False) -> None:
         """With `secret`, their rolls are kept from the players."""
-        self._ledger, self._secret = tx, secret
+        self._tx, self._secret = tx, secret
         self.saved = {each.id: each for each in members}
 
     def scene(self, order: Order | None) -> Scene:
@@ -52,7 +52,7 @@ class SceneCharacters:
 
     def save(self, played: PlayResult) -> list[Report]:
         """Store and log it all. There is a report for each whom anything happened to."""
-        tx, states = self._ledger, played.scene.states
+        tx, states = self._tx, played.scene.states
         reports = reports_of(self.scene(None), played)
         for event in played.events:
             self._log(event)
@@ -73,7 +73,7 @@ class SceneCharacters:
         return list(reports.values())
 
     def _log(self, event: Event) -> None:
-        tx, secret = self._ledger, self._secret
+        tx, secret = self._tx, self._secret
         if type(event) is Rolled:
             tx.log(self.saved[event.who], event.roll, secret=secret)
         elif type(event) is Checked:

@@ -11,7 +11,8 @@ from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
 from statwright.cli.render.reports import report_lines
 from statwright.service.parameters import ALL
-from statwright.service.play.fights import Entrant, Fights
+from statwright.service.play.fights import Fights
+from statwright.service.play.open_fight import Entrant
 from statwright.views.fight import FightView
 
 _AGAINST = "--against"

@@ -26,7 +26,7 @@ class History(Session):
     @query("GET /history", admits=PLAYERS)
     def history(
         self,
-        one: Annotated[One | None, Param("who")] = None,
+        one: One | None = None,
         limit: Limit = 50,
         before: Annotated[
             int | None, Param(about="Only steps older than this one.", least=1)
@@ -38,11 +38,7 @@ class History(Session):
 
     @query("GET /log", admits=PLAYERS)
     def log(
-        self,
-        one: Annotated[One | None, Param("who")] = None,
-        limit: Limit = 50,
-        *,
-        secrets: Annotated[bool, LOCAL] = True,
+        self, one: One | None = None, limit: Limit = 50, *, secrets: Annotated[bool, LOCAL] = True
     ) -> list[LoggedRoll]:
         """Checks and rolls, newest first. Without `secrets`, only those that players may see."""
         with self.reading() as tx:

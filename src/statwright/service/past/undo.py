@@ -25,7 +25,7 @@ from statwright.views.history.step_kind import StepKind
 from statwright.views.report import Report, compare
 from statwright.views.seen_fight import without_secret_values
 
-Whose = Annotated[One | None, Param("who", "Only this character's part.")]
+Whose = Annotated[One | None, Param(about="Only this character's part.")]
 _MOST_NAMED = 3
 
 

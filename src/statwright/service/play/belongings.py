@@ -157,7 +157,7 @@ class Belongings(Session):
     )
     def give(
         self,
-        giver: Annotated[One, Param("who")],
+        giver: One,
         receiver: Annotated[One, Param("to", in_sight=True)],
         entry: Annotated[str, Param("name")],
         quantity: int | str | None = None,

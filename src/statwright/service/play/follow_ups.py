@@ -1,7 +1,7 @@
 """Follow up a character's last roll."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
@@ -13,7 +13,7 @@ from statwright.play.events import Opposed
 from statwright.play.follow_ups import pay_follow_up_cost, replay_for_follow_up
 from statwright.service.operation import PLAYERS, change
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import One, Param, Seed, Typed
+from statwright.service.parameters import One, Seed, Typed
 from statwright.service.play.actions import take_again
 from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.session import Session
@@ -32,13 +32,7 @@ class FollowUps(Session):
     @change(
         StepKind("follow", "follow {follow_up} {params}"), "POST /follow", admits=PLAYERS, guards=()
     )
-    def follow(
-        self,
-        one: Annotated[One, Param("who")],
-        follow_up: str,
-        params: Typed = None,
-        seed: Seed = None,
-    ) -> Outcome:
+    def follow(self, one: One, follow_up: str, params: Typed = None, seed: Seed = None) -> Outcome:
         """Follow up their last check, as by pushing it, and pay whatever that costs.
 
         If the check was part of an action, what the action did gives way to what it does now.

@@ -77,7 +77,7 @@ class Forecasts(Fights):
             draft.write_bytes(forecast_chart(result, file_format))
         return result
 
-    @change(FIGHT_START, guards=("fight",), replays=False)
+    @change(FIGHT_START, replays=False)
     def stage_fight(self, side: Side, against: Side, seed: Seed = None) -> FightView:
         """Start the fight between two sides. Its creatures and copies come into play too."""
         tx = self.tx

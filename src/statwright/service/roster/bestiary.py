@@ -60,9 +60,7 @@ class Bestiary(Characters):
         return self.creature(one).character.sheet()
 
     @change(COPY._replace(typed="copy to the bestiary"), "POST /bestiary")
-    def keep_creature(
-        self, one: Annotated[One, Param("who")], name: str | None = None, *, replace: bool = False
-    ) -> Outcome:
+    def keep_creature(self, one: One, name: str | None = None, *, replace: bool = False) -> Outcome:
         """Put an unhurt copy of a character in the bestiary, without their passing effects."""
         tx = self.tx
         original = tx.find(one).character
@@ -91,7 +89,7 @@ class Bestiary(Characters):
     )
     def spawn(
         self,
-        creature: Annotated[One, Param("one")],
+        creature: One,
         count: int | None = None,
         group: str | None = None,
         name: str | None = None,
@@ -111,14 +109,14 @@ class Bestiary(Characters):
             count = 1
         done = characters.add_copies(tx, original, stem, count, group, "from the bestiary")
         if join:
-            from statwright.service.play import fights
+            from statwright.service.play.open_fight import OpenFight
 
             ids = [each.id for each in done.reports if each.id]
-            fights.join(tx, ids, None, side, ids if hidden else ())
+            OpenFight(tx).join(ids, side, ids if hidden else ())
         return done
 
     @change(REMOVE._replace(typed="remove from the bestiary"), "POST /bestiary/{one}/remove")
-    def remove_creatures(self, names: Annotated[One | Sequence[One], Param("one")]) -> Outcome:
+    def remove_creatures(self, names: One | Sequence[One]) -> Outcome:
         """The copies that are in play stay."""
         tx = self.tx
         reports = []

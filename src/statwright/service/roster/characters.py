@@ -129,9 +129,7 @@ class Characters(Games):
         return self.get(one).sheet()
 
     @query("POST /calc", admits=PLAYERS)
-    def calc(
-        self, one: Annotated[One, Param("who")], calculator: str, params: Typed = None
-    ) -> dict[str, Value]:
+    def calc(self, one: One, calculator: str, params: Typed = None) -> dict[str, Value]:
         """A calculator's outputs, by key."""
         return self.get(one).calc(calculator, **params or {})
 
@@ -240,15 +238,15 @@ class Characters(Games):
         for report in done.reports if model != original else ():
             report.notices = [f"Unhurt, unlike {original.name}."]
         if join:
-            from statwright.service.play.fights import join_as_copies
+            from statwright.service.play.open_fight import OpenFight
 
-            join_as_copies(tx, [each.id for each in done.reports if each.id], found.id)
+            OpenFight(tx).join_as_copies([each.id for each in done.reports if each.id], found.id)
         return done
 
-    @change(REMOVE, "POST /remove", guards=("character",))
+    @change(REMOVE, "POST /remove")
     def remove(self, who: Who) -> Outcome:
         """They leave their groups and the fight in the same step."""
-        from statwright.service.play import fights
+        from statwright.service.play.open_fight import remove_from_fight
 
         tx = self.tx
         things = tx.things(who)
@@ -257,7 +255,7 @@ class Characters(Games):
         reports = [
             Report(name=name_of(t), id=t.id, changed=True, said=["Removed."]) for t in things
         ]
-        others = fights.remove_from_fight(tx, gone)
+        others = remove_from_fight(tx, gone)
         for thing, report in zip(things, reports, strict=True):
             tx.db.delete(thing, report.name, "removed")
         return outcome(tx, reports + others)

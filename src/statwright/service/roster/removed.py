@@ -1,7 +1,5 @@
 """Characters who have been removed, or whose making was undone. Any of them can come back."""
 
-from typing import Annotated
-
 from msgspec import Struct, json, structs
 
 from statwright.character.record import Record
@@ -11,7 +9,7 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.rules.model.inputs import read_name
 from statwright.service.operation import change, query
 from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import Limit, One, Param
+from statwright.service.parameters import Limit, One
 from statwright.service.roster import groups
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.session import Session
@@ -48,7 +46,7 @@ class Removals(Session):
         ]
 
     @change(StepKind("restore", did="was brought back", said_in_full=True), "POST /restore")
-    def restore(self, one: Annotated[One, Param("who")], name: str | None = None) -> Outcome:
+    def restore(self, one: One, name: str | None = None) -> Outcome:
         """Bring a character back as they last were, with their history, link, groups and game.
 
         Of several who had a name, it means the last to go. If the name has since been taken, and no
