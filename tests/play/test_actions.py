@@ -256,3 +256,25 @@ def test_the_odds_of_an_attack_say_what_may_come_to_the_attacker(tmp_path):
         campaign.keep(game.new("A"), game.new("B"))
         found = campaign.attack_odds("A", "B")
     assert [(each.name, each.down) for each in found] == [("B", 0), ("A", Fraction(1, 4))]
+
+
+def test_an_action_with_no_target_is_done_to_others_as_in_a_campaign():
+    game = sw.ruleset("bulletproof-blues")
+    medic = game.new("Medic", {"brawn": 2})
+    hurt = [game.new(name, {"brawn": 7}).do("damage", amount=5) for name in "BC"]
+    done = medic.act("heal", hurt, amount="brawn")
+    assert done.actor is medic
+    assert [each["endurance"] for each in done.targets] == [each["endurance"] + 2 for each in hurt]
+    odds = medic.prospects("heal", hurt, amount="brawn")
+    assert [(each.name, each.loses) for each in odds] == [("B", {-2: 1}), ("C", {-2: 1})]
+    with pytest.raises(sw.RefusedError, match="Medic is out of the fight"):
+        medic.do("damage", amount=50).act("heal", hurt[0], amount=1)
+
+
+def test_an_item_with_no_target_is_not_used_on_another():
+    game = sw.ruleset("dnd-5e")
+    ada = game.new("Ada").with_entry("gear", "Potion of Healing")
+    with pytest.raises(sw.InputError, match="has no target"):
+        ada.act("Potion of Healing", game.new("Bo"))
+    with pytest.raises(sw.InputError, match="has no target"):
+        ada.attack(game.new("Bo"), "Potion of Healing")

@@ -38,7 +38,7 @@ class DiceSource:
     ) -> None:
         """A typed amount reads the `speaker`, if there is one, and otherwise its target."""
         self.rng = None if seed is None else random.Random(seed)
-        self.tape, self._speaker, self._is_typed = tape, speaker, True
+        self.tape, self.speaker, self._is_typed = tape, speaker, True
         self._dice = WorkBudget(limits.COMMAND_DICE, _TOO_MANY)
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
         # The target's own values that typed amounts have read, for want of a speaker.
@@ -77,22 +77,22 @@ class DiceSource:
     @contextmanager
     def stored_amounts(self, owner: object = "") -> Iterator[None]:
         """Amounts read in this block are stored ones: rolled afresh, and their target's own."""
-        kept = self._amounts, self._speaker, self._is_typed, self._owner
-        self._amounts, self._speaker, self._is_typed, self._owner = {}, None, False, owner
+        kept = self._amounts, self.speaker, self._is_typed, self._owner
+        self._amounts, self.speaker, self._is_typed, self._owner = {}, None, False, owner
         try:
             yield
         finally:
-            self._amounts, self._speaker, self._is_typed, self._owner = kept
+            self._amounts, self.speaker, self._is_typed, self._owner = kept
 
     def bind_typed_dice(self, text: str, target: State) -> str:
         """Typed dice with the values that they name written in."""
         return show(bind(*self._formula(text, target), {}))
 
     def _formula(self, text: str, target: State) -> tuple[Formula, Frame]:
-        state = self._speaker or target
+        state = self.speaker or target
         parse(text, self._is_typed)
         formula = state.program.formula(text, NUMBER, rolls=True, asks=False)
-        if not self._speaker:
+        if not self.speaker:
             self.target_keys_read += formula.keys_read
         return formula, state.frame
 

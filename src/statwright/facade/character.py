@@ -21,7 +21,8 @@ from statwright.language.values import plain
 from statwright.play.checks import prepare
 from statwright.play.checks.attempt import PreparedCheck, Rung
 from statwright.play.checks.result import CheckResult
-from statwright.play.moves import Move, entry_action_names, with_entry
+from statwright.play.moves import Move, entry_action_names, find_entry_move, find_move
+from statwright.play.participants import ChooseAction, Participants, participants
 from statwright.play.procedure import perform
 from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.inputs import find_key, read_name
@@ -145,53 +146,62 @@ class Character:
     def act(
         self, action: str, on: "Targets", /, *, seed: int | None = None, **params: Any
     ) -> "Exchange":
-        """Take an action that has a target. `action` may be an entry's name, such as a spell's."""
+        """Do an action to others. `action` may be an entry's name, such as a spell's."""
         return self.exchange(action, on, params, DiceSource(seed))
 
     def exchange(
         self, action: str, on: "Targets", params: Mapping[str, Any], dice_source: DiceSource
     ) -> "Exchange":
-        return self._exchange(self.move(action), on, params, dice_source)
+        everyone, ids = self._number(on)
+        scene, parties, choose = self._request(everyone, action, ids, params)
+        if parties.speaker is not None:
+            dice_source.speaker = self.state
+        played = parties.perform(scene, choose, dice_source)
+        actor, *targets = (everyone[k]._with_state(played.scene.states[k]) for k in (0, *ids))
+        return Exchange(actor, targets, scene, played)
 
     def attack(
         self, on: "Targets", using: str | None = None, /, *, seed: int | None = None, **params: Any
     ) -> "Exchange":
         action, typed = self.attack_with(using)
-        return self._exchange(Move(action), on, typed | params, DiceSource(seed))
+        return self.exchange(action, on, typed | params, DiceSource(seed))
 
-    def attack_with(self, using: str | None) -> tuple[Action, dict[str, Any]]:
-        """The action that attacks with this weapon, power or spell, and what to give it."""
-        if using is not None and (move := with_entry(self.state, using)):
-            return move.action, move.typed
-        action = self.action(ATTACK)
-        if using is not None and action.tool is None:
+    def attack_with(self, using: str | None) -> tuple[str, dict[str, Any]]:
+        """The name of the action that attacks with this weapon or spell, and what to give it."""
+        if using is None:
+            return self.action(ATTACK).key, {}
+        if move := find_entry_move(self.state, using):
+            if not move.action.target:
+                raise InputError(f"{move.label} has no target.")
+            # An item's own action goes by the item's name.
+            is_own = move.action is not self.state.rules.actions.get(move.action.key)
+            return (using, {}) if is_own else (move.action.key, move.typed)
+        if (tool := self.action(ATTACK).tool) is None:
             raise InputError(f"In {self.game.name}, an attack is not made with anything.")
         # The action's own refusal says why it cannot be used.
-        return action, {action.tool.key: using} if action.tool and using is not None else {}
+        return ATTACK, {tool.key: using}
 
     def move(self, name: str) -> Move:
         """The action of that name, or else the one that their entry of that name is for."""
-        if key := find_key(str(name), self.state.rules.actions):
-            return Move(self.state.rules.actions[key])
-        return with_entry(self.state, str(name)) or Move(self.action(name))
+        return find_move(self.state, str(name)) or Move(self.action(name))
 
-    def _scene(self, on: "Targets") -> tuple[Scene, list["Character"], list[int]]:
-        """Their id is 0, and each other target's is its place among the targets, from 1."""
+    def _number(self, on: "Targets") -> tuple[dict[int, "Character"], list[int]]:
+        """Everyone by id, and the targets' ids. Their own is 0, and another's is its place."""
         targets = [on] if isinstance(on, Character | str) else list(on)
         if not all(isinstance(each, Character) for each in targets):
             raise InputError("A target must be a character. A campaign can find one by name.")
         ids = [0 if each is self else place for place, each in enumerate(targets, start=1)]
-        states = {0: self.state} | {k: each.state for k, each in zip(ids, targets, strict=True)}
-        return Scene(states), targets, ids
+        return {0: self} | dict(zip(ids, targets, strict=True)), ids
 
-    def _exchange(
-        self, move: Move, on: "Targets", params: Mapping[str, Any], dice_source: DiceSource
-    ) -> "Exchange":
-        scene, targets, ids = self._scene(on)
-        played = perform(scene, 0, move.action, {**move.typed, **params}, dice_source, ids)
-        states = played.scene.states
-        after = [each._with_state(states[k]) for k, each in zip(ids, targets, strict=True)]
-        return Exchange(self._with_state(states[0]), after, scene, played)
+    def _request(
+        self, everyone: dict[int, "Character"], name: str, on: list[int], params: Mapping[str, Any]
+    ) -> tuple[Scene, Participants, ChooseAction]:
+        def choose(who: int, _: State) -> tuple[Action, dict[str, Any]]:
+            move = everyone[who].move(name) if who else own
+            return move.action, {**move.typed, **params}
+
+        own, states = self.move(name), {k: each.state for k, each in everyone.items()}
+        return Scene(states), participants(states, [0], own, on), choose
 
     def action(self, name: str) -> Action:
         actions, name = self.state.rules.actions, str(name)
@@ -309,8 +319,11 @@ class Character:
         """The exact odds of an action: for each target, then for anyone else whom it affects."""
         from statwright.views.action_odds import action_prospects
 
-        move, (scene, _, ids) = self.move(action), self._scene(on)
-        return action_prospects(scene, 0, move.action, move.typed | params, ids)
+        everyone, ids = self._number(on)
+        scene, parties, choose = self._request(everyone, action, ids, params)
+        speaker = None if parties.speaker is None else self.state
+        plans = (parties.plan(scene, who, choose) for who in parties.takers)
+        return [each for plan in plans for each in action_prospects(*plan, parties.on, speaker)]
 
     def ladder(self, check: str, /, **params: Any) -> list[Rung]:
         """The chance against every difficulty."""

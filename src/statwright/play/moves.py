@@ -12,6 +12,7 @@ from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import walk
 from statwright.rules.compile.formulas.entry_reads import entry_key
+from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK, QUANTITY
 
@@ -34,17 +35,12 @@ class Move(NamedTuple):
     @property
     def typed(self) -> dict[str, Any]:
         """What to give the action, to take it this way."""
-        return (
-            {self.action.tool.key: self.entry_used.name}
-            if self.action.tool and self.entry_used
-            else {}
-        )
+        return {key: entry.name for key, entry in self.params.items()}
 
     @property
     def params(self) -> Params:
-        return (
-            {self.action.tool.key: self.entry_used} if self.action.tool and self.entry_used else {}
-        )
+        tool = self.action.tool
+        return {tool.key: self.entry_used} if tool and self.entry_used else {}
 
     def per_turn(self, state: State) -> int:
         """How many times one turn allows it."""
@@ -76,7 +72,13 @@ def untargeted_entry_moves(state: State) -> list[Move]:
     return [each for each in moves if may_be_taken(state, each)]
 
 
-def with_entry(state: State, name: str) -> Move | None:
+def find_move(state: State, name: str) -> Move | None:
+    """The action of that name, or else the one that their entry of that name is for."""
+    key = find_key(name, state.rules.actions)
+    return Move(state.rules.actions[key]) if key else find_entry_move(state, name)
+
+
+def find_entry_move(state: State, name: str) -> Move | None:
     """The action that an entry of theirs is for, as when a spell is named by itself."""
     wanted = entry_key(name)
     near = [each for each in every_move(state, wanted) if each.action.tool]
@@ -111,10 +113,8 @@ def every_move(state: State, label: str | None = None) -> Iterator[Move]:
         own = owner.catalogue.actions(entry.source)
         for action in own.values():
             several = len(own) > 1 or _is_weapon(state, fields)
-            entry_used = EntryArgument(owner.key, entry.name, fields, state.frame)
-            yield Move(
-                action, entry_used, f"{entry.name} {action.label.lower()}" if several else ""
-            )
+            name = f"{entry.name} {action.label.lower()}" if several else ""
+            yield Move(action, EntryArgument(owner.key, entry.name, fields, state.frame), name)
     for key, action in actions.items():
         if key != ATTACK:
             yield from _moves_of(state, action)
@@ -138,9 +138,8 @@ def _moves_of(state: State, action: Action) -> Iterator[Move]:
 
 def may_be_taken(state: State, move: Move) -> bool:
     """Only what needs no dice and nothing typed can rule an action out."""
-    return not (
-        move.entry_used and not move.entry_used.fields.get(QUANTITY, 1)
-    ) and not refusal_reason(state, move)
+    is_used_up = move.entry_used and not move.entry_used.fields.get(QUANTITY, 1)
+    return not (is_used_up or refusal_reason(state, move))
 
 
 def refusal_reason(state: State, move: Move) -> str:

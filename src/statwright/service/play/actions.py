@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from statwright.character.entry_arguments import usable_entries
 from statwright.character.parameters import resolve_param_names
 from statwright.character.state import State
-from statwright.errors import ForbiddenError, InputError, StatwrightError, did_you_mean
+from statwright.errors import ForbiddenError, InputError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import plain
 from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.result import Retake
 from statwright.play.follow_ups import RecordingDiceSource
-from statwright.play.moves import Move, with_entry
-from statwright.play.procedure import perform, require_can_act
-from statwright.play.scene import CharacterArgument, PlayResult, Scene, is_dead
+from statwright.play.moves import Move, find_move
+from statwright.play.participants import Participants, participants
+from statwright.play.scene import CharacterArgument, Scene, is_dead
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK, REST
@@ -33,14 +33,27 @@ if TYPE_CHECKING:
     from statwright.views.action_odds import Prospect
 
 
-class _Participants(NamedTuple):
-    """Who takes which action. One with no target of its own, done to others, is theirs to take."""
+class _ActionRequest(NamedTuple):
+    """An action as it was asked for, with the saved characters who take part."""
 
+    tx: Transaction
+    action: str
+    params: Typed
     characters: SceneCharacters
-    takers: list[Saved]
-    on: list[int]
+    parties: Participants
     speaker: Saved | None
     passed_over: list[str]
+
+    def choose(self, who: int, state: State) -> tuple[Action, dict[str, Any]]:
+        """Anyone whom a parameter names joins the characters."""
+        move = Character(self.characters.saved[who].character.game, state).move(self.action)
+        typed = action_arguments(move, self.params)
+        for key, param in move.action.params.items():
+            if param.type == types.CHARACTER and key in typed:
+                named = self.tx.find(typed[key])
+                self.characters.saved.setdefault(named.id, named)
+                typed[key] = CharacterArgument(named.id, named.character.state)
+        return move.action, typed
 
 
 class _Retaking(NamedTuple):
@@ -68,8 +81,7 @@ class Actions(Session):
 
         `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
         """
-        tx = self.tx
-        return _take_action(tx, _participants(tx, who, action, speaker, on), action, params, seed)
+        return _take_action(_read_request(self.tx, who, action, params, speaker, on), seed)
 
     @change(None, "POST /attack", admits=PLAYERS, guards=())
     def attack(
@@ -107,18 +119,14 @@ class Actions(Session):
         from statwright.views.action_odds import action_prospects
 
         with self.reading() as tx:
-            characters, takers, targets, source, _ = _participants(tx, who, action, speaker, on)
-            if targets and takers[1:]:
+            request = _read_request(tx, who, action, params, speaker, on)
+            parties, source = request.parties, request.speaker
+            if parties.on and parties.takers[1:]:
                 raise InputError("The odds are of one character's action. Name one.")
-            order, states = read_order(tx), dict(characters.scene(None).states)
-            plans = [
-                (t.id, *_resolve_action(tx, characters, states, t, action, params)) for t in takers
-            ]
-        voice, found = source.character.state if source else None, []
-        for taker, chosen, typed, others in plans:
-            scene = Scene({k: states[k] for k in (taker, *targets, *others)}, order)
-            found += action_prospects(scene, taker, chosen, typed, targets, voice)
-        return found
+            scene = request.characters.scene(read_order(tx))
+            plans = [parties.plan(scene, taker, request.choose) for taker in parties.takers]
+        voice = source.character.state if source else None
+        return [each for plan in plans for each in action_prospects(*plan, parties.on, voice)]
 
     @query("POST /attack/odds")
     def attack_odds(
@@ -150,49 +158,30 @@ def take_again(
     retake = again.replay.retake
     targets = retake.on or []
     characters = SceneCharacters(tx, map(tx.find, dict.fromkeys([*targets, who, *before])))
-    now = characters.saved[who]
-    taker = Saved(now.thing, Character(now.character.game, before.get(who, now.character.state)))
     source = None if retake.speaker is None else tx.find(retake.speaker)
-    intent = _Participants(characters, [taker], targets, source, [])
-    return _take_action(
-        tx, intent, retake.action, retake.params, seed, _Retaking(again, before, retake.steps)
-    )
+    parties = Participants([who], targets, retake.speaker)
+    request = _ActionRequest(tx, retake.action, retake.params, characters, parties, source, [])
+    return _take_action(request, seed, _Retaking(again, before, retake.steps))
 
 
 def _take_action(
-    tx: Transaction,
-    intent: _Participants,
-    action: str,
-    params: Typed,
-    seed: int | None,
-    again: _Retaking | None = None,
+    request: _ActionRequest, seed: int | None, again: _Retaking | None = None
 ) -> Outcome:
-    characters, takers, targets, source, passed = intent
+    tx, action, params, characters, parties, source, passed = request
+    takers, targets = [characters.saved[who] for who in parties.takers], list(parties.on)
     if targets and not takers[1:]:
         tx.db.actor = takers[0].id
     follow_up, before, steps = again or (None, {}, [])
     dice_source = RecordingDiceSource(
         seed, source.character.state if source else None, follow_up, tx.db.tape
     )
-    order, events = read_order(tx), []
-    states = {**characters.scene(None).states, **before}
-    for taker in takers:
-        try:
-            chosen, typed, others = _resolve_action(tx, characters, states, taker, action, params)
-            scene = Scene({k: states[k] for k in (taker.id, *targets, *others)}, order)
-            played = perform(scene, taker.id, chosen, typed, dice_source, targets)
-        except StatwrightError as error:
-            name = taker.character.name
-            raise (
-                error.with_prefix(name) if takers[1:] and error.problem.who != name else error
-            ) from None
-        states |= played.scene.states
-        events += played.events
+    scene = Scene({**characters.scene(None).states, **before}, read_order(tx))
+    played = parties.perform(scene, request.choose, dice_source)
     if not takers[1:] and dice_source.has_follow_ups:
-        speaker, typed = source.id if source else None, plain(dict(params or {}))
-        retake = Retake(action, typed, targets or None, speaker, [*steps, tx.db.step])
+        typed = plain(dict(params or {}))
+        retake = Retake(action, typed, targets or None, parties.speaker, [*steps, tx.db.step])
         dice_source.offer_follow_ups(takers[0].character.name, retake)
-    reports = characters.save(PlayResult(Scene(states, order), events))
+    reports = characters.save(played)
     amounts = log_rolled_amounts(tx, dice_source, [source] if source else takers, action)
     if not tx.db.pending and (targets or tx.db.is_step):
         for taker in takers:
@@ -215,24 +204,20 @@ def resolve_attack(
     tx: Transaction, who: Who, using: str | None, params: Typed
 ) -> tuple[str, Typed]:
     """The attack as an action for `do`, with what to give it."""
-    attacker = tx.open(tx.things(who)[0]).character
-    action, typed = attacker.attack_with(using)
-    if using and action is not attacker.state.rules.actions.get(action.key):
-        # An item's own action goes by the item's name.
-        return using, params
-    return action.key, {**typed, **(params or {})}
+    action, typed = tx.open(tx.things(who)[0]).character.attack_with(using)
+    return action, {**typed, **(params or {})}
 
 
-def _participants(
-    tx: Transaction, who: Who, action: str, speaker: One | None, on: Who | None
-) -> _Participants:
+def _read_request(
+    tx: Transaction, who: Who, action: str, params: Typed, speaker: One | None, on: Who | None
+) -> _ActionRequest:
     def keys(everyone: list[Character]) -> Iterator[str]:
         return (key for each in everyone for key in each.state.rules.actions)
 
     takers, passed = able_characters(
         tx,
         who,
-        lambda c: bool(find_key(action, c.state.rules.actions) or with_entry(c.state, action)),
+        lambda c: bool(find_move(c.state, action)),
         f"the action '{action}'",
         lambda everyone: did_you_mean(action, keys(everyone)),
     )
@@ -245,34 +230,12 @@ def _participants(
         raise InputError("Choose a target.", key="on")
     targets = [] if on is None else tx.several(on)
     characters = SceneCharacters(tx, [*targets, *takers])
-    if not targets or takers[0].character.move(action).action.target:
-        return _Participants(characters, takers, [each.id for each in targets], source, passed)
-    if takers[1:] or takers[0].character.move(action).entry_used:
-        raise InputError(f"{takers[0].character.move(action).label} has no target.")
-    require_can_act(takers[0].character.state, [each.character.state for each in targets])
-    return _Participants(characters, targets, [], source or takers[0], passed)
-
-
-def _resolve_action(
-    tx: Transaction,
-    characters: SceneCharacters,
-    states: dict[int, State],
-    taker: Saved,
-    name: str,
-    params: Typed,
-) -> tuple[Action, dict[str, Any], list[int]]:
-    """The action, what to give it, and anyone whom a parameter names, who joins the `states`."""
-    move, others = taker.character.move(name), []
-    typed = action_arguments(move, params)
-    for key, param in move.action.params.items():
-        if param.type == types.CHARACTER and key in typed:
-            named = tx.find(typed[key])
-            characters.saved.setdefault(named.id, named)
-            typed[key] = CharacterArgument(
-                named.id, states.setdefault(named.id, named.character.state)
-            )
-            others.append(named.id)
-    return move.action, typed, others
+    states, move = characters.scene(None).states, takers[0].character.move(action)
+    actors, ids = [each.id for each in takers], [each.id for each in targets]
+    parties = participants(states, actors, move, ids, source.id if source else None)
+    if parties.speaker is not None:
+        source = source or characters.saved[parties.speaker]
+    return _ActionRequest(tx, action, params, characters, parties, source, passed)
 
 
 def action_arguments(move: Move, params: Typed) -> dict[str, Any]:

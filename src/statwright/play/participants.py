@@ -1,0 +1,65 @@
+"""Who takes an action that was asked for, and on whom. Play and its odds both start here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from statwright.character.dice_source import DiceSource
+from statwright.character.state import State
+from statwright.errors import InputError, StatwrightError
+from statwright.play.moves import Move
+from statwright.play.procedure import perform, require_can_act
+from statwright.play.scene import CharacterArgument, PlayResult, Scene
+from statwright.rules.model.procedures import Action
+
+# For a taker's id and state: the action as their own rules have it, and what to give it.
+ChooseAction: TypeAlias = Callable[[int, State], tuple[Action, Mapping[str, Any]]]
+
+
+class Participants(NamedTuple):
+    takers: Sequence[int]
+    on: Sequence[int]
+    # Whose values a typed amount reads. Without one, it reads each taker's own.
+    speaker: int | None
+
+    def plan(
+        self, scene: Scene, who: int, choose: ChooseAction
+    ) -> tuple[Scene, int, Action, Mapping[str, Any]]:
+        """One taker's action, in a scene of only those whom it can reach."""
+        action, typed = choose(who, scene.states[who])
+        states = {k: scene.states[k] for k in (who, *self.on)}
+        for each in typed.values():
+            if type(each) is CharacterArgument:
+                states[each.id] = scene.states.get(each.id, each.state)
+        return Scene(states, scene.order), who, action, typed
+
+    def perform(self, scene: Scene, choose: ChooseAction, dice_source: DiceSource) -> PlayResult:
+        """Each taker in turn. Among several, an error says whose it is."""
+        states, events = dict(scene.states), []
+        for who in self.takers:
+            try:
+                played = perform(
+                    *self.plan(Scene(states, scene.order), who, choose), dice_source, self.on
+                )
+            except StatwrightError as error:
+                name = states[who].record.name
+                is_unnamed = self.takers[1:] and error.problem.who != name
+                raise error.with_prefix(name) if is_unnamed else error from None
+            states |= played.scene.states
+            events += played.events
+        return PlayResult(Scene(states, scene.order), events)
+
+
+def participants(
+    states: Mapping[int, State],
+    actors: Sequence[int],
+    move: Move,
+    targets: Sequence[int],
+    speaker: int | None = None,
+) -> Participants:
+    """An action with no target, such as `heal`, is done to others by having them take it."""
+    if not targets or move.action.target:
+        return Participants(actors, targets, speaker)
+    if actors[1:] or move.entry_used:
+        raise InputError(f"{move.label} has no target.")
+    require_can_act(states[actors[0]], [states[each] for each in targets])
+    return Participants(targets, [], actors[0] if speaker is None else speaker)
