@@ -8,14 +8,16 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from statwright.errors import StatwrightError
-from statwright.web import api, dialogs, error_responses, openapi, pages
+from statwright.web import api, error_responses, html_routes, openapi
+from statwright.web import dialogs as dialogs
+from statwright.web import pages as pages
 from statwright.web.assets import StaticFiles
 from statwright.web.middleware import SecurityMiddleware
 from statwright.web.web_user import Site
 
 
 def routers(campaign: type) -> list[APIRouter]:
-    return [*api.routers(campaign), *pages.ROUTERS, *dialogs.ROUTERS]
+    return [*api.routers(campaign), html_routes.router]
 
 
 def make_app(site: Site) -> ASGIApp:

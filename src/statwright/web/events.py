@@ -1,6 +1,6 @@
 """Send each new version as a server-sent event. `static/events.js` is the other end.
 
-A build without a server replaces the two, and keeps `live.VersionWatcher`.
+A build without a server replaces the two, and keeps `versions.VersionWatcher`.
 """
 
 import asyncio
@@ -9,8 +9,8 @@ from itertools import count
 
 from fastapi.responses import StreamingResponse
 
+from statwright.service.sharing.versions import VersionWatcher
 from statwright.threads import in_thread
-from statwright.web.live import VersionWatcher
 from statwright.web.web_user import WebUser
 
 # Polling the file is what notices the command line, which is another process.

@@ -19,8 +19,9 @@ from statwright.dice import percent
 from statwright.language.syntax.tree import Number
 from statwright.language.values import plain, show_signed, show_value
 from statwright.rules.model.inputs import describe_range, title
+from statwright.service.sharing import offers
 from statwright.threads import in_thread
-from statwright.web.forms import check_fields, fields, offers
+from statwright.web.forms import check_fields, fields
 from statwright.web.forms.refusals import word_refusal
 from statwright.web.web_user import WebUser
 

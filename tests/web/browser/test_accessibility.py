@@ -2,7 +2,7 @@
 
 from axe_playwright_python.base import AXE_SCRIPT
 
-from statwright.web.dialogs import ROUTERS
+from statwright.web.html_routes import router
 from tests.web.browser import tour
 
 # The themes differ only in color. Behind an open dialog, the page is inert.
@@ -45,7 +45,7 @@ def test_the_gms_pages(shared, visit):
 def test_every_dialog(shared, visit):
     tour.furnish(shared)
     opened = passes(tour.dialogs(shared, visit(shared.server.url)))
-    routes = {route.path for router in ROUTERS for route in router.routes}
+    routes = {route.path for route in router.routes if route.path.startswith("/dialogs/")}
     assert routes - opened == {"/dialogs/manage/{dialog}"}
     assert "/dialogs/manage/rename" in opened
 

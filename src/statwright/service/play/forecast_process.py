@@ -8,12 +8,17 @@ from typing import Any
 from statwright.analysis.forecast.model import Forecast
 from statwright.child_process import in_child
 from statwright.errors import RefusedError
-from statwright.service.play.forecast import Forecasts
+from statwright.service.play.forecast import Forecasts, read_sides
 
 
-def forecast_in_child(campaign: Path, **asked: Any) -> Generator[float | Forecast, None, None]:
-    """The share that is done every so often, and last the forecast. Closing it stops the work."""
-    job = partial(_forecast, campaign, **asked)
+def forecast_in_child(campaign: Forecasts, **asked: Any) -> Generator[float | Forecast, None, None]:
+    """The share that is done every so often, and last the forecast. Closing it stops the work.
+
+    A wrong name is refused at once.
+    """
+    with campaign.reading() as tx:
+        read_sides(tx, asked["side"], asked["against"])
+    job = partial(_forecast, campaign.path, **asked)
     return in_child(job, RefusedError("The forecast could not be finished."))
 
 

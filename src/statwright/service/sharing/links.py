@@ -7,11 +7,10 @@ from msgspec import structs
 
 from statwright import limits
 from statwright.errors import LimitError, RefusedError, UnknownNameError
-from statwright.rules.model.inputs import Input, read_name
+from statwright.rules.model.inputs import read_name
 from statwright.service.parameters import One
-from statwright.service.roster.recipes import Recipe, build_keeping_rolls
+from statwright.service.request import ask
 from statwright.service.session import Session
-from statwright.service.sharing import permissions
 from statwright.service.transaction import Transaction, name_of
 from statwright.storage import links as stored
 from statwright.storage.author import Role
@@ -115,6 +114,13 @@ def revoke(session: Session, link_id: int) -> Link:
         return link
 
 
+def revoke_and_replace(session: Session, link_id: int) -> Link | None:
+    """Asks first. The GM's own link alone is replaced, in the same step."""
+    with session.locked():
+        ask("revoke", by_id(session, link_id))
+        return gm_link(session) if revoke(session, link_id).role == "gm" else None
+
+
 def invitation_seed(tx: Transaction, link: Link) -> int:
     """A link has one set of rolls. So has an invitation for one person, in any browser."""
     origin = _parent_invitation(tx, link)
@@ -131,18 +137,6 @@ def use_invitation(tx: Transaction, link: Link, character: int) -> None:
     if link.is_open_invitation:
         link = stored.issue(tx.db, "invitation", invitation=link.id)
     stored.assign(tx.db, link, character)
-
-
-def missing_budget_inputs(session: Session, ruleset: str) -> list[Input]:
-    """The inputs that the table has yet to set, if its method has a budget that needs them."""
-    with session.reading() as tx:
-        build = build_keeping_rolls(tx, Recipe(ruleset=ruleset, name="Anyone"))
-    state, budget = build.state, build.review.budget
-    if state is None or budget is None or budget.total is not None:
-        return []
-    rules = state.rules
-    needed = permissions.values_read_by(rules, [rules.methods[state.record.method].budget])
-    return [each for key, each in rules.inputs.items() if key in needed - state.values.keys()]
 
 
 def _check_unused(tx: Transaction, link: Link) -> None:

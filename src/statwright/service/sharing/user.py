@@ -4,15 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from statwright.character.state import State
 from statwright.errors import ForbiddenError, UnknownNameError
 from statwright.facade.game import Game
 from statwright.language.values import fold
+from statwright.play.order import Order
 from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
 from statwright.service.parameters import Everyone, One, Param, Who
 from statwright.service.past.player_undo import is_for_the_gm
-from statwright.service.sharing import players
+from statwright.service.scenes import read_order
+from statwright.service.sharing import permissions, players
 from statwright.service.sharing.player_moves import Player
+from statwright.service.transaction import Group
 from statwright.storage.author import Author, Role
 from statwright.storage.history import LoggedRoll, Step
 from statwright.storage.links import Link
@@ -114,6 +118,20 @@ class User:
             if self.character
             else self.campaign.sequence()
         )
+
+    def turn_order(self) -> Order | None:
+        """It has the hidden too, so a player is never shown it."""
+        with self.campaign.reading() as tx:
+            return read_order(tx)
+
+    def groups(self) -> list[Group]:
+        with self.campaign.reading() as tx:
+            return tx.groups() if self.is_gm else []
+
+    def editable_inputs(self, state: State) -> set[str] | None:
+        """None for the GM, who can edit them all."""
+        with self.campaign.reading() as tx:
+            return None if self.is_gm else permissions.inputs_editable_in_play(tx, state)
 
     def visible_names(self) -> list[str]:
         """The names of those whom a player can see, their own among them."""

@@ -5,10 +5,10 @@ from pydantic import Field
 
 from statwright.service.roster.draft import Draft
 from statwright.service.roster.recipes import Recipe
-from statwright.service.sharing import links
+from statwright.service.sharing.building import create_character, preview_character
 from statwright.service.transaction import Saved
 from statwright.web.api.routes import ApiRoutes, RequestBody, Seed, TypedValues
-from statwright.web.web_user import GMOrInvited, GMOrInvitedRetrying, WebUser
+from statwright.web.web_user import GMOrInvited, GMOrInvitedRetrying
 
 MOST_MOVES = MOST_ENTRIES = 200
 
@@ -42,9 +42,8 @@ class RecipeBody(RequestBody):
     )
     entries: list[EntryBody] = Field(default=[], max_length=MOST_ENTRIES)
 
-    def recipe(self, user: WebUser) -> Recipe:
-        checked = {"ruleset": user.game(self.ruleset).id, "seed": user.seed(self.seed)}
-        return msgspec.convert(self.model_dump() | checked, Recipe)
+    def recipe(self) -> Recipe:
+        return msgspec.convert(self.model_dump(), Recipe)
 
 
 class InvitedCharacter(msgspec.Struct):
@@ -58,17 +57,11 @@ class InvitedCharacter(msgspec.Struct):
 @api("POST /characters", "created")
 def new(user: GMOrInvitedRetrying, body: RecipeBody) -> Saved | InvitedCharacter:
     """The new character. An invitation becomes its player's `link`."""
-    if not user.invitation:
-        user.require_gm("do that")
-    with user.campaign.locked():
-        saved = user.campaign.build(body.recipe(user), user.invitation)
-        if not user.invitation:
-            return saved
-        link = links.player_link(user.campaign, saved.id)
-    return InvitedCharacter(saved.id, saved.character.name, user.site.url(link))
+    saved, link = create_character(user, body.recipe())
+    return InvitedCharacter(saved.id, saved.character.name, user.site.url(link)) if link else saved
 
 
 @api("POST /drafts", "draft")
 def draft(user: GMOrInvited, body: RecipeBody) -> Draft:
     """What would be made: its `values`, `scores`, `budget` and `problems`. Nothing is saved."""
-    return user.campaign.preview_recipe(body.recipe(user), user.invitation)
+    return preview_character(user, body.recipe())

@@ -4,14 +4,12 @@ import msgspec
 from fastapi import Response
 from pydantic import Field
 
-from statwright.character.entries import find_entry, without_entry
 from statwright.errors import InputError
-from statwright.service.play import replacing
-from statwright.service.roster import purchases, recipes
-from statwright.views.catalogue import Offers, describe_changes, offers
+from statwright.service.roster import recipes
+from statwright.service.sharing.building import EntryHolder
+from statwright.views.catalogue import Offers
 from statwright.web.api.builder import EntryBody, RecipeBody
 from statwright.web.api.routes import ApiRoutes, IdOrName, RequestBody
-from statwright.web.forms.holder import EntryHolder
 from statwright.web.responses import render
 from statwright.web.web_user import AnyPerson, WebUser
 
@@ -32,10 +30,7 @@ class HolderBody(RequestBody):
             return EntryHolder.saved(user, self.who)
         if self.who is not None or self.draft is None:
             raise InputError("Give either 'who' or 'draft'.")
-        if not user.invitation:
-            user.require_gm("do that")
-        recipe = self.draft.recipe(user)
-        return EntryHolder.drafted(user.campaign.preview_recipe(recipe, user.invitation))
+        return EntryHolder.drafted(user, self.draft.recipe())
 
 
 class OffersBody(HolderBody):
@@ -53,22 +48,13 @@ class TryEntryBody(HolderBody, EntryBody):
 def offered(user: AnyPerson, body: OffersBody) -> Offers | Response:
     """The catalogue for one character: each item's `changes`, or the `refusal` of it."""
     holder = body.holder(user)
-    state, link = holder.character.state, body.link
-    if link and not find_entry(state, link):
-        raise replacing.no_longer_has(holder.character, link)
-    found = offers(state.rules, body.list, body.search, state, body.limit, link=link)
+    found = holder.offers(body.list, body.search, body.limit, body.link)
     if user.wants_html:
-        return render("offers.html", user, found=found, holder=holder, link=link)
+        return render("offers.html", user, found=found, holder=holder, link=body.link)
     return found
 
 
 @api("POST /offers/try", "consequences")
 def try_entry(user: AnyPerson, body: TryEntryBody) -> list[str]:
     """What a new entry would change, in place of any of its name. Nothing is saved."""
-    holder = body.holder(user)
-    pick, before = msgspec.convert(body.model_dump(), recipes.PickedEntry), holder.character.state
-    old = None if holder.is_draft else find_entry(before, pick.name)
-    cleared = without_entry(before, old.name) if old and old.list == pick.list else before
-    return describe_changes(
-        before, purchases.with_pick(cleared, pick, own_effects=holder.own_effects)
-    )
+    return body.holder(user).changes_from(msgspec.convert(body.model_dump(), recipes.PickedEntry))

@@ -14,7 +14,7 @@ from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share
 from statwright.errors import ConflictError, StatwrightError
 from statwright.language.values import plain
-from statwright.service.play.forecast import forecast_chart, read_sides
+from statwright.service.play.forecast import forecast_chart
 from statwright.service.play.forecast_process import forecast_in_child
 from statwright.service.play.sides import Side
 from statwright.views.fight import FightView
@@ -115,15 +115,13 @@ def stage_fight(user: GM, body: SidesBody) -> FightView:
 
 def _run_forecast(user: WebUser, asked: ForecastQuery) -> Generator[float | Forecast, None, None]:
     """A wrong name is refused at once. The work starts when the first message is asked for."""
-    arguments = asked.arguments
-    with user.campaign.reading() as tx:
-        read_sides(tx, arguments["side"], arguments["against"])
+    work = forecast_in_child(user.campaign, **asked.arguments)
 
     def messages() -> Generator[float | Forecast, None, None]:
         if not _running.acquire(blocking=False):
             raise ConflictError(f"{MOST_AT_ONCE} forecasts are running. Stop one, or wait.")
         try:
-            yield from forecast_in_child(user.campaign.path, **arguments)
+            yield from work
         finally:
             _running.release()
 

@@ -3,8 +3,7 @@
 from msgspec import Struct, structs
 from pydantic import Field
 
-from statwright.service.request import ask
-from statwright.service.sharing import links
+from statwright.service.sharing import invitations, links
 from statwright.storage.links import Link
 from statwright.web.api.routes import ApiRoutes, CharacterInPath, RequestBody, TypedValues
 from statwright.web.web_user import GM, WebUser
@@ -50,26 +49,14 @@ def screen_link(user: GM) -> LinkWithUrl:
 @api("POST /invitations", "link")
 def invite(user: GM, body: InvitationBody) -> LinkWithUrl:
     """A link that lets each player build a character, under the table's settings."""
-    campaign = user.campaign
-    with campaign.locked():
-        if body.settings:
-            campaign.configure(user.game(body.ruleset).id, body.settings)
-        if unset := links.missing_budget_inputs(campaign, body.ruleset):
-            ask("budget", unset)
-        link = links.invite(campaign, body.ruleset, body.label, single=body.single)
-        return _with_url(user, link)
+    return _with_url(user, invitations.invite(user.campaign, **dict(body)))
 
 
 @api("DELETE /links/{link_id}", "revoked")
 def revoke(user: GM, link_id: int) -> RevokeResult:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
-    with user.campaign.locked():
-        ask("revoke", links.by_id(user.campaign, link_id))
-        if links.revoke(user.campaign, link_id).role != "gm":
-            return RevokeResult()
-        replacement = links.gm_link(user.campaign)
-    user.new_cookie_link = replacement
-    return RevokeResult(_with_url(user, replacement))
+    user.new_cookie_link = replacement = links.revoke_and_replace(user.campaign, link_id)
+    return RevokeResult(replacement and _with_url(user, replacement))
 
 
 def _with_url(user: WebUser, link: Link) -> LinkWithUrl:

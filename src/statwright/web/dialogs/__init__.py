@@ -1,7 +1,5 @@
 """The forms that open over a page. Each is filled in from the ruleset, and posts to the API."""
 
-from statwright.web.dialogs import belongings, bestiary, entries, fights, play, sheet, table
+from statwright.web.dialogs import belongings, entries, fights, gm, play, sheet
 
-ROUTERS = tuple(
-    module.router for module in (play, belongings, entries, sheet, table, fights, bestiary)
-)
+__all__ = ["belongings", "entries", "fights", "gm", "play", "sheet"]

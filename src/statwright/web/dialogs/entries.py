@@ -10,16 +10,15 @@ from statwright.errors import UnknownNameError
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.reserved import QUANTITY
 from statwright.service.play import replacing
+from statwright.service.sharing.building import EntryHolder
+from statwright.service.sharing.suggestions import names_in_reach
 from statwright.views.sheet_model import EntryLine
 from statwright.web.api.builder import RecipeBody
-from statwright.web.dialogs.selection import Ids, Selection, find_by_key, suggested_names
+from statwright.web.dialogs.selection import Selected, find_by_key
 from statwright.web.forms import fields
-from statwright.web.forms.holder import EntryHolder
+from statwright.web.html_routes import TemplateContext, dialog
 from statwright.web.responses import render
-from statwright.web.router import ThreadedRouter
 from statwright.web.web_user import GMOrInvited, GMOrPlayer, WebUser
-
-router = ThreadedRouter(prefix="/dialogs", include_in_schema=False)
 
 
 class EntryQuery(BaseModel):
@@ -34,31 +33,30 @@ class EntryQuery(BaseModel):
     item: str | None = None
 
 
-@router.get("/entry")
-def entry(user: GMOrPlayer, wanted: Annotated[EntryQuery, Query()]) -> Response:
+@dialog("entry")
+def entry(user: GMOrPlayer, wanted: Annotated[EntryQuery, Query()]) -> TemplateContext | Response:
     return _entry_dialog(user, EntryHolder.saved(user, wanted.who), wanted)
 
 
-@router.post("/entry")
+@dialog("entry", method="POST")
 def draft_entry(
     user: GMOrInvited, wanted: Annotated[EntryQuery, Query()], draft: RecipeBody
-) -> Response:
-    drafted = user.campaign.preview_recipe(draft.recipe(user), user.invitation)
-    return _entry_dialog(user, EntryHolder.drafted(drafted), wanted)
+) -> TemplateContext | Response:
+    return _entry_dialog(user, EntryHolder.drafted(user, draft.recipe()), wanted)
 
 
-@router.get("/give")
-def give(user: GMOrPlayer, name: str, who: Ids = None) -> Response:
-    chosen = Selection(user, who)
+@dialog("give")
+def give(user: GMOrPlayer, chosen: Selected, name: str) -> TemplateContext:
     held = [its for entry, _, its in chosen.first.state.entries() if entry.name == name]
     if not held:
         raise replacing.no_longer_has(chosen.first, name)
-    others = suggested_names(user) if user.is_gm else user.visible_names()
-    others = [each for each in others if each != chosen.first.name]
-    return chosen.render("give", name=name, most=held[0].get(QUANTITY, 1), others=others)
+    others = [each for each in names_in_reach(user) if each != chosen.first.name]
+    return {"most": held[0].get(QUANTITY, 1), "others": others}
 
 
-def _entry_dialog(user: WebUser, holder: EntryHolder, wanted: EntryQuery) -> Response:
+def _entry_dialog(
+    user: WebUser, holder: EntryHolder, wanted: EntryQuery
+) -> TemplateContext | Response:
     character = holder.character
     owner = find_by_key("list", wanted.key, character.state.rules.lists)
     shown: dict[str, Any] = {"holder": holder, "owner": owner, "names": character.name}
@@ -77,17 +75,15 @@ def _entry_dialog(user: WebUser, holder: EntryHolder, wanted: EntryQuery) -> Res
         for key, each in owner.fields.items()
         if key != "name"
     }
-    return render(
-        "dialogs/entry.html",
-        user,
-        line=line,
-        item=item,
-        params=fields.parameter_fields(own, character, typed),
-        known=fields.effect_target_labels(character),
-        effects={k: amount for k, amount in typed.items() if k not in own},
-        targets=fields.effect_targets(character),
+    return {
+        "line": line,
+        "item": item,
+        "params": fields.parameter_fields(own, character, typed),
+        "known": fields.effect_target_labels(character),
+        "effects": {k: amount for k, amount in typed.items() if k not in own},
+        "targets": fields.effect_targets(character),
         **shown,
-    )
+    }
 
 
 def _find_entry_line(holder: EntryHolder, owner: EntryList, name: str) -> EntryLine:

@@ -1,18 +1,5 @@
 """The pages. They only read: every change is a request to the API."""
 
-from statwright.web.pages import (
-    bestiary,
-    characters,
-    files,
-    forecast,
-    games,
-    history,
-    odds,
-    sharing,
-    tracker,
-)
+from statwright.web.pages import bestiary, characters, forecast, games, gm, history, odds, tracker
 
-ROUTERS = tuple(
-    module.pages.router
-    for module in (characters, bestiary, tracker, forecast, history, odds, games, files, sharing)
-)
+__all__ = ["bestiary", "characters", "forecast", "games", "gm", "history", "odds", "tracker"]

@@ -1,22 +1,20 @@
 """The bestiary, and one creature's stat block."""
 
+from statwright.web.html_routes import TemplateContext, page
 from statwright.web.pages.roster_page import PAGE_ROWS, PageNumber, RosterPage
-from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GM, WebUser
 
 _FOES = 2
 
-pages = PageRoutes()
 
-
-@pages("/bestiary", "bestiary.html")
+@page("/bestiary", "bestiary.html")
 def bestiary(user: GM, q: str = "", page: PageNumber = 1) -> TemplateContext:
     found = user.campaign.bestiary(q, PAGE_ROWS, (page - 1) * PAGE_ROWS)
     listing = RosterPage(found, q, "", {}, page, -(-found.total // PAGE_ROWS))
     return {"listing": listing, "joining": _join_arguments(user)}
 
 
-@pages("/bestiary/{one}", "creature.html")
+@page("/bestiary/{one}", "creature.html")
 def creature(user: GM, one: int) -> TemplateContext:
     saved = user.campaign.creature(one)
     return {"id": saved.id, "sheet": saved.character.sheet(), "joining": _join_arguments(user)}

@@ -7,19 +7,17 @@ from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from statwright.service.roster.recipes import Recipe
-from statwright.service.scenes import read_order
-from statwright.web.forms import offers
-from statwright.web.pages.roster_page import PAGE_ROWS, PageNumber, roster_page
-from statwright.web.pages.routes import RECENT_STEPS, PageRoutes, TemplateContext
+from statwright.service.sharing import offers
+from statwright.service.sharing.building import preview_character
+from statwright.web.html_routes import TemplateContext, page
+from statwright.web.pages.roster_page import PAGE_ROWS, RECENT_STEPS, PageNumber, roster_page
 from statwright.web.web_user import AnyPerson, AnyRole, GMOrInvited, GMOrPlayer
 
 _PARTY = 12
 _FIRST_STEPS = 30
 
-pages = PageRoutes()
 
-
-@pages("/", "roster.html")
+@page("/", "roster.html")
 def roster(
     user: AnyRole, q: str = "", group: str = "", page: PageNumber = 1
 ) -> TemplateContext | Response:
@@ -38,28 +36,27 @@ def roster(
     }
 
 
-@pages("/new", "games.html")
+@page("/new", "games.html")
 def choose_game(user: GMOrInvited) -> TemplateContext | Response:
     if user.invitation:
         return RedirectResponse(f"/new/{quote(user.invitation.ruleset)}")
     return {"games": user.campaign.games(), "choosing": True}
 
 
-@pages("/new/{ruleset}", "builder.html")
+@page("/new/{ruleset}", "builder.html")
 def builder_page(user: AnyPerson, ruleset: str) -> TemplateContext | Response:
     if user.character:
         # Going back after an invitation is spent leads to the character that it made.
         return RedirectResponse("/")
     seed = secrets.randbelow(2**31) if user.is_gm else None
     recipe = Recipe(ruleset=user.game(ruleset).id, seed=seed)
-    return {"recipe": recipe, "result": user.campaign.preview_recipe(recipe, user.invitation)}
+    return {"recipe": recipe, "result": preview_character(user, recipe)}
 
 
-@pages("/characters/{one}", "sheet.html")
+@page("/characters/{one}", "sheet.html")
 def sheet(user: GMOrPlayer, one: int) -> TemplateContext:
     saved = user.campaign.lookup(user.one(one))
-    with user.campaign.reading() as tx:
-        order = read_order(tx)
+    order = user.turn_order()
     seen = user.campaign.seen_fight(saved.id) if user.character else None
     return {
         "saved": saved,

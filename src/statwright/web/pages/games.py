@@ -9,23 +9,21 @@ from fastapi.responses import RedirectResponse
 
 from statwright.service.sharing import permissions
 from statwright.web.forms import fields
+from statwright.web.html_routes import TemplateContext, page
 from statwright.web.pages.roster_page import PageNumber
-from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GM, AnyPerson
 
 _ITEMS = 50
 
-pages = PageRoutes()
 
-
-@pages("/games", "games.html")
+@page("/games", "games.html")
 def games(user: AnyPerson) -> TemplateContext | Response:
     if not user.is_gm:
         return RedirectResponse(f"/games/{quote(user.own_ruleset())}")
     return {"games": user.campaign.games(), "choosing": False}
 
 
-@pages("/games/{ruleset}", "game.html")
+@page("/games/{ruleset}", "game.html")
 def game(user: AnyPerson, ruleset: str) -> TemplateContext:
     found = user.game(ruleset)
     settings = user.campaign.settings(found.id)
@@ -36,7 +34,7 @@ def game(user: AnyPerson, ruleset: str) -> TemplateContext:
     }
 
 
-@pages("/games/{ruleset}/catalogue", "catalogue.html")
+@page("/games/{ruleset}/catalogue", "catalogue.html")
 def catalogue(
     user: AnyPerson, ruleset: str, q: str = "", list: str = "", page: PageNumber = 1
 ) -> TemplateContext:
@@ -48,19 +46,17 @@ def catalogue(
         "sizes": campaign.catalogue(found, None, q, 0).lists,
         "search": q,
         "chosen": list,
-        "page": page,
         "pages": max(1, ceil(offers.total / _ITEMS)),
     }
 
 
-@pages("/games/{ruleset}/{tool}", "tool.html")
+@page("/games/{ruleset}/{tool}", "tool.html")
 def tool(
     user: GM, ruleset: str, tool: Literal["generate", "optimize", "balance"]
 ) -> TemplateContext:
     found, table = user.game(ruleset), user.campaign.settings(ruleset)
     rules = found.ruleset.rules(table.options)
     return {
-        "tool": tool,
         "game": found,
         "rules": rules,
         "table": table,

@@ -4,14 +4,12 @@ from typing import Annotated
 
 from fastapi import Query
 
+from statwright.web.html_routes import TemplateContext, page
 from statwright.web.pages.roster_page import PAGE_ROWS
-from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GMOrPlayer
 
-pages = PageRoutes()
 
-
-@pages("/history", "history.html")
+@page("/history", "history.html")
 def history(
     user: GMOrPlayer, who: int | None = None, before: Annotated[int | None, Query(ge=1)] = None
 ) -> TemplateContext:

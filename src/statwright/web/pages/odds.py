@@ -14,7 +14,7 @@ from statwright.web.api.rolls import named_odds
 from statwright.web.api.routes import QueryList
 from statwright.web.chart import make_chart
 from statwright.web.forms.fields import FormField
-from statwright.web.pages.routes import PageRoutes, TemplateContext
+from statwright.web.html_routes import TemplateContext, page
 from statwright.web.web_user import GMOrPlayer
 
 _ODDS_ROWS = 64
@@ -22,10 +22,8 @@ _ODDS_ROWS = 64
 _DEPTH = Input(key="depth", label="Most extra rolls for one die", min=0, default=DEFAULT_DEPTH)
 _TOTAL = Input(key="total", label="Look up a total", type=types.NUMBER, optional=True)
 
-pages = PageRoutes()
 
-
-@pages("/odds", "odds.html", slow=True)
+@page("/odds", "odds.html", slow=True)
 def odds(
     user: GMOrPlayer,
     e: QueryList = None,
@@ -40,11 +38,9 @@ def odds(
     most, wanted = _read_field(_DEPTH, depth, slips), _read_field(_TOTAL, total, slips)
     context = {
         "expressions": expressions,
-        "view": view,
         "depth": FormField(_DEPTH, depth or None),
         "total": FormField(_TOTAL, total),
         "slips": slips,
-        "who": who,
         "name": "" if who is None else user.campaign.get(user.one(who)).name,
     }
     try:

@@ -9,6 +9,7 @@ from statwright.language.values import fold
 from statwright.service.roster.characters import Roster
 from statwright.web.web_user import WebUser
 
+RECENT_STEPS = 8
 PAGE_ROWS = 48
 BENCH_ROWS = 24
 _MOST_GROUPS = 60
@@ -31,8 +32,7 @@ class RosterPage(NamedTuple):
 def roster_page(
     user: WebUser, search: str, group: str, page: int, rows: int, but: Container[int] = ()
 ) -> RosterPage:
-    with user.campaign.reading() as tx:
-        groups = {each.name: len(each.members) for each in tx.groups()}
+    groups = {each.name: len(each.members) for each in user.groups()}
     # A group that is disbanded while its page is open gives way to everyone.
     group = next((name for name in groups if fold(name) == fold(group)), "")
     found = user.campaign.roster(search, group, rows, (page - 1) * rows, but=but)

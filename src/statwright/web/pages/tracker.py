@@ -1,17 +1,15 @@
 """The fight: as the GM runs it, and as a shared screen shows it."""
 
-from statwright.web.forms import offers
-from statwright.web.pages.roster_page import BENCH_ROWS, PageNumber, roster_page
-from statwright.web.pages.routes import RECENT_STEPS, PageRoutes, TemplateContext
+from statwright.service.sharing import offers
+from statwright.web.html_routes import TemplateContext, page
+from statwright.web.pages.roster_page import BENCH_ROWS, RECENT_STEPS, PageNumber, roster_page
 from statwright.web.web_user import GM, GMOrScreen
 
 _MOST_FIGHTERS = 200
 _FEED = 30
 
-pages = PageRoutes()
 
-
-@pages("/tracker", "tracker.html")
+@page("/tracker", "tracker.html")
 def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> TemplateContext:
     campaign, fight = user.campaign, user.campaign.fight()
     members = fight.members if fight else []
@@ -42,6 +40,6 @@ def tracker(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> Tem
     }
 
 
-@pages("/screen", "screen.html")
+@page("/screen", "screen.html")
 def screen(user: GMOrScreen) -> TemplateContext:
     return {"seen": user.campaign.seen_fight()}

@@ -3,11 +3,11 @@
 from statwright.errors import StatwrightError
 from statwright.service.request import fingerprint
 from statwright.service.sharing import links
-from statwright.web.web_user import WebUser
+from statwright.service.sharing.user import User
 
 
-def visible_version(user: WebUser) -> str:
-    """Moves when what this visitor can see does, and so tells them of nothing else."""
+def visible_version(user: User) -> str:
+    """Moves when what this user can see does, and so tells them of nothing else."""
     campaign = user.campaign
     if user.is_gm:
         return str(campaign.sequence())
@@ -22,9 +22,9 @@ def visible_version(user: WebUser) -> str:
 
 
 class VersionWatcher:
-    """Follows one visitor's version, and works it out again only after a commit."""
+    """Follows one user's version, and works it out again only after a commit."""
 
-    def __init__(self, user: WebUser) -> None:
+    def __init__(self, user: User) -> None:
         self._user, self._sequence, self._version = user, -1, ""
 
     def poll(self) -> str | None:

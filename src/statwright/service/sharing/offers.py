@@ -1,4 +1,4 @@
-"""What the browser offers a character to do to others, and to whom."""
+"""What a user is offered for a character to do to others, and to whom."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,11 +10,10 @@ from statwright.play.dry_run import is_hostile
 from statwright.play.moves import Move, targeted_moves
 from statwright.play.scene import is_out
 from statwright.rules.model.reserved import ATTACK
-from statwright.service.scenes import read_order
 from statwright.service.sharing.players import visible_names
+from statwright.service.sharing.user import User
 from statwright.service.transaction import Saved
 from statwright.views.sheet_model import Pool
-from statwright.web.web_user import WebUser
 
 _MOST_TARGETS = 200
 _MOST_BYSTANDERS = 48
@@ -40,14 +39,13 @@ class TargetChoice(NamedTuple):
     pools: Sequence[Pool] = ()
 
 
-def offers(user: WebUser, actors: Sequence[Saved]) -> list[MoveButton]:
+def offers(user: User, actors: Sequence[Saved]) -> list[MoveButton]:
     """What every one of them can do to another now, attacks first."""
     first, *others = (_buttons_for(each.character) for each in actors)
     if not user.character:
         return [offer for offer in first if all(offer in each for each in others)]
-    with user.campaign.reading() as tx:
-        if not ((order := read_order(tx)) and order.has(user.character)):
-            first = [each for each in first if each.action != ATTACK]
+    if not ((order := user.turn_order()) and order.has(user.character)):
+        first = [each for each in first if each.action != ATTACK]
     # The GM has these on each row. A player deals them from their sheet, as in healing an ally.
     state = actors[0].character.state
     if not user.visible_names()[1:] or is_out(state) or disabling_effects(state):
@@ -56,8 +54,8 @@ def offers(user: WebUser, actors: Sequence[Saved]) -> list[MoveButton]:
     return first + [MoveButton(f"{each.label} another", each.about, each.key) for each in quick]
 
 
-def fixed_effects(user: WebUser, saved: Saved) -> list[str]:
-    """The names of those that this visitor gets no button to end."""
+def fixed_effects(user: User, saved: Saved) -> list[str]:
+    """The names of those that this user gets no button to end."""
     return [] if user.is_gm else [each.name for each in disabling_effects(saved.character.state)]
 
 
@@ -80,7 +78,7 @@ def _buttons_for(character: Character) -> list[MoveButton]:
 
 
 def grouped_targets(
-    user: WebUser, actors: Sequence[Saved], move: Move
+    user: User, actors: Sequence[Saved], move: Move
 ) -> dict[str, list[TargetChoice]]:
     """Under headings. For an attack, foes come first, and those who are out of the fight last."""
     own = {each.id for each in actors}
@@ -96,7 +94,7 @@ def grouped_targets(
     return {heading: members[:_MOST_TARGETS] for heading, members in groups.items() if members}
 
 
-def _visible_targets(user: WebUser, actor: Saved) -> list[TargetChoice]:
+def _visible_targets(user: User, actor: Saved) -> list[TargetChoice]:
     campaign = user.campaign
     if not user.is_gm:
         if seen := campaign.seen_fight(actor.id):

@@ -1,15 +1,18 @@
-"""Links and invitations."""
+"""The GM's pages for files and for links."""
 
 from statwright.service.sharing import links
 from statwright.web.forms import fields
+from statwright.web.html_routes import TemplateContext, page
 from statwright.web.pages.roster_page import BENCH_ROWS, PageNumber, roster_page
-from statwright.web.pages.routes import PageRoutes, TemplateContext
 from statwright.web.web_user import GM
 
-pages = PageRoutes()
+
+@page("/files", "files.html")
+def files(user: GM, bestiary: bool = False) -> TemplateContext:
+    return {"games": fields.game_names(user.campaign)}
 
 
-@pages("/sharing", "sharing.html")
+@page("/sharing", "sharing.html")
 def sharing(user: GM, q: str = "", group: str = "", page: PageNumber = 1) -> TemplateContext:
     games = fields.game_names(user.campaign)
     listing = roster_page(user, q, group, page, BENCH_ROWS)
