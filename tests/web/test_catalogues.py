@@ -155,6 +155,36 @@ def test_powers_count_against_the_budget_whoever_builds(shared):
     assert shared.campaign["Pip"]["spent"] == scores + 7
 
 
+@pytest.mark.parametrize(
+    ("ruleset", "list_name", "fields"),
+    [
+        ("bulletproof-blues", "powers", {"rank": 9}),
+        ("bulletproof-blues", "advantages", {}),
+        ("vers", "skills", {"attribute": "logic", "rank": 3}),
+    ],
+)
+def test_only_the_gm_lowers_a_price_in_the_builder(shared, ruleset, list_name, fields):
+    shared.campaign.configure(ruleset, {"budget": 20})
+    invited = shared.invited(ruleset)
+
+    def build(client, **price):
+        entry = {"list": list_name, "name": "Knack", "fields": fields | price}
+        recipe = {"ruleset": ruleset, "name": "Pip", "entries": [entry]}
+        return client.post("/api/characters", json=recipe)
+
+    assert "only the GM can lower" in build(invited, Cost=0).text
+    assert build(shared.gm, cost=0).is_success
+    assert build(invited).is_success
+
+
+def test_an_invited_player_pays_the_catalogues_price(shared):
+    shared.armory()
+    entry = {"list": "edges", "name": "Block", "fields": {"rank": 1, "price": 0}}
+    recipe = {"ruleset": "armory", "name": "Pip", "entries": [entry]}
+    refused = shared.invited("armory").post("/api/characters", json=recipe)
+    assert "only the GM can lower" in refused.text
+
+
 def test_an_invited_player_cannot_print_a_number_by_way_of_an_entry(shared):
     shared.armory().configure("armory", method="entered")
     recipe = {"ruleset": "armory", "name": "Pip", "values": {"defense": 9}}

@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from statwright.character.build.legality import Budget, evaluate_if_known
 from statwright.character.build.printed import PREFIX
-from statwright.character.entries import find_entry, with_entry
+from statwright.character.entries import find_entry, find_list, with_entry
 from statwright.character.state import State
 from statwright.errors import ConflictError, RefusedError, StatwrightError
 from statwright.language.resolved import keys_read
 from statwright.language.syntax.tree import Number
 from statwright.language.values import fold
+from statwright.rules.model.inputs import find_key
 from statwright.service.play.typed_dice import check_typed_fields
 from statwright.service.roster.recipes import PickedEntry
 
@@ -45,7 +46,7 @@ def with_picks(
 
 
 def with_pick(state: State, pick: PickedEntry, *, own_effects: bool) -> State:
-    """Without `own_effects`, it may change only what the catalogue says that it does."""
+    """Without `own_effects`, it does only what the catalogue says, and costs the usual price."""
     after = with_entry(state, pick.list, pick.name, pick.fields, pick.item)
     check_typed_fields(state, pick.list, pick.name, pick.fields)
     if len(after.record.entries) <= len(state.record.entries):
@@ -54,7 +55,24 @@ def with_pick(state: State, pick: PickedEntry, *, own_effects: bool) -> State:
     had = set(map(id, state.record.entries))
     if not own_effects and any(e.changes for e in after.record.entries if id(e) not in had):
         raise RefusedError("Under this method, only the GM can give an entry effects of its own.")
+    if not own_effects and _total_price(after) < _total_price(_at_usual_price(state, pick, after)):
+        raise RefusedError("Under this method, only the GM can lower an entry's price.")
     return after
+
+
+def _at_usual_price(state: State, pick: PickedEntry, after: State) -> State:
+    """The pick without what can override a price: optional numbers, and what its item sets."""
+    owner, entry = find_list(state.rules, pick.list), find_entry(after, pick.name)
+    item = owner.item_of(entry.source) if entry else None
+    overrides = [key for key, each in owner.fields.items() if each.optional and each.type.numeric]
+    overrides += item.fields if item else ()
+    usual = {key: value for key, value in pick.fields.items() if not find_key(key, overrides)}
+    return with_entry(state, pick.list, pick.name, usual, pick.item)
+
+
+def _total_price(state: State) -> Number:
+    extras = evaluate_if_known(state.rules.methods[state.record.method].extras, state)
+    return (extras or 0) + sum(each.cost for each in state.purchases)
 
 
 def printed_values_that_read_entries(state: State, typed: Mapping[str, Any]) -> dict[str, Any]:
