@@ -101,6 +101,31 @@ def test_a_stun_of_their_own_making_is_theirs_to_undo(shared, pip):
     assert not shared.campaign["Pip"].effects
 
 
+def test_an_export_says_that_it_lacks_a_dc(shared, pip):
+    shared.campaign.effect("Pip", "Held", value=17)
+    notices = [
+        post(client, "export", format="json").headers["statwright-notices"]
+        for client in (pip, shared.gm)
+    ]
+    assert "Pip's Held is saved without its value" in notices[0]
+    assert notices[1] == "[]"
+
+
+@pytest.mark.parametrize("ruleset", ["bulletproof-blues", "dnd-5e", "bean-me"])
+def test_only_the_gm_edits_who_is_dead(shared, ruleset):
+    shared.campaign.new(ruleset, "Pip", {}, "entered")
+    pip = shared.player("Pip")
+
+    def edit(dead):
+        return pip.patch("/api/characters/Pip", json={"values": {"dead": dead}})
+
+    assert "Only the GM can set Dead" in edit(True).text
+    shared.campaign.edit("Pip", {"dead": True})
+    assert "Only the GM can set Dead" in edit(False).text
+    assert "Only the GM" in post(pip, "undo").text
+    assert shared.campaign["Pip"]["dead"]
+
+
 def test_a_slip_in_typing_is_theirs_alone_to_see(shared, pip):
     campaign = shared.campaign
     campaign.add("Pip", "classes", "Cleric")

@@ -46,6 +46,18 @@ def write_archive(characters: Sequence[Character]) -> bytes:
     return _indented_json(archive)
 
 
+def withheld_notices(characters: Sequence[Character]) -> list[str]:
+    """A player's copy of their character lacks the numbers that their saves have to beat."""
+    return [
+        f"{character.name}'s {effect.name} is saved without its value, which only the GM can see."
+        for character in characters
+        for effect in character.record.effects
+        if effect.value is None
+        and (ready := character.state.rules.effects.get(effect.source))
+        and ready.secret
+    ]
+
+
 def _indented_json(data: object) -> bytes:
     return json.format(json.encode(data)) + b"\n"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple, get_args
 
-from statwright.documents.archive import write_archive
+from statwright.documents.archive import withheld_notices, write_archive
 from statwright.documents.files import FileName
 from statwright.documents.limits import PDF_CHARACTERS
 from statwright.documents.parsed_file import import_limit_notices
@@ -66,7 +66,7 @@ def render(
         pages = [make_page(each.game, each.state) for each in characters]
         return _render_pages(pages, format, names, paper, cards)
     if format == "json":
-        data, notices = write_archive(characters), []
+        data, notices = write_archive(characters), withheld_notices(characters)
     else:
         data = writer.roster_bytes(
             *writer.roster(characters, sheet_numbers=format == "xlsx"), format

@@ -39,7 +39,7 @@ def inputs_editable_in_play(tx: Transaction, state: State) -> set[str]:
         }
         allowed -= {score.input for score in method.scores}
         allowed |= {score.input for score in scores_of(state, method) if not score.roll}
-    return allowed - table.inputs.keys()
+    return allowed - table.inputs.keys() - set(rules.lasting_conditions)
 
 
 def inputs_editable_at_creation(tx: Transaction, state: State) -> set[str]:
@@ -47,7 +47,7 @@ def inputs_editable_at_creation(tx: Transaction, state: State) -> set[str]:
     rules, allowed = state.rules, inputs_editable_in_play(tx, state)
     method = rules.methods[state.record.method]
     if method.play:
-        return allowed
+        return allowed | set(rules.lasting_conditions)
     chosen = {key for key, each in rules.inputs.items() if each.named or not each.type.numeric}
     axes = {key for each in rules.layout if each.spec.style == "graph" for key in each.keys[:2]}
     limits = [each.that for each in rules.limits if method.key in each.methods and not each.notice]
