@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec import json
 
@@ -16,7 +16,7 @@ from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids, bundled_text, folder_finder
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import Place
-from statwright.rules.load.toml import read_text
+from statwright.rules.load.toml import Table, read_text
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 
@@ -47,10 +47,8 @@ def is_file_name(source: str | PathLike[str]) -> bool:
 @cache
 def bundled(ruleset_id: str) -> Game:
     """The tests vet each of these, so start-up need not."""
-    text = partial(bundled_text, ruleset_id)
-    return Game(
-        snapshot(ruleset_id, lambda: _load_unvalidated(_BundledRuleset, text(), ruleset_id))
-    )
+    load = partial(_load_unvalidated, _BundledRuleset, ruleset_id=ruleset_id, parsed={})
+    return Game(snapshot(ruleset_id, lambda: load(bundled_text(ruleset_id))))
 
 
 def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game:
@@ -65,7 +63,7 @@ def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game
 
 def parse_to_store(text: str, ruleset_id: str) -> str:
     """Its TOML as JSON, which reads a hundred times faster. This proves that it opens alone."""
-    parsed: dict[str, Any] = {}
+    parsed: Table = {}
     _load_unvalidated(Ruleset, text, ruleset_id, parsed)
     return json.encode(parsed).decode()
 
@@ -104,9 +102,7 @@ class _BundledRuleset(Ruleset):
         return snapshot(".".join([name, *places]), partial(make, options))
 
 
-def _load_unvalidated(
-    kind: type[Ruleset], text: str, ruleset_id: str, parsed: dict[str, Any] | None = None
-) -> Ruleset:
+def _load_unvalidated(kind: type[Ruleset], text: str, ruleset_id: str, parsed: Table) -> Ruleset:
     report = MistakeLog(file := f"{ruleset_id}.toml")
     written = kind(text, file, _find_nothing, report, parsed)
     report.finish()

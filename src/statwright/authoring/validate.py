@@ -12,16 +12,17 @@ from statwright.character.build.inputs import InputReader
 from statwright.character.build.legality import cost_at, evaluate_if_known, score_range, scores_of
 from statwright.character.record import Record
 from statwright.character.state import State
-from statwright.errors import InputError, StatwrightError
+from statwright.errors import InputError, StatwrightError, UnknownNameError
 from statwright.language.budget import WorkBudget
 from statwright.language.resolved import keys_read, keys_stored
 from statwright.language.syntax.tree import Number
 from statwright.language.types import Type
 from statwright.language.values import fold, show_value
+from statwright.rules.compile.lists import EntryList
 from statwright.rules.compile.methods import Method, Score
 from statwright.rules.load.layers import Finder
 from statwright.rules.load.mistakes import MistakeLog, under
-from statwright.rules.load.spec import Place
+from statwright.rules.load.spec import VALUE_SECTIONS, PatchSpec, Place
 from statwright.rules.model.program import Program
 from statwright.rules.model.variations import dependency_graph
 from statwright.rules.rules import Rules
@@ -30,7 +31,7 @@ from statwright.rules.ruleset import Ruleset
 # Pricing a rank works out a whole sheet, so a huge ruleset is vetted only in part.
 _ALLOWED_TERMS = 3_000_000
 _MOST_RANKS = 200
-_SHEET_SECTIONS = ("inputs", "values", "conditions")
+
 # Compiling a sheet takes about as long as working it out this many times.
 _SHEETS_PER_COMPILE = 200
 
@@ -46,10 +47,10 @@ class ValidatedRuleset(Ruleset):
     """A user's ruleset. An option costs as much as the base, so each is vetted when chosen."""
 
     def __init__(self, text: str, file: str, find: Finder, report: MistakeLog) -> None:
-        super().__init__(text, file, find, report)
+        super().__init__(text, file, find, report, {})
         report.require_budget(self.base.cost_to_load * len(self.options))
         _validate(self, (), self.base, report, _Allowance())
-        self.check_renames(chain([self.base], self._validate_each(self.options, report)), report)
+        self._validate_renames(report)
         self._spent = report.spent
 
     def validate_options(self, report: MistakeLog | None = None) -> None:
@@ -64,6 +65,20 @@ class ValidatedRuleset(Ruleset):
         singly = list(self._validate_each(filter(self.options.__contains__, options), report))
         report.finish()
         return singly[0] if len(singly) == len(options) == 1 else super()._compile_options(options)
+
+    def _validate_renames(self, report: MistakeLog) -> None:
+        """A misspelt new name would leave every saved character without its data."""
+        known, renamed = {*self.options, *self.base.removed}, self.base.spec.renamed
+        # No more options are compiled than it takes to find every new name.
+        for rules in chain([self.base], self._validate_each(self.options, report)):
+            fields = (f"{key}.{name}" for key, each in rules.lists.items() for name in each.fields)
+            known.update(rules.definitions, rules.methods, rules.lists, fields)
+            if known.issuperset(map(fold, renamed.values())):
+                return
+        for old, new in renamed.items():
+            with report.at(Place(key=f"renamed.{old}")):
+                if fold(new) not in known:
+                    raise UnknownNameError.among("key", new, sorted(known))
 
     def _fresh_report(self) -> MistakeLog:
         report = MistakeLog(self.file)
@@ -81,6 +96,12 @@ class ValidatedRuleset(Ruleset):
             yield rules
 
 
+def items_written_in(patch: PatchSpec, rules: Rules) -> list[tuple[EntryList, str]]:
+    """The catalogue items of a game or of one option, each with its list."""
+    owners = (owner for owner in rules.lists.values() if owner.key in patch.lists)
+    return [(owner, key) for owner in owners for key in patch.lists[owner.key].catalogue]
+
+
 def _validate(
     ruleset: Ruleset,
     options: tuple[str, ...],
@@ -88,13 +109,11 @@ def _validate(
     report: MistakeLog,
     allowance: _Allowance,
 ) -> None:
-    for key, owner in rules.lists.items():
-        written = (ruleset.options[options[0]] if options else rules.spec).lists.get(key)
-        for name in written.catalogue if written else ():
-            owner.catalogue.validate(name, report)
+    own = ruleset.options[options[0]] if options else ruleset.base.spec
+    for owner, key in items_written_in(own, rules):
+        owner.catalogue.validate(key, report)
     if not report.clean:
         rules = _without_values(rules, _keys_with_mistakes(rules, report))
-    own = ruleset.options[options[0]] if options else ruleset.base.spec
     inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
     for method in rules.methods.values():
         at = rules.spec.methods[method.key].at
@@ -123,7 +142,7 @@ def _keys_with_mistakes(rules: Rules, report: MistakeLog) -> set[str]:
         key
         for key, each in rules.definitions.items()
         if each.stat in stats
-        or any(report.has_mistake_at(Place(key=f"{section}.{key}")) for section in _SHEET_SECTIONS)
+        or any(report.has_mistake_at(Place(key=f"{section}.{key}")) for section in VALUE_SECTIONS)
         or report.has_mistake_at(each.at)
         or (each.input and each.input.required)
     }

@@ -19,7 +19,7 @@ from statwright.rules.load.toml import Table, parse_toml
 from statwright.rules.ruleset import Ruleset
 
 # These say how a ruleset is put together, and nothing about how it plays.
-_PACKAGING = ("id", "format", "extends", "renamed")
+_PACKAGING = ("id", "format", "extends", "remove", "renamed")
 _ID_LINE = re.compile(r"""^[ \t]*["']?id["']?[ \t]*=.*$""", re.IGNORECASE | re.MULTILINE)
 
 

@@ -39,7 +39,7 @@ class Ruling(msgspec.Struct):
 
 
 class Rules:
-    def __init__(self, table: Table, removed: set[str], report: MistakeLog, family: str) -> None:
+    def __init__(self, table: Table, report: MistakeLog, family: str) -> None:
         # A game that comes from a snapshot has no need of these.
         from statwright.rules.compile.procedures.checks import make_calculator, make_check
         from statwright.rules.compile.procedures.fight import make_effect, make_fight
@@ -47,7 +47,8 @@ class Rules:
         # The id of the game that these rules are, or are a variant of.
         self.family = family
         spent = report.spent
-        context = CompileContext(table, removed, report)
+        context = CompileContext(table, report)
+        self.removed = context.removed
         self.spec, self.names, self.definitions = context.spec, context.names, context.definitions
         spec = self.spec
         self.program = self._plain = Program(self.definitions, context.types, self.names)

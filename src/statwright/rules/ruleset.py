@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, Layer, LayerStack, bundled_text, upgrade_layer
 from statwright.rules.load.mistakes import MistakeLog
-from statwright.rules.load.spec import FORMAT, Place
+from statwright.rules.load.overlay import merge_layers
+from statwright.rules.load.reader import Table
+from statwright.rules.load.spec import FORMAT
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.rules import Rules
-
-if TYPE_CHECKING:
-    from statwright.rules.assembly import AssembledRules
 
 _MOST_COMBINATIONS = 256
 
@@ -22,47 +20,28 @@ class Ruleset:
     """Mistakes go to `report`, and the ruleset may be used only if there are none."""
 
     def __init__(
-        self,
-        text: str,
-        file: str,
-        find: Finder,
-        report: MistakeLog,
-        parsed: dict[str, Any] | None = None,
+        self, text: str, file: str, find: Finder, report: MistakeLog, parsed: Table
     ) -> None:
         self.file = file
-        self._stack = LayerStack(text, file, find, report, {} if parsed is None else parsed)
+        self._stack = LayerStack(text, file, find, report, parsed)
         layers = self._layers = _upgrade_layers(self._stack.layers)
         self.id = layers[-1].id
         # The ids of the rulesets that it is built from, its own last.
         self.lineage = tuple(layer.id for layer in layers[1:])
         self.bundled = layers[-1].bundled
         self.name: str = layers[-1].table.get("name") or title(self.id.replace("-", " "))
-        self.base, self.table, self._removed = _assemble(layers, (), report)
+        self.base = _compile(layers, (), report)
         self.options = self.base.spec.options
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
         self._upgrade_cache: dict[tuple[str, ...], Rules | None] = {}
 
-    def check_renames(self, variants: Iterable[Rules], report: MistakeLog) -> None:
-        """A misspelt new name would leave every saved character without its data.
-
-        `variants` are the rules that may hold a new name. No more are drawn than it takes.
-        """
-        known = {*self.options, *self._removed}
-        wanted = set(map(fold, self.base.spec.renamed.values()))
-        for rules in variants:
-            known |= {*rules.definitions, *rules.methods, *rules.lists}
-            known |= {
-                f"{key}.{field}" for key, each in rules.lists.items() for field in each.fields
-            }
-            if wanted <= known:
-                return
-        for old, new in self.base.spec.renamed.items():
-            with report.at(Place(key=f"renamed.{old}")):
-                if fold(new) not in known:
-                    raise UnknownNameError.among("key", new, sorted(known))
-
     def validate_options(self) -> None:
-        """Raise the mistakes in any options whose vetting was put off. Here there are none."""
+        """Raise the mistakes in any options whose validation was put off. Here there are none."""
+
+    @property
+    def table(self) -> Table:
+        """Its files merged."""
+        return merge_layers(self._layers, (), MistakeLog(self.file))
 
     @cached_property
     def text(self) -> str:
@@ -74,15 +53,8 @@ class Ruleset:
         """The names on the sheet that only its bundled game declares."""
         from statwright.rules.upgrade.names import SHEET, declared
 
-        games, files = (
-            {
-                name
-                for each in self._layers
-                if each.bundled is bundled
-                for name in declared(each.table)
-            }
-            for bundled in (True, False)
-        )
+        games = declared(*(each.table for each in self._layers if each.bundled))
+        files = declared(*(each.table for each in self._layers if not each.bundled))
         return {name.word for name in games - files if name.space == SHEET}
 
     def choose(self, options: Iterable[str]) -> tuple[str, ...]:
@@ -124,7 +96,7 @@ class Ruleset:
                 layers.append(upgrade)
         if len(layers) == len(self._stack.layers):
             return None
-        rules = _assemble(_upgrade_layers(layers), options, report := MistakeLog(self.file)).rules
+        rules = _compile(_upgrade_layers(layers), options, report := MistakeLog(self.file))
         # An overlay may have done away with the very rules that the upgrade is for.
         return rules if report.clean else None
 
@@ -136,16 +108,11 @@ class Ruleset:
 
     def _combine(self, options: tuple[str, ...], report: MistakeLog) -> Rules:
         report.spend(self._stack.size // 50)
-        return _assemble(self._layers, options, report).rules
+        return _compile(self._layers, options, report)
 
 
-def _assemble(
-    layers: Sequence[Layer], options: tuple[str, ...], report: MistakeLog
-) -> "AssembledRules":
-    # A game that comes from a snapshot has no need of it.
-    from statwright.rules.assembly import assemble
-
-    return assemble(layers, options, report)
+def _compile(layers: Sequence[Layer], options: tuple[str, ...], report: MistakeLog) -> Rules:
+    return Rules(merge_layers(layers, options, report), report, layers[1].id)
 
 
 def _upgrade_layers(layers: Sequence[Layer]) -> Sequence[Layer]:

@@ -16,10 +16,11 @@ from statwright.rules.model.procedures import Action, Calculator, Check
 
 
 class CompileContext(FormulaBuilder):
-    def __init__(self, table: Table, removed: set[str], report: MistakeLog) -> None:
-        """`removed` names what overlays took away, which the layout and the like may still list."""
+    def __init__(self, table: Table, report: MistakeLog) -> None:
         self.spec = msgspec.convert(apply_inheritance(table, report), RulesetSpec)
-        self.shared, self.removed = table.get("shared", {}), removed
+        self.shared = table.get("shared", {})
+        # What overlays took away, which the layout and the like may still list.
+        self.removed = {fold(path).partition(".")[2] for path in self.spec.remove}
         self.declared, names = declare(self.spec, report)
         super().__init__(names, report)
         self.definitions = define(self.declared, self)

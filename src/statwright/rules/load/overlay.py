@@ -1,13 +1,14 @@
 """Lay one table over another: files over what they extend, options, kinds and shared parts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from statwright import limits
 from statwright.errors import did_you_mean
 from statwright.language.values import fold
+from statwright.rules.load.layers import Layer
 from statwright.rules.load.mistakes import MistakeLog, under
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import SourceText
+from statwright.rules.load.spec import Place, SourceText
 
 _PROCEDURES = ("actions", "checks", "calculators")
 # What a file can have written, unlike the marks and blanks that the reader adds.
@@ -31,6 +32,23 @@ def apply_patch(base: Table, patch: Table, report: MistakeLog) -> Table:
         except LookupError as error:
             report.add(under(patch["at"], "remove"), f"There is no '{path}' to remove.{error}")
     return merge(base, {key: value for key, value in patch.items() if key != "remove"})
+
+
+def merge_layers(layers: Sequence[Layer], options: Sequence[str], report: MistakeLog) -> Table:
+    """Every file and these options as one table, whose `remove` lists all that they took away."""
+    table: Table = {}
+    for layer in layers:
+        table = apply_patch(table, layer.table, report)
+    offered = table.get("options", {})
+    if len(offered) > limits.RULESET_OPTIONS:
+        message = f"A ruleset has at most {limits.RULESET_OPTIONS} options."
+        raise report.stop(Place(key="options"), message)
+    chosen = [offered[name] for name in options if name in offered]
+    for patch in chosen:
+        own = {key: part for key, part in patch.items() if key not in ("label", "about", "one_of")}
+        table = apply_patch(table, own, report)
+    patches = [*(layer.table for layer in layers), *chosen]
+    return table | {"remove": [path for patch in patches for path in patch.get("remove", ())]}
 
 
 def _remove_path(table: Table, path: str, report: MistakeLog, walked: str = "") -> Table:

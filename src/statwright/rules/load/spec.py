@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeAlias
 from msgspec import Struct, field
 
 FORMAT = 3
+VALUE_SECTIONS = ("inputs", "values", "conditions")
 
 # A value as a player would type it: a number, true or false, text, or a list of those.
 PlainValue: TypeAlias = Any

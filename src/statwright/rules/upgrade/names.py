@@ -2,16 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
-from functools import cache, reduce
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from statwright.language.values import fold
-from statwright.rules.load.layers import GAMES, Layer
-from statwright.rules.load.mistakes import MistakeLog
-from statwright.rules.load.overlay import apply_patch
+from statwright.rules.load.layers import GAMES
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import RawItem, SourceText
+from statwright.rules.load.spec import VALUE_SECTIONS, RawItem, SourceText
 
 # Values, stats, kinds, tags and lists, with their labels and abbreviations.
 SHEET = "sheet"
@@ -25,7 +24,7 @@ STEPS = "steps"
 # How a game's name starts, once an older overlay has taken its own.
 STANDARD = "standard_"
 
-VALUE_SECTIONS = ("inputs", "values", "conditions")
+
 SHEET_SECTIONS = (*VALUE_SECTIONS, "stats", "kinds", "lists")
 PROCEDURES = ("actions", "checks", "calculators", "shared")
 # The tables inside a procedure that declare names, each with its namespace.
@@ -81,9 +80,9 @@ def members(section: str, item: Table) -> set[NameKey]:
     return {NameKey(GROUPS[g], key) for each in scopes for g in GROUPS for key in each.get(g, ())}
 
 
-def declared(table: Table) -> set[NameKey]:
+def declared(*tables: Table) -> set[NameKey]:
     names: set[NameKey] = set()
-    for section, key, item in named_items(table):
+    for section, key, item in chain(*map(named_items, tables)):
         names |= members(section, item)
         if section not in SHEET_SECTIONS:
             names.add(NameKey(namespace(section), key))
@@ -130,10 +129,6 @@ def old_defaults(game_id: str) -> Table:
     """For each list, the fields that have since lost their default, with that default."""
     defaults: Table = _released()["defaults"].get(game_id, {})
     return defaults
-
-
-def merge_layers(layers: Iterable[Layer]) -> Table:
-    return reduce(lambda base, each: apply_patch(base, each.table, MistakeLog("")), layers, Table())
 
 
 @cache

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import structs
 
 from statwright.rules.load.layers import Layer
+from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.overlay import merge_layers
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FORMAT
 from statwright.rules.upgrade import names, overrides
@@ -28,35 +30,36 @@ def upgrade(layers: Sequence[Layer]) -> list[Layer]:
 
 
 def _upgrade_layer(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> list[Layer]:
-    def games() -> list[Layer]:
-        return [each for each in below if each.bundled]
+    def game() -> Table:
+        return merge_layers([each for each in below if each.bundled], (), MistakeLog(""))
 
     def change_newer(change: Callable[[Table], Table]) -> None:
         for place, written in enumerate(as_read):
             if written.bundled or written.format > old.format:
                 below[place] = structs.replace(written, table=change(below[place].table))
 
-    had = names.IMPLICIT | {n for each in games() for n in names.released(each.id, old.format)}
+    ids = [each.id for each in below if each.bundled]
+    had = names.IMPLICIT | {name for each in ids for name in names.released(each, old.format)}
     # What an earlier file has taken is no longer the game's to give up.
-    gained = (_declared(games()) & _declared([each for each in as_read if each.bundled])) - had
+    gained = (_bundled_names(below) & _bundled_names(as_read)) - had
     own = names.declared(old.table) | {NameKey(SHEET, key) for key in old.table.get("renamed", ())}
-    table, scopes = old.table, ScopeIndex(names.merge_layers(games()))
+    table, scopes = old.table, ScopeIndex(game())
     if taken := gained & set(_claimed_names(table, own, had, scopes)):
-        used = own | _declared(below)
+        used = own | names.declared(*(each.table for each in below))
         new_words = {name: _free_word(name, used) for name in taken}
-        table = overrides.link_settings(table, new_words, games())
+        table = overrides.link_settings(table, new_words, game(), ids)
         change_newer(lambda each: overrides.without_list_keys(each, taken))
         change_newer(Renamer(scopes, lambda name: new_words.get(name, name.word)).patch)
-    table = overrides.with_old_defaults(table, games())
-    if retyped := overrides.retyped_as_text(table, games()):
-        scopes = ScopeIndex(names.merge_layers(games()))
+    table = overrides.with_old_defaults(table, ids)
+    if retyped := overrides.retyped_as_text(table, game()):
+        scopes = ScopeIndex(game())
         change_newer(lambda each: overrides.with_hidden_copies(each, retyped, scopes))
-    table = keep_what_is_read(table, names.merge_layers(games()))
+    table = keep_what_is_read(table, game())
     return [*below, structs.replace(old, table=table | {"format": FORMAT})]
 
 
-def _declared(layers: Sequence[Layer]) -> set[NameKey]:
-    return {name for each in layers for name in names.declared(each.table)}
+def _bundled_names(layers: Sequence[Layer]) -> set[NameKey]:
+    return names.declared(*(each.table for each in layers if each.bundled))
 
 
 def _free_word(name: NameKey, used: set[NameKey]) -> str:

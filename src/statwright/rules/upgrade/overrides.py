@@ -1,19 +1,18 @@
 """An older file may override part of its game in a way that a newer rule cannot work with."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from statwright.errors import StatwrightError
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
-from statwright.rules.load.layers import Layer
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import merge
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import SourceText
+from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.rules import Rules
 from statwright.rules.upgrade import names
-from statwright.rules.upgrade.names import SHEET, STANDARD, VALUE_SECTIONS, NameKey
+from statwright.rules.upgrade.names import SHEET, STANDARD, NameKey
 from statwright.rules.upgrade.outline import ScopeIndex
 from statwright.rules.upgrade.renamer import Renamer
 
@@ -31,13 +30,12 @@ def without_list_keys(game: Table, taken: Collection[NameKey]) -> Table:
     return game | {"lists": lists}
 
 
-def retyped_as_text(table: Table, games: Sequence[Layer]) -> set[str]:
+def retyped_as_text(table: Table, game: Table) -> set[str]:
     """The game's numbers and conditions that are texts in the file."""
-    game = names.merge_layers(games)
     shared = {key for part in VALUE_SECTIONS for key in game.get(part, ())}
     if not (texts := {key for key in shared if _is_text(table, key)}):
         return texts
-    types = Rules(game, set(), MistakeLog(""), "").program.types
+    types = Rules(game, MistakeLog(""), "").program.types
     return {key for key in texts if key in types and types[key].kind in ("whole", "number", "flag")}
 
 
@@ -55,11 +53,12 @@ def with_hidden_copies(game: Table, keys: Collection[str], scopes: ScopeIndex) -
     return renamed
 
 
-def link_settings(table: Table, new_words: Mapping[NameKey, str], games: Sequence[Layer]) -> Table:
+def link_settings(
+    table: Table, new_words: Mapping[NameKey, str], game: Table, ids: list[str]
+) -> Table:
     """At format 2 a few inputs, such as armor, were the older file's own number. They still are."""
-    inputs = names.merge_layers(games).get("inputs", {})
-    for key in dict.fromkeys(key for each in games for key in names.settings(each.id)):
-        is_text = isinstance(inputs[key]["default"], str)
+    for key in dict.fromkeys(key for each in ids for key in names.settings(each)):
+        is_text = isinstance(game["inputs"][key]["default"], str)
         # The game may refuse a text that it cannot read, and only a typed one can be corrected.
         fits = _is_text(table, key) is is_text and (not is_text or key in table.get("inputs", ()))
         if fits and (new := new_words.get(NameKey(SHEET, key))):
@@ -70,9 +69,9 @@ def link_settings(table: Table, new_words: Mapping[NameKey, str], games: Sequenc
     return table
 
 
-def with_old_defaults(table: Table, games: Sequence[Layer]) -> Table:
+def with_old_defaults(table: Table, ids: list[str]) -> Table:
     """Its formulas never ask whether such a field is given, since it always was."""
-    for owner, fields in (each for game in games for each in names.old_defaults(game.id).items()):
+    for owner, fields in (each for game in ids for each in names.old_defaults(game).items()):
         uses = [
             part for _, key, part in names.named_items(table) if owner in (key, *names.words(part))
         ]

@@ -5,7 +5,7 @@ from statwright.rules.load.items import read_item
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_inheritance, apply_patch, merge
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import SourceText
+from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import NameKey
 from statwright.rules.upgrade.outline import ScopeIndex
@@ -17,14 +17,12 @@ _ASKED_FOR = {"actions": "params", "checks": "params", "lists": "inputs"}
 def keep_what_is_read(table: Table, base: Table) -> Table:
     """The file, and each of its options, without the removals that would break a rule."""
     table = _without_breaking_removals(table, base)
-    if not any("remove" in each for each in table.get("options", {}).values()):
+    options = table.get("options", {})
+    if not any("remove" in each for each in options.values()):
         return table
     whole = apply_patch(base, table, MistakeLog(""))
-    return table | {
-        "options": {
-            k: _without_breaking_removals(each, whole) for k, each in table["options"].items()
-        }
-    }
+    options = {key: _without_breaking_removals(each, whole) for key, each in options.items()}
+    return table | {"options": options}
 
 
 def _without_breaking_removals(patch: Table, base: Table) -> Table:
@@ -82,18 +80,17 @@ def _hidden_param(wanted: Table) -> Table:
 
 def _strict_sections(table: Table) -> Table:
     """Without the sections that pass over a name that has been removed."""
-    return table | dict.fromkeys(("layout", "rulings", "conversion", "options"), Table())
+    return table | dict.fromkeys(("layout", "rulings", "conversion", "options", "remove"), Table())
 
 
 def _names_removed(path: str, patch: Table, base: Table, left: Table) -> set[NameKey]:
     section, _, key = fold(path).partition(".")
     if "." in key and key in base[section]:
-        kept = any(key in left.get(each, ()) for each in names.VALUE_SECTIONS)
+        kept = any(key in left.get(each, ()) for each in VALUE_SECTIONS)
         return set() if kept else {NameKey(names.PARTS, key.rpartition(".")[2])}
-    without = apply_patch(
-        _strict_sections(base), {"at": patch["at"], "remove": [path]}, MistakeLog("")
-    )
-    return names.declared(_strict_sections(base)) - names.declared(without) - names.declared(left)
+    whole = _strict_sections(base)
+    without = apply_patch(whole, {"at": patch["at"], "remove": [path]}, MistakeLog(""))
+    return names.declared(whole) - names.declared(without, left)
 
 
 def _names_read(table: Table, scopes: ScopeIndex) -> set[NameKey]:
@@ -115,7 +112,7 @@ def _hide_instead_of_remove(path: str, patch: Table, base: Table) -> Table:
     """A value stays out of sight and out of its tags, and a condition never holds."""
     section, _, key = fold(path).partition(".")
     item = apply_inheritance(base, MistakeLog("")).get(section, {}).get(key)
-    if item is None or section not in (*names.VALUE_SECTIONS, "stats"):
+    if item is None or section not in (*VALUE_SECTIONS, "stats"):
         return patch | {"remove": [each for each in patch["remove"] if each != path]}
     if section == "conditions":
         unseen = item | {"when": SourceText("false", item["at"]), "changes": {}}

@@ -13,7 +13,7 @@ from statwright.language.syntax.printer import show
 from statwright.language.values import fold
 from statwright.rules.compile.formulas.resolver import PLACEHOLDER
 from statwright.rules.load.reader import Table
-from statwright.rules.load.spec import SourceText
+from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.model.inputs import title
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, NameKey
@@ -92,7 +92,7 @@ class Renamer(NamedTuple):
         renamed: Table = self._part(rest, "", self.scopes.scope(section, key, item))
         if "catalogue" in item:
             renamed["catalogue"] = dict(self._catalogue(key, item["catalogue"]))
-        if section in (*names.VALUE_SECTIONS, "stats"):
+        if section in (*VALUE_SECTIONS, "stats"):
             renamed |= {k: self._label(item[k]) for k in ("label", "short") if item.get(k)}
             renamed |= {k: [*map(self._label, item[k])] for k in ("aliases",) if k in item}
         elif item.get("label") and self.key(section, key) != key:
@@ -133,7 +133,7 @@ class Renamer(NamedTuple):
             return table
         if key in ("let", "gives"):
             return dict(self._in_order(table, scope))
-        if key in (*names.VALUE_SECTIONS, "fields", *names.GROUPS):
+        if key in (*VALUE_SECTIONS, "fields", *names.GROUPS):
             space = names.GROUPS.get(key, PARTS)
             inner = "step" if key == "steps" else ""
             return {self._word(space, k): self._part(v, inner, scope) for k, v in table.items()}
