@@ -58,6 +58,7 @@ def test_a_thing_of_ones_own_gets_no_notice(table, typed):
 def test_a_misspelt_condition_is_pointed_out(table):
     assert "only a label. Did you mean 'poisoned'?" in table("effect Bram poisond")
     assert "only a label" not in table("effect Bram Marked")
+    assert "only a label" not in table("effect Bram Burning --each-turn 'damage amount=5'")
 
 
 def test_a_signed_quantity_adds_to_the_pile(table):

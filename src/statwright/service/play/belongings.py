@@ -88,7 +88,7 @@ class Belongings(Session):
             report, added = compare(before.state, after.state), find_effect(after.state, name)
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
             report.notices += barred
-            if added and not (added.changes or added.source):
+            if added and not (added.changes or added.source or added.each_turn):
                 report.notices += _label_only_notices(after, added.name)
             return after, report
 
