@@ -7,13 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from statwright.dice.arithmetic import DIVISIONS, check_number, check_result
 from statwright.dice.chances import DEFAULT_DEPTH, solver_class
-from statwright.dice.expression import (
-    Expression,
-    copy_tree,
-    explodes,
-    parse_and_check,
-    with_source_text,
-)
+from statwright.dice.expression import Expression, explodes, parse_for_odds, with_source_text
 from statwright.dice.pool import KEEPS, Pool, fixed_pool, kept_rank_range
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
@@ -30,6 +24,7 @@ from statwright.language.syntax.tree import (
     Node,
     Number,
     Unary,
+    as_branches,
     unlabelled,
 )
 
@@ -43,10 +38,9 @@ _Span: TypeAlias = tuple[Any, Any]
 def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
     """The lowest and highest totals. An end that exploding dice leave open is None."""
     try:
-        tree, result = parse_and_check(expression)
+        tree, result = parse_for_odds(expression)
         if not result.numeric and result.kind != "flag":
             raise ExpressionError(f"This gives {result}, where a number is needed.", tree.column)
-        tree = copy_tree(tree) if tree is expression else tree
         low, high = _BoundsFinder(explodes(tree)).span_of(tree)
     except ExpressionError as error:
         raise with_source_text(error, expression) from None
@@ -71,7 +65,7 @@ class _BoundsFinder:
                 span = check_result(value), check_result(value)
             case Dice():
                 pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.pools(node)
-                span = _covering_span([*map(self._pool_bounds, pools)])
+                span = _min_and_max([end for pool in pools for end in self._pool_bounds(pool)])
             case Chain():
                 span = self._chain_bounds(node)
             case Unary("-", operand):
@@ -86,10 +80,8 @@ class _BoundsFinder:
                 )
             case Compare() if explodes(node):
                 span = 0, 1  # The total that decides it may lie past any cut-off.
-            case Logic(word, operands):
-                span = self._logic_bounds(word == "or", operands)
-            case If():
-                span = self._if_bounds(node)
+            case If() | Logic():
+                span = self._branch_bounds(node)
             case Call(function, arguments) if FUNCTIONS[function].keeps_order:
                 span = _monotonic_bounds(FUNCTIONS[function].apply, [*map(self.span_of, arguments)])
             case Call("abs", [operand]):
@@ -125,9 +117,7 @@ class _BoundsFinder:
             low, high = self._span_from_odds(lambda: self.solver.total(die).weights)
         for step in reversed(clamps):
             low, high = step.adjust(low), step.adjust(high)
-        return _apply_with_infinity("*", stop - start, low), _apply_with_infinity(
-            "*", stop - start, high
-        )
+        return _calculate("*", stop - start, low), _calculate("*", stop - start, high)
 
     def _chain_bounds(self, chain: Chain) -> _Span | None:
         span = self.span_of(chain.first)
@@ -139,12 +129,9 @@ class _BoundsFinder:
             if sign == "-":
                 sign, low, high = "+", -high, -low
             if sign == "+":
-                span = (
-                    _apply_with_infinity("+", span[0], low),
-                    _apply_with_infinity("+", span[1], high),
-                )
+                span = _calculate("+", span[0], low), _calculate("+", span[1], high)
             else:
-                span = _corner_bounds(partial(_apply_with_infinity, sign), span, (low, high))
+                span = _corner_bounds(partial(_calculate, sign), span, (low, high))
         return span
 
     def _possible_truths(self, node: Node) -> set[bool]:
@@ -154,27 +141,19 @@ class _BoundsFinder:
             return {bool(low), bool(high)}
         return {True, False} if explodes(node) else {*map(bool, self.solver.solve(node).weights)}
 
-    def _logic_bounds(self, decisive: bool, operands: tuple[Node, ...]) -> _Span:
-        results = []
-        for operand in operands:
-            truths = self._possible_truths(operand)
-            results += [int(decisive)] * (decisive in truths)
-            if truths == {decisive}:
-                return _min_and_max(results)
-        return _min_and_max([*results, int(not decisive)])
-
-    def _if_bounds(self, choice: If) -> _Span:
-        spans = []
-        for condition, result in choice.branches:
+    def _branch_bounds(self, node: If | Logic) -> _Span:
+        branches, otherwise, taken_on = as_branches(node)
+        ends: list[Any] = []
+        for condition, result in branches:
             truths = self._possible_truths(condition)
-            if True in truths:
-                spans.append(self.span_of(result))
-            if False not in truths:
-                return _covering_span(spans)
-        return _covering_span([*spans, self.span_of(choice.otherwise)])
+            if taken_on in truths:
+                ends += self.span_of(result)
+            if truths <= {taken_on}:
+                return _min_and_max(ends)
+        return _min_and_max([*ends, *self.span_of(otherwise)])
 
 
-def _apply_with_infinity(sign: str, left: Any, right: Any) -> Any:
+def _calculate(sign: str, left: Any, right: Any) -> Any:
     """Arithmetic in which an infinity never meets a number, which may not fit in a float."""
     open_ends = [end for end in (left, right) if isinstance(end, float)]
     if not open_ends:
@@ -197,10 +176,6 @@ def _monotonic_bounds(apply: Callable[..., Any], spans: list[_Span]) -> _Span:
 
 def _corner_bounds(apply: Callable[[Any, Any], Any], left: _Span, right: _Span) -> _Span:
     return _min_and_max([apply(a, b) for a in left for b in right])
-
-
-def _covering_span(spans: list[_Span]) -> _Span:
-    return _min_and_max([end for span in spans for end in span])
 
 
 def _min_and_max(values: Any) -> _Span:

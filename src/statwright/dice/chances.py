@@ -11,10 +11,9 @@ from statwright import limits
 from statwright.dice.describe import is_comparison
 from statwright.dice.expression import (
     Expression,
-    copy_tree,
     explodes,
     list_result_error,
-    parse_and_check,
+    parse_for_odds,
     tree_of,
     with_source_text,
 )
@@ -24,7 +23,6 @@ from statwright.errors import ExpressionError, InputError, LimitError
 from statwright.language.operators import simplest
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Constant, Dice, Node, Number, walk
-from statwright.language.types import Type
 from statwright.language.values import plain
 
 if TYPE_CHECKING:
@@ -47,7 +45,7 @@ def odds(
         if type(tree) is Dice and (pool := fixed_pool(tree)):
             found = solver.total(pool)
         else:
-            tree, result = _type_checked(tree, expression)
+            tree, result = parse_for_odds(expression, True)
             if result.kind == "list":
                 raise list_result_error(tree)
             found = solver.solve(tree)
@@ -68,7 +66,7 @@ def joint_odds(
     a tuple.
     """
     try:
-        tree, _ = _type_checked(tree_of(expression, True), expression)
+        tree, _ = parse_for_odds(expression, True)
         found = _make_solver(depth, work).solve(tree)
     except ExpressionError as error:
         raise with_source_text(error, expression) from None
@@ -83,11 +81,6 @@ def _make_solver(depth: int, work: OddsBudget | None) -> "Solver":
     return solver_class()(depth, False, work or OddsBudget())
 
 
-def _type_checked(tree: Node, expression: Expression) -> tuple[Node, Type]:
-    _, result = parse_and_check(tree)
-    return copy_tree(tree) if tree is expression else tree, result
-
-
 def _in_written_order(tree: Node, weights: dict[Any, int]) -> dict[Any, int]:
     """Texts in the order of their first mention, and then any others from A to Z."""
     written = [each.value for each in walk(tree) if isinstance(each, Constant)]
@@ -97,9 +90,9 @@ def _in_written_order(tree: Node, weights: dict[Any, int]) -> dict[Any, int]:
 @cache
 def solver_class() -> "type[Solver]":
     """Imported on first use, so that a program that only rolls starts sooner."""
-    from statwright.dice.exact.solver import Solver
+    from statwright.dice.exact.pools.readings import PoolSolver
 
-    return Solver
+    return PoolSolver
 
 
 class OddsData(TypedDict):
@@ -162,15 +155,12 @@ class Odds:
         return Fraction(self.weights.get(total, 0), self.denominator)
 
     def at_least(self, total: Number) -> Fraction:
-        return Fraction(self.denominator - self.weight_below(total), self.denominator)
+        below = self._cumulative_weights[bisect_left(self._outcomes, total)]
+        return Fraction(self.denominator - below, self.denominator)
 
     def at_most(self, total: Number) -> Fraction:
-        return Fraction(
-            self._cumulative_weights[bisect_right(self._outcomes, total)], self.denominator
-        )
-
-    def weight_below(self, total: Number) -> int:
-        return self._cumulative_weights[bisect_left(self._outcomes, total)]
+        up_to = self._cumulative_weights[bisect_right(self._outcomes, total)]
+        return Fraction(up_to, self.denominator)
 
     def percentile(self, percent: float | Fraction) -> Number:
         """The lowest total that at least that percentage of rolls do not exceed."""

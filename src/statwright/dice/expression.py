@@ -47,9 +47,14 @@ def parse_and_check(expression: Expression, is_typed: bool = False) -> tuple[Nod
     return tree, _NoNamesChecker({}, rolls=True).type(tree)
 
 
-def copy_tree(node: Node) -> Node:
-    """A copy with no node in two places. The odds know a node by its identity."""
-    return map_children(node, copy_tree)
+def parse_for_odds(expression: Expression, is_typed: bool = False) -> tuple[Node, Type]:
+    """The solver knows a node by its identity, so a given tree is copied to share no node."""
+    tree, result = parse_and_check(expression, is_typed)
+    return _copy_tree(tree) if tree is expression else tree, result
+
+
+def _copy_tree(node: Node) -> Node:
+    return map_children(node, _copy_tree)
 
 
 def list_result_error(tree: Node) -> ExpressionError:

@@ -87,18 +87,8 @@ class DieModifiers(Struct, gc=False):
             new = Distribution(clear.weights, clear.mass)
             if showing is self.fresh:
                 return new
-        self.work.spend_on_products(len(showing.weights) + len(new.weights), showing.bits, 32, 3)
-        low, high, again, weights = step.low, step.high, 0, {}
-        for value, weight in showing.weights.items():
-            if low <= value <= high:
-                again += weight
-            else:
-                weights[value] = weight * new.denominator
-        if not again:
-            return showing
-        for value, weight in new.weights.items():
-            weights[value] = weights.get(value, 0) + weight * again
-        return Distribution(weights, showing.denominator * new.denominator)
+        low, high = step.low, step.high
+        return reroll(self.work, showing, {n for n in showing.weights if low <= n <= high}, new)
 
     def _explode(
         self, showing: Distribution, step: FixedModifier, finish: _Finish, join: Join
@@ -123,6 +113,22 @@ def fresh_die(work: OddsBudget, pool: Pool) -> Distribution:
     work.spend_on_weights(len(faces), 0, 2)
     weights = dict.fromkeys(faces, 1) if type(faces) is range else dict(Counter(faces))
     return Distribution(weights, len(faces), in_order=True)
+
+
+def reroll(work: OddsBudget, die: Distribution, again: set[int], new: Distribution) -> Distribution:
+    """The die, after a `new` roll replaces it wherever it shows a value in `again`."""
+    work.spend_on_products(len(die.weights) + len(new.weights), die.bits, 32, 3)
+    rerolled, weights = 0, {}
+    for value, weight in die.weights.items():
+        if value in again:
+            rerolled += weight
+        else:
+            weights[value] = weight * new.denominator
+    if not rerolled:
+        return die
+    for value, weight in new.weights.items():
+        weights[value] = weights.get(value, 0) + weight * rerolled
+    return Distribution(weights, die.denominator * new.denominator)
 
 
 def _unchanged(die: Distribution) -> Distribution:

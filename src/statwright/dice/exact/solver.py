@@ -1,7 +1,7 @@
 """Walks an expression, working out the distribution of each part from those of its parts."""
 
 import operator
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from math import lcm
@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from statwright import limits
 from statwright.dice.arithmetic import DIVISIONS, check_result, division_by_zero_error
+from statwright.dice.exact.die_modifiers import DieModifiers, fresh_die
 from statwright.dice.exact.distribution import (
     Distribution,
     certain,
@@ -21,7 +22,6 @@ from statwright.dice.exact.distribution import (
     transform,
 )
 from statwright.dice.exact.order import compare, max_or_min
-from statwright.dice.exact.pools.readings import solve_pools
 from statwright.dice.exact.sums import add, multiply
 from statwright.dice.exact.totals import pool_total
 from statwright.dice.odds_budget import OddsBudget, check_size, checked_outcome, checked_outcomes
@@ -48,10 +48,9 @@ from statwright.language.syntax.tree import (
     Node,
     Unary,
     Where,
+    as_branches,
     parameters,
 )
-
-_TRUE, _FALSE = Constant(1), Constant(0)
 
 
 class _BudgetedRoller(Roller, kw_only=True):
@@ -81,7 +80,7 @@ class Solver(Struct, gc=False):
 
     def with_known(self, more: dict[Any, Any]) -> "Solver":
         self.work.spend(200)
-        return Solver(self.depth, self.discard_cut, self.work, (self.scope or {}) | more)
+        return type(self)(self.depth, self.discard_cut, self.work, (self.scope or {}) | more)
 
     def roller(self) -> Roller:
         return _BudgetedRoller(int, [], scope=self.scope, work=self.work)
@@ -118,8 +117,12 @@ class Solver(Struct, gc=False):
             if id(node) in self.scope:
                 return certain(self.scope[id(node)])
         if type(node) is Dice and (pool := fixed_pool(node)):
-            return pool_total(self.work, pool, self.depth, self.discard_cut)
+            return self.total(pool)
         return self._solve_compound(node)
+
+    def solve_pools(self, rolls: Mapping[str, Node], body: Node) -> Distribution:
+        """The odds of `body where rolls`, or with no rolls, of a call that reads pools."""
+        raise NotImplementedError
 
     @stack_safe
     def _solve_compound(self, node: Node) -> Distribution:
@@ -134,37 +137,31 @@ class Solver(Struct, gc=False):
             case Label(operand):
                 return self.solve(operand)
             case Dice():
-                parts = self._parameters(node)
+                parts = self.parameter_odds(node)
                 return flat_map(self.work, parts, partial(self._total_with_parameters, node))
             case Constant(value):
                 return certain(value if isinstance(value, (str, tuple)) else checked_outcome(value))
             case Compare(sign, left, right):
                 return self._compare(self.solve(left), sign, self.solve(right))
-            case Call(function, arguments):
-                if FUNCTIONS[function].reads_dice:
-                    return solve_pools(self, {}, node)
+            case Call(function) if FUNCTIONS[function].reads_dice:
+                return self.solve_pools({}, node)
+            case Call(arguments=arguments) | Apply(arguments=arguments):
                 return self._call(node, [*map(self.solve, arguments)])
             case Where(body, rolls):
-                return solve_pools(self, dict(rolls), body) if rolls else self.solve(body)
+                return self.solve_pools(dict(rolls), body) if rolls else self.solve(body)
             case Bound(name):
                 return certain(hand_value((self.scope or {})[name]))
-            case Apply(arguments=arguments):
-                return self._call(node, [*map(self.solve, arguments)])
             case Unary(sign, operand):
                 return self._map(self.solve(operand), operator.neg if sign == "-" else _not)
-            case Logic("or", operands):
-                return self.choose([(operand, _TRUE) for operand in operands], _FALSE)
-            case Logic("and", operands):
-                return self.choose([(operand, _FALSE) for operand in operands], _TRUE, _not)
-            case If(branches, otherwise):
-                return self.choose(branches, otherwise)
+            case If() | Logic():
+                return self.solve_branches(node, self.solve)
             case Items(items):
                 return self.together([*map(self.solve, items)])
-        raise AssertionError("`read` lets no other node through")
+        raise AssertionError("The type checker lets no other node through")
 
     def pools(self, dice: Dice) -> list[Pool]:
         """Every pool that the term can turn out to be."""
-        values = self._parameters(dice).weights
+        values = self.parameter_odds(dice).weights
         listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
         self.work.spend(len(values) * (200 + 60 * len(dice.modifiers) + 2 * listed))
         return [make_pool(dice, each) for each in values]
@@ -172,12 +169,15 @@ class Solver(Struct, gc=False):
     def total(self, pool: Pool) -> Distribution:
         return pool_total(self.work, pool, self.depth, self.discard_cut)
 
+    def die_modifiers(self, pool: Pool) -> DieModifiers:
+        return DieModifiers(self.work, fresh_die(self.work, pool), self.depth, self.discard_cut)
+
     def _total_with_parameters(self, dice: Dice, values: Sequence[Any]) -> Distribution:
         listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
         self.work.spend(100 * (1 + len(dice.modifiers)) + 2 * listed)
         return self.total(make_pool(dice, values))
 
-    def _parameters(self, dice: Dice) -> Distribution:
+    def parameter_odds(self, dice: Dice) -> Distribution:
         return self.together([*map(self.solve, parameters(dice))])
 
     def together(self, parts: Sequence[Distribution]) -> Distribution:
@@ -229,42 +229,32 @@ class Solver(Struct, gc=False):
         return combine(self.work, left, right, lambda a, b: int(holds(a, b)), steps)
 
     def _call(self, call: Call | Apply, arguments: list[Distribution]) -> Distribution:
-        function, apply = (
-            FUNCTIONS[call.function] if isinstance(call, Call) else None,
-            function_called(call),
-        )
+        function = FUNCTIONS[call.function] if isinstance(call, Call) else None
         if function and function.prefers:
-            return reduce(
-                partial(max_or_min, self.work, highest=function.prefers == ">="), arguments
-            )
+            pick = partial(max_or_min, self.work, highest=function.prefers == ">=")
+            return reduce(pick, arguments)
         if function and function.safe and len(arguments) == 1:
-            return self._map(arguments[0], apply)
-        result = transform(
-            self.work, self.together(arguments), lambda a: check_result(apply(*a)), 40
-        )
+            return self._map(arguments[0], function.apply)
+        apply, joint = function_called(call), self.together(arguments)
+        result = transform(self.work, joint, lambda values: check_result(apply(*values)), 40)
         checked_outcomes(result.weights)
         return result
 
-    def choose(
-        self,
-        branches: Sequence[tuple[Node, Node]],
-        otherwise: Node,
-        is_taken: Callable[[Any], Any] = bool,
-        solve: Callable[[Node], Distribution] | None = None,
+    def solve_branches(
+        self, node: If | Logic, solve: Callable[[Node], Distribution]
     ) -> Distribution:
         """A branch that cannot be reached is not solved, so its faults do not matter."""
-        solve = solve or self.solve
+        branches, otherwise, taken_on = as_branches(node)
         cases, reached, denominator = [], 1, 1
         for condition, result in branches:
             tested = self.solve(condition)
             self.work.spend_on_weights(len(tested.weights), tested.bits, 3 + tested.outcome_steps)
-            taken, passed = tested.split(is_taken)
+            taken, passed = tested.split(bool if taken_on else operator.not_)
             denominator *= tested.denominator
             check_size(0, denominator.bit_length())
             if taken.weights:
-                cases.append(
-                    scale_by_chance(self.work, reached * taken.mass, denominator, solve(result))
-                )
+                weight = reached * taken.mass
+                cases.append(scale_by_chance(self.work, weight, denominator, solve(result)))
             if not (reached := reached * passed.mass):
                 return merge_cases(self.work, cases)
         cases.append(scale_by_chance(self.work, reached, denominator, solve(otherwise)))

@@ -175,6 +175,15 @@ def unlabelled(node: Node) -> Node:
     return node
 
 
+def as_branches(node: If | Logic) -> tuple[Iterable[tuple[Node, Node]], Node, bool]:
+    """The branches, the result if none is taken, and the truth value that takes a branch."""
+    if isinstance(node, If):
+        return node.branches, node.otherwise, True
+    taken_on = node.operator == "or"
+    result = Constant(int(taken_on))
+    return [(each, result) for each in node.operands], Constant(int(not taken_on)), taken_on
+
+
 def counts_successes(dice: Dice) -> bool:
     return bool(dice.modifiers) and dice.modifiers[-1].kind == "cs"
 

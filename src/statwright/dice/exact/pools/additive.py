@@ -7,20 +7,18 @@ and many dice are its sum, which `sums` does quickly.
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from statwright.dice.exact.die_modifiers import fresh_die
-from statwright.dice.exact.distribution import Distribution, certain, flat_map, transform
+from statwright.dice.exact.distribution import Distribution, certain, transform
 from statwright.dice.exact.pools.model import (
     DerivedPool,
     IdenticalDice,
     PoolNode,
     PoolTerm,
-    RerolledPool,
     SourcePool,
+    with_dependencies,
 )
+from statwright.dice.exact.pools.rerolls import RerollTracker, joined_pools
 from statwright.dice.exact.sums import add, add_copies
 from statwright.dice.odds_budget import OddsBudget
-from statwright.dice.pool import Pool
-from statwright.language.nesting import stack_safe
 
 
 def is_additive(term: PoolTerm, pools: Sequence[PoolNode]) -> bool:
@@ -36,10 +34,7 @@ def solve_additive(work: OddsBudget, terms: Sequence[PoolTerm], count: int) -> D
     for term in terms:
         gains, most = (0, *(term.gains or {}).values()), term.pools[0].most
         for place, times in term.into:
-            ends = (
-                times * min(gains) * most,
-                times * max(gains) * most,
-            )
+            ends = times * min(gains) * most, times * max(gains) * most
             lows[place] += min(ends)
             highs[place] += max(ends)
     strides, stride, origin = [], 1, 0
@@ -48,11 +43,7 @@ def solve_additive(work: OddsBudget, terms: Sequence[PoolTerm], count: int) -> D
         origin += low * stride
         stride *= high - low + 1
 
-    dice = _GainsByPool(work)
-    for term in terms:
-        worth = sum([strides[place] * times for place, times in term.into])
-        dice.count(term.pools[0], {face: gain * worth for face, gain in (term.gains or {}).items()})
-    packed = dice.total()
+    packed = _packed_totals(work, terms, strides)
 
     work.spend_on_weights(len(packed.weights), packed.bits, 1 + 2 * count)
     numbers = [number - origin for number in packed.weights]
@@ -66,68 +57,25 @@ def solve_additive(work: OddsBudget, terms: Sequence[PoolTerm], count: int) -> D
     )
 
 
-class _GainsByPool:
-    """Follows each die from its first roll through every reroll."""
+def _packed_totals(work: OddsBudget, terms: Sequence[PoolTerm], strides: list[int]) -> Distribution:
+    """The odds of the sum of each total times its stride."""
+    pools = with_dependencies([term.pools[0] for term in terms])
+    gains = {pool: dict.fromkeys(pool.values, 0) for pool in pools}
+    for term in terms:
+        worth, own = sum([strides[place] * times for place, times in term.into]), term.gains or {}
+        for pool in joined_pools(work, term.pools[0]):
+            work.spend(10 + len(own))
+            for face in (so_far := gains[pool]):
+                so_far[face] += own[face] * worth
+    tracker = RerollTracker(work, lambda pool, face: gains[pool][face], pools)
 
-    def __init__(self, work: OddsBudget) -> None:
-        self.work = work
-        self.gains: dict[PoolNode, dict[int, int]] = {}
-        self.rerolls: dict[PoolNode, list[RerolledPool]] = {}
-        self._new_rolls: dict[tuple[RerolledPool, Sequence[int]], Distribution] = {}
+    def total(source: SourcePool, dice: IdenticalDice) -> Distribution:
+        if source in tracker.rerolls:
+            one = tracker.one_die(source, dice)
+        else:
+            one = dice.follow(lambda die: transform(work, die, gains[source].__getitem__, 2))
+        return add_copies(work, one, dice.count)
 
-    def count(
-        self, pool: PoolNode, gains: dict[int, int], then: RerolledPool | None = None
-    ) -> None:
-        self.work.spend(20 + len(gains))
-        if isinstance(pool, DerivedPool):
-            for part in pool.pools:
-                self.count(part, gains, then)
-            return
-        if pool not in self.gains:
-            self.gains[pool], self.rerolls[pool] = dict.fromkeys(pool.values, 0), []
-            if isinstance(pool, RerolledPool):
-                self.count(pool.pools[0], {}, pool)
-        so_far = self.gains[pool]
-        for face in so_far if gains else ():
-            so_far[face] += gains[face]
-        self.rerolls[pool] += [then] if then else []
-
-    def total(self) -> Distribution:
-        parts = [
-            add_copies(self.work, self._one_die(pool, group), group.count)
-            for pool in self.gains
-            if isinstance(pool, SourcePool)
-            for group in pool.groups
-        ]
-        return reduce(partial(add, self.work), parts) if parts else certain(0)
-
-    def _one_die(self, source: SourcePool, group: IdenticalDice) -> Distribution:
-        if group.rules is None:
-            return self._gain_odds(source, group.faces, group.die)
-        return group.rules.summed(group.steps, partial(self._gain_odds, source, group.faces))
-
-    @stack_safe
-    def _gain_odds(
-        self, pool: PoolNode, faces: Sequence[int] | None, die: Distribution
-    ) -> Distribution:
-        gains, rerolls = self.gains[pool], self.rerolls[pool]
-        if not rerolls:
-            return transform(self.work, die, gains.__getitem__, 2)
-
-        def from_face(face: int) -> Distribution:
-            result = certain(gains[face])
-            for each in rerolls:
-                if faces is not None and face in each.again:
-                    later = self._new_roll(each, faces)
-                else:
-                    later = self._gain_odds(each, faces, certain(face))
-                result = add(self.work, result, later)
-            return result
-
-        return flat_map(self.work, die, from_face)
-
-    def _new_roll(self, pool: RerolledPool, faces: Sequence[int]) -> Distribution:
-        if (pool, faces) not in self._new_rolls:
-            fresh = fresh_die(self.work, Pool(1, faces))
-            self._new_rolls[pool, faces] = self._gain_odds(pool, faces, fresh)
-        return self._new_rolls[pool, faces]
+    sources = [pool for pool in pools if isinstance(pool, SourcePool)]
+    parts = [total(source, dice) for source in sources for dice in source.groups]
+    return reduce(partial(add, work), parts) if parts else certain(0)

@@ -1,14 +1,14 @@
 """The slow method, which needs only what a function means: go through every hand of dice."""
 
 from collections.abc import Callable, Mapping
-from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeAlias
+from functools import partial, reduce
+from typing import Any, TypeAlias
 
 from statwright.dice.arithmetic import check_result
-from statwright.dice.exact.die_modifiers import DieModifiers, fresh_die
 from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, transform
 from statwright.dice.exact.hands import hands_after
 from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, names_in
+from statwright.dice.exact.solver import Solver
 from statwright.dice.hand import make_face
 from statwright.dice.odds_budget import checked_outcomes
 from statwright.dice.pool import Pool, make_pool
@@ -19,15 +19,12 @@ from statwright.language.functions.implementations import Hand, hand_value
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Call, Node, Where
 
-if TYPE_CHECKING:
-    from statwright.dice.exact.solver import Solver
-
 # A hand as an outcome: each die's value and faces, since equal values may be rerolled differently.
 HandOutcome: TypeAlias = tuple[tuple[Any, Any], ...]
 
 
 def enumerate_named_roll(
-    solver: "Solver", rolls: Mapping[str, Node], name: str, body: Node
+    solver: Solver, rolls: Mapping[str, Node], name: str, body: Node
 ) -> Distribution:
     """Goes through that named roll, or first through one that it depends on."""
     for earlier in reversed([*rolls][: [*rolls].index(name)]):
@@ -35,30 +32,25 @@ def enumerate_named_roll(
     others = tuple((each, roll) for each, roll in rolls.items() if each != name)
     rest = Where(body, others) if others else body
     if _is_only_added(solver, name, rest):
-        hands = transform(solver.work, solver.solve(rolls[name]), lambda total: ((total, None),))
+        hands = _total_as_hand(solver, rolls[name])
     else:
         hands = _hand_odds(solver, rolls[name])
     solver.work.spend(len(hands.weights) * 300)
-    return flat_map(
-        solver.work, hands, lambda held: solver.with_known({name: _to_hand(held)}).solve(rest)
-    )
+    return flat_map(solver.work, hands, lambda hand: _with_hand(solver, name, hand).solve(rest))
 
 
-def enumerate_call(solver: "Solver", call: Call) -> Distribution:
+def enumerate_call(solver: Solver, call: Call) -> Distribution:
     if FUNCTIONS[call.function].gives == "pool":
-        result = transform(
-            solver.work, _hand_odds(solver, call), lambda h: hand_value(_to_hand(h)), 100
-        )
+        hands = _hand_odds(solver, call)
+        result = transform(solver.work, hands, lambda hand: hand_value(_to_hand(hand)), 100)
     else:
-        apply = _make_applier(solver, call)
-        result = transform(
-            solver.work, _argument_odds(solver, call), lambda a: check_result(apply(a)[0])
-        )
+        arguments, apply = _prepare_call(solver, call)
+        result = transform(solver.work, arguments, lambda each: check_result(apply(each)[0]))
     checked_outcomes(result.weights)
     return result
 
 
-def _is_only_added(solver: "Solver", name: str, node: Node) -> bool:
+def _is_only_added(solver: Solver, name: str, node: Node) -> bool:
     """Whether only the total of that name can matter."""
     for each in tree.walk(node):
         solver.work.spend(STEPS_PER_NODE)
@@ -73,67 +65,54 @@ def _is_only_added(solver: "Solver", name: str, node: Node) -> bool:
     return True
 
 
-def _hand_odds(solver: "Solver", node: Node) -> Distribution:
+def _hand_odds(solver: Solver, node: Node) -> Distribution:
     work, node = solver.work, tree.unlabelled(node)
     match node:
         case tree.Dice() if not tree.counts_successes(node):
-            values = solver.together([*map(solver.solve, tree.parameters(node))])
-            return flat_map(
-                work, values, lambda each: _pool_hand_odds(solver, make_pool(node, each))
-            )
+            values = solver.parameter_odds(node)
+            return flat_map(work, values, lambda each: _pool_odds(solver, make_pool(node, each)))
         case tree.Bound(name):
             return certain(_to_outcome((solver.scope or {})[name]))
-        case tree.If(branches, otherwise):
-            return solver.choose(branches, otherwise, solve=lambda each: _hand_odds(solver, each))
+        case tree.If():
+            return solver.solve_branches(node, partial(_hand_odds, solver))
         case Where(body, [(name, roll), *others]):
-            rest = Where(body, tuple(others)) if others else body
-
-            def given(held: HandOutcome) -> Distribution:
-                return _hand_odds(solver.with_known({name: _to_hand(held)}), rest)
-
-            return flat_map(work, _hand_odds(solver, roll), given)
+            rest, hands = Where(body, tuple(others)) if others else body, _hand_odds(solver, roll)
+            return flat_map(work, hands, lambda h: _hand_odds(_with_hand(solver, name, h), rest))
         case Call("showing"):
             return certain(_to_outcome(RollCompiler().pool(node)(solver.roller())))
-        case Call("reroll"):
-            apply = _make_applier(solver, node)
-            return flat_map(
-                work, _argument_odds(solver, node), lambda a: _reroll_odds(solver, *apply(a))
-            )
         case Call(function) if FUNCTIONS[function].gives == "pool":
-            apply = _make_applier(solver, node)
-            return transform(
-                work, _argument_odds(solver, node), lambda each: _to_outcome(apply(each)[0])
-            )
-    return transform(work, solver.solve(node), lambda value: ((value, None),))
+            arguments, apply = _prepare_call(solver, node)
+            if function == "reroll":
+                return flat_map(work, arguments, lambda each: _reroll_odds(solver, *apply(each)))
+            return transform(work, arguments, lambda each: _to_outcome(apply(each)[0]))
+    return _total_as_hand(solver, node)
 
 
-def _pool_hand_odds(solver: "Solver", pool: Pool) -> Distribution:
+def _total_as_hand(solver: Solver, node: Node) -> Distribution:
+    return transform(solver.work, solver.solve(node), lambda total: ((total, None),))
+
+
+def _with_hand(solver: Solver, name: str, hand: HandOutcome) -> Solver:
+    return solver.with_known({name: _to_hand(hand)})
+
+
+def _pool_odds(solver: Solver, pool: Pool) -> Distribution:
     if not pool.count:
         return certain(())
-    rules = DieModifiers(
-        solver.work, fresh_die(solver.work, pool), solver.depth, solver.discard_cut
-    )
-    hands = hands_after(rules, pool.count, pool.steps)
+    hands = hands_after(solver.die_modifiers(pool), pool.count, pool.steps)
     steps = 10 + 3 * max(map(len, hands.weights), default=0)
     return transform(solver.work, hands, lambda h: tuple([(die, pool.faces) for die in h]), steps)
 
 
-def _argument_odds(solver: "Solver", call: Call) -> Distribution:
-    wanted = FUNCTIONS[call.function].wants(len(call.arguments))
-    parts = [
-        _hand_odds(solver, node) if kind in POOLS else solver.solve(node)
-        for node, kind in zip(call.arguments, wanted, strict=True)
-        if kind not in PER_DIE
-    ]
-    return solver.together(parts)
-
-
-def _make_applier(solver: "Solver", call: Call) -> Callable[[tuple[Any, ...]], tuple[Any, Any]]:
-    """From an outcome of `_argument_odds` to the call's result and its first argument."""
-    function = FUNCTIONS[call.function]
+def _prepare_call(solver: Solver, call: Call) -> tuple[Distribution, Callable[[Any], Any]]:
+    """The odds of its arguments, and a function from those to its result and first argument."""
+    function, parts, formulas = FUNCTIONS[call.function], [], []
     wanted = function.wants(len(call.arguments))
-    per_die = [call.arguments[-1]] if wanted[-1] in PER_DIE else []
-    formulas = [RollCompiler(solver.scope or ()).per_die(node)(solver.roller()) for node in per_die]
+    for node, kind in zip(call.arguments, wanted, strict=True):
+        if kind in PER_DIE:
+            formulas.append(RollCompiler(solver.scope or ()).per_die(node)(solver.roller()))
+        else:
+            parts.append(_hand_odds(solver, node) if kind in POOLS else solver.solve(node))
 
     def apply(outcomes: tuple[Any, ...]) -> tuple[Any, Any]:
         pairs = [*zip(outcomes, wanted, strict=False)]
@@ -141,16 +120,16 @@ def _make_applier(solver: "Solver", call: Call) -> Callable[[tuple[Any, ...]], t
         values = [_to_hand(each) if kind in POOLS else each for each, kind in pairs]
         return function.apply(*values, *formulas), values[0]
 
-    return apply
+    return solver.together(parts), apply
 
 
-def _reroll_odds(solver: "Solver", again: Hand, dice: Hand) -> Distribution:
+def _reroll_odds(solver: Solver, again: Hand, dice: Hand) -> Distribution:
     chosen = set(map(id, again))
 
     def becomes(die: Any) -> Distribution:
         [(_, faces)] = held = _to_outcome((die,))
         is_rolled = faces is not None and id(die) in chosen
-        return _pool_hand_odds(solver, Pool(1, faces)) if is_rolled else certain(held)
+        return _pool_odds(solver, Pool(1, faces)) if is_rolled else certain(held)
 
     def merge(some: Distribution, more: Distribution) -> Distribution:
         return combine(solver.work, some, more, _merge_hands, 15 + 4 * len(dice))

@@ -1,6 +1,6 @@
 """Pools as the odds see them. Two mentions of one roll are one object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from msgspec import Struct
@@ -21,6 +21,10 @@ class IdenticalDice(Struct, frozen=True):
     faces: Sequence[int] | None = None
     steps: Sequence[FixedModifier] = ()
     rules: DieModifiers | None = None
+
+    def follow(self, gain: Callable[[Distribution], Distribution]) -> Distribution:
+        """The `gain` of one die, and of each that it explodes into, added up."""
+        return self.rules.summed(self.steps, gain) if self.rules else gain(self.die)
 
 
 class SourcePool(Struct, eq=False):

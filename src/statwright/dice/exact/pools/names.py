@@ -13,13 +13,10 @@ from statwright.language.syntax.tree import Node
 STEPS_PER_NODE = 20
 
 
-def is_pool_call(node: Node) -> bool:
-    return type(node) is tree.Call and FUNCTIONS[node.function].reads_dice
-
-
 @stack_safe
 def has_pool_call(node: Node) -> bool:
-    return is_pool_call(node) or any(map(has_pool_call, tree.children(node)))
+    is_pool_call = type(node) is tree.Call and FUNCTIONS[node.function].reads_dice
+    return is_pool_call or any(map(has_pool_call, tree.children(node)))
 
 
 def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import lcm
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from statwright.dice.exact.pools import sources
 from statwright.dice.exact.pools.linear import LinearForm, as_linear_form
@@ -13,9 +13,9 @@ from statwright.dice.exact.pools.model import (
     PoolTerm,
     SourcePool,
     VaryingValueError,
-    with_dependencies,
 )
-from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, is_pool_call, names_in
+from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, names_in
+from statwright.dice.exact.solver import Solver
 from statwright.dice.expression import explodes
 from statwright.dice.odds_budget import checked_outcome
 from statwright.dice.pool import make_pool
@@ -26,9 +26,6 @@ from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Bound, Call, Constant, Node, unlabelled
-
-if TYPE_CHECKING:
-    from statwright.dice.exact.solver import Solver
 
 
 class PlannedValue(NamedTuple):
@@ -44,7 +41,7 @@ class PlannedValue(NamedTuple):
 class PoolPlan:
     """`rolls` are the names that are still to be rolled. The rest are in the solver's scope."""
 
-    def __init__(self, solver: "Solver", rolls: Mapping[str, Node]) -> None:
+    def __init__(self, solver: Solver, rolls: Mapping[str, Node]) -> None:
         self.solver, self.scope, self.rolls = solver, solver.scope or {}, rolls
         self.work = solver.work
         self.work.spend(200 + 50 * len(rolls))
@@ -116,7 +113,7 @@ class PoolPlan:
     def _reads_a_name(self, node: Node) -> bool:
         if type(node) is Bound:
             return node.name in self.pool_names
-        if type(node) is not Call or not is_pool_call(node):
+        if type(node) is not Call or not FUNCTIONS[node.function].reads_dice:
             return False
         first = node.arguments[0]
         if type(first) is Bound and first.name in self.pool_names:
@@ -129,28 +126,24 @@ class PoolPlan:
 
     def _term(self, node: Node) -> tuple[PoolTerm, int]:
         """The term, and what its gains were multiplied by to make them whole."""
-        function = FUNCTIONS[node.function] if type(node) is Call else None
         gains: dict[int, Any] | None = None
-        name, scale = "", 1
-        if function is None or function.gives == "pool":
-            pools, numbers = (self.pool(node),), ()
+        name, scale, numbers = "", 1, ()
+        if type(node) is not Call or (function := FUNCTIONS[node.function]).gives == "pool":
+            pools = (self.pool(node),)
             gains = {value: value for value in pools[0].values}
+        elif function.die_gain and node.arguments[1:]:
+            pools = (self.pool(node.arguments[0]),)
+            self._require_independent(formula := node.arguments[1])
+            worths = self.solver.gains(function, formula)(pools[0].values, {})
+            scale = lcm(*[worth.denominator for worth in worths])
+            gains = {v: int(w * scale) for v, w in zip(pools[0].values, worths, strict=True)}
+        elif function.die_gain:
+            pools, numbers = self._arguments(node)
+            gains = {value: function.die_gain(value) for value in pools[0].values}
+        elif function.fold:
+            name, (pools, numbers) = node.function, self._arguments(node)
         else:
-            assert type(node) is Call
-            if not (function.die_gain or function.fold):
-                raise NoFastMethodError
-            if function.die_gain and node.arguments[1:]:
-                pools, numbers = (self.pool(node.arguments[0]),), ()
-                self._require_independent(formula := node.arguments[1])
-                worths = self.solver.gains(function, formula)(pools[0].values, {})
-                scale = lcm(*[worth.denominator for worth in worths])
-                gains = {v: int(w * scale) for v, w in zip(pools[0].values, worths, strict=True)}
-            else:
-                pools, numbers = self._arguments(node)
-                if function.die_gain:
-                    gains = {value: function.die_gain(value) for value in pools[0].values}
-                else:
-                    name = node.function
+            raise NoFastMethodError
         self.work.spend(100 + 10 * len(gains or ()))
         key = (pools, name, numbers, tuple((gains or {}).items()))
         if key not in self.terms:
@@ -184,22 +177,15 @@ class PoolPlan:
         match node:
             case tree.Dice():
                 pool = make_pool(node, [*map(self._constant_value, tree.parameters(node))])
-                return sources.from_dice_term(self.work, pool, solver.depth, solver.discard_cut)
+                return sources.from_dice_term(solver, pool)
             case tree.If(branches, otherwise):
-                return self.pool(
-                    next((it for test, it in branches if self._constant_value(test)), otherwise)
-                )
+                taken = (result for test, result in branches if self._constant_value(test))
+                return self.pool(next(taken, otherwise))
             case Call("showing") if names_in(self.work, node).isdisjoint(self.rolls):
                 return sources.from_hand(RollCompiler().pool(node)(solver.roller()))
             case Call("reroll"):
                 [dice], [test] = self._arguments(node)
-                groups = [
-                    g
-                    for each in with_dependencies([dice])
-                    if type(each) is SourcePool
-                    for g in each.groups
-                ]
-                return sources.reroll_pool(self.work, dice, {*filter(test, dice.values)}, groups)
+                return sources.reroll_pool(self.work, dice, {*filter(test, dice.values)})
             case Call(function) if FUNCTIONS[function].fold:
                 key = (function, *self._arguments(node))
                 if key not in self.pools:

@@ -6,7 +6,7 @@ each way that they can come out.
 
 from collections.abc import Mapping, Sequence
 from operator import add
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, merge_cases
 from statwright.dice.exact.pools import every_hand
@@ -24,12 +24,10 @@ from statwright.dice.exact.pools.plan import PoolPlan
 from statwright.dice.exact.pools.remainder import evaluate_rows, reading_columns, row_weights
 from statwright.dice.exact.pools.single_call import solve_single_call
 from statwright.dice.exact.pools.sweep import sweep_faces
+from statwright.dice.exact.solver import Solver
 from statwright.errors import LimitError
 from statwright.language.nesting import stack_safe
 from statwright.language.syntax.tree import Call, Node, Where
-
-if TYPE_CHECKING:
-    from statwright.dice.exact.solver import Solver
 
 
 class _Problem(NamedTuple):
@@ -40,27 +38,29 @@ class _Problem(NamedTuple):
     is_reading: bool
 
 
-def solve_pools(solver: "Solver", rolls: Mapping[str, Node], body: Node) -> Distribution:
-    """With no rolls, the body must be a call that reads pools."""
-    if solver.scope and not solver.scope.keys().isdisjoint(rolls):
-        # A name means one roll before its own definition, and another after.
-        return every_hand.enumerate_named_roll(solver, rolls, next(iter(rolls)), body)
-    if lone := solve_single_call(solver, rolls, body):
-        return lone
-    try:
-        return _solve(solver, _Problem(rolls, body, (), is_reading=not rolls))
-    except NoFastMethodError as error:
-        name, cause = error.name, error.args[0] if error.args else None
-    try:
-        if isinstance(body, Call) and not rolls:
-            return every_hand.enumerate_call(solver, body)
-        return every_hand.enumerate_named_roll(solver, rolls, name or next(iter(rolls)), body)
-    except LimitError as error:
-        raise cause or error from None
+class PoolSolver(Solver, gc=False):
+    """Tries each method for pools in turn, fastest first."""
+
+    def solve_pools(self, rolls: Mapping[str, Node], body: Node) -> Distribution:
+        if self.scope and not self.scope.keys().isdisjoint(rolls):
+            # A name means one roll before its own definition, and another after.
+            return every_hand.enumerate_named_roll(self, rolls, next(iter(rolls)), body)
+        if odds := solve_single_call(self, rolls, body):
+            return odds
+        try:
+            return _solve(self, _Problem(rolls, body, (), is_reading=not rolls))
+        except NoFastMethodError as error:
+            name, cause = error.name, error.args[0] if error.args else None
+        try:
+            if isinstance(body, Call) and not rolls:
+                return every_hand.enumerate_call(self, body)
+            return every_hand.enumerate_named_roll(self, rolls, name or next(iter(rolls)), body)
+        except LimitError as error:
+            raise cause or error from None
 
 
 @stack_safe
-def _solve(solver: "Solver", question: _Problem) -> Distribution:
+def _solve(solver: Solver, question: _Problem) -> Distribution:
     rolls, body, guessed, is_reading = question
     plan = PoolPlan(solver, rolls)
     numbers = {name: roll for name, roll in rolls.items() if name not in plan.pool_names}
@@ -91,7 +91,7 @@ def _solve(solver: "Solver", question: _Problem) -> Distribution:
 
     def rolled(row: tuple[Any, ...]) -> Distribution:
         known = solver.with_known(dict(zip(columns, row, strict=True)))
-        return solve_pools(known, later, body) if later else known.solve(body)
+        return known.solve_pools(later, body) if later else known.solve(body)
 
     return flat_map(
         solver.work, Distribution(row_weights(columns, ways), joint.denominator), rolled
@@ -99,7 +99,7 @@ def _solve(solver: "Solver", question: _Problem) -> Distribution:
 
 
 def _for_each_value(
-    solver: "Solver", question: _Problem, unsettled: VaryingValueError
+    solver: Solver, question: _Problem, unsettled: VaryingValueError
 ) -> Distribution:
     rolls, body, guessed, _ = question
     key, node, odds = unsettled.key, unsettled.node, unsettled.odds
@@ -143,9 +143,8 @@ def _joint_totals(plan: PoolPlan) -> Distribution:
         try:
             parts += [] if additive else [sweep_faces(work, terms, [*pools], count)]
         except NoFastMethodError as tangled:
-            firsts = (
-                with_dependencies([each for each in pools if type(each) is RerolledPool]) or pools
-            )
+            rerolled = [each for each in pools if type(each) is RerolledPool]
+            firsts = with_dependencies(rerolled) or pools
             tangled.name = next((n for n in plan.rolls if plan.pools.get(n) in firsts), None)
             raise
     if terms := [term for each, _, additive in groups if additive for term in each]:

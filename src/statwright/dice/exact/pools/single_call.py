@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from statwright.dice.exact.distribution import Distribution, flat_map, sum_weights
 from statwright.dice.exact.pools.names import has_pool_call, names_in
+from statwright.dice.exact.solver import Solver
 from statwright.dice.exact.sums import add_copies, count_hits
 from statwright.dice.odds_budget import check_size, power_bits
 from statwright.dice.pool import FixedModifier, Pool, fixed_pool
 from statwright.language.functions import FUNCTIONS
 from statwright.language.syntax.tree import Bound, Call, Constant, Dice, Node, unlabelled
-
-if TYPE_CHECKING:
-    from statwright.dice.exact.solver import Solver
 
 # The general methods are as quick with more, and they look after the limits.
 _MOST_SIDES = 1_000
@@ -21,21 +19,18 @@ _MOST_GAIN = 1_000_000
 _KEEPS = {"best": "kh", "worst": "kl"}
 
 
-def solve_single_call(
-    solver: "Solver", rolls: Mapping[str, Node], body: Node
-) -> Distribution | None:
+def solve_single_call(solver: Solver, rolls: Mapping[str, Node], body: Node) -> Distribution | None:
     """The odds, if the body is such a call. It may also read one named number."""
     if type(body) is not Call:
         return None
     function = FUNCTIONS[body.function]
     if not (function.closed_form or function.die_gain):
         return None
-    return _solve_plain_dice(solver, rolls, body) or (
-        None if rolls else _solve_as_keep(solver, body)
-    )
+    odds = _solve_plain_dice(solver, rolls, body)
+    return odds if odds or rolls else _solve_as_keep(solver, body)
 
 
-def _solve_as_keep(solver: "Solver", call: Call) -> Distribution | None:
+def _solve_as_keep(solver: Solver, call: Call) -> Distribution | None:
     """The total of the highest or lowest of one term is that of one more modifier."""
     dice, *size = map(unlabelled, call.arguments)
     if call.function not in _KEEPS or type(dice) is not Dice or not (pool := fixed_pool(dice)):
@@ -47,9 +42,7 @@ def _solve_as_keep(solver: "Solver", call: Call) -> Distribution | None:
     return None
 
 
-def _solve_plain_dice(
-    solver: "Solver", rolls: Mapping[str, Node], body: Call
-) -> Distribution | None:
+def _solve_plain_dice(solver: Solver, rolls: Mapping[str, Node], body: Call) -> Distribution | None:
     function, unread = FUNCTIONS[body.function], dict(rolls)
     pools, others, bits = [], [], 0
     for node, kind in zip(body.arguments, function.takes, strict=False):
@@ -62,11 +55,7 @@ def _solve_plain_dice(
             return None
     check_size(0, bits)
     if function.die_gain:
-        return (
-            _solve_count_or_sum(solver, rolls, unread, body, pools[0])
-            if len(pools[0]) == 1
-            else None
-        )
+        return _solve_count_or_sum(solver, rolls, unread, body, pools[0])
     numbers = [node.value for node in map(unlabelled, others) if type(node) is Constant]
     if unread or len(numbers) < len(others) or not function.closed_form:
         return None
@@ -92,16 +81,16 @@ def _plain_terms(node: Node) -> list[tuple[int, int]] | None:
 
 
 def _solve_count_or_sum(
-    solver: "Solver",
+    solver: Solver,
     rolls: Mapping[str, Node],
     unread: Mapping[str, Node],
     call: Call,
     terms: list[tuple[int, int]],
 ) -> Distribution | None:
     """A count or a sum, for each value of the number that it reads, if there is one."""
-    [(count, sides)], work = terms, solver.work
-    if len(unread) > 1 or len(call.arguments) < 2:
+    if len(terms) > 1 or len(unread) > 1 or len(call.arguments) < 2:
         return None
+    [(count, sides)], work = terms, solver.work
     formula = call.arguments[1]
     if rolls and not _reads_only_totals(solver, formula, rolls, unread):
         return None
@@ -124,7 +113,7 @@ def _solve_count_or_sum(
 
 
 def _reads_only_totals(
-    solver: "Solver", formula: Node, rolls: Mapping[str, Node], unread: Mapping[str, Node]
+    solver: Solver, formula: Node, rolls: Mapping[str, Node], unread: Mapping[str, Node]
 ) -> bool:
     """Whether it takes no more from the `rolls` than the total of one that stands alone."""
     alone = all(names_in(solver.work, roll).isdisjoint(rolls) for roll in unread.values())

@@ -1,11 +1,10 @@
 """Makes the pools of the model: from a dice term, from known dice, and from other pools."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
 from typing import Any
 
-from statwright.dice.exact.die_modifiers import DieModifiers, fresh_die
-from statwright.dice.exact.distribution import certain, merge_cases, scale_by_chance
+from statwright.dice.exact.die_modifiers import fresh_die, reroll
+from statwright.dice.exact.distribution import certain
 from statwright.dice.exact.pools.model import (
     DerivedPool,
     IdenticalDice,
@@ -13,21 +12,23 @@ from statwright.dice.exact.pools.model import (
     PoolNode,
     RerolledPool,
     SourcePool,
+    with_dependencies,
 )
+from statwright.dice.exact.solver import Solver
 from statwright.dice.odds_budget import OddsBudget, checked_outcome
 from statwright.dice.pool import KEEPS, Pool
 from statwright.language.functions.implementations import Hand
 
 
-def from_dice_term(work: OddsBudget, pool: Pool, depth: int, discard_cut: bool) -> PoolNode:
+def from_dice_term(solver: Solver, pool: Pool) -> PoolNode:
     count, faces, steps = pool.count, pool.faces, pool.steps
     if not count:
         return from_groups([])
     checked_outcome(count)
-    die = fresh_die(work, pool)
+    rules = solver.die_modifiers(pool)
+    die = rules.fresh
     if not steps:
         return SourcePool([IdenticalDice(die, count, faces)], {*die.weights}, count)
-    rules = DieModifiers(work, die, depth, discard_cut)
     keeps = [step for step in steps if step.kind in KEEPS]
     others = [step for step in steps if step.kind not in KEEPS]
     after = steps[steps.index(keeps[0]) :] if keeps else ()
@@ -38,7 +39,7 @@ def from_dice_term(work: OddsBudget, pool: Pool, depth: int, discard_cut: bool) 
     dice: PoolNode
     if explosions:
         values = rules.values(others)
-        most = count * (depth + 1) ** explosions
+        most = count * (solver.depth + 1) ** explosions
         dice = SourcePool([IdenticalDice(die, count, faces, others, rules)], values, most)
     else:
         dice = from_groups([IdenticalDice(rules.worth(die, others), count, faces)])
@@ -75,24 +76,18 @@ def derive_pool(function: str, pools: tuple[PoolNode, ...], numbers: tuple[Any, 
     return DerivedPool(function, pools, numbers, values, most)
 
 
-def reroll_pool(
-    work: OddsBudget, dice: PoolNode, again: set[int], groups: Sequence[IdenticalDice]
-) -> PoolNode:
-    """`groups` are all those that the dice come from."""
+def reroll_pool(work: OddsBudget, dice: PoolNode, again: set[int]) -> PoolNode:
+    parts = with_dependencies([dice])
+    groups = [group for part in parts if type(part) is SourcePool for group in part.groups]
     if isinstance(dice, SourcePool) and not dice.named and not any(each.steps for each in groups):
-        return from_groups([_reroll_group(work, group, again.__contains__) for group in groups])
+        return from_groups([_reroll_group(work, group, again) for group in groups])
     work.spend(sum(len(group.faces or ()) for group in groups))
     values = dice.values.union(*[group.faces or () for group in groups])
     return RerolledPool((dice,), again, values, dice.most)
 
 
-def _reroll_group(
-    work: OddsBudget, group: IdenticalDice, is_rerolled: Callable[[int], bool]
-) -> IdenticalDice:
-    again, stays = group.die.split(is_rerolled)
-    if group.faces is None or not again.weights:
+def _reroll_group(work: OddsBudget, group: IdenticalDice, again: set[int]) -> IdenticalDice:
+    if group.faces is None or again.isdisjoint(group.die.weights):
         return group
-    new = scale_by_chance(
-        work, again.mass, again.denominator, fresh_die(work, Pool(1, group.faces))
-    )
-    return IdenticalDice(merge_cases(work, [stays, new]), group.count, group.faces)
+    new = fresh_die(work, Pool(1, group.faces))
+    return IdenticalDice(reroll(work, group.die, again, new), group.count, group.faces)

@@ -70,11 +70,8 @@ class SweepLayout:
         base = 2 + max([each.most for each in sources])
         digits = {pool: base**place for place, pool in enumerate(self.sizes)}
         groups = DiceGroups(
-            self.work, base, lambda pool, face: digits[pool] * self._is_read(pool, face)
+            self.work, base, lambda pool, face: digits[pool] * self._is_read(pool, face), sources
         )
-        for pool in sources:
-            if isinstance(pool, RerolledPool):
-                groups.follow(pool)
         for pool, digit in zip(sources, digits.values(), strict=True):
             if isinstance(pool, SourcePool):
                 groups.add(pool, digit)
