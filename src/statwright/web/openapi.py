@@ -40,11 +40,13 @@ def _return_type(handler: Callable[..., Any]) -> Any:
     from statwright.analysis.balance.model import Balance
     from statwright.analysis.conversion import Converted
     from statwright.analysis.optimize.optimum import Optimum
+    from statwright.documents.roster.preview import Columns
     from statwright.views.action_odds import Prospect
     from statwright.views.overview import Overview
 
     late = {
-        each.__name__: each for each in (Balance, Converted, Optimum, Overview, Prospect, Response)
+        each.__name__: each
+        for each in (Balance, Converted, Columns, Optimum, Overview, Prospect, Response)
     }
     return get_type_hints(handler, localns=late)["return"]
 

@@ -104,7 +104,7 @@ def _attachment_headers(file_name: str) -> dict[str, str]:
     return {"content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
 
 
-def address(path: str, **query: Any) -> str:
+def url_with_query(path: str, **query: Any) -> str:
     given = {key: value for key, value in query.items() if value not in (None, "", [])}
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
@@ -154,7 +154,11 @@ def _jinja_environment() -> jinja2.Environment:
         "plain": plain,
         "refusal": word_refusal,
     }
-    templates.globals |= {"address": address, "share": _percent_of, "span": describe_range}
+    templates.globals |= {
+        "url_with_query": url_with_query,
+        "percent_of": _percent_of,
+        "span": describe_range,
+    }
     templates.globals |= {"fields": fields, "check_fields": check_fields, "offers": offers}
     for macros in _MACROS:
         templates.globals[macros] = templates.get_template(f"macros/{macros}.html").module

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from msgspec import Struct, structs
 
@@ -32,6 +32,7 @@ from statwright.language.values import fold
 from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets
 from statwright.service.operation import change, query
+from statwright.service.parameters import LOCAL, Param
 from statwright.service.roster.free_names import FreeNames
 from statwright.service.session import Session
 from statwright.service.transaction import Transaction, decode, encode
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from statwright.documents.import_options import ImportOptions
     from statwright.documents.roster.preview import Columns
 
+_UploadName = Annotated[str, Param("name", "The file's name, whose extension gives the format.")]
 Existing = Literal["refuse", "skip", "replace", "rename"]
 _IMPORT = StepKind(
     "import", did="was imported", cause="imported", said_in_full=True, sets_inputs=True
@@ -96,16 +98,16 @@ class Imports(Session):
             how |= {"mapping": read_text(real_path(mapping)), "mapping_name": Path(mapping).name}
         return self.import_bytes(read_file(path), Path(path).name, **how)
 
-    @change(_IMPORT, replays=False)
+    @change(_IMPORT, "POST /import", replays=False)
     def import_bytes(
         self,
         data: bytes,
-        file_name: str,
+        file_name: _UploadName,
         *,
         ruleset: str | Game | None = None,
         method: str | None = None,
-        options: Sequence[str] = (),
-        formulas: Mapping[str, str] | None = None,
+        options: Annotated[Sequence[str], Param("option")] = (),
+        formulas: Annotated[Mapping[str, str] | None, LOCAL] = None,
         ignore: Sequence[str] = (),
         existing: Existing = "refuse",
         encoding: str | None = None,
@@ -114,11 +116,11 @@ class Imports(Session):
         skip_bad: bool = False,
         seed: int | None = None,
         pools: PoolMeaning | None = None,
-        mapping: str | None = None,
-        mapping_name: str = "the mapping",
+        mapping: Annotated[str | None, Param(about="A mapping's TOML, for JSON records.")] = None,
+        mapping_name: Annotated[str, LOCAL] = "the mapping",
         bestiary: bool = False,
         dry_run: bool = False,
-        progress: Progress = lambda _done, _total: None,
+        progress: Annotated[Progress, LOCAL] = lambda _done, _total: None,
     ) -> Imported:
         """The format follows `file_name`'s extension. Nothing in the data makes this read a file.
 
@@ -185,11 +187,11 @@ class Imports(Session):
                 bestiary=bestiary,
             )
 
-    @query()
+    @query("POST /import/columns")
     def import_columns(
         self,
         data: bytes,
-        file_name: str,
+        file_name: _UploadName,
         ruleset: str | Game | None = None,
         *,
         encoding: str | None = None,

@@ -9,10 +9,9 @@ from pydantic import Field
 from statwright.errors import ConflictError, InputError
 from statwright.service.analysis import Generated, balance_html
 from statwright.service.campaign import Campaign
-from statwright.service.operation import Operation
 from statwright.views.action_odds import Prospect
 from statwright.views.fight import FightView
-from statwright.web.api.operations import adapter_for
+from statwright.web.api.operations import Arguments, adapter_for
 from statwright.web.api.routes import IdOrName, RequestBody
 from statwright.web.forms.refusals import word_refusal
 from statwright.web.responses import SpooledDownload, download, render_result
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from statwright.analysis.optimize.optimum import Optimum
 
 MOST_CSV_ROWS = 1_000_000
-
-Given = dict[str, Any]
 
 
 class JoinFightBody(RequestBody):
@@ -52,7 +49,7 @@ class BalanceBody(RequestBody):
 
 
 @adapter_for(Campaign.start_fight, StartFightBody)
-def start_fight(user: WebUser, body: StartFightBody, start: Operation, given: Given) -> FightView:
+def start_fight(user: WebUser, body: StartFightBody, given: Arguments) -> FightView:
     select = user.campaign.select
     first = {each.id: typed for one, typed in body.entrants() for each in select(one)}
     foes = select(body.against) if body.against else []
@@ -63,18 +60,19 @@ def start_fight(user: WebUser, body: StartFightBody, start: Operation, given: Gi
 
 
 @adapter_for(Campaign.join_fight, JoinFightBody)
-def join_fight(user: WebUser, body: JoinFightBody, join: Operation, given: Given) -> FightView:
+def join_fight(user: WebUser, body: JoinFightBody, given: Arguments) -> FightView:
     return user.campaign.join_fight(body.entrants(), **given)
 
 
 @adapter_for(Campaign.action_odds)
-def action_odds(user: WebUser, body: RequestBody, odds: Operation, given: Given) -> list[Prospect]:
-    """A form's preview is blank until a target is chosen."""
+def action_odds(user: WebUser, body: RequestBody, given: Arguments) -> list[Prospect]:
+    # A form's preview is blank until a target is chosen.
+    odds = user.campaign.operations["action_odds"]
     return [] if user.wants_html and given["on"] == [] else list(user.take(odds, given))
 
 
 @adapter_for(Campaign.generate, GenerateBody)
-def generate(user: WebUser, body: GenerateBody, _: Operation, given: Given) -> Generated | Response:
+def generate(user: WebUser, body: GenerateBody, given: Arguments) -> Generated | Response:
     if body.to == "campaign":
         return user.campaign.generate(count=body.count, **given)
     del given["group"]
@@ -83,13 +81,13 @@ def generate(user: WebUser, body: GenerateBody, _: Operation, given: Given) -> G
 
 
 @adapter_for(Campaign.optimize)
-def optimize(user: WebUser, body: RequestBody, _: Operation, given: Given) -> "Optimum | Response":
-    """If the name is taken, a browser keeps its builds on the page."""
+def optimize(user: WebUser, body: RequestBody, given: Arguments) -> "Optimum | Response":
     try:
         return user.campaign.optimize(**given)
     except ConflictError as taken:
         if not user.wants_html:
             raise
+        # The name is taken, and a browser keeps its builds on the page.
         del given["save"]
         found = user.campaign.optimize(**given)
         return render_result(
@@ -98,7 +96,7 @@ def optimize(user: WebUser, body: RequestBody, _: Operation, given: Given) -> "O
 
 
 @adapter_for(Campaign.balance, BalanceBody)
-def balance(user: WebUser, body: BalanceBody, _: Operation, given: Given) -> "Balance | Response":
+def balance(user: WebUser, body: BalanceBody, given: Arguments) -> "Balance | Response":
     report = user.campaign.balance(**given)
     if body.format == "json":
         return report

@@ -14,12 +14,15 @@ from statwright.service.outcome import Outcome
 from statwright.service.parameters import Param
 from statwright.views.fight import FightView
 from statwright.web.api.routes import (
+    TAKES_A_FILE,
     ApiRoutes,
     IdOrName,
     RequestBody,
     SelectionBody,
     TypedValues,
+    Upload,
     UrlIdOrName,
+    file_name_only,
 )
 from statwright.web.web_user import WebUser, user_with_role
 
@@ -48,10 +51,13 @@ _VIEWS: dict[Any, str] = {
     "generate": "generated",
     "optimize": "optimum",
     "convert": "converted",
+    "import_bytes": "imported",
+    "import_columns": "columns",
 }
 
-# Given the visitor, the request's body, the operation, and the arguments that were read for it.
-Adapt: TypeAlias = Callable[[WebUser, Any, Operation, dict[str, Any]], Any]
+Arguments: TypeAlias = dict[str, Any]
+# Given the user, the request's fields, and the operation's arguments that were read from them.
+Adapt: TypeAlias = Callable[[WebUser, Any, Arguments], Any]
 
 
 class _Adapter(NamedTuple):
@@ -82,22 +88,26 @@ def operation_routes(campaign: type) -> Iterable[ApiRoutes]:
             heading = operation.function.__qualname__.split(".")[-2]
             api = headings.get(heading) or headings.setdefault(heading, ApiRoutes(heading))
             view = _VIEWS.get(operation.name) or _VIEWS.get(operation.signature.return_annotation)
-            api(operation.route, view or "")(_make_handler(operation))
+            more = TAKES_A_FILE if "data" in operation.params else None
+            api(operation.route, view or "", openapi_extra=more)(_make_handler(operation))
     return headings.values()
 
 
 def _make_handler(operation: Operation) -> Callable[..., Any]:
-    is_get, adapter = operation.route.startswith("GET "), _adapters.get(operation.name)
+    """A parameter called `data` is an uploaded file, which leaves the others to the query."""
+    adapter = _adapters.get(operation.name)
     params = {name: each for name, each in operation.params.items() if not each.local}
+    upload = params.pop("data", None)
+    in_query = bool(upload) or operation.route.startswith("GET ")
     in_path = {
         name: each for name, each in params.items() if f"{{{each.called}}}" in operation.route
     }
     own = adapter.fields.model_fields if adapter else {}
     params = {n: each for n, each in params.items() if n not in in_path and each.called not in own}
     takes_all = any((each.called, each.names) == ("who", "characters") for each in params.values())
-    base = adapter.fields if adapter else BaseModel if is_get else RequestBody
+    base = adapter.fields if adapter else BaseModel if in_query else RequestBody
     fields: dict[str, Any] = {
-        each.called: _request_field(operation.signature.parameters[name], each, is_get=is_get)
+        each.called: _request_field(operation.signature.parameters[name], each, in_query=in_query)
         for name, each in params.items()
         if not (takes_all and each.called == "who")
     }
@@ -108,33 +118,38 @@ def _make_handler(operation: Operation) -> Callable[..., Any]:
         body = body or model()
         arguments = {name: path[each.called] for name, each in in_path.items()}
         arguments |= {name: _read_argument(body, each) for name, each in params.items()}
+        if upload:
+            arguments |= {"data": path["data"], "file_name": file_name_only(body.name)}
         if adapter:
-            return adapter.adapt(user, body, operation, arguments)
+            return adapter.adapt(user, body, arguments)
         return user.take(operation, arguments)
 
     taken = {"user": user_with_role(*operation.admits)}
+    if upload:
+        taken["data"] = Upload
     for each in in_path.values():
         kind = str if each.names == "game" else UrlIdOrName
         taken[each.called] = Annotated[kind, Path(description=each.about or "An id or a name.")]
     needed = any(each.is_required() for each in model.model_fields.values())
     parameters = [Parameter(n, Parameter.KEYWORD_ONLY, annotation=a) for n, a in taken.items()]
     if model.model_fields:
-        shape: Any = Annotated[model, Query()] if is_get else model if needed else model | None
-        default = Parameter.empty if needed or is_get else None
+        shape: Any = Annotated[model, Query()] if in_query else model if needed else model | None
+        default = Parameter.empty if needed or in_query else None
         parameters += [Parameter("body", Parameter.KEYWORD_ONLY, annotation=shape, default=default)]
-    handler.__name__, handler.__doc__ = operation.name, operation.function.__doc__
     answered = adapter.adapt if adapter else operation.function
+    handler.__name__ = answered.__name__
+    handler.__doc__ = answered.__doc__ or operation.function.__doc__
     vars(handler).update(__signature__=Signature(parameters), __wrapped__=answered)
     handler.__annotations__ = {"return": answered.__annotations__["return"]}
     return handler
 
 
-def _request_field(parameter: Parameter, param: Param, *, is_get: bool) -> tuple[Any, Any]:
+def _request_field(parameter: Parameter, param: Param, *, in_query: bool) -> tuple[Any, Any]:
     default, kind = parameter.default, _request_type(parameter.annotation)
     if param.names in ("character", "characters"):
         kind = (
             UrlIdOrName
-            if is_get
+            if in_query
             else IdOrName | list[IdOrName]
             if param.names == "characters"
             else IdOrName

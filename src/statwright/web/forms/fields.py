@@ -44,7 +44,7 @@ class InputSections(NamedTuple):
     play: list[FormField]
 
 
-def ask(label: str, kind: str = "text", *, optional: bool = True, **more: Any) -> Input:
+def make_input(label: str, kind: str = "text", *, optional: bool = True, **more: Any) -> Input:
     """An input of the app's own, such as a name, rather than the ruleset's."""
     return Input(key=label, label=label, type=_KINDS[kind], optional=optional, **more)
 
@@ -104,7 +104,7 @@ def printed_numbers(character: Character) -> list[FormField]:
         if is_printable(definition) and (value := bare.values.get(definition.key)) is not None:
             is_set = definition.key in bare.record.printed
             about = "Empty it to follow the rules." if is_set else f"The rules give {text(value)}."
-            wanted = ask(definition.label, about=about)
+            wanted = make_input(definition.label, about=about)
             named = structs.replace(wanted, key=printed_name(definition))
             found.append(FormField(named, value if is_set else None))
     return found

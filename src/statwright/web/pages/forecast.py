@@ -9,7 +9,7 @@ from statwright.service.play.picked_sides import pick_fighters
 from statwright.web.api.forecast import parse_side
 from statwright.web.api.routes import QueryList
 from statwright.web.html_routes import TemplateContext, page
-from statwright.web.responses import address
+from statwright.web.responses import url_with_query
 from statwright.web.web_user import GM
 
 _OFFERED = 12
@@ -33,7 +33,7 @@ class PickedSides(NamedTuple):
         """The address with so many more of each of these in one list."""
         counts = dict(self.lists[key])
         counts |= {who: min(counts.get(who, 0) + change, limits.FIGHTERS) for who in ids}
-        return address(
+        return url_with_query(
             "/forecast", **PickedSides({**self.lists, key: counts}, {}).sides, **self.options
         )
 
@@ -80,6 +80,6 @@ def forecast(
         "roster": campaign.roster(q, limit=_OFFERED, details=False),
         "bestiary": campaign.bestiary(q, _OFFERED, details=False),
         "under_way": order is not None,
-        "source": address("/api/forecast/progress", view="whole", **picked.sides, **options),
+        "source": url_with_query("/api/forecast/progress", view="whole", **picked.sides, **options),
         "stamp": stamp,
     }

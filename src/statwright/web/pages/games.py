@@ -44,8 +44,6 @@ def catalogue(
         "game": found,
         "offers": offers,
         "sizes": campaign.catalogue(found, None, q, 0).lists,
-        "search": q,
-        "chosen": list,
         "pages": max(1, ceil(offers.total / _ITEMS)),
     }
 

@@ -18,7 +18,7 @@ from statwright.web.html_routes import TemplateContext, page
 from statwright.web.web_user import GMOrPlayer
 
 _ODDS_ROWS = 64
-# These arrive as they were typed, so that a slip in one is shown beside it.
+# These arrive as they were typed, so that a mistake in one is shown beside it.
 _DEPTH = Input(key="depth", label="Most extra rolls for one die", min=0, default=DEFAULT_DEPTH)
 _TOTAL = Input(key="total", label="Look up a total", type=types.NUMBER, optional=True)
 
@@ -34,13 +34,13 @@ def odds(
 ) -> TemplateContext:
     """Each `e` may hold several expressions, one to a line, as the page's own box does."""
     expressions = [line.strip() for text in e or () for line in text.splitlines() if line.strip()]
-    slips: dict[str, str] = {}
-    most, wanted = _read_field(_DEPTH, depth, slips), _read_field(_TOTAL, total, slips)
+    errors: dict[str, str] = {}
+    most, wanted = _read_field(_DEPTH, depth, errors), _read_field(_TOTAL, total, errors)
     context = {
         "expressions": expressions,
         "depth": FormField(_DEPTH, depth or None),
         "total": FormField(_TOTAL, total),
-        "slips": slips,
+        "errors": errors,
         "name": "" if who is None else user.campaign.get(user.one(who)).name,
     }
     try:
@@ -66,9 +66,9 @@ def _chance(odds: dice.Odds, total: Number, view: View) -> Fraction:
     return {"exactly": at_least + at_most - 1, "at_least": at_least, "at_most": at_most}[view]
 
 
-def _read_field(asked: Input, typed: str, slips: dict[str, str]) -> Any:
+def _read_field(asked: Input, typed: str, errors: dict[str, str]) -> Any:
     try:
         return asked.read(typed) if typed.strip() else asked.default
     except StatwrightError as error:
-        slips[asked.key] = str(error)
+        errors[asked.key] = str(error)
         return asked.default
