@@ -1,4 +1,4 @@
-"""What an explanation reads: one formula, and all that is in its sight."""
+"""What an explanation reads: a formula, and the values and parameters in its scope."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -32,20 +32,13 @@ class AdjustmentPart(NamedTuple):
     printed: bool = False
 
 
-class TakenBranch(NamedTuple):
-    passed_over: list[Node]
-    # The condition that held, unless none did.
-    held: Node | None
-    result: Node
-
-
 class FormulaContext(Struct, frozen=True):
     """A character and, for an entry's or a calculator's formula, its fields or parameters."""
 
     state: State
     params: Params = {}
     labels: Mapping[str, str] = {}
-    # The formulas behind some of the parameters: those kept out of sight, and those shown.
+    # The formulas behind some of the parameters: the hidden ones, and the shown ones.
     lets: Mapping[str, Node] = {}
     results: Mapping[str, Node] = {}
     ask: Asker | None = None
@@ -57,17 +50,15 @@ class FormulaContext(Struct, frozen=True):
     def value(self, node: Node) -> Any:
         return Formula(node)(self.state.frame, self.params, self.ask)
 
-    def branch(self, node: If) -> TakenBranch:
-        """The branch that is taken, and the conditions that were tried on the way to it."""
+    def branch(self, node: If) -> tuple[Node, list[tuple[Node, bool]]]:
+        """The branch that is taken, and each condition that was tried with whether it held."""
         tried: list[tuple[Node, bool]] = []
 
         def holds(condition: Node) -> bool:
-            tried.append((condition, self.value(condition)))
+            tried.append((condition, bool(self.value(condition))))
             return tried[-1][1]
 
-        result = prune_branches(node, holds)
-        held = tried.pop()[0] if tried[-1][1] else None
-        return TakenBranch([condition for condition, _ in tried], held, result)
+        return prune_branches(node, holds), tried
 
     def is_effect_switch(self, node: Node) -> bool:
         """Whether it is the test by which an effect switches a condition on."""
@@ -79,7 +70,7 @@ class FormulaContext(Struct, frozen=True):
     def adjustment_parts(self, node: Adjustment) -> list[AdjustmentPart]:
         """A formula effect is not among them: the sheet adds it as a term of its own."""
         state, key = self.state, node.key
-        adjustment_parts = [
+        parts = [
             AdjustmentPart(each.name, each.applied)
             for each in state.contributions
             if each.key == key and not isinstance(each.applied, FormulaEffect)
@@ -87,28 +78,22 @@ class FormulaContext(Struct, frozen=True):
             or (each.applied < 0 and node.source in penalty_totals_of(lasting=each.lasting))
         ]
         if state.record.printed.get(key) and node.source in totals_of(lasting=True):
-            adjustment_parts.insert(
-                0,
-                AdjustmentPart(
-                    "to match the printed number",
-                    number_from_stored(state.record.printed[key]),
-                    True,
-                ),
-            )
+            gap = number_from_stored(state.record.printed[key])
+            parts.insert(0, AdjustmentPart("to match the printed number", gap, True))
         if node.source == "net":
-            adjustment_parts += [
+            parts += [
                 AdjustmentPart(p.name, -p.cost) for p in state.purchases if p.key == key and p.cost
             ]
-        return adjustment_parts
+        return parts
 
     def values_read_by(self, node: Node) -> "list[ExplainedValue]":
-        """All that the formula names and that has a working."""
+        """The values and parameters that the formula names, and that have formulas themselves."""
         names = [each.name for each in walk(node) if isinstance(each, Local)]
         keys = [key for key in keys_read(node) if key in self.state.values]
         return [*filter(None, map(self.local, names)), *map(self.subject, keys)]
 
     def subject(self, key: str) -> "ExplainedValue":
-        """A value on the sheet. An effect that counts as the best of its type is its own offer."""
+        """A value on the sheet. For the best effect of its type, its amount before stacking."""
         state, definition = self.state, self.state.program.definitions[key]
         match definition.node:
             case Apply(name="if_best", arguments=[Constant(value=int(place)), *_]):
@@ -127,7 +112,7 @@ class FormulaContext(Struct, frozen=True):
 
 
 class ExplainedValue(NamedTuple):
-    """Something that has a working."""
+    """A value, with the formula and the context that gave it."""
 
     key: str
     label: str

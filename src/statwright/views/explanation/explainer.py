@@ -23,8 +23,8 @@ def explain(state: State, name: str, past: ValueHistory | None = None) -> Explan
     topic = find_topic(state, name)
     steps, seen = _formula_steps(topic.subjects)
     keys = {key for on_sheet, key in seen if on_sheet}
-    plain = explain_plainly(topic.subjects, topic.beside, past)
-    stats = (state.program.definitions[key].stat for key in plain.keys)
+    lines, named = explain_plainly(topic, past)
+    stats = (state.program.definitions[key].stat for key in named)
     rulings = state.rules.rulings_on(*topic.sections, *keys)
     near = [each for each in topic.sections if state.rules.rulings_on(each)]
 
@@ -37,8 +37,8 @@ def explain(state: State, name: str, past: ValueHistory | None = None) -> Explan
         about=topic.about,
         value=topic.value,
         text=show_value(topic.value) if topic.text is None else topic.text,
-        lines=topic.given + plain.lines,
-        named=list(filter(None, dict.fromkeys([topic.entry, *near, *plain.keys, *stats]))),
+        lines=topic.given + lines,
+        named=list(filter(None, dict.fromkeys([topic.entry, *near, *named, *stats]))),
         steps=steps[: len(topic.subjects)] + topic.fields + steps[len(topic.subjects) :],
         effects=effect_lines(state, is_relevant),
         rulings=rulings,
@@ -49,15 +49,14 @@ def explain(state: State, name: str, past: ValueHistory | None = None) -> Explan
 def _formula_steps(
     subjects: list[ExplainedValue],
 ) -> tuple[list[FormulaStep], set[tuple[bool, str]]]:
-    """The nearest steps, and all that the subjects read, however far off."""
+    """The first steps, breadth first, and the identity of every value that is read."""
     steps: list[FormulaStep] = []
     seen, pending = {each.identity for each in subjects}, deque(subjects)
     while pending:
         subject = pending.popleft()
         if len(steps) < _MOST_STEPS:
-            reading = StepBuilder(subject.context)
-            steps.append(reading.step(subject))
-            reads = reading.reads
+            step, reads = StepBuilder(subject.context).step(subject)
+            steps.append(step)
         else:
             reads = subject.context.values_read_by(subject.node)
         for each in reads:

@@ -1,6 +1,6 @@
 """One step of the full working: a formula, and the same with its values written in."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -33,36 +33,30 @@ class StepBuilder:
 
     def __init__(self, context: FormulaContext) -> None:
         self._context, self._state, self._value = context, context.state, context.value
-        self._because: list[str] = []
-        self._nodes_read: list[Node] = []
+        # Each condition that was tried, and whether it held.
+        self._conditions: list[tuple[Node, bool]] = []
 
-    def step(self, subject: ExplainedValue) -> FormulaStep:
+    def step(self, subject: ExplainedValue) -> tuple[FormulaStep, list[ExplainedValue]]:
+        """The step, and the values read by the branch taken and by the conditions tried."""
         taken = self._prune(subject.node)
-        self._nodes_read.insert(0, taken)
         step = FormulaStep(key=subject.public_key, label=subject.label, value=subject.value)
         if not (isinstance(taken, resolved.Stored) and taken.key == subject.key):
-            step.formula, step.working = (
-                show(self._with_names(taken)),
-                show(self._with_values(taken)),
-            )
-            step.because = self._because
-        return step
-
-    @property
-    def reads(self) -> list[ExplainedValue]:
-        """What the step's branch and the conditions on the way to it have read."""
-        return self._context.values_read_by(tree.Items(tuple(self._nodes_read)))
+            step.formula = show(self._with_names(taken))
+            step.working = show(self._with_values(taken))
+            step.because = [
+                f"{show(self._with_names(condition))} is {str(held).lower()}"
+                for condition, held in self._conditions
+            ]
+        read = (taken, *(condition for condition, _ in self._conditions))
+        return step, self._context.values_read_by(tree.Items(read))
 
     @stack_safe
     def _prune(self, node: Node) -> Node:
-        """The formula without the branches not taken, or the effects that there are none of."""
+        """The formula without the branches not taken, or the terms for absent effects."""
         match node:
             case tree.If():
-                passed_over, held, result = self._context.branch(node)
-                for condition in [*passed_over, *filter(None, [held])]:
-                    self._nodes_read.append(condition)
-                    holds = str(condition is held).lower()
-                    self._because.append(f"{show(self._with_names(condition))} is {holds}")
+                result, tried = self._context.branch(node)
+                self._conditions += tried
                 return self._prune(result)
             case tree.Logic(operands=[own, last]) if self._context.is_effect_switch(last):
                 if not self._value(last):
@@ -84,7 +78,6 @@ class StepBuilder:
         return tree.map_children(node, self._prune)
 
     def _drop_absent_effects(self, terms: list[tuple[str, Node]]) -> Node:
-        """The chain without the effects that there are none of."""
         if terms[1][0] in SUMS:
             terms[0] = ("+", terms[0][1])
             kept = [(sign, term) for sign, term in terms if not self._is_absent_effect(term)]
@@ -133,20 +126,25 @@ class StepBuilder:
             case resolved.Apply(name=""):
                 return self._with_names(node.arguments[0])
             case resolved.Apply():
-                return tree.Call(node.name, _expand_arguments(node.arguments, self._with_names))
+                return tree.Call(node.name, tuple(self._named_arguments(node)))
         return tree.map_children(node, self._with_names)
+
+    def _named_arguments(self, call: resolved.Apply) -> Iterator[Node]:
+        for each in call.arguments:
+            if isinstance(each, resolved.Each):
+                yield from (Name(each.list), self._with_names(each.body))
+            else:
+                yield self._with_names(each)
 
     def _with_values(self, node: Node) -> Node:
         match node:
             case resolved.Adjustment():
-                return _labelled_sum(
-                    [(each.name, each.amount) for each in self._context.adjustment_parts(node)]
-                )
+                parts = self._context.adjustment_parts(node)
+                return _labelled_sum((name, amount) for name, amount, _ in parts)
             case resolved.Apply(name="sum", arguments=[resolved.Each() as each]):
                 names = [fields["name"] for fields in self._state.frame.lists[each.list]]
-                return _labelled_sum(
-                    [t for t in zip(names, self._value(each), strict=True) if t[1]]
-                )
+                amounts = zip(names, self._value(each), strict=True)
+                return _labelled_sum((name, amount) for name, amount in amounts if amount)
             case Name() | resolved.Stored() | resolved.Local() | resolved.Given():
                 return Constant(self._value(node))
             case resolved.Apply() if any(type(each) is tree.Bound for each in tree.walk(node)):
@@ -159,21 +157,9 @@ class StepBuilder:
         return tree.map_children(node, self._with_values)
 
 
-def _expand_arguments(
-    arguments: tuple[Node, ...], change: Callable[[Node], Node]
-) -> tuple[Node, ...]:
-    spread: list[Node] = []
-    for each in arguments:
-        if isinstance(each, resolved.Each):
-            spread += [Name(each.list), change(each.body)]
-        else:
-            spread.append(change(each))
-    return tuple(spread)
-
-
-def _labelled_sum(terms: list[tuple[str, Any]]) -> Node:
+def _labelled_sum(terms: Iterable[tuple[str, Any]]) -> Node:
     labelled: list[tuple[str, Node]] = [("+", Label(Constant(n), name)) for name, n in terms]
-    return _flat_chain(labelled) if terms else Constant(0)
+    return _flat_chain(labelled) if labelled else Constant(0)
 
 
 def _flat_chain(terms: list[tuple[str, Node]]) -> Node:

@@ -43,9 +43,7 @@ class Explanation(Struct, kw_only=True):
         """In plain words."""
         own = [line.text for line in self.lines[:1] if line.label == self.label]
         beneath = [f"{'  ' * len(own)}{each.label}: {each.text}" for each in self.lines[len(own) :]]
-        return self._with_heading_and_remarks(
-            ["", *own, *beneath] if self.lines else [], *self.remarks(near=True)
-        )
+        return self._full_text(["", *own, *beneath] if self.lines else [], *self.remarks(near=True))
 
     def in_full(self) -> str:
         """Every formula as the ruleset has it, with every value that it reads."""
@@ -62,9 +60,9 @@ class Explanation(Struct, kw_only=True):
             lines += ["", "Stored: " + ", ".join(f"{s.key} {show_value(s.value)}" for s in given)]
         if self.steps_left_out:
             lines.append(f"…and {self.steps_left_out} more. Explain any of the above to go on.")
-        return self._with_heading_and_remarks(lines, self.effects, self.rulings)
+        return self._full_text(lines, self.effects, self.rulings)
 
-    def _with_heading_and_remarks(
+    def _full_text(
         self, working: list[str], effects: list[EffectLine], rulings: list[Ruling]
     ) -> str:
         remarks = [f"Effect: {effect}" for effect in effects]

@@ -34,11 +34,11 @@ _PROCEDURES = {
 class Topic(Struct, kw_only=True):
     key: str
     label: str
-    about: str
+    about: str = ""
     value: Value
     # As the sheet prints it, if that is more than the value.
     text: str | None = None
-    subjects: list[ExplainedValue]
+    subjects: list[ExplainedValue] = []
     # What the sheet prints with the value, such as the 10 of `3(10)`.
     beside: list[ExplainedValue] = []
     # For an entry: its name, and its stored fields in full and as the sheet prints them.
@@ -67,14 +67,10 @@ def find_topic(state: State, name: str) -> Topic:
     beside = []
     if definition.shown and text and subject.value == "":
         # Nothing was typed, so what the sheet shows in its place is what needs explaining.
-        subject = ExplainedValue(
-            definition.key, definition.label, text, definition.shown.node, context
-        )
+        subject = subject._replace(value=text, node=definition.shown.node)
     elif definition.shown and text != show_value(subject.value):
-        known = state.program.definitions
-        beside = [
-            s for s in context.values_read_by(definition.shown.node) if not known[s.key].input
-        ]
+        read = context.values_read_by(definition.shown.node)
+        beside = [each for each in read if not state.program.definitions[each.key].input]
     return Topic(
         key=definition.key,
         label=definition.label,
@@ -88,7 +84,7 @@ def find_topic(state: State, name: str) -> Topic:
 
 
 def _procedure_topic(rules: Rules, name: str) -> Topic | None:
-    """Something that is done or rolled has no working, but it has its rulings."""
+    """An action, check, calculator or method has only its description and its rulings."""
     found = {
         section: known[key]
         for section in _PROCEDURES
@@ -102,7 +98,6 @@ def _procedure_topic(rules: Rules, name: str) -> Topic | None:
         label=first.label,
         about=first.about,
         value=" and ".join(_PROCEDURES[section] for section in found),
-        subjects=[],
         sections=[f"{section}.{each.key}" for section, each in found.items()],
     )
 
@@ -111,9 +106,7 @@ def _entry_topic(state: State, entry: Entry) -> Topic:
     topic = Topic(
         key=entry.name,
         label=entry.name,
-        about="",
         value=f"an entry in {list_label(state, entry)}",
-        subjects=[],
         entry=entry.name,
         sections=[f"lists.{entry.list}"],
     )
@@ -121,10 +114,8 @@ def _entry_topic(state: State, entry: Entry) -> Topic:
         if each is not entry:
             continue
         topic.about, context = owner.about, entry_context(state, owner.key, fields)
-        if not fields["active"] and inactive_effect_texts(state, entry):
-            topic.about = (
-                f"Switched off. When active: {', '.join(inactive_effect_texts(state, entry))}."
-            )
+        if not fields["active"] and (effects := inactive_effect_texts(state, entry)):
+            topic.about = f"Switched off. When active: {', '.join(effects)}."
         formulas = [
             *((key, value.label, value.formula) for key, value in owner.values.items()),
             ("cost", "Cost", owner.cost),

@@ -1,7 +1,6 @@
-"""Read a resolved formula, for one character, into a working."""
+"""Turn a resolved formula into a working, with one character's numbers in it."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
 from statwright.language import resolved
@@ -14,20 +13,18 @@ from statwright.rules.compile.definitions import Definition
 from statwright.rules.model.inputs import title
 from statwright.views.explanation.context import ExplainedValue, FormulaContext
 from statwright.views.explanation.plain import statements
-from statwright.views.explanation.plain.calls import noted, read_call
+from statwright.views.explanation.plain.calls import read_call
 from statwright.views.explanation.plain.statements import as_number, with_reason_text, with_reasons
 from statwright.views.explanation.plain.working import (
     Term,
     Working,
-    is_constant,
     make_negation,
     make_product,
     make_sum,
-    walk_working,
 )
 
 RUNNING_TOTAL, _GIVEN = "Running total", "as given"
-# A hidden value or a let is written out where it is used. Past these, it gets a line of its own.
+# A hidden value or a let is inlined where it is used. Past these limits, it gets a line of its own.
 _MOST_INLINED, _DEEPEST_INLINED, _LARGEST_INLINED = 30, 4, 60
 
 
@@ -67,7 +64,7 @@ class WorkingBuilder:
             case tree.Compare():
                 return self._read_comparison(node)
             case tree.Items():
-                return statements.items([self.read(each) for each in node.items])
+                return statements.list_phrase([self.read(each) for each in node.items])
             case tree.Logic("and", [switch, _]) if self._context.is_effect_switch(switch):
                 # A condition's `unless` is worth a mention only where it has kept an effect off.
                 cause = self.read(switch)
@@ -92,9 +89,10 @@ class WorkingBuilder:
         return self._value_with_sources(node, "from ")
 
     def _value_with_sources(self, node: Node, words: str) -> Working:
-        """What has no words of its own gives its value, and a note of what it read."""
+        """For a node that has no wording: its value, and a note of the values that it reads."""
         keys = [key for key in resolved.keys_read(node) if key in self._context.state.values]
-        return noted(self._context.value(node), words, list(map(self._read_name, keys)))
+        sources = list(map(self._read_name, keys))
+        return statements.value_with_note(self._context.value(node), words, sources)
 
     def _read_number(self, node: Node) -> Working:
         return as_number(self.read(node))
@@ -109,7 +107,7 @@ class WorkingBuilder:
         state, label = self._context.state, definition.label
         stat = self._definitions.get(definition.stat, definition)
         if isinstance(value, bool):
-            return statements.flag(definition, value, state.record.name, stat.label)
+            return statements.flag_statement(definition, value, state.record.name, stat.label)
         is_score = stat.typed == definition.key
         if is_score and state.values.get(stat.key) != value:
             label = f"{label} {definition.part_label}"
@@ -118,7 +116,7 @@ class WorkingBuilder:
             label=label,
             subject=self._context.subject(definition.key),
             stat=definition.stat,
-            # To all but the stat itself, the part that holds its bare number is the stat.
+            # A stat's raw score goes by the stat's name, except in that stat's own line.
             part="" if is_score and self._subject != stat.key else definition.part_label,
             origin=_GIVEN if is_score and self._subject == stat.key else "",
             setting=definition.input is not None and not is_score,
@@ -138,7 +136,7 @@ class WorkingBuilder:
                 return Term(value=value, label=RUNNING_TOTAL, origin="a running total")
             return Term(value=value, label="Base", origin=_GIVEN)
         if isinstance(value, bool):
-            return statements.switch(definition.label, value)
+            return statements.on_or_off(definition.label, value)
         if value != state.values[definition.key]:
             return Term(value=value, label=f"{definition.label} before effects")
         return self._named_term(definition, value)
@@ -150,7 +148,7 @@ class WorkingBuilder:
             return self._inline(context, context.lets[name])
         label = context.labels.get(name) or title(name)
         if isinstance(value, bool):
-            return statements.switch(label, value)
+            return statements.on_or_off(label, value)
         subject = context.local(name)
         return Term(value=value, label=label, subject=subject, setting=not subject)
 
@@ -169,11 +167,11 @@ class WorkingBuilder:
         return working
 
     def _adjustment_terms(self, node: resolved.Adjustment) -> Iterator[Term]:
-        for share in filter(attrgetter("amount"), self._context.adjustment_parts(node)):
-            if share.printed:
-                yield Term(value=share.amount, note=(share.name,), amount=True)
-            else:
-                yield Term(value=share.amount, label=share.name, amount=True)
+        for name, amount, printed in self._context.adjustment_parts(node):
+            if amount and printed:
+                yield Term(value=amount, note=(name,), amount=True)
+            elif amount:
+                yield Term(value=amount, label=name, amount=True)
 
     def _read_chain(self, node: tree.Chain) -> Working:
         first = self._read_number(node.first)
@@ -196,13 +194,13 @@ class WorkingBuilder:
         return with_reasons(not settles, reasons)
 
     def _read_if(self, node: tree.If) -> Working:
-        """The usual case needs no reason, unless a reason is all that there is to say."""
-        passed_over, held, taken = self._context.branch(node)
-        result = self.read(taken)
-        if held is not None and (is_constant(result) or not isinstance(held, resolved.Given)):
-            return result.given(self.read(held).because)
-        if held is None and is_constant(result):
-            return result.given(why for each in passed_over for why in self.read(each).because)
+        """The `else` branch is given no reasons, unless it is a bare constant."""
+        taken, tried = self._context.branch(node)
+        result, (last, held) = self.read(taken), tried[-1]
+        if held and (result.is_constant or not isinstance(last, resolved.Given)):
+            return result.add_reasons(self.read(last).because)
+        if not held and result.is_constant:
+            return result.add_reasons(why for each, _ in tried for why in self.read(each).because)
         return result
 
     def _read_effect(self, key: str) -> Working:
@@ -214,12 +212,9 @@ class WorkingBuilder:
     def _read_comparison(self, node: tree.Compare) -> Working:
         holds, left = self._context.value(node), self.read(node.left)
         if self._context.is_effect_switch(node):
-            causes = [
-                each.label for each in walk_working(left) if isinstance(each, Term) and each.value
-            ]
-            return (
-                with_reason_text(True, f"of {' and '.join(causes)}") if holds else Term(value=False)
-            )
+            causes = [each.label for each in left.walk() if isinstance(each, Term) and each.value]
+            reason = f"of {' and '.join(causes)}"
+            return with_reason_text(True, reason) if holds else Term(value=False)
         return statements.comparison(left, node.operator, self.read(node.right), holds)
 
     def _label(self, node: Node) -> str:

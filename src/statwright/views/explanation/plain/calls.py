@@ -1,6 +1,6 @@
 """Functions in a working: roundings, limits, sums over lists, tables and texts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from statwright.language import resolved
 from statwright.language.syntax import tree
@@ -16,8 +16,6 @@ from statwright.views.explanation.plain import statements
 from statwright.views.explanation.plain.working import (
     Term,
     Working,
-    is_constant,
-    join_with_and,
     make_min_or_max,
     make_rounding,
     make_sum,
@@ -39,7 +37,10 @@ def read_call(
     """A function with no words of its own gives its value, and a note of where it came from."""
     name = node.function if isinstance(node, tree.Call) else node.name
     if key := entry_reference(node):
-        return _entry_field_term(key, context, node)
+        label, value = title(key.partition(".")[2]), context.value(node)
+        if isinstance(value, bool):
+            return statements.on_or_off(label, value)
+        return Term(value=value, label=label)
     operands: list[Working] = []
     for each in node.arguments:
         if not isinstance(each, resolved.Each):
@@ -61,24 +62,12 @@ def read_call(
             value, f"{context.state.record.name} {verb} {operands[0].value}"
         )
     if name in ("text", "signed"):
-        return noted(value, "from ", [each for each in operands if not is_constant(each)])
+        return statements.value_with_note(
+            value, "from ", [each for each in operands if not each.is_constant]
+        )
     joint = "for" if name in context.state.program.names.tables else "of"
     unlabelled = [Term(value=o.value) if isinstance(o.value, str) else o for o in operands]
-    return noted(value, f"{name.replace('_', ' ')} {joint} ", unlabelled)
-
-
-def noted(value: object, words: str, operands: Sequence[Working]) -> Working:
-    note = (words, *join_with_and(operands)) if operands else ()
-    if isinstance(value, bool):
-        return statements.noted(value, note) if note else Term(value=value)
-    return Term(value=value, note=note, setting=True)
-
-
-def _entry_field_term(key: str, context: FormulaContext, node: Node) -> Working:
-    label, value = title(key.partition(".")[2]), context.value(node)
-    return (
-        statements.switch(label, value) if type(value) is bool else Term(value=value, label=label)
-    )
+    return statements.value_with_note(value, f"{name.replace('_', ' ')} {joint} ", unlabelled)
 
 
 def _entry_terms(each: resolved.Each, context: FormulaContext, *, counted: bool) -> list[Working]:
@@ -105,7 +94,7 @@ def _fields_as_locals(node: Node) -> Node:
 
 
 def _reads_hidden(node: Node, context: FormulaContext) -> bool:
-    """Whether it is the rules' own bookkeeping, not a choice that a player would know of."""
+    """Whether it reads a hidden value or a let, which a player would not know of."""
     definitions = context.state.program.definitions
     return any(
         (isinstance(each, Name) and definitions[each.key].hidden)

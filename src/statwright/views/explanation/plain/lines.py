@@ -8,17 +8,7 @@ from msgspec import Struct
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
 from statwright.views.explanation.context import ExplainedValue
-from statwright.views.explanation.plain.working import (
-    Parts,
-    Phrase,
-    Precedence,
-    Sum,
-    Term,
-    Working,
-    bracketed,
-    is_constant,
-    walk_working,
-)
+from statwright.views.explanation.plain.working import Parts, Phrase, Precedence, Sum, Term, Working
 
 
 class Piece(Struct, frozen=True):
@@ -50,7 +40,7 @@ def write_line(subject: ExplainedValue, working: Working, origin: str = "") -> L
         pieces = list(_LineWriter(subject.stat).pieces(working, alone=True))
     if not isinstance(working, Term):
         pieces += [Piece("words", " = "), Piece("value", _value_text(working.value))]
-    if said := _reason_texts([reason for each in walk_working(working) for reason in each.because]):
+    if said := _reason_texts([reason for each in working.walk() for reason in each.because]):
         last = said.pop()
         pieces.append(Piece("note", f", because {', '.join(said)}{' and ' * bool(said)}{last}"))
     text = "".join(piece.text for piece in pieces)
@@ -62,13 +52,13 @@ def field_line(key: str, label: str, value: Value, text: str) -> Line:
 
 
 def _reason_texts(reasons: list[Working]) -> list[str]:
-    """Of `below 14`, `below 5` and `below 2`, as a ladder of branches tests them, only the last."""
+    """Of `below 14`, `below 5` and `below 2`, as a chain of `if`s tests them, only the last."""
     said = {}
     for reason in reasons:
         claim = text = _LineWriter().text((reason,))
         match reason:
             case Phrase(parts=[*start, Term() as end]) if (
-                is_constant(end) and " is not " not in start
+                end.is_constant and " is not " not in start
             ):
                 claim = _LineWriter().text(tuple(start))
         said[claim] = text
@@ -105,20 +95,20 @@ class _LineWriter:
             if isinstance(part, str):
                 yield Piece("words", before := part)
             else:
-                # After a word there is no sign that a minus or a stroke could be taken with.
-                after_word = before[-2:-1].isalpha() and is_constant(part)
+                # Straight after a word, a negative number or a fraction needs no brackets.
+                after_word = before[-2:-1].isalpha() and part.is_constant
                 yield from self.pieces(part, alone=after_word)
 
     def _write_addend(self, minus: bool, term: Working, *, first: bool) -> Iterator[Piece]:
-        lends = isinstance(term, Term) and (term.amount or is_constant(term)) and term.value < 0
-        if minus != lends:
+        negative = isinstance(term, Term) and (term.amount or term.is_constant) and term.value < 0
+        if minus != negative:
             yield Piece("words", "minus " if first else " − ")
         elif not first:
             yield Piece("words", " + ")
         if isinstance(term, Term):
-            yield from self._write_term(term, -term.value if lends else term.value, False)
+            yield from self._write_term(term, -term.value if negative else term.value, False)
         else:
-            yield from self._write_parts(bracketed(term, Precedence.PRODUCT))
+            yield from self._write_parts(term.bracketed(Precedence.PRODUCT))
 
     def _write_term(self, term: Term, value: Any, alone: bool) -> Iterator[Piece]:
         label = term.part if term.part and term.stat == self._last_stat else term.label

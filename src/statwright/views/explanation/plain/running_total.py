@@ -19,12 +19,12 @@ class ValueChange(NamedTuple):
     earlier: Callable[[], dict[str, Any]]
 
 
-# The last few moves of the stored field at a path, newest first.
+# The last few changes to the stored field at a path, newest first.
 ValueHistory: TypeAlias = Callable[[tuple[str, ...]], Sequence[ValueChange]]
 
 
 def total_from_history(state: State, key: str, past: ValueHistory) -> Working | None:
-    """The moves since it was last 0, or None where there are none to tell of."""
+    """The sum of its changes since it was last 0, or None if there are none."""
     owner, _, part = key.partition(".")
     tracked = owner in state.trackers
     path = ("trackers", owner, part or "value") if tracked else ("inputs", key)
@@ -45,7 +45,7 @@ def total_from_history(state: State, key: str, past: ValueHistory) -> Working | 
 
 
 def _value_before_set(state: State, earlier: dict[str, Any], key: str, first: int) -> Any:
-    """What an optional input stood for before it was set: the value that adjusts it says."""
+    """What an optional input counted as while unset, found from a value that adjusts it."""
     inputs = {k: v for k, v in (state.record.inputs | earlier).items() if v is not None}
     adjusted = (d for d in state.rules.definitions.values() if d.adjusts and d.adjusts[0] == key)
     # The rules may have changed since, so that the character as they were cannot be worked out.

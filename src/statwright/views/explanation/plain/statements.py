@@ -1,4 +1,4 @@
-"""Say what is so: `Hit Points 22 is at least 0`, `Ada is undead`."""
+"""The statements that follow "because": `Hit Points 22 is at least 0`, `Ada is undead`."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,8 +11,6 @@ from statwright.views.explanation.plain.working import (
     Precedence,
     Term,
     Working,
-    bracketed,
-    is_constant,
     join_with_and,
 )
 
@@ -37,42 +35,47 @@ def with_reason_text(value: bool, words: str) -> Working:
 
 
 def comparison(left: Working, operator: str, right: Working, holds: bool) -> Working:
-    if is_constant(left) and is_constant(right):
+    if left.is_constant and right.is_constant:
         return with_reasons(holds, [*left.because, *right.because])
     relation = _RELATIONS[operator][not holds]
-    parts: Parts = (*bracketed(left, Precedence.SUM), relation, *bracketed(right, Precedence.SUM))
+    parts: Parts = (*left.bracketed(Precedence.SUM), relation, *right.bracketed(Precedence.SUM))
     # `Direction is sideways` says more than `Direction sideways is not forward`.
-    just_name_it = is_constant(right) and (relation == " is " or isinstance(left.value, str))
+    just_name_it = right.is_constant and (relation == " is " or isinstance(left.value, str))
     if just_name_it and isinstance(left, Term) and left.label:
         parts = (left.label, " is ", Term(value=left.value, subject=left.subject))
     return with_reasons(holds, [Phrase(value=True, parts=parts)])
 
 
-def items(each: Sequence[Working]) -> Working:
+def list_phrase(each: Sequence[Working]) -> Working:
     values = tuple(item.value for item in each)
-    return Phrase(value=values, parts=join_with_and(each), binds=Precedence.SUM)
+    return Phrase(value=values, parts=join_with_and(each), precedence=Precedence.SUM)
 
 
-def flag(definition: Definition, value: bool, name: str, stat_label: str) -> Working:
+def flag_statement(definition: Definition, value: bool, name: str, stat_label: str) -> Working:
     """A condition is said of the character or of its stat. Any other flag has only its label."""
     verb = "is" if value else "is not"
     if definition.role == "condition" and not definition.stat:
         return with_reason_text(value, f"{name} {verb} {_lower_first(definition.label)}")
     if definition.part_label and (definition.role == "condition" or definition.hidden):
         return with_reason_text(value, f"{stat_label} {verb} {definition.part_label}")
-    return switch(definition.label, value)
+    return on_or_off(definition.label, value)
 
 
-def switch(label: str, value: bool) -> Working:
+def on_or_off(label: str, value: bool) -> Working:
     return with_reason_text(value, f"“{label}” is {'on' if value else 'off'}")
 
 
-def noted(value: bool, note: Parts) -> Working:
-    return with_reasons(value, [Phrase(value=True, parts=(*note, " is ", Term(value=value)))])
+def value_with_note(value: object, words: str, operands: Sequence[Working]) -> Working:
+    """Such as `4 (pace for run)`. For a flag, the note becomes its reason."""
+    note = (words, *join_with_and(operands)) if operands else ()
+    if not isinstance(value, bool):
+        return Term(value=value, note=note, setting=True)
+    reason = Phrase(value=True, parts=(*note, " is ", Term(value=value)))
+    return with_reasons(value, [reason] if note else [])
 
 
 def as_number(working: Working) -> Working:
-    """A flag in arithmetic counts as 1 or 0, for its reasons."""
+    """A flag in arithmetic counts as 1 or 0, and keeps its reasons."""
     if isinstance(working.value, bool):
         return structs.replace(working, value=int(working.value))
     return working

@@ -1,4 +1,4 @@
-"""A working: arithmetic over named numbers, built so that whatever changes nothing drops out."""
+"""A working is a tree of arithmetic over named numbers, less the terms that change nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
@@ -11,7 +11,7 @@ from statwright.views.explanation.context import ExplainedValue
 
 
 class Precedence(IntEnum):
-    """How tightly a working holds together. One that is too loose for its place is bracketed."""
+    """How tightly a working binds. One that binds too loosely for its place is bracketed."""
 
     WORDS = 0
     SUM = 1
@@ -20,19 +20,33 @@ class Precedence(IntEnum):
 
 
 class Working(Struct, frozen=True, kw_only=True):
+    """A node of the tree: a `Term`, a `Sum` or a `Phrase`."""
+
     value: Any
-    # True statements, which chose this working over another.
+    # The true statements that chose this branch of the formula.
     because: "tuple[Working, ...]" = ()
+    precedence: Precedence = Precedence.WHOLE
 
     @property
-    def binding(self) -> Precedence:
-        return Precedence.WHOLE
+    def is_constant(self) -> bool:
+        """Whether it has only the formula's own numbers, and none of the character's."""
+        return not any(isinstance(each, Term) and (each.label or each.note) for each in self.walk())
 
-    @property
-    def inner(self) -> "Sequence[Working]":
-        return ()
+    def walk(self) -> "Iterator[Working]":
+        """This node and all below it, from left to right."""
+        yield self
+        match self:
+            case Term(note=parts) | Phrase(parts=parts):
+                for child in (part for part in parts if isinstance(part, Working)):
+                    yield from child.walk()
+            case Sum():
+                for _, child in self.terms:
+                    yield from child.walk()
 
-    def given(self, reasons: "Iterable[Working]") -> "Working":
+    def bracketed(self, at_least: Precedence) -> "Parts":
+        return (self,) if self.precedence >= at_least else ("(", self, ")")
+
+    def add_reasons(self, reasons: "Iterable[Working]") -> "Working":
         return structs.replace(self, because=(*reasons, *self.because))
 
 
@@ -44,66 +58,29 @@ class Term(Working, frozen=True, kw_only=True):
 
     label: str = ""
     note: Parts = ()
-    # What it names, whose own working can be shown beneath.
+    # The value that it names, which can have a line of its own beneath.
     subject: ExplainedValue | None = None
-    # The stat that it is a part of, and its label where that stat goes without saying.
+    # The stat that it is a part of, and its short label for use straight after that stat.
     stat: str = ""
     part: str = ""
-    # How it got there, if it is the stored number of the very value that is being explained.
+    # Such as `as given`, if it is the stored number of the value that is being explained.
     origin: str = ""
-    # A setting is not worth a mention as a factor of 1, though a Mod of 1 is.
+    # A setting is left out when it is a factor of 1, though a Mod of 1 is shown.
     setting: bool = False
-    # An amount lends its sign to the sum: `− Curse 2`, where a Mod gives `+ Mod (−2)`.
+    # An amount's sign becomes the sum's operator: `− Curse 2`, where a Mod gives `+ Mod (−2)`.
     amount: bool = False
-
-    @property
-    def inner(self) -> Sequence[Working]:
-        return [part for part in self.note if isinstance(part, Working)]
 
 
 class Sum(Working, frozen=True, kw_only=True):
     terms: tuple[tuple[str, Working], ...]
-
-    @property
-    def binding(self) -> Precedence:
-        return Precedence.SUM
-
-    @property
-    def inner(self) -> Sequence[Working]:
-        return [term for _, term in self.terms]
+    precedence: Precedence = Precedence.SUM
 
 
 class Phrase(Working, frozen=True, kw_only=True):
     """Words and signs around other workings, which are already bracketed as they need."""
 
     parts: Parts
-    binds: Precedence = Precedence.WORDS
-
-    @property
-    def binding(self) -> Precedence:
-        return self.binds
-
-    @property
-    def inner(self) -> Sequence[Working]:
-        return [part for part in self.parts if isinstance(part, Working)]
-
-
-def walk_working(working: Working) -> Iterator[Working]:
-    """The working and all that it is made of, from left to right."""
-    yield working
-    for each in working.inner:
-        yield from walk_working(each)
-
-
-def is_constant(working: Working) -> bool:
-    """Whether it is only the formula's own numbers, with nothing of the character's."""
-    return not any(
-        isinstance(each, Term) and (each.label or each.note) for each in walk_working(working)
-    )
-
-
-def bracketed(working: Working, at_least: Precedence) -> Parts:
-    return (working,) if working.binding >= at_least else ("(", working, ")")
+    precedence: Precedence = Precedence.WORDS
 
 
 def join_with_and(workings: Sequence[Working]) -> Parts:
@@ -112,12 +89,12 @@ def join_with_and(workings: Sequence[Working]) -> Parts:
     for index, each in enumerate(workings):
         if index:
             parts.append(" and " if index == len(workings) - 1 else ", ")
-        parts += bracketed(each, Precedence.PRODUCT if len(workings) > 1 else Precedence.SUM)
+        parts += each.bracketed(Precedence.PRODUCT if len(workings) > 1 else Precedence.SUM)
     return tuple(parts)
 
 
 def make_sum(signed: Iterable[tuple[str, Working]]) -> Working:
-    """The sum without its zeros, unless they are all that the character puts into it."""
+    """The sum without its zeros. One stays if nothing else in the sum is the character's."""
     terms: list[tuple[str, Working]] = []
     because: list[Working] = []
     for sign, term in signed:
@@ -128,16 +105,15 @@ def make_sum(signed: Iterable[tuple[str, Working]]) -> Working:
             terms.append((sign, term))
     total = simplest(sum(term.value if sign == "+" else -term.value for sign, term in terms))
     kept = [(sign, term) for sign, term in terms if term.value]
-    if all(is_constant(term) for _, term in kept):
-        telling = [term for _, term in terms if not is_constant(term)] or [
-            t for _, t in terms if t.because
-        ]
-        kept = [(s, term) for s, term in terms if term.value or any(term is t for t in telling[:1])]
+    if all(term.is_constant for _, term in kept):
+        named = [term for _, term in terms if not term.is_constant]
+        first = next(iter(named or (term for _, term in terms if term.because)), None)
+        kept = [(sign, term) for sign, term in terms if term.value or term is first]
     match kept:
         case []:
             return Term(value=0)
         case [("+", only)]:
-            return only.given(because)
+            return only.add_reasons(because)
     return Sum(value=total, terms=tuple(kept), because=tuple(because))
 
 
@@ -145,58 +121,50 @@ def make_product(left: Working, operator: str, right: Working) -> Working:
     value = simplest(ARITHMETIC[operator].apply(left.value, right.value))
     if operator == "//":
         return make_rounding(make_product(left, "/", right), value, "rounded down")
-    if (
-        operator != "%"
-        and _is_needless_factor(right)
-        and (is_constant(right) or not is_constant(left))
-    ):
+    if operator != "%" and _is_needless_factor(right, left):
         return left
-    if (
-        operator == "*"
-        and _is_needless_factor(left)
-        and (is_constant(left) or not is_constant(right))
-    ):
+    if operator == "*" and _is_needless_factor(left, right):
         return right
     sign = " × " if operator == "*" else " ÷ "
-    parts = (*bracketed(left, Precedence.PRODUCT), sign, *bracketed(right, Precedence.WHOLE))
+    parts = (*left.bracketed(Precedence.PRODUCT), sign, *right.bracketed(Precedence.WHOLE))
     if operator == "%":
         return Phrase(value=value, parts=("the remainder of ", *parts))
-    return Phrase(value=value, parts=parts, binds=Precedence.PRODUCT)
+    return Phrase(value=value, parts=parts, precedence=Precedence.PRODUCT)
 
 
-def _is_needless_factor(factor: Working) -> bool:
-    return (
-        isinstance(factor, Term) and factor.value == 1 and (factor.setting or is_constant(factor))
-    )
+def _is_needless_factor(factor: Working, other: Working) -> bool:
+    """Whether it is a 1 that can go. A setting stays if the other factor names nothing."""
+    if not isinstance(factor, Term) or factor.value != 1:
+        return False
+    return factor.is_constant or (factor.setting and not other.is_constant)
 
 
 def make_negation(operand: Working) -> Working:
-    if isinstance(operand, Term) and is_constant(operand):
+    if isinstance(operand, Term) and operand.is_constant:
         return structs.replace(operand, value=-operand.value)
     return make_sum([("-", operand)]) if operand.value else operand
 
 
 def make_rounding(operand: Working, value: Any, words: str) -> Working:
-    """The operand with words after it that say how it became the value, if it had to."""
+    """Such as `7 ÷ 2, rounded down`, or the operand alone if rounding did not change it."""
     if operand.value == value:
         return operand
-    return Phrase(value=value, parts=(*bracketed(operand, Precedence.PRODUCT), f", {words}"))
+    return Phrase(value=value, parts=(*operand.bracketed(Precedence.PRODUCT), f", {words}"))
 
 
-def make_min_or_max(function: str, rivals: Sequence[Working], *, as_limit: bool) -> Working:
-    """`min` or `max`. As a limit on its first named rival, it is mentioned only where it bites."""
+def make_min_or_max(function: str, operands: Sequence[Working], *, as_limit: bool) -> Working:
+    """With `as_limit`, it caps the first named operand, and is mentioned only if it changes it."""
     highest = function == "max"
-    winner = (max if highest else min)(rivals, key=lambda rival: rival.value)
-    named = [rival for rival in rivals if not is_constant(rival)]
+    winner = (max if highest else min)(operands, key=lambda each: each.value)
+    named = [each for each in operands if not each.is_constant]
     if len(named) > 1 and not as_limit:
         words = [["the lower of ", "the higher of "], ["the lowest of ", "the highest of "]]
-        return Phrase(
-            value=winner.value, parts=(words[len(rivals) > 2][highest], *join_with_and(rivals))
-        )
+        parts = (words[len(operands) > 2][highest], *join_with_and(operands))
+        return Phrase(value=winner.value, parts=parts)
     if not named:
         return winner
     if named[0].value == winner.value:
         return named[0]
     but = ", but at least " if highest else ", but at most "
-    parts = (*bracketed(named[0], Precedence.SUM), but, *bracketed(winner, Precedence.PRODUCT))
+    parts = (*named[0].bracketed(Precedence.SUM), but, *winner.bracketed(Precedence.PRODUCT))
     return Phrase(value=winner.value, parts=parts)
