@@ -5,14 +5,14 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-# A number, or a fraction as plain data has it.
+# A fraction may come as text, such as `1/3`.
 PlainNumber = int | float | Fraction | str
 
 _CHART_WIDTH, _CHART_HEIGHT = 200, 56
 _LARGE = 10**9
 
 
-class HistogramBar(NamedTuple):
+class SvgBar(NamedTuple):
     x: float
     width: float
     height: float
@@ -22,7 +22,7 @@ class HistogramBar(NamedTuple):
 class Histogram(NamedTuple):
     """Histograms over one axis."""
 
-    series: list[list[HistogramBar]]
+    series: list[list[SvgBar]]
     lowest: str
     highest: str
 
@@ -91,13 +91,13 @@ def _histogram(spreads: Sequence[Mapping[str, Any]]) -> Histogram:
     least = min(filter(None, steps), default=0) or (end - lowest) / 8 or 1
     scale = _CHART_WIDTH / (max(end, starts[-1] + max(least, *steps)) - lowest)
     # A wider bar holds more outcomes, so it is its area that shows its share.
-    thinning = [float(least / (step or least)) for step in steps]
+    height_scales = [float(least / (step or least)) for step in steps]
     tallest = max(
-        b["share"] * by for s, by in zip(spreads, thinning, strict=True) for b in s["bars"]
+        b["share"] * by for s, by in zip(spreads, height_scales, strict=True) for b in s["bars"]
     )
     series = [
         [
-            HistogramBar(
+            SvgBar(
                 round(float((Fraction(bar["low"]) - lowest) * scale), 2),
                 round(max(0.86 * float((step or least) * scale), 0.8), 2),
                 round(max(_CHART_HEIGHT * bar["share"] * by / tallest, 0.5), 2),
@@ -105,7 +105,7 @@ def _histogram(spreads: Sequence[Mapping[str, Any]]) -> Histogram:
             )
             for bar in spread["bars"]
         ]
-        for spread, step, by in zip(spreads, steps, thinning, strict=True)
+        for spread, step, by in zip(spreads, steps, height_scales, strict=True)
     ]
     ends = [Fraction(spread[side]) for spread in spreads for side in ("lowest", "highest")]
     return Histogram(series, figure(min(ends)), figure(max(ends)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from statwright.documents.archive import is_archive, read_archive
+from statwright.documents.encodings import decode, encoding_sample
 from statwright.documents.import_options import NAME_HEADINGS, ImportOptions
 from statwright.documents.mapping.reader import (
     detect_mapping,
@@ -15,7 +16,7 @@ from statwright.documents.mapping.reader import (
     read_records,
     records_as_table,
 )
-from statwright.documents.parsed_file import ParsedFile, check_size, decode, encoding_sample
+from statwright.documents.parsed_file import ParsedFile, check_size
 from statwright.documents.roster.delimited import read_delimited
 from statwright.documents.roster.grid import Table
 from statwright.documents.roster.preview import Columns, preview
@@ -28,13 +29,13 @@ IMPORT_FORMATS = ("json", *_DELIMITED, *_WORKBOOKS)
 
 
 class _OpenedFile(NamedTuple):
-    # A roster, or what reads one of our own exports or records that have a mapping.
+    # A roster, or a function that reads an export or JSON records through a mapping.
     content: Table | Callable[[], ParsedFile]
     text: str = ""
     # None for a workbook.
     encoding: str | None = None
     sheets: Sequence[str] = ()
-    # The sheets that are as likely to be the roster as the one that was taken, with it.
+    # The sheet that was taken, and any others that are as likely to be the roster.
     rosters: Sequence[str] = ()
 
 
@@ -69,7 +70,7 @@ def list_columns(data: bytes, how: ImportOptions) -> Columns:
 
 
 def read_characters(data: bytes, how: ImportOptions) -> ParsedFile:
-    """A fault of the whole file is raised. Those of single characters are in the intake."""
+    """A fault of the whole file is raised. Those of single characters are in the result."""
     content = (opened := _open_file(data, how)).content
     if len(opened.rosters) > 1:
         raise InputError(
@@ -110,7 +111,7 @@ def _open_json(text: str, how: ImportOptions) -> Table | Callable[[], ParsedFile
 def _open_workbook(data: bytes, how: ImportOptions) -> _OpenedFile:
     from statwright.documents.roster.workbooks import read_workbook
 
-    def roster_likelihood(table: Table) -> tuple[bool, int]:
+    def score(table: Table) -> tuple[bool, int]:
         has_names = any(map(table.columns, NAME_HEADINGS))
         return bool(table.rows), 3 if has_names else min(2, search.known(table.header))
 
@@ -118,15 +119,13 @@ def _open_workbook(data: bytes, how: ImportOptions) -> _OpenedFile:
     tables, sheets = read_workbook(data, how.file_name, search, how.sheet)
     if not tables:
         raise _no_characters_error(how)
-    best = max(tables, key=roster_likelihood)
-    rosters = [
-        str(each.sheet) for each in tables if roster_likelihood(each) == roster_likelihood(best)
-    ]
+    best = max(tables, key=score)
+    rosters = [str(each.sheet) for each in tables if score(each) == score(best)]
     return _OpenedFile(best, sheets=sheets, rosters=rosters)
 
 
 def _read_nested(table: Table, how: ImportOptions) -> ParsedFile:
-    """What goes wrong with fields within fields is often more than a column can settle."""
+    """Each problem suggests a mapping, since columns often cannot express nested fields."""
     remedy = Remedy("mapping", purpose="read fields within fields")
     try:
         parsed = RosterReader(table, how).read()

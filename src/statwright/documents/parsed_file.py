@@ -1,7 +1,6 @@
 """What reading a file of characters yields, whatever its format."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -10,8 +9,7 @@ from msgspec import Struct
 from statwright.character.record import Record
 from statwright.documents.files import FileName, explain_os_errors, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
-from statwright.documents.quotes import shorten
-from statwright.errors import FileError, InputError, LimitError, Problem, Remedy, StatwrightError
+from statwright.errors import FileError, LimitError, Problem, StatwrightError
 from statwright.facade.game import Game
 from statwright.limits import IMPORT_BYTES
 
@@ -19,10 +17,6 @@ from statwright.limits import IMPORT_BYTES
 Progress: TypeAlias = Callable[[int, int], object]
 # What a pool's column holds, where there is no maximum beside it.
 PoolMeaning = Literal["max", "current"]
-
-_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-# Each further one would be mistaken for some of the others.
-_LIKELY_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp1253", "cp932", "gb18030"]
 
 
 class ParsedCharacter(NamedTuple):
@@ -56,7 +50,7 @@ class ParsedFile(ReadReport, kw_only=True):
     problems: list[Problem] = []
     # What must be settled before any can be saved.
     questions: list[Problem] = []
-    # The games that the arrivals play, by id.
+    # The games that the characters play, by id.
     games: dict[str, Game] = {}
 
     def add_notice(self, notice: str) -> None:
@@ -93,34 +87,3 @@ def import_limit_notices(size: int, characters: int) -> list[str]:
         f"This is too large to import: the limits are {IMPORT_BYTES >> 20} MB and"
         f" {IMPORT_CHARACTERS:,} characters. For that, write fewer at a time."
     ]
-
-
-def encoding_sample(text: str, names: Iterable[str]) -> str | None:
-    """A name that another encoding would read differently, or else any such word."""
-    if text.isascii():
-        return None
-    if name := next((each for each in names if not each.isascii()), None):
-        return shorten(name)
-    first = next(place for place, letter in enumerate(text) if not letter.isascii())
-    around = text[max(0, first - 20) : first + 20]
-    return next(shorten(w) for w in re.split('[ ,;|"\t\r\n]', around) if not w.isascii())
-
-
-def decode(data: bytes, file_name: str, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of the encoding in which it was read."""
-    import chardet
-
-    encoding = encoding or chardet.detect(
-        data, include_encodings=_LIKELY_ENCODINGS, max_bytes=len(data)
-    ).get("encoding")
-    if encoding is None:
-        raise FileError(f"{file_name} is not text. Does its extension match what it holds?")
-    try:
-        return data.decode(encoding).removeprefix("\ufeff"), encoding
-    except LookupError:
-        raise InputError(f"There is no text encoding called '{encoding}'.") from None
-    except ValueError:
-        raise FileError(
-            f"{file_name} is not {encoding} text.",
-            remedy=Remedy("encoding", purpose="say what it is"),
-        ) from None

@@ -1,7 +1,8 @@
-"""Lay a row or a record over the character that it replaces. What it does not mention stays."""
+"""Apply a row or a record to the character that it replaces, keeping what it does not mention."""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
+from random import Random
 from typing import Any
 
 from statwright.character.build.creation import BuildResult, revise
@@ -19,12 +20,13 @@ KEPT_NOTICE = "In those that are replaced, what the file does not mention stays 
 
 
 class CharacterImporter:
-    """One character of a file: new, or over an `old` one of the same game."""
+    """Builds one character of a file: a new one, or over an `old` one of the same game."""
 
     def __init__(
-        self, game: Game, method: Method, options: Sequence[str], old: Record | None
+        self, game: Game, method: Method, options: Sequence[str], old: Record | None, seeds: Random
     ) -> None:
-        self._game, self._method, self._options = game, method, options
+        self.game, self._method, self._options = game, method, options
+        self._dice = DiceSource(seeds.getrandbits(64))
         self.old = game.restore(old).state if old and old.ruleset == game.id else None
         # The entries of each list that the file fills, and the trackers if it has them.
         self.lists: dict[str, Sequence[Entry]] = {}
@@ -33,24 +35,16 @@ class CharacterImporter:
         if old and not self.old:
             self.notices.append("The one that it replaces plays another game, so nothing is kept.")
 
-    def draft(
-        self,
-        name: str,
-        typed: Mapping[str, Any],
-        dice_source: DiceSource,
-        full: Collection[str] = (),
-    ) -> BuildResult:
+    def draft(self, name: str, typed: Mapping[str, Any], full: Collection[str] = ()) -> BuildResult:
         """`full` are the pools that the file says are full."""
-        made = self._build(name, typed, dice_source, full)
+        made = self._build(name, typed, full)
         made.review.downgrade_lenient_problems()
         return made
 
-    def _build(
-        self, name: str, typed: Mapping[str, Any], dice_source: DiceSource, full: Collection[str]
-    ) -> BuildResult:
+    def _build(self, name: str, typed: Mapping[str, Any], full: Collection[str]) -> BuildResult:
         method, new = self._method, list(chain(*self.lists.values()))
         if (start := self.old) is None:
-            made = self._game.draft(name, [typed], method.key, self._options, dice_source)
+            made = self.game.draft(name, [typed], method.key, self._options, self._dice)
             if (start := made.state) is None or not (new or self.trackers):
                 return made
         record, reset = start.record, {start.rules.definitions[key].moved_key for key in full}
@@ -69,7 +63,7 @@ class CharacterImporter:
             gains={} if method.play else record.gains,
         )
         options = self._options or None
-        return revise(self._game.ruleset, start.with_grants(), typed, method.key, options)
+        return revise(self.game.ruleset, start.with_grants(), typed, method.key, options)
 
     def finish(self, state: State) -> Record:
         """With the old one's effects and gains, and its method if the build still fits."""
@@ -90,9 +84,9 @@ class CharacterImporter:
 
 
 def _changed_inputs(old: State, typed: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
-    """What is typed, less the inputs that are as they were; and the increases that it replaces.
+    """The typed values that differ from the old ones, and the keys of the increases to reset.
 
-    A score is written with its increases in it.
+    A file's score already includes its increases, so they would otherwise count twice.
     """
     rules, before = old.rules, typed_values(old)
     changed, increases = {}, set[str]()

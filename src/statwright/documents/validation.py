@@ -1,4 +1,4 @@
-"""Hold a stored character that came from outside to what typing it in would have demanded."""
+"""Check a stored character from a file as strictly as if it had been typed in."""
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
@@ -63,7 +63,7 @@ def validate_record(game: Game, record: Record) -> tuple[Record, list[str]]:
 
 
 def check_structure(game: Game, record: Record) -> Record:
-    """The record as it may be worked out. No formula has seen it yet."""
+    """Check and normalize the record's names, counts and types, without running any formula."""
     for what in ("options", "effects", "entries", "trackers"):
         check_count(len(getattr(record, what)), what)
     name = read_name(record.name, "A character's name")

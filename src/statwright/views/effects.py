@@ -51,7 +51,7 @@ def _effect_line(state: State, effect: Effect) -> EffectLine:
     rounds, lasting = effect.rounds, effect.lasting
     ready, value = state.rules.effects.get(effect.source), effect.value
     if ready and ready.secret:
-        # Where it has been withheld, the game's usual value would be a wrong one to show.
+        # A player's copy has the value removed, and the game's default would mislead them.
         value = next(each.value for each in state.record.effects if each.name == effect.name)
     return EffectLine(effect.name, [], rounds, lasting, value, effect.type, until, each_turn)
 

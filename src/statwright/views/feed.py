@@ -34,13 +34,13 @@ class News(Struct, kw_only=True):
 
     step: int
     lines: list[str]
-    # Whether it befell the reader's character by another's doing, and what it did to their sheet.
+    # Whether another did it to the reader's character, and what it did to their sheet.
     befell_you: bool = False
     yours: str = ""
 
 
 class FeedWriter:
-    """Sees only those who are in the fight, and no number but the amount that an action deals."""
+    """Tells only of those in the fight, and gives no number but the amount that an action deals."""
 
     def __init__(self, order: Order | None) -> None:
         """With no fight, it is a player acting on allies, all of whom they can see."""
@@ -83,7 +83,7 @@ class FeedWriter:
                     first.setdefault(who, event.action)
                     yield who, [_received_words(event)]
                 case Acted(who=who, action=key, by=by):
-                    # What a blow sets off in its turn may carry the amount that got through.
+                    # An action that this one triggers could give away the amount that got through.
                     if event.taken.quick and first.setdefault(who, key) == key:
                         words = _received_words(event)
                         agent: Words = [" by " if is_passive(words) else " from ", doer]

@@ -53,7 +53,7 @@ class Report(Struct, kw_only=True):
     notices: list[str] = []
     # Whether it tells of their part in something that was done between characters.
     with_others: bool = False
-    # Their checks, rolls and sayings as they came, in one group for each target that they aimed at.
+    # Their checks, rolls and messages in order, in one group for each target.
     story: list[list[str]] = []
     # What changed, where it is all too small for `lines`, as when a duration counts down.
     minor: list[str] = []
@@ -185,7 +185,7 @@ def _add_events(report: Report, events: list[Event], states: Mapping[int, State]
         aimed |= type(event) is Struck and event.aimed
     report.said += remarks
     story[-1] += remarks
-    # What a turn sets off reads best as it came, too.
+    # What a turn triggers is also told in order.
     if report.with_others or all(e.by is not None for e in events if type(e) is Acted):
         report.story = story if story[0] else []
 
@@ -253,7 +253,7 @@ def _minor_changes(before: State, after: State, moved: list[str]) -> Iterator[st
         if tracker.refill != before.record.trackers[key].refill:
             yield f"{tracker.name} is refilled by {tracker.refill or 'nothing'}."
     for key in (key for key in moved if key in after.rules.inputs):
-        yield f"{after.rules.definitions[key].label} {_short_value(before, key)} → {_short_value(after, key)}"
+        yield f"{after.rules.definitions[key].label} {_old_to_new(before, after, key)}"
 
 
 def _count_change_text(before: State, after: State, was: Entry, now: Entry) -> str:
@@ -275,11 +275,14 @@ def _value_changes(before: State, after: State, keys: list[str]) -> Iterator[Cha
     for key in keys:
         definition = after.program.definitions.get(key) or before.program.definitions[key]
         if not definition.hidden and definition.role != "condition":
-            old, new = (_short_value(state, key) for state in (before, after))
-            text = f"{definition.short} {old} → {new}"
+            text = f"{definition.short} {_old_to_new(before, after, key)}"
             is_pool = f"{key.removesuffix('.temp')}.max" in after.values
             was, now = before.values.get(key), after.values.get(key)
             yield Change(key, definition.short, was, now, text, is_pool)
+
+
+def _old_to_new(before: State, after: State, key: str) -> str:
+    return f"{_short_value(before, key)} → {_short_value(after, key)}"
 
 
 def _short_value(state: State, key: str) -> str:

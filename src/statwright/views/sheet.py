@@ -1,6 +1,6 @@
 """Fill in the sheet model from a character's state."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from statwright import dice
 from statwright.character.build.legality import evaluate_if_known, review
 from statwright.character.entry_changes import changes_of, stated_fields
+from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.syntax.tree import Value
@@ -32,8 +33,8 @@ from statwright.views.sheet_model import (
 
 def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
     rules, record = state.rules, state.record
-    drawing = _PanelBuilder(state)
-    panels = [drawing.panel(section) for section in rules.layout]
+    builder = _PanelBuilder(state)
+    panels = [builder.panel(section) for section in rules.layout]
     worn = {line.name: line for line in effect_lines(state, lambda each: each.from_entry)}
     return Sheet(
         name=record.name,
@@ -42,7 +43,7 @@ def make_sheet(ruleset: Ruleset, state: State) -> Sheet:
         subtitle=subtitle_of(state),
         method=record.method,
         options=list(record.options),
-        panels=[p for p in [*panels, *drawing.trackers()] if p.cells or p.pools or p.table],
+        panels=[p for p in [*panels, *builder.trackers()] if p.cells or p.pools or p.table],
         conditions=conditions_of(state),
         effects=own_effects(state),
         lists=[_list_panel(state, key, worn) for key in rules.lists],
@@ -70,8 +71,7 @@ def conditions_of(state: State) -> list[Condition]:
 def pools_of(state: State) -> list[Pool]:
     """The game's pools and the player's own, for a roster or a fight."""
     keys = [key for each in state.rules.layout if each.spec.style == "pools" for key in each.keys]
-    keys += state.trackers
-    return [_pool(state, key) for key in keys if f"{key}.max" in state.values]
+    return _pools(state, [*keys, *state.trackers])
 
 
 def shown(state: State, key: str) -> str:
@@ -98,16 +98,21 @@ def _is_shown(state: State, key: str) -> bool:
     return key in state.values and (not when or when(state.frame))
 
 
-def _pool(state: State, key: str) -> Pool:
-    definition, values = state.program.definitions[key], state.values
-    return Pool(
-        key=key,
-        label=definition.label,
-        short=definition.short,
-        current=values[key],
-        max=values[f"{key}.max"],
-        temp=values.get(f"{key}.temp", 0),
-    )
+def _pools(state: State, keys: Iterable[str]) -> list[Pool]:
+    """Those of the keys that have a maximum."""
+    definitions, values = state.program.definitions, state.values
+    return [
+        Pool(
+            key=key,
+            label=definitions[key].label,
+            short=definitions[key].short,
+            current=values[key],
+            max=values[f"{key}.max"],
+            temp=values.get(f"{key}.temp", 0),
+        )
+        for key in keys
+        if f"{key}.max" in values
+    ]
 
 
 class _PanelBuilder:
@@ -127,7 +132,7 @@ class _PanelBuilder:
             keys = [k for k in keys if k not in defaults or state.values[k] != defaults[k].default]
         parts = [fold(part) for part in spec.parts]
         if spec.style == "pools":
-            panel.pools = [self._pool(key) for key in keys if f"{key}.max" in state.values]
+            panel.pools = self._pools(keys)
         elif spec.style == "calculator":
             self._fill_calculator_table(panel, fold(spec.calculator), fold(spec.over))
         else:
@@ -141,11 +146,9 @@ class _PanelBuilder:
         return panel
 
     def trackers(self) -> Iterator[Panel]:
-        state = self._state
-        keys = state.trackers
-        pools = [self._pool(key) for key in keys if f"{key}.max" in state.values]
-        cells = [self._cell(key) for key in keys if f"{key}.max" not in state.values]
-        yield Panel(label="Tracked pools", style="pools", pools=pools, trackers=True)
+        keys = self._state.trackers
+        cells = [self._cell(key) for key in keys if f"{key}.max" not in self._state.values]
+        yield Panel(label="Tracked pools", style="pools", pools=self._pools(keys), trackers=True)
         yield Panel(label="Trackers", style="values", cells=cells, trackers=True)
 
     def _cell(self, key: str, parts: Sequence[str] = (), *, as_part: bool = False) -> Cell:
@@ -163,10 +166,11 @@ class _PanelBuilder:
             parts=[self._cell(k, as_part=True) if k in state.values else None for k in part_keys],
         )
 
-    def _pool(self, key: str) -> Pool:
-        pool = _pool(self._state, key)
-        pool.changed = self._change_direction(f"{key}.max")
-        return pool
+    def _pools(self, keys: Iterable[str]) -> list[Pool]:
+        pools = _pools(self._state, keys)
+        for pool in pools:
+            pool.changed = self._change_direction(f"{pool.key}.max")
+        return pools
 
     def _change_direction(self, key: str) -> int:
         now = self._state.values[key]
@@ -193,13 +197,15 @@ class _PanelBuilder:
             panel.keys.append([table_key(name, choice, output) for output in calculator.gives])
 
 
-def _entry_effect_texts(line: EffectLine, columns: list[str]) -> list[str]:
-    """An item's own formula is left unsaid if it comes to nothing, or if a column gives it."""
-    return [
+def _entry_effects(state: State, entry: Entry, line: EffectLine | None, columns: list[str]) -> str:
+    """An item's own formula is left out if it comes to nothing, or if a column gives it."""
+    if not line:
+        return ", ".join(inactive_effect_texts(state, entry))
+    return ", ".join(
         str(each)
         for each in line.changes
         if not each.ready_made or ((each.applied or each.dice) and each.label not in columns)
-    ]
+    )
 
 
 def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListPanel:
@@ -214,23 +220,18 @@ def _list_panel(state: State, key: str, applied: dict[str, EffectLine]) -> ListP
         stated = stated_fields(entry, owner)
         cells = [field_text(f, stated.get(k, "")) for k, f in own.items()]
         for value in owner.values.values():
-            cells.append(
-                (show_signed if value.signed else show_value)(value.formula(state.frame, fields))
-            )
-        line = applied.get(entry.name)
-        effects = (
-            _entry_effect_texts(line, columns) if line else inactive_effect_texts(state, entry)
-        )
+            show = show_signed if value.signed else show_value
+            cells.append(show(value.formula(state.frame, fields)))
         typed = {k: v for k, v in stated.items() if k != "name"}
+        typed |= {f"effect.{k}": n for k, n in changes_of(entry, owner, fields).items()}
         lines.append(
             EntryLine(
                 name=entry.name,
                 cells=cells,
-                effects=", ".join(effects),
+                effects=_entry_effects(state, entry, applied.get(entry.name), columns),
                 active=fields["active"],
                 notes=fields["notes"],
-                typed=typed
-                | {f"effect.{k}": n for k, n in changes_of(entry, owner, fields).items()},
+                typed=typed,
                 source=entry.source,
                 granted=entry.granted,
                 rollable=owner.rolls(fields),

@@ -5,19 +5,17 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from statwright.character.build.printed import PREFIX
-from statwright.character.dice_source import DiceSource
 from statwright.character.entries import find_entry, with_entry
 from statwright.character.record import Record
 from statwright.documents.limits import MAPPING_ENTRIES
-from statwright.documents.mapping.paths import JsonNode, Location, Path, StepBudget
-from statwright.documents.mapping.sources import ValueSource
+from statwright.documents.mapping.paths import JsonNode, Path
+from statwright.documents.mapping.sources import CompiledRecipe, RecordReader, ValueSource
 from statwright.documents.mapping.spec import EntriesSpec, MappingSpec, SourceSpec
 from statwright.documents.parsed_file import ParsedFile
 from statwright.documents.quotes import shorten
 from statwright.documents.replacement import CharacterImporter
 from statwright.errors import BadImportError, InputError, StatwrightError, UnknownNameError
 from statwright.facade.character import Character
-from statwright.facade.game import Game
 from statwright.language.values import fold, show_value
 from statwright.rules.model.inputs import find_key
 from statwright.rules.rules import Rules
@@ -32,32 +30,10 @@ class _ItemRule(NamedTuple):
     name: ValueSource
     values: dict[str, ValueSource]
 
-
-class RecordReader:
-    """One record being read."""
-
-    def __init__(self, record: Any, budget: StepBudget) -> None:
-        self.root, self.budget = JsonNode(record), budget
-        self.used: set[Location] = set()
-        self.notices: list[str] = []
-
-    def text(self, source: ValueSource, start: JsonNode) -> str:
-        value = source.read(start, self.budget, self.used)
-        return "" if value is None else show_value(value)
-
-    def values(self, sources: Mapping[str, ValueSource], start: JsonNode) -> dict[str, Any]:
-        found = {}
-        for key, source in sources.items():
-            try:
-                if (value := source.read(start, self.budget, self.used)) is not None:
-                    found[key] = value
-            except InputError as error:
-                raise error.with_prefix(key) from None
-        return found
-
-    def named(self, rule: _ItemRule) -> Iterator[tuple[str, JsonNode]]:
-        for found in rule.each.follow(self.root, self.budget):
-            if name := self.text(rule.name, found):
+    def items(self, reader: RecordReader) -> Iterator[tuple[str, JsonNode]]:
+        """Each item that has a name, with that name."""
+        for found in self.each.follow(reader.root, reader.budget):
+            if name := reader.text(self.name, found):
                 yield name, found
 
 
@@ -89,21 +65,15 @@ class RecordMapping:
         if self._errors.problems:
             raise BadImportError(f"There are mistakes in {file}:", self._errors.problems)
 
-    def record(
-        self,
-        reading: RecordReader,
-        game: Game,
-        importer: CharacterImporter,
-        dice_source: DiceSource,
-    ) -> Record:
-        name = reading.text(self.name, reading.root)
-        named = [(spec, rule, list(reading.named(rule))) for spec, rule in self._entries]
+    def record(self, reader: RecordReader, importer: CharacterImporter) -> Record:
+        name = reader.text(self.name, reader.root)
+        named = [(spec, rule, list(rule.items(reader))) for spec, rule in self._entries]
         importer.lists = {
             fold(spec.list): () for spec, _, found in named if found and not spec.amend
         }
-        draft = importer.draft(name, self._read_values(reading), dice_source)
-        character = game.accept(draft, name)
-        reading.notices += draft.review.notices
+        draft = importer.draft(name, self._read_values(reader))
+        character = importer.game.accept(draft, name)
+        reader.notices += draft.review.notices
         had = len(character.record.entries)
         for spec, rule, every in named:
             for count, (name, found) in enumerate(every, 1):
@@ -112,19 +82,19 @@ class RecordMapping:
                         f"A mapping gives a character at most {MAPPING_ENTRIES} entries."
                     )
                 character = _with_entry(
-                    character, spec, name, reading.values(rule.values, found), reading
+                    character, spec, name, reader.values(rule.values, found), reader
                 )
         return importer.finish(character.state)
 
-    def _read_values(self, reading: RecordReader) -> dict[str, Any]:
-        typed = reading.values(self._values, reading.root)
+    def _read_values(self, reader: RecordReader) -> dict[str, Any]:
+        typed = reader.values(self._values, reader.root)
         for key in typed:
             self.never_found.pop(key, None)
         for rule in self._repeats:
-            for key, found in reading.named(rule):
-                for name, value in reading.values(rule.values, found).items():
+            for key, found in rule.items(reader):
+                for name, value in reader.values(rule.values, found).items():
                     typed.setdefault(name.replace(_KEY, key), value)
-        if lines := [line for rule in self._notes for line, _ in reading.named(rule)]:
+        if lines := [line for rule in self._notes for line, _ in rule.items(reader)]:
             typed["notes"] = "\n".join(map(str, filter(None, [typed.get("notes"), *lines])))
         return typed
 
@@ -153,8 +123,8 @@ class RecordMapping:
 
     def _compile_source(self, spec: SourceSpec, place: str) -> ValueSource:
         with self._collect_errors(place):
-            return ValueSource(spec)
-        return ValueSource([])
+            return list(map(CompiledRecipe, spec if isinstance(spec, list) else [spec]))
+        return []
 
     def _compile_path(self, text: str, place: str) -> Path:
         with self._collect_errors(place):
@@ -166,11 +136,7 @@ class RecordMapping:
 
 
 def _with_entry(
-    character: Character,
-    spec: EntriesSpec,
-    name: str,
-    fields: dict[str, Any],
-    reading: RecordReader,
+    character: Character, spec: EntriesSpec, name: str, fields: dict[str, Any], reader: RecordReader
 ) -> Character:
     there = find_entry(character.state, name)
     try:
@@ -181,10 +147,10 @@ def _with_entry(
             return Character(
                 character.game, with_entry(character.state, spec.list, name, fields, item)
             )
-        reading.notices.append(f"Left behind: a second entry called {shorten(name)}.")
+        reader.notices.append(f"Left behind: a second entry called {shorten(name)}.")
     except StatwrightError as error:
         if not spec.amend:
             raise error.with_prefix(shorten(name)) from None
         unfit = ", ".join(f"{key} '{shorten(show_value(each))}'" for key, each in fields.items())
-        reading.notices.append(f"Left behind, since it does not fit {shorten(name)}: {unfit}.")
+        reader.notices.append(f"Left behind, since it does not fit {shorten(name)}: {unfit}.")
     return character

@@ -6,11 +6,11 @@ from random import Random
 from typing import Any
 
 from statwright.character.build.creation import find_method
-from statwright.character.dice_source import DiceSource
 from statwright.documents.import_options import ImportOptions
-from statwright.documents.mapping.mapping import RecordMapping, RecordReader
+from statwright.documents.mapping.mapping import RecordMapping
 from statwright.documents.mapping.paths import JsonNode, Path, StepBudget
 from statwright.documents.mapping.shipped import MappingFile, shipped_mappings
+from statwright.documents.mapping.sources import RecordReader
 from statwright.documents.mapping.spec import read_spec
 from statwright.documents.mapping.unread_fields import UnreadFields
 from statwright.documents.parsed_file import ParsedCharacter, ParsedFile
@@ -44,7 +44,7 @@ def _decimal_text(text: str) -> str:
 
 
 def detect_mapping(data: Any, game: Game) -> MappingFile | None:
-    """The first of the game's own mappings whose telltale fields the first record has."""
+    """The first of the game's own mappings whose `recognize` fields the first record has."""
     for file in shipped_mappings(game.ruleset):
         spec = read_spec(file.text, file.name)
         first = next(iter(_find_records(data, Path(spec.records))), None)
@@ -62,25 +62,25 @@ def read_records(data: Any, file: MappingFile, game: Game, how: ImportOptions) -
     rules = game.ruleset.rules(options)
     mapping, method = RecordMapping(spec, file.name, rules), find_method(rules, how.method)
     parsed = ParsedFile(games={game.id: game}, mapping=file.name)
-    budget, seeds, leftovers = StepBudget(), Random(how.seed), UnreadFields(spec.ignore)
+    budget, seeds, unread = StepBudget(), Random(how.seed), UnreadFields(spec.ignore)
     for number, record in enumerate(how.with_progress(_find_records(data, mapping.records)), 1):
-        # Once the whole file's work is spent, no later record could be read either.
+        # Once the file's budget is spent, no later record could be read either.
         budget.spend()
-        place, reading, name = f"Record {number}", RecordReader(record, budget), ""
+        place, reader, name = f"Record {number}", RecordReader(record, budget), ""
         with parsed.collect_problems(place):
             if not isinstance(record, dict):
                 raise FileError("It is not a group of fields in { }.")
-            if not (name := reading.text(mapping.name, reading.root)):
+            if not (name := reader.text(mapping.name, reader.root)):
                 raise FileError(f"It has nothing where {file.name} looks for its 'name'.")
         if name:
             with parsed.collect_problems(place := f"{place} ({shorten(name)})"):
-                importer = CharacterImporter(game, method, options, how.replaced(name))
-                made = mapping.record(reading, game, importer, DiceSource(seeds.getrandbits(64)))
-                notices = list(dict.fromkeys(reading.notices + importer.notices))
+                importer = CharacterImporter(game, method, options, how.replaced(name), seeds)
+                made = mapping.record(reader, importer)
+                notices = list(dict.fromkeys(reader.notices + importer.notices))
                 parsed.characters.append(ParsedCharacter(place, made, notices))
                 parsed.add_notice(KEPT_NOTICE if importer.old else "")
-                leftovers.add(record, reading.used)
-    parsed.left_behind = leftovers.counts()
+                unread.add(record, reader.used)
+    parsed.left_behind = unread.counts()
     # A shipped mapping has no misspelt paths, and a small file seldom has every field.
     if not file.shipped and (unfilled := mapping.never_found):
         parsed.add_notice(f"The mapping found nothing in any record for: {', '.join(unfilled)}.")

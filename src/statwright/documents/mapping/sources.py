@@ -1,12 +1,12 @@
 """Get one value out of a record, and remember which of its fields were read."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
 
 from statwright.documents.formulas import FileFormula
 from statwright.documents.mapping.paths import JsonNode, Location, Path, StepBudget
-from statwright.documents.mapping.spec import RecipeSpec, SourceSpec
+from statwright.documents.mapping.spec import RecipeSpec
 from statwright.errors import InputError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
@@ -15,21 +15,35 @@ from statwright.rules.model.inputs import read_number
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
-class ValueSource:
-    def __init__(self, spec: SourceSpec) -> None:
-        self._recipes = [
-            _RecipeReader(RecipeSpec(path=each) if isinstance(each, str) else each)
-            for each in (spec if isinstance(spec, list) else [spec])
-        ]
+class RecordReader:
+    """One record, with the locations in it that have been read and the notices so far."""
 
-    def read(self, start: JsonNode, budget: StepBudget, used: set[Location]) -> Value | None:
-        """None if nothing is found. What went into the value is added to `used`."""
-        found = (way.read(start, budget, used) for way in self._recipes)
+    def __init__(self, record: Any, budget: StepBudget) -> None:
+        self.root, self.budget = JsonNode(record), budget
+        self.used: set[Location] = set()
+        self.notices: list[str] = []
+
+    def value(self, source: "ValueSource", start: JsonNode) -> Value | None:
+        found = (recipe.read(start, self) for recipe in source)
         return next((value for value in found if value is not None), None)
 
+    def text(self, source: "ValueSource", start: JsonNode) -> str:
+        return "" if (value := self.value(source, start)) is None else show_value(value)
 
-class _RecipeReader:
-    def __init__(self, recipe: RecipeSpec) -> None:
+    def values(self, sources: Mapping[str, "ValueSource"], start: JsonNode) -> dict[str, Any]:
+        found = {}
+        for key, source in sources.items():
+            try:
+                if (value := self.value(source, start)) is not None:
+                    found[key] = value
+            except InputError as error:
+                raise error.with_prefix(key) from None
+        return found
+
+
+class CompiledRecipe:
+    def __init__(self, spec: str | RecipeSpec) -> None:
+        recipe = RecipeSpec(path=spec) if isinstance(spec, str) else spec
         self._recipe, self._path = recipe, Path(recipe.path)
         pieces = [] if recipe.text is None else _PLACEHOLDER.split(recipe.text)
         self._template = [Path(each) if n % 2 else each for n, each in enumerate(pieces)]
@@ -39,15 +53,16 @@ class _RecipeReader:
         if self._formula and (others := set(self._formula.names) - {"this"}):
             raise InputError(f"A formula here reads only 'this', not '{min(others)}'.")
 
-    def read(self, start: JsonNode, budget: StepBudget, used: set[Location]) -> Value | None:
-        values = self._values(start, budget, used)
+    def read(self, start: JsonNode, reader: RecordReader) -> Value | None:
+        values = self._values(start, reader)
         if self._recipe.join is None:
             return next(values, None)
         texts = [show_value(each) for each in values]
-        budget.spend(len(texts) * len(self._recipe.join))
+        reader.budget.spend(len(texts) * len(self._recipe.join))
         return self._recipe.join.join(texts) or None
 
-    def _values(self, start: JsonNode, budget: StepBudget, used: set[Location]) -> Iterator[Value]:
+    def _values(self, start: JsonNode, reader: RecordReader) -> Iterator[Value]:
+        budget = reader.budget
         for found in self._path.follow(start, budget):
             read = [] if self._template else [found]
             value = self._fill_template(found, budget, read) if self._template else found.value
@@ -55,7 +70,7 @@ class _RecipeReader:
                 example = f"{self._path.text}.{next(iter(value), 'FIELD')}"[:100].lstrip(".")
                 raise InputError(f"It leads to several fields. Name one, as in {example}.")
             if value not in (None, "") and (value := self._trim_and_compute(value, budget)) != "":
-                used.update(each.location for each in read)
+                reader.used.update(each.location for each in read)
                 yield value
 
     def _fill_template(
@@ -73,7 +88,7 @@ class _RecipeReader:
         return "".join(texts)
 
     def _trim_and_compute(self, value: Any, budget: StepBudget) -> Any:
-        """Empty text, if it lacks what it should come after."""
+        """Apply `after`, `before` and `formula`. Gives empty text if `after` is not found."""
         if isinstance(value, str):
             budget.spend(text=value)
         for mark in self._after:
@@ -88,6 +103,10 @@ class _RecipeReader:
             number = read_number(value)
             return self._formula({"this": value if number is None else number})
         return value
+
+
+# The first recipe that finds anything gives the value.
+ValueSource: TypeAlias = list[CompiledRecipe]
 
 
 def _value_text(value: Any) -> str:

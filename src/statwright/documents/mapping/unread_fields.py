@@ -11,7 +11,7 @@ _MOST_NAMED = 100
 
 
 class UnreadFields:
-    """A field is named without list positions, as `actions.usage`, and at its highest unread."""
+    """Counts each outermost unread field, named without list positions: `actions.usage`."""
 
     def __init__(self, ignore: Iterable[str]) -> None:
         self._ignore = set(ignore)

@@ -9,10 +9,9 @@ from statwright.documents.printing.statblock import CHANGE_ARROWS
 
 
 def draw_html(pages: Sequence[Page]) -> bytes:
-    """Written as it is drawn, since all of its pieces together take many times the file's size."""
+    """Streamed, since holding all of its pieces at once takes many times the file's size."""
     file = io.BytesIO()
     template = templates.get_template("printing/templates/sheets.html")
-    template.stream(pages=pages, title=document_title(pages), marks=CHANGE_ARROWS).dump(
-        file, "utf-8"
-    )
+    stream = template.stream(pages=pages, title=document_title(pages), marks=CHANGE_ARROWS)
+    stream.dump(file, "utf-8")
     return file.getvalue()

@@ -16,23 +16,19 @@ def draw_markdown(pages: Sequence[Page]) -> str:
 
 
 def _paragraphs(page: Page) -> Iterator[str]:
-    yield f"## {_escape_inline(page.name or page.game)}"
+    yield f"## {_escape(page.name or page.game)}"
     if page.name:
-        yield f"*{_escape_inline(' · '.join(filter(None, [page.subtitle, page.game])))}*"
+        yield f"*{_escape(' · '.join(filter(None, [page.subtitle, page.game])))}*"
     if page.pools:
-        yield " · ".join(
-            f"**{_escape_inline(pool.label)}** {pool_text(pool)}" for pool in page.pools
-        )
-    runs = stat_block(page) if page.name else _blank_lines(page)
-    yield "\n".join(map(_bullet, runs))
+        yield " · ".join(f"**{_escape(pool.label)}** {pool_text(pool)}" for pool in page.pools)
+    block = stat_block(page) if page.name else _blank_lines(page)
+    yield "\n".join(map(_bullet, block))
     if page.notes:
-        lines = (
-            _LINE_MARKUP.sub(r"\1\\\2", _escape_inline(line)) for line in page.notes.split("\n")
-        )
+        lines = (_LINE_MARKUP.sub(r"\1\\\2", _escape(line)) for line in page.notes.split("\n"))
         yield "  \n".join(f"> {line}".rstrip() for line in lines)
-    yield from (f"**Notice:** {_escape_inline(notice)}" for notice in page.notices)
+    yield from (f"**Notice:** {_escape(notice)}" for notice in page.notices)
     if page.small_print:
-        yield f"*{_escape_inline(' '.join(page.small_print))}*"
+        yield f"*{_escape(' '.join(page.small_print))}*"
 
 
 def _blank_lines(page: Page) -> list[StatLine]:
@@ -43,10 +39,10 @@ def _blank_lines(page: Page) -> list[StatLine]:
     return values + [StatLine(each.label, []) for each in page.lists]
 
 
-def _bullet(run: StatLine) -> str:
-    pieces = " · ".join(_escape_inline(str(piece)) for piece in run.pieces)
-    return f"- **{_escape_inline(run.label)}:** {pieces}".rstrip()
+def _bullet(line: StatLine) -> str:
+    pieces = " · ".join(_escape(str(piece)) for piece in line.pieces)
+    return f"- **{_escape(line.label)}:** {pieces}".rstrip()
 
 
-def _escape_inline(text: str) -> str:
+def _escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

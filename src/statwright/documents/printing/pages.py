@@ -90,16 +90,14 @@ class Page(Struct, kw_only=True):
 def make_page(game: Game, state: State) -> Page:
     sheet = make_sheet(game.ruleset, state)
     effects = [ListRow(effect.title, [], effect.details) for effect in sheet.effects]
+    options = f" ({', '.join(map(title, sheet.options))})" if sheet.options else ""
+    blocks = [_page_section(panel) for panel in sheet.panels if not panel.pools]
     return Page(
         name=sheet.name,
         subtitle=sheet.subtitle,
-        game=f"{sheet.game} ({', '.join(map(title, sheet.options))})"
-        if sheet.options
-        else sheet.game,
+        game=sheet.game + options,
         pools=[_pool_box(pool, state) for panel in sheet.panels for pool in panel.pools],
-        blocks=_mark_score_tiles(
-            [_page_section(panel) for panel in sheet.panels if not panel.pools]
-        ),
+        blocks=_mark_score_tiles(blocks),
         conditions=[ListRow(each.label, [], each.text) for each in sheet.conditions],
         lists=[*map(_list_table, sheet.lists), ListTable("Effects", [], effects)],
         notes=sheet.notes,
@@ -109,36 +107,24 @@ def make_page(game: Game, state: State) -> Page:
 
 
 def blank_page(game: Game, options: tuple[str, ...]) -> Page:
-    """The page of a character with every optional stat, and with its values rubbed out."""
+    """The page of a character with every optional stat, and with no values."""
     rules = game.ruleset.rules(options)
     inputs = {
         key: to_stored(value)
         for defaults in rules.optional_stats.values()
         for key, value in defaults.items()
     }
-    state = State(rules, Record("", game.id, rules.method, options, inputs))
-    page = make_page(game, state)
-    return structs.replace(
-        page,
-        subtitle="",
-        pools=[PoolBox(pool.label, pool.short, "", "", pool.temp and "") for pool in page.pools],
-        blocks=list(map(_without_values, page.blocks)),
-        conditions=[],
-        notes="",
-        notices=[],
-    )
+    page = make_page(game, State(rules, Record("", game.id, rules.method, options, inputs)))
+    page.pools = [PoolBox(pool.label, pool.short, "", "", pool.temp and "") for pool in page.pools]
+    for block in page.blocks:
+        block.plot = block.plot and Plot(block.plot.corners, None)
+        for line in block.lines:
+            line.text, line.parts = "", [part and "" for part in line.parts]
+    return structs.replace(page, subtitle="", conditions=[], notes="", notices=[])
 
 
 def document_title(pages: Sequence[Page]) -> str:
     return pages[0].name or pages[0].game if len(pages) == 1 else f"{len(pages):,} characters"
-
-
-def _without_values(block: PageSection) -> PageSection:
-    lines = [
-        structs.replace(line, text="", parts=[part and "" for part in line.parts])
-        for line in block.lines
-    ]
-    return structs.replace(block, lines=lines, plot=block.plot and Plot(block.plot.corners, None))
 
 
 def _pool_box(pool: Pool, state: State) -> PoolBox:
@@ -202,10 +188,15 @@ def _list_table(panel: ListPanel) -> ListTable:
 
     def item(entry: EntryLine) -> ListRow:
         cells = enumerate(zip(panel.columns, entry.cells, strict=True))
-        spilt = [
+        overflow = [
             f"{label} {text}" for index, (label, text) in cells if text and index not in narrow
         ]
-        remarks = [", ".join(spilt), entry.effects, "not active" * (not entry.active), entry.notes]
+        remarks = [
+            ", ".join(overflow),
+            entry.effects,
+            "not active" * (not entry.active),
+            entry.notes,
+        ]
         return ListRow(
             entry.name, [entry.cells[at] for at in narrow], "; ".join(filter(None, remarks))
         )

@@ -1,9 +1,9 @@
-"""A page at its shortest, for a card or a chat: a few labelled runs of text."""
+"""A page at its shortest, for a card or a chat: a few labelled lines of text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from statwright.documents.printing.pages import ListRow, Page, PageSection, PoolBox, ValueRow
+from statwright.documents.printing.pages import ListTable, Page, PageSection, PoolBox
 
 CHANGE_ARROWS = {1: "↑", 0: "", -1: "↓"}
 
@@ -24,15 +24,9 @@ class StatLine(NamedTuple):
 
 def stat_block(page: Page) -> list[StatLine]:
     """Everything but the pools and notes. Whatever is empty is left out."""
-    runs = [
-        StatLine("Conditions", [_list_item(each, []) for each in page.conditions]),
-        *map(section_line, page.blocks),
-        *(
-            StatLine(each.label, [_list_item(i, each.columns) for i in each.items])
-            for each in page.lists
-        ),
-    ]
-    return [run for run in runs if run.pieces]
+    conditions = _list_line(ListTable("Conditions", [], page.conditions))
+    lines = [conditions, *map(section_line, page.blocks), *map(_list_line, page.lists)]
+    return [line for line in lines if line.pieces]
 
 
 def pool_text(pool: PoolBox) -> str:
@@ -44,25 +38,27 @@ def section_line(block: PageSection) -> StatLine:
     if block.style == "table" and block.part_labels:
         firsts = [StatItem(line.short, line.parts[0] or "") for line in block.lines]
         return StatLine(f"{block.label} ({block.part_labels[0]})", firsts)
-    return StatLine(
-        block.label, [_value_item(line, block.part_labels) for line in block.lines if line.text]
-    )
+    labels, filled = block.part_labels, (line for line in block.lines if line.text)
+    items = [
+        StatItem(each.short, each.text + CHANGE_ARROWS[each.changed], _details(labels, each.parts))
+        for each in filled
+    ]
+    return StatLine(block.label, items)
 
 
-def _value_item(line: ValueRow, part_labels: list[str]) -> StatItem:
-    details = _details(part_labels, line.parts)
-    return StatItem(line.short, line.text + CHANGE_ARROWS[line.changed], ", ".join(details))
+def _list_line(table: ListTable) -> StatLine:
+    items = [
+        StatItem(row.name, details=_details(table.columns, row.cells, row.remarks))
+        for row in table.items
+    ]
+    return StatLine(table.label, items)
 
 
-def _list_item(item: ListRow, columns: list[str]) -> StatItem:
-    details = [*_details(columns, item.cells), item.remarks]
-    return StatItem(item.name, details=", ".join(filter(None, details)))
-
-
-def _details(labels: list[str], cells: Sequence[str | None]) -> list[str]:
-    """A word speaks for itself, and a number needs its label. Only a first 0 is worth telling."""
-    return [
+def _details(labels: list[str], cells: Sequence[str | None], remarks: str = "") -> str:
+    """A number gets its label, and a word needs none. A 0 is left out, except in the first cell."""
+    texts = [
         cell if cell[0].isalpha() and cell not in ("yes", "no") else f"{label} {cell}"
         for index, (label, cell) in enumerate(zip(labels, cells, strict=False))
         if cell and (cell != "0" or not index)
     ]
+    return ", ".join(filter(None, [*texts, remarks]))

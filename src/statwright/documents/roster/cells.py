@@ -41,8 +41,8 @@ def cell(value: Value | None) -> CellValue:
 
 def csv_cell(value: Value | None) -> str:
     """The text of a CSV field, before any quoting."""
-    held = cell(value)
-    return escape_cell(held) if isinstance(held, str) else str(held).lower()
+    stored = cell(value)
+    return escape_cell(stored) if isinstance(stored, str) else str(stored).lower()
 
 
 def escape_cell(text: str) -> str:

@@ -11,7 +11,7 @@ from statwright.language.syntax.tree import Name, Value, walk
 
 
 def columns_named(text: str) -> set[str]:
-    """The spellings of the headings that a formula may read, as far as the text alone tells."""
+    """The normalized headings that a formula may read, as far as the text alone tells."""
     try:
         names = [node.key for node in walk(parse(text)) if isinstance(node, Name)]
     except StatwrightError:

@@ -77,7 +77,7 @@ class Table(NamedTuple):
 class HeaderSearch(NamedTuple):
     """How to tell the header from titles above it and characters below it."""
 
-    # Whether a heading with this spelling would be read.
+    # Whether this normalized heading would be read.
     is_known: Callable[[str], bool]
     # The number of the row, if the user has chosen it.
     chosen: int | None = None

@@ -1,4 +1,4 @@
-"""A roster's header: the columns that every game shares, and an account of the rest."""
+"""A roster's header: the columns that every game shares, and a report of those left unread."""
 
 from collections.abc import Sequence
 from itertools import islice, product
@@ -24,8 +24,8 @@ _MOST_SUGGESTIONS = 30
 class Header:
     def __init__(self, table: Table, how: ImportOptions) -> None:
         self._table, self._game = table, how.game
-        self._headings = spellings = [normalize_heading(each) for each in table.header.cells]
-        self._is_foreign = "ruleset" not in spellings
+        self._headings = headings = [normalize_heading(each) for each in table.header.cells]
+        self._is_foreign = "ruleset" not in headings
         self._sheet_only_columns = {
             c for c, each in enumerate(table.header.cells) if each.endswith(SHEET_SUFFIX)
         }
@@ -36,7 +36,7 @@ class Header:
             self._ignored.update(columns)
         skipped = self._sheet_only_columns | self._ignored
         # The columns and formulas that are left for a game's own values.
-        self._free_columns = [c for c, each in enumerate(spellings) if each and c not in skipped]
+        self._free_columns = [c for c, each in enumerate(headings) if each and c not in skipped]
         self._formulas = [ColumnFormula(key, text, table) for key, text in how.formulas.items()]
         # What each column holds, of those that mean the same in every game.
         self.shared_keys: dict[int, str] = {}
@@ -72,9 +72,9 @@ class Header:
         )
 
     def report_unread(
-        self, parsed: ParsedFile, matches: Sequence[ColumnMatch], dropped_columns: set[int]
+        self, parsed: ParsedFile, matches: Sequence[ColumnMatch], dropped: set[int]
     ) -> None:
-        """Tell the intake what was not read. `dropped_columns` are filled columns that a row's game lacks."""
+        """`dropped` are the columns that a row fills, though its game has no use for them."""
         for formula in self._formulas:
             if not any(formula in match.formulas.values() for match in matches):
                 known = matches[0].rules.definitions
@@ -89,20 +89,20 @@ class Header:
         parsed.printed_columns = [table.header.cells[column] for column in sorted(printed)]
         unused = set(range(len(self._headings))) - used - derived
         named = {column for column in unused if self._headings[column]} | (
-            dropped_columns - self.shared_keys.keys() - self._sheet_only_columns
+            dropped - self.shared_keys.keys() - self._sheet_only_columns
         )
         parsed.derived_columns = [table.header.cells[column] for column in sorted(derived)]
         parsed.unused_columns = [
             shorten(table.header.cells[column]) or table.place(column) for column in sorted(named)
         ]
-        strangers = [column for column in self._free_columns if column in unused]
-        if strangers and not any(match.sources or match.lists for match in matches):
+        unknown = [column for column in self._free_columns if column in unused]
+        if unknown and not any(match.sources or match.lists for match in matches):
             raise InputError(
                 f"No column is one of this game's values: {', '.join(parsed.unused_columns[:20])}."
                 " Is it the right game?",
                 remedy=Remedy("formulas", purpose="say what they mean"),
             )
-        for match, column in islice(product(matches, strangers), _MOST_SUGGESTIONS):
+        for match, column in islice(product(matches, unknown), _MOST_SUGGESTIONS):
             if near := match.suggestion(table.header.cells[column]):
                 parsed.add_notice(
                     f"Nothing was read from {table.place(column)}. Did you mean '{near}'?"
@@ -111,10 +111,8 @@ class Header:
     def _claim_column(self, key: str) -> ColumnSource | None:
         free = {self._headings[column] for column in self._free_columns}
         heading = next(filter(free.__contains__, NAME_HEADINGS if key == "name" else [key]), None)
-        columns = [column for column in self._free_columns if self._headings[column] == heading]
-        self._free_columns = [
-            column for column in self._free_columns if self._headings[column] != heading
-        ]
+        columns = [each for each in self._free_columns if self._headings[each] == heading]
+        self._free_columns = [c for c in self._free_columns if self._headings[c] != heading]
         for formula in self._formulas:
             if normalize_heading(formula.key) == key:
                 self._formulas.remove(formula)
@@ -122,6 +120,8 @@ class Header:
                 return ColumnSource(key, formula, formula.place)
         if key == "name" and not columns:
             columns = self._unheaded_name_column()
+        if not columns:
+            return None
         if len(columns) > 1:
             places = " and ".join(map(self._table.place, columns[:2]))
             remedy = self._table.ignore_remedy(columns[1])
@@ -129,11 +129,7 @@ class Header:
                 InputError(f"Both {places} give the {key}.", remedy=remedy)
             )
         self.shared_keys |= dict.fromkeys(columns, key)
-        return (
-            ColumnSource(key, itemgetter(columns[0]), self._table.place(columns[0]))
-            if columns
-            else None
-        )
+        return ColumnSource(key, itemgetter(columns[0]), self._table.place(columns[0]))
 
     def _unheaded_name_column(self) -> list[int]:
         """A table whose top left cell is empty has its names below that, if they are words."""

@@ -31,7 +31,7 @@ _NAME = re.compile(r'[\s;]*+(?:("(?:[^"\\]|\\.)*+")|([^;{"\n][^;{\n]*+))?[ \t]*+
 
 @lru_cache(maxsize=8)
 def lists_by_label_input(rules: Rules) -> dict[str, EntryList]:
-    """Each text that may name an item of a closed list, as a class does one of the classes."""
+    """Each closed list, by the text input that may name one of its items: `class` for `classes`."""
     return {
         key: owner
         for owner in rules.lists.values()
@@ -46,7 +46,7 @@ def catalogue_entry(owner: EntryList, name: str) -> Entry | None:
 
 
 def list_cells(state: State) -> dict[str, str]:
-    """The cell of each list that has entries. A lone item goes in its label's cell, if it can."""
+    """The cell of each list that has entries. A lone item goes in a cell such as `class`."""
     written: dict[str, list[str]] = {}
     for entry in state.record.entries:
         if (owner := state.rules.lists.get(entry.list)) and (text := _format_entry(owner, entry)):

@@ -43,7 +43,7 @@ class PoolColumns:
         return full
 
     def resolve_lone_pools(self, typed: dict[str, Value], cells: Sequence[str]) -> dict[str, Value]:
-        """Give each lone pool its meaning in `typed`. Returns those whose meaning is not known."""
+        """Decide in `typed` what each pool with no maximum column means. Returns the undecided."""
         lone = {
             key: typed[key]
             for key in self._places
@@ -63,7 +63,7 @@ class PoolColumns:
         return {} if self._meaning else lone
 
     def note_ambiguous(self, lone: dict[str, Value], state: State) -> None:
-        """A number that the rules give anyway means the same either way."""
+        """Note each that differs from the rules' maximum. If equal, both meanings agree."""
         for key, value in lone.items():
             if read_number(value) != (most := state.values.get(f"{key}.max", 0)):
                 given = f"{state.record.name} has {show_value(value)}"

@@ -4,7 +4,6 @@ import re
 from functools import cache
 from random import Random
 
-from statwright.character.dice_source import DiceSource
 from statwright.documents.import_options import ImportOptions
 from statwright.documents.limits import ROSTER_VARIANTS
 from statwright.documents.parsed_file import ParsedFile
@@ -23,12 +22,12 @@ _SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")
 class RosterReader:
     def __init__(self, table: Table, how: ImportOptions) -> None:
         self._table, self._how = table, how
-        self._header, self._intake, self._seeds = Header(table, how), ParsedFile(), Random(how.seed)
+        self._header, self._parsed, self._seeds = Header(table, how), ParsedFile(), Random(how.seed)
         self._row_readers: dict[tuple[str, tuple[str, ...]], RowReader] = {}
         self._game, self._options = cache(self._find_game), cache(_choose_options)
 
     def read(self) -> ParsedFile:
-        table, parsed, readers = self._table, self._intake, self._row_readers.values()
+        table, parsed, readers = self._table, self._parsed, self._row_readers.values()
         self._header.check()
         for row in self._how.with_progress(table.rows):
             self._read(row)
@@ -38,18 +37,13 @@ class RosterReader:
             named = list_first_few([f"row {row.number} ({row.excerpt})" for row in table.above], 5)
             parsed.add_notice(f"Not read, above the header in row {table.header.number}: {named}.")
         if readers:
-            dropped_columns = {column for reader in readers for column in reader.dropped_columns}
-            self._header.report_unread(
-                parsed, [reader.match for reader in readers], dropped_columns
-            )
+            dropped = {column for reader in readers for column in reader.dropped_columns}
+            self._header.report_unread(parsed, [reader.match for reader in readers], dropped)
         return parsed
 
     def _read(self, row: Row) -> None:
-        parsed, place, width = (
-            self._intake,
-            self._table.row_place(row),
-            len(self._table.header.cells),
-        )
+        parsed, place = self._parsed, self._table.row_place(row)
+        width = len(self._table.header.cells)
         row.cells.extend([""] * (width - len(row.cells)))
         known, cells = len(parsed.problems), dict.fromkeys(LEADING_COLUMNS, "")
         with parsed.collect_problems(place):
@@ -66,7 +60,7 @@ class RosterReader:
         with parsed.collect_problems(place):
             if not cells["ruleset"]:
                 self._check_is_character(row, cells["name"], reader)
-            reader.make(row, cells, DiceSource(self._seeds.getrandbits(64)))
+            reader.read(row, cells, self._seeds)
 
     def _check_is_character(self, row: Row, name: str, reader: RowReader) -> None:
         if row is self._table.rows[-1] and fold(name).rstrip(":") in _SUMMARY_NAMES:
@@ -86,9 +80,8 @@ class RosterReader:
             kept = old.options if old and old.ruleset == game.id and not cells["options"] else ()
             chosen = self._options(game, cells["options"], kept)
         except StatwrightError as error:
-            self._intake.problems.append(
-                error.problem.with_prefix(self._header.place(place, at_fault))
-            )
+            place = self._header.place(place, at_fault)
+            self._parsed.problems.append(error.problem.with_prefix(place))
             return None
         if self._how.options:
             chosen = game.ruleset.choose([*chosen, *self._how.options])
@@ -98,7 +91,7 @@ class RosterReader:
                     f"A roster mixes at most {ROSTER_VARIANTS} games and sets of options."
                 )
             self._row_readers[game.id, chosen] = RowReader(
-                game, chosen, self._header, self._how, self._intake
+                game, chosen, self._header, self._how, self._parsed
             )
         return self._row_readers[game.id, chosen]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence, Set
 from fractions import Fraction
+from random import Random
 from typing import Any
 
 from statwright.character.build.creation import find_method
-from statwright.character.dice_source import DiceSource
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.documents.import_options import ImportOptions
@@ -33,6 +33,8 @@ from statwright.rules.model.inputs import Input
 
 
 class RowReader:
+    """Reads the rows that have one game and one set of options."""
+
     def __init__(
         self,
         game: Game,
@@ -43,7 +45,7 @@ class RowReader:
     ) -> None:
         rules = game.ruleset.rules(options)
         method = find_method(rules, how.method)
-        self._replaced, self._intake = how.replaced, parsed
+        self._replaced, self._parsed = how.replaced, parsed
         self.game, self.match = game, (match := header.match(rules, method))
         self._options, self._method, self._header = options, method, header
         self.pools = PoolColumns(match, how.pools)
@@ -79,12 +81,11 @@ class RowReader:
         # The columns that this game has no use for, though one of its rows fills them.
         self.dropped_columns: set[int] = set()
 
-    def make(self, row: Row, shared: dict[str, str], dice_source: DiceSource) -> None:
-        """Add it to the intake, or else its faults. `shared` has the cells that any game reads."""
-        parsed, cells, place = self._intake, row.cells, self.match.table.row_place(row)
-        importer = CharacterImporter(
-            self.game, self._method, self._options, self._replaced(shared["name"])
-        )
+    def read(self, row: Row, shared: dict[str, str], seeds: Random) -> None:
+        """Add its character or its problems to the file. `shared` has the cells of every game."""
+        parsed, cells, place = self._parsed, row.cells, self.match.table.row_place(row)
+        old = self._replaced(shared["name"])
+        importer = CharacterImporter(self.game, self._method, self._options, old, seeds)
         known, places = len(parsed.problems), {"name": self._header.place(place, "name")}
         typed = self._read_values(cells, place, places)
         if shared.get(GAPS_COLUMN):
@@ -100,7 +101,7 @@ class RowReader:
         full = self.pools.remove_full_pools(typed, cells)
         lone = self.pools.resolve_lone_pools(typed, cells) if self._method.play else {}
         play = {key: typed.pop(key) for key in self._play_keys if key in typed}
-        build = importer.draft(shared["name"], typed, dice_source, full)
+        build = importer.draft(shared["name"], typed, full)
         # Another program may print a number that here exists only for some characters.
         lacking = [
             p for p in build.review.problems if p.kind == "absent" and p.key in self._printed
@@ -125,14 +126,12 @@ class RowReader:
         record = importer.finish(build.state)
         notices = build.review.notices + [f"Not read: {each}" for each in lacking]
         if importer.trackers or any(cells[column] for column in self.match.lists):
-            notices = list(
-                dict.fromkeys(notices + validate_record(self.game, build.state.record)[1])
-            )
+            _, checked = validate_record(self.game, build.state.record)
+            notices = list(dict.fromkeys(notices + checked))
         self.pools.note_ambiguous(lone, build.state)
         parsed.add_notice(KEPT_NOTICE if importer.old else self._missing_columns_notice)
-        parsed.characters.append(
-            ParsedCharacter(place, record, [*notices, *importer.notices, *empty])
-        )
+        notices += importer.notices + empty
+        parsed.characters.append(ParsedCharacter(place, record, notices))
 
     def _empty_cell_notices(self, old: State | None, given: Set[str]) -> list[str]:
         """A notice of the empty cells that someone may have meant to fill, or to clear."""
@@ -150,14 +149,12 @@ class RowReader:
     def _read_lists(
         self, cells: Sequence[str], row: str, typed: dict[str, Any], importer: CharacterImporter
     ) -> None:
-        """A label that names an item gives it, unless its list's cell is filled."""
+        """A cell such as `class` that names an item adds it, unless its list's cell is filled."""
         for column, owner in self.match.lists.items():
             if cells[column]:
-                with self._intake.collect_problems(f"{row}, {self.match.table.place(column)}"):
-                    entries = (
-                        *importer.lists.get(owner.key, ()),
-                        *read_entries(owner, cells[column]),
-                    )
+                with self._parsed.collect_problems(f"{row}, {self.match.table.place(column)}"):
+                    earlier = importer.lists.get(owner.key, ())
+                    entries = (*earlier, *read_entries(owner, cells[column]))
                     importer.lists[owner.key] = self._check_parts(entries=entries).entries
         for key, owner in lists_by_label_input(self.match.rules).items():
             item = catalogue_entry(owner, str(typed[key])) if key in typed else None
@@ -181,8 +178,8 @@ class RowReader:
                     continue
                 if (wanted := self._definitions[key]).type.numeric and isinstance(value, str):
                     # In a game's own notation, brackets may mean something.
-                    whole, glossed = wanted.type.kind == "whole", not wanted.notations
-                    value = parse_cell_number(value, table.decimal_points, whole, glossed)
+                    whole, drop_remark = wanted.type.kind == "whole", not wanted.notations
+                    value = parse_cell_number(value, table.decimal_points, whole, drop_remark)
                 if type(value) is Fraction:
                     value = show_value(value)
                 if typed.setdefault(key, value) != value:
@@ -193,12 +190,12 @@ class RowReader:
                     )
                 places[key] = f"{row}, {place}"
             except StatwrightError as error:
-                self._intake.problems.append(error.problem.with_prefix(f"{row}, {place}"))
+                self._parsed.problems.append(error.problem.with_prefix(f"{row}, {place}"))
         return typed
 
 
 def _check_play_value(state: State, key: str, value: Value) -> None:
-    """A method of creation takes no state of play, but a cell may say what is so anyway."""
+    """A creation method sets nothing that changes in play, so such a cell must already agree."""
     wanted = state.rules.definitions[key]
     if Input(key=key, label=wanted.label, type=wanted.type).read(value) != state.values.get(key):
         said = f"{wanted.label} of {shorten(show_value(value))} comes from play."

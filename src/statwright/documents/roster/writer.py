@@ -152,7 +152,7 @@ def _xlsx_bytes(header: Sequence[str], rows: Iterable[RowValues]) -> bytes:
 
 
 def _xlsx_text(text: str, name: Value | None, column: str) -> str:
-    """A typed cell needs no guard, but a user's own apostrophe must not be read back as one."""
+    """A text cell needs no escape, but a user's own apostrophe must not be read back as one."""
     if len(text) >= XLSX_TEXT_LENGTH:
         raise LimitError(
             f"{name}'s {column} does not fit Excel's {XLSX_TEXT_LENGTH:,} characters to a cell."

@@ -45,7 +45,7 @@ def is_passive(did: str) -> bool:
 
 
 def sentence(clauses: Iterable[Clause], name_of: NameLookup, more: int = 0) -> str:
-    """Those who did alike share a clause. `more` is how many besides these had a part."""
+    """Those who did the same share a clause. `more` is how many besides these had a part."""
     doers: dict[str, list[int]] = {}
     for who, did in clauses:
         doers.setdefault(did, []).append(who)

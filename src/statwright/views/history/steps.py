@@ -66,7 +66,7 @@ def cause(step: StoredStep, who: int) -> str:
 def _action_clauses(
     events: Sequence[StoredEvent], known: NameLookup, reader: int | None, *, brief: bool
 ) -> list[Clause]:
-    """What each did of their own accord or, for a reader who did nothing, what befell them.
+    """Each one's own actions or, for a reader who took none, what was done to them.
 
     If `brief`, an action on another has none of its details, such as a typed difficulty.
     """
