@@ -9,7 +9,7 @@ import pytest
 
 import statwright as sw
 from statwright.authoring.examples import run_examples
-from statwright.cli.advice import flag_advice
+from statwright.cli.output import flag_advice
 from statwright.errors import Remedy
 
 SOURCE = Path(sw.__file__).parent

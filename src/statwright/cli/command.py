@@ -1,7 +1,7 @@
 """What every command shares: `--campaign`, `--json`, help with an example, and lazy loading.
 
-@command("backup", example="statwright backup friday.campaign")
-@click.argument("file")
+@command("statwright backup friday.campaign")
+@argument.file
 def backup_command(file: str) -> None:
     '''Copy the whole campaign.'''
     result = open_campaign().backup(file)
@@ -30,9 +30,9 @@ _Service = TypeVar("_Subject", bound="Session")
 FILE = click.Path(readable=False)
 
 
-def command(name: str, *, example: str) -> Callable[[Callable[..., Any]], "Command"]:
-    """Like `click.command`. The example may have several lines."""
-    return click.command(name, cls=Command, example=example)
+def command(*examples: str, cls: "type[Command] | None" = None) -> Callable[[Any], "Command"]:
+    """Make the command NAME from the function `NAME_command`. Its help ends with the examples."""
+    return click.command(cls=cls or Command, examples=examples)
 
 
 def open_campaign(context: Context | None = None) -> "Campaign":
@@ -42,10 +42,10 @@ def open_campaign(context: Context | None = None) -> "Campaign":
     return open_service(Campaign, context)
 
 
-def open_service(subject: type[_Service], context: Context | None = None) -> _Service:
-    """The same with one subject's operations alone, which is quicker to start."""
+def open_service(service: type[_Service], context: Context | None = None) -> _Service:
+    """The same campaign with only one service's operations, which is quicker to start."""
     context = context or click.get_current_context()
-    context.with_resource(campaign := subject(context.meta.get("campaign")))
+    context.with_resource(campaign := service(context.meta.get("campaign")))
     context.meta.setdefault("opened", []).append(campaign)
     return campaign
 
@@ -59,9 +59,9 @@ class Command(click.Command):
 
     ignore_unknown_options = True
 
-    def __init__(self, *args: Any, example: str, **settings: Any) -> None:
+    def __init__(self, *args: Any, examples: Sequence[str], **settings: Any) -> None:
         super().__init__(*args, **settings)
-        self.example = example
+        self.examples = examples
         self.params += [
             _global_option("--json", "Print plain data.", is_flag=True),
             _global_option(
@@ -96,9 +96,8 @@ class Command(click.Command):
             raise
 
     def format_epilog(self, ctx: Context, formatter: HelpFormatter) -> None:
-        lines = self.example.splitlines()
-        with formatter.section("Examples" if len(lines) > 1 else "Example"):
-            formatter.write("".join(f"  {line}\n" for line in lines))
+        with formatter.section("Examples" if len(self.examples) > 1 else "Example"):
+            formatter.write("".join(f"  {line}\n" for line in self.examples))
 
     def _refuse_unknown_options(self, ctx: Context, args: list[str]) -> None:
         known = [name for p in self.get_params(ctx) for name in (*p.opts, *p.secondary_opts)]
@@ -108,7 +107,7 @@ class Command(click.Command):
                 ctx.fail(f"There is no option called '{name}'.{advice}")
 
     def _refuse_repeated_names(self, ctx: Context, args: list[str]) -> None:
-        """Only the last would count, and someone would be left out unremarked."""
+        """Only the last would count, and someone would be left out with no warning."""
         typed = [arg.partition("=")[0] for arg in args]
         for each in self.params:
             names = each.metavar in ("NAME", "NAMES", "SIDE") and not each.multiple
@@ -128,23 +127,15 @@ class MenuEntry(NamedTuple):
 class LazyGroup(Command, click.Group):
     """Commands in sections. Only the one that runs is imported.
 
-    With no command it calls `default_action`, or else prints its help.
+    With no command it calls its `callback`, or else prints its help.
     """
 
     ignore_unknown_options = False
 
-    def __init__(
-        self,
-        name: str,
-        *,
-        about: str,
-        example: str,
-        sections: Mapping[str, Sequence[MenuEntry]],
-        default_action: Callable[[], None] | None = None,
-    ) -> None:
-        super().__init__(name, help=about, example=example, invoke_without_command=True)
+    def __init__(self, name: str, sections: Mapping[str, Sequence[MenuEntry]], **settings: Any):
+        super().__init__(name, invoke_without_command=True, **settings)
+        self._sections, self._default_action = sections, self.callback or _print_help
         self.callback = self._run_without_subcommand
-        self._sections, self._default_action = sections, default_action or _print_help
         self._entries = {entry.name: entry for each in sections.values() for entry in each}
 
     def list_commands(self, ctx: Context) -> list[str]:

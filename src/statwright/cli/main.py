@@ -36,9 +36,8 @@ def _run(args: Sequence[str] | None) -> int:
     # Imported here, so that Ctrl-C is caught from the first moment.
     import click
 
-    from statwright.cli.advice import flag_advice
     from statwright.cli.commands.menu import root
-    from statwright.cli.output import OutputError, enable_ascii_fallback, print_error
+    from statwright.cli.output import OutputError, enable_ascii_fallback, flag_advice, print_error
     from statwright.errors import StatwrightError
 
     enable_ascii_fallback()

@@ -1,4 +1,4 @@
-"""The only way to the terminal: results, JSON, complaints and progress."""
+"""The only way to the terminal: results, JSON, errors and progress."""
 
 import codecs
 import io
@@ -12,6 +12,7 @@ import click
 
 from statwright.cli.command import wants_json
 from statwright.cli.render.text import STYLE_CODES, UNSTYLED, wrap
+from statwright.errors import Problem
 from statwright.language.values import plain
 
 _CONTROLS = {code: "�" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -19,6 +20,12 @@ _WITHOUT_COLOR = _CONTROLS | UNSTYLED
 _WITH_COLOR = _WITHOUT_COLOR | {ord(mark): f"\x1b[{code}m" for mark, code in STYLE_CODES.items()}
 _ASCII_FALLBACKS = dict(zip("─│┼█▌░═●▲▼▶·–−×↑↓", "-|+#|.=*^v>---x^v", strict=True))
 _ASCII_FALLBACKS |= {"→": "->", "…": "..."}
+# The flags that are not named as the library's options are.
+_FLAGS = {"formulas": "map", "options": "option"}
+_ADVICE_FOR_MISSING: dict[tuple[str, ...], str] = {
+    ("character",): "Use --as NAME.",
+    ("target",): "Use --on NAME.",
+}
 
 
 class OutputError(Exception):
@@ -57,6 +64,14 @@ def print_error(message: str) -> None:
         _write(lines, sys.stderr)
 
 
+def flag_advice(problem: Problem) -> str:
+    """A sentence that names the flag which would settle the problem, if there is one."""
+    if remedy := problem.remedy:
+        flag = _FLAGS.get(remedy.option, remedy.option).replace("_", "-")
+        return remedy.sentence(f"use --{flag} {remedy.choices}".rstrip())
+    return _ADVICE_FOR_MISSING.get(problem.missing, "")
+
+
 def _write(lines: Iterable[str], stream: TextIO) -> None:
     colored = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     text = "".join(f"{line}\n" for line in lines)
@@ -79,10 +94,13 @@ def _ascii_fallback(error: UnicodeError) -> tuple[str, int]:
 
 
 @contextmanager
-def progress_bar(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """A bar on standard error, if that is a terminal. Call the result with the amount just done."""
+def progress_bar(label: str, total: int | None = None) -> Iterator[Callable[..., None]]:
+    """A bar on standard error, if that is a terminal.
+
+    Call the result as rich's `Progress.update`: with `advance`, `completed` or `total`.
+    """
     if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda _amount: None
+        yield lambda **_: None
         return
     from rich.console import Console
     from rich.markup import escape
@@ -90,4 +108,4 @@ def progress_bar(label: str, total: int | None = None) -> Iterator[Callable[[int
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(label.translate(_WITHOUT_COLOR)), total=total)
-        yield lambda amount: bar.advance(task, amount)
+        yield lambda **change: bar.update(task, **change)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from heapq import nlargest
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from msgspec import Struct
 
@@ -23,6 +23,19 @@ from statwright.views.report import compare
 _T = TypeVar("_T")
 
 
+class CheckVerdict(str):
+    """A key such as `Dodge: success`, which also has its two parts as fields."""
+
+    check: str
+    verdict: str
+
+    @classmethod
+    def of(cls, check: str, verdict: str) -> Self:
+        key = cls(f"{check}: {verdict}")
+        key.check, key.verdict = check, verdict
+        return key
+
+
 class Prospect(Struct, kw_only=True):
     """How an action may go for one character."""
 
@@ -36,7 +49,7 @@ class Prospect(Struct, kw_only=True):
     mean: Fraction
     loses: dict[int, Fraction]
     # The chance of each result of its checks, and of each thing that it says.
-    results: dict[str, Fraction]
+    results: dict[CheckVerdict, Fraction]
     said: dict[str, Fraction]
     # By label: the chance of gaining a condition or an effect, or of being rid of one.
     gains: dict[str, Fraction]
@@ -85,7 +98,7 @@ def action_prospects(
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
 
 
-def _result_labels(scene: Scene, found: list[CharacterOutcome]) -> dict[OutcomeTag, str]:
+def _result_labels(scene: Scene, found: list[CharacterOutcome]) -> dict[OutcomeTag, CheckVerdict]:
     """Words for each result, which tell apart the rolls of a check that is made again."""
     rollers = defaultdict[str, set[int]](set)
     repeated, tags = set[tuple[str, int]](), set[OutcomeTag]()
@@ -96,10 +109,10 @@ def _result_labels(scene: Scene, found: list[CharacterOutcome]) -> dict[OutcomeT
         for check, roller in rolls:
             rollers[check].add(roller)
 
-    def words(mark: OutcomeTag) -> str:
+    def words(mark: OutcomeTag) -> CheckVerdict:
         whose = f"{scene.states[mark.roller].record.name}'s " * (len(rollers[mark.check]) > 1)
         often = ", at least once" * ((mark.check, mark.roller) in repeated)
-        return f"{whose}{mark.check}{often}: {mark.text}"
+        return CheckVerdict.of(f"{whose}{mark.check}{often}", mark.text)
 
     return {mark: words(mark) for mark in tags}
 

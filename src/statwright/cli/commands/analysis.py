@@ -9,18 +9,9 @@ import click
 
 from statwright.analysis import limits
 from statwright.analysis.build_request import assumed_defaults_note
-from statwright.cli import suggestions
-from statwright.cli.arguments import (
-    force_option,
-    method_option,
-    name_argument,
-    options_option,
-    read_pairs,
-    ruleset_argument,
-    seed_option,
-    values_argument,
-)
-from statwright.cli.command import FILE, command, open_campaign
+from statwright.cli import argument, option, suggestions
+from statwright.cli.argument import read_pairs
+from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit, progress_bar
 from statwright.cli.render.text import (
     bold,
@@ -31,6 +22,7 @@ from statwright.cli.render.text import (
     table,
     width,
     wrap,
+    wrap_all,
     yellow,
 )
 from statwright.language.syntax.tree import Number, Value
@@ -49,21 +41,20 @@ _require_option = click.option(
 
 
 @command(
-    "generate",
-    example="statwright generate RULESET --count 5 --name Guard\n"
+    "statwright generate RULESET --count 5 --name Guard",
     "statwright generate RULESET --count 1000000 --seed 1 --out study.csv",
 )
-@ruleset_argument
-@values_argument
-@click.option("--count", type=int, default=1, metavar="N", help="How many. The default is 1.")
+@argument.ruleset
+@argument.values
+@option.integer("--count", default=1, help="How many. The default is 1.")
 @_require_option
-@method_option
-@options_option
-@seed_option
+@option.method
+@option.add_rules
+@option.seed
 @click.option("--name", metavar="NAME", help="They are called NAME 1, NAME 2 and so on.")
 @click.option("--group", metavar="GROUP", help="The group that they join, if not NAME.")
-@click.option("--out", type=FILE, metavar="FILE", help="Write a roster, and save nobody.")
-@force_option
+@option.file("--out", help="Write a roster, and save nobody.")
+@option.force
 def generate_command(
     ruleset: str, count: int, group: str | None, out: str | None, force: bool, **how: Any
 ) -> None:
@@ -75,8 +66,9 @@ def generate_command(
     if out is None:
         made = campaign.generate(game, count, group=group, **how)
     else:
-        with progress_bar("Generating", count) as advance:
-            made = campaign.generate_file(out, game, count, force=force, progress=advance, **how)
+        with progress_bar("Generating", count) as update:
+            how["progress"] = lambda done: update(advance=done)
+            made = campaign.generate_file(out, game, count, force=force, **how)
     emit(made, lambda: _generated_lines(made))
 
 
@@ -122,21 +114,18 @@ def _score_tables(
 
 
 @command(
-    "optimize",
-    example='statwright optimize RULESET "VALUE + 5*OTHER" --require "THIRD >= 12"\n'
+    'statwright optimize RULESET "VALUE + 5*OTHER" --require "THIRD >= 12"',
     'statwright optimize RULESET "chance(CHECK, difficulty=20)" --save Ada',
 )
-@ruleset_argument
+@argument.ruleset
 @click.argument("goal")
-@values_argument
+@argument.values
 @_require_option
-@method_option
-@options_option
-@click.option(
-    "--top", type=int, default=limits.DEFAULT_BUILDS, metavar="N", help="How many builds to show."
-)
+@option.method
+@option.add_rules
+@option.integer("--top", default=limits.DEFAULT_BUILDS, help="How many builds to show.")
 @click.option("--save", metavar="NAME", help="Save the best build as a character.")
-@click.option("--pick", type=int, metavar="N", help="Save build N instead of the best.")
+@option.integer("--pick", help="Save build N instead of the best.")
 @click.option("--effort", type=float, default=1, metavar="X", help="Multiply the work limit.")
 def optimize_command(ruleset: str, pick: int | None, **how: Any) -> None:
     """Find the legal point buy that makes a formula greatest. Negate it for the least."""
@@ -161,17 +150,17 @@ def _optimum_lines(optimum: "Optimum") -> list[str]:
     leads = [[str(n), _format_number(result)] for n, result in enumerate(optimum.results, start=1)]
     notes = []
     if filled := [label for key, label in optimum.labels.items() if key in optimum.filled]:
-        notes += wrap(dim(f"Filled in with the points left over: {', '.join(filled)}."))
+        notes.append(dim(f"Filled in with the points left over: {', '.join(filled)}."))
     budget = optimum.budgets[0]
     if budget and budget.total is not None and budget.spent < budget.total:
-        notes += wrap(f"The best build leaves {show_value(budget.total - budget.spent)} unspent.")
+        notes.append(f"The best build leaves {show_value(budget.total - budget.spent)} unspent.")
     if optimum.saved:
-        notes += wrap(f"Saved as {bold(optimum.saved)}.")
+        notes.append(f"Saved as {bold(optimum.saved)}.")
     return paragraphs(
         wrap(f"{optimum.goal} = {bold(_format_number(optimum.best))}")
         + wrap(f"{verdict} {assumed_defaults_note(optimum.held)}".strip()),
         _score_tables(leads, ["", "Goal"], optimum.builds, optimum.labels),
-        notes,
+        wrap_all(notes),
     )
 
 
@@ -181,21 +170,18 @@ def _format_number(number: Number) -> str:
     return f"{text} ({float(number):.4g})" if "/" in text else text
 
 
-@command("convert", example='statwright convert Ada RULESET --name "Ada the Second"')
-@name_argument
-@ruleset_argument
-@values_argument
-@options_option
+@command('statwright convert Ada RULESET --name "Ada the Second"')
+@argument.name
+@argument.ruleset
+@argument.values
+@option.add_rules
 @click.option("--name", "new_name", metavar="NEW", help="What to call the new version.")
-@click.option("--dry-run", is_flag=True, help="Show the result, and save nothing.")
-def convert_command(
-    name: str, ruleset: str, new_name: str | None, dry_run: bool, **how: Any
-) -> None:
+@option.flag("--dry-run", help="Show the result, and save nothing.")
+def convert_command(name: str, ruleset: str, new_name: str | None, **how: Any) -> None:
     """Save an approximate version of a character in another game, beside the original."""
     campaign = open_campaign()
-    game = campaign.load_game(ruleset)
-    converted = campaign.convert(name, game, name=new_name, dry_run=dry_run, **how)
-    emit(converted, lambda: _converted_lines(converted, dry_run))
+    converted = campaign.convert(name, campaign.load_game(ruleset), name=new_name, **how)
+    emit(converted, lambda: _converted_lines(converted, how["dry_run"]))
 
 
 def _converted_lines(converted: "Converted", dry_run: bool) -> list[str]:
@@ -211,7 +197,7 @@ def _converted_lines(converted: "Converted", dry_run: bool) -> list[str]:
     return paragraphs(
         wrap(f"{name} is {converted.original} in {target.game}."),
         table(rows, ["", "", "From"], "<><", indent="  "),
-        [line for text in (left, dim(scales), converted.caveat) if text for line in wrap(text)],
+        wrap_all([left, dim(scales), converted.caveat]),
         ["Nothing was saved."] if dry_run else [],
     )
 
@@ -225,27 +211,19 @@ def _conversion_notes(origin: "ScoreOrigin") -> Iterator[str]:
 
 
 @command(
-    "balance",
-    example="statwright balance RULESET\n"
-    "statwright balance RULESET house-rules.toml --out changes.html",
+    "statwright balance RULESET", "statwright balance RULESET house-rules.toml --out changes.html"
 )
-@ruleset_argument
-@click.argument(
-    "words", nargs=-1, metavar="[VARIANT] [KEY=VALUE]...", shell_complete=suggestions.games
-)
-@options_option
-@click.option(
-    "--out", type=FILE, metavar="FILE", help="Where the report goes, if not RULESET-balance.html."
-)
-@force_option
-@click.option(
+@argument.ruleset
+@argument.words(metavar="[VARIANT] [KEY=VALUE]...", shell_complete=suggestions.games)
+@option.add_rules
+@option.file("--out", help="Where the report goes, if not RULESET-balance.html.")
+@option.force
+@option.integer(
     "--sample",
-    type=int,
     default=limits.DEFAULT_SAMPLE,
-    metavar="N",
     help="How many characters to draw for figures that cannot be exact.",
 )
-@seed_option
+@option.seed
 def balance_command(
     ruleset: str, words: Sequence[str], out: str | None, seed: int | None, **how: Any
 ) -> None:

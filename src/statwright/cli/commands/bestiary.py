@@ -2,7 +2,7 @@
 
 import click
 
-from statwright.cli import suggestions
+from statwright.cli import argument, option, suggestions
 from statwright.cli.command import command, open_service, wants_json
 from statwright.cli.commands.characters import count_option, emit_copies, group_option
 from statwright.cli.output import emit
@@ -11,9 +11,9 @@ from statwright.service.roster.bestiary import USUAL_PAGE, Bestiary
 from statwright.service.roster.characters import Roster
 
 
-@command("bestiary", example="statwright bestiary\nstatwright bestiary red dragon")
-@click.argument("words", nargs=-1, metavar="[TEXT]")
-@click.option("--all", "everything", is_flag=True, help=f"List more than the first {USUAL_PAGE}.")
+@command("statwright bestiary", "statwright bestiary red dragon")
+@argument.words(metavar="[TEXT]")
+@option.flag("--all", "everything", help=f"List more than the first {USUAL_PAGE}.")
 def bestiary_command(words: tuple[str, ...], everything: bool) -> None:
     """List the creatures in the bestiary, or those with TEXT in their name.
 
@@ -43,7 +43,7 @@ def _bestiary_lines(found: Roster, search: str) -> list[str]:
     return table(cells) + [dim(f"and {more:,} more. Add a word, or --all.")] * (more > 0)
 
 
-@command("spawn", example="statwright spawn Ogre\nstatwright spawn Goblin --count 6 --group raid")
+@command("statwright spawn Ogre", "statwright spawn Goblin --count 6 --group raid")
 @click.argument("creature", shell_complete=suggestions.creatures)
 @count_option
 @group_option

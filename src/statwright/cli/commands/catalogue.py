@@ -2,11 +2,10 @@
 
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import ruleset_argument
+from statwright.cli import argument, option
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.text import bold, dim, heading, paragraphs, red, wrap
+from statwright.cli.render.text import bold, dim, heading, paragraphs, red, wrap, wrap_all
 from statwright.errors import InputError
 from statwright.rules.model.inputs import find_key
 from statwright.rules.rules import Rules
@@ -14,21 +13,18 @@ from statwright.views.catalogue import Offer, Offers, offers
 
 
 @command(
-    "catalogue",
-    example="statwright catalogue GAME\n"
-    "statwright catalogue GAME LIST sword\n"
+    "statwright catalogue GAME",
+    "statwright catalogue GAME LIST sword",
     "statwright catalogue GAME LIST --for Ada",
 )
-@ruleset_argument
-@click.argument("words", nargs=-1, metavar="[LIST] [TEXT]")
-@click.option(
+@argument.ruleset
+@argument.words(metavar="[LIST] [TEXT]")
+@option.character(
     "--for",
     "taker",
-    metavar="NAME",
     help="Say what each would change for this character, or why they cannot take it.",
-    shell_complete=suggestions.characters,
 )
-@click.option("--limit", type=click.IntRange(1), default=100, metavar="N", help="Show at most N.")
+@option.integer("--limit", type=click.IntRange(1), default=100, help="Show at most N.")
 def catalogue_command(ruleset: str, words: tuple[str, ...], taker: str | None, limit: int) -> None:
     """Browse and search what a game offers. 'add' takes any of it by name."""
     campaign = open_campaign()
@@ -69,6 +65,5 @@ def _item_lines(offer: Offer) -> list[str]:
     ]
     summary = "; ".join(part for part in parts if part)
     lines = wrap(f"{bold(offer.name)}  {summary}".rstrip(), rest="    ")
-    about, refusal = offer.about and dim(offer.about), offer.refusal and red(offer.refusal)
-    notes = filter(None, [about, "Already has it." * offer.has, ", ".join(offer.changes), refusal])
-    return lines + [line for note in notes for line in wrap(note, first="    ", rest="    ")]
+    notes = [dim(offer.about), "Already has it." * offer.has, ", ".join(offer.changes)]
+    return lines + wrap_all([*notes, red(offer.refusal)], first="    ")

@@ -1,47 +1,33 @@
 """Commands that make and unmake characters: `new`, `edit`, `rename`, `copy` and `remove`."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import (
-    merge_options,
-    method_option,
-    name_argument,
-    no_option_option,
-    options_option,
-    ruleset_argument,
-    seed_option,
-    values_argument,
-)
+from statwright.cli import argument, option, suggestions
 from statwright.cli.command import command, open_service
 from statwright.cli.commands.show import emit_sheet
 from statwright.cli.output import emit
 from statwright.cli.render.reports import abbreviate_names, emit_outcome, report_lines
 from statwright.cli.render.text import wrap
+from statwright.service.games.settings import merge_options
 from statwright.service.outcome import Outcome
 from statwright.service.roster.bestiary import Bestiary
 from statwright.service.roster.characters import Characters
 
 
 @command(
-    "new",
-    example="statwright new GAME Ada ATTRIBUTE=13\n"
+    "statwright new GAME Ada ATTRIBUTE=13",
     "statwright new house.toml Bo --method entered --option OPTION",
 )
-@ruleset_argument
+@argument.ruleset
 @click.argument("name")
-@values_argument
-@method_option
-@options_option
-@seed_option
-def new_command(
-    ruleset: str,
-    name: str,
-    values: dict[str, str],
-    method: str | None,
-    options: tuple[str, ...],
-    seed: int | None,
-) -> None:
+@argument.values
+@option.method
+@option.add_rules
+@option.seed
+def new_command(ruleset: str, **how: Any) -> None:
     """Create a character, save it and show its sheet.
 
     RULESET is a game from 'rules list', or a ruleset file. 'rules show RULESET' lists its keys,
@@ -49,36 +35,28 @@ def new_command(
     With --method entered, a number that the rules work out can be given as it is printed.
     """
     campaign = open_service(Characters)
-    made = campaign.new(campaign.load_game(ruleset), name, values, method, options, seed)
+    made = campaign.new(campaign.load_game(ruleset), **how)
     emit_sheet(campaign.lookup(made.name))
 
 
-@command("edit", example='statwright edit Ada KEY=14 notes="Owes the guild"')
-@name_argument
-@values_argument
-@method_option
-@options_option
-@no_option_option
-@click.option(
-    "--ruleset",
-    metavar="R",
-    help="Move to a variant of the game, such as a file of house rules.",
-    shell_complete=suggestions.games,
+@command('statwright edit Ada KEY=14 notes="Owes the guild"')
+@argument.name
+@argument.values
+@option.method
+@option.add_rules
+@option.drop_rules
+@option.ruleset(
+    "--ruleset", metavar="R", help="Move to a variant of the game, such as a file of house rules."
 )
 def edit_command(
-    name: str,
-    values: dict[str, str],
-    method: str | None,
-    options: tuple[str, ...],
-    dropped: tuple[str, ...],
-    ruleset: str | None,
+    name: str, ruleset: str | None, options: Sequence[str], dropped: Sequence[str], **how: Any
 ) -> None:
     """Correct what was entered.
 
     Gains, wounds and banked points stay, and the build is checked again under its method. A number
     that the rules work out can be given as printed, and KEY= hands it back to the rules.
     """
-    if not (values or method or options or dropped or ruleset):
+    if not any([ruleset, options, dropped, *how.values()]):
         raise click.UsageError("Say what to change: key=value, --method, --option or --ruleset.")
     campaign = open_service(Characters)
     game = campaign.load_game(ruleset) if ruleset else None
@@ -87,37 +65,35 @@ def edit_command(
         saved = campaign.lookup(name)
         current, revision = saved.character.record.options, saved.revision
         chosen = merge_options(game or saved.character.game, current, options, dropped)
-    emit_outcome(campaign.edit(name, values, method, chosen, game, revision))
+    emit_outcome(campaign.edit(name, options=chosen, ruleset=game, revision=revision, **how))
 
 
-@command("rename", example='statwright rename Ada "Ada the Bold"')
-@name_argument
+@command('statwright rename Ada "Ada the Bold"')
+@argument.name
 @click.argument("new")
 def rename_command(name: str, new: str) -> None:
     """Rename a character, who keeps their history, groups and place in the fight."""
     emit_outcome(open_service(Characters).rename(name, new))
 
 
-count_option = click.option(
-    "--count", type=int, metavar="N", help="Make this many, with numbered names."
-)
+count_option = option.integer("--count", help="Make this many, with numbered names.")
 group_option = click.option(
     "--group", metavar="G", help="Put the copies in a group.", shell_complete=suggestions.groups
 )
 
 
 @command(
-    "copy",
-    example="statwright copy Ada Bo\nstatwright copy Mook --count 6 --group mooks\n"
+    "statwright copy Ada Bo",
+    "statwright copy Mook --count 6 --group mooks",
     "statwright copy Mook --bestiary",
 )
-@name_argument
+@argument.name
 @click.argument("new", required=False)
 @count_option
 @group_option
-@click.option("--wounded", is_flag=True, help="Copy wounds too.")
-@click.option("--bestiary", is_flag=True, help="Keep the copy in the bestiary.")
-@click.option("--replace", is_flag=True, help="Replace the bestiary's creature of that name.")
+@option.flag("--wounded", help="Copy wounds too.")
+@option.flag("--bestiary", help="Keep the copy in the bestiary.")
+@option.flag("--replace", help="Replace the bestiary's creature of that name.")
 def copy_command(
     name: str,
     new: str | None,
@@ -144,11 +120,9 @@ def emit_copies(outcome: Outcome, group: str | None) -> None:
     emit(outcome, lambda: wrap(" ".join([f"Made {names}{place}.", *outcome.reports[0].notices])))
 
 
-@command("remove", example="statwright remove Bo\nstatwright remove @mooks")
-@click.argument(
-    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.names_and_groups
-)
-@click.option("--bestiary", is_flag=True, help="Remove creatures from the bestiary.")
+@command("statwright remove Bo", "statwright remove @mooks")
+@argument.names
+@option.flag("--bestiary", help="Remove creatures from the bestiary.")
 def remove_command(names: tuple[str, ...], bestiary: bool) -> None:
     """Remove characters from the campaign, their groups and the fight. This can be undone."""
     campaign = open_service(Bestiary)

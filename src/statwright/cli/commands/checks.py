@@ -1,9 +1,9 @@
 """Commands that ask the rules a question: `check`, `follow` and `calc`."""
 
-import click
+from typing import Any
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import all_option, name_argument, read_pairs, read_who, seed_option
+from statwright.cli import argument, option, suggestions
+from statwright.cli.argument import read_pairs, read_who
 from statwright.cli.command import command, open_service
 from statwright.cli.output import emit
 from statwright.cli.render.dice_odds import chance_text
@@ -27,31 +27,18 @@ from statwright.service.roster.characters import Characters
 
 
 @command(
-    "check",
-    example="statwright check Ada\n"
-    "statwright check Ada CHECK difficulty=15 modifier=-2\n"
+    "statwright check Ada",
+    "statwright check Ada CHECK difficulty=15 modifier=-2",
     "statwright check Ada CHECK --against Bo --odds",
 )
-@click.argument(
-    "words", nargs=-1, metavar="NAME [CHECK [KEY=VALUE]...]", shell_complete=suggestions.checks
-)
-@all_option
-@click.option(
-    "--against",
-    metavar="NAME",
-    help="Roll against another character.",
-    shell_complete=suggestions.characters,
-)
-@click.option("--odds", is_flag=True, help="Give the exact chance, and roll nothing.")
-@click.option("--secret", is_flag=True, help="Keep the roll from the players.")
-@seed_option
+@argument.words(metavar="NAME [CHECK [KEY=VALUE]...]", shell_complete=suggestions.checks)
+@option.everyone
+@option.character("--against", help="Roll against another character.")
+@option.flag("--odds", help="Give the exact chance, and roll nothing.")
+@option.flag("--secret", help="Keep the roll from the players.")
+@option.seed
 def check_command(
-    words: tuple[str, ...],
-    everyone: bool,
-    against: str | None,
-    odds: bool,
-    secret: bool,
-    seed: int | None,
+    words: tuple[str, ...], everyone: bool, against: str | None, odds: bool, **how: Any
 ) -> None:
     """Roll one of the game's checks, or a skill. With no CHECK, list them.
 
@@ -65,14 +52,14 @@ def check_command(
     if odds:
         chances = campaign.chance(who, name, params, against)
         return emit(chances, lambda: _chance_lines(chances))
-    results = campaign.check(who, name, params, against, seed, secret)
+    results = campaign.check(who, name, params, against, **how)
     return emit(results, lambda: check_lines(results))
 
 
-@command("follow", example="statwright follow Ada push")
-@name_argument
-@click.argument("words", nargs=-1, required=True, metavar="FOLLOW-UP [KEY=VALUE]...")
-@seed_option
+@command("statwright follow Ada push")
+@argument.name
+@argument.words(required=True, metavar="FOLLOW-UP [KEY=VALUE]...")
+@option.seed
 def follow_command(name: str, words: tuple[str, ...], seed: int | None) -> None:
     """Follow up a character's last check, in a game that lets a roll be pushed or improved.
 
@@ -113,15 +100,13 @@ def _difficulty_table(chance: Chance) -> list[str]:
     return title_lines + table(rows, ["Difficulty", "", "Chance"], align="><>")
 
 
-@command("calc", example="statwright calc Ada\nstatwright calc Ada CALCULATOR KEY=90")
-@click.argument("who", metavar="NAME", shell_complete=suggestions.characters)
-@click.argument(
-    "words", nargs=-1, metavar="[CALCULATOR [KEY=VALUE]...]", shell_complete=suggestions.calculators
-)
+@command("statwright calc Ada", "statwright calc Ada CALCULATOR KEY=90")
+@argument.character("who")
+@argument.words(metavar="[CALCULATOR [KEY=VALUE]...]", shell_complete=suggestions.calculators)
 def calc_command(who: str, words: tuple[str, ...]) -> None:
     """Work something out with one of the game's calculators. With no CALCULATOR, list them."""
     if not words:
         return emit_choices(who, "calculators")
-    results = open_service(Characters).get(who).calc(words[0], **read_pairs(words[1:], "calc NAME"))
+    results = open_service(Characters).calc(who, words[0], read_pairs(words[1:], "calc NAME"))
     rows = [[title(key), bold(show_value(value))] for key, value in results.items()]
     return emit(results, lambda: table(rows))

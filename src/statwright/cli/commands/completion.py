@@ -9,6 +9,7 @@ import shlex
 import click
 from click.shell_completion import ShellComplete
 
+from statwright.cli import option
 from statwright.cli.command import command
 from statwright.cli.commands.menu import root
 from statwright.cli.output import emit, print_lines
@@ -46,12 +47,11 @@ complete --command statwright --no-files --arguments '(_statwright)'""",
 
 
 @command(
-    "completion",
-    example='eval "$(statwright completion bash)"    # in ~/.bashrc\n'
-    'eval "$(statwright completion zsh)"     # in ~/.zshrc, after compinit\n'
+    'eval "$(statwright completion bash)"    # in ~/.bashrc',
+    'eval "$(statwright completion zsh)"     # in ~/.zshrc, after compinit',
     "statwright completion fish | source     # in config.fish",
 )
-@click.argument("shell", type=click.Choice(list(_SCRIPTS), case_sensitive=False))
+@click.argument("shell", type=option.one_of(list(_SCRIPTS)))
 @click.option("--line", hidden=True)
 @click.option("--word", hidden=True)
 def completion_command(shell: str, line: str | None, word: str | None) -> None:

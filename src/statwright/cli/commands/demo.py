@@ -17,7 +17,7 @@ from statwright.shell import quote, set_variable_commands
 from statwright.views.fight import FightView
 
 
-@command("demo", example="statwright demo")
+@command("statwright demo")
 def demo_command() -> None:
     """Make a sample party in each game, and show a sheet from each, a fight and a forecast.
 

@@ -2,8 +2,8 @@
 
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import read_pairs, seed_option, who_argument
+from statwright.cli import argument, option, suggestions
+from statwright.cli.argument import read_pairs
 from statwright.cli.command import command, open_service
 from statwright.cli.render.reference import emit_choices
 from statwright.cli.render.reports import emit_outcome
@@ -11,18 +11,15 @@ from statwright.service.play.belongings import Belongings
 
 
 @command(
-    "add",
-    example="statwright add Ada gear Torch quantity=3\n"
-    'statwright add Ada gear "Lucky belt" effect.KEY=2\n'
+    "statwright add Ada gear Torch quantity=3",
+    'statwright add Ada gear "Lucky belt" effect.KEY=2',
     'statwright add Ada gear "Lucky belt" active=false',
 )
-@who_argument
-@click.argument(
-    "words", nargs=-1, metavar="[LIST ENTRY [KEY=VALUE]...]", shell_complete=suggestions.additions
-)
+@argument.who
+@argument.words(metavar="[LIST ENTRY [KEY=VALUE]...]", shell_complete=suggestions.additions)
 @click.option("--from", "item", metavar="ITEM", help="The item in the catalogue that it is.")
-@click.option("--link", is_flag=True, help="Make one that was typed the item of its name.")
-@click.option("--own", is_flag=True, help="It is not the catalogue's item of that name.")
+@option.flag("--link", help="Make one that was typed the item of its name.")
+@option.flag("--own", help="It is not the catalogue's item of that name.")
 def add_command(who: str, words: tuple[str, ...], item: str | None, link: bool, own: bool) -> None:
     """Add a skill, power or item, paying any cost. Adding it again changes the keys given.
 
@@ -40,32 +37,27 @@ def add_command(who: str, words: tuple[str, ...], item: str | None, link: bool, 
     return emit_outcome(open_service(Belongings).add(who, words[0], words[1], fields, item=item))
 
 
-@command("drop", example="statwright drop Ada Torch")
-@who_argument
-@click.argument(
-    "words", nargs=-1, required=True, metavar="ENTRY", shell_complete=suggestions.entries
-)
+@command("statwright drop Ada Torch")
+@argument.who
+@argument.words(required=True, metavar="ENTRY", shell_complete=suggestions.entries)
 def drop_command(who: str, words: tuple[str, ...]) -> None:
     """Drop a skill, power or item. What it cost is refunded."""
     emit_outcome(open_service(Belongings).drop(who, " ".join(words)))
 
 
 @command(
-    "track",
-    example="statwright track Ada arrows max=20\n"
-    "statwright track Ada arrows lose=1d4\n"
+    "statwright track Ada arrows max=20",
+    "statwright track Ada arrows lose=1d4",
     "statwright track Ada gold value=15",
 )
-@who_argument
-@click.argument(
-    "words",
-    nargs=-1,
+@argument.who
+@argument.words(
     required=True,
     metavar="KEY [value=N] [max=N] [lose=N] [gain=N] [refill=ACTION]",
     shell_complete=suggestions.trackers,
 )
-@click.option("--remove", is_flag=True, help="Stop tracking it.")
-@seed_option
+@option.flag("--remove", help="Stop tracking it.")
+@option.seed
 def track_command(who: str, words: tuple[str, ...], remove: bool, seed: int | None) -> None:
     """Keep a number that the game lacks; with a max, a pool.
 

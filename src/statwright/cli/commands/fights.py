@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import all_option, name_argument, seed_option
+from statwright.cli import argument, option
 from statwright.cli.command import Command, LazyGroup, MenuEntry, command, open_service
 from statwright.cli.output import emit
 from statwright.cli.render.fight import fight_lines
@@ -16,19 +15,10 @@ from statwright.service.play.open_fight import Entrant
 from statwright.views.fight import FightView
 
 _AGAINST = "--against"
-_fighters_argument = click.argument(
-    "names", nargs=-1, required=True, metavar="NAME...", shell_complete=suggestions.names_and_groups
+_hidden_option = option.characters(
+    "--hidden", metavar="NAMES", default="", help="Those of them to keep from the players."
 )
-_hidden_option = click.option(
-    "--hidden",
-    metavar="NAMES",
-    default="",
-    help="Those of them to keep from the players.",
-    shell_complete=suggestions.names_and_groups,
-)
-_entrants_argument = click.argument(
-    "names", nargs=-1, metavar="NAME[=INITIATIVE]...", shell_complete=suggestions.names_and_groups
-)
+_entrants_argument = argument.characters("names", metavar="NAME[=INITIATIVE]...")
 
 
 def _show_fight() -> None:
@@ -39,9 +29,9 @@ def _show_fight() -> None:
 
 fight_command = LazyGroup(
     "fight",
-    about="Keep the turn order and the round. With no command, show the fight.",
-    example="statwright fight start Ace=14 @mooks=9 Bo\nstatwright fight next",
-    default_action=_show_fight,
+    help="Keep the turn order and the round. With no command, show the fight.",
+    examples=["statwright fight start Ace=14 @mooks=9 Bo", "statwright fight next"],
+    callback=_show_fight,
     sections={
         "Commands": [
             MenuEntry("start", "fights", "Begin a fight."),
@@ -71,23 +61,16 @@ class _StartFightCommand(Command):
         return super().parse_args(ctx, spread)
 
 
-@click.command(
-    "start",
-    cls=_StartFightCommand,
-    example="statwright fight start Ace=14 @mooks=9 Bo\n"
+@command(
+    "statwright fight start Ace=14 @mooks=9 Bo",
     "statwright fight start @heroes --against Villain @mooks",
+    cls=_StartFightCommand,
 )
 @_entrants_argument
-@click.option(
-    _AGAINST,
-    metavar="NAME...",
-    multiple=True,
-    help="The second side.",
-    shell_complete=suggestions.names_and_groups,
-)
+@option.characters(_AGAINST, metavar="NAME...", multiple=True, help="The second side.")
 @_hidden_option
-@all_option
-@seed_option
+@option.everyone
+@option.seed
 def start_command(
     names: tuple[str, ...], against: tuple[str, ...], hidden: str, everyone: bool, seed: int | None
 ) -> None:
@@ -102,11 +85,11 @@ def start_command(
     )
 
 
-@command("join", example="statwright fight join Cy=11\nstatwright fight join @wolves --side 2")
+@command("statwright fight join Cy=11", "statwright fight join @wolves --side 2")
 @_entrants_argument
-@click.option("--side", type=int, metavar="N", help="The side that they are on: 1 or 2.")
+@option.integer("--side", help="The side that they are on: 1 or 2.")
 @_hidden_option
-@seed_option
+@option.seed
 def join_command(names: tuple[str, ...], side: int | None, hidden: str, seed: int | None) -> None:
     """Bring characters into the fight, or move one who is in it to a typed initiative.
 
@@ -115,51 +98,51 @@ def join_command(names: tuple[str, ...], side: int | None, hidden: str, seed: in
     _emit_fight(open_service(Fights).join_fight(_parse_entrants(names), seed, side, hidden))
 
 
-@command("move", example="statwright fight move Bo --before Ace")
-@name_argument
-@click.option("--before", metavar="OTHER", shell_complete=suggestions.characters, help="Go first.")
-@click.option("--after", metavar="OTHER", shell_complete=suggestions.characters, help="Go second.")
+@command("statwright fight move Bo --before Ace")
+@argument.name
+@option.character("--before", metavar="OTHER", help="Go first.")
+@option.character("--after", metavar="OTHER", help="Go second.")
 def move_command(name: str, before: str | None, after: str | None) -> None:
     """Put a fighter just before or after another, at the same initiative, as to settle a tie."""
     _emit_fight(open_service(Fights).move_in_fight(name, before, after))
 
 
-@command("hide", example="statwright fight hide Assassin")
-@_fighters_argument
+@command("statwright fight hide Assassin")
+@argument.names
 def hide_command(names: tuple[str, ...]) -> None:
     """Keep fighters from the players, who see neither them nor what they do."""
     _emit_fight(open_service(Fights).hide_fighters(names))
 
 
-@command("reveal", example="statwright fight reveal Assassin")
-@_fighters_argument
+@command("statwright fight reveal Assassin")
+@argument.names
 def reveal_command(names: tuple[str, ...]) -> None:
     """Let the players see hidden fighters."""
     _emit_fight(open_service(Fights).reveal_fighters(names))
 
 
-@command("allow", example="statwright fight allow\nstatwright fight allow --off")
-@click.option("--off", is_flag=True, help="Have them wait for their turns again.")
+@command("statwright fight allow", "statwright fight allow --off")
+@option.flag("--off", help="Have them wait for their turns again.")
 def allow_command(off: bool) -> None:
     """For the rest of this fight, let players act on others out of turn, as for a reaction."""
     _emit_fight(open_service(Fights).allow_out_of_turn(not off))
 
 
-@command("next", example="statwright fight next")
-@seed_option
+@command("statwright fight next")
+@option.seed
 def next_command(seed: int | None) -> None:
     """Pass the turn, over anyone who is out of the fight. Effects act and end as turns go by."""
     _emit_fight(open_service(Fights).next_turn(seed=seed))
 
 
-@command("leave", example='statwright fight leave "Mook 3"')
-@_fighters_argument
+@command('statwright fight leave "Mook 3"')
+@argument.names
 def leave_command(names: tuple[str, ...]) -> None:
     """Take characters out of the fight. They stay in the campaign."""
     _emit_fight(open_service(Fights).leave_fight(names), "Nobody is left, so the fight is over.")
 
 
-@command("end", example="statwright fight end")
+@command("statwright fight end")
 def end_command() -> None:
     """End the fight. Wounds stay, and so do effects that wait for no turn."""
     ended = open_service(Fights).end_fight()

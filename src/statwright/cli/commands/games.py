@@ -3,15 +3,15 @@
 import click
 
 from statwright.authoring.examples import ExampleResult, run_examples
-from statwright.cli.arguments import options_option, ruleset_argument
-from statwright.cli.command import FILE, command, open_service
+from statwright.cli import argument, option
+from statwright.cli.command import command, open_service
 from statwright.cli.output import emit
 from statwright.cli.render.reference import SECTIONS, overview_lines
-from statwright.cli.render.text import bold, green, plural, red, table, wrap
+from statwright.cli.render.text import bold, green, plural, red, table, wrap, wrap_all
 from statwright.service.games.rulesets import Games
 
 
-@command("list", example="statwright rules list")
+@command("statwright rules list")
 def list_command() -> None:
     """List the games that this campaign can play: the bundled ones, and any that it stores."""
     games = open_service(Games).games()
@@ -24,15 +24,10 @@ def list_command() -> None:
     emit(games, lambda: table(rows))
 
 
-@command("show", example="statwright rules show GAME\nstatwright rules show house.toml rulings")
-@ruleset_argument
-@click.argument(
-    "section",
-    required=False,
-    metavar="[SECTION]",
-    type=click.Choice(list(SECTIONS), case_sensitive=False),
-)
-@options_option
+@command("statwright rules show GAME", "statwright rules show house.toml rulings")
+@argument.ruleset
+@click.argument("section", required=False, metavar="[SECTION]", type=option.one_of(list(SECTIONS)))
+@option.add_rules
 def show_command(ruleset: str, section: str | None, options: tuple[str, ...]) -> None:
     """Show a game's rules, under any options given.
 
@@ -44,8 +39,8 @@ def show_command(ruleset: str, section: str | None, options: tuple[str, ...]) ->
     emit(data, lambda: overview_lines(overview, section))
 
 
-@command("test", example="statwright rules test examples.toml")
-@click.argument("file", type=FILE)
+@command("statwright rules test examples.toml")
+@argument.file
 def test_command(file: str) -> None:
     """Run worked examples, and exit 1 if any fails.
 
@@ -65,5 +60,5 @@ def _failure_lines(failed: list[ExampleResult]) -> list[str]:
     lines = []
     for verdict in failed:
         lines += wrap(f"{red('Failed')}: {bold(verdict.name)}", rest="  ")
-        lines += [line for fault in verdict.failures for line in wrap(fault, 0, "  ", "    ")]
+        lines += wrap_all(verdict.failures, first="  ", rest="    ")
     return lines

@@ -1,36 +1,29 @@
 """Commands that set the table: `group` and `settings`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import (
-    merge_options,
-    method_option,
-    no_option_option,
-    options_option,
-    ruleset_argument,
-    values_argument,
-)
+from statwright.cli import argument, option, suggestions
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.reports import lines_by_name
 from statwright.cli.render.text import bold, table, wrap
 from statwright.errors import UnknownNameError
-from statwright.service.games.settings import Settings
+from statwright.service.games.settings import Settings, merge_options
 from statwright.service.roster.groups import Members
 
 
 @command(
-    "group",
-    example="statwright group heroes Ada Bo\n"
-    "statwright group heroes Bo --remove\n"
+    "statwright group heroes Ada Bo",
+    "statwright group heroes Bo --remove",
     "statwright do @heroes end_round",
 )
 @click.argument("group", required=False, shell_complete=suggestions.groups)
-@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.names_and_groups)
-@click.option("--remove", is_flag=True, help="Take them out; with no names, disband the group.")
+@argument.characters("names", metavar="[NAME]...")
+@option.flag("--remove", help="Take them out; with no names, disband the group.")
 def group_command(group: str | None, names: tuple[str, ...], remove: bool) -> None:
     """Put characters in a group, so that @GROUP stands for all of them.
 
@@ -51,20 +44,15 @@ def _group_lines(groups: list[Members]) -> list[str]:
     return lines_by_name((f"@{g.name}", [", ".join(g.members) or "Disbanded."]) for g in groups)
 
 
-@command("settings", example="statwright settings GAME KEY=20 --method METHOD --option OPTION")
-@ruleset_argument
-@values_argument
-@method_option
-@options_option
-@no_option_option
-@click.option("--reset", is_flag=True, help="First forget all of this game's settings.")
+@command("statwright settings GAME KEY=20 --method METHOD --option OPTION")
+@argument.ruleset
+@argument.values
+@option.method
+@option.add_rules
+@option.drop_rules
+@option.flag("--reset", help="First forget all of this game's settings.")
 def settings_command(
-    ruleset: str,
-    values: dict[str, str],
-    method: str | None,
-    options: tuple[str, ...],
-    dropped: tuple[str, ...],
-    reset: bool,
+    ruleset: str, options: Sequence[str], dropped: Sequence[str], **how: Any
 ) -> None:
     """Show or change this campaign's defaults for new characters in a game.
 
@@ -76,9 +64,9 @@ def settings_command(
     # A ruleset file has no settings until the campaign stores it.
     with suppress(UnknownNameError):
         settings = campaign.settings(game.id)
-    if values or method or options or dropped or reset:
-        chosen = merge_options(game, () if reset else settings.options, options, dropped)
-        settings = campaign.configure(game, values, method, chosen, reset)
+    if any([options, dropped, *how.values()]):
+        chosen = merge_options(game, () if how["reset"] else settings.options, options, dropped)
+        settings = campaign.configure(game, options=chosen, **how)
     emit(settings, lambda: _settings_lines(game.name, settings))
 
 

@@ -6,8 +6,8 @@ from statwright.cli.command import LazyGroup, MenuEntry
 
 rules_command = LazyGroup(
     "rules",
-    about="Read the rules of a game, or write your own.",
-    example="statwright rules list",
+    help="Read the rules of a game, or write your own.",
+    examples=["statwright rules list"],
     sections={
         "Reading": [
             MenuEntry("list", "games", "The games that this campaign can play."),
@@ -28,8 +28,8 @@ rules_command = LazyGroup(
 
 root = LazyGroup(
     "statwright",
-    about="Character sheets, play and exact odds for tabletop role-playing games.",
-    example="statwright demo",
+    help="Character sheets, play and exact odds for tabletop role-playing games.",
+    examples=["statwright demo"],
     sections={
         "To begin": [
             MenuEntry("demo", "demo", "See a sample party in each game, in a scratch campaign."),

@@ -1,55 +1,38 @@
 """Commands that change characters in play: `do`, `attack`, `rest`, `effect` and `give`."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import all_option, as_option, read_pairs, read_who, seed_option
+from statwright.cli import argument, option, suggestions
+from statwright.cli.argument import read_pairs, read_who
 from statwright.cli.command import command, open_service
+from statwright.cli.output import emit
 from statwright.cli.render.reports import emit_outcome
-from statwright.language.types import CHARACTER
-from statwright.rules.model.inputs import find_key
-from statwright.service.play.actions import Actions
+from statwright.service.play.actions import Actions, sole_required_key
 from statwright.service.play.belongings import Belongings
 
 if TYPE_CHECKING:
-    from statwright.service.parameters import Who
+    from statwright.views.action_odds import Prospect
 
-_F = TypeVar("_F", bound=Callable[..., Any])
-_odds_option = click.option("--odds", is_flag=True, help="Give the exact odds, and roll nothing.")
-
-
-def _fighter_option(
-    flag: str, about: str, complete: Any = suggestions.characters
-) -> Callable[[_F], _F]:
-    return click.option(flag, metavar="NAME", help=about, shell_complete=complete)
+_odds_option = option.flag("--odds", help="Give the exact odds, and roll nothing.")
 
 
 @command(
-    "do",
-    example="statwright do Ada\n"
-    "statwright do Ada,Bo ACTION amount=2d6\n"
-    "statwright do @mooks ACTION amount=VALUE --as Ada\n"
-    "statwright do Ada ACTION --on Bo,Cy --odds\n"
+    "statwright do Ada",
+    "statwright do Ada,Bo ACTION amount=2d6",
+    "statwright do @mooks ACTION amount=VALUE --as Ada",
+    "statwright do Ada ACTION --on Bo,Cy --odds",
     "statwright do --all end_round",
 )
-@click.argument(
-    "words", nargs=-1, metavar="NAME [ACTION [KEY=VALUE]...]", shell_complete=suggestions.actions
-)
-@all_option
-@_fighter_option("--on", "Whom it is done to. May be several.", suggestions.names_and_groups)
-@as_option
+@argument.words(metavar="NAME [ACTION [KEY=VALUE]...]", shell_complete=suggestions.actions)
+@option.everyone
+@option.characters("--on", help="Whom it is done to. May be several.")
+@option.speaker
 @_odds_option
-@seed_option
+@option.seed
 def do_command(
-    words: tuple[str, ...],
-    everyone: bool,
-    on: str | None,
-    speaker: str | None,
-    odds: bool,
-    seed: int | None,
+    words: tuple[str, ...], everyone: bool, odds: bool, seed: int | None, **how: Any
 ) -> None:
     """Take one of the game's actions, and show what changed. With no ACTION, list them.
 
@@ -62,48 +45,32 @@ def do_command(
         from statwright.cli.render.reference import emit_choices
 
         return emit_choices(who, "actions")
-    campaign = open_service(Actions)
-    params = read_pairs(_add_implied_key(campaign, who, rest[0], rest[1:]), "do NAME")
+    campaign, (action, *pairs) = open_service(Actions), rest
+    # `damage 5` is `damage amount=5`.
+    if pairs and "=" not in pairs[0] and (key := sole_required_key(campaign, who, action)):
+        pairs[0] = f"{key}={pairs[0]}"
+    params = read_pairs(pairs, "do NAME")
     if odds:
-        from statwright.cli.render.action_odds import emit_action_odds
-
-        return emit_action_odds(campaign.action_odds(who, rest[0], params, speaker, on))
-    return emit_outcome(campaign.do(who, rest[0], params, speaker, seed, on))
+        return _emit_odds(campaign.action_odds(who, action, params, **how))
+    return emit_outcome(campaign.do(who, action, params, seed=seed, **how))
 
 
-def _add_implied_key(
-    campaign: Actions, who: "Who", name: str, words: Sequence[str]
-) -> Sequence[str]:
-    """`damage 5` is `damage amount=5`, where the action needs just one thing."""
-    if not words or "=" in words[0]:
-        return words
-    games = (saved.character.state.rules.actions for saved in campaign.snapshot(who))
-    needed = {
-        tuple(
-            k for k, each in actions[key].params.items() if each.required and each.type != CHARACTER
-        )
-        for actions in games
-        if (key := find_key(name, actions))
-    }
-    match list(needed):
-        case [(key,)]:
-            return [f"{key}={words[0]}", *words[1:]]
-    return words
+def _emit_odds(prospects: "list[Prospect]") -> None:
+    from statwright.cli.render.action_odds import action_odds_lines
+
+    emit(prospects, lambda: action_odds_lines(prospects))
 
 
 @command(
-    "attack",
-    example='statwright attack Ada "Mook 1"\n'
-    "statwright attack Ada @mooks Blast --odds\n"
+    'statwright attack Ada "Mook 1"',
+    "statwright attack Ada @mooks Blast --odds",
     "statwright attack Ada Bo Sword roll=14",
 )
-@click.argument("attacker", metavar="NAME", shell_complete=suggestions.characters)
+@argument.character("attacker")
 @click.argument("target", shell_complete=suggestions.names_and_groups)
-@click.argument(
-    "words", nargs=-1, metavar="[WITH] [KEY=VALUE]...", shell_complete=suggestions.weapons
-)
+@argument.words(metavar="[WITH] [KEY=VALUE]...", shell_complete=suggestions.weapons)
 @_odds_option
-@seed_option
+@option.seed
 def attack_command(
     attacker: str, target: str, words: tuple[str, ...], odds: bool, seed: int | None
 ) -> None:
@@ -114,18 +81,14 @@ def attack_command(
     using = words[0] if words and "=" not in words[0] else None
     campaign, params = open_service(Actions), read_pairs(words[using is not None :], "do NAME")
     if odds:
-        from statwright.cli.render.action_odds import emit_action_odds
-
-        return emit_action_odds(campaign.attack_odds(attacker, target, using, params))
+        return _emit_odds(campaign.attack_odds(attacker, target, using, params))
     return emit_outcome(campaign.attack(attacker, target, using, params, seed))
 
 
-@command("rest", example="statwright rest @heroes\nstatwright rest --all length=short")
-@click.argument(
-    "words", nargs=-1, metavar="NAME [KEY=VALUE]...", shell_complete=suggestions.names_and_groups
-)
-@all_option
-@seed_option
+@command("statwright rest @heroes", "statwright rest --all length=short")
+@argument.words(metavar="NAME [KEY=VALUE]...", shell_complete=suggestions.names_and_groups)
+@option.everyone
+@option.seed
 def rest_command(words: tuple[str, ...], everyone: bool, seed: int | None) -> None:
     """Have characters rest by their game's rules, as one step, and refill their trackers."""
     names = [word for word in words if "=" not in word]
@@ -134,11 +97,11 @@ def rest_command(words: tuple[str, ...], everyone: bool, seed: int | None) -> No
     emit_outcome(open_service(Actions).rest(who, params, seed))
 
 
-@command("give", example="statwright give Ada Bo Rope\nstatwright give Ada Bo Arrows quantity=5")
-@click.argument("giver", metavar="NAME", shell_complete=suggestions.characters)
+@command("statwright give Ada Bo Rope", "statwright give Ada Bo Arrows quantity=5")
+@argument.character("giver")
 @click.argument("receiver", metavar="OTHER", shell_complete=suggestions.characters)
 @click.argument("entry", shell_complete=suggestions.weapons)
-@click.argument("words", nargs=-1, metavar="[quantity=N]")
+@argument.words(metavar="[quantity=N]")
 def give_command(giver: str, receiver: str, entry: str, words: tuple[str, ...]) -> None:
     """Hand an item to another character: all of it, or some."""
     pairs = {key.lower(): value for key, value in read_pairs(words).items()}
@@ -148,26 +111,21 @@ def give_command(giver: str, receiver: str, entry: str, words: tuple[str, ...]) 
 
 
 @command(
-    "effect",
-    example="statwright effect Ada Blessing KEY=2 --rounds 3\n"
-    "statwright effect Bo Stunned --until-end Ada\n"
-    'statwright effect Bo Burning --each-turn "damage amount=1d6" --rounds 3\n'
+    "statwright effect Ada Blessing KEY=2 --rounds 3",
+    "statwright effect Bo Stunned --until-end Ada",
+    'statwright effect Bo Burning --each-turn "damage amount=1d6" --rounds 3',
     "statwright effect Ada Blessing --remove",
 )
-@click.argument(
-    "words", nargs=-1, metavar="NAME LABEL [KEY=VALUE]...", shell_complete=suggestions.effects
-)
-@all_option
-@click.option("--rounds", type=int, metavar="N", help="End it after this many rounds.")
-@_fighter_option("--until-start", "End it as that fighter's next turn starts.")
-@_fighter_option("--until-end", "End it as that fighter's next turn ends.")
+@argument.words(metavar="NAME LABEL [KEY=VALUE]...", shell_complete=suggestions.effects)
+@option.everyone
+@option.integer("--rounds", help="End it after this many rounds.")
+@option.character("--until-start", help="End it as that fighter's next turn starts.")
+@option.character("--until-end", help="End it as that fighter's next turn ends.")
 @click.option("--each-turn", metavar="ACTION", help="Taken at the start of each of their turns.")
-@click.option(
-    "--value", type=int, metavar="N", help="A number that falls after each of their turns."
-)
+@option.integer("--value", help="A number that falls after each of their turns.")
 @click.option("--type", metavar="TYPE", help="Of the effects of one type, only the best counts.")
-@click.option("--lasting", is_flag=True, help="It is semi-permanent, as from something worn.")
-@click.option("--remove", is_flag=True, help="End it now.")
+@option.flag("--lasting", help="It is semi-permanent, as from something worn.")
+@option.flag("--remove", help="End it now.")
 def effect_command(words: tuple[str, ...], everyone: bool, remove: bool, **terms: Any) -> None:
     """Put an effect on characters, or end it.
 

@@ -1,24 +1,21 @@
 """`roll`. Without `--as` it loads no game and opens no campaign."""
 
-import click
-
 from statwright import dice
-from statwright.cli.arguments import as_option, seed_option
+from statwright.cli import argument, option
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.text import bold, non_breaking, wrap
+from statwright.cli.render.text import bold, non_breaking, wrap_all
 
 
 @command(
-    "roll",
-    example="statwright roll 4d6kh3\n"
-    "statwright roll '5d10!cs>=7' --explain\n"
+    "statwright roll 4d6kh3",
+    "statwright roll '5d10!cs>=7' --explain",
     "statwright roll d20+VALUE --as Ada",
 )
-@click.argument("words", nargs=-1, required=True, metavar="EXPR")
-@as_option
-@seed_option
-@click.option("--explain", is_flag=True, help="Also say in words how it was read.")
+@argument.words(required=True, metavar="EXPR")
+@option.speaker
+@option.seed
+@option.flag("--explain", help="Also say in words how it was read.")
 def roll_command(
     words: tuple[str, ...], speaker: str | None, seed: int | None, explain: bool
 ) -> None:
@@ -35,5 +32,4 @@ def roll_command(
         rolled = open_campaign().roll(speaker, expression, seed)
     reading = {"reading": dice.describe(rolled.tree)} if explain else {}
     result = f"{rolled.working} {non_breaking('= ' + bold(rolled.result))}"
-    lines = [line for text in [*reading.values(), result] for line in wrap(text, rest="  ")]
-    emit(rolled.plain() | reading, lambda: lines)
+    emit(rolled.plain() | reading, lambda: wrap_all([*reading.values(), result], rest="  "))

@@ -7,60 +7,45 @@ from collections.abc import Iterator
 import click
 
 from statwright.authoring.lint import lint
-from statwright.cli.arguments import force_option, ruleset_argument
-from statwright.cli.command import FILE, command, open_campaign, wants_json
+from statwright.cli import argument, option
+from statwright.cli.command import command, open_campaign, wants_json
 from statwright.cli.output import emit, print_error, print_lines
-from statwright.cli.render.reports import lines_by_name
-from statwright.cli.render.text import dim, plural, wrap
+from statwright.cli.render.reports import group_pairs, lines_by_name
+from statwright.cli.render.text import dim, plural, wrap, wrap_all
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
 from statwright.facade.game import Game
 from statwright.service.games.additions import Addition
 from statwright.shell import quote
 
-_file_argument = click.argument("file", type=FILE)
-
 
 @command(
-    "new",
-    example="statwright rules new my-game.toml\n"
-    "statwright rules new house.toml --extends my-game.toml",
+    "statwright rules new my-game.toml", "statwright rules new house.toml --extends my-game.toml"
 )
-@_file_argument
+@argument.file
 @click.option(
     "--extends", metavar="RULESET", help="Start house rules for this game: an id or a file."
 )
-@force_option
+@option.force
 def new_command(file: str, extends: str | None, force: bool) -> None:
     """Write a small game that works as it stands, with its examples beside it."""
     written = open_campaign().start_game(file, extends, force)
     typed = quote(written.files[0])
-    emit(
-        written,
-        lambda: [
-            *wrap(f"Wrote {' and '.join(written.files)}. Edit them, then:"),
-            f"  statwright rules check {typed}",
-            f"  statwright rules test {typed}",
-            f"  statwright new {typed} NAME",
-        ],
-    )
+    steps = [f"rules check {typed}", f"rules test {typed}", f"new {typed} NAME"]
+    lines = wrap(f"Wrote {' and '.join(written.files)}. Edit them, then:")
+    emit(written, lambda: lines + [f"  statwright {step}" for step in steps])
 
 
-@command("check", example="statwright rules check my-game.toml")
-@_file_argument
+@command("statwright rules check my-game.toml")
+@argument.file
 def check_command(file: str) -> None:
     """Find every mistake in a ruleset, each with its file, key and column."""
     game = open_campaign().load_game(file)
     lint(game)
     counts = _count_rules(game)
     has = ", ".join(plural(count, noun[:-1]) for noun, count in counts.items() if count)
-    emit(
-        {"id": game.id, "name": game.name, **counts},
-        lambda: [
-            *wrap(f"{file} has no mistakes."),
-            *wrap(dim(f"{game.name}: {has}.")),
-        ],
-    )
+    said = [f"{file} has no mistakes.", dim(f"{game.name}: {has}.")]
+    emit({"id": game.id, "name": game.name, **counts}, lambda: wrap_all(said))
 
 
 def _count_rules(game: Game) -> dict[str, int]:
@@ -70,11 +55,11 @@ def _count_rules(game: Game) -> dict[str, int]:
     return {"values": len(rules.definitions), **counts, "options": len(game.ruleset.options)}
 
 
-@command("add", example="statwright rules add my-game.toml --dry-run")
-@_file_argument
+@command("statwright rules add my-game.toml --dry-run")
+@argument.file
 @click.option("--id", "store_as", metavar="ID", help="Store it under this id, and not its own.")
-@click.option("--dry-run", is_flag=True, help="Only show what would change.")
-@click.option("--yes", is_flag=True, help="Do not ask, even if characters' numbers change.")
+@option.flag("--dry-run", help="Only show what would change.")
+@option.flag("--yes", help="Do not ask, even if characters' numbers change.")
 def add_command(file: str, store_as: str | None, dry_run: bool, yes: bool) -> None:
     """Store a ruleset in the campaign, or a new version of one.
 
@@ -101,17 +86,12 @@ def add_command(file: str, store_as: str | None, dry_run: bool, yes: bool) -> No
 def _change_lines(addition: Addition) -> Iterator[str]:
     if addition.rules:
         yield f"This version changes {plural(len(addition.rules), 'rule')}:"
-    for change in addition.rules:
-        yield from wrap(change.text, first="  ", rest="    ")
-    for overlay in addition.overlays:
-        yield from wrap(f"{overlay.name} extends it, and follows this version.")
-    for notice in addition.notices:
-        yield from wrap(notice)
+    yield from wrap_all((change.text for change in addition.rules), first="  ", rest="    ")
+    followers = (f"{each.name} extends it, and follows this version." for each in addition.overlays)
+    yield from wrap_all([*followers, *addition.notices])
     if addition.reports:
         yield f"This version changes {plural(len(addition.reports), 'character')}:"
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for report in addition.reports:
-        alike.setdefault(tuple(report.lines()), []).append(report.name)
+    alike = group_pairs((tuple(report.lines()), report.name) for report in addition.reports)
     yield from lines_by_name((", ".join(names), list(lines)) for lines, names in alike.items())
 
 
@@ -131,7 +111,8 @@ def _stored_message(addition: Addition) -> str:
         return f"The campaign already has this version of {addition.name}."
     if addition.status == "new":
         return f"Stored {addition.name} as '{addition.id}'{_duplicate_game_note(addition)}"
-    return f"{_no_sheet_changes_note(addition)}Stored this version of {addition.name}. 'undo' reverses it."
+    note = _no_sheet_changes_note(addition)
+    return f"{note}Stored this version of {addition.name}. 'undo' reverses it."
 
 
 def _duplicate_game_note(addition: Addition) -> str:
@@ -148,8 +129,8 @@ def _no_sheet_changes_note(addition: Addition) -> str:
     return f"It applies to {plural(addition.players, 'character')}. No number on a sheet moves. "
 
 
-@command("rename", example='statwright rules rename my-game-2 "My Game, revised"')
-@ruleset_argument
+@command('statwright rules rename my-game-2 "My Game, revised"')
+@argument.ruleset
 @click.argument("name")
 def rename_command(ruleset: str, name: str) -> None:
     """Change what a stored game is called in this campaign. Its id stays the same."""
@@ -157,27 +138,27 @@ def rename_command(ruleset: str, name: str) -> None:
     emit(game, lambda: wrap(f"'{game.id}' is called {game.name}."))
 
 
-@command("remove", example="statwright rules remove my-game-2")
-@ruleset_argument
+@command("statwright rules remove my-game-2")
+@argument.ruleset
 def remove_command(ruleset: str) -> None:
     """Remove a stored game, unless a character, a creature or another game uses it."""
     game = open_campaign().remove_game(ruleset)
     emit(game, lambda: wrap(f"Removed {game.name}. 'undo' brings it back."))
 
 
-@command("export", example="statwright rules export my-game --out for-a-friend.toml")
-@ruleset_argument
-@click.option("--out", required=True, type=FILE, metavar="FILE", help="The file to write.")
-@force_option
+@command("statwright rules export my-game --out for-a-friend.toml")
+@argument.ruleset
+@option.out
+@option.force
 def export_command(ruleset: str, out: str, force: bool) -> None:
     """Write a ruleset as one file, with everything that it extends inside it."""
     written = open_campaign().export_game(ruleset, out, force)
     emit(written, lambda: wrap(f"Wrote {written.name} to {written.files[0]}."))
 
 
-@command("schema", example="statwright rules schema --out ruleset.schema.json")
-@click.option("--out", type=FILE, metavar="FILE", help="Write it to this file.")
-@force_option
+@command("statwright rules schema --out ruleset.schema.json")
+@option.file("--out", help="Write it to this file.")
+@option.force
 def schema_command(out: str | None, force: bool) -> None:
     """Print the ruleset format as a JSON Schema, with which an editor can complete keys."""
     from statwright.rules.load.schema import json_schema

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import click
 
+from statwright.cli import option
 from statwright.cli.command import command, open_campaign
 from statwright.cli.output import emit
 from statwright.cli.render.text import bold
@@ -18,17 +19,16 @@ _PORT = 8420
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000
 
 
-@command("serve", example="statwright serve\nstatwright serve --share")
-@click.option(
+@command("statwright serve", "statwright serve --share")
+@option.integer(
     "--port",
     type=click.IntRange(0, 65_535),
     default=_PORT,
-    metavar="N",
     help=f"{_PORT} unless given; 0 takes any that is free.",
 )
-@click.option("--share", is_flag=True, help="Let players in over the local network, by link.")
+@option.flag("--share", help="Let players in over the local network, by link.")
 @click.option("--host", metavar="ADDRESS", help="With --share, listen on this one address.")
-@click.option("--no-browser", is_flag=True, help="Print the address, and do not open it.")
+@option.flag("--no-browser", help="Print the address, and do not open it.")
 def serve_command(port: int, share: bool, host: str | None, no_browser: bool) -> None:
     """Play in the browser, on the same campaign as the command line.
 

@@ -2,8 +2,7 @@
 
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.arguments import name_argument
+from statwright.cli import argument, option, suggestions
 from statwright.cli.command import command, open_campaign, open_service, wants_json
 from statwright.cli.output import emit
 from statwright.cli.render.panels import status_text
@@ -18,11 +17,11 @@ _MOST_DETAILED = 200
 _BRIEF = ("id", "name", "ruleset", "groups")
 
 
-@command("list", example="statwright list\nstatwright list @mooks")
+@command("statwright list", "statwright list @mooks")
 @click.argument(
     "search", default="", metavar="[TEXT|@GROUP]", shell_complete=suggestions.names_and_groups
 )
-@click.option("--details", is_flag=True, help="Add pools and conditions to a long list or to JSON.")
+@option.flag("--details", help="Add pools and conditions to a long list or to JSON.")
 def list_command(search: str, details: bool) -> None:
     """List the characters: all of them, a group, or those with TEXT in their name."""
     campaign = open_service(Characters)
@@ -52,9 +51,9 @@ def _roster_lines(rows: list[RosterRow]) -> list[str]:
     return table(cells)
 
 
-@command("show", example="statwright show Ada")
-@name_argument
-@click.option("--bestiary", is_flag=True, help="Show a creature from the bestiary.")
+@command("statwright show Ada")
+@argument.name
+@option.flag("--bestiary", help="Show a creature from the bestiary.")
 def show_command(name: str, bestiary: bool) -> None:
     """Show a character's sheet."""
     campaign = open_service(Bestiary)
@@ -65,12 +64,10 @@ def emit_sheet(saved: Saved) -> None:
     emit(saved, lambda: sheet_lines(saved.character.sheet()))
 
 
-@command("explain", example="statwright explain Ada VALUE\nstatwright explain Ada Rope --full")
-@click.argument("who", metavar="NAME", shell_complete=suggestions.characters)
-@click.argument(
-    "words", nargs=-1, required=True, metavar="VALUE", shell_complete=suggestions.values
-)
-@click.option("--full", is_flag=True, help="Every formula as the ruleset has it, and every value.")
+@command("statwright explain Ada VALUE", "statwright explain Ada Rope --full")
+@argument.character("who")
+@argument.words(required=True, metavar="VALUE", shell_complete=suggestions.values)
+@option.flag("--full", help="Every formula as the ruleset has it, and every value.")
 def explain_command(who: str, words: tuple[str, ...], full: bool) -> None:
     """Show how a number came about, in the game's own words, with its effects and rulings.
 

@@ -1,25 +1,16 @@
 """The commands that read characters from files, write them to files, and copy the campaign."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
 import click
 
-from statwright.cli import suggestions
-from statwright.cli.advice import flag_advice
-from statwright.cli.arguments import (
-    force_option,
-    method_option,
-    options_option,
-    read_pairs,
-    seed_option,
-)
-from statwright.cli.command import FILE, command, open_campaign
-from statwright.cli.output import emit, progress_bar
-from statwright.cli.render.reports import abbreviate_names
-from statwright.cli.render.text import dim, wrap, yellow
+from statwright.cli import argument, option
+from statwright.cli.argument import read_pairs
+from statwright.cli.command import command, open_campaign
+from statwright.cli.output import emit, flag_advice, progress_bar
+from statwright.cli.render.reports import abbreviate_names, group_pairs
+from statwright.cli.render.text import dim, wrap, wrap_all, yellow
 from statwright.documents.archive import write_schema
 from statwright.documents.export_formats import PAPERS
 from statwright.documents.files import write_bytes
@@ -32,28 +23,20 @@ from statwright.shell import quote
 
 
 @command(
-    "export",
-    example="statwright export Ada --out ada.pdf --paper letter\n"
-    "statwright export @goblins --out goblins.pdf --cards\n"
-    "statwright export --out everyone.xlsx\n"
+    "statwright export Ada --out ada.pdf --paper letter",
+    "statwright export @goblins --out goblins.pdf --cards",
+    "statwright export --out everyone.xlsx",
     "statwright export --blank RULESET --out blank.pdf",
 )
-@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=suggestions.names_and_groups)
-@click.option("--out", required=True, type=FILE, metavar="FILE", help="The file to write.")
-@click.option(
-    "--paper", type=click.Choice(PAPERS, case_sensitive=False), default="a4", help="For a PDF."
-)
-@click.option("--cards", is_flag=True, help="A PDF of compact cards, several to a page.")
-@click.option("--bestiary", is_flag=True, help="Creatures from the bestiary.")
-@click.option(
-    "--blank",
-    metavar="RULESET",
-    help="An empty sheet or roster for this game.",
-    shell_complete=suggestions.games,
-)
-@options_option
-@click.option("--schema", is_flag=True, help="The JSON format's schema, in place of characters.")
-@force_option
+@argument.characters("names", metavar="[NAME]...")
+@option.out
+@click.option("--paper", type=option.one_of(PAPERS), default="a4", help="For a PDF.")
+@option.flag("--cards", help="A PDF of compact cards, several to a page.")
+@option.flag("--bestiary", help="Creatures from the bestiary.")
+@option.ruleset("--blank", help="An empty sheet or roster for this game.")
+@option.add_rules
+@option.flag("--schema", help="The JSON format's schema, in place of characters.")
+@option.force
 def export_command(
     names: Sequence[str],
     out: str,
@@ -87,25 +70,19 @@ def export_command(
             out, names or ALL, paper=paper, cards=cards, bestiary=bestiary, force=force
         )
         what = abbreviate_names(done.names)
-    emit(done, lambda: [*wrap(f"Wrote {what} to {out}."), *_warning_lines(done.notices)])
+    emit(done, lambda: wrap_all([f"Wrote {what} to {out}.", *map(yellow, done.notices)]))
 
 
 @command(
-    "import",
-    example="statwright import party.json\n"
-    "statwright import guards.xlsx --ruleset RULESET --pools max --dry-run\n"
-    "statwright import monsters.json --ruleset RULESET --bestiary\n"
+    "statwright import party.json",
+    "statwright import guards.xlsx --ruleset RULESET --pools max --dry-run",
+    "statwright import monsters.json --ruleset RULESET --bestiary",
     'statwright import old.csv --ruleset RULESET --map "KEY=(Column-10)//2"',
 )
-@click.argument("file", type=FILE)
-@click.option(
-    "--ruleset",
-    metavar="R",
-    help="The game, for a roster with no 'ruleset' column.",
-    shell_complete=suggestions.games,
-)
-@method_option
-@options_option
+@argument.file
+@option.ruleset("--ruleset", metavar="R", help="The game, for a roster with no 'ruleset' column.")
+@option.method
+@option.add_rules
 @click.option(
     "--map",
     "formulas",
@@ -117,25 +94,25 @@ def export_command(
 @click.option("--ignore", metavar="COLUMN", multiple=True, help="Skip a column. May be repeated.")
 @click.option(
     "--existing",
-    type=click.Choice(get_args(imports.Existing), case_sensitive=False),
+    type=option.one_of(get_args(imports.Existing)),
     default="refuse",
     show_default=True,
     help="What to do with a name that is in use.",
 )
 @click.option(
     "--pools",
-    type=click.Choice(get_args(PoolMeaning), case_sensitive=False),
+    type=option.one_of(get_args(PoolMeaning)),
     help="What a pool's column holds, if it has no maximum beside it.",
 )
-@click.option("--bestiary", is_flag=True, help="Keep them in the bestiary, unhurt.")
-@click.option("--mapping", type=FILE, metavar="FILE", help="How to read JSON records, in TOML.")
+@option.flag("--bestiary", help="Keep them in the bestiary, unhurt.")
+@option.file("--mapping", help="How to read JSON records, in TOML.")
 @click.option("--encoding", metavar="NAME", help="The text's encoding, if it is read wrongly.")
 @click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several.")
-@click.option("--header-row", type=int, metavar="N", help="The row of headings, if it is mistaken.")
-@click.option("--skip-bad", is_flag=True, help="Take the sound rows, and list the others.")
-@click.option("--columns", is_flag=True, help="Only list the columns, and what each would fill.")
-@seed_option
-@click.option("--dry-run", is_flag=True, help="Only show what would happen.")
+@option.integer("--header-row", help="The row of headings, if it is mistaken.")
+@option.flag("--skip-bad", help="Take the sound rows, and list the others.")
+@option.flag("--columns", help="Only list the columns, and what each would fill.")
+@option.seed
+@option.flag("--dry-run", help="Only show what would happen.")
 def import_command(file: str, ruleset: str | None, columns: bool, **how: Any) -> None:
     """Read characters from an exported .json, or from a roster in .csv, .tsv, .xlsx or .ods.
 
@@ -148,25 +125,19 @@ def import_command(file: str, ruleset: str | None, columns: bool, **how: Any) ->
     if columns:
         opening = {key: how[key] for key in ("encoding", "sheet", "header_row")}
         found = campaign.import_columns(read_file(file), file, game, **opening)
-        emit(found, lambda: _column_lines(found))
+        emit(found, lambda: wrap_all(_column_notes(found)))
         return
-    with _import_progress() as report:
-        done = campaign.import_file(file, ruleset=game, progress=report, **how)
-    emit(done, lambda: _import_lines(done))
+    with progress_bar("Importing", 1) as update:
+        how["progress"] = lambda done, total: update(completed=done / total)
+        done = campaign.import_file(file, ruleset=game, **how)
+    emit(done, lambda: wrap_all(_import_notes(done)))
 
 
-@contextmanager
-def _import_progress() -> Iterator[Callable[[int, int], None]]:
-    """In hundredths, since the number of characters is known only once the file is open."""
-    with progress_bar("Importing", 100) as advance:
-        yield lambda done, total: advance(100 * done // total - 100 * (done - 1) // total)
-
-
-def _column_lines(found: Columns) -> Iterator[str]:
+def _column_notes(found: Columns) -> Iterator[str]:
     if len(found.sheets) > 1:
-        yield from wrap(f"Sheet {found.sheet}, of: {', '.join(found.sheets)}.")
+        yield f"Sheet {found.sheet}, of: {', '.join(found.sheets)}."
     if found.header_row:
-        yield from wrap(f"The header is row {found.header_row}: {found.rows[found.header_row]}")
+        yield f"The header is row {found.header_row}: {found.rows[found.header_row]}"
     for each in found.columns:
         fills = f"fills {each.key}" if each.key else "is not read"
         if each.same_as:
@@ -174,12 +145,12 @@ def _column_lines(found: Columns) -> Iterator[str]:
         elif each.suggestion:
             fills += f", and may be {each.suggestion}"
         title = f" ({each.heading})" if each.heading else ""
-        yield from wrap(f"column_{each.letter}{title} {fills}. {dim(', '.join(each.samples))}")
+        yield f"column_{each.letter}{title} {fills}. {dim(', '.join(each.samples))}"
     if not found.columns:
         yield "To match the columns, use --ruleset." if found.rows else "It has no columns."
 
 
-def _import_lines(done: imports.Imported) -> Iterator[str]:
+def _import_notes(done: imports.Imported) -> Iterator[str]:
     verbs = {
         "added": ("Imported", "Would import"),
         "renamed": ("Imported under a new name:", "Would import under a new name:"),
@@ -189,42 +160,36 @@ def _import_lines(done: imports.Imported) -> Iterator[str]:
     place = "Bestiary: " if done.bestiary else ""
     for status, verb in verbs.items():
         if names := [each.name for each in done.characters if each.status == status]:
-            yield from wrap(f"{place}{verb[done.dry_run]} {abbreviate_names(names)}.")
+            yield f"{place}{verb[done.dry_run]} {abbreviate_names(names)}."
     if done.bad_rows:
         yield yellow("Would leave out:" if done.dry_run else "Left out:")
-        yield from _warning_lines([f"- {each.describe(flag_advice)}" for each in done.bad_rows])
+        yield from (yellow(f"- {each.describe(flag_advice)}") for each in done.bad_rows)
     if done.rulesets:
         stored = "Would store" if done.dry_run else "Stored"
-        yield from wrap(f"{stored} the rules of {abbreviate_names(done.rulesets)}.")
+        yield f"{stored} the rules of {abbreviate_names(done.rulesets)}."
     if done.sample or done.mapping:
         through = f" through {done.mapping}" if done.mapping else ""
         sample = f", which gives '{done.sample}'" if done.sample else ""
-        yield from wrap(dim(f"Read{through} as {done.encoding}{sample}."))
+        yield dim(f"Read{through} as {done.encoding}{sample}.")
     if done.printed_columns:
-        yield from wrap(dim(f"Taken as printed: {abbreviate_names(done.printed_columns)}."))
+        yield dim(f"Taken as printed: {abbreviate_names(done.printed_columns)}.")
     if derived := abbreviate_names(done.derived_columns):
-        yield from wrap(dim(f"Not read, since the rules work them out: {derived}."))
+        yield dim(f"Not read, since the rules work them out: {derived}.")
     unused = [f"Columns not used: {', '.join(done.unused_columns)}."] if done.unused_columns else []
     if done.left_behind:
         fields = (f"{name} ({count:,})" for name, count in done.left_behind.items())
         unused.append(f"Left behind, and in how many records: {', '.join(fields)}.")
-    about = defaultdict(list)
-    for each in done.characters:
-        for notice in each.notices:
-            about[notice].append(each.name)
+    about = group_pairs((notice, each.name) for each in done.characters for notice in each.notices)
     personal = [f"{abbreviate_names(names)}: {notice}" for notice, names in about.items()]
-    yield from _warning_lines([*unused, *done.notices, *personal])
+    yield from map(yellow, [*unused, *done.notices, *personal])
     if done.dry_run:
         yield "Nothing was changed."
 
 
-@command(
-    "backup",
-    example="statwright backup friday.campaign\nstatwright backup --restore friday.campaign",
-)
-@click.argument("file", type=FILE)
-@click.option("--restore", is_flag=True, help="Put this backup in place of the campaign.")
-@force_option
+@command("statwright backup friday.campaign", "statwright backup --restore friday.campaign")
+@argument.file
+@option.flag("--restore", help="Put this backup in place of the campaign.")
+@option.force
 def backup_command(file: str, restore: bool, force: bool) -> None:
     """Copy the whole campaign with its history, or go back to such a copy.
 
@@ -233,12 +198,7 @@ def backup_command(file: str, restore: bool, force: bool) -> None:
     """
     if restore:
         restored = open_campaign().restore_backup(file)
-        emit(restored, lambda: (line for each in restored.said for line in wrap(each)))
+        emit(restored, lambda: wrap_all(restored.said))
     else:
         done = open_campaign().backup(file, force=force)
         emit(done, lambda: wrap(f"Saved {file}. Open it with --campaign {quote(file)}"))
-
-
-def _warning_lines(notices: Sequence[str]) -> Iterator[str]:
-    for notice in notices:
-        yield from wrap(yellow(notice))

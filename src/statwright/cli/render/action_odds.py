@@ -1,31 +1,26 @@
 """The odds of an action, as lines for the terminal."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from statwright.cli.output import emit
-from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, wrap
+from statwright.cli.render.reports import group_pairs
+from statwright.cli.render.text import bar, bold, paragraphs, screen_width, table, wrap, wrap_all
 from statwright.dice import percent
 from statwright.language.values import show_value
-
-if TYPE_CHECKING:
-    from statwright.views.action_odds import Prospect
+from statwright.views.action_odds import Prospect
 
 _MOST_ROWS = 12
 # With more characters than this, there is no room for a chart of each.
 _MOST_CHARTS = 2
 
 
-def emit_action_odds(prospects: "list[Prospect]") -> None:
+def action_odds_lines(prospects: list[Prospect]) -> list[str]:
     charts = len(prospects) <= _MOST_CHARTS
-    emit(
-        prospects, lambda: paragraphs(*(_character_odds_lines(each, charts) for each in prospects))
-    )
+    return paragraphs(*(_character_odds_lines(each, charts) for each in prospects))
 
 
-def _character_odds_lines(each: "Prospect", chart: bool) -> list[str]:
+def _character_odds_lines(each: Prospect, chart: bool) -> list[str]:
     parts = [] if each.hit is None else [f"hit {percent(each.hit)}"]
     if any(each.loses):
         verb = "loses" if each.mean >= 0 else "regains"
@@ -36,26 +31,18 @@ def _character_odds_lines(each: "Prospect", chart: bool) -> list[str]:
         parts.append(f"refused {percent(each.refused)}")
     summary = ", ".join(parts) or ("" if each.is_affected else "nothing changes")
     lines = wrap(f"{bold(each.name)}  {summary}".rstrip(), rest="  ")
+    checks = group_pairs((key.check, (key.verdict, p)) for key, p in each.results.items())
     notes = [
-        *_check_result_notes(each.results),
+        *(_list_chances(f"{check}: ", dict(verdicts)) for check, verdicts in checks.items()),
         _list_chances("Gains ", each.gains),
         _list_chances("No longer ", each.ends),
         *(_list_chances(f"{label} ends at ", spread) for label, spread in each.values.items()),
         *each.notices,
     ]
-    lines += [line for note in notes if note for line in wrap(note, first="  ", rest="    ")]
+    lines += wrap_all(notes, first="  ", rest="    ")
     if chart and len(each.loses) > 1:
         lines += _loss_chart(each.loses, "Loses" if each.mean >= 0 else "Regains")
     return lines
-
-
-def _check_result_notes(results: Mapping[str, Fraction]) -> list[str]:
-    """One line for each check. Each result is its label, a colon and its verdict."""
-    by_check: defaultdict[str, dict[str, Fraction]] = defaultdict(dict)
-    for text, chance in results.items():
-        label, _, verdict = text.rpartition(": ")
-        by_check[label][verdict] = chance
-    return [_list_chances(f"{label}: ", chances) for label, chances in by_check.items()]
 
 
 def _list_chances(lead: str, chances: Mapping[Any, Fraction]) -> str:
@@ -65,7 +52,7 @@ def _list_chances(lead: str, chances: Mapping[Any, Fraction]) -> str:
 
 
 def _loss_chart(loses: Mapping[int, Fraction], heading: str) -> list[str]:
-    """Nothing at all has a row of its own, and the other amounts share the rest."""
+    """Zero has a row of its own, and the other amounts are grouped into ranges."""
     sign = 1 if heading == "Loses" else -1
     amounts = sorted(sign * each for each in loses if each)
     size = -(-len(amounts) // _MOST_ROWS)

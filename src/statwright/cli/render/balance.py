@@ -12,8 +12,16 @@ from statwright.analysis.balance.model import (
     MethodStudy,
     Spread,
 )
-from statwright.cli.render.reports import abbreviate_names
-from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
+from statwright.cli.render.reports import abbreviate_names, group_pairs
+from statwright.cli.render.text import (
+    bold,
+    dim,
+    heading,
+    paragraphs,
+    table,
+    wrap,
+    wrap_all,
+)
 from statwright.documents.balance_report import amount, figure, percent
 
 _MOST_ROWS = 14
@@ -34,10 +42,7 @@ def balance_lines(report: Balance, file: str) -> list[str]:
 
 def _study_blocks(study: GameStudy) -> Iterator[list[str]]:
     yield from map(_method_lines, study.methods)
-    alike = defaultdict(list)
-    for check in study.checks:
-        if not check.note:
-            alike[*_chance_table(check),].append(check)
+    alike = group_pairs((tuple(_chance_table(c)), c) for c in study.checks if not c.note)
     for place, (chances, checks) in enumerate(alike.items()):
         names = wrap("; ".join(map(_check_name, checks)))
         yield ([] if place else heading("Chances")) + names + list(chances)
@@ -64,7 +69,7 @@ def _no_gain_note(worth: AttributeWorth) -> str:
 def _method_lines(method: MethodStudy) -> list[str]:
     rows = [[spread.label, *_spread_cells(spread)] for spread in method.spreads]
     lines = _merged_rows_table(rows, ["", "Mean", "Deviation", "90% in", "All in", ""], "<>>>>")
-    return heading(f"Method: {method.label}") + (wrap(method.note) if method.note else []) + lines
+    return heading(f"Method: {method.label}") + wrap_all([method.note]) + lines
 
 
 def _spread_cells(spread: Spread) -> tuple[str, ...]:
@@ -82,9 +87,7 @@ def _format_mean(spread: Spread | None) -> str:
 
 def _merged_rows_table(rows: list[list[str]], headings: list[str], align: str) -> list[str]:
     """A short table, in which rows with the same figures are one."""
-    alike = defaultdict(list)
-    for label, *figures in rows:
-        alike[*figures,].append(label)
+    alike = group_pairs((tuple(figures), label) for label, *figures in rows)
     merged = [[abbreviate_names(labels), *figures] for figures, labels in alike.items()]
     more = [dim(f"and {len(merged) - _MOST_ROWS} more")] if merged[_MOST_ROWS:] else []
     return table(merged[:_MOST_ROWS], headings, align) + more if rows else []
@@ -114,7 +117,7 @@ def _chance_table(check: CheckTable) -> list[str]:
 def _change_blocks(changes: Changes) -> Iterator[list[str]]:
     if not (changes.notes or changes.spreads or changes.checks or changes.gains):
         yield ["Nothing that the report measures changes."]
-    yield [line for note in changes.notes for line in wrap(note)]
+    yield wrap_all(changes.notes)
     by_method = defaultdict(list)
     for change in changes.spreads:
         both = (change.before, change.after)

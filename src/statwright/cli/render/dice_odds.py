@@ -14,6 +14,7 @@ from statwright.cli.render.text import (
     table,
     width,
     wrap,
+    wrap_all,
 )
 from statwright.dice import Column, Odds, OddsTable, odds_table, percent
 from statwright.language.values import show_value
@@ -40,7 +41,8 @@ def odds_lines(named: Mapping[str, Odds], view: str) -> list[str]:
     cutoffs = (
         dim(
             f"{name}: exploding dice are cut off after {plural(odds.depth, 'extra roll')},"
-            f" which happens with a chance of {_format_small_chance(odds.cutoff)}. --depth changes that."
+            f" which happens with a chance of {_format_small_chance(odds.cutoff)}."
+            " --depth changes that."
         )
         for name, odds in named.items()
         if odds.cutoff
@@ -49,7 +51,7 @@ def odds_lines(named: Mapping[str, Odds], view: str) -> list[str]:
         table(questions),
         *(_text_outcome_lines(name, chances) for name, chances in model.texts.items()),
         draw(model, view) if model.columns else [],
-        (line for cutoff in cutoffs for line in wrap(cutoff)),
+        wrap_all(cutoffs),
     )
 
 

@@ -11,6 +11,7 @@ from statwright.cli.render.text import (
     red,
     table,
     wrap,
+    wrap_all,
 )
 from statwright.shell import quote
 from statwright.views.fight import Badge, Fighter, FightView
@@ -19,16 +20,16 @@ _BAR_COLUMNS = 10
 
 
 def fight_lines(fight: FightView) -> list[str]:
-    passed = [f"Passed over, as out of the fight: {abbreviate_names(fight.passed_over)}."]
+    passed = f"Passed over, as out of the fight: {abbreviate_names(fight.passed_over)}."
     order = table(map(_fighter_row, fight.members), align="<>")
     acting = next(each for each in fight.members if each.acting)
-    notes = [*_pending_roll_notes(acting), *filter(None, [fight.verdict])]
+    notes = [*_pending_roll_notes(acting), fight.verdict]
     notes += ["Players may act on others out of turn."] * fight.out_of_turn
     return paragraphs(
         check_lines(fight.checks),
-        report_lines(fight.reports) + (wrap(passed[0], rest="  ") if fight.passed_over else []),
+        report_lines(fight.reports) + (wrap(passed, rest="  ") if fight.passed_over else []),
         heading(f"Round {fight.round}: {fight.turn} to act") + order,
-        [line for note in notes for line in wrap(note, rest="  ")],
+        wrap_all(notes, rest="  "),
     )
 
 

@@ -1,6 +1,6 @@
 """A forecast: one sentence, then its charts, then what it took for granted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from statwright.analysis.forecast import charts
@@ -16,8 +16,10 @@ from statwright.cli.render.text import (
     paragraphs,
     red,
     screen_width,
+    section,
     table,
     wrap,
+    wrap_all,
     yellow,
 )
 
@@ -32,7 +34,10 @@ def forecast_lines(forecast: Forecast) -> list[str]:
         _chart_lines(charts.counts(forecast), varied),
         _chart_lines(charts.lengths(forecast)),
         _fighter_table(forecast),
-        *(_note_lines(title, notes) for title, notes in charts.explained(forecast).items()),
+        *(
+            section(title, wrap_all(notes, first="- "))
+            for title, notes in charts.explained(forecast).items()
+        ),
     )
 
 
@@ -40,7 +45,7 @@ def brief_lines(forecast: Forecast) -> list[str]:
     return paragraphs(
         wrap(bold(forecast.headline)),
         wrap(yellow(charts.caveat(forecast))) if charts.missing(forecast) else [],
-        (line for each in forecast.warnings for line in wrap(yellow(each))),
+        wrap_all(map(yellow, forecast.warnings)),
         [*_bars(charts.winners(forecast)), *wrap(dim(charts.basis(forecast)))],
     )
 
@@ -48,7 +53,7 @@ def brief_lines(forecast: Forecast) -> list[str]:
 def _chart_lines(panel: Panel | None, sentences: Sequence[str] = ()) -> list[str]:
     if panel is None:
         return []
-    return [*heading(panel.title), *(line for s in sentences for line in wrap(s)), *_bars(panel)]
+    return [*heading(panel.title), *wrap_all(sentences), *_bars(panel)]
 
 
 def _bars(panel: Panel) -> list[str]:
@@ -79,8 +84,3 @@ def _fighter_table(forecast: Forecast) -> list[str]:
     ]
     headings = ["", "Goes down", "Dies" * can_die, "Points left" * has_points, "Uses"]
     return [*heading("Who falls"), *table(rows, headings, "<>>><")]
-
-
-def _note_lines(title: str, notes: Iterable[str]) -> list[str]:
-    lines = [line for note in notes for line in wrap(note, first="- ")]
-    return [*heading(title), *lines] if lines else []

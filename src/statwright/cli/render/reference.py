@@ -1,16 +1,21 @@
 """A game's rules in words: what can be typed, and what can be done."""
 
 from collections.abc import Iterable
-from typing import Literal
 
-from statwright.character.entries import find_entry
 from statwright.cli.command import open_campaign
 from statwright.cli.output import emit
-from statwright.cli.render.text import bold, dim, heading, paragraphs, table, wrap
-from statwright.facade.character import Character
-from statwright.play.moves import targeted_moves, untargeted_entry_moves
+from statwright.cli.render.text import (
+    bold,
+    dim,
+    paragraphs,
+    section,
+    table,
+    wrap,
+    wrap_all,
+)
 from statwright.service.parameters import Who
-from statwright.views.overview import Item, Overview, procedure_items
+from statwright.views.choices import ChoiceKind, choices_by_game
+from statwright.views.overview import Item, Overview
 
 SECTIONS = {
     "methods": "Methods, for --method",
@@ -36,27 +41,19 @@ _DETAIL_PREFIXES = {
 
 
 def overview_lines(overview: Overview, only: str | None = None) -> list[str]:
-    sections = (
-        heading(title) + lines
-        for key, title in SECTIONS.items()
-        if only in (None, key) and (lines := _section_lines(overview, key))
-    )
+    keys = [only] if only else SECTIONS
+    sections = (section(SECTIONS[key], _section_lines(overview, key)) for key in keys)
     if only:
         return paragraphs(*sections) or [f"{overview.name} has no {only}."]
     extends = f"Extends {', '.join(overview.extends)}." if overview.extends else ""
-    opening = [
-        f"{bold(overview.name)}  {overview.id}",
-        overview.about,
-        extends,
-        dim(overview.credit),
-    ]
-    return paragraphs((line for text in opening if text for line in wrap(text)), *sections)
+    title = f"{bold(overview.name)}  {overview.id}"
+    return paragraphs(wrap_all([title, overview.about, extends, dim(overview.credit)]), *sections)
 
 
 def _section_lines(overview: Overview, key: str) -> list[str]:
     if key == "rulings":
         rulings = (f"{each.text} {dim(each.reason)}".strip() for each in overview.rulings)
-        return [line for ruling in rulings for line in wrap(ruling, first="- ")]
+        return wrap_all(rulings, first="- ")
     items: list[Item] = getattr(overview, key)
     if key in _PROCEDURES:
         return _usage_lines(items)
@@ -84,48 +81,18 @@ def _usage_lines(items: Iterable[Item]) -> list[str]:
         params = [f"{each.key}: {each.about}" for each in item.params if each.about]
         params += [f"Ruling: {each}" for each in item.rulings]
         notes = [item.about, *(dim(each) for each in params if each not in described)]
-        lines += [line for note in notes if note for line in wrap(note, first="    ")]
+        lines += wrap_all(notes, first="    ")
         described.update(params)
     return lines
 
 
-def emit_choices(who: Who, kind: Literal["actions", "checks", "calculators", "lists"]) -> None:
+def emit_choices(who: Who, kind: ChoiceKind) -> None:
     """What these characters can do, for a command that was not told which."""
-    games: dict[str, dict[str, Item]] = {}
-    characters = [saved.character for saved in open_campaign().select(who)]
-    for character in {(c.game.id, c.record.options): c for c in characters}.values():
-        overview = character.game.overview(character.record.options)
-        games.setdefault(overview.name, {}).update({i.key: i for i in getattr(overview, kind)})
-    if own := {"checks": _entry_checks, "actions": _entry_actions}.get(kind):
-        for character in characters:
-            games[character.game.name].update({item.key: item for item in own(character)})
+    games = choices_by_game([saved.character for saved in open_campaign().select(who)], kind)
     blocks = (
-        heading(f"{kind.capitalize()} in {name}") + _usage_lines(items.values())
-        if items
-        else wrap(f"{name} has no {kind}.")
+        section(f"{kind.capitalize()} in {name}", _usage_lines(items))
+        or wrap(f"{name} has no {kind}.")
         for name, items in games.items()
     )
-    found = [item for items in games.values() for item in items.values()]
+    found = [item for items in games.values() for item in items]
     emit(found, lambda: paragraphs(*blocks) or ["There is nobody in the campaign."])
-
-
-def _entry_actions(character: Character) -> list[Item]:
-    """The actions that their entries bring, such as spells, each under the name to type."""
-    state, found = character.state, []
-    for move in (*targeted_moves(state), *untargeted_entry_moves(state)):
-        if move.entry_used and move.action is not state.rules.actions.get(move.action.key):
-            [item] = procedure_items([move.action])
-            entry = find_entry(state, move.entry_used.name)
-            source = entry and state.rules.lists[entry.list].item_of(entry.source)
-            about = item.about or (source.about if source else "")
-            params = [each for each in item.params if each.key not in move.typed]
-            found.append(Item(move.label, move.label, about, params=params))
-    return found
-
-
-def _entry_checks(character: Character) -> list[Item]:
-    return [
-        Item(entry.name, entry.name, f"From {owner.label}, rolled as '{owner.check}'.")
-        for entry, owner, fields in character.state.entries()
-        if owner.rolls(fields)
-    ]

@@ -1,13 +1,16 @@
 """What a change did, as lines for the terminal."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 from statwright.cli.output import emit
-from statwright.cli.render.text import bold, dim, pad, width, wrap
+from statwright.cli.render.text import bold, dim, pad, width, wrap, wrap_all
 from statwright.play.checks.result import CheckResult
 from statwright.service.outcome import Outcome
 from statwright.views.report import Report
 
+_K = TypeVar("_K")
+_V = TypeVar("_V")
 _WIDEST_MARGIN = 20
 _MOST_NAMES = 12
 
@@ -17,7 +20,7 @@ def emit_outcome(outcome: Outcome) -> None:
 
 
 def outcome_lines(outcome: Outcome) -> list[str]:
-    lines = [line for roll in outcome.amounts for line in wrap(f"Rolled {roll}", rest="  ")]
+    lines = wrap_all((f"Rolled {roll}" for roll in outcome.amounts), rest="  ")
     lines += report_lines(outcome.reports)
     if outcome.passed_over:
         lines += wrap(dim(f"Passed over: {abbreviate_names(outcome.passed_over)}."))
@@ -25,13 +28,13 @@ def outcome_lines(outcome: Outcome) -> list[str]:
 
 
 def report_lines(reports: Iterable[Report]) -> list[str]:
-    """Each name, and beside it what happened. Those who fared alike are told of together."""
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for report in reports:
-        lines = report.shown()
-        lines += [dim(line) for result in report.checks for line in result.offer]
-        alike.setdefault(tuple(lines), []).append(report.name)
+    """Each name, and beside it what happened. Characters with the same lines share them."""
+    alike = group_pairs((_report_sentences(report), report.name) for report in reports)
     return lines_by_name((abbreviate_names(names), list(lines)) for lines, names in alike.items())
+
+
+def _report_sentences(report: Report) -> tuple[str, ...]:
+    return *report.shown(), *(dim(line) for result in report.checks for line in result.offer)
 
 
 def check_lines(results: Iterable[CheckResult]) -> list[str]:
@@ -58,6 +61,14 @@ def lines_by_name(named: Iterable[tuple[str, list[str]]]) -> list[str]:
             lines += wrap(sentence, first=pad(lead, margin), rest=" " * (margin + 2))
             lead = ""
     return lines
+
+
+def group_pairs(pairs: Iterable[tuple[_K, _V]]) -> dict[_K, list[_V]]:
+    """The values for each key, in the order given."""
+    groups: dict[_K, list[_V]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
 
 
 def abbreviate_names(names: list[str]) -> str:

@@ -13,8 +13,10 @@ from statwright.cli.render.text import (
     paragraphs,
     red,
     screen_width,
+    section,
     width,
     wrap,
+    wrap_all,
 )
 from statwright.views.sheet_model import Sheet
 
@@ -50,12 +52,14 @@ def sheet_lines(sheet: Sheet) -> list[str]:
     legend = f"{RAISED} above and {LOWERED} below its usual value. 'explain' says why."
     return paragraphs(
         _title(sheet, columns),
-        _section("Conditions", (f"{red(c.label)}. {c.text}".strip() for c in sheet.conditions)),
-        _section("Effects", map(str, sheet.effects)),
+        _list_section(
+            "Conditions", (f"{red(c.label)}. {c.text}".strip() for c in sheet.conditions)
+        ),
+        _list_section("Effects", map(str, sheet.effects)),
         panels,
-        _section("Notes", filter(None, [sheet.notes]), hanging=""),
-        _section("Notices", sheet.notices),
-        _section("House rules", sheet.house_rules),
+        section("Notes", wrap_all([sheet.notes])),
+        _list_section("Notices", sheet.notices),
+        _list_section("House rules", sheet.house_rules),
         wrap(dim(legend)) if marked else [],
     )
 
@@ -68,9 +72,8 @@ def _title(sheet: Sheet, columns: int) -> list[str]:
     return [*wrap(name), *wrap(game), "═" * columns]
 
 
-def _section(title: str, items: Iterable[str], hanging: str = "  ") -> list[str]:
-    lines = [line for item in items for line in wrap(item, rest=hanging)]
-    return lines and heading(title) + lines
+def _list_section(title: str, items: Iterable[str]) -> list[str]:
+    return section(title, wrap_all(items, rest="  "))
 
 
 def _arrange_in_columns(blocks: Sequence[_TitledPanel], columns: int) -> Iterator[list[str]]:

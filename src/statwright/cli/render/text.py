@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import zip_longest
 
 _PLAIN, _BOLD, _DIM, _RED, _GREEN, _YELLOW = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"
@@ -21,28 +22,15 @@ _GAP = "  "
 _NARROWEST_COLUMN = 8
 
 
-def bold(text: str) -> str:
-    return _styled(_BOLD, text)
-
-
-def dim(text: str) -> str:
-    return _styled(_DIM, text)
-
-
-def red(text: str) -> str:
-    return _styled(_RED, text)
-
-
-def green(text: str) -> str:
-    return _styled(_GREEN, text)
-
-
-def yellow(text: str) -> str:
-    return _styled(_YELLOW, text)
-
-
 def _styled(style: str, text: str) -> str:
     return text and f"{style}{text}{_PLAIN}"
+
+
+bold = partial(_styled, _BOLD)
+dim = partial(_styled, _DIM)
+red = partial(_styled, _RED)
+green = partial(_styled, _GREEN)
+yellow = partial(_styled, _YELLOW)
 
 
 def non_breaking(text: str) -> str:
@@ -78,6 +66,11 @@ def heading(title: str, columns: int = 0) -> list[str]:
     return [*earlier, f"{last} {dim(rule)}".rstrip()]
 
 
+def section(title: str, lines: list[str]) -> list[str]:
+    """The lines under a heading, or nothing if there are none."""
+    return lines and heading(title) + lines
+
+
 def bar(share: Fraction, columns: int) -> str:
     """A bar for a share from 0 to 1, to the nearest half column."""
     whole, half = divmod(round(share * columns * 2), 2)
@@ -100,6 +93,11 @@ def wrap(text: str, columns: int = 0, first: str = "", rest: str | None = None) 
         (rest if number else first) + line
         for number, line in enumerate(_carry_styles_over_lines(lines))
     ]
+
+
+def wrap_all(texts: Iterable[str], first: str = "", rest: str | None = None) -> list[str]:
+    """`wrap` each text that is not empty."""
+    return [line for text in texts if text for line in wrap(text, first=first, rest=rest)]
 
 
 def _wrap_paragraph(paragraph: str, room: int, used: int) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A table's defaults for new characters in a game."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct, structs
@@ -11,6 +11,7 @@ from statwright.character.restore import renamed_key
 from statwright.errors import BuildError, Problem, StatwrightError
 from statwright.facade.game import Game
 from statwright.language.values import fold, plain
+from statwright.rules.model.inputs import find_key
 from statwright.rules.rules import Rules
 from statwright.service.games import rulesets
 from statwright.service.games.rulesets import Games
@@ -75,6 +76,14 @@ class TableSettings(Games):
             "settings", game.id, None if new == Settings(game.id) else new, f"{game.id} settings"
         )
         return new
+
+
+def merge_options(
+    game: Game, current: Sequence[str], added: Sequence[str], dropped: Sequence[str]
+) -> list[str]:
+    """The options in force after a change. One that the game no longer has can be dropped too."""
+    gone = [find_key(name, current) or game.ruleset.choose([name])[0] for name in dropped]
+    return [option for option in [*current, *game.ruleset.choose(added)] if option not in gone]
 
 
 def with_defaults(

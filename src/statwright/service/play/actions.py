@@ -150,6 +150,20 @@ class Actions(Session):
         return found
 
 
+def sole_required_key(session: Session, who: Who, action: str) -> str | None:
+    """The one value that the action needs, apart from characters, if all their games agree."""
+    games = (saved.character.state.rules.actions for saved in session.snapshot(who))
+    needed = {
+        tuple(k for k, p in actions[key].params.items() if p.required and p.type != types.CHARACTER)
+        for actions in games
+        if (key := find_key(action, actions))
+    }
+    match list(needed):
+        case [(key,)]:
+            return key
+    return None
+
+
 def take_again(
     tx: Transaction, who: int, again: PreparedCheck, before: Mapping[int, State], seed: int | None
 ) -> Outcome:
