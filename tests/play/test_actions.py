@@ -271,10 +271,10 @@ def test_an_action_with_no_target_is_done_to_others_as_in_a_campaign():
         medic.do("damage", amount=50).act("heal", hurt[0], amount=1)
 
 
-def test_an_item_with_no_target_is_not_used_on_another():
+def test_an_entry_with_no_target_is_not_used_on_another():
     game = sw.ruleset("dnd-5e")
-    ada = game.new("Ada").with_entry("gear", "Potion of Healing")
+    ada = game.new("Ada").with_entry("features", "Second Wind")
     with pytest.raises(sw.InputError, match="has no target"):
-        ada.act("Potion of Healing", game.new("Bo"))
+        ada.act("Second Wind", game.new("Bo"))
     with pytest.raises(sw.InputError, match="has no target"):
-        ada.attack(game.new("Bo"), "Potion of Healing")
+        ada.attack(game.new("Bo"), "Second Wind")
