@@ -22,7 +22,7 @@ def encoding_sample(text: str, names: Iterable[str]) -> str | None:
     return next(shorten(w) for w in re.split('[ ,;|"\t\r\n]', around) if not w.isascii())
 
 
-def decode(data: bytes, file_name: str, encoding: str | None) -> tuple[str, str]:
+def decode_text(data: bytes, file_name: str, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of the encoding in which it was read."""
     import chardet
 

@@ -47,14 +47,14 @@ class Document(NamedTuple):
 
 
 def format_of_path(path: FileName) -> str:
-    return _check_format(PurePath(path).suffix, f"Cannot tell what to write to {path}.")
+    return _parse_format(PurePath(path).suffix, f"Cannot tell what to write to {path}.")
 
 
 def render(
     characters: Sequence[Character], format: str, *, paper: str = "a4", cards: bool = False
 ) -> Document:
     """`paper` is for PDF, and so is `cards`, which prints several characters to a page."""
-    format = _check_format(format)
+    format = _parse_format(format)
     if not characters:
         raise InputError("There are no characters to export.")
     if cards and format != "pdf":
@@ -69,7 +69,7 @@ def render(
         data, notices = write_archive(characters), withheld_notices(characters)
     else:
         data = writer.roster_bytes(
-            *writer.roster(characters, sheet_numbers=format == "xlsx"), format
+            *writer.roster_table(characters, sheet_numbers=format == "xlsx"), format
         )
         notices = writer.omission_notices(characters)
     return Document(data, format, names, notices + import_limit_notices(len(data), len(names)))
@@ -79,7 +79,7 @@ def render_blank(
     game: Game, format: str, *, options: Sequence[str] = (), paper: str = "a4"
 ) -> Document:
     """A sheet to fill in by hand, or a roster with only its header."""
-    format = _check_format(format)
+    format = _parse_format(format)
     chosen = game.ruleset.choose(options)
     if format == "json":
         raise InputError("There is no blank JSON file. Ask for a sheet or a roster.")
@@ -89,7 +89,7 @@ def render_blank(
     return Document(writer.roster_bytes(headings(keys), [], format), format, [], [])
 
 
-def _check_format(extension: str, otherwise: str = "") -> str:
+def _parse_format(extension: str, otherwise: str = "") -> str:
     format = extension.lower().removeprefix(".")
     format = _OTHER_SPELLINGS.get(format, format)
     if format not in MEDIA_TYPES:

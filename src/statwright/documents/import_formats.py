@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from statwright.documents.archive import is_archive, read_archive
-from statwright.documents.encodings import decode, encoding_sample
+from statwright.documents.encodings import decode_text, encoding_sample
 from statwright.documents.import_options import NAME_HEADINGS, ImportOptions
 from statwright.documents.mapping.reader import (
     detect_mapping,
@@ -19,7 +19,7 @@ from statwright.documents.mapping.reader import (
 from statwright.documents.parsed_file import ParsedFile, check_size
 from statwright.documents.roster.delimited import read_delimited
 from statwright.documents.roster.grid import Table
-from statwright.documents.roster.preview import Columns, preview
+from statwright.documents.roster.preview import Columns, preview_columns
 from statwright.documents.roster.reader import RosterReader
 from statwright.errors import BadImportError, FileError, InputError, Remedy, StatwrightError
 
@@ -55,7 +55,7 @@ def _open_file(data: bytes, how: ImportOptions) -> _OpenedFile:
         raise InputError(f"{file_name} is JSON, so it has no header row.", key="header_row")
     if extension in _WORKBOOKS:
         return _open_workbook(data, how)
-    text, encoding = decode(data, file_name, how.encoding)
+    text, encoding = decode_text(data, file_name, how.encoding)
     content = (
         _open_json(text, how) if extension == "json" else read_delimited(text, how.header_search())
     )
@@ -66,7 +66,7 @@ def _open_file(data: bytes, how: ImportOptions) -> _OpenedFile:
 
 def list_columns(data: bytes, how: ImportOptions) -> Columns:
     content = (opened := _open_file(data, how)).content
-    return preview(content, opened.sheets, how) if isinstance(content, Table) else Columns()
+    return preview_columns(content, opened.sheets, how) if isinstance(content, Table) else Columns()
 
 
 def read_characters(data: bytes, how: ImportOptions) -> ParsedFile:
@@ -113,7 +113,7 @@ def _open_workbook(data: bytes, how: ImportOptions) -> _OpenedFile:
 
     def score(table: Table) -> tuple[bool, int]:
         has_names = any(map(table.columns, NAME_HEADINGS))
-        return bool(table.rows), 3 if has_names else min(2, search.known(table.header))
+        return bool(table.rows), 3 if has_names else min(2, search.count_known(table.header))
 
     search = how.header_search()
     tables, sheets = read_workbook(data, how.file_name, search, how.sheet)

@@ -12,7 +12,7 @@ from statwright.play.checks.changes import change_amount, stacking_changes
 from statwright.rules.model.program import CHECKS, CheckModifier
 from statwright.views.sheet_model import EffectChange, EffectLine
 
-Influence = Contribution | CheckModifier
+AnyModifier = Contribution | CheckModifier
 
 
 def own_effects(state: State) -> list[EffectLine]:
@@ -24,11 +24,11 @@ def own_effects(state: State) -> list[EffectLine]:
     return [lines.get(effect.name) or _effect_line(state, effect) for effect in state.effects]
 
 
-def effect_lines(state: State, wanted: Callable[[Influence], bool]) -> list[EffectLine]:
+def effect_lines(state: State, wanted: Callable[[AnyModifier], bool]) -> list[EffectLine]:
     """One line for each effect, entry or condition that has a change which is wanted."""
     effects = {effect.name: effect for effect in state.effects}
     lines: dict[tuple[str, bool, str], EffectLine] = {}
-    modifiers: list[Influence] = [*state.contributions, *state.check_changes]
+    modifiers: list[AnyModifier] = [*state.contributions, *state.check_changes]
     for each in filter(wanted, modifiers):
         source = (each.name, each.from_entry, each.condition)
         if source not in lines and (each.from_entry or each.condition):
@@ -56,7 +56,7 @@ def _effect_line(state: State, effect: Effect) -> EffectLine:
     return EffectLine(effect.name, [], rounds, lasting, value, effect.type, until, each_turn)
 
 
-def _effect_change(state: State, each: Influence) -> EffectChange:
+def _effect_change(state: State, each: AnyModifier) -> EffectChange:
     change = EffectChange(each.key, _target_label(state, each.key), each.published, 0)
     change.ready_made = isinstance(each.published, str) and _is_ready_made(state, each)
     if isinstance(each, Contribution):
@@ -73,7 +73,7 @@ def _effect_change(state: State, each: Influence) -> EffectChange:
     return change
 
 
-def _is_ready_made(state: State, each: Influence) -> bool:
+def _is_ready_made(state: State, each: AnyModifier) -> bool:
     holders = state.record.entries if each.from_entry else state.record.effects
     return not any(own.name == each.name and each.key in own.changes for own in holders)
 

@@ -85,7 +85,7 @@ class ColumnMatch:
         """For a group, that of its first member."""
         return self.rules.definitions[self.rules.names.members([key])[0]]
 
-    def suggestion(self, heading: str) -> str | None:
+    def suggest_key(self, heading: str) -> str | None:
         """The name of a key that is still to be filled, if this heading is nearly that."""
         filled, name = {source.key for source in self.sources}, normalize_heading(heading)[:40]
         unfilled = [

@@ -34,9 +34,9 @@ def _score_delimiter(sample: str, delimiter: str, search: HeaderSearch) -> tuple
     # The wrong delimiter can run many rows into one cell that is too long.
     with suppress(csv.Error):
         if rows := list(islice(filled_rows(_parse_rows(sample, delimiter)), HEADER_SEARCH)):
-            header = search.best(rows)
+            header = search.find_header(rows)
             divided = sum(len(row.cells) > 1 for row in rows) if len(header.cells) > 1 else 0
-            return search.known(header), divided
+            return search.count_known(header), divided
     return 0, 0
 
 

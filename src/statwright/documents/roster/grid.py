@@ -80,30 +80,30 @@ class HeaderSearch(NamedTuple):
     # Whether this normalized heading would be read.
     is_known: Callable[[str], bool]
     # The number of the row, if the user has chosen it.
-    chosen: int | None = None
+    chosen_row: int | None = None
 
-    def known(self, row: Row) -> int:
+    def count_known(self, row: Row) -> int:
         return sum(map(self.is_known, set(map(normalize_heading, filter(None, row.cells)))))
 
-    def best(self, rows: Sequence[Row]) -> Row:
+    def find_header(self, rows: Sequence[Row]) -> Row:
         """The first that has headings which mean something, or else the first wide row of words."""
         widest = max(row.filled_count for row in rows)
 
         def header_score(row: Row) -> tuple[bool, bool, bool]:
-            known, words = self.known(row), not any(map(_STARTS_AS_NUMBER.match, row.cells))
+            known, words = self.count_known(row), not any(map(_STARTS_AS_NUMBER.match, row.cells))
             return known > 1, words and 2 * row.filled_count > widest, known > 0
 
         first = max(rows, key=header_score)
         # Headings for groups of columns may stand above the header itself.
-        next_ones = takewhile(lambda row: self.known(row) > 1, rows[rows.index(first) + 1 :])
-        return max([first, *next_ones], key=self.known)
+        next_ones = takewhile(lambda row: self.count_known(row) > 1, rows[rows.index(first) + 1 :])
+        return max([first, *next_ones], key=self.count_known)
 
     def table(self, rows: Iterator[Row], *, decimal_points: bool = True) -> Table | None:
         """The rows below the header, less any repeats of it. None if nothing is filled in."""
         early = list(islice(rows, HEADER_SEARCH))
         if not early:
             return None
-        number = self.best(early).number if self.chosen is None else self.chosen
+        number = self.find_header(early).number if self.chosen_row is None else self.chosen_row
         every = list(islice(chain(early, rows), IMPORT_CHARACTERS + HEADER_SEARCH + 1))
         if (header := next((row for row in every if row.number == number), None)) is None:
             raise InputError(

@@ -103,7 +103,7 @@ class Header:
                 remedy=Remedy("formulas", purpose="say what they mean"),
             )
         for match, column in islice(product(matches, unknown), _MOST_SUGGESTIONS):
-            if near := match.suggestion(table.header.cells[column]):
+            if near := match.suggest_key(table.header.cells[column]):
                 parsed.add_notice(
                     f"Nothing was read from {table.place(column)}. Did you mean '{near}'?"
                 )

@@ -45,7 +45,7 @@ class Columns(Struct):
     sheets: list[str] = []
 
 
-def preview(table: Table, sheets: Sequence[str], how: ImportOptions) -> Columns:
+def preview_columns(table: Table, sheets: Sequence[str], how: ImportOptions) -> Columns:
     shown = Columns(sheet=table.sheet, sheets=list(sheets))
     if table.header.number:
         early = [*table.above[:_ROWS_OFFERED], table.header, *table.rows[:_SAMPLES]]
@@ -64,7 +64,7 @@ def preview(table: Table, sheets: Sequence[str], how: ImportOptions) -> Columns:
         cells = (c for row in table.rows[:_ROWS_SAMPLED] for c in row.cells[column : column + 1])
         samples = [shorten(cell, 24) for cell in cells if cell][:_SAMPLES]
         key, letter = keys.get(column), column_letters(column)
-        near = None if key or column in match.derived else match.suggestion(title)
+        near = None if key or column in match.derived else match.suggest_key(title)
         same_as = firsts[key] if key and firsts[key] != letter else None
         if title or samples:
             shown.columns.append(

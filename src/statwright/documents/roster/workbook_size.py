@@ -34,7 +34,7 @@ _DAMAGED_FILE_ERRORS = (
 )
 
 
-def measure(data: bytes, file_name: str) -> dict[str, list[MergedRange]] | None:
+def check_workbook_size(data: bytes, file_name: str) -> dict[str, list[MergedRange]] | None:
     """Refuse what is too large. For an ODS file, gives the merged cells of each sheet."""
     if data.startswith(_COMPOUND_FILE):
         raise FileError(
@@ -46,9 +46,9 @@ def measure(data: bytes, file_name: str) -> dict[str, list[MergedRange]] | None:
             names = set(archive.namelist())
             merges = None
             if "content.xml" in names:
-                merges = _OdsScanner().measure(archive.read("content.xml"))
+                merges = _OdsScanner().scan(archive.read("content.xml"))
             if "xl/workbook.xml" in names:
-                _XlsxScanner().measure(archive)
+                _XlsxScanner().scan(archive)
             elif merges is None or "xl/workbook.bin" in names:
                 raise BadZipFile
             return merges
@@ -86,7 +86,7 @@ class _XlsxScanner(_CellCounter):
         self._shared_sizes: list[int] = []
         self._shared_uses: Counter[int] = Counter()
 
-    def measure(self, archive: ZipFile) -> None:
+    def scan(self, archive: ZipFile) -> None:
         for part in archive.infolist():
             xml = archive.read(part)
             if part.filename.lower().endswith("sharedstrings.xml"):
@@ -148,7 +148,7 @@ class _OdsScanner(_CellCounter):
         self._sheet = ""
         self._merges: dict[str, list[MergedRange]] = {}
 
-    def measure(self, xml: bytes) -> dict[str, list[MergedRange]]:
+    def scan(self, xml: bytes) -> dict[str, list[MergedRange]]:
         _parse(xml, self._start_element, lambda text: self._count_bytes(len(text)))
         return self._merges
 

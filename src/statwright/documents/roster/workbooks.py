@@ -13,7 +13,11 @@ from python_calamine import (
 
 from statwright.documents.roster.cells import EXACT_DIGITS
 from statwright.documents.roster.grid import HeaderSearch, Table, check_cells, filled_rows
-from statwright.documents.roster.workbook_size import MergedRange, check_unpacked_size, measure
+from statwright.documents.roster.workbook_size import (
+    MergedRange,
+    check_unpacked_size,
+    check_workbook_size,
+)
 from statwright.errors import FileError, UnknownNameError
 from statwright.language.values import fold
 
@@ -22,7 +26,7 @@ def read_workbook(
     data: bytes, file_name: str, search: HeaderSearch, wanted: str | None
 ) -> tuple[list[Table], list[str]]:
     """The sheet that is `wanted`, or else each visible one that is filled; and all their names."""
-    ods_merges = measure(data, file_name)
+    ods_merges = check_workbook_size(data, file_name)
     tables = []
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:

@@ -33,7 +33,7 @@ _ABOUT_SHEET_NUMBERS = (
 )
 
 
-def roster(
+def roster_table(
     characters: Sequence[Character], *, sheet_numbers: bool = False
 ) -> tuple[list[str], Iterator[RowValues]]:
     """The header and the rows. Each game's columns follow those of the game before.
@@ -47,7 +47,7 @@ def roster(
     lists = {id(each): list_cells(each.state) for each in characters}
 
     def cells(character: Character) -> dict[str, Value | None]:
-        return _cells(character, layouts[character.state.rules]) | lists[id(character)]
+        return _character_cells(character, layouts[character.state.rules]) | lists[id(character)]
 
     differing = {
         key
@@ -70,7 +70,9 @@ def roster(
     return headings(columns), map(row, characters)
 
 
-def _cells(character: Character, columns: Sequence[Definition]) -> dict[str, Value | None]:
+def _character_cells(
+    character: Character, columns: Sequence[Definition]
+) -> dict[str, Value | None]:
     """An input is as it is stored. What follows from the inputs has the entries in it."""
     state, typed = character.state, character.typed()
     bare = state.without_effects().values

@@ -50,7 +50,7 @@ class FormulaContext(Struct, frozen=True):
     def value(self, node: Node) -> Any:
         return Formula(node)(self.state.frame, self.params, self.ask)
 
-    def branch(self, node: If) -> tuple[Node, list[tuple[Node, bool]]]:
+    def taken_branch(self, node: If) -> tuple[Node, list[tuple[Node, bool]]]:
         """The branch that is taken, and each condition that was tried with whether it held."""
         tried: list[tuple[Node, bool]] = []
 
@@ -90,20 +90,20 @@ class FormulaContext(Struct, frozen=True):
         """The values and parameters that the formula names, and that have formulas themselves."""
         names = [each.name for each in walk(node) if isinstance(each, Local)]
         keys = [key for key in keys_read(node) if key in self.state.values]
-        return [*filter(None, map(self.local, names)), *map(self.subject, keys)]
+        return [*filter(None, map(self.explain_local, names)), *map(self.explain_key, keys)]
 
-    def subject(self, key: str) -> "ExplainedValue":
+    def explain_key(self, key: str) -> "ExplainedValue":
         """A value on the sheet. For the best effect of its type, its amount before stacking."""
         state, definition = self.state, self.state.program.definitions[key]
         match definition.node:
             case Apply(name="if_best", arguments=[Constant(value=int(place)), *_]):
                 if state.values[key]:
-                    return self.subject(definition.reads[place])
+                    return self.explain_key(definition.reads[place])
         return ExplainedValue(
             key, definition.label, state.values[key], definition.node, FormulaContext(state)
         )
 
-    def local(self, name: str) -> "ExplainedValue | None":
+    def explain_local(self, name: str) -> "ExplainedValue | None":
         """A parameter that has a formula of its own."""
         node = self.lets.get(name) or self.results.get(name)
         return (

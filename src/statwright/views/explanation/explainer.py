@@ -4,7 +4,7 @@ from collections import deque
 
 from statwright.character.state import State
 from statwright.language.values import show_value
-from statwright.views.effects import Influence, effect_lines
+from statwright.views.effects import AnyModifier, effect_lines
 from statwright.views.explanation.context import ExplainedValue
 from statwright.views.explanation.formula_steps import FormulaStep, StepBuilder
 from statwright.views.explanation.model import Explanation
@@ -28,7 +28,7 @@ def explain(state: State, name: str, past: ValueHistory | None = None) -> Explan
     rulings = state.rules.rulings_on(*topic.sections, *keys)
     near = [each for each in topic.sections if state.rules.rulings_on(each)]
 
-    def is_relevant(each: Influence) -> bool:
+    def is_relevant(each: AnyModifier) -> bool:
         return each.key in keys or each.name == topic.entry
 
     return Explanation(
@@ -37,7 +37,7 @@ def explain(state: State, name: str, past: ValueHistory | None = None) -> Explan
         about=topic.about,
         value=topic.value,
         text=show_value(topic.value) if topic.text is None else topic.text,
-        lines=topic.given + lines,
+        lines=topic.field_lines + lines,
         named=list(filter(None, dict.fromkeys([topic.entry, *near, *named, *stats]))),
         steps=steps[: len(topic.subjects)] + topic.fields + steps[len(topic.subjects) :],
         effects=effect_lines(state, is_relevant),

@@ -55,7 +55,7 @@ class StepBuilder:
         """The formula without the branches not taken, or the terms for absent effects."""
         match node:
             case tree.If():
-                result, tried = self._context.branch(node)
+                result, tried = self._context.taken_branch(node)
                 self._conditions += tried
                 return self._prune(result)
             case tree.Logic(operands=[own, last]) if self._context.is_effect_switch(last):

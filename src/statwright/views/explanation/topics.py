@@ -40,11 +40,11 @@ class Topic(Struct, kw_only=True):
     text: str | None = None
     subjects: list[ExplainedValue] = []
     # What the sheet prints with the value, such as the 10 of `3(10)`.
-    beside: list[ExplainedValue] = []
+    shown_with: list[ExplainedValue] = []
     # For an entry: its name, and its stored fields in full and as the sheet prints them.
     entry: str = ""
     fields: list[FormulaStep] = []
-    given: list[Line] = []
+    field_lines: list[Line] = []
     # The names by which a ruling affects the list, or what is done or rolled under this name.
     sections: list[str] = []
 
@@ -63,14 +63,14 @@ def find_topic(state: State, name: str) -> Topic:
         if procedure := _procedure_topic(state.rules, name):
             return procedure
     definition, context = state.definition(name), FormulaContext(state)
-    subject, text = context.subject(definition.key), shown(state, definition.key)
-    beside = []
+    subject, text = context.explain_key(definition.key), shown(state, definition.key)
+    shown_with = []
     if definition.shown and text and subject.value == "":
         # Nothing was typed, so what the sheet shows in its place is what needs explaining.
         subject = subject._replace(value=text, node=definition.shown.node)
     elif definition.shown and text != show_value(subject.value):
         read = context.values_read_by(definition.shown.node)
-        beside = [each for each in read if not state.program.definitions[each.key].input]
+        shown_with = [each for each in read if not state.program.definitions[each.key].input]
     return Topic(
         key=definition.key,
         label=definition.label,
@@ -78,7 +78,7 @@ def find_topic(state: State, name: str) -> Topic:
         value=subject.value,
         text=text,
         subjects=[subject],
-        beside=beside,
+        shown_with=shown_with,
         sections=[f"{section}.{definition.key}" for section in _PROCEDURES],
     )
 
@@ -127,13 +127,13 @@ def _entry_topic(state: State, entry: Entry) -> Topic:
             if formula and key not in owner.fields and context.value(formula.node) != ""
         ]
         stated = stated_fields(entry, owner)
-        topic.given = [
+        topic.field_lines = [
             field_line(key, field.label, fields[key], field_text(field, fields[key]))
             for key, field in owner.fields.items()
             if key not in ("name", "active", "notes") and stated.get(key, "") != ""
         ]
         picked = [fields.get(key) for key, field in owner.fields.items() if field.picks]
-        topic.beside = [context.subject(str(key)) for key in picked if key in state.values]
+        topic.shown_with = [context.explain_key(str(key)) for key in picked if key in state.values]
         topic.fields = [
             FormulaStep(key=key, label=context.labels[key], value=value)
             for key, value in fields.items()
@@ -151,7 +151,8 @@ def _table_cell_topic(state: State, name: str) -> Topic | None:
         for output, label in labels.items():
             key = table_key(calculator.key, choice, output)
             if fold(name) in (fold(key), fold(label)):
-                subject = _table_context(state, calculator, {over: choice}, labels).local(output)
+                context = _table_context(state, calculator, {over: choice}, labels)
+                subject = context.explain_local(output)
                 assert subject
                 return Topic(
                     key=key,

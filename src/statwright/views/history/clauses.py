@@ -17,7 +17,7 @@ def join_words(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def named(ids: Iterable[int], name_of: NameLookup, more: int = 0) -> str:
+def list_names(ids: Iterable[int], name_of: NameLookup, more: int = 0) -> str:
     """Those whom the reader may not know of are `someone`, however many they are."""
     ids = list(dict.fromkeys(ids))
     shown = ids if len(ids) + more <= _MOST_NAMED else ids[: _MOST_NAMED - 1]
@@ -34,7 +34,7 @@ def fill_in_names(words: Words, name_of: NameLookup, subject: int | None = None)
         if isinstance(part, str)
         else "themselves"
         if part == [subject]
-        else named(part, name_of)
+        else list_names(part, name_of)
         for part in words
     )
 
@@ -44,7 +44,7 @@ def is_passive(did: str) -> bool:
     return did.startswith("was ")
 
 
-def sentence(clauses: Iterable[Clause], name_of: NameLookup, more: int = 0) -> str:
+def make_sentence(clauses: Iterable[Clause], name_of: NameLookup, more: int = 0) -> str:
     """Those who did the same share a clause. `more` is how many besides these had a part."""
     doers: dict[str, list[int]] = {}
     for who, did in clauses:
@@ -54,6 +54,6 @@ def sentence(clauses: Iterable[Clause], name_of: NameLookup, more: int = 0) -> s
         unseen = more if len(doers) == 1 else 0
         if len(set(ids)) + unseen > 1 and is_passive(did):
             did = f"were {did.removeprefix('was ')}"
-        said.append(f"{named(ids, name_of, unseen)} {did}")
+        said.append(f"{list_names(ids, name_of, unseen)} {did}")
     text = "; ".join([*said, *["and more"] * (len(doers) > _MOST_CLAUSES)])
     return f"S{text[1:]}" if text.startswith("someone ") else text

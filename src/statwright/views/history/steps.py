@@ -5,7 +5,13 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from statwright.play.events import Placed, Struck
-from statwright.views.history.clauses import Clause, NameLookup, fill_in_names, named, sentence
+from statwright.views.history.clauses import (
+    Clause,
+    NameLookup,
+    fill_in_names,
+    list_names,
+    make_sentence,
+)
 from statwright.views.history.step_kind import ChangedRecord, StepKind
 from statwright.views.stored_events import StoredEvent, Told
 from statwright.views.wording import action_words, target_words
@@ -39,22 +45,22 @@ def describe_step(
     if kind.headline:
         placed = [each.who for each in step.events if type(each) is Placed]
         if placed and isinstance(kind.did, str) and kind.did and not reader:
-            return sentence(((who, kind.did) for who in placed), known)
+            return make_sentence(((who, kind.did) for who in placed), known)
         return kind.headline.format(next((t.name for t in step.touched if not t.is_character), ""))
     if kind.exchange and step.actor:
         return _describe_gift(step, step.actor, [who for who in names if who != step.actor], known)
     did = kind.did
     clauses = [(t.id, did if isinstance(did, str) else did(t, step.fields)) for t in characters]
     if worded := [(who, words) for who, words in clauses if words]:
-        return sentence(worded, known, step.more)
+        return make_sentence(worded, known, step.more)
     # After a follow-up, what was typed for the action is no longer what was rolled.
     followed = kind.name == "follow"
     if done := _action_clauses(step.events, known, reader, brief=discreet or followed):
-        told = sentence(done, known)
+        told = make_sentence(done, known)
         return f"{told}, on following up a roll" if followed else told
     # A player gets none of what was typed after the action's name.
     typed = takewhile(lambda word: not (discreet and "=" in word), step.summary.split())
-    return ": ".join(filter(None, [named(names, known, step.more), " ".join(typed)]))
+    return ": ".join(filter(None, [list_names(names, known, step.more), " ".join(typed)]))
 
 
 def cause(step: StoredStep, who: int) -> str:
@@ -88,5 +94,6 @@ def _action_clauses(
 def _describe_gift(step: StoredStep, giver: int, receivers: list[int], known: NameLookup) -> str:
     gift = " ".join(str(step.fields[key]) for key in ("quantity", "name") if step.fields.get(key))
     if known(giver) is None:
-        return sentence([(who, f"was given {gift}") for who in receivers], known)
-    return sentence([(giver, f"gave {gift} to {named(receivers, known) or 'someone'}")], known)
+        return make_sentence([(who, f"was given {gift}") for who in receivers], known)
+    receiver = list_names(receivers, known) or "someone"
+    return make_sentence([(giver, f"gave {gift} to {receiver}")], known)

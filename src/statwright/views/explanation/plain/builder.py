@@ -77,7 +77,7 @@ class WorkingBuilder:
             case resolved.Given():
                 there = self._context.value(node)
                 return with_reason_text(
-                    there, f"{self._label(node.operand)} is {'' if there else 'not '}set"
+                    there, f"{self._input_label(node.operand)} is {'' if there else 'not '}set"
                 )
             case tree.Call() if FUNCTIONS[node.function].reads_dice:
                 return self._value_with_sources(node, f"{node.function} of ")
@@ -114,7 +114,7 @@ class WorkingBuilder:
         return Term(
             value=value,
             label=label,
-            subject=self._context.subject(definition.key),
+            subject=self._context.explain_key(definition.key),
             stat=definition.stat,
             # A stat's raw score goes by the stat's name, except in that stat's own line.
             part="" if is_score and self._subject != stat.key else definition.part_label,
@@ -132,7 +132,7 @@ class WorkingBuilder:
                 )
             return Term(value=False)
         if definition.key == self._subject:
-            if self._context.subject(definition.key).is_running_total:
+            if self._context.explain_key(definition.key).is_running_total:
                 return Term(value=value, label=RUNNING_TOTAL, origin="a running total")
             return Term(value=value, label="Base", origin=_GIVEN)
         if isinstance(value, bool):
@@ -149,7 +149,7 @@ class WorkingBuilder:
         label = context.labels.get(name) or title(name)
         if isinstance(value, bool):
             return statements.on_or_off(label, value)
-        subject = context.local(name)
+        subject = context.explain_local(name)
         return Term(value=value, label=label, subject=subject, setting=not subject)
 
     def _can_inline(self, node: Node) -> bool:
@@ -195,7 +195,7 @@ class WorkingBuilder:
 
     def _read_if(self, node: tree.If) -> Working:
         """The `else` branch is given no reasons, unless it is a bare constant."""
-        taken, tried = self._context.branch(node)
+        taken, tried = self._context.taken_branch(node)
         result, (last, held) = self.read(taken), tried[-1]
         if held and (result.is_constant or not isinstance(last, resolved.Given)):
             return result.add_reasons(self.read(last).because)
@@ -204,7 +204,7 @@ class WorkingBuilder:
         return result
 
     def _read_effect(self, key: str) -> Working:
-        effect = self._context.subject(key)
+        effect = self._context.explain_key(key)
         if not effect.value:
             return Term(value=0)
         return Term(value=effect.value, label=effect.label, subject=effect, amount=True)
@@ -217,7 +217,7 @@ class WorkingBuilder:
             return with_reason_text(True, reason) if holds else Term(value=False)
         return statements.comparison(left, node.operator, self.read(node.right), holds)
 
-    def _label(self, node: Node) -> str:
+    def _input_label(self, node: Node) -> str:
         match node:
             case Name(key=key) | resolved.Stored(key=key):
                 return self._definitions[key].label

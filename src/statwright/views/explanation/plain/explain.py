@@ -17,7 +17,7 @@ def explain_plainly(topic: Topic, past: ValueHistory | None) -> tuple[list[Line]
     """The lines, and the keys of the values on the sheet that they name."""
     lines: list[Line] = []
     asked = {each.identity for each in topic.subjects}
-    pending = deque({each.identity: each for each in topic.subjects + topic.beside}.values())
+    pending = deque({each.identity: each for each in topic.subjects + topic.shown_with}.values())
     seen = {each.identity: each for each in pending}
     while pending and len(lines) < max(_MOST_LINES, len(topic.subjects)):
         subject = pending.popleft()
