@@ -95,7 +95,7 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             )
 
     def take(self, last: StepResult) -> StepResult:
-        """Dice are seeded."""
+        """Take this step after the last, with seeded dice."""
         cast = last.cast
         by, given = _character_key(cast, self.by), dict(flatten(self.with_))
         actor = cast[by]

@@ -19,7 +19,7 @@ from statwright.facade.character import Character
 from statwright.facade.game import Game
 from statwright.language.values import fold
 from statwright.rules.load.layers import GAMES, bundled_ids
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import flatten, read_table
 from statwright.rules.load.spec import Spec
 from statwright.rules.load.toml import parse_toml, read_text
@@ -97,10 +97,10 @@ def _read_examples(path: Path, *, needs_ruleset: bool) -> _Examples:
     raw = parse_toml(read_text(path), path.name)
     file = msgspec.convert(read_table(raw, _Examples, path.name, report), _Examples)
     if not file.example:
-        report.add_missing(under(file.at, "example"), "There is no [[example]] to run.")
+        report.add_missing(file.at.child("example"), "There is no [[example]] to run.")
     if needs_ruleset and not file.ruleset:
         advice = 'Name the game at the top, as in ruleset = "my-game.toml".'
-        report.add_missing(under(file.at, "ruleset"), advice)
+        report.add_missing(file.at.child("ruleset"), advice)
     for example in file.example:
         if example.refused and (example.steps or example.expect):
             report.add(example.at, "A character that is refused has no 'steps' or 'expect'.")

@@ -26,7 +26,7 @@ _Made = TypeVar("_Made")
 def ruleset(source: str | PathLike[str], find: Finder | None = None) -> Game:
     """A bundled game by its id, or a ruleset file by its path.
 
-    A file's options are vetted as they are chosen.
+    A file's options are validated as they are chosen.
     """
     if isinstance(source, str) and fold(source) in bundled_ids():
         return bundled(fold(source))
@@ -46,13 +46,13 @@ def is_file_name(source: str | PathLike[str]) -> bool:
 
 @cache
 def bundled(ruleset_id: str) -> Game:
-    """The tests vet each of these, so start-up need not."""
+    """The tests validate each of these, so start-up need not."""
     load = partial(_load_unvalidated, _BundledRuleset, ruleset_id=ruleset_id, parsed={})
     return Game(snapshot(ruleset_id, lambda: load(bundled_text(ruleset_id))))
 
 
 def stored(text: str, ruleset_id: str, parsed: str = "", name: str = "") -> Game:
-    """A ruleset that was vetted when it was stored, with what `parse_to_store` gave for it.
+    """A ruleset that was validated when it was stored, with what `parse_to_store` gave for it.
 
     `name` is what its campaign calls it.
     """
@@ -69,7 +69,7 @@ def parse_to_store(text: str, ruleset_id: str) -> str:
 
 
 def from_text(text: str, file: str, find: Finder | None = None, *, lazy: bool = False) -> Game:
-    """Vet a ruleset, and raise all of its mistakes at once. Without `find` it reads no file.
+    """Validate a ruleset, and raise all of its mistakes at once. Without `find` it reads no file.
 
     With `lazy`, the options of a sound base wait until they are chosen, or for `validate_options`.
     """

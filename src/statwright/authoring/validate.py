@@ -1,6 +1,6 @@
 """Find the mistakes in a ruleset that only show when a character is made.
 
-The ruleset may have other mistakes. Whatever those touch is passed over, and the rest is vetted.
+The ruleset may have other mistakes. Whatever those touch is passed over, and the rest is checked.
 """
 
 from collections.abc import Container, Iterable, Iterator, Mapping
@@ -21,14 +21,14 @@ from statwright.language.values import fold, show_value
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.compile.methods import Method, Score
 from statwright.rules.load.layers import Finder
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import VALUE_SECTIONS, PatchSpec, Place
 from statwright.rules.model.program import Program
 from statwright.rules.model.variations import dependency_graph
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
 
-# Pricing a rank works out a whole sheet, so a huge ruleset is vetted only in part.
+# Pricing a rank works out a whole sheet, so a huge ruleset is checked only in part.
 _ALLOWED_TERMS = 3_000_000
 _MOST_RANKS = 200
 
@@ -44,7 +44,7 @@ class _Allowance(WorkBudget):
 
 
 class ValidatedRuleset(Ruleset):
-    """A user's ruleset. An option costs as much as the base, so each is vetted when chosen."""
+    """A user's ruleset. An option costs as much as the base, so each is checked when chosen."""
 
     def __init__(self, text: str, file: str, find: Finder, report: MistakeLog) -> None:
         super().__init__(text, file, find, report, {})
@@ -166,14 +166,14 @@ def _validate_defaults(
 ) -> None:
     rules, usable = reader.rules, {}
     for name, value in defaults.items():
-        with report.at(under(owner, f"defaults.{name}")):
+        with report.at(owner.child(f"defaults.{name}")):
             keys = rules.names.members([name], report)
             report.spend(5 * len(keys))
             if all(key in rules.program.types for key in keys):
                 usable[name] = value
     reader.enter(usable)
     for problem in reader.problems:
-        report.add(under(owner, f"defaults.{problem.key}"), problem.message)
+        report.add(owner.child(f"defaults.{problem.key}"), problem.message)
     reader.problems.clear()
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from statwright.errors import UnknownNameError
+from statwright.language import types
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
 from statwright.rules.compile.catalogue import Catalogue
@@ -17,7 +18,7 @@ from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
 from statwright.rules.compile.methods import make_limits, make_method
 from statwright.rules.compile.procedures.actions import make_actions
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FightSpec, Place, RulingSpec
 from statwright.rules.model.inputs import Input
@@ -72,7 +73,7 @@ class Rules:
             limit for each in spec.limits.values() for limit in make_limits(each, context)
         ]
         self.layout = make_layout(context)
-        self.subtitle = context.text(spec.subtitle) if spec.subtitle else None
+        self.subtitle = context.optional(spec.subtitle, types.TEXT, template=True)
         self.rulings = [self._make_ruling(key, each, context) for key, each in spec.rulings.items()]
         self.conversion = make_conversion(spec.conversion, context) if spec.conversion else None
         self.effects = {key: make_effect(key, each, context) for key, each in spec.effects.items()}
@@ -181,7 +182,7 @@ class Rules:
         affects: list[str] = []
         for name in map(fold, spec.affects):
             section, _, member = name.partition(".")
-            with context.report.at(under(spec.at, "affects")):
+            with context.report.at(spec.at.child("affects")):
                 if name in context.removed or member in context.removed:
                     continue
                 if section not in _PROCEDURES or name in self.definitions:

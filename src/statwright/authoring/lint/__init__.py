@@ -11,7 +11,7 @@ from statwright.rules.load.mistakes import MistakeLog
 
 
 def lint_if_new(game: Game) -> None:
-    """One that comes from a campaign, or from its export, has been played as it is."""
+    """Lint it, unless it comes from a campaign or an export, and so is in play already."""
     if isinstance(game.ruleset, ValidatedRuleset):
         lint(game)
 

@@ -89,7 +89,7 @@ def _lint_dice(dice: Dice) -> None:
 
 
 def require_catalogue_item(rules: Rules, owner: str, name: str) -> None:
-    """An entry of a closed list has the name of its item."""
+    """Refuse a name that no item of a closed list has."""
     catalogue = rules.lists[owner].catalogue
     labels = [*map(catalogue.label, catalogue)] if rules.lists[owner].closed else [name]
     if entry_key(name) not in map(entry_key, labels):
@@ -97,7 +97,7 @@ def require_catalogue_item(rules: Rules, owner: str, name: str) -> None:
 
 
 def branch_results(node: Node) -> list[Node]:
-    """What it can come to, by each branch of an `if`."""
+    """The result of each branch of an `if`, or else the node itself."""
     if type(node) is not If:
         return [node]
     ends = [*(result for _, result in node.branches), node.otherwise]

@@ -16,7 +16,7 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Constant, Dice, walk
 from statwright.rules.compile.effects import require_place_for_dice
 from statwright.rules.compile.lists import EntryList
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import Place, SourceText, Spec
 from statwright.rules.model.contents import find_instances
 from statwright.rules.model.inputs import read_dice
@@ -43,7 +43,7 @@ def lint_sheet(
     for spec, keys, advice in _unread_keys(rules):
         blank = type(spec)()
         for key in (key for key in keys if getattr(spec, key) != getattr(blank, key)):
-            report.add(under(spec.at, key), f"'{key}' does nothing here. {advice}")
+            report.add(spec.at.child(key), f"'{key}' does nothing here. {advice}")
     # Looking for a loop takes a pass over the sheet, so a huge ruleset is searched only in part.
     allowance = WorkBudget(_MOST_VALUES_SEARCHED)
     for name, changes, at in _all_changes(rules, items):

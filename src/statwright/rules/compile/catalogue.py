@@ -17,7 +17,7 @@ from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.compile.procedures.actions import make_own_action
 from statwright.rules.compile.procedures.scope import entry_scope
 from statwright.rules.load.items import read_item
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_inheritance
 from statwright.rules.load.reader import fields_of
 from statwright.rules.load.spec import GrantSpec, ItemSpec, RawItem
@@ -111,7 +111,9 @@ class Catalogue:
         return labels.get(min(having, key=len, default=None) or find_likely_typo(name, labels))
 
     def label(self, key: str) -> str:
-        return self._raw_text(key, "label") or title(key)
+        versions = (each.raw for each in reversed(list(self._raw_items[key].values())))
+        labels = (raw.get("label") for raw in versions if isinstance(raw, dict))
+        return next((each for each in labels if isinstance(each, str)), "") or title(key)
 
     def search(self, text: str) -> list[str]:
         """The keys of those with every word somewhere in them. A match in the name comes first."""
@@ -122,11 +124,6 @@ class Catalogue:
             if all(word in name or word in rest for word in words)
         ]
         return [key for *_, key in sorted(found)]
-
-    def _raw_text(self, key: str, part: str) -> str:
-        versions = (each.raw for each in reversed(list(self._raw_items[key].values())))
-        texts = (raw.get(part) for raw in versions if isinstance(raw, dict))
-        return next((text for text in texts if isinstance(text, str)), "")
 
     @cached_property
     def _by_label(self) -> dict[str, str]:
@@ -147,7 +144,7 @@ class Catalogue:
         item = CatalogueItem(key=key, label=spec.label or title(key), about=spec.about)
         fields, env = context.names.lists[self._owner].fields, entry_scope(self._owner, context)
         for name, typed in spec.fields.items():
-            with report.at(under(spec.at, name)):
+            with report.at(spec.at.child(name)):
                 if name not in fields or name == "name":
                     known = [*fields_of(ItemSpec), *fields]
                     raise UnknownNameError.among(f"field of {self._owner}", name, known)
@@ -186,7 +183,7 @@ class Catalogue:
         return owner, key
 
     def _missing_fields(self, key: str) -> list[str]:
-        """The fields that the list needs and the item leaves out."""
+        """The fields that the list requires and the item leaves out."""
         if key not in self._missing_by_item:
             wanted = self._context.names.lists[self._owner].fields.items()
             given = self.spec(key).fields.keys() | {"name"}

@@ -6,8 +6,8 @@ import msgspec
 
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import declare
-from statwright.rules.compile.definitions import define
 from statwright.rules.compile.formulas.formula_builder import FormulaBuilder
+from statwright.rules.compile.sheet import define
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_inheritance
 from statwright.rules.load.reader import Table

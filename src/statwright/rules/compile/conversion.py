@@ -7,7 +7,6 @@ from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.formulas.resolver import Scope
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ConversionSpec, SourceText, Trait
 
 
@@ -31,11 +30,11 @@ def make_conversion(spec: ConversionSpec, context: CompileContext) -> Conversion
     for name, traits in spec.traits.items():
         if name in context.removed:
             continue
-        with context.report.at(under(spec.at, f"traits.{name}")):
+        with context.report.at(spec.at.child(f"traits.{name}")):
             definition = context.definitions[context.names.key(name)]
             if not (definition.typed or definition.input):
                 raise InputError(f"'{name}' is not a score that a player types.")
-            source = spec.score or SourceText("this", under(spec.at, f"traits.{name}"))
+            source = spec.score or SourceText("this", spec.at.child(f"traits.{name}"))
             score = context.formula(source, types.NUMBER, Scope(stat=definition.key))
             attributes[definition.key] = MappedAttribute(tuple(traits), score)
     return Conversion(spec.average, spec.peak, attributes)

@@ -13,7 +13,7 @@ from statwright.language.values import fold
 from statwright.rules.compile.formulas.calls import RESERVED
 from statwright.rules.compile.formulas.entry_reads import BLANKS
 from statwright.rules.compile.tables import make_table
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import (
     ConditionSpec,
     DieSpec,
@@ -207,9 +207,9 @@ def make_input(
         made.usual = tuple(spec.usual)
     if (spec.of or spec.choices_from) and not made.choices:
         return made
-    with report.at(under(spec.at, "named")):
+    with report.at(spec.at.child("named")):
         made.named |= {word: made.read(meaning) for word, meaning in spec.named.items()}
-    with report.at(under(spec.at, "default")):
+    with report.at(spec.at.child("default")):
         if spec.default is not None:
             made.default = made.read(spec.default)
         elif stored and not spec.optional:

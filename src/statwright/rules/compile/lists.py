@@ -12,7 +12,6 @@ from statwright.language.values import fold
 from statwright.rules.compile.catalogue import Catalogue, CatalogueItem
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.procedures.scope import Environment, entry_scope
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ListSpec
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import look_up
@@ -76,21 +75,23 @@ def make_list(key: str, catalogue: Catalogue, context: CompileContext) -> EntryL
     made.formulas = {k: each.formula.text for k, each in spec.values.items() if each.formula}
     env = entry_scope(key, context)
     for name, value in spec.values.items():
-        source = value.text or context.needed(value, "formula", "0")
+        source = value.text or context.require_source(value, "formula", "0")
         formula = env.formula(source, template=source is value.text)
         if not value.hidden:
             made.values[name] = EntryValue(value.label or title(name), formula, value.signed)
     made.suspended = env.optional(spec.suspended, types.FLAG)
     made.bonus = env.optional(spec.bonus, types.WHOLE)
     if spec.cost or spec.paid_from or spec.partial:
-        made.cost = env.formula(context.needed(spec, "cost", "0"), types.WHOLE, reads_sheet=False)
+        made.cost = env.formula(
+            context.require_source(spec, "cost", "0"), types.WHOLE, reads_sheet=False
+        )
         made.paid_from = _payment_source(spec, env)
     if (spec.with_ or spec.bonus) and not spec.check:
         context.report.add_missing(
             spec.at, "'with' and 'bonus' need a 'check' for the entries to roll."
         )
     if spec.check:
-        with context.report.at(under(spec.at, "check")):
+        with context.report.at(spec.at.child("check")):
             made.check = fold(spec.check)
             params = look_up("check", spec.check, context.checks).params
             made.arguments = env.arguments(spec.with_, params, made.check)
@@ -103,12 +104,12 @@ def make_list(key: str, catalogue: Catalogue, context: CompileContext) -> EntryL
 
 
 def _payment_source(spec: ListSpec, env: Environment) -> Name | Part | None:
-    source = env.context.needed(spec, "paid_from", "0")
+    source = env.context.require_source(spec, "paid_from", "0")
     purse = env.formula(source, types.NUMBER).node
     if isinstance(purse, Name | Part) and all(
         env.context.definitions[key].adds_effects for key in keys_read(purse)
     ):
         return purse
     if not isinstance(purse, Constant):
-        env.context.report.add(source.at, "This must name a plain number on the sheet.")
+        env.report.add(source.at, "This must name a plain number on the sheet.")
     return None

@@ -13,7 +13,6 @@ from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.procedures.scope import Environment
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import LimitSpec, MethodSpec, PlainValue
 from statwright.rules.model.inputs import title
 from statwright.rules.model.names import look_up
@@ -59,7 +58,7 @@ class Limit(Struct, frozen=True):
 
 def make_method(key: str, spec: MethodSpec, context: CompileContext) -> Method:
     scores = []
-    with context.report.at(under(spec.at, "scores")):
+    with context.report.at(spec.at.child("scores")):
         if not spec.scores and any([spec.min, spec.max, spec.roll, spec.cost, spec.array]):
             context.report.add_missing(
                 spec.at, "This needs 'scores': the values that the method decides."
@@ -69,9 +68,9 @@ def make_method(key: str, spec: MethodSpec, context: CompileContext) -> Method:
             for name in context.members(spec.scores)
         ]
     if spec.exact or spec.extras:
-        context.needed(spec, "budget", "0")
+        context.require_source(spec, "budget", "0")
     if spec.budget:
-        context.needed(spec, "cost", "0")
+        context.require_source(spec, "cost", "0")
     return Method(
         key=key,
         label=spec.label or title(key),

@@ -36,7 +36,7 @@ class MistakeLog:
         return not self._problems
 
     def add(self, at: Place, message: str, column: int = 0, *, corrected: bool = False) -> None:
-        """`corrected` says that what was meant is plain, and has been used in its place."""
+        """`corrected` says that reading went on with what was clearly meant."""
         key = "" if corrected else _printable(at.key).casefold()
         while key:
             self._keys_with_mistakes.add(key)
@@ -105,10 +105,6 @@ class MistakeLog:
         count = len(self._problems)
         heading = f"{self._name} has {count} mistake{'' if count == 1 else 's'}:"
         return RulesetError(heading, list(self._problems))
-
-
-def under(place: Place, key: str) -> Place:
-    return Place(place.file, f"{place.key}.{key}" if place.key else key)
 
 
 def _printable(text: str) -> str:

@@ -6,12 +6,12 @@ from statwright import limits
 from statwright.errors import did_you_mean
 from statwright.language.values import fold
 from statwright.rules.load.layers import Layer
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import Place, SourceText
 
 _PROCEDURES = ("actions", "checks", "calculators")
-# What a file can have written, unlike the marks and blanks that the reader adds.
+# The types of what a file writes. The reader adds a `Place`, and None for an excluded key.
 _WRITTEN = (dict, list, str, int, float, SourceText)
 
 
@@ -30,7 +30,7 @@ def apply_patch(base: Table, patch: Table, report: MistakeLog) -> Table:
         try:
             base = _remove_path(base, fold(path), report)
         except LookupError as error:
-            report.add(under(patch["at"], "remove"), f"There is no '{path}' to remove.{error}")
+            report.add(patch["at"].child("remove"), f"There is no '{path}' to remove.{error}")
     return merge(base, {key: value for key, value in patch.items() if key != "remove"})
 
 
@@ -98,7 +98,7 @@ def _inheritor(
         linked = item.get(link, [])
         base: Table = {}
         for name in map(fold, [linked] if isinstance(linked, str) else linked):
-            at = under(item["at"], link)
+            at = item["at"].child(link)
             if name not in parents:
                 report.add(at, f"There is no {noun} called '{name}'.{did_you_mean(name, parents)}")
             elif name in trail:

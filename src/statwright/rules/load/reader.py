@@ -14,7 +14,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 from statwright import limits
 from statwright.errors import did_you_mean
 from statwright.language.values import fold
-from statwright.rules.load.mistakes import MistakeLog, under
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import (
     IncludedSpec,
     Place,
@@ -108,7 +108,7 @@ def _read(raw: Any, shape: Any, at: Place, report: MistakeLog) -> Any:
 def _read_list(raw: Any, shape: Any, at: Place, report: MistakeLog) -> list[Any] | None:
     items = raw if isinstance(raw, list) else [raw]
     read = [
-        _read(item, shape, under(at, str(number)) if isinstance(item, dict) else at, report)
+        _read(item, shape, at.child(str(number)) if isinstance(item, dict) else at, report)
         for number, item in enumerate(items, start=1)
     ]
     return None if None in read else read
@@ -118,7 +118,7 @@ def _read_spec(raw: Any, shape: type[Spec], at: Place, report: MistakeLog) -> Ta
     fields = fields_of(shape)
     table: Table = {"at": at}
     if isinstance(raw, dict):
-        written = [(fold(key), value, under(at, key)) for key, value in raw.items()]
+        written = [(fold(key), value, at.child(key)) for key, value in raw.items()]
     elif shape.shorthand:
         written = [(shape.shorthand, raw, at)]
     else:
@@ -180,7 +180,7 @@ def _read_named(raw: Table, shape: Any, at: Place, report: MistakeLog) -> Table:
         key = fold(name)
         if key in table or not (_is_name(key) or shape is IncludedSpec):
             _report_name(name, at, report, twice=key in table)
-        elif (read := _read(value, shape, under(at, name), report)) is not None:
+        elif (read := _read(value, shape, at.child(name), report)) is not None:
             table[key] = read
     return table
 
@@ -200,10 +200,10 @@ def _read_raw_items(raw: Table, at: Place, report: MistakeLog) -> Table:
 
 def _report_name(name: str, at: Place, report: MistakeLog, *, twice: bool) -> None:
     if twice:
-        report.add(under(at, name), "This name is used twice; letter case does not count.")
+        report.add(at.child(name), "This name is used twice; letter case does not count.")
     else:
         rule = f"1 to {limits.NAME_LENGTH} characters, and none of {' '.join(NOT_IN_NAMES)}"
-        report.add(under(at, name[:40]), f"A name has {rule}")
+        report.add(at.child(name[:40]), f"A name has {rule}")
 
 
 def _is_name(key: str) -> bool:

@@ -25,6 +25,9 @@ class Place(Struct, frozen=True):
     file: str = ""
     key: str = ""
 
+    def child(self, key: str) -> "Place":
+        return Place(self.file, f"{self.key}.{key}" if self.key else key)
+
 
 class SourceText(Struct, frozen=True):
     """A formula, or a text with {formulas} in it."""

@@ -9,14 +9,14 @@ from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Node, walk
 
 _Found = TypeVar("_Found")
-# Fields whose formulas are only spoken.
+# Fields whose formulas only make messages.
 MESSAGE_FIELDS = ("says", "message")
 
 
 def find_instances(
     thing: object, kind: type[_Found], skip: Container[str] = ()
 ) -> Iterator[_Found]:
-    """Everything of that kind inside it, at any depth, `skip` for what is in those fields."""
+    """Everything of that kind inside it, at any depth, except in the fields to `skip`."""
     if isinstance(thing, kind):
         yield thing
     elif isinstance(thing, Struct):

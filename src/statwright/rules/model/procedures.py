@@ -14,7 +14,7 @@ NO_DICE = Dice(Constant(0), Constant(6))
 
 
 def dependent_lets(name: str, lets: Iterable[tuple[str, Formula]]) -> set[str]:
-    """That name, and each let that reads it at any remove."""
+    """That name, and each let that reads it, directly or through other lets."""
     names = {name}
     for let, formula in lets:
         if names & formula.locals_read:
@@ -23,7 +23,7 @@ def dependent_lets(name: str, lets: Iterable[tuple[str, Formula]]) -> set[str]:
 
 
 def forwarded_name(argument: Formula) -> str | None:
-    """The parameter or field that an argument only passes on. If that is left out, so is it."""
+    """The name of a parameter or field, if the argument is nothing but that name."""
     read = argument.node.selector if type(argument.node) is Part else argument.node
     return read.name if isinstance(read, Local) else None
 
@@ -127,12 +127,17 @@ class Action(Procedure, kw_only=True):
     routine: Formula | None = None
     # Other actions whose trackers it refills, whatever parameters they wait for.
     refills: frozenset[str] = frozenset()
-    # Its sentence in the history: words and the keys of parameters, by turns.
+    # Its sentence in the history: texts, alternating with the keys of parameters.
     told: tuple[str, ...] = ()
     # The parts of its checks' results that it reads.
     results_read: set[str] = set()
     # The names that hold a character or an entry, which change as it goes on.
     holders: tuple[str, ...] = ()
+
+    @property
+    def actions_called(self) -> list[str]:
+        instructions = (step.instruction for step in self.steps)
+        return [each.action for each in instructions if type(each) is ActionCall]
 
 
 class Grade(Struct):
@@ -149,7 +154,7 @@ class FollowUp(Struct, kw_only=True):
     when: Formula | None = None
     rolls: dict[str, Formula] = {}
     bonus: Formula | None = None
-    # What it costs.
+    # The action that pays for it.
     action: str = ""
     arguments: dict[str, Formula] = {}
 
@@ -177,7 +182,7 @@ class Check(Procedure, kw_only=True):
     opposed: str
     # What its other formulas need to know of the rolls, by the local that holds each.
     readings: dict[str, Formula] = {}
-    # Which of `margin`, `opponent.total` and the like mean that, rather than the ruleset's own.
+    # The built-in names, such as `margin`, that no name of the ruleset's own hides.
     offered: set[str] = set()
     # The lets that read the roll, and `fails` and `succeeds` if they do, under their verdict.
     late_lets: dict[str, Formula] = {}

@@ -1,7 +1,7 @@
 """A sheet with one character's trackers or formula effects.
 
 Compiling a whole sheet is slow, so each variation compiles only what it adds, and runs the
-sheet beneath it as it is.
+base sheet as it is.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -79,7 +79,7 @@ class ProgramWithEffects(Program):
         definitions = base.definitions | _definitions_with(base, effects)
 
         def refuse(loop: list[str]) -> None:
-            # Told from the value that the first effect in it changes.
+            # The message starts at the value that the loop's first effect changes.
             start = next(n for n, key in enumerate(loop[1:]) if definitions[key].is_effect)
             keys = [*loop[start:-1], *loop[: start + 1]]
             path = " → ".join(definitions[k].label if definitions[k].is_effect else k for k in keys)
@@ -93,7 +93,7 @@ class ProgramWithEffects(Program):
 
     @cached_property
     def compute(self) -> Callable[[Frame], None]:
-        """Work out the amounts, then hand them to the sheet beneath as if they were numbers."""
+        """Work out the amounts, then hand them to the base sheet as if they were numbers."""
         amounts, sheet = compile_sheet(self._first), self._base.compute
         totals = [
             (slot(source, each.key), each.value_key)

@@ -1,4 +1,4 @@
-"""Which names are in sight of which formulas, known without compiling them."""
+"""Which names each formula can see, worked out without compiling."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -40,7 +40,7 @@ def _upgrade_layer(below: list[Layer], old: Layer, as_read: Sequence[Layer]) -> 
 
     ids = [each.id for each in below if each.bundled]
     had = names.IMPLICIT | {name for each in ids for name in names.released(each, old.format)}
-    # What an earlier file has taken is no longer the game's to give up.
+    # A name that was renamed for an earlier file cannot clash again.
     gained = (_bundled_names(below) & _bundled_names(as_read)) - had
     own = names.declared(old.table) | {NameKey(SHEET, key) for key in old.table.get("renamed", ())}
     table, scopes = old.table, ScopeIndex(game())
@@ -70,7 +70,7 @@ def _free_word(name: NameKey, used: set[NameKey]) -> str:
 def _claimed_names(
     table: Table, own: set[NameKey], had: set[NameKey], game: ScopeIndex
 ) -> Iterator[NameKey]:
-    """Its own names. A part or a parameter counts only where the game's would be in sight too."""
+    """The file's names. A part or a parameter counts only if the game's is in the same scope."""
     yield from (name for name in own if name.space not in (names.PARTS, names.LOCALS, names.STEPS))
     meant = own | {name for name in had if name.space == SHEET}
     for section, key, item in names.named_items(table):

@@ -21,7 +21,7 @@ _SHOWING = ("layout", "rulings", "subtitle")
 
 
 def without_list_keys(game: Table, taken: Collection[NameKey]) -> Table:
-    """A list that the file gave a check or a price takes none of the game's later terms for it."""
+    """Where the file gave a list a check or a price, drop the game's keys that go with those."""
     lists = dict(game.get("lists", {}))
     for key, item in lists.items():
         for lead, following in names.LIST_KEYS.items():
@@ -70,7 +70,7 @@ def link_settings(
 
 
 def with_old_defaults(table: Table, ids: list[str]) -> Table:
-    """Its formulas never ask whether such a field is given, since it always was."""
+    """Give back the old default of each field that the file reads, since it counts on one."""
     for owner, fields in (each for game in ids for each in names.old_defaults(game).items()):
         uses = [
             part for _, key, part in names.named_items(table) if owner in (key, *names.words(part))

@@ -48,7 +48,7 @@ def _is_in(base: Table, path: str) -> bool:
 
 
 def _with_hidden_params(path: str, patch: Table, base: Table) -> Table:
-    """An action, a check or a list that it replaces still has, unseen, what the game asks of it."""
+    """Where it replaces an action, check or list, hide in it the parameters the game passes."""
     section, _, key = fold(path).partition(".")
     if section not in _ASKED_FOR or key not in patch.get(section, ()) or key not in base[section]:
         return patch
@@ -71,7 +71,7 @@ def _with_hidden_params(path: str, patch: Table, base: Table) -> Table:
 
 
 def _hidden_param(wanted: Table) -> Table:
-    """One that nobody need give."""
+    """The parameter or field, hidden and no longer required."""
     others = ("optional", "of", "choices", "choices_from", "formula")
     if wanted.get("type", "whole") != "whole" or any(map(wanted.get, others)):
         return wanted | {"hidden": True, "optional": True}
@@ -109,7 +109,7 @@ def _names_read(table: Table, scopes: ScopeIndex) -> set[NameKey]:
 
 
 def _hide_instead_of_remove(path: str, patch: Table, base: Table) -> Table:
-    """A value stays out of sight and out of its tags, and a condition never holds."""
+    """Keep what is removed: a value is hidden and untagged, and a condition never holds."""
     section, _, key = fold(path).partition(".")
     item = apply_inheritance(base, MistakeLog("")).get(section, {}).get(key)
     if item is None or section not in (*VALUE_SECTIONS, "stats"):

@@ -105,7 +105,7 @@ class Renamer(NamedTuple):
         return label if new == word else title(new.removesuffix(word)) + label
 
     def _catalogue(self, owner: str, raw_items: Table) -> Iterable[tuple[str, Table]]:
-        """Items are read only when they are wanted, so each is left a note of what to do then."""
+        """Items are read only when they are wanted, so the renaming is put off until then."""
         for key, versions in raw_items.items():
             new, renamed = self._word(f"{owner} items", key), {}
             for origin, each in versions.items():
@@ -155,7 +155,7 @@ class Renamer(NamedTuple):
             scope = scope.plus([NameKey(LOCALS, key)])
 
     def _setting(self, table: Table, key: str, in_step: bool, scope: VisibleNames) -> Any:
-        """Some keys take their meaning from those beside them."""
+        """Rename inside one key's value. What some keys mean depends on the table's others."""
         part = table[key]
         if key == "with" and "effect" not in table and "track" not in table:
             space = PARTS if in_step and "do" not in table else LOCALS

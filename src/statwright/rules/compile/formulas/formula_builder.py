@@ -5,7 +5,6 @@ from copy import copy
 from typing import Any, Self
 
 from statwright.errors import ExpressionError
-from statwright.language import types
 from statwright.language.checker import TypeChecker
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
@@ -34,7 +33,7 @@ class FormulaBuilder:
         self.types = KnownTypes()
 
     def reporting_to(self, report: MistakeLog) -> Self:
-        """For what is compiled later than the rest."""
+        """A copy with another log, for what is compiled later than the rest."""
         context = copy(self)
         context.report, context.resolver = report, CallResolver(self.names, report)
         return context
@@ -73,18 +72,10 @@ class FormulaBuilder:
     def checker(self, local_types: Mapping[str, Type], *, rolls: bool = False) -> TypeChecker:
         return TypeChecker(self.types, KnownTypes(local_types), rolls=rolls, stored=True)
 
-    def text(
-        self,
-        source: SourceText,
-        scope: Scope = SHEET,
-        local_types: Mapping[str, Type] | None = None,
-    ) -> Formula:
-        return self.formula(source, types.TEXT, scope, local_types, template=True)
-
     def members(self, names: Iterable[str]) -> list[str]:
         return self.names.members(names, self.report)
 
-    def needed(self, spec: Spec, key: str, otherwise: str) -> SourceText:
+    def require_source(self, spec: Spec, key: str, otherwise: str) -> SourceText:
         """A formula that must be written. `otherwise` lets the checking go on without it."""
         source: SourceText | None = getattr(spec, key)
         if source is None:

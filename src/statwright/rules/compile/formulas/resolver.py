@@ -47,7 +47,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     # The list of the entry whose own formula this sum is in, which `outer.field` reads.
     outer: str = ""
     locals: frozenset[str] = frozenset()
-    # Locals that may not be in sight yet.
+    # Locals that are defined further down, for a better error.
     later: frozenset[str] = frozenset()
     # Locals that hold a key, with the keys that each may hold.
     picks: Mapping[str, tuple[str, ...]] = {}

@@ -1,18 +1,17 @@
 """Read actions."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 
 from statwright.dice.table_rolls import ROLLED
-from statwright.errors import InputError, StatwrightError, UnknownNameError
+from statwright.errors import InputError, StatwrightError
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import dependency_order
 from statwright.rules.compile.formulas.holders import CharacterParts
-from statwright.rules.compile.formulas.resolver import Scope
+from statwright.rules.compile.formulas.resolver import PLACEHOLDER, Scope
 from statwright.rules.compile.procedures.scope import (
     Environment,
     first_own_check,
@@ -21,11 +20,10 @@ from statwright.rules.compile.procedures.scope import (
 )
 from statwright.rules.compile.procedures.steps import read_hit, read_step
 from statwright.rules.load.layers import bundled_ids
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ActionSpec, SourceText, StepSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import look_up
-from statwright.rules.model.procedures import Action, ActionCall
+from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import END_ROUND, SELF
 
 # The engine itself does arithmetic with these parameters.
@@ -48,9 +46,9 @@ def make_actions(context: CompileContext) -> dict[str, Action]:
     for key, spec in specs.items():
         require_whole_params(_WHOLE_IN_ACTIONS.get(key, ()), spec, actions[key].params, context)
         _add_steps(actions[key], spec, scopes[key])
-        for other in actions[key].refills - actions.keys():
-            with context.report.at(under(spec.at, "refills")):
-                raise UnknownNameError.among("action", other, actions)
+        for other in actions[key].refills:
+            with context.report.at(spec.at.child("refills")):
+                look_up("action", other, actions)
     for key in _call_order(context):
         _offer_table_rolls(actions[key], scopes[key])
     return actions
@@ -93,10 +91,10 @@ def _declare(key: str, spec: ActionSpec, env: Environment, given: Mapping[str, I
     tools = (each for each in (*given.values(), *params) if each.type == types.ENTRY)
     action.tool = next(tools, None)
     if any(each.several and each is not action.target for each in params):
-        env.context.report.add(spec.at, "Only an action's first character can be 'several'.")
+        env.report.add(spec.at, "Only an action's first character can be 'several'.")
     hit = spec.hit or _first_check(action, spec)
     if hit and not (action.target and not action.target.several):
-        env.context.report.add(hit.at, "'hit' goes with one character, or in a step for each.")
+        env.report.add(hit.at, "'hit' goes with one character, or in a step for each.")
     action.hit = read_hit(hit, env, action, action.target.key if action.target else "")
     action.per_turn = _times_per_turn(spec.per_turn, action, env)
     action.routine = _times_per_turn(spec.routine, action, env)
@@ -116,7 +114,7 @@ def _history_sentence(told: SourceText, action: Action, context: CompileContext)
 
 
 def _sentence(told: str, action: Action) -> tuple[str, ...]:
-    pieces = re.split(r"\{([^{}]*)\}", told.strip())
+    pieces = PLACEHOLDER.split(told.strip())
     pieces[1::2] = keys = list(map(fold, pieces[1::2]))
     for key in keys:
         param = look_up(f"parameter of '{action.key}'", key, action.params)
@@ -142,7 +140,7 @@ def _times_per_turn(source: SourceText | None, action: Action, env: Environment)
     formula = env.formula(source, types.WHOLE, rolls=False)
     known = action.tool.key if action.tool else ""
     if formula.asks or formula.locals_read - {known}:
-        env.context.report.add(source.at, "This can read only the sheet and the action's entry.")
+        env.report.add(source.at, "This can read only the sheet and the action's entry.")
     return formula
 
 
@@ -151,19 +149,15 @@ def _add_steps(action: Action, spec: ActionSpec, env: Environment) -> None:
     if spec.set or spec.says:
         steps.append(StepSpec(at=spec.at, set=spec.set, says=spec.says))
     for step in steps:
-        with env.context.report.at(step.at):
+        with env.report.at(step.at):
             action.steps.append(read_step(step, action, env))
             if step.told:
                 action.steps[-1].told = _history_sentence(step.told, action, env.context)
 
 
 def _offer_table_rolls(action: Action, env: Environment) -> None:
-    """To one that rolls, or has another do so. A parameter of its own by that name comes first."""
-    others = (
-        env.context.actions[step.instruction.action]
-        for step in action.steps
-        if type(step.instruction) is ActionCall
-    )
+    """Add `rolled` to an action that rolls or calls one that does, unless it has its own."""
+    others = (env.context.actions[key] for key in action.actions_called)
     if any(map(_rolls, env.formulas)) or any(ROLLED in each.params for each in others):
         action.params.setdefault(ROLLED, TABLE_ROLLS)
 
@@ -173,18 +167,13 @@ def _rolls(formula: Formula) -> bool:
 
 
 def _call_order(context: CompileContext) -> list[str]:
-    """Each after those that it does. Loops, and chains that are too long, are reported."""
+    """Each action after those that it calls. Loops, and chains that are too long, are reported."""
     specs, actions = context.spec.actions, context.actions
 
     def report_loop(loop: list[str]) -> None:
         context.report.add(specs[loop[0]].at, f"These do each other for ever: {' → '.join(loop)}.")
 
-    calls = {
-        key: [
-            step.instruction.action for step in action.steps if type(step.instruction) is ActionCall
-        ]
-        for key, action in actions.items()
-    }
+    calls = {key: action.actions_called for key, action in actions.items()}
     lengths: dict[str, int] = {}
     for key in dependency_order(calls, report_loop):
         lengths[key] = 1 + max((lengths.get(each, 0) for each in calls[key]), default=0)

@@ -19,7 +19,6 @@ from statwright.rules.compile.procedures.scope import (
     read_procedure,
     require_whole_params,
 )
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import CheckSpec, FollowUpSpec, SourceText
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import look_up
@@ -53,8 +52,9 @@ def make_check(key: str, context: CompileContext) -> Check:
     late = late_names(spec, context.names)
     early = structs.replace(spec, let={k: each for k, each in spec.let.items() if k not in late})
     shared = read_procedure(key, early, env, _EVERY_CHECK)
-    require_whole_params(_WHOLE_IN_CHECKS, spec, shared["params"], context)
-    shared["params"] |= _roll_and_follow_up_params(spec, shared["params"], context)
+    params = shared["params"]
+    require_whole_params(_WHOLE_IN_CHECKS, spec, params, context)
+    params |= _roll_and_follow_up_params(spec, params, context)
     if spec.against and "difficulty" not in spec.params:
         context.report.add(spec.against.at, "'against' needs a parameter called 'difficulty'.")
     if spec.defenseless and not spec.against:
@@ -76,22 +76,20 @@ def make_check(key: str, context: CompileContext) -> Check:
         under=spec.under,
         succeeds=_early_verdict(spec.succeeds, late, env),
         fails=_early_verdict(spec.fails, late, env),
-        against=_defender_environment(shared["params"], context).optional(
-            spec.against, types.WHOLE
-        ),
+        against=_defender_environment(params, context).optional(spec.against, types.WHOLE),
         defenseless=context.optional(spec.defenseless, types.FLAG),
         opposed=fold(spec.opposed),
         adds_modifier=not any("modifier" in each.locals_read for each in formulas),
+        readings=readings.made,
     )
     follow_ups = {
-        name: _start_follow_up(name, each, readings, rolls, context)
+        name: _start_follow_up(name, each, readings, check)
         for name, each in spec.follow_ups.items()
     }
-    _add_parts_and_grades(check, spec, theirs, late, env, readings)
+    _add_parts_and_grades(check, spec, theirs, late, readings)
     for name, each in spec.follow_ups.items():
         with context.report.at(each.at):
-            check.follow_ups[name] = _finish_follow_up(follow_ups[name], each, readings, context)
-    check.readings = readings.made
+            check.follow_ups[name] = _finish_follow_up(follow_ups[name], each, readings)
     if len(rolls) > 1 and "roll" not in spec.params:
         # One list of faces could not say which roll each belongs to.
         del check.params["roll"]
@@ -100,11 +98,7 @@ def make_check(key: str, context: CompileContext) -> Check:
 
 
 def _early_verdict(source: SourceText | None, late: Set[str], env: Environment) -> Formula | None:
-    return (
-        None
-        if source is None or reads_late_names(source, late)
-        else env.formula(source, types.FLAG)
-    )
+    return None if source and reads_late_names(source, late) else env.optional(source, types.FLAG)
 
 
 def _table_roll_params(check: Check, theirs: CheckSpec) -> dict[str, Input]:
@@ -156,7 +150,7 @@ def _roll_and_follow_up_params(
 
 
 def _opposing_check(spec: CheckSpec, context: CompileContext) -> CheckSpec:
-    with context.report.at(under(spec.at, "opposed")):
+    with context.report.at(spec.at.child("opposed")):
         if spec.opposed and spec.against:
             raise InputError("With 'against' the opponent does not roll. Give one or the other.")
         return look_up("check", spec.opposed, context.spec.checks) if spec.opposed else spec
@@ -166,20 +160,15 @@ def _opposing_check(spec: CheckSpec, context: CompileContext) -> CheckSpec:
 def _total(spec: CheckSpec, context: CompileContext) -> SourceText:
     """Unless it says otherwise, a check adds up its named rolls."""
     if spec.dice or not spec.rolls or context.names.symbols.dice:
-        return context.needed(spec, "dice", "0")
+        return context.require_source(spec, "dice", "0")
     return SourceText(" + ".join(map(show_name, spec.rolls)), spec.at)
 
 
 def _add_parts_and_grades(
-    check: Check,
-    spec: CheckSpec,
-    theirs: CheckSpec,
-    late: Set[str],
-    env: Environment,
-    dice: Readings,
+    check: Check, spec: CheckSpec, theirs: CheckSpec, late: Set[str], dice: Readings
 ) -> None:
     """Its parts and grades, which read what the roll came to."""
-    context = env.context
+    env, context = dice.env, dice.env.context
 
     def offer(name: str, kind: Type) -> None:
         # A ruleset's own name wins.
@@ -204,7 +193,7 @@ def _add_parts_and_grades(
         if rule and reads_late_names(rule, late):
             check.late_verdicts[verdict] = dice.result_formula(rule, types.FLAG)
     for name, grade in spec.grades.items():
-        when = dice.result_formula(context.needed(grade, "when", "false"), types.FLAG)
+        when = dice.result_formula(context.require_source(grade, "when", "false"), types.FLAG)
         *before, last = name.replace("-", "_").replace(" ", "_").split("_")
         plainly = None if {"no", "not"}.intersection(before) else _SUCCESS_BY_SUFFIX.get(last)
         success = plainly if grade.success is None else grade.success
@@ -213,32 +202,23 @@ def _add_parts_and_grades(
     offer("grade", Type("text", choices=frozenset([*spec.grades, ""])))
 
 
-def _start_follow_up(
-    name: str,
-    spec: FollowUpSpec,
-    dice: Readings,
-    rolls: Mapping[str, Formula],
-    context: CompileContext,
-) -> FollowUp:
-    """What a follow-up rolls, which cannot depend on how the check was judged."""
+def _start_follow_up(name: str, spec: FollowUpSpec, dice: Readings, check: Check) -> FollowUp:
+    """What a follow-up rolls, which cannot depend on the check's grade or success."""
     made = FollowUp(key=name, label=spec.label or title(name), repeats=spec.repeats)
     made.bonus = dice.follow_up_formula(spec.bonus, types.WHOLE) if spec.bonus else None
     made.rolls = {key: dice.follow_up_formula(source, None) for key, source in spec.rolls.items()}
-    for key in spec.rolls.keys() - rolls.keys():
-        context.report.add(
-            spec.rolls[key].at, f"The check has no roll called '{key}'.{did_you_mean(key, rolls)}"
-        )
+    for key in spec.rolls.keys() - check.rolls.keys():
+        message = f"The check has no roll called '{key}'.{did_you_mean(key, check.rolls)}"
+        dice.env.report.add(spec.rolls[key].at, message)
     return made
 
 
-def _finish_follow_up(
-    made: FollowUp, spec: FollowUpSpec, dice: Readings, context: CompileContext
-) -> FollowUp:
+def _finish_follow_up(made: FollowUp, spec: FollowUpSpec, dice: Readings) -> FollowUp:
     made.when = dice.result_formula(spec.when, types.FLAG) if spec.when else None
     made.action = fold(spec.do)
     if spec.with_ and not spec.do:
         raise InputError("'with' goes with 'do'.")
-    params = look_up("action", spec.do, context.spec.actions).params if spec.do else {}
+    params = look_up("action", spec.do, dice.env.context.spec.actions).params if spec.do else {}
     for name, source in spec.with_.items():
         picks = bool(look_up(f"parameter of '{spec.do}'", name, params).of)
         made.arguments[name] = dice.result_formula(source, None, picks=picks)

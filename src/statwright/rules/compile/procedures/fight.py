@@ -12,7 +12,6 @@ from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.layout import Section
 from statwright.rules.compile.procedures.actions import make_hook
 from statwright.rules.compile.procedures.scope import Environment
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import EffectSpec, FightSpec, SourceText
 from statwright.rules.model.fight import FightRules, ReadyEffect
 from statwright.rules.model.inputs import Input, title
@@ -22,13 +21,13 @@ from statwright.rules.model.program import VALUE
 
 def make_effect(key: str, spec: EffectSpec, context: CompileContext) -> ReadyEffect:
     if spec.rounds is not None and spec.rounds < 1:
-        context.report.add(under(spec.at, "rounds"), "An effect lasts at least 1 round.")
+        context.report.add(spec.at.child("rounds"), "An effect lasts at least 1 round.")
     if spec.value is not None and spec.value < 1:
-        context.report.add(under(spec.at, "value"), "A value is at least 1. At 0 the effect ends.")
+        context.report.add(spec.at.child("value"), "A value is at least 1. At 0 the effect ends.")
     if spec.falls < 0 or (spec.falls and spec.value is None):
-        context.report.add(under(spec.at, "falls"), "This is how far the effect's 'value' falls.")
+        context.report.add(spec.at.child("falls"), "This is how far the effect's 'value' falls.")
     if spec.stacks and spec.value is None:
-        context.report.add(under(spec.at, "stacks"), "Only an effect with a 'value' can stack.")
+        context.report.add(spec.at.child("stacks"), "Only an effect with a 'value' can stack.")
     valued, label = spec.value is not None, spec.label or title(key)
     given = {VALUE: Input(key=VALUE, label="Value")} if valued else {}
     env = Environment(context)
@@ -69,7 +68,7 @@ def _rolls_against_value(hook: Action) -> bool:
 def make_fight(spec: FightSpec, layout: list[Section], context: CompileContext) -> FightRules:
     pools = (key for section in layout if section.spec.style == "pools" for key in section.keys)
     fight = FightRules(pool=next(pools, ""))
-    with context.report.at(under(spec.at, "pool")):
+    with context.report.at(spec.at.child("pool")):
         if spec.pool:
             fight.pool = context.names.key(spec.pool)
             if not context.types[fight.pool].numeric:
@@ -79,7 +78,7 @@ def make_fight(spec: FightSpec, layout: list[Section], context: CompileContext) 
         out = SourceText(f"{show_name(fight.pool)} <= 0", spec.at)
     fight.out = context.optional(out, types.FLAG)
     fight.dead = context.optional(spec.dead, types.FLAG)
-    with context.report.at(under(spec.at, "shows")):
+    with context.report.at(spec.at.child("shows")):
         fight.shows = context.members_not_removed(spec.shows)
     for key, when in spec.prompts.items():
         with context.report.at(when.at):

@@ -12,7 +12,7 @@ _OF_THE_RESULT = ("roll", "total", "margin", "opposed", "opponent")
 
 
 def late_names(spec: CheckSpec, names: Names) -> set[str]:
-    """What the roll comes to, and each `let` that reads any of it. A ruleset's own name wins."""
+    """The names that are known only after the roll: its results, and the lets that read them."""
     own = {*spec.params, *spec.let}
     late = {*spec.rolls, *(n for n in _OF_THE_RESULT if n not in own and not names.find(n))}
     needed = _needed_early(spec)

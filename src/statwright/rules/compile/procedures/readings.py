@@ -39,7 +39,7 @@ class Readings:
     """The named rolls of one check, and all that its formulas read of them."""
 
     def __init__(self, env: Environment, theirs: Collection[str], *, named: bool) -> None:
-        self._seen, self._context = env, env.context
+        self.env, self._context = env, env.context
         self._rolls: dict[str, Node] = {OPPONENT + name: NO_DICE for name in theirs}
         if named:
             # Even the first roll is then inside a `Where`, and its own is not taken for that.
@@ -65,7 +65,7 @@ class Readings:
         return Formula(Constant(0))
 
     def follow_up_formula(self, source: SourceText, wanted: Type | None) -> Formula:
-        """Likewise for a follow-up, which can read what the dice came to. Always a `Where`."""
+        """Like `dice_formula`, but it can read the first roll. Its node is always a `Where`."""
         with self._context.report.at(source.at):
             node = _reading_first_roll(self._resolved(source))
             return self._over_rolls(node, wanted, source.text, (FIRST_ROLL, Constant(0)))
@@ -78,9 +78,8 @@ class Readings:
         with self._context.report.at(source.at):
             node = self._split(self._resolved(source, picks=picks), source.text)
             read = {key: each.type for key, each in self.made.items() if each.type}
-            formula = self._context.checker(self._seen.types | read).formula(
-                node, wanted, source.text
-            )
+            checker = self._context.checker(self.env.types | read)
+            formula = checker.formula(node, wanted, source.text)
             check_flat(formula.type)
             return formula
         return Formula(Constant(0))
@@ -88,7 +87,7 @@ class Readings:
     def _resolved(self, source: SourceText, *, picks: bool = False) -> Node:
         node = bind_names(self._with_symbols(parse_from(source.at.file, source.text)), self._rolls)
         resolver = self._context.resolver
-        return (resolver.pick if picks else resolver.resolve)(node, self._seen.scope)
+        return (resolver.pick if picks else resolver.resolve)(node, self.env.scope)
 
     def _over_rolls(
         self, node: Node, wanted: Type | None, text: str, *more: tuple[str, Node]
@@ -96,7 +95,7 @@ class Readings:
         self._context.report.spend(4 + 10 * len(self._rolls))
         rolls = (*self._rolls.items(), *more)
         whole = Where(node, rolls) if rolls else node
-        return self._context.checker(self._seen.types, rolls=True).formula(whole, wanted, text)
+        return self._context.checker(self.env.types, rolls=True).formula(whole, wanted, text)
 
     def _split(self, node: Node, text: str) -> Node:
         nodes = list(walk(node))

@@ -21,7 +21,6 @@ from statwright.rules.compile.formulas.holders import (
     TrackerParts,
 )
 from statwright.rules.compile.formulas.resolver import PartReader, Scope
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import ParamSpec, ProcedureSpec, RequirementSpec, SourceText
 from statwright.rules.model.inputs import TRACKERS, Input, title
 from statwright.rules.model.names import look_up
@@ -30,12 +29,12 @@ from statwright.rules.model.reserved import OPPONENT
 
 
 class Environment:
-    """The parameters and lets in sight, which grow as a procedure is read."""
+    """The parameters and lets in scope, which grow as a procedure is read."""
 
     def __init__(
         self, context: CompileContext, scope: Scope = SHEET, *, rolls: bool = False
     ) -> None:
-        self.context, self.scope, self.rolls = context, scope, rolls
+        self.context, self.report, self.scope, self.rolls = context, context.report, scope, rolls
         self.types: dict[str, Type] = {}
         # The parts of checks' results that any formula has read.
         self.results_read: set[str] = set()
@@ -47,7 +46,7 @@ class Environment:
         inner = Environment(self.context, self.scope, rolls=self.rolls)
         inner.types, inner.results_read = dict(self.types), self.results_read
         inner.formulas = self.formulas
-        self.context.report.spend(1 + len(self.types) // 20)
+        self.report.spend(1 + len(self.types) // 20)
         return inner
 
     def add(
@@ -57,7 +56,7 @@ class Environment:
         picks: tuple[str, ...] | None = None,
         holder: PartReader | None = None,
     ) -> None:
-        self.context.report.spend(1 + len(self.scope.locals) // 20)
+        self.report.spend(1 + len(self.scope.locals) // 20)
         others = {key: choices for key, choices in self.scope.picks.items() if key != name}
         holders = {key: each for key, each in self.scope.holders.items() if key != name}
         self.scope = self.scope.within(
@@ -78,11 +77,11 @@ class Environment:
         return self.formula(source, wanted) if source else None
 
     def text(self, source: SourceText) -> Formula:
-        return self.context.text(source, self.scope, self.types)
+        return self.context.formula(source, types.TEXT, self.scope, self.types, template=True)
 
     def requirement(self, spec: RequirementSpec, lead: str = "This needs") -> Requirement:
         """For a designer who wrote no message, it shows the rule itself."""
-        that = self.context.needed(spec, "that", "true")
+        that = self.context.require_source(spec, "that", "true")
         quoted = SourceText(f"{lead}: {that.text.replace('{', '(').replace('}', ')')}", that.at)
         return Requirement(self.formula(that, types.FLAG), self.text(spec.message or quoted))
 
@@ -105,7 +104,7 @@ class Environment:
         """Formulas for the parameters of another procedure."""
         made = {}
         for name, source in given.items():
-            with self.context.report.at(source.at):
+            with self.report.at(source.at):
                 param = look_up(f"parameter of '{callee}'", name, params)
                 wanted = None if param.named else param.type
                 made[name] = self.formula(source, wanted, picks=param.picks and not param.count)
@@ -199,7 +198,7 @@ def _make_param(name: str, spec: ParamSpec, context: CompileContext) -> Input:
         otherwise=spec.otherwise,
     )
     for key in map(fold, spec.entry):
-        with context.report.at(under(spec.at, "entry")):
+        with context.report.at(spec.at.child("entry")):
             look_up("list", key, context.names.lists)
             param.lists[key] = entry_scope(key, context).optional(spec.where, types.FLAG)
     return param

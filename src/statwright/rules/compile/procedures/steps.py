@@ -13,7 +13,6 @@ from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.effects import change_target, find_effect_key
 from statwright.rules.compile.formulas.holders import CharacterParts, EntryParts, TrackerParts
 from statwright.rules.compile.procedures.scope import Environment
-from statwright.rules.load.mistakes import under
 from statwright.rules.load.spec import SourceText, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
 from statwright.rules.model.names import look_up
@@ -57,7 +56,7 @@ def read_step(spec: StepSpec, owner: Action, outer: Environment) -> ActionStep:
     step.first = spec.first
     if spec.first and (step.each_target or not (step.each and spec.when)):
         advice = "'first' needs a 'when', and an 'each' that does not go over characters."
-        context.report.add(under(spec.at, "first"), advice)
+        context.report.add(spec.at.child("first"), advice)
     terms_before = context.resolver.terms
     step.when = env.optional(spec.when, types.FLAG)
     step.lets = env.lets(spec.let)
@@ -120,7 +119,7 @@ def _instruction(spec: StepSpec, env: Environment) -> Instruction | None:
     for field, wanted in _GOES_WITH.items():
         if getattr(spec, field) and not set(verbs).intersection(wanted):
             key, others = field.rstrip("_"), " or ".join(f"'{each}'" for each in wanted)
-            env.context.report.add(under(spec.at, key), f"'{key}' goes with {others}.")
+            env.report.add(spec.at.child(key), f"'{key}' goes with {others}.")
     if spec.do:
         return _call(spec, env)
     if spec.effect:
@@ -135,10 +134,10 @@ def _instruction(spec: StepSpec, env: Environment) -> Instruction | None:
 def _call(spec: StepSpec, env: Environment) -> ActionCall:
     key, params = fold(spec.do), look_up("action", spec.do, env.context.actions).params
     arguments = env.arguments(spec.with_, params, key)
-    env.context.report.spend(len(params) // 20)
+    env.report.spend(len(params) // 20)
     if missing := [k for k, param in params.items() if param.required and k not in spec.with_]:
         example = f'with.{missing[0]} = "…"'
-        env.context.report.add_missing(spec.at, f"'{key}' needs '{missing[0]}'. Add {example}.")
+        env.report.add_missing(spec.at, f"'{key}' needs '{missing[0]}'. Add {example}.")
     return ActionCall(key, arguments)
 
 
@@ -146,11 +145,11 @@ def _effect(spec: StepSpec, name: SourceText, env: Environment) -> PutEffect:
     if sum(map(bool, (spec.rounds, spec.until_start, spec.until_end))) > 1:
         raise InputError("Give only one of 'rounds', 'until_start' and 'until_end'.")
     if "{" not in name.text and not spec.changes:
-        with env.context.report.at(name.at):
+        with env.report.at(name.at):
             _require_effect(name.text, spec, env.context)
     changes = {}
     for target, source in spec.changes.items():
-        with env.context.report.at(source.at):
+        with env.report.at(source.at):
             key, wanted = change_target(target, env.context.definitions, env.context.names)
             changes[key] = env.formula(source, wanted)
     until: Any = None
@@ -187,9 +186,7 @@ def _edit(verb: Any, spec: StepSpec, env: Environment) -> EditByName:
     arguments = env.arguments(spec.with_, TRACKER_PARAMS if verb == "track" else fields, verb)
     for key, amount in spec.with_.items() if verb == "use" else ():
         if any(key in each.fields and not each.fields[key].type.numeric for each in shapes):
-            env.context.report.add(
-                amount.at, f"Only a number can be used up, and '{key}' is not one."
-            )
+            env.report.add(amount.at, f"Only a number can be used up, and '{key}' is not one.")
     return EditByName(verb, _name(getattr(spec, verb), verb, env), arguments, owner)
 
 
@@ -223,7 +220,7 @@ def _name(source: SourceText, verb: str, env: Environment) -> Formula:
 
 
 def _role(name: str, env: Environment) -> str:
-    """A character in sight, or nothing for the one who acts."""
+    """The name of a character in scope. Empty for the one who acts."""
     key = fold(name)
     if key in ("", SELF):
         return key if key in env.types else ""
