@@ -38,12 +38,11 @@ def generate(
 ) -> "Population":
     """Random legal characters that keep the given values and meet every requirement."""
     from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generate.population import generate_population
+    from statwright.analysis.generate.population import CharacterGenerator
 
     count = limits.read_count(count, limits.GENERATED_IN_MEMORY)
-    return generate_population(
-        Blueprint(_build_request(game, values, method, options)), count, as_list(require), seed
-    )
+    blueprint = Blueprint(_build_request(game, values, method, options))
+    return CharacterGenerator(blueprint, require).population(count, seed)
 
 
 def optimize(

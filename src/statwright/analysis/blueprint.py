@@ -5,6 +5,8 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from statwright.analysis import limits
 from statwright.analysis.build_request import BuildRequest, is_point_buy, leaves_scores_open
 from statwright.analysis.generate.exact_random import integer_array
@@ -23,7 +25,7 @@ from statwright.character.state import State
 from statwright.errors import BuildError, InputError, LimitError
 from statwright.facade.character import Character
 from statwright.language import types
-from statwright.language.columns.arrays import FAULT, Column, integer_column
+from statwright.language.columns.arrays import FAULT, Array, Column, integer_column
 from statwright.language.columns.graph import GraphEvaluator, GraphNode, Term, conjuncts, reads
 from statwright.language.columns.kernels import Meter, unmetered
 from statwright.language.resolved import keys_read
@@ -77,14 +79,19 @@ class Blueprint:
         _raise_problems(reader)
 
     def run(self, scores: Mapping[str, Column], meter: Meter = unmetered) -> GraphEvaluator:
-        return GraphEvaluator(
-            {self.sheets.inputs[key]: column for key, column in scores.items()}, meter
-        )
+        """Evaluates terms for these values of the open scores."""
+        inputs = {self.sheets.inputs[key]: column for key, column in scores.items()}
+        return GraphEvaluator(inputs, meter)
+
+    def run_arrays(self, scores: Mapping[str, Array], meter: Meter = unmetered) -> GraphEvaluator:
+        return self.run({key: integer_column(each) for key, each in scores.items()}, meter)
 
     def run_builds(self, builds: Sequence[Scores]) -> GraphEvaluator:
-        return self.run(
-            {key: integer_column(integer_array([b[key] for b in builds])) for key in self.open}
-        )
+        return self.run_arrays({key: integer_array([b[key] for b in builds]) for key in self.open})
+
+    def run_grid(self, values: Mapping[str, Array], meter: Meter = unmetered) -> GraphEvaluator:
+        """For every combination of these values, with one axis for each score."""
+        return self.run_arrays(dict(zip(values, np.ix_(*values.values()), strict=True)), meter)
 
     def draft(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> BuildResult:
         layers = [*self.layers, scores]
@@ -111,7 +118,7 @@ class Blueprint:
         return {key: typed[key] for key in keys if key in typed}
 
     def term(self, text: str, wanted: types.Type | None = None) -> Term:
-        """A user's formula. One that nobody could work out is refused with the reason."""
+        """A user's formula. One that fails for every character raises its own error."""
         return self._trace_formula(self.state.program.formula(text, wanted))
 
     def goal(self, text: str) -> Term:
@@ -128,7 +135,7 @@ class Blueprint:
         return term
 
     @property
-    def held(self) -> dict[str, Value]:
+    def assumed_defaults(self) -> dict[str, Value]:
         """The choices that the user's formulas read, but that are neither given nor open."""
         stored, definitions = self.state.frame.stored, self.rules.definitions
         stats = {score.key for score in self.scores}
@@ -150,9 +157,8 @@ class Blueprint:
         """Everything that each open score must be at least, and at most. A fault is no bound."""
 
         def side(own: int | None, formula: Formula | None) -> list[Term]:
-            return [
-                each for each in (own, self._optional_term(formula)) if each not in (None, FAULT)
-            ]
+            by_method = formula and self.sheets.formula(formula.node)
+            return [each for each in (own, by_method) if each not in (None, FAULT)]
 
         inputs = self.rules.inputs
         return {
@@ -176,9 +182,8 @@ class Blueprint:
     @cached_property
     def overspend(self) -> Term:
         """The cost of the scores less the budget, or None if there is no budget."""
-        budget = (
-            self._optional_term(self.method.budget) if self.method.budget else self._typed_budget
-        )
+        formula = self.method.budget
+        budget = self.sheets.formula(formula.node) if formula else self._typed_budget
         if budget in (None, FAULT):
             return None
         allowed = self.sheets.call(operator.mul, budget, -1)
@@ -193,9 +198,9 @@ class Blueprint:
         return [key for key in read if key not in self.state.values] or [_BUDGET.key]
 
     def require_budget(self) -> None:
-        if wanted := " ".join(f"{key}=N" for key in self.missing_budget_keys):
+        if missing := tuple(self.missing_budget_keys):
             method = f"The method '{self.method.key}' of {self.game.name}"
-            missing = tuple(self.missing_budget_keys)
+            wanted = " ".join(f"{key}=N" for key in missing)
             raise InputError(
                 f"{method} has no budget of its own. Give one, as {wanted}.",
                 kind="missing",
@@ -206,11 +211,11 @@ class Blueprint:
     def limit_conditions(self, in_range: Container[str] = ()) -> list[Term]:
         """The method's ranges and price list and the game's limits, but not the budget.
 
-        The caller answers for the ranges of the scores `in_range`.
+        The scores `in_range` get no check of their range: the caller keeps them within it.
         """
         sheets, unchecked = self.sheets, [s for s in self.scores if s.input not in in_range]
         ranges = map(sheets.meets, range_constraints(unchecked))
-        # An array that is the same for everyone is kept by shuffling it.
+        # An array that is the same for everyone needs no check, as the sampler only shuffles it.
         arrays = array_constraints(self.method, self.scores)
         rules = [each for each in arrays if reads(sheets.formula(each.formula.node))]
         rules += limit_constraints(self.rules, self.method.key)
@@ -219,7 +224,7 @@ class Blueprint:
         )
 
     @cached_property
-    def sound(self) -> list[Term]:
+    def computable_conditions(self) -> list[Term]:
         """The conditions under which the whole sheet can be worked out."""
         return _split_conditions(map(self.sheets.sound, self.state.program.types))
 
@@ -228,10 +233,9 @@ class Blueprint:
         """Everything that `new` asks of the open scores."""
         compare = operator.eq if self.method.exact else operator.le
         affordable = self.overspend is None or self.sheets.call(compare, self.overspend, 0)
-        return _split_conditions([*self.limit_conditions(), affordable, *self.sound])
-
-    def _optional_term(self, formula: Formula | None) -> Term:
-        return formula and self.sheets.formula(formula.node)
+        return _split_conditions(
+            [*self.limit_conditions(), affordable, *self.computable_conditions]
+        )
 
 
 def _raise_problems(reader: InputReader) -> None:

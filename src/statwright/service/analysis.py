@@ -5,7 +5,6 @@ The work is done outside any transaction, so that it never holds up play. NumPy 
 
 import random
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,9 +29,8 @@ from statwright.views.history.step_kind import StepKind
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance
-    from statwright.analysis.blueprint import Blueprint
     from statwright.analysis.conversion import Converted
-    from statwright.analysis.generate.population import Population
+    from statwright.analysis.generate.population import CharacterGenerator
     from statwright.analysis.optimize.optimum import Optimum
     from statwright.documents.files import FileName
 
@@ -84,37 +82,29 @@ class Analysis(Games):
         group: str | None = None,
     ) -> Generated:
         """Save `name 1`, `name 2` and so on as one step, in a group that is by default `name`."""
-        from statwright.analysis.blueprint import Blueprint
-        from statwright.analysis.generate.population import generate_population
-
-        count, name_prefix, seed = (
-            limits.read_count(count, limits.GENERATED_TO_FILE),
-            _name_prefix(name),
-            _seed_or_random(seed),
-        )
+        count = limits.read_count(count, limits.GENERATED_TO_FILE)
+        name_prefix, seed = _name_prefix(name), _seed_or_random(seed)
         if count > COPIES:
             raise LimitError(f"At most {COPIES:,} can be saved at once. Write more to a CSV file.")
         group = read_name((group or name_prefix).removeprefix("@"), "A group's name")
-        blueprint = Blueprint(_build_request(self, ruleset, values, method, options))
-        made = list(generate_population(blueprint, count, as_list(require), seed))
+        generator = _generator(_build_request(self, ruleset, values, method, options), require)
+        blueprint, made = generator.blueprint, list(generator.population(count, seed))
         tx = self.tx
         note = f"generated in {rulesets.store_if_new(tx, ruleset).name}"
         named = zip(made, tx.numbered_names(name_prefix, count), strict=True)
         saved = [tx.add(character.renamed(each), note) for character, each in named]
         groups.add_members(tx, group, [each.id for each in saved])
-        step = tx.step
+        characters = [
+            GeneratedCharacter(each.id, each.character.name, blueprint.scores_of(each.character))
+            for each in saved
+        ]
         return Generated(
             ruleset=blueprint.game.id,
             count=count,
             seed=seed,
             group=group,
-            step=step,
-            characters=[
-                GeneratedCharacter(
-                    each.id, each.character.name, blueprint.scores_of(each.character)
-                )
-                for each in saved
-            ],
+            step=tx.step,
+            characters=characters,
             labels=blueprint.labels,
         )
 
@@ -137,13 +127,12 @@ class Analysis(Games):
         The first rows are made before this returns, so that bad input raises here and not
         mid-stream.
         """
-        from statwright.service.files.generated_rosters import csv_chunks
+        from statwright.service.files.generated_rosters import GeneratedRoster
 
         count = limits.read_count(count, limits.GENERATED_TO_FILE)
-        drawn = _start_batches(
-            _build_request(self, ruleset, values, method, options), count, require, seed
-        )
-        return csv_chunks(*drawn, _name_prefix(name), progress)
+        generator = _generator(_build_request(self, ruleset, values, method, options), require)
+        batches = generator.batches(count, seed)
+        return GeneratedRoster(batches, _name_prefix(name), progress).csv_chunks()
 
     @query()
     def generate_file(
@@ -165,32 +154,27 @@ class Analysis(Games):
         from statwright.documents.files import atomic_write
         from statwright.documents.limits import XLSX_ROWS
         from statwright.documents.parsed_file import import_limit_notices
-        from statwright.service.files.generated_rosters import csv_chunks, write_workbook
+        from statwright.service.files.generated_rosters import GeneratedRoster
 
         if (kind := Path(path).suffix.lower()) not in (".csv", ".tsv", ".xlsx"):
             raise InputError(
                 f"Generated characters are written as a roster, so {path} must end in .csv, .tsv or"
                 " .xlsx. For another format, generate into the campaign and export from there."
             )
-        count, name_prefix, seed = (
-            limits.read_count(count, limits.GENERATED_TO_FILE),
-            _name_prefix(name),
-            _seed_or_random(seed),
-        )
+        count = limits.read_count(count, limits.GENERATED_TO_FILE)
+        name_prefix, seed = _name_prefix(name), _seed_or_random(seed)
         if kind == ".xlsx" and count > XLSX_ROWS:
             raise LimitError(
                 f"A workbook holds at most {XLSX_ROWS:,} characters. Write a CSV file."
             )
         request = _build_request(self, ruleset, values, method, options)
         with atomic_write(path, campaign=self.path, force=force) as draft:
-            drawn = _start_batches(request, count, require, seed)
-            if kind == ".xlsx":
-                write_workbook(draft, *drawn, name_prefix, progress)
-            else:
-                with draft.open("wb") as file:
-                    file.writelines(
-                        csv_chunks(*drawn, name_prefix, progress, "\t" if kind == ".tsv" else ",")
-                    )
+            batches = _generator(request, require).batches(count, seed)
+            roster = GeneratedRoster(batches, name_prefix, progress)
+            delimiter = "\t" if kind == ".tsv" else ","
+            chunks = [roster.workbook()] if kind == ".xlsx" else roster.csv_chunks(delimiter)
+            with draft.open("wb") as file:
+                file.writelines(chunks)
             notices = import_limit_notices(draft.stat().st_size, count)
         return Generated(
             ruleset=request.game.id, count=count, seed=seed, file=str(path), notices=notices
@@ -221,17 +205,15 @@ class Analysis(Games):
         with self.reading() as tx, blame_field("save"):
             tx.check_free(save or "")
         request = _build_request(self, ruleset, values, method, options)
-        tables = request.rules.methods.get(request.method or "")
-        if not (method or (tables and is_point_buy(tables))):
+        table_method = request.rules.methods.get(request.method or "")
+        if not (method or (table_method and is_point_buy(table_method))):
             request = request._replace(method=None)
         optimum, characters = find_optimum(request, goal, as_list(require), top, effort)
         if save is not None:
-            chosen = characters[
-                limits.read_count(pick, len(characters), "The build to save", key="pick") - 1
-            ]
+            pick = limits.read_count(pick, len(characters), "The build to save", key="pick")
             tx = self.tx
             note = f"optimized in {rulesets.store_if_new(tx, ruleset).name}"
-            optimum.saved = tx.add(chosen.renamed(save), note).character.name
+            optimum.saved = tx.add(characters[pick - 1].renamed(save), note).character.name
             optimum.step = tx.step
         return optimum
 
@@ -255,9 +237,8 @@ class Analysis(Games):
 
         with self.reading() as tx:
             original = tx.find(one).character
-        converted = convert_character(
-            original, _build_request(self, ruleset, values, None, options), name
-        )
+        request = _build_request(self, ruleset, values, None, options)
+        converted = convert_character(original, request, name)
         if not dry_run:
             tx = self.tx
             rulesets.store_if_new(tx, ruleset)
@@ -300,16 +281,11 @@ class Analysis(Games):
         return report
 
 
-def _start_batches(
-    request: BuildRequest, count: int, require: Iterable[str], seed: int | None
-) -> "tuple[Blueprint, Iterator[Population]]":
-    """The first batch is drawn at once, so that bad input raises before anything is written."""
+def _generator(request: BuildRequest, require: Iterable[str]) -> "CharacterGenerator":
     from statwright.analysis.blueprint import Blueprint
-    from statwright.analysis.generate.population import generate_batches
+    from statwright.analysis.generate.population import CharacterGenerator
 
-    blueprint = Blueprint(request)
-    found = generate_batches(blueprint, count, as_list(require), seed)
-    return blueprint, chain([next(found)], found)
+    return CharacterGenerator(Blueprint(request), require)
 
 
 def balance_html(report: "Balance") -> str:

@@ -1,4 +1,4 @@
-"""How each value falls under a method: exactly where it reads few scores, and else by sample."""
+"""Each value's spread under a method: exact where it reads few scores, and otherwise sampled."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -15,8 +15,7 @@ from msgspec import structs
 from statwright.analysis import limits
 from statwright.analysis.balance.model import HistogramBar, Spread
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.generate.population import Population, generate_population, make_sampler
-from statwright.analysis.optimize.point_buy import combination_grid
+from statwright.analysis.generate.population import CharacterGenerator, Population
 from statwright.analysis.optimize.solver import unproved_conditions
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
@@ -31,13 +30,14 @@ _MOST_BARS = 32
 
 
 class MethodDistribution:
-    """The characters that a method makes."""
+    """How each value is distributed among the characters that one method makes."""
 
     def __init__(self, blueprint: Blueprint, sample: int, seed: int) -> None:
         self.blueprint, self._size, self._seed = blueprint, sample, seed
-        # A method that can make nobody says why here.
-        self._sampler = make_sampler(blueprint)
-        generate_population(blueprint, 1, [], seed, self._sampler)
+        self._generator = CharacterGenerator(blueprint)
+        self._sampler = self._generator.sampler
+        # If the method can make no legal character, this raises the reason.
+        self._generator.population(1, seed)
         ranges = [
             blueprint.sheets.call(compare, blueprint.sheets.inputs[key], int(end))
             for key, values in self._sampler.values.items()
@@ -50,7 +50,7 @@ class MethodDistribution:
         self._tallies: dict[Term, tuple[OutcomeWeights, bool]] = {}
 
     def spreads(self) -> list[Spread]:
-        """A part that falls just as its owner does, as a full pool's maximum, is left out."""
+        """A part with the same spread as its stat, such as a full pool's maximum, is left out."""
         found: dict[str, Spread] = {}
         for key, definition in self.blueprint.rules.definitions.items():
             if _is_reported(definition) and (spread := self._spread(definition)):
@@ -79,7 +79,7 @@ class MethodDistribution:
             raise LimitError(
                 f"For a game this large, the sample is limited to {self._most_rows:,}."
             )
-        return generate_population(self.blueprint, self._size, [], self._seed, self._sampler)
+        return self._generator.population(self._size, self._seed)
 
     def _spread(self, definition: Definition) -> Spread | None:
         tally, exact = self.tally(self.blueprint.sheets.value(definition.key))
@@ -93,9 +93,7 @@ class MethodDistribution:
 
     def _grid(self, keys: frozenset[str]) -> tuple[GraphEvaluator, Array]:
         if keys not in self._grids:
-            run = self.blueprint.run(
-                combination_grid({key: self._sampler.values[key] for key in sorted(keys)})
-            )
+            run = self.blueprint.run_grid({key: self._sampler.values[key] for key in sorted(keys)})
             weights = self._sampler.weights(sorted(keys))
             weights = np.where(run.meeting(self._filters, weights.shape), weights, 0)
             # Values come grouped by what they read, so one large grid at a time is enough.

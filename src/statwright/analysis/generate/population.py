@@ -1,20 +1,17 @@
 """Many legal characters, held as columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NoReturn
+from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
+from typing import NoReturn
 
 import numpy as np
 
 from statwright.analysis import limits
 from statwright.analysis.blueprint import Blueprint
-from statwright.analysis.build_request import is_point_buy
+from statwright.analysis.build_request import as_list, is_point_buy
 from statwright.analysis.generate.exact_random import numpy_generator
-from statwright.analysis.generate.samplers import ScoreSampler, choose_sampler
-from statwright.analysis.optimize.optimum import (
-    raise_failure_cause,
-    raise_with_assumptions,
-    unmet_message,
-)
+from statwright.analysis.generate.samplers import choose_sampler
+from statwright.analysis.optimize.optimum import any_build, refuse_formulas, unmet_message
 from statwright.analysis.optimize.point_buy import ImpossibleError
 from statwright.errors import LimitError
 from statwright.facade.character import Character
@@ -81,82 +78,61 @@ class Population:
         return arrays.to_array(self.column(term), (len(self),))
 
 
-def generate_population(
-    blueprint: Blueprint,
-    count: int,
-    require: Sequence[str],
-    seed: int | None,
-    sampler: ScoreSampler | None = None,
-) -> Population:
-    """Everyone in `generate_batches`, together."""
-    found = [
-        (each.scores, len(each))
-        for each in generate_batches(blueprint, count, require, seed, sampler)
-    ]
-    scores = {
-        key: arrays.concatenate([(each[key], size) for each, size in found])
-        for key in blueprint.open
-    }
-    return Population(blueprint, scores, count)
+class CharacterGenerator:
+    """Draws legal characters that meet the requirements. Making one is the costly part."""
 
+    def __init__(self, blueprint: Blueprint, require: Iterable[str] = ()) -> None:
+        self.blueprint, self._require = blueprint, as_list(require)
+        try:
+            self.sampler = choose_sampler(blueprint, blueprint.requirements(self._require))
+        except ImpossibleError:
+            self._refuse(unmet_message(self._require))
 
-def generate_batches(
-    blueprint: Blueprint,
-    count: int,
-    require: Sequence[str],
-    seed: int | None,
-    sampler: ScoreSampler | None = None,
-) -> Iterator[Population]:
-    """`count` characters, in constant memory. The same arguments and seed give the same ones."""
-    sampler = sampler or make_sampler(blueprint, require)
-    rng, made, drawn = numpy_generator(seed), 0, 0
-    largest = max(_FIRST_BATCH, min(_BATCH, _BATCH_CELLS // (len(blueprint.sheets) + 1)))
-    while made < count:
-        size = min(max(count - made, 4 * (drawn - made), _FIRST_BATCH), largest)
-        size = max(_FIRST_BATCH, size // sampler.effort)
-        scores = sampler.sample(rng, size)
-        met = blueprint.run(scores).meeting(sampler.remaining_conditions, size)
-        drawn += size
-        if found := min(count - made, int(np.count_nonzero(met))):
-            kept = slice(found) if met.all() else np.flatnonzero(met)[:found]
-            made += found
-            yield Population(blueprint, _select_rows(scores, kept), found)
-        if drawn * sampler.effort >= limits.DRAWS_BEFORE_GIVING_UP:
-            _check_progress(blueprint, require, count, made, drawn, sampler.effort)
+    def population(self, count: int, seed: int | None) -> Population:
+        """Everyone in `batches`, together."""
+        found = [(each.scores, len(each)) for each in self.batches(count, seed)]
+        scores = {
+            key: arrays.concatenate([(each[key], size) for each, size in found])
+            for key in self.blueprint.open
+        }
+        return Population(self.blueprint, scores, count)
 
+    def batches(self, count: int, seed: int | None) -> Iterator[Population]:
+        """`count` characters, in constant memory. The same count and seed give the same ones."""
+        blueprint, sampler = self.blueprint, self.sampler
+        rng, made, drawn = numpy_generator(seed), 0, 0
+        largest = max(_FIRST_BATCH, min(_BATCH, _BATCH_CELLS // (len(blueprint.sheets) + 1)))
+        while made < count:
+            size = min(max(count - made, 4 * (drawn - made), _FIRST_BATCH), largest)
+            size = max(_FIRST_BATCH, size // sampler.effort)
+            scores = sampler.sample(rng, size)
+            met = blueprint.run(scores).meeting(sampler.remaining_conditions, size)
+            drawn += size
+            if found := min(count - made, int(np.count_nonzero(met))):
+                pick = itemgetter(slice(found) if met.all() else np.flatnonzero(met)[:found])
+                made += found
+                kept = {key: arrays.map_array(each, pick) for key, each in scores.items()}
+                yield Population(blueprint, kept, found)
+            if drawn * sampler.effort >= limits.DRAWS_BEFORE_GIVING_UP:
+                self._check_progress(count, made, drawn)
 
-def make_sampler(blueprint: Blueprint, require: Sequence[str] = ()) -> ScoreSampler:
-    """How to draw the open scores. It is costly to make, so it can be made once and passed in."""
-    try:
-        return choose_sampler(blueprint, blueprint.requirements(require))
-    except ImpossibleError:
-        _raise_unsatisfiable(blueprint, require, unmet_message(require))
+    def _check_progress(self, count: int, made: int, drawn: int) -> None:
+        effort = self.sampler.effort
+        what = " and ".join(f"`{text}`" for text in self._require) or "the game's limits"
+        if not made:
+            self._refuse(f"None of {drawn:,} random characters met {what}.")
+        if (drawn / made - 10) * count * effort > limits.WASTED_DRAWS and made < count:
+            raise LimitError(
+                f"Only about 1 in {drawn // made:,} random characters meets {what}. Finding"
+                f" {count:,} is past the limit of {limits.WASTED_DRAWS // effort:,} tries."
+            )
 
-
-def _select_rows(scores: Mapping[str, Column], rows: Any) -> dict[str, Column]:
-    return {key: arrays.map_array(each, lambda a: a[rows]) for key, each in scores.items()}
-
-
-def _check_progress(
-    blueprint: Blueprint, require: Sequence[str], count: int, made: int, drawn: int, effort: int
-) -> None:
-    what = " and ".join(f"`{text}`" for text in require) or "the game's limits"
-    if not made:
-        _raise_unsatisfiable(blueprint, require, f"None of {drawn:,} random characters met {what}.")
-    if (drawn / made - 10) * count * effort > limits.WASTED_DRAWS and made < count:
-        raise LimitError(
-            f"Only about 1 in {drawn // made:,} random characters meets {what}. Finding {count:,}"
-            f" is past the limit of {limits.WASTED_DRAWS // effort:,} tries."
-        )
-
-
-def _raise_unsatisfiable(blueprint: Blueprint, require: Sequence[str], message: str) -> NoReturn:
-    """Given values that `new` would refuse, and formulas that fail, say so themselves."""
-    if is_point_buy(blueprint.method):
-        raise_failure_cause(blueprint, require, message)
-    character = (
-        next(iter(generate_population(blueprint, 1, [], 0))) if require else blueprint.character({})
-    )
-    for text in require:
-        character.evaluate(text)
-    raise_with_assumptions(blueprint, message)
+    def _refuse(self, message: str) -> NoReturn:
+        """Given values that `new` would refuse, and formulas that fail, raise their own errors."""
+        if is_point_buy(self.blueprint.method):
+            example = any_build(self.blueprint)
+        elif self._require:
+            [example] = CharacterGenerator(self.blueprint).population(1, 0)
+        else:
+            example = self.blueprint.character({})
+        refuse_formulas(self.blueprint, example, self._require, message)

@@ -1,7 +1,7 @@
 """Random scores by each kind of method, and their exact chances."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
@@ -26,7 +26,6 @@ from statwright.language.columns.arrays import Array, Column
 from statwright.language.columns.graph import Term, reads
 from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Node, Number
-from statwright.rules.compile.methods import Score
 
 # Exploding dice are followed until the chance of going further is no more than this.
 _NEGLIGIBLE_CHANCE = Fraction(1, 2**64)
@@ -52,7 +51,7 @@ class ScoreSampler(ABC):
         """How often each combination of these scores' `values` is drawn, with an axis for each."""
 
 
-def choose_sampler(blueprint: Blueprint, required: Sequence[Term] = ()) -> ScoreSampler:
+def choose_sampler(blueprint: Blueprint, required: Sequence[Term]) -> ScoreSampler:
     """Raises `ImpossibleError` where it is plain that nobody qualifies."""
     blueprint.require_budget()
     conditions = [*blueprint.legal, *required]
@@ -77,9 +76,7 @@ class _DiceSampler(ScoreSampler):
             assert score.roll
             tree = bind(score.roll, blueprint.state.frame, {})
             if odds := _exact_odds(tree):
-                totals = sum_weights(
-                    self._clamp_totals(score, [*odds.weights]), odds.weights.values()
-                )
+                totals = sum_weights(self._clamp_totals(key, odds.weights), odds.weights.values())
                 values = integer_array(list(totals))
                 self.values[key] = values[allowed_mask(blueprint, key, values, conditions)]
                 self._weights[key] = [totals[value] for value in self.values[key].tolist()]
@@ -104,13 +101,11 @@ class _DiceSampler(ScoreSampler):
         if key in self._trees:
             source = python_generator(rng)
             totals = [dice.roll(self._trees[key], rng=source).total for _ in range(count)]
-            return arrays.integer_column(
-                integer_array(self._clamp_totals(self._blueprint.open[key], totals))
-            )
+            return arrays.integer_column(integer_array(self._clamp_totals(key, totals)))
         return arrays.map_array(self._columns[key], lambda _: self._samplers[key](rng, count))
 
-    def _clamp_totals(self, score: Score, totals: Sequence[Number]) -> list[int]:
-        low, high = score_range(self._blueprint.state, score)
+    def _clamp_totals(self, key: str, totals: Iterable[Number]) -> list[int]:
+        low, high = score_range(self._blueprint.state, self._blueprint.open[key])
         raised = (int(total if low is None else max(low, total)) for total in totals)
         return [total if high is None else min(high, total) for total in raised]
 
@@ -127,47 +122,36 @@ class _PointBuySampler(ScoreSampler):
     """Evenly from those legal, qualifying builds that leave the least of the budget unspent."""
 
     def __init__(self, blueprint: Blueprint, required: Sequence[Term]) -> None:
-        overspend = None if blueprint.method.exact else _closest_to_budget(blueprint, required)
-        self._point_buy = PointBuy(blueprint, [*blueprint.sound, *required], overspend)
-        self.values, self.remaining_conditions = (
-            self._point_buy.values,
-            self._point_buy.joint_conditions,
-        )
-        self._budget_graph = self._point_buy.budget_graph(list(self.values))
+        conditions, overspend = [*blueprint.computable_conditions, *required], None
+        if not blueprint.method.exact and blueprint.overspend is not None:
+            overspend = _closest_to_budget(PointBuy(blueprint, conditions), required)
+        self._point_buy = point_buy = PointBuy(blueprint, conditions, overspend)
+        self.values, self.remaining_conditions = point_buy.values, point_buy.joint_conditions
+        self._budget_graph = point_buy.budget_graph()
 
     def sample(self, rng: np.random.Generator, count: int) -> dict[str, Column]:
-        places = self._budget_graph.sample(rng, count)
-        return {
-            key: arrays.integer_column(values.take(at))
-            for (key, values), at in zip(self.values.items(), places, strict=True)
-        }
+        scores = self._point_buy.values_at(self._budget_graph.sample(rng, count))
+        return {key: arrays.integer_column(each) for key, each in scores.items()}
 
     def weights(self, keys: Sequence[str]) -> Array:
-        budget_graph = self._point_buy.budget_graph(
-            [*keys, *(key for key in self.values if key not in keys)]
-        )
-        state = np.array(0)
-        for next_state in budget_graph.next_state[: len(keys)]:
+        graph, state = self._point_buy.budget_graph(keys), np.array(0)
+        for next_state in graph.next_state[: len(keys)]:
             state = np.vstack([next_state.T, np.full(len(next_state), -1)])[state]
-        weights: Array = budget_graph.completions[len(keys)][state, ...]
+        weights: Array = graph.completions[len(keys)][state, ...]
         return weights
 
 
-def _closest_to_budget(blueprint: Blueprint, required: Sequence[Term]) -> Number | None:
-    if blueprint.overspend is None:
-        return None
-    point_buy = PointBuy(blueprint, [*blueprint.sound, *required])
-    best = (
-        solve(blueprint, blueprint.overspend, required, 1, _SOLVING_EFFORT)
-        if point_buy.joint_conditions
-        else None
-    )
-    if not (best and best.proved):
-        return point_buy.closest_to_budget()
-    if not best.scores:
-        raise ImpossibleError
-    overspend: Number = blueprint.run(best.scores[0])(blueprint.overspend)
-    return overspend
+def _closest_to_budget(point_buy: PointBuy, required: Sequence[Term]) -> Number:
+    """The cost less the budget of the build that spends most. Joint conditions take a search."""
+    blueprint = point_buy.blueprint
+    if point_buy.joint_conditions:
+        best = solve(blueprint, blueprint.overspend, required, 1, _SOLVING_EFFORT)
+        if best.proved and not best.scores:
+            raise ImpossibleError
+        if best.proved:
+            overspend: Number = blueprint.run(best.scores[0])(blueprint.overspend)
+            return overspend
+    return point_buy.closest_to_budget()
 
 
 class _ArraySampler(ScoreSampler):

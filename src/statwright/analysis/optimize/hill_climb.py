@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from statwright.analysis.blueprint import Blueprint, Scores
+from statwright.analysis.blueprint import Scores
 from statwright.analysis.generate.exact_random import numpy_generator
 from statwright.analysis.optimize.point_buy import PointBuy
 from statwright.analysis.optimize.search import BuildSearch
@@ -26,15 +26,9 @@ class HillClimber:
     """Climbs from several builds, by solving exactly for a few scores with the others fixed."""
 
     def __init__(
-        self,
-        blueprint: Blueprint,
-        point_buy: PointBuy,
-        plan: SearchPlan,
-        goal: Term,
-        keep: int,
-        work: float,
+        self, point_buy: PointBuy, plan: SearchPlan, goal: Term, keep: int, work: float
     ) -> None:
-        self._blueprint, self._point_buy, self._plan = blueprint, point_buy, plan
+        self._blueprint, self._point_buy, self._plan = point_buy.blueprint, point_buy, plan
         self._goal, self._keep, self._spend = goal, keep, WorkBudget(work).spend
         self._keys = [stage.key for stage in plan.stages]
         self._best: list[Scores] = []
@@ -48,13 +42,10 @@ class HillClimber:
 
     def _random_starts(self) -> list[Scores]:
         """The best of many random builds that meet the plan's conditions."""
-        values = self._point_buy.values
-        budget_graph = self._point_buy.budget_graph(list(values))
-        self._spend(_COUNTING_WORK * sum(each.size for each in budget_graph.next_state))
-        places = budget_graph.sample(numpy_generator(0), _RANDOM_BUILDS)
-        scores = {key: values[key].take(at) for key, at in zip(values, places, strict=True)}
-        wholes = {key: arrays.integer_column(each) for key, each in scores.items()}
-        run = self._blueprint.run(wholes, self._spend)
+        graph = self._point_buy.budget_graph()
+        self._spend(_COUNTING_WORK * sum(each.size for each in graph.next_state))
+        scores = self._point_buy.values_at(graph.sample(numpy_generator(0), _RANDOM_BUILDS))
+        run = self._blueprint.run_arrays(scores, self._spend)
         conditions = [each for stage in self._plan.stages for each in stage.conditions]
         rows = np.flatnonzero(run.meeting(conditions, _RANDOM_BUILDS))
         gains = arrays.ranks(run(self._goal), _RANDOM_BUILDS)
@@ -72,10 +63,8 @@ class HillClimber:
 
     def _best_neighbors(self, build: Scores, free: Sequence[str]) -> list[Scores]:
         self._spend(_SETTING_UP_WORK)
-        with_fixed_scores = self._point_buy.with_fixed_scores(
-            {key: build[key] for key in self._keys if key not in free}
-        )
-        search = BuildSearch(self._blueprint.sheets, with_fixed_scores, self._plan, self._keep)
+        fixed = {key: build[key] for key in self._keys if key not in free}
+        search = BuildSearch(self._point_buy.with_fixed_scores(fixed), self._plan, self._keep)
         search.run(self._spend)
         return search.builds()
 

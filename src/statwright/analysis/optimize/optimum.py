@@ -62,7 +62,7 @@ def find_optimum(
             " requirement. Fix some scores, or allow more effort."
         )
     if not solution.scores:
-        raise_failure_cause(blueprint, [goal, *require], unmet_message(require))
+        refuse_formulas(blueprint, any_build(blueprint), [goal, *require], unmet_message(require))
     characters = [blueprint.game.accept(draft, "") for draft in solution.drafts]
     results = [computed(blueprint.run(scores)(aim) + 0) for scores in solution.scores]
     optimum = Optimum(
@@ -78,7 +78,7 @@ def find_optimum(
         budgets=[draft.review.budget for draft in solution.drafts],
         labels=blueprint.labels,
         filled=[each.key for key, each in blueprint.open.items() if key not in solution.searched],
-        held=blueprint.held,
+        held=blueprint.assumed_defaults,
     )
     return optimum, characters
 
@@ -103,17 +103,19 @@ def unmet_message(require: Sequence[str]) -> str:
     return f"No legal character meets {' and '.join(f'`{text}`' for text in require)}."
 
 
-def raise_failure_cause(blueprint: Blueprint, formulas: Sequence[str], otherwise: str) -> NoReturn:
-    """Blame the given values if no build is legal, then a formula that fails, then `otherwise`."""
+def any_build(blueprint: Blueprint) -> Character:
+    """A legal point buy. If the given values allow none, it raises what `new` would."""
     legal = solve(blueprint, 0, [], 1).scores
-    anyone = blueprint.character(legal[0] if legal else _nearest_to_legal(blueprint))
+    return blueprint.character(legal[0] if legal else _nearest_to_legal(blueprint))
+
+
+def refuse_formulas(
+    blueprint: Blueprint, example: Character, formulas: Sequence[str], message: str
+) -> NoReturn:
+    """Raise the error of a formula that fails for the example, or else refuse with the message."""
     for text in formulas:
-        anyone.evaluate(text)
-    raise_with_assumptions(blueprint, otherwise)
-
-
-def raise_with_assumptions(blueprint: Blueprint, message: str) -> NoReturn:
-    raise RefusedError(f"{message} {assumed_defaults_note(blueprint.held)}".strip())
+        example.evaluate(text)
+    raise RefusedError(f"{message} {assumed_defaults_note(blueprint.assumed_defaults)}".strip())
 
 
 def _nearest_to_legal(blueprint: Blueprint) -> dict[str, int]:

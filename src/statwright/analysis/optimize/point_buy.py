@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from itertools import filterfalse
 from math import lcm, prod
 
 import numpy as np
@@ -13,14 +14,8 @@ from statwright.analysis.budget_graph import BudgetGraph
 from statwright.analysis.generate.exact_random import integer_dtype
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
-from statwright.language.columns.arrays import Array, Column, integer_column
-from statwright.language.columns.graph import (
-    GraphEvaluator,
-    GraphNode,
-    Term,
-    flatten_operands,
-    reads,
-)
+from statwright.language.columns.arrays import Array, Column
+from statwright.language.columns.graph import GraphEvaluator, Term, flatten_operands, reads
 from statwright.language.columns.kernels import Meter, unmetered
 from statwright.language.operators import divide
 from statwright.language.syntax.tree import Number
@@ -32,33 +27,28 @@ class ImpossibleError(Exception):
     """No character meets the conditions. Whoever set them says which is to blame."""
 
 
-def combination_grid(values: Mapping[str, Array]) -> dict[str, Column]:
-    """Columns that between them take every combination, with one axis for each score."""
-    return {
-        key: integer_column(each.reshape([-1] + [1] * (len(values) - 1 - axis)))
-        for axis, (key, each) in enumerate(values.items())
-    }
-
-
 def allowed_mask(
     blueprint: Blueprint, key: str, values: Array, conditions: Iterable[Term]
 ) -> Array:
     """Which of a score's values meet those conditions that read no other score."""
     own = [each for each in conditions if reads(each) <= {key}]
-    kept = blueprint.run(combination_grid({key: values})).meeting(own, len(values))
+    kept = blueprint.run_arrays({key: values}).meeting(own, len(values))
     if not kept.any():
         raise ImpossibleError
     return kept
 
 
 class PointBuy:
-    """Every legal build is in it. Those in it are legal if they also meet `joint_conditions`."""
+    """The candidate `values` of each open score, with their `costs`.
+
+    A build of these that fits the budget is legal if it also meets `joint_conditions`.
+    """
 
     def __init__(
         self, blueprint: Blueprint, conditions: Sequence[Term], overspend: Number | None = None
     ) -> None:
         """With `overspend`, builds cost exactly that much more than the budget."""
-        self._blueprint = blueprint
+        self.blueprint, self.sheets = blueprint, blueprint.sheets
         # A score whose bounds are all plain numbers is only ever offered values within them.
         plain = [
             k for k, (low, high) in blueprint.bounds.items() if not any(map(reads, low + high))
@@ -85,19 +75,21 @@ class PointBuy:
         self._tabulate_costs(prices, fixed)
         self._narrow_ranges()
 
-    def budget_graph(self, order: Sequence[str]) -> BudgetGraph:
-        budget_graph = BudgetGraph(
-            [self.costs[key] for key in order], self.budget, exact=self.exact
-        )
-        if not budget_graph.possible:
+    def budget_graph(self, first: Sequence[str] = ()) -> BudgetGraph:
+        """It buys these scores first, and then the rest in the order of `values`."""
+        order = dict.fromkeys([*first, *self.values])
+        graph = BudgetGraph([self.costs[key] for key in order], self.budget, exact=self.exact)
+        if not graph.possible:
             raise ImpossibleError
-        return budget_graph
+        return graph
+
+    def values_at(self, places: Sequence[Array]) -> dict[str, Array]:
+        """The scores of builds that are given as a place among each score's `values`."""
+        return {key: self.values[key].take(at) for key, at in zip(self.values, places, strict=True)}
 
     def closest_to_budget(self) -> Number:
         """How near to the budget a build can come, `joint_conditions` aside."""
-        return divide(
-            int(self.budget_graph(list(self.values)).totals[-1][-1]) - self.budget, self._scale
-        )
+        return divide(int(self.budget_graph().totals[-1][-1]) - self.budget, self._scale)
 
     def with_fixed_scores(self, scores: Mapping[str, int]) -> "PointBuy":
         narrower = copy(self)
@@ -110,8 +102,8 @@ class PointBuy:
     def single_score_run(self, key: str) -> GraphEvaluator:
         """Works out terms that read only this score, with a row for each of its values."""
         if key not in self._single_score_runs:
-            self._single_score_runs[key] = self._blueprint.run(
-                {key: integer_column(self.values[key][:, None])}
+            self._single_score_runs[key] = self.blueprint.run_arrays(
+                {key: self.values[key][:, None]}
             )
         return self._single_score_runs[key]
 
@@ -122,22 +114,18 @@ class PointBuy:
         values = {key: self.values[key] for key in reads(term)}
         if prod(map(len, values.values())) > _LARGEST_GRID:
             return None
-        return self._blueprint.run(combination_grid(values), meter)(term)
+        return self.blueprint.run_grid(values, meter)(term)
 
     def _cost_terms(self, overspend: Number | None) -> tuple[dict[str, Term], Number]:
         """The excess over the budget, as a term for each score and a constant."""
-        blueprint, sheets = self._blueprint, self._blueprint.sheets
-        parts = (
-            []
-            if blueprint.overspend is None
-            else flatten_operands(operator.add, blueprint.overspend)
-        )
+        sheets, total = self.sheets, self.blueprint.overspend
+        parts = [] if total is None else flatten_operands(operator.add, total)
         if any(len(reads(part)) > 1 for part in parts):
             compare = operator.eq if self.exact else operator.le
-            self.budget_conditions = [sheets.call(compare, blueprint.overspend, overspend or 0)]
+            self.budget_conditions = [sheets.call(compare, total, overspend or 0)]
             self.joint_conditions += self.budget_conditions
             parts, overspend = [], 0
-        prices, fixed = dict.fromkeys(blueprint.open, 0), -(overspend or 0)
+        prices, fixed = dict.fromkeys(self.blueprint.open, 0), -(overspend or 0)
         for part in parts:
             for key in reads(part):
                 prices[key] = sheets.call(operator.add, prices[key], part)
@@ -145,12 +133,9 @@ class PointBuy:
         return prices, fixed
 
     def _candidate_values(self, key: str) -> Array:
-        lows, highs = (
-            [bound for bound in side if type(bound) is not GraphNode]
-            for side in self._blueprint.bounds[key]
-        )
+        lows, highs = ([*filterfalse(reads, side)] for side in self.blueprint.bounds[key])
         reach = limits.SCORE_VALUES - 1
-        usual = self._blueprint.state.frame.stored[key]
+        usual = self.blueprint.state.frame.stored[key]
         low = max(lows, default=min(highs, default=usual + reach // 2) - reach)
         high = min([*highs, low + reach])
         if low > high:
@@ -185,9 +170,7 @@ class PointBuy:
             for key in endless:
                 self._narrow_by_others(key)
             if before == sum(map(len, self.values.values())):
-                label = self._blueprint.rules.definitions[
-                    self._blueprint.open[endless[0]].key
-                ].label
+                label = self.blueprint.rules.definitions[self.blueprint.open[endless[0]].key].label
                 raise LimitError(
                     f"{label} can take more than {limits.SCORE_VALUES:,} values, which is the"
                     " limit. Give the method a 'min' and a 'max', or require a range."
@@ -204,22 +187,19 @@ class PointBuy:
                 self._keep_values(key, self.costs[key] >= dearest[key] - short)
 
     def _narrow_by_others(self, key: str) -> None:
-        lows, highs = self._blueprint.bounds[key]
+        lows, highs = self.blueprint.bounds[key]
         for bounds, end, within in ((lows, min, operator.ge), (highs, max, operator.le)):
             for bound in bounds:
-                if (
-                    any(map(self._is_truncated, reads(bound)))
-                    or (found := self.evaluate_everywhere(bound)) is None
-                ):
+                endless = any(map(self._is_truncated, reads(bound)))
+                if endless or (found := self.evaluate_everywhere(bound)) is None:
                     continue
                 possible = arrays.unique_values(found)
                 if arrays.FAULT not in possible:
                     self._keep_values(key, within(self.values[key], end(possible)))
 
     def _is_truncated(self, key: str) -> bool:
-        return any(
-            end in (self.values[key][0], self.values[key][-1]) for end in self._truncated_ends[key]
-        )
+        values = self.values[key]
+        return any(end in (values[0], values[-1]) for end in self._truncated_ends[key])
 
     def _keep_values(self, key: str, kept: Array) -> None:
         if not kept.any():

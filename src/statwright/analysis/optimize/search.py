@@ -5,21 +5,23 @@ futures. Only the best few of them go on, so the search is exhaustive without vi
 """
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from statwright.analysis.budget_graph import DEAD_END
 from statwright.analysis.optimize.intervals import interval_around
+from statwright.analysis.optimize.partial_builds import PartialBuilds, concatenate
 from statwright.analysis.optimize.point_buy import PointBuy
 from statwright.analysis.optimize.search_plan import SearchPlan
 from statwright.analysis.optimize.upper_bounds import UpperBounds
 from statwright.language.columns import arrays, kernels
 from statwright.language.columns.arrays import Array, Column
-from statwright.language.columns.graph import OperationGraph
 from statwright.language.columns.kernels import ColumnOperation, Meter
 from statwright.language.syntax.tree import Number
+
+_Batches = Iterator[PartialBuilds]
 
 # Builds tried in one go, and partial builds held for one score. These bound the memory.
 _BLOCK_SIZE = 1 << 19
@@ -33,35 +35,8 @@ _SMALL_BATCH = 32
 _EXCEEDS = ColumnOperation(operator.gt)
 
 
-class PartialBuilds(NamedTuple):
-    # A row for each build, with the place of each score so far among its values.
-    places: Array
-    # Its state in the spending, its gains so far, and each step that its stage remembers.
-    state: Array
-    gained: Column
-    carried_terms: list[Column]
-
-    @property
-    def size(self) -> int:
-        return len(self.state)
-
-    def in_blocks(self, rows: int) -> Iterable["PartialBuilds"]:
-        if 0 < self.size <= rows:
-            return [self]
-        return (self.select(slice(start, start + rows)) for start in range(0, self.size, rows))
-
-    def select(self, rows: Array | slice) -> "PartialBuilds":
-        def pick(column: Column) -> Column:
-            return arrays.map_array(column, lambda array: array[rows])
-
-        carried_terms = list(map(pick, self.carried_terms))
-        return PartialBuilds(self.places[rows], self.state[rows], pick(self.gained), carried_terms)
-
-
 class BuildSearch:
-    def __init__(
-        self, graph: OperationGraph, point_buy: PointBuy, plan: SearchPlan, keep: int
-    ) -> None:
+    def __init__(self, point_buy: PointBuy, plan: SearchPlan, keep: int) -> None:
         self._point_buy, self._keep = point_buy, keep
         self._stages, self._join = plan.stages, ColumnOperation(plan.join)
         searched = [stage.key for stage in plan.stages]
@@ -69,7 +44,7 @@ class BuildSearch:
         filled = (key for key in point_buy.values if key not in searched)
         self._order = searched + sorted(filled, key=lambda key: len(point_buy.values[key]))
         self._budget_graph = point_buy.budget_graph(self._order)
-        self._upper_bounds = UpperBounds(graph, point_buy, plan, self._budget_graph)
+        self._upper_bounds = UpperBounds(point_buy, plan, self._budget_graph)
         self._start = PartialBuilds(np.zeros((1, 0), np.int16), np.zeros(1, np.intp), None, [])
         self._best = self._start.select(slice(0))
         self._meter: Meter = kernels.unmetered
@@ -83,25 +58,21 @@ class BuildSearch:
         only that many of the most hopeful go on from each score, so the run proves nothing.
         """
         self._meter, self._best = meter, self._start.select(slice(0))
-        batches: Iterator[PartialBuilds] = iter([self._start])
+        batches: _Batches = iter([self._start])
         for index in range(len(self._stages)):
             batches = self._extend_batches(index, batches)
             if index < len(self._stages) - 1:
-                batches = self._merge_batches(
-                    self._prune_by_bound(index, batches) if bounded else batches
-                )
+                batches = self._prune_by_bound(index, batches) if bounded else batches
+                batches = self._merge_batches(batches)
                 batches = self._keep_beam(index, batches, beam) if beam else batches
         for batch in batches:
-            found = _concatenate([self._best, batch]) if self._best.size else batch
+            found = concatenate([self._best, batch]) if self._best.size else batch
             gains = arrays.ranks(found.gained, found.size)
             # Between equals the cheaper wins, which leaves more for the other scores.
             self._best = found.select(np.lexsort((found.state, -gains))[: self._keep])
             if self._best.size == self._keep and found.gained is not None:
-                self._score_to_beat = (
-                    self._worst_kept_gain
-                    if self._score_to_beat is None
-                    else max(self._score_to_beat, self._worst_kept_gain)
-                )
+                worst, before = self._worst_kept_gain, self._score_to_beat
+                self._score_to_beat = worst if before is None else max(before, worst)
 
     def builds(self) -> list[dict[str, int]]:
         """Best first, with the scores that were not searched filled in."""
@@ -112,9 +83,7 @@ class BuildSearch:
             builds.append({key: int(self._point_buy.values[key][place]) for key, place in chosen})
         return builds
 
-    def _extend_batches(
-        self, index: int, batches: Iterable[PartialBuilds]
-    ) -> Iterator[PartialBuilds]:
+    def _extend_batches(self, index: int, batches: _Batches) -> _Batches:
         rows = max(1, _BLOCK_SIZE // len(self._point_buy.values[self._stages[index].key]))
         for batch in batches:
             for block in batch.in_blocks(rows):
@@ -122,7 +91,7 @@ class BuildSearch:
                     yield found
 
     def _extend(self, index: int, batch: PartialBuilds) -> PartialBuilds | None:
-        """Try every value of the next score, down the block, with every build, across it."""
+        """Try each value of the next score (the rows) with each build (the columns)."""
         stage, next_state = self._stages[index], self._budget_graph.next_state[index]
         earlier = self._stages[index - 1].carried_terms if index else []
         given = dict(zip(earlier, batch.carried_terms, strict=True))
@@ -167,49 +136,37 @@ class BuildSearch:
 
     @property
     def _worst_kept_gain(self) -> Any:
-        """The gain of the worst of the best."""
         return arrays.to_list(self._best.gained, self._best.size)[-1]
 
-    def _prune_by_bound(
-        self, index: int, batches: Iterable[PartialBuilds]
-    ) -> Iterator[PartialBuilds]:
+    def _prune_by_bound(self, index: int, batches: _Batches) -> _Batches:
         for batch in (block for each in batches for block in each.in_blocks(_BOUNDING_BLOCK)):
             if self._score_to_beat is None or batch.size <= _SMALL_BATCH:
                 yield batch
-            elif not (
-                hopeless := self._upper_bound(index, batch)
-                < interval_around(self._score_to_beat).low
-            ).all():
+                continue
+            bounds = self._upper_bounds.after_stage(index, batch, self._meter)
+            if not (hopeless := bounds < interval_around(self._score_to_beat).low).all():
                 yield batch.select(np.flatnonzero(~hopeless))
 
-    def _keep_beam(
-        self, index: int, batches: Iterable[PartialBuilds], beam: int
-    ) -> Iterator[PartialBuilds]:
+    def _keep_beam(self, index: int, batches: _Batches, beam: int) -> _Batches:
         for batch in batches:
             if batch.size <= beam:
                 yield batch
             else:
-                yield batch.select(
-                    np.argsort(-self._upper_bound(index, batch), kind="stable")[:beam]
-                )
+                bounds = self._upper_bounds.after_stage(index, batch, self._meter)
+                yield batch.select(np.argsort(-bounds, kind="stable")[:beam])
 
-    def _upper_bound(self, index: int, batch: PartialBuilds) -> Array:
-        return self._upper_bounds.after_stage(
-            index, batch.state, batch.gained, batch.carried_terms, self._meter
-        )
-
-    def _merge_batches(self, batches: Iterator[PartialBuilds]) -> Iterator[PartialBuilds]:
+    def _merge_batches(self, batches: _Batches) -> _Batches:
         held: list[PartialBuilds] = []
         for batch in batches:
             held.append(self._merge_equivalent(batch))
             if held[-1].size > _POOR_MERGE_SHARE * batch.size > _BLOCK_SIZE // 8:
                 break
             if sum(each.size for each in held) > _MOST_HELD:
-                held = [self._merge_equivalent(_concatenate(held))]
+                held = [self._merge_equivalent(concatenate(held))]
                 if held[0].size > _MOST_HELD // 2:
                     yield held.pop()
         if held:
-            yield self._merge_equivalent(_concatenate(held)) if held[1:] else held[0]
+            yield self._merge_equivalent(concatenate(held)) if held[1:] else held[0]
         yield from batches
 
     def _merge_equivalent(self, batch: PartialBuilds) -> PartialBuilds:
@@ -229,16 +186,3 @@ class BuildSearch:
 
     def _apply(self, operation: ColumnOperation, *operands: Column) -> Column:
         return kernels.apply(operation, operands, self._meter)
-
-
-def _concatenate(batches: Sequence[PartialBuilds]) -> PartialBuilds:
-    def stack(parts: Iterable[Column]) -> Column:
-        return arrays.concatenate([(p, each.size) for p, each in zip(parts, batches, strict=True)])
-
-    places, states, gains, carried_terms = zip(*batches, strict=True)
-    return PartialBuilds(
-        np.concatenate(places),
-        np.concatenate(states),
-        None if gains[0] is None else stack(gains),
-        list(map(stack, zip(*carried_terms, strict=True))),
-    )

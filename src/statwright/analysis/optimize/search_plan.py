@@ -44,9 +44,8 @@ class SearchPlan(NamedTuple):
         return reduce(partial(graph.call, self.join), gains) if gains else None
 
 
-def make_plan(
-    graph: OperationGraph, point_buy: PointBuy, goal: Term, conditions: Sequence[Term]
-) -> SearchPlan:
+def make_plan(point_buy: PointBuy, goal: Term, conditions: Sequence[Term]) -> SearchPlan:
+    graph = point_buy.sheets
     join, parts = _goal_parts(goal, point_buy)
     order = _in_order_of_mention([*conditions, *parts])
     if len(order) > limits.SEARCHED_SCORES:
@@ -140,7 +139,7 @@ class _TermRegrouper:
         return {place: reduce(join, group) for place, group in groups.items()}
 
     def _factor_products(self, terms: Iterable[Term]) -> list[Term]:
-        """`a*z + b*z` as `(a + b) * z`, where z is settled last. Its ceiling is then far lower."""
+        """`a*z + b*z` as `(a + b) * z`, where z is settled last. Its upper bound is then lower."""
         rest, multiples = [], defaultdict(list)
         for term in terms:
             if type(term) is GraphNode and term.does(operator.mul):

@@ -37,27 +37,17 @@ def solve(
     while True:
         try:
             point_buy = PointBuy(blueprint, [*conditions, blueprint.sheets.known(goal)])
-            joint_conditions = [
-                each for each in conditions if len(reads(each)) > 1
-            ] + point_buy.budget_conditions
-            plan = make_plan(blueprint.sheets, point_buy, goal, joint_conditions)
-            found, proved = _run_search(
-                BuildSearch(blueprint.sheets, point_buy, plan, keep), allowance
-            )
+            joint = [each for each in conditions if len(reads(each)) > 1]
+            plan = make_plan(point_buy, goal, joint + point_buy.budget_conditions)
+            found, proved = _run_search(BuildSearch(point_buy, plan, keep), allowance)
         except ImpossibleError:
             return Solution([], [], True, [])
         if not proved:
-            climber = HillClimber(
-                blueprint, point_buy, plan, goal, keep, work * limits.CLIMBING_SHARE
-            )
+            climber = HillClimber(point_buy, plan, goal, keep, work * limits.CLIMBING_SHARE)
             found = climber.improve(found)
         drafts = [blueprint.draft(scores) for scores in found]
         refused = [each for each, d in zip(found, drafts, strict=True) if d.review.problems]
-        if not (
-            broken := [
-                each for each in _broken_conditions(blueprint, refused) if each not in conditions
-            ]
-        ):
+        if not (broken := _broken_conditions(blueprint, refused, conditions)):
             return Solution(found, drafts, proved, [stage.key for stage in plan.stages])
         # Out of work, there is one more try, with every rule in it.
         conditions += broken if proved else blueprint.legal
@@ -87,14 +77,15 @@ def unproved_conditions(
         point_buy = PointBuy(blueprint, within)
         for condition in conditions:
             broken = sheets.choose(sheets.known(condition), sheets.call(not_, condition), True)
-            search = BuildSearch(sheets, point_buy, make_plan(sheets, point_buy, 0, [broken]), 1)
+            search = BuildSearch(point_buy, make_plan(point_buy, 0, [broken]), 1)
             search.run(allowance.spend)
             proved += [] if search.builds() else [condition]
     return [each for each in conditions if each not in proved]
 
 
-def _broken_conditions(blueprint: Blueprint, builds: Sequence[Scores]) -> list[Term]:
+def _broken_conditions(blueprint: Blueprint, builds: list[Scores], known: list[Term]) -> list[Term]:
+    """The rules that any of these builds breaks, apart from those that are `known`."""
     if not builds:
         return []
     run = blueprint.run_builds(builds)
-    return [each for each in blueprint.legal if not arrays.true_mask(run(each)).all()]
+    return [c for c in blueprint.legal if c not in known and not arrays.true_mask(run(c)).all()]

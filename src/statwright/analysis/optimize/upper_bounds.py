@@ -1,6 +1,6 @@
 """How high the goal could still go from a partial build, so that hopeless ones can be dropped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial, reduce
 
 import numpy as np
@@ -13,51 +13,33 @@ from statwright.analysis.optimize.intervals import (
     has_interval_rule,
     interval_around,
 )
+from statwright.analysis.optimize.partial_builds import PartialBuilds
 from statwright.analysis.optimize.point_buy import PointBuy
 from statwright.analysis.optimize.search_plan import SearchPlan
-from statwright.language.columns import arrays
-from statwright.language.columns.arrays import Array, Column
-from statwright.language.columns.graph import GraphNode, OperationGraph, Term, schedule
+from statwright.language.columns.arrays import Array
+from statwright.language.columns.graph import GraphNode, Term, schedule
 from statwright.language.columns.kernels import Meter
 
 _STEP_WORK, _ROW_WORK = 400_000, 60
 
 
 class UpperBounds:
-    def __init__(
-        self,
-        graph: OperationGraph,
-        point_buy: PointBuy,
-        plan: SearchPlan,
-        budget_graph: BudgetGraph,
-    ) -> None:
-        self._graph, self._point_buy, self._plan = graph, point_buy, plan
-        self._budget_graph = budget_graph
+    def __init__(self, point_buy: PointBuy, plan: SearchPlan, budget_graph: BudgetGraph) -> None:
+        self._point_buy, self._plan, self._budget_graph = point_buy, plan, budget_graph
         self._overall_intervals: dict[GraphNode, Interval] = {}
         self._affordable_cache: dict[int, dict[GraphNode, Array]] = {}
 
-    def after_stage(
-        self,
-        index: int,
-        state: Array,
-        gained: Column,
-        carried_terms: Sequence[Column],
-        meter: Meter,
-    ) -> Array:
+    def after_stage(self, index: int, builds: PartialBuilds, meter: Meter) -> Array:
         """The most that the gains can come to, for each build that has got past this stage."""
-        plan = self._plan
-        known = dict(
-            zip(plan.stages[index].carried_terms, map(interval_around, carried_terms), strict=True)
-        )
-        known |= {
-            step: Interval(*ends[:, state])
-            for step, ends in self._affordable_ranges(index + 1, meter).items()
-        }
-        parts = [] if gained is None else [interval_around(gained)]
-        if (to_come := plan.gains_from(self._graph, index + 1)) is not None:
-            parts.append(self._term_interval(to_come, known, len(state), meter))
+        plan, carried = self._plan, map(interval_around, builds.carried_terms)
+        known = dict(zip(plan.stages[index].carried_terms, carried, strict=True))
+        for score, ends in self._affordable_ranges(index + 1, meter).items():
+            known[score] = Interval(*ends[:, builds.state])
+        parts = [] if builds.gained is None else [interval_around(builds.gained)]
+        if (to_come := plan.gains_from(self._point_buy.sheets, index + 1)) is not None:
+            parts.append(self._term_interval(to_come, known, builds.size, meter))
         total = reduce(partial(apply_to_intervals, plan.join), parts) if parts else UNKNOWN
-        return np.broadcast_to(total.high, len(state))
+        return np.broadcast_to(total.high, builds.size)
 
     def _term_interval(
         self, term: Term, known: Mapping[GraphNode, Interval], rows: int, meter: Meter
@@ -88,12 +70,11 @@ class UpperBounds:
         if done not in self._affordable_cache:
             reach = {}
             for index, stage in enumerate(self._plan.stages[done:], done):
-                low, high = interval_around(
-                    arrays.integer_column(self._point_buy.values[stage.key][:, None])
-                )
+                score = self._point_buy.sheets.inputs[stage.key]
+                low, high = interval_around(self._point_buy.evaluate_everywhere(score))
                 can = self._budget_graph.affordable(done, index)
                 meter(can.size * _ROW_WORK)
                 least, most = np.where(can, low, np.inf), np.where(can, high, -np.inf)
-                reach[self._graph.inputs[stage.key]] = np.array([least.min(0), most.max(0)])
+                reach[score] = np.array([least.min(0), most.max(0)])
             self._affordable_cache[done] = reach
         return self._affordable_cache[done]

@@ -1,10 +1,9 @@
 """Generated characters as a roster, written a column at a time."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from io import StringIO
 from itertools import chain, count, groupby, repeat
-from pathlib import Path
 
 import numpy as np
 
@@ -24,64 +23,66 @@ _CHUNK_CELLS = 1 << 18
 _LINE_END = csv.excel.lineterminator
 
 
-def csv_chunks(
-    blueprint: Blueprint,
-    batches: Iterable[Population],
-    name_prefix: str,
-    progress: Callable[[int], None],
-    delimiter: str = ",",
-) -> Iterator[bytes]:
-    """The same bytes as an export of these characters, named `name_prefix 1`, `name_prefix 2` and so on."""
-    definitions = roster_columns(blueprint.rules)
-    terms = [blueprint.game.id, ",".join(blueprint.options)]
-    terms += [_exported_term(blueprint, each) for each in definitions]
-    header = delimiter.join(
-        _quoted_cell(each, delimiter) for each in headings(d.key for d in definitions)
-    )
-    yield (header + _LINE_END).encode(CSV_ENCODING)
-    rows, written = max(1, _CHUNK_CELLS // len(terms)), 0
-    for batch in batches:
-        fields = _text_columns([batch.column(term) for term in terms], delimiter)
-        for start in range(0, len(batch), rows):
-            end = min(start + rows, len(batch))
-            names = _name_cells(
-                name_prefix, range(written + start + 1, written + end + 1), delimiter
-            )
-            texts = [
-                repeat(each) if isinstance(each, str) else each[1][each[0][start:end]].tolist()
-                for each in fields
-            ]
-            lines = map(delimiter.join, zip(names, *texts, strict=False))
-            yield (_LINE_END.join(lines) + _LINE_END).encode()
-            progress(end - start)
-        written += len(batch)
+class GeneratedRoster:
+    """Characters named `name_prefix 1`, `name_prefix 2` and so on, to be written once."""
 
+    def __init__(
+        self, batches: Iterator[Population], name_prefix: str, progress: Callable[[int], None]
+    ) -> None:
+        # The first batch is drawn at once, so that bad input raises before anything is written.
+        self._first = next(batches)
+        self._batches = chain([self._first], batches)
+        self._name_prefix, self._progress = name_prefix, progress
+        self._blueprint = blueprint = self._first.blueprint
+        self._leading_cells = [blueprint.game.id, ",".join(blueprint.options)]
+        self._terms = {d.key: _exported_term(blueprint, d) for d in roster_columns(blueprint.rules)}
 
-def write_workbook(
-    file: Path,
-    blueprint: Blueprint,
-    batches: Iterator[Population],
-    name_prefix: str,
-    progress: Callable[[int], None],
-) -> None:
-    """As an export would, though the first batch decides which columns differ from the sheet."""
-    first, terms = next(batches), {}
-    for each in roster_columns(blueprint.rules):
-        terms[each.key] = typed = _exported_term(blueprint, each)
-        on_sheet = blueprint.sheets.value(each.key)
-        if each.type.numeric and _column_values(first, typed) != _column_values(first, on_sheet):
-            terms[each.key + SHEET_SUFFIX] = on_sheet
+    def csv_chunks(self, delimiter: str = ",") -> Iterator[bytes]:
+        """The same bytes as an export of these characters."""
+        terms = [*self._leading_cells, *self._terms.values()]
+        header = delimiter.join(_quoted_cell(each, delimiter) for each in headings(self._terms))
+        yield (header + _LINE_END).encode(CSV_ENCODING)
+        rows, written = max(1, _CHUNK_CELLS // len(terms)), 0
+        for batch in self._batches:
+            fields = _text_columns([batch.column(term) for term in terms], delimiter)
+            for start in range(0, len(batch), rows):
+                end = min(start + rows, len(batch))
+                names = self._name_cells(range(written + start + 1, written + end + 1), delimiter)
+                texts = [
+                    repeat(each) if isinstance(each, str) else each[1][each[0][start:end]].tolist()
+                    for each in fields
+                ]
+                lines = map(delimiter.join, zip(names, *texts, strict=False))
+                yield (_LINE_END.join(lines) + _LINE_END).encode()
+                self._progress(end - start)
+            written += len(batch)
 
-    def rows() -> Iterator[RowValues]:
-        names = (f"{name_prefix} {number}" for number in count(1))
-        for batch in chain([first], batches):
-            for values in zip(
-                *(_column_values(batch, term) for term in terms.values()), strict=True
-            ):
-                yield [next(names), blueprint.game.id, ",".join(blueprint.options), *values]
-                progress(1)
+    def workbook(self) -> bytes:
+        """As an export, though the first batch decides which columns differ from the sheet."""
+        blueprint, first, terms = self._blueprint, self._first, {}
+        for key, typed in self._terms.items():
+            terms[key], on_sheet = typed, blueprint.sheets.value(key)
+            numeric = blueprint.rules.definitions[key].type.numeric
+            if numeric and _column_values(first, typed) != _column_values(first, on_sheet):
+                terms[key + SHEET_SUFFIX] = on_sheet
 
-    file.write_bytes(roster_bytes(headings(terms), rows(), "xlsx"))
+        def rows() -> Iterator[RowValues]:
+            names = (f"{self._name_prefix} {number}" for number in count(1))
+            for batch in self._batches:
+                columns = (_column_values(batch, term) for term in terms.values())
+                for values in zip(*columns, strict=True):
+                    yield [next(names), *self._leading_cells, *values]
+                    self._progress(1)
+
+        return roster_bytes(headings(terms), rows(), "xlsx")
+
+    def _name_cells(self, numbers: range, delimiter: str) -> list[str]:
+        prefix = self._name_prefix
+        names = [f"{prefix} {number}" for number in numbers]
+        # Whether a name needs guarding or quoting can depend on how long its number is.
+        if all(_quoted_cell(name, delimiter) == name for name in (names[0], names[-1])):
+            return names
+        return [_quoted_cell(name, delimiter) for name in names]
 
 
 def _column_values(batch: Population, term: Term) -> list[Value | None]:
@@ -106,16 +107,6 @@ def _text_columns(found: Sequence[Column], delimiter: str) -> list[str | tuple[A
             table = np.array([_quoted_cell(value, delimiter) for (value,) in values], object)
             fields.append((places.astype(arrays.narrowest_dtype(len(table))), table))
     return fields
-
-
-def _name_cells(name_prefix: str, numbers: range, delimiter: str) -> list[str]:
-    # Whether a name needs guarding or quoting can depend on how long its number is.
-    first, last = (
-        _quoted_cell(f"{name_prefix} {number}", delimiter) for number in (numbers[0], numbers[-1])
-    )
-    if (first, last) == (f"{name_prefix} {numbers[0]}", f"{name_prefix} {numbers[-1]}"):
-        return [f"{name_prefix} {number}" for number in numbers]
-    return [_quoted_cell(f"{name_prefix} {number}", delimiter) for number in numbers]
 
 
 def _quoted_cell(value: Column, delimiter: str) -> str:
