@@ -36,7 +36,7 @@ def leaves_scores_open(method: Method) -> bool:
 
 
 def assumed_defaults_note(held: Mapping[str, Value]) -> str:
-    """What a verdict takes for granted. It is empty if nothing was held."""
+    """A sentence that lists the defaults on which a result depends. Empty if there are none."""
     pairs = " ".join(f"{key}={quote(show_value(value))}" for key, value in held.items())
     return pairs and f"That assumes {pairs}. To change a default, give it as key=value."
 

@@ -67,24 +67,20 @@ class Converted(Struct, kw_only=True):
 def convert_character(
     original: Character, request: BuildRequest, name: str | None = None
 ) -> Converted:
-    """From permanent scores: wounds and effects play no part. The recipe's values are kept."""
+    """From permanent scores: wounds and effects play no part. The request's values are kept."""
     game, before = request.game, original.state.without_effects(rested=True)
     if game.id == original.game.id:
         raise InputError(f"{original.name} is already in {game.name}.")
-    unruled = next((key for key, each in request.rules.methods.items() if each.play), None)
-    blueprint = Blueprint(request._replace(method=unruled))
-    old, new = (
-        _conversion_rules(original.game, before.rules),
-        _conversion_rules(game, blueprint.rules),
-    )
+    unchecked_method = next((key for key, each in request.rules.methods.items() if each.play), None)
+    blueprint = Blueprint(request._replace(method=unchecked_method))
+    old = _conversion_rules(original.game, before.rules)
+    new = _conversion_rules(game, blueprint.rules)
     definitions = blueprint.rules.definitions
     by_trait: dict[str, list[SourceScore]] = {}
     for key, mapped in old.attributes.items():
         for trait in mapped.traits if key in before.values else ():
-            label = before.rules.definitions[key].label
-            by_trait.setdefault(trait, []).append(
-                SourceScore(key, label, mapped.score(before.frame))
-            )
+            label, score = before.rules.definitions[key].label, mapped.score(before.frame)
+            by_trait.setdefault(trait, []).append(SourceScore(key, label, score))
 
     scores: dict[str, int] = {}
     origins = {
@@ -96,9 +92,8 @@ def convert_character(
         if stored in blueprint.given:
             origin.note = "given"
         elif peer := _mapped_peer(blueprint.rules, key, new):
-            _scale_from_traits(
-                origin, new.attributes[key].traits if peer == key else (), by_trait, old, new
-            )
+            traits = new.attributes[key].traits if peer == key else ()
+            _scale_from_traits(origin, traits, by_trait, old, new)
             scores[stored], note = ScoreFitter(blueprint.state, peer, new).fit(origin.scaled)
             origin.note = origin.note or note
         else:
@@ -170,10 +165,8 @@ def _mean(numbers: Sequence[Number]) -> Number:
 
 
 def _list_left_behind(original: Character, state: State, used: set[str]) -> Iterator[str]:
-    definitions = state.rules.definitions
-    blank = Blueprint(
-        BuildRequest(original.game, (), state.record.method, state.record.options)
-    ).state
+    definitions, record = state.rules.definitions, original.record
+    blank = Blueprint(BuildRequest(original.game, (), record.method, record.options)).state
     attributes, unchanged = _attribute_keys(state), Character(original.game, blank).typed()
     for key, value in Character(original.game, state).typed().items():
         if key in used or key not in definitions:
@@ -181,7 +174,6 @@ def _list_left_behind(original: Character, state: State, used: set[str]) -> Iter
         if key in attributes or (value != unchanged.get(key) and definitions[key].input):
             text = show_value(value)
             yield f"{definitions[key].label} {text}" if len(text) <= 40 else definitions[key].label
-    record = original.record
     printed = record.printed.keys() & definitions.keys()
     yield from (f"the printed {definitions[key].label}" for key in sorted(printed))
     yield from (f"the option {option}" for option in record.options)

@@ -14,7 +14,7 @@ _SEARCH_RADIUS = 10**18
 
 
 class ScoreFitter:
-    """The place is taken never to fall as the typed number rises."""
+    """A binary search, which assumes that the score never falls as the typed number rises."""
 
     def __init__(self, state: State, key: str, conversion: Conversion) -> None:
         self._state, self._average = state, conversion.average
@@ -39,15 +39,10 @@ class ScoreFitter:
             range(typed, average), True, key=lambda each: self._conditions_at(each) <= usual
         ):
             return typed + steps, "raised to the lowest that sets off no condition"
-        if self._scale_position(typed) > wanted:
+        if (position := self._scale_position(typed)) > wanted:
             return typed, "the game's lowest"
-        highest = typed == self._range[-1] or self._scale_position(typed + 1) in (
-            self._scale_position(typed),
-            inf,
-        )
-        return typed, "the game's highest" if highest and self._scale_position(
-            typed
-        ) + 1 <= wanted else ""
+        highest = typed == self._range[-1] or self._scale_position(typed + 1) in (position, inf)
+        return typed, "the game's highest" if highest and position + 1 <= wanted else ""
 
     def _input_for(self, wanted: Number) -> int:
         """The number nearest the default that reaches the highest place not above that wanted."""

@@ -1,4 +1,4 @@
-"""A check's exact chance, for many characters."""
+"""Trace a sheet, its limits and its checks' chances into terms for many characters at once."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ from statwright.rules.model.program import Program
 
 _CHANCE_WORK = 75 * CALL_WORK
 _CACHED_CHANCES, _CACHED_GAMES = 1 << 16, 8
-# What is only said, or is read from an opponent.
+# A check's fields that hold only messages, or that are read from an opponent.
 UNEVALUATED_FIELDS = (*MESSAGE_FIELDS, "against", "defenseless")
 
 

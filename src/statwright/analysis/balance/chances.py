@@ -33,6 +33,7 @@ _UNLIKELY = Fraction(1, 100)
 class CheckCase(NamedTuple):
     """A check with its choice made, such as which attribute to roll."""
 
+    typical: TypicalCharacter
     check: Check
     pick: str
     params: dict[str, Any]
@@ -41,6 +42,18 @@ class CheckCase(NamedTuple):
     assumed: str
     # All of its chances share one limit on the work of their odds.
     work: dice.OddsBudget
+    # The middle difficulty, at which grades and the worth of a point are measured.
+    middle: Number | None = None
+
+    @property
+    def states(self) -> dict[int | None, State | None]:
+        """The typical character at each rank of the attributes that the check reads."""
+        ranks: Sequence[int | None] = self.attributes[0].ranks if self.attributes else [None]
+        return {rank: self.typical.state_at_rank(self.attributes, rank) for rank in ranks}
+
+    @property
+    def at_middle(self) -> str:
+        return "" if self.middle is None else f" at {show_value(self.middle)}"
 
     @property
     def success_grade(self) -> str:
@@ -70,37 +83,33 @@ class CheckCase(NamedTuple):
             return None
 
 
-# A trial, and the difficulty at which its chance is compared.
-ReferenceCheck = tuple[CheckCase, Number | None]
-
-
 def study_checks(
     typical: TypicalCharacter, like: Sequence[CheckTable]
-) -> tuple[list[CheckTable], list[ReferenceCheck]]:
-    """A check that is among `like` keeps its difficulties, so that the two can be compared."""
+) -> tuple[list[CheckTable], list[CheckCase]]:
+    """A check that has a table in `like` uses its difficulties, so that the two can be compared."""
     sheets = SheetTracer(typical.state, [each.input for each in typical.attributes])
     tables: list[CheckTable] = []
-    reference_checks: list[ReferenceCheck] = []
+    all_cases: list[CheckCase] = []
     for check in typical.state.rules.checks.values():
         try:
             cases = list(_check_cases(check, typical, sheets))
-            levels = _choose_difficulties(cases, typical, like)
+            levels = _choose_difficulties(cases, like)
         except StatwrightError as error:
             tables.append(CheckTable(key=check.key, label=check.label, note=str(error)))
             continue
-        middle = levels[(len(levels) - 1) // 2]
-        reference_checks += [(case, middle) for case in cases]
-        if len(reference_checks) > limits.BALANCE_CHECKS:
+        cases = [case._replace(middle=levels[(len(levels) - 1) // 2]) for case in cases]
+        all_cases += cases
+        if len(all_cases) > limits.BALANCE_CHECKS:
             limit = f"{limits.BALANCE_CHECKS} checks, counting each choice of what to roll"
             raise LimitError(f"A balance report covers at most {limit}.")
         if check.target:
-            tables += _merge_equal_tables([_chance_table(case, typical, levels) for case in cases])
+            tables += _merge_equal_tables([_chance_table(case, levels) for case in cases])
         if check.grades:
-            tables += _merge_equal_tables([_grade_table(case, typical, middle) for case in cases])
+            tables += _merge_equal_tables([_grade_table(case) for case in cases])
         elif not check.target:
             note = "It is rolled against nothing."
             tables.append(CheckTable(key=check.key, label=check.label, note=note))
-    return tables, reference_checks
+    return tables, all_cases
 
 
 def _check_cases(
@@ -128,10 +137,11 @@ def _check_cases(
         if chosen and chosen[0].picks and choice not in typical.state.values:
             continue
         picked = params | ({chosen[0].key: choice} if chosen else {})
-        # What only decides it outright, as by knocking them out, is not what the roll depends on.
+        # An attribute that only causes an automatic result counts only if no other is read.
         unaided = structs.replace(rolled, succeeds=None, fails=None)
         attributes = read_by(unaided, picked) or read_by(rolled, picked)
-        yield CheckCase(check, label, picked, attributes, difficulty, assumed, dice.OddsBudget())
+        work = dice.OddsBudget()
+        yield CheckCase(typical, check, label, picked, attributes, difficulty, assumed, work)
 
 
 def _local_names(owner: Any) -> list[str]:
@@ -155,12 +165,8 @@ def _without_automatic_results(check: Check) -> Check:
     return structs.replace(check, lets=lets, requirements=[], succeeds=None, fails=None)
 
 
-def _case_ranks(case: CheckCase) -> list[int | None]:
-    return [*case.attributes[0].ranks] if case.attributes else [None]
-
-
 def _choose_difficulties(
-    cases: Sequence[CheckCase], typical: TypicalCharacter, like: Sequence[CheckTable]
+    cases: Sequence[CheckCase], like: Sequence[CheckTable]
 ) -> list[Number | None]:
     """The game's own, or else round numbers across the totals that are at all likely."""
     if not (cases and cases[0].check.target):
@@ -168,7 +174,7 @@ def _choose_difficulties(
     first, wanted = cases[0], cases[0].difficulty
     some = _any_allowed_value(wanted) if wanted else None
     # Whatever stops the check from being made is the reason for having no table.
-    first.attempt(typical.state, some).chance()
+    first.attempt(first.typical.state, some).chance()
     if wanted is None:
         return [None]
     for table in like:
@@ -176,14 +182,10 @@ def _choose_difficulties(
             return table.difficulties
     if words := _difficulty_names(wanted):
         return [*sorted(words)]
-    ranks = _case_ranks(first)
-    states = [
-        typical.state,
-        *(typical.state_at_rank(first.attributes, ranks[end]) for end in (0, -1)),
-    ]
+    by_rank = list(first.states.values())
     totals = [
         rung.difficulty
-        for state in states
+        for state in (first.typical.state, by_rank[0], by_rank[-1])
         if state and first.chance(state, some) is not None
         for rung in first.attempt(state, some).without_automatic_result().ladder()
         if _UNLIKELY <= rung.chance <= 1 - _UNLIKELY
@@ -203,11 +205,8 @@ def _difficulty_names(difficulty: Input | None) -> Mapping[Any, str]:
     return {number: word for word, number in reversed(named.items()) if type(number) is int}
 
 
-def _chance_table(
-    case: CheckCase, typical: TypicalCharacter, difficulties: list[Number | None]
-) -> CheckTable:
-    ranks, words = _case_ranks(case), _difficulty_names(case.difficulty)
-    states = [typical.state_at_rank(case.attributes, rank) for rank in ranks]
+def _chance_table(case: CheckCase, difficulties: list[Number | None]) -> CheckTable:
+    states, words = case.states, _difficulty_names(case.difficulty)
     labels = [each.label for each in case.attributes]
     return CheckTable(
         key=case.check.key,
@@ -215,30 +214,21 @@ def _chance_table(
         picks=[case.pick] if case.pick else [],
         attributes=[] if case.pick and len(labels) == 1 else labels,
         assumed=case.assumed,
-        ranks=ranks,
+        ranks=list(states),
         parameter=case.difficulty.key if case.difficulty else "",
         difficulties=difficulties,
         words=[words.get(each, "") for each in difficulties],
-        chances=[[case.chance(state, each) for state in states] for each in difficulties],
+        chances=[[case.chance(state, each) for state in states.values()] for each in difficulties],
     )
 
 
-def _grade_table(
-    case: CheckCase, typical: TypicalCharacter, difficulty: Number | None
-) -> CheckTable:
-    table, grades = (
-        _chance_table(case, typical, []),
-        [grade.label for grade in case.check.grades.values()],
-    )
-    found = [
-        case.grades(typical.state_at_rank(case.attributes, rank), difficulty)
-        for rank in table.ranks
-    ]
-    state_at_rank = "" if difficulty is None else f" at {show_value(difficulty)}"
+def _grade_table(case: CheckCase) -> CheckTable:
+    grades = [grade.label for grade in case.check.grades.values()]
+    found = [case.grades(state, case.middle) for state in case.states.values()]
     return structs.replace(
-        table,
-        key=f"{table.key}.grades",
-        label=f"{table.label}{state_at_rank}, by grade",
+        _chance_table(case, []),
+        key=f"{case.check.key}.grades",
+        label=f"{case.check.label}{case.at_middle}, by grade",
         parameter="grade",
         difficulties=[None] * len(grades),
         words=grades,

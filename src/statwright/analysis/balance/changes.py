@@ -31,21 +31,25 @@ def compare_studies(before: GameStudy, after: GameStudy, sample: int) -> Changes
     )
 
 
-def _pair_by_key(
-    old: Mapping[Any, _Item], new: Mapping[Any, _Item]
-) -> Iterator[tuple[_Item | None, _Item | None]]:
-    return ((old.get(key), new.get(key)) for key in {**old, **new})
-
-
 def _by_key(items: list[Any]) -> dict[str, Any]:
     return {item.key: item for item in items}
 
 
+def _pairs(
+    old: Mapping[Any, _Item], new: Mapping[Any, _Item]
+) -> Iterator[tuple[_Item | None, _Item | None]]:
+    """Each item before and after, with None where a game lacks it."""
+    return ((old.get(key), new.get(key)) for key in {**old, **new})
+
+
+def _in_both(old: list[_Item], new: list[_Item]) -> Iterator[tuple[_Item, _Item]]:
+    return ((a, b) for a, b in _pairs(_by_key(old), _by_key(new)) if a and b)
+
+
 def _spread_changes(before: GameStudy, after: GameStudy, sample: int) -> Iterator[SpreadChange]:
-    for first, second in _pair_by_key(_by_key(before.methods), _by_key(after.methods)):
-        if first and second and first.spreads and second.spreads:
-            both = (_by_key(each.spreads + each.fixed) for each in (first, second))
-            for old, new in _pair_by_key(*both):
+    for first, second in _in_both(before.methods, after.methods):
+        if first.spreads and second.spreads:
+            for old, new in _pairs(*(_by_key(m.spreads + m.fixed) for m in (first, second))):
                 present = [each for each in (old, new) if each]
                 if not (old and new) or _spreads_differ(old, new, sample):
                     yield SpreadChange(
@@ -67,7 +71,7 @@ def _spreads_differ(old: Spread, new: Spread, sample: int) -> bool:
 def _check_changes(before: GameStudy, after: GameStudy) -> list[CheckTableChange]:
     """Choices whose chances change alike are reported together."""
     changes: dict[Any, CheckTableChange] = {}
-    for old, new in _pair_by_key(_tables_by_pick(before), _tables_by_pick(after)):
+    for old, new in _pairs(_tables_by_pick(before), _tables_by_pick(after)):
         either = new or old
         assert either
         if not (old and new):
@@ -112,18 +116,11 @@ def _subtract_tables(old: CheckTable, new: CheckTable) -> CheckTable:
 
 
 def _gain_changes(before: GameStudy, after: GameStudy) -> Iterator[GainChange]:
-    for first, second in _pair_by_key(_by_key(before.worth), _by_key(after.worth)):
-        if first and second:
-            for old, new in _pair_by_key(_by_key(first.gains), _by_key(second.gains)):
-                was, now = (each.average if each else 0 for each in (old, new))
-                if was != now and (gain := new or old):
-                    yield GainChange(
-                        attribute=second.label,
-                        label=gain.label,
-                        chance=gain.chance,
-                        before=was,
-                        after=now,
-                    )
+    for first, second in _in_both(before.worth, after.worth):
+        for old, new in _pairs(_by_key(first.gains), _by_key(second.gains)):
+            was, now = (each.average if each else 0 for each in (old, new))
+            if was != now and (gain := new or old):
+                yield GainChange(second.label, gain.label, gain.chance, was, now)
 
 
 def _change_notes(before: GameStudy, after: GameStudy) -> Iterator[str]:
@@ -136,8 +133,8 @@ def _change_notes(before: GameStudy, after: GameStudy) -> Iterator[str]:
     for old, new, when in ((before, after, "now"), (after, before, "no longer")):
         named = _by_key(new.worth).keys() - _by_key(new.idle)
         yield from (f"A rule {when} names {each.label}." for each in old.idle if each.key in named)
-    for first, second in _pair_by_key(_by_key(before.methods), _by_key(after.methods)):
-        if first and second and first.note != second.note:
+    for first, second in _in_both(before.methods, after.methods):
+        if first.note != second.note:
             for study, method in ((before, first), (after, second)):
                 if method.note:
                     yield f"{method.label}, in {study.name}: {method.note}"

@@ -15,7 +15,7 @@ class HistogramBar(Struct):
 
 
 class Spread(Struct, kw_only=True):
-    """How one value falls among those who have it. For a condition, the mean is its chance."""
+    """One value's distribution among those who have it. For a condition, the mean is its chance."""
 
     key: str
     label: str
@@ -131,7 +131,7 @@ class CheckTableChange(Struct, kw_only=True):
     largest: Fraction | None = None
 
 
-class GainChange(Struct, kw_only=True):
+class GainChange(Struct):
     attribute: str
     label: str
     chance: bool

@@ -9,7 +9,7 @@ from statwright.analysis.balance.changes import compare_studies
 from statwright.analysis.balance.model import Balance, CheckTable, GameStudy, MethodStudy
 from statwright.analysis.balance.spreads import MethodDistribution
 from statwright.analysis.balance.typical_character import TypicalCharacter
-from statwright.analysis.balance.worth import study_worth
+from statwright.analysis.balance.worth import WorthStudy
 from statwright.analysis.blueprint import Blueprint
 from statwright.analysis.build_request import BuildRequest, leaves_scores_open
 from statwright.character.build.legality import score_range
@@ -41,14 +41,13 @@ def _study_game(
     methods, distributions = [], []
     for method in sorted(request.rules.methods.values(), key=lambda each: each is not usual.method):
         if leaves_scores_open(method):
-            found, distribution = _study_method(
-                request._replace(method=method.key), method, sample, seed
-            )
+            found, distribution = _study_method(request, method, sample, seed)
             methods.append(found)
             distributions += [distribution] if distribution else []
     typical = TypicalCharacter(usual.state, distributions, usual.given)
-    checks, reference_checks = study_checks(typical, like)
-    worth, idle = study_worth(typical, reference_checks)
+    checks, cases = study_checks(typical, like)
+    study = WorthStudy(typical, cases)
+    worth, idle = list(map(study.worth, typical.attributes)), list(study.unused_attributes())
     game = request.game
     return GameStudy(
         ruleset=game.id, name=game.name, methods=methods, checks=checks, worth=worth, idle=idle
@@ -59,6 +58,7 @@ def _study_method(
     request: BuildRequest, method: Method, sample: int, seed: int
 ) -> tuple[MethodStudy, MethodDistribution | None]:
     found = MethodStudy(key=method.key, label=method.label, about=method.about)
+    request = request._replace(method=method.key)
     try:
         blueprint = Blueprint(request)
         if assumed := _assumed_budget(blueprint):

@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.language.columns.arrays import WIDEST, Array
 
-# Leaves room above it for the number of a row.
+# Random bits in a draw. The row's number takes the bits above them.
 _BITS = 40
 _TABLE_SIZE = 1 << 16
 

@@ -1,6 +1,6 @@
 """Bounds in floating point, always rounded outward. NaN means that nothing is known.
 
-They decide what is worth working out exactly, and never a result.
+They only prune the search. Every result is worked out exactly.
 """
 
 import math
