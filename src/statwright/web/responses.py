@@ -47,6 +47,12 @@ def render(template: str, user: WebUser, status: int = 200, /, **context: Any) -
     )
 
 
+def result_block(handler: Callable[..., Any]) -> str | None:
+    blocks = _jinja_environment().get_template("results.html").blocks
+    names = handler.__name__, getattr(handler.__annotations__["return"], "__name__", "")
+    return next((name for name in names if name in blocks), None)
+
+
 def render_result(block: str, user: WebUser, result: Any, status: int = 200) -> Response:
     return render_block("results.html", block, user, status, result=result)
 

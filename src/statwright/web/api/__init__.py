@@ -8,11 +8,12 @@ from statwright.web.api import adapters as adapters
 from statwright.web.api import builder, entries, files, forecast, games, imports, links, rolls
 from statwright.web.api.operations import operation_routes
 
-_WRITTEN = (builder, entries, rolls, games, imports, files, forecast, links)
+_HANDWRITTEN = (builder, entries, rolls, games, imports, files, forecast, links)
 
 
 @cache
 def routers(campaign: type) -> list[APIRouter]:
     return [
-        each.router for each in (*operation_routes(campaign), *(module.api for module in _WRITTEN))
+        each.router
+        for each in (*operation_routes(campaign), *(module.api for module in _HANDWRITTEN))
     ]

@@ -54,14 +54,14 @@ class InvitedCharacter(msgspec.Struct):
     link: str
 
 
-@api("POST /characters", "created")
+@api("POST /characters")
 def new(user: GMOrInvitedRetrying, body: RecipeBody) -> Saved | InvitedCharacter:
     """The new character. An invitation becomes its player's `link`."""
     saved, link = create_character(user, body.recipe())
     return InvitedCharacter(saved.id, saved.character.name, user.site.url(link)) if link else saved
 
 
-@api("POST /drafts", "draft")
+@api("POST /drafts")
 def draft(user: GMOrInvited, body: RecipeBody) -> Draft:
     """What would be made: its `values`, `scores`, `budget` and `problems`. Nothing is saved."""
     return preview_character(user, body.recipe())

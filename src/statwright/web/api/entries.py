@@ -54,7 +54,7 @@ def offered(user: AnyPerson, body: OffersBody) -> Offers | Response:
     return found
 
 
-@api("POST /offers/try", "consequences")
+@api("POST /offers/try")
 def try_entry(user: AnyPerson, body: TryEntryBody) -> list[str]:
     """What a new entry would change, in place of any of its name. Nothing is saved."""
     return body.holder(user).changes_from(msgspec.convert(body.model_dump(), recipes.PickedEntry))

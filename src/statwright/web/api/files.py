@@ -65,7 +65,7 @@ def backup(user: GM) -> Response:
 
 
 # The campaign may be too damaged to look for an earlier answer in.
-@api("POST /backup/restore", "restored", remembered=False, openapi_extra=TAKES_A_FILE)
+@api("POST /backup/restore", remembered=False, openapi_extra=TAKES_A_FILE)
 def restore_backup(user: GM, data: Upload, name: str = "the backup") -> RestoredBackup:
     """Put a backup in place of the campaign, which is `kept` in a file beside it."""
     ask("restore", name := file_name_only(name))

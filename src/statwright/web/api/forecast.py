@@ -107,7 +107,7 @@ def forecast_with_progress(user: GM, asked: Annotated[ForecastStreamQuery, Query
     return ClosingStream(pieces, messages.close, media_type="application/x-ndjson")
 
 
-@api("POST /forecast/start", "fight")
+@api("POST /forecast/start")
 def stage_fight(user: GM, body: SidesBody) -> FightView:
     """Start the fight between two sides, bringing its creatures and copies into play."""
     return user.campaign.stage_fight(parse_side(body.side), parse_side(body.against), body.seed)

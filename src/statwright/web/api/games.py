@@ -12,7 +12,7 @@ from statwright.web.web_user import GM
 api = ApiRoutes("Games")
 
 
-@api("POST /games", "addition", openapi_extra=TAKES_A_FILE)
+@api("POST /games", openapi_extra=TAKES_A_FILE)
 def add_game(
     user: GM,
     data: Upload,

@@ -50,7 +50,7 @@ def import_characters(user: WebUser, query: ImportQuery, given: Arguments) -> Im
         _under_way.pop(query.ticket, None)
 
 
-@api("GET /import/progress", "advance")
+@api("GET /import/progress")
 def import_progress(user: GM, ticket: str) -> ImportProgress:
     """How many characters the import with this `ticket` has read."""
     return _under_way.get(ticket, ImportProgress())

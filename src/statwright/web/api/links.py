@@ -34,29 +34,29 @@ def list_links(user: GM) -> list[LinkWithUrl]:
     return [_with_url(user, link) for link in links.links(user.campaign)]
 
 
-@api("POST /characters/{one}/link", "link")
+@api("POST /characters/{one}/link")
 def player_link(user: GM, one: CharacterInPath) -> LinkWithUrl:
     """The link that lets a player play this character, and see any fight that it is in."""
     return _with_url(user, links.player_link(user.campaign, one))
 
 
-@api("POST /screen/link", "link")
+@api("POST /screen/link")
 def screen_link(user: GM) -> LinkWithUrl:
     """The link for a shared screen, which shows the fight as players see it and changes nothing."""
     return _with_url(user, links.screen_link(user.campaign))
 
 
-@api("POST /invitations", "link")
+@api("POST /invitations")
 def invite(user: GM, body: InvitationBody) -> LinkWithUrl:
     """A link that lets each player build a character, under the table's settings."""
     return _with_url(user, invitations.invite(user.campaign, **dict(body)))
 
 
-@api("DELETE /links/{link_id}", "revoked")
+@api("DELETE /links/{link_id}")
 def revoke(user: GM, link_id: int) -> RevokeResult:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
     user.new_cookie_link = replacement = links.revoke_and_replace(user.campaign, link_id)
-    return RevokeResult(replacement and _with_url(user, replacement))
+    return RevokeResult(_with_url(user, replacement) if replacement else None)
 
 
 def _with_url(user: WebUser, link: Link) -> LinkWithUrl:

@@ -10,9 +10,7 @@ from pydantic import BaseModel, Field, create_model
 
 from statwright.facade.game import Game
 from statwright.service.operation import Operation, operations_of
-from statwright.service.outcome import Outcome
 from statwright.service.parameters import Param
-from statwright.views.fight import FightView
 from statwright.web.api.routes import (
     TAKES_A_FILE,
     ApiRoutes,
@@ -27,33 +25,6 @@ from statwright.web.api.routes import (
 from statwright.web.web_user import WebUser, user_with_role
 
 _USUAL_ROWS = 100
-# The block of results.html that shows a browser each result: by operation, or else by type.
-_VIEWS: dict[Any, str] = {
-    Outcome: "outcome",
-    FightView: "fight",
-    "leave_fight": "fight",
-    "end_fight": "fight_over",
-    "action_odds": "prospects",
-    "attack_odds": "prospects",
-    "check": "checks",
-    "chance": "chances",
-    "follow": "followed",
-    "calc": "calculation",
-    "explain": "explanation",
-    "group": "group",
-    "ungroup": "group",
-    "undo": "undone",
-    "redo": "redone",
-    "configure": "settings",
-    "rename_game": "game_renamed",
-    "remove_game": "game_removed",
-    "add_samples": "samples",
-    "generate": "generated",
-    "optimize": "optimum",
-    "convert": "converted",
-    "import_bytes": "imported",
-    "import_columns": "columns",
-}
 
 Arguments: TypeAlias = dict[str, Any]
 # Given the user, the request's fields, and the operation's arguments that were read from them.
@@ -87,9 +58,8 @@ def operation_routes(campaign: type) -> Iterable[ApiRoutes]:
         if operation.route:
             heading = operation.function.__qualname__.split(".")[-2]
             api = headings.get(heading) or headings.setdefault(heading, ApiRoutes(heading))
-            view = _VIEWS.get(operation.name) or _VIEWS.get(operation.signature.return_annotation)
             more = TAKES_A_FILE if "data" in operation.params else None
-            api(operation.route, view or "", openapi_extra=more)(_make_handler(operation))
+            api(operation.route, openapi_extra=more)(_make_handler(operation))
     return headings.values()
 
 
@@ -147,13 +117,8 @@ def _make_handler(operation: Operation) -> Callable[..., Any]:
 def _request_field(parameter: Parameter, param: Param, *, in_query: bool) -> tuple[Any, Any]:
     default, kind = parameter.default, _request_type(parameter.annotation)
     if param.names in ("character", "characters"):
-        kind = (
-            UrlIdOrName
-            if in_query
-            else IdOrName | list[IdOrName]
-            if param.names == "characters"
-            else IdOrName
-        )
+        in_body = IdOrName | list[IdOrName] if param.names == "characters" else IdOrName
+        kind = UrlIdOrName if in_query else in_body
         kind = kind | None if default is None else kind
     if default is None and param.most:
         default = _USUAL_ROWS

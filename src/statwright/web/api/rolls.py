@@ -24,7 +24,7 @@ class RollBody(RequestBody):
     seed: Seed = None
 
 
-@api("POST /roll", "roll")
+@api("POST /roll")
 def roll(user: GMOrPlayer, body: RollBody) -> dice.Roll:
     """The `total`, with every die in `throws`."""
     if body.who is None:

@@ -15,7 +15,7 @@ from statwright.service.parameters import ALL, Who
 from statwright.service.request import serving
 from statwright.storage.author import acting_as
 from statwright.web.error_responses import ErrorBody
-from statwright.web.responses import json_response, render_result
+from statwright.web.responses import json_response, render_result, result_block
 from statwright.web.router import ThreadedRouter
 from statwright.web.web_user import WebUser
 
@@ -72,7 +72,7 @@ class SelectionBody(RequestBody):
 
 
 class ApiRoutes:
-    """Routes under one heading. A browser gets the result as the `view` block of results.html."""
+    """Routes under one heading. A browser gets HTML, if results.html has a block for it."""
 
     def __init__(self, tag: str) -> None:
         self.router = ThreadedRouter(
@@ -80,7 +80,7 @@ class ApiRoutes:
         )
 
     def __call__(
-        self, route: str, view: str = "", *, remembered: bool = True, **more: Any
+        self, route: str, *, remembered: bool = True, **more: Any
     ) -> Callable[[_Handler], _Handler]:
         """The answer to a change is `remembered` in the campaign, in case it is sent again."""
         method, path = route.split()
@@ -90,8 +90,8 @@ class ApiRoutes:
                 result, user = handler(**arguments), arguments["user"]
                 if isinstance(result, Response):
                     return result
-                if view and user.wants_html:
-                    return render_result(view, user, result)
+                if user.wants_html and (block := result_block(handler)):
+                    return render_result(block, user, result)
                 return json_response(result)
 
             @wraps(handler)

@@ -1,4 +1,4 @@
-"""Word a refusal for the person at a browser: in a form's labels, each part laid at its field."""
+"""Word a refusal for the person at a browser: in a form's labels, each part beside its field."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
