@@ -54,9 +54,8 @@ class SchemaBuilder:
         if hasattr(kind, "plain"):
             return self.schema_for(get_type_hints(kind.plain)["return"])
         if is_typeddict(kind) or issubclass(kind, Struct):
-            return {
-                "$ref": f"#/components/schemas/{self._names.get(kind) or self._define_component(kind)}"
-            }
+            name = self._names.get(kind) or self._define_component(kind)
+            return {"$ref": f"#/components/schemas/{name}"}
         if issubclass(kind, Mapping):
             return {
                 "type": "object",
