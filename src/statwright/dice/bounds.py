@@ -48,7 +48,7 @@ def bounds(expression: Expression) -> tuple[Number | None, Number | None]:
 
 
 class _BoundsFinder:
-    """No two terms share a die, so an operator that keeps order has its extremes at theirs."""
+    """Terms are independent, so a monotonic operator's bounds follow from its operands'."""
 
     def __init__(self, can_explode: bool) -> None:
         self.can_explode = can_explode
@@ -64,7 +64,7 @@ class _BoundsFinder:
             case Constant(value):
                 span = check_result(value), check_result(value)
             case Dice():
-                pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.pools(node)
+                pools = [fixed] if (fixed := fixed_pool(node)) else self.solver.possible_pools(node)
                 span = _min_and_max([end for pool in pools for end in self._pool_bounds(pool)])
             case Chain():
                 span = self._chain_bounds(node)
@@ -90,7 +90,7 @@ class _BoundsFinder:
         return span or self._span_from_odds(lambda: self.solver.solve(node).weights)
 
     def _span_from_odds(self, outcomes: Callable[[], Any]) -> _Span:
-        """An end that one more explosion moves is taken to be open."""
+        """A bound that moves when one more explosion is allowed is taken to be infinite."""
         self.solver.work.spend(300)
         low, high = _min_and_max(outcomes())
         if not self.can_explode:
@@ -104,7 +104,7 @@ class _BoundsFinder:
         kinds = {step.kind for step in pool.steps}
         if "!" in kinds and not kinds.isdisjoint(KEEPS):
             return self._span_from_odds(lambda: self.solver.total(pool).weights)
-        # The extremes come when all the dice fall alike, and then it is no matter which are kept.
+        # The extremes come when all dice show the same face, whichever of them are kept.
         start, stop = kept_rank_range(pool.steps, pool.count)
         steps = [step for step in pool.steps if step.kind not in KEEPS]
         clamps = []

@@ -53,7 +53,7 @@ def odds(
                 return Odds(tree, depth, _in_written_order(tree, found.weights), found.denominator)
     except ExpressionError as error:
         raise with_source_text(error, expression) from None
-    weights = found.weights if found.in_order else solver.ordered(found)
+    weights = found.weights if found.in_order else solver.sorted_weights(found)
     return Odds(tree, depth, weights, found.denominator)
 
 

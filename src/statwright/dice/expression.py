@@ -1,4 +1,4 @@
-"""Takes in an expression, and refuses what cannot be rolled whatever the dice show."""
+"""Parses an expression and checks its types, before any dice are rolled."""
 
 import re
 from typing import NoReturn, TypeAlias
@@ -42,7 +42,7 @@ def tree_of(expression: Expression, is_typed: bool = False) -> Node:
 
 
 def parse_and_check(expression: Expression, is_typed: bool = False) -> tuple[Node, Type]:
-    """The tree, which has no names but those that it gives itself, and the type of its result."""
+    """The tree and the type of its result. It may use only the names that its `where` gives."""
     tree = tree_of(expression, is_typed)
     return tree, _NoNamesChecker({}, rolls=True).type(tree)
 
@@ -63,7 +63,7 @@ def list_result_error(tree: Node) -> ExpressionError:
 
 
 def with_source_text(error: ExpressionError, expression: Expression) -> ExpressionError:
-    """The error, now able to point into the text that it is about."""
+    """The error, with the text that its column points into."""
     if isinstance(expression, str):
         error.text = expression
     return error

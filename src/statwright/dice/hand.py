@@ -17,7 +17,7 @@ class Face(int):
 
     faces: Sequence[int]
     record: Die | None
-    # Its place among all the faces made, so that dice can be shown in the order thrown.
+    # Rises with each face made, so that dice can be shown in the order thrown.
     serial: int
 
 
@@ -42,7 +42,7 @@ def _throw_order(die: Any) -> int:
 
 
 def mark_counted_dice(read: Iterable[Any], counted: Iterable[Any]) -> None:
-    """A die that counted for one reading stays marked, whatever the others make of it."""
+    """A die that counted for one function stays marked, even if another did not count it."""
     for die in read:
         if type(die) is Face and die.record and die.record.success is None:
             die.record.success = False

@@ -1,4 +1,4 @@
-"""What a roll leaves behind, and how it is written out."""
+"""The record of a roll, and how it is written out."""
 
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
@@ -61,7 +61,7 @@ class NamedRoll(Struct, frozen=True):
     total: Value
     faces: tuple[int, ...]
     drawn: tuple[int, ...]
-    # The pool itself, whose faces know what became of their dice.
+    # The pool itself, whose values link to their `Die` records.
     hand: tuple[Any, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""Turns a tree into nested closures once, and they serve every repeat of the roll."""
+"""Compiles a tree to nested closures, which every repeat of the roll then reuses."""
 
 from collections.abc import Callable, Container
 from contextlib import suppress
@@ -26,13 +26,13 @@ Program: TypeAlias = Callable[[Any], Any]
 
 
 class RollCompiler:
-    """A node whose id is among the `settled` is not worked out, but read from the scope."""
+    """A node whose id is in `known` is not evaluated, but read from the roller's scope."""
 
-    def __init__(self, settled: Container[Any] = ()) -> None:
-        self.settled = settled
-        # The nodes made so far.
+    def __init__(self, known: Container[Any] = ()) -> None:
+        self.known = known
+        # The number of nodes compiled so far.
         self.size = 0
-        # Of the parts made so far for the node at hand, the height of the tallest.
+        # The greatest height among the current node's children that are compiled so far.
         self._height = 0
 
     @stack_safe
@@ -45,7 +45,7 @@ class RollCompiler:
 
     def _compile_node(self, node: Node) -> Program:
         self.size += 1
-        if (key := id(node)) in self.settled:
+        if (key := id(node)) in self.known:
             return lambda roller: roller.scope[key]
         match node:
             case tree.Constant(value):
@@ -85,7 +85,7 @@ class RollCompiler:
                 return lambda roller: tuple([part(roller) for part in parts])
             case Where():
                 return self._compile_where(node, self.value)
-        raise AssertionError("`read` lets no other node through")
+        raise AssertionError("The type checker lets no other node through")
 
     def pool(self, node: Node) -> Program:
         """Anything that is not dice gives a pool of one."""

@@ -31,7 +31,7 @@ def _simplify_node(node: Node) -> Node:
             return Chain(_simplify_node(first), kept) if kept else _simplify_node(first)
         case Call("max", [Constant(int(least)) as floor, rolled]):
             rolled = _simplify_node(rolled)
-            # Dice with no bounds are the roller's to accept or refuse.
+            # If the bounds cannot be found, the roller reports any error.
             with suppress(StatwrightError):
                 if (lowest := bounds(rolled)[0]) is not None and lowest >= least:
                     return rolled

@@ -11,7 +11,8 @@ from statwright.dice.pool import KEEPS, FixedModifier, Pool
 from statwright.dice.record import Change, Die, Entry, NamedRoll
 from statwright.errors import ExpressionError, LimitError
 
-# After this many rerolls a die is drawn from the clear faces: the same odds, in bounded time.
+# After this many rerolls a die is drawn from the faces that are not rerolled.
+# That has the same odds, in bounded time.
 _MOST_REROLLS = 20
 _value = attrgetter("value")
 
@@ -23,12 +24,12 @@ class Roller(Struct, gc=False):
     entries: list[Entry]
     depth: int = limits.ROLL_STEPS
     steps_left: int = limits.ROLL_STEPS
-    # The pool for each name that is in sight, and the die that is `this`.
+    # The pool for each name that is in scope, and the die that is `this`.
     scope: dict[Any, Any] | None = None
     named: dict[str, NamedRoll] | None = None
     # Every face so far, once there are named rolls.
     drawn: list[int] | None = None
-    # Given a die's faces and those just drawn, it may put others in their place.
+    # Called with a die's faces and those just drawn. It may return others, to replay a roll.
     tape: Callable[[Sequence[int], list[int]], list[int]] | None = None
 
     def spend(self, steps: int) -> None:

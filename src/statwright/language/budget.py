@@ -1,4 +1,4 @@
-"""The one meter for work that a user's text could make endless.
+"""A budget for work that a user's text could make endless.
 
 Work is counted, never timed, so what is refused on one machine is refused on all.
 """
@@ -9,11 +9,11 @@ from statwright.errors import LimitError
 
 
 class BudgetSpentError(LimitError):
-    """An allowance is spent."""
+    """A budget has run out."""
 
 
 class WorkBudget(Struct, gc=False):
-    """So much work, in whatever unit its owner counts."""
+    """An amount of work, in whatever unit its owner counts."""
 
     left: float
     # What the user is told, if running out is not caught.
@@ -25,10 +25,10 @@ class WorkBudget(Struct, gc=False):
             raise BudgetSpentError(self.refusal)
 
     def try_spend(self, work: float) -> bool:
-        """Spend, for an owner who would rather stop quietly."""
+        """Like `spend`, but gives False in place of raising."""
         self.left -= work
         return self.left >= 0
 
     def part(self, work: float) -> "WorkBudget":
-        """A separate, smaller allowance for one attempt."""
+        """A separate, smaller budget for one attempt."""
         return WorkBudget(min(work, self.left), self.refusal)

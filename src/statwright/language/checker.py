@@ -36,12 +36,12 @@ class TypeChecker:
     """Types formulas over the given sheet values and locals.
 
     `rolls` allows dice. A roll's truths are 1 and 0, so there any number can be a condition.
-    A formula that may be `stored` is not refused for a slip that an earlier release let pass.
+    A formula that may be `stored` may keep a mistake that an earlier release allowed.
     """
 
     # Each name that `where` gives: its type, and whether it is a pool.
     _named: Mapping[str, tuple[Type, bool]] = {}
-    # Why nothing may be rolled in the part at hand, though the formula rolls.
+    # Why the current subexpression may not roll dice, though the formula may.
     _no_roll_reason = ""
 
     def __init__(
@@ -54,7 +54,7 @@ class TypeChecker:
     ) -> None:
         self._values, self._rolls, self._stored = values, rolls, stored
         self._locals = {} if local_types is None else local_types
-        # The ids of the nodes that are the roller's: dice, values that hold dice, pools, `where`
+        # The ids of the nodes left to the roller: dice, values that hold dice, pools, `where`
         # and its names.
         self.random: set[int] = set()
 
@@ -74,7 +74,7 @@ class TypeChecker:
         raise type_rules.mismatch_error(node, found, wanted, self._rolls)
 
     def type(self, node: Node) -> Type:
-        # The commonest kinds come first, and with no pattern: a short roll is mostly this.
+        # For speed on short rolls, the commonest kinds of node are tested first, without `match`.
         if type(node) is tree.Dice:
             return self._check_dice(node)
         if type(node) is tree.Constant:
@@ -211,7 +211,7 @@ class TypeChecker:
         return found
 
     def _is_pool(self, node: Node) -> bool:
-        """For a node that has been typed."""
+        """The node's type must have been checked already."""
         match node := tree.unlabelled(node):
             case tree.Dice():
                 return not tree.counts_successes(node)

@@ -1,4 +1,4 @@
-"""Comparisons that have a type, but surely do not say what their writer meant."""
+"""Refuses comparisons that are well typed, but almost certainly mistakes."""
 
 from collections.abc import Callable
 
@@ -30,7 +30,8 @@ def check_is_a_test(node: Node, typing: Callable[[Node], Type]) -> None:
 def check_spelling(written: Node, other: Type) -> None:
     """Catch a comparison with a text that the other side can never be.
 
-    One with no column was not written, but stands for something such as `this.key`.
+    A constant with no column was not written by the user, but stands for something such as
+    `this.key`.
     """
     if other.choices is None or len(other.choices) < 2:
         return

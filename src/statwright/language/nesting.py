@@ -26,7 +26,7 @@ _depth = _ThreadDepth()
 
 
 def stack_safe(step: Callable[_P, _Result]) -> Callable[_P, _Result]:
-    """Marks the function through which a recursive walk passes. It must not be a generator."""
+    """Lets a recursive function go to any depth. It must not be a generator."""
 
     @wraps(step)
     def marked(*args: _P.args, **keywords: _P.kwargs) -> _Result:

@@ -17,21 +17,21 @@ _Finish: TypeAlias = Callable[[Distribution], Distribution]
 
 
 class DieModifiers(Struct, gc=False):
-    """Dice of one shape. `fresh` is a new roll, which no earlier modifier touches.
+    """Applies modifiers to one kind of die. `fresh` is the odds of a new, unmodified roll.
 
-    With `discard_cut`, rolls in which an explosion is cut off are left out of the weights.
+    With `omit_cutoff`, rolls in which an explosion is cut off are left out of the weights.
     """
 
     work: OddsBudget
     fresh: Distribution
     depth: int
-    discard_cut: bool
+    omit_cutoff: bool
 
-    def worth(self, showing: Distribution, steps: Sequence[FixedModifier]) -> Distribution:
+    def die_total(self, showing: Distribution, steps: Sequence[FixedModifier]) -> Distribution:
         """What one die adds to the total, along with the dice that it explodes into."""
         return self._apply_modifiers(steps, _unchanged, self.add, showing)
 
-    def summed(self, steps: Sequence[FixedModifier], worth: _Finish) -> Distribution:
+    def total_gain(self, steps: Sequence[FixedModifier], worth: _Finish) -> Distribution:
         """The `worth` of a fresh die, and of each that it explodes into, added up."""
         return self._apply_modifiers(steps, worth, self.add, self.fresh)
 
@@ -43,10 +43,10 @@ class DieModifiers(Struct, gc=False):
             found.update(die.weights)
             return Distribution({})
 
-        self.summed(steps, note)
+        self.total_gain(steps, note)
         return found
 
-    def hand(
+    def hand_odds(
         self, showing: Distribution, steps: Sequence[FixedModifier], merge: Join
     ) -> Distribution:
         """One die and the dice that it explodes into, as a sorted tuple."""
@@ -103,7 +103,7 @@ class DieModifiers(Struct, gc=False):
             runs.append(join(runs[-1], explodes))
         cut = runs.pop()
         cases = [finish(first_stays), join(merge_cases(self.work, runs), stays)]
-        return merge_cases(self.work, cases if self.discard_cut else [*cases, cut])
+        return merge_cases(self.work, cases if self.omit_cutoff else [*cases, cut])
 
 
 def fresh_die(work: OddsBudget, pool: Pool) -> Distribution:

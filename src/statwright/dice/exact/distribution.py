@@ -21,7 +21,7 @@ class Distribution(Struct, frozen=True, gc=False):
     The chances may add up to less than 1. That is how one case of several is held, such as
     "the die exploded", until `merge_cases` puts the cases together.
 
-    `in_order` promises whole outcomes in rising order, which saves looking.
+    `in_order` promises whole outcomes in rising order, which saves checking.
     """
 
     weights: dict[Any, int]
@@ -54,7 +54,7 @@ class Distribution(Struct, frozen=True, gc=False):
         """What it costs to calculate with an outcome and hash it, beyond an integer."""
         return 0 if self.is_whole else max(map(_outcome_cost, self.weights))
 
-    def checked(self) -> "Distribution":
+    def within_limit(self) -> "Distribution":
         """The distribution, if its whole outcomes are within the limit."""
         low, high = self.ends
         checked_outcome(max(-low, high))
@@ -76,7 +76,7 @@ def certain(outcome: Any) -> Distribution:
 
 
 def sum_weights(outcomes: Iterable[Any], ways: Iterable[int]) -> dict[Any, int]:
-    """The whole weight of each outcome that has any."""
+    """The total weight of each outcome, leaving out those with none."""
     weights: dict[Any, int] = {}
     for outcome, weight in zip(outcomes, ways, strict=True):
         if weight:
@@ -121,7 +121,7 @@ def combine(
 def scale_by_chance(
     work: OddsBudget, weight: int, denominator: int, result: Distribution
 ) -> Distribution:
-    """The result, as a case that comes about with that chance."""
+    """The result, as a case whose chance is `weight` over `denominator`."""
     work.spend_on_products(len(result.weights), denominator.bit_length(), result.bits, 1)
     weights = {outcome: each * weight for outcome, each in result.weights.items()} if weight else {}
     return Distribution(weights, result.denominator * denominator)
@@ -149,7 +149,7 @@ def merge_cases(work: OddsBudget, cases: Sequence[Distribution]) -> Distribution
 def flat_map(
     work: OddsBudget, source: Distribution, then: Callable[[Any], Distribution]
 ) -> Distribution:
-    """Where each outcome leads to a distribution of its own."""
+    """The odds of a second stage, where `then` gives its odds for each outcome of the first."""
     work.spend(100 * len(source.weights))
     cases = [
         scale_by_chance(work, weight, source.denominator, then(outcome))

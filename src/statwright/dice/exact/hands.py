@@ -6,7 +6,6 @@ from itertools import takewhile
 
 from statwright.dice.exact.die_modifiers import DieModifiers, Join
 from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, transform
-from statwright.dice.exact.sums import join_copies
 from statwright.dice.odds_budget import OddsBudget, check_size, power_bits
 from statwright.dice.pool import KEEPS, FixedModifier
 
@@ -16,10 +15,11 @@ def hands_after(dice: DieModifiers, count: int, steps: Sequence[FixedModifier]) 
     check_size(0, power_bits(dice.fresh.denominator, count))
     before = [*takewhile(lambda step: step.kind not in KEEPS, steps)]
     choosing = steps[len(before) :]
-    # A die that is outside the best few already can never get back in.
+    # A die that is not among those kept so far never will be, so hands are trimmed as they grow.
     trims = choosing and choosing[0].kind in ("kh", "kl")
     merge = _make_hand_merger(work, _make_keep_filter(choosing[0]) if trims else tuple)
-    hands = join_copies(dice.hand(dice.fresh, before, merge), count, merge)
+    one = dice.hand_odds(dice.fresh, before, merge)
+    hands = reduce(merge, (one for _ in range(count)))
     for step in choosing:
         if step.kind in KEEPS:
             hands = transform(work, hands, _make_keep_filter(step), 10 + _longest_hand(hands) // 4)
@@ -35,13 +35,13 @@ def total_by_hands(dice: DieModifiers, count: int, steps: Sequence[FixedModifier
     hands, after = hands_after(dice, count, steps[: last + 1]), steps[last + 1 :]
     if not after:
         return transform(work, hands, sum, 5 + _longest_hand(hands) // 4)
-    worth = cache(lambda value: dice.worth(certain(value), after))
+    worth = cache(lambda value: dice.die_total(certain(value), after))
     return flat_map(work, hands, lambda hand: reduce(dice.add, map(worth, hand), certain(0)))
 
 
 def _apply_to_each(dice: DieModifiers, hands: Distribution, step: FixedModifier) -> Distribution:
     merge = _make_hand_merger(dice.work, tuple)
-    becomes = cache(lambda value: dice.hand(certain(value), [step], merge))
+    becomes = cache(lambda value: dice.hand_odds(certain(value), [step], merge))
     return flat_map(dice.work, hands, lambda hand: reduce(merge, map(becomes, hand), certain(())))
 
 

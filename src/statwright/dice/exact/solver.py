@@ -54,7 +54,7 @@ from statwright.language.syntax.tree import (
 
 
 class _BudgetedRoller(Roller, kw_only=True):
-    """Works out the parts that throw no dice, and pays for them as the odds do."""
+    """Evaluates the parts that throw no dice, and charges the work to the odds' budget."""
 
     work: OddsBudget
 
@@ -63,10 +63,14 @@ class _BudgetedRoller(Roller, kw_only=True):
 
 
 class Solver(Struct, gc=False):
-    """Parts of an expression share dice only by a name, so once those are known all are apart."""
+    """Parts of an expression are independent unless they share a named roll.
+
+    `PoolSolver` adds the methods for those. `depth` is the most extra rolls of an exploding die.
+    With `omit_cutoff`, rolls that would go deeper are left out of the weights.
+    """
 
     depth: int
-    discard_cut: bool = False
+    omit_cutoff: bool = False
     work: OddsBudget = field(default_factory=OddsBudget)
     # What is taken as known: a named roll's pool by its name, and a node's value by its id.
     scope: dict[Any, Any] | None = None
@@ -80,13 +84,13 @@ class Solver(Struct, gc=False):
 
     def with_known(self, more: dict[Any, Any]) -> "Solver":
         self.work.spend(200)
-        return type(self)(self.depth, self.discard_cut, self.work, (self.scope or {}) | more)
+        return type(self)(self.depth, self.omit_cutoff, self.work, (self.scope or {}) | more)
 
     def roller(self) -> Roller:
         return _BudgetedRoller(int, [], scope=self.scope, work=self.work)
 
-    def gains(self, function: Function, formula: Node) -> Callable[..., list[Any]]:
-        """For a count or a sum: what each of some faces adds, given some more of the scope."""
+    def gain_function(self, function: Function, formula: Node) -> Callable[..., list[Any]]:
+        """For a count or a sum: a function from faces and known names to what each face adds."""
         scope, die_gain = {**(self.scope or {})}, function.die_gain
         assert die_gain
         maker, roller = RollCompiler(scope), _BudgetedRoller(int, [], scope=scope, work=self.work)
@@ -103,7 +107,7 @@ class Solver(Struct, gc=False):
 
         return of
 
-    def ordered(self, result: Distribution) -> dict[Any, int]:
+    def sorted_weights(self, result: Distribution) -> dict[Any, int]:
         """The weights of numbers, lowest first."""
         if not result.is_whole:
             self._pay_for_fractions(result)
@@ -156,10 +160,10 @@ class Solver(Struct, gc=False):
             case If() | Logic():
                 return self.solve_branches(node, self.solve)
             case Items(items):
-                return self.together([*map(self.solve, items)])
+                return self.joint_odds([*map(self.solve, items)])
         raise AssertionError("The type checker lets no other node through")
 
-    def pools(self, dice: Dice) -> list[Pool]:
+    def possible_pools(self, dice: Dice) -> list[Pool]:
         """Every pool that the term can turn out to be."""
         values = self.parameter_odds(dice).weights
         listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
@@ -167,10 +171,10 @@ class Solver(Struct, gc=False):
         return [make_pool(dice, each) for each in values]
 
     def total(self, pool: Pool) -> Distribution:
-        return pool_total(self.work, pool, self.depth, self.discard_cut)
+        return pool_total(self.work, pool, self.depth, self.omit_cutoff)
 
     def die_modifiers(self, pool: Pool) -> DieModifiers:
-        return DieModifiers(self.work, fresh_die(self.work, pool), self.depth, self.discard_cut)
+        return DieModifiers(self.work, fresh_die(self.work, pool), self.depth, self.omit_cutoff)
 
     def _total_with_parameters(self, dice: Dice, values: Sequence[Any]) -> Distribution:
         listed = len(dice.sides) if isinstance(dice.sides, tuple) else 0
@@ -178,10 +182,10 @@ class Solver(Struct, gc=False):
         return self.total(make_pool(dice, values))
 
     def parameter_odds(self, dice: Dice) -> Distribution:
-        return self.together([*map(self.solve, parameters(dice))])
+        return self.joint_odds([*map(self.solve, parameters(dice))])
 
-    def together(self, parts: Sequence[Distribution]) -> Distribution:
-        """The outcomes as tuples."""
+    def joint_odds(self, parts: Sequence[Distribution]) -> Distribution:
+        """The odds of independent parts, with a tuple of their outcomes as each outcome."""
         result, steps = certain(()), 4
         for part in parts:
             steps += 1 + part.outcome_steps
@@ -209,7 +213,7 @@ class Solver(Struct, gc=False):
         else:
             result = combine(self.work, left, right, apply)
         self.work.spend(2 * len(result.weights))
-        return result.checked()
+        return result.within_limit()
 
     def _long_sum(self, terms: Sequence[tuple[str, Node]]) -> Distribution:
         """By halves, so that the long distributions are added only a few times."""
@@ -235,7 +239,7 @@ class Solver(Struct, gc=False):
             return reduce(pick, arguments)
         if function and function.safe and len(arguments) == 1:
             return self._map(arguments[0], function.apply)
-        apply, joint = function_called(call), self.together(arguments)
+        apply, joint = function_called(call), self.joint_odds(arguments)
         result = transform(self.work, joint, lambda values: check_result(apply(*values)), 40)
         checked_outcomes(result.weights)
         return result
@@ -261,7 +265,7 @@ class Solver(Struct, gc=False):
         return merge_cases(self.work, cases)
 
     def _pay_for_fractions(self, result: Distribution) -> None:
-        """Sorting them is slow, and their mean is over the denominator that they have in common."""
+        """Fractions are slow to sort, and their mean needs a common denominator."""
         self.work.spend(len(result.weights) * 4 * result.outcome_steps)
         common = 1
         for denominator in {total.denominator for total in result.weights}:

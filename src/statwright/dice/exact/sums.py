@@ -5,8 +5,7 @@ Then adding two is a product, and adding many alike is a power.
 """
 
 import operator
-from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from math import comb, gcd
 from typing import Any
 
@@ -92,8 +91,9 @@ def add_copies(work: OddsBudget, die: Distribution, count: int) -> Distribution:
         work.spend_on_products(splits, bits // 2, bits // 2)
         return Distribution(_multinomial_sum(die.weights, count), denominator)
     elif span >= faces ** min(count, 4):
-        # With faces this far apart, most coefficients would be 0.
-        return join_copies(die, count, partial(add, work))
+        # With faces this far apart, most coefficients would be 0. The dice are added one at a
+        # time, since doubling would pair two large distributions.
+        return reduce(partial(add, work), (die for _ in range(count)))
     else:
         _spend_on_polynomial(work, length, bits)
         weights = [*map(int, (_polynomial(die, stride) ** count).coeffs())]
@@ -152,16 +152,6 @@ def count_hits(work: OddsBudget, count: int, hits: int, sides: int) -> Distribut
     for hit in range(1, count + 1):
         weights[hit] = weight = weight * ((count + 1 - hit) * hits) // (hit * misses)
     return Distribution(weights, sides**count, in_order=True)
-
-
-def join_copies(
-    die: Distribution, count: int, join: Callable[[Distribution, Distribution], Distribution]
-) -> Distribution:
-    """One or more copies, joined one at a time: doubling would pair two large distributions."""
-    joined = die
-    for _ in range(count - 1):
-        joined = join(joined, die)
-    return joined
 
 
 def _polynomial(source: Distribution, stride: int) -> Any:

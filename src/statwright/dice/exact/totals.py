@@ -28,7 +28,7 @@ from statwright.dice.odds_budget import (
 from statwright.dice.pool import ADJUSTMENTS, KEEPS, FixedModifier, Pool, kept_rank_range
 
 
-def pool_total(work: OddsBudget, pool: Pool, depth: int, discard_cut: bool) -> Distribution:
+def pool_total(work: OddsBudget, pool: Pool, depth: int, omit_cutoff: bool) -> Distribution:
     count, faces, steps = pool.count, pool.faces, pool.steps
     if not count:
         return certain(0)
@@ -39,12 +39,12 @@ def pool_total(work: OddsBudget, pool: Pool, depth: int, discard_cut: bool) -> D
     if steps and steps[0].kind == "cs":
         return count_hits(work, count, len(steps[0].selected(faces)), len(faces))
 
-    dice = DieModifiers(work, fresh_die(work, pool), depth, discard_cut)
+    dice = DieModifiers(work, fresh_die(work, pool), depth, omit_cutoff)
     for index, step in enumerate(steps):
         if step.kind in KEEPS:
             kept = _kept_total(dice, count, steps[:index], steps[index:])
-            return (kept or total_by_hands(dice, count, steps)).checked()
-    return add_copies(work, dice.worth(dice.fresh, steps).checked(), count).checked()
+            return (kept or total_by_hands(dice, count, steps)).within_limit()
+    return add_copies(work, dice.die_total(dice.fresh, steps).within_limit(), count).within_limit()
 
 
 def _kept_total(
@@ -58,7 +58,7 @@ def _kept_total(
     if later and any(step.kind in KEEPS for step in later):
         return None
     if not any(step.kind == "!" for step in before):
-        die = dice.worth(dice.fresh, before)
+        die = dice.die_total(dice.fresh, before)
         if is_packable(die):
             method = _slice_sum_with_rerolls if later else _slice_sum
             return method(dice, die, count, kept_rank_range(choosing, count), choosing)
@@ -87,7 +87,7 @@ def _kept_after_exploding(
         return _slice_sum(dice, upper if is_upper else lower, size, (start, stop), choosing)
 
     cases = []
-    for cut in range(1 if dice.discard_cut else count + 1):
+    for cut in range(1 if dice.omit_cutoff else count + 1):
         # A run that is not cut off is from 0 to `depth` dice that explode, then one that stays.
         stayed = count - cut
         runs = add_fair(work, stayed, depth + 1, 0)
@@ -115,7 +115,7 @@ def _slice_sum(
     adjustments, kept = [step for step in steps if step.kind in ADJUSTMENTS], ranks[1] - ranks[0]
     dice.work.spend(200 + 5 * len(die.weights) * len(adjustments))
     if kept == count:
-        return add_copies(dice.work, dice.worth(die, adjustments), count)
+        return add_copies(dice.work, dice.die_total(die, adjustments), count)
     worths = {face: face for face in die.weights}
     for step in adjustments:
         worths = {face: step.adjust(worth) for face, worth in worths.items()}
@@ -141,7 +141,7 @@ def _slice_sum_with_rerolls(
     afterwards = [step for step in steps if step.kind not in KEEPS]
     work.spend(60 * len(die.weights))
     for face in die.weights:
-        worth = dice.worth(certain(face), afterwards)
+        worth = dice.die_total(certain(face), afterwards)
         lowest[face] = low = worth.ends[0]
         if worth.weights != {low: worth.denominator}:
             more[face] = transform(work, worth, partial(operator.add, -low))

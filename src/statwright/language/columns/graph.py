@@ -163,7 +163,7 @@ def flatten_operands(
 
 
 def schedule(terms: Iterable[Term], done: Mapping[GraphNode, Any] | None = None) -> list[GraphNode]:
-    """The steps that these terms need, short of those done, in an order that can be run."""
+    """The steps that these terms need, except those done, in an order that can be run."""
     needed: set[GraphNode] = set()
     pending = list(terms)
     while pending:

@@ -1,6 +1,6 @@
 """Apply the language's operators to columns.
 
-Any function can be mapped over the distinct values of its operands, and that is what it means.
+The general method applies the function to each distinct combination of its operands' values.
 A kernel is a short cut in machine integers, taken only where the operands' ranges prove it safe.
 """
 
@@ -42,7 +42,7 @@ _MACHINE = {NumberColumn, int, bool, Fraction}
 
 class ColumnOperation(NamedTuple):
     function: Callable[..., Any]
-    # Whether it is handed faults to deal with. Otherwise a fault in is a fault out.
+    # Whether the function accepts FAULT. If not, any FAULT operand makes the result FAULT.
     lenient: bool = False
     work: int = CALL_WORK
 
@@ -94,7 +94,7 @@ def _apply_to_distinct_values(
     if possible <= min(_FEW, cells) and operation.work <= CALL_WORK:
         every = product(*(map(meaning, range(count)) for _, count, meaning in coded))
         table = [operation.once(*values) for values in every]
-        # A fault that no cell has would send all later work down this slow road.
+        # A fault that no cell has would keep all later steps on this slow path.
         if FAULT not in table:
             places, _ = arrays.combine_codes([(codes, count) for codes, count, _ in coded])
             return arrays.from_table(places, table)

@@ -34,7 +34,7 @@ class Tracer(OperationGraph):
         self._definitions, self._frame = definitions, frame
         # For each key, whether the character has that value, and what it then is.
         self._traced: dict[str, tuple[Term, Term]] = {}
-        # All that some of the inputs can be. A flag that is the same throughout is a constant.
+        # The known ranges of some inputs. A flag that is the same over its range is a constant.
         self.ranges: Mapping[str, range] = {}
 
     def value(self, key: str) -> Term:
@@ -46,7 +46,7 @@ class Tracer(OperationGraph):
         return self._trace_key(key)[0]
 
     def sound(self, key: str) -> Term:
-        """Whether working out this value leaves the sheet standing."""
+        """Whether the value is absent, or else can be computed without an error."""
         present, value = self._trace_key(key)
         return self.choose(present, self.known(value), True)
 
@@ -63,7 +63,7 @@ class Tracer(OperationGraph):
         return FAULT
 
     def may_vary(self, key: str) -> bool:
-        """A subclass that knows a value to be the same for everyone spares it being traced."""
+        """A subclass may give False for a value that is the same for everyone, to skip tracing."""
         return True
 
     def _trace_key(self, key: str) -> tuple[Term, Term]:
@@ -89,7 +89,7 @@ class Tracer(OperationGraph):
         return present, self.call(computed, value) if definition.type.needs_guard else value
 
     def _fold_constant_flag(self, flag: Term, key: str) -> Term:
-        """Whether one is dead, say, need not tie a goal to a score that can never be so low."""
+        """A flag such as `dead` is constant if its one input's range never changes it."""
         if not (span := self.ranges.get(key)):
             return flag
         run = GraphEvaluator({self.inputs[key]: integer_column(np.array(span))})

@@ -1,4 +1,4 @@
-"""What an entry in the table of functions can say."""
+"""The fields of an entry in the table of functions."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -20,7 +20,7 @@ PER_DIE = ("test", "each")
 
 
 class Function(NamedTuple):
-    """Only the meaning, `apply`, is needed. The fast paths change no result."""
+    """Only `apply` is required. The fast paths change no result."""
 
     apply: Callable[..., Any]
     takes: tuple[Takes, ...] = ("number",)

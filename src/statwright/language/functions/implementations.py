@@ -1,4 +1,4 @@
-"""What the functions mean. A pool is a tuple of dice, lowest first.
+"""The functions' implementations. A pool is a tuple of dice, lowest first.
 
 A function that picks dice returns the very objects that it was given, since a roll follows each
 die by its identity.

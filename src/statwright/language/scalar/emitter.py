@@ -243,7 +243,7 @@ def part_key(keys: Mapping[str, str], pick: str, part: str) -> str:
 
 
 def _check_pool_limits(hand: tuple[Any, ...]) -> tuple[Any, ...]:
-    """A name can be squared or doubled by the next, and that by the next."""
+    """Each named value could square or double the one before, so each is held to the limits."""
     if len(hand) > limits.UNROLLED_POOL:
         raise LimitError(f"A pool that is not rolled has at most {limits.UNROLLED_POOL} numbers.")
     return tuple(computed(each) if type(each) in (int, Fraction) else each for each in hand)

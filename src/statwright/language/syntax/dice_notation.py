@@ -79,7 +79,7 @@ class DiceParser:
     """Reads one dice term, which has no spaces outside its brackets."""
 
     def __init__(self, scanner: Scanner, start: int, bracketed: Callable[[], Node]) -> None:
-        """`bracketed` parses from the scanner's `(`, and leaves it standing on the `)`."""
+        """`bracketed` parses from the scanner's `(`, and stops on the `)`."""
         self.scanner, self.text, self.bracketed = scanner, scanner.text, bracketed
         self.start = self.offset = start
 
@@ -185,7 +185,7 @@ class DiceParser:
         self.offset = comparison.start()
         example = f"{dice}{sign}({self._operand_text(comparison.end())})"
         reason = f"A number or a bracketed value must follow at once, as in {example}."
-        raise self.scanner.fault(reason, comparison.end())
+        raise self.scanner.error(reason, comparison.end())
 
     def _refuse_if_ambiguous(self, word: str, end: int) -> None:
         following = self.text[end : end + 1]
@@ -265,13 +265,13 @@ class DiceParser:
             raise self._syntax_error(ambiguity_messages.strict_at_the_end(dice, sign[0], face[1]))
 
     def _check_not_a_critical_range(self, dice: Dice) -> None:
-        """One die is not worth counting and adding to, unless other dice are counted too."""
+        """`1d20cs>=19 + 5` most likely marks a critical range, unless other dice use `cs` too."""
         die = structs.replace(dice, modifiers=dice.modifiers[:-1])
         added = _ADDED.match(self.text, self.offset)
         if added and _gives_one_number(die) and self.text.lower().count("cs") == 1:
             at = dice.modifiers[-1].column - 1
             parts = self.text[self.start : at], self.text[at + 2 : self.offset]
-            raise self.scanner.fault(ambiguity_messages.critical_range(*parts, added[0]), at)
+            raise self.scanner.error(ambiguity_messages.critical_range(*parts, added[0]), at)
 
     def _text_so_far(self) -> str:
         return self.text[self.start : self.offset]
@@ -281,15 +281,15 @@ class DiceParser:
         found = _OPERAND.match(self.text, offset)
         if not (found or example):
             written = self.text[self.offset : offset]
-            raise self.scanner.fault(f"A number must follow '{written}'.", offset)
+            raise self.scanner.error(f"A number must follow '{written}'.", offset)
         return found[1] if found else example
 
     def _syntax_error(self, reason: str) -> ExpressionError:
-        return self.scanner.fault(reason, self.offset)
+        return self.scanner.error(reason, self.offset)
 
 
 def fixed_faces(sides: Node | tuple[int, ...]) -> Sequence[int]:
-    """A die's faces, lowest first. None of them, if they are still to be worked out."""
+    """A die's faces, lowest first. Empty if they are not constant."""
     match sides:
         case tuple():
             return sorted(sides)

@@ -56,7 +56,7 @@ _OPERANDS = {"name", "number", "dice", "text", "(", "true", "false"}
 def parse_uncached(text: str, is_typed: bool = False) -> Node:
     """The tree of an expression. Raises `ExpressionError` or `LimitError`.
 
-    What has just been typed is held to more, since its author can be asked what was meant.
+    Text that a user has just typed (`is_typed`) is parsed more strictly, since they can correct it.
     """
     if " " not in text and (term := parse_simple_dice(text, 0)) and term[1] == len(text):
         return term[0]
@@ -65,12 +65,12 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
             f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
         )
     parser = _Parser(text, 0, is_typed)
-    parser.reads_a_die = False
+    parser.allows_this = False
     tree = parser.expression()
     if parser.kind != "end" and parser.at_where():
         tree = parser.where(tree)
     if parser.kind != "end":
-        raise parser.fault(advice.unexpected_token_message(parser))
+        raise parser.error(advice.unexpected_token_message(parser))
     return rewrite_sums(tree) if "sum" in text.lower() else tree
 
 
@@ -80,8 +80,8 @@ parse = lru_cache(maxsize=4096)(parse_uncached)
 class _Parser(Scanner):
     """Depth counts brackets, and each repeat of something that nests without them."""
 
-    __slots__ = ("reads_a_die",)
-    reads_a_die: bool
+    __slots__ = ("allows_this",)
+    allows_this: bool
 
     def at_where(self) -> bool:
         """It is a keyword only after a whole operand, where no name could stand."""
@@ -95,15 +95,15 @@ class _Parser(Scanner):
             if name:
                 self.advance()
             if self.kind != "=" or not name or "." in name or name == THIS:
-                raise self.fault(advice.NAMING_A_ROLL, start)
+                raise self.error(advice.NAMING_A_ROLL, start)
             if len(rolls) == limits.NAMED_ROLLS:
                 raise LimitError(f"A 'where' is past the limit of {limits.NAMED_ROLLS} names.")
             if name in rolls:
-                raise self.fault(f"'{name}' is named twice.", start)
+                raise self.error(f"'{name}' is named twice.", start)
             self.advance()
             rolls[name] = bind_names(self.expression(), rolls)
         if self.at_where():
-            raise self.fault("Write 'where' once, with a comma between the rolls that it names.")
+            raise self.error("Write 'where' once, with a comma between the rolls that it names.")
         return Where(bind_names(body, rolls), tuple(rolls.items()), column=body.column)
 
     def expression(self, loosest: Precedence = IF) -> Node:
@@ -111,7 +111,7 @@ class _Parser(Scanner):
         column = self.start + 1
         if self.kind in ("if", "not") and self._operand_follows():
             if loosest > (IF if self.kind == "if" else NOT):
-                raise self.fault(f"Put brackets around this '{self.kind}' and what it governs.")
+                raise self.error(f"Put brackets around this '{self.kind}' and what it governs.")
             if self.kind == "if":
                 return self._parse_if()
             self.advance()
@@ -158,7 +158,7 @@ class _Parser(Scanner):
 
     def _expect(self, kind: str) -> None:
         if self.kind != kind:
-            raise self.fault(advice.unexpected_token_message(self, f"'{kind}'"))
+            raise self.error(advice.unexpected_token_message(self, f"'{kind}'"))
 
     def _parse_if(self) -> If:
         column, branches = self.start + 1, []
@@ -166,7 +166,7 @@ class _Parser(Scanner):
             self.advance()
             condition = self._parse_nested(IF, "if")
             if self.kind != "then" and isinstance(condition, Items):
-                raise self.fault("Write a choice as: if A then B else C.", column - 1)
+                raise self.error("Write a choice as: if A then B else C.", column - 1)
             self._expect("then")
             self.advance()
             branches.append((condition, self._parse_nested(IF, "if")))
@@ -182,10 +182,10 @@ class _Parser(Scanner):
         operator = "==" if self.kind == "=" else self.kind
         self.advance()
         if operator == "==" and self.kind in ("<", ">"):
-            raise self.fault(f"Write '{self.kind}=', with the '=' last.")
+            raise self.error(f"Write '{self.kind}=', with the '=' last.")
         comparison = Compare(operator, left, self.expression(SUM), column=column)
         if INFIX.get(self.kind) is COMPARE:
-            raise self.fault(
+            raise self.error(
                 "Comparisons do not chain. Write a < b and b < c or, so that dice are rolled"
                 " only once, 2d6 in (7, 8, 9)."
             )
@@ -220,7 +220,7 @@ class _Parser(Scanner):
             self.advance()
             if self.kind == "(":
                 return self._parse_call(key, column)
-            return (Bound if key == THIS and self.reads_a_die else Name)(key, column=column)
+            return (Bound if key == THIS and self.allows_this else Name)(key, column=column)
         if kind in ("number", "dice") and (term := parse_simple_dice(self.text, start)):
             self.resume(term[1])
             return term[0]
@@ -237,7 +237,7 @@ class _Parser(Scanner):
         elif kind in ("true", "false"):
             atom = Constant(kind == "true", column=column)
         else:
-            raise self.fault(advice.missing_operand_message(self))
+            raise self.error(advice.missing_operand_message(self))
         if kind in ("number", "(") and self.text.startswith(("d", "D"), self.end):
             return DiceParser(self, start, self._parse_brackets).read(atom, self.end)
         self.advance()
@@ -267,15 +267,15 @@ class _Parser(Scanner):
             if self.kind in _NAMES and (equals := _EQUALS.match(self.text, self.end)):
                 key = self.name_key()
                 if key in keywords:
-                    raise self.fault(f"'{key}' is given twice.")
+                    raise self.error(f"'{key}' is given twice.")
                 self.resume(equals.end())
                 keywords[key] = self.expression()
             elif keywords and self.kind != "end":
-                raise self.fault("Arguments without a name go before those with one.")
+                raise self.error("Arguments without a name go before those with one.")
             elif arguments and function in FUNCTIONS and FUNCTIONS[function].takes[-1] in PER_DIE:
-                outside, self.reads_a_die = self.reads_a_die, True
+                outside, self.allows_this = self.allows_this, True
                 arguments.append(self.expression())
-                self.reads_a_die = outside
+                self.allows_this = outside
             else:
                 arguments.append(self.expression())
             self._skip_comma()

@@ -42,7 +42,7 @@ _RESPELLED = {"−": "-", "–": "-", "×": "*", "[[": "(", "]]": ")"}
 
 
 class Scanner:
-    """Stands on one token.
+    """Holds the current token.
 
     `kind` is the name of its group in the pattern above, or the token itself for a symbol or
     a keyword. `start` and `end` are offsets into the text.
@@ -67,14 +67,14 @@ class Scanner:
         self.kind: str = kind
 
     def resume(self, offset: int) -> None:
-        """Stand on the first token at or after the offset."""
+        """Move to the first token at or after the offset."""
         self.end = offset
         self.advance()
 
     def peek(self) -> "Scanner":
         return Scanner(self.text, self.end)
 
-    def fault(self, reason: str, offset: int | None = None) -> ExpressionError:
+    def error(self, reason: str, offset: int | None = None) -> ExpressionError:
         return ExpressionError(reason, 1 + (self.start if offset is None else offset), self.text)
 
     def descend(self) -> None:
@@ -96,7 +96,7 @@ class Scanner:
                 continue
             for offset, letter in enumerate(part[0], self.start + part.start()):
                 if letter != "." and not f"a{letter}".isidentifier():
-                    raise self.fault(
+                    raise self.error(
                         f"A name cannot hold {letter!r} unless it is in `backticks`.", offset
                     )
             parts.append(part[0])

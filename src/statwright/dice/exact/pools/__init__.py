@@ -1,1 +1,4 @@
-"""The odds of what is read from pools and named rolls."""
+"""The odds of expressions that read pools or name their rolls.
+
+A reading is a number taken from a pool, such as `count(p, this > 4)` or `best(p)`.
+"""

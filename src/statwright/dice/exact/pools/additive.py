@@ -33,7 +33,7 @@ def solve_additive(work: OddsBudget, terms: Sequence[PoolTerm], count: int) -> D
     lows, highs = [0] * count, [0] * count
     for term in terms:
         gains, most = (0, *(term.gains or {}).values()), term.pools[0].most
-        for place, times in term.into:
+        for place, times in term.adds_to:
             ends = times * min(gains) * most, times * max(gains) * most
             lows[place] += min(ends)
             highs[place] += max(ends)
@@ -62,7 +62,10 @@ def _packed_totals(work: OddsBudget, terms: Sequence[PoolTerm], strides: list[in
     pools = with_dependencies([term.pools[0] for term in terms])
     gains = {pool: dict.fromkeys(pool.values, 0) for pool in pools}
     for term in terms:
-        worth, own = sum([strides[place] * times for place, times in term.into]), term.gains or {}
+        worth, own = (
+            sum([strides[place] * times for place, times in term.adds_to]),
+            term.gains or {},
+        )
         for pool in joined_pools(work, term.pools[0]):
             work.spend(10 + len(own))
             for face in (so_far := gains[pool]):

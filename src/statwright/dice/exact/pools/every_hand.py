@@ -1,4 +1,4 @@
-"""The slow method, which needs only what a function means: go through every hand of dice."""
+"""The slow, general method: enumerate every hand of dice, and apply the function to each."""
 
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
@@ -26,7 +26,7 @@ HandOutcome: TypeAlias = tuple[tuple[Any, Any], ...]
 def enumerate_named_roll(
     solver: Solver, rolls: Mapping[str, Node], name: str, body: Node
 ) -> Distribution:
-    """Goes through that named roll, or first through one that it depends on."""
+    """Enumerates the hands of that named roll, or first of one that it depends on."""
     for earlier in reversed([*rolls][: [*rolls].index(name)]):
         name = earlier if earlier in names_in(solver.work, rolls[name]) else name
     others = tuple((each, roll) for each, roll in rolls.items() if each != name)
@@ -120,7 +120,7 @@ def _prepare_call(solver: Solver, call: Call) -> tuple[Distribution, Callable[[A
         values = [_to_hand(each) if kind in POOLS else each for each, kind in pairs]
         return function.apply(*values, *formulas), values[0]
 
-    return solver.together(parts), apply
+    return solver.joint_odds(parts), apply
 
 
 def _reroll_odds(solver: Solver, again: Hand, dice: Hand) -> Distribution:

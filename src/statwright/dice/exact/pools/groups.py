@@ -19,12 +19,12 @@ from statwright.dice.odds_budget import OddsBudget
 
 class DiceGroup(NamedTuple):
     weights: dict[int, int]
-    # What one of its dice adds to the number that has a digit for each pool's dice on a face.
+    # The pools that its dice are in, as a number with one digit for each pool.
     shown: int
 
 
 class DiceGroups(RerollTracker):
-    """`start` has the ways for each number of dice in each group, whatever faces they then show.
+    """`start` is the odds of how many dice are in each group, whatever faces they then show.
 
     Each of its outcomes has one digit for each of the `groups`.
     """
@@ -45,7 +45,7 @@ class DiceGroups(RerollTracker):
 
     def add(self, source: SourcePool, shown: int) -> None:
         for alike in source.groups:
-            if alike.rules or source in self.rerolls:
+            if alike.modifiers or source in self.rerolls:
                 one = self.one_die(source, alike)
             else:
                 unit = self._add_group(alike.die.weights, shown)
@@ -69,7 +69,7 @@ class DiceGroups(RerollTracker):
         return Distribution(weights, odds.denominator)
 
     def _outcomes(self, weights: dict[int, int], shown: int) -> dict[int, int]:
-        """One die in the group that has those odds. A die that nothing reads needs none."""
+        """Adds a die to the group with those weights. A die that nothing reads joins no group."""
         if not shown:
             return {0: sum(weights.values())}
         self.work.spend(50 + 5 * len(weights))

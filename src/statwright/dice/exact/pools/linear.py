@@ -1,4 +1,4 @@
-"""Arithmetic on readings that comes to one total, with far fewer outcomes than its parts."""
+"""Finds linear combinations of readings. One total has far fewer outcomes than its parts."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _MOST_FACTOR = 1_000
 
 
 class LinearForm(NamedTuple):
-    """So many times each reading, plus `offset`, and all of that over `divisor`, rounded down."""
+    """`(sum of coefficient * reading + offset) // divisor`."""
 
     parts: list[tuple[int, Node]]
     offset: int = 0
@@ -31,7 +31,7 @@ class LinearForm(NamedTuple):
 
 @stack_safe
 def as_linear_form(node: Node, is_reading: Callable[[Node], bool | None]) -> LinearForm | None:
-    """None if it has no such form. `is_reading` gives None for a node that may not be opened."""
+    """None if the node is not linear. `is_reading` gives None for a node to be left whole."""
     node = unlabelled(node)
     if type(node) is Constant:
         return LinearForm([], node.value) if type(node.value) is int else None

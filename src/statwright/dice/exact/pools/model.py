@@ -1,4 +1,4 @@
-"""Pools as the odds see them. Two mentions of one roll are one object."""
+"""The graph of pools that an expression reads. Two mentions of one roll are one object."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -20,11 +20,11 @@ class IdenticalDice(Struct, frozen=True):
     count: int
     faces: Sequence[int] | None = None
     steps: Sequence[FixedModifier] = ()
-    rules: DieModifiers | None = None
+    modifiers: DieModifiers | None = None
 
     def follow(self, gain: Callable[[Distribution], Distribution]) -> Distribution:
         """The `gain` of one die, and of each that it explodes into, added up."""
-        return self.rules.summed(self.steps, gain) if self.rules else gain(self.die)
+        return self.modifiers.total_gain(self.steps, gain) if self.modifiers else gain(self.die)
 
 
 class SourcePool(Struct, eq=False):
@@ -66,8 +66,8 @@ class PoolTerm(Struct, eq=False):
     gains: dict[int, int] | None
     function: str
     numbers: tuple[Any, ...]
-    # Each total that it is part of, by its place, and how many times it counts there.
-    into: list[tuple[int, int]]
+    # The index of each total that it is part of, and its coefficient there.
+    adds_to: list[tuple[int, int]]
 
 
 def with_dependencies(pools: Sequence[PoolNode]) -> list[PoolNode]:
@@ -84,9 +84,9 @@ def with_dependencies(pools: Sequence[PoolNode]) -> list[PoolNode]:
 
 
 class NoFastMethodError(Exception):
-    """No fast method applies, so every hand of a named roll, or of a call's pools, is needed."""
+    """No fast method applies, so the hands of a named roll or a call must be enumerated."""
 
-    # The name to go through, where that is known.
+    # The named roll to enumerate, where that is known.
     name: str | None = None
 
 

@@ -1,4 +1,4 @@
-"""What a tree says about its named rolls, before anything is worked out."""
+"""Finds the named rolls and the pools that a tree mentions."""
 
 from collections.abc import Container
 
@@ -20,7 +20,7 @@ def has_pool_call(node: Node) -> bool:
 
 
 def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bool:
-    """Whether it may be several dice. Of the `names`, only the `pool_names` may."""
+    """Whether the node may be a pool. Those `names` that are not `pool_names` are numbers."""
     match node := tree.unlabelled(node):
         case tree.Dice():
             return not tree.counts_successes(node)
@@ -37,7 +37,7 @@ def is_pool(node: Node, names: Container[str], pool_names: Container[str]) -> bo
 
 
 def names_in(work: OddsBudget, node: Node, but: Node | None = None) -> set[str]:
-    """The names that it takes from outside, `this` among them, `but` for those in that part."""
+    """The node's free names, `this` among them. The subtree `but` is skipped."""
     found: set[str] = set()
     # Each part, and the names that are given between it and the top.
     pending: list[tuple[Node, tuple[str, ...]]] = [(node, ())]

@@ -1,4 +1,4 @@
-"""Finds what an expression reads from its named rolls, and puts that in the model's terms."""
+"""Finds an expression's readings of its named rolls, and builds the graph of pools for them."""
 
 from collections.abc import Mapping
 from math import lcm
@@ -63,8 +63,8 @@ class PoolPlan:
         if kind is Constant or id(node) in self.scope:
             return
         if (form := as_linear_form(node, self._is_unsolved_reading)) and form.parts:
-            # Such dice are cut off only if they are rolled.
-            if may_be_skipped and self.solver.discard_cut and explodes(node):
+            # Dice in a branch can be cut off only if that branch is taken.
+            if may_be_skipped and self.solver.omit_cutoff and explodes(node):
                 raise self._no_fast_method(node)
             self.read(node, form)
             return
@@ -91,7 +91,7 @@ class PoolPlan:
         if key not in self.totals:
             place = self.totals[key] = len(self.totals)
             for term, times in key:
-                term.into.append((place, times))
+                term.adds_to.append((place, times))
         self.readings.append(PlannedValue(id(node), self.totals[key], scale, offset, divisor))
 
     def add_unread_rolls(self) -> None:
@@ -104,11 +104,11 @@ class PoolPlan:
             self.terms[name] = PoolTerm((pool,), dict.fromkeys(pool.values, 0), "", (), [])
 
     def _no_fast_method(self, node: Node, cause: Exception | None = None) -> NoFastMethodError:
-        """A fault may lie where no roll goes, which only going through the hands can tell."""
-        tangled = cause if isinstance(cause, NoFastMethodError) else NoFastMethodError(cause)
+        """An error may be in a case that never comes up, which only enumeration can tell."""
+        error = cause if isinstance(cause, NoFastMethodError) else NoFastMethodError(cause)
         mentioned = names_in(self.work, node)
-        tangled.name = tangled.name or next((n for n in self.rolls if n in mentioned), None)
-        return tangled
+        error.name = error.name or next((n for n in self.rolls if n in mentioned), None)
+        return error
 
     def _reads_a_name(self, node: Node) -> bool:
         if type(node) is Bound:
@@ -134,7 +134,7 @@ class PoolPlan:
         elif function.die_gain and node.arguments[1:]:
             pools = (self.pool(node.arguments[0]),)
             self._require_independent(formula := node.arguments[1])
-            worths = self.solver.gains(function, formula)(pools[0].values, {})
+            worths = self.solver.gain_function(function, formula)(pools[0].values, {})
             scale = lcm(*[worth.denominator for worth in worths])
             gains = {v: int(w * scale) for v, w in zip(pools[0].values, worths, strict=True)}
         elif function.die_gain:
@@ -197,8 +197,8 @@ class PoolPlan:
         if name not in self.pools:
             try:
                 dice = self.pools[name] = self.pool(self.rolls[name])
-            except NoFastMethodError as tangled:
-                tangled.name = tangled.name or name
+            except NoFastMethodError as error:
+                error.name = error.name or name
                 raise
             if type(dice) is SourcePool:
                 dice.named = True
@@ -214,7 +214,7 @@ class PoolPlan:
         return next(iter(odds.weights))
 
     def _require_independent(self, node: Node) -> None:
-        """Passes only if the node no longer depends on a name that is still to be rolled."""
+        """Raises if the node depends on a name that is still to be rolled."""
         if not self.rolls or type(node) is Constant or id(node) in self.scope:
             return
         self.work.spend(STEPS_PER_NODE)

@@ -33,7 +33,7 @@ from statwright.language.syntax.tree import Call, Node, Where
 class _Problem(NamedTuple):
     rolls: Mapping[str, Node]
     body: Node
-    # Only the rolls count in which each of these readings has the value that the scope gives it.
+    # Rolls are counted only if each of these readings has the value that the scope gives it.
     guessed: Sequence[Node]
     is_reading: bool
 
@@ -60,8 +60,8 @@ class PoolSolver(Solver, gc=False):
 
 
 @stack_safe
-def _solve(solver: Solver, question: _Problem) -> Distribution:
-    rolls, body, guessed, is_reading = question
+def _solve(solver: Solver, problem: _Problem) -> Distribution:
+    rolls, body, guessed, is_reading = problem
     plan = PoolPlan(solver, rolls)
     numbers = {name: roll for name, roll in rolls.items() if name not in plan.pool_names}
     alone = [
@@ -78,8 +78,8 @@ def _solve(solver: Solver, question: _Problem) -> Distribution:
         else:
             plan.find_readings(body)
         plan.add_unread_rolls()
-    except VaryingValueError as unsettled:
-        return _for_each_value(solver, question, unsettled)
+    except VaryingValueError as varying:
+        return _for_each_value(solver, problem, varying)
 
     joint = _joint_totals(plan)
     for name in alone:
@@ -98,11 +98,9 @@ def _solve(solver: Solver, question: _Problem) -> Distribution:
     )
 
 
-def _for_each_value(
-    solver: Solver, question: _Problem, unsettled: VaryingValueError
-) -> Distribution:
-    rolls, body, guessed, _ = question
-    key, node, odds = unsettled.key, unsettled.node, unsettled.odds
+def _for_each_value(solver: Solver, problem: _Problem, varying: VaryingValueError) -> Distribution:
+    rolls, body, guessed, _ = problem
+    key, node, odds = varying.key, varying.node, varying.odds
     others = {name: roll for name, roll in rolls.items() if name != key}
     if odds is None:
         needed = names_in(solver.work, node)
@@ -113,20 +111,20 @@ def _for_each_value(
         odds = _solve(solver, _Problem(own, node, (), is_reading=True))
         elsewhere = (names_in(solver.work, each, but=node) for each in [body, *others.values()])
         if guessed or not all(map(own.keys().isdisjoint, elsewhere)):
-            guessing = question._replace(guessed=[*guessed, node])
+            guessing = problem._replace(guessed=[*guessed, node])
             cases = [_solve(solver.with_known({key: value}), guessing) for value in odds.weights]
             return merge_cases(solver.work, cases)
 
     def given(value: Any) -> Distribution:
         settled = solver.with_known({key: (value,) if key in rolls else value})
-        lone = None if guessed else solve_single_call(settled, others, body)
-        return lone or _solve(settled, question._replace(rolls=others))
+        odds = None if guessed else solve_single_call(settled, others, body)
+        return odds or _solve(settled, problem._replace(rolls=others))
 
     return flat_map(solver.work, odds, given)
 
 
 def _joint_totals(plan: PoolPlan) -> Distribution:
-    """Terms that share no dice are worked out apart."""
+    """Terms that share no dice are solved separately, and then combined."""
     work, count = plan.solver.work, len(plan.totals)
     groups: list[tuple[list[PoolTerm], dict[PoolNode, None], bool]] = []
     for term in plan.terms.values():
@@ -142,10 +140,10 @@ def _joint_totals(plan: PoolPlan) -> Distribution:
     for terms, pools, additive in groups:
         try:
             parts += [] if additive else [sweep_faces(work, terms, [*pools], count)]
-        except NoFastMethodError as tangled:
+        except NoFastMethodError as error:
             rerolled = [each for each in pools if type(each) is RerolledPool]
             firsts = with_dependencies(rerolled) or pools
-            tangled.name = next((n for n in plan.rolls if plan.pools.get(n) in firsts), None)
+            error.name = next((n for n in plan.rolls if plan.pools.get(n) in firsts), None)
             raise
     if terms := [term for each, _, additive in groups if additive for term in each]:
         parts.append(solve_additive(work, terms, count))

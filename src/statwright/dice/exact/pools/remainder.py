@@ -1,4 +1,4 @@
-"""What is left of an expression once the odds of its readings are known."""
+"""Evaluates the rest of an expression, once the joint odds of its readings are known."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -11,16 +11,17 @@ from statwright.dice.roll_compiler import RollCompiler
 from statwright.language.operators import simplest
 from statwright.language.syntax.tree import Items, Node
 
-# For each entry that the scope is to gain, its value in each way that the readings can come out.
+# For each key to be added to the scope, its value in each outcome of the readings.
 Columns: TypeAlias = dict[Any, Sequence[Any]]
 
 
 def reading_columns(
     plan: PoolPlan, joint: Distribution, alone: Sequence[str], guesses: int
 ) -> tuple[Columns, list[int]]:
-    """The columns and their weights, which are 0 where one of the first readings was misguessed.
+    """The columns, and each row's weight: 0 where a guessed reading has another value.
 
-    An outcome of `joint` has the plan's totals, and then the named numbers that stand `alone`.
+    An outcome of `joint` has the plan's totals, and then the named numbers in `alone`, which
+    depend on no other name. The first `guesses` readings are the guessed ones.
     """
     work, ways = plan.solver.work, [*joint.weights.values()]
     work.spend_on_weights(len(ways), joint.bits, 3 + 2 * len(plan.readings))

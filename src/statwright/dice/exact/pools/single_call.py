@@ -94,7 +94,7 @@ def _solve_count_or_sum(
     formula = call.arguments[1]
     if rolls and not _reads_only_totals(solver, formula, rolls, unread):
         return None
-    gains_of = solver.gains(FUNCTIONS[call.function], formula)
+    gains_of = solver.gain_function(FUNCTIONS[call.function], formula)
 
     def given(scope: dict[str, Any]) -> Distribution | None:
         gains = gains_of(range(1, sides + 1), scope)
@@ -115,7 +115,7 @@ def _solve_count_or_sum(
 def _reads_only_totals(
     solver: Solver, formula: Node, rolls: Mapping[str, Node], unread: Mapping[str, Node]
 ) -> bool:
-    """Whether it takes no more from the `rolls` than the total of one that stands alone."""
+    """Whether the formula uses only the totals of `unread` rolls that need no other name."""
     alone = all(names_in(solver.work, roll).isdisjoint(rolls) for roll in unread.values())
     if not (alone and names_in(solver.work, formula) & rolls.keys() <= unread.keys()):
         return False

@@ -25,8 +25,8 @@ def from_dice_term(solver: Solver, pool: Pool) -> PoolNode:
     if not count:
         return from_groups([])
     checked_outcome(count)
-    rules = solver.die_modifiers(pool)
-    die = rules.fresh
+    modifiers = solver.die_modifiers(pool)
+    die = modifiers.fresh
     if not steps:
         return SourcePool([IdenticalDice(die, count, faces)], {*die.weights}, count)
     keeps = [step for step in steps if step.kind in KEEPS]
@@ -38,14 +38,14 @@ def from_dice_term(solver: Solver, pool: Pool) -> PoolNode:
     explosions = sum(step.kind == "!" for step in others)
     dice: PoolNode
     if explosions:
-        values = rules.values(others)
+        values = modifiers.values(others)
         most = count * (solver.depth + 1) ** explosions
-        dice = SourcePool([IdenticalDice(die, count, faces, others, rules)], values, most)
+        dice = SourcePool([IdenticalDice(die, count, faces, others, modifiers)], values, most)
     else:
-        dice = from_groups([IdenticalDice(rules.worth(die, others), count, faces)])
+        dice = from_groups([IdenticalDice(modifiers.die_total(die, others), count, faces)])
     for step in keeps:
         if explosions and step.kind in ("dh", "dl"):
-            # How many dice stay is not known, but how many go is.
+            # The number of dice kept varies, but the number dropped is fixed.
             dropped = derive_pool("best" if step.kind == "dh" else "worst", (dice,), (step.amount,))
             dice = DerivedPool("without", (dice, dropped), (), dice.values, dice.most)
             continue

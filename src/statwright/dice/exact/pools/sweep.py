@@ -19,26 +19,26 @@ def sweep_faces(
     work: OddsBudget, terms: Sequence[PoolTerm], pools: Sequence[PoolNode], count: int
 ) -> Distribution:
     """The odds of that many totals, as a tuple. `pools` has each pool after its parts."""
-    dealing = SweepLayout(work, terms, pools)
-    falling = not dealing.starts_low()
+    layout = SweepLayout(work, terms, pools)
+    falling = not layout.starts_low()
     try:
-        summary = SweepFolds(terms, dealing.sizes, dealing.picked, falling)
+        folds = SweepFolds(terms, layout.sizes, layout.derived, falling)
     except NoFastMethodError:
-        summary = SweepFolds(terms, dealing.sizes, dealing.picked, falling := not falling)
-    faces = sorted(set[int]().union(*[each.values for each in dealing.sizes]), reverse=falling)
-    groups, dice = dealing.deal(faces, falling)
+        folds = SweepFolds(terms, layout.sizes, layout.derived, falling := not falling)
+    faces = sorted(set[int]().union(*[each.values for each in layout.sizes]), reverse=falling)
+    groups, dice = layout.build_groups(faces, falling)
     start = groups.start
     width = slot_bits(start.bits)
-    work.spend_on_weights(summary.slots, width)
+    work.spend_on_weights(folds.slots, width)
 
     weights: dict[tuple[int, ...], int] = {}
-    for states, packed in _place_dice(summary, start, dice, faces, width).items():
+    for states, packed in _place_dice(folds, start, dice, faces, width).items():
         ways = unpack(packed, width)
         slots = [slot for slot, each in enumerate(ways) if each]
         work.spend(30 + len(ways) + len(slots) * (4 + 3 * len(terms)))
         totals = [[0] * len(slots)] * count
-        for term, values in zip(terms, summary.results(states, slots), strict=True):
-            for place, times in term.into:
+        for term, values in zip(terms, folds.results(states, slots), strict=True):
+            for place, times in term.adds_to:
                 totals[place] = [a + b * times for a, b in zip(totals[place], values, strict=True)]
         for slot, *outcome in zip(slots, *totals, strict=True):
             key = tuple(outcome)
@@ -48,16 +48,16 @@ def sweep_faces(
 
 
 def _place_dice(
-    summary: SweepFolds, start: Distribution, dice: UnplacedDice, faces: Sequence[int], width: int
+    folds: SweepFolds, start: Distribution, dice: UnplacedDice, faces: Sequence[int], width: int
 ) -> dict[States, int]:
-    """The packed weights of each summary, once every die is placed."""
-    # The packed weights, by summary and then by the dice that are left.
-    current, finished = {summary.start: start.weights}, dict[States, int]()
-    work, advance, base = dice.work, summary.advance, dice.base
+    """The packed weights for each state of the folds, once every die is placed."""
+    # The packed weights, by the folds' states and then by the dice that are left.
+    current, finished = {folds.start: start.weights}, dict[States, int]()
+    work, advance, base = dice.work, folds.advance, dice.base
     # A move multiplies the packed weights by a short number, shifts them and adds them.
-    least_steps = 2 + summary.slots * width // (10 * BITS_PER_STEP)
+    least_steps = 2 + folds.slots * width // (10 * BITS_PER_STEP)
     bits_per_step = 1 + 80 * BITS_PER_STEP // (60 + width // 6)
-    advance_steps = 8 + 5 * len(summary)
+    advance_steps = 8 + 5 * len(folds)
 
     def finish(states: States) -> None:
         by_left = current.pop(states)
@@ -87,7 +87,7 @@ def _place_dice(
                         target[then_left] = weight * ways << shift
             work.spend(advance_steps * len(targets))
         current = following
-        for states in [*filter(summary.is_final, current)]:
+        for states in [*filter(folds.is_final, current)]:
             finish(states)
     for states in [*current]:
         finish(states)

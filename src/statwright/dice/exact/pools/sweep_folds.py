@@ -32,18 +32,18 @@ class SweepFolds:
     def __init__(
         self,
         terms: Sequence[PoolTerm],
-        dealt: Mapping[PoolNode, int | None],
-        picked: Sequence[DerivedPool],
+        direct: Mapping[PoolNode, int | None],
+        derived: Sequence[DerivedPool],
         falling: bool,
     ) -> None:
-        """`dealt` has the size of each pool that is dealt, and `picked` each after its parts."""
-        self.falling, self.slots, self._dealt = falling, 1, len(dealt)
-        places = {pool: place for place, pool in enumerate([*dealt, *picked])}
-        sizes = dict(dealt)
-        # Each fold's step, the places of its pools, and how many slots on its amount moves.
+        """`direct` has the size of each direct pool. `derived` has each pool after its parts."""
+        self.falling, self.slots, self._direct = falling, 1, len(direct)
+        places = {pool: place for place, pool in enumerate([*direct, *derived])}
+        sizes = dict(direct)
+        # Each fold's step, the places of its pools, and the stride of its amount in slots.
         self._steps: list[tuple[Callable[..., tuple[Any, int]], list[int], int]] = []
         folds = []
-        for pool in picked:
+        for pool in derived:
             folds.append(fold := self._fold(pool, sizes))
             sizes[pool] = fold.size
             self._steps.append((fold.step, [places[each] for each in pool.pools], 0))
@@ -75,10 +75,10 @@ class SweepFolds:
 
     def advance(self, states: States, face: int, shown: int, base: int) -> tuple[States, int]:
         """The next states, and how many slots the weights move on."""
-        if self._dealt == 1:
+        if self._direct == 1:
             counts = [shown]
         else:
-            counts = [shown // base**place % base for place in range(self._dealt)]
+            counts = [shown // base**place % base for place in range(self._direct)]
         after, slots = [*states], 0
         for place, (step, inputs, stride) in enumerate(self._steps):
             if (state := after[place]) is None:
@@ -97,10 +97,10 @@ class SweepFolds:
         # Only which folds have finished matters, and few of those patterns come up.
         pattern = tuple([state is None for state in states])
         if pattern not in self._final:
-            live = [True] * self._dealt
+            live = [True] * self._direct
             for (_, inputs, _), is_over in zip(self._steps, pattern, strict=True):
                 live.append(not is_over and any(map(live.__getitem__, inputs)))
-            self._final[pattern] = not any(live[self._dealt + self._first_term :])
+            self._final[pattern] = not any(live[self._direct + self._first_term :])
         return self._final[pattern]
 
     def results(self, states: States, slots: Sequence[int]) -> list[list[int]]:

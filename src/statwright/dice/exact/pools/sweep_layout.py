@@ -1,4 +1,4 @@
-"""Which pools a sweep deals straight from the dice, and which it works out from those."""
+"""Decides which pools a sweep places dice in directly, and which it derives from those."""
 
 from collections.abc import Sequence
 from math import inf
@@ -17,7 +17,7 @@ from statwright.language.functions import FUNCTIONS
 
 
 class SweepLayout:
-    """`sizes` has each pool that is dealt, in the order of its digit, and `picked` the others."""
+    """`sizes` has each direct pool, in the order of its digit, and `derived` the others."""
 
     def __init__(
         self, work: OddsBudget, terms: Sequence[PoolTerm], pools: Sequence[PoolNode]
@@ -25,7 +25,7 @@ class SweepLayout:
         """`pools` has each pool after its parts."""
         self.work = work
         self.sizes: dict[PoolNode, int | None] = {}
-        self.picked: list[DerivedPool] = []
+        self.derived: list[DerivedPool] = []
         # A pool's source and its ranks there, where nothing reads the source's other dice.
         self._slices: dict[PoolNode, tuple[SourcePool, range]] = {}
         self._readers: dict[PoolNode, list[PoolTerm | DerivedPool | RerolledPool]] = {
@@ -41,7 +41,7 @@ class SweepLayout:
             elif isinstance(pool, RerolledPool):
                 self.sizes[pool] = self.sizes.get(pool.pools[0])
             elif len(self._readers[pool.pools[0]]) > 1 or not self._try_as_slice(pool):
-                self.picked.append(pool)
+                self.derived.append(pool)
 
     def _try_as_slice(self, pool: DerivedPool) -> bool:
         function, whole = FUNCTIONS[pool.function], pool.pools[0]
@@ -59,13 +59,13 @@ class SweepLayout:
         return True
 
     def starts_low(self) -> bool:
-        """Whether to try the lowest faces first. Unlike dice grow alike only from the top down."""
-        low = [FUNCTIONS[each.function].starts_low for each in self.picked]
+        """Whether to start at the lowest face. Dice of mixed sizes merge only from the top down."""
+        low = [FUNCTIONS[each.function].starts_low for each in self.derived]
         for source, ranks in self._slices.values():
             low.append(ranks.stop < source.most - ranks.start and len(source.groups) == 1)
         return bool(low) and all(low)
 
-    def deal(self, faces: Sequence[int], falling: bool) -> tuple[DiceGroups, UnplacedDice]:
+    def build_groups(self, faces: Sequence[int], falling: bool) -> tuple[DiceGroups, UnplacedDice]:
         sources = [self._slices[each][0] if each in self._slices else each for each in self.sizes]
         base = 2 + max([each.most for each in sources])
         digits = {pool: base**place for place, pool in enumerate(self.sizes)}

@@ -22,7 +22,7 @@ class KeptRange(NamedTuple):
 
     start: int
     stop: int
-    # How many there were at first. With 0, each face counts afresh from the first die on it.
+    # How many there were at first. With 0, the range applies to the dice on each face separately.
     size: int = 0
 
 
@@ -52,7 +52,7 @@ class UnplacedDice:
             self._runs.append((base ** places[0], base ** (places[-1] + 1), places))
 
     def _find_equivalent_groups(self, faces: Sequence[int]) -> dict[int, list[int]]:
-        """After each face, each group's first like: a d12 under 9 is as good as a d8."""
+        """After each face, the first group with the same odds as each: a d12 under 9 is a d8."""
         twins, futures = {}, list[Any]([group.shown for group in self._groups])
         for face in reversed(faces):
             first: dict[object, int] = {}
