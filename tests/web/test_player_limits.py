@@ -153,6 +153,18 @@ def test_after_a_fight_they_can_heal_the_allies_whom_they_saw(shared, pip):
     assert post(pip, "do", action="heal", on="Bo", params={"amount": 4}).status_code == 403
 
 
+def test_a_death_save_that_two_people_roll_counts_once(shared, pip):
+    def roll(client, seen):
+        body = {"who": "Pip", "action": "death_save", "params": {"roll": 5}}
+        return client.post("/api/do", json=body, headers={"statwright-seen": str(seen)})
+
+    seen = shared.campaign.do("Pip", "damage", {"amount": "hp"}).step
+    first = roll(shared.gm, seen).json()["step"]
+    assert "already been rolled for Pip" in roll(pip, seen).text
+    assert shared.campaign["Pip"]["saves_failed"] == 1
+    assert roll(shared.gm, first).is_success
+
+
 def test_a_death_save_is_asked_for_until_it_is_rolled(shared, pip):
     def asked():
         pages = shared.gm.get("/tracker"), pip.get("/", follow_redirects=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from statwright.character.entry_arguments import usable_entries
 from statwright.character.parameters import resolve_param_names
 from statwright.character.state import State
-from statwright.errors import ForbiddenError, InputError, did_you_mean
+from statwright.errors import ConflictError, ForbiddenError, InputError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.values import plain
@@ -23,7 +23,8 @@ from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import Outcome, able_characters, log_rolled_amounts, outcome
 from statwright.service.parameters import IN_SIGHT, One, Param, Seed, Typed, Who
 from statwright.service.play.typed_dice import check_typed_dice
-from statwright.service.scenes import SceneCharacters, read_order
+from statwright.service.request import current_request
+from statwright.service.scenes import SceneCharacters, done_this_turn, read_order
 from statwright.service.session import Session
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.author import current_author
@@ -81,7 +82,9 @@ class Actions(Session):
 
         `action` may be the name of an entry, such as a spell. `on` is whom it is done to.
         """
-        return _take_action(_read_request(self.tx, who, action, params, speaker, on), seed)
+        request = _read_request(self.tx, who, action, params, speaker, on)
+        _refuse_repeated_prompt(request)
+        return _take_action(request, seed)
 
     @change(None, "POST /attack", admits=PLAYERS, guards=())
     def attack(
@@ -176,6 +179,21 @@ def take_again(
     parties = Participants([who], targets, retake.speaker)
     request = _ActionRequest(tx, retake.action, retake.params, characters, parties, source, [])
     return _take_action(request, seed, _Retaking(again, before, retake.steps))
+
+
+def _refuse_repeated_prompt(request: _ActionRequest) -> None:
+    """The GM and the player are both asked for what a turn calls for, and both may answer."""
+    tx, seen = request.tx, current_request().seen
+    if (
+        seen is None
+        or not (order := read_order(tx))
+        or order.acting.id not in request.parties.takers
+    ):
+        return
+    saved = request.characters.saved[order.acting.id]
+    key = find_key(request.action, saved.character.state.rules.fight.prompts)
+    if key and saved.thing.revision > seen and key in done_this_turn(tx, order):
+        raise ConflictError(f"That has already been rolled for {saved.character.name} this turn.")
 
 
 def _take_action(
