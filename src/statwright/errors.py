@@ -21,7 +21,7 @@ _SUGGESTION_CUTOFF, _TYPO_CUTOFF = 0.6, 0.85
 ProblemKind = Literal[
     "invalid",  # It is not what its key takes.
     "missing",  # Something that is needed was not given.
-    "unknown",  # Nothing answers to a name.
+    "unknown",  # There is nothing of that name.
     "absent",  # The game knows the name, but this character has no such thing.
     "refused",
     "conflict",
@@ -119,7 +119,7 @@ class StatwrightError(Exception):
         return self._with(self.problem.with_prefix(place))
 
     def with_key(self, key: str) -> Self:
-        """The same error, laid at the field that was being read."""
+        """The same error, attributed to the field that was being read."""
         return self._with(structs.replace(self.problem, key=key))
 
     def _with(self, problem: Problem) -> Self:
@@ -140,7 +140,7 @@ class StatwrightError(Exception):
 
 @contextmanager
 def blame_field(key: str) -> Iterator[None]:
-    """Whatever is refused in the block is about this field."""
+    """Attribute any error raised in the block to this field."""
     try:
         yield
     except StatwrightError as error:
@@ -158,7 +158,7 @@ class RefusedError(StatwrightError):
 
 
 class ForbiddenError(StatwrightError):
-    """The link that someone came by does not allow it."""
+    """The user's sharing link does not allow it."""
 
 
 class LoopError(RefusedError):
@@ -190,7 +190,7 @@ class ConflictError(StatwrightError):
 
 
 class UnknownNameError(StatwrightError):
-    """Nothing answers to a name."""
+    """There is nothing of that name."""
 
     default_kind = "unknown"
 
@@ -269,7 +269,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def find_likely_typo(name: str, known: Iterable[str]) -> str:
-    """The known name that this is very likely a slip for, where any other name would also do."""
+    """The known name that this very likely misspells, for places where new names are allowed."""
     return _suggest(name, known, _TYPO_CUTOFF)[0]
 
 

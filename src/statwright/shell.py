@@ -29,5 +29,5 @@ def set_variable_commands(variable: str, value: str) -> dict[str, str]:
 
 
 def _on_windows() -> bool:
-    """Git Bash and its kin set SHELL, and quote as POSIX does."""
+    """Git Bash and similar shells set SHELL, and quote as POSIX does."""
     return sys.platform == "win32" and "SHELL" not in os.environ

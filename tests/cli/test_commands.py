@@ -155,7 +155,7 @@ def test_groups(cli, ada):
 def test_a_long_list_works_out_no_sheet(cli, ada, monkeypatch):
     assert "HP 37/37" in cli("list")
     cli("copy Ada --count 250")
-    monkeypatch.delattr("statwright.service.transaction.Ledger.open")
+    monkeypatch.delattr("statwright.service.transaction.Transaction.open")
     assert cli("list").splitlines()[-1].split() == ["Ada", "250", "bean-me"]
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from statwright.service.campaign import Campaign
     from statwright.service.session import Session
 
-_Service = TypeVar("_Subject", bound="Session")
+_Service = TypeVar("_Service", bound="Session")
 
 # Tab completes it as a path. Whatever opens the file says what is wrong with it.
 FILE = click.Path(readable=False)

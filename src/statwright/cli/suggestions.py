@@ -54,7 +54,8 @@ def _character_completer(candidates: CharacterCandidates) -> Completer:
     return _completer(source)
 
 
-def _first_character_entries(context: Context, _typed: str) -> list[str]:
+@_completer
+def first_character_entries(context: Context, _typed: str) -> list[str]:
     name = context.params.get("attacker") or context.params.get("giver") or ""
     return [entry.name for entry in open_campaign(context).get(name).record.entries]
 
@@ -63,7 +64,8 @@ def _character_names(context: Context, _typed: str = "") -> list[str]:
     return [row.name for row in open_campaign(context).roster(details=False).rows]
 
 
-def _creatures(context: Context, typed: str) -> list[str]:
+@_completer
+def creatures(context: Context, typed: str) -> list[str]:
     return [row.name for row in open_campaign(context).bestiary(typed, details=False).rows]
 
 
@@ -95,7 +97,7 @@ def _game_and_rules(context: Context) -> "tuple[Game, Rules]":
     return game, game.ruleset.rules(game.ruleset.choose(options))
 
 
-def _key_value_candidates(
+def _key_value_words(
     wanted: "Mapping[str, Input | None]", given: Iterable[str], typed: str
 ) -> Iterator[str]:
     """`key=` for each key not yet given and, after the sign, its choices."""
@@ -110,17 +112,18 @@ def _key_value_candidates(
         yield from (f"{key}={choice}" for choice in listed)
 
 
-def _inputs(context: Context, typed: str) -> Iterable[str]:
+@_completer
+def inputs(context: Context, typed: str) -> Iterable[str]:
     definitions = _game_and_rules(context)[1].definitions.values()
     wanted = {
         each.key: each.input
         for each in definitions
         if not each.hidden and each.role != "condition" and each.is_typed
     }
-    return _key_value_candidates(wanted, context.params.get("values") or (), typed)
+    return _key_value_words(wanted, context.params.get("values") or (), typed)
 
 
-def _procedure_candidates(
+def _procedure_words(
     known: "Mapping[str, Procedure]", words: Sequence[str], typed: str
 ) -> Iterable[str]:
     from statwright.rules.model.inputs import find_key
@@ -128,16 +131,17 @@ def _procedure_candidates(
     if not words:
         return known
     key = find_key(words[0], known)
-    return _key_value_candidates(known[key].params, words[1:], typed) if key else []
+    return _key_value_words(known[key].params, words[1:], typed) if key else []
 
 
-def _check_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+@_character_completer
+def checks(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     known: dict[str, Procedure] = dict(character.state.rules.checks)
     entries = character.state.entries()
     rollable = {e.name: known[each.check] for e, each, fields in entries if each.rolls(fields)}
     if not words:
         return [*known, *rollable]
-    return _procedure_candidates(
+    return _procedure_words(
         {fold(name): each for name, each in rollable.items()} | known, words, typed
     )
 
@@ -147,13 +151,15 @@ def _effect_target_keys(character: "Character", prefix: str = "") -> dict[str, N
     return {prefix + key: None for key in character.values if definitions[key].takes_effects}
 
 
-def _effect_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+@_character_completer
+def effects(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     if not words:
         return [*(each.name for each in character.effects), *character.state.rules.spec.effects]
-    return _key_value_candidates(_effect_target_keys(character), words[1:], typed)
+    return _key_value_words(_effect_target_keys(character), words[1:], typed)
 
 
-def _add_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+@_character_completer
+def list_entries(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     lists = character.state.rules.lists
     if not words or not (owner := lists.get(fold(words[0]))):
         return [] if words else lists
@@ -161,12 +167,13 @@ def _add_candidates(character: "Character", words: Sequence[str], typed: str) ->
         return [entry.name for entry, each, _ in character.state.entries() if each is owner]
     fields = {key: field for key, field in owner.fields.items() if key != "name"}
     effects = _effect_target_keys(character, "effect.") if typed.startswith("e") else {}
-    return _key_value_candidates({**fields, **effects}, words[2:], typed)
+    return _key_value_words({**fields, **effects}, words[2:], typed)
 
 
-def _tracker_candidates(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
+@_character_completer
+def trackers(character: "Character", words: Sequence[str], typed: str) -> Iterable[str]:
     keys = dict.fromkeys(["value", "max", "lose", "gain"])
-    return _key_value_candidates(keys, words[1:], typed) if words else character.record.trackers
+    return _key_value_words(keys, words[1:], typed) if words else character.record.trackers
 
 
 def _entry_names(character: "Character") -> list[str]:
@@ -176,22 +183,15 @@ def _entry_names(character: "Character") -> list[str]:
 games = _completer(lambda context, _: [game.id for game in open_campaign(context).games()])
 characters = _completer(_character_names)
 groups = _completer(_groups)
-creatures = _completer(_creatures)
 names_and_groups = _completer(_names_and_groups)
-inputs = _completer(_inputs)
 methods = _completer(lambda context, _: _game_and_rules(context)[1].methods)
 options = _completer(lambda context, _: _game_and_rules(context)[0].ruleset.options)
 
 actions = _character_completer(
-    lambda each, *typed: _procedure_candidates(each.state.rules.actions, *typed)
+    lambda each, *typed: _procedure_words(each.state.rules.actions, *typed)
 )
 calculators = _character_completer(
-    lambda each, *typed: _procedure_candidates(each.state.rules.calculators, *typed)
+    lambda each, *typed: _procedure_words(each.state.rules.calculators, *typed)
 )
-checks = _character_completer(_check_candidates)
-effects = _character_completer(_effect_candidates)
-additions = _character_completer(_add_candidates)
-trackers = _character_completer(_tracker_candidates)
 entries = _character_completer(lambda each, *_: _entry_names(each))
 values = _character_completer(lambda each, *_: [*each.values, *_entry_names(each)])
-weapons = _completer(_first_character_entries)

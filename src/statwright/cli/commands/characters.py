@@ -1,4 +1,4 @@
-"""Commands that make and unmake characters: `new`, `edit`, `rename`, `copy` and `remove`."""
+"""Commands that manage characters: `new`, `edit`, `rename`, `copy` and `remove`."""
 
 from collections.abc import Sequence
 from typing import Any

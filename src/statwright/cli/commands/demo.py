@@ -1,4 +1,4 @@
-"""`demo`: the sample parties, in a campaign that is nobody's own."""
+"""`demo`: the sample parties, in a temporary campaign."""
 
 from pathlib import Path
 from tempfile import mkdtemp

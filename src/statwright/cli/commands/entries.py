@@ -16,7 +16,7 @@ from statwright.service.play.belongings import Belongings
     'statwright add Ada gear "Lucky belt" active=false',
 )
 @argument.who
-@argument.words(metavar="[LIST ENTRY [KEY=VALUE]...]", shell_complete=suggestions.additions)
+@argument.words(metavar="[LIST ENTRY [KEY=VALUE]...]", shell_complete=suggestions.list_entries)
 @click.option("--from", "item", metavar="ITEM", help="The item in the catalogue that it is.")
 @option.flag("--link", help="Make one that was typed the item of its name.")
 @option.flag("--own", help="It is not the catalogue's item of that name.")

@@ -1,4 +1,4 @@
-"""Commands that set the table: `group` and `settings`."""
+"""Commands that organize a campaign: `group` and `settings`."""
 
 from collections.abc import Sequence
 from contextlib import suppress

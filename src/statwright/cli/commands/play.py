@@ -68,7 +68,7 @@ def _emit_odds(prospects: "list[Prospect]") -> None:
 )
 @argument.character("attacker")
 @click.argument("target", shell_complete=suggestions.names_and_groups)
-@argument.words(metavar="[WITH] [KEY=VALUE]...", shell_complete=suggestions.weapons)
+@argument.words(metavar="[WITH] [KEY=VALUE]...", shell_complete=suggestions.first_character_entries)
 @_odds_option
 @option.seed
 def attack_command(
@@ -100,7 +100,7 @@ def rest_command(words: tuple[str, ...], everyone: bool, seed: int | None) -> No
 @command("statwright give Ada Bo Rope", "statwright give Ada Bo Arrows quantity=5")
 @argument.character("giver")
 @click.argument("receiver", metavar="OTHER", shell_complete=suggestions.characters)
-@click.argument("entry", shell_complete=suggestions.weapons)
+@click.argument("entry", shell_complete=suggestions.first_character_entries)
 @argument.words(metavar="[quantity=N]")
 def give_command(giver: str, receiver: str, entry: str, words: tuple[str, ...]) -> None:
     """Hand an item to another character: all of it, or some."""
