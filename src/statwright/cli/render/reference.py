@@ -14,7 +14,7 @@ from statwright.cli.render.text import (
     wrap_all,
 )
 from statwright.service.parameters import Who
-from statwright.views.choices import ChoiceKind, choices_by_game
+from statwright.service.play.choices import ChoiceKind, choices_by_game
 from statwright.views.overview import Item, Overview
 
 SECTIONS = {
