@@ -21,7 +21,7 @@ def test_three_heroes_against_six_armored_mooks(cli):
     cli("copy Mook --count 6 --group mooks")
     cli("remove Mook")
 
-    assert "Round 1: Ace to act" in cli("fight start Ace=14 @mooks=9 Bastion Nightjar=12")
+    assert "Round 1: Ace to act" in cli("fight start Ace=14 @mooks=9 Bastion=3 Nightjar=12")
     assert order(cli) == ["Ace", "Nightjar", *(f"Mook {n}" for n in range(1, 7)), "Bastion"]
     assert "83.33% (5/6)" in cli("check Ace melee --against 'Mook 1' --odds")
     assert "14 against 11: success" in cli("check Ace melee --against 'Mook 1' roll=8")
