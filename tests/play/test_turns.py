@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import statwright as sw
 from statwright.character.dice_source import DiceSource
-from statwright.character.effects import EffectSettings, with_effect
+from statwright.character.effects import EffectSettings, apply_effect
 from statwright.character.record import Until
 from statwright.play import durations, turns
 from statwright.play.order import Member
@@ -212,10 +212,10 @@ def test_whatever_is_done_to_the_order(game, changes):
             scene = changed(who, state.with_inputs({"hp.lost": 11}))
         elif kind == "timed" and order.has(who):
             terms = EffectSettings(rounds=1 + other % 3, place=order.place)
-            scene = changed(who, with_effect(state, f"E{number}", {}, terms))
+            scene = changed(who, apply_effect(state, f"E{number}", {}, terms)[0])
         elif kind == "until" and order.has(who) and order.has(other):
             terms = EffectSettings(until=Until("end", other, "X"))
-            scene = changed(who, with_effect(state, f"E{number}", {}, terms))
+            scene = changed(who, apply_effect(state, f"E{number}", {}, terms)[0])
 
     last = scene.order.round + 4
     while scene.order.round < last:
@@ -231,7 +231,7 @@ def test_n_rounds_cover_n_turns_of_everyone_else(game, size, begins, rounds):
     for _ in range(begins):
         scene = turns.next_turn(scene, dice_source).scene
     caster, terms = scene.order.acting.id, EffectSettings(rounds=rounds, place=scene.place_for(0))
-    scene = scene._replace(states=states | {0: with_effect(states[0], "Bane", {}, terms)})
+    scene = scene._replace(states=states | {0: apply_effect(states[0], "Bane", {}, terms)[0]})
     covered = []
     while (scene := turns.next_turn(scene, dice_source).scene).states[0].record.effects:
         covered.append(scene.order.acting.id)

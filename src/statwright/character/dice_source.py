@@ -41,7 +41,7 @@ class DiceSource:
         self.tape, self.speaker, self._is_typed = tape, speaker, True
         self._dice = WorkBudget(limits.COMMAND_DICE, _TOO_MANY)
         self._amounts: dict[tuple[str, Node], dice.Roll] = {}
-        # The target's own values that typed amounts have read, for want of a speaker.
+        # The keys that typed amounts have read from their target, when there is no speaker.
         self.target_keys_read: list[str] = []
         self.table_rolls = TableRolls()
         self._owner: object = "typed"
@@ -76,7 +76,7 @@ class DiceSource:
 
     @contextmanager
     def stored_amounts(self, owner: object = "") -> Iterator[None]:
-        """Amounts read in this block are stored ones: rolled afresh, and their target's own."""
+        """Treat amounts in this block as stored: each is rolled afresh, and reads its target."""
         kept = self._amounts, self.speaker, self._is_typed, self._owner
         self._amounts, self.speaker, self._is_typed, self._owner = {}, None, False, owner
         try:

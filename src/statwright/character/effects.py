@@ -45,17 +45,13 @@ class EffectSettings(NamedTuple):
     place: int = 0
 
 
-def with_effect(
-    state: State, name: str, typed: Mapping[str, Any], settings: EffectSettings
-) -> State:
-    """With no changes given, the name may be a ready-made effect's, or a condition's."""
-    return apply_effect(state, name, typed, settings)[0]
-
-
 def apply_effect(
     state: State, name: str, typed: Mapping[str, Any], settings: EffectSettings
 ) -> tuple[State, list[str]]:
-    """Like `with_effect`, and with a sentence for each part of it that they are immune to."""
+    """The state with the effect, and a sentence for each part of it that they are immune to.
+
+    With no changes given, the name may be a ready-made effect's, or a condition's.
+    """
     effect = _new_effect(state, name, typed, settings)
     others = [each for each in state.record.effects if fold(each.name) != fold(effect.name)]
     ready, known = state.rules.effects.get(effect.source), state.rules.definitions
@@ -72,7 +68,8 @@ def _new_effect(
     name = read_name(name, "An effect's name")
     rounds, lasting, value, source = settings.rounds, settings.lasting, settings.value, ""
     ready = None if typed else find_ready_made(state.rules, name)
-    # All that some do is act each turn, so one that is given its own action is the player's own.
+    # Some ready-made effects only act each turn. Given another action, such a name is the player's
+    # own effect.
     if ready and (ready.changes or not settings.each_turn):
         name, source, lasting = ready.label, ready.key, lasting or ready.lasting
         rounds = ready.rounds if rounds is None and not settings.until else rounds
@@ -89,11 +86,8 @@ def _new_effect(
     if rounds is not None and settings.until:
         raise InputError("An effect lasts for some rounds or until a turn, not both.", key="rounds")
     with blame_field("each_turn"):
-        stored_action = (
-            read_stored_action(state, settings.each_turn, complete=True)
-            if settings.each_turn
-            else None
-        )
+        text = settings.each_turn
+        each_turn = read_stored_action(state, text, complete=True) if text else None
     return Effect(
         name,
         read_changes(state, typed, valued=value is not None),
@@ -102,7 +96,7 @@ def _new_effect(
         source=source,
         type=settings.type and fold(read_name(settings.type, "An effect's type")),
         value=_read_optional(_VALUE, value),
-        each_turn=stored_action,
+        each_turn=each_turn,
         place=settings.place if rounds else 0,
         until=settings.until,
     )
@@ -123,7 +117,7 @@ def without_effect(state: State, name: str) -> State:
 
 
 def without_penalties(state: State, keys: Set[str]) -> State:
-    """With no passing effect lowering these values. One that then changes nothing ends."""
+    """Remove temporary effects' penalties to these values. An effect left empty ends."""
     lowering = {
         (each.name, each.key)
         for each in state.modifiers.contributions

@@ -137,7 +137,7 @@ def without_entry(state: State, name: str) -> State:
 def transfer_entry(
     giver: State, receiver: State, name: str, typed: Any, *, unasked: bool = False
 ) -> tuple[State, State]:
-    """Both, after the one has given an entry to the other. Like things join one pile.
+    """The giver and receiver after an entry changes hands. Like items stack.
 
     It arrives with its effects off. If it is `unasked` and the receiver has something else of its
     name, it gets a number, since a refusal would tell the giver what they have.

@@ -12,7 +12,7 @@ from statwright.rules.model.reserved import QUANTITY
 
 
 class EntryArgument(NamedTuple):
-    """An entry as it is at one moment, with its holder's sheet."""
+    """A snapshot of an entry, with its holder's sheet."""
 
     list: str
     name: str
@@ -22,7 +22,7 @@ class EntryArgument(NamedTuple):
     holder: int | None = None
 
     def refreshed(self, state: State, holder: int) -> "EntryArgument":
-        """One that has been dropped keeps the fields that it had."""
+        """The entry as it is in this state. A dropped one keeps the fields that it had."""
         found = (fields for entry, _, fields in state.entries() if entry.name == self.name)
         if self.list == TRACKERS:
             found = (each.fields for each in _trackers(state) if each.name == self.name)

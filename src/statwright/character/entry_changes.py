@@ -35,7 +35,7 @@ def changes_of(entry: Entry, owner: EntryList, fields: Params) -> Changes:
 
 
 def _substitute_fields(amount: int | str, owner: EntryList, fields: Params) -> int | str:
-    """A formula of an entry's fields and values, as one of the sheet alone."""
+    """The formula with the entry's fields and values substituted, so it reads only the sheet."""
 
     def plain(node: Node) -> Node:
         if type(node) is not Name:

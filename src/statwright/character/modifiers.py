@@ -1,6 +1,6 @@
-"""What a character's effects, entries and trackers bring to its sheet.
+"""The changes that a character's effects, entries and trackers make to its sheet.
 
-None of this depends on the stored inputs, so it is gathered once and outlasts any wound.
+They do not depend on the stored inputs, so they are reused when only inputs change.
 """
 
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from statwright.character.entry_changes import changes_of, fields_of
-from statwright.character.record import Changes, Effect, Entry, Record, number_from_stored
+from statwright.character.record import Effect, Entry, Record, number_from_stored
 from statwright.language.resolved import Local, Part, Source, penalty_totals_of, slot, totals_of
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
 from statwright.language.scalar.emitter import part_key
@@ -58,16 +58,6 @@ class Purchase(NamedTuple):
     name: str
     key: str
     cost: int
-
-
-class _ChangeSource(NamedTuple):
-    name: str
-    changes: Changes
-    lasting: bool
-    from_entry: bool
-    type: str = ""
-    value: int | None = None
-    suspended: Node | None = None
 
 
 class SheetModifiers:
@@ -136,10 +126,7 @@ class SheetModifiers:
                 value=ready.value if effect.value is None else effect.value,
             )
         self.effects.append(effect)
-        name, changes = effect.name, effect.changes
-        self._add_changes(
-            _ChangeSource(name, changes, effect.lasting, False, effect.type, effect.value)
-        )
+        self._add_changes(effect, from_entry=False)
 
     def _add_entry(self, entry: Entry, owner: EntryList) -> None:
         item, fields = owner.item_of(entry.source), fields_of(entry, owner)
@@ -160,11 +147,13 @@ class SheetModifiers:
             if isinstance(guard, Constant) and not guard.value:
                 guard = None
             kind = item.effect_type if item else ""
-            self._add_changes(_ChangeSource(entry.name, changes, True, True, kind, suspended=guard))
+            # An entry changes the sheet as a lasting effect would.
+            effect = Effect(entry.name, changes, lasting=True, type=kind)
+            self._add_changes(effect, from_entry=True, suspended=guard)
 
-    def _add_changes(self, source: _ChangeSource) -> None:
-        name, changes, lasting, from_entry, kind, value, suspended = source
-        for key, published in changes.items():
+    def _add_changes(self, effect: Effect, from_entry: bool, suspended: Node | None = None) -> None:
+        name, lasting, kind, value = effect.name, effect.lasting, effect.type, effect.value
+        for key, published in effect.changes.items():
             target = self.program.definitions.get(key)
             if not (
                 target.takes_effects or target.switchable if target else key.startswith(CHECKS)

@@ -1,6 +1,6 @@
 """A stored character with all of its values worked out."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from msgspec import structs
@@ -125,7 +125,8 @@ class State:
             return state
         for _ in range(limits.GRANT_DEPTH + 1):
             before = state.record.entries
-            if (entries := entries_with_grants(state)) == before:
+            entries = entries_with_grants(state.rules, state.record, state.modifiers, state.frame)
+            if entries == before:
                 return state
             state = state.replace(entries=entries)
         last = next(each for each in (*entries, *before) if (each in entries) != (each in before))
@@ -135,7 +136,7 @@ class State:
         )
 
     def immunity_reasons(self, effect: Effect) -> dict[str, str]:
-        """Why each of its conditions is kept off. With an empty key, why all of the effect is."""
+        """Why they are immune, by condition. The empty key stands for the whole effect."""
         ready, known = self.rules.effects.get(effect.source), self.rules.definitions
         if ready and ready.unless and ready.unless(self.frame):
             return {"": ready.reason}
@@ -153,12 +154,8 @@ class State:
         return self.replace(effects=kept) if len(kept) < len(self.record.effects) else self
 
     def _is_immune_to(self, effect: Effect) -> bool:
-        immunity_reasons = self.immunity_reasons(effect)
-        return "" in immunity_reasons or (
-            bool(immunity_reasons)
-            and len(immunity_reasons) == len(effect.changes)
-            and not effect.each_turn
-        )
+        reasons = self.immunity_reasons(effect)
+        return "" in reasons or (0 < len(reasons) == len(effect.changes) and not effect.each_turn)
 
     def _with_lasting_conditions(self) -> "State":
         values, stored = self.values, self.frame.stored
@@ -167,15 +164,18 @@ class State:
         ]
         return self.with_inputs(dict.fromkeys(fresh, True)) if fresh else self
 
+    def lasting_inputs(self, kept: Container[str] = ()) -> dict[str, StoredValue]:
+        """The stored inputs, without temporary ones such as wounds unless they are `kept`."""
+        known, inputs = self.rules.inputs, self.record.inputs.items()
+        return {k: v for k, v in inputs if k in kept or not (k in known and known[k].temporary)}
+
     def without_effects(self, *, rested: bool = False, traits: bool = False) -> "State":
         """The state without effects and, if `rested`, without wounds and the like.
 
         With `traits`, catalogue items that are not possessions, such as a class, keep theirs.
         """
-        record, known = self.record, self.rules.inputs
-        inputs = record.inputs
-        if rested:
-            inputs = {k: v for k, v in inputs.items() if not (k in known and known[k].temporary)}
+        record = self.record
+        inputs = self.lasting_inputs() if rested else record.inputs
         if not self.modifiers.contributions and len(inputs) == len(record.inputs):
             return self
         entries = tuple(self._without_changes(each, traits) for each in record.entries)

@@ -1,11 +1,12 @@
-"""The dice of one step as they fell, and what was settled in it, so that it can be played again."""
+"""A recording of one step's dice and decisions, so that the step can be replayed."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
-# By what they were for: which face each die of one size showed, or one thing that was settled.
+# By purpose: the index of the face that each die of one size showed, or one decision. The keys are
+# stored in campaigns, so their form must not change.
 TapeNotes: TypeAlias = dict[str, Any]
 _Decision = TypeVar("_Decision")
 
@@ -28,7 +29,7 @@ class Tape:
         self._kept = kept | self._kept
 
     def set_purpose(self, *purpose: object) -> None:
-        """The dice that follow are for this."""
+        """Name what the next dice are for, which is their key on the tape."""
         name = " ".join(map(str, purpose))
         self._times[name] += 1
         self._purpose = f"{name} #{self._times[name]}"
@@ -51,7 +52,7 @@ class Tape:
         return faces
 
     def as_before(self, name: str, decide: Callable[[], _Decision]) -> _Decision:
-        """Something that stays as it first came out, such as whose turn came next."""
+        """Record a decision, such as whose turn came next. A replay gives the recorded one."""
         if self._plays_back and name not in self._kept:
             raise UnrecordedError("The turns would not have passed as they did.")
         found: _Decision = self._kept[name] if self._plays_back else decide()

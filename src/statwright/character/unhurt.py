@@ -8,9 +8,7 @@ from statwright.character.state import State
 def unhurt(state: State) -> State:
     """Pools are full, and wounds and lasting conditions are gone. Effects and gains stay."""
     rules, record = state.rules, state.record
-    harm = {key for key, each in rules.inputs.items() if each.temporary}
-    harm.update(rules.lasting_conditions)
-    inputs = {key: value for key, value in record.inputs.items() if key not in harm}
+    inputs = {k: v for k, v in state.lasting_inputs().items() if k not in rules.lasting_conditions}
     trackers = {key: structs.replace(each, lost=0) for key, each in record.trackers.items()}
     if (inputs, trackers) == (record.inputs, record.trackers):
         return state

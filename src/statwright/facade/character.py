@@ -228,8 +228,8 @@ class Character:
         each_turn: str = "",
     ) -> "Character":
         """Each change is a number, a formula or dice. The same name again replaces the effect."""
-        terms = effects.EffectSettings(rounds, lasting, value, type, each_turn)
-        return self._with_state(effects.with_effect(self.state, name, dict(changes or {}), terms))
+        settings = effects.EffectSettings(rounds, lasting, value, type, each_turn)
+        return self._with_state(effects.apply_effect(self.state, name, changes or {}, settings)[0])
 
     def without_effect(self, name: str) -> "Character":
         return self._with_state(effects.without_effect(self.state, name))

@@ -1,25 +1,17 @@
-"""A scene while it is being played, and how a procedure's formulas are worked out there."""
+"""The mutable state of a scene while actions run, with their events and work budget."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Protocol
-from zlib import crc32
+from typing import Protocol
 
 from msgspec import msgpack
 
 from statwright import dice, limits
 from statwright.character.build.legality import enforce_limits
 from statwright.character.dice_source import DiceSource
-from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
-from statwright.dice.simplify import simplify_roll
-from statwright.errors import RefusedError
 from statwright.language.budget import BudgetSpentError, WorkBudget
-from statwright.language.scalar.compiler import Formula, Params
-from statwright.language.specialize import bind
-from statwright.play.checks.prepare import STEPS_TO_ASK, attempt
-from statwright.play.checks.result import Cost
-from statwright.play.events import Checked, Event, Rolled, Said
+from statwright.play.events import Event, Rolled, Said
 from statwright.play.scene import CharacterArgument, PlayResult, Scene
 from statwright.rules.model.procedures import Action
 
@@ -39,9 +31,9 @@ class ResolvedStep(Protocol):
 
 
 class PlayContext:
-    """The working copy of a scene. Nothing outside sees it until it is `result`."""
+    """A working copy of a scene. The caller's scene is never changed."""
 
-    # Whether nobody is listening, so that a step's words need not be worked out.
+    # Set where no one reads the events, so that `says` need not be evaluated.
     quiet = False
 
     def __init__(self, scene: Scene, dice_source: DiceSource) -> None:
@@ -49,13 +41,16 @@ class PlayContext:
         self.events: list[Event] = []
         # How many rolls and checks there have been.
         self.rolled = 0
-        # The actions that a turn has set off and that are still running.
+        # The keys of the triggered actions that are still running.
         self.triggered_actions: set[str] = set()
         self.odds_work = dice.OddsBudget()
         self._work = WorkBudget(limits.ACTION_TERMS, _TOO_MUCH)
 
     def result(self) -> PlayResult:
         return PlayResult(Scene(self.states, self.order), self.events)
+
+    def argument(self, who: int) -> CharacterArgument:
+        return CharacterArgument(who, self.states[who])
 
     def update(self, who: int, state: State) -> None:
         if state.program is not self.states[who].program:
@@ -68,7 +63,7 @@ class PlayContext:
 
     @contextmanager
     def running_triggered(self, action: Action) -> Iterator[None]:
-        """Around an action that nobody chose."""
+        """Mark a triggered action as running for this block, and limit how deep they nest."""
         if len(self.triggered_actions) >= limits.SET_OFF_DEPTH:
             most = limits.SET_OFF_DEPTH
             raise BudgetSpentError(f"Actions may set one another off at most {most} deep.")
@@ -107,94 +102,5 @@ class PlayContext:
         return limits.ACTION_TERMS - self._work.left
 
     def reset_budget(self) -> None:
-        """What follows is another action, with an allowance of its own."""
+        """Give the next action a full work budget."""
         self._work.left = limits.ACTION_TERMS
-
-
-class ActionEvaluator:
-    """One character's action in progress. Its formulas read their sheet, and they roll its dice."""
-
-    def __init__(self, context: PlayContext, who: int, action: Action) -> None:
-        self.context, self.who, self.action = context, who, action
-        # What was typed, with all that has been worked out so far.
-        self.params: dict[str, Any] = {}
-
-    @property
-    def state(self) -> State:
-        return self.context.states[self.who]
-
-    def id_of_role(self, role: str, params: Params) -> int:
-        if not role:
-            return self.who
-        if role not in params:
-            raise RefusedError(f"{self.action.label} needs its '{role}' for that.")
-        found: int = params[role].id
-        return found
-
-    def refresh(self, params: dict[str, Any]) -> None:
-        """Bring the characters and entries among the parameters up to date."""
-        states = self.context.states
-        for key in self.action.holders if params is self.params else params:
-            if type(value := params.get(key)) is CharacterArgument:
-                if value.state is not states[value.id]:
-                    params[key] = CharacterArgument(value.id, states[value.id])
-            elif type(value) is EntryArgument:
-                holder = self.who if value.holder is None else value.holder
-                if value.holder is None or value.frame is not states[holder].frame:
-                    params[key] = value.refreshed(states[holder], holder)
-
-    def evaluate(self, formula: Formula, params: Params) -> Any:
-        frame = self.context.states[self.who].frame
-        if not formula.random:
-            return formula(frame, params, self._answer)
-        tree, dice_source = (
-            simplify_roll(bind(formula, frame, params, self._answer)),
-            self.context.dice_source,
-        )
-        typed = len(dice_source.table_rolls.left)
-        self._set_dice_purpose(self.who, crc32(formula.text.encode()))
-        roll = dice_source.roll(tree)
-        if roll.entries or len(dice_source.table_rolls.left) < typed:
-            self.context.rolled += 1
-            self.context.events.append(Rolled(self.who, roll))
-        return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
-
-    def _set_dice_purpose(self, who: int, rolled: object) -> None:
-        """Dice belong to their roller, to what is rolled, and to those whom the action is on."""
-        if tape := self.context.dice_source.tape:
-            others = (each.id for each in self.params.values() if type(each) is CharacterArgument)
-            tape.set_purpose(who, self.action.key, rolled, *others)
-
-    def pay(self, who: int, cost: Cost) -> None:
-        """Have them take the action that following up a roll costs."""
-        raise NotImplementedError
-
-    def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
-        context, typed = self.context, dict(zip(names, given, strict=True))
-        context.spend(self.state)
-        by, against = (_pop_character(typed, key) for key in ("by", "against"))
-        who = by.id if by else self.who
-        opponent = context.states[against.id] if against else None
-        prepared = attempt(context.states[who], check, typed, context.dice_source, opponent)
-        if question == "chance":
-            context.odds_work.spend(STEPS_TO_ASK)
-            return prepared.chance(context.odds_work)
-        self._set_dice_purpose(who, check)
-        result = context.dice_source.check(prepared, self.action.results_read)
-        context.rolled += 1
-        context.events.append(Checked(who, result))
-        if result.replay:
-            # The action goes on from this result, so only one who can take it again may reopen it.
-            result.follow_ups, result.replay = {}, None
-        for cost in result.costs:
-            self.pay(who, cost)
-        return result if question == "check" else bool(result.success)
-
-
-def _pop_character(typed: dict[str, Any], key: str) -> CharacterArgument | None:
-    """Takes out `by` or `against`, unless it is a parameter of the check's own."""
-    return (
-        typed.pop(key)
-        if key in typed and type(typed[key]) in (CharacterArgument, type(None))
-        else None
-    )

@@ -26,7 +26,7 @@ def _can_attack(state: State) -> bool:
 
 
 def passes_time(action: Action) -> bool:
-    """Such an action wears effects out, where any other ends one only if the rules say so."""
+    """Whether the action ends effects only by letting rounds go by."""
     return action.key == END_ROUND or any(
         type(step.instruction) is ElapseRounds for step in action.steps
     )

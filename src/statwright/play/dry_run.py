@@ -1,4 +1,4 @@
-"""Try an action on the actor's own double, which can tell of nobody else."""
+"""Try an action on a copy of the actor, which reveals nothing about anyone else."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,9 +9,7 @@ from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.character.unhurt import fully_recovered
 from statwright.errors import InputError, StatwrightError
-from statwright.language.resolved import Ask
-from statwright.language.syntax.tree import walk
-from statwright.play.moves import Move
+from statwright.play.moves import Move, needs_dice
 from statwright.play.procedure import perform
 from statwright.play.scene import Scene, points
 
@@ -21,7 +19,7 @@ _PLENTY = 1000
 
 
 def _run_on_copy(state: State, copy: State, move: Move, typed: Mapping[str, Any]) -> State:
-    """The double afterwards. An action with no target is theirs to take."""
+    """The copy's state afterwards. The copy takes an action that has no target."""
     who, on = (_ACTOR, [_COPY]) if move.action.target else (_COPY, [])
     scene, given = Scene({_ACTOR: state, _COPY: copy}), {**move.typed, **typed}
     return perform(scene, who, move.action, given, DiceSource(0, state), on).scene.states[_COPY]
@@ -44,8 +42,7 @@ def check_actor_requirements(state: State, move: Move, typed: Mapping[str, Any])
         return
     unknown = {action.target.key}
     for name, formula in action.lets:
-        rolled = formula.random or any(type(node) is Ask for node in walk(formula.node))
-        if rolled or formula.locals_read & unknown:
+        if needs_dice(formula) or formula.locals_read & unknown:
             unknown.add(name)
     own = structs.replace(
         action,
@@ -69,10 +66,9 @@ def is_hostile(state: State, move: Move) -> bool:
     if action.hit or any(step.hit for step in action.steps):
         return True
     amounts = (each for each in action.params.values() if each.required and each.type.numeric)
+    typed = {each.key: each.max or _PLENTY for each in amounts}
     try:
-        after = _run_on_copy(
-            state, before, move, {each.key: each.max or _PLENTY for each in amounts}
-        )
+        after = _run_on_copy(state, before, move, typed)
     except StatwrightError:
         # As first aid is, for one who is unhurt.
         return False

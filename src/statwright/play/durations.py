@@ -7,16 +7,16 @@ from msgspec import structs
 from statwright.character.record import Effect
 from statwright.character.state import State
 
-# A place that is nobody's is reached as the round ends.
+# No fighter has this place, so its effects count down as the round ends.
 _BETWEEN_ROUNDS = -1
 
 
 def count_down_rounds(
     state: State, rounds: int, places: Container[int] | None = None, but: Container[Effect] = ()
 ) -> State:
-    """With its timed effects older: all of them, or those that count down at these places.
+    """Count down timed effects: all of them, or those that belong to these places.
 
-    Where whole rounds pass, so has any turn that an effect was waiting for.
+    Without `places`, whole rounds pass, so effects that wait for a turn end too.
     """
 
     def older(effect: Effect) -> Effect | None:

@@ -62,7 +62,7 @@ def _replayed(state: State, replay: Replay, typed: Mapping[str, Any]) -> Prepare
 def pay_follow_up_cost(
     scene: Scene, who: int, result: CheckResult, dice_source: DiceSource
 ) -> PlayResult:
-    """A check that was rolled by itself, and whatever following it up costs."""
+    """Pay for the follow-up of a check that was not part of an action."""
     played = PlayResult(scene, [])
     if cost := result.cost:
         action = scene.states[who].rules.actions[cost.action]
@@ -80,10 +80,10 @@ class _RecordedCheck(NamedTuple):
 
 
 class RecordingDiceSource(DiceSource):
-    """Deals one action so that it can be taken again, with its check followed up.
+    """Records one action's dice, so that it can be taken again with its check followed up.
 
-    Given that follow-up as `again`, it deals every other die as it fell before. So a hit that
-    gets better keeps its damage roll.
+    Given that follow-up as `again`, every other die falls as it did before. So a hit that gets
+    better keeps its damage roll.
     """
 
     def __init__(

@@ -148,10 +148,9 @@ def refusal_reason(state: State, move: Move) -> str:
     known = {action.tool.key} if action.tool else set()
 
     def value(formula: Formula) -> Any:
-        if formula.locals_read <= known and not formula.random:
+        if formula.locals_read <= known and not needs_dice(formula):
             with suppress(StatwrightError):
-                if not any(type(each) is Ask for each in walk(formula.node)):
-                    return formula(state.frame, params)
+                return formula(state.frame, params)
         return None
 
     for name, formula in action.lets:
@@ -160,6 +159,11 @@ def refusal_reason(state: State, move: Move) -> str:
             known.add(name)
     failed = (each for each in action.requirements if value(each.that) is False)
     return " ".join(value(each.message) or f"{move.label} is not allowed." for each in failed)
+
+
+def needs_dice(formula: Formula) -> bool:
+    """Whether it rolls, or makes or asks about a check."""
+    return bool(formula.random) or any(type(node) is Ask for node in walk(formula.node))
 
 
 def _count(formula: Formula | None, state: State, params: Params, usual: int) -> int:

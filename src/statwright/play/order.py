@@ -56,7 +56,7 @@ class Order(Struct, frozen=True, dict=True):
         return self.has(who) and not self._present[who].hidden
 
     def numbered(self) -> "Order":
-        """An order that was stored without places, with them."""
+        """Give each member a place, if the order was stored without them."""
         if all(each.place >= 0 for each in self.members):
             return self
         members = tuple(
@@ -86,14 +86,13 @@ class Order(Struct, frozen=True, dict=True):
         gone by waits for the next round.
         """
         entering = {each.id: each for each in entrants}
-        present = {each.id: each for each in self.fighters}
         acted = {each.id for each in self.members if each.gone and each.acted == self.round}
         place = max((each.place for each in self.members), default=-1)
         now = next((each for each in self.members if each.place == self.place), None)
         members = list(self.without(entering).members)
         for each in entering.values():
             place += 1
-            if old := present.get(each.id):
+            if old := self._present.get(each.id):
                 each = structs.replace(old, initiative=each.initiative, side=each.side or old.side)
             else:
                 passed = now is not None and (_rank(each) < _rank(now) or each.id in acted)
@@ -111,9 +110,9 @@ class Order(Struct, frozen=True, dict=True):
 
     def moved_beside(self, who: int, other: int, *, after: bool) -> "Order":
         """With one fighter just before or after another, at the same initiative."""
-        mark = next(each for each in self.fighters if each.id == other)
+        mark = self._present[other]
         order = self.joined([Member(who, mark.initiative)])
-        moved = next(each for each in order.fighters if each.id == who)
+        moved = order._present[who]
         members = [each for each in order.members if each is not moved]
         members.insert(members.index(mark) + after, moved)
         return order._with_members(members)
@@ -132,7 +131,7 @@ class Order(Struct, frozen=True, dict=True):
         return structs.replace(self, members=tuple(members))
 
     def _with_members(self, members: list[Member]) -> "Order":
-        """The same moment, with the members in another order."""
+        """The order with its members rearranged, and the same fighter acting."""
         acting = self.acting.id if self.members else members[0].id
         turn = next(i for i, each in enumerate(members) if each.id == acting and not each.gone)
         return structs.replace(self, members=tuple(members), turn=turn)

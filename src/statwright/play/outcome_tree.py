@@ -33,7 +33,7 @@ _VALUES_PER_RUN = 250
 
 
 class DiceEnumerator(DiceSource):
-    """A dealer that, over repeated runs, deals every outcome once."""
+    """A dice source that, over repeated runs, gives every outcome once."""
 
     def __init__(self, speaker: State | None = None) -> None:
         super().__init__(speaker=speaker)
@@ -45,13 +45,13 @@ class DiceEnumerator(DiceSource):
         self._depth = 0
 
     def reset_budgets(self) -> None:
-        """What follows has allowances of its own. The odds of each roll are remembered."""
+        """Start the budgets afresh. The odds of each roll stay cached."""
         self._runs = WorkBudget(limits.ACTION_BRANCHES, _TOO_MANY)
         self._terms = WorkBudget(limits.ACTION_ODDS_TERMS, _TOO_MANY)
         self._work = dice.OddsBudget()
 
     def charge(self, terms: float, values: int) -> None:
-        """For a run that worked through these terms, and leaves sheets of this size to be kept."""
+        """Charge the budgets for a run that evaluated these terms, on sheets of this size."""
         self._terms.spend(terms)
         self._runs.spend(values // _VALUES_PER_RUN)
 
@@ -61,8 +61,8 @@ class DiceEnumerator(DiceSource):
     def use_table_rolls(self, text: str) -> None:
         raise InputError("Odds are of dice that are still to be rolled.", key=ROLLED)
 
-    def check(self, attempt: RollableCheck, phases: Set[str]) -> Any:
-        return self._choose(lambda: attempt.outcomes(phases, self._work))
+    def check(self, attempt: RollableCheck, parts: Set[str]) -> Any:
+        return self._choose(lambda: attempt.outcomes(parts, self._work))
 
     def each(self, run: Callable[[], _T]) -> Iterator[tuple[Fraction, _T]]:
         """What `run` gives, and with what chance, for each way that its dice can fall."""
@@ -126,18 +126,6 @@ class CharacterOutcome(NamedTuple):
     tags: frozenset[OutcomeTag]
 
 
-def branches(
-    scene: Scene,
-    who: int,
-    action: Action,
-    typed: Mapping[str, Any],
-    enumerator: DiceEnumerator,
-    on: Sequence[int] = (),
-) -> list[OutcomeBranch]:
-    """Each different scene that the action can leave. If it is sure to be refused, that raises."""
-    return OutcomeTree(PlayContext(scene, enumerator), who, action, on).expand(typed)
-
-
 def outcomes_by_character(
     scene: Scene,
     who: int,
@@ -146,9 +134,10 @@ def outcomes_by_character(
     enumerator: DiceEnumerator,
     on: Sequence[int] = (),
 ) -> tuple[dict[int, list[CharacterOutcome]], dict[str, Fraction]]:
-    """How it can go for each character by themselves, and the chance of each refusal.
+    """Each character's possible outcomes, and the chance of each refusal.
 
-    A target is set aside once the action is done with them, so six cost six times what one does.
+    A target leaves the tree once the action is done with them, so the cost grows with the number of
+    targets and not with their combinations.
     """
     tree = OutcomeTree(PlayContext(scene, enumerator), who, action, on, set_aside={*on} - {who})
     found = tree.expand(typed)
@@ -156,17 +145,15 @@ def outcomes_by_character(
         # A late refusal takes back what was done to those who have been set aside.
         tree = OutcomeTree(PlayContext(scene, enumerator), who, action, on)
         found = tree.expand(typed)
-    reset_budget = {
-        each: _outcomes_of(each, found) for each in scene.states if each not in tree.aside
-    }
+    others = {each: _outcomes_of(each, found) for each in scene.states if each not in tree.aside}
     refusals: dict[str, Fraction] = {}
     for each in (each for each in found if each.refusal):
         refusals[str(each.refusal)] = refusals.get(str(each.refusal), 0) + each.chance
-    return tree.aside | reset_budget, refusals
+    return tree.aside | others, refusals
 
 
 class OutcomeTree:
-    """One action, grown part by part on a stage whose dealer is an `DiceEnumerator`."""
+    """Every outcome of one action, expanded phase by phase with a `DiceEnumerator`."""
 
     def __init__(
         self,
@@ -186,9 +173,9 @@ class OutcomeTree:
 
     def expand(self, typed: Mapping[str, Any]) -> list[OutcomeBranch]:
         found = [OutcomeBranch(Fraction(1), self._scene.states)]
-        for part in self._action_run.phases(typed):
-            found = self._merged(after for each in found for after in self._after(each, part))
-            _, _, target, last = part
+        for phase in self._action_run.phases(typed):
+            found = self._merged(after for each in found for after in self._after(each, phase))
+            _, _, target, last = phase
             _raise_if_sure(found)
             if last and target is not None and target in self._set_aside:
                 found = self._enforce_limits(found, target)
@@ -198,9 +185,9 @@ class OutcomeTree:
         _raise_if_sure(found)
         return self._merged(each._replace(given={}, params={}) for each in found)
 
-    def _after(self, branch: OutcomeBranch, part: ActionPhase) -> Iterator[OutcomeBranch]:
+    def _after(self, branch: OutcomeBranch, phase: ActionPhase) -> Iterator[OutcomeBranch]:
         context, action_run = self._context, self._action_run
-        call, arguments, target, _ = part
+        call, arguments, target, _ = phase
 
         def run() -> OutcomeBranch:
             context.states, context.events = dict(branch.states), []
@@ -259,13 +246,13 @@ class OutcomeTree:
 
 
 def _raise_if_sure(found: list[OutcomeBranch]) -> None:
-    """If every branch is refused. An error comes before what the rules refuse."""
+    """Raise if every branch is refused. An input error goes before a refusal by the rules."""
     if len(refusals := [each.refusal for each in found if each.refusal]) == len(found):
         raise min(refusals, key=lambda each: isinstance(each, RefusedError))
 
 
 def _merge_key(value: Any) -> Hashable:
-    """Characters and entries are read from the scene, so only who or what they are counts."""
+    """What tells two branches' parameters apart. A character or entry counts by identity."""
     if type(value) is CharacterArgument:
         return value.id
     if type(value) is EntryArgument:

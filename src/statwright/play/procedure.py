@@ -18,15 +18,16 @@ from statwright.language.budget import BudgetSpentError
 from statwright.language.scalar.compiler import Params
 from statwright.play import durations, steps
 from statwright.play.checks.result import Cost
-from statwright.play.context import ActionEvaluator, PlayContext
+from statwright.play.context import PlayContext
+from statwright.play.evaluator import ActionEvaluator
 from statwright.play.events import Acted, Opposed, Said, Struck
 from statwright.play.scene import CharacterArgument, PlayResult, Scene, is_out
 from statwright.rules.compile.procedures.actions import TABLE_ROLLS
 from statwright.rules.model.procedures import Action, ActionCall, ActionStep, HitRule
 from statwright.rules.model.reserved import END_ROUND, SELF
 
-# One stretch of an action: what to call, with what, the target that it is about, and whether
-# nothing after it is about them. The odds merge equal outcomes between one part and the next.
+# A phase of an action: a function, its arguments, the target that it is about, and whether it is
+# the last about them. The odds merge equal outcomes between phases.
 ActionPhase: TypeAlias = tuple[Callable[..., None], tuple[Any, ...], int | None, bool]
 
 
@@ -46,7 +47,7 @@ def perform(
 
 
 def require_can_act(actor: State, targets: Sequence[State]) -> None:
-    """Acting on others takes someone who is in a state to, and others of the same game."""
+    """Refuse if the actor is out of the fight, or a target is from another game."""
     name = actor.record.name
     if is_out(actor):
         holding = (key for key in actor.rules.conditions if actor.values.get(key))
@@ -115,14 +116,14 @@ class ActionRun(ActionEvaluator):
             call(*arguments)
 
     def _step_phases(self, target: int | None) -> list[ActionPhase]:
-        steps = self.action.steps
-        phases: list[ActionPhase] = [(self._start, (target,), target, not steps)]
-        for step in steps:
+        every = self.action.steps
+        phases: list[ActionPhase] = [(self._start, (target,), target, not every)]
+        for step in every:
             if step.each_target:
-                last = step is [each for each in steps if each.each_target][-1]
+                last = step is [each for each in every if each.each_target][-1]
                 phases += [(self._step, (step, each), each, last) for each in self._on]
             else:
-                phases.append((self._step, (step,), target, step is steps[-1]))
+                phases.append((self._step, (step,), target, step is every[-1]))
         return phases
 
     def _read_params(self, typed: Mapping[str, Any]) -> None:
@@ -130,10 +131,7 @@ class ActionRun(ActionEvaluator):
         if self._on and not target:
             raise InputError(f"{action.label} has no target.")
         if target and self._on:
-            typed = {
-                **typed,
-                target.key: CharacterArgument(self._on[0], context.states[self._on[0]]),
-            }
+            typed = {**typed, target.key: context.argument(self._on[0])}
         elif target and type(role := typed.get(target.key)) is CharacterArgument:
             self._on = (role.id,)
         elif target and not target.optional:
@@ -157,9 +155,9 @@ class ActionRun(ActionEvaluator):
         context.spend(self.state)
         params = self.params = {**self.given}
         if SELF in action.holders:
-            params.setdefault(SELF, CharacterArgument(self.who, self.state))
+            params.setdefault(SELF, context.argument(self.who))
         if action.target and target is not None:
-            params[action.target.key] = CharacterArgument(target, context.states[target])
+            params[action.target.key] = context.argument(target)
         self.refresh(params)
         check_requirements(action, params, self.evaluate)
         if action.hit and target is not None:
@@ -187,10 +185,13 @@ class ActionRun(ActionEvaluator):
         for case in cases:
             if step.assignments or step.each:
                 self.refresh(case)
+            who = self.id_of_role(step.on, case)
             if isinstance(step.instruction, ActionCall):
-                self._call(step.instruction, self.id_of_role(step.on, case), case)
+                arguments = evaluate_arguments(step.instruction.arguments, case, self.evaluate)
+                call = CallStep(step.instruction.action, tuple(arguments.items()))
+                self.context.apply_step(call, who, self.who)
             else:
-                steps.run_instruction(self, step.instruction, self.id_of_role(step.on, case), case)
+                steps.run_instruction(self, step.instruction, who, case)
 
     def _set_history_sentence(self, told: tuple[str, ...]) -> None:
         events = self.context.events
@@ -207,14 +208,10 @@ class ActionRun(ActionEvaluator):
             return [dict(params) if step.lets else params]
         name, source = step.each
         if target is not None:
-            return [{**params, name: CharacterArgument(target, self.context.states[target])}]
+            return [{**params, name: self.context.argument(target)}]
         if isinstance(source, str):
             return [{**params, name: item} for item in params.get(source, ())]
         return [{**params, name: key} for key in source if key in self.state.values]
-
-    def _call(self, call: ActionCall, who: int, params: Params) -> None:
-        arguments = evaluate_arguments(call.arguments, params, self.evaluate)
-        self.context.apply_step(CallStep(call.action, tuple(arguments.items())), who, self.who)
 
     def pay(self, who: int, cost: Cost) -> None:
         action = self.context.states[who].rules.actions[cost.action]
@@ -262,7 +259,7 @@ class ActionRun(ActionEvaluator):
 
 
 def run_turn_hooks(context: PlayContext, who: int, edge: str) -> None:
-    """What their game, and then their effects, do at the start or the end of their turn."""
+    """Run the game's hook for the start or end of their turn, then each effect's."""
     fight = context.states[who].rules.fight
     if everyones := fight.start_turn if edge == "start" else fight.end_turn:
         trigger_action(context, who, everyones, {})
@@ -271,17 +268,10 @@ def run_turn_hooks(context: PlayContext, who: int, edge: str) -> None:
         ready = rules.effects.get(effect.source)
         if ready and (hook := ready.start_turn if edge == "start" else ready.end_turn):
             context.events += [Opposed(who)] * ready.secret
-            trigger_action(
-                context, who, hook, {"value": effect.value} if "value" in hook.params else {}
-            )
-        if (
-            edge == "start"
-            and (stored_action := effect.each_turn)
-            and stored_action.action in rules.actions
-        ):
-            trigger_action(
-                context, who, rules.actions[stored_action.action], stored_action.params, effect.name
-            )
+            typed = {"value": effect.value} if "value" in hook.params else {}
+            trigger_action(context, who, hook, typed)
+        if edge == "start" and (stored := effect.each_turn) and stored.action in rules.actions:
+            trigger_action(context, who, rules.actions[stored.action], stored.params, effect.name)
     if edge == "end":
         context.update(who, durations.count_down_values(context.states[who]))
 
@@ -289,7 +279,7 @@ def run_turn_hooks(context: PlayContext, who: int, edge: str) -> None:
 def trigger_action(
     context: PlayContext, who: int, action: Action, typed: Params, cause: str = ""
 ) -> None:
-    """Take an action that nobody chose."""
+    """Run an action that the rules trigger, unless it is already running."""
     if action.key in context.triggered_actions:
         return
     with (
@@ -305,7 +295,7 @@ def trigger_action(
 
 @contextmanager
 def skip_if_refused(context: PlayContext, who: int, cause: str) -> Iterator[None]:
-    """Around what time does to one character. If it is refused, that is said, and time goes on."""
+    """If the block is refused, undo it for this character, say why, and carry on."""
     before, told = context.states[who], len(context.events)
     try:
         yield

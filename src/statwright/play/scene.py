@@ -1,4 +1,4 @@
-"""The characters that play can reach, and the moment at which it happens."""
+"""A scene: the characters that an action can reach, and the fight's order if there is one."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class PlayResult(NamedTuple):
 
 
 class CharacterArgument(NamedTuple):
-    """A character as a parameter, as they are at one moment."""
+    """A character passed as an action's parameter, with a snapshot of their state."""
 
     id: int
     state: State

@@ -1,4 +1,8 @@
-"""What a step does to a character: to its inputs, effects, entries and trackers."""
+"""What each kind of step does to a character's inputs, effects, entries and trackers.
+
+`run_instruction` evaluates a step's formulas, and its class applies the values. A step that calls
+another action is `CallStep`, in `procedure.py`.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, assert_never
@@ -6,7 +10,7 @@ from typing import Any, NamedTuple, assert_never
 from statwright.character import effects, entries, trackers
 from statwright.character.build.inputs import input_change
 from statwright.character.dice_source import DiceSource
-from statwright.character.effects import EffectSettings
+from statwright.character.effects import EffectSettings, find_effect, without_effect
 from statwright.character.entry_arguments import EntryArgument
 from statwright.character.modifiers import target_key
 from statwright.character.parameters import evaluate_arguments
@@ -16,7 +20,8 @@ from statwright.errors import InputError, RefusedError
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Value
 from statwright.play import durations
-from statwright.play.context import ActionEvaluator, PlayContext, ResolvedStep
+from statwright.play.context import PlayContext, ResolvedStep
+from statwright.play.evaluator import ActionEvaluator
 from statwright.play.scene import Scene
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.procedures import (
@@ -58,11 +63,11 @@ class AddEffectStep(NamedTuple):
     settings: EffectSettings
 
     def run(self, context: PlayContext, who: int, by: int) -> None:
-        state, barred = effects.apply_effect(
+        state, immunities = effects.apply_effect(
             context.states[who], self.name, dict(self.changes), self.settings
         )
         context.update(who, state)
-        for reason in barred:
+        for reason in immunities:
             context.say(who, reason)
 
 
@@ -75,7 +80,30 @@ class EditStep(NamedTuple):
     given: tuple[tuple[str, Any], ...]
 
     def run(self, context: PlayContext, who: int, by: int) -> None:
-        context.update(who, _apply_edit(context.states[who], self, context.dice_source))
+        context.update(who, self._apply(context.states[who], context.dice_source))
+
+    def _apply(self, state: State, dice_source: DiceSource) -> State:
+        verb, name, given = self.verb, self.name, dict(self.given)
+        if verb == "end":
+            return without_effect(state, name) if find_effect(state, name) else state
+        if verb == "track":
+            return trackers.with_tracker(state, name, given, dice_source)
+        had = (each for each in state.entries() if entry_key(each[0].name) == entry_key(name))
+        entry, _, fields = next(had, (None, None, {}))
+        if verb == "add":
+            if entry and QUANTITY in fields:
+                given[QUANTITY] = fields[QUANTITY] + given.get(QUANTITY, 1)
+            return entries.with_entry(state, self.to, entry.name if entry else name, given)
+        holder = state.record.name
+        if entry is None:
+            raise RefusedError(f"{holder} has no {name}.", who=holder)
+        if verb == "drop":
+            return entries.without_entry(state, entry.name)
+        if verb == "use":
+            given = {key: fields.get(key, 0) - n for key, n in (given or {QUANTITY: 1}).items()}
+            if min(given.values()) < 0:
+                raise RefusedError(f"{holder} has not enough {entry.name} left.", who=holder)
+        return entries.with_entry(state, entry.list, entry.name, given)
 
 
 class RestoreStep(NamedTuple):
@@ -119,58 +147,23 @@ def run_instruction(
         evaluator.context.apply_step(resolved, who, evaluator.who)
 
 
-def with_turn_timing(scene: Scene, who: int, settings: EffectSettings) -> EffectSettings:
-    """The terms of an effect that begins now. Without a turn to wait for, it lasts a round."""
-    if settings.until and not (
-        scene.order and all(map(scene.order.has, (who, settings.until.fighter)))
-    ):
-        settings = settings._replace(until=None, rounds=1)
-    return settings._replace(place=scene.place_for(who))
-
-
 def _resolve_effect(
-    evaluator: ActionEvaluator, instruction: PutEffect, who: int, params: Params
+    evaluator: ActionEvaluator, effect: PutEffect, who: int, params: Params
 ) -> AddEffectStep | None:
-    value, rounds = (
-        evaluator.evaluate(f, params) if f else None
-        for f in (instruction.value, instruction.rounds)
-    )
+    """None where its value or its rounds come to nothing."""
+    evaluate, context = evaluator.evaluate, evaluator.context
+    value, rounds = (evaluate(f, params) if f else None for f in (effect.value, effect.rounds))
     if any(each is not None and each < 1 for each in (value, rounds)):
         return None
-    until = None
-    if instruction.until:
-        edge, whose = instruction.until[0], evaluator.id_of_role(instruction.until[1], params)
-        until = Until(edge, whose, evaluator.context.states[whose].record.name)
-    settings = with_turn_timing(
-        Scene({}, evaluator.context.order), who, EffectSettings(rounds, value=value, until=until)
-    )
-    changes = {
-        key: evaluator.evaluate(formula, params) for key, formula in instruction.changes.items()
-    }
-    return AddEffectStep(
-        evaluator.evaluate(instruction.name, params), tuple(changes.items()), settings
-    )
-
-
-def _apply_edit(state: State, instruction: EditStep, dice_source: DiceSource) -> State:
-    name, given = instruction.name, dict(instruction.given)
-    if instruction.verb == "end":
-        return effects.without_effect(state, name) if effects.find_effect(state, name) else state
-    if instruction.verb == "track":
-        return trackers.with_tracker(state, name, given, dice_source)
-    had = (each for each in state.entries() if entry_key(each[0].name) == entry_key(name))
-    entry, _, fields = next(had, (None, None, {}))
-    if instruction.verb == "add":
-        if entry and QUANTITY in fields:
-            given = {**given, QUANTITY: fields[QUANTITY] + given.get(QUANTITY, 1)}
-        return entries.with_entry(state, instruction.to, entry.name if entry else name, given)
-    holder = state.record.name
-    if entry is None:
-        raise RefusedError(f"{holder} has no {name}.", who=holder)
-    if instruction.verb == "drop":
-        return entries.without_entry(state, entry.name)
-    if instruction.verb == "use":
-        given = {key: fields.get(key, 0) - n for key, n in (given or {QUANTITY: 1}).items()}
-        if min(given.values()) < 0:
-            raise RefusedError(f"{holder} has not enough {entry.name} left.", who=holder)
-    return entries.with_entry(state, entry.list, entry.name, given)
+    until, order = None, context.order
+    if effect.until:
+        edge, whose = effect.until[0], evaluator.id_of_role(effect.until[1], params)
+        if order and order.has(who) and order.has(whose):
+            until = Until(edge, whose, context.states[whose].record.name)
+        else:
+            # There is no turn to wait for.
+            rounds = 1
+    place = Scene(context.states, order).place_for(who)
+    settings = EffectSettings(rounds, value=value, until=until, place=place)
+    changes = tuple((key, evaluate(formula, params)) for key, formula in effect.changes.items())
+    return AddEffectStep(evaluate(effect.name, params), changes, settings)

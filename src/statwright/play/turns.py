@@ -7,6 +7,7 @@ from itertools import chain
 
 from statwright.character.dice_source import DiceSource
 from statwright.character.parameters import read_params
+from statwright.character.record import Effect
 from statwright.character.state import State
 from statwright.play import durations
 from statwright.play.context import PlayContext
@@ -23,7 +24,8 @@ def begin(scene: Scene, entrants: Iterable[Member], dice_source: DiceSource) -> 
     states = {
         each.id: durations.count_from_place(scene.states[each.id], 0) for each in order.members
     }
-    # At the first fighter's own place, what acts on this turn would act once too often.
+    # The first fighter's start-of-turn effects would act once too often if they counted down at
+    # that fighter's own place.
     first = states[order.acting.id]
     states[order.acting.id] = durations.count_from_place(
         first, 0, but=durations.start_of_turn_effects(first)
@@ -44,8 +46,7 @@ def next_turn(scene: Scene, dice_source: DiceSource) -> PlayResult:
 def join(scene: Scene, entrants: Collection[Member]) -> Scene:
     order = scene.order
     assert order
-    present = {each.id for each in order.fighters}
-    newcomers = (each.id for each in entrants if each.id not in present)
+    newcomers = (each.id for each in entrants if not order.has(each.id))
     states = {who: durations.count_from_place(scene.states[who], order.place) for who in newcomers}
     return Scene({**scene.states, **states}, order.joined(entrants))
 
@@ -108,13 +109,13 @@ class _TurnRunner(PlayContext):
     def __init__(self, scene: Scene, order: Order, dice_source: DiceSource) -> None:
         super().__init__(Scene(scene.states, order), dice_source)
         self._present = dict.fromkeys(each.id for each in order.fighters)
-        # Who may have an effect that counts down at a place, or that waits for a fighter's turn.
-        # Passing over many who have fallen then costs no more than their number.
+        # Indexes of who may have an effect that counts down at a place, or that waits for a
+        # fighter's turn. They keep skipping many fallen fighters linear in their number.
         self._counting: dict[int, set[int]] = defaultdict(set)
         self._waiting: dict[int, set[int]] = defaultdict(set)
         for who in self._present:
             self._index_effects(who)
-        # The last who was found to have a turn, and so the first to ask again.
+        # The last fighter found able to act, who is checked first next time.
         self._able = next(iter(self._present))
 
     def advance(self, *, counting: bool = True) -> PlayResult:
@@ -150,16 +151,15 @@ class _TurnRunner(PlayContext):
         member, place = self.order.acting, self.order.place
         late = [] if member.gone else durations.start_of_turn_effects(self.states[member.id])
         for who in self._counting.get(place, ()):
-            waiting = late if who == member.id else []
-            self.states[who] = durations.count_down_rounds(
-                self.states[who], 1, [place], but=waiting
-            )
+            self._count_down(who, place, but=late if who == member.id else ())
         if member.acted != self.order.round or member.gone:
             self._start_turn()
         if late:
-            state = self.states[member.id]
-            counted = [each for each in state.record.effects if each not in late]
-            self.states[member.id] = durations.count_down_rounds(state, 1, [place], but=counted)
+            counted = [each for each in self.states[member.id].record.effects if each not in late]
+            self._count_down(member.id, place, but=counted)
+
+    def _count_down(self, who: int, place: int, but: Collection[Effect] = ()) -> None:
+        self.states[who] = durations.count_down_rounds(self.states[who], 1, [place], but)
 
     def _start_turn(self) -> None:
         member = self.order.acting
@@ -169,11 +169,11 @@ class _TurnRunner(PlayContext):
             start_or_end_turn(self, member.id, "start")
 
     def _stands_for_them(self, member: Member) -> bool:
-        """One who has moved has a turn elsewhere. For one who has left, the place stands in."""
+        """Whether this place counts as the fighter's turn: they are here, or left the fight."""
         return not member.gone or member.id not in self._present
 
     def _stops_as_before(self, at: Order) -> bool:
-        """Turns stay as they were passed, whoever would now be standing."""
+        """Whether the turn stops here. A replay gives the recorded answer."""
         stops, tape = partial(self._stops_at, at.acting.id), self.dice_source.tape
         return tape.as_before(f"turn {at.round} {at.acting.id}", stops) if tape else stops()
 
@@ -208,7 +208,7 @@ class _TurnRunner(PlayContext):
         # A place may be nobody's, as when an undo brings back an effect after it was given up.
         for lost in needed - {each.place for each in members}:
             for who in self._counting[lost]:
-                self.states[who] = durations.count_down_rounds(self.states[who], 1, [lost])
+                self._count_down(who, lost)
         for stranger in awaited - {each.id for each in members}:
             self._end_waits(durations.expire_after_turn, stranger)
         needed |= {each.place for each in members if each.id in awaited}

@@ -22,7 +22,7 @@ from statwright.rules.rules import Rules
 
 
 class InputReader:
-    """Inputs being typed in. Each fault is added to `problems`, and the rest carries on.
+    """Reads typed inputs. Each error is added to `problems`, and reading goes on.
 
     `allow_printed` lets derived numbers be given too, which makes sense for one character only.
     """
@@ -35,12 +35,8 @@ class InputReader:
         play: bool,
         allow_printed: bool = False,
     ) -> None:
-        self.rules, self.inputs, self.play, self.allow_printed = (
-            rules,
-            dict(inputs),
-            play,
-            allow_printed,
-        )
+        self.rules, self.inputs = rules, dict(inputs)
+        self.play, self.allow_printed = play, allow_printed
         self.problems: list[Problem] = []
         # The inputs that were typed, or tried.
         self.given: set[str] = set()

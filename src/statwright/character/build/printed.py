@@ -91,12 +91,7 @@ def _with_gap(gaps: Mapping[str, int | str], key: str, gap: Number) -> dict[str,
 
 def as_printed(state: State, given: Collection[str] = ()) -> State:
     """The state that a printed number describes: with gear, but no effect or wound not `given`."""
-    record, known = state.record, state.rules.inputs
-    inputs = {
-        key: value
-        for key, value in record.inputs.items()
-        if key in given or not (key in known and known[key].temporary)
-    }
+    record, inputs = state.record, state.lasting_inputs(given)
     if record.effects or len(inputs) < len(record.inputs):
         return state.replace(inputs=inputs, effects=())
     return state

@@ -36,7 +36,7 @@ class Rung(Struct):
 
 
 class PreparedFollowUp(NamedTuple):
-    """A follow-up that is ready to roll. Unless `requested` on, it is taken only after a failure."""
+    """A follow-up that is ready to roll. Unless `requested`, it is taken only after a failure."""
 
     follow_up: FollowUp
     rolls: NamedRolls
@@ -77,7 +77,8 @@ class PreparedCheck(NamedTuple):
         if self.opponent:
             with dice_source.for_opponent():
                 other = self.opponent._roll_dice(dice_source, ())
-        mine = self._roll_dice(dice_source, other.hand.as_opponent().rolls if other else ())
+        theirs = other.hand.as_opponent().rolls if other else ()
+        mine = self._roll_dice(dice_source, theirs)
         judged = self._result(mine, other)
         if not (then := self.then) or not self._takes_follow_up(judged):
             return judged.result
@@ -86,20 +87,17 @@ class PreparedCheck(NamedTuple):
             self.replay, followed=[*self.replay.followed, then.follow_up.key]
         )
         again = self._replace(hand=after, typed=not after.rolls, replay=replay)
-        final = again._result(
-            again._roll_dice(dice_source, other.hand.as_opponent().rolls if other else ()), other
-        )
+        final = again._result(again._roll_dice(dice_source, theirs), other)
         return self._follow_up_result(judged, final)
 
     def _roll_dice(self, dice_source: DiceSource, theirs: NamedRolls) -> RolledDice:
         hand, roll, extra = self.hand, None, None
         rolled = hand.total.value if self.typed and type(hand.total) is Constant else None
         if rolled is None:
-            roll = dice_source.roll(
-                hands.with_named_rolls((*theirs, *hand.rolls), hand.total)
-                if self.check.names_rolls
-                else hand.total
-            )
+            tree = hand.total
+            if self.check.names_rolls:
+                tree = hands.with_named_rolls((*theirs, *hand.rolls), tree)
+            roll = dice_source.roll(tree)
             rolled = roll.total
         if roll and hand.rolls:
             hand = hand.with_faces({name: roll.named[name].drawn for name, _ in hand.rolls})
@@ -241,13 +239,12 @@ class PreparedCheck(NamedTuple):
         )
 
     def _odds(self, work: dice.OddsBudget | None = None) -> dice.Odds:
-        """Of its dice, with those that effects add."""
+        """The odds of its dice, with those that effects add."""
         tree, extra = self.hand.total, self.hand.extra
         if extra:
             tree = Chain(tree, (("-" if self.check.under else "+", extra),))
-        if (
-            found := _odds_cache.get(tree := hands.with_named_rolls(self.hand.rolls, tree))
-        ) is None:
+        tree = hands.with_named_rolls(self.hand.rolls, tree)
+        if (found := _odds_cache.get(tree)) is None:
             if len(_odds_cache) >= _ODDS_CACHE_SIZE:
                 _odds_cache.clear()
             found = _odds_cache[tree] = dice.odds(tree, work=work)

@@ -74,7 +74,7 @@ class CheckDice(NamedTuple):
         return CheckDice(total, extra, rolls, self.readings)
 
     def followed(self, again: NamedRolls, bonus: Node | None) -> tuple["CheckDice", "CheckDice"]:
-        """This hand and the one after some of it is rolled again, over the rolls of both."""
+        """The dice before and after a follow-up rerolls some. Both hold every named roll."""
         earlier = {name: f"{name}:{len(self.rolls)}" for name, _ in again}
         before = self._renamed(earlier)
 
@@ -96,7 +96,7 @@ class CheckDice(NamedTuple):
         )
 
     def as_opponent(self) -> "CheckDice":
-        """As the other side names it, for whom its rolls are the opponent's."""
+        """The same dice, with rolls named as the other side's formulas name them."""
         trees = (self.total, *(tree for _, tree in (*self.rolls, *self.readings)))
         mentioned = {each.name for tree in trees for each in walk(tree) if type(each) is Bound}
         names = {each: each.removeprefix(OPPONENT) for each in mentioned}
@@ -108,7 +108,7 @@ class CheckDice(NamedTuple):
 
 
 def with_named_rolls(rolls: NamedRolls, body: Node) -> Node:
-    """The body with these rolls in sight. Any other that it mentions has no dice."""
+    """The body with these named rolls in scope. Any other roll that it names has no dice."""
     trees = (body, *(tree for _, tree in rolls))
     mentioned = {each.name for tree in trees for each in walk(tree) if type(each) is Bound}
     inner = {name for t in trees for w in walk(t) if type(w) is Where for name, _ in w.rolls}
@@ -121,14 +121,14 @@ def with_named_rolls(rolls: NamedRolls, body: Node) -> Node:
 def chances(
     hands: Sequence[CheckDice], rolls: NamedRolls, work: dice.OddsBudget | None
 ) -> Iterator[tuple[list[DiceTotals], Fraction]]:
-    """Each way that these hands can read together, with its chance."""
+    """Each combination of totals for these dice, with its chance."""
     weights, denominator = dice.joint_odds(with_named_rolls(rolls, _as_one_tree(hands)), work=work)
     for values, weight in weights.items():
         yield _split_totals(hands, values), Fraction(weight, denominator)
 
 
 def read(hands: Sequence[CheckDice], rolls: NamedRolls) -> list[DiceTotals]:
-    """Hands whose dice are all known."""
+    """The totals of dice whose faces are all known."""
     return _split_totals(hands, dice.roll(with_named_rolls(rolls, _as_one_tree(hands))).total)
 
 

@@ -113,7 +113,7 @@ def _plain_name(name: str) -> str:
 
 
 def without_names(roll: dice.Roll) -> dice.Roll:
-    """Only its own dice, where it was rolled with a check's named rolls in sight."""
+    """The roll without the check's named rolls that were in scope for it."""
     if type(roll.tree) is not Where:
         return roll
     own = set(map(id, walk(roll.tree.body)))

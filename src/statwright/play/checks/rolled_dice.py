@@ -27,7 +27,7 @@ class RolledDice(Struct, frozen=True):
         result.roll = roll and for_display(roll)
         result.extra = self.extra and for_display(without_names(self.extra))
         if roll and names:
-            # Against an opponent, a grade may read dice that are not in this hand.
+            # Against an opponent, a grade may read the other side's dice.
             marked = None if result.opponent else self._marked_for(result.grade_key)
             result.faces = faces_of(marked or roll, names, self.symbols)
         if self.replay:

@@ -1,0 +1,102 @@
+"""Evaluate an action's formulas during play, rolling the dice and checks in them."""
+
+from typing import Any
+from zlib import crc32
+
+from statwright.character.entry_arguments import EntryArgument
+from statwright.character.state import State
+from statwright.dice.simplify import simplify_roll
+from statwright.errors import RefusedError
+from statwright.language.scalar.compiler import Formula, Params
+from statwright.language.specialize import bind
+from statwright.play.checks.prepare import STEPS_TO_ASK, attempt
+from statwright.play.checks.result import Cost
+from statwright.play.context import PlayContext
+from statwright.play.events import Checked, Rolled
+from statwright.play.scene import CharacterArgument
+from statwright.rules.model.procedures import Action
+
+
+class ActionEvaluator:
+    """One character's action in progress. Its formulas read their sheet, and they roll its dice."""
+
+    def __init__(self, context: PlayContext, who: int, action: Action) -> None:
+        self.context, self.who, self.action = context, who, action
+        # What was typed, with all that has been worked out so far.
+        self.params: dict[str, Any] = {}
+
+    @property
+    def state(self) -> State:
+        return self.context.states[self.who]
+
+    def id_of_role(self, role: str, params: Params) -> int:
+        if not role:
+            return self.who
+        if role not in params:
+            raise RefusedError(f"{self.action.label} needs its '{role}' for that.")
+        found: int = params[role].id
+        return found
+
+    def refresh(self, params: dict[str, Any]) -> None:
+        """Bring the characters and entries among the parameters up to date."""
+        states = self.context.states
+        for key in self.action.holders if params is self.params else params:
+            if type(value := params.get(key)) is CharacterArgument:
+                if value.state is not states[value.id]:
+                    params[key] = self.context.argument(value.id)
+            elif type(value) is EntryArgument:
+                holder = self.who if value.holder is None else value.holder
+                if value.holder is None or value.frame is not states[holder].frame:
+                    params[key] = value.refreshed(states[holder], holder)
+
+    def evaluate(self, formula: Formula, params: Params) -> Any:
+        frame = self.context.states[self.who].frame
+        if not formula.random:
+            return formula(frame, params, self._answer)
+        tree = simplify_roll(bind(formula, frame, params, self._answer))
+        dice_source = self.context.dice_source
+        typed = len(dice_source.table_rolls.left)
+        self._set_dice_purpose(self.who, crc32(formula.text.encode()))
+        roll = dice_source.roll(tree)
+        if roll.entries or len(dice_source.table_rolls.left) < typed:
+            self.context.rolled += 1
+            self.context.events.append(Rolled(self.who, roll))
+        return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
+
+    def _set_dice_purpose(self, who: int, rolled: object) -> None:
+        """Key the next dice on the tape by the roller, the formula and the action's targets."""
+        if tape := self.context.dice_source.tape:
+            others = (each.id for each in self.params.values() if type(each) is CharacterArgument)
+            tape.set_purpose(who, self.action.key, rolled, *others)
+
+    def pay(self, who: int, cost: Cost) -> None:
+        """Have them take the action that following up a roll costs."""
+        raise NotImplementedError
+
+    def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
+        context, typed = self.context, dict(zip(names, given, strict=True))
+        context.spend(self.state)
+        by, against = (_pop_character(typed, key) for key in ("by", "against"))
+        who = by.id if by else self.who
+        opponent = context.states[against.id] if against else None
+        prepared = attempt(context.states[who], check, typed, context.dice_source, opponent)
+        if question == "chance":
+            context.odds_work.spend(STEPS_TO_ASK)
+            return prepared.chance(context.odds_work)
+        self._set_dice_purpose(who, check)
+        result = context.dice_source.check(prepared, self.action.results_read)
+        context.rolled += 1
+        context.events.append(Checked(who, result))
+        if result.replay:
+            # The action depends on this result, so a follow-up is offered only where the whole
+            # action can be taken again.
+            result.follow_ups, result.replay = {}, None
+        for cost in result.costs:
+            self.pay(who, cost)
+        return result if question == "check" else bool(result.success)
+
+
+def _pop_character(typed: dict[str, Any], key: str) -> CharacterArgument | None:
+    """Takes out `by` or `against`, unless it is a parameter of the check's own."""
+    is_character = key in typed and type(typed[key]) in (CharacterArgument, type(None))
+    return typed.pop(key) if is_character else None
