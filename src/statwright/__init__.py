@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from statwright.errors import StatwrightError as StatwrightError
     from statwright.errors import UnknownNameError as UnknownNameError
     from statwright.facade.character import Character as Character
-    from statwright.facade.game import Game as Game
+    from statwright.facade.character import Game as Game
     from statwright.language.values import plain as plain
     from statwright.service.campaign import Campaign as Campaign
     from statwright.service.parameters import ALL as ALL
@@ -40,8 +40,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that rolling dice does not pay for loading rulesets.
 _EXPORTS = {
     "analysis.api": "balance convert forecast generate optimize",
-    "facade.character": "Character",
-    "facade.game": "Game",
+    "facade.character": "Character Game",
     "authoring.load": "ruleset",
     "dice": "Odds Roll odds roll",
     "errors": "BadImportError BuildError CampaignError ConflictError ExpressionError FileError"

@@ -11,8 +11,7 @@ from statwright.analysis import limits
 from statwright.analysis.build_request import BuildRequest, as_list
 from statwright.authoring.load import ruleset
 from statwright.errors import InputError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 
 if TYPE_CHECKING:
     from statwright.analysis.balance.model import Balance

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
 from statwright.rules.compile.methods import Method

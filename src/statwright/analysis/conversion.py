@@ -12,8 +12,7 @@ from statwright.analysis.build_request import BuildRequest
 from statwright.analysis.score_fitter import ScoreFitter
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.operators import divide
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.values import show_value

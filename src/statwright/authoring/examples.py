@@ -15,8 +15,7 @@ from statwright.authoring.example_steps import ExampleStep, StepResult, sheet_mi
 from statwright.authoring.lint import lint
 from statwright.authoring.load import is_file_name, ruleset
 from statwright.errors import InputError, StatwrightError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.values import fold
 from statwright.rules.load.layers import GAMES, bundled_ids
 from statwright.rules.load.mistakes import MistakeLog

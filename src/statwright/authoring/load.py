@@ -11,7 +11,7 @@ from msgspec import json
 
 from statwright.authoring.snapshot import snapshot
 from statwright.errors import UnknownNameError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids, bundled_text, folder_finder
 from statwright.rules.load.mistakes import MistakeLog

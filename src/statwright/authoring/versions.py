@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from statwright.authoring import load
 from statwright.errors import InputError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold
 from statwright.rules.load.items import read_item
 from statwright.rules.load.layers import toml_string

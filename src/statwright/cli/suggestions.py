@@ -13,8 +13,7 @@ from statwright.errors import StatwrightError
 from statwright.language.values import fold
 
 if TYPE_CHECKING:
-    from statwright.facade.character import Character
-    from statwright.facade.game import Game
+    from statwright.facade.character import Character, Game
     from statwright.rules.model.inputs import Input
     from statwright.rules.model.procedures import Procedure
     from statwright.rules.rules import Rules

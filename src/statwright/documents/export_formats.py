@@ -13,8 +13,7 @@ from statwright.documents.printing.pages import Page, blank_page, make_page
 from statwright.documents.roster import writer
 from statwright.documents.roster.columns import headings, roster_columns
 from statwright.errors import InputError, LimitError, UnknownNameError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 
 MEDIA_TYPES = {
     "pdf": "application/pdf",

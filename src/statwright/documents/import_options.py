@@ -14,7 +14,7 @@ from statwright.documents.roster.columns import LEADING_COLUMNS
 from statwright.documents.roster.formula_map import columns_named
 from statwright.documents.roster.grid import HeaderSearch
 from statwright.errors import LimitError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 
 # What the column of names may be headed, the first choice first.
 NAME_HEADINGS = ("name", "character_name", "character")

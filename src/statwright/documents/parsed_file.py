@@ -10,7 +10,7 @@ from statwright.character.record import Record
 from statwright.documents.files import FileName, explain_os_errors, real_path
 from statwright.documents.limits import IMPORT_CHARACTERS
 from statwright.errors import FileError, LimitError, Problem, StatwrightError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.limits import IMPORT_BYTES
 
 # Called with how many characters are done, and how many there are.

@@ -11,7 +11,7 @@ from statwright.character.build.legality import review
 from statwright.character.dice_source import DiceSource
 from statwright.character.record import Entry, Record, Tracker
 from statwright.character.state import State
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.methods import Method
 from statwright.rules.model.inputs import read_name

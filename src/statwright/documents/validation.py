@@ -22,7 +22,7 @@ from statwright.character.record import (
 )
 from statwright.character.state import State
 from statwright.errors import InputError, LimitError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language import types
 from statwright.language.values import fold, storable
 from statwright.play.durations import count_from_place

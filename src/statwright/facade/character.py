@@ -1,26 +1,16 @@
-"""The character that the library hands out."""
+"""The library's `Character` and `Game`. Each makes the other, so they share a module."""
 
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
-from statwright import dice
 from statwright.character import effects, entries, trackers
-from statwright.character.build.inputs import typed_values
-from statwright.character.build.legality import review
-from statwright.character.dice_source import DiceSource, NoDice
-from statwright.character.moved_trackers import resolve_tracker_name
-from statwright.character.record import Effect, Entry, Record
+from statwright.character.dice_source import DiceSource
+from statwright.character.record import FORMAT, Effect, Entry, Record
+from statwright.character.restore import restore
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
-from statwright.language.specialize import bind
-from statwright.language.syntax.parser import parse
-from statwright.language.syntax.tree import Node, Value
+from statwright.facade.character_queries import CharacterQueries
 from statwright.language.values import plain
-from statwright.play.checks import prepare
-from statwright.play.checks.attempt import PreparedCheck, Rung
-from statwright.play.checks.result import CheckResult
 from statwright.play.moves import Move, entry_action_names, find_entry_move, find_move
 from statwright.play.participants import ChooseAction, Participants, participants
 from statwright.play.procedure import perform
@@ -28,15 +18,15 @@ from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK
-from statwright.views.effects import own_effects
+from statwright.rules.ruleset import Ruleset
 from statwright.views.report import Report, reports_of
 from statwright.views.sheet import make_sheet
-from statwright.views.sheet_model import EffectLine, Sheet
+from statwright.views.sheet_model import Sheet
 
 if TYPE_CHECKING:
-    from statwright.facade.game import Game
+    from statwright.character.build.creation import BuildResult
     from statwright.views.action_odds import Prospect
-    from statwright.views.explanation.model import Explanation
+    from statwright.views.overview import Overview
 
 Targets: TypeAlias = "Character | Iterable[Character]"
 
@@ -52,45 +42,13 @@ class CharacterData(TypedDict):
     notices: list[str]
 
 
-class Character:
+class Character(CharacterQueries):
     """Immutable: every change returns a new character, and a refused one raises."""
 
-    __slots__ = ("game", "state")
+    __slots__ = ("game",)
 
     def __init__(self, game: "Game", state: State) -> None:
         self.game, self.state = game, state
-
-    @property
-    def name(self) -> str:
-        return self.state.record.name
-
-    @property
-    def record(self) -> Record:
-        """Everything that is stored."""
-        return self.state.record
-
-    @property
-    def values(self) -> dict[str, Value]:
-        """Every value that a player can see, by key."""
-        known = self.state.values
-        definitions = self.state.program.definitions.items()
-        return {key: known[key] for key, each in definitions if key in known and not each.hidden}
-
-    @property
-    def effects(self) -> list[EffectLine]:
-        return own_effects(self.state)
-
-    @property
-    def notices(self) -> list[str]:
-        """What is unusual, and any rule that was kept at creation but has changed since."""
-        return review(self.state).remarks
-
-    def __getitem__(self, name: str) -> Any:
-        values, name = self.state.values, resolve_tracker_name(self.record, str(name))
-        return values[name] if name in values else values[self.state.definition(name).key]
-
-    def __contains__(self, name: str) -> bool:
-        return self.state.program.names.find(name) in self.state.values
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Character) and self.record == other.record
@@ -104,16 +62,6 @@ class Character:
     def sheet(self) -> Sheet:
         return make_sheet(self.game.ruleset, self.state)
 
-    def explain(self, name: str) -> "Explanation":
-        """How a value, tracker or entry came to be what it is."""
-        from statwright.views.explanation.explainer import explain
-
-        return explain(self.state, str(name))
-
-    def typed(self, *, play: bool = True) -> dict[str, Value]:
-        """The `key=value` pairs that would enter this character again, or correct its creation."""
-        return typed_values(self.state, play=play)
-
     def plain(self) -> CharacterData:
         record = self.record
         return CharacterData(
@@ -126,8 +74,6 @@ class Character:
             entries=plain(record.entries),
             notices=self.notices,
         )
-
-    # Changes
 
     def do(self, action: str, /, *, seed: int | None = None, **params: Any) -> "Character":
         move = self.move(action)
@@ -293,28 +239,6 @@ class Character:
     def _with_state(self, state: State) -> "Character":
         return self if state is self.state else Character(self.game, state)
 
-    # Questions
-
-    def calc(self, calculator: str, /, **params: Any) -> dict[str, Any]:
-        return prepare.calculate(self.state, calculator, params)
-
-    def check(
-        self,
-        check: str,
-        /,
-        *,
-        against: "Character | None" = None,
-        seed: int | None = None,
-        **params: Any,
-    ) -> CheckResult:
-        dice_source = DiceSource(seed)
-        return self.attempt(check, params, dice_source, against).roll(dice_source)
-
-    def chance(
-        self, check: str, /, *, against: "Character | None" = None, **params: Any
-    ) -> Fraction:
-        return self.attempt(check, params, NoDice(), against).chance()
-
     def prospects(self, action: str, on: "Targets" = (), /, **params: Any) -> "list[Prospect]":
         """The exact odds of an action: for each target, then for anyone else whom it affects."""
         from statwright.views.action_odds import action_prospects
@@ -324,43 +248,6 @@ class Character:
         speaker = None if parties.speaker is None else self.state
         plans = (parties.plan(scene, who, choose) for who in parties.takers)
         return [each for plan in plans for each in action_prospects(*plan, parties.on, speaker)]
-
-    def ladder(self, check: str, /, **params: Any) -> list[Rung]:
-        """The chance against every difficulty."""
-        return self.attempt(check, params, NoDice()).ladder()
-
-    def attempt(
-        self,
-        check: str,
-        params: Mapping[str, Any],
-        dice_source: DiceSource,
-        against: "Character | None" = None,
-    ) -> PreparedCheck:
-        if not isinstance(against, Character | None):
-            raise InputError("An opponent must be a character. A campaign can find one by name.")
-        return prepare.attempt(
-            self.state, check, params, dice_source, against.state if against else None
-        )
-
-    def evaluate(self, formula: str) -> Any:
-        """Any formula without dice, over this character's values."""
-        return self.state.program.formula(formula)(self.state.frame, ask=self._ask)
-
-    def roll(self, expression: str, seed: int | None = None) -> dice.Roll:
-        return dice.roll(self.bound(expression), seed=seed)
-
-    def odds(self, expression: str, depth: int = 10) -> "dice.Odds":
-        return dice.odds(self.bound(expression), depth)
-
-    def bound(self, expression: str) -> Node:
-        """The expression with this character's values written in."""
-        parse(expression, is_typed=True)
-        formula = self.state.program.formula(expression, rolls=True)
-        return bind(formula, self.state.frame, {}, self._ask)
-
-    @property
-    def _ask(self) -> Any:
-        return partial(prepare.answer_chance, self.state, work=dice.OddsBudget())
 
 
 class Exchange:
@@ -386,3 +273,58 @@ class Exchange:
 
     def __str__(self) -> str:
         return "\n".join(f"{each.name}: {each.paragraph()}" for each in self.reports)
+
+
+class Game:
+    """What `statwright.ruleset()` returns."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset, self.id, self.name = ruleset, ruleset.id, ruleset.name
+
+    def __repr__(self) -> str:
+        return f"<Game {self.id}>"
+
+    def new(
+        self,
+        name: str,
+        values: Mapping[str, Any] | None = None,
+        method: str | None = None,
+        options: Iterable[str] = (),
+        seed: int | None = None,
+    ) -> Character:
+        """A legal character, or a `BuildError` that lists every problem."""
+        return self.accept(
+            self.draft(name, [values or {}], method, options, DiceSource(seed)), name
+        )
+
+    def draft(
+        self,
+        name: str,
+        layers: Iterable[Mapping[str, Any]],
+        method: str | None,
+        options: Iterable[str],
+        dice_source: DiceSource,
+    ) -> "BuildResult":
+        """A character in the making, with its problems. Later layers of values win."""
+        from statwright.character.build.creation import build
+
+        return build(self.ruleset, name, layers, method, options, dice_source)
+
+    def accept(self, draft: "BuildResult", name: str) -> Character:
+        return Character(
+            self, draft.legal_state(f"{str(name)[:40].strip() or 'This character'} cannot be made:")
+        )
+
+    def overview(self, options: Iterable[str] = ()) -> "Overview":
+        """The rules in words, for someone who wants to play or look something up."""
+        from statwright.views.overview import make_overview
+
+        return make_overview(self.ruleset, self.ruleset.choose(options))
+
+    def restore(self, record: Record) -> Character:
+        """A stored character, under the rules as they are now."""
+        if record.format < FORMAT:
+            from statwright.facade.upgrade import upgraded
+
+            return Character(self, upgraded(self.ruleset, record))
+        return Character(self, restore(self.ruleset, record))

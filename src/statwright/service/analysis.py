@@ -14,7 +14,7 @@ from msgspec import Struct
 from statwright.analysis import limits
 from statwright.analysis.build_request import BuildRequest, as_list, is_point_buy
 from statwright.errors import InputError, LimitError, blame_field
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import plain
 from statwright.limits import COPIES

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Struct
 
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 
 MOST_ROWS = 1_000
 

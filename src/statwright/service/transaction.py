@@ -11,8 +11,7 @@ from statwright.authoring import load
 from statwright.character.dice_source import DiceSource
 from statwright.character.record import Record
 from statwright.errors import CampaignError, ConflictError, InputError, UnknownNameError
-from statwright.facade.character import Character, CharacterData
-from statwright.facade.game import Game
+from statwright.facade.character import Character, CharacterData, Game
 from statwright.language.values import fold, plain
 from statwright.rules.load.layers import bundled_ids
 from statwright.service.operation import truncated

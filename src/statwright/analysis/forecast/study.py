@@ -13,8 +13,7 @@ from statwright.analysis.forecast.forecaster import Forecaster, Progress
 from statwright.analysis.forecast.model import Comparison, Count, Forecast, NotPlayed, Varied
 from statwright.analysis.forecast.tables.schedule import FIRST
 from statwright.errors import InputError, LimitError, RefusedError, UnknownNameError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.values import fold
 from statwright.play import durations
 from statwright.play.moves import targeted_moves

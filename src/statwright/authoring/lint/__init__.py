@@ -6,7 +6,7 @@ This is for checking a ruleset and for storing one. What is stored already opens
 from statwright.authoring.lint.procedures import ProcedureLint
 from statwright.authoring.lint.sheet import lint_sheet
 from statwright.authoring.validate import ValidatedRuleset, items_written_in
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.rules.load.mistakes import MistakeLog
 
 

@@ -9,7 +9,7 @@ from statwright.character.entry_changes import changes_of, fields_of
 from statwright.character.record import Changes, Entry
 from statwright.character.state import State
 from statwright.errors import StatwrightError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.budget import WorkBudget
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.parser import parse

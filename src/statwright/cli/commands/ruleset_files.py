@@ -14,7 +14,7 @@ from statwright.cli.render.reports import group_pairs, lines_by_name
 from statwright.cli.render.text import dim, plural, wrap, wrap_all
 from statwright.documents.files import write_bytes
 from statwright.errors import RefusedError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.service.games.additions import Addition
 from statwright.shell import quote
 

@@ -18,7 +18,7 @@ from statwright.documents.quotes import shorten
 from statwright.documents.replacement import KEPT_NOTICE, CharacterImporter
 from statwright.documents.roster.grid import Row, Table, check_cells, check_width
 from statwright.errors import FileError, InputError, Remedy
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.rules.load.reader import flatten
 
 

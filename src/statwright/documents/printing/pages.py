@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from statwright.character.record import Record, to_stored
 from statwright.character.state import State
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import show_value
 from statwright.rules.model.inputs import title
 from statwright.views.sheet import make_sheet

@@ -13,7 +13,7 @@ from statwright.documents.roster.grid import Row, Table
 from statwright.documents.roster.header import Header
 from statwright.documents.roster.rows import RowReader
 from statwright.errors import InputError, LimitError, Remedy, StatwrightError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold
 
 _SUMMARY_NAMES = ("total", "totals", "grand total", "sum", "average")

@@ -26,7 +26,7 @@ from statwright.documents.roster.pools import PoolColumns
 from statwright.documents.roster.printed_gaps import GAPS_COLUMN, read_gaps
 from statwright.documents.validation import check_structure, validate_record
 from statwright.errors import InputError, Remedy, StatwrightError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import show_value
 from statwright.rules.model.inputs import Input

@@ -27,7 +27,7 @@ from statwright.errors import (
     Remedy,
     UnknownNameError,
 )
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold
 from statwright.rules.load.toml import read_text
 from statwright.service.games import rulesets

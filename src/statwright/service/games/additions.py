@@ -13,8 +13,7 @@ from statwright.character.build.violations import rule_violations
 from statwright.character.record import Record
 from statwright.character.restore import renamed_key
 from statwright.errors import StatwrightError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.values import fold, show_value
 from statwright.rules.load.layers import bundled_ids
 from statwright.service.games import rulesets, settings

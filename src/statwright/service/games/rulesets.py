@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from statwright.authoring import load
 from statwright.errors import ConflictError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold
 from statwright.rules.load.layers import Finder, bundled_ids
 from statwright.rules.load.toml import decode_text

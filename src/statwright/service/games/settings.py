@@ -9,7 +9,7 @@ from statwright.character.build.creation import find_method
 from statwright.character.build.inputs import InputReader
 from statwright.character.restore import renamed_key
 from statwright.errors import BuildError, Problem, StatwrightError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold, plain
 from statwright.rules.model.inputs import find_key
 from statwright.rules.rules import Rules

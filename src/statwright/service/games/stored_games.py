@@ -3,7 +3,7 @@
 from msgspec import Struct, structs
 
 from statwright.errors import ConflictError, RefusedError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold
 from statwright.rules.model.inputs import read_name
 from statwright.service.games.rulesets import Games, every_game

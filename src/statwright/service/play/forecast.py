@@ -12,8 +12,7 @@ from statwright.analysis.forecast.fighter import Present
 from statwright.analysis.forecast.model import Forecast
 from statwright.analysis.forecast.words import share, stem
 from statwright.errors import InputError, RefusedError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.values import fold
 from statwright.play.order import Order
 from statwright.play.scene import prompts

@@ -12,8 +12,7 @@ from statwright.character.build.printed import PREFIX
 from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.errors import Problem, RefusedError, StatwrightError, UnknownNameError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.values import fold, show_value
 from statwright.rules.compile.methods import Method, Score
 from statwright.rules.model.inputs import find_key

@@ -12,8 +12,7 @@ from statwright.character.dice_source import DiceSource
 from statwright.character.record import Record
 from statwright.character.unhurt import unhurt
 from statwright.errors import StatwrightError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
 from statwright.play.durations import count_from_place

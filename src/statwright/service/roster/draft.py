@@ -7,8 +7,7 @@ from msgspec import Struct, structs
 from statwright.character.build.legality import Budget
 from statwright.character.record import Entry
 from statwright.errors import Problem, StatwrightError
-from statwright.facade.character import Character
-from statwright.facade.game import Game
+from statwright.facade.character import Character, Game
 from statwright.language.syntax.tree import Number, Value
 from statwright.language.values import plain
 from statwright.rules.compile.methods import Method

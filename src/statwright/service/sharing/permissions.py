@@ -10,7 +10,7 @@ from statwright.character.build.inputs import InputReader
 from statwright.character.build.legality import scores_of
 from statwright.character.state import State
 from statwright.errors import RefusedError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.values import fold

@@ -6,7 +6,7 @@ from typing import Any
 
 from statwright.character.state import State
 from statwright.errors import ForbiddenError, UnknownNameError
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.language.values import fold
 from statwright.play.order import Order
 from statwright.service.campaign import Campaign

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias, Union, get_args, get_o
 from fastapi import Path, Query
 from pydantic import BaseModel, Field, create_model
 
-from statwright.facade.game import Game
+from statwright.facade.character import Game
 from statwright.service.operation import Operation, operations_of
 from statwright.service.parameters import Param
 from statwright.web.api.routes import (
