@@ -48,7 +48,9 @@ def test_only_the_command_line_names_a_flag():
 
 def test_no_code_searches_the_wording_of_a_message():
     assert reads_wording(ast.parse("'There is no' in str(error)", mode="eval").body)
-    assert [place for place, node in nodes(SOURCE.rglob("*.py")) if reads_wording(node)] == []
+    # That module puts msgspec's messages, which have no fields, into our own words.
+    files = (path for path in SOURCE.rglob("*.py") if path.name != "decoding.py")
+    assert [place for place, node in nodes(files) if reads_wording(node)] == []
 
 
 def test_each_interface_words_a_remedy_for_itself():

@@ -163,7 +163,7 @@ def test_history_numbers_the_steps_that_undo_takes(cli, ada):
     cli("copy Ada Bo")
     cli("do Ada damage amount=5")
     cli("do Bo damage amount=6")
-    assert "“Ada took 5 damage” has changed Ada" in cli.fails("undo --step 1")
+    assert "To undo steps 2, 3, 4 too, use --cascade." in cli.fails("undo --step 1")
     assert cli("undo --step 3") == "Undid step 3: Ada took 5 damage\nAda  HP 32 → 37\n"
     text = cli("history --limit 2")
     assert text.index("--limit") < text.index("5 damage (undone)") < text.index("Bo took 6")

@@ -47,7 +47,7 @@ def translating_errors(path: Path, name: str = "") -> Iterator[None]:
         reason = _REASONS.get(kind, "is damaged: it is not laid out as a campaign is")
         said = f"{name or path} {reason}. Nothing was changed."
         if kind == "CORRUPT" and not name:
-            said += " To go back to a backup: statwright backup --restore FILE"
+            said += " To go on, restore a backup."
         raise CampaignError(said) from error
 
 

@@ -11,7 +11,7 @@ from statwright.character.tape import Tape
 from statwright.errors import CampaignError
 from statwright.storage import changes, patch
 from statwright.storage.changes import JournalChange
-from statwright.storage.database import Database, Kind, Thing
+from statwright.storage.database import Database, Kind, NamedThing, Thing
 from statwright.storage.recording import Recording
 
 
@@ -106,6 +106,9 @@ class ReplayDatabase(Database):
 
     def keys(self, kind: Kind) -> dict[str, int]:
         return {each.key: each.id for each in self.every(kind)}
+
+    def listings(self, kind: Kind = "character") -> list[NamedThing]:
+        return [each for each in super().listings(kind) if self._get(each.id)]
 
     def _among(self, kind: Kind, key: str | None, ids: list[int]) -> Iterator[Thing]:
         things = map(
