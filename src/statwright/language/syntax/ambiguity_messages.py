@@ -15,7 +15,8 @@ def strict_selector(dice: str, sign: str, face: str) -> str:
     beyond = int(face.replace("−", "-")) + step if is_plain else f"({face}{step:+})"
     return (
         f"Dice rollers disagree on whether '{sign}' includes {face}. Write "
-        f"{dice}{sign}={_bracket_amount(face)} to include it, or {dice}{sign}={beyond} to leave it out."
+        f"{dice}{sign}={_bracket_amount(face)} to include it, "
+        f"or {dice}{sign}={beyond} to leave it out."
     )
 
 
@@ -38,7 +39,8 @@ def ambiguous_not_equal(dice: str, marks: str, face: str, is_a_face: bool) -> st
     if not is_a_face:
         return f"No face is {face}. Write {dice}{marks[1:]} != {face} to compare the total."
     return (
-        f"'!=' has two readings here. Write {dice}{marks}{_bracket_negative(face)} to explode on {face}, "
+        f"'!=' has two readings here. "
+        f"Write {dice}{marks}{_bracket_negative(face)} to explode on {face}, "
         f"or {dice}{marks[1:]} != {face} to compare the total."
     )
 
