@@ -39,11 +39,14 @@ def with_trackers_moved(ruleset: Ruleset, record: Record) -> Record:
     def key(name: str) -> str:
         return MOVED_PREFIX + name if name.partition(".")[0] in taken else name
 
-    def reading(node: Node) -> Node:
-        return Name(key(node.key)) if type(node) is Name else map_children(node, reading)
+    def rename_in_formula(node: Node) -> Node:
+        return Name(key(node.key)) if type(node) is Name else map_children(node, rename_in_formula)
 
     def changes(old: Changes) -> Changes:
-        new = {key(k): v if isinstance(v, int) else show(reading(parse(v))) for k, v in old.items()}
+        new = {
+            key(k): v if isinstance(v, int) else show(rename_in_formula(parse(v)))
+            for k, v in old.items()
+        }
         return dict(sorted(new.items()))
 
     return structs.replace(

@@ -98,8 +98,8 @@ class Character(CharacterQueries):
     def exchange(
         self, action: str, on: "Targets", params: Mapping[str, Any], dice_source: DiceSource
     ) -> "Exchange":
-        everyone, ids = self._number(on)
-        scene, parties, choose = self._request(everyone, action, ids, params)
+        everyone, ids = self._assign_ids(on)
+        scene, parties, choose = self._prepare_action(everyone, action, ids, params)
         if parties.speaker is not None:
             dice_source.speaker = self.state
         played = parties.perform(scene, choose, dice_source)
@@ -131,7 +131,7 @@ class Character(CharacterQueries):
         """The action of that name, or else the one that their entry of that name is for."""
         return find_move(self.state, str(name)) or Move(self.action(name))
 
-    def _number(self, on: "Targets") -> tuple[dict[int, "Character"], list[int]]:
+    def _assign_ids(self, on: "Targets") -> tuple[dict[int, "Character"], list[int]]:
         """Everyone by id, and the targets' ids. Their own is 0, and another's is its place."""
         targets = [on] if isinstance(on, Character | str) else list(on)
         if not all(isinstance(each, Character) for each in targets):
@@ -139,7 +139,7 @@ class Character(CharacterQueries):
         ids = [0 if each is self else place for place, each in enumerate(targets, start=1)]
         return {0: self} | dict(zip(ids, targets, strict=True)), ids
 
-    def _request(
+    def _prepare_action(
         self, everyone: dict[int, "Character"], name: str, on: list[int], params: Mapping[str, Any]
     ) -> tuple[Scene, Participants, ChooseAction]:
         def choose(who: int, _: State) -> tuple[Action, dict[str, Any]]:
@@ -243,8 +243,8 @@ class Character(CharacterQueries):
         """The exact odds of an action: for each target, then for anyone else whom it affects."""
         from statwright.views.action_odds import action_prospects
 
-        everyone, ids = self._number(on)
-        scene, parties, choose = self._request(everyone, action, ids, params)
+        everyone, ids = self._assign_ids(on)
+        scene, parties, choose = self._prepare_action(everyone, action, ids, params)
         speaker = None if parties.speaker is None else self.state
         plans = (parties.plan(scene, who, choose) for who in parties.takers)
         return [each for plan in plans for each in action_prospects(*plan, parties.on, speaker)]

@@ -26,7 +26,7 @@ _OLD_PREFIX = "built_in_"
 
 def upgraded(ruleset: Ruleset, record: Record) -> State:
     record = structs.replace(
-        _with_settings(ruleset, _with_usual_keys(ruleset, record)), format=FORMAT
+        _with_settings(ruleset, _without_old_prefix(ruleset, record)), format=FORMAT
     )
     renames = ruleset.base.spec.renamed
     options = tuple(renamed_key(each, renames) for each in record.options)
@@ -48,7 +48,7 @@ def upgraded(ruleset: Ruleset, record: Record) -> State:
     return keep_printed_numbers(restore(ruleset, record), before)
 
 
-def _with_usual_keys(ruleset: Ruleset, record: Record) -> Record:
+def _without_old_prefix(ruleset: Ruleset, record: Record) -> Record:
     """Format 2 had its own prefix for a game's name that an overlay or a tracker had taken."""
     keys = [*record.inputs, *record.printed]
     keys += [key for effect in record.effects for key in effect.changes]

@@ -52,8 +52,8 @@ class ActionEvaluator:
     def evaluate(self, formula: Formula, params: Params) -> Any:
         frame = self.context.states[self.who].frame
         if not formula.random:
-            return formula(frame, params, self._answer)
-        tree = simplify_roll(bind(formula, frame, params, self._answer))
+            return formula(frame, params, self._answer_check_call)
+        tree = simplify_roll(bind(formula, frame, params, self._answer_check_call))
         dice_source = self.context.dice_source
         typed = len(dice_source.table_rolls.left)
         self._set_dice_purpose(self.who, crc32(formula.text.encode()))
@@ -69,11 +69,13 @@ class ActionEvaluator:
             others = (each.id for each in self.params.values() if type(each) is CharacterArgument)
             tape.set_purpose(who, self.action.key, rolled, *others)
 
-    def pay(self, who: int, cost: Cost) -> None:
+    def pay_follow_up(self, who: int, cost: Cost) -> None:
         """Have them take the action that following up a roll costs."""
         raise NotImplementedError
 
-    def _answer(self, question: str, check: str, names: tuple[str, ...], *given: Any) -> Any:
+    def _answer_check_call(
+        self, question: str, check: str, names: tuple[str, ...], *given: Any
+    ) -> Any:
         context, typed = self.context, dict(zip(names, given, strict=True))
         context.spend(self.state)
         by, against = (_pop_character(typed, key) for key in ("by", "against"))
@@ -92,7 +94,7 @@ class ActionEvaluator:
             # action can be taken again.
             result.follow_ups, result.replay = {}, None
         for cost in result.costs:
-            self.pay(who, cost)
+            self.pay_follow_up(who, cost)
         return result if question == "check" else bool(result.success)
 
 

@@ -33,30 +33,28 @@ def replay_for_follow_up(
 
     `typed` has what the follow-up needs, and the faces of any new dice rolled at the table.
     """
-    check = _replayed(state, replay, {}).check
+    check = _replay_check(state, replay, {}).check
     if (key := find_key(name, check.follow_ups)) is None:
         raise UnknownNameError.among(f"follow-up to {check.label}", name, check.follow_ups)
-    of_the_dice = {
-        each: check.params[each] for each in ("roll", *check.rolls) if each in check.params
-    }
-    given = resolve_param_names(
-        typed, check.params_for_follow_up(check.follow_ups[key]) | of_the_dice, key
-    )
+    follow_up = check.follow_ups[key]
+    of_the_dice = {k: check.params[k] for k in ("roll", *check.rolls) if k in check.params}
+    given = resolve_param_names(typed, check.params_for_follow_up(follow_up) | of_the_dice, key)
     faces = {each: given.pop(each) for each in of_the_dice if each in given}
-    made = _replayed(state, replay, given)
-    then = make_requested_follow_up(made.side, check.follow_ups[key], faces, made.symbols)
-    made.hand.followed(then.rolls, then.bonus)[1].check_typed_faces(faces)
-    return made._replace(opponent=_replayed(*opponent, {}) if opponent else None, then=then)
+    made = _replay_check(state, replay, given)
+    then = make_requested_follow_up(made.side, follow_up, faces, made.symbols)
+    made.side_dice.followed(then.rolls, then.bonus)[1].check_typed_faces(faces)
+    return made._replace(opponent=_replay_check(*opponent, {}) if opponent else None, then=then)
 
 
-def _replayed(state: State, replay: Replay, typed: Mapping[str, Any]) -> PreparedCheck:
+def _replay_check(state: State, replay: Replay, typed: Mapping[str, Any]) -> PreparedCheck:
     made = attempt(state, replay.check, {**replay.params, **typed}, DiceSource(), replayable=True)
-    hand = made.hand
+    own = made.side_dice
     for key in replay.followed:
-        hand = hand.followed(*make_follow_up(made.side, made.check.follow_ups[key])[1:3])[1]
-    total = hand.total if hand.rolls else Constant(replay.rolled)
-    hand = hand.with_faces(replay.drawn)._replace(total=total, extra=Constant(replay.extra))
-    return made._replace(hand=hand, typed=not hand.rolls, replay=replay)
+        then = make_follow_up(made.side, made.check.follow_ups[key])
+        _, own = own.followed(then.rolls, then.bonus)
+    total = own.total if own.rolls else Constant(replay.rolled)
+    own = own.with_faces(replay.drawn)._replace(total=total, extra=Constant(replay.extra))
+    return made._replace(side_dice=own, typed=not own.rolls, replay=replay)
 
 
 def pay_follow_up_cost(

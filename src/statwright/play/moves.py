@@ -44,11 +44,11 @@ class Move(NamedTuple):
 
     def per_turn(self, state: State) -> int:
         """How many times one turn allows it."""
-        return _count(self.action.per_turn, state, self.params, 1)
+        return _evaluate_count(self.action.per_turn, state, self.params, 1)
 
     def in_routine(self, state: State) -> int:
         """How many times it comes in a turn that is spent on a set of different attacks."""
-        return _count(self.action.routine, state, self.params, 0)
+        return _evaluate_count(self.action.routine, state, self.params, 0)
 
 
 def available_actions(state: State) -> list[Action]:
@@ -166,5 +166,5 @@ def needs_dice(formula: Formula) -> bool:
     return bool(formula.random) or any(type(node) is Ask for node in walk(formula.node))
 
 
-def _count(formula: Formula | None, state: State, params: Params, usual: int) -> int:
+def _evaluate_count(formula: Formula | None, state: State, params: Params, usual: int) -> int:
     return max(0, formula(state.frame, params)) if formula else usual

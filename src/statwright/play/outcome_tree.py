@@ -174,18 +174,20 @@ class OutcomeTree:
     def expand(self, typed: Mapping[str, Any]) -> list[OutcomeBranch]:
         found = [OutcomeBranch(Fraction(1), self._scene.states)]
         for phase in self._action_run.phases(typed):
-            found = self._merged(after for each in found for after in self._after(each, phase))
+            found = self._merged(
+                after for each in found for after in self._branches_after(each, phase)
+            )
             _, _, target, last = phase
-            _raise_if_sure(found)
+            _raise_if_all_refused(found)
             if last and target is not None and target in self._set_aside:
                 found = self._enforce_limits(found, target)
                 self.aside[target] = _outcomes_of(target, found)
-                found = self._merged(self._without(target, each) for each in found)
+                found = self._merged(self._drop_target(target, each) for each in found)
         found = self._enforce_limits(found, *self._scene.states)
-        _raise_if_sure(found)
+        _raise_if_all_refused(found)
         return self._merged(each._replace(given={}, params={}) for each in found)
 
-    def _after(self, branch: OutcomeBranch, phase: ActionPhase) -> Iterator[OutcomeBranch]:
+    def _branches_after(self, branch: OutcomeBranch, phase: ActionPhase) -> Iterator[OutcomeBranch]:
         context, action_run = self._context, self._action_run
         call, arguments, target, _ = phase
 
@@ -220,7 +222,7 @@ class OutcomeTree:
             kept.append(each)
         return kept
 
-    def _without(self, who: int, branch: OutcomeBranch) -> OutcomeBranch:
+    def _drop_target(self, who: int, branch: OutcomeBranch) -> OutcomeBranch:
         target = self._action_run.action.target
         return branch._replace(
             states={**branch.states, who: self._scene.states[who]},
@@ -245,7 +247,7 @@ class OutcomeTree:
         return list(merged.values())
 
 
-def _raise_if_sure(found: list[OutcomeBranch]) -> None:
+def _raise_if_all_refused(found: list[OutcomeBranch]) -> None:
     """Raise if every branch is refused. An input error goes before a refusal by the rules."""
     if len(refusals := [each.refusal for each in found if each.refusal]) == len(found):
         raise min(refusals, key=lambda each: isinstance(each, RefusedError))

@@ -143,7 +143,9 @@ class ActionRun(ActionEvaluator):
         self.given = read_params(self.state, action, typed, context.dice_source)
         if self._has_table_rolls:
             context.dice_source.use_table_rolls(self.given[ROLLED])
-        acted = Acted(self.who, action.key, _plain(self.given), self._on, self._by, action)
+        acted = Acted(
+            self.who, action.key, _params_for_event(self.given), self._on, self._by, action
+        )
         context.events.append(acted)
         if own := context.dice_source.target_keys_read:
             if self._by is None:
@@ -165,7 +167,7 @@ class ActionRun(ActionEvaluator):
 
     def _step(self, step: ActionStep, target: int | None = None) -> None:
         self.refresh(self.params)
-        cases = self._cases(step, target)
+        cases = self._loop_cases(step, target)
         if step.when:
             passing = (case for case in cases if self.evaluate(step.when, case))
             cases = list(islice(passing, 1) if step.first else passing)
@@ -202,7 +204,7 @@ class ActionRun(ActionEvaluator):
                 )
                 return
 
-    def _cases(self, step: ActionStep, target: int | None) -> list[dict[str, Any]]:
+    def _loop_cases(self, step: ActionStep, target: int | None) -> list[dict[str, Any]]:
         params = self.params
         if step.each is None:
             return [dict(params) if step.lets else params]
@@ -213,7 +215,7 @@ class ActionRun(ActionEvaluator):
             return [{**params, name: item} for item in params.get(source, ())]
         return [{**params, name: key} for key in source if key in self.state.values]
 
-    def pay(self, who: int, cost: Cost) -> None:
+    def pay_follow_up(self, who: int, cost: Cost) -> None:
         action = self.context.states[who].rules.actions[cost.action]
         if cost.action in self.context.triggered_actions:
             raise RefusedError(
@@ -307,7 +309,7 @@ def skip_if_refused(context: PlayContext, who: int, cause: str) -> Iterator[None
         context.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
 
 
-def _plain(params: Params) -> dict[str, Any]:
+def _params_for_event(params: Params) -> dict[str, Any]:
     return {
         key: value.name if type(value) is EntryArgument else value
         for key, value in params.items()

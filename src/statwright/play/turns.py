@@ -132,7 +132,7 @@ class _TurnRunner(PlayContext):
                 self._start_turn()
             counting = True
             if not reached.acting.gone:
-                if self._stops_as_before(reached):
+                if self._stops_at_recorded(reached):
                     self.events.append(TurnBegan(reached.acting.id))
                     return self.result()
                 self.events.append(PassedOver(reached.acting.id))
@@ -143,8 +143,8 @@ class _TurnRunner(PlayContext):
         if not member.gone:
             start_or_end_turn(self, member.id, "end")
             self._index_effects(member.id)
-        if self._stands_for_them(member):
-            self._end_waits(durations.expire_at_turn_end, member.id)
+        if self._counts_as_their_turn(member):
+            self._expire_waiting_effects(durations.expire_at_turn_end, member.id)
 
     def _reach_place(self) -> None:
         """An effect that began in its holder's own turn acts in this one before it counts down."""
@@ -163,16 +163,16 @@ class _TurnRunner(PlayContext):
 
     def _start_turn(self) -> None:
         member = self.order.acting
-        if self._stands_for_them(member):
-            self._end_waits(durations.expire_at_turn_start, member.id)
+        if self._counts_as_their_turn(member):
+            self._expire_waiting_effects(durations.expire_at_turn_start, member.id)
         if not member.gone:
             start_or_end_turn(self, member.id, "start")
 
-    def _stands_for_them(self, member: Member) -> bool:
+    def _counts_as_their_turn(self, member: Member) -> bool:
         """Whether this place counts as the fighter's turn: they are here, or left the fight."""
         return not member.gone or member.id not in self._present
 
-    def _stops_as_before(self, at: Order) -> bool:
+    def _stops_at_recorded(self, at: Order) -> bool:
         """Whether the turn stops here. A replay gives the recorded answer."""
         stops, tape = partial(self._stops_at, at.acting.id), self.dice_source.tape
         return tape.as_before(f"turn {at.round} {at.acting.id}", stops) if tape else stops()
@@ -193,7 +193,7 @@ class _TurnRunner(PlayContext):
             if effect.until:
                 self._waiting[effect.until.fighter].add(who)
 
-    def _end_waits(self, change: Callable[[State, int], State], fighter: int) -> None:
+    def _expire_waiting_effects(self, change: Callable[[State, int], State], fighter: int) -> None:
         for who in self._waiting.get(fighter, ()):
             self.states[who] = change(self.states[who], fighter)
 
@@ -210,7 +210,7 @@ class _TurnRunner(PlayContext):
             for who in self._counting[lost]:
                 self._count_down(who, lost)
         for stranger in awaited - {each.id for each in members}:
-            self._end_waits(durations.expire_after_turn, stranger)
+            self._expire_waiting_effects(durations.expire_after_turn, stranger)
         needed |= {each.place for each in members if each.id in awaited}
         # A side that has left the field is still remembered to have fought.
         sides = {each.side for each in self.order.fighters}

@@ -120,7 +120,7 @@ class InputReader:
         if moved:
             (self.given if target else self._adjusted).add(moved.key)
         if definition.notations:
-            self._store(self._by_notation(definition, typed, target))
+            self._store(self._read_notation(definition, typed, target))
         elif target:
             self._store({target.key: typed})
             if key in rules.purses:
@@ -141,7 +141,7 @@ class InputReader:
             )
         self._printed[definition.key] = PrintedOffset(None) if _is_blank(typed) else typed
 
-    def _by_notation(
+    def _read_notation(
         self, definition: Definition, typed: Any, target: Input | None
     ) -> dict[str, Any]:
         number = read_number(typed)

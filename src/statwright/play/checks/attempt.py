@@ -11,8 +11,14 @@ from statwright import dice
 from statwright.character.dice_source import DiceSource
 from statwright.errors import InputError, RefusedError
 from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
-from statwright.play.checks import check_dice as hands
-from statwright.play.checks.check_dice import CheckDice, DiceTotals, NamedRolls
+from statwright.play.checks.check_dice import (
+    CheckDice,
+    DiceTotals,
+    NamedRolls,
+    joint_chances,
+    totals_of,
+    with_named_rolls,
+)
 from statwright.play.checks.judge import CheckSide, Judgement, cost_of, is_follow_up_open, judge
 from statwright.play.checks.result import CheckResult, Replay
 from statwright.play.checks.rolled_dice import RolledDice
@@ -48,7 +54,7 @@ class PreparedCheck(NamedTuple):
     """A check with everything known but the dice."""
 
     side: CheckSide
-    hand: CheckDice
+    side_dice: CheckDice
     symbols: SymbolDice
     # Whether the total of its dice was typed.
     typed: bool = False
@@ -77,47 +83,44 @@ class PreparedCheck(NamedTuple):
         if self.opponent:
             with dice_source.for_opponent():
                 other = self.opponent._roll_dice(dice_source, ())
-        theirs = other.hand.as_opponent().rolls if other else ()
+        theirs = other.side_dice.as_opponent().rolls if other else ()
         mine = self._roll_dice(dice_source, theirs)
-        judged = self._result(mine, other)
+        judged = self._judge_rolls(mine, other)
         if not (then := self.then) or not self._takes_follow_up(judged):
             return judged.result
-        _, after = mine.hand.followed(then.rolls, then.bonus)
+        _, after = mine.side_dice.followed(then.rolls, then.bonus)
         replay = self.replay and structs.replace(
             self.replay, followed=[*self.replay.followed, then.follow_up.key]
         )
-        again = self._replace(hand=after, typed=not after.rolls, replay=replay)
-        final = again._result(again._roll_dice(dice_source, theirs), other)
+        again = self._replace(side_dice=after, typed=not after.rolls, replay=replay)
+        final = again._judge_rolls(again._roll_dice(dice_source, theirs), other)
         return self._follow_up_result(judged, final)
 
     def _roll_dice(self, dice_source: DiceSource, theirs: NamedRolls) -> RolledDice:
-        hand, roll, extra = self.hand, None, None
-        rolled = hand.total.value if self.typed and type(hand.total) is Constant else None
+        own, roll, extra = self.side_dice, None, None
+        rolled = own.total.value if self.typed and type(own.total) is Constant else None
         if rolled is None:
-            tree = hand.total
-            if self.check.names_rolls:
-                tree = hands.with_named_rolls((*theirs, *hand.rolls), tree)
+            named = self.check.names_rolls
+            tree = with_named_rolls((*theirs, *own.rolls), own.total) if named else own.total
             roll = dice_source.roll(tree)
             rolled = roll.total
-        if roll and hand.rolls:
-            hand = hand.with_faces({name: roll.named[name].drawn for name, _ in hand.rolls})
-        elif self.then or self.opponent or theirs or hand.readings:
-            hand = hand._replace(total=Constant(rolled))
-        if hand.extra:
-            extra = dice_source.roll(
-                hands.with_named_rolls(hand.rolls, hand.extra) if hand.rolls else hand.extra
-            )
-            hand = hand._replace(extra=Constant(extra.total))
+        if roll and own.rolls:
+            own = own.with_faces(own.faces_in(roll))
+        elif self.then or self.opponent or theirs or own.readings:
+            own = own._replace(total=Constant(rolled))
+        if own.extra:
+            tree = with_named_rolls(own.rolls, own.extra) if own.rolls else own.extra
+            extra = dice_source.roll(tree)
+            own = own._replace(extra=Constant(extra.total))
         read = DiceTotals(rolled, extra.total if extra else 0, {})
-        return RolledDice(self.side, self.symbols, self.replay, hand, read, roll, extra)
+        return RolledDice(self.side, self.symbols, self.replay, own, read, roll, extra)
 
-    def _result(self, mine: RolledDice, other: RolledDice | None) -> Judgement:
-        reads = [mine.read, *([other.read] if other else [])]
-        both = [mine.hand, *([other.hand.as_opponent()] if other and other.hand.rolls else [])]
+    def _judge_rolls(self, mine: RolledDice, other: RolledDice | None) -> Judgement:
+        reads, both = [mine.read, *([other.read] if other else [])], [mine.side_dice]
+        if other and other.side_dice.rolls:
+            both.append(other.side_dice.as_opponent())
         if any(each.rolls or each.readings for each in both):
-            reads[: len(both)] = hands.read(
-                both, tuple(r for each in both[::-1] for r in each.rolls)
-            )
+            reads[: len(both)] = totals_of(both, tuple(r for d in both[::-1] for r in d.rolls))
         judged = judge(self.side, reads[0], other.side if other else None, reads[-1])
         mine.fill_in_result(judged.result)
         if other and judged.result.opponent:
@@ -150,23 +153,22 @@ class PreparedCheck(NamedTuple):
     def outcomes(self, parts: Set[str], work: dice.OddsBudget | None) -> Outcomes:
         """Each result with its chance. Those alike in verdict, cost and these parts are one."""
         work = work or dice.OddsBudget()
-        then, theirs = self.then, self.opponent and self.opponent.hand.as_opponent()
-        moments = self.hand.named().followed(then.rolls, then.bonus) if then else (self.hand,)
-        rolls = moments[-1].rolls
+        then, theirs = self.then, self.opponent and self.opponent.side_dice.as_opponent()
+        own = self.side_dice
+        moments = own.with_all_rolls_named().followed(then.rolls, then.bonus) if then else (own,)
+        rolls = (*(theirs.rolls if theirs else ()), *moments[-1].rolls)
         read = [each for each in parts if self.opponent or not each.startswith(OPPONENT)]
         alike: dict[tuple[Any, ...], tuple[CheckResult, Fraction]] = {}
         every = [*moments, *([theirs] if theirs else [])]
-        for reads, chance in hands.chances(
-            every, (*(theirs.rolls if theirs else ()), *rolls), work
-        ):
+        for reads, chance in joint_chances(every, rolls, work):
             work.spend(_STEPS_TO_JUDGE)
-            result = self._judged(reads)
+            result = self._result_from_totals(reads)
             key = (result.verdict, result.success, repr(result.cost), *map(result.part, read))
             first, so_far = alike.get(key, (result, 0))
             alike[key] = first, so_far + chance
         return list(alike.values())
 
-    def _judged(self, reads: list[DiceTotals]) -> CheckResult:
+    def _result_from_totals(self, reads: list[DiceTotals]) -> CheckResult:
         other = self.opponent.side if self.opponent else None
         first = judge(self.side, reads[0], other, reads[-1])
         if not (self.then and self._takes_follow_up(first)):
@@ -174,26 +176,26 @@ class PreparedCheck(NamedTuple):
         return self._follow_up_result(first, judge(self.side, reads[1], other, reads[-1]))
 
     def chance(self, work: dice.OddsBudget | None = None) -> Fraction:
-        if (verdict := self._verdict()) is not None:
+        if (verdict := self._automatic_verdict()) is not None:
             return Fraction(verdict)
         if not self.has_target:
             raise InputError(f"{self.label} has no target here. Give a difficulty.")
-        if not (self._is_plain() and (self.opponent is None or self.opponent._is_plain())):
+        if not all(each._depends_only_on_total() for each in (self, self.opponent) if each):
             return sum((p for each, p in self.outcomes(set(), work) if each.success), Fraction(0))
         own = self._odds(work)
         reaches = own.at_most if self.check.under else own.at_least
         if self.opponent is None:
-            return reaches(self._needed(0))
+            return reaches(self._roll_needed(0))
         other, side = self.opponent._odds(work), self.opponent.side
         wins = sum(
-            weight * reaches(self._needed(side.standing(DiceTotals(rolled, 0, {}))))
+            weight * reaches(self._roll_needed(side.standing(DiceTotals(rolled, 0, {}))))
             for rolled, weight in other.weights.items()
         )
         return Fraction(wins, other.denominator)
 
     def grades(self) -> dict[str, Fraction]:
         """The chance of each grade. There are none where the rules decide without the dice."""
-        if not self.check.grades or self._verdict() is not None:
+        if not self.check.grades or self._automatic_verdict() is not None:
             return {}
         chances = {grade.label: Fraction(0) for grade in self.check.grades.values()}
         for result, chance in self.outcomes(set(), None):
@@ -228,7 +230,7 @@ class PreparedCheck(NamedTuple):
         params = {"difficulty": target, **self.side.params}
         return self._replace(side=self.side._replace(target=target, params=params))
 
-    def _is_plain(self) -> bool:
+    def _depends_only_on_total(self) -> bool:
         """Whether success is only a matter of the total, so that no result need be judged."""
         check = self.check
         return not (
@@ -240,21 +242,21 @@ class PreparedCheck(NamedTuple):
 
     def _odds(self, work: dice.OddsBudget | None = None) -> dice.Odds:
         """The odds of its dice, with those that effects add."""
-        tree, extra = self.hand.total, self.hand.extra
+        tree, extra = self.side_dice.total, self.side_dice.extra
         if extra:
             tree = Chain(tree, (("-" if self.check.under else "+", extra),))
-        tree = hands.with_named_rolls(self.hand.rolls, tree)
+        tree = with_named_rolls(self.side_dice.rolls, tree)
         if (found := _odds_cache.get(tree)) is None:
             if len(_odds_cache) >= _ODDS_CACHE_SIZE:
                 _odds_cache.clear()
             found = _odds_cache[tree] = dice.odds(tree, work=work)
         return found
 
-    def _needed(self, margin: Number) -> Number:
+    def _roll_needed(self, margin: Number) -> Number:
         """The roll of the dice that succeeds by exactly this much."""
         gap = margin - self.side.bonus
         return (self.side.target or 0) + (-gap if self.check.under else gap)
 
-    def _verdict(self) -> bool | None:
+    def _automatic_verdict(self) -> bool | None:
         theirs = self.opponent.side.verdict if self.opponent else None
         return not theirs if self.side.verdict is None and theirs is not None else self.side.verdict

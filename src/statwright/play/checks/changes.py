@@ -8,7 +8,7 @@ from statwright.language.resolved import Local, Part
 from statwright.language.scalar.compiler import Params
 from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Chain, Label, Name, Node, walk
-from statwright.play.checks.effect_dice import change_in, scaled
+from statwright.play.checks.effect_dice import apply_effect_formula, change_in_value
 from statwright.rules.model.procedures import Check
 from statwright.rules.model.program import CHECKS, VALUE, CheckModifier, amount_if_best
 
@@ -22,12 +22,12 @@ def number_added(state: State, check: Check) -> int:
 def dice_added(state: State, check: Check, params: Params) -> Node | None:
     if not state.check_changes:
         return None
-    counted = _changes_to(state, {CHECKS + check.key, *_read_by_bonus(check, params)})
+    counted = _changes_to(state, {CHECKS + check.key, *_keys_read_by_bonus(check, params)})
     rolled: dict[str, list[Node]] = {}
     for each in counted:
         if each.amount.random:
             rolled.setdefault(each.key, []).append(Label(change_amount(state, each), each.name))
-    changes = [change_in(state, key, _total(terms)) for key, terms in rolled.items()]
+    changes = [change_in_value(state, key, _total(terms)) for key, terms in rolled.items()]
     return _total(changes) if changes else None
 
 
@@ -43,7 +43,7 @@ def change_amount(state: State, change: CheckModifier) -> Any:
     """A number, or dice with the character's values written in."""
     params = {VALUE: change.value}
     if change.amount.random:
-        return scaled(state, change.key, bind(change.amount, state.frame, params))
+        return apply_effect_formula(state, change.key, bind(change.amount, state.frame, params))
     return change.amount(state.frame, params)
 
 
@@ -64,7 +64,7 @@ def _mean(state: State, change: CheckModifier) -> Any:
     return dice.odds(found).mean if change.amount.random else found
 
 
-def _read_by_bonus(check: Check, params: Params) -> set[str]:
+def _keys_read_by_bonus(check: Check, params: Params) -> set[str]:
     keys = set()
     for node in walk(check.bonus.node) if check.bonus else ():
         if type(node) is Name:

@@ -55,6 +55,9 @@ class CheckDice(NamedTuple):
         )
         return self._replace(rolls=rolls)
 
+    def faces_in(self, roll: dice.Roll) -> dict[str, tuple[int, ...]]:
+        return {name: roll.named[name].drawn for name, _ in self.rolls}
+
     def check_typed_faces(self, typed: Container[str]) -> None:
         """Refuse faces that were typed for one of these rolls, if its dice cannot show them."""
         for place, (name, _) in enumerate(self.rolls, start=1):
@@ -64,7 +67,7 @@ class CheckDice(NamedTuple):
             except ExpressionError as error:
                 raise InputError(f"{title(name)}: {error.reason}", key=name) from None
 
-    def named(self) -> "CheckDice":
+    def with_all_rolls_named(self) -> "CheckDice":
         """With all of its dice in named rolls, so that they stand through a follow-up."""
         rolls, total, extra = self.rolls, self.total, self.extra
         if not rolls:
@@ -78,13 +81,13 @@ class CheckDice(NamedTuple):
         earlier = {name: f"{name}:{len(self.rolls)}" for name, _ in again}
         before = self._renamed(earlier)
 
-        def reading_before(tree: Node) -> Node:
+        def use_earlier_rolls(tree: Node) -> Node:
             if type(tree) is Bound:
                 return before.total if tree.name == FIRST_ROLL else renamed(tree, earlier)
-            return map_children(tree, reading_before)
+            return map_children(tree, use_earlier_rolls)
 
-        rolls = (*before.rolls, *((name, reading_before(tree)) for name, tree in again))
-        extra = sum_of(self.extra, bonus and reading_before(bonus))
+        rolls = (*before.rolls, *((name, use_earlier_rolls(tree)) for name, tree in again))
+        extra = sum_of(self.extra, bonus and use_earlier_rolls(bonus))
         return before._replace(rolls=rolls), self._replace(rolls=rolls, extra=extra)
 
     def _renamed(self, names: Mapping[str, str]) -> "CheckDice":
@@ -118,29 +121,29 @@ def with_named_rolls(rolls: NamedRolls, body: Node) -> Node:
     )
 
 
-def chances(
-    hands: Sequence[CheckDice], rolls: NamedRolls, work: dice.OddsBudget | None
+def joint_chances(
+    sides: Sequence[CheckDice], rolls: NamedRolls, work: dice.OddsBudget | None
 ) -> Iterator[tuple[list[DiceTotals], Fraction]]:
     """Each combination of totals for these dice, with its chance."""
-    weights, denominator = dice.joint_odds(with_named_rolls(rolls, _as_one_tree(hands)), work=work)
+    weights, denominator = dice.joint_odds(with_named_rolls(rolls, _as_one_tree(sides)), work=work)
     for values, weight in weights.items():
-        yield _split_totals(hands, values), Fraction(weight, denominator)
+        yield _split_totals(sides, values), Fraction(weight, denominator)
 
 
-def read(hands: Sequence[CheckDice], rolls: NamedRolls) -> list[DiceTotals]:
+def totals_of(sides: Sequence[CheckDice], rolls: NamedRolls) -> list[DiceTotals]:
     """The totals of dice whose faces are all known."""
-    return _split_totals(hands, dice.roll(with_named_rolls(rolls, _as_one_tree(hands))).total)
+    return _split_totals(sides, dice.roll(with_named_rolls(rolls, _as_one_tree(sides))).total)
 
 
-def _as_one_tree(hands: Sequence[CheckDice]) -> Node:
-    return Items(tuple(item for hand in hands for item in hand.items))
+def _as_one_tree(sides: Sequence[CheckDice]) -> Node:
+    return Items(tuple(item for side_dice in sides for item in side_dice.items))
 
 
-def _split_totals(hands: Sequence[CheckDice], values: Sequence[Any]) -> list[DiceTotals]:
+def _split_totals(sides: Sequence[CheckDice], values: Sequence[Any]) -> list[DiceTotals]:
     rest = iter(values)
     return [
-        DiceTotals(next(rest), next(rest), {name: next(rest) for name, _ in hand.readings})
-        for hand in hands
+        DiceTotals(next(rest), next(rest), {name: next(rest) for name, _ in side_dice.readings})
+        for side_dice in sides
     ]
 
 

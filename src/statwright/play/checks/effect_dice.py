@@ -18,7 +18,7 @@ from statwright.language.syntax.tree import (
 _AMOUNT = "amount"
 
 
-def scaled(state: State, key: str, rolled: Node) -> Node:
+def apply_effect_formula(state: State, key: str, rolled: Node) -> Node:
     """As much of the roll as the value's `effect` formula counts."""
     target = state.program.definitions.get(key)
     if not (target and (rule := target.effect_rule)):
@@ -33,7 +33,7 @@ def scaled(state: State, key: str, rolled: Node) -> Node:
     return substitute(rule.node) if once else Where(substitute(rule.node), ((_AMOUNT, rolled),))
 
 
-def change_in(state: State, key: str, rolled: Node) -> Node:
+def change_in_value(state: State, key: str, rolled: Node) -> Node:
     """How far the roll moves the value, whose formula may put a floor round its effects."""
     target = state.program.definitions.get(key)
     if not target or key not in state.values:

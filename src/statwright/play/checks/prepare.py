@@ -60,7 +60,7 @@ def attempt(
     def evaluate(formula: Formula | None, params: Params) -> Any:
         return formula(state.frame, params) if formula else None
 
-    if (named := _find(state, name)) is None:
+    if (named := _find_check(state, name)) is None:
         if entry := find_entry(state, name):
             raise RefusedError(_why_not_rolled(state, entry))
         if key := find_key(name, state.rules.actions):
@@ -86,7 +86,7 @@ def attempt(
     elif against:
         opponent = _prepare_opponent(against, named, given, theirs, dice_source)
     params = read_params(state, check, given, dice_source)
-    replay = _replay(name, check, params, given) if replayable or check.follow_ups else None
+    replay = _make_replay(name, check, params, given) if replayable or check.follow_ups else None
     params["modifier"] = params.get("modifier", 0) + named.modifier + number_added(state, check)
     check_requirements(check, params, evaluate)
 
@@ -109,16 +109,16 @@ def attempt(
         else defenseless or evaluate(check.succeeds, params) or None,
     )
     symbols = state.rules.names.symbols
-    hand = make_check_dice(side, dice_added(state, check, params), faces, symbols)
+    side_dice = make_check_dice(side, dice_added(state, check, params), faces, symbols)
     then = (
         make_follow_up(side, check.follow_ups[params[THEN]])
         if check.follow_ups and THEN in params
         else None
     )
-    return PreparedCheck(side, hand, symbols, "roll" in params, opponent, then, replay)
+    return PreparedCheck(side, side_dice, symbols, "roll" in params, opponent, then, replay)
 
 
-def _replay(name: str, check: Check, params: Params, given: Params) -> Replay:
+def _make_replay(name: str, check: Check, params: Params, given: Params) -> Replay:
     of_the_dice = {"roll", THEN, *check.rolls}
     kept = {key: params[key] for key in given.keys() - of_the_dice}
     return Replay(
@@ -127,10 +127,10 @@ def _replay(name: str, check: Check, params: Params, given: Params) -> Replay:
 
 
 def can_check(state: State, name: str) -> bool:
-    return _find(state, name) is not None
+    return _find_check(state, name) is not None
 
 
-def _find(state: State, name: str) -> _NamedCheck | None:
+def _find_check(state: State, name: str) -> _NamedCheck | None:
     checks = state.rules.checks
     if key := find_key(name, checks):
         return _NamedCheck(checks[key], {})
@@ -184,7 +184,7 @@ def _prepare_opponent(
     `typed` is what was given for their side, such as another skill.
     """
     check, replayable = named.check, bool(named.check.follow_ups)
-    theirs = _find(opponent, named.entry) if named.entry and not check.opposed else None
+    theirs = _find_check(opponent, named.entry) if named.entry and not check.opposed else None
     if theirs and theirs.entry:
         return attempt(opponent, named.entry, typed, dice_source, replayable=replayable)
     name = check.opposed or check.key

@@ -31,14 +31,16 @@ def make_check_dice(
 ) -> CheckDice:
     check, params = side.check, side.params
     if not (check.rolls or check.readings):
-        total = _body(check.dice, side)
+        total = _bind_dice(check.dice, side)
         if faces is not None:
-            total = with_known_faces(total, typed_faces(_listed(faces), total, symbols, "Roll"))
+            total = with_known_faces(
+                total, typed_faces(_comma_separated(faces), total, symbols, "Roll")
+            )
         elif "roll" in params:
             _check_possible(params["roll"], total)
             total = Constant(params["roll"])
         return CheckDice(total, extra)
-    rolls = tuple((name, _body(formula, side)) for name, formula in check.rolls.items())
+    rolls = tuple((name, _bind_dice(formula, side)) for name, formula in check.rolls.items())
     typed = {name: params[name] for name in check.rolls if name in params}
     if faces is not None:
         if len(rolls) != 1 or typed:
@@ -46,19 +48,19 @@ def make_check_dice(
             raise InputError(
                 f"{side.label} reads its dice, so type their faces: {names}", key="roll"
             )
-        typed[rolls[0][0]] = _listed(faces)
+        typed[rolls[0][0]] = _comma_separated(faces)
     drawn = {}
     for name, tree in rolls:
         if name in typed:
             with blame_field(name):
                 drawn[name] = typed_faces(typed[name], tree, symbols, title(name))
-    readings = tuple((name, _body(formula, side)) for name, formula in check.readings.items())
-    hand = CheckDice(_body(check.dice, side), extra, rolls, readings).with_faces(drawn)
-    hand.check_typed_faces(drawn)
-    return hand
+    readings = tuple((name, _bind_dice(formula, side)) for name, formula in check.readings.items())
+    side_dice = CheckDice(_bind_dice(check.dice, side), extra, rolls, readings).with_faces(drawn)
+    side_dice.check_typed_faces(drawn)
+    return side_dice
 
 
-def _listed(faces: Any) -> str:
+def _comma_separated(faces: Any) -> str:
     return ",".join(map(str, faces)) if isinstance(faces, list | tuple) else str(faces)
 
 
@@ -87,13 +89,13 @@ def make_requested_follow_up(
             )
         tree = dice_of[key]
         dice_of[key] = with_known_faces(
-            tree, typed_faces(_listed(typed), tree, symbols, title(key))
+            tree, typed_faces(_comma_separated(typed), tree, symbols, title(key))
         )
     bonus = dice_of.pop("roll", None)
     return PreparedFollowUp(follow_up, tuple(dice_of.items()), bonus, requested=True)
 
 
-def _body(formula: Formula, side: CheckSide) -> Node:
+def _bind_dice(formula: Formula, side: CheckSide) -> Node:
     tree = bind(formula, side.frame, side.params)
     return tree.body if side.check.names_rolls and type(tree) is Where else tree
 

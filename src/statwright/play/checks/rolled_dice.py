@@ -16,7 +16,7 @@ class RolledDice(Struct, frozen=True):
     symbols: SymbolDice
     replay: Replay | None
     # With all of its dice known.
-    hand: CheckDice
+    side_dice: CheckDice
     read: DiceTotals
     roll: dice.Roll | None
     extra: dice.Roll | None
@@ -28,15 +28,15 @@ class RolledDice(Struct, frozen=True):
         result.extra = self.extra and for_display(without_names(self.extra))
         if roll and names:
             # Against an opponent, a grade may read the other side's dice.
-            marked = None if result.opponent else self._marked_for(result.grade_key)
+            marked = None if result.opponent else self._roll_marked_for_grade(result.grade_key)
             result.faces = faces_of(marked or roll, names, self.symbols)
         if self.replay:
-            drawn = {name: roll.named[name].drawn for name, _ in self.hand.rolls} if roll else {}
+            drawn = self.side_dice.faces_in(roll) if roll else {}
             rolled, extra = self.read[:2]
             result.replay = structs.replace(self.replay, rolled=rolled, extra=extra, drawn=drawn)
 
-    def _marked_for(self, grade: str) -> dice.Roll | None:
+    def _roll_marked_for_grade(self, grade: str) -> dice.Roll | None:
         """The same dice, marked too where they made the grade, as two sixes may."""
-        hand, earned = self.hand, self.side.check.grades.get(grade)
-        read = [tree for name, tree in hand.readings if earned and name in earned.when.locals_read]
-        return dice.roll(with_named_rolls(hand.rolls, Items((hand.total, *read)))) if read else None
+        own, earned = self.side_dice, self.side.check.grades.get(grade)
+        read = [tree for name, tree in own.readings if earned and name in earned.when.locals_read]
+        return dice.roll(with_named_rolls(own.rolls, Items((own.total, *read)))) if read else None
