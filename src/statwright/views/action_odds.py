@@ -63,18 +63,15 @@ class Prospect(Struct, kw_only=True):
 
     @property
     def is_uncertain(self) -> bool:
-        """Whether the dice have a say in it."""
+        """Whether any part of it depends on the dice."""
         spreads: list[Mapping[Any, Fraction]] = [self.loses, self.results, self.said, self.gains]
         spreads += [self.ends, *self.values.values()]
-        chances = (
-            self.refused,
-            *(each for distribution in spreads for each in distribution.values()),
-        )
+        chances = (self.refused, *(each for spread in spreads for each in spread.values()))
         return any(0 < each < 1 for each in chances)
 
     @property
     def is_at_stake(self) -> bool:
-        """Whether more may come to them than a sure cost, such as an arrow."""
+        """Whether it may do more to them than a sure cost, such as an arrow."""
         return self.is_uncertain or bool(self.down or any(self.loses))
 
     @property
@@ -102,19 +99,19 @@ def _result_labels(scene: Scene, found: list[CharacterOutcome]) -> dict[OutcomeT
     """Words for each result, which tell apart the rolls of a check that is made again."""
     rollers = defaultdict[str, set[int]](set)
     repeated, tags = set[tuple[str, int]](), set[OutcomeTag]()
-    for fate in found:
-        tags.update(own := [each for each in fate.tags if each.kind == "result"])
+    for outcome in found:
+        tags.update(own := [each for each in outcome.tags if each.kind == "result"])
         rolls = Counter((each.check, each.roller) for each in own)
         repeated.update(roll for roll, verdicts in rolls.items() if verdicts > 1)
         for check, roller in rolls:
             rollers[check].add(roller)
 
-    def words(mark: OutcomeTag) -> CheckVerdict:
-        whose = f"{scene.states[mark.roller].record.name}'s " * (len(rollers[mark.check]) > 1)
-        often = ", at least once" * ((mark.check, mark.roller) in repeated)
-        return CheckVerdict.of(f"{whose}{mark.check}{often}", mark.text)
+    def words(tag: OutcomeTag) -> CheckVerdict:
+        whose = f"{scene.states[tag.roller].record.name}'s " * (len(rollers[tag.check]) > 1)
+        often = ", at least once" * ((tag.check, tag.roller) in repeated)
+        return CheckVerdict.of(f"{whose}{tag.check}{often}", tag.text)
 
-    return {mark: words(mark) for mark in tags}
+    return {tag: words(tag) for tag in tags}
 
 
 def _odds_for_character(
@@ -124,46 +121,44 @@ def _odds_for_character(
 
     def chances(of: Callable[[CharacterOutcome], Iterable[_T]]) -> dict[_T, Fraction]:
         totals: dict[_T, Fraction] = defaultdict(Fraction)
-        for fate in found:
-            for each in dict.fromkeys(of(fate)):
-                totals[each] += fate.chance
+        for outcome in found:
+            for each in dict.fromkeys(of(outcome)):
+                totals[each] += outcome.chance
         return dict(totals)
 
     def chances_of_kind(kind: str) -> dict[str, Fraction]:
         return dict(sorted(chances(lambda f: (m.text for m in f.tags if m.kind == kind)).items()))
 
-    reports = {id(fate.state): compare(before, fate.state) for fate in found}
+    reports = {id(outcome.state): compare(before, outcome.state) for outcome in found}
 
-    def gained(fate: CharacterOutcome) -> list[str]:
-        report = reports[id(fate.state)]
-        return [
-            *(c.label for c in report.conditions_gained),
-            *(e.name for e in report.effects_added),
-        ]
+    def gained(outcome: CharacterOutcome) -> list[str]:
+        report = reports[id(outcome.state)]
+        conditions = [each.label for each in report.conditions_gained]
+        return conditions + [each.name for each in report.effects_added]
 
-    def ended(fate: CharacterOutcome) -> list[str]:
-        report = reports[id(fate.state)]
-        return [*(each.label for each in report.conditions_lost), *report.effects_ended]
+    def ended(outcome: CharacterOutcome) -> list[str]:
+        report = reports[id(outcome.state)]
+        return [each.label for each in report.conditions_lost] + report.effects_ended
 
     def distribution(key: str) -> dict[Value, Fraction]:
-        ends = chances(lambda fate: [fate.state.values[key]] if key in fate.state.values else [])
+        ends = chances(lambda o: [o.state.values[key]] if key in o.state.values else [])
         return dict(sorted(ends.items()))
 
-    loses = dict(sorted(chances(lambda fate: [points(before) - points(fate.state)]).items()))
+    loses = dict(sorted(chances(lambda o: [points(before) - points(o.state)]).items()))
     pool = before.rules.fight.pool
-    # What goes with being out of the fight, such as a speed of 0, is no news.
+    # What goes with being out of the fight, such as a speed of 0, is left out.
     changed = {
         change.key: change.label
-        for fate in found
-        for change in reports[id(fate.state)].changes
-        if change.pool or is_out(before) or not is_out(fate.state)
+        for outcome in found
+        for change in reports[id(outcome.state)].changes
+        if change.pool or is_out(before) or not is_out(outcome.state)
     }
     hit, miss = chances_of_kind("hit"), chances_of_kind("miss")
     return Prospect(
         name=before.record.name,
         id=who,
         hit=hit.get("", Fraction(0)) if hit or miss else None,
-        down=sum((fate.chance for fate in found if is_out(fate.state)), Fraction(0)),
+        down=sum((outcome.chance for outcome in found if is_out(outcome.state)), Fraction(0)),
         mean=sum((lost * chance for lost, chance in loses.items()), Fraction(0)),
         loses=loses,
         results=dict(sorted(chances(lambda f: filter(None, map(results.get, f.tags))).items())),
