@@ -49,7 +49,7 @@ class ValidatedRuleset(Ruleset):
     def __init__(self, text: str, file: str, find: Finder, report: MistakeLog) -> None:
         super().__init__(text, file, find, report, {})
         report.require_budget(self.base.cost_to_load * len(self.options))
-        _validate(self, (), self.base, report, _Allowance())
+        self._validate((), self.base, report, _Allowance())
         self._validate_renames(report)
         self._spent = report.spent
 
@@ -90,44 +90,39 @@ class ValidatedRuleset(Ruleset):
         for name in names:
             if (rules := self._combinations.get((name,))) is None:
                 rules = self._combine((name,), report)
-                _validate(self, (name,), rules, report, allowance)
+                self._validate((name,), rules, report, allowance)
                 if report.clean:
                     self._combinations[name,] = rules
             yield rules
+
+    def _validate(
+        self, options: tuple[str, ...], rules: Rules, report: MistakeLog, allowance: _Allowance
+    ) -> None:
+        own = self.options[options[0]] if options else self.base.spec
+        for owner, key in items_written_in(own, rules):
+            owner.catalogue.validate(key, report)
+        if not report.clean:
+            rules = _without_values(rules, _keys_with_mistakes(rules, report))
+        inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
+        for method in rules.methods.values():
+            at = rules.spec.methods[method.key].at
+            reader = InputReader(rules, {}, play=True)
+            _validate_defaults(reader, inherited, self.base.spec.at, report)
+            _validate_defaults(reader, own.defaults, own.at, report)
+            _validate_defaults(reader, method.defaults, at, report)
+            record = Record("A new character", self.id, method.key, options, reader.inputs)
+            if not (state := _first_sheet(rules, record, report, allowance)):
+                return
+            rules = state.rules
+            if not report.has_mistake_at(at):
+                with report.at(at):
+                    _validate_method(state, method, allowance)
 
 
 def items_written_in(patch: PatchSpec, rules: Rules) -> list[tuple[EntryList, str]]:
     """The catalogue items of a game or of one option, each with its list."""
     owners = (owner for owner in rules.lists.values() if owner.key in patch.lists)
     return [(owner, key) for owner in owners for key in patch.lists[owner.key].catalogue]
-
-
-def _validate(
-    ruleset: Ruleset,
-    options: tuple[str, ...],
-    rules: Rules,
-    report: MistakeLog,
-    allowance: _Allowance,
-) -> None:
-    own = ruleset.options[options[0]] if options else ruleset.base.spec
-    for owner, key in items_written_in(own, rules):
-        owner.catalogue.validate(key, report)
-    if not report.clean:
-        rules = _without_values(rules, _keys_with_mistakes(rules, report))
-    inherited = {k: v for k, v in rules.spec.defaults.items() if k not in own.defaults}
-    for method in rules.methods.values():
-        at = rules.spec.methods[method.key].at
-        reader = InputReader(rules, {}, play=True)
-        _validate_defaults(reader, inherited, ruleset.base.spec.at, report)
-        _validate_defaults(reader, own.defaults, own.at, report)
-        _validate_defaults(reader, method.defaults, at, report)
-        record = Record("A new character", ruleset.id, method.key, options, reader.inputs)
-        if not (state := _first_sheet(rules, record, report, allowance)):
-            return
-        rules = state.rules
-        if not report.has_mistake_at(at):
-            with report.at(at):
-                _validate_method(state, method, allowance)
 
 
 def _keys_with_mistakes(rules: Rules, report: MistakeLog) -> set[str]:

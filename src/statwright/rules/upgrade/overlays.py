@@ -15,9 +15,9 @@ from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FORMAT
 from statwright.rules.upgrade import names, overrides
 from statwright.rules.upgrade.names import SHEET, STANDARD, NameKey
-from statwright.rules.upgrade.outline import ScopeIndex
 from statwright.rules.upgrade.removals import keep_what_is_read
 from statwright.rules.upgrade.renamer import Renamer
+from statwright.rules.upgrade.scope_index import ScopeIndex
 
 
 def upgrade(layers: Sequence[Layer]) -> list[Layer]:

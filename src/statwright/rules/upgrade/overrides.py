@@ -13,8 +13,8 @@ from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.rules import Rules
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import SHEET, STANDARD, NameKey
-from statwright.rules.upgrade.outline import ScopeIndex
 from statwright.rules.upgrade.renamer import Renamer
+from statwright.rules.upgrade.scope_index import ScopeIndex
 
 # These show a value, and can show a text as well as a number.
 _SHOWING = ("layout", "rulings", "subtitle")

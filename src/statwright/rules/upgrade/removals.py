@@ -8,8 +8,8 @@ from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import NameKey
-from statwright.rules.upgrade.outline import ScopeIndex
 from statwright.rules.upgrade.renamer import Renamer
+from statwright.rules.upgrade.scope_index import ScopeIndex
 
 _ASKED_FOR = {"actions": "params", "checks": "params", "lists": "inputs"}
 

@@ -17,7 +17,7 @@ from statwright.rules.load.spec import VALUE_SECTIONS, SourceText
 from statwright.rules.model.inputs import title
 from statwright.rules.upgrade import names
 from statwright.rules.upgrade.names import LOCALS, PARTS, SHEET, NameKey
-from statwright.rules.upgrade.outline import ScopeIndex, VisibleNames
+from statwright.rules.upgrade.scope_index import ScopeIndex, VisibleNames
 
 # Keys that hold words with {formulas} in them.
 _TEXTS = ("text", "says", "message", "subtitle", "told", "add")

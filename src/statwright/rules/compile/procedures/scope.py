@@ -91,11 +91,10 @@ class Environment:
         for name, source in sources.items():
             made.append((name, formula := self.formula(source)))
             node = formula.node
+            holder: PartReader | None = None if formula.type else BrokenLet()
             if isinstance(node, Ask) and node.question == "check":
-                parts = CheckParts(self.context.checks[node.check], self.results_read)
-                self.add(name, formula.type, holder=parts)
-            else:
-                self.add(name, formula.type, holder=None if formula.type else BrokenLet())
+                holder = CheckParts(self.context.checks[node.check], self.results_read)
+            self.add(name, formula.type, holder=holder)
         return made
 
     def arguments(
