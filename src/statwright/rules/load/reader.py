@@ -31,6 +31,9 @@ NOT_IN_NAMES = ":=,`"
 SHORT_TEXTS = frozenset(["id", "name", "label", "short", "unit", "pattern"])
 
 _SCALARS = {str: "text in quotes", int: "a whole number", bool: "true or false"}
+# Where an item cannot be a table, `hp.max = …` means the same as `"hp.max" = …`. Each such type
+# has the name that the published schema gives it.
+DOTTED_ITEMS = {SourceText: "dotted-source", str: "dotted-str", Any: "dotted-any"}
 _MOST_NESTING = 8
 _LARGEST = 10**limits.STORED_DIGITS
 
@@ -49,11 +52,6 @@ def fields_of(shape: type[Spec]) -> dict[str, Any]:
         hints |= vars(base).get("__annotations__", None) or getattr(base, "__annotations__", {})
     names = zip(shape.__struct_encode_fields__, shape.__struct_fields__, strict=True)
     return {written: _without_none(hints[name]) for written, name in names if name != "at"}
-
-
-def takes_dotted_names(item: Any) -> bool:
-    """Where an item cannot be a table, `hp.max = …` means the same as `"hp.max" = …`."""
-    return item in (SourceText, str, Any)
 
 
 def _without_none(annotation: Any) -> Any:
@@ -176,7 +174,7 @@ def _blank_exclusive_keys(
 
 def _read_named(raw: Table, shape: Any, at: Place, report: MistakeLog) -> Table:
     table: Table = {}
-    for name, value in flatten(raw) if takes_dotted_names(shape) else raw.items():
+    for name, value in flatten(raw) if shape in DOTTED_ITEMS else raw.items():
         key = fold(name)
         if key in table or not (_is_name(key) or shape is IncludedSpec):
             _report_name(name, at, report, twice=key in table)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from statwright import limits
-from statwright.rules.load.reader import NOT_IN_NAMES, fields_of, takes_dotted_names
+from statwright.rules.load.reader import DOTTED_ITEMS, NOT_IN_NAMES, fields_of
 from statwright.rules.load.spec import (
     FORMAT,
     ActionSpec,
@@ -88,8 +88,8 @@ class _Schema:
         item = get_args(shape)[-1]
         if origin is list:
             return {"anyOf": [self.of(item), {"type": "array", "items": self.of(item)}]}
-        if takes_dotted_names(item):
-            return _named(self._nesting(f"dotted-{item.__name__.lower()}", self.of(item)))
+        if item in DOTTED_ITEMS:
+            return _named(self._nesting(DOTTED_ITEMS[item], self.of(item)))
         return _named(self.of(item))
 
     def _spec(self, shape: type[Spec]) -> Table:
