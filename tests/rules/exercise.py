@@ -13,7 +13,7 @@ from statwright.play.moves import targeted_moves, untargeted_entry_moves
 from statwright.play.order import Member
 from statwright.play.scene import Scene
 from statwright.views.fight import view_fight
-from statwright.views.report import reports_of
+from statwright.views.play_reports import reports_of
 
 _MOST_ITEMS = 12
 

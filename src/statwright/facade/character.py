@@ -19,7 +19,8 @@ from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK
 from statwright.rules.ruleset import Ruleset
-from statwright.views.report import Report, reports_of
+from statwright.views.play_reports import reports_of
+from statwright.views.report import Report
 from statwright.views.sheet import make_sheet
 from statwright.views.sheet_model import Sheet
 

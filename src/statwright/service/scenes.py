@@ -14,7 +14,8 @@ from statwright.play.scene import PlayResult, Scene
 from statwright.service.transaction import Saved, Transaction, decode
 from statwright.storage import history as journal
 from statwright.views.feed import FeedWriter
-from statwright.views.report import Report, compare, reports_of
+from statwright.views.play_reports import reports_of
+from statwright.views.report import Report, compare
 from statwright.views.stored_events import Told, read_events, store_action
 
 _MOST_ROLLS_IN_A_TURN = 50

@@ -1,7 +1,6 @@
 """What a change did to a character."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain
 
 from msgspec import Struct, structs
@@ -15,13 +14,10 @@ from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.play.checks.result import CheckResult
-from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck, TurnBegan
-from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.reserved import QUANTITY
 from statwright.views.effects import own_effects
 from statwright.views.sheet import conditions_of, shown
 from statwright.views.sheet_model import Condition, EffectLine
-from statwright.views.wording import report_lines
 
 
 class Change(Struct):
@@ -145,49 +141,6 @@ def compare(before: State, after: State, *, everything: bool = False) -> Report:
     if report.changed and not (report.changes or report.lines()):
         report.minor = list(_minor_changes(before, after, moved)) or ["Saved. No number changes."]
     return report
-
-
-def reports_of(before: Scene, played: PlayResult) -> dict[int, Report]:
-    """For each character whom anything happened to, in the order in which it first did."""
-    after, events = played.scene.states, defaultdict(list)
-    for event in played.events:
-        if type(event) not in (TurnBegan, PassedOver):
-            events[event.who].append(event)
-    changed = (who for who, state in after.items() if state is not before.states[who])
-    acts = [event for event in played.events if type(event) is Acted]
-    between = {who for event in acts if event.on for who in (event.who, *event.on)}
-    asked = {event.who for event in acts if event.by != event.who}
-    reports = {}
-    for who in dict.fromkeys([*events, *changed]):
-        report = compare(before.states[who], after[who])
-        report.with_others = who in between
-        _add_events(report, events[who], after)
-        if who in asked or report.changed or report.is_news:
-            reports[who] = report
-    return reports
-
-
-def _add_events(report: Report, events: list[Event], states: Mapping[int, State]) -> None:
-    """What was said in play comes before any remark on what it changed."""
-    remarks, report.said, story, aimed = report.said, [], [list[str]()], False
-    for event in events:
-        if aimed and type(event) in (Checked, Struck):
-            story, aimed = [*story, []], False
-        lines = report_lines(event, lambda who: states[who].record.name)
-        if type(event) is Checked:
-            report.checks.append(event.result)
-        elif type(event) is Rolled:
-            report.rolls.append(event.roll)
-        else:
-            lines = [each for each in lines if each not in story[-1]]
-            report.said += lines
-        story[-1] += lines
-        aimed |= type(event) is Struck and event.aimed
-    report.said += remarks
-    story[-1] += remarks
-    # What a turn triggers is also told in order.
-    if report.with_others or all(e.by is not None for e in events if type(e) is Acted):
-        report.story = story if story[0] else []
 
 
 def _printed_number_notices(before: State, after: State, moved: list[str]) -> Iterator[str]:
