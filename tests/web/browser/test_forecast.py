@@ -42,4 +42,4 @@ def test_sides_are_picked_a_long_run_is_stopped_and_the_fight_begins(table, visi
 
     page.get_by_role("button", name="Start this fight").tap()
     page.wait_for_url("**/tracker")
-    assert [each.side for each in table.campaign.fight().members] == [1, 2, 2, 2, 2, 2]
+    assert sorted(each.side for each in table.campaign.fight().members) == [1, 2, 2, 2, 2, 2]

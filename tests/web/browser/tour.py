@@ -44,7 +44,7 @@ def gm_pages(table, page):
 def dialogs(table, page):
     """The first of each kind that these pages offer, and that those dialogs offer in turn."""
     sheets = [sheet_of(table, name) for name in ("Isaude", "Ada", "Bo")]
-    paths = ["/tracker", *sheets, "/?group=heroes", "/games/bean-me", "/sharing"]
+    paths = ["/tracker", *sheets, "/?group=heroes", "/games", "/games/bean-me", "/sharing"]
     kinds = set()
 
     def offered(within):
