@@ -13,7 +13,7 @@ from statwright.character.dice_source import DiceSource, NoDice
 from statwright.errors import RefusedError, StatwrightError, UnknownNameError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language.values import show_value
-from statwright.play.checks import prepare
+from statwright.play.calculators import calculate
 from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.result import CheckResult, Retake
 from statwright.play.follow_ups import RecordingDiceSource, replay_for_follow_up
@@ -107,7 +107,7 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
             return self._follow(last, given)
         if self.calc:
             return StepResult(
-                cast, mismatches(self.gives, prepare.calculate(actor.state, self.calc, given))
+                cast, mismatches(self.gives, calculate(actor.state, self.calc, given))
             )
         return StepResult(cast | {by: self._change_character(actor, given)})
 

@@ -16,6 +16,7 @@ from statwright.errors import InputError
 from statwright.language.specialize import bind
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Node, Value
+from statwright.play.calculators import calculate
 from statwright.play.checks import prepare
 from statwright.play.checks.attempt import PreparedCheck, Rung
 from statwright.play.checks.result import CheckResult
@@ -75,7 +76,7 @@ class CharacterQueries:
         return typed_values(self.state, play=play)
 
     def calc(self, calculator: str, /, **params: Any) -> dict[str, Any]:
-        return prepare.calculate(self.state, calculator, params)
+        return calculate(self.state, calculator, params)
 
     def check(
         self,

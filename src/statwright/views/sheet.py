@@ -13,7 +13,7 @@ from statwright.character.state import State
 from statwright.errors import StatwrightError
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_signed, show_value
-from statwright.play.checks.prepare import calculate
+from statwright.play.calculators import calculate
 from statwright.rules.compile.layout import Section
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.ruleset import Ruleset

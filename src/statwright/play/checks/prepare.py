@@ -1,8 +1,7 @@
-"""Prepare checks and work out calculators, from what a player typed."""
+"""Prepare a check from what a player typed."""
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -23,7 +22,6 @@ from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.language.scalar.compiler import Formula, Params
-from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, plain
 from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.changes import dice_added, number_added
@@ -31,7 +29,7 @@ from statwright.play.checks.judge import CheckSide
 from statwright.play.checks.prepare_dice import is_faces, make_check_dice, make_follow_up
 from statwright.play.checks.result import Replay
 from statwright.rules.model.inputs import find_key
-from statwright.rules.model.procedures import Calculator, Check
+from statwright.rules.model.procedures import Check
 from statwright.rules.model.reserved import OPPONENT, THEN
 
 STEPS_TO_ASK = 1_000
@@ -211,28 +209,3 @@ def answer_chance(
     if work:
         work.spend(STEPS_TO_ASK)
     return attempt(state, check, dict(zip(names, given, strict=True)), NoDice()).chance(work)
-
-
-def calculate(
-    state: State, name: str, typed: Mapping[str, Any], work: dice.OddsBudget | None = None
-) -> dict[str, Value]:
-    calculators = state.rules.calculators
-    if (key := find_key(name, calculators)) is None:
-        raise UnknownNameError.among("calculator", name, calculators)
-    worked = run_calculator(state, calculators[key], typed, work or dice.OddsBudget())
-    return {output: worked[output] for output in calculators[key].gives}
-
-
-def run_calculator(
-    state: State, calculator: Calculator, typed: Mapping[str, Any], work: dice.OddsBudget
-) -> dict[str, Value]:
-    """Its parameters, lets and results."""
-
-    def evaluate(formula: Formula, params: Params) -> Any:
-        return formula(state.frame, params, partial(answer_chance, state, work=work))
-
-    params = read_params(state, calculator, typed, NoDice())
-    check_requirements(calculator, params, evaluate)
-    for output, formula in calculator.gives.items():
-        params[output] = evaluate(formula, params)
-    return params
