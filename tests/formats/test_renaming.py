@@ -17,9 +17,9 @@ def games(request, monkeypatch):
     """The game, and the same under an overlay that has taken every name gained since format 1."""
 
     def everything(table, own, had, game):
-        return overlays._declared(sw.ruleset(request.param).ruleset._layers)
+        return overlays._bundled_names(sw.ruleset(request.param).ruleset._layers)
 
-    monkeypatch.setattr(overlays, "_claims", everything)
+    monkeypatch.setattr(overlays, "_claimed_names", everything)
     return sw.ruleset(request.param), from_text(
         f'format = 1\nextends = "{request.param}"', "a.toml"
     )
