@@ -71,7 +71,7 @@ def parse_to_store(text: str, ruleset_id: str) -> str:
 def from_text(text: str, file: str, find: Finder | None = None, *, lazy: bool = False) -> Game:
     """Validate a ruleset, and raise all of its mistakes at once. Without `find` it reads no file.
 
-    With `lazy`, the options of a sound base wait until they are chosen, or for `validate_options`.
+    With `lazy`, the options of a sound base wait until they are chosen, or for `vet_options`.
     """
     from statwright.authoring.validate import ValidatedRuleset
 
@@ -81,7 +81,7 @@ def from_text(text: str, file: str, find: Finder | None = None, *, lazy: bool = 
         advice = f'Rename the file, or add the line id = "my-{written.id}" at its top.'
         report.add(Place(file, "id"), f"'{written.id}' is a bundled game's id. {advice}")
     if not (lazy and report.clean):
-        written.validate_options(report)
+        written.vet_options(report)
     return Game(written)
 
 

@@ -53,7 +53,7 @@ class ValidatedRuleset(Ruleset):
         self._validate_renames(report)
         self._spent = report.spent
 
-    def validate_options(self, report: MistakeLog | None = None) -> None:
+    def vet_options(self, report: MistakeLog | None = None) -> None:
         """Raise every mistake in every option, together with any that `report` holds."""
         report = report or self._fresh_report()
         for _ in self._validate_each(self.options, report):

@@ -35,7 +35,7 @@ class Ruleset:
         self._combinations: dict[tuple[str, ...], Rules] = {(): self.base}
         self._upgrade_cache: dict[tuple[str, ...], Rules | None] = {}
 
-    def validate_options(self) -> None:
+    def vet_options(self) -> None:
         """Raise the mistakes in any options whose validation was put off. Here there are none."""
 
     @property

@@ -21,7 +21,7 @@ def lint(game: Game) -> None:
     ruleset = game.ruleset
     if ruleset.bundled:
         return
-    ruleset.validate_options()
+    ruleset.vet_options()
     report = MistakeLog(ruleset.file)
     patches = {(): ruleset.base.spec} | {(key,): each for key, each in ruleset.options.items()}
     for options, patch in patches.items():

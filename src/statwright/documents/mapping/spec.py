@@ -29,7 +29,7 @@ class RecipeSpec(Struct, kw_only=True):
 SourceSpec: TypeAlias = str | RecipeSpec | list[str | RecipeSpec]
 
 
-class RepeatSpec(Struct, kw_only=True):
+class KeyedValuesSpec(Struct, kw_only=True):
     """Values whose keys the record names. `{key}` in a key stands for what `key` finds."""
 
     each: str
@@ -65,7 +65,7 @@ class MappingSpec(Struct, kw_only=True):
     ignore: list[str] = []
     name: SourceSpec = "name"
     values: dict[str, SourceSpec] = {}
-    repeat: list[RepeatSpec] = []
+    repeat: list[KeyedValuesSpec] = []
     entries: list[EntriesSpec] = []
     notes: list[NotesSpec] = []
 

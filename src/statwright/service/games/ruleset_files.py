@@ -52,7 +52,7 @@ class RulesetFiles(Games):
     def export_game(self, source: FileName, file: FileName, force: bool = False) -> WrittenRuleset:
         """Write a game as one file, with every unbundled file that it extends inside it."""
         path, game = _ruleset_path(file), self.load_game(source)
-        game.ruleset.validate_options()
+        game.ruleset.vet_options()
         # It must open for a friend who has no other file, under the name that it is given.
         load.from_text(game.ruleset.text, path.name)
         write_bytes(path, game.ruleset.text.encode(), campaign=self.store.path, force=force)

@@ -99,7 +99,7 @@ def store_if_new(tx: Transaction, wanted: str | Game) -> Game:
 
 
 def store(tx: Transaction, added: Game) -> None:
-    added.ruleset.validate_options()
+    added.ruleset.vet_options()
     text, name = added.ruleset.text, name_for(added, every_game(tx))
     body = StoredRuleset(name, text, load.parse_to_store(text, added.id))
     tx.put("ruleset", added.id, body, name)

@@ -109,7 +109,7 @@ def _apply_recipe(
         offered = permissions.selectable_options(game, settings.read(tx, game.id))
         if recipe.method or not all(find_key(each, offered) for each in recipe.options):
             raise RefusedError("The GM chooses the method and the options.")
-        recipe = structs.replace(recipe, seed=links.invitation_seed(tx, invitation))
+        recipe = structs.replace(recipe, seed=links.dice_seed_for(tx, invitation))
     build, allowed = build_keeping_rolls(tx, recipe), None
     if invitation:
         untouched = structs.replace(recipe, name="Untouched", values={})

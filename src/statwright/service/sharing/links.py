@@ -121,7 +121,7 @@ def revoke_and_replace(session: Session, link_id: int) -> Link | None:
         return gm_link(session) if revoke(session, link_id).role == "gm" else None
 
 
-def invitation_seed(tx: Transaction, link: Link) -> int:
+def dice_seed_for(tx: Transaction, link: Link) -> int:
     """A link has one set of rolls. So has an invitation for one person, in any browser."""
     origin = _parent_invitation(tx, link)
     return zlib.crc32((link if origin.remaining is None else origin).token.encode())

@@ -50,7 +50,9 @@ def read_call(
     numbers = [statements.as_number(each) for each in operands]
     if name in _AGGREGATES and all(isinstance(each.value, Number) for each in numbers):
         if name in ("min", "max") and numbers:
-            return make_min_or_max(name, numbers, as_limit=_reads_hidden(node, context))
+            return make_min_or_max(
+                name, numbers, as_limit=_reads_value_off_the_sheet(node, context)
+            )
         if name == "sum" or all(each.value in (0, 1) for each in numbers):
             return make_sum(("+", each) for each in numbers)
     value = context.value(node)
@@ -93,7 +95,7 @@ def _fields_as_locals(node: Node) -> Node:
     return tree.map_children(node, _fields_as_locals)
 
 
-def _reads_hidden(node: Node, context: FormulaContext) -> bool:
+def _reads_value_off_the_sheet(node: Node, context: FormulaContext) -> bool:
     """Whether it reads a hidden value or a let, which a player would not know of."""
     definitions = context.state.program.definitions
     return any(
