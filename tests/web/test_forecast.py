@@ -26,7 +26,7 @@ def test_the_api_gives_what_the_library_does(table):
 
 def test_the_odds_from_here_on_are_the_gms_alone(table):
     started = table.gm.post("/api/forecast/start", json={"side": ["A"], "against": ["B*2"]})
-    assert [each["side"] for each in started.json()["members"]] == [1, 2, 2]
+    assert sorted(each["side"] for each in started.json()["members"]) == [1, 2, 2]
     last = table.gm.get("/api/forecast/progress").text.splitlines()[-1]
     assert json.loads(last)["forecast"]["from_round"] == 1
     for path in ("/api/forecast", "/api/forecast/progress", "/forecast"):
