@@ -77,7 +77,7 @@ def main() -> None:
         stocked = f"With {ITEMS:,} items and {CREATURES:,} creatures"
         print(
             markdown_table(
-                ["OddsBudget", "Without", stocked, "Ratio", "At most"], large_rows(Path(folder))
+                ["Work", "Without", stocked, "Ratio", "At most"], large_rows(Path(folder))
             )
         )
     print(f"\n{setting()}")

@@ -76,7 +76,7 @@ def sheet_table():
     ours, theirs = time_warm(lambda: State(ada.state.rules, ada.record), peer, seconds=1)
     row = [f"Recompute a Bean Me! sheet ({count} formulas)", duration(ours), duration(theirs)]
     return markdown_table(
-        ["OddsBudget", "Statwright", "simpleeval", "Ratio"], [[*row, times(theirs / ours)]]
+        ["Work", "Statwright", "simpleeval", "Ratio"], [[*row, times(theirs / ours)]]
     )
 
 

@@ -28,10 +28,12 @@ _SOURCES = ("authoring", "dice", "games", "language", "rules")
 _Kept = TypeVar("_Kept")
 
 
-def _checksums(folder: str | Path) -> Iterator[tuple[str, int]]:
-    """By content, since an edit can keep a file's size and time."""
+def _checksums(folder: str | Path) -> Iterator[tuple[str, object]]:
+    """Data goes by its content. Code goes by size and time, as the bytecode that runs does."""
     for each in os.scandir(folder):
-        if each.is_file():
+        if each.name.endswith(".py"):
+            yield each.name, (each.stat().st_size, each.stat().st_mtime_ns)
+        elif each.is_file():
             yield each.name, zlib.crc32(Path(each).read_bytes())
         elif each.name != "__pycache__" and (folder != GAMES.parent or each.name in _SOURCES):
             yield from _checksums(each.path)

@@ -1,6 +1,5 @@
 """The secret links of a shared campaign. A change advances the sequence, but cannot be undone."""
 
-import secrets
 from hashlib import sha256
 
 from msgspec import Struct
@@ -62,6 +61,9 @@ def issue(
     token: str = "",
 ) -> Link:
     """`token` is for a link that comes back."""
+    # It loads OpenSSL, which would slow every command.
+    import secrets
+
     token = token or secrets.token_urlsafe(_TOKEN_BYTES)
     row = token, role, character, ruleset, label, invitation, remaining
     cursor = db.sql.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
