@@ -1,5 +1,6 @@
 """The secret links of a shared campaign. A change advances the sequence, but cannot be undone."""
 
+import secrets
 from hashlib import sha256
 
 from msgspec import Struct
@@ -61,9 +62,6 @@ def issue(
     token: str = "",
 ) -> Link:
     """`token` is for a link that comes back."""
-    # It loads OpenSSL, which would slow every command.
-    import secrets
-
     token = token or secrets.token_urlsafe(_TOKEN_BYTES)
     row = token, role, character, ruleset, label, invitation, remaining
     cursor = db.sql.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -94,13 +92,6 @@ def delete(db: Database, link: Link) -> None:
 def was_revoked(db: Database, gm_token: str) -> bool:
     found = db.sql.execute("SELECT 1 FROM revoked_links WHERE digest = ?", [_digest(gm_token)])
     return bool(found.fetchone())
-
-
-def delete_orphans(db: Database) -> None:
-    """A link ends when its character leaves the campaign, by whatever kind of step."""
-    db.sql.execute(
-        "DELETE FROM links WHERE role = 'player' AND character NOT IN (SELECT id FROM things)"
-    )
 
 
 def _digest(token: str) -> bytes:

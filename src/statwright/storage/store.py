@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from statwright.errors import CampaignError
-from statwright.storage import campaign_file, links, recovery
+from statwright.storage import campaign_file, recovery
 from statwright.storage.database import Database, StepRequest
 
 
@@ -123,7 +123,7 @@ class Store:
                 db.begin_step()
                 yield db
                 if db.end_step():
-                    links.delete_orphans(db)
+                    _delete_orphan_links(db)
                     recovery.sign_commit(db.sql, self.path)
         finally:
             self._writing.release()
@@ -191,3 +191,10 @@ def _stamp_of(path: Path) -> _FileStamp | None:
     if not found.st_size and path.is_file():
         return None
     return _FileStamp(found.st_ino, found.st_size, max(found.st_mtime_ns, found.st_ctime_ns))
+
+
+def _delete_orphan_links(db: Database) -> None:
+    """A link ends when its character leaves the campaign, by whatever kind of step."""
+    db.sql.execute(
+        "DELETE FROM links WHERE role = 'player' AND character NOT IN (SELECT id FROM things)"
+    )
