@@ -46,6 +46,20 @@ def _trackers(state: State) -> Iterator[EntryArgument]:
         yield EntryArgument(TRACKERS, tracker.name, {"name": tracker.name, **numbers}, state.frame)
 
 
+def is_untrained(state: State, wanted: Input, name: object) -> bool:
+    """Whether they must do without this entry: they lack it, and one that they have names it."""
+    if not (wanted.otherwise and isinstance(name, str)):
+        return False
+    named = (
+        str(fields.get(key, ""))
+        for _, owner, fields in state.entries()
+        for key, field in owner.fields.items()
+        if field.entry_of in wanted.lists
+    )
+    held = (each.name for each in usable_entries(state, wanted))
+    return entry_key(name) in set(map(entry_key, named)).difference(map(entry_key, held))
+
+
 def find_usable_entry(state: State, wanted: Input, name: str) -> EntryArgument:
     fitting, key = list(usable_entries(state, wanted)), None
     for each in fitting:

@@ -4,7 +4,8 @@ from statwright.character.record import Changes, Entry, number_from_stored
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Constant, Name, Node, map_children
+from statwright.language.syntax.tree import Call, Constant, Name, Node, map_children
+from statwright.language.values import fold
 from statwright.rules.compile.lists import EntryList
 
 
@@ -38,6 +39,9 @@ def _substitute_fields(amount: int | str, owner: EntryList, fields: Params) -> i
     """The formula with the entry's fields and values substituted, so it reads only the sheet."""
 
     def plain(node: Node) -> Node:
+        match node:
+            case Call("given", [Name(key=key)]) if key in fields and owner.fields[key].entry_of:
+                return Call("has", (Name(owner.fields[key].entry_of), Constant(fields[key])))
         if type(node) is not Name:
             return map_children(node, plain)
         head, dot, part = node.key.partition(".")
@@ -48,6 +52,8 @@ def _substitute_fields(amount: int | str, owner: EntryList, fields: Params) -> i
         if owner.fields[head].picks:
             return Name(fields[head] + dot + part)
         value = fields[head]
+        if part and (other := owner.fields[head].entry_of):
+            return Name(f"{other}.{fold(value)}.{part}")
         return parse(value) if owner.fields[head].type.kind == "dice" else Constant(value)
 
     if isinstance(amount, int):

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from statwright.character.entry_changes import changes_of, fields_of
 from statwright.character.record import Effect, Entry, Record, number_from_stored
+from statwright.errors import RefusedError
 from statwright.language.resolved import Local, Part, Source, penalty_totals_of, slot, totals_of
 from statwright.language.scalar.compiler import NO_FRAME, Formula, Params
 from statwright.language.scalar.emitter import part_key
@@ -213,5 +214,9 @@ def target_key(target: Name | Part, params: Params) -> str:
     """The key that an assignment or a purchase names."""
     if isinstance(target, Name):
         return target.key
-    assert isinstance(target.selector, Local)
+    if not isinstance(target.selector, Local):
+        advice = "Pass it to a parameter with 'of', and set that."
+        raise RefusedError(
+            f"What a value on the sheet stands for cannot be set through it. {advice}"
+        )
     return part_key(target.keys, params.get(target.selector.name, "nothing"), target.part)

@@ -8,7 +8,7 @@ from math import floor
 from typing import Any
 
 from statwright.character.dice_source import DiceSource
-from statwright.character.entry_arguments import EntryArgument, find_usable_entry
+from statwright.character.entry_arguments import EntryArgument, find_usable_entry, is_untrained
 from statwright.character.record import StoredAction
 from statwright.character.state import State
 from statwright.errors import (
@@ -67,7 +67,7 @@ def _read_value(state: State, wanted: Input, typed: Any, dice_source: DiceSource
         if rolled and wanted.min is not None:
             typed = max(typed, wanted.min)
     value = wanted.read(typed)
-    if wanted.picks:
+    if wanted.picks and not wanted.may_lack:
         for key in value if isinstance(value, tuple) else [value]:
             state.definition(str(key))
     return value
@@ -128,6 +128,8 @@ def read_params(
     given = resolve_param_names(typed, procedure.params, procedure.key)
     params: dict[str, Any] = {}
     for key, wanted in procedure.params.items():
+        if key in given and is_untrained(state, wanted, given[key]):
+            continue
         if key in given:
             params[key] = _read_param(state, wanted, given[key], dice_source)
         elif wanted.formula:

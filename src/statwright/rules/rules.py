@@ -21,6 +21,7 @@ from statwright.rules.compile.procedures.actions import make_actions
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FightSpec, Place, RulingSpec
+from statwright.rules.model.contents import allow_lacking_picks
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import look_up
 from statwright.rules.model.program import FormulaEffect, Program, TrackerShape
@@ -60,7 +61,11 @@ class Rules:
         self.actions = make_actions(context)
         catalogues: dict[str, Catalogue] = {}
         catalogues |= {key: Catalogue(key, catalogues, context) for key in spec.lists}
-        self.lists = {key: make_list(key, catalogues[key], context) for key in spec.lists}
+        self.lists = {key: make_list(key, catalogues, context) for key in spec.lists}
+        for each in (*self.checks.values(), *self.calculators.values(), *self.actions.values()):
+            allow_lacking_picks(each, each.params, context.resolver.asked_for)
+        for owner in self.lists.values():
+            allow_lacking_picks(owner, owner.fields, context.resolver.asked_for)
         # A game's own methods come before the one that every game has.
         self.methods = {
             key: make_method(key, spec.methods[key], context)

@@ -99,7 +99,7 @@ def _unread_keys(rules: Rules) -> Iterator[tuple[Spec, Collection[str], str]]:
     for owner in spec.lists.values():
         yield from ((each, _OF_THE_SHEET, advice) for each in owner.inputs.values())
         for value in owner.values.values():
-            yield value, (*_OF_THE_SHEET, "when", "adjusts"), advice
+            yield value, (*_OF_THE_SHEET, "of", "when", "adjusts"), advice
     for section in spec.layout.values():
         for key, style in _OF_A_STYLE.items():
             if section.style != style:

@@ -216,10 +216,13 @@ class Tracer(OperationGraph):
     def _trace_part(
         self, node: resolved.Part, entry: Params, read: Callable[[str], Term], lacking: Term
     ) -> Term:
-        """Only a list entry's field picks a value here, so the pick never varies."""
         pick = self._trace(node.selector, entry)
         if pick is FAULT:
             return FAULT
+        if type(pick) is GraphNode:
+            for choice, key in node.keys.items():
+                lacking = self.choose(self.call(operator.eq, pick, choice), read(key), lacking)
+            return lacking
         return read(node.keys[pick]) if pick in node.keys else lacking
 
 

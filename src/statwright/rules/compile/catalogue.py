@@ -21,6 +21,7 @@ from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_inheritance
 from statwright.rules.load.reader import fields_of
 from statwright.rules.load.spec import GrantSpec, ItemSpec, RawItem
+from statwright.rules.model.contents import allow_lacking_picks
 from statwright.rules.model.inputs import Input, find_key, title
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Action, Requirement
@@ -162,7 +163,11 @@ class Catalogue:
     def _compile_actions(self, key: str, spec: ItemSpec, report: MistakeLog) -> dict[str, Action]:
         context, label = self._context.reporting_to(report), spec.label or title(key)
         given = {THIS: Input(key=THIS, label=label, type=types.ENTRY, lists={self._owner: None})}
-        return {k: make_own_action(k, each, given, context) for k, each in spec.actions.items()}
+        made = {k: make_own_action(k, each, given, context) for k, each in spec.actions.items()}
+        asked_for = self._context.resolver.asked_for | context.resolver.asked_for
+        for action in made.values():
+            allow_lacking_picks(action, action.params, asked_for)
+        return made
 
     def _spec(self, key: str, report: MistakeLog) -> ItemSpec:
         table = read_item(self._raw_items[key].values(), report)

@@ -1,9 +1,9 @@
 """List what a ruleset declares, before any formula is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright import limits
 from statwright.errors import InputError
@@ -25,7 +25,7 @@ from statwright.rules.load.spec import (
     ValueSpec,
 )
 from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.names import EntryShape, LookupTable, Names, look_up
+from statwright.rules.model.names import EntryShape, LookupTable, Names, Pick, look_up
 from statwright.rules.model.reserved import OPPONENT, THEN
 from statwright.rules.model.symbols import FIRST_FACE
 
@@ -45,6 +45,8 @@ class Declaration(Struct, frozen=True):
     # The stat that this is, or is a part of.
     stat: str = ""
     part_label: str = ""
+    # The value with `of` whose choice this holds.
+    selects_for: str = ""
 
 
 def declare(spec: RulesetSpec, report: MistakeLog) -> tuple[dict[str, Declaration], Names]:
@@ -57,7 +59,7 @@ def declare(spec: RulesetSpec, report: MistakeLog) -> tuple[dict[str, Declaratio
         opposing = dict.fromkeys(["modifier", "roll", *theirs.rolls], False)
         opposing |= {key: bool(param.of) for key, param in theirs.params.items()}
         names.checks[name] |= {OPPONENT + key: picks for key, picks in opposing.items()}
-    for each in _declarations(spec):
+    for each in _with_selectors(_declarations(spec)):
         if each.key in declared:
             other = declared[each.key].spec.at.key
             report.add(each.spec.at, f"This name is taken by {other}. Rename one, or remove one.")
@@ -72,6 +74,10 @@ def declare(spec: RulesetSpec, report: MistakeLog) -> tuple[dict[str, Declaratio
     for old, new in spec.renamed.items():
         if fold(new) in declared:
             names.aliases.setdefault(old, fold(new))
+    # Known by name first, since a field may name any of them.
+    names.lists = dict.fromkeys(spec.lists, EntryShape({}, {}))
+    for each in declared.values():
+        _register_pick(each, declared, names, report)
     for name, rows in spec.tables.items():
         # A table with a mistake keeps its name, so that its uses are not reported too.
         names.tables[name] = LookupTable({}, types.WHOLE, {})
@@ -104,6 +110,30 @@ def _declarations(spec: RulesetSpec) -> Iterator[Declaration]:
         yield Declaration(key, member, label, getattr(member, "short", "") or label)
 
 
+def _with_selectors(declarations: Iterator[Declaration]) -> Iterator[Declaration]:
+    """A value with `of` keeps the key that it chose in a hidden part."""
+    for each in declarations:
+        yield each
+        if isinstance(spec := each.spec, ValueSpec) and spec.of:
+            own = ValueSpec(at=spec.at, formula=spec.formula, when=spec.when, hidden=True)
+            yield structs.replace(each, key=f"{each.key}.key", spec=own, selects_for=each.key)
+
+
+def _register_pick(
+    each: Declaration, declared: Mapping[str, Declaration], names: Names, report: MistakeLog
+) -> None:
+    spec = declared[each.selects_for].spec if each.selects_for else each.spec
+    is_input = isinstance(spec, InputSpec) and spec.of and not spec.count
+    if (each.selects_for or is_input) and not isinstance(spec, ConditionSpec):
+        key, choices = each.selects_for or each.key, []
+        # An input's mistake is reported when the input is made.
+        with (MistakeLog("") if is_input else report).at(spec.at.child("of")):
+            choices = names.members(spec.of, report)
+        names.picks[key] = Pick(each.key, tuple(choices))
+        if each.selects_for and not names.optional.isdisjoint(choices):
+            names.optional.add(key)
+
+
 def _members(
     owner: KindSpec | RulesetSpec,
 ) -> Iterator[tuple[str, InputSpec | ValueSpec | ConditionSpec]]:
@@ -121,6 +151,8 @@ def _register(each: Declaration, names: Names) -> None:
         names.aliases.setdefault(fold(alias), each.key)
     for tag in dict.fromkeys(map(fold, getattr(each.spec, "tags", ()))):
         names.tags.setdefault(tag, []).append(each.key)
+    if isinstance(each.spec, ConditionSpec):
+        names.conditions.add(each.key)
     if each.stat and isinstance(each.spec, InputSpec):
         names.stat_inputs.setdefault(each.stat, []).append(each.key)
     if isinstance(each.spec, InputSpec) and (kind := _type_of(each.spec)).numeric:
@@ -166,8 +198,20 @@ def _entry_shape(spec: ListSpec, names: Names, report: MistakeLog) -> EntryShape
             report.add(field.at, f"Every entry already has a field called '{key}'.")
         if field.formula:
             report.add(field.formula.at, "A field has a 'default'. Formulas go under 'values'.")
-        fields[key] = make_input(key, field, names, report)
+        if owner := _list_named(field, names):
+            fields[key] = make_input(key, structs.replace(field, of=[], type="text"), names, report)
+            fields[key].entry_of = owner
+        else:
+            fields[key] = make_input(key, field, names, report)
     return EntryShape(fields | _EVERY_ENTRY, spec.values)
+
+
+def _list_named(spec: InputSpec, names: Names) -> str:
+    """The list that its `of` names, if that is all that it names."""
+    match spec.of:
+        case [name] if fold(name) in names.lists and not (names.find(name) or names.tagged(name)):
+            return fold(name)
+    return ""
 
 
 def make_input(
@@ -234,6 +278,9 @@ def _type_of(spec: InputSpec) -> Type:
 
 
 def _add_choices(made: Input, spec: InputSpec, names: Names, report: MistakeLog) -> None:
+    if owner := _list_named(spec, names):
+        advice = f'For a parameter, write entry = "{owner}".'
+        raise InputError(f"Only an entry's field can be 'of' a list. {advice}")
     if spec.of:
         made.picks = True
         made.choices = {key: names.labels[key] for key in names.members(spec.of, report)}

@@ -1,11 +1,12 @@
 """Lists of entries that the player names: skills, powers, gear."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
 from statwright.language import types
-from statwright.language.resolved import Part, keys_read
+from statwright.language.resolved import Local, Part, keys_read
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
@@ -59,14 +60,18 @@ class EntryList(Struct, kw_only=True):
         return self.catalogue[source]
 
 
-def make_list(key: str, catalogue: Catalogue, context: CompileContext) -> EntryList:
+def make_list(key: str, catalogues: Mapping[str, Catalogue], context: CompileContext) -> EntryList:
     spec, fields = context.spec.lists[key], context.names.lists[key].fields
+    for name, each in fields.items():
+        if each.entry_of and context.spec.lists[each.entry_of].closed:
+            with context.report.at(spec.inputs[name].at):
+                _offer_items(each, catalogues[each.entry_of])
     made = EntryList(
         key=key,
         label=spec.label or title(key),
         about=spec.about,
         fields=fields,
-        catalogue=catalogue,
+        catalogue=catalogues[key],
         closed=spec.closed,
         in_printed=spec.in_printed,
         partial=spec.partial,
@@ -103,11 +108,21 @@ def make_list(key: str, catalogue: Catalogue, context: CompileContext) -> EntryL
     return made
 
 
+def _offer_items(field: Input, catalogue: Catalogue) -> None:
+    """A field that names an entry of a closed list can name only its items."""
+    field.named |= {key: catalogue.label(key) for key in catalogue}
+    field.choices = {label: label for label in map(catalogue.label, catalogue)}
+    field.default = field.default and field.read(field.default)
+
+
 def _payment_source(spec: ListSpec, env: Environment) -> Name | Part | None:
     source = env.context.require_source(spec, "paid_from", "0")
     purse = env.formula(source, types.NUMBER).node
-    if isinstance(purse, Name | Part) and all(
-        env.context.definitions[key].adds_effects for key in keys_read(purse)
+    by_field = isinstance(purse, Part) and isinstance(purse.selector, Local)
+    if (
+        isinstance(purse, Name | Part)
+        and (by_field or isinstance(purse, Name))
+        and all(env.context.definitions[key].adds_effects for key in keys_read(purse))
     ):
         return purse
     if not isinstance(purse, Constant):

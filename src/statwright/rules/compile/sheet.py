@@ -12,6 +12,7 @@ from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.declarations import Declaration, make_input
 from statwright.rules.compile.definitions import IMMUNE, Definition, dependency_order, with_effects
+from statwright.rules.compile.formulas import picks
 from statwright.rules.compile.formulas.formula_builder import FormulaBuilder, check_flat
 from statwright.rules.compile.formulas.resolver import Scope
 from statwright.rules.compile.notation import make_notation
@@ -134,6 +135,20 @@ def _resolve(
     with context.report.at(definition.at):
         if source:
             definition.source = " ".join(source.text.split())
+        if each.selects_for:
+            if not source:
+                return False
+            choices = names.picks[each.selects_for].choices
+            definition.node = picks.selector(context.resolver, source, choices, scope)
+        elif source and isinstance(spec, ValueSpec) and spec.of:
+            if not spec.formula:
+                raise InputError("With 'of', write a 'formula' that names the value to use.")
+            pick = names.picks[each.key]
+            definition.node = picks.part(context.resolver, Name(pick.selector), pick.choices, "")
+            if not names.optional.isdisjoint(pick.choices):
+                guards = [*guards, Given(definition.node)]
+                definition.present = Logic("and", tuple(guards)) if guards[1:] else guards[0]
+        elif source:
             is_text = isinstance(spec, ValueSpec) and not spec.formula
             node = _resolve_source(source, scope, context, template=is_text)
             definition.node = Logic("or", (definition.node, node)) if definition.input else node
@@ -186,7 +201,9 @@ def _assign_type(definition: Definition, each: Declaration, context: FormulaBuil
                 definition.node = Logic("or", (definition.node, switched))
         elif found.numeric:
             placed = each.key in context.resolver.placed
-            refuses = spec.hidden or bool(spec.effect and spec.effect.text == "false")
+            # What stands for another value has that one's effects, and none of its own.
+            stands_in = each.key in context.names.picks
+            refuses = stands_in or spec.hidden or bool(spec.effect and spec.effect.text == "false")
             definition.takes_effects = placed or not refuses
             definition.adds_effects = not (placed or refuses)
             if definition.adds_effects:

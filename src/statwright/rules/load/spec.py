@@ -121,6 +121,7 @@ class ValueSpec(DisplayedSpec, kw_only=True):
     formula: SourceText | None = None
     text: SourceText | None = None
     type: Literal["dice"] | None = None
+    of: list[str] = []
     when: SourceText | None = None
     adjusts: str = ""
 
@@ -132,6 +133,7 @@ class ConditionSpec(DescribedSpec, kw_only=True):
     when: SourceText | None = None
     text: str = ""
     lasting: bool = False
+    tags: list[str] = []
     changes: dict[str, SourceText] = {}
     type: str = ""
     unless: SourceText | None = None

@@ -46,6 +46,10 @@ class Input(Struct, kw_only=True):
     # Each value that may be chosen, with its label. With `picks`, they are keys on the sheet.
     choices: dict[str, str] = {}
     picks: bool = False
+    # Whether the pick may be a stat that the character lacks.
+    may_lack: bool = False
+    # For a field: the list of which it names an entry.
+    entry_of: str = ""
     count: int = 0
     # Other spellings, case-folded: full names of choices, or words for numbers.
     named: dict[str, Value] = {}

@@ -37,11 +37,21 @@ class EntryShape(Struct, frozen=True):
     values: dict[str, ValueSpec]
 
 
+class Pick(Struct, frozen=True):
+    """An input or value that stands for one of several others."""
+
+    # The value that holds the key of the one chosen.
+    selector: str
+    choices: tuple[str, ...]
+
+
 class Names(Struct, kw_only=True):
     # The label of every value on the sheet, by key.
     labels: dict[str, str] = {}
     aliases: dict[str, str] = {}
     tags: dict[str, list[str]] = {}
+    conditions: set[str] = set()
+    picks: dict[str, Pick] = {}
     optional: set[str] = set()
     # The optional stats that have no score to type, so that their `when` alone decides.
     present_by_formula: set[str] = set()

@@ -12,14 +12,16 @@ from statwright.language.resolved import (
     Apply,
     Each,
     Field,
+    Given,
     Local,
+    Part,
     keys_read,
     penalty_totals_of,
     totals_of,
 )
 from statwright.language.scalar.compiler import Asker, Formula, Params
 from statwright.language.specialize import prune_branches
-from statwright.language.syntax.tree import Chain, Compare, Constant, If, Node, Number, walk
+from statwright.language.syntax.tree import Chain, Compare, Constant, If, Logic, Node, Number, walk
 from statwright.rules.model.program import FormulaEffect
 
 
@@ -166,10 +168,20 @@ def entry_context(state: State, list_key: str, fields: Params) -> FormulaContext
     return FormulaContext(state, fields, labels)
 
 
+def asks_if_held(node: Node) -> bool:
+    """Whether it is `given(skill)` of a pick: that one is named, and that the character has it."""
+    match node:
+        case Logic("and", [Given(pick), Given(Part(named)) | Apply("has", _, _, [_, named])]):
+            return pick == named
+    return False
+
+
 def entry_reference(node: Node) -> str:
     """For a formula's read of one entry by name, such as `powers.blast.rank`: that name."""
     match node:
         case Apply(name=name, arguments=[Each(), Each(body=body)]) if "." in name:
             fields = {each.name for each in walk(body) if isinstance(each, Field)}
             return f"{name}.{fields.pop()}" if len(fields) == 1 else name
+        case Apply(name=name, arguments=[Each(), Each(), Local() | Field()]) if "." in name:
+            return name
     return ""

@@ -13,7 +13,12 @@ from statwright.language.operators import SUMS
 from statwright.language.syntax import tree
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Chain, Constant, Label, Name, Node, Value
-from statwright.views.explanation.context import ExplainedValue, FormulaContext, entry_reference
+from statwright.views.explanation.context import (
+    ExplainedValue,
+    FormulaContext,
+    asks_if_held,
+    entry_reference,
+)
 
 
 class FormulaStep(Struct, kw_only=True):
@@ -105,6 +110,8 @@ class StepBuilder:
                 return Name(key)
             case resolved.Apply(name="has", arguments=[resolved.Each(list=owner), name]):
                 return tree.Call("has", (Name(owner), self._with_names(name)))
+            case tree.Logic() if asks_if_held(node):
+                return self._with_names(node.operands[0])
             case resolved.Stored():
                 return tree.Call("stored", (Name(node.key),))
             case resolved.Adjustment():
@@ -118,6 +125,8 @@ class StepBuilder:
                 return Name(node.name)
             case resolved.Part(selector=resolved.Local(name=name) | resolved.Field(name=name)):
                 return Name(f"{name}.{node.part}".rstrip("."))
+            case resolved.Part(selector=Name(key=key)):
+                return Name(f"{key.removesuffix('.key')}.{node.part}".rstrip("."))
             case resolved.Ask():
                 given = tuple((name, self._with_names(each)) for name, each in node.keywords)
                 return tree.Call(node.question, (Name(node.check),), given)

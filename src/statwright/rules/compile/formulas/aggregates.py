@@ -79,7 +79,10 @@ def _expand_collection(
     if part:
         body = Name(part if head in resolver.names.lists else f"this.{part}", column=source.column)
     elif body is None:
-        body = Constant(True) if function == "count" else Name("this", column=source.column)
+        # Conditions are counted only while they hold.
+        of_conditions = resolver.names.conditions.issuperset(resolver.names.tags.get(head, [""]))
+        counts_all = function == "count" and not of_conditions
+        body = Constant(True) if counts_all else Name("this", column=source.column)
     if head in resolver.names.lists:
         if scope.inside_each:
             raise ExpressionError("One list cannot be summed inside another.", source.column)

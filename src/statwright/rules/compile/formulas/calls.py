@@ -4,9 +4,9 @@ from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import resolved, types
 from statwright.language.functions import FUNCTIONS
 from statwright.language.functions.function import PER_DIE
-from statwright.language.syntax.tree import Call, Constant, Name, Node
+from statwright.language.syntax.tree import Call, Constant, Logic, Name, Node
 from statwright.rules.compile import tables
-from statwright.rules.compile.formulas import entry_reads, functions
+from statwright.rules.compile.formulas import entry_reads, functions, picks
 from statwright.rules.compile.formulas.aggregates import aggregate, aggregates_dice
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
 from statwright.rules.model.names import look_up
@@ -53,7 +53,7 @@ class CallResolver(Resolver):
             return tables.lookup(name, self.names.tables[name], arguments, column)
         if len(arguments) != 1:
             raise ExpressionError(f"{name}(…) takes one value.", column)
-        return _given(arguments[0]) if name == "given" else _stored(self, arguments[0])
+        return _given(self, arguments[0], scope) if name == "given" else _stored(self, arguments[0])
 
 
 def _has(resolver: Resolver, node: Call, scope: Scope) -> Node:
@@ -95,9 +95,14 @@ def _adjustment(resolver: Resolver, node: Call, scope: Scope) -> Node:
     raise ExpressionError(reason, node.column)
 
 
-def _given(operand: Node) -> Node:
+def _given(resolver: Resolver, operand: Node, scope: Scope) -> Node:
     if isinstance(operand, resolved.Part) and not operand.part:
-        operand = operand.selector
+        return picks.is_held(resolver, operand)
+    if scope.entry and isinstance(operand, resolved.Local | resolved.Field):
+        field = resolver.names.lists[scope.entry].fields.get(operand.name)
+        if field and field.entry_of:
+            held = entry_reads.includes(entry_reads.names_in(field.entry_of), operand, 0)
+            return Logic("and", (resolved.Given(operand), held), column=operand.column)
     if not isinstance(operand, Name | resolved.Local | resolved.Field | resolved.Part):
         raise ExpressionError("given(…) takes the name of something optional.", operand.column)
     return resolved.Given(operand, column=operand.column)

@@ -40,16 +40,17 @@ def _includes(names: tuple[str, ...], name: str) -> bool:
     return entry_key(name) in map(entry_key, names)
 
 
-def field_of(owner: str, entry: str, body: Node, column: int) -> Node:
+def field_of(written: str, owner: str, entry: str | Node, body: Node, column: int) -> Node:
     """The body for the entry of that name. For one who lacks it: 0, false or empty text."""
-    wanted, blank = entry_key(entry), []
+    blank, fixed = [], entry if isinstance(entry, str) else ""
 
-    def typing(_names: Type, values: Type) -> Type:
+    def typing(_names: Type, values: Type, *_: Type) -> Type:
         assert values.item
         blank.append(BLANKS[values.item.kind])
         return values.item
 
-    def look_up(names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+    def look_up(names: tuple[str, ...], values: tuple[Any, ...], sought: str = fixed) -> Any:
+        wanted = entry_key(sought)
         found = (
             each for name, each in zip(names, values, strict=True) if entry_key(name) == wanted
         )
@@ -61,9 +62,8 @@ def field_of(owner: str, entry: str, body: Node, column: int) -> Node:
         body = If(
             ((Given(body), body),), Apply("", lambda: None, partial(_same_type, body.type), ())
         )
-    return Apply(
-        f"{owner}.{entry}", look_up, typing, (names_in(owner), Each(owner, body)), column=column
-    )
+    arguments = (names_in(owner), Each(owner, body), *([entry] if isinstance(entry, Node) else []))
+    return Apply(written, look_up, typing, arguments, column=column)
 
 
 def ignoring_case(comparison: Compare) -> Node:

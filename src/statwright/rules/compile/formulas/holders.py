@@ -14,7 +14,7 @@ from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import If, Logic, Name, Node
 from statwright.language.types import Type
 from statwright.rules.compile.formulas import entry_reads
-from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.resolver import HELD, Resolver, Scope
 from statwright.rules.load.mistakes import AlreadyReportedError
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Check
@@ -106,7 +106,11 @@ class EntryParts(Struct, frozen=True):
         def given(entry: Any) -> bool:
             return entry.list in lists and (entry.list not in optional or field in entry.fields)
 
-        return Logic("and", (Given(local), _read(local, name, given, types.FLAG)))
+        tests = [Given(local), _read(local, name, given, types.FLAG)]
+        fields = [resolver.names.lists[key].fields.get(name) for key in lists]
+        if all(each and (each.entry_of or (each.picks and not each.count)) for each in fields):
+            tests.append(self.part(local, f"{name}.{HELD}", resolver))
+        return Logic("and", tuple(tests))
 
     def _lists_with_field(self, name: str, resolver: Resolver) -> list[str]:
         shapes, field = resolver.names.lists, name.partition(".")[0]

@@ -7,20 +7,22 @@ from typing import Protocol
 from msgspec import Struct, structs
 
 from statwright import limits
-from statwright.errors import ExpressionError, UnknownNameError, did_you_mean
+from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import resolved
 from statwright.language.syntax import tree
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
-from statwright.rules.compile.formulas import entry_reads, functions
+from statwright.rules.compile.formulas import entry_reads, functions, picks
 from statwright.rules.load.layers import bundled_ids
-from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
+from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import SourceText
 from statwright.rules.model.names import Names
 
 PLACEHOLDER = regex(r"\{([^{}]*)\}")
+# The part of a field with `of` that says whether its holder has what it names.
+HELD = ":held"
 _MOST_DEPTH = 8 * limits.EXPRESSION_DEPTH
 # An entry's values are written into the formulas that read them, which deepens those.
 _MOST_DEPTH_INLINED = limits.EXPRESSION_DEPTH
@@ -66,24 +68,29 @@ class Resolver(ABC):
 
     def __init__(self, names: Names, report: MistakeLog | None = None) -> None:
         self.names = names
-        self._spend = (report or MistakeLog("This formula")).spend
+        self.spend = (report or MistakeLog("This formula")).spend
         # Values whose effects some formula places itself, with effects(…) or the like.
         self.placed: set[str] = set()
+        # Optional values of which some formula asks whether the one picked is there.
+        self.asked_for: set[str] = set()
         self.terms = 0
         self._depth = 0
-        self._inlining: list[str] = []
+        self._inlining: list[tuple[str, str]] = []
 
     @abstractmethod
     def resolve_call(self, node: Call, scope: Scope) -> Node: ...
+
+    def parse(self, source: SourceText) -> Node:
+        return parse_from(source.at.file, source.text)
 
     def read(self, source: SourceText, scope: Scope, *, template: bool = False) -> Node:
         """A formula or, with `template`, a text in which each {formula} stands for its value."""
         text, file = source.text, source.at.file
         if not template:
-            return self.resolve(parse_from(file, text), scope)
+            return self.resolve(self.parse(source), scope)
         pieces: list[Node] = []
         end = 0
-        self._spend(len(text) // 100)
+        self.spend(len(text) // 100)
         for hole in PLACEHOLDER.finditer(text):
             # Padded, so that columns count from the start of the whole text.
             padding = " " * min(hole.start(1), limits.EXPRESSION_LENGTH // 2)
@@ -95,30 +102,11 @@ class Resolver(ABC):
 
     def pick(self, node: Node, scope: Scope) -> Node:
         """Resolve a formula that says which value is meant, not what it is."""
-        return self._picked_key(node, scope) or self.resolve(node, scope)
-
-    def _picked_key(self, node: Node, scope: Scope) -> Node | None:
-        """The key that a name stands for, or that each branch of an `if` does."""
-        if type(node) is tree.If:
-            tests, results = zip(*node.branches, strict=True)
-            picks = [self._picked_key(each, scope) for each in (*results, node.otherwise)]
-            if None not in picks:
-                *firsts, last = filter(None, picks)
-                branches = zip((self.resolve(each, scope) for each in tests), firsts, strict=True)
-                return tree.If(tuple(branches), last, column=node.column)
-        elif isinstance(node, Name):
-            match self.resolve(node, scope):
-                case resolved.Part(part="") as part:
-                    return part.selector
-                case Name(key=key):
-                    return Constant(key, column=node.column)
-                case resolved.Apply() if node.key.partition(".")[0] in scope.holders:
-                    return self.resolve(Name(f"{node.key}.key", column=node.column), scope)
-        return None
+        return picks.picked_key(self, node, scope) or self.resolve(node, scope)
 
     def resolve(self, node: Node, scope: Scope) -> Node:
         self.terms += 1
-        self._spend(1)
+        self.spend(1)
         if type(node) is Constant:
             return node
         if self._depth > (_MOST_DEPTH_INLINED if self._inlining else _MOST_DEPTH):
@@ -157,7 +145,7 @@ class Resolver(ABC):
         if part and head in scope.holders:
             return scope.holders[head].part(resolved.Local(head, column=column), part, self)
         if head in scope.picks:
-            return self._part(resolved.Local(head, column=column), scope.picks[head], part)
+            return picks.part(self, resolved.Local(head, column=column), scope.picks[head], part)
         if name in scope.locals:
             return resolved.Local(name, column=column)
         labels = self.names.labels
@@ -165,6 +153,8 @@ class Resolver(ABC):
             head, name = scope.stat, scope.stat + name.removeprefix("this")
         elif scope.stat and f"{scope.stat}.{name}" in labels:
             return Name(f"{scope.stat}.{name}", column=column)
+        if name not in labels and (picked := self._picked_part(name, column, scope)):
+            return picked
         if name not in labels and head in labels and part in ("key", "label"):
             return Constant(head if part == "key" else labels[head])
         if name in labels:
@@ -178,6 +168,15 @@ class Resolver(ABC):
             raise ExpressionError(f"'{name}' is not worked out yet. Put it above this.", column)
         return Name(key or self.names.key(name, self._names_in_scope(scope)), column=column)
 
+    def _picked_part(self, name: str, column: int, scope: Scope) -> Node | None:
+        """`casting.mod`, where an input or a value with `of` stands for another."""
+        owner, _, part = name.rpartition(".")
+        pick = self.names.picks.get(f"{scope.stat}.{owner}") or self.names.picks.get(owner)
+        # An input is its own selector, and its `key` and `label` are its own too.
+        if not pick or (pick.selector in self.names.picks and part in ("key", "label")):
+            return None
+        return picks.part(self, Name(pick.selector, column=column), pick.choices, part)
+
     def _named_entry_field(self, node: Name, scope: Scope) -> Node | None:
         """`powers.blast.rank`: one field of the entry that has that name."""
         owner, _, rest = node.key.partition(".")
@@ -187,10 +186,15 @@ class Resolver(ABC):
             return None
         if scope.inside_each:
             raise ExpressionError("One list cannot be read inside another.", node.column)
-        inner = scope.within(entry=owner, inside_each=True)
-        if (body := self._entry_field(Name(field, column=node.column), inner)) is None:
-            raise UnknownNameError.among(f"field of {owner}", field, [*shape.fields, *shape.values])
-        return entry_reads.field_of(owner, entry, body, node.column)
+        body = self._field_of_each(owner, Name(field, column=node.column), scope)
+        return entry_reads.field_of(f"{owner}.{entry}", owner, entry, body, node.column)
+
+    def _field_of_each(self, owner: str, field: Name, scope: Scope) -> Node:
+        shape = self.names.lists[owner]
+        if (body := self._entry_field(field, scope.within(entry=owner, inside_each=True))) is None:
+            known = [*shape.fields, *shape.values]
+            raise UnknownNameError.among(f"field of {owner}", field.key, known)
+        return body
 
     def _item(self, node: tree.Label, scope: Scope) -> Node | None:
         """`slots(level)[1]`, which anywhere else would be a label."""
@@ -214,41 +218,31 @@ class Resolver(ABC):
     def _entry_field(self, node: Name, scope: Scope) -> Node | None:
         shape = self.names.lists[scope.entry]
         head, _, part = node.key.partition(".")
+        if part == HELD:
+            return self.resolve(Call("given", (Name(head),)), scope)
         if field := shape.fields.get(head):
             read: Node = resolved.Local(head, column=node.column)
             if scope.inside_each:
                 read = resolved.Field(head, field.type, column=node.column)
             if field.picks and not field.count:
-                return self._part(read, tuple(field.choices), part)
-            return None if part else read
+                return picks.part(self, read, tuple(field.choices), part)
+            if field.entry_of and part not in ("", "name"):
+                body = self._field_of_each(field.entry_of, Name(part, column=node.column), scope)
+                if any(type(each) is resolved.Each for each in tree.walk(body)):
+                    raise ExpressionError("One list cannot be read inside another.", node.column)
+                return entry_reads.field_of(node.key, field.entry_of, read, body, node.column)
+            return None if part and not field.entry_of else read
         if (value := shape.values.get(node.key)) and (source := value.formula or value.text):
-            if node.key in self._inlining:
-                loop = " → ".join([*self._inlining, node.key])
+            if (scope.entry, node.key) in self._inlining:
+                loop = " → ".join([*(key for _, key in self._inlining), node.key])
                 raise ExpressionError(f"These depend on each other: {loop}.", node.column)
-            self._spend(10)
-            self._inlining.append(node.key)
+            self.spend(10)
+            self._inlining.append((scope.entry, node.key))
             try:
                 return self.read(source, scope, template=not value.formula)
             finally:
                 self._inlining.pop()
         return None
-
-    def _part(self, pick: Node, choices: tuple[str, ...], part: str) -> Node:
-        if not choices:
-            raise AlreadyReportedError
-        labels = self.names.labels
-        self._spend(len(choices) // 4)
-        suffix = f".{part}" if part else ""
-        if keys := {key: key + suffix for key in choices if key + suffix in labels}:
-            return resolved.Part(pick, part, keys, column=pick.column)
-        if part in ("key", "label"):
-            return pick if part == "key" else functions.label_of(pick, labels)
-        owners = set(choices)
-        parts = [key.partition(".")[2] for key in labels if key.partition(".")[0] in owners]
-        reason = (
-            f"None of these has a part called '{part}'.{did_you_mean(part, filter(None, parts))}"
-        )
-        raise ExpressionError(reason, pick.column)
 
 
 def parse_from(file: str, text: str) -> Node:

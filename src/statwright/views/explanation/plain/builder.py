@@ -11,7 +11,7 @@ from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Constant, Name, Node
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.model.inputs import title
-from statwright.views.explanation.context import ExplainedValue, FormulaContext
+from statwright.views.explanation.context import ExplainedValue, FormulaContext, asks_if_held
 from statwright.views.explanation.plain import statements
 from statwright.views.explanation.plain.calls import read_call
 from statwright.views.explanation.plain.statements import as_number, with_reason_text, with_reasons
@@ -43,7 +43,9 @@ class WorkingBuilder:
             case Name():
                 return self._read_name(node.key)
             case resolved.Part():
-                return self._read_name(node.keys[self._context.value(node.selector)])
+                picked = self._read_name(node.keys[self._context.value(node.selector)])
+                is_chosen = type(node.selector) is Name
+                return picked.add_reasons(self.read(node.selector).because) if is_chosen else picked
             case resolved.Stored():
                 return self._read_stored(self._definitions[node.key])
             case resolved.Local():
@@ -70,10 +72,15 @@ class WorkingBuilder:
                 cause = self.read(switch)
                 barred = cause.value and not self._context.value(node)
                 return with_reason_text(False, "no effect can bring it on") if barred else cause
+            case tree.Logic(_, [named, held]) if asks_if_held(node):
+                return self.read(held if self._context.value(named) else named)
             case tree.Logic():
                 return self._read_logic(node)
             case tree.If():
                 return self._read_if(node)
+            case resolved.Given(resolved.Part(selector, "")):
+                label = self._definitions[self._context.value(selector)].label
+                return statements.has(self._context.value(node), self._context.state, label)
             case resolved.Given():
                 there = self._context.value(node)
                 return with_reason_text(
@@ -224,4 +231,6 @@ class WorkingBuilder:
             case resolved.Local(name=name) | resolved.Part(selector=resolved.Local(name=name)):
                 part = node.part if isinstance(node, resolved.Part) else ""
                 return f"{self._context.labels.get(name) or title(name)} {part}".strip()
+            case resolved.Part(selector=Name() as selector):
+                return f"{self._definitions[self._context.value(selector)].label} {node.part}"
         return "It"

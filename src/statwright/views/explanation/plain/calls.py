@@ -38,6 +38,8 @@ def read_call(
     name = node.function if isinstance(node, tree.Call) else node.name
     if key := entry_reference(node):
         label, value = title(key.partition(".")[2]), context.value(node)
+        if node.arguments[2:]:
+            label = f"{context.value(node.arguments[2])} {label.lower()}"
         if isinstance(value, bool):
             return statements.on_or_off(label, value)
         return Term(value=value, label=label)
@@ -59,10 +61,7 @@ def read_call(
     if name in _ROUNDING_WORDS:
         return make_rounding(numbers[0], value, _ROUNDING_WORDS[name])
     if name == "has":
-        verb = "has" if value else "does not have"
-        return statements.with_reason_text(
-            value, f"{context.state.record.name} {verb} {operands[0].value}"
-        )
+        return statements.has(value, context.state, operands[0].value)
     if name in ("text", "signed"):
         return statements.value_with_note(
             value, "from ", [each for each in operands if not each.is_constant]

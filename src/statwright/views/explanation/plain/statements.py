@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
+from statwright.character.state import State
 from statwright.rules.compile.definitions import Definition
 from statwright.views.explanation.plain.working import (
     Parts,
@@ -59,6 +60,12 @@ def flag_statement(definition: Definition, value: bool, name: str, stat_label: s
     if definition.part_label and (definition.role == "condition" or definition.hidden):
         return with_reason_text(value, f"{stat_label} {verb} {definition.part_label}")
     return on_or_off(definition.label, value)
+
+
+def has(value: bool, state: State, what: object) -> Working:
+    return with_reason_text(
+        value, f"{state.record.name} {'has' if value else 'does not have'} {what}"
+    )
 
 
 def on_or_off(label: str, value: bool) -> Working:
