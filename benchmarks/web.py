@@ -22,6 +22,8 @@ from pydantic import BaseModel
 
 import statwright as sw
 from benchmarks.timing import duration, markdown_table, setting, times
+from statwright.authoring.starters import Texts, example_texts
+from statwright.rules.load.layers import GAMES, bundled_text
 from statwright.service.sharing import links
 from statwright.storage.campaign_file import DURABILITY
 from statwright.web.server import LOOPBACK, Server, listen, serve_in_thread
@@ -31,6 +33,7 @@ CLIENTS, ACTIONS = 20, 2_000
 FEW, MANY = 100, 10_000
 LIVE_CHANGES = 20
 ITEMS = 2_000
+KEYSTROKES, BLUES = 31, "bulletproof-blues"
 
 
 class Row(BaseModel):
@@ -214,10 +217,51 @@ def picker(folder: Path) -> str:
     return markdown_table(["A keystroke in the picker", "Median", "Slowest"], [row])
 
 
+def game_of(lines: int) -> Texts:
+    """An example game, with values added until it has that many lines."""
+    texts = example_texts("dust-and-aces")
+    rules, count = texts.rules, lines - texts.rules.count("\n")
+    added = "".join(f'v{n} = "max({n}, {f"v{n - 1}" if n else 0}) + 1"\n' for n in range(count))
+    return Texts(rules.replace("[values]\n", f"[values]\n{added}"), texts.examples)
+
+
+def editor(folder: Path) -> str:
+    """Each keystroke leaves a sound game, which is the most work, and a text not seen before."""
+    blues = Texts(bundled_text(BLUES), (GAMES / BLUES / "examples.toml").read_text("utf-8"))
+    file, rows = folder / "typed.toml", []
+    with started(run_statwright, folder / "editor.campaign") as port:
+        client = Client(port, accept="text/html")
+        for name, texts in {
+            "Dust and Aces, lengthened": game_of(300),
+            "Bulletproof Blues": blues,
+        }.items():
+            samples = []
+            for n in range(KEYSTROKES):
+                rules = f'{texts.rules}\n[values.typed]\nformula = "1 + {n}"\n'
+                body = {"rules": rules, "examples": texts.examples}
+                file.write_text(rules, "utf-8")
+                start = perf_counter()
+                sw.ruleset(file).ruleset.vet_options()
+                samples.append([perf_counter() - start])
+                for quick in (True, False):
+                    samples[-1].append(client.seconds("/api/drafts/rules", body | {"quick": quick}))
+            loading, *answers = map(median, zip(*samples, strict=True))
+            lines = texts.rules.count("\n")
+            cells = (f"{duration(each)}, {times(each / loading)}" for each in answers)
+            rows.append([f"{name}, {lines} lines", duration(loading), *cells])
+    headings = [
+        "The editor",
+        "Loading",
+        "A keystroke: mistakes and sheet",
+        "A pause: odds and examples too",
+    ]
+    return markdown_table(headings, rows)
+
+
 def main() -> None:
     print(setting("fastapi", "uvicorn"))
     with TemporaryDirectory() as folder:
-        for measure in (one_action, many_clients, live_delay, full_campaign, picker):
+        for measure in (one_action, many_clients, live_delay, full_campaign, picker, editor):
             print(f"\n{measure(Path(folder))}", flush=True)
 
 

@@ -42,11 +42,17 @@ class Example(Spec, forbid_unknown_fields=True, kw_only=True):
         return game.new(name, dict(flatten(self.new)), self.method or method, self.options, seed=0)
 
 
-class _Examples(Spec, kw_only=True):
+class Examples(Spec, kw_only=True):
     unknown_key_advice = "An example starts with the line [[example]]."
     ruleset: str = ""
     method: str | None = None
     example: list[Example] = []
+
+    def run(self, game: Game) -> list["ExampleResult"]:
+        return [
+            ExampleResult(each.name or f"Example {number}", _run(each, game, self.method))
+            for number, each in enumerate(self.example, start=1)
+        ]
 
 
 class ExampleResult(Struct):
@@ -77,13 +83,10 @@ def run_examples(
         game, path = load(path), examples_beside(path)
         if not path.exists():
             raise InputError(f"{game.name} has no examples yet. Write them in {path}.")
-    file = _read_examples(path, needs_ruleset=game is None)
+    file = read_examples(read_text(path), path.name, needs_ruleset=game is None)
     game = game or load(path.parent / file.ruleset if is_file_name(file.ruleset) else file.ruleset)
     lint(game)
-    return [
-        ExampleResult(each.name or f"Example {number}", _run(each, game, file.method))
-        for number, each in enumerate(file.example, start=1)
-    ]
+    return file.run(game)
 
 
 def _is_ruleset(path: Path) -> bool:
@@ -91,10 +94,9 @@ def _is_ruleset(path: Path) -> bool:
     return "format" in keys and keys.isdisjoint(["example", "ruleset"])
 
 
-def _read_examples(path: Path, *, needs_ruleset: bool) -> _Examples:
-    report = MistakeLog(path.name)
-    raw = parse_toml(read_text(path), path.name)
-    file = msgspec.convert(read_table(raw, _Examples, path.name, report), _Examples)
+def read_examples(text: str, name: str, *, needs_ruleset: bool = False) -> Examples:
+    report = MistakeLog(name)
+    file = msgspec.convert(read_table(parse_toml(text, name), Examples, name, report), Examples)
     if not file.example:
         report.add_missing(file.at.child("example"), "There is no [[example]] to run.")
     if needs_ruleset and not file.ruleset:

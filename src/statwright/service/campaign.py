@@ -6,6 +6,7 @@ from statwright.service.files.imports import Imports
 from statwright.service.files.transfer import Exports
 from statwright.service.games.additions import Additions
 from statwright.service.games.catalogues import Catalogues
+from statwright.service.games.editing import Editing
 from statwright.service.games.ruleset_files import RulesetFiles
 from statwright.service.games.settings import TableSettings
 from statwright.service.past.history import History
@@ -37,6 +38,7 @@ class Campaign(
     TableSettings,
     Catalogues,
     RulesetFiles,
+    Editing,
     Imports,
     Exports,
     Backups,

@@ -12,6 +12,7 @@ _TYPES = {
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
     ".svg": "image/svg+xml",
+    ".txt": "text/plain; charset=utf-8",
 }
 
 
@@ -33,5 +34,6 @@ class StaticFiles:
 
 @cache
 def _static_files() -> dict[str, bytes]:
-    found = (Path(__file__).parent / "static").iterdir()
-    return {each.name: each.read_bytes() for each in found if each.suffix in _TYPES}
+    folder = Path(__file__).parent / "static"
+    found = (each for each in folder.rglob("*") if each.suffix in _TYPES)
+    return {each.relative_to(folder).as_posix(): each.read_bytes() for each in found}

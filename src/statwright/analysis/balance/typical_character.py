@@ -29,16 +29,20 @@ class Attribute(NamedTuple):
 
 
 class TypicalCharacter:
-    """Each attribute is at its median under the first method that decides it."""
+    """Each attribute is at its median under the first method that decides it.
+
+    With None for `distributions`, it is the character as given, and has no other ranks.
+    """
 
     def __init__(
-        self, state: State, distributions: Sequence[MethodDistribution], given: set[str]
+        self, state: State, distributions: Sequence[MethodDistribution] | None, given: set[str]
     ) -> None:
-        inputs = _attribute_inputs(state)
+        inputs = {} if distributions is None else _attribute_inputs(state)
         if len(inputs) > limits.BALANCE_SCORES:
             raise LimitError(f"A balance report covers at most {limits.BALANCE_SCORES} attributes.")
         self.attributes = [
-            _describe_attribute(state, key, each, distributions) for key, each in inputs.items()
+            _describe_attribute(state, key, each, distributions or ())
+            for key, each in inputs.items()
         ]
         self._states: dict[tuple[tuple[str, int], ...], State | None] = {}
         self.state = state

@@ -2,9 +2,10 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from statwright import dice
+from statwright import dice, limits
 from statwright.errors import ExpressionError, InputError
 from statwright.language.syntax.tree import (
     Bound,
@@ -125,9 +126,18 @@ def joint_chances(
     sides: Sequence[CheckDice], rolls: NamedRolls, work: dice.OddsBudget | None
 ) -> Iterator[tuple[list[DiceTotals], Fraction]]:
     """Each combination of totals for these dice, with its chance."""
-    weights, denominator = dice.joint_odds(with_named_rolls(rolls, _as_one_tree(sides)), work=work)
+    weights, denominator, cost = _joint_odds(with_named_rolls(rolls, _as_one_tree(sides)))
+    if work:
+        work.spend(cost)
     for values, weight in weights.items():
         yield _split_totals(sides, values), Fraction(weight, denominator)
+
+
+@lru_cache(maxsize=8)
+def _joint_odds(tree: Node) -> tuple[dict[Any, int], int, float]:
+    """With the work that they took. A table asks for the same dice at every difficulty."""
+    work = dice.OddsBudget()
+    return *dice.joint_odds(tree, work=work), limits.ODDS_STEPS - work.left
 
 
 def totals_of(sides: Sequence[CheckDice], rolls: NamedRolls) -> list[DiceTotals]:

@@ -41,6 +41,13 @@ _ADVICE = (
 )
 
 
+class TomlSyntaxError(InputError):
+    """For an editor, which shows the place itself: what to do, and where in the text."""
+
+    advice = ""
+    offset = 0
+
+
 def read_text(path: Path) -> str:
     try:
         # Opening a pipe would wait for ever.
@@ -74,21 +81,19 @@ def parse_toml(text: str, name: str) -> Table:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{name} is not valid TOML{_explain_syntax_error(str(error), text)}"
-        ) from None
+        raise _syntax_error(f"{name} is not valid TOML", str(error), text) from None
     except RecursionError:
         raise LimitError(f"{name} is nested too deeply: it has too many open brackets.") from None
     except ValueError:
         raise LimitError(f"{name} has a number of over {limits.STORED_DIGITS} digits.") from None
 
 
-def _explain_syntax_error(reason: str, text: str) -> str:
+def _syntax_error(heading: str, reason: str, text: str) -> InputError:
     lines = text.split("\n")
     if found := re.search(r" \(at line (\d+), column (\d+)\)$", reason):
         number, column = int(found[1]), int(found[2])
     elif re.match("Unterminated|Unclosed", reason) and not lines[-1]:
-        return ": a quote or bracket is opened and never closed."
+        return InputError(f"{heading}: a quote or bracket is opened and never closed.")
     else:
         number, column = len(lines), len(lines[-1]) + 1
     line = lines[number - 1]
@@ -97,4 +102,10 @@ def _explain_syntax_error(reason: str, text: str) -> str:
         for cause, look, advice in _ADVICE
         if re.match(cause, reason) and re.search(look, line[:500])
     )
-    return f". Line {number}, c{str(ExpressionError(next(fitting), column, line or ' '))[1:]}"
+    fault = ExpressionError(next(fitting), column, line or " ")
+    error = TomlSyntaxError(f"{heading}. Line {number}, c{str(fault)[1:]}")
+    error.advice, error.offset = (
+        fault.reason,
+        sum(map(len, lines[: number - 1])) + number + column - 2,
+    )
+    return error

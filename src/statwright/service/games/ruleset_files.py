@@ -2,15 +2,14 @@
 
 import os
 from pathlib import Path
-from string import Template
 
 from msgspec import Struct
 
 from statwright.authoring import load
 from statwright.authoring.examples import examples_beside
+from statwright.authoring.starters import fill_template
 from statwright.documents.files import FileName, atomic_write, write_bytes
 from statwright.errors import InputError
-from statwright.rules.load.layers import GAMES, toml_string
 from statwright.service.games.rulesets import Games
 from statwright.service.operation import query
 
@@ -32,10 +31,10 @@ class RulesetFiles(Games):
         if extends:
             kind, base = "overlay", self.load_game(extends)
             name = _path_from(path, extends) if load.is_file_name(extends) else base.id
-            text = _fill_template("overlay.toml", extends=name)
+            text = fill_template("overlay.toml", extends=name)
             game = load.from_text(text, path.name, {name: base.ruleset.text}.get)
         else:
-            kind, text = "game", _fill_template("game.toml")
+            kind, text = "game", fill_template("game.toml")
             game = load.from_text(text, path.name)
         examples, campaign = examples_beside(path), self.store.path
         with (
@@ -44,7 +43,7 @@ class RulesetFiles(Games):
         ):
             rules_draft.write_bytes(text.encode())
             examples_draft.write_bytes(
-                _fill_template(f"{kind}.examples.toml", ruleset=path.name).encode()
+                fill_template(f"{kind}.examples.toml", ruleset=path.name).encode()
             )
         return WrittenRuleset(game.id, game.name, [str(path), str(examples)])
 
@@ -71,8 +70,3 @@ def _path_from(overlay: Path, base: str) -> str:
     if not found.is_relative_to(folder):
         raise InputError(f"{base} must be in the same folder as {overlay}, or below it.")
     return found.relative_to(folder).as_posix()
-
-
-def _fill_template(template: str, **texts: str) -> str:
-    text = (GAMES / "templates" / template).read_text(encoding="utf-8")
-    return Template(text).substitute({key: toml_string(value) for key, value in texts.items()})

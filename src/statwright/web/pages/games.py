@@ -7,6 +7,8 @@ from urllib.parse import quote
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
+from statwright.authoring.starters import example_games
+from statwright.service.games.editing import RULES_FILE
 from statwright.service.sharing import permissions
 from statwright.web.forms import fields
 from statwright.web.html_routes import TemplateContext, page
@@ -20,7 +22,12 @@ _ITEMS = 50
 def games(user: AnyPerson) -> TemplateContext | Response:
     if not user.is_gm:
         return RedirectResponse(f"/games/{quote(user.own_ruleset())}")
-    return {"games": user.campaign.games(), "choosing": False}
+    return {"games": user.campaign.games(), "choosing": False, "examples": example_games()}
+
+
+@page("/editor", "editor.html")
+def editor(user: GM, example: str = "", extends: str = "", game: str = "") -> TemplateContext:
+    return {"texts": user.campaign.starting_texts(example, extends, game), "file": RULES_FILE}
 
 
 @page("/games/{ruleset}", "game.html")
@@ -29,6 +36,7 @@ def game(user: AnyPerson, ruleset: str) -> TemplateContext:
     settings = user.campaign.settings(found.id)
     return {
         "game": found.overview(settings.options),
+        "bundled": found.ruleset.bundled,
         "settings": settings,
         "offered": user.campaign.catalogue(found, limit=0).total,
     }
