@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from operator import attrgetter
 
 from statwright.character.state import State
 from statwright.language.resolved import Apply, Ask
@@ -10,15 +9,13 @@ from statwright.language.syntax.tree import Constant, Node, walk
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.contents import formula_nodes
 from statwright.rules.model.procedures import Action
+from statwright.rules.model.reads import NameOf
 from statwright.rules.rules import Rules
 
 
 def reads_names(state: State) -> bool:
     """Whether what happens can turn on what a character is called."""
-    return any(
-        type(node) is Apply and node.name.endswith(".name") and type(node.function) is attrgetter
-        for node in _in_play(state)
-    )
+    return any(type(node) is Apply and type(node.function) is NameOf for node in _in_play(state))
 
 
 def mentions_entry(state: State, owner: str, name: str) -> bool:

@@ -1,12 +1,11 @@
 """The parts of what a procedure holds: `foe.ac`, `weapon.damage` and `blow.margin`."""
 
 from collections.abc import Callable, Mapping
-from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
 
-from statwright.errors import ExpressionError, RefusedError, UnknownNameError
+from statwright.errors import ExpressionError, UnknownNameError
 from statwright.language import types
 from statwright.language.checker import TypeChecker
 from statwright.language.resolved import Apply, Given, Local, keys_read
@@ -18,6 +17,17 @@ from statwright.rules.compile.formulas.resolver import HELD, Resolver, Scope
 from statwright.rules.load.mistakes import AlreadyReportedError
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Check
+from statwright.rules.model.reads import (
+    EntryHas,
+    EntryRead,
+    HasOpponent,
+    ListOf,
+    NameOf,
+    ResultPart,
+    SheetHas,
+    SheetRead,
+    TrackerPart,
+)
 
 _RESULT_TYPES = {
     "success": types.FLAG,
@@ -48,7 +58,7 @@ class CharacterParts(Struct, frozen=True):
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
         if name == "name" and name not in resolver.names.labels:
-            return _read(local, name, attrgetter("name"), types.TEXT)
+            return _read(local, name, NameOf(), types.TEXT)
         node = (
             entry_reads.names_in(name)
             if name in resolver.names.lists
@@ -56,11 +66,11 @@ class CharacterParts(Struct, frozen=True):
         )
         formula = TypeChecker(self.sheet).formula(node, None, f"{local.name}.{name}")
         assert formula.type
-        return _read(local, name, lambda who: formula(who.frame), formula.type)
+        return _read(local, name, SheetRead(formula), formula.type)
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         keys = keys_read(resolver.resolve(Name(name, column=local.column), Scope()))
-        return _read(local, name, lambda who: all(k in who.frame.values for k in keys), types.FLAG)
+        return _read(local, name, SheetHas(tuple(keys)), types.FLAG)
 
 
 class EntryParts(Struct, frozen=True):
@@ -84,28 +94,19 @@ class EntryParts(Struct, frozen=True):
         self, local: Local, name: str, resolver: Resolver
     ) -> tuple[Callable[[Any], Any], Type]:
         if name == "list" and not self._lists_with_field(name, resolver):
-            return attrgetter("list"), Type("text", choices=frozenset(self.lists))
+            return ListOf(), Type("text", choices=frozenset(self.lists))
         formulas = self._formulas(local, name, resolver)
         found = types.common_type(each.type for each in formulas.values())
         if found is None:
             reason = f"'{name}' is of a different type in each of {', '.join(formulas)}."
             raise ExpressionError(reason, local.column)
-
-        def read(entry: Any) -> Any:
-            if entry.list not in formulas:
-                raise RefusedError(f"{entry.name} has no {name}.")
-            return formulas[entry.list](entry.frame, entry.fields)
-
-        return read, found
+        return EntryRead(name, tuple(formulas.items())), found
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         lists = self._formulas(local, name, resolver)
         field = name.partition(".")[0]
-        optional = {key for key in lists if field in resolver.names.lists[key].fields}
-
-        def given(entry: Any) -> bool:
-            return entry.list in lists and (entry.list not in optional or field in entry.fields)
-
+        optional = (key for key in lists if field in resolver.names.lists[key].fields)
+        given = EntryHas(field, frozenset(lists), frozenset(optional))
         tests = [Given(local), _read(local, name, given, types.FLAG)]
         fields = [resolver.names.lists[key].fields.get(name) for key in lists]
         if all(each and (each.entry_of or (each.picks and not each.count)) for each in fields):
@@ -137,7 +138,7 @@ class TrackerParts:
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
         found = look_up("part of a tracker", name, _TRACKER_TYPES)
-        return _read(local, name, lambda tracker: tracker.fields[name], found)
+        return _read(local, name, TrackerPart(name), found)
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         return Given(local)
@@ -156,12 +157,12 @@ class CheckParts(Struct, frozen=True):
         if name == "grade":
             found = Type("text", choices=frozenset([*self.check.grades, ""]))
         self.read.add(name)
-        return _read(local, name, lambda result: result.part(name), found)
+        return _read(local, name, ResultPart(name), found)
 
     def has(self, local: Local, name: str, resolver: Resolver) -> Node:
         if name != "opponent":
             raise ExpressionError("Of a check's result, only 'opponent' is optional.", local.column)
-        return _read(local, name, lambda result: result.opponent is not None, types.FLAG)
+        return _read(local, name, HasOpponent(), types.FLAG)
 
 
 def _read(local: Local, part: str, read: Callable[[Any], Any], gives: Type) -> Node:
