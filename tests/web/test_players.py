@@ -93,7 +93,7 @@ def player(shared):
 def ask(client, route, who, headers=None):
     method, path = route.split()
     path = path.format(
-        one=who, ruleset="bulletproof-blues", link_id=1, dialog="copy", tool="balance"
+        one=who, campaign="0", ruleset="bulletproof-blues", link_id=1, dialog="copy", tool="balance"
     )
     given = {key: who if value is WHO else value for key, value in (OPEN.get(route) or {}).items()}
     where = "params" if method == "GET" else "json"

@@ -27,7 +27,7 @@ threads.on_new_stack = lambda work, *args, **keywords: work(*args, **keywords)
 
 import statwright as sw
 from statwright.web.app import make_app
-from statwright.web.web_user import Site
+from statwright.web.site import Site
 
 async def main():
     campaign = sw.Campaign(sys.argv[1])

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
+from statwright.service.folder_index import default_path, expand_home
 from statwright.service.guard import refuse_unseen
 from statwright.service.operation import Operation, arguments_of, operations_of
 from statwright.service.parameters import Who
@@ -50,7 +50,7 @@ class Session:
     """An open campaign file. Each subject's operations are a subclass, and `Campaign` has all."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = _expand_home(path) if path else default_path()
+        self.path = expand_home(path) if path else default_path()
         self.store, self._thread = Store(self.path), _ThisThread()
 
     def __enter__(self) -> Self:
@@ -123,16 +123,3 @@ class Session:
         with self.reading() as tx:
             things, detached = tx.things(who), tx.with_games_fixed()
         return map(detached.open, things)
-
-
-def default_path() -> Path:
-    if named := os.environ.get("STATWRIGHT_CAMPAIGN"):
-        return _expand_home(named)
-    from platformdirs import user_data_path
-
-    return user_data_path("statwright", appauthor=False) / "default.campaign"
-
-
-def _expand_home(path: str | os.PathLike[str]) -> Path:
-    # `Path.expanduser` raises for a name such as `~draft`, which is only a file's name.
-    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -100,8 +100,8 @@ class Store:
     def close(self) -> None:
         """The store may be used again, on whatever is then at its path."""
         self._has_existed = False
-        while self._idle:
-            self._idle.pop()[0].close()
+        # None is reusable, so each is closed.
+        self._reusable(None)
 
     def _stamp(self) -> _FileStamp | None:
         """None where there is no campaign yet."""

@@ -13,7 +13,7 @@ from statwright.web import dialogs as dialogs
 from statwright.web import pages as pages
 from statwright.web.assets import StaticFiles
 from statwright.web.middleware import SecurityMiddleware
-from statwright.web.web_user import Site
+from statwright.web.site import Site
 
 
 def routers(campaign: type) -> list[APIRouter]:

@@ -9,9 +9,10 @@ from statwright.storage.links import Link
 class Authenticator:
     """It remembers the GM's link, since a backup that is moved over the campaign has none."""
 
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: Campaign, gm: Link | None) -> None:
+        """`gm` is the link that the GM holds, if they come from another campaign."""
         self._campaign = campaign
-        self.gm: Link | None = links.gm_link(campaign)
+        self.gm: Link | None = links.restore_gm_link(campaign, gm) or links.gm_link(campaign)
 
     def link_for_bearer_token(self, token: str) -> Link | None:
         try:

@@ -19,7 +19,7 @@ _POLLS_BETWEEN_HEARTBEATS = 20
 
 
 class EventStream(StreamingResponse):
-    """It lasts until the server stops, or the link is revoked."""
+    """It lasts until the server stops or switches campaigns, or the link is revoked."""
 
     media_type = "text/event-stream"
 
@@ -30,7 +30,8 @@ class EventStream(StreamingResponse):
 async def _version_events(user: WebUser) -> AsyncIterator[str]:
     watch, sent = VersionWatcher(user), ""
     for polls in count():
-        if user.site.stopping.is_set() or (current := await in_thread(watch.poll)) is None:
+        is_over = user.site.stopping.is_set() or user.campaign is not user.site.campaign
+        if is_over or (current := await in_thread(watch.poll)) is None:
             return
         if current != sent or polls % _POLLS_BETWEEN_HEARTBEATS == 0:
             yield f"data: {(sent := current)}\n\n"

@@ -41,6 +41,11 @@ def page(path: str, template: str, *, slow: bool = False) -> Callable[[_Handler]
     return register
 
 
+def page_without_campaign(path: str, template: str) -> Callable[[_Handler], _Handler]:
+    """It does not read the campaign, and so is shown even if that is damaged."""
+    return partial(_add_route, "GET", path, template)
+
+
 def dialog(name: str, template: str = "", method: str = "GET") -> Callable[[_Handler], _Handler]:
     """Its template has its name, unless another is given."""
     return partial(_add_route, method, f"/dialogs/{name}", f"dialogs/{template or name}.html")

@@ -18,7 +18,8 @@ from statwright.service.request import Request
 from statwright.threads import in_thread
 from statwright.web.authentication import Authenticator
 from statwright.web.responses import render
-from statwright.web.web_user import Site, WebUser
+from statwright.web.site import OpenCampaign, Site
+from statwright.web.web_user import WebUser
 
 REQUEST_BYTES = 1024 * 1024
 
@@ -26,6 +27,7 @@ _UPLOADS = {
     "/api/import": limits.IMPORT_BYTES,
     "/api/import/columns": limits.IMPORT_BYTES,
     "/api/backup/restore": limits.BACKUP_BYTES,
+    "/api/campaigns/restore": limits.BACKUP_BYTES,
 }
 _JOIN = "/join/"
 # These are the same for every campaign, so they need no link and never wait for the file.
@@ -34,6 +36,7 @@ _COOKIE_SECONDS = 365 * 24 * 60 * 60
 _HOST = re.compile(r"([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 _ADDRESS = re.compile(r"[0-9.]+|\[.+\]")
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_NO_LINK = "This table needs a link in use. Ask the GM for one, or to open your campaign."
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
     " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -52,29 +55,25 @@ class SecurityMiddleware:
         self._names = {address.hostname, machine, f"{machine}.local"}
         # Browsers share cookies between ports, and two campaigns may be served at once.
         self._cookie = f"statwright-{address.port}"
-        self._authenticator = Authenticator(site.campaign) if site.shared else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
-        user = scope["user"] = _user_from_headers(self._site, headers)
+        headers, opened = Headers(scope=scope), self._site.open
+        user = scope["user"] = _user_from_headers(self._site, opened, headers)
+        authenticator = opened.authenticator
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                if (
-                    self._authenticator
-                    and user.new_cookie_link
-                    and user.new_cookie_link.role == "gm"
-                ):
-                    self._authenticator.gm = user.new_cookie_link
+                if authenticator and user.new_cookie_link and user.new_cookie_link.role == "gm":
+                    authenticator.gm = user.new_cookie_link
                 message["headers"] = [
                     *message["headers"],
                     *self._response_headers(scope["path"], user),
                 ]
             await send(message)
 
-        answer = self._refuse_other_sites(headers)
+        answer = self._refuse_other_sites(headers) or _refuse_other_campaigns(headers, user)
         if not (answer or scope["path"].startswith(_STATIC)):
-            answer = await self._authenticate(scope["path"], headers, user)
+            answer = await self._authenticate(authenticator, scope["path"], headers, user)
         if answer := answer or _refuse_oversized(scope["path"], headers, user):
             return await answer(scope, receive, send_with_headers)
         # A child process that works for this request stops when the client or the server does.
@@ -100,9 +99,11 @@ class SecurityMiddleware:
             return PlainTextResponse("Statwright does not answer other sites.", 403)
         return None
 
-    async def _authenticate(self, path: str, headers: Headers, user: WebUser) -> Response | None:
+    async def _authenticate(
+        self, authenticator: Authenticator | None, path: str, headers: Headers, user: WebUser
+    ) -> Response | None:
         joining = path.startswith(_JOIN)
-        if authenticator := self._authenticator:
+        if authenticator:
             cookie = cookie_parser(headers.get("cookie", "")).get(self._cookie, "")
             scheme, _, token = headers.get("authorization", "").partition(" ")
             try:
@@ -119,9 +120,8 @@ class SecurityMiddleware:
             except (RefusedError, LimitError) as error:
                 return _access_denied(user, 401, "You need another invitation", str(error))
             if user.link is None:
-                message = "This table needs a link that is still in use. Ask the GM for one."
                 heading = "Your link does not work any more" if token else "You need a link"
-                return _access_denied(user, 401, heading, message)
+                return _access_denied(user, 401, heading, _NO_LINK)
         # The secret moves to a cookie, so that no address on screen or in a bookmark holds it.
         return RedirectResponse("/", 303) if joining else None
 
@@ -145,14 +145,15 @@ async def _watch_for_disconnect(
         await messages.put(message)
 
 
-def _user_from_headers(site: Site, headers: Headers) -> WebUser:
+def _user_from_headers(site: Site, opened: OpenCampaign, headers: Headers) -> WebUser:
     # A browser lists many types when it follows a link. The scripts ask for HTML alone.
     accepted = headers.get("accept", "")
     seen, answers = headers.get("statwright-seen", ""), headers.get("statwright-answers", "")
     return WebUser(
-        site.campaign,
+        opened.campaign,
         link=None,
         site=site,
+        campaign_id=opened.id,
         wants_html="text/html" in accepted,
         navigating="text/html" in accepted and "," in accepted,
         request=Request(
@@ -171,6 +172,13 @@ def _access_denied(user: WebUser, status: int, heading: str, message: str) -> Re
     if status == HTTPStatus.UNAUTHORIZED:
         response.headers["www-authenticate"] = "Bearer"
     return response
+
+
+def _refuse_other_campaigns(headers: Headers, user: WebUser) -> Response | None:
+    """A page names the campaign that it was drawn from, since its ids mean others in the next."""
+    if headers.get("statwright-campaign", user.campaign_id) == user.campaign_id:
+        return None
+    return PlainTextResponse("Another campaign is open now, so nothing was changed.", 412)
 
 
 def _refuse_oversized(path: str, headers: Headers, user: WebUser) -> Response | None:

@@ -14,7 +14,7 @@ from statwright.errors import InputError, Remedy
 from statwright.service.campaign import Campaign
 from statwright.service.sharing import links
 from statwright.web.app import make_app
-from statwright.web.web_user import Site
+from statwright.web.site import Site
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = "0.0.0.0"

@@ -1,6 +1,5 @@
 """A user who came by HTTP. Every route takes one of the types at the end, such as `GM`."""
 
-import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -8,28 +7,17 @@ from typing import Annotated, Any
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
-from statwright.service.campaign import Campaign
 from statwright.service.request import Request
 from statwright.service.sharing.user import User
 from statwright.storage.author import Role
 from statwright.storage.links import Link
-
-
-@dataclass(frozen=True)
-class Site:
-    campaign: Campaign
-    shared: bool
-    # Where other devices reach it, such as `http://192.168.1.20:8420`.
-    address: str
-    stopping: threading.Event = field(default_factory=threading.Event)
-
-    def url(self, link: Link) -> str:
-        return f"{self.address}/join/{link.token}"
+from statwright.web.site import Site
 
 
 @dataclass
 class WebUser(User):
     site: Site
+    campaign_id: str
     wants_html: bool
     # Whether the answer will fill the window, rather than be placed in a page by a script.
     navigating: bool = False

@@ -38,6 +38,7 @@ def gm_pages(table, page):
     paths = ["/", "/tracker", "/forecast", "/odds?e=3d6&e=4d6kh3", "/history", "/sharing", "/files"]
     paths += ["/bestiary", f"/bestiary/{creature}", "/games", "/games/bean-me", "/nowhere"]
     paths += ["/games/dnd-5e/catalogue", "/games/vers/optimize", "/new/bean-me", "/new/dnd-5e"]
+    paths += ["/campaigns"]
     yield from walk(table, page, paths + sheets)
 
 
@@ -45,6 +46,7 @@ def dialogs(table, page):
     """The first of each kind that these pages offer, and that those dialogs offer in turn."""
     sheets = [sheet_of(table, name) for name in ("Isaude", "Ada", "Bo")]
     paths = ["/tracker", *sheets, "/?group=heroes", "/games", "/games/bean-me", "/sharing"]
+    paths += ["/campaigns"]
     kinds = set()
 
     def offered(within):

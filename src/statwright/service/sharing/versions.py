@@ -1,6 +1,7 @@
 """Tell open pages when to look again. An event carries a version, and no other data."""
 
 from statwright.errors import StatwrightError
+from statwright.service.folder_index import campaign_id
 from statwright.service.request import fingerprint
 from statwright.service.sharing import links
 from statwright.service.sharing.user import User
@@ -10,7 +11,7 @@ def visible_version(user: User) -> str:
     """Moves when what this user can see does, and so tells them of nothing else."""
     campaign = user.campaign
     if user.is_gm:
-        return str(campaign.sequence())
+        return f"{campaign_id(campaign.path)}.{campaign.sequence()}"
     if user.role == "screen":
         return str(fingerprint(campaign.seen_fight()))
     ruleset = user.own_ruleset()

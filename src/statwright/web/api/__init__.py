@@ -5,10 +5,20 @@ from functools import cache
 from fastapi import APIRouter
 
 from statwright.web.api import adapters as adapters
-from statwright.web.api import builder, entries, files, forecast, games, imports, links, rolls
+from statwright.web.api import (
+    builder,
+    campaigns,
+    entries,
+    files,
+    forecast,
+    games,
+    imports,
+    links,
+    rolls,
+)
 from statwright.web.api.operations import operation_routes
 
-_HANDWRITTEN = (builder, entries, rolls, games, imports, files, forecast, links)
+_HANDWRITTEN = (builder, entries, rolls, games, imports, files, forecast, links, campaigns)
 
 
 @cache

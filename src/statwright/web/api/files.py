@@ -60,7 +60,8 @@ def blank(
 @api("GET /backup")
 def backup(user: GM) -> Response:
     """The whole campaign with its history, and without its links."""
-    name = f"{user.campaign.path.stem}-{date.today()}.campaign"
+    stem = _file_stem(user.site.folder.name_of(user.campaign.path))
+    name = f"{stem}-{date.today()}.campaign"
     return SpooledDownload(user.campaign.backup_stream(), name, "application/vnd.sqlite3")
 
 
@@ -73,11 +74,14 @@ def restore_backup(user: GM, data: Upload, name: str = "the backup") -> Restored
 
 
 def _document_download(document: Document, stem: str) -> Response:
-    stem = re.sub(r"[^\w -]+", "_", stem)
-    response = download(document.data, f"{stem}.{document.format}", document.media_type)
+    response = download(document.data, f"{_file_stem(stem)}.{document.format}", document.media_type)
     notices = [each[:_LONGEST_NOTICE] for each in document.notices[:_MOST_NOTICES]]
     response.headers["statwright-notices"] = json.dumps(notices)
     return response
+
+
+def _file_stem(name: str) -> str:
+    return re.sub(r"[^\w -]+", "_", name)
 
 
 @api("GET /events", response_class=EventStream)

@@ -42,6 +42,11 @@ def link(user: GM, id: int) -> TemplateContext:
     return {"link": found, "url": user.site.url(found)}
 
 
+@dialog("campaign")
+def campaign(user: GM, id: str) -> TemplateContext:
+    return {"campaign": user.site.folder.find(id)}
+
+
 @dialog("keep")
 def keep(user: GM, chosen: Selected) -> TemplateContext:
     return {}

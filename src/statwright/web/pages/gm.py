@@ -1,10 +1,15 @@
-"""The GM's pages for files and for links."""
+"""The GM's pages for campaigns, files and links."""
 
 from statwright.service.sharing import links
 from statwright.web.forms import fields
-from statwright.web.html_routes import TemplateContext, page
+from statwright.web.html_routes import TemplateContext, page, page_without_campaign
 from statwright.web.pages.roster_page import BENCH_ROWS, PageNumber, roster_page
 from statwright.web.web_user import GM
+
+
+@page_without_campaign("/campaigns", "campaigns.html")
+def campaigns(user: GM) -> TemplateContext:
+    return {"campaigns": user.site.folder.campaigns(), "version": ""}
 
 
 @page("/files", "files.html")

@@ -2,7 +2,7 @@
 
 import { refresh } from "./live.js";
 import { parse } from "./morph.js";
-import { note } from "./server.js";
+import { PAGE_HEADERS, note } from "./server.js";
 
 // Long enough that a run of taps starts one forecast.
 const PAUSE = 250;
@@ -28,7 +28,7 @@ async function* messages(response) {
 /** What to show in the end. Closing the connection is what stops the server's work. */
 async function answer(source, signal, bar) {
   await new Promise((resolve) => setTimeout(resolve, PAUSE));
-  const response = await fetch(source, { signal, headers: { accept: "text/html" } });
+  const response = await fetch(source, { signal, headers: PAGE_HEADERS });
   if (!response.ok) return parse(await response.text());
   for await (const { done, html, error } of messages(response)) {
     if (done === undefined) return html ? parse(html) : note(error, "note");

@@ -37,7 +37,7 @@ async function upload(form, button) {
   const query = new URLSearchParams({ name: file.name });
   const given = collect(form, button?.name ? { [button.name]: button.value } : {});
   for (const [name, value] of Object.entries(given)) for (const item of [value].flat()) query.append(name, item);
-  return send(form, `POST ${form.dataset.upload}?${query}`, new Blob([data]));
+  return send(form, `POST ${button?.dataset.upload ?? form.dataset.upload}?${query}`, new Blob([data]));
 }
 
 // The forms whose refusals came from a preview. One from pressing the button outlasts the next preview.

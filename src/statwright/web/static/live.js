@@ -2,11 +2,14 @@
 
 import { listen } from "./events.js";
 import { morph } from "./morph.js";
+import { PAGE_HEADERS } from "./server.js";
 
 const NO_LINK = 401;
+const OTHER_CAMPAIGN = 412;
 
 const main = document.getElementById("main");
 const offline = document.getElementById("offline");
+const switched = document.getElementById("switched");
 let running = Promise.resolve();
 let waiting = null;
 
@@ -22,11 +25,12 @@ export function refresh() {
 async function redraw() {
   let response, text;
   try {
-    response = await fetch(location.href, { headers: { accept: "text/html" } });
+    response = await fetch(location.href, { headers: PAGE_HEADERS });
     text = await response.text();
   } catch {
     return;
   }
+  switched.hidden = response.status !== OTHER_CAMPAIGN;
   if (response.status === NO_LINK) return location.reload();
   // An invitation that has been used leads to its character.
   if (response.redirected) return location.replace(response.url);
@@ -54,7 +58,7 @@ export function follow() {
     (version) => {
       offline.hidden = true;
       // A page that says why it cannot be shown has no version of its own.
-      if (version !== (main.dataset.version || seen)) refresh();
+      if (version !== (main.dataset.version || seen) || !switched.hidden) refresh();
       seen = version;
     },
     () => {

@@ -3,6 +3,8 @@
 import { parse } from "./morph.js";
 
 export const NO_ANSWER = 0;
+// With these, the server refuses a page that was drawn from another campaign than the open one.
+export const PAGE_HEADERS = { accept: "text/html", "statwright-campaign": document.body.dataset.campaign };
 
 export function note(text, className = "fault") {
   return Object.assign(document.createElement("div"), { className, role: "alert", textContent: text });
@@ -11,7 +13,7 @@ export function note(text, className = "fault") {
 /** `route` is "GET /path". A Blob is sent as it is, and anything else as JSON. */
 export async function request(route, body, more = {}) {
   const [method, path] = route.split(" ");
-  const headers = { accept: "text/html", ...more };
+  const headers = { ...PAGE_HEADERS, ...more };
   if (body !== undefined && !(body instanceof Blob)) {
     headers["content-type"] = "application/json";
     body = JSON.stringify(body);

@@ -1,0 +1,54 @@
+"""What is being served, and where."""
+
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from statwright.service.campaign import Campaign
+from statwright.service.files.campaign_folder import CampaignFolder
+from statwright.service.folder_index import campaign_id, data_folder
+from statwright.storage.links import Link
+from statwright.web.authentication import Authenticator
+
+
+class OpenCampaign(NamedTuple):
+    """A request takes this once, so a switch cannot fall between its link and its change."""
+
+    campaign: Campaign
+    id: str
+    # None unless it is shared.
+    authenticator: Authenticator | None
+
+
+class Site:
+    def __init__(
+        self, campaign: Campaign, shared: bool, address: str, folder: Path | None = None
+    ) -> None:
+        """`address` is where other devices reach it, such as `http://192.168.1.20:8420`."""
+        self.shared, self.address = shared, address
+        self.folder = CampaignFolder(folder or data_folder(), campaign.path)
+        self.open = self._prepare(campaign, None)
+        self.stopping = threading.Event()
+        self._switching = threading.Lock()
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.open.campaign
+
+    def url(self, link: Link) -> str:
+        return f"{self.address}/join/{link.token}"
+
+    def switch(self, campaign: str, gm: Link | None) -> Link | None:
+        """Only the GM's link is carried over. Gives it as the other campaign has it."""
+        with self._switching:
+            if campaign == self.open.id:
+                return gm
+            with self.folder.switching(former := self.campaign, campaign) as opened:
+                prepared = self._prepare(opened, gm)
+            self.open = prepared
+            former.close()
+            return prepared.authenticator.gm if prepared.authenticator else None
+
+    def _prepare(self, campaign: Campaign, gm: Link | None) -> OpenCampaign:
+        authenticator = Authenticator(campaign, gm) if self.shared else None
+        return OpenCampaign(campaign, campaign_id(campaign.path), authenticator)
