@@ -11,15 +11,17 @@ import statwright as sw
 from statwright.service.sharing import links
 from statwright.web.server import LOOPBACK, Server
 from tests.web.described import matches_its_schema
+from tests.web.nginx import free_port, nginx
 
 
 class Table:
     """A served campaign. The library's own handle on the file stands in for the command line."""
 
-    def __init__(self, path, stack, share):
+    def __init__(self, path, stack, share, url=None):
         self.campaign, self._stack = stack.enter_context(sw.Campaign(path)), stack
-        self.server = Server(sw.Campaign(path), share=share, host=LOOPBACK if share else None)
-        self.address = self.server.site.address
+        host = LOOPBACK if share and not url else None
+        self.server = Server(sw.Campaign(path), share=share, host=host, url=url)
+        self.address = self.server.address
         self.serving = stack.enter_context(ExitStack())
         self.serving.enter_context(self.server.running())
         self.gm = self.client(links.gm_link(self.campaign) if share else None)
@@ -69,3 +71,13 @@ def table(tmp_path):
 def shared(tmp_path):
     with ExitStack() as stack:
         yield Table(tmp_path / "table.campaign", stack, share=True)
+
+
+@pytest.fixture
+def proxied(tmp_path):
+    """Shared through nginx, set up as the manual says. Its `gm` still comes directly."""
+    with ExitStack() as stack:
+        port = free_port()
+        table = Table(tmp_path / "table.campaign", stack, True, f"https://table.test:{port}")
+        stack.enter_context(nginx(tmp_path, port, table.address))
+        yield table

@@ -22,7 +22,8 @@ def routers(campaign: type) -> list[APIRouter]:
 
 def make_app(site: Site) -> ASGIApp:
     # FastAPI's own documentation pages would load their scripts from elsewhere.
-    app = FastAPI(docs_url=None, redoc_url=None)
+    # Its redirects name the address that it was reached at, which a proxy's users cannot reach.
+    app = FastAPI(docs_url=None, redoc_url=None, redirect_slashes=not site.is_proxied)
     app.openapi = cache(partial(openapi.openapi_document, type(site.campaign)))  # type: ignore[method-assign]
     for router in routers(type(site.campaign)):
         app.include_router(router)

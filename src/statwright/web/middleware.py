@@ -1,8 +1,7 @@
-"""What every request passes first: its Host, its Origin, its link and its size."""
+"""What every request passes first: its Host, its Origin, its campaign, its link and its size."""
 
 import asyncio
 import re
-import socket
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
@@ -17,6 +16,7 @@ from statwright.errors import CampaignError, LimitError, RefusedError
 from statwright.service.request import Request
 from statwright.threads import in_thread
 from statwright.web.authentication import Authenticator
+from statwright.web.origins import Origins
 from statwright.web.responses import render
 from statwright.web.site import OpenCampaign, Site
 from statwright.web.web_user import WebUser
@@ -33,9 +33,7 @@ _JOIN = "/join/"
 # These are the same for every campaign, so they need no link and never wait for the file.
 _STATIC = "/static/"
 _COOKIE_SECONDS = 365 * 24 * 60 * 60
-_HOST = re.compile(r"([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
-_ADDRESS = re.compile(r"[0-9.]+|\[.+\]")
-_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_HTTPS_PORT = 443
 _NO_LINK = "This table needs a link in use. Ask the GM for one, or to open your campaign."
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -50,11 +48,9 @@ _HEADERS = [
 
 class SecurityMiddleware:
     def __init__(self, app: ASGIApp, site: Site) -> None:
-        self._app, self._site = app, site
-        address, machine = urlsplit(site.address), socket.gethostname().lower()
-        self._names = {address.hostname, machine, f"{machine}.local"}
+        self._app, self._site, self._origins = app, site, Origins(site)
         # Browsers share cookies between ports, and two campaigns may be served at once.
-        self._cookie = f"statwright-{address.port}"
+        self._cookie = f"statwright-{urlsplit(site.address).port or _HTTPS_PORT}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, opened = Headers(scope=scope), self._site.open
@@ -71,7 +67,9 @@ class SecurityMiddleware:
                 ]
             await send(message)
 
-        answer = self._refuse_other_sites(headers) or _refuse_other_campaigns(headers, user)
+        if refusal := self._origins.refusal(headers, scope.get("http_version")):
+            return await PlainTextResponse(refusal, 403)(scope, receive, send_with_headers)
+        answer = _refuse_other_campaigns(headers, user)
         if not (answer or scope["path"].startswith(_STATIC)):
             answer = await self._authenticate(authenticator, scope["path"], headers, user)
         if answer := answer or _refuse_oversized(scope["path"], headers, user):
@@ -85,19 +83,6 @@ class SecurityMiddleware:
             await self._app(scope, messages.get, send_with_headers)
         finally:
             listening.cancel()
-
-    def _refuse_other_sites(self, headers: Headers) -> Response | None:
-        host = headers.get("host", "").lower()
-        name = match[1] if (match := _HOST.fullmatch(host)) else ""
-        # Another site can point its own name at this machine, but cannot be an address.
-        known = self._site.shared and (name in self._names or _ADDRESS.fullmatch(name))
-        if not (known or name in _LOOPBACK):
-            return PlainTextResponse("Statwright does not answer to that host name.", 403)
-        embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        embedded &= headers.get("sec-fetch-dest") != "document"
-        if embedded or headers.get("origin", f"http://{host}").lower() != f"http://{host}":
-            return PlainTextResponse("Statwright does not answer other sites.", 403)
-        return None
 
     async def _authenticate(
         self, authenticator: Authenticator | None, path: str, headers: Headers, user: WebUser
@@ -127,8 +112,12 @@ class SecurityMiddleware:
 
     def _response_headers(self, path: str, user: WebUser) -> list[tuple[bytes, bytes]]:
         added = [(b"cache-control", b"no-cache" if path.startswith(_STATIC) else b"no-store")]
+        terms = f"Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax"
+        if self._site.is_proxied:
+            terms += "; Secure"
+            # Or nginx would hold back live events and a forecast's progress.
+            added.append((b"x-accel-buffering", b"no"))
         if user.new_cookie_link:
-            terms = f"Path=/; Max-Age={_COOKIE_SECONDS}; HttpOnly; SameSite=Lax"
             added.append(
                 (b"set-cookie", f"{self._cookie}={user.new_cookie_link.token}; {terms}".encode())
             )

@@ -14,6 +14,7 @@ from statwright.errors import InputError, Remedy
 from statwright.service.campaign import Campaign
 from statwright.service.sharing import links
 from statwright.web.app import make_app
+from statwright.web.origins import public_origin
 from statwright.web.site import Site
 
 LOOPBACK = "127.0.0.1"
@@ -27,20 +28,30 @@ class Server:
     """Listening from the moment that it is made. Port 0 takes any that is free."""
 
     def __init__(
-        self, campaign: Campaign, port: int = 0, *, share: bool = False, host: str | None = None
+        self,
+        campaign: Campaign,
+        port: int = 0,
+        *,
+        share: bool = False,
+        host: str | None = None,
+        url: str | None = None,
     ) -> None:
-        if host and not share:
+        """`url` is where a tunnel or a reverse proxy offers it."""
+        if (host or url is not None) and not share:
             raise InputError(
                 "Unshared, it has no links, so it stays on loopback.",
-                key="host",
+                key="host" if host else "url",
                 remedy=Remedy("share", purpose="let others in"),
             )
+        origin = None if url is None else public_origin(url)
         # A campaign that cannot be opened is reported here, rather than on every page.
         campaign.sequence()
-        host = host or (EVERY_ADDRESS if share else LOOPBACK)
-        public = network_address() if host == EVERY_ADDRESS else host
+        host = host or (EVERY_ADDRESS if share and not origin else LOOPBACK)
+        reached_at = network_address() if host == EVERY_ADDRESS else host
         self._socket = listen(host, port)
-        self.site = Site(campaign, share, f"http://{public}:{self._socket.getsockname()[1]}")
+        # Without any proxy in between.
+        self.address = f"http://{reached_at}:{self._socket.getsockname()[1]}"
+        self.site = Site(campaign, share, origin or self.address)
 
     @property
     def url(self) -> str:

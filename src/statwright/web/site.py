@@ -35,6 +35,11 @@ class Site:
     def campaign(self) -> Campaign:
         return self.open.campaign
 
+    @property
+    def is_proxied(self) -> bool:
+        """Statwright itself speaks no TLS."""
+        return self.shared and self.address.startswith("https:")
+
     def url(self, link: Link) -> str:
         return f"{self.address}/join/{link.token}"
 

@@ -1,4 +1,4 @@
-"""Stock browsers, driven by Playwright. `scripts/browser` finds or installs them."""
+"""Stock browsers, driven by Playwright. `scripts/program` finds or installs them."""
 
 import os
 import shutil
@@ -8,13 +8,14 @@ from playwright.sync_api import expect, sync_playwright
 
 # Generous, since the other tests share the machine. No test waits this long when it passes.
 PATIENCE_MILLISECONDS = 20_000
+OWN_ADDRESSES = ("http://127.0.0.1:", "https://table.test:")
 SIZES = {"desk": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
 
 
 def program(browser, usual_name):
     setting = f"STATWRIGHT_{browser.upper()}"
     path = os.environ.get(setting) or shutil.which(usual_name)
-    return path or pytest.fail(f"Run `scripts/browser {browser}`, and set {setting} to its answer.")
+    return path or pytest.fail(f"Run `scripts/program {browser}`, and set {setting} to its answer.")
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,10 @@ def browser(request):
             path = program("firefox", "firefox-esr")
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
         else:
-            yield playwright.chromium.launch(executable_path=program("chromium", "chromium"))
+            yield playwright.chromium.launch(
+                executable_path=program("chromium", "chromium"),
+                args=["--host-resolver-rules=MAP table.test 127.0.0.1", "--no-proxy-server"],
+            )
 
 
 @pytest.fixture
@@ -40,12 +44,13 @@ def visit(browser):
             faults.append(message.text)
 
     def watch_request(request):
-        if not request.url.removeprefix("blob:").startswith("http://127.0.0.1:"):
+        if not request.url.removeprefix("blob:").startswith(OWN_ADDRESSES):
             faults.append(request.url)
 
     def open_page(url, size="desk"):
         context = browser.new_context(
             viewport=SIZES[size],
+            ignore_https_errors=url.startswith("https:"),
             has_touch=size == "phone",
             # Firefox cannot be told to skip animations.
             reduced_motion="reduce" if browser.browser_type.name == "chromium" else "null",

@@ -19,7 +19,11 @@ _PORT = 8420
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000
 
 
-@command("statwright serve", "statwright serve --share")
+@command(
+    "statwright serve",
+    "statwright serve --share",
+    "statwright serve --share --url https://table.example.org",
+)
 @option.integer(
     "--port",
     type=click.IntRange(0, 65_535),
@@ -28,8 +32,13 @@ _OBJECTS_BETWEEN_COLLECTIONS = 2_000
 )
 @option.flag("--share", help="Let players in over the local network, by link.")
 @click.option("--host", metavar="ADDRESS", help="With --share, listen on this one address.")
+@click.option(
+    "--url", metavar="https://…", help="With --share, the address of your tunnel or reverse proxy."
+)
 @option.flag("--no-browser", help="Print the address, and do not open it.")
-def serve_command(port: int, share: bool, host: str | None, no_browser: bool) -> None:
+def serve_command(
+    port: int, share: bool, host: str | None, url: str | None, no_browser: bool
+) -> None:
     """Play in the browser, on the same campaign as the command line.
 
     Only this machine can reach it, unless it is shared. Then nobody gets in without a link:
@@ -39,17 +48,23 @@ def serve_command(port: int, share: bool, host: str | None, no_browser: bool) ->
 
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     campaign = open_campaign()
-    server = Server(campaign, port, share=share, host=host)
-    url = server.url
+    server = Server(campaign, port, share=share, host=host, url=url)
+    proxying = [f"Point the tunnel or proxy at {server.address}"] if url else []
+    link = server.url
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), server.running():
         way_in = "Keep this link to yourself, since it is the GM's:" if share else "Open:"
         emit(
-            {"url": url, "campaign": str(campaign.path)},
-            lambda: [f"Serving {campaign.path}. Ctrl-C stops it.", way_in, f"  {bold(url)}"],
+            {"url": link, "address": server.address, "campaign": str(campaign.path)},
+            lambda: [
+                f"Serving {campaign.path}. Ctrl-C stops it.",
+                *proxying,
+                way_in,
+                f"  {bold(link)}",
+            ],
         )
         if not no_browser:
             # Opening some browsers does not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         while True:
             time.sleep(60)

@@ -6,6 +6,9 @@ export const NO_ANSWER = 0;
 // With these, the server refuses a page that was drawn from another campaign than the open one.
 export const PAGE_HEADERS = { accept: "text/html", "statwright-campaign": document.body.dataset.campaign };
 
+// A proxy says so when the server is down or slow. The request may yet have been carried out.
+const isFromGateway = (status) => status === 502 || status >= 504;
+
 export function note(text, className = "fault") {
   return Object.assign(document.createElement("div"), { className, role: "alert", textContent: text });
 }
@@ -21,6 +24,7 @@ export async function request(route, body, more = {}) {
   try {
     const response = await fetch(path, { method, headers, body });
     const { ok, status } = response;
+    if (isFromGateway(status)) throw new Error("No answer reached the proxy.");
     const fileName = response.headers.get("content-disposition")?.split("''")[1];
     if (fileName) return { ok, status, content: await save(response, decodeURIComponent(fileName)) };
     const text = await response.text();
