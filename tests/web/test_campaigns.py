@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
@@ -32,7 +31,7 @@ def roster(table):
 def test_each_campaign_keeps_its_own_characters(table):
     table.campaign.new("vers", "Ada")
     made = make(table, "Friday night")
-    assert Path(made["file"]) == table.campaign.path.with_name("friday-night.campaign")
+    assert made["file"] == "friday-night.campaign"
     assert roster(table) == ["Ada"]
     switch(table, "Friday night").raise_for_status()
     assert table.gm.get("/api/campaigns").json()["open"] == made["id"]
@@ -44,7 +43,7 @@ def test_each_campaign_keeps_its_own_characters(table):
 
 def test_a_name_is_only_text(table, tmp_path):
     names = ["../out", "..", "/etc/x", r"C:\x", "~", "<b>&", "CON", "🎲", "𠮷" * 80, "a/b", "a?b"]
-    files = {Path(make(table, name)["file"]) for name in names}
+    files = {tmp_path / make(table, name)["file"] for name in names}
     assert files == set(tmp_path.glob("*.campaign"))
     assert len(files) == len(names)
     assert tmp_path / "con.campaign" not in files
@@ -71,7 +70,7 @@ def test_renaming_disturbs_neither_players_nor_commands(shared):
     assert "Salt_Marsh" in shared.gm.get("/api/backup").headers["content-disposition"]
     shared.campaign.rename("Ada", "Ida")
     assert player.get("/api/characters/Ida").status_code == 200
-    assert Path(make(shared, "table")["file"]).name == "table-2.campaign"
+    assert make(shared, "table")["file"] == "table-2.campaign"
 
 
 def test_a_backup_is_added_beside_the_others(table):
@@ -116,6 +115,17 @@ def test_only_the_gms_link_follows_a_switch(shared, tmp_path, copied):
     for name, status in {"between": 401, "twin": 401, "table": 200}.items():
         switch(shared, name).raise_for_status()
         assert [each.get("/", follow_redirects=True).status_code for each in guests] == [status] * 3
+
+
+def test_the_gms_link_is_revoked_in_every_campaign_that_it_followed_into(shared):
+    leaked = links.gm_link(shared.campaign)
+    make(shared, "Friday")
+    switch(shared, "Friday")
+    (link,) = shared.gm.get("/api/links").json()
+    shared.gm.delete(f"/api/links/{link['id']}").raise_for_status()
+    with ExitStack() as stack:
+        restarted = Table(shared.campaign.path, stack, share=True)
+        assert restarted.client(leaked).get("/").status_code == 401
 
 
 def test_a_switch_ends_the_streams_of_the_former(shared):

@@ -19,6 +19,8 @@ class FolderIndex(msgspec.Struct):
     names: dict[str, str] = {}
     # The campaign that handed out each link, by a digest of its token.
     links: dict[str, str] = {}
+    # The digests of the GM's revoked links, which campaigns that are not open may still hold.
+    revoked: list[str] = []
 
 
 def read_index(folder: Path) -> FolderIndex:

@@ -55,5 +55,6 @@ class Site:
             return prepared.authenticator.gm if prepared.authenticator else None
 
     def _prepare(self, campaign: Campaign, gm: Link | None) -> OpenCampaign:
+        self.folder.end_revoked_links(campaign)
         authenticator = Authenticator(campaign, gm) if self.shared else None
         return OpenCampaign(campaign, campaign_id(campaign.path), authenticator)

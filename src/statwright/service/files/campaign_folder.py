@@ -30,6 +30,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt).")
 class ListedCampaign(msgspec.Struct):
     id: str
     name: str
+    # Its name in the folder, or its whole path if it lies elsewhere.
     file: str
 
 
@@ -44,7 +45,10 @@ class CampaignFolder:
     def campaigns(self) -> list[ListedCampaign]:
         found = (x for x in self.path.glob(f"*{_SUFFIX}") if x.is_file() and x.name.isprintable())
         paths = {campaign_id(path): path for path in (*found, self._first)}
-        listed = (ListedCampaign(key, self.name_of(path), str(path)) for key, path in paths.items())
+        listed = (
+            ListedCampaign(key, self.name_of(path), self._entry(path))
+            for key, path in paths.items()
+        )
         return sorted(listed, key=lambda each: fold(each.name))
 
     def name_of(self, path: Path) -> str:
@@ -76,24 +80,34 @@ class CampaignFolder:
 
     def rename(self, campaign: str, name: str) -> ListedCampaign:
         with self._index() as index:
-            path = Path(self.find(campaign).file)
-            index.names[self._entry(path)] = self._unused(name, besides=campaign)
+            index.names[self.find(campaign).file] = self._unused(name, besides=campaign)
         return self.find(campaign)
 
     @contextmanager
     def switching(self, former: Campaign, campaign: str) -> Iterator[Campaign]:
         """Open another. If the block succeeds, it is the default campaign from then on."""
         with self._index() as index:
-            with type(former)(self.find(campaign).file) as opened:
+            with type(former)(self.path / self.find(campaign).file) as opened:
                 self._end_copied_links(index, former, opened)
                 yield opened
             if opened.path.parent == self.path:
                 index.default = opened.path.name
 
+    def note_revoked(self, gm: Link) -> None:
+        """A GM's link that has followed a switch is in other campaigns too, and must end there."""
+        if _digest(gm) in read_index(self.path).links:
+            with self._index() as index:
+                index.revoked.append(_digest(gm))
+
+    def end_revoked_links(self, campaign: Campaign) -> None:
+        if revoked := read_index(self.path).revoked:
+            for link in links.links(campaign):
+                if _digest(link) in revoked:
+                    links.revoke(campaign, link.id)
+
     def _end_copied_links(self, index: FolderIndex, former: Campaign, opened: Campaign) -> None:
         """A file that was copied by hand has its original's links, which must not admit to it."""
-        others = {self._entry(Path(each.file)) for each in self.campaigns()}
-        others.discard(self._entry(opened.path))
+        others = {each.file for each in self.campaigns()} - {self._entry(opened.path)}
         try:
             handed_out = links.links(former)
         except CampaignError:
@@ -128,7 +142,9 @@ class CampaignFolder:
         plain = [] if _WINDOWS_DEVICE.fullmatch(stem) else [stem]
         stems = chain(plain, (f"{stem}-{number}" for number in count(2)))
         paths = (self.path / f"{each}{_SUFFIX}" for each in stems)
-        return next(path for path in paths if not os.path.lexists(path) and path != self._first)
+        # Pages of a campaign that has been deleted may still be open, and its id is its path's.
+        used = {self._entry(self._first), *read_index(self.path).names}
+        return next(path for path in paths if not (path.name in used or os.path.lexists(path)))
 
 
 def _digest(link: Link) -> str:

@@ -14,6 +14,7 @@ class CampaignName(RequestBody):
 
 
 class CampaignList(Struct):
+    folder: str
     # The id of the one that is being served.
     open: str
     campaigns: list[ListedCampaign]
@@ -22,7 +23,8 @@ class CampaignList(Struct):
 @api("GET /campaigns")
 def list_campaigns(user: GM) -> CampaignList:
     """Those in the data folder, and the one that the server was started on."""
-    return CampaignList(user.campaign_id, user.site.folder.campaigns())
+    folder = user.site.folder
+    return CampaignList(str(folder.path), user.campaign_id, folder.campaigns())
 
 
 @api("POST /campaigns", remembered=False)

@@ -55,7 +55,10 @@ def invite(user: GM, body: InvitationBody) -> LinkWithUrl:
 @api("DELETE /links/{link_id}")
 def revoke(user: GM, link_id: int) -> RevokeResult:
     """Revoke a link for good. The GM's own is followed by a `replacement`."""
+    link = links.by_id(user.campaign, link_id)
     user.new_cookie_link = replacement = links.revoke_and_replace(user.campaign, link_id)
+    if replacement:
+        user.site.folder.note_revoked(link)
     return RevokeResult(_with_url(user, replacement) if replacement else None)
 
 
