@@ -60,7 +60,7 @@ def test_a_request_with_no_link_gets_nothing(shared):
         for headers in ({}, {"authorization": "Bearer wrong"}, {"cookie": "statwright=gm"}):
             response = stranger.request(method, path, headers=headers)
             answers.add((response.status_code, response.text))
-    said = "This table needs a link in use. Ask the GM for one, or to open your campaign."
+    said = "This table needs a link that is still in use. Ask the GM for one, or to open your campaign."
     assert answers == {(401, said)}
 
 

@@ -34,7 +34,9 @@ _JOIN = "/join/"
 _STATIC = "/static/"
 _COOKIE_SECONDS = 365 * 24 * 60 * 60
 _HTTPS_PORT = 443
-_NO_LINK = "This table needs a link in use. Ask the GM for one, or to open your campaign."
+_NO_LINK = (
+    "This table needs a link that is still in use. Ask the GM for one, or to open your campaign."
+)
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
     " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
