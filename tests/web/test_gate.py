@@ -60,8 +60,7 @@ def test_a_request_with_no_link_gets_nothing(shared):
         for headers in ({}, {"authorization": "Bearer wrong"}, {"cookie": "statwright=gm"}):
             response = stranger.request(method, path, headers=headers)
             answers.add((response.status_code, response.text))
-    said = "This table needs a link that is still in use. Ask the GM for one, or to open your campaign."
-    assert answers == {(401, said)}
+    assert answers == {(401, "This table needs a link that is still in use. Ask the GM for one.")}
 
 
 def test_a_link_becomes_a_cookie_that_scripts_cannot_read(shared):

@@ -34,9 +34,6 @@ _JOIN = "/join/"
 _STATIC = "/static/"
 _COOKIE_SECONDS = 365 * 24 * 60 * 60
 _HTTPS_PORT = 443
-_NO_LINK = (
-    "This table needs a link that is still in use. Ask the GM for one, or to open your campaign."
-)
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
     " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -107,8 +104,11 @@ class SecurityMiddleware:
             except (RefusedError, LimitError) as error:
                 return _access_denied(user, 401, "You need another invitation", str(error))
             if user.link is None:
+                message = "This table needs a link that is still in use. Ask the GM for one."
+                if token and user.navigating:
+                    message += " If they have another campaign open, try again when yours is."
                 heading = "Your link does not work any more" if token else "You need a link"
-                return _access_denied(user, 401, heading, _NO_LINK)
+                return _access_denied(user, 401, heading, message)
         # The secret moves to a cookie, so that no address on screen or in a bookmark holds it.
         return RedirectResponse("/", 303) if joining else None
 
