@@ -1,14 +1,15 @@
 """A character with its given values in place and its other scores still open."""
 
 import operator
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property, partial, reduce
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
 from statwright.analysis import limits
-from statwright.analysis.build_request import BuildRequest, is_point_buy, leaves_scores_open
+from statwright.analysis.build_request import BuildRequest, is_point_buy
 from statwright.analysis.generate.exact_random import integer_array
 from statwright.analysis.sheet_tracer import SheetTracer
 from statwright.character.build.creation import BuildResult, find_method, start_build
@@ -22,7 +23,7 @@ from statwright.character.build.legality import (
 from statwright.character.dice_source import DiceSource
 from statwright.character.record import FORMAT, Record
 from statwright.character.state import State
-from statwright.errors import BuildError, InputError, LimitError
+from statwright.errors import BuildError, InputError, LimitError, RefusedError
 from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.columns.arrays import FAULT, Array, Column, integer_column
@@ -32,7 +33,9 @@ from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
+from statwright.rules.model.contents import formula_nodes
 from statwright.rules.model.inputs import Input
+from statwright.rules.model.variations import dependency_graph
 
 # Open scores, by the key of the input that each sets.
 Scores: TypeAlias = dict[str, int]
@@ -59,14 +62,59 @@ class Blueprint:
             reader.inputs,
             format=FORMAT,
         )
-        self.state = State(self.rules, record)
+        self.state = State(self.rules, record).with_grants()
         self.scores = scores_of(self.state, self.method)
         undecided = [score for score in self.scores if score.input not in self.given]
         # The open scores, by the key of the input that each sets.
-        self.open = {score.input: score for score in undecided if leaves_scores_open(self.method)}
+        self.open = {score.input: score for score in undecided if score.is_open}
         self.sheets = SheetTracer(self.state, list(self.open))
         self._apply_adjustments(reader)
         self._user_formulas: list[Formula] = []
+        self._require_fixed_grants()
+
+    def _require_fixed_grants(self) -> None:
+        """Everyone here has the same entries, and is judged with their changes, unlike in `new`."""
+        rules, state = self.rules, self.state
+        grants = [grant for _, grant in rules.grants]
+        grants += [grant for _, item, _ in state.modifiers.granting for grant in item.grants]
+        granted_by = self.sheets.inputs_behind(each.when for each in grants if each.when)
+        if key := next(filter(self.open.__contains__, granted_by), None):
+            self._refuse_open("what the character is granted", key)
+        judging = formula_nodes(
+            [self.method.budget, self.scores, rules.limits], ("message", "roll")
+        )
+        if changed := {each.key for each in state.modifiers.contributions}:
+            read = dependency_graph(
+                [k for node in judging for k in keys_read(node)], rules.definitions
+            )
+            if self.open and (key := min(changed & read.keys(), default=None)):
+                label = rules.definitions[key].label
+                raise RefusedError(
+                    f"A granted entry changes {label}, which a limit or the method reads. Such"
+                    " characters can only be made one at a time."
+                )
+
+    def _refuse_open(self, what: str, key: str) -> NoReturn:
+        name = self.open[key].key
+        message = f"{self.rules.definitions[name].label} decides {what}. Give it, as {name}=N."
+        raise InputError(message, kind="missing", key=name, missing=(name,))
+
+    def only(self, keys: Collection[str]) -> "Blueprint":
+        """The same characters, with only these open scores and the rules that read no others."""
+        if self.open.keys() <= set(keys):
+            return self
+        bounds = [term for key in keys for side in self.bounds[key] for term in side]
+        for term in [self.overspend, *bounds]:
+            if others := reads(term).difference(keys):
+                self._refuse_open("what can be bought", min(others))
+        part = copy(self)
+        part.open = {key: score for key, score in self.open.items() if key in keys}
+        part.bounds = {key: self.bounds[key] for key in part.open}
+        part.computable_conditions = part._own(self.computable_conditions)
+        return part
+
+    def _own(self, terms: Iterable[Term]) -> list[Term]:
+        return [each for each in _split_conditions(terms) if reads(each) <= self.open.keys()]
 
     def _apply_adjustments(self, reader: InputReader) -> None:
         """Take in typed values, such as a pool's points left, that are stored as a difference."""
@@ -93,11 +141,11 @@ class Blueprint:
         """For every combination of these values, with one axis for each score."""
         return self.run_arrays(dict(zip(values, np.ix_(*values.values()), strict=True)), meter)
 
-    def draft(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> BuildResult:
+    def draft(self, scores: Mapping[str, Value], name: str = _PLACEHOLDER_NAME) -> BuildResult:
         layers = [*self.layers, scores]
         return self.game.draft(name, layers, self.method.key, self.options, DiceSource(0))
 
-    def character(self, scores: Mapping[str, int], name: str = _PLACEHOLDER_NAME) -> Character:
+    def character(self, scores: Mapping[str, Value], name: str = _PLACEHOLDER_NAME) -> Character:
         """Made, or refused, exactly as `new` would."""
         return self.game.accept(self.draft(scores, name), name)
 
@@ -192,7 +240,8 @@ class Blueprint:
     @property
     def missing_budget_keys(self) -> list[str]:
         """What must still be given before there is a budget to spend."""
-        if not (self.open and is_point_buy(self.method) and self.overspend is None):
+        buys = any(score.cost and not score.is_dealt for score in self.open.values())
+        if not (buys and self.overspend is None):
             return []
         read = keys_read(self.method.budget.node) if self.method.budget else []
         return [key for key in read if key not in self.state.values] or [_BUDGET.key]
@@ -216,12 +265,10 @@ class Blueprint:
         sheets, unchecked = self.sheets, [s for s in self.scores if s.input not in in_range]
         ranges = map(sheets.meets, range_constraints(unchecked))
         # An array that is the same for everyone needs no check, as the sampler only shuffles it.
-        arrays = array_constraints(self.method, self.scores)
+        arrays = array_constraints(self.state, self.method)
         rules = [each for each in arrays if reads(sheets.formula(each.formula.node))]
         rules += limit_constraints(self.rules, self.method.key)
-        return _split_conditions(
-            [*ranges, *map(sheets.known, self._costs), *map(sheets.meets, rules)]
-        )
+        return self._own([*ranges, *map(sheets.known, self._costs), *map(sheets.meets, rules)])
 
     @cached_property
     def computable_conditions(self) -> list[Term]:

@@ -25,14 +25,12 @@ class BuildRequest(NamedTuple):
 
 
 def is_point_buy(method: Method) -> bool:
-    return not method.array and any(score.cost and not score.roll for score in method.scores)
+    return any(score.cost and not score.is_dealt for score in method.scores)
 
 
 def leaves_scores_open(method: Method) -> bool:
     """Whether it leaves anything to chance or to choice."""
-    return any(
-        method.array or each.roll or each.cost or (each.min and each.max) for each in method.scores
-    )
+    return any(score.is_open for score in method.scores)
 
 
 def assumed_defaults_note(held: Mapping[str, Value]) -> str:

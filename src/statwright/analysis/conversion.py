@@ -123,7 +123,9 @@ def _conversion_rules(game: Game, rules: Rules) -> Conversion:
 
 def _attribute_keys(state: State) -> list[str]:
     rules = state.rules
-    scores = {score.key for method in rules.methods.values() for score in method.scores}
+    decided = (score for method in rules.methods.values() for score in method.scores)
+    scores = {each.key for each in decided if rules.inputs[each.input].type.numeric}
+    scores -= rules.rolled_for_play
     scores.update(rules.conversion.attributes if rules.conversion else ())
     return [key for key in rules.definitions if key in scores and key in state.values]
 

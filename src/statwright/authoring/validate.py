@@ -9,7 +9,13 @@ from itertools import chain
 from typing import Any
 
 from statwright.character.build.inputs import InputReader
-from statwright.character.build.legality import cost_at, evaluate_if_known, score_range, scores_of
+from statwright.character.build.legality import (
+    arrays_of,
+    cost_at,
+    evaluate_if_known,
+    score_range,
+    scores_of,
+)
 from statwright.character.record import Record
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError, UnknownNameError
@@ -197,8 +203,11 @@ def _validate_method(state: State, method: Method, allowance: _Allowance) -> Non
         low, high = score_range(state, score)
         if low is not None and high is not None and low > high:
             raise InputError(f"'{score.key}' must be at least {low} and at most {high}.")
-    if method.array and len(array := method.array(state.frame)) != len(scores):
-        raise InputError(f"The array has {len(array)} numbers for {len(scores)} scores.")
+    for array in arrays_of(state, method):
+        if (size := len(array.numbers(state.frame))) != len(array.scores):
+            which = f"array for '{array.name}'" if len(method.arrays) > 1 else "array"
+            raise InputError(f"The {which} has {size} numbers for {len(array.scores)} scores.")
+    scores = [score for score in scores if score.cost]
     if not method.budget:
         return
     for setting, variant in _variants(state, keys_read(method.budget.node)):
@@ -221,7 +230,7 @@ def _is_sound(method: Method, sound: Container[str]) -> bool:
     return all(score.key in sound and score.input in sound for score in method.scores) and all(
         formula.type
         and all(key in sound for key in [*keys_read(formula.node), *keys_stored(formula.node)])
-        for formula in filter(None, [method.budget, method.array, *of_scores])
+        for formula in filter(None, [method.budget, *method.arrays.values(), *of_scores])
     )
 
 

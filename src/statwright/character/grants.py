@@ -1,9 +1,10 @@
-"""Entries that come with another, as a class brings its features."""
+"""Entries that come with the game, an option or another entry, as a class brings features."""
 
 from statwright.character.modifiers import SheetModifiers
 from statwright.character.record import Entry, Record, check_count
-from statwright.language.scalar.compiler import Frame
+from statwright.language.scalar.compiler import Frame, Params
 from statwright.language.values import fold
+from statwright.rules.compile.catalogue import Grant
 from statwright.rules.rules import Rules
 
 
@@ -12,13 +13,16 @@ def entries_with_grants(
 ) -> tuple[Entry, ...]:
     """Its entries, with those that others now grant and without those that none does."""
     due: dict[tuple[str, str], str] = {}
-    granting = {(each[0].list, each[0].source): each for each in modifiers.granting}
+    granting = {
+        (e.list, e.source): (e.name, item.grants, its) for e, item, its in modifiers.granting
+    }
     # From those that were chosen, so that two which grant each other do not keep each other.
-    pending = [each for each in modifiers.granting if not each[0].granted]
-    for entry, item, fields in pending:
-        for owner, key, when in item.grants:
+    pending: list[tuple[str, list[Grant], Params]] = [(by, [it], {}) for by, it in rules.grants]
+    pending += [(e.name, item.grants, its) for e, item, its in modifiers.granting if not e.granted]
+    for giver, grants, fields in pending:
+        for owner, key, when in grants:
             if (owner, key) not in due and (when is None or when(frame, fields)):
-                due[owner, key] = entry.name
+                due[owner, key] = giver
                 pending += filter(None, [granting.get((owner, key))])
     entries = [
         each for each in record.entries if not each.granted or (each.list, each.source) in due

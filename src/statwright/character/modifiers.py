@@ -76,7 +76,7 @@ class SheetModifiers:
         self.trackers = {
             key: tracker for key, tracker in record.trackers.items() if key not in rules.definitions
         }
-        self.has_grants = False
+        self.has_grants = bool(rules.grants)
         self.tracker_values: dict[str, Any] = {}
         if record.effects or record.entries or record.trackers or record.printed:
             self._gather(rules, record)
@@ -89,7 +89,7 @@ class SheetModifiers:
         for entry in record.entries:
             if owner := rules.lists.get(entry.list):
                 self._add_entry(entry, owner)
-        self.has_grants = bool(self.granting) or any(each.granted for each in record.entries)
+        self.has_grants |= bool(self.granting) or any(each.granted for each in record.entries)
         self._apply_stacking(rules)
         formulas = []
         for each in self.contributions:

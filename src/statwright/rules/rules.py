@@ -10,7 +10,7 @@ from statwright.errors import UnknownNameError
 from statwright.language import types
 from statwright.language.resolved import keys_read
 from statwright.language.values import fold
-from statwright.rules.compile.catalogue import Catalogue
+from statwright.rules.compile.catalogue import Catalogue, starting_grants
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.conversion import make_conversion
 from statwright.rules.compile.effects import condition_changes
@@ -66,6 +66,7 @@ class Rules:
             allow_lacking_picks(each, each.params, context.resolver.asked_for)
         for owner in self.lists.values():
             allow_lacking_picks(owner, owner.fields, context.resolver.asked_for)
+        self.grants = starting_grants(catalogues, context)
         # A game's own methods come before the one that every game has.
         self.methods = {
             key: make_method(key, spec.methods[key], context)
@@ -123,9 +124,16 @@ class Rules:
 
     @cached_property
     def plain_scores(self) -> frozenset[str]:
-        """Scores that are bare inputs. A stat keeps its gains in parts of its own."""
+        """Scores that are bare numbers. A stat keeps its gains in parts of its own."""
         scores = (score for method in self.methods.values() for score in method.scores)
-        return frozenset(score.key for score in scores if score.key == score.input)
+        bare = (self.inputs[score.key] for score in scores if score.key == score.input)
+        return frozenset(each.key for each in bare if each.type.numeric) - self.rolled_for_play
+
+    @cached_property
+    def rolled_for_play(self) -> frozenset[str]:
+        """Inputs such as gold, which a method starts off and has no more say in."""
+        rolled = (score.input for method in self.methods.values() for score in method.rolled)
+        return frozenset(key for key in rolled if self.inputs[key].play)
 
     @cached_property
     def has_limits_in_play(self) -> bool:

@@ -52,9 +52,9 @@ class Population:
 
     def __iter__(self) -> Iterator[Character]:
         """Each as a character, made by `new`."""
-        scores = {key: arrays.to_array(each, (len(self),)) for key, each in self.scores.items()}
+        scores = {key: arrays.to_list(each, len(self)) for key, each in self.scores.items()}
         for row in range(len(self)):
-            own = {key: int(each[row]) for key, each in scores.items()}
+            own = {key: each[row] for key, each in scores.items()}
             yield self.blueprint.character(own, f"Character {row + 1}")
 
     def keys(self) -> list[str]:
@@ -129,7 +129,8 @@ class CharacterGenerator:
 
     def _refuse(self, message: str) -> NoReturn:
         """Given values that `new` would refuse, and formulas that fail, raise their own errors."""
-        if is_point_buy(self.blueprint.method):
+        deals = any(score.is_dealt for score in self.blueprint.open.values())
+        if is_point_buy(self.blueprint.method) and not deals:
             example = any_build(self.blueprint)
         elif self._require:
             [example] = CharacterGenerator(self.blueprint).population(1, 0)

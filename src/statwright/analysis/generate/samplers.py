@@ -1,10 +1,12 @@
 """Random scores by each kind of method, and their exact chances."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import cache
+from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +19,9 @@ from statwright.analysis.generate.exact_random import (
 )
 from statwright.analysis.optimize.point_buy import ImpossibleError, PointBuy, allowed_mask
 from statwright.analysis.optimize.solver import solve
-from statwright.character.build.creation import unassigned_array_scores
-from statwright.character.build.legality import score_range
+from statwright.character.build.creation import rolled_value, unassigned_numbers
+from statwright.character.build.legality import ScoreArray, arrays_of
+from statwright.character.state import State
 from statwright.dice.exact.distribution import sum_weights
 from statwright.errors import LimitError
 from statwright.language.columns import arrays
@@ -26,6 +29,7 @@ from statwright.language.columns.arrays import Array, Column
 from statwright.language.columns.graph import Term, reads
 from statwright.language.specialize import bind
 from statwright.language.syntax.tree import Node, Number
+from statwright.rules.compile.methods import Score
 
 # Exploding dice are followed until the chance of going further is no more than this.
 _NEGLIGIBLE_CHANCE = Fraction(1, 2**64)
@@ -57,60 +61,100 @@ def choose_sampler(blueprint: Blueprint, required: Sequence[Term]) -> ScoreSampl
     conditions = [*blueprint.legal, *required]
     if False in conditions:
         raise ImpossibleError
-    if blueprint.method.array:
-        return _ArraySampler(blueprint, conditions)
-    if any(score.roll for score in blueprint.scores):
-        return _DiceSampler(blueprint, conditions)
-    return _PointBuySampler(blueprint, required)
+    if not any(score.is_dealt for score in blueprint.scores):
+        return _PointBuySampler(blueprint, required)
+    return _MixedSampler(blueprint, conditions, required)
+
+
+def _within(keys: Iterable[str], conditions: Iterable[Term]) -> list[Term]:
+    own = set(keys)
+    return [each for each in conditions if reads(each) <= own]
+
+
+class _MixedSampler(ScoreSampler):
+    """Draws each array, each roll and the point buy apart, since none bears on another.
+
+    A roll that reads other scores, or whose odds are past the limits, is then made one at a time.
+    """
+
+    def __init__(
+        self, blueprint: Blueprint, conditions: Sequence[Term], required: Sequence[Term]
+    ) -> None:
+        self._blueprint, state, method = blueprint, blueprint.state, blueprint.method
+        self._parts: list[ScoreSampler] = [
+            _ArraySampler(blueprint, array, conditions) for array in arrays_of(state, method)
+        ]
+        if bought := [key for key, score in blueprint.open.items() if not score.is_dealt]:
+            self._parts.append(_PointBuySampler(blueprint.only(bought), _within(bought, required)))
+        self._one_at_a_time: list[Score] = []
+        for score in (each for each in method.rolled if each.input in blueprint.open):
+            if score.reads.isdisjoint(blueprint.open) and (odds := _exact_odds(state, score)):
+                self._parts.append(_DiceSampler(blueprint, score, odds, conditions))
+            else:
+                self._one_at_a_time.append(score)
+                self.effort = _ROLLING_EFFORT
+        self.values = {key: each for part in self._parts for key, each in part.values.items()}
+        met = {each for part in self._parts for each in _within(part.values, conditions)}
+        met.difference_update(*(part.remaining_conditions for part in self._parts))
+        self.remaining_conditions = [each for each in conditions if each not in met]
+
+    def sample(self, rng: np.random.Generator, count: int) -> dict[str, Column]:
+        drawn = {key: each for part in self._parts for key, each in part.sample(rng, count).items()}
+        for score in self._one_at_a_time:
+            drawn[score.input] = self._roll_each(score, drawn, python_generator(rng), count)
+        return drawn
+
+    def weights(self, keys: Sequence[str]) -> Array:
+        weights = np.array(1, object)
+        for part in self._parts:
+            if own := [key for key in keys if key in part.values]:
+                shape = [len(self.values[key]) if key in own else 1 for key in keys]
+                weights = weights * part.weights(own).astype(object).reshape(shape)
+        return weights
+
+    def _roll_each(
+        self, score: Score, drawn: Mapping[str, Column], rng: Random, count: int
+    ) -> Column:
+        read = {key: arrays.to_list(drawn[key], count) for key in drawn if key in score.reads}
+
+        @cache
+        def dice_for(*values: Any) -> tuple[State, Node]:
+            assert score.roll
+            state = self._blueprint.state.with_inputs(dict(zip(read, values, strict=True)))
+            return state, bind(score.roll, state.frame, {})
+
+        rows = (dice_for(*(each[row] for each in read.values())) for row in range(count))
+        totals = [rolled_value(seen, score, dice.roll(tree, rng=rng).total) for seen, tree in rows]
+        return arrays.from_table(np.arange(count), totals)
 
 
 class _DiceSampler(ScoreSampler):
-    """A condition on one score is met by rolling only the totals that meet it."""
+    """A condition on the score is met by rolling only the totals that meet it."""
 
-    def __init__(self, blueprint: Blueprint, conditions: Sequence[Term]) -> None:
-        self._blueprint = blueprint
-        self.values, self._weights = {}, {}
-        # Dice whose odds are past the limits are rolled one at a time.
-        self._trees: dict[str, Node] = {}
-        for key, score in blueprint.open.items():
-            assert score.roll
-            tree = bind(score.roll, blueprint.state.frame, {})
-            if odds := _exact_odds(tree):
-                totals = sum_weights(self._clamp_totals(key, odds.weights), odds.weights.values())
-                values = integer_array(list(totals))
-                self.values[key] = values[allowed_mask(blueprint, key, values, conditions)]
-                self._weights[key] = [totals[value] for value in self.values[key].tolist()]
-            else:
-                self._trees[key], self.effort = tree, _ROLLING_EFFORT
-        self._columns = {key: arrays.integer_column(each) for key, each in self.values.items()}
-        self._samplers = {
-            k: weighted_sampler(c.array, self._weights[k]) for k, c in self._columns.items()
-        }
-        self.remaining_conditions = [
-            each for each in conditions if len(reads(each)) > 1 or reads(each) & self._trees.keys()
-        ]
+    def __init__(
+        self, blueprint: Blueprint, score: Score, odds: dice.Odds, conditions: Sequence[Term]
+    ) -> None:
+        self._key = key = score.input
+        stored = [rolled_value(blueprint.state, score, total) for total in odds.weights]
+        totals = sum_weights(stored, odds.weights.values())
+        values = integer_array(list(totals))
+        values = values[allowed_mask(blueprint, key, values, conditions)]
+        self.values, self.remaining_conditions = {key: values}, []
+        self._weights = [totals[value] for value in values.tolist()]
+        self._column = arrays.integer_column(values)
+        self._draw = weighted_sampler(self._column.array, self._weights)
 
     def sample(self, rng: np.random.Generator, count: int) -> dict[str, Column]:
-        return {key: self._sample(rng, count, key) for key in self._blueprint.open}
+        return {self._key: arrays.map_array(self._column, lambda _: self._draw(rng, count))}
 
     def weights(self, keys: Sequence[str]) -> Array:
-        each = [np.array(self._weights[key], object) for key in keys]
-        return reduce(np.multiply.outer, each, np.array(1, object))
-
-    def _sample(self, rng: np.random.Generator, count: int, key: str) -> Column:
-        if key in self._trees:
-            source = python_generator(rng)
-            totals = [dice.roll(self._trees[key], rng=source).total for _ in range(count)]
-            return arrays.integer_column(integer_array(self._clamp_totals(key, totals)))
-        return arrays.map_array(self._columns[key], lambda _: self._samplers[key](rng, count))
-
-    def _clamp_totals(self, key: str, totals: Iterable[Number]) -> list[int]:
-        low, high = score_range(self._blueprint.state, self._blueprint.open[key])
-        raised = (int(total if low is None else max(low, total)) for total in totals)
-        return [total if high is None else min(high, total) for total in raised]
+        return np.array(self._weights, object)
 
 
-def _exact_odds(tree: Node) -> dice.Odds | None:
+def _exact_odds(state: State, score: Score) -> dice.Odds | None:
+    if not (score.roll and state.rules.inputs[score.input].type.numeric):
+        return None
+    tree = bind(score.roll, state.frame, {})
     with suppress(LimitError):
         for depth in _EXPLOSION_DEPTHS:
             if (odds := dice.odds(tree, depth)).cutoff <= _NEGLIGIBLE_CHANCE:
@@ -155,13 +199,14 @@ def _closest_to_budget(point_buy: PointBuy, required: Sequence[Term]) -> Number:
 
 
 class _ArraySampler(ScoreSampler):
-    def __init__(self, blueprint: Blueprint, conditions: Sequence[Term]) -> None:
-        left = unassigned_array_scores(blueprint.state, blueprint.method, blueprint.given)
-        if len(left) != len(blueprint.open):
+    def __init__(self, blueprint: Blueprint, array: ScoreArray, conditions: Sequence[Term]) -> None:
+        keys = [score.input for score in array.scores if score.input in blueprint.open]
+        left = unassigned_numbers(blueprint.state, array, blueprint.given)
+        if len(left) != len(keys):
             raise ImpossibleError
         self._left = integer_array(left)
         self._distinct, self._copies = np.unique(self._left, return_counts=True)
-        self.values = dict.fromkeys(blueprint.open, self._distinct)
+        self.values = dict.fromkeys(keys, self._distinct)
         self.remaining_conditions = list(conditions)
 
     def sample(self, rng: np.random.Generator, count: int) -> dict[str, Column]:

@@ -39,7 +39,7 @@ class Optimum(Struct, kw_only=True):
     labels: dict[str, str]
     # The open scores that nothing in the search reads. They share out what is left.
     filled: list[str]
-    # The other choices that the goal and requirements read, which stayed at these defaults.
+    # Scores that are not bought, and other choices that the formulas read, as they were held.
     held: dict[str, Value]
     # The name under which a build was saved, if one was, and that step in the history.
     saved: str | None = None
@@ -49,7 +49,9 @@ class Optimum(Struct, kw_only=True):
 def find_optimum(
     request: BuildRequest, goal: str, require: Sequence[str], top: int, effort: Any
 ) -> tuple[Optimum, list[Character]]:
-    blueprint = Blueprint(request._replace(method=choose_point_buy(request)))
+    blueprint = Blueprint(request := request._replace(method=choose_point_buy(request)))
+    if dealt := _dealt_scores(blueprint):
+        blueprint = Blueprint(request._replace(layers=[*request.layers, dealt]))
     blueprint.require_budget()
     blueprint.assume_scores_in_range()
     aim = blueprint.goal(goal)
@@ -78,9 +80,18 @@ def find_optimum(
         budgets=[draft.review.budget for draft in solution.drafts],
         labels=blueprint.labels,
         filled=[each.key for key, each in blueprint.open.items() if key not in solution.searched],
-        held=blueprint.assumed_defaults,
+        held=dealt | blueprint.assumed_defaults,
     )
     return optimum, characters
+
+
+def _dealt_scores(blueprint: Blueprint) -> dict[str, Value]:
+    """One deal of the scores that the method rolls or lays out, since only the rest are bought."""
+    if not (dealt := [score for score in blueprint.open.values() if score.is_dealt]):
+        return {}
+    draft = blueprint.draft({})
+    stored = (draft.state or draft.legal_state("These values cannot be used:")).frame.stored
+    return {score.key: stored[score.input] for score in dealt}
 
 
 def choose_point_buy(request: BuildRequest) -> str:

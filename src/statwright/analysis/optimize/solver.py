@@ -12,7 +12,7 @@ from statwright.analysis.optimize.point_buy import ImpossibleError, PointBuy
 from statwright.analysis.optimize.search import BuildSearch
 from statwright.analysis.optimize.search_plan import make_plan
 from statwright.character.build.creation import BuildResult
-from statwright.errors import LimitError
+from statwright.errors import InputError, LimitError
 from statwright.language.budget import BudgetSpentError, WorkBudget
 from statwright.language.columns import arrays
 from statwright.language.columns.graph import Term, reads
@@ -73,9 +73,10 @@ def unproved_conditions(
     """Those conditions that are not shown to hold for every build `within` these bounds."""
     sheets, allowance = blueprint.sheets, WorkBudget(limits.PROVING_WORK)
     proved = []
-    with suppress(LimitError):
-        point_buy = PointBuy(blueprint, within)
-        for condition in conditions:
+    bounded = frozenset[str]().union(*map(reads, within))
+    with suppress(LimitError, InputError):
+        point_buy = PointBuy(blueprint.only(bounded), within)
+        for condition in (each for each in conditions if reads(each) <= bounded):
             broken = sheets.choose(sheets.known(condition), sheets.call(not_, condition), True)
             search = BuildSearch(point_buy, make_plan(point_buy, 0, [broken]), 1)
             search.run(allowance.spend)

@@ -7,14 +7,22 @@ from msgspec import structs
 
 from statwright import dice
 from statwright.character.build.inputs import InputReader
-from statwright.character.build.legality import Review, review, score_range, scores_of
+from statwright.character.build.legality import (
+    Review,
+    ScoreArray,
+    arrays_of,
+    review,
+    score_range,
+    scores_of,
+)
 from statwright.character.dice_source import DiceSource
 from statwright.character.moved_trackers import with_trackers_moved
 from statwright.character.record import FORMAT, Record
 from statwright.character.state import State
 from statwright.errors import BuildError, Problem, UnknownNameError
 from statwright.language.specialize import bind
-from statwright.rules.compile.methods import Method
+from statwright.language.syntax.tree import Value
+from statwright.rules.compile.methods import Method, Score
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset
@@ -58,6 +66,7 @@ def start_build(
     reader.enter(method.defaults)
     reader.given.clear()
     reader.play, reader.allow_printed = method.play, allow_printed
+    reader.starting = {score.input for score in method.rolled}
     for layer in layers:
         reader.enter(layer)
     return chosen, method, reader
@@ -77,10 +86,10 @@ def build(
     rolls: dict[str, dice.Roll] = {}
     with reader.collect_errors(""):
         record = Record(name, ruleset.id, method.key, chosen, reader.inputs, format=FORMAT)
-        state = State(reader.rules, record)
+        state = State(reader.rules, record).with_grants()
         # Even a score that equals its default is stored, so that it outlasts a change of default.
         scores = {each.input: state.frame.stored[each.input] for each in scores_of(state, method)}
-        scores |= _generate_missing_scores(state, method, reader.given, dice_source, rolls)
+        scores |= _deal_missing_scores(state, method, reader.given, dice_source, rolls)
         if not scores.items() <= reader.inputs.items():
             state = state.replace(inputs=reader.inputs | scores)
         return _review_build(reader.finish(state), reader, rolls)
@@ -127,39 +136,46 @@ def new_defaults(old: Rules, new: Rules) -> dict[str, Any]:
     return {k: value for k, value in new.spec.defaults.items() if old.spec.defaults.get(k) != value}
 
 
-def unassigned_array_scores(state: State, method: Method, given: set[str]) -> list[int]:
-    """The method's array, without the numbers that the given scores have taken."""
-    left = list(method.array(state.frame)) if method.array else []
-    for score in scores_of(state, method):
+def unassigned_numbers(state: State, array: ScoreArray, given: set[str]) -> list[int]:
+    """The array, without the numbers that the given scores have taken."""
+    left = list(array.numbers(state.frame))
+    for score in array.scores:
         if score.input in given and state.frame.stored[score.input] in left:
             left.remove(state.frame.stored[score.input])
     return left
 
 
-def _generate_missing_scores(
+def rolled_value(state: State, score: Score, total: Any) -> Value:
+    """What is stored for a roll. A number is brought into the score's range."""
+    if isinstance(total, str):
+        return state.rules.inputs[score.input].read(total)
+    low, high = score_range(state, score)
+    total = int(total if low is None else max(low, total))
+    return int(total if high is None else min(high, total))
+
+
+def _deal_missing_scores(
     state: State,
     method: Method,
     given: set[str],
     dice_source: DiceSource,
     rolls: dict[str, dice.Roll],
-) -> dict[str, int]:
-    """The scores that the method decides, because the player did not."""
-    open_scores = [score for score in scores_of(state, method) if score.input not in given]
-    if method.array and open_scores:
-        left = unassigned_array_scores(state, method, given)
-        return {score.input: value for score, value in zip(open_scores, left, strict=False)}
-    decided = {}
-    for score in open_scores:
-        if score.roll:
-            roll = rolls[score.key] = dice_source.roll(bind(score.roll, state.frame, {}))
-            low, high = score_range(state, score)
-            total = int(roll.total if low is None else max(low, roll.total))
-            decided[score.input] = total if high is None else min(high, total)
-    return decided
+) -> dict[str, Value]:
+    """The scores that the method decides, because the player did not. A roll sees earlier ones."""
+    dealt: dict[str, Value] = {}
+    for array in arrays_of(state, method):
+        if missing := [score.input for score in array.scores if score.input not in given]:
+            dealt |= zip(missing, unassigned_numbers(state, array, given), strict=False)
+    for score in method.rolled:
+        if score.roll and score.key in state.values and score.input not in given:
+            seen = state.with_inputs({key: dealt[key] for key in score.reads & dealt.keys()})
+            roll = rolls[score.key] = dice_source.roll(bind(score.roll, seen.frame, {}))
+            dealt[score.input] = rolled_value(seen, score, roll.total)
+    return dealt
 
 
 def _review_build(state: State, reader: InputReader, rolls: dict[str, dice.Roll]) -> BuildResult:
-    found = review(state)
+    found = review(state := state.with_grants())
     unread = {problem.key for problem in reader.problems}
     method = state.rules.methods.get(state.record.method)
     if method and any(score.key in unread for score in method.scores):

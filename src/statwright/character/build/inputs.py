@@ -38,6 +38,8 @@ class InputReader:
         self.rules, self.inputs = rules, dict(inputs)
         self.play, self.allow_printed = play, allow_printed
         self.problems: list[Problem] = []
+        # The inputs of play that may be typed even without `play`.
+        self.starting: set[str] = set()
         # The inputs that were typed, or tried.
         self.given: set[str] = set()
         self._current_values: dict[str, Any] = {}
@@ -107,7 +109,7 @@ class InputReader:
             self._enter_printed(definition, typed)
             return
         moved = target or rules.inputs.get(definition.moved_key)
-        if moved and moved.play and not self.play:
+        if moved and moved.play and not (self.play or moved.key in self.starting):
             raise InputError(f"{definition.label} comes from play. Use the method 'entered'.")
         if (
             _is_blank(typed)

@@ -56,11 +56,30 @@ def range_constraints(scores: Sequence[Score]) -> Iterator[Constraint]:
                 yield Constraint(score.key, bound, complaint, test, (score.input,))
 
 
-def array_constraints(method: Method, scores: Sequence[Score]) -> Iterator[Constraint]:
-    if method.array and scores:
-        inputs = tuple(score.input for score in scores)
-        complaint = partial(_array_message, method.array, inputs)
-        yield Constraint("", method.array, complaint, _is_in_any_order, inputs)
+class ScoreArray(Struct, frozen=True):
+    """Numbers to lay out, and the scores that take them."""
+
+    name: str
+    numbers: Formula
+    scores: list[Score]
+
+
+def arrays_of(state: State, method: Method) -> list[ScoreArray]:
+    scores = scores_of(state, method)
+    return [
+        ScoreArray(name, numbers, [score for score in scores if score.array == name])
+        for name, numbers in method.arrays.items()
+    ]
+
+
+def array_constraints(state: State, method: Method) -> Iterator[Constraint]:
+    for array in arrays_of(state, method):
+        if inputs := tuple(score.input for score in array.scores):
+            whose = f"{array.name.replace('_', ' ')} " * (len(inputs) < len(method.scores))
+            complaint = partial(
+                _array_message, whose.removeprefix("scores "), array.numbers, inputs
+            )
+            yield Constraint("", array.numbers, complaint, _is_in_any_order, inputs)
 
 
 def limit_constraints(rules: Rules, method_key: str | None) -> Iterator[Constraint]:
@@ -126,10 +145,10 @@ def review(state: State) -> Review:
     method = state.rules.methods.get(state.record.method)
     created = state.as_created()
     if method and (scores := scores_of(created, method)):
-        _check_constraints(
-            [*range_constraints(scores), *array_constraints(method, scores)], state, created, found
-        )
-        if scores[0].cost:
+        judged = [each for each in scores if each.input not in state.rules.rolled_for_play]
+        of_method = [*range_constraints(judged), *array_constraints(created, method)]
+        _check_constraints(of_method, state, created, found)
+        if any(score.cost for score in scores):
             costs = [_cost(created, score, in_range=not found.problems) for score in scores]
             found.budget = Budget(
                 sum(filter(None, costs)), evaluate_if_known(method.budget, created)
@@ -225,9 +244,9 @@ def _range_message(score: Score, state: State) -> str:
     return f"{label} must be {allowed}, not {state.frame.stored[score.input]}."
 
 
-def _array_message(array: Formula, inputs: Sequence[str], state: State) -> str:
+def _array_message(whose: str, array: Formula, inputs: Sequence[str], state: State) -> str:
     wanted, given = array(state.frame), tuple(state.frame.stored[key] for key in inputs)
-    return f"The scores must be {show_value(wanted)} in any order, not {show_value(given)}."
+    return f"The {whose}scores must be {show_value(wanted)} in any order, not {show_value(given)}."
 
 
 def _limit_message(limit: Limit, state: State) -> str:

@@ -15,7 +15,7 @@ from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.compile.procedures.actions import make_own_action
-from statwright.rules.compile.procedures.scope import entry_scope
+from statwright.rules.compile.procedures.scope import Environment, entry_scope
 from statwright.rules.load.items import read_item
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_inheritance
@@ -153,11 +153,7 @@ class Catalogue:
         item.requirements = [env.requirement(each) for each in spec.require]
         item.changes = read_changes(spec.changes, env)
         item.effect_type = fold(spec.effect_type)
-        for grant in spec.grants:
-            with report.at(grant.at):
-                item.grants.append(
-                    Grant(*self._resolve_grant(grant), env.optional(grant.when, types.FLAG))
-                )
+        item.grants = read_grants(spec.grants, self._catalogues, env)
         return item
 
     def _compile_actions(self, key: str, spec: ItemSpec, report: MistakeLog) -> dict[str, Action]:
@@ -176,18 +172,7 @@ class Catalogue:
             table["actions"] = whole["actions"]
         return msgspec.convert(table, ItemSpec)
 
-    def _resolve_grant(self, spec: GrantSpec) -> tuple[str, str]:
-        owner, dot, name = fold(spec.entry).partition(".")
-        if not dot:
-            raise InputError(f'Name the list too, as in "{self._owner}.{owner}".')
-        catalogue = look_up("list", owner, self._catalogues)
-        if (key := catalogue.find(name)) is None:
-            raise UnknownNameError.among(f"item in {owner}", name, catalogue)
-        if missing := catalogue._missing_fields(key):
-            raise InputError(f"Nobody types a granted entry, so '{key}' needs its '{missing[0]}'.")
-        return owner, key
-
-    def _missing_fields(self, key: str) -> list[str]:
+    def missing_fields(self, key: str) -> list[str]:
         """The fields that the list requires and the item leaves out."""
         if key not in self._missing_by_item:
             wanted = self._context.names.lists[self._owner].fields.items()
@@ -196,3 +181,36 @@ class Catalogue:
                 k for k, field in wanted if field.required and k not in given
             ]
         return self._missing_by_item[key]
+
+
+def read_grants(
+    specs: list[GrantSpec], catalogues: Mapping[str, Catalogue], env: Environment
+) -> list[Grant]:
+    grants = []
+    for spec in specs:
+        with env.report.at(spec.at):
+            owner, dot, name = fold(spec.entry).partition(".")
+            if not dot:
+                example = env.scope.entry or next(iter(catalogues), "gear")
+                raise InputError(f'Name the list too, as in "{example}.{owner}".')
+            catalogue = look_up("list", owner, catalogues)
+            if (key := catalogue.find(name)) is None:
+                raise UnknownNameError.among(f"item in {owner}", name, catalogue)
+            if missing := catalogue.missing_fields(key):
+                raise InputError(
+                    f"Nobody types a granted entry, so '{key}' needs its '{missing[0]}'."
+                )
+            grants.append(Grant(owner, key, env.optional(spec.when, types.FLAG)))
+    return grants
+
+
+def starting_grants(
+    catalogues: Mapping[str, Catalogue], context: CompileContext
+) -> list[tuple[str, Grant]]:
+    """What the game and the chosen options grant, each with the name of its giver."""
+    options, found = context.spec.options.items(), []
+    givers = {place: each.label or title(key) for key, each in options for place in each.grants}
+    for place, specs in context.spec.grants.items():
+        grants = read_grants(specs, catalogues, Environment(context))
+        found += [(givers.get(place, "the game"), each) for each in grants]
+    return found

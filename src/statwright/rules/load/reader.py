@@ -16,6 +16,9 @@ from statwright.errors import did_you_mean
 from statwright.language.values import fold
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import (
+    ByScore,
+    Grants,
+    GrantSpec,
     IncludedSpec,
     Place,
     RawItem,
@@ -83,6 +86,12 @@ def _read(raw: Any, shape: Any, at: Place, report: MistakeLog) -> Any:
         if isinstance(raw, dict):
             return _read_raw_items(raw, at, report)
         wanted = "a table of items, each under a heading of its own"
+    elif shape is ByScore and isinstance(raw, dict):
+        return _read_named(raw, SourceText, at, report)
+    elif shape is ByScore:
+        return (source := _read(raw, SourceText, at, report)) and {"": source}
+    elif shape is Grants:
+        return {at.key: _read_list(raw, GrantSpec, at, report) or []}
     elif (origin := get_origin(shape)) is None:
         return _read_spec(raw, shape, at, report)
     elif origin is list:

@@ -10,6 +10,9 @@ from statwright.rules.load.reader import DOTTED_ITEMS, NOT_IN_NAMES, fields_of
 from statwright.rules.load.spec import (
     FORMAT,
     ActionSpec,
+    ByScore,
+    Grants,
+    GrantSpec,
     ItemSpec,
     RawItems,
     RulesetSpec,
@@ -79,6 +82,10 @@ class _Schema:
             item = self.of(ItemSpec)
             self.definitions["item"]["additionalProperties"] = self.of(Any)
             return _named(item)
+        if shape is ByScore:
+            return self._nesting(DOTTED_ITEMS[SourceText], _FORMULA)
+        if shape is Grants:
+            return self.of(list[GrantSpec])
         if shape is TableCell:
             return self._nesting("row", self.of(Any))
         if (origin := get_origin(shape)) is None:

@@ -36,6 +36,10 @@ class SourceText(Struct, frozen=True):
     at: Place = Place()
 
 
+# A formula for each key or tag. One that is written bare, for all of them, has an empty key.
+ByScore: TypeAlias = Annotated[dict[str, SourceText], "by score"]
+
+
 class RawItem(NamedTuple):
     raw: Any
     at: Place
@@ -294,6 +298,10 @@ class GrantSpec(Spec, kw_only=True):
     when: SourceText | None = None
 
 
+# Written as one list. It is kept under the key where it was written, so that options add to it.
+Grants: TypeAlias = Annotated[dict[str, list[GrantSpec]], "by place"]
+
+
 class ItemSpec(DescribedSpec, kw_only=True):
     """Something in a catalogue. Any other key is one of its list's fields."""
 
@@ -326,15 +334,15 @@ class MethodSpec(DescribedSpec, kw_only=True):
     """A way to create a character."""
 
     scores: list[str] = []
-    min: SourceText | None = None
-    max: SourceText | None = None
-    roll: SourceText | None = None
-    cost: SourceText | None = None
+    min: ByScore = {}
+    max: ByScore = {}
+    roll: ByScore = {}
+    cost: ByScore = {}
     budget: SourceText | None = None
     extras: SourceText | None = None
     exact: bool = False
     unspent: bool = True
-    array: SourceText | None = None
+    array: ByScore = {}
     play: bool = False
     defaults: dict[str, PlainValue] = {}
 
@@ -404,6 +412,7 @@ class PatchSpec(Spec, kw_only=True):
     remove: list[str] = []
     method: str = ""
     defaults: dict[str, PlainValue] = {}
+    grants: Grants = {}
     inputs: dict[str, InputSpec] = {}
     values: dict[str, ValueSpec] = {}
     conditions: dict[str, ConditionSpec] = {}

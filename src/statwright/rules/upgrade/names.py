@@ -37,7 +37,7 @@ LIST_KEYS = {"check": ("with", "bonus"), "paid_from": ("partial",)}
 # Any other section is a namespace of its own. Dice are called as tables are.
 _NAMESPACES = dict.fromkeys(SHEET_SECTIONS, SHEET) | {"dice": "tables"}
 # These have no names of their own in them.
-UNNAMED = ("defaults", "fight", "conversion", "renamed")
+UNNAMED = ("defaults", "grants", "fight", "conversion", "renamed")
 
 
 class NameKey(NamedTuple):

@@ -52,6 +52,8 @@ class Builder(Session):
         options = game.ruleset.choose(chosen)
         rules, state = game.ruleset.rules(options), build.state
         method = find_method(rules, method_name)
+        scores = scores_of(state, method) if state else []
+        lines = [_score_line(state, method, each, build) for each in scores if state]
         return Draft(
             game=game,
             rules=rules,
@@ -62,12 +64,10 @@ class Builder(Session):
             problems=list(build.review.problems),
             notices=build.review.notices,
             budget=build.review.budget,
-            scores=[_score_line(state, each, build) for each in scores_of(state, method)]
-            if state
-            else [],
-            array=list(method.array(state.frame)) if state and method.array else [],
+            scores=lines,
+            array=next((each.numbers for each in lines if each.array), []),
             terms=permissions.values_behind_methods(rules, [method])
-            | permissions.values_read_by(rules, [method.array]),
+            | permissions.values_read_by(rules, method.arrays.values()),
             moves=list(_option_actions(game, rules, options).values()),
             moved=bool(recipe.moves),
             refused=refused,
@@ -204,11 +204,11 @@ def _method(state: State) -> Method:
     return state.rules.methods[state.record.method]
 
 
-def _score_line(state: State, score: Score, build: BuildResult) -> ScoreLine:
+def _score_line(state: State, method: Method, score: Score, build: BuildResult) -> ScoreLine:
     value = state.frame.stored[score.input]
     low, high = score_range(state, score)
     try:
-        now, then = cost_at(state, score, value), cost_at(state, score, value + 1)
+        now, then = (cost_at(state, score, value + n) if score.cost else None for n in (0, 1))
     except RefusedError:
         # A price list may end before the range does.
         now = then = None
@@ -221,4 +221,6 @@ def _score_line(state: State, score: Score, build: BuildResult) -> ScoreLine:
         high=high,
         next_cost=None if now is None or then is None else then - now,
         roll=str(build.rolls.get(score.key, "")),
+        array=score.array,
+        numbers=list(method.arrays[score.array](state.frame)) if score.array else [],
     )

@@ -23,12 +23,15 @@ class ScoreLine(Struct, kw_only=True):
     # The stored input that it sets.
     input: str
     label: str
-    value: int
+    value: int | str
     low: int | None
     high: int | None
     # What one more rank would add to the points spent, if it can be bought.
     next_cost: Number | None
     roll: str
+    # The name of the array that it takes a number from, and that array's numbers.
+    array: str
+    numbers: list[int]
 
 
 class DraftData(TypedDict):
@@ -65,7 +68,7 @@ class Draft(Struct, kw_only=True):
     notices: list[str]
     budget: Budget | None
     scores: list[ScoreLine]
-    # The numbers to lay out, under a method that has an array.
+    # The numbers to lay out, under a method that has an array. Of several, the first.
     array: list[int]
     # The values that the method goes by, such as its budget.
     terms: set[str]

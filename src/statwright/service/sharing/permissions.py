@@ -37,7 +37,7 @@ def inputs_editable_in_play(tx: Transaction, state: State) -> set[str]:
             for key, each in rules.inputs.items()
             if (rules.definitions[key].hidden and not each.play) or key in rules.optional_stats
         }
-        allowed -= {score.input for score in method.scores}
+        allowed -= {score.input for score in method.scores} - rules.rolled_for_play
         allowed |= {score.input for score in scores_of(state, method) if not score.roll}
     return allowed - table.inputs.keys() - set(rules.lasting_conditions)
 
@@ -57,6 +57,7 @@ def inputs_editable_at_creation(tx: Transaction, state: State) -> set[str]:
         for key in keys_read(formula.node)
         if key in rules.inputs and rules.inputs[key].max is not None
     }
+    allowed -= {score.input for score in method.rolled}
     return allowed & (chosen | axes | limited | {score.input for score in method.scores})
 
 

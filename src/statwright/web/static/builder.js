@@ -107,9 +107,10 @@ export function build(form) {
     return differs;
   }
 
-  function startOver() {
+  /** Forgets what was typed for these scores, or else for all. */
+  function startOver(controls) {
     if (recipe.moves.length) toast(note("These are new scores, so the moves made on the old ones are taken back.", "note"));
-    typedScores = {};
+    for (const key of controls?.map(keyOf) ?? Object.keys(typedScores)) delete typedScores[key];
     recipe.moves = [];
   }
 
@@ -131,9 +132,10 @@ export function build(form) {
   /** Taking a number of the array hands the old one to whoever had it. */
   function exchange(select) {
     const before = typedScores[keyOf(select)] ?? defaultOf(select);
-    const holder = scores().find((other) => other !== select && other.value === select.value);
+    const sharing = scores().filter((each) => each.dataset.from === select.dataset.from);
+    const holder = sharing.find((other) => other !== select && other.value === select.value);
     if (holder) holder.value = before;
-    for (const each of scores()) set(typedScores, each, each.value);
+    for (const each of sharing) set(typedScores, each, each.value);
   }
 
   function ticked(name) {
@@ -162,7 +164,7 @@ export function build(form) {
       set(typedScores, score, score.value);
     } else if (target.matches("[data-reroll]")) {
       recipe.seed = Math.floor(Math.random() * 2 ** 31);
-      startOver();
+      startOver(scores().filter((each) => each.matches("[data-rolled]")));
     } else if (target.matches("[data-take-back]")) recipe.moves.pop();
     else return;
     changed();
