@@ -66,7 +66,16 @@ expressions = st.recursive(
 
 _SMALL_DICE = one(
     *("2d3", "d4", "3d2", "2dF", "2d{1,1,3}", "0d6", "(1d2)d2", "3d2kh2", "3d3dl1dh1", "2d2!"),
-    *("2d2!!", "2d3ro1", "2d3kl1min2", "2d2!kh2", "2d2kh1ro1", "d3!1ro2", "showing(2d3, 3, 1)"),
+    *(
+        "2d2!!",
+        "2d3ro1",
+        "2d3kl1min2",
+        "pool(d2, d3)",
+        "2d2!kh2",
+        "2d2kh1ro1",
+        "d3!1ro2",
+        "showing(2d3, 3, 1)",
+    ),
 )
 
 

@@ -35,6 +35,10 @@ PUSHED = (
         ("count(c, this < a) == 2 where a = 1d6 + 2, c = 2d10", "139/600"),
         ("best(without(0d6, 2d6)) == 0", "1"),
         (PUSHED, "754219338347/793437161472"),
+        ("count(reroll(20d10, this < 7, 3), this >= 7) == 0", str(Fraction(3, 5) ** 23)),
+        ("die_size(worst(pool(1d4, 1d6))) == 4", "7/12"),
+        ("best(each(2d6, 7 - this)) == 6", "11/36"),
+        ("6 in faces(2d6)", "11/36"),
     ],
 )
 def test_known_figures(text, chance):
@@ -59,6 +63,8 @@ def test_the_best_are_those_that_a_keep_leaves(dice):
         ("straight(showing(4d6, 3, 6, 2, 4))", "(3*, 6, 2*, 4*)"),
         ("without(showing(3d6, 3, 3, 1), pool(3))", "(3, 3*, 1*)"),
         ("beats(showing(3d6, 2, 6, 4), pool(5, 4))", "(2, 6*, 4)"),
+        ("showing(reroll(3d6, this < 5, 2), 4, 1, 3, 6, 5)", "(4, 1→6, 3→5)"),
+        ("best(showing(pool(1d4, 1d8), 3, 3))", "1d4 (3*), 1d8 (3)"),
         ("p + p where p = showing(2d6, 2, 6)", "(2, 6)"),
         ("showing(reroll(2d6, this < 3), 6, 1, 4)", "(6, 1), this < 3) (6, 1→4)"),
     ],

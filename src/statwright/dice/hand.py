@@ -1,12 +1,13 @@
 """The dice of a pool, as the functions that read them see them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
 from statwright.dice.record import Change, Die
 from statwright.dice.thrower import Roller
-from statwright.language.functions.implementations import Hand
+from statwright.language.functions.implementations import Hand, rank
 from statwright.language.syntax.tree import Node
 
 _serials = count()
@@ -53,12 +54,14 @@ def mark_counted_dice(read: Iterable[Any], counted: Iterable[Any]) -> None:
 
 def reroll_hand(roller: Roller, term: Node, dice: Hand, again: Sequence[Any]) -> Hand:
     """A new pool, so that the first roll can still be read. A plain number stays as it is."""
-    chosen, after, records = set(map(id, again)), {}, []
+    chosen, after, records = Counter(map(id, again)), {}, []
     for place, die in sorted(enumerate(dice), key=lambda each: _throw_order(each[1])):
         records.append(record := Die(int(die)))
-        if type(die) is Face and id(die) in chosen:
+        if chosen[id(die)]:
+            # A die can be in a pool twice, and be chosen once.
+            chosen[id(die)] -= 1
             [record.value] = roller.draw(die.faces)
             record.changes = (Change("rerolled", int(die), record.value),)
         after[place] = make_face(record.value, die.faces, record) if type(die) is Face else die
     roller.entries.append((term, records, sum(after.values())))
-    return tuple(sorted([after[place] for place in range(len(dice))]))
+    return tuple(sorted([after[place] for place in range(len(dice))], key=rank))

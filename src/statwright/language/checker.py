@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 from statwright.errors import ExpressionError
 from statwright.language import resolved, type_rules
 from statwright.language.functions import FUNCTIONS
-from statwright.language.functions.function import Takes
+from statwright.language.functions.function import POOLS, Takes
 from statwright.language.functions.signature import function_of, not_a_pool_error, result_type
 from statwright.language.likely_mistakes import check_compares_choice_by_key, check_is_a_test
 from statwright.language.nesting import stack_safe
@@ -184,7 +184,11 @@ class TypeChecker:
         if function.gives == "pool":
             self._mark_random(node)
         wanted = function.wants(len(node.arguments))
-        return result_type(function, [*map(self._check_argument, node.arguments, wanted)])
+        found = [*map(self._check_argument, node.arguments, wanted)]
+        for argument, kind in zip(node.arguments, found, strict=True):
+            if function.gives == "pool" and kind.kind == "number":
+                raise type_rules.mismatch_error(argument, kind, WHOLE, self._rolls)
+        return result_type(function, found)
 
     def _check_argument(self, node: Node, wanted: Takes) -> Type:
         if wanted == "number":
@@ -200,6 +204,9 @@ class TypeChecker:
             if not self._stored:
                 check_is_a_test(node, inner.type)
             return inner._check_condition(node)
+        if wanted in POOLS and type(node) is resolved.Local and self.type(node) == list_of(WHOLE):
+            # The faces of a check's roll, once they are known.
+            return WHOLE
         inner = (
             self._nested_checker({}, "A face is a number, not a roll.")
             if wanted == "face"

@@ -1,7 +1,7 @@
 """What the modifiers that treat each die alone do to its odds."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import partial
 from typing import TypeAlias
 
@@ -115,7 +115,7 @@ def fresh_die(work: OddsBudget, pool: Pool) -> Distribution:
     return Distribution(weights, len(faces), in_order=True)
 
 
-def reroll(work: OddsBudget, die: Distribution, again: set[int], new: Distribution) -> Distribution:
+def reroll(work: OddsBudget, die: Distribution, again: Set[int], new: Distribution) -> Distribution:
     """The die, after a `new` roll replaces it wherever it shows a value in `again`."""
     work.spend_on_products(len(die.weights) + len(new.weights), die.bits, 32, 3)
     rerolled, weights = 0, {}

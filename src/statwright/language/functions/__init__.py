@@ -39,6 +39,8 @@ FUNCTIONS: dict[str, Function] = {
         fewest=1,
         reserved=True,
         die_gain=implementations.passes,
+        fold=folds.count_up_to,
+        folds_by_order=True,
     ),
     "sum": Function(
         implementations.total,
@@ -58,6 +60,7 @@ FUNCTIONS: dict[str, Function] = {
         "pool(1d12, 2d8)",
         repeats=True,
         fold=folds.together,
+        folds_by_order=True,
     ),
     "best": Function(
         implementations.best,
@@ -67,6 +70,7 @@ FUNCTIONS: dict[str, Function] = {
         "best(4d6, 3)",
         fewest=1,
         fold=folds.best,
+        folds_by_order=True,
         closed_form=fair_dice.best,
         picks_by_rank=True,
     ),
@@ -78,6 +82,7 @@ FUNCTIONS: dict[str, Function] = {
         "worst(4d6, 3)",
         fewest=1,
         fold=folds.worst,
+        folds_by_order=True,
         closed_form=fair_dice.worst,
         picks_by_rank=True,
         starts_low=True,
@@ -89,6 +94,33 @@ FUNCTIONS: dict[str, Function] = {
         "{0}, less one equal die for each of {1}",
         "without(4d6, 2d6)",
         fold=folds.without,
+    ),
+    "only": Function(
+        implementations.filter_dice,
+        ("pool", "test"),
+        "pool",
+        "those of {0} for which {1}",
+        "only(5d6, this > 1)",
+        fold=folds.only,
+        folds_by_order=True,
+    ),
+    "each": Function(
+        implementations.each_as,
+        ("pool", "each"),
+        "pool",
+        "{0}, with each die read as {1}",
+        "each(3d6, this + 1)",
+    ),
+    "faces": Function(
+        lambda dice: tuple(map(int, dice)), ("pool",), "list", "the faces of {0}", "faces(3d6)"
+    ),
+    "die_size": Function(
+        lambda dice: max(map(implementations.sides_of, dice), default=0),
+        ("pool",),
+        "whole",
+        "the size of the largest die in {0}",
+        "die_size(best(pool(1d8, 1d6)))",
+        fold=folds.die_size,
     ),
     "matches": Function(
         lambda dice: len(implementations.largest_set(dice)),
@@ -121,12 +153,18 @@ FUNCTIONS: dict[str, Function] = {
         closed_form=fair_dice.beats,
     ),
     "reroll": Function(
-        implementations.filter_dice,
-        ("pool", "test"),
+        implementations.dice_to_reroll,
+        ("pool", "test", "size"),
         "pool",
-        "{0}, rolling again each die for which {1}",
+        (
+            "{0}, rolling again each die for which {1}",
+            "{0}, rolling again up to {2} of the dice for which {1}",
+        ),
         "reroll(5d6, this < 6)",
+        fewest=2,
         throws=True,
+        fold=folds.reroll,
+        folds_by_order=True,
     ),
     "showing": Function(
         lambda _, *faces: faces,

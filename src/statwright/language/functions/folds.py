@@ -2,10 +2,11 @@
 
 The odds go through the faces in order, `falling` or rising, and tell a fold how many dice of each
 of its pools show that face. Each function here makes a fold, or gives None if it cannot work in
-that direction. A pool's size is None where it depends on the dice.
+that direction. A pool's size is None where it depends on the dice. A test arrives as the set of
+faces that pass it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, TypeAlias
 
 from msgspec import Struct
@@ -55,6 +56,51 @@ def _keep(state: tuple[int, int], _face: int, count: int) -> tuple[Any, int]:
 
 def without(_falling: bool, _sizes: Sizes) -> Fold:
     return Fold(0, lambda _state, _face, count, other: (0, count - other if count > other else 0))
+
+
+def only(_falling: bool, _sizes: Sizes, passing: Container[int]) -> Fold:
+    return Fold(0, lambda _state, face, count: (0, count if face in passing else 0))
+
+
+def count_up_to(falling: bool, _sizes: Sizes, passing: Container[int], most: int) -> Fold | None:
+    """How many of the lowest `most` dice that pass come from each pool, as a digit for each."""
+
+    def step(state: tuple[int, int], face: int, *counts: int) -> tuple[Any, int]:
+        left, digits = state
+        for place, count in enumerate(counts) if face in passing else ():
+            taken = min(count, left)
+            left, digits = left - taken, digits + taken * (most + 1) ** place
+        return (left, digits), 0
+
+    return None if falling else Fold((most, 0), step, lambda state: state[1])
+
+
+def reroll(falling: bool, sizes: Sizes, passing: Container[int], most: int) -> Fold | None:
+    """The lowest dice that pass give way to a second pool, which has the new dice."""
+
+    def step(left: int, face: int, count: int, new: int) -> tuple[Any, int]:
+        replaced = min(count, left) if face in passing else 0
+        return left - replaced, count - replaced + new
+
+    return None if falling else Fold(most, step, size=sizes[0])
+
+
+def die_size(_falling: bool, _sizes: Sizes, *sides: int) -> Fold:
+    """After its own pool come those that it was picked from, one for each of the falling `sides`.
+
+    Then come a pair for each `best` on the way, which skips the largest of equal dice: the pool
+    that it took, and the pool that it gave.
+    """
+
+    def step(largest: int, _face: int, count: int, *others: int) -> tuple[Any, int]:
+        pairs = others[len(sides) :]
+        skipped = sum(pairs[::2]) - sum(pairs[1::2])
+        for size, showing in zip(sides, others, strict=False) if count else ():
+            if (skipped := skipped - showing) < 0:
+                return max(largest, size), 0
+        return largest, 0
+
+    return Fold(0, step, int)
 
 
 def matches(_falling: bool, _sizes: Sizes) -> Fold:

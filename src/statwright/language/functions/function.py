@@ -13,7 +13,7 @@ Takes: TypeAlias = Literal[
     "number", "size", "face", "text", "dice", "any", "pool", "part", "test", "each"
 ]
 # `alike` is whole if all that it takes is whole. A `pool` is a rising tuple of the dice taken.
-Gives: TypeAlias = Literal["number", "whole", "alike", "flag", "text", "dice", "pool"]
+Gives: TypeAlias = Literal["number", "whole", "alike", "flag", "text", "dice", "pool", "list"]
 
 POOLS = ("pool", "part")
 PER_DIE = ("test", "each")
@@ -48,6 +48,8 @@ class Function(NamedTuple):
     die_gain: Callable[..., Any] | None = None
     # Makes a `Fold` from the direction, the sizes of its pools and its other arguments.
     fold: Callable[..., Fold | None] | None = None
+    # Its fold tells faces apart only by their order, and by any test that it takes.
+    folds_by_order: bool = False
     # It gives a slice of its one pool, which depends only on the number of dice.
     picks_by_rank: bool = False
     # Its fold is done soonest if the lowest faces come first.
@@ -62,6 +64,10 @@ class Function(NamedTuple):
     @property
     def reads_dice(self) -> bool:
         return "pool" in self.takes or "part" in self.takes
+
+    def is_per_die(self, place: int) -> bool:
+        """Whether the argument in that place reads each die as `this`."""
+        return place < len(self.takes) and self.takes[place] in PER_DIE
 
     def wants(self, count: int) -> tuple[Takes, ...]:
         """What each of that many arguments must be."""

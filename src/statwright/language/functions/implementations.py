@@ -1,4 +1,4 @@
-"""The functions' implementations. A pool is a tuple of dice, lowest first.
+"""The functions' implementations. A pool is a tuple of dice, in the order of `rank`.
 
 A function that picks dice returns the very objects that it was given, since a roll follows each
 die by its identity.
@@ -38,6 +38,16 @@ def hand_value(hand: Hand) -> Any:
     return hand[0] if len(hand) == 1 and not isinstance(hand[0], int) else sum(hand)
 
 
+def sides_of(die: Any) -> int:
+    """A plain number has none."""
+    return len(getattr(die, "faces", ()))
+
+
+def rank(die: Any) -> tuple[Any, int]:
+    """Lowest first. Of equal dice the smallest counts as best, which leaves the largest over."""
+    return die, -sides_of(die)
+
+
 def passes(die: int, test: PerDie | None = None) -> int:
     return 1 if test is None or test(die) else 0
 
@@ -61,8 +71,18 @@ def filter_dice(dice: Sequence[Any], test: PerDie) -> Hand:
     return tuple(filter(test, dice))
 
 
+def dice_to_reroll(dice: Hand, test: PerDie, most: int | None = None) -> Hand:
+    passing = tuple(filter(sides_of, filter_dice(dice, test)))
+    return passing if most is None else worst(passing, most)
+
+
+def each_as(dice: Hand, formula: PerDie) -> Hand:
+    """Plain numbers, which cannot be rolled again."""
+    return tuple(sorted([int(computed(formula(die))) for die in dice]))
+
+
 def together(*parts: Hand) -> Hand:
-    return tuple(sorted(chain(*parts)))
+    return tuple(sorted(chain(*parts), key=rank))
 
 
 def best(dice: Hand, size: int = 1) -> Hand:
@@ -74,13 +94,14 @@ def worst(dice: Hand, size: int = 1) -> Hand:
 
 
 def without(dice: Hand, others: Hand) -> Hand:
+    """Of equal dice, the smallest is cancelled first."""
     to_cancel, left = Counter(others), []
-    for die in dice:
+    for die in sorted(dice, key=sides_of):
         if to_cancel[die]:
             to_cancel[die] -= 1
         else:
             left.append(die)
-    return tuple(left)
+    return together(tuple(left))
 
 
 def largest_set(dice: Hand) -> Hand:

@@ -9,7 +9,12 @@ from statwright.language.syntax.tree import Call, Dice, Node, unlabelled
 from statwright.language.types import Type
 
 _NUMBERS = ("no", "one", "two", "three", "four")
-_GIVEN = {"flag": types.FLAG, "text": types.TEXT, "dice": types.DICE}
+_GIVEN = {
+    "flag": types.FLAG,
+    "text": types.TEXT,
+    "dice": types.DICE,
+    "list": types.list_of(types.WHOLE),
+}
 # Larger than a result may be, so that whatever reads it guards against growth.
 _UNKNOWN_BITS = types.COMPUTED_BITS + 1
 

@@ -160,6 +160,8 @@ class Emitter:
         match node := tree.unlabelled(node):
             case tree.Bound(name) if name != tree.THIS:
                 return self.name(self._named[name])
+            case resolved.Local():
+                return self.call(_as_pool, [self.emit(node)])
             case tree.Call() if FUNCTIONS[node.function].gives == "pool":
                 return self._function_call(node)
             case tree.If():
@@ -240,6 +242,10 @@ def part_key(keys: Mapping[str, str], pick: str, part: str) -> str:
     if pick not in keys:
         raise RefusedError(f"'{pick}' has no part called '{part}'.")
     return keys[pick]
+
+
+def _as_pool(value: Any) -> tuple[Any, ...]:
+    return value if type(value) is tuple else (value,)
 
 
 def _check_pool_limits(hand: tuple[Any, ...]) -> tuple[Any, ...]:

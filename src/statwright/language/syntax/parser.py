@@ -7,7 +7,6 @@ from functools import lru_cache
 from statwright import limits
 from statwright.errors import LimitError
 from statwright.language.functions import FUNCTIONS
-from statwright.language.functions.function import PER_DIE
 from statwright.language.nesting import stack_safe
 from statwright.language.operators import COMPARISONS, PRODUCTS, SUMS
 from statwright.language.syntax import advice
@@ -272,7 +271,7 @@ class _Parser(Scanner):
                 keywords[key] = self.expression()
             elif keywords and self.kind != "end":
                 raise self.error("Arguments without a name go before those with one.")
-            elif arguments and function in FUNCTIONS and FUNCTIONS[function].takes[-1] in PER_DIE:
+            elif function in FUNCTIONS and FUNCTIONS[function].is_per_die(len(arguments)):
                 outside, self.allows_this = self.allows_this, True
                 arguments.append(self.expression())
                 self.allows_this = outside

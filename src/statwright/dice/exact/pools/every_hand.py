@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from statwright.dice.arithmetic import check_result
 from statwright.dice.exact.distribution import Distribution, certain, combine, flat_map, transform
 from statwright.dice.exact.hands import hands_after
-from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, names_in
+from statwright.dice.exact.pools.names import is_only_added, names_in
 from statwright.dice.exact.solver import Solver
 from statwright.dice.hand import make_face
 from statwright.dice.odds_budget import checked_outcomes
@@ -31,7 +31,7 @@ def enumerate_named_roll(
         name = earlier if earlier in names_in(solver.work, rolls[name]) else name
     others = tuple((each, roll) for each, roll in rolls.items() if each != name)
     rest = Where(body, others) if others else body
-    if _is_only_added(solver, name, rest):
+    if is_only_added(solver.work, name, rest):
         hands = _total_as_hand(solver, rolls[name])
     else:
         hands = _hand_odds(solver, rolls[name])
@@ -48,21 +48,6 @@ def enumerate_call(solver: Solver, call: Call) -> Distribution:
         result = transform(solver.work, arguments, lambda each: check_result(apply(each)[0]))
     checked_outcomes(result.weights)
     return result
-
-
-def _is_only_added(solver: Solver, name: str, node: Node) -> bool:
-    """Whether only the total of that name can matter."""
-    for each in tree.walk(node):
-        solver.work.spend(STEPS_PER_NODE)
-        if type(each) is Call and FUNCTIONS[each.function].reads_dice:
-            first = each.arguments[:1] if FUNCTIONS[each.function].takes[-1] in PER_DIE else None
-            if any(name in names_in(solver.work, part) for part in first or each.arguments):
-                return False
-        if type(each) is Where:
-            pools = (roll for _, roll in each.rolls if is_pool(roll, (), ()))
-            if any(name in names_in(solver.work, roll) for roll in pools):
-                return False
-    return True
 
 
 def _hand_odds(solver: Solver, node: Node) -> Distribution:
@@ -106,19 +91,19 @@ def _pool_odds(solver: Solver, pool: Pool) -> Distribution:
 
 def _prepare_call(solver: Solver, call: Call) -> tuple[Distribution, Callable[[Any], Any]]:
     """The odds of its arguments, and a function from those to its result and first argument."""
-    function, parts, formulas = FUNCTIONS[call.function], [], []
+    function, parts = FUNCTIONS[call.function], []
     wanted = function.wants(len(call.arguments))
     for node, kind in zip(call.arguments, wanted, strict=True):
         if kind in PER_DIE:
-            formulas.append(RollCompiler(solver.scope or ()).per_die(node)(solver.roller()))
+            parts.append(certain(RollCompiler(solver.scope or ()).per_die(node)(solver.roller())))
         else:
             parts.append(_hand_odds(solver, node) if kind in POOLS else solver.solve(node))
 
     def apply(outcomes: tuple[Any, ...]) -> tuple[Any, Any]:
-        pairs = [*zip(outcomes, wanted, strict=False)]
+        pairs = [*zip(outcomes, wanted, strict=True)]
         solver.work.spend(30 + sum([12 * len(each) for each, kind in pairs if kind in POOLS]))
         values = [_to_hand(each) if kind in POOLS else each for each, kind in pairs]
-        return function.apply(*values, *formulas), values[0]
+        return function.apply(*values), values[0]
 
     return solver.joint_odds(parts), apply
 
@@ -128,8 +113,7 @@ def _reroll_odds(solver: Solver, again: Hand, dice: Hand) -> Distribution:
 
     def becomes(die: Any) -> Distribution:
         [(_, faces)] = held = _to_outcome((die,))
-        is_rolled = faces is not None and id(die) in chosen
-        return _pool_odds(solver, Pool(1, faces)) if is_rolled else certain(held)
+        return _pool_odds(solver, Pool(1, faces)) if id(die) in chosen else certain(held)
 
     def merge(some: Distribution, more: Distribution) -> Distribution:
         return combine(solver.work, some, more, _merge_hands, 15 + 4 * len(dice))
@@ -138,7 +122,7 @@ def _reroll_odds(solver: Solver, again: Hand, dice: Hand) -> Distribution:
 
 
 def _merge_hands(some: HandOutcome, more: HandOutcome) -> HandOutcome:
-    return tuple(sorted(some + more, key=lambda die: die[0]))
+    return tuple(sorted(some + more, key=lambda die: (die[0], -len(die[1] or ()))))
 
 
 def _to_outcome(hand: Hand) -> HandOutcome:

@@ -1,9 +1,10 @@
 """The graph of pools that an expression reads. Two mentions of one roll are one object."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import combinations_with_replacement
 from typing import Any, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from statwright.dice.exact.die_modifiers import DieModifiers
 from statwright.dice.exact.distribution import Distribution
@@ -51,7 +52,7 @@ class RerolledPool(Struct, eq=False):
     """Its one pool, after each die that shows one of the values in `again` is rolled again."""
 
     pools: tuple["PoolNode"]
-    again: set[int]
+    again: Set[int]
     values: set[int]
     most: int
 
@@ -68,6 +69,26 @@ class PoolTerm(Struct, eq=False):
     numbers: tuple[Any, ...]
     # The index of each total that it is part of, and its coefficient there.
     adds_to: list[tuple[int, int]]
+
+
+class LimitedReroll(Struct):
+    """A reroll of at most some dice, which is solved once for each set of `new` dice.
+
+    Only those rolls count that replace just as many of each kind, as the total at `place` tells.
+    """
+
+    new: SourcePool
+    kinds: Sequence[IdenticalDice]
+    most: int
+    place: int
+
+    def cases(self) -> Iterator[tuple[int, list[IdenticalDice]]]:
+        """Each value of that total, with its new dice."""
+        for chosen in combinations_with_replacement(range(len(self.kinds) + 1), self.most):
+            counts = [chosen.count(kind) for kind in range(len(self.kinds))]
+            total = sum([count * (self.most + 1) ** kind for kind, count in enumerate(counts)])
+            pairs = zip(self.kinds, counts, strict=True)
+            yield total, [structs.replace(kind, count=count) for kind, count in pairs if count]
 
 
 def with_dependencies(pools: Sequence[PoolNode]) -> list[PoolNode]:

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from statwright.dice.odds_budget import OddsBudget
 from statwright.language.functions import FUNCTIONS
-from statwright.language.functions.function import PER_DIE
+from statwright.language.functions.function import POOLS
 from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Node
@@ -51,13 +51,32 @@ def names_in(work: OddsBudget, node: Node, but: Node | None = None) -> set[str]:
                 pending.append((roll, given))
                 given += (name,)
             pending.append((part.body, given))
+        elif type(part) is tree.Call:
+            is_per_die = FUNCTIONS[part.function].is_per_die
+            for place, child in enumerate(part.arguments):
+                pending.append((child, (*given, tree.THIS) if is_per_die(place) else given))
         else:
             pending += [(child, given) for child in tree.children(part)]
-            if type(part) is tree.Call and part.arguments[1:] and _takes_a_formula(part):
-                pending[-1] = part.arguments[-1], (*given, tree.THIS)
     work.spend(STEPS_PER_NODE * len(pending))
     return found
 
 
-def _takes_a_formula(call: tree.Call) -> bool:
-    return FUNCTIONS[call.function].takes[-1] in PER_DIE
+def is_only_added(work: OddsBudget, name: str, node: Node) -> bool:
+    """Whether only the total of that name can matter."""
+    pools: list[Node] = []
+    for each in tree.walk(node):
+        work.spend(STEPS_PER_NODE)
+        if type(each) is tree.Call:
+            wanted = FUNCTIONS[each.function].wants(len(each.arguments))
+            pools += [a for a, kind in zip(each.arguments, wanted, strict=True) if kind in POOLS]
+        elif type(each) is tree.Where:
+            pools += [roll for _, roll in each.rolls]
+    for each in pools:
+        match tree.unlabelled(each):
+            case tree.Bound(mentioned) if mentioned == name:
+                return False
+            case tree.If(branches, otherwise):
+                pools += [otherwise, *(result for _, result in branches)]
+            case tree.Where(body):
+                pools.append(body)
+    return True

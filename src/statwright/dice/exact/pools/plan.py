@@ -1,28 +1,21 @@
-"""Finds an expression's readings of its named rolls, and builds the graph of pools for them."""
+"""Finds an expression's readings of its named rolls, as totals of terms over its pools."""
 
 from collections.abc import Mapping
 from math import lcm
 from typing import Any, NamedTuple
 
-from statwright.dice.exact.pools import sources
+from statwright.dice.exact.pools.graph import PoolGraph
 from statwright.dice.exact.pools.linear import LinearForm, as_linear_form
 from statwright.dice.exact.pools.model import (
-    IdenticalDice,
     NoFastMethodError,
-    PoolNode,
     PoolTerm,
-    SourcePool,
-    VaryingValueError,
 )
-from statwright.dice.exact.pools.names import STEPS_PER_NODE, is_pool, names_in
+from statwright.dice.exact.pools.names import STEPS_PER_NODE, names_in
 from statwright.dice.exact.solver import Solver
 from statwright.dice.expression import explodes
 from statwright.dice.odds_budget import checked_outcome
-from statwright.dice.pool import make_pool
-from statwright.dice.roll_compiler import RollCompiler
 from statwright.errors import StatwrightError
 from statwright.language.functions import FUNCTIONS
-from statwright.language.functions.function import PER_DIE, POOLS
 from statwright.language.nesting import stack_safe
 from statwright.language.syntax import tree
 from statwright.language.syntax.tree import Bound, Call, Constant, Node, unlabelled
@@ -38,21 +31,10 @@ class PlannedValue(NamedTuple):
     divisor: int
 
 
-class PoolPlan:
-    """`rolls` are the names that are still to be rolled. The rest are in the solver's scope."""
-
+class PoolPlan(PoolGraph):
     def __init__(self, solver: Solver, rolls: Mapping[str, Node]) -> None:
-        self.solver, self.scope, self.rolls = solver, solver.scope or {}, rolls
-        self.work = solver.work
-        self.work.spend(200 + 50 * len(rolls))
-        self.pool_names: set[str] = set()
-        for name, roll in rolls.items():
-            if is_pool(roll, rolls, self.pool_names):
-                self.pool_names.add(name)
+        super().__init__(solver, rolls)
         self.readings: list[PlannedValue] = []
-        self.terms: dict[Any, PoolTerm] = {}
-        self.totals: dict[Any, int] = {}
-        self.pools: dict[Any, PoolNode] = {}
         # Whether there are still dice to roll once the readings are known.
         self.rolls_more = False
 
@@ -102,6 +84,8 @@ class PoolPlan:
             except (NoFastMethodError, StatwrightError) as error:
                 raise self._no_fast_method(Bound(name), error) from None
             self.terms[name] = PoolTerm((pool,), dict.fromkeys(pool.values, 0), "", (), [])
+        if self._mapped:
+            self._require_mapped_pools_unread()
 
     def _no_fast_method(self, node: Node, cause: Exception | None = None) -> NoFastMethodError:
         """An error may be in a case that never comes up, which only enumeration can tell."""
@@ -109,16 +93,6 @@ class PoolPlan:
         mentioned = names_in(self.work, node)
         error.name = error.name or next((n for n in self.rolls if n in mentioned), None)
         return error
-
-    def _reads_a_name(self, node: Node) -> bool:
-        if type(node) is Bound:
-            return node.name in self.pool_names
-        if type(node) is not Call or not FUNCTIONS[node.function].reads_dice:
-            return False
-        first = node.arguments[0]
-        if type(first) is Bound and first.name in self.pool_names:
-            return True
-        return not self.pool_names.isdisjoint(names_in(self.work, node))
 
     def _is_unsolved_reading(self, node: Node) -> bool | None:
         self.work.spend(STEPS_PER_NODE)
@@ -140,6 +114,8 @@ class PoolPlan:
         elif function.die_gain:
             pools, numbers = self._arguments(node)
             gains = {value: function.die_gain(value) for value in pools[0].values}
+        elif node.function == "die_size":
+            return self._die_size_term(node), 1
         elif function.fold:
             name, (pools, numbers) = node.function, self._arguments(node)
         else:
@@ -150,84 +126,3 @@ class PoolPlan:
             checked_outcome(max(map(abs, gains.values())) if gains else 0)
             self.terms[key] = PoolTerm(pools, gains, name, numbers, [])
         return self.terms[key], scale
-
-    def _arguments(self, call: Call) -> tuple[Any, Any]:
-        """The call's pools, and its other arguments."""
-        pools, others = [], []
-        wanted = FUNCTIONS[call.function].wants(len(call.arguments))
-        for node, kind in zip(call.arguments, wanted, strict=True):
-            if kind in POOLS:
-                pools.append(self.pool(node))
-            elif kind in PER_DIE:
-                self._require_independent(node)
-                others.append(RollCompiler(self.scope).per_die(node)(self.solver.roller()))
-            else:
-                others.append(self._constant_value(node))
-        return tuple(pools), tuple(others)
-
-    def pool(self, node: Node) -> PoolNode:
-        solver, node = self.solver, unlabelled(node)
-        if type(node) is Bound and node.name in self.pool_names:
-            return self._named_pool(node.name)
-        if type(node) is Bound and node.name in self.scope:
-            return sources.from_hand(self.scope[node.name])
-        if not is_pool(node, self.rolls, self.pool_names):
-            self._require_independent(node)
-            return sources.from_groups([IdenticalDice(solver.solve(node), 1)])
-        match node:
-            case tree.Dice():
-                pool = make_pool(node, [*map(self._constant_value, tree.parameters(node))])
-                return sources.from_dice_term(solver, pool)
-            case tree.If(branches, otherwise):
-                taken = (result for test, result in branches if self._constant_value(test))
-                return self.pool(next(taken, otherwise))
-            case Call("showing") if names_in(self.work, node).isdisjoint(self.rolls):
-                return sources.from_hand(RollCompiler().pool(node)(solver.roller()))
-            case Call("reroll"):
-                [dice], [test] = self._arguments(node)
-                return sources.reroll_pool(self.work, dice, {*filter(test, dice.values)})
-            case Call(function) if FUNCTIONS[function].fold:
-                key = (function, *self._arguments(node))
-                if key not in self.pools:
-                    self.pools[key] = sources.derive_pool(*key)
-                return self.pools[key]
-        raise NoFastMethodError
-
-    def _named_pool(self, name: str) -> PoolNode:
-        if name not in self.pools:
-            try:
-                dice = self.pools[name] = self.pool(self.rolls[name])
-            except NoFastMethodError as error:
-                error.name = error.name or name
-                raise
-            if type(dice) is SourcePool:
-                dice.named = True
-        return self.pools[name]
-
-    def _constant_value(self, node: Node) -> Any:
-        if type(node) is Constant:
-            return node.value
-        self._require_independent(node)
-        odds = self.solver.solve(node)
-        if [*odds.weights.values()] != [odds.denominator]:
-            raise VaryingValueError(id(node), node, odds)
-        return next(iter(odds.weights))
-
-    def _require_independent(self, node: Node) -> None:
-        """Raises if the node depends on a name that is still to be rolled."""
-        if not self.rolls or type(node) is Constant or id(node) in self.scope:
-            return
-        self.work.spend(STEPS_PER_NODE)
-        if self._reads_a_name(node):
-            if tree.THIS in names_in(self.work, node):
-                raise NoFastMethodError
-            raise VaryingValueError(id(node), node, None)
-        if type(node) is Bound:
-            if node.name not in self.rolls:
-                return
-            self._require_independent(roll := self.rolls[node.name])
-            raise VaryingValueError(node.name, roll, self.solver.solve(roll))
-        if type(node) is tree.Where and not names_in(self.work, node).isdisjoint(self.rolls):
-            raise NoFastMethodError
-        for child in () if type(node) is tree.Where else tree.children(node):
-            self._require_independent(child)

@@ -12,6 +12,7 @@ from statwright.dice.exact.distribution import Distribution, certain, combine, f
 from statwright.dice.exact.pools import every_hand
 from statwright.dice.exact.pools.additive import is_additive, solve_additive
 from statwright.dice.exact.pools.model import (
+    LimitedReroll,
     NoFastMethodError,
     PoolNode,
     PoolTerm,
@@ -19,7 +20,7 @@ from statwright.dice.exact.pools.model import (
     VaryingValueError,
     with_dependencies,
 )
-from statwright.dice.exact.pools.names import names_in
+from statwright.dice.exact.pools.names import is_only_added, names_in
 from statwright.dice.exact.pools.plan import PoolPlan
 from statwright.dice.exact.pools.remainder import evaluate_rows, reading_columns, row_weights
 from statwright.dice.exact.pools.single_call import solve_single_call
@@ -27,7 +28,7 @@ from statwright.dice.exact.pools.sweep import sweep_faces
 from statwright.dice.exact.solver import Solver
 from statwright.errors import LimitError
 from statwright.language.nesting import stack_safe
-from statwright.language.syntax.tree import Call, Node, Where
+from statwright.language.syntax.tree import Bound, Call, Node, Where
 
 
 class _Problem(NamedTuple):
@@ -81,7 +82,7 @@ def _solve(solver: Solver, problem: _Problem) -> Distribution:
     except VaryingValueError as varying:
         return _for_each_value(solver, problem, varying)
 
-    joint = _joint_totals(plan)
+    joint = _totals_for_each_reroll(plan, plan.limited_rerolls)
     for name in alone:
         joint = combine(solver.work, joint, solver.solve(rolls[name]), lambda a, b: (*a, (b,)), 6)
     columns, ways = reading_columns(plan, joint, alone, len(guessed))
@@ -101,6 +102,8 @@ def _solve(solver: Solver, problem: _Problem) -> Distribution:
 def _for_each_value(solver: Solver, problem: _Problem, varying: VaryingValueError) -> Distribution:
     rolls, body, guessed, _ = problem
     key, node, odds = varying.key, varying.node, varying.odds
+    if odds is None and type(node) is Bound and _is_lone_total(solver, node.name, problem):
+        key, odds = node.name, solver.solve(rolls[node.name])
     others = {name: roll for name, roll in rolls.items() if name != key}
     if odds is None:
         needed = names_in(solver.work, node)
@@ -121,6 +124,27 @@ def _for_each_value(solver: Solver, problem: _Problem, varying: VaryingValueErro
         return odds or _solve(settled, problem._replace(rolls=others))
 
     return flat_map(solver.work, odds, given)
+
+
+def _is_lone_total(solver: Solver, name: str, problem: _Problem) -> bool:
+    """Whether that roll needs no other, and is never read as a pool."""
+    rolls, work = problem.rolls, solver.work
+    whole = Where(problem.body, tuple(rolls.items()))
+    return names_in(work, rolls[name]).isdisjoint(rolls) and is_only_added(work, name, whole)
+
+
+@stack_safe
+def _totals_for_each_reroll(plan: PoolPlan, rerolls: Sequence[LimitedReroll]) -> Distribution:
+    if not rerolls:
+        return _joint_totals(plan)
+    reroll, cases = rerolls[0], []
+    plan.work.spend(reroll.most)
+    for replaced, groups in reroll.cases():
+        reroll.new.groups, reroll.new.most = groups, sum([each.count for each in groups])
+        joint = _totals_for_each_reroll(plan, rerolls[1:])
+        weights = {row: w for row, w in joint.weights.items() if row[reroll.place] == replaced}
+        cases.append(Distribution(weights, joint.denominator))
+    return merge_cases(plan.work, cases)
 
 
 def _joint_totals(plan: PoolPlan) -> Distribution:

@@ -31,6 +31,8 @@ class RerollTracker:
         for pool in pools:
             if isinstance(pool, RerolledPool):
                 for part in joined_pools(work, pool.pools[0]):
+                    if isinstance(part, DerivedPool):
+                        raise NoFastMethodError
                     self.rerolls[part].append(pool)
 
     def one_die(self, source: PoolNode, dice: IdenticalDice) -> Distribution:
@@ -74,9 +76,7 @@ def joined_pools(work: OddsBudget, pool: PoolNode) -> Iterator[PoolNode]:
     pending = [pool]
     while pending:
         work.spend(10)
-        if not isinstance(part := pending.pop(), DerivedPool):
-            yield part
-        elif part.function == "pool":
+        if isinstance(part := pending.pop(), DerivedPool) and part.function == "pool":
             pending += part.pools
         else:
-            raise NoFastMethodError
+            yield part

@@ -1,19 +1,22 @@
 """Makes the pools of the model: from a dice term, from known dice, and from other pools."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from statwright.dice.exact.die_modifiers import fresh_die, reroll
-from statwright.dice.exact.distribution import certain
+from statwright.dice.exact.distribution import certain, transform
 from statwright.dice.exact.pools.model import (
     DerivedPool,
     IdenticalDice,
     NoFastMethodError,
     PoolNode,
+    PoolTerm,
     RerolledPool,
     SourcePool,
     with_dependencies,
 )
+from statwright.dice.exact.pools.rerolls import joined_pools
 from statwright.dice.exact.solver import Solver
 from statwright.dice.odds_budget import OddsBudget, checked_outcome
 from statwright.dice.pool import KEEPS, Pool
@@ -76,9 +79,55 @@ def derive_pool(function: str, pools: tuple[PoolNode, ...], numbers: tuple[Any, 
     return DerivedPool(function, pools, numbers, values, most)
 
 
-def reroll_pool(work: OddsBudget, dice: PoolNode, again: set[int]) -> PoolNode:
+def map_pool(work: OddsBudget, dice: PoolNode, worths: Mapping[int, int]) -> SourcePool:
+    """It stands in for those dice, so nothing else may read them."""
+    if not isinstance(dice, SourcePool) or any(each.steps for each in dice.groups):
+        raise NoFastMethodError
+    return from_groups(
+        [IdenticalDice(transform(work, g.die, worths.__getitem__), g.count) for g in dice.groups]
+    )
+
+
+def kinds_of_dice(dice: PoolNode) -> set[Sequence[int] | None]:
+    """The faces of each kind of die that can be in the pool."""
+    return {group.faces for group in _groups_under(dice)}
+
+
+def _groups_under(dice: PoolNode) -> list[IdenticalDice]:
     parts = with_dependencies([dice])
-    groups = [group for part in parts if type(part) is SourcePool for group in part.groups]
+    return [group for part in parts if type(part) is SourcePool for group in part.groups]
+
+
+def parts_by_kind(work: OddsBudget, dice: PoolNode) -> dict[Sequence[int] | None, PoolNode]:
+    """The pool in parts that each have one kind of die, the largest first."""
+    found: dict[Sequence[int] | None, list[PoolNode]] = {}
+    for part in joined_pools(work, dice):
+        faces, *others = kinds_of_dice(part) or [None]
+        if others:
+            raise NoFastMethodError
+        found.setdefault(faces, []).append(part)
+    sides = {faces: len(faces or ()) for faces in found}
+    if len({*sides.values()}) < len(sides):
+        raise NoFastMethodError
+    return {
+        faces: same[0] if len(same) == 1 else derive_pool("pool", tuple(same), ())
+        for faces, same in sorted(found.items(), key=lambda each: -sides[each[0]])
+    }
+
+
+def die_size_term(work: OddsBudget, dice: PoolNode) -> PoolTerm:
+    """The term for dice that were picked, in any number of steps, from pools of one size each."""
+    whole, skipping = dice, list[PoolNode]()
+    while type(whole) is DerivedPool and whole.function in ("best", "worst", "without", "only"):
+        skipping += [whole.pools[0], whole] if whole.function == "best" else []
+        whole = whole.pools[0]
+    parts = parts_by_kind(work, whole)
+    sides = tuple([len(faces or ()) for faces in parts])
+    return PoolTerm((dice, *parts.values(), *skipping), None, "die_size", sides, [])
+
+
+def reroll_pool(work: OddsBudget, dice: PoolNode, again: Set[int]) -> PoolNode:
+    groups = _groups_under(dice)
     if isinstance(dice, SourcePool) and not dice.named and not any(each.steps for each in groups):
         return from_groups([_reroll_group(work, group, again) for group in groups])
     work.spend(sum(len(group.faces or ()) for group in groups))
@@ -86,7 +135,7 @@ def reroll_pool(work: OddsBudget, dice: PoolNode, again: set[int]) -> PoolNode:
     return RerolledPool((dice,), again, values, dice.most)
 
 
-def _reroll_group(work: OddsBudget, group: IdenticalDice, again: set[int]) -> IdenticalDice:
+def _reroll_group(work: OddsBudget, group: IdenticalDice, again: Set[int]) -> IdenticalDice:
     if group.faces is None or again.isdisjoint(group.die.weights):
         return group
     new = fresh_die(work, Pool(1, group.faces))

@@ -25,8 +25,9 @@ def sweep_faces(
         folds = SweepFolds(terms, layout.sizes, layout.derived, falling)
     except NoFastMethodError:
         folds = SweepFolds(terms, layout.sizes, layout.derived, falling := not falling)
-    faces = sorted(set[int]().union(*[each.values for each in layout.sizes]), reverse=falling)
-    groups, dice = layout.build_groups(faces, falling)
+    runs = layout.runs_of_faces(terms, falling)
+    faces = [run[-1] for run in runs]
+    groups, dice = layout.build_groups(runs, falling)
     start = groups.start
     width = slot_bits(start.bits)
     work.spend_on_weights(folds.slots, width)

@@ -1,9 +1,12 @@
 """Decides which pools a sweep places dice in directly, and which it derives from those."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from math import inf
+from typing import Any
 
-from statwright.dice.exact.pools.groups import DiceGroups
+from statwright.dice.exact.distribution import sum_weights
+from statwright.dice.exact.pools.groups import DiceGroup, DiceGroups
 from statwright.dice.exact.pools.model import (
     DerivedPool,
     PoolNode,
@@ -65,7 +68,20 @@ class SweepLayout:
             low.append(ranks.stop < source.most - ranks.start and len(source.groups) == 1)
         return bool(low) and all(low)
 
-    def build_groups(self, faces: Sequence[int], falling: bool) -> tuple[DiceGroups, UnplacedDice]:
+    def runs_of_faces(self, terms: Sequence[PoolTerm], falling: bool) -> list[list[int]]:
+        """Every face in order. Those that nothing tells apart form a run, and are placed as one."""
+        faces = sorted(set[int]().union(*[each.values for each in self.sizes]), reverse=falling)
+        folded: list[PoolTerm | DerivedPool] = [*self.derived]
+        folded += [each for each in terms if each.gains is None]
+        if not all(FUNCTIONS[each.function].folds_by_order for each in folded):
+            return [[face] for face in faces]
+        marks: list[Callable[[int], Any]] = [each.gains.get for each in terms if each.gains]
+        marks += [n.__contains__ for each in folded for n in each.numbers if type(n) is frozenset]
+        self.work.spend(len(faces) * (3 + len(marks)))
+        return [[*run] for _, run in groupby(faces, lambda face: [mark(face) for mark in marks])]
+
+    def build_groups(self, runs: list[list[int]], falling: bool) -> tuple[DiceGroups, UnplacedDice]:
+        """The last face of each run stands for all of it."""
         sources = [self._slices[each][0] if each in self._slices else each for each in self.sizes]
         base = 2 + max([each.most for each in sources])
         digits = {pool: base**place for place, pool in enumerate(self.sizes)}
@@ -83,7 +99,13 @@ class SweepLayout:
         for shown in {group.shown for group in groups.groups}.difference(kept):
             if (depth := max([each for digit, each in depths if shown // digit % base])) < base:
                 kept[shown] = KeptRange(0, int(depth))
-        return groups, UnplacedDice(self.work, groups.groups, base, kept, faces)
+        merged, last = groups.groups, {face: run[-1] for run in runs for face in run}
+        if len(last) > len(runs):
+            merged = [
+                DiceGroup(sum_weights(map(last.get, weights), weights.values()), shown)
+                for weights, shown in merged
+            ]
+        return groups, UnplacedDice(self.work, merged, base, kept, [run[-1] for run in runs])
 
     def _is_read(self, pool: PoolNode, face: int) -> bool:
         for each in self._readers[pool]:
