@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
-from statwright import dice
+from statwright import dice, limits
 from statwright.character.dice_source import DiceSource
 from statwright.errors import InputError, RefusedError
 from statwright.language.syntax.tree import Chain, Constant, Node, Number, Value
+from statwright.play.checks import offers
 from statwright.play.checks.check_dice import (
     CheckDice,
     DiceTotals,
@@ -19,15 +20,18 @@ from statwright.play.checks.check_dice import (
     totals_of,
     with_named_rolls,
 )
-from statwright.play.checks.judge import CheckSide, Judgement, cost_of, is_follow_up_open, judge
-from statwright.play.checks.result import CheckResult, Replay
+from statwright.play.checks.costs import Payer
+from statwright.play.checks.judge import CheckSide, Judgement, judge
+from statwright.play.checks.offers import PreparedFollowUp
+from statwright.play.checks.result import CheckResult, Cost, Replay
 from statwright.play.checks.rolled_dice import RolledDice
-from statwright.rules.model.procedures import Check, FollowUp
+from statwright.rules.model.procedures import Check
 from statwright.rules.model.reserved import OPPONENT
 from statwright.rules.model.symbols import SymbolDice
 
 _MOST_RUNGS = 60
 _STEPS_TO_JUDGE = 100
+_TERMS_PER_STEP = limits.ACTION_ODDS_TERMS // limits.ODDS_STEPS
 _ODDS_CACHE_SIZE = 64
 _odds_cache: dict[Node, dice.Odds] = {}
 
@@ -41,15 +45,6 @@ class Rung(Struct):
     name: str = ""
 
 
-class PreparedFollowUp(NamedTuple):
-    """A follow-up that is ready to roll. Unless `requested`, it is taken only after a failure."""
-
-    follow_up: FollowUp
-    rolls: NamedRolls
-    bonus: Node | None
-    requested: bool = False
-
-
 class PreparedCheck(NamedTuple):
     """A check with everything known but the dice."""
 
@@ -61,6 +56,8 @@ class PreparedCheck(NamedTuple):
     opponent: "PreparedCheck | None" = None
     then: PreparedFollowUp | None = None
     replay: Replay | None = None
+    # Whoever pays for its follow-ups, if it has any.
+    payer: Payer | None = None
 
     @property
     def check(self) -> Check:
@@ -87,14 +84,17 @@ class PreparedCheck(NamedTuple):
         mine = self._roll_dice(dice_source, theirs)
         judged = self._judge_rolls(mine, other)
         if not (then := self.then) or not self._takes_follow_up(judged):
-            return judged.result
-        _, after = mine.side_dice.followed(then.rolls, then.bonus)
+            return self._offering_follow_ups(judged)
+        bonus = then.bonus or Constant(offers.plain_bonus(then.follow_up, judged))
+        _, after = mine.side_dice.followed(then.rolls, bonus if then.follow_up.bonus else None)
         replay = self.replay and structs.replace(
             self.replay, followed=[*self.replay.followed, then.follow_up.key]
         )
         again = self._replace(side_dice=after, typed=not after.rolls, replay=replay)
         final = again._judge_rolls(again._roll_dice(dice_source, theirs), other)
-        return self._follow_up_result(judged, final)
+        if not self._settle_follow_up(judged, final):
+            return self._offering_follow_ups(judged)
+        return again._offering_follow_ups(final)
 
     def _roll_dice(self, dice_source: DiceSource, theirs: NamedRolls) -> RolledDice:
         own, roll, extra = self.side_dice, None, None
@@ -125,28 +125,49 @@ class PreparedCheck(NamedTuple):
         mine.fill_in_result(judged.result)
         if other and judged.result.opponent:
             other.fill_in_result(judged.result.opponent)
-        done = self.replay.followed if self.replay else []
-        for key, each in self.check.follow_ups.items():
-            if (each.repeats or key not in done) and is_follow_up_open(each, self.side, judged):
-                judged.result.follow_ups[key] = each.label
         return judged
+
+    # Following up
+
+    @property
+    def _owed(self) -> list[Cost]:
+        """What earlier follow-ups cost, if an action is taken again from before they were paid."""
+        return self.replay.retake.costs if self.replay and self.replay.retake else []
+
+    def _offering_follow_ups(self, judged: Judgement) -> CheckResult:
+        result, done = judged.result, self.replay.followed if self.replay else []
+        owed = [*self._owed, *result.costs]
+        for key, each in self.check.follow_ups.items():
+            if (each.repeats or key not in done) and offers.is_open(each, judged, self.payer, owed):
+                result.follow_ups[key] = each.label
+        return result
 
     def _takes_follow_up(self, judged: Judgement) -> bool:
         assert self.then
-        follow_up, requested = self.then.follow_up, self.then.requested
-        if requested and follow_up.key not in judged.result.follow_ups:
-            raise RefusedError(f"That roll of {self.label} is not open to {follow_up.label}.")
-        return requested or (
-            not judged.result.success and is_follow_up_open(follow_up, self.side, judged)
-        )
-
-    def _follow_up_result(self, first: Judgement, final: Judgement) -> CheckResult:
-        assert self.then
-        result, follow_up = final.result, self.then.follow_up
-        result.follow_up, result.cost = follow_up.label, cost_of(follow_up, self.side, final)
+        follow_up, done = self.then.follow_up, self.replay.followed if self.replay else []
         if not self.then.requested:
+            return (
+                not judged.result.automatic
+                and offers.is_wanted(follow_up, judged)
+                and offers.is_open(follow_up, judged, self.payer, ())
+            )
+        # If they cannot pay, the cost itself will say why.
+        is_spent = follow_up.key in done and not follow_up.repeats
+        if is_spent or not offers.is_allowed(follow_up, judged):
+            raise RefusedError(f"That roll of {self.label} is not open to {follow_up.label}.")
+        return True
+
+    def _settle_follow_up(self, first: Judgement, final: Judgement) -> bool:
+        """Give the final result its cost. False if new dice made that more than they can pay."""
+        assert self.then
+        follow_up, result = self.then.follow_up, final.result
+        cost = offers.final_cost(follow_up, first, final)
+        if not self.then.requested:
+            if cost and self.payer and isinstance(self.payer.refusal([cost]), RefusedError):
+                return False
             result.earlier = structs.replace(first.result, opponent=None, replay=None)
-        return result
+        result.follow_up, result.cost = follow_up.label, cost
+        return True
 
     # Odds
 
@@ -163,6 +184,7 @@ class PreparedCheck(NamedTuple):
         for reads, chance in joint_chances(every, rolls, work):
             work.spend(_STEPS_TO_JUDGE)
             result = self._result_from_totals(reads)
+            work.spend(self.take_work() / _TERMS_PER_STEP)
             key = (result.verdict, result.success, repr(result.cost), *map(result.part, read))
             first, so_far = alike.get(key, (result, 0))
             alike[key] = first, so_far + chance
@@ -173,7 +195,13 @@ class PreparedCheck(NamedTuple):
         first = judge(self.side, reads[0], other, reads[-1])
         if not (self.then and self._takes_follow_up(first)):
             return first.result
-        return self._follow_up_result(first, judge(self.side, reads[1], other, reads[-1]))
+        extra = reads[1].extra + offers.plain_bonus(self.then.follow_up, first)
+        final = judge(self.side, reads[1]._replace(extra=extra), other, reads[-1])
+        return final.result if self._settle_follow_up(first, final) else first.result
+
+    def take_work(self) -> float:
+        """The terms of formula that it has spent on trying costs, since this was last asked."""
+        return self.payer.take_work() if self.payer else 0
 
     def chance(self, work: dice.OddsBudget | None = None) -> Fraction:
         if (verdict := self._automatic_verdict()) is not None:

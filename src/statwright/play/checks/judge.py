@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from statwright.character.entry_arguments import EntryArgument
-from statwright.character.parameters import evaluate_arguments
-from statwright.language.scalar.compiler import Formula, Frame, Params
+from statwright.language.scalar.compiler import Frame, Params
 from statwright.language.syntax.tree import Number
 from statwright.play.checks.check_dice import DiceTotals
-from statwright.play.checks.result import CheckResult, Cost
-from statwright.rules.model.procedures import Check, FollowUp
+from statwright.play.checks.result import CheckResult
+from statwright.rules.model.procedures import Check
 from statwright.rules.model.reserved import OPPONENT
 
 
@@ -39,6 +37,15 @@ class Judgement(Struct, frozen=True):
     result: CheckResult
     # What a follow-up's formulas can read.
     known: Params
+    # What was judged.
+    side: CheckSide
+    read: DiceTotals
+    opposed_by: tuple[CheckSide, DiceTotals] | tuple[()] = ()
+
+    def with_bonus(self, bonus: Number) -> "Judgement":
+        """The same dice, judged again with more added to them."""
+        read = self.read._replace(extra=self.read.extra + bonus)
+        return judge(self.side, read, *self.opposed_by) if bonus else self
 
 
 def judge(
@@ -60,7 +67,7 @@ def judge(
     if opposing.grade_decides:
         opposing.grade = ""
     mine.result.opponent = opposing
-    return mine
+    return structs.replace(mine, opposed_by=(other, theirs))
 
 
 def _judge_side(
@@ -95,7 +102,7 @@ def _judge_side(
         under=check.under,
     )
     if not (check.grades or check.parts or check.follow_ups or check.late_verdicts):
-        return Judgement(result, side.params)
+        return Judgement(result, side.params, side, read)
     known = _result_locals(side, read, result, other)
     for name, formula in (check.late_lets | check.parts).items():
         known[name] = formula(side.frame, known)
@@ -104,7 +111,7 @@ def _judge_side(
         _grade(side, result, known)
         _apply_automatic_result(side, result, known)
     known |= _readable_locals(check, {"success": bool(result.success), "grade": result.grade_key})
-    return Judgement(result, known)
+    return Judgement(result, known, side, read)
 
 
 def _result_locals(
@@ -155,21 +162,3 @@ def _apply_automatic_result(side: CheckSide, result: CheckResult, known: Params)
                 result.grade = result.grade_key = ""
             result.success = success
             return
-
-
-def is_follow_up_open(follow_up: FollowUp, side: CheckSide, judged: Judgement) -> bool:
-    if judged.result.automatic:
-        return False
-    return follow_up.when is None or bool(follow_up.when(side.frame, judged.known))
-
-
-def cost_of(follow_up: FollowUp, side: CheckSide, judged: Judgement) -> Cost | None:
-    def value(formula: Formula, known: Params) -> Any:
-        found = formula(side.frame, known)
-        return found.name if type(found) is EntryArgument else found
-
-    if not follow_up.action:
-        return None
-    return Cost(
-        follow_up.action, dict(evaluate_arguments(follow_up.arguments, judged.known, value))
-    )

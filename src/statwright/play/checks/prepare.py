@@ -25,6 +25,7 @@ from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.values import fold, plain
 from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.changes import dice_added, number_added
+from statwright.play.checks.costs import Payer, TrialDice
 from statwright.play.checks.judge import CheckSide
 from statwright.play.checks.prepare_dice import is_faces, make_check_dice, make_follow_up
 from statwright.play.checks.result import Replay
@@ -113,7 +114,9 @@ def attempt(
         if check.follow_ups and THEN in params
         else None
     )
-    return PreparedCheck(side, side_dice, symbols, "roll" in params, opponent, then, replay)
+    # A cost that is being tried may ask for a check's chance, which must not try it again.
+    payer = Payer(state) if check.follow_ups and type(dice_source) is not TrialDice else None
+    return PreparedCheck(side, side_dice, symbols, "roll" in params, opponent, then, replay, payer)
 
 
 def _make_replay(name: str, check: Check, params: Params, given: Params) -> Replay:

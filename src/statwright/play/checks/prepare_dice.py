@@ -8,10 +8,10 @@ from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import Constant, Node, Where
-from statwright.play.checks.attempt import PreparedFollowUp
 from statwright.play.checks.check_dice import CheckDice, with_known_faces
 from statwright.play.checks.faces import typed_faces
 from statwright.play.checks.judge import CheckSide
+from statwright.play.checks.offers import PreparedFollowUp
 from statwright.rules.model.inputs import describe_range, title
 from statwright.rules.model.procedures import Check, FollowUp
 from statwright.rules.model.symbols import SymbolDice
@@ -71,7 +71,8 @@ def make_follow_up(side: CheckSide, follow_up: FollowUp) -> PreparedFollowUp:
         return tree.body
 
     rolls = tuple((name, body(formula)) for name, formula in follow_up.rolls.items())
-    return PreparedFollowUp(follow_up, rolls, body(follow_up.bonus) if follow_up.bonus else None)
+    bonus = body(follow_up.bonus) if follow_up.bonus and follow_up.bonus.random else None
+    return PreparedFollowUp(follow_up, rolls, bonus)
 
 
 def make_requested_follow_up(
@@ -82,6 +83,8 @@ def make_requested_follow_up(
     dice_of = dict(then.rolls) | ({"roll": then.bonus} if then.bonus else {})
     for name, typed in faces.items():
         key = next(iter(dice_of)) if name == "roll" and len(dice_of) == 1 else name
+        if not dice_of:
+            raise InputError(f"{follow_up.label} rolls no new dice.", key=name)
         if key not in dice_of:
             names = " ".join(f"{each}=…" for each in dice_of)
             raise InputError(

@@ -245,6 +245,7 @@ class FollowUpSpec(Spec, kw_only=True):
 
     label: str = ""
     when: SourceText | None = None
+    wanted: SourceText | None = None
     rolls: dict[str, SourceText] = {}
     bonus: SourceText | None = None
     repeats: bool = False

@@ -152,7 +152,10 @@ class FollowUp(Struct, kw_only=True):
     label: str
     repeats: bool
     when: Formula | None = None
+    # When `then=` takes it, if not on a failure.
+    wanted: Formula | None = None
     rolls: dict[str, Formula] = {}
+    # One that is not `random` reads the result so far, as `when` does.
     bonus: Formula | None = None
     # The action that pays for it.
     action: str = ""
@@ -201,7 +204,7 @@ class Check(Procedure, kw_only=True):
 
         wanted = read_by(follow_up.bonus, *follow_up.rolls.values(), *follow_up.arguments.values())
         wanted -= read_by(self.dice, self.bonus, self.target, *self.rolls.values())
-        wanted -= read_by(*dict(self.lets).values()) | self.rolls.keys()
+        wanted -= read_by(*dict(self.lets).values()) | {"roll", *self.rolls}
         return {key: param for key, param in self.params.items() if key in wanted}
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Set
 
 from msgspec import structs
 
-from statwright.errors import InputError, did_you_mean
+from statwright.errors import InputError
 from statwright.language import types
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.printer import show_name
@@ -12,17 +12,18 @@ from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.formulas.resolver import Scope
-from statwright.rules.compile.procedures.late import late_names, reads_late_names
+from statwright.rules.compile.procedures.follow_ups import finish_follow_ups, start_follow_ups
+from statwright.rules.compile.procedures.late import dice_lets, late_names, reads_late_names
 from statwright.rules.compile.procedures.readings import Readings
 from statwright.rules.compile.procedures.scope import (
     Environment,
     read_procedure,
     require_whole_params,
 )
-from statwright.rules.load.spec import CheckSpec, FollowUpSpec, SourceText
+from statwright.rules.load.spec import CheckSpec, SourceText
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import look_up
-from statwright.rules.model.procedures import Calculator, Check, FollowUp, Grade
+from statwright.rules.model.procedures import Calculator, Check, Grade
 from statwright.rules.model.reserved import OPPONENT, THEN
 
 _EVERY_CHECK = {
@@ -50,6 +51,8 @@ def make_calculator(key: str, context: CompileContext) -> Calculator:
 def make_check(key: str, context: CompileContext) -> Check:
     spec, env = context.spec.checks[key], Environment(context)
     late = late_names(spec, context.names)
+    of_dice = dice_lets(spec, late)
+    late |= of_dice.keys()
     early = structs.replace(spec, let={k: each for k, each in spec.let.items() if k not in late})
     shared = read_procedure(key, early, env, _EVERY_CHECK)
     params = shared["params"]
@@ -60,7 +63,7 @@ def make_check(key: str, context: CompileContext) -> Check:
     if spec.defenseless and not spec.against:
         context.report.add(spec.defenseless.at, "'defenseless' needs 'against'.")
     theirs = _opposing_check(spec, context)
-    readings = Readings(env, theirs.rolls, named=bool(spec.rolls))
+    readings = Readings(env, theirs.rolls, of_dice, named=bool(spec.rolls))
     rolls = {name: readings.name_roll(name, source) for name, source in spec.rolls.items()}
     dice = readings.dice_formula(_total(spec, context), types.WHOLE, named_only=bool(rolls))
     bonus = env.optional(spec.bonus, types.NUMBER)
@@ -81,15 +84,11 @@ def make_check(key: str, context: CompileContext) -> Check:
         opposed=fold(spec.opposed),
         adds_modifier=not any("modifier" in each.locals_read for each in formulas),
         readings=readings.made,
+        offered=readings.offered,
     )
-    follow_ups = {
-        name: _start_follow_up(name, each, readings, check)
-        for name, each in spec.follow_ups.items()
-    }
+    start_follow_ups(check, spec, late, readings)
     _add_parts_and_grades(check, spec, theirs, late, readings)
-    for name, each in spec.follow_ups.items():
-        with context.report.at(each.at):
-            check.follow_ups[name] = _finish_follow_up(follow_ups[name], each, readings)
+    finish_follow_ups(check, spec, readings)
     if len(rolls) > 1 and "roll" not in spec.params:
         # One list of faces could not say which roll each belongs to.
         del check.params["roll"]
@@ -142,7 +141,7 @@ def _roll_and_follow_up_params(
         if THEN in params:
             context.report.add(spec.at, f"With follow-ups, '{THEN}' is a parameter already.")
         choices = {name: each.label or title(name) for name, each in spec.follow_ups.items()}
-        about = "How to follow it up, if it fails."
+        about = "How to follow it up, if it falls short."
         added[THEN] = Input(
             key=THEN, label="Then", about=about, type=types.TEXT, optional=True, choices=choices
         )
@@ -168,20 +167,16 @@ def _add_parts_and_grades(
     check: Check, spec: CheckSpec, theirs: CheckSpec, late: Set[str], dice: Readings
 ) -> None:
     """Its parts and grades, which read what the roll came to."""
-    env, context = dice.env, dice.env.context
-
-    def offer(name: str, kind: Type) -> None:
-        # A ruleset's own name wins.
-        if name not in env.types and not context.names.find(name.partition(".")[0]):
-            env.add(name, kind)
-            check.offered.add(name)
+    env, context, offer = dice.env, dice.env.context, dice.offer
 
     env.add("total", types.NUMBER)
     for name in ("margin", OPPONENT + "total", OPPONENT + "roll"):
         offer(name, types.NUMBER)
     offer("opposed", types.FLAG)
     for name, source in spec.let.items():
-        if name in late:
+        if name in dice.lets:
+            dice.let(name)
+        elif name in late:
             check.late_lets[name] = formula = dice.result_formula(source, None)
             env.add(name, formula.type)
     for name, source in spec.parts.items():
@@ -200,26 +195,3 @@ def _add_parts_and_grades(
         check.grades[name] = Grade(grade.label or title(name), when, success)
     offer("success", types.FLAG)
     offer("grade", Type("text", choices=frozenset([*spec.grades, ""])))
-
-
-def _start_follow_up(name: str, spec: FollowUpSpec, dice: Readings, check: Check) -> FollowUp:
-    """What a follow-up rolls, which cannot depend on the check's grade or success."""
-    made = FollowUp(key=name, label=spec.label or title(name), repeats=spec.repeats)
-    made.bonus = dice.follow_up_formula(spec.bonus, types.WHOLE) if spec.bonus else None
-    made.rolls = {key: dice.follow_up_formula(source, None) for key, source in spec.rolls.items()}
-    for key in spec.rolls.keys() - check.rolls.keys():
-        message = f"The check has no roll called '{key}'.{did_you_mean(key, check.rolls)}"
-        dice.env.report.add(spec.rolls[key].at, message)
-    return made
-
-
-def _finish_follow_up(made: FollowUp, spec: FollowUpSpec, dice: Readings) -> FollowUp:
-    made.when = dice.result_formula(spec.when, types.FLAG) if spec.when else None
-    made.action = fold(spec.do)
-    if spec.with_ and not spec.do:
-        raise InputError("'with' goes with 'do'.")
-    params = look_up("action", spec.do, dice.env.context.spec.actions).params if spec.do else {}
-    for name, source in spec.with_.items():
-        picks = bool(look_up(f"parameter of '{spec.do}'", name, params).of)
-        made.arguments[name] = dice.result_formula(source, None, picks=picks)
-    return made

@@ -3,6 +3,7 @@
 from collections.abc import Set
 
 from statwright.errors import StatwrightError
+from statwright.language.functions import FUNCTIONS
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Call, Name, walk
 from statwright.rules.load.spec import CheckSpec, SourceText
@@ -20,6 +21,20 @@ def late_names(spec: CheckSpec, names: Names) -> set[str]:
         if name not in needed and reads_late_names(source, late):
             late.add(name)
     return late
+
+
+def dice_lets(spec: CheckSpec, late: Set[str]) -> dict[str, SourceText]:
+    """The lets over named rolls that stand for dice: pools, and those that its own dice read."""
+    found: dict[str, SourceText] = {}
+    needed = _needed_early(spec)
+    for name, source in spec.let.items():
+        of_dice = {*spec.rolls, *found}
+        if reads_late_names(source, of_dice) and not reads_late_names(source, late - of_dice):
+            node = parse(source.text)
+            function = FUNCTIONS.get(node.function) if type(node) is Call else None
+            if name in needed or (function and function.gives == "pool"):
+                found[name] = source
+    return found
 
 
 def reads_late_names(source: SourceText, late: Set[str]) -> bool:
