@@ -109,6 +109,11 @@ def test_luck_is_offered_only_to_one_who_has_enough_and_is_spent_in_one_step(gam
         assert table["Ada"]["luck"] == 20
 
 
+def test_a_percentile_roll_shows_only_the_faces_that_came_up(game):
+    rolled = game.new("Ada").check("search", edge=1, tens="60,70", units="3")
+    assert str(rolled).startswith("Search: tens (60, 70), units (3); total 63 against 45 or less")
+
+
 DUEL = """
 inputs.luck = { default = 2, min = 0 }
 actions.pay = { params.amount.min = 0, set.luck = "luck - amount" }

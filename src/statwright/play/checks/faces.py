@@ -23,6 +23,7 @@ from statwright.rules.model.symbols import FIRST_FACE, SymbolDice
 
 # As a Fudge die shows them.
 _SIGNS = {"+": 1, "-": -1}
+_FEW_FACES = 6
 
 
 def typed_faces(text: str, tree: Node, symbols: SymbolDice, label: str) -> list[int]:
@@ -74,7 +75,9 @@ def _faces_text(name: str, roll: dice.Roll, symbols: SymbolDice) -> str:
         return ""
     if any(die.value >= FIRST_FACE for die in thrown):
         return f"({', '.join(_symbol_text(die, symbols) for die in thrown)})"
-    if is_pooled:
+    # Such a die's notation lists every face, which would hide the few that show.
+    is_listed = type(tree) is Dice and type(tree.sides) is tuple and len(tree.sides) > _FEW_FACES
+    if is_pooled or is_listed:
         return f"({', '.join(map(str, thrown))})"
     return dice.Roll(0, tree, entries).working
 
