@@ -141,3 +141,18 @@ def test_experience_from_paper_is_what_the_powers_left(table):
     recipe = {"ruleset": "bulletproof-blues", "method": "entered", "values": {"xp": 5}}
     draft = table.gm.post("/api/drafts", json=recipe | {"entries": [flight]}).json()
     assert (draft["values"]["xp"], draft["values"]["spent"]) == (5, 10)
+
+
+def test_a_roll_follows_the_score_that_its_table_reads_and_cannot_be_pinned(shared):
+    rules = """format = 3
+        inputs = { charm = 0, wits = 0, gold = { default = 0, play = true } }
+        tables.purse = { roll = "d1", 1 = "{10 * charm}" }
+        methods.usual = { scores = ["charm", "wits"], array = [2, 1], roll.gold = "purse" }
+    """
+    shared.gm.post("/api/games", params={"name": "fair.toml"}, content=rules).raise_for_status()
+    player, swapped = shared.invited("fair"), {"charm": 1, "wits": 2}
+    assert scores(player, ruleset="fair")["gold"] == 20
+    assert scores(player, ruleset="fair", values=swapped)["gold"] == 10
+    for gold in (20, 99):
+        recipe = {"ruleset": "fair", "name": "Pip", "values": swapped | {"gold": gold}}
+        assert "Only the GM can set Gold" in player.post("/api/characters", json=recipe).text

@@ -32,12 +32,18 @@ drop_rules = _optional_rules(
     "--no-option", "dropped", help="Stop using an optional rule. May be repeated."
 )
 speaker = character("--as", "speaker", help="Let the dice or amounts use this character's values.")
+tables = ruleset("--ruleset", help="Let the dice roll on this game's tables, with no character.")
 # For `read_who`.
 everyone = flag("--all", "everyone", help="Everyone, in place of a name.")
 out = file("--out", required=True, help="The file to write.")
 plot = file("--plot", help="Write a PNG or SVG.")
 force = flag("--force", help="Replace a file that already exists.")
 seed = integer("--seed", help="Make the dice repeatable.")
+
+
+def refuse_both(speaker: str | None, game: str | None) -> None:
+    if speaker is not None and game is not None:
+        raise click.UsageError("A character brings their own game's tables. Leave out --ruleset.")
 
 
 def one_of(choices: Iterable[str]) -> "click.Choice[str]":

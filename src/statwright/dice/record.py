@@ -7,7 +7,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from msgspec import Struct, to_builtins
 
 from statwright.language.syntax.printer import show
-from statwright.language.syntax.tree import Node, Value
+from statwright.language.syntax.tree import ROW_OF, Node, Value
 from statwright.language.values import plain, show_value
 
 
@@ -122,8 +122,8 @@ class Roll(Struct, frozen=True, gc=False):
             "text": str(self),
             "throws": to_builtins(self.throws),
         }
-        if self.named:
-            data["named"] = {name: list(each.faces) for name, each in self.named.items()}
+        if named := {k: list(v.faces) for k, v in self.named.items() if not k.startswith(ROW_OF)}:
+            data["named"] = named
         return data
 
     def __str__(self) -> str:

@@ -20,6 +20,7 @@ from statwright.language.syntax.tree import (
     Node,
     Where,
     map_children,
+    row_rolled,
     walk,
 )
 
@@ -53,6 +54,8 @@ class TableRolls:
             # A branch that is not taken must not use up a roll.
             taken = prune_branches(node, lambda test: roll(self._substitute(test, in_pool)).total)
             return self._substitute(taken, in_pool)
+        if type(node) is Where and (row := row_rolled(node)):
+            return self._substitute_row(node, self._substitute(row, False))
         if type(node) is Where:
             rolls = tuple((name, self._substitute(each, True)) for name, each in node.rolls)
             return Where(self._substitute(node.body, True), rolls)
@@ -62,6 +65,15 @@ class TableRolls:
             return node
         typed = self.left.popleft()
         return node if typed == "?" else _substitute_term(node, typed, in_pool)
+
+    def _substitute_row(self, table: Where, row: Node) -> Node:
+        """Only the row that a table's dice choose may use up rolls."""
+        name, body = table.rolls[0][0], table.body
+        if self.left and any(type(each) is Dice for each in walk(row)):
+            raise InputError("Give the roll on the table too, to give those after it.", key=ROLLED)
+        if self.left and type(body) is If:
+            body = prune_branches(body, lambda test: roll(Where(test, ((name, row),))).total)
+        return Where(self._substitute(body, False), ((name, row),))
 
 
 def _substitute_term(term: Dice, typed: str, in_pool: bool) -> Node:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
+from statwright import dice
 from statwright.character import effects, entries, trackers
 from statwright.character.dice_source import DiceSource
 from statwright.character.record import FORMAT, Effect, Entry, Record
@@ -10,6 +11,10 @@ from statwright.character.restore import restore
 from statwright.character.state import State
 from statwright.errors import InputError, RefusedError, UnknownNameError
 from statwright.facade.character_queries import CharacterQueries
+from statwright.language.scalar.compiler import NO_FRAME
+from statwright.language.specialize import bind
+from statwright.language.syntax.parser import parse
+from statwright.language.syntax.tree import Node
 from statwright.language.values import plain
 from statwright.play.moves import Move, entry_action_names, find_entry_move, find_move
 from statwright.play.participants import ChooseAction, Participants, participants
@@ -321,6 +326,25 @@ class Game:
         from statwright.views.overview import make_overview
 
         return make_overview(self.ruleset, self.ruleset.choose(options))
+
+    def roll(
+        self, expression: str, seed: int | None = None, options: Iterable[str] = ()
+    ) -> dice.Roll:
+        """Dice that may roll on the game's tables, with no character."""
+        return dice.roll(self._bound(expression, options), seed=seed)
+
+    def odds(self, expression: str, depth: int = 10, options: Iterable[str] = ()) -> dice.Odds:
+        return dice.odds(self._bound(expression, options), depth)
+
+    def _bound(self, expression: str, options: Iterable[str]) -> Node:
+        rules = self.ruleset.rules(self.ruleset.choose(options))
+        parse(expression, is_typed=True)
+        formula = rules.program.formula(expression, rolls=True, asks=False)
+        if formula.reads_sheet:
+            what = next((rules.names.labels[key] for key in formula.keys_read), "a sheet")
+            message = f"This reads {what}, so it needs a character."
+            raise InputError(message, kind="missing", missing=("character",))
+        return bind(formula, NO_FRAME, {})
 
     def restore(self, record: Record) -> Character:
         """A stored character, under the rules as they are now."""

@@ -18,6 +18,7 @@ from statwright.rules.compile.layout import make_layout
 from statwright.rules.compile.lists import make_list
 from statwright.rules.compile.methods import make_limits, make_method
 from statwright.rules.compile.procedures.actions import make_actions
+from statwright.rules.compile.table_checks import check_rolled_tables
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import FightSpec, Place, RulingSpec
@@ -50,6 +51,7 @@ class Rules:
         self.family = family
         spent = report.spent
         context = CompileContext(table, report)
+        check_rolled_tables(context)
         self.removed = context.removed
         self.spec, self.names, self.definitions = context.spec, context.names, context.definitions
         spec = self.spec

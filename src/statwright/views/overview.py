@@ -10,6 +10,7 @@ from statwright.language.values import show_value
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.load.spec import SourceText
 from statwright.rules.model.inputs import Input, title
+from statwright.rules.model.names import LookupTable
 from statwright.rules.model.procedures import Procedure
 from statwright.rules.rules import Rules, Ruling
 from statwright.rules.ruleset import Ruleset
@@ -62,6 +63,8 @@ class Overview(Struct, kw_only=True):
     calculators: list[Item]
     lists: list[Item]
     effects: list[Item]
+    # Those that can be rolled on. The `detail` has a line for each row.
+    tables: list[Item]
     rulings: list[Ruling]
 
 
@@ -105,6 +108,7 @@ def make_overview(ruleset: Ruleset, options: tuple[str, ...]) -> Overview:
             Item(key, each.label or title(key), each.about, _changes_text(each.changes.items()))
             for key, each in rules.spec.effects.items()
         ],
+        tables=[_table_item(key, each) for key, each in rules.names.tables.items() if each.roll],
         rulings=rules.rulings,
     )
 
@@ -131,6 +135,11 @@ def _check_items(rules: Rules) -> list[Item]:
         sides = (" + ".join(each.text for each in side if each) for side in (own, goal))
         item.detail = (" at or under " if check.under else " against ").join(filter(None, sides))
     return items
+
+
+def _table_item(key: str, table: LookupTable) -> Item:
+    rows = (f"{row}: {show_value(cell)}" for (row,), cell in table.cells.items())
+    return Item(key, title(key), f"Roll {table.roll}.", "\n".join(rows))
 
 
 def _definition_item(definition: Definition, detail: str) -> Item:

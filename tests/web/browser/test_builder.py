@@ -1,5 +1,7 @@
 """A character is built in each game."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from statwright.service.sharing import links
@@ -143,6 +145,32 @@ def test_choosing_a_skill_keeps_the_arranged_array(table, visit):
     field(page, "Stealth").select_option("expert")
     expect(value(page, "stealth")).to_contain_text("+6")
     assert create(page, table)["dex"] == 15
+
+
+def add_kind(table, name):
+    file = Path(__file__).parents[3] / "examples/kinds" / f"{name}.toml"
+    table.gm.post("/api/games", params={"name": file.name}, content=file.read_bytes())
+
+
+def test_two_arrays_and_a_playbook(table, visit):
+    add_kind(table, "playbooks")
+    page = begin(visit, table, "playbooks")
+    page.get_by_role("combobox", name="Towns").select_option("1")
+    page.get_by_role("radio", name="Bulwark").check()
+    expect(page.locator("#list-moves")).to_contain_text("Last wall")
+    expect(page.locator("#problems")).to_have_text("Moves left to choose: 1.")
+    pip = create(page, table)
+    assert [pip[key] for key in ("cool", "hard", "sharp", "caravan", "towns")] == [2, 1, -1, 0, 1]
+
+
+def test_rolled_money_and_a_rolled_text(table, visit):
+    add_kind(table, "random-tables")
+    page = begin(visit, table, "random-tables", "phone")
+    field(page, "Size").fill("40")
+    expect(page.locator("#score-stamina-about")).to_contain_text("+ 10")
+    shown = {key: field(page, key.title()).input_value() for key in ("stamina", "silver", "trade")}
+    pip = create(page, table)
+    assert shown == {key: str(pip[key]) for key in shown}
 
 
 def test_a_failed_preview_leaves_no_stale_budget(table, visit):

@@ -71,7 +71,7 @@ def _lint_formulas(rules: Rules, report: MistakeLog) -> None:
 
 def _lint_braces(rules: Rules, report: MistakeLog) -> None:
     for name, table in rules.names.tables.items():
-        for row, cell in table.cells.items():
+        for row, cell in () if table.roll else table.cells.items():
             if hole := next(filter(None, map(_first_placeholder, find_instances(cell, str))), ""):
                 advice = "A table holds plain text. Put the formula in the text that reads the row."
                 at = Place(key=".".join(["tables", name, *row]))

@@ -1,5 +1,6 @@
 """`odds`."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -22,6 +23,7 @@ from statwright.documents.files import write_bytes
 )
 @click.argument("expressions", nargs=-1, required=True, metavar="EXPR...")
 @option.speaker
+@option.tables
 @option.integer(
     "--depth",
     default=DEFAULT_DEPTH,
@@ -40,6 +42,7 @@ from statwright.documents.files import write_bytes
 def odds_command(
     expressions: tuple[str, ...],
     speaker: str | None,
+    ruleset: str | None,
     depth: int,
     view: str,
     explain: bool,
@@ -50,7 +53,12 @@ def odds_command(
 
     A comparison gives one chance. Put quotes around an expression that has spaces, < or >.
     """
-    solve = dice.odds if speaker is None else open_campaign().get(speaker).odds
+    solve: Callable[[str, int], dice.Odds] = (
+        dice.odds if speaker is None else open_campaign().get(speaker).odds
+    )
+    if ruleset is not None:
+        option.refuse_both(speaker, ruleset)
+        solve = open_campaign().load_game(ruleset).odds
     named = dice.odds_of_each(expressions, depth, solve)
     view = view.replace("-", "_")
     if plot is not None:

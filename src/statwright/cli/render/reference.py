@@ -29,6 +29,7 @@ SECTIONS = {
     "calculators": "Calculators, for 'calc'",
     "lists": "Lists, for 'add'",
     "effects": "Ready-made effects, for 'effect'",
+    "tables": "Tables, for 'roll'",
     "rulings": "Rulings",
 }
 _PROCEDURES = ("actions", "checks", "calculators", "lists")
@@ -62,6 +63,7 @@ def _section_lines(overview: Overview, key: str) -> list[str]:
         usual = "The usual one." if key == "methods" and item.key == overview.method else ""
         about = " ".join(filter(None, [_label_unless_redundant(item), item.about, usual]))
         detail = item.detail and dim(_DETAIL_PREFIXES.get(key, "") + " ".join(item.detail.split()))
+        detail = item.detail if key == "tables" else detail
         rows.append([bold(item.key), "\n".join(filter(None, [about, detail]))])
     return table(rows)
 

@@ -23,6 +23,7 @@ from statwright.language.syntax.parser import (
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import Scanner
 from statwright.language.syntax.tree import (
+    ROW_OF,
     Bound,
     Call,
     Chain,
@@ -39,6 +40,8 @@ from statwright.language.syntax.tree import (
     Unary,
     Value,
     Where,
+    children,
+    row_rolled,
 )
 
 _NOT_IN_LABELS = str.maketrans("[]", "()")
@@ -110,6 +113,10 @@ class _Printer:
                 text += self.after_dice(node) if self.after_dice else ""
             case Apply(name=function, arguments=arguments):
                 text = self.text(Call(function, arguments))
+            case Where(body, [(name, _)]) if row := row_rolled(node):
+                if type(row) is Constant:
+                    row = Label(Name(name.removeprefix(ROW_OF)), f"row {row.value}")
+                text = self.text(row) + self._dice_in_row(body)
             case Where(body, rolls):
                 named = ", ".join([f"{show_name(name)} = {self.text(it)}" for name, it in rolls])
                 text, level = f"{self.text(body)} where {named}", _WHERE
@@ -118,6 +125,17 @@ class _Printer:
             case _:
                 raise TypeError(f"{type(node).__name__} has no written form")
         return f"({text})" if level < loosest else text
+
+    def _dice_in_row(self, rows: Node) -> str:
+        """A table's rows are left out, but for the dice that were rolled in them."""
+        rolled, pending = [], [rows] if self.after_dice else []
+        while pending:
+            if not (type(node := pending.pop()) in (Dice, Label) or row_rolled(node)):
+                pending += reversed(children(node))
+            # Where the dice were typed, only the row that they chose is left.
+            elif (text := self.text(node)) != show(node) or type(rows) is not If:
+                rolled.append(text)
+        return f" [{', '.join(rolled)}]" if rolled else ""
 
     def _show_dice(self, dice: Dice) -> str:
         text = self._show_amount(dice.count) + "d"

@@ -119,6 +119,16 @@ class Dice(Node, frozen=True):
 
 
 THIS: Final = "this"
+# A roll on a ruleset's table is a `Where` that names the row by this and the table's name.
+ROW_OF: Final = "row:"
+
+
+def row_rolled(node: Node) -> Node | None:
+    """For a roll on a table, the part that chooses the row."""
+    match node:
+        case Where(rolls=[(name, row)]) if name.startswith(ROW_OF):
+            return row
+    return None
 
 
 def walk(node: Node) -> Iterator[Node]:

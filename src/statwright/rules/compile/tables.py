@@ -20,6 +20,8 @@ _RANGE = regex(r"(-?[0-9]{1,30})? ?(?:-|\.\.|to) ?(-?[0-9]{1,30})?|(-?[0-9]{1,30
 
 
 def make_table(rows: dict[str, Any]) -> LookupTable:
+    if rolled := _rolled_table(rows):
+        return rolled
     cells = dict(_cells(rows))
     if any(types.type_of(each) is None for each in cells.values() if each != ()):
         # A list of mixed things is a row of numbered columns.
@@ -36,6 +38,22 @@ def make_table(rows: dict[str, Any]) -> LookupTable:
             "A table needs rows of one shape: all numbers, all text, all lists or all columns."
         )
     return LookupTable(cells, whole, {key: each for key, each in columns.items() if each})
+
+
+def _rolled_table(written: dict[str, Any]) -> LookupTable | None:
+    """A table that has a `roll` and numbered rows. Among named rows, `roll` is only a row."""
+    rows = {key: cell for key, cell in written.items() if fold(key) != "roll"}
+    dice = [cell for key, cell in written.items() if key not in rows]
+    numbered = [read_number(key) is not None or bool(_span(key)) for key in rows]
+    if not (dice and any(numbered)):
+        return None
+    if not all(numbered) or type(dice[0]) is not str:
+        raise InputError(
+            'To roll on a table, give it dice such as roll = "2d6", and number its rows.'
+        )
+    if any(isinstance(cell, dict | list | bool) for cell in rows.values()):
+        raise InputError("Each row of a table that is rolled on is one number or one text.")
+    return LookupTable(dict(_cells(rows)), None, {}, dice[0])
 
 
 def _cells(table: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], Value]]:
@@ -82,12 +100,16 @@ def lookup(name: str, table: LookupTable, arguments: Sequence[Node], column: int
     gives = table.type or _column_type(name, table, arguments[-1])
 
     def cell(*row: Value) -> Value:
-        key = tuple(fold(str(each)) for each in row)
-        if key not in table.cells and (key := _in_ranges(table, row) or key) not in table.cells:
-            raise RefusedError(f"The table '{name}' has no row for {', '.join(key)}.")
-        return table.cells[key]
+        return table.cells[find_row(name, table, *row)]
 
     return Apply(name, cell, lambda *_: gives, tuple(arguments), column=column)
+
+
+def find_row(name: str, table: LookupTable, *row: Value) -> tuple[str, ...]:
+    key = tuple(fold(str(each)) for each in row)
+    if key not in table.cells and (key := _in_ranges(table, row) or key) not in table.cells:
+        raise RefusedError(f"The table '{name}' has no row for {', '.join(key)}.")
+    return key
 
 
 def _column_type(name: str, table: LookupTable, last: Node) -> Type:

@@ -30,6 +30,8 @@ class LookupTable(Struct, frozen=True):
     # None where its columns differ, and then each has a type of its own.
     type: Type | None
     columns: dict[str, Type]
+    # The dice that choose a row, if it is a table to roll on.
+    roll: str = ""
 
 
 class EntryShape(Struct, frozen=True):

@@ -120,6 +120,10 @@ def _apply_recipe(
         if build.state:
             rolled = {score.input for score in _method(start).scores if score.key in build.rolls}
             permissions.require_only_allowed_changes(start, build.state, allowed | rolled)
+            # Typing a roll as it first fell would keep it, though the scores behind it had changed.
+            behind = (each for each in _method(start).rolled if each.reads & allowed)
+            if pinned := [e.key for e in behind if e.key in start.values and e.input not in rolled]:
+                raise RefusedError(f"Only the GM can set {start.definition(pinned[0]).label}.")
     if build.state and not recipe.name.strip():
         # For refusals to name. The lack of a name is still a problem, so this is never saved.
         build = build._replace(state=build.state.replace(name="This character"))

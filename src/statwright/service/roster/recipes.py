@@ -9,7 +9,8 @@ from msgspec import Struct
 from statwright import dice
 from statwright.character.build.creation import BuildResult
 from statwright.character.dice_source import DiceSource
-from statwright.language.syntax.tree import Node
+from statwright.language.syntax.printer import show
+from statwright.language.syntax.tree import Node, Where, walk
 from statwright.service.games import settings
 from statwright.service.transaction import Transaction
 
@@ -74,4 +75,10 @@ class _RepeatingDealer(DiceSource):
         key = next(self._scores)
         own = dice.roll(tree, seed=zlib.crc32(f"{self._salt} {key}".encode()))
         earlier = self._earlier.get(key, own)
-        return earlier if earlier.expression == own.expression else own
+        return earlier if _in_full(earlier.tree) == _in_full(tree) else own
+
+
+def _in_full(tree: Node) -> list[str]:
+    """The dice as text, and the rows of any table, which that text leaves out."""
+    rows = (each.body for each in walk(tree) if type(each) is Where)
+    return [show(each) for each in (tree, *rows)]

@@ -31,6 +31,7 @@ def odds(
     depth: str = "",
     total: str = "",
     who: int | None = None,
+    ruleset: str = "",
 ) -> TemplateContext:
     """Each `e` may hold several expressions, one to a line, as the page's own box does."""
     expressions = [line.strip() for text in e or () for line in text.splitlines() if line.strip()]
@@ -44,7 +45,7 @@ def odds(
         "name": "" if who is None else user.campaign.get(user.one(who)).name,
     }
     try:
-        named = named_odds(user, expressions, most, who)
+        named = named_odds(user, expressions, most, who, ruleset)
         table = dice.odds_table(named, _ODDS_ROWS) if named else None
     except StatwrightError as error:
         return context | {"table": None, "error": str(error)}

@@ -14,9 +14,9 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.tree import Call, Constant, Name, Node
 from statwright.rules.compile import tables
-from statwright.rules.compile.formulas import entry_reads, functions, picks
+from statwright.rules.compile.formulas import entry_reads, functions, picks, rolled_tables
 from statwright.rules.load.layers import bundled_ids
-from statwright.rules.load.mistakes import MistakeLog
+from statwright.rules.load.mistakes import AlreadyReportedError, MistakeLog
 from statwright.rules.load.spec import SourceText
 from statwright.rules.model.names import Names
 
@@ -117,6 +117,8 @@ class Resolver(ABC):
         try:
             if type(node) is Name:
                 return self._name(node, scope)
+            if type(node) is Call and rolled_tables.table_rolled(node, self.names):
+                return rolled_tables.roll_on(self, node, scope, Scope())
             if type(node) is tree.Bound and node.name == tree.THIS and not scope.inside_pool:
                 return self._name(Name(tree.THIS, column=node.column), scope)
             if type(node) is Call:
@@ -163,7 +165,11 @@ class Resolver(ABC):
             return field
         if head in self.names.lists or self.names.tagged(name):
             raise ExpressionError(f"'{name}' is several values. Use sum({name}).", column)
+        if rolled_tables.table_rolled(node, self.names):
+            return rolled_tables.roll_on(self, node, scope, Scope())
         key = self.names.find(name)
+        if not key and name in self.names.tables and not self.names.tables[name].cells:
+            raise AlreadyReportedError
         if not key and name in scope.later:
             raise ExpressionError(f"'{name}' is not worked out yet. Put it above this.", column)
         return Name(key or self.names.key(name, self._names_in_scope(scope)), column=column)
@@ -213,6 +219,7 @@ class Resolver(ABC):
         prefix = f"{scope.stat}."
         parts = [key.removeprefix(prefix) for key in self.names.labels if key.startswith(prefix)]
         shape = self.names.lists.get(scope.entry)
+        parts += [name for name, table in self.names.tables.items() if table.roll]
         return [*scope.locals, *parts, *(shape.fields.keys() | shape.values if shape else ())]
 
     def _entry_field(self, node: Name, scope: Scope) -> Node | None:
