@@ -119,6 +119,8 @@ def test_readings_of_pools(text, depth):
         "worst(each(t, (this + u - 1) % 9 + 1)) where t = 3d{0,3,6}, u = d{0,1,2}",
         "(best(each(p, this % 2)), matches(each(p, this // 2)), faces(p)) where p = 3d4",
         "count(best(4d5, 2), this > 3) + count(only(3d2, this > 1))",
+        "best(p) > worst(r) where p = 2d4, q = 2d3!, r = q",
+        "(d2 > 1 and a > 1) + count(2d3, this > b) where a = d2!, b = d2",
         "matches(2d3ro1!dl1)",
         "straight(6d4dl1dh2)",
         "count(2d3, this > best(b)) + matches(3d2kh2ro1) where b = 2d3",

@@ -82,6 +82,11 @@ def best(spend: Spend, dice: Terms, kept: int = 1) -> Weights | None:
     if kept < 1 or steps > _MOST_STEPS:
         return None
     spend(steps)
+    if kept == 1:
+        up_to = [1] * (top + 1)
+        for count, sides in dice:
+            up_to = [ways * min(face, sides) ** count for face, ways in enumerate(up_to)]
+        return {face: up_to[face] - up_to[face - 1] for face in range(1, top + 1)}
     packed, before = 0, [0]
     for lowest in range(1, top + 1):
         now = _sums_above_face(lowest, dice, kept, width)
@@ -95,8 +100,8 @@ def _sums_above_face(face: int, dice: Terms, fewer_than: int, width: int) -> lis
     """For each number of dice that are over the face: the packed sums of how far they are over."""
     found, under = [1], 1
     for count, sides in dice:
-        if sides <= face or fewer_than == 1:
-            under *= min(sides, face) ** count
+        if sides <= face:
+            under *= sides**count
             continue
         one = ((1 << (sides - face) * width) - 1) // ((1 << width) - 1) << width
         following, sums = [0] * fewer_than, 1

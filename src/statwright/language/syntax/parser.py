@@ -13,7 +13,7 @@ from statwright.language.syntax import advice
 from statwright.language.syntax.dice_notation import DiceParser, parse_simple_dice
 from statwright.language.syntax.patterns import regex
 from statwright.language.syntax.scanner import INFIX_WORDS, KEYWORDS, SPACE, Scanner, read_number
-from statwright.language.syntax.sums import rewrite_sums
+from statwright.language.syntax.sums import is_per_die_formula, rewrite_sums
 from statwright.language.syntax.tree import (
     THIS,
     Bound,
@@ -64,13 +64,13 @@ def parse_uncached(text: str, is_typed: bool = False) -> Node:
             f"The expression is past the limit of {limits.EXPRESSION_LENGTH:,} characters."
         )
     parser = _Parser(text, 0, is_typed)
-    parser.allows_this = False
+    parser.allows_this = parser.may_add_by_sum = False
     tree = parser.expression()
     if parser.kind != "end" and parser.at_where():
         tree = parser.where(tree)
     if parser.kind != "end":
         raise parser.error(advice.unexpected_token_message(parser))
-    return rewrite_sums(tree) if "sum" in text.lower() else tree
+    return rewrite_sums(tree) if parser.may_add_by_sum else tree
 
 
 parse = lru_cache(maxsize=4096)(parse_uncached)
@@ -79,8 +79,9 @@ parse = lru_cache(maxsize=4096)(parse_uncached)
 class _Parser(Scanner):
     """Depth counts brackets, and each repeat of something that nests without them."""
 
-    __slots__ = ("allows_this",)
+    __slots__ = ("allows_this", "may_add_by_sum")
     allows_this: bool
+    may_add_by_sum: bool
 
     def at_where(self) -> bool:
         """It is a keyword only after a whole operand, where no name could stand."""
@@ -280,6 +281,8 @@ class _Parser(Scanner):
             self._skip_comma()
         self.depth -= 1
         self.advance()
+        if function == "sum" and not (len(arguments) == 2 and is_per_die_formula(arguments[1])):
+            self.may_add_by_sum = True
         return Call(function, tuple(arguments), tuple(keywords.items()), column=column)
 
     def _skip_comma(self) -> bool:

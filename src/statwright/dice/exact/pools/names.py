@@ -1,6 +1,6 @@
 """Finds the named rolls and the pools that a tree mentions."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
 from statwright.dice.odds_budget import OddsBudget
 from statwright.language.functions import FUNCTIONS
@@ -80,3 +80,33 @@ def is_only_added(work: OddsBudget, name: str, node: Node) -> bool:
             case tree.Where(body):
                 pools.append(body)
     return True
+
+
+def written_out(work: OddsBudget, rolls: Mapping[str, Node], body: Node) -> Node | None:
+    """The body with each roll in place of its name, if each is read just once, whatever falls."""
+    unread, pending = set(rolls), [(each, True) for each in (body, *rolls.values())]
+    while pending:
+        node, is_certain = pending.pop()
+        work.spend(STEPS_PER_NODE)
+        if type(node) is tree.Bound and node.name in rolls:
+            if node.name not in unread or not is_certain:
+                return None
+            unread.remove(node.name)
+        elif type(node) is tree.Where:
+            return None
+        elif type(node) is tree.Call:
+            is_per_die, is_certain = (
+                FUNCTIONS[node.function].is_per_die,
+                is_certain and node.function != "showing",
+            )
+            pending += [(a, is_certain and not is_per_die(n)) for n, a in enumerate(node.arguments)]
+        elif type(node) is not tree.Constant:
+            is_certain &= type(node) not in (tree.If, tree.Logic)
+            pending += [(child, is_certain) for child in tree.children(node)]
+
+    def written(node: Node) -> Node:
+        while type(node) is tree.Bound and node.name in rolls:
+            node = rolls[node.name]
+        return node if type(node) is tree.Constant else tree.map_children(node, written)
+
+    return None if unread else written(body)

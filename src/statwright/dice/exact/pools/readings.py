@@ -20,7 +20,7 @@ from statwright.dice.exact.pools.model import (
     VaryingValueError,
     with_dependencies,
 )
-from statwright.dice.exact.pools.names import is_only_added, names_in
+from statwright.dice.exact.pools.names import is_only_added, names_in, written_out
 from statwright.dice.exact.pools.plan import PoolPlan
 from statwright.dice.exact.pools.remainder import evaluate_rows, reading_columns, row_weights
 from statwright.dice.exact.pools.single_call import solve_single_call
@@ -48,6 +48,9 @@ class PoolSolver(Solver, gc=False):
             return every_hand.enumerate_named_roll(self, rolls, next(iter(rolls)), body)
         if odds := solve_single_call(self, rolls, body):
             return odds
+        # The scope may know nodes by their identity, which a new tree would not have.
+        if rolls and not self.scope and (alone := written_out(self.work, rolls, body)):
+            return self.solve(alone)
         try:
             return _solve(self, _Problem(rolls, body, (), is_reading=not rolls))
         except NoFastMethodError as error:
