@@ -156,6 +156,20 @@ def test_what_was_just_paid_counts_against_the_next_offer():
     assert "nudge" not in ada.check("duel", roll=1, then="nudge").follow_ups
 
 
+def test_a_let_can_name_the_dice_that_are_under_the_total():
+    check = """
+        rolls = { own = "1d4", risk = "3d4" }
+        dice = "own"
+        let.low = "only(risk, this < total)"
+        parts.top = "best(low) + count(risk, this + own > total + 3)"
+    """
+    tops = (
+        (max([0, *(die for die in risk if die < own)]) + risk.count(4), None)
+        for own, *risk in falls(4, 4, 4, 4)
+    )
+    assert engine(inline_game(f"[checks.c]{check}").new("Ada"), "c", "top") == chances(tops)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -163,6 +177,11 @@ def test_what_was_just_paid_counts_against_the_next_offer():
         ('follow_ups.f.bonus = "1d6 - margin"', "Dice cannot be rolled here"),
         ('parts.size = "die_size(only(p, this < total))"', "cannot depend on the roll's result"),
         ('parts.half = "best(each(p, this / 2))"', "whole number"),
+        ('let.q = "pool(p, q)"\ndice = "best(q)"', "1 mistake:\n.*'q' cannot be read here"),
+        (
+            "".join(f'let.p{"p" * n}p = "pool(p{"p" * n}, p{"p" * n})"\n' for n in range(40)),
+            "too large",
+        ),
     ],
 )
 def test_mistakes(line, cause):

@@ -51,7 +51,7 @@ def make_calculator(key: str, context: CompileContext) -> Calculator:
 def make_check(key: str, context: CompileContext) -> Check:
     spec, env = context.spec.checks[key], Environment(context)
     late = late_names(spec, context.names)
-    of_dice = dice_lets(spec, late)
+    of_dice = dice_lets(spec)
     late |= of_dice.keys()
     early = structs.replace(spec, let={k: each for k, each in spec.let.items() if k not in late})
     shared = read_procedure(key, early, env, _EVERY_CHECK)

@@ -23,13 +23,12 @@ def late_names(spec: CheckSpec, names: Names) -> set[str]:
     return late
 
 
-def dice_lets(spec: CheckSpec, late: Set[str]) -> dict[str, SourceText]:
+def dice_lets(spec: CheckSpec) -> dict[str, SourceText]:
     """The lets over named rolls that stand for dice: pools, and those that its own dice read."""
     found: dict[str, SourceText] = {}
     needed = _needed_early(spec)
     for name, source in spec.let.items():
-        of_dice = {*spec.rolls, *found}
-        if reads_late_names(source, of_dice) and not reads_late_names(source, late - of_dice):
+        if reads_late_names(source, {*spec.rolls, *found}):
             node = parse(source.text)
             function = FUNCTIONS.get(node.function) if type(node) is Call else None
             if name in needed or (function and function.gives == "pool"):

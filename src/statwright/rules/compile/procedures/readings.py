@@ -37,6 +37,9 @@ from statwright.rules.model.reserved import OPPONENT
 
 # What the dice came to before a follow-up, which its formulas call `roll`.
 FIRST_ROLL = ":roll"
+_TERMS_TO_WRITE_OUT = 10
+# Both a pool and a number, so that one mistake leads to no others.
+_FAULTY_LET = Call("pool", (Constant(0),))
 
 
 class Readings:
@@ -116,14 +119,14 @@ class Readings:
             # It is in place from the start, in case it reads itself.
             self._let_trees[name] = Bound(name)
             tree = self.dice_formula(self.lets[name], None, named_only=True).node
-            self._let_trees[name] = tree.body if type(tree) is Where else NO_DICE
+            self._let_trees[name] = tree.body if type(tree) is Where else _FAULTY_LET
         return self._let_trees[name]
 
     @stack_safe
     def _with_lets(self, node: Node, names: Set[str]) -> Node:
         if type(node) is Bound and node.name in names:
             tree = self.let(node.name)
-            self._context.report.spend(sum(1 for _ in walk(tree)))
+            self._context.report.spend(sum(_TERMS_TO_WRITE_OUT for _ in walk(tree)))
             return tree
         inside = names - dict(node.rolls).keys() if type(node) is Where else names
         return map_children(node, lambda child: self._with_lets(child, inside))
