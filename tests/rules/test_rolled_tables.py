@@ -83,7 +83,7 @@ def test_a_table_may_read_the_sheet_or_be_looked_up():
     game = inline_game("""
     inputs.level = 3
     values.rank = "ranks(level)"
-    tables.pay = { roll = "d2", 1 = "{(level)d1}", 2 = 0 }
+    tables.pay = { roll = "d2", 1 = "{(level)d1}", 2 = "0" }
     tables.ranks = { roll = "d6", 1-2 = "squire", 3-6 = "knight of level {level}" }
     tables.words = { roll = "a row like any other", tuck = "and so is this" }
     """)

@@ -4,12 +4,13 @@ import operator
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property, partial, reduce
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from statwright.analysis import limits
 from statwright.analysis.build_request import BuildRequest, is_point_buy
+from statwright.analysis.fixed_scores import must_be_given, require_same_grants
 from statwright.analysis.generate.exact_random import integer_array
 from statwright.analysis.sheet_tracer import SheetTracer
 from statwright.character.build.creation import BuildResult, find_method, start_build
@@ -23,7 +24,7 @@ from statwright.character.build.legality import (
 from statwright.character.dice_source import DiceSource
 from statwright.character.record import FORMAT, Record
 from statwright.character.state import State
-from statwright.errors import BuildError, InputError, LimitError, RefusedError
+from statwright.errors import BuildError, InputError, LimitError
 from statwright.facade.character import Character
 from statwright.language import types
 from statwright.language.columns.arrays import FAULT, Array, Column, integer_column
@@ -33,9 +34,7 @@ from statwright.language.resolved import keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
-from statwright.rules.model.contents import formula_nodes
 from statwright.rules.model.inputs import Input
-from statwright.rules.model.variations import dependency_graph
 
 # Open scores, by the key of the input that each sets.
 Scores: TypeAlias = dict[str, int]
@@ -70,34 +69,7 @@ class Blueprint:
         self.sheets = SheetTracer(self.state, list(self.open))
         self._apply_adjustments(reader)
         self._user_formulas: list[Formula] = []
-        self._require_fixed_grants()
-
-    def _require_fixed_grants(self) -> None:
-        """Everyone here has the same entries, and is judged with their changes, unlike in `new`."""
-        rules, state = self.rules, self.state
-        grants = [grant for _, grant in rules.grants]
-        grants += [grant for _, item, _ in state.modifiers.granting for grant in item.grants]
-        granted_by = self.sheets.inputs_behind(each.when for each in grants if each.when)
-        if key := next(filter(self.open.__contains__, granted_by), None):
-            self._refuse_open("what the character is granted", key)
-        judging = formula_nodes(
-            [self.method.budget, self.scores, rules.limits], ("message", "roll")
-        )
-        if changed := {each.key for each in state.modifiers.contributions}:
-            read = dependency_graph(
-                [k for node in judging for k in keys_read(node)], rules.definitions
-            )
-            if self.open and (key := min(changed & read.keys(), default=None)):
-                label = rules.definitions[key].label
-                raise RefusedError(
-                    f"A granted entry changes {label}, which a limit or the method reads. Such"
-                    " characters can only be made one at a time."
-                )
-
-    def _refuse_open(self, what: str, key: str) -> NoReturn:
-        name = self.open[key].key
-        message = f"{self.rules.definitions[name].label} decides {what}. Give it, as {name}=N."
-        raise InputError(message, kind="missing", key=name, missing=(name,))
+        require_same_grants(self.state, self.method, self.sheets, self.open)
 
     def only(self, keys: Collection[str]) -> "Blueprint":
         """The same characters, with only these open scores and the rules that read no others."""
@@ -106,7 +78,7 @@ class Blueprint:
         bounds = [term for key in keys for side in self.bounds[key] for term in side]
         for term in [self.overspend, *bounds]:
             if others := reads(term).difference(keys):
-                self._refuse_open("what can be bought", min(others))
+                raise must_be_given(self.state, self.open[min(others)], "what can be bought")
         part = copy(self)
         part.open = {key: score for key, score in self.open.items() if key in keys}
         part.bounds = {key: self.bounds[key] for key in part.open}

@@ -1,7 +1,6 @@
 """List what a ruleset declares, before any formula is read."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from msgspec import Struct, structs
 
@@ -12,11 +11,11 @@ from statwright.language.types import Type
 from statwright.language.values import fold
 from statwright.rules.compile.formulas.calls import RESERVED
 from statwright.rules.compile.formulas.entry_reads import BLANKS
+from statwright.rules.compile.symbol_dice import add_die
 from statwright.rules.compile.tables import make_table
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.spec import (
     ConditionSpec,
-    DieSpec,
     InputSpec,
     KindSpec,
     ListSpec,
@@ -27,7 +26,6 @@ from statwright.rules.load.spec import (
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import EntryShape, LookupTable, Names, Pick, look_up
 from statwright.rules.model.reserved import OPPONENT, THEN
-from statwright.rules.model.symbols import FIRST_FACE
 
 _TYPES = {t.kind: t for t in (types.WHOLE, types.NUMBER, types.FLAG, types.TEXT, types.DICE)}
 _EVERY_ENTRY = {
@@ -89,7 +87,7 @@ def declare(spec: RulesetSpec, report: MistakeLog) -> tuple[dict[str, Declaratio
     for name, die in spec.dice.items():
         report.spend(len(die.faces) ** 2 // 100 + len(die.faces))
         with report.at(die.at):
-            _add_die(name, die, names)
+            add_die(name, die, names)
     for name, entries in spec.lists.items():
         names.lists[name] = _entry_shape(entries, names, report)
     return declared, names
@@ -166,29 +164,6 @@ def _register(each: Declaration, names: Names) -> None:
         inputs = getattr(each.spec, "inputs", {}).values()
         if inputs and not optional and all(part.play or part.temporary for part in inputs):
             names.present_by_formula.add(each.key)
-
-
-def _add_die(name: str, spec: DieSpec, names: Names) -> None:
-    if name in RESERVED or name in names.tables:
-        raise InputError(f"{name}(…) is a function or a table already. Give the die another name.")
-    if not spec.faces:
-        raise InputError("A die needs 'faces', such as [{}, { success = 1 }, \"threat\"].")
-    symbols = names.symbols
-    ids: dict[object, int] = {}
-    for face in map(_symbols_on, spec.faces):
-        key = frozenset(face.items())
-        ids[key] = ids.get(key) or FIRST_FACE + len(symbols.faces)
-        symbols.faces[ids[key]] = face
-        symbols.dice[name] = (*symbols.dice.get(name, ()), ids[key])
-
-
-def _symbols_on(face: Any) -> dict[str, int]:
-    counts = {face: 1} if face and isinstance(face, str) else face or {}
-    if not isinstance(counts, dict) or not all(
-        type(n) is int and 0 < n < 100 for n in counts.values()
-    ):
-        raise InputError("A face is a symbol's name, or a table of how many it has of each.")
-    return {fold(symbol): count for symbol, count in counts.items()}
 
 
 def _entry_shape(spec: ListSpec, names: Names, report: MistakeLog) -> EntryShape:

@@ -32,7 +32,7 @@ def row_source(name: str, row: str, names: Names) -> tuple[SourceText, bool]:
     It is a formula if it is a number, only dice, or only one {formula}.
     """
     cell, at = names.tables[name].cells[row,], Place(key=f"tables.{name}.{row}")
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or cell.removeprefix("-").isdecimal():
         return SourceText(str(cell), at), False
     if cell.startswith("{") and cell.endswith("}") and cell.count("{") == 1:
         return SourceText(f" {cell[1:-1]}", at), False
