@@ -61,6 +61,7 @@ IMPERSONAL = {
     "GET /games/{ruleset}",
     "GET /games/{ruleset}/catalogue",
     "GET /api/games/{ruleset}",
+    "GET /api/games/{ruleset}/book",
     "GET /api/games/{ruleset}/catalogue",
     "GET /api/games/{ruleset}/settings",
     "GET /api/events",

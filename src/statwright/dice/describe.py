@@ -1,5 +1,7 @@
 """Says how an expression is read, in words."""
 
+from collections.abc import Callable
+
 from statwright.dice.expression import Expression, parse_and_check, with_source_text
 from statwright.errors import ExpressionError
 from statwright.language.functions import FUNCTIONS
@@ -89,8 +91,8 @@ def _describe_node(node: Node, whole: bool = False) -> str:
             return f"({', '.join(map(_describe_node, items))})"
         case Dice(modifiers=()):
             return _describe_dice(node)
-        case Dice(modifiers=modifiers):
-            text = f"{_describe_dice(node)}, {', then '.join(map(_describe_modifier, modifiers))}"
+        case Dice():
+            text = f"{_describe_dice(node)}, {describe_modifiers(node, _describe_node)}"
         case Chain(first, rest):
             text = _describe_node(first)
             for operator, operand in rest:
@@ -135,9 +137,14 @@ def _describe_dice(dice: Dice) -> str:
     return f"{count} {noun} with the faces {{{', '.join(map(str, dice.sides))}}}"
 
 
-def _describe_modifier(modifier: Modifier) -> str:
+def describe_modifiers(dice: Dice, word: Callable[[Node], str]) -> str:
+    """`word` gives the words for a face or an amount."""
+    return ", then ".join(_describe_modifier(each, word) for each in dice.modifiers)
+
+
+def _describe_modifier(modifier: Modifier, word: Callable[[Node], str]) -> str:
     if selector := modifier.selector:
-        detail = _SELECTORS[selector.operator].format(_describe_node(selector.face))
+        detail = _SELECTORS[selector.operator].format(word(selector.face))
     else:
-        detail = _describe_node(modifier.amount) if modifier.amount else "the highest face"
+        detail = word(modifier.amount) if modifier.amount else "the highest face"
     return _MODIFIERS[modifier.kind].format(detail)

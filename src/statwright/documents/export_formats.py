@@ -14,6 +14,7 @@ from statwright.documents.roster import writer
 from statwright.documents.roster.columns import headings, roster_columns
 from statwright.errors import InputError, LimitError, UnknownNameError
 from statwright.facade.character import Character, Game
+from statwright.views.rulebook.model import Rulebook
 
 MEDIA_TYPES = {
     "pdf": "application/pdf",
@@ -88,6 +89,26 @@ def render_blank(
     return Document(writer.roster_bytes(headings(keys), [], format), format, [], [])
 
 
+def render_book(book: Rulebook, format: str, paper: str = "a4") -> Document:
+    format, paper = _OTHER_SPELLINGS.get(format.lower(), format.lower()), _parse_paper(paper)
+    if format not in ("html", "pdf"):
+        raise InputError("A rulebook is made as .html or as .pdf.")
+    if format == "html":
+        from statwright.documents.printing.html import draw_book_html
+
+        return Document(draw_book_html(book.in_runs()), format, [], [])
+    from statwright.documents.printing.pdf import draw_book_pdf
+
+    data, notices = draw_book_pdf(book.in_runs(), paper)
+    return Document(data, format, [], notices)
+
+
+def _parse_paper(paper: str) -> str:
+    if paper.lower() not in PAPERS:
+        raise UnknownNameError.among("paper", paper, PAPERS)
+    return paper.lower()
+
+
 def _parse_format(extension: str, otherwise: str = "") -> str:
     format = extension.lower().removeprefix(".")
     format = _OTHER_SPELLINGS.get(format, format)
@@ -100,8 +121,7 @@ def _parse_format(extension: str, otherwise: str = "") -> str:
 def _render_pages(
     pages: list[Page], format: str, names: list[str], paper: str, cards: bool
 ) -> Document:
-    if paper.lower() not in PAPERS:
-        raise UnknownNameError.among("paper", paper, PAPERS)
+    paper = _parse_paper(paper)
     if format == "md":
         return Document(draw_markdown(pages).encode(), format, names, [])
     if format == "html":
@@ -110,5 +130,5 @@ def _render_pages(
         return Document(draw_html(pages), format, names, [])
     from statwright.documents.printing.pdf import draw_pdf
 
-    data, notices = draw_pdf(pages, paper.lower(), cards=cards)
+    data, notices = draw_pdf(pages, paper, cards=cards)
     return Document(data, format, names, notices)

@@ -39,6 +39,7 @@ def gm_pages(table, page):
     paths += ["/bestiary", f"/bestiary/{creature}", "/games", "/games/bean-me", "/nowhere"]
     paths += ["/games/dnd-5e/catalogue", "/games/vers/optimize", "/new/bean-me", "/new/dnd-5e"]
     paths += ["/campaigns"]
+    paths += ["/editor"]
     yield from walk(table, page, paths + sheets)
 
 

@@ -137,8 +137,8 @@ def _check_cases(
         if chosen and chosen[0].picks and choice not in typical.state.values:
             continue
         picked = params | ({chosen[0].key: choice} if chosen else {})
-        # An attribute that only causes an automatic result counts only if no other is read.
-        unaided = structs.replace(rolled, succeeds=None, fails=None)
+        # An attribute that only an automatic result or a follow-up reads counts if no other does.
+        unaided = structs.replace(rolled, succeeds=None, fails=None, follow_ups={})
         attributes = read_by(unaided, picked) or read_by(rolled, picked)
         work = dice.OddsBudget()
         yield CheckCase(typical, check, label, picked, attributes, difficulty, assumed, work)

@@ -34,9 +34,9 @@ def make_balance(requests: Sequence[BuildRequest], sample: Any, seed: int) -> Ba
     )
 
 
-def _study_game(
-    request: BuildRequest, sample: int, seed: int, like: Sequence[CheckTable]
-) -> GameStudy:
+def study_methods(
+    request: BuildRequest, sample: int, seed: int
+) -> tuple[list[MethodStudy], TypicalCharacter]:
     usual = Blueprint(request)
     methods, distributions = [], []
     for method in sorted(request.rules.methods.values(), key=lambda each: each is not usual.method):
@@ -44,7 +44,13 @@ def _study_game(
             found, distribution = _study_method(request, method, sample, seed)
             methods.append(found)
             distributions += [distribution] if distribution else []
-    typical = TypicalCharacter(usual.state, distributions, usual.given)
+    return methods, TypicalCharacter(usual.state, distributions, usual.given)
+
+
+def _study_game(
+    request: BuildRequest, sample: int, seed: int, like: Sequence[CheckTable]
+) -> GameStudy:
+    methods, typical = study_methods(request, sample, seed)
     checks, cases = study_checks(typical, like)
     study = WorthStudy(typical, cases)
     worth, idle = list(map(study.worth, typical.attributes)), list(study.unused_attributes())

@@ -21,6 +21,7 @@ rules_command = LazyGroup(
             MenuEntry("rename", "ruleset_files", "Rename a stored game."),
             MenuEntry("remove", "ruleset_files", "Remove a stored game."),
             MenuEntry("export", "ruleset_files", "Write a ruleset out as one file."),
+            MenuEntry("book", "ruleset_files", "Write a rulebook to play from."),
             MenuEntry("schema", "ruleset_files", "The ruleset format, for an editor."),
         ],
     },

@@ -156,6 +156,19 @@ def export_command(ruleset: str, out: str, force: bool) -> None:
     emit(written, lambda: wrap(f"Wrote {written.name} to {written.files[0]}."))
 
 
+@command("statwright rules book my-game.toml --out my-game.pdf")
+@argument.ruleset
+@option.out
+@click.option("--paper", type=option.one_of(("a4", "letter")), default="a4", help="For a PDF.")
+@option.force
+def book_command(ruleset: str, out: str, paper: str, force: bool) -> None:
+    """Write a game's rules in plain words, as .html or .pdf, for people to play from."""
+    campaign = open_campaign()
+    game = campaign.load_game(ruleset)
+    done = campaign.export_book(out, game, paper=paper, force=force)
+    emit(done, lambda: wrap_all([f"Wrote the rulebook of {game.name} to {out}.", *done.notices]))
+
+
 @command("statwright rules schema --out ruleset.schema.json")
 @option.file("--out", help="Write it to this file.")
 @option.force

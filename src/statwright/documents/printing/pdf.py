@@ -1,4 +1,4 @@
-"""Sheets and cards as PDF. Users' text reaches Typst only as JSON data, never as its source."""
+"""Sheets, cards and books as PDF. Users' text reaches Typst only as JSON, never as its source."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -30,6 +30,17 @@ def draw_pdf(pages: Sequence[Page], paper: str, *, cards: bool) -> tuple[bytes, 
         starts = range(0, len(pages), _SHEETS_AT_ONCE)
         template = "sheets.typ"
         batches = [json.encode(pages[at : at + _SHEETS_AT_ONCE]).decode() for at in starts]
+    return _typeset_in_child(template, batches, settings)
+
+
+def draw_book_pdf(book: dict[str, Any], paper: str) -> tuple[bytes, list[str]]:
+    settings = {"paper": _TYPST_PAPERS[paper], "title": book["name"]}
+    return _typeset_in_child("rulebook.typ", [json.encode(book).decode()], settings)
+
+
+def _typeset_in_child(
+    template: str, batches: list[str], settings: dict[str, str]
+) -> tuple[bytes, list[str]]:
     job = partial(typeset, template, batches, settings, _SYSTEM_FONTS)
     *_, result = in_child(job, FileError("The PDF could not be made."))
     assert isinstance(result, tuple)

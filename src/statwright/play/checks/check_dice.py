@@ -2,10 +2,9 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from statwright import dice, limits
+from statwright import dice
 from statwright.errors import ExpressionError, InputError
 from statwright.language.syntax.tree import (
     Bound,
@@ -26,6 +25,8 @@ from statwright.rules.model.reserved import OPPONENT
 NamedRolls = tuple[tuple[str, Node], ...]
 SHOWING = "showing"
 _NOTHING = Constant(0)
+_JOINT_CACHE_SIZE = 32
+_joint_cache: dict[Node, tuple[dict[Any, int], int]] = {}
 
 
 class DiceTotals(NamedTuple):
@@ -126,18 +127,15 @@ def joint_chances(
     sides: Sequence[CheckDice], rolls: NamedRolls, work: dice.OddsBudget | None
 ) -> Iterator[tuple[list[DiceTotals], Fraction]]:
     """Each combination of totals for these dice, with its chance."""
-    weights, denominator, cost = _joint_odds(with_named_rolls(rolls, _as_one_tree(sides)))
-    if work:
-        work.spend(cost)
+    tree = with_named_rolls(rolls, _as_one_tree(sides))
+    # A table asks for the same dice at every difficulty.
+    if (found := _joint_cache.get(tree)) is None:
+        if len(_joint_cache) >= _JOINT_CACHE_SIZE:
+            _joint_cache.clear()
+        found = _joint_cache[tree] = dice.joint_odds(tree, work=work)
+    weights, denominator = found
     for values, weight in weights.items():
         yield _split_totals(sides, values), Fraction(weight, denominator)
-
-
-@lru_cache(maxsize=8)
-def _joint_odds(tree: Node) -> tuple[dict[Any, int], int, float]:
-    """With the work that they took. A table asks for the same dice at every difficulty."""
-    work = dice.OddsBudget()
-    return *dice.joint_odds(tree, work=work), limits.ODDS_STEPS - work.left
 
 
 def totals_of(sides: Sequence[CheckDice], rolls: NamedRolls) -> list[DiceTotals]:

@@ -21,6 +21,22 @@ Trait: TypeAlias = Literal[
 ]
 
 
+Chapter: TypeAlias = Literal[
+    "attributes",
+    "creation",
+    "checks",
+    "fights",
+    "actions",
+    "conditions",
+    "lists",
+    "tables",
+    "options",
+    "rulings",
+    "details",
+    "end",
+]
+
+
 class Place(Struct, frozen=True):
     file: str = ""
     key: str = ""
@@ -400,6 +416,15 @@ class RulingSpec(Spec, kw_only=True):
     on_sheet: bool = False
 
 
+class PassageSpec(Spec, kw_only=True):
+    """A chapter of the rulebook in the designer's own words."""
+
+    shorthand = "text"
+    label: str = ""
+    text: str = ""
+    before: Chapter = "attributes"
+
+
 class ConversionSpec(Spec, kw_only=True):
     """Where the game's attributes stand among the traits that all games share."""
 
@@ -460,6 +485,7 @@ class RulesetSpec(PatchSpec, kw_only=True):
     extends: list[str] = []
     subtitle: SourceText | None = None
     conversion: ConversionSpec | None = None
+    book: dict[str, PassageSpec] = {}
     renamed: dict[str, str] = {}
     options: dict[str, OptionSpec] = {}
     included: dict[str, IncludedSpec] = {}

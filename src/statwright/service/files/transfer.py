@@ -1,12 +1,14 @@
-"""Characters out to files. `imports` is the way in."""
+"""Characters, blank sheets and rulebooks out to files. `imports` is the way in."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from statwright.documents.files import FileName, atomic_write
+from statwright.errors import StatwrightError
 from statwright.service.operation import query
 from statwright.service.parameters import ALL, Ruleset, Who
 from statwright.service.roster.bestiary import Bestiary, creatures
@@ -83,12 +85,39 @@ class Exports(Bestiary):
 
         return render_blank(self.resolve(ruleset), format, options=options, paper=paper)
 
+    @query()
+    def export_book(
+        self, path: FileName, ruleset: Ruleset, *, paper: str = "a4", force: bool = False
+    ) -> Exported:
+        """The rules in plain words, as HTML or PDF."""
+        draw = partial(self.export_book_bytes, ruleset=ruleset, paper=paper)
+        return self._export_to(path, force, draw, PurePath(path).suffix.removeprefix("."))
+
+    @query()
+    def export_book_bytes(self, format: str, ruleset: Ruleset, *, paper: str = "a4") -> "Document":
+        from statwright.analysis.chance_tables import ranked_chances
+        from statwright.documents.export_formats import render_book
+        from statwright.views.rulebook.book import make_rulebook
+
+        game = self.resolve(ruleset)
+        game.ruleset.vet_options()
+        try:
+            chances, notices = ranked_chances(game), []
+        except StatwrightError as error:
+            chances, notices = [], [f"The book has no tables of chances. {error}"]
+        book = render_book(make_rulebook(game.ruleset, chances), format, paper)
+        return book._replace(notices=notices + book.notices)
+
     def _export_to(
-        self, path: FileName, force: bool, draw: Callable[[str], "Document"]
+        self,
+        path: FileName,
+        force: bool,
+        draw: Callable[[str], "Document"],
+        format: str | None = None,
     ) -> Exported:
         from statwright.documents.export_formats import format_of_path
 
         with atomic_write(path, campaign=self.path, force=force) as draft:
-            document = draw(format_of_path(path))
+            document = draw(format_of_path(path) if format is None else format)
             draft.write_bytes(document.data)
         return Exported(str(path), document.format, document.names, document.notices)

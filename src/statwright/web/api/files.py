@@ -20,7 +20,7 @@ from statwright.web.api.routes import (
 )
 from statwright.web.events import EventStream
 from statwright.web.responses import SpooledDownload, download
-from statwright.web.web_user import GM, AnyRole, GMOrPlayer
+from statwright.web.web_user import GM, AnyPerson, AnyRole, GMOrPlayer
 
 # Clients refuse a header that is much longer.
 _MOST_NOTICES = 5
@@ -55,6 +55,14 @@ def blank(
     game = user.game(ruleset)
     document = user.campaign.export_blank_bytes(format, game, options=option or (), paper=paper)
     return _document_download(document, f"{game.id}-blank")
+
+
+@api("GET /games/{ruleset}/book")
+def book(user: AnyPerson, ruleset: str, format: str = "html", paper: Paper = "a4") -> Response:
+    """The rules in plain words, as `html` or `pdf`."""
+    game = user.game(ruleset)
+    document = user.campaign.export_book_bytes(format, game, paper=paper)
+    return _document_download(document, f"{game.id}-rulebook")
 
 
 @api("GET /backup")

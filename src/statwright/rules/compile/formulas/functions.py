@@ -108,13 +108,31 @@ def _typing(name: str, *given: Type) -> Type:
 _TYPES = {"text": types.TEXT, "dice": types.DICE, "size": types.WHOLE}
 # These read notation, which takes the parser and the bounds. Both are built on the main table.
 _OF_NOTATION = {
-    "lowest": Function(partial(_dice_bound, 0, "lowest"), ("dice",), "whole"),
-    "highest": Function(partial(_dice_bound, 1, "highest"), ("dice",), "whole"),
-    "dice_only": Function(_dice_only, ("dice",), "dice"),
-    "added_to": Function(_added_to, ("dice", "dice"), "dice"),
+    "lowest": Function(
+        partial(_dice_bound, 0, "lowest"), ("dice",), "whole", "the lowest roll of {0}"
+    ),
+    "highest": Function(
+        partial(_dice_bound, 1, "highest"), ("dice",), "whole", "the highest roll of {0}"
+    ),
+    "dice_only": Function(_dice_only, ("dice",), "dice", "the dice alone of {0}"),
+    "added_to": Function(
+        _added_to, ("dice", "dice"), "dice", "{1}, added to {0} if it starts with a sign"
+    ),
 }
 _OF_WORDS = {
-    "mentions": Function(phrases.mentions, ("text",) * 3, "flag", fewest=2, repeats=True),
-    "unreadable": Function(phrases.unreadable, ("text",) * 3, "text"),
+    "mentions": Function(
+        phrases.mentions,
+        ("text",) * 3,
+        "flag",
+        ("{0} names {1}", "{0} names {1}, in a phrase without {2}"),
+        fewest=2,
+        repeats=True,
+    ),
+    "unreadable": Function(
+        phrases.unreadable,
+        ("text",) * 3,
+        "text",
+        "the first phrase of {0} that is not made of {1} and {2}",
+    ),
 }
 RULESET_FUNCTIONS = ChainMap(FUNCTIONS, _OF_NOTATION, _OF_WORDS)

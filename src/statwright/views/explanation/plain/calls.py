@@ -21,7 +21,7 @@ from statwright.views.explanation.plain.working import (
     make_sum,
 )
 
-_ROUNDING_WORDS = {
+ROUNDING_WORDS = {
     "floor": "rounded down",
     "ceil": "rounded up",
     "trunc": "rounded toward 0",
@@ -58,8 +58,8 @@ def read_call(
         if name == "sum" or all(each.value in (0, 1) for each in numbers):
             return make_sum(("+", each) for each in numbers)
     value = context.value(node)
-    if name in _ROUNDING_WORDS:
-        return make_rounding(numbers[0], value, _ROUNDING_WORDS[name])
+    if name in ROUNDING_WORDS:
+        return make_rounding(numbers[0], value, ROUNDING_WORDS[name])
     if name == "has":
         return statements.has(value, context.state, operands[0].value)
     if name in ("text", "signed"):

@@ -16,7 +16,7 @@ from statwright.views.explanation.plain.working import (
 )
 
 # Each comparison's words where it holds, and where it does not.
-_RELATIONS = {
+RELATIONS = {
     "==": (" is ", " is not "),
     "!=": (" is not ", " is "),
     "<": (" is below ", " is at least "),
@@ -38,7 +38,7 @@ def with_reason_text(value: bool, words: str) -> Working:
 def comparison(left: Working, operator: str, right: Working, holds: bool) -> Working:
     if left.is_constant and right.is_constant:
         return with_reasons(holds, [*left.because, *right.because])
-    relation = _RELATIONS[operator][not holds]
+    relation = RELATIONS[operator][not holds]
     parts: Parts = (*left.bracketed(Precedence.SUM), relation, *right.bracketed(Precedence.SUM))
     # `Direction is sideways` says more than `Direction sideways is not forward`.
     just_name_it = right.is_constant and (relation == " is " or isinstance(left.value, str))
@@ -56,7 +56,7 @@ def flag_statement(definition: Definition, value: bool, name: str, stat_label: s
     """A condition is said of the character or of its stat. Any other flag has only its label."""
     verb = "is" if value else "is not"
     if definition.role == "condition" and not definition.stat:
-        return with_reason_text(value, f"{name} {verb} {_lower_first(definition.label)}")
+        return with_reason_text(value, f"{name} {verb} {lower_first(definition.label)}")
     if definition.part_label and (definition.role == "condition" or definition.hidden):
         return with_reason_text(value, f"{stat_label} {verb} {definition.part_label}")
     return on_or_off(definition.label, value)
@@ -88,5 +88,5 @@ def as_number(working: Working) -> Working:
     return working
 
 
-def _lower_first(label: str) -> str:
+def lower_first(label: str) -> str:
     return label[:1].lower() + label[1:] if label[1:].islower() else label

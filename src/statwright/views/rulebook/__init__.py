@@ -1,0 +1,1 @@
+"""A game in plain words, for someone who has only the book. It reads the rules as written."""

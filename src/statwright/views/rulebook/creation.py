@@ -1,0 +1,97 @@
+"""The chapter on making a character."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from statwright.language.values import fold
+from statwright.rules.compile.methods import Method, Score
+from statwright.rules.load.spec import LimitSpec, SourceText
+from statwright.views.rulebook.formulas import Words, constant, to_roll
+from statwright.views.rulebook.lists import grants_text
+from statwright.views.rulebook.model import Item, Section, listed, named, sentences
+from statwright.views.rulebook.terms import Scope, Term
+
+_STEPS = (
+    "Choose any other number or detail that is not worked out, or keep what it starts as.",
+    "Take any skills, gear and the like, and pay for those that have a cost.",
+    "Work out the rest of your numbers.",
+)
+
+
+def creation(words: Words) -> Iterator[Section]:
+    rules, spec = words.rules, words.rules.spec
+    # Copying a character in is for the program, and is no rule of the game.
+    methods = [key for key, each in rules.methods.items() if each.scores or not each.play]
+    first = (
+        "Settle your scores as described below." if methods else "Agree your scores with the GM."
+    )
+    opening = [Item("To make a character:", tuple(map(Item, (first, *_STEPS))), ordered=True)]
+    if text := sentences(
+        _defaults_text(spec.defaults, words),
+        grants_text("everyone has", chain(*spec.grants.values()), words),
+    ):
+        opening.append(Item(text))
+    yield Section("", [*opening])
+    for key in sorted(methods, key=lambda key: key != rules.method):
+        usual = key == rules.method and len(methods) > 1
+        yield Section(rules.methods[key].label + " (the usual way)" * usual, [*_method(key, words)])
+    always = (_limit(each, words) for each in spec.limits.values() if not each.methods)
+    yield Section("Limits on every character", [*always])
+
+
+def _method(key: str, words: Words) -> Iterator[Item]:
+    spec = words.rules.spec.methods[key]
+    if spec.about:
+        yield Item(spec.about)
+    alike: dict[str, list[str]] = {}
+    method = words.rules.methods[key]
+    for score in [*method.rolled, *(each for each in method.scores if each not in method.rolled)]:
+        label = words.rules.definitions[score.key].label
+        label += " (if you have it)" * (score.key in words.rules.names.optional)
+        alike.setdefault(_score_text(score, method, words), []).append(label)
+    for text, labels in alike.items():
+        yield named(("Each of " if labels[1:] else "") + listed(labels), text)
+    rest = sentences(
+        spec.budget and f"the points to spend are {words.amount(spec.budget)}",
+        spec.extras and f"they must also pay for {words.amount(spec.extras)}",
+        spec.exact and "all of them must be spent",
+        _defaults_text(spec.defaults, words),
+    )
+    yield from [Item(rest)] * bool(rest)
+    limits = words.rules.spec.limits.values()
+    yield from (_limit(each, words) for each in limits if key in map(fold, each.methods))
+
+
+def _score_text(score: Score, method: Method, outer: Words) -> str:
+    words = Words(
+        Scope(outer.rules, {"score": Term("the score")}, score.key, rolls=True), ordinary=True
+    )
+    formulas = (score.roll, score.min, score.max, score.cost, method.arrays.get(score.array))
+    roll, low, high, cost, array = (f and words.amount(SourceText(f.text)) for f in formulas)
+    bounds = [
+        f"{end} {number}" for end, number in {"at least": low, "at most": high}.items() if number
+    ]
+    return sentences(
+        array and f"it takes one of these numbers, each of which is used once: {array}",
+        roll and not array and to_roll(roll),
+        bounds and f"it is {listed(bounds)}",
+        cost and ("it costs 1 a point" if cost == "the score" else f"its whole cost is {cost}"),
+    )
+
+
+def _limit(spec: LimitSpec, words: Words) -> Item:
+    members = words.rules.names.members(spec.each)
+    test = words.within(stat=next(iter(members), "")).statement(spec.that) if spec.that else ""
+    each = f"for {words.scope.group(spec.each)}, " * bool(members)
+    return Item(sentences(f"{each}{'it is usual' if spec.notice else 'it must be so'} that {test}"))
+
+
+def _defaults_text(defaults: Mapping[str, Any], words: Words) -> str:
+    names, found = words.rules.names, words.rules.definitions
+    told = [
+        f"{words.scope.group([name])} at {constant(value)}"
+        for name, value in defaults.items()
+        if not all(found[key].hidden and not found[key].stat for key in names.members([name]))
+    ]
+    return f"start with {listed(told)}" if told else ""

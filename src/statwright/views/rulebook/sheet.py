@@ -1,0 +1,188 @@
+"""The chapters on a character's numbers: attributes, other values, and the fine print."""
+
+import re
+from collections.abc import Iterator
+
+from statwright.language.syntax.tree import Constant
+from statwright.language.values import fold
+from statwright.rules.compile.definitions import Definition
+from statwright.rules.load.spec import ConditionSpec, InputSpec, KindSpec, SourceText, ValueSpec
+from statwright.rules.model.inputs import title
+from statwright.rules.model.reserved import NOTES
+from statwright.views.rulebook.fields import changes_text, field_text
+from statwright.views.rulebook.formulas import Words
+from statwright.views.rulebook.model import (
+    Block,
+    Item,
+    Section,
+    Table,
+    listed,
+    named,
+    qualified,
+    sentences,
+    strong,
+)
+from statwright.views.rulebook.terms import Scope, Term, spaced
+
+Member = InputSpec | ValueSpec | ConditionSpec
+
+
+def attributes(words: Words) -> Iterator[Section]:
+    spec, rules = words.rules.spec, words.rules
+    by_kind = _stats_by_kind(words)
+    for heading, stats in by_kind.items():
+        yield Section(
+            heading, [*_stat_list(stats, words), *_shared_parts(stats, words, full=False)]
+        )
+    members = spec.inputs | spec.values
+    shown = {key for key in members if key != NOTES and not rules.definitions[key].hidden}
+    for section in rules.layout:
+        if keys := [key for key in section.keys if key in shown]:
+            shown -= set(keys)
+            intro = [Item(section.spec.about)] * bool(section.spec.about)
+            yield Section(section.label, [*intro, *_members(keys, words)])
+    yield Section("More numbers", _members([key for key in members if key in shown], words))
+    hidden = [k for k in members if rules.definitions[k].hidden and not _is_written_in(k, words)]
+    yield Section("Terms that other rules use", _members(hidden, words))
+    groups = [
+        named(f"The {title(tag)} scores", listed(rules.names.labels[key] for key in keys))
+        for tag, keys in rules.names.tags.items()
+        if keys[1:] and f"The {title(tag)} scores" not in by_kind
+    ]
+    yield Section("Groups", [*groups])
+
+
+def fine_print(words: Words) -> Iterator[Section]:
+    for heading, stats in _stats_by_kind(words).items():
+        yield Section(heading, [*_shared_parts(stats, words, full=True)])
+
+
+def member_item(label: str, spec: Member, words: Words, about: bool = True) -> Item:
+    """How a value comes about, or what an input can be, or when a condition holds."""
+    lead = sentences(strong(f"{label}."), about and spec.about)
+    if isinstance(spec, ConditionSpec):
+        return Item(sentences(lead, _condition_text(spec, words)))
+    notes = sentences(spec.unit and f"it is measured in {spec.unit}", _effect_rule(spec, words))
+    if isinstance(spec, InputSpec):
+        return Item(sentences(lead, field_text(spec, words, "it starts as"), notes))
+    notes = sentences(
+        spec.of and f"it stands for {words.scope.group(spec.of, 'or')}",
+        spec.when and f"you have it only while {words.statement(spec.when)}",
+        notes,
+    )
+    if not spec.formula:
+        return Item(sentences(lead, spec.text and f"It reads “{words.template(spec.text)}”", notes))
+    if words.is_flag(words.read(spec.formula)):
+        item = words.flag_item("It", spec.formula, lead)
+        return Item(sentences(item.text, notes), item.children)
+    return words.item(f"{lead} It is", spec.formula, notes)
+
+
+def _condition_text(spec: ConditionSpec, words: Words) -> str:
+    when = words.statement(spec.when) if spec.when else "never"
+    lasts = "once it has begun, it lasts until a rule ends it" if spec.lasting else ""
+    return sentences(
+        {
+            "never": f"only {'an action' if lasts else 'an effect'} brings it on",
+            "always": "it always holds",
+        }.get(when, f"it {'begins when' if lasts else 'holds while'} {when}"),
+        words.template(SourceText(spec.text)),
+        lasts,
+        changes_text(spec.changes, spec.type, words),
+        spec.unless and f"no effect brings it on while {words.statement(spec.unless)}",
+    )
+
+
+def _effect_rule(spec: InputSpec | ValueSpec, words: Words) -> str:
+    if not spec.effect:
+        return ""
+    counted = words.knowing({"amount": Term("its amount")}).amount(spec.effect)
+    return "effects do not change it" if counted == "no" else f"each effect counts as {counted}"
+
+
+def _members(keys: list[str], words: Words) -> list[Block]:
+    members, found = words.rules.spec.inputs | words.rules.spec.values, words.rules.definitions
+    return [member_item(_full_name(found[key]), members[key], words) for key in keys]
+
+
+def _full_name(value: Definition) -> str:
+    return value.label if value.short == value.label else f"{value.label} ({value.short})"
+
+
+def _stats_by_kind(words: Words) -> dict[str, dict[str, KindSpec]]:
+    """Under the kind that they all start from. A stat of no kind stands alone."""
+    found: dict[str, dict[str, KindSpec]] = {}
+    spec = words.rules.spec
+    for key, stat in spec.stats.items():
+        roots = (
+            tag for tag in map(fold, stat.tags) if tag in spec.kinds and not spec.kinds[tag].kind
+        )
+        root = next(roots, "") if stat.kind else ""
+        heading = f"The {title(root)} scores" if root else words.rules.names.labels[key]
+        found.setdefault(heading, {})[key] = stat
+    return found
+
+
+def _stat_list(stats: dict[str, KindSpec], words: Words) -> Iterator[Block]:
+    found = words.rules.definitions
+    abouts = {k: sentences(s.about, s.optional and "not everyone has it") for k, s in stats.items()}
+    if len(stats) == 1 and not next(iter(stats.values())).kind:
+        yield from (Item(each) for each in abouts.values() if each)
+    elif any(abouts.values()):
+        yield Table(
+            "", ("Name", "What it is"), tuple((_full_name(found[k]), abouts[k]) for k in stats)
+        )
+    else:
+        yield Item(sentences(f"They are {listed(_full_name(found[key]) for key in stats)}"))
+
+
+def _shared_parts(stats: dict[str, KindSpec], words: Words, *, full: bool) -> Iterator[Item]:
+    """Each wording once, with the stats that it is for. The fine print has what is left over."""
+    wordings: dict[str, dict[Item, list[str]]] = {}
+    for key, stat in stats.items():
+        usual = dict(_parts(key, stat, words, ordinary=True))
+        for name, item in _parts(key, stat, words, ordinary=False) if full else usual.items():
+            if not (full and usual.get(name) == item):
+                wordings.setdefault(name, {}).setdefault(item, []).append(key)
+    labels = words.rules.names.labels
+    for items in wordings.values():
+        for item, keys in items.items():
+            others = [labels[key] for key in stats if key not in keys]
+            some = listed(map(labels.__getitem__, keys))
+            whose = f"all but {listed(others)}" if len(others) < len(keys) else some
+            yield qualified(item, f"for {whose}") if others else item
+
+
+def _parts(key: str, stat: KindSpec, outer: Words, *, ordinary: bool) -> Iterator[tuple[str, Item]]:
+    rules = outer.rules
+    words = Words(Scope(rules, stat=key), ordinary=ordinary)
+    if stat.formula or stat.text or stat.when:
+        yield "", member_item("Score", stat, words, about=False)
+    for name, part in (stat.inputs | stat.values | stat.conditions).items():
+        found = rules.definitions[f"{key}.{name}"]
+        if not (ordinary and found.hidden) or (found.input and not _is_written_in(name, words)):
+            label = words.scope.part_label(found.key)
+            yield name, member_item(label[0].upper() + label[1:], part, words)
+    for owner, spec in {"the score": stat, **stat.inputs}.items() if not ordinary else ():
+        for name, notation in spec.notation.items():
+            pattern = notation.pattern.replace(":dice", "").replace("{", "[").replace("}", "]")
+            holes = {hole: Term(f"[{hole}]") for hole in re.findall(r"\{(\w+)", notation.pattern)}
+            inner = words.knowing(holes)
+            sets = [
+                f"{words.scope.term(k).words.removesuffix(' applies')}: {inner.amount(v)}"
+                for k, v in notation.set.items()
+            ]
+            when = f", if {inner.statement(notation.when)}" if notation.when else ""
+            yield (
+                f"{owner} {name}",
+                named(
+                    f"Writing {spaced(owner)} as {pattern}",
+                    notation.about and f"that is, {notation.about}",
+                    f"this gives {'; '.join(sets)}{when}",
+                ),
+            )
+
+
+def _is_written_in(name: str, words: Words) -> bool:
+    """Whether the rules that read it give its value in place of its name."""
+    return type(words.read(SourceText(f"`{name}`"))) is Constant
