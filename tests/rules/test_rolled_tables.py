@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import statwright as sw
+from statwright import dice
 from tests.support import inline_game
 
 FILE = Path(__file__).parents[2] / "examples/kinds/random-tables.toml"
@@ -65,6 +66,7 @@ def test_rolls_keep_to_the_odds_and_show_only_their_own_dice(game):
     assert 200 < sum(each.total == "Dust" for each in rolls) < 300
     assert "finds(2d6 (1, 1)) = Dust" in map(str, rolls)
     assert "gems(1d4 (" in str(game.roll("finds(12)")) and "named" not in rolls[0].plain()
+    assert dice.describe(game.odds("gems").tree) == "the row of gems for 1 die of 4 sides"
 
 
 def test_creation_rolls_each_stat_and_table(game):
@@ -100,6 +102,7 @@ def test_a_table_may_read_the_sheet_or_be_looked_up():
     [
         ('a = { roll = "d2", 1 = "x", 2 = "{a} and {a}" }', "without end: a → a"),
         ('a = { roll = "d1", 1 = "{b}" }\nb = { roll = "d1", 1 = "x {a(1)}" }', "without end"),
+        ('notes = { roll = "d1", 1 = "x" }', "this one is taken"),
         ('a = { roll = "a", 1 = 1 }', "without end: a → a"),
         ('a = { roll = "2d6", 2-6 = "x", 8-12 = "y" }', "tables.a: The table 'a' has no row for 7"),
         ('a = { roll = "d2", 1 = "x {1d}", 2 = "y" }', "tables.a.1"),

@@ -10,6 +10,7 @@ from statwright.language.resolved import Apply
 from statwright.language.syntax.dice_notation import FUDGE_FACES
 from statwright.language.syntax.printer import show
 from statwright.language.syntax.tree import (
+    ROW_OF,
     THIS,
     Bound,
     Call,
@@ -25,6 +26,7 @@ from statwright.language.syntax.tree import (
     Node,
     Unary,
     Where,
+    row_rolled,
 )
 
 _OPERATORS = {
@@ -115,6 +117,9 @@ def _describe_node(node: Node, whole: bool = False) -> str:
             text = FUNCTIONS[function].describe_call(function, parts)
         case Apply(name=name, arguments=arguments):
             text = f"{name} of {' and '.join(map(_describe_node, arguments))}"
+        case Where(_, [(name, _)]) if row := row_rolled(node):
+            chosen_by = row.arguments[0] if type(row) is Apply else row
+            text = f"the row of {name.removeprefix(ROW_OF)} for {_describe_node(chosen_by)}"
         case Where(body, rolls):
             named = [f"{name} is one roll of {_describe_node(roll, True)}" for name, roll in rolls]
             text = f"{_describe_node(body, True)}, where {', and '.join(named)}"

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from statwright.character.parameters import placeholder
 from statwright.language.scalar.compiler import Formula
+from statwright.language.syntax.printer import show_name
 from statwright.language.values import show_value
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.load.spec import SourceText
@@ -139,7 +140,7 @@ def _check_items(rules: Rules) -> list[Item]:
 
 def _table_item(key: str, table: LookupTable) -> Item:
     rows = (f"{row}: {show_value(cell)}" for (row,), cell in table.cells.items())
-    return Item(key, title(key), f"Roll {table.roll}.", "\n".join(rows))
+    return Item(show_name(key), title(key), f"Roll {table.roll}.", "\n".join(rows))
 
 
 def _definition_item(definition: Definition, detail: str) -> Item:

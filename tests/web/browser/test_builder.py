@@ -1,5 +1,6 @@
 """A character is built in each game."""
 
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -171,6 +172,15 @@ def test_rolled_money_and_a_rolled_text(table, visit):
     shown = {key: field(page, key.title()).input_value() for key in ("stamina", "silver", "trade")}
     pip = create(page, table)
     assert shown == {key: str(pip[key]) for key in shown}
+
+
+def test_a_gm_rolls_on_a_table_with_no_character(table, visit):
+    add_kind(table, "random-tables")
+    page = visit(f"{table.address}/games/random-tables", "phone")
+    press(page, "Roll on Gems")
+    expect(page.locator("#tables .verdict b")).to_have_text(re.compile("^(garnet|black pearl)$"))
+    follow(page, "Odds of Gems")
+    expect(page.locator("#odds")).to_contain_text("75")
 
 
 def test_a_failed_preview_leaves_no_stale_budget(table, visit):

@@ -52,6 +52,8 @@ def _is_sound(name: str, context: FormulaBuilder) -> bool:
     if not (own.type and all(each.type for each in rows)):
         return False
     with context.report.at(at):
+        if context.names.find(name) or name in context.names.tags or name in context.names.lists:
+            raise InputError("A table is rolled on by its name, and this one is taken. Rename it.")
         if not any(text for _, text in sources) and not types.common_type(e.type for e in rows):
             raise InputError("Some rows give a number and some a text. Add words to the numbers.")
         # Dice that read the sheet, or whose odds are past the limits, are judged as they fall.
