@@ -136,7 +136,7 @@ def test_its_words(campaign):
         "Odds & <Ends> A game of everything.",
         "Play boldly, #{ and } often. <b>Safety</b> Stop when asked. At once. How to read",
         "Might (Mgt).",
-        "Terms that other rules use Wounds.",
+        "Bookkeeping Wounds.",
         "The Hindrance scores. Prone and Dead.",
         "Bought (the usual way) Each of Might and Grace. It is at least 1 and at most 4."
         " Its whole cost is the score × the score.",

@@ -19,12 +19,10 @@ from statwright.views.rulebook.model import (
     Item,
     Rulebook,
     Section,
-    Table,
     emphasis,
-    listed,
     sentences,
-    strong,
 )
+from statwright.views.rulebook.options import Contents, option_section
 from statwright.views.rulebook.prose import passage
 from statwright.views.rulebook.terms import Scope
 
@@ -56,7 +54,10 @@ def make_rulebook(ruleset: Ruleset, chances: Sequence[ChanceTable]) -> Rulebook:
     spec = ruleset.base.spec
     plain = _chapters(ruleset.base, ())
     parts = plain | {"checks": list(checks(Words(Scope(ruleset.base)), chances))}
-    parts["options"] = [_option(key, ruleset, plain) for key in ruleset.options]
+    parts["options"] = [
+        option_section(key, each, _contents(plain), _contents(_chapters(ruleset.rules((key,)), ())))
+        for key, each in ruleset.options.items()
+    ]
     chapters = []
     for key in get_args(ChapterKey):
         own = ((name, each) for name, each in spec.book.items() if each.before == key)
@@ -92,54 +93,9 @@ def _rulings(words: Words) -> Iterator[Section]:
     yield Section("", [Item(sentences(r.text, r.reason and emphasis(r.reason))) for r in rulings])
 
 
-def _option(key: str, ruleset: Ruleset, plain: dict[str, list[Section]]) -> Section:
-    """An option is whatever reads differently with it."""
-    spec, changed = ruleset.options[key], _chapters(ruleset.rules((key,)), ())
-    opening = sentences(spec.about, spec.one_of and f"you can take only one {spec.one_of}")
-    blocks: list[Block] = [Item(opening)] * bool(opening)
-    for chapter, sections in changed.items():
-        before = {each.title: each.blocks for each in plain[chapter]}
-        for section in sections:
-            old, name = before.pop(section.title, None), section.title or _TITLES[chapter]
-            new = [
-                _changed_part(each, old or []) for each in section.blocks if each not in (old or ())
-            ]
-            if new:
-                lead = (
-                    f"It adds {strong(name)}:"
-                    if old is None
-                    else f"Under {strong(name)}, it reads:"
-                )
-                blocks += [
-                    Item(lead, tuple(e for e in new if isinstance(e, Item))),
-                    *(e for e in new if isinstance(e, Table)),
-                ]
-            elif gone := [e for e in old or () if isinstance(e, Item) and e not in section.blocks]:
-                blocks.append(Item(f"Under {strong(name)}, this no longer applies:", tuple(gone)))
-        if before:
-            blocks.append(
-                Item(f"It does away with {listed(each or _TITLES[chapter] for each in before)}.")
-            )
-    return Section(spec.label or title(key), blocks or [Item("It changes no rule.")])
-
-
-def _changed_part(block: Block, old: list[Block]) -> Block:
-    """Of steps or rows that stand for as many old ones, only those that differ."""
-    for was in old:
-        match block, was:
-            case Item(ordered=True), Item(ordered=True) if len(block.children) == len(was.children):
-                pairs = enumerate(zip(block.children, was.children, strict=True), start=1)
-                steps = [
-                    Item(f"Step {n}: {a.text}", a.children, a.ordered)
-                    for n, (a, b) in pairs
-                    if a != b
-                ]
-                return (
-                    Item("These steps change:", tuple(steps))
-                    if steps[1:] or not steps
-                    else steps[0]
-                )
-            case Table(), Table() if block.headings == was.headings:
-                rows = tuple(row for row in block.rows if row not in was.rows)
-                return Table(block.caption, block.headings, rows or block.rows)
-    return block
+def _contents(chapters: dict[str, list[Section]]) -> Contents:
+    found: dict[tuple[str, str], list[Block]] = {}
+    for key, sections in chapters.items():
+        for each in sections:
+            found.setdefault((key, each.title or _TITLES[key]), []).extend(each.blocks)
+    return found

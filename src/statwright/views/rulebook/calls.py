@@ -29,7 +29,7 @@ def question(node: Call, words: "Words", holds: bool) -> str:
     match node:
         case Call("given", [Name(key)]):
             term = words.scope.term(key)
-            name = term.words.removesuffix(" applies")
+            name = term.name
             if term.holds == "entry" and name.startswith("the "):
                 return f"{'some' if holds else 'no'} {name.removeprefix('the ')} is used"
             return f"{name} is {'' if holds else 'not '}given"

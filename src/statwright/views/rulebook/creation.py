@@ -9,7 +9,7 @@ from statwright.rules.compile.methods import Method, Score
 from statwright.rules.load.spec import LimitSpec, SourceText
 from statwright.views.rulebook.formulas import Words, constant, to_roll
 from statwright.views.rulebook.lists import grants_text
-from statwright.views.rulebook.model import Item, Section, listed, named, sentences
+from statwright.views.rulebook.model import Item, Section, listed, merged, named, sentences
 from statwright.views.rulebook.terms import Scope, Term
 
 _STEPS = (
@@ -44,14 +44,12 @@ def _method(key: str, words: Words) -> Iterator[Item]:
     spec = words.rules.spec.methods[key]
     if spec.about:
         yield Item(spec.about)
-    alike: dict[str, list[str]] = {}
-    method = words.rules.methods[key]
+    method, scores = words.rules.methods[key], []
     for score in [*method.rolled, *(each for each in method.scores if each not in method.rolled)]:
         label = words.rules.definitions[score.key].label
         label += " (if you have it)" * (score.key in words.rules.names.optional)
-        alike.setdefault(_score_text(score, method, words), []).append(label)
-    for text, labels in alike.items():
-        yield named(("Each of " if labels[1:] else "") + listed(labels), text)
+        scores.append(named(label, _score_text(score, method, words)))
+    yield from merged(scores)
     rest = sentences(
         spec.budget and f"the points to spend are {words.amount(spec.budget)}",
         spec.extras and f"they must also pay for {words.amount(spec.extras)}",
@@ -88,10 +86,5 @@ def _limit(spec: LimitSpec, words: Words) -> Item:
 
 
 def _defaults_text(defaults: Mapping[str, Any], words: Words) -> str:
-    names, found = words.rules.names, words.rules.definitions
-    told = [
-        f"{words.scope.group([name])} at {constant(value)}"
-        for name, value in defaults.items()
-        if not all(found[key].hidden and not found[key].stat for key in names.members([name]))
-    ]
+    told = [f"{words.scope.group([key])} at {constant(value)}" for key, value in defaults.items()]
     return f"start with {listed(told)}" if told else ""

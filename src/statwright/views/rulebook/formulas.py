@@ -64,6 +64,7 @@ class Words:
         text, precedence = self._phrase(self.read(source))
         return f"({text})" if precedence < loosest else text
 
+    @stack_safe
     def item(self, lead: str, source: SourceText | Node, after: str = "") -> Item:
         """`lead`, the amount, and the sentences `after`. A long choice becomes a list."""
         node = self.read(source)
@@ -74,6 +75,7 @@ class Words:
         cases += [self.item("otherwise:", node.otherwise), *[Item(after)] * bool(after)]
         return Item(sentences(f"{lead} the first of these that fits:"), tuple(cases))
 
+    @stack_safe
     def flag_item(self, name: str, source: SourceText | Node, lead: str = "") -> Item:
         """When `name` applies. A choice between cases becomes a list."""
         if type(node := self.read(source)) is not If:
@@ -89,6 +91,7 @@ class Words:
         """A text with {formulas}, each of which is worded in square brackets."""
         return PLACEHOLDER.sub(lambda hole: f"[{self.amount(SourceText(hole[1]))}]", source.text)
 
+    @stack_safe
     def is_flag(self, node: Node) -> bool:
         match node:
             case tree.Compare() | tree.Logic() | tree.Unary("not") | Constant(bool()):
@@ -126,12 +129,12 @@ class Words:
                     choices = [self._compared(left, each) for each in right.items]
                     return f"{subject} is {'' if holds else 'not '}one of {', '.join(choices)}"
                 return subject + RELATIONS[operator][not holds] + self._compared(left, right)
-            case If([(test, then), *rest], otherwise) if self.is_flag(node):
-                cases = {True: then, False: If(tuple(rest), otherwise) if rest else otherwise}
-                text = ", or ".join(
-                    f"({self.statement(test, taken, True)} and {self.statement(each, holds, True)})"
-                    for taken, each in cases.items()
-                )
+            case If(branches, otherwise) if self.is_flag(node):
+                cases = [
+                    f"where {self.statement(test)}, {self.statement(then, holds, True)}"
+                    for test, then in branches
+                ]
+                return f"({'; '.join(cases)}; otherwise {self.statement(otherwise, holds, True)})"
             case Name(key) if (term := self.scope.term(key)).denial:
                 return term.words if holds else term.denial
             case Call() if self.is_flag(node):

@@ -100,6 +100,23 @@ def qualified(item: Item, note: str) -> Item:
     return Item(item.text.replace(f".{_STRONG}", f"{_STRONG} ({note}).", 1), item.children)
 
 
+def merged(items: Iterable[Item]) -> list[Item]:
+    """Items that are `named`, with those that say the same made into one."""
+    alike: dict[Item, list[str]] = {}
+    for each in items:
+        _, label, text = each.text.split(_STRONG, 2)
+        alike.setdefault(Item(text, each.children), []).append(label)
+    return [
+        Item(strong(_each_of(labels)) + rest.text, rest.children) for rest, labels in alike.items()
+    ]
+
+
+def _each_of(labels: list[str]) -> str:
+    if len(labels) == 1:
+        return labels[0]
+    return f"Each of {listed(each.removesuffix('.') for each in labels)}."
+
+
 def listed(words: Iterable[str], joint: str = "and") -> str:
     *first, last = [*words] or ["nothing"]
     return f"{', '.join(first)} {joint} {last}" if first else last

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from statwright.language.syntax.tree import Constant
 from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
-from statwright.rules.load.spec import ConditionSpec, InputSpec, KindSpec, SourceText, ValueSpec
+from statwright.rules.load.spec import (
+    ConditionSpec,
+    InputSpec,
+    KindSpec,
+    NotationSpec,
+    SourceText,
+    ValueSpec,
+)
 from statwright.rules.model.inputs import title
 from statwright.rules.model.reserved import NOTES
 from statwright.views.rulebook.fields import changes_text, field_text
@@ -17,6 +24,7 @@ from statwright.views.rulebook.model import (
     Section,
     Table,
     listed,
+    merged,
     named,
     qualified,
     sentences,
@@ -31,9 +39,11 @@ def attributes(words: Words) -> Iterator[Section]:
     spec, rules = words.rules.spec, words.rules
     by_kind = _stats_by_kind(words)
     for heading, stats in by_kind.items():
-        yield Section(
-            heading, [*_stat_list(stats, words), *_shared_parts(stats, words, full=False)]
-        )
+        parts = tuple(merged(_shared_parts(stats, words, full=False)))
+        lead = "Each has these parts." if len(stats) > 1 else "It has these parts."
+        if any(each.notation for each in stats.values()):
+            lead += " The fine print has the other ways in which a score can be written."
+        yield Section(heading, [*_stat_list(stats, words), *[Item(lead, parts)] * bool(parts)])
     members = spec.inputs | spec.values
     shown = {key for key in members if key != NOTES and not rules.definitions[key].hidden}
     for section in rules.layout:
@@ -42,7 +52,7 @@ def attributes(words: Words) -> Iterator[Section]:
             intro = [Item(section.spec.about)] * bool(section.spec.about)
             yield Section(section.label, [*intro, *_members(keys, words)])
     yield Section("More numbers", _members([key for key in members if key in shown], words))
-    hidden = [k for k in members if rules.definitions[k].hidden and not _is_written_in(k, words)]
+    hidden = [k for k, v in spec.values.items() if v.hidden and not _is_written_in(k, words)]
     yield Section("Terms that other rules use", _members(hidden, words))
     groups = [
         named(f"The {title(tag)} scores", listed(rules.names.labels[key] for key in keys))
@@ -54,7 +64,9 @@ def attributes(words: Words) -> Iterator[Section]:
 
 def fine_print(words: Words) -> Iterator[Section]:
     for heading, stats in _stats_by_kind(words).items():
-        yield Section(heading, [*_shared_parts(stats, words, full=True)])
+        yield Section(heading, [*merged(_shared_parts(stats, words, full=True))])
+    hidden = [key for key, each in words.rules.spec.inputs.items() if each.hidden]
+    yield Section("Bookkeeping", _members(hidden, words))
 
 
 def member_item(label: str, spec: Member, words: Words, about: bool = True) -> Item:
@@ -81,12 +93,13 @@ def member_item(label: str, spec: Member, words: Words, about: bool = True) -> I
 def _condition_text(spec: ConditionSpec, words: Words) -> str:
     when = words.statement(spec.when) if spec.when else "never"
     lasts = "once it has begun, it lasts until a rule ends it" if spec.lasting else ""
+    fixed = {
+        "never": f"only {'an action' if lasts else 'an effect'} brings it on",
+        "always": "it always holds",
+    }
     return sentences(
-        {
-            "never": f"only {'an action' if lasts else 'an effect'} brings it on",
-            "always": "it always holds",
-        }.get(when, f"it {'begins when' if lasts else 'holds while'} {when}"),
         words.template(SourceText(spec.text)),
+        fixed.get(when, f"it {'begins when' if lasts else 'holds while'} {when}"),
         lasts,
         changes_text(spec.changes, spec.type, words),
         spec.unless and f"no effect brings it on while {words.statement(spec.unless)}",
@@ -102,7 +115,7 @@ def _effect_rule(spec: InputSpec | ValueSpec, words: Words) -> str:
 
 def _members(keys: list[str], words: Words) -> list[Block]:
     members, found = words.rules.spec.inputs | words.rules.spec.values, words.rules.definitions
-    return [member_item(_full_name(found[key]), members[key], words) for key in keys]
+    return [*merged(member_item(_full_name(found[key]), members[key], words) for key in keys)]
 
 
 def _full_name(value: Definition) -> str:
@@ -147,10 +160,13 @@ def _shared_parts(stats: dict[str, KindSpec], words: Words, *, full: bool) -> It
     labels = words.rules.names.labels
     for items in wordings.values():
         for item, keys in items.items():
-            others = [labels[key] for key in stats if key not in keys]
-            some = listed(map(labels.__getitem__, keys))
-            whose = f"all but {listed(others)}" if len(others) < len(keys) else some
-            yield qualified(item, f"for {whose}") if others else item
+            if len(keys) == len(stats):
+                yield item
+            elif 2 * len(keys) > len(stats):
+                others = (labels[key] for key in stats if key not in keys)
+                yield qualified(item, f"for all but {listed(others)}")
+            else:
+                yield qualified(item, f"for {listed(labels[key] for key in keys)}")
 
 
 def _parts(key: str, stat: KindSpec, outer: Words, *, ordinary: bool) -> Iterator[tuple[str, Item]]:
@@ -165,22 +181,19 @@ def _parts(key: str, stat: KindSpec, outer: Words, *, ordinary: bool) -> Iterato
             yield name, member_item(label[0].upper() + label[1:], part, words)
     for owner, spec in {"the score": stat, **stat.inputs}.items() if not ordinary else ():
         for name, notation in spec.notation.items():
-            pattern = notation.pattern.replace(":dice", "").replace("{", "[").replace("}", "]")
-            holes = {hole: Term(f"[{hole}]") for hole in re.findall(r"\{(\w+)", notation.pattern)}
-            inner = words.knowing(holes)
-            sets = [
-                f"{words.scope.term(k).words.removesuffix(' applies')}: {inner.amount(v)}"
-                for k, v in notation.set.items()
-            ]
-            when = f", if {inner.statement(notation.when)}" if notation.when else ""
-            yield (
-                f"{owner} {name}",
-                named(
-                    f"Writing {spaced(owner)} as {pattern}",
-                    notation.about and f"that is, {notation.about}",
-                    f"this gives {'; '.join(sets)}{when}",
-                ),
-            )
+            yield f"{owner} {name}", _notation(spaced(owner), notation, words)
+
+
+def _notation(owner: str, spec: NotationSpec, words: Words) -> Item:
+    pattern = spec.pattern.replace(":dice", "").replace("{", "[").replace("}", "]")
+    inner = words.knowing({hole: Term(f"[{hole}]") for hole in re.findall(r"\[(\w+)", pattern)})
+    sets = (f"{words.scope.term(key).name}: {inner.amount(each)}" for key, each in spec.set.items())
+    return named(
+        f"Writing {owner} as {pattern}",
+        spec.about and f"that is, {spec.about}",
+        spec.when and f"this is allowed if {inner.statement(spec.when)}",
+        f"it gives {'; '.join(sets)}",
+    )
 
 
 def _is_written_in(name: str, words: Words) -> bool:

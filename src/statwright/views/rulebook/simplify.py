@@ -59,7 +59,8 @@ class Simplifier:
         if found.role != "value" or (found.takes_effects and not is_own) or not found.source:
             return None
         if not is_own:
-            return found.node if found.hidden and type(found.node) is Constant else None
+            is_brief = type(found.node) is Constant and len(found.source) <= _MOST_INLINED
+            return found.node if found.hidden and is_brief else None
         if self._inlined >= _MOST_INLINED or "{" in found.source:
             return None
         self._inlined += 1

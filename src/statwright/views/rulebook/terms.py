@@ -16,6 +16,7 @@ from statwright.views.explanation.plain.statements import lower_first
 from statwright.views.rulebook.model import emphasis, listed
 
 YOU = "you"
+_APPLIES = " applies"
 _MOST_MEMBERS_NAMED = 4
 _RESULT_PARTS = {"roll": "dice alone"}
 
@@ -31,9 +32,14 @@ class Term(Struct, frozen=True):
     among: tuple[str, ...] = ()
     is_dice: bool = False
 
+    @property
+    def name(self) -> str:
+        """As a noun, even if it is true or false."""
+        return self.words.removesuffix(_APPLIES)
+
 
 def flag(name: str) -> Term:
-    return Term(f"{name} applies", f"{name} does not apply")
+    return Term(name + _APPLIES, f"{name} does not apply")
 
 
 def spaced(key: str) -> str:

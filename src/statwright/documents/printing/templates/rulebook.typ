@@ -26,7 +26,7 @@
 }
 
 #let grid-of(data) = block(breakable: data.rows.len() > 12, above: 1em, below: 1em, {
-  let wide = data.headings.len() > 8
+  let wide = data.headings.len() > 12
   if data.caption != "" { block(sticky: true, below: 0.4em, text(size: 0.9em, style: "italic", data.caption)) }
   set text(size: if wide { 8pt } else { 9.5pt })
   table(
@@ -46,12 +46,18 @@
 #caption(book.credit)
 
 // The name `outline` is taken by a stroke.
-#std.outline(title: none, depth: 1)
+#block(above: 1.5em, std.outline(title: none, depth: 1))
 
 #for chapter in book.chapters {
   heading(level: 1, chapter.title)
   for section in chapter.sections {
     if section.title != "" { heading(level: 2, section.title) }
-    for each in section.blocks { if each.type == "Table" { grid-of(each) } else { block(above: 0.8em, item(each)) } }
+    for (index, each) in section.blocks.enumerate() {
+      if each.type == "Table" { grid-of(each) } else {
+        // A short opening line stays with what follows it.
+        let opens = index == 0 and section.blocks.len() > 1 and each.children.len() == 0
+        block(above: 0.9em, sticky: opens, item(each))
+      }
+    }
   }
 }
