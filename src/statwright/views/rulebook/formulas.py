@@ -24,7 +24,7 @@ _A_ROLL = "a roll of "
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "//": "÷", "%": "÷"}
 _DICE = re.compile(r"[+-]?\d*d\d+[\dd+ -]*")
 # A longer choice between cases is set out as a list.
-_LONGEST_INLINE_CHOICE = 110
+_LONGEST_INLINE_CHOICE, _DEEPEST_LIST = 110, 2
 
 
 class _Phrase(NamedTuple):
@@ -64,28 +64,30 @@ class Words:
         text, precedence = self._phrase(self.read(source))
         return f"({text})" if precedence < loosest else text
 
-    @stack_safe
-    def item(self, lead: str, source: SourceText | Node, after: str = "") -> Item:
+    def item(self, lead: str, source: SourceText | Node, after: str = "", depth: int = 0) -> Item:
         """`lead`, the amount, and the sentences `after`. A long choice becomes a list."""
         node = self.read(source)
         text = self.amount(node)
-        if type(node) is not If or len(text) <= _LONGEST_INLINE_CHOICE or self.is_flag(node):
+        is_brief = len(text) <= _LONGEST_INLINE_CHOICE or depth == _DEEPEST_LIST
+        if type(node) is not If or is_brief or self.is_flag(node):
             return Item(sentences(f"{lead} {text}", after))
-        cases = [self.item(f"if {self.statement(test)}:", then) for test, then in node.branches]
-        cases += [self.item("otherwise:", node.otherwise), *[Item(after)] * bool(after)]
+        cases = [self.item(when, then, depth=depth + 1) for when, then in self._cases(node)]
+        cases += [Item(after)] * bool(after)
         return Item(sentences(f"{lead} the first of these that fits:"), tuple(cases))
 
-    @stack_safe
-    def flag_item(self, name: str, source: SourceText | Node, lead: str = "") -> Item:
+    def flag_item(self, name: str, source: SourceText | Node, lead: str = "", depth: int = 0) -> Item:
         """When `name` applies. A choice between cases becomes a list."""
-        if type(node := self.read(source)) is not If:
+        if type(node := self.read(source)) is not If or depth == _DEEPEST_LIST:
             test = self.statement(node)
             text = f"{test} applies" if type(node) is Constant else f"applies if {test}"
             return Item(sentences(f"{lead} {name} {text}"))
-        cases = [self.flag_item("it", b, f"if {self.statement(a)}:") for a, b in node.branches]
-        cases.append(self.flag_item("it", node.otherwise, "otherwise:"))
+        cases = [self.flag_item("it", then, when, depth + 1) for when, then in self._cases(node)]
         text = f"{lead} {name} applies or not, by the first of these that fits:"
         return Item(sentences(text), tuple(cases))
+
+    def _cases(self, node: If) -> list[tuple[str, Node]]:
+        cases = [(f"if {self.statement(test)}:", then) for test, then in node.branches]
+        return [*cases, ("otherwise:", node.otherwise)]
 
     def template(self, source: SourceText) -> str:
         """A text with {formulas}, each of which is worded in square brackets."""
