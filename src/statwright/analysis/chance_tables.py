@@ -30,7 +30,8 @@ def own_chances(state: State) -> list[ChanceTable]:
         first, *_ = alike = list(group)
         rows = [(", ".join(each.picks), [row[0] for row in each.chances]) for each in alike]
         note = first.note or first.assumed
-        found.append(ChanceTable(first.key, first.label, "", _headings(first), rows, note))
+        corner = title(first.parameter)
+        found.append(ChanceTable(first.key, first.label, corner, _headings(first), rows, note))
     return found
 
 

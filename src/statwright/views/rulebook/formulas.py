@@ -75,7 +75,9 @@ class Words:
         cases += [Item(after)] * bool(after)
         return Item(sentences(f"{lead} the first of these that fits:"), tuple(cases))
 
-    def flag_item(self, name: str, source: SourceText | Node, lead: str = "", depth: int = 0) -> Item:
+    def flag_item(
+        self, name: str, source: SourceText | Node, lead: str = "", depth: int = 0
+    ) -> Item:
         """When `name` applies. A choice between cases becomes a list."""
         if type(node := self.read(source)) is not If or depth == _DEEPEST_LIST:
             test = self.statement(node)
