@@ -18,6 +18,7 @@ TITLES = {
     "bestiary": "A large bestiary",
     "analysis": "Analysis",
     "web": "The web app",
+    "published": "A published site",
 }
 
 

@@ -3,6 +3,7 @@
 from statwright.service.analysis import Analysis
 from statwright.service.files.backups import Backups
 from statwright.service.files.imports import Imports
+from statwright.service.files.publishing import Publishing
 from statwright.service.files.transfer import Exports
 from statwright.service.games.additions import Additions
 from statwright.service.games.catalogues import Catalogues
@@ -41,6 +42,7 @@ class Campaign(
     Editing,
     Imports,
     Exports,
+    Publishing,
     Backups,
     Analysis,
 ):

@@ -1,5 +1,6 @@
 """Put the app together."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 
 from fastapi import APIRouter, FastAPI
@@ -20,12 +21,12 @@ def routers(campaign: type) -> list[APIRouter]:
     return [*api.routers(campaign), html_routes.router]
 
 
-def make_app(site: Site) -> ASGIApp:
+def make_app(site: Site, only: Sequence[APIRouter] = ()) -> ASGIApp:
     # FastAPI's own documentation pages would load their scripts from elsewhere.
     # Its redirects name the address that it was reached at, which a proxy's users cannot reach.
     app = FastAPI(docs_url=None, redoc_url=None, redirect_slashes=not site.is_proxied)
     app.openapi = cache(partial(openapi.openapi_document, type(site.campaign)))  # type: ignore[method-assign]
-    for router in routers(type(site.campaign)):
+    for router in only or routers(type(site.campaign)):
         app.include_router(router)
     app.mount("/static", StaticFiles())
     for kind in (StatwrightError, RequestValidationError, HTTPException):

@@ -39,16 +39,18 @@ _MACROS = (
     "prospects",
     "fights",
 )
+# A published site has these.
+compiled_templates: jinja2.BytecodeCache | None = None
 
 
 def render(template: str, user: WebUser, status: int = 200, /, **context: Any) -> Response:
     return _html_response(
-        _jinja_environment().get_template(template).render(context, user=user), status
+        jinja_environment().get_template(template).render(context, user=user), status
     )
 
 
 def result_block(handler: Callable[..., Any]) -> str | None:
-    blocks = _jinja_environment().get_template("results.html").blocks
+    blocks = jinja_environment().get_template("results.html").blocks
     names = handler.__name__, getattr(handler.__annotations__["return"], "__name__", "")
     return next((name for name in names if name in blocks), None)
 
@@ -58,7 +60,7 @@ def render_result(block: str, user: WebUser, result: Any, status: int = 200) -> 
 
 
 def render_block(name: str, block: str, user: WebUser, status: int, /, **context: Any) -> Response:
-    template = _jinja_environment().get_template(name)
+    template = jinja_environment().get_template(name)
     parts = template.blocks[block](template.new_context({"user": user, **context}))
     return _html_response("".join(parts), status)
 
@@ -139,7 +141,7 @@ def _qr_code(url: str) -> Markup:
 
 
 @cache
-def _jinja_environment() -> jinja2.Environment:
+def jinja_environment() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("statwright.web"),
         autoescape=True,
@@ -147,6 +149,7 @@ def _jinja_environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=compiled_templates,
     )
     templates.filters |= {
         "value": show_value,

@@ -21,6 +21,10 @@ class OpenCampaign(NamedTuple):
 
 
 class Site:
+    # Whether it runs in the browser itself, as `statwright.browser.published_site` does.
+    is_published = False
+    chart_format = "png"
+
     def __init__(
         self, campaign: Campaign, shared: bool, address: str, folder: Path | None = None
     ) -> None:
@@ -39,6 +43,10 @@ class Site:
     def is_proxied(self) -> bool:
         """Statwright itself speaks no TLS."""
         return self.shared and self.address.startswith("https:")
+
+    def welcome(self) -> object:
+        """For `welcome.html`, if it was published with a game or with characters."""
+        return None
 
     def url(self, link: Link) -> str:
         return f"{self.address}/join/{link.token}"

@@ -34,11 +34,13 @@ def browser(request):
             )
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens an address in a browser of its own. A script's error or a foreign request fails."""
-    contexts, faults = [], []
+def new_context(browser, **settings):
+    # Firefox cannot be told to skip animations.
+    motion = "reduce" if browser.browser_type.name == "chromium" else "null"
+    return browser.new_context(reduced_motion=motion, **settings)
 
+
+def new_page(context, faults):
     def watch_console(message):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
@@ -47,27 +49,41 @@ def visit(browser):
         if not request.url.removeprefix("blob:").startswith(OWN_ADDRESSES):
             faults.append(request.url)
 
+    page = context.new_page()
+    page.set_default_timeout(PATIENCE_MILLISECONDS)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", watch_console)
+    page.on("request", watch_request)
+    return page
+
+
+@pytest.fixture
+def faults():
+    """A script's error or a foreign request fails the test."""
+    yield (found := [])
+    assert not found
+
+
+@pytest.fixture
+def visit(browser, faults):
+    """Opens an address in a browser of its own."""
+    contexts = []
+
     def open_page(url, size="desk"):
-        context = browser.new_context(
+        context = new_context(
+            browser,
             viewport=SIZES[size],
             ignore_https_errors=url.startswith("https:"),
             has_touch=size == "phone",
-            # Firefox cannot be told to skip animations.
-            reduced_motion="reduce" if browser.browser_type.name == "chromium" else "null",
         )
         contexts.append(context)
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE_MILLISECONDS)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", watch_console)
-        page.on("request", watch_request)
+        page = new_page(context, faults)
         page.goto(url)
         return page
 
     yield open_page
     for context in contexts:
         context.close()
-    assert not faults
 
 
 @pytest.fixture

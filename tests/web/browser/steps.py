@@ -12,7 +12,8 @@ def press(within, name):
 
 def settle(page):
     """For a moment after a tap, the page takes no other."""
-    page.wait_for_function("() => !document.documentElement.matches('.settling')")
+    shown = "(document.querySelector('iframe#page')?.contentDocument ?? document)"
+    page.wait_for_function(f"() => !{shown}.documentElement.matches('.settling')")
 
 
 def question(page):

@@ -84,6 +84,7 @@ root = LazyGroup(
         ],
         "Design": [
             MenuEntry("rules", "menu", "Read the rules of a game, or write your own."),
+            MenuEntry("publish", "publish", "Make a site where anyone can play, with no server."),
             MenuEntry("optimize", "analysis", "Find the best legal point buy."),
             MenuEntry("convert", "analysis", "Make a character's version in another game."),
             MenuEntry("balance", "analysis", "Report on a game's balance."),

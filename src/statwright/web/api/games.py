@@ -3,13 +3,25 @@
 from typing import Annotated
 
 from fastapi import Query, Response
+from pydantic import Field
 
 from statwright.service.games.additions import Addition
-from statwright.web.api.routes import TAKES_A_FILE, ApiRoutes, Upload, file_name_only
+from statwright.web.api.routes import (
+    TAKES_A_FILE,
+    ApiRoutes,
+    IdOrName,
+    RequestBody,
+    Upload,
+    file_name_only,
+)
 from statwright.web.responses import download
 from statwright.web.web_user import GM
 
 api = ApiRoutes("Games")
+
+
+class PublishBody(RequestBody):
+    who: list[IdOrName] = Field(default=[], description="The ready-made characters.")
 
 
 @api("POST /games", openapi_extra=TAKES_A_FILE)
@@ -34,3 +46,11 @@ def export_game(user: GM, ruleset: str) -> Response:
     """The ruleset as one TOML file."""
     game = user.game(ruleset)
     return download(game.ruleset.text.encode(), f"{game.id}.toml", "application/toml")
+
+
+@api("POST /games/{ruleset}/publish", remembered=False)
+def publish_game(user: GM, ruleset: str, body: PublishBody) -> Response:
+    """A zip of the web app as static files, which opens on this game."""
+    game = user.game(ruleset)
+    site = user.campaign.publish_bytes(game, body.who)
+    return download(site, f"{game.id}-site.zip", "application/zip")

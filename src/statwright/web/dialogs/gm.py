@@ -9,6 +9,8 @@ from statwright.web.forms import fields
 from statwright.web.html_routes import TemplateContext, dialog
 from statwright.web.web_user import GM
 
+_MOST_READY_MADE = 200
+
 
 @dialog("manage/{dialog}", "{dialog}")
 def manage(
@@ -34,6 +36,13 @@ def settings(user: GM, ruleset: str) -> TemplateContext:
 @dialog("game")
 def stored_game(user: GM, ruleset: str) -> TemplateContext:
     return {"game": user.game(ruleset)}
+
+
+@dialog("publish")
+def publish(user: GM, ruleset: str) -> TemplateContext:
+    game, everyone = user.game(ruleset), user.campaign.roster(details=False).rows
+    playing = [each for each in everyone if each.ruleset == game.id]
+    return {"game": game, "characters": playing[:_MOST_READY_MADE]}
 
 
 @dialog("link")

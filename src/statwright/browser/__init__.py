@@ -1,0 +1,31 @@
+"""What runs in a published site, where Python is in a worker with no threads, processes or server.
+
+`publishing/shell/worker.js` calls `start`, and then hands each request to what that gives.
+"""
+
+import gc
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from statwright.browser.bridge import Bridge
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+
+def start(index: str, folder: str, fetch: Callable[[str], Any]) -> "Bridge":
+    """`index` is what the index page says of the site. `fetch` gives one of its files, or None."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    from pydantic import BaseModel
+
+    # A quarter of the start would go on models that no page uses, such as OpenAPI's.
+    BaseModel.model_config["defer_build"] = True
+    from statwright.browser import seams
+    from statwright.browser.upload import Upload
+
+    seams.install(upload := Upload(**json.loads(index), fetch=fetch))
+    from statwright.browser.bridge import Bridge
+
+    return Bridge(upload, Path(folder))

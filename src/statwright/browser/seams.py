@@ -1,0 +1,73 @@
+"""Put the browser's own means in place of those that it lacks, before the app is imported."""
+
+import sys
+from collections.abc import Callable, Generator
+from contextvars import ContextVar
+from importlib import invalidate_caches
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from statwright import child_process, threads
+from statwright.browser.upload import Upload
+from statwright.errors import StatwrightError
+
+_PACKAGES = Path(__file__).parents[2]
+# A walk asks for a new stack well before it has used this many frames.
+_MORE_FRAMES = 500
+
+# Tells the page how far a job has come. It answers whether the result is still wanted.
+report_progress: ContextVar[Callable[[float], bool]] = ContextVar("report_progress")
+
+
+def install(upload: Upload) -> None:
+    vars(threads).update(in_thread=_in_thread, on_new_stack=_on_new_stack)
+    vars(child_process).update(in_child=_in_child)
+    sys.meta_path.insert(0, _LibraryFetcher(upload))
+    # Each of these imports the modules above, and so comes after their change.
+    from statwright.browser import precompile, svg_charts
+    from statwright.documents import bar_chart, charts
+    from statwright.publishing import app_files
+
+    app = app_files.App(upload.own, upload.python, upload.sizes, upload.read)
+    vars(app_files).update(app_files=lambda tell: app)
+    vars(charts).update(odds_chart=svg_charts.odds_chart)
+    vars(bar_chart).update(bar_chart=svg_charts.bar_chart)
+    precompile.use_compiled_templates()
+
+
+class _LibraryFetcher:
+    """Unpacks a library as it is first imported, for the usual finders to find."""
+
+    def __init__(self, upload: Upload) -> None:
+        self._upload, self._unfetched = upload, set(upload.sizes)
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if (path := f"{self._upload.python}/{name}.pack") in self._unfetched:
+            from gzip import decompress
+            from zipfile import ZipFile
+
+            ZipFile(BytesIO(decompress(self._upload.read(path)))).extractall(_PACKAGES)
+            self._unfetched.remove(path)
+            invalidate_caches()
+
+
+async def _in_thread(work: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    return work(*args, **keywords)
+
+
+def _on_new_stack(work: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + _MORE_FRAMES)
+    try:
+        return work(*args, **keywords)
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _in_child(job: Callable[..., Any], failure: StatwrightError) -> Generator[Any, None, None]:
+    def progress(share: float) -> None:
+        if not report_progress.get()(float(share)):
+            raise type(failure)(f"{failure} It was stopped.")
+
+    yield job(progress=progress)

@@ -1,0 +1,29 @@
+// Keep the whole site in the browser's cache, for offline-worker.js to serve.
+
+import { root, site } from "./site.js";
+
+/** The index page goes in last, so the cache never holds one without its files. */
+export async function keepOffline() {
+  const state = document.documentElement.dataset;
+  try {
+    await navigator.serviceWorker.register(`${root}statwright-offline.js`);
+    await navigator.serviceWorker.ready;
+    const cache = await caches.open(`statwright ${root}`);
+    const urls = [...Object.keys(site.sizes), ...site.extras].map((path) => root + path);
+    const held = new Set((await cache.keys()).map(({ url }) => url));
+    const index = await fetch(`${root}index.html`, { cache: "no-cache" });
+    const page = new DOMParser().parseFromString(await index.clone().text(), "text/html");
+    // Otherwise there has been another upload, which the next visit will keep.
+    if (page.documentElement.dataset.site !== state.site) return;
+    for (const url of urls) {
+      if (!held.has(url) || !url.slice(root.length).includes("/")) await cache.add(url);
+    }
+    // A host may redirect index.html, and a browser will not show a redirected answer from a cache.
+    await cache.put(root, new Response(await index.blob(), { headers: { "content-type": "text/html" } }));
+    for (const url of held.difference(new Set([root, ...urls]))) await cache.delete(url);
+    state.offline = "ready";
+  } catch {
+    // There is no HTTPS, no room or no network. Play goes on, and the next visit tries again.
+    state.offline = "failed";
+  }
+}
