@@ -21,8 +21,10 @@ ACTION_TERMS = 80_000_000
 ACTION_BRANCHES = 20_000
 # Formula terms over all of those runs.
 ACTION_ODDS_TERMS = 400_000_000
-# How far an action that a turn or a follow-up sets off may set off another.
-SET_OFF_DEPTH = 5
+# How far one trigger may set off another.
+SET_OFF_DEPTH = 8
+# One fighter's turns in a round.
+PASSES = 10
 COMMAND_DICE = 500_000
 CHARACTER_PARTS = 1_000
 # How far one entry may grant another that grants another.

@@ -9,9 +9,9 @@ import pytest
 import statwright as sw
 from statwright.character.dice_source import DiceSource
 from statwright.character.record import Entry, Record
+from statwright.play.engine import perform
 from statwright.play.moves import targeted_moves
 from statwright.play.order import Member, Order
-from statwright.play.procedure import perform
 from statwright.play.scene import Scene
 from statwright.views.feed import FeedWriter, feed_lines
 

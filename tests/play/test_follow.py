@@ -97,13 +97,19 @@ def test_what_has_happened_since_is_never_overwritten(table, meanwhile, cause):
     assert strengths(table) == (3, 3)
 
 
-def test_a_roll_that_a_turn_made_stands(table):
+def test_a_roll_that_a_turn_made_can_be_followed_up(table):
     seat(table, "die-steps")
     table.do("Ada", "damage", {"amount": 4})
-    table.start_fight({"Ada": 2, "Bo": 1})
+    table.start_fight({"Ada": 2, "Bo": 1}, seed=1)
     assert table.log()[0].text.startswith("Test (Spirit)")
-    with pytest.raises(sw.RefusedError, match="not one that can be followed"):
-        table.follow("Ada", "chip")
+    chips = table["Ada"]["chips"]
+    (check,) = table.follow("Ada", "chip", {"die": 3, "wild": 5}).reports[0].checks
+    assert (check.success, table["Ada"]["shaken"], table["Ada"]["chips"]) == (
+        True,
+        False,
+        chips - 1,
+    )
+    assert table.fight().turn == "Ada"
 
 
 def test_a_player_who_follows_up_an_attack_hears_only_of_their_own(table):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import statwright as sw
 from statwright.authoring.load import from_text
 from statwright.character.dice_source import DiceSource
+from statwright.play.engine import perform
 from statwright.play.events import Struck
-from statwright.play.procedure import perform
 from statwright.play.scene import Scene, is_out, points
 from statwright.views.action_odds import action_prospects
 from tests.play.conftest import SKIRMISH

@@ -203,7 +203,7 @@ def test_whatever_is_done_to_the_order(game, changes):
         if kind == "next":
             scene = arrive(turns.next_turn(scene, dice_source).scene)
         elif kind == "join":
-            scene = turns.join(scene, [Member(who, other)])
+            scene = turns.join(scene, [Member(who, other)], dice_source).scene
         elif kind == "leave" and order.has(who) and order.fighters[1:]:
             owed.discard(who)
             after = turns.leave(scene, [who], dice_source).scene

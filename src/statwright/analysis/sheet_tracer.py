@@ -18,7 +18,7 @@ from statwright.language.columns.tracer import Tracer
 from statwright.language.resolved import Ask, Local, Part, Stored, keys_read
 from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.tree import Name, Node, walk
-from statwright.play.checks.prepare import answer_chance
+from statwright.play.calculators import answer_chance
 from statwright.rules.model.contents import MESSAGE_FIELDS, formula_nodes
 from statwright.rules.model.procedures import Procedure
 from statwright.rules.model.program import Program

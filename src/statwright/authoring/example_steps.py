@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from msgspec import field
 
 from statwright.character.dice_source import DiceSource, NoDice
+from statwright.character.tape import Choice, Tape
 from statwright.errors import RefusedError, StatwrightError, UnknownNameError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language.values import show_value
 from statwright.play.calculators import calculate
-from statwright.play.checks.attempt import PreparedCheck
-from statwright.play.checks.result import CheckResult, Retake
-from statwright.play.follow_ups import RecordingDiceSource, replay_for_follow_up
+from statwright.play.events import Checked, Event, Offered
+from statwright.play.reactions import find_reactions
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.reader import flatten
 from statwright.rules.load.spec import PlainValue, Spec
@@ -41,13 +41,22 @@ _GOES_WITH = {
 _OF_A_RESULT = ("success", "automatic", "grade", "roll", "total", "margin")
 
 
+class Taken(NamedTuple):
+    """An action or a check that the next step may have taken again."""
+
+    step: "ExampleStep"
+    # Everyone as they were before it.
+    cast: Characters
+    tape: Tape
+    events: list[Event]
+
+
 class StepResult(NamedTuple):
     """Everyone after a step, and each way that its answers differ from those expected."""
 
     cast: Characters
     faults: Sequence[str] = ()
-    # A roll that the next step may follow up, the step that made it, and everyone to do so from.
-    roll: "tuple[CheckResult, ExampleStep, Characters] | None" = None
+    taken: Taken | None = None
 
 
 class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
@@ -100,7 +109,9 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         by, given = _character_key(cast, self.by), dict(flatten(self.with_))
         actor = cast[by]
         if self.do:
-            return self._check_action_odds(cast, by, given) if self.odds else self._act(cast)
+            return (
+                self._check_action_odds(cast, by, given) if self.odds else self._act(cast, Tape())
+            )
         if self.check:
             return self._check(cast, by, given)
         if self.follow:
@@ -133,18 +144,15 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
         known |= {f"gains.{name.casefold()}": chance for name, chance in first.gains.items()}
         return StepResult(cast, mismatches(self.odds, known))
 
-    def _act(self, cast: Characters, again: PreparedCheck | None = None) -> StepResult:
+    def _act(self, cast: Characters, tape: Tape) -> StepResult:
         by, names = _character_key(cast, self.by), [_character_key(cast, name) for name in self.on]
-        given, dice_source = dict(flatten(self.with_)), RecordingDiceSource(0, again=again)
+        given, dice_source = dict(flatten(self.with_)), DiceSource(0, tape=tape)
         done = cast[by].exchange(self.do, [cast[name] for name in names], given, dice_source)
-        result, said = (
-            dice_source.offer_follow_ups(done.actor.name, Retake(self.do, given)),
-            str(done),
-        )
+        said = str(done)
         return StepResult(
             cast | {by: done.actor} | dict(zip(names, done.targets, strict=True)),
             [f"it does not say '{each}', but: {said}" for each in self.says if each not in said],
-            (result, self, cast) if result else None,
+            Taken(self, cast, tape, done.events),
         )
 
     def _check(self, cast: Characters, by: str, given: dict[str, Any]) -> StepResult:
@@ -162,29 +170,38 @@ class ExampleStep(Spec, forbid_unknown_fields=True, kw_only=True):
                 found += mismatches(self.odds, known)
             if not self.gives:
                 return StepResult(cast, found)
-        dice_source = DiceSource(0)
-        done = self._roll(cast, actor.attempt(self.check, given, dice_source, other), dice_source)
+        done = self._roll(cast, Tape())
         return done._replace(faults=found + self._result_mismatches(done))
 
-    def _roll(self, cast: Characters, made: PreparedCheck, dice_source: DiceSource) -> StepResult:
-        by, result = _character_key(cast, self.by), made.roll(dice_source)
-        if cost := result.cost:
-            cast = cast | {by: cast[by].perform(cost.action, cost.params, dice_source)[0]}
-        return StepResult(cast, (), (result, self, cast))
+    def _roll(self, cast: Characters, tape: Tape) -> StepResult:
+        names = [_character_key(cast, name) for name in (self.by, *filter(None, [self.against]))]
+        actor, *other = (cast[name] for name in names)
+        run = actor.check_run(
+            self.check, dict(flatten(self.with_)), DiceSource(0, tape=tape), *other
+        )
+        run.roll(run.prepare(), (self.check,))
+        states = run.context.states
+        after = {name: Character(cast[name].game, states[k]) for k, name in enumerate(names)}
+        return StepResult(cast | after, (), Taken(self, cast, tape, run.context.events))
 
     def _follow(self, last: StepResult, given: dict[str, Any]) -> StepResult:
-        if not (last.roll and (replay := last.roll[0].replay)):
-            raise RefusedError("The step before made no roll that can be followed up.")
-        result, step, cast = last.roll
-        states, theirs = {each.name: each.state for each in cast.values()}, result.opponent
-        opponent = (states[theirs.character], theirs.replay) if theirs and theirs.replay else None
-        made = replay_for_follow_up(states[result.character], replay, self.follow, given, opponent)
-        done = step._act(cast, made) if step.do else step._roll(cast, made, DiceSource(0))
-        return done._replace(faults=self._result_mismatches(done))
+        """The step before is taken again, as it is in a campaign."""
+        events = last.taken.events if last.taken else []
+        offers = (e for e in events if type(e) is Offered and e.applies)
+        places = [(e.place, e.key) for e in offers if find_reactions(self.follow, {e.key: e.label})]
+        replays = (e.result.replay for e in events[::-1] if type(e) is Checked)
+        places += [(each.retake.place, self.follow) for each in replays if each and each.retake]
+        if not (last.taken and places):
+            raise RefusedError("The step before left nothing to follow up or react to.")
+        step, cast, tape, _ = last.taken
+        tape = Tape().again(tape.noted, [*tape.made, Choice(*places[0], given)])
+        done = step._act(cast, tape) if step.do else step._roll(cast, tape)
+        return done._replace(faults=self._result_mismatches(done) if self.gives else [])
 
     def _result_mismatches(self, done: StepResult) -> list[str]:
-        assert done.roll
-        result = done.roll[0]
+        assert done.taken
+        results = [each.result for each in done.taken.events if type(each) is Checked]
+        result = next((each for each in results if each.follow_up or each.decided_by), results[0])
         parts = {name: result.part(name) for name in (*_OF_A_RESULT, *result.parts)}
         return mismatches(self.gives, parts)
 

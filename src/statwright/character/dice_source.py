@@ -70,6 +70,15 @@ class DiceSource:
         """The next dice that are wanted fall as they were typed."""
         self.table_rolls = TableRolls(text)
 
+    @contextmanager
+    def without_table_rolls(self) -> Iterator[None]:
+        """What was typed for the action is kept for what comes after this block."""
+        later, self.table_rolls = self.table_rolls, TableRolls()
+        try:
+            yield
+        finally:
+            self.table_rolls = later
+
     def check(self, attempt: RollableCheck, parts: Set[str]) -> Any:
         """A check's result, of which only these parts will be read."""
         return attempt.roll(self)

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from statwright.character.moved_trackers import resolve_tracker_name
 from statwright.character.parameters import read_stored_action
-from statwright.character.record import Changes, Effect, Until, check_count
+from statwright.character.record import Changes, Effect, Link, Until, check_count
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError, UnknownNameError, blame_field
 from statwright.language import types
@@ -43,6 +43,7 @@ class EffectSettings(NamedTuple):
     each_turn: str = ""
     until: Until | None = None
     place: int = 0
+    hangs_on: Link | None = None
 
 
 def apply_effect(
@@ -56,6 +57,10 @@ def apply_effect(
     others = [each for each in state.record.effects if fold(each.name) != fold(effect.name)]
     ready, known = state.rules.effects.get(effect.source), state.rules.definitions
     whole = structs.replace(effect, changes=ready.changes) if ready else effect
+    if ready and (spent := state.record.spent):
+        # An effect that is put on afresh has all of its charges.
+        own = {each.key for each in ready.triggers}
+        state = state.with_counts(spent={k: n for k, n in spent.items() if k not in own})
     return with_effects(state, [*others, effect]), [
         f"{known[key].label if key else effect.name} has no effect. {reason}"
         for key, reason in state.immunity_reasons(whole).items()
@@ -99,6 +104,7 @@ def _new_effect(
         each_turn=each_turn,
         place=settings.place if rounds else 0,
         until=settings.until,
+        hangs_on=settings.hangs_on,
     )
 
 

@@ -3,6 +3,7 @@
 They do not depend on the stored inputs, so they are reused when only inputs change.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -27,6 +28,7 @@ from statwright.rules.model.program import (
     amount_if_best,
 )
 from statwright.rules.model.reserved import QUANTITY
+from statwright.rules.model.triggers import Held, TriggerIndex
 from statwright.rules.rules import Rules
 
 
@@ -63,7 +65,7 @@ class Purchase(NamedTuple):
 
 class SheetModifiers:
     def __init__(self, rules: Rules, record: Record) -> None:
-        self.program = rules.program
+        self.program, self._rules = rules.program, rules
         self.effects: list[Effect] = []
         self.entries: list[tuple[Entry, EntryList, Params]] = []
         self.lists: dict[str, list[Params]] = {key: [] for key in rules.names.lists}
@@ -80,6 +82,20 @@ class SheetModifiers:
         self.tracker_values: dict[str, Any] = {}
         if record.effects or record.entries or record.trackers or record.printed:
             self._gather(rules, record)
+
+    @cached_property
+    def triggers(self) -> TriggerIndex:
+        """The game's, then those of each entry that is in use, then those of each effect."""
+        own: list[Held] = []
+        for entry, owner, fields in self.entries:
+            item = owner.item_of(entry.source)
+            in_use = fields["active"] and fields.get(QUANTITY, 1)
+            every = [*owner.triggers, *item.triggers] if item else owner.triggers
+            own += (Held(each, entry.name) for each in every if in_use or each.recharges)
+        for effect in self.effects:
+            if ready := self._rules.effects.get(effect.source):
+                own += (Held(each, value=effect.value) for each in ready.triggers)
+        return self._rules.triggers.plus(own)
 
     def _gather(self, rules: Rules, record: Record) -> None:
         shapes = self._add_trackers()

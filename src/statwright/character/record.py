@@ -41,6 +41,16 @@ class Until(Struct, frozen=True):
         return f"until the {'start' if self.edge == 'start' else 'end'} of {self.name}'s {turn}"
 
 
+class Link(Struct, frozen=True, omit_defaults=True):
+    """Joins an effect to those that hang on it."""
+
+    # The name of the effect that they hang on, and a number that stands for its holder.
+    name: str
+    mark: int
+    # On that effect alone: the ids of the characters who have the others.
+    holders: tuple[int, ...] = ()
+
+
 class Effect(Struct, frozen=True, omit_defaults=True):
     name: str
     changes: Changes = {}
@@ -56,6 +66,8 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     # In a fight: the place in the order at which its rounds count down.
     place: int = 0
     until: Until | None = None
+    hangs_on: Link | None = None
+    holds: Link | None = None
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -96,6 +108,12 @@ class Record(Struct, frozen=True, omit_defaults=True):
     gains: dict[str, int] = {}
     # For each number that was entered as printed, its gap from what the rules give.
     printed: dict[str, int | str] = {}
+    # How many charges of each move or trigger are spent.
+    spent: dict[str, int] = {}
+    # In a fight: how many of each part of their turn are spent, and each move's free repeats.
+    turn: dict[str, int] = {}
+    # The reactions that they take whenever they can.
+    always: tuple[str, ...] = ()
     # Formats 1 and 2 did not store this, and read alike.
     format: int = 2
 

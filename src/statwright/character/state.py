@@ -25,6 +25,7 @@ from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.program import CheckModifier, FormulaEffect
 from statwright.rules.model.reserved import QUANTITY
+from statwright.rules.model.triggers import TriggerIndex
 from statwright.rules.rules import Rules
 
 
@@ -67,6 +68,10 @@ class State:
         """Its effects, with the changes and type of each ready-made one filled in."""
         return self.modifiers.effects
 
+    @property
+    def triggers(self) -> TriggerIndex:
+        return self.modifiers.triggers
+
     def replace(self, **changes: Any) -> "State":
         return State(self.rules, structs.replace(self.record, **changes))
 
@@ -89,6 +94,17 @@ class State:
         state.values = self.values | changed
         state.frame = Frame(state.values, {**old, **changed}, *self.frame[2:])
         update(state.frame)
+        return state
+
+    def with_counts(self, **counts: dict[str, int]) -> "State":
+        """With other counts of what is spent. No value depends on those, so the sheet is shared."""
+        record = structs.replace(self.record, **counts)
+        if record == self.record:
+            return self
+        state = State.__new__(State)
+        state.rules, state.record = self.rules, record
+        state.modifiers, state.program = self.modifiers, self.program
+        state.values, state.frame = self.values, self.frame
         return state
 
     def with_inputs_from_play(self, inputs: Mapping[str, Any]) -> "State":

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
+from msgspec import Struct
+
 # By purpose: the index of the face that each die of one size showed, or one decision. The keys are
 # stored in campaigns, so their form must not change.
 TapeNotes: TypeAlias = dict[str, Any]
@@ -15,6 +17,16 @@ class UnrecordedError(Exception):
     """A step that is played again needs what it did not have. No rule may catch this."""
 
 
+class Choice(Struct, omit_defaults=True):
+    """A reaction or a follow-up that someone chose once they had seen the result."""
+
+    # Where in the step it was offered.
+    place: str
+    name: str
+    params: dict[str, Any] = {}
+    on: list[int] = []
+
+
 class Tape:
     """Each roll's dice are kept apart, so one that now needs fewer leaves the others theirs."""
 
@@ -23,16 +35,33 @@ class Tape:
         self.noted: TapeNotes = {}
         self._kept, self._plays_back = kept or {}, kept is not None
         self._purpose, self._times = "", Counter[str]()
+        # What was chosen, and those of the choices that play has carried out.
+        self._choices: Sequence[Choice] = ()
+        self.made: list[Choice] = []
 
-    def reuse_dice(self, kept: TapeNotes) -> None:
-        """Use these dice where they serve, and new ones where they do not."""
-        self._kept = kept | self._kept
+    def again(self, earlier: TapeNotes, choices: Sequence[Choice]) -> "Tape":
+        """A tape for a step that is taken again with these choices. It writes on this one.
+
+        The `earlier` dice are used where they serve, and new ones where they do not.
+        """
+        tape = Tape()
+        tape.noted, tape._choices = self.noted, choices
+        tape._kept, tape._plays_back = earlier | self._kept, self._plays_back
+        return tape
+
+    def choices_at(self, *place: object) -> tuple[str, list[Choice]]:
+        """The name of the next such place in the step, and whatever was chosen there."""
+        name = self._numbered("choice", *place)
+        return name, [each for each in self._choices if each.place == name]
 
     def set_purpose(self, *purpose: object) -> None:
         """Name what the next dice are for, which is their key on the tape."""
-        name = " ".join(map(str, purpose))
+        self._purpose = self._numbered(*purpose)
+
+    def _numbered(self, *words: object) -> str:
+        name = " ".join(map(str, words))
         self._times[name] += 1
-        self._purpose = f"{name} #{self._times[name]}"
+        return f"{name} #{self._times[name]}"
 
     @contextmanager
     def for_opponent(self) -> Iterator[None]:

@@ -6,7 +6,8 @@ from statwright.character.state import State
 
 
 def unhurt(state: State) -> State:
-    """Pools are full, and wounds and lasting conditions are gone. Effects and gains stay."""
+    """Pools and charges are full, and wounds and lasting conditions gone. Effects stay."""
+    state = state.with_counts(spent={}, turn={})
     rules, record = state.rules, state.record
     inputs = {k: v for k, v in state.lasting_inputs().items() if k not in rules.lasting_conditions}
     trackers = {key: structs.replace(each, lost=0) for key, each in record.trackers.items()}

@@ -16,10 +16,13 @@ from statwright.language.specialize import bind
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Node
 from statwright.language.values import plain
+from statwright.play.engine import Engine, perform
+from statwright.play.events import Event
 from statwright.play.moves import Move, entry_action_names, find_entry_move, find_move
 from statwright.play.participants import ChooseAction, Participants, participants
-from statwright.play.procedure import perform
+from statwright.play.reactions import with_always
 from statwright.play.scene import PlayResult, Scene
+from statwright.play.steps import AddEffectStep
 from statwright.rules.model.inputs import find_key, read_name
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK
@@ -181,10 +184,20 @@ class Character(CharacterQueries):
     ) -> "Character":
         """Each change is a number, a formula or dice. The same name again replaces the effect."""
         settings = effects.EffectSettings(rounds, lasting, value, type, each_turn)
-        return self._with_state(effects.apply_effect(self.state, name, changes or {}, settings)[0])
+        engine = Engine(Scene({0: self.state}), DiceSource())
+        AddEffectStep(name, tuple((changes or {}).items()), settings).run(engine, 0, 0)
+        engine.notice()
+        return self._with_state(engine.states[0])
 
     def without_effect(self, name: str) -> "Character":
-        return self._with_state(effects.without_effect(self.state, name))
+        engine = Engine(Scene({0: self.state}), DiceSource())
+        engine.update(0, effects.without_effect(self.state, name))
+        engine.notice()
+        return self._with_state(engine.states[0])
+
+    def always(self, reaction: str, always: bool = True) -> "Character":
+        """They take that reaction whenever they can. Only a campaign can offer one afterwards."""
+        return self._with_state(with_always(self.state, reaction, always))
 
     def with_entry(
         self, list_name: str, name: str, fields: Mapping[str, Any] | None = None, /, **more: Any
@@ -269,6 +282,10 @@ class Exchange:
     @property
     def target(self) -> Character:
         return self.targets[0]
+
+    @property
+    def events(self) -> list[Event]:
+        return self._played.events
 
     @property
     def reports(self) -> list[Report]:

@@ -16,10 +16,12 @@ from statwright.errors import InputError
 from statwright.language.specialize import bind
 from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Node, Value
-from statwright.play.calculators import calculate
-from statwright.play.checks import prepare
+from statwright.play.calculators import answer_chance, calculate
+from statwright.play.check_run import CheckRun
 from statwright.play.checks.attempt import PreparedCheck, Rung
 from statwright.play.checks.result import CheckResult
+from statwright.play.engine import Engine
+from statwright.play.scene import Scene
 from statwright.views.effects import own_effects
 from statwright.views.sheet_model import EffectLine
 
@@ -87,8 +89,8 @@ class CharacterQueries:
         seed: int | None = None,
         **params: Any,
     ) -> CheckResult:
-        dice_source = DiceSource(seed)
-        return self.attempt(check, params, dice_source, against).roll(dice_source)
+        run = self.check_run(check, params, DiceSource(seed), against)
+        return run.roll(run.prepare(), pays=False)
 
     def chance(
         self, check: str, /, *, against: "CharacterQueries | None" = None, **params: Any
@@ -106,11 +108,21 @@ class CharacterQueries:
         dice_source: DiceSource,
         against: "CharacterQueries | None" = None,
     ) -> PreparedCheck:
+        """The check, ready to be asked for its chances."""
+        return self.check_run(check, params, dice_source, against).for_odds()
+
+    def check_run(
+        self,
+        check: str,
+        params: Mapping[str, Any],
+        dice_source: DiceSource,
+        against: "CharacterQueries | None" = None,
+    ) -> CheckRun:
+        """The check in a scene where they have the id 0, and any opponent 1."""
         if not isinstance(against, CharacterQueries | None):
             raise InputError("An opponent must be a character. A campaign can find one by name.")
-        return prepare.attempt(
-            self.state, check, params, dice_source, against.state if against else None
-        )
+        scene = Scene({0: self.state} | ({1: against.state} if against else {}))
+        return CheckRun(Engine(scene, dice_source), 0, check, params, 1 if against else None)
 
     def evaluate(self, formula: str) -> Any:
         """Any formula without dice, over this character's values."""
@@ -130,4 +142,4 @@ class CharacterQueries:
 
     @property
     def _ask(self) -> Any:
-        return partial(prepare.answer_chance, self.state, work=dice.OddsBudget())
+        return partial(answer_chance, self.state, work=dice.OddsBudget())

@@ -13,7 +13,7 @@ from statwright.character.moved_trackers import with_trackers_moved
 from statwright.character.record import FORMAT, Entry, Record, to_stored
 from statwright.character.restore import renamed_key, restore, with_renamed_keys
 from statwright.character.state import State
-from statwright.play.procedure import perform
+from statwright.play.engine import perform
 from statwright.play.scene import Scene
 from statwright.rules.rules import Rules
 from statwright.rules.ruleset import Ruleset

@@ -10,7 +10,7 @@ from statwright import limits
 from statwright.language.syntax.tree import Value
 
 Kind: TypeAlias = Literal[
-    "whole", "number", "flag", "text", "dice", "list", "character", "entry", "result"
+    "whole", "number", "flag", "text", "dice", "list", "character", "entry", "result", "scene"
 ]
 
 STORED_BITS = (10**limits.STORED_DIGITS).bit_length()
@@ -28,6 +28,7 @@ _IN_WORDS = {
     "character": "a character",
     "entry": "an entry",
     "result": "a check's result",
+    "scene": "the fight",
 }
 
 
@@ -68,6 +69,7 @@ FLAG = Type("flag", 1)
 TEXT = Type("text")
 DICE = Type("dice", 2 * STORED_BITS)
 CHARACTER = Type("character")
+SCENE = Type("scene")
 ENTRY = Type("entry")
 RESULT = Type("result")
 

@@ -1,6 +1,7 @@
-"""Run a calculator on what a player typed."""
+"""What a character can be asked with nothing rolled: a calculator, or the chance of a check."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,11 @@ from statwright.character.state import State
 from statwright.errors import UnknownNameError
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Value
-from statwright.play.checks.prepare import answer_chance
+from statwright.play.check_run import CheckRun
+from statwright.play.checks.attempt import PreparedCheck
+from statwright.play.checks.prepare import STEPS_TO_ASK
+from statwright.play.engine import Engine
+from statwright.play.scene import Scene
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Calculator
 
@@ -42,3 +47,22 @@ def run_calculator(
     for output, formula in calculator.gives.items():
         params[output] = evaluate(formula, params)
     return params
+
+
+def check_alone(state: State, name: str, typed: Mapping[str, Any]) -> PreparedCheck:
+    """Their check with nobody else there, ready to be asked for its chances."""
+    return CheckRun(Engine(Scene({0: state}), NoDice()), 0, name, typed).for_odds()
+
+
+def answer_chance(
+    state: State,
+    _: str,
+    check: str,
+    names: tuple[str, ...],
+    *given: Any,
+    work: dice.OddsBudget | None = None,
+) -> Fraction:
+    """Answers `chance(…)` in a formula. Questions that share `work` share one limit."""
+    if work:
+        work.spend(STEPS_TO_ASK)
+    return check_alone(state, check, dict(zip(names, given, strict=True))).chance(work)

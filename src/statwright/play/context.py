@@ -1,6 +1,7 @@
 """The mutable state of a scene while actions run, with their events and work budget."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -10,10 +11,12 @@ from statwright import dice, limits
 from statwright.character.build.legality import enforce_limits
 from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
+from statwright.errors import StatwrightError
 from statwright.language.budget import BudgetSpentError, WorkBudget
 from statwright.play.events import Event, Rolled, Said
-from statwright.play.scene import CharacterArgument, PlayResult, Scene
-from statwright.rules.model.procedures import Action
+from statwright.play.occasion import Occasion, OuterAction
+from statwright.play.scene import CharacterArgument, PlayResult, Scene, States
+from statwright.rules.model.triggers import Edge, Subject
 
 # Work is counted in terms of formula. These are the costs of what is not a formula.
 _LEAST_STEP, _TERMS_PER_PART, _STEPS_TO_COMPILE = 4_000, 50, 100
@@ -30,48 +33,105 @@ class ResolvedStep(Protocol):
     def run(self, context: "PlayContext", who: int, by: int) -> None: ...
 
 
-class PlayContext:
-    """A working copy of a scene. The caller's scene is never changed."""
+class PlayContext(ABC):
+    """A working copy of a scene. The caller's scene is never changed.
+
+    Actions set off triggers, and triggers take actions, so `Engine` adds the firing of them.
+    """
 
     # Set where no one reads the events, so that `says` need not be evaluated.
     quiet = False
 
     def __init__(self, scene: Scene, dice_source: DiceSource) -> None:
-        self.states, self.order, self.dice_source = dict(scene.states), scene.order, dice_source
-        self.events: list[Event] = []
+        self.dice_source = dice_source
         # How many rolls and checks there have been.
         self.rolled = 0
-        # The keys of the triggered actions that are still running.
-        self.triggered_actions: set[str] = set()
+        # The keys of what has been set off and is still running, each with whose it is.
+        self.running: set[tuple[int, str]] = set()
+        # Those whom a formula or a step has reached as one of a group.
+        self.reached: set[int] = set()
         self.odds_work = dice.OddsBudget()
         self._work = WorkBudget(limits.ACTION_TERMS, _TOO_MUCH)
+        self.start_from(scene)
+
+    def start_from(self, scene: Scene) -> None:
+        self.states = States(scene.states, scene.states.__getitem__)
+        self.order, self.tallies = scene.order, scene.tallies
+        self.events: list[Event] = []
+        # Each change to a character, with their state before it, and how many have been noticed.
+        self.changes: list[tuple[int, State]] = []
+        self.noticed = 0
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(self.states, self.order, self.tallies)
 
     def result(self) -> PlayResult:
-        return PlayResult(Scene(self.states, self.order), self.events)
+        return PlayResult(self.scene, self.events)
 
     def argument(self, who: int) -> CharacterArgument:
         return CharacterArgument(who, self.states[who])
 
+    def group(self, name: str, who: int) -> list[CharacterArgument]:
+        """Their `allies`, `foes` or `side`. Outside a fight they are a side of one."""
+        ids = self.order.group(name, who) if self.order else [who] * (name == "side")
+        self.reached.update(ids)
+        return [CharacterArgument(k, state) for k in ids if (state := self.states.find(k))]
+
     def update(self, who: int, state: State) -> None:
-        if state.program is not self.states[who].program:
+        if state is (before := self.states[who]):
+            return
+        if state.program is not before.program:
             # A formula effect has come or gone, so the sheet may have been compiled again.
             self.spend(state, _STEPS_TO_COMPILE)
+        self.changes.append((who, before))
         self.states[who] = state
 
     def apply_step(self, resolved: ResolvedStep, who: int, by: int) -> None:
         resolved.run(self, who, by)
 
+    @abstractmethod
+    def listens(self, edge: Edge, subject: Subject, *parties: int) -> bool:
+        """Whether one of these, or a bystander, has any trigger for that kind of moment."""
+
+    @abstractmethod
+    def fire(self, occasion: Occasion) -> None:
+        """Set off each trigger that waits for it. They leave their changes in the occasion."""
+
+    @abstractmethod
+    def notice(self, outer: OuterAction | None = None) -> None:
+        """Act on what has changed: end what hung on an effect, and fire for each condition."""
+
+    @abstractmethod
+    def results_read(self, check: str, outer: OuterAction | None, *parties: int) -> Set[str]:
+        """The parts of that check's result that a trigger may go on to read."""
+
+    @abstractmethod
+    def take(self, who: int, action: str, params: Mapping[str, object]) -> None:
+        """Have them take an action as the cost of a follow-up."""
+
+    @abstractmethod
+    def scratch(self, dice_source: DiceSource) -> "PlayContext":
+        """Another copy of the scene as it is now, in which to try something."""
+
     @contextmanager
-    def running_triggered(self, action: Action) -> Iterator[None]:
-        """Mark a triggered action as running for this block, and limit how deep they nest."""
-        if len(self.triggered_actions) >= limits.SET_OFF_DEPTH:
-            most = limits.SET_OFF_DEPTH
-            raise BudgetSpentError(f"Actions may set one another off at most {most} deep.")
-        self.triggered_actions.add(action.key)
+    def set_off(self, who: int, key: str, cause: str) -> Iterator[None]:
+        """Run what a rule has set off. If it is refused, take it back, say why, and carry on."""
+        changes, told, tallies = len(self.changes), len(self.events), self.tallies
+        self.running.add((who, key))
         try:
             yield
+            before = dict(reversed(self.changes[changes:]))
+            self.enforce_limits(before, {each: self.states[each] for each in before})
+        except BudgetSpentError:
+            raise
+        except StatwrightError as error:
+            self.states.update(reversed(self.changes[changes:]))
+            del self.changes[changes:]
+            self.noticed, self.tallies = min(self.noticed, changes), tallies
+            self.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
         finally:
-            self.triggered_actions.discard(action.key)
+            self.running.discard((who, key))
 
     def enforce_limits(self, before: Mapping[int, State], after: Mapping[int, State]) -> None:
         for who, state in after.items():
@@ -95,6 +155,9 @@ class PlayContext:
         record = state.record
         parts = len(record.effects) + len(record.entries) + len(record.trackers)
         self._work.spend(steps * max(state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP))
+
+    def spend_terms(self, terms: float) -> None:
+        self._work.spend(terms)
 
     @property
     def work_spent(self) -> float:

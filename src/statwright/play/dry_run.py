@@ -9,9 +9,10 @@ from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.character.unhurt import fully_recovered
 from statwright.errors import InputError, StatwrightError
+from statwright.play.engine import perform
 from statwright.play.moves import Move, needs_dice
-from statwright.play.procedure import perform
 from statwright.play.scene import Scene, points
+from statwright.rules.model.reserved import SCENE
 
 _ACTOR, _COPY = 0, 1
 # An amount that gets past any armor.
@@ -40,7 +41,7 @@ def check_actor_requirements(state: State, move: Move, typed: Mapping[str, Any])
         raise slip
     if not action.target:
         return
-    unknown = {action.target.key}
+    unknown = {action.target.key, SCENE}
     for name, formula in action.lets:
         if needs_dice(formula) or formula.locals_read & unknown:
             unknown.add(name)
@@ -56,6 +57,7 @@ def check_actor_requirements(state: State, move: Move, typed: Mapping[str, Any])
         ],
         steps=[],
         hit=None,
+        known_as=frozenset(),
     )
     _run_on_copy(state, state, move._replace(action=own), typed)
 

@@ -32,12 +32,13 @@ def count_down_rounds(
 
 def start_of_turn_effects(state: State) -> list[Effect]:
     """The effects that do something as their holder's turn starts."""
-    ready = state.rules.effects
-    return [
-        each
-        for each in state.record.effects
-        if each.each_turn or (each.source in ready and ready[each.source].start_turn)
-    ]
+
+    def acts(effect: Effect) -> bool:
+        triggers = ready.triggers if (ready := state.rules.effects.get(effect.source)) else []
+        own = (each for each in triggers if "actor" in each.roles and not each.recharges)
+        return any(each.moment == ("before", "time", "turn") for each in own)
+
+    return [each for each in state.record.effects if each.each_turn or acts(each)]
 
 
 def count_down_values(state: State) -> State:
@@ -82,6 +83,19 @@ def count_from_place(state: State, place: int, but: Container[Effect] = ()) -> S
         return (
             None if effect.until else structs.replace(effect, place=place if effect.rounds else 0)
         )
+
+    return _map_effects(state, change)
+
+
+def without_links(state: State) -> State:
+    """For a copy, which holds up nothing of its original's and hangs on nothing of another's."""
+    own = {(each.holds.name, each.holds.mark) for each in state.record.effects if each.holds}
+
+    def change(effect: Effect) -> Effect | None:
+        if effect.hangs_on and (effect.hangs_on.name, effect.hangs_on.mark) not in own:
+            return None
+        holds = effect.holds and structs.replace(effect.holds, holders=())
+        return structs.replace(effect, holds=holds)
 
     return _map_effects(state, change)
 

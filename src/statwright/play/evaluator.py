@@ -1,6 +1,6 @@
 """Evaluate an action's formulas during play, rolling the dice and checks in them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from statwright.character.entry_arguments import EntryArgument
@@ -9,12 +9,32 @@ from statwright.dice.simplify import simplify_roll
 from statwright.errors import RefusedError
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.specialize import bind
-from statwright.play.checks.prepare import STEPS_TO_ASK, attempt
-from statwright.play.checks.result import Cost
+from statwright.play.check_run import CheckRun
+from statwright.play.checks.prepare import STEPS_TO_ASK
 from statwright.play.context import PlayContext
-from statwright.play.events import Checked, Rolled
+from statwright.play.events import Rolled
 from statwright.play.scene import CharacterArgument
 from statwright.rules.model.procedures import Action
+from statwright.rules.model.reserved import SCENE
+
+
+class SceneView(NamedTuple):
+    """What one character's formulas can read of the fight and the table."""
+
+    context: PlayContext
+    who: int
+
+    @property
+    def round(self) -> int:
+        return self.context.order.round if self.context.order else 0
+
+    def group(self, name: str) -> list[CharacterArgument]:
+        return self.context.group(name, self.who)
+
+    def tally(self, name: str) -> int:
+        context = self.context
+        side = context.order.side_of(self.who) if context.order else 0
+        return context.tallies.value(context.states[self.who].rules, name, side)
 
 
 class ActionEvaluator:
@@ -51,27 +71,26 @@ class ActionEvaluator:
 
     def evaluate(self, formula: Formula, params: Params) -> Any:
         frame = self.context.states[self.who].frame
+        if SCENE in formula.locals_read:
+            params = {**params, SCENE: SceneView(self.context, self.who)}
         if not formula.random:
             return formula(frame, params, self._answer_check_call)
         tree = simplify_roll(bind(formula, frame, params, self._answer_check_call))
         dice_source = self.context.dice_source
         typed = len(dice_source.table_rolls.left)
-        self._set_dice_purpose(self.who, crc32(formula.text.encode()))
+        dice_source.set_purpose(*self._purpose(self.who, crc32(formula.text.encode())))
         roll = dice_source.roll(tree)
         if roll.entries or len(dice_source.table_rolls.left) < typed:
             self.context.rolled += 1
             self.context.events.append(Rolled(self.who, roll))
         return bool(roll.total) if formula.type and formula.type.kind == "flag" else roll.total
 
-    def _set_dice_purpose(self, who: int, rolled: object) -> None:
-        """Key the next dice on the tape by the roller, the formula and the action's targets."""
-        if tape := self.context.dice_source.tape:
-            others = (each.id for each in self.params.values() if type(each) is CharacterArgument)
-            tape.set_purpose(who, self.action.key, rolled, *others)
-
-    def pay_follow_up(self, who: int, cost: Cost) -> None:
-        """Have them take the action that following up a roll costs."""
-        raise NotImplementedError
+    def _purpose(self, who: int, rolled: object) -> tuple[object, ...]:
+        """Dice are kept on the tape by their roller, their formula and the action's targets."""
+        if not self.context.dice_source.tape:
+            return ()
+        others = (each.id for each in self.params.values() if type(each) is CharacterArgument)
+        return who, self.action.key, rolled, *others
 
     def _answer_check_call(
         self, question: str, check: str, names: tuple[str, ...], *given: Any
@@ -80,21 +99,11 @@ class ActionEvaluator:
         context.spend(self.state)
         by, against = (_pop_character(typed, key) for key in ("by", "against"))
         who = by.id if by else self.who
-        opponent = context.states[against.id] if against else None
-        prepared = attempt(context.states[who], check, typed, context.dice_source, opponent)
+        run = CheckRun(context, who, check, typed, against.id if against else None, self)
         if question == "chance":
             context.odds_work.spend(STEPS_TO_ASK)
-            return prepared.chance(context.odds_work)
-        self._set_dice_purpose(who, check)
-        result = context.dice_source.check(prepared, self.action.results_read)
-        context.rolled += 1
-        context.events.append(Checked(who, result))
-        if result.replay:
-            # The action depends on this result, so a follow-up is offered only where the whole
-            # action can be taken again.
-            result.follow_ups, result.replay = {}, None
-        for cost in result.costs:
-            self.pay_follow_up(who, cost)
+            return run.for_odds().chance(context.odds_work)
+        result = run.roll(run.prepare(), self._purpose(who, check), self.action.results_read)
         return result if question == "check" else bool(result.success)
 
 

@@ -51,6 +51,39 @@ class Struck(_Event, frozen=True):
     resisted: bool = False
 
 
+class Triggered(_Event, frozen=True):
+    """A trigger of theirs fired. What it then did follows as events of its own."""
+
+    label: str
+    # What it changed of the action or check, such as `amount 7 → 14`.
+    changed: tuple[str, ...] = ()
+    reaction: bool = False
+
+
+class Offered(_Event, frozen=True):
+    """They could have taken a reaction, and still can by having the step taken again."""
+
+    # Where in the step, as the tape names it.
+    place: str
+    key: str
+    label: str
+    # False where it would come to nothing, for a reason that their player cannot know.
+    applies: bool
+    # Whether they have the part of a turn that it takes.
+    affordable: bool
+    # Whether it would tell their player of someone who is hidden.
+    secret: bool
+
+
+class Tallied(_Event, frozen=True):
+    """They changed a value of their side, the fight or the table."""
+
+    label: str
+    before: int
+    after: int
+    hidden: bool
+
+
 class Placed(_Event, frozen=True):
     """They were put into the fight, taken out, hidden or shown. The step's kind says which."""
 
@@ -67,4 +100,16 @@ class PassedOver(_Event, frozen=True):
     """Their turn came, and they were out of the fight."""
 
 
-Event: TypeAlias = Acted | Checked | Rolled | Said | Struck | Opposed | TurnBegan | PassedOver
+Event: TypeAlias = (
+    Acted
+    | Checked
+    | Rolled
+    | Said
+    | Struck
+    | Triggered
+    | Offered
+    | Tallied
+    | Opposed
+    | TurnBegan
+    | PassedOver
+)

@@ -11,6 +11,7 @@ from statwright.errors import StatwrightError
 from statwright.language.resolved import Ask
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import walk
+from statwright.play.uses import charges_left
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
@@ -146,6 +147,13 @@ def refusal_reason(state: State, move: Move) -> str:
     """Why its requirements are sure to refuse it, or nothing."""
     action, params = move.action, dict(move.params)
     known = {action.tool.key} if action.tool else set()
+    # A trigger's may depend on the value of its effect, and have been counted already.
+    if (
+        action.charges
+        and action.charges.locals_read <= known
+        and not charges_left(state, action, params)
+    ):
+        return f"{move.label} has no uses left."
 
     def value(formula: Formula) -> Any:
         if formula.locals_read <= known and not needs_dice(formula):

@@ -35,6 +35,8 @@ class Order(Struct, frozen=True, dict=True):
     place: int = 0
     # Whether players may act on others when the turn is not theirs.
     out_of_turn: bool = False
+    # How many passes of this round are over, in a game where some have several turns in one.
+    passes: int = 0
 
     @property
     def fighters(self) -> list[Member]:
@@ -50,6 +52,19 @@ class Order(Struct, frozen=True, dict=True):
 
     def has(self, who: int) -> bool:
         return who in self._present
+
+    def side_of(self, who: int) -> int:
+        """0 for one who is on no side, or not in the fight."""
+        return self._present[who].side if who in self._present else 0
+
+    def group(self, name: str, who: int) -> list[int]:
+        """Their `allies`, their `foes`, or their `side`, which includes them."""
+        if not (side := self.side_of(who)):
+            return [who] * (name == "side")
+        members = self._present.values()
+        if name == "foes":
+            return [each.id for each in members if each.side not in (0, side)]
+        return [m.id for m in members if m.side == side and (name == "side" or m.id != who)]
 
     def shows(self, who: int) -> bool:
         """Whether they are in it, and the players may know."""
@@ -71,8 +86,16 @@ class Order(Struct, frozen=True, dict=True):
             if (each := self.members[index]).taken < self.round:
                 members = list(self.members)
                 members[index] = structs.replace(each, taken=self.round)
-                return Order(tuple(members), index, self.round, each.place, self.out_of_turn)
+                return structs.replace(self, members=tuple(members), turn=index, place=each.place)
         return None
+
+    def next_pass(self, again: Container[int]) -> "Order":
+        """The same round, with the places of these fighters still to be reached."""
+        members = tuple(
+            structs.replace(m, taken=self.round - 1, acted=0) if m.id in again and not m.gone else m
+            for m in self.members
+        )
+        return structs.replace(self, members=members, passes=self.passes + 1)
 
     def next_round(self, needed: Container[int]) -> "Order":
         """Empty places are kept only if `needed`. No place has been reached yet."""

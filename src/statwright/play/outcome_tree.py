@@ -3,109 +3,37 @@
 The procedure is run again for each choice of dice, so there is no second account of any rule.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from fractions import Fraction
 from types import MappingProxyType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from statwright import dice, limits
-from statwright.character.dice_source import DiceSource, RollableCheck
 from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
-from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
-from statwright.language.budget import WorkBudget
 from statwright.language.scalar.compiler import Params
-from statwright.language.syntax.tree import Node
 from statwright.play.checks.result import CheckResult
-from statwright.play.context import PlayContext
-from statwright.play.events import Checked, Event, Said, Struck
+from statwright.play.context import PlayContext, encode_sorted
+from statwright.play.engine import Engine
+from statwright.play.enumerator import DiceEnumerator
+from statwright.play.events import Checked, Event, Said, Struck, Triggered
 from statwright.play.procedure import ActionPhase, ActionRun
-from statwright.play.scene import CharacterArgument, Scene
+from statwright.play.scene import CharacterArgument, Scene, States
+from statwright.play.tallies import NO_TALLIES, Tallies
 from statwright.rules.model.procedures import Action
+from statwright.rules.model.triggers import BYSTANDERS, Trigger
 
-_T = TypeVar("_T")
-_Options = Sequence[tuple[Any, Fraction]]
 _NOTHING: Params = MappingProxyType({})
-_TOO_MANY = "That can go in too many ways to work out its odds."
-# Memory follows the size of the sheets, so each so many of their values count as one run more.
-_VALUES_PER_RUN = 250
-
-
-class DiceEnumerator(DiceSource):
-    """A dice source that, over repeated runs, gives every outcome once."""
-
-    def __init__(self, speaker: State | None = None) -> None:
-        super().__init__(speaker=speaker)
-        self.reset_budgets()
-        self._totals: dict[Node, _Options] = {}
-        # The choices of the present run: the options of each, and which is taken.
-        self._options: list[_Options] = []
-        self._taken: list[int] = []
-        self._depth = 0
-
-    def reset_budgets(self) -> None:
-        """Start the budgets afresh. The odds of each roll stay cached."""
-        self._runs = WorkBudget(limits.ACTION_BRANCHES, _TOO_MANY)
-        self._terms = WorkBudget(limits.ACTION_ODDS_TERMS, _TOO_MANY)
-        self._work = dice.OddsBudget()
-
-    def charge(self, terms: float, values: int) -> None:
-        """Charge the budgets for a run that evaluated these terms, on sheets of this size."""
-        self._terms.spend(terms)
-        self._runs.spend(values // _VALUES_PER_RUN)
-
-    def roll(self, tree: Node) -> dice.Roll:
-        return dice.Roll(self._choose(lambda: self._totals_of(tree)), tree, [])
-
-    def use_table_rolls(self, text: str) -> None:
-        raise InputError("Odds are of dice that are still to be rolled.", key=ROLLED)
-
-    def check(self, attempt: RollableCheck, parts: Set[str]) -> Any:
-        return self._choose(lambda: attempt.outcomes(parts, self._work))
-
-    def each(self, run: Callable[[], _T]) -> Iterator[tuple[Fraction, _T]]:
-        """What `run` gives, and with what chance, for each way that its dice can fall."""
-        self._options, self._taken = [], []
-        options, taken = self._options, self._taken
-        while True:
-            self._runs.spend(1)
-            self._depth = 0
-            self._amounts.clear()
-            result, chance = run(), Fraction(1)
-            for each, index in zip(options, taken, strict=True):
-                chance *= each[index][1]
-            yield chance, result
-            while taken and taken[-1] == len(options[-1]) - 1:
-                del options[-1], taken[-1]
-            if not taken:
-                return
-            taken[-1] += 1
-
-    def _choose(self, options: Callable[[], _Options]) -> Any:
-        if self._depth == len(self._taken):
-            self._options.append(options())
-            self._taken.append(0)
-        self._depth += 1
-        return self._options[self._depth - 1][self._taken[self._depth - 1]][0]
-
-    def _totals_of(self, tree: Node) -> _Options:
-        if tree not in self._totals:
-            odds = dice.odds(tree, work=self._work)
-            self._totals[tree] = [
-                (n, Fraction(w, odds.denominator)) for n, w in odds.weights.items()
-            ]
-        return self._totals[tree]
 
 
 class OutcomeTag(NamedTuple):
-    """Something that happened on a branch: a `hit`, a check's `result`, or words `said`."""
+    """What happened on a branch: a `hit`, a check's `result`, a `trigger`, or words `said`."""
 
     # The target that it bears on, or else whoever it happened to.
     about: int
     kind: str
     text: str = ""
-    # For a result: the check's label, and who rolled it.
+    # For a result: the check's label, and who rolled it. For a trigger: its holder.
     check: str = ""
     roller: int = 0
 
@@ -118,12 +46,14 @@ class OutcomeBranch(NamedTuple):
     refusal: StatwrightError | None = None
     given: Params = _NOTHING
     params: Params = _NOTHING
+    tallies: Tallies = NO_TALLIES
 
 
 class CharacterOutcome(NamedTuple):
     chance: Fraction
     state: State
     tags: frozenset[OutcomeTag]
+    tallies: Tallies
 
 
 def outcomes_by_character(
@@ -139,13 +69,16 @@ def outcomes_by_character(
     A target leaves the tree once the action is done with them, so the cost grows with the number of
     targets and not with their combinations.
     """
-    tree = OutcomeTree(PlayContext(scene, enumerator), who, action, on, set_aside={*on} - {who})
+    tree = OutcomeTree(Engine(scene, enumerator), who, action, on, set_aside={*on} - {who})
     found = tree.expand(typed)
-    if tree.aside and any(each.refusal for each in found):
-        # A late refusal takes back what was done to those who have been set aside.
-        tree = OutcomeTree(PlayContext(scene, enumerator), who, action, on)
+    # A late refusal takes back what was done to those who have been set aside.
+    if tree.aside and (tree.has_reached_aside or any(each.refusal for each in found)):
+        tree = OutcomeTree(Engine(scene, enumerator), who, action, on)
         found = tree.expand(typed)
-    others = {each: _outcomes_of(each, found) for each in scene.states if each not in tree.aside}
+    everyone = dict.fromkeys(
+        k for each in found for k in (*each.states, *(t.about for t in each.tags))
+    )
+    others = {each: _outcomes_of(each, found) for each in everyone if each not in tree.aside}
     refusals: dict[str, Fraction] = {}
     for each in (each for each in found if each.refusal):
         refusals[str(each.refusal)] = refusals.get(str(each.refusal), 0) + each.chance
@@ -166,45 +99,71 @@ class OutcomeTree:
     ) -> None:
         assert isinstance(context.dice_source, DiceEnumerator)
         self._context, self._enumerator, self._set_aside = context, context.dice_source, set_aside
-        self._scene = Scene(dict(context.states), context.order)
+        self._scene = context.scene.with_states({})
         self._action_run = ActionRun(context, who, action, on, by)
         self._values = max(len(each.rules.definitions) for each in context.states.values())
         self.aside: dict[int, list[CharacterOutcome]] = {}
+        # Whether a rule went on to read or change one who had been set aside.
+        self.has_reached_aside = False
 
     def expand(self, typed: Mapping[str, Any]) -> list[OutcomeBranch]:
-        found = [OutcomeBranch(Fraction(1), self._scene.states)]
+        found = [OutcomeBranch(Fraction(1), self._scene.states, tallies=self._scene.tallies)]
         for phase in self._action_run.phases(typed):
             found = self._merged(
                 after for each in found for after in self._branches_after(each, phase)
             )
             _, _, target, last = phase
             _raise_if_all_refused(found)
-            if last and target is not None and target in self._set_aside:
+            if last and target is not None and self._can_set_aside(target, found):
                 found = self._enforce_limits(found, target)
                 self.aside[target] = _outcomes_of(target, found)
                 found = self._merged(self._drop_target(target, each) for each in found)
-        found = self._enforce_limits(found, *self._scene.states)
+        found = self._enforce_limits(found)
         _raise_if_all_refused(found)
         return self._merged(each._replace(given={}, params={}) for each in found)
+
+    def _can_set_aside(self, who: int, found: list[OutcomeBranch]) -> bool:
+        """Not if they have a trigger that the rest of the action could set off."""
+        action = self._action_run.action
+        is_last = not (action.target and action.target.several)
+
+        def waits(trigger: Trigger) -> bool:
+            is_after = trigger.moment.edge == "after" and trigger.moment.name in action.known_as
+            return trigger.moment.subject != "time" and bool(
+                trigger.roles & BYSTANDERS
+                or (is_after and not is_last and "target" in trigger.roles)
+            )
+
+        indexes = {each.states[who].triggers for each in found}
+        return who in self._set_aside and not any(
+            waits(each.trigger) for index in indexes for each in index.held
+        )
+
+    def _refused(self, branch: OutcomeBranch, error: StatwrightError) -> OutcomeBranch:
+        scene = self._scene
+        return OutcomeBranch(branch.chance, scene.states, refusal=error, tallies=scene.tallies)
 
     def _branches_after(self, branch: OutcomeBranch, phase: ActionPhase) -> Iterator[OutcomeBranch]:
         context, action_run = self._context, self._action_run
         call, arguments, target, _ = phase
 
         def run() -> OutcomeBranch:
-            context.states, context.events = dict(branch.states), []
+            context.start_from(Scene(branch.states, self._scene.order, branch.tallies))
+            context.reached.clear()
             context.reset_budget()
             action_run.given, action_run.params = branch.given, dict(branch.params)
             try:
                 call(*arguments)
             except (RefusedError, InputError) as error:
-                return OutcomeBranch(branch.chance, self._scene.states, refusal=error)
+                return self._refused(branch, error)
             finally:
                 self._enumerator.charge(context.work_spent, self._values)
+            reached = context.reached.union(who for who, _ in context.changes)
+            self.has_reached_aside |= not reached.isdisjoint(self.aside)
             tags = branch.tags.union(_tags_of(context.events, target))
-            return OutcomeBranch(
-                branch.chance, context.states, tags, None, action_run.given, action_run.params
-            )
+            states = States(context.states, self._scene.states.__getitem__)
+            given, params = action_run.given, action_run.params
+            return OutcomeBranch(branch.chance, states, tags, None, given, params, context.tallies)
 
         if branch.refusal:
             yield branch
@@ -212,20 +171,22 @@ class OutcomeTree:
         for chance, after in self._enumerator.each(run):
             yield after._replace(chance=branch.chance * chance)
 
-    def _enforce_limits(self, found: list[OutcomeBranch], *id_of_role: int) -> list[OutcomeBranch]:
+    def _enforce_limits(self, found: list[OutcomeBranch], *only: int) -> list[OutcomeBranch]:
         before, kept = self._scene.states, []
         for each in found:
             try:
-                self._context.enforce_limits(before, {who: each.states[who] for who in id_of_role})
+                self._context.enforce_limits(
+                    before, {k: each.states[k] for k in only or each.states}
+                )
             except RefusedError as error:
-                each = OutcomeBranch(each.chance, before, refusal=error)
+                each = self._refused(each, error)
             kept.append(each)
         return kept
 
     def _drop_target(self, who: int, branch: OutcomeBranch) -> OutcomeBranch:
-        target = self._action_run.action.target
+        target, before = self._action_run.action.target, self._scene.states
         return branch._replace(
-            states={**branch.states, who: self._scene.states[who]},
+            states=States({**branch.states, who: before[who]}, before.__getitem__),
             tags=frozenset(each for each in branch.tags if each.about != who),
             # An action that is taken for each in turn works everything out afresh for the next.
             params=branch.params if target and target.several else {},
@@ -236,7 +197,8 @@ class OutcomeTree:
         merged: dict[Hashable, OutcomeBranch] = {}
         for each in found:
             key = (
-                tuple(None if s is before[k] else identity(s) for k, s in each.states.items()),
+                frozenset((k, identity(s)) for k, s in each.states.items() if s is not before[k]),
+                each.tallies is self._scene.tallies or encode_sorted(each.tallies),
                 each.tags,
                 each.refusal is None,
                 isinstance(each.refusal, InputError),
@@ -271,12 +233,17 @@ def _tags_of(events: list[Event], target: int | None) -> Iterator[OutcomeTag]:
             yield OutcomeTag(about, "result", event.result.verdict, event.result.label, event.who)
         elif type(event) is Said:
             yield OutcomeTag(about, "said", event.text)
+        elif type(event) is Triggered:
+            yield OutcomeTag(about, "trigger", event.label, roller=event.who)
 
 
 def _outcomes_of(who: int, found: list[OutcomeBranch]) -> list[CharacterOutcome]:
     return [
         CharacterOutcome(
-            each.chance, each.states[who], frozenset(m for m in each.tags if m.about == who)
+            each.chance,
+            each.states[who],
+            frozenset(m for m in each.tags if m.about == who),
+            each.tallies,
         )
         for each in found
     ]

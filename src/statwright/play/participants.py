@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.errors import InputError, StatwrightError
+from statwright.play.engine import perform
 from statwright.play.moves import Move
-from statwright.play.procedure import perform, require_can_act
-from statwright.play.scene import CharacterArgument, PlayResult, Scene
+from statwright.play.procedure import require_can_act
+from statwright.play.scene import CharacterArgument, PlayResult, Scene, States
 from statwright.rules.model.procedures import Action
 
 # For a taker's id and state: the action as their own rules have it, and what to give it.
@@ -24,29 +25,32 @@ class Participants(NamedTuple):
     def plan(
         self, scene: Scene, who: int, choose: ChooseAction
     ) -> tuple[Scene, int, Action, Mapping[str, Any]]:
-        """One taker's action, in a scene of only those whom it can reach."""
+        """One taker's action, in a scene where only they and their targets take part."""
         action, typed = choose(who, scene.states[who])
         states = {k: scene.states[k] for k in (who, *self.on)}
         for each in typed.values():
             if type(each) is CharacterArgument:
                 states[each.id] = scene.states.get(each.id, each.state)
-        return Scene(states, scene.order), who, action, typed
+        return scene._replace(states=States(states, scene.states.__getitem__)), who, action, typed
 
     def perform(self, scene: Scene, choose: ChooseAction, dice_source: DiceSource) -> PlayResult:
         """Each taker in turn. Among several, an error says whose it is."""
-        states, events = dict(scene.states), []
+        states, tallies, events = States(scene.states, scene.states.__getitem__), scene.tallies, []
         for who in self.takers:
             try:
                 played = perform(
-                    *self.plan(Scene(states, scene.order), who, choose), dice_source, self.on
+                    *self.plan(Scene(states, scene.order, tallies), who, choose),
+                    dice_source,
+                    self.on,
                 )
             except StatwrightError as error:
                 name = states[who].record.name
                 is_unnamed = self.takers[1:] and error.problem.who != name
                 raise error.with_prefix(name) if is_unnamed else error from None
-            states |= played.scene.states
+            states.update(played.scene.states)
+            tallies = played.scene.tallies
             events += played.events
-        return PlayResult(Scene(states, scene.order), events)
+        return PlayResult(Scene(states, scene.order, tallies), events)
 
 
 def participants(

@@ -1,49 +1,40 @@
 """Carry out an action over a scene: its requirements, then each step on what the last one left."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import structs
 
-from statwright.character.dice_source import DiceSource
 from statwright.character.entry_arguments import EntryArgument
 from statwright.character.parameters import check_requirements, evaluate_arguments, read_params
 from statwright.character.state import State
 from statwright.character.trackers import refill_trackers
 from statwright.dice.table_rolls import ROLLED
 from statwright.errors import InputError, RefusedError, StatwrightError
-from statwright.language.budget import BudgetSpentError
 from statwright.language.scalar.compiler import Params
-from statwright.play import durations, steps
-from statwright.play.checks.result import Cost
+from statwright.play import durations, steps, uses
 from statwright.play.context import PlayContext
 from statwright.play.evaluator import ActionEvaluator
-from statwright.play.events import Acted, Opposed, Said, Struck
-from statwright.play.scene import CharacterArgument, PlayResult, Scene, is_out
+from statwright.play.events import Acted, Said, Struck, Triggered
+from statwright.play.occasion import Occasion, OuterAction
+from statwright.play.scene import CharacterArgument, is_dead, is_out
 from statwright.rules.compile.procedures.actions import TABLE_ROLLS
 from statwright.rules.model.procedures import Action, ActionCall, ActionStep, HitRule
 from statwright.rules.model.reserved import END_ROUND, SELF
+from statwright.rules.model.triggers import Edge
 
 # A phase of an action: a function, its arguments, the target that it is about, and whether it is
 # the last about them. The odds merge equal outcomes between phases.
 ActionPhase: TypeAlias = tuple[Callable[..., None], tuple[Any, ...], int | None, bool]
-
-
-def perform(
-    scene: Scene,
-    who: int,
-    action: Action,
-    typed: Mapping[str, Any],
-    dice_source: DiceSource,
-    on: Sequence[int] = (),
-) -> PlayResult:
-    """The scene after `who` has taken the action. A refusal raises, and the scene is untouched."""
-    context = PlayContext(scene, dice_source)
-    ActionRun(context, who, action, on).run(typed)
-    context.enforce_limits(scene.states, context.states)
-    return context.result()
+# Among an action's working values, so that the odds keep such outcomes apart.
+_STOPPED = ":stopped"
+_ONE_ROUND: list[tuple[str, Edge]] = [
+    ("round", "before"),
+    ("turn", "before"),
+    ("turn", "after"),
+    ("round", "after"),
+]
 
 
 def require_can_act(actor: State, targets: Sequence[State]) -> None:
@@ -63,6 +54,7 @@ class CallStep(NamedTuple):
 
     action: str
     arguments: tuple[tuple[str, Any], ...]
+    outer: OuterAction | None = None
 
     def run(self, context: PlayContext, who: int, by: int) -> None:
         state = context.states[who]
@@ -70,7 +62,7 @@ class CallStep(NamedTuple):
             name = state.record.name
             raise RefusedError(f"{name}'s rules have no action '{self.action}'.", who=name)
         try:
-            ActionRun(context, who, action, by=by).run(dict(self.arguments))
+            ActionRun(context, who, action, by=by, outer=self.outer).run(dict(self.arguments))
         except StatwrightError as error:
             if who == by or error.problem.who:
                 raise
@@ -87,9 +79,11 @@ class ActionRun(ActionEvaluator):
         action: Action,
         on: Sequence[int] = (),
         by: int | None = None,
+        outer: OuterAction | None = None,
     ) -> None:
+        """`by` is whoever set it off, and `outer` the action that it is a step of."""
         super().__init__(context, who, action)
-        self._on, self._by = tuple(on), by
+        self._on, self._by, self._outer = tuple(on), by, outer
         self.given: Params = {}
 
     def run(self, typed: Mapping[str, Any]) -> None:
@@ -117,14 +111,14 @@ class ActionRun(ActionEvaluator):
 
     def _step_phases(self, target: int | None) -> list[ActionPhase]:
         every = self.action.steps
-        phases: list[ActionPhase] = [(self._start, (target,), target, not every)]
+        phases: list[ActionPhase] = [(self._start, (target,), target, False)]
         for step in every:
             if step.each_target:
                 last = step is [each for each in every if each.each_target][-1]
                 phases += [(self._step, (step, each), each, last) for each in self._on]
             else:
-                phases.append((self._step, (step,), target, step is every[-1]))
-        return phases
+                phases.append((self._step, (step,), target, False))
+        return [*phases, (self._end, (target,), target, True)]
 
     def _read_params(self, typed: Mapping[str, Any]) -> None:
         context, action, target = self.context, self.action, self.action.target
@@ -143,14 +137,33 @@ class ActionRun(ActionEvaluator):
         self.given = read_params(self.state, action, typed, context.dice_source)
         if self._has_table_rolls:
             context.dice_source.use_table_rolls(self.given[ROLLED])
-        acted = Acted(
-            self.who, action.key, _params_for_event(self.given), self._on, self._by, action
-        )
-        context.events.append(acted)
+        self._spend_uses()
+        self._announce()
         if own := context.dice_source.target_keys_read:
             if self._by is None:
                 context.events.append(Said(self.who, _own_values_notice(self.state, own)))
             own.clear()
+
+    def _spend_uses(self) -> None:
+        """Only what a character is asked to do takes a part of their turn."""
+        if self.action.charges:
+            self.context.update(
+                self.who, uses.with_charge_spent(self.state, self.action, self.given)
+            )
+        if self._takes_parts and self.context.order and self.context.order.has(self.who):
+            repeated = self.action.per_turn or self.action.routine
+            for _ in self._on if repeated and self._on else [None]:
+                spent = uses.with_parts_spent(self.state, self.action, self.given)
+                self.context.update(self.who, spent)
+
+    @property
+    def _takes_parts(self) -> bool:
+        return self._by is None and self.action.is_move
+
+    def _announce(self) -> None:
+        params = _params_for_event(self.given)
+        acted = Acted(self.who, self.action.key, params, self._on, self._by, self.action)
+        self.context.events.append(acted)
 
     def _start(self, target: int | None) -> None:
         context, action = self.context, self.action
@@ -161,11 +174,52 @@ class ActionRun(ActionEvaluator):
         if action.target and target is not None:
             params[action.target.key] = context.argument(target)
         self.refresh(params)
+        if (occasion := self._fire("before", target)) and not self._goes_ahead(occasion):
+            return
         check_requirements(action, params, self.evaluate)
         if action.hit and target is not None:
             self._record_hit(target, action.hit, params)
 
+    def _end(self, target: int | None) -> None:
+        if _STOPPED not in self.params:
+            self._fire("after", target)
+
+    def _fire(self, edge: Edge, target: int | None) -> Occasion | None:
+        """One who takes an action that has no target, such as `damage`, also suffers it."""
+        context, outer = self.context, self._outer
+        targets = self._on if target is None else (target,)
+        if not (
+            self.action.known_as
+            and context.listens(
+                edge, "action", outer.who if outer else self.who, self.who, *targets
+            )
+        ):
+            return None
+        names, suffering = self.action.known_as, targets if self.action.target else (self.who,)
+        occasion = Occasion(edge, "action", names, self.who, suffering, outer, self.params)
+        occasion.inputs = self.action.params
+        context.fire(occasion)
+        return occasion
+
+    def _goes_ahead(self, occasion: Occasion) -> bool:
+        """Take on what the triggers before it changed."""
+        self.params |= occasion.changed
+        self.refresh(self.params)
+        if occasion.stopped:
+            self.params[_STOPPED] = True
+            if self._by is not None:
+                self._reword(None)
+            elif not self._on[1:]:
+                self._set_history_sentence((f"had {self.action.label} stopped",))
+        elif occasion.changed and not self._on[1:]:
+            self._reword(
+                lambda acted: structs.replace(acted, params=acted.params | occasion.changed)
+            )
+        return not occasion.stopped
+
     def _step(self, step: ActionStep, target: int | None = None) -> None:
+        if _STOPPED in self.params:
+            return
         self.refresh(self.params)
         cases = self._loop_cases(step, target)
         if step.when:
@@ -180,8 +234,9 @@ class ActionRun(ActionEvaluator):
                 self.context.say(self.id_of_role(step.on, case), self.evaluate(step.says, case))
         if step.told and cases:
             self._set_history_sentence(step.told)
-        if step.assignments and cases:
-            steps.assign(self, step.assignments, cases)
+        if (step.assignments or step.tallies) and cases:
+            steps.assign(self, step, cases)
+            self.context.notice(self)
         if step.instruction is None:
             return
         for case in cases:
@@ -190,18 +245,22 @@ class ActionRun(ActionEvaluator):
             who = self.id_of_role(step.on, case)
             if isinstance(step.instruction, ActionCall):
                 arguments = evaluate_arguments(step.instruction.arguments, case, self.evaluate)
-                call = CallStep(step.instruction.action, tuple(arguments.items()))
+                call = CallStep(step.instruction.action, tuple(arguments.items()), self)
                 self.context.apply_step(call, who, self.who)
             else:
                 steps.run_instruction(self, step.instruction, who, case)
+                self.context.notice(self)
 
     def _set_history_sentence(self, told: tuple[str, ...]) -> None:
+        taken = structs.replace(self.action, told=told)
+        self._reword(lambda acted: structs.replace(acted, taken=taken))
+
+    def _reword(self, change: Callable[[Acted], Acted] | None) -> None:
+        """Change the event that told of this action or, with None, take it out."""
         events = self.context.events
         for place, event in reversed(list(enumerate(events))):
             if type(event) is Acted and (event.who, event.action) == (self.who, self.action.key):
-                events[place] = structs.replace(
-                    event, taken=structs.replace(self.action, told=told)
-                )
+                events[place : place + 1] = [change(event)] if change else []
                 return
 
     def _loop_cases(self, step: ActionStep, target: int | None) -> list[dict[str, Any]]:
@@ -211,18 +270,12 @@ class ActionRun(ActionEvaluator):
         name, source = step.each
         if target is not None:
             return [{**params, name: self.context.argument(target)}]
+        if isinstance(source, str) and step.each_fighter:
+            group = self.context.group(source, self.who)
+            return [{**params, name: each} for each in group if not is_dead(each.state)]
         if isinstance(source, str):
             return [{**params, name: item} for item in params.get(source, ())]
         return [{**params, name: key} for key in source if key in self.state.values]
-
-    def pay_follow_up(self, who: int, cost: Cost) -> None:
-        action = self.context.states[who].rules.actions[cost.action]
-        if cost.action in self.context.triggered_actions:
-            raise RefusedError(
-                f"{action.label} follows up a roll, and so would do itself for ever."
-            )
-        with self.context.running_triggered(action):
-            ActionRun(self.context, who, action, by=who).run(cost.params)
 
     def _record_hit(self, target: int, rule: HitRule, params: Params) -> None:
         hit, tool = bool(self.evaluate(rule.formula, params)), self.action.tool
@@ -241,72 +294,56 @@ class ActionRun(ActionEvaluator):
             self.context.say(self.who, f"Typed, but not needed: {', '.join(left)}.")
             left.clear()
         if self.state.record.trackers:
-            self.context.states[self.who] = refill_trackers(self.state, self.action, self.given)
+            self.context.update(self.who, refill_trackers(self.state, self.action, self.given))
+            self.context.notice(self)
 
     def _pass_rounds(self) -> None:
         """Outside the order of a fight, each round stands for one turn of theirs."""
         context, given = self.context, self.given
         left = given.get("rounds", 1)
         while left > 0:
-            before, rolled = self.state, context.rolled
-            for edge in ("start", "end"):
-                run_turn_hooks(context, self.who, edge)
+            before, mark = self.state, (context.rolled, len(context.changes), context.tallies)
+            for subject, edge in _ONE_ROUND:
+                pass_time(context, self.who, subject, edge)
             self.run_steps({**given, "rounds": 1})
             passed = 1
-            if self.state is before and rolled == context.rolled:
+            if mark == (context.rolled, len(context.changes), context.tallies):
                 # Every round is the same as this one until an effect ends.
                 passed = min([left, *(each.rounds for each in before.effects if each.rounds)])
             context.update(self.who, durations.count_down_rounds(self.state, passed))
+            context.notice()
             left -= passed
 
 
-def run_turn_hooks(context: PlayContext, who: int, edge: str) -> None:
-    """Run the game's hook for the start or end of their turn, then each effect's."""
-    fight = context.states[who].rules.fight
-    if everyones := fight.start_turn if edge == "start" else fight.end_turn:
-        trigger_action(context, who, everyones, {})
-    for effect in context.states[who].effects:
-        rules = context.states[who].rules
-        ready = rules.effects.get(effect.source)
-        if ready and (hook := ready.start_turn if edge == "start" else ready.end_turn):
-            context.events += [Opposed(who)] * ready.secret
-            typed = {"value": effect.value} if "value" in hook.params else {}
-            trigger_action(context, who, hook, typed)
-        if edge == "start" and (stored := effect.each_turn) and stored.action in rules.actions:
-            trigger_action(context, who, rules.actions[stored.action], stored.params, effect.name)
-    if edge == "end":
-        context.update(who, durations.count_down_values(context.states[who]))
-
-
-def trigger_action(
-    context: PlayContext, who: int, action: Action, typed: Params, cause: str = ""
+def pass_time(
+    context: PlayContext, who: int, time: str, edge: Edge, taken: set[Any] | None = None
 ) -> None:
-    """Run an action that the rules trigger, unless it is already running."""
-    if action.key in context.triggered_actions:
-        return
-    with (
-        context.running_triggered(action),
-        skip_if_refused(context, who, cause or action.label),
-        context.dice_source.stored_amounts(who),
-    ):
-        if cause:
-            context.events.append(Said(who, f"{cause} takes effect."))
-        ActionRun(context, who, action, by=who).run(typed)
-        context.log_amounts(who)
+    """What the start or the end of a `turn`, `round` or `fight` sets off for one character.
+
+    `taken` is shared by all for whom it is the same moment.
+    """
+    if not is_dead(context.states[who]) and context.listens(edge, "time", who):
+        occasion = Occasion(edge, "time", {time}, who)
+        occasion.taken = set() if taken is None else taken
+        context.fire(occasion)
+    if time == "turn" and edge == "after":
+        context.update(who, durations.count_down_values(context.states[who]))
+    elif time == "turn" and not is_dead(context.states[who]):
+        for effect in context.states[who].effects:
+            actions = context.states[who].rules.actions
+            if (stored := effect.each_turn) and stored.action in actions:
+                take_stored_action(context, who, actions[stored.action], stored.params, effect.name)
+    context.notice()
 
 
-@contextmanager
-def skip_if_refused(context: PlayContext, who: int, cause: str) -> Iterator[None]:
-    """If the block is refused, undo it for this character, say why, and carry on."""
-    before, told = context.states[who], len(context.events)
-    try:
-        yield
-        context.enforce_limits({who: before}, {who: context.states[who]})
-    except BudgetSpentError:
-        raise
-    except StatwrightError as error:
-        context.states[who] = before
-        context.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
+def take_stored_action(
+    context: PlayContext, who: int, action: Action, typed: Params, cause: str
+) -> None:
+    if (who, action.key) not in context.running:
+        with context.set_off(who, action.key, cause), context.dice_source.stored_amounts(who):
+            context.events.append(Triggered(who, cause))
+            ActionRun(context, who, action, by=who).run(typed)
+            context.log_amounts(who)
 
 
 def _params_for_event(params: Params) -> dict[str, Any]:

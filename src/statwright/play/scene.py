@@ -1,18 +1,43 @@
 """A scene: the characters that an action can reach, and the fight's order if there is one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from statwright.character.state import State
 from statwright.language.scalar.compiler import Frame
 from statwright.play.events import Event
 from statwright.play.order import Order
+from statwright.play.tallies import NO_TALLIES, Tallies
+
+
+class States(dict[int, State]):
+    """Those who take part, by id. Anyone else is looked up only if a rule asks for them."""
+
+    __slots__ = ("_look_up",)
+
+    def __init__(self, taking_part: Mapping[int, State], look_up: Callable[[int], State]) -> None:
+        """`look_up` raises KeyError for one who is not to be had."""
+        super().__init__(taking_part)
+        self._look_up = look_up
+
+    def __missing__(self, who: int) -> State:
+        return self._look_up(who)
+
+    def find(self, who: int) -> State | None:
+        try:
+            return self[who]
+        except KeyError:
+            return None
 
 
 class Scene(NamedTuple):
     # By id. It need hold only those who take part.
     states: Mapping[int, State]
     order: Order | None = None
+    tallies: Tallies = NO_TALLIES
+
+    def with_states(self, changed: Mapping[int, State]) -> "Scene":
+        return self._replace(states=States({**self.states, **changed}, self.states.__getitem__))
 
     def place_for(self, who: int) -> int:
         """Where an effect that is put on them now counts down."""
@@ -37,6 +62,10 @@ class CharacterArgument(NamedTuple):
     @property
     def name(self) -> str:
         return self.state.record.name
+
+    @property
+    def out(self) -> bool:
+        return is_out(self.state)
 
 
 def is_out(state: State) -> bool:

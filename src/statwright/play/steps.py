@@ -19,29 +19,30 @@ from statwright.character.state import State
 from statwright.errors import InputError, RefusedError
 from statwright.language.scalar.compiler import Params
 from statwright.language.syntax.tree import Value
-from statwright.play import durations
+from statwright.play import durations, links, uses
 from statwright.play.context import PlayContext, ResolvedStep
 from statwright.play.evaluator import ActionEvaluator
-from statwright.play.scene import Scene
+from statwright.play.events import Tallied
+from statwright.play.occasion import Occasion, OuterAction
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.model.procedures import (
-    Assignment,
+    ActionStep,
     EditByName,
     ElapseRounds,
     PutEffect,
+    RegainPart,
     RestoreValues,
+    Tally,
 )
 from statwright.rules.model.reserved import QUANTITY
 
 
-def assign(
-    evaluator: ActionEvaluator, assignments: Sequence[Assignment], cases: Sequence[Params]
-) -> None:
+def assign(evaluator: ActionEvaluator, step: ActionStep, cases: Sequence[Params]) -> None:
     """Every formula sees the scene as it was before any of them."""
-    states = evaluator.context.states
+    context, states = evaluator.context, evaluator.context.states
     changes: dict[int, dict[str, Value]] = {}
     for params in cases:
-        for role, target, formula in assignments:
+        for role, target, formula in step.assignments:
             who = evaluator.id_of_role(role, params)
             key, state = target_key(target, params), states[who]
             definition = state.rules.definitions.get(key) or state.definition(key)
@@ -50,9 +51,31 @@ def assign(
             except InputError as error:
                 raise RefusedError(error.problem, kind="refused") from None
             changes.setdefault(who, {})[key] = value
+    tallies = [
+        (evaluator.id_of_role(step.on, params), tally, evaluator.evaluate(formula, params))
+        for params in cases
+        for tally, formula in step.tallies
+    ]
     for who, inputs in changes.items():
-        evaluator.context.spend(states[who])
-        states[who] = states[who].with_inputs_from_play(inputs).with_consequences()
+        context.spend(states[who])
+        context.update(who, states[who].with_inputs_from_play(inputs).with_consequences())
+    for who, tally, value in tallies:
+        set_tally(context, who, tally, value)
+
+
+def set_tally(context: PlayContext, who: int, tally: Tally, value: int) -> None:
+    """A gain stops at its `max`, and a loss below its `min` is refused."""
+    rules, order, wanted = context.states[who].rules, context.order, tally.input
+    side = order.side_of(who) if order else 0
+    if tally.owner != "table" and not (order and (side or tally.owner == "fight")):
+        raise RefusedError(f"{wanted.label} belongs to a {tally.owner}, and there is none.")
+    if wanted.min is not None and value < wanted.min:
+        raise RefusedError(f"There is not enough {wanted.label}.")
+    value = value if wanted.max is None else min(value, wanted.max)
+    before = context.tallies.value(rules, tally.name, side)
+    if value != before:
+        context.tallies = context.tallies.with_value(rules, tally.name, side, wanted.read(value))
+        context.events.append(Tallied(who, wanted.label, before, value, wanted.hidden))
 
 
 class AddEffectStep(NamedTuple):
@@ -61,14 +84,30 @@ class AddEffectStep(NamedTuple):
     name: str
     changes: tuple[tuple[str, Any], ...]
     settings: EffectSettings
+    # The action that puts it on.
+    outer: OuterAction | None = None
 
     def run(self, context: PlayContext, who: int, by: int) -> None:
-        state, immunities = effects.apply_effect(
-            context.states[who], self.name, dict(self.changes), self.settings
-        )
-        context.update(who, state)
-        for reason in immunities:
-            context.say(who, reason)
+        if not self.is_stopped(context, who):
+            state, immunities = self.applied_to(context.states[who])
+            context.update(who, state)
+            for reason in immunities:
+                context.say(who, reason)
+
+    def applied_to(self, state: State) -> tuple[State, list[str]]:
+        return effects.apply_effect(state, self.name, dict(self.changes), self.settings)
+
+    def is_stopped(self, context: PlayContext, who: int) -> bool:
+        """Fire the triggers that come before each condition that it would bring on."""
+        before, outer = context.states[who], self.outer
+        if not context.listens("before", "condition", who, outer.who if outer else who):
+            return False
+        after = self.applied_to(before)[0]
+        gained = {
+            k for k in after.rules.conditions if after.values.get(k) and not before.values.get(k)
+        }
+        context.fire(occasion := Occasion("before", "condition", gained, who, [who], outer))
+        return occasion.stopped
 
 
 class EditStep(NamedTuple):
@@ -120,9 +159,17 @@ class ElapseStep(NamedTuple):
         context.update(who, durations.count_down_rounds(context.states[who], self.rounds))
 
 
+class RegainStep(NamedTuple):
+    part: str
+
+    def run(self, context: PlayContext, who: int, by: int) -> None:
+        if context.order and context.order.has(who):
+            context.update(who, uses.with_part_regained(context.states[who], self.part))
+
+
 def run_instruction(
     evaluator: ActionEvaluator,
-    instruction: PutEffect | EditByName | RestoreValues | ElapseRounds,
+    instruction: PutEffect | EditByName | RestoreValues | ElapseRounds | RegainPart,
     who: int,
     params: Params,
 ) -> None:
@@ -135,6 +182,8 @@ def run_instruction(
             resolved = RestoreStep(instruction.keys)
         case ElapseRounds():
             resolved = ElapseStep(max(0, evaluator.evaluate(instruction.rounds, params)))
+        case RegainPart():
+            resolved = RegainStep(instruction.part)
         case EditByName():
             name = evaluator.evaluate(instruction.name, params)
             if type(name) is EntryArgument:
@@ -150,7 +199,7 @@ def run_instruction(
 def _resolve_effect(
     evaluator: ActionEvaluator, effect: PutEffect, who: int, params: Params
 ) -> AddEffectStep | None:
-    """None where its value or its rounds come to nothing."""
+    """None where its value or its rounds come to nothing, or it has nothing to hang on."""
     evaluate, context = evaluator.evaluate, evaluator.context
     value, rounds = (evaluate(f, params) if f else None for f in (effect.value, effect.rounds))
     if any(each is not None and each < 1 for each in (value, rounds)):
@@ -163,7 +212,12 @@ def _resolve_effect(
         else:
             # There is no turn to wait for.
             rounds = 1
-    place = Scene(context.states, order).place_for(who)
-    settings = EffectSettings(rounds, value=value, until=until, place=place)
+    link = None
+    if effect.hangs_on:
+        parent = evaluate(effect.hangs_on, params)
+        if not (link := links.hang_on(context, evaluator.who, parent, who)):
+            return None
+    place = context.scene.place_for(who)
+    settings = EffectSettings(rounds, value=value, until=until, place=place, hangs_on=link)
     changes = tuple((key, evaluate(formula, params)) for key, formula in effect.changes.items())
-    return AddEffectStep(evaluate(effect.name, params), changes, settings)
+    return AddEffectStep(evaluate(effect.name, params), changes, settings, evaluator)

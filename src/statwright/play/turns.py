@@ -4,18 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from itertools import chain
+from typing import Any
 
+from statwright import limits
 from statwright.character.dice_source import DiceSource
 from statwright.character.parameters import read_params
 from statwright.character.record import Effect
 from statwright.character.state import State
 from statwright.play import durations
 from statwright.play.context import PlayContext
+from statwright.play.engine import Engine
 from statwright.play.events import PassedOver, TurnBegan
 from statwright.play.order import Member, Order, initial_order
-from statwright.play.procedure import ActionRun, run_turn_hooks, skip_if_refused
-from statwright.play.scene import PlayResult, Scene, is_dead, is_out, prompts
-from statwright.rules.model.reserved import END_ROUND
+from statwright.play.procedure import ActionRun, pass_time
+from statwright.play.scene import PlayResult, Scene, is_out, prompts
+from statwright.rules.model.reserved import END_ROUND, INITIATIVE
+from statwright.rules.model.triggers import Edge
 
 
 def begin(scene: Scene, entrants: Iterable[Member], dice_source: DiceSource) -> PlayResult:
@@ -30,9 +34,10 @@ def begin(scene: Scene, entrants: Iterable[Member], dice_source: DiceSource) -> 
     states[order.acting.id] = durations.count_from_place(
         first, 0, but=durations.start_of_turn_effects(first)
     )
-    return _TurnRunner(Scene({**scene.states, **states}), order, dice_source).advance(
-        counting=False
-    )
+    fight = _TurnRunner(scene.with_states(states), order, dice_source)
+    fight.pass_time_for_all("fight", "before")
+    fight.pass_time_for_all("round", "before")
+    return fight.advance(counting=False)
 
 
 def next_turn(scene: Scene, dice_source: DiceSource) -> PlayResult:
@@ -43,12 +48,18 @@ def next_turn(scene: Scene, dice_source: DiceSource) -> PlayResult:
     return fight.advance()
 
 
-def join(scene: Scene, entrants: Collection[Member]) -> Scene:
+def join(scene: Scene, entrants: Collection[Member], dice_source: DiceSource) -> PlayResult:
     order = scene.order
     assert order
-    newcomers = (each.id for each in entrants if not order.has(each.id))
-    states = {who: durations.count_from_place(scene.states[who], order.place) for who in newcomers}
-    return Scene({**scene.states, **states}, order.joined(entrants))
+    newcomers = [each.id for each in entrants if not order.has(each.id)]
+    engine = Engine(scene._replace(order=order.joined(entrants)), dice_source)
+    for who in newcomers:
+        engine.update(who, durations.count_from_place(engine.states[who], order.place))
+    # What a side or the fight does once, it has done.
+    taken = engine.once_for_all(each.id for each in order.fighters)
+    for who in newcomers:
+        pass_time(engine, who, "fight", "before", taken)
+    return engine.result()
 
 
 def delay(scene: Scene, dice_source: DiceSource) -> PlayResult:
@@ -61,14 +72,20 @@ def delay(scene: Scene, dice_source: DiceSource) -> PlayResult:
 def leave(scene: Scene, leaving: Collection[int], dice_source: DiceSource) -> PlayResult:
     """If it was one of their turns, it passes. The fight ends when nobody is left."""
     assert scene.order
-    order = scene.order.without(leaving)
-    states = {
-        who: durations.count_from_place(state, 0) if who in leaving else state
-        for who, state in scene.states.items()
-    }
-    if order.fighters and order.acting.gone:
-        return next_turn(Scene(states, order), dice_source)
-    return PlayResult(Scene(states, order if order.fighters else None), [])
+    engine, order = Engine(scene, dice_source), scene.order.without(leaving)
+    taken = engine.once_for_all(each.id for each in order.fighters)
+    for who in (each for each in leaving if each in scene.states):
+        engine.reset_budget()
+        pass_time(engine, who, "fight", "after", taken)
+    for who in (each for each in leaving if each in scene.states):
+        state = durations.count_from_place(engine.states[who], 0)
+        engine.update(who, state.with_counts(turn={}))
+    engine.notice()
+    if not order.fighters:
+        return PlayResult(Scene(engine.states, None, engine.tallies.after_fight()), engine.events)
+    scene = engine.scene._replace(order=order)
+    played = next_turn(scene, dice_source) if order.acting.gone else PlayResult(scene, [])
+    return PlayResult(played.scene, [*engine.events, *played.events])
 
 
 def winning_side(scene: Scene) -> int | None:
@@ -86,11 +103,9 @@ def winning_side(scene: Scene) -> int | None:
 def start_or_end_turn(context: PlayContext, who: int, edge: str) -> None:
     """What the `start` or the `end` of their own turn sets off."""
     context.reset_budget()
-    if is_dead(context.states[who]):
-        if edge == "end":
-            context.states[who] = durations.count_down_values(context.states[who])
-        return
-    run_turn_hooks(context, who, edge)
+    if edge == "start":
+        context.update(who, context.states[who].with_counts(turn={}))
+    pass_time(context, who, "turn", "before" if edge == "start" else "after")
 
 
 def end_round(context: PlayContext, who: int) -> None:
@@ -98,16 +113,16 @@ def end_round(context: PlayContext, who: int) -> None:
     context.reset_budget()
     state = context.states[who]
     if (action := state.rules.actions.get(END_ROUND)) and action.steps:
-        with skip_if_refused(context, who, action.label):
+        with context.set_off(who, action.key, action.label):
             given = read_params(state, action, {}, context.dice_source) | {"rounds": 1}
             ActionRun(context, who, action, by=who).run_steps(given)
 
 
-class _TurnRunner(PlayContext):
+class _TurnRunner(Engine):
     order: Order
 
     def __init__(self, scene: Scene, order: Order, dice_source: DiceSource) -> None:
-        super().__init__(Scene(scene.states, order), dice_source)
+        super().__init__(scene._replace(order=order), dice_source)
         self._present = dict.fromkeys(each.id for each in order.fighters)
         # Indexes of who may have an effect that counts down at a place, or that waits for a
         # fighter's turn. They keep skipping many fallen fighters linear in their number.
@@ -122,13 +137,13 @@ class _TurnRunner(PlayContext):
         start = 0
         while True:
             if (reached := self.order.next_place(start)) is None:
-                self._end_round()
+                self._end_pass()
                 start = 0
                 continue
             self.order, start = reached, reached.turn
-            if counting:
+            if counting and not reached.passes:
                 self._reach_place()
-            else:
+            elif not (reached.passes and reached.acting.acted == reached.round):
                 self._start_turn()
             counting = True
             if not reached.acting.gone:
@@ -142,15 +157,25 @@ class _TurnRunner(PlayContext):
         member = self.order.acting
         if not member.gone:
             start_or_end_turn(self, member.id, "end")
-            self._index_effects(member.id)
         if self._counts_as_their_turn(member):
             self._expire_waiting_effects(durations.expire_at_turn_end, member.id)
+
+    def update(self, who: int, state: State) -> None:
+        super().update(who, state)
+        if who in self._present:
+            self._index_effects(who)
+
+    def pass_time_for_all(self, time: str, edge: Edge) -> None:
+        taken: set[Any] = set()
+        for who in self._present:
+            self.reset_budget()
+            pass_time(self, who, time, edge, taken)
 
     def _reach_place(self) -> None:
         """An effect that began in its holder's own turn acts in this one before it counts down."""
         member, place = self.order.acting, self.order.place
         late = [] if member.gone else durations.start_of_turn_effects(self.states[member.id])
-        for who in self._counting.get(place, ()):
+        for who in sorted(self._counting.get(place, ())):
             self._count_down(who, place, but=late if who == member.id else ())
         if member.acted != self.order.round or member.gone:
             self._start_turn()
@@ -159,7 +184,12 @@ class _TurnRunner(PlayContext):
             self._count_down(member.id, place, but=counted)
 
     def _count_down(self, who: int, place: int, but: Collection[Effect] = ()) -> None:
-        self.states[who] = durations.count_down_rounds(self.states[who], 1, [place], but)
+        self._age(who, durations.count_down_rounds(self.states[who], 1, [place], but))
+
+    def _age(self, who: int, state: State) -> None:
+        self.reset_budget()
+        self.update(who, state)
+        self.notice()
 
     def _start_turn(self) -> None:
         member = self.order.acting
@@ -175,7 +205,8 @@ class _TurnRunner(PlayContext):
     def _stops_at_recorded(self, at: Order) -> bool:
         """Whether the turn stops here. A replay gives the recorded answer."""
         stops, tape = partial(self._stops_at, at.acting.id), self.dice_source.tape
-        return tape.as_before(f"turn {at.round} {at.acting.id}", stops) if tape else stops()
+        name = f"turn {at.round} {at.acting.id}" + f" pass {at.passes}" * bool(at.passes)
+        return tape.as_before(name, stops) if tape else stops()
 
     def _stops_at(self, who: int) -> bool:
         """With nobody able to act, the turn still moves on by one, so that time can pass."""
@@ -194,20 +225,35 @@ class _TurnRunner(PlayContext):
                 self._waiting[effect.until.fighter].add(who)
 
     def _expire_waiting_effects(self, change: Callable[[State, int], State], fighter: int) -> None:
-        for who in self._waiting.get(fighter, ()):
-            self.states[who] = change(self.states[who], fighter)
+        for who in sorted(self._waiting.get(fighter, ())):
+            self._age(who, change(self.states[who], fighter))
+
+    def _end_pass(self) -> None:
+        """Those who have more turns in this round go again. After that, the next round begins."""
+        if again := {m.id for m in self.order.fighters if self._turns(m) > self.order.passes + 1}:
+            self.order = self.order.next_pass(again)
+        else:
+            self._end_round()
+            self.pass_time_for_all("round", "before")
+
+    def _turns(self, member: Member) -> int:
+        state = self.states[member.id]
+        if not (passes := state.rules.fight.passes) or is_out(state):
+            return 1
+        turns: int = passes(state.frame, {INITIATIVE: member.initiative or 0})
+        return min(turns, limits.PASSES)
 
     def _end_round(self) -> None:
+        self.pass_time_for_all("round", "after")
         for who in self._present:
             end_round(self, who)
-            self._index_effects(who)
         effects = [each for who in self._present for each in self.states[who].record.effects]
         needed = {each.place for each in effects if each.rounds}
         awaited = {each.until.fighter for each in effects if each.until} - self._present.keys()
         members = self.order.members
         # A place may be nobody's, as when an undo brings back an effect after it was given up.
         for lost in needed - {each.place for each in members}:
-            for who in self._counting[lost]:
+            for who in sorted(self._counting[lost]):
                 self._count_down(who, lost)
         for stranger in awaited - {each.id for each in members}:
             self._expire_waiting_effects(durations.expire_after_turn, stranger)

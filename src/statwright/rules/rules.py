@@ -26,6 +26,7 @@ from statwright.rules.model.contents import allow_lacking_picks
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import look_up
 from statwright.rules.model.program import FormulaEffect, Program, TrackerShape
+from statwright.rules.model.triggers import Held, TriggerIndex
 from statwright.rules.model.variations import ProgramWithEffects, ProgramWithTrackers
 
 _MOST_VARIATIONS = 256
@@ -45,7 +46,7 @@ class Rules:
     def __init__(self, table: Table, report: MistakeLog, family: str) -> None:
         # A game that comes from a snapshot has no need of these.
         from statwright.rules.compile.procedures.checks import make_calculator, make_check
-        from statwright.rules.compile.procedures.fight import make_effect, make_fight
+        from statwright.rules.compile.procedures.fight import game_triggers, make_effect, make_fight
 
         # The id of the game that these rules are, or are a variant of.
         self.family = family
@@ -86,6 +87,8 @@ class Rules:
         self.conversion = make_conversion(spec.conversion, context) if spec.conversion else None
         self.effects = {key: make_effect(key, each, context) for key, each in spec.effects.items()}
         self.fight = make_fight(spec.fight or FightSpec(), self.layout, context)
+        gainable = (each for effect in self.effects.values() for each in effect.triggers)
+        self.triggers = TriggerIndex(map(Held, game_triggers(context)), gainable)
         self.carried, self.carried_to_checks = condition_changes(self._plain, context)
         self._compile_condition_changes(context)
         # A measure of the work in one pass over the formulas.

@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from statwright import dice
 from statwright.character.dice_source import DiceSource
+from statwright.character.state import State
 from statwright.errors import RefusedError, StatwrightError
 from statwright.facade.character import Character
+from statwright.play.engine import Engine
 from statwright.service.parameters import ALL, Who
-from statwright.service.scenes import read_order
+from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.transaction import Saved, Transaction
 from statwright.views.feed import FeedWriter
 from statwright.views.report import Report, compare
@@ -60,7 +62,7 @@ def change_each(
 
     The history's note has the `remarks` only where its sentence does not say as much.
     """
-    reports = []
+    reports, changed = [], []
     for saved in targets:
         try:
             result = change(saved.character)
@@ -76,12 +78,25 @@ def change_each(
         for rolled in (*report.checks, *report.rolls):
             tx.log(saved, rolled)
 
-        tx.save(saved, after, report.brief(remarks=remarks))
+        changed.append(
+            (saved.character.state, tx.save(saved, after, report.brief(remarks=remarks)))
+        )
         reports.append(report)
     noticed = any(each.conditions_gained or each.conditions_lost for each in reports)
     if noticed and (order := read_order(tx)):
         tx.tell(*FeedWriter(order).account([], reports))
-    return reports
+    return reports + _consequences(tx, changed)
+
+
+def _consequences(tx: Transaction, changed: list[tuple[State, Saved]]) -> list[Report]:
+    """Fire for each condition that has come or gone, and end what hung on an effect that has."""
+    characters = SceneCharacters(tx, (saved for _, saved in changed))
+    engine = Engine(characters.scene_of((), read_order(tx)), tx.dice_source())
+    for before, saved in changed:
+        engine.reset_budget()
+        engine.notice_change(saved.id, before, saved.character.state)
+        engine.notice()
+    return characters.save(engine.result()) if engine.changes or engine.events else []
 
 
 def log_rolled_amounts(

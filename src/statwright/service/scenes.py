@@ -1,6 +1,6 @@
 """Set a scene from saved characters, and save what comes of playing it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 
 from msgspec import structs
 
@@ -8,11 +8,23 @@ from statwright.character.state import State
 from statwright.facade.character import Character
 from statwright.play.checks.result import CheckResult
 from statwright.play.durations import rename_awaited_fighters
-from statwright.play.events import Acted, Checked, Event, Rolled, TurnBegan
+from statwright.play.events import (
+    Acted,
+    Checked,
+    Event,
+    Offered,
+    Opposed,
+    Rolled,
+    Tallied,
+    TurnBegan,
+)
 from statwright.play.order import Order
-from statwright.play.scene import PlayResult, Scene
+from statwright.play.scene import PlayResult, Scene, States
+from statwright.play.tallies import NO_TALLIES, Tallies
 from statwright.service.transaction import Saved, Transaction, decode
 from statwright.storage import history as journal
+from statwright.storage.author import current_author
+from statwright.storage.database import Thing
 from statwright.views.feed import FeedWriter
 from statwright.views.play_reports import reports_of
 from statwright.views.report import Report, compare
@@ -24,6 +36,15 @@ _MOST_ROLLS_IN_A_TURN = 50
 def read_order(tx: Transaction) -> Order | None:
     thing = tx.db.find("fight", "")
     return decode(thing, Order).numbered() if thing else None
+
+
+def read_tallies(tx: Transaction) -> Tallies:
+    thing = tx.db.find("tallies", "")
+    return decode(thing, Tallies) if thing else NO_TALLIES
+
+
+def save_tallies(tx: Transaction, tallies: Tallies) -> None:
+    tx.put("tallies", "", None if tallies == NO_TALLIES else tallies, "the table")
 
 
 def done_this_turn(tx: Transaction, order: Order) -> set[str]:
@@ -47,18 +68,52 @@ class SceneCharacters:
         """With `secret`, their rolls are kept from the players."""
         self._tx, self._secret = tx, secret
         self.saved = {each.id: each for each in members}
+        # Those who are being removed, whom no rule may ask for.
+        self.leaving: Container[int] = ()
+        self._tallies = read_tallies(tx)
+        self._fetch: Callable[[int], Thing | None] = tx.db.get
 
     def scene(self, order: Order | None) -> Scene:
-        return Scene({who: each.character.state for who, each in self.saved.items()}, order)
+        return self.scene_of(self.saved, order)
+
+    def scene_of(self, ids: Iterable[int], order: Order | None) -> Scene:
+        states = {who: self.saved[who].character.state for who in ids}
+        return Scene(States(states, self._state_of), order, self._tallies)
+
+    def scene_for_odds(self) -> Scene:
+        """One that can be played after the file is let go. A player's has nothing hidden in it."""
+        tx, order = self._tx, read_order(self._tx)
+        records = [each.character.record for each in self.saved.values()]
+        ids = [who for r in records for e in r.effects if e.holds for who in e.holds.holders]
+        ids += [each.id for each in order.fighters] if order else []
+        if current_author().role != "gm":
+            games = {each.character.state.rules for each in self.saved.values()}
+            ids, self._tallies = [], self._tallies.without_hidden(games)
+        self._fetch = {who: tx.db.get(who) for who in ids if who not in self.saved}.get
+        self._tx = tx.with_games_fixed() if ids else tx
+        return self.scene(order)
+
+    def _state_of(self, who: int) -> State:
+        """Of one whom a rule asks for, who then takes part."""
+        if who not in self.saved:
+            thing = None if who in self.leaving else self._fetch(who)
+            if not thing or thing.kind != "character":
+                raise KeyError(who)
+            self.saved[who] = self._tx.open(thing)
+        return self.saved[who].character.state
 
     def save(self, played: PlayResult) -> list[Report]:
         """Store and log it all. There is a report for each whom anything happened to."""
         tx, states = self._tx, played.scene.states
-        reports = reports_of(self.scene(None), played)
+        reports = reports_of(self.scene_of((), None), played)
         for event in played.events:
             self._log(event)
         unsaid = (Rolled, Checked) if self._secret else (Rolled,)
         kept = [each for each in played.events if type(each) not in unsaid]
+        if any(type(each) is Tallied and each.hidden for each in played.events):
+            kept.append(Opposed(next(iter(self.saved))))
+        if self._secret:
+            kept = [structs.replace(e, secret=True) if type(e) is Offered else e for e in kept]
         tx.tell(*(store_action(each) if type(each) is Acted else each for each in kept))
         for who, report in reports.items():
             report.id = who
@@ -66,11 +121,18 @@ class SceneCharacters:
         if (order or tx.db.actor) and not self._secret:
             tx.tell(*FeedWriter(order).account(played.events, reports.values(), tx.db.actor))
         names = {who: state.record.name for who, state in states.items()}
-        for who, saved in self.saved.items():
-            state = without_hidden_names(states[who], who, order, names) if who in states else None
-            if state and (who in reports or state is not states[who]):
+        for who in states:
+            saved, state = self.saved[who], without_hidden_names(states[who], who, order, names)
+            if state is not saved.character.state:
                 note = _history_note(saved.character.state, state, reports.get(who))
                 self.saved[who] = tx.save(saved, Character(saved.character.game, state), note)
+        if played.scene.tallies != self._tallies:
+            self._tallies = played.scene.tallies
+            save_tallies(tx, self._tallies)
+        for event in played.events:
+            # Only a step with a part for someone is recorded, and so can be taken again.
+            if type(event) is Offered and not tx.db.pending:
+                tx.db.touch(self.saved[event.who].thing, self.saved[event.who].character.name)
         return list(reports.values())
 
     def _log(self, event: Event) -> None:

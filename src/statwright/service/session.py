@@ -107,11 +107,18 @@ class Session:
                     made, db.in_operation = operation.call(arguments), False
                     db.calls = [*db.calls, made] if made and db.calls is not None else None
 
-    def replay(self, past: Database, recording: Recording) -> None:
-        """Take a step again, in the campaign as it stands at that point."""
+    def replay(self, past: Database, recording: Recording, **changed: Any) -> Any:
+        """Take a step again, in the campaign as it stood at that point. Gives what it answers.
+
+        Each of `changed` takes the place of that argument, in an operation that has it.
+        """
+        answer = None
         with self.store.within(past), serving(Request()):
             for call in recording.calls:
-                getattr(self, call.operation)(**arguments_of(call))
+                wanted = self.operations[call.operation].params
+                given = {key: value for key, value in changed.items() if key in wanted}
+                answer = getattr(self, call.operation)(**arguments_of(call) | given)
+        return answer
 
     def detached(self) -> Transaction:
         """For slow work, which must not hold the file: it can still use `game` and `open`."""

@@ -20,6 +20,7 @@ from statwright.storage.database import Database, Kind, Thing
 from statwright.views.seen_fight import without_secret_values
 
 _Body = TypeVar("_Body")
+_MOST_KEPT_OPEN = 128
 
 
 # The things whose body is a character's record.
@@ -36,6 +37,10 @@ class StoredRuleset(Struct, frozen=True):
     text: str
     # The same as JSON, so that a large catalogue need not be parsed for every command.
     parsed: str = ""
+
+
+class _OfRuleset(Struct):
+    ruleset: str
 
 
 class SavedData(CharacterData):
@@ -101,8 +106,7 @@ class Transaction:
         self._games.clear()
 
     def open(self, thing: Thing) -> Saved:
-        record = decode(thing, Record)
-        character = self.game(record.ruleset).restore(record)
+        character = _restored(self.game(_ruleset_of(thing)), thing)
         if self._for_player:
             character = Character(character.game, without_secret_values(character.state))
         return Saved(thing, character)
@@ -232,6 +236,17 @@ class Transaction:
 def _stored_game(thing: Thing) -> Game:
     body = decode(thing, StoredRuleset)
     return load.stored(body.text, thing.key, body.parsed, body.name)
+
+
+# A rule may ask for everyone in a fight at each action, and most have not changed since the last.
+@lru_cache(maxsize=_MOST_KEPT_OPEN)
+def _restored(game: Game, thing: Thing) -> Character:
+    return game.restore(decode(thing, Record))
+
+
+@lru_cache(maxsize=_MOST_KEPT_OPEN)
+def _ruleset_of(thing: Thing) -> str:
+    return decode(thing, _OfRuleset).ruleset
 
 
 def encode(body: object) -> str:

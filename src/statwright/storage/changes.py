@@ -77,7 +77,8 @@ def is_in_force(db: Database, number: int) -> bool:
 
 def chain(db: Database, thing_id: int, start: int) -> list[JournalChange]:
     """The changes in force to a thing from this step on, the oldest first."""
-    return _where(db, "thing = ? AND step >= ? AND undone IS NULL", thing_id, start)[::-1]
+    where = "thing = ? AND step >= ? AND step < ? AND undone IS NULL"
+    return _where(db, where, thing_id, start, db.horizon)[::-1]
 
 
 def last_on(db: Database, thing_id: int, *, of_key: bool = False) -> JournalChange | None:

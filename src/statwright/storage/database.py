@@ -15,7 +15,9 @@ from statwright.storage.recording import MOST_READS, RecordedCall, Recording
 from statwright.views.history.step_kind import StepKind
 
 # A creature has a character's body, and lives in the bestiary.
-Kind: TypeAlias = Literal["character", "creature", "ruleset", "group", "settings", "fight"]
+Kind: TypeAlias = Literal[
+    "character", "creature", "ruleset", "group", "settings", "fight", "tallies"
+]
 
 LAST_STEP = 2**62
 _THING = "SELECT id, kind, key, revision, body FROM things"

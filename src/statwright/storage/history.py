@@ -10,7 +10,8 @@ from statwright.play.events import Opposed
 from statwright.storage.author import Author, current_author
 from statwright.storage.database import LAST_STEP, Database, Kind, valid_unicode
 from statwright.storage.narration import MOST_TOUCHED, sentence
-from statwright.views.stored_events import Told, read_events
+from statwright.storage.recording import Recording
+from statwright.views.stored_events import StoredEvent, Told, read_events
 
 _STEP = "id, at, summary, steps.kind, fields, events, actor, by_role, by_character, by_link, count"
 _ALL_UNDONE = "count AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND undone IS NULL)"
@@ -121,6 +122,37 @@ def events_after(db: Database, number: int) -> list[Any]:
         [number],
     )
     return [event for (events,) in rows for event in json.decode(events)]
+
+
+def events_of(db: Database, number: int) -> list[StoredEvent]:
+    (events,) = db.sql.execute("SELECT events FROM steps WHERE id = ?", [number]).fetchone()
+    return read_events(json.decode(events or "[]"))
+
+
+def steps_with(db: Database, after: int, *kinds: str) -> list[tuple[int, list[StoredEvent]]]:
+    """The later steps in force that have an event of one of these kinds, newest first."""
+    having = " OR ".join(["instr(events, ?)"] * len(kinds))
+    rows = db.sql.execute(
+        f"""SELECT id, events FROM steps WHERE id > ? AND id < ? AND ({having})
+            AND NOT ({_ALL_UNDONE}) ORDER BY id DESC""",
+        [after, db.horizon, *(f'"kind":"{each}"' for each in kinds)],
+    )
+    return [(number, read_events(json.decode(events))) for number, events in rows.fetchall()]
+
+
+def last_of_kind(db: Database, kind: str, after: int) -> int:
+    """The newest later step of that kind that is in force, or else `after`."""
+    newest = (
+        f"SELECT max(id) FROM steps WHERE id > ? AND id < ? AND kind = ? AND NOT ({_ALL_UNDONE})"
+    )
+    return db.sql.execute(newest, [after, db.horizon, kind]).fetchone()[0] or after
+
+
+def recording_of(db: Database, number: int) -> tuple[Recording, Author] | None:
+    """What it takes to take the step again, if that was kept, and who took it."""
+    kept = "SELECT recording, by_role, by_character, by_link FROM steps WHERE id = ?"
+    recording, *by = db.sql.execute(kept, [number]).fetchone()
+    return (json.decode(recording, type=Recording), Author(*by)) if recording else None
 
 
 def turn_began(db: Database, fight_id: int) -> int | None:

@@ -1,7 +1,7 @@
 """The exact odds of an action, character by character."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from heapq import nlargest
 from typing import Any, Self, TypeVar
@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
+from statwright.play.enumerator import DiceEnumerator
 from statwright.play.outcome_tree import (
     CharacterOutcome,
-    DiceEnumerator,
     OutcomeTag,
     outcomes_by_character,
 )
@@ -51,6 +51,8 @@ class Prospect(Struct, kw_only=True):
     # The chance of each result of its checks, and of each thing that it says.
     results: dict[CheckVerdict, Fraction]
     said: dict[str, Fraction]
+    # The chance that each trigger fires.
+    triggers: dict[str, Fraction] = {}
     # By label: the chance of gaining a condition or an effect, or of being rid of one.
     gains: dict[str, Fraction]
     ends: dict[str, Fraction]
@@ -65,7 +67,7 @@ class Prospect(Struct, kw_only=True):
     def is_uncertain(self) -> bool:
         """Whether any part of it depends on the dice."""
         spreads: list[Mapping[Any, Fraction]] = [self.loses, self.results, self.said, self.gains]
-        spreads += [self.ends, *self.values.values()]
+        spreads += [self.ends, self.triggers, *self.values.values()]
         chances = (self.refused, *(each for spread in spreads for each in spread.values()))
         return any(0 < each < 1 for each in chances)
 
@@ -90,9 +92,23 @@ def action_prospects(
     """Each target's, then those of anyone else whom it may affect."""
     found, refusals = outcomes_by_character(scene, who, action, typed, DiceEnumerator(speaker), on)
     named = list(on) or [who]
-    everyone = dict.fromkeys([*named, *scene.states])
+    everyone = dict.fromkeys([*named, *found])
     each = {k: _odds_for_character(k, scene, found[k], refusals) for k in everyone}
+    each[who].values |= _tally_chances(who, scene, found[who])
     return [prospect for k, prospect in each.items() if k in named or prospect.is_affected]
+
+
+def _tally_chances(
+    who: int, scene: Scene, found: list[CharacterOutcome]
+) -> Iterator[tuple[str, dict[Value, Fraction]]]:
+    """For each value of their side, the fight or the table that may change, how it may end."""
+    rules, side = scene.states[who].rules, scene.order.side_of(who) if scene.order else 0
+    for name, tally in rules.fight.tallies.items():
+        ends: dict[Value, Fraction] = defaultdict(Fraction)
+        for outcome in () if tally.input.formula else found:
+            ends[outcome.tallies.value(rules, name, side)] += outcome.chance
+        if ends and list(ends) != [scene.tallies.value(rules, name, side)]:
+            yield tally.input.label, dict(sorted(ends.items()))
 
 
 def _result_labels(scene: Scene, found: list[CharacterOutcome]) -> dict[OutcomeTag, CheckVerdict]:
@@ -140,6 +156,10 @@ def _odds_for_character(
         report = reports[id(outcome.state)]
         return [each.label for each in report.conditions_lost] + report.effects_ended
 
+    def fired(outcome: CharacterOutcome) -> Iterator[str]:
+        for each in (each for each in outcome.tags if each.kind == "trigger"):
+            yield f"{scene.states[each.roller].record.name}'s " * (each.roller != who) + each.text
+
     def distribution(key: str) -> dict[Value, Fraction]:
         ends = chances(lambda o: [o.state.values[key]] if key in o.state.values else [])
         return dict(sorted(ends.items()))
@@ -163,6 +183,7 @@ def _odds_for_character(
         loses=loses,
         results=dict(sorted(chances(lambda f: filter(None, map(results.get, f.tags))).items())),
         said=chances_of_kind("said"),
+        triggers=dict(sorted(chances(fired).items())),
         gains=chances(gained),
         ends=chances(ended),
         values={

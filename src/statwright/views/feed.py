@@ -15,11 +15,14 @@ from statwright.play.events import (
     Acted,
     Checked,
     Event,
+    Offered,
     Opposed,
     PassedOver,
     Rolled,
     Said,
     Struck,
+    Tallied,
+    Triggered,
     TurnBegan,
 )
 from statwright.play.order import Order
@@ -55,7 +58,8 @@ class FeedWriter:
         )
 
     def failure(self, who: int, label: str, on: Sequence[int]) -> list[Seen]:
-        words: Words = [f"tried {label} on ", self._visible_ids(on, who), ", to no effect"]
+        targets: Words = [" on ", self._visible_ids(on, who)] if on else []
+        words: Words = [f"tried {label}", *targets, ", to no effect"]
         return self._group_by_fighter([(who, words)])
 
     def _group_by_fighter(self, clauses: Iterable[tuple[int, Words]]) -> list[Seen]:
@@ -88,7 +92,11 @@ class FeedWriter:
                         words = _received_words(event)
                         agent: Words = [" by " if is_passive(words) else " from ", doer]
                         yield who, [words, *agent * bool(doer and not by and who not in doer)]
-                case Checked() | Rolled() | Said():
+                case Triggered(who=who, label=label, reaction=True):
+                    yield who, [f"reacted with {label}"]
+                case Tallied(who=who, label=label, after=after, hidden=False):
+                    yield who, [f"brought {label} to {show_value(after)}"]
+                case Checked() | Rolled() | Said() | Triggered() | Offered() | Tallied():
                     pass  # These may have anyone's numbers in them.
                 case Struck() | Opposed() | TurnBegan() | PassedOver():
                     pass  # The action, or the order, tells of these.

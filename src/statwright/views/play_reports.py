@@ -4,7 +4,17 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from statwright.character.state import State
-from statwright.play.events import Acted, Checked, Event, PassedOver, Rolled, Struck, TurnBegan
+from statwright.play.events import (
+    Acted,
+    Checked,
+    Event,
+    Offered,
+    PassedOver,
+    Rolled,
+    Struck,
+    Triggered,
+    TurnBegan,
+)
 from statwright.play.scene import PlayResult, Scene
 from statwright.views.report import Report, compare
 from statwright.views.wording import report_lines
@@ -39,6 +49,9 @@ def _add_events(report: Report, events: list[Event], states: Mapping[int, State]
         lines = report_lines(event, lambda who: states[who].record.name)
         if type(event) is Checked:
             report.checks.append(event.result)
+        elif type(event) is Offered:
+            if event.applies and event.affordable and event.label not in report.offers:
+                report.offers.append(event.label)
         elif type(event) is Rolled:
             report.rolls.append(event.roll)
         else:
@@ -49,5 +62,10 @@ def _add_events(report: Report, events: list[Event], states: Mapping[int, State]
     report.said += remarks
     story[-1] += remarks
     # What a turn triggers is also told in order.
-    if report.with_others or all(e.by is not None for e in events if type(e) is Acted):
+    is_triggered = any(type(each) is Triggered for each in events)
+    if (
+        report.with_others
+        or is_triggered
+        or all(e.by is not None for e in events if type(e) is Acted)
+    ):
         report.story = story if story[0] else []

@@ -15,6 +15,7 @@ from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
 from statwright.play.checks.result import CheckResult
 from statwright.rules.model.reserved import QUANTITY
+from statwright.views.charges import charges_of
 from statwright.views.effects import own_effects
 from statwright.views.sheet import conditions_of, shown
 from statwright.views.sheet_model import Condition, EffectLine
@@ -53,11 +54,14 @@ class Report(Struct, kw_only=True):
     story: list[list[str]] = []
     # What changed, where it is all too small for `lines`, as when a duration counts down.
     minor: list[str] = []
+    # The reactions that they can still take to it.
+    offers: list[str] = []
 
     @property
     def is_news(self) -> bool:
         """Whether there is more to tell than that a duration counted down."""
-        return bool(self.said or self.checks or self.rolls or (self.changed and self.lines()))
+        told = self.said or self.checks or self.rolls or self.offers
+        return bool(told or (self.changed and self.lines()))
 
     def brief(self, *, remarks: bool = True) -> str:
         """One line for the history: what moved or else, with `remarks`, what was said."""
@@ -87,7 +91,12 @@ class Report(Struct, kw_only=True):
         lines = self.paragraphs() if self.with_others else self.lines()
         return list(filter(None, lines)) or list(self.minor)
 
-    def lines(self, *, checks: bool = True) -> list[str]:
+    @property
+    def offer(self) -> list[str]:
+        """A sentence on how they can still react, if they can."""
+        return [f"Can react with: {', '.join(self.offers)}."] * bool(self.offers)
+
+    def lines(self, *, checks: bool = True, idle: bool = True) -> list[str]:
         """The report in plain words, most immediate first. Checks may be shown in another way."""
         own = list(map(str, self.checks))
         lines = list(chain(*self.story)) or [*own, *map(str, self.rolls), *self.said]
@@ -96,14 +105,14 @@ class Report(Struct, kw_only=True):
         lines += [change.text for change in self.changes]
         lines += [f"Now {c.label}. {c.text}".strip() for c in self.conditions_gained]
         lines += [f"No longer {condition.label}" for condition in self.conditions_lost]
-        idle = checks and not (self.changed or (self.with_others and lines))
+        idle &= checks and not (self.changed or self.offers or (self.with_others and lines))
         return [*lines, *self.notices, *["Nothing changed."] * idle]
 
 
 def compare(before: State, after: State, *, everything: bool = False) -> Report:
     """Lists the values that the sheet shows; with `everything`, or if none did, all that moved."""
     report = Report(name=after.record.name, changed=before.record != after.record)
-    if before is after:
+    if before.values is after.values and before.record.spent == after.record.spent:
         return report
     old, new = before.values, after.values
     report.said = list(_record_remarks(before, after))
@@ -161,6 +170,7 @@ def _printed_number_notices(before: State, after: State, moved: list[str]) -> It
 def _only_counted_down(was: Effect, now: Effect) -> bool:
     if was.rounds and now.rounds and now.rounds <= was.rounds:
         was = structs.replace(was, rounds=now.rounds, place=now.place)
+    was = structs.replace(was, holds=now.holds) if now.holds else was
     if was.until and now.until:
         edge = "now" if now.until.edge == "now" else was.until.edge
         was = structs.replace(was, until=structs.replace(was.until, edge=edge, name=now.until.name))
@@ -190,6 +200,15 @@ def _record_remarks(before: State, after: State) -> Iterator[str]:
         yield from (
             f"{name} is gone from {list_label(before, was)}." for name, was in earlier.items()
         )
+    if old.spent != new.spent:
+        earlier_left = {each.key: each.left for each in charges_of(before)}
+        for each in charges_of(after):
+            if each.left != earlier_left.get(each.key, each.left) and not each.each_turn:
+                yield f"{each.label}: {each.left} of {each.most} left."
+    if old.always != new.always:
+        labels = {each.key: each.label for each in after.triggers.held}
+        names = ", ".join(labels[key] for key in new.always if key in labels)
+        yield f"Always reacts with: {names}." if names else "Is asked before each reaction."
     for key, tracker in (old.trackers | new.trackers).items():
         if key not in new.trackers:
             yield f"{tracker.name} is no longer tracked."

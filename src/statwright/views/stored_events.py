@@ -5,8 +5,9 @@ from typing import Any, TypeAlias, get_args
 
 from msgspec import Struct, convert
 
+from statwright.character.tape import Choice
 from statwright.language.values import show_value
-from statwright.play.events import Acted, Opposed, Placed, Struck, TurnBegan
+from statwright.play.events import Acted, Offered, Opposed, Placed, Struck, Triggered, TurnBegan
 from statwright.rules.model.inputs import Input
 from statwright.views.history.clauses import Words, join_words
 
@@ -36,7 +37,16 @@ class Seen(Struct, tag_field="kind", tag="seen"):
     hidden: bool = False
 
 
-StoredEvent: TypeAlias = Told | Struck | Placed | Opposed | TurnBegan | Seen
+class Retaken(Struct, tag_field="kind", tag="retaken"):
+    """An earlier step was taken again, with all that has been chosen in answer to it."""
+
+    step: int
+    choices: list[Choice]
+
+
+StoredEvent: TypeAlias = (
+    Told | Struck | Placed | Opposed | TurnBegan | Seen | Triggered | Offered | Retaken
+)
 _KINDS = {each.__struct_config__.tag for each in get_args(StoredEvent)}
 
 

@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
+from statwright.language.values import show_value
 from statwright.play.events import (
     Acted,
     Checked,
     Event,
+    Offered,
     Opposed,
     PassedOver,
     Rolled,
     Said,
     Struck,
+    Tallied,
+    Triggered,
     TurnBegan,
 )
 from statwright.rules.model.reserved import ATTACK
@@ -30,7 +34,11 @@ def report_lines(event: Event, name_of: Callable[[int], str]) -> list[str]:
             return [text]
         case Struck(on=on, hit=hit, tool=tool, aimed=aimed):
             return [f"{'Hits' if hit else 'Misses'} {name_of(on)}{_with_tool(tool)}."] * aimed
-        case Acted() | Opposed() | TurnBegan() | PassedOver():
+        case Triggered(label=label, changed=changed):
+            return [f"{label}: {', '.join(changed)}." if changed else f"{label} takes effect."]
+        case Tallied(label=label, before=before, after=after):
+            return [f"{label} {show_value(before)} → {show_value(after)}."]
+        case Acted() | Offered() | Opposed() | TurnBegan() | PassedOver():
             return []
         case _:
             assert_never(event)

@@ -13,15 +13,14 @@ from statwright.analysis import limits
 from statwright.analysis.balance.model import CheckTable
 from statwright.analysis.balance.typical_character import Attribute, TypicalCharacter
 from statwright.analysis.sheet_tracer import SheetTracer
-from statwright.character.dice_source import NoDice
 from statwright.character.state import State
 from statwright.errors import LimitError, StatwrightError
 from statwright.language.columns.graph import reads
 from statwright.language.resolved import Local
 from statwright.language.syntax.tree import Number
 from statwright.language.values import show_value
+from statwright.play.calculators import check_alone
 from statwright.play.checks.attempt import PreparedCheck
-from statwright.play.checks.prepare import attempt
 from statwright.rules.model.contents import formula_nodes
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.procedures import Check
@@ -63,7 +62,7 @@ class CheckCase(NamedTuple):
     def attempt(self, state: State, difficulty: Number | None) -> PreparedCheck:
         key = self.difficulty.key if self.difficulty else ""
         level = {key: difficulty} if key in self.check.params else {}
-        made = attempt(state, self.check.key, self.params | level, NoDice())
+        made = check_alone(state, self.check.key, self.params | level)
         return (
             made.without_automatic_result().with_target(difficulty) if key and not level else made
         )

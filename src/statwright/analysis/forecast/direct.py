@@ -15,9 +15,8 @@ from statwright.character.dice_source import DiceSource
 from statwright.errors import RefusedError
 from statwright.play import turns
 from statwright.play.checks.prepare import attempt
-from statwright.play.context import PlayContext
+from statwright.play.engine import Engine, perform
 from statwright.play.order import Member
-from statwright.play.procedure import perform
 from statwright.play.scene import Scene, is_out, points
 from statwright.rules.model.reserved import INITIATIVE
 
@@ -79,7 +78,7 @@ class _Fight:
         return taken
 
     def _take_turn(self, actor: Fighter) -> None:
-        context = PlayContext(self._scene, self._dice_source())
+        context = Engine(self._scene, self._dice_source())
         take_prompts(context, actor.id)
         self._enter(context.result().scene)
         if not self._may_act(actor) or self._cure(actor):

@@ -12,7 +12,7 @@ from statwright.language.values import fold
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.mistakes import MistakeLog
-from statwright.rules.load.spec import ActionSpec, SourceText, StepSpec
+from statwright.rules.load.spec import MoveSpec, SourceText, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
 from statwright.rules.model.procedures import Action, ActionCall, ActionStep, EditByName, PutEffect
 from statwright.rules.rules import Rules
@@ -22,22 +22,20 @@ class StepLint:
     def __init__(self, rules: Rules, report: MistakeLog) -> None:
         self._rules, self._report = rules, report
 
-    def actions(
-        self, items: Iterable[tuple[EntryList, str]]
-    ) -> Iterator[tuple[Action, ActionSpec]]:
-        """The game's actions and those of these items, each with how it was written."""
+    def actions(self, items: Iterable[tuple[EntryList, str]]) -> Iterator[tuple[Action, MoveSpec]]:
+        """The actions and triggers of the game and these items, with how each was written."""
         rules, spec = self._rules, self._rules.spec
         yield from ((action, spec.actions[key]) for key, action in rules.actions.items())
-        timed = [(each, spec.effects[key]) for key, each in rules.effects.items()]
-        for made, written in [*timed, (rules.fight, spec.fight)]:
-            for hook in ("start_turn", "end_turn"):
-                if action := getattr(made, hook):
-                    yield action, getattr(written, hook)
+        triggers = [each.trigger for each in rules.triggers.held]
+        triggers += (each for effect in rules.effects.values() for each in effect.triggers)
+        triggers += (each for owner in rules.lists.values() for each in owner.triggers)
         for owner, key in items:
             specs = owner.catalogue.spec(key).actions
             yield from ((each, specs[name]) for name, each in owner.catalogue.actions(key).items())
+            triggers += owner.catalogue[key].triggers
+        yield from ((each.action, each.written) for each in triggers)
 
-    def lint(self, action: Action, spec: ActionSpec) -> None:
+    def lint(self, action: Action, spec: MoveSpec) -> None:
         # The action's own `set` and `says` are its last step.
         for step, written in zip(action.steps, [*spec.steps.values(), None], strict=False):
             for _, target, formula in step.assignments:
@@ -51,7 +49,7 @@ class StepLint:
 
     def _step(self, step: ActionStep, spec: StepSpec) -> None:
         match step.instruction:
-            case None if not (step.assignments or step.says or step.told or step.hit or step.lets):
+            case None if not (spec.set or step.says or step.told or step.hit or step.lets):
                 raise InputError("This step does nothing. Give it a 'set', a 'do' or a 'says'.")
             case ActionCall(action=key, arguments=arguments):
                 self._arguments(arguments, self._rules.actions[key].params)

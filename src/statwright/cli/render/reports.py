@@ -34,7 +34,8 @@ def report_lines(reports: Iterable[Report]) -> list[str]:
 
 
 def _report_sentences(report: Report) -> tuple[str, ...]:
-    return *report.shown(), *(dim(line) for result in report.checks for line in result.offer)
+    offers = [*(line for result in report.checks for line in result.offer), *report.offer]
+    return *report.shown(), *map(dim, offers)
 
 
 def check_lines(results: Iterable[CheckResult]) -> list[str]:
@@ -44,7 +45,11 @@ def check_lines(results: Iterable[CheckResult]) -> list[str]:
 
 
 def _check_sentences(result: CheckResult) -> list[str]:
-    return [str(result), *(result.cost.lines if result.cost else ()), *map(dim, result.offer)]
+    return [
+        str(result),
+        *(result.cost.lines if result.cost else result.notes),
+        *map(dim, result.offer),
+    ]
 
 
 def lines_by_name(named: Iterable[tuple[str, list[str]]]) -> list[str]:

@@ -1,7 +1,7 @@
 """A check that is ready to roll: its result, its exact chance and its ladder."""
 
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Callable, Set
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -58,6 +58,8 @@ class PreparedCheck(NamedTuple):
     replay: Replay | None = None
     # Whoever pays for its follow-ups, if it has any.
     payer: Payer | None = None
+    # Its outcomes, given a target or None, where triggers roll before it or act after it.
+    with_triggers: Callable[[Set[str], dice.OddsBudget, Number | None], Outcomes] | None = None
 
     @property
     def check(self) -> Check:
@@ -153,7 +155,7 @@ class PreparedCheck(NamedTuple):
             )
         # If they cannot pay, the cost itself will say why.
         is_spent = follow_up.key in done and not follow_up.repeats
-        if is_spent or not offers.is_allowed(follow_up, judged):
+        if is_spent or not offers.is_allowed(follow_up, judged, self.payer, self._owed):
             raise RefusedError(f"That roll of {self.label} is not open to {follow_up.label}.")
         return True
 
@@ -174,6 +176,8 @@ class PreparedCheck(NamedTuple):
     def outcomes(self, parts: Set[str], work: dice.OddsBudget | None) -> Outcomes:
         """Each result with its chance. Those alike in verdict, cost and these parts are one."""
         work = work or dice.OddsBudget()
+        if self.with_triggers:
+            return self.with_triggers(parts, work, None)
         then, theirs = self.then, self.opponent and self.opponent.side_dice.as_opponent()
         own = self.side_dice
         moments = own.with_all_rolls_named().followed(then.rolls, then.bonus) if then else (own,)
@@ -256,13 +260,19 @@ class PreparedCheck(NamedTuple):
 
     def with_target(self, target: Number | None) -> "PreparedCheck":
         params = {"difficulty": target, **self.side.params}
-        return self._replace(side=self.side._replace(target=target, params=params))
+        aimed = self._replace(side=self.side._replace(target=target, params=params))
+        if outcomes := self.with_triggers:
+            return aimed._replace(
+                with_triggers=lambda parts, work, _: outcomes(parts, work, target)
+            )
+        return aimed
 
     def _depends_only_on_total(self) -> bool:
         """Whether success is only a matter of the total, so that no result need be judged."""
         check = self.check
         return not (
             self.then
+            or self.with_triggers
             or check.names_rolls
             or check.late_verdicts
             or any(g.success is not None for g in check.grades.values())
@@ -286,5 +296,7 @@ class PreparedCheck(NamedTuple):
         return (self.side.target or 0) + (-gap if self.check.under else gap)
 
     def _automatic_verdict(self) -> bool | None:
+        if self.with_triggers:
+            return None
         theirs = self.opponent.side.verdict if self.opponent else None
         return not theirs if self.side.verdict is None and theirs is not None else self.side.verdict

@@ -24,10 +24,14 @@ class PreparedFollowUp(NamedTuple):
     requested: bool = False
 
 
-def is_allowed(follow_up: FollowUp, judged: Judgement) -> bool:
+def is_allowed(
+    follow_up: FollowUp, judged: Judgement, payer: Payer | None, owed: Sequence[Cost]
+) -> bool:
+    """Its `when` reads their sheet as it is once they have paid what they owe."""
     if judged.result.automatic:
         return False
-    return follow_up.when is None or bool(follow_up.when(judged.side.frame, judged.known))
+    frame = payer.frame_after(owed) if payer and owed else judged.side.frame
+    return follow_up.when is None or bool(follow_up.when(frame, judged.known))
 
 
 def is_wanted(follow_up: FollowUp, judged: Judgement) -> bool:
@@ -40,7 +44,7 @@ def is_open(
     follow_up: FollowUp, judged: Judgement, payer: Payer | None, owed: Sequence[Cost]
 ) -> bool:
     """Whether it is allowed, and they can pay for it after all that they owe already."""
-    if not is_allowed(follow_up, judged):
+    if not is_allowed(follow_up, judged, payer, owed):
         return False
     cost = payer and _cost_in_advance(follow_up, judged)
     return not (payer and cost and payer.refusal([*owed, cost]))

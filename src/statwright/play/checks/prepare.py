@@ -1,12 +1,10 @@
 """Prepare a check from what a player typed."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 from msgspec import Struct
 
-from statwright import dice
 from statwright.character.dice_source import DiceSource, NoDice
 from statwright.character.entries import find_entry, list_label
 from statwright.character.entry_arguments import EntryArgument
@@ -25,7 +23,6 @@ from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.values import fold, plain
 from statwright.play.checks.attempt import PreparedCheck
 from statwright.play.checks.changes import dice_added, number_added
-from statwright.play.checks.costs import Payer, TrialDice
 from statwright.play.checks.judge import CheckSide
 from statwright.play.checks.prepare_dice import is_faces, make_check_dice, make_follow_up
 from statwright.play.checks.result import Replay
@@ -114,9 +111,7 @@ def attempt(
         if check.follow_ups and THEN in params
         else None
     )
-    # A cost that is being tried may ask for a check's chance, which must not try it again.
-    payer = Payer(state) if check.follow_ups and type(dice_source) is not TrialDice else None
-    return PreparedCheck(side, side_dice, symbols, "roll" in params, opponent, then, replay, payer)
+    return PreparedCheck(side, side_dice, symbols, "roll" in params, opponent, then, replay)
 
 
 def _make_replay(name: str, check: Check, params: Params, given: Params) -> Replay:
@@ -198,17 +193,3 @@ def _prepare_opponent(
 def _has_target(check: Check, params: Params) -> bool:
     """A check has none where its target reads an optional parameter that was left out."""
     return not check.target or check.target.locals_read <= params.keys()
-
-
-def answer_chance(
-    state: State,
-    _: str,
-    check: str,
-    names: tuple[str, ...],
-    *given: Any,
-    work: dice.OddsBudget | None = None,
-) -> Fraction:
-    """Answers `chance(…)` in a formula. Questions that share `work` share one limit."""
-    if work:
-        work.spend(STEPS_TO_ASK)
-    return attempt(state, check, dict(zip(names, given, strict=True)), NoDice()).chance(work)

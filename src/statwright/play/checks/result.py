@@ -22,18 +22,12 @@ class Cost(Struct):
 
 
 class Retake(Struct):
-    """All that it takes to take an action again, with one of its checks followed up."""
+    """Where a check stands in its step, which is taken again to follow it up."""
 
-    # As it was asked for: its name, what was typed, its targets, and whose values amounts read.
-    action: str
-    params: dict[str, Any]
-    on: list[int] | None = None
-    speaker: int | None = None
-    # In a campaign: each step in which it has been taken.
-    steps: list[int] = []
-    # Which of its checks it is, every other die as it fell, and what has been paid.
-    check: int = 0
-    dice: dict[str, Any] = {}
+    # As the tape names it.
+    place: str = ""
+    in_action: bool = False
+    # What its follow-ups have cost so far.
     costs: list[Cost] = []
 
 
@@ -91,6 +85,9 @@ class CheckResult(Struct, kw_only=True):
     # The follow-ups that are still open to it, by key.
     follow_ups: dict[str, str] = {}
     replay: Replay | None = None
+    # The trigger that overruled the dice, and in a campaign all that triggers did about it.
+    decided_by: str = ""
+    notes: list[str] = []
 
     @property
     def costs(self) -> list[Cost]:
@@ -152,8 +149,11 @@ class CheckResult(Struct, kw_only=True):
             text += f": automatic {self.verdict}"
         elif self.verdict:
             margin = self.margin or 0
-            telling = margin and not self.grade and self.success == (margin > 0)
+            telling = (
+                margin and not (self.grade or self.decided_by) and self.success == (margin > 0)
+            )
             by = f" by {show_value(abs(margin))}" if telling else ""
             text += f": {self.verdict}{by}"
+        text += self.decided_by and f", because of {self.decided_by}"
         parts = (f"{k.replace('_', ' ')} {show_value(v)}" for k, v in self.parts.items() if v)
         return ", ".join([text, *parts])

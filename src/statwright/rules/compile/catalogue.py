@@ -16,6 +16,7 @@ from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.formulas.entry_reads import entry_key
 from statwright.rules.compile.procedures.actions import make_own_action
 from statwright.rules.compile.procedures.scope import Environment, entry_scope
+from statwright.rules.compile.procedures.triggers import Owner, make_recharges, make_triggers
 from statwright.rules.load.items import read_item
 from statwright.rules.load.mistakes import MistakeLog
 from statwright.rules.load.overlay import apply_inheritance
@@ -25,6 +26,7 @@ from statwright.rules.model.contents import allow_lacking_picks
 from statwright.rules.model.inputs import Input, find_key, title
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Action, Requirement
+from statwright.rules.model.triggers import Trigger
 
 # What an item's own actions call the entry.
 THIS = "this"
@@ -46,6 +48,7 @@ class CatalogueItem(Struct, kw_only=True):
     changes: dict[str, int | str] = {}
     effect_type: str = ""
     grants: list[Grant] = []
+    triggers: list[Trigger] = []
 
 
 def _without_spaces(name: str) -> str:
@@ -154,22 +157,36 @@ class Catalogue:
         item.changes = read_changes(spec.changes, env)
         item.effect_type = fold(spec.effect_type)
         item.grants = read_grants(spec.grants, self._catalogues, env)
+        item.triggers = self._compile_triggers(key, spec, context)
         return item
 
+    def _given(self, key: str) -> dict[str, Input]:
+        lists: dict[str, Formula | None] = {self._owner: None}
+        return {THIS: Input(key=THIS, label=self.label(key), type=types.ENTRY, lists=lists)}
+
+    def _compile_triggers(self, key: str, spec: ItemSpec, context: CompileContext) -> list[Trigger]:
+        """Its own, and those that recharge its actions."""
+        owner = Owner(f"{self._owner}.{key}.triggers", given=self._given(key))
+        made = make_triggers(spec.triggers, owner, context)
+        for name, action in spec.actions.items():
+            counted = owner._replace(key=f"{self._owner}.{key}.actions.{name}")
+            made += make_recharges(action, counted, context)
+        return made
+
     def _compile_actions(self, key: str, spec: ItemSpec, report: MistakeLog) -> dict[str, Action]:
-        context, label = self._context.reporting_to(report), spec.label or title(key)
-        given = {THIS: Input(key=THIS, label=label, type=types.ENTRY, lists={self._owner: None})}
+        context, given = self._context.reporting_to(report), self._given(key)
         made = {k: make_own_action(k, each, given, context) for k, each in spec.actions.items()}
         asked_for = self._context.resolver.asked_for | context.resolver.asked_for
-        for action in made.values():
+        for name, action in made.items():
+            action.counted_as = f"{self._owner}.{key}.actions.{name}"
             allow_lacking_picks(action, action.params, asked_for)
         return made
 
     def _spec(self, key: str, report: MistakeLog) -> ItemSpec:
         table = read_item(self._raw_items[key].values(), report)
-        if written := table.get("actions"):
-            whole = apply_inheritance({"shared": self._context.shared, "actions": written}, report)
-            table["actions"] = whole["actions"]
+        if written := {key: table[key] for key in ("actions", "triggers") if key in table}:
+            whole = apply_inheritance({"shared": self._context.shared} | written, report)
+            table |= {key: whole[key] for key in written}
         return msgspec.convert(table, ItemSpec)
 
     def missing_fields(self, key: str) -> list[str]:

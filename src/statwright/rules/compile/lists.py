@@ -10,13 +10,15 @@ from statwright.language.resolved import Local, Part, keys_read
 from statwright.language.scalar.compiler import Formula, Params
 from statwright.language.syntax.tree import Constant, Name
 from statwright.language.values import fold
-from statwright.rules.compile.catalogue import Catalogue, CatalogueItem
+from statwright.rules.compile.catalogue import THIS, Catalogue, CatalogueItem
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.procedures.scope import Environment, entry_scope
+from statwright.rules.compile.procedures.triggers import Owner, make_recharges, make_triggers
 from statwright.rules.load.spec import ListSpec
 from statwright.rules.model.inputs import Input, title
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import forwarded_name
+from statwright.rules.model.triggers import Trigger
 
 
 class EntryValue(Struct):
@@ -50,6 +52,8 @@ class EntryList(Struct, kw_only=True):
     bonus: Formula | None = None
     # The text of each of its values.
     formulas: dict[str, str] = {}
+    # Those that each of its entries holds.
+    triggers: list[Trigger] = []
 
     def rolls(self, fields: Params) -> bool:
         return bool(self.check) and self.needed_to_roll <= fields.keys()
@@ -84,6 +88,7 @@ def make_list(key: str, catalogues: Mapping[str, Catalogue], context: CompileCon
         formula = env.formula(source, template=source is value.text)
         if not value.hidden:
             made.values[name] = EntryValue(value.label or title(name), formula, value.signed)
+    made.triggers = _make_triggers(key, context)
     made.suspended = env.optional(spec.suspended, types.FLAG)
     made.bonus = env.optional(spec.bonus, types.WHOLE)
     if spec.cost or spec.paid_from or spec.partial:
@@ -105,6 +110,18 @@ def make_list(key: str, catalogues: Mapping[str, Catalogue], context: CompileCon
                 for name, argument in made.arguments.items()
                 if params[name].required and (field := forwarded_name(argument))
             )
+    return made
+
+
+def _make_triggers(key: str, context: CompileContext) -> list[Trigger]:
+    """The list's own, and those that recharge each action that is taken with one of its entries."""
+    this = Input(key=THIS, label=title(key), type=types.ENTRY, lists={key: None})
+    owner = Owner(f"{key}.triggers", given={THIS: this})
+    made = make_triggers(context.spec.lists[key].triggers, owner, context)
+    for name, action in context.actions.items():
+        if action.tool and key in action.tool.lists:
+            owner = Owner(action.counted_as, given={action.tool.key: action.tool})
+            made += make_recharges(context.spec.actions[name], owner, context)
     return made
 
 

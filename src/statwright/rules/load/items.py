@@ -15,7 +15,7 @@ def read_item(versions: Iterable[RawItem], report: MistakeLog) -> Table:
     for raw, at, rewrites in versions:
         if isinstance(raw, dict) and isinstance(raw.get("fields", {}), dict):
             # Whatever is not one of an item's own keys is one of the list's fields.
-            own = {name: part for name, part in raw.items() if fold(name) in fields_of(ItemSpec)}
+            own = {name: part for name, part in raw.items() if _is_own_key(fold(name), part)}
             loose = {name: part for name, part in raw.items() if name not in own}
             raw = own | {"fields": loose | raw.get("fields", {})}
         read = read_table(raw, ItemSpec, at, report) or {"at": at}
@@ -23,3 +23,8 @@ def read_item(versions: Iterable[RawItem], report: MistakeLog) -> Table:
             read = rewrite(read)
         table = merge(table, read)
     return table
+
+
+def _is_own_key(key: str, part: object) -> bool:
+    # Triggers are always a table, so a list may have a field of that name too.
+    return key in fields_of(ItemSpec) and (key != "triggers" or isinstance(part, dict))

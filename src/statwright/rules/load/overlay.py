@@ -11,6 +11,7 @@ from statwright.rules.load.reader import Table
 from statwright.rules.load.spec import Place, SourceText
 
 _PROCEDURES = ("actions", "checks", "calculators")
+_TRIGGER_OWNERS = ("stats", "conditions", "effects", "lists")
 # The types of what a file writes. The reader adds a `Place`, and None for an excluded key.
 _WRITTEN = (dict, list, str, int, float, SourceText)
 
@@ -83,10 +84,21 @@ def apply_inheritance(table: Table, report: MistakeLog) -> Table:
     with_kind = _inheritor(table.get("kinds", {}), "kind", "kind", report)
     with_shared = _inheritor(table.get("shared", {}), "uses", "shared part", report)
     sections = {"stats": with_kind} | dict.fromkeys(_PROCEDURES, with_shared)
-    return table | {
+    table = table | {
         section: {name: complete(item, ()) for name, item in table.get(section, {}).items()}
         for section, complete in sections.items()
     }
+
+    def with_triggers(owner: Table) -> Table:
+        inner = {
+            section: {name: with_triggers(each) for name, each in owner[section].items()}
+            for section in _TRIGGER_OWNERS
+            if section in owner
+        }
+        triggers = {name: with_shared(each, ()) for name, each in owner.get("triggers", {}).items()}
+        return owner | inner | {"triggers": triggers}
+
+    return with_triggers(table)
 
 
 def _inheritor(

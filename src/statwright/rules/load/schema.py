@@ -19,6 +19,7 @@ from statwright.rules.load.spec import (
     SourceText,
     Spec,
     TableCell,
+    TriggerSpec,
 )
 from statwright.rules.load.toml import Table
 
@@ -44,8 +45,9 @@ def json_schema() -> Table:
 
 def describe_key(shape: type[Spec], key: str) -> str:
     """What a key is for, in the words of the nearest class that explains it."""
-    # A shared part also has some of an action's keys.
-    explained = (_key_descriptions().get(_title(base), {}) for base in (*shape.__mro__, ActionSpec))
+    # A shared part also has some of an action's keys, and a recharge some of a trigger's.
+    bases = (*shape.__mro__, *ActionSpec.__mro__, TriggerSpec)
+    explained = (_key_descriptions().get(_title(base), {}) for base in bases)
     return next(each[key] for each in explained if key in each)
 
 

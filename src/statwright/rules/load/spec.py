@@ -16,6 +16,7 @@ TableCell: TypeAlias = Annotated[Any, "cell"]
 
 # A catalogue's items, each as every file wrote it. They are read when they are wanted.
 RawItems: TypeAlias = Annotated[dict[str, Any], "shelf"]
+Role: TypeAlias = Literal["actor", "target", "ally", "foe", "other"]
 Trait: TypeAlias = Literal[
     "strength", "stamina", "agility", "precision", "intellect", "awareness", "will", "charm"
 ]
@@ -146,51 +147,12 @@ class ValueSpec(DisplayedSpec, kw_only=True):
     adjusts: str = ""
 
 
-class ConditionSpec(DescribedSpec, kw_only=True):
-    """A state that holds while its formula does or, if lasting, until an action clears it."""
-
-    shorthand = "when"
-    when: SourceText | None = None
-    text: str = ""
-    lasting: bool = False
-    tags: list[str] = []
-    changes: dict[str, SourceText] = {}
-    type: str = ""
-    unless: SourceText | None = None
-    reason: str = ""
-
-
-class KindSpec(ValueSpec, kw_only=True):
-    """A value with parts of its own. `kind` names another whose parts it starts from."""
-
-    shorthand = "kind"
-    unknown_key_advice = (
-        "A part goes under 'inputs', 'values' or 'conditions', as in values.mod = …"
-    )
-    kind: str = ""
-    optional: bool = False
-    typed: str = ""
-    written: SourceText | None = None
-    inputs: dict[str, InputSpec] = {}
-    values: dict[str, ValueSpec] = {}
-    conditions: dict[str, ConditionSpec] = {}
-
-
 class RequirementSpec(Spec, kw_only=True):
     """What must be true, and what to say if it is not."""
 
     shorthand = "that"
     that: SourceText | None = None
     message: SourceText | None = None
-
-
-class LimitSpec(RequirementSpec, kw_only=True):
-    """A rule that a character must keep: at creation by `methods`, or else always."""
-
-    each: list[str] = []
-    methods: list[str] = []
-    notice: bool = False
-    lenient: bool = False
 
 
 class ProcedureSpec(DescribedSpec, kw_only=True):
@@ -218,6 +180,7 @@ class StepSpec(Spec, kw_only=True):
     rounds: SourceText | None = None
     until_start: str = ""
     until_end: str = ""
+    hangs_on: SourceText | None = None
     end: SourceText | None = None
     add: SourceText | None = None
     to: str = ""
@@ -227,24 +190,98 @@ class StepSpec(Spec, kw_only=True):
     track: SourceText | None = None
     restore: list[str] = []
     elapse: SourceText | None = None
+    regain: str = ""
     with_: dict[str, SourceText] = field(default={}, name="with")
     set: dict[str, SourceText] = {}
     says: SourceText | None = None
     told: SourceText | None = None
 
 
-class ActionSpec(ProcedureSpec, kw_only=True):
-    """Something that changes a character, or several."""
+class RechargeSpec(Spec, kw_only=True):
+    """When charges come back. Its keys are a trigger's."""
+
+    shorthand = "before"
+    before: list[str] = []
+    after: list[str] = []
+    role: list[Role] = field(default_factory=lambda: ["actor"])
+    when: SourceText | None = None
+
+
+class MoveSpec(ProcedureSpec, kw_only=True):
+    """What an action and a trigger have in common."""
 
     set: dict[str, SourceText] = {}
     says: SourceText | None = None
     steps: dict[str, StepSpec] = {}
+    takes: list[str] | None = None
+    charges: SourceText | None = None
+    recharge: RechargeSpec | None = None
+
+
+class ActionSpec(MoveSpec, kw_only=True):
+    """Something that changes a character, or several."""
+
     quick: bool = False
     told: SourceText | None = None
     hit: SourceText | None = None
     per_turn: SourceText | None = None
     routine: SourceText | None = None
     refills: list[str] = []
+
+
+class TriggerSpec(MoveSpec, kw_only=True):
+    """A rule that acts when something happens."""
+
+    before: list[str] = []
+    after: list[str] = []
+    role: list[Role] = field(default_factory=lambda: ["actor"])
+    when: SourceText | None = None
+    during: str = ""
+    with_: dict[str, SourceText] = field(default={}, name="with")
+    success: SourceText | None = None
+    stop: SourceText | None = None
+    reaction: bool = False
+    once: Literal["side", "fight"] | None = None
+
+
+class ConditionSpec(DescribedSpec, kw_only=True):
+    """A state that holds while its formula does or, if lasting, until an action clears it."""
+
+    shorthand = "when"
+    when: SourceText | None = None
+    text: str = ""
+    lasting: bool = False
+    tags: list[str] = []
+    changes: dict[str, SourceText] = {}
+    type: str = ""
+    unless: SourceText | None = None
+    reason: str = ""
+    triggers: dict[str, TriggerSpec] = {}
+
+
+class KindSpec(ValueSpec, kw_only=True):
+    """A value with parts of its own. `kind` names another whose parts it starts from."""
+
+    shorthand = "kind"
+    unknown_key_advice = (
+        "A part goes under 'inputs', 'values' or 'conditions', as in values.mod = …"
+    )
+    kind: str = ""
+    optional: bool = False
+    typed: str = ""
+    written: SourceText | None = None
+    inputs: dict[str, InputSpec] = {}
+    values: dict[str, ValueSpec] = {}
+    conditions: dict[str, ConditionSpec] = {}
+
+
+class LimitSpec(RequirementSpec, kw_only=True):
+    """A rule that a character must keep: at creation by `methods`, or else always."""
+
+    each: list[str] = []
+    methods: list[str] = []
+    notice: bool = False
+    lenient: bool = False
 
 
 class GradeSpec(Spec, kw_only=True):
@@ -299,6 +336,7 @@ class SharedSpec(CheckSpec, kw_only=True):
 
     steps: dict[str, StepSpec] = {}
     told: SourceText | None = None
+    takes: list[str] | None = None
 
 
 class CalculatorSpec(ProcedureSpec, kw_only=True):
@@ -328,6 +366,7 @@ class ItemSpec(DescribedSpec, kw_only=True):
     effect_type: str = ""
     actions: dict[str, ActionSpec] = {}
     grants: list[GrantSpec] = []
+    triggers: dict[str, TriggerSpec] = {}
 
 
 class ListSpec(DescribedSpec, kw_only=True):
@@ -345,6 +384,7 @@ class ListSpec(DescribedSpec, kw_only=True):
     catalogue: RawItems = {}
     closed: bool = False
     in_printed: bool = False
+    triggers: dict[str, TriggerSpec] = {}
 
 
 class MethodSpec(DescribedSpec, kw_only=True):
@@ -378,6 +418,15 @@ class EffectSpec(DescribedSpec, kw_only=True):
     reason: str = ""
     start_turn: ActionSpec | None = None
     end_turn: ActionSpec | None = None
+    triggers: dict[str, TriggerSpec] = {}
+
+
+class PartSpec(DescribedSpec, kw_only=True):
+    """A part of a turn, such as an action or a reaction."""
+
+    shorthand = "count"
+    count: SourceText | None = None
+    off_turn: bool = False
 
 
 class FightSpec(Spec, kw_only=True):
@@ -390,6 +439,10 @@ class FightSpec(Spec, kw_only=True):
     prompts: dict[str, SourceText] = {}
     start_turn: ActionSpec | None = None
     end_turn: ActionSpec | None = None
+    parts: dict[str, PartSpec] = {}
+    passes: SourceText | None = None
+    side_initiative: bool = False
+    values: dict[str, InputSpec] = {}
 
 
 class SectionSpec(DescribedSpec, kw_only=True):
@@ -454,7 +507,10 @@ class PatchSpec(Spec, kw_only=True):
     methods: dict[str, MethodSpec] = {}
     limits: dict[str, LimitSpec] = {}
     effects: dict[str, EffectSpec] = {}
+    triggers: dict[str, TriggerSpec] = {}
     fight: FightSpec | None = None
+    side: dict[str, InputSpec] = {}
+    table: dict[str, InputSpec] = {}
     layout: dict[str, SectionSpec] = {}
     rulings: dict[str, RulingSpec] = {}
 

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from statwright.language.scalar.compiler import Formula
-from statwright.rules.model.procedures import Action
+from statwright.rules.model.procedures import Tally
+from statwright.rules.model.triggers import Trigger
 
 
 class ReadyEffect(Struct, kw_only=True):
@@ -21,10 +22,18 @@ class ReadyEffect(Struct, kw_only=True):
     stacks: bool
     unless: Formula | None
     reason: str
-    start_turn: Action | None
-    end_turn: Action | None
+    triggers: list[Trigger]
     # Whether its value is what a roll has to beat, which may be a foe's number.
     secret: bool
+
+
+class TurnPart(Struct):
+    """Such as an action or a reaction. All come back as their holder's turn starts."""
+
+    label: str
+    count: Formula
+    # Whether it is for the turns of others, so that a move which takes the whole turn leaves it.
+    off_turn: bool
 
 
 class FightRules(Struct, kw_only=True):
@@ -35,5 +44,9 @@ class FightRules(Struct, kw_only=True):
     shows: list[str] = []
     # Each action or check that a fighter's turn calls for, with when it does.
     prompts: dict[str, Formula] = {}
-    start_turn: Action | None = None
-    end_turn: Action | None = None
+    parts: dict[str, TurnPart] = {}
+    # How many turns a fighter has in a round. It reads what they rolled as `initiative`.
+    passes: Formula | None = None
+    side_initiative: bool = False
+    # By the name that formulas use, such as `table.fear`.
+    tallies: dict[str, Tally] = {}

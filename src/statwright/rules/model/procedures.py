@@ -49,6 +49,17 @@ class Assignment(NamedTuple):
     formula: Formula
 
 
+class Tally(Struct):
+    """A value of a side, the fight or the whole table. Its `input` may have a formula."""
+
+    owner: Literal["side", "fight", "table"]
+    input: Input
+
+    @property
+    def name(self) -> str:
+        return f"{self.owner}.{self.input.key}"
+
+
 class ActionCall(Struct):
     action: str
     arguments: dict[str, Formula]
@@ -61,6 +72,8 @@ class PutEffect(Struct):
     rounds: Formula | None
     # `start` or `end`, and the role whose next turn that is of.
     until: tuple[Literal["start", "end"], str] | None
+    # The name of an effect of the one who acts, with which this one ends.
+    hangs_on: Formula | None = None
 
 
 class EditByName(Struct):
@@ -86,7 +99,15 @@ class ElapseRounds(Struct):
     rounds: Formula
 
 
-Instruction: TypeAlias = ActionCall | PutEffect | EditByName | RestoreValues | ElapseRounds
+class RegainPart(Struct):
+    """One more of a part of this turn, such as a second action."""
+
+    part: str
+
+
+Instruction: TypeAlias = (
+    ActionCall | PutEffect | EditByName | RestoreValues | ElapseRounds | RegainPart
+)
 
 
 class HitRule(Struct):
@@ -103,6 +124,8 @@ class ActionStep(Struct, kw_only=True):
     each: tuple[str, str | tuple[str, ...]] | None = None
     # Whether those items are characters.
     each_target: bool = False
+    # Whether they are the fighters of that group, such as `foes`, and not a parameter's.
+    each_fighter: bool = False
     # Whether it stops at the first item that passes `when`.
     first: bool = False
     lets: list[tuple[str, Formula]] = []
@@ -110,6 +133,7 @@ class ActionStep(Struct, kw_only=True):
     # The role that it is done to. Empty for the one who acts.
     on: str = ""
     assignments: list[Assignment] = []
+    tallies: list[tuple[Tally, Formula]] = []
     instruction: Instruction | None = None
     says: Formula | None = None
     # The action's sentence in the history, if this step is taken.
@@ -125,6 +149,13 @@ class Action(Procedure, kw_only=True):
     hit: HitRule | None = None
     per_turn: Formula | None = None
     routine: Formula | None = None
+    # The parts of a turn that it takes. None where it names none.
+    takes: tuple[str, ...] | None = None
+    # How often it can be taken before it recharges, and the key under which that is counted.
+    charges: Formula | None = None
+    counted_as: str = ""
+    # What triggers know it by: its key, and `shared.KEY` for each shared part that it uses.
+    known_as: frozenset[str] = frozenset()
     # Other actions whose trackers it refills, whatever parameters they wait for.
     refills: frozenset[str] = frozenset()
     # Its sentence in the history: texts, alternating with the keys of parameters.
@@ -133,6 +164,11 @@ class Action(Procedure, kw_only=True):
     results_read: set[str] = set()
     # The names that hold a character or an entry, which change as it goes on.
     holders: tuple[str, ...] = ()
+
+    @property
+    def is_move(self) -> bool:
+        """Whether it is something to do with a turn, and not only bookkeeping such as `damage`."""
+        return bool(self.target or self.tool) or self.takes is not None
 
     @property
     def actions_called(self) -> list[str]:

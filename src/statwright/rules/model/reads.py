@@ -9,11 +9,17 @@ from msgspec import Struct
 
 from statwright.errors import RefusedError
 from statwright.language.scalar.compiler import Formula
+from statwright.rules.model.reserved import OUT, ROUND
 
 
 class NameOf(Struct, frozen=True):
     def __call__(self, who: Any) -> Any:
         return who.name
+
+
+class IsOut(Struct, frozen=True):
+    def __call__(self, who: Any) -> Any:
+        return who.out
 
 
 class SheetRead(Struct, frozen=True):
@@ -78,3 +84,27 @@ class ResultPart(Struct, frozen=True):
 class HasOpponent(Struct, frozen=True):
     def __call__(self, result: Any) -> bool:
         return result.opponent is not None
+
+
+class TallyRead(Struct, frozen=True):
+    name: str
+
+    def __call__(self, scene: Any) -> Any:
+        return scene.round if self.name == ROUND else scene.tally(self.name)
+
+
+class GroupRead(Struct, frozen=True):
+    """The `body` on the sheet of each of a group. It is given these locals, and `out`."""
+
+    group: str
+    body: Formula
+    names: tuple[str, ...]
+    reads_out: bool
+
+    def __call__(self, scene: Any, *given: Any) -> tuple[Any, ...]:
+        params, found = dict(zip(self.names, given, strict=True)), []
+        for each in scene.group(self.group):
+            if self.reads_out:
+                params[OUT] = each.out
+            found.append(self.body(each.frame, params))
+        return tuple(found)

@@ -14,5 +14,18 @@ NOTES = "notes"
 # In formulas: the one who acts, and the start of what is the other side's in a check.
 SELF = "self"
 OPPONENT = "opponent."
+# In a trigger's formulas: who does what sets it off, to whom, and how a check came out.
+ACTOR, TARGET, RESULT = "actor", "target", "result"
+# Of a character in an action: whether they are out of the fight.
+OUT = "out"
+# The groups of fighters that a formula or a step can go over.
+GROUPS = ("allies", "foes", "side")
+# Whose values those are that belong to no character, as in `table.fear`.
+TALLY_OWNERS = ("side", "fight", "table")
+ROUND = "fight.round"
+# The start of the name by which a trigger knows a shared part.
+SHARED = "shared."
+# The local through which a formula reads those, and the table's values. Nobody can type it.
+SCENE = ":scene"
 # The parameter that picks a follow-up.
 THEN = "then"

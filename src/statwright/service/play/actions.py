@@ -1,21 +1,18 @@
 """Take an action, on oneself or on others, or ask for its odds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
+from statwright.character.dice_source import DiceSource
 from statwright.character.entry_arguments import usable_entries
 from statwright.character.parameters import resolve_param_names
 from statwright.character.state import State
 from statwright.errors import ConflictError, ForbiddenError, InputError, did_you_mean
 from statwright.facade.character import Character
 from statwright.language import types
-from statwright.language.values import plain
-from statwright.play.checks.attempt import PreparedCheck
-from statwright.play.checks.result import Retake
-from statwright.play.follow_ups import RecordingDiceSource
 from statwright.play.moves import Move, find_move
 from statwright.play.participants import Participants, participants
-from statwright.play.scene import CharacterArgument, Scene, is_dead
+from statwright.play.scene import CharacterArgument, is_dead
 from statwright.rules.model.inputs import find_key
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import ATTACK, REST
@@ -55,13 +52,6 @@ class _ActionRequest(NamedTuple):
                 self.characters.saved.setdefault(named.id, named)
                 typed[key] = CharacterArgument(named.id, named.character.state)
         return move.action, typed
-
-
-class _Retaking(NamedTuple):
-    follow_up: PreparedCheck
-    before: Mapping[int, State]
-    # Those in which the action has been taken so far.
-    steps: list[int]
 
 
 Speaker = Annotated[One | None, Param(about="Whose values a typed amount reads.")]
@@ -126,7 +116,7 @@ class Actions(Session):
             parties, source = request.parties, request.speaker
             if parties.on and parties.takers[1:]:
                 raise InputError("The odds are of one character's action. Name one.")
-            scene = request.characters.scene(read_order(tx))
+            scene = request.characters.scene_for_odds()
             plans = [parties.plan(scene, taker, request.choose) for taker in parties.takers]
         voice = source.character.state if source else None
         return [each for plan in plans for each in action_prospects(*plan, parties.on, voice)]
@@ -167,20 +157,6 @@ def sole_required_key(session: Session, who: Who, action: str) -> str | None:
     return None
 
 
-def take_again(
-    tx: Transaction, who: int, again: PreparedCheck, before: Mapping[int, State], seed: int | None
-) -> Outcome:
-    """The action that a check was part of, from how things stood `before` it."""
-    assert again.replay and again.replay.retake
-    retake = again.replay.retake
-    targets = retake.on or []
-    characters = SceneCharacters(tx, map(tx.find, dict.fromkeys([*targets, who, *before])))
-    source = None if retake.speaker is None else tx.find(retake.speaker)
-    parties = Participants([who], targets, retake.speaker)
-    request = _ActionRequest(tx, retake.action, retake.params, characters, parties, source, [])
-    return _take_action(request, seed, _Retaking(again, before, retake.steps))
-
-
 def _refuse_repeated_prompt(request: _ActionRequest) -> None:
     """The GM and the player are both asked for what a turn calls for, and both may answer."""
     tx, seen = request.tx, current_request().seen
@@ -196,23 +172,13 @@ def _refuse_repeated_prompt(request: _ActionRequest) -> None:
         raise ConflictError(f"That has already been rolled for {saved.character.name} this turn.")
 
 
-def _take_action(
-    request: _ActionRequest, seed: int | None, again: _Retaking | None = None
-) -> Outcome:
-    tx, action, params, characters, parties, source, passed = request
+def _take_action(request: _ActionRequest, seed: int | None) -> Outcome:
+    tx, action, _, characters, parties, source, passed = request
     takers, targets = [characters.saved[who] for who in parties.takers], list(parties.on)
     if targets and not takers[1:]:
         tx.db.actor = takers[0].id
-    follow_up, before, steps = again or (None, {}, [])
-    dice_source = RecordingDiceSource(
-        seed, source.character.state if source else None, follow_up, tx.db.tape
-    )
-    scene = Scene({**characters.scene(None).states, **before}, read_order(tx))
-    played = parties.perform(scene, request.choose, dice_source)
-    if not takers[1:] and dice_source.has_follow_ups:
-        typed = plain(dict(params or {}))
-        retake = Retake(action, typed, targets or None, parties.speaker, [*steps, tx.db.step])
-        dice_source.offer_follow_ups(takers[0].character.name, retake)
+    dice_source = DiceSource(seed, source.character.state if source else None, tx.db.tape)
+    played = parties.perform(characters.scene(read_order(tx)), request.choose, dice_source)
     reports = characters.save(played)
     amounts = log_rolled_amounts(tx, dice_source, [source] if source else takers, action)
     if not tx.db.pending and (targets or tx.db.is_step):

@@ -4,7 +4,12 @@ import shlex
 from functools import partial
 from typing import Annotated, Any
 
-from statwright.character.effects import EffectSettings, apply_effect, find_effect, find_ready_made
+from statwright.character.effects import (
+    EffectSettings,
+    find_effect,
+    find_ready_made,
+    without_effect,
+)
 from statwright.character.entries import find_entry, find_list, transfer_entry, with_entry
 from statwright.character.record import Until
 from statwright.character.state import State
@@ -12,8 +17,9 @@ from statwright.character.trackers import tracker_key_for
 from statwright.errors import InputError, RefusedError, find_likely_typo
 from statwright.facade.character import Character
 from statwright.play.checks.prepare import can_check
+from statwright.play.engine import Engine
 from statwright.play.order import Order
-from statwright.play.scene import PlayResult, Scene
+from statwright.play.steps import AddEffectStep
 from statwright.service.operation import PLAYERS, as_typed, change
 from statwright.service.outcome import (
     Outcome,
@@ -77,14 +83,23 @@ class Belongings(Session):
         at_risk = [each for each in targets if not (adding and _stacks(each.character, name))]
         replacing.confirm_replacing(at_risk, partial(replacing.describe_effect, name))
         ids = {saved.character.name: saved.id for saved in targets}
+        characters = SceneCharacters(tx, targets)
+        engine = Engine(characters.scene_of((), order), tx.dice_source())
+
+        def to_add(who: int) -> AddEffectStep:
+            place = engine.scene.place_for(who)
+            terms = EffectSettings(rounds, lasting, value, type, _as_typed(each_turn), until, place)
+            return AddEffectStep(name, tuple((changes or {}).items()), terms)
+
+        stopped = {each.id for each in targets if to_add(each.id).is_stopped(engine, each.id)}
+        reports = characters.save(engine.result()) if engine.events else []
 
         def changed(before: Character) -> tuple[Character, Report]:
             if until and not (order and order.has(ids[before.name])):
                 raise RefusedError(f"{before.name} is not in the fight.", who=before.name)
-            place = Scene({}, order).place_for(ids[before.name])
-            terms = EffectSettings(rounds, lasting, value, type, _as_typed(each_turn), until, place)
-            state, barred = apply_effect(before.state, name, changes or {}, terms)
-            after = Character(before.game, without_hidden_names(state, ids[before.name], order, {}))
+            who = ids[before.name]
+            state, barred = to_add(who).applied_to(before.state)
+            after = Character(before.game, without_hidden_names(state, who, order, {}))
             report, added = compare(before.state, after.state), find_effect(after.state, name)
             report.effects_added = [e for e in after.effects if added and e.name == added.name]
             report.notices += barred
@@ -92,7 +107,8 @@ class Belongings(Session):
                 report.notices += _label_only_notices(after, added.name)
             return after, report
 
-        return outcome(tx, change_each(tx, targets, changed), passed_over=passed)
+        targets = [characters.saved[each.id] for each in targets if each.id not in stopped]
+        return outcome(tx, reports + change_each(tx, targets, changed), passed_over=passed)
 
     @change(
         StepKind("end effect", "end effect {name}", did=effect_words),
@@ -104,7 +120,9 @@ class Belongings(Session):
         tx = self.tx
         lack = f"the effect '{name}'"
         targets, passed = able_characters(tx, who, lambda c: bool(find_effect(c.state, name)), lack)
-        reports = change_each(tx, targets, lambda c: c.without_effect(name))
+        reports = change_each(
+            tx, targets, lambda c: Character(c.game, without_effect(c.state, name))
+        )
         return outcome(tx, reports, passed_over=passed)
 
     @change(
@@ -173,8 +191,11 @@ class Belongings(Session):
         characters, tx.db.actor = SceneCharacters(tx, both), both[0].id
         mine, theirs = (each.character.state for each in both)
         states = transfer_entry(mine, theirs, entry, quantity, unasked=unasked)
-        scene = Scene({each.id: state for each, state in zip(both, states, strict=True)})
-        return outcome(tx, characters.save(PlayResult(scene, [])))
+        engine = Engine(characters.scene(read_order(tx)), tx.dice_source())
+        for each, state in zip(both, states, strict=True):
+            engine.update(each.id, state)
+        engine.notice()
+        return outcome(tx, characters.save(engine.result()))
 
     @change(
         StepKind("track", "track {name} {params}", did=tracker_words), "POST /track", admits=PLAYERS

@@ -6,22 +6,25 @@ from typing import Annotated
 from msgspec import Struct
 
 from statwright import dice
-from statwright.character.dice_source import DiceSource, NoDice
+from statwright.character.dice_source import NoDice
 from statwright.errors import did_you_mean
 from statwright.language.syntax.tree import Value
+from statwright.play.check_run import CheckRun
 from statwright.play.checks.attempt import Rung
 from statwright.play.checks.prepare import can_check
 from statwright.play.checks.result import CheckResult
+from statwright.play.engine import Engine
 from statwright.play.events import Opposed
-from statwright.play.procedure import perform
 from statwright.service.operation import PLAYERS, change, query
 from statwright.service.outcome import able_characters, log_rolled_amounts
 from statwright.service.parameters import One, Param, Seed, Typed, Who
 from statwright.service.play.typed_dice import check_typed_dice
-from statwright.service.scenes import SceneCharacters, log_check, read_order
+from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.session import Session
 from statwright.service.transaction import Saved, Transaction
+from statwright.storage.author import current_author
 from statwright.views.history.step_kind import StepKind
+from statwright.views.report import Report
 
 
 class Chance(Struct):
@@ -63,18 +66,17 @@ class Checks(Session):
 
         tx = self.tx
         dice_source, opponent = tx.dice_source(seed), None if against is None else tx.find(against)
-        results = []
+        results, order = [], read_order(tx)
         if opponent:
             tx.tell(Opposed(opponent.id))
-        for saved in (checkers := _checkers(tx, who, name)):
-            other = opponent.character if opponent else None
-            made = saved.character.attempt(name, params or {}, dice_source, other)
-            check_typed_dice(made.check.params, params)
-            dice_source.set_purpose(saved.id)
-            result = made.roll(dice_source)
-            _pay_follow_up_cost(tx, saved, result, dice_source)
-            log_check(tx, saved, result, opponent, secret=secret)
-            results.append(result)
+        checkers = _checkers(tx, who, name)
+        characters = SceneCharacters(tx, [*checkers, *filter(None, [opponent])], secret=secret)
+        for saved in checkers:
+            engine = Engine(characters.scene_of([saved.id], order), dice_source)
+            run = CheckRun(engine, saved.id, name, params or {}, opponent and opponent.id)
+            check_typed_dice((made := run.prepare()).check.params, params)
+            results.append(result := run.roll(made, (saved.id,)))
+            _add_notes(result, saved.id, characters.save(engine.result()))
         log_rolled_amounts(tx, dice_source, checkers, name, secret=secret)
         return results
 
@@ -84,11 +86,14 @@ class Checks(Session):
     ) -> list[Chance]:
         """Each one's exact `chance`, or else a `ladder`, with that of any `grades` and `parts`."""
         with self.reading() as tx:
-            opponent = None if against is None else tx.find(against).character
+            opponent = None if against is None else tx.find(against)
             checkers = _checkers(tx, who, name)
-        chances = []
+            scene = SceneCharacters(tx, [*checkers, *filter(None, [opponent])]).scene_for_odds()
+        chances, engine = [], Engine(scene, NoDice())
         for saved in checkers:
-            made = saved.character.attempt(name, params or {}, NoDice(), opponent)
+            made = CheckRun(
+                engine, saved.id, name, params or {}, opponent and opponent.id
+            ).for_odds()
             check_typed_dice(made.check.params, params)
             found = Chance(saved.character.name, made.label, None, [], made.grades(), made.parts())
             if made.has_target:
@@ -108,20 +113,17 @@ class Checks(Session):
         return rolled
 
 
-def _pay_follow_up_cost(
-    tx: Transaction, saved: Saved, result: CheckResult, dice_source: DiceSource
-) -> None:
-    if result.cost:
-        characters, action = (
-            SceneCharacters(tx, [saved]),
-            saved.character.action(result.cost.action),
-        )
-        played = perform(
-            characters.scene(read_order(tx)), saved.id, action, result.cost.params, dice_source
-        )
-        result.cost.lines = [
-            line for each in characters.save(played) if each.is_news for line in each.lines()
-        ]
+def _add_notes(result: CheckResult, roller: int, reports: list[Report]) -> None:
+    """What its cost and its triggers did. A player is told only of their own character."""
+    lines, rolled = result.cost.lines if result.cost else result.notes, str(result)
+    theirs = result.opponent and f"{result.opponent.character}: {result.opponent}"
+    for each in reports:
+        own = [line for line in each.lines(idle=False) if line not in (rolled, theirs)]
+        own += each.offer
+        if each.id == roller:
+            lines += own
+        elif own and current_author().role == "gm":
+            lines.append(f"{each.name}: {' '.join(own)}")
 
 
 def _checkers(tx: Transaction, who: Who, name: str) -> list[Saved]:

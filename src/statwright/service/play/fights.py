@@ -121,5 +121,5 @@ class Fights(Session):
         """Returns the fight as it stood. Effects keep their rounds, but none waits for a turn."""
         fight = OpenFight(self.tx)
         view = fight.view()
-        view.reports = fight.save(turns.leave(fight.scene(), fight.characters.saved, fight.dice))
+        view.reports = fight.save(turns.leave(fight.scene(), [*fight.characters.saved], fight.dice))
         return view

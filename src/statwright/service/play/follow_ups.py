@@ -1,26 +1,31 @@
-"""Follow up a character's last roll."""
+"""Answer what has just happened: take a reaction, or follow up a roll."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from statwright.character.state import State
-from statwright.errors import InputError, RefusedError
+from statwright.character.tape import Choice
+from statwright.errors import InputError, RefusedError, UnknownNameError
+from statwright.facade.character import Character
+from statwright.language.values import plain
+from statwright.play.check_run import CheckRun
 from statwright.play.checks.attempt import PreparedCheck
-from statwright.play.checks.result import Replay, Retake
+from statwright.play.checks.result import Replay
+from statwright.play.engine import Engine
 from statwright.play.events import Opposed
-from statwright.play.follow_ups import pay_follow_up_cost, replay_for_follow_up
+from statwright.play.follow_ups import replay_for_follow_up
+from statwright.play.reactions import find_reactions, reactions_of, with_always
 from statwright.service.operation import PLAYERS, change
-from statwright.service.outcome import Outcome, outcome
-from statwright.service.parameters import One, Seed, Typed
-from statwright.service.play.actions import take_again
+from statwright.service.outcome import Outcome, change_each, outcome
+from statwright.service.parameters import IN_SIGHT, One, Seed, Typed, Who
+from statwright.service.play.offers import open_offers
+from statwright.service.play.retake import StepToRetake, TooLateError
 from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.session import Session
 from statwright.service.transaction import Saved, Transaction
-from statwright.storage import changes, patch
 from statwright.storage.author import current_author
-from statwright.storage.database import Thing
 from statwright.storage.history import LoggedRoll, is_between_characters, rolls
 from statwright.views.history.step_kind import StepKind
 
@@ -28,60 +33,119 @@ from statwright.views.history.step_kind import StepKind
 _MOST_ROLLS_SINCE = 200
 
 
+class Answer(NamedTuple):
+    """A reaction or a follow-up that is open to someone."""
+
+    step: int
+    label: str
+    choice: Choice
+    # None for a bare roll that changed nothing, which is simply rolled on.
+    retake: StepToRetake | None
+    # For a follow-up: the roll as it fell, ready for it.
+    check: PreparedCheck | None = None
+    secret: bool = False
+
+
 class FollowUps(Session):
     @change(
         StepKind("follow", "follow {follow_up} {params}"), "POST /follow", admits=PLAYERS, guards=()
     )
-    def follow(self, one: One, follow_up: str, params: Typed = None, seed: Seed = None) -> Outcome:
-        """Follow up their last check, as by pushing it, and pay whatever that costs.
+    def follow(
+        self,
+        one: One,
+        follow_up: str,
+        params: Typed = None,
+        seed: Seed = None,
+        on: Annotated[Who | None, IN_SIGHT] = None,
+    ) -> Outcome:
+        """Take a reaction that was offered, or follow up their last check, and pay what that costs.
 
-        If the check was part of an action, what the action did gives way to what it does now.
+        The step is taken again with the same dice, and what it did gives way to what it does now.
+        `on` is for a reaction that has a target.
         """
-
         tx = self.tx
         saved = tx.find(one)
-        last, made, before = prepare_follow_up(tx, saved, follow_up, params or {})
-        if is_between_characters(tx.db, last.step):
+        answer = prepare_answer(tx, saved, follow_up, params or {}, on)
+        if is_between_characters(tx.db, answer.step):
             tx.tell(Opposed(saved.id))
-        if made.replay and made.replay.retake:
-            return take_again(tx, saved.id, made, before, seed)
-        dice_source = tx.dice_source(seed)
-        characters = SceneCharacters(tx, [saved], secret=last.secret)
-        played = pay_follow_up_cost(
-            characters.scene(read_order(tx)), saved.id, made.roll(dice_source), dice_source
-        )
-        return outcome(tx, characters.save(played))
+        if answer.retake:
+            return outcome(tx, answer.retake.take(self, saved, answer.choice, seed))
+        assert answer.check
+        characters = SceneCharacters(tx, [saved], secret=answer.secret)
+        engine = Engine(characters.scene(read_order(tx)), tx.dice_source(seed))
+        opposing = answer.check.replay and answer.check.replay.opponent
+        run = CheckRun(engine, saved.id, answer.label, {}, opposing[0] if opposing else None)
+        run.roll(run.with_payer(answer.check))
+        return outcome(tx, characters.save(engine.result()))
+
+    @change(
+        StepKind("always", "always {reaction}", ("always",), did="changed how they react"),
+        "POST /always",
+        admits=PLAYERS,
+        guards=(),
+    )
+    def always(self, who: Who, reaction: str, always: bool = True) -> Outcome:
+        """Have them take a reaction whenever they can, or with `always` false be asked again."""
+
+        def changed(before: Character) -> Character:
+            return Character(before.game, with_always(before.state, reaction, always))
+
+        return outcome(self.tx, change_each(self.tx, self.tx.several(who), changed, remarks=True))
 
 
-def prepare_follow_up(
-    tx: Transaction, saved: Saved, follow_up: str, params: Mapping[str, Any]
-) -> tuple[LoggedRoll, PreparedCheck, dict[int, State]]:
-    """Their last check, its follow-up ready to roll, and those whom it changed as they were."""
-    last = _last_check(tx, saved)
+def prepare_answer(
+    tx: Transaction, saved: Saved, name: str, params: Mapping[str, Any], on: Who | None
+) -> Answer:
+    typed, state = plain(dict(params)), saved.character.state
+    offers = [each for each in open_offers(tx) if each.offered.who == saved.id]
+    for step, offered in offers:
+        if find_reactions(name, {offered.key: offered.label}):
+            targets = [each.id for each in tx.things(on)] if on else []
+            choice = Choice(offered.place, offered.key, typed, targets)
+            return Answer(step, offered.label, choice, StepToRetake(tx, step))
+    if held := find_reactions(name, known := reactions_of(state)):
+        label = known[held[0]]
+        raise RefusedError(f"There is nothing that {state.record.name} can answer with {label}.")
+    if not (last := _last_check(tx, saved)):
+        if offers:
+            raise UnknownNameError.among("reaction on offer", name, (e.label for _, e in offers))
+        who = state.record.name
+        raise RefusedError(f"{who}'s last roll is not one that can be followed up.", who=who)
+    if on:
+        raise InputError("A follow-up has no target.", key="on")
+    return _prepare_follow_up(tx, saved, last, name, typed)
+
+
+def _prepare_follow_up(
+    tx: Transaction, saved: Saved, last: LoggedRoll, name: str, typed: dict[str, Any]
+) -> Answer:
     replay = msgspec.convert(last.detail["replay"], Replay)
-    before = _states_before_action(tx, replay.retake) if replay.retake else {}
+    place, retake = replay.retake, None
+    if place and (place.in_action or not place.place):
+        if not (place.place and (retake := StepToRetake(tx, last.step)).is_recorded):
+            raise TooLateError
+    elif place and (step := StepToRetake(tx, last.step)).is_recorded:
+        retake = step
+    if retake:
+        retake.require_nobody_changed()
 
     def state_of(who: int) -> State:
-        return before.get(who) or tx.find(who).character.state
+        return retake.state_before(who) if retake else tx.find(who).character.state
 
     opponent = None
     if replay.opponent:
         opponent = state_of(replay.opponent[0]), _opponents_roll(tx, *replay.opponent)
-    return (
-        last,
-        replay_for_follow_up(state_of(saved.id), replay, follow_up, params, opponent),
-        before,
-    )
+    replay.retake = place if retake else None
+    made = replay_for_follow_up(state_of(saved.id), replay, name, typed, opponent)
+    choice = Choice(place.place if place else "", name, typed)
+    return Answer(last.step, made.label, choice, retake, made, last.secret)
 
 
-def _last_check(tx: Transaction, saved: Saved) -> LoggedRoll:
+def _last_check(tx: Transaction, saved: Saved) -> LoggedRoll | None:
     """Among their newest step's rolls, since damage is rolled after the check that hit."""
     recent = rolls(tx.db, saved.id, _MOST_ROLLS_SINCE, secrets=current_author().role == "gm")
-    for each in recent:
-        if each.step == recent[0].step and each.detail.get("follow_ups"):
-            return each
-    name = saved.character.name
-    raise RefusedError(f"{name}'s last roll is not one that can be followed up.", who=name)
+    newest = (each for each in recent if each.step == recent[0].step)
+    return next((each for each in newest if each.detail.get("follow_ups")), None)
 
 
 def _opponents_roll(tx: Transaction, who: int, step: int) -> Replay:
@@ -89,20 +153,3 @@ def _opponents_roll(tx: Transaction, who: int, step: int) -> Replay:
         if each.step == step and each.detail.get("replay"):
             return msgspec.convert(each.detail["replay"], Replay)
     raise InputError("That roll was made too long ago to follow up.")
-
-
-def _states_before_action(tx: Transaction, retake: Retake) -> dict[int, State]:
-    """Everyone whom the action changed, as they were before it."""
-    db, things = tx.db, dict[int, Thing]()
-    for step in reversed(retake.steps):
-        if changes.find(db, "undone with", step):
-            raise RefusedError("That roll was undone, so it cannot be followed up.")
-        for each in changes.find(db, "step", step):
-            newest = changes.last_on(db, each.id)
-            if newest and newest.step not in retake.steps:
-                raise RefusedError("It is too late to follow that roll up: play has moved on.")
-            if each.kind == "character":
-                thing = things[each.id] = things.get(each.id) or tx.thing(each.id)
-                body = each.old_body or patch.applied(thing.body, each.patch or "[]", forward=False)
-                things[each.id] = thing._replace(body=body)
-    return {who: tx.open(thing).character.state for who, thing in things.items()}

@@ -1,23 +1,27 @@
 """The fight that is under way, with its fighters loaded so that it can be played and saved."""
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from functools import partial
 from math import floor
 from typing import Annotated, Any
 
 from msgspec import structs
 
-from statwright.errors import ConflictError, InputError, RefusedError
-from statwright.play import turns
+from statwright.character.record import Effect, Record
+from statwright.errors import CampaignError, ConflictError, InputError, RefusedError
+from statwright.play import links, turns
+from statwright.play.check_run import CheckRun
 from statwright.play.checks.result import CheckResult
-from statwright.play.events import PassedOver, Placed
+from statwright.play.engine import Engine
+from statwright.play.events import Event, PassedOver, Placed
 from statwright.play.order import Member, Order
 from statwright.play.scene import PlayResult, Scene
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.reserved import INITIATIVE
 from statwright.service.parameters import One, Param, Who
 from statwright.service.scenes import SceneCharacters, done_this_turn, read_order
-from statwright.service.transaction import Transaction, name_of
+from statwright.service.transaction import Transaction, decode, name_of
 from statwright.storage.history import rolls
 from statwright.views.fight import FightView, view_fight
 from statwright.views.report import Report
@@ -57,10 +61,20 @@ class OpenFight:
     def new_members(self, typed: dict[int, Any], side: int, hidden: Who) -> list[Member]:
         """Initiative that is not typed is rolled, where the game has a check for it."""
         unseen = {thing.id for thing in self.tx.things(hidden)} if hidden else set()
-        members = []
+        members: list[Member] = []
         for who, initiative in typed.items():
-            self.characters.saved.setdefault(who, self.tx.find(who))
-            if initiative is None:
+            fight = self.characters.saved.setdefault(
+                who, self.tx.find(who)
+            ).character.state.rules.fight
+            allies = (each for each in (*self.order.fighters, *members) if each.side == side)
+            if (
+                initiative is None
+                and fight.side_initiative
+                and side
+                and (first := next(allies, None))
+            ):
+                initiative = first.initiative
+            elif initiative is None:
                 roll = partial(self._roll_initiative, who)
                 initiative = self.tx.db.tape.as_before(f"initiative {who}", roll)
             members.append(Member(who, initiative, side=side, hidden=who in unseen))
@@ -77,21 +91,25 @@ class OpenFight:
         tx.tell(*(Placed(who) for who in typed if not order.has(who)))
         members = self.new_members(typed, chosen, hidden)
         sided = order.changed(staying, side=chosen) if chosen else order
-        return self.reorder(turns.join(self.scene(sided), members), typed)
+        joined = turns.join(self.scene(sided), members, self.dice)
+        return self.reorder(joined.scene, typed, joined.events)
 
     def join_as_copies(self, copies: Sequence[int], original: int) -> None:
         """They take the side of their original, and are hidden if that is."""
         like = next((each for each in self.order.fighters if each.id == original), Member(0, None))
         self.join(copies, like.side or None, copies if like.hidden else ())
 
-    def reorder(self, scene: Scene, moved: Container[int]) -> FightView:
+    def reorder(
+        self, scene: Scene, moved: Container[int], events: Sequence[Event] = ()
+    ) -> FightView:
         """The one who is acting delays by moving down, unless they have already rolled."""
         db, acting = self.tx.db, self.order.acting.id
         latest = rolls(db, acting, 1, secrets=True)
         has_rolled = bool(latest and latest[0].step > self._revision)
         if acting not in moved or db.tape.as_before("rolled", lambda: has_rolled):
-            return self.save_and_view(PlayResult(scene, []))
-        return self.save_and_view(turns.delay(scene, self.dice))
+            return self.save_and_view(PlayResult(scene, [*events]))
+        delayed = turns.delay(scene, self.dice)
+        return self.save_and_view(PlayResult(delayed.scene, [*events, *delayed.events]))
 
     def hide(self, who: Who, *, hidden: bool) -> FightView:
         self.tx.tell(*map(Placed, ids := self.ids_of(who)))
@@ -123,19 +141,37 @@ class OpenFight:
         saved = self.characters.saved[who]
         if INITIATIVE not in saved.character.state.rules.checks:
             return None
-        result = saved.character.attempt(INITIATIVE, {}, self.dice).roll(self.dice)
-        self.tx.log(saved, result)
+        engine = Engine(self.characters.scene_of([who], None), self.dice)
+        run = CheckRun(engine, who, INITIATIVE, {})
+        result = run.roll(run.prepare(), (who, INITIATIVE))
+        self.characters.save(engine.result())
         self._initiative_checks.append(result)
         return floor(result.total)
 
 
 def remove_from_fight(tx: Transaction, ids: set[int]) -> list[Report]:
     """Take characters who are about to be removed out of any fight. They need not even open."""
-    order = read_order(tx)
+    order, reports = read_order(tx), _end_all_that_hangs_on(tx, ids)
     if not (order and any(map(order.has, ids))):
-        return []
+        return reports
     fight = OpenFight(tx, order=order.without(ids))
-    return fight.save(turns.leave(fight.scene(order), ids, fight.dice))
+    fight.characters.leaving = ids
+    return reports + fight.save(turns.leave(fight.scene(order), ids, fight.dice))
+
+
+def _end_all_that_hangs_on(tx: Transaction, ids: set[int]) -> list[Report]:
+    effects: list[Effect] = []
+    for who in sorted(ids):
+        with suppress(CampaignError):
+            effects += (each for each in decode(tx.thing(who), Record).effects if each.holds)
+    if not effects:
+        return []
+    characters = SceneCharacters(tx, [])
+    characters.leaving = ids
+    engine = Engine(characters.scene(read_order(tx)), tx.dice_source())
+    links.end_hanging(engine, effects, ())
+    engine.notice()
+    return characters.save(engine.result())
 
 
 def typed_initiatives(tx: Transaction, entrants: Entrants) -> dict[int, Any]:

@@ -1,10 +1,12 @@
 """What a player may do in a fight: act on those whom they can see, and end their own turn."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from inspect import signature
 from typing import Any, NamedTuple
+
+from msgspec import structs
 
 from statwright.character.dice_source import DiceSource
 from statwright.character.entries import transfer_entry
@@ -19,27 +21,31 @@ from statwright.errors import (
 from statwright.facade.character import Character
 from statwright.play.disabling_effects import disabling_effects, passes_time
 from statwright.play.dry_run import check_actor_requirements, dry_run_error
-from statwright.play.events import Opposed
-from statwright.play.follow_ups import pay_follow_up_cost
+from statwright.play.engine import perform
+from statwright.play.events import Offered, Opposed
 from statwright.play.moves import Move
 from statwright.play.procedure import require_can_act
-from statwright.play.scene import Scene
 from statwright.service.campaign import Campaign
 from statwright.service.operation import Operation
 from statwright.service.outcome import Outcome, outcome
 from statwright.service.parameters import Typed
 from statwright.service.play import actions, follow_ups
-from statwright.service.scenes import read_order
+from statwright.service.play.retake import TooLateError
+from statwright.service.scenes import SceneCharacters, read_order
 from statwright.service.sharing import permissions, players
 from statwright.service.transaction import Saved, Transaction
 from statwright.storage.database import StepRequest
-from statwright.storage.history import LoggedRoll, is_between_characters
+from statwright.storage.history import LoggedRoll, events_of
 from statwright.views.feed import FeedWriter, feed_lines
 from statwright.views.report import Report, compare
 from statwright.views.seen_fight import without_secret_values
 from statwright.views.stored_events import Told, read_events
 
 _ASK_THE_GM = "The GM can see why."
+
+
+class _OwnReport(Report):
+    """One that has only what its player may know."""
 
 
 class Player(NamedTuple):
@@ -49,19 +55,35 @@ class Player(NamedTuple):
     own: int
 
     def take(self, operation: Operation, given: Mapping[str, Any]) -> Any:
-        # What is not replayed only reads, ends their turn, or is an undo with a check of its own.
-        with self._still_restrained() if operation.replays else nullcontext():
+        def call() -> Any:
             if variant := getattr(self, operation.name, None):
                 wanted = signature(variant).parameters
                 return variant(**{key: each for key, each in given.items() if key in wanted})
             return getattr(self.campaign, operation.name)(**given)
 
+        # What is not replayed only reads, ends their turn, or is an undo with a check of its own.
+        if not operation.replays:
+            return call()
+        with self._still_restrained() as (tx, before):
+            done = call()
+            if isinstance(done, Outcome) and self._tells_of_others(tx, done.reports):
+                done.reports = [_own_report(tx, before, [])]
+            return done
+
+    def _tells_of_others(self, tx: Transaction, reports: list[Report]) -> bool:
+        """Whether these are the reports of play in which a rule reached beyond their character."""
+        if any(type(each) is _OwnReport for each in reports):
+            return False
+        is_opposed = any(type(each) is Opposed for each in read_events(tx.db.events))
+        return is_opposed or any(each.id not in (None, self.own) for each in reports)
+
     @contextmanager
-    def _still_restrained(self) -> Iterator[None]:
+    def _still_restrained(self) -> Iterator[tuple[Transaction, Saved]]:
         """An action may free them, if the rules have it do so. Waiting may not."""
         with self.campaign.locked() as tx:
-            before = tx.find(self.own).character.state
-            yield
+            saved = tx.find(self.own)
+            before = saved.character.state
+            yield tx, saved
             taken = {each.action for each in read_events(tx.db.events) if type(each) is Told}
             waited = (passes_time(a) for key, a in before.rules.actions.items() if key in taken)
             if before.record.effects and (any(waited) or not taken):
@@ -89,10 +111,7 @@ class Player(NamedTuple):
         with campaign.locked() as tx:
             saved, targets = tx.find(own), list(on or ())
             if set(targets) <= {own}:
-                done = campaign.do(own, action, params, on=on)
-                if any(type(each) is Opposed for each in read_events(tx.db.events)):
-                    done.reports = [_own_report(tx, saved, [])]
-                return done
+                return campaign.do(own, action, params, on=on)
             require_turn(tx, own)
             move = _validate_move(saved.character, action, params)
             require_can_act(
@@ -104,28 +123,25 @@ class Player(NamedTuple):
             own_fault = partial(dry_run_error, saved.character.state, move, typed)
             return self._on_others(tx, acting, move.label, targets, own_fault)
 
-    def follow(self, follow_up: str, params: Typed) -> Outcome:
-        """Follow up their last check. If it was part of an action on others, this is as `do` is."""
+    def follow(self, follow_up: str, params: Typed, on: Sequence[int] | None = None) -> Outcome:
+        """A reaction, or a follow-up to an action on others, is refused as `do` is."""
         campaign, own = self.campaign, self.own
         with campaign.locked() as tx:
             saved = tx.find(own)
-            last, made, _ = follow_ups.prepare_follow_up(tx, saved, follow_up, params or {})
-            retake = made.replay.retake if made.replay else None
-            others = (each for each in (retake and retake.on) or () if each != own)
-            targets = [players.visible_id(tx, own, each) for each in others]
-            if targets:
-                require_turn(tx, own)
-                # A cost that they cannot pay is refused plainly, since it tells of nobody else.
-                pay_follow_up_cost(
-                    Scene({own: saved.character.state}), own, made.roll(DiceSource()), DiceSource()
-                )
-            following = partial(campaign.follow, own, follow_up, params)
-            if targets:
-                return self._on_others(tx, following, made.label, targets)
-            done = following()
-            if is_between_characters(tx.db, last.step):
-                done = outcome(tx, [_own_report(tx, saved, [])])
-            return done
+            answer = follow_ups.prepare_answer(tx, saved, follow_up, params or {}, on)
+            following = partial(campaign.follow, own, follow_up, params, on=on)
+            if answer.check is None:
+                return self._on_others(tx, following, answer.label, list(on or ()))
+            acts = (each for each in events_of(tx.db, answer.step) if type(each) is Told)
+            others = {k for each in acts if (each.who, each.by) == (own, None) for k in each.on}
+            if not (targets := [players.visible_id(tx, own, each) for each in others - {own}]):
+                return following()
+            require_turn(tx, own)
+            # A cost that they cannot pay is refused plainly, since it tells of nobody else.
+            if cost := answer.check.roll(DiceSource()).cost:
+                scene = SceneCharacters(tx, [saved]).scene_for_odds()
+                perform(scene, own, saved.character.action(cost.action), cost.params, DiceSource())
+            return self._on_others(tx, following, answer.label, targets)
 
     def give(self, receiver: int, entry: str, quantity: Any) -> Outcome:
         """As with `do`, they are told nothing of the other's sheet, even by a refusal."""
@@ -154,7 +170,7 @@ class Player(NamedTuple):
         saved, advice = tx.find(self.own), []
         try:
             take()
-        except CampaignError:
+        except (CampaignError, TooLateError):
             raise
         except StatwrightError as error:
             tx.db.intent, tx.db.actor = StepRequest("refusal", {}, "refusal"), saved.id
@@ -212,6 +228,8 @@ def _own_report(tx: Transaction, before: Saved, advice: list[str]) -> Report:
         without_secret_values(tx.find(own).character.state),
     )
     seen = feed_lines(players.seen_events(tx.db.events), players.visible_names(tx, own), own)
-    report.id, report.with_others = own, True
+    offers = (each for each in read_events(tx.db.events) if type(each) is Offered)
+    known = (each for each in offers if each.who == own and each.affordable and not each.secret)
+    report.id, report.with_others, report.offers = own, True, [*{e.label: 0 for e in known}]
     report.checks, report.said = players.own_checks(tx, own), [*seen, *advice, *report.said]
-    return report
+    return _OwnReport(**structs.asdict(report))

@@ -13,8 +13,7 @@ from statwright.character.record import Entry
 from statwright.character.state import State
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold, show_value
-from statwright.play.calculators import run_calculator
-from statwright.play.checks.prepare import answer_chance
+from statwright.play.calculators import answer_chance, run_calculator
 from statwright.rules.model.inputs import find_key, title
 from statwright.rules.model.procedures import Calculator
 from statwright.rules.rules import Rules

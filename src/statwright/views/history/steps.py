@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from statwright.play.events import Placed, Struck
+from statwright.play.events import Placed, Struck, Triggered
 from statwright.views.history.clauses import (
     Clause,
     NameLookup,
@@ -55,7 +55,12 @@ def describe_step(
         return make_sentence(worded, known, step.more)
     # After a follow-up, what was typed for the action is no longer what was rolled.
     followed = kind.name == "follow"
-    if done := _action_clauses(step.events, known, reader, brief=discreet or followed):
+    done = _action_clauses(step.events, known, reader, brief=discreet or followed)
+    reactions = (each for each in step.events if type(each) is Triggered and each.reaction)
+    reacted = [(e.who, f"reacted with {e.label}") for e in reactions if reader in (None, e.who)]
+    if followed and reacted:
+        return make_sentence([*reacted, *done], known)
+    if done:
         told = make_sentence(done, known)
         return f"{told}, on following up a roll" if followed else told
     # A player gets none of what was typed after the action's name.

@@ -10,13 +10,14 @@ from statwright.analysis.forecast.rehearsal.watched_state import EntangledError,
 from statwright.character.dice_source import DiceSource
 from statwright.character.entry_arguments import EntryArgument
 from statwright.character.state import State
-from statwright.play.context import PlayContext, ResolvedStep
+from statwright.play.context import ResolvedStep
+from statwright.play.engine import Engine
 from statwright.play.procedure import CallStep
 from statwright.play.scene import CharacterArgument, Scene
 from statwright.play.steps import AddEffectStep
 
 
-class QuietStage(PlayContext):
+class QuietStage(Engine):
     quiet = True
 
     def __init__(
@@ -38,6 +39,7 @@ class QuietStage(PlayContext):
         return state
 
     def apply_step(self, job: ResolvedStep, who: int, by: int) -> None:
+        job = job._replace(outer=None) if isinstance(job, CallStep | AddEffectStep) else job
         guard = self.guards.pop() if self.guards else None
         if who != self._patient:
             if guard:

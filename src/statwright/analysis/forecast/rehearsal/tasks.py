@@ -9,7 +9,7 @@ from statwright.character.effects import find_ready_made
 from statwright.language.scalar.compiler import NO_FRAME
 from statwright.play import durations, turns
 from statwright.play.context import PlayContext
-from statwright.play.procedure import trigger_action
+from statwright.play.procedure import take_stored_action
 from statwright.play.scene import prompts
 from statwright.rules.model.procedures import ActionCall, PutEffect
 from statwright.rules.rules import Rules
@@ -76,7 +76,7 @@ def take_prompts(context: PlayContext, who: int) -> None:
     state = context.states[who]
     for key in prompts(state):
         if action := state.rules.actions.get(key):
-            trigger_action(context, who, action, {})
+            take_stored_action(context, who, action, {}, action.label)
 
 
 @lru_cache(maxsize=64)

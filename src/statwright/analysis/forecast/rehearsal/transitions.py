@@ -20,9 +20,10 @@ from statwright.analysis.forecast.rehearsal.watched_state import EntangledError,
 from statwright.character.dice_source import DiceSource
 from statwright.character.state import State
 from statwright.errors import LimitError, RefusedError, StatwrightError
+from statwright.play.enumerator import DiceEnumerator
 from statwright.play.moves import Move, targeted_moves
 from statwright.play.order import Member, Order
-from statwright.play.outcome_tree import DiceEnumerator, OutcomeTree
+from statwright.play.outcome_tree import OutcomeTree
 from statwright.play.procedure import ActionRun, CallStep
 from statwright.play.scene import Scene
 from statwright.rules.model.procedures import Action

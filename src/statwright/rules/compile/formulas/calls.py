@@ -9,6 +9,7 @@ from statwright.rules.compile import tables
 from statwright.rules.compile.formulas import entry_reads, functions, picks
 from statwright.rules.compile.formulas.aggregates import aggregate, aggregates_dice
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
+from statwright.rules.compile.formulas.sides import SceneParts
 from statwright.rules.model.names import look_up
 
 _SOURCES: dict[str, resolved.Source] = {
@@ -35,6 +36,9 @@ class CallResolver(Resolver):
                 head, _, part = key.partition(".")
                 if head in scope.holders:
                     return scope.holders[head].has(resolved.Local(head, column=start), part, self)
+            case Call("sum" | "count" | "min" | "max", [Name(key=key), *_]) if not own:
+                if isinstance(group := scope.holders.get(key), SceneParts):
+                    return group.aggregate(node, scope, self)
         if not (own or name in _SPECIAL or name in functions.RULESET_FUNCTIONS):
             known = [*functions.RULESET_FUNCTIONS, *_SPECIAL, *self.names.tables]
             raise UnknownNameError.among("function or table", name, known)

@@ -21,6 +21,7 @@ from statwright.rules.model.reads import (
     EntryHas,
     EntryRead,
     HasOpponent,
+    IsOut,
     ListOf,
     NameOf,
     ResultPart,
@@ -28,6 +29,7 @@ from statwright.rules.model.reads import (
     SheetRead,
     TrackerPart,
 )
+from statwright.rules.model.reserved import OUT
 
 _RESULT_TYPES = {
     "success": types.FLAG,
@@ -52,13 +54,15 @@ class BrokenLet:
 
 
 class CharacterParts(Struct, frozen=True):
-    """Any value on their sheet, as it is at that moment, and their `name`."""
+    """Any value on their sheet as it now is, their `name`, and whether they are `out`."""
 
     sheet: Mapping[str, Type]
 
     def part(self, local: Local, name: str, resolver: Resolver) -> Node:
         if name == "name" and name not in resolver.names.labels:
             return _read(local, name, NameOf(), types.TEXT)
+        if name == OUT and not resolver.names.find(name):
+            return _read(local, name, IsOut(), types.FLAG)
         node = (
             entry_reads.names_in(name)
             if name in resolver.names.lists

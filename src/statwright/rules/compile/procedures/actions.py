@@ -1,6 +1,6 @@
 """Read actions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 
 from statwright.dice.table_rolls import ROLLED
@@ -12,19 +12,20 @@ from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import dependency_order
 from statwright.rules.compile.formulas.holders import CharacterParts
 from statwright.rules.compile.formulas.resolver import PLACEHOLDER, Scope
+from statwright.rules.compile.formulas.sides import SceneParts
 from statwright.rules.compile.procedures.scope import (
     Environment,
     first_own_check,
     read_procedure,
     require_whole_params,
 )
-from statwright.rules.compile.procedures.steps import read_hit, read_step
+from statwright.rules.compile.procedures.steps import read_hit, read_step, turn_part
 from statwright.rules.load.layers import bundled_ids
-from statwright.rules.load.spec import ActionSpec, SourceText, StepSpec
+from statwright.rules.load.spec import ActionSpec, ParamSpec, SourceText, StepSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import look_up
 from statwright.rules.model.procedures import Action
-from statwright.rules.model.reserved import END_ROUND, SELF
+from statwright.rules.model.reserved import END_ROUND, GROUPS, SCENE, SELF, SHARED, TALLY_OWNERS
 
 # The engine itself does arithmetic with these parameters.
 _WHOLE_IN_ACTIONS = {END_ROUND: ("rounds",)}
@@ -40,12 +41,14 @@ TABLE_ROLLS = Input(
 
 def make_actions(context: CompileContext) -> dict[str, Action]:
     specs, actions = context.spec.actions, context.actions
-    scopes = {key: _scope(context) for key in specs}
+    scopes = {key: action_scope(context) for key in specs}
     # An action's steps may name any other, so all are declared before any step is read.
-    actions |= {key: _declare(key, spec, scopes[key], {}) for key, spec in specs.items()}
+    actions |= {key: declare(key, spec, scopes[key], {}) for key, spec in specs.items()}
     for key, spec in specs.items():
+        actions[key].counted_as = f"actions.{key}"
+        actions[key].known_as |= {key}
         require_whole_params(_WHOLE_IN_ACTIONS.get(key, ()), spec, actions[key].params, context)
-        _add_steps(actions[key], spec, scopes[key])
+        add_steps(actions[key], spec, scopes[key])
         for other in actions[key].refills:
             with context.report.at(spec.at.child("refills")):
                 look_up("action", other, actions)
@@ -57,34 +60,62 @@ def make_actions(context: CompileContext) -> dict[str, Action]:
 def make_own_action(
     key: str, spec: ActionSpec, given: Mapping[str, Input], context: CompileContext
 ) -> Action:
-    """One that is written inside an effect or an item, which gives it some parameters."""
-    env = _scope(context)
-    action = _declare(key, spec, env, given)
-    _add_steps(action, spec, env)
+    """One that is written inside an item, which gives it some parameters."""
+    env = action_scope(context)
+    action = declare(key, spec, env, given)
+    add_steps(action, spec, env)
     _offer_table_rolls(action, env)
     return action
 
 
-def make_hook(
-    key: str, spec: ActionSpec | None, given: Mapping[str, Input], context: CompileContext
-) -> Action | None:
-    """An action that a turn sets off."""
-    if spec is None:
-        return None
-    hook = make_own_action(key, spec, given, context)
-    if any(param.required for name, param in hook.params.items() if name not in given):
-        context.report.add(spec.at, "Nobody types this action, so each parameter needs a default.")
-    return hook
-
-
-def _scope(context: CompileContext) -> Environment:
-    env = Environment(context, Scope(asks=("chance", "passes", "check")), rolls=True)
-    if not (context.names.find(SELF) or SELF in context.names.lists or SELF in context.names.tags):
+def action_scope(context: CompileContext) -> Environment:
+    """A ruleset's own name hides `self`, and each of the names for sides and the table."""
+    holders = {
+        name: SceneParts(name, context.tallies, context.types)
+        for name in (*GROUPS, *TALLY_OWNERS)
+        if context.is_free(name)
+    }
+    scope = Scope(asks=("chance", "passes", "check"), holders=holders)
+    env = Environment(context, scope, rolls=True)
+    env.add(SCENE, types.SCENE)
+    if context.is_free(SELF):
         env.add(SELF, types.CHARACTER, holder=CharacterParts(context.types))
     return env
 
 
-def _declare(key: str, spec: ActionSpec, env: Environment, given: Mapping[str, Input]) -> Action:
+def shared_params(name: str, context: CompileContext) -> dict[str, ParamSpec]:
+    """Those of a shared part, and of the parts that it starts from."""
+    shared = context.spec.shared
+    parts = reversed(_shared_parts([name], context))
+    return {key: spec for part in parts for key, spec in shared[part].params.items()}
+
+
+def _shared_parts(uses: Iterable[str], context: CompileContext) -> list[str]:
+    """These, and all that they start from in turn."""
+    shared, found = context.spec.shared, list(map(fold, uses))
+    for name in found:
+        starts = map(fold, shared[name].uses) if name in shared else ()
+        found += [each for each in starts if each not in found]
+    return [name for name in found if name in shared]
+
+
+def _known_as(spec: ActionSpec, context: CompileContext) -> frozenset[str]:
+    """A shared part's triggers were typed for its own parameters, which an action may replace."""
+
+    def type_of(param: ParamSpec) -> tuple[object, ...]:
+        return param.type, type(param.default), param.several, param.entry
+
+    return frozenset(
+        SHARED + name
+        for name in _shared_parts(spec.uses, context)
+        if all(
+            key in spec.params and type_of(spec.params[key]) == type_of(param)
+            for key, param in shared_params(name, context).items()
+        )
+    )
+
+
+def declare(key: str, spec: ActionSpec, env: Environment, given: Mapping[str, Input]) -> Action:
     action = Action(**read_procedure(key, spec, env, given), steps=[], quick=spec.quick)
     params = action.params.values()
     action.target = next((each for each in params if each.type == types.CHARACTER), None)
@@ -96,8 +127,16 @@ def _declare(key: str, spec: ActionSpec, env: Environment, given: Mapping[str, I
     if hit and not (action.target and not action.target.several):
         env.report.add(hit.at, "'hit' goes with one character, or in a step for each.")
     action.hit = read_hit(hit, env, action, action.target.key if action.target else "")
-    action.per_turn = _times_per_turn(spec.per_turn, action, env)
-    action.routine = _times_per_turn(spec.routine, action, env)
+    known = {*given, *([action.tool.key] if action.tool else ())}
+    action.per_turn = _count(spec.per_turn, known, env)
+    action.routine = _count(spec.routine, known, env)
+    action.charges = _count(spec.charges, known, env)
+    if spec.recharge and not spec.charges:
+        env.report.add(spec.recharge.at, "'recharge' goes with 'charges'.")
+    if spec.takes is not None:
+        with env.report.at(spec.at.child("takes")):
+            action.takes = tuple(turn_part(each, env.context) for each in spec.takes)
+    action.known_as = _known_as(spec, env.context)
     action.refills = frozenset(map(fold, spec.refills))
     action.results_read = env.results_read
     action.holders = tuple(k for k, t in env.types.items() if t in (types.CHARACTER, types.ENTRY))
@@ -133,18 +172,17 @@ def _first_check(action: Action, spec: ActionSpec) -> SourceText | None:
     return SourceText(f"`{name}`.success", spec.at) if name else None
 
 
-def _times_per_turn(source: SourceText | None, action: Action, env: Environment) -> Formula | None:
-    """How often the action is taken in a turn, which is known before any target is."""
+def _count(source: SourceText | None, known: Set[str], env: Environment) -> Formula | None:
+    """How often the action can be taken, which is known before any target is."""
     if source is None:
         return None
     formula = env.formula(source, types.WHOLE, rolls=False)
-    known = action.tool.key if action.tool else ""
-    if formula.asks or formula.locals_read - {known}:
+    if formula.asks or formula.locals_read - known:
         env.report.add(source.at, "This can read only the sheet and the action's entry.")
     return formula
 
 
-def _add_steps(action: Action, spec: ActionSpec, env: Environment) -> None:
+def add_steps(action: Action, spec: ActionSpec, env: Environment) -> None:
     steps = list(spec.steps.values())
     if spec.set or spec.says:
         steps.append(StepSpec(at=spec.at, set=spec.set, says=spec.says))

@@ -4,19 +4,29 @@ import re
 
 from statwright.errors import InputError, UnknownNameError
 from statwright.language import types
+from statwright.language.scalar.compiler import Formula
 from statwright.language.syntax.printer import show_name
 from statwright.language.values import fold
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.definitions import IMMUNE
 from statwright.rules.compile.effects import read_changes
 from statwright.rules.compile.layout import Section
-from statwright.rules.compile.procedures.actions import make_hook
+from statwright.rules.compile.procedures.actions import action_scope
 from statwright.rules.compile.procedures.scope import Environment
-from statwright.rules.load.spec import EffectSpec, FightSpec, SourceText
-from statwright.rules.model.fight import FightRules, ReadyEffect
+from statwright.rules.compile.procedures.triggers import (
+    Owner,
+    make_recharges,
+    make_triggers,
+    recast,
+)
+from statwright.rules.load.spec import ConditionSpec, EffectSpec, FightSpec, SourceText, TriggerSpec
+from statwright.rules.model.contents import find_instances
+from statwright.rules.model.fight import FightRules, ReadyEffect, TurnPart
 from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.procedures import Action, dependent_lets
+from statwright.rules.model.procedures import dependent_lets
 from statwright.rules.model.program import VALUE
+from statwright.rules.model.reserved import INITIATIVE
+from statwright.rules.model.triggers import Trigger
 
 
 def make_effect(key: str, spec: EffectSpec, context: CompileContext) -> ReadyEffect:
@@ -34,7 +44,8 @@ def make_effect(key: str, spec: EffectSpec, context: CompileContext) -> ReadyEff
     if valued:
         env.add(VALUE, types.WHOLE)
     changes = read_changes(spec.changes, env)
-    hooks = [make_hook(label, each, given, context) for each in (spec.start_turn, spec.end_turn)]
+    owner = Owner(f"effects.{key}", label, given)
+    triggers = make_triggers(_turn_hooks(spec) | spec.triggers, owner, context)
     # A value that changes the sheet can be read from the sheet.
     on_sheet = any(re.search(rf"(?i)\b{VALUE}\b", str(each)) for each in changes.values())
     return ReadyEffect(
@@ -50,19 +61,45 @@ def make_effect(key: str, spec: EffectSpec, context: CompileContext) -> ReadyEff
         stacks=spec.stacks,
         unless=context.optional(spec.unless, types.FLAG),
         reason=spec.reason or IMMUNE,
-        start_turn=hooks[0],
-        end_turn=hooks[1],
-        secret=valued and not on_sheet and any(_rolls_against_value(h) for h in hooks if h),
+        triggers=triggers,
+        secret=valued and not on_sheet and any(map(_rolls_against_value, triggers)),
     )
 
 
-def _rolls_against_value(hook: Action) -> bool:
+def _turn_hooks(spec: EffectSpec | FightSpec) -> dict[str, TriggerSpec]:
+    """`start_turn` and `end_turn` are short for triggers."""
+    hooks = {"start_turn": ("before", spec.start_turn), "end_turn": ("after", spec.end_turn)}
+    return {
+        key: recast(hook, TriggerSpec, **{edge: ["turn"]})
+        for key, (edge, hook) in hooks.items()
+        if hook
+    }
+
+
+def _rolls_against_value(trigger: Trigger) -> bool:
     """Whether it gives the effect's value to a check, directly or through a let."""
+    hook = trigger.action
     lets = [*hook.lets, *(each for step in hook.steps for each in step.lets)]
     carriers = dependent_lets(VALUE, lets)
-    formulas = [*dict(lets).values(), *(step.when for step in hook.steps if step.when)]
-    formulas += [each.formula for step in hook.steps for each in step.assignments]
+    formulas = find_instances(trigger, Formula)
     return any(each.asks and each.locals_read & carriers for each in formulas)
+
+
+def game_triggers(context: CompileContext) -> list[Trigger]:
+    """Those that every character holds: the game's own, then those of its conditions."""
+    spec = context.spec
+    own = _turn_hooks(spec.fight or FightSpec()) | spec.triggers
+    made = make_triggers(own, Owner("triggers"), context)
+    for key, action in context.actions.items():
+        if not action.tool or action.tool.optional:
+            made += make_recharges(
+                spec.actions[key], Owner(action.counted_as, action.label), context
+            )
+    for key, each in context.declared.items():
+        if isinstance(each.spec, ConditionSpec):
+            owner = Owner(f"conditions.{key}", each.label, condition=key)
+            made += make_triggers(each.spec.triggers, owner, context)
+    return made
 
 
 def make_fight(spec: FightSpec, layout: list[Section], context: CompileContext) -> FightRules:
@@ -88,6 +125,17 @@ def make_fight(spec: FightSpec, layout: list[Section], context: CompileContext) 
                 raise UnknownNameError.among(
                     "action or check", key, [*context.actions, *context.checks]
                 )
-    fight.start_turn = make_hook("start_turn", spec.start_turn, {}, context)
-    fight.end_turn = make_hook("end_turn", spec.end_turn, {}, context)
+    for key, part in spec.parts.items():
+        count = context.formula(context.require_source(part, "count", "1"), types.WHOLE)
+        fight.parts[key] = TurnPart(part.label or title(key), count, part.off_turn)
+    env = Environment(context)
+    env.add(INITIATIVE, types.WHOLE)
+    fight.passes = env.optional(spec.passes, types.WHOLE)
+    fight.side_initiative = spec.side_initiative
+    for name, (tally, source) in context.tallies.items():
+        if not context.is_free(tally.owner):
+            context.report.add(spec.at, f"'{name}' cannot be read: '{tally.owner}' is taken.")
+        if source:
+            tally.input.formula = action_scope(context).formula(source, rolls=False)
+        fight.tallies[name] = tally
     return fight

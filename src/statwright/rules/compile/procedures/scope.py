@@ -68,6 +68,29 @@ class Environment:
         if of_type:
             self.types[name] = of_type.guarded()
 
+    def add_params(self, params: Mapping[str, Input]) -> None:
+        """One that takes several characters is for a step's `each`, and not for formulas."""
+        sheet = self.context.types
+        for name, param in params.items():
+            if param.type == types.CHARACTER:
+                if not param.several:
+                    self.add(name, param.type, holder=CharacterParts(sheet))
+            elif TRACKERS in param.lists:
+                self.add(name, param.type, holder=TrackerParts())
+            elif param.type == types.ENTRY:
+                parts = EntryParts(tuple(param.lists), sheet, param.otherwise)
+                self.add(name, param.type, holder=parts)
+            else:
+                picks = tuple(param.choices) if param.picks and not param.count else None
+                self.add(name, param.type, picks)
+
+    def add_let(self, name: str, formula: Formula) -> None:
+        node = formula.node
+        holder: PartReader | None = None if formula.type else BrokenLet()
+        if isinstance(node, Ask) and node.question == "check":
+            holder = CheckParts(self.context.checks[node.check], self.results_read)
+        self.add(name, formula.type, holder=holder)
+
     def formula(self, source: SourceText, wanted: Type | None = None, **how: bool) -> Formula:
         how.setdefault("rolls", self.rolls)
         self.formulas.append(self.context.formula(source, wanted, self.scope, self.types, **how))
@@ -90,11 +113,7 @@ class Environment:
         made = []
         for name, source in sources.items():
             made.append((name, formula := self.formula(source)))
-            node = formula.node
-            holder: PartReader | None = None if formula.type else BrokenLet()
-            if isinstance(node, Ask) and node.question == "check":
-                holder = CheckParts(self.context.checks[node.check], self.results_read)
-            self.add(name, formula.type, holder=holder)
+            self.add_let(name, formula)
         return made
 
     def arguments(
@@ -113,30 +132,25 @@ class Environment:
 def read_procedure(
     key: str, spec: ProcedureSpec, env: Environment, built_in: Mapping[str, Input] | None = None
 ) -> dict[str, Any]:
-    context, params = env.context, {}
-    for name, param_spec in spec.params.items():
-        param = params[name] = _make_param(name, param_spec, context)
-        param.formula = context.optional(param_spec.formula, param.type, picks=param.picks)
+    params = make_params(spec.params, env.context)
     params |= {name: param for name, param in (built_in or {}).items() if name not in params}
     for name, param in params.items():
-        picks = tuple(param.choices) if param.picks and not param.count else None
-        if param.type == types.CHARACTER:
-            if not env.rolls:
-                context.report.add(spec.params[name].at, "Only an action can take a character.")
-            elif not param.several:
-                env.add(name, param.type, holder=CharacterParts(context.types))
-        elif TRACKERS in param.lists:
-            env.add(name, param.type, holder=TrackerParts())
-        elif param.type == types.ENTRY:
-            parts = EntryParts(tuple(param.lists), context.types, param.otherwise)
-            env.add(name, param.type, holder=parts)
-        else:
-            env.add(name, param.type, picks)
+        if param.type == types.CHARACTER and not env.rolls:
+            env.report.add(spec.params[name].at, "Only an action can take a character.")
+    env.add_params(params)
     lets = env.lets(spec.let)
     params |= _forward_roll_params(lets, params, env)
     requirements = [env.requirement(each) for each in spec.require.values()]
     described = {"key": key, "label": spec.label or title(key), "about": spec.about}
     return described | {"params": params, "lets": lets, "requirements": requirements}
+
+
+def make_params(specs: Mapping[str, ParamSpec], context: CompileContext) -> dict[str, Input]:
+    params = {}
+    for name, spec in specs.items():
+        param = params[name] = _make_param(name, spec, context)
+        param.formula = context.optional(spec.formula, param.type, picks=param.picks)
+    return params
 
 
 def _forward_roll_params(
@@ -154,7 +168,7 @@ def _forward_roll_params(
     passed = {
         key: param
         for key, param in env.context.checks[ask.check].table_roll_params.items()
-        if key not in {*params, *dict(lets), *given} and ("against" in given or OPPONENT not in key)
+        if key not in {*params, *env.types, *given} and ("against" in given or OPPONENT not in key)
     }
     ask = structs.replace(ask, keywords=(*ask.keywords, *((k, Local(k)) for k in passed)))
     known = env.types | {key: param.type for key, param in passed.items()}

@@ -12,6 +12,7 @@ from statwright.language.values import fold
 from statwright.rules.compile.context import CompileContext
 from statwright.rules.compile.effects import change_target, find_effect_key
 from statwright.rules.compile.formulas.holders import CharacterParts, EntryParts, TrackerParts
+from statwright.rules.compile.formulas.sides import SceneParts
 from statwright.rules.compile.procedures.scope import Environment
 from statwright.rules.load.spec import SourceText, StepSpec
 from statwright.rules.model.inputs import TRACKER_PARAMS, Input
@@ -26,9 +27,10 @@ from statwright.rules.model.procedures import (
     HitRule,
     Instruction,
     PutEffect,
+    RegainPart,
     RestoreValues,
 )
-from statwright.rules.model.reserved import ATTACK, SELF
+from statwright.rules.model.reserved import ATTACK, GROUPS, SELF
 
 _INSTRUCTIONS = (
     "do",
@@ -41,11 +43,12 @@ _INSTRUCTIONS = (
     "track",
     "restore",
     "elapse",
+    "regain",
 )
 _GOES_WITH = {
     "with_": ("do", "effect", "add", "change", "use", "track"),
     "to": ("add",),
-    **dict.fromkeys(["changes", "rounds", "until_start", "until_end"], ("effect",)),
+    **dict.fromkeys(["changes", "rounds", "until_start", "until_end", "hangs_on"], ("effect",)),
 }
 _VALUE = {"value": Input(key="value", label="Value")}
 
@@ -61,7 +64,7 @@ def read_step(spec: StepSpec, owner: Action, outer: Environment) -> ActionStep:
     step.when = env.optional(spec.when, types.FLAG)
     step.lets = env.lets(spec.let)
     step.on = _role(spec.on, env)
-    if not spec.on and step.each_target and step.each:
+    if not spec.on and (step.each_target or step.each_fighter) and step.each:
         step.on = step.each[0]
     step.hit = read_hit(spec.hit, env, owner, step.on, step.lets)
     if spec.hit and not step.on:
@@ -70,7 +73,11 @@ def read_step(spec: StepSpec, owner: Action, outer: Environment) -> ActionStep:
     step.instruction = _instruction(spec, env)
     for name, source in spec.set.items():
         with context.report.at(source.at):
-            step.assignments.append(_assignment(name, source, step.on, env))
+            if isinstance(owner_of := env.scope.holders.get(name.partition(".")[0]), SceneParts):
+                tally = owner_of.settable(name)
+                step.tallies.append((tally, env.formula(source, tally.input.type)))
+            else:
+                step.assignments.append(_assignment(name, source, step.on, env))
     # The step is taken once for each item.
     repeated = (context.resolver.terms - terms_before) * times
     context.resolver.terms += repeated
@@ -80,8 +87,11 @@ def read_step(spec: StepSpec, owner: Action, outer: Environment) -> ActionStep:
 
 def _read_each(spec: StepSpec, owner: Action, step: ActionStep, env: Environment) -> int:
     name, param = fold(spec.as_), owner.params.get(fold(spec.each))
-    if param and param.several:
-        step.each, step.each_target = (name, param.key), True
+    group = fold(spec.each)
+    step.each_target = bool(param and param.several)
+    step.each_fighter = not param and group in GROUPS and env.context.is_free(group)
+    if step.each_target or step.each_fighter:
+        step.each = (name, group)
         env.add(name, types.CHARACTER, holder=CharacterParts(env.context.types))
         return 1
     if param and param.count:
@@ -128,7 +138,14 @@ def _instruction(spec: StepSpec, env: Environment) -> Instruction | None:
         return RestoreValues(frozenset(env.context.members(spec.restore)))
     if spec.elapse:
         return ElapseRounds(env.formula(spec.elapse, types.WHOLE))
+    if spec.regain:
+        return RegainPart(turn_part(spec.regain, env.context))
     return _edit(verbs[0], spec, env) if verbs else None
+
+
+def turn_part(name: str, context: CompileContext) -> str:
+    look_up("part of a turn", name, context.spec.fight.parts if context.spec.fight else {})
+    return fold(name)
 
 
 def _call(spec: StepSpec, env: Environment) -> ActionCall:
@@ -157,7 +174,8 @@ def _effect(spec: StepSpec, name: SourceText, env: Environment) -> PutEffect:
         until = ("start" if spec.until_start else "end", _role(whose, env))
     value = env.arguments(spec.with_, _VALUE, "effect").get("value")
     rounds = env.optional(spec.rounds, types.WHOLE)
-    return PutEffect(env.text(name), changes, value, rounds, until)
+    hangs_on = env.text(spec.hangs_on) if spec.hangs_on else None
+    return PutEffect(env.text(name), changes, value, rounds, until, hangs_on)
 
 
 def _require_effect(name: str, spec: StepSpec, context: CompileContext) -> None:

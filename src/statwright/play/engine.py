@@ -1,0 +1,226 @@
+"""Play with its triggers: which of them fire, in what order, and what becomes of a reaction."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any
+
+from statwright import limits
+from statwright.character.dice_source import DiceSource
+from statwright.character.state import State
+from statwright.character.tape import Choice
+from statwright.errors import RefusedError
+from statwright.play import links, uses
+from statwright.play.context import PlayContext
+from statwright.play.events import Offered, Opposed, Said
+from statwright.play.occasion import Occasion, OuterAction
+from statwright.play.procedure import ActionRun
+from statwright.play.scene import PlayResult, Scene, is_out
+from statwright.play.trigger_run import TriggerRun, own_params
+from statwright.rules.model.procedures import Action
+from statwright.rules.model.reserved import OUT
+from statwright.rules.model.triggers import GONE, Edge, Held, Subject, Trigger
+
+
+def perform(
+    scene: Scene,
+    who: int,
+    action: Action,
+    typed: Mapping[str, Any],
+    dice_source: DiceSource,
+    on: Sequence[int] = (),
+) -> PlayResult:
+    """The scene after `who` has taken the action. A refusal raises, and the scene is untouched."""
+    engine = Engine(scene, dice_source)
+    ActionRun(engine, who, action, on).run(typed)
+    engine.enforce_limits(scene.states, engine.states)
+    return engine.result()
+
+
+class Engine(PlayContext):
+    def start_from(self, scene: Scene) -> None:
+        super().start_from(scene)
+        self._bystanders: dict[tuple[Edge, Subject], list[int]] | None = None
+
+    def scratch(self, dice_source: DiceSource) -> "Engine":
+        copy = Engine(self.scene, dice_source)
+        copy.running, copy.odds_work = set(self.running), self.odds_work
+        return copy
+
+    def update(self, who: int, state: State) -> None:
+        before = self.states[who]
+        super().update(who, state)
+        if self._bystanders is not None and state.triggers.watched != before.triggers.watched:
+            self._bystanders = None
+
+    def take(self, who: int, action: str, params: Mapping[str, object]) -> None:
+        cost = self.states[who].rules.actions[action]
+        if (who, action) in self.running:
+            raise RefusedError(f"{cost.label} follows up a roll, and so would do itself for ever.")
+        self.running.add((who, action))
+        try:
+            ActionRun(self, who, cost, by=who).run(params)
+        finally:
+            self.running.discard((who, action))
+
+    # Who has a trigger
+
+    @property
+    def bystanders(self) -> Mapping[tuple[Edge, Subject], list[int]]:
+        """For each kind of moment, those who wait on what others do, in the fight's order."""
+        if self._bystanders is None:
+            self._bystanders = {}
+            for member in self.order.fighters if self.order else ():
+                state = self.states.find(member.id)
+                for kind in state.triggers.watched if state else ():
+                    self._bystanders.setdefault(kind, []).append(member.id)
+        return self._bystanders
+
+    def listens(self, edge: Edge, subject: Subject, *parties: int) -> bool:
+        kind, states = (edge, subject), self.states
+        for who in parties:
+            if kind in states[who].modifiers.triggers.waiting:
+                return True
+        return self.order is not None and kind in self.bystanders
+
+    def results_read(self, check: str, outer: OuterAction | None, *parties: int) -> Set[str]:
+        around = outer.action.known_as if outer else frozenset()
+        holders = {*parties, *(who for each in self.bystanders.values() for who in each)}
+        return {
+            part
+            for who in holders
+            for trigger in self.states[who].triggers.result_readers
+            if trigger.moment.name == check or {trigger.moment.name, trigger.during} & around
+            for part in trigger.action.results_read
+        }
+
+    def once_for_all(self, fighters: Iterable[int]) -> set[tuple[str, int]]:
+        """Whatever these would take once for their side or the fight, as if they had."""
+        held = ((who, each.trigger) for who in fighters for each in self.states[who].triggers.held)
+        return {self._once_key(who, trigger) for who, trigger in held if trigger.once}
+
+    def _once_key(self, who: int, trigger: Trigger) -> tuple[str, int]:
+        return trigger.key, self.order.side_of(who) if self.order and trigger.once == "side" else 0
+
+    # Firing
+
+    def fire(self, occasion: Occasion) -> None:
+        kind = occasion.edge, occasion.subject
+        for who in dict.fromkeys([*occasion.parties, *self.bystanders.get(kind, ())]):
+            index = self.states[who].triggers
+            for held in index.waiting.get(kind, ()):
+                if not occasion.concerns(held.trigger, who, self.order):
+                    continue
+                now = self.states[who].triggers
+                # An earlier trigger may have ended the effect that had this one.
+                if now is index or any(each.key == held.key for each in now.waiting.get(kind, ())):
+                    self._consider(who, held, occasion)
+                if occasion.stopped:
+                    return
+
+    def _consider(self, who: int, held: Held, occasion: Occasion) -> None:
+        state, trigger = self.states[who], held.trigger
+        if (own := own_params(state, held)) is None or not self._may_fire(who, held, own, occasion):
+            return
+        run = TriggerRun(self, who, held, own, occasion)
+        if len(self.running) >= limits.SET_OFF_DEPTH:
+            most = limits.SET_OFF_DEPTH
+            self.say(
+                who, f"{held.label} is left out: rules set one another off at most {most} deep."
+            )
+            return
+        told = len(self.events)
+        with self.set_off(who, held.key, held.label), self.dice_source.stored_amounts(who):
+            if trigger.reaction:
+                choice = self._reaction_chosen(run, occasion)
+            else:
+                choice = _AS_IT_IS if run.applies() else None
+            has_rolled = not trigger.reaction and len(self.events) > told
+            if trigger.recharges:
+                self._recharge(who, held, succeeds=bool(choice), has_rolled=has_rolled)
+            elif choice:
+                run.fire(choice.params, choice.on)
+                occasion.taken.add(self._once_key(who, trigger))
+                if choice.place and self.dice_source.tape:
+                    self.dice_source.tape.made.append(choice)
+            elif has_rolled:
+                self.events.append(Said(who, f"{held.label} has no effect."))
+        if len(self.events) > told and run.is_private:
+            self.events.append(Opposed(who))
+
+    def _recharge(self, who: int, held: Held, *, succeeds: bool, has_rolled: bool) -> None:
+        if succeeds:
+            self.update(who, uses.recharged(self.states[who], held.key))
+        if has_rolled:
+            self.say(who, f"{held.label} {'recharges' if succeeds else 'does not recharge'}.")
+
+    def _may_fire(self, who: int, held: Held, own: Mapping[str, Any], occasion: Occasion) -> bool:
+        state, trigger, action = self.states[who], held.trigger, held.trigger.action
+        if trigger.recharges:
+            return held.key in state.record.spent
+        if (who, held.key) in self.running:
+            return False
+        if trigger.once and self._once_key(who, trigger) in occasion.taken:
+            return False
+        is_change = (occasion.edge, occasion.subject) == ("after", "condition")
+        # An earlier trigger may have reversed it.
+        if is_change and trigger.moment.name not in _conditions_of(self.states[occasion.actor]):
+            return False
+        # One who has just fallen can still react to that.
+        is_chosen = trigger.reaction and not (is_change and who == occasion.actor)
+        if (is_chosen or occasion.is_bystander(trigger, who)) and is_out(state):
+            return False
+        if action.charges and not uses.charges_left(state, action, own):
+            return False
+        return trigger.reaction or uses.has_parts_for(state, action)
+
+    def _reaction_chosen(self, run: TriggerRun, occasion: Occasion) -> Choice | None:
+        """One that is not taken now is offered, if the step is being recorded."""
+        who, held, tape = run.who, run.held, self.dice_source.tape
+        if not run.seems_to_apply():
+            return None
+        applies, affordable = run.applies(), uses.has_parts_for(run.state, run.action)
+        if applies and affordable and (choice := self.takes_reaction(run, occasion)):
+            return choice
+        if tape:
+            place, chosen = tape.choices_at(who, held.key)
+            if chosen:
+                return chosen[0] if applies else None
+            order = self.order
+            unseen = (k for k in occasion.parties if order and order.has(k) and not order.shows(k))
+            secret = any(each != who for each in unseen)
+            self.events.append(
+                Offered(who, place, held.key, held.label, applies, affordable, secret)
+            )
+        return None
+
+    def takes_reaction(self, run: TriggerRun, occasion: Occasion) -> Choice | None:
+        """How its holder takes a reaction that is open to them, if they do without being asked."""
+        return _AS_IT_IS if run.held.key in run.state.record.always else None
+
+    # Changes
+
+    def notice(self, outer: OuterAction | None = None) -> None:
+        while self.noticed < len(self.changes):
+            fresh, self.noticed = self.changes[self.noticed :], len(self.changes)
+            before = dict(reversed(fresh))
+            for who, after in [(who, self.states[who]) for who in dict(fresh)]:
+                self.notice_change(who, before[who], after, outer)
+
+    def notice_change(
+        self, who: int, before: State, after: State, outer: OuterAction | None = None
+    ) -> None:
+        if before.values is after.values:
+            return
+        is_awaited = self.listens("after", "condition", who, outer.who if outer else who)
+        if is_awaited and (names := _conditions_of(after) - _conditions_of(before)):
+            self.fire(Occasion("after", "condition", names, who, [who], outer))
+        if before.record.effects is not after.record.effects:
+            links.end_hanging(self, before.record.effects, after.record.effects)
+
+
+_AS_IT_IS = Choice("", "")
+
+
+def _conditions_of(state: State) -> set[str]:
+    """Each condition that holds, and each that does not as `not prone`."""
+    holding = {OUT: is_out(state)} | {k: state.values.get(k) for k in state.rules.conditions}
+    return {key if holds else GONE + key for key, holds in holding.items()}

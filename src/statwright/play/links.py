@@ -1,0 +1,39 @@
+"""Effects that hang on another effect, on anyone, and end with it."""
+
+from collections.abc import Iterable
+from zlib import crc32
+
+from msgspec import structs
+
+from statwright.character.effects import find_effect, with_effects
+from statwright.character.record import Effect, Link
+from statwright.play.context import PlayContext
+
+
+def hang_on(context: PlayContext, who: int, name: str, holder: int) -> Link | None:
+    """The link for an effect on `holder` that hangs on one of theirs, if they have that one."""
+    state = context.states[who]
+    if (parent := find_effect(state, name)) is None:
+        return None
+    # Not their id, which a character outside a campaign does not have.
+    link = parent.holds or Link(parent.name, crc32(state.record.name.encode()))
+    holds = structs.replace(link, holders=tuple(sorted({*link.holders, holder} - {who})))
+    if holds != parent.holds:
+        others = (each for each in state.record.effects if each is not parent)
+        context.update(who, with_effects(state, [*others, structs.replace(parent, holds=holds)]))
+    return Link(link.name, link.mark)
+
+
+def end_hanging(context: PlayContext, before: Iterable[Effect], after: Iterable[Effect]) -> None:
+    """End all that hung on an effect which has gone, or which has been put on afresh."""
+    kept = {(each.holds.name, each.holds.mark) for each in after if each.holds}
+    for link in (each.holds for each in before if each.holds):
+        if (link.name, link.mark) in kept:
+            continue
+        ended = Link(link.name, link.mark)
+        for who in dict.fromkeys([*context.states, *link.holders]):
+            effects = state.record.effects if (state := context.states.find(who)) else ()
+            if state and any(each.hangs_on == ended for each in effects):
+                context.update(
+                    who, with_effects(state, (e for e in effects if e.hangs_on != ended))
+                )

@@ -1,0 +1,98 @@
+"""Rules that react: an action that is written in place, and the moment that sets it off."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
+
+from statwright.language.scalar.compiler import Formula
+from statwright.rules.load.spec import Role, TriggerSpec
+from statwright.rules.model.procedures import Action
+
+Edge: TypeAlias = Literal["before", "after"]
+# `time` is a turn, a round or a fight.
+Subject: TypeAlias = Literal["action", "check", "condition", "time"]
+
+BYSTANDERS = frozenset(["ally", "foe", "other"])
+TIMES = ("turn", "round", "fight")
+# The start of the name of a condition's going, as in `not prone`.
+GONE = "not "
+
+
+class Moment(NamedTuple):
+    edge: Edge
+    subject: Subject
+    # A key. An action also answers to `shared.KEY`, for each shared part that it uses.
+    name: str
+
+
+class Trigger(Struct, kw_only=True):
+    # Names it among all that a character can hold, such as `effects.held.escape`.
+    key: str
+    # Empty where it goes by the name of the entry that holds it.
+    label: str
+    moment: Moment
+    # The action, or shared part, that the moment must be directly inside.
+    during: str = ""
+    roles: frozenset[Role] = frozenset(["actor"])
+    # Its parameters, steps and costs.
+    action: Action
+    when: Formula | None = None
+    written: TriggerSpec
+    # What its formulas can read of the moment, and of the action that it is `during`.
+    inner_names: tuple[str, ...] = ()
+    outer_names: tuple[str, ...] = ()
+    # Which of `actor` and `target` they can read, and their name for the entry that holds it.
+    role_names: tuple[str, ...] = ()
+    entry_name: str = ""
+    changes: dict[str, Formula] = {}
+    success: Formula | None = None
+    stop: Formula | None = None
+    reaction: bool = False
+    # The parts of a reaction's `when` that its holder's player could work out.
+    known_when: list[Formula] = []
+    once: Literal["", "side", "fight"] = ""
+    # The condition that carries it, and without which it does nothing.
+    condition: str = ""
+    # Whether all that it does is give back the uses that are counted under its key.
+    recharges: bool = False
+
+
+class Held(NamedTuple):
+    """A trigger as one character holds it: by the game's rules, an entry or an effect."""
+
+    trigger: Trigger
+    entry: str = ""
+    # The value of the effect.
+    value: int | None = None
+
+    @property
+    def label(self) -> str:
+        return self.trigger.label or self.entry
+
+    @property
+    def key(self) -> str:
+        return key_with_entry(self.trigger.key, self.entry)
+
+
+def key_with_entry(key: str, entry: str) -> str:
+    """Each entry's uses are counted apart."""
+    return f"{key}/{entry}" if entry else key
+
+
+class TriggerIndex:
+    """Triggers in the order in which they fire, by the kind of moment that they wait for."""
+
+    def __init__(self, held: Iterable[Held] = (), gainable: Iterable[Trigger] = ()) -> None:
+        """`gainable` are those that an action could give their holder as it goes on."""
+        self.held, self._gainable = list(held), list(gainable)
+        self.waiting: dict[tuple[Edge, Subject], list[Held]] = {}
+        for each in self.held:
+            self.waiting.setdefault(each.trigger.moment[:2], []).append(each)
+        own = [each.trigger for each in self.held]
+        # The kinds of moment at which they wait on what others do.
+        self.watched = frozenset(each.moment[:2] for each in own if each.roles & BYSTANDERS)
+        self.result_readers = [each for each in own + self._gainable if each.action.results_read]
+
+    def plus(self, more: Sequence[Held]) -> "TriggerIndex":
+        return TriggerIndex([*self.held, *more], self._gainable) if more else self

@@ -1,0 +1,176 @@
+"""Take an earlier step again with one more choice made in it: a reaction, or a follow-up.
+
+The step is played from the campaign as it then stood, with its dice as they fell. Whatever comes
+out otherwise takes the place of what came out before, unless that has changed since.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import structs
+
+from statwright.character.state import State
+from statwright.character.tape import Choice
+from statwright.errors import RefusedError
+from statwright.play.checks.result import CheckResult
+from statwright.service.scenes import read_order
+from statwright.service.session import Session
+from statwright.service.transaction import Saved, Transaction
+from statwright.storage import changes
+from statwright.storage import history as journal
+from statwright.storage.author import acting_as
+from statwright.storage.database import Thing
+from statwright.storage.timeline import ReplayDatabase, Timeline, same
+from statwright.views.feed import FeedWriter
+from statwright.views.report import Report, compare
+from statwright.views.stored_events import Retaken, StoredEvent, read_events
+
+_MOST_ROLLS = 2_000
+
+
+class TooLateError(RefusedError):
+    def __init__(self) -> None:
+        super().__init__("It is too late to follow that up: play has moved on.")
+
+
+class _Past(ReplayDatabase):
+    """It keeps its rolls, so that those which are new can be logged."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.rolls: list[tuple[tuple[int | None, str, str, str], bool]] = []
+
+    def log_roll(
+        self, thing_id: int | None, name: str, text: str, detail: str, *, secret: bool = False
+    ) -> None:
+        self.rolls.append(((thing_id, name, text, detail), secret))
+        self.mark()
+
+
+class StepToRetake:
+    def __init__(self, tx: Transaction, step: int) -> None:
+        """`step` is the first taking or any later one."""
+        self._tx, db = tx, tx.db
+        if changes.find(db, "undone with", step):
+            raise RefusedError("That roll was undone, so it cannot be followed up.")
+        self.first = next((each.step for each in _retakings(journal.events_of(db, step))), step)
+        later = journal.steps_with(db, self.first, "retaken")[::-1]
+        again = {
+            n: each for n, events in later for each in _retakings(events) if each.step == self.first
+        }
+        self._steps = [self.first, *again]
+        self._choices = again[self._steps[-1]].choices if again else []
+        self._recorded = journal.recording_of(db, self.first)
+
+    @property
+    def is_recorded(self) -> bool:
+        return self._recorded is not None
+
+    def require_nobody_changed(self) -> None:
+        """Whether it is too late for new dice must not turn on how they fall."""
+        db = self._tx.db
+        for each in (c for step in self._steps for c in changes.find(db, "step", step)):
+            newest = changes.last_on(db, each.id)
+            if each.kind == "character" and newest and newest.step not in self._steps:
+                raise TooLateError
+
+    def state_before(self, who: int) -> State:
+        thing = Timeline(self._tx.db, self.first).original(who, self.first)
+        return self._tx.open(thing or self._tx.thing(who)).character.state
+
+    def take(self, session: Session, by: Saved, choice: Choice, seed: int | None) -> list[Report]:
+        tx, db, choices = self._tx, self._tx.db, [*self._choices, choice]
+        if not (self._recorded and (last := journal.recording_of(db, self._steps[-1]))):
+            raise TooLateError
+        recording, author = self._recorded
+        made = [each for step in self._steps for each in changes.find(db, "step", step)]
+        timeline = Timeline(db, self.first)
+        past = _Past(timeline, self.first, recording, [c for c in made if c.old_key is None])
+        past.tape = db.tape.again(last[0].tape, choices)
+        with acting_as(author):
+            retold = _reports_in(session.replay(past, recording, seed=seed))
+        if choice not in past.tape.made:
+            said = (line for each in retold if each.name == by.character.name for line in each.said)
+            raise RefusedError(
+                next((e for e in said if " does nothing. " in e), "That would do nothing.")
+            )
+        moved = self._store(past, timeline, {each.id: each for each in made})
+        self._log_new_rolls(past)
+        has_turned = any(each.kind == "fight" for each in db.pending.values())
+        db.events += [each for each in past.events if has_turned or each["kind"] != "turnbegan"]
+        tx.tell(Retaken(self.first, choices))
+        if order := read_order(tx):
+            told = read_events(db.events)
+            tx.tell(*(e for e in FeedWriter(order).account([], moved.values()) if e not in told))
+        if past.actor or by.id not in db.pending or len(db.pending) > 1:
+            db.actor = by.id
+        if not db.pending:
+            db.touch(by.thing, by.character.name)
+        return _with_changes(retold, moved)
+
+    def _store(
+        self, past: _Past, timeline: Timeline, made: dict[int, changes.JournalChange]
+    ) -> dict[int, Report]:
+        """Save what now comes out otherwise. Returns what that does to each character."""
+        tx, db, reports = self._tx, self._tx.db, {}
+        for id, change in (made | past.pending).items():
+            before = timeline.original(id, self.first)
+            earlier = timeline.original(id, made[id].step + 1) if id in made else before
+            wanted = past.pending[id].new if id in past.pending else before
+            if same(wanted, earlier):
+                continue
+            now = db.get(id)
+            if not same(now, earlier) or (wanted and not now and db.find(wanted.kind, wanted.key)):
+                raise TooLateError
+            note = past.pending[id].note if id in past.pending else ""
+            if now and wanted and now.kind == "character":
+                reports[id] = compare(*(tx.open(each).character.state for each in (now, wanted)))
+                reports[id].id, note = id, reports[id].brief(remarks=False)
+            self._write(now, wanted, change.name, note)
+        return reports
+
+    def _write(self, now: Thing | None, wanted: Thing | None, name: str, note: str) -> None:
+        db = self._tx.db
+        if now and wanted:
+            db.update(now, wanted.key, wanted.body, name, note)
+        elif wanted:
+            db.insert(wanted.kind, wanted.key, wanted.body, name, note, id=wanted.id)
+        elif now:
+            db.delete(now, name, note)
+
+    def _log_new_rolls(self, past: _Past) -> None:
+        db = self._tx.db
+        logged = journal.rolls(db, None, _MOST_ROLLS, secrets=True)
+        earlier = {(each.id, each.text) for each in logged if each.step in self._steps}
+        for (who, name, text, detail), secret in past.rolls:
+            if (who, text) not in earlier:
+                db.log_roll(who, name, text, detail, secret=secret)
+
+
+def _retakings(events: list[StoredEvent]) -> Iterator[Retaken]:
+    return (each for each in events if type(each) is Retaken)
+
+
+def _reports_in(answer: Any) -> list[Report]:
+    """A check answers with its results, and all else that can be taken again with reports."""
+    if not isinstance(answer, list):
+        return answer.reports if answer else []
+
+    def notes(result: CheckResult) -> list[str]:
+        return result.cost.lines if result.cost else result.notes
+
+    return [Report(name=each.character, checks=[each], said=notes(each)) for each in answer]
+
+
+def _with_changes(retold: list[Report], moved: dict[int, Report]) -> list[Report]:
+    """Each one's story as it now goes, with how that leaves them beside how they just were."""
+    changed = {each.name: each for each in moved.values()}
+    story = ("said", "checks", "rolls", "story", "with_others", "offers")
+    reports = [
+        structs.replace(
+            changed.pop(each.name, Report(name=each.name, id=each.id)),
+            **{key: getattr(each, key) for key in story},
+        )
+        for each in retold
+    ]
+    return [each for each in (*reports, *changed.values()) if each.changed or each.is_news]
