@@ -25,7 +25,7 @@ from statwright.errors import InputError, LimitError
 from statwright.facade.character import Game
 from statwright.language import types
 from statwright.language.values import fold, storable
-from statwright.play.durations import count_from_place, without_links
+from statwright.play.durations import as_copy
 from statwright.rules.model.inputs import Input, read_name, read_text
 from statwright.rules.model.program import CHECKS
 from statwright.rules.rules import Rules
@@ -59,7 +59,7 @@ def validate_record(game: Game, record: Record) -> tuple[Record, list[str]]:
     if ended := ", ".join(each.name for each in record.effects if each.until):
         notices.append(f"Ended, since it waited for a turn in a fight: {ended}.")
     # Places in a turn order, and fighters' ids, belong to the campaign that they came from.
-    return without_links(count_from_place(state, 0)).with_counts(turn={}).record, notices
+    return as_copy(state).record, notices
 
 
 def check_structure(game: Game, record: Record) -> Record:

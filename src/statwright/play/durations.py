@@ -87,8 +87,8 @@ def count_from_place(state: State, place: int, but: Container[Effect] = ()) -> S
     return _map_effects(state, change)
 
 
-def without_links(state: State) -> State:
-    """For a copy, which holds up nothing of its original's and hangs on nothing of another's."""
+def as_copy(state: State) -> State:
+    """In no fight, holding up no effect of another's, and with none that hangs on another's."""
     own = {(each.holds.name, each.holds.mark) for each in state.record.effects if each.holds}
 
     def change(effect: Effect) -> Effect | None:
@@ -97,7 +97,7 @@ def without_links(state: State) -> State:
         holds = effect.holds and structs.replace(effect.holds, holders=())
         return structs.replace(effect, holds=holds)
 
-    return _map_effects(state, change)
+    return _map_effects(count_from_place(state, 0), change).with_counts(turn={})
 
 
 def rename_awaited_fighters(state: State, name_of: Callable[[int], str | None]) -> State:

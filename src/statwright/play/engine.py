@@ -11,6 +11,7 @@ from statwright.errors import RefusedError
 from statwright.play import links, uses
 from statwright.play.context import PlayContext
 from statwright.play.events import Offered, Opposed, Said
+from statwright.play.moves import needs_dice
 from statwright.play.occasion import Occasion, OuterAction
 from statwright.play.procedure import ActionRun
 from statwright.play.scene import PlayResult, Scene, is_out
@@ -133,23 +134,22 @@ class Engine(PlayContext):
                 choice = self._reaction_chosen(run, occasion)
             else:
                 choice = _AS_IT_IS if run.applies() else None
-            has_rolled = not trigger.reaction and len(self.events) > told
             if trigger.recharges:
-                self._recharge(who, held, succeeds=bool(choice), has_rolled=has_rolled)
+                self._recharge(who, held, succeeds=bool(choice))
             elif choice:
                 run.fire(choice.params, choice.on)
                 occasion.taken.add(self._once_key(who, trigger))
                 if choice.place and self.dice_source.tape:
                     self.dice_source.tape.made.append(choice)
-            elif has_rolled:
+            elif not trigger.reaction and len(self.events) > told:
                 self.events.append(Said(who, f"{held.label} has no effect."))
         if len(self.events) > told and run.is_private:
             self.events.append(Opposed(who))
 
-    def _recharge(self, who: int, held: Held, *, succeeds: bool, has_rolled: bool) -> None:
+    def _recharge(self, who: int, held: Held, *, succeeds: bool) -> None:
         if succeeds:
             self.update(who, uses.recharged(self.states[who], held.key))
-        if has_rolled:
+        if held.trigger.when and needs_dice(held.trigger.when):
             self.say(who, f"{held.label} {'recharges' if succeeds else 'does not recharge'}.")
 
     def _may_fire(self, who: int, held: Held, own: Mapping[str, Any], occasion: Occasion) -> bool:

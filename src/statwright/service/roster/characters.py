@@ -15,7 +15,7 @@ from statwright.errors import StatwrightError
 from statwright.facade.character import Character, Game
 from statwright.language.syntax.tree import Value
 from statwright.language.values import fold
-from statwright.play.durations import count_from_place
+from statwright.play.durations import as_copy
 from statwright.rules.model.inputs import Input, read_name
 from statwright.service.games import rulesets, settings
 from statwright.service.games.rulesets import Games
@@ -302,7 +302,7 @@ def add_copies(
     tx: Transaction, model: Character, name: str, count: int | None, group: str | None, note: str
 ) -> Outcome:
     """With a `count`, their names are numbered. They are in no fight, so they wait for no turn."""
-    model = Character(model.game, count_from_place(model.state, 0))
+    model = Character(model.game, as_copy(model.state))
     name = read_name(name, "A character's name")
     names = [name] if count is None else tx.numbered_names(name, int(_COUNT.bounded(count)))
     copies = [tx.add(model.renamed(each), note) for each in names]

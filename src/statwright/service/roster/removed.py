@@ -59,9 +59,7 @@ class Removals(Session):
             raise ConflictError(f"{gone.name} is in the campaign already.")
         name = _free_name(tx, gone, name)
         record = _record(gone)
-        # They have left any fight, and so wait for no turn.
-        effects = tuple(each for each in record.effects if not each.until) if record else ()
-        body = encode(structs.replace(record, name=name, effects=effects)) if record else gone.body
+        body = encode(_brought_back(record, name)) if record else gone.body
         thing = db.insert("character", fold(name), body, name, "restored", id=gone.id)
         report = Report(name=name, id=gone.id, changed=True, said=["Restored."])
         if name != gone.name:
@@ -127,3 +125,9 @@ def _groups_left(tx: Transaction, gone: RemovedThing) -> list[str]:
         if str(gone.id) in map(str, members):
             left.append(each.name)
     return left
+
+
+def _brought_back(record: Record, name: str) -> Record:
+    """They have left any fight, so no effect waits for a turn or hangs on another."""
+    effects = tuple(each for each in record.effects if not (each.until or each.hangs_on))
+    return structs.replace(record, name=name, effects=effects, turn={})

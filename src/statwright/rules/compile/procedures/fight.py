@@ -126,7 +126,7 @@ def make_fight(spec: FightSpec, layout: list[Section], context: CompileContext) 
                     "action or check", key, [*context.actions, *context.checks]
                 )
     for key, part in spec.parts.items():
-        count = context.formula(context.require_source(part, "count", "1"), types.WHOLE)
+        count = context.formula(part.count or SourceText("1"), types.WHOLE)
         fight.parts[key] = TurnPart(part.label or title(key), count, part.off_turn)
     env = Environment(context)
     env.add(INITIATIVE, types.WHOLE)
