@@ -15,7 +15,10 @@ from tests.play.ambush import HIT, MISS, fight, fighter, points, told  # noqa: F
 
 
 def offered(table, to=None):
-    with acting_as(Author("player", table.lookup(to).id) if to else Author()), table.reading() as tx:
+    with (
+        acting_as(Author("player", table.lookup(to).id) if to else Author()),
+        table.reading() as tx,
+    ):
         return [each.offered.label for each in open_offers(tx)]
 
 

@@ -62,7 +62,9 @@ def test_triggers_that_answer_each_other_end(fight):
 
 
 def test_a_long_chain_stops_at_its_limit_and_says_so():
-    rules = (f"triggers.t{n} = {{ after = 'c{n}', steps.on.effect = 'c{n + 1}' }}" for n in range(12))
+    rules = (
+        f"triggers.t{n} = {{ after = 'c{n}', steps.on.effect = 'c{n + 1}' }}" for n in range(12)
+    )
     conditions = (f"conditions.c{n} = false" for n in range(13))
     game = inline_game("\n".join([*rules, *conditions, "actions.go.steps.on.effect = 'c0'"]))
     done = game.new("Ada").act("go", ())

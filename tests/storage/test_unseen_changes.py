@@ -131,8 +131,8 @@ ADDED = {
         lambda c: (c["Ace"]["hp"], c["Ace 2"]["endurance"]) == (30, 10),
     ),
 }
-# These set nothing but what a roll costs, or are refused once play has moved on.
-ROLLS = {"roll", "check", "follow", "end_turn"}
+# These set nothing but what a roll costs or one switch, or are refused once play has moved on.
+ROLLS = {"roll", "check", "follow", "end_turn", "always"}
 
 
 @pytest.fixture

@@ -36,6 +36,7 @@ OPEN = {
     "GET /dialogs/aim": {"who": WHO, "key": "attack"},
     "POST /api/rest": {"who": WHO},
     "POST /api/do/odds": {"who": WHO, "action": "damage", "params": {"amount": "1d2"}},
+    "POST /api/always": {"who": WHO, "reaction": "parry"},
     "POST /api/follow": {"who": WHO, "follow_up": "push"},
     "GET /dialogs/give": {"who": WHO, "name": "Rope"},
     "GET /dialogs/follow": {"who": WHO, "key": "push"},

@@ -48,5 +48,7 @@ def _in_play(state: State) -> Iterator[Node]:
 
 @lru_cache(maxsize=8)
 def _in_procedures(rules: Rules) -> list[Node]:
-    nodes = formula_nodes([rules.actions, rules.checks, rules.effects, rules.fight])
+    nodes = formula_nodes(
+        [rules.actions, rules.checks, rules.effects, rules.fight, rules.triggers.held]
+    )
     return [node for node in nodes if type(node) in (Apply, Constant)]

@@ -15,6 +15,7 @@ from statwright.play.engine import Engine
 from statwright.play.procedure import CallStep
 from statwright.play.scene import CharacterArgument, Scene
 from statwright.play.steps import AddEffectStep
+from statwright.rules.model.triggers import Edge, Subject
 
 
 class QuietStage(Engine):
@@ -37,6 +38,15 @@ class QuietStage(Engine):
         state = self.states[who]
         assert isinstance(state, Watched)
         return state
+
+    def listens(self, edge: Edge, subject: Subject, *parties: int) -> bool:
+        return subject == "time" and super().listens(edge, subject, *parties)
+
+    def results_read(self, check: str, outer: Any, *parties: int) -> set[str]:
+        return set()
+
+    def notice(self, outer: Any = None) -> None:
+        pass
 
     def apply_step(self, job: ResolvedStep, who: int, by: int) -> None:
         job = job._replace(outer=None) if isinstance(job, CallStep | AddEffectStep) else job

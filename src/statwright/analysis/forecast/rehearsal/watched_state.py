@@ -25,7 +25,10 @@ _PROBES: dict[str, list[Probe]] = {
     "has_grants": [("facets", "granting")],
     "purchases": [_ENTRIES],
     "contributions": [_ENTRIES, ("facets", "effects")],
+    "triggers": [_ENTRIES, ("facets", "effects")],
     "name": [],
+    "spent": [],
+    "turn": [],
 }
 
 
@@ -88,6 +91,9 @@ class Watched(State):
         if after.program is not before.program:
             written.append(_ANOTHER_PROGRAM)
         return self._becoming(self._atlas.of(after), written)
+
+    def with_counts(self, **counts: dict[str, int]) -> State:
+        return self
 
     def with_grants(self) -> State:
         """What is granted is left unread, unless something that decides it has been written."""
