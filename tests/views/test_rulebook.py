@@ -29,7 +29,7 @@ NO_RULE = {
     "IncludedSpec": "text",
     "PatchSpec": "remove kinds shared layout",
     "ProcedureSpec": "uses",
-    "SharedSpec": "steps told",
+    "SharedSpec": "steps told takes",
     # How a sheet, a form or a report looks, and what the program does for its user.
     "RulesetSpec ": "subtitle conversion",
     "ConversionSpec": "average peak score traits",
@@ -159,6 +159,13 @@ def test_its_words(campaign):
         "Fights wear down Health.",
         "Contest check against the foe succeeds: raise the foe’s wounds by a roll of Punch.",
         "Pack. It comes with Rope (while Might is above 1), at no cost.",
+        "It takes 2 Swings. Each time spends a charge, of which you have Grace. They all come back"
+        " as an ally’s turn ends, if 1d6 is 6.",
+        "Just after someone rolls Contest against you, if the check succeeds, you may choose to do"
+        " this: The check succeeds if the check’s margin is above 2. Otherwise the check fails.",
+        "Just before Camp is followed in the course of your Attack: It does not happen.",
+        "When you are no longer Prone: For each of your allies (the living only): give that one"
+        " another Swing.",
         "Born a giant Twice the reach. Under Values, it reads: Reach. It is 10 × Might.",
     ]
     assert [each for each in expected if each not in text] == []

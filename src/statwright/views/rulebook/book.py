@@ -25,6 +25,7 @@ from statwright.views.rulebook.model import (
 from statwright.views.rulebook.options import Contents, option_section
 from statwright.views.rulebook.prose import passage
 from statwright.views.rulebook.terms import Scope
+from statwright.views.rulebook.triggers import has_triggers
 
 _TITLES = {
     "attributes": "Attributes and other numbers",
@@ -44,9 +45,19 @@ _HOW_TO_READ = (
     f" unless the rule says whose it is. A name in {emphasis('italics')} is a part of a score or of"
     " an entry, something that you have just settled or worked out, or a term that the next"
     " chapter or the fine print explains.",
-    "2d6 means two six-sided dice, added up. Roll dice afresh each time that a rule names them."
-    " Work out brackets first, and × and ÷ before + and −. Round only where a rule says so. An"
+    "2d6 means two six-sided dice, added up. A die that explodes adds another, which can explode"
+    " too. Roll dice afresh each time that a rule names them.",
+    "Work out brackets first, and × and ÷ before + and −. Round only where a rule says so. “But at"
+    " least” and “rounded down” go for all that comes before them, back to any opening bracket. An"
     " amount such as “(2 if …)” is 0 otherwise.",
+    "To follow an action for someone, take its steps with them as “you”, and with whatever the"
+    " rule that sent you there gives it.",
+)
+_TRIGGERS = (
+    "Some rules act at a moment that they name, and can read what is being settled then. In those,"
+    " the actor is whoever acts, rolls or has the turn, and the target is whom it is done to. The"
+    " actor's rules go first, then the target's, then those of others in the order of turns. No"
+    " rule sets itself off."
 )
 
 
@@ -63,9 +74,8 @@ def make_rulebook(ruleset: Ruleset, chances: Sequence[ChanceTable]) -> Rulebook:
         own = ((name, each) for name, each in spec.book.items() if each.before == key)
         chapters += [Chapter(each.label or title(name), passage(each.text)) for name, each in own]
         if key == "attributes":
-            chapters.append(
-                Chapter("How to read the rules", [Section("", [*map(Item, _HOW_TO_READ)])])
-            )
+            guide = [*_HOW_TO_READ, *[_TRIGGERS] * has_triggers(ruleset.base)]
+            chapters.append(Chapter("How to read the rules", [Section("", [*map(Item, guide)])]))
         if parts.get(key):
             chapters.append(Chapter(_TITLES[key], parts[key]))
     return Rulebook(ruleset.name, spec.about, spec.credit, chapters)

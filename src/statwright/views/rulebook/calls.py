@@ -10,7 +10,7 @@ from statwright.views.explanation.plain.calls import ROUNDING_WORDS
 from statwright.views.explanation.plain.statements import lower_first
 from statwright.views.explanation.plain.working import Precedence
 from statwright.views.rulebook.model import emphasis, listed
-from statwright.views.rulebook.terms import YOU, Term, possessive, spaced
+from statwright.views.rulebook.terms import GROUP_NAMES, YOU, Term, possessive, spaced
 
 if TYPE_CHECKING:
     from statwright.views.rulebook.formulas import Words
@@ -142,6 +142,8 @@ def _members(name: str, words: "Words") -> tuple[str, "Words"] | None:
     if name in words.rules.names.lists:
         return f"your {words.scope.list_label(name)}", words.within(entry=name)
     keys = words.rules.names.tags.get(name)
+    if name in GROUP_NAMES and not keys:
+        return GROUP_NAMES[name], words.within(owner="that one")
     return (f"the {title(name)} scores", words.within(stat=keys[0])) if keys else None
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from statwright.language.syntax.tree import Unary
-from statwright.language.values import fold
 from statwright.rules.load.spec import CheckSpec, FollowUpSpec, SourceText
 from statwright.rules.model.inputs import title
 from statwright.rules.model.reserved import OPPONENT
@@ -133,10 +132,10 @@ def _grades(key: str, spec: CheckSpec, words: Words) -> Iterator[Item]:
 
 
 def _follow_up(key: str, spec: FollowUpSpec, words: Words) -> Item:
-    again = (
-        f"{words.scope.term(fold(k)).words} becomes {words.amount(v)}"
-        for k, v in spec.rolls.items()
-    )
+    again = []
+    for name, source in spec.rolls.items():
+        old, new = words.scope.term(name).words, words.amount(source)
+        again.append(f"keep {new}" if new.startswith(f"{old},") else f"{old} becomes {new}")
     return named(
         spec.label or title(key),
         spec.when and f"this is allowed if {words.statement(spec.when)}",

@@ -72,7 +72,9 @@ def _choices(spec: InputSpec, words: Words) -> str:
     if isinstance(spec, ParamSpec) and spec.entry:
         lists = listed(map(words.scope.list_label, spec.entry), "or")
         test = spec.where and words.within(entry=fold(spec.entry[0])).statement(spec.where)
-        without = spec.otherwise and f"with none, it is called {spec.otherwise}"
+        without = (
+            spec.otherwise and f"with none, it is called {spec.otherwise}, and its numbers are 0"
+        )
         return sentences(f"an entry of your {lists}" + (f", where {test}" if test else ""), without)
     choices = listed(map(constant, spec.choices), "or") if spec.choices else ""
     if spec.choices_from:

@@ -131,7 +131,8 @@ class Words:
                 subject = self.amount(left, Precedence.SUM)
                 if type(right) is tree.Items and operator == "in":
                     choices = [self._compared(left, each) for each in right.items]
-                    return f"{subject} is {'' if holds else 'not '}one of {', '.join(choices)}"
+                    first, joint = ("either", "or") if holds else ("neither", "nor")
+                    return f"{subject} is {first} {listed(choices, joint)}"
                 return subject + RELATIONS[operator][not holds] + self._compared(left, right)
             case If(branches, otherwise) if self.is_flag(node):
                 cases = [

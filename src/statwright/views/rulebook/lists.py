@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from statwright.language.syntax.tree import THIS
 from statwright.language.values import fold
 from statwright.rules.load.spec import GrantSpec, ItemSpec, ListSpec, SourceText
 from statwright.rules.model.inputs import title
@@ -25,6 +26,7 @@ from statwright.views.rulebook.procedures import opening_steps, with_params
 from statwright.views.rulebook.sheet import member_item
 from statwright.views.rulebook.steps import action_items
 from statwright.views.rulebook.terms import Term
+from statwright.views.rulebook.triggers import trigger_items
 
 _MOST_COLUMNS = 8
 
@@ -68,6 +70,14 @@ def _list(spec: ListSpec, words: Words) -> Iterator[Item]:
         spec.closed and "only those below can be taken",
     )
     yield from [Item(text)] * bool(text)
+    if triggers := trigger_items(spec.triggers, _holding("the entry", words)):
+        yield Item("Each active entry has these rules.", tuple(triggers))
+
+
+def _holding(name: str, words: Words) -> Words:
+    """For an entry's actions and triggers, which read it as `this`."""
+    entry = Term(name, holds="entry", among=(words.scope.entry,))
+    return words.within(entry="").knowing({THIS: entry})
 
 
 def _catalogue(key: str, words: Words) -> Iterator[Block]:
@@ -100,9 +110,7 @@ def _catalogue(key: str, words: Words) -> Iterator[Block]:
 
 
 def _item(label: str, spec: ItemSpec, fields: str, words: Words) -> Item:
-    own = words.within(entry="").knowing(
-        {"this": Term(label, holds="entry", among=(words.scope.entry,))}
-    )
+    own = _holding(label, words)
     needs = [words.statement(each.that) for each in spec.require if each.that]
     actions = [
         named(each.label or title(key), children=action_items(each, own))
@@ -115,7 +123,10 @@ def _item(label: str, spec: ItemSpec, fields: str, words: Words) -> Item:
         needs and f"you can take it if {listed(needs)}",
         changes_text(spec.changes, spec.effect_type, words),
         grants_text("it comes with", spec.grants, words),
-        children=actions[0].children if len(actions) == 1 else actions,
+        children=[
+            *(actions[0].children if len(actions) == 1 else actions),
+            *trigger_items(spec.triggers, own),
+        ],
     )
 
 

@@ -43,6 +43,9 @@ def _changed_part(block: Block, gone: list[Block]) -> Block:
                     if step != earlier[number - 1]
                 )
                 return Item("Its steps are the same, but for:", tuple(changed))
+            case Item(text, parts, False), Item(lead, earlier, False) if text == lead:
+                if added := tuple(each for each in parts if each not in earlier):
+                    return Item(text, added)
             case Table(caption, headings, rows), Table() if headings == was.headings:
                 return Table(caption, headings, tuple(e for e in rows if e not in was.rows) or rows)
     return block

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from statwright.rules.load.spec import EffectSpec, FightSpec
+from statwright.rules.load.spec import EffectSpec, FightSpec, InputSpec, PartSpec
 from statwright.rules.model.inputs import title
 from statwright.rules.model.reserved import ATTACK, END_ROUND, INITIATIVE
-from statwright.views.rulebook.fields import changes_text
+from statwright.views.rulebook.fields import changes_text, field_text
 from statwright.views.rulebook.formulas import Words
 from statwright.views.rulebook.model import Item, Section, named, sentences, strong
 from statwright.views.rulebook.sheet import member_item
 from statwright.views.rulebook.steps import action_items
 from statwright.views.rulebook.terms import Term
+from statwright.views.rulebook.triggers import trigger_items
 
 _EFFECTS = (
     "An effect changes numbers for as long as it lasts. It is added after a number is worked out,"
@@ -20,6 +21,14 @@ _EFFECTS = (
     " follows. Of the effects of one type, only the best bonus and the worst penalty count. The"
     " effects of what you carry are lasting ones, and most others are passing ones."
 )
+
+
+_PARTS = "You get these back as each of your turns starts."
+_TALLIES = {
+    "side": "Numbers that each side shares",
+    "fight": "Numbers that last for one fight",
+    "table": "Numbers that the whole table shares",
+}
 
 
 def actions(words: Words) -> Iterator[Section]:
@@ -30,12 +39,43 @@ def actions(words: Words) -> Iterator[Section]:
             steps = action_items(structs.replace(spec, params={}, about=""), words)
             items = steps and [Item("Everyone follows this once as each round passes."), *steps]
         yield Section(words.scope.procedure(key), [*items])
+    yield Section(
+        "Rules that act by themselves", [*trigger_items(words.rules.spec.triggers, words)]
+    )
 
 
 def fights(words: Words) -> Iterator[Section]:
     rules, spec = words.rules, words.rules.spec.fight or FightSpec()
-    if not (rules.spec.fight or any(each.target for each in rules.actions.values())):
-        return
+    if rules.spec.fight or any(each.target for each in rules.actions.values()):
+        yield Section("", [*_fight(spec, words)])
+    parts = (_part_of_turn(key, each, words) for key, each in spec.parts.items())
+    yield Section("The parts of a turn", [Item(_PARTS, tuple(parts))] * bool(spec.parts))
+    for owner, heading in _TALLIES.items():
+        yield Section(
+            heading, [_tally(k, each, words) for k, each in words.scope.tallies(owner).items()]
+        )
+
+
+def _part_of_turn(key: str, spec: PartSpec, words: Words) -> Item:
+    return named(
+        words.scope.part_of_turn(key),
+        spec.about,
+        f"you have {words.amount(spec.count) if spec.count else 1}",
+        spec.off_turn and "it is spent in the turns of others",
+    )
+
+
+def _tally(key: str, spec: InputSpec, words: Words) -> Item:
+    told = (
+        f"it is {words.amount(spec.formula)}"
+        if spec.formula
+        else field_text(spec, words, "it starts as")
+    )
+    return named(spec.label or title(key), spec.about, told, spec.hidden and "only the GM sees it")
+
+
+def _fight(spec: FightSpec, words: Words) -> Iterator[Item]:
+    rules = words.rules
     order = "The GM settles the order of turns."
     if INITIATIVE in rules.checks:
         check = strong(rules.checks[INITIATIVE].label)
@@ -47,13 +87,22 @@ def fights(words: Words) -> Iterator[Section]:
         f" {strong(words.scope.procedure(key, 'actions' if key in rules.actions else 'checks'))}"
         for key, when in spec.prompts.items()
     ]
-    turns = sentences(order, "A round is over when all have had a turn", *prompts)
+    rolled = words.knowing({INITIATIVE: Term("your initiative total")})
+    turns = sentences(
+        order,
+        spec.side_initiative and "the first of each side rolls for all of it",
+        spec.passes and f"the turns that you have in a round are {rolled.amount(spec.passes)}",
+        spec.passes and "go down the order again for those who have turns left",
+        "a round is over when all have had their turns",
+        "an action on another takes your whole turn, unless it says otherwise",
+        *prompts,
+    )
     stakes = sentences(
         pool and f"fights wear down {pool}",
         out and f"you are out of the fight, and have no turn, while {out}",
         spec.dead and f"you are past saving if {words.statement(spec.dead)}",
     )
-    yield Section("", [Item(turns), *[Item(stakes)] * bool(stakes), *_each_turn(spec, words)])
+    yield from [Item(turns), *[Item(stakes)] * bool(stakes), *_each_turn(spec, words)]
 
 
 def conditions(words: Words) -> Iterator[Section]:
@@ -78,7 +127,7 @@ def _effect(key: str, spec: EffectSpec, words: Words) -> Item:
         spec.rounds is not None and f"it lasts {spec.rounds} round{'s' * (spec.rounds != 1)}",
         spec.lasting and "it is a lasting effect",
         spec.unless and f"it ends, and cannot be put on, if {words.statement(spec.unless)}",
-        children=_each_turn(spec, words),
+        children=[*_each_turn(spec, words), *trigger_items(spec.triggers, words)],
     )
 
 

@@ -1,6 +1,6 @@
 """What actions, checks and calculators share: parameters, working values and requirements."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from statwright.language.syntax.tree import Call, Compare, Constant, Dice, Name, Node, walk
 from statwright.language.values import fold
@@ -71,14 +71,12 @@ def with_lets(lets: Mapping[str, SourceText], words: Words) -> tuple[Words, list
     return words, steps
 
 
-def opening_steps(
-    spec: ProcedureSpec, words: Words, unused: Container[str] = ()
-) -> tuple[Words, list[Item]]:
+def opening_steps(spec: ProcedureSpec, words: Words) -> tuple[Words, list[Item]]:
     """Its lets and its requirements, of which any that reads no let comes first."""
     tests = [each.that for each in spec.require.values() if each.that]
     first = [each for each in tests if names_in(words.read(each)).isdisjoint(spec.let)]
     rest = [each for each in tests if each not in first]
-    inner, lets = with_lets({k: v for k, v in spec.let.items() if k not in unused}, words)
+    inner, lets = with_lets(spec.let, words)
     return inner, [*_requirements(first, words), *lets, *_requirements(rest, inner)]
 
 

@@ -31,6 +31,7 @@ from statwright.views.rulebook.model import (
     strong,
 )
 from statwright.views.rulebook.terms import Scope, Term, spaced
+from statwright.views.rulebook.triggers import trigger_items
 
 Member = InputSpec | ValueSpec | ConditionSpec
 
@@ -73,7 +74,8 @@ def member_item(label: str, spec: Member, words: Words, about: bool = True) -> I
     """How a value comes about, or what an input can be, or when a condition holds."""
     lead = sentences(strong(f"{label}."), about and spec.about)
     if isinstance(spec, ConditionSpec):
-        return Item(sentences(lead, _condition_text(spec, words)))
+        triggers = tuple(trigger_items(spec.triggers, words))
+        return Item(sentences(lead, _condition_text(spec, words)), triggers)
     notes = sentences(spec.unit and f"it is measured in {spec.unit}", _effect_rule(spec, words))
     if isinstance(spec, InputSpec):
         return Item(sentences(lead, field_text(spec, words, "it starts as"), notes))

@@ -66,7 +66,8 @@ class Simplifier:
         self._inlined += 1
         inner = self(parse(found.source))
         is_short = found.hidden and len(list(walk(inner))) <= _MOST_INLINED
-        return inner if is_short or type(inner) is Constant else None
+        is_settled = type(inner) is Constant and found.reads
+        return inner if is_short or is_settled else None
 
     def _is_set_by_notation(self, part: Definition) -> bool:
         stat = self._scope.rules.spec.stats[part.stat]

@@ -9,13 +9,15 @@ from statwright.language.syntax.parser import parse
 from statwright.language.syntax.tree import Compare, Logic
 from statwright.language.types import Type
 from statwright.language.values import fold
+from statwright.rules.load.spec import InputSpec
 from statwright.rules.model.inputs import Input, title
-from statwright.rules.model.reserved import SELF
+from statwright.rules.model.reserved import OUT, ROUND, SELF, TALLY_OWNERS
 from statwright.rules.rules import Rules
 from statwright.views.explanation.plain.statements import lower_first
 from statwright.views.rulebook.model import emphasis, listed
 
 YOU = "you"
+GROUP_NAMES = {"allies": "your allies", "foes": "your foes", "side": "those on your side"}
 _APPLIES = " applies"
 _MOST_MEMBERS_NAMED = 4
 _RESULT_PARTS = {"roll": "dice alone"}
@@ -61,6 +63,11 @@ def input_term(wanted: Input, owner: str = "") -> Term:
     if wanted.picks:
         return Term(words, holds="pick", among=tuple(wanted.choices))
     return _typed(words, wanted.type)
+
+
+def _state(who: str, label: str) -> Term:
+    subject = f"{who} {'are' if who == YOU else 'is'}"
+    return Term(f"{subject} {label}", f"{subject} not {label}")
 
 
 def _typed(words: str, of_type: Type) -> Term:
@@ -113,6 +120,10 @@ class Scope(Struct, frozen=True):
             return self._value(key)
         if name in self.rules.names.tables:
             return Term(f"the {title(name)} table", is_dice=True)
+        if name == OUT:
+            return _state(self.owner, "out of the fight")
+        if head in TALLY_OWNERS and part:
+            return self._tally(head, part)
         if head == SELF:
             return self.term(part) if part else Term(YOU, holds="character")
         if head in self.rules.lists:
@@ -159,6 +170,23 @@ class Scope(Struct, frozen=True):
         found = getattr(self.rules.spec, section).get(fold(key))
         return (found and found.label) or title(key)
 
+    def part_of_turn(self, key: str) -> str:
+        found = self.rules.spec.fight and self.rules.spec.fight.parts.get(fold(key))
+        return found.label if found and found.label else title(key)
+
+    def tallies(self, owner: str) -> Mapping[str, InputSpec]:
+        """The values of the `side`, the `fight` or the `table`."""
+        spec = self.rules.spec
+        return {"side": spec.side, "table": spec.table}.get(
+            owner, spec.fight.values if spec.fight else {}
+        )
+
+    def _tally(self, owner: str, key: str) -> Term:
+        if not (found := self.tallies(owner).get(key)):
+            return Term("the number of the round" if f"{owner}.{key}" == ROUND else title(key))
+        words = f"{'your' if owner == 'side' else 'the'} {owner}’s {found.label or title(key)}"
+        return flag(words) if found.type == "flag" or type(found.default) is bool else Term(words)
+
     def _value(self, key: str) -> Term:
         found, owner = self.rules.definitions[key], self.owner
         if self.stat and key == self.stat:
@@ -167,8 +195,7 @@ class Scope(Struct, frozen=True):
             stat = self._value(found.stat).words if found.stat != self.stat else "it"
             return self._stat_part(key, stat, is_name=found.stat != self.stat)
         if found.role == "condition":
-            subject = f"{owner} {'are' if owner == YOU else 'is'}"
-            return Term(f"{subject} {found.label}", f"{subject} not {found.label}")
+            return _state(owner, found.label)
         name = emphasis(lower_first(found.label)) if found.hidden else found.label
         if found.hidden and found.type.kind == "flag":
             does, s = ("do", "") if owner == YOU else ("does", "s")
@@ -181,7 +208,7 @@ class Scope(Struct, frozen=True):
     def _stat_part(self, key: str, stat: str, *, is_name: bool = False) -> Term:
         found = self.rules.definitions[key]
         if found.role == "condition":
-            return Term(f"{stat} is {found.part_label}", f"{stat} is not {found.part_label}")
+            return _state(stat, found.part_label)
         words = f"{stat if is_name else possessive(stat)} {emphasis(self.part_label(key))}"
         return _typed(words, found.type)
 
