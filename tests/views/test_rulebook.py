@@ -48,19 +48,6 @@ NO_RULE = {
     "ListSpec": "in_printed",
     "MethodSpec": "play unspent",
     "RulingSpec": "affects on_sheet",
-    # To be worded
-    "ConditionSpec  ": "triggers",
-    "EffectSpec  ": "triggers",
-    "FightSpec  ": "parts passes side_initiative values",
-    "ItemSpec  ": "triggers",
-    "ListSpec  ": "triggers",
-    "MoveSpec  ": "charges recharge takes",
-    "PartSpec  ": "count off_turn",
-    "PatchSpec  ": "side table triggers",
-    "RechargeSpec  ": "after before role when",
-    "SharedSpec  ": "takes",
-    "StepSpec  ": "hangs_on regain",
-    "TriggerSpec  ": "after before during once reaction role stop success when with_",
 }
 # The book reads these from the compiled rules. `test_its_words` has a line for each.
 COMPILED = {

@@ -63,7 +63,7 @@ def test_the_sheet_the_odds_and_the_examples_follow_the_text(campaign):
     texts = campaign.starting_texts()
     trial = campaign.try_rules(texts.rules, texts.examples)
     (table,) = trial.chances
-    assert dict(table.rows)["Might"][table.columns.index("10")] == Fraction(7, 12)
+    assert dict(table.rows)["Might"][table.columns.index("9")] == Fraction(13, 18)
     assert (trial.id, trial.shown, trial.mistakes, trial.failures) == ("my-game", 1, [], [])
 
     trial = campaign.try_rules(texts.rules.replace('"2d6"', '"d12"'), texts.examples, show=2)

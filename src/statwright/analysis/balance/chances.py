@@ -41,7 +41,7 @@ class CheckCase(NamedTuple):
     assumed: str
     # All of its chances share one limit on the work of their odds.
     work: dice.OddsBudget
-    # The middle difficulty, at which grades and the worth of a point are measured.
+    # The usual or else the middle difficulty, where grades and the worth of a point are measured.
     middle: Number | None = None
 
     @property
@@ -96,7 +96,9 @@ def study_checks(
         except StatwrightError as error:
             tables.append(CheckTable(key=check.key, label=check.label, note=str(error)))
             continue
-        cases = [case._replace(middle=levels[(len(levels) - 1) // 2]) for case in cases]
+        usual = _usual_difficulty(cases[0].difficulty) if cases else None
+        middle = usual if usual in levels else levels[(len(levels) - 1) // 2]
+        cases = [case._replace(middle=middle) for case in cases]
         all_cases += cases
         if len(all_cases) > limits.BALANCE_CHECKS:
             limit = f"{limits.BALANCE_CHECKS} checks, counting each choice of what to roll"
@@ -167,7 +169,7 @@ def _without_automatic_results(check: Check) -> Check:
 def _choose_difficulties(
     cases: Sequence[CheckCase], like: Sequence[CheckTable]
 ) -> list[Number | None]:
-    """The game's own, or else round numbers across the totals that are at all likely."""
+    """The game's own, or else even steps from its usual one, across the totals that are likely."""
     if not (cases and cases[0].check.target):
         return [None]
     first, wanted = cases[0], cases[0].difficulty
@@ -192,7 +194,11 @@ def _choose_difficulties(
     low, high = ceil(min(totals)), max(ceil(min(totals)), floor(max(totals)))
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(each for each in steps if (high - low) // each < _MOST_DIFFICULTIES)
-    return [*range(low + -low % step, high + 1, step)]
+    return [*range(low + ((_usual_difficulty(wanted) or 0) - low) % step, high + 1, step)]
+
+
+def _usual_difficulty(difficulty: Input | None) -> int | None:
+    return difficulty.default if difficulty and type(difficulty.default) is int else None
 
 
 def _any_allowed_value(difficulty: Input) -> int:
