@@ -142,7 +142,7 @@ def test_its_words(campaign):
         " Its whole cost is the score × the score.",
         "Magic (if you have it). Roll 1d4.",
         "each of which is used once: 3 and 1.",
-        "Lucky break. The roll of the dice alone is 2. This is a success.",
+        "Lucky break. The roll of the dice alone is 2. It counts as a success",
         "Fights wear down Health.",
         "Contest check against the foe succeeds: raise the foe’s wounds by a roll of Punch.",
         "Pack. It comes with Rope (while Might is above 1), at no cost.",

@@ -107,7 +107,7 @@ def _verdict(spec: CheckSpec, words: Words) -> Iterator[str]:
         yield sentences(
             f"it succeeds if the total is {'at most' if spec.under else 'at least'} {goal}",
             spec.against
-            and f"against another, {difficulty} is {theirs.amount(spec.against)} unless given",
+            and f"against another, {difficulty} is {theirs.amount(spec.against)}, unless set",
             spec.defenseless
             and f"it succeeds whatever the dice if {theirs.statement(spec.defenseless)}",
         )
@@ -127,7 +127,8 @@ def _grades(key: str, spec: CheckSpec, words: Words) -> Iterator[Item]:
         yield named(
             grade.label or title(name),
             "any other roll" if test == "always" else test,
-            success is not None and f"this is a {'success' if success else 'failure'}",
+            success is not None
+            and f"it counts as a {'success' if success else 'failure'}, whatever the total",
         )
 
 

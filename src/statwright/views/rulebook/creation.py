@@ -12,6 +12,7 @@ from statwright.views.rulebook.lists import grants_text
 from statwright.views.rulebook.model import Item, Section, listed, merged, named, sentences
 from statwright.views.rulebook.terms import Scope, Term
 
+_OPTIONS = "Agree with the GM which of the Options you take, if any, since they change these rules."
 _STEPS = (
     "Choose any other number or detail that is not worked out, or keep what it starts as.",
     "Take any skills, gear and the like, and pay for those that have a cost.",
@@ -26,10 +27,11 @@ def creation(words: Words) -> Iterator[Section]:
     first = (
         "Settle your scores as described below." if methods else "Agree your scores with the GM."
     )
-    opening = [Item("To make a character:", tuple(map(Item, (first, *_STEPS))), ordered=True)]
+    steps = [*[_OPTIONS] * bool(spec.options), first, *_STEPS]
+    opening = [Item("To make a character:", tuple(map(Item, steps)), ordered=True)]
     if text := sentences(
         _defaults_text(spec.defaults, words),
-        grants_text("everyone has", chain(*spec.grants.values()), words),
+        grants_text("you start with", chain(*spec.grants.values()), words),
     ):
         opening.append(Item(text))
     yield Section("", [*opening])

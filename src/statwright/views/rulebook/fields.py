@@ -54,7 +54,7 @@ def changes_text(changes: Mapping[str, SourceText], kind: str, words: Words) -> 
             told.append(f"take {loss} from {words.scope.group([key])}")
         else:
             told.append(f"add {words.number(words.read(source))} to {words.scope.group([key])}")
-    return sentences("; ".join(told), kind and f"its type is {kind}")
+    return sentences(told and f"its effect: {'; '.join(told)}", kind and f"its type is {kind}")
 
 
 def _kind(spec: InputSpec) -> str:

@@ -96,7 +96,7 @@ def _condition_text(spec: ConditionSpec, words: Words) -> str:
     when = words.statement(spec.when) if spec.when else "never"
     lasts = "once it has begun, it lasts until a rule ends it" if spec.lasting else ""
     fixed = {
-        "never": f"only {'an action' if lasts else 'an effect'} brings it on",
+        "never": f"only {'an action or the GM' if lasts else 'an effect'} brings it on",
         "always": "it always holds",
     }
     return sentences(
@@ -176,6 +176,8 @@ def _parts(key: str, stat: KindSpec, outer: Words, *, ordinary: bool) -> Iterato
     words = Words(Scope(rules, stat=key), ordinary=ordinary)
     if stat.formula or stat.text or stat.when:
         yield "", member_item("Score", stat, words, about=False)
+    elif stat.typed:
+        yield "", named("Score", f"it is {words.scope.term(stat.typed).words}")
     for name, part in (stat.inputs | stat.values | stat.conditions).items():
         found = rules.definitions[f"{key}.{name}"]
         if not (ordinary and found.hidden) or (found.input and not _is_written_in(name, words)):

@@ -1,6 +1,7 @@
 """Take out of a formula what would only puzzle a reader, without changing what it comes to."""
 
 from contextlib import suppress
+from fractions import Fraction
 
 from statwright.errors import StatwrightError
 from statwright.language.nesting import stack_safe
@@ -19,6 +20,7 @@ from statwright.language.syntax.tree import (
     map_children,
     walk,
 )
+from statwright.language.values import fold
 from statwright.rules.compile.definitions import Definition
 from statwright.rules.compile.formulas.functions import RULESET_FUNCTIONS
 from statwright.views.rulebook.terms import Scope
@@ -111,7 +113,11 @@ class Simplifier:
                     if type(each) is not Constant or each.value != _NO_CHANGE.get(sign)
                 ]
                 return Chain(first, tuple(needed)) if needed else first
-            case Call(name, arguments) if name not in self._scope.rules.names.tables:
+            case Call(name, arguments) if table := self._scope.rules.names.tables.get(name):
+                row = tuple(fold(str(e.value)) if type(e) is Constant else "" for e in arguments)
+                if not table.roll and isinstance(cell := table.cells.get(row), int | Fraction):
+                    return Constant(cell)
+            case Call(name, arguments):
                 function = RULESET_FUNCTIONS.get(name)
                 values = [each.value for each in arguments if type(each) is Constant]
                 if function and not function.reads_dice and len(values) == len(arguments) > 0:

@@ -152,7 +152,9 @@ class Scope(Struct, frozen=True):
                 whole = f"{'every' if joint == 'and' else 'any'} {title(tag)} score"
                 found.append(f"the {spaced(part)} of {whole}" if part else whole)
             elif name in self.rules.lists:
-                found.append(f"an entry of your {self.list_label(name)}")
+                found.append(
+                    f"one of the {self.list_label(name)}, which counts only if you have it"
+                )
             else:
                 found.append(self.procedure(name.removeprefix("checks."), "checks") + " checks")
         return listed(found, joint)
