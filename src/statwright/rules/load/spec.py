@@ -128,6 +128,7 @@ class ParamSpec(InputSpec, kw_only=True):
 
     type: Literal["whole", "number", "flag", "text", "dice", "character", "tracker"] | None = None  # type: ignore[assignment]
     several: bool = False
+    chosen: bool = False
     entry: list[str] = []
     where: SourceText | None = None
     otherwise: str = ""
@@ -226,6 +227,9 @@ class ActionSpec(MoveSpec, kw_only=True):
     hit: SourceText | None = None
     per_turn: SourceText | None = None
     routine: SourceText | None = None
+    catches: SourceText | None = None
+    most_targets: SourceText | None = None
+    in_fight: bool | None = None
     refills: list[str] = []
 
 

@@ -149,6 +149,12 @@ class Action(Procedure, kw_only=True):
     hit: HitRule | None = None
     per_turn: Formula | None = None
     routine: Formula | None = None
+    # For a forecast: how many of several it catches and can catch, the parameters that a fighter
+    # chooses, and whether they may take it, if the ruleset says.
+    catches: Formula | None = None
+    most_targets: Formula | None = None
+    chosen: tuple[str, ...] = ()
+    in_fight: bool | None = None
     # The parts of a turn that it takes. None where it names none.
     takes: tuple[str, ...] | None = None
     # How often it can be taken before it recharges, and the key under which that is counted.

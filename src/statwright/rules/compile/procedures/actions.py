@@ -24,7 +24,7 @@ from statwright.rules.load.layers import bundled_ids
 from statwright.rules.load.spec import ActionSpec, ParamSpec, SourceText, StepSpec
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.names import look_up
-from statwright.rules.model.procedures import Action
+from statwright.rules.model.procedures import Action, dependent_lets
 from statwright.rules.model.reserved import END_ROUND, GROUPS, SCENE, SELF, SHARED, TALLY_OWNERS
 
 # The engine itself does arithmetic with these parameters.
@@ -131,6 +131,9 @@ def declare(key: str, spec: ActionSpec, env: Environment, given: Mapping[str, In
     action.per_turn = _count(spec.per_turn, known, env)
     action.routine = _count(spec.routine, known, env)
     action.charges = _count(spec.charges, known, env)
+    action.catches = _target_count(spec.catches, action, env)
+    action.most_targets = _target_count(spec.most_targets, action, env)
+    action.chosen, action.in_fight = _chosen(spec, action, env), spec.in_fight
     if spec.recharge and not spec.charges:
         env.report.add(spec.recharge.at, "'recharge' goes with 'charges'.")
     if spec.takes is not None:
@@ -180,6 +183,28 @@ def _count(source: SourceText | None, known: Set[str], env: Environment) -> Form
     if formula.asks or formula.locals_read - known:
         env.report.add(source.at, "This can read only the sheet and the action's entry.")
     return formula
+
+
+def _target_count(source: SourceText | None, action: Action, env: Environment) -> Formula | None:
+    if source is None:
+        return None
+    if not (action.target and action.target.several):
+        env.report.add(source.at, "This goes with a character parameter that is 'several'.")
+    formula = env.formula(source, types.WHOLE, rolls=False)
+    unknown = {SELF, SCENE} | {name for name, let in action.lets if let.random or let.asks}
+    if formula.asks or any(formula.locals_read & dependent_lets(n, action.lets) for n in unknown):
+        env.report.add(source.at, "This can read only the sheet, parameters and unrolled lets.")
+    return formula
+
+
+def _chosen(spec: ActionSpec, action: Action, env: Environment) -> tuple[str, ...]:
+    keys = tuple(key for key, each in spec.params.items() if each.chosen)
+    for param in (action.params[key] for key in keys):
+        is_bounded = param.type.kind == "whole" and None not in (param.min, param.max)
+        if param.count or not (is_bounded or param.choices or param.type.kind == "flag"):
+            advice = "Only a flag, one of some choices, or a whole number with a 'min' and a 'max'"
+            env.report.add(spec.params[param.key].at, f"{advice} can be 'chosen'.")
+    return keys
 
 
 def add_steps(action: Action, spec: ActionSpec, env: Environment) -> None:
