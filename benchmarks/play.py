@@ -3,16 +3,23 @@
 import os
 import subprocess
 import sysconfig
-from functools import partial
+from contextlib import ExitStack
+from functools import partial, reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import statwright as sw
 from benchmarks.timing import byte_compile, duration, markdown_table, setting, time_warm, times
+from statwright.character.dice_source import DiceSource
+from statwright.play.engine import perform
+from statwright.play.order import Member, initial_order
+from statwright.play.scene import Scene
 
 PROGRAM = Path(sysconfig.get_path("scripts")) / "statwright"
 ITEMS, CREATURES = 2_000, 5_000
 COMMANDS = ("show Ada", "attack Ada Bo Sword")
+NAMES = [f"Fighter {n}" for n in range(50)]
+CROWD = Path(__file__).with_name("crowd.toml")
 
 
 def library_rows():
@@ -32,6 +39,28 @@ def library_rows():
     }
     return [
         [job, duration(each)] for job, each in zip(jobs, time_warm(*jobs.values()), strict=True)
+    ]
+
+
+def crowd_rows(folder):
+    """One attack in a fight of 50, where each has five triggers or none."""
+    game, jobs = sw.ruleset(CROWD), {"in the library": [], "in a campaign": []}
+    with ExitStack() as stack:
+        for traits in ((), game.ruleset.base.lists["traits"].catalogue):
+            model = game.new("F", {"con": 18, "level": 9_000}, "entered")
+            model = reduce(lambda made, each: made.with_entry("traits", each), traits, model)
+            campaign = stack.enter_context(sw.Campaign(folder / f"crowd-{len(traits)}.campaign"))
+            campaign.keep(*(model.renamed(name) for name in NAMES))
+            campaign.start_fight(NAMES[:25], against=NAMES[25:])
+            order = initial_order(Member(n, n, side=1 + n // 25) for n in range(50))
+            scene = Scene(dict.fromkeys(range(50), model.state), order)
+            attack = partial(perform, scene, 0, model.action("attack"), {}, on=[25])
+            jobs["in the library"].append(lambda attack=attack: attack(DiceSource()))
+            jobs["in a campaign"].append(partial(campaign.attack, NAMES[0], NAMES[25]))
+        timed = {where: time_warm(*both) for where, both in jobs.items()}
+    return [
+        [f"An attack {where}", duration(none), duration(five), f"{five / none:.2f}x", times(3)]
+        for where, (none, five) in timed.items()
     ]
 
 
@@ -74,6 +103,8 @@ def main() -> None:
     byte_compile()
     print(markdown_table(["In Bean Me!, in the library", "Time"], library_rows()), end="\n\n")
     with TemporaryDirectory() as folder:
+        headings = ["Among 50 fighters", "No triggers", "Five each", "Ratio", "At most"]
+        print(markdown_table(headings, crowd_rows(Path(folder))), end="\n\n")
         stocked = f"With {ITEMS:,} items and {CREATURES:,} creatures"
         print(
             markdown_table(

@@ -50,12 +50,14 @@ def is_untrained(state: State, wanted: Input, name: object) -> bool:
     """Whether they must do without this entry: they lack it, and one that they have names it."""
     if not (wanted.otherwise and isinstance(name, str)):
         return False
-    named = (
+    named = [
         str(fields.get(key, ""))
         for _, owner, fields in state.entries()
         for key, field in owner.fields.items()
-        if field.entry_of in wanted.lists
-    )
+        if field.entry_of and field.entry_of in wanted.lists
+    ]
+    if not named:
+        return False
     held = (each.name for each in usable_entries(state, wanted))
     return entry_key(name) in set(map(entry_key, named)).difference(map(entry_key, held))
 

@@ -32,6 +32,8 @@ def resolve_param_names(
     typed: Mapping[str, Any], known: Mapping[str, Input], owner: str
 ) -> dict[str, Any]:
     """Typed values under their proper keys. None counts as not given."""
+    if typed.keys() <= known.keys():
+        return {name: value for name, value in typed.items() if value is not None}
     found = {}
     for name, value in typed.items():
         if (key := name if name in known else find_key(name, known)) is None:
@@ -128,10 +130,12 @@ def read_params(
     given = resolve_param_names(typed, procedure.params, procedure.key)
     params: dict[str, Any] = {}
     for key, wanted in procedure.params.items():
-        if key in given and is_untrained(state, wanted, given[key]):
-            continue
         if key in given:
-            params[key] = _read_param(state, wanted, given[key], dice_source)
+            # Most of what one action gives another is a whole number already.
+            if type(value := given[key]) is int and wanted.holds(value):
+                params[key] = value
+            elif not is_untrained(state, wanted, value):
+                params[key] = _read_param(state, wanted, value, dice_source)
         elif wanted.formula:
             params[key] = wanted.formula(state.frame)
         elif wanted.default is not None:

@@ -32,7 +32,9 @@ from statwright.rules.rules import Rules
 class State:
     """Immutable once made. Unknown keys in the record are kept there, and play no part."""
 
-    __slots__ = ("frame", "modifiers", "program", "record", "rules", "values")
+    __slots__ = ("frame", "modifiers", "out", "program", "record", "rules", "values")
+    # Whether they are out of the fight, once `is_out` has been asked.
+    out: bool
 
     def __init__(
         self, rules: Rules, record: Record, modifiers: SheetModifiers | None = None

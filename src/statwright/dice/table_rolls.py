@@ -33,7 +33,7 @@ class TableRolls:
     """`28, 6+2+3, ?` is a total, the faces of three dice, and a roll that is left to chance."""
 
     def __init__(self, text: str = "") -> None:
-        self.left = deque(re.sub(r"\s*\+\s*", "+", text).replace(",", " ").split())
+        self.left = deque(text and re.sub(r"\s*\+\s*", "+", text).replace(",", " ").split())
         for each in self.left:
             if not _ONE_ROLL.fullmatch(each):
                 advice = "Give each roll as a total, as faces such as 6+2+3, or as ? to roll it."

@@ -142,7 +142,9 @@ class Character(CharacterQueries):
 
     def _assign_ids(self, on: "Targets") -> tuple[dict[int, "Character"], list[int]]:
         """Everyone by id, and the targets' ids. Their own is 0, and another's is its place."""
-        targets = [on] if isinstance(on, Character | str) else list(on)
+        if isinstance(on, Character):
+            return ({0: self}, [0]) if on is self else ({0: self, 1: on}, [1])
+        targets = [on] if isinstance(on, str) else list(on)
         if not all(isinstance(each, Character) for each in targets):
             raise InputError("A target must be a character. A campaign can find one by name.")
         ids = [0 if each is self else place for place, each in enumerate(targets, start=1)]

@@ -67,7 +67,7 @@ def _memoized(
     """
     cache, seen = formula.specialized, ()
     while type(found := cache.get(seen)) is Formula:
-        seen += (found(frame, params, ask),)  # type: ignore[assignment]
+        seen += (found.value(frame, params, ask),)  # type: ignore[assignment]
     if isinstance(found, Node):
         return found
     if len(cache) > _CACHE_SIZE:

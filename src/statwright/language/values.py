@@ -24,6 +24,8 @@ def fold(name: str) -> str:
 
 
 def caseless(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 

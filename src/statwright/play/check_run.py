@@ -124,7 +124,7 @@ class CheckRun:
         return [self.who, *(each for each in others if each is not None)]
 
     def _is_awaited(self, edge: Edge) -> bool:
-        return self.context.listens(edge, "check", *self._parties)
+        return self.context.may_react and self.context.listens(edge, "check", *self._parties)
 
     def _fire(
         self, edge: Edge, made: PreparedCheck, side: str = "", result: CheckResult | None = None

@@ -52,6 +52,8 @@ class PlayContext(ABC):
         self.reached: set[int] = set()
         self.odds_work = dice.OddsBudget()
         self._work = WorkBudget(limits.ACTION_TERMS, _TOO_MUCH)
+        # Goes up whenever anyone may have changed.
+        self.version = 0
         self.start_from(scene)
 
     def start_from(self, scene: Scene) -> None:
@@ -61,6 +63,11 @@ class PlayContext(ABC):
         # Each change to a character, with their state before it, and how many have been noticed.
         self.changes: list[tuple[int, State]] = []
         self.noticed = 0
+        self.version += 1
+        # False only where nobody has a trigger, so that no moment need be looked into.
+        self.may_react = scene.order is not None
+        for state in scene.states.values() if not self.may_react else ():
+            self.may_react |= bool(state.modifiers.triggers.held)
 
     @property
     def scene(self) -> Scene:
@@ -86,6 +93,8 @@ class PlayContext(ABC):
             self.spend(state, _STEPS_TO_COMPILE)
         self.changes.append((who, before))
         self.states[who] = state
+        self.version += 1
+        self.may_react = self.may_react or bool(state.modifiers.triggers.held)
 
     def apply_step(self, resolved: ResolvedStep, who: int, by: int) -> None:
         resolved.run(self, who, by)
@@ -128,6 +137,7 @@ class PlayContext(ABC):
         except StatwrightError as error:
             self.states.update(reversed(self.changes[changes:]))
             del self.changes[changes:]
+            self.version += 1
             self.noticed, self.tallies = min(self.noticed, changes), tallies
             self.events[told:] = [Said(who, f"{cause} does nothing. {error}")]
         finally:

@@ -15,10 +15,10 @@ from statwright.play.moves import needs_dice
 from statwright.play.occasion import Occasion, OuterAction
 from statwright.play.procedure import ActionRun
 from statwright.play.scene import PlayResult, Scene, is_out
-from statwright.play.trigger_run import TriggerRun, own_params
+from statwright.play.trigger_run import TriggerRun, fails_first_test, own_params
 from statwright.rules.model.procedures import Action
 from statwright.rules.model.reserved import OUT
-from statwright.rules.model.triggers import GONE, Edge, Held, Subject, Trigger
+from statwright.rules.model.triggers import GONE, Edge, Held, Moment, Subject, Trigger
 
 
 def perform(
@@ -39,7 +39,7 @@ def perform(
 class Engine(PlayContext):
     def start_from(self, scene: Scene) -> None:
         super().start_from(scene)
-        self._bystanders: dict[tuple[Edge, Subject], list[int]] | None = None
+        self._bystanders: dict[frozenset[Moment], list[int]] | None = None
 
     def scratch(self, dice_source: DiceSource) -> "Engine":
         copy = Engine(self.scene, dice_source)
@@ -65,22 +65,33 @@ class Engine(PlayContext):
     # Who has a trigger
 
     @property
-    def bystanders(self) -> Mapping[tuple[Edge, Subject], list[int]]:
-        """For each kind of moment, those who wait on what others do, in the fight's order."""
+    def bystanders(self) -> Mapping[frozenset[Moment], list[int]]:
+        """Those who wait on what others do, by the moments at which they do."""
         if self._bystanders is None:
             self._bystanders = {}
-            for member in self.order.fighters if self.order else ():
-                state = self.states.find(member.id)
-                for kind in state.triggers.watched if state else ():
-                    self._bystanders.setdefault(kind, []).append(member.id)
+            for who in self.order.sides if self.order else ():
+                if (state := self.states.find(who)) and (
+                    watched := state.modifiers.triggers.watched
+                ):
+                    self._bystanders.setdefault(watched, []).append(who)
         return self._bystanders
+
+    def _bystanders_at(self, occasion: Occasion) -> list[int]:
+        moments = {(occasion.edge, occasion.subject, name) for name in occasion.names}
+        groups = [
+            ids for watched, ids in self.bystanders.items() if not watched.isdisjoint(moments)
+        ]
+        if not (self.order and groups[1:]):
+            return groups[0] if groups else []
+        found = set[int]().union(*groups)
+        return [who for who in self.order.sides if who in found]
 
     def listens(self, edge: Edge, subject: Subject, *parties: int) -> bool:
         kind, states = (edge, subject), self.states
         for who in parties:
             if kind in states[who].modifiers.triggers.waiting:
                 return True
-        return self.order is not None and kind in self.bystanders
+        return any(each[:2] == kind for watched in self.bystanders for each in watched)
 
     def results_read(self, check: str, outer: OuterAction | None, *parties: int) -> Set[str]:
         around = outer.action.known_as if outer else frozenset()
@@ -105,10 +116,15 @@ class Engine(PlayContext):
 
     def fire(self, occasion: Occasion) -> None:
         kind = occasion.edge, occasion.subject
-        for who in dict.fromkeys([*occasion.parties, *self.bystanders.get(kind, ())]):
-            index = self.states[who].triggers
+        for who in dict.fromkeys([*occasion.parties, *self._bystanders_at(occasion)]):
+            index = self.states[who].modifiers.triggers
             for held in index.waiting.get(kind, ()):
-                if not occasion.concerns(held.trigger, who, self.order):
+                trigger = held.trigger
+                if trigger.condition and not self.states[who].values.get(trigger.condition):
+                    continue
+                if not occasion.concerns(trigger, who, self.order):
+                    continue
+                if fails_first_test(self, who, trigger, occasion):
                     continue
                 now = self.states[who].triggers
                 # An earlier trigger may have ended the effect that had this one.
@@ -200,10 +216,12 @@ class Engine(PlayContext):
 
     def notice(self, outer: OuterAction | None = None) -> None:
         while self.noticed < len(self.changes):
-            fresh, self.noticed = self.changes[self.noticed :], len(self.changes)
-            before = dict(reversed(fresh))
-            for who, after in [(who, self.states[who]) for who in dict(fresh)]:
-                self.notice_change(who, before[who], after, outer)
+            fresh: dict[int, tuple[State, State]] = {}
+            for who, before in self.changes[self.noticed :]:
+                fresh.setdefault(who, (before, self.states[who]))
+            self.noticed = len(self.changes)
+            for who, (before, after) in fresh.items():
+                self.notice_change(who, before, after, outer)
 
     def notice_change(
         self, who: int, before: State, after: State, outer: OuterAction | None = None

@@ -74,7 +74,7 @@ class ActionEvaluator:
         if SCENE in formula.locals_read:
             params = {**params, SCENE: SceneView(self.context, self.who)}
         if not formula.random:
-            return formula(frame, params, self._answer_check_call)
+            return formula.value(frame, params, self._answer_check_call if formula.asks else None)
         tree = simplify_roll(bind(formula, frame, params, self._answer_check_call))
         dice_source = self.context.dice_source
         typed = len(dice_source.table_rolls.left)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 from typing import Any, NamedTuple
 
 from statwright.character.entry_arguments import EntryArgument, usable_entries
@@ -82,12 +81,14 @@ def find_move(state: State, name: str) -> Move | None:
 def find_entry_move(state: State, name: str) -> Move | None:
     """The action that an entry of theirs is for, as when a spell is named by itself."""
     wanted = entry_key(name)
-    near = [each for each in every_move(state, wanted) if each.action.tool]
-    by_label = ((each.label, each) for each in near)
-    by_entry = ((each.entry_used.name, each) for each in near if each.entry_used)
-    by_action = ((each.action.key, each) for each in every_move(state) if each.action.tool)
-    named = chain(by_label, by_entry, by_action)
-    return next((move for known, move in named if entry_key(known) == wanted), None)
+    by_entry = None
+    for move in every_move(state, wanted):
+        if move.action.tool and entry_key(move.label) == wanted:
+            return move
+        if not by_entry and move.entry_used and entry_key(move.entry_used.name) == wanted:
+            by_entry = move
+    with_tools = (each for each in every_move(state) if each.action.tool)
+    return by_entry or next((m for m in with_tools if entry_key(m.action.key) == wanted), None)
 
 
 def entry_action_names(state: State) -> list[str]:

@@ -39,6 +39,8 @@ class Occasion:
     decided_by: str = ""
     # Each trigger that is for a side or the fight and has been taken, with that side.
     taken: set[tuple[str, int]] = field(default_factory=set)
+    # By a trigger's identity: what it can read, and the version of the scene that this is of.
+    known: dict[int, tuple[int, dict[str, Any]]] = field(default_factory=dict)
 
     @property
     def parties(self) -> list[int]:
@@ -60,9 +62,12 @@ class Occasion:
         (actor, targets), roles = self.roles_for(trigger), trigger.roles
         if ("actor" in roles and holder == actor) or ("target" in roles and holder in targets):
             return True
-        if holder == actor or not (order and order.has(holder) and order.has(actor)):
+        if holder == actor or order is None:
             return False
-        mine, theirs = order.side_of(holder), order.side_of(actor)
+        sides = order.sides
+        mine, theirs = sides.get(holder), sides.get(actor)
+        if mine is None or theirs is None:
+            return False
         return "other" in roles or bool(
             mine and theirs and ("ally" if mine == theirs else "foe") in roles
         )

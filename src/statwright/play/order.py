@@ -53,18 +53,22 @@ class Order(Struct, frozen=True, dict=True):
     def has(self, who: int) -> bool:
         return who in self._present
 
+    @cached_property
+    def sides(self) -> dict[int, int]:
+        """Each fighter's side, in the order of the fight."""
+        return {each.id: each.side for each in self.fighters}
+
     def side_of(self, who: int) -> int:
         """0 for one who is on no side, or not in the fight."""
-        return self._present[who].side if who in self._present else 0
+        return self.sides.get(who, 0)
 
     def group(self, name: str, who: int) -> list[int]:
         """Their `allies`, their `foes`, or their `side`, which includes them."""
-        if not (side := self.side_of(who)):
+        if not (own := self.side_of(who)):
             return [who] * (name == "side")
-        members = self._present.values()
         if name == "foes":
-            return [each.id for each in members if each.side not in (0, side)]
-        return [m.id for m in members if m.side == side and (name == "side" or m.id != who)]
+            return [each for each, side in self.sides.items() if side not in (0, own)]
+        return [k for k, side in self.sides.items() if side == own and (k != who or name == "side")]
 
     def shows(self, who: int) -> bool:
         """Whether they are in it, and the players may know."""

@@ -31,10 +31,13 @@ class Participants(NamedTuple):
         for each in typed.values():
             if type(each) is CharacterArgument:
                 states[each.id] = scene.states.get(each.id, each.state)
-        return scene._replace(states=States(states, scene.states.__getitem__)), who, action, typed
+        narrowed = States(states, scene.states.__getitem__)
+        return Scene(narrowed, scene.order, scene.tallies), who, action, typed
 
     def perform(self, scene: Scene, choose: ChooseAction, dice_source: DiceSource) -> PlayResult:
         """Each taker in turn. Among several, an error says whose it is."""
+        if len(self.takers) == 1:
+            return perform(*self.plan(scene, self.takers[0], choose), dice_source, self.on)
         states, tallies, events = States(scene.states, scene.states.__getitem__), scene.tallies, []
         for who in self.takers:
             try:
@@ -45,8 +48,7 @@ class Participants(NamedTuple):
                 )
             except StatwrightError as error:
                 name = states[who].record.name
-                is_unnamed = self.takers[1:] and error.problem.who != name
-                raise error.with_prefix(name) if is_unnamed else error from None
+                raise error if error.problem.who == name else error.with_prefix(name) from None
             states.update(played.scene.states)
             tallies = played.scene.tallies
             events += played.events

@@ -85,6 +85,7 @@ class ActionRun(ActionEvaluator):
         super().__init__(context, who, action)
         self._on, self._by, self._outer = tuple(on), by, outer
         self.given: Params = {}
+        self._refreshed_at = -1
 
     def run(self, typed: Mapping[str, Any]) -> None:
         for call, arguments, _, _ in self.phases(typed):
@@ -137,7 +138,8 @@ class ActionRun(ActionEvaluator):
         self.given = read_params(self.state, action, typed, context.dice_source)
         if self._has_table_rolls:
             context.dice_source.use_table_rolls(self.given[ROLLED])
-        self._spend_uses()
+        if action.charges or context.order:
+            self._spend_uses()
         self._announce()
         if own := context.dice_source.target_keys_read:
             if self._by is None:
@@ -174,14 +176,16 @@ class ActionRun(ActionEvaluator):
         if action.target and target is not None:
             params[action.target.key] = context.argument(target)
         self.refresh(params)
-        if (occasion := self._fire("before", target)) and not self._goes_ahead(occasion):
+        self._refreshed_at = context.version
+        occasion = context.may_react and self._fire("before", target)
+        if occasion and not self._goes_ahead(occasion):
             return
         check_requirements(action, params, self.evaluate)
         if action.hit and target is not None:
             self._record_hit(target, action.hit, params)
 
     def _end(self, target: int | None) -> None:
-        if _STOPPED not in self.params:
+        if self.context.may_react and _STOPPED not in self.params:
             self._fire("after", target)
 
     def _fire(self, edge: Edge, target: int | None) -> Occasion | None:
@@ -220,9 +224,13 @@ class ActionRun(ActionEvaluator):
     def _step(self, step: ActionStep, target: int | None = None) -> None:
         if _STOPPED in self.params:
             return
-        self.refresh(self.params)
+        if self._refreshed_at != self.context.version:
+            self.refresh(self.params)
+            self._refreshed_at = self.context.version
+        if step.when and not step.each and not self.evaluate(step.when, self.params):
+            return
         cases = self._loop_cases(step, target)
-        if step.when:
+        if step.when and step.each:
             passing = (case for case in cases if self.evaluate(step.when, case))
             cases = list(islice(passing, 1) if step.first else passing)
         for case in cases:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from statwright.character.state import State
 from statwright.language.scalar.compiler import Frame
 from statwright.play.events import Event
@@ -17,7 +19,7 @@ class States(dict[int, State]):
 
     def __init__(self, taking_part: Mapping[int, State], look_up: Callable[[int], State]) -> None:
         """`look_up` raises KeyError for one who is not to be had."""
-        super().__init__(taking_part)
+        self.update(taking_part)
         self._look_up = look_up
 
     def __missing__(self, who: int) -> State:
@@ -49,7 +51,7 @@ class PlayResult(NamedTuple):
     events: list[Event]
 
 
-class CharacterArgument(NamedTuple):
+class CharacterArgument(Struct, frozen=True, gc=False):
     """A character passed as an action's parameter, with a snapshot of their state."""
 
     id: int
@@ -69,12 +71,16 @@ class CharacterArgument(NamedTuple):
 
 
 def is_out(state: State) -> bool:
-    fight = state.rules.fight
-    return bool(fight.out and fight.out(state.frame)) or is_dead(state)
+    """The answer is kept, since a rule may ask it of everyone at every action."""
+    if not hasattr(state, "out"):
+        out = state.rules.fight.out
+        state.out = bool(out and out.value(state.frame)) or is_dead(state)
+    return state.out
 
 
 def is_dead(state: State) -> bool:
-    return bool(state.rules.fight.dead and state.rules.fight.dead(state.frame))
+    dead = state.rules.fight.dead
+    return bool(dead and dead.value(state.frame))
 
 
 def prompts(state: State) -> list[str]:

@@ -8,6 +8,7 @@ from msgspec import structs
 from statwright.character.entry_arguments import EntryArgument
 from statwright.character.parameters import evaluate_arguments
 from statwright.character.state import State
+from statwright.errors import StatwrightError
 from statwright.language.scalar.compiler import Params
 from statwright.language.values import show_value
 from statwright.play.context import PlayContext
@@ -19,7 +20,7 @@ from statwright.play.scene import CharacterArgument
 from statwright.rules.model.inputs import Input
 from statwright.rules.model.program import VALUE
 from statwright.rules.model.reserved import ACTOR, RESULT, SELF, TARGET
-from statwright.rules.model.triggers import Held
+from statwright.rules.model.triggers import Held, Trigger
 
 
 def own_params(state: State, held: Held) -> dict[str, Any] | None:
@@ -37,6 +38,45 @@ def own_params(state: State, held: Held) -> dict[str, Any] | None:
     return None
 
 
+def fails_first_test(context: PlayContext, who: int, trigger: Trigger, occasion: Occasion) -> bool:
+    """Most who wait for a moment let it pass, so that is found out before anything is set up."""
+    if not (test := trigger.first_test):
+        return False
+    try:
+        return not test.value(context.states[who].frame, _same_for_all(context, occasion, trigger))
+    except StatwrightError:
+        # It is reported when all of `when` is worked out.
+        return False
+
+
+def _same_for_all(context: PlayContext, occasion: Occasion, trigger: Trigger) -> Params:
+    """What the trigger can read of the moment, whoever holds it."""
+    if (kept := occasion.known.get(id(trigger))) and kept[0] == context.version:
+        return kept[1]
+    actor, outer = occasion.roles_for(trigger)[0], occasion.outer
+    known = {ACTOR: context.argument(actor)} if ACTOR in trigger.role_names else {}
+    # An action passes on a modifier only if it was given one.
+    inner = {"modifier": 0, **occasion.params, **occasion.changed}
+    if occasion.edge == "after" and occasion.success is not None:
+        inner[RESULT] = structs.replace(inner[RESULT], success=occasion.success)
+    sources = [(trigger.inner_names, inner, occasion.actor)]
+    sources += [(trigger.outer_names, outer.params, actor)] if outer else []
+    for names, params, owner in sources:
+        known |= {
+            name: _up_to_date(context, params[name], owner) for name in names if name in params
+        }
+    occasion.known[id(trigger)] = context.version, known
+    return known
+
+
+def _up_to_date(context: PlayContext, value: Any, owner: int) -> Any:
+    if type(value) is CharacterArgument:
+        return context.argument(value.id)
+    if type(value) is EntryArgument and value.holder is None:
+        return value._replace(holder=owner)
+    return value
+
+
 class TriggerRun(ActionRun):
     def __init__(
         self, context: PlayContext, who: int, held: Held, own: Params, occasion: Occasion
@@ -52,35 +92,15 @@ class TriggerRun(ActionRun):
 
     def _of_the_moment(self) -> dict[str, Any]:
         context, occasion, trigger = self.context, self._occasion, self.held.trigger
-        actor, targets = occasion.roles_for(trigger)
-        known: dict[str, Any] = {}
+        known, targets = (
+            dict(_same_for_all(context, occasion, trigger)),
+            occasion.roles_for(trigger)[1],
+        )
         if SELF in self.action.holders:
             known[SELF] = context.argument(self.who)
-        if ACTOR in trigger.role_names:
-            known[ACTOR] = context.argument(actor)
         if TARGET in trigger.role_names and (self.who in targets or len(targets) == 1):
             known[TARGET] = context.argument(self.who if self.who in targets else targets[0])
-        if trigger.outer_names and occasion.outer:
-            known |= self._up_to_date(trigger.outer_names, occasion.outer.params, actor)
-        if trigger.inner_names:
-            # An action passes on a modifier only if it was given one.
-            params = {"modifier": 0, **occasion.params, **occasion.changed}
-            if occasion.edge == "after" and occasion.success is not None:
-                params[RESULT] = structs.replace(params[RESULT], success=occasion.success)
-            known |= self._up_to_date(trigger.inner_names, params, occasion.actor)
         return known
-
-    def _up_to_date(self, names: Sequence[str], params: Params, owner: int) -> dict[str, Any]:
-        found, states = (
-            {name: params[name] for name in names if name in params},
-            self.context.states,
-        )
-        for name, value in found.items():
-            if type(value) is CharacterArgument and value.state is not states[value.id]:
-                found[name] = self.context.argument(value.id)
-            elif type(value) is EntryArgument and value.holder is None:
-                found[name] = value._replace(holder=owner)
-        return found
 
     def applies(self) -> bool:
         when = self.held.trigger.when
@@ -100,6 +120,7 @@ class TriggerRun(ActionRun):
         context.events.append(announced)
         self._on = tuple(on)
         self.run({**typed, **self._own})
+        occasion.known.clear()
         occasion.changed |= self._changes
         occasion.stopped = self._stops
         if self._success is not None:

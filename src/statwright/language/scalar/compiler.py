@@ -50,7 +50,7 @@ class Formula:
         self.specialized: dict[tuple[Any, ...], Formula | Node] = {}
         self._parts: dict[int, Formula] = {}
 
-    def __call__(self, frame: Frame, params: Params | None = None, ask: Asker | None = None) -> Any:
+    def value(self, frame: Frame, params: Params | None = None, ask: Asker | None = None) -> Any:
         values, stored, adjustments, lists = frame
         try:
             value = self._function(values, stored, adjustments, lists, params or {}, ask)
@@ -60,6 +60,9 @@ class Formula:
         if kind is Fraction or (kind is int and not -SMALL < value < SMALL):
             return computed(value)
         return value
+
+    # Python calls a method by its name faster, which the busiest callers make use of.
+    __call__ = value
 
     def part(self, node: Node) -> "Formula":
         """A subtree of this formula, as a formula of its own."""

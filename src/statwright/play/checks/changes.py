@@ -15,6 +15,8 @@ from statwright.rules.model.program import CHECKS, VALUE, CheckModifier, amount_
 
 def number_added(state: State, check: Check) -> int:
     """It goes where the check's `modifier` goes, which may be the size of a pool."""
+    if not (state.modifiers.check_changes or state.rules.carried_to_checks):
+        return 0
     counted = _changes_to(state, {CHECKS + check.key})
     return sum(change_amount(state, each) for each in counted if not each.amount.random)
 

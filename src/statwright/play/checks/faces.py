@@ -91,6 +91,8 @@ def _symbol_text(die: Die, symbols: SymbolDice) -> str:
 
 def for_display(roll: dice.Roll) -> dice.Roll:
     """For a player: dice whose faces were known read like any others, and names are plain."""
+    if type(roll.tree) is Dice and type(roll.tree.count) is Constant and not roll.named:
+        return roll
     copies: dict[int, Node] = {}
 
     def plain(node: Node) -> Node:

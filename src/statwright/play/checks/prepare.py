@@ -54,7 +54,7 @@ def attempt(
     """`name` is a check, an entry that can be rolled, or an attribute that a check takes."""
 
     def evaluate(formula: Formula | None, params: Params) -> Any:
-        return formula(state.frame, params) if formula else None
+        return formula.value(state.frame, params) if formula else None
 
     if (named := _find_check(state, name)) is None:
         if entry := find_entry(state, name):
@@ -64,7 +64,8 @@ def attempt(
         rollable = [each.name for each, owner, fields in state.entries() if owner.rolls(fields)]
         raise UnknownNameError.among("check", name, [*state.rules.checks, *rollable])
     check = named.check
-    theirs = {k[len(OPPONENT) :]: v for k, v in typed.items() if k.lower().startswith(OPPONENT)}
+    others = [] if typed.keys() <= check.params.keys() else typed.items()
+    theirs = {k[len(OPPONENT) :]: v for k, v in others if k.lower().startswith(OPPONENT)}
     if theirs:
         typed = {k: v for k, v in typed.items() if not k.lower().startswith(OPPONENT)}
         theirs = {key: value for key, value in theirs.items() if value is not None}

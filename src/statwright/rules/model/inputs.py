@@ -20,6 +20,7 @@ from statwright.language.values import fold, show_value, storable
 
 _NUMBER = regex(r"[+-]?([0-9]{1,40}(\.[0-9]{0,40}|/0*[1-9][0-9]{0,40})?|\.[0-9]{1,40})")
 _MIXED_NUMBER = regex("([+-]?)([0-9]{0,40}) ?([¼-¾⅐-⅞])")
+_STORED = 10**limits.STORED_DIGITS
 _MINUS_SIGNS = str.maketrans("−–", "--")
 _FLAGS = dict.fromkeys(["true", "yes", "y", "on", "1"], True) | dict.fromkeys(
     ["false", "no", "n", "off", "0"], False
@@ -67,6 +68,12 @@ class Input(Struct, kw_only=True):
     @property
     def required(self) -> bool:
         return self.default is None and self.formula is None and not self.optional
+
+    def holds(self, number: int) -> bool:
+        """Whether it takes that number as it is."""
+        low, high = self.min, self.max
+        is_within = (low is None or number >= low) and (high is None or number <= high)
+        return is_within and self.type.kind == "whole" and -_STORED < number < _STORED
 
     def read(self, typed: Any) -> Value:
         """The value that was meant, or an `InputError` that says what this takes."""

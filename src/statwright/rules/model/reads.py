@@ -26,7 +26,7 @@ class SheetRead(Struct, frozen=True):
     formula: Formula
 
     def __call__(self, who: Any) -> Any:
-        return self.formula(who.frame)
+        return self.formula.value(who.frame)
 
 
 class SheetHas(Struct, frozen=True):
@@ -53,7 +53,7 @@ class EntryRead(Struct, frozen=True):
         raise RefusedError(f"{entry.name} has no {self.name}.")
 
     def __call__(self, entry: Any) -> Any:
-        return self.formula_for(entry)(entry.frame, entry.fields)
+        return self.formula_for(entry).value(entry.frame, entry.fields)
 
 
 class EntryHas(Struct, frozen=True):
@@ -106,5 +106,5 @@ class GroupRead(Struct, frozen=True):
         for each in scene.group(self.group):
             if self.reads_out:
                 params[OUT] = each.out
-            found.append(self.body(each.frame, params))
+            found.append(self.body.value(each.frame, params))
         return tuple(found)

@@ -38,6 +38,8 @@ class Trigger(Struct, kw_only=True):
     # Its parameters, steps and costs.
     action: Action
     when: Formula | None = None
+    # The start of `when`, if that rolls nothing and reads only the sheet and the moment.
+    first_test: Formula | None = None
     written: TriggerSpec
     # What its formulas can read of the moment, and of the action that it is `during`.
     inner_names: tuple[str, ...] = ()
@@ -90,8 +92,8 @@ class TriggerIndex:
         for each in self.held:
             self.waiting.setdefault(each.trigger.moment[:2], []).append(each)
         own = [each.trigger for each in self.held]
-        # The kinds of moment at which they wait on what others do.
-        self.watched = frozenset(each.moment[:2] for each in own if each.roles & BYSTANDERS)
+        # The moments at which they wait on what others do.
+        self.watched = frozenset(each.moment for each in own if each.roles & BYSTANDERS)
         self.result_readers = [each for each in own + self._gainable if each.action.results_read]
 
     def plus(self, more: Sequence[Held]) -> "TriggerIndex":

@@ -16,12 +16,18 @@ _SEEN_BY_ALL = ("name", "out", "success", "grade")
 _SEEN_BY_ROLLER = ("roll", "total")
 
 
+def tests_in(when: Formula) -> list[Formula]:
+    """Those that `and` joins."""
+    node = when.node
+    return list(
+        map(when.part, node.operands if type(node) is Logic and node.operator == "and" else [node])
+    )
+
+
 def known_to_holder(trigger: Trigger, env: Environment) -> list[Formula]:
-    """Those of the tests that `and` joins which read nothing of anyone else's."""
+    """Those of its tests that read nothing of anyone else's."""
     if (when := trigger.when) is None:
         return []
-    node = when.node
-    tests = node.operands if type(node) is Logic and node.operator == "and" else (node,)
     is_own = _takes_inner(trigger)
     theirs = {*trigger.role_names, "difficulty", *(() if is_own else trigger.inner_names)}
     theirs |= set(trigger.outer_names if trigger.roles != {"actor"} else ())
@@ -47,7 +53,7 @@ def known_to_holder(trigger: Trigger, env: Environment) -> list[Formula]:
                 return name not in theirs
         return all(map(is_known, children(node)))
 
-    return [when.part(each) for each in tests if is_known(each)]
+    return [each for each in tests_in(when) if is_known(each.node)]
 
 
 def _takes_inner(trigger: Trigger) -> bool:

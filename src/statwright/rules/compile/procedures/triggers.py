@@ -16,7 +16,7 @@ from statwright.rules.compile.procedures.actions import (
     declare,
     shared_params,
 )
-from statwright.rules.compile.procedures.known_to_holder import known_to_holder
+from statwright.rules.compile.procedures.known_to_holder import known_to_holder, tests_in
 from statwright.rules.compile.procedures.scope import Environment, make_params
 from statwright.rules.load.spec import ActionSpec, MoveSpec, Spec, TriggerSpec
 from statwright.rules.model.contents import allow_lacking_picks
@@ -172,7 +172,17 @@ def _make_trigger(
     allow_lacking_picks(action, action.params, context.resolver.asked_for)
     if spec.reaction:
         trigger.known_when = known_to_holder(trigger, env)
+    trigger.first_test = _first_test(trigger)
     return trigger
+
+
+def _first_test(trigger: Trigger) -> Formula | None:
+    """A reaction is offered whenever it seems to apply, so only what its holder knows can count."""
+    if not trigger.when or trigger.when.random:
+        return None
+    shared = {*trigger.inner_names, *trigger.outer_names, *trigger.role_names} - {TARGET}
+    tests = trigger.known_when if trigger.reaction else tests_in(trigger.when)
+    return next((each for each in tests[:1] if each.locals_read <= shared and not each.asks), None)
 
 
 def _require_fitting_keys(moment: Moment, spec: TriggerSpec, context: CompileContext) -> None:
