@@ -131,6 +131,31 @@ def test_charges_bind_and_come_back_by_a_rest_a_turn_or_a_roll(fight):
     assert spent.prospects("end_round")[0].said["Breath recharges."] == Fraction(1, 2)
 
 
+def test_charges_go_with_their_entry(tmp_path):
+    game = inline_game("lists.gear.catalogue.wand.actions.zap = { charges = 1, says = 'Zap.' }")
+    with sw.Campaign(tmp_path / "c") as table:
+        table.keep(game.new("A").with_entry("gear", "Wand"), game.new("B"))
+        table.do("A", "Wand")
+        table.give("A", "B", "Wand")
+        with pytest.raises(sw.RefusedError, match="Wand has no uses left"):
+            table.do("B", "Wand")
+        table.add("A", "gear", "Wand")
+        assert "Zap." in told(table.do("A", "Wand"))
+
+
+def test_triggers_that_ask_for_each_others_chances_are_refused_in_the_end():
+    rule = "{ before = 'checks.try', with.modifier = 'floor(chance(try) + chance(try))' }"
+    rules = (f"triggers.t{n} = {rule}" for n in range(12))
+    game = inline_game("\n".join(["checks.try = { dice = 'd6', target = 4 }", *rules]))
+    with pytest.raises(sw.LimitError):
+        game.new("Ada").chance("try")
+
+
+def test_values_of_the_table_that_read_each_other_are_a_mistake():
+    with pytest.raises(sw.RulesetError, match=r"table\.a"):
+        inline_game("table = { a.formula = 'table.b + table.b', b.formula = 'table.a + 1' }")
+
+
 def test_parts_are_counted_and_never_refused(fight):
     table = fight()
 
@@ -249,6 +274,7 @@ def test_a_high_initiative_has_more_passes_and_a_side_rolls_once(tmp_path):
         ("before = 'turn', recharge = 'rest'", "goes with 'charges'"),
         ("before = 'turn', params.far.min = 0", "Nobody types"),
         ("before = 'turn', reaction = true, when = 'd6 > 3'", "rolled|roll"),
+        ("before = 'turn', when = 'sum(side, side.fallen) > 1'", "inside another"),
         ("before = 'turn', set.side.fallen = 1", "worked out"),
         ("before = 'turn', set.might = 'table.feer'", "table.fear"),
         ("before = 'turn', set.might = 'allies.hp'", r"sum\(allies, hp\)"),

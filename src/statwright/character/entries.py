@@ -29,6 +29,7 @@ from statwright.rules.compile.effects import change_target
 from statwright.rules.compile.lists import EntryList
 from statwright.rules.model.inputs import Input, find_key, plain_signs, read_name, read_number
 from statwright.rules.model.reserved import QUANTITY
+from statwright.rules.model.triggers import key_with_entry
 from statwright.rules.rules import Rules
 
 _EFFECT = "effect."
@@ -131,7 +132,15 @@ def _check_prerequisites(state: State, owner: EntryList, entry: Entry, old: Entr
 def without_entry(state: State, name: str) -> State:
     entry = _get_entry(state, name)
     _refuse_if_granted(entry)
+    own = _charges_spent(state, entry.name)
+    state = state.with_counts(spent={k: n for k, n in state.record.spent.items() if k not in own})
     return _with_entries(state, [each for each in state.record.entries if each is not entry])
+
+
+def _charges_spent(state: State, name: str) -> dict[str, int]:
+    """Those that are counted for the entry of that name."""
+    ending = key_with_entry("", name)
+    return {key: count for key, count in state.record.spent.items() if key.endswith(ending)}
 
 
 def transfer_entry(
@@ -170,6 +179,12 @@ def transfer_entry(
         if changes_of(entry, receiver.rules.lists[entry.list], fields):
             given.fields["active"] = False
         receiver = _with_entries(receiver, [*receiver.record.entries, given])
+    # A wand is no fuller for changing hands.
+    spent = dict(receiver.record.spent)
+    for key, used in _charges_spent(giver, entry.name).items():
+        theirs = key.removesuffix(entry.name) + (pile.name if pile else called)
+        spent[theirs] = max(used, spent.get(theirs, 0))
+    receiver = receiver.with_counts(spent=spent)
     if count == has:
         return without_entry(giver, entry.name), receiver
     return with_entry(giver, entry.list, entry.name, {QUANTITY: has - count}), receiver

@@ -1,9 +1,9 @@
 """A character as it is stored: inputs only. Everything else is worked out from these."""
 
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from statwright import limits
 from statwright.errors import LimitError
@@ -46,7 +46,7 @@ class Link(Struct, frozen=True, omit_defaults=True):
 
     # The name of the effect that they hang on, and a number that stands for its holder.
     name: str
-    mark: int
+    mark: Annotated[int, Meta(ge=0, lt=2**32)]
     # On that effect alone: the ids of the characters who have the others.
     holders: tuple[int, ...] = ()
 
@@ -109,7 +109,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     # For each number that was entered as printed, its gap from what the rules give.
     printed: dict[str, int | str] = {}
     # How many charges of each move or trigger are spent.
-    spent: dict[str, int] = {}
+    spent: dict[str, Annotated[int, Meta(ge=1, lt=2**31)]] = {}
     # In a fight: how many of each part of their turn are spent, and each move's free repeats.
     turn: dict[str, int] = {}
     # The reactions that they take whenever they can.

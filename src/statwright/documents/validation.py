@@ -120,6 +120,8 @@ def _check_effect(effect: Effect) -> None:
             wanted.read(number)
     _check_names(filter(None, [effect.source]), "A ready-made effect")
     _check_names(filter(None, [effect.type]), "A type")
+    for link in filter(None, [effect.holds, effect.hangs_on]):
+        _check_names([link.name], "A linked effect")
     if effect.until and effect.rounds:
         raise InputError(f"{effect.name} lasts for some rounds or until a turn, not both.")
 

@@ -71,7 +71,6 @@ class CheckRun:
         if purpose:
             dice_source.set_purpose(*purpose)
         result: CheckResult = dice_source.check(made, parts)
-        context.spend_terms(made.take_work())
         if result.replay:
             result = self._followed_up(made, result, purpose)
         context.rolled += 1

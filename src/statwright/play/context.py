@@ -20,6 +20,7 @@ from statwright.rules.model.triggers import Edge, Subject
 
 # Work is counted in terms of formula. These are the costs of what is not a formula.
 _LEAST_STEP, _TERMS_PER_PART, _STEPS_TO_COMPILE = 4_000, 50, 100
+_TERMS_PER_MEMBER = 500
 _TOO_MUCH = "That is too much work for one action. Do it in smaller parts."
 # A line that was just said is not said again.
 _MOST_REPEATS = 20
@@ -83,6 +84,7 @@ class PlayContext(ABC):
         """Their `allies`, `foes` or `side`. Outside a fight they are a side of one."""
         ids = self.order.group(name, who) if self.order else [who] * (name == "side")
         self.reached.update(ids)
+        self._work.spend(_TERMS_PER_MEMBER * len(ids))
         return [CharacterArgument(k, state) for k in ids if (state := self.states.find(k))]
 
     def update(self, who: int, state: State) -> None:
@@ -121,7 +123,7 @@ class PlayContext(ABC):
 
     @abstractmethod
     def scratch(self, dice_source: DiceSource) -> "PlayContext":
-        """Another copy of the scene as it is now, in which to try something."""
+        """Another copy of the scene as it is now, to try something in on the same budget."""
 
     @contextmanager
     def set_off(self, who: int, key: str, cause: str) -> Iterator[None]:
@@ -165,9 +167,6 @@ class PlayContext(ABC):
         record = state.record
         parts = len(record.effects) + len(record.entries) + len(record.trackers)
         self._work.spend(steps * max(state.rules.terms + _TERMS_PER_PART * parts, _LEAST_STEP))
-
-    def spend_terms(self, terms: float) -> None:
-        self._work.spend(terms)
 
     @property
     def work_spent(self) -> float:

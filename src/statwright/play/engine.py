@@ -43,7 +43,7 @@ class Engine(PlayContext):
 
     def scratch(self, dice_source: DiceSource) -> "Engine":
         copy = Engine(self.scene, dice_source)
-        copy.running, copy.odds_work = set(self.running), self.odds_work
+        copy.running, copy.odds_work, copy._work = set(self.running), self.odds_work, self._work
         return copy
 
     def update(self, who: int, state: State) -> None:

@@ -25,11 +25,13 @@ class TrialPayer:
         self._scene, self._who = context.scene.with_states({}), who
         self._trial = context.scratch(TrialDice())
         self._refusals: dict[str, RefusedError | InputError | None] = {}
-        self._charged = 0.0
+        self._work = 0.0
 
     def refusal(self, costs: Sequence[Cost]) -> RefusedError | InputError | None:
         if (key := repr(costs)) not in self._refusals:
+            before = self._trial.work_spent
             self._refusals[key] = self._try(costs)
+            self._work += self._trial.work_spent - before
         return self._refusals[key]
 
     def frame_after(self, costs: Sequence[Cost]) -> Frame:
@@ -37,8 +39,8 @@ class TrialPayer:
         return self._trial.states[self._who].frame
 
     def take_work(self) -> float:
-        before, self._charged = self._charged, self._trial.work_spent
-        return self._charged - before
+        work, self._work = self._work, 0
+        return work
 
     def _try(self, costs: Sequence[Cost]) -> RefusedError | InputError | None:
         trial = self._trial

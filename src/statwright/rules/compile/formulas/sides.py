@@ -14,7 +14,7 @@ from statwright.language import types
 from statwright.language.checker import TypeChecker
 from statwright.language.resolved import Apply, Local
 from statwright.language.scalar.compiler import Formula
-from statwright.language.syntax.tree import Call, Constant, Node
+from statwright.language.syntax.tree import Call, Constant, Node, walk
 from statwright.language.types import Type
 from statwright.rules.compile.formulas.functions import aggregate_at_run_time
 from statwright.rules.compile.formulas.resolver import Resolver, Scope
@@ -64,6 +64,10 @@ class SceneParts(Struct, frozen=True):
         own = {OUT} - scope.locals - resolver.names.labels.keys()
         inner = scope.within(locals=scope.locals | own, asks=())
         body = Formula(resolver.resolve(arguments[0], inner) if arguments else Constant(True))
+        if any(
+            type(each) is Apply and type(each.function) is GroupRead for each in walk(body.node)
+        ):
+            raise ExpressionError("One group cannot be gone over inside another.", node.column)
         names = tuple(sorted(body.locals_read - own))
         read = GroupRead(self.name, body, names, bool(own & body.locals_read))
         given = tuple(Local(each, column=node.column) for each in (SCENE, *names))
